@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(texelscope VERSION 0.1.0 DESCRIPTION "An OpenGL image workbench" LANGUAGES C CXX)
+
+option(TEXELSCOPE_BUILD_COMMAND "Build the texelscope command" ${PROJECT_IS_TOP_LEVEL})
+option(TEXELSCOPE_BUILD_VIEWER "Build the viewer into it, which needs X11" ${PROJECT_IS_TOP_LEVEL})
+option(TEXELSCOPE_BUILD_TESTS "Build the tests, which need OpenCV" OFF)
+option(TEXELSCOPE_WERROR "Treat the compiler's warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/modules.cmake)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# The generated sources alone, which is all that clang-tidy needs built.
+add_custom_target(texelscope_generated)
+
+foreach(module core cpu filters gl gpu)
+  add_subdirectory(src/texelscope/${module})
+endforeach()
+
+if(TEXELSCOPE_BUILD_COMMAND)
+  add_subdirectory(src/texelscope/io)
+  add_subdirectory(src/texelscope/engine)
+  if(TEXELSCOPE_BUILD_VIEWER)
+    add_subdirectory(src/app/document)
+    add_subdirectory(src/app/viewer)
+  endif()
+  add_subdirectory(src/app/cli)
+endif()
+
+if(TEXELSCOPE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

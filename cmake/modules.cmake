@@ -1,0 +1,32 @@
+# Finds a dependency through its file in third_party/.
+macro(texelscope_use)
+  foreach(dependency ${ARGN})
+    include(${PROJECT_SOURCE_DIR}/third_party/${dependency}.cmake)
+  endforeach()
+endmacro()
+
+function(texelscope_strict target)
+  # A fused multiply-add would make results depend on the processor.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow
+                         -ffp-contract=off $<$<BOOL:${TEXELSCOPE_WERROR}>:-Werror>)
+endfunction()
+
+# Makes this folder's files visible as "PREFIX/file.hpp", to the targets that link to it and to no
+# others, so that a dependency that points the wrong way fails to build.
+function(texelscope_expose target prefix)
+  set(root ${PROJECT_BINARY_DIR}/include/${target})
+  cmake_path(GET prefix PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${prefix} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# The static library texelscope_NAME, from every .cpp file in and under this folder.
+function(texelscope_module name)
+  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(texelscope_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/cmake/empty.cpp)
+  texelscope_expose(texelscope_${name} ${name})
+  texelscope_strict(texelscope_${name})
+  target_link_libraries(texelscope_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()

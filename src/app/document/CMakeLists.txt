@@ -1,0 +1,1 @@
+texelscope_module(document PUBLIC texelscope_core texelscope_filters texelscope_io)

@@ -1,0 +1,1 @@
+texelscope_module(viewer PUBLIC texelscope_io PRIVATE texelscope_document texelscope_engine)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/image/image_file.hpp"
+#include "io/regions/region_file.hpp"
+
+namespace txs::viewer {
+
+struct ViewerOptions {
+    /// Images, stacks, folders or a project. With none, an empty window says what to do.
+    std::vector<std::string> inputs{};
+    /// Open a generated picture with a region on it.
+    bool sample = false;
+    std::string regions{};
+    /// Opened if it exists, and saved to without a dialog.
+    std::string project{};
+    /// Write the whole window here once the results are in, then exit.
+    std::string screenshot{};
+    /// Write the stages here on exit.
+    std::string trace{};
+    std::optional<Size> windowSize{};
+    io::ReadOptions read{};
+    io::RegionOptions regionOptions{};
+    int threads = 0;
+    /// Lowers the driver's texture size. 0 keeps it.
+    int textureLimit = 0;
+};
+
+/// Returns the exit status. Throws Error if no window can be opened.
+int run(const ViewerOptions& options);
+
+} // namespace txs::viewer

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/image.hpp"
+#include "core/thread_pool.hpp"
+
+namespace txs {
+
+/// One GL pass of a filter. shaders/filter/common.glsl says what its GLSL may use.
+struct ShaderPass {
+    /// A file under shaders/, such as "filter/scale.glsl". It defines `filterPixel`.
+    std::string file{};
+    /// GLSL placed before the file. Each distinct text is another program to compile.
+    std::string defines{};
+    /// Read by `parameter(i)`. Changing them compiles nothing.
+    std::vector<float> parameters{};
+};
+
+/// One filter step, resolved for one input format: all that a device needs to run it.
+struct FilterPlan {
+    std::string name{};
+    ImageFormat output{};
+    /// How many pixels away the step reads, over all of its passes.
+    int reach = 0;
+    /// Every pass but the last writes unrounded floats for the next to read.
+    std::vector<ShaderPass> passes{};
+    /// Empty for a filter that runs on GL only. The views never overlap.
+    std::function<void(ImageView input, MutableImageView output, ThreadPool& pool)> cpu{};
+};
+
+} // namespace txs

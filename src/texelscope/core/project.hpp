@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/recipe.hpp"
+#include "core/region.hpp"
+
+namespace txs {
+
+/// What a project file holds. In memory its paths are usable as they are; on disk they are
+/// relative to the project, so that a folder can move.
+struct Project {
+    /// An image, a stack or a folder. Empty if there is none.
+    std::string image{};
+    /// The size that the regions were drawn on.
+    std::optional<Size> imageSize{};
+    Recipe recipe{};
+    std::vector<Region> regions{};
+    bool operator==(const Project&) const = default;
+};
+
+} // namespace txs

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/image.hpp"
+
+namespace txs {
+
+/// The kind of GL pass that runs a filter.
+enum class Stage : std::uint8_t { Fragment, Compute };
+
+std::string_view toString(Stage stage);
+std::optional<Stage> parseStage(std::string_view text);
+
+/// One filter as the user asked for it. A parameter that is left out has its default.
+struct FilterStep {
+    std::string name{};
+    std::map<std::string, double> values{};
+    /// `shader` only: the GLSL file.
+    std::string file{};
+    /// `shader` only: the file's text, once the user has agreed to run it. Never stored.
+    std::string source{};
+    /// A step that is switched off is kept in the chain and passed over.
+    bool enabled = true;
+    bool operator==(const FilterStep&) const = default;
+};
+
+using FilterChain = std::vector<FilterStep>;
+
+struct Fill {
+    /// In sample units: one for every colour channel, one for each, or one for each and alpha.
+    std::vector<double> values{0.0};
+    bool outside = false;
+    bool operator==(const Fill&) const = default;
+};
+
+/// The sample that a fill stores in each channel, or nothing where the channel is kept.
+/// Throws Error if the number of values or their range does not suit the format.
+std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageFormat& format);
+
+/// What is done to a frame before it is measured or written: the chain, then the fill.
+struct Recipe {
+    FilterChain chain{};
+    Stage stage = Stage::Compute;
+    /// The chain's result replaces the input only inside the regions.
+    bool limitToRegions = false;
+    std::optional<Fill> fill{};
+    bool operator==(const Recipe&) const = default;
+};
+
+} // namespace txs

@@ -1,0 +1,72 @@
+#include "core/region.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+
+namespace txs {
+
+std::string_view toString(FillRule rule) {
+    return rule == FillRule::OpenCv ? "opencv" : "center";
+}
+
+std::optional<FillRule> parseFillRule(std::string_view text) {
+    for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
+        if (text == toString(rule)) {
+            return rule;
+        }
+    }
+    return std::nullopt;
+}
+
+bool Part::operator==(const Part& other) const {
+    return rings == other.rings &&
+           (bitmap == other.bitmap || (bitmap && other.bitmap && *bitmap == *other.bitmap));
+}
+
+Region Region::polygon(Ring ring, FillRule rule, std::string name) {
+    Region region{.name = std::move(name), .rule = rule};
+    region.parts.emplace_back().rings.push_back(std::move(ring));
+    return region;
+}
+
+void checkVertex(Point vertex) {
+    if (!(std::abs(vertex.x) < limits::coordinate && std::abs(vertex.y) < limits::coordinate)) {
+        throw Error(fmt::format("the vertex ({}, {}) is past the limit: a coordinate must be "
+                                "finite and under {} in magnitude",
+                                vertex.x, vertex.y, limits::coordinate));
+    }
+}
+
+std::int64_t toSubpixels(double coordinate) {
+    return std::llrint(coordinate * static_cast<double>(subpixelsPerPixel));
+}
+
+Rect pixelBounds(const Part& part) {
+    if (part.bitmap) {
+        return part.bitmap->bounds();
+    }
+    Point low{limits::coordinate, limits::coordinate};
+    Point high{-limits::coordinate, -limits::coordinate};
+    for (const Ring& ring : part.rings) {
+        for (const Point& vertex : ring) {
+            low = {std::min(low.x, vertex.x), std::min(low.y, vertex.y)};
+            high = {std::max(high.x, vertex.x), std::max(high.y, vertex.y)};
+        }
+    }
+    const auto pixel = [](double value) { return static_cast<int>(std::floor(value)); };
+    return Rect::between(pixel(low.x), pixel(low.y), pixel(high.x) + 1, pixel(high.y) + 1);
+}
+
+Rect pixelBounds(const Region& region) {
+    Rect bounds;
+    for (const Part& part : region.parts) {
+        bounds = enclose(bounds, pixelBounds(part));
+    }
+    return bounds;
+}
+
+} // namespace txs

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace txs {
+
+/// Where a duration came from: a timer query, wall time between fences, or plain wall time.
+enum class Clock : std::uint8_t { Gpu, Fence, Cpu };
+
+/// "gpu", "fence" or "cpu".
+std::string_view toString(Clock clock);
+
+/// Seconds on the steady clock, from the first call in the process.
+double nowSeconds();
+
+struct StageEvent {
+    /// Starts with decode, compile, upload, filter, mask, fill, reduce, download or encode.
+    std::string name{};
+    Clock clock = Clock::Cpu;
+    double start = 0;
+    double seconds = 0;
+    /// Read plus written.
+    std::uint64_t bytes = 0;
+    /// What the driver's timer query claimed, where a fence had to be used in its place.
+    std::optional<double> querySeconds{};
+    /// A small number for the recording thread. Timeline::record sets it.
+    int thread = 0;
+};
+
+struct StageTotal {
+    std::string name{};
+    Clock clock = Clock::Cpu;
+    std::uint64_t runs = 0;
+    double seconds = 0;
+    std::uint64_t bytes = 0;
+};
+
+/// Collects the time of each stage, from any thread. Its memory is bounded: events past the
+/// capacity count in the totals only.
+class Timeline {
+public:
+    explicit Timeline(std::size_t capacity = 200'000) : capacity_(capacity) {}
+
+    void record(StageEvent event);
+    /// Hands over the events kept so far, which makes room for more.
+    std::vector<StageEvent> takeEvents();
+    /// In order of first appearance.
+    [[nodiscard]] std::vector<StageTotal> totals() const;
+
+private:
+    mutable std::mutex mutex_;
+    std::size_t capacity_;
+    std::vector<StageEvent> events_;
+    std::vector<StageTotal> totals_;
+};
+
+/// Records its own lifetime on the CPU clock. With no timeline it costs nothing.
+class CpuStage {
+public:
+    CpuStage(Timeline* timeline, std::string_view name, std::uint64_t bytes = 0);
+    ~CpuStage();
+    CpuStage(const CpuStage&) = delete;
+    CpuStage& operator=(const CpuStage&) = delete;
+
+    void setBytes(std::uint64_t bytes) { event_.bytes = bytes; }
+
+private:
+    Timeline* timeline_;
+    StageEvent event_;
+};
+
+} // namespace txs

@@ -1,0 +1,1 @@
+texelscope_module(cpu PUBLIC texelscope_core)

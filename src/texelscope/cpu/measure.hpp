@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "core/image.hpp"
+#include "core/span_mask.hpp"
+#include "core/statistics.hpp"
+#include "core/thread_pool.hpp"
+
+namespace txs::cpu {
+
+// No result depends on the number of threads, f32 sums included.
+
+Statistics measure(ImageView image, Detail detail, ThreadPool& pool);
+
+/// One result for each mask. The masks lie within the image.
+std::vector<Statistics> measure(ImageView image, std::span<const SpanMask> masks, ThreadPool& pool);
+
+/// The same figures as `measure`, on this thread and with no allocation, for batches of small
+/// frames. `into` has one entry for each channel.
+void measureInto(ImageView image, Detail detail, std::span<ChannelStatistics> into);
+
+} // namespace txs::cpu

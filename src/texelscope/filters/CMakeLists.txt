@@ -1,0 +1,1 @@
+texelscope_module(filters PUBLIC texelscope_core PRIVATE texelscope_cpu)

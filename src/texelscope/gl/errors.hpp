@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/error.hpp"
+
+namespace txs::gl {
+
+class OutOfMemory : public Error {
+public:
+    using Error::Error;
+};
+
+/// Throws if GL has raised an error, so that a failed call never becomes a wrong figure.
+void checkErrors(std::string_view doing);
+
+/// Makes `checkErrors` quote the driver's own words, in the current context.
+void enableDebugOutput();
+
+} // namespace txs::gl

@@ -1,0 +1,1 @@
+texelscope_module(gpu PUBLIC texelscope_gl)

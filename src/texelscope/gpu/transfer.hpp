@@ -1,0 +1,17 @@
+#pragma once
+
+#include "gpu/device.hpp"
+#include "gpu/gpu_image.hpp"
+
+namespace txs::gpu {
+
+/// The view may be reused as soon as this returns.
+GpuImage upload(Device& device, ImageView image);
+
+/// Blocks. Reuses the allocation of `into`.
+void download(Device& device, const GpuImage& image, Image& into);
+
+/// Bytes read plus written a second, by the device's fastest plain copy. It takes a moment.
+double measureCopyBandwidth(Device& device);
+
+} // namespace txs::gpu

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/image.hpp"
+#include "core/limits.hpp"
+
+namespace txs::io {
+
+struct ReadOptions {
+    /// Apply the EXIF orientation.
+    bool orient = true;
+    /// Letters that name the axes of a .npy array, such as "NHW". Empty means guess.
+    std::string axes{};
+    std::uint64_t maxPixels = limits::defaultMaxPixels;
+    /// Gets one line that names the file, at most once for each file. Called from any thread.
+    std::function<void(const std::string&)> warn{};
+};
+
+struct ImageInfo {
+    /// Of frame 0, as it is read: upright, and with any palette expanded.
+    ImageFormat format{};
+    std::size_t frames = 1;
+    /// False where pages differ in size or type.
+    bool uniform = true;
+    /// The usual extension of the format found in the content, such as ".png".
+    std::string_view extension{};
+    /// Min-is-white: a viewer shows the stored values inverted.
+    bool displayInverted = false;
+};
+
+/// An open image or stack whose frames are read on demand. Every failure is a FileError.
+/// Threads may read from one ImageFile at the same time.
+class ImageFile {
+public:
+    virtual ~ImageFile() = default;
+    [[nodiscard]] virtual const ImageInfo& info() const = 0;
+    /// Reuses the allocation of `into`.
+    virtual void read(std::size_t frame, Image& into) = 0;
+    /// Consecutive frames of a uniform file, packed into `count * info().format.bytes()` bytes.
+    virtual void readFrames(std::size_t first, std::size_t count, std::byte* into) = 0;
+};
+
+/// Recognises the format by content, and checks the header against the limits.
+std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions& options = {});
+
+/// Frame 0.
+Image readImage(const std::string& path, const ReadOptions& options = {});
+
+/// Frame 0 of a file held in memory. `name` is for messages.
+Image decodeImage(std::string_view bytes, const std::string& name, const ReadOptions& options = {});
+
+/// In any letter case. It decides which files of a folder are inputs.
+bool hasImageExtension(std::string_view path);
+
+/// A headerless `.dat` or `.raw` mask, which needs its size from elsewhere.
+bool isRawMaskPath(std::string_view path);
+Image readRawMask(const std::string& path, Size size);
+
+} // namespace txs::io

@@ -1,0 +1,1 @@
+set(region_libraries)
