@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/statistics.hpp"
+#include "engine/backend.hpp"
+#include "engine/job.hpp"
+
+namespace txs::engine {
+
+struct FrameResult {
+    std::size_t input = 0;
+    std::size_t frame = 0;
+    /// Null when the whole frame was measured.
+    std::shared_ptr<const io::RegionSet> regions{};
+    /// One for each region, or one for the whole frame.
+    std::vector<Statistics> statistics{};
+};
+
+struct BatchProgress {
+    /// Every row before this has been handed over, and every image written.
+    Position next{};
+    /// The length of the stack that `next` is inside, or 0 between inputs.
+    std::size_t stackFrames = 0;
+    /// Counted from the job's start.
+    std::size_t framesDone = 0;
+    std::size_t inputsFailed = 0;
+    bool cancelled = false;
+};
+
+/// Each may be empty. All are called on the thread that runs the batch, in input order.
+/// An exception from one ends the batch.
+struct BatchObserver {
+    /// Whole rows. The header comes first, unless the job starts part of the way through.
+    std::function<void(std::string_view text)> table{};
+    /// The same figures as numbers.
+    std::function<void(const FrameResult&)> frame{};
+    /// One line that names the file. A stack keeps the rows of the frames before the bad one.
+    std::function<void(const std::string& message)> failed{};
+    /// After each piece of work, up to thousands of times a second.
+    std::function<void(const BatchProgress&)> progress{};
+    /// Asked between pieces. Returning true ends the batch once the frames in hand are done.
+    std::function<bool()> cancelled{};
+};
+
+/// Reads, computes and writes on all of the backend's threads, in bounded memory. A bad input is
+/// reported and passed over. Throws Error, before any work, if an image would overwrite an input
+/// or another output.
+///
+///     Job job = projectJob(project, inputs);
+///     Backend backend({}, job);
+///     runBatch(job, backend, {.table = [&](std::string_view rows) { csv += rows; }});
+BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& observer);
+
+} // namespace txs::engine

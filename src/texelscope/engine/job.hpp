@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/project.hpp"
+#include "core/recipe.hpp"
+#include "engine/inputs.hpp"
+#include "engine/table.hpp"
+#include "io/image/image_file.hpp"
+#include "io/regions/region_file.hpp"
+
+namespace txs::engine {
+
+/// Where a batch writes its frames.
+struct ImageOutput {
+    std::string path{};
+    /// Outputs keep their relative path under `path`. Otherwise it names the one output.
+    bool folder = false;
+    /// Such as ".png". Empty keeps each input's own.
+    std::string extension{};
+};
+
+/// A place in a batch: everything before this frame of this input is done.
+struct Position {
+    std::size_t input = 0;
+    std::size_t frame = 0;
+    bool operator==(const Position&) const = default;
+};
+
+/// What a batch does to each frame of each input: the recipe, then a table, images or both.
+struct Job {
+    std::shared_ptr<const InputList> inputs{};
+    io::ReadOptions read{};
+    /// A `shader` step needs its `source`: see loadShaderSources.
+    Recipe recipe{};
+    /// With none, a table measures whole frames.
+    std::shared_ptr<io::RegionSource> regions{};
+    std::optional<TableSpec> table{};
+    std::optional<ImageOutput> images{};
+    /// Where to carry on from. With `images` it is the start of an input.
+    Position start{};
+};
+
+/// The job that `texelscope run` makes of this project, for a project held in memory.
+Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs);
+
+/// Reads the `file` of a `shader` step into its `source`, which agrees to run it.
+/// Throws FileError.
+void loadShaderSource(FilterStep& step);
+/// Of every enabled `shader` step.
+void loadShaderSources(FilterChain& chain);
+
+} // namespace txs::engine
