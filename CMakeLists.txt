@@ -4,6 +4,7 @@ project(texelscope VERSION 0.1.0 DESCRIPTION "An OpenGL image workbench" LANGUAG
 option(TEXELSCOPE_BUILD_COMMAND "Build the texelscope command" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELSCOPE_BUILD_VIEWER "Build the viewer into it, which needs X11" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELSCOPE_BUILD_TESTS "Build the tests, which need OpenCV" OFF)
+option(TEXELSCOPE_FUZZ "Build the fuzz targets, with Clang, ASan and UBSan" OFF)
 option(TEXELSCOPE_WERROR "Treat the compiler's warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -23,6 +24,11 @@ include(GNUInstallDirs)
 include(cmake/modules.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+
+if(TEXELSCOPE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # The generated sources alone, which is all that clang-tidy needs built.
 add_custom_target(texelscope_generated)
@@ -44,4 +50,6 @@ endif()
 if(TEXELSCOPE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+elseif(TEXELSCOPE_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

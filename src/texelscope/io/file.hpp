@@ -2,17 +2,69 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace txs::io {
 
+/// Owned bytes that start undefined, so that a large block is not filled twice.
+class Buffer {
+public:
+    Buffer() = default;
+    explicit Buffer(std::size_t size) : data_(new std::uint8_t[size]), size_(size) {}
+    static Buffer copyOf(std::string_view bytes);
+
+    [[nodiscard]] std::uint8_t* data() { return data_.get(); }
+    [[nodiscard]] const std::uint8_t* data() const { return data_.get(); }
+    [[nodiscard]] std::size_t size() const { return data_ ? size_ : 0; }
+    [[nodiscard]] std::string_view view() const {
+        return {reinterpret_cast<const char*>(data_.get()), size()};
+    }
+
+private:
+    std::unique_ptr<std::uint8_t[]> data_;
+    std::size_t size_ = 0;
+};
+
+/// A file that threads read at any offset. A small one costs three system calls in all, and it or
+/// a pipe is held in memory from the start. Every failure is a FileError.
+class InputFile {
+public:
+    explicit InputFile(std::string path);
+    /// Bytes already in memory. `name` is for messages.
+    InputFile(std::string name, Buffer content);
+    InputFile(InputFile&& other) noexcept;
+    InputFile& operator=(InputFile&&) = delete;
+    ~InputFile();
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+    /// The first 32 KiB, or more.
+    [[nodiscard]] std::string_view head() const { return head_.view(); }
+    /// Exactly `count` bytes.
+    void read(std::uint64_t offset, std::size_t count, void* into) const;
+    /// The whole content. Only `name` and `size` may be used afterwards.
+    Buffer takeAll();
+
+private:
+    void load();
+    void close();
+
+    std::string name_;
+    Buffer head_;
+    std::uint64_t size_ = 0;
+    /// Closed once `head_` holds everything.
+    int descriptor_ = -1;
+};
+
 /// The whole file. Throws FileError.
 std::string readFile(const std::string& path);
 
 /// Writes under another name and renames on commit, so that a failure leaves the old file whole.
-/// Every failure is a FileError.
+/// A replaced file keeps its permissions, a symbolic link is followed, and a device or a pipe is
+/// written directly. Every failure is a FileError.
 class AtomicFile {
 public:
     explicit AtomicFile(std::string path);
@@ -28,7 +80,10 @@ public:
 
 private:
     std::string path_;
+    std::string targetPath_;
+    /// Empty when writing directly.
     std::string temporaryPath_;
+    bool replacing_ = false;
     int descriptor_ = -1;
 };
 

@@ -1,1 +1,2 @@
-set(image_libraries)
+texelscope_use(libdeflate)
+set(image_libraries PkgConfig::libdeflate)

@@ -49,6 +49,13 @@ public:
 /// Recognises the format by content, and checks the header against the limits.
 std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions& options = {});
 
+/// The same for a file held in memory, which is copied. `name` is for messages.
+std::unique_ptr<ImageFile> openImageBytes(std::string_view bytes, const std::string& name,
+                                          const ReadOptions& options = {});
+
+/// Throws UsageError unless `axes` is empty or could name the axes of some array.
+void checkAxes(std::string_view axes);
+
 /// Frame 0.
 Image readImage(const std::string& path, const ReadOptions& options = {});
 

@@ -1,0 +1,262 @@
+#include "io/file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+
+namespace txs::io {
+namespace {
+
+constexpr std::size_t headBytes = std::size_t{32} << 10;
+
+std::string_view adviceOn(int error) {
+    switch (error) {
+    case ENOENT:
+    case ENOTDIR:
+        return "; check the path";
+    case EACCES:
+    case EPERM:
+        return "; check its permissions";
+    case EISDIR:
+        return "; name a file";
+    case ENOSPC:
+    case EDQUOT:
+        return "; free some space, or write elsewhere";
+    default:
+        return "";
+    }
+}
+
+[[noreturn]] void failSystemCall(const std::string& path, std::string_view verb, int error) {
+    throw FileError(path, fmt::format("cannot {}: {}{}", verb,
+                                      std::generic_category().message(error), adviceOn(error)));
+}
+
+template <typename Call> auto untilDone(Call call) {
+    auto result = call();
+    while (result < 0 && errno == EINTR) {
+        result = call();
+    }
+    return result;
+}
+
+std::string readToEnd(int descriptor, const std::string& path) {
+    std::string content;
+    std::array<char, headBytes> block;
+    for (;;) {
+        const auto got = untilDone([&] { return ::read(descriptor, block.data(), block.size()); });
+        if (got < 0) {
+            failSystemCall(path, "read", errno);
+        }
+        if (got == 0) {
+            return content;
+        }
+        content.append(block.data(), static_cast<std::size_t>(got));
+    }
+}
+
+/// With its final slash, or empty.
+std::string folderPart(const std::string& path) {
+    return path.substr(0, path.rfind('/') + 1);
+}
+
+/// Such as /dev/stdout leads to. Renaming over the file behind it would cut off whoever opened it.
+bool namesOpenDescriptor(std::string_view path) {
+    return path.starts_with("/proc/") || path.starts_with("/dev/fd/");
+}
+
+/// The file that writing to `path` would change or create.
+std::string followLinks(std::string path) {
+    constexpr int mostLinks = 40;
+    std::array<char, PATH_MAX> target;
+    for (int hop = 0; hop < mostLinks && !namesOpenDescriptor(path); ++hop) {
+        const auto length = ::readlink(path.c_str(), target.data(), target.size());
+        if (length <= 0) {
+            break;
+        }
+        path = target[0] == '/' ? "" : folderPart(path);
+        path.append(target.data(), static_cast<std::size_t>(length));
+    }
+    return path;
+}
+
+/// Hidden, so that one left by a killed run is never taken for an input.
+std::string temporaryBeside(const std::string& path) {
+    static std::atomic<unsigned> serial{0};
+    return fmt::format("{}.texelscope-{}-{}.tmp", folderPart(path), ::getpid(), serial++);
+}
+
+} // namespace
+
+Buffer Buffer::copyOf(std::string_view bytes) {
+    Buffer copy(bytes.size());
+    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(copy.data()));
+    return copy;
+}
+
+InputFile::InputFile(std::string name, Buffer content)
+    : name_(std::move(name)), head_(std::move(content)), size_(head_.size()) {}
+
+// Delegating makes the destructor close the descriptor when `load` throws.
+InputFile::InputFile(std::string path) : InputFile(std::move(path), Buffer()) {
+    descriptor_ = untilDone([&] { return ::open(name_.c_str(), O_RDONLY | O_CLOEXEC); });
+    if (descriptor_ < 0) {
+        failSystemCall(name_, "read", errno);
+    }
+    load();
+}
+
+InputFile::InputFile(InputFile&& other) noexcept
+    : name_(std::move(other.name_)), head_(std::move(other.head_)), size_(other.size_),
+      descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+InputFile::~InputFile() {
+    close();
+}
+
+void InputFile::close() {
+    if (descriptor_ >= 0) {
+        ::close(std::exchange(descriptor_, -1));
+    }
+}
+
+void InputFile::load() {
+    std::array<char, headBytes> block;
+    const auto got = untilDone([&] { return ::pread(descriptor_, block.data(), block.size(), 0); });
+    if (got < 0 && errno != ESPIPE) {
+        failSystemCall(name_, "read", errno);
+    }
+    head_ = got < 0 ? Buffer::copyOf(readToEnd(descriptor_, name_))
+                    : Buffer::copyOf({block.data(), static_cast<std::size_t>(got)});
+    size_ = head_.size();
+    struct stat status {};
+    if (got == headBytes && ::fstat(descriptor_, &status) == 0) {
+        size_ = std::max(size_, static_cast<std::uint64_t>(status.st_size));
+    }
+    if (size_ == head_.size()) {
+        close();
+    }
+}
+
+void InputFile::read(std::uint64_t offset, std::size_t count, void* into) const {
+    if (offset > size_ || count > size_ - offset) {
+        throw FileError(name_, "the file is truncated; copy or export it again");
+    }
+    auto* next = static_cast<std::uint8_t*>(into);
+    if (offset + count <= head_.size()) {
+        std::copy_n(head_.data() + offset, count, next);
+        return;
+    }
+    while (count > 0) {
+        const auto got = untilDone(
+            [&] { return ::pread(descriptor_, next, count, static_cast<off_t>(offset)); });
+        if (got < 0) {
+            failSystemCall(name_, "read", errno);
+        }
+        if (got == 0) {
+            throw FileError(name_, "the file was truncated while being read; try again");
+        }
+        next += got;
+        offset += static_cast<std::size_t>(got);
+        count -= static_cast<std::size_t>(got);
+    }
+}
+
+Buffer InputFile::takeAll() {
+    if (size_ == head_.size()) {
+        return std::move(head_);
+    }
+    Buffer all(size_);
+    read(0, all.size(), all.data());
+    close();
+    return all;
+}
+
+std::string readFile(const std::string& path) {
+    const InputFile file(path);
+    try {
+        std::string content(file.size(), '\0');
+        file.read(0, content.size(), content.data());
+        return content;
+    } catch (const std::bad_alloc&) {
+        failSystemCall(path, "read", ENOMEM);
+    }
+}
+
+AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), targetPath_(followLinks(path_)) {
+    struct stat old {};
+    replacing_ = ::stat(targetPath_.c_str(), &old) == 0;
+    if (replacing_ ? ::access(targetPath_.c_str(), W_OK) != 0 : errno != ENOENT) {
+        failSystemCall(path_, "write", errno);
+    }
+    if (replacing_ && (!S_ISREG(old.st_mode) || namesOpenDescriptor(targetPath_))) {
+        descriptor_ = ::open(targetPath_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    } else {
+        const mode_t mode = replacing_ ? old.st_mode & 0777 : 0666;
+        do {
+            temporaryPath_ = temporaryBeside(targetPath_);
+            descriptor_ =
+                ::open(temporaryPath_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        } while (descriptor_ < 0 && errno == EEXIST);
+        if (descriptor_ >= 0 && replacing_) {
+            // Only a privileged user can keep another's ownership, and some disks have no modes.
+            [[maybe_unused]] const int kept = ::fchown(descriptor_, old.st_uid, old.st_gid);
+            ::fchmod(descriptor_, mode);
+        }
+    }
+    if (descriptor_ < 0) {
+        failSystemCall(path_, "write", errno);
+    }
+}
+
+AtomicFile::~AtomicFile() {
+    if (descriptor_ >= 0) {
+        ::close(descriptor_);
+    }
+    if (!temporaryPath_.empty()) {
+        ::unlink(temporaryPath_.c_str());
+    }
+}
+
+void AtomicFile::write(std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+        const auto done =
+            untilDone([&] { return ::write(descriptor_, bytes.data(), bytes.size()); });
+        if (done < 0) {
+            failSystemCall(path_, "write", errno);
+        }
+        bytes = bytes.subspan(static_cast<std::size_t>(done));
+    }
+}
+
+void AtomicFile::commit() {
+    const bool renaming = !temporaryPath_.empty();
+    // Waiting for the disk is slow, and only matters where a power cut could lose an older file.
+    if ((renaming && replacing_ && ::fsync(descriptor_) != 0 && errno != EINVAL) ||
+        ::close(std::exchange(descriptor_, -1)) != 0 ||
+        (renaming && ::rename(temporaryPath_.c_str(), targetPath_.c_str()) != 0)) {
+        failSystemCall(path_, "write", errno);
+    }
+    temporaryPath_.clear();
+}
+
+void writeFile(const std::string& path, std::string_view content) {
+    AtomicFile file(path);
+    file.write(std::as_bytes(std::span(content)));
+    file.commit();
+}
+
+} // namespace txs::io

@@ -1,0 +1,144 @@
+#include "io/image/decoder.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstring>
+#include <new>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "io/image/bytes.hpp"
+#include "io/image/orientation.hpp"
+
+namespace txs::io {
+
+void failTruncated() {
+    throw BadImage("the file is truncated; copy or export it again");
+}
+
+void failDamaged(std::string_view detail) {
+    throw BadImage(fmt::format("the file is damaged ({}); copy or export it again", detail));
+}
+
+void failUnsupported(std::string_view feature) {
+    throw BadImage(fmt::format("{} is not supported; convert it to PNG, TIFF or .npy", feature));
+}
+
+void rethrowNaming(const std::string& file) {
+    try {
+        throw;
+    } catch (const BadImage& bad) {
+        throw FileError(file, bad.what());
+    } catch (const std::bad_alloc&) {
+        throw FileError(file, "there is not enough memory for this image; free some, or crop it");
+    }
+}
+
+std::string printableExcerpt(std::string_view text) {
+    std::string excerpt(text.substr(0, 120));
+    std::replace_if(
+        excerpt.begin(), excerpt.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+    return excerpt;
+}
+
+std::uint64_t headerField(std::string_view bytes, std::uint64_t offset, std::size_t size,
+                          std::endian order) {
+    if (offset > bytes.size() || size > bytes.size() - offset) {
+        failTruncated();
+    }
+    return loadUnsigned(bytes.data() + offset, size, order);
+}
+
+ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64_t channels,
+                          SampleType type, std::uint64_t maxPixels) {
+    constexpr std::uint64_t maxChannels = 4096;
+    if (width == 0 || height == 0 || channels == 0) {
+        throw BadImage(fmt::format("the image has no pixels (it is {}x{} with {} channels); "
+                                   "export it again",
+                                   width, height, channels));
+    }
+    if (saturatingProduct(width, height) > maxPixels) {
+        throw BadImage(fmt::format("{}x{} is over the limit of {} pixels in a frame; raise "
+                                   "--max-pixels if the file is sound",
+                                   width, height, maxPixels));
+    }
+    if (channels > maxChannels) {
+        throw BadImage(fmt::format("{} channels are over the limit of {}; split the file", channels,
+                                   maxChannels));
+    }
+    // Loops index a row's samples with an int, and a turned image's rows are these columns.
+    if (saturatingProduct(std::max(width, height), channels) > INT_MAX ||
+        width * height * channels > std::uint64_t{1} << 48) {
+        throw BadImage(fmt::format("{}x{} is over the limit of {} samples along a side, or 2^48 in "
+                                   "all; split the file",
+                                   width, height, INT_MAX));
+    }
+    return {static_cast<int>(width), static_cast<int>(height), static_cast<int>(channels), type,
+            channels > 4};
+}
+
+void requireBytes(std::uint64_t needed, std::uint64_t present) {
+    if (needed > present) {
+        throw BadImage(fmt::format("the file is truncated (its header promises at least {} bytes "
+                                   "of pixel data, and it holds {}); copy or export it again",
+                                   needed, present));
+    }
+}
+
+Decoder::Decoder(InputFile&& file, const ReadOptions& options)
+    : file_(std::move(file)), orient_(options.orient), warn_(options.warn) {}
+
+void Decoder::publish(const ImageInfo& stored, int orientation) {
+    orientation_ = orient_ ? orientation : 1;
+    stored_ = stored.format;
+    info_ = stored;
+    info_.format = uprightFormat(stored_, orientation_);
+}
+
+void Decoder::warnOnce(std::string_view cause) {
+    if (warn_ && !warned_.exchange(true)) {
+        warn_(fmt::format("{}: {}", file_.name(), cause));
+    }
+}
+
+void Decoder::checkRange(std::size_t first, std::size_t count) const {
+    if (first > info_.frames || count > info_.frames - first) {
+        throw BadImage(fmt::format("there is no frame {}; the last is {}",
+                                   std::max(first, info_.frames), info_.frames - 1));
+    }
+}
+
+void Decoder::read(std::size_t frame, Image& into) try {
+    checkRange(frame, 1);
+    if (orientation_ == 1) {
+        decode(frame, into);
+        return;
+    }
+    Image stored;
+    decode(frame, stored);
+    turnUpright(stored.view(), orientation_, into);
+} catch (...) {
+    rethrowNaming(file_.name());
+}
+
+void Decoder::readFrames(std::size_t first, std::size_t count, std::byte* into) try {
+    checkRange(first, count);
+    decodeFrames(first, count, into);
+} catch (...) {
+    rethrowNaming(file_.name());
+}
+
+void Decoder::decodeFrames(std::size_t first, std::size_t count, std::byte* into) {
+    const std::size_t bytes = info_.format.bytes();
+    Image frame;
+    for (std::size_t i = 0; i < count; ++i) {
+        read(first + i, frame);
+        if (frame.format() != info_.format) {
+            throw BadImage("its frames differ in size or type; save them as separate files");
+        }
+        std::memcpy(into + i * bytes, frame.view().data, bytes);
+    }
+}
+
+} // namespace txs::io

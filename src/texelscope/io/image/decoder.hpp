@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <stdexcept>
+
+#include "io/file.hpp"
+#include "io/image/image_file.hpp"
+
+namespace txs::io {
+
+/// What is wrong with an image, thrown by code that does not know the file's name.
+class BadImage : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] void failTruncated();
+/// `detail` is such as "the palette is missing".
+[[noreturn]] void failDamaged(std::string_view detail);
+/// `feature` is such as "12-bit JPEG".
+[[noreturn]] void failUnsupported(std::string_view feature);
+/// In a catch block: turns a BadImage or a lack of memory into a FileError.
+[[noreturn]] void rethrowNaming(const std::string& file);
+
+/// Text from a file, cut short and without control characters, for a one-line message.
+std::string printableExcerpt(std::string_view text);
+
+/// A number in a header. Throws where the file ends before it.
+std::uint64_t headerField(std::string_view bytes, std::uint64_t offset, std::size_t size,
+                          std::endian order = std::endian::little);
+
+/// Refuses an empty frame, and one past the limits.
+ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64_t channels,
+                          SampleType type, std::uint64_t maxPixels);
+
+/// Refuses a header whose pixels need at least `needed` bytes of a file that has only `present`.
+void requireBytes(std::uint64_t needed, std::uint64_t present);
+
+/// What every format shares: messages, the one warning, orientation and frame numbers.
+class Decoder : public ImageFile {
+public:
+    [[nodiscard]] const ImageInfo& info() const final { return info_; }
+    void read(std::size_t frame, Image& into) final;
+    void readFrames(std::size_t first, std::size_t count, std::byte* into) final;
+
+protected:
+    Decoder(InputFile&& file, const ReadOptions& options);
+
+    /// One frame as it is stored, before any turning.
+    virtual void decode(std::size_t frame, Image& into) = 0;
+    /// For a format that can do better than one `decode` and one copy a frame.
+    virtual void decodeFrames(std::size_t first, std::size_t count, std::byte* into);
+
+    /// Ends every constructor. `stored` is before the EXIF `orientation` is applied.
+    void publish(const ImageInfo& stored, int orientation = 1);
+    [[nodiscard]] const ImageFormat& storedFormat() const { return stored_; }
+    [[nodiscard]] InputFile& file() { return file_; }
+    void warnOnce(std::string_view cause);
+
+private:
+    void checkRange(std::size_t first, std::size_t count) const;
+
+    InputFile file_;
+    ImageInfo info_;
+    ImageFormat stored_;
+    bool orient_;
+    int orientation_ = 1;
+    std::function<void(const std::string&)> warn_;
+    std::atomic<bool> warned_{false};
+};
+
+using OpenFormat = std::unique_ptr<ImageFile>(InputFile&& file, const ReadOptions& options);
+OpenFormat openNpy, openPng;
+
+} // namespace txs::io

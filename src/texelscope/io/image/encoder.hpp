@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "core/image.hpp"
+
+namespace txs::io {
+
+/// Takes a file's bytes in order. No encoder seeks, so any of them can write to a pipe.
+class ByteSink {
+public:
+    using Drain = std::function<void(std::string_view)>;
+    explicit ByteSink(Drain drain) : drain_(std::move(drain)) {}
+
+    void put(std::string_view bytes);
+    void put(const void* bytes, std::size_t size) { put({static_cast<const char*>(bytes), size}); }
+    /// The samples as they lie in memory, with packed rows.
+    void putRows(ImageView image);
+    void flush();
+
+private:
+    Drain drain_;
+    std::string pending_;
+};
+
+struct FramePlace {
+    std::size_t index = 0;
+    std::size_t count = 1;
+};
+
+/// Writes one frame, with the file's header before the first and its trailer after the last.
+using EncodeFrame = void(ImageView frame, FramePlace place, ByteSink& out);
+EncodeFrame encodeNpyFrame, encodePngFrame;
+
+} // namespace txs::io

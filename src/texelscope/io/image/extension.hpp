@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+namespace txs::io {
+
+/// Whether `path` ends, in any letter case, in one of the space-separated `extensions`.
+inline bool hasExtensionAmong(std::string_view path, std::string_view extensions) {
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+    for (std::size_t start = 0, end = 0; start < extensions.size(); start = end + 1) {
+        end = std::min(extensions.find(' ', start), extensions.size());
+        const std::string_view one = extensions.substr(start, end - start);
+        if (path.size() >= one.size() &&
+            std::equal(one.rbegin(), one.rend(), path.rbegin(),
+                       [&](char wanted, char given) { return wanted == lower(given); })) {
+            return true;
+        }
+    }
+    return false;
+}
+
+inline constexpr std::string_view rawMaskExtensions = ".dat .raw";
+inline constexpr std::string_view jpegExtensions = ".jpg .jpeg .jpe .jfif";
+inline constexpr std::string_view tiffExtensions = ".tif .tiff .btf .tf8";
+
+} // namespace txs::io

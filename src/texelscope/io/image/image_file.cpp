@@ -1,0 +1,95 @@
+#include "io/image/image_file.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "io/image/decoder.hpp"
+#include "io/image/extension.hpp"
+#include "io/image/npy_header.hpp"
+
+namespace txs::io {
+namespace {
+
+struct ReadableFormat {
+    std::string_view extensions;
+    bool (*recognises)(std::string_view head);
+    OpenFormat* open;
+};
+
+constexpr std::array readableFormats{
+    ReadableFormat{".png", [](std::string_view head) { return head.starts_with("\x89PNG"); },
+                   openPng},
+    ReadableFormat{".npy", [](std::string_view head) { return head.starts_with(npySignature); },
+                   openNpy},
+};
+
+std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& options) {
+    if (file.size() == 0) {
+        throw BadImage("the file is empty; copy or export it again");
+    }
+    for (const ReadableFormat& format : readableFormats) {
+        if (format.recognises(file.head())) {
+            return format.open(std::move(file), options);
+        }
+    }
+    throw BadImage("not an image in a known format; use PNG, JPEG, TIFF, WebP, GIF, BMP, TGA, PNM, "
+                   "PFM, HDR or .npy");
+}
+
+Image firstFrame(ImageFile& file) {
+    Image image;
+    file.read(0, image);
+    return image;
+}
+
+} // namespace
+
+std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions& options) try {
+    return openByContent(InputFile(path), options);
+} catch (...) {
+    rethrowNaming(path);
+}
+
+std::unique_ptr<ImageFile> openImageBytes(std::string_view bytes, const std::string& name,
+                                          const ReadOptions& options) try {
+    return openByContent(InputFile(name, Buffer::copyOf(bytes)), options);
+} catch (...) {
+    rethrowNaming(name);
+}
+
+Image readImage(const std::string& path, const ReadOptions& options) {
+    return firstFrame(*openImage(path, options));
+}
+
+Image decodeImage(std::string_view bytes, const std::string& name, const ReadOptions& options) {
+    return firstFrame(*openImageBytes(bytes, name, options));
+}
+
+bool hasImageExtension(std::string_view path) {
+    return std::any_of(readableFormats.begin(), readableFormats.end(), [&](const auto& format) {
+        return hasExtensionAmong(path, format.extensions);
+    });
+}
+
+bool isRawMaskPath(std::string_view path) {
+    return hasExtensionAmong(path, rawMaskExtensions);
+}
+
+Image readRawMask(const std::string& path, Size size) try {
+    const InputFile file(path);
+    const ImageFormat format{size.width, size.height};
+    if (file.size() != format.bytes()) {
+        throw BadImage(fmt::format("it holds {} bytes, but a raw mask for {}x{} has {}; make the "
+                                   "mask at the image's size",
+                                   file.size(), size.width, size.height, format.bytes()));
+    }
+    Image mask(format);
+    file.read(0, format.bytes(), mask.view().data);
+    return mask;
+} catch (...) {
+    rethrowNaming(path);
+}
+
+} // namespace txs::io

@@ -1,0 +1,218 @@
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "io/image/bytes.hpp"
+#include "io/image/decoder.hpp"
+#include "io/image/encoder.hpp"
+#include "io/image/npy_header.hpp"
+
+namespace txs::io {
+namespace {
+
+constexpr std::size_t npyBlockBytes = std::size_t{64} << 10;
+
+/// Serves small reads, mostly in rising order, from one block of a file.
+class FileWindow {
+public:
+    explicit FileWindow(const InputFile& file) : file_(file) {}
+
+    const std::uint8_t* at(std::uint64_t offset, std::size_t size) {
+        if (offset < start_ || offset + size > end_) {
+            start_ = offset;
+            end_ = std::min(offset + block_.size(), file_.size());
+            file_.read(start_, end_ - start_, block_.data());
+        }
+        return block_.data() + (offset - start_);
+    }
+
+private:
+    const InputFile& file_;
+    Buffer block_{npyBlockBytes};
+    std::uint64_t start_ = 0;
+    std::uint64_t end_ = 0;
+};
+
+class NpyFile final : public Decoder {
+public:
+    NpyFile(InputFile&& input, const ReadOptions& options)
+        : Decoder(std::move(input), options),
+          layout_(readNpyLayout(file().head(), file().size(), options)),
+          frameSamples_(layout_.rows.length * layout_.columns.length * layout_.channels.length) {
+        publish({.format = layout_.format, .frames = layout_.frames, .extension = ".npy"});
+        std::uint64_t stride = 1;
+        const auto expectNext = [&](const NpyAxis& axis) {
+            packed_ &= axis.length == 1 || axis.stride == stride;
+            stride *= axis.length;
+        };
+        std::uint64_t pixelStride = UINT64_MAX;
+        for (const NpyAxis& axis : {layout_.channels, layout_.columns, layout_.rows}) {
+            expectNext(axis);
+            pixelStride = axis.length > 1 ? std::min(pixelStride, axis.stride) : pixelStride;
+        }
+        std::for_each(layout_.frameAxes.rbegin(), layout_.frameAxes.rend(), expectNext);
+        for (const NpyAxis& axis : layout_.frameAxes) {
+            interleaved_ |= axis.length > 1 && axis.stride < pixelStride;
+        }
+    }
+
+private:
+    void decode(std::size_t frame, Image& into) override {
+        into.reset(layout_.format);
+        decodeFrames(frame, 1, into.view().data);
+    }
+
+    void decodeFrames(std::size_t first, std::size_t count, std::byte* into) override {
+        if (packed_) {
+            readPacked(first * frameSamples_, count * frameSamples_, into);
+            return;
+        }
+        for (std::size_t frame = first; frame < first + count; ++frame) {
+            if (interleaved_) {
+                readInterleaved(frame, into);
+            } else {
+                convert(gather(frame, 1).data(), frameSamples_, into);
+            }
+            into += layout_.format.bytes();
+        }
+    }
+
+    void convert(const std::uint8_t* from, std::size_t count, std::byte* to) {
+        if (!convertSamples(from, layout_.type, count, to)) {
+            warnOnce(layout_.type.lossWarning());
+        }
+    }
+
+    void readPacked(std::uint64_t firstSample, std::size_t count, std::byte* into) {
+        const std::size_t size = layout_.type.bytes;
+        const std::uint64_t offset = layout_.dataOffset + firstSample * size;
+        if (layout_.type.native()) {
+            file().read(offset, count * size, into);
+            return;
+        }
+        const std::size_t perBlock = std::min(count, npyBlockBytes / size);
+        Buffer block(perBlock * size);
+        for (std::size_t done = 0; done < count; done += perBlock) {
+            const std::size_t now = std::min(perBlock, count - done);
+            file().read(offset + done * size, now * size, block.data());
+            convert(block.data(), now, into + done * bytesPerSample(layout_.format.type));
+        }
+    }
+
+    /// Each frame is spread over the whole file, so one pass gathers a group of them. Two groups
+    /// are kept, for threads that are on either side of a boundary.
+    void readInterleaved(std::size_t frame, std::byte* into) {
+        constexpr std::size_t groupBytes = std::size_t{32} << 20;
+        constexpr std::size_t mostInGroup = std::size_t{1} << 16;
+        const std::size_t frameBytes = frameSamples_ * layout_.type.bytes;
+        const std::size_t perGroup =
+            std::clamp<std::size_t>(groupBytes / frameBytes, 1, mostInGroup);
+        const std::size_t first = frame - frame % perGroup;
+        const std::scoped_lock lock(groupsMutex_);
+        Group& group = groups_[frame / perGroup % groups_.size()];
+        if (group.first != first) {
+            group = {};
+            group = {first, gather(first, std::min(perGroup, layout_.frames - first))};
+        }
+        convert(group.samples.data() + (frame - first) * frameBytes, frameSamples_, into);
+    }
+
+    /// Where one step along an axis, or one frame, lies in the file and in the result, in samples.
+    struct Move {
+        std::uint64_t from, to, length = 1;
+    };
+
+    [[nodiscard]] std::vector<Move> frameStarts(std::size_t first, std::size_t count) const {
+        std::vector<Move> starts;
+        for (std::size_t i = 0; i < count; ++i) {
+            Move& start = starts.emplace_back(Move{0, i * frameSamples_});
+            std::uint64_t rest = first + i;
+            for (auto axis = layout_.frameAxes.rbegin(); axis != layout_.frameAxes.rend(); ++axis) {
+                start.from += rest % axis->length * axis->stride;
+                rest /= axis->length;
+            }
+        }
+        std::sort(starts.begin(), starts.end(), inFileOrder);
+        return starts;
+    }
+
+    static bool inFileOrder(const Move& a, const Move& b) { return a.from < b.from; }
+
+    /// Stored samples in the order of an image, read in the order of the file.
+    Buffer gather(std::size_t first, std::size_t count) {
+        const std::uint64_t channels = layout_.channels.length;
+        std::array<Move, 3> axes{
+            {{layout_.channels.stride, 1, channels},
+             {layout_.columns.stride, channels, layout_.columns.length},
+             {layout_.rows.stride, channels * layout_.columns.length, layout_.rows.length}}};
+        std::sort(axes.begin(), axes.end(), inFileOrder);
+        const auto& [inner, middle, outer] = axes;
+        const std::vector<Move> starts = frameStarts(first, count);
+        const std::size_t size = layout_.type.bytes;
+        Buffer result(count * frameSamples_ * size);
+        FileWindow window(file());
+        for (std::uint64_t i = 0; i < outer.length; ++i) {
+            for (std::uint64_t j = 0; j < middle.length; ++j) {
+                for (std::uint64_t k = 0; k < inner.length; ++k) {
+                    const std::uint64_t from = i * outer.from + j * middle.from + k * inner.from;
+                    const std::uint64_t to = i * outer.to + j * middle.to + k * inner.to;
+                    for (const Move& start : starts) {
+                        std::memcpy(
+                            result.data() + (start.to + to) * size,
+                            window.at(layout_.dataOffset + (start.from + from) * size, size), size);
+                    }
+                }
+            }
+        }
+        return result;
+    }
+
+    struct Group {
+        std::size_t first = SIZE_MAX;
+        Buffer samples{};
+    };
+
+    NpyLayout layout_;
+    std::size_t frameSamples_;
+    /// The file's order is an image's: frames, rows, columns, channels.
+    bool packed_ = true;
+    /// A frame axis runs faster than any within a frame, as in a Fortran-order stack.
+    bool interleaved_ = false;
+    std::mutex groupsMutex_;
+    std::array<Group, 2> groups_;
+};
+
+/// The shortest shape that reads back as the same frames.
+std::string npyShapeOf(const ImageFormat& format, std::size_t frames) {
+    const bool stack = frames > 1 || format.channels > 4;
+    const bool channelAxis = format.channels > 1 || (stack && format.width <= 4);
+    return fmt::format("({}{}, {}{})", stack ? fmt::format("{}, ", frames) : "", format.height,
+                       format.width, channelAxis ? fmt::format(", {}", format.channels) : "");
+}
+
+} // namespace
+
+std::unique_ptr<ImageFile> openNpy(InputFile&& file, const ReadOptions& options) {
+    return std::make_unique<NpyFile>(std::move(file), options);
+}
+
+void encodeNpyFrame(ImageView frame, FramePlace place, ByteSink& out) {
+    if (place.index == 0) {
+        constexpr std::array<std::string_view, 3> types{"|u1", "<u2", "<f4"};
+        constexpr std::size_t dataOffset = 128;
+        std::string header(npySignature);
+        appendUnsigned(header, 1, 2, std::endian::little);
+        appendUnsigned(header, dataOffset - 10, 2, std::endian::little);
+        header += fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
+                              types.at(static_cast<std::size_t>(frame.format.type)),
+                              npyShapeOf(frame.format, place.count));
+        header.resize(dataOffset - 1, ' ');
+        out.put(header + '\n');
+    }
+    out.putRows(frame);
+}
+
+} // namespace txs::io

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "io/image/image_file.hpp"
+#include "io/image/samples.hpp"
+
+namespace txs::io {
+
+inline constexpr std::string_view npySignature = "\x93NUMPY";
+
+struct NpyAxis {
+    std::uint64_t length = 1;
+    /// In samples.
+    std::uint64_t stride = 0;
+};
+
+/// Where each sample of each frame lies in a `.npy` file.
+struct NpyLayout {
+    ImageFormat format;
+    StoredType type;
+    std::uint64_t dataOffset = 0;
+    std::size_t frames = 1;
+    /// The last one runs fastest.
+    std::vector<NpyAxis> frameAxes;
+    NpyAxis rows, columns, channels;
+};
+
+/// Checks that a file of `fileSize` bytes holds the whole array.
+NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const ReadOptions& options);
+
+} // namespace txs::io

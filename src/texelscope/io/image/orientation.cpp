@@ -1,0 +1,88 @@
+#include "io/image/orientation.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/image/bytes.hpp"
+
+namespace txs::io {
+namespace {
+
+/// Where the upright image's first pixel is stored, and the bytes to its neighbours.
+struct StoredWalk {
+    const std::byte* origin;
+    std::ptrdiff_t right;
+    std::ptrdiff_t down;
+};
+
+/// In blocks, so that a quarter turn stays in the cache. `Bytes` 0 means any pixel size.
+template <std::size_t Bytes> void copyTurned(const StoredWalk& walk, MutableImageView to) {
+    constexpr int block = 64;
+    const std::size_t bytes = Bytes != 0 ? Bytes : to.format.pixelBytes();
+    for (std::ptrdiff_t top = 0; top < to.format.height; top += block) {
+        const auto bottom = std::min<std::ptrdiff_t>(top + block, to.format.height);
+        for (std::ptrdiff_t left = 0; left < to.format.width; left += block) {
+            const auto right = std::min<std::ptrdiff_t>(left + block, to.format.width);
+            for (std::ptrdiff_t y = top; y < bottom; ++y) {
+                std::byte* row = to.row(static_cast<int>(y));
+                for (std::ptrdiff_t x = left; x < right; ++x) {
+                    std::memcpy(row + static_cast<std::size_t>(x) * bytes,
+                                walk.origin + (y * walk.down + x * walk.right), bytes);
+                }
+            }
+        }
+    }
+}
+
+} // namespace
+
+int exifOrientation(std::string_view exif) {
+    constexpr std::string_view prefix("Exif\0\0", 6);
+    constexpr std::uint64_t orientationTag = 0x112;
+    constexpr std::uint64_t longType = 4;
+    constexpr std::uint64_t entryBytes = 12;
+    if (exif.starts_with(prefix)) {
+        exif.remove_prefix(prefix.size());
+    }
+    if (!exif.starts_with("II") && !exif.starts_with("MM")) {
+        return 1;
+    }
+    const std::endian order = exif[0] == 'M' ? std::endian::big : std::endian::little;
+    const auto field = [&](std::uint64_t at, std::size_t size) {
+        return at + size <= exif.size() ? loadUnsigned(exif.data() + at, size, order) : 0;
+    };
+    const std::uint64_t directory = field(4, 4);
+    for (std::uint64_t i = 0, entries = field(directory, 2); i < entries; ++i) {
+        const std::uint64_t entry = directory + 2 + i * entryBytes;
+        if (field(entry, 2) == orientationTag) {
+            const std::uint64_t value = field(entry + 8, field(entry + 2, 2) == longType ? 4 : 2);
+            return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+        }
+    }
+    return 1;
+}
+
+ImageFormat uprightFormat(const ImageFormat& stored, int orientation) {
+    return orientation >= 5 ? stored.resized({stored.height, stored.width}) : stored;
+}
+
+void turnUpright(ImageView stored, int orientation, Image& into) {
+    const ImageFormat& format = stored.format;
+    const bool fromRight = orientation == 2 || orientation == 3 || orientation >= 7;
+    const bool fromBottom =
+        orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    StoredWalk walk{stored.row(fromBottom ? format.height - 1 : 0) +
+                        (fromRight ? format.rowBytes() - format.pixelBytes() : 0),
+                    static_cast<std::ptrdiff_t>(format.pixelBytes()) * (fromRight ? -1 : 1),
+                    static_cast<std::ptrdiff_t>(stored.stride) * (fromBottom ? -1 : 1)};
+    if (orientation >= 5) {
+        std::swap(walk.right, walk.down);
+    }
+    into.reset(uprightFormat(format, orientation));
+    const auto copy = format.pixelBytes() == 1   ? copyTurned<1>
+                      : format.pixelBytes() == 3 ? copyTurned<3>
+                                                 : copyTurned<0>;
+    copy(walk, into.view());
+}
+
+} // namespace txs::io

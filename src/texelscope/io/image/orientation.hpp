@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/image.hpp"
+
+namespace txs::io {
+
+/// 1 to 8, from an EXIF block with or without its "Exif" prefix. A damaged block gives 1, upright.
+int exifOrientation(std::string_view exif);
+
+ImageFormat uprightFormat(const ImageFormat& stored, int orientation);
+void turnUpright(ImageView stored, int orientation, Image& into);
+
+} // namespace txs::io

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/image.hpp"
+#include "io/file.hpp"
+
+namespace txs::io {
+
+inline constexpr std::string_view pngSignature = "\x89PNG\r\n\x1A\n";
+
+struct PngHeader {
+    /// Of the stored samples: one channel for palette indices, and no alpha from a colour key.
+    ImageFormat format;
+    unsigned depth = 8;
+    bool indexed = false;
+    bool interlaced = false;
+};
+
+/// Views into the file's bytes. One that is absent is empty.
+struct PngChunks {
+    std::string_view palette;
+    std::string_view transparency;
+    std::string_view exif;
+    /// Every IDAT chunk's data, end to end.
+    std::string_view compressed;
+    /// A chunk that does not affect the pixels failed its checksum.
+    bool damagedMetadata = false;
+    bool animated = false;
+};
+
+PngHeader readPngHeader(std::string_view head, std::uint64_t maxPixels);
+
+/// Verifies every checksum. Joins the IDAT chunks in place, which spoils `file` as a PNG.
+PngChunks readPngChunks(Buffer& file);
+
+} // namespace txs::io

@@ -1,0 +1,243 @@
+#include <array>
+#include <cstring>
+#include <new>
+#include <span>
+
+#include <libdeflate.h>
+
+#include "io/image/bytes.hpp"
+#include "io/image/decoder.hpp"
+#include "io/image/orientation.hpp"
+#include "io/image/png_chunks.hpp"
+#include "io/image/png_filters.hpp"
+#include "io/image/samples.hpp"
+
+namespace txs::io {
+namespace {
+
+/// The pixels that one pass of a PNG holds.
+struct PngPass {
+    std::size_t left, top, xStep, yStep;
+
+    [[nodiscard]] std::size_t columns(const ImageFormat& format) const {
+        return (static_cast<std::size_t>(format.width) + xStep - 1 - left) / xStep;
+    }
+    [[nodiscard]] std::size_t rows(const ImageFormat& format) const {
+        const auto height = static_cast<std::size_t>(format.height);
+        return columns(format) == 0 ? 0 : (height + yStep - 1 - top) / yStep;
+    }
+};
+
+constexpr std::array<PngPass, 1> onePass{{{0, 0, 1, 1}}};
+constexpr std::array<PngPass, 7> adam7Passes{{{0, 0, 8, 8},
+                                              {4, 0, 8, 8},
+                                              {0, 4, 4, 8},
+                                              {2, 0, 4, 4},
+                                              {0, 2, 2, 4},
+                                              {1, 0, 2, 2},
+                                              {0, 1, 1, 2}}};
+
+void inflateExactly(std::string_view compressed, std::uint8_t* to, std::size_t size) {
+    thread_local std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
+        inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!inflater) {
+        throw std::bad_alloc();
+    }
+    if (libdeflate_zlib_decompress(inflater.get(), compressed.data(), compressed.size(), to, size,
+                                   nullptr) != LIBDEFLATE_SUCCESS) {
+        failDamaged("the PNG's pixel data fails its checksum, or has the wrong length");
+    }
+}
+
+class PngFile final : public Decoder {
+public:
+    PngFile(InputFile&& input, const ReadOptions& options)
+        : Decoder(std::move(input), options),
+          header_(readPngHeader(file().head(), options.maxPixels)), bytes_(file().takeAll()),
+          chunks_(readPngChunks(bytes_)) {
+        constexpr std::size_t bestDeflateRatio = 1032;
+        for (const PngPass& pass : passes()) {
+            filteredBytes_ += pass.rows(header_.format) * (1 + rowBytes(pass));
+        }
+        requireBytes(filteredBytes_ / bestDeflateRatio, chunks_.compressed.size());
+        const auto channels = static_cast<std::uint64_t>(checkedChannels());
+        publish({.format = checkedFormat(static_cast<std::uint64_t>(header_.format.width),
+                                         static_cast<std::uint64_t>(header_.format.height),
+                                         channels, header_.format.type, options.maxPixels),
+                 .extension = ".png"},
+                exifOrientation(chunks_.exif));
+        if (chunks_.animated) {
+            warnOnce("only the default image of an animated PNG is read; for every frame, convert "
+                     "it to TIFF");
+        } else if (chunks_.damagedMetadata) {
+            warnOnce("some metadata fails its checksum; the pixels are not affected");
+        }
+    }
+
+private:
+    [[nodiscard]] std::span<const PngPass> passes() const {
+        return header_.interlaced ? std::span<const PngPass>(adam7Passes) : onePass;
+    }
+    [[nodiscard]] std::size_t pixelBits() const {
+        return static_cast<std::size_t>(header_.format.channels) * header_.depth;
+    }
+    [[nodiscard]] std::size_t rowBytes(const PngPass& pass) const {
+        return divideRoundingUp(pass.columns(header_.format) * pixelBits(), 8);
+    }
+
+    /// After expanding the palette or the colour key. Like libpng, drops a tRNS that does not fit.
+    int checkedChannels() {
+        const std::size_t palette = chunks_.palette.size();
+        if (header_.indexed && (palette == 0 || palette % 3 != 0 || palette > 3 * 256)) {
+            failDamaged("the PNG's palette is missing or of the wrong size");
+        }
+        const std::size_t size = chunks_.transparency.size();
+        const int channels = header_.indexed ? 3 : header_.format.channels;
+        if (header_.indexed ? size > palette / 3
+                            : channels % 2 == 0 || size != 2 * static_cast<std::size_t>(channels)) {
+            chunks_.transparency = {};
+        }
+        return channels + (chunks_.transparency.empty() ? 0 : 1);
+    }
+
+    void decode(std::size_t, Image& into) override {
+        if (header_.interlaced || header_.depth < 8 || storedFormat() != header_.format) {
+            decodeExpanding(into);
+        } else {
+            decodeInPlace(into);
+        }
+        if (header_.depth == 16) {
+            std::byte* samples = into.view().data;
+            swapSampleBytes(samples, 2, storedFormat().bytes() / 2, samples);
+        }
+    }
+
+    [[nodiscard]] std::size_t workingBytes() const { return filteredBytes_ + 2 * pngRowSlack; }
+
+    /// Inflates into `work`, and moves each unfiltered row down so that they end up packed.
+    template <typename Visitor> void forEachRow(std::uint8_t* work, Visitor visit) const {
+        const std::uint8_t* from = work + pngRowSlack;
+        inflateExactly(chunks_.compressed, work + pngRowSlack, filteredBytes_);
+        const std::size_t pixelBytes = divideRoundingUp(pixelBits(), 8);
+        for (const PngPass& pass : passes()) {
+            const std::size_t size = rowBytes(pass);
+            for (std::size_t y = 0, rows = pass.rows(header_.format); y < rows; ++y) {
+                if (!unfilterPngRow(from, y > 0 ? work - size : nullptr, size, pixelBytes, work)) {
+                    failDamaged("a PNG row names an unknown filter");
+                }
+                visit(pass, y, work);
+                from += 1 + size;
+                work += size;
+            }
+        }
+    }
+
+    /// The usual case needs no second buffer, only a little room after the image.
+    void decodeInPlace(Image& into) const {
+        constexpr int unit = 1 << 10;
+        into.reset({unit, static_cast<int>(divideRoundingUp(workingBytes(), unit))});
+        into.reset(storedFormat());
+        forEachRow(into.view().row<std::uint8_t>(0),
+                   [](const PngPass&, std::size_t, const void*) {});
+    }
+
+    void decodeExpanding(Image& into) const {
+        Buffer work(workingBytes());
+        into.reset(storedFormat());
+        const std::size_t pixelBytes = storedFormat().pixelBytes();
+        const Lookup lookup = header_.indexed ? paletteLookup() : greyLookup();
+        forEachRow(work.data(), [&](const PngPass& pass, std::size_t y, const std::uint8_t* row) {
+            std::uint8_t* to =
+                into.view().row<std::uint8_t>(static_cast<int>(pass.top + y * pass.yStep)) +
+                pass.left * pixelBytes;
+            const std::size_t count = pass.columns(header_.format);
+            const std::size_t step = pass.xStep * pixelBytes;
+            if (pixelBits() > 8) {
+                copyKeyedRow(row, count, to, step);
+            } else {
+                lookUpRow(lookup, row, count, to, step);
+            }
+        });
+    }
+
+    /// The finished pixel for each value of 8 bits or fewer.
+    using Lookup = std::array<std::array<std::uint8_t, 4>, 256>;
+
+    [[nodiscard]] Lookup paletteLookup() const {
+        Lookup lookup;
+        lookup.fill({0, 0, 0, 255});
+        for (std::size_t i = 0; i < chunks_.palette.size(); ++i) {
+            lookup[i / 3][i % 3] = static_cast<std::uint8_t>(chunks_.palette[i]);
+        }
+        for (std::size_t i = 0; i < chunks_.transparency.size(); ++i) {
+            lookup[i][3] = static_cast<std::uint8_t>(chunks_.transparency[i]);
+        }
+        return lookup;
+    }
+
+    [[nodiscard]] Lookup greyLookup() const {
+        Lookup lookup{};
+        const unsigned levels = 1U << std::min(header_.depth, 8U);
+        for (unsigned value = 0; value < levels; ++value) {
+            lookup[value] = {scaledToByte(value, header_.depth), 255};
+        }
+        if (!chunks_.transparency.empty()) {
+            lookup[static_cast<std::uint8_t>(chunks_.transparency[1]) % levels][1] = 0;
+        }
+        return lookup;
+    }
+
+    void lookUpRow(const Lookup& lookup, const std::uint8_t* row, std::size_t count,
+                   std::uint8_t* to, std::size_t step) const {
+        const unsigned depth = header_.depth;
+        const auto expand = [&]<std::size_t Channels>() {
+            for (std::size_t x = 0; x < count; ++x) {
+                const std::size_t bit = x * depth;
+                const unsigned value = row[bit / 8] >> (8 - depth - bit % 8);
+                std::memcpy(to + x * step, lookup[value & ((1U << depth) - 1)].data(), Channels);
+            }
+        };
+        switch (storedFormat().channels) {
+        case 1:
+            return expand.operator()<1>();
+        case 2:
+            return expand.operator()<2>();
+        case 3:
+            return expand.operator()<3>();
+        default:
+            return expand.operator()<4>();
+        }
+    }
+
+    /// Adds alpha where there is a colour key.
+    void copyKeyedRow(const std::uint8_t* row, std::size_t count, std::uint8_t* to,
+                      std::size_t step) const {
+        const std::size_t pixelBytes = pixelBits() / 8;
+        const std::size_t sampleBytes = header_.depth / 8;
+        const std::string_view stored = chunks_.transparency;
+        std::array<char, 8> key{};
+        for (std::size_t i = 0; i < pixelBytes && !stored.empty(); ++i) {
+            key[i] = stored[sampleBytes == 2 ? i : 2 * i + 1];
+        }
+        for (std::size_t x = 0; x < count; ++x, row += pixelBytes) {
+            std::memcpy(to + x * step, row, pixelBytes);
+            if (!stored.empty()) {
+                const bool clear = std::memcmp(row, key.data(), pixelBytes) == 0;
+                std::memset(to + x * step + pixelBytes, clear ? 0 : 255, sampleBytes);
+            }
+        }
+    }
+
+    PngHeader header_;
+    Buffer bytes_;
+    PngChunks chunks_;
+    std::size_t filteredBytes_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<ImageFile> openPng(InputFile&& file, const ReadOptions& options) {
+    return std::make_unique<PngFile>(std::move(file), options);
+}
+
+} // namespace txs::io

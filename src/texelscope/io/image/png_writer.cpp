@@ -1,0 +1,77 @@
+#include <array>
+#include <new>
+#include <vector>
+
+#include <libdeflate.h>
+
+#include "io/image/bytes.hpp"
+#include "io/image/encoder.hpp"
+#include "io/image/png_chunks.hpp"
+#include "io/image/png_filters.hpp"
+#include "io/image/samples.hpp"
+
+namespace txs::io {
+namespace {
+
+void putPngChunk(std::string_view type, std::string_view data, ByteSink& out) {
+    std::string number;
+    appendUnsigned(number, data.size(), 4, std::endian::big);
+    out.put(number);
+    out.put(type);
+    out.put(data);
+    number.clear();
+    const std::uint32_t ofType = libdeflate_crc32(0, type.data(), type.size());
+    appendUnsigned(number, libdeflate_crc32(ofType, data.data(), data.size()), 4, std::endian::big);
+    out.put(number);
+}
+
+std::string pngHeaderData(const ImageFormat& format) {
+    constexpr std::array<char, 4> colorTypes{0, 4, 2, 6};
+    std::string data;
+    appendUnsigned(data, static_cast<std::uint64_t>(format.width), 4, std::endian::big);
+    appendUnsigned(data, static_cast<std::uint64_t>(format.height), 4, std::endian::big);
+    data += static_cast<char>(8 * bytesPerSample(format.type));
+    data += colorTypes.at(static_cast<std::size_t>(format.channels - 1));
+    return data.append(3, '\0');
+}
+
+Buffer filteredPngRows(ImageView image) {
+    const std::size_t size = image.format.rowBytes();
+    const std::size_t pixelBytes = image.format.pixelBytes();
+    const std::size_t sampleBytes = bytesPerSample(image.format.type);
+    Buffer filtered((1 + size) * static_cast<std::size_t>(image.format.height));
+    std::vector<std::uint8_t> row(pixelBytes + size);
+    std::vector<std::uint8_t> above(row);
+    for (int y = 0; y < image.format.height; ++y) {
+        swapSampleBytes(image.row(y), sampleBytes, size / sampleBytes, &row[pixelBytes]);
+        filterPngRow(&row[pixelBytes], &above[pixelBytes], size, pixelBytes,
+                     filtered.data() + static_cast<std::size_t>(y) * (1 + size));
+        row.swap(above);
+    }
+    return filtered;
+}
+
+} // namespace
+
+void encodePngFrame(ImageView frame, FramePlace, ByteSink& out) {
+    constexpr int fastestLevel = 1;
+    constexpr std::size_t chunkBytes = std::size_t{1} << 20;
+    thread_local std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
+        libdeflate_alloc_compressor(fastestLevel), libdeflate_free_compressor);
+    if (!deflater) {
+        throw std::bad_alloc();
+    }
+    const Buffer rows = filteredPngRows(frame);
+    Buffer packed(libdeflate_zlib_compress_bound(deflater.get(), rows.size()));
+    const std::string_view data =
+        packed.view().substr(0, libdeflate_zlib_compress(deflater.get(), rows.data(), rows.size(),
+                                                         packed.data(), packed.size()));
+    out.put(pngSignature);
+    putPngChunk("IHDR", pngHeaderData(frame.format), out);
+    for (std::size_t offset = 0; offset < data.size(); offset += chunkBytes) {
+        putPngChunk("IDAT", data.substr(offset, chunkBytes), out);
+    }
+    putPngChunk("IEND", "", out);
+}
+
+} // namespace txs::io

@@ -1,0 +1,16 @@
+# Every NAME_fuzzer.cpp is a libFuzzer target. An ordinary build only compiles them, so that they
+# are linted and keep up with the code.
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
+add_custom_target(fuzzers)
+foreach(source IN LISTS fuzzers)
+  cmake_path(GET source STEM name)
+  if(TEXELSCOPE_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE texelscope_io)
+  add_dependencies(fuzzers ${name})
+endforeach()
