@@ -1,1 +1,2 @@
-set(region_libraries)
+texelscope_use(fmt rapidjson libzip yaml-cpp)
+set(region_libraries fmt::fmt PkgConfig::RAPIDJSON PkgConfig::LIBZIP PkgConfig::YAML_CPP)

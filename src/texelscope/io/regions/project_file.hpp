@@ -12,4 +12,11 @@ Project readProject(const std::string& path);
 /// Atomic. Throws FileError.
 void writeProject(const std::string& path, const Project& project);
 
+/// The text of a project file that would lie in `baseFolder`. With an empty `baseFolder` its paths
+/// are absolute, so that the text can be kept anywhere.
+std::string projectToText(const Project& project, const std::string& baseFolder);
+
+/// Relative paths start from `baseFolder`. Throws Error.
+Project projectFromText(std::string text, const std::string& baseFolder);
+
 } // namespace txs::io

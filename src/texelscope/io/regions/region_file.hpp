@@ -32,7 +32,7 @@ struct RegionSet {
     std::vector<Region> regions{};
     /// The target's size if it was given, or else the size that the file states.
     std::optional<Size> imageSize{};
-    /// Likewise the image's name.
+    /// Likewise the image's name. A set that serves many images names the first that asked.
     std::string imagePath{};
 };
 
@@ -48,6 +48,10 @@ public:
 /// Recognises the format by content.
 std::unique_ptr<RegionSource> openRegions(const std::string& path,
                                           const RegionOptions& options = {});
+
+/// The same for a file's content held in memory, such as the clipboard's. `name` is for messages.
+std::unique_ptr<RegionSource> openRegionBytes(std::string bytes, const std::string& name,
+                                              const RegionOptions& options = {});
 
 /// A mask image or `.dat` file as one region, named by the file's stem. Non-zero is inside.
 std::unique_ptr<RegionSource> openMask(const std::string& path, const RegionOptions& options = {});

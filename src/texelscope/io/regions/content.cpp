@@ -1,0 +1,42 @@
+#include "io/regions/content.hpp"
+
+#include <algorithm>
+
+#include "io/text.hpp"
+
+namespace txs::io::region_io {
+
+std::uint64_t Content::size() const {
+    return file_ ? file_->size() - markBytes_ : bytes_.size();
+}
+
+std::string Content::read(ByteRange range) const {
+    const std::uint64_t offset = std::min(range.offset, size());
+    const std::uint64_t count = std::min(range.size, size() - offset);
+    if (!file_) {
+        return bytes_.substr(offset, count);
+    }
+    std::string bytes(count, '\0');
+    file_->read(markBytes_ + offset, count, bytes.data());
+    return bytes;
+}
+
+std::string_view Content::all() {
+    if (file_) {
+        bytes_ = read({0, size()});
+        file_.reset();
+    }
+    return bytes_;
+}
+
+void Content::decodeAsText() {
+    const std::string first = start();
+    if (!file_ || isUtf16(first)) {
+        all();
+        bytes_ = decodeText(std::move(bytes_));
+    } else if (first.starts_with(utf8Mark)) {
+        markBytes_ = utf8Mark.size();
+    }
+}
+
+} // namespace txs::io::region_io

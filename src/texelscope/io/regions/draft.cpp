@@ -1,0 +1,168 @@
+#include "io/regions/draft.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include <fmt/core.h>
+
+#include "core/limits.hpp"
+#include "io/regions/strings.hpp"
+
+namespace txs::io::region_io {
+namespace {
+
+/// Each pixel takes the value of the old pixel under its centre.
+SpanMask resampled(const SpanMask& pixels, Size from, Size to) {
+    const auto firstAt = [](std::int64_t edge, std::int64_t before, std::int64_t after) {
+        return static_cast<int>((2 * edge * after + before - 1) / (2 * before));
+    };
+    std::vector<Span> spans;
+    for (const Span& span : pixels.clipped(Rect::of(from)).spans) {
+        const int begin = firstAt(span.begin, from.width, to.width);
+        const int end = firstAt(span.end, from.width, to.width);
+        const int top = firstAt(span.y, from.height, to.height);
+        const int bottom = begin < end ? firstAt(span.y + 1, from.height, to.height) : top;
+        checkVertexCount(2 * (spans.size() + static_cast<std::size_t>(bottom - top)));
+        for (int y = top; y < bottom; ++y) {
+            spans.push_back({y, begin, end});
+        }
+    }
+    return SpanMask::fromSpans(std::move(spans));
+}
+
+void scalePart(Part& part, Size from, Size to) {
+    if (part.bitmap) {
+        part = partOf(resampled(*part.bitmap, from, to));
+    }
+    for (Ring& ring : part.rings) {
+        for (Point& vertex : ring) {
+            vertex = {vertex.x * to.width / from.width, vertex.y * to.height / from.height};
+            checkVertex(vertex);
+        }
+    }
+}
+
+/// The size that the draft's coordinates must be scaled from, if any.
+std::optional<Size> sizeToScaleFrom(const Draft& draft, const RegionTarget& target, bool rescale) {
+    if (draft.normalized && !draft.regions.empty()) {
+        if (!target.size) {
+            throw Error("YOLO coordinates are fractions of an image's size; name the image with "
+                        "--like");
+        }
+        return Size{1, 1};
+    }
+    if (!draft.imageSize || !target.size || *draft.imageSize == *target.size) {
+        return std::nullopt;
+    }
+    const Size saved = *draft.imageSize;
+    if (rescale) {
+        return saved;
+    }
+    const bool swapped = Size{saved.height, saved.width} == *target.size;
+    throw Error(fmt::format(
+        "the regions were saved for {}x{}, but {} is {}x{}; {}use --rescale to scale them to fit",
+        saved.width, saved.height, target.imagePath.empty() ? "the image" : target.imagePath,
+        target.size->width, target.size->height,
+        swapped ? "the sides are swapped, so add or remove --no-orient, or " : ""));
+}
+
+} // namespace
+
+void checkVertexCount(std::size_t count) {
+    if (count > limits::verticesInFile) {
+        throw Error(fmt::format("it holds more than the limit of {} million vertices; split the "
+                                "file or simplify its shapes",
+                                limits::verticesInFile / 1'000'000));
+    }
+}
+
+Region& Draft::add(std::string name, FillRule rule) {
+    return regions.emplace_back(Region{.name = std::move(name), .rule = rule});
+}
+
+void Draft::charge(std::size_t count) {
+    checkVertexCount(count);
+    checkVertexCount(vertices += count);
+}
+
+Ring Draft::accept(Ring ring) {
+    charge(ring.size());
+    for (const Point& vertex : ring) {
+        checkVertex(vertex);
+    }
+    return ring;
+}
+
+Ring Draft::ringFrom(JsonValue points) {
+    Ring ring;
+    for (const JsonValue point : points) {
+        ring.push_back(pointFrom(point));
+    }
+    ring.shrink_to_fit();
+    return accept(std::move(ring));
+}
+
+Part partOf(Ring ring) {
+    Part part;
+    part.rings.push_back(std::move(ring));
+    return part;
+}
+
+Part partOf(SpanMask pixels) {
+    return {.bitmap = std::make_shared<const SpanMask>(std::move(pixels))};
+}
+
+Ring boxRing(Point corner, Point opposite) {
+    const auto [left, right] = std::minmax(corner.x, opposite.x);
+    const auto [top, bottom] = std::minmax(corner.y, opposite.y);
+    checkVertex(corner);
+    checkVertex(opposite);
+    return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
+}
+
+Ring ellipseRing(Point centre, Point u, Point v) {
+    // Chords stay within 0.01 pixel of a circle of up to 2,000 pixels' radius.
+    const double radius = std::max(std::hypot(u.x, u.y), std::hypot(v.x, v.y));
+    const double wanted = std::ceil(5.6 * std::sqrt(radius));
+    const int quarter = wanted > 4 ? static_cast<int>(std::min(wanted, 256.0)) : 4;
+    Ring ring;
+    for (int side = 0; side < 4; ++side) {
+        // Turning the axes keeps the four extreme points exact.
+        for (int step = 0; step < quarter; ++step) {
+            const double angle = std::numbers::pi / 2 * step / quarter;
+            ring.push_back({centre.x + u.x * std::cos(angle) + v.x * std::sin(angle),
+                            centre.y + u.y * std::cos(angle) + v.y * std::sin(angle)});
+        }
+        u = std::exchange(v, Point{-u.x, -u.y});
+    }
+    return ring;
+}
+
+RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& options) {
+    const std::optional<Size> from = sizeToScaleFrom(draft, target, options.rescale);
+    std::size_t number = 0;
+    for (Region& region : draft.regions) {
+        ++number;
+        if (region.name.empty()) {
+            region.name = std::to_string(number);
+        }
+        region.rule = options.rule.value_or(region.rule);
+        if (from) {
+            for (Part& part : region.parts) {
+                scalePart(part, *from, *target.size);
+            }
+        }
+    }
+    return {.regions = std::move(draft.regions),
+            .imageSize = target.size ? target.size : draft.imageSize,
+            .imagePath = target.imagePath.empty() ? draft.imagePath : target.imagePath};
+}
+
+void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options) {
+    if (count > 0 && options.notice) {
+        options.notice(fmt::format("{}: passed over {} with no area, such as points and lines",
+                                   path, counted(count, "shape")));
+    }
+}
+
+} // namespace txs::io::region_io

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+#include "io/regions/json_value.hpp"
+#include "io/regions/region_file.hpp"
+
+namespace txs::io::region_io {
+
+/// One image's regions as a file holds them, before they are fitted to an input.
+struct Draft {
+    std::vector<Region> regions{};
+    std::optional<Size> imageSize{};
+    std::string imagePath{};
+    /// Coordinates are fractions of the image's width and height.
+    bool normalized = false;
+    /// Points and lines, which were passed over.
+    std::size_t withoutArea = 0;
+    std::size_t vertices = 0;
+
+    Region& add(std::string name, FillRule rule);
+    /// Counts vertices against the limit. Call it before making them.
+    void charge(std::size_t count);
+    /// Checks and counts a ring.
+    Ring accept(Ring ring);
+    Ring ringFrom(JsonValue points);
+};
+
+/// Throws Error, naming the limit, if one file may not hold that many.
+void checkVertexCount(std::size_t count);
+
+Part partOf(Ring ring);
+Part partOf(SpanMask pixels);
+Ring boxRing(Point corner, Point opposite);
+/// The points centre + u cos t + v sin t.
+Ring ellipseRing(Point centre, Point u, Point v);
+
+/// Numbers the unnamed regions, applies the options, and checks or scales to the target's size.
+RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& options);
+
+/// Gives the one notice about shapes with no area, if there were any.
+void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options);
+
+/// Runs `work`, and puts "NOUN NUMBER: " before the message of any Error.
+template <typename Work> void within(std::string_view noun, std::size_t number, Work&& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        throw Error(std::string(noun) + " " + std::to_string(number) + ": " + error.what());
+    }
+}
+
+/// Runs `work`, and turns each failure into a FileError.
+template <typename Work> auto blaming(const std::string& path, Work&& work) {
+    try {
+        return work();
+    } catch (const FileError&) {
+        throw;
+    } catch (const Error& error) {
+        throw FileError(path, error.what());
+    } catch (const std::bad_alloc&) {
+        throw FileError(path, "there is not enough memory for its regions; split the file");
+    }
+}
+
+} // namespace txs::io::region_io

@@ -1,0 +1,227 @@
+#include "io/regions/json_scan.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "io/regions/draft.hpp"
+#include "io/regions/json_value.hpp"
+#include "io/regions/strings.hpp"
+
+namespace txs::io::region_io {
+namespace {
+
+constexpr std::uint64_t chunkBytes = 64 << 10;
+
+/// RapidJSON's Stream concept, over one chunk of the file at a time. Past the end it gives NUL.
+class ChunkStream {
+public:
+    using Ch = char;
+
+    explicit ChunkStream(const Content& file) : file_(file) { load(0); }
+
+    [[nodiscard]] char Peek() const { return *at_; }
+    char Take() {
+        const char taken = *at_++;
+        if (at_ >= end_) [[unlikely]] {
+            load(offset_ + chunk_.size());
+        }
+        return taken;
+    }
+    [[nodiscard]] std::size_t Tell() const {
+        return offset_ + static_cast<std::size_t>(at_ - chunk_.data());
+    }
+    // Only for parsing in place, but the concept asks for them.
+    static char* PutBegin() { return nullptr; }
+    static void Put(char) {}
+    static std::size_t PutEnd(char*) { return 0; }
+
+    [[nodiscard]] std::string textSince(std::uint64_t from) const {
+        return from >= offset_ ? chunk_.substr(from - offset_, Tell() - from)
+                               : file_.read({from, Tell() - from});
+    }
+
+private:
+    [[gnu::noinline]] void load(std::uint64_t offset) {
+        offset_ = offset;
+        chunk_ = file_.read({offset, chunkBytes});
+        at_ = chunk_.data();
+        end_ = at_ + chunk_.size();
+    }
+
+    const char* at_ = nullptr;
+    const char* end_ = nullptr;
+    const Content& file_;
+    std::string chunk_;
+    std::uint64_t offset_ = 0;
+};
+
+class Outliner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Outliner> {
+public:
+    explicit Outliner(const ChunkStream& stream) : stream_(stream) {}
+    JsonOutline take() { return std::move(outline_); }
+
+    bool Null() {
+        annotation_.segmented &= field_ != Field::Segmentation || depth_ != annotationDepth_;
+        return true;
+    }
+    /// Any number or boolean.
+    bool Default() {
+        ++numbers_;
+        if (holdsVertices_ && numbers_ % 2 == 0 && ++vertices_ > limits::verticesInFile) {
+            checkVertexCount(vertices_);
+        }
+        return field_ == Field::Other || fieldValue();
+    }
+    bool String(const char*, rapidjson::SizeType, bool) { return Default(); }
+
+    bool Key(const char* text, rapidjson::SizeType length, bool) {
+        const std::string_view key(text, length);
+        holdsVertices_ = isAnyOf(key, {"segmentation", "coordinates", "points", "rings"});
+        numbers_ = 0;
+        if (depth_ == 1) {
+            rootKey_ = lowerCase(key);
+        } else if (depth_ == annotationDepth_) {
+            field_ = sameWord(key, "image_id")       ? Field::ImageId
+                     : sameWord(key, "segmentation") ? Field::Segmentation
+                     : sameWord(key, "bbox")         ? Field::Box
+                                                     : Field::Other;
+            fieldStart_ = stream_.Tell();
+            annotation_.segmented |= field_ == Field::Segmentation;
+        }
+        return true;
+    }
+
+    bool StartObject() {
+        enter();
+        if (depth_ == annotationDepth_) {
+            annotation_ = {.start = stream_.Tell() - 1};
+        }
+        return true;
+    }
+    bool EndObject(rapidjson::SizeType) {
+        if (depth_ == annotationDepth_) {
+            endAnnotation();
+        }
+        return leave();
+    }
+    bool StartArray() {
+        enter();
+        if (depth_ == 1 || (depth_ == 2 && rootKey_ == "annotations")) {
+            annotationDepth_ = depth_ + 1;
+        }
+        return true;
+    }
+    bool EndArray(rapidjson::SizeType) {
+        if (depth_ + 1 == annotationDepth_) {
+            annotationDepth_ = -1;
+        }
+        return leave();
+    }
+
+private:
+    enum class Field : std::uint8_t { Other, ImageId, Segmentation, Box };
+
+    struct Annotation {
+        std::uint64_t start = 0;
+        std::string imageId{};
+        bool segmented = false;
+        bool hasSegments = false;
+        bool hasBox = false;
+    };
+
+    void enter() {
+        if (++depth_ > limits::jsonNesting) {
+            throw Error(fmt::format("the JSON is nested deeper than the limit of {} levels; check "
+                                    "that this is a region file",
+                                    limits::jsonNesting));
+        }
+        numbers_ = 0;
+        if (depth_ == 2) {
+            memberStart_ = stream_.Tell() - 1;
+        }
+    }
+
+    bool leave() {
+        if (depth_-- == 2 && !rootKey_.empty()) {
+            outline_.members[rootKey_] = {memberStart_, stream_.Tell() - memberStart_};
+        }
+        return true;
+    }
+
+    bool fieldValue() {
+        annotation_.hasSegments |= field_ == Field::Segmentation;
+        annotation_.hasBox |= field_ == Field::Box;
+        if (field_ == Field::ImageId && depth_ == annotationDepth_) {
+            annotation_.imageId = JsonValue(stream_.textSince(fieldStart_)).identifier();
+        }
+        field_ = Field::Other;
+        return true;
+    }
+
+    void endAnnotation() {
+        field_ = Field::Other;
+        if (annotation_.imageId.empty() && annotationDepth_ == 2) {
+            return;
+        }
+        outline_.annotations[annotation_.imageId].push_back(
+            {annotation_.start, stream_.Tell() - annotation_.start});
+        if (!(annotation_.segmented ? annotation_.hasSegments : annotation_.hasBox)) {
+            ++outline_.emptyAnnotations;
+        }
+    }
+
+    const ChunkStream& stream_;
+    JsonOutline outline_;
+    int depth_ = 0;
+    std::string rootKey_;
+    std::uint64_t memberStart_ = 0;
+
+    bool holdsVertices_ = true;
+    std::size_t numbers_ = 0;
+    std::size_t vertices_ = 0;
+
+    int annotationDepth_ = -1;
+    Annotation annotation_;
+    Field field_ = Field::Other;
+    std::uint64_t fieldStart_ = 0;
+};
+
+std::string placeOf(const Content& file, std::uint64_t offset) {
+    std::uint64_t line = 1;
+    std::uint64_t lineStart = 0;
+    for (std::uint64_t at = 0; at < offset; at += chunkBytes) {
+        const std::string chunk = file.read({at, std::min(chunkBytes, offset - at)});
+        if (const std::size_t last = chunk.rfind('\n'); last != std::string::npos) {
+            line += static_cast<std::uint64_t>(std::count(chunk.begin(), chunk.end(), '\n'));
+            lineStart = at + last + 1;
+        }
+    }
+    return fmt::format("line {}, column {}", line, offset - lineStart + 1);
+}
+
+} // namespace
+
+JsonOutline scanJson(const Content& file) {
+    constexpr unsigned flags = rapidjson::kParseNanAndInfFlag | rapidjson::kParseCommentsFlag |
+                               rapidjson::kParseTrailingCommasFlag;
+    ChunkStream stream(file);
+    Outliner outliner(stream);
+    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, outliner);
+    if (!result.IsError()) {
+        return outliner.take();
+    }
+    if (stream.Tell() >= file.size()) {
+        throw Error("the JSON ends too early, so the file is incomplete; copy or export it again");
+    }
+    std::string cause = lowerCase(rapidjson::GetParseError_En(result.Code()));
+    cause.pop_back();
+    throw Error(fmt::format("{}: not valid JSON ({}); correct it, or export the file again",
+                            placeOf(file, result.Offset()), cause));
+}
+
+} // namespace txs::io::region_io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "io/regions/content.hpp"
+
+namespace txs::io::region_io {
+
+/// Where things lie in a JSON file, so that a large one can be read a piece at a time.
+struct JsonOutline {
+    /// The root object's lists and objects, by their keys in lower case.
+    std::map<std::string, ByteRange> members{};
+    /// The objects of the root list, or of "annotations", by their "image_id".
+    std::unordered_map<std::string, std::vector<ByteRange>> annotations{};
+    /// How many annotations have neither a segmentation nor, in its absence, a box.
+    std::size_t emptyAnnotations = 0;
+};
+
+/// Streams through the file once, and throws Error unless it is JSON within the limits on nesting
+/// and vertices. NaN, Infinity, comments and trailing commas are accepted.
+JsonOutline scanJson(const Content& file);
+
+} // namespace txs::io::region_io

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "core/project.hpp"
+#include "io/regions/json_value.hpp"
+
+namespace txs::io::region_io {
+
+bool isProject(const JsonObject& root);
+Project projectFrom(const JsonObject& root, const std::string& baseFolder);
+
+} // namespace txs::io::region_io

@@ -1,0 +1,85 @@
+#include "io/regions/strings.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "io/text.hpp"
+
+namespace txs::io::region_io {
+namespace {
+
+char lowerLetter(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+bool isBlank(char letter) {
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view noBreakSpace = "\xC2\xA0";
+    while (!text.empty() && (isBlank(text.front()) || text.starts_with(noBreakSpace))) {
+        text.remove_prefix(isBlank(text.front()) ? 1 : noBreakSpace.size());
+    }
+    while (!text.empty() && (isBlank(text.back()) || text.ends_with(noBreakSpace))) {
+        text.remove_suffix(isBlank(text.back()) ? 1 : noBreakSpace.size());
+    }
+    return text;
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    std::transform(lower.begin(), lower.end(), lower.begin(), lowerLetter);
+    return lower;
+}
+
+bool sameWord(std::string_view a, std::string_view b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                      [](char x, char y) { return lowerLetter(x) == lowerLetter(y); });
+}
+
+bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> choices) {
+    return std::any_of(choices.begin(), choices.end(),
+                       [&](std::string_view choice) { return sameWord(word, choice); });
+}
+
+std::string_view takeLine(std::string_view& text) {
+    const std::string_view line(text.begin(), std::find_if(text.begin(), text.end(), [](char c) {
+                                    return c == '\n' || c == '\r';
+                                }));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
+    return line;
+}
+
+std::optional<double> parseNumber(std::string_view text) {
+    if (text.starts_with('+')) {
+        text.remove_prefix(1);
+    }
+    double value = 0;
+    const char* end = text.data() + text.size();
+    const auto result = std::from_chars(text.data(), end, value);
+    return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+std::string excerpt(std::string_view text) {
+    constexpr std::size_t longest = 40;
+    std::string shown;
+    while (!text.empty() && shown.size() < longest) {
+        const std::size_t length = utf8Length(text);
+        const bool printable = length > 1 || (length == 1 && text[0] >= ' ' && text[0] <= '~');
+        shown += printable ? text.substr(0, length) : isBlank(text[0]) ? " " : "?";
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return fmt::format("'{}{}'", shown, text.empty() ? "" : "...");
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+} // namespace txs::io::region_io

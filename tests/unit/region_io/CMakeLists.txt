@@ -1,0 +1,1 @@
+texelscope_tests(region_io texelscope_io)

@@ -1,0 +1,113 @@
+#include <cmath>
+#include <filesystem>
+#include <random>
+
+#include "helpers.hpp"
+#include "io/regions/project_file.hpp"
+
+namespace txs::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Project fixtureProject(const std::string& folder) {
+    Region frame{.name = "frame", .rule = FillRule::Center, .color = 0xFF8800};
+    frame.parts = {{.rings = {box(0, 0, 10, 10), box(2, 2, 8, 8)}},
+                   {.rings = {box(20.25, 1, 30.25, 3)}}};
+    Region cell = bitmapRegion({{{5, 40, 44}, {6, 39, 41}, {6, 43, 45}}}, "细胞 \"2\"");
+    cell.visible = false;
+    return {.image = folder + "/frames/first.png",
+            .imageSize = Size{64, 48},
+            .recipe = {.chain = {{.name = "gaussian", .values = {{"sigma", 1.5}}},
+                                 {.name = "shader",
+                                  .values = {{"gain", 0.1}},
+                                  .file = folder + "/glsl/tint.glsl",
+                                  .enabled = false}},
+                       .stage = Stage::Fragment,
+                       .limitToRegions = true,
+                       .fill = Fill{{255, 0, 12.5}, true}},
+            .regions = {frame, cell}};
+}
+
+TEST(ProjectFile, OpensEveryFieldOfVersion1) {
+    EXPECT_EQ(io::readProject(sourcePath("tests/fixtures/project-v1.json")),
+              fixtureProject(sourcePath("tests/fixtures")));
+}
+
+TEST(ProjectFile, WritesTheFixtureAsItIs) {
+    EXPECT_EQ(io::projectToText(fixtureProject("/a/b"), "/a/b"),
+              slurp(sourcePath("tests/fixtures/project-v1.json")));
+}
+
+TEST(ProjectFile, NeedsOnlyItsFormatAndVersion) {
+    EXPECT_EQ(io::projectFromText(R"({"format": "texelscope-project", "version": 1})", "."),
+              Project{});
+    EXPECT_EQ(io::projectFromText(io::projectToText({}, "."), "."), Project{});
+}
+
+TEST(ProjectFile, OpensAfterItsFolderHasMoved) {
+    const TempFolder folder;
+    fs::create_directories(folder / "old/work");
+    io::writeProject(folder / "old/work/p.json", fixtureProject(folder / "old"));
+    fs::rename(folder / "old", folder / "new");
+    EXPECT_EQ(io::readProject(folder / "new/work/p.json"), fixtureProject(folder / "new"));
+}
+
+TEST(ProjectFile, FindsItsImageWhenSavedThroughALink) {
+    const TempFolder folder;
+    const std::string image = folder.write("photo.png", "pixels");
+    fs::create_directories(folder / "deep/down");
+    fs::create_directory_symlink(folder / "deep/down", folder / "link");
+    io::writeProject(folder / "link/p.json", {.image = image});
+    EXPECT_EQ(slurp(io::readProject(folder / "link/p.json").image), "pixels");
+    EXPECT_EQ(slurp(io::readProject(folder / "deep/down/p.json").image), "pixels");
+}
+
+TEST(ProjectFile, TextWithNoFolderHasAbsolutePaths) {
+    const std::string text = io::projectToText({.image = "photo.png"}, "");
+    EXPECT_EQ(io::projectFromText(text, "/elsewhere").image, fs::current_path() / "photo.png");
+}
+
+TEST(ProjectFile, KeepsEveryBitOfADouble) {
+    std::mt19937_64 random(1);
+    std::uniform_real_distribution<double> mantissa(-1, 1);
+    Ring ring;
+    for (int exponent = -1000; exponent <= 17; ++exponent) {
+        ring.push_back({std::ldexp(mantissa(random), exponent), mantissa(random) * 262143});
+    }
+    const Project project{.recipe = {.fill = Fill{{INFINITY, -INFINITY, 1.7e308}}},
+                          .regions = {Region::polygon(ring)}};
+    EXPECT_EQ(io::projectFromText(io::projectToText(project, "."), "."), project);
+}
+
+TEST(ProjectFile, KeepsTextThatIsNotUtf8) {
+    const std::string name("\xFF\xC3 a\0\n\"\\ \xED\xA0\x80 😀\xE9", 18);
+    const Project project{.image = "/caf\xE9.png",
+                          .regions = {Region::polygon(box(0, 0, 1, 1), FillRule::OpenCv, name)}};
+    EXPECT_EQ(io::projectFromText(io::projectToText(project, "/"), "/"), project);
+}
+
+TEST(ProjectFile, RefusesANewerVersionAndOtherFiles) {
+    const TempFolder folder;
+    const auto failure = [&](const std::string& text) {
+        return messageOf([&] { io::readProject(folder.write("p.json", text)); });
+    };
+    EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 2, "regions": 7})"),
+                Says("p.json", "version 2", "newer"));
+    EXPECT_THAT(failure("[[1, 2]]"), Says("not a texelscope project", "--regions"));
+    EXPECT_THAT(failure(""), Says("empty"));
+    EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 1, "regions": [)"),
+                Says("incomplete"));
+    EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 1,
+                            "regions": [{"rule": "round", "parts": []}]})"),
+                Says("region 1", "round", "center"));
+}
+
+TEST(ProjectFile, ServesAsARegionFile) {
+    const auto set = readFileRegions(sourcePath("tests/fixtures/project-v1.json"));
+    EXPECT_THAT(countsOf(set), ElementsAre(100 - 36 + 20, 8));
+    EXPECT_EQ(set.imageSize, (Size{64, 48}));
+}
+
+} // namespace
+} // namespace txs::test
