@@ -1,1 +1,3 @@
+texelscope_use(highway)
 texelscope_module(cpu PUBLIC texelscope_core)
+texelscope_highway_kernels(texelscope_cpu)

@@ -1,0 +1,3 @@
+vec4 filterPixel(ivec2 p) {
+    return FULL_SCALE - source(p);
+}

@@ -1,0 +1,142 @@
+// Work is cut into pieces by the image and the masks alone, and the pieces are merged in order.
+// That keeps float results the same on any number of threads.
+
+#include "cpu/measure.hpp"
+
+#include <algorithm>
+
+#include "cpu/measure_kernels.hpp"
+
+namespace txs::cpu {
+namespace {
+
+/// Floats are read twice, so a piece should stay in the second cache.
+constexpr std::size_t bytesPerPiece = std::size_t{256} << 10;
+constexpr std::size_t spansPerPiece = 64;
+/// Less than this is done before another thread has woken.
+constexpr std::size_t bytesWorthSharing = std::size_t{1} << 20;
+
+std::size_t channelsOf(ImageView image) {
+    return static_cast<std::size_t>(image.format.channels);
+}
+
+/// A frame as bands of rows.
+class Bands {
+public:
+    explicit Bands(ImageView image)
+        : image_(image), rows_(bytesPerPiece / std::max<std::size_t>(image.format.rowBytes(), 1)) {
+        rows_ = std::max<std::size_t>(rows_, 1);
+    }
+
+    [[nodiscard]] std::size_t count() const {
+        return std::max<std::size_t>((height() + rows_ - 1) / rows_, 1);
+    }
+
+    void measure(std::size_t band, Detail detail, std::span<ChannelStatistics> into) const {
+        const int width = image_.format.width;
+        const auto top = static_cast<int>(band * rows_);
+        const auto rows = static_cast<int>(std::min(rows_, height() - band * rows_));
+        if (image_.contiguous()) {
+            const Span whole{top, 0, rows * width};
+            measureSpans(image_, {&whole, 1}, detail, into);
+            return;
+        }
+        thread_local std::vector<Span> spans;
+        spans.clear();
+        for (int y = top; y < top + rows; ++y) {
+            spans.push_back({y, 0, width});
+        }
+        measureSpans(image_, spans, detail, into);
+    }
+
+private:
+    [[nodiscard]] std::size_t height() const {
+        return static_cast<std::size_t>(image_.format.height);
+    }
+
+    ImageView image_;
+    std::size_t rows_;
+};
+
+void mergeInto(std::span<ChannelStatistics> total, const ChannelStatistics* piece) {
+    for (ChannelStatistics& channel : total) {
+        channel.merge(*piece++);
+    }
+}
+
+/// Some spans of one mask.
+struct Piece {
+    std::size_t mask = 0;
+    std::span<const Span> spans;
+};
+
+} // namespace
+
+Statistics measure(ImageView image, Detail detail, ThreadPool& pool) {
+    const std::size_t channels = channelsOf(image);
+    Statistics total(channels);
+    if (image.format.bytes() < bytesWorthSharing) {
+        measureInto(image, detail, total);
+        return total;
+    }
+    const Bands bands(image);
+    Statistics pieces(bands.count() * channels);
+    pool.forEach(bands.count(), [&](std::size_t band) {
+        bands.measure(band, detail, std::span(pieces).subspan(band * channels, channels));
+    });
+    for (std::size_t band = 0; band < bands.count(); ++band) {
+        mergeInto(total, &pieces[band * channels]);
+    }
+    return total;
+}
+
+void measureInto(ImageView image, Detail detail, std::span<ChannelStatistics> into) {
+    const Bands bands(image);
+    bands.measure(0, detail, into);
+    for (std::size_t band = 1; band < bands.count(); ++band) {
+        thread_local Statistics piece;
+        piece.resize(into.size());
+        bands.measure(band, detail, piece);
+        mergeInto(into, piece.data());
+    }
+}
+
+std::vector<Statistics> measure(ImageView image, std::span<const SpanMask> masks,
+                                ThreadPool& pool) {
+    std::vector<Piece> pieces;
+    pieces.reserve(masks.size());
+    std::size_t roughBytes = 0;
+    for (std::size_t mask = 0; mask < masks.size(); ++mask) {
+        for (std::span<const Span> rest = masks[mask].spans; !rest.empty();) {
+            const Span& typical = rest[std::min(rest.size(), spansPerPiece) / 2];
+            const std::size_t spanBytes =
+                static_cast<std::size_t>(typical.end - typical.begin) * image.format.pixelBytes();
+            const std::size_t taken =
+                std::min(rest.size(), spansPerPiece * (spanBytes < 1024 ? 4 : 1));
+            pieces.push_back({mask, rest.first(taken)});
+            rest = rest.subspan(taken);
+            roughBytes += taken * (spanBytes + 64);
+        }
+    }
+
+    const std::size_t channels = channelsOf(image);
+    Statistics partial(pieces.size() * channels);
+    const std::size_t tasks =
+        roughBytes < bytesWorthSharing ? 1 : std::min(pieces.size(), roughBytes / bytesPerPiece);
+    pool.forEach(tasks, [&](std::size_t task) {
+        const std::size_t end = (task + 1) * pieces.size() / tasks;
+        for (std::size_t piece = task * pieces.size() / tasks; piece < end; ++piece) {
+            measureSpans(image, pieces[piece].spans, Detail::Full,
+                         std::span(partial).subspan(piece * channels, channels));
+        }
+    });
+
+    const ChannelStatistics none{.integral = image.format.type != SampleType::F32};
+    std::vector<Statistics> results(masks.size(), Statistics(channels, none));
+    for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+        mergeInto(results[pieces[piece].mask], &partial[piece * channels]);
+    }
+    return results;
+}
+
+} // namespace txs::cpu

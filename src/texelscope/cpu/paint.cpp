@@ -1,0 +1,101 @@
+#include "cpu/paint.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "cpu/paint_kernels.hpp"
+
+namespace txs::cpu {
+namespace {
+
+/// Splits the mask, between rows, into shares that are worth a thread's while.
+void forEachShare(const SpanMask& mask, const ImageFormat& format, ThreadPool& pool,
+                  const std::function<void(std::span<const Span>)>& work) {
+    constexpr std::size_t bytesPerShare = std::size_t{256} << 10;
+    constexpr std::size_t costOfSpan = 64;
+    std::vector<std::size_t> starts;
+    std::size_t bytes = bytesPerShare;
+    for (std::size_t i = 0; i < mask.spans.size(); ++i) {
+        const Span& span = mask.spans[i];
+        if (bytes >= bytesPerShare && (i == 0 || span.y != mask.spans[i - 1].y)) {
+            starts.push_back(i);
+            bytes = 0;
+        }
+        bytes += static_cast<std::size_t>(span.end - span.begin) * format.pixelBytes() + costOfSpan;
+    }
+    starts.push_back(mask.spans.size());
+    pool.forEach(starts.size() - 1, [&](std::size_t share) {
+        work(std::span(mask.spans).subspan(starts[share], starts[share + 1] - starts[share]));
+    });
+}
+
+template <typename Sample>
+void spreadGrey(ImageView grey, MutableImageView image, std::span<const Span> spans) {
+    const bool hasAlpha = grey.format.hasAlpha() && image.format.hasAlpha();
+    const int colors = image.format.colorChannels();
+    for (const Span& span : spans) {
+        for (std::ptrdiff_t x = span.begin; x < span.end; ++x) {
+            const Sample* from = grey.row<Sample>(span.y) + x * grey.format.channels;
+            Sample* to = image.row<Sample>(span.y) + x * image.format.channels;
+            std::fill_n(to, colors, from[0]);
+            if (hasAlpha) {
+                to[colors] = from[1];
+            }
+        }
+    }
+}
+
+} // namespace
+
+void fill(MutableImageView image, const SpanMask& mask, const Fill& fill, ThreadPool& pool) {
+    const std::vector<std::optional<float>> samples = fillSamples(fill, image.format);
+    Image pixel(image.format.resized({1, 1}));
+    withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+        std::transform(samples.begin(), samples.end(), pixel.samples<Sample>().begin(),
+                       [](auto sample) { return static_cast<Sample>(sample.value_or(0)); });
+    });
+    const SpanMask outside = fill.outside ? mask.complement(image.format.size()) : SpanMask{};
+    forEachShare(fill.outside ? outside : mask, image.format, pool, [&](auto spans) {
+        fillSpans(image, spans, pixel.samples(), !samples.back().has_value());
+    });
+}
+
+void replaceInside(MutableImageView image, ImageView filtered, const SpanMask& mask,
+                   ThreadPool& pool) {
+    forEachShare(mask, image.format, pool, [&](std::span<const Span> spans) {
+        if (filtered.format.channels != image.format.channels) {
+            withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+                spreadGrey<Sample>(filtered, image, spans);
+            });
+            return;
+        }
+        for (const Span& span : spans) {
+            const Rect run{span.begin, span.y, span.end - span.begin, 1};
+            const ImageView from = filtered.crop(run);
+            std::memcpy(image.crop(run).data, from.data, from.format.rowBytes());
+        }
+    });
+}
+
+void drawMasks(std::span<const SpanMask> masks, Size size, bool labels, Image& into) {
+    constexpr std::size_t mostLabels = std::numeric_limits<std::uint16_t>::max();
+    if (labels && masks.size() > mostLabels) {
+        throw Error(fmt::format("a label image holds {} regions, and there are {}; leave out "
+                                "--labels, or split the regions",
+                                mostLabels, masks.size()));
+    }
+    into.reset({size.width, size.height, 1, labels ? SampleType::U16 : SampleType::U8});
+    std::memset(into.view().data, 0, into.format().bytes());
+    for (std::size_t index = 0; index < masks.size(); ++index) {
+        const auto label = static_cast<std::uint16_t>(index + 1);
+        const std::byte inside{255};
+        fillSpans(into.view(), masks[index].spans,
+                  labels ? std::as_bytes(std::span(&label, 1)) : std::span(&inside, 1), false);
+    }
+}
+
+} // namespace txs::cpu

@@ -1,0 +1,72 @@
+#include "filters/built_in.hpp"
+#define HWY_TARGET_INCLUDE "filters/scale.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/vectors.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace txs::HWY_NAMESPACE {
+namespace {
+
+/// The factor of each lane of each slot, for as many vectors as there are channels.
+template <typename T> std::vector<float> laneFactors(const cpu::Run& run) {
+    const auto channels = static_cast<std::size_t>(run.format.channels);
+    const auto colors = static_cast<std::size_t>(run.format.colorChannels());
+    std::vector<float> factors(channels * lanes<T>);
+    std::size_t channel = 0;
+    for (std::size_t sample = 0; sample < factors.size(); ++sample) {
+        const std::size_t lane = sample % lanes<T>;
+        factors[sample - lane + lane % slots<T> * lanes<float> + lane / slots<T>] =
+            channel < colors ? run.parameters[std::min<std::size_t>(channel, 3)] : 1;
+        channel = channel + 1 == channels ? 0 : channel + 1;
+    }
+    return factors;
+}
+
+template <typename T> void scale(const cpu::Run& run) {
+    const std::vector<float> factors = laneFactors<T>(run);
+    const float* first = factors.data();
+    const float* last = first + factors.size() - lanes<T>;
+    mapVectors<T>(run, [first, last, next = first](Vec<T> samples) mutable HWY_ATTR {
+        const float* factor = next;
+        next = next == last ? first : next + lanes<T>;
+        if constexpr (isFloat<T>) {
+            return samples * load(factor);
+        } else {
+            return joinSlots<T>([&](auto slot) HWY_ATTR {
+                const Floats value = hn::ConvertTo(Tag<float>(), takeSlot<T, slot>(samples)) *
+                                     load(factor + slot * lanes<float>);
+                return nearest(hn::Min(hn::Max(value, all(0.0F)), all<float>(white<T>)));
+            });
+        }
+    });
+}
+
+} // namespace
+} // namespace txs::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace txs::filters {
+
+Definition scaleFilter() {
+    const auto multiplier = [](const char* name, const char* help) {
+        return Parameter{.name = name, .help = help, .min = -1e18, .max = 1e18, .sliderMax = 4};
+    };
+    return {.name = "scale",
+            .summary = "Multiplies each sample by a factor",
+            .parameters = {multiplier("factor", "for every colour channel"),
+                           multiplier("r", "for red, or the first channel, on top of factor"),
+                           multiplier("g", "for green, or the second channel, on top of factor"),
+                           multiplier("b", "for blue, or the third channel, on top of factor")},
+            .plan = [](const FilterStep& step, const ImageFormat& input) {
+                const auto times = [&](const char* key) {
+                    return static_cast<float>(step.values.at("factor") * step.values.at(key));
+                };
+                return pointPlan(step, input, TXS_DISPATCH_FOR(input.type, scale),
+                                 {times("r"), times("g"), times("b"), floatValue(step, "factor")});
+            }};
+}
+
+} // namespace txs::filters
+#endif

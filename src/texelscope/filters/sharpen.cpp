@@ -1,0 +1,19 @@
+#include "filters/built_in.hpp"
+
+namespace txs::filters {
+
+Definition sharpenFilter() {
+    return {.name = "sharpen",
+            .summary = "Adds the detail that a Gaussian blur takes away (an unsharp mask)",
+            .parameters = {sigmaParameter(),
+                           {.name = "amount",
+                            .help = "how much of that detail to add",
+                            .max = 20,
+                            .sliderMax = 5}},
+            .tolerance = 1,
+            .plan = [](const FilterStep& step, const ImageFormat& input) {
+                return blurPlan(step, input, floatValue(step, "amount"));
+            }};
+}
+
+} // namespace txs::filters
