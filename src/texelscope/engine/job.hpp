@@ -21,6 +21,8 @@ struct ImageOutput {
     bool folder = false;
     /// Such as ".png". Empty keeps each input's own.
     std::string extension{};
+    /// The caller has put the job through an OverwriteGuard, so the batch need not.
+    bool checked = false;
 };
 
 /// A place in a batch: everything before this frame of this input is done.

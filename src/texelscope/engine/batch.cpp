@@ -1,0 +1,203 @@
+#include "engine/batch.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+#include "engine/batch_worker.hpp"
+#include "engine/gl_thread.hpp"
+#include "engine/outputs.hpp"
+#include "io/image/image_writer.hpp"
+
+namespace txs::engine {
+namespace {
+
+/// The worker threads. They start as work turns up, so one small file starts one.
+class Crew {
+public:
+    Crew(BatchContext& context, int size)
+        : context_(context), size_(static_cast<std::size_t>(size)) {
+        if (GlThread* gl = context_.backend.gl()) {
+            gl->call([&](gpu::Device& device) {
+                context_.glRunner.emplace(context_.job, makeGlProcessor(device));
+            });
+        }
+    }
+    ~Crew() {
+        context_.schedule.stop();
+        for (std::thread& thread : threads_) {
+            thread.join();
+        }
+        if (GlThread* gl = context_.backend.gl()) {
+            gl->release([&] { context_.glRunner.reset(); });
+        }
+    }
+    Crew(const Crew&) = delete;
+    Crew& operator=(const Crew&) = delete;
+
+    /// Starts the threads that the known work can use, and rethrows what ended any of them.
+    void tend() {
+        if (context_.schedule.stopped()) {
+            const std::lock_guard lock(mutex_);
+            std::rethrow_exception(failure_);
+        }
+        try {
+            while (threads_.size() < size_ && threads_.size() < context_.schedule.unfinished()) {
+                threads_.emplace_back([this] { work(); });
+            }
+        } catch (const std::system_error&) {
+            if (threads_.empty()) {
+                throw;
+            }
+            size_ = threads_.size();
+        }
+    }
+
+private:
+    void work() {
+        try {
+            BatchWorker worker(context_);
+            while (Piece* piece = context_.schedule.take()) {
+                if (worker.process(*piece)) {
+                    context_.schedule.finish(*piece);
+                }
+            }
+        } catch (...) {
+            const std::lock_guard lock(mutex_);
+            failure_ = std::current_exception();
+            context_.schedule.stop();
+        }
+    }
+
+    BatchContext& context_;
+    std::size_t size_;
+    std::vector<std::thread> threads_;
+    std::mutex mutex_;
+    std::exception_ptr failure_;
+};
+
+/// Takes finished pieces in order: tells the observer, and writes the frames of stacks.
+class Publisher {
+public:
+    Publisher(const Job& job, const BatchObserver& observer, Timeline* timeline)
+        : job_(job), observer_(observer), timeline_(timeline), progress_{.next = job.start} {}
+
+    void publish(Piece& piece) {
+        if (piece.stack && piece.stack->abandoned) {
+            return;
+        }
+        if (piece.stack && job_.images) {
+            writeFrames(piece);
+        }
+        if (observer_.table && !piece.rows.empty()) {
+            observer_.table(piece.rows);
+        }
+        for (const FrameResult& result : piece.results) {
+            observer_.frame(result);
+        }
+        for (const std::string& message : piece.failures) {
+            if (observer_.failed) {
+                observer_.failed(message);
+            }
+        }
+        advance(piece);
+        if (observer_.progress) {
+            observer_.progress(progress_);
+        }
+    }
+
+    [[nodiscard]] const BatchProgress& progress() const { return progress_; }
+
+private:
+    /// A stack's file is written whole or not at all.
+    void writeFrames(Piece& piece) {
+        const Stack& stack = *piece.stack;
+        const std::size_t frames = stack.file->info().frames;
+        try {
+            for (const Image& image : piece.images) {
+                const CpuStage stage(timeline_, "encode", image.format().bytes());
+                if (!writer_) {
+                    const std::string path = outputPath(job_, stack.input);
+                    if (job_.images->folder) {
+                        makeFoldersFor(path);
+                    }
+                    writer_ = io::createImage(path, image.format(), frames);
+                }
+                writer_->append(image.view());
+            }
+            if (piece.last == frames && piece.failures.empty()) {
+                writer_->finish();
+            }
+        } catch (const std::exception&) {
+            piece.failures = {describeFailure(stack.path)};
+            piece.rows.clear();
+            piece.results.clear();
+        }
+        if (piece.last == frames || !piece.failures.empty()) {
+            writer_.reset();
+        }
+    }
+
+    void advance(const Piece& piece) {
+        progress_.framesDone += piece.framesDone;
+        progress_.inputsFailed += piece.failures.size();
+        progress_.stackFrames = 0;
+        if (!piece.stack) {
+            // An empty piece precedes a stack, which a resumed job may be part of the way through.
+            if (piece.last > progress_.next.input) {
+                progress_.next = {piece.last, 0};
+            }
+            return;
+        }
+        Stack& stack = *piece.stack;
+        stack.abandoned = !piece.failures.empty();
+        if (stack.abandoned || piece.last == stack.file->info().frames) {
+            progress_.next = {stack.input + 1, 0};
+        } else {
+            progress_.next = {stack.input, piece.last};
+            progress_.stackFrames = stack.file->info().frames;
+        }
+    }
+
+    const Job& job_;
+    const BatchObserver& observer_;
+    Timeline* timeline_;
+    BatchProgress progress_;
+    std::unique_ptr<io::ImageWriter> writer_;
+};
+
+} // namespace
+
+BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& observer) {
+    if (job.images && !job.images->checked) {
+        OverwriteGuard guard;
+        guard.addOutputs(job);
+        guard.checkInputs(*job.inputs);
+    }
+    if (job.table && observer.table && job.start == Position{}) {
+        observer.table(ResultTable(*job.table).header());
+    }
+
+    // A worker that waits for the GPU uses no core, so one more keeps them all busy.
+    const int workers = backend.pool().threads() + (backend.gl() ? 1 : 0);
+    Schedule schedule(job.start.input, job.inputs->size(), workers);
+    BatchContext context{job, backend, schedule, static_cast<bool>(observer.frame)};
+    Publisher publisher(job, observer, backend.timeline());
+    Crew crew(context, workers);
+    while (!schedule.empty() && !(observer.cancelled && observer.cancelled())) {
+        crew.tend();
+        if (Piece* piece = schedule.front()) {
+            publisher.publish(*piece);
+            schedule.popFront();
+        }
+    }
+    BatchProgress progress = publisher.progress();
+    progress.cancelled = !schedule.empty();
+    if (backend.gl() && backend.timeline()) {
+        backend.gl()->call([](gpu::Device& device) { device.finish(); });
+    }
+    return progress;
+}
+
+} // namespace txs::engine

@@ -1,0 +1,326 @@
+#include "engine/batch_worker.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "core/error.hpp"
+#include "engine/gl_thread.hpp"
+#include "engine/outputs.hpp"
+#include "gl/errors.hpp"
+#include "io/image/image_writer.hpp"
+
+namespace txs::engine {
+namespace {
+
+/// Long enough that handing a piece over costs nothing, short enough that cancelling is prompt.
+constexpr double pieceSeconds = 0.008;
+constexpr std::size_t pieceRowBytes = std::size_t{1} << 20;
+/// Smaller frames are not worth a place in the memory budget, or a second thread.
+constexpr std::size_t largeFrameBytes = std::size_t{1} << 20;
+
+void tune(Grain& grain, std::size_t items, double seconds) {
+    const double fitting = static_cast<double>(items) * pieceSeconds / std::max(seconds, 1e-9);
+    const std::size_t most = std::min(grain.most, 4 * items);
+    grain.items = static_cast<std::size_t>(std::clamp(fitting, 1.0, static_cast<double>(most)));
+}
+
+} // namespace
+
+std::string describeFailure(const std::string& path) {
+    try {
+        throw;
+    } catch (const std::bad_alloc&) {
+        return path + ": out of memory; free some, or lower --threads";
+    } catch (const gl::OutOfMemory& error) {
+        const std::string cause = error.what();
+        const bool advises = cause.find("--device") != std::string::npos;
+        return path + ": " + cause + (advises ? "" : "; --device cpu needs no GPU memory");
+    } catch (const std::exception& error) {
+        const std::string cause = error.what();
+        return cause.starts_with(path + ":") ? cause : path + ": " + cause;
+    }
+}
+
+BatchWorker::BatchWorker(BatchContext& context)
+    : context_(context), job_(context.job), schedule_(context.schedule),
+      timeline_(context.backend.timeline()) {
+    if (job_.table) {
+        table_.emplace(*job_.table);
+    }
+}
+
+bool BatchWorker::process(Piece& piece) {
+    const double start = nowSeconds();
+    singlyUntil_ = 0;
+    std::size_t at = piece.first;
+    try {
+        while (at < piece.last) {
+            if (piece.stack) {
+                at += processFrames(piece, at);
+            } else {
+                processFile(piece, at++);
+            }
+            const bool full = nowSeconds() - start > 4 * pieceSeconds ||
+                              (table_ && table_->bytes() > pieceRowBytes);
+            if (full && at < piece.last) {
+                schedule_.cut(piece, at);
+            }
+        }
+    } catch (const Stopped&) {
+        return false;
+    }
+    if (!piece.stack) {
+        tune(schedule_.fileGrain(), at - piece.first, nowSeconds() - start);
+    } else if (at > piece.first && meterCapacity(piece.stack->file->info().format) == 0) {
+        tune(piece.stack->grain, at - piece.first, nowSeconds() - start);
+    }
+    measureQueue(piece);
+    if (table_) {
+        piece.rows = table_->take();
+    }
+    return true;
+}
+
+void BatchWorker::processFile(Piece& piece, std::size_t input) {
+    const std::string path = job_.inputs->path(input);
+    try {
+        if (const std::string_view problem = job_.inputs->problem(input); !problem.empty()) {
+            throw Error(std::string(problem));
+        }
+        std::unique_ptr<io::ImageFile> file;
+        {
+            const CpuStage stage(timeline_, "decode (open)");
+            file = io::openImage(path, job_.read);
+        }
+        if (file->info().frames > 1) {
+            schedule_.cut(piece, input, makeStack(input, std::move(file)),
+                          input == job_.start.input ? job_.start.frame : 0);
+        } else if (job_.inputs->size() > 1 && meterCapacity(file->info().format) > 0) {
+            queueFile(piece, input, *file);
+        } else {
+            measureQueue(piece);
+            processFrame(piece, {input, 0}, path, *file);
+        }
+    } catch (const std::exception&) {
+        piece.failures.push_back(describeFailure(path));
+    }
+    dropLargeBuffers(piece);
+}
+
+std::size_t BatchWorker::processFrames(Piece& piece, std::size_t first) {
+    Stack& stack = *piece.stack;
+    const std::size_t rest = piece.last - first;
+    if (stack.abandoned) {
+        return rest;
+    }
+    const io::ImageInfo& info = stack.file->info();
+    const std::size_t run = info.uniform ? std::min(rest, meterCapacity(info.format)) : 0;
+    if (run > 0 && first >= singlyUntil_) {
+        try {
+            measureRun(piece, first, run);
+            return run;
+        } catch (const std::exception&) {
+            singlyUntil_ = first + run;
+        }
+    }
+    try {
+        processFrame(piece, {stack.input, first}, stack.path, *stack.file);
+    } catch (const std::exception&) {
+        piece.failures.push_back(describeFailure(stack.path));
+    }
+    dropLargeBuffers(piece);
+    return piece.failures.empty() ? 1 : rest;
+}
+
+std::shared_ptr<Stack> BatchWorker::makeStack(std::size_t input,
+                                              std::unique_ptr<io::ImageFile> file) const {
+    auto stack = std::make_shared<Stack>();
+    const ImageFormat& format = file->info().format;
+    if (const std::size_t capacity = meterCapacity(format)) {
+        constexpr std::size_t pieceBytes = std::size_t{16} << 20;
+        stack->grain.items =
+            std::max(capacity, std::min(stack->grain.most, pieceBytes / format.bytes()));
+    } else if (job_.images) {
+        stack->grain.most =
+            std::clamp<std::size_t>(largeFrameBytes / format.bytes(), 1, stack->grain.most);
+    }
+    stack->input = input;
+    stack->path = job_.inputs->path(input);
+    stack->file = std::move(file);
+    return stack;
+}
+
+std::size_t BatchWorker::meterCapacity(const ImageFormat& format) const {
+    const bool plain = job_.table && job_.table->sum.method == SumMethod::Reduce && !job_.images &&
+                       !job_.regions && job_.recipe.chain.empty() && !job_.recipe.fill;
+    return plain ? FrameMeter::capacity(context_.backend, format) : 0;
+}
+
+FrameMeter& BatchWorker::meter() {
+    if (!meter_) {
+        meter_ = FrameMeter::make(context_.backend);
+    }
+    return *meter_;
+}
+
+void BatchWorker::queueFile(Piece& piece, std::size_t input, io::ImageFile& file) {
+    decode(file, 0);
+    const ImageFormat& format = frame_.format();
+    if (format != queuedFormat_ || queued_.size() == meterCapacity(format)) {
+        measureQueue(piece);
+        queuedFormat_ = format;
+    }
+    std::memcpy(meter().memory() + queued_.size() * format.bytes(), frame_.view().data,
+                format.bytes());
+    queued_.push_back(input);
+}
+
+void BatchWorker::measureQueue(Piece& piece) {
+    if (queued_.empty()) {
+        return;
+    }
+    std::span<const ChannelStatistics> results;
+    try {
+        results = meter().measure(queuedFormat_, queued_.size(), job_.table->detail);
+    } catch (const std::exception&) {
+        for (const std::size_t input : queued_) {
+            piece.failures.push_back(describeFailure(job_.inputs->path(input)));
+        }
+        queued_.clear();
+    }
+    const auto channels = static_cast<std::size_t>(queuedFormat_.channels);
+    for (std::size_t i = 0; i < queued_.size(); ++i) {
+        table_->setFile(job_.inputs->path(queued_[i]));
+        addMetered(piece, {queued_[i], 0}, results.subspan(i * channels, channels));
+    }
+    queued_.clear();
+}
+
+void BatchWorker::measureRun(Piece& piece, std::size_t first, std::size_t count) {
+    Stack& stack = *piece.stack;
+    const io::ImageInfo& info = stack.file->info();
+    const std::size_t bytes = info.format.bytes();
+    std::byte* memory = meter().memory();
+    // Other decoders read back what they have written, which is slow in mapped GPU memory.
+    if (info.extension == ".npy" || !context_.backend.gl()) {
+        const CpuStage stage(timeline_, "decode", count * bytes);
+        stack.file->readFrames(first, count, memory);
+    } else {
+        for (std::size_t i = 0; i < count; ++i) {
+            decode(*stack.file, first + i);
+            std::memcpy(memory + i * bytes, frame_.view().data, bytes);
+        }
+    }
+    const auto results = meter().measure(info.format, count, job_.table->detail);
+    const auto channels = static_cast<std::size_t>(info.format.channels);
+    table_->setFile(stack.path);
+    for (std::size_t i = 0; i < count; ++i) {
+        addMetered(piece, {stack.input, first + i}, results.subspan(i * channels, channels));
+    }
+}
+
+void BatchWorker::addMetered(Piece& piece, Position at,
+                             std::span<const ChannelStatistics> channels) {
+    table_->add(at.frame, {}, channels);
+    if (context_.keepResults) {
+        piece.results.push_back(
+            {at.input, at.frame, nullptr, {Statistics(channels.begin(), channels.end())}});
+    }
+    ++piece.framesDone;
+}
+
+void BatchWorker::processFrame(Piece& piece, Position at, const std::string& path,
+                               io::ImageFile& file) {
+    // The decoded frame, and with a recipe or an output its result and a scratch copy.
+    const std::size_t bytes = file.info().format.bytes();
+    const bool copies = job_.images || !job_.recipe.chain.empty() || job_.recipe.fill;
+    const std::uint64_t cost = bytes * (copies ? 4 : 2);
+    oversized_ = cost > schedule_.workerShare();
+    if (bytes >= largeFrameBytes && !schedule_.lease(piece, cost)) {
+        throw Stopped{};
+    }
+
+    decode(file, at.frame);
+    FrameResult result{at.input, at.frame};
+    if (job_.regions) {
+        result.regions = job_.regions->regionsFor({path, frame_.format().size()});
+    }
+    const auto threads = static_cast<std::size_t>(context_.backend.pool().threads());
+    const bool crowded =
+        bytes < largeFrameBytes / 4 || (!oversized_ && 2 * schedule_.unfinished() > threads);
+    FrameOutput output = compute(result.regions, crowded);
+
+    if (job_.images && piece.stack) {
+        piece.images.push_back(Image::copyOf(output.pixels));
+    } else if (job_.images) {
+        const std::string target = outputPath(job_, at.input);
+        const CpuStage stage(timeline_, "encode", output.pixels.format.bytes());
+        if (job_.images->folder) {
+            makeFoldersFor(target);
+        }
+        io::writeImage(target, output.pixels);
+    }
+    if (table_) {
+        table_->setFile(path);
+        result.statistics = std::move(output.statistics);
+        addRows(piece, std::move(result), output.sums);
+    }
+    ++piece.framesDone;
+}
+
+void BatchWorker::decode(io::ImageFile& file, std::size_t frame) {
+    const CpuStage stage(timeline_, "decode", file.info().format.bytes());
+    file.read(frame, frame_);
+}
+
+FrameOutput BatchWorker::compute(const std::shared_ptr<const io::RegionSet>& regions,
+                                 bool crowded) {
+    if (GlThread* gl = context_.backend.gl()) {
+        FrameOutput output;
+        gl->call([&](gpu::Device&) {
+            output = context_.glRunner->run(frame_.view(), regions);
+            if (job_.images) {
+                downloaded_.reset(output.pixels.format);
+                copyPixels(output.pixels, downloaded_.view());
+                output.pixels = downloaded_.view();
+            }
+        });
+        return output;
+    }
+    // While there are frames for every worker, each keeps to its own core.
+    if (!cpuRunner_ || runnerHasAllThreads_ == crowded) {
+        runnerHasAllThreads_ = !crowded;
+        cpuRunner_.emplace(
+            job_, makeCpuProcessor(crowded ? oneThread_ : context_.backend.pool(), timeline_));
+    }
+    return cpuRunner_->run(frame_.view(), regions);
+}
+
+void BatchWorker::addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums) {
+    if (!sums.empty()) {
+        table_->add(result.frame, sums);
+    }
+    for (std::size_t i = 0; sums.empty() && i < result.statistics.size(); ++i) {
+        table_->add(result.frame,
+                    result.regions ? result.regions->regions[i].name : std::string_view(),
+                    result.statistics[i]);
+    }
+    if (context_.keepResults) {
+        piece.results.push_back(std::move(result));
+    }
+}
+
+void BatchWorker::dropLargeBuffers(Piece& piece) {
+    if (oversized_) {
+        oversized_ = false;
+        cpuRunner_.reset();
+        frame_ = {};
+        downloaded_ = {};
+    }
+    if (piece.leased > 0 && piece.images.empty()) {
+        schedule_.release(piece);
+    }
+}
+
+} // namespace txs::engine

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/frame_meter.hpp"
+#include "engine/frame_runner.hpp"
+#include "engine/schedule.hpp"
+
+namespace txs::engine {
+
+/// What the workers of one batch share.
+struct BatchContext {
+    const Job& job;
+    Backend& backend;
+    Schedule& schedule;
+    bool keepResults = false;
+    /// On GL, the one runner, which is used on the GL thread only.
+    std::optional<FrameRunner> glRunner{};
+};
+
+/// The exception being handled, as one line that starts with the input's path.
+std::string describeFailure(const std::string& path);
+
+/// One thread's part in a batch: it decodes, computes, formats and encodes whole pieces, and keeps
+/// its buffers from one to the next.
+class BatchWorker {
+public:
+    explicit BatchWorker(BatchContext& context);
+
+    /// False if the batch was stopped, which leaves the piece unfinished.
+    bool process(Piece& piece);
+
+private:
+    struct Stopped {};
+
+    void processFile(Piece& piece, std::size_t input);
+    /// Returns how many frames it dealt with.
+    std::size_t processFrames(Piece& piece, std::size_t first);
+    std::shared_ptr<Stack> makeStack(std::size_t input, std::unique_ptr<io::ImageFile> file) const;
+
+    /// How many such frames go through the meter at once. 0 if this job cannot use it.
+    [[nodiscard]] std::size_t meterCapacity(const ImageFormat& format) const;
+    FrameMeter& meter();
+    void queueFile(Piece& piece, std::size_t input, io::ImageFile& file);
+    void measureQueue(Piece& piece);
+    void measureRun(Piece& piece, std::size_t first, std::size_t count);
+    void addMetered(Piece& piece, Position at, std::span<const ChannelStatistics> channels);
+
+    void processFrame(Piece& piece, Position at, const std::string& path, io::ImageFile& file);
+    void decode(io::ImageFile& file, std::size_t frame);
+    FrameOutput compute(const std::shared_ptr<const io::RegionSet>& regions, bool crowded);
+    void addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums);
+    void dropLargeBuffers(Piece& piece);
+
+    BatchContext& context_;
+    const Job& job_;
+    Schedule& schedule_;
+    Timeline* timeline_;
+    std::optional<ResultTable> table_;
+    Image frame_;
+    Image downloaded_;
+    /// The frame in hand is too large for every worker to keep one.
+    bool oversized_ = false;
+
+    ThreadPool oneThread_{1};
+    std::optional<FrameRunner> cpuRunner_;
+    bool runnerHasAllThreads_ = false;
+
+    std::unique_ptr<FrameMeter> meter_;
+    /// The single-frame inputs that wait in the meter.
+    std::vector<std::size_t> queued_;
+    ImageFormat queuedFormat_;
+    /// Frames before this are read one at a time, to find the one that spoiled a run.
+    std::size_t singlyUntil_ = 0;
+};
+
+} // namespace txs::engine

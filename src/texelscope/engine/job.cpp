@@ -1,0 +1,58 @@
+#include "engine/job.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "io/file.hpp"
+#include "io/text.hpp"
+
+namespace txs::engine {
+namespace {
+
+class ProjectRegions : public io::RegionSource {
+public:
+    explicit ProjectRegions(const Project& project)
+        : set_(std::make_shared<io::RegionSet>(
+              io::RegionSet{project.regions, project.imageSize, project.image})) {}
+
+    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
+        if (set_->imageSize && target.size && *set_->imageSize != *target.size) {
+            throw FileError(target.imagePath,
+                            fmt::format("the image is {}x{}, but the regions were drawn on {}x{}; "
+                                        "texelscope run --rescale scales them to fit",
+                                        target.size->width, target.size->height,
+                                        set_->imageSize->width, set_->imageSize->height));
+        }
+        return set_;
+    }
+
+private:
+    std::shared_ptr<const io::RegionSet> set_;
+};
+
+} // namespace
+
+Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs) {
+    Job job{.inputs = std::move(inputs), .recipe = project.recipe, .table = TableSpec{}};
+    if (!project.regions.empty()) {
+        job.regions = std::make_shared<ProjectRegions>(project);
+    }
+    return job;
+}
+
+void loadShaderSource(FilterStep& step) {
+    step.source = io::decodeText(io::readFile(step.file));
+    if (step.source.empty()) {
+        throw FileError(step.file, "the shader file is empty; write its entry point first");
+    }
+}
+
+void loadShaderSources(FilterChain& chain) {
+    for (FilterStep& step : chain) {
+        if (step.enabled && step.name == "shader") {
+            loadShaderSource(step);
+        }
+    }
+}
+
+} // namespace txs::engine

@@ -1,0 +1,110 @@
+#include "engine/posix_files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include <dirent.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/error.hpp"
+
+namespace txs::engine {
+namespace {
+
+std::string lastSystemError() {
+    return std::generic_category().message(errno);
+}
+
+} // namespace
+
+FileStatus fileStatus(const std::string& path) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) {
+        return {};
+    }
+    return {.kind = S_ISREG(status.st_mode)   ? FileKind::File
+                    : S_ISDIR(status.st_mode) ? FileKind::Folder
+                                              : FileKind::Other,
+            .identity = {status.st_dev, status.st_ino},
+            .bytes = static_cast<std::uint64_t>(status.st_size),
+            .modifiedNanoseconds = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+std::optional<std::string> realPath(const std::string& path) {
+    const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
+    return real ? std::optional<std::string>(real.get()) : std::nullopt;
+}
+
+void readFolder(const std::string& path,
+                const std::function<void(std::string_view, FileKind)>& visit) {
+    const auto failure = [&] {
+        return FileError(path, "cannot list the folder: " + lastSystemError() +
+                                   "; check its permissions");
+    };
+    const std::unique_ptr<DIR, void (*)(DIR*)> folder(::opendir(path.c_str()),
+                                                      [](DIR* open) { ::closedir(open); });
+    if (!folder) {
+        throw failure();
+    }
+    errno = 0;
+    for (; const dirent* entry = ::readdir(folder.get()); errno = 0) {
+        if (entry->d_name[0] != '.') {
+            visit(entry->d_name, entry->d_type == DT_REG
+                                     ? FileKind::File
+                                     : fileStatus(path + "/" + entry->d_name).kind);
+        }
+    }
+    if (errno != 0) {
+        throw failure();
+    }
+}
+
+void makeFoldersFor(const std::string& file) {
+    const std::size_t slash = file.rfind('/');
+    if (slash == std::string::npos || slash == 0) {
+        return;
+    }
+    const std::string folder = file.substr(0, slash);
+    if (fileStatus(folder).kind == FileKind::Folder) {
+        return;
+    }
+    makeFoldersFor(folder);
+    if (::mkdir(folder.c_str(), 0777) != 0) {
+        const std::string cause = lastSystemError();
+        // Another thread may have made it meanwhile.
+        if (fileStatus(folder).kind != FileKind::Folder) {
+            throw FileError(folder, "cannot make the folder: " + cause + "; choose another output");
+        }
+    }
+}
+
+std::string readStandardInput() {
+    std::string text;
+    std::array<char, 65536> block{};
+    while (const ssize_t got = ::read(STDIN_FILENO, block.data(), block.size())) {
+        if (got > 0) {
+            text.append(block.data(), static_cast<std::size_t>(got));
+        } else if (errno != EINTR) {
+            throw FileError("standard input", "cannot be read: " + lastSystemError());
+        }
+    }
+    return text;
+}
+
+std::uint64_t usableMemory() {
+    auto bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+        if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) {
+            bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
+        }
+    }
+    return bytes;
+}
+
+} // namespace txs::engine

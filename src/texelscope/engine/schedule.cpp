@@ -1,0 +1,123 @@
+#include "engine/schedule.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "engine/posix_files.hpp"
+
+namespace txs::engine {
+
+Schedule::Schedule(std::size_t firstInput, std::size_t inputs, int workers)
+    : workers_(static_cast<std::size_t>(workers)),
+      budget_(std::min(usableMemory() / 4, std::uint64_t{1} << 30)) {
+    if (firstInput < inputs) {
+        pieces_.push_back({.first = firstInput, .last = inputs});
+    }
+}
+
+Piece* Schedule::take() {
+    const std::size_t window = 4 * workers_;
+    std::unique_lock lock(mutex_);
+    for (; !stopped_ && !pieces_.empty(); forWorkers_.wait(lock)) {
+        auto waiting = pieces_.begin();
+        std::size_t ahead = 0;
+        for (; waiting != pieces_.end() && waiting->state != Piece::State::Waiting; ++waiting) {
+            ++ahead;
+        }
+        if (waiting == pieces_.end() || ahead >= window) {
+            continue;
+        }
+        const Stack* stack = waiting->stack.get();
+        const std::size_t end = waiting->first + (stack ? stack->grain : fileGrain_).items;
+        if (end < waiting->last && !(stack && stack->abandoned)) {
+            waiting = pieces_.insert(waiting, {.first = std::exchange(waiting->first, end),
+                                               .last = end,
+                                               .stack = waiting->stack});
+        }
+        waiting->state = Piece::State::Running;
+        return &*waiting;
+    }
+    return nullptr;
+}
+
+void Schedule::cut(Piece& piece, std::size_t at, std::shared_ptr<Stack> found,
+                   std::size_t firstFrame) {
+    const std::lock_guard lock(mutex_);
+    const auto next = std::next(std::find_if(pieces_.begin(), pieces_.end(),
+                                             [&](const Piece& other) { return &other == &piece; }));
+    const std::size_t rest = found ? at + 1 : at;
+    if (found) {
+        const std::size_t frames = found->file->info().frames;
+        pieces_.insert(
+            next,
+            {.first = std::min(firstFrame, frames), .last = frames, .stack = std::move(found)});
+    }
+    if (rest < piece.last) {
+        pieces_.insert(next, {.first = rest, .last = piece.last, .stack = piece.stack});
+    }
+    piece.last = at;
+    forWorkers_.notify_all();
+    forConsumer_.notify_one();
+}
+
+void Schedule::finish(Piece& piece) {
+    const std::lock_guard lock(mutex_);
+    piece.state = Piece::State::Done;
+    if (&piece == &pieces_.front()) {
+        forConsumer_.notify_one();
+    }
+}
+
+bool Schedule::lease(Piece& piece, std::uint64_t bytes) {
+    std::unique_lock lock(mutex_);
+    forWorkers_.wait(
+        lock, [&] { return stopped_ || leased_ + bytes <= budget_ || &piece == &pieces_.front(); });
+    leased_ += bytes;
+    piece.leased += bytes;
+    return !stopped_;
+}
+
+void Schedule::release(Piece& piece) {
+    const std::lock_guard lock(mutex_);
+    leased_ -= std::exchange(piece.leased, 0);
+    forWorkers_.notify_all();
+}
+
+std::size_t Schedule::unfinished() const {
+    const std::lock_guard lock(mutex_);
+    std::size_t items = 0;
+    for (const Piece& piece : pieces_) {
+        items += piece.state == Piece::State::Done ? 0 : piece.last - piece.first;
+    }
+    return items;
+}
+
+Piece* Schedule::front() {
+    std::unique_lock lock(mutex_);
+    const auto done = [&] { return pieces_.front().state == Piece::State::Done; };
+    if (!done()) {
+        forConsumer_.wait_for(lock, std::chrono::milliseconds(50));
+    }
+    return done() ? &pieces_.front() : nullptr;
+}
+
+void Schedule::popFront() {
+    const std::lock_guard lock(mutex_);
+    leased_ -= pieces_.front().leased;
+    pieces_.pop_front();
+    forWorkers_.notify_all();
+}
+
+bool Schedule::empty() const {
+    const std::lock_guard lock(mutex_);
+    return pieces_.empty();
+}
+
+void Schedule::stop() {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+    forWorkers_.notify_all();
+}
+
+} // namespace txs::engine

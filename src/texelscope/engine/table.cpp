@@ -1,0 +1,226 @@
+#include "engine/table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace txs::engine {
+namespace {
+
+constexpr std::size_t numberRoom = 32;
+
+char* writeNumber(char* out, double value) {
+    if (std::isnan(value)) {
+        return std::copy_n("nan", 3, out);
+    }
+    // The shortest form of 100000 is 1e+05, and whole numbers print in full.
+    if (std::abs(value) < 0x1p63) {
+        const auto whole = static_cast<std::int64_t>(value);
+        if (static_cast<double>(whole) == value) {
+            return std::to_chars(out, out + numberRoom, whole).ptr;
+        }
+    }
+    return std::to_chars(out, out + numberRoom, value).ptr;
+}
+
+/// The length of the UTF-8 sequence that `text` starts with, or 0 if it is not one.
+std::size_t utf8Length(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
+        return 0;
+    }
+    std::uint32_t code = lead & (0x7FU >> length);
+    for (const char next : text.substr(1, length - 1)) {
+        if ((next & 0xC0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | static_cast<std::uint32_t>(next & 0x3F);
+    }
+    constexpr std::array<std::uint32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
+    const bool valid = code >= smallest[length] && code <= 0x10FFFF && code >> 11 != 0x1B;
+    return valid ? length : 0;
+}
+
+std::string csvText(std::string_view text) {
+    const bool formula =
+        !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos;
+    std::string cell = formula ? "'" : "";
+    const auto special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
+    if (std::none_of(text.begin(), text.end(), special)) {
+        return std::move(cell.append(text));
+    }
+    for (const char letter : text) {
+        cell.append(letter == '"' ? 2 : 1, letter);
+    }
+    return '"' + cell + '"';
+}
+
+std::vector<std::string_view> resultColumns(const TableSpec& spec) {
+    if (spec.detail == Detail::Full) {
+        return {"file", "frame", "region", "channel", "count",
+                "sum",  "mean",  "min",    "max",     "stddev"};
+    }
+    if (isExact(spec.sum.method)) {
+        return {"file", "frame", "channel", "count", "sum", "mean"};
+    }
+    return {"file", "frame", "channel", "count", "sum", "mean", "method", "low", "high"};
+}
+
+} // namespace
+
+std::string formatNumber(double value) {
+    std::array<char, numberRoom> text{};
+    return {text.data(), writeNumber(text.data(), value)};
+}
+
+std::string jsonString(std::string_view text) {
+    std::string quoted = "\"";
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto letter = static_cast<unsigned char>(text[at]);
+        if (letter == '"' || letter == '\\') {
+            quoted.append(1, '\\') += text[at];
+        } else if (letter < 0x20) {
+            quoted += fmt::format("\\u{:04x}", letter);
+        } else if (letter < 0x80) {
+            quoted += text[at];
+        } else if (const std::size_t length = utf8Length(text.substr(at))) {
+            quoted += text.substr(at, length);
+            at += length - 1;
+        } else {
+            quoted += "\\ufffd";
+        }
+    }
+    return std::move(quoted += '"');
+}
+
+TableWriter::TableWriter(TableFormat format, const std::vector<std::string_view>& columns)
+    : format_(format) {
+    for (const std::string_view column : columns) {
+        if (format == TableFormat::Csv) {
+            leads_.emplace_back(leads_.empty() ? "" : ",");
+            header_.append(leads_.back()).append(column);
+        } else {
+            leads_.push_back(fmt::format("{}{}:", leads_.empty() ? '{' : ',', jsonString(column)));
+        }
+    }
+    if (format == TableFormat::Csv) {
+        header_ += '\n';
+    }
+}
+
+TableWriter& TableWriter::integer(std::uint64_t value) {
+    char* out = beginCell(numberRoom);
+    return endCell(std::to_chars(out, out + numberRoom, value).ptr);
+}
+
+TableWriter& TableWriter::number(double value) {
+    if (format_ == TableFormat::JsonLines && !std::isfinite(value)) {
+        return text(formatNumber(value));
+    }
+    return endCell(writeNumber(beginCell(numberRoom), value));
+}
+
+TableWriter& TableWriter::blank() {
+    return cell(format_ == TableFormat::Csv ? "" : "null");
+}
+
+std::string TableWriter::encode(std::string_view value) const {
+    return format_ == TableFormat::Csv ? csvText(value) : jsonString(value);
+}
+
+TableWriter& TableWriter::cell(std::string_view encoded) {
+    return endCell(std::copy(encoded.begin(), encoded.end(), beginCell(encoded.size())));
+}
+
+std::string TableWriter::take() {
+    std::string rows = buffer_.substr(0, used_);
+    used_ = 0;
+    return rows;
+}
+
+char* TableWriter::beginCell(std::size_t room) {
+    const std::string& lead = leads_[column_];
+    const std::size_t needed = used_ + lead.size() + room + sizeof("}\n");
+    if (needed > buffer_.size()) {
+        buffer_.resize(2 * needed);
+    }
+    char* out = buffer_.data() + used_;
+    if (lead.size() == 1) {
+        *out = lead[0];
+        return out + 1;
+    }
+    return std::copy(lead.begin(), lead.end(), out);
+}
+
+TableWriter& TableWriter::endCell(char* end) {
+    if (++column_ == leads_.size()) {
+        column_ = 0;
+        if (format_ == TableFormat::JsonLines) {
+            *end++ = '}';
+        }
+        *end++ = '\n';
+    }
+    used_ = static_cast<std::size_t>(end - buffer_.data());
+    return *this;
+}
+
+ResultTable::ResultTable(const TableSpec& spec)
+    : spec_(spec), writer_(spec.format, resultColumns(spec)) {}
+
+void ResultTable::add(std::size_t frame, std::string_view region,
+                      std::span<const ChannelStatistics> channels) {
+    const bool full = spec_.detail == Detail::Full;
+    const std::string name = full ? writer_.encode(region) : std::string();
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        const ChannelStatistics& channel = channels[index];
+        writer_.cell(file_).integer(frame);
+        if (full) {
+            writer_.cell(name);
+        }
+        writer_.integer(index);
+        addTotals(channel);
+        if (full) {
+            addIf(channel.count > 0, channel.min);
+            addIf(channel.count > 0, channel.max);
+            addIf(channel.count > static_cast<std::uint64_t>(spec_.ddof),
+                  channel.stddev(spec_.ddof));
+        }
+    }
+}
+
+void ResultTable::add(std::size_t frame, std::span<const ChannelSum> channels) {
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        const ChannelSum& channel = channels[index];
+        writer_.cell(file_).integer(frame).integer(index);
+        addTotals(channel.total);
+        if (!isExact(spec_.sum.method)) {
+            writer_.text(toString(spec_.sum.method));
+            addIf(channel.total.count > 0, channel.low);
+            addIf(channel.total.count > 0, channel.high);
+        }
+    }
+}
+
+void ResultTable::addTotals(const ChannelStatistics& channel) {
+    writer_.integer(channel.count);
+    if (channel.integral) {
+        writer_.integer(channel.integerSum);
+    } else {
+        writer_.number(channel.floatSum);
+    }
+    addIf(channel.count > 0, channel.mean());
+}
+
+void ResultTable::addIf(bool known, double value) {
+    if (known) {
+        writer_.number(value);
+    } else {
+        writer_.blank();
+    }
+}
+
+} // namespace txs::engine
