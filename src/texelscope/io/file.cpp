@@ -185,6 +185,17 @@ Buffer InputFile::takeAll() {
     return all;
 }
 
+void FileWindow::moveTo(std::uint64_t offset, std::size_t size) {
+    if (size > block_.size()) {
+        block_ = Buffer(size);
+    }
+    const std::uint64_t left = file_.size() - std::min(offset, file_.size());
+    const std::size_t count = std::clamp<std::uint64_t>(left, size, block_.size());
+    start_ = end_ = offset;
+    file_.read(offset, count, block_.data());
+    end_ += count;
+}
+
 std::string readFile(const std::string& path) {
     const InputFile file(path);
     try {

@@ -59,6 +59,28 @@ private:
     int descriptor_ = -1;
 };
 
+/// Serves small reads, mostly in rising order, from one block of a file.
+class FileWindow {
+public:
+    FileWindow(const InputFile& file, std::size_t blockBytes) : file_(file), block_(blockBytes) {}
+
+    /// Valid until the next call.
+    const std::uint8_t* at(std::uint64_t offset, std::size_t size) {
+        if (offset < start_ || offset > end_ || size > end_ - offset) {
+            moveTo(offset, size);
+        }
+        return block_.data() + (offset - start_);
+    }
+
+private:
+    void moveTo(std::uint64_t offset, std::size_t size);
+
+    const InputFile& file_;
+    Buffer block_;
+    std::uint64_t start_ = 0;
+    std::uint64_t end_ = 0;
+};
+
 /// The whole file. Throws FileError.
 std::string readFile(const std::string& path);
 

@@ -86,6 +86,12 @@ void requireBytes(std::uint64_t needed, std::uint64_t present) {
     }
 }
 
+void requirePlausible(std::uint64_t decodedBytes, std::uint64_t present, std::uint64_t bestRatio) {
+    if (decodedBytes > std::uint64_t{16} << 20) {
+        requireBytes(decodedBytes / bestRatio, present);
+    }
+}
+
 Decoder::Decoder(InputFile&& file, const ReadOptions& options)
     : file_(std::move(file)), orient_(options.orient), warn_(options.warn) {}
 
@@ -111,13 +117,14 @@ void Decoder::checkRange(std::size_t first, std::size_t count) const {
 
 void Decoder::read(std::size_t frame, Image& into) try {
     checkRange(frame, 1);
-    if (orientation_ == 1) {
+    const int orientation = orient_ ? storedOrientation(frame) : 1;
+    if (orientation == 1) {
         decode(frame, into);
         return;
     }
     Image stored;
     decode(frame, stored);
-    turnUpright(stored.view(), orientation_, into);
+    turnUpright(stored.view(), orientation, into);
 } catch (...) {
     rethrowNaming(file_.name());
 }

@@ -37,6 +37,14 @@ ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64
 /// Refuses a header whose pixels need at least `needed` bytes of a file that has only `present`.
 void requireBytes(std::uint64_t needed, std::uint64_t present);
 
+inline constexpr std::uint64_t bestDeflateRatio = 1032;
+inline constexpr std::uint64_t bestLzwRatio = 2731;
+
+/// Refuses over 16 MiB of pixels that a file of `present` bytes could not hold at `bestRatio`. The
+/// default is for codecs with no known best, and is twice what Zstandard makes of zeros.
+void requirePlausible(std::uint64_t decodedBytes, std::uint64_t present,
+                      std::uint64_t bestRatio = 65536);
+
 /// What every format shares: messages, the one warning, orientation and frame numbers.
 class Decoder : public ImageFile {
 public:
@@ -51,6 +59,11 @@ protected:
     virtual void decode(std::size_t frame, Image& into) = 0;
     /// For a format that can do better than one `decode` and one copy a frame.
     virtual void decodeFrames(std::size_t first, std::size_t count, std::byte* into);
+
+    /// For a format in which frames can differ.
+    [[nodiscard]] virtual int storedOrientation(std::size_t /*frame*/) const {
+        return orientation_;
+    }
 
     /// Ends every constructor. `stored` is before the EXIF `orientation` is applied.
     void publish(const ImageInfo& stored, int orientation = 1);
@@ -71,6 +84,10 @@ private:
 };
 
 using OpenFormat = std::unique_ptr<ImageFile>(InputFile&& file, const ReadOptions& options);
-OpenFormat openNpy, openPng;
+OpenFormat openBmp, openGif, openHdr, openJpeg, openNpy, openPng, openPnm, openTga, openTiff,
+    openWebp;
+
+using RecogniseFormat = bool(std::string_view head);
+RecogniseFormat looksLikeBmp, looksLikePnm, looksLikeTga, looksLikeTiff;
 
 } // namespace txs::io

@@ -14,15 +14,28 @@ namespace {
 
 struct ReadableFormat {
     std::string_view extensions;
-    bool (*recognises)(std::string_view head);
     OpenFormat* open;
+    /// How every such file starts.
+    std::string_view signature;
+    RecogniseFormat* recognises = nullptr;
 };
 
+bool isWebpContainer(std::string_view head) {
+    return head.size() >= 12 && head.substr(8, 4) == "WEBP";
+}
+
 constexpr std::array readableFormats{
-    ReadableFormat{".png", [](std::string_view head) { return head.starts_with("\x89PNG"); },
-                   openPng},
-    ReadableFormat{".npy", [](std::string_view head) { return head.starts_with(npySignature); },
-                   openNpy},
+    ReadableFormat{".png", openPng, "\x89PNG"},
+    ReadableFormat{jpegExtensions, openJpeg, "\xFF\xD8\xFF"},
+    ReadableFormat{".npy", openNpy, npySignature},
+    ReadableFormat{tiffExtensions, openTiff, "", looksLikeTiff},
+    ReadableFormat{".webp", openWebp, "RIFF", isWebpContainer},
+    ReadableFormat{".gif", openGif, "GIF8"},
+    ReadableFormat{".bmp .dib", openBmp, "", looksLikeBmp},
+    ReadableFormat{".pnm .pbm .pgm .ppm .pam .pfm", openPnm, "", looksLikePnm},
+    ReadableFormat{".hdr", openHdr, "#?R"},
+    // Last, because it has no signature.
+    ReadableFormat{".tga", openTga, "", looksLikeTga},
 };
 
 std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& options) {
@@ -30,7 +43,8 @@ std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& op
         throw BadImage("the file is empty; copy or export it again");
     }
     for (const ReadableFormat& format : readableFormats) {
-        if (format.recognises(file.head())) {
+        if (file.head().starts_with(format.signature) &&
+            (format.recognises == nullptr || format.recognises(file.head()))) {
             return format.open(std::move(file), options);
         }
     }

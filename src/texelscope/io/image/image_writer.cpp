@@ -45,6 +45,17 @@ constexpr WritableFormat pngFormat{".png", encodePngFrame, "u8 u16", "1234"};
 constexpr std::array writableFormats{
     pngFormat,
     WritableFormat{".npy", encodeNpyFrame, "u8 u16 f32", "", true},
+    WritableFormat{tiffExtensions, encodeTiffFrame, "u8 u16 f32", "", true},
+    WritableFormat{jpegExtensions, encodeJpegFrame, "u8", "13", false, 65500},
+    WritableFormat{".webp", encodeWebpFrame, "u8", "1234", false, 16383},
+    WritableFormat{".bmp .dib", encodeBmpFrame, "u8", "134", false, 1 << 24},
+    WritableFormat{".tga", encodeTgaFrame, "u8", "1234", false, 65535},
+    WritableFormat{".pbm", encodePbmFrame, "u8", "1"},
+    WritableFormat{".pgm", encodePnmFrame, "u8 u16", "1"},
+    WritableFormat{".ppm .pnm", encodePnmFrame, "u8 u16", "13"},
+    WritableFormat{".pam", encodePamFrame, "u8 u16", "1234"},
+    WritableFormat{".pfm", encodePfmFrame, "f32", "13"},
+    WritableFormat{".hdr", encodeHdrFrame, "f32", "13", false, 1 << 24},
     WritableFormat{rawMaskExtensions, encodeRawFrame, "u8", "1"},
 };
 

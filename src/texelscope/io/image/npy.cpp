@@ -13,29 +13,6 @@
 namespace txs::io {
 namespace {
 
-constexpr std::size_t npyBlockBytes = std::size_t{64} << 10;
-
-/// Serves small reads, mostly in rising order, from one block of a file.
-class FileWindow {
-public:
-    explicit FileWindow(const InputFile& file) : file_(file) {}
-
-    const std::uint8_t* at(std::uint64_t offset, std::size_t size) {
-        if (offset < start_ || offset + size > end_) {
-            start_ = offset;
-            end_ = std::min(offset + block_.size(), file_.size());
-            file_.read(start_, end_ - start_, block_.data());
-        }
-        return block_.data() + (offset - start_);
-    }
-
-private:
-    const InputFile& file_;
-    Buffer block_{npyBlockBytes};
-    std::uint64_t start_ = 0;
-    std::uint64_t end_ = 0;
-};
-
 class NpyFile final : public Decoder {
 public:
     NpyFile(InputFile&& input, const ReadOptions& options)
@@ -87,18 +64,9 @@ private:
     }
 
     void readPacked(std::uint64_t firstSample, std::size_t count, std::byte* into) {
-        const std::size_t size = layout_.type.bytes;
-        const std::uint64_t offset = layout_.dataOffset + firstSample * size;
-        if (layout_.type.native()) {
-            file().read(offset, count * size, into);
-            return;
-        }
-        const std::size_t perBlock = std::min(count, npyBlockBytes / size);
-        Buffer block(perBlock * size);
-        for (std::size_t done = 0; done < count; done += perBlock) {
-            const std::size_t now = std::min(perBlock, count - done);
-            file().read(offset + done * size, now * size, block.data());
-            convert(block.data(), now, into + done * bytesPerSample(layout_.format.type));
+        const std::uint64_t offset = layout_.dataOffset + firstSample * layout_.type.bytes;
+        if (!readSamples(file(), offset, layout_.type, count, into)) {
+            warnOnce(layout_.type.lossWarning());
         }
     }
 
@@ -153,7 +121,7 @@ private:
         const std::vector<Move> starts = frameStarts(first, count);
         const std::size_t size = layout_.type.bytes;
         Buffer result(count * frameSamples_ * size);
-        FileWindow window(file());
+        FileWindow window(file(), std::size_t{64} << 10);
         for (std::uint64_t i = 0; i < outer.length; ++i) {
             for (std::uint64_t j = 0; j < middle.length; ++j) {
                 for (std::uint64_t k = 0; k < inner.length; ++k) {

@@ -55,7 +55,6 @@ public:
         : Decoder(std::move(input), options),
           header_(readPngHeader(file().head(), options.maxPixels)), bytes_(file().takeAll()),
           chunks_(readPngChunks(bytes_)) {
-        constexpr std::size_t bestDeflateRatio = 1032;
         for (const PngPass& pass : passes()) {
             filteredBytes_ += pass.rows(header_.format) * (1 + rowBytes(pass));
         }

@@ -133,6 +133,44 @@ bool convertSamples(const std::uint8_t* from, StoredType type, std::size_t count
     return true;
 }
 
+bool readSamples(const InputFile& file, std::uint64_t offset, StoredType type, std::size_t count,
+                 std::byte* to) {
+    if (type.native()) {
+        file.read(offset, count * type.bytes, to);
+        return true;
+    }
+    const std::size_t perBlock = std::min(count, (std::size_t{64} << 10) / type.bytes);
+    Buffer block(perBlock * type.bytes);
+    bool same = true;
+    for (std::size_t done = 0; done < count; done += perBlock) {
+        const std::size_t now = std::min(perBlock, count - done);
+        file.read(offset + done * type.bytes, now * type.bytes, block.data());
+        same &= convertSamples(block.data(), type, now, to + done * bytesPerSample(type.readAs()));
+    }
+    return same;
+}
+
+void copyStrided(const void* from, std::size_t fromStep, void* to, std::size_t toStep,
+                 std::size_t size, std::size_t count) {
+    // A constant size turns each copy into one move.
+    const auto copy = [=](auto bytes) {
+        for (std::size_t i = 0; i < count; ++i) {
+            std::memcpy(static_cast<std::byte*>(to) + i * toStep,
+                        static_cast<const std::byte*>(from) + i * fromStep, bytes);
+        }
+    };
+    switch (size) {
+    case 1:
+        return copy(std::integral_constant<std::size_t, 1>());
+    case 2:
+        return copy(std::integral_constant<std::size_t, 2>());
+    case 4:
+        return copy(std::integral_constant<std::size_t, 4>());
+    default:
+        return copy(size);
+    }
+}
+
 void swapSampleBytes(const void* from, std::size_t sampleBytes, std::size_t count, void* to) {
     if (sampleBytes == 2) {
         swapWords<std::uint16_t>(from, count, to);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/image.hpp"
+#include "io/file.hpp"
 
 namespace txs::io {
 
@@ -25,6 +26,14 @@ struct StoredType {
 
 /// Returns false if a value changed.
 bool convertSamples(const std::uint8_t* from, StoredType type, std::size_t count, std::byte* to);
+
+/// The same from a file: one bare read for a native type, and a block at a time for any other.
+bool readSamples(const InputFile& file, std::uint64_t offset, StoredType type, std::size_t count,
+                 std::byte* to);
+
+/// Copies `count` items of `size` bytes, which lie a step apart on each side.
+void copyStrided(const void* from, std::size_t fromStep, void* to, std::size_t toStep,
+                 std::size_t size, std::size_t count);
 
 /// Reverses the bytes of each of `count` samples. `from` may be `to`.
 void swapSampleBytes(const void* from, std::size_t sampleBytes, std::size_t count, void* to);

@@ -1,0 +1,149 @@
+#include "io/image/tiff_blocks.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/image/bytes.hpp"
+#include "io/image/decoder.hpp"
+
+namespace txs::io {
+namespace {
+
+class TiffBlockReader {
+public:
+    TiffBlockReader(const TiffHandle& tiff, const TiffPage& page, MutableImageView into)
+        : tiff_(tiff), page_(page), into_(into), tiled_(TIFFIsTiled(tiff.get()) != 0),
+          bits_(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)),
+          planes_(tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE
+                      ? page.directory.samples
+                      : 1),
+          samples_(page.directory.samples / planes_),
+          width_(tiled_ ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.directory.width),
+          height_(tiled_ ? tiff.field<std::uint32_t>(TIFFTAG_TILELENGTH)
+                         : std::min(tiff.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP),
+                                    page.directory.height)),
+          rowBytes_(divideRoundingUp(width_ * samples_ * bits_, 8)) {
+        const auto expected =
+            tiled_ ? TIFFTileRowSize64(tiff.get()) : TIFFScanlineSize64(tiff.get());
+        if (width_ == 0 || height_ == 0 || rowBytes_ != expected ||
+            std::bit_ceil(divideRoundingUp(bits_, 8)) != page.type.bytes) {
+            failDamaged("the TIFF's strips or tiles do not fit its samples");
+        }
+    }
+
+    bool readAll(std::uint64_t fileSize) {
+        const TiffDirectory& page = page_.directory;
+        const std::uint64_t blockBytes = saturatingProduct(rowBytes_, height_);
+        if (tiled_) {
+            requireTiffRoom(page.compression, blockBytes, fileSize);
+        }
+        const bool direct = !tiled_ && planes_ == 1 && page_.type.native() && !packed();
+        if (!direct) {
+            const std::size_t rowSamples = std::min<std::size_t>(width_, page.width) * samples_;
+            block_ = Buffer(blockBytes);
+            widened_ = Buffer(rowSamples * page_.type.bytes);
+            converted_ = Buffer(rowSamples * sizeof(float));
+        }
+        std::uint32_t index = 0;
+        for (std::size_t plane = 0; plane < planes_; ++plane) {
+            for (std::size_t top = 0; top < page.height; top += height_) {
+                const std::size_t rows = std::min(height_, page.height - top);
+                for (std::size_t left = 0; left < page.width; left += width_) {
+                    auto* row = into_.row<std::uint8_t>(static_cast<int>(top));
+                    readBlock(index++, direct ? row : block_.data(),
+                              tiled_ ? blockBytes : rows * rowBytes_);
+                    if (!direct) {
+                        placeBlock(row, left, plane, rows);
+                    }
+                }
+            }
+        }
+        return unchanged_;
+    }
+
+private:
+    [[nodiscard]] bool packed() const { return bits_ != page_.type.bytes * 8; }
+
+    void readBlock(std::uint32_t index, std::uint8_t* to, std::size_t bytes) const {
+        const auto size = static_cast<tmsize_t>(bytes);
+        // Some codecs succeed without filling the block, and leave unused bits as they were.
+        if (page_.directory.compression != COMPRESSION_NONE) {
+            std::memset(to, 0, bytes);
+        }
+        const auto read = tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+        tiff_.check(TIFFGetStrileByteCount(tiff_.get(), index) > 0 &&
+                    read(tiff_.get(), index, to, size) == size);
+    }
+
+    void placeBlock(std::uint8_t* firstRow, std::size_t left, std::size_t plane, std::size_t rows) {
+        const std::size_t sampleBytes = bytesPerSample(into_.format.type);
+        const std::size_t pixelBytes = into_.format.pixelBytes();
+        const std::size_t count = std::min(width_, page_.directory.width - left) * samples_;
+        for (std::size_t y = 0; y < rows; ++y) {
+            const std::uint8_t* from = block_.data() + y * rowBytes_;
+            std::uint8_t* to =
+                firstRow + y * into_.stride + left * pixelBytes + plane * sampleBytes;
+            std::uint8_t* run = planes_ == 1 ? to : converted_.data();
+            unchanged_ &= convertSamples(packed() ? widen(from, count) : from, page_.type, count,
+                                         reinterpret_cast<std::byte*>(run));
+            if (planes_ > 1) {
+                copyStrided(run, sampleBytes, to, pixelBytes, sampleBytes, count);
+            }
+        }
+    }
+
+    const std::uint8_t* widen(const std::uint8_t* row, std::size_t count) {
+        const bool isSigned = page_.type.kind == StoredType::Kind::Signed;
+        const bool scaled = bits_ < 8 && !isSigned && page_.color != TiffPage::Color::Palette;
+        const std::uint32_t signBit = isSigned ? 1U << (bits_ - 1) : 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            // libtiff puts 24-bit samples in this machine's byte order, and leaves the rest packed.
+            const auto stored =
+                bits_ == 24
+                    ? static_cast<std::uint32_t>(loadUnsigned(row + 3 * i, 3, std::endian::native))
+                    : packedSample(row, i, bits_);
+            const std::uint32_t value =
+                scaled ? scaledToByte(stored, bits_) : (stored ^ signBit) - signBit;
+            std::memcpy(widened_.data() + i * page_.type.bytes, &value, page_.type.bytes);
+        }
+        return widened_.data();
+    }
+
+    const TiffHandle& tiff_;
+    const TiffPage& page_;
+    MutableImageView into_;
+    bool tiled_;
+    unsigned bits_;
+    std::size_t planes_;
+    /// These describe one block.
+    std::size_t samples_, width_, height_, rowBytes_;
+    Buffer block_, widened_, converted_;
+    bool unchanged_ = true;
+};
+
+} // namespace
+
+void requireTiffRoom(std::uint16_t compression, std::uint64_t bytes, std::uint64_t fileSize) {
+    constexpr std::uint64_t bestPackBitsRatio = 64;
+    switch (compression) {
+    case COMPRESSION_NONE:
+        return requireBytes(bytes, fileSize);
+    case COMPRESSION_PACKBITS:
+        return requirePlausible(bytes, fileSize, bestPackBitsRatio);
+    case COMPRESSION_LZW:
+        return requirePlausible(bytes, fileSize, bestLzwRatio);
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_ADOBE_DEFLATE:
+    case COMPRESSION_JPEG:
+        return requirePlausible(bytes, fileSize, bestDeflateRatio);
+    default:
+        return requirePlausible(bytes, fileSize);
+    }
+}
+
+bool readTiffBlocks(const TiffHandle& tiff, const TiffPage& page, std::uint64_t fileSize,
+                    MutableImageView into) {
+    return TiffBlockReader(tiff, page, into).readAll(fileSize);
+}
+
+} // namespace txs::io

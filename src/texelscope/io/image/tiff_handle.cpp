@@ -1,0 +1,101 @@
+#include "io/image/tiff_handle.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <new>
+
+#include "io/image/bytes.hpp"
+#include "io/image/decoder.hpp"
+
+namespace txs::io {
+
+TiffHandle::TiffHandle(const InputFile& file, std::uint64_t directoryOffset) : file_(file) {
+    const std::endian order = file.head()[0] == 'M' ? std::endian::big : std::endian::little;
+    const std::size_t wordBytes = headerField(file.head(), 2, 2, order) == TIFF_VERSION_BIG ? 8 : 4;
+    header_ = file.head().substr(0, wordBytes);
+    appendUnsigned(header_, directoryOffset, wordBytes, order);
+
+    const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(
+        TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+    if (!options) {
+        throw std::bad_alloc();
+    }
+    constexpr std::uint64_t modestBytes = std::uint64_t{256} << 20;
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(),
+                                        static_cast<tmsize_t>(modestBytes + 4 * file.size()));
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, this);
+    tiff_ = TIFFClientOpenExt(
+        "TIFF", "rmc", this, read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek,
+        [](thandle_t) { return 0; },
+        [](thandle_t handle) -> toff_t { return static_cast<TiffHandle*>(handle)->file_.size(); },
+        nullptr, nullptr, options.get());
+    if (tiff_ != nullptr) {
+        // Whatever libtiff passed over was in tags that the pixels do not need.
+        problem_.clear();
+        ranOut_ = false;
+    }
+    check(tiff_ != nullptr);
+}
+
+void TiffHandle::check(bool succeeded) const {
+    if (succeeded && problem_.empty()) {
+        return;
+    }
+    if (readFailure_) {
+        std::rethrow_exception(readFailure_);
+    }
+    if (ranOut_) {
+        failTruncated();
+    }
+    failDamaged(problem_.empty() ? "a TIFF page cannot be decoded" : problem_);
+}
+
+tmsize_t TiffHandle::read(thandle_t handle, void* into, tmsize_t wanted) {
+    auto& self = *static_cast<TiffHandle*>(handle);
+    const std::uint64_t start = std::min(self.position_, self.file_.size());
+    const std::size_t count =
+        std::min(static_cast<std::uint64_t>(wanted), self.file_.size() - start);
+    self.ranOut_ |= static_cast<tmsize_t>(count) < wanted;
+    try {
+        self.file_.read(start, count, into);
+    } catch (...) {
+        self.readFailure_ = std::current_exception();
+        return -1;
+    }
+    if (start < self.header_.size()) {
+        self.header_.copy(static_cast<char*>(into), count, start);
+    }
+    self.position_ += count;
+    return static_cast<tmsize_t>(count);
+}
+
+toff_t TiffHandle::seek(thandle_t handle, toff_t offset, int whence) {
+    auto& self = *static_cast<TiffHandle*>(handle);
+    const toff_t base = whence == SEEK_CUR   ? self.position_
+                        : whence == SEEK_END ? self.file_.size()
+                                             : 0;
+    return self.position_ = base + offset;
+}
+
+int TiffHandle::onError(TIFF*, void* handle, const char*, const char* format, va_list values) {
+    std::string& problem = static_cast<TiffHandle*>(handle)->problem_;
+    if (problem.empty()) {
+        std::array<char, 160> text{};
+        std::vsnprintf(text.data(), text.size(), format, values);
+        problem = printableExcerpt(text.data());
+    }
+    return 1;
+}
+
+/// The JPEG and fax decoders only warn when they make pixels up.
+int TiffHandle::onWarning(TIFF* tiff, void* handle, const char* module, const char* format,
+                          va_list values) {
+    const std::string_view source = module != nullptr ? module : "";
+    const bool damage = source == "JPEGLib" || source.starts_with("Fax") ||
+                        std::string_view(format).starts_with("Improper JPEG strip");
+    return damage ? onError(tiff, handle, module, format, values) : 1;
+}
+
+} // namespace txs::io

@@ -1,0 +1,210 @@
+#include "io/image/tiff_page.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "io/image/bytes.hpp"
+#include "io/image/decoder.hpp"
+#include "io/image/tiff_blocks.hpp"
+#include "io/image/tiff_handle.hpp"
+
+namespace txs::io {
+namespace {
+
+StoredType tiffSampleType(const TiffDirectory& page) {
+    using enum StoredType::Kind;
+    if (page.photometric == PHOTOMETRIC_LOGLUV || page.photometric == PHOTOMETRIC_LOGL) {
+        return {Float, 4};
+    }
+    const StoredType::Kind kind = page.sampleFormat == SAMPLEFORMAT_INT             ? Signed
+                                  : page.sampleFormat == SAMPLEFORMAT_IEEEFP        ? Float
+                                  : page.sampleFormat == SAMPLEFORMAT_COMPLEXIEEEFP ? Complex
+                                                                                    : Unsigned;
+    const StoredType type{kind, std::bit_ceil(divideRoundingUp(page.bits, 8))};
+    const bool widened = type.bytes * 8 != page.bits;
+    if (page.bits == 0 || page.bits > 64 || page.sampleFormat == SAMPLEFORMAT_COMPLEXINT ||
+        (widened && (page.bits > 32 || kind >= Float)) || !type.supported()) {
+        failUnsupported(
+            fmt::format("TIFF sample format {} of {} bits", page.sampleFormat, page.bits));
+    }
+    return type;
+}
+
+TiffPage::Color tiffColor(const TiffDirectory& page, SampleType type, bool storedPalette) {
+    using enum TiffPage::Color;
+    const bool integers = type != SampleType::F32;
+    switch (page.photometric) {
+    case PHOTOMETRIC_PALETTE:
+        if (storedPalette ||
+            (integers && (page.samples == 1 || (page.samples == 2 && page.bits == 8)))) {
+            return storedPalette ? Stored : Palette;
+        }
+        break;
+    case PHOTOMETRIC_SEPARATED:
+        if (page.samples != 4 && page.samples != 5) {
+            return Stored;
+        }
+        if (integers && (page.bits <= 8 || page.bits == 16)) {
+            return Cmyk;
+        }
+        break;
+    case PHOTOMETRIC_LOGLUV:
+        if (page.samples == 3) {
+            return LogLuv;
+        }
+        break;
+    case PHOTOMETRIC_YCBCR:
+        return page.samples == 1 || (page.compression == COMPRESSION_JPEG && !page.planar)
+                   ? Stored
+                   : Rendered;
+    case PHOTOMETRIC_CIELAB:
+        return Rendered;
+    default:
+        return page.compression == COMPRESSION_OJPEG && page.samples == 3 ? Rendered : Stored;
+    }
+    failUnsupported(fmt::format("TIFF colour model {} with {} samples of {} bits", page.photometric,
+                                page.samples, page.bits));
+}
+
+void expandTiffPalette(const TiffHandle& tiff, unsigned bits, const Image& indices, Image& into) {
+    std::array<std::uint16_t*, 3> maps{};
+    if (TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, &maps[0], &maps[1], &maps[2]) == 0) {
+        failDamaged("the TIFF's palette is missing");
+    }
+    // Entries have 16 bits, but some old writers put 8-bit values in them.
+    const bool wide = std::any_of(maps.begin(), maps.end(), [&](const std::uint16_t* map) {
+        return *std::max_element(map, map + (std::size_t{1} << bits)) > 255;
+    });
+    const auto step = static_cast<std::size_t>(indices.format().channels);
+    std::uint8_t* to = into.samples<std::uint8_t>().data();
+    withSampleType(indices.format().type, [&]<typename Sample>(Sample) {
+        const auto from = indices.samples<Sample>();
+        for (std::size_t i = 0; i < from.size(); i += step) {
+            for (const std::uint16_t* map : maps) {
+                *to++ = static_cast<std::uint8_t>(map[static_cast<std::size_t>(from[i])] >>
+                                                  (wide ? 8 : 0));
+            }
+            if (step == 2) {
+                *to++ = static_cast<std::uint8_t>(from[i + 1]);
+            }
+        }
+    });
+}
+
+template <typename Sample> void tiffInksToRgb(const Image& inks, Image& into) {
+    const auto full = static_cast<std::uint32_t>(fullScale(inks.format().type));
+    const auto step = static_cast<std::size_t>(inks.format().channels);
+    const auto from = inks.samples<Sample>();
+    Sample* to = into.samples<Sample>().data();
+    for (std::size_t i = 0; i < from.size(); i += step) {
+        for (std::size_t c = 0; c < 3; ++c) {
+            *to++ = static_cast<Sample>(lightThrough(from[i + c], from[i + 3], full));
+        }
+        if (step == 5) {
+            *to++ = from[i + 4];
+        }
+    }
+}
+
+/// With the primaries of sRGB.
+void xyzToRgb(const Image& xyz, Image& into) {
+    const auto from = xyz.samples<float>();
+    const auto to = into.samples<float>();
+    for (std::size_t i = 0; i < from.size(); i += 3) {
+        to[i] = 3.240479F * from[i] - 1.53715F * from[i + 1] - 0.498535F * from[i + 2];
+        to[i + 1] = -0.969256F * from[i] + 1.875991F * from[i + 1] + 0.041556F * from[i + 2];
+        to[i + 2] = 0.055648F * from[i] - 0.204043F * from[i + 1] + 1.057311F * from[i + 2];
+    }
+}
+
+void renderTiffPage(const TiffHandle& tiff, const TiffDirectory& page, Image& into) {
+    Image rgba({into.format().width, into.format().height, 4});
+    const auto packed = rgba.samples<std::uint32_t>();
+    // Asking for the page's own orientation leaves the rows as they are stored.
+    tiff.check(TIFFReadRGBAImageOriented(tiff.get(), page.width, page.height, packed.data(),
+                                         tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION), 1) != 0);
+    for (std::size_t i = 0; i < packed.size(); ++i) {
+        std::memcpy(into.view().data + 3 * i, &packed[i], 3);
+    }
+}
+
+/// Asks libtiff's codecs for plain samples, and checks that it sees the page that was measured.
+void prepareTiffPage(const TiffHandle& tiff, const TiffDirectory& page) {
+    if (TIFFIsCODECConfigured(page.compression) == 0) {
+        failUnsupported(fmt::format("TIFF compression {}", page.compression));
+    }
+    const auto compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
+    if (tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH) != page.width ||
+        tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH) != page.height ||
+        (compression != COMPRESSION_OJPEG &&
+         (tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) != page.bits ||
+          tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) != page.samples)) ||
+        compression != page.compression) {
+        failDamaged("the TIFF's tags contradict each other");
+    }
+    if (compression == COMPRESSION_JPEG) {
+        TIFFSetField(tiff.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    } else if (compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24) {
+        TIFFSetField(tiff.get(), TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
+    }
+}
+
+} // namespace
+
+TiffPage::TiffPage(const TiffDirectory& page, bool storedPalette, std::uint64_t maxPixels)
+    : directory(page), type(tiffSampleType(page)),
+      sampleFormat(checkedFormat(page.width, page.height, page.samples, type.readAs(), maxPixels)),
+      format(sampleFormat) {
+    color = tiffColor(page, format.type, storedPalette);
+    if (color == Color::Stored) {
+        const bool rgb =
+            page.photometric == PHOTOMETRIC_RGB || page.photometric == PHOTOMETRIC_YCBCR;
+        format.dataChannels |= !rgb && page.samples > (page.extraIsData ? 1 : 2);
+        return;
+    }
+    const int channels = color == Color::Palette ? page.samples + 2
+                         : color == Color::Cmyk  ? page.samples - 1
+                                                 : 3;
+    const bool bytes = color == Color::Palette || color == Color::Rendered;
+    format = checkedFormat(page.width, page.height, static_cast<std::uint64_t>(channels),
+                           bytes ? SampleType::U8 : format.type, maxPixels);
+}
+
+void TiffPage::requireRoom(std::size_t count, std::uint64_t fileSize) const {
+    // Subsampled colour can take as little as one sample a pixel.
+    const std::uint64_t samples =
+        directory.photometric == PHOTOMETRIC_YCBCR ? 1 : directory.samples;
+    const std::uint64_t pageBytes =
+        divideRoundingUp(directory.width * samples * directory.bits, 8) * directory.height;
+    requireTiffRoom(directory.compression, saturatingProduct(pageBytes, count), fileSize);
+}
+
+bool TiffPage::decode(const InputFile& file, Image& into) const {
+    const TiffHandle tiff(file, directory.offset);
+    prepareTiffPage(tiff, directory);
+    into.reset(format);
+    if (color == Color::Rendered) {
+        renderTiffPage(tiff, directory, into);
+        return true;
+    }
+    if (color == Color::Stored) {
+        return readTiffBlocks(tiff, *this, file.size(), into.view());
+    }
+    Image samples(sampleFormat);
+    readTiffBlocks(tiff, *this, file.size(), samples.view());
+    if (color == Color::Palette) {
+        expandTiffPalette(tiff, directory.bits, samples, into);
+    } else if (color == Color::LogLuv) {
+        xyzToRgb(samples, into);
+    } else if (format.type == SampleType::U8) {
+        tiffInksToRgb<std::uint8_t>(samples, into);
+    } else {
+        tiffInksToRgb<std::uint16_t>(samples, into);
+    }
+    return true;
+}
+
+} // namespace txs::io

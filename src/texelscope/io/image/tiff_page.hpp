@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include "io/image/samples.hpp"
+#include "io/image/tiff_directory.hpp"
+
+namespace txs::io {
+
+/// How the samples of one TIFF page become pixels.
+struct TiffPage {
+    enum class Color : std::uint8_t {
+        Stored,
+        Palette,
+        Cmyk,
+        /// Floats that libtiff gives as XYZ. OpenCV writes float colour this way.
+        LogLuv,
+        /// YCbCr and Lab, which libtiff turns into 8-bit RGB.
+        Rendered
+    };
+
+    /// Refuses what is unsupported or past the limits. `storedPalette` keeps a palette's indices.
+    TiffPage(const TiffDirectory& page, bool storedPalette, std::uint64_t maxPixels);
+
+    /// Refuses `count` such pages where a file of `fileSize` bytes could not hold them.
+    void requireRoom(std::size_t count, std::uint64_t fileSize) const;
+    /// Returns false if a value changed on becoming f32.
+    bool decode(const InputFile& file, Image& into) const;
+
+    TiffDirectory directory;
+    Color color = Color::Stored;
+    /// Of a sample, once one of an odd number of bits is widened to whole bytes.
+    StoredType type;
+    /// Before any change of colour.
+    ImageFormat sampleFormat;
+    ImageFormat format;
+};
+
+} // namespace txs::io

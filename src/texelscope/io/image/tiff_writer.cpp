@@ -1,0 +1,173 @@
+// ImageJ takes the planes of a hyperstack to lie in one block, but libtiff puts a directory after
+// each. So this writes ImageJ's layout: the first directory, all the pixels, then the rest.
+#include <vector>
+
+#include <fmt/core.h>
+#include <tiff.h>
+
+#include "io/image/bytes.hpp"
+#include "io/image/encoder.hpp"
+#include "io/image/samples.hpp"
+
+namespace txs::io {
+namespace {
+
+class TiffPlan {
+public:
+    TiffPlan(const ImageFormat& format, std::size_t frames) : plane_(format), planes_(frames) {
+        if (format.dataChannels) {
+            plane_ = {format.width, format.height, 1, format.type};
+            planes_ *= static_cast<std::size_t>(format.channels);
+            description_ = fmt::format("ImageJ=1.53t\nimages={}\nchannels={}\nslices={}\n"
+                                       "hyperstack=true\nmode=grayscale\n",
+                                       planes_, format.channels, frames);
+            description_ += '\0';
+        }
+        measure(4);
+        if (directoryOffset(planes_) > UINT32_MAX) {
+            measure(8);
+        }
+    }
+
+    void putStart(ByteSink& out) const {
+        std::string header = "II";
+        add(header, wordBytes_ == 8 ? TIFF_VERSION_BIG : TIFF_VERSION_CLASSIC, 2);
+        if (wordBytes_ == 8) {
+            add(header, wordBytes_, 4);
+        }
+        add(header, directoryOffset(0), wordBytes_);
+        out.put(header + directory(0));
+    }
+
+    void putEnd(ByteSink& out) const {
+        out.put(std::string(directoryOffset(1) - planeOffset(planes_), '\0'));
+        for (std::size_t plane = 1; plane < planes_; ++plane) {
+            out.put(directory(plane));
+        }
+    }
+
+private:
+    struct Tag {
+        std::uint16_t number;
+        TIFFDataType type;
+        std::size_t count;
+        std::string values;
+    };
+
+    static void add(std::string& to, std::uint64_t value, std::size_t size) {
+        appendUnsigned(to, value, size, std::endian::little);
+    }
+
+    static Tag repeated(std::uint16_t number, TIFFDataType type, std::uint64_t value,
+                        std::size_t count = 1) {
+        Tag tag{number, type, count, {}};
+        for (std::size_t i = 0; i < count; ++i) {
+            add(tag.values, value, type == TIFF_SHORT ? 2 : type == TIFF_LONG ? 4 : 8);
+        }
+        return tag;
+    }
+
+    /// A directory's size does not depend on the offsets in it.
+    void measure(std::size_t wordBytes) {
+        wordBytes_ = wordBytes;
+        firstDirectoryBytes_ = directory(0).size();
+        laterDirectoryBytes_ = directory(1).size();
+    }
+
+    [[nodiscard]] std::uint64_t planeOffset(std::size_t plane) const {
+        return 2 * wordBytes_ + firstDirectoryBytes_ + plane * plane_.bytes();
+    }
+    [[nodiscard]] std::uint64_t directoryOffset(std::size_t plane) const {
+        const std::uint64_t afterPixels = divideRoundingUp(planeOffset(planes_), 2) * 2;
+        return plane == 0 ? 2 * wordBytes_ : afterPixels + (plane - 1) * laterDirectoryBytes_;
+    }
+
+    [[nodiscard]] std::vector<Tag> tags(std::size_t plane) const {
+        const auto samples = static_cast<std::size_t>(plane_.channels);
+        const auto height = static_cast<std::uint64_t>(plane_.height);
+        const TIFFDataType word = wordBytes_ == 8 ? TIFF_LONG8 : TIFF_LONG;
+        std::vector<Tag> all{
+            repeated(TIFFTAG_IMAGEWIDTH, TIFF_LONG, static_cast<std::uint64_t>(plane_.width)),
+            repeated(TIFFTAG_IMAGELENGTH, TIFF_LONG, height),
+            repeated(TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 8 * bytesPerSample(plane_.type), samples),
+            repeated(TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_NONE),
+            repeated(TIFFTAG_PHOTOMETRIC, TIFF_SHORT,
+                     samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB),
+            {TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, plane == 0 ? description_.size() : 0,
+             description_},
+            repeated(TIFFTAG_STRIPOFFSETS, word, planeOffset(plane)),
+            repeated(TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, samples),
+            repeated(TIFFTAG_ROWSPERSTRIP, TIFF_LONG, height),
+            repeated(TIFFTAG_STRIPBYTECOUNTS, word, plane_.bytes()),
+            repeated(TIFFTAG_PLANARCONFIG, TIFF_SHORT, PLANARCONFIG_CONTIG),
+            repeated(TIFFTAG_EXTRASAMPLES, TIFF_SHORT, EXTRASAMPLE_UNASSALPHA,
+                     plane_.hasAlpha() ? 1 : 0),
+            repeated(TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, SAMPLEFORMAT_IEEEFP,
+                     plane_.type == SampleType::F32 ? samples : 0)};
+        std::erase_if(all, [](const Tag& tag) { return tag.count == 0; });
+        return all;
+    }
+
+    /// Followed by the values that do not fit in their entries.
+    [[nodiscard]] std::string directory(std::size_t plane) const {
+        std::vector<Tag> entries = tags(plane);
+        std::string bytes;
+        add(bytes, entries.size(), wordBytes_ == 8 ? 8 : 2);
+        const std::uint64_t end = directoryOffset(plane) + bytes.size() +
+                                  entries.size() * (4 + 2 * wordBytes_) + wordBytes_;
+        std::string overflow;
+        for (Tag& tag : entries) {
+            add(bytes, tag.number, 2);
+            add(bytes, tag.type, 2);
+            add(bytes, tag.count, wordBytes_);
+            tag.values.resize(divideRoundingUp(tag.values.size(), wordBytes_) * wordBytes_);
+            if (tag.values.size() == wordBytes_) {
+                bytes += tag.values;
+            } else {
+                add(bytes, end + overflow.size(), wordBytes_);
+                overflow += tag.values;
+            }
+        }
+        add(bytes, plane + 1 < planes_ ? directoryOffset(plane + 1) : 0, wordBytes_);
+        return bytes + overflow;
+    }
+
+    ImageFormat plane_;
+    std::size_t planes_;
+    std::string description_;
+    /// Of an offset: 4, or 8 in BigTIFF.
+    std::size_t wordBytes_ = 4;
+    std::size_t firstDirectoryBytes_ = 0;
+    std::size_t laterDirectoryBytes_ = 0;
+};
+
+void putChannelPlanes(ImageView frame, ByteSink& out) {
+    const std::size_t bytes = bytesPerSample(frame.format.type);
+    const auto width = static_cast<std::size_t>(frame.format.width);
+    std::string row(width * bytes, '\0');
+    for (std::size_t offset = 0; offset < frame.format.pixelBytes(); offset += bytes) {
+        for (int y = 0; y < frame.format.height; ++y) {
+            copyStrided(frame.row(y) + offset, frame.format.pixelBytes(), row.data(), bytes, bytes,
+                        width);
+            out.put(row);
+        }
+    }
+}
+
+} // namespace
+
+void encodeTiffFrame(ImageView frame, FramePlace place, ByteSink& out) {
+    if (place.index == 0) {
+        TiffPlan(frame.format, place.count).putStart(out);
+    }
+    if (frame.format.dataChannels) {
+        putChannelPlanes(frame, out);
+    } else {
+        out.putRows(frame);
+    }
+    if (place.index + 1 == place.count) {
+        TiffPlan(frame.format, place.count).putEnd(out);
+    }
+}
+
+} // namespace txs::io

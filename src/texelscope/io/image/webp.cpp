@@ -1,0 +1,162 @@
+#include <new>
+
+#include <webp/demux.h>
+#include <webp/encode.h>
+
+#include "io/image/animation.hpp"
+#include "io/image/encoder.hpp"
+#include "io/image/orientation.hpp"
+
+namespace txs::io {
+namespace {
+
+[[noreturn]] void failWebp() {
+    failDamaged("the WebP data cannot be decoded");
+}
+
+struct WebpContent {
+    Buffer bytes;
+    ImageInfo info{};
+    int orientation = 1;
+    bool animated = false;
+
+    [[nodiscard]] WebPData data() const { return {bytes.data(), bytes.size()}; }
+};
+
+WebpContent inspectWebp(InputFile& file, std::uint64_t maxPixels) {
+    if (headerField(file.head(), 4, 4) + 8 > file.size()) {
+        failTruncated();
+    }
+    WebpContent content{file.takeAll()};
+    const WebPData data = content.data();
+    const std::unique_ptr<WebPDemuxer, void (*)(WebPDemuxer*)> chunks(WebPDemux(&data),
+                                                                      WebPDemuxDelete);
+    WebPBitstreamFeatures features;
+    if (!chunks || WebPGetFeatures(data.bytes, data.size, &features) != VP8_STATUS_OK) {
+        failWebp();
+    }
+    const auto width = static_cast<std::uint64_t>(features.width);
+    const auto height = static_cast<std::uint64_t>(features.height);
+    content.info = {.format = checkedFormat(width, height, features.has_alpha != 0 ? 4 : 3,
+                                            SampleType::U8, maxPixels),
+                    .frames = WebPDemuxGetI(chunks.get(), WEBP_FF_FRAME_COUNT),
+                    .extension = ".webp"};
+    content.animated = features.has_animation != 0;
+    // A lossless still of one colour takes a few bytes at any size, up to the format's own limit.
+    if (content.animated) {
+        requirePlausible(width * height, data.size);
+    }
+    WebPChunkIterator exif;
+    if (WebPDemuxGetChunk(chunks.get(), "EXIF", 1, &exif) != 0) {
+        content.orientation =
+            exifOrientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+        WebPDemuxReleaseChunkIterator(&exif);
+    }
+    return content;
+}
+
+class WebpStill final : public Decoder {
+public:
+    WebpStill(InputFile&& input, const ReadOptions& options, WebpContent content)
+        : Decoder(std::move(input), options), bytes_(std::move(content.bytes)) {
+        publish(content.info, content.orientation);
+    }
+
+private:
+    void decode(std::size_t, Image& into) override {
+        const ImageFormat& format = storedFormat();
+        into.reset(format);
+        const auto decodeInto = format.channels == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
+        if (decodeInto(bytes_.data(), bytes_.size(), into.samples<std::uint8_t>().data(),
+                       format.bytes(), static_cast<int>(format.rowBytes())) == nullptr) {
+            failWebp();
+        }
+    }
+
+    Buffer bytes_;
+};
+
+class WebpAnimation final : public Animation {
+public:
+    WebpAnimation(InputFile&& input, const ReadOptions& options, WebpContent content)
+        : Animation(std::move(input), options), content_(std::move(content)) {
+        publish(content_.info, content_.orientation);
+    }
+
+private:
+    void rewind() override {
+        const WebPData data = content_.data();
+        player_.reset();
+        player_.reset(WebPAnimDecoderNew(&data, nullptr));
+    }
+
+    const std::uint8_t* drawNext() override {
+        std::uint8_t* canvas = nullptr;
+        int time = 0;
+        if (!player_ || WebPAnimDecoderGetNext(player_.get(), &canvas, &time) == 0) {
+            failWebp();
+        }
+        return canvas;
+    }
+
+    WebpContent content_;
+    std::unique_ptr<WebPAnimDecoder, void (*)(WebPAnimDecoder*)> player_{nullptr,
+                                                                         WebPAnimDecoderDelete};
+};
+
+void fillWebpPicture(ImageView frame, WebPPicture& picture) {
+    const int channels = frame.format.channels;
+    const int toGreen = frame.format.colorChannels() == 3 ? 1 : 0;
+    for (int y = 0; y < frame.format.height; ++y) {
+        const std::uint8_t* pixel = frame.row<std::uint8_t>(y);
+        std::uint32_t* argb = picture.argb + std::ptrdiff_t{y} * picture.argb_stride;
+        for (int x = 0; x < frame.format.width; ++x, pixel += channels) {
+            const std::uint32_t alpha = frame.format.hasAlpha() ? pixel[channels - 1] : 255;
+            argb[x] = alpha << 24 | std::uint32_t{pixel[0]} << 16 |
+                      std::uint32_t{pixel[toGreen]} << 8 | pixel[2 * toGreen];
+        }
+    }
+}
+
+} // namespace
+
+std::unique_ptr<ImageFile> openWebp(InputFile&& file, const ReadOptions& options) {
+    WebpContent content = inspectWebp(file, options.maxPixels);
+    if (content.animated) {
+        return std::make_unique<WebpAnimation>(std::move(file), options, std::move(content));
+    }
+    return std::make_unique<WebpStill>(std::move(file), options, std::move(content));
+}
+
+void encodeWebpFrame(ImageView frame, FramePlace, ByteSink& out) {
+    constexpr int quickEffort = 1;
+    WebPConfig config;
+    WebPPicture picture;
+    WebPMemoryWriter memory;
+    if (WebPConfigInit(&config) == 0 || WebPPictureInit(&picture) == 0 ||
+        WebPConfigLosslessPreset(&config, quickEffort) == 0) {
+        throw BadImage("the installed libwebp is not the one this was built for; build again");
+    }
+    WebPMemoryWriterInit(&memory);
+    const std::unique_ptr<WebPPicture, void (*)(WebPPicture*)> freePicture(&picture,
+                                                                           WebPPictureFree);
+    const std::unique_ptr<WebPMemoryWriter, void (*)(WebPMemoryWriter*)> freeMemory(
+        &memory, WebPMemoryWriterClear);
+    // Keeps the colour of transparent pixels.
+    config.exact = 1;
+    picture.use_argb = 1;
+    picture.width = frame.format.width;
+    picture.height = frame.format.height;
+    picture.writer = WebPMemoryWrite;
+    picture.custom_ptr = &memory;
+    if (WebPPictureAlloc(&picture) == 0) {
+        throw std::bad_alloc();
+    }
+    fillWebpPicture(frame, picture);
+    if (WebPEncode(&config, &picture) == 0) {
+        throw std::bad_alloc();
+    }
+    out.put(memory.mem, memory.size);
+}
+
+} // namespace txs::io
