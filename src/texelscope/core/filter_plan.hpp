@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -9,6 +10,14 @@
 
 namespace txs {
 
+/// A value for a scalar or vector uniform of a user's shader.
+struct ShaderUniform {
+    enum class Kind : std::uint8_t { Float, Signed, Unsigned };
+    std::string name{};
+    Kind kind = Kind::Float;
+    std::vector<double> values{};
+};
+
 /// One GL pass of a filter. shaders/filter/common.glsl says what its GLSL may use.
 struct ShaderPass {
     /// A file under shaders/, such as "filter/scale.glsl". It defines `filterPixel`.
@@ -17,6 +26,10 @@ struct ShaderPass {
     std::string defines{};
     /// Read by `parameter(i)`. Changing them compiles nothing.
     std::vector<float> parameters{};
+    /// `shader` only: the user's GLSL, which follows the file, its path and its uniforms.
+    std::string userText{};
+    std::string userFile{};
+    std::vector<ShaderUniform> uniforms{};
 };
 
 /// One filter step, resolved for one input format: all that a device needs to run it.

@@ -64,4 +64,12 @@ std::optional<SumMethod> parseSumMethod(std::string_view text) {
     return static_cast<SumMethod>(found - methodNames.begin());
 }
 
+std::vector<ChannelSum> exactSums(const Statistics& totals) {
+    std::vector<ChannelSum> sums;
+    for (const ChannelStatistics& total : totals) {
+        sums.push_back({total, total.mean(), total.mean()});
+    }
+    return sums;
+}
+
 } // namespace txs

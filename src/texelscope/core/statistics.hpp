@@ -59,4 +59,6 @@ struct ChannelSum {
     double high = 0;
 };
 
+std::vector<ChannelSum> exactSums(const Statistics& totals);
+
 } // namespace txs

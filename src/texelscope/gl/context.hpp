@@ -13,6 +13,8 @@ struct DriverInfo {
     std::string version{};
     bool software = false;
     int maxTextureSize = 0;
+    /// Compute shaders have subgroup arithmetic.
+    bool subgroups = false;
 };
 
 using ProcAddress = void (*)();

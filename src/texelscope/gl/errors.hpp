@@ -14,6 +14,9 @@ public:
 /// Throws if GL has raised an error, so that a failed call never becomes a wrong figure.
 void checkErrors(std::string_view doing);
 
+/// Forgets errors that other code raised.
+void discardErrors();
+
 /// Makes `checkErrors` quote the driver's own words, in the current context.
 void enableDebugOutput();
 

@@ -60,6 +60,8 @@ struct Texture {
 
 // Those that allocate throw OutOfMemory.
 Texture createTexture(Size size, GLenum internalFormat, int levels = 1);
+/// The same texels, read as another format of the same size.
+Texture createView(const Texture& texture, GLenum internalFormat);
 Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags);
 Framebuffer createFramebuffer();
 VertexArray createVertexArray();

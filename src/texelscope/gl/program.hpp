@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/error.hpp"
 #include "gl/objects.hpp"
 
 namespace txs::gl {
@@ -18,10 +19,20 @@ struct ProgramSource {
     std::vector<std::string> vertex{};
     std::vector<std::string> fragment{};
     std::vector<std::string> compute{};
+    /// A user's GLSL, placed last in the fragment or compute stage.
+    std::string userText{};
     auto operator<=>(const ProgramSource&) const = default;
 };
 
-/// Throws Error with the compiler's log.
+/// The compiler's first complaint.
+class CompileError : public Error {
+public:
+    CompileError(const std::string& cause, int line) : Error(cause), userLine(line) {}
+    /// The line of `userText` at fault, or 0.
+    int userLine;
+};
+
+/// Throws CompileError.
 Program buildProgram(const ProgramSource& source);
 
 } // namespace txs::gl

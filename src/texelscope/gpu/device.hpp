@@ -1,16 +1,15 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <memory>
-#include <span>
-#include <string>
 
 #include "core/error.hpp"
 #include "core/timeline.hpp"
 #include "gl/context.hpp"
 
 namespace txs::gpu {
+
+class Resources;
 
 struct DeviceOptions {
     /// Where stages are recorded. With none, nothing is timed and nothing waits for a fence.
@@ -29,7 +28,7 @@ public:
 
 /// What the functions in gpu/ share within one context: programs, pooled textures and timers.
 /// The context is current on the calling thread from construction to destruction. The functions
-/// set the GL state that they need, and do not restore it.
+/// expect GL's default state and change bindings, so other code's context needs a gl::StateGuard.
 class Device {
 public:
     explicit Device(DeviceOptions options = {});
@@ -48,9 +47,10 @@ public:
     /// Waits for all work, and records its timers. Other contexts may then use the results.
     void finish();
 
+    [[nodiscard]] Resources& resources() { return *resources_; }
+
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    std::unique_ptr<Resources> resources_;
 };
 
 } // namespace txs::gpu

@@ -20,4 +20,7 @@ void replaceInside(Device& device, GpuImage& image, const GpuImage& filtered,
 /// u8 with 255 in any mask or, with `labels`, u16 with the mask's number from 1. Later ones win.
 GpuImage drawMasks(Device& device, const GpuMasks& masks, Size frame, bool labels);
 
+/// The union of the masks, with one patch for the whole of each tile.
+std::shared_ptr<const RegionMask> uniteMasks(Device& device, const GpuMasks& masks, Size frame);
+
 } // namespace txs::gpu

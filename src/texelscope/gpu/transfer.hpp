@@ -10,6 +10,8 @@ GpuImage upload(Device& device, ImageView image);
 
 /// Blocks. Reuses the allocation of `into`.
 void download(Device& device, const GpuImage& image, Image& into);
+/// Blocks. The view has the image's format.
+void download(Device& device, const GpuImage& image, MutableImageView into);
 
 /// Bytes read plus written a second, by the device's fastest plain copy. It takes a moment.
 double measureCopyBandwidth(Device& device);

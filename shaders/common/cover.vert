@@ -1,0 +1,4 @@
+// A strip of four vertices that covers the viewport.
+void main() {
+    gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0, 0.0, 1.0);
+}

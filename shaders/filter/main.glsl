@@ -1,0 +1,88 @@
+// Runs `filterPixel` as a fragment pass or, if COMPUTE, as a compute pass.
+// Names here start with `txs`, to keep clear of those in a user's shader.
+layout(std140, binding = 0) uniform TxsPass {
+    ivec2 frameSize;
+    // The frame position of the first texel of the textures read, and their last texel.
+    ivec2 windowOrigin;
+    ivec2 windowLast;
+    // Likewise of the texture written.
+    ivec2 targetOrigin;
+    // Reflections repeat with this period, in pixels. The second is its inverse.
+    vec2 period;
+    vec2 frequency;
+    vec4 parameters[1020];
+} txsPass;
+
+layout(binding = 0) uniform TexelSampler txsInput;
+layout(binding = 1) uniform sampler2D txsPrevious;
+
+vec4 filterPixel(ivec2 p);
+
+float parameter(int i) { return txsPass.parameters[i >> 2][i & 3]; }
+
+vec4 original(ivec2 p) { return vec4(texelFetch(txsInput, p - txsPass.windowOrigin, 0)); }
+
+vec4 source(ivec2 p) {
+#if POINTWISE
+    p -= txsPass.windowOrigin;
+#else
+    // The reflected position is the distance to the nearest multiple of the period.
+    vec2 position = vec2(p);
+    p = ivec2(abs(position - txsPass.period * roundEven(position * txsPass.frequency)));
+    p = clamp(p - txsPass.windowOrigin, ivec2(0), txsPass.windowLast);
+#endif
+#if FIRST_PASS
+    return vec4(texelFetch(txsInput, p, 0));
+#else
+    return texelFetch(txsPrevious, p, 0);
+#endif
+}
+
+#if LAST_PASS
+#define TxsResult Texel
+#define TxsTarget TexelImage
+#else
+#define TxsResult vec4
+#define TxsTarget image2D
+#endif
+
+TxsResult txsResult(ivec2 texel) {
+    ivec2 p = texel + txsPass.targetOrigin;
+    vec4 value = filterPixel(p);
+#if LAST_PASS && COLOR_CHANNELS < CHANNELS
+    value[OUTPUT_CHANNELS - 1] = original(p)[CHANNELS - 1];
+#endif
+#if LAST_PASS && INTEGER_SAMPLES
+    return uvec4(roundEven(min(max(value, 0.0), FULL_SCALE)));
+#else
+    return value;
+#endif
+}
+
+#if COMPUTE
+layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
+layout(binding = 0) restrict writeonly uniform TxsTarget txsTarget;
+// The texels to write: the first, and one past the last.
+layout(location = 0) uniform ivec4 txsArea;
+
+void main() {
+    ivec2 first = txsArea.xy + ivec2(gl_GlobalInvocationID.x,
+                                     gl_WorkGroupID.y * uint(GROUP_HEIGHT * ROWS) +
+                                         gl_LocalInvocationID.y);
+    // All loads come before the first store, so that they are in flight together.
+    TxsResult results[ROWS];
+    for (int row = 0; row < ROWS; ++row) {
+        results[row] = txsResult(min(first + ivec2(0, row * GROUP_HEIGHT), txsArea.zw - 1));
+    }
+    for (int row = 0; row < ROWS; ++row) {
+        ivec2 texel = first + ivec2(0, row * GROUP_HEIGHT);
+        if (all(lessThan(texel, txsArea.zw))) {
+            imageStore(txsTarget, texel, results[row]);
+        }
+    }
+}
+#else
+layout(location = 0) out TxsResult txsOutput;
+
+void main() { txsOutput = txsResult(ivec2(gl_FragCoord.xy)); }
+#endif

@@ -1,0 +1,13 @@
+// Where jobs overlap they store the same value, so their order does not matter.
+layout(binding = 0, TARGET_FORMAT) restrict uniform TexelImage target;
+layout(location = 1) uniform vec4 value;
+
+void visit(ivec2 p) {
+    Texel texel = Texel(value);
+#if KEEP_ALPHA
+    texel[CHANNELS - 1] = imageLoad(target, p)[CHANNELS - 1];
+#endif
+    imageStore(target, p, texel);
+}
+
+void main() { runJob(); }

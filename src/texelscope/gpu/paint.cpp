@@ -1,0 +1,174 @@
+#include "gpu/paint.hpp"
+
+#include <array>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "gpu/jobs.hpp"
+#include "gpu/tiles.hpp"
+
+namespace txs::gpu {
+namespace {
+
+using Samples = std::vector<std::optional<float>>;
+
+void makeUnshared(Resources& resources, GpuImage& image) {
+    for (ImageTile& tile : image.tiles) {
+        if (tile.texture.use_count() > 1) {
+            TextureLoan copy = resources.texture(tile.area.size(), tile.texture->internalFormat);
+            resources.timer.time("fill copy", 0,
+                                 [&] { copyOverlap(*tile.texture, tile.area, *copy, tile.area); });
+            tile.texture = std::move(copy);
+        }
+    }
+}
+
+JobList jobsUnder(Resources& resources, const GpuImage& image,
+                  std::span<const GpuMasks::value_type> masks) {
+    JobList jobs(resources);
+    for (const ImageTile& tile : image.tiles) {
+        for (const auto& mask : masks) {
+            jobs.add(tile, mask.get());
+        }
+    }
+    return jobs;
+}
+
+gl::ProgramSource paintKernel(SampleType type, const ImageTile& tile, const std::string& defines,
+                              const char* file) {
+    return {.defines = sampleDefines(type, tile.channels) + defines +
+                       fmt::format("#define TARGET_FORMAT {}\n",
+                                   texelFormat(type, tile.channels).qualifier),
+            .compute = {file}};
+}
+
+void bindTarget(SampleType type, const ImageTile& tile) {
+    glBindImageTexture(0, tile.texture->name(), 0, GL_FALSE, 0, GL_READ_WRITE,
+                       texelFormat(type, tile.channels).internalFormat);
+}
+
+/// Sets samples under some masks, once `run` is called.
+class Painter {
+public:
+    Painter(Resources& resources, const GpuImage& image,
+            std::span<const GpuMasks::value_type> masks, Samples samples, bool outside = false)
+        : type_(image.format.type), samples_(std::move(samples)),
+          jobs_(jobsUnder(resources, image, masks)) {
+        jobs_.prepare([&](const ImageTile& tile) {
+            // Only alpha can be kept, and it is the last channel.
+            return paintKernel(type_, tile,
+                               define("KEEP_ALPHA", samples_.back() ? 0 : 1) +
+                                   (outside ? "#define OUTSIDE\n" : ""),
+                               "mask/fill.comp");
+        });
+    }
+
+    [[nodiscard]] std::uint64_t bytes() const { return jobs_.bytes(type_); }
+
+    void run() const {
+        jobs_.run([&](const ImageTile& tile) {
+            std::array<float, 4> value{};
+            for (std::size_t index = 0; index < static_cast<std::size_t>(tile.channels); ++index) {
+                value.at(index) =
+                    samples_[static_cast<std::size_t>(tile.firstChannel) + index].value_or(0);
+            }
+            glUniform4fv(1, 1, value.data());
+            bindTarget(type_, tile);
+        });
+    }
+
+private:
+    SampleType type_;
+    Samples samples_;
+    JobList jobs_;
+};
+
+void clear(const GpuImage& image) {
+    for (const ImageTile& tile : image.tiles) {
+        const bool integer = tile.texture->internalFormat != GL_R8;
+        glClearTexImage(tile.texture->name(), 0, integer ? GL_RED_INTEGER : GL_RED,
+                        GL_UNSIGNED_BYTE, nullptr);
+    }
+}
+
+void drawUnion(Resources& resources, const GpuImage& target, const GpuMasks& masks) {
+    const Painter painter(resources, target, masks, {255.0F});
+    resources.timer.time("mask union", storedBytes(target) + painter.bytes(), [&] {
+        clear(target);
+        painter.run();
+    });
+}
+
+} // namespace
+
+std::shared_ptr<const RegionMask> uniteMasks(Device& device, const GpuMasks& masks, Size frame) {
+    Resources& resources = device.resources();
+    // An image store may treat GL_R8 texels as integers.
+    GpuImage target{{frame.width, frame.height}, {}};
+    auto united = std::make_shared<RegionMask>();
+    for (const Rect& area : tileAreas(resources, frame)) {
+        target.tiles.push_back({area, 0, 1, resources.texture(area.size(), GL_R8)});
+        united->patches.push_back({area, target.tiles.back().texture});
+    }
+    drawUnion(resources, target, masks);
+    return united;
+}
+
+void fill(Device& device, GpuImage& image, const GpuMasks& masks, const Fill& fill) {
+    Resources& resources = device.resources();
+    Samples samples = fillSamples(fill, image.format);
+    makeUnshared(resources, image);
+    const GpuMasks where =
+        fill.outside ? GpuMasks{uniteMasks(device, masks, image.format.size())} : masks;
+    const Painter painter(resources, image, where, std::move(samples), fill.outside);
+    resources.timer.time("fill", painter.bytes(), [&] { painter.run(); });
+    gl::checkErrors("filling an image");
+}
+
+void replaceInside(Device& device, GpuImage& image, const GpuImage& filtered,
+                   const GpuMasks& masks) {
+    Resources& resources = device.resources();
+    const SampleType type = image.format.type;
+    makeUnshared(resources, image);
+    JobList jobs = jobsUnder(resources, image, masks);
+    jobs.prepare([&](const ImageTile& tile) {
+        const bool grey = filtered.format.channels != image.format.channels;
+        return paintKernel(type, tile,
+                           define("FROM_GREY", grey) + define("ALPHA", image.format.hasAlpha()),
+                           "mask/replace.comp");
+    });
+    resources.timer.time("fill with the filtered image", 2 * jobs.bytes(type), [&] {
+        jobs.run([&](const ImageTile& tile) {
+            glBindTextureUnit(0, matchingTile(filtered, tile).texture->name());
+            bindTarget(type, tile);
+        });
+    });
+    gl::checkErrors("limiting a filter to regions");
+}
+
+GpuImage drawMasks(Device& device, const GpuMasks& masks, Size frame, bool labels) {
+    Resources& resources = device.resources();
+    if (labels && masks.size() > std::numeric_limits<std::uint16_t>::max()) {
+        throw Error(fmt::format("{} regions are more than the 65535 that a label image can hold",
+                                masks.size()));
+    }
+    GpuImage image = allocateImage(
+        resources, {frame.width, frame.height, 1, labels ? SampleType::U16 : SampleType::U8});
+    if (labels) {
+        // One region at a time, since their order matters.
+        resources.timer.time("mask labels", storedBytes(image), [&] {
+            clear(image);
+            for (std::size_t index = 0; index < masks.size(); ++index) {
+                Painter(resources, image, {&masks[index], 1}, {static_cast<float>(index + 1)})
+                    .run();
+            }
+        });
+    } else {
+        drawUnion(resources, image, masks);
+    }
+    gl::checkErrors("drawing a mask");
+    return image;
+}
+
+} // namespace txs::gpu

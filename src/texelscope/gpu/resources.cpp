@@ -1,0 +1,86 @@
+#include "gpu/resources.hpp"
+
+#include <bit>
+
+#include <fmt/core.h>
+
+namespace txs::gpu {
+namespace {
+
+/// Few distinct sizes, so that buffers are reused.
+std::size_t bufferCapacity(std::size_t bytes) {
+    return std::bit_ceil(std::max<std::size_t>(bytes, 16384));
+}
+
+} // namespace
+
+Resources::Resources(DeviceOptions deviceOptions)
+    : options(std::move(deviceOptions)), driver(gl::driverInfo()), tuning(Tuning::of(driver)),
+      timer(options.timeline) {}
+
+GLuint Resources::program(const gl::ProgramSource& source) {
+    auto known = programs_.find(source);
+    if (known == programs_.end()) {
+        // Each save of a user's shader is a new program, and the old ones would pile up.
+        if (!source.userText.empty() && programs_.size() > 256) {
+            std::erase_if(programs_, [](const auto& old) { return !old.first.userText.empty(); });
+        }
+        const CpuStage stage(options.timeline, "compile");
+        known = programs_.emplace(source, gl::buildProgram(source)).first;
+    }
+    return known->second.name();
+}
+
+TextureLoan Resources::texture(Size size, GLenum internalFormat, int levels) {
+    return textures_.borrow({size, internalFormat, levels},
+                            [&] { return gl::createTexture(size, internalFormat, levels); });
+}
+
+BufferLoan Resources::buffer(std::size_t bytes, const void* data) {
+    const std::size_t capacity = bufferCapacity(bytes);
+    BufferLoan loan = buffers_.borrow(capacity, [&] {
+        return PooledBuffer{gl::createBuffer(capacity, nullptr, GL_DYNAMIC_STORAGE_BIT)};
+    });
+    const auto size = static_cast<GLsizeiptr>(bytes);
+    if (data != nullptr) {
+        glNamedBufferSubData(loan->name(), 0, size, data);
+    } else {
+        glClearNamedBufferSubData(loan->name(), GL_R32UI, 0, size, GL_RED_INTEGER, GL_UNSIGNED_INT,
+                                  nullptr);
+    }
+    return loan;
+}
+
+BufferLoan Resources::readback(std::size_t bytes) {
+    const std::size_t capacity = bufferCapacity(bytes);
+    return readbacks_.borrow(capacity, [&] {
+        constexpr GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+        PooledBuffer made{gl::createBuffer(capacity, nullptr, access | GL_CLIENT_STORAGE_BIT)};
+        made.mapped = static_cast<const std::byte*>(
+            glMapNamedBufferRange(made.name(), 0, static_cast<GLsizeiptr>(capacity), access));
+        gl::checkErrors("mapping a buffer");
+        return made;
+    });
+}
+
+BufferLoan Resources::readbackOf(const PooledBuffer& source, std::size_t bytes) {
+    BufferLoan loan = readback(bytes);
+    glCopyNamedBufferSubData(source.name(), loan->name(), 0, 0, static_cast<GLsizeiptr>(bytes));
+    return loan;
+}
+
+std::string define(std::string_view name, int value) {
+    return fmt::format("#define {} {}\n", name, value);
+}
+
+std::string sampleDefines(SampleType type, int channels) {
+    return define("SAMPLE_BITS", 8 * static_cast<int>(bytesPerSample(type))) +
+           define("CHANNELS", channels);
+}
+
+std::string groupDefines(const Tuning& tuning) {
+    return define("SUBGROUPS", tuning.subgroups ? 1 : 0) +
+           define("GROUP_WIDTH", tuning.group.width) + define("GROUP_HEIGHT", tuning.group.height);
+}
+
+} // namespace txs::gpu

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <tuple>
+
+#include "core/image.hpp"
+#include "gl/pass_timer.hpp"
+#include "gl/program.hpp"
+#include "gpu/device.hpp"
+#include "gpu/pool.hpp"
+#include "gpu/tuning.hpp"
+
+namespace txs::gpu {
+
+using TextureLoan = std::shared_ptr<const gl::Texture>;
+
+struct PooledBuffer {
+    gl::Buffer handle;
+    /// Of a readback buffer only.
+    const std::byte* mapped = nullptr;
+
+    [[nodiscard]] GLuint name() const { return handle.name(); }
+};
+using BufferLoan = std::shared_ptr<const PooledBuffer>;
+
+/// The inside of a Device, for the functions of this folder.
+class Resources {
+public:
+    explicit Resources(DeviceOptions deviceOptions);
+
+    /// Compiled on first use, as a stage of its own, so call it before a timed pass.
+    GLuint program(const gl::ProgramSource& source);
+
+    /// The texels start undefined.
+    TextureLoan texture(Size size, GLenum internalFormat, int levels = 1);
+
+    /// In the GPU's memory, holding `data` or else zeros.
+    BufferLoan buffer(std::size_t bytes, const void* data = nullptr);
+    template <typename Item> BufferLoan bufferOf(const std::vector<Item>& items) {
+        return buffer(items.size() * sizeof(Item), items.data());
+    }
+
+    /// Mapped, to be read once a fence has passed the commands that fill it.
+    BufferLoan readback(std::size_t bytes);
+    BufferLoan readbackOf(const PooledBuffer& source, std::size_t bytes);
+
+    const DeviceOptions options;
+    const gl::DriverInfo driver;
+    const Tuning tuning;
+    gl::PassTimer timer;
+
+private:
+    std::map<gl::ProgramSource, gl::Program> programs_;
+    Pool<std::tuple<Size, GLenum, int>, gl::Texture> textures_;
+    Pool<std::size_t, PooledBuffer> buffers_;
+    Pool<std::size_t, PooledBuffer> readbacks_;
+};
+
+/// "#define NAME VALUE" and a line break.
+std::string define(std::string_view name, int value);
+
+/// What shaders/common/samples.glsl needs.
+std::string sampleDefines(SampleType type, int channels);
+
+/// What shaders/common/groups.glsl needs. It goes before all other GLSL.
+std::string groupDefines(const Tuning& tuning);
+
+} // namespace txs::gpu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/geometry.hpp"
+#include "gl/context.hpp"
+
+namespace txs::gpu {
+
+/// Everything that depends on the driver, with the reason. None of it changes an integer result.
+///
+/// Two more traps shape the shaders on every driver. llvmpipe ends an invocation silently after
+/// 65,535 loop iterations, so each invocation's work is bounded. Its timer queries read near zero,
+/// so gl::PassTimer tests them before it trusts them.
+struct Tuning {
+    /// A work group of the reductions and of fills. llvmpipe runs a barrier as a coroutine switch
+    /// for each vector of eight invocations, so there a group is one vector.
+    Size group;
+    /// The pixels that one group visits. At most 65,536, so that its sums fit in 32 bits. A card
+    /// needs thousands of groups to hide its latency, and a CPU needs long rows.
+    Size job;
+    /// A work group of a filter, and the rows that each invocation takes when the filter reads
+    /// only its own pixel. A card reaches its bandwidth only with several loads in flight.
+    Size filterGroup;
+    int pointwiseRows;
+    bool subgroups;
+    /// A card reads its own memory far faster than a mapped buffer. llvmpipe has only one kind.
+    bool separateMemory;
+
+    static Tuning of(const gl::DriverInfo& driver) {
+        if (driver.software) {
+            return {{8, 1}, {1024, 64}, {64, 4}, 1, false, false};
+        }
+        return {{32, 8}, {128, 64}, {32, 4}, 4, driver.subgroups, true};
+    }
+};
+
+} // namespace txs::gpu
