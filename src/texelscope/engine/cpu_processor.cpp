@@ -59,13 +59,8 @@ public:
 
     std::vector<ChannelSum> sum(const SumOptions& options) override {
         if (options.method != SumMethod::Reduce) {
-<<<<<<< Updated upstream
             throw UsageError(
                 fmt::format("the {} method runs on GL only", toString(options.method)));
-=======
-            throw UsageError(
-                fmt::format("the {} method runs on GL only", toString(options.method)));
->>>>>>> Stashed changes
         }
         return exactSums(measureFrame(Detail::SumOnly));
     }

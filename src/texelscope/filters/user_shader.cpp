@@ -57,13 +57,8 @@ std::optional<double> takeNumber(std::string_view& text) {
     }
     const std::string_view digits = text.substr(0, text.find(".."));
     double value = 0;
-<<<<<<< Updated upstream
     const auto [end, problem] =
         std::from_chars(digits.data(), digits.data() + digits.size(), value);
-=======
-    const auto [end, problem] =
-        std::from_chars(digits.data(), digits.data() + digits.size(), value);
->>>>>>> Stashed changes
     if (problem != std::errc{} || !std::isfinite(value)) {
         return std::nullopt;
     }
@@ -98,13 +93,8 @@ std::optional<Declaration> declarationOfType(std::string_view type) {
         for (std::size_t size = 1; size <= 4; ++size) {
             const auto& [scalar, vector] = types.at(index);
             if (size == 1 ? type == scalar : type == fmt::format("{}{}", vector, size)) {
-<<<<<<< Updated upstream
                 return Declaration{
                     {{}, kinds.at(index), std::vector<double>(size)}, scalar == "bool", {}};
-=======
-                return Declaration{
-                    {{}, kinds.at(index), std::vector<double>(size)}, scalar == "bool", {}};
->>>>>>> Stashed changes
             }
         }
     }
@@ -131,13 +121,8 @@ bool takeInitialiser(std::string_view& text, std::string_view type, std::vector<
 }
 
 /// Reads `float a = 1.0, b`, which is what lies between `uniform` and the semicolon.
-<<<<<<< Updated upstream
 void readStatement(std::string_view text, std::string_view comment,
                    std::vector<Declaration>& into) {
-=======
-void readStatement(std::string_view text, std::string_view comment,
-                   std::vector<Declaration>& into) {
->>>>>>> Stashed changes
     std::string_view type = takeWord(text);
     if (type == "lowp" || type == "mediump" || type == "highp") {
         type = takeWord(text);
@@ -147,13 +132,8 @@ void readStatement(std::string_view text, std::string_view comment,
         declaration->comment = comment;
         const bool understood =
             !take(text, "=") || takeInitialiser(text, type, declaration->uniform.values);
-<<<<<<< Updated upstream
         if (!understood || declaration->uniform.name.empty() ||
             !(take(text, ",") || text.empty())) {
-=======
-        if (!understood || declaration->uniform.name.empty() ||
-            !(take(text, ",") || text.empty())) {
->>>>>>> Stashed changes
             return;
         }
         into.push_back(std::move(*declaration));
@@ -173,13 +153,8 @@ std::vector<Declaration> readDeclarations(std::string_view source) {
             line = line.substr(0, line.find_first_of("\r\n"));
             const std::size_t slashes = line.find("//");
             readStatement(rest.substr(0, end),
-<<<<<<< Updated upstream
                           slashes == std::string::npos ? "" : line.substr(slashes + 2),
                           declarations);
-=======
-                          slashes == std::string::npos ? "" : line.substr(slashes + 2),
-                          declarations);
->>>>>>> Stashed changes
             rest.remove_prefix(end);
         }
     }
@@ -207,13 +182,8 @@ Parameter parameterOf(const Declaration& declaration, std::size_t component) {
     std::string_view help = declaration.comment;
     std::string_view afterRange = help;
     const std::optional<double> low = takeNumber(afterRange);
-<<<<<<< Updated upstream
     const std::optional<double> high =
         take(afterRange, "..") ? takeNumber(afterRange) : std::nullopt;
-=======
-    const std::optional<double> high =
-        take(afterRange, "..") ? takeNumber(afterRange) : std::nullopt;
->>>>>>> Stashed changes
     if (low && high && *low < *high) {
         parameter.sliderMin = *low;
         parameter.sliderMax = *high;
@@ -275,26 +245,16 @@ FilterPlan planShader(const FilterStep& step, const ImageFormat& input) {
 
 Definition shaderFilter() {
     return {.name = "shader",
-<<<<<<< Updated upstream
             .summary =
                 "Runs the GLSL in file=PATH, whose uniforms are the other parameters (GL only)",
-=======
-            .summary =
-                "Runs the GLSL in file=PATH, whose uniforms are the other parameters (GL only)",
->>>>>>> Stashed changes
             .plan = planShader};
 }
 
 std::vector<Parameter> shaderParameters(std::string_view source) {
     std::vector<Parameter> parameters;
     for (const Declaration& declaration : readDeclarations(source)) {
-<<<<<<< Updated upstream
         for (std::size_t component = 0; component < declaration.uniform.values.size();
              ++component) {
-=======
-        for (std::size_t component = 0; component < declaration.uniform.values.size();
-             ++component) {
->>>>>>> Stashed changes
             parameters.push_back(parameterOf(declaration, component));
         }
     }

@@ -20,13 +20,8 @@
 namespace txs::gl {
 namespace {
 
-<<<<<<< Updated upstream
 constexpr std::string_view installAdvice = "install the GPU's driver or Mesa's (libegl1 "
                                            "libegl-mesa0 libgl1-mesa-dri), or use --device cpu";
-=======
-constexpr std::string_view installAdvice = "install the GPU's driver or Mesa's (libegl1 "
-                                           "libegl-mesa0 libgl1-mesa-dri), or use --device cpu";
->>>>>>> Stashed changes
 
 struct Egl {
     PFNEGLGETPROCADDRESSPROC lookUp = nullptr;
@@ -174,7 +169,6 @@ HeadlessContext::HeadlessContext(std::optional<int> device) {
 
 HeadlessContext::~HeadlessContext() = default;
 
-<<<<<<< Updated upstream
 void HeadlessContext::makeCurrent() const {
     state_->makeCurrent();
 }
@@ -182,15 +176,6 @@ void HeadlessContext::makeCurrent() const {
 void HeadlessContext::release() const {
     state_->release();
 }
-=======
-void HeadlessContext::makeCurrent() const {
-    state_->makeCurrent();
-}
-
-void HeadlessContext::release() const {
-    state_->release();
-}
->>>>>>> Stashed changes
 
 std::vector<DeviceListing> listDevices() {
     std::vector<DeviceListing> listings(eglDevices().size());

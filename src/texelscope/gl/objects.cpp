@@ -8,7 +8,6 @@
 
 namespace txs::gl {
 
-<<<<<<< Updated upstream
 void destroyTexture(GLuint name) {
     glDeleteTextures(1, &name);
 }
@@ -30,29 +29,6 @@ void destroyQuery(GLuint name) {
 void destroyProgram(GLuint name) {
     glDeleteProgram(name);
 }
-=======
-void destroyTexture(GLuint name) {
-    glDeleteTextures(1, &name);
-}
-void destroyBuffer(GLuint name) {
-    glDeleteBuffers(1, &name);
-}
-void destroyFramebuffer(GLuint name) {
-    glDeleteFramebuffers(1, &name);
-}
-void destroyVertexArray(GLuint name) {
-    glDeleteVertexArrays(1, &name);
-}
-void destroySampler(GLuint name) {
-    glDeleteSamplers(1, &name);
-}
-void destroyQuery(GLuint name) {
-    glDeleteQueries(1, &name);
-}
-void destroyProgram(GLuint name) {
-    glDeleteProgram(name);
-}
->>>>>>> Stashed changes
 
 Texture createTexture(Size size, GLenum internalFormat, int levels) {
     GLuint name = 0;
@@ -99,7 +75,6 @@ VertexArray createVertexArray() {
     return VertexArray(name);
 }
 
-<<<<<<< Updated upstream
 Fence::Fence() : sync_(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)) {
     glFlush();
 }
@@ -111,19 +86,6 @@ Fence::~Fence() {
 bool Fence::reached() const {
     return glClientWaitSync(sync_, 0, 0) != GL_TIMEOUT_EXPIRED;
 }
-=======
-Fence::Fence() : sync_(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)) {
-    glFlush();
-}
-
-Fence::~Fence() {
-    glDeleteSync(sync_);
-}
-
-bool Fence::reached() const {
-    return glClientWaitSync(sync_, 0, 0) != GL_TIMEOUT_EXPIRED;
-}
->>>>>>> Stashed changes
 
 void Fence::wait() const {
     constexpr std::uint64_t second = 1'000'000'000;

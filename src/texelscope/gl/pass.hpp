@@ -18,15 +18,9 @@ void dispatch(std::size_t groups);
 void storeBarrier();
 
 /// Rounds up.
-<<<<<<< Updated upstream
 constexpr int groupsFor(int items, int groupSize) {
     return (items + groupSize - 1) / groupSize;
 }
-=======
-constexpr int groupsFor(int items, int groupSize) {
-    return (items + groupSize - 1) / groupSize;
-}
->>>>>>> Stashed changes
 
 /// Binds a framebuffer for its lifetime, with a viewport of the whole size.
 class RenderTarget {

@@ -13,7 +13,6 @@ namespace {
 // Drivers disagree on source string numbers, so our lines are told from a user's by their range.
 constexpr int firstOwnLine = 1'000'000;
 
-<<<<<<< Updated upstream
 void destroyShader(GLuint name) {
     glDeleteShader(name);
 }
@@ -25,19 +24,6 @@ std::string assemble(const ProgramSource& source, const std::vector<std::string>
     for (const std::string& file : files) {
         text +=
             fmt::format("// shaders/{}\n#line {}\n{}\n", file, firstOwnLine + 1, shaderText(file));
-=======
-void destroyShader(GLuint name) {
-    glDeleteShader(name);
-}
-
-std::string assemble(const ProgramSource& source, const std::vector<std::string>& files,
-                     bool withUserText) {
-    std::string text =
-        fmt::format("#version 450 core\n#line {}\n{}\n", firstOwnLine, source.defines);
-    for (const std::string& file : files) {
-        text +=
-            fmt::format("// shaders/{}\n#line {}\n{}\n", file, firstOwnLine + 1, shaderText(file));
->>>>>>> Stashed changes
     }
     if (withUserText && !source.userText.empty()) {
         text += fmt::format("// The user's file\n#line 1\n{}\n", source.userText);

@@ -9,7 +9,6 @@ Device::Device(DeviceOptions options)
 
 Device::~Device() = default;
 
-<<<<<<< Updated upstream
 const gl::DriverInfo& Device::driver() const {
     return resources_->driver;
 }
@@ -21,19 +20,6 @@ Clock Device::clock() {
 bool Device::pollTimers() {
     return resources_->timer.poll();
 }
-=======
-const gl::DriverInfo& Device::driver() const {
-    return resources_->driver;
-}
-
-Clock Device::clock() {
-    return resources_->timer.clock();
-}
-
-bool Device::pollTimers() {
-    return resources_->timer.poll();
-}
->>>>>>> Stashed changes
 
 void Device::finish() {
     do {

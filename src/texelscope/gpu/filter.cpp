@@ -81,20 +81,14 @@ private:
         Window previous;
         for (std::size_t pass = 0; pass < plan_.passes.size(); ++pass) {
             const bool last = pass + 1 == plan_.passes.size();
-<<<<<<< Updated upstream
             const TexelFormat written =
                 last ? texelFormat(plan_.output.type, to.channels) : unrounded;
-=======
-            const TexelFormat written =
-                last ? texelFormat(plan_.output.type, to.channels) : unrounded;
->>>>>>> Stashed changes
             const Window target =
                 last ? Window{to.area, to.texture}
                      : Window{source.area,
                               resources_.texture(source.area.size(), written.internalFormat)};
             const GLuint program = programFor(pass, from, to);
             const BufferLoan block = blockFor(plan_.passes[pass], source.area, target.area);
-<<<<<<< Updated upstream
             const std::string name =
                 plan_.passes.size() == 1
                     ? fmt::format("filter {}", plan_.name)
@@ -112,25 +106,6 @@ private:
                     }
                     runPass(*target.texture);
                 });
-=======
-            const std::string name =
-                plan_.passes.size() == 1
-                    ? fmt::format("filter {}", plan_.name)
-                    : fmt::format("filter {} {}/{}", plan_.name, pass + 1, plan_.passes.size());
-            resources_.timer.time(
-                name, bytesOf(target.area, read) + bytesOf(target.area, written), [&] {
-                    glUseProgram(program);
-                    for (const ShaderUniform& uniform : plan_.passes[pass].uniforms) {
-                        setUniform(program, uniform);
-                    }
-                    glBindBufferBase(GL_UNIFORM_BUFFER, 0, block->name());
-                    glBindTextureUnit(0, source.texture->name());
-                    if (previous.texture) {
-                        glBindTextureUnit(1, previous.texture->name());
-                    }
-                    runPass(*target.texture);
-                });
->>>>>>> Stashed changes
             previous = target;
             read = written;
         }
@@ -202,13 +177,8 @@ private:
             throw Error(fmt::format("{} has too many parameters for the GPU", plan_.name));
         }
         std::copy(pass.parameters.begin(), pass.parameters.end(), block.parameters.begin());
-<<<<<<< Updated upstream
         return resources_.buffer(
             offsetof(PassBlock, parameters) + pass.parameters.size() * sizeof(float), &block);
-=======
-        return resources_.buffer(
-            offsetof(PassBlock, parameters) + pass.parameters.size() * sizeof(float), &block);
->>>>>>> Stashed changes
     }
 
     void runPass(const gl::Texture& target) {

@@ -9,15 +9,9 @@ namespace txs::gpu {
 namespace {
 
 /// The kernel loads 16 bytes at a time.
-<<<<<<< Updated upstream
 std::size_t wholeLoads(std::size_t bytes) {
     return (bytes + 15) / 16 * 16;
 }
-=======
-std::size_t wholeLoads(std::size_t bytes) {
-    return (bytes + 15) / 16 * 16;
-}
->>>>>>> Stashed changes
 
 } // namespace
 
@@ -45,15 +39,9 @@ FrameBatch::FrameBatch(Device& device, std::size_t bytes)
 
 FrameBatch::~FrameBatch() = default;
 
-<<<<<<< Updated upstream
 std::span<std::byte> FrameBatch::memory() const {
     return state_->memory;
 }
-=======
-std::span<std::byte> FrameBatch::memory() const {
-    return state_->memory;
-}
->>>>>>> Stashed changes
 
 Pending<std::vector<ChannelStatistics>> FrameBatch::measure(const ImageFormat& format,
                                                             std::size_t count, Detail detail) {

@@ -8,13 +8,8 @@ namespace txs::gpu {
 void JobList::addPatch(const ImageTile& tile, const MaskPatch& patch,
                        const std::function<std::uint32_t()>& nextSlot) {
     const gl::Texture* mask = patch.texture.get();
-<<<<<<< Updated upstream
     Dispatch& dispatch =
         dispatches_.try_emplace({&tile, mask}, Dispatch{&tile, mask}).first->second;
-=======
-    Dispatch& dispatch =
-        dispatches_.try_emplace({&tile, mask}, Dispatch{&tile, mask}).first->second;
->>>>>>> Stashed changes
     const Rect area = patch.area.moved(-tile.area.x, -tile.area.y);
     for (const Rect& piece : split(area, resources_.tuning.job)) {
         dispatch.jobs.push_back(

@@ -103,13 +103,8 @@ private:
         if (!box.empty()) {
             const auto word = [](Wide value) { return static_cast<std::uint32_t>(value); };
             pieces.push_back({box.moved(dx_, dy_),
-<<<<<<< Updated upstream
                               {word(test.a), word(test.b),
                                word(test.c - test.a * dx_ - test.b * dy_), word(range)}});
-=======
-                              {word(test.a), word(test.b),
-                               word(test.c - test.a * dx_ - test.b * dy_), word(range)}});
->>>>>>> Stashed changes
         }
     }
 
@@ -119,13 +114,8 @@ private:
         if (row == last) {
             return;
         }
-<<<<<<< Updated upstream
         const Linear test =
             row < last ? rightOfEdge(from, to, rule_) : rightOfEdge(to, from, rule_);
-=======
-        const Linear test =
-            row < last ? rightOfEdge(from, to, rule_) : rightOfEdge(to, from, rule_);
->>>>>>> Stashed changes
         const auto columns = [&](int rowA, int rowB) -> std::pair<int, int> {
             return std::minmax({test.reaches(0, std::min(rowA, rowB), area_),
                                 test.reaches(0, std::max(rowA, rowB) - 1, area_)});
@@ -194,13 +184,8 @@ private:
         if (height >= fixedOne / 2) {
             Linear crossing = rightOfEdge(top, bottom, rule_);
             ++crossing.c;
-<<<<<<< Updated upstream
             addBand(intersect(
                         box, {box.x, static_cast<int>(top.y), box.width, static_cast<int>(height)}),
-=======
-            addBand(intersect(
-                        box, {box.x, static_cast<int>(top.y), box.width, static_cast<int>(height)}),
->>>>>>> Stashed changes
                     crossing, 1);
         }
     }

@@ -45,15 +45,9 @@ TotalsReadback sumWords(Resources& resources, const GpuImage& image) {
     totals.prepare();
     std::vector<gl::Texture> views;
     for (const ImageTile& tile : image.tiles) {
-<<<<<<< Updated upstream
         views.push_back(gl::createView(*tile.texture, bytes == 4   ? GL_R32UI
                                                       : bytes == 2 ? GL_R16UI
                                                                    : GL_R8UI));
-=======
-        views.push_back(gl::createView(*tile.texture, bytes == 4   ? GL_R32UI
-                                                      : bytes == 2 ? GL_R16UI
-                                                                   : GL_R8UI));
->>>>>>> Stashed changes
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
     }
@@ -97,13 +91,8 @@ Pending<std::vector<Statistics>> measure(Device& device, const GpuImage& image,
     for (std::size_t next = 0; next < masks.size();) {
         Totals totals(resources, image.format.type, Detail::Full);
         JobList jobs(resources);
-<<<<<<< Updated upstream
         for (std::size_t records = 0; next < masks.size() && jobs.size() + records < mostJobsInPass;
              ++next) {
-=======
-        for (std::size_t records = 0; next < masks.size() && jobs.size() + records < mostJobsInPass;
-             ++next) {
->>>>>>> Stashed changes
             addJobs(image, masks[next].get(), totals, jobs);
             records += static_cast<std::size_t>(channels);
         }

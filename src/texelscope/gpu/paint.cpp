@@ -17,13 +17,8 @@ void makeUnshared(Resources& resources, GpuImage& image) {
     for (ImageTile& tile : image.tiles) {
         if (tile.texture.use_count() > 1) {
             TextureLoan copy = resources.texture(tile.area.size(), tile.texture->internalFormat);
-<<<<<<< Updated upstream
             resources.timer.time("fill copy", 0,
                                  [&] { copyOverlap(*tile.texture, tile.area, *copy, tile.area); });
-=======
-            resources.timer.time("fill copy", 0,
-                                 [&] { copyOverlap(*tile.texture, tile.area, *copy, tile.area); });
->>>>>>> Stashed changes
             tile.texture = std::move(copy);
         }
     }
@@ -165,12 +160,8 @@ GpuImage drawMasks(Device& device, const GpuMasks& masks, Size frame, bool label
         resources.timer.time("mask labels", storedBytes(image), [&] {
             clear(image);
             for (std::size_t index = 0; index < masks.size(); ++index) {
-<<<<<<< Updated upstream
                 Painter(resources, image, {&masks[index], 1}, {static_cast<float>(index + 1)})
                     .run();
-=======
-                Painter(resources, image, {&masks[index], 1}, {static_cast<float>(index + 1)}).run();
->>>>>>> Stashed changes
             }
         });
     } else {

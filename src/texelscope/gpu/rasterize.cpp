@@ -25,15 +25,9 @@ struct Page {
 };
 
 /// A size that a dragged region keeps for a while, so that its textures are reused.
-<<<<<<< Updated upstream
 int roundedSide(int side) {
     return gl::groupsFor(side, 128) * 128;
 }
-=======
-int roundedSide(int side) {
-    return gl::groupsFor(side, 128) * 128;
-}
->>>>>>> Stashed changes
 
 /// Packs small patches in shelves, tallest first. A large one gets a page to itself.
 std::vector<Page> pack(std::vector<Placement> placements) {

@@ -8,13 +8,8 @@ namespace txs::gpu {
 
 CollectSums sumByAtomics(Resources& resources, const GpuImage& image) {
     if (image.format.type == SampleType::F32) {
-<<<<<<< Updated upstream
         throw Error(
             "the atomic method adds integers, and this image is f32; use the reduce method");
-=======
-        throw Error(
-            "the atomic method adds integers, and this image is f32; use the reduce method");
->>>>>>> Stashed changes
     }
     std::vector<GLuint> programs;
     for (const ImageTile& tile : image.tiles) {

@@ -22,15 +22,9 @@ struct Exceptions {
 
 /// The last level is the mean only if every level halves exactly.
 Size padded(Size size) {
-<<<<<<< Updated upstream
     const auto side = [](int from) {
         return static_cast<int>(std::bit_ceil(static_cast<unsigned>(from)));
     };
-=======
-    const auto side = [](int from) {
-        return static_cast<int>(std::bit_ceil(static_cast<unsigned>(from)));
-    };
->>>>>>> Stashed changes
     return {side(size.width), side(size.height)};
 }
 
@@ -44,13 +38,8 @@ GLuint mipmapProgram(Resources& resources, SampleType type, int channels) {
 void averageBlock(Resources& resources, SampleType type, const SumBlock& block,
                   const PooledBuffer& into, std::size_t index) {
     const Size size = padded(block.area.size());
-<<<<<<< Updated upstream
     const int levels =
         1 + std::countr_zero(static_cast<unsigned>(std::max(size.width, size.height)));
-=======
-    const int levels =
-        1 + std::countr_zero(static_cast<unsigned>(std::max(size.width, size.height)));
->>>>>>> Stashed changes
     const GLenum format = texelFormat(SampleType::F32, block.channels).internalFormat;
     std::vector<TextureLoan> textures{resources.texture(size, format, levels)};
     glUseProgram(mipmapProgram(resources, type, block.channels));
@@ -113,19 +102,11 @@ CollectSums sumByMipmap(Resources& resources, const GpuImage& image) {
         std::vector<ChannelSum> results;
         for (std::size_t channel = 0; channel < channels; ++channel) {
             Exceptions exceptions{};
-<<<<<<< Updated upstream
             std::memcpy(&exceptions, counted->mapped + channel * sizeof exceptions,
                         sizeof exceptions);
             results.push_back(boundedSum(sums[channel], magnitudes[channel],
                                          static_cast<std::uint64_t>(format.size().area()),
                                          exceptions));
-=======
-            std::memcpy(&exceptions, counted->mapped + channel * sizeof exceptions,
-                        sizeof exceptions);
-            results.push_back(boundedSum(sums[channel], magnitudes[channel],
-                                         static_cast<std::uint64_t>(format.size().area()),
-                                         exceptions));
->>>>>>> Stashed changes
         }
         return results;
     };

@@ -13,7 +13,6 @@ namespace {
 constexpr std::size_t pyramidPlanes = 3;
 using PyramidLevel = std::array<TextureLoan, pyramidPlanes>;
 
-<<<<<<< Updated upstream
 Size halved(Size size) {
     return {(size.width + 1) / 2, (size.height + 1) / 2};
 }
@@ -21,15 +20,6 @@ Size halved(Size size) {
 GLuint nameOrNone(const TextureLoan& texture) {
     return texture ? texture->name() : 0;
 }
-=======
-Size halved(Size size) {
-    return {(size.width + 1) / 2, (size.height + 1) / 2};
-}
-
-GLuint nameOrNone(const TextureLoan& texture) {
-    return texture ? texture->name() : 0;
-}
->>>>>>> Stashed changes
 
 PyramidLevel borrowLevel(Resources& resources, Size size, int channels, bool counted) {
     const GLenum format = channels == 1 ? GL_R32UI : channels == 2 ? GL_RG32UI : GL_RGBA32UI;
@@ -49,13 +39,8 @@ PyramidLevel climb(Resources& resources, SampleType type, const SumBlock& block)
     const bool counted = type == SampleType::F32;
     Rect area = block.area;
     PyramidLevel written = borrowLevel(resources, halved(area.size()), block.channels, counted);
-<<<<<<< Updated upstream
     PyramidLevel read =
         borrowLevel(resources, halved(halved(area.size())), block.channels, counted);
-=======
-    PyramidLevel read =
-        borrowLevel(resources, halved(halved(area.size())), block.channels, counted);
->>>>>>> Stashed changes
     glUseProgram(pyramidProgram(resources, type, block.channels, true));
     glBindTextureUnit(0, block.texture);
     while (true) {

@@ -62,12 +62,8 @@ CollectSums sumBySample(Resources& resources, const GpuImage& image, const SumOp
         for (std::size_t index = 0; index < image.tiles.size(); ++index) {
             const ImageTile& tile = image.tiles[index];
             glUseProgram(programsAndSlots[index].first);
-<<<<<<< Updated upstream
             glUniform2ui(1, static_cast<GLuint>(options.seed),
                          static_cast<GLuint>(options.seed >> 32U));
-=======
-            glUniform2ui(1, static_cast<GLuint>(options.seed), static_cast<GLuint>(options.seed >> 32U));
->>>>>>> Stashed changes
             glUniform1ui(2, options.samples);
             glUniform2ui(3, static_cast<GLuint>(frame.width), static_cast<GLuint>(frame.height));
             glUniform2ui(4, static_cast<GLuint>(tile.area.x), static_cast<GLuint>(tile.area.y));

@@ -27,15 +27,9 @@ void repackRow(const std::byte* from, std::size_t fromStep, std::byte* to, std::
     std::size_t done = 0;
     if (std::min(fromStep, toStep) == bytes && (bytes == 3 || bytes == 6 || bytes == 12)) {
         done = pixels - 1;
-<<<<<<< Updated upstream
         (bytes == 3   ? copySpaced<4>
          : bytes == 6 ? copySpaced<8>
                       : copySpaced<16>)(from, fromStep, to, toStep, done);
-=======
-        (bytes == 3   ? copySpaced<4>
-         : bytes == 6 ? copySpaced<8>
-                      : copySpaced<16>)(from, fromStep, to, toStep, done);
->>>>>>> Stashed changes
     }
     for (std::size_t x = done; x < pixels; ++x) {
         std::memcpy(to + x * toStep, from + x * fromStep, bytes);
@@ -168,28 +162,17 @@ double measureCopyBandwidth(Device& device) {
     const GLuint pattern = 0x9E3779B9;
     glClearNamedBufferData(from.name(), GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, &pattern);
     const int repeats = resources.tuning.separateMemory ? 32 : 1;
-<<<<<<< Updated upstream
     double rate = bestRate(bytes, repeats,
                            [&] { glCopyNamedBufferSubData(from.name(), to.name(), 0, 0, bytes); });
-=======
-    double rate = bestRate(bytes, repeats,
-                           [&] { glCopyNamedBufferSubData(from.name(), to.name(), 0, 0, bytes); });
->>>>>>> Stashed changes
     // A card's copy engine can be far slower than its shader cores.
     if (resources.tuning.separateMemory) {
         glUseProgram(resources.program({.compute = {"common/copy.comp"}}));
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, from.name());
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, to.name());
         constexpr int bytesInGroup = 256 * 16;
-<<<<<<< Updated upstream
         rate = std::max(rate, bestRate(bytes, repeats, [] {
                             gl::dispatch(Size{bytes / bytesInGroup, 1});
                         }));
-=======
-        rate = std::max(rate, bestRate(bytes, repeats, [] {
-                            gl::dispatch(Size{bytes / bytesInGroup, 1});
-                        }));
->>>>>>> Stashed changes
     }
     gl::checkErrors("measuring the copy bandwidth");
     return rate;
