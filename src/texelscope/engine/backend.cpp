@@ -14,11 +14,7 @@ namespace txs::engine {
 namespace {
 
 bool runsOnGlOnly(const Job& job) {
-    const FilterChain& chain = job.recipe.chain;
-    return (job.table && job.table->sum.method != SumMethod::Reduce) ||
-           std::any_of(chain.begin(), chain.end(), [](const FilterStep& step) {
-               return step.enabled && step.name == "shader";
-           });
+    return hasShader(job.recipe.chain) || (job.table && job.table->sum.method != SumMethod::Reduce);
 }
 
 /// Takes the first readable input as typical.

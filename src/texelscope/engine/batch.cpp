@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <mutex>
+#include <new>
 #include <system_error>
 #include <thread>
 
 #include "engine/batch_worker.hpp"
 #include "engine/gl_thread.hpp"
 #include "engine/outputs.hpp"
+#include "gl/errors.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::engine {
@@ -168,6 +170,21 @@ private:
 };
 
 } // namespace
+
+std::string describeFailure(const std::string& path) {
+    try {
+        throw;
+    } catch (const std::bad_alloc&) {
+        return path + ": out of memory; free some, or lower --threads";
+    } catch (const gl::OutOfMemory& error) {
+        const std::string cause = error.what();
+        const bool advises = cause.find("--device") != std::string::npos;
+        return path + ": " + cause + (advises ? "" : "; --device cpu needs no GPU memory");
+    } catch (const std::exception& error) {
+        const std::string cause = error.what();
+        return cause.starts_with(path + ":") ? cause : path + ": " + cause;
+    }
+}
 
 BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& observer) {
     if (job.images && !job.images->checked) {

@@ -48,6 +48,9 @@ struct BatchObserver {
     std::function<bool()> cancelled{};
 };
 
+/// The exception being handled, as one line that starts with this path.
+std::string describeFailure(const std::string& path);
+
 /// Reads, computes and writes on all of the backend's threads, in bounded memory. A bad input is
 /// reported and passed over. Throws Error, before any work, if an image would overwrite an input
 /// or another output.

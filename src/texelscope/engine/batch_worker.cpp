@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 
 #include "core/error.hpp"
 #include "engine/gl_thread.hpp"
 #include "engine/outputs.hpp"
-#include "gl/errors.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::engine {
@@ -26,21 +24,6 @@ void tune(Grain& grain, std::size_t items, double seconds) {
 }
 
 } // namespace
-
-std::string describeFailure(const std::string& path) {
-    try {
-        throw;
-    } catch (const std::bad_alloc&) {
-        return path + ": out of memory; free some, or lower --threads";
-    } catch (const gl::OutOfMemory& error) {
-        const std::string cause = error.what();
-        const bool advises = cause.find("--device") != std::string::npos;
-        return path + ": " + cause + (advises ? "" : "; --device cpu needs no GPU memory");
-    } catch (const std::exception& error) {
-        const std::string cause = error.what();
-        return cause.starts_with(path + ":") ? cause : path + ": " + cause;
-    }
-}
 
 BatchWorker::BatchWorker(BatchContext& context)
     : context_(context), job_(context.job), schedule_(context.schedule),

@@ -22,9 +22,6 @@ struct BatchContext {
     std::optional<FrameRunner> glRunner{};
 };
 
-/// The exception being handled, as one line that starts with the input's path.
-std::string describeFailure(const std::string& path);
-
 /// One thread's part in a batch: it decodes, computes, formats and encodes whole pieces, and keeps
 /// its buffers from one to the next.
 class BatchWorker {

@@ -1,5 +1,7 @@
 #include "engine/job.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -30,6 +32,10 @@ private:
     std::shared_ptr<const io::RegionSet> set_;
 };
 
+bool isActiveShader(const FilterStep& step) {
+    return step.enabled && step.name == "shader";
+}
+
 } // namespace
 
 Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs) {
@@ -38,6 +44,10 @@ Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs) 
         job.regions = std::make_shared<ProjectRegions>(project);
     }
     return job;
+}
+
+bool hasShader(const FilterChain& chain) {
+    return std::any_of(chain.begin(), chain.end(), isActiveShader);
 }
 
 void loadShaderSource(FilterStep& step) {
@@ -49,7 +59,7 @@ void loadShaderSource(FilterStep& step) {
 
 void loadShaderSources(FilterChain& chain) {
     for (FilterStep& step : chain) {
-        if (step.enabled && step.name == "shader") {
+        if (isActiveShader(step)) {
             loadShaderSource(step);
         }
     }

@@ -49,6 +49,9 @@ struct Job {
 /// The job that `texelscope run` makes of this project, for a project held in memory.
 Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs);
 
+/// Whether an enabled step is a `shader`, which runs on GL only.
+bool hasShader(const FilterChain& chain);
+
 /// Reads the `file` of a `shader` step into its `source`, which agrees to run it.
 /// Throws FileError.
 void loadShaderSource(FilterStep& step);

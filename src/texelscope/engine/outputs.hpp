@@ -20,6 +20,8 @@ public:
     /// The job's images. Refuses two with one name.
     void addOutputs(const Job& job);
 
+    /// If not, there is nothing to check.
+    [[nodiscard]] bool replacesFiles() const { return !existing_.empty(); }
     void checkInput(const std::string& path) const;
     void checkInputs(const InputList& inputs) const;
 

@@ -1,0 +1,211 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+#include "cli/probe/bench_cases.hpp"
+#include "cli/shared_options.hpp"
+#include "core/error.hpp"
+#include "engine/gl_thread.hpp"
+
+namespace txs::cli {
+namespace {
+
+struct BenchSettings {
+    ImageFormat format{};
+    int runs = 0;
+    std::string only{};
+    /// With none, a table for reading.
+    std::optional<engine::TableFormat> table{};
+};
+
+struct BenchTiming {
+    Clock clock = Clock::Cpu;
+    double median = 0;
+    /// The distance between the quartiles, as a share of the median.
+    double spread = 0;
+    /// 0 where moving bytes is not the work.
+    double bytesPerSecond = 0;
+};
+
+BenchTiming timeCase(const BenchCase& test, Timeline& timeline, int runs) {
+    test.run(); // Compiles and allocates.
+    BenchTiming timing;
+    std::vector<double> times;
+    std::uint64_t bytes = 0;
+    for (int run = 0; run < runs; ++run) {
+        timeline.takeEvents();
+        test.run();
+        times.push_back(0);
+        bytes = 0;
+        for (const StageEvent& event : timeline.takeEvents()) {
+            if (event.name.starts_with(test.stage)) {
+                times.back() += event.seconds;
+                bytes += event.bytes;
+                timing.clock = event.clock;
+            }
+        }
+    }
+    std::sort(times.begin(), times.end());
+    const std::size_t last = times.size() - 1;
+    timing.median = (times[last / 2] + times[(last + 1) / 2]) / 2;
+    if (timing.median > 0) {
+        timing.spread = (times[last - last / 4] - times[last / 4]) / timing.median;
+        timing.bytesPerSecond = static_cast<double>(bytes) / timing.median;
+    }
+    return timing;
+}
+
+class BenchReport {
+public:
+    explicit BenchReport(const BenchSettings& settings) : settings_(settings) {
+        if (settings.table) {
+            table_.emplace(*settings.table,
+                           std::vector<std::string_view>{
+                               "device", "software", "image", "case", "clock", "runs", "median_ms",
+                               "spread", "gb_per_s", "share", "share_of", "reference_gb_per_s"});
+        }
+    }
+
+    void beginDevice(const engine::Backend& backend, double copyBandwidth) {
+        const bool first = device_.empty();
+        device_ = backend.name();
+        software_ = backend.gl() && backend.gl()->driver().software;
+        if (table_) {
+            print(first ? table_->header() : "");
+            return;
+        }
+        print(fmt::format("{}{}{}\n{}, median of {} runs; a copy moves {:.1f} GB/s\n"
+                          "{:<42} {:>10} {:>7} {:>8}  {:<15} clock\n",
+                          first ? "" : "\n", device_, software_ ? ": software, not a GPU" : "",
+                          describe(settings_.format), settings_.runs, copyBandwidth / 1e9, "case",
+                          "ms", "spread", "GB/s", "share"));
+    }
+
+    void add(const BenchCase& test, const BenchTiming& timing, double reference) {
+        const std::string_view against = test.againstUpload ? "upload" : "copy";
+        const double rate = timing.bytesPerSecond;
+        if (!table_) {
+            print(fmt::format(
+                "{:<42} {:>10.4f} {:>6.0f}% {:>8}  {:<15} {}\n", test.name, timing.median * 1e3,
+                timing.spread * 100, rate > 0 ? fmt::format("{:.1f}", rate / 1e9) : "-",
+                rate > 0 ? fmt::format("{:>3.0f}% of {}", rate / reference * 100, against) : "  -",
+                toString(timing.clock)));
+            return;
+        }
+        const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
+        table_->text(device_).cell(software_ ? "true" : "false").text(describe(settings_.format));
+        table_->text(test.name).text(toString(timing.clock)).number(settings_.runs);
+        table_->number(rounded(timing.median * 1e3)).number(rounded(timing.spread));
+        if (rate > 0) {
+            table_->number(rounded(rate / 1e9)).number(rounded(rate / reference));
+        } else {
+            table_->blank().blank();
+        }
+        print(table_->text(against).number(rounded(reference / 1e9)).take());
+    }
+
+private:
+    const BenchSettings& settings_;
+    std::optional<engine::TableWriter> table_;
+    std::string device_;
+    bool software_ = false;
+};
+
+BenchSettings benchSettings(const Arguments& arguments) {
+    const Size size = arguments.size("--size").value_or(Size{3840, 3160});
+    if (static_cast<std::uint64_t>(size.area()) > limits::defaultMaxPixels ||
+        std::max(size.width, size.height) >= limits::coordinate) {
+        arguments.reject("--size", "at most 2^30 pixels, with sides under 262144");
+    }
+    const std::size_t type = arguments.choice("--type", {"u8", "u16", "f32"}).value_or(0);
+    BenchSettings settings{.format = {size.width, size.height,
+                                      arguments.integer("--channels", 3, 1, 4),
+                                      static_cast<SampleType>(type)},
+                           .runs = arguments.integer("--runs", 9, 1, 10'000),
+                           .only = arguments.text("--only")};
+    if (arguments.choice("--format", {"table", "csv", "jsonl"}).value_or(0) != 0) {
+        settings.table = tableFormat(arguments);
+    }
+    return settings;
+}
+
+/// Auto means the CPU and every GL device that works.
+std::vector<engine::DeviceRequest> benchDevices(engine::DeviceRequest request) {
+    if (request.kind != engine::DeviceKind::Auto) {
+        return {request};
+    }
+    request.kind = engine::DeviceKind::Cpu;
+    std::vector<engine::DeviceRequest> requests{request};
+    request.kind = engine::DeviceKind::Gl;
+    try {
+        request.index = 0;
+        for (const gl::DeviceListing& device : gl::listDevices()) {
+            if (device.problem.empty()) {
+                requests.push_back(request);
+            }
+            ++*request.index;
+        }
+    } catch (const Error& error) {
+        report(error.what());
+    }
+    return requests;
+}
+
+int runBench(const Arguments& arguments) {
+    const BenchSettings settings = benchSettings(arguments);
+    const std::vector<engine::DeviceRequest> devices = benchDevices(deviceRequest(arguments));
+    const BenchWorkload workload(settings.format);
+    BenchReport output(settings);
+    bool ranAny = false;
+    for (engine::DeviceRequest request : devices) {
+        Timeline timeline;
+        request.timeline = &timeline;
+        engine::Backend backend(request);
+        bool begun = false;
+        const auto runSuite = [&](const BenchSuite& suite) {
+            for (const BenchCase& test : suite.cases) {
+                if (test.name.find(settings.only) == std::string::npos) {
+                    continue;
+                }
+                if (!std::exchange(begun, true)) {
+                    output.beginDevice(backend, suite.copyBandwidth);
+                }
+                output.add(test, timeCase(test, timeline, settings.runs),
+                           test.againstUpload ? suite.measureUploadRate() : suite.copyBandwidth);
+            }
+        };
+        (backend.gl() ? withGlSuite : withCpuSuite)(backend, workload, runSuite);
+        ranAny = ranAny || begun;
+    }
+    if (!ranAny) {
+        arguments.reject("--only", "part of a case's name, such as filter, sum or fill");
+    }
+    return exitDone;
+}
+
+} // namespace
+
+Command benchCommand() {
+    Options device = deviceOptions();
+    device.front().help = "cpu, gl or gl:N (default: every device)";
+    return {.name = "bench",
+            .summary = "Time each stage and method on this machine's devices",
+            .usage = "[--device DEVICE] [--only TEXT] [OPTION...]",
+            .details = "It prints the median, the spread, GB/s, the share of the device's own "
+                       "copy bandwidth, and the clock.",
+            .example = "texelscope bench --size 1920x1080 --only sum",
+            .options = {{{"--size", "WxH", "The size of the image (default 3840x3160)"},
+                         {"--type", "TYPE", "u8 (default), u16 or f32"},
+                         {"--channels", "N", "1 to 4 (default 3)"},
+                         {"--runs", "N", "Timed runs of each case, after one untimed (default 9)"},
+                         {"--only", "TEXT", "Run the cases whose names hold this"},
+                         {"--format", "FORMAT", "table (default), csv or jsonl"}},
+                        device},
+            .mostOperands = 0,
+            .run = runBench};
+}
+
+} // namespace txs::cli

@@ -1,0 +1,29 @@
+#include "cli/batch_command.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/stage_log.hpp"
+
+namespace txs::cli {
+namespace {
+
+int runMeasure(const Arguments& arguments) {
+    return runBatchCommand(arguments, {.recipe = recipeOf(arguments),
+                                       .table = tableSpec(arguments, Detail::Full),
+                                       .inputs = arguments.operands});
+}
+
+} // namespace
+
+Command measureCommand() {
+    return {.name = "measure",
+            .summary = "Print the statistics of each region, or of each whole frame",
+            .usage = "INPUT... [--regions FILE | --mask FILE] [OPTION...]",
+            .details = "An INPUT is an image, a stack or a folder. The columns are "
+                       "file,frame,region,channel,count,sum,mean,min,max,stddev.",
+            .example = "texelscope measure stack.tif --regions zones.json",
+            .options = {regionSourceOptions(), chainOptions(),
+                        joined(tableOptions(), {ddofOption()}), inputOptions(),
+                        deviceAndTimingOptions()},
+            .run = runMeasure};
+}
+
+} // namespace txs::cli

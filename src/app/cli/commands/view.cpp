@@ -1,0 +1,57 @@
+#include "cli/protect.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/stage_log.hpp"
+#include "core/error.hpp"
+
+#ifdef TEXELSCOPE_BUILD_VIEWER
+#include "viewer/viewer.hpp"
+#endif
+
+namespace txs::cli {
+namespace {
+
+int runView(const Arguments& arguments) {
+    const engine::DeviceRequest device = deviceRequest(arguments);
+    if (device.kind == engine::DeviceKind::Cpu || device.index) {
+        throw UsageError("the viewer draws with the display's own GL device; drop --device");
+    }
+    protectInputs(arguments);
+#ifdef TEXELSCOPE_BUILD_VIEWER
+    return viewer::run({.inputs = arguments.operands,
+                        .sample = arguments.has("--sample"),
+                        .regions = arguments.text("--regions"),
+                        .project = arguments.text("--project"),
+                        .screenshot = arguments.text("--screenshot"),
+                        .trace = arguments.text("--trace"),
+                        .windowSize = arguments.size("--window"),
+                        .read = readOptions(arguments),
+                        .regionOptions = regionOptions(arguments),
+                        .threads = device.threads,
+                        .textureLimit = device.textureLimit});
+#else
+    throw Error("this build has no viewer; build again with -DTEXELSCOPE_BUILD_VIEWER=ON, or see "
+                "texelscope --help for the commands that need none");
+#endif
+}
+
+} // namespace
+
+Command viewCommand() {
+    Options device = joined(deviceOptions(), {traceOption()});
+    device.front().help = "auto or gl: the viewer always uses the display's GL";
+    return {.name = "view",
+            .summary = "Open images, stacks, folders or a project in the viewer",
+            .usage = "[INPUT...] [--regions FILE] [--project FILE] [--screenshot PNG]",
+            .details = "The word 'view' may be left out.",
+            .example = "texelscope view photo.jpg --regions zones.json",
+            .options = {{{"--project", "FILE", "Open this project if it exists, and save to it"},
+                         {"--sample", "", "Open a generated picture with a region on it"},
+                         {"--screenshot", "PNG", "Write the window once results are in, and exit"},
+                         {"--window", "WxH", "The size of the window"}},
+                        joined({regionsOption()}, ruleOptions()),
+                        readingOptions(),
+                        device},
+            .run = runView};
+}
+
+} // namespace txs::cli

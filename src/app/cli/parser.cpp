@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "core/error.hpp"
+
+namespace txs::cli {
+namespace {
+
+void declare(CLI::App& parser, const Option& option) {
+    const std::string names = option.alias.empty()
+                                  ? std::string(option.name)
+                                  : fmt::format("{},{}", option.alias, option.name);
+    if (option.value.empty()) {
+        parser.add_flag(names)->disable_flag_override();
+    } else {
+        parser.add_option(names)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+}
+
+void collect(const CLI::App& parser, const Option& option, Arguments& into) {
+    const std::vector<std::string>& values = parser.get_option(std::string(option.name))->results();
+    if (values.empty()) {
+        return;
+    }
+    if (values.size() > 1 && !option.repeats && !option.value.empty()) {
+        throw UsageError(fmt::format("{} is given more than once", option.name));
+    }
+    if (std::find(values.begin(), values.end(), "") != values.end()) {
+        throw UsageError(fmt::format("{} needs a value", option.name));
+    }
+    into.options.emplace(option.name, values);
+}
+
+} // namespace
+
+Arguments parseArguments(const Command& command, std::span<const std::string> words) {
+    // Operands are taken as extras, because CLI11 would split a path such as "[a,b]".
+    CLI::App parser;
+    parser.set_help_flag();
+    parser.allow_extras();
+    for (const Options& group : command.options) {
+        for (const Option& option : group) {
+            declare(parser, option);
+        }
+    }
+    const auto dashes = std::find(words.begin(), words.end(), "--");
+    std::vector<std::string> reversed(std::make_reverse_iterator(dashes), words.rend());
+    try {
+        parser.parse(reversed);
+    } catch (const CLI::ParseError& error) {
+        const std::string cause = error.what();
+        throw UsageError(cause.ends_with("missing")
+                             ? cause.substr(0, cause.find(':')) + " needs a value"
+                             : cause);
+    }
+
+    Arguments arguments{.operands = parser.remaining()};
+    for (const std::string& operand : arguments.operands) {
+        if (operand.starts_with('-')) {
+            throw UsageError(fmt::format("{} has no option '{}'", command.name, operand));
+        }
+    }
+    if (dashes != words.end()) {
+        arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());
+    }
+    if (arguments.operands.size() > command.mostOperands) {
+        throw UsageError(
+            fmt::format("'{}' is one argument too many", arguments.operands[command.mostOperands]));
+    }
+    for (const Options& group : command.options) {
+        for (const Option& option : group) {
+            collect(parser, option, arguments);
+        }
+    }
+    return arguments;
+}
+
+} // namespace txs::cli

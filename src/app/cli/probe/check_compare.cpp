@@ -1,0 +1,87 @@
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "cli/probe/check_cases.hpp"
+
+namespace txs::cli {
+namespace {
+
+bool agrees(double actual, double expected, double slack) {
+    return actual == expected || std::abs(actual - expected) <= slack ||
+           (std::isnan(actual) && std::isnan(expected));
+}
+
+std::string comparePixels(ImageView actual, ImageView expected, int tolerance) {
+    const ImageFormat& format = expected.format;
+    if (actual.format != format) {
+        return fmt::format("the result is {}, not {}", describe(actual.format), describe(format));
+    }
+    const double slack = format.type == SampleType::F32 ? 1e-4 : tolerance;
+    for (int y = 0; y < format.height; ++y) {
+        for (int sample = 0; sample < format.width * format.channels; ++sample) {
+            const int x = sample / format.channels;
+            const int channel = sample % format.channels;
+            const double got = sampleAt(actual, x, y, channel);
+            const double wanted = sampleAt(expected, x, y, channel);
+            if (!agrees(got, wanted, slack)) {
+                return fmt::format("channel {} of pixel ({}, {}) is {}, not {}", channel, x, y, got,
+                                   wanted);
+            }
+        }
+    }
+    return {};
+}
+
+std::string compareStatistics(const ChannelStatistics& actual, const ChannelStatistics& expected) {
+    struct Figure {
+        std::string_view name;
+        double got;
+        double wanted;
+        double floatError;
+    };
+    // A case of sums alone has min above max, and no deviation.
+    const bool full = expected.min <= expected.max && actual.min <= actual.max;
+    for (const Figure& figure :
+         {Figure{"count", static_cast<double>(actual.count), static_cast<double>(expected.count),
+                 0},
+          Figure{"sum", actual.sum(), expected.sum(), 2e-10},
+          Figure{"min", actual.min, expected.min, 0}, Figure{"max", actual.max, expected.max, 0},
+          Figure{"stddev", full ? actual.stddev() : 0, full ? expected.stddev() : 0, 1e-6}}) {
+        const double slack = expected.integral ? 0 : figure.floatError * std::abs(figure.wanted);
+        if (!agrees(figure.got, figure.wanted, slack)) {
+            return fmt::format("the {} is {}, not {}", figure.name, figure.got, figure.wanted);
+        }
+    }
+    return {};
+}
+
+/// Twice a 95% interval, so that an unlucky sample is no failure.
+std::string compareEstimate(const ChannelSum& actual, double mean) {
+    const double slack = std::max(actual.high - actual.low, 1e-5 * mean);
+    return agrees(actual.total.mean(), mean, slack)
+               ? ""
+               : fmt::format("the mean is {}, too far from {}", actual.total.mean(), mean);
+}
+
+} // namespace
+
+std::string findMismatch(const CheckOutcome& actual, const CheckOutcome& expected, int tolerance) {
+    if (actual.statistics.size() != expected.statistics.size() ||
+        actual.estimates.size() != expected.estimates.size()) {
+        return "the number of results is wrong";
+    }
+    std::string found;
+    if (!expected.pixels.empty()) {
+        found = comparePixels(actual.pixels.view(), expected.pixels.view(), tolerance);
+    }
+    for (std::size_t i = 0; found.empty() && i < expected.statistics.size(); ++i) {
+        found = compareStatistics(actual.statistics[i], expected.statistics[i]);
+    }
+    for (std::size_t i = 0; found.empty() && i < expected.estimates.size(); ++i) {
+        found = compareEstimate(actual.estimates[i], expected.estimates[i].total.mean());
+    }
+    return found;
+}
+
+} // namespace txs::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/image.hpp"
+#include "core/region.hpp"
+
+// Generated inputs for `check` and `bench`, the same on every machine.
+
+namespace txs::cli {
+
+/// Noise over the whole range. Floats lie in [0, 1).
+Image noiseImage(const ImageFormat& format);
+
+/// 64 points around the centre. On 3840x3160 their radii are 1,500 and 700 in turn.
+Region starRegion(Size frame, FillRule rule = FillRule::OpenCv);
+/// 10,000 points around the centre. On 3840x3160 their radii lie between 1,160 and 1,240.
+Region outlineRegion(Size frame, FillRule rule = FillRule::OpenCv);
+/// Exactly these pixels.
+Region boxRegion(const Rect& box);
+
+} // namespace txs::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "cli/arguments.hpp"
+#include "engine/job.hpp"
+
+namespace txs::cli {
+
+/// Throws FileError if a file that the options or the job would write is one that they read.
+/// The operands count as read, and so does `alsoRead`.
+void protectInputs(const Arguments& arguments, const engine::Job& job = {},
+                   const std::string& alsoRead = {});
+
+} // namespace txs::cli

@@ -1,0 +1,244 @@
+#include "cli/shared_options.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+#include "core/error.hpp"
+#include "filters/catalogue.hpp"
+
+namespace txs::cli {
+namespace {
+
+/// What the user gave that only GL can do, or empty.
+std::string_view glOnlyChoice(const Arguments& arguments, const FilterChain& chain) {
+    for (const std::string_view option : {"--method", "--stage"}) {
+        if (arguments.has(option)) {
+            return option;
+        }
+    }
+    return engine::hasShader(chain) ? "the shader filter" : "";
+}
+
+} // namespace
+
+Options joined(Options first, const Options& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Options readingOptions() {
+    return {{"--no-orient", "", "Ignore the EXIF orientation"},
+            {"--axes", "LETTERS", "The axes of a .npy array, such as NHW or CHW"},
+            {"--max-pixels", "N", "Refuse larger frames (default 1073741824)"}};
+}
+
+io::ReadOptions readOptions(const Arguments& arguments) {
+    io::ReadOptions options{.orient = !arguments.has("--no-orient"),
+                            .axes = arguments.text("--axes"),
+                            .maxPixels = arguments.whole("--max-pixels", limits::defaultMaxPixels,
+                                                         1, std::uint64_t{1} << 40),
+                            .warn = [](const std::string& message) { report(message); }};
+    if (!options.axes.empty()) {
+        io::checkAxes(options.axes);
+    }
+    return options;
+}
+
+Options inputOptions() {
+    return joined({{"--list", "FILE", "Read paths, one a line; - is standard input", "", true},
+                   {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"}},
+                  readingOptions());
+}
+
+engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments) {
+    if (paths.empty() && !arguments.has("--list")) {
+        throw UsageError("no input is given; name a file or a folder, or use --list");
+    }
+    engine::InputList inputs;
+    for (const std::string& path : paths) {
+        inputs.add(path);
+    }
+    for (const std::string& list : arguments.all("--list")) {
+        inputs.addListed(list);
+    }
+    return inputs;
+}
+
+Shard shardOf(const Arguments& arguments) {
+    if (!arguments.has("--shard")) {
+        return {};
+    }
+    const std::string text = arguments.text("--shard");
+    const std::size_t slash = text.find('/');
+    const std::optional<std::uint64_t> index = parseWhole(text.substr(0, slash));
+    const std::uint64_t count = parseWhole(text.substr(slash + 1)).value_or(0);
+    if (!index || *index >= count || count > std::uint64_t{1} << 32) {
+        arguments.reject("--shard", "I/N with I from 0 to N-1, such as 0/4");
+    }
+    return {*index, count};
+}
+
+Options ruleOptions() {
+    return {{"--rule", "RULE", "opencv or center, in place of the file's own fill rule"},
+            {"--rescale", "", "Scale regions that were saved for another image size"}};
+}
+
+io::RegionOptions regionOptions(const Arguments& arguments) {
+    const std::optional<FillRule> rule = parseFillRule(arguments.text("--rule"));
+    if (arguments.has("--rule") && !rule) {
+        arguments.reject("--rule", "opencv or center");
+    }
+    return {.rule = rule,
+            .rescale = arguments.has("--rescale"),
+            .notice = [](const std::string& message) { report(message); }};
+}
+
+Option regionsOption() {
+    return {"--regions", "FILE", "A region file, a project, or a folder of region files"};
+}
+
+Options regionSourceOptions() {
+    return joined(
+        {regionsOption(), {"--mask", "FILE", "A mask image or .dat file; non-zero is inside"}},
+        ruleOptions());
+}
+
+std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments) {
+    arguments.forbidTogether("--regions", "--mask");
+    const io::RegionOptions options = regionOptions(arguments);
+    if (arguments.has("--mask")) {
+        return io::openMask(arguments.text("--mask"), options);
+    }
+    return arguments.has("--regions") ? io::openRegions(arguments.text("--regions"), options)
+                                      : nullptr;
+}
+
+io::RegionTarget likeTarget(const Arguments& arguments) {
+    const io::ReadOptions options = readOptions(arguments);
+    if (!arguments.has("--like")) {
+        return {};
+    }
+    const std::string path = arguments.text("--like");
+    return {path, io::openImage(path, options)->info().format.size()};
+}
+
+Option stageOption() {
+    return {"--stage", "STAGE", "Filter on GL, in fragment or compute passes"};
+}
+
+Options chainOptions() {
+    return {{"--filter", "SPEC",
+             "NAME[:key=value,...], repeated for a chain; 'texelscope filters' lists them", "-f",
+             true},
+            stageOption()};
+}
+
+std::optional<Stage> stageOf(const Arguments& arguments) {
+    const std::optional<Stage> stage = parseStage(arguments.text("--stage"));
+    if (arguments.has("--stage") && !stage) {
+        arguments.reject("--stage", "fragment or compute");
+    }
+    return stage;
+}
+
+Recipe recipeOf(const Arguments& arguments) {
+    Recipe recipe;
+    recipe.stage = stageOf(arguments).value_or(recipe.stage);
+    for (const std::string& text : arguments.all("--filter")) {
+        recipe.chain.push_back(filters::parse(text));
+    }
+    return recipe;
+}
+
+Option formatOption() {
+    return {"--format", "FORMAT", "csv (default) or jsonl"};
+}
+
+engine::TableFormat tableFormat(const Arguments& arguments) {
+    const std::size_t byName = arguments.text("--output").ends_with(".jsonl") ? 1 : 0;
+    return arguments.choice("--format", {"csv", "jsonl"}).value_or(byName) == 0
+               ? engine::TableFormat::Csv
+               : engine::TableFormat::JsonLines;
+}
+
+Option ddofOption() {
+    return {"--ddof", "N", "stddev divides by count - N (default 0)"};
+}
+
+Options tableOptions() {
+    return {{"--output", "FILE", "Write the table here, not to standard output", "-o"},
+            formatOption(),
+            {"--resume", "", "Carry on an interrupted run; needs -o"}};
+}
+
+engine::TableSpec tableSpec(const Arguments& arguments, Detail detail) {
+    if (arguments.has("--resume") &&
+        (!arguments.has("--output") || arguments.text("--output") == "-")) {
+        throw UsageError("--resume needs the table in a file; add -o FILE");
+    }
+    return {.detail = detail,
+            .format = tableFormat(arguments),
+            .ddof = arguments.integer("--ddof", 0, 0, 1'000'000)};
+}
+
+Option extensionOption() {
+    return {"--ext", "EXT", "The format of the images in a folder, such as png or tif"};
+}
+
+Options imageOptions() {
+    return {{"--output", "OUT", "The image to write; with several inputs, a folder", "-o"},
+            extensionOption()};
+}
+
+std::string extensionOf(const Arguments& arguments) {
+    if (!arguments.has("--ext")) {
+        return {};
+    }
+    const std::string given = arguments.text("--ext");
+    std::string extension = fmt::format("{}{}", given.starts_with('.') ? "" : ".", given);
+    const std::string sample = fmt::format("name{}", extension);
+    if (given.find('/') != std::string::npos ||
+        !(io::hasImageExtension(sample) || io::isRawMaskPath(sample))) {
+        arguments.reject("--ext", "an image extension, such as png, tif or npy");
+    }
+    return extension;
+}
+
+Options deviceOptions() {
+    return {{"--device", "DEVICE", "auto (default), cpu, gl or gl:N"},
+            {"--threads", "N", "Use at most N CPU threads (default: every core)"},
+            {"--texture-limit", "N", "On GL, tile frames that are wider or taller than N"}};
+}
+
+engine::DeviceRequest deviceRequest(const Arguments& arguments, const FilterChain& chain) {
+    engine::DeviceRequest request{.threads = std::min(arguments.integer("--threads", 0, 1, 1 << 20),
+                                                      ThreadPool::availableCores() * 16),
+                                  .textureLimit =
+                                      arguments.integer("--texture-limit", 0, 16, 1 << 20)};
+    const std::string name = arguments.text("--device");
+    if (const auto index = name.starts_with("gl:") ? parseWhole(name.substr(3)) : std::nullopt;
+        index && *index < 1 << 20) {
+        request.index = static_cast<int>(*index);
+    }
+    if (name == "gl" || request.index) {
+        request.kind = engine::DeviceKind::Gl;
+    } else if (name == "cpu") {
+        request.kind = engine::DeviceKind::Cpu;
+    } else if (!name.empty() && name != "auto") {
+        arguments.reject("--device", "auto, cpu, gl or gl:N");
+    }
+
+    const std::string_view choice = glOnlyChoice(arguments, chain);
+    if (!choice.empty() && request.kind == engine::DeviceKind::Cpu) {
+        throw UsageError(fmt::format("{} needs GL; drop it or --device cpu", choice));
+    }
+    if (!choice.empty() && request.kind == engine::DeviceKind::Auto) {
+        request.kind = engine::DeviceKind::Gl;
+        request.reason = fmt::format("auto: {} selects GL", choice);
+    }
+    return request;
+}
+
+} // namespace txs::cli

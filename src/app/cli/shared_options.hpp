@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cli/command.hpp"
+#include "engine/backend.hpp"
+#include "engine/job.hpp"
+
+// The options that several commands take, each group with the function that reads it.
+
+namespace txs::cli {
+
+Options joined(Options first, const Options& second);
+
+/// --no-orient, --axes and --max-pixels.
+Options readingOptions();
+io::ReadOptions readOptions(const Arguments& arguments);
+
+/// --list and --shard, with the reading options.
+Options inputOptions();
+/// Unsharded. Throws UsageError if no input is named.
+engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments);
+struct Shard {
+    std::size_t index = 0;
+    std::size_t count = 1;
+};
+Shard shardOf(const Arguments& arguments);
+
+/// --rule and --rescale.
+Options ruleOptions();
+io::RegionOptions regionOptions(const Arguments& arguments);
+Option regionsOption();
+/// --regions and --mask, with the rule options.
+Options regionSourceOptions();
+/// Null if neither is given.
+std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments);
+
+/// The image that --like names, if any.
+io::RegionTarget likeTarget(const Arguments& arguments);
+
+Option stageOption();
+/// -f and --stage.
+Options chainOptions();
+Recipe recipeOf(const Arguments& arguments);
+std::optional<Stage> stageOf(const Arguments& arguments);
+
+Option formatOption();
+engine::TableFormat tableFormat(const Arguments& arguments);
+Option ddofOption();
+/// -o, --format and --resume.
+Options tableOptions();
+engine::TableSpec tableSpec(const Arguments& arguments, Detail detail);
+
+Option extensionOption();
+/// -o and --ext.
+Options imageOptions();
+/// With its dot, or empty.
+std::string extensionOf(const Arguments& arguments);
+
+/// --device, --threads and --texture-limit.
+Options deviceOptions();
+/// GL where an option or the chain needs it. Throws UsageError if that meets `--device cpu`.
+engine::DeviceRequest deviceRequest(const Arguments& arguments, const FilterChain& chain = {});
+
+} // namespace txs::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command.hpp"
+#include "core/timeline.hpp"
+#include "engine/backend.hpp"
+
+namespace txs::cli {
+
+Option traceOption();
+/// The device options, --timings and --trace.
+Options deviceAndTimingOptions();
+
+/// Serves --timings and --trace.
+class StageLog {
+public:
+    explicit StageLog(const Arguments& arguments);
+
+    /// Null if neither was asked for, so that nothing is timed.
+    [[nodiscard]] Timeline* timeline() {
+        return summary_ || !tracePath_.empty() ? &timeline_ : nullptr;
+    }
+    void publish(const engine::Backend& backend);
+
+private:
+    bool summary_;
+    std::string tracePath_;
+    Timeline timeline_;
+};
+
+} // namespace txs::cli
