@@ -1,0 +1,167 @@
+// Every built-in filter, with cases made from its declared parameters.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "devices.hpp"
+#include "filters/catalogue.hpp"
+#include "reference/filters.hpp"
+#include "support/images.hpp"
+
+namespace txs::test {
+namespace {
+
+std::vector<std::string> builtInNames() {
+    std::vector<std::string> names;
+    for (const filters::Definition& definition : filters::catalogue()) {
+        names.push_back(definition.name);
+    }
+    std::erase(names, "shader");
+    return names;
+}
+
+class Filter : public testing::TestWithParam<std::tuple<TestDevice, std::string>> {
+protected:
+    const TestDevice& device = std::get<0>(GetParam());
+    const filters::Definition& definition = filters::find(std::get<1>(GetParam()));
+    std::unique_ptr<engine::Processor> processor = device.open();
+
+    /// `choose(parameter, its position)` is a share of full scale where the sliders' ends are.
+    template <typename Choose> FilterStep stepWith(SampleType type, Choose choose) const {
+        FilterStep step{.name = definition.name};
+        for (const filters::Parameter& parameter : definition.parameters) {
+            const double value = choose(parameter, step.values.size()) *
+                                 (parameter.sampleUnits ? fullScale(type) : 1);
+            step.values[parameter.name] = std::clamp(parameter.whole ? std::ceil(value) : value,
+                                                     parameter.min, parameter.max);
+        }
+        return step;
+    }
+
+    /// Each slider a little way along, and no two at the same place.
+    FilterStep typical(SampleType type) const {
+        return stepWith(type, [](const filters::Parameter& parameter, std::size_t position) {
+            return std::lerp(parameter.sliderMin, parameter.sliderMax, 0.11 + 0.17 * position);
+        });
+    }
+
+    FilterStep at(SampleType type, double filters::Parameter::*field) const {
+        return stepWith(type, [=](const auto& parameter, auto) { return parameter.*field; });
+    }
+
+    /// Under half a level either way, so that any two devices are within one level.
+    double slack(SampleType type) const {
+        if (type == SampleType::F32) {
+            return definition.tolerance == 0 ? 3e-7 : 2e-5;
+        }
+        return definition.tolerance == 0 ? 0 : type == SampleType::U8 ? 0.02 : 0.49;
+    }
+
+    /// A filter with no reference loop is still held to its own CPU code.
+    static reference::Exact expectedOf(const FilterStep& step, ImageView input) {
+        if (auto exact = reference::filter(step, input)) {
+            return std::move(*exact);
+        }
+        const FilterPlan plan = filters::plan({step}, input.format).front();
+        Image output(plan.output);
+        ThreadPool pool(1);
+        plan.cpu(input, output.view(), pool);
+        return reference::Exact::of(output.view());
+    }
+
+    void expectResult(const FilterStep& step, ImageView input, const reference::Exact& expected) {
+        for (const Stage stage : device.stages()) {
+            processor->load(input);
+            processor->apply({.chain = {step}, .stage = stage});
+            EXPECT_EQ(
+                reference::firstMismatch(processor->pixels(), expected, slack(input.format.type)),
+                "")
+                << filters::toString(step) << " on " << describe(input.format) << ", "
+                << toString(stage);
+        }
+    }
+
+    void check(const FilterStep& step, ImageView input) {
+        if (step.name == "gray" && input.format.dataChannels) {
+            processor->load(input);
+            EXPECT_THROW(processor->apply({.chain = {step}}), Error);
+        } else {
+            expectResult(step, input, expectedOf(step, input));
+        }
+    }
+};
+
+INSTANTIATE_TEST_SUITE_P(Every, Filter,
+                         testing::Combine(testing::ValuesIn(allDevices()),
+                                          testing::ValuesIn(builtInNames())),
+                         [](const auto& test) {
+                             return std::get<0>(test.param).name() + "_" + std::get<1>(test.param);
+                         });
+
+TEST_P(Filter, MatchesTheReferenceInEveryFormat) {
+    for (const ImageFormat& format : smallFormats()) {
+        const Image image = randomImage(format, 1);
+        check(typical(format.type), image.view());
+        if (!definition.parameters.empty()) {
+            check(at(format.type, &filters::Parameter::defaultValue), image.view());
+        }
+        ASSERT_FALSE(HasFailure());
+    }
+}
+
+TEST_P(Filter, MatchesTheReferenceOnLargeImages) {
+    for (const ImageFormat& format : largeFormats()) {
+        check(typical(format.type), randomImage(format, 2).view());
+    }
+}
+
+TEST_P(Filter, MatchesTheReferenceAtTheEndsOfItsRanges) {
+    using filters::Parameter;
+    for (const ImageFormat& large : largeFormats()) {
+        const Image image = randomImage(large.resized({19, 5}), 3);
+        for (const auto end :
+             {&Parameter::min, &Parameter::sliderMin, &Parameter::sliderMax, &Parameter::max}) {
+            check(at(large.type, end), image.view());
+        }
+    }
+}
+
+// Halves are where rounding to even shows, and gray has one in every thousand pixels.
+TEST_P(Filter, RoundsEverySampleValue) {
+    for (const SampleType type : {SampleType::U8, SampleType::U16}) {
+        Image image = randomImage({256, type == SampleType::U8 ? 64 : 256, 3, type}, 4);
+        withSampleType(type, [&]<typename Sample>(Sample) {
+            for (std::int64_t pixel = 0; pixel < image.format().size().area(); ++pixel) {
+                image.samples<Sample>()[3 * pixel] = static_cast<Sample>(pixel);
+            }
+        });
+        check(stepWith(type, [](const auto&, auto) { return 0.5; }), image.view());
+    }
+}
+
+TEST_P(Filter, ReadsAViewWithGapsBetweenItsRows) {
+    const Image image = randomImage({300, 20, 3, SampleType::U8}, 5);
+    check(typical(SampleType::U8), image.view().crop({5, 2, 259, 15}));
+}
+
+TEST_P(Filter, CarriesNanInfinityAndFloatsOutsideFullScale) {
+    Image image = floatsWithHoles({61, 47}, 3, true);
+    for (float& sample : image.samples<float>()) {
+        sample = 3 * sample - 1;
+    }
+    check(at(SampleType::F32, &filters::Parameter::defaultValue), image.view());
+    check(typical(SampleType::F32), image.view());
+}
+
+TEST_P(Filter, AgreesWithOpenCvOrElseTheReference) {
+    for (const SampleType type : {SampleType::U8, SampleType::U16, SampleType::F32}) {
+        const Image image = randomImage({133, 31, 1, type}, 6);
+        const FilterStep step = typical(type);
+        const auto peer = reference::filterWithOpenCv(step, image.view());
+        expectResult(step, image.view(), peer ? *peer : expectedOf(step, image.view()));
+    }
+}
+
+} // namespace
+} // namespace txs::test

@@ -1,0 +1,162 @@
+// Chains, chains limited to regions, and fills.
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "devices.hpp"
+#include "filters/catalogue.hpp"
+#include "reference/filters.hpp"
+#include "reference/masks.hpp"
+#include "support/images.hpp"
+
+namespace txs::test {
+namespace {
+
+using reference::Exact;
+
+constexpr Size recipeFrame{150, 135};
+
+FilterChain chainOf(std::initializer_list<const char*> steps) {
+    FilterChain chain;
+    for (const char* step : steps) {
+        chain.push_back(filters::parse(step));
+    }
+    return chain;
+}
+
+Exact afterChain(const FilterChain& chain, ImageView input) {
+    Image image = Image::copyOf(input);
+    for (const FilterStep& step : chain) {
+        image = reference::filter(step, image.view())->rounded();
+    }
+    return Exact::of(image.view());
+}
+
+class Recipes : public DeviceTest {
+protected:
+    const std::vector<Region> regions = assortedRegions(recipeFrame);
+    const Image labels = reference::labels(regions, recipeFrame);
+
+    void SetUp() override { processor->setRegions(regions, recipeFrame); }
+
+    /// Calls `change(sample, pixel, channel)` for the pixels inside the regions, or outside them.
+    template <typename Change> Exact changed(Exact image, bool inside, Change change) const {
+        const std::size_t channels = image.format.channels;
+        const std::span<const std::uint16_t> label = labels.samples<std::uint16_t>();
+        for (std::size_t i = 0; i < image.samples.size(); ++i) {
+            if ((label[i / channels] != 0) == inside) {
+                change(image.samples[i], i / channels, static_cast<int>(i % channels));
+            }
+        }
+        return image;
+    }
+
+    void expectRecipe(const Image& input, const Recipe& recipe, const Exact& expected) {
+        const Image untouched = Image::copyOf(input.view());
+        processor->load(input.view());
+        processor->apply(recipe);
+        const double slack = input.format().type == SampleType::F32 ? 1e-6 : 0;
+        EXPECT_EQ(reference::firstMismatch(processor->pixels(), expected, slack), "")
+            << describe(input.format()) << ", " << toString(recipe.stage);
+        EXPECT_TRUE(std::ranges::equal(input.samples(), untouched.samples()));
+    }
+};
+
+RUN_ON_DEVICES(Recipes, allDevices());
+
+TEST_P(Recipes, AnEmptyOneGivesTheInputBack) {
+    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+        const Image image = randomImage(format, 1);
+        expectRecipe(image, {}, Exact::of(image.view()));
+    }
+}
+
+TEST_P(Recipes, EachStepOfAChainIsRoundedBeforeTheNext) {
+    const FilterChain chain =
+        chainOf({"scale:factor=1,r=0.25,g=0.25,b=0.5", "median:radius=2", "gray", "median:radius=1",
+                 "scale:factor=5,r=1,g=1,b=1", "invert"});
+    for (const SampleType type : {SampleType::U8, SampleType::U16}) {
+        const Image image = randomImage({recipeFrame.width, recipeFrame.height, 4, type}, 2);
+        for (const Stage stage : GetParam().stages()) {
+            expectRecipe(image, {.chain = chain, .stage = stage}, afterChain(chain, image.view()));
+        }
+    }
+}
+
+TEST_P(Recipes, AStepThatIsSwitchedOffIsPassedOver) {
+    FilterChain chain = chainOf({"gray", "invert"});
+    chain[0].enabled = false;
+    const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 3);
+    expectRecipe(image, {.chain = chain}, afterChain({chain[1]}, image.view()));
+}
+
+TEST_P(Recipes, ALimitedChainSeesTheWholeFrameAndReplacesTheInsideOnce) {
+    const FilterChain chain = chainOf({"invert", "median:radius=1"});
+    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+        const Image image = randomImage(format, 4);
+        const Exact whole = afterChain(chain, image.view());
+        const Exact expected =
+            changed(Exact::of(image.view()), true, [&](double& sample, auto pixel, int channel) {
+                sample = whole.samples[pixel * format.channels + channel];
+            });
+        for (const Stage stage : GetParam().stages()) {
+            expectRecipe(image, {.chain = chain, .stage = stage, .limitToRegions = true}, expected);
+        }
+    }
+}
+
+TEST_P(Recipes, LimitedGreyIsRepeatedAcrossTheColourChannels) {
+    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+        if (format.dataChannels) {
+            continue;
+        }
+        const Image image = randomImage(format, 5);
+        const Exact grey = afterChain(chainOf({"gray"}), image.view());
+        expectRecipe(
+            image, {.chain = chainOf({"gray"}), .limitToRegions = true},
+            changed(Exact::of(image.view()), true, [&](double& sample, auto pixel, int channel) {
+                if (channel < format.colorChannels()) {
+                    sample = grey.samples[pixel * grey.format.channels];
+                }
+            }));
+    }
+}
+
+TEST_P(Recipes, AFillSetsTheChannelsThatItHasValuesFor) {
+    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+        const Image image = randomImage(format, 6);
+        for (const int given : {1, format.colorChannels(), format.channels}) {
+            Fill fill{.values = {}, .outside = given % 2 == 0};
+            for (int channel = 0; channel < given; ++channel) {
+                fill.values.push_back(fullScale(format.type) - 41 * channel);
+            }
+            const auto set = [&](double& sample, auto, int channel) {
+                if (channel < std::max(given, format.colorChannels())) {
+                    sample = fill.values[channel % given];
+                }
+            };
+            expectRecipe(image, {.fill = fill},
+                         changed(Exact::of(image.view()), !fill.outside, set));
+        }
+    }
+}
+
+TEST_P(Recipes, TheFillFollowsTheChainAndTheFiguresFollowBoth) {
+    const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 7);
+    const FilterChain chain = chainOf({"gray", "invert"});
+    const Exact expected = changed(afterChain(chain, image.view()), false,
+                                   [](double& sample, auto, int) { sample = 9; });
+    expectRecipe(image, {.chain = chain, .fill = Fill{.values = {9}, .outside = true}}, expected);
+    EXPECT_EQ(processor->measureFrame(Detail::Full),
+              reference::statistics(expected.rounded().view()));
+}
+
+TEST_P(Recipes, AFillThatTheSamplesCannotHoldIsRefused) {
+    const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 8);
+    processor->load(image.view());
+    EXPECT_THROW(processor->apply({.fill = Fill{.values = {256}}}), Error);
+    EXPECT_THROW(processor->apply({.fill = Fill{.values = {1, 2}}}), Error);
+}
+
+} // namespace
+} // namespace txs::test

@@ -1,0 +1,1 @@
+texelscope_tests(core texelscope_core)

@@ -1,0 +1,1 @@
+texelscope_tests(cpu texelscope_cpu texelscope_filters)

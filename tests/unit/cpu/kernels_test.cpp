@@ -1,0 +1,118 @@
+// What the conformance suite cannot see: thread counts, the edges of memory, and streamed output.
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/error.hpp"
+#include "core/rasterize.hpp"
+#include "cpu/measure.hpp"
+#include "cpu/paint.hpp"
+#include "cpu/simd_target.hpp"
+#include "filters/catalogue.hpp"
+#include "support/images.hpp"
+
+namespace txs::test {
+namespace {
+
+/// A copy of an image that ends where the memory does.
+class Fenced {
+public:
+    explicit Fenced(ImageView image) {
+        const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+        bytes_ = (image.format.bytes() / page + 2) * page;
+        memory_ = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        std::byte* fence = static_cast<std::byte*>(memory_) + bytes_ - page;
+        EXPECT_EQ(mprotect(fence, page, PROT_NONE), 0);
+        view = {image.format, fence - image.format.bytes(), image.format.rowBytes()};
+        copyPixels(image, view);
+    }
+    ~Fenced() { munmap(memory_, bytes_); }
+
+    MutableImageView view;
+
+private:
+    void* memory_;
+    std::size_t bytes_;
+};
+
+class Kernels : public testing::TestWithParam<cpu::SimdTarget> {
+protected:
+    void SetUp() override { cpu::useSimdTarget(GetParam()); }
+
+    Image run(const FilterPlan& plan, ImageView input) {
+        Image output(plan.output);
+        plan.cpu(input, output.view(), one);
+        return output;
+    }
+
+    void checkAtFence(const Image& image) {
+        const Fenced input(image.view());
+        for (const filters::Definition& definition : filters::catalogue()) {
+            if (definition.name != "shader") {
+                const FilterPlan plan = filters::plan({{definition.name}}, image.format()).at(0);
+                const Fenced output(Image::zeros(plan.output).view());
+                plan.cpu(input.view, output.view, one);
+                EXPECT_TRUE(samePixels(output.view, run(plan, image.view()).view()));
+            }
+        }
+        EXPECT_EQ(cpu::measure(input.view, Detail::Full, one),
+                  cpu::measure(image.view(), Detail::Full, one));
+        cpu::fill(input.view, {}, {.outside = true}, one);
+        EXPECT_EQ(cpu::measure(input.view, Detail::Full, one)[0].max, 0);
+    }
+
+    ThreadPool one{1};
+};
+
+INSTANTIATE_TEST_SUITE_P(Each, Kernels, testing::ValuesIn(cpu::supportedSimdTargets()),
+                         [](const auto& test) { return std::string(toString(test.param)); });
+
+TEST_P(Kernels, FloatFiguresAreTheSameOnAnyNumberOfThreads) {
+    Image image = randomImage({900, 700, 3, SampleType::F32}, 1);
+    for (float& sample : image.samples<float>()) {
+        sample = 1 / (sample + 1e-6F);
+    }
+    const std::vector<SpanMask> masks{
+        rasterize(Region::polygon({{0, 0}, {899, 30}, {400, 699}}), Rect::of({900, 700}))};
+    Statistics alone(3);
+    cpu::measureInto(image.view(), Detail::Full, alone);
+    for (const int threads : {1, 2, 7}) {
+        ThreadPool pool(threads);
+        EXPECT_EQ(cpu::measure(image.view(), Detail::Full, pool), alone);
+        EXPECT_EQ(cpu::measure(image.view(), masks, pool), cpu::measure(image.view(), masks, one));
+    }
+}
+
+TEST_P(Kernels, TouchNothingPastTheImage) {
+    for (const SampleType type : {SampleType::U8, SampleType::U16, SampleType::F32}) {
+        for (int channels = 1; channels <= 4; ++channels) {
+            for (const int width : {1, 31, 64, 65, 1795}) {
+                checkAtFence(randomImage({width, 2, channels, type}, 2));
+            }
+        }
+    }
+}
+
+TEST_P(Kernels, AnOutputThatBypassesTheCacheIsTheSame) {
+    const Image image = randomImage({2001, 2200, 3}, 3);
+    const FilterPlan plan = filters::plan({filters::parse("scale:g=0.3")}, image.format()).at(0);
+    const Image whole = run(plan, image.view());
+    for (const int top : {0, 1100, 2150}) {
+        const Rect band{0, top, 2001, 50};
+        Image part(image.format().resized(band.size()));
+        plan.cpu(image.view().crop(band), part.view(), one);
+        EXPECT_TRUE(samePixels(whole.view().crop(band), part.view()));
+    }
+}
+
+TEST(DrawMasks, RefusesMoreLabelsThanU16Holds) {
+    Image image;
+    std::vector<SpanMask> masks(65535, {{{0, 0, 1}}});
+    cpu::drawMasks(masks, {1, 1}, true, image);
+    EXPECT_EQ(image.samples<std::uint16_t>()[0], 65535);
+    masks.emplace_back();
+    EXPECT_THROW(cpu::drawMasks(masks, {1, 1}, true, image), Error);
+}
+
+} // namespace
+} // namespace txs::test
