@@ -1,5 +1,6 @@
 # Every NAME_fuzzer.cpp is a libFuzzer target. An ordinary build only compiles them, so that they
 # are linted and keep up with the code.
+texelscope_use(libdeflate)
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
 add_custom_target(fuzzers)
 foreach(source IN LISTS fuzzers)
@@ -11,6 +12,6 @@ foreach(source IN LISTS fuzzers)
   else()
     add_library(${name} OBJECT ${source})
   endif()
-  target_link_libraries(${name} PRIVATE texelscope_io)
+  target_link_libraries(${name} PRIVATE texelscope_io PkgConfig::libdeflate)
   add_dependencies(fuzzers ${name})
 endforeach()

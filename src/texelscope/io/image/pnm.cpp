@@ -124,7 +124,8 @@ private:
         }
         // A limit such as 15 means grey of fewer than 8 bits. Any other leaves the values alone.
         const auto top = static_cast<unsigned>(header_.top);
-        if (header_.channels <= 2 && top < 255 && std::has_single_bit(top + 1)) {
+        if (!header_.floats() && header_.channels <= 2 && top < 255 &&
+            std::has_single_bit(top + 1)) {
             const auto bits = static_cast<unsigned>(std::bit_width(top));
             for (std::uint8_t& sample : into.samples<std::uint8_t>()) {
                 sample = scaledToByte(std::min<unsigned>(sample, top), bits);
