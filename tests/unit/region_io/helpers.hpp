@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdlib>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -7,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
+#include "io/file.hpp"
 #include "io/regions/region_file.hpp"
 #include "support/files.hpp"
 
@@ -24,8 +27,24 @@ inline Region bitmapRegion(SpanMask pixels, std::string name = {}) {
             .parts = {{.bitmap = std::make_shared<const SpanMask>(std::move(pixels))}}};
 }
 
+/// Leaves the bytes for the fuzzer that reads their kind, if scripts/fuzz asks for seeds.
+inline void keepAsSeed(const std::string& bytes) {
+    const char* seeds = std::getenv("TEXELSCOPE_FUZZ_SEEDS");
+    if (seeds == nullptr || bytes.size() > 4096) {
+        return;
+    }
+    const bool json = bytes.starts_with('{') || bytes.starts_with('[');
+    const bool imagej = bytes.starts_with("Iout") || bytes.starts_with("PK");
+    const std::string folder = seeds + std::string(json     ? "/region_json/"
+                                                   : imagej ? "/region_imagej/"
+                                                            : "/region_text/");
+    std::filesystem::create_directories(folder);
+    io::writeFile(folder + std::to_string(std::hash<std::string>{}(bytes)), bytes);
+}
+
 inline io::RegionSet readText(std::string text, const io::RegionTarget& target = {},
                               const io::RegionOptions& options = {}) {
+    keepAsSeed(text);
     return *io::openRegionBytes(std::move(text), "memory", options)->regionsFor(target);
 }
 
@@ -56,6 +75,10 @@ inline std::vector<std::string> namesOf(const io::RegionSet& set) {
         names.push_back(region.name);
     }
     return names;
+}
+
+inline const Ring& firstRing(const io::RegionSet& set, std::size_t index = 0) {
+    return set.regions.at(index).parts.at(0).rings.at(0);
 }
 
 inline io::RegionOptions collecting(std::vector<std::string>& notices) {

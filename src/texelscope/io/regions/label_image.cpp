@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "io/image/image_file.hpp"
+#include "io/regions/only_frame.hpp"
 #include "io/regions/readers.hpp"
 
 namespace txs::io::region_io {
@@ -69,7 +69,7 @@ Draft readLabelImage(std::string_view bytes, const std::string& name) {
         throw Error("JPEG blurs the values of a label image; give a region file, or labels as PNG, "
                     "TIFF or .npy");
     }
-    const Image image = decodeImage(bytes, name);
+    const Image image = onlyFrameOf(*openImageBytes(bytes, name));
     const bool grey = isGrey(image.view());
     Draft draft{.imageSize = image.format().size()};
     auto labels = withSampleType(image.format().type, [&](auto sample) {

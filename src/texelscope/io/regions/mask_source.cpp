@@ -1,5 +1,6 @@
 #include "io/image/image_file.hpp"
 #include "io/regions/draft.hpp"
+#include "io/regions/only_frame.hpp"
 #include "io/regions/paths.hpp"
 #include "io/regions/set_cache.hpp"
 
@@ -12,7 +13,7 @@ public:
     MaskSource(std::string path, RegionOptions options)
         : path_(std::move(path)), options_(std::move(options)) {
         if (!isRawMaskPath(path_)) {
-            draft_ = draftOf(readImage(path_));
+            draft_ = draftOf(onlyFrameOf(*openImage(path_)));
         }
     }
 

@@ -1,10 +1,13 @@
 #include "io/regions/region_file.hpp"
 
-#include "io/regions/json_scan.hpp"
+#include <filesystem>
+
 #include "io/regions/paths.hpp"
 #include "io/regions/project_json.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
+#include "io/regions/strings.hpp"
+#include "io/text.hpp"
 
 namespace txs::io {
 namespace region_io {
@@ -31,38 +34,99 @@ private:
     SetCache cache_;
 };
 
-Draft readAny(Content file, const std::string& path) {
-    if (file.start().starts_with("\x89PNG")) {
-        return readLabelImage(file.all(), path);
+/// Binary content, or one of the image formats that start as text.
+bool isImageContent(std::string_view start) {
+    const bool netpbm = start.size() > 2 && start[0] == 'P' &&
+                        trimmed(start.substr(2, 1)).empty() &&
+                        std::string_view("1234567fF").find(start[1]) != std::string_view::npos;
+    const bool binary = start.find('\0') != std::string_view::npos && !isUtf16(start);
+    return netpbm || binary || start.starts_with("#?R");
+}
+
+bool isJsonContent(std::string_view start) {
+    const JsonValue root(start);
+    // A table's title may start with a bracket too.
+    const std::string_view inside = trimmed(start.substr(start.find('[') + 1));
+    const bool title = !inside.empty() && inside[0] >= 'A' && inside[0] != '[' && inside[0] != '{';
+    return root.isObject() || (root.isArray() && !title);
+}
+
+Draft readJsonDraft(JsonValue root, const std::string& path) {
+    if (root.isArray()) {
+        const bool features = root.first().isObject() && isGeoJson(JsonObject(root.first()));
+        return features ? readGeoJson(root) : readPointList(root);
     }
-    file.decodeAsText();
-    scanJson(file);
-    const JsonValue root(file.all());
-    if (root.isObject() && isProject(JsonObject(root))) {
-        Project project = projectFrom(JsonObject(root), folderOf(path));
+    const JsonObject object(root);
+    if (isProject(object)) {
+        Project project = projectFrom(object, folderOf(path));
         return {std::move(project.regions), project.imageSize, project.image};
     }
-    return readPointList(root);
+    if (object.has("shapes")) {
+        return readLabelMe(object, path);
+    }
+    return isGeoJson(object) ? readGeoJson(root) : readPointList(root);
+}
+
+Draft readTextDraft(std::string_view text, const std::string& path, ClassFinder* classes) {
+    if (trimmed(text).empty()) {
+        // That is how YOLO labels an image with nothing in it.
+        if (extensionOf(path) == ".txt") {
+            return {};
+        }
+        throw Error("the file is empty; save or export the regions again");
+    }
+    if (hasVertexHeader(text) || !isYolo(text)) {
+        return readVertexTable(text);
+    }
+    return classes ? readYolo(text, classes->namesFor(folderOf(path))) : readYolo(text, {});
 }
 
 } // namespace
+
+std::unique_ptr<RegionSource> openContent(Content content, const std::string& path,
+                                          const RegionOptions& options, ClassFinder* classes) {
+    const auto single = [&](Draft draft) {
+        return std::make_unique<SingleSource>(path, std::move(draft), options);
+    };
+    const std::string start = content.start();
+    if (start.starts_with("Iout")) {
+        return single(readImageJRoi(content.all(), path));
+    }
+    if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6")) {
+        return single(readImageJZip(content.all()));
+    }
+    if (isImageContent(start)) {
+        return single(readLabelImage(content.all(), path));
+    }
+    content.decodeAsText();
+    if (!isJsonContent(content.start())) {
+        return single(readTextDraft(content.all(), path, classes));
+    }
+    JsonOutline outline = scanJson(content);
+    if (!outline.annotations.empty() ||
+        (outline.members.contains("images") && !outline.members.contains("shapes"))) {
+        return openCoco(std::move(content), std::move(outline), path, options);
+    }
+    return single(readJsonDraft(JsonValue(content.all()), path));
+}
+
 } // namespace region_io
 
 std::unique_ptr<RegionSource> openRegions(const std::string& path, const RegionOptions& options) {
     using namespace region_io;
-    return blaming(path, [&] {
-        return std::make_unique<SingleSource>(path, readAny(Content(InputFile(path)), path),
-                                              options);
-    });
+    if (std::error_code error; std::filesystem::is_directory(path, error)) {
+        return openFolder(path, options);
+    }
+    ClassFinder classes;
+    return blaming(path,
+                   [&] { return openContent(Content(InputFile(path)), path, options, &classes); });
 }
 
 std::unique_ptr<RegionSource> openRegionBytes(std::string bytes, const std::string& name,
                                               const RegionOptions& options) {
     using namespace region_io;
-    return blaming(name, [&] {
-        return std::make_unique<SingleSource>(name, readAny(Content(std::move(bytes)), name),
-                                              options);
-    });
+    return blaming(name,
+                   [&] { return openContent(Content(std::move(bytes)), name, options, nullptr); });
 }
 
 } // namespace txs::io

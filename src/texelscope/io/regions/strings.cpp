@@ -56,6 +56,15 @@ std::string_view takeLine(std::string_view& text) {
     return line;
 }
 
+std::size_t countWordsAfter(std::string_view text, char separator) {
+    std::size_t count = 0;
+    for (std::size_t at = 1; at < text.size(); ++at) {
+        count += static_cast<std::size_t>((text[at - 1] == separator) &
+                                          (static_cast<unsigned char>(text[at]) > ' '));
+    }
+    return count;
+}
+
 std::optional<double> parseNumber(std::string_view text) {
     if (text.starts_with('+')) {
         text.remove_prefix(1);

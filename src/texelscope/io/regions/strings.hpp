@@ -18,6 +18,9 @@ bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> choi
 /// Removes the first line from `text` and returns it. LF, CRLF and CR each end a line.
 std::string_view takeLine(std::string_view& text);
 
+/// How often `separator` comes just before a character that is not white space. It is quick.
+std::size_t countWordsAfter(std::string_view text, char separator);
+
 /// The whole text as a number with a decimal point, whatever the locale.
 std::optional<double> parseNumber(std::string_view text);
 

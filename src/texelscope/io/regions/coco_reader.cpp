@@ -1,0 +1,243 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "io/regions/coco_rle.hpp"
+#include "io/regions/paths.hpp"
+#include "io/regions/readers.hpp"
+#include "io/regions/set_cache.hpp"
+#include "io/regions/strings.hpp"
+
+namespace txs::io::region_io {
+namespace {
+
+/// x, y, x, y, ..., or pairs.
+Ring flatRing(JsonValue numbers, Draft& draft) {
+    if (numbers.first().isArray()) {
+        return draft.ringFrom(numbers);
+    }
+    Ring ring;
+    for (JsonValue::Iterator at = numbers.begin(); at != nullptr; ++at) {
+        const double x = (*at).number();
+        if (++at == nullptr) {
+            numbers.expected("a polygon with a y for every x");
+        }
+        ring.push_back({x, (*at).number()});
+    }
+    return draft.accept(std::move(ring));
+}
+
+Part runLengthPart(const JsonObject& rle, Draft& draft) {
+    JsonValue::Iterator side = rle.required("size").begin();
+    const JsonValue height = *side;
+    const std::optional<Size> size = sizeFrom(*++side, height);
+    if (!size) {
+        rle["size"].expected("a size of [height, width]");
+    }
+    if (draft.imageSize.value_or(*size) != *size) {
+        throw Error(fmt::format("its mask is {}x{}, but its image is {}x{}; \"size\" must be the "
+                                "image's height and width",
+                                size->width, size->height, draft.imageSize->width,
+                                draft.imageSize->height));
+    }
+    draft.imageSize = size;
+    const JsonValue counts = rle.required("counts");
+    RunLengths runs;
+    if (counts.isString()) {
+        runs = runsFromString(counts.text());
+    } else {
+        for (const JsonValue count : counts) {
+            runs.push_back(count.integer());
+        }
+    }
+    return partOf(maskFromRuns(runs, *size, draft));
+}
+
+std::vector<Part> annotationParts(const JsonObject& annotation, Draft& draft) {
+    std::vector<Part> parts;
+    const JsonValue segmentation = annotation["segmentation"];
+    const JsonValue first = segmentation.first();
+    if (segmentation.isNull() && !annotation["bbox"].first().isNull()) {
+        const Ring box = flatRing(annotation["bbox"], draft);
+        if (box.size() != 2) {
+            annotation["bbox"].expected("a box of [x, y, width, height]");
+        }
+        parts.push_back(partOf(boxRing(box[0], {box[0].x + box[1].x, box[0].y + box[1].y})));
+    } else if (segmentation.isObject()) {
+        parts.push_back(runLengthPart(JsonObject(segmentation), draft));
+    } else if (!first.isNull() && !first.isArray() && !first.isObject()) {
+        parts.push_back(partOf(flatRing(segmentation, draft)));
+    } else {
+        for (const JsonValue item : segmentation) {
+            if (item.isObject()) {
+                parts.push_back(runLengthPart(JsonObject(item), draft));
+            } else if (Ring ring = flatRing(item, draft); !ring.empty()) {
+                parts.push_back(partOf(std::move(ring)));
+            }
+        }
+    }
+    return parts;
+}
+
+class CocoSource final : public RegionSource {
+public:
+    CocoSource(Content content, JsonOutline outline, std::string path, RegionOptions options)
+        : content_(std::move(content)), annotations_(std::move(outline.annotations)),
+          path_(std::move(path)), options_(std::move(options)) {
+        if (annotations_.contains("")) {
+            throw Error("an annotation has no \"image_id\"; add it, or export the file again");
+        }
+        readCategories(content_.read(outline.members["categories"]));
+        readImages(content_.read(outline.members["images"]));
+        noticeWithoutArea(path_, outline.emptyAnnotations, options_);
+    }
+
+    std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
+        return blaming(path_, [&] {
+            const Entry& image = imageFor(target.imagePath);
+            return cache_.get(image.id, target.size,
+                              [&] { return fit(draftOf(image), target, options_); });
+        });
+    }
+
+private:
+    struct Entry {
+        std::string id;
+        std::string fileName{};
+        std::optional<Size> size{};
+    };
+
+    void readCategories(const std::string& text) {
+        for (const JsonValue item : JsonValue(text)) {
+            const JsonObject category(item);
+            categories_[category["id"].identifier()] = category["name"].text();
+        }
+    }
+
+    void readImages(const std::string& text) {
+        for (const JsonValue item : JsonValue(text)) {
+            within("image", images_.size() + 1, [&] {
+                const JsonObject image(item);
+                Entry entry{image.required("id").identifier(),
+                            withForwardSlashes(
+                                image[image.has("file_name") ? "file_name" : "coco_url"].text()),
+                            sizeFrom(image["width"], image["height"])};
+                images_.emplace(lowerCase(stemOf(entry.fileName)), std::move(entry));
+            });
+        }
+        isResults_ = images_.empty();
+        if (isResults_) {
+            for (const auto& [id, ranges] : annotations_) {
+                images_.emplace(lowerCase(id), Entry{id});
+            }
+        }
+    }
+
+    [[nodiscard]] const Entry& imageFor(const std::string& image) const {
+        if (images_.size() == 1) {
+            const Entry& only = images_.begin()->second;
+            if (image.empty() || (only.fileName.empty() && !isResults_)) {
+                return only;
+            }
+        }
+        if (image.empty()) {
+            throw Error(fmt::format("it holds the regions of {}; name one with --like",
+                                    counted(images_.size(), "image")));
+        }
+        const Entry* found = isResults_ ? byNumber(image) : byName(image);
+        if (!found) {
+            throw Error(fmt::format("it has no entry for {}; {}", image,
+                                    isResults_ ? "a results file needs the image_id at the end of "
+                                                 "each image's name"
+                                               : "an input's name must be a file_name in it"));
+        }
+        return *found;
+    }
+
+    /// A results file has only ids. COCO's own images end in theirs: COCO_val2014_000000000042.
+    [[nodiscard]] const Entry* byNumber(const std::string& image) const {
+        const std::string_view stem = stemOf(image);
+        std::string_view digits = stem.substr(stem.find_last_not_of("0123456789") + 1);
+        while (digits.size() > 1 && digits[0] == '0') {
+            digits.remove_prefix(1);
+        }
+        for (const std::string_view id : {nameOf(image), stem, digits}) {
+            if (const auto found = images_.find(lowerCase(id)); found != images_.end()) {
+                return &found->second;
+            }
+        }
+        return nullptr;
+    }
+
+    [[nodiscard]] const Entry* byName(const std::string& image) const {
+        const std::string whole = absolutePath(image);
+        const auto likeness = [&](const Entry& entry) {
+            // Failing a folder in common, a bare name suits better than one in another folder.
+            return std::tuple(sharedFolders(entry.fileName, whole),
+                              nameOf(entry.fileName) == nameOf(whole),
+                              nameOf(entry.fileName) == entry.fileName);
+        };
+        const auto [first, last] = images_.equal_range(lowerCase(stemOf(whole)));
+        const auto best = std::max_element(first, last, [&](const auto& a, const auto& b) {
+            return likeness(a.second) < likeness(b.second);
+        });
+        for (auto other = first; other != last; ++other) {
+            if (other->second.id != best->second.id &&
+                likeness(other->second) == likeness(best->second)) {
+                throw Error(fmt::format("both {} and {} could be {}; keep the images in the "
+                                        "folders that their file_name gives",
+                                        excerpt(best->second.fileName),
+                                        excerpt(other->second.fileName), image));
+            }
+        }
+        return best == last ? nullptr : &best->second;
+    }
+
+    [[nodiscard]] Draft draftOf(const Entry& image) const {
+        Draft draft{.imageSize = image.size,
+                    .imagePath = resolvedPath(image.fileName, folderOf(path_))};
+        const auto found = annotations_.find(image.id);
+        if (found == annotations_.end()) {
+            return draft;
+        }
+        std::size_t number = 0;
+        for (const ByteRange& range : found->second) {
+            within(fmt::format("image {}, annotation", excerpt(image.id)), ++number, [&] {
+                const std::string text = content_.read(range);
+                const JsonObject annotation{JsonValue(text)};
+                if (std::vector<Part> parts = annotationParts(annotation, draft); !parts.empty()) {
+                    draft
+                        .add(categoryName(annotation["category_id"].identifier()), FillRule::Center)
+                        .parts = std::move(parts);
+                }
+            });
+        }
+        return draft;
+    }
+
+    [[nodiscard]] std::string categoryName(const std::string& id) const {
+        const auto found = categories_.find(id);
+        return found == categories_.end() ? id : found->second;
+    }
+
+    Content content_;
+    std::unordered_map<std::string, std::vector<ByteRange>> annotations_;
+    std::string path_;
+    RegionOptions options_;
+    std::unordered_map<std::string, std::string> categories_;
+    /// By the stem of the name in lower case, or in a results file by the id.
+    std::unordered_multimap<std::string, Entry> images_;
+    bool isResults_ = false;
+    SetCache cache_;
+};
+
+} // namespace
+
+std::unique_ptr<RegionSource> openCoco(Content content, JsonOutline outline, std::string path,
+                                       RegionOptions options) {
+    return std::make_unique<CocoSource>(std::move(content), std::move(outline), std::move(path),
+                                        std::move(options));
+}
+
+} // namespace txs::io::region_io

@@ -1,0 +1,253 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "io/regions/imagej_layout.hpp"
+#include "io/regions/imagej_shapes.hpp"
+#include "io/regions/paths.hpp"
+#include "io/regions/readers.hpp"
+#include "io/regions/strings.hpp"
+#include "io/regions/zip_archive.hpp"
+#include "io/text.hpp"
+
+namespace txs::io::region_io {
+namespace imagej {
+namespace {
+
+/// Checks them too.
+std::size_t verticesOf(const Part& part) {
+    std::size_t count = 0;
+    for (const Ring& ring : part.rings) {
+        std::for_each(ring.begin(), ring.end(), checkVertex);
+        count += ring.size();
+    }
+    return count;
+}
+
+class RoiReader {
+public:
+    explicit RoiReader(std::string_view bytes) : bytes_(bytes) {
+        if (!bytes.starts_with("Iout")) {
+            throw Error("it is not an ImageJ ROI; save it from ImageJ again");
+        }
+        need(0, at::coordinates);
+    }
+
+    /// What can be told without building the ring, so that a set past the limit is refused at once.
+    [[nodiscard]] std::size_t leastVertices() const {
+        if (isComposite()) {
+            return 0;
+        }
+        if (type() == Type::Oval) {
+            return 2 * static_cast<std::size_t>(box().height);
+        }
+        return !isPolygon() ? 0 : isSpline() ? splineVertices(polygon()) : vertexCount();
+    }
+
+    void addTo(Draft& draft, std::string_view fileName, std::size_t& rowsToPin) const {
+        Part part;
+        if (isComposite()) {
+            part.rings = composite(draft);
+        } else if (Ring ring = plainShape(); !ring.empty()) {
+            part.rings.push_back(draft.accept(std::move(ring)));
+        }
+        if (part.rings.empty()) {
+            ++draft.withoutArea;
+            return;
+        }
+        if (isComposite() || (isPolygon() && !isSpline())) {
+            const std::size_t before = verticesOf(part);
+            pinEdges(part, rowsToPin);
+            draft.charge(verticesOf(part) - before);
+        }
+        Region& region = draft.add(name(fileName), FillRule::Center);
+        region.parts.push_back(std::move(part));
+        if (version() >= 218 && bits(at::strokeColor, 4) != 0) {
+            region.color = bits(at::strokeColor, 4) & 0xFFFFFF;
+        }
+    }
+
+private:
+    void need(std::uint64_t offset, std::uint64_t count) const {
+        if (offset + count > bytes_.size()) {
+            throw Error("the ROI is truncated; copy or save it again");
+        }
+    }
+    [[nodiscard]] std::uint32_t bits(std::size_t offset, std::size_t count) const {
+        need(offset, count);
+        std::uint32_t value = 0;
+        for (const char byte : bytes_.substr(offset, count)) {
+            value = value << 8 | static_cast<std::uint8_t>(byte);
+        }
+        return value;
+    }
+    /// ImageJ takes a 16-bit value below -5000 for one past 32767.
+    [[nodiscard]] int position(std::size_t offset) const {
+        const auto value = static_cast<int>(bits(offset, 2));
+        return value >= 65536 - 5000 ? value - 65536 : value;
+    }
+    [[nodiscard]] double real(std::size_t offset) const {
+        return std::bit_cast<float>(bits(offset, 4));
+    }
+    [[nodiscard]] Point checkedPoint(std::size_t x, std::size_t y) const {
+        const Point point{real(x), real(y)};
+        checkVertex(point);
+        return point;
+    }
+
+    [[nodiscard]] std::uint32_t version() const { return bits(at::version, 2); }
+    [[nodiscard]] Type type() const { return static_cast<Type>(bits(at::type, 1)); }
+    [[nodiscard]] bool hasOption(unsigned option, std::uint32_t since) const {
+        return version() >= since && (bits(at::options, 2) & option) != 0;
+    }
+    [[nodiscard]] bool isComposite() const {
+        return static_cast<std::int32_t>(bits(at::pathFloats, 4)) > 0;
+    }
+    [[nodiscard]] bool isPolygon() const {
+        return type() == Type::Polygon || type() == Type::Freehand || type() == Type::Traced;
+    }
+    [[nodiscard]] bool isSpline() const {
+        return hasOption(splineOption, 218) && vertexCount() > 2;
+    }
+    [[nodiscard]] std::size_t vertexCount() const {
+        const std::size_t count =
+            bits(at::count, 2) != 0 ? bits(at::count, 2) : bits(at::longCount, 4);
+        need(at::coordinates, 4 * count);
+        return count;
+    }
+
+    /// The whole pixels that ImageJ measures a rectangle or an oval in. It is never empty.
+    [[nodiscard]] Rect box() const {
+        Rect box{position(at::left), position(at::top), position(at::right) - position(at::left),
+                 position(at::bottom) - position(at::top)};
+        if (hasOption(subpixelOption, 223)) {
+            const Point corner = checkedPoint(at::subpixelBox, at::subpixelBox + 4);
+            const Point size = checkedPoint(at::subpixelBox + 8, at::subpixelBox + 12);
+            box = {static_cast<int>(corner.x), static_cast<int>(corner.y),
+                   static_cast<int>(std::ceil(size.x)), static_cast<int>(std::ceil(size.y))};
+        }
+        return {box.x, box.y, std::max(box.width, 1), std::max(box.height, 1)};
+    }
+
+    [[nodiscard]] Ring polygon() const {
+        Ring ring(vertexCount());
+        const std::size_t count = ring.size();
+        const bool subpixel = hasOption(subpixelOption, 222);
+        const auto whole = [&](std::size_t origin, std::size_t index) -> double {
+            return position(origin) + std::max(position(at::coordinates + 2 * index), 0);
+        };
+        for (std::size_t index = 0; index < count; ++index) {
+            // The x values come before the y values, and the floats after the integers.
+            const std::size_t x = at::coordinates + 4 * (count + index);
+            ring[index] = subpixel ? checkedPoint(x, x + 4 * count)
+                                   : Point{whole(at::left, index), whole(at::top, count + index)};
+        }
+        return ring;
+    }
+
+    /// Empty for a shape with no area.
+    [[nodiscard]] Ring plainShape() const {
+        if (isPolygon()) {
+            return isSpline() ? splineRing(polygon()) : polygon();
+        }
+        if (type() == Type::Oval) {
+            return ovalRing(box());
+        }
+        if (type() == Type::Rectangle) {
+            const Rect r = box();
+            const int diameter = position(at::cornerDiameter);
+            return diameter > 0
+                       ? roundedRing(r, diameter)
+                       : boxRing({1.0 * r.x, 1.0 * r.y}, {1.0 * r.right(), 1.0 * r.bottom()});
+        }
+        if (type() > Type::Points) {
+            throw Error(fmt::format("the ROI's type {} is unknown; save it as a polygon",
+                                    bits(at::type, 1)));
+        }
+        return {};
+    }
+
+    [[nodiscard]] std::vector<Ring> composite(Draft& draft) const {
+        const std::size_t end = at::coordinates + 4 * std::size_t{bits(at::pathFloats, 4)};
+        need(0, end);
+        std::vector<Ring> rings;
+        for (std::size_t offset = at::coordinates; offset < end;) {
+            const double code = real(offset);
+            offset += 4;
+            if (!(code >= 0 && code <= static_cast<int>(Step::Close)) ||
+                (rings.empty() && code >= 1)) {
+                throw Error("the composite ROI's path is damaged; save it again");
+            }
+            const auto step = static_cast<Step>(static_cast<int>(code));
+            if (step == Step::Close) {
+                continue;
+            }
+            Ring& ring = step == Step::Move ? rings.emplace_back() : rings.back();
+            const std::size_t before = ring.size();
+            if (step < Step::Quadratic) {
+                ring.push_back(checkedPoint(offset, offset + 4));
+                offset += 8;
+            } else {
+                Ring controls{ring.back()};
+                for (int index = 0; index < static_cast<int>(step); ++index, offset += 8) {
+                    controls.push_back(checkedPoint(offset, offset + 4));
+                }
+                appendCurve(ring, controls);
+            }
+            draft.charge(ring.size() - before);
+        }
+        return rings;
+    }
+
+    [[nodiscard]] std::string name(std::string_view fileName) const {
+        const std::size_t header = bits(at::secondHeader, 4);
+        if (header > 0 && header + nameLength + 4 <= bytes_.size()) {
+            const std::size_t offset = bits(header + nameOffset, 4);
+            const std::size_t size = 2 * std::size_t{bits(header + nameLength, 4)};
+            if (offset > 0 && size > 0 && offset + size <= bytes_.size()) {
+                return fromUtf16(bytes_.substr(offset, size), true);
+            }
+        }
+        return std::string(stemOf(fileName));
+    }
+
+    std::string_view bytes_;
+};
+
+template <typename Work> void forEachRoi(const std::vector<ZipEntry>& entries, Work&& work) {
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        within("ROI", index + 1,
+               [&] { work(RoiReader(entries[index].bytes), entries[index].name); });
+    }
+}
+
+} // namespace
+} // namespace imagej
+
+Draft readImageJRoi(std::string_view bytes, std::string_view fileName) {
+    const imagej::RoiReader roi(bytes);
+    checkVertexCount(roi.leastVertices());
+    Draft draft;
+    std::size_t rowsToPin = imagej::mostPinnedRows;
+    roi.addTo(draft, fileName, rowsToPin);
+    return draft;
+}
+
+Draft readImageJZip(std::string_view bytes) {
+    using imagej::RoiReader;
+    const std::vector<ZipEntry> entries = unzip(bytes, ".roi");
+    std::size_t least = 0;
+    imagej::forEachRoi(entries, [&](const RoiReader& roi, const std::string&) {
+        checkVertexCount(least += roi.leastVertices());
+    });
+    Draft draft;
+    std::size_t rowsToPin = imagej::mostPinnedRows;
+    imagej::forEachRoi(entries, [&](const RoiReader& roi, const std::string& name) {
+        roi.addTo(draft, name, rowsToPin);
+    });
+    return draft;
+}
+
+} // namespace txs::io::region_io

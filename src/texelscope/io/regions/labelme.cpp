@@ -1,0 +1,165 @@
+#include <cmath>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "io/image/image_file.hpp"
+#include "io/image/image_writer.hpp"
+#include "io/regions/base64.hpp"
+#include "io/regions/json_text.hpp"
+#include "io/regions/outline.hpp"
+#include "io/regions/paths.hpp"
+#include "io/regions/readers.hpp"
+#include "io/regions/strings.hpp"
+#include "io/regions/writers.hpp"
+
+namespace txs::io::region_io {
+namespace {
+
+/// In pixels. A larger region is written as traced polygons, which need no image of that size.
+constexpr std::int64_t largestMaskShape = std::int64_t{1} << 26;
+
+Part maskShapePart(const JsonObject& shape, const Ring& points, Draft& draft) {
+    const std::string png = fromBase64(shape.required("mask").text());
+    SpanMask pixels;
+    try {
+        pixels = SpanMask::fromImage(decodeImage(png, "its mask").view());
+    } catch (const FileError& error) {
+        // The file at fault is the one that holds the mask.
+        throw Error(error.what());
+    }
+    draft.charge(2 * pixels.spans.size());
+    // labelme rounds the corner toward zero.
+    const Point corner = boxRing(points[0], points[1])[0];
+    pixels = pixels.moved(static_cast<int>(corner.x), static_cast<int>(corner.y));
+    const Rect bounds = pixels.bounds();
+    checkVertex({bounds.right() - 1.0, bounds.bottom() - 1.0});
+    return partOf(std::move(pixels));
+}
+
+std::optional<Part> shapePart(const JsonObject& shape, Draft& draft) {
+    const std::string type = std::string(trimmed(shape["shape_type"].text()));
+    Ring points = draft.ringFrom(shape["points"]);
+    if (points.empty() || isAnyOf(type, {"point", "points", "line", "linestrip"})) {
+        return std::nullopt;
+    }
+    if (isAnyOf(type, {"", "polygon", "oriented_rectangle", "rotation"}) ||
+        (sameWord(type, "rectangle") && points.size() == 4)) {
+        return partOf(std::move(points));
+    }
+    if (!isAnyOf(type, {"rectangle", "circle", "mask"})) {
+        shape["shape_type"].expected("a shape_type such as polygon, rectangle, circle or mask");
+    }
+    if (points.size() != 2) {
+        shape["points"].expected(fmt::format("two points for a {}", type));
+    }
+    if (sameWord(type, "mask")) {
+        return maskShapePart(shape, points, draft);
+    }
+    const double radius = std::hypot(points[1].x - points[0].x, points[1].y - points[0].y);
+    return partOf(draft.accept(sameWord(type, "circle")
+                                   ? ellipseRing(points[0], {radius, 0}, {0, radius})
+                                   : boxRing(points[0], points[1])));
+}
+
+/// What differs between the shapes of one region.
+struct ShapeText {
+    std::string_view type;
+    std::string points;
+    std::string mask = "null";
+};
+
+ShapeText maskShapeText(const SpanMask& pixels) {
+    const Rect box = pixels.spans.empty() ? Rect{0, 0, 1, 1} : pixels.bounds();
+    Image image = Image::zeros({box.width, box.height});
+    for (const Span& span : pixels.spans) {
+        std::uint8_t* row = image.view().row<std::uint8_t>(span.y - box.y);
+        std::fill(row + (span.begin - box.x), row + (span.end - box.x), 1);
+    }
+    return {"mask",
+            fmt::format("[[{}, {}], [{}, {}]]", box.x, box.y, box.right() - 1, box.bottom() - 1),
+            jsonString(toBase64(encodePng(image.view())))};
+}
+
+std::vector<ShapeText> shapesOf(const Region& region, const RegionSet& set, Redrawn& redrawn) {
+    std::vector<ShapeText> shapes;
+    if (isPlainPolygons(region) && suitsRule(region, FillRule::OpenCv, set)) {
+        for (const Part& part : region.parts) {
+            shapes.push_back({"polygon", jsonRing(part.rings[0])});
+        }
+        return shapes;
+    }
+    redrawn.add(region);
+    const SpanMask pixels = pixelsOf(region, set);
+    if (pixels.bounds().area() <= largestMaskShape) {
+        return {maskShapeText(pixels)};
+    }
+    for (const Ring& ring : traceForOpenCv(pixels)) {
+        shapes.push_back({"polygon", jsonRing(ring)});
+    }
+    return shapes;
+}
+
+} // namespace
+
+Draft readLabelMe(const JsonObject& root, const std::string& path) {
+    Draft draft{.imageSize = sizeFrom(root["imageWidth"], root["imageHeight"]),
+                .imagePath =
+                    resolvedPath(withForwardSlashes(root["imagePath"].text()), folderOf(path))};
+    std::map<std::pair<std::string, std::string>, std::size_t> groups;
+    std::size_t number = 0;
+    for (const JsonValue item : root["shapes"]) {
+        within("shape", ++number, [&] {
+            const JsonObject shape(item);
+            std::optional<Part> part = shapePart(shape, draft);
+            if (!part) {
+                ++draft.withoutArea;
+                return;
+            }
+            const std::string label = shape["label"].text();
+            const std::string group = shape["group_id"].identifier();
+            std::size_t index = draft.regions.size();
+            if (!group.empty()) {
+                index = groups.try_emplace({label, group}, index).first->second;
+            }
+            if (index == draft.regions.size()) {
+                draft.add(label, FillRule::OpenCv);
+            }
+            draft.regions[index].parts.push_back(std::move(*part));
+        });
+    }
+    return draft;
+}
+
+Losses writeLabelMe(const std::string& path, const RegionSet& set) {
+    Redrawn redrawn("LabelMe", FillRule::OpenCv);
+    std::vector<std::string> items;
+    int groups = 0;
+    for (const Region& region : set.regions) {
+        const std::vector<ShapeText> shapes = shapesOf(region, set, redrawn);
+        const std::string group = shapes.size() > 1 ? std::to_string(++groups) : "null";
+        for (const ShapeText& shape : shapes) {
+            items.push_back(fmt::format(R"({{"label": {}, "points": {}, "group_id": {}, )"
+                                        R"("shape_type": "{}", "flags": {{}}, "mask": {}}})",
+                                        jsonString(region.name), shape.points, group, shape.type,
+                                        shape.mask));
+        }
+    }
+    writeFile(path, fmt::format(R"({{
+  "version": "5.4.1",
+  "flags": {{}},
+  "shapes": {},
+  "imagePath": {},
+  "imageData": null,
+  "imageHeight": {},
+  "imageWidth": {}
+}}
+)",
+                                jsonLines(items, 2),
+                                jsonString(storedPath(set.imagePath, folderOf(path))),
+                                set.imageSize ? std::to_string(set.imageSize->height) : "null",
+                                set.imageSize ? std::to_string(set.imageSize->width) : "null"));
+    return redrawn.losses("masks");
+}
+
+} // namespace txs::io::region_io

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "core/error.hpp"
+#include "io/image/image_file.hpp"
+
+namespace txs::io::region_io {
+
+/// Regions serve every frame, so a stack of masks would be measured wrongly by its first.
+inline Image onlyFrameOf(ImageFile& file) {
+    if (file.info().frames != 1) {
+        throw Error("it has " + std::to_string(file.info().frames) +
+                    " frames, and a mask or label image has one; save the frame that you want");
+    }
+    Image image;
+    file.read(0, image);
+    return image;
+}
+
+} // namespace txs::io::region_io

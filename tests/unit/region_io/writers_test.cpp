@@ -1,0 +1,218 @@
+#include <random>
+#include <set>
+
+#include "helpers.hpp"
+#include "io/regions/outline.hpp"
+
+namespace txs::test {
+namespace {
+
+using io::RegionFormat;
+
+constexpr Size canvas{37, 29};
+
+SpanMask noiseMask(std::mt19937& random) {
+    std::vector<Span> spans;
+    const unsigned density = random() % 101;
+    const int width = 1 + static_cast<int>(random() % canvas.width);
+    for (int y = 0; y < canvas.height; ++y) {
+        const bool blank = random() % 12 == 0;
+        for (int x = 0; x < width && !blank; ++x) {
+            if (random() % 100 < density) {
+                spans.push_back({y, x, x + 1});
+            }
+        }
+    }
+    return SpanMask::fromSpans(spans);
+}
+
+/// Of any rule, with holes, overlaps, bitmaps, degenerate rings and vertices off the image.
+Region randomRegion(std::mt19937& random, std::string name) {
+    Region region{.name = std::move(name),
+                  .rule = random() % 2 ? FillRule::Center : FillRule::OpenCv};
+    const double margin = random() % 3 == 0 ? 10 : 0;
+    const double grid = std::array{1.0, 2.0, 1e9}[random() % 3];
+    const auto coordinate = [&](int side) {
+        return std::round(std::uniform_real_distribution(-margin, side + margin)(random) * grid) /
+               grid;
+    };
+    region.parts.resize(1 + random() % 5 / 3);
+    for (Part& part : region.parts) {
+        if (random() % 6 == 0) {
+            part = bitmapRegion(noiseMask(random)).parts[0];
+            continue;
+        }
+        part.rings.resize(1 + random() % 4 / 3);
+        for (Ring& ring : part.rings) {
+            ring.resize(1 + random() % 8);
+            for (Point& vertex : ring) {
+                vertex = {coordinate(canvas.width), coordinate(canvas.height)};
+            }
+        }
+    }
+    return region;
+}
+
+struct Written {
+    io::RegionSet set;
+    std::vector<std::string> losses;
+};
+
+Written throughFile(RegionFormat format, const std::vector<Region>& regions) {
+    const TempFolder folder;
+    const io::RegionTarget target{folder / "1.png", canvas};
+    auto losses = io::writeRegions(folder / "out", format, {regions, canvas, target.imagePath});
+    keepAsSeed(slurp(folder / "out"));
+    if (format == RegionFormat::Yolo) {
+        // An empty file is YOLO only by its name.
+        std::filesystem::rename(folder / "out", folder / "out.txt");
+        return {readFileRegions(folder / "out.txt", target), losses};
+    }
+    return {readFileRegions(folder / "out", target), losses};
+}
+
+SpanMask pixelsNamed(const io::RegionSet& set, const std::string& name) {
+    std::vector<SpanMask> masks;
+    for (std::size_t index = 0; index < set.regions.size(); ++index) {
+        if (set.regions[index].name == name) {
+            masks.push_back(pixelsOf(set, index));
+        }
+    }
+    return unite(masks);
+}
+
+class EveryFormat : public testing::TestWithParam<const char*> {
+protected:
+    static RegionFormat format() { return *io::parseRegionFormat(GetParam()); }
+};
+
+TEST_P(EveryFormat, KeepsThePixelsOfRandomRegions) {
+    std::mt19937 random(5);
+    for (int round = 0; round < 300; ++round) {
+        const std::vector<Region> regions{randomRegion(random, "a"), randomRegion(random, "细 b")};
+        const io::RegionSet set = throughFile(format(), regions).set;
+        for (const Region& region : regions) {
+            ASSERT_EQ(pixelsNamed(set, region.name), rasterize(region, Rect::of(canvas))) << round;
+        }
+        if (format() != RegionFormat::Yolo && format() != RegionFormat::ImageJ) {
+            ASSERT_EQ(set.regions.size(), regions.size());
+        }
+    }
+}
+
+TEST_P(EveryFormat, KeepsTheVerticesUnderItsOwnRuleAndSaysWhenItCannot) {
+    const bool center = format() == RegionFormat::Coco || format() >= RegionFormat::GeoJson;
+    const Ring ring{{1.25, 2}, {30, 4.5}, {12, 20}};
+    const Region own = Region::polygon(ring, center ? FillRule::Center : FillRule::OpenCv, "a/b");
+    const Written kept = throughFile(format(), {own, own});
+    EXPECT_THAT(kept.losses, IsEmpty());
+    EXPECT_THAT(namesOf(kept.set), ElementsAre("a/b", "a/b"));
+    ASSERT_EQ(firstRing(kept.set).size(), ring.size());
+    for (std::size_t index = 0; index < ring.size(); ++index) {
+        EXPECT_NEAR(firstRing(kept.set)[index].x, ring[index].x, 1e-6);
+        EXPECT_NEAR(firstRing(kept.set)[index].y, ring[index].y, 1e-6);
+    }
+    if (format() != RegionFormat::Project) {
+        const Region other =
+            Region::polygon(ring, center ? FillRule::OpenCv : FillRule::Center, "a");
+        EXPECT_THAT(
+            throughFile(format(), {other}).losses.at(0),
+            Says("1 region", "not the vertices", center ? "--rule center" : "--rule opencv"));
+    }
+}
+
+TEST_P(EveryFormat, HoldsNoRegions) {
+    EXPECT_THAT(throughFile(format(), {}).set.regions, IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Writers, EveryFormat,
+                         testing::Values("project", "labelme", "coco", "yolo", "geojson",
+                                         "imagej"));
+
+TEST(Writers, HolesAndColoursSurviveWhereTheFormatHasThem) {
+    const Region ring{.name = "ring",
+                      .rule = FillRule::Center,
+                      .parts = {{.rings = {box(0, 0, 10, 10), box(2, 2, 8, 8)}}},
+                      .color = 0x0080FF};
+    for (const RegionFormat format :
+         {RegionFormat::Project, RegionFormat::GeoJson, RegionFormat::ImageJ}) {
+        EXPECT_THAT(throughFile(format, {ring}).set.regions, ElementsAre(ring));
+    }
+    EXPECT_THAT(throughFile(RegionFormat::Coco, {ring}).losses, ElementsAre(Says("run-length")));
+}
+
+TEST(Writers, GeoJsonNeverTakesAnIslandForAHole) {
+    const Region islands{.rule = FillRule::Center,
+                         .parts = {{.rings = {box(0, 0, 4, 4), box(6, 0, 9, 4)}}}};
+    EXPECT_EQ(throughFile(RegionFormat::GeoJson, {islands}).set.regions.at(0).parts.size(), 2);
+}
+
+TEST(Writers, YoloSaysWhatItSplitsDropsAndRenames) {
+    const Region two{.name = "a\nb",
+                     .parts = {{.rings = {box(0, 0, 2, 2)}}, {.rings = {box(5, 5, 7, 7)}}}};
+    const Written written = throughFile(RegionFormat::Yolo, {two, bitmapRegion({}, "none")});
+    EXPECT_THAT(namesOf(written.set), ElementsAre("a b", "a b"));
+    EXPECT_THAT(written.losses,
+                ElementsAre(Says("split 1"), Says("left out 1"), Says("renamed 1")));
+}
+
+TEST(Writers, YoloKeepsTheClassNumbersOfItsFolder) {
+    const TempFolder folder;
+    folder.write("classes.txt", "cat\ndog\n");
+    const auto named = [](const char* name) {
+        return Region::polygon({{0, 0}, {5, 0}, {5, 5}}, {}, name);
+    };
+    io::writeRegions(folder / "a.txt", RegionFormat::Yolo,
+                     {{named("bird"), named("dog")}, Size{10, 10}});
+    EXPECT_EQ(slurp(folder / "classes.txt"), "cat\ndog\nbird\n");
+    EXPECT_THAT(slurp(folder / "a.txt"), testing::MatchesRegex("2 [0-9. ]*\n1 [0-9. ]*\n"));
+}
+
+TEST(Writers, ARefusalLeavesTheOldFile) {
+    const TempFolder folder;
+    const std::string path = folder.write("old.roi", "old");
+    const Region region = Region::polygon(box(0, 0, 5, 5));
+    const auto failure = [&](RegionFormat format) {
+        return messageOf([&] { io::writeRegions(path, format, {{region, region}}); });
+    };
+    EXPECT_THAT(failure(RegionFormat::Coco), Says("old.roi", "--like"));
+    EXPECT_THAT(failure(RegionFormat::Yolo), Says("--like"));
+    EXPECT_THAT(failure(RegionFormat::ImageJ), Says(".zip"));
+    EXPECT_EQ(slurp(path), "old");
+}
+
+TEST(Writers, PickTheFormatByName) {
+    EXPECT_EQ(io::regionFormatForPath("a.b/c.JSON"), RegionFormat::Project);
+    EXPECT_EQ(io::regionFormatForPath("RoiSet.zip"), RegionFormat::ImageJ);
+    EXPECT_EQ(io::regionFormatForPath("a.geojson"), RegionFormat::GeoJson);
+    EXPECT_EQ(io::regionFormatForPath("a.json/c"), std::nullopt);
+    EXPECT_EQ(io::parseRegionFormat("voc"), std::nullopt);
+}
+
+TEST(Outline, CoversExactlyThePixelsOfNoiseWithRingsThatDoNotTouchThemselves) {
+    std::mt19937 random(9);
+    for (int round = 0; round < 300; ++round) {
+        const SpanMask pixels = noiseMask(random);
+        const Region edges{.rule = FillRule::Center,
+                           .parts = io::region_io::traceForCenter(pixels)};
+        ASSERT_EQ(rasterize(edges, Rect::of(canvas).grown(2)), pixels);
+        for (const Part& part : edges.parts) {
+            for (const Ring& ring : part.rings) {
+                std::set<std::pair<double, double>> distinct;
+                for (const Point& vertex : ring) {
+                    ASSERT_TRUE(distinct.emplace(vertex.x, vertex.y).second) << round;
+                }
+            }
+            ASSERT_EQ(pixelBounds(part), pixelBounds(Part{.rings = {part.rings[0]}}));
+        }
+        Region centres;
+        for (const Ring& ring : io::region_io::traceForOpenCv(pixels)) {
+            centres.parts.push_back({.rings = {ring}});
+        }
+        ASSERT_EQ(rasterize(centres, Rect::of(canvas).grown(2)), pixels);
+        ASSERT_EQ(centres.parts.size(), edges.parts.size());
+    }
+}
+
+} // namespace
+} // namespace txs::test
