@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "core/huge_pages.hpp"
+
 namespace txs {
 namespace {
 
@@ -53,6 +55,7 @@ void Image::reset(const ImageFormat& format) {
         storage_.reset();
         storage_.reset(static_cast<std::byte*>(::operator new(format.bytes(), cacheLine)));
         capacity_ = format.bytes();
+        preferHugePages(storage_.get(), capacity_);
     }
     format_ = format;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <climits>
 #include <cstring>
 #include <system_error>
@@ -16,6 +17,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/huge_pages.hpp"
 
 namespace txs::io {
 namespace {
@@ -73,16 +75,21 @@ std::string folderPart(const std::string& path) {
     return path.substr(0, path.rfind('/') + 1);
 }
 
-/// Such as /dev/stdout leads to. Renaming over the file behind it would cut off whoever opened it.
-bool namesOpenDescriptor(std::string_view path) {
-    return path.starts_with("/proc/") || path.starts_with("/dev/fd/");
+/// The descriptor behind a name such as /dev/stdout leads to, or -1. Renaming over its file would
+/// cut off whoever opened it, and opening it again would lose its position.
+int descriptorNamed(std::string_view path) {
+    int descriptor = -1;
+    if (path.starts_with("/proc/self/fd/") || path.starts_with("/dev/fd/")) {
+        std::from_chars(path.data() + path.rfind('/') + 1, path.data() + path.size(), descriptor);
+    }
+    return descriptor;
 }
 
 /// The file that writing to `path` would change or create.
 std::string followLinks(std::string path) {
     constexpr int mostLinks = 40;
     std::array<char, PATH_MAX> target;
-    for (int hop = 0; hop < mostLinks && !namesOpenDescriptor(path); ++hop) {
+    for (int hop = 0; hop < mostLinks && descriptorNamed(path) < 0; ++hop) {
         const auto length = ::readlink(path.c_str(), target.data(), target.size());
         if (length <= 0) {
             break;
@@ -100,6 +107,10 @@ std::string temporaryBeside(const std::string& path) {
 }
 
 } // namespace
+
+Buffer::Buffer(std::size_t size) : data_(new std::uint8_t[size]), size_(size) {
+    preferHugePages(data_.get(), size);
+}
 
 Buffer Buffer::copyOf(std::string_view bytes) {
     Buffer copy(bytes.size());
@@ -208,29 +219,34 @@ std::string readFile(const std::string& path) {
 }
 
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), targetPath_(followLinks(path_)) {
-    struct stat old {};
-    replacing_ = ::stat(targetPath_.c_str(), &old) == 0;
-    if (replacing_ ? ::access(targetPath_.c_str(), W_OK) != 0 : errno != ENOENT) {
-        failSystemCall(path_, "write", errno);
-    }
-    if (replacing_ && (!S_ISREG(old.st_mode) || namesOpenDescriptor(targetPath_))) {
-        descriptor_ = ::open(targetPath_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-    } else {
-        const mode_t mode = replacing_ ? old.st_mode & 0777 : 0666;
-        do {
-            temporaryPath_ = temporaryBeside(targetPath_);
-            descriptor_ =
-                ::open(temporaryPath_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        } while (descriptor_ < 0 && errno == EEXIST);
-        if (descriptor_ >= 0 && replacing_) {
-            // Only a privileged user can keep another's ownership, and some disks have no modes.
-            [[maybe_unused]] const int kept = ::fchown(descriptor_, old.st_uid, old.st_gid);
-            ::fchmod(descriptor_, mode);
-        }
-    }
+    const int inherited = descriptorNamed(targetPath_);
+    descriptor_ = inherited >= 0 ? ::fcntl(inherited, F_DUPFD_CLOEXEC, 0) : create();
     if (descriptor_ < 0) {
         failSystemCall(path_, "write", errno);
     }
+}
+
+int AtomicFile::create() {
+    struct stat old {};
+    replacing_ = ::stat(targetPath_.c_str(), &old) == 0;
+    if (replacing_ ? ::access(targetPath_.c_str(), W_OK) != 0 : errno != ENOENT) {
+        return -1;
+    }
+    if (replacing_ && !S_ISREG(old.st_mode)) {
+        return ::open(targetPath_.c_str(), O_WRONLY | O_CLOEXEC);
+    }
+    const mode_t mode = replacing_ ? old.st_mode & 0777 : 0666;
+    int descriptor = -1;
+    do {
+        temporaryPath_ = temporaryBeside(targetPath_);
+        descriptor = ::open(temporaryPath_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (descriptor < 0 && errno == EEXIST);
+    if (descriptor >= 0 && replacing_) {
+        // Only a privileged user can keep another's ownership, and some disks have no modes.
+        [[maybe_unused]] const int kept = ::fchown(descriptor, old.st_uid, old.st_gid);
+        ::fchmod(descriptor, mode);
+    }
+    return descriptor;
 }
 
 AtomicFile::~AtomicFile() {

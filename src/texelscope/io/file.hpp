@@ -13,7 +13,7 @@ namespace txs::io {
 class Buffer {
 public:
     Buffer() = default;
-    explicit Buffer(std::size_t size) : data_(new std::uint8_t[size]), size_(size) {}
+    explicit Buffer(std::size_t size);
     static Buffer copyOf(std::string_view bytes);
 
     [[nodiscard]] std::uint8_t* data() { return data_.get(); }
@@ -101,6 +101,9 @@ public:
     [[nodiscard]] int descriptor() const { return descriptor_; }
 
 private:
+    /// Returns a descriptor, or -1 with errno set.
+    int create();
+
     std::string path_;
     std::string targetPath_;
     /// Empty when writing directly.

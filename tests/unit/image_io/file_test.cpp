@@ -126,7 +126,8 @@ TEST(AtomicFile, WritesThroughANamedPipe) {
 
 TEST(AtomicFile, AddsToARedirectedDescriptor) {
     const TempFolder folder;
-    const int log = open(folder.write("log", "before ").c_str(), O_WRONLY | O_APPEND);
+    const int log = open(folder.write("log", "").c_str(), O_WRONLY);
+    EXPECT_EQ(write(log, "before ", 7), 7);
     io::writeFile("/dev/fd/" + std::to_string(log), "during ");
     EXPECT_EQ(write(log, "after", 5), 5);
     close(log);

@@ -114,8 +114,7 @@ TEST(Png, MatchesLibpngOnPngSuiteAndRefusesItsInvalidFiles) {
             EXPECT_THAT(failureOf([&] { io::readImage(path); }), HasSubstr(path));
             ++invalid;
         } else {
-            EXPECT_TRUE(samePixels(io::readImage(path, {.orient = false}).view(),
-                                   readWithLibpng(slurp(path)).view()))
+            EXPECT_TRUE(samePixels(io::readImage(path).view(), readWithLibpng(slurp(path)).view()))
                 << path;
             ++valid;
         }

@@ -54,6 +54,7 @@ TEST(TiffStack, ThumbnailsAndPyramidLevelsAreNotFrames) {
         TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
     };
     EXPECT_EQ(framesIn(tiffFile(pages)), (Frames{{1}, {3}}));
+    EXPECT_THAT(warningsOf(tiffFile({pages[0]})), ElementsAre(HasSubstr("thumbnail")));
     const auto level = [](int width, int height) {
         return TiffPageSpec{.width = width, .height = height, .tiled = true};
     };

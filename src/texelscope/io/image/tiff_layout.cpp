@@ -131,6 +131,10 @@ TiffLayout readTiffLayout(const InputFile& file) {
         layout.planes = fullSizePages(chain.read(), description);
         layout.frames = layout.planes.size();
     }
+    if (layout.planes[0].auxiliary) {
+        layout.warning = "its only image is marked as a thumbnail; if this is a camera's raw file, "
+                         "export it as a plain TIFF";
+    }
     return layout;
 }
 
