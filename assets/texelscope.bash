@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Bash completion for texelscope.
+
+_texelscope_options() {
+    local reading='--no-orient --axes --max-pixels'
+    local rules='--rule --rescale'
+    local device='--device --threads --texture-limit'
+    local batch="--list --shard --output $reading $device --timings --trace"
+    local table='--format --resume'
+    local chain='--filter --stage'
+    local regions="--regions --mask $rules"
+    case $1 in
+    sum) echo "--method --samples --seed $chain $table $batch" ;;
+    measure) echo "--ddof $regions $chain $table $batch" ;;
+    filter) echo "--ext $regions $chain $batch" ;;
+    fill) echo "--value --outside --ext $regions $batch" ;;
+    mask) echo "--regions --size --like --labels --output $rules $reading $device --timings --trace" ;;
+    run) echo "--images --ext --stage --ddof $rules $table $batch" ;;
+    regions) echo "--like --format --output --to $rules $reading" ;;
+    devices | filters) ;;
+    check) echo "--only $device" ;;
+    bench) echo "--size --type --channels --runs --only --format $device" ;;
+    *) echo "--project --sample --screenshot --window --regions --trace $rules $reading $device" ;;
+    esac
+}
+
+_texelscope() {
+    local word=${COMP_WORDS[COMP_CWORD]} command=${COMP_WORDS[1]} choices=''
+    case ${COMP_WORDS[COMP_CWORD - 1]} in
+    --device) choices='auto cpu gl' ;;
+    --method) choices='reduce atomic pyramid mipmap sample' ;;
+    --stage) choices='fragment compute' ;;
+    --rule) choices='opencv center' ;;
+    --type) choices='u8 u16 f32' ;;
+    --to) choices='project labelme coco yolo geojson imagej' ;;
+    --ext) choices='png jpg tif npy bmp webp' ;;
+    --format) choices='csv jsonl' ;;
+    -f | --filter) choices=$("${COMP_WORDS[0]}" filters 2>/dev/null | grep -o '^[a-z]*') ;;
+    *)
+        if [[ $word == -* ]]; then
+            choices="--help $(_texelscope_options "$command")"
+            ((COMP_CWORD > 1)) || choices+=' --version'
+        elif ((COMP_CWORD == 1)); then
+            choices='view sum measure filter fill mask run regions devices filters check bench'
+        fi
+        ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+# With no match, readline completes file names.
+complete -o default -F _texelscope texelscope

@@ -1,0 +1,5 @@
+texelscope_tests(cli texelscope_io)
+add_dependencies(cli_tests texelscope_command)
+if(TEXELSCOPE_BUILD_VIEWER)
+  set_source_files_properties(manual_test.cpp PROPERTIES COMPILE_DEFINITIONS TEXELSCOPE_BUILD_VIEWER)
+endif()

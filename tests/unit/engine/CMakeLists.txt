@@ -1,0 +1,1 @@
+texelscope_tests(engine texelscope_engine)

@@ -1,0 +1,134 @@
+#include <random>
+#include <stdexcept>
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "core/error.hpp"
+#include "engine/batch.hpp"
+#include "io/image/image_writer.hpp"
+#include "support/files.hpp"
+
+namespace txs::engine {
+namespace {
+
+class Batch : public testing::TestWithParam<DeviceKind> {
+protected:
+    /// Every sample of a frame is its place in the whole batch.
+    void addInput(int side, std::size_t frames) {
+        const std::string path = folder / (std::to_string(inputs->size()) + ".npy");
+        Image image({side, side, 1, SampleType::U16});
+        const auto writer = io::createImage(path, image.format(), frames);
+        for (std::size_t frame = 0; frame < frames; ++frame) {
+            std::fill_n(image.samples<std::uint16_t>().data(), side * side, framesAdded++);
+            writer->append(image.view());
+        }
+        writer->finish();
+        inputs->add(path);
+    }
+
+    void addMixedInputs() {
+        std::mt19937 random(3);
+        for (int input = 0; input < 120; ++input) {
+            addInput(input % 40 == 7 ? 800 : 5 + random() % 3, random() % 4 == 0 ? 5 : 1);
+        }
+        addInput(6, 9000);
+    }
+
+    BatchProgress run(const Job& job, BatchObserver observer = {}) {
+        Backend backend({.kind = GetParam(), .threads = 5}, job);
+        observer.table = [&](std::string_view rows) { table += rows; };
+        return runBatch(job, backend, observer);
+    }
+
+    test::TempFolder folder;
+    std::shared_ptr<InputList> inputs = std::make_shared<InputList>();
+    std::size_t framesAdded = 0;
+    std::string table;
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Batch, testing::Values(DeviceKind::Cpu, DeviceKind::Gl),
+                         [](const auto& test) {
+                             return test.param == DeviceKind::Gl ? "gl" : "cpu";
+                         });
+
+TEST_P(Batch, EveryFrameArrivesOnceAndInOrder) {
+    addMixedInputs();
+    std::size_t seen = 0;
+    const BatchProgress end = run(projectJob({}, inputs), {.frame = [&](const FrameResult& result) {
+                                      ASSERT_EQ(result.statistics.at(0).at(0).mean(), seen++);
+                                  }});
+    EXPECT_EQ(seen, framesAdded);
+    EXPECT_EQ(end.framesDone, framesAdded);
+    EXPECT_EQ(end.next, (Position{inputs->size(), 0}));
+    EXPECT_FALSE(end.cancelled);
+}
+
+TEST_P(Batch, CancellingAndCarryingOnLosesAndDoublesNothing) {
+    addMixedInputs();
+    Job job = projectJob({}, inputs);
+    run(job);
+    const std::string unbroken = std::exchange(table, {});
+
+    Backend backend({.kind = GetParam(), .threads = 3}, job);
+    int stops = 0;
+    for (bool cancelled = true; cancelled; ++stops) {
+        bool moved = false;
+        const BatchProgress end =
+            runBatch(job, backend,
+                     {.table = [&](std::string_view rows) { table += rows; },
+                      .progress = [&](const BatchProgress& now) { moved = now.framesDone > 3; },
+                      .cancelled = [&] { return moved; }});
+        job.start = end.next;
+        cancelled = end.cancelled;
+    }
+    EXPECT_GT(stops, 10);
+    EXPECT_EQ(table, unbroken);
+}
+
+TEST_P(Batch, AStackThatBreaksKeepsItsEarlierRowsAndFailsOnce) {
+    addInput(8, 60000);
+    addInput(8, 1);
+    std::vector<std::string> failures;
+    std::size_t rows = 0;
+    // The file is cut once it is open, beyond the window of frames that workers may read ahead.
+    const auto cut = [&](const FrameResult&) {
+        if (rows++ == 0) {
+            ASSERT_EQ(::truncate(inputs->path(0).c_str(), 128 + 45100 * 128), 0);
+        }
+    };
+    const Job job = projectJob({}, inputs);
+    Backend backend({.kind = GetParam(), .threads = 1}, job);
+    runBatch(job, backend,
+             {.frame = cut, .failed = [&](const std::string& line) { failures.push_back(line); }});
+    EXPECT_EQ(rows, 45100U + 1);
+    EXPECT_THAT(failures, testing::ElementsAre(testing::StartsWith(inputs->path(0))));
+}
+
+TEST_P(Batch, AProjectsRegionsRefuseAnotherSize) {
+    addInput(8, 1);
+    addInput(9, 1);
+    std::string failure;
+    const Project project{.imageSize = Size{9, 9},
+                          .regions = {Region::polygon({{0, 0}, {2, 0}}, FillRule::OpenCv, "line")}};
+    run(projectJob(project, inputs), {.failed = [&](const std::string& line) { failure = line; }});
+    EXPECT_THAT(failure, testing::HasSubstr("8x8"));
+    EXPECT_THAT(table, testing::EndsWith("stddev\n" + inputs->path(1) + ",0,line,0,3,3,1,1,1,0\n"));
+}
+
+TEST_P(Batch, AnObserversExceptionEndsIt) {
+    addMixedInputs();
+    EXPECT_THROW(run(projectJob({}, inputs),
+                     {.frame = [](const FrameResult&) { throw std::range_error("enough"); }}),
+                 std::range_error);
+}
+
+TEST_P(Batch, RefusesToWriteOverItsInputs) {
+    addInput(8, 1);
+    Job job = projectJob({}, inputs);
+    job.images = ImageOutput{.path = folder.path(), .folder = true};
+    EXPECT_THROW(run(job), FileError);
+}
+
+} // namespace
+} // namespace txs::engine
