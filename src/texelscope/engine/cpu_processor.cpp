@@ -33,7 +33,10 @@ public:
         const std::vector<FilterPlan> plans = filters::plan(recipe.chain, frame_.format);
         ImageView filtered = frame_;
         for (const FilterPlan& plan : plans) {
-            filtered = runStep(plan, filtered, recipe.limitToRegions ? frame_ : filtered);
+            const MutableImageView output =
+                spareImage(plan.output, filtered, recipe.limitToRegions ? frame_ : filtered);
+            filters::runOnCpu(plan, filtered, output, pool_, timeline_);
+            filtered = output;
         }
         if (!recipe.limitToRegions) {
             frame_ = filtered;
@@ -74,17 +77,6 @@ public:
     }
 
 private:
-    ImageView runStep(const FilterPlan& plan, ImageView input, ImageView kept) {
-        if (!plan.cpu) {
-            throw UsageError(fmt::format("the {} filter runs on GL only", plan.name));
-        }
-        const CpuStage stage(timeline_, "filter " + plan.name,
-                             input.format.bytes() + plan.output.bytes());
-        const MutableImageView output = spareImage(plan.output, input, kept);
-        plan.cpu(input, output, pool_);
-        return output;
-    }
-
     /// One of the scratch images that neither view shows.
     MutableImageView spareImage(const ImageFormat& format, ImageView inUse, ImageView alsoInUse) {
         Image* spare = scratch_.data();

@@ -186,4 +186,14 @@ std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input)
     return plans;
 }
 
+void runOnCpu(const FilterPlan& plan, ImageView input, MutableImageView output, ThreadPool& pool,
+              Timeline* timeline) {
+    if (!plan.cpu) {
+        throw UsageError(fmt::format("the {} filter runs on GL only", plan.name));
+    }
+    const CpuStage stage(timeline, "filter " + plan.name,
+                         input.format.bytes() + plan.output.bytes());
+    plan.cpu(input, output, pool);
+}
+
 } // namespace txs::filters

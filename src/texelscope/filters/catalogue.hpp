@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/timeline.hpp"
 #include "filters/definition.hpp"
 
 namespace txs::filters {
@@ -29,5 +30,9 @@ std::string toString(const FilterStep& step);
 
 /// One plan for each enabled step, each for the format that the one before it leaves.
 std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input);
+
+/// As one timed stage. Throws UsageError for a filter that runs on GL only.
+void runOnCpu(const FilterPlan& plan, ImageView input, MutableImageView output, ThreadPool& pool,
+              Timeline* timeline);
 
 } // namespace txs::filters

@@ -30,6 +30,8 @@ struct Definition {
     std::vector<Parameter> parameters{};
     /// How many levels the CPU and GL may differ by on integer images.
     int tolerance = 0;
+    /// It treats all colours alike, and up like down, so BGR or a flipped image needs no copy.
+    bool symmetric = false;
     /// The step has passed `validate`, and holds a value for every parameter.
     FilterPlan (*plan)(const FilterStep& step, const ImageFormat& input) = nullptr;
 };

@@ -88,6 +88,7 @@ Definition gammaFilter() {
                             .sliderMin = 0.2,
                             .sliderMax = 5}},
             .tolerance = 1,
+            .symmetric = true,
             .plan = [](const FilterStep& step, const ImageFormat& input) {
                 return pointPlan(step, input, TXS_DISPATCH_FOR(input.type, applyGamma),
                                  {static_cast<float>(1 / step.values.at("value"))});

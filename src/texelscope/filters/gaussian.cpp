@@ -149,6 +149,7 @@ Definition gaussianFilter() {
             .summary = "Blurs with a Gaussian, out to 3 sigma",
             .parameters = {sigmaParameter()},
             .tolerance = 1,
+            .symmetric = true,
             .plan = [](const FilterStep& step, const ImageFormat& input) {
                 return blurPlan(step, input, std::nullopt);
             }};

@@ -22,6 +22,7 @@ namespace txs::filters {
 Definition invertFilter() {
     return {.name = "invert",
             .summary = "Takes each sample from full scale",
+            .symmetric = true,
             .plan = [](const FilterStep& step, const ImageFormat& input) {
                 return pointPlan(step, input, TXS_DISPATCH_FOR(input.type, invert));
             }};

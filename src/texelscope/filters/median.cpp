@@ -126,6 +126,7 @@ Definition medianFilter() {
                             .sliderMin = 1,
                             .sliderMax = 2,
                             .whole = true}},
+            .symmetric = true,
             .plan = [](const FilterStep& step, const ImageFormat& input) {
                 const auto radius = static_cast<int>(step.values.at("radius"));
                 const std::size_t side = 2 * static_cast<std::size_t>(radius) + 1;

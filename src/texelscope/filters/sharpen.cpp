@@ -11,6 +11,7 @@ Definition sharpenFilter() {
                             .max = 20,
                             .sliderMax = 5}},
             .tolerance = 1,
+            .symmetric = true,
             .plan = [](const FilterStep& step, const ImageFormat& input) {
                 return blurPlan(step, input, floatValue(step, "amount"));
             }};

@@ -48,6 +48,7 @@ Definition sobelFilter() {
     return {.name = "sobel",
             .summary = "Gives the size of each channel's gradient, from the 3x3 Sobel kernels",
             .tolerance = 1,
+            .symmetric = true,
             .plan = [](const FilterStep& step, const ImageFormat& input) {
                 return windowPlan(step, input,
                                   {.keptBytesPerSample = 2 * sizeof(float),

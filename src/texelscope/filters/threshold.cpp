@@ -37,6 +37,7 @@ Definition thresholdFilter() {
                             .min = -largest,
                             .max = largest,
                             .sampleUnits = true}},
+            .symmetric = true,
             .plan = [](const FilterStep& step, const ImageFormat& input) {
                 // Floored first, since a float cannot tell 65534.999 from 65535.
                 const double level = step.values.at("level");

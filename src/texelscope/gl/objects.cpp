@@ -20,9 +20,6 @@ void destroyFramebuffer(GLuint name) {
 void destroyVertexArray(GLuint name) {
     glDeleteVertexArrays(1, &name);
 }
-void destroySampler(GLuint name) {
-    glDeleteSamplers(1, &name);
-}
 void destroyQuery(GLuint name) {
     glDeleteQueries(1, &name);
 }
@@ -44,14 +41,14 @@ Texture createTexture(Size size, GLenum internalFormat, int levels) {
     return texture;
 }
 
-Texture createView(const Texture& texture, GLenum internalFormat) {
+Texture createView(GLuint texture, Size size, GLenum internalFormat) {
     // A view needs a name that has no target yet, which glCreateTextures cannot give.
     GLuint name = 0;
     glGenTextures(1, &name);
-    glTextureView(name, GL_TEXTURE_2D, texture.name(), internalFormat, 0, 1, 0, 1);
+    glTextureView(name, GL_TEXTURE_2D, texture, internalFormat, 0, 1, 0, 1);
     glTextureParameteri(name, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTextureParameteri(name, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return {Handle<destroyTexture>(name), texture.size, internalFormat};
+    return {Handle<destroyTexture>(name), size, internalFormat};
 }
 
 Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags) {

@@ -37,14 +37,12 @@ void destroyTexture(GLuint name);
 void destroyBuffer(GLuint name);
 void destroyFramebuffer(GLuint name);
 void destroyVertexArray(GLuint name);
-void destroySampler(GLuint name);
 void destroyQuery(GLuint name);
 void destroyProgram(GLuint name);
 
 using Buffer = Handle<destroyBuffer>;
 using Framebuffer = Handle<destroyFramebuffer>;
 using VertexArray = Handle<destroyVertexArray>;
-using Sampler = Handle<destroySampler>;
 using Query = Handle<destroyQuery>;
 using Program = Handle<destroyProgram>;
 
@@ -60,8 +58,8 @@ struct Texture {
 
 // Those that allocate throw OutOfMemory.
 Texture createTexture(Size size, GLenum internalFormat, int levels = 1);
-/// The same texels, read as another format of the same size.
-Texture createView(const Texture& texture, GLenum internalFormat);
+/// Level 0 of an immutable texture, read as another format whose texels have the same size.
+Texture createView(GLuint texture, Size size, GLenum internalFormat);
 Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags);
 Framebuffer createFramebuffer();
 VertexArray createVertexArray();

@@ -45,9 +45,10 @@ TotalsReadback sumWords(Resources& resources, const GpuImage& image) {
     totals.prepare();
     std::vector<gl::Texture> views;
     for (const ImageTile& tile : image.tiles) {
-        views.push_back(gl::createView(*tile.texture, bytes == 4   ? GL_R32UI
-                                                      : bytes == 2 ? GL_R16UI
-                                                                   : GL_R8UI));
+        views.push_back(gl::createView(tile.texture->name(), tile.area.size(),
+                                       bytes == 4   ? GL_R32UI
+                                       : bytes == 2 ? GL_R16UI
+                                                    : GL_R8UI));
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
     }

@@ -7,15 +7,15 @@ namespace txs::gpu {
 
 TexelFormat texelFormat(SampleType type, int channels) {
     static constexpr std::array<TexelFormat, 9> formats{{
-        {GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, "r8ui", 1, 1},
-        {GL_RG8UI, GL_RG_INTEGER, GL_UNSIGNED_BYTE, "rg8ui", 2, 2},
-        {GL_RGBA8UI, GL_RGBA_INTEGER, GL_UNSIGNED_BYTE, "rgba8ui", 4, 4},
-        {GL_R16UI, GL_RED_INTEGER, GL_UNSIGNED_SHORT, "r16ui", 1, 2},
-        {GL_RG16UI, GL_RG_INTEGER, GL_UNSIGNED_SHORT, "rg16ui", 2, 4},
-        {GL_RGBA16UI, GL_RGBA_INTEGER, GL_UNSIGNED_SHORT, "rgba16ui", 4, 8},
-        {GL_R32F, GL_RED, GL_FLOAT, "r32f", 1, 4},
-        {GL_RG32F, GL_RG, GL_FLOAT, "rg32f", 2, 8},
-        {GL_RGBA32F, GL_RGBA, GL_FLOAT, "rgba32f", 4, 16},
+        {GL_R8UI, GL_R8, GL_RED_INTEGER, GL_UNSIGNED_BYTE, "r8ui", 1, 1},
+        {GL_RG8UI, GL_RG8, GL_RG_INTEGER, GL_UNSIGNED_BYTE, "rg8ui", 2, 2},
+        {GL_RGBA8UI, GL_RGBA8, GL_RGBA_INTEGER, GL_UNSIGNED_BYTE, "rgba8ui", 4, 4},
+        {GL_R16UI, GL_R16, GL_RED_INTEGER, GL_UNSIGNED_SHORT, "r16ui", 1, 2},
+        {GL_RG16UI, GL_RG16, GL_RG_INTEGER, GL_UNSIGNED_SHORT, "rg16ui", 2, 4},
+        {GL_RGBA16UI, GL_RGBA16, GL_RGBA_INTEGER, GL_UNSIGNED_SHORT, "rgba16ui", 4, 8},
+        {GL_R32F, GL_R32F, GL_RED, GL_FLOAT, "r32f", 1, 4},
+        {GL_RG32F, GL_RG32F, GL_RG, GL_FLOAT, "rg32f", 2, 8},
+        {GL_RGBA32F, GL_RGBA32F, GL_RGBA, GL_FLOAT, "rgba32f", 4, 16},
     }};
     // No three-channel format can be the target of an image store.
     return formats.at(static_cast<std::size_t>(type) * 3 +

@@ -11,6 +11,8 @@ namespace txs::gpu {
 /// How the samples of a tile are stored, and how GL names them.
 struct TexelFormat {
     GLenum internalFormat;
+    /// The same bits, as a shader sees them with a plain `sampler2D`.
+    GLenum normalisedFormat;
     GLenum layout;
     GLenum component;
     /// The format qualifier in GLSL.

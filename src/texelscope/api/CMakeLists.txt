@@ -1,0 +1,17 @@
+# Shared, with only the installed classes exported, so that its GL loader and its other insides
+# cannot clash with a caller's.
+add_library(texelscope_library SHARED convert.cpp cpu.cpp gpu.cpp image.cpp)
+add_library(texelscope::texelscope ALIAS texelscope_library)
+texelscope_strict(texelscope_library)
+target_sources(texelscope_library PUBLIC FILE_SET HEADERS BASE_DIRS include FILES
+  include/texelscope/cpu.hpp include/texelscope/gpu.hpp include/texelscope/texelscope.hpp
+  include/texelscope/types.hpp)
+target_compile_features(texelscope_library INTERFACE cxx_std_17)
+target_link_libraries(texelscope_library PRIVATE texelscope_cpu texelscope_filters texelscope_gpu)
+target_link_options(texelscope_library PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(texelscope_library PROPERTIES
+  OUTPUT_NAME texelscope
+  EXPORT_NAME texelscope
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include <texelscope/types.hpp>
+
+#include "core/error.hpp"
+#include "core/recipe.hpp"
+#include "core/region.hpp"
+#include "core/reorder.hpp"
+#include "core/statistics.hpp"
+#include "core/timeline.hpp"
+
+// Between the installed types, which are a promise, and the engine's, which are free to change.
+// Whatever comes from the caller is checked here.
+
+namespace txs::api {
+
+/// Runs the body of an installed function, so that only the installed Error leaves it.
+template <typename Body> decltype(auto) translatingErrors(Body&& body) {
+    try {
+        return body();
+    } catch (const Error& error) {
+        throw texelscope::Error(error.what());
+    }
+}
+
+int channelCount(texelscope::Channels channels);
+
+/// From the order of an image in the caller's memory or texture to the engine's: RGB, top first.
+Reorder orderOf(texelscope::Channels channels, texelscope::RowOrder rows);
+
+ImageFormat toEngine(const texelscope::Format& format);
+/// `format`, in the channel and row order given.
+texelscope::Format toInstalled(const ImageFormat& format, Reorder order);
+
+/// These keep the stored order.
+ImageView toEngine(const texelscope::ImageView& view);
+MutableImageView toEngine(const texelscope::MutableImageView& view);
+
+std::vector<Region> toEngine(const std::vector<texelscope::Region>& regions);
+FilterChain toEngine(const texelscope::FilterChain& chain);
+
+texelscope::Statistics toInstalled(const Statistics& statistics);
+std::vector<texelscope::Statistics> toInstalled(const std::vector<Statistics>& regions);
+texelscope::Sums toSums(const Statistics& statistics);
+std::vector<texelscope::StageTiming> toInstalled(const std::vector<StageEvent>& events);
+
+void checkMaskSize(Size mask, Size image);
+void checkTarget(const ImageFormat& result, const ImageFormat& target);
+
+} // namespace txs::api

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <texelscope/types.hpp>
+
+namespace texelscope {
+
+/// Regions rasterized for frames of one size. It never changes, and its copies share it. Any
+/// thread and any Cpu may use it, for as long as it lives.
+class CpuMask {
+private:
+    friend class Cpu;
+    struct State;
+    explicit CpuMask(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+    std::shared_ptr<const State> state_;
+};
+
+struct CpuOptions {
+    /// 0 means every core.
+    int threads = 0;
+    /// Keep the time of each stage for `takeTimings`.
+    bool timings = false;
+};
+
+/// SIMD kernels that work on the caller's memory where it lies. Each call returns when its work is
+/// done. It owns its worker threads, and its copies share them. A mask or a second image must have
+/// the image's size, or the call throws Error.
+class TEXELSCOPE_API Cpu {
+public:
+    explicit Cpu(const CpuOptions& options = {});
+
+    /// Throws Error for a vertex past the limit.
+    CpuMask rasterize(const std::vector<Region>& regions, int width, int height);
+
+    /// `values` are in sample units: one for all colour channels or one for each, which keep
+    /// alpha, or one for each and alpha. Throws Error if they do not fit the samples.
+    void fill(MutableImageView image, const CpuMask& mask, const std::vector<double>& values,
+              Side side = Side::Inside);
+
+    /// The result has the source's format, less two channels after "gray". Throws Error for a
+    /// step that is unknown or out of range, and for "shader", which needs a Gpu.
+    Image filter(ImageView source, const FilterChain& chain);
+    /// `target` must have the result's sample type and number of channels. It may be `source`.
+    void filter(ImageView source, const FilterChain& chain, MutableImageView target);
+    /// Changes the pixels inside the mask only. Grey is repeated across the colour channels.
+    void filterInside(MutableImageView image, const FilterChain& chain, const CpuMask& mask);
+
+    Sums sum(ImageView image);
+    Statistics measure(ImageView image);
+    /// One result for each of the mask's regions.
+    std::vector<Statistics> measure(ImageView image, const CpuMask& mask);
+
+    /// The stages since the last call, up to 200,000. None unless CpuOptions::timings is set.
+    std::vector<StageTiming> takeTimings();
+
+private:
+    struct State;
+    std::shared_ptr<State> state_;
+};
+
+} // namespace texelscope

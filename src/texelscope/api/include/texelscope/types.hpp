@@ -1,0 +1,146 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#if defined(__GNUC__)
+#define TEXELSCOPE_API __attribute__((visibility("default")))
+#else
+#define TEXELSCOPE_API
+#endif
+
+// Plain values: they own what they hold, unless they are views, and any thread may copy them.
+// Later releases may add fields at the end of a struct, and values to an enum.
+
+namespace texelscope {
+
+/// `what()` is one line that gives the cause.
+class TEXELSCOPE_API Error : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+enum class SampleType { U8, U16, F32 };
+
+/// The channels of a pixel, as they lie in memory or in a texture's r, g, b and a. OpenCV's are
+/// Bgr. Fill values and statistics follow this order. Filters see true red, green and blue.
+enum class Channels { Grey, GreyAlpha, Rgb, Bgr, Rgba, Bgra };
+
+/// Which row of the picture is stored first. OpenCV and image files use TopFirst. A texture that
+/// OpenGL has rendered to is usually BottomFirst. Regions always count y from the top.
+enum class RowOrder { TopFirst, BottomFirst };
+
+struct Format {
+    int width = 0;
+    int height = 0;
+    Channels channels = Channels::Grey;
+    SampleType type = SampleType::U8;
+    RowOrder rows = RowOrder::TopFirst;
+};
+
+/// The caller's pixels, to be read. It owns nothing. `data` and `stride` are multiples of the size
+/// of a sample, and the bytes between rows are never touched.
+struct ImageView {
+    Format format{};
+    const void* data = nullptr;
+    /// Bytes from one stored row to the next, or 0 if the rows are packed.
+    std::size_t stride = 0;
+};
+
+/// The same, to be written.
+struct MutableImageView {
+    Format format{};
+    void* data = nullptr;
+    std::size_t stride = 0;
+
+    operator ImageView() const { return {format, data, stride}; }
+};
+
+/// Pixels that it owns, in packed rows. Its views are valid until it is assigned to or destroyed.
+class TEXELSCOPE_API Image {
+public:
+    /// All zeros. Throws Error unless the size is positive.
+    explicit Image(const Format& format);
+
+    [[nodiscard]] ImageView view() const;
+    [[nodiscard]] MutableImageView view();
+
+private:
+    Format format_;
+    std::vector<unsigned char> bytes_;
+};
+
+/// Pixel (x, y) covers [x, x+1) by [y, y+1), and row 0 is the top of the picture.
+/// A coordinate must be finite and under 262,144 in magnitude.
+struct Point {
+    double x = 0;
+    double y = 0;
+};
+
+/// A closed outline: the last vertex joins the first.
+using Ring = std::vector<Point>;
+
+enum class FillRule {
+    /// The pixels of cv::fillPoly, outline included.
+    OpenCv,
+    /// The pixels whose centres are inside, as in ImageJ.
+    Center
+};
+
+/// The union of its parts. The rings of one part are filled even-odd, which gives holes.
+struct Region {
+    std::vector<std::vector<Ring>> parts{};
+    FillRule rule = FillRule::OpenCv;
+
+    static Region polygon(Ring ring, FillRule rule = FillRule::OpenCv) {
+        Region region{{}, rule};
+        region.parts.emplace_back().push_back(std::move(ring));
+        return region;
+    }
+};
+
+/// Inside any of a mask's regions, or outside all of them.
+enum class Side { Inside, Outside };
+
+/// Filters in the order in which they run, each written as for `texelscope filter -f`, such as
+/// "gaussian:sigma=2". The file of a "shader" step is read at each call.
+using FilterChain = std::vector<std::string>;
+
+/// Of one channel. NaN samples are left out. With no samples, `mean` is NaN.
+struct ChannelSum {
+    std::uint64_t count = 0;
+    /// Exact, for U8 and U16 samples. 0 for F32.
+    std::uint64_t integerSum = 0;
+    double sum = 0;
+    double mean = 0;
+};
+
+/// With no samples, these are NaN too.
+struct ChannelStatistics : ChannelSum {
+    double min = 0;
+    double max = 0;
+    /// Divides by `count`, as cv::meanStdDev does.
+    double stddev = 0;
+};
+
+/// One entry for each channel.
+using Sums = std::vector<ChannelSum>;
+using Statistics = std::vector<ChannelStatistics>;
+
+/// Where a duration came from: a timer query, wall time between fences, or plain wall time.
+enum class Clock { Gpu, Fence, Cpu };
+
+struct StageTiming {
+    /// Starts with compile, upload, filter, mask, fill, reduce or download. The rest may change.
+    std::string name{};
+    Clock clock = Clock::Cpu;
+    /// In seconds, from an origin that is fixed for the process.
+    double start = 0;
+    double seconds = 0;
+};
+
+} // namespace texelscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <glad/gl.h>
+
+namespace txs::gl {
+
+/// Lets passes run in someone else's context. It sets all state that affects them to GL's
+/// defaults, and at the end of its life puts back that and every binding that they change.
+class StateGuard {
+public:
+    StateGuard();
+    ~StateGuard();
+    StateGuard(const StateGuard&) = delete;
+    StateGuard& operator=(const StateGuard&) = delete;
+
+private:
+    void guardSwitches();
+    void guardRasterizer();
+    void guardStencil(GLenum face);
+    void guardPixelTransfer();
+    void guardBuffers();
+    void guardTextures();
+
+    /// Run in reverse.
+    std::vector<std::function<void()>> restorers_;
+};
+
+} // namespace txs::gl
