@@ -73,19 +73,25 @@ private:
     /// Each frame is spread over the whole file, so one pass gathers a group of them. Two groups
     /// are kept, for threads that are on either side of a boundary.
     void readInterleaved(std::size_t frame, std::byte* into) {
-        constexpr std::size_t groupBytes = std::size_t{32} << 20;
-        constexpr std::size_t mostInGroup = std::size_t{1} << 16;
+        // Not powers of two, so that a frame's samples do not compete for the same cache sets.
+        constexpr std::size_t groupBytes = 30'000'000;
+        constexpr std::size_t mostInGroup = 60'000;
         const std::size_t frameBytes = frameSamples_ * layout_.type.bytes;
         const std::size_t perGroup =
             std::clamp<std::size_t>(groupBytes / frameBytes, 1, mostInGroup);
         const std::size_t first = frame - frame % perGroup;
+        const std::size_t count = std::min(perGroup, layout_.frames - first);
         const std::scoped_lock lock(groupsMutex_);
         Group& group = groups_[frame / perGroup % groups_.size()];
         if (group.first != first) {
             group = {};
-            group = {first, gather(first, std::min(perGroup, layout_.frames - first))};
+            group = {first, gather(first, count)};
         }
-        convert(group.samples.data() + (frame - first) * frameBytes, frameSamples_, into);
+        const std::size_t size = layout_.type.bytes;
+        Buffer own(frameBytes);
+        copyStrided(group.samples.data() + (frame - first) * size, count * size, own.data(), size,
+                    size, frameSamples_);
+        convert(own.data(), frameSamples_, into);
     }
 
     /// Where one step along an axis, or one frame, lies in the file and in the result, in samples.
@@ -96,7 +102,7 @@ private:
     [[nodiscard]] std::vector<Move> frameStarts(std::size_t first, std::size_t count) const {
         std::vector<Move> starts;
         for (std::size_t i = 0; i < count; ++i) {
-            Move& start = starts.emplace_back(Move{0, i * frameSamples_});
+            Move& start = starts.emplace_back(Move{0, i});
             std::uint64_t rest = first + i;
             for (auto axis = layout_.frameAxes.rbegin(); axis != layout_.frameAxes.rend(); ++axis) {
                 start.from += rest % axis->length * axis->stride;
@@ -109,18 +115,25 @@ private:
 
     static bool inFileOrder(const Move& a, const Move& b) { return a.from < b.from; }
 
-    /// Stored samples in the order of an image, read in the order of the file.
+    /// Stored samples in the order of an image, with those of `count` frames side by side.
     Buffer gather(std::size_t first, std::size_t count) {
-        const std::uint64_t channels = layout_.channels.length;
-        std::array<Move, 3> axes{
-            {{layout_.channels.stride, 1, channels},
-             {layout_.columns.stride, channels, layout_.columns.length},
-             {layout_.rows.stride, channels * layout_.columns.length, layout_.rows.length}}};
-        std::sort(axes.begin(), axes.end(), inFileOrder);
-        const auto& [inner, middle, outer] = axes;
-        const std::vector<Move> starts = frameStarts(first, count);
         const std::size_t size = layout_.type.bytes;
         Buffer result(count * frameSamples_ * size);
+        withConstantSize(size, [&](auto bytes) {
+            copyInFileOrder(frameStarts(first, count), bytes, result.data());
+        });
+        return result;
+    }
+
+    template <typename Size>
+    void copyInFileOrder(const std::vector<Move>& starts, Size size, std::uint8_t* result) {
+        const std::uint64_t pixel = starts.size() * layout_.channels.length;
+        std::array<Move, 3> axes{
+            {{layout_.channels.stride, starts.size(), layout_.channels.length},
+             {layout_.columns.stride, pixel, layout_.columns.length},
+             {layout_.rows.stride, pixel * layout_.columns.length, layout_.rows.length}}};
+        std::sort(axes.begin(), axes.end(), inFileOrder);
+        const auto [inner, middle, outer] = axes;
         FileWindow window(file(), std::size_t{64} << 10);
         for (std::uint64_t i = 0; i < outer.length; ++i) {
             for (std::uint64_t j = 0; j < middle.length; ++j) {
@@ -129,13 +142,12 @@ private:
                     const std::uint64_t to = i * outer.to + j * middle.to + k * inner.to;
                     for (const Move& start : starts) {
                         std::memcpy(
-                            result.data() + (start.to + to) * size,
+                            result + (start.to + to) * size,
                             window.at(layout_.dataOffset + (start.from + from) * size, size), size);
                     }
                 }
             }
         }
-        return result;
     }
 
     struct Group {

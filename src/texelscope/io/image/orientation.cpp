@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "io/image/bytes.hpp"
+#include "io/image/samples.hpp"
 
 namespace txs::io {
 namespace {
@@ -15,10 +16,10 @@ struct StoredWalk {
     std::ptrdiff_t down;
 };
 
-/// In blocks, so that a quarter turn stays in the cache. `Bytes` 0 means any pixel size.
-template <std::size_t Bytes> void copyTurned(const StoredWalk& walk, MutableImageView to) {
+/// In blocks, so that a quarter turn stays in the cache.
+template <typename Size> void copyTurned(StoredWalk walk, Size bytes, MutableImageView to) {
     constexpr int block = 64;
-    const std::size_t bytes = Bytes != 0 ? Bytes : to.format.pixelBytes();
+
     for (std::ptrdiff_t top = 0; top < to.format.height; top += block) {
         const auto bottom = std::min<std::ptrdiff_t>(top + block, to.format.height);
         for (std::ptrdiff_t left = 0; left < to.format.width; left += block) {
@@ -79,10 +80,8 @@ void turnUpright(ImageView stored, int orientation, Image& into) {
         std::swap(walk.right, walk.down);
     }
     into.reset(uprightFormat(format, orientation));
-    const auto copy = format.pixelBytes() == 1   ? copyTurned<1>
-                      : format.pixelBytes() == 3 ? copyTurned<3>
-                                                 : copyTurned<0>;
-    copy(walk, into.view());
+    withConstantSize(format.pixelBytes(),
+                     [&](auto bytes) { copyTurned(walk, bytes, into.view()); });
 }
 
 } // namespace txs::io

@@ -189,23 +189,13 @@ private:
     void lookUpRow(const Lookup& lookup, const std::uint8_t* row, std::size_t count,
                    std::uint8_t* to, std::size_t step) const {
         const unsigned depth = header_.depth;
-        const auto expand = [&]<std::size_t Channels>() {
+        withConstantSize(storedFormat().pixelBytes(), [&](auto channels) {
             for (std::size_t x = 0; x < count; ++x) {
                 const std::size_t bit = x * depth;
                 const unsigned value = row[bit / 8] >> (8 - depth - bit % 8);
-                std::memcpy(to + x * step, lookup[value & ((1U << depth) - 1)].data(), Channels);
+                std::memcpy(to + x * step, lookup[value & ((1U << depth) - 1)].data(), channels);
             }
-        };
-        switch (storedFormat().channels) {
-        case 1:
-            return expand.operator()<1>();
-        case 2:
-            return expand.operator()<2>();
-        case 3:
-            return expand.operator()<3>();
-        default:
-            return expand.operator()<4>();
-        }
+        });
     }
 
     /// Adds alpha where there is a colour key.

@@ -152,23 +152,12 @@ bool readSamples(const InputFile& file, std::uint64_t offset, StoredType type, s
 
 void copyStrided(const void* from, std::size_t fromStep, void* to, std::size_t toStep,
                  std::size_t size, std::size_t count) {
-    // A constant size turns each copy into one move.
-    const auto copy = [=](auto bytes) {
+    withConstantSize(size, [=](auto bytes) {
         for (std::size_t i = 0; i < count; ++i) {
             std::memcpy(static_cast<std::byte*>(to) + i * toStep,
                         static_cast<const std::byte*>(from) + i * fromStep, bytes);
         }
-    };
-    switch (size) {
-    case 1:
-        return copy(std::integral_constant<std::size_t, 1>());
-    case 2:
-        return copy(std::integral_constant<std::size_t, 2>());
-    case 4:
-        return copy(std::integral_constant<std::size_t, 4>());
-    default:
-        return copy(size);
-    }
+    });
 }
 
 void swapSampleBytes(const void* from, std::size_t sampleBytes, std::size_t count, void* to) {

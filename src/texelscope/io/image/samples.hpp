@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 #include "core/image.hpp"
 #include "io/file.hpp"
@@ -30,6 +31,22 @@ bool convertSamples(const std::uint8_t* from, StoredType type, std::size_t count
 /// The same from a file: one bare read for a native type, and a block at a time for any other.
 bool readSamples(const InputFile& file, std::uint64_t offset, StoredType type, std::size_t count,
                  std::byte* to);
+
+/// Calls `visit` with `size`, as a constant if it is 1 to 4, so that a copy of it is not a call.
+template <typename Visitor> void withConstantSize(std::size_t size, Visitor visit) {
+    switch (size) {
+    case 1:
+        return visit(std::integral_constant<std::size_t, 1>());
+    case 2:
+        return visit(std::integral_constant<std::size_t, 2>());
+    case 3:
+        return visit(std::integral_constant<std::size_t, 3>());
+    case 4:
+        return visit(std::integral_constant<std::size_t, 4>());
+    default:
+        return visit(size);
+    }
+}
 
 /// Copies `count` items of `size` bytes, which lie a step apart on each side.
 void copyStrided(const void* from, std::size_t fromStep, void* to, std::size_t toStep,
