@@ -79,6 +79,18 @@ TEST(ImageJ, EachKindHasImageJsPixels) {
                 Pair(1718, 34896078));
 }
 
+TEST(ImageJ, CloseCallsGoImageJsWay) {
+    // Rounding this vertex to 1/4096 would move its edge across several centres.
+    EXPECT_THAT(momentsOf(Roi(rectangleType, {})
+                              .set(38, 10)
+                              .floats(64, {0, 0, 0, 1, 10.33335F, 31, 1, 0, 31, 4})),
+                testing::Pair(165, 3300495));
+    // A spline of few knots is not quite periodic.
+    EXPECT_THAT(
+        momentsOf(Roi(polygonType, {}).set(16, 3).set(50, 1).shorts({0, 150, 20, 0, 10, 30})),
+        testing::Pair(5173, 61729727));
+}
+
 TEST(ImageJ, AnOvalIsThePixelsWhoseCentresAreInside) {
     for (int width = 1; width <= 40; ++width) {
         for (int height = 1; height <= 40; height += 3) {

@@ -78,11 +78,19 @@ TEST(VertexTable, NamesTheLineThatIsUnclear) {
     EXPECT_THAT(refusalOf("x,y\n1,2\n\n3,four\n"), Says("line 4", "four"));
     EXPECT_THAT(refusalOf("x,y\n1,2\n3\n"), Says("line 3", "missing"));
     EXPECT_THAT(refusalOf("x,y\n1,5,2,5\n"), Says("line 2", "4 cells"));
+    EXPECT_THAT(refusalOf("x,y\n1,2\n#DIV/0!,4\n"), Says("line 3", "#DIV/0!"));
+    EXPECT_THAT(refusalOf("x,y\n"), Says("no rows"));
     EXPECT_THAT(refusalOf("1,2,3\n"), Says("line 1", "header"));
     EXPECT_THAT(refusalOf("row,col\n1,2\n"), Says("line 2", "header"));
     EXPECT_THAT(refusalOf("x (µm),y (µm)\n1,2\n"), Says("pixels"));
     EXPECT_THAT(refusalOf("Dear diary\n"), Says("not a region file"));
     EXPECT_THAT(refusalOf(" \n"), Says("empty"));
+}
+
+TEST(VertexTable, ARowOnItsOwnGetsANotice) {
+    std::vector<std::string> notices;
+    readText("name,x,y\na,0,0\na,4,0\na,4,4\nTotal,8,4\n", {}, collecting(notices));
+    EXPECT_THAT(notices, ElementsAre(Says("line 5", "one vertex")));
 }
 
 TEST(VertexTable, ReadsNapariShapes) {

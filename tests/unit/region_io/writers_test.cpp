@@ -61,14 +61,11 @@ struct Written {
 Written throughFile(RegionFormat format, const std::vector<Region>& regions) {
     const TempFolder folder;
     const io::RegionTarget target{folder / "1.png", canvas};
-    auto losses = io::writeRegions(folder / "out", format, {regions, canvas, target.imagePath});
-    keepAsSeed(slurp(folder / "out"));
-    if (format == RegionFormat::Yolo) {
-        // An empty file is YOLO only by its name.
-        std::filesystem::rename(folder / "out", folder / "out.txt");
-        return {readFileRegions(folder / "out.txt", target), losses};
-    }
-    return {readFileRegions(folder / "out", target), losses};
+    // Read as a folder's file, since only there may YOLO's be empty.
+    const std::string path = folder / (format == RegionFormat::Yolo ? "1.txt" : "1.json");
+    auto losses = io::writeRegions(path, format, {regions, canvas, target.imagePath});
+    keepAsSeed(slurp(path));
+    return {readFileRegions(folder.path(), target), losses};
 }
 
 SpanMask pixelsNamed(const io::RegionSet& set, const std::string& name) {

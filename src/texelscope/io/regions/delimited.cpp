@@ -62,10 +62,10 @@ bool RowReader::next() {
         while (!cells_.empty() && cells_.back().empty()) {
             cells_.pop_back();
         }
-        // A name may start with # too, but then numbers follow it.
+        // A name or a spreadsheet's #DIV/0! starts with # too, but then a number ends the row.
         if (!cells_.empty() &&
-            (!cells_[0].starts_with('#') ||
-             (cells_[0].size() > 1 && cells_.size() > 2 && NumberStyle::isNumber(cells_.back())))) {
+            (!cells_[0].starts_with('#') || (cells_[0].size() > 1 && cells_[0][1] != ' ' &&
+                                             NumberStyle::isNumber(cells_.back())))) {
             return true;
         }
     }

@@ -23,6 +23,8 @@ struct Draft {
     /// Points and lines, which were passed over.
     std::size_t withoutArea = 0;
     std::size_t vertices = 0;
+    /// What was read but looks like a mistake, for a notice.
+    std::string doubt{};
 
     Region& add(std::string name, FillRule rule);
     /// Counts vertices against the limit. Call it before making them.

@@ -204,9 +204,27 @@ std::string placeOf(const Content& file, std::uint64_t offset) {
     return fmt::format("line {}, column {}", line, offset - lineStart + 1);
 }
 
+/// Counting the lists that end in a number is many times quicker than parsing them.
+void refuseTooManyPairs(const Content& file) {
+    if (file.size() / std::string_view("[0,0],").size() < limits::verticesInFile) {
+        return;
+    }
+    std::size_t pairs = 0;
+    for (std::uint64_t at = 0; at < file.size(); at += chunkBytes) {
+        const std::string chunk = file.read({at, chunkBytes + 1});
+        unsigned found = 0;
+        for (std::size_t index = 1; index < chunk.size(); ++index) {
+            const auto digit = static_cast<std::uint8_t>(chunk[index - 1] - '0');
+            found += static_cast<unsigned>(digit < 10) & static_cast<unsigned>(chunk[index] == ']');
+        }
+        checkVertexCount(pairs += found);
+    }
+}
+
 } // namespace
 
 JsonOutline scanJson(const Content& file) {
+    refuseTooManyPairs(file);
     constexpr unsigned flags = rapidjson::kParseNanAndInfFlag | rapidjson::kParseCommentsFlag |
                                rapidjson::kParseTrailingCommasFlag;
     ChunkStream stream(file);

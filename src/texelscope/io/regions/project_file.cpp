@@ -22,7 +22,8 @@ constexpr int projectVersion = 1;
 template <typename Value>
 Value choiceFrom(JsonValue value, std::optional<Value> (*parse)(std::string_view), Value ifNull,
                  std::string_view choices) {
-    const std::optional<Value> choice = value.isNull() ? ifNull : parse(lowerCase(value.text()));
+    const std::optional<Value> choice =
+        value.isNull() ? ifNull : parse(lowerCase(trimmed(value.text())));
     if (!choice) {
         value.expected(choices);
     }

@@ -19,6 +19,9 @@ public:
     SingleSource(std::string path, Draft draft, RegionOptions options)
         : path_(std::move(path)), draft_(std::move(draft)), options_(std::move(options)) {
         noticeWithoutArea(path_, draft_.withoutArea, options_);
+        if (!draft_.doubt.empty() && options_.notice) {
+            options_.notice(path_ + ": " + draft_.doubt);
+        }
     }
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
@@ -69,10 +72,7 @@ Draft readJsonDraft(JsonValue root, const std::string& path) {
 
 Draft readTextDraft(std::string_view text, const std::string& path, ClassFinder* classes) {
     if (trimmed(text).empty()) {
-        // That is how YOLO labels an image with nothing in it.
-        if (extensionOf(path) == ".txt") {
-            return {};
-        }
+
         throw Error("the file is empty; save or export the regions again");
     }
     if (hasVertexHeader(text) || !isYolo(text)) {

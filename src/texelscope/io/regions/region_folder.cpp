@@ -10,6 +10,7 @@
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
 #include "io/regions/strings.hpp"
+#include "io/text.hpp"
 
 namespace txs::io::region_io {
 namespace {
@@ -96,7 +97,13 @@ public:
         return cache_.get(target.imagePath, target.size, [&] {
             const std::string file = blaming(path_, [&] { return fileFor(target.imagePath); });
             return blaming(file, [&] {
-                return *openContent(Content(InputFile(file)), file, options_, &classes_)
+                Content content{InputFile(file)};
+                // That is how YOLO labels an image with nothing in it.
+                if (extensionOf(file) == ".txt" && content.size() < 16 &&
+                    trimmed(decodeText(content.start())).empty()) {
+                    return fit({}, target, options_);
+                }
+                return *openContent(std::move(content), file, options_, &classes_)
                             ->regionsFor(target);
             });
         });
@@ -188,9 +195,8 @@ private:
         if (noticed_.size() > most || !noticed_.insert(line).second) {
             return;
         }
-        give(noticed_.size() <= most
-                 ? line
-                 : path_ + ": more of its files have shapes with no area, which are passed over");
+        give(noticed_.size() <= most ? line
+                                     : path_ + ": further notices about its files are not shown");
     }
 
     std::string path_;

@@ -219,7 +219,20 @@ NumberStyle surveyTable(TableLayout& layout) {
     return style;
 }
 
-void addTableShape(const std::string& name, const std::string& type, Ring ring, Draft& draft) {
+struct TableShape {
+    std::size_t line = 0;
+    std::string name{};
+    std::string type{};
+    Ring ring{};
+};
+
+void addTableShape(TableShape shape, Draft& draft) {
+    auto& [line, name, type, ring] = shape;
+    if (ring.size() == 1 && draft.doubt.empty()) {
+        draft.doubt = fmt::format("line {}: this row is a region of one vertex; if it is a total "
+                                  "or its name is mistyped, correct it",
+                                  line);
+    }
     if (isAnyOf(type, {"line", "path"})) {
         ++draft.withoutArea;
         return;
@@ -263,9 +276,7 @@ Draft readVertexTable(std::string_view text) {
     const NumberStyle style = surveyTable(layout);
     Draft draft;
     Cells keys(layout.keys.size());
-    std::string name;
-    std::string type;
-    Ring ring;
+    TableShape shape;
     for (RowReader row = layout.reader(); row.next();) {
         if (row.cells() == layout.header) {
             continue;
@@ -275,21 +286,22 @@ Draft readVertexTable(std::string_view text) {
             const std::string_view key = row.cell(layout.keys[index]);
             if (!key.empty() && key != keys[index]) {
                 keys[index] = key;
-                if (!ring.empty()) {
-                    addTableShape(name, type, std::exchange(ring, {}), draft);
+                if (!shape.ring.empty()) {
+                    addTableShape(std::exchange(shape, {}), draft);
                 }
             }
         }
-        if (ring.empty()) {
-            name = layout.name == noColumn ? std::string() : keys.back();
-            type = trimmed(row.cell(layout.shapeType));
+        if (shape.ring.empty()) {
+            shape = {row.line(), layout.name == noColumn ? std::string() : keys.back(),
+                     std::string(row.cell(layout.shapeType))};
         }
         draft.charge(1);
-        within("line", row.line(), [&] { ring.push_back(vertexOfRow(row, layout, style)); });
+        within("line", row.line(), [&] { shape.ring.push_back(vertexOfRow(row, layout, style)); });
     }
-    if (!ring.empty()) {
-        addTableShape(name, type, std::move(ring), draft);
+    if (shape.ring.empty()) {
+        throw Error("the table has a header but no rows; save or export the regions again");
     }
+    addTableShape(std::move(shape), draft);
     return draft;
 }
 
