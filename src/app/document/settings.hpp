@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "document/picking.hpp"
+
+namespace txs::document {
+
+/// What the viewer remembers between runs. Lengths are before scaling, and 0 means automatic.
+struct Settings {
+    Size window{};
+    float scale = 0;
+    float leftWidth = 0;
+    float rightWidth = 0;
+    float plotHeight = 0;
+    std::string leftTab = "Filters";
+    std::string rightTab = "Regions";
+    bool panels = true;
+    bool timings = true;
+    bool names = true;
+    bool logHistogram = false;
+    Snapping snapping{};
+    /// Absolute paths, the latest first.
+    std::vector<std::string> recent{};
+
+    void addRecent(const std::string& path);
+    bool operator==(const Settings&) const = default;
+};
+
+/// Under the XDG config folder.
+std::string settingsPath();
+
+/// A file that is missing, broken or of a later version gives the defaults.
+Settings readSettings(const std::string& path);
+
+/// Leaves a later version's file alone. Throws FileError.
+void writeSettings(const std::string& path, const Settings& settings);
+
+} // namespace txs::document

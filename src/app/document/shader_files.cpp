@@ -1,0 +1,80 @@
+#include "document/shader_files.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "document/paths.hpp"
+#include "filters/catalogue.hpp"
+#include "io/file.hpp"
+#include "io/text.hpp"
+
+namespace txs::document {
+namespace {
+
+std::string textOrNothing(const std::string& path) {
+    try {
+        return io::decodeText(io::readFile(path));
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+} // namespace
+
+void ShaderFiles::trust(const std::string& path) {
+    std::string text = io::decodeText(io::readFile(path));
+    sources_[absolutePath(path)] = std::move(text);
+}
+
+std::vector<std::string> ShaderFiles::untrusted(const FilterChain& chain) const {
+    std::vector<std::string> files;
+    for (const FilterStep& step : chain) {
+        if (step.enabled && !step.file.empty() && !sources_.contains(absolutePath(step.file)) &&
+            std::find(files.begin(), files.end(), step.file) == files.end()) {
+            files.push_back(step.file);
+        }
+    }
+    return files;
+}
+
+bool ShaderFiles::reload(const FilterChain& chain) {
+    bool changed = false;
+    for (const FilterStep& step : chain) {
+        const auto known =
+            step.file.empty() ? sources_.end() : sources_.find(absolutePath(step.file));
+        if (known != sources_.end()) {
+            std::string text = textOrNothing(known->first);
+            if (!text.empty() && text != known->second) {
+                known->second = std::move(text);
+                changed = true;
+            }
+        }
+    }
+    return changed;
+}
+
+FilterStep ShaderFiles::resolve(FilterStep step) const {
+    const auto known = step.file.empty() ? sources_.end() : sources_.find(absolutePath(step.file));
+    if (known == sources_.end()) {
+        return step;
+    }
+    step.source = known->second;
+    std::map<std::string, double> accepted;
+    for (const filters::Parameter& parameter : filters::parametersOf(step)) {
+        if (const auto set = step.values.find(parameter.name); set != step.values.end()) {
+            accepted[parameter.name] = std::clamp(set->second, parameter.min, parameter.max);
+        }
+    }
+    step.values = std::move(accepted);
+    return step;
+}
+
+FilterChain ShaderFiles::resolve(FilterChain chain) const {
+    for (FilterStep& step : chain) {
+        step.enabled = step.enabled && untrusted({step}).empty();
+        step = resolve(std::move(step));
+    }
+    return chain;
+}
+
+} // namespace txs::document

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/recipe.hpp"
+
+namespace txs::document {
+
+/// The text of the shaders that the user has agreed to run. No other shader file is ever read.
+class ShaderFiles {
+public:
+    /// Reads the file. Throws FileError.
+    void trust(const std::string& path);
+
+    /// The files of the enabled steps that have not been agreed to.
+    [[nodiscard]] std::vector<std::string> untrusted(const FilterChain& chain) const;
+
+    /// Reads the chain's files again by name, which follows an editor that renames as well as one
+    /// that writes in place. A missing or empty file is one in mid-save. True if any has changed.
+    bool reload(const FilterChain& chain);
+
+    /// The step with its source, and with only the values that its uniforms now accept.
+    [[nodiscard]] FilterStep resolve(FilterStep step) const;
+    /// Likewise, with the untrusted steps switched off.
+    [[nodiscard]] FilterChain resolve(FilterChain chain) const;
+
+private:
+    /// By absolute path.
+    std::map<std::string, std::string> sources_;
+};
+
+} // namespace txs::document

@@ -1,0 +1,174 @@
+#include "document/shapes.hpp"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/limits.hpp"
+#include "core/rasterize.hpp"
+
+namespace txs::document {
+namespace {
+
+template <typename Move> void moveVertices(Part& part, const Move& move) {
+    for (Ring& ring : part.rings) {
+        for (Point& vertex : ring) {
+            vertex = withinLimits(move(vertex));
+        }
+    }
+}
+
+int nearestWhole(double value) {
+    return static_cast<int>(std::lround(value));
+}
+
+SpanMask scaledBitmap(const SpanMask& bitmap, Point factor) {
+    std::vector<Span> spans;
+    for (const Span& span : bitmap.spans) {
+        const int begin = nearestWhole(span.begin * factor.x);
+        const int end = nearestWhole(span.end * factor.x);
+        const int bottom = nearestWhole((span.y + 1) * factor.y);
+        for (int y = nearestWhole(span.y * factor.y); begin < end && y < bottom; ++y) {
+            spans.push_back({y, begin, end});
+        }
+    }
+    return SpanMask::fromSpans(std::move(spans));
+}
+
+SpanMask withoutRing(const SpanMask& bitmap, const Ring& ring, FillRule rule) {
+    const Rect box = bitmap.bounds();
+    const std::array outside{bitmap.moved(-box.x, -box.y).complement(box.size()),
+                             rasterize(Region::polygon(ring, rule), box).moved(-box.x, -box.y)};
+    return unite(outside).complement(box.size()).moved(box.x, box.y);
+}
+
+} // namespace
+
+double distance(Point a, Point b) {
+    return std::sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
+}
+
+Point nearestOnSegment(Point a, Point b, Point to) {
+    const Point along{b.x - a.x, b.y - a.y};
+    const double squared = along.x * along.x + along.y * along.y;
+    const double projected = (to.x - a.x) * along.x + (to.y - a.y) * along.y;
+    const double share = squared > 0 ? std::clamp(projected / squared, 0.0, 1.0) : 0.0;
+    return {a.x + share * along.x, a.y + share * along.y};
+}
+
+Point withinLimits(Point point) {
+    const auto limit = [](double value) {
+        return std::isnan(value)
+                   ? 0.0
+                   : std::clamp(value, 1 - limits::coordinate, limits::coordinate - 1);
+    };
+    return {limit(point.x), limit(point.y)};
+}
+
+Ring rectangleRing(Point corner, Point opposite) {
+    const auto [left, right] = std::minmax(corner.x, opposite.x);
+    const auto [top, bottom] = std::minmax(corner.y, opposite.y);
+    return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
+}
+
+Ring ellipseRing(Point corner, Point opposite) {
+    const Point centre{(corner.x + opposite.x) / 2, (corner.y + opposite.y) / 2};
+    const Point radius{std::abs(corner.x - centre.x), std::abs(corner.y - centre.y)};
+    // A chord of n strays by r (pi / n)^2 / 2. A multiple of four touches all four sides.
+    const double wanted = std::numbers::pi * std::sqrt(5 * std::max(radius.x, radius.y));
+    const int count = 4 * std::clamp(static_cast<int>(std::ceil(wanted / 4)), 4, 256);
+    const auto tidy = [](double value) { return std::round(value * 100) / 100; };
+    Ring ring;
+    for (int i = 0; i < count; ++i) {
+        const double angle = 2 * std::numbers::pi * i / count;
+        ring.push_back({tidy(centre.x + radius.x * std::cos(angle)),
+                        tidy(centre.y + radius.y * std::sin(angle))});
+    }
+    return ring;
+}
+
+bool contains(const Part& part, Point point) {
+    if (part.bitmap) {
+        return std::any_of(part.bitmap->spans.begin(), part.bitmap->spans.end(), [&](Span span) {
+            return span.y == std::floor(point.y) && span.begin <= point.x && point.x < span.end;
+        });
+    }
+    bool inside = false;
+    for (const Ring& ring : part.rings) {
+        for (std::size_t i = 0; i < ring.size(); ++i) {
+            const Point a = ring[i];
+            const Point b = ring[(i + 1) % ring.size()];
+            if ((a.y > point.y) != (b.y > point.y) &&
+                point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y)) {
+                inside = !inside;
+            }
+        }
+    }
+    return inside;
+}
+
+bool contains(const Region& region, Point point) {
+    return std::any_of(region.parts.begin(), region.parts.end(),
+                       [&](const Part& part) { return contains(part, point); });
+}
+
+void translate(Region& region, Point by) {
+    by = withinLimits(by);
+    for (Part& part : region.parts) {
+        moveVertices(part, [&](Point vertex) { return Point{vertex.x + by.x, vertex.y + by.y}; });
+        if (part.bitmap) {
+            part.bitmap = std::make_shared<const SpanMask>(
+                part.bitmap->moved(nearestWhole(by.x), nearestWhole(by.y)));
+        }
+    }
+}
+
+void rescale(Region& region, Size from, Size to) {
+    const Point factor{static_cast<double>(to.width) / from.width,
+                       static_cast<double>(to.height) / from.height};
+    for (Part& part : region.parts) {
+        moveVertices(part, [&](Point at) { return Point{at.x * factor.x, at.y * factor.y}; });
+        if (part.bitmap) {
+            part.bitmap = std::make_shared<const SpanMask>(scaledBitmap(*part.bitmap, factor));
+        }
+    }
+}
+
+bool cutHole(Region& region, const Ring& hole) {
+    bool cut = false;
+    for (Part& part : region.parts) {
+        if (std::none_of(hole.begin(), hole.end(), [&](Point at) { return contains(part, at); })) {
+            continue;
+        }
+        cut = true;
+        if (part.bitmap) {
+            part.bitmap =
+                std::make_shared<const SpanMask>(withoutRing(*part.bitmap, hole, region.rule));
+        } else {
+            part.rings.push_back(hole);
+        }
+    }
+    return cut;
+}
+
+SpanMask ruleDisagreement(Region region, Size frame) {
+    // Every end of a span, under either rule, switches between agreeing and not.
+    std::vector<std::pair<int, int>> ends;
+    for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
+        region.rule = rule;
+        for (const Span& span : rasterize(region, Rect::of(frame)).spans) {
+            ends.emplace_back(span.y, span.begin);
+            ends.emplace_back(span.y, span.end);
+        }
+    }
+    std::sort(ends.begin(), ends.end());
+    std::vector<Span> spans;
+    for (std::size_t i = 0; i < ends.size(); i += 2) {
+        if (ends[i] != ends[i + 1]) {
+            spans.push_back({ends[i].first, ends[i].second, ends[i + 1].second});
+        }
+    }
+    return SpanMask::fromSpans(std::move(spans));
+}
+
+} // namespace txs::document

@@ -1,0 +1,235 @@
+#include "document/tools.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "core/error.hpp"
+#include "document/shapes.hpp"
+
+namespace txs::document {
+
+bool Tools::hasHandles(const Item& item, double reach) {
+    return item.region->visible && std::max(item.bounds.width, item.bounds.height) > 3 * reach;
+}
+
+void Tools::pick(Tool tool) {
+    if (tool != tool_) {
+        cancel();
+        tool_ = tool;
+    }
+    if (tool == Tool::Select) {
+        role = ShapeRole::NewRegion;
+    }
+}
+
+Point Tools::snapped(const Pointer& pointer, RegionId except) const {
+    return snap(editor_.document().items, pointer.at, pointer.reach,
+                pointer.unsnapped ? Snapping{false, false} : snapping, except);
+}
+
+Hover Tools::hover(const Pointer& pointer) const {
+    Hover under{.snapped = snapped(pointer)};
+    if (tool_ == Tool::Polygon && !draft_.empty()) {
+        // A second click on the last vertex is a double click.
+        under.closes =
+            draft_.size() >= 3 && (distance(pointer.at, draft_.front()) <= pointer.reach ||
+                                   under.snapped == draft_.back());
+        return under;
+    }
+    if (tool_ != Tool::Select && tool_ != Tool::Polygon) {
+        return under;
+    }
+    const Document& document = editor_.document();
+    const Item* selected = editor_.selected();
+    const bool editable = selected != nullptr && hasHandles(*selected, pointer.reach);
+    // Where regions share a vertex, the selected one has it.
+    if (editable) {
+        under.vertex = pickVertex({selected, 1}, pointer.at, pointer.reach);
+    }
+    if (!under.vertex) {
+        const auto hit = pickVertex(document.items, pointer.at, pointer.reach);
+        if (hit && hasHandles(*document.find(hit->vertex.region), pointer.reach)) {
+            under.vertex = hit;
+        }
+    }
+    if (tool_ == Tool::Select) {
+        if (editable && !under.vertex) {
+            under.edge = pickEdge(*selected, pointer.at, pointer.reach / 2);
+        }
+        under.region = pickRegion(document.items, pointer.at, pointer.reach / 2);
+    }
+    return under;
+}
+
+bool Tools::press(const Pointer& pointer) {
+    editor_.commit();
+    const Hover under = hover(pointer);
+    pressed_ = pointer.at;
+    anchor_ = under.snapped;
+    moved_ = false;
+    if (tool_ == Tool::Select) {
+        return pressToSelect(pointer, under);
+    }
+    if (tool_ == Tool::Polygon) {
+        pressPolygon(under);
+    } else {
+        drag_ = Drag::Shape;
+        draft_ = {anchor_};
+    }
+    return true;
+}
+
+bool Tools::pressToSelect(const Pointer& pointer, const Hover& under) {
+    if (pointer.shift) {
+        drag_ = Drag::Box;
+    } else if (under.vertex) {
+        held_ = under.vertex->vertex;
+        editor_.selectVertex(held_);
+        drag_ = Drag::Vertex;
+    } else if (under.edge) {
+        held_ = under.edge->vertex;
+        editor_.insertVertex(held_, snapped({under.edge->at, 0, false, pointer.unsnapped}));
+        drag_ = Drag::Vertex;
+    } else if (under.region != 0) {
+        editor_.select(editor_.isSelected(under.region) ? editor_.selection()
+                                                        : std::set{under.region});
+        beforeDrag_.clear();
+        for (const RegionId id : editor_.selection()) {
+            beforeDrag_.push_back(*editor_.document().find(id));
+        }
+        drag_ = Drag::Regions;
+    }
+    return dragging();
+}
+
+void Tools::pressPolygon(const Hover& under) {
+    if (under.closes) {
+        finish();
+    } else if (under.vertex) {
+        // A drag moves that vertex. A click starts a polygon there, once it is released.
+        held_ = under.vertex->vertex;
+        drag_ = Drag::Vertex;
+    } else if (draft_.empty() || draft_.back() != under.snapped) {
+        draft_.push_back(under.snapped);
+    }
+}
+
+void Tools::move(const Pointer& pointer) {
+    moved_ = moved_ || distance(pointer.at, pressed_) > pointer.reach / 3;
+    if (!moved_) {
+        return;
+    }
+    if (drag_ == Drag::Vertex && findVertex(editor_.document(), held_) != nullptr) {
+        if (tool_ == Tool::Polygon) {
+            editor_.select({held_.region});
+        }
+        editor_.moveVertex(held_, snapped(pointer, held_.region));
+    } else if (drag_ == Drag::Regions) {
+        moveRegions(pointer);
+    } else if (drag_ == Drag::Shape) {
+        extendShape(pointer);
+    } else if (drag_ == Drag::Box) {
+        draft_ = rectangleRing(pressed_, pointer.at);
+    }
+}
+
+void Tools::moveRegions(const Pointer& pointer) {
+    const Point by = snap({}, {pointer.at.x - pressed_.x, pointer.at.y - pressed_.y}, 0,
+                          {snapping.pixels && !pointer.unsnapped, false});
+    for (const Item& item : beforeDrag_) {
+        editor_.change(item.id, [&](Region& region) {
+            region = *item.region;
+            translate(region, by);
+        });
+    }
+}
+
+void Tools::extendShape(const Pointer& pointer) {
+    if (tool_ == Tool::Freehand) {
+        const Point at = snapped({pointer.at, 0, false, pointer.unsnapped});
+        if (distance(at, draft_.back()) > pointer.reach / 2) {
+            draft_.push_back(at);
+        }
+        return;
+    }
+    Point to = snapped(pointer);
+    if (pointer.shift) {
+        const double side = std::max(std::abs(to.x - anchor_.x), std::abs(to.y - anchor_.y));
+        to = withinLimits({anchor_.x + std::copysign(side, to.x - anchor_.x),
+                           anchor_.y + std::copysign(side, to.y - anchor_.y)});
+    }
+    if (to.x == anchor_.x || to.y == anchor_.y) {
+        draft_ = {anchor_, to};
+    } else {
+        draft_ = tool_ == Tool::Rectangle ? rectangleRing(anchor_, to) : ellipseRing(anchor_, to);
+    }
+}
+
+void Tools::release(const Pointer& pointer) {
+    move(pointer);
+    const Drag ended = std::exchange(drag_, Drag::None);
+    if (ended == Drag::Shape) {
+        finish();
+        draft_.clear();
+    } else if (ended == Drag::Box && moved_) {
+        selectInBox();
+    } else if (ended == Drag::Box && hover(pointer).region != 0) {
+        editor_.toggleSelected(hover(pointer).region);
+    } else if (ended == Drag::Vertex && tool_ == Tool::Polygon && !moved_) {
+        draft_ = {anchor_};
+    }
+    editor_.commit();
+}
+
+void Tools::selectInBox() {
+    const Ring box = std::exchange(draft_, {});
+    std::set<RegionId> chosen = editor_.selection();
+    for (const Item& item : editor_.document().items) {
+        if (item.region->visible && item.bounds.right() >= box[0].x && item.bounds.x <= box[2].x &&
+            item.bounds.bottom() >= box[0].y && item.bounds.y <= box[2].y) {
+            chosen.insert(item.id);
+        }
+    }
+    editor_.select(std::move(chosen));
+}
+
+void Tools::finish() {
+    if (draft_.size() < 3 || dragging()) {
+        return;
+    }
+    Ring ring = std::exchange(draft_, {});
+    const Item* target = editor_.selected();
+    if (role == ShapeRole::NewRegion || target == nullptr) {
+        editor_.add(Region::polygon(std::move(ring)));
+    } else {
+        editor_.change(target->id, [&](Region& region) {
+            if (role == ShapeRole::Part) {
+                region.parts.push_back({.rings = {ring}});
+            } else if (!cutHole(region, ring)) {
+                throw Error("that hole misses the selected region; draw it inside the region");
+            }
+        });
+    }
+    role = ShapeRole::NewRegion;
+    editor_.commit();
+}
+
+bool Tools::cancel() {
+    const bool busy = dragging() || !draft_.empty();
+    if (dragging()) {
+        editor_.revert();
+    }
+    drag_ = Drag::None;
+    draft_.clear();
+    return busy;
+}
+
+bool Tools::retract() {
+    if (draft_.empty() || dragging()) {
+        return false;
+    }
+    draft_.pop_back();
+    return true;
+}
+
+} // namespace txs::document

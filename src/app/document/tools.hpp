@@ -1,0 +1,92 @@
+#pragma once
+
+#include <optional>
+
+#include "document/editor.hpp"
+#include "document/picking.hpp"
+
+namespace txs::document {
+
+enum class Tool : std::uint8_t { Select, Polygon, Rectangle, Ellipse, Freehand };
+
+/// What the next finished shape becomes.
+enum class ShapeRole : std::uint8_t { NewRegion, Part, Hole };
+
+struct Pointer {
+    /// In image pixels.
+    Point at{};
+    /// How far from a vertex or an edge still counts as on it, in image pixels.
+    double reach = 1;
+    /// Adds to the selection, or makes a square or a circle.
+    bool shift = false;
+    bool unsnapped = false;
+};
+
+/// What a press would take hold of.
+struct Hover {
+    std::optional<VertexHit> vertex{};
+    std::optional<VertexHit> edge{};
+    RegionId region = 0;
+    /// Where a new vertex would land.
+    Point snapped{};
+    bool closes = false;
+};
+
+/// Turns the pointer into edits. All is in image pixels, so the view may move in mid-draw.
+class Tools {
+public:
+    explicit Tools(Editor& editor) : editor_(editor) {}
+
+    Snapping snapping;
+    ShapeRole role = ShapeRole::NewRegion;
+
+    [[nodiscard]] Tool tool() const { return tool_; }
+    void pick(Tool tool);
+
+    /// False if nothing took the press, which leaves it free to pan the view.
+    bool press(const Pointer& pointer);
+    void move(const Pointer& pointer);
+    void release(const Pointer& pointer);
+
+    // Whichever call finishes a shape throws Error if it is a hole that misses its region.
+
+    /// Closes a polygon of three vertices or more.
+    void finish();
+    /// Drops the shape or the drag in progress. False if there was none.
+    bool cancel();
+    /// Takes back the polygon's last vertex. False if there was none.
+    bool retract();
+
+    /// The shape being drawn.
+    [[nodiscard]] const Ring& draft() const { return draft_; }
+    /// While true, edits belong to one step of undo.
+    [[nodiscard]] bool dragging() const { return drag_ != Drag::None; }
+    [[nodiscard]] bool boxSelecting() const { return drag_ == Drag::Box; }
+    [[nodiscard]] Hover hover(const Pointer& pointer) const;
+
+    /// A region too small on screen shows no handles, so that it can still be moved.
+    static bool hasHandles(const Item& item, double reach);
+
+private:
+    enum class Drag : std::uint8_t { None, Vertex, Regions, Shape, Box };
+
+    [[nodiscard]] Point snapped(const Pointer& pointer, RegionId except = 0) const;
+    bool pressToSelect(const Pointer& pointer, const Hover& under);
+    void pressPolygon(const Hover& under);
+    void moveRegions(const Pointer& pointer);
+    void extendShape(const Pointer& pointer);
+    void selectInBox();
+
+    Editor& editor_;
+    Tool tool_ = Tool::Select;
+    Drag drag_ = Drag::None;
+    Ring draft_;
+    Point pressed_;
+    Point anchor_;
+    /// The pointer has left the place of the press, so this is a drag and not a click.
+    bool moved_ = false;
+    VertexRef held_;
+    std::vector<Item> beforeDrag_;
+};
+
+} // namespace txs::document

@@ -1,0 +1,233 @@
+#include "viewer/canvas/annotations.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "viewer/canvas/scene.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using ui::px;
+using ui::rgb;
+
+/// More than this many would hide the picture.
+constexpr std::size_t mostNames = 120;
+constexpr std::size_t mostHandles = 1500;
+
+bool onCanvas(const document::View& view, ImVec2 at) {
+    const ImVec2 low = topLeft(view.canvas());
+    const ImVec2 high = bottomRight(view.canvas());
+    return at.x >= low.x && at.y >= low.y && at.x <= high.x && at.y <= high.y;
+}
+
+void drawHandle(ImDrawList& list, ImVec2 at, float radius, ImU32 color) {
+    const ImVec2 centre(std::round(at.x), std::round(at.y));
+    const ImVec2 reach(radius, radius);
+    const ImVec2 rim(px(1), px(1));
+    list.AddRectFilled(centre - reach - rim, centre + reach + rim, rgb(0x101010));
+    list.AddRectFilled(centre - reach, centre + reach, color);
+}
+
+} // namespace
+
+std::string channelName(const ImageFormat& format, int channel) {
+    if (format.dataChannels) {
+        return fmt::format("C{}", channel);
+    }
+    constexpr std::array colors{"R", "G", "B"};
+    return channel >= format.colorChannels() ? "A"
+           : format.channels < 3             ? "Grey"
+                                             : colors.at(static_cast<std::size_t>(channel));
+}
+
+ImU32 channelColor(const ImageFormat& format, int channel) {
+    constexpr std::array colors{rgb(0xff8585), rgb(0x7fe39a), rgb(0x85b4ff)};
+    return format.colorChannels() > 1 && channel < std::min(3, format.colorChannels())
+               ? colors.at(static_cast<std::size_t>(channel))
+               : ui::color::text;
+}
+
+void drawPixelValues(ImDrawList& list, const Session& session, PixelProbe& probe) {
+    const document::View& view = session.view;
+    const ImVec2 letter = ui::measure("0", ui::Font::Mono);
+    if (view.zoom() < 4 * letter.x) {
+        return;
+    }
+    for (const Picture& picture : picturesOf(session)) {
+        const ImageFormat& format = picture.image->format;
+        const int first = std::clamp(picture.display.channel, 0, format.channels - 1);
+        const int lines = picture.display.channel >= 0 ? 1 : std::min(format.channels, 4);
+        const float letters = format.type == SampleType::U8    ? 4
+                              : format.type == SampleType::U16 ? 6
+                                                               : 9;
+        const Rect area = intersect(view.visiblePixels(), Rect::of(format.size()));
+        if (area.empty() || view.zoom() < std::max(letters * letter.x,
+                                                   static_cast<float>(lines) * letter.y + px(6))) {
+            continue;
+        }
+        const ImageView pixels = probe.read(picture.image, area);
+        list.PushClipRect({static_cast<float>(picture.left), 0},
+                          {static_cast<float>(picture.right), 1e5F}, true);
+        for (int i = 0; i < area.area(); ++i) {
+            const int x = i % area.width;
+            const int y = i / area.width;
+            ImVec2 at = toVec(view.toWindow({area.x + x + 0.5, area.y + y + 0.5}));
+            at.y -= static_cast<float>(lines) * letter.y / 2;
+            for (int channel = first; channel < first + lines; ++channel, at.y += letter.y) {
+                const std::string value = ui::brief(sampleAt(pixels, x, y, channel), 4);
+                const float half = static_cast<float>(value.size()) * letter.x / 2 + px(1);
+                list.AddRectFilled(at - ImVec2(half, 0), at + ImVec2(half, letter.y), rgb(0, 150));
+                ui::drawText(list, at, {0.5F, 0}, value, channelColor(format, channel),
+                             ui::Font::Mono);
+            }
+        }
+        list.PopClipRect();
+    }
+}
+
+void drawRegionNames(ImDrawList& list, const Session& session, document::RegionId hovered) {
+    const document::View& view = session.view;
+    const auto place = [&](const document::Item& item) {
+        const Point top{item.bounds.x + item.bounds.width / 2.0, 1.0 * item.bounds.y};
+        return toVec(view.toWindow(top)) - ImVec2(0, px(5));
+    };
+    std::vector<const document::Item*> named;
+    for (const document::Item& item : session.document().items) {
+        if (session.settings.names && named.size() <= mostNames && item.region->visible &&
+            item.bounds.width * view.zoom() >= px(36) && onCanvas(view, place(item))) {
+            named.push_back(&item);
+        }
+    }
+    if (named.size() > mostNames) {
+        named.clear();
+    }
+    for (const document::Item* item :
+         {session.editor.selected(), session.document().find(hovered)}) {
+        if (item != nullptr && item->region->visible &&
+            (session.settings.names || item->id == hovered)) {
+            std::erase(named, item);
+            named.push_back(item);
+        }
+    }
+    for (const document::Item* item : named) {
+        const std::string_view name = item->region->name;
+        ui::drawTag(list, place(*item), {0.5F, 1}, name.substr(0, name.find('\n')),
+                    rgb(item->color()));
+    }
+}
+
+void drawHandles(ImDrawList& list, const Session& session, double reach) {
+    const document::Item* item = session.editor.selected();
+    if (item == nullptr || !document::Tools::hasHandles(*item, reach)) {
+        return;
+    }
+    std::vector<ImVec2> handles;
+    std::size_t crowded = 0;
+    for (const Part& part : item->region->parts) {
+        for (const Ring& ring : part.rings) {
+            for (std::size_t i = 0; i < ring.size() && handles.size() <= mostHandles; ++i) {
+                const ImVec2 at = toVec(session.view.toWindow(ring[i]));
+                if (onCanvas(session.view, at)) {
+                    const ImVec2 step = at - (handles.empty() ? ImVec2() : handles.back());
+                    crowded += std::hypot(step.x, step.y) < px(18) ? 1U : 0U;
+                    handles.push_back(at);
+                }
+            }
+        }
+    }
+    const float radius = 2 * crowded > handles.size() ? px(1) : px(3);
+    for (std::size_t i = 0; handles.size() <= mostHandles && i < handles.size(); ++i) {
+        drawHandle(list, handles[i], radius, rgb(0xffffff));
+    }
+    if (const auto& vertex = session.editor.selectedVertex()) {
+        const Point at = *document::findVertex(session.document(), *vertex);
+        drawHandle(list, toVec(session.view.toWindow(at)), px(5), ui::color::accent);
+    }
+}
+
+void drawDraft(ImDrawList& list, const Session& session,
+               const std::optional<document::Hover>& hover) {
+    const auto place = [&](Point at) { return toVec(session.view.toWindow(at)); };
+    const document::Tools& tools = session.tools;
+    const bool polygon = tools.tool() == document::Tool::Polygon;
+    const ImU32 color =
+        tools.role == document::ShapeRole::Hole ? ui::color::error : ui::color::accent;
+    std::vector<ImVec2> points;
+    for (const Point at : tools.draft()) {
+        points.push_back(place(at));
+    }
+    const std::size_t placed = points.size();
+    if (polygon && hover && placed > 0) {
+        points.push_back(hover->closes ? points.front() : place(hover->snapped));
+    }
+    const int count = static_cast<int>(points.size());
+    const ImDrawFlags closed = polygon ? ImDrawFlags_None : ImDrawFlags_Closed;
+    list.AddPolyline(points.data(), count, rgb(0, 140), closed, px(4));
+    list.AddPolyline(points.data(), count, color, closed, px(2));
+    for (std::size_t i = 0; polygon && i < placed; ++i) {
+        const bool closing = i == 0 && hover && hover->closes;
+        drawHandle(list, points[i], closing ? px(6) : px(3),
+                   closing ? ui::color::good : rgb(0xffffff));
+    }
+    if (!hover || hover->closes) {
+        return;
+    }
+    if (hover->vertex) {
+        drawHandle(list, place(hover->vertex->at), px(4), ui::color::warning);
+    } else if (hover->edge) {
+        list.AddCircleFilled(place(hover->edge->at), px(6), rgb(0x101010));
+        ui::drawText(list, place(hover->edge->at), {0.5F, 0.55F}, "+", rgb(0xffffff));
+    } else if (tools.tool() != document::Tool::Select) {
+        drawHandle(list, place(hover->snapped), px(2), color);
+    }
+}
+
+void drawDivider(ImDrawList& list, const Session& session) {
+    const std::optional<int> divider = dividerOf(session);
+    if (!divider) {
+        return;
+    }
+    const ImVec2 grip(static_cast<float>(*divider), toVec(session.view.canvasCentre()).y);
+    list.AddRectFilled({grip.x - px(1), 0}, {grip.x + px(1), 1e5F}, rgb(0xffffff, 220));
+    list.AddRectFilled(grip - ImVec2(px(5), px(18)), grip + ImVec2(px(5), px(18)), ui::color::text,
+                       px(5));
+    const bool wipe = session.layout == Layout::Wipe;
+    ui::drawTag(list, grip - ImVec2(px(12), 0), {1, 0.5F}, wipe ? "A" : "Before", ui::color::text);
+    ui::drawTag(list, grip + ImVec2(px(12), 0), {0, 0.5F}, wipe ? "B" : "After", ui::color::text);
+}
+
+void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Display& display) {
+    constexpr int steps = 16;
+    for (int i = 0; i < steps; ++i) {
+        const auto x = [&](int step) {
+            return std::lerp(from.x, to.x, static_cast<float>(step) / steps);
+        };
+        const ImU32 left = rgb(display.colorAt(1.0 * i / steps));
+        const ImU32 right = rgb(display.colorAt((i + 1.0) / steps));
+        list.AddRectFilledMultiColor({x(i), from.y}, {x(i + 1), to.y}, left, right, right, left);
+    }
+}
+
+void drawColorBar(ImDrawList& list, const Session& session) {
+    const std::vector<Picture> pictures = picturesOf(session);
+    if (pictures.empty()) {
+        return;
+    }
+    const document::Display& display = pictures.back().display;
+    if (display.map == document::ColorMap::Grey || !display.mapped(pictures.back().image->format)) {
+        return;
+    }
+    const ImVec2 end = bottomRight(session.view.canvas()) - ImVec2(px(18), px(34));
+    const ImVec2 start = end - ImVec2(px(170), px(10));
+    list.AddRectFilled(start - ImVec2(px(8), px(8)), end + ImVec2(px(8), px(24)), ui::color::scrim,
+                       px(6));
+    drawColorRamp(list, start, end, display);
+    for (const float share : {0.0F, 0.5F, 1.0F}) {
+        ui::drawText(list, {std::lerp(start.x, end.x, share), end.y + px(4)}, {share, 0},
+                     ui::brief(display.window.low + share * display.window.width(), 4),
+                     ui::color::text);
+    }
+}
+
+} // namespace txs::viewer

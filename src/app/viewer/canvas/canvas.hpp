@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "viewer/canvas/pixel_probe.hpp"
+#include "viewer/session/session.hpp"
+
+namespace txs::viewer {
+
+/// The pointer's work on the picture, and the handles and labels drawn over it.
+class Canvas {
+public:
+    /// A pointer event that no panel has taken. Every Move comes here too.
+    void handle(Session& session, const InputEvent& event);
+
+    /// A button that went down on the canvas is still down.
+    [[nodiscard]] bool captured() const { return gesture_ != Gesture::None; }
+
+    /// Within an ImGui frame.
+    void annotate(Session& session);
+
+    /// The image's pixel under the pointer, as of `annotate`.
+    [[nodiscard]] const std::optional<Rect>& pixel() const { return pixel_; }
+    /// One of GLFW's standard cursors, or 0 if the pointer is elsewhere.
+    [[nodiscard]] int cursor() const { return cursor_; }
+
+    /// True once after a right click that did not pan.
+    bool takeMenuRequest();
+
+private:
+    enum class Gesture : std::uint8_t { None, Tool, Pan, Divider };
+
+    [[nodiscard]] document::Pointer pointer(const Session& session) const;
+    [[nodiscard]] bool onDivider(const Session& session) const;
+    void press(Session& session, int button);
+    void release(Session& session);
+
+    Gesture gesture_ = Gesture::None;
+    int button_ = 0;
+    int modifiers_ = 0;
+    Point at_;
+    Point pressedAt_;
+    bool menuRequested_ = false;
+    std::optional<Rect> pixel_;
+    int cursor_ = 0;
+    PixelProbe probe_;
+};
+
+} // namespace txs::viewer

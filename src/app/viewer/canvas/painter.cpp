@@ -1,0 +1,244 @@
+#include "viewer/canvas/painter.hpp"
+
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+namespace txs::viewer {
+namespace {
+
+constexpr double gridZoom = 12;
+constexpr int mapEntries = 256;
+
+struct TintInstance {
+    glm::vec4 onCanvas, inTexture, patch, region, tint;
+};
+
+struct SegmentInstance {
+    glm::vec4 ends, style;
+};
+
+glm::vec4 withColor(std::uint32_t color, float fourth) {
+    return {glm::vec3((color >> 16U) & 255U, (color >> 8U) & 255U, color & 255U) / 255.0F, fourth};
+}
+
+glm::vec4 cornersOf(const Rect& rect) {
+    return {rect.x, rect.y, rect.right(), rect.bottom()};
+}
+
+/// The window's pixels whose centres lie in this part of the image. Neighbours leave no seam.
+Rect pixelsShowing(const Rect& area, const document::View& view) {
+    const auto pixel = [](double at) {
+        return static_cast<int>(std::ceil(std::clamp(at, -1e6, 1e6) - 0.5));
+    };
+    const Point low = view.toWindow({1.0 * area.x, 1.0 * area.y});
+    const Point high = view.toWindow({1.0 * area.right(), 1.0 * area.bottom()});
+    return intersect(Rect::between(pixel(low.x), pixel(low.y), pixel(high.x), pixel(high.y)),
+                     view.canvas());
+}
+
+/// Cuts a segment down to the box from the origin to `size`, as floats cannot place a far end.
+bool clipSegment(glm::dvec2& from, glm::dvec2& to, glm::dvec2 size) {
+    constexpr double margin = 8;
+    const glm::dvec2 along = to - from;
+    double enter = 0;
+    double leave = 1;
+    for (int axis = 0; axis < 2; ++axis) {
+        const double low = -margin - from[axis];
+        const double high = size[axis] + margin - from[axis];
+        if (along[axis] == 0) {
+            leave = low <= 0 && high >= 0 ? leave : -1;
+        } else {
+            enter = std::max(enter, std::min(low / along[axis], high / along[axis]));
+            leave = std::min(leave, std::max(low / along[axis], high / along[axis]));
+        }
+    }
+    to = from + along * leave;
+    from += along * enter;
+    return enter < leave && glm::distance(from, to) > 0.01;
+}
+
+void addSegments(const Ring& ring, glm::vec4 style, const document::View& view,
+                 std::vector<SegmentInstance>& segments) {
+    const Point zero = view.toWindow({});
+    const glm::dvec2 origin(zero.x - view.canvas().x, zero.y - view.canvas().y);
+    const glm::dvec2 size(view.canvas().width, view.canvas().height);
+    const auto place = [&](Point at) { return origin + glm::dvec2(at.x, at.y) * view.zoom(); };
+    glm::dvec2 last = place(ring.back());
+    for (const Point& vertex : ring) {
+        glm::dvec2 to = place(vertex);
+        // Detail finer than the screen's pixels costs time and shows nothing.
+        if (&vertex == &ring.back() || glm::distance(last, to) >= 2) {
+            glm::dvec2 from = last;
+            last = to;
+            if (clipSegment(from, to, size)) {
+                segments.push_back({glm::vec4(from, to), style});
+            }
+        }
+    }
+}
+
+void setTileUniforms(const gpu::ImageTile& tile, const document::View& view) {
+    const Point corner = view.toImage({1.0 * view.canvas().x, 1.0 * view.canvas().bottom()});
+    const glm::dvec2 texel(corner.x - tile.area.x, corner.y - tile.area.y);
+    const glm::ivec2 whole(glm::floor(texel));
+    const glm::vec2 part(glm::fract(texel));
+    glUniform2i(0, whole.x, whole.y);
+    glUniform2f(1, part.x, part.y);
+    glUniform1f(2, static_cast<float>(1 / view.zoom()));
+    glUniform2i(3, tile.area.width - 1, tile.area.height - 1);
+    glBindTextureUnit(0, tile.texture->name());
+}
+
+/// One quad for each instance of `vectors` four-float attributes.
+void drawQuads(const void* data, std::size_t count, GLuint vectors) {
+    constexpr GLuint vectorBytes = sizeof(glm::vec4);
+    const gl::Buffer buffer = gl::createBuffer(count * vectors * vectorBytes, data, 0);
+    const gl::VertexArray array = gl::createVertexArray();
+    glVertexArrayVertexBuffer(array.name(), 0, buffer.name(), 0,
+                              static_cast<GLsizei>(vectors * vectorBytes));
+    glVertexArrayBindingDivisor(array.name(), 0, 1);
+    for (GLuint attribute = 0; attribute < vectors; ++attribute) {
+        glEnableVertexArrayAttrib(array.name(), attribute);
+        glVertexArrayAttribFormat(array.name(), attribute, 4, GL_FLOAT, GL_FALSE,
+                                  attribute * vectorBytes);
+        glVertexArrayAttribBinding(array.name(), attribute, 0);
+    }
+    glBindVertexArray(array.name());
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(count));
+    glBindVertexArray(0);
+}
+
+} // namespace
+
+Painter::Painter()
+    : noVertices_(gl::createVertexArray()),
+      colorMap_(gl::createTexture({mapEntries, 1}, GL_RGBA8)) {}
+
+void Painter::use(const char* vertex, const char* fragment, const std::string& defines) {
+    gl::Program& program = programs_[fragment + defines];
+    if (program.name() == 0) {
+        program = gl::buildProgram({defines, {vertex}, {fragment}});
+    }
+    glUseProgram(program.name());
+}
+
+void Painter::loadColorMap(const document::Display& display) {
+    std::array<std::uint32_t, mapEntries> entries{};
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        entries.at(i) = display.colorAt(static_cast<double>(i) / (mapEntries - 1));
+    }
+    glTextureSubImage2D(colorMap_.name(), 0, 0, 0, mapEntries, 1, GL_BGRA,
+                        GL_UNSIGNED_INT_8_8_8_8_REV, entries.data());
+    glBindTextureUnit(1, colorMap_.name());
+}
+
+void Painter::drawPicture(const Picture& picture, const document::View& view, int taps) {
+    const ImageFormat& format = picture.image->format;
+    const document::Display& display = picture.display;
+    const int channel = std::clamp(display.channel, 0, format.channels - 1);
+    const bool alpha = format.hasAlpha() && display.channel < 0;
+    use("view/cover.vert", "view/picture.frag",
+        fmt::format("#define INTEGER {:d}\n#define MAPPED {:d}\n#define ALPHA {:d}\n"
+                    "#define GRID {:d}\n#define TAPS {}\n",
+                    format.type != SampleType::F32, display.mapped(format), alpha,
+                    view.zoom() >= gridZoom, taps));
+    loadColorMap(display);
+    glm::vec4 black(static_cast<float>(display.window.low));
+    glm::vec4 gain(static_cast<float>(1 / std::max(display.window.width(), 1e-30)));
+    if (alpha) {
+        black[format.channels - 1] = 0;
+        gain[format.channels - 1] = static_cast<float>(1 / fullScale(format.type));
+    }
+    glUniform4fv(4, 1, &black.x);
+    glUniform4fv(5, 1, &gain.x);
+    glUniform3i(6, channel % 4, format.channels - 1, format.colorChannels());
+
+    const Rect& canvas = view.canvas();
+    const Rect columns = Rect::between(picture.left, canvas.y, picture.right, canvas.bottom());
+    glBindVertexArray(noVertices_.name());
+    glEnable(GL_SCISSOR_TEST);
+    for (const gpu::ImageTile& tile : picture.image->tiles) {
+        const Rect shown = intersect(pixelsShowing(tile.area, view), columns);
+        if (!shown.empty() && tile.firstChannel == channel / 4 * 4) {
+            setTileUniforms(tile, view);
+            glScissor(shown.x - canvas.x, canvas.bottom() - shown.bottom(), shown.width,
+                      shown.height);
+            glDrawArrays(GL_TRIANGLES, 0, 3);
+        }
+    }
+    glDisable(GL_SCISSOR_TEST);
+}
+
+void Painter::drawOverlays(const Overlays& overlays, const document::View& view) {
+    glEnable(GL_BLEND);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    drawTints(overlays.tints, view);
+    drawOutlines(overlays.outlines, view);
+    drawTints(overlays.marks, view);
+    glDisable(GL_BLEND);
+}
+
+void Painter::drawTints(const std::vector<Tint>& tints, const document::View& view) {
+    const Rect& canvas = view.canvas();
+    // One draw for each page of the atlas, with and without edges.
+    std::map<std::pair<bool, GLuint>, std::vector<TintInstance>> batches;
+    for (const Tint& tint : tints) {
+        Rect whole;
+        for (const gpu::MaskPatch& patch : tint.mask->patches) {
+            whole = enclose(whole, patch.area);
+        }
+        for (const gpu::MaskPatch& patch : tint.mask->patches) {
+            const Rect shown = pixelsShowing(patch.area, view);
+            if (shown.empty() || (tint.alpha == 0 && !tint.edged)) {
+                continue;
+            }
+            const int dx = patch.textureX - patch.area.x;
+            const int dy = patch.textureY - patch.area.y;
+            const Point low = view.toImage({1.0 * shown.x, 1.0 * shown.y});
+            const Point high = view.toImage({1.0 * shown.right(), 1.0 * shown.bottom()});
+            batches[{tint.edged, patch.texture->name()}].push_back(
+                {cornersOf(shown.moved(-canvas.x, -canvas.y)),
+                 {low.x + dx, low.y + dy, high.x + dx, high.y + dy},
+                 cornersOf(patch.area.moved(dx, dy)),
+                 cornersOf(whole.moved(dx, dy)),
+                 withColor(tint.color, tint.alpha)});
+        }
+    }
+    for (const auto& [key, instances] : batches) {
+        use("view/tint.vert", "view/tint.frag", fmt::format("#define EDGED {:d}\n", key.first));
+        glUniform2f(0, static_cast<float>(canvas.width), static_cast<float>(canvas.height));
+        if (key.first) {
+            glUniform1f(1, static_cast<float>(1.2 / view.zoom()));
+        }
+        glBindTextureUnit(0, key.second);
+        drawQuads(instances.data(), instances.size(), sizeof(TintInstance) / sizeof(glm::vec4));
+    }
+}
+
+void Painter::drawOutlines(const std::vector<Outline>& outlines, const document::View& view) {
+    std::vector<SegmentInstance> segments;
+    for (const Outline& outline : outlines) {
+        for (const Part& part : outline.region->parts) {
+            for (const Ring& ring : part.rings) {
+                if (!ring.empty()) {
+                    addSegments(ring, withColor(outline.color, outline.width), view, segments);
+                }
+            }
+        }
+    }
+    if (!segments.empty()) {
+        use("view/outline.vert", "view/outline.frag", "");
+        glUniform2f(0, static_cast<float>(view.canvas().width),
+                    static_cast<float>(view.canvas().height));
+        drawQuads(segments.data(), segments.size(), sizeof(SegmentInstance) / sizeof(glm::vec4));
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "gl/program.hpp"
+#include "viewer/canvas/scene.hpp"
+
+namespace txs::viewer {
+
+/// Draws the parts of a scene into the bound framebuffer, whose viewport is the canvas.
+class Painter {
+public:
+    Painter();
+
+    /// Averages `taps` x `taps` samples for each pixel. The viewport starts at the origin.
+    void drawPicture(const Picture& picture, const document::View& view, int taps);
+    void drawOverlays(const Overlays& overlays, const document::View& view);
+
+private:
+    void use(const char* vertex, const char* fragment, const std::string& defines);
+    void loadColorMap(const document::Display& display);
+    void drawTints(const std::vector<Tint>& tints, const document::View& view);
+    void drawOutlines(const std::vector<Outline>& outlines, const document::View& view);
+
+    std::map<std::string, gl::Program> programs_;
+    gl::VertexArray noVertices_;
+    gl::Texture colorMap_;
+};
+
+} // namespace txs::viewer

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+
+#include "document/display.hpp"
+#include "document/document.hpp"
+#include "document/view.hpp"
+#include "gpu/gpu_image.hpp"
+#include "gpu/gpu_masks.hpp"
+
+namespace txs::viewer {
+
+struct Session;
+
+/// An image across some of the canvas's columns.
+struct Picture {
+    std::shared_ptr<const gpu::GpuImage> image{};
+    document::Display display{};
+    int left = 0;
+    int right = 0;
+    bool operator==(const Picture&) const = default;
+};
+
+struct Tint {
+    std::shared_ptr<const gpu::RegionMask> mask{};
+    std::uint32_t color = 0;
+    float alpha = 0;
+    /// For a bitmap, which has no outline to draw.
+    bool edged = false;
+    bool operator==(const Tint&) const = default;
+};
+
+struct Outline {
+    std::shared_ptr<const Region> region{};
+    std::uint32_t color = 0;
+    float width = 1;
+    bool operator==(const Outline&) const = default;
+};
+
+struct Overlays {
+    std::vector<Tint> tints{};
+    std::vector<Outline> outlines{};
+    /// Above the outlines, which would hide a line of single pixels.
+    std::vector<Tint> marks{};
+    [[nodiscard]] bool empty() const { return outlines.empty(); }
+    bool operator==(const Overlays&) const = default;
+};
+
+/// All that the canvas shows with GL. It keeps its textures alive.
+struct Scene {
+    document::View view{};
+    std::vector<Picture> pictures{};
+    /// Drawn once, and kept while they and the view stay the same.
+    Overlays still{};
+    /// The few regions that may be about to move, which are drawn in every frame.
+    Overlays live{};
+};
+
+Scene sceneOf(const Session& session, float scale);
+
+/// None, one, or one for each side of the divider.
+std::vector<Picture> picturesOf(const Session& session);
+
+/// The window's column at which the canvas is divided, if it is.
+std::optional<int> dividerOf(const Session& session);
+
+} // namespace txs::viewer

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "viewer/input.hpp"
+
+namespace txs::viewer {
+
+struct Session;
+
+/// One action. The menus, the toolbar, the keys and the shortcut sheet all come from these.
+struct Command {
+    /// Its menu. One that starts with a space is in the shortcut sheet only.
+    std::string_view menu{};
+    std::string_view label{};
+    /// Such as "Ctrl+Shift+Z". Spaces part alternatives, of which menus show the first.
+    std::string_view keys{};
+    std::function<void(Session&)> run{};
+    /// Null means always.
+    bool (*enabled)(const Session&) = nullptr;
+    /// Null unless it is a switch.
+    std::function<bool(const Session&)> checked{};
+
+    [[nodiscard]] bool isSeparator() const { return label.empty(); }
+    [[nodiscard]] bool isEnabled(const Session& session) const {
+        return enabled == nullptr || enabled(session);
+    }
+    [[nodiscard]] std::string_view firstKey() const { return keys.substr(0, keys.find(' ')); }
+    /// The label, and its key in brackets.
+    [[nodiscard]] std::string hint() const;
+    /// Runs it if it is enabled. A failure becomes a notice.
+    void invoke(Session& session) const;
+};
+
+std::span<const Command> commands();
+
+/// By its label.
+const Command& command(std::string_view label);
+
+/// The command that a Key or Text event stands for, or null.
+const Command* commandFor(const InputEvent& event);
+
+} // namespace txs::viewer

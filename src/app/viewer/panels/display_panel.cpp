@@ -1,0 +1,187 @@
+#include "viewer/panels/display_panel.hpp"
+
+#include <cmath>
+
+#include "viewer/canvas/annotations.hpp"
+#include "viewer/session/editing.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using ui::px;
+
+/// Where a value lies across the last item.
+float placeOf(double value, document::Interval axis) {
+    const double share = std::clamp((value - axis.low) / axis.width(), 0.0, 1.0);
+    return std::round(ImGui::GetItemRectMin().x +
+                      static_cast<float>(share) * ImGui::GetItemRectSize().x);
+}
+
+void drawBins(const Session& session, const HistogramResult& histogram) {
+    const ImageFormat& format = session.results->processed->format;
+    const int first = std::max(session.display.channel, 0);
+    const int last = session.display.channel >= 0 ? first : std::min(format.colorChannels(), 3) - 1;
+    const auto countsOf = [&](int channel) -> auto& {
+        return histogram.counts.at(static_cast<std::size_t>(channel));
+    };
+    const auto height = [&](std::uint32_t count) {
+        return session.settings.logHistogram ? std::log1p(static_cast<float>(count))
+                                             : static_cast<float>(count);
+    };
+    float tallest = 1e-6F;
+    for (int channel = first; channel <= last; ++channel) {
+        tallest = std::max(
+            tallest, height(*std::max_element(countsOf(channel).begin(), countsOf(channel).end())));
+    }
+    const ImVec2 corner = ImGui::GetItemRectMin();
+    const ImVec2 size = ImGui::GetItemRectSize();
+    for (int channel = first; channel <= last; ++channel) {
+        const std::vector<std::uint32_t>& counts = countsOf(channel);
+        const ImU32 color = (channelColor(format, channel) & ~IM_COL32_A_MASK) |
+                            ui::rgb(0, first == last ? 190 : 120);
+        const float width = size.x / static_cast<float>(counts.size());
+        for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+            const float left = corner.x + width * static_cast<float>(bin);
+            const float bar = std::ceil(height(counts[bin]) / tallest * (size.y - px(4)));
+            if (bar > 0) {
+                ImGui::GetWindowDrawList()->AddRectFilled({left, corner.y + size.y - bar},
+                                                          {left + width, corner.y + size.y}, color);
+            }
+        }
+    }
+}
+
+/// Shades what lies outside the window, and shows the colours of what lies inside.
+void drawWindow(const Session& session, document::Interval axis) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const ImVec2 from = ImGui::GetItemRectMin();
+    const ImVec2 to = ImGui::GetItemRectMax();
+    const float low = placeOf(session.display.window.low, axis);
+    const float high = placeOf(session.display.window.high, axis);
+    list.AddRectFilled(from, {low, to.y}, ui::rgb(0, 130));
+    list.AddRectFilled({high, from.y}, to, ui::rgb(0, 130));
+    for (const float x : {low, high}) {
+        list.AddRectFilled({x - px(1), from.y}, {x + px(1), to.y + px(8)}, ui::color::accent);
+    }
+    document::Display ramp = session.display;
+    ramp.map =
+        ramp.mapped(session.results->processed->format) ? ramp.map : document::ColorMap::Grey;
+    drawColorRamp(list, {low + px(1), to.y + px(2)},
+                  {std::max(high - px(1), low + px(1)), to.y + px(8)}, ramp);
+    ui::drawText(list, {from.x, to.y + px(10)}, {0, 0}, ui::brief(axis.low, 4), ui::color::faint);
+    ui::drawText(list, {to.x, to.y + px(10)}, {1, 0}, ui::brief(axis.high, 4), ui::color::faint);
+}
+
+void editWindow(document::Interval& window, float width) {
+    const auto drag = [&](const char* name, double value, const char* tip) {
+        ImGui::SetNextItemWidth(width);
+        const bool changed =
+            ImGui::DragScalar(fmt::format("##{}", name).c_str(), ImGuiDataType_Double, &value,
+                              static_cast<float>(window.width() / 200), nullptr, nullptr,
+                              fmt::format("{}  %.5g", name).c_str());
+        ui::tooltip(tip);
+        return changed && std::isfinite(value) ? std::optional(value) : std::nullopt;
+    };
+    const double level = window.low + window.width() / 2;
+    if (const auto to =
+            drag("Level", level, "The value shown as mid grey. Drag, or double-click to type.")) {
+        window = {*to - window.width() / 2, *to + window.width() / 2};
+    }
+    ImGui::SameLine();
+    if (const auto to = drag("Window", window.width(),
+                             "The span from black to white. Drag, or double-click to type.");
+        to > 0) {
+        window = {level - *to / 2, level + *to / 2};
+    }
+}
+
+void editColors(Session& session, float width) {
+    const ImageFormat& format = session.results->processed->format;
+    const auto nameOf = [&](int channel) {
+        return channel < 0 ? "All channels" : channelName(format, channel) + " only";
+    };
+    ImGui::SetNextItemWidth(width);
+    ImGui::BeginDisabled(format.channels == 1);
+    if (ImGui::BeginCombo("##channel", nameOf(session.display.channel).c_str())) {
+        for (int channel = -1; channel < format.channels; ++channel) {
+            if (ImGui::Selectable(nameOf(channel).c_str(), channel == session.display.channel)) {
+                showChannel(session, channel);
+            }
+        }
+        ImGui::EndCombo();
+    }
+    ImGui::EndDisabled();
+    ui::tooltip("Show one channel (K)");
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(width);
+    ImGui::BeginDisabled(!session.display.mapped(format));
+    int map = static_cast<int>(session.display.map);
+    ImGui::Combo("##map", &map, document::colorMapNames.data(),
+                 static_cast<int>(document::colorMapNames.size()));
+    session.display.map = static_cast<document::ColorMap>(map);
+    ImGui::EndDisabled();
+    ui::tooltip("The colour map, while one channel is shown (Shift+K)");
+}
+
+void switchButton(const char* name, bool& flag, const char* tip, float width) {
+    if (flag ? ui::primaryButton(name, width) : ImGui::Button(name, {width, 0})) {
+        flag = !flag;
+    }
+    ui::tooltip(tip);
+}
+
+} // namespace
+
+void DisplayPanel::dragWindow(document::Interval& window, document::Interval axis) {
+    const float x = ImGui::GetIO().MousePos.x;
+    const double share =
+        std::clamp((x - ImGui::GetItemRectMin().x) / ImGui::GetItemRectSize().x, 0.0F, 1.0F);
+    const double value = axis.low + share * axis.width();
+    const bool onLow = std::abs(x - placeOf(window.low, axis)) < px(7);
+    const bool onHigh = std::abs(x - placeOf(window.high, axis)) < px(7);
+    if (ImGui::IsItemHovered() && (onLow || onHigh)) {
+        ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    }
+    if (ImGui::IsItemActivated()) {
+        fixedEnd_ = onLow ? window.high : onHigh ? window.low : value;
+    } else if (ImGui::IsItemActive() && ImGui::IsMouseDragging(0, px(2)) && value != fixedEnd_) {
+        window = {std::min(value, fixedEnd_), std::max(value, fixedEnd_)};
+    }
+}
+
+void DisplayPanel::draw(Session& session) {
+    const float full = ImGui::GetContentRegionAvail().x;
+    const float half = std::floor((full - ImGui::GetStyle().ItemSpacing.x) / 2);
+    const float quarter = std::floor((half - px(2)) / 2);
+    ImGui::AlignTextToFramePadding();
+    ui::text("Display", ui::color::text, ui::Font::Strong);
+    const HistogramResult* histogram = session.results->histogram.get();
+    if (histogram == nullptr || !session.results->processed) {
+        return;
+    }
+    ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + full - half);
+    switchButton("Region", session.histogramOfSelection, "Count only the selected region's pixels",
+                 quarter);
+    ImGui::SameLine(0, px(2));
+    switchButton("Log", session.settings.logHistogram, "Show the counts on a logarithmic scale",
+                 quarter);
+
+    ImGui::InvisibleButton("histogram", {full, px(68)});
+    ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(),
+                                              ui::color::well);
+    dragWindow(session.display.window, histogram->range);
+    drawBins(session, *histogram);
+    drawWindow(session, histogram->range);
+    ui::tooltip(fmt::format(
+        "Black is {} and white is {}. Drag across the values to show, or drag either end.",
+        ui::brief(session.display.window.low), ui::brief(session.display.window.high)));
+    ImGui::Dummy({0, px(16)});
+
+    editWindow(session.display.window, half);
+    commandButton(session, "Auto contrast", nullptr, half);
+    ImGui::SameLine();
+    commandButton(session, "Full range", nullptr, half);
+    editColors(session, half);
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,84 @@
+#include "viewer/panels/frames_panel.hpp"
+
+#include <cfloat>
+
+namespace txs::viewer {
+namespace {
+
+bool listsFiles(const Stack& stack) {
+    return stack.inputs()->size() > 1 || stack.frame()->info.frames == 1;
+}
+
+std::size_t rowCount(const Stack& stack) {
+    return listsFiles(stack) ? stack.inputs()->size() : stack.frame()->info.frames;
+}
+
+std::string rowName(const Stack& stack, std::size_t row) {
+    return listsFiles(stack) ? stack.inputs()->relativePath(row) : fmt::format("frame {}", row);
+}
+
+bool matchesFilter(std::string_view text, std::string_view part) {
+    const auto lower = [](char letter) {
+        return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+    };
+    return std::search(text.begin(), text.end(), part.begin(), part.end(),
+                       [&](char a, char b) { return lower(a) == lower(b); }) != text.end();
+}
+
+} // namespace
+
+void FramesPanel::drawList(Stack& stack) {
+    const bool files = listsFiles(stack);
+    const std::size_t current = files ? stack.position().input : stack.position().frame;
+    if (revealed_ != current) {
+        revealed_ = current;
+        const auto match =
+            std::lower_bound(matches_.begin(), matches_.end(), current) - matches_.begin();
+        ui::revealRow(filter_.empty() ? current : static_cast<std::size_t>(match),
+                      ImGui::GetTextLineHeightWithSpacing());
+    }
+    ui::visibleRows(filter_.empty() ? rowCount(stack) : matches_.size(), [&](std::size_t shown) {
+        const std::size_t row = filter_.empty() ? shown : matches_[shown];
+        if (ui::listRow(row == current)) {
+            stack.go(files ? engine::Position{row, 0} : engine::Position{0, row});
+        }
+        ui::text(rowName(stack, row));
+    });
+}
+
+void FramesPanel::draw(Session& session) {
+    if (!session.stack) {
+        ui::paragraph("Open a folder or a stack to list its frames here.");
+        return;
+    }
+    Stack& stack = *session.stack;
+    if (listed_.lock() != stack.inputs()) {
+        *this = {};
+        listed_ = stack.inputs();
+    }
+    const float quarter =
+        std::floor((ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 4);
+    commandButton(session, "Measure all", nullptr, 2 * quarter, true);
+    ImGui::SameLine();
+    commandButton(session, "Mean projection", "Mean", quarter);
+    ImGui::SameLine();
+    commandButton(session, "Maximum projection", "Max", quarter);
+
+    ImGui::SetNextItemWidth(-FLT_MIN);
+    const std::string hint =
+        fmt::format("Filter {} {}", rowCount(stack), listsFiles(stack) ? "files" : "frames");
+    if (ui::textField("##filter", filter_, hint.c_str())) {
+        matches_.clear();
+        for (std::size_t row = 0; !filter_.empty() && row < rowCount(stack); ++row) {
+            if (matchesFilter(rowName(stack, row), filter_)) {
+                matches_.push_back(row);
+            }
+        }
+        revealed_.reset();
+    }
+    ImGui::BeginChild("list");
+    drawList(stack);
+    ImGui::EndChild();
+}
+
+} // namespace txs::viewer

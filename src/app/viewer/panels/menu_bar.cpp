@@ -1,0 +1,128 @@
+#include <array>
+
+#include "document/paths.hpp"
+#include "viewer/panels/panels.hpp"
+#include "viewer/session/files.hpp"
+#include "viewer/ui/bridge.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using ui::Icon;
+using ui::px;
+
+void menuItem(Session& session, const Command& action) {
+    if (action.isSeparator()) {
+        ImGui::Separator();
+    } else if (ImGui::MenuItem(
+                   std::string(action.label).c_str(), std::string(action.firstKey()).c_str(),
+                   action.checked && action.checked(session), action.isEnabled(session))) {
+        session.deferred.emplace_back([&] { action.invoke(session); });
+    }
+}
+
+void recentMenu(Session& session) {
+    if (ImGui::BeginMenu("Open recent", !session.settings.recent.empty())) {
+        for (const std::string& path : session.settings.recent) {
+            ui::Bridge::current().fonts().need(path);
+            ImGui::PushID(path.c_str());
+            if (ImGui::MenuItem(document::fileName(path).c_str(),
+                                document::folderOf(path).c_str())) {
+                open(session, {{path}});
+            }
+            ImGui::PopID();
+        }
+        ImGui::EndMenu();
+    }
+}
+
+void scaleMenu(Session& session) {
+    if (ImGui::BeginMenu("Interface size")) {
+        for (const float scale : {0.0F, 1.0F, 1.25F, 1.5F, 2.0F, 3.0F}) {
+            const std::string name = scale == 0 ? "Automatic" : fmt::format("{}%", 100 * scale);
+            if (ImGui::MenuItem(name.c_str(), nullptr, session.settings.scale == scale)) {
+                session.settings.scale = scale;
+            }
+        }
+        ImGui::EndMenu();
+    }
+}
+
+void drawMenu(Session& session, std::string_view menu) {
+    for (const Command& action : commands()) {
+        if (action.menu == menu) {
+            menuItem(session, action);
+            if (action.label == "Open folder…") {
+                recentMenu(session);
+            } else if (action.label == "Side panels") {
+                scaleMenu(session);
+            }
+        }
+    }
+}
+
+void drawToolbar(Session& session) {
+    // An empty label is a gap.
+    constexpr auto buttons =
+        std::to_array<std::pair<std::string_view, Icon>>({{"Select", Icon::Pointer},
+                                                          {"Polygon", Icon::Polygon},
+                                                          {"Rectangle", Icon::Rectangle},
+                                                          {"Ellipse", Icon::Ellipse},
+                                                          {"Freehand", Icon::Freehand},
+                                                          {},
+                                                          {"Add a part", Icon::AddPart},
+                                                          {"Cut a hole", Icon::Hole},
+                                                          {},
+                                                          {"Undo", Icon::Undo},
+                                                          {"Redo", Icon::Redo},
+                                                          {},
+                                                          {"Fit", Icon::Fit},
+                                                          {"Before and after", Icon::Split}});
+    const float side = px(28);
+    const float top = (ImGui::GetWindowHeight() - side) / 2;
+    const float width = 11 * (side + px(2)) + 3 * px(14);
+    float x = std::max(ImGui::GetCursorPosX(), std::round((ImGui::GetWindowWidth() - width) / 2));
+    for (const auto& [label, icon] : buttons) {
+        if (!label.empty()) {
+            ImGui::SetCursorPos({x, top});
+            commandIcon(session, label, icon, side);
+        }
+        x += label.empty() ? px(14) : side + px(2);
+    }
+    ImGui::SetCursorPos({std::max(x, ImGui::GetWindowWidth() - side - px(10)), top});
+    commandIcon(session, "Shortcuts", Icon::Help, side);
+}
+
+} // namespace
+
+void drawMenuBar(Session& session) {
+    if (ImGui::BeginMenuBar()) {
+        ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(12), px(8)});
+        for (const char* menu : {"File", "Edit", "Draw", "Filter", "Stack", "View", "Export"}) {
+            if (ImGui::BeginMenu(menu)) {
+                drawMenu(session, menu);
+                ImGui::EndMenu();
+            }
+        }
+        ImGui::PopStyleVar();
+        drawToolbar(session);
+        ImGui::EndMenuBar();
+    }
+}
+
+void drawContextMenu(Session& session, bool opening) {
+    if (opening) {
+        ImGui::OpenPopup("canvas menu");
+    }
+    if (ImGui::BeginPopup("canvas menu")) {
+        for (const std::string_view label :
+             {"Rename", "Duplicate", "Delete", "", "Add a part", "Cut a hole", "Switch fill rule",
+              "", "Copy as JSON", "Copy as NumPy", "Copy as cv::Point vector", "Paste regions", "",
+              "Zoom to the selection", "Fit"}) {
+            menuItem(session, command(label));
+        }
+        ImGui::EndPopup();
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,162 @@
+#include "document/paths.hpp"
+#include "viewer/panels/panels.hpp"
+#include "viewer/session/files.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using ui::px;
+
+/// Cards that pile up from the bottom of the canvas.
+class Pile {
+public:
+    explicit Pile(const Rect& canvas)
+        : at_(bottomRight(canvas) - ImVec2(static_cast<float>(canvas.width) / 2, px(12))),
+          widest_(std::min(px(640), static_cast<float>(canvas.width) - px(56))) {}
+
+    /// One without buttons lets clicks through to the picture.
+    void add(std::string_view text, ImU32 color, const std::function<void()>& buttons = {}) {
+        ImGui::SetNextWindowPos(at_, ImGuiCond_Always, {0.5F, 1});
+        ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(14), px(8)});
+        ImGui::Begin(fmt::format("message {}", count_++).c_str(), nullptr,
+                     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                         ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing |
+                         (buttons ? 0 : ImGuiWindowFlags_NoInputs));
+        ImGui::PopStyleVar();
+        ImGui::PushTextWrapPos(widest_);
+        ui::text(text, color);
+        ImGui::PopTextWrapPos();
+        if (buttons) {
+            buttons();
+        }
+        at_.y -= ImGui::GetWindowHeight() + px(6);
+        ImGui::End();
+    }
+
+private:
+    ImVec2 at_;
+    float widest_;
+    int count_ = 0;
+};
+
+void addRecoveryOffer(Session& session, Pile& pile) {
+    const Project& work = session.recovery.offered.project;
+    const std::size_t regions = work.regions.size();
+    pile.add(fmt::format("Unsaved work{} was left by a crash: {} region{}, {} filter{}.",
+                         work.image.empty() ? "" : " on " + document::fileName(work.image), regions,
+                         regions == 1 ? "" : "s", work.recipe.chain.size(),
+                         work.recipe.chain.size() == 1 ? "" : "s"),
+             ui::color::warning, [&] {
+                 commandButton(session, "Restore unsaved work", "Restore it (Ctrl+R)", 0, true);
+                 ImGui::SameLine();
+                 if (ImGui::Button("Discard it")) {
+                     session.deferred.emplace_back([&] { declineRecovery(session); });
+                 }
+             });
+}
+
+std::string describeDisagreement(const Session& session) {
+    std::uint64_t pixels = 0;
+    double largest = 0;
+    for (const RegionResult& region : session.results->regions) {
+        if (region.disagreement && region.statistics) {
+            pixels += region.disagreement->count;
+            for (std::size_t channel = 0; channel < region.statistics->size(); ++channel) {
+                largest = std::max(largest, std::abs((*region.statistics)[channel].mean() -
+                                                     region.disagreement->other[channel].mean()));
+            }
+        }
+    }
+    return fmt::format(
+        "opencv and center differ on {} pixels, marked red. A mean moves by up to {}.", pixels,
+        ui::brief(largest, 3));
+}
+
+void drawRecent(Session& session) {
+    constexpr std::size_t shown = 5;
+    const std::vector<std::string>& recent = session.settings.recent;
+    for (std::size_t i = 0; i < std::min(recent.size(), shown); ++i) {
+        if (i == 0) {
+            ui::heading("Recent");
+        }
+        ImGui::PushID(static_cast<int>(i));
+        if (ui::listRow(false)) {
+            open(session, {{recent[i]}});
+        }
+        ImGui::PopID();
+        ui::text(document::fileName(recent[i]), ui::color::accent);
+        ImGui::SameLine();
+        ui::text(document::folderOf(recent[i]), ui::color::faint);
+    }
+}
+
+} // namespace
+
+void drawWelcome(Session& session) {
+    const std::shared_ptr<Task> opening = session.opening.lock();
+    const ImVec2 centre = toVec(session.view.canvasCentre());
+    if (opening) {
+        ui::drawText(*ImGui::GetBackgroundDrawList(), centre, {0.5F, 0.5F}, opening->label + "…",
+                     ui::color::dim, ui::Font::Body);
+        return;
+    }
+    const float width = std::min(px(440), static_cast<float>(session.view.canvas().width));
+    ImGui::SetNextWindowPos(centre, ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowSize({width, 0});
+    ImGui::Begin("welcome", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoFocusOnAppearing);
+    const std::string& missing = session.project.missingImage;
+    ui::text(missing.empty() ? "Open an image" : "The image is missing", ui::color::text,
+             ui::Font::Title);
+    ui::paragraph(missing.empty()
+                      ? "Drop an image, a stack, a folder of frames or a project on this "
+                        "window. Press ? for the shortcuts."
+                      : "Open or drop " + document::fileName(missing) +
+                            " to carry on. The regions are kept.");
+    ImGui::Dummy({0, px(4)});
+    commandButton(session, "Open…", nullptr, px(96), true);
+    ImGui::SameLine();
+    commandButton(session, "Open folder…");
+    if (missing.empty()) {
+        ImGui::SameLine();
+        commandButton(session, "Open the sample");
+        ImGui::Dummy({0, px(4)});
+        drawRecent(session);
+    }
+    ImGui::End();
+}
+
+void drawMessages(Session& session) {
+    Pile pile(session.view.canvas());
+    const Results& results = *session.results;
+    if (session.recovery.orphan) {
+        addRecoveryOffer(session, pile);
+    }
+    if (session.stack && !session.stack->error().empty()) {
+        pile.add(session.stack->error() + "\nThe last frame that could be read is shown.",
+                 ui::color::error);
+    }
+    if (!results.chainError.empty()) {
+        pile.add(results.chainError + "\nThe last good result is shown.", ui::color::error);
+    }
+    if (!results.failure.empty()) {
+        pile.add(results.failure + "\nThe regions are kept, and can be saved.", ui::color::error);
+    }
+    if (session.showDisagreement && !results.regions.empty()) {
+        pile.add(describeDisagreement(session), ui::color::text);
+    }
+    if (session.stack && !session.frame()->derived.empty()) {
+        pile.add("This is the " + session.frame()->derived + ". Move to a frame to leave it.",
+                 ui::color::dim);
+    }
+    for (const Notice& notice : session.notices.current()) {
+        if (notice.text != results.failure) {
+            pile.add(notice.text, notice.severity == Severity::Failure   ? ui::color::error
+                                  : notice.severity == Severity::Warning ? ui::color::warning
+                                                                         : ui::color::text);
+        }
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,63 @@
+#include "viewer/panels/panels.hpp"
+
+namespace txs::viewer {
+
+void commandButton(Session& session, std::string_view label, const char* text, float width,
+                   bool primary) {
+    const Command& action = command(label);
+    const std::string shown(text != nullptr ? text : label);
+    ImGui::BeginDisabled(!action.isEnabled(session));
+    const bool lit = primary || (action.checked && action.checked(session));
+    const bool pressed =
+        lit ? ui::primaryButton(shown.c_str(), width) : ImGui::Button(shown.c_str(), {width, 0});
+    ImGui::EndDisabled();
+    ui::tooltip(action.hint());
+    if (pressed) {
+        session.deferred.emplace_back([&] { action.invoke(session); });
+    }
+}
+
+void commandIcon(Session& session, std::string_view label, ui::Icon icon, float side) {
+    const Command& action = command(label);
+    ImGui::BeginDisabled(!action.isEnabled(session));
+    const bool pressed = ui::iconButton(std::string(label).c_str(), icon,
+                                        action.checked && action.checked(session), side);
+    ImGui::EndDisabled();
+    ui::tooltip(action.hint());
+    if (pressed) {
+        session.deferred.emplace_back([&] { action.invoke(session); });
+    }
+}
+
+bool takeAsk(Session& session, Session::Ask ask) {
+    const bool asked = session.ask == ask;
+    if (asked) {
+        session.ask = Session::Ask::Nothing;
+    }
+    return asked;
+}
+
+bool beginDialog(const char* id, bool wanted, float width) {
+    if (wanted && !ImGui::IsPopupOpen(id)) {
+        ImGui::OpenPopup(id);
+    }
+    if (!ImGui::IsPopupOpen(id)) {
+        return false;
+    }
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    width = std::min(width, screen.x - ui::px(24));
+    ImGui::SetNextWindowPos(screen * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y - ui::px(24)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {ui::px(20), ui::px(16)});
+    const bool open = ImGui::BeginPopupModal(id, nullptr,
+                                             ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove |
+                                                 ImGuiWindowFlags_AlwaysAutoResize);
+    ImGui::PopStyleVar();
+    if (open && !wanted) {
+        ImGui::CloseCurrentPopup();
+        ImGui::EndPopup();
+    }
+    return open && wanted;
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,274 @@
+#include "viewer/panels/plot_panel.hpp"
+
+#include <cmath>
+#include <tuple>
+
+#include "viewer/canvas/annotations.hpp"
+#include "viewer/session/outputs.hpp"
+#include "viewer/ui/bridge.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using document::Interval;
+using ui::px;
+
+/// With a selection, the axis fits the selected traces.
+Interval fittedValues(std::span<const document::PlotLine> lines, Interval frames) {
+    document::Extent all;
+    for (const document::PlotLine& line : lines) {
+        if (line.opacity == 1) {
+            all.include(
+                line.series->extent(static_cast<std::size_t>(std::max(frames.low, 0.0)),
+                                    static_cast<std::size_t>(std::max(frames.high + 2, 0.0))));
+        }
+    }
+    if (all.empty()) {
+        return {};
+    }
+    const double margin = all.high > all.low ? 0.08 * (1.0 * all.high - all.low)
+                                             : std::max(0.5, std::abs(all.low) * 1e-3);
+    return {all.low - margin, all.high + margin};
+}
+
+Interval zoomed(Interval axis, double share, double factor) {
+    const double anchor = axis.low + share * axis.width();
+    return {anchor + (axis.low - anchor) * factor, anchor + (axis.high - anchor) * factor};
+}
+
+float columnOf(double frame, const document::PlotAxes& axes) {
+    return std::round(
+        ImGui::GetItemRectMin().x +
+        static_cast<float>((frame - axes.frames.low) / axes.frames.width() * axes.size.width));
+}
+
+/// Around the last item.
+void drawAxes(const document::PlotAxes& axes) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const ImVec2 from = ImGui::GetItemRectMin();
+    const ImVec2 to = ImGui::GetItemRectMax();
+    const ImU32 grid = ui::rgb(0xffffff, 16);
+    for (const double frame :
+         document::axisTicks(axes.frames, static_cast<int>((to.x - from.x) / px(64)), 1)) {
+        const float x = columnOf(frame, axes);
+        list.AddRectFilled({x, from.y}, {x + 1, to.y + px(3)}, grid);
+        ui::drawText(list, {x, to.y + px(3)}, {0.5F, 0}, ui::brief(frame), ui::color::dim);
+    }
+    for (const double value :
+         document::axisTicks(axes.values, static_cast<int>((to.y - from.y) / px(22)))) {
+        const float y = std::round(std::lerp(
+            to.y, from.y, static_cast<float>((value - axes.values.low) / axes.values.width())));
+        list.AddRectFilled({from.x - px(3), y}, {to.x, y + 1}, grid);
+        ui::drawText(list, {from.x - px(6), y}, {1, 0.5F}, ui::brief(value, 6), ui::color::dim);
+    }
+}
+
+void drawMarker(double frame, const document::PlotAxes& axes, ImU32 color) {
+    if (frame >= axes.frames.low && frame <= axes.frames.high) {
+        const float x = columnOf(frame, axes);
+        ImGui::GetWindowDrawList()->AddRectFilled({x, ImGui::GetItemRectMin().y},
+                                                  {x + px(1), ImGui::GetItemRectMax().y}, color);
+    }
+}
+
+void drawLegend(Session& session, const Measurement::Traces& traces) {
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
+    ui::visibleRows(traces.traces.size(), [&](std::size_t row) {
+        const Trace& trace = traces.traces[row];
+        const bool selected = session.editor.isSelected(trace.region);
+        if (ui::listRow(selected) && session.document().find(trace.region) != nullptr) {
+            if (!ImGui::GetIO().KeyCtrl && !selected) {
+                session.editor.select({});
+            }
+            session.editor.toggleSelected(trace.region);
+        }
+        ui::swatch(ui::rgb(trace.color));
+        ImGui::SameLine();
+        ui::text(std::string_view(trace.name).substr(0, trace.name.find('\n')), ui::color::text,
+                 ui::Font::Small);
+    });
+    ImGui::PopStyleVar();
+}
+
+} // namespace
+
+PlotPanel::Lines PlotPanel::linesOf(const Session& session,
+                                    const Measurement::Traces& traces) const {
+    const bool anySelected =
+        std::any_of(traces.traces.begin(), traces.traces.end(),
+                    [&](const Trace& trace) { return session.editor.isSelected(trace.region); });
+    Lines lines;
+    for (const Trace& trace : traces.traces) {
+        const document::Item* item = session.document().find(trace.region);
+        if (channel_ < std::ssize(trace.channels) && (item == nullptr || item->region->visible)) {
+            const bool dimmed = anySelected && !session.editor.isSelected(trace.region);
+            lines.push_back({&trace.channels[static_cast<std::size_t>(channel_)], trace.color,
+                             !dimmed                     ? 1
+                             : traces.traces.size() > 20 ? 0.05F
+                                                         : 0.3F});
+        }
+    }
+    std::stable_partition(lines.begin(), lines.end(), [](auto& line) { return line.opacity < 1; });
+    return lines;
+}
+
+void PlotPanel::navigate(const document::PlotAxes& axes, Interval all) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const ImVec2 at = io.MousePos - ImGui::GetItemRectMin();
+    const double factor = std::pow(2.0, -io.MouseWheel / 2);
+    if (ImGui::IsItemHovered() && io.MouseWheel != 0 && io.KeyShift) {
+        values_ = zoomed(axes.values, 1 - 1.0 * at.y / axes.size.height, factor);
+    } else if (ImGui::IsItemHovered() && io.MouseWheel != 0 && axes.frames.width() * factor >= 2) {
+        frames_ = zoomed(axes.frames, 1.0 * at.x / axes.size.width, factor);
+    } else if (ImGui::IsItemActive() && ImGui::IsMouseDragging(0, px(3))) {
+        const double by = -io.MouseDelta.x * axes.frames.width() / axes.size.width;
+        const double up = io.MouseDelta.y * axes.values.width() / axes.size.height;
+        frames_ = Interval{axes.frames.low + by, axes.frames.high + by};
+        values_ =
+            values_ ? std::optional(Interval{values_->low + up, values_->high + up}) : std::nullopt;
+    }
+    if (frames_ && frames_->width() >= all.width()) {
+        frames_.reset();
+    } else if (frames_) {
+        const double low = std::clamp(frames_->low, all.low, all.high - frames_->width());
+        frames_ = Interval{low, low + frames_->width()};
+    }
+}
+
+void PlotPanel::repaint(const Lines& lines, const document::PlotAxes& axes, std::size_t frames) {
+    if (std::tie(lines, axes, frames) == std::tie(paintedLines_, paintedAxes_, paintedFrames_)) {
+        return;
+    }
+    std::tie(paintedLines_, paintedAxes_, paintedFrames_) = std::tie(lines, axes, frames);
+    if (picture_.size != axes.size) {
+        picture_ = gl::createTexture(axes.size, GL_RGBA8);
+    }
+    glTextureSubImage2D(
+        picture_.name(), 0, 0, 0, axes.size.width, axes.size.height, GL_BGRA,
+        GL_UNSIGNED_INT_8_8_8_8_REV,
+        document::paintPlot(lines, axes, 1.2F * ui::Bridge::current().scale(), 0x16181c).data());
+}
+
+void PlotPanel::drawPlot(Session& session, const Measurement::Traces& traces, ImVec2 size) {
+    const std::vector<engine::Position>& positions = traces.positions;
+    const Lines lines = linesOf(session, traces);
+    const auto count =
+        static_cast<double>(std::max({traces.expectedFrames, positions.size(), std::size_t{2}}));
+    // The margin keeps a spike in the first or last frame off the plot's edge.
+    const Interval all{-0.004 * count, count - 1 + 0.004 * count};
+    const auto currentAxes = [&] {
+        const Interval frames = frames_.value_or(all);
+        return document::PlotAxes{frames,
+                                  values_ ? *values_ : fittedValues(lines, frames),
+                                  {static_cast<int>(size.x), static_cast<int>(size.y)}};
+    };
+    const bool clicked = ImGui::InvisibleButton("plot", size) &&
+                         ImGui::GetIO().MouseDragMaxDistanceSqr[0] < px(3) * px(3);
+    navigate(currentAxes(), all);
+    const document::PlotAxes axes = currentAxes();
+    repaint(lines, axes, positions.size());
+    ImGui::GetWindowDrawList()->AddImage(ui::Bridge::textureId(picture_.name()),
+                                         ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+    drawAxes(axes);
+    if (positions.empty()) {
+        return;
+    }
+    const auto here = std::lower_bound(
+        positions.begin(), positions.end(), session.stack->position(),
+        [](auto a, auto b) { return std::tie(a.input, a.frame) < std::tie(b.input, b.frame); });
+    if (here != positions.end()) {
+        drawMarker(static_cast<double>(here - positions.begin()), axes, ui::rgb(0xffffff, 200));
+    }
+    if (ImGui::IsItemHovered() || clicked) {
+        const ImVec2 at = ImGui::GetIO().MousePos - ImGui::GetItemRectMin();
+        const auto bright =
+            std::find_if(lines.begin(), lines.end(), [](auto& line) { return line.opacity == 1; });
+        const std::size_t frame =
+            std::min(document::frameNear({bright, lines.end()}, axes, {at.x, at.y}, px(4)),
+                     positions.size() - 1);
+        drawMarker(static_cast<double>(frame), axes, ui::rgb(0xffffff, 70));
+        const std::string value = lines.end() - bright == 1
+                                      ? ": " + ui::brief(bright->series->values().at(frame), 7)
+                                      : "";
+        ui::drawTag(*ImGui::GetWindowDrawList(),
+                    {ImGui::GetItemRectMax().x - px(4), ImGui::GetItemRectMin().y + px(4)}, {1, 0},
+                    fmt::format("frame {}{}", frame, value), ui::color::text);
+        if (clicked) {
+            session.stack->playing = false;
+            session.stack->go(positions[frame]);
+        }
+    }
+}
+
+void PlotPanel::drawHeader(Session& session, const Measurement::Traces& traces) {
+    const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
+    ImGui::AlignTextToFramePadding();
+    ui::text("Mean by frame", ui::color::text, ui::Font::Strong);
+    ui::tooltip("Click to go to a frame. The wheel zooms, with Shift the values. Drag to pan.");
+    const auto channels = static_cast<int>(traces.traces.front().channels.size());
+    if (channels > 1 && session.results->processed) {
+        ImGui::SameLine();
+        ImGui::SetNextItemWidth(px(64));
+        if (ImGui::BeginCombo("##channel",
+                              channelName(session.results->processed->format, channel_).c_str())) {
+            for (int channel = 0; channel < channels; ++channel) {
+                ImGui::PushID(channel);
+                channel_ = ImGui::Selectable(
+                               channelName(session.results->processed->format, channel).c_str())
+                               ? channel
+                               : channel_;
+                ImGui::PopID();
+            }
+            ImGui::EndCombo();
+        }
+    }
+    const bool running = !session.measuring.expired();
+    ImGui::SameLine();
+    if (!running && !measurementIsCurrent(session)) {
+        ui::text("Out of date: press M", ui::color::warning);
+    } else {
+        ui::text(fmt::format("{} frames{}", traces.positions.size(),
+                             running            ? "…"
+                             : session.measured ? ""
+                                                : ", stopped"),
+                 ui::color::dim);
+    }
+    ImGui::SameLine(right - px(48) - px(72) - 2 * px(4) - ImGui::GetFrameHeight());
+    ImGui::BeginDisabled(!frames_ && !values_);
+    if (ImGui::Button("Fit", {px(48), 0})) {
+        frames_ = values_ = std::nullopt;
+    }
+    ImGui::EndDisabled();
+    ImGui::SameLine(0, px(4));
+    if (!running) {
+        commandButton(session, "Table…", "Export…", px(72));
+    } else if (ImGui::Button("Cancel", {px(72), 0})) {
+        cancel(session.measuring);
+    }
+    ImGui::SameLine(0, px(4));
+    session.showPlot = !ui::iconButton("close", ui::Icon::Close);
+    ui::tooltip("Hide the plot (Shift+M)");
+}
+
+void PlotPanel::draw(Session& session) {
+    if (shown_.lock() != session.measurement) {
+        shown_ = session.measurement;
+        frames_ = values_ = std::nullopt;
+        paintedAxes_ = {};
+    }
+    session.measurement->withTraces([&](const Measurement::Traces& traces) {
+        channel_ = channel_ < std::ssize(traces.traces.front().channels) ? channel_ : 0;
+        drawHeader(session, traces);
+        const ImVec2 room = ImGui::GetContentRegionAvail();
+        ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));
+        drawPlot(session, traces,
+                 {std::max(px(40), std::floor(room.x - px(46) - px(116))),
+                  std::max(px(20), std::floor(room.y - px(12)))});
+        ImGui::SameLine(0, px(16));
+        ImGui::BeginChild("legend");
+        drawLegend(session, traces);
+        ImGui::EndChild();
+    });
+}
+
+} // namespace txs::viewer

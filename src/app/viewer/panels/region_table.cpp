@@ -1,0 +1,194 @@
+#include "viewer/panels/region_table.hpp"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "engine/natural_order.hpp"
+#include "viewer/canvas/annotations.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using ui::px;
+
+enum Column : std::uint8_t { EyeColumn, NameColumn, RuleColumn, PixelsColumn, FirstChannelColumn };
+
+/// ImGui allows 64 columns. The details below the table list every channel.
+constexpr int mostChannelColumns = 32;
+constexpr std::array statisticNames{"Mean", "Sum", "Min", "Max", "Std dev"};
+
+/// NaN where there is no figure yet, or no pixel.
+double cellValue(const Session& session, document::RegionId id, int column, int statistic) {
+    const RegionResult* result = session.results->find(id);
+    const auto channel = static_cast<std::size_t>(std::max(column - FirstChannelColumn, 0));
+    if (result == nullptr || !result->statistics || channel >= result->statistics->size()) {
+        return NAN;
+    }
+    const ChannelStatistics& of = (*result->statistics)[channel];
+    if (column == PixelsColumn) {
+        return static_cast<double>(of.count);
+    }
+    const std::array values{of.mean(), of.sum(), of.min, of.max, of.stddev()};
+    return of.count == 0 ? NAN : values.at(static_cast<std::size_t>(statistic));
+}
+
+} // namespace
+
+void RegionTable::setUpColumns(const ImageFormat& format) const {
+    const int channels = std::min(format.channels, mostChannelColumns);
+    const float figure = px(statistic_ == 1 ? 76 : channels == 1 ? 60 : 38);
+    const float padding = 2 * ImGui::GetStyle().CellPadding.x;
+    const float others =
+        px(14) + px(44) + px(50) + static_cast<float>(channels) * (figure + padding) + 4 * padding;
+    const float name = std::max(px(48), ImGui::GetContentRegionAvail().x - others);
+    ImGui::TableSetupScrollFreeze(2, 1);
+    ImGui::TableSetupColumn("##shown", ImGuiTableColumnFlags_NoSort, px(14));
+    ImGui::TableSetupColumn("Name", 0, name);
+    ImGui::TableSetupColumn("Rule", 0, px(44));
+    ImGui::TableSetupColumn("Pixels", 0, px(50));
+    for (int channel = 0; channel < channels; ++channel) {
+        ImGui::TableSetupColumn(channels == 1
+                                    ? statisticNames.at(static_cast<std::size_t>(statistic_))
+                                    : channelName(format, channel).c_str(),
+                                0, figure);
+    }
+    ImGui::TableHeadersRow();
+}
+
+void RegionTable::sortRows(const Session& session) {
+    ImGuiTableSortSpecs* specs = ImGui::TableGetSortSpecs();
+    const std::vector<document::Item>& items = session.document().items;
+    // Rows stay where they are during a drag, though their figures change.
+    const bool stale =
+        sortedRevision_ != session.editor.revision() || sortedResults_.lock() != session.results;
+    if (order_.size() == items.size() && !specs->SpecsDirty &&
+        (!stale || session.tools.dragging())) {
+        return;
+    }
+    specs->SpecsDirty = false;
+    sortedRevision_ = session.editor.revision();
+    sortedResults_ = session.results;
+    order_.resize(items.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    if (specs->SpecsCount == 0) {
+        return;
+    }
+    const int column = specs->Specs->ColumnIndex;
+    std::vector<double> keys;
+    for (const document::Item& item : items) {
+        const double key = column == RuleColumn ? static_cast<double>(item.region->rule)
+                                                : cellValue(session, item.id, column, statistic_);
+        keys.push_back(std::isnan(key) ? -INFINITY : key);
+    }
+    const bool descending = specs->Specs->SortDirection == ImGuiSortDirection_Descending;
+    std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
+        if (descending) {
+            std::swap(a, b);
+        }
+        return column == NameColumn
+                   ? engine::naturalLess(items[a].region->name, items[b].region->name)
+                   : keys[a] < keys[b];
+    });
+}
+
+void RegionTable::click(Session& session, std::size_t row) {
+    const std::vector<document::Item>& items = session.document().items;
+    if (ImGui::GetIO().KeyShift) {
+        std::set<document::RegionId> range;
+        for (std::size_t i = std::min(row, anchorRow_);
+             i <= std::max(row, anchorRow_) && i < order_.size(); ++i) {
+            range.insert(items[order_[i]].id);
+        }
+        session.editor.select(std::move(range));
+        return;
+    }
+    anchorRow_ = row;
+    if (ImGui::GetIO().KeyCtrl) {
+        session.editor.toggleSelected(items[order_[row]].id);
+    } else {
+        session.editor.select({items[order_[row]].id});
+    }
+}
+
+void RegionTable::drawRow(Session& session, std::size_t row, int channels) {
+    const document::Item item = session.document().items[order_[row]];
+    const Region& region = *item.region;
+    ImGui::TableNextRow();
+    ImGui::TableNextColumn();
+    if (ui::listRow(session.editor.isSelected(item.id))) {
+        click(session, row);
+    }
+    if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0)) {
+        session.view.frame(item.bounds);
+    }
+    if (ui::iconButton("shown", region.visible ? ui::Icon::Eye : ui::Icon::EyeShut, false,
+                       ImGui::GetTextLineHeight())) {
+        session.editor.change(item.id, [](Region& it) { it.visible = !it.visible; });
+    }
+    ui::tooltip("Hide or show it (O). A hidden region is still measured.");
+    const ImU32 color = region.visible ? ui::color::text : ui::color::faint;
+    ImGui::TableNextColumn();
+    ui::swatch(ui::rgb(item.color()));
+    ImGui::SameLine(0, px(4));
+    ui::text(std::string_view(region.name).substr(0, region.name.find('\n')), color,
+             ui::Font::Small);
+    ui::tooltip(region.name);
+    ImGui::TableNextColumn();
+    ui::text(toString(region.rule), ui::color::dim, ui::Font::Small);
+    for (int column = PixelsColumn; column < FirstChannelColumn + channels; ++column) {
+        ImGui::TableNextColumn();
+        ui::figure(
+            ui::brief(cellValue(session, item.id, column, statistic_), channels == 1 ? 6 : 4),
+            color);
+    }
+}
+
+void RegionTable::draw(Session& session, float height) {
+    const std::size_t count = session.document().items.size();
+    if (count == 0) {
+        ui::paragraph("No regions yet. Press P and click on the image to draw one.");
+        commandButton(session, "Import regions…", nullptr, ImGui::GetContentRegionAvail().x);
+        return;
+    }
+    ImGui::AlignTextToFramePadding();
+    ui::text(fmt::format("{} region{}", count, count == 1 ? "" : "s"), ui::color::dim);
+    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(104));
+    ImGui::SetNextItemWidth(px(104));
+    if (ImGui::Combo("##statistic", &statistic_, statisticNames.data(),
+                     static_cast<int>(statisticNames.size()))) {
+        order_.clear();
+    }
+    ui::tooltip("The statistic that the table shows for each channel");
+
+    const ImageFormat format =
+        session.results->processed ? session.results->processed->format : ImageFormat{};
+    const int channels = std::min(format.channels, mostChannelColumns);
+    const float rowHeight = ImGui::GetTextLineHeight() + 2 * px(3);
+    height = std::min(height,
+                      rowHeight * static_cast<float>(std::max<std::size_t>(count, 3) + 1) + px(12));
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(3), px(3)});
+    if (ImGui::BeginTable("regions", FirstChannelColumn + channels,
+                          ImGuiTableFlags_Sortable | ImGuiTableFlags_SortTristate |
+                              ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollX |
+                              ImGuiTableFlags_ScrollY | ImGuiTableFlags_SizingFixedFit,
+                          {0, height})) {
+        {
+            const ui::WithFont small(ui::Font::Small);
+            setUpColumns(format);
+        }
+        sortRows(session);
+        const document::Item* selected = session.editor.selected();
+        if (selected != nullptr && std::exchange(revealed_, selected->id) != selected->id) {
+            const auto index = static_cast<std::size_t>(selected - session.document().items.data());
+            const auto row = std::find(order_.begin(), order_.end(), index) - order_.begin();
+            ui::revealRow(static_cast<std::size_t>(row), rowHeight, rowHeight + px(10));
+        }
+        ui::visibleRows(count, [&](std::size_t row) { drawRow(session, row, channels); });
+        ImGui::EndTable();
+    }
+    ImGui::PopStyleVar();
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,103 @@
+#include "viewer/panels/status_bar.hpp"
+
+#include <array>
+
+#include "viewer/canvas/annotations.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using ui::px;
+
+std::string_view toolHint(const Session& session) {
+    const document::Tools& tools = session.tools;
+    if (tools.tool() == document::Tool::Polygon && !tools.draft().empty()) {
+        return "Enter or the first vertex closes it. Backspace takes a vertex back. Esc cancels.";
+    }
+    if (tools.role != document::ShapeRole::NewRegion) {
+        return tools.role == document::ShapeRole::Hole
+                   ? "Draw the hole inside the selected region."
+                   : "Draw another part of the selected region.";
+    }
+    // In the order of Tool.
+    constexpr std::array hints{
+        "Drag a region or a vertex. Press on an edge to add a vertex. P draws a polygon.",
+        "Click to add vertices, or drag one. The right button pans. V selects.",
+        "Drag a rectangle. Shift makes a square.", "Drag an ellipse. Shift makes a circle.",
+        "Hold the button and trace the outline."};
+    return hints.at(static_cast<std::size_t>(tools.tool()));
+}
+
+void drawValues(ImageView pixel) {
+    constexpr int mostChannels = 6;
+    const ImageFormat& format = pixel.format;
+    for (int channel = 0; channel < std::min(format.channels, mostChannels); ++channel) {
+        ImGui::SameLine();
+        // As a float, it prints in the shortest form that is that sample.
+        ui::text(fmt::format("{:>3}", static_cast<float>(sampleAt(pixel, 0, 0, channel))),
+                 channelColor(format, channel), ui::Font::Mono);
+    }
+}
+
+/// The first task that has a label, with its progress and a way to stop it.
+bool drawTask(const Session& session) {
+    for (const std::shared_ptr<Task>& task : session.tasks.running()) {
+        if (task->label.empty() || task->cancelled) {
+            continue;
+        }
+        ui::text(task->label + "…");
+        ImGui::SameLine();
+        if (const double progress = task->progress; progress >= 0) {
+            ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(5));
+            ImGui::ProgressBar(static_cast<float>(progress), {px(140), px(7)}, "");
+            ImGui::SameLine();
+            if (ImGui::SmallButton("Cancel")) {
+                task->cancelled = true;
+            }
+        }
+        return true;
+    }
+    return false;
+}
+
+} // namespace
+
+void StatusBar::drawPixel(const Session& session, const Rect& pixel) {
+    ui::text(fmt::format("x {:<4} y {:<4}", pixel.x, pixel.y), ui::color::dim, ui::Font::Mono);
+    drawValues(session.frame()->image.view().crop(pixel));
+    const Results& results = *session.results;
+    if (results.processed && results.processed != results.source &&
+        results.frame.get() == session.frame()) {
+        ImGui::SameLine();
+        ui::text("→", ui::color::dim, ui::Font::Mono);
+        drawValues(probe_.read(results.processed, pixel));
+    }
+}
+
+void StatusBar::draw(Session& session, const std::optional<Rect>& pixel) {
+    const float top = std::round((ImGui::GetWindowHeight() - ImGui::GetTextLineHeight()) / 2);
+    float used = 0;
+    if (pixel && session.stack) {
+        ImGui::SetCursorPosY(top + px(1));
+        drawPixel(session, *pixel);
+        used = ImGui::GetItemRectMax().x + px(24);
+    }
+    ImGui::SetCursorPos(
+        {std::max(used, std::max(px(332), static_cast<float>(session.view.canvas().x) + px(12))),
+         top});
+    if (!drawTask(session)) {
+        ui::text(session.stack ? toolHint(session) : "", ui::color::dim);
+    }
+    if (const Frame* frame = session.frame()) {
+        const std::string facts =
+            fmt::format("{}{}     {}%", session.slow() ? "Working…     " : "",
+                        describe(frame->image.format()), ui::brief(100 * session.view.zoom(), 3));
+        const float left = ImGui::GetWindowWidth() - ui::measure(facts, ui::Font::Body).x - px(12);
+        if (left > ImGui::GetItemRectMax().x + px(12)) {
+            ui::drawText(*ImGui::GetWindowDrawList(), ImGui::GetWindowPos() + ImVec2(left, top),
+                         {0, 0}, facts, ui::color::dim, ui::Font::Body);
+        }
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,135 @@
+#include "viewer/session/loading.hpp"
+
+#include "core/error.hpp"
+#include "document/paths.hpp"
+#include "io/regions/project_file.hpp"
+#include "viewer/session/sample.hpp"
+
+namespace txs::viewer {
+namespace {
+
+bool hasExtension(const std::string& path, std::initializer_list<std::string_view> extensions) {
+    return !document::isFolder(path) &&
+           std::find(extensions.begin(), extensions.end(), document::fileExtension(path)) !=
+               extensions.end();
+}
+
+std::optional<Project> projectIn(const std::string& path) {
+    try {
+        return io::readProject(path);
+    } catch (const FileError&) {
+        // Read as regions next, which reports a broken project too.
+        return std::nullopt;
+    }
+}
+
+/// Starts at the first input that can be read, so that one bad file does not bar a folder.
+std::shared_ptr<Stack> openStack(const std::vector<std::string>& paths,
+                                 const io::ReadOptions& options, std::vector<std::string>& errors) {
+    constexpr std::size_t tries = 20;
+    auto inputs = std::make_shared<engine::InputList>();
+    for (const std::string& path : paths) {
+        inputs->add(path);
+    }
+    FrameReader reader(inputs, options);
+    for (std::size_t input = 0; input < std::min(inputs->size(), tries); ++input) {
+        try {
+            return std::make_shared<Stack>(paths, inputs, options, reader.read({input, 0}));
+        } catch (const Error& error) {
+            errors.emplace_back(error.what());
+        }
+    }
+    return nullptr;
+}
+
+void loadRegions(const std::string& path, const ViewerOptions& options, const Frame* shown,
+                 Loaded& into) {
+    const std::shared_ptr<io::RegionSource> source =
+        io::isRawMaskPath(path) ? io::openMask(path, options.regionOptions)
+                                : io::openRegions(path, options.regionOptions);
+    const Frame* frame = into.stack ? into.stack->frame().get() : shown;
+    if (frame == nullptr) {
+        // A LabelMe file opened by itself names its image.
+        const std::string named = source->regionsFor({})->imagePath;
+        const std::string beside =
+            document::joinPath(document::folderOf(path), document::fileName(named));
+        if (!named.empty() && document::pathExists(beside)) {
+            into.stack = openStack({beside}, options.read, into.errors);
+            frame = into.stack ? into.stack->frame().get() : nullptr;
+        }
+    }
+    const auto set = source->regionsFor(
+        frame != nullptr ? io::RegionTarget{frame->path, frame->image.format().size()}
+                         : io::RegionTarget{});
+    into.origin = into.regions.empty() ? FollowedRegions{source, set} : FollowedRegions{};
+    into.regions.insert(into.regions.end(), set->regions.begin(), set->regions.end());
+}
+
+} // namespace
+
+Loaded load(const OpenRequest& request, const ViewerOptions& options, const Frame* shown) {
+    Loaded loaded;
+    const auto attempt = [&](const auto& step) {
+        try {
+            step();
+        } catch (const Error& error) {
+            loaded.errors.emplace_back(error.what());
+        }
+    };
+    if (request.recovered) {
+        loaded.project = request.recovered->project;
+        loaded.projectPath = request.recovered->projectPath;
+    }
+    attempt([&] {
+        if (!request.project.empty()) {
+            if (document::pathExists(request.project)) {
+                loaded.project = io::readProject(request.project);
+            }
+            // Not reached for a file that could not be read, which Ctrl+S must not replace.
+            loaded.projectPath = request.project;
+        }
+    });
+
+    std::vector<std::string> images;
+    std::vector<std::string> regionFiles;
+    for (const std::string& path : request.paths) {
+        if (hasExtension(path, {".glsl", ".frag", ".comp"})) {
+            loaded.shaders.push_back(path);
+        } else if (!hasExtension(path, {".json", ".geojson", ".zip", ".roi", ".csv", ".txt", ".dat",
+                                        ".raw"})) {
+            images.push_back(path);
+        } else if (auto project = loaded.project ? std::nullopt : projectIn(path)) {
+            loaded.project = std::move(project);
+            loaded.projectPath = loaded.projectPath.empty() ? path : loaded.projectPath;
+        } else {
+            regionFiles.push_back(path);
+        }
+    }
+    if (!request.regions.empty()) {
+        regionFiles.push_back(request.regions);
+    }
+    if (images.empty() && loaded.project && !loaded.project->image.empty()) {
+        images.push_back(loaded.project->image);
+    } else if (images.empty() && request.sample && !loaded.project) {
+        attempt([&] {
+            loaded.project = writeSample();
+            images.push_back(loaded.project->image);
+        });
+    }
+    loaded.stack = openStack(images, options.read, loaded.errors);
+    // Regions meant for an image that failed would land on the wrong one.
+    for (std::size_t i = 0; (loaded.stack || images.empty()) && i < regionFiles.size(); ++i) {
+        attempt([&] { loadRegions(regionFiles[i], options, shown, loaded); });
+    }
+    return loaded;
+}
+
+std::string leadingName(const OpenRequest& request) {
+    if (!request.paths.empty()) {
+        return document::fileName(request.paths.front());
+    }
+    const std::string& other = request.project.empty() ? request.regions : request.project;
+    return other.empty() ? "the image" : document::fileName(other);
+}
+
+} // namespace txs::viewer

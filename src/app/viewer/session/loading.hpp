@@ -1,0 +1,26 @@
+#pragma once
+
+#include "viewer/session/files.hpp"
+
+namespace txs::viewer {
+
+/// All that an OpenRequest names, read from disk.
+struct Loaded {
+    std::optional<Project> project{};
+    std::string projectPath{};
+    std::shared_ptr<Stack> stack{};
+    std::vector<Region> regions{};
+    /// Where `regions` came from, if from one place.
+    FollowedRegions origin{};
+    std::vector<std::string> shaders{};
+    std::vector<std::string> errors{};
+};
+
+/// Touches no session, so that it can run on any thread. `shown` is the frame that regions are
+/// for, if the request opens no other.
+Loaded load(const OpenRequest& request, const ViewerOptions& options, const Frame* shown);
+
+/// What to call the request while it loads.
+std::string leadingName(const OpenRequest& request);
+
+} // namespace txs::viewer

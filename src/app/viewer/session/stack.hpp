@@ -1,0 +1,54 @@
+#pragma once
+
+#include "viewer/work/frame_loader.hpp"
+
+namespace txs::viewer {
+
+/// The open image, stack or folder, and the place in it.
+class Stack {
+public:
+    /// `given` are the paths that `inputs` was listed from.
+    Stack(std::vector<std::string> given, std::shared_ptr<const engine::InputList> inputs,
+          const io::ReadOptions& options, std::shared_ptr<const Frame> first);
+
+    [[nodiscard]] const std::vector<std::string>& given() const { return given_; }
+    [[nodiscard]] const std::shared_ptr<const engine::InputList>& inputs() const { return inputs_; }
+
+    /// The frame to show: the last one that could be read, or a projection.
+    [[nodiscard]] const std::shared_ptr<const Frame>& frame() const { return frame_; }
+    /// Where the user has gone, which `frame` follows.
+    [[nodiscard]] engine::Position position() const { return position_; }
+    /// Why the frame at that position cannot be shown. Empty if it can.
+    [[nodiscard]] const std::string& error() const { return error_; }
+    [[nodiscard]] bool loading() const { return loading_; }
+
+    /// Of the file at `position`, or 1 while that is unknown.
+    [[nodiscard]] std::size_t framesInFile() const;
+    [[nodiscard]] bool hasManyFrames() const {
+        return inputs_->size() > 1 || frame_->info.frames > 1;
+    }
+
+    void go(engine::Position position, int direction = 1);
+    void step(int direction);
+    void goToEnd();
+    /// Until the next move.
+    void showDerived(std::shared_ptr<const Frame> frame);
+
+    /// Takes a frame that has arrived. True if one had.
+    bool update();
+
+    bool playing = false;
+    float framesPerSecond = 15;
+    double nextFrameTime = 0;
+
+private:
+    std::vector<std::string> given_;
+    std::shared_ptr<const engine::InputList> inputs_;
+    std::shared_ptr<const Frame> frame_;
+    engine::Position position_;
+    std::string error_;
+    bool loading_ = false;
+    FrameLoader loader_;
+};
+
+} // namespace txs::viewer

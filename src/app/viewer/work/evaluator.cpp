@@ -1,0 +1,89 @@
+#include "viewer/work/evaluator.hpp"
+
+#include <utility>
+
+#include "gl/errors.hpp"
+#include "viewer/work/pipeline.hpp"
+#include "viewer/work/tasks.hpp"
+
+namespace txs::viewer {
+
+Evaluator::Evaluator(GLFWwindow* window, int textureLimit, int threads, Timeline* trace)
+    : context_(window), thread_([=, this] { serve(textureLimit, threads, trace); }) {}
+
+Evaluator::~Evaluator() {
+    {
+        const std::lock_guard lock(mutex_);
+        stopping_ = true;
+        ready_.reset();
+    }
+    changed_.notify_one();
+    thread_.join();
+}
+
+std::uint64_t Evaluator::submit(Request request) {
+    const std::lock_guard lock(mutex_);
+    waiting_ = std::move(request);
+    changed_.notify_one();
+    return ++serial_;
+}
+
+std::shared_ptr<const Results> Evaluator::take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(ready_, nullptr);
+}
+
+void Evaluator::post(Results results) {
+    const std::lock_guard lock(mutex_);
+    if (!stopping_) {
+        ready_ = std::make_shared<const Results>(std::move(results));
+        wakeWindow();
+    }
+}
+
+bool Evaluator::shouldCancel() {
+    // A quick filter runs to its end, or a slider in motion would never show a result.
+    constexpr double patience = 0.3;
+    const std::lock_guard lock(mutex_);
+    return stopping_ ||
+           (waiting_ && nowSeconds() - startedAt_ > patience &&
+            (waiting_->frame != running_.frame || waiting_->recipe != running_.recipe ||
+             waiting_->rival != running_.rival));
+}
+
+void Evaluator::serve(int textureLimit, int threads, Timeline* trace) {
+    const SharedContext::Use use(context_);
+    gl::enableDebugOutput();
+    const Pipeline::Hooks hooks{[&](const Results& results) { post(results); },
+                                [&] {
+                                    const std::lock_guard lock(mutex_);
+                                    return stopping_ || waiting_;
+                                },
+                                [&] { return shouldCancel(); }};
+    std::optional<Pipeline> pipeline;
+    std::unique_lock lock(mutex_);
+    while (true) {
+        changed_.wait(lock, [&] { return stopping_ || waiting_; });
+        if (stopping_) {
+            return;
+        }
+        running_ = *std::exchange(waiting_, std::nullopt);
+        const std::uint64_t serial = serial_;
+        lock.unlock();
+        try {
+            if (!pipeline) {
+                pipeline.emplace(hooks, textureLimit, threads, trace);
+            }
+            startedAt_ = nowSeconds();
+            pipeline->evaluate(running_, serial);
+        } catch (const std::exception& error) {
+            post({.serial = serial,
+                  .complete = true,
+                  .frame = running_.frame,
+                  .failure = messageOf(error)});
+        }
+        lock.lock();
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/timeline.hpp"
+#include "engine/job.hpp"
+
+namespace txs::viewer {
+
+/// A decoded frame. Threads share it, so it never changes.
+struct Frame {
+    Image image{};
+    io::ImageInfo info{};
+    std::string path{};
+    engine::Position position{};
+    /// Such as "Mean projection", for a picture that is no frame of a file.
+    std::string derived{};
+    /// Empty if it was not decoded.
+    StageEvent decoding{};
+};
+
+/// Reads frames of a list of inputs, keeping the last file open.
+class FrameReader {
+public:
+    FrameReader(std::shared_ptr<const engine::InputList> inputs, io::ReadOptions options)
+        : inputs_(std::move(inputs)), options_(std::move(options)) {}
+
+    /// Throws FileError.
+    std::shared_ptr<const Frame> read(engine::Position position);
+
+private:
+    std::shared_ptr<const engine::InputList> inputs_;
+    io::ReadOptions options_;
+    std::unique_ptr<io::ImageFile> file_;
+    std::size_t openInput_ = 0;
+};
+
+/// One frame on or back, across files and round the ends. `frames` is the length of the file that
+/// `from` is in. A step back into another file lands on its first frame.
+engine::Position stepped(engine::Position from, int direction, std::size_t frames,
+                         std::size_t inputs);
+
+} // namespace txs::viewer

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+
+#include "gpu/device.hpp"
+#include "viewer/work/results.hpp"
+
+namespace txs::viewer {
+
+/// Turns requests into results on the GPU, recomputing only what a request has changed.
+/// It lives on one thread, with a context of its own.
+class Pipeline {
+public:
+    struct Hooks {
+        /// Gets each partial result. Other contexts may use its textures.
+        std::function<void(const Results&)> publish{};
+        /// Whether a newer request is waiting.
+        std::function<bool()> superseded{};
+        /// Whether to drop the filter in progress.
+        std::function<bool()> cancelled{};
+    };
+
+    /// `trace`, which may be null, gets every stage.
+    Pipeline(Hooks hooks, int textureLimit, int threads, Timeline* trace);
+
+    void evaluate(const Request& request, std::uint64_t serial);
+
+private:
+    using SharedImage = std::shared_ptr<const gpu::GpuImage>;
+
+    void runStages(const Request& request);
+    void upload(const Request& request);
+    void updateMasks(const Request& request);
+    void updateFiltered(const Recipe& recipe);
+    void updateProcessed(const Recipe& recipe);
+    void measureRegions();
+    void updateHistogram(const Request& request);
+    void findDisagreements();
+    void publish();
+    [[nodiscard]] gpu::GpuMasks masks() const;
+
+    Hooks hooks_;
+    Timeline* trace_;
+    Timeline timeline_;
+    gpu::Device device_;
+    ThreadPool pool_;
+    Results results_;
+
+    SharedImage filtered_;
+    /// What `filtered_` was asked to be, and the last chain that ran without an error.
+    std::optional<Recipe> filteredBy_;
+    FilterChain goodChain_;
+    std::optional<Recipe> processedBy_;
+    bool masksChanged_ = false;
+
+    // What the figures in `results_` are of. These pin no texture.
+    std::weak_ptr<const gpu::GpuImage> wholeOf_;
+    std::weak_ptr<const gpu::GpuImage> histogramOf_;
+    std::weak_ptr<const gpu::GpuImage> sumsOf_;
+    std::weak_ptr<const gpu::GpuImage> comparedOf_;
+    std::shared_ptr<const gpu::RegionMask> histogramMask_;
+    std::optional<Rival> comparedWith_;
+};
+
+} // namespace txs::viewer

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "document/profile.hpp"
+#include "viewer/work/frame.hpp"
+#include "viewer/work/tasks.hpp"
+
+namespace txs::viewer {
+
+struct ProfileSubject {
+    std::shared_ptr<const Frame> frame{};
+    io::ReadOptions read{};
+    Recipe recipe{};
+    std::vector<Region> regions{};
+    int textureLimit = 0;
+    int threads = 0;
+};
+
+/// Takes the frame from its file to an encoded result several times, on a new device in the
+/// current context, so that the first run is cold. Then it does the same on the CPU.
+document::Profile profileTrip(const ProfileSubject& subject, Task& task);
+
+} // namespace txs::viewer

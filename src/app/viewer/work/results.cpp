@@ -1,0 +1,44 @@
+#include "viewer/work/results.hpp"
+
+#include <limits>
+
+namespace txs::viewer {
+namespace {
+
+bool isCounted(std::size_t index, int channel, int colorChannels) {
+    return channel >= 0 ? static_cast<int>(index) == channel
+                        : static_cast<int>(index) < colorChannels;
+}
+
+} // namespace
+
+document::Interval HistogramResult::extent(int channel) const {
+    document::Interval all{std::numeric_limits<double>::infinity(),
+                           -std::numeric_limits<double>::infinity()};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (isCounted(i, channel, colorChannels)) {
+            all = {std::min(all.low, values[i].low), std::max(all.high, values[i].high)};
+        }
+    }
+    return all;
+}
+
+document::Interval HistogramResult::autoWindow(int channel) const {
+    std::vector<std::uint64_t> total(counts.front().size());
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+        for (std::size_t bin = 0; isCounted(i, channel, colorChannels) && bin < total.size();
+             ++bin) {
+            total[bin] += counts[i][bin];
+        }
+    }
+    return document::autoWindow(total, range, extent(channel));
+}
+
+const RegionResult* Results::find(document::RegionId id) const {
+    const auto found = std::lower_bound(
+        regions.begin(), regions.end(), id,
+        [](const RegionResult& region, document::RegionId to) { return region.item.id < to; });
+    return found != regions.end() && found->item.id == id ? &*found : nullptr;
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <optional>
+
+#include "core/statistics.hpp"
+#include "document/difference.hpp"
+#include "document/display.hpp"
+#include "document/document.hpp"
+#include "document/profile.hpp"
+#include "gpu/gpu_image.hpp"
+#include "gpu/gpu_masks.hpp"
+#include "viewer/work/frame.hpp"
+
+namespace txs::viewer {
+
+/// Side B of a comparison. Side A is the document's own chain, on GL.
+struct Rival {
+    FilterChain chain{};
+    Stage stage = Stage::Fragment;
+    bool onCpu = false;
+    bool operator==(const Rival&) const = default;
+};
+
+/// All that the window wants computed.
+struct Request {
+    std::shared_ptr<const Frame> frame{};
+    std::vector<document::Item> items{};
+    /// With the sources of its shaders.
+    Recipe recipe{};
+    /// 0 for the whole frame.
+    document::RegionId histogramRegion = 0;
+    bool disagreement = false;
+    bool sums = false;
+    std::optional<Rival> rival{};
+    /// Figures of the whole frame can wait for the end of the drag.
+    bool dragging = false;
+    bool operator==(const Request&) const = default;
+};
+
+/// Where the two fill rules differ for one region.
+struct Disagreement {
+    std::shared_ptr<const gpu::RegionMask> mask{};
+    std::uint64_t count = 0;
+    /// Under the rule that the region does not use.
+    Statistics other{};
+};
+
+struct RegionResult {
+    document::Item item{};
+    std::shared_ptr<const gpu::RegionMask> mask{};
+    std::shared_ptr<const Statistics> statistics{};
+    std::shared_ptr<const Disagreement> disagreement{};
+};
+
+struct HistogramResult {
+    /// For each channel.
+    std::vector<std::vector<std::uint32_t>> counts{};
+    std::vector<document::Interval> values{};
+    document::Interval range{};
+    int colorChannels = 1;
+
+    /// Of one channel, or with -1 of all the colour channels.
+    [[nodiscard]] document::Interval extent(int channel) const;
+    [[nodiscard]] document::Interval autoWindow(int channel) const;
+};
+
+struct MethodResult {
+    SumMethod method = SumMethod::Reduce;
+    std::vector<ChannelSum> channels{};
+    double seconds = 0;
+    std::string error{};
+};
+
+struct Comparison {
+    std::shared_ptr<const gpu::GpuImage> rival{};
+    std::shared_ptr<const gpu::GpuImage> difference{};
+    document::DifferenceFigures figures{};
+    double seconds = 0;
+    double rivalSeconds = 0;
+    std::string error{};
+};
+
+/// What has been computed so far. A part that has not changed keeps its pointer.
+struct Results {
+    /// The number of the request, and whether all of it has been answered.
+    std::uint64_t serial = 0;
+    bool complete = false;
+    std::shared_ptr<const Frame> frame{};
+    /// Null if the frame could not be uploaded.
+    std::shared_ptr<const gpu::GpuImage> source{};
+    std::shared_ptr<const gpu::GpuImage> processed{};
+    /// In the order of their ids.
+    std::vector<RegionResult> regions{};
+
+    // Until the results are complete, these may be of an earlier request.
+    std::shared_ptr<const Statistics> whole{};
+    std::shared_ptr<const HistogramResult> histogram{};
+    std::shared_ptr<const std::vector<MethodResult>> sums{};
+    std::shared_ptr<const Comparison> comparison{};
+
+    /// Why the chain or the fill did not run. `processed` is then the last good result.
+    std::string chainError{};
+    std::string fillError{};
+    /// Why nothing further could be computed, such as running out of GPU memory.
+    std::string failure{};
+
+    std::vector<document::StageHistory> timings{};
+    Clock clock = Clock::Gpu;
+
+    [[nodiscard]] const RegionResult* find(document::RegionId id) const;
+};
+
+} // namespace txs::viewer

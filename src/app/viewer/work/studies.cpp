@@ -1,0 +1,121 @@
+#include "viewer/work/studies.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "engine/processor.hpp"
+#include "gpu/histogram.hpp"
+#include "gpu/sum.hpp"
+#include "gpu/transfer.hpp"
+
+namespace txs::viewer {
+namespace {
+
+/// The time of the work's passes. It is run again if it had to compile.
+template <typename Work> double warmSeconds(const Bench& bench, const Work& work) {
+    double seconds = 0;
+    bool cold = true;
+    for (int run = 0; cold && run < 2; ++run) {
+        work();
+        bench.device.finish();
+        seconds = 0;
+        cold = false;
+        for (const StageEvent& event : bench.timeline.takeEvents()) {
+            cold = cold || event.name.starts_with("compile");
+            const bool pass = event.name.starts_with("filter") || event.name.starts_with("fill") ||
+                              event.name.starts_with("reduce");
+            seconds += pass ? event.seconds : 0;
+        }
+    }
+    return seconds;
+}
+
+/// Infinity is a statistic's answer, but no end for an axis.
+void leaveOutInfinities(gpu::Device& device, const gpu::GpuImage& image,
+                        std::vector<document::Interval>& values) {
+    Image pixels;
+    gpu::download(device, image, pixels);
+    const std::span<const float> samples = pixels.samples<float>();
+    values.assign(values.size(), {std::numeric_limits<double>::infinity(),
+                                  -std::numeric_limits<double>::infinity()});
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+        if (document::Interval& range = values[i % values.size()]; std::isfinite(samples[i])) {
+            range = {std::min<double>(range.low, samples[i]),
+                     std::max<double>(range.high, samples[i])};
+        }
+    }
+}
+
+} // namespace
+
+HistogramResult countValues(gpu::Device& device, const gpu::GpuImage& image,
+                            const gpu::RegionMask* mask, const Statistics& statistics) {
+    HistogramResult result{.colorChannels = image.format.colorChannels()};
+    bool infinite = false;
+    for (const ChannelStatistics& channel : statistics) {
+        result.values.push_back({channel.min, channel.max});
+        infinite = infinite || (channel.count > 0 && !std::isfinite(channel.max - channel.min));
+    }
+    if (infinite) {
+        leaveOutInfinities(device, image, result.values);
+    }
+    const auto rangeFor = [&](document::Interval values) {
+        return document::histogramRange(values, image.format.type, gpu::histogramBins);
+    };
+    document::Interval range = rangeFor(result.extent(-1));
+    for (int pass = 0; pass == 0 || (pass < 4 && range.width() < result.range.width() / 8);
+         ++pass) {
+        result.range = range;
+        result.counts = gpu::histogram(device, image, mask, range.low, range.high).get();
+        range = rangeFor(result.autoWindow(-1));
+    }
+    return result;
+}
+
+std::vector<MethodResult> sumByEachMethod(const Bench& bench, const gpu::GpuImage& image) {
+    std::vector<MethodResult> results;
+    for (int index = 0; index < sumMethodCount; ++index) {
+        MethodResult& result = results.emplace_back(MethodResult{static_cast<SumMethod>(index)});
+        try {
+            result.seconds = warmSeconds(bench, [&] {
+                result.channels = gpu::sum(bench.device, image, {result.method}).get();
+            });
+        } catch (const Error& error) {
+            result.error = error.what();
+        }
+    }
+    return results;
+}
+
+Comparison compare(const Bench& bench, const Request& request) {
+    const ImageView frame = request.frame->image.view();
+    const std::vector<Region> regions = document::Document{{}, request.items}.regions();
+    const auto run = [&](engine::Processor& processor, const Recipe& recipe) {
+        if (recipe.limitToRegions || recipe.fill) {
+            processor.setRegions(regions, frame.format.size());
+        }
+        return warmSeconds(bench, [&] {
+            processor.load(frame);
+            processor.apply(recipe);
+        });
+    };
+    const Rival& rival = *request.rival;
+    const auto a = engine::makeGlProcessor(bench.device);
+    const auto b = rival.onCpu ? engine::makeCpuProcessor(bench.pool, &bench.timeline)
+                               : engine::makeGlProcessor(bench.device);
+    Comparison result;
+    result.seconds = run(*a, request.recipe);
+    result.rivalSeconds =
+        run(*b, {rival.chain, rival.stage, request.recipe.limitToRegions, request.recipe.fill});
+    const ImageView rivalPixels = b->pixels();
+    const document::Difference difference = document::difference(a->pixels(), rivalPixels);
+    result.figures = difference.figures;
+    result.rival = std::make_shared<gpu::GpuImage>(gpu::upload(bench.device, rivalPixels));
+    result.difference =
+        std::make_shared<gpu::GpuImage>(gpu::upload(bench.device, difference.image.view()));
+    bench.device.finish();
+    bench.timeline.takeEvents();
+    return result;
+}
+
+} // namespace txs::viewer

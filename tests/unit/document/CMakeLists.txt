@@ -1,0 +1,5 @@
+if(NOT TARGET texelscope_document)
+  return()
+endif()
+
+texelscope_tests(document texelscope_document)

@@ -1,0 +1,247 @@
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "core/error.hpp"
+#include "core/rasterize.hpp"
+#include "document/shapes.hpp"
+#include "document/tools.hpp"
+
+namespace txs::document {
+namespace {
+
+class Drawing : public testing::Test {
+protected:
+    static Pointer pointer(Point at, bool shift = false) { return {at, 3, shift}; }
+
+    void click(Point at, bool shift = false) {
+        tools.press(pointer(at, shift));
+        tools.release(pointer(at, shift));
+    }
+    void drag(Point from, Point to, bool shift = false) {
+        tools.press(pointer(from, shift));
+        tools.move(pointer({(from.x + to.x) / 2, (from.y + to.y) / 2}, shift));
+        tools.release(pointer(to, shift));
+    }
+    void drawBox(Point from, Point to) {
+        tools.pick(Tool::Rectangle);
+        drag(from, to);
+    }
+    const Region& region(std::size_t index) { return *editor.document().items.at(index).region; }
+    const Ring& outline(std::size_t index) { return region(index).parts.at(0).rings.at(0); }
+    std::size_t count() { return editor.document().items.size(); }
+    std::uint64_t pixels(std::size_t index) {
+        Region copy = region(index);
+        copy.rule = FillRule::Center;
+        return rasterize(copy, {0, 0, 1000, 1000}).count();
+    }
+
+    Editor editor;
+    Tools tools{editor};
+};
+
+TEST_F(Drawing, APolygonClosesThreeWaysAndIsOneStep) {
+    tools.pick(Tool::Polygon);
+    for (const double y : {0.0, 100.0, 200.0}) {
+        for (const Point at : {Point{10.2, y + 9.8}, {50, y + 10}, {30, y + 40}}) {
+            click(at);
+        }
+        y == 0 ? tools.finish() : click(y == 100 ? Point{11, 111} : Point{30, 240});
+    }
+    ASSERT_EQ(count(), 3U);
+    EXPECT_EQ(outline(0), (Ring{{10, 10}, {50, 10}, {30, 40}}));
+    EXPECT_EQ(outline(1).size(), 3U);
+    EXPECT_EQ(outline(2).size(), 3U);
+    EXPECT_EQ(region(2).name, "3");
+    editor.undo();
+    EXPECT_EQ(count(), 2U);
+}
+
+TEST_F(Drawing, ADraftCanBeTakenBackOrCancelled) {
+    tools.pick(Tool::Polygon);
+    click({0, 0});
+    click({20, 0});
+    tools.finish();
+    EXPECT_TRUE(tools.retract());
+    EXPECT_EQ(tools.draft(), (Ring{{0, 0}}));
+    EXPECT_TRUE(tools.cancel());
+    EXPECT_FALSE(tools.cancel());
+    EXPECT_EQ(count(), 0U);
+    EXPECT_FALSE(editor.canUndo());
+}
+
+TEST_F(Drawing, ThePolygonToolDragsAVertexOrStartsOnIt) {
+    drawBox({10, 10}, {50, 50});
+    tools.pick(Tool::Polygon);
+    drag({51, 49}, {70, 80});
+    EXPECT_EQ(outline(0)[2], (Point{70, 80}));
+    EXPECT_TRUE(tools.draft().empty());
+    click({69, 81});
+    EXPECT_EQ(tools.draft(), (Ring{{70, 80}}));
+    editor.undo();
+    EXPECT_EQ(outline(0)[2], (Point{50, 50}));
+}
+
+TEST_F(Drawing, EscapeInMidDragPutsTheRegionBack) {
+    drawBox({10, 10}, {50, 50});
+    const Document before = editor.document();
+    tools.pick(Tool::Select);
+    tools.press(pointer({30, 30}));
+    tools.move(pointer({60.4, 35}));
+    EXPECT_EQ(outline(0)[0], (Point{40, 15}));
+    tools.cancel();
+    EXPECT_EQ(editor.document(), before);
+}
+
+TEST_F(Drawing, AnEditLeavesTheOtherRegionsPointersAlone) {
+    drawBox({10, 10}, {50, 50});
+    drawBox({110, 10}, {150, 50});
+    const Document before = editor.document();
+    tools.pick(Tool::Select);
+    drag({110, 10}, {100, 0});
+    EXPECT_EQ(editor.document().items[0].region, before.items[0].region);
+    EXPECT_NE(editor.document().items[1], before.items[1]);
+}
+
+TEST_F(Drawing, VerticesAreInsertedNudgedAndDeleted) {
+    drawBox({10, 10}, {50, 50});
+    tools.pick(Tool::Select);
+    drag({30, 10}, {30, 2});
+    editor.nudge({1, 0});
+    EXPECT_EQ(outline(0), (Ring{{10, 10}, {31, 2}, {50, 10}, {50, 50}, {10, 50}}));
+    editor.deleteSelected();
+    editor.deleteSelected();
+    EXPECT_EQ(outline(0), (Ring{{10, 10}, {50, 50}, {10, 50}}));
+    editor.deleteSelected();
+    EXPECT_EQ(count(), 0U);
+    EXPECT_TRUE(editor.selection().empty());
+}
+
+TEST_F(Drawing, HolesAndPartsChangeTheArea) {
+    drawBox({10, 10}, {50, 50});
+    tools.role = ShapeRole::Hole;
+    drag({20, 20}, {30, 30});
+    tools.role = ShapeRole::Part;
+    drag({100, 100}, {105, 110});
+    ASSERT_EQ(count(), 1U);
+    EXPECT_EQ(pixels(0), 1600U - 100 + 50);
+    tools.role = ShapeRole::Hole;
+    EXPECT_THROW(drag({300, 300}, {320, 320}), Error);
+    EXPECT_EQ(pixels(0), 1550U);
+    EXPECT_FALSE(tools.dragging());
+}
+
+TEST_F(Drawing, ABitmapTakesAHoleMovesAndScales) {
+    Region box = Region::polygon(rectangleRing({10, 10}, {50, 50}), FillRule::Center);
+    box.parts = {{.bitmap = std::make_shared<SpanMask>(rasterize(box, {0, 0, 99, 99}))}};
+    EXPECT_TRUE(cutHole(box, rectangleRing({20, 20}, {30, 30})));
+    translate(box, {5, 0});
+    rescale(box, {100, 100}, {200, 300});
+    EXPECT_EQ(box.parts[0].bitmap->count(), 1500U * 6);
+    EXPECT_EQ(pixelBounds(box), (Rect{30, 30, 80, 120}));
+}
+
+TEST_F(Drawing, EllipseAndFreehandCoverWhatWasDrawn) {
+    tools.pick(Tool::Ellipse);
+    drag({100, 100}, {300, 200});
+    EXPECT_NEAR(pixels(0), std::numbers::pi * 100 * 50, 30);
+    drag({400, 400}, {420, 500}, true);
+    EXPECT_NEAR(pixels(1), std::numbers::pi * 50 * 50, 30);
+    tools.pick(Tool::Freehand);
+    tools.press(pointer({600, 600}));
+    tools.move(pointer({640, 600}));
+    tools.release(pointer({600, 640}));
+    EXPECT_EQ(outline(2), (Ring{{600, 600}, {640, 600}, {600, 640}}));
+}
+
+TEST_F(Drawing, TheRulesDisagreeOnASquaresLastRowAndColumn) {
+    drawBox({10, 10}, {20, 20});
+    const SpanMask pixels = ruleDisagreement(region(0), {64, 64});
+    EXPECT_EQ(pixels.count(), 121U - 100);
+    EXPECT_EQ(pixels.spans.front(), (Span{10, 20, 21}));
+    EXPECT_EQ(pixels.spans.back(), (Span{20, 10, 21}));
+}
+
+TEST_F(Drawing, SnapsToAVertexBeforeAPixel) {
+    editor.add(Region::polygon({{10.25, 10.5}, {50, 10}, {30, 40}}));
+    const auto& items = editor.document().items;
+    EXPECT_EQ(snap(items, {11, 11}, 3, {}), (Point{10.25, 10.5}));
+    EXPECT_EQ(snap(items, {11.2, 11}, 3, {}, items[0].id), (Point{11, 11}));
+    EXPECT_EQ(snap(items, {11.254, 11}, 3, {false, false}), (Point{11.25, 11}));
+    EXPECT_NO_THROW(checkVertex(snap(items, {1e9, -1e9}, 3, {})));
+}
+
+TEST_F(Drawing, SelectsTheInnerRegionAndByBox) {
+    drawBox({40, 40}, {60, 60});
+    drawBox({0, 0}, {100, 100});
+    drawBox({200, 0}, {300, 100});
+    tools.pick(Tool::Select);
+    click({50, 50});
+    EXPECT_EQ(editor.selected()->region->name, "1");
+    drag({190, 120}, {220, 80}, true);
+    EXPECT_EQ(editor.selection().size(), 2U);
+    editor.duplicateSelected({5, 5});
+    EXPECT_EQ(region(4).name, "5");
+    EXPECT_EQ(outline(4)[0], (Point{205, 5}));
+    EXPECT_FALSE(tools.press(pointer({500, 500})));
+}
+
+TEST_F(Drawing, UndoingRandomEditsGivesTheFirstDocumentBack) {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+        std::mt19937 random(seed);
+        const auto anywhere = [&] { return Point{random() % 1200 / 10.0, random() % 1200 / 10.0}; };
+        editor.reset({}, {Region::polygon({{5, 5}, {90, 20}, {40, 100}}, FillRule::Center, "a")});
+        // Deep copies, so that an edit which wrote through a shared pointer would show.
+        using State = std::pair<Recipe, std::vector<Region>>;
+        const auto state = [&] {
+            return State{editor.document().recipe, editor.document().regions()};
+        };
+        std::vector<State> steps{state()};
+        for (int i = 0; i < 120; ++i) {
+            const std::function<void()> edits[] = {
+                [&] { tools.pick(static_cast<Tool>(random() % 5)); },
+                [&] { tools.role = static_cast<ShapeRole>(random() % 3); },
+                [&] { click(anywhere()); },
+                [&] { click(anywhere()); },
+                [&] { drag(anywhere(), anywhere(), random() % 4 == 0); },
+                [&] { drag(anywhere(), anywhere()); },
+                [&] { tools.finish(); },
+                [&] { editor.selectNext(1); },
+                [&] {
+                    editor.nudge({1, -2});
+                },
+                [&] { editor.deleteSelected(); },
+                [&] {
+                    editor.duplicateSelected({3, 3});
+                },
+                [&] {
+                    editor.setRecipe({.chain = {{"gamma", {{"value", anywhere().x}}}}});
+                }};
+            try {
+                edits[random() % std::size(edits)]();
+            } catch (const Error&) {
+                tools.cancel();
+            }
+            editor.commit();
+            if (state() != steps.back()) {
+                steps.push_back(state());
+            }
+        }
+        tools.cancel();
+        ASSERT_GT(steps.size(), 10U);
+        for (std::size_t step = steps.size() - 1; step > 0; --step) {
+            editor.undo();
+            ASSERT_TRUE(state() == steps[step - 1]) << "seed " << seed << ", step " << step;
+        }
+        EXPECT_FALSE(editor.canUndo());
+        while (editor.canRedo()) {
+            editor.redo();
+        }
+        ASSERT_TRUE(state() == steps.back()) << "seed " << seed;
+    }
+}
+
+} // namespace
+} // namespace txs::document

@@ -1,0 +1,141 @@
+#include <cmath>
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "core/error.hpp"
+#include "document/difference.hpp"
+#include "document/profile.hpp"
+#include "document/projection.hpp"
+#include "document/series.hpp"
+#include "document/view.hpp"
+
+namespace txs::document {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+template <typename Sample> Image rowOf(SampleType type, int channels, std::vector<Sample> samples) {
+    Image image({static_cast<int>(samples.size()) / channels, 1, channels, type});
+    std::copy(samples.begin(), samples.end(), image.samples<Sample>().begin());
+    return image;
+}
+
+TEST(View, FitCentresAndZoomKeepsThePointUnderTheCursor) {
+    View view;
+    view.setBounds({300, 40, 1000, 600}, {400, 100});
+    EXPECT_EQ(view.toWindow({200, 50}), (Point{800, 340}));
+    EXPECT_EQ(view.visiblePixels(), (Rect{0, 0, 400, 100}));
+    const Point under = view.toImage({500, 300});
+    view.setZoom(40, {500, 300});
+    EXPECT_NEAR(view.toWindow(under).x, 500, 9);
+    EXPECT_NEAR(view.toWindow(under).y, 300, 9);
+    view.setBounds({300, 40, 900, 600}, {400, 100});
+    EXPECT_EQ(view.zoom(), 40);
+    const double before = view.toWindow({0, 0}).x;
+    view.pan({25, 0});
+    EXPECT_EQ(view.toWindow({0, 0}).x, before + 25);
+}
+
+TEST(Display, AutoContrastShowsTwelveBitDataAndIgnoresAHotPixel) {
+    const Interval range = histogramRange({100, 4095}, SampleType::U16, 256);
+    EXPECT_EQ(range, (Interval{100, 100 + 16 * 256}));
+    std::vector<std::uint64_t> counts(256);
+    std::fill_n(counts.begin(), 50, 1000);
+    counts[249] = 1;
+    EXPECT_EQ(autoWindow(counts, range, {100, 4095}), (Interval{100, 900}));
+    EXPECT_GT(autoWindow(counts, range, {100, 100}).width(), 0);
+    EXPECT_GT(histogramRange({0, INFINITY}, SampleType::F32, 256).width(), 0);
+}
+
+TEST(Series, AOneFrameSpikeAmongAMillionStaysVisible) {
+    Series series;
+    for (int i = 0; i < 1'000'000; ++i) {
+        series.append(i == 777'777 ? 9.0F : i == 5 ? NAN : 1.0F);
+    }
+    const std::vector<Extent> columns = series.decimate({0, 1e6}, 1000);
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        ASSERT_EQ(columns[column].high, column == 777 ? 9 : 1);
+        ASSERT_EQ(columns[column].low, 1);
+    }
+}
+
+TEST(Series, AnyExtentIsThatOfAPlainLoop) {
+    std::mt19937 random(1);
+    Series series;
+    for (int i = 0; i < 9000; ++i) {
+        series.append(static_cast<float>(random() % 100000));
+    }
+    for (int i = 0; i < 300; ++i) {
+        const std::size_t first = random() % 9000;
+        const std::size_t last = first + 1 + random() % (9000 - first);
+        const auto [low, high] =
+            std::minmax_element(&series.values()[first], series.values().data() + last);
+        ASSERT_EQ(series.extent(first, last).low, *low);
+        ASSERT_EQ(series.extent(first, last).high, *high);
+    }
+    EXPECT_THAT(axisTicks({-3, 47}, 3), ElementsAre(0, 20, 40));
+    EXPECT_THAT(axisTicks({0, 2}, 10, 1), ElementsAre(0, 1, 2));
+}
+
+TEST(Difference, ComparesGreyWithEachColour) {
+    const Image color = rowOf<std::uint8_t>(SampleType::U8, 4, {10, 13, 6, 99});
+    const Image grey = rowOf<std::uint8_t>(SampleType::U8, 1, {10});
+    const Difference result = difference(grey.view(), color.view());
+    EXPECT_EQ(result.image.format().channels, 3);
+    EXPECT_EQ(sampleAt(result.image.view(), 0, 0, 1), 3);
+    EXPECT_EQ(result.figures.largest, 4);
+    EXPECT_EQ(result.figures.differingSamples, 2U);
+    EXPECT_DOUBLE_EQ(result.figures.psnr, 10 * std::log10(255.0 * 255 / (25.0 / 3)));
+    EXPECT_EQ(difference(grey.view(), grey.view()).figures.psnr, INFINITY);
+}
+
+TEST(Projection, LeavesOutNanAndRefusesAnotherSize) {
+    Projection mean(ProjectionKind::Mean);
+    Projection maximum(ProjectionKind::Maximum);
+    for (const auto& samples : {std::vector<float>{-1, NAN, NAN}, {-4, 7, NAN}}) {
+        mean.add(rowOf(SampleType::F32, 1, samples).view());
+        maximum.add(rowOf(SampleType::F32, 1, samples).view());
+    }
+    const auto values = [](const Image& image) {
+        return std::vector(image.samples<float>().begin(), image.samples<float>().end());
+    };
+    EXPECT_THAT(values(mean.result()), ElementsAre(-2.5, 7, testing::IsNan()));
+    EXPECT_THAT(values(maximum.result()), ElementsAre(-1, 7, testing::IsNan()));
+    EXPECT_THROW(mean.add(rowOf<float>(SampleType::F32, 1, {1}).view()), Error);
+}
+
+TEST(Profile, SeparatesTheFirstRunAndAddsUpTiles) {
+    std::vector<std::vector<StageEvent>> runs{
+        {{.name = "filter", .seconds = 9}, {.name = "compile filter", .seconds = 5}}};
+    for (int i = 1; i <= 20; ++i) {
+        runs.push_back({{.name = "filter", .seconds = i / 2.0, .bytes = 50},
+                        {.name = "filter", .seconds = i / 2.0, .bytes = 50}});
+    }
+    const std::vector<StageSummary> stages = summarize(runs);
+    ASSERT_EQ(stages.size(), 2U);
+    EXPECT_EQ(stages[0].name, "compile");
+    EXPECT_EQ(stages[0].median, 0);
+    EXPECT_EQ(stages[1].first, 9);
+    EXPECT_EQ(stages[1].median, 10);
+    EXPECT_EQ(stages[1].p95, 19);
+    EXPECT_EQ(stages[1].bytesPerSecond(), 10);
+}
+
+TEST(Profile, TheVerdictFollowsTheMeasurements) {
+    const auto against = [](double cpuSeconds) {
+        return verdict({.gl = {{.name = "upload", .median = 0.012},
+                               {.name = "filter", .median = 0.001},
+                               {.name = "download", .median = 0.007}},
+                        .cpu = {{.name = "filter", .median = cpuSeconds}}});
+    };
+    EXPECT_THAT(against(0.005),
+                ElementsAre("\"upload\" dominates: 12.0 ms of a warm trip of 20.0 ms (60%).",
+                            HasSubstr("loses to the CPU"), HasSubstr("after 5 such passes")));
+    EXPECT_THAT(against(0.030)[1], HasSubstr("beats the CPU"));
+    EXPECT_THAT(against(0.0005)[2], HasSubstr("No number of resident passes"));
+}
+
+} // namespace
+} // namespace txs::document
