@@ -75,7 +75,8 @@ TEST_F(Images, AUsersShaderRunsAndItsErrorNamesTheLine) {
     EXPECT_EQ(column(ok("texelscope sum a.png -f shader:file=s.glsl,gain=3"), "mean"), Row{"30"});
     EXPECT_THAT(fails(2, "texelscope sum a.png -f shader:file=s.glsl,loss=3"), HasSubstr("loss"));
     folder.write("s.glsl", "vec4 shade(ivec2 p) {\n    return nothing;\n}\n");
-    EXPECT_THAT(fails(1, "texelscope sum a.png -f shader:file=s.glsl"), HasSubstr("s.glsl:2"));
+    EXPECT_THAT(fails(1, "texelscope sum a.png a.png -f shader:file=s.glsl"),
+                HasSubstr("s.glsl:2"));
 }
 
 TEST_F(Images, NoCommandWritesOverAnInput) {
@@ -96,6 +97,8 @@ TEST_F(Images, NoCommandWritesOverAnInput) {
           "regions z.json -o z.json", "view in/a.png --screenshot in/a.png"}) {
         EXPECT_THAT(fails(1, "texelscope " + words), HasSubstr("write over")) << words;
     }
+    fails(1, "texelscope filter in/a.png -f invert -o new/../in/");
+    fails(1, "texelscope mask --regions . --size 8x8 -o in/a.png");
     EXPECT_EQ(ok(fingerprint), before);
 }
 

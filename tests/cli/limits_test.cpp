@@ -75,6 +75,18 @@ TEST_F(Limits, RunningOutOfMemoryFailsThatInputAlone) {
     EXPECT_EQ(column(outcome.out, "file"), Row{"a.png"});
 }
 
+TEST_F(Limits, RunningOutOfMemoryOnGlIsAnErrorAndNeverAFigure) {
+    saveSparse("big.npy", "(12000, 16000)", 12000L * 16000);
+    // llvmpipe's textures count against the cap, and each of its threads takes some of it.
+    const Outcome outcome =
+        run("device=$(texelscope devices | grep -m 1 llvmpipe | cut -d ' ' -f 1)\n"
+            "export LP_NUM_THREADS=2 MALLOC_ARENA_MAX=1; ulimit -v 900000\n"
+            "texelscope sum big.npy a.png -f gaussian --threads 1 --device $device");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("big.npy: "), HasSubstr("memory")));
+    EXPECT_EQ(column(outcome.out, "sum"), Row{"64"});
+}
+
 TEST_F(Limits, HugeFramesTakeTurnsWhateverTheThreads) {
     saveSparse("big.npy", "(4, 16000, 20000)", 4L * 16000 * 20000);
     EXPECT_EQ(column(ok("ulimit -v 1000000; texelscope sum big.npy --threads 4"), "count"),

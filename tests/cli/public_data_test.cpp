@@ -33,8 +33,13 @@ TEST_F(PublicData, EachKindOfAreaRoiMatchesImageJ) {
     const Row files = column(expected, "regions_file");
     ASSERT_GT(files.size(), 10U);
     for (std::size_t i = 0; i < files.size(); ++i) {
-        const std::string table =
-            ok("texelscope measure data/photos/camera.png --regions data/imagej/rois/" + files[i]);
+        const std::string command =
+            "texelscope measure data/photos/camera.png --regions data/imagej/rois/" + files[i];
+        if (column(expected, "kind")[i] == "no area") {
+            EXPECT_THAT(fails(0, command), testing::HasSubstr("1 shape with no area"));
+            continue;
+        }
+        const std::string table = ok(command);
         const double count = std::stod(column(expected, "count")[i]);
         if (files[i].starts_with("ellipse")) {
             EXPECT_NEAR(std::stod(column(table, "count").at(0)), count, std::max(2.0, count / 100));

@@ -131,6 +131,15 @@ TEST_F(Usage, CheckPassesOnThisDriver) {
     EXPECT_THAT(ok("texelscope check"), testing::ContainsRegex("^gl, .*all 1[0-9][0-9] cases"));
 }
 
+TEST_F(Usage, CheckNamesTheCaseThatABrokenDriverGetsWrong) {
+    // LP_NO_RAST makes llvmpipe draw nothing.
+    const Outcome outcome =
+        run("device=$(texelscope devices | grep -m 1 llvmpipe | cut -d ' ' -f 1)\n"
+            "LP_NO_RAST=1 texelscope check --device $device --only 'mask center'");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("mask center, "), HasSubstr("is 0, not 255")));
+}
+
 TEST_F(Usage, BenchTimesEveryCaseOnBothDevices) {
     const std::string table = ok("texelscope bench --size 128x96 --runs 1 --format csv");
     EXPECT_THAT(

@@ -1,39 +1,13 @@
 #include "cli/protect.hpp"
 
-#include <fstream>
-
-#include <fmt/core.h>
-
+#include "cli/region_paths.hpp"
 #include "core/error.hpp"
 #include "engine/outputs.hpp"
 
 namespace txs::cli {
-namespace {
-
-bool isResultTable(const std::string& path) {
-    std::string start(11, '\0');
-    std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
-    return start == "file,frame," || start.starts_with(R"({"file":)") || start[0] == '\0';
-}
-
-/// A folder of region files may also hold a measure table from an earlier run.
-void checkRegionPath(const engine::OverwriteGuard& guard, const std::string& path) {
-    guard.checkInput(path);
-    if (engine::fileStatus(path).kind != engine::FileKind::Folder) {
-        return;
-    }
-    engine::readFolder(path, [&](std::string_view name, engine::FileKind) {
-        const std::string file = fmt::format("{}/{}", path, name);
-        if (!(name.ends_with(".csv") || name.ends_with(".jsonl")) || !isResultTable(file)) {
-            guard.checkInput(file);
-        }
-    });
-}
-
-} // namespace
 
 void protectInputs(const Arguments& arguments, const engine::Job& job,
-                   const std::string& alsoRead) {
+                   const std::string& regionsOperand) {
     engine::OverwriteGuard guard;
     guard.addOutputs(job);
     for (const std::string_view option : {"--output", "--trace", "--screenshot"}) {
@@ -62,8 +36,9 @@ void protectInputs(const Arguments& arguments, const engine::Job& job,
     for (const FilterStep& step : job.recipe.chain) {
         guard.checkInput(step.file);
     }
-    checkRegionPath(guard, arguments.text("--regions"));
-    checkRegionPath(guard, alsoRead);
+    for (const std::string& regions : {arguments.text("--regions"), regionsOperand}) {
+        visitRegionFiles(regions, [&](const std::string& path) { guard.checkInput(path); });
+    }
 }
 
 } // namespace txs::cli

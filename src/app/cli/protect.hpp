@@ -8,8 +8,8 @@
 namespace txs::cli {
 
 /// Throws FileError if a file that the options or the job would write is one that they read.
-/// The operands count as read, and so does `alsoRead`.
+/// The operands count as read. `regionsOperand` is one that may be a folder of region files.
 void protectInputs(const Arguments& arguments, const engine::Job& job = {},
-                   const std::string& alsoRead = {});
+                   const std::string& regionsOperand = {});
 
 } // namespace txs::cli

@@ -1,13 +1,14 @@
 #include "cli/resume_record.hpp"
 
 #include <array>
+#include <fstream>
 
 #include <fmt/core.h>
 #include <libdeflate.h>
 
+#include "cli/region_paths.hpp"
 #include "engine/posix_files.hpp"
 #include "filters/catalogue.hpp"
-#include "io/file.hpp"
 
 namespace txs::cli {
 namespace {
@@ -38,21 +39,24 @@ std::string describeOptions(const engine::Job& job, const Arguments& arguments) 
                       : text;
 }
 
-/// A file by its content. A folder by the names, sizes and times of its region files.
-std::uint64_t checksumOfRegions(const std::string& path, const std::string& table) {
-    const engine::FileKind kind = engine::fileStatus(path).kind;
-    if (kind != engine::FileKind::Folder) {
-        return kind == engine::FileKind::File ? checksum(0, io::readFile(path)) : 0;
-    }
-    const engine::FileIdentity ownTable = engine::fileStatus(table).identity;
+std::uint64_t checksumOfFile(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    std::string block(1 << 16, '\0');
     std::uint64_t total = 0;
-    engine::readFolder(path, [&](std::string_view name, engine::FileKind) {
-        const engine::FileStatus status = engine::fileStatus(fmt::format("{}/{}", path, name));
-        if (status.kind == engine::FileKind::File && status.identity != ownTable &&
-            !name.ends_with(".resume")) {
-            total += checksum(
-                0, fmt::format("{} {} {}", name, status.bytes, status.modifiedNanoseconds));
-        }
+    while (file.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
+        total = checksum(total, {block.data(), static_cast<std::size_t>(file.gcount())});
+    }
+    return total;
+}
+
+/// A file by its content. A folder by the names, sizes and times of its region files.
+std::uint64_t checksumOfRegions(const std::string& path) {
+    std::uint64_t total = 0;
+    visitRegionFiles(path, [&](const std::string& file) {
+        const engine::FileStatus status = engine::fileStatus(file);
+        total += file == path ? checksumOfFile(file)
+                              : checksum(0, fmt::format("{} {} {}", file.substr(path.size()),
+                                                        status.bytes, status.modifiedNanoseconds));
     });
     return total;
 }
@@ -68,7 +72,7 @@ std::uint64_t checksum(std::uint64_t before, std::string_view text) {
 RunIdentity RunIdentity::of(const engine::Job& job, const Arguments& arguments,
                             const std::string& regionsPath) {
     RunIdentity identity{.options = checksum(0, describeOptions(job, arguments)),
-                         .regions = checksumOfRegions(regionsPath, arguments.text("--output"))};
+                         .regions = checksumOfRegions(regionsPath)};
     for (std::size_t input = 0; input < job.inputs->size(); ++input) {
         const std::string path = job.inputs->path(input);
         identity.inputs = checksum(identity.inputs, {path.c_str(), path.size() + 1});

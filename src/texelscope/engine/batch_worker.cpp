@@ -52,6 +52,8 @@ bool BatchWorker::process(Piece& piece) {
         }
     } catch (const Stopped&) {
         return false;
+    } catch (const BrokenShader& broken) {
+        throw Error(broken.message);
     }
     if (!piece.stack) {
         tune(schedule_.fileGrain(), at - piece.first, nowSeconds() - start);
@@ -98,13 +100,16 @@ std::size_t BatchWorker::processFrames(Piece& piece, std::size_t first) {
         return rest;
     }
     const io::ImageInfo& info = stack.file->info();
-    const std::size_t run = info.uniform ? std::min(rest, meterCapacity(info.format)) : 0;
-    if (run > 0 && first >= singlyUntil_) {
+    const std::size_t most = first < singlyUntil_ ? 1 : rest;
+    if (const std::size_t run = info.uniform ? std::min(most, meterCapacity(info.format)) : 0) {
         try {
             measureRun(piece, first, run);
             return run;
         } catch (const std::exception&) {
-            singlyUntil_ = first + run;
+            singlyUntil_ = std::max(singlyUntil_, first + run);
+        }
+        if (run > 1) {
+            return 0;
         }
     }
     try {
@@ -229,10 +234,8 @@ void BatchWorker::processFrame(Piece& piece, Position at, const std::string& pat
     if (job_.regions) {
         result.regions = job_.regions->regionsFor({path, frame_.format().size()});
     }
-    const auto threads = static_cast<std::size_t>(context_.backend.pool().threads());
-    const bool crowded =
-        bytes < largeFrameBytes / 4 || (!oversized_ && 2 * schedule_.unfinished() > threads);
-    FrameOutput output = compute(result.regions, crowded);
+    FrameOutput output =
+        context_.backend.gl() ? computeOnGl(result.regions) : computeOnCpu(result.regions);
 
     if (job_.images && piece.stack) {
         piece.images.push_back(Image::copyOf(output.pixels));
@@ -257,11 +260,10 @@ void BatchWorker::decode(io::ImageFile& file, std::size_t frame) {
     file.read(frame, frame_);
 }
 
-FrameOutput BatchWorker::compute(const std::shared_ptr<const io::RegionSet>& regions,
-                                 bool crowded) {
-    if (GlThread* gl = context_.backend.gl()) {
-        FrameOutput output;
-        gl->call([&](gpu::Device&) {
+FrameOutput BatchWorker::computeOnGl(const std::shared_ptr<const io::RegionSet>& regions) {
+    FrameOutput output;
+    try {
+        context_.backend.gl()->call([&](gpu::Device&) {
             output = context_.glRunner->run(frame_.view(), regions);
             if (job_.images) {
                 downloaded_.reset(output.pixels.format);
@@ -269,8 +271,21 @@ FrameOutput BatchWorker::compute(const std::shared_ptr<const io::RegionSet>& reg
                 output.pixels = downloaded_.view();
             }
         });
-        return output;
+    } catch (const Error& error) {
+        for (const FilterStep& step : job_.recipe.chain) {
+            if (!step.file.empty() && std::string_view(error.what()).starts_with(step.file + ":")) {
+                throw BrokenShader{error.what()};
+            }
+        }
+        throw;
     }
+    return output;
+}
+
+FrameOutput BatchWorker::computeOnCpu(const std::shared_ptr<const io::RegionSet>& regions) {
+    const auto threads = static_cast<std::size_t>(context_.backend.pool().threads());
+    const bool crowded = frame_.format().bytes() < largeFrameBytes / 4 ||
+                         (!oversized_ && 2 * schedule_.unfinished() > threads);
     // While there are frames for every worker, each keeps to its own core.
     if (!cpuRunner_ || runnerHasAllThreads_ == crowded) {
         runnerHasAllThreads_ = !crowded;

@@ -32,7 +32,11 @@ public:
     bool process(Piece& piece);
 
 private:
+    // These end the piece, so they are not of the kind that fails one input.
     struct Stopped {};
+    struct BrokenShader {
+        std::string message;
+    };
 
     void processFile(Piece& piece, std::size_t input);
     /// Returns how many frames it dealt with.
@@ -49,7 +53,8 @@ private:
 
     void processFrame(Piece& piece, Position at, const std::string& path, io::ImageFile& file);
     void decode(io::ImageFile& file, std::size_t frame);
-    FrameOutput compute(const std::shared_ptr<const io::RegionSet>& regions, bool crowded);
+    FrameOutput computeOnGl(const std::shared_ptr<const io::RegionSet>& regions);
+    FrameOutput computeOnCpu(const std::shared_ptr<const io::RegionSet>& regions);
     void addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums);
     void dropLargeBuffers(Piece& piece);
 

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "engine/natural_order.hpp"
+#include "engine/path_list.hpp"
 #include "engine/posix_files.hpp"
 #include "io/file.hpp"
 #include "io/image/image_file.hpp"
@@ -18,45 +19,6 @@ std::string withSlash(std::string folder) {
         folder += '/';
     }
     return folder;
-}
-
-std::string_view trimmed(std::string_view text, std::string_view blanks) {
-    const std::size_t first = text.find_first_not_of(blanks);
-    return first == std::string_view::npos
-               ? std::string_view()
-               : text.substr(first, text.find_last_not_of(blanks) - first + 1);
-}
-
-/// Without the padding, empty cells and quotes that spreadsheets and "Copy as path" add.
-std::string bareCell(std::string_view line) {
-    line = trimmed(line, " \t,;");
-    if (line.size() < 2 || line.front() != '"' || line.back() != '"') {
-        return std::string(line);
-    }
-    std::string text;
-    for (std::size_t at = 1; at + 1 < line.size(); ++at) {
-        text += line[at];
-        at += line[at] == '"' && line[at + 1] == '"' ? 1U : 0U;
-    }
-    return text;
-}
-
-bool exists(const std::string& path) {
-    return fileStatus(path).kind != FileKind::Missing;
-}
-
-/// The path that a line of a list means. A file of exactly that name wins over any tidying.
-std::string listedPath(std::string_view line) {
-    std::string path = bareCell(line);
-    if (!path.empty() && path != line && exists(std::string(line))) {
-        return std::string(line);
-    }
-    if (path.find('\\') != std::string::npos && !exists(path)) {
-        std::string slashed = path;
-        std::replace(slashed.begin(), slashed.end(), '\\', '/');
-        return exists(slashed) ? slashed : path;
-    }
-    return path;
 }
 
 } // namespace
@@ -148,15 +110,10 @@ void InputList::addListed(const std::string& listPath) {
     if (text.find('\0') != std::string::npos) {
         throw FileError(listPath, "not a list of paths; give a text file with one path a line");
     }
-    const char lineEnd = text.find('\n') == std::string::npos ? '\r' : '\n';
-    for (std::size_t at = 0; at < text.size();) {
-        const std::size_t end = std::min(text.find(lineEnd, at), text.size());
-        const std::string path =
-            listedPath(trimmed(std::string_view(text).substr(at, end - at), "\r"));
-        if (!path.empty()) {
-            add(path);
-        }
-        at = end + 1;
+    const std::size_t before = size();
+    readPathList(text, [this](const std::string& path) { add(path); });
+    if (size() == before) {
+        addFile(listPath, listPath + ": the list holds no path; check what wrote it");
     }
 }
 

@@ -14,7 +14,8 @@ public:
     /// Adds a file, or the images in and under a folder in natural order. Nothing is thrown:
     /// a folder that is unreadable or has no image becomes an entry with a `problem`.
     void add(const std::string& path);
-    /// Adds the paths in a text file, one a line. "-" is standard input. Throws FileError.
+    /// Adds the paths in a text file, one a line. "-" is standard input. An empty list becomes an
+    /// entry with a `problem`. Throws FileError.
     void addListed(const std::string& listPath);
     /// Keeps the entries whose position is `index` modulo `count`.
     void keepShard(std::size_t index, std::size_t count);

@@ -74,6 +74,10 @@ void makeFoldersFor(const std::string& file) {
     if (fileStatus(folder).kind == FileKind::Folder) {
         return;
     }
+    // Making the way to ".." would open a path to old files that no check could see before.
+    if (folder.ends_with("/..")) {
+        throw FileError(folder, "no such folder; give the output without \"..\"");
+    }
     makeFoldersFor(folder);
     if (::mkdir(folder.c_str(), 0777) != 0) {
         const std::string cause = lastSystemError();

@@ -123,7 +123,20 @@ TEST_F(Inputs, ListsReadTheSameHoweverTheyWereSaved) {
         list.addListed(folder.write("list.txt", text));
         EXPECT_EQ(relativePaths(), (Names{"a b.png", "c,d.png"})) << text;
     }
+    list.addListed(folder.write("empty.txt", "\n"));
+    EXPECT_THAT(std::string(list.problem(2)), testing::HasSubstr("no path"));
     EXPECT_THROW(list.addListed(folder / "missing.txt"), FileError);
+}
+
+TEST_F(Inputs, AListMayBeATableUnderATitle) {
+    for (const char* text :
+         {"Plate 3\n\nPath\na b.png\nc,d.png\n", "# plate 3\na b.png\nc,d.png\n",
+          "Plate 3;\ndose;FILE\n0,5;a b.png\n;\n1,5;c,d.png\n",
+          "file\tdose\na b.png\t1\nc,d.png\t2\n", "dose,filename\n1,a b.png\n2,\"c,d.png\"\n"}) {
+        list = {};
+        list.addListed(folder.write("list.csv", text));
+        EXPECT_EQ(relativePaths(), (Names{"a b.png", "c,d.png"})) << text;
+    }
 }
 
 TEST_F(Inputs, AListedNameThatExistsIsNotTidied) {

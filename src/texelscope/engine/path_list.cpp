@@ -1,0 +1,112 @@
+#include "engine/path_list.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/posix_files.hpp"
+#include "io/image/image_file.hpp"
+#include "io/regions/delimited.hpp"
+#include "io/regions/strings.hpp"
+
+namespace txs::engine {
+namespace {
+
+namespace text_io = io::region_io;
+
+bool exists(const std::string& path) {
+    return fileStatus(path).kind != FileKind::Missing;
+}
+
+/// Without the padding, empty cells and quotes that spreadsheets and "Copy as path" add.
+std::string bareCell(std::string_view line) {
+    line = text_io::trimmed(line.substr(0, line.find_last_not_of(" \t,;") + 1));
+    line = line.substr(std::min(line.find_first_not_of(",;"), line.size()));
+    if (line.size() < 2 || line.front() != '"' || line.back() != '"') {
+        return std::string(line);
+    }
+    text_io::RowReader quoted(line, ',');
+    return quoted.next() ? std::string(quoted.cell(0)) : std::string();
+}
+
+/// With forward slashes, if only that form exists.
+std::string nativePath(const std::string& path) {
+    if (path.find('\\') == std::string::npos || exists(path)) {
+        return path;
+    }
+    std::string slashed = path;
+    std::replace(slashed.begin(), slashed.end(), '\\', '/');
+    return exists(slashed) ? slashed : path;
+}
+
+/// Empty for a blank line or a comment. A file of exactly the line's name wins over any tidying.
+std::string pathOnLine(std::string_view line) {
+    const std::string path = bareCell(line);
+    const bool comment = path.starts_with('#') && !io::hasImageExtension(path) && !exists(path);
+    if (path.empty() || comment) {
+        return {};
+    }
+    return path != line && exists(std::string(line)) ? std::string(line) : nativePath(path);
+}
+
+struct PathColumn {
+    /// Zero where the lines hold paths alone.
+    char delimiter = '\0';
+    std::size_t index = 0;
+    /// The text below the header.
+    std::string_view rows{};
+};
+
+std::optional<std::size_t> pathHeading(std::string_view line, char delimiter) {
+    text_io::RowReader header(line, delimiter);
+    const std::size_t columns = header.next() ? header.cells().size() : 0;
+    for (std::size_t index = 0; index < columns; ++index) {
+        if (text_io::isAnyOf(header.cell(index), {"file", "files", "path", "paths", "filename",
+                                                  "file_name", "file name", "filepath", "file_path",
+                                                  "file path", "image", "images", "image_path"})) {
+            return index;
+        }
+    }
+    return std::nullopt;
+}
+
+/// A header comes before any path, and after at most a few lines of title.
+std::optional<PathColumn> findPathColumn(std::string_view text) {
+    for (int lines = 0; lines < 20 && !text.empty(); ++lines) {
+        const std::string_view line = text_io::takeLine(text);
+        const std::string path = pathOnLine(line);
+        if (io::hasImageExtension(path) || exists(path)) {
+            break;
+        }
+        for (const char delimiter : {'\t', ';', ','}) {
+            const bool splits = line.find(delimiter) != std::string_view::npos;
+            if (const auto index = pathHeading(line, delimiter); index && splits) {
+                return PathColumn{delimiter, *index, text};
+            }
+        }
+        if (pathHeading(line, ',')) {
+            return PathColumn{'\0', 0, text};
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+void readPathList(std::string_view text, const std::function<void(const std::string&)>& visit) {
+    const PathColumn column = findPathColumn(text).value_or(PathColumn{'\0', 0, text});
+    if (column.delimiter != '\0') {
+        for (text_io::RowReader rows(column.rows, column.delimiter); rows.next();) {
+            if (!rows.cell(column.index).empty()) {
+                visit(nativePath(std::string(rows.cell(column.index))));
+            }
+        }
+        return;
+    }
+    for (std::string_view rest = column.rows; !rest.empty();) {
+        if (const std::string path = pathOnLine(text_io::takeLine(rest)); !path.empty()) {
+            visit(path);
+        }
+    }
+}
+
+} // namespace txs::engine
