@@ -1,6 +1,6 @@
 // The Netpbm family: PBM, PGM and PPM as text or bytes, PAM, and PFM.
+#include <algorithm>
 #include <array>
-#include <cstring>
 #include <vector>
 
 #include <fmt/core.h>
