@@ -3,6 +3,7 @@ project(texelscope VERSION 0.1.0 DESCRIPTION "An OpenGL image workbench" LANGUAG
 
 option(TEXELSCOPE_BUILD_COMMAND "Build the texelscope command" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELSCOPE_BUILD_VIEWER "Build the viewer into it, which needs X11" ${PROJECT_IS_TOP_LEVEL})
+option(TEXELSCOPE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELSCOPE_BUILD_TESTS "Build the tests, which need OpenCV" OFF)
 option(TEXELSCOPE_FUZZ "Build the fuzz targets, with Clang, ASan and UBSan" OFF)
 option(TEXELSCOPE_WERROR "Treat the compiler's warnings as errors" OFF)
@@ -45,6 +46,10 @@ if(TEXELSCOPE_BUILD_COMMAND)
     add_subdirectory(src/app/viewer)
   endif()
   add_subdirectory(src/app/cli)
+endif()
+
+if(TEXELSCOPE_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(TEXELSCOPE_BUILD_TESTS)

@@ -8,8 +8,9 @@ target_sources(texelscope_library PUBLIC FILE_SET HEADERS BASE_DIRS include FILE
   include/texelscope/types.hpp)
 target_compile_features(texelscope_library INTERFACE cxx_std_17)
 target_link_libraries(texelscope_library PRIVATE texelscope_cpu texelscope_filters texelscope_gpu)
-target_link_options(texelscope_library PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(texelscope_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(texelscope_library PROPERTIES
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   OUTPUT_NAME texelscope
   EXPORT_NAME texelscope
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

@@ -249,9 +249,8 @@ Pending<std::vector<Statistics>> Gpu::measure(Texture image, const GpuMask& mask
 }
 
 std::vector<StageTiming> Gpu::takeTimings() {
-    return translatingErrors([&] {
-        state_->enter();
-        state_->device->pollTimers();
+    return state_->call([&](gpu::Device& device) {
+        device.pollTimers();
         return toInstalled(state_->stages.takeEvents());
     });
 }

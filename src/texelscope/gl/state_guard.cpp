@@ -90,13 +90,18 @@ void StateGuard::guardSwitches() {
             [name, set = glIsEnabled(name) == GL_TRUE ? glEnable : glDisable] { set(name); });
         glDisable(name);
     }
+    const auto switchOff = [this](GLenum name, GLuint index) {
+        restorers_.emplace_back([=, set = glIsEnabledi(name, index) == GL_TRUE
+                                              ? glEnablei
+                                              : glDisablei] { set(name, index); });
+        glDisablei(name, index);
+    };
+    // Passes use the first viewport only, but Mesa keeps its scissor box while any other is on.
+    for (GLuint index = 0; index < unsignedState(GL_MAX_VIEWPORTS); ++index) {
+        switchOff(GL_SCISSOR_TEST, index);
+    }
     for (GLuint index = 0; index < slotsUsed; ++index) {
-        for (const GLenum name : std::array<GLenum, 2>{GL_BLEND, GL_SCISSOR_TEST}) {
-            restorers_.emplace_back([=, set = glIsEnabledi(name, index) == GL_TRUE
-                                                  ? glEnablei
-                                                  : glDisablei] { set(name, index); });
-            glDisablei(name, index);
-        }
+        switchOff(GL_BLEND, index);
         std::array<GLboolean, 4> mask{};
         glGetBooleani_v(GL_COLOR_WRITEMASK, index, mask.data());
         restorers_.emplace_back([=] { glColorMaski(index, mask[0], mask[1], mask[2], mask[3]); });

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Installs the build, moves it, and uses it as a stranger would: the command, and the examples
+# built through find_package.
+set -euo pipefail
+source=$1 build=$2 with_viewer=$3
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+set -x
+
+cmake --install "$build" --prefix "$work/first" >/dev/null
+prefix="$work/moved here"
+mv "$work/first" "$prefix"
+
+"$prefix/bin/texelscope" --version | grep '^texelscope [0-9]'
+test -s "$prefix/share/man/man1/texelscope.1"
+test -s "$prefix/share/bash-completion/completions/texelscope"
+if [[ $with_viewer == ON ]]; then
+    test -s "$prefix/share/applications/texelscope.desktop"
+    test -s "$prefix/share/icons/hicolor/scalable/apps/texelscope.svg"
+fi
+
+# The headers include only each other and the standard library, and nothing private is exported.
+test -z "$(grep -rh '^#include' "$prefix/include" | grep -vE '<(texelscope/[a-z]+\.hpp|[a-z_]+)>')"
+exported=$(nm -DC --defined-only "$prefix"/lib*/libtexelscope.so)
+grep -q 'texelscope::Gpu::fill' <<<"$exported"
+test -z "$(grep -vE 'texelscope::| __odr_asan' <<<"$exported")"
+
+cmake -S "$source/examples" -B "$work/examples" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+cmake --build "$work/examples"
+"$work/examples/opencv_mat" | grep 'The same pixels'
+"$work/examples/sum_stream" | grep "sum to $((512 * 512 * 199 * 200 / 2))\\."
+
+if [[ $with_viewer == ON ]]; then
+    stages=$(xvfb-run -a "$work/examples/privacy_zones" 20)
+    grep "Zone 1 has $((300 * 200)) pixels, and its brightest blue is 0" <<<"$stages"
+    grep ' x fill$' <<<"$stages"
+    test -z "$(grep -E 'upload|download' <<<"$stages")"
+fi

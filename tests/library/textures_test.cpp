@@ -1,0 +1,133 @@
+#include <gmock/gmock.h>
+
+#include "caller.hpp"
+
+namespace library_test {
+namespace {
+
+using ts::Channels;
+
+const std::vector<TextureKind> kinds{
+    rgba8,
+    {"rgb8", GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE, CV_8UC3, CV_8UC3, Channels::Bgr},
+    {"unsized", GL_RGB, GL_RGB, GL_UNSIGNED_BYTE, CV_8UC3, CV_8UC3, Channels::Rgb},
+    {"srgb", GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE, CV_8UC4, CV_8UC4, Channels::Rgba},
+    {"r16", GL_R16, GL_RED, GL_UNSIGNED_SHORT, CV_16UC1, CV_16UC1, Channels::Grey},
+    {"rg8ui", GL_RG8UI, GL_RG_INTEGER, GL_UNSIGNED_BYTE, CV_8UC2, CV_8UC2, Channels::GreyAlpha},
+    {"r16i", GL_R16I, GL_RED_INTEGER, GL_SHORT, CV_16SC1, CV_32FC1, Channels::Grey},
+    {"r32ui", GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, CV_32SC1, CV_32FC1, Channels::Grey},
+    {"rgba16f", GL_RGBA16F, GL_RGBA, GL_FLOAT, CV_32FC4, CV_32FC4, Channels::Rgba},
+    {"rgba32f", GL_RGBA32F, GL_RGBA, GL_FLOAT, CV_32FC4, CV_32FC4, Channels::Bgra}};
+
+class EachTexture : public Caller, public testing::WithParamInterface<TextureKind> {};
+
+TEST_P(EachTexture, IsMeasuredAndFilledWhereItLies) {
+    const TextureKind& kind = GetParam();
+    // Whole numbers under 256, which every kind holds exactly, or all 16 bits where it has them.
+    cv::Mat sent = noise(kind.sentType == CV_16UC1 ? CV_16UC1 : CV_8UC(CV_MAT_CN(kind.sentType)));
+    sent.convertTo(sent, kind.sentType);
+    cv::Mat picture;
+    sent.convertTo(picture, kind.seenType);
+    const ts::GpuMask mask = gpu.rasterize(zones(), width, height);
+
+    for (const ts::RowOrder rows : {ts::RowOrder::TopFirst, ts::RowOrder::BottomFirst}) {
+        const bool immutable = rows == ts::RowOrder::TopFirst && kind.internalFormat != GL_RGB;
+        const ts::Texture texture{makeTexture(kind, inOrder(sent, rows), immutable), kind.channels,
+                                  rows};
+        const auto whole = gpu.measure(texture);
+        const auto inside = gpu.measure(texture, mask);
+        const auto sums = gpu.sum(texture);
+        gpu.fill(texture, mask, {200});
+        cv::Mat expected = picture.clone();
+        const int colours = picture.channels() < 3 ? 1 : 3;
+        for (int channel = 0; channel < colours; ++channel) {
+            cv::Mat plane;
+            cv::extractChannel(expected, plane, channel);
+            cv::insertChannel(plane.setTo(200, bothZones()), expected, channel);
+        }
+        EXPECT_EQ(largestDifference(inOrder(readTexture(kind, texture.name), rows), expected), 0);
+
+        // Collected late, they are still of the picture before the fill.
+        glDeleteTextures(1, &texture.name);
+        expectStatistics(whole.get(), picture, cv::Mat::ones(height, width, CV_8U));
+        expectStatistics(inside.get().at(0), picture, zoneMask(0));
+        expectStatistics(inside.get().at(1), picture, zoneMask(1));
+        EXPECT_EQ(sums.get().at(0).sum, cv::sum(picture)[0]);
+        EXPECT_TRUE(sums.ready());
+    }
+    for (const ts::StageTiming& stage : gpu.takeTimings()) {
+        EXPECT_THAT(stage.name, testing::MatchesRegex("(compile|mask|fill|reduce).*"));
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Library, EachTexture, testing::ValuesIn(kinds),
+                         [](const auto& test) { return test.param.name; });
+
+TEST_F(Caller, FiltersSeeTrueColoursAndKeepTheTexturesOrder) {
+    const cv::Mat picture = noise(CV_8UC4);
+    constexpr ts::RowOrder rows = ts::RowOrder::BottomFirst;
+    const ts::Texture texture{makeTexture(rgba8, inOrder(picture, rows), true), Channels::Bgra,
+                              rows};
+
+    const ts::OwnedTexture result = gpu.filter(texture, {"scale:r=0"});
+    EXPECT_EQ(result.texture().channels, Channels::Bgra);
+    EXPECT_EQ(largestDifference(inOrder(readTexture(rgba8, result.texture().name), rows),
+                                withoutRed(picture)),
+              0);
+
+    gpu.filterInside(texture, {"scale:r=0"}, gpu.rasterize(zones(), width, height));
+    cv::Mat expected = picture.clone();
+    withoutRed(picture).copyTo(expected, bothZones());
+    EXPECT_EQ(largestDifference(inOrder(readTexture(rgba8, texture.name), rows), expected), 0);
+
+    gpu.filter(texture, {"scale:r=0"}, texture);
+    EXPECT_EQ(
+        largestDifference(inOrder(readTexture(rgba8, texture.name), rows), withoutRed(picture)), 0);
+}
+
+TEST_F(Caller, AnEmptyChainGivesACopy) {
+    const ts::Texture texture{makeTexture(rgba8, noise(CV_8UC4), true)};
+    const ts::OwnedTexture copy = gpu.filter(texture, {});
+    glClearTexImage(texture.name, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    EXPECT_EQ(largestDifference(readTexture(rgba8, copy.texture().name), noise(CV_8UC4)), 0);
+}
+
+TEST_F(Caller, GetsTheMaskAsATexture) {
+    const TextureKind r8{"r8", GL_R8, GL_RED, GL_UNSIGNED_BYTE, CV_8U, CV_8U, Channels::Grey};
+    for (const ts::RowOrder rows : {ts::RowOrder::TopFirst, ts::RowOrder::BottomFirst}) {
+        const ts::OwnedTexture mask = gpu.maskTexture(gpu.rasterize(zones(), width, height), rows);
+        EXPECT_EQ(
+            largestDifference(inOrder(readTexture(r8, mask.texture().name), rows), bothZones()), 0);
+    }
+}
+
+TEST_F(Caller, IsToldWhatIsWrongWithATextureOrAMask) {
+    const ts::GpuMask mask = gpu.rasterize(zones(), width, height);
+    const ts::Texture texture{makeTexture(rgba8, noise(CV_8UC4), true)};
+    EXPECT_THROW(gpu.sum({12345}), ts::Error);
+    EXPECT_THROW(gpu.sum({makeTexture(kinds[4], noise(CV_16U), true), Channels::Rgb}), ts::Error);
+    EXPECT_THROW(gpu.fill(texture, gpu.rasterize(zones(), 9, 9), {0}), ts::Error);
+    EXPECT_THROW(gpu.filter(texture, {"gray"}, texture), ts::Error);
+    EXPECT_THROW(ts::Gpu::inCurrentContext(lookUp).fill(texture, mask, {0}), ts::Error);
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
+    EXPECT_EQ(largestDifference(readTexture(rgba8, texture.name), noise(CV_8UC4)), 0);
+}
+
+TEST(Headless, TwoContextsShareAThreadAndResultsOutliveTheirGpu) {
+    const cv::Mat picture = noise(CV_16UC3);
+    ts::Gpu first = ts::Gpu::headless();
+    const ts::OwnedTexture uploaded = first.upload(viewOf(picture, Channels::Bgr));
+    const ts::Pending<ts::Sums> orphan = [&] {
+        ts::Gpu second = ts::Gpu::headless();
+        return second.sum(second.upload(viewOf(picture, Channels::Bgr)).texture());
+    }();
+
+    cv::Mat rgb(height, width, CV_16UC3);
+    first.download(uploaded.texture(), viewOf(rgb, Channels::Rgb, ts::RowOrder::BottomFirst));
+    cv::cvtColor(rgb, rgb, cv::COLOR_RGB2BGR);
+    EXPECT_EQ(largestDifference(inOrder(rgb, ts::RowOrder::BottomFirst), picture), 0);
+    EXPECT_EQ(orphan.get().at(1).integerSum, cv::sum(picture)[1]);
+}
+
+} // namespace
+} // namespace library_test

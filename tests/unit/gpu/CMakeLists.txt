@@ -1,0 +1,1 @@
+texelscope_tests(gpu texelscope_gpu texelscope_filters)

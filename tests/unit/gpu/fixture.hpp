@@ -1,0 +1,30 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "core/region.hpp"
+#include "gpu/device.hpp"
+#include "gpu/transfer.hpp"
+#include "support/images.hpp"
+
+namespace txs::test {
+
+/// A device whose frames are tiled past 64 pixels.
+class Gpu : public testing::Test {
+protected:
+    Image downloaded(const gpu::GpuImage& image) {
+        Image pixels;
+        gpu::download(device, image, pixels);
+        return pixels;
+    }
+
+    gl::HeadlessContext context;
+    gpu::Device device{{.textureLimit = 64}};
+};
+
+inline Region rectangle(double left, double top, double right, double bottom) {
+    return Region::polygon({{left, top}, {right, top}, {right, bottom}, {left, bottom}},
+                           FillRule::Center);
+}
+
+} // namespace txs::test
