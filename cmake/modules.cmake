@@ -9,6 +9,10 @@ function(texelscope_strict target)
   # A fused multiply-add would make results depend on the processor.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow
                          -ffp-contract=off $<$<BOOL:${TEXELSCOPE_WERROR}>:-Werror>)
+  if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC takes each file of a batch for a header.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
 endfunction()
 
 # Makes this folder's files visible as "PREFIX/file.hpp", to the targets that link to it and to no
@@ -25,7 +29,7 @@ endfunction()
 function(texelscope_module name)
   cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(texelscope_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/cmake/empty.cpp)
+  add_library(texelscope_${name} STATIC ${sources})
   texelscope_expose(texelscope_${name} ${name})
   texelscope_strict(texelscope_${name})
   target_link_libraries(texelscope_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})

@@ -13,7 +13,7 @@ set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS TEXELSCOPE_VERSION="${PROJECT_VERSION}")
 
-if(TEXELSCOPE_BUILD_VIEWER AND EXISTS ${PROJECT_SOURCE_DIR}/src/app/viewer/viewer.cpp)
+if(TEXELSCOPE_BUILD_VIEWER)
   target_link_libraries(texelscope_command PRIVATE texelscope_viewer)
   set_source_files_properties(commands/view.cpp PROPERTIES
     COMPILE_DEFINITIONS TEXELSCOPE_BUILD_VIEWER)
