@@ -20,7 +20,8 @@ Rect cut(Rect& rest, Side side, int depth) {
     Rect strip = rest;
     strip.*length = std::clamp(depth, 0, std::max(rest.*length - 1, 0));
     rest.*length -= strip.*length;
-    (near ? rest : strip).*start += (near ? strip : rest).*length;
+    rest.*start += near ? strip.*length : 0;
+    strip.*start += near ? 0 : rest.*length;
     Rect line = strip;
     line.*start += near ? strip.*length - 1 : 0;
     line.*length = 1;
@@ -144,9 +145,9 @@ void Workspace::draw(Session& session, Canvas& canvas, Size window) {
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
                         {ui::px(8), (ui::px(36) - ImGui::GetFontSize()) / 2});
     beginPanel("menu", menu, ImGuiWindowFlags_MenuBar);
-    ImGui::PopStyleVar();
     drawMenuBar(session);
     ImGui::End();
+    ImGui::PopStyleVar();
     if (settings.panels) {
         drawLeft(session, left);
         drawRight(session, right);

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "document/difference.hpp"
+#include "document/plot.hpp"
 #include "document/profile.hpp"
 #include "document/projection.hpp"
 #include "document/series.hpp"
@@ -59,6 +60,12 @@ TEST(Series, AOneFrameSpikeAmongAMillionStaysVisible) {
         ASSERT_EQ(columns[column].high, column == 777 ? 9 : 1);
         ASSERT_EQ(columns[column].low, 1);
     }
+    const PlotLine line{&series, 0xff0000};
+    const PlotAxes axes{{0, 1e6}, {0, 10}, {1000, 100}};
+    const std::vector<std::uint32_t> pixels = paintPlot({&line, 1}, axes, 1, 0);
+    EXPECT_EQ(pixels[20 * 1000 + 777], 0xffff0000);
+    EXPECT_EQ(pixels[20 * 1000 + 775], 0xff000000);
+    EXPECT_EQ(frameNear({&line, 1}, axes, {775, 20}, 4), 777'777U);
 }
 
 TEST(Series, AnyExtentIsThatOfAPlainLoop) {

@@ -12,7 +12,7 @@ using ui::px;
 using ui::rgb;
 
 /// More than this many would hide the picture.
-constexpr std::size_t mostNames = 120;
+constexpr std::size_t mostNames = 40;
 constexpr std::size_t mostHandles = 1500;
 
 bool onCanvas(const document::View& view, ImVec2 at) {
@@ -95,7 +95,9 @@ void drawRegionNames(ImDrawList& list, const Session& session, document::RegionI
     std::vector<const document::Item*> named;
     for (const document::Item& item : session.document().items) {
         if (session.settings.names && named.size() <= mostNames && item.region->visible &&
-            item.bounds.width * view.zoom() >= px(36) && onCanvas(view, place(item))) {
+            onCanvas(view, place(item)) &&
+            item.bounds.width * view.zoom() >=
+                std::max(px(20), 0.7F * ui::measure(item.region->name, ui::Font::Small).x)) {
             named.push_back(&item);
         }
     }

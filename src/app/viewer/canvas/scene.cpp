@@ -64,8 +64,9 @@ std::optional<int> dividerOf(const Session& session) {
 Scene sceneOf(const Session& session, float scale) {
     Scene scene{session.view, picturesOf(session)};
     const Recipe& recipe = session.document().recipe;
-    // A tint would falsify the very pixels that a fill or a limited filter is there to show.
-    const bool previewing = recipe.limitToRegions || (recipe.fill && !recipe.fill->outside);
+    // A tint would falsify the very pixels that these are there to show.
+    const bool previewing = session.layout == Layout::Difference || recipe.limitToRegions ||
+                            (recipe.fill && !recipe.fill->outside);
     const bool fewSelected = session.editor.selection().size() <= mostLiveRegions;
     for (const document::Item& item : session.document().items) {
         if (!item.region->visible) {

@@ -1,5 +1,6 @@
 #include "viewer/panels/display_panel.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "viewer/canvas/annotations.hpp"
@@ -30,8 +31,11 @@ void drawBins(const Session& session, const HistogramResult& histogram) {
     };
     float tallest = 1e-6F;
     for (int channel = first; channel <= last; ++channel) {
-        tallest = std::max(
-            tallest, height(*std::max_element(countsOf(channel).begin(), countsOf(channel).end())));
+        // A flat background fills one bin, which would flatten all the others.
+        std::array<std::uint32_t, 2> top{};
+        std::partial_sort_copy(countsOf(channel).begin(), countsOf(channel).end(), top.begin(),
+                               top.end(), std::greater());
+        tallest = std::max(tallest, std::min(height(top[0]), 1.5F * height(std::max(top[1], 1U))));
     }
     const ImVec2 corner = ImGui::GetItemRectMin();
     const ImVec2 size = ImGui::GetItemRectSize();
@@ -42,7 +46,8 @@ void drawBins(const Session& session, const HistogramResult& histogram) {
         const float width = size.x / static_cast<float>(counts.size());
         for (std::size_t bin = 0; bin < counts.size(); ++bin) {
             const float left = corner.x + width * static_cast<float>(bin);
-            const float bar = std::ceil(height(counts[bin]) / tallest * (size.y - px(4)));
+            const float bar =
+                std::ceil(std::min(1.0F, height(counts[bin]) / tallest) * (size.y - px(4)));
             if (bar > 0) {
                 ImGui::GetWindowDrawList()->AddRectFilled({left, corner.y + size.y - bar},
                                                           {left + width, corner.y + size.y}, color);

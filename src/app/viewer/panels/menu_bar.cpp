@@ -79,7 +79,7 @@ void drawToolbar(Session& session) {
                                                           {"Fit", Icon::Fit},
                                                           {"Before and after", Icon::Split}});
     const float side = px(28);
-    const float top = (ImGui::GetWindowHeight() - side) / 2;
+    const float top = (ImGui::GetFrameHeight() - side) / 2;
     const float width = 11 * (side + px(2)) + 3 * px(14);
     float x = std::max(ImGui::GetCursorPosX(), std::round((ImGui::GetWindowWidth() - width) / 2));
     for (const auto& [label, icon] : buttons) {

@@ -34,27 +34,54 @@ double cellValue(const Session& session, document::RegionId id, int column, int 
     return of.count == 0 ? NAN : values.at(static_cast<std::size_t>(statistic));
 }
 
+/// Those of figures stand against the right edge, unless the sort's arrow does.
+void drawHeaders() {
+    ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+    for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
+        ImGui::TableSetColumnIndex(column);
+        const char* name = ImGui::TableGetColumnName(column);
+        const bool right = column >= PixelsColumn && (ImGui::TableGetColumnFlags(column) &
+                                                      ImGuiTableColumnFlags_IsSorted) == 0;
+        const ImVec2 corner =
+            ImGui::GetCursorScreenPos() + ImVec2(right ? ImGui::GetContentRegionAvail().x : 0, 0);
+        ImGui::TableHeader(fmt::format("##{}", column).c_str());
+        if (column != EyeColumn) {
+            ui::drawText(*ImGui::GetWindowDrawList(), corner, {right ? 1.0F : 0.0F, 0}, name,
+                         ui::color::dim);
+        }
+    }
+}
+
 } // namespace
 
-void RegionTable::setUpColumns(const ImageFormat& format) const {
+void RegionTable::setUpColumns(const ImageFormat& format, float width) {
     const int channels = std::min(format.channels, mostChannelColumns);
-    const float figure = px(statistic_ == 1 ? 76 : channels == 1 ? 60 : 38);
+    const auto digits = [](std::size_t count) {
+        return ui::measure(std::string(count, '0'), ui::Font::Mono).x + px(1);
+    };
+    const std::size_t areaDigits = std::to_string(format.size().area()).size();
+    const std::size_t levelDigits = format.type == SampleType::U8 ? 3 : 5;
+    const float pixels = digits(std::max<std::size_t>(areaDigits, 6));
+    const float figure = digits(statistic_ == 1 ? areaDigits + levelDigits
+                                : channels == 1 || format.type == SampleType::F32 ? 8
+                                                                                  : 5);
     const float padding = 2 * ImGui::GetStyle().CellPadding.x;
-    const float others =
-        px(14) + px(44) + px(50) + static_cast<float>(channels) * (figure + padding) + 4 * padding;
-    const float name = std::max(px(48), ImGui::GetContentRegionAvail().x - others);
+    const float spare =
+        width - px(16) - pixels - static_cast<float>(channels) * (figure + padding) - 4 * padding;
+    shortRules_ = spare < px(44) + px(72);
+    const float rule = px(shortRules_ ? 26 : 44);
     ImGui::TableSetupScrollFreeze(2, 1);
-    ImGui::TableSetupColumn("##shown", ImGuiTableColumnFlags_NoSort, px(14));
-    ImGui::TableSetupColumn("Name", 0, name);
-    ImGui::TableSetupColumn("Rule", 0, px(44));
-    ImGui::TableSetupColumn("Pixels", 0, px(50));
+    ImGui::TableSetupColumn("##shown", ImGuiTableColumnFlags_NoSort, px(16));
+    ImGui::TableSetupColumn("Name", 0, std::max(px(56), spare - rule));
+    ImGui::TableSetupColumn("Rule", 0, rule);
+    ImGui::TableSetupColumn("Pixels", 0, pixels);
     for (int channel = 0; channel < channels; ++channel) {
         ImGui::TableSetupColumn(channels == 1
                                     ? statisticNames.at(static_cast<std::size_t>(statistic_))
                                     : channelName(format, channel).c_str(),
                                 0, figure);
     }
-    ImGui::TableHeadersRow();
+    drawHeaders();
 }
 
 void RegionTable::sortRows(const Session& session) {
@@ -136,7 +163,11 @@ void RegionTable::drawRow(Session& session, std::size_t row, int channels) {
              ui::Font::Small);
     ui::tooltip(region.name);
     ImGui::TableNextColumn();
-    ui::text(toString(region.rule), ui::color::dim, ui::Font::Small);
+    ui::text(!shortRules_                      ? toString(region.rule)
+             : region.rule == FillRule::OpenCv ? "cv"
+                                               : "ctr",
+             ui::color::dim, ui::Font::Small);
+    ui::tooltip(toString(region.rule));
     for (int column = PixelsColumn; column < FirstChannelColumn + channels; ++column) {
         ImGui::TableNextColumn();
         ui::figure(
@@ -168,6 +199,9 @@ void RegionTable::draw(Session& session, float height) {
     const float rowHeight = ImGui::GetTextLineHeight() + 2 * px(3);
     height = std::min(height,
                       rowHeight * static_cast<float>(std::max<std::size_t>(count, 3) + 1) + px(12));
+    const float fullHeight = rowHeight * static_cast<float>(count + 1);
+    const float width = ImGui::GetContentRegionAvail().x -
+                        (fullHeight > height ? ImGui::GetStyle().ScrollbarSize : 0);
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(3), px(3)});
     if (ImGui::BeginTable("regions", FirstChannelColumn + channels,
                           ImGuiTableFlags_Sortable | ImGuiTableFlags_SortTristate |
@@ -176,7 +210,7 @@ void RegionTable::draw(Session& session, float height) {
                           {0, height})) {
         {
             const ui::WithFont small(ui::Font::Small);
-            setUpColumns(format);
+            setUpColumns(format, width);
         }
         sortRows(session);
         const document::Item* selected = session.editor.selected();

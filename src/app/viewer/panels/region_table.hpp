@@ -10,12 +10,13 @@ public:
     void draw(Session& session, float height);
 
 private:
-    void setUpColumns(const ImageFormat& format) const;
+    void setUpColumns(const ImageFormat& format, float width);
     void sortRows(const Session& session);
     void drawRow(Session& session, std::size_t row, int channels);
     void click(Session& session, std::size_t row);
 
     int statistic_ = 0;
+    bool shortRules_ = false;
     /// Positions in the document, as sorted.
     std::vector<std::size_t> order_;
     std::uint64_t sortedRevision_ = 0;

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
+#include "filters/catalogue.hpp"
 #include "io/regions/project_file.hpp"
 #include "viewer/session/sample.hpp"
 
@@ -12,6 +13,18 @@ bool hasExtension(const std::string& path, std::initializer_list<std::string_vie
     return !document::isFolder(path) &&
            std::find(extensions.begin(), extensions.end(), document::fileExtension(path)) !=
                extensions.end();
+}
+
+/// The panels need each step's definition. A value out of range is only a message on the canvas.
+Project withKnownFilters(Project project, const std::string& path) {
+    try {
+        for (const FilterStep& step : project.recipe.chain) {
+            filters::find(step.name);
+        }
+    } catch (const Error& error) {
+        throw FileError(path, error.what());
+    }
+    return project;
 }
 
 std::optional<Project> projectIn(const std::string& path) {
@@ -83,7 +96,8 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
     attempt([&] {
         if (!request.project.empty()) {
             if (document::pathExists(request.project)) {
-                loaded.project = io::readProject(request.project);
+                loaded.project =
+                    withKnownFilters(io::readProject(request.project), request.project);
             }
             // Not reached for a file that could not be read, which Ctrl+S must not replace.
             loaded.projectPath = request.project;
@@ -99,8 +113,10 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
                                         ".raw"})) {
             images.push_back(path);
         } else if (auto project = loaded.project ? std::nullopt : projectIn(path)) {
-            loaded.project = std::move(project);
-            loaded.projectPath = loaded.projectPath.empty() ? path : loaded.projectPath;
+            attempt([&] {
+                loaded.project = withKnownFilters(std::move(*project), path);
+                loaded.projectPath = loaded.projectPath.empty() ? path : loaded.projectPath;
+            });
         } else {
             regionFiles.push_back(path);
         }

@@ -49,11 +49,18 @@ void chooseContrast(Session& session, const Results& results) {
     // A filter can carry 12-bit data right out of the window, as `invert` does.
     const bool lost = format.type != SampleType::U8 && !session.histogramOfSelection &&
                       (values.low > display.window.high || values.high < display.window.low);
-    if (session.contrastPending && format.type == SampleType::U8 && values.high >= 64) {
+    // A dark 8-bit frame stays stretched only while it is dark.
+    const bool automatic = session.contrastPending ||
+                           (format.type == SampleType::U8 && !session.histogramOfSelection &&
+                            display.window == session.openingWindow && display.window.high < 255);
+    if (automatic && format.type == SampleType::U8 && values.high >= 64) {
         // Photographs look as they do elsewhere. Label images and dark frames are stretched.
         display.window = {0, 255};
-    } else if (session.contrastPending || lost) {
+    } else if (automatic || lost) {
         autoContrast(session);
+    }
+    if (automatic) {
+        session.openingWindow = display.window;
     }
     session.contrastPending = false;
 }

@@ -99,6 +99,8 @@ struct Session {
     document::Display display;
     /// The window has yet to be set from the frame's histogram.
     bool contrastPending = false;
+    /// What it was then set to. Any other window is the user's own.
+    document::Interval openingWindow;
     Layout layout = Layout::Single;
     /// Where the divider is, as a share of the canvas.
     double split = 0.5;

@@ -142,6 +142,11 @@ void Bridge::beginFrame(Size framebuffer, float scale) {
 }
 
 void Bridge::endFrame() {
+    // ImGui closes menus on Esc only with keyboard navigation, which would take the arrow keys.
+    if (key_ == GLFW_KEY_ESCAPE && ImGui::GetTopMostPopupModal() == nullptr &&
+        ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) {
+        ImGui::ClosePopupToLevel(0, true);
+    }
     popupOpen_ = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
     // Frames are drawn on change only, so the dimming behind a dialog cannot fade in.
     ImGui::GetCurrentContext()->DimBgRatio = ImGui::GetTopMostPopupModal() != nullptr ? 1 : 0;

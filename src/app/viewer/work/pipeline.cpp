@@ -230,7 +230,7 @@ void Pipeline::updateProcessed(const Recipe& recipe) {
     }
     results_.fillError =
         wanted.fill ? mistakeIn([&] { gpu::fill(device_, image, masks(), *wanted.fill); }) : "";
-    if (results_.processed && results_.processed->format != image.format) {
+    if (std::exchange(processedFormat_, image.format) != image.format) {
         results_.whole.reset();
         results_.histogram.reset();
         results_.sums.reset();

@@ -51,6 +51,7 @@ private:
     std::optional<Recipe> filteredBy_;
     FilterChain goodChain_;
     std::optional<Recipe> processedBy_;
+    ImageFormat processedFormat_;
     bool masksChanged_ = false;
 
     // What the figures in `results_` are of. These pin no texture.

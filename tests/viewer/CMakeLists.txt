@@ -1,0 +1,12 @@
+if(NOT TARGET texelscope_viewer)
+  return()
+endif()
+
+texelscope_tests(viewer texelscope_io texelscope_opencv)
+add_dependencies(viewer_tests texelscope_command)
+
+texelscope_use(glfw imgui)
+add_executable(viewer_bench EXCLUDE_FROM_ALL bench/frame_times.cpp process.cpp)
+target_link_libraries(viewer_bench PRIVATE texelscope_viewer texelscope_document texelscope_engine
+                      texelscope_support glfw PkgConfig::imgui)
+set_target_properties(viewer_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

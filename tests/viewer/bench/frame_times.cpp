@@ -1,0 +1,108 @@
+// Times the viewer's frames at 1920x1080 on a 3840x3160 image: panning with no regions, against
+// dragging one of 1,000. A frame runs from the pointer's move until the window has shown all that
+// follows from it, which for the drag includes the region's new mask and statistics.
+
+#include <cmath>
+#include <cstdlib>
+
+#include "../process.hpp"
+#include "document/shapes.hpp"
+#include "io/image/image_writer.hpp"
+#include "support/images.hpp"
+#include "viewer/app.hpp"
+
+namespace txs::viewer {
+namespace {
+
+constexpr Size windowSize{1920, 1080};
+constexpr ImageFormat imageFormat{3840, 3160, 3, SampleType::U8};
+constexpr int rounds = 5;
+constexpr int movesInRound = 30;
+
+/// Discs of radius 40, in 40 columns and 25 rows.
+std::vector<Region> thousandRegions() {
+    std::vector<Region> regions;
+    for (int row = 0; row < 25; ++row) {
+        for (int column = 0; column < 40; ++column) {
+            const Point corner{8.0 + 96 * column, 20.0 + 126 * row};
+            regions.push_back(
+                Region::polygon(document::ellipseRing(corner, {corner.x + 80, corner.y + 80})));
+        }
+    }
+    return regions;
+}
+
+double frameAfter(App& app, const InputEvent& event) {
+    const double start = nowSeconds();
+    app.window().events().push_back(event);
+    app.advance(true);
+    while (!app.session().settled()) {
+        app.window().wait(0.1);
+        app.advance();
+    }
+    app.present();
+    glFinish();
+    return nowSeconds() - start;
+}
+
+void timeDrag(App& app, Point from, int button, std::vector<double>& times) {
+    using Kind = InputEvent::Kind;
+    frameAfter(app, {Kind::Move, from});
+    frameAfter(app, {Kind::Press, from, button});
+    Point at;
+    for (int move = 0; move < movesInRound; ++move) {
+        at = {from.x + 6 + 3 * move, from.y + 2 * move};
+        times.push_back(frameAfter(app, {Kind::Move, at}));
+    }
+    frameAfter(app, {Kind::Release, at, button});
+}
+
+int compareFrames() {
+    const test::TempFolder folder;
+    const test::Screen screen(windowSize);
+    setenv("DISPLAY", screen.name().c_str(), 1);
+    setenv("XDG_CONFIG_HOME", folder.path().c_str(), 1);
+    setenv("XDG_STATE_HOME", folder.path().c_str(), 1);
+    io::writeImage(folder / "image.npy", test::randomImage(imageFormat, 1).view());
+    App app({.inputs = {folder / "image.npy"}, .windowSize = windowSize});
+    Session& session = app.session();
+    frameAfter(app, {});
+
+    std::vector<double> panning;
+    std::vector<double> dragging;
+    for (int round = 0; round < rounds; ++round) {
+        session.editor.reset({}, {});
+        timeDrag(app, session.view.canvasCentre(), GLFW_MOUSE_BUTTON_MIDDLE, panning);
+        session.view.fit();
+        session.editor.reset({}, thousandRegions());
+        const document::Item held = session.document().items[500];
+        timeDrag(app, session.view.toWindow({held.bounds.x + 40.0, held.bounds.y + 40.0}),
+                 GLFW_MOUSE_BUTTON_LEFT, dragging);
+        if (session.results->find(held.id)->item.bounds == held.bounds) {
+            fmt::print(stderr, "viewer_bench: the drag moved no region\n");
+            return 1;
+        }
+    }
+    fmt::print("{}\n", session.renderer);
+    for (const auto* times : {&panning, &dragging}) {
+        fmt::print("{:<32} median {:6.1f} ms   p95 {:6.1f} ms\n",
+                   times == &panning ? "panning, no regions" : "dragging one of 1,000 regions",
+                   1e3 * document::percentile(*times, 0.5),
+                   1e3 * document::percentile(*times, 0.95));
+    }
+    const double ratio = document::percentile(dragging, 0.5) / document::percentile(panning, 0.5);
+    fmt::print("ratio {:.2f} (target: at most 2)\n", ratio);
+    return ratio <= 2 ? 0 : 1;
+}
+
+} // namespace
+} // namespace txs::viewer
+
+int main() {
+    try {
+        return txs::viewer::compareFrames();
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "viewer_bench: %s\n", error.what());
+        return 1;
+    }
+}
