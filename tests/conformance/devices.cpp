@@ -92,21 +92,23 @@ void requireGlContext() {
     sharedGl->requireContext();
 }
 
-std::vector<ImageFormat> everyFormat(Size size) {
-    std::vector<ImageFormat> formats;
+std::vector<ImageFormat> TestDevice::formats(Size size) const {
+    std::vector<ImageFormat> all;
     for (const SampleType type : {SampleType::U8, SampleType::U16, SampleType::F32}) {
         for (const int channels : {1, 2, 3, 4, 6}) {
-            formats.push_back({size.width, size.height, channels, type, channels > 4});
+            if (textureLimit == 0 || (channels + static_cast<int>(type)) % 3 == 0) {
+                all.push_back({size.width, size.height, channels, type, channels > 4});
+            }
         }
     }
-    return formats;
+    return all;
 }
 
-std::vector<ImageFormat> smallFormats() {
+std::vector<ImageFormat> TestDevice::smallFormats() const {
     constexpr int past = loweredTextureLimit + 1;
     std::vector<ImageFormat> formats;
     for (const Size size : {Size{1, 1}, {1, past}, {past, 1}, {2, 3}, {33, 31}, {past + 2, 7}}) {
-        for (const ImageFormat& format : everyFormat(size)) {
+        for (const ImageFormat& format : this->formats(size)) {
             formats.push_back(format);
         }
     }

@@ -23,6 +23,11 @@ struct TestDevice {
     std::string name() const;
     std::vector<Stage> stages() const;
     std::vector<SumMethod> exactMethods(SampleType type) const;
+    /// Each sample type with 1 to 4 channels, and with 6 of data. Tiles need programs of their own,
+    /// which are slow to compile, so they take each type and channel count but not each pairing.
+    std::vector<ImageFormat> formats(Size size) const;
+    /// Those at sizes from 1x1 to just past the lowered texture limit.
+    std::vector<ImageFormat> smallFormats() const;
     /// The GL processors of one limit share a device, so that each program compiles once.
     std::unique_ptr<engine::Processor> open() const;
 };
@@ -44,12 +49,6 @@ protected:
 #define RUN_ON_DEVICES(Suite, devices)                                                             \
     INSTANTIATE_TEST_SUITE_P(Every, Suite, testing::ValuesIn(devices),                             \
                              testing::PrintToStringParamName())
-
-/// Each sample type with 1 to 4 channels, and with 6 of data.
-std::vector<ImageFormat> everyFormat(Size size);
-
-/// Each format at sizes from 1x1 to just past the lowered texture limit.
-std::vector<ImageFormat> smallFormats();
 
 /// 1021x769, once for each sample type.
 std::vector<ImageFormat> largeFormats();

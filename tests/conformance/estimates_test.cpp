@@ -37,7 +37,7 @@ protected:
 RUN_ON_DEVICES(Estimates, glDevices());
 
 TEST_P(Estimates, MipmapIsWithinItsBoundInEveryFormat) {
-    for (const auto& formats : {smallFormats(), largeFormats()}) {
+    for (const auto& formats : {GetParam().smallFormats(), largeFormats()}) {
         for (const ImageFormat& format : formats) {
             checkMipmap(randomImage(format, 1).view());
             ASSERT_FALSE(HasFailure());
@@ -54,7 +54,7 @@ TEST_P(Estimates, MipmapKeepsOneDimPixelAndLeavesNanOut) {
 
 TEST_P(Estimates, SampleHasTheStandardErrorInEveryFormat) {
     constexpr std::uint32_t samples = 4096;
-    for (const ImageFormat& format : everyFormat({500, 400})) {
+    for (const ImageFormat& format : GetParam().formats({500, 400})) {
         SCOPED_TRACE(describe(format));
         const Image image = randomImage(format, 2);
         const Statistics expected = reference::statistics(image.view());

@@ -65,7 +65,7 @@ protected:
 RUN_ON_DEVICES(Recipes, allDevices());
 
 TEST_P(Recipes, AnEmptyOneGivesTheInputBack) {
-    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+    for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         const Image image = randomImage(format, 1);
         expectRecipe(image, {}, Exact::of(image.view()));
     }
@@ -92,7 +92,7 @@ TEST_P(Recipes, AStepThatIsSwitchedOffIsPassedOver) {
 
 TEST_P(Recipes, ALimitedChainSeesTheWholeFrameAndReplacesTheInsideOnce) {
     const FilterChain chain = chainOf({"invert", "median:radius=1"});
-    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+    for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         const Image image = randomImage(format, 4);
         const Exact whole = afterChain(chain, image.view());
         const Exact expected =
@@ -106,7 +106,7 @@ TEST_P(Recipes, ALimitedChainSeesTheWholeFrameAndReplacesTheInsideOnce) {
 }
 
 TEST_P(Recipes, LimitedGreyIsRepeatedAcrossTheColourChannels) {
-    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+    for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         if (format.dataChannels) {
             continue;
         }
@@ -123,7 +123,7 @@ TEST_P(Recipes, LimitedGreyIsRepeatedAcrossTheColourChannels) {
 }
 
 TEST_P(Recipes, AFillSetsTheChannelsThatItHasValuesFor) {
-    for (const ImageFormat& format : everyFormat(recipeFrame)) {
+    for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         const Image image = randomImage(format, 6);
         for (const int given : {1, format.colorChannels(), format.channels}) {
             Fill fill{.values = {}, .outside = given % 2 == 0};

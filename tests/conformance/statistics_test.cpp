@@ -121,7 +121,7 @@ private:
 RUN_ON_DEVICES(Figures, allDevices());
 
 TEST_P(Figures, MatchTheReferenceInEveryFormat) {
-    for (const ImageFormat& format : smallFormats()) {
+    for (const ImageFormat& format : GetParam().smallFormats()) {
         checkBoth(randomImage(format, 1).view());
         ASSERT_FALSE(HasFailure());
     }
@@ -140,7 +140,7 @@ TEST_P(Figures, MatchTheReferenceWithAnOddNumberOfDataChannels) {
 }
 
 TEST_P(Figures, ReadAViewWithGapsBetweenItsRows) {
-    for (const ImageFormat& format : everyFormat({170, 40})) {
+    for (const ImageFormat& format : GetParam().formats({170, 40})) {
         checkBoth(randomImage(format, 4).view().crop({3, 2, 161, 35}));
     }
 }

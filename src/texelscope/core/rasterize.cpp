@@ -60,11 +60,13 @@ struct Band {
     [[nodiscard]] Word& at(Wide x, Wide y) const { return words[y * wordsPerRow + (x >> 6)]; }
 
     void flipFrom(Wide x, Wide y) const {
-        x = std::clamp<Wide>(x, 0, width);
+        if (static_cast<std::uint64_t>(x) > static_cast<std::uint64_t>(width)) [[unlikely]] {
+            x = x < 0 ? 0 : width;
+        }
         at(x, y).crossings ^= std::uint64_t{1} << (x & 63);
     }
     void set(Wide x, Wide y) const {
-        if (x >= 0 && x < width) {
+        if (static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(width)) {
             at(x, y).outline |= std::uint64_t{1} << (x & 63);
         }
     }
@@ -77,55 +79,63 @@ struct Band {
     }
 };
 
-/// The 8-connected line, walked from its left end.
-void markLine(Band band, Vertex from, Vertex to) {
-    if (to.x < from.x) {
-        std::swap(from, to);
+/// A Quotient in fixed point, which is cheaper. It is exact for the lines of the `opencv` rule:
+/// their divisors are at most 2^20, and its error stays under the 2^-21 that is added at the start.
+class LineQuotient {
+public:
+    LineQuotient(Wide start, Wide step, Wide divisor) {
+        const double scale = 0x1p41 / static_cast<double>(divisor);
+        value_ = static_cast<Wide>(static_cast<double>(start) * scale) + (Wide{1} << 20);
+        step_ = static_cast<Wide>(static_cast<double>(step) * scale);
     }
-    const Wide dx = to.x - from.x;
-    const Wide dy = std::abs(to.y - from.y);
-    const Wide direction = to.y < from.y ? -1 : 1;
-    // The rows within the band, counted from the start of the line.
-    const Wide first = std::max<Wide>(0, direction > 0 ? -from.y : from.y - (band.height - 1));
-    const Wide last = std::min(dy, direction > 0 ? band.height - 1 - from.y : from.y);
-    if (dy == 0) {
-        band.set(from.x, to.x + 1, from.y);
-    } else if (dy >= dx) {
-        Quotient moved(2 * dx * first + dy - 1, 2 * dx, 2 * dy);
-        for (Wide row = first; row <= last; ++row, moved.advance()) {
-            band.set(from.x + moved.value(), from.y + direction * row);
-        }
-    } else {
-        // The first step that lands in each row.
-        Quotient step(2 * dx * first - dx + 2 * dy, 2 * dx, 2 * dy);
-        for (Wide row = first; row <= last; ++row) {
-            const Wide begin = std::max<Wide>(step.value(), 0);
-            step.advance();
-            band.set(from.x + begin, from.x + std::min(step.value(), dx + 1),
-                     from.y + direction * row);
-        }
-    }
-}
 
-/// Vertices in whole pixels.
+    [[nodiscard]] Wide value() const { return value_ >> 41; }
+    [[nodiscard]] Wide next() const { return (value_ + step_) >> 41; }
+    void advance(Wide direction) { value_ += direction * step_; }
+
+private:
+    Wide value_, step_;
+};
+
+/// Vertices in whole pixels. It marks the crossings and the 8-connected line in one walk down.
 void markOpenCvEdge(Band band, Vertex top, Vertex bottom) {
-    if (bottom.y < 0 || top.y >= band.height) {
-        return;
-    }
-    markLine(band, top, bottom);
-    if (top.y == bottom.y) {
+    const Wide left = std::min(top.x, bottom.x);
+    const Wide dx = std::abs(bottom.x - top.x);
+    const Wide dy = bottom.y - top.y;
+    if (dy == 0) {
+        band.set(left, left + dx + 1, top.y);
         return;
     }
     constexpr Wide one = 65536;
-    const Wide slope = (bottom.x - top.x) * one / (bottom.y - top.y);
+    const Wide slope = (bottom.x - top.x) * one / dy;
     const Wide first = std::max<Wide>(top.y, 0);
-    const Wide end = std::min(bottom.y, band.height);
-    Wide x = top.x * one + (first - top.y) * slope;
-    for (Wide y = first; y < end; ++y, x += slope) {
-        band.flipFrom((x >> 16) + 1, y);
-        if ((x & (one - 1)) == 0) {
-            band.set(x >> 16, y);
+    // The line is defined from its left end, and this many rows of it lie before row `first`.
+    const Wide rows = top.x == left ? first - top.y : bottom.y - first;
+    const Wide direction = top.x == left ? 1 : -1;
+    const auto walk = [&](LineQuotient line, auto markLine) {
+        Wide x = top.x * one + (first - top.y) * slope;
+        Wide y = first;
+        for (const Wide end = std::min(bottom.y, band.height); y < end; ++y, x += slope) {
+            markLine(line, y);
+            line.advance(direction);
+            band.flipFrom((x >> 16) + 1, y);
+            if ((x & (one - 1)) == 0) [[unlikely]] {
+                band.set(x >> 16, y);
+            }
         }
+        if (y < band.height) {
+            markLine(line, y);
+        }
+    };
+    if (dy >= dx) {
+        walk({2 * dx * rows + dy - 1, 2 * dx, 2 * dy},
+             [&](const LineQuotient& moved, Wide y) { band.set(left + moved.value(), y); });
+    } else {
+        // The first step that lands in each row.
+        walk({2 * dx * rows - dx + 2 * dy, 2 * dx, 2 * dy}, [&](const LineQuotient& step, Wide y) {
+            band.set(left + std::max<Wide>(step.value(), 0), left + std::min(step.next(), dx + 1),
+                     y);
+        });
     }
 }
 
@@ -149,18 +159,23 @@ void markCenterEdge(Band band, Vertex top, Vertex bottom) {
     }
 }
 
+/// `unit` is the size of a pixel in the vertices' coordinates.
 template <typename Mark>
-void markEdges(Band band, const std::vector<std::vector<Vertex>>& rings, Vertex origin, Mark mark) {
-    const auto local = [&](Vertex vertex) {
-        return Vertex{vertex.x - origin.x, vertex.y - origin.y};
-    };
+void markEdges(Band band, const std::vector<std::vector<Vertex>>& rings, Vertex corner, Wide unit,
+               Mark mark) {
+    const Wide left = corner.x * unit;
+    const Wide above = corner.y * unit;
+    const Wide below = above + band.height * unit;
     for (const std::vector<Vertex>& ring : rings) {
-        Vertex previous = local(ring.back());
-        for (const Vertex& next : ring) {
-            const Vertex vertex = local(next);
-            const bool down = previous.y <= vertex.y;
-            mark(band, down ? previous : vertex, down ? vertex : previous);
-            previous = vertex;
+        const Vertex* previous = &ring.back();
+        for (const Vertex& vertex : ring) {
+            if (std::max(previous->y, vertex.y) >= above &&
+                std::min(previous->y, vertex.y) < below) {
+                const Vertex* top = previous->y <= vertex.y ? previous : &vertex;
+                const Vertex* bottom = previous->y <= vertex.y ? &vertex : previous;
+                mark(band, {top->x - left, top->y - above}, {bottom->x - left, bottom->y - above});
+            }
+            previous = &vertex;
         }
     }
 }
@@ -176,18 +191,22 @@ std::uint64_t runningParity(std::uint64_t bits) {
 int* takeBoundaries(std::span<Word> row, int left, int* boundaries) {
     std::uint64_t parity = 0;
     std::uint64_t previous = 0;
-    for (Word& word : row) {
-        if ((word.crossings | word.outline | (previous ^ (parity & 1))) != 0) {
-            const std::uint64_t filled = runningParity(word.crossings) ^ parity;
-            const std::uint64_t inside = filled | word.outline;
-            for (auto bits = inside ^ (inside << 1 | previous); bits != 0; bits &= bits - 1) {
-                *boundaries++ = left + std::countr_zero(bits);
-            }
-            parity = 0 - (filled >> 63);
-            previous = inside >> 63;
-            word = {};
+    const auto marked = [](const Word& word) { return (word.crossings | word.outline) != 0; };
+    for (auto word = row.begin();; ++word) {
+        // An unmarked word has a boundary only where an outline ends just before it.
+        word = previous == (parity & 1) ? std::find_if(word, row.end(), marked) : word;
+        if (word == row.end()) {
+            break;
         }
-        left += 64;
+        const std::uint64_t filled = runningParity(word->crossings) ^ parity;
+        const std::uint64_t inside = filled | word->outline;
+        const int x = left + 64 * static_cast<int>(word - row.begin());
+        for (auto bits = inside ^ (inside << 1 | previous); bits != 0; bits &= bits - 1) {
+            *boundaries++ = x + std::countr_zero(bits);
+        }
+        parity = 0 - (filled >> 63);
+        previous = inside >> 63;
+        *word = {};
     }
     return boundaries;
 }
@@ -211,9 +230,22 @@ std::vector<std::vector<Vertex>> snap(const std::vector<Ring>& rings, FillRule r
 
 /// A band should stay in the cache, but each one looks at every edge, so there are few.
 int rowsPerBand(int height, int wordsPerRow) {
-    constexpr int cachedWords = 6000;
+    constexpr int cachedWords = 12000;
     constexpr int mostBands = 16;
     return std::min(height, std::max(cachedWords / wordsPerRow, height / mostBands + 1));
+}
+
+/// A span takes two crossings. Guessing spares the copies of a growing list.
+std::size_t likelySpans(const Part& part, const Rect& box) {
+    double crossings = 0;
+    for (const Ring& ring : part.rings) {
+        for (std::size_t i = 0; i < ring.size(); ++i) {
+            const double rise = std::abs(ring[i].y - ring[i == 0 ? ring.size() - 1 : i - 1].y);
+            crossings += std::min<double>(rise, box.height);
+        }
+    }
+    constexpr double most = 1 << 18;
+    return static_cast<std::size_t>(std::min(crossings / 2 + 2, most));
 }
 
 SpanMask rasterizePart(const Part& part, FillRule rule, const Rect& area) {
@@ -230,20 +262,22 @@ SpanMask rasterizePart(const Part& part, FillRule rule, const Rect& area) {
     std::vector<Word> words(static_cast<std::size_t>(rows) * static_cast<std::size_t>(wordsPerRow));
     std::vector<int> boundaries(static_cast<std::size_t>(box.width) + 1);
     SpanMask mask;
-    mask.spans.reserve(static_cast<std::size_t>(box.height));
+    mask.spans.reserve(likelySpans(part, box));
     for (int top = box.y; top < box.bottom(); top += rows) {
         const Band band{words.data(), wordsPerRow, box.width, std::min(rows, box.bottom() - top)};
         if (rule == FillRule::OpenCv) {
-            markEdges(band, rings, {box.x, top}, markOpenCvEdge);
+            markEdges(band, rings, {box.x, top}, 1, markOpenCvEdge);
         } else {
-            markEdges(band, rings, {box.x * subpixelsPerPixel, top * subpixelsPerPixel},
-                      markCenterEdge);
+            markEdges(band, rings, {box.x, top}, subpixelsPerPixel, markCenterEdge);
         }
         for (int y = 0; y < band.height; ++y) {
             const int* end = takeBoundaries({&band.at(0, y), static_cast<std::size_t>(wordsPerRow)},
                                             box.x, boundaries.data());
+            const std::size_t known = mask.spans.size();
+            mask.spans.resize(known + static_cast<std::size_t>(end - boundaries.data()) / 2);
+            Span* span = mask.spans.data() + known;
             for (const int* pair = boundaries.data(); pair != end; pair += 2) {
-                mask.spans.push_back({top + y, pair[0], pair[1]});
+                *span++ = {top + y, pair[0], pair[1]};
             }
         }
     }

@@ -1,5 +1,5 @@
-// Running statistics of each lane of a vector. Each kind takes `capacity` vectors through `add`,
-// whole or under a mask, before `addTo` must empty it. Highway reads this once for each target.
+// Running statistics of each lane of a vector. Each kind takes `capacity` vectors through `add`
+// before `addTo` must empty it. Highway reads this once for each SIMD target.
 
 #if defined(TXS_CPU_ACCUMULATORS) == defined(HWY_TARGET_TOGGLE)
 #ifdef TXS_CPU_ACCUMULATORS
@@ -71,13 +71,10 @@ public:
     static constexpr T lowest = isFloat<T> ? -Limits::infinity() : 0;
 
     Range() : min_(all(highest)), max_(all(lowest)) {}
-    HWY_INLINE void add(Vec<T> values) {
-        min_ = hn::Min(min_, values);
-        max_ = hn::Max(max_, values);
-    }
-    HWY_INLINE void add(Vec<T> values, Mask<T> wanted) {
-        min_ = hn::Min(min_, hn::IfThenElse(wanted, values, all(highest)));
-        max_ = hn::Max(max_, hn::IfThenElse(wanted, values, all(lowest)));
+    /// A lane that should not count holds `highest` in the first and `lowest` in the second.
+    HWY_INLINE void add(Vec<T> forMin, Vec<T> forMax) {
+        min_ = hn::Min(min_, forMin);
+        max_ = hn::Max(max_, forMax);
     }
     HWY_INLINE void addTo(Totals totals) const {
         const LaneValues<T> min(min_);
@@ -101,7 +98,7 @@ public:
 
     explicit IntegerSum(Totals /*unused*/) {}
     HWY_INLINE void add(Vec<T> values) { sum_.add(values); }
-    HWY_INLINE void add(Vec<T> values, Mask<T> wanted) { add(hn::IfThenElseZero(wanted, values)); }
+    HWY_INLINE void add(Vec<T> values, Vec<T> wanted) { add(values & wanted); }
     HWY_INLINE void addTo(Totals totals) const {
         hwy::MakeWide<T> sums[lanes<T>];
         sum_.read(sums);
@@ -156,12 +153,12 @@ public:
     HWY_INLINE void add(Vec<T> values) {
         sum_.add(values);
         squares_.add(values);
-        range_.add(values);
+        range_.add(values, values);
     }
-    HWY_INLINE void add(Vec<T> values, Mask<T> wanted) {
-        sum_.add(values, wanted);
-        squares_.add(hn::IfThenElseZero(wanted, values));
-        range_.add(values, wanted);
+    HWY_INLINE void add(Vec<T> values, Vec<T> wanted) {
+        sum_.add(values & wanted);
+        squares_.add(values & wanted);
+        range_.add(values | hn::Not(wanted), values & wanted);
     }
     HWY_INLINE void addTo(Totals totals) const {
         sum_.addTo(totals);
@@ -206,9 +203,12 @@ public:
     static constexpr int capacity = floatCapacity;
 
     explicit FloatSum(Totals /*unused*/) : counts_(all<std::int32_t>(0)) {}
-    HWY_INLINE void add(Floats values) { addNumbers(values, isNumber(values)); }
-    HWY_INLINE void add(Floats values, Mask<float> wanted) {
-        addNumbers(values, hn::And(wanted, isNumber(values)));
+    HWY_INLINE void add(Floats values) {
+        const Mask<float> numbers = isNumber(values);
+        const Doubles wide(hn::IfThenElseZero(numbers, values));
+        sum_.low = sum_.low + wide.low;
+        sum_.high = sum_.high + wide.high;
+        counts_ = counts_ - as<std::int32_t>(hn::VecFromMask(Tag<float>(), numbers));
     }
     HWY_INLINE void addTo(Totals totals) const {
         const LaneValues<std::int32_t> counts(counts_);
@@ -219,13 +219,6 @@ public:
     }
 
 private:
-    HWY_INLINE void addNumbers(Floats values, Mask<float> numbers) {
-        const Doubles wide(hn::IfThenElseZero(numbers, values));
-        sum_.low = sum_.low + wide.low;
-        sum_.high = sum_.high + wide.high;
-        counts_ = counts_ - as<std::int32_t>(hn::VecFromMask(Tag<float>(), numbers));
-    }
-
     Doubles sum_;
     Vec<std::int32_t> counts_;
 };
@@ -237,11 +230,8 @@ public:
     explicit FloatSumAndRange(Totals totals) : sum_(totals) {}
     HWY_INLINE void add(Floats values) {
         sum_.add(values);
-        range_.add(values, isNumber(values));
-    }
-    HWY_INLINE void add(Floats values, Mask<float> wanted) {
-        sum_.add(values, wanted);
-        range_.add(values, hn::And(wanted, isNumber(values)));
+        range_.add(hn::IfThenElse(isNumber(values), values, all(Range<float>::highest)),
+                   hn::IfThenElse(isNumber(values), values, all(Range<float>::lowest)));
     }
     HWY_INLINE void addTo(Totals totals) const {
         sum_.addTo(totals);
@@ -270,9 +260,6 @@ public:
         const Doubles wide(values);
         sum_.low = sum_.low + square(wide.low, mean_.low);
         sum_.high = sum_.high + square(wide.high, mean_.high);
-    }
-    HWY_INLINE void add(Floats values, Mask<float> wanted) {
-        add(hn::IfThenElse(wanted, values, hn::NaN(Tag<float>())));
     }
     HWY_INLINE void addTo(Totals totals) const {
         sum_.addTo(totals, &ChannelStatistics::floatDeviations);

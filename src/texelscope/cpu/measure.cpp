@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cpu/measure_kernels.hpp"
+#include "cpu/prefetch.hpp"
 
 namespace txs::cpu {
 namespace {
@@ -64,6 +65,31 @@ void mergeInto(std::span<ChannelStatistics> total, const ChannelStatistics* piec
     }
 }
 
+/// Gives each thread a few runs of neighbouring pieces, which it can read as one stream.
+template <typename Work>
+void inRuns(std::size_t pieces, std::size_t bytes, ThreadPool& pool, const Work& work) {
+    const std::size_t runs = bytes < bytesWorthSharing
+                                 ? 1
+                                 : std::min(pieces, 16 * static_cast<std::size_t>(pool.threads()));
+    pool.forEach(runs, [&](std::size_t run) {
+        for (std::size_t piece = run * pieces / runs; piece < (run + 1) * pieces / runs; ++piece) {
+            work(piece);
+        }
+    });
+}
+
+/// Regions that cover most of a small frame are read faster if it comes into the cache in order.
+void warmIfDense(ImageView image, std::size_t coveredBytes) {
+    const std::size_t bytes = image.format.bytes();
+    if (bytes <= 2 * bytesWorthSharing && coveredBytes >= bytes && image.contiguous()) {
+        for (std::size_t line = 0; line < bytes; line += 64) {
+            prefetch(image.data, line);
+            // GCC drops a function that does nothing but prefetch.
+            asm volatile("");
+        }
+    }
+}
+
 /// Some spans of one mask.
 struct Piece {
     std::size_t mask = 0;
@@ -81,7 +107,7 @@ Statistics measure(ImageView image, Detail detail, ThreadPool& pool) {
     }
     const Bands bands(image);
     Statistics pieces(bands.count() * channels);
-    pool.forEach(bands.count(), [&](std::size_t band) {
+    inRuns(bands.count(), image.format.bytes(), pool, [&](std::size_t band) {
         bands.measure(band, detail, std::span(pieces).subspan(band * channels, channels));
     });
     for (std::size_t band = 0; band < bands.count(); ++band) {
@@ -119,16 +145,12 @@ std::vector<Statistics> measure(ImageView image, std::span<const SpanMask> masks
         }
     }
 
+    warmIfDense(image, roughBytes);
     const std::size_t channels = channelsOf(image);
     Statistics partial(pieces.size() * channels);
-    const std::size_t tasks =
-        roughBytes < bytesWorthSharing ? 1 : std::min(pieces.size(), roughBytes / bytesPerPiece);
-    pool.forEach(tasks, [&](std::size_t task) {
-        const std::size_t end = (task + 1) * pieces.size() / tasks;
-        for (std::size_t piece = task * pieces.size() / tasks; piece < end; ++piece) {
-            measureSpans(image, pieces[piece].spans, Detail::Full,
-                         std::span(partial).subspan(piece * channels, channels));
-        }
+    inRuns(pieces.size(), roughBytes, pool, [&](std::size_t piece) {
+        measureSpans(image, pieces[piece].spans, Detail::Full,
+                     std::span(partial).subspan(piece * channels, channels));
     });
 
     const ChannelStatistics none{.integral = image.format.type != SampleType::F32};

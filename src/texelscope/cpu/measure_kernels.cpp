@@ -20,61 +20,113 @@ template <typename Accumulator> HWY_NOINLINE void empty(Accumulator full, Totals
     full.addTo(totals);
 }
 
-/// Adds the vector at `at`, of which `count` samples are wanted. `limit` may not be read.
+/// Bits that are set in the first `count` of up to three vectors of samples, and clear after them.
+template <typename T> HWY_INLINE const std::uint8_t* bitsOfFirst(std::ptrdiff_t count) {
+    constexpr std::size_t half = 3 * lanes<std::uint8_t>;
+    alignas(64) static constexpr auto bits = [] {
+        std::array<std::uint8_t, 2 * half> halves{};
+        std::fill_n(halves.begin(), half, 0xFF);
+        return halves;
+    }();
+    return bits.data() + half - static_cast<std::size_t>(count) * sizeof(T);
+}
+
 template <typename T, typename Accumulator>
-HWY_INLINE void addFirst(Accumulator& accumulator, const T* at, std::ptrdiff_t count,
-                         const T* limit) {
-    if (count > 0) {
-        const std::size_t wanted = std::min(static_cast<std::size_t>(count), lanes<T>);
-        const bool safe = limit - at >= std::ptrdiff_t{lanes<T>};
-        accumulator.add(HWY_LIKELY(safe) ? load(at) : loadFirst(at, wanted),
-                        hn::FirstN(Tag<T>(), wanted));
+HWY_INLINE void addWanted(Accumulator& accumulator, const T* at, const std::uint8_t* bits) {
+    if constexpr (isFloat<T>) {
+        // All bits set is a NaN, which is left out.
+        accumulator.add(load(at) | hn::Not(as<T>(load(bits))));
+    } else {
+        accumulator.add(load(at), as<T>(load(bits)));
     }
 }
 
-/// Adds 1 or 3 vectors out of every `period` samples of each span, from sample `totals.first`.
+/// How many bytes ahead to prefetch. The hardware cannot foresee the jump from one span to the
+/// next, but a region's rows resemble each other, so the pixels some rows below are a good guess.
+std::size_t leadOf(ImageView image, std::span<const Span> spans) {
+    if (spans.size() < 2) {
+        return streamLead;
+    }
+    const Span& typical = spans[spans.size() / 2];
+    const auto rows = static_cast<std::size_t>(spans.back().y - spans.front().y) + 1;
+    const std::size_t bytesInRow = static_cast<std::size_t>(typical.end - typical.begin) *
+                                   image.format.pixelBytes() * spans.size() / rows;
+    return image.stride * (1 + streamLead / (bytesInRow + 256));
+}
+
+/// The accumulators of 1 or 3 vectors in a row.
+template <typename T, typename Accumulator, int Vectors> class Group {
+public:
+    static constexpr std::ptrdiff_t samples = Vectors * lanes<T>;
+
+    explicit Group(Totals totals)
+        : a_(totals), b_(totals.after(lanes<T>)), c_(totals.after(2 * lanes<T>)) {}
+
+    HWY_INLINE void add(const T* at, std::size_t lead) {
+        prefetch(at, lead);
+        a_.add(load(at));
+        if constexpr (Vectors == 3) {
+            prefetch(at + samples / 2, lead);
+            b_.add(load(at + lanes<T>));
+            c_.add(load(at + 2 * lanes<T>));
+        }
+    }
+
+    /// Adds only `count` samples. Nothing at or past `limit` is read.
+    HWY_INLINE void addFirst(const T* at, std::ptrdiff_t count, const T* limit, std::size_t lead) {
+        prefetch(at, lead);
+        prefetch(at + count, lead);
+        T spare[Vectors * lanes<T>];
+        if (HWY_UNLIKELY(limit - at < samples)) {
+            std::fill(std::copy_n(at, count, spare), std::end(spare), T{});
+            at = spare;
+        }
+        const std::uint8_t* bits = bitsOfFirst<T>(count);
+        addWanted(a_, at, bits);
+        if constexpr (Vectors == 3) {
+            addWanted(b_, at + lanes<T>, bits + sizeof(Vec<T>));
+            addWanted(c_, at + 2 * lanes<T>, bits + 2 * sizeof(Vec<T>));
+        }
+    }
+
+    HWY_INLINE void addTo(Totals totals) const {
+        empty(a_, totals);
+        if constexpr (Vectors == 3) {
+            empty(b_, totals.after(lanes<T>));
+            empty(c_, totals.after(2 * lanes<T>));
+        }
+    }
+
+private:
+    Accumulator a_, b_, c_;
+};
+
+/// Adds one group out of every `period` samples of each span, from sample `totals.first`.
 template <typename T, typename Accumulator, int Vectors>
 void sweep(ImageView image, std::span<const Span> spans, std::ptrdiff_t period, Totals totals) {
-    constexpr std::ptrdiff_t width = lanes<T>;
     const std::ptrdiff_t channels = image.format.channels;
     const std::ptrdiff_t rowSamples = image.format.width * channels;
     const T* imageEnd = image.row<T>(image.format.height - 1) + rowSamples;
     const bool packed = image.contiguous();
-    const Totals second = totals.after(lanes<T>);
-    const Totals third = second.after(lanes<T>);
-    const Span* span = spans.data();
+    const std::size_t lead = leadOf(image, spans);
     auto done = static_cast<std::ptrdiff_t>(totals.first);
-    while (span != spans.data() + spans.size()) {
-        Accumulator a(totals);
-        Accumulator b(second);
-        Accumulator c(third);
-        for (int room = Accumulator::capacity; room > 0 && span != spans.data() + spans.size();) {
+    for (auto span = spans.begin(); span != spans.end();) {
+        Group<T, Accumulator, Vectors> group(totals);
+        for (int room = Accumulator::capacity; room > 0 && span != spans.end();) {
             const T* row = image.row<T>(span->y);
             const T* at = row + span->begin * channels;
             const std::ptrdiff_t count = (span->end - span->begin) * channels;
-            for (; room > 0 && done + Vectors * width < count; --room, done += period) {
-                a.add(load(at + done));
-                if constexpr (Vectors == 3) {
-                    b.add(load(at + done + width));
-                    c.add(load(at + done + 2 * width));
-                }
+            for (; room > 0 && done + group.samples < count; --room, done += period) {
+                group.add(at + done, lead);
             }
             if (room-- > 0) {
-                const T* limit = packed ? imageEnd : row + rowSamples;
-                addFirst(a, at + done, count - done, limit);
-                if constexpr (Vectors == 3) {
-                    addFirst(b, at + done + width, count - done - width, limit);
-                    addFirst(c, at + done + 2 * width, count - done - 2 * width, limit);
-                }
+                const std::ptrdiff_t left = std::max<std::ptrdiff_t>(count - done, 0);
+                group.addFirst(at + count - left, left, packed ? imageEnd : row + rowSamples, lead);
                 ++span;
                 done = static_cast<std::ptrdiff_t>(totals.first);
             }
         }
-        empty(a, totals);
-        if constexpr (Vectors == 3) {
-            empty(b, second);
-            empty(c, third);
-        }
+        group.addTo(totals);
     }
 }
 

@@ -16,11 +16,14 @@
 #include <hwy/highway.h>
 
 #include "cpu/point_filter.hpp"
+#include "cpu/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using cpu::prefetch;
+using cpu::streamLead;
 
 template <typename T> using Tag = hn::ScalableTag<T>;
 template <typename T> using Vec = hn::Vec<Tag<T>>;
@@ -109,7 +112,8 @@ template <typename T> HWY_INLINE Mask<T> alphaLanes(const ImageFormat& format) {
 }
 
 /// Writes `change(vector)` for each vector of the run, in order. Alpha passes through.
-template <typename T, typename Change> void mapVectors(const cpu::Run& run, Change change) {
+template <typename T, typename Change>
+HWY_FLATTEN void mapVectors(const cpu::Run& run, Change change) {
     const T* input = static_cast<const T*>(run.input);
     T* output = static_cast<T*>(run.output);
     const std::size_t count = run.pixels * static_cast<std::size_t>(run.format.channels);
@@ -117,22 +121,23 @@ template <typename T, typename Change> void mapVectors(const cpu::Run& run, Chan
     const Mask<T> alpha = alphaLanes<T>(run.format);
     const bool stream =
         run.bypassCache && reinterpret_cast<std::uintptr_t>(output) % sizeof(Vec<T>) == 0;
-    for (std::size_t i = 0; i < count; i += lanes<T>) {
-        const bool whole = i + lanes<T> <= count;
-        const Vec<T> before = HWY_LIKELY(whole) ? load(input + i) : loadFirst(input + i, count - i);
-        Vec<T> after = change(before);
-        if (hasAlpha) {
-            after = hn::IfThenElse(alpha, before, after);
-        }
-        if (HWY_UNLIKELY(!whole)) {
-            T buffer[lanes<T>];
-            store(after, buffer);
-            std::memcpy(output + i, buffer, (count - i) * sizeof(T));
-        } else if (stream) {
-            hn::Stream(after, Tag<T>(), output + i);
+    const auto result = [&](Vec<T> samples) HWY_ATTR {
+        const Vec<T> changed = change(samples);
+        return hasAlpha ? hn::IfThenElse(alpha, samples, changed) : changed;
+    };
+    std::size_t i = 0;
+    for (; i + lanes<T> <= count; i += lanes<T>) {
+        prefetch(input + i, streamLead);
+        if (const Vec<T> changed = result(load(input + i)); stream) {
+            hn::Stream(changed, Tag<T>(), output + i);
         } else {
-            store(after, output + i);
+            store(changed, output + i);
         }
+    }
+    if (i < count) {
+        T last[lanes<T>];
+        store(result(loadFirst(input + i, count - i)), last);
+        std::memcpy(output + i, last, (count - i) * sizeof(T));
     }
     if (stream) {
         hwy::FlushStream();

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "cpu/paint_kernels.hpp"
+#include "cpu/prefetch.hpp"
 
 namespace txs::cpu {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr int blockSamples = 64;
 constexpr std::size_t windowBytes = std::size_t{22} << 10;
 constexpr int stripsPerTask = 8;
-constexpr int rowsAhead = 4;
+constexpr int rowsAhead = 3;
 
 int reflect(int position, int size) {
     if (position >= 0 && position < size) {
@@ -52,11 +53,15 @@ public:
     }
 
     void run(const Rect& area) {
-        const Strip strip{samplesIn(area.width), static_cast<std::size_t>(input_.format.channels),
-                          window_ / 2, kernel_.parameters, floats_.samples<float>().data()};
+        Strip strip{samplesIn(area.width), static_cast<std::size_t>(input_.format.channels),
+                    window_ / 2, kernel_.parameters, floats_.samples<float>().data()};
         std::size_t oldest = 0;
         for (int y = area.y - kernel_.radius; y < area.bottom() + kernel_.radius; ++y) {
-            prefetch(area, y + rowsAhead);
+            strip.laterInput = later(input_, area.x, y);
+            strip.laterOutput = later(output_, area.x, y - kernel_.radius);
+            // The window reaches into the cache lines on either side.
+            prefetch(strip.laterInput, bytesIn(area.width));
+            prefetch(later(input_, std::max(area.x - 1, 0), y), 0);
             kernel_.alongRow(strip, paddedRow(area, y), rows_[oldest]);
             oldest = oldest + 1 == window_ ? 0 : oldest + 1;
             if (y - kernel_.radius >= area.y) {
@@ -74,15 +79,8 @@ private:
         return static_cast<std::size_t>(pixels) * pixelBytes_;
     }
 
-    /// The hardware does not foresee a walk down a strip.
-    void prefetch(const Rect& area, int y) const {
-        const int written = y - kernel_.radius;
-        if (written >= 0 && y < input_.format.height) {
-            for (std::size_t at = bytesIn(area.x); at < bytesIn(area.right()); at += 64) {
-                __builtin_prefetch(input_.row(y) + at);
-                __builtin_prefetch(output_.row(written) + at, 1);
-            }
-        }
+    [[nodiscard]] const void* later(ImageView image, int x, int y) const {
+        return image.row(std::clamp(y + rowsAhead, 0, image.format.height - 1)) + bytesIn(x);
     }
 
     const std::byte* paddedRow(const Rect& area, int y) {

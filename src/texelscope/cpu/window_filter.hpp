@@ -16,7 +16,11 @@ struct Strip {
     std::size_t radius = 0;
     std::span<const float> parameters{};
     /// Room for the floats of a padded row, and 64 more.
-    float* scratch = nullptr;
+    void* scratch = nullptr;
+    /// The same columns a few rows on. The hardware does not foresee a walk down a strip, so the
+    /// kernels prefetch these as they go.
+    const void* laterInput = nullptr;
+    const void* laterOutput = nullptr;
 };
 
 /// A filter over a square window, in two halves: along each row once, and then across the rows.

@@ -13,61 +13,128 @@ namespace {
 
 /// The parameters are those of gaussian.glsl: the radius, the amount, and then the weights.
 constexpr std::size_t firstWeight = 2;
-/// Enough independent sums to hide the latency of an addition.
-constexpr std::size_t vectorsAtOnce = 4;
+
+/// Up to this radius a u8 blur is done in 16-bit fixed point, at twice the speed. The result is
+/// then off by under a quarter of a level before it is rounded, and mostly by about a hundredth.
+constexpr int largestFixedRadius = 18;
+constexpr int fractionBits = 7;
+using Fixed = std::uint16_t;
 
 /// Sums the taps in the shader's order, where `tap(k)` is the row or column at offset k.
-template <typename Tap, typename Finish>
-HWY_INLINE void convolve(const cpu::Strip& strip, const Tap& tap, const Finish& finish) {
-    const float* weights = strip.parameters.data() + firstWeight;
+/// `weigh(k, pair)` weighs the sum of the taps at -k and k.
+template <typename T, typename Tap, typename Weigh, typename Finish>
+HWY_INLINE void convolve(const cpu::Strip& strip, const Tap& tap, const Weigh& weigh,
+                         const Finish& finish) {
+    // Enough independent sums to hide the latency of an addition.
+    constexpr std::size_t vectors = std::min<std::size_t>(4, 64 / lanes<T>);
     const auto radius = static_cast<std::ptrdiff_t>(strip.radius);
     const std::size_t samples = strip.samples;
-    for (std::size_t i = 0; i < samples; i += vectorsAtOnce * lanes<float>) {
-        Floats sums[vectorsAtOnce];
+    for (std::size_t i = 0; i < samples; i += vectors * lanes<T>) {
+        Vec<T> sums[vectors];
         HWY_UNROLL(4)
-        for (std::size_t v = 0; v < vectorsAtOnce; ++v) {
-            sums[v] = all(weights[0]) * load(tap(0) + i + v * lanes<float>);
+        for (std::size_t v = 0; v < vectors; ++v) {
+            sums[v] = weigh(0, load(tap(0) + i + v * lanes<T>));
         }
         for (std::ptrdiff_t k = 1; k <= radius; ++k) {
-            const Floats weight = all(weights[k]);
-            const float* before = tap(-k) + i;
-            const float* after = tap(k) + i;
+            const T* before = tap(-k) + i;
+            const T* after = tap(k) + i;
             HWY_UNROLL(4)
-            for (std::size_t v = 0; v < vectorsAtOnce; ++v) {
-                sums[v] = sums[v] + weight * (load(before + v * lanes<float>) +
-                                              load(after + v * lanes<float>));
+            for (std::size_t v = 0; v < vectors; ++v) {
+                sums[v] =
+                    sums[v] + weigh(k, load(before + v * lanes<T>) + load(after + v * lanes<T>));
             }
         }
         HWY_UNROLL(4)
-        for (std::size_t v = 0; v < vectorsAtOnce; ++v) {
-            finish(sums[v], i + v * lanes<float>);
+        for (std::size_t v = 0; v < vectors; ++v) {
+            finish(sums[v], i + v * lanes<T>);
         }
     }
+}
+
+template <typename Tap, typename Finish>
+HWY_INLINE void convolveFloats(const cpu::Strip& strip, const Tap& tap, const Finish& finish) {
+    const float* weights = strip.parameters.data() + firstWeight;
+    convolve<float>(
+        strip, tap, [=](std::ptrdiff_t k, Floats taps) HWY_ATTR { return all(weights[k]) * taps; },
+        finish);
+}
+
+template <typename Tap, typename Finish>
+HWY_INLINE void convolveFixed(const cpu::Strip& strip, const Tap& tap, const Finish& finish) {
+    Vec<Fixed> weights[largestFixedRadius + 1];
+    for (std::size_t k = 0; k <= strip.radius; ++k) {
+        const float scaled = strip.parameters[firstWeight + k] * 65536 + 0.5F;
+        weights[k] = all(static_cast<Fixed>(std::min(scaled, 65535.0F)));
+    }
+    convolve<Fixed>(
+        strip, tap,
+        [&](std::ptrdiff_t k, Vec<Fixed> taps) HWY_ATTR { return hn::MulHigh(weights[k], taps); },
+        finish);
+}
+
+void fixedAlong(const cpu::Strip& strip, const void* padded, void* kept) {
+    const std::size_t margin = strip.radius * strip.channels;
+    const auto* bytes = static_cast<const std::uint8_t*>(padded);
+    auto* row = static_cast<Fixed*>(strip.scratch);
+    for (std::size_t i = 0, end = strip.samples + 2 * margin; i < end; i += lanes<Fixed>) {
+        const auto samples = hn::LoadU(hn::Rebind<std::uint8_t, Tag<Fixed>>(), bytes + i);
+        store(hn::ShiftLeft<fractionBits>(hn::PromoteTo(Tag<Fixed>(), samples)), row + i);
+    }
+    const auto channels = static_cast<std::ptrdiff_t>(strip.channels);
+    const void* later = strip.laterInput;
+    convolveFixed(
+        strip, [=](std::ptrdiff_t k) { return row + margin + k * channels; },
+        [=](Vec<Fixed> blur, std::size_t i) HWY_ATTR {
+            prefetch(later, i);
+            store(blur, static_cast<Fixed*>(kept) + i);
+        });
+}
+
+void fixedAcross(const cpu::Strip& strip, const void* const* kept, const void* /*original*/,
+                 void* output) {
+    const void* const* middle = kept + strip.radius;
+    const void* later = strip.laterOutput;
+    // Half a level, and the half unit that each product of both passes loses on average.
+    const auto rounding = static_cast<Fixed>((1U << (fractionBits - 1)) + strip.radius + 1);
+    const hn::Rebind<std::uint8_t, Tag<Fixed>> narrow;
+    convolveFixed(
+        strip, [=](std::ptrdiff_t k) { return static_cast<const Fixed*>(middle[k]); },
+        [=](Vec<Fixed> blur, std::size_t i) HWY_ATTR {
+            prefetch(later, i);
+            const auto whole = as<std::int16_t>(hn::ShiftRight<fractionBits>(blur + all(rounding)));
+            hn::StoreU(hn::DemoteTo(narrow, whole), narrow, static_cast<std::uint8_t*>(output) + i);
+        });
 }
 
 template <typename T> void blurAlong(const cpu::Strip& strip, const void* padded, void* kept) {
     const std::size_t margin = strip.radius * strip.channels;
     const auto* row = static_cast<const float*>(padded);
     if constexpr (!isFloat<T>) {
-        float* floats = strip.scratch;
+        auto* floats = static_cast<float*>(strip.scratch);
         for (std::size_t i = 0, end = strip.samples + 2 * margin; i < end; i += lanes<float>) {
             store(loadFloats(static_cast<const T*>(padded) + i), floats + i);
         }
         row = floats;
     }
     const auto channels = static_cast<std::ptrdiff_t>(strip.channels);
-    convolve(
+    const void* later = strip.laterInput;
+    convolveFloats(
         strip, [=](std::ptrdiff_t k) { return row + margin + k * channels; },
-        [=](Floats blur, std::size_t i) HWY_ATTR { store(blur, static_cast<float*>(kept) + i); });
+        [=](Floats blur, std::size_t i) HWY_ATTR {
+            prefetch(later, i * sizeof(T));
+            store(blur, static_cast<float*>(kept) + i);
+        });
 }
 
 template <typename T, bool Sharpen>
 void finishRow(const cpu::Strip& strip, const void* const* kept, const T* original, T* output) {
     const void* const* middle = kept + strip.radius;
+    const void* later = strip.laterOutput;
     const float amount = strip.parameters[1];
-    convolve(
+    convolveFloats(
         strip, [=](std::ptrdiff_t k) { return static_cast<const float*>(middle[k]); },
         [=](Floats value, std::size_t i) HWY_ATTR {
+            prefetch(later, i * sizeof(T));
             if (Sharpen) {
                 const Floats sample = loadFloats(original + i);
                 value = sample + all(amount) * (sample - value);
@@ -110,6 +177,17 @@ std::vector<float> gaussianWeights(double sigma, int radius) {
     return weights;
 }
 
+cpu::WindowKernel blurKernel(SampleType type, int radius, bool sharpen,
+                             const std::vector<float>& parameters) {
+    if (type == SampleType::U8 && !sharpen && radius <= HWY_NAMESPACE::largestFixedRadius) {
+        return {radius, sizeof(std::uint16_t), TXS_DISPATCH(fixedAlong), TXS_DISPATCH(fixedAcross),
+                parameters};
+    }
+    return {radius, sizeof(float), TXS_DISPATCH_FOR(type, blurAlong),
+            sharpen ? TXS_DISPATCH_FOR(type, sharpenAcross) : TXS_DISPATCH_FOR(type, blurAcross),
+            parameters};
+}
+
 } // namespace
 
 Parameter sigmaParameter() {
@@ -131,17 +209,12 @@ FilterPlan blurPlan(const FilterStep& step, const ImageFormat& input, std::optio
         return ShaderPass{"filter/gaussian.glsl", defines, parameters};
     };
     const std::string across = "#define ACROSS_ROWS\n";
-    return {
-        .name = step.name,
-        .output = input,
-        .reach = radius,
-        .passes = {pass(""), pass(amount ? across + "#define SHARPEN\n" : across)},
-        .cpu = cpu::windowFilter({.radius = radius,
-                                  .keptBytesPerSample = sizeof(float),
-                                  .alongRow = TXS_DISPATCH_FOR(input.type, blurAlong),
-                                  .acrossRows = amount ? TXS_DISPATCH_FOR(input.type, sharpenAcross)
-                                                       : TXS_DISPATCH_FOR(input.type, blurAcross),
-                                  .parameters = parameters})};
+    return {.name = step.name,
+            .output = input,
+            .reach = radius,
+            .passes = {pass(""), pass(amount ? across + "#define SHARPEN\n" : across)},
+            .cpu =
+                cpu::windowFilter(blurKernel(input.type, radius, amount.has_value(), parameters))};
 }
 
 Definition gaussianFilter() {

@@ -9,39 +9,61 @@ HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
 namespace {
 
-template <typename T> HWY_INLINE Vec<T> luma(Vec<T> red, Vec<T> green, Vec<T> blue) {
-    if constexpr (isFloat<T>) {
-        return (all(299.0F) * red + all(587.0F) * green + all(114.0F) * blue) / all(1000.0F);
-    } else {
-        return joinSlots<T>([&](auto slot) HWY_ATTR {
-            const auto sum = all(299) * takeSlot<T, slot>(red) +
-                             all(587) * takeSlot<T, slot>(green) +
-                             all(114) * takeSlot<T, slot>(blue);
-            const auto guess = nearest(hn::ConvertTo(Tag<float>(), sum) / all(1000.0F));
-            if constexpr (sizeof(T) == 1) {
-                return guess;
-            } else {
-                // A float cannot hold this sum, so the remainder settles the near ties.
-                const auto rest = sum - guess * all(1000);
-                const auto odd = guess & all(1);
-                return guess - hn::VecFromMask(Tag<std::int32_t>(), rest + odd > all(500)) +
-                       hn::VecFromMask(Tag<std::int32_t>(), rest - odd < all(-500));
-            }
-        });
-    }
+HWY_INLINE Floats luma(Floats red, Floats green, Floats blue) {
+    return (all(299.0F) * red + all(587.0F) * green + all(114.0F) * blue) / all(1000.0F);
+}
+
+/// A float cannot hold the sum, so the remainder settles the near ties.
+HWY_INLINE Vec<std::uint16_t> luma(Vec<std::uint16_t> red, Vec<std::uint16_t> green,
+                                   Vec<std::uint16_t> blue) {
+    using T = std::uint16_t;
+    return joinSlots<T>([&](auto slot) HWY_ATTR {
+        const auto sum = all(299) * takeSlot<T, slot>(red) + all(587) * takeSlot<T, slot>(green) +
+                         all(114) * takeSlot<T, slot>(blue);
+        const auto guess = nearest(hn::ConvertTo(Tag<float>(), sum) * all(0.001F));
+        const auto rest = sum - guess * all(1000);
+        const auto odd = guess & all(1);
+        return guess - hn::VecFromMask(Tag<std::int32_t>(), rest + odd > all(500)) +
+               hn::VecFromMask(Tag<std::int32_t>(), rest - odd < all(-500));
+    });
+}
+
+/// Of bytes, in 16 bits: the sum plus 500 is 8 * high + low, and an eighth of it fits.
+HWY_INLINE Vec<std::uint16_t> lumaOfBytes(Vec<std::uint16_t> red, Vec<std::uint16_t> green,
+                                          Vec<std::uint16_t> blue) {
+    const auto word = [](std::uint16_t value) HWY_ATTR { return all(value); };
+    const auto high = word(37) * red + word(73) * green + word(14) * blue;
+    const auto low = word(3) * (red + green) + blue + blue + word(500);
+    // 33555 / 2^22 divides any 15-bit number by 125.
+    const auto up = hn::ShiftRight<6>(hn::MulHigh(high + hn::ShiftRight<3>(low), word(33555)));
+    const auto tie = hn::ShiftLeft<3>(high) + low == up * word(1000);
+    return hn::AndNot(hn::IfThenElseZero(tie, word(1)), up);
+}
+
+HWY_INLINE Vec<std::uint8_t> luma(Vec<std::uint8_t> red, Vec<std::uint8_t> green,
+                                  Vec<std::uint8_t> blue) {
+    const auto even = [](auto bytes)
+                          HWY_ATTR { return as<std::uint16_t>(bytes) & all<std::uint16_t>(0xFF); };
+    const auto odd = [](auto bytes)
+                         HWY_ATTR { return hn::ShiftRight<8>(as<std::uint16_t>(bytes)); };
+    return as<std::uint8_t>(lumaOfBytes(even(red), even(green), even(blue)) |
+                            hn::ShiftLeft<8>(lumaOfBytes(odd(red), odd(green), odd(blue))));
 }
 
 template <typename T, std::size_t Channels> HWY_INLINE void grayVector(const T* input, T* output) {
+    for (std::size_t line = 0; line < Channels * sizeof(Vec<T>); line += 64) {
+        prefetch(input, streamLead + line);
+    }
     Vec<T> red;
     Vec<T> green;
     Vec<T> blue;
     if constexpr (Channels == 3) {
         hn::LoadInterleaved3(Tag<T>(), input, red, green, blue);
-        store(luma<T>(red, green, blue), output);
+        store(luma(red, green, blue), output);
     } else {
         Vec<T> alpha;
         hn::LoadInterleaved4(Tag<T>(), input, red, green, blue, alpha);
-        hn::StoreInterleaved2(luma<T>(red, green, blue), alpha, Tag<T>(), output);
+        hn::StoreInterleaved2(luma(red, green, blue), alpha, Tag<T>(), output);
     }
 }
 

@@ -63,7 +63,9 @@ template <typename T, std::size_t Side>
 void sortAlong(const cpu::Strip& strip, const T* row, Key<T>* planes) {
     const std::size_t samples = strip.samples;
     const std::size_t channels = strip.channels;
+    const void* later = strip.laterInput;
     for (std::size_t i = 0; i < samples; i += lanes<T>) {
+        prefetch(later, i * sizeof(T));
         Vec<Key<T>> keys[Side];
         HWY_UNROLL(5)
         for (std::size_t x = 0; x < Side; ++x) {
@@ -78,8 +80,11 @@ void sortAlong(const cpu::Strip& strip, const T* row, Key<T>* planes) {
 }
 
 template <typename T, std::size_t Side>
-void selectAcross(std::size_t samples, const void* const* kept, T* HWY_RESTRICT output) {
+void selectAcross(const cpu::Strip& strip, const void* const* kept, T* HWY_RESTRICT output) {
+    const std::size_t samples = strip.samples;
+    const void* later = strip.laterOutput;
     for (std::size_t i = 0; i < samples; i += lanes<T>) {
+        prefetch(later, i * sizeof(T));
         Vec<Key<T>> window[Side][Side];
         HWY_UNROLL(5)
         for (std::size_t rank = 0; rank < Side; ++rank) {
@@ -105,7 +110,7 @@ template <typename T> void medianAlong(const cpu::Strip& strip, const void* padd
 template <typename T>
 void medianAcross(const cpu::Strip& strip, const void* const* kept, const void* /*original*/,
                   void* output) {
-    (strip.radius == 1 ? selectAcross<T, 3> : selectAcross<T, 5>)(strip.samples, kept,
+    (strip.radius == 1 ? selectAcross<T, 3> : selectAcross<T, 5>)(strip, kept,
                                                                   static_cast<T*>(output));
 }
 

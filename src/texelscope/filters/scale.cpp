@@ -11,13 +11,14 @@ namespace {
 /// The factor of each lane of each slot, for as many vectors as there are channels.
 template <typename T> std::vector<float> laneFactors(const cpu::Run& run) {
     const auto channels = static_cast<std::size_t>(run.format.channels);
-    const auto colors = static_cast<std::size_t>(run.format.colorChannels());
+    // Integers clamp to 0 under a negative factor, as they do under 0.
+    const float least = isFloat<T> ? std::numeric_limits<float>::lowest() : 0;
     std::vector<float> factors(channels * lanes<T>);
     std::size_t channel = 0;
     for (std::size_t sample = 0; sample < factors.size(); ++sample) {
         const std::size_t lane = sample % lanes<T>;
         factors[sample - lane + lane % slots<T> * lanes<float> + lane / slots<T>] =
-            channel < colors ? run.parameters[std::min<std::size_t>(channel, 3)] : 1;
+            std::max(least, run.parameters[std::min<std::size_t>(channel, 3)]);
         channel = channel + 1 == channels ? 0 : channel + 1;
     }
     return factors;
@@ -36,7 +37,7 @@ template <typename T> void scale(const cpu::Run& run) {
             return joinSlots<T>([&](auto slot) HWY_ATTR {
                 const Floats value = hn::ConvertTo(Tag<float>(), takeSlot<T, slot>(samples)) *
                                      load(factor + slot * lanes<float>);
-                return nearest(hn::Min(hn::Max(value, all(0.0F)), all<float>(white<T>)));
+                return nearest(hn::Min(value, all<float>(white<T>)));
             });
         }
     });

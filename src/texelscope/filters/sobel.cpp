@@ -14,7 +14,9 @@ template <typename T> void sobelAlong(const cpu::Strip& strip, const void* padde
     auto* planes = static_cast<float*>(kept);
     const std::size_t samples = strip.samples;
     const std::size_t channels = strip.channels;
+    const void* later = strip.laterInput;
     for (std::size_t i = 0; i < samples; i += lanes<float>) {
+        prefetch(later, i * sizeof(T));
         const Floats left = loadFloats(row + i);
         const Floats middle = loadFloats(row + i + channels);
         const Floats right = loadFloats(row + i + 2 * channels);
@@ -30,7 +32,9 @@ void sobelAcross(const cpu::Strip& strip, const void* const* kept, const void* /
     const auto* level = static_cast<const float*>(kept[1]);
     const auto* below = static_cast<const float*>(kept[2]);
     const std::size_t samples = strip.samples;
+    const void* later = strip.laterOutput;
     for (std::size_t i = 0; i < samples; i += lanes<float>) {
+        prefetch(later, i * sizeof(T));
         const Floats gx = load(above + i) + load(below + i) + all(2.0F) * load(level + i);
         const Floats gy = load(below + samples + i) - load(above + samples + i);
         storeFloats(hn::Sqrt(gx * gx + gy * gy), static_cast<T*>(output) + i);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "side.hpp"
+
+namespace bench {
+
+const cv::Mat& photoMat();
+Answer fingerprint(const cv::Mat& image);
+
+/// The cases that read files, and "write_photo" and "write_frames", which make them.
+void addFileCases(Cases& cases, const Settings& settings);
+
+} // namespace bench

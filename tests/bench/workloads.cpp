@@ -1,0 +1,94 @@
+#include "workloads.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+
+namespace bench {
+namespace {
+
+class Noise {
+public:
+    explicit Noise(std::uint64_t seed) : state_(seed * 0x9E3779B97F4A7C15) {}
+    int below(int count) {
+        state_ = state_ * 6364136223846793005 + 1442695040888963407;
+        return static_cast<int>((state_ >> 32) * count >> 32);
+    }
+
+private:
+    std::uint64_t state_;
+};
+
+Polygon around(Corner centre, int points, const std::function<double(int)>& radiusOf) {
+    Polygon polygon;
+    for (int point = 0; point < points; ++point) {
+        const double angle = 2 * std::numbers::pi * point / points;
+        const double radius = radiusOf(point);
+        polygon.push_back({centre.x + static_cast<int>(std::lround(radius * std::cos(angle))),
+                           centre.y + static_cast<int>(std::lround(radius * std::sin(angle)))});
+    }
+    return polygon;
+}
+
+constexpr Corner photoCentre{photoWidth / 2, photoHeight / 2};
+
+} // namespace
+
+void drawPhoto(std::uint8_t* samples) {
+    std::vector<int> wave(4096);
+    for (std::size_t i = 0; i < wave.size(); ++i) {
+        wave[i] =
+            static_cast<int>(256 * std::sin(std::numbers::pi * static_cast<double>(i) / 2048));
+    }
+    const auto at = [&](int phase) { return wave[phase & 4095]; };
+    Noise noise(1);
+    for (int y = 0; y < photoHeight; ++y) {
+        for (int x = 0; x < photoWidth; ++x) {
+            const int texture = at(90 * x + 6 * at(31 * y)) * at(70 * y + 5 * at(23 * x)) / 3000;
+            const int grain = noise.below(7) - 3;
+            for (int channel = 0; channel < 3; ++channel) {
+                const int shape = at(2 * x + y + 500 * channel + 3 * at(3 * y - x)) / 3;
+                *samples++ = std::clamp(126 + shape + texture + grain + noise.below(5), 0, 255);
+            }
+        }
+    }
+}
+
+void drawStack(std::span<std::uint16_t> samples) {
+    Noise noise(2);
+    for (std::uint16_t& sample : samples) {
+        sample = noise.below(4096);
+    }
+}
+
+void drawSparse(std::span<std::uint8_t> samples, unsigned seed) {
+    Noise noise(seed);
+    for (std::uint8_t& sample : samples) {
+        const int draw = noise.below(2550);
+        sample = draw < 255 ? draw + 1 : 0;
+    }
+}
+
+Polygon star() {
+    return around(photoCentre, 64, [](int point) { return point % 2 == 0 ? 1500 : 700; });
+}
+
+Polygon outline() {
+    Noise noise(3);
+    return around(photoCentre, 10000, [&](int) { return 1160 + noise.below(8001) / 100.0; });
+}
+
+std::vector<Polygon> discs(int count) {
+    constexpr int radius = 16;
+    Noise noise(4);
+    std::vector<Polygon> polygons(count);
+    for (Polygon& polygon : polygons) {
+        const Corner centre{radius + noise.below(stackSide - 2 * radius),
+                            radius + noise.below(stackSide - 2 * radius)};
+        polygon = around(centre, 64, [](int) { return radius; });
+    }
+    return polygons;
+}
+
+} // namespace bench

@@ -1,0 +1,42 @@
+// The inputs, which every side generates alike.
+
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace bench {
+
+inline constexpr int photoWidth = 3840;
+inline constexpr int photoHeight = 3160;
+inline constexpr int stackSide = 512;
+inline constexpr int stackFrames = 2000;
+inline constexpr int smallSide = 64;
+inline constexpr std::size_t smallBytes = std::size_t{smallSide} * smallSide;
+
+struct Corner {
+    int x = 0;
+    int y = 0;
+};
+using Polygon = std::vector<Corner>;
+
+/// RGB with shapes at several scales and sensor noise, which compresses as a photograph does.
+void drawPhoto(std::uint8_t* samples);
+
+/// 12-bit noise.
+void drawStack(std::span<std::uint16_t> samples);
+
+/// Nine pixels in ten are zero.
+void drawSparse(std::span<std::uint8_t> samples, unsigned seed);
+
+/// 64 points, centred on the photo, at radii of 1,500 and 700 in turn.
+Polygon star();
+
+/// 10,000 points, centred on the photo, at radii from 1,160 to 1,240.
+Polygon outline();
+
+/// Of radius 16, scattered over a frame of the stack.
+std::vector<Polygon> discs(int count);
+
+} // namespace bench
