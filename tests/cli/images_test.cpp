@@ -28,7 +28,7 @@ TEST_F(Images, FoldersKeepTheirLayoutAndFormats) {
     save("in/a.png", image);
     save("in/deep/er/b.BMP", image);
     for (const std::string device : {"cpu", "gl"}) {
-        ok("texelscope filter in -f invert -o " + device + " --device " + device);
+        ok("device=" + device + "; texelscope filter in -f invert -o $device --device $device");
         EXPECT_TRUE(samePixels(load(device + "/a.png").view(), inverted(image).view()));
         EXPECT_TRUE(samePixels(load(device + "/deep/er/b.BMP").view(), inverted(image).view()));
     }

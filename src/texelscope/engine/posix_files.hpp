@@ -1,20 +1,16 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace txs::engine {
 
-/// The same for every name of one file, links included.
-struct FileIdentity {
-    std::uint64_t device = 0;
-    std::uint64_t node = 0;
-    auto operator<=>(const FileIdentity&) const = default;
-};
+/// The device and the node, which are the same for every name of one file, links included.
+using FileIdentity = std::pair<std::uint64_t, std::uint64_t>;
 
 enum class FileKind : std::uint8_t { Missing, File, Folder, Other };
 

@@ -115,10 +115,8 @@ TEST_F(Inputs, ListsReadTheSameHoweverTheyWereSaved) {
         utf16.append(1, letter).append(1, '\0');
     }
     for (const std::string& text :
-         Names{"a b.png\nc,d.png",
-               "\xEF\xBB\xBF"
-               "a b.png\r\n\r\n \r\nc,d.png\r\n",
-               utf16, "a b.png\rc,d.png\r", " a b.png \t\n,,\n\"c,d.png\",\n"}) {
+         Names{"a b.png\nc,d.png", "\uFEFFa b.png\r\n\r\n \r\nc,d.png\r\n", utf16,
+               "a b.png\rc,d.png\r", " a b.png \t\n,,\n\"c,d.png\",\n"}) {
         list = {};
         list.addListed(folder.write("list.txt", text));
         EXPECT_EQ(relativePaths(), (Names{"a b.png", "c,d.png"})) << text;

@@ -70,7 +70,7 @@ int runRegions(const Arguments& arguments) {
     }
     const std::string output = arguments.text("--output");
     for (const std::string& loss : io::writeRegions(output, *conversion, *set)) {
-        report(loss.starts_with(output) ? loss : output + ": " + loss);
+        report(loss);
     }
     return exitDone;
 }

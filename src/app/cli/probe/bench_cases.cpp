@@ -33,11 +33,14 @@ BenchWorkload::BenchWorkload(const ImageFormat& format)
     }
 }
 
-void copyInParallel(std::byte* to, const std::byte* from, std::size_t bytes, ThreadPool& pool) {
+void copyInParallel(std::byte* to, const std::byte* from, std::size_t bytes, ThreadPool& pool,
+                    std::size_t run) {
     const auto parts = static_cast<std::size_t>(pool.threads());
     pool.forEach(parts, [&](std::size_t part) {
-        const std::size_t first = bytes * part / parts;
-        std::memcpy(to + first, from + first, bytes * (part + 1) / parts - first);
+        const std::size_t end = bytes * (part + 1) / parts;
+        for (std::size_t at = bytes * part / parts; at < end; at += run) {
+            std::memcpy(to + at, from + at, std::min(run, end - at));
+        }
     });
 }
 

@@ -50,8 +50,9 @@ void withCpuSuite(engine::Backend& backend, const BenchWorkload& workload,
 void withGlSuite(engine::Backend& backend, const BenchWorkload& workload,
                  const std::function<void(const BenchSuite&)>& use);
 
-/// On all of the pool's threads.
-void copyInParallel(std::byte* to, const std::byte* from, std::size_t bytes, ThreadPool& pool);
+/// On all of the pool's threads, at most `run` bytes in one memcpy.
+void copyInParallel(std::byte* to, const std::byte* from, std::size_t bytes, ThreadPool& pool,
+                    std::size_t run);
 /// The seconds of the quickest of a few runs.
 double quickestOf(const std::function<void()>& work);
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -10,6 +11,8 @@
 
 namespace txs::cli {
 namespace {
+
+constexpr std::size_t cachedCopyBytes = 64 << 10;
 
 /// The frame's own bytes, cut into small frames.
 void sumSmallFrames(ImageView image, std::size_t frames, ThreadPool& pool) {
@@ -35,9 +38,13 @@ void withCpuSuite(engine::Backend& backend, const BenchWorkload& workload,
     Image output = Image::copyOf(image);
 
     BenchSuite suite;
-    suite.copyBandwidth = 2 * static_cast<double>(bytes) / quickestOf([&] {
-                              copyInParallel(output.view().data, image.data, bytes, pool);
-                          });
+    // memcpy bypasses the cache for long runs, which is faster on some machines and not on others.
+    for (const std::size_t run : {bytes, cachedCopyBytes}) {
+        const double seconds =
+            quickestOf([&] { copyInParallel(output.view().data, image.data, bytes, pool, run); });
+        suite.copyBandwidth =
+            std::max(suite.copyBandwidth, 2 * static_cast<double>(bytes) / seconds);
+    }
     const auto add = [&](std::string name, std::uint64_t moved, std::function<void()> work) {
         suite.cases.push_back(
             {.name = std::move(name), .run = [&backend, moved, work = std::move(work)] {

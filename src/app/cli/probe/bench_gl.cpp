@@ -41,7 +41,7 @@ public:
                 pending[slot].reset();
             }
             if (round < rounds) {
-                copyInParallel(batches_[slot]->memory().data(), source_.data, bytes, pool_);
+                copyInParallel(batches_[slot]->memory().data(), source_.data, bytes, pool_, bytes);
                 pending[slot] = batches_[slot]->measure(small, frames_, Detail::SumOnly);
             }
         }
