@@ -156,6 +156,12 @@ TEST(Limits, AZipBombIsRefusedBeforeItIsUnpacked) {
     EXPECT_THAT(refusalOf(withStatedSize(archive, 100)), Says("damaged"));
 }
 
+TEST(Limits, ASplineOfFewDistantKnotsHasFewVertices) {
+    Roi spline(polygonType, {});
+    spline.set(16, 3).set(50, 1).shorts({0, 60000, 0, 0, 0, 60000});
+    EXPECT_LT(firstRing(readText(spline.bytes)).size(), 1000);
+}
+
 TEST(Limits, SmallOvalsCannotAskForTooManyVertices) {
     std::vector<io::region_io::ZipEntry> entries;
     entries.reserve(500);

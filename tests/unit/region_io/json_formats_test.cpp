@@ -1,4 +1,5 @@
 #include <numbers>
+#include <sstream>
 
 #include "helpers.hpp"
 #include "io/regions/base64.hpp"
@@ -175,18 +176,18 @@ TEST(Coco, MatchesByNameAndFolderWithIdsOf64Bits) {
 }
 
 TEST(Coco, AFileOfManyChunksIsReadFromDisk) {
-    std::string annotations;
-    std::string images;
+    std::ostringstream annotations;
+    std::ostringstream images;
     for (int id = 0; id < 3000; ++id) {
-        const std::string n = std::to_string(id);
-        const std::string comma = id == 0 ? "" : ",";
-        images += comma + R"({"id":)" + n + R"(,"file_name":")" + n + R"(.png"})";
-        annotations += comma + R"({"image_id":)" + n + R"(,"bbox":[0,0,1,)" + n + "]}";
+        images << (id == 0 ? "" : ",") << R"({"id":)" << id << R"(,"file_name":")" << id
+               << R"(.png"})";
+        annotations << (id == 0 ? "" : ",") << R"({"image_id":)" << id << R"(,"bbox":[0,0,1,)" << id
+                    << "]}";
     }
     const TempFolder folder;
-    const auto source =
-        io::openRegions(folder.write("big.json", "\xEF\xBB\xBF{\"annotations\":[" + annotations +
-                                                     "],\"images\":[" + images + "]}"));
+    const auto source = io::openRegions(
+        folder.write("big.json", "\xEF\xBB\xBF{\"annotations\":[" + annotations.str() +
+                                     "],\"images\":[" + images.str() + "]}"));
     for (int id = 0; id < 3000; ++id) {
         ASSERT_EQ(firstRing(*source->regionsFor({std::to_string(id) + ".png"})), box(0, 0, 1, id));
     }
@@ -252,6 +253,12 @@ TEST(GeoJson, ReadsThePublicQuPathFiles) {
     EXPECT_NEAR(countsOf(set)[0], std::numbers::pi * 204.5 * 239, 200);
     EXPECT_THAT(notices, ElementsAre(Says("3 shapes")));
     EXPECT_EQ(readFileRegions(dataPath("geojson/qupath05.geojson")).regions.at(0).color, 0xFF0000);
+}
+
+TEST(Json, KeysOfAnyLengthAreKept) {
+    const std::string name = "annotations" + std::string(100, 's');
+    EXPECT_THAT(namesOf(readText(R"({"": [[0, 0]], ")" + name + R"(": [{"x": 1, "y": 1}]})")),
+                ElementsAre("1", name));
 }
 
 TEST(Limits, DeepNestingIsRefused) {

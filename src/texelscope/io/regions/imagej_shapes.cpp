@@ -183,8 +183,10 @@ std::size_t splineVertices(const Ring& knots) {
     for (std::size_t at = 0; at < knots.size(); ++at) {
         length += distanceBetween(knots[at], knots[(at + 1) % knots.size()]);
     }
-    // ImageJ's last point repeats its first.
-    return std::max<std::size_t>(static_cast<std::size_t>(length / 2), 100) - 1;
+    // ImageJ takes a point every two pixels, and its last repeats its first. Past 256 between two
+    // knots, more would only let a few bytes ask for millions.
+    return std::clamp<std::size_t>(static_cast<std::size_t>(length / 2), 100, 256 * knots.size()) -
+           1;
 }
 
 Ring splineRing(const Ring& knots) {

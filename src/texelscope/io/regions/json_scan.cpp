@@ -1,6 +1,7 @@
 #include "io/regions/json_scan.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 #include <rapidjson/error/en.h>
@@ -35,10 +36,18 @@ public:
     [[nodiscard]] std::size_t Tell() const {
         return offset_ + static_cast<std::size_t>(at_ - chunk_.data());
     }
-    // Only for parsing in place, but the concept asks for them.
-    static char* PutBegin() { return nullptr; }
-    static void Put(char) {}
-    static std::size_t PutEnd(char*) { return 0; }
+    // Parsing "in place" hands each string to these. Only short keys matter here, so the rest is
+    // dropped, and RapidJSON's own buffer, whose first use offsets a null pointer, stays unused.
+    char* PutBegin() {
+        kept_ = 0;
+        return string_.data();
+    }
+    void Put(char letter) {
+        if (kept_ < string_.size()) {
+            string_[kept_++] = letter;
+        }
+    }
+    std::size_t PutEnd(char*) const { return kept_; }
 
     [[nodiscard]] std::string textSince(std::uint64_t from) const {
         return from >= offset_ ? chunk_.substr(from - offset_, Tell() - from)
@@ -58,6 +67,8 @@ private:
     const Content& file_;
     std::string chunk_;
     std::uint64_t offset_ = 0;
+    std::array<char, 32> string_{};
+    std::size_t kept_ = 0;
 };
 
 class Outliner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Outliner> {
@@ -226,7 +237,7 @@ void refuseTooManyPairs(const Content& file) {
 JsonOutline scanJson(const Content& file) {
     refuseTooManyPairs(file);
     constexpr unsigned flags = rapidjson::kParseNanAndInfFlag | rapidjson::kParseCommentsFlag |
-                               rapidjson::kParseTrailingCommasFlag;
+                               rapidjson::kParseTrailingCommasFlag | rapidjson::kParseInsituFlag;
     ChunkStream stream(file);
     Outliner outliner(stream);
     const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, outliner);

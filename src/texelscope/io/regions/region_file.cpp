@@ -75,7 +75,8 @@ Draft readTextDraft(std::string_view text, const std::string& path, ClassFinder*
 
         throw Error("the file is empty; save or export the regions again");
     }
-    if (hasVertexHeader(text) || !isYolo(text)) {
+    const std::string_view top = text.substr(0, 1 << 20);
+    if (hasVertexHeader(top) || !isYolo(top)) {
         return readVertexTable(text);
     }
     return classes ? readYolo(text, classes->namesFor(folderOf(path))) : readYolo(text, {});

@@ -48,53 +48,48 @@ Cells wordsOf(std::string_view title) {
     return words;
 }
 
-std::size_t columnNamed(const Cells& header, std::initializer_list<std::string_view> choices) {
+/// Each title's words run together, without those that only say it is a place in pixels.
+Cells plainTitles(const Cells& header) {
+    Cells titles;
+    for (const std::string& title : header) {
+        std::string& plain = titles.emplace_back();
+        for (const std::string& word : wordsOf(title)) {
+            if (!isAnyOf(word, {"px", "pixel", "pixels", "pos", "position", "coord", "coordinate",
+                                "point"})) {
+                plain += word;
+            }
+        }
+    }
+    return titles;
+}
+
+std::size_t columnNamed(const Cells& titles, std::initializer_list<std::string_view> choices) {
     for (const std::string_view choice : choices) {
-        for (std::size_t column = 0; column < header.size(); ++column) {
-            std::string joined;
-            for (const std::string& word : wordsOf(header[column])) {
-                joined += word;
-            }
-            if (joined == choice) {
-                return column;
-            }
+        if (const auto found = std::find(titles.begin(), titles.end(), choice);
+            found != titles.end()) {
+            return static_cast<std::size_t>(found - titles.begin());
         }
     }
     return noColumn;
 }
 
-/// A column named by the axis alone, or else with words that leave it in pixels.
-std::size_t axisColumn(const Cells& header, std::string_view axis) {
-    std::size_t found = columnNamed(header, {axis});
-    for (std::size_t column = 0; column < header.size() && found == noColumn; ++column) {
-        Cells words = wordsOf(header[column]);
-        std::erase_if(words, [](const std::string& word) {
-            return isAnyOf(word, {"px", "pixel", "pixels", "pos", "position", "coord", "coordinate",
-                                  "point", "vertex"});
-        });
-        found = words.size() == 1 && words[0] == axis ? column : noColumn;
-    }
-    return found;
-}
-
 bool findColumns(TableLayout& layout) {
-    const Cells& header = layout.header;
-    // napari's last two axes are the row and the column.
-    for (std::size_t axis = 1; axis < 10; ++axis) {
-        if (const std::size_t x = columnNamed(header, {fmt::format("axis{}", axis)});
-            x != noColumn) {
-            layout.x = x;
-            layout.y = columnNamed(header, {fmt::format("axis{}", axis - 1)});
-            layout.shapeType = columnNamed(header, {"shapetype"});
+    const Cells titles = plainTitles(layout.header);
+    layout.shapeType = columnNamed(titles, {"shapetype"});
+    if (layout.shapeType != noColumn && columnNamed(titles, {"axis0"}) != noColumn) {
+        // napari's last two axes are the row and the column.
+        std::size_t column = 0;
+        for (int axis = 0;
+             (column = columnNamed(titles, {fmt::format("axis{}", axis)})) != noColumn; ++axis) {
+            layout.y = std::exchange(layout.x, column);
         }
-    }
-    if (layout.shapeType != noColumn) {
-        layout.keys = {columnNamed(header, {"index"})};
+        layout.keys = {columnNamed(titles, {"index"})};
         return layout.y != noColumn;
     }
-    layout.x = axisColumn(header, "x");
-    layout.y = axisColumn(header, "y");
-    layout.name = columnNamed(header, {"name", "regionname", "roiname", "region", "label", "roi",
+    layout.shapeType = noColumn;
+    layout.x = columnNamed(titles, {"x", "vertexx"});
+    layout.y = columnNamed(titles, {"y", "vertexy"});
+    layout.name = columnNamed(titles, {"name", "regionname", "roiname", "region", "label", "roi",
                                        "zone", "polygon", "contour", "class"});
     return layout.x != noColumn && layout.y != noColumn;
 }
@@ -204,7 +199,7 @@ NumberStyle surveyTable(TableLayout& layout) {
         return style;
     }
     const std::size_t id =
-        columnNamed(layout.header, {"regionid", "roiid", "polygonid", "shapeid"});
+        columnNamed(plainTitles(layout.header), {"regionid", "roiid", "polygonid", "shapeid"});
     for (std::size_t column = 0; column < runs.size(); ++column) {
         const Run& run = runs[column];
         if (column == id || (column != layout.x && column != layout.y && run.steady &&
@@ -227,24 +222,24 @@ struct TableShape {
 };
 
 void addTableShape(TableShape shape, Draft& draft) {
-    auto& [line, name, type, ring] = shape;
+    Ring ring = std::move(shape.ring);
     if (ring.size() == 1 && draft.doubt.empty()) {
         draft.doubt = fmt::format("line {}: this row is a region of one vertex; if it is a total "
                                   "or its name is mistyped, correct it",
-                                  line);
+                                  shape.line);
     }
-    if (isAnyOf(type, {"line", "path"})) {
+    if (isAnyOf(shape.type, {"line", "path"})) {
         ++draft.withoutArea;
         return;
     }
-    if (sameWord(type, "ellipse") && ring.size() == 4) {
+    if (sameWord(shape.type, "ellipse") && ring.size() == 4) {
         // The corners of the box around it.
         ring =
             draft.accept(ellipseRing({(ring[0].x + ring[2].x) / 2, (ring[0].y + ring[2].y) / 2},
                                      {(ring[1].x - ring[0].x) / 2, (ring[1].y - ring[0].y) / 2},
                                      {(ring[3].x - ring[0].x) / 2, (ring[3].y - ring[0].y) / 2}));
     }
-    draft.add(repairUtf8(name), FillRule::OpenCv).parts.push_back(partOf(std::move(ring)));
+    draft.add(repairUtf8(shape.name), FillRule::OpenCv).parts.push_back(partOf(std::move(ring)));
 }
 
 Point vertexOfRow(const RowReader& row, const TableLayout& layout, const NumberStyle& style) {
