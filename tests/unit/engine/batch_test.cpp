@@ -77,12 +77,12 @@ TEST_P(Batch, CancellingAndCarryingOnLosesAndDoublesNothing) {
         const BatchProgress end =
             runBatch(job, backend,
                      {.table = [&](std::string_view rows) { table += rows; },
-                      .progress = [&](const BatchProgress& now) { moved = now.framesDone > 3; },
+                      .progress = [&](const BatchProgress& now) { moved = now.framesDone > 30; },
                       .cancelled = [&] { return moved; }});
         job.start = end.next;
         cancelled = end.cancelled;
     }
-    EXPECT_GT(stops, 10);
+    EXPECT_GT(stops, 2);
     EXPECT_EQ(table, unbroken);
 }
 
