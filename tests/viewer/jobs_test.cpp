@@ -37,7 +37,7 @@ TEST_F(Desktop, ARegionIsFollowedThroughAStack) {
                 testing::ElementsAre("stack.npy", "1000", "1", "0", "300", "1200000", "4000",
                                      "4000", "4000", "0"));
     // Two columns off the spike, where each column holds several frames.
-    shell("xdotool mousemove 607 560 click 1");
+    shell("xdotool mousemove 635 560 click 1");
     EXPECT_TRUE(titleBecomes("frame 1000 "));
 
     keys("shift+j");

@@ -52,6 +52,11 @@ void drawTimings(ImDrawList& list, const Session& session) {
     const ImVec2 size(figuresEnd + px(8) + 16 * px(2),
                       line * static_cast<float>(results.timings.size() + 3) + px(4));
     ImVec2 at = topLeft(session.view.canvas()) + ImVec2(px(16), px(14));
+    // It gives way to drawing on the part of the picture that it covers.
+    const bool drawing = session.tools.tool() != document::Tool::Select || session.tools.dragging();
+    if (drawing && ImGui::IsMouseHoveringRect(at, at + size, false)) {
+        return;
+    }
     list.AddRectFilled(at - ImVec2(px(8), px(6)), at + size + ImVec2(px(8), px(4)),
                        ui::color::scrim, px(6));
     list.PushClipRect(at, at + size, true);

@@ -151,7 +151,8 @@ void drawMessages(Session& session) {
                  ui::color::dim);
     }
     for (const Notice& notice : session.notices.current()) {
-        if (notice.text != results.failure) {
+        if (notice.text != results.failure &&
+            !(session.stack && notice.text == session.stack->error())) {
             pile.add(notice.text, notice.severity == Severity::Failure   ? ui::color::error
                                   : notice.severity == Severity::Warning ? ui::color::warning
                                                                          : ui::color::text);

@@ -71,6 +71,14 @@ void drawMarker(double frame, const document::PlotAxes& axes, ImU32 color) {
     }
 }
 
+/// With its margin and its scroll bar.
+float legendWidth(const Measurement::Traces& traces) {
+    const Trace& longest =
+        *std::max_element(traces.traces.begin(), traces.traces.end(),
+                          [](auto& a, auto& b) { return a.name.size() < b.name.size(); });
+    return std::clamp(ui::measure(longest.name, ui::Font::Small).x + px(44), px(60), px(150));
+}
+
 void drawLegend(Session& session, const Measurement::Traces& traces) {
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
     ui::visibleRows(traces.traces.size(), [&](std::size_t row) {
@@ -262,7 +270,7 @@ void PlotPanel::draw(Session& session) {
         const ImVec2 room = ImGui::GetContentRegionAvail();
         ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));
         drawPlot(session, traces,
-                 {std::max(px(40), std::floor(room.x - px(46) - px(116))),
+                 {std::max(px(40), std::floor(room.x - px(46) - legendWidth(traces))),
                   std::max(px(20), std::floor(room.y - px(12)))});
         ImGui::SameLine(0, px(16));
         ImGui::BeginChild("legend");

@@ -54,12 +54,16 @@ void drawHeaders() {
 
 } // namespace
 
-void RegionTable::setUpColumns(const ImageFormat& format, float width) {
+void RegionTable::setUpColumns(const Results& results, const ImageFormat& format, float width) {
     const int channels = std::min(format.channels, mostChannelColumns);
     const auto digits = [](std::size_t count) {
         return ui::measure(std::string(count, '0'), ui::Font::Mono).x + px(1);
     };
-    const std::size_t areaDigits = std::to_string(format.size().area()).size();
+    std::uint64_t largest = 0;
+    for (const RegionResult& region : results.regions) {
+        largest = std::max(largest, region.statistics ? region.statistics->front().count : 0);
+    }
+    const std::size_t areaDigits = std::to_string(largest).size();
     const std::size_t levelDigits = format.type == SampleType::U8 ? 3 : 5;
     const float pixels = digits(std::max<std::size_t>(areaDigits, 6));
     const float figure = digits(statistic_ == 1 ? areaDigits + levelDigits
@@ -210,7 +214,7 @@ void RegionTable::draw(Session& session, float height) {
                           {0, height})) {
         {
             const ui::WithFont small(ui::Font::Small);
-            setUpColumns(format, width);
+            setUpColumns(*session.results, format, width);
         }
         sortRows(session);
         const document::Item* selected = session.editor.selected();

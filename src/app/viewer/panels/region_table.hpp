@@ -10,7 +10,7 @@ public:
     void draw(Session& session, float height);
 
 private:
-    void setUpColumns(const ImageFormat& format, float width);
+    void setUpColumns(const Results& results, const ImageFormat& format, float width);
     void sortRows(const Session& session);
     void drawRow(Session& session, std::size_t row, int channels);
     void click(Session& session, std::size_t row);

@@ -48,8 +48,8 @@ bool drawTask(const Session& session) {
         ui::text(task->label + "…");
         ImGui::SameLine();
         if (const double progress = task->progress; progress >= 0) {
-            ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(5));
-            ImGui::ProgressBar(static_cast<float>(progress), {px(140), px(7)}, "");
+            ImGui::ProgressBar(static_cast<float>(progress), {px(140), ImGui::GetTextLineHeight()},
+                               "");
             ImGui::SameLine();
             if (ImGui::SmallButton("Cancel")) {
                 task->cancelled = true;

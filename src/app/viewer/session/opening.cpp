@@ -165,6 +165,10 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
         return nullptr;
     });
     cancel(session.measuring);
+    if (!session.stack) {
+        // An export in the middle of its dialog has lost its image.
+        session.fileRequest.reset();
+    }
     session.measurement.reset();
     session.showPlot = false;
     session.profile.reset();

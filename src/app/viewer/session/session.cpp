@@ -76,7 +76,7 @@ void accept(Session& session, std::shared_ptr<const Results> results) {
         // The canvas shows it for as long as it lasts. An editor's terminal can jump to the line.
         std::fprintf(stderr, "texelscope: %s\n", now.chainError.c_str());
     }
-    if (!now.source) {
+    if (!now.source || !session.stack) {
         return;
     }
     if (before->source && before->source->format.type != now.source->format.type) {
@@ -86,8 +86,9 @@ void accept(Session& session, std::shared_ptr<const Results> results) {
     if (now.processed && session.display.channel >= now.processed->format.channels) {
         session.display.channel = -1;
     }
-    const bool edited = now.frame == before->frame && now.histogram != before->histogram;
-    if (now.complete && now.histogram && now.frame.get() == session.frame() &&
+    const bool edited = now.histogramFrame.lock() == before->histogramFrame.lock() &&
+                        now.histogram != before->histogram;
+    if (now.processed && now.histogram && now.histogramFrame.lock() == session.stack->frame() &&
         (session.contrastPending || (edited && !session.stack->playing))) {
         chooseContrast(session, now);
     }

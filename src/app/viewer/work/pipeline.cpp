@@ -269,6 +269,7 @@ void Pipeline::updateHistogram(const Request& request) {
                                            mask ? *region->statistics : *results_.whole));
     histogramOf_ = results_.processed;
     histogramMask_ = mask;
+    results_.histogramFrame = results_.frame;
 }
 
 void Pipeline::findDisagreements() {

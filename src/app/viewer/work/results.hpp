@@ -95,6 +95,7 @@ struct Results {
     // Until the results are complete, these may be of an earlier request.
     std::shared_ptr<const Statistics> whole{};
     std::shared_ptr<const HistogramResult> histogram{};
+    std::weak_ptr<const Frame> histogramFrame{};
     std::shared_ptr<const std::vector<MethodResult>> sums{};
     std::shared_ptr<const Comparison> comparison{};
 
