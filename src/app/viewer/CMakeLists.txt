@@ -4,7 +4,3 @@ texelscope_module(viewer PUBLIC texelscope_io
                           PkgConfig::imgui ${CMAKE_DL_LIBS})
 # The pixel loops are in the modules below. Optimising panels harder only slows the build.
 target_compile_options(texelscope_viewer PRIVATE $<$<CONFIG:Release>:-O1>)
-# Its many small files share large headers, so joining them builds several times faster.
-if(NOT CMAKE_UNITY_BUILD)
-  set_target_properties(texelscope_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
-endif()

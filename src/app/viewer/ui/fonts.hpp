@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include <imgui.h>
@@ -30,7 +31,9 @@ private:
     struct Face {
         std::string file{};
         int index = 0;
-        auto operator<=>(const Face&) const = default;
+        bool operator<(const Face& other) const {
+            return std::tie(file, index) < std::tie(other.file, other.index);
+        }
     };
 
     static Face match(const char* name);

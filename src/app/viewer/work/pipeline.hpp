@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/thread_pool.hpp"
 #include "gpu/device.hpp"
 #include "viewer/work/results.hpp"
 
