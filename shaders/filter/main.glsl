@@ -53,7 +53,9 @@ TxsResult txsResult(ivec2 texel) {
     value[OUTPUT_CHANNELS - 1] = original(p)[CHANNELS - 1];
 #endif
 #if LAST_PASS && INTEGER_SAMPLES
-    return uvec4(roundEven(min(max(value, 0.0), FULL_SCALE)));
+    // Adding 2^23 rounds half to even into the low bits, faster than a card's conversion unit.
+    precise vec4 shifted = min(max(value, 0.0), FULL_SCALE) + 8388608.0;
+    return floatBitsToUint(shifted) & 0xffffu;
 #else
     return value;
 #endif

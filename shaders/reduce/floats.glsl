@@ -1,18 +1,24 @@
 // Statistics of float samples: in registers, then across the group, then into a partial result for
 // each channel, which merge.comp finishes. NaN is left out.
-uvec4 count = uvec4(0u);
-dvec4 sum = dvec4(0.0);
+// Arrays, since NVIDIA's compiler fails on a store to a dvec4 by index.
+uint count[CHANNELS];
+double sum[CHANNELS];
 // Distances are taken from the invocation's first sample, which is near enough to the mean.
-dvec4 origin = dvec4(0.0);
-dvec4 distances = dvec4(0.0);
-dvec4 squares = dvec4(0.0);
-dvec4 least = dvec4(0.0);
-dvec4 greatest = dvec4(0.0);
+double origin[CHANNELS];
+double distances[CHANNELS];
+double squares[CHANNELS];
+double least[CHANNELS];
+double greatest[CHANNELS];
 
 // The slot of one of several groups that share a record.
 uint slotOf(uint firstSlot, uint group) { return firstSlot + group * uint(CHANNELS); }
 
-void begin() {}
+void begin() {
+    for (int c = 0; c < CHANNELS; ++c) {
+        count[c] = 0u;
+        sum[c] = origin[c] = distances[c] = squares[c] = least[c] = greatest[c] = 0.0;
+    }
+}
 
 void add(vec4 texel) {
     for (int c = 0; c < CHANNELS; ++c) {

@@ -25,7 +25,7 @@ void add(ivec2 p) {
 }
 #else
 layout(location = 2) out uvec4 count;
-dvec4 sum = dvec4(0.0);
+double sum[4] = double[4](0.0, 0.0, 0.0, 0.0);
 
 void add(ivec2 p) {
 #if FIRST_LEVEL

@@ -60,6 +60,15 @@ Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags) {
     return buffer;
 }
 
+MappedBuffer createMappedBuffer(std::size_t bytes, GLbitfield access) {
+    access |= GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    MappedBuffer buffer{createBuffer(bytes, nullptr, access | GL_CLIENT_STORAGE_BIT)};
+    buffer.memory = static_cast<std::byte*>(
+        glMapNamedBufferRange(buffer.name(), 0, static_cast<GLsizeiptr>(bytes), access));
+    checkErrors("mapping a buffer");
+    return buffer;
+}
+
 Framebuffer createFramebuffer() {
     GLuint name = 0;
     glCreateFramebuffers(1, &name);

@@ -61,6 +61,17 @@ Texture createTexture(Size size, GLenum internalFormat, int levels = 1);
 /// Level 0 of an immutable texture, read as another format whose texels have the same size.
 Texture createView(GLuint texture, Size size, GLenum internalFormat);
 Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags);
+
+/// A buffer in the CPU's memory that stays mapped, and needs only fences to stay in step.
+struct MappedBuffer {
+    Buffer handle;
+    std::byte* memory = nullptr;
+
+    [[nodiscard]] GLuint name() const { return handle.name(); }
+};
+/// `access` is GL_MAP_READ_BIT or GL_MAP_WRITE_BIT.
+MappedBuffer createMappedBuffer(std::size_t bytes, GLbitfield access);
+
 Framebuffer createFramebuffer();
 VertexArray createVertexArray();
 

@@ -19,6 +19,8 @@ struct DeviceOptions {
     /// If set, long filters run in slices, so that another context can draw in between, and this
     /// is asked after each. Returning true throws Cancelled.
     std::function<bool()> cancelled{};
+    /// Takes a card's code paths on a software driver too, so that they can be tested there.
+    bool tuneForCard = false;
 };
 
 class Cancelled : public Error {

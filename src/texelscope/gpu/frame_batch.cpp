@@ -17,7 +17,7 @@ std::size_t wholeLoads(std::size_t bytes) {
 
 struct FrameBatch::State {
     Resources& resources;
-    gl::Buffer mapped{};
+    gl::MappedBuffer mapped{};
     std::span<std::byte> memory{};
     /// The copy that a card reads.
     gl::Buffer resident{};
@@ -25,13 +25,9 @@ struct FrameBatch::State {
 
 FrameBatch::FrameBatch(Device& device, std::size_t bytes)
     : state_(std::make_unique<State>(State{device.resources()})) {
-    constexpr GLbitfield access = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     const std::size_t capacity = wholeLoads(bytes);
-    state_->mapped = gl::createBuffer(capacity, nullptr, access | GL_CLIENT_STORAGE_BIT);
-    void* memory =
-        glMapNamedBufferRange(state_->mapped.name(), 0, static_cast<GLsizeiptr>(capacity), access);
-    gl::checkErrors("mapping a buffer");
-    state_->memory = {static_cast<std::byte*>(memory), bytes};
+    state_->mapped = gl::createMappedBuffer(capacity, GL_MAP_WRITE_BIT);
+    state_->memory = {state_->mapped.memory, bytes};
     if (state_->resources.tuning.separateMemory) {
         state_->resident = gl::createBuffer(capacity, nullptr, 0);
     }

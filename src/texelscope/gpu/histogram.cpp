@@ -29,12 +29,12 @@ Pending<Histogram> histogram(Device& device, const GpuImage& image, const Region
             glUniform2f(1, static_cast<float>(low), static_cast<float>(binsPerUnit));
         });
     });
-    const BufferLoan readback = resources.readbackOf(*counts, channels * channelBytes);
+    const ReadbackLoan readback = resources.readbackOf(*counts, channels * channelBytes);
     gl::checkErrors("making a histogram");
     return Pending<Histogram>([readback, channels] {
         Histogram result(channels, std::vector<std::uint32_t>(histogramBins));
         for (std::size_t channel = 0; channel < channels; ++channel) {
-            std::memcpy(result[channel].data(), readback->mapped + channel * channelBytes,
+            std::memcpy(result[channel].data(), readback->memory + channel * channelBytes,
                         channelBytes);
         }
         return result;

@@ -78,6 +78,9 @@ public:
             patch->texture = mask;
         }
 
+        const BufferLoan buffer = resources_.bufferOf(inDrawOrder(pieces));
+        buffer_ = buffer->name();
+        drawn_ = 0;
         const gl::RenderTarget target(size_, {mask->name()}, stencil->name());
         constexpr std::array<GLfloat, 4> outside{};
         constexpr GLint even = 0;
@@ -88,16 +91,18 @@ public:
             glColorMaski(0, GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
             glStencilFunc(GL_ALWAYS, 0, 0xFF);
             glStencilOp(GL_KEEP, GL_KEEP, GL_INVERT);
-            drawPieces(tested_, layer.edges);
-            drawPieces(plain_, layer.steps);
+            drawNext(tested_, layer.edges.size());
+            drawNext(plain_, layer.steps.size());
             glColorMaski(0, GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
             glStencilFunc(GL_NOTEQUAL, 0, 0xFF);
             glStencilOp(GL_KEEP, GL_KEEP, GL_ZERO);
-            drawPieces(plain_, layer.covers);
+            drawNext(plain_, layer.covers.size());
         }
         glDisable(GL_STENCIL_TEST);
-        drawPieces(tested_, pieces.lines);
-        drawPieces(plain_, pieces.spans);
+        drawNext(tested_, pieces.lines.size());
+        drawNext(plain_, pieces.spans.size());
+        // NVIDIA's driver would otherwise let the buffer's next user write over it in mid-draw.
+        gl::storeBarrier();
     }
 
 private:
@@ -107,17 +112,32 @@ private:
                                    .fragment = {"mask/pieces.frag"}});
     }
 
-    void drawPieces(GLuint program, std::span<const MaskPiece> pieces) {
-        constexpr std::size_t mostInDraw = 1U << 20U;
+    static std::vector<MaskPiece> inDrawOrder(const MaskPieces& pieces) {
+        std::vector<MaskPiece> all;
+        const auto append = [&](const auto&... lists) {
+            (all.insert(all.end(), lists.begin(), lists.end()), ...);
+        };
+        for (const MaskLayer& layer : pieces.layers) {
+            append(layer.edges, layer.steps, layer.covers);
+        }
+        append(pieces.lines, pieces.spans);
+        return all;
+    }
+
+    void drawNext(GLuint program, std::size_t count) {
+        // A shader sees the buffer through a window, within the least block that GL allows.
+        constexpr std::size_t windowPieces = 1U << 20U;
         glUseProgram(program);
         glUniform2f(0, 2.0F / static_cast<float>(size_.width),
                     2.0F / static_cast<float>(size_.height));
-        while (!pieces.empty()) {
-            const auto drawn = pieces.first(std::min(mostInDraw, pieces.size()));
-            const BufferLoan buffer = resources_.buffer(drawn.size_bytes(), drawn.data());
-            glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer->name());
-            glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(6 * drawn.size()));
-            pieces = pieces.subspan(drawn.size());
+        for (const std::size_t end = drawn_ + count; drawn_ < end;) {
+            const std::size_t first = drawn_ % windowPieces;
+            const std::size_t taken = std::min(end - drawn_, windowPieces - first);
+            glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer_,
+                              static_cast<GLintptr>((drawn_ - first) * sizeof(MaskPiece)),
+                              static_cast<GLsizeiptr>((first + taken) * sizeof(MaskPiece)));
+            glDrawArrays(GL_TRIANGLES, static_cast<GLint>(6 * first), static_cast<GLsizei>(6 * taken));
+            drawn_ += taken;
         }
     }
 
@@ -125,6 +145,8 @@ private:
     GLuint plain_;
     GLuint tested_;
     Size size_;
+    GLuint buffer_ = 0;
+    std::size_t drawn_ = 0;
 };
 
 /// Equal for equal geometry, and quick.

@@ -15,7 +15,7 @@ std::size_t bufferCapacity(std::size_t bytes) {
 } // namespace
 
 Resources::Resources(DeviceOptions deviceOptions)
-    : options(std::move(deviceOptions)), driver(gl::driverInfo()), tuning(Tuning::of(driver)),
+    : options(std::move(deviceOptions)), driver(gl::driverInfo()), tuning(Tuning::of(driver, options.tuneForCard)),
       timer(options.timeline) {}
 
 GLuint Resources::program(const gl::ProgramSource& source) {
@@ -39,7 +39,7 @@ TextureLoan Resources::texture(Size size, GLenum internalFormat, int levels) {
 BufferLoan Resources::buffer(std::size_t bytes, const void* data) {
     const std::size_t capacity = bufferCapacity(bytes);
     BufferLoan loan = buffers_.borrow(capacity, [&] {
-        return PooledBuffer{gl::createBuffer(capacity, nullptr, GL_DYNAMIC_STORAGE_BIT)};
+        return gl::createBuffer(capacity, nullptr, GL_DYNAMIC_STORAGE_BIT);
     });
     const auto size = static_cast<GLsizeiptr>(bytes);
     if (data != nullptr) {
@@ -51,20 +51,13 @@ BufferLoan Resources::buffer(std::size_t bytes, const void* data) {
     return loan;
 }
 
-BufferLoan Resources::readback(std::size_t bytes) {
+ReadbackLoan Resources::readback(std::size_t bytes) {
     const std::size_t capacity = bufferCapacity(bytes);
-    return readbacks_.borrow(capacity, [&] {
-        constexpr GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-        PooledBuffer made{gl::createBuffer(capacity, nullptr, access | GL_CLIENT_STORAGE_BIT)};
-        made.mapped = static_cast<const std::byte*>(
-            glMapNamedBufferRange(made.name(), 0, static_cast<GLsizeiptr>(capacity), access));
-        gl::checkErrors("mapping a buffer");
-        return made;
-    });
+    return readbacks_.borrow(capacity, [&] { return gl::createMappedBuffer(capacity, GL_MAP_READ_BIT); });
 }
 
-BufferLoan Resources::readbackOf(const PooledBuffer& source, std::size_t bytes) {
-    BufferLoan loan = readback(bytes);
+ReadbackLoan Resources::readbackOf(const gl::Buffer& source, std::size_t bytes) {
+    ReadbackLoan loan = readback(bytes);
     glCopyNamedBufferSubData(source.name(), loan->name(), 0, 0, static_cast<GLsizeiptr>(bytes));
     return loan;
 }

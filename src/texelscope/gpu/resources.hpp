@@ -13,19 +13,14 @@
 #include "gpu/device.hpp"
 #include "gpu/pool.hpp"
 #include "gpu/tuning.hpp"
+#include "gpu/upload_ring.hpp"
 
 namespace txs::gpu {
 
 using TextureLoan = std::shared_ptr<const gl::Texture>;
 
-struct PooledBuffer {
-    gl::Buffer handle;
-    /// Of a readback buffer only.
-    const std::byte* mapped = nullptr;
-
-    [[nodiscard]] GLuint name() const { return handle.name(); }
-};
-using BufferLoan = std::shared_ptr<const PooledBuffer>;
+using BufferLoan = std::shared_ptr<const gl::Buffer>;
+using ReadbackLoan = std::shared_ptr<const gl::MappedBuffer>;
 
 /// The inside of a Device, for the functions of this folder.
 class Resources {
@@ -45,19 +40,20 @@ public:
     }
 
     /// Mapped, to be read once a fence has passed the commands that fill it.
-    BufferLoan readback(std::size_t bytes);
-    BufferLoan readbackOf(const PooledBuffer& source, std::size_t bytes);
+    ReadbackLoan readback(std::size_t bytes);
+    ReadbackLoan readbackOf(const gl::Buffer& source, std::size_t bytes);
 
     const DeviceOptions options;
     const gl::DriverInfo driver;
     const Tuning tuning;
     gl::PassTimer timer;
+    UploadRing uploads;
 
 private:
     std::map<gl::ProgramSource, gl::Program> programs_;
     Pool<std::tuple<Size, GLenum, int>, gl::Texture> textures_;
-    Pool<std::size_t, PooledBuffer> buffers_;
-    Pool<std::size_t, PooledBuffer> readbacks_;
+    Pool<std::size_t, gl::Buffer> buffers_;
+    Pool<std::size_t, gl::MappedBuffer> readbacks_;
 };
 
 /// "#define NAME VALUE" and a line break.

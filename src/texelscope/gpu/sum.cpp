@@ -37,7 +37,7 @@ std::vector<SumBlock> sumBlocks(const GpuImage& image, int side) {
 }
 
 void readFirstTexel(const gl::Texture& texture, int level, GLenum component,
-                    const PooledBuffer& into, std::size_t index) {
+                    const gl::MappedBuffer& into, std::size_t index) {
     glBindBuffer(GL_PIXEL_PACK_BUFFER, into.name());
     // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes an offset into the buffer as a pointer.
     void* offset = reinterpret_cast<void*>(index * readTexelBytes);

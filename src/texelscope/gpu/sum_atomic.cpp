@@ -36,7 +36,7 @@ CollectSums sumByAtomics(Resources& resources, const GpuImage& image) {
         Statistics totals(channels, {.count = pixels});
         for (std::size_t channel = 0; channel < channels; ++channel) {
             std::memcpy(&totals[channel].integerSum,
-                        readback->mapped + channel * sizeof(std::uint64_t), sizeof(std::uint64_t));
+                        readback->memory + channel * sizeof(std::uint64_t), sizeof(std::uint64_t));
         }
         return exactSums(totals);
     };

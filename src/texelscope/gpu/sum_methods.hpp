@@ -30,7 +30,7 @@ std::vector<SumBlock> sumBlocks(const GpuImage& image, int side);
 
 /// Queues a copy of the first texel of a level, as four 32-bit components, to `index` in `into`.
 void readFirstTexel(const gl::Texture& texture, int level, GLenum component,
-                    const PooledBuffer& into, std::size_t index);
+                    const gl::MappedBuffer& into, std::size_t index);
 inline constexpr std::size_t readTexelBytes = 16;
 
 } // namespace txs::gpu

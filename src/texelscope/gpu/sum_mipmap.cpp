@@ -36,7 +36,7 @@ GLuint mipmapProgram(Resources& resources, SampleType type, int channels) {
 
 /// Queues the block's mean, and for floats its mean magnitude, at `index` and the one after.
 void averageBlock(Resources& resources, SampleType type, const SumBlock& block,
-                  const PooledBuffer& into, std::size_t index) {
+                  const gl::MappedBuffer& into, std::size_t index) {
     const Size size = padded(block.area.size());
     const int levels =
         1 + std::countr_zero(static_cast<unsigned>(std::max(size.width, size.height)));
@@ -76,7 +76,7 @@ CollectSums sumByMipmap(Resources& resources, const GpuImage& image) {
     for (const SumBlock& block : blocks) {
         mipmapProgram(resources, format.type, block.channels);
     }
-    const BufferLoan means = resources.readback(blocks.size() * 2 * readTexelBytes);
+    const ReadbackLoan means = resources.readback(blocks.size() * 2 * readTexelBytes);
     const BufferLoan counters = resources.buffer(channels * sizeof(Exceptions));
     resources.timer.time("reduce mipmap", storedBytes(image), [&] {
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, counters->name());
@@ -90,7 +90,7 @@ CollectSums sumByMipmap(Resources& resources, const GpuImage& image) {
         std::vector<double> magnitudes(channels);
         for (std::size_t index = 0; index < blocks.size(); ++index) {
             std::array<std::array<float, 4>, 2> top{};
-            std::memcpy(&top, means->mapped + index * sizeof top, sizeof top);
+            std::memcpy(&top, means->memory + index * sizeof top, sizeof top);
             const SumBlock& block = blocks[index];
             const auto texels = static_cast<double>(padded(block.area.size()).area());
             for (std::size_t c = 0; c < static_cast<std::size_t>(block.channels); ++c) {
@@ -102,7 +102,7 @@ CollectSums sumByMipmap(Resources& resources, const GpuImage& image) {
         std::vector<ChannelSum> results;
         for (std::size_t channel = 0; channel < channels; ++channel) {
             Exceptions exceptions{};
-            std::memcpy(&exceptions, counted->mapped + channel * sizeof exceptions,
+            std::memcpy(&exceptions, counted->memory + channel * sizeof exceptions,
                         sizeof exceptions);
             results.push_back(boundedSum(sums[channel], magnitudes[channel],
                                          static_cast<std::uint64_t>(format.size().area()),

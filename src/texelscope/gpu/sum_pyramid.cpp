@@ -69,7 +69,7 @@ CollectSums sumByPyramid(Resources& resources, const GpuImage& image) {
         pyramidProgram(resources, type, block.channels, true);
         pyramidProgram(resources, type, block.channels, false);
     }
-    const BufferLoan readback = resources.readback(blocks.size() * pyramidPlanes * readTexelBytes);
+    const ReadbackLoan readback = resources.readback(blocks.size() * pyramidPlanes * readTexelBytes);
     resources.timer.time("reduce pyramid", storedBytes(image), [&] {
         for (std::size_t index = 0; index < blocks.size(); ++index) {
             const PyramidLevel top = climb(resources, type, blocks[index]);
@@ -83,7 +83,7 @@ CollectSums sumByPyramid(Resources& resources, const GpuImage& image) {
         Statistics totals(channels, {.integral = type != SampleType::F32});
         for (std::size_t index = 0; index < blocks.size(); ++index) {
             std::array<std::array<std::uint32_t, 4>, pyramidPlanes> top{};
-            std::memcpy(&top, readback->mapped + index * sizeof top, sizeof top);
+            std::memcpy(&top, readback->memory + index * sizeof top, sizeof top);
             const SumBlock& block = blocks[index];
             for (std::size_t c = 0; c < static_cast<std::size_t>(block.channels); ++c) {
                 ChannelStatistics& total = totals[static_cast<std::size_t>(block.firstChannel) + c];

@@ -59,7 +59,7 @@ ChannelStatistics fromRecord(const FloatRecord& record, Detail detail, std::uint
 void TotalsReadback::appendTo(std::vector<ChannelStatistics>& statistics) const {
     const auto append = [&](auto record) {
         for (std::size_t index = 0; index < records; ++index) {
-            std::memcpy(&record, buffer->mapped + index * sizeof record, sizeof record);
+            std::memcpy(&record, buffer->memory + index * sizeof record, sizeof record);
             statistics.push_back(fromRecord(record, detail, pixels));
         }
     };

@@ -11,7 +11,7 @@ namespace txs::gpu {
 
 /// Statistics on their way back from the GPU. Read them once a fence has passed.
 struct TotalsReadback {
-    BufferLoan buffer;
+    ReadbackLoan buffer;
     std::size_t records = 0;
     SampleType type = SampleType::U8;
     Detail detail = Detail::Full;

@@ -2,126 +2,158 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <limits>
 #include <vector>
 
-#include "gl/pass.hpp"
 #include "gpu/tiles.hpp"
 
 namespace txs::gpu {
 namespace {
 
-/// Copies `Bytes` of each pixel between rows whose pixels are spaced differently.
-template <std::size_t Bytes>
-void copySpaced(const std::byte* from, std::size_t fromStep, std::byte* to, std::size_t toStep,
-                std::size_t pixels) {
-    for (std::size_t x = 0; x < pixels; ++x) {
-        std::memcpy(to + x * toStep, from + x * fromStep, Bytes);
+/// Between RGB and RGBA, in whole RGBA words. The extra sample lands in padding, or is written
+/// over by the next pixel. Only the last pixel may not overrun.
+template <std::size_t Sample, std::size_t From, std::size_t To>
+void repackRgb(const std::byte* from, std::byte* to, std::size_t pixels) {
+#pragma GCC unroll 8
+    for (std::size_t x = 1; x < pixels; ++x, from += From * Sample, to += To * Sample) {
+        std::memcpy(to, from, 4 * Sample);
     }
+    std::memcpy(to, from, 3 * Sample);
 }
 
-void repackRow(const std::byte* from, std::size_t fromStep, std::byte* to, std::size_t toStep,
-               std::size_t pixels, std::size_t bytes) {
-    // RGB moves as whole RGBA words. The extra sample lands in padding, or is written over by
-    // the next pixel. Only the last pixel may not overrun.
-    std::size_t done = 0;
-    if (std::min(fromStep, toStep) == bytes && (bytes == 3 || bytes == 6 || bytes == 12)) {
-        done = pixels - 1;
-        (bytes == 3   ? copySpaced<4>
-         : bytes == 6 ? copySpaced<8>
-                      : copySpaced<16>)(from, fromStep, to, toStep, done);
-    }
-    for (std::size_t x = done; x < pixels; ++x) {
-        std::memcpy(to + x * toStep, from + x * fromStep, bytes);
-    }
-}
-
-/// How one tile crosses between a view and its texture: whole where their layouts agree, and else
-/// in bands that are repacked while they are in the cache. Drivers repack far more slowly.
-struct Crossing {
+/// How one tile crosses between a view and its texture: in bands, which are repacked while they
+/// are in the cache. Drivers repack far more slowly.
+class Crossing {
+public:
     Crossing(const Resources& resources, const ImageFormat& format, std::size_t stride,
              const ImageTile& tile)
-        : texel(texelFormat(format.type, tile.channels)),
-          direct(texel.bytes == format.pixelBytes() && stride % texel.bytes == 0 &&
-                 tile.channels == format.channels),
-          width(static_cast<std::size_t>(tile.area.width)),
-          offset(static_cast<std::size_t>(tile.firstChannel) * bytesPerSample(format.type)),
-          bytes(static_cast<std::size_t>(tile.channels) * bytesPerSample(format.type)),
-          rowLength(direct ? static_cast<GLint>(stride / texel.bytes) : 0) {
-        // Each band is a round trip to a card, so there they are larger.
-        const std::size_t bandBytes = resources.tuning.separateMemory ? 4U << 20U : 256U << 10U;
-        const std::size_t rows = std::max<std::size_t>(1, bandBytes / (width * texel.bytes));
-        const int height = direct ? tile.area.height : static_cast<int>(rows);
-        bands = split(Rect::of(tile.area.size()), {tile.area.width, height});
-        if (!direct) {
-            staging.resize(static_cast<std::size_t>(bands.front().area()) * texel.bytes);
+        : texel(texelFormat(format.type, tile.channels)), format_(format),
+          width_(static_cast<std::size_t>(tile.area.width)),
+          offset_(static_cast<std::size_t>(tile.firstChannel) * bytesPerSample(format.type)),
+          bytes_(static_cast<std::size_t>(tile.channels) * bytesPerSample(format.type)) {
+        const bool card = resources.tuning.separateMemory;
+        inPlace = !card && sameLayout() && stride == width_ * texel.bytes;
+        const std::size_t rows = (card ? UploadRing::slotBytes : 256U << 10U) / (width_ * texel.bytes);
+        bands = split(Rect::of(tile.area.size()),
+                      {tile.area.width, inPlace ? tile.area.height : std::max(1, static_cast<int>(rows))});
+    }
+
+    [[nodiscard]] std::size_t bandBytes() const {
+        return static_cast<std::size_t>(bands.front().area()) * texel.bytes;
+    }
+
+    void toTexels(ImageView band, std::byte* texels) const {
+        for (int y = 0; y < band.format.height; ++y, texels += width_ * texel.bytes) {
+            repackRow<3, 4>(band.row(y) + offset_, format_.pixelBytes(), texels, texel.bytes);
         }
     }
 
-    std::byte* stagedRow(int y) {
-        return staging.data() + static_cast<std::size_t>(y) * width * texel.bytes;
+    void fromTexels(const std::byte* texels, MutableImageView band) const {
+        for (int y = 0; y < band.format.height; ++y, texels += width_ * texel.bytes) {
+            repackRow<4, 3>(texels, texel.bytes, band.row(y) + offset_, format_.pixelBytes());
+        }
     }
 
     TexelFormat texel;
-    bool direct;
-    std::size_t width;
-    /// Where the tile's channels lie within a pixel of the view.
-    std::size_t offset;
-    std::size_t bytes;
-    GLint rowLength;
+    /// The driver can use the view's own memory.
+    bool inPlace = false;
     std::vector<Rect> bands;
-    std::vector<std::byte> staging;
+
+private:
+    [[nodiscard]] bool sameLayout() const {
+        return bytes_ == texel.bytes && bytes_ == format_.pixelBytes();
+    }
+
+    template <std::size_t From, std::size_t To>
+    void repackRow(const std::byte* from, std::size_t fromStep, std::byte* to, std::size_t toStep) const {
+        if (sameLayout()) {
+            std::memcpy(to, from, width_ * bytes_);
+        } else if (format_.channels == 3) {
+            withSampleType(format_.type, [&](auto sample) { repackRgb<sizeof sample, From, To>(from, to, width_); });
+        } else {
+            for (std::size_t x = 0; x < width_; ++x) {
+                std::memcpy(to + x * toStep, from + x * fromStep, bytes_);
+            }
+        }
+    }
+
+    ImageFormat format_;
+    std::size_t width_;
+    /// Where the tile's channels lie within a pixel of the view.
+    std::size_t offset_;
+    std::size_t bytes_;
 };
 
-void uploadTile(const Resources& resources, ImageView image, const ImageTile& tile) {
+void uploadTile(Resources& resources, ImageView image, const ImageTile& tile) {
     const ImageView view = image.crop(tile.area);
-    Crossing crossing(resources, image.format, image.stride, tile);
-    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, crossing.rowLength);
-    for (const Rect& band : crossing.bands) {
-        for (int y = 0; y < band.height && !crossing.direct; ++y) {
-            repackRow(view.row(band.y + y) + crossing.offset, view.format.pixelBytes(),
-                      crossing.stagedRow(y), crossing.texel.bytes, crossing.width, crossing.bytes);
-        }
+    const Crossing crossing(resources, image.format, image.stride, tile);
+    const auto send = [&](const Rect& band, const void* texels) {
         glTextureSubImage2D(tile.texture->name(), 0, 0, band.y, band.width, band.height,
-                            crossing.texel.layout, crossing.texel.component,
-                            crossing.direct ? view.data : crossing.staging.data());
+                            crossing.texel.layout, crossing.texel.component, texels);
+    };
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    std::vector<std::byte> staging;
+    for (const Rect& band : crossing.bands) {
+        if (crossing.inPlace) {
+            send(band, view.data);
+        } else if (resources.tuning.separateMemory) {
+            resources.uploads.use([&](std::byte* memory) {
+                crossing.toTexels(view.crop(band), memory);
+                send(band, nullptr);
+            });
+        } else {
+            staging.resize(crossing.bandBytes());
+            crossing.toTexels(view.crop(band), staging.data());
+            send(band, staging.data());
+        }
     }
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
 }
 
-void downloadTile(const Resources& resources, const ImageTile& tile, MutableImageView image) {
+void downloadTile(Resources& resources, const ImageTile& tile, MutableImageView image) {
     const MutableImageView view = image.crop(tile.area);
-    Crossing crossing(resources, image.format, image.stride, tile);
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glPixelStorei(GL_PACK_ROW_LENGTH, crossing.rowLength);
-    for (const Rect& band : crossing.bands) {
+    const Crossing crossing(resources, image.format, image.stride, tile);
+    const auto fetch = [&](const Rect& band, void* texels) {
         glGetTextureSubImage(tile.texture->name(), 0, 0, band.y, 0, band.width, band.height, 1,
                              crossing.texel.layout, crossing.texel.component,
-                             std::numeric_limits<GLsizei>::max(),
-                             crossing.direct ? view.data : crossing.staging.data());
-        for (int y = 0; y < band.height && !crossing.direct; ++y) {
-            repackRow(crossing.stagedRow(y), crossing.texel.bytes,
-                      view.row(band.y + y) + crossing.offset, view.format.pixelBytes(),
-                      crossing.width, crossing.bytes);
+                             std::numeric_limits<GLsizei>::max(), texels);
+    };
+    struct Arriving {
+        Arriving(Rect area, ReadbackLoan loan) : band(area), buffer(std::move(loan)) {}
+        Rect band;
+        ReadbackLoan buffer;
+        gl::Fence fence;
+    };
+    std::deque<Arriving> arriving;
+    const auto takeOldest = [&] {
+        arriving.front().fence.wait();
+        crossing.fromTexels(arriving.front().buffer->memory, view.crop(arriving.front().band));
+        arriving.pop_front();
+    };
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    std::vector<std::byte> staging;
+    for (const Rect& band : crossing.bands) {
+        if (crossing.inPlace) {
+            fetch(band, view.data);
+        } else if (resources.tuning.separateMemory) {
+            // The card copies the next bands while this thread repacks one.
+            ReadbackLoan buffer = resources.readback(crossing.bandBytes());
+            glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer->name());
+            fetch(band, nullptr);
+            glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+            arriving.emplace_back(band, std::move(buffer));
+            if (arriving.size() > 2) {
+                takeOldest();
+            }
+        } else {
+            staging.resize(crossing.bandBytes());
+            fetch(band, staging.data());
+            crossing.fromTexels(staging.data(), view.crop(band));
         }
     }
-    glPixelStorei(GL_PACK_ROW_LENGTH, 0);
-}
-
-/// The best of a few runs, each long enough to hide the wait for the GPU.
-template <typename Copy> double bestRate(std::size_t bytes, int repeats, Copy&& copy) {
-    double best = 0;
-    for (int run = 0; run < 4; ++run) {
-        glFinish();
-        const double start = nowSeconds();
-        for (int repeat = 0; repeat < repeats; ++repeat) {
-            copy();
-        }
-        glFinish();
-        best = std::max(best, 2.0 * static_cast<double>(bytes) * repeats / (nowSeconds() - start));
+    while (!arriving.empty()) {
+        takeOldest();
     }
-    return best;
 }
 
 } // namespace
@@ -151,31 +183,6 @@ void download(Device& device, const GpuImage& image, MutableImageView into) {
 void download(Device& device, const GpuImage& image, Image& into) {
     into.reset(image.format);
     download(device, image, into.view());
-}
-
-double measureCopyBandwidth(Device& device) {
-    Resources& resources = device.resources();
-    // Larger than the caches, and no larger than the least storage block that GL allows.
-    constexpr std::size_t bytes = std::size_t{128} << 20U;
-    const gl::Buffer from = gl::createBuffer(bytes, nullptr, 0);
-    const gl::Buffer to = gl::createBuffer(bytes, nullptr, 0);
-    const GLuint pattern = 0x9E3779B9;
-    glClearNamedBufferData(from.name(), GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, &pattern);
-    const int repeats = resources.tuning.separateMemory ? 32 : 1;
-    double rate = bestRate(bytes, repeats,
-                           [&] { glCopyNamedBufferSubData(from.name(), to.name(), 0, 0, bytes); });
-    // A card's copy engine can be far slower than its shader cores.
-    if (resources.tuning.separateMemory) {
-        glUseProgram(resources.program({.compute = {"common/copy.comp"}}));
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, from.name());
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, to.name());
-        constexpr int bytesInGroup = 256 * 16;
-        rate = std::max(rate, bestRate(bytes, repeats, [] {
-                            gl::dispatch(Size{bytes / bytesInGroup, 1});
-                        }));
-    }
-    gl::checkErrors("measuring the copy bandwidth");
-    return rate;
 }
 
 } // namespace txs::gpu

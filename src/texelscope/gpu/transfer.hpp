@@ -13,7 +13,4 @@ void download(Device& device, const GpuImage& image, Image& into);
 /// Blocks. The view has the image's format.
 void download(Device& device, const GpuImage& image, MutableImageView into);
 
-/// Bytes read plus written a second, by the device's fastest plain copy. It takes a moment.
-double measureCopyBandwidth(Device& device);
-
 } // namespace txs::gpu

@@ -7,9 +7,10 @@ namespace txs::gpu {
 
 /// Everything that depends on the driver, with the reason. None of it changes an integer result.
 ///
-/// Two more traps shape the shaders on every driver. llvmpipe ends an invocation silently after
+/// More traps shape the shaders on every driver. llvmpipe ends an invocation silently after
 /// 65,535 loop iterations, so each invocation's work is bounded. Its timer queries read near zero,
-/// so gl::PassTimer tests them before it trusts them.
+/// so gl::PassTimer tests them before it trusts them. NVIDIA's driver does not hold back
+/// an update of a storage buffer that a draw still reads, so such draws end with a barrier.
 struct Tuning {
     /// A work group of the reductions and of fills. llvmpipe runs a barrier as a coroutine switch
     /// for each vector of eight invocations, so there a group is one vector.
@@ -22,14 +23,15 @@ struct Tuning {
     Size filterGroup;
     int pointwiseRows;
     bool subgroups;
-    /// A card reads its own memory far faster than a mapped buffer. llvmpipe has only one kind.
+    /// A card has memory of its own, which it fills fastest from mapped buffers. llvmpipe has
+    /// only one kind, so there a buffer on the way is one more copy.
     bool separateMemory;
 
-    static Tuning of(const gl::DriverInfo& driver) {
-        if (driver.software) {
+    static Tuning of(const gl::DriverInfo& driver, bool forCard) {
+        if (driver.software && !forCard) {
             return {{8, 1}, {1024, 64}, {64, 4}, 1, false, false};
         }
-        return {{32, 8}, {128, 64}, {32, 4}, 4, driver.subgroups, true};
+        return {{32, 16}, {256, 128}, {16, 8}, 4, driver.subgroups, true};
     }
 };
 

@@ -9,7 +9,7 @@
 
 namespace txs::test {
 
-/// A device whose frames are tiled past 64 pixels.
+/// A device whose frames are tiled past 64 pixels, and that takes a card's code paths.
 class Gpu : public testing::Test {
 protected:
     Image downloaded(const gpu::GpuImage& image) {
@@ -19,7 +19,7 @@ protected:
     }
 
     gl::HeadlessContext context;
-    gpu::Device device{{.textureLimit = 64}};
+    gpu::Device device{{.textureLimit = 64, .tuneForCard = true}};
 };
 
 inline Region rectangle(double left, double top, double right, double bottom) {

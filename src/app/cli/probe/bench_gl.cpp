@@ -12,6 +12,7 @@
 #include "gpu/paint.hpp"
 #include "gpu/rasterize.hpp"
 #include "gpu/sum.hpp"
+#include "gpu/bandwidth.hpp"
 #include "gpu/transfer.hpp"
 
 namespace txs::cli {
@@ -65,12 +66,7 @@ public:
           canvas_(gpu::upload(device, workload.image.view())),
           stream_(device, workload.image.view(), backend.pool()) {
         copyBandwidth = gpu::measureCopyBandwidth(device);
-        measureUploadRate = [this] {
-            return static_cast<double>(image_.format.bytes()) / quickestOf([this] {
-                       gpu::upload(device_, workload_.image.view());
-                       device_.finish();
-                   });
-        };
+        measureUploadRate = [this] { return gpu::measureUploadBandwidth(device_); };
         add("upload", "upload", [this] { gpu::upload(device_, workload_.image.view()); });
         add("download", "download", [this] { gpu::download(device_, image_, downloaded_); });
         addFilters();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/processor.hpp"
+#include "gpu/bandwidth.hpp"
 #include "gpu/transfer.hpp"
 #include "io/image/image_writer.hpp"
 
