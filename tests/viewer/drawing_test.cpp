@@ -122,6 +122,21 @@ TEST_F(Desktop, ZonesAreDrawnAndTakenAway) {
     EXPECT_EQ(quit(), 0);
 }
 
+TEST_F(Desktop, PerImageRegionsFollowTheFrameAndCanBePasted) {
+    save("frames/a.png", flat(photo, 10));
+    save("frames/b.png", flat(photo, 20));
+    folder.write("labels/a.txt", "0 0 0 0.5 0 0.5 0.5\n");
+    folder.write("labels/b.txt", "0 0.25 0.5 1 0.5 1 1\n");
+    start("frames --regions labels --project project.json");
+    keys("Right");
+    ASSERT_TRUE(titleBecomes("b.png"));
+    EXPECT_EQ(copied("ctrl+c", "[["), "[[100, 150], [400, 150], [400, 300]]");
+    keys("m");
+    EXPECT_TRUE(reports("each image's own"));
+    keys("ctrl+v");
+    EXPECT_EQ(outlineOf(saved(), 1), (Ring{{100, 150}, {400, 150}, {400, 300}}));
+}
+
 TEST_F(Desktop, PanningComputesNothingAndAnEditOnlyItsRegion) {
     save("photo.png", flat(photo, 100));
     folder.write("zones.json",

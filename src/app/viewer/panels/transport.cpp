@@ -13,7 +13,7 @@ bool indexSlider(const char* what, std::size_t& index, std::size_t count, float 
     ImGui::SetNextItemWidth(width);
     const bool moved = ImGui::SliderScalar(
         fmt::format("##{}", what).c_str(), ImGuiDataType_U64, &value, &first, &last,
-        fmt::format("{} %llu / {}", what, last).c_str(), ImGuiSliderFlags_AlwaysClamp);
+        fmt::format("{} %llu   (0 to {})", what, last).c_str(), ImGuiSliderFlags_AlwaysClamp);
     ui::tooltip("Counted from 0, as in the table. Ctrl+click to type a number.");
     index = static_cast<std::size_t>(value);
     return moved;

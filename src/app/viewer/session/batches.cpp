@@ -42,6 +42,22 @@ Image projectStack(const std::shared_ptr<const engine::InputList>& inputs,
     return projection.result();
 }
 
+/// Whether the regions on screen are this image's own, from a file that has others for the next.
+bool regionsArePerImage(const Session& session) {
+    const engine::InputList& inputs = *session.stack->inputs();
+    if (!session.followed.source || inputs.size() == 1) {
+        return false;
+    }
+    const Frame& frame = *session.frame();
+    const io::RegionTarget next{inputs.path((frame.position.input + 1) % inputs.size()),
+                                frame.image.format().size()};
+    try {
+        return session.followed.source->regionsFor(next)->regions != session.followed.set->regions;
+    } catch (const Error&) {
+        return true;
+    }
+}
+
 } // namespace
 
 Recipe runnableRecipe(const Session& session) {
@@ -76,6 +92,12 @@ void measureAll(Session& session, const std::function<void()>& then) {
     project.recipe = runnableRecipe(session);
     engine::Job job = engine::projectJob(project, session.stack->inputs());
     job.read = session.options.read;
+    if (regionsArePerImage(session)) {
+        session.notices.post(
+            Severity::Warning,
+            "This measures the regions on screen in every frame. For each image's own "
+            "regions, use texelscope measure --regions.");
+    }
     cancel(session.measuring);
     session.measurement =
         std::make_shared<Measurement>(document::Document{project.recipe, session.document().items});

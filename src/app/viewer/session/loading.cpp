@@ -55,6 +55,23 @@ std::shared_ptr<Stack> openStack(const std::vector<std::string>& paths,
     return nullptr;
 }
 
+/// The image of a region file that was opened by itself. The name in the file is often wrong.
+std::optional<std::string> imageBeside(const std::string& regionFile, const std::string& named) {
+    const std::string folder = document::folderOf(regionFile);
+    std::vector<std::string> candidates{named,
+                                        document::joinPath(folder, document::fileName(named))};
+    for (const char* extension : {".png", ".jpg", ".jpeg", ".tif", ".tiff"}) {
+        candidates.push_back(
+            document::joinPath(folder, document::fileStem(regionFile) + extension));
+    }
+    for (const std::string& candidate : candidates) {
+        if (io::hasImageExtension(candidate) && document::pathExists(candidate)) {
+            return candidate;
+        }
+    }
+    return std::nullopt;
+}
+
 void loadRegions(const std::string& path, const ViewerOptions& options, const Frame* shown,
                  Loaded& into) {
     const std::shared_ptr<io::RegionSource> source =
@@ -62,12 +79,8 @@ void loadRegions(const std::string& path, const ViewerOptions& options, const Fr
                                 : io::openRegions(path, options.regionOptions);
     const Frame* frame = into.stack ? into.stack->frame().get() : shown;
     if (frame == nullptr) {
-        // A LabelMe file opened by itself names its image.
-        const std::string named = source->regionsFor({})->imagePath;
-        const std::string beside =
-            document::joinPath(document::folderOf(path), document::fileName(named));
-        if (!named.empty() && document::pathExists(beside)) {
-            into.stack = openStack({beside}, options.read, into.errors);
+        if (const auto beside = imageBeside(path, source->regionsFor({})->imagePath)) {
+            into.stack = openStack({*beside}, options.read, into.errors);
             frame = into.stack ? into.stack->frame().get() : nullptr;
         }
     }

@@ -28,7 +28,7 @@ inline constexpr ImU32 good = rgb(0x6ee7a0);
 inline constexpr ImU32 warning = rgb(0xffc233);
 inline constexpr ImU32 error = rgb(0xff7b7b);
 /// Behind text on the canvas.
-inline constexpr ImU32 scrim = rgb(0x0d0e10, 215);
+inline constexpr ImU32 scrim = rgb(0x0d0e10, 232);
 } // namespace color
 
 void applyTheme(float scale);
