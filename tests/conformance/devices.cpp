@@ -23,7 +23,8 @@ public:
     gpu::Device& device(int textureLimit) {
         requireContext();
         // One of the two takes a card's code paths, even on a software driver.
-        const gpu::DeviceOptions options{.textureLimit = textureLimit, .tuneForCard = textureLimit != 0};
+        const gpu::DeviceOptions options{.textureLimit = textureLimit,
+                                         .tuneForCard = textureLimit != 0};
         return devices_.try_emplace(textureLimit, options).first->second;
     }
     void TearDown() override {

@@ -136,7 +136,8 @@ private:
             glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer_,
                               static_cast<GLintptr>((drawn_ - first) * sizeof(MaskPiece)),
                               static_cast<GLsizeiptr>((first + taken) * sizeof(MaskPiece)));
-            glDrawArrays(GL_TRIANGLES, static_cast<GLint>(6 * first), static_cast<GLsizei>(6 * taken));
+            glDrawArrays(GL_TRIANGLES, static_cast<GLint>(6 * first),
+                         static_cast<GLsizei>(6 * taken));
             drawn_ += taken;
         }
     }

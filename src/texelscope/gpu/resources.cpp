@@ -15,8 +15,8 @@ std::size_t bufferCapacity(std::size_t bytes) {
 } // namespace
 
 Resources::Resources(DeviceOptions deviceOptions)
-    : options(std::move(deviceOptions)), driver(gl::driverInfo()), tuning(Tuning::of(driver, options.tuneForCard)),
-      timer(options.timeline) {}
+    : options(std::move(deviceOptions)), driver(gl::driverInfo()),
+      tuning(Tuning::of(driver, options.tuneForCard)), timer(options.timeline) {}
 
 GLuint Resources::program(const gl::ProgramSource& source) {
     auto known = programs_.find(source);
@@ -38,9 +38,8 @@ TextureLoan Resources::texture(Size size, GLenum internalFormat, int levels) {
 
 BufferLoan Resources::buffer(std::size_t bytes, const void* data) {
     const std::size_t capacity = bufferCapacity(bytes);
-    BufferLoan loan = buffers_.borrow(capacity, [&] {
-        return gl::createBuffer(capacity, nullptr, GL_DYNAMIC_STORAGE_BIT);
-    });
+    BufferLoan loan = buffers_.borrow(
+        capacity, [&] { return gl::createBuffer(capacity, nullptr, GL_DYNAMIC_STORAGE_BIT); });
     const auto size = static_cast<GLsizeiptr>(bytes);
     if (data != nullptr) {
         glNamedBufferSubData(loan->name(), 0, size, data);
@@ -53,7 +52,8 @@ BufferLoan Resources::buffer(std::size_t bytes, const void* data) {
 
 ReadbackLoan Resources::readback(std::size_t bytes) {
     const std::size_t capacity = bufferCapacity(bytes);
-    return readbacks_.borrow(capacity, [&] { return gl::createMappedBuffer(capacity, GL_MAP_READ_BIT); });
+    return readbacks_.borrow(capacity,
+                             [&] { return gl::createMappedBuffer(capacity, GL_MAP_READ_BIT); });
 }
 
 ReadbackLoan Resources::readbackOf(const gl::Buffer& source, std::size_t bytes) {

@@ -69,7 +69,8 @@ CollectSums sumByPyramid(Resources& resources, const GpuImage& image) {
         pyramidProgram(resources, type, block.channels, true);
         pyramidProgram(resources, type, block.channels, false);
     }
-    const ReadbackLoan readback = resources.readback(blocks.size() * pyramidPlanes * readTexelBytes);
+    const ReadbackLoan readback =
+        resources.readback(blocks.size() * pyramidPlanes * readTexelBytes);
     resources.timer.time("reduce pyramid", storedBytes(image), [&] {
         for (std::size_t index = 0; index < blocks.size(); ++index) {
             const PyramidLevel top = climb(resources, type, blocks[index]);

@@ -34,9 +34,11 @@ public:
           bytes_(static_cast<std::size_t>(tile.channels) * bytesPerSample(format.type)) {
         const bool card = resources.tuning.separateMemory;
         inPlace = !card && sameLayout() && stride == width_ * texel.bytes;
-        const std::size_t rows = (card ? UploadRing::slotBytes : 256U << 10U) / (width_ * texel.bytes);
-        bands = split(Rect::of(tile.area.size()),
-                      {tile.area.width, inPlace ? tile.area.height : std::max(1, static_cast<int>(rows))});
+        const std::size_t rows =
+            (card ? UploadRing::slotBytes : 256U << 10U) / (width_ * texel.bytes);
+        bands = split(
+            Rect::of(tile.area.size()),
+            {tile.area.width, inPlace ? tile.area.height : std::max(1, static_cast<int>(rows))});
     }
 
     [[nodiscard]] std::size_t bandBytes() const {
@@ -66,11 +68,14 @@ private:
     }
 
     template <std::size_t From, std::size_t To>
-    void repackRow(const std::byte* from, std::size_t fromStep, std::byte* to, std::size_t toStep) const {
+    void repackRow(const std::byte* from, std::size_t fromStep, std::byte* to,
+                   std::size_t toStep) const {
         if (sameLayout()) {
             std::memcpy(to, from, width_ * bytes_);
         } else if (format_.channels == 3) {
-            withSampleType(format_.type, [&](auto sample) { repackRgb<sizeof sample, From, To>(from, to, width_); });
+            withSampleType(format_.type, [&](auto sample) {
+                repackRgb<sizeof sample, From, To>(from, to, width_);
+            });
         } else {
             for (std::size_t x = 0; x < width_; ++x) {
                 std::memcpy(to + x * toStep, from + x * fromStep, bytes_);

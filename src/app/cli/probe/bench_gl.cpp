@@ -6,13 +6,13 @@
 #include "cli/probe/bench_cases.hpp"
 #include "cli/probe/samples.hpp"
 #include "engine/gl_thread.hpp"
+#include "gpu/bandwidth.hpp"
 #include "gpu/filter.hpp"
 #include "gpu/frame_batch.hpp"
 #include "gpu/measure.hpp"
 #include "gpu/paint.hpp"
 #include "gpu/rasterize.hpp"
 #include "gpu/sum.hpp"
-#include "gpu/bandwidth.hpp"
 #include "gpu/transfer.hpp"
 
 namespace txs::cli {
