@@ -44,7 +44,9 @@ Function* chooseTarget(Function* baseline, std::type_identity_t<std::array<Funct
         &HWY_STATIC_DISPATCH(function),                                                            \
         {HWY_CHOOSE_SSE4(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function)})
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot take them
 /// The same for a template, instantiated for a SampleType.
 #define TXS_DISPATCH_FOR(type, function)                                                           \
     txs::withSampleType(type,                                                                      \
                         []<typename Sample>(Sample) { return TXS_DISPATCH(function<Sample>); })
+// NOLINTEND(bugprone-macro-parentheses)

@@ -28,7 +28,8 @@ template <typename T> void scale(const cpu::Run& run) {
     const std::vector<float> factors = laneFactors<T>(run);
     const float* first = factors.data();
     const float* last = first + factors.size() - lanes<T>;
-    mapVectors<T>(run, [first, last, next = first](Vec<T> samples) mutable HWY_ATTR {
+    const float* next = first;
+    mapVectors<T>(run, [first, last, &next](Vec<T> samples) HWY_ATTR {
         const float* factor = next;
         next = next == last ? first : next + lanes<T>;
         if constexpr (isFloat<T>) {
