@@ -112,6 +112,43 @@ TEST_F(Images, TwoOutputsWithOneNameAreRefusedBeforeAnyIsWritten) {
     EXPECT_FALSE(exists("out"));
 }
 
+TEST_F(Images, ATraceDoesNotReplaceTheTableUnderAnotherSpelling) {
+    save("a.png", filled({8, 8}, 1));
+    EXPECT_THAT(fails(1, "texelscope sum a.png -o t.csv --trace ./t.csv"),
+                HasSubstr("two outputs"));
+}
+
+TEST_F(Images, AMaskIsNeverWrittenAsJpeg) {
+    EXPECT_THAT(fails(1, "texelscope mask --regions z.json --size 8x8 -o m.jpg"),
+                HasSubstr("lossy"));
+    EXPECT_FALSE(exists("m.jpg"));
+}
+
+TEST_F(Images, AnOutputsExtensionMayBeInAnyLetterCase) {
+    save("a.png", filled({8, 8}, 1));
+    ok("texelscope filter a.png -f invert --ext png -o B.PNG; texelscope sum B.PNG -o T.JSONL");
+    EXPECT_THAT(text("T.JSONL"), HasSubstr("\"mean\":254"));
+}
+
+TEST_F(Images, ANumberHasOneSignAndMustFitTheSamples) {
+    save("f.npy", filled({8, 8, 1, SampleType::F32}, 0));
+    const std::string fill = "texelscope fill f.npy --regions z.json -o g.npy --value ";
+    fails(2, fill + "+-2");
+    fails(2, "texelscope sum f.npy -f scale:factor=+-2");
+    EXPECT_THAT(fails(1, fill + "1e39"), HasSubstr("does not fit f32"));
+    ok(fill + "inf");
+    ok(fill + "' +2'");
+    EXPECT_EQ(totalOf(load("g.npy"), 0, {0, 0, 8, 8}), 32);
+}
+
+TEST_F(Images, AnEmptyListOfPolygonsHoldsNoRegions) {
+    save("a.png", filled({8, 8}, 1));
+    folder.write("none.json", "[]");
+    EXPECT_EQ(linesOf(ok("texelscope measure a.png --regions none.json")).size(), 1U);
+    ok("texelscope fill a.png --regions none.json --value 3 --outside -o b.png");
+    EXPECT_EQ(totalOf(load("b.png"), 0, {0, 0, 8, 8}), 192);
+}
+
 TEST_F(Images, AFailedWriteLeavesTheOldFileAndNothingElse) {
     save("big.png", randomImage({200, 200, 3}, 1));
     save("deep.png", filled({8, 8, 1, SampleType::U16}, 1));

@@ -4,7 +4,7 @@
 
 #include <libdeflate.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "read_image.hpp"
 
 namespace {

@@ -14,6 +14,7 @@
 #include "engine/batch.hpp"
 #include "engine/posix_files.hpp"
 #include "filters/catalogue.hpp"
+#include "io/strings.hpp"
 
 namespace txs::cli {
 namespace {
@@ -28,7 +29,7 @@ engine::ImageOutput imageOutput(const std::string& path, const std::string& exte
     if (folder && kind != engine::FileKind::Folder && kind != engine::FileKind::Missing) {
         throw FileError(path, "these images need a folder, and this is a file; name a folder");
     }
-    if (!folder && !path.ends_with(extension)) {
+    if (!folder && !io::lowerCase(path).ends_with(io::lowerCase(extension))) {
         throw UsageError(
             fmt::format("{}: --ext {} contradicts this name; drop one", path, extension));
     }

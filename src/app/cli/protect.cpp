@@ -3,6 +3,7 @@
 #include "cli/region_paths.hpp"
 #include "core/error.hpp"
 #include "engine/outputs.hpp"
+#include "io/paths.hpp"
 
 namespace txs::cli {
 
@@ -14,9 +15,11 @@ void protectInputs(const Arguments& arguments, const engine::Job& job,
         guard.addOutput(arguments.text(option));
     }
     const std::string trace = arguments.text("--trace");
-    if (!trace.empty() &&
-        (trace == arguments.text("--output") || trace == arguments.text("--screenshot"))) {
-        throw FileError(trace, "two outputs have this name; give --trace another");
+    for (const std::string& other : {arguments.text("--output"), arguments.text("--screenshot")}) {
+        if (!trace.empty() && !other.empty() &&
+            io::absolutePath(trace) == io::absolutePath(other)) {
+            throw FileError(trace, "two outputs have this name; give --trace another");
+        }
     }
     if (!guard.replacesFiles()) {
         return;

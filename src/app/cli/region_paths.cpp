@@ -8,7 +8,7 @@
 
 #include "engine/posix_files.hpp"
 #include "io/image/image_file.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 namespace txs::cli {
 namespace {
@@ -22,11 +22,11 @@ bool isResultTable(const std::string& path) {
 
 bool mayHoldRegions(const std::string& path) {
     const std::string_view extension = std::string_view(path).substr(path.rfind('.') + 1);
-    if (io::region_io::isAnyOf(extension, {"csv", "tsv"})) {
+    if (io::isAnyOf(extension, {"csv", "tsv"})) {
         return !isResultTable(path);
     }
     return io::hasImageExtension(path) ||
-           io::region_io::isAnyOf(extension, {"json", "geojson", "txt", "zip", "roi", "yaml"});
+           io::isAnyOf(extension, {"json", "geojson", "txt", "zip", "roi", "yaml"});
 }
 
 } // namespace

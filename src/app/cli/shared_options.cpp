@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "core/error.hpp"
 #include "filters/catalogue.hpp"
+#include "io/paths.hpp"
 
 namespace txs::cli {
 namespace {
@@ -157,7 +158,7 @@ Option formatOption() {
 }
 
 engine::TableFormat tableFormat(const Arguments& arguments) {
-    const std::size_t byName = arguments.text("--output").ends_with(".jsonl") ? 1 : 0;
+    const std::size_t byName = io::extensionOf(arguments.text("--output")) == ".jsonl" ? 1 : 0;
     return arguments.choice("--format", {"csv", "jsonl"}).value_or(byName) == 0
                ? engine::TableFormat::Csv
                : engine::TableFormat::JsonLines;

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "io/paths.hpp"
 
 namespace txs::document {
 namespace {
@@ -54,11 +55,7 @@ std::string fileStem(const std::string& path) {
 }
 
 std::string fileExtension(const std::string& path) {
-    std::string extension = fs::path(path).extension();
-    for (char& letter : extension) {
-        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    }
-    return extension;
+    return io::extensionOf(path);
 }
 
 bool pathExists(const std::string& path) {

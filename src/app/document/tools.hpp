@@ -61,7 +61,6 @@ public:
     [[nodiscard]] const Ring& draft() const { return draft_; }
     /// While true, edits belong to one step of undo.
     [[nodiscard]] bool dragging() const { return drag_ != Drag::None; }
-    [[nodiscard]] bool boxSelecting() const { return drag_ == Drag::Box; }
     [[nodiscard]] Hover hover(const Pointer& pointer) const;
 
     /// A region too small on screen shows no handles, so that it can still be moved.

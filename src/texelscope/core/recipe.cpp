@@ -39,6 +39,10 @@ std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageForma
                                         value, toString(format.type), fullScale(format.type)));
             }
             value = std::nearbyint(value);
+        } else if (std::isfinite(value) && std::isinf(static_cast<float>(value))) {
+            throw Error(fmt::format("the fill value {} does not fit f32 samples; give one under "
+                                    "3.4e38 in magnitude, or inf",
+                                    value));
         }
         samples[channel] = static_cast<float>(value);
     }

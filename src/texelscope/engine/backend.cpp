@@ -9,6 +9,7 @@
 #include "engine/gl_thread.hpp"
 #include "engine/posix_files.hpp"
 #include "filters/catalogue.hpp"
+#include "io/strings.hpp"
 
 namespace txs::engine {
 namespace {
@@ -97,7 +98,7 @@ std::string Backend::name() const {
     if (gl_) {
         return "gl, " + gl_->driver().renderer;
     }
-    return fmt::format("cpu, {} thread{}", pool_.threads(), pool_.threads() == 1 ? "" : "s");
+    return "cpu, " + io::counted(static_cast<std::size_t>(pool_.threads()), "thread");
 }
 
 void Backend::withProcessor(const std::function<void(Processor&)>& work) {

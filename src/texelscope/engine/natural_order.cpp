@@ -4,27 +4,24 @@
 #include <array>
 #include <string>
 
+#include "io/strings.hpp"
+
 namespace txs::engine {
 namespace {
-
-bool isDigit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
 
 /// Text whose byte order is the natural order: a number becomes '0', its length and its digits.
 void makeSortKey(std::string_view name, std::string& key) {
     key.clear();
     for (std::size_t at = 0; at < name.size();) {
-        if (!isDigit(name[at])) {
-            const char letter = name[at++];
-            key += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+        if (!io::isDigit(name[at])) {
+            key += io::lowerLetter(name[at++]);
             continue;
         }
         while (at < name.size() && name[at] == '0') {
             ++at;
         }
         const std::size_t first = at;
-        while (at < name.size() && isDigit(name[at])) {
+        while (at < name.size() && io::isDigit(name[at])) {
             ++at;
         }
         key += '0';

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "io/paths.hpp"
 
 namespace txs::engine {
 
@@ -18,10 +19,7 @@ std::string outputPath(const Job& job, std::size_t input) {
     std::string relative = job.inputs->relativePath(input);
     if (!output.extension.empty()) {
         const std::string_view name = job.inputs->name(input);
-        const std::size_t dot = name.rfind('.');
-        if (dot != std::string_view::npos && dot > 0) {
-            relative.resize(relative.size() - (name.size() - dot));
-        }
+        relative.resize(relative.size() - (name.size() - io::stemOf(name).size()));
         relative += output.extension;
     }
     return output.path + (output.path.ends_with('/') ? "" : "/") + relative;

@@ -5,13 +5,14 @@
 
 #include "engine/posix_files.hpp"
 #include "io/image/image_file.hpp"
+#include "io/paths.hpp"
 #include "io/regions/delimited.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 namespace txs::engine {
 namespace {
 
-namespace text_io = io::region_io;
+using io::region_io::RowReader;
 
 bool exists(const std::string& path) {
     return fileStatus(path).kind != FileKind::Missing;
@@ -19,12 +20,12 @@ bool exists(const std::string& path) {
 
 /// Without the padding, empty cells and quotes that spreadsheets and "Copy as path" add.
 std::string bareCell(std::string_view line) {
-    line = text_io::trimmed(line.substr(0, line.find_last_not_of(" \t,;") + 1));
+    line = io::trimmed(line.substr(0, line.find_last_not_of(" \t,;") + 1));
     line = line.substr(std::min(line.find_first_not_of(",;"), line.size()));
     if (line.size() < 2 || line.front() != '"' || line.back() != '"') {
         return std::string(line);
     }
-    text_io::RowReader quoted(line, ',');
+    RowReader quoted(line, ',');
     return quoted.next() ? std::string(quoted.cell(0)) : std::string();
 }
 
@@ -33,8 +34,7 @@ std::string nativePath(const std::string& path) {
     if (path.find('\\') == std::string::npos || exists(path)) {
         return path;
     }
-    std::string slashed = path;
-    std::replace(slashed.begin(), slashed.end(), '\\', '/');
+    std::string slashed = io::withForwardSlashes(path);
     return exists(slashed) ? slashed : path;
 }
 
@@ -57,12 +57,12 @@ struct PathColumn {
 };
 
 std::optional<std::size_t> pathHeading(std::string_view line, char delimiter) {
-    text_io::RowReader header(line, delimiter);
+    RowReader header(line, delimiter);
     const std::size_t columns = header.next() ? header.cells().size() : 0;
     for (std::size_t index = 0; index < columns; ++index) {
-        if (text_io::isAnyOf(header.cell(index), {"file", "files", "path", "paths", "filename",
-                                                  "file_name", "file name", "filepath", "file_path",
-                                                  "file path", "image", "images", "image_path"})) {
+        if (io::isAnyOf(header.cell(index),
+                        {"file", "files", "path", "paths", "filename", "file_name", "file name",
+                         "filepath", "file_path", "file path", "image", "images", "image_path"})) {
             return index;
         }
     }
@@ -72,7 +72,7 @@ std::optional<std::size_t> pathHeading(std::string_view line, char delimiter) {
 /// A header comes before any path, and after at most a few lines of title.
 std::optional<PathColumn> findPathColumn(std::string_view text) {
     for (int lines = 0; lines < 20 && !text.empty(); ++lines) {
-        const std::string_view line = text_io::takeLine(text);
+        const std::string_view line = io::takeLine(text);
         const std::string path = pathOnLine(line);
         if (io::hasImageExtension(path) || exists(path)) {
             break;
@@ -95,7 +95,7 @@ std::optional<PathColumn> findPathColumn(std::string_view text) {
 void readPathList(std::string_view text, const std::function<void(const std::string&)>& visit) {
     const PathColumn column = findPathColumn(text).value_or(PathColumn{'\0', 0, text});
     if (column.delimiter != '\0') {
-        for (text_io::RowReader rows(column.rows, column.delimiter); rows.next();) {
+        for (RowReader rows(column.rows, column.delimiter); rows.next();) {
             if (!rows.cell(column.index).empty()) {
                 visit(nativePath(std::string(rows.cell(column.index))));
             }
@@ -103,7 +103,7 @@ void readPathList(std::string_view text, const std::function<void(const std::str
         return;
     }
     for (std::string_view rest = column.rows; !rest.empty();) {
-        if (const std::string path = pathOnLine(text_io::takeLine(rest)); !path.empty()) {
+        if (const std::string path = pathOnLine(io::takeLine(rest)); !path.empty()) {
             visit(path);
         }
     }

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "io/text.hpp"
+
 namespace txs::engine {
 namespace {
 
@@ -24,25 +26,6 @@ char* writeNumber(char* out, double value) {
         }
     }
     return std::to_chars(out, out + numberRoom, value).ptr;
-}
-
-/// The length of the UTF-8 sequence that `text` starts with, or 0 if it is not one.
-std::size_t utf8Length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
-        return 0;
-    }
-    std::uint32_t code = lead & (0x7FU >> length);
-    for (const char next : text.substr(1, length - 1)) {
-        if ((next & 0xC0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | static_cast<std::uint32_t>(next & 0x3F);
-    }
-    constexpr std::array<std::uint32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-    const bool valid = code >= smallest[length] && code <= 0x10FFFF && code >> 11 != 0x1B;
-    return valid ? length : 0;
 }
 
 std::string csvText(std::string_view text) {
@@ -87,7 +70,7 @@ std::string jsonString(std::string_view text) {
             quoted += fmt::format("\\u{:04x}", letter);
         } else if (letter < 0x80) {
             quoted += text[at];
-        } else if (const std::size_t length = utf8Length(text.substr(at))) {
+        } else if (const std::size_t length = io::utf8Length(text.substr(at))) {
             quoted += text.substr(at, length);
             at += length - 1;
         } else {

@@ -68,7 +68,8 @@ void checkValue(const FilterStep& step, const std::vector<Parameter>& parameters
 }
 
 double parseValue(const FilterStep& step, std::string_view key, std::string_view text) {
-    const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
+    const std::string_view digits =
+        text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
     double value = 0;
     const char* last = digits.data() + digits.size();
     const auto [end, problem] = std::from_chars(digits.data(), last, value);

@@ -97,8 +97,6 @@ public:
 
     void write(std::span<const std::byte> bytes);
     void commit();
-    /// For a library that seeks and writes by itself.
-    [[nodiscard]] int descriptor() const { return descriptor_; }
 
 private:
     /// Returns a descriptor, or -1 with errno set.

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/thread_pool.hpp"
 #include "gl/context.hpp"
+#include "io/strings.hpp"
 
 namespace txs::cli {
 namespace {
@@ -22,7 +23,7 @@ std::string describeDevice(const gl::DeviceListing& device) {
 
 int runDevices(const Arguments&) {
     const int cores = ThreadPool::availableCores();
-    print(fmt::format("cpu   {} thread{}\n", cores, cores == 1 ? "" : "s"));
+    print(fmt::format("cpu   {}\n", io::counted(static_cast<std::size_t>(cores), "thread")));
     std::vector<gl::DeviceListing> devices;
     try {
         devices = gl::listDevices();

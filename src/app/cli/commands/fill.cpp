@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <charconv>
 
 #include "cli/batch_command.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
+#include "io/strings.hpp"
 
 namespace txs::cli {
 namespace {
@@ -14,12 +14,12 @@ std::vector<double> fillValues(const Arguments& arguments) {
     std::vector<double> values;
     for (std::size_t at = 0; at <= text.size();) {
         const std::size_t end = std::min(text.find(',', at), text.size());
-        const std::size_t first = std::min(text.find_first_not_of(" +", at), end);
-        const auto [stop, error] =
-            std::from_chars(text.data() + first, text.data() + end, values.emplace_back());
-        if (error != std::errc() || stop != text.data() + end) {
+        const std::optional<double> value =
+            io::parseNumber(io::trimmed(std::string_view(text).substr(at, end - at)));
+        if (!value) {
             arguments.reject("--value", "numbers with commas between, such as 0 or 255,0,0");
         }
+        values.push_back(*value);
         at = end + 1;
     }
     return values;

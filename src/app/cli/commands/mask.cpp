@@ -38,6 +38,7 @@ int runMask(const Arguments& arguments) {
     engine::DeviceRequest device = deviceRequest(arguments);
     device.timeline = log.timeline();
     const io::RegionTarget target = maskTarget(arguments);
+    io::checkMaskPath(output);
     protectInputs(arguments);
 
     const auto set = io::openRegions(source, options)->regionsFor(target);

@@ -90,6 +90,7 @@ void exportMask(Session& session, bool labels) {
                labels ? "16 bits, holding each region's number from 1. A later region wins."
                       : "255 inside any region. Name it .dat for bytes with no header.",
                [&session, labels](const std::string& path) {
+                   io::checkMaskPath(path);
                    writeProcessed(session, path, {}, [labels](auto& processor, ImageView) {
                        return processor.mask(labels);
                    });

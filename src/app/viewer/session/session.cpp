@@ -11,13 +11,13 @@ namespace {
 
 constexpr double shaderCheckSeconds = 0.25;
 
-bool hasShader(const FilterChain& chain) {
+bool namesShaderFile(const FilterChain& chain) {
     return std::any_of(chain.begin(), chain.end(), [](auto& step) { return !step.file.empty(); });
 }
 
 bool watchesShaders(const Session& session) {
-    return hasShader(session.document().recipe.chain) ||
-           (session.comparing() && hasShader(session.rival.chain));
+    return namesShaderFile(session.document().recipe.chain) ||
+           (session.comparing() && namesShaderFile(session.rival.chain));
 }
 
 Request requestFor(const Session& session) {

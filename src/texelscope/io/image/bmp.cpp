@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <stb_image_write.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/samples.hpp"
 #include "io/image/stb_codec.hpp"
 

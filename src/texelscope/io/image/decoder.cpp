@@ -8,8 +8,9 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/orientation.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
 
@@ -36,10 +37,10 @@ void rethrowNaming(const std::string& file) {
 }
 
 std::string printableExcerpt(std::string_view text) {
-    std::string excerpt(text.substr(0, 120));
+    std::string shown(text.substr(0, 120));
     std::replace_if(
-        excerpt.begin(), excerpt.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
-    return excerpt;
+        shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+    return shown;
 }
 
 std::uint64_t headerField(std::string_view bytes, std::uint64_t offset, std::size_t size,
@@ -54,9 +55,9 @@ ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64
                           SampleType type, std::uint64_t maxPixels) {
     constexpr std::uint64_t maxChannels = 4096;
     if (width == 0 || height == 0 || channels == 0) {
-        throw BadImage(fmt::format("the image has no pixels (it is {}x{} with {} channels); "
+        throw BadImage(fmt::format("the image has no pixels (it is {}x{} with {}); "
                                    "export it again",
-                                   width, height, channels));
+                                   width, height, counted(channels, "channel")));
     }
     if (saturatingProduct(width, height) > maxPixels) {
         throw BadImage(fmt::format("{}x{} is over the limit of {} pixels in a frame; raise "

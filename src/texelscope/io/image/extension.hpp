@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <string_view>
 
+#include "io/strings.hpp"
+
 namespace txs::io {
 
 /// Whether `path` ends, in any letter case, in one of the space-separated `extensions`.
 inline bool hasExtensionAmong(std::string_view path, std::string_view extensions) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
     for (std::size_t start = 0, end = 0; start < extensions.size(); start = end + 1) {
         end = std::min(extensions.find(' ', start), extensions.size());
         const std::string_view one = extensions.substr(start, end - start);
-        if (path.size() >= one.size() &&
-            std::equal(one.rbegin(), one.rend(), path.rbegin(),
-                       [&](char wanted, char given) { return wanted == lower(given); })) {
+        if (path.size() >= one.size() && sameWord(one, path.substr(path.size() - one.size()))) {
             return true;
         }
     }

@@ -129,6 +129,12 @@ void writeImage(const std::string& path, ImageView image) {
     writer.finish();
 }
 
+void checkMaskPath(const std::string& path) {
+    if (hasExtensionAmong(path, jpegExtensions)) {
+        throw FileError(path, "JPEG is lossy, and would change the mask's pixels; use .png");
+    }
+}
+
 std::string encodePng(ImageView image) {
     if (!pngFormat.holds(image.format, 1)) {
         throw Error(fmt::format("PNG cannot hold {}", describe(image.format)));

@@ -24,6 +24,9 @@ std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFor
 
 void writeImage(const std::string& path, ImageView image);
 
+/// Throws FileError if the format could change a mask's zeros.
+void checkMaskPath(const std::string& path);
+
 /// The bytes of a PNG file, for formats that embed one.
 std::string encodePng(ImageView image);
 

@@ -9,7 +9,7 @@
 
 #include <jerror.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/encoder.hpp"
 #include "io/image/orientation.hpp"

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 
 namespace txs::io {

@@ -5,7 +5,7 @@
 
 #include <libdeflate.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/png_chunks.hpp"

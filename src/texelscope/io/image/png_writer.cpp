@@ -4,7 +4,7 @@
 
 #include <libdeflate.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/encoder.hpp"
 #include "io/image/png_chunks.hpp"
 #include "io/image/png_filters.hpp"

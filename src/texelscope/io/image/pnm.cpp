@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/encoder.hpp"
 #include "io/image/header_words.hpp"

@@ -2,7 +2,7 @@
 
 #include <stb_image_write.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/stb_codec.hpp"
 
 namespace txs::io {

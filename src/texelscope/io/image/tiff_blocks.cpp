@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 
 namespace txs::io {

@@ -4,7 +4,7 @@
 
 #include <tiff.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 
 namespace txs::io {

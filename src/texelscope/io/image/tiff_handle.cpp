@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <new>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 
 namespace txs::io {

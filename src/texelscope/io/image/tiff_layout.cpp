@@ -7,9 +7,10 @@
 #include <fmt/core.h>
 #include <tiff.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/tiff_ome.hpp"
+#include "io/paths.hpp"
 
 namespace txs::io {
 namespace {
@@ -96,8 +97,7 @@ void arrangeImageJ(TiffChain& chain, std::uint64_t fileSize, TiffLayout& layout)
 
 bool arrangeOme(TiffChain& chain, std::string_view path, TiffLayout& layout) {
     const TiffPages& all = chain.read();
-    const OmePlanes found =
-        readOmePlanes(chain.description(), path.substr(path.rfind('/') + 1), all.size());
+    const OmePlanes found = readOmePlanes(chain.description(), nameOf(path), all.size());
     if (found.pages.empty()) {
         return false;
     }

@@ -7,7 +7,7 @@
 
 #include <pugixml.hpp>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 
 namespace txs::io {

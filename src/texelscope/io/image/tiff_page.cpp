@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "io/image/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/tiff_blocks.hpp"
 #include "io/image/tiff_handle.hpp"

@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
+#include "io/paths.hpp"
 #include "io/regions/coco_rle.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "io/file.hpp"
+#include "io/paths.hpp"
 #include "io/regions/coco_rle.hpp"
 #include "io/regions/json_text.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/writers.hpp"
 
 namespace txs::io::region_io {

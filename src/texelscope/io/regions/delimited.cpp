@@ -5,14 +5,10 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {
-
-bool isDigit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
 
 /// The last point or comma, or NUL.
 char lastMark(std::string_view cell) {

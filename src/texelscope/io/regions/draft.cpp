@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {

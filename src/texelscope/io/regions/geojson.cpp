@@ -5,8 +5,8 @@
 #include "io/regions/json_text.hpp"
 #include "io/regions/outline.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/strings.hpp"
 #include "io/regions/writers.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {

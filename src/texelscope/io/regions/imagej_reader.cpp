@@ -4,12 +4,13 @@
 
 #include <fmt/core.h>
 
+#include "io/bytes.hpp"
+#include "io/paths.hpp"
 #include "io/regions/imagej_layout.hpp"
 #include "io/regions/imagej_shapes.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/strings.hpp"
 #include "io/regions/zip_archive.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {
@@ -77,11 +78,8 @@ private:
     }
     [[nodiscard]] std::uint32_t bits(std::size_t offset, std::size_t count) const {
         need(offset, count);
-        std::uint32_t value = 0;
-        for (const char byte : bytes_.substr(offset, count)) {
-            value = value << 8 | static_cast<std::uint8_t>(byte);
-        }
-        return value;
+        return static_cast<std::uint32_t>(
+            loadUnsigned(bytes_.data() + offset, count, std::endian::big));
     }
     /// ImageJ takes a 16-bit value below -5000 for one past 32767.
     [[nodiscard]] int position(std::size_t offset) const {

@@ -11,7 +11,7 @@
 #include "core/limits.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/json_value.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {

@@ -5,13 +5,13 @@
 
 #include "io/image/image_file.hpp"
 #include "io/image/image_writer.hpp"
+#include "io/paths.hpp"
 #include "io/regions/base64.hpp"
 #include "io/regions/json_text.hpp"
 #include "io/regions/outline.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/strings.hpp"
 #include "io/regions/writers.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {

@@ -1,7 +1,7 @@
 #include "io/image/image_file.hpp"
+#include "io/paths.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/only_frame.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/set_cache.hpp"
 
 namespace txs::io {

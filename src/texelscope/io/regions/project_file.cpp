@@ -5,12 +5,12 @@
 #include <fmt/core.h>
 
 #include "io/file.hpp"
+#include "io/paths.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/json_scan.hpp"
 #include "io/regions/json_text.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/project_json.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
 namespace region_io {
@@ -239,12 +239,12 @@ Project projectFromText(std::string text, const std::string& baseFolder) {
 }
 
 Project readProject(const std::string& path) {
-    return region_io::blaming(
-        path, [&] { return projectFromText(readFile(path), region_io::folderOf(path)); });
+    return region_io::blaming(path,
+                              [&] { return projectFromText(readFile(path), folderOf(path)); });
 }
 
 void writeProject(const std::string& path, const Project& project) {
-    writeFile(path, projectToText(project, region_io::folderOf(path)));
+    writeFile(path, projectToText(project, folderOf(path)));
 }
 
 } // namespace txs::io

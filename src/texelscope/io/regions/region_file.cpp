@@ -2,11 +2,11 @@
 
 #include <filesystem>
 
-#include "io/regions/paths.hpp"
+#include "io/paths.hpp"
 #include "io/regions/project_json.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io {
@@ -50,7 +50,8 @@ bool isJsonContent(std::string_view start) {
     const JsonValue root(start);
     // A table's title may start with a bracket too.
     const std::string_view inside = trimmed(start.substr(start.find('[') + 1));
-    const bool title = !inside.empty() && inside[0] >= 'A' && inside[0] != '[' && inside[0] != '{';
+    const bool title = !inside.empty() && inside[0] >= 'A' &&
+                       std::string_view("[]{").find(inside[0]) == std::string_view::npos;
     return root.isObject() || (root.isArray() && !title);
 }
 
@@ -72,7 +73,6 @@ Draft readJsonDraft(JsonValue root, const std::string& path) {
 
 Draft readTextDraft(std::string_view text, const std::string& path, ClassFinder* classes) {
     if (trimmed(text).empty()) {
-
         throw Error("the file is empty; save or export the regions again");
     }
     const std::string_view top = text.substr(0, 1 << 20);

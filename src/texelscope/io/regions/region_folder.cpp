@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "io/regions/paths.hpp"
+#include "io/paths.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {

@@ -4,12 +4,12 @@
 #include <fmt/core.h>
 
 #include "core/rasterize.hpp"
+#include "io/paths.hpp"
 #include "io/regions/draft.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/project_file.hpp"
 #include "io/regions/region_file.hpp"
-#include "io/regions/strings.hpp"
 #include "io/regions/writers.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
 namespace region_io {
@@ -92,7 +92,7 @@ std::optional<RegionFormat> parseRegionFormat(std::string_view name) {
     constexpr std::array<std::string_view, 6> names{"project", "labelme", "coco",
                                                     "yolo",    "geojson", "imagej"};
     for (std::size_t index = 0; index < names.size(); ++index) {
-        if (region_io::sameWord(name, names[index])) {
+        if (sameWord(name, names[index])) {
             return static_cast<RegionFormat>(index);
         }
     }
@@ -100,7 +100,7 @@ std::optional<RegionFormat> parseRegionFormat(std::string_view name) {
 }
 
 std::optional<RegionFormat> regionFormatForPath(std::string_view path) {
-    const std::string extension = region_io::extensionOf(path);
+    const std::string extension = extensionOf(path);
     if (extension == ".json") {
         return RegionFormat::Project;
     }

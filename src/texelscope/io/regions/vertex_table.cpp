@@ -7,7 +7,7 @@
 #include "core/limits.hpp"
 #include "io/regions/delimited.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {

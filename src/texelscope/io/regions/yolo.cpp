@@ -4,11 +4,11 @@
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
+#include "io/paths.hpp"
 #include "io/regions/outline.hpp"
-#include "io/regions/paths.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/strings.hpp"
 #include "io/regions/writers.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {

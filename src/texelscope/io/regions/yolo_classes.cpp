@@ -9,8 +9,8 @@
 
 #include "core/error.hpp"
 #include "io/file.hpp"
-#include "io/regions/paths.hpp"
-#include "io/regions/strings.hpp"
+#include "io/paths.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {

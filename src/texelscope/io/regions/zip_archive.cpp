@@ -8,8 +8,8 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
-#include "io/regions/paths.hpp"
-#include "io/regions/strings.hpp"
+#include "io/paths.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {

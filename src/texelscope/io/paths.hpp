@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace txs::io::region_io {
+namespace txs::io {
 
 /// "." for a bare name.
 std::string folderOf(std::string_view path);
@@ -24,4 +24,4 @@ std::string resolvedPath(const std::string& stored, const std::string& folder);
 /// How many folders the two files have in common, counting upwards from their own.
 std::size_t sharedFolders(std::string_view a, std::string_view b);
 
-} // namespace txs::io::region_io
+} // namespace txs::io

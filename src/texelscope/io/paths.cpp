@@ -1,22 +1,22 @@
-#include "io/regions/paths.hpp"
+#include "io/paths.hpp"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
-namespace txs::io::region_io {
+namespace txs::io {
 namespace {
 
-using std::filesystem::path;
+namespace fs = std::filesystem;
 
-path withoutLinks(const path& location) {
+fs::path withoutLinks(const fs::path& location) {
     std::error_code error;
-    const path real = std::filesystem::weakly_canonical(absolutePath(location / "."), error);
+    const fs::path real = fs::weakly_canonical(absolutePath(location / "."), error);
     return error ? location : real;
 }
 
-bool leavesFolder(const path& relative) {
+bool leavesFolder(const fs::path& relative) {
     return relative.empty() || *relative.begin() == "..";
 }
 
@@ -49,13 +49,13 @@ std::string withForwardSlashes(std::string file) {
 
 std::string absolutePath(const std::string& file) {
     std::error_code error;
-    const path whole = std::filesystem::absolute(file, error);
+    const fs::path whole = fs::absolute(file, error);
     if (error) {
         return file;
     }
     // After a link, ".." leads to the parent of the link's target.
     if (std::find(whole.begin(), whole.end(), "..") != whole.end()) {
-        const path real = std::filesystem::weakly_canonical(whole.parent_path(), error);
+        const fs::path real = fs::weakly_canonical(whole.parent_path(), error);
         return ((error ? whole.parent_path() : real) / whole.filename()).lexically_normal();
     }
     return whole.lexically_normal();
@@ -65,15 +65,15 @@ std::string storedPath(const std::string& file, const std::string& folder) {
     if (file.empty()) {
         return {};
     }
-    const path whole = absolutePath(file);
+    const fs::path whole = absolutePath(file);
     if (folder.empty()) {
         return whole;
     }
-    const path inside = whole.lexically_relative(absolutePath(folder));
+    const fs::path inside = whole.lexically_relative(absolutePath(folder));
     if (!leavesFolder(inside)) {
         return inside.generic_string();
     }
-    const path real = withoutLinks(whole.parent_path()) / whole.filename();
+    const fs::path real = withoutLinks(whole.parent_path()) / whole.filename();
     return real.lexically_relative(withoutLinks(folder)).generic_string();
 }
 
@@ -81,8 +81,8 @@ std::string resolvedPath(const std::string& stored, const std::string& folder) {
     if (stored.empty() || folder.empty()) {
         return stored;
     }
-    const path joined = path(folder) / stored;
-    const path tidy = joined.lexically_normal();
+    const fs::path joined = fs::path(folder) / stored;
+    const fs::path tidy = joined.lexically_normal();
     const bool same = !leavesFolder(stored) ||
                       withoutLinks(tidy.parent_path().empty() ? "." : tidy.parent_path()) ==
                           withoutLinks(joined.parent_path());
@@ -102,4 +102,4 @@ std::size_t sharedFolders(std::string_view a, std::string_view b) {
     return shared;
 }
 
-} // namespace txs::io::region_io
+} // namespace txs::io

@@ -1,4 +1,4 @@
-#include "io/regions/strings.hpp"
+#include "io/strings.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -7,12 +7,8 @@
 
 #include "io/text.hpp"
 
-namespace txs::io::region_io {
+namespace txs::io {
 namespace {
-
-char lowerLetter(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
 
 bool isBlank(char letter) {
     return letter == ' ' || (letter >= '\t' && letter <= '\r');
@@ -66,7 +62,7 @@ std::size_t countWordsAfter(std::string_view text, char separator) {
 }
 
 std::optional<double> parseNumber(std::string_view text) {
-    if (text.starts_with('+')) {
+    if (text.starts_with('+') && !text.starts_with("+-")) {
         text.remove_prefix(1);
     }
     double value = 0;
@@ -91,4 +87,4 @@ std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-} // namespace txs::io::region_io
+} // namespace txs::io

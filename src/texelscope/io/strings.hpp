@@ -6,7 +6,16 @@
 #include <string>
 #include <string_view>
 
-namespace txs::io::region_io {
+namespace txs::io {
+
+/// ASCII only, so that no locale can change it.
+constexpr char lowerLetter(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+constexpr bool isDigit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
 
 /// Without white space at either end, no-break spaces included.
 std::string_view trimmed(std::string_view text);
@@ -29,4 +38,4 @@ std::string excerpt(std::string_view text);
 /// "1 shape" or "2 shapes".
 std::string counted(std::size_t count, std::string_view noun);
 
-} // namespace txs::io::region_io
+} // namespace txs::io
