@@ -20,7 +20,7 @@ _texelscope_options() {
     devices | filters) ;;
     check) echo "--only $device" ;;
     bench) echo "--size --type --channels --runs --only --format $device" ;;
-    *) echo "--project --sample --screenshot --window --regions --trace $rules $reading $device" ;;
+    *) echo "--project --sample --screenshot --window --regions --timings --trace $rules $reading $device" ;;
     esac
 }
 

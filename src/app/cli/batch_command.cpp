@@ -122,7 +122,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     if (table) {
         table->finish();
     }
-    log.publish(backend);
+    log.publish(backend.describe());
     const std::size_t failed = progress.inputsFailed + (table ? table->inputsFailedEarlier() : 0);
     if (failed > 0 && job.inputs->size() > 1) {
         report(fmt::format("{} of {} inputs failed", failed, job.inputs->size()));

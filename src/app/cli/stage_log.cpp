@@ -13,21 +13,17 @@ constexpr std::size_t traceCapacity = 200'000;
 
 } // namespace
 
-Option traceOption() {
-    return {"--trace", "FILE", "Write the stages as Chrome trace JSON"};
-}
-
 Options deviceAndTimingOptions() {
-    return joined(
-        deviceOptions(),
-        {{"--timings", "", "Print the time of each stage to standard error"}, traceOption()});
+    return joined(deviceOptions(),
+                  {{"--timings", "", "Print the time of each stage to standard error"},
+                   {"--trace", "FILE", "Write the stages as Chrome trace JSON"}});
 }
 
 StageLog::StageLog(const Arguments& arguments)
     : summary_(arguments.has("--timings")), tracePath_(arguments.text("--trace")),
       timeline_(tracePath_.empty() ? 0 : traceCapacity) {}
 
-void StageLog::publish(const engine::Backend& backend) {
+void StageLog::publish(const std::string& device) {
     if (!tracePath_.empty()) {
         const std::vector<StageEvent> events = timeline_.takeEvents();
         engine::writeTrace(tracePath_, events);
@@ -37,7 +33,7 @@ void StageLog::publish(const engine::Backend& backend) {
         }
     }
     if (summary_) {
-        printDiagnostics(fmt::format("device: {}\nwall time: {:.3f} ms\n{}", backend.describe(),
+        printDiagnostics(fmt::format("device: {}\nwall time: {:.3f} ms\n{}", device,
                                      nowSeconds() * 1e3,
                                      engine::summarizeTimings(timeline_.totals())));
     }

@@ -4,11 +4,9 @@
 
 #include "cli/command.hpp"
 #include "core/timeline.hpp"
-#include "engine/backend.hpp"
 
 namespace txs::cli {
 
-Option traceOption();
 /// The device options, --timings and --trace.
 Options deviceAndTimingOptions();
 
@@ -21,7 +19,7 @@ public:
     [[nodiscard]] Timeline* timeline() {
         return summary_ || !tracePath_.empty() ? &timeline_ : nullptr;
     }
-    void publish(const engine::Backend& backend);
+    void publish(const std::string& device);
 
 private:
     bool summary_;

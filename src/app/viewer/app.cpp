@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
-#include "engine/timing_report.hpp"
 #include "gl/errors.hpp"
 #include "io/image/image_writer.hpp"
 #include "viewer/session/editing.hpp"
@@ -300,9 +299,6 @@ int App::run() {
         writeScreenshot();
     } else {
         shutDown();
-    }
-    if (!session_.options.trace.empty()) {
-        engine::writeTrace(session_.options.trace, session_.trace.takeEvents());
     }
     return screenshot && (session_.notices.anyFailed() || !session_.results->chainError.empty())
                ? 1

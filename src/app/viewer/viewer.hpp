@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/timeline.hpp"
 #include "io/image/image_file.hpp"
 #include "io/regions/region_file.hpp"
 
@@ -19,8 +20,8 @@ struct ViewerOptions {
     std::string project{};
     /// Write the whole window here once the results are in, then exit.
     std::string screenshot{};
-    /// Write the stages here on exit.
-    std::string trace{};
+    /// Also gets every stage. May be null.
+    Timeline* timeline = nullptr;
     std::optional<Size> windowSize{};
     io::ReadOptions read{};
     io::RegionOptions regionOptions{};

@@ -68,8 +68,6 @@ public:
     CpuStage(const CpuStage&) = delete;
     CpuStage& operator=(const CpuStage&) = delete;
 
-    void setBytes(std::uint64_t bytes) { event_.bytes = bytes; }
-
 private:
     Timeline* timeline_;
     StageEvent event_;

@@ -21,6 +21,7 @@ struct ProgramSource {
     std::vector<std::string> compute{};
     /// A user's GLSL, placed last in the fragment or compute stage.
     std::string userText{};
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const ProgramSource&) const = default;
 };
 

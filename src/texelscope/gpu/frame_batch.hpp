@@ -16,13 +16,11 @@ namespace txs::gpu {
 /// Keep a few, so that one is filled while the others are in flight.
 class FrameBatch {
 public:
-    /// `bytes` is at most `maxBytes`.
+    /// At most 128 MiB, the least storage block that GL allows.
     FrameBatch(Device& device, std::size_t bytes);
     ~FrameBatch();
     FrameBatch(const FrameBatch&) = delete;
     FrameBatch& operator=(const FrameBatch&) = delete;
-
-    static constexpr std::size_t maxBytes = std::size_t{64} << 20;
 
     /// Any thread may write here, except between `measure` and its result. Reading is slow.
     [[nodiscard]] std::span<std::byte> memory() const;

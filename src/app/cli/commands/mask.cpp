@@ -59,7 +59,7 @@ int runMask(const Arguments& arguments) {
     } catch (const std::exception&) {
         throw Error(engine::describeFailure(output));
     }
-    log.publish(backend);
+    log.publish(backend.describe());
     return exitDone;
 }
 

@@ -17,17 +17,20 @@ int runView(const Arguments& arguments) {
     }
     protectInputs(arguments);
 #ifdef TEXELSCOPE_BUILD_VIEWER
-    return viewer::run({.inputs = arguments.operands,
-                        .sample = arguments.has("--sample"),
-                        .regions = arguments.text("--regions"),
-                        .project = arguments.text("--project"),
-                        .screenshot = arguments.text("--screenshot"),
-                        .trace = arguments.text("--trace"),
-                        .windowSize = arguments.size("--window"),
-                        .read = readOptions(arguments),
-                        .regionOptions = regionOptions(arguments),
-                        .threads = device.threads,
-                        .textureLimit = device.textureLimit});
+    StageLog stages(arguments);
+    const int status = viewer::run({.inputs = arguments.operands,
+                                    .sample = arguments.has("--sample"),
+                                    .regions = arguments.text("--regions"),
+                                    .project = arguments.text("--project"),
+                                    .screenshot = arguments.text("--screenshot"),
+                                    .timeline = stages.timeline(),
+                                    .windowSize = arguments.size("--window"),
+                                    .read = readOptions(arguments),
+                                    .regionOptions = regionOptions(arguments),
+                                    .threads = device.threads,
+                                    .textureLimit = device.textureLimit});
+    stages.publish("gl, the display's");
+    return status;
 #else
     throw Error("this build has no viewer; build again with -DTEXELSCOPE_BUILD_VIEWER=ON, or see "
                 "texelscope --help for the commands that need none");
@@ -37,7 +40,7 @@ int runView(const Arguments& arguments) {
 } // namespace
 
 Command viewCommand() {
-    Options device = joined(deviceOptions(), {traceOption()});
+    Options device = deviceAndTimingOptions();
     device.front().help = "auto or gl: the viewer always uses the display's GL";
     return {.name = "view",
             .summary = "Open images, stacks, folders or a project in the viewer",

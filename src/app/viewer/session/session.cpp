@@ -104,7 +104,7 @@ bool readyToPlay(const Session& session) {
 Session::Session(const ViewerOptions& given, document::Settings remembered, GLFWwindow* handle)
     : options(given), window(handle), renderer(gl::driverInfo().renderer),
       settings(std::move(remembered)),
-      evaluator(handle, given.textureLimit, given.threads, given.trace.empty() ? nullptr : &trace),
+      evaluator(handle, given.textureLimit, given.threads, given.timeline),
       tasks([this](const std::string& message) { notices.post(Severity::Failure, message); }) {
     const auto warn = [this](const std::string& line) { notices.post(Severity::Warning, line); };
     options.read.warn = warn;

@@ -81,7 +81,6 @@ struct Session {
     std::string renderer;
     document::Settings settings;
     Notices notices;
-    Timeline trace;
 
     document::Editor editor;
     document::Tools tools{editor};
