@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <utility>
 
 #include "core/error.hpp"
@@ -108,6 +109,12 @@ SharedContext::~SharedContext() {
 }
 
 Window::Library::Library() {
+#ifdef GLFW_PLATFORM_X11
+    // GLFW 3.4 would try Wayland first, which complains on a desktop that has none.
+    if (std::getenv("DISPLAY") != nullptr) {
+        glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+    }
+#endif
     if (glfwInit() == GLFW_FALSE) {
         throw Error("cannot open a window (" + lastGlfwError() +
                     "); run it on a desktop, or use the commands, which need no display");

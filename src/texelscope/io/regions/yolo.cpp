@@ -219,8 +219,9 @@ Losses writeYolo(const std::string& path, const RegionSet& set) {
     for (const Region& region : set.regions) {
         const std::vector<Ring> rings = labelRingsOf(region, set, redrawn);
         const std::string name = ClassList::oneLine(region.name);
-        split += rings.size() > 1 ? 1U : 0U;
-        empty += rings.empty() ? 1U : 0U;
+        if (rings.size() != 1) {
+            ++(rings.empty() ? empty : split);
+        }
         renamed += name != region.name ? 1U : 0U;
         for (const Ring& ring : rings) {
             text += std::to_string(classes.numberOf(name));
