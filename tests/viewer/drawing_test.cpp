@@ -77,8 +77,7 @@ TEST_F(Desktop, ZonesAreDrawnAndTakenAway) {
     showActualPixels(photo.size());
     keys("r");
     drag({{200, 180}, {299, 259}});
-    // F2 by its key code: with Debian 13's keymaps, xdotool adds Alt to the name.
-    answer("68", "door");
+    answer("F2", "door");
     EXPECT_EQ(copied("ctrl+shift+n", "np."),
               "np.array([[200, 180], [299, 180], [299, 259], [200, 259]], dtype=np.int32)");
     keys("u h");

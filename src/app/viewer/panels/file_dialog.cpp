@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "engine/natural_order.hpp"
+#include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -138,7 +139,7 @@ void FileDialog::draw(Session& session) {
     ImGui::PopStyleColor(2);
 
     if (std::exchange(refocus_, false)) {
-        ImGui::SetKeyboardFocusHere();
+        ui::Bridge::focusNextItem();
     }
     ImGui::SetNextItemWidth(-FLT_MIN);
     ui::textField("##name", name_, "A name, or a whole path", ImGuiInputTextFlags_AutoSelectAll);

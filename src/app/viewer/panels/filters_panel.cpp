@@ -5,6 +5,7 @@
 #include "viewer/panels/panels.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/session/files.hpp"
+#include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -105,7 +106,7 @@ void drawFilterPicker(Session& session, bool rival) {
     std::string& typed = session.typedFilter;
     if (ImGui::IsWindowAppearing()) {
         typed.clear();
-        ImGui::SetKeyboardFocusHere();
+        ui::Bridge::focusNextItem();
     }
     ImGui::SetNextItemWidth(px(460));
     std::string chosen;

@@ -4,6 +4,7 @@
 
 #include "viewer/canvas/annotations.hpp"
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -81,7 +82,7 @@ void editProperties(Session& session, const document::Item& item) {
     ImGui::SameLine(0, px(4));
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(136));
     if (takeAsk(session, Session::Ask::Rename)) {
-        ImGui::SetKeyboardFocusHere();
+        ui::Bridge::focusNextItem();
     }
     std::string name = item.region->name;
     if (ui::textField("##name", name, "Name", ImGuiInputTextFlags_AutoSelectAll)) {

@@ -174,6 +174,14 @@ ImTextureID Bridge::textureId(unsigned name) {
 #endif
 }
 
+void Bridge::focusNextItem() {
+    ImGui::SetKeyboardFocusHere();
+#if IMGUI_VERSION_NUM >= 19000 && IMGUI_VERSION_NUM < 19020
+    // 1.90.1 passes over an item outside the scope that had the focus before.
+    GImGui->NavFocusScopeId = GImGui->CurrentFocusScopeId;
+#endif
+}
+
 void Bridge::dropFocus() {
     ImGui::ClearActiveID();
 }

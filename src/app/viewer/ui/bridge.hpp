@@ -41,6 +41,7 @@ public:
     static ImTextureID textureId(unsigned name);
     /// Ends the editing of a text field.
     static void dropFocus();
+    static void focusNextItem();
 
 private:
     Fonts fonts_;
