@@ -9,6 +9,7 @@
 #include "cpu/paint.hpp"
 #include "cpu/simd_target.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 #include "io/image/image_file.hpp"
 #include "ours.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "devices.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 #include "gpu/device.hpp"
 #include "support/images.hpp"
 

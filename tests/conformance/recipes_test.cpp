@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "devices.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 #include "reference/filters.hpp"
 #include "reference/masks.hpp"
 #include "support/images.hpp"

@@ -78,6 +78,8 @@ int runProgram(int count, char** words) noexcept {
         return exitDone;
     } catch (const std::bad_alloc&) {
         printDiagnostics("texelscope: out of memory; free some, or lower --threads\n");
+    } catch (const DeviceError& error) {
+        report(std::string(error.what()) + ", or use --device cpu");
     } catch (const std::exception& error) {
         report(error.what());
     }

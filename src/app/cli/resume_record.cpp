@@ -8,7 +8,7 @@
 
 #include "cli/region_paths.hpp"
 #include "engine/posix_files.hpp"
-#include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 
 namespace txs::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "cli/console.hpp"
 #include "core/error.hpp"
-#include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 #include "io/paths.hpp"
 
 namespace txs::cli {

@@ -11,6 +11,7 @@
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "io/file.hpp"
+#include "io/paths.hpp"
 #include "io/regions/project_file.hpp"
 
 namespace txs::document {
@@ -79,7 +80,7 @@ std::unique_ptr<Autosave> Autosave::adoptOrphan(const std::string& root) {
 void Autosave::write(const UnsavedWork& work) const {
     io::writeFile(folder_ + originFile,
                   std::string(originHeader) +
-                      (work.projectPath.empty() ? "" : absolutePath(work.projectPath)));
+                      (work.projectPath.empty() ? "" : io::absolutePath(work.projectPath)));
     io::writeFile(folder_ + workFile, io::projectToText(work.project, ""));
 }
 

@@ -32,30 +32,20 @@ std::string stateFolder() {
     return xdgFolder("XDG_STATE_HOME", "/.local/state");
 }
 
-std::string absolutePath(const std::string& path) {
-    std::error_code ignored;
-    const fs::path whole = (fs::current_path(ignored) / path).lexically_normal();
-    return whole.has_filename() ? whole : whole.parent_path();
-}
-
 std::string joinPath(const std::string& folder, const std::string& name) {
     return fs::path(folder) / name;
 }
 
 std::string folderOf(const std::string& path) {
-    return fs::path(absolutePath(path)).parent_path();
+    return fs::path(io::absolutePath(path)).parent_path();
 }
 
 std::string fileName(const std::string& path) {
-    return fs::path(absolutePath(path)).filename();
+    return fs::path(io::absolutePath(path)).filename();
 }
 
 std::string fileStem(const std::string& path) {
-    return fs::path(absolutePath(path)).stem();
-}
-
-std::string fileExtension(const std::string& path) {
-    return io::extensionOf(path);
+    return fs::path(io::absolutePath(path)).stem();
 }
 
 bool pathExists(const std::string& path) {

@@ -12,16 +12,13 @@ std::string homeFolder();
 std::string configFolder();
 std::string stateFolder();
 
-/// With no `.` or `..` and no slash at the end. Links are kept.
-std::string absolutePath(const std::string& path);
 /// `name` itself if that is absolute.
 std::string joinPath(const std::string& folder, const std::string& name);
-/// Absolute.
+
+// Of the absolute path, so that "." and "frames/" have a folder and a name too.
 std::string folderOf(const std::string& path);
 std::string fileName(const std::string& path);
 std::string fileStem(const std::string& path);
-/// With its dot, in lower case.
-std::string fileExtension(const std::string& path);
 
 bool pathExists(const std::string& path);
 bool isFolder(const std::string& path);

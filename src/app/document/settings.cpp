@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "io/file.hpp"
+#include "io/paths.hpp"
 
 namespace txs::document {
 namespace {
@@ -43,7 +44,7 @@ nlohmann::json readObject(const std::string& path) {
 } // namespace
 
 void Settings::addRecent(const std::string& path) {
-    const std::string whole = absolutePath(path);
+    const std::string whole = io::absolutePath(path);
     std::erase(recent, whole);
     recent.insert(recent.begin(), whole);
     recent.resize(std::min(recent.size(), recentFiles));

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "document/paths.hpp"
 #include "filters/catalogue.hpp"
 #include "io/file.hpp"
+#include "io/paths.hpp"
 #include "io/text.hpp"
 
 namespace txs::document {
@@ -23,13 +23,13 @@ std::string textOrNothing(const std::string& path) {
 
 void ShaderFiles::trust(const std::string& path) {
     std::string text = io::decodeText(io::readFile(path));
-    sources_[absolutePath(path)] = std::move(text);
+    sources_[io::absolutePath(path)] = std::move(text);
 }
 
 std::vector<std::string> ShaderFiles::untrusted(const FilterChain& chain) const {
     std::vector<std::string> files;
     for (const FilterStep& step : chain) {
-        if (step.enabled && !step.file.empty() && !sources_.contains(absolutePath(step.file)) &&
+        if (step.enabled && !step.file.empty() && !sources_.contains(io::absolutePath(step.file)) &&
             std::find(files.begin(), files.end(), step.file) == files.end()) {
             files.push_back(step.file);
         }
@@ -41,7 +41,7 @@ bool ShaderFiles::reload(const FilterChain& chain) {
     bool changed = false;
     for (const FilterStep& step : chain) {
         const auto known =
-            step.file.empty() ? sources_.end() : sources_.find(absolutePath(step.file));
+            step.file.empty() ? sources_.end() : sources_.find(io::absolutePath(step.file));
         if (known != sources_.end()) {
             std::string text = textOrNothing(known->first);
             if (!text.empty() && text != known->second) {
@@ -54,7 +54,8 @@ bool ShaderFiles::reload(const FilterChain& chain) {
 }
 
 FilterStep ShaderFiles::resolve(FilterStep step) const {
-    const auto known = step.file.empty() ? sources_.end() : sources_.find(absolutePath(step.file));
+    const auto known =
+        step.file.empty() ? sources_.end() : sources_.find(io::absolutePath(step.file));
     if (known == sources_.end()) {
         return step;
     }

@@ -10,29 +10,8 @@
 namespace txs::document {
 namespace {
 
-template <typename Move> void moveVertices(Part& part, const Move& move) {
-    for (Ring& ring : part.rings) {
-        for (Point& vertex : ring) {
-            vertex = withinLimits(move(vertex));
-        }
-    }
-}
-
 int nearestWhole(double value) {
     return static_cast<int>(std::lround(value));
-}
-
-SpanMask scaledBitmap(const SpanMask& bitmap, Point factor) {
-    std::vector<Span> spans;
-    for (const Span& span : bitmap.spans) {
-        const int begin = nearestWhole(span.begin * factor.x);
-        const int end = nearestWhole(span.end * factor.x);
-        const int bottom = nearestWhole((span.y + 1) * factor.y);
-        for (int y = nearestWhole(span.y * factor.y); begin < end && y < bottom; ++y) {
-            spans.push_back({y, begin, end});
-        }
-    }
-    return SpanMask::fromSpans(std::move(spans));
 }
 
 SpanMask withoutRing(const SpanMask& bitmap, const Ring& ring, FillRule rule) {
@@ -63,12 +42,6 @@ Point withinLimits(Point point) {
                    : std::clamp(value, 1 - limits::coordinate, limits::coordinate - 1);
     };
     return {limit(point.x), limit(point.y)};
-}
-
-Ring rectangleRing(Point corner, Point opposite) {
-    const auto [left, right] = std::minmax(corner.x, opposite.x);
-    const auto [top, bottom] = std::minmax(corner.y, opposite.y);
-    return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
 }
 
 Ring ellipseRing(Point corner, Point opposite) {
@@ -115,21 +88,14 @@ bool contains(const Region& region, Point point) {
 void translate(Region& region, Point by) {
     by = withinLimits(by);
     for (Part& part : region.parts) {
-        moveVertices(part, [&](Point vertex) { return Point{vertex.x + by.x, vertex.y + by.y}; });
+        for (Ring& ring : part.rings) {
+            for (Point& vertex : ring) {
+                vertex = withinLimits({vertex.x + by.x, vertex.y + by.y});
+            }
+        }
         if (part.bitmap) {
             part.bitmap = std::make_shared<const SpanMask>(
                 part.bitmap->moved(nearestWhole(by.x), nearestWhole(by.y)));
-        }
-    }
-}
-
-void rescale(Region& region, Size from, Size to) {
-    const Point factor{static_cast<double>(to.width) / from.width,
-                       static_cast<double>(to.height) / from.height};
-    for (Part& part : region.parts) {
-        moveVertices(part, [&](Point at) { return Point{at.x * factor.x, at.y * factor.y}; });
-        if (part.bitmap) {
-            part.bitmap = std::make_shared<const SpanMask>(scaledBitmap(*part.bitmap, factor));
         }
     }
 }

@@ -12,8 +12,6 @@ Point nearestOnSegment(Point a, Point b, Point to);
 /// The nearest point that is a valid vertex.
 Point withinLimits(Point point);
 
-Ring rectangleRing(Point corner, Point opposite);
-
 /// Fits the rectangle, and strays from the true curve by about a tenth of a pixel.
 Ring ellipseRing(Point corner, Point opposite);
 
@@ -23,9 +21,6 @@ bool contains(const Region& region, Point point);
 
 /// A bitmap moves by whole pixels.
 void translate(Region& region, Point by);
-
-/// From an image of one size to an image of another.
-void rescale(Region& region, Size from, Size to);
 
 /// Takes the ring out of every part that holds one of its vertices. False if there is none.
 bool cutHole(Region& region, const Ring& hole);

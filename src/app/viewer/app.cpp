@@ -4,11 +4,14 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/reorder.hpp"
 #include "document/paths.hpp"
 #include "gl/errors.hpp"
 #include "io/image/image_writer.hpp"
 #include "viewer/session/editing.hpp"
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
+#include "viewer/session/recovery.hpp"
+#include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -250,13 +253,11 @@ void App::writeScreenshot() {
     layOut();
     layOut();
     render(target.framebuffer.name());
-    Image image({size.width, size.height, 3, SampleType::U8});
+    Image bottomFirst({size.width, size.height, 3, SampleType::U8});
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, image.view().data);
-    const MutableImageView rows = image.view();
-    for (int y = 0; y < size.height / 2; ++y) {
-        std::swap_ranges(rows.row(y), rows.row(y + 1), rows.row(size.height - 1 - y));
-    }
+    glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, bottomFirst.view().data);
+    Image image(bottomFirst.format());
+    copyReordered(bottomFirst.view(), image.view(), {.flipRows = true});
     for (const std::string& input : session_.options.inputs) {
         if (document::isSameFile(input, session_.options.screenshot)) {
             throw FileError(input, "the screenshot would replace this input; give it another name");

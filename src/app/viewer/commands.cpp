@@ -1,9 +1,14 @@
 #include "viewer/commands.hpp"
 
+#include <stdexcept>
+
 #include "document/snippets.hpp"
+#include "viewer/session/batches.hpp"
 #include "viewer/session/editing.hpp"
-#include "viewer/session/files.hpp"
-#include "viewer/session/outputs.hpp"
+#include "viewer/session/exports.hpp"
+#include "viewer/session/opening.hpp"
+#include "viewer/session/recovery.hpp"
+#include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -254,6 +259,25 @@ List exportCommands() {
 }
 
 } // namespace
+
+std::string Command::hint() const {
+    return std::string(label) + (keys.empty() ? "" : " (" + std::string(firstKey()) + ")");
+}
+
+void Command::invoke(Session& session) const {
+    if (isEnabled(session)) {
+        session.attempt([&] { run(session); });
+    }
+}
+
+const Command& command(std::string_view label) {
+    for (const Command& candidate : commands()) {
+        if (candidate.label == label) {
+            return candidate;
+        }
+    }
+    throw std::logic_error("no command is called " + std::string(label));
+}
 
 std::span<const Command> commands() {
     static const List all = [] {

@@ -1,8 +1,7 @@
 #include <array>
-#include <stdexcept>
+#include <cctype>
 
 #include "viewer/commands.hpp"
-#include "viewer/session/session.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -48,25 +47,6 @@ const Command* withKeys(const std::string& chord) {
 }
 
 } // namespace
-
-std::string Command::hint() const {
-    return std::string(label) + (keys.empty() ? "" : " (" + std::string(firstKey()) + ")");
-}
-
-void Command::invoke(Session& session) const {
-    if (isEnabled(session)) {
-        session.attempt([&] { run(session); });
-    }
-}
-
-const Command& command(std::string_view label) {
-    for (const Command& candidate : commands()) {
-        if (candidate.label == label) {
-            return candidate;
-        }
-    }
-    throw std::logic_error("no command is called " + std::string(label));
-}
 
 const Command* commandFor(const InputEvent& event) {
     // Punctuation lies on other keys in other layouts, so it is matched by what it types.

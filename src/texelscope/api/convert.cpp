@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 
 namespace txs::api {
 namespace {

@@ -17,6 +17,12 @@ public:
     FileError(const std::string& file, const std::string& cause) : Error(file + ": " + cause) {}
 };
 
+/// The GL device cannot start, or cannot go on. The CPU might do the same work.
+class DeviceError : public Error {
+public:
+    using Error::Error;
+};
+
 /// The request itself is wrong, whatever the inputs hold. Commands exit with status 2.
 class UsageError : public Error {
 public:

@@ -3,6 +3,7 @@
 
 #include "core/rasterize.hpp"
 
+#include "core/arithmetic.hpp"
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -21,8 +22,8 @@ struct Vertex {
 class Quotient {
 public:
     Quotient(Wide start, Wide step, Wide divisor)
-        : divisor_(divisor), value_(floorDivide(start, divisor)),
-          remainder_(start - value_ * divisor), valueStep_(floorDivide(step, divisor)),
+        : divisor_(divisor), value_(divideRoundingDown(start, divisor)),
+          remainder_(start - value_ * divisor), valueStep_(divideRoundingDown(step, divisor)),
           remainderStep_(step - valueStep_ * divisor) {}
 
     [[nodiscard]] Wide value() const { return value_; }
@@ -34,10 +35,6 @@ public:
     }
 
 private:
-    static Wide floorDivide(Wide value, Wide divisor) {
-        return value / divisor - (value % divisor < 0 ? 1 : 0);
-    }
-
     Wide divisor_, value_, remainder_, valueStep_, remainderStep_;
 };
 

@@ -22,6 +22,12 @@ std::optional<FillRule> parseFillRule(std::string_view text) {
     return std::nullopt;
 }
 
+Ring rectangleRing(Point corner, Point opposite) {
+    const auto [left, right] = std::minmax(corner.x, opposite.x);
+    const auto [top, bottom] = std::minmax(corner.y, opposite.y);
+    return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
+}
+
 bool Part::operator==(const Part& other) const {
     return rings == other.rings &&
            (bitmap == other.bitmap || (bitmap && other.bitmap && *bitmap == *other.bitmap));
@@ -38,6 +44,14 @@ void checkVertex(Point vertex) {
         throw Error(fmt::format("the vertex ({}, {}) is past the limit: a coordinate must be "
                                 "finite and under {} in magnitude",
                                 vertex.x, vertex.y, limits::coordinate));
+    }
+}
+
+void checkVertexCount(std::size_t count) {
+    if (count > limits::verticesInFile) {
+        throw Error(fmt::format("it holds more than the limit of {} million vertices; split the "
+                                "file or simplify its shapes",
+                                limits::verticesInFile / 1'000'000));
     }
 }
 
@@ -67,6 +81,16 @@ Rect pixelBounds(const Region& region) {
         bounds = enclose(bounds, pixelBounds(part));
     }
     return bounds;
+}
+
+ImageFormat maskFormat(Size frame, std::size_t regions, bool labels) {
+    constexpr std::size_t mostLabels = 65535;
+    if (labels && regions > mostLabels) {
+        throw Error(fmt::format("a label image holds {} regions, and there are {}; write a plain "
+                                "mask, or split the regions",
+                                mostLabels, regions));
+    }
+    return {frame.width, frame.height, 1, labels ? SampleType::U16 : SampleType::U8};
 }
 
 } // namespace txs

@@ -22,6 +22,8 @@ std::optional<FillRule> parseFillRule(std::string_view text);
 /// Closed: the last vertex joins the first.
 using Ring = std::vector<Point>;
 
+Ring rectangleRing(Point corner, Point opposite);
+
 /// Rings filled even-odd, which gives holes, or else a bitmap.
 struct Part {
     std::vector<Ring> rings{};
@@ -45,6 +47,8 @@ struct Region {
 
 /// Throws Error, naming the limit, unless the vertex is finite and within limits::coordinate.
 void checkVertex(Point vertex);
+/// Likewise for limits::verticesInFile.
+void checkVertexCount(std::size_t count);
 
 /// A vertex coordinate in 1/4096 of a pixel, as the `center` rule rounds it.
 std::int64_t toSubpixels(double coordinate);
@@ -53,5 +57,8 @@ inline constexpr std::int64_t subpixelsPerPixel = 4096;
 /// A rectangle that holds every pixel of the part under either rule. It may leave the image.
 Rect pixelBounds(const Part& part);
 Rect pixelBounds(const Region& region);
+
+/// u8 for a mask of that many regions, or u16 for their labels. Throws Error if they are too many.
+ImageFormat maskFormat(Size frame, std::size_t regions, bool labels);
 
 } // namespace txs

@@ -105,6 +105,14 @@ SpanMask SpanMask::moved(int dx, int dy) const {
     return result;
 }
 
+SpanMask SpanMask::flipped(int height) const {
+    std::vector<Span> result = spans;
+    for (Span& span : result) {
+        span.y = height - 1 - span.y;
+    }
+    return fromSpans(std::move(result));
+}
+
 SpanMask SpanMask::complement(Size frame) const {
     const SpanMask inside = clipped(Rect::of(frame));
     SpanMask result;

@@ -30,6 +30,8 @@ struct SpanMask {
     [[nodiscard]] Rect bounds() const;
     [[nodiscard]] SpanMask clipped(const Rect& area) const;
     [[nodiscard]] SpanMask moved(int dx, int dy) const;
+    /// Upside down, in a frame of that height.
+    [[nodiscard]] SpanMask flipped(int height) const;
     /// The pixels of a frame that are not in this mask.
     [[nodiscard]] SpanMask complement(Size frame) const;
     bool operator==(const SpanMask&) const = default;

@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 
-#include <fmt/core.h>
-
-#include "core/error.hpp"
+#include "core/region.hpp"
 #include "cpu/paint_kernels.hpp"
 
 namespace txs::cpu {
@@ -82,13 +79,7 @@ void replaceInside(MutableImageView image, ImageView filtered, const SpanMask& m
 }
 
 void drawMasks(std::span<const SpanMask> masks, Size size, bool labels, Image& into) {
-    constexpr std::size_t mostLabels = std::numeric_limits<std::uint16_t>::max();
-    if (labels && masks.size() > mostLabels) {
-        throw Error(fmt::format("a label image holds {} regions, and there are {}; leave out "
-                                "--labels, or split the regions",
-                                mostLabels, masks.size()));
-    }
-    into.reset({size.width, size.height, 1, labels ? SampleType::U16 : SampleType::U8});
+    into.reset(maskFormat(size, masks.size(), labels));
     std::memset(into.view().data, 0, into.format().bytes());
     for (std::size_t index = 0; index < masks.size(); ++index) {
         const auto label = static_cast<std::uint16_t>(index + 1);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/arithmetic.hpp"
 #include "cpu/paint_kernels.hpp"
 #include "cpu/prefetch.hpp"
 
@@ -23,10 +24,6 @@ int reflect(int position, int size) {
     const std::int64_t period = std::max<std::int64_t>(2 * (std::int64_t{size} - 1), 1);
     const std::int64_t folded = std::abs(position) % period;
     return static_cast<int>(folded < size ? folded : period - folded);
-}
-
-int divideUp(int value, int divisor) {
-    return (value - 1) / divisor + 1;
 }
 
 /// Zeroed, and aligned to a cache line.
@@ -72,7 +69,8 @@ public:
 
 private:
     [[nodiscard]] std::size_t samplesIn(int pixels) const {
-        return static_cast<std::size_t>(divideUp(pixels * input_.format.channels, blockSamples)) *
+        return static_cast<std::size_t>(
+                   divideRoundingUp(pixels * input_.format.channels, blockSamples)) *
                blockSamples;
     }
     [[nodiscard]] std::size_t bytesIn(int pixels) const {
@@ -144,8 +142,8 @@ void slideWindow(const WindowKernel& kernel, ImageView input, MutableImageView o
     const int width = stripWidth(kernel, input.format);
     // Each tile works along 2 * radius rows more than it writes.
     const Size tile{width * stripsPerTask, std::max(64, 40 * kernel.radius)};
-    const int across = divideUp(frame.width, tile.width);
-    const int tiles = across * divideUp(frame.height, tile.height);
+    const int across = divideRoundingUp(frame.width, tile.width);
+    const int tiles = across * divideRoundingUp(frame.height, tile.height);
     pool.forEach(static_cast<std::size_t>(tiles), [&](std::size_t task) {
         const int left = static_cast<int>(task) % across * tile.width;
         const int top = static_cast<int>(task) / across * tile.height;

@@ -6,10 +6,10 @@
 #include <system_error>
 #include <thread>
 
+#include "core/error.hpp"
 #include "engine/batch_worker.hpp"
 #include "engine/gl_thread.hpp"
 #include "engine/outputs.hpp"
-#include "gl/errors.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::engine {
@@ -176,10 +176,8 @@ std::string describeFailure(const std::string& path) {
         throw;
     } catch (const std::bad_alloc&) {
         return path + ": out of memory; free some, or lower --threads";
-    } catch (const gl::OutOfMemory& error) {
-        const std::string cause = error.what();
-        const bool advises = cause.find("--device") != std::string::npos;
-        return path + ": " + cause + (advises ? "" : "; --device cpu needs no GPU memory");
+    } catch (const DeviceError& error) {
+        return path + ": " + error.what() + ", or use --device cpu";
     } catch (const std::exception& error) {
         const std::string cause = error.what();
         return cause.starts_with(path + ":") ? cause : path + ": " + cause;

@@ -22,12 +22,6 @@ std::vector<Parameter> parametersOf(const FilterStep& step);
 /// Throws UsageError for an unknown filter or parameter, or a value out of range.
 void validate(const FilterStep& step);
 
-/// From `NAME[:key=value,...]`, validated. It reads no file: the caller sets a shader's `source`.
-FilterStep parse(std::string_view text);
-
-/// The text that `parse` reads back.
-std::string toString(const FilterStep& step);
-
 /// One plan for each enabled step, each for the format that the one before it leaves.
 std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input);
 

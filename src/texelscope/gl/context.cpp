@@ -49,9 +49,10 @@ void loadFunctions(ProcAddress (*lookUp)(const char*)) {
     }
     // Desktop versions start "MAJOR.MINOR", and those of OpenGL ES with a letter.
     if (version[0] > '9' || version.substr(0, 3) < "4.5") {
-        throw Error(fmt::format("found OpenGL {} on {}, but 4.5 is needed; update the GPU's driver "
-                                "or install Mesa's (libgl1-mesa-dri), or use --device cpu",
-                                version, driverString(getString(GL_RENDERER))));
+        throw DeviceError(
+            fmt::format("found OpenGL {} on {}, but 4.5 is needed; update the GPU's driver "
+                        "or install Mesa's (libgl1-mesa-dri)",
+                        version, driverString(getString(GL_RENDERER))));
     }
     // Once only, since other threads may be calling through the pointers. They are the dispatch
     // library's, and so serve every context.

@@ -37,8 +37,6 @@ public:
     HeadlessContext& operator=(const HeadlessContext&) = delete;
 
     void makeCurrent() const;
-    /// Lets another thread make it current.
-    void release() const;
 
 private:
     struct State;

@@ -37,9 +37,8 @@ void checkErrors(std::string_view doing) {
     const std::string message = std::exchange(driverMessage, {});
     discardErrors();
     if (error == GL_OUT_OF_MEMORY) {
-        throw OutOfMemory(fmt::format("the GPU ran out of memory {}; close other programs that "
-                                      "use it, or use --device cpu",
-                                      doing));
+        throw OutOfMemory(
+            fmt::format("the GPU ran out of memory {}; close other programs that use it", doing));
     }
     throw Error(fmt::format("OpenGL error 0x{:04X} {}{}{}", error, doing,
                             message.empty() ? "" : ": ", message));

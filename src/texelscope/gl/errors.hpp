@@ -6,9 +6,9 @@
 
 namespace txs::gl {
 
-class OutOfMemory : public Error {
+class OutOfMemory : public DeviceError {
 public:
-    using Error::Error;
+    using DeviceError::DeviceError;
 };
 
 /// Throws if GL has raised an error, so that a failed call never becomes a wrong figure.

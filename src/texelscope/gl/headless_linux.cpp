@@ -21,7 +21,7 @@ namespace txs::gl {
 namespace {
 
 constexpr std::string_view installAdvice = "install the GPU's driver or Mesa's (libegl1 "
-                                           "libegl-mesa0 libgl1-mesa-dri), or use --device cpu";
+                                           "libegl-mesa0 libgl1-mesa-dri)";
 
 struct Egl {
     PFNEGLGETPROCADDRESSPROC lookUp = nullptr;
@@ -36,7 +36,8 @@ const Egl& egl() {
         void* library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
         void* lookUp = library == nullptr ? nullptr : dlsym(library, "eglGetProcAddress");
         if (lookUp == nullptr) {
-            throw Error(fmt::format("no OpenGL: libEGL.so.1 was not found; {}", installAdvice));
+            throw DeviceError(
+                fmt::format("no OpenGL: libEGL.so.1 was not found; {}", installAdvice));
         }
         return Egl{reinterpret_cast<PFNEGLGETPROCADDRESSPROC>(lookUp)};
     }();
@@ -74,7 +75,7 @@ std::vector<EglDevice> eglDevices() {
         devices.push_back({.platform = EGL_PLATFORM_SURFACELESS_MESA});
     }
     if (devices.empty()) {
-        throw Error(fmt::format("no OpenGL: EGL found no driver; {}", installAdvice));
+        throw DeviceError(fmt::format("no OpenGL: EGL found no driver; {}", installAdvice));
     }
     return devices;
 }
@@ -91,7 +92,9 @@ struct HeadlessContext::State {
     State& operator=(const State&) = delete;
     ~State() {
         if (context != EGL_NO_CONTEXT) {
-            release();
+            if (currentContext() == context) {
+                setCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+            }
             destroyContext(display, context);
         }
     }
@@ -130,12 +133,6 @@ struct HeadlessContext::State {
         }
     }
 
-    void release() const {
-        if (currentContext() == context) {
-            setCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-        }
-    }
-
     PFNEGLMAKECURRENTPROC setCurrent = TEXELSCOPE_EGL(eglMakeCurrent);
     PFNEGLGETCURRENTCONTEXTPROC currentContext = TEXELSCOPE_EGL(eglGetCurrentContext);
     PFNEGLDESTROYCONTEXTPROC destroyContext = TEXELSCOPE_EGL(eglDestroyContext);
@@ -164,17 +161,13 @@ HeadlessContext::HeadlessContext(std::optional<int> device) {
         }
         problems += fmt::format("found gl:{}, but {}; ", index, problem);
     }
-    throw Error(fmt::format("no usable OpenGL: {}{}", problems, installAdvice));
+    throw DeviceError(fmt::format("no usable OpenGL: {}{}", problems, installAdvice));
 }
 
 HeadlessContext::~HeadlessContext() = default;
 
 void HeadlessContext::makeCurrent() const {
     state_->makeCurrent();
-}
-
-void HeadlessContext::release() const {
-    state_->release();
 }
 
 std::vector<DeviceListing> listDevices() {

@@ -100,7 +100,7 @@ void Fence::wait() const {
         status = glClientWaitSync(sync_, 0, second);
     }
     if (status == GL_WAIT_FAILED) {
-        throw Error("the GPU stopped answering; try again, or use --device cpu");
+        throw DeviceError("the GPU stopped answering; try again");
     }
 }
 

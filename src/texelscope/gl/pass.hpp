@@ -17,11 +17,6 @@ void dispatch(std::size_t groups);
 
 void storeBarrier();
 
-/// Rounds up.
-constexpr int groupsFor(int items, int groupSize) {
-    return (items + groupSize - 1) / groupSize;
-}
-
 /// Binds a framebuffer for its lifetime, with a viewport of the whole size.
 class RenderTarget {
 public:

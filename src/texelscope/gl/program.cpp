@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <initializer_list>
+#include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
@@ -15,6 +15,18 @@ constexpr int firstOwnLine = 1'000'000;
 
 void destroyShader(GLuint name) {
     glDeleteShader(name);
+}
+
+std::string_view shaderText(std::string_view file) {
+    static constexpr std::pair<std::string_view, std::string_view> files[] = {
+#include "embedded_shaders.inc"
+    };
+    for (const auto& [name, text] : files) {
+        if (name == file) {
+            return text;
+        }
+    }
+    throw Error(fmt::format("shaders/{} is not part of this build", file));
 }
 
 std::string assemble(const ProgramSource& source, const std::vector<std::string>& files,
@@ -69,18 +81,6 @@ void attachStage(GLuint program, GLenum stage, const std::string& text) {
 }
 
 } // namespace
-
-std::string_view shaderText(std::string_view file) {
-    static constexpr std::pair<std::string_view, std::string_view> files[] = {
-#include "embedded_shaders.inc"
-    };
-    for (const auto& [name, text] : files) {
-        if (name == file) {
-            return text;
-        }
-    }
-    throw Error(fmt::format("shaders/{} is not part of this build", file));
-}
 
 Program buildProgram(const ProgramSource& source) {
     Program program(glCreateProgram());

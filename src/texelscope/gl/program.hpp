@@ -1,16 +1,12 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/error.hpp"
 #include "gl/objects.hpp"
 
 namespace txs::gl {
-
-/// The embedded text of a file under shaders/, such as "view/image.frag".
-std::string_view shaderText(std::string_view file);
 
 /// The pieces of each stage. Shader files hold no `#version` line and no includes: a stage is
 /// `#version 450 core`, then `defines`, then its files in order.

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "core/arithmetic.hpp"
 #include "gl/pass.hpp"
 #include "gpu/tiles.hpp"
 
@@ -191,8 +192,8 @@ private:
         glBindImageTexture(0, target.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target.internalFormat);
         inSlices(target.size, [&](const Rect& slice) {
             glUniform4i(0, slice.x, slice.y, slice.right(), slice.bottom());
-            gl::dispatch(Size{gl::groupsFor(slice.width, group.width),
-                              gl::groupsFor(slice.height, group.height * rows_)});
+            gl::dispatch(Size{divideRoundingUp(slice.width, group.width),
+                              divideRoundingUp(slice.height, group.height * rows_)});
         });
     }
 
@@ -232,9 +233,7 @@ GpuImage filter(Device& device, const GpuImage& image, std::span<const FilterPla
                 Stage stage) {
     GpuImage result = image;
     for (const FilterPlan& plan : plans) {
-        if (!plan.passes.empty()) {
-            result = StepRunner(device.resources(), result, plan, stage).run();
-        }
+        result = StepRunner(device.resources(), result, plan, stage).run();
     }
     gl::checkErrors("filtering an image");
     return result;

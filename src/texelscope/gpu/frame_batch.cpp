@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/arithmetic.hpp"
 #include "gl/pass.hpp"
 #include "gpu/totals.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 /// The kernel loads 16 bytes at a time.
 std::size_t wholeLoads(std::size_t bytes) {
-    return (bytes + 15) / 16 * 16;
+    return divideRoundingUp(bytes, 16) * 16;
 }
 
 } // namespace
@@ -53,7 +54,7 @@ Pending<std::vector<ChannelStatistics>> FrameBatch::measure(const ImageFormat& f
 
     const auto pixels = static_cast<int>(format.size().area());
     const auto jobPixels = static_cast<int>(resources.tuning.job.area());
-    const auto groupsInFrame = static_cast<std::uint32_t>(gl::groupsFor(pixels, jobPixels));
+    const auto groupsInFrame = static_cast<std::uint32_t>(divideRoundingUp(pixels, jobPixels));
     // Keeps the results of very small frames within the least storage block that GL allows.
     constexpr std::size_t mostFramesInPass = 1U << 18U;
     std::vector<TotalsReadback> readbacks;

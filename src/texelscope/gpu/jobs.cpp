@@ -33,11 +33,9 @@ std::uint64_t JobList::bytes(SampleType type) const {
 void JobList::prepare(const std::function<gl::ProgramSource(const ImageTile&)>& source) {
     for (auto& [key, dispatch] : dispatches_) {
         gl::ProgramSource program = source(*dispatch.tile);
-        program.defines += groupDefines(resources_.tuning);
-        program.defines += define("MASKED", dispatch.mask != nullptr ? 1 : 0);
-        program.compute.insert(program.compute.begin(),
-                               {"common/groups.glsl", "common/samples.glsl", "common/jobs.glsl"});
-        dispatch.program = resources_.program(program);
+        program.defines += define("MASKED", dispatch.mask != nullptr);
+        program.compute.insert(program.compute.begin(), "common/jobs.glsl");
+        dispatch.program = resources_.groupProgram(std::move(program));
         dispatch.buffer = resources_.bufferOf(dispatch.jobs);
     }
 }

@@ -1,5 +1,6 @@
 #include "gpu/mask_pieces.hpp"
 
+#include "core/arithmetic.hpp"
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -12,10 +13,6 @@ using Wide = std::int64_t;
 /// Taller pieces mean fewer rectangles, but more pixels tested in vain.
 constexpr int pieceRows = 32;
 constexpr Wide fixedOne = 65536;
-
-Wide floorDivide(Wide value, Wide divisor) {
-    return value / divisor - (value % divisor < 0 ? 1 : 0);
-}
 
 struct Vertex {
     Wide x;
@@ -30,7 +27,7 @@ struct Linear {
 
     /// The first pixel of the row at which the value reaches `level`, within `bounds`. a > 0.
     [[nodiscard]] int reaches(Wide level, int row, const Rect& bounds) const {
-        const Wide x = -floorDivide(b * row + c - level, a);
+        const Wide x = -divideRoundingDown(b * row + c - level, a);
         return static_cast<int>(std::clamp<Wide>(x, bounds.x, bounds.right()));
     }
 };
@@ -45,7 +42,7 @@ Linear rightOfEdge(Vertex top, Vertex bottom, FillRule rule) {
     }
     constexpr Wide centre = subpixelsPerPixel / 2;
     const Wide atOrigin = (centre - top.x) * dy - (centre - top.y) * dx;
-    return {dy, -dx, floorDivide(atOrigin - 1, subpixelsPerPixel)};
+    return {dy, -dx, divideRoundingDown(atOrigin - 1, subpixelsPerPixel)};
 }
 
 /// Turns the rings of one part into pieces.
@@ -93,9 +90,10 @@ private:
 
     /// The first row that an edge from this vertex downwards crosses.
     [[nodiscard]] int rowAt(Vertex vertex) const {
-        const Wide row = rule_ == FillRule::OpenCv
-                             ? vertex.y
-                             : floorDivide(vertex.y + subpixelsPerPixel / 2, subpixelsPerPixel);
+        const Wide row =
+            rule_ == FillRule::OpenCv
+                ? vertex.y
+                : divideRoundingDown(vertex.y + subpixelsPerPixel / 2, subpixelsPerPixel);
         return static_cast<int>(std::clamp<Wide>(row, area_.y, area_.bottom()));
     }
 

@@ -1,5 +1,6 @@
 #include "gpu/measure.hpp"
 
+#include "core/arithmetic.hpp"
 #include "gl/pass.hpp"
 #include "gpu/jobs.hpp"
 #include "gpu/tiles.hpp"
@@ -13,9 +14,7 @@ constexpr std::size_t mostJobsInPass = 200'000;
 
 void addJobs(const GpuImage& image, const RegionMask* mask, Totals& totals, JobList& jobs) {
     for (const ImageTile& tile : image.tiles) {
-        if (tile.area == image.tiles.front().area) {
-            totals.addRecords(tile.channels);
-        }
+        totals.startTile(tile);
         jobs.add(tile, mask, [&] { return totals.addGroups(); });
     }
 }
@@ -56,8 +55,8 @@ TotalsReadback sumWords(Resources& resources, const GpuImage& image) {
         glUseProgram(program);
         for (const gl::Texture& view : views) {
             glBindTextureUnit(0, view.name());
-            gl::dispatch(Size{gl::groupsFor(view.size.width, job.width),
-                              gl::groupsFor(view.size.height, job.height)});
+            gl::dispatch(Size{divideRoundingUp(view.size.width, job.width),
+                              divideRoundingUp(view.size.height, job.height)});
         }
     });
     return totals.read(static_cast<std::uint64_t>(image.format.size().area()));

@@ -1,7 +1,6 @@
 #include "gpu/paint.hpp"
 
 #include <array>
-#include <limits>
 
 #include <fmt/core.h>
 
@@ -100,19 +99,51 @@ void drawUnion(Resources& resources, const GpuImage& target, const GpuMasks& mas
     });
 }
 
+/// GL_R8 tiles, which an image store may treat as integers.
+GpuImage allocateMaskImage(Resources& resources, Size frame) {
+    GpuImage image{{frame.width, frame.height}, {}};
+    for (const Rect& area : tileAreas(resources, frame)) {
+        image.tiles.push_back({area, 0, 1, resources.texture(area.size(), GL_R8)});
+    }
+    return image;
+}
+
+std::shared_ptr<const RegionMask> asMask(const GpuImage& image) {
+    auto mask = std::make_shared<RegionMask>();
+    for (const ImageTile& tile : image.tiles) {
+        mask->patches.push_back({tile.area, tile.texture});
+    }
+    return mask;
+}
+
 } // namespace
 
 std::shared_ptr<const RegionMask> uniteMasks(Device& device, const GpuMasks& masks, Size frame) {
+    const GpuImage target = allocateMaskImage(device.resources(), frame);
+    drawUnion(device.resources(), target, masks);
+    return asMask(target);
+}
+
+std::shared_ptr<const RegionMask> maskFromImage(Device& device, const GpuImage& image) {
     Resources& resources = device.resources();
-    // An image store may treat GL_R8 texels as integers.
-    GpuImage target{{frame.width, frame.height}, {}};
-    auto united = std::make_shared<RegionMask>();
-    for (const Rect& area : tileAreas(resources, frame)) {
-        target.tiles.push_back({area, 0, 1, resources.texture(area.size(), GL_R8)});
-        united->patches.push_back({area, target.tiles.back().texture});
+    const GpuImage target = allocateMaskImage(resources, image.format.size());
+    JobList jobs(resources);
+    for (const ImageTile& tile : image.tiles) {
+        jobs.add(tile, nullptr);
     }
-    drawUnion(resources, target, masks);
-    return united;
+    jobs.prepare([&](const ImageTile& tile) {
+        return gl::ProgramSource{.defines = sampleDefines(image.format.type, tile.channels) +
+                                            define("COLOR_CHANNELS", image.format.colorChannels()),
+                                 .compute = {"mask/nonzero.comp"}};
+    });
+    resources.timer.time("mask from an image", storedBytes(image) + storedBytes(target), [&] {
+        jobs.run([&](const ImageTile& tile) {
+            glBindTextureUnit(0, tile.texture->name());
+            bindTarget(SampleType::U8, matchingTile(target, tile));
+        });
+    });
+    gl::checkErrors("making a mask");
+    return asMask(target);
 }
 
 void fill(Device& device, GpuImage& image, const GpuMasks& masks, const Fill& fill) {
@@ -149,12 +180,7 @@ void replaceInside(Device& device, GpuImage& image, const GpuImage& filtered,
 
 GpuImage drawMasks(Device& device, const GpuMasks& masks, Size frame, bool labels) {
     Resources& resources = device.resources();
-    if (labels && masks.size() > std::numeric_limits<std::uint16_t>::max()) {
-        throw Error(fmt::format("{} regions are more than the 65535 that a label image can hold",
-                                masks.size()));
-    }
-    GpuImage image = allocateImage(
-        resources, {frame.width, frame.height, 1, labels ? SampleType::U16 : SampleType::U8});
+    GpuImage image = allocateImage(resources, maskFormat(frame, masks.size(), labels));
     if (labels) {
         // One region at a time, since their order matters.
         resources.timer.time("mask labels", storedBytes(image), [&] {

@@ -23,4 +23,7 @@ GpuImage drawMasks(Device& device, const GpuMasks& masks, Size frame, bool label
 /// The union of the masks, with one patch for the whole of each tile.
 std::shared_ptr<const RegionMask> uniteMasks(Device& device, const GpuMasks& masks, Size frame);
 
+/// Likewise, of the pixels of which any colour channel is not zero. For up to four channels.
+std::shared_ptr<const RegionMask> maskFromImage(Device& device, const GpuImage& image);
+
 } // namespace txs::gpu

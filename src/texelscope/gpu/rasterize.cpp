@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "core/arithmetic.hpp"
 #include "gl/pass.hpp"
 #include "gpu/mask_pieces.hpp"
 #include "gpu/tiles.hpp"
@@ -26,7 +27,7 @@ struct Page {
 
 /// A size that a dragged region keeps for a while, so that its textures are reused.
 int roundedSide(int side) {
-    return gl::groupsFor(side, 128) * 128;
+    return divideRoundingUp(side, 128) * 128;
 }
 
 /// Packs small patches in shelves, tallest first. A large one gets a page to itself.

@@ -31,6 +31,14 @@ GLuint Resources::program(const gl::ProgramSource& source) {
     return known->second.name();
 }
 
+GLuint Resources::groupProgram(gl::ProgramSource kernel) {
+    kernel.defines += define("SUBGROUPS", tuning.subgroups) +
+                      define("GROUP_WIDTH", tuning.group.width) +
+                      define("GROUP_HEIGHT", tuning.group.height);
+    kernel.compute.insert(kernel.compute.begin(), {"common/groups.glsl", "common/samples.glsl"});
+    return program(kernel);
+}
+
 TextureLoan Resources::texture(Size size, GLenum internalFormat, int levels) {
     return textures_.borrow({size, internalFormat, levels},
                             [&] { return gl::createTexture(size, internalFormat, levels); });
@@ -69,11 +77,6 @@ std::string define(std::string_view name, int value) {
 std::string sampleDefines(SampleType type, int channels) {
     return define("SAMPLE_BITS", 8 * static_cast<int>(bytesPerSample(type))) +
            define("CHANNELS", channels);
-}
-
-std::string groupDefines(const Tuning& tuning) {
-    return define("SUBGROUPS", tuning.subgroups ? 1 : 0) +
-           define("GROUP_WIDTH", tuning.group.width) + define("GROUP_HEIGHT", tuning.group.height);
 }
 
 } // namespace txs::gpu

@@ -29,6 +29,8 @@ public:
 
     /// Compiled on first use, as a stage of its own, so call it before a timed pass.
     GLuint program(const gl::ProgramSource& source);
+    /// Likewise, after common/groups.glsl and common/samples.glsl. The kernel has `sampleDefines`.
+    GLuint groupProgram(gl::ProgramSource kernel);
 
     /// The texels start undefined.
     TextureLoan texture(Size size, GLenum internalFormat, int levels = 1);
@@ -61,8 +63,5 @@ std::string define(std::string_view name, int value);
 
 /// What shaders/common/samples.glsl needs.
 std::string sampleDefines(SampleType type, int channels);
-
-/// What shaders/common/groups.glsl needs. It goes before all other GLSL.
-std::string groupDefines(const Tuning& tuning);
 
 } // namespace txs::gpu

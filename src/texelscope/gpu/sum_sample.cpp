@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/arithmetic.hpp"
 #include "gl/pass.hpp"
 #include "gpu/sum_methods.hpp"
 #include "gpu/tiles.hpp"
@@ -45,13 +46,11 @@ CollectSums sumBySample(Resources& resources, const GpuImage& image, const SumOp
     const Size frame = image.format.size();
     // Large samples take large jobs, which keeps the partial results few.
     const std::uint32_t jobSamples = options.samples > (1U << 24U) ? 65536 : 4096;
-    const std::uint32_t groups = (options.samples - 1) / jobSamples + 1;
+    const std::uint32_t groups = divideRoundingUp(options.samples, jobSamples);
     Totals totals(resources, image.format.type, Detail::Full);
     std::vector<std::pair<GLuint, std::uint32_t>> programsAndSlots;
     for (const ImageTile& tile : image.tiles) {
-        if (tile.area == image.tiles.front().area) {
-            totals.addRecords(tile.channels);
-        }
+        totals.startTile(tile);
         programsAndSlots.emplace_back(
             totals.program(tile.channels, "reduce/sample.comp",
                            define("JOB_SAMPLES", static_cast<int>(jobSamples))),

@@ -79,9 +79,8 @@ gl::ProgramSource Totals::kernel(int channels, const std::string& file) const {
 
 GLuint Totals::program(int channels, const std::string& file, const std::string& defines) const {
     gl::ProgramSource source = kernel(channels, file);
-    source.defines += groupDefines(resources_.tuning) + defines;
-    source.compute.insert(source.compute.begin(), {"common/groups.glsl", "common/samples.glsl"});
-    return resources_.program(source);
+    source.defines += defines;
+    return resources_.groupProgram(std::move(source));
 }
 
 void Totals::addRecords(int channels) {
@@ -89,6 +88,12 @@ void Totals::addRecords(int channels) {
     records_ += channels_;
     for (std::uint32_t channel = 0; channel < channels_ && type_ == SampleType::F32; ++channel) {
         ranges_.push_back({partials_ + channel, 0, channels_});
+    }
+}
+
+void Totals::startTile(const ImageTile& tile) {
+    if (tile.area.x == 0 && tile.area.y == 0) {
+        addRecords(tile.channels);
     }
 }
 
@@ -105,9 +110,9 @@ std::uint32_t Totals::addGroups(std::uint32_t groups) {
 void Totals::prepare() {
     totals_ = resources_.buffer(records_ * recordBytes(type_));
     if (type_ == SampleType::F32) {
-        mergeProgram_ = resources_.program(
-            {.defines = groupDefines(resources_.tuning),
-             .compute = {"common/groups.glsl", "reduce/moments.glsl", "reduce/merge.comp"}});
+        mergeProgram_ =
+            resources_.groupProgram({.defines = sampleDefines(type_, 1),
+                                     .compute = {"reduce/moments.glsl", "reduce/merge.comp"}});
         partialsBuffer_ = resources_.buffer(partials_ * sizeof(FloatRecord));
         rangesBuffer_ = resources_.bufferOf(ranges_);
     }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/statistics.hpp"
+#include "gpu/gpu_image.hpp"
 #include "gpu/resources.hpp"
 
 namespace txs::gpu {
@@ -36,6 +37,8 @@ public:
 
     /// Starts the records of the next `channels` channels.
     void addRecords(int channels);
+    /// For each of an image's tiles in turn. The first one of some channels starts their records.
+    void startTile(const ImageTile& tile);
     /// The slot of the first of `groups` more groups that add to the latest records.
     std::uint32_t addGroups(std::uint32_t groups = 1);
 

@@ -33,8 +33,4 @@ inline std::uint64_t saturatingProduct(std::uint64_t a, std::uint64_t b) {
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-constexpr std::uint64_t divideRoundingUp(std::uint64_t value, std::uint64_t divisor) {
-    return value / divisor + (value % divisor != 0 ? 1 : 0);
-}
-
 } // namespace txs::io

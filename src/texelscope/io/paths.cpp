@@ -49,16 +49,17 @@ std::string withForwardSlashes(std::string file) {
 
 std::string absolutePath(const std::string& file) {
     std::error_code error;
-    const fs::path whole = fs::absolute(file, error);
+    fs::path whole = fs::absolute(file, error);
     if (error) {
         return file;
     }
     // After a link, ".." leads to the parent of the link's target.
     if (std::find(whole.begin(), whole.end(), "..") != whole.end()) {
         const fs::path real = fs::weakly_canonical(whole.parent_path(), error);
-        return ((error ? whole.parent_path() : real) / whole.filename()).lexically_normal();
+        whole = error ? whole : real / whole.filename();
     }
-    return whole.lexically_normal();
+    whole = whole.lexically_normal();
+    return whole.has_filename() ? whole : whole.parent_path();
 }
 
 std::string storedPath(const std::string& file, const std::string& folder) {

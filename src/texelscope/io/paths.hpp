@@ -15,6 +15,7 @@ std::string extensionOf(std::string_view path);
 /// Annotation tools on Windows store backslashes.
 std::string withForwardSlashes(std::string path);
 
+/// With no `.` or `..`, and no slash at the end. Links are kept, unless a `..` is among them.
 std::string absolutePath(const std::string& path);
 /// How a file in `folder` names `path`. Absolute if `folder` is empty.
 std::string storedPath(const std::string& path, const std::string& folder);

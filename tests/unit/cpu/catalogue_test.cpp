@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 
 namespace txs::filters {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
+#include "core/rescale.hpp"
 #include "document/shapes.hpp"
 #include "document/tools.hpp"
 
@@ -141,6 +142,12 @@ TEST_F(Drawing, ABitmapTakesAHoleMovesAndScales) {
     rescale(box, {100, 100}, {200, 300});
     EXPECT_EQ(box.parts[0].bitmap->count(), 1500U * 6);
     EXPECT_EQ(pixelBounds(box), (Rect{30, 30, 80, 120}));
+}
+
+TEST(Rescale, KeepsAVertexWholeWhereTheRatioIsNoExactDouble) {
+    Region region = Region::polygon({{49, 98}});
+    rescale(region, {490, 490}, {10, 10});
+    EXPECT_EQ(region.parts[0].rings[0], (Ring{{1, 2}}));
 }
 
 TEST_F(Drawing, EllipseAndFreehandCoverWhatWasDrawn) {

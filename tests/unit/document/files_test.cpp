@@ -13,7 +13,7 @@ namespace txs::document {
 namespace {
 
 std::string fixture(const std::string& name) {
-    return test::sourcePath("tests/unit/document/fixtures/" + name);
+    return test::sourcePath("tests/fixtures/" + name);
 }
 
 TEST(Settings, VersionOneIsReadAndWrittenBack) {
@@ -79,6 +79,19 @@ TEST(Autosave, VersionOneIsRead) {
     const UnsavedWork work = orphan->read();
     EXPECT_EQ(work.projectPath, "/data/zones.json");
     EXPECT_EQ(work.project.regions.at(0).parts.at(0).rings.at(0), (Ring{{1, 2}, {9, 2}, {5, 7}}));
+}
+
+TEST(ShaderFiles, FollowsTheFileThatALinkAndTwoDotsLeadTo) {
+    const test::TempFolder folder;
+    folder.write("a.glsl", "uniform float wrong;");
+    folder.write("deep/a.glsl", "uniform float right;");
+    std::filesystem::create_directory(folder / "deep/down");
+    std::filesystem::create_directory_symlink("deep/down", folder / "link");
+    const FilterChain chain{{"shader", {}, folder / "link/../a.glsl"}};
+    ShaderFiles files;
+    files.trust(chain[0].file);
+    EXPECT_FALSE(files.reload(chain));
+    EXPECT_EQ(files.resolve(chain)[0].source, "uniform float right;");
 }
 
 TEST(ShaderFiles, RunsOnlyWhatWasAgreedToAndFollowsARename) {

@@ -6,6 +6,7 @@
 
 #include "cli/probe/samples.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 
 namespace txs::cli {
 namespace {

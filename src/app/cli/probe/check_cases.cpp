@@ -10,6 +10,7 @@
 #include "cli/probe/samples.hpp"
 #include "engine/frame_meter.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 
 namespace txs::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "viewer/canvas/annotations.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "viewer/canvas/scene.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -30,23 +30,6 @@ void drawHandle(ImDrawList& list, ImVec2 at, float radius, ImU32 color) {
 }
 
 } // namespace
-
-std::string channelName(const ImageFormat& format, int channel) {
-    if (format.dataChannels) {
-        return fmt::format("C{}", channel);
-    }
-    constexpr std::array colors{"R", "G", "B"};
-    return channel >= format.colorChannels() ? "A"
-           : format.channels < 3             ? "Grey"
-                                             : colors.at(static_cast<std::size_t>(channel));
-}
-
-ImU32 channelColor(const ImageFormat& format, int channel) {
-    constexpr std::array colors{rgb(0xff8585), rgb(0x7fe39a), rgb(0x85b4ff)};
-    return format.colorChannels() > 1 && channel < std::min(3, format.colorChannels())
-               ? colors.at(static_cast<std::size_t>(channel))
-               : ui::color::text;
-}
 
 void drawPixelValues(ImDrawList& list, const Session& session, PixelProbe& probe) {
     const document::View& view = session.view;
@@ -197,18 +180,6 @@ void drawDivider(ImDrawList& list, const Session& session) {
     const bool wipe = session.layout == Layout::Wipe;
     ui::drawTag(list, grip - ImVec2(px(12), 0), {1, 0.5F}, wipe ? "A" : "Before", ui::color::text);
     ui::drawTag(list, grip + ImVec2(px(12), 0), {0, 0.5F}, wipe ? "B" : "After", ui::color::text);
-}
-
-void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Display& display) {
-    constexpr int steps = 16;
-    for (int i = 0; i < steps; ++i) {
-        const auto x = [&](int step) {
-            return std::lerp(from.x, to.x, static_cast<float>(step) / steps);
-        };
-        const ImU32 left = rgb(display.colorAt(1.0 * i / steps));
-        const ImU32 right = rgb(display.colorAt((i + 1.0) / steps));
-        list.AddRectFilledMultiColor({x(i), from.y}, {x(i + 1), to.y}, left, right, right, left);
-    }
 }
 
 void drawColorBar(ImDrawList& list, const Session& session) {

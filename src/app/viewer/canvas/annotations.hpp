@@ -19,12 +19,4 @@ void drawDivider(ImDrawList& list, const Session& session);
 void drawColorBar(ImDrawList& list, const Session& session);
 void drawTimings(ImDrawList& list, const Session& session);
 
-/// The display's colours, from left to right.
-void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Display& display);
-
-/// "R", "G", "B" and "A", or else the channel's number.
-std::string channelName(const ImageFormat& format, int channel);
-ImU32 channelColor(const ImageFormat& format, int channel);
-ImU32 stageColor(std::string_view stage);
-
 } // namespace txs::viewer

@@ -144,7 +144,7 @@ void Painter::drawPicture(const Picture& picture, const document::View& view, in
     const document::Display& display = picture.display;
     const int channel = std::clamp(display.channel, 0, format.channels - 1);
     const bool alpha = format.hasAlpha() && display.channel < 0;
-    use("view/cover.vert", "view/picture.frag",
+    use("common/cover.vert", "view/picture.frag",
         fmt::format("#define INTEGER {:d}\n#define MAPPED {:d}\n#define ALPHA {:d}\n"
                     "#define GRID {:d}\n#define TAPS {}\n",
                     format.type != SampleType::F32, display.mapped(format), alpha,
@@ -170,7 +170,7 @@ void Painter::drawPicture(const Picture& picture, const document::View& view, in
             setTileUniforms(tile, view);
             glScissor(shown.x - canvas.x, canvas.bottom() - shown.bottom(), shown.width,
                       shown.height);
-            glDrawArrays(GL_TRIANGLES, 0, 3);
+            glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
         }
     }
     glDisable(GL_SCISSOR_TEST);

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "viewer/canvas/annotations.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -20,24 +21,6 @@ void drawHistory(ImDrawList& list, const document::StageHistory& stage, ImVec2 c
 }
 
 } // namespace
-
-ImU32 stageColor(std::string_view stage) {
-    constexpr auto colors =
-        std::to_array<std::pair<std::string_view, std::uint32_t>>({{"compile", 0xf57ae0},
-                                                                   {"upload", 0xff9147},
-                                                                   {"download", 0xffc233},
-                                                                   {"mask", 0x3fd9c8},
-                                                                   {"filter", 0x5c9dff},
-                                                                   {"fill", 0xb794ff},
-                                                                   {"reduce", 0x6ee7a0},
-                                                                   {"encode", 0xc9ced8}});
-    for (const auto& [kind, color] : colors) {
-        if (stage.starts_with(kind)) {
-            return ui::rgb(color);
-        }
-    }
-    return ui::color::dim;
-}
 
 void drawTimings(ImDrawList& list, const Session& session) {
     const Results& results = *session.results;

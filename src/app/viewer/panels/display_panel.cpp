@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "viewer/canvas/annotations.hpp"
 #include "viewer/session/editing.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {

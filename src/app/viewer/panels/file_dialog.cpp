@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "engine/natural_order.hpp"
+#include "io/paths.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
@@ -38,13 +39,13 @@ void FileDialog::start(Session& session) {
                                  : session.stack               ? session.stack->given().front()
                                                                : "";
         const bool ours = near.empty() || near.starts_with(document::stateFolder());
-        folder_ = ours ? document::absolutePath(".") : document::folderOf(near);
+        folder_ = ours ? io::absolutePath(".") : document::folderOf(near);
     }
     enter(session, folder_);
 }
 
 void FileDialog::enter(Session& session, const std::string& folder) {
-    folder_ = document::absolutePath(folder);
+    folder_ = io::absolutePath(folder);
     problem_.clear();
     refocus_ = true;
     listing_ = std::make_shared<Listing>();
@@ -84,16 +85,16 @@ std::optional<std::string> FileDialog::drawEntries() {
 
 void FileDialog::accept(Session& session, const std::string& name, bool takeFolder) {
     const bool fromHome = name == "~" || name.starts_with("~/");
-    std::string path = document::absolutePath(fromHome ? document::homeFolder() + name.substr(1)
-                                                       : document::joinPath(folder_, name));
+    std::string path = io::absolutePath(fromHome ? document::homeFolder() + name.substr(1)
+                                                 : document::joinPath(folder_, name));
     const bool folder = document::isFolder(path);
     if (folder && !takeFolder) {
         name_ = saving_ && name != name_ ? name_ : session.fileRequest->name;
         enter(session, path);
         return;
     }
-    if (saving_ && document::fileExtension(path).empty()) {
-        path += document::fileExtension(session.fileRequest->name);
+    if (saving_ && io::extensionOf(path).empty()) {
+        path += io::extensionOf(session.fileRequest->name);
     }
     const std::string needed = saving_ ? document::folderOf(path) : path;
     if (!document::pathExists(needed)) {

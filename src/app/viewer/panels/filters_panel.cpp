@@ -2,9 +2,10 @@
 
 #include "document/paths.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/session/editing.hpp"
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {

@@ -2,6 +2,8 @@
 
 #include <cfloat>
 
+#include "io/strings.hpp"
+
 namespace txs::viewer {
 namespace {
 
@@ -18,11 +20,9 @@ std::string rowName(const Stack& stack, std::size_t row) {
 }
 
 bool matchesFilter(std::string_view text, std::string_view part) {
-    const auto lower = [](char letter) {
-        return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
-    };
-    return std::search(text.begin(), text.end(), part.begin(), part.end(),
-                       [&](char a, char b) { return lower(a) == lower(b); }) != text.end();
+    return std::search(text.begin(), text.end(), part.begin(), part.end(), [](char a, char b) {
+               return io::lowerLetter(a) == io::lowerLetter(b);
+           }) != text.end();
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 
 #include "document/paths.hpp"
 #include "viewer/panels/panels.hpp"
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {

@@ -1,6 +1,8 @@
 #include "document/paths.hpp"
+#include "io/strings.hpp"
 #include "viewer/panels/panels.hpp"
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
+#include "viewer/session/recovery.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -41,11 +43,10 @@ private:
 
 void addRecoveryOffer(Session& session, Pile& pile) {
     const Project& work = session.recovery.offered.project;
-    const std::size_t regions = work.regions.size();
-    pile.add(fmt::format("Unsaved work{} was left by a crash: {} region{}, {} filter{}.",
-                         work.image.empty() ? "" : " on " + document::fileName(work.image), regions,
-                         regions == 1 ? "" : "s", work.recipe.chain.size(),
-                         work.recipe.chain.size() == 1 ? "" : "s"),
+    pile.add(fmt::format("Unsaved work{} was left by a crash: {}, {}.",
+                         work.image.empty() ? "" : " on " + document::fileName(work.image),
+                         io::counted(work.regions.size(), "region"),
+                         io::counted(work.recipe.chain.size(), "filter")),
              ui::color::warning, [&] {
                  commandButton(session, "Restore unsaved work", "Restore it (Ctrl+R)", 0, true);
                  ImGui::SameLine();

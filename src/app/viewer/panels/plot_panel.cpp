@@ -3,9 +3,9 @@
 #include <cmath>
 #include <tuple>
 
-#include "viewer/canvas/annotations.hpp"
-#include "viewer/session/outputs.hpp"
+#include "viewer/session/batches.hpp"
 #include "viewer/ui/bridge.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {

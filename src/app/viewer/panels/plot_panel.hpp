@@ -2,8 +2,8 @@
 
 #include "document/plot.hpp"
 #include "gl/objects.hpp"
+#include "viewer/background/measurement.hpp"
 #include "viewer/panels/panels.hpp"
-#include "viewer/work/measurement.hpp"
 
 namespace txs::viewer {
 

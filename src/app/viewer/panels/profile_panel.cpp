@@ -1,7 +1,7 @@
 #include <array>
 
-#include "viewer/canvas/annotations.hpp"
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {

@@ -2,9 +2,9 @@
 #include <cfloat>
 #include <cmath>
 
-#include "viewer/canvas/annotations.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {

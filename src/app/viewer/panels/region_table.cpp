@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "engine/natural_order.hpp"
-#include "viewer/canvas/annotations.hpp"
+#include "io/strings.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -188,7 +189,7 @@ void RegionTable::draw(Session& session, float height) {
         return;
     }
     ImGui::AlignTextToFramePadding();
-    ui::text(fmt::format("{} region{}", count, count == 1 ? "" : "s"), ui::color::dim);
+    ui::text(io::counted(count, "region"), ui::color::dim);
     ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(104));
     ImGui::SetNextItemWidth(px(104));
     if (ImGui::Combo("##statistic", &statistic_, statisticNames.data(),

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "viewer/canvas/annotations.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {

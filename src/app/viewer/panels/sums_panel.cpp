@@ -1,8 +1,8 @@
 #include <array>
 #include <cmath>
 
-#include "viewer/canvas/annotations.hpp"
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {

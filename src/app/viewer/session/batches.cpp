@@ -1,11 +1,12 @@
+#include "viewer/session/batches.hpp"
+
 #include <fmt/core.h>
 
 #include "core/error.hpp"
 #include "gl/errors.hpp"
-#include "viewer/session/files.hpp"
-#include "viewer/session/outputs.hpp"
-#include "viewer/work/measurement.hpp"
-#include "viewer/work/profiler.hpp"
+#include "viewer/background/measurement.hpp"
+#include "viewer/background/profiler.hpp"
+#include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {

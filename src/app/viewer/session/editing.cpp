@@ -1,8 +1,8 @@
 #include "viewer/session/editing.hpp"
 
+#include "viewer/session/recovery.hpp"
+#include "viewer/session/saving.hpp"
 #include <cmath>
-
-#include "viewer/session/files.hpp"
 
 namespace txs::viewer {
 namespace {

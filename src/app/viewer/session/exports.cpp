@@ -1,3 +1,5 @@
+#include "viewer/session/exports.hpp"
+
 #include <array>
 
 #include <fmt/core.h>
@@ -6,11 +8,12 @@
 #include "document/paths.hpp"
 #include "document/snippets.hpp"
 #include "engine/timing_report.hpp"
-#include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 #include "io/image/image_writer.hpp"
-#include "viewer/session/files.hpp"
-#include "viewer/session/outputs.hpp"
-#include "viewer/work/measurement.hpp"
+#include "io/paths.hpp"
+#include "viewer/background/measurement.hpp"
+#include "viewer/session/batches.hpp"
+#include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -45,7 +48,7 @@ void writeProcessed(Session& session, const std::string& path, const Recipe& rec
 std::vector<std::string> inputArguments(const Session& session) {
     std::vector<std::string> arguments;
     for (const std::string& path : session.stack->given()) {
-        arguments.push_back(document::absolutePath(path));
+        arguments.push_back(io::absolutePath(path));
     }
     const io::ReadOptions& read = session.options.read;
     if (!read.orient) {
@@ -162,7 +165,7 @@ void copyCommandLine(Session& session) {
     if (session.document().items.empty() && !recipe.fill && !recipe.limitToRegions) {
         std::vector<std::string> command{"measure"};
         for (FilterStep step : recipe.chain) {
-            step.file = step.file.empty() ? "" : document::absolutePath(step.file);
+            step.file = step.file.empty() ? "" : io::absolutePath(step.file);
             if (step.enabled) {
                 command.insert(command.end(),
                                {"-f", filters::toString(session.shaders.resolve(step))});
@@ -175,7 +178,7 @@ void copyCommandLine(Session& session) {
         return;
     }
     const auto copy = [&session] {
-        copyCommand(session, {"run", document::absolutePath(session.project.path)});
+        copyCommand(session, {"run", io::absolutePath(session.project.path)});
     };
     if (!hasUnsavedWork(session) && !session.followed.source && !session.project.path.empty() &&
         document::pathExists(session.project.path)) {

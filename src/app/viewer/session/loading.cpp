@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "filters/catalogue.hpp"
+#include "io/paths.hpp"
 #include "io/regions/project_file.hpp"
 #include "viewer/session/sample.hpp"
 
@@ -10,9 +11,8 @@ namespace txs::viewer {
 namespace {
 
 bool hasExtension(const std::string& path, std::initializer_list<std::string_view> extensions) {
-    return !document::isFolder(path) &&
-           std::find(extensions.begin(), extensions.end(), document::fileExtension(path)) !=
-               extensions.end();
+    return !document::isFolder(path) && std::find(extensions.begin(), extensions.end(),
+                                                  io::extensionOf(path)) != extensions.end();
 }
 
 /// The panels need each step's definition. A value out of range is only a message on the canvas.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
 
 namespace txs::viewer {
 

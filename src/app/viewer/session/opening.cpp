@@ -1,11 +1,15 @@
+#include "viewer/session/opening.hpp"
+
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/rescale.hpp"
 #include "document/paths.hpp"
-#include "document/shapes.hpp"
 #include "viewer/session/loading.hpp"
+#include "viewer/session/recovery.hpp"
+#include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -32,15 +36,20 @@ void checkSize(Session& session, Size drawnOn) {
     if (drawnOn == size || session.document().items.empty()) {
         return;
     }
-    const auto rescale = [&session, drawnOn, size] {
-        for (const document::Item& item : std::vector(session.document().items)) {
-            session.editor.change(item.id,
-                                  [&](Region& it) { document::rescale(it, drawnOn, size); });
+    const auto fit = [&session, drawnOn, size] {
+        // All of them first, since one may pass a limit.
+        std::vector<Region> regions = session.document().regions();
+        for (Region& region : regions) {
+            rescale(region, drawnOn, size);
+        }
+        for (std::size_t i = 0; i < regions.size(); ++i) {
+            session.editor.change(session.document().items[i].id,
+                                  [&](Region& it) { it = std::move(regions[i]); });
         }
         session.editor.commit();
     };
     if (session.options.regionOptions.rescale) {
-        rescale();
+        fit();
         return;
     }
     const auto remove = [&session] {
@@ -55,7 +64,7 @@ void checkSize(Session& session, Size drawnOn) {
                      turned ? " If they were drawn without its EXIF orientation, start the viewer "
                               "with --no-orient."
                             : ""),
-         {{"Rescale them", rescale}, {"Remove them", remove, GLFW_KEY_R}, {"Keep as they are"}}});
+         {{"Rescale them", fit}, {"Remove them", remove, GLFW_KEY_R}, {"Keep as they are"}}});
 }
 
 void installProject(Session& session, Loaded& loaded) {

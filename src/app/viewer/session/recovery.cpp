@@ -1,8 +1,11 @@
+#include "viewer/session/recovery.hpp"
+
 #include <utility>
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
+#include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {

@@ -1,7 +1,9 @@
+#include "viewer/session/saving.hpp"
+
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "io/regions/project_file.hpp"
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
 
 namespace txs::viewer {
 namespace {

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "gl/context.hpp"
-#include "viewer/session/files.hpp"
+#include "viewer/session/opening.hpp"
+#include "viewer/session/recovery.hpp"
 
 namespace txs::viewer {
 namespace {

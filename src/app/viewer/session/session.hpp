@@ -8,11 +8,11 @@
 #include "document/shader_files.hpp"
 #include "document/tools.hpp"
 #include "document/view.hpp"
+#include "viewer/background/evaluator.hpp"
+#include "viewer/background/tasks.hpp"
 #include "viewer/session/notices.hpp"
 #include "viewer/session/stack.hpp"
 #include "viewer/viewer.hpp"
-#include "viewer/work/evaluator.hpp"
-#include "viewer/work/tasks.hpp"
 
 namespace txs::viewer {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewer/work/frame_loader.hpp"
+#include "viewer/background/frame_loader.hpp"
 
 namespace txs::viewer {
 

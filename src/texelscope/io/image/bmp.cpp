@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <stb_image_write.h>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/samples.hpp"
 #include "io/image/stb_codec.hpp"

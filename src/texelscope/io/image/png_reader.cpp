@@ -5,6 +5,7 @@
 
 #include <libdeflate.h>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/orientation.hpp"

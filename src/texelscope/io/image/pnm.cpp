@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/encoder.hpp"

@@ -2,6 +2,7 @@
 
 #include <stb_image_write.h>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/stb_codec.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 
@@ -26,7 +27,7 @@ public:
         const auto expected =
             tiled_ ? TIFFTileRowSize64(tiff.get()) : TIFFScanlineSize64(tiff.get());
         if (width_ == 0 || height_ == 0 || rowBytes_ != expected ||
-            std::bit_ceil(divideRoundingUp(bits_, 8)) != page.type.bytes) {
+            std::bit_ceil(divideRoundingUp<std::size_t>(bits_, 8)) != page.type.bytes) {
             failDamaged("the TIFF's strips or tiles do not fit its samples");
         }
     }

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/tiff_blocks.hpp"
@@ -23,7 +24,7 @@ StoredType tiffSampleType(const TiffDirectory& page) {
                                   : page.sampleFormat == SAMPLEFORMAT_IEEEFP        ? Float
                                   : page.sampleFormat == SAMPLEFORMAT_COMPLEXIEEEFP ? Complex
                                                                                     : Unsigned;
-    const StoredType type{kind, std::bit_ceil(divideRoundingUp(page.bits, 8))};
+    const StoredType type{kind, std::bit_ceil(divideRoundingUp<std::size_t>(page.bits, 8))};
     const bool widened = type.bytes * 8 != page.bits;
     if (page.bits == 0 || page.bits > 64 || page.sampleFormat == SAMPLEFORMAT_COMPLEXINT ||
         (widened && (page.bits > 32 || kind >= Float)) || !type.supported()) {

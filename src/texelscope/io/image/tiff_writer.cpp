@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <tiff.h>
 
+#include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/encoder.hpp"
 #include "io/image/samples.hpp"

@@ -6,42 +6,11 @@
 
 #include <fmt/core.h>
 
-#include "core/limits.hpp"
+#include "core/rescale.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {
-
-/// Each pixel takes the value of the old pixel under its centre.
-SpanMask resampled(const SpanMask& pixels, Size from, Size to) {
-    const auto firstAt = [](std::int64_t edge, std::int64_t before, std::int64_t after) {
-        return static_cast<int>((2 * edge * after + before - 1) / (2 * before));
-    };
-    std::vector<Span> spans;
-    for (const Span& span : pixels.clipped(Rect::of(from)).spans) {
-        const int begin = firstAt(span.begin, from.width, to.width);
-        const int end = firstAt(span.end, from.width, to.width);
-        const int top = firstAt(span.y, from.height, to.height);
-        const int bottom = begin < end ? firstAt(span.y + 1, from.height, to.height) : top;
-        checkVertexCount(2 * (spans.size() + static_cast<std::size_t>(bottom - top)));
-        for (int y = top; y < bottom; ++y) {
-            spans.push_back({y, begin, end});
-        }
-    }
-    return SpanMask::fromSpans(std::move(spans));
-}
-
-void scalePart(Part& part, Size from, Size to) {
-    if (part.bitmap) {
-        part = partOf(resampled(*part.bitmap, from, to));
-    }
-    for (Ring& ring : part.rings) {
-        for (Point& vertex : ring) {
-            vertex = {vertex.x * to.width / from.width, vertex.y * to.height / from.height};
-            checkVertex(vertex);
-        }
-    }
-}
 
 /// The size that the draft's coordinates must be scaled from, if any.
 std::optional<Size> sizeToScaleFrom(const Draft& draft, const RegionTarget& target, bool rescale) {
@@ -68,14 +37,6 @@ std::optional<Size> sizeToScaleFrom(const Draft& draft, const RegionTarget& targ
 }
 
 } // namespace
-
-void checkVertexCount(std::size_t count) {
-    if (count > limits::verticesInFile) {
-        throw Error(fmt::format("it holds more than the limit of {} million vertices; split the "
-                                "file or simplify its shapes",
-                                limits::verticesInFile / 1'000'000));
-    }
-}
 
 Region& Draft::add(std::string name, FillRule rule) {
     return regions.emplace_back(Region{.name = std::move(name), .rule = rule});
@@ -114,11 +75,9 @@ Part partOf(SpanMask pixels) {
 }
 
 Ring boxRing(Point corner, Point opposite) {
-    const auto [left, right] = std::minmax(corner.x, opposite.x);
-    const auto [top, bottom] = std::minmax(corner.y, opposite.y);
     checkVertex(corner);
     checkVertex(opposite);
-    return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
+    return rectangleRing(corner, opposite);
 }
 
 Ring ellipseRing(Point centre, Point u, Point v) {
@@ -149,9 +108,7 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
         }
         region.rule = options.rule.value_or(region.rule);
         if (from) {
-            for (Part& part : region.parts) {
-                scalePart(part, *from, *target.size);
-            }
+            rescale(region, *from, *target.size);
         }
     }
     return {.regions = std::move(draft.regions),

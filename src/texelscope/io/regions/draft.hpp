@@ -34,9 +34,6 @@ struct Draft {
     Ring ringFrom(JsonValue points);
 };
 
-/// Throws Error, naming the limit, if one file may not hold that many.
-void checkVertexCount(std::size_t count);
-
 Part partOf(Ring ring);
 Part partOf(SpanMask pixels);
 Ring boxRing(Point corner, Point opposite);

@@ -9,7 +9,7 @@
 #include "document/profile.hpp"
 #include "gpu/gpu_image.hpp"
 #include "gpu/gpu_masks.hpp"
-#include "viewer/work/frame.hpp"
+#include "viewer/background/frame.hpp"
 
 namespace txs::viewer {
 

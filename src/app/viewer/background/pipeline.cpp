@@ -1,4 +1,4 @@
-#include "viewer/work/pipeline.hpp"
+#include "viewer/background/pipeline.hpp"
 
 #include <utility>
 
@@ -10,8 +10,8 @@
 #include "gpu/paint.hpp"
 #include "gpu/rasterize.hpp"
 #include "gpu/transfer.hpp"
-#include "viewer/work/studies.hpp"
-#include "viewer/work/tasks.hpp"
+#include "viewer/background/studies.hpp"
+#include "viewer/background/tasks.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -104,10 +104,10 @@ void Pipeline::runStages(const Request& request) {
         wholeOf_ = results_.processed;
     }
     updateHistogram(request);
-    const Bench bench{device_, timeline_, pool_};
+    const StudyTools tools{device_, timeline_, pool_};
     if (request.sums && sumsOf_.lock() != results_.processed && !busy()) {
         publish();
-        results_.sums = share(sumByEachMethod(bench, *results_.processed));
+        results_.sums = share(sumByEachMethod(tools, *results_.processed));
         sumsOf_ = results_.processed;
     }
     if (!request.rival) {
@@ -119,7 +119,7 @@ void Pipeline::runStages(const Request& request) {
         Request sound = request;
         sound.recipe.chain = goodChain_;
         Comparison comparison;
-        comparison.error = mistakeIn([&] { comparison = compare(bench, sound); });
+        comparison.error = mistakeIn([&] { comparison = compare(tools, sound); });
         results_.comparison = share(std::move(comparison));
         comparedOf_ = results_.processed;
         comparedWith_ = request.rival;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "document/profile.hpp"
-#include "viewer/work/frame.hpp"
-#include "viewer/work/tasks.hpp"
+#include "viewer/background/frame.hpp"
+#include "viewer/background/tasks.hpp"
 
 namespace txs::viewer {
 

@@ -1,9 +1,9 @@
-#include "viewer/work/frame_loader.hpp"
+#include "viewer/background/frame_loader.hpp"
 
 #include <utility>
 
+#include "viewer/background/tasks.hpp"
 #include "viewer/window.hpp"
-#include "viewer/work/tasks.hpp"
 
 namespace txs::viewer {
 namespace {

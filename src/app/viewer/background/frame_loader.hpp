@@ -6,7 +6,7 @@
 #include <optional>
 #include <thread>
 
-#include "viewer/work/frame.hpp"
+#include "viewer/background/frame.hpp"
 
 namespace txs::viewer {
 

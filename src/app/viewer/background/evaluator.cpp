@@ -1,10 +1,10 @@
-#include "viewer/work/evaluator.hpp"
+#include "viewer/background/evaluator.hpp"
 
 #include <utility>
 
 #include "gl/errors.hpp"
-#include "viewer/work/pipeline.hpp"
-#include "viewer/work/tasks.hpp"
+#include "viewer/background/pipeline.hpp"
+#include "viewer/background/tasks.hpp"
 
 namespace txs::viewer {
 

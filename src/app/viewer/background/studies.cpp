@@ -1,4 +1,4 @@
-#include "viewer/work/studies.hpp"
+#include "viewer/background/studies.hpp"
 
 #include <cmath>
 #include <limits>
@@ -12,15 +12,15 @@ namespace txs::viewer {
 namespace {
 
 /// The time of the work's passes. It is run again if it had to compile.
-template <typename Work> double warmSeconds(const Bench& bench, const Work& work) {
+template <typename Work> double warmSeconds(const StudyTools& tools, const Work& work) {
     double seconds = 0;
     bool cold = true;
     for (int run = 0; cold && run < 2; ++run) {
         work();
-        bench.device.finish();
+        tools.device.finish();
         seconds = 0;
         cold = false;
-        for (const StageEvent& event : bench.timeline.takeEvents()) {
+        for (const StageEvent& event : tools.timeline.takeEvents()) {
             cold = cold || event.name.starts_with("compile");
             const bool pass = event.name.starts_with("filter") || event.name.starts_with("fill") ||
                               event.name.starts_with("reduce");
@@ -72,13 +72,13 @@ HistogramResult countValues(gpu::Device& device, const gpu::GpuImage& image,
     return result;
 }
 
-std::vector<MethodResult> sumByEachMethod(const Bench& bench, const gpu::GpuImage& image) {
+std::vector<MethodResult> sumByEachMethod(const StudyTools& tools, const gpu::GpuImage& image) {
     std::vector<MethodResult> results;
     for (int index = 0; index < sumMethodCount; ++index) {
         MethodResult& result = results.emplace_back(MethodResult{static_cast<SumMethod>(index)});
         try {
-            result.seconds = warmSeconds(bench, [&] {
-                result.channels = gpu::sum(bench.device, image, {result.method}).get();
+            result.seconds = warmSeconds(tools, [&] {
+                result.channels = gpu::sum(tools.device, image, {result.method}).get();
             });
         } catch (const Error& error) {
             result.error = error.what();
@@ -87,22 +87,22 @@ std::vector<MethodResult> sumByEachMethod(const Bench& bench, const gpu::GpuImag
     return results;
 }
 
-Comparison compare(const Bench& bench, const Request& request) {
+Comparison compare(const StudyTools& tools, const Request& request) {
     const ImageView frame = request.frame->image.view();
     const std::vector<Region> regions = document::Document{{}, request.items}.regions();
     const auto run = [&](engine::Processor& processor, const Recipe& recipe) {
         if (recipe.limitToRegions || recipe.fill) {
             processor.setRegions(regions, frame.format.size());
         }
-        return warmSeconds(bench, [&] {
+        return warmSeconds(tools, [&] {
             processor.load(frame);
             processor.apply(recipe);
         });
     };
     const Rival& rival = *request.rival;
-    const auto a = engine::makeGlProcessor(bench.device);
-    const auto b = rival.onCpu ? engine::makeCpuProcessor(bench.pool, &bench.timeline)
-                               : engine::makeGlProcessor(bench.device);
+    const auto a = engine::makeGlProcessor(tools.device);
+    const auto b = rival.onCpu ? engine::makeCpuProcessor(tools.pool, &tools.timeline)
+                               : engine::makeGlProcessor(tools.device);
     Comparison result;
     result.seconds = run(*a, request.recipe);
     result.rivalSeconds =
@@ -110,11 +110,11 @@ Comparison compare(const Bench& bench, const Request& request) {
     const ImageView rivalPixels = b->pixels();
     const document::Difference difference = document::difference(a->pixels(), rivalPixels);
     result.figures = difference.figures;
-    result.rival = std::make_shared<gpu::GpuImage>(gpu::upload(bench.device, rivalPixels));
+    result.rival = std::make_shared<gpu::GpuImage>(gpu::upload(tools.device, rivalPixels));
     result.difference =
-        std::make_shared<gpu::GpuImage>(gpu::upload(bench.device, difference.image.view()));
-    bench.device.finish();
-    bench.timeline.takeEvents();
+        std::make_shared<gpu::GpuImage>(gpu::upload(tools.device, difference.image.view()));
+    tools.device.finish();
+    tools.timeline.takeEvents();
     return result;
 }
 

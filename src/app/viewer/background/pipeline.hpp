@@ -4,7 +4,7 @@
 
 #include "core/thread_pool.hpp"
 #include "gpu/device.hpp"
-#include "viewer/work/results.hpp"
+#include "viewer/background/results.hpp"
 
 namespace txs::viewer {
 

@@ -1,4 +1,4 @@
-#include "viewer/work/profiler.hpp"
+#include "viewer/background/profiler.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "viewer/work/results.hpp"
+#include "viewer/background/results.hpp"
 
 #include <limits>
 

@@ -1,4 +1,4 @@
-#include "viewer/work/frame.hpp"
+#include "viewer/background/frame.hpp"
 
 #include "core/error.hpp"
 

@@ -6,7 +6,7 @@
 #include "document/document.hpp"
 #include "document/series.hpp"
 #include "engine/batch.hpp"
-#include "viewer/work/tasks.hpp"
+#include "viewer/background/tasks.hpp"
 
 namespace txs::viewer {
 
@@ -57,8 +57,5 @@ private:
     mutable std::mutex mutex_;
     Traces traces_;
 };
-
-/// The share of the job that is done, from 0 to 1.
-double shareDone(const engine::Job& job, const engine::BatchProgress& progress);
 
 } // namespace txs::viewer

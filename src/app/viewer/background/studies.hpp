@@ -2,12 +2,12 @@
 
 #include "core/thread_pool.hpp"
 #include "gpu/device.hpp"
-#include "viewer/work/results.hpp"
+#include "viewer/background/results.hpp"
 
 namespace txs::viewer {
 
 /// A device, and the timeline that it records into. A study empties that timeline.
-struct Bench {
+struct StudyTools {
     gpu::Device& device;
     Timeline& timeline;
     ThreadPool& pool;
@@ -19,9 +19,9 @@ HistogramResult countValues(gpu::Device& device, const gpu::GpuImage& image,
                             const gpu::RegionMask* mask, const Statistics& statistics);
 
 /// In the order of SumMethod, each with the time of a warm run.
-std::vector<MethodResult> sumByEachMethod(const Bench& bench, const gpu::GpuImage& image);
+std::vector<MethodResult> sumByEachMethod(const StudyTools& tools, const gpu::GpuImage& image);
 
 /// The request's recipe against its rival, each with the time of a warm run.
-Comparison compare(const Bench& bench, const Request& request);
+Comparison compare(const StudyTools& tools, const Request& request);
 
 } // namespace txs::viewer

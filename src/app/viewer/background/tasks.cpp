@@ -1,4 +1,4 @@
-#include "viewer/work/tasks.hpp"
+#include "viewer/background/tasks.hpp"
 
 #include "core/error.hpp"
 #include "viewer/window.hpp"

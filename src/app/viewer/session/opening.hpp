@@ -4,8 +4,6 @@
 
 namespace txs::viewer {
 
-// opening.cpp
-
 struct OpenRequest {
     /// Images, stacks and folders, or a project, region files and shaders, told apart by name.
     std::vector<std::string> paths{};
@@ -28,29 +26,5 @@ void askToRunShaders(Session& session);
 void followRegions(Session& session);
 /// Replaces the open image. Null closes it.
 void setStack(Session& session, std::shared_ptr<Stack> stack);
-
-// saving.cpp
-
-bool hasUnsavedWork(const Session& session);
-Project currentProject(const Session& session);
-/// Asks for a name if there is none, or if `rename`. `then` runs only once the file is written.
-void save(Session& session, bool rename, const std::function<void()>& then = {});
-/// Runs `then` at once, or after the user has saved or discarded their work.
-void afterSettlingWork(Session& session, const std::function<void()>& then);
-void closeWork(Session& session);
-/// A dialog whose answer is never one of the open inputs.
-void askToWrite(Session& session, std::string title, const std::string& suffix, std::string hint,
-                const std::function<void(const std::string&)>& write);
-
-// recovery.cpp
-
-bool autosaveIsDue(const Session& session);
-void keepAutosave(Session& session);
-/// At a clean exit.
-void dropAutosave(Session& session);
-/// Looks for work that a crash left.
-void offerRecovery(Session& session);
-void acceptRecovery(Session& session);
-void declineRecovery(Session& session);
 
 } // namespace txs::viewer

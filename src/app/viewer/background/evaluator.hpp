@@ -4,8 +4,8 @@
 #include <mutex>
 #include <thread>
 
+#include "viewer/background/results.hpp"
 #include "viewer/window.hpp"
-#include "viewer/work/results.hpp"
 
 namespace txs::viewer {
 

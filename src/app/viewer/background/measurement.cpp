@@ -1,4 +1,4 @@
-#include "viewer/work/measurement.hpp"
+#include "viewer/background/measurement.hpp"
 
 #include <cerrno>
 #include <cmath>
@@ -17,8 +17,6 @@ Error spoolError() {
                  std::generic_category().message(errno) + "; free some space there");
 }
 
-} // namespace
-
 double shareDone(const engine::Job& job, const engine::BatchProgress& progress) {
     const double ofStack =
         progress.stackFrames == 0
@@ -27,6 +25,8 @@ double shareDone(const engine::Job& job, const engine::BatchProgress& progress) 
     return (static_cast<double>(progress.next.input) + ofStack) /
            static_cast<double>(job.inputs->size());
 }
+
+} // namespace
 
 Measurement::Measurement(document::Document subject)
     : subject_(std::move(subject)), table_(std::tmpfile(), std::fclose) {

@@ -1,0 +1,54 @@
+#include "viewer/ui/legends.hpp"
+
+#include <array>
+
+namespace txs::viewer {
+
+std::string channelName(const ImageFormat& format, int channel) {
+    if (format.dataChannels) {
+        return fmt::format("C{}", channel);
+    }
+    constexpr std::array colors{"R", "G", "B"};
+    return channel >= format.colorChannels() ? "A"
+           : format.channels < 3             ? "Grey"
+                                             : colors.at(static_cast<std::size_t>(channel));
+}
+
+ImU32 channelColor(const ImageFormat& format, int channel) {
+    constexpr std::array colors{ui::rgb(0xff8585), ui::rgb(0x7fe39a), ui::rgb(0x85b4ff)};
+    return format.colorChannels() > 1 && channel < std::min(3, format.colorChannels())
+               ? colors.at(static_cast<std::size_t>(channel))
+               : ui::color::text;
+}
+
+ImU32 stageColor(std::string_view stage) {
+    constexpr auto colors =
+        std::to_array<std::pair<std::string_view, std::uint32_t>>({{"compile", 0xf57ae0},
+                                                                   {"upload", 0xff9147},
+                                                                   {"download", 0xffc233},
+                                                                   {"mask", 0x3fd9c8},
+                                                                   {"filter", 0x5c9dff},
+                                                                   {"fill", 0xb794ff},
+                                                                   {"reduce", 0x6ee7a0},
+                                                                   {"encode", 0xc9ced8}});
+    for (const auto& [kind, color] : colors) {
+        if (stage.starts_with(kind)) {
+            return ui::rgb(color);
+        }
+    }
+    return ui::color::dim;
+}
+
+void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Display& display) {
+    constexpr int steps = 16;
+    for (int i = 0; i < steps; ++i) {
+        const auto x = [&](int step) {
+            return std::lerp(from.x, to.x, static_cast<float>(step) / steps);
+        };
+        const ImU32 left = ui::rgb(display.colorAt(1.0 * i / steps));
+        const ImU32 right = ui::rgb(display.colorAt((i + 1.0) / steps));
+        list.AddRectFilledMultiColor({x(i), from.y}, {x(i + 1), to.y}, left, right, right, left);
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "document/display.hpp"
+#include "viewer/ui/widgets.hpp"
+
+namespace txs::viewer {
+
+// The names and colours that mean the same on the canvas and in every panel.
+
+/// The display's colours, from left to right.
+void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Display& display);
+
+/// "R", "G", "B" and "A", or else the channel's number.
+std::string channelName(const ImageFormat& format, int channel);
+ImU32 channelColor(const ImageFormat& format, int channel);
+ImU32 stageColor(std::string_view stage);
+
+} // namespace txs::viewer

@@ -1,0 +1,42 @@
+#include "core/rescale.hpp"
+
+namespace txs {
+namespace {
+
+/// Each pixel takes the value of the old pixel under its centre.
+SpanMask resampled(const SpanMask& pixels, Size from, Size to) {
+    const auto firstAt = [](std::int64_t edge, std::int64_t before, std::int64_t after) {
+        return static_cast<int>((2 * edge * after + before - 1) / (2 * before));
+    };
+    std::vector<Span> spans;
+    for (const Span& span : pixels.clipped(Rect::of(from)).spans) {
+        const int begin = firstAt(span.begin, from.width, to.width);
+        const int end = firstAt(span.end, from.width, to.width);
+        const int top = firstAt(span.y, from.height, to.height);
+        const int bottom = begin < end ? firstAt(span.y + 1, from.height, to.height) : top;
+        checkVertexCount(2 * (spans.size() + static_cast<std::size_t>(bottom - top)));
+        for (int y = top; y < bottom; ++y) {
+            spans.push_back({y, begin, end});
+        }
+    }
+    return SpanMask::fromSpans(std::move(spans));
+}
+
+} // namespace
+
+void rescale(Region& region, Size from, Size to) {
+    for (Part& part : region.parts) {
+        if (part.bitmap) {
+            part.bitmap = std::make_shared<const SpanMask>(resampled(*part.bitmap, from, to));
+        }
+        for (Ring& ring : part.rings) {
+            for (Point& vertex : ring) {
+                // Multiplied first, so that a vertex which should be whole is not floored down.
+                vertex = {vertex.x * to.width / from.width, vertex.y * to.height / from.height};
+                checkVertex(vertex);
+            }
+        }
+    }
+}
+
+} // namespace txs
