@@ -1,4 +1,5 @@
 #include <cmath>
+#include <future>
 
 #include "scene.hpp"
 
@@ -64,6 +65,57 @@ TEST(Cpu, FiltersInPlaceAndInsideAMask) {
         withoutRed(picture).copyTo(expected, bothZones());
         EXPECT_EQ(largestDifference(inOrder(stored, rows), ~expected), 0);
     }
+}
+
+TEST(Cpu, FiltersIntoASeparateAnOverlappingOrAFlippedTarget) {
+    ts::Cpu cpu;
+    const cv::Mat picture = noise(CV_8UC3);
+    const std::vector<std::pair<ts::FilterChain, cv::Mat>> cases{
+        {{}, picture}, {{"invert"}, ~picture}, {{"scale:r=0", "invert"}, ~withoutRed(picture)}};
+    for (const auto& [chain, expected] : cases) {
+        for (const int top : {0, 1, height}) {
+            for (const ts::RowOrder rows : rowOrders) {
+                cv::Mat both(2 * height, width + 3, CV_8UC3, cv::Scalar::all(1));
+                const cv::Mat source = both(cv::Rect(0, 0, width, height));
+                const cv::Mat target = both(cv::Rect(0, top, width, height));
+                picture.copyTo(source);
+                cpu.filter(viewOf(source, ts::Channels::Bgr), chain,
+                           viewOf(target, ts::Channels::Bgr, rows));
+                EXPECT_EQ(largestDifference(inOrder(target, rows), expected), 0);
+                EXPECT_EQ(cv::sum(both.colRange(width, width + 3))[0], 3 * 2 * height);
+            }
+        }
+    }
+}
+
+TEST(Cpu, TakesAMaskImageInEitherRowOrder) {
+    ts::Cpu cpu;
+    const cv::Mat picture = noise(CV_16UC3);
+    for (const ts::RowOrder rows : rowOrders) {
+        const ts::CpuMask mask =
+            cpu.maskFrom(viewOf(inOrder(bothZones() & 1, rows), ts::Channels::Grey, rows));
+        expectStatistics(cpu.measure(viewOf(picture, ts::Channels::Bgr), mask).at(0), picture,
+                         bothZones());
+    }
+}
+
+TEST(Cpu, IsSharedByThreads) {
+    ts::Cpu cpu;
+    const ts::CpuMask mask = cpu.rasterize(zones(), width, height);
+    const auto work = [&](int level) {
+        constexpr ts::RowOrder rows = ts::RowOrder::BottomFirst;
+        cv::Mat expected(height, width, CV_8UC3, cv::Scalar::all(level));
+        expected.setTo(cv::Scalar(level, level, 0), inOrder(bothZones(), rows));
+        for (int round = 0; round < 300; ++round) {
+            const cv::Mat picture(height, width, CV_8UC3, cv::Scalar::all(level));
+            cpu.filterInside(viewOf(picture, ts::Channels::Bgr, rows),
+                             {"invert", "invert", "scale:r=0"}, mask);
+            ASSERT_EQ(largestDifference(picture, expected), 0);
+        }
+    };
+    std::future<void> other = std::async(std::launch::async, work, 20);
+    work(200);
+    other.get();
 }
 
 TEST(Cpu, RefusesBadArgumentsBeforeAnyPixelChanges) {

@@ -97,6 +97,8 @@ TEST_F(Caller, KeepsItsStateAndGetsRightResultsWhateverThatIs) {
 
     const ts::GpuMask mask = gpu.rasterize(zones(), width, height);
     expectStatistics(gpu.measure(texture, mask).get().at(0), picture, zoneMask(0));
+    const ts::GpuMask united = gpu.maskFrom(gpu.maskTexture(mask).texture());
+    expectStatistics(gpu.measure(texture, united).get().at(0), picture, bothZones());
     gpu.filterInside(texture, {"scale:r=0"}, mask);
     gpu.fill(texture, mask, {1, 2, 3, 4}, ts::Side::Outside);
     cv::Mat result(height, width, CV_8UC4);

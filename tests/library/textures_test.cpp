@@ -60,6 +60,27 @@ TEST_P(EachTexture, IsMeasuredAndFilledWhereItLies) {
     }
 }
 
+TEST_P(EachTexture, BecomesAMask) {
+    const TextureKind& kind = GetParam();
+    // Alpha is set everywhere, and of the colours only the last.
+    const int colours = CV_MAT_CN(kind.sentType) < 3 ? 1 : 3;
+    cv::Scalar outside(0, 0, 0, 0);
+    outside[colours] = 1;
+    cv::Scalar inside = outside;
+    inside[colours - 1] = 1;
+    cv::Mat sent(height, width, kind.sentType, outside);
+    sent.setTo(inside, bothZones());
+    const cv::Mat picture = noise(CV_8UC4);
+    const ts::Texture frame{makeTexture(rgba8, picture, true)};
+
+    for (const ts::RowOrder rows : {ts::RowOrder::TopFirst, ts::RowOrder::BottomFirst}) {
+        const GLuint name = makeTexture(kind, inOrder(sent, rows), kind.internalFormat != GL_RGB);
+        const ts::GpuMask mask = gpu.maskFrom({name, kind.channels, rows});
+        glClearTexImage(name, 0, kind.layout, kind.component, nullptr);
+        expectStatistics(gpu.measure(frame, mask).get().at(0), picture, bothZones());
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(Library, EachTexture, testing::ValuesIn(kinds),
                          [](const auto& test) { return test.param.name; });
 

@@ -176,6 +176,15 @@ GpuMask Gpu::rasterize(const std::vector<Region>& regions, int width, int height
     });
 }
 
+GpuMask Gpu::maskFrom(Texture image) {
+    return state_->call([&](gpu::Device& device) {
+        const gpu::GpuImage pixels =
+            inspect(image).read(device, {.flipRows = orderOfTexture(image).flipRows}, "mask input");
+        return GpuMask(state_->share(GpuMask::State{
+            state_.get(), pixels.format.size(), {gpu::maskFromImage(device, pixels)}}));
+    });
+}
+
 OwnedTexture Gpu::maskTexture(const GpuMask& mask, RowOrder rows) {
     return state_->call([&](gpu::Device& device) {
         const txs::Size size = mask.state_->size;

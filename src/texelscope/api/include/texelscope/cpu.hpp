@@ -12,7 +12,7 @@ namespace texelscope {
 class CpuMask {
 private:
     friend class Cpu;
-    struct State;
+    class State;
     explicit CpuMask(std::shared_ptr<const State> state) : state_(std::move(state)) {}
     std::shared_ptr<const State> state_;
 };
@@ -25,14 +25,17 @@ struct CpuOptions {
 };
 
 /// SIMD kernels that work on the caller's memory where it lies. Each call returns when its work is
-/// done. It owns its worker threads, and its copies share them. A mask or a second image must have
-/// the image's size, or the call throws Error.
+/// done. It owns its worker threads, and its copies share them. Several threads may call it at
+/// once. A mask or a second image must have the image's size, or the call throws Error.
 class TEXELSCOPE_API Cpu {
 public:
     explicit Cpu(const CpuOptions& options = {});
 
     /// Throws Error for a vertex past the limit.
     CpuMask rasterize(const std::vector<Region>& regions, int width, int height);
+    /// One region: the pixels of which any colour channel is not zero, as in an OpenCV mask.
+    /// Later changes to the image do not change it.
+    CpuMask maskFrom(ImageView image);
 
     /// `values` are in sample units: one for all colour channels or one for each, which keep
     /// alpha, or one for each and alpha. Throws Error if they do not fit the samples.
@@ -47,6 +50,7 @@ public:
     /// Changes the pixels inside the mask only. Grey is repeated across the colour channels.
     void filterInside(MutableImageView image, const FilterChain& chain, const CpuMask& mask);
 
+    /// Faster than `measure`, which gives the same sums.
     Sums sum(ImageView image);
     Statistics measure(ImageView image);
     /// One result for each of the mask's regions.

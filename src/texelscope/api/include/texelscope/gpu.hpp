@@ -9,7 +9,7 @@
 
 // A Gpu, and each OwnedTexture, GpuMask and Pending that it returns, is used and destroyed on the
 // thread where its context is current, and before that context is destroyed. They may be
-// destroyed in any order. Copies share the original.
+// destroyed in any order. Copies share the original, and so count as one object.
 
 namespace texelscope {
 
@@ -77,10 +77,14 @@ struct GpuOptions {
 /// Works on textures in an OpenGL 4.5 context. No pixel crosses to the CPU, except in `upload` and
 /// `download`. Calls queue their work and return, and later GL commands see the results.
 ///
-/// Each call leaves the context's state as it found it, and is right whatever that is, with three
-/// exceptions. It clears GL's error flags, its draws count in an active occlusion query, and
-/// conditional rendering must be off. Running out of GPU memory throws Error. So does a mask or a
-/// second image that has not the texture's size.
+/// Each call leaves the context's state as it found it, and is right whatever that is, except:
+/// - It clears GL's error flags.
+/// - Its draws count in active queries, and conditional rendering must be off.
+/// - It calls glUseProgram, which resets subroutine uniforms and frees a program that was deleted
+///   while in use.
+///
+/// Running out of GPU memory throws Error. So does a mask or a second image that has not the
+/// texture's size.
 class TEXELSCOPE_API Gpu {
 public:
     using GlFunction = void (*)();
@@ -103,6 +107,9 @@ public:
 
     /// Throws Error for a vertex past the limit.
     GpuMask rasterize(const std::vector<Region>& regions, int width, int height);
+    /// One region: the pixels of which any colour channel is not zero, as in an OpenCV mask.
+    /// Later changes to the texture do not change it.
+    GpuMask maskFrom(Texture image);
     /// A GL_R8 texture of the whole frame: 255 inside any region, and 0 elsewhere.
     OwnedTexture maskTexture(const GpuMask& mask, RowOrder rows = RowOrder::TopFirst);
 
@@ -120,6 +127,7 @@ public:
     /// Changes the pixels inside the mask only. Grey is repeated across the colour channels.
     void filterInside(Texture image, const FilterChain& chain, const GpuMask& mask);
 
+    /// Faster than `measure`, which gives the same sums.
     Pending<Sums> sum(Texture image);
     Pending<Statistics> measure(Texture image);
     /// One result for each of the mask's regions.

@@ -3,7 +3,8 @@
 // The whole library. It needs C++17, and no other library's headers.
 //
 // Unless a declaration says otherwise:
-// - Ownership. Nothing passed by reference, pointer or view is kept after the call returns.
+// - Ownership. Nothing passed by reference, pointer or view is kept after the call returns. An
+//   object that has been moved from may only be assigned to or destroyed.
 // - Threads. An object is used by one thread at a time. Different objects are independent.
 // - Errors. A failure throws texelscope::Error, or std::bad_alloc. Arguments are checked before
 //   any pixel changes.

@@ -14,7 +14,8 @@
 #endif
 
 // Plain values: they own what they hold, unless they are views, and any thread may copy them.
-// Later releases may add fields at the end of a struct, and values to an enum.
+// Later releases may add fields at the end of a struct, and values to an enum, so do not
+// take a struct apart with structured bindings.
 
 namespace texelscope {
 
