@@ -2,7 +2,10 @@ if(NOT TARGET texelscope_viewer)
   return()
 endif()
 
-texelscope_tests(viewer texelscope_io texelscope_opencv)
+texelscope_use(x11)
+texelscope_tests(viewer texelscope_io texelscope_opencv X11::X11)
+# Xlib's macros clash with GoogleTest's names.
+set_source_files_properties(vanished_window_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(viewer_tests texelscope_command)
 
 texelscope_use(glfw imgui)

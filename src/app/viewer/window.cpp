@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "gl/context.hpp"
 #include "gl/errors.hpp"
+#include "viewer/x11_errors.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -119,6 +120,7 @@ Window::Library::Library() {
         throw Error("cannot open a window (" + lastGlfwError() +
                     "); run it on a desktop, or use the commands, which need no display");
     }
+    surviveVanishedWindows();
 }
 
 Window::Library::~Library() {
