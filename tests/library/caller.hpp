@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cstdlib>
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
 #include <dlfcn.h>
 
 #include "gl/context.hpp"
@@ -23,16 +28,49 @@ struct TextureKind {
 inline const TextureKind rgba8{"rgba8", GL_RGBA8, GL_RGBA,           GL_UNSIGNED_BYTE,
                                CV_8UC4, CV_8UC4,  ts::Channels::Bgra};
 
+inline ts::Gpu::GlFunction lookUp(const char* name) {
+    static const auto egl = reinterpret_cast<PFNEGLGETPROCADDRESSPROC>(
+        dlsym(dlopen("libEGL.so.1", RTLD_NOW), "eglGetProcAddress"));
+    return egl(name);
+}
+
+#define EGL(name) reinterpret_cast<decltype(&(name))>(lookUp(#name))
+
+/// CTest runs the suite twice. GLFW, SDL and Qt give a compatibility context unless asked.
+inline bool inCompatibilityProfile() {
+    return std::getenv("TEXELSCOPE_TEST_COMPATIBILITY_PROFILE") != nullptr;
+}
+
+/// A current context of the profile under test.
+class CallersContext {
+public:
+    CallersContext() {
+        if (inCompatibilityProfile()) {
+            legacy_ = EGL(eglCreateContext)(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, nullptr);
+            EGL(eglMakeCurrent)(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, legacy_);
+        }
+        GLint profile = 0;
+        glGetIntegerv(GL_CONTEXT_PROFILE_MASK, &profile);
+        EXPECT_EQ(profile == GL_CONTEXT_COMPATIBILITY_PROFILE_BIT, inCompatibilityProfile());
+    }
+    ~CallersContext() {
+        if (legacy_ != EGL_NO_CONTEXT) {
+            EGL(eglMakeCurrent)(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+            EGL(eglDestroyContext)(display_, legacy_);
+        }
+    }
+    CallersContext(const CallersContext&) = delete;
+    CallersContext& operator=(const CallersContext&) = delete;
+
+private:
+    txs::gl::HeadlessContext core_;
+    EGLDisplay display_ = EGL(eglGetCurrentDisplay)();
+    EGLContext legacy_ = EGL_NO_CONTEXT;
+};
+
 /// An application with a context of its own.
 class Caller : public testing::Test {
 protected:
-    static ts::Gpu::GlFunction lookUp(const char* name) {
-        using LookUp = ts::Gpu::GlFunction (*)(const char*);
-        static const auto egl =
-            reinterpret_cast<LookUp>(dlsym(dlopen("libEGL.so.1", RTLD_NOW), "eglGetProcAddress"));
-        return egl(name);
-    }
-
     static GLuint makeTexture(const TextureKind& kind, const cv::Mat& pixels, bool immutable) {
         GLuint name = 0;
         glGenTextures(1, &name);
@@ -59,7 +97,7 @@ protected:
         return pixels;
     }
 
-    txs::gl::HeadlessContext context;
+    CallersContext context;
     ts::Gpu gpu = ts::Gpu::inCurrentContext(lookUp, {.timings = true});
 };
 

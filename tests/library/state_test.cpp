@@ -85,6 +85,13 @@ void makeStateHostile(GLuint texture) {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glTextureParameteri(texture, GL_TEXTURE_SWIZZLE_G, GL_ZERO);
     glTextureParameteri(texture, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
+    if (inCompatibilityProfile()) {
+        glEnable(GL_ALPHA_TEST);
+        glAlphaFunc(GL_NEVER, 0);
+        glClampColor(GL_CLAMP_FRAGMENT_COLOR, GL_TRUE);
+        glPixelTransferf(GL_RED_SCALE, 3);
+        glPixelTransferf(GL_RED_BIAS, 2);
+    }
     ASSERT_EQ(glGetError(), GL_NO_ERROR);
 }
 
@@ -110,6 +117,13 @@ TEST_F(Caller, KeepsItsStateAndGetsRightResultsWhateverThatIs) {
     const cv::Mat deep = noise(CV_16UC1);
     const ts::OwnedTexture uploaded = gpu.upload(viewOf(deep, ts::Channels::Grey));
     EXPECT_EQ(gpu.sum(uploaded.texture()).get().at(0).sum, cv::sum(deep)[0]);
+    cv::Mat floats = 9 * noise(CV_32FC1);
+    cv::Mat filled(height, width, CV_32FC1);
+    const ts::OwnedTexture unclamped = gpu.upload(viewOf(floats, ts::Channels::Grey));
+    gpu.fill(unclamped.texture(), mask, {-7});
+    gpu.download(unclamped.texture(), viewOf(filled, ts::Channels::Grey));
+    EXPECT_EQ(largestDifference(filled, floats.setTo(-7, bothZones())), 0);
+    EXPECT_EQ(gpu.sum(uploaded.texture()).get().at(0).count, deep.total());
     EXPECT_THROW(gpu.filter(texture, {"no such filter"}), ts::Error);
     glFinish();
     const std::vector<ts::StageTiming> stages = gpu.takeTimings();

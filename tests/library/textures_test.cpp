@@ -106,6 +106,13 @@ TEST_F(Caller, FiltersSeeTrueColoursAndKeepTheTexturesOrder) {
         largestDifference(inOrder(readTexture(rgba8, texture.name), rows), withoutRed(picture)), 0);
 }
 
+TEST_F(Caller, MeasuresAGreyTextureOfItsProfilesUsualFormat) {
+    const GLenum grey = inCompatibilityProfile() ? GL_LUMINANCE : GL_RED;
+    const TextureKind kind{"grey", grey, grey, GL_UNSIGNED_BYTE, CV_8U, CV_8U, Channels::Grey};
+    const ts::Texture texture{makeTexture(kind, noise(CV_8U), false), Channels::Grey};
+    EXPECT_EQ(gpu.sum(texture).get().at(0).integerSum, cv::sum(noise(CV_8U))[0]);
+}
+
 TEST_F(Caller, AnEmptyChainGivesACopy) {
     const ts::Texture texture{makeTexture(rgba8, noise(CV_8UC4), true)};
     const ts::OwnedTexture copy = gpu.filter(texture, {});
@@ -125,6 +132,11 @@ TEST_F(Caller, GetsTheMaskAsATexture) {
 TEST_F(Caller, IsToldWhatIsWrongWithATextureOrAMask) {
     const ts::GpuMask mask = gpu.rasterize(zones(), width, height);
     const ts::Texture texture{makeTexture(rgba8, noise(CV_8UC4), true)};
+    GLuint cube = 0;
+    glCreateTextures(GL_TEXTURE_CUBE_MAP, 1, &cube);
+    glTextureStorage2D(cube, 1, GL_RGBA8, 4, 4);
+    EXPECT_THROW(gpu.sum({cube}), ts::Error);
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
     EXPECT_THROW(gpu.sum({12345}), ts::Error);
     EXPECT_THROW(gpu.sum({makeTexture(kinds[4], noise(CV_16U), true), Channels::Rgb}), ts::Error);
     EXPECT_THROW(gpu.fill(texture, gpu.rasterize(zones(), 9, 9), {0}), ts::Error);

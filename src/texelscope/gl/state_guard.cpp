@@ -65,12 +65,23 @@ StateGuard::StateGuard() {
     guardPixelTransfer();
     guardBuffers();
     guardTextures();
+    if ((unsignedState(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) != 0) {
+        guardLegacyState();
+    }
 }
 
 StateGuard::~StateGuard() {
     for (auto restore = restorers_.rbegin(); restore != restorers_.rend(); ++restore) {
         (*restore)();
     }
+    // A call that threw may have left one, which the caller would take for its own.
+    discardErrors();
+}
+
+void StateGuard::switchOff(GLenum name) {
+    restorers_.emplace_back(
+        [name, set = glIsEnabled(name) == GL_TRUE ? glEnable : glDisable] { set(name); });
+    glDisable(name);
 }
 
 void StateGuard::guardSwitches() {
@@ -80,17 +91,10 @@ void StateGuard::guardSwitches() {
     for (GLenum plane = 0; plane < unsignedState(GL_MAX_CLIP_DISTANCES); ++plane) {
         switches.push_back(GL_CLIP_DISTANCE0 + plane);
     }
-    if ((unsignedState(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) != 0) {
-        constexpr GLenum alphaTest = 0x0BC0;
-        constexpr GLenum polygonStipple = 0x0B42;
-        switches.insert(switches.end(), {alphaTest, polygonStipple});
-    }
     for (const GLenum name : switches) {
-        restorers_.emplace_back(
-            [name, set = glIsEnabled(name) == GL_TRUE ? glEnable : glDisable] { set(name); });
-        glDisable(name);
+        switchOff(name);
     }
-    const auto switchOff = [this](GLenum name, GLuint index) {
+    const auto switchOffAt = [this](GLenum name, GLuint index) {
         restorers_.emplace_back([=, set = glIsEnabledi(name, index) == GL_TRUE
                                               ? glEnablei
                                               : glDisablei] { set(name, index); });
@@ -98,10 +102,10 @@ void StateGuard::guardSwitches() {
     };
     // Passes use the first viewport only, but Mesa keeps its scissor box while any other is on.
     for (GLuint index = 0; index < unsignedState(GL_MAX_VIEWPORTS); ++index) {
-        switchOff(GL_SCISSOR_TEST, index);
+        switchOffAt(GL_SCISSOR_TEST, index);
     }
     for (GLuint index = 0; index < slotsUsed; ++index) {
-        switchOff(GL_BLEND, index);
+        switchOffAt(GL_BLEND, index);
         std::array<GLboolean, 4> mask{};
         glGetBooleani_v(GL_COLOR_WRITEMASK, index, mask.data());
         restorers_.emplace_back([=] { glColorMaski(index, mask[0], mask[1], mask[2], mask[3]); });
@@ -209,6 +213,29 @@ void StateGuard::guardTextures() {
                              format = static_cast<GLenum>(image(GL_IMAGE_BINDING_FORMAT))] {
         glBindImageTexture(0, texture, level, layered, layer, access, format);
     });
+}
+
+void StateGuard::guardLegacyState() {
+    switchOff(GL_ALPHA_TEST);
+    switchOff(GL_POLYGON_STIPPLE);
+    restorers_.emplace_back([clamp = unsignedState(GL_CLAMP_FRAGMENT_COLOR)] {
+        glClampColor(GL_CLAMP_FRAGMENT_COLOR, clamp);
+    });
+    glClampColor(GL_CLAMP_FRAGMENT_COLOR, GL_FIXED_ONLY);
+    const auto setTransfer = [this](GLenum name, GLfloat neutral) {
+        GLfloat value = 0;
+        glGetFloatv(name, &value);
+        restorers_.emplace_back([=] { glPixelTransferf(name, value); });
+        glPixelTransferf(name, neutral);
+    };
+    for (const GLenum name :
+         std::array<GLenum, 4>{GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE}) {
+        setTransfer(name, 1);
+    }
+    for (const GLenum name : std::array<GLenum, 5>{GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS,
+                                                   GL_ALPHA_BIAS, GL_MAP_COLOR}) {
+        setTransfer(name, 0);
+    }
 }
 
 } // namespace txs::gl

@@ -17,12 +17,15 @@ public:
     StateGuard& operator=(const StateGuard&) = delete;
 
 private:
+    void switchOff(GLenum name);
     void guardSwitches();
     void guardRasterizer();
     void guardStencil(GLenum face);
     void guardPixelTransfer();
     void guardBuffers();
     void guardTextures();
+    /// What only a compatibility context has.
+    void guardLegacyState();
 
     /// Run in reverse.
     std::vector<std::function<void()>> restorers_;

@@ -24,6 +24,17 @@ GLint textureParameter(GLuint texture, GLenum name) {
     return value;
 }
 
+/// By binding it, since Mesa 22 refuses to tell GL_TEXTURE_TARGET in a compatibility context.
+bool isTexture2d(GLuint texture) {
+    if (glIsTexture(texture) == GL_FALSE) {
+        return false;
+    }
+    glBindTexture(GL_TEXTURE_2D, texture);
+    GLint bound = 0;
+    glGetIntegerv(GL_TEXTURE_BINDING_2D, &bound);
+    return static_cast<GLuint>(bound) == texture;
+}
+
 /// For its lifetime, a fetch from the texture gives the stored values of level 0.
 class PlainSampling {
 public:
@@ -101,15 +112,19 @@ GLuint writeProgram(Resources& resources, const std::string& defines) {
 } // namespace
 
 ForeignTexture::ForeignTexture(GLuint name, int channels) : name_(name) {
-    if (glIsTexture(name) == GL_FALSE ||
-        textureParameter(name, GL_TEXTURE_TARGET) != GL_TEXTURE_2D) {
+    if (!isTexture2d(name)) {
         throw Error(fmt::format("{} is not the name of a GL_TEXTURE_2D in this context", name));
     }
     format_ = {levelParameter(name, GL_TEXTURE_WIDTH), levelParameter(name, GL_TEXTURE_HEIGHT),
                channels, SampleType::F32};
     internalFormat_ = static_cast<GLenum>(levelParameter(name, GL_TEXTURE_INTERNAL_FORMAT));
-    constexpr std::array<GLenum, 4> sizes{GL_TEXTURE_RED_SIZE, GL_TEXTURE_GREEN_SIZE,
-                                          GL_TEXTURE_BLUE_SIZE, GL_TEXTURE_ALPHA_SIZE};
+    // A fetch gives legacy luminance as red.
+    const bool luminance =
+        channels == 1 && (internalFormat_ == GL_LUMINANCE || internalFormat_ == GL_LUMINANCE8 ||
+                          internalFormat_ == GL_LUMINANCE16);
+    const std::array<GLenum, 4> sizes{
+        luminance ? GLenum{GL_TEXTURE_LUMINANCE_SIZE} : GLenum{GL_TEXTURE_RED_SIZE},
+        GL_TEXTURE_GREEN_SIZE, GL_TEXTURE_BLUE_SIZE, GL_TEXTURE_ALPHA_SIZE};
     if (format_.width == 0 ||
         levelParameter(name, sizes.at(static_cast<std::size_t>(channels - 1))) == 0) {
         throw Error(fmt::format("level 0 of texture {} does not hold {} colour components", name,
@@ -119,8 +134,9 @@ ForeignTexture::ForeignTexture(GLuint name, int channels) : name_(name) {
         throw Error(
             fmt::format("texture {} has an unsized sRGB format; use GL_SRGB8_ALPHA8", name));
     }
-    const GLint bits = levelParameter(name, GL_TEXTURE_RED_SIZE);
-    const GLint type = levelParameter(name, GL_TEXTURE_RED_TYPE);
+    const GLint bits = levelParameter(name, sizes[0]);
+    const GLint type =
+        luminance ? GL_UNSIGNED_NORMALIZED : levelParameter(name, GL_TEXTURE_RED_TYPE);
     const bool native =
         (bits == 8 || bits == 16) && (type == GL_UNSIGNED_INT || type == GL_UNSIGNED_NORMALIZED);
     if (native) {

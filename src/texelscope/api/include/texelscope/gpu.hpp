@@ -74,8 +74,9 @@ struct GpuOptions {
     bool timings = false;
 };
 
-/// Works on textures in an OpenGL 4.5 context. No pixel crosses to the CPU, except in `upload` and
-/// `download`. Calls queue their work and return, and later GL commands see the results.
+/// Works on textures in an OpenGL 4.5 context, core or compatibility. No pixel crosses to the CPU,
+/// except in `upload` and `download`. Calls queue their work and return, and later GL commands see
+/// the results.
 ///
 /// Each call leaves the context's state as it found it, and is right whatever that is, except:
 /// - It clears GL's error flags.
