@@ -92,8 +92,8 @@ void drawLegend(Session& session, const Measurement::Traces& traces) {
         }
         ui::swatch(ui::rgb(trace.color));
         ImGui::SameLine();
-        ui::text(std::string_view(trace.name).substr(0, trace.name.find('\n')), ui::color::text,
-                 ui::Font::Small);
+        ui::text(ui::fitted(trace.name, ImGui::GetContentRegionAvail().x, ui::Font::Small),
+                 ui::color::text, ui::Font::Small);
     });
     ImGui::PopStyleVar();
 }

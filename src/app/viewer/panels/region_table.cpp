@@ -164,7 +164,7 @@ void RegionTable::drawRow(Session& session, std::size_t row, int channels) {
     ImGui::TableNextColumn();
     ui::swatch(ui::rgb(item.color()));
     ImGui::SameLine(0, px(4));
-    ui::text(std::string_view(region.name).substr(0, region.name.find('\n')), color,
+    ui::text(ui::fitted(region.name, ImGui::GetContentRegionAvail().x, ui::Font::Small), color,
              ui::Font::Small);
     ui::tooltip(region.name);
     ImGui::TableNextColumn();

@@ -92,6 +92,18 @@ ImVec2 measure(std::string_view words, Font font) {
                                                words.data() + words.size());
 }
 
+std::string fitted(std::string_view words, float width, Font font) {
+    const std::string_view shown = words.substr(0, words.find('\n'));
+    if (shown.size() == words.size() && measure(words, font).x <= width) {
+        return std::string(words);
+    }
+    ImFont* face = fontFor(shown, font);
+    const char* end = shown.data() + shown.size();
+    face->CalcTextSizeA(face->FontSize, std::max(0.0F, width - measure("…", font).x), 0,
+                        shown.data(), end, &end);
+    return std::string(shown.data(), end) + "…";
+}
+
 void drawText(ImDrawList& list, ImVec2 at, ImVec2 anchor, std::string_view words, ImU32 color,
               Font font) {
     const ImVec2 size = measure(words, font);

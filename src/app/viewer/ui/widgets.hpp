@@ -65,6 +65,8 @@ void label(std::string_view words);
 void tooltip(std::string_view words);
 
 ImVec2 measure(std::string_view words, Font font);
+/// As much of the first line as fits the width, and an ellipsis for the rest.
+std::string fitted(std::string_view words, float width, Font font);
 /// `anchor` is the share of the text's size that lies left of and above `at`.
 void drawText(ImDrawList& list, ImVec2 at, ImVec2 anchor, std::string_view words, ImU32 color,
               Font font = Font::Small);
