@@ -3,10 +3,11 @@
 
 #include "core/rasterize.hpp"
 
-#include "core/arithmetic.hpp"
 #include <algorithm>
 #include <bit>
 #include <cmath>
+
+#include "core/arithmetic.hpp"
 
 namespace txs {
 namespace {

@@ -1,9 +1,10 @@
 #include "gpu/mask_pieces.hpp"
 
-#include "core/arithmetic.hpp"
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+
+#include "core/arithmetic.hpp"
 
 namespace txs::gpu {
 namespace {

@@ -1,8 +1,9 @@
 #include "viewer/session/editing.hpp"
 
+#include <cmath>
+
 #include "viewer/session/recovery.hpp"
 #include "viewer/session/saving.hpp"
-#include <cmath>
 
 namespace txs::viewer {
 namespace {
