@@ -87,7 +87,7 @@ TEST_F(Usage, WithoutGlTheCpuStillWorksAndGlSaysWhatToInstall) {
     save("a.png", filled({4, 4}, 3));
     folder.write("old.csv", "kept");
     EXPECT_THAT(fails(1, withoutGl + "texelscope sum a.png --device gl -o old.csv"),
-                testing::ContainsRegex("[Ii]nstall"));
+                testing::ContainsRegex("[Ii]nstall.*--device cpu"));
     EXPECT_EQ(text("old.csv"), "kept");
     EXPECT_EQ(column(ok(withoutGl + "texelscope sum a.png -f invert"), "sum"), Row{"4032"});
     EXPECT_THAT(run(withoutGl + "texelscope devices").out, HasSubstr("cpu"));

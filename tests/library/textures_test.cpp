@@ -1,6 +1,9 @@
+#include <future>
+
 #include <gmock/gmock.h>
 
 #include "caller.hpp"
+#include "support/files.hpp"
 
 namespace library_test {
 namespace {
@@ -113,6 +116,21 @@ TEST_F(Caller, MeasuresAGreyTextureOfItsProfilesUsualFormat) {
     EXPECT_EQ(gpu.sum(texture).get().at(0).integerSum, cv::sum(noise(CV_8U))[0]);
 }
 
+TEST_F(Caller, RunsAShaderAsAWindowsEditorSavesItAndIsToldOfAMistake) {
+    const txs::test::TempFolder folder;
+    const ts::Texture texture{makeTexture(rgba8, noise(CV_8UC4), true), Channels::Bgra};
+    const std::string good =
+        folder.write("good.glsl", "\xEF\xBB\xBFuniform float red = 1.0;\r\n"
+                                  "vec4 shade(ivec2 p) { return pixel(p) * vec4(red, 1, 1, 1); }");
+    gpu.filter(texture, {"shader:file=" + good + ",red=0"}, texture);
+    EXPECT_EQ(largestDifference(readTexture(rgba8, texture.name), withoutRed(noise(CV_8UC4))), 0);
+
+    const std::string bad = folder.write("bad.glsl", "vec4 shade(ivec2 p) {\nreturn nothing; }");
+    EXPECT_THAT([&] { gpu.filter(texture, {"shader:file=" + bad}); },
+                testing::ThrowsMessage<ts::Error>(testing::HasSubstr("bad.glsl:2: ")));
+    EXPECT_THROW(gpu.filter(texture, {"shader:file=" + folder.path()}), ts::Error);
+}
+
 TEST_F(Caller, AnEmptyChainGivesACopy) {
     const ts::Texture texture{makeTexture(rgba8, noise(CV_8UC4), true)};
     const ts::OwnedTexture copy = gpu.filter(texture, {});
@@ -144,6 +162,17 @@ TEST_F(Caller, IsToldWhatIsWrongWithATextureOrAMask) {
     EXPECT_THROW(ts::Gpu::inCurrentContext(lookUp).fill(texture, mask, {0}), ts::Error);
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
     EXPECT_EQ(largestDifference(readTexture(rgba8, texture.name), noise(CV_8UC4)), 0);
+}
+
+TEST(Headless, EachThreadMayHaveItsOwn) {
+    const cv::Mat picture = noise(CV_8UC1);
+    const auto sum = [&] {
+        ts::Gpu gpu = ts::Gpu::headless();
+        return gpu.sum(gpu.upload(viewOf(picture, Channels::Grey)).texture()).get().at(0).sum;
+    };
+    std::future<double> other = std::async(std::launch::async, sum);
+    EXPECT_EQ(sum(), cv::sum(picture)[0]);
+    EXPECT_EQ(other.get(), cv::sum(picture)[0]);
 }
 
 TEST(Headless, TwoContextsShareAThreadAndResultsOutliveTheirGpu) {

@@ -111,6 +111,10 @@ FilterChain toEngine(const texelscope::FilterChain& chain) {
         if (!step.file.empty()) {
             std::ifstream file(step.file, std::ios::binary);
             std::getline(file, step.source, '\0');
+            if (constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+                step.source.starts_with(byteOrderMark)) {
+                step.source.erase(0, byteOrderMark.size());
+            }
             if (step.source.empty()) {
                 throw FileError(step.file, "the shader is empty or cannot be read");
             }
