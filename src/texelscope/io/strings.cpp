@@ -55,8 +55,9 @@ std::string_view takeLine(std::string_view& text) {
 std::size_t countWordsAfter(std::string_view text, char separator) {
     std::size_t count = 0;
     for (std::size_t at = 1; at < text.size(); ++at) {
-        count += static_cast<std::size_t>((text[at - 1] == separator) &
-                                          (static_cast<unsigned char>(text[at]) > ' '));
+        // No short circuit, so that the loop is vectorised.
+        count += static_cast<std::size_t>(text[at - 1] == separator) &
+                 static_cast<std::size_t>(static_cast<unsigned char>(text[at]) > ' ');
     }
     return count;
 }
