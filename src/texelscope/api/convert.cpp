@@ -56,6 +56,10 @@ Reorder orderOf(Channels channels, texelscope::RowOrder rows) {
             .flipRows = rows == texelscope::RowOrder::BottomFirst};
 }
 
+Reorder orderOf(const texelscope::Format& format) {
+    return orderOf(format.channels, format.rows);
+}
+
 ImageFormat toEngine(const texelscope::Format& format) {
     if (format.width <= 0 || format.height <= 0) {
         throw Error(fmt::format("{}x{} is not the size of an image", format.width, format.height));

@@ -29,6 +29,7 @@ int channelCount(texelscope::Channels channels);
 
 /// From the order of an image in the caller's memory or texture to the engine's: RGB, top first.
 Reorder orderOf(texelscope::Channels channels, texelscope::RowOrder rows);
+Reorder orderOf(const texelscope::Format& format);
 
 ImageFormat toEngine(const texelscope::Format& format);
 /// `format`, in the channel and row order given.

@@ -63,14 +63,6 @@ struct Cpu::State {
     CpuFilterer filterer{pool, timeline};
 };
 
-namespace {
-
-template <typename View> txs::Reorder orderOfView(const View& view) {
-    return orderOf(view.format.channels, view.format.rows);
-}
-
-} // namespace
-
 Cpu::Cpu(const CpuOptions& options) : state_(std::make_shared<State>(options)) {}
 
 CpuMask Cpu::rasterize(const std::vector<Region>& regions, int width, int height) {
@@ -90,7 +82,7 @@ CpuMask Cpu::maskFrom(ImageView image) {
         const txs::CpuStage stage(state_->timeline, "mask from an image");
         const txs::ImageView pixels = toEngine(image);
         txs::SpanMask inside = txs::SpanMask::fromImage(pixels);
-        if (orderOfView(image).flipRows) {
+        if (orderOf(image.format).flipRows) {
             inside = inside.flipped(pixels.format.height);
         }
         return CpuMask(
@@ -109,7 +101,7 @@ void Cpu::fill(MutableImageView image, const CpuMask& mask, const std::vector<do
 
 Image Cpu::filter(ImageView source, const FilterChain& chain) {
     return translatingErrors([&] {
-        const FilterJob job(toEngine(source), orderOfView(source), toEngine(chain));
+        const FilterJob job(toEngine(source), orderOf(source.format), toEngine(chain));
         Image image(toInstalled(job.output(), job.order));
         state_->filterer.write(job, toEngine(image.view()), job.order);
         return image;
@@ -118,17 +110,17 @@ Image Cpu::filter(ImageView source, const FilterChain& chain) {
 
 void Cpu::filter(ImageView source, const FilterChain& chain, MutableImageView target) {
     translatingErrors([&] {
-        const FilterJob job(toEngine(source), orderOfView(source), toEngine(chain));
+        const FilterJob job(toEngine(source), orderOf(source.format), toEngine(chain));
         const txs::MutableImageView into = toEngine(target);
         checkTarget(job.output(), into.format);
-        state_->filterer.write(job, into, orderOfView(target));
+        state_->filterer.write(job, into, orderOf(target.format));
     });
 }
 
 void Cpu::filterInside(MutableImageView image, const FilterChain& chain, const CpuMask& mask) {
     translatingErrors([&] {
         const txs::MutableImageView pixels = toEngine(image);
-        state_->filterer.writeInside({pixels, orderOfView(image), toEngine(chain)}, pixels,
+        state_->filterer.writeInside({pixels, orderOf(image.format), toEngine(chain)}, pixels,
                                      mask.state_->forImage(image.format).united);
     });
 }

@@ -152,8 +152,8 @@ Gpu Gpu::headless(const GpuOptions& options) {
 
 OwnedTexture Gpu::upload(ImageView image) {
     return state_->call([&](gpu::Device& device) {
-        return state_->publish(gpu::upload(device, toEngine(image)), {},
-                               orderOf(image.format.channels, image.format.rows), false);
+        return state_->publish(gpu::upload(device, toEngine(image)), {}, orderOf(image.format),
+                               false);
     });
 }
 
@@ -162,8 +162,7 @@ void Gpu::download(Texture source, MutableImageView target) {
         const txs::MutableImageView into = toEngine(target);
         const gpu::ForeignTexture texture = inspect(source);
         checkTarget(texture.format(), into.format);
-        const txs::Reorder change =
-            orderOfTexture(source).then(orderOf(target.format.channels, target.format.rows));
+        const txs::Reorder change = orderOfTexture(source).then(orderOf(target.format));
         gpu::download(device, texture.read(device, change, "download conversion"), into);
     });
 }

@@ -1,12 +1,12 @@
 #include "filters/step_text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/parse_number.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/user_shader.hpp"
 
@@ -14,16 +14,12 @@ namespace txs::filters {
 namespace {
 
 double parseValue(const FilterStep& step, std::string_view key, std::string_view text) {
-    const std::string_view digits =
-        text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-    double value = 0;
-    const char* last = digits.data() + digits.size();
-    const auto [end, problem] = std::from_chars(digits.data(), last, value);
-    if (problem != std::errc{} || end != last || !std::isfinite(value)) {
+    const std::optional<double> value = parseNumber(text);
+    if (!value || !std::isfinite(*value)) {
         throw UsageError(fmt::format("{}: {} cannot be \"{}\"; give a number, such as 0.5",
                                      step.name, key, text));
     }
-    return value;
+    return *value;
 }
 
 /// Where the first `key=value` ends. A path may hold commas, so it runs up to the next key.

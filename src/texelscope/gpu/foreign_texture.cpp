@@ -184,12 +184,7 @@ GpuImage ForeignTexture::copy(Device& device, Reorder order, const std::string& 
                            0, format_.width, format_.height, 1);
     }
     GpuImage image = allocateImage(resources, format_);
-    JobList jobs(resources);
-    for (const ImageTile& tile : image.tiles) {
-        for (const auto& mask : masks != nullptr ? *masks : GpuMasks{nullptr}) {
-            jobs.add(tile, mask.get());
-        }
-    }
+    JobList jobs = jobsUnder(resources, image, masks != nullptr ? *masks : GpuMasks{nullptr});
     jobs.prepare([&](const ImageTile&) {
         return gl::ProgramSource{.defines = defines(order),
                                  .compute = {"foreign/convert.glsl", "foreign/read.comp"}};

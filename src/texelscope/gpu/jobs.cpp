@@ -52,4 +52,15 @@ void JobList::run(const std::function<void(const ImageTile&)>& bind) const {
     }
 }
 
+JobList jobsUnder(Resources& resources, const GpuImage& image,
+                  std::span<const GpuMasks::value_type> masks) {
+    JobList jobs(resources);
+    for (const ImageTile& tile : image.tiles) {
+        for (const auto& mask : masks) {
+            jobs.add(tile, mask.get());
+        }
+    }
+    return jobs;
+}
+
 } // namespace txs::gpu

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -73,5 +74,9 @@ private:
     std::map<std::pair<const ImageTile*, const gl::Texture*>, Dispatch> dispatches_;
     std::size_t size_ = 0;
 };
+
+/// Each tile under each mask. A null mask stands for the whole image.
+JobList jobsUnder(Resources& resources, const GpuImage& image,
+                  std::span<const GpuMasks::value_type> masks);
 
 } // namespace txs::gpu

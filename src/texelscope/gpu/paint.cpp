@@ -23,17 +23,6 @@ void makeUnshared(Resources& resources, GpuImage& image) {
     }
 }
 
-JobList jobsUnder(Resources& resources, const GpuImage& image,
-                  std::span<const GpuMasks::value_type> masks) {
-    JobList jobs(resources);
-    for (const ImageTile& tile : image.tiles) {
-        for (const auto& mask : masks) {
-            jobs.add(tile, mask.get());
-        }
-    }
-    return jobs;
-}
-
 gl::ProgramSource paintKernel(SampleType type, const ImageTile& tile, const std::string& defines,
                               const char* file) {
     return {.defines = sampleDefines(type, tile.channels) + defines +
@@ -127,10 +116,7 @@ std::shared_ptr<const RegionMask> uniteMasks(Device& device, const GpuMasks& mas
 std::shared_ptr<const RegionMask> maskFromImage(Device& device, const GpuImage& image) {
     Resources& resources = device.resources();
     const GpuImage target = allocateMaskImage(resources, image.format.size());
-    JobList jobs(resources);
-    for (const ImageTile& tile : image.tiles) {
-        jobs.add(tile, nullptr);
-    }
+    JobList jobs = jobsUnder(resources, image, GpuMasks{nullptr});
     jobs.prepare([&](const ImageTile& tile) {
         return gl::ProgramSource{.defines = sampleDefines(image.format.type, tile.channels) +
                                             define("COLOR_CHANNELS", image.format.colorChannels()),

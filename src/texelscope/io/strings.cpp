@@ -1,7 +1,6 @@
 #include "io/strings.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/core.h>
 
@@ -60,16 +59,6 @@ std::size_t countWordsAfter(std::string_view text, char separator) {
                  static_cast<std::size_t>(static_cast<unsigned char>(text[at]) > ' ');
     }
     return count;
-}
-
-std::optional<double> parseNumber(std::string_view text) {
-    if (text.starts_with('+') && !text.starts_with("+-")) {
-        text.remove_prefix(1);
-    }
-    double value = 0;
-    const char* end = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), end, value);
-    return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
 std::string excerpt(std::string_view text) {

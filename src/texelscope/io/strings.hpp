@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,9 +28,6 @@ std::string_view takeLine(std::string_view& text);
 
 /// How often `separator` comes just before a character that is not white space. It is quick.
 std::size_t countWordsAfter(std::string_view text, char separator);
-
-/// The whole text as a number with a decimal point, whatever the locale.
-std::optional<double> parseNumber(std::string_view text);
 
 /// Someone's text, quoted, cut short and kept to one line for a message.
 std::string excerpt(std::string_view text);

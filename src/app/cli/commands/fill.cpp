@@ -4,6 +4,7 @@
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
+#include "core/parse_number.hpp"
 #include "io/strings.hpp"
 
 namespace txs::cli {
@@ -15,7 +16,7 @@ std::vector<double> fillValues(const Arguments& arguments) {
     for (std::size_t at = 0; at <= text.size();) {
         const std::size_t end = std::min(text.find(',', at), text.size());
         const std::optional<double> value =
-            io::parseNumber(io::trimmed(std::string_view(text).substr(at, end - at)));
+            parseNumber(io::trimmed(std::string_view(text).substr(at, end - at)));
         if (!value) {
             arguments.reject("--value", "numbers with commas between, such as 0 or 255,0,0");
         }

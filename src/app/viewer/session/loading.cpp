@@ -5,14 +5,14 @@
 #include "filters/catalogue.hpp"
 #include "io/paths.hpp"
 #include "io/regions/project_file.hpp"
+#include "io/strings.hpp"
 #include "viewer/session/sample.hpp"
 
 namespace txs::viewer {
 namespace {
 
 bool hasExtension(const std::string& path, std::initializer_list<std::string_view> extensions) {
-    return !document::isFolder(path) && std::find(extensions.begin(), extensions.end(),
-                                                  io::extensionOf(path)) != extensions.end();
+    return !document::isFolder(path) && io::isAnyOf(io::extensionOf(path), extensions);
 }
 
 /// The panels need each step's definition. A value out of range is only a message on the canvas.

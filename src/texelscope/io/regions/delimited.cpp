@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/parse_number.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/parse_number.hpp"
 #include "io/regions/json_text.hpp"
 #include "io/regions/outline.hpp"
 #include "io/regions/readers.hpp"

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/parse_number.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
+#include "core/parse_number.hpp"
 #include "io/paths.hpp"
 #include "io/regions/outline.hpp"
 #include "io/regions/readers.hpp"
