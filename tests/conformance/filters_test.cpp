@@ -56,7 +56,9 @@ protected:
         if (type == SampleType::F32) {
             return definition.tolerance == 0 ? 3e-7 : 2e-5;
         }
-        return definition.tolerance == 0 ? 0 : type == SampleType::U8 ? 0.25 : 0.49;
+        // Only the blur works in 16-bit fixed point on u8.
+        const double bytesSlack = definition.name == "gaussian" ? 0.25 : 0.02;
+        return definition.tolerance == 0 ? 0 : type == SampleType::U8 ? bytesSlack : 0.49;
     }
 
     /// A filter with no reference loop is still held to its own CPU code.
