@@ -1,6 +1,5 @@
 #include "shell.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
@@ -20,37 +19,6 @@ std::vector<std::string> linesOf(const std::string& text) {
         lines.push_back(line);
     }
     return lines;
-}
-
-std::vector<Row> csvRows(const std::string& text) {
-    std::vector<Row> rows;
-    Row row{""};
-    bool quoted = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] == '"' && quoted && text[at + 1] == '"') {
-            row.back() += text[++at];
-        } else if (text[at] == '"') {
-            quoted = !quoted;
-        } else if (text[at] == ',' && !quoted) {
-            row.emplace_back();
-        } else if (text[at] == '\n' && !quoted) {
-            rows.push_back(row);
-            row = {""};
-        } else if (text[at] != '\r' || quoted) {
-            row.back() += text[at];
-        }
-    }
-    return rows;
-}
-
-Row column(const std::string& csv, const std::string& heading) {
-    const std::vector<Row> rows = csvRows(csv);
-    Row cells;
-    for (std::size_t i = 1; i < rows.size(); ++i) {
-        cells.push_back(
-            rows[i].at(std::find(rows[0].begin(), rows[0].end(), heading) - rows[0].begin()));
-    }
-    return cells;
 }
 
 Outcome Shell::run(const std::string& script) const {
@@ -105,15 +73,6 @@ Image Shell::load(const std::string& name) const {
 
 bool Shell::exists(const std::string& name) const {
     return ::access((folder / name).c_str(), F_OK) == 0;
-}
-
-Image filled(const ImageFormat& format, double value) {
-    Image image(format);
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
-        const std::span<Sample> samples = image.samples<Sample>();
-        std::fill_n(samples.data(), samples.size(), static_cast<Sample>(value));
-    });
-    return image;
 }
 
 double totalOf(const Image& image, int channel, const Rect& area) {

@@ -6,7 +6,9 @@
 #include <gtest/gtest.h>
 
 #include "core/image.hpp"
+#include "support/csv.hpp"
 #include "support/files.hpp"
+#include "support/images.hpp"
 
 namespace txs::test {
 
@@ -17,13 +19,7 @@ struct Outcome {
     std::string err;
 };
 
-using Row = std::vector<std::string>;
-
 std::vector<std::string> linesOf(const std::string& text);
-/// By RFC 4180, header included.
-std::vector<Row> csvRows(const std::string& text);
-/// The cells under this heading.
-Row column(const std::string& csv, const std::string& heading);
 
 /// Runs bash scripts in a scratch folder, with the built `texelscope` on the PATH.
 class Shell : public testing::Test {
@@ -51,7 +47,6 @@ private:
     TempFolder captured_;
 };
 
-Image filled(const ImageFormat& format, double value);
 /// By a plain loop.
 double totalOf(const Image& image, int channel, const Rect& area);
 

@@ -1,9 +1,19 @@
 #include "support/images.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
 namespace txs::test {
+
+Image filled(const ImageFormat& format, double value) {
+    Image image(format);
+    withSampleType(format.type, [&]<typename Sample>(Sample) {
+        const std::span<Sample> samples = image.samples<Sample>();
+        std::fill_n(samples.data(), samples.size(), static_cast<Sample>(value));
+    });
+    return image;
+}
 
 Image randomImage(const ImageFormat& format, std::uint32_t seed) {
     Image image(format);

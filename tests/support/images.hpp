@@ -8,6 +8,9 @@
 
 namespace txs::test {
 
+/// Every sample has this value.
+Image filled(const ImageFormat& format, double value);
+
 /// Seeded noise over the whole range. Floats lie in [0, 1).
 Image randomImage(const ImageFormat& format, std::uint32_t seed);
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <sstream>
 
 namespace txs::test {
 
@@ -121,28 +120,6 @@ Project Desktop::saved() {
 Image Desktop::save(const std::string& name, Image image) {
     io::writeImage(folder.write(name, ""), image.view());
     return image;
-}
-
-Image flat(const ImageFormat& format, int value) {
-    Image image(format);
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
-        std::fill(image.samples<Sample>().begin(), image.samples<Sample>().end(), value);
-    });
-    return image;
-}
-
-std::vector<std::string> cellsOf(const std::string& csv, int row) {
-    std::istringstream lines(csv);
-    std::string line;
-    for (int i = 0; i <= row; ++i) {
-        std::getline(lines, line);
-    }
-    std::vector<std::string> cells;
-    std::istringstream stream(line);
-    for (std::string cell; std::getline(stream, cell, ',');) {
-        cells.push_back(cell);
-    }
-    return cells;
 }
 
 } // namespace txs::test

@@ -11,6 +11,7 @@
 #include "io/image/image_writer.hpp"
 #include "io/regions/project_file.hpp"
 #include "process.hpp"
+#include "support/csv.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -65,11 +66,5 @@ private:
 
     Point origin_;
 };
-
-/// Every sample has this value.
-Image flat(const ImageFormat& format, int value);
-
-/// The cells of one row of a table with no quoted cell. Row 0 is the header.
-std::vector<std::string> cellsOf(const std::string& csv, int row);
 
 } // namespace txs::test

@@ -32,9 +32,9 @@ TEST_F(Desktop, ADrawnPolygonMeasuresAsOpenCvDoes) {
     cv::meanStdDev(cv::Mat(300, 400, CV_8UC3, image.view().data), mean, stddev, mask);
     // The releases between 4.6 and 5 draw some edge pixels differently.
     const double share = CV_VERSION_MAJOR >= 5 || CV_VERSION_MINOR == 6 ? 1e-12 : 1e-2;
-    const std::string table = shell("texelscope run project.json");
+    const std::vector<Row> table = csvRows(shell("texelscope run project.json"));
     for (int channel = 0; channel < 3; ++channel) {
-        const std::vector<std::string> row = cellsOf(table, 1 + channel);
+        const Row& row = table.at(1 + channel);
         EXPECT_NEAR(std::stod(row.at(4)) / cv::countNonZero(mask), 1, share);
         EXPECT_NEAR(std::stod(row.at(6)) / mean[channel], 1, share);
         EXPECT_NEAR(std::stod(row.at(9)) / stddev[channel], 1, share);
@@ -42,7 +42,7 @@ TEST_F(Desktop, ADrawnPolygonMeasuresAsOpenCvDoes) {
 }
 
 TEST_F(Desktop, EditsAreWholeStepsAndQuittingAsks) {
-    save("photo.png", flat(photo, 100));
+    save("photo.png", filled(photo, 100));
     start("photo.png --project project.json");
     EXPECT_TRUE(titleBecomes("photo.png - texelscope"));
     showActualPixels(photo.size());
@@ -100,13 +100,13 @@ TEST_F(Desktop, ZonesAreDrawnAndTakenAway) {
     answer("ctrl+5", "rois.zip");
     const std::string mask = slurp(written("mask.dat"));
     const Image labels = io::readImage(written("labels.png"));
-    const Image filled = io::readImage(written("filled.png"));
+    const Image exported = io::readImage(written("filled.png"));
     for (int y = 0; y < photo.height; ++y) {
         for (int x = 0; x < photo.width; ++x) {
             ASSERT_EQ(mask.at(y * photo.width + x), labelAt(x, y) != 0 ? '\xff' : '\0')
                 << x << ' ' << y;
             ASSERT_EQ(sampleAt(labels.view(), x, y, 0), labelAt(x, y));
-            ASSERT_EQ(sampleAt(filled.view(), x, y, 1),
+            ASSERT_EQ(sampleAt(exported.view(), x, y, 1),
                       labelAt(x, y) != 0 ? sampleAt(image.view(), x, y, 1) : 0);
         }
     }
@@ -118,13 +118,13 @@ TEST_F(Desktop, ZonesAreDrawnAndTakenAway) {
     saved();
     EXPECT_EQ(shell("texelscope run project.json"), table);
     const std::string command = copied("ctrl+shift+c", "texelscope run");
-    EXPECT_EQ(cellsOf(shell("cd / && " + command), 6).at(5), cellsOf(table, 6).at(5));
+    EXPECT_EQ(csvRows(shell("cd / && " + command)).at(6).at(5), csvRows(table).at(6).at(5));
     EXPECT_EQ(quit(), 0);
 }
 
 TEST_F(Desktop, PerImageRegionsFollowTheFrameAndCanBePasted) {
-    save("frames/a.png", flat(photo, 10));
-    save("frames/b.png", flat(photo, 20));
+    save("frames/a.png", filled(photo, 10));
+    save("frames/b.png", filled(photo, 20));
     folder.write("labels/a.txt", "0 0 0 0.5 0 0.5 0.5\n");
     folder.write("labels/b.txt", "0 0.25 0.5 1 0.5 1 1\n");
     start("frames --regions labels --project project.json");
@@ -138,7 +138,7 @@ TEST_F(Desktop, PerImageRegionsFollowTheFrameAndCanBePasted) {
 }
 
 TEST_F(Desktop, PanningComputesNothingAndAnEditOnlyItsRegion) {
-    save("photo.png", flat(photo, 100));
+    save("photo.png", filled(photo, 100));
     folder.write("zones.json",
                  "[[[10,200],[30,200],[20,220]], [[200,10],[390,10],[390,290],[200,290]]]");
     start("photo.png --regions zones.json --trace trace.json");

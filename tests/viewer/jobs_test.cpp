@@ -14,7 +14,7 @@ TEST_F(Desktop, ARegionIsFollowedThroughAStack) {
     constexpr int spike = 1000;
     const auto stack = io::createImage(folder / "stack.npy", format, frames);
     for (int frame = 0; frame < frames; ++frame) {
-        Image image = flat(format, 100);
+        Image image = filled(format, 100);
         std::fill_n(image.view().row<std::uint16_t>(24), 64 * 24, frame == spike ? 4000 : 900);
         stack->append(image.view());
     }
@@ -33,7 +33,7 @@ TEST_F(Desktop, ARegionIsFollowedThroughAStack) {
     const std::string table = slurp(written("table.csv"));
     EXPECT_EQ(saved().regions.size(), 1U);
     EXPECT_EQ(table, shell("texelscope run project.json"));
-    EXPECT_THAT(cellsOf(table, 1 + spike),
+    EXPECT_THAT(csvRows(table).at(1 + spike),
                 testing::ElementsAre("stack.npy", "1000", "1", "0", "300", "1200000", "4000",
                                      "4000", "4000", "0"));
     // Two columns off the spike, where each column holds several frames.
@@ -61,7 +61,7 @@ TEST_F(Desktop, AShaderIsWrittenReloadedAndCompared) {
         return "uniform float gain = 2.0; // 0..4\nvec4 shade(ivec2 p) {\n    return " + value +
                ";\n}\n";
     };
-    save("grey.png", flat(grey, 70));
+    save("grey.png", filled(grey, 70));
     io::writeProject(folder / "project.json",
                      {folder / "grey.png",
                       grey.size(),
@@ -95,7 +95,7 @@ TEST_F(Desktop, AShaderIsWrittenReloadedAndCompared) {
     EXPECT_TRUE(showsAt({20, 280}, 0x969696));
     EXPECT_TRUE(showsAt(clearOfOverlays, 0x696969));
     answer("ctrl+e", "out.png");
-    EXPECT_TRUE(samePixels(io::readImage(written("out.png")).view(), flat(grey, 150).view()));
+    EXPECT_TRUE(samePixels(io::readImage(written("out.png")).view(), filled(grey, 150).view()));
 }
 
 TEST_F(Desktop, TheProfilerLaysOutTheTripAndGivesAVerdict) {

@@ -22,13 +22,13 @@ TEST_F(Desktop, ATiledFrameLooksTheSameAsAWholeOne) {
 }
 
 TEST_F(Desktop, NanIsMarkedAndAlphaShowsTheCheckerboard) {
-    Image floats = flat({64, 64, 1, SampleType::F32}, 5);
+    Image floats = filled({64, 64, 1, SampleType::F32}, 5);
     std::fill_n(floats.view().row<float>(32), 64 * 16, NAN);
     std::fill_n(floats.view().row<float>(48), 64 * 8, 7.0F);
     std::fill_n(floats.view().row<float>(56), 64 * 8, INFINITY);
     save("floats.npy", std::move(floats));
-    save("clear.png", flat({64, 64, 4, SampleType::U8}, 0));
-    save("labels.png", flat({64, 64, 1, SampleType::U8}, 1));
+    save("clear.png", filled({64, 64, 4, SampleType::U8}, 0));
+    save("labels.png", filled({64, 64, 1, SampleType::U8}, 1));
     start("floats.npy");
     showActualPixels({64, 64});
     EXPECT_TRUE(showsAt({10, 10}, 0));

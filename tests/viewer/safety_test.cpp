@@ -12,7 +12,7 @@ Region triangle() {
 }
 
 TEST_F(Desktop, WorkComesBackAfterACrash) {
-    save("a.png", flat(small, 90));
+    save("a.png", filled(small, 90));
     start("a.png --project project.json");
     showActualPixels(small.size());
     keys("p");
@@ -31,7 +31,7 @@ TEST_F(Desktop, WorkComesBackAfterACrash) {
 }
 
 TEST_F(Desktop, AMovedProjectOpensAndAMissingImageIsAskedFor) {
-    save("old/写真.png", flat(small, 90));
+    save("old/写真.png", filled(small, 90));
     io::writeProject(folder / "old/p.json",
                      {folder / "old/写真.png", small.size(), {}, {triangle()}});
     shell("mv old new");
@@ -77,7 +77,7 @@ TEST_F(Desktop, ABadFileIsANoticeAndTheWorkStays) {
 }
 
 TEST_F(Desktop, RegionsOfAnotherSizeAreAskedAbout) {
-    save("large.png", flat(small.resized({400, 200}), 90));
+    save("large.png", filled(small.resized({400, 200}), 90));
     io::writeProject(folder / "project.json", {"", small.size(), {}, {triangle()}});
     start("large.png --project project.json");
     keys("Return");

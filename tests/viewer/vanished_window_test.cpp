@@ -6,7 +6,7 @@ namespace txs::test {
 namespace {
 
 TEST_F(Desktop, OutlivesAProgramThatExitsInMidDrag) {
-    save("a.png", flat({200, 100}, 90));
+    save("a.png", filled({200, 100}, 90));
     start("a.png");
     const Window target = std::stoul(shell("xdotool search --onlyvisible --class texelscope"));
 
@@ -27,7 +27,7 @@ TEST_F(Desktop, OutlivesAProgramThatExitsInMidDrag) {
     }
     XCloseDisplay(display);
 
-    save("b.png", flat({200, 100}, 30));
+    save("b.png", filled({200, 100}, 30));
     answer("ctrl+o", "b.png");
     EXPECT_TRUE(titleBecomes("b.png"));
     EXPECT_EQ(quit(), 0);
