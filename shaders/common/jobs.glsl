@@ -1,4 +1,4 @@
-// Each work group visits one rectangle of a tile, under a mask if MASKED. See gpu/jobs.hpp.
+// Each work group visits one rectangle of a tile, under a mask if MASKED. See gl/jobs.hpp.
 struct Job {
     ivec4 area;
     ivec2 maskOffset;

@@ -1,5 +1,5 @@
 // Six vertices for each rectangle. Corners are whole pixels, half a pixel from any sample, so no
-// driver's snapping or tie-breaking can change what is covered. See gpu/mask_pieces.hpp.
+// driver's snapping or tie-breaking can change what is covered. See gl/mask_pieces.hpp.
 struct Piece {
     ivec4 box;
     ivec4 test;

@@ -3,13 +3,13 @@
 #include <cstring>
 #include <deque>
 
-#include "gl/program.hpp"
-#include "gpu/device.hpp"
-#include "gpu/frame_batch.hpp"
-#include "gpu/measure.hpp"
-#include "gpu/paint.hpp"
-#include "gpu/rasterize.hpp"
-#include "gpu/transfer.hpp"
+#include "gl/device.hpp"
+#include "gl/frame_batch.hpp"
+#include "gl/measure.hpp"
+#include "gl/paint.hpp"
+#include "gl/plumbing/program.hpp"
+#include "gl/rasterize.hpp"
+#include "gl/transfer.hpp"
 #include "ours.hpp"
 
 namespace bench {
@@ -18,31 +18,31 @@ namespace {
 
 constexpr std::size_t batchFrames = 50'000;
 
-gpu::Device& device() {
+gl::Device& device() {
     // Never destroyed, since the driver may be unloaded before static objects are.
     static auto* shared = [] {
         static const auto* context = new gl::HeadlessContext;
         context->makeCurrent();
-        return new gpu::Device;
+        return new gl::Device;
     }();
     return *shared;
 }
 
-Image downloaded(const gpu::GpuImage& image) {
+Image downloaded(const gl::GpuImage& image) {
     Image pixels;
-    gpu::download(device(), image, pixels);
+    gl::download(device(), image, pixels);
     return pixels;
 }
 
 Case glMask(const Polygon& polygon) {
-    const auto masks = std::make_shared<gpu::GpuMasks>();
+    const auto masks = std::make_shared<gl::GpuMasks>();
     return {[=, region = regionOf(polygon)] {
                 masks->clear();
-                *masks = gpu::rasterize(device(), {&region, 1}, photoSize);
+                *masks = gl::rasterize(device(), {&region, 1}, photoSize);
                 device().finish();
             },
             [=] {
-                const Image mask = downloaded(gpu::drawMasks(device(), *masks, photoSize, false));
+                const Image mask = downloaded(gl::drawMasks(device(), *masks, photoSize, false));
                 return fingerprint(mask.samples<std::uint8_t>());
             }};
 }
@@ -53,10 +53,10 @@ Case glFill(const Rect& area) {
     const int bottom = area.bottom() - 1;
     const Region region =
         regionOf({{area.x, area.y}, {right, area.y}, {right, bottom}, {area.x, bottom}});
-    const gpu::GpuMasks masks = gpu::rasterize(device(), {&region, 1}, photoSize);
-    const auto image = std::make_shared<gpu::GpuImage>(gpu::upload(device(), photo().view()));
+    const gl::GpuMasks masks = gl::rasterize(device(), {&region, 1}, photoSize);
+    const auto image = std::make_shared<gl::GpuImage>(gl::upload(device(), photo().view()));
     return {[=] {
-                gpu::fill(device(), *image, masks, {.values = {7}});
+                gl::fill(device(), *image, masks, {.values = {7}});
                 device().finish();
             },
             [=] {
@@ -81,15 +81,15 @@ std::shared_ptr<const Image> sparsePixels() {
 Case glOneImage() {
     const auto result = std::make_shared<Statistics>();
     return {[=, pixels = sparsePixels()] {
-                const gpu::GpuImage image = gpu::upload(device(), pixels->view());
-                *result = gpu::measure(device(), image, Detail::SumOnly).get();
+                const gl::GpuImage image = gl::upload(device(), pixels->view());
+                *result = gl::measure(device(), image, Detail::SumOnly).get();
             },
             [=] { return sumsOf(*result); }};
 }
 
-double sumFrames(const Image& pixels, std::deque<gpu::FrameBatch>& batches) {
+double sumFrames(const Image& pixels, std::deque<gl::FrameBatch>& batches) {
     const std::size_t capacity = batches.front().memory().size() / smallBytes;
-    std::deque<gpu::Pending<Statistics>> inFlight;
+    std::deque<gl::Pending<Statistics>> inFlight;
     double total = 0;
     const auto collectDownTo = [&](std::size_t left) {
         for (; inFlight.size() > left; inFlight.pop_front()) {
@@ -100,7 +100,7 @@ double sumFrames(const Image& pixels, std::deque<gpu::FrameBatch>& batches) {
     };
     for (std::size_t first = 0; first < batchFrames; first += capacity) {
         collectDownTo(batches.size() - 1);
-        gpu::FrameBatch& batch = batches[first / capacity % batches.size()];
+        gl::FrameBatch& batch = batches[first / capacity % batches.size()];
         const std::size_t count = std::min(capacity, batchFrames - first);
         std::memcpy(batch.memory().data(), &pixels.samples()[first * smallBytes],
                     count * smallBytes);
@@ -111,7 +111,7 @@ double sumFrames(const Image& pixels, std::deque<gpu::FrameBatch>& batches) {
 }
 
 Case glManyFrames() {
-    const auto batches = std::make_shared<std::deque<gpu::FrameBatch>>();
+    const auto batches = std::make_shared<std::deque<gl::FrameBatch>>();
     while (batches->size() < 3) {
         batches->emplace_back(device(), 4096 * smallBytes);
     }
@@ -122,8 +122,8 @@ Case glManyFrames() {
 
 Case glReduce() {
     const auto result = std::make_shared<Statistics>();
-    return {[=, image = gpu::upload(device(), photo().view())] {
-                *result = gpu::measure(device(), image, Detail::SumOnly).get();
+    return {[=, image = gl::upload(device(), photo().view())] {
+                *result = gl::measure(device(), image, Detail::SumOnly).get();
             },
             [=] { return sumsOf(*result); }};
 }
@@ -132,7 +132,7 @@ Case glTextbook() {
     constexpr GLuint across = (photoWidth + 15) / 16;
     constexpr GLuint down = (photoHeight + 15) / 16;
     constexpr std::size_t words = std::size_t{4} * across * down;
-    const gpu::GpuImage image = gpu::upload(device(), photo().view());
+    const gl::GpuImage image = gl::upload(device(), photo().view());
     const auto program =
         std::make_shared<gl::Program>(gl::buildProgram({.compute = {"bench/textbook.comp"}}));
     const auto buffer = std::make_shared<gl::Buffer>(gl::createBuffer(4 * words, nullptr, 0));

@@ -5,7 +5,7 @@
 #include "devices.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
-#include "gpu/device.hpp"
+#include "gl/device.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -15,7 +15,7 @@ class TracedTime : public testing::TestWithParam<TestDevice> {
 protected:
     void SetUp() override {
         requireGlContext();
-        device_.emplace(gpu::DeviceOptions{.timeline = &timeline_});
+        device_.emplace(gl::DeviceOptions{.timeline = &timeline_});
         processor = engine::makeGlProcessor(*device_);
         processor->load(image_.view());
     }
@@ -53,7 +53,7 @@ private:
 
     const Image image_ = randomImage({3840, 3160, 3}, 1);
     Timeline timeline_;
-    std::optional<gpu::Device> device_;
+    std::optional<gl::Device> device_;
 
 protected:
     std::unique_ptr<engine::Processor> processor;

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <map>
 
-#include "gl/context.hpp"
-#include "gpu/device.hpp"
+#include "gl/device.hpp"
+#include "gl/plumbing/context.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -20,11 +20,11 @@ public:
             context_.emplace();
         }
     }
-    gpu::Device& device(int textureLimit) {
+    gl::Device& device(int textureLimit) {
         requireContext();
         // One of the two takes a card's code paths, even on a software driver.
-        const gpu::DeviceOptions options{.textureLimit = textureLimit,
-                                         .tuneForCard = textureLimit != 0};
+        const gl::DeviceOptions options{.textureLimit = textureLimit,
+                                        .tuneForCard = textureLimit != 0};
         return devices_.try_emplace(textureLimit, options).first->second;
     }
     void TearDown() override {
@@ -34,7 +34,7 @@ public:
 
 private:
     std::optional<gl::HeadlessContext> context_;
-    std::map<int, gpu::Device> devices_;
+    std::map<int, gl::Device> devices_;
 };
 
 auto* const sharedGl = static_cast<SharedGl*>(testing::AddGlobalTestEnvironment(new SharedGl));

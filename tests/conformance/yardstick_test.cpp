@@ -1,5 +1,5 @@
 #include "devices.hpp"
-#include "gl/program.hpp"
+#include "gl/plumbing/program.hpp"
 
 namespace txs::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <EGL/eglext.h>
 #include <dlfcn.h>
 
-#include "gl/context.hpp"
-#include "gl/objects.hpp"
+#include "gl/plumbing/context.hpp"
+#include "gl/plumbing/objects.hpp"
 #include "scene.hpp"
 
 namespace library_test {

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/reorder.hpp"
 #include "document/paths.hpp"
-#include "gl/errors.hpp"
+#include "gl/plumbing/errors.hpp"
 #include "io/image/image_writer.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/session/opening.hpp"

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "gl/context.hpp"
-#include "gl/errors.hpp"
+#include "gl/plumbing/context.hpp"
+#include "gl/plumbing/errors.hpp"
 #include "viewer/x11_errors.hpp"
 
 namespace txs::viewer {

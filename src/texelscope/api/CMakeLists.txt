@@ -7,7 +7,7 @@ target_sources(texelscope_library PUBLIC FILE_SET HEADERS BASE_DIRS include FILE
   include/texelscope/cpu.hpp include/texelscope/gpu.hpp include/texelscope/texelscope.hpp
   include/texelscope/types.hpp)
 target_compile_features(texelscope_library INTERFACE cxx_std_17)
-target_link_libraries(texelscope_library PRIVATE texelscope_cpu texelscope_filters texelscope_gpu)
+target_link_libraries(texelscope_library PRIVATE texelscope_cpu texelscope_filters texelscope_gl)
 target_link_options(texelscope_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(texelscope_library PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map

@@ -4,19 +4,19 @@
 
 #include "convert.hpp"
 #include "filters/catalogue.hpp"
-#include "gl/errors.hpp"
-#include "gl/state_guard.hpp"
-#include "gpu/filter.hpp"
-#include "gpu/foreign_texture.hpp"
-#include "gpu/measure.hpp"
-#include "gpu/paint.hpp"
-#include "gpu/rasterize.hpp"
-#include "gpu/transfer.hpp"
+#include "gl/filter.hpp"
+#include "gl/foreign_texture.hpp"
+#include "gl/measure.hpp"
+#include "gl/paint.hpp"
+#include "gl/plumbing/errors.hpp"
+#include "gl/plumbing/state_guard.hpp"
+#include "gl/rasterize.hpp"
+#include "gl/transfer.hpp"
 
 namespace texelscope {
 
 using namespace txs::api;
-namespace gpu = txs::gpu;
+namespace gpu = txs::gl;
 
 struct Gpu::State : std::enable_shared_from_this<State> {
     State() = default;
@@ -26,7 +26,7 @@ struct Gpu::State : std::enable_shared_from_this<State> {
 
     void start(const GpuOptions& options) {
         txs::gl::discardErrors();
-        device.emplace(gpu::DeviceOptions{.timeline = options.timings ? &stages : nullptr});
+        device.emplace(gl::DeviceOptions{.timeline = options.timings ? &stages : nullptr});
     }
 
     void enter() const {
@@ -63,7 +63,7 @@ struct Gpu::State : std::enable_shared_from_this<State> {
     }
 
     template <typename Result, typename Convert>
-    auto later(gpu::Pending<Result> work, Convert convert) {
+    auto later(gl::Pending<Result> work, Convert convert) {
         const auto pending = share(std::move(work));
         const auto ready = [this, pending] {
             return translatingErrors([&] {
@@ -80,36 +80,36 @@ struct Gpu::State : std::enable_shared_from_this<State> {
         return Pending<decltype(get())>(ready, get);
     }
 
-    OwnedTexture publish(const gpu::GpuImage& image, txs::Reorder change, txs::Reorder stated,
+    OwnedTexture publish(const gl::GpuImage& image, txs::Reorder change, txs::Reorder stated,
                          bool integer) {
-        const auto published = share(gpu::publish(*device, image, change, integer));
+        const auto published = share(gl::publish(*device, image, change, integer));
         return {published->view.name(), toInstalled(image.format, stated), published};
     }
 
-    gpu::GpuImage filtered(const gpu::ForeignTexture& source, txs::Reorder order,
-                           const FilterChain& chain) {
+    gl::GpuImage filtered(const gl::ForeignTexture& source, txs::Reorder order,
+                          const FilterChain& chain) {
         const std::vector<txs::FilterPlan> plans =
             txs::filters::plan(toEngine(chain), source.format());
         // With no filter to make a copy, the result would share the caller's texels.
         return plans.empty() ? source.copy(*device, order, "filter input")
-                             : gpu::filter(*device, source.read(*device, order, "filter input"),
-                                           plans, txs::Stage::Compute);
+                             : gl::filter(*device, source.read(*device, order, "filter input"),
+                                          plans, txs::Stage::Compute);
     }
 
-    const gpu::GpuMasks& masksOf(const GpuMask& mask, txs::Size size) const;
+    const gl::GpuMasks& masksOf(const GpuMask& mask, txs::Size size) const;
 
     std::optional<txs::gl::HeadlessContext> context;
     txs::Timeline stages;
-    std::optional<gpu::Device> device;
+    std::optional<gl::Device> device;
 };
 
 struct GpuMask::State {
     const void* owner;
     txs::Size size;
-    gpu::GpuMasks masks;
+    gl::GpuMasks masks;
 };
 
-const gpu::GpuMasks& Gpu::State::masksOf(const GpuMask& mask, txs::Size size) const {
+const gl::GpuMasks& Gpu::State::masksOf(const GpuMask& mask, txs::Size size) const {
     if (mask.state_->owner != this) {
         throw txs::Error("the mask was made by another Gpu");
     }
@@ -119,7 +119,7 @@ const gpu::GpuMasks& Gpu::State::masksOf(const GpuMask& mask, txs::Size size) co
 
 namespace {
 
-gpu::ForeignTexture inspect(const Texture& texture) {
+gl::ForeignTexture inspect(const Texture& texture) {
     return {texture.name, channelCount(texture.channels)};
 }
 
@@ -151,59 +151,59 @@ Gpu Gpu::headless(const GpuOptions& options) {
 }
 
 OwnedTexture Gpu::upload(ImageView image) {
-    return state_->call([&](gpu::Device& device) {
-        return state_->publish(gpu::upload(device, toEngine(image)), {}, orderOf(image.format),
+    return state_->call([&](gl::Device& device) {
+        return state_->publish(gl::upload(device, toEngine(image)), {}, orderOf(image.format),
                                false);
     });
 }
 
 void Gpu::download(Texture source, MutableImageView target) {
-    state_->call([&](gpu::Device& device) {
+    state_->call([&](gl::Device& device) {
         const txs::MutableImageView into = toEngine(target);
-        const gpu::ForeignTexture texture = inspect(source);
+        const gl::ForeignTexture texture = inspect(source);
         checkTarget(texture.format(), into.format);
         const txs::Reorder change = orderOfTexture(source).then(orderOf(target.format));
-        gpu::download(device, texture.read(device, change, "download conversion"), into);
+        gl::download(device, texture.read(device, change, "download conversion"), into);
     });
 }
 
 GpuMask Gpu::rasterize(const std::vector<Region>& regions, int width, int height) {
-    return state_->call([&](gpu::Device& device) {
+    return state_->call([&](gl::Device& device) {
         const txs::Size size = toEngine(Format{width, height}).size();
         return GpuMask(state_->share(
-            GpuMask::State{state_.get(), size, gpu::rasterize(device, toEngine(regions), size)}));
+            GpuMask::State{state_.get(), size, gl::rasterize(device, toEngine(regions), size)}));
     });
 }
 
 GpuMask Gpu::maskFrom(Texture image) {
-    return state_->call([&](gpu::Device& device) {
-        const gpu::GpuImage pixels =
+    return state_->call([&](gl::Device& device) {
+        const gl::GpuImage pixels =
             inspect(image).read(device, {.flipRows = orderOfTexture(image).flipRows}, "mask input");
         return GpuMask(state_->share(GpuMask::State{
-            state_.get(), pixels.format.size(), {gpu::maskFromImage(device, pixels)}}));
+            state_.get(), pixels.format.size(), {gl::maskFromImage(device, pixels)}}));
     });
 }
 
 OwnedTexture Gpu::maskTexture(const GpuMask& mask, RowOrder rows) {
-    return state_->call([&](gpu::Device& device) {
+    return state_->call([&](gl::Device& device) {
         const txs::Size size = mask.state_->size;
         const txs::Reorder order = orderOf(Channels::Grey, rows);
-        return state_->publish(gpu::drawMasks(device, state_->masksOf(mask, size), size, false),
+        return state_->publish(gl::drawMasks(device, state_->masksOf(mask, size), size, false),
                                order, order, false);
     });
 }
 
 void Gpu::fill(Texture image, const GpuMask& mask, const std::vector<double>& values, Side side) {
-    state_->call([&](gpu::Device& device) {
-        const gpu::ForeignTexture texture = inspect(image);
+    state_->call([&](gl::Device& device) {
+        const gl::ForeignTexture texture = inspect(image);
         texture.fill(device, state_->masksOf(mask, texture.format().size()),
                      {values, side == Side::Outside}, orderOfTexture(image).flipRows);
     });
 }
 
 OwnedTexture Gpu::filter(Texture source, const FilterChain& chain) {
-    return state_->call([&](gpu::Device&) {
-        const gpu::ForeignTexture texture = inspect(source);
+    return state_->call([&](gl::Device&) {
+        const gl::ForeignTexture texture = inspect(source);
         const txs::Reorder order = orderOfTexture(source);
         return state_->publish(state_->filtered(texture, order, chain), order, order,
                                texture.isInteger());
@@ -211,9 +211,9 @@ OwnedTexture Gpu::filter(Texture source, const FilterChain& chain) {
 }
 
 void Gpu::filter(Texture source, const FilterChain& chain, Texture target) {
-    state_->call([&](gpu::Device& device) {
-        const gpu::ForeignTexture to = inspect(target);
-        const gpu::GpuImage result =
+    state_->call([&](gl::Device& device) {
+        const gl::ForeignTexture to = inspect(target);
+        const gl::GpuImage result =
             state_->filtered(inspect(source), orderOfTexture(source), chain);
         checkTarget(result.format, to.format());
         to.write(device, result, orderOfTexture(target));
@@ -221,43 +221,43 @@ void Gpu::filter(Texture source, const FilterChain& chain, Texture target) {
 }
 
 void Gpu::filterInside(Texture image, const FilterChain& chain, const GpuMask& mask) {
-    state_->call([&](gpu::Device& device) {
-        const gpu::ForeignTexture texture = inspect(image);
-        const gpu::GpuMasks& masks = state_->masksOf(mask, texture.format().size());
+    state_->call([&](gl::Device& device) {
+        const gl::ForeignTexture texture = inspect(image);
+        const gl::GpuMasks& masks = state_->masksOf(mask, texture.format().size());
         const txs::Reorder order = orderOfTexture(image);
         texture.write(device, state_->filtered(texture, order, chain), order, &masks);
     });
 }
 
 Pending<Sums> Gpu::sum(Texture image) {
-    return state_->call([&](gpu::Device& device) {
-        return state_->later(gpu::measure(device, inspect(image).read(device, {}, "reduce input"),
-                                          txs::Detail::SumOnly),
+    return state_->call([&](gl::Device& device) {
+        return state_->later(gl::measure(device, inspect(image).read(device, {}, "reduce input"),
+                                         txs::Detail::SumOnly),
                              toSums);
     });
 }
 
 Pending<Statistics> Gpu::measure(Texture image) {
-    return state_->call([&](gpu::Device& device) {
-        return state_->later(gpu::measure(device, inspect(image).read(device, {}, "reduce input"),
-                                          txs::Detail::Full),
-                             [](const txs::Statistics& found) { return toInstalled(found); });
+    return state_->call([&](gl::Device& device) {
+        return state_->later(
+            gl::measure(device, inspect(image).read(device, {}, "reduce input"), txs::Detail::Full),
+            [](const txs::Statistics& found) { return toInstalled(found); });
     });
 }
 
 Pending<std::vector<Statistics>> Gpu::measure(Texture image, const GpuMask& mask) {
-    return state_->call([&](gpu::Device& device) {
-        const gpu::ForeignTexture texture = inspect(image);
-        const gpu::GpuMasks& masks = state_->masksOf(mask, texture.format().size());
-        const gpu::GpuImage pixels = texture.read(
+    return state_->call([&](gl::Device& device) {
+        const gl::ForeignTexture texture = inspect(image);
+        const gl::GpuMasks& masks = state_->masksOf(mask, texture.format().size());
+        const gl::GpuImage pixels = texture.read(
             device, {.flipRows = orderOfTexture(image).flipRows}, "reduce input", &masks);
-        return state_->later(gpu::measure(device, pixels, masks),
+        return state_->later(gl::measure(device, pixels, masks),
                              [](const auto& found) { return toInstalled(found); });
     });
 }
 
 std::vector<StageTiming> Gpu::takeTimings() {
-    return state_->call([&](gpu::Device& device) {
+    return state_->call([&](gl::Device& device) {
         device.pollTimers();
         return toInstalled(state_->stages.takeEvents());
     });

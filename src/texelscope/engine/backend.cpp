@@ -42,7 +42,7 @@ std::optional<DeviceEstimate> estimateJob(const Job& job, int threads) {
 std::unique_ptr<GlThread> startGl(const DeviceRequest& request) {
     return std::make_unique<GlThread>(
         request.index,
-        gpu::DeviceOptions{.timeline = request.timeline, .textureLimit = request.textureLimit});
+        gl::DeviceOptions{.timeline = request.timeline, .textureLimit = request.textureLimit});
 }
 
 } // namespace
@@ -106,7 +106,7 @@ void Backend::withProcessor(const std::function<void(Processor&)>& work) {
         work(*makeCpuProcessor(pool_, timeline_));
         return;
     }
-    gl_->call([&](gpu::Device& device) {
+    gl_->call([&](gl::Device& device) {
         work(*makeGlProcessor(device));
         device.finish();
     });

@@ -21,7 +21,7 @@ public:
     Crew(BatchContext& context, int size)
         : context_(context), size_(static_cast<std::size_t>(size)) {
         if (GlThread* gl = context_.backend.gl()) {
-            gl->call([&](gpu::Device& device) {
+            gl->call([&](gl::Device& device) {
                 context_.glRunner.emplace(context_.job, makeGlProcessor(device));
             });
         }
@@ -210,7 +210,7 @@ BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& ob
     BatchProgress progress = publisher.progress();
     progress.cancelled = !schedule.empty();
     if (backend.gl() && backend.timeline()) {
-        backend.gl()->call([](gpu::Device& device) { device.finish(); });
+        backend.gl()->call([](gl::Device& device) { device.finish(); });
     }
     return progress;
 }

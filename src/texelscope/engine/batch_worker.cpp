@@ -263,7 +263,7 @@ void BatchWorker::decode(io::ImageFile& file, std::size_t frame) {
 FrameOutput BatchWorker::computeOnGl(const std::shared_ptr<const io::RegionSet>& regions) {
     FrameOutput output;
     try {
-        context_.backend.gl()->call([&](gpu::Device&) {
+        context_.backend.gl()->call([&](gl::Device&) {
             output = context_.glRunner->run(frame_.view(), regions);
             if (job_.images) {
                 downloaded_.reset(output.pixels.format);

@@ -6,7 +6,7 @@
 
 #include "cpu/measure.hpp"
 #include "engine/gl_thread.hpp"
-#include "gpu/frame_batch.hpp"
+#include "gl/frame_batch.hpp"
 
 namespace txs::engine {
 namespace {
@@ -43,7 +43,7 @@ private:
 class GlMeter : public FrameMeter {
 public:
     explicit GlMeter(GlThread& gl) : gl_(gl) {
-        gl_.call([&](gpu::Device& device) {
+        gl_.call([&](gl::Device& device) {
             memory_ = batch_.emplace(device, glMeterBytes).memory().data();
         });
     }
@@ -58,9 +58,9 @@ public:
 
     std::span<const ChannelStatistics> measure(const ImageFormat& format, std::size_t count,
                                                Detail detail) override {
-        gl_.call([&](gpu::Device&) { pending_ = batch_->measure(format, count, detail); });
+        gl_.call([&](gl::Device&) { pending_ = batch_->measure(format, count, detail); });
         gl_.call(
-            [&](gpu::Device&) {
+            [&](gl::Device&) {
                 results_ = pending_->get();
                 pending_.reset();
             },
@@ -70,8 +70,8 @@ public:
 
 private:
     GlThread& gl_;
-    std::optional<gpu::FrameBatch> batch_;
-    std::optional<gpu::Pending<std::vector<ChannelStatistics>>> pending_;
+    std::optional<gl::FrameBatch> batch_;
+    std::optional<gl::Pending<std::vector<ChannelStatistics>>> pending_;
     std::byte* memory_ = nullptr;
     std::vector<ChannelStatistics> results_;
 };

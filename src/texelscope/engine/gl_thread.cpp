@@ -6,12 +6,12 @@
 
 namespace txs::engine {
 
-GlThread::GlThread(std::optional<int> index, const gpu::DeviceOptions& options) {
+GlThread::GlThread(std::optional<int> index, const gl::DeviceOptions& options) {
     std::promise<void> promise;
     std::future<void> started = promise.get_future();
     thread_ = std::thread([this, index, options, promise = std::move(promise)]() mutable {
         std::optional<gl::HeadlessContext> context;
-        std::optional<gpu::Device> device;
+        std::optional<gl::Device> device;
         try {
             {
                 const CpuStage stage(options.timeline, "compile (GL start-up)");
@@ -55,13 +55,13 @@ void GlThread::call(const Work& work, const std::function<bool()>& ready) {
 
 void GlThread::release(const std::function<void()>& free) noexcept {
     try {
-        call([&](gpu::Device&) { free(); });
+        call([&](gl::Device&) { free(); });
     } catch (...) {
         return; // A device that fails here has already failed the work that used it.
     }
 }
 
-void GlThread::serve(gpu::Device& device) {
+void GlThread::serve(gl::Device& device) {
     while (Task* task = nextTask()) {
         try {
             (*task->work)(device);

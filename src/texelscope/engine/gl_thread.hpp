@@ -8,17 +8,17 @@
 #include <thread>
 #include <vector>
 
-#include "gpu/device.hpp"
+#include "gl/device.hpp"
 
 namespace txs::engine {
 
 /// A headless context and its device, on a thread that runs what other threads hand it.
 class GlThread {
 public:
-    using Work = std::function<void(gpu::Device&)>;
+    using Work = std::function<void(gl::Device&)>;
 
     /// Throws Error, saying what was found and what to install.
-    GlThread(std::optional<int> index, const gpu::DeviceOptions& options);
+    GlThread(std::optional<int> index, const gl::DeviceOptions& options);
     ~GlThread();
     GlThread(const GlThread&) = delete;
     GlThread& operator=(const GlThread&) = delete;
@@ -40,7 +40,7 @@ private:
         std::condition_variable finished{};
     };
 
-    void serve(gpu::Device& device);
+    void serve(gl::Device& device);
     Task* nextTask();
 
     gl::DriverInfo driver_;

@@ -11,7 +11,7 @@
 #include "core/thread_pool.hpp"
 #include "core/timeline.hpp"
 
-namespace txs::gpu {
+namespace txs::gl {
 class Device;
 }
 
@@ -47,6 +47,6 @@ public:
 std::unique_ptr<Processor> makeCpuProcessor(ThreadPool& pool, Timeline* timeline);
 
 /// The device outlives the processor.
-std::unique_ptr<Processor> makeGlProcessor(gpu::Device& device);
+std::unique_ptr<Processor> makeGlProcessor(gl::Device& device);
 
 } // namespace txs::engine

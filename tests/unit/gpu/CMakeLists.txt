@@ -1,1 +1,1 @@
-texelscope_tests(gpu texelscope_gpu texelscope_filters)
+texelscope_tests(gpu texelscope_gl texelscope_filters)

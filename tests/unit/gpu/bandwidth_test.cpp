@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "fixture.hpp"
-#include "gl/pass.hpp"
-#include "gl/program.hpp"
+#include "gl/plumbing/pass.hpp"
+#include "gl/plumbing/program.hpp"
 
 namespace txs::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "core/region.hpp"
-#include "gpu/device.hpp"
-#include "gpu/transfer.hpp"
+#include "gl/device.hpp"
+#include "gl/transfer.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -12,14 +12,14 @@ namespace txs::test {
 /// A device whose frames are tiled past 64 pixels, and that takes a card's code paths.
 class Gpu : public testing::Test {
 protected:
-    Image downloaded(const gpu::GpuImage& image) {
+    Image downloaded(const gl::GpuImage& image) {
         Image pixels;
-        gpu::download(device, image, pixels);
+        gl::download(device, image, pixels);
         return pixels;
     }
 
     gl::HeadlessContext context;
-    gpu::Device device{{.textureLimit = 64, .tuneForCard = true}};
+    gl::Device device{{.textureLimit = 64, .tuneForCard = true}};
 };
 
 inline Region rectangle(double left, double top, double right, double bottom) {

@@ -1,17 +1,17 @@
 #include <cstring>
 
 #include "fixture.hpp"
-#include "gpu/frame_batch.hpp"
-#include "gpu/histogram.hpp"
-#include "gpu/rasterize.hpp"
+#include "gl/frame_batch.hpp"
+#include "gl/histogram.hpp"
+#include "gl/rasterize.hpp"
 
 namespace txs::test {
 namespace {
 
 TEST_F(Gpu, HistogramsCountEachSampleUnderTheMask) {
     const Image image = randomImage({100, 70, 5, SampleType::U16, true}, 1);
-    const gpu::GpuMasks masks = gpu::rasterize(device, {{rectangle(50, 10, 90, 69)}}, {100, 70});
-    gpu::Histogram expected(5, std::vector<std::uint32_t>(256));
+    const gl::GpuMasks masks = gl::rasterize(device, {{rectangle(50, 10, 90, 69)}}, {100, 70});
+    gl::Histogram expected(5, std::vector<std::uint32_t>(256));
     for (int y = 10; y < 69; ++y) {
         for (int x = 50; x < 90; ++x) {
             for (int channel = 0; channel < 5; ++channel) {
@@ -20,15 +20,15 @@ TEST_F(Gpu, HistogramsCountEachSampleUnderTheMask) {
             }
         }
     }
-    EXPECT_EQ(gpu::histogram(device, gpu::upload(device, image.view()), masks[0].get(), 1024,
-                             1024 + 32768)
-                  .get(),
-              expected);
+    EXPECT_EQ(
+        gl::histogram(device, gl::upload(device, image.view()), masks[0].get(), 1024, 1024 + 32768)
+            .get(),
+        expected);
 }
 
 TEST_F(Gpu, ABatchMeasuresEachFrameOnItsOwn) {
     constexpr int frames = 3;
-    gpu::FrameBatch batch(device, 4 << 20);
+    gl::FrameBatch batch(device, 4 << 20);
     // Rows of whole 16-byte loads and of odd bytes, and a frame that takes several groups.
     for (const ImageFormat format :
          {ImageFormat{64, 64, 1}, ImageFormat{33, 31, 3}, ImageFormat{16, 5, 3, SampleType::U16},
@@ -61,7 +61,7 @@ TEST_F(Gpu, ABatchMeasuresEachFrameOnItsOwn) {
 
 TEST_F(Gpu, ABatchMayHoldMoreFramesThanOneDispatch) {
     constexpr std::size_t frames = 300'000;
-    gpu::FrameBatch batch(device, frames);
+    gl::FrameBatch batch(device, frames);
     for (std::size_t frame = 0; frame < frames; ++frame) {
         batch.memory()[frame] = static_cast<std::byte>(frame % 251);
     }

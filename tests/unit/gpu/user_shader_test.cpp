@@ -1,6 +1,6 @@
 #include "filters/catalogue.hpp"
 #include "fixture.hpp"
-#include "gpu/filter.hpp"
+#include "gl/filter.hpp"
 #include "support/files.hpp"
 
 namespace txs::test {
@@ -15,8 +15,8 @@ protected:
     Image run(const Image& input, const std::string& source,
               std::map<std::string, double> values = {}, Stage stage = Stage::Compute) {
         const FilterStep step{"shader", std::move(values), "mine.glsl", source};
-        return downloaded(gpu::filter(device, gpu::upload(device, input.view()),
-                                      filters::plan({step}, input.format()), stage));
+        return downloaded(gl::filter(device, gl::upload(device, input.view()),
+                                     filters::plan({step}, input.format()), stage));
     }
 };
 
@@ -98,13 +98,13 @@ TEST(UserShaderParameters, ComeFromDeclarationsAndTheirComments) {
 
 TEST_F(UserShader, CanBeCancelledBetweenSlices) {
     int asked = 0;
-    gpu::Device impatient({.cancelled = [&] { return ++asked == 2; }});
+    gl::Device impatient({.cancelled = [&] { return ++asked == 2; }});
     const Image input = randomImage({16, 900}, 5);
     const auto plans = filters::plan(
         {{"shader", {}, "mine.glsl", "vec4 shade(ivec2 p) { return pixel(p); }"}}, input.format());
-    const gpu::GpuImage image = gpu::upload(impatient, input.view());
-    EXPECT_THROW(gpu::filter(impatient, image, plans, Stage::Fragment), gpu::Cancelled);
-    EXPECT_TRUE(samePixels(downloaded(gpu::filter(impatient, image, plans, Stage::Compute)).view(),
+    const gl::GpuImage image = gl::upload(impatient, input.view());
+    EXPECT_THROW(gl::filter(impatient, image, plans, Stage::Fragment), gl::Cancelled);
+    EXPECT_TRUE(samePixels(downloaded(gl::filter(impatient, image, plans, Stage::Compute)).view(),
                            input.view()));
 }
 

@@ -4,7 +4,7 @@
 #include "cli/console.hpp"
 #include "core/error.hpp"
 #include "core/thread_pool.hpp"
-#include "gl/context.hpp"
+#include "gl/plumbing/context.hpp"
 #include "io/strings.hpp"
 
 namespace txs::cli {

@@ -6,14 +6,14 @@
 #include "cli/probe/bench_cases.hpp"
 #include "cli/probe/samples.hpp"
 #include "engine/gl_thread.hpp"
-#include "gpu/bandwidth.hpp"
-#include "gpu/filter.hpp"
-#include "gpu/frame_batch.hpp"
-#include "gpu/measure.hpp"
-#include "gpu/paint.hpp"
-#include "gpu/rasterize.hpp"
-#include "gpu/sum.hpp"
-#include "gpu/transfer.hpp"
+#include "gl/bandwidth.hpp"
+#include "gl/filter.hpp"
+#include "gl/frame_batch.hpp"
+#include "gl/measure.hpp"
+#include "gl/paint.hpp"
+#include "gl/rasterize.hpp"
+#include "gl/sum.hpp"
+#include "gl/transfer.hpp"
 
 namespace txs::cli {
 namespace {
@@ -21,7 +21,7 @@ namespace {
 /// Sums small frames from ordinary memory, with several batches in flight.
 class BatchStream {
 public:
-    BatchStream(gpu::Device& device, ImageView source, ThreadPool& pool)
+    BatchStream(gl::Device& device, ImageView source, ThreadPool& pool)
         : device_(device), source_(source), pool_(pool),
           frames_(std::min<std::size_t>(source.format.bytes() / small.bytes(), 4096)) {}
 
@@ -30,9 +30,9 @@ public:
     void run(Timeline* timeline) {
         constexpr std::size_t rounds = 12;
         const std::size_t bytes = frames_ * small.bytes();
-        std::array<std::optional<gpu::Pending<std::vector<ChannelStatistics>>>, 3> pending;
+        std::array<std::optional<gl::Pending<std::vector<ChannelStatistics>>>, 3> pending;
         while (batches_.size() < pending.size()) {
-            batches_.push_back(std::make_unique<gpu::FrameBatch>(device_, bytes));
+            batches_.push_back(std::make_unique<gl::FrameBatch>(device_, bytes));
         }
         const CpuStage stage(timeline, "batch", rounds * bytes);
         for (std::size_t round = 0; round < rounds + pending.size(); ++round) {
@@ -51,24 +51,24 @@ public:
 private:
     static constexpr ImageFormat small = BenchWorkload::smallFrame;
 
-    gpu::Device& device_;
+    gl::Device& device_;
     ImageView source_;
     ThreadPool& pool_;
     std::size_t frames_;
-    std::vector<std::unique_ptr<gpu::FrameBatch>> batches_;
+    std::vector<std::unique_ptr<gl::FrameBatch>> batches_;
 };
 
 /// The cases, and the textures that stay on the GPU between their runs.
 class GlSuite : public BenchSuite {
 public:
-    GlSuite(gpu::Device& device, engine::Backend& backend, const BenchWorkload& workload)
-        : device_(device), workload_(workload), image_(gpu::upload(device, workload.image.view())),
-          canvas_(gpu::upload(device, workload.image.view())),
+    GlSuite(gl::Device& device, engine::Backend& backend, const BenchWorkload& workload)
+        : device_(device), workload_(workload), image_(gl::upload(device, workload.image.view())),
+          canvas_(gl::upload(device, workload.image.view())),
           stream_(device, workload.image.view(), backend.pool()) {
-        copyBandwidth = gpu::measureCopyBandwidth(device);
-        measureUploadRate = [this] { return gpu::measureUploadBandwidth(device_); };
-        add("upload", "upload", [this] { gpu::upload(device_, workload_.image.view()); });
-        add("download", "download", [this] { gpu::download(device_, image_, downloaded_); });
+        copyBandwidth = gl::measureCopyBandwidth(device);
+        measureUploadRate = [this] { return gl::measureUploadBandwidth(device_); };
+        add("upload", "upload", [this] { gl::upload(device_, workload_.image.view()); });
+        add("download", "download", [this] { gl::download(device_, image_, downloaded_); });
         addFilters();
         addSums();
         addRegions();
@@ -92,7 +92,7 @@ private:
         for (const auto& filter : workload_.filters) {
             for (const Stage stage : {Stage::Fragment, Stage::Compute}) {
                 add(fmt::format("filter {} {}", filter.first, toString(stage)), "filter",
-                    [this, &filter, stage] { gpu::filter(device_, image_, filter.second, stage); });
+                    [this, &filter, stage] { gl::filter(device_, image_, filter.second, stage); });
             }
         }
     }
@@ -102,24 +102,24 @@ private:
             const auto method = static_cast<SumMethod>(index);
             if (method != SumMethod::Atomic || image_.format.type != SampleType::F32) {
                 add(fmt::format("sum {}", toString(method)), "reduce",
-                    [this, method] { gpu::sum(device_, image_, {.method = method}).get(); });
+                    [this, method] { gl::sum(device_, image_, {.method = method}).get(); });
             }
         }
-        add("statistics", "reduce", [this] { gpu::measure(device_, image_, Detail::Full).get(); });
+        add("statistics", "reduce", [this] { gl::measure(device_, image_, Detail::Full).get(); });
     }
 
-    gpu::GpuMasks maskOf(const Region& region) {
-        return gpu::rasterize(device_, {&region, 1}, image_.format.size());
+    gl::GpuMasks maskOf(const Region& region) {
+        return gl::rasterize(device_, {&region, 1}, image_.format.size());
     }
 
     void addRegions() {
         add("mask star", "mask", [this] { maskOf(workload_.star); });
         add("mask outline", "mask", [this] { maskOf(workload_.outline); });
-        const gpu::GpuMasks star = maskOf(workload_.star);
+        const gl::GpuMasks star = maskOf(workload_.star);
         add("statistics in star", "reduce",
-            [this, star] { gpu::measure(device_, image_, star).get(); });
-        const auto addFill = [this](std::string name, const gpu::GpuMasks& masks) {
-            add(std::move(name), "fill", [this, masks] { gpu::fill(device_, canvas_, masks, {}); });
+            [this, star] { gl::measure(device_, image_, star).get(); });
+        const auto addFill = [this](std::string name, const gl::GpuMasks& masks) {
+            add(std::move(name), "fill", [this, masks] { gl::fill(device_, canvas_, masks, {}); });
         };
         const Rect& square = workload_.square;
         addFill("fill star", star);
@@ -127,11 +127,11 @@ private:
         addFill(fmt::format("fill {}x{}", square.width, square.height), maskOf(boxRegion(square)));
     }
 
-    gpu::Device& device_;
+    gl::Device& device_;
     const BenchWorkload& workload_;
-    gpu::GpuImage image_;
+    gl::GpuImage image_;
     /// Fills draw on this one.
-    gpu::GpuImage canvas_;
+    gl::GpuImage canvas_;
     Image downloaded_;
     BatchStream stream_;
 };
@@ -140,7 +140,7 @@ private:
 
 void withGlSuite(engine::Backend& backend, const BenchWorkload& workload,
                  const std::function<void(const BenchSuite&)>& use) {
-    backend.gl()->call([&](gpu::Device& device) { use(GlSuite(device, backend, workload)); });
+    backend.gl()->call([&](gl::Device& device) { use(GlSuite(device, backend, workload)); });
 }
 
 } // namespace txs::cli

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "gl/errors.hpp"
+#include "gl/plumbing/errors.hpp"
 #include "viewer/background/pipeline.hpp"
 #include "viewer/background/tasks.hpp"
 

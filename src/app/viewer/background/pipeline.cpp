@@ -4,12 +4,12 @@
 
 #include "document/shapes.hpp"
 #include "filters/catalogue.hpp"
-#include "gl/errors.hpp"
-#include "gpu/filter.hpp"
-#include "gpu/measure.hpp"
-#include "gpu/paint.hpp"
-#include "gpu/rasterize.hpp"
-#include "gpu/transfer.hpp"
+#include "gl/filter.hpp"
+#include "gl/measure.hpp"
+#include "gl/paint.hpp"
+#include "gl/plumbing/errors.hpp"
+#include "gl/rasterize.hpp"
+#include "gl/transfer.hpp"
 #include "viewer/background/studies.hpp"
 #include "viewer/background/tasks.hpp"
 
@@ -25,7 +25,7 @@ template <typename Work> std::string mistakeIn(const Work& work) {
     try {
         work();
         return {};
-    } catch (const gpu::Cancelled&) {
+    } catch (const gl::Cancelled&) {
         throw;
     } catch (const gl::OutOfMemory&) {
         throw;
@@ -63,7 +63,7 @@ void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
     try {
         runStages(request);
         results_.complete = !hooks_.superseded();
-    } catch (const gpu::Cancelled&) {
+    } catch (const gl::Cancelled&) {
         device_.finish();
         timeline_.takeEvents();
         return;
@@ -100,7 +100,7 @@ void Pipeline::runStages(const Request& request) {
     // Figures of the whole frame give way to the next edit, unless there are none to show.
     const auto busy = [&] { return request.dragging || hooks_.superseded(); };
     if (!results_.whole || (wholeOf_.lock() != results_.processed && !busy())) {
-        results_.whole = share(gpu::measure(device_, *results_.processed, Detail::Full).get());
+        results_.whole = share(gl::measure(device_, *results_.processed, Detail::Full).get());
         wholeOf_ = results_.processed;
     }
     updateHistogram(request);
@@ -137,7 +137,7 @@ void Pipeline::upload(const Request& request) {
     if (!frame.decoding.name.empty()) {
         timeline_.record(frame.decoding);
     }
-    results_.source = share(gpu::upload(device_, frame.image.view()));
+    results_.source = share(gl::upload(device_, frame.image.view()));
     results_.frame = request.frame;
     if (!results_.whole && hasSteps(request.recipe.chain)) {
         // The picture need not wait for a slow chain.
@@ -150,7 +150,7 @@ void Pipeline::updateMasks(const Request& request) {
     regions.reserve(request.items.size());
     std::vector<std::size_t> edited;
     std::vector<Region> shapes;
-    gpu::GpuMasks previous;
+    gl::GpuMasks previous;
     for (const document::Item& item : request.items) {
         const RegionResult* known = results_.find(item.id);
         RegionResult& region = regions.emplace_back(known != nullptr ? *known : RegionResult{});
@@ -164,8 +164,8 @@ void Pipeline::updateMasks(const Request& request) {
     }
     masksChanged_ = masksChanged_ || regions.size() != results_.regions.size();
     if (!shapes.empty()) {
-        const gpu::GpuMasks made =
-            gpu::rasterize(device_, shapes, results_.source->format.size(), previous);
+        const gl::GpuMasks made =
+            gl::rasterize(device_, shapes, results_.source->format.size(), previous);
         for (std::size_t i = 0; i < edited.size(); ++i) {
             RegionResult& region = regions[edited[i]];
             if (region.mask != made[i]) {
@@ -177,8 +177,8 @@ void Pipeline::updateMasks(const Request& request) {
     results_.regions = std::move(regions);
 }
 
-gpu::GpuMasks Pipeline::masks() const {
-    gpu::GpuMasks all;
+gl::GpuMasks Pipeline::masks() const {
+    gl::GpuMasks all;
     for (const RegionResult& region : results_.regions) {
         all.push_back(region.mask);
     }
@@ -191,10 +191,10 @@ void Pipeline::updateFiltered(const Recipe& recipe) {
         return;
     }
     const auto run = [&](const FilterChain& chain) {
-        const gpu::GpuImage& source = *results_.source;
+        const gl::GpuImage& source = *results_.source;
         const std::vector<FilterPlan> plans = filters::plan(chain, source.format);
         filtered_ = plans.empty() ? results_.source
-                                  : share(gpu::filter(device_, source, plans, recipe.stage));
+                                  : share(gl::filter(device_, source, plans, recipe.stage));
         processedBy_.reset();
         if (!sameSteps(chain, goodChain_)) {
             forgetTimings(results_, "filter");
@@ -224,12 +224,12 @@ void Pipeline::updateProcessed(const Recipe& recipe) {
     } else if (!masksMatter) {
         return;
     }
-    gpu::GpuImage image = wanted.limitToRegions ? *results_.source : *filtered_;
+    gl::GpuImage image = wanted.limitToRegions ? *results_.source : *filtered_;
     if (wanted.limitToRegions) {
-        gpu::replaceInside(device_, image, *filtered_, masks());
+        gl::replaceInside(device_, image, *filtered_, masks());
     }
     results_.fillError =
-        wanted.fill ? mistakeIn([&] { gpu::fill(device_, image, masks(), *wanted.fill); }) : "";
+        wanted.fill ? mistakeIn([&] { gl::fill(device_, image, masks(), *wanted.fill); }) : "";
     if (std::exchange(processedFormat_, image.format) != image.format) {
         results_.whole.reset();
         results_.histogram.reset();
@@ -240,7 +240,7 @@ void Pipeline::updateProcessed(const Recipe& recipe) {
 }
 
 void Pipeline::measureRegions() {
-    gpu::GpuMasks unmeasured;
+    gl::GpuMasks unmeasured;
     for (const RegionResult& region : results_.regions) {
         if (!region.statistics) {
             unmeasured.push_back(region.mask);
@@ -249,7 +249,7 @@ void Pipeline::measureRegions() {
     if (unmeasured.empty()) {
         return;
     }
-    std::vector<Statistics> figures = gpu::measure(device_, *results_.processed, unmeasured).get();
+    std::vector<Statistics> figures = gl::measure(device_, *results_.processed, unmeasured).get();
     auto next = figures.begin();
     for (RegionResult& region : results_.regions) {
         if (!region.statistics) {
@@ -260,7 +260,7 @@ void Pipeline::measureRegions() {
 
 void Pipeline::updateHistogram(const Request& request) {
     const RegionResult* region = results_.find(request.histogramRegion);
-    const std::shared_ptr<const gpu::RegionMask> mask = region != nullptr ? region->mask : nullptr;
+    const std::shared_ptr<const gl::RegionMask> mask = region != nullptr ? region->mask : nullptr;
     const bool current = histogramOf_.lock() == results_.processed && histogramMask_ == mask;
     if (results_.histogram && (current || (!mask && wholeOf_.lock() != results_.processed))) {
         return;
@@ -289,9 +289,9 @@ void Pipeline::findDisagreements() {
     if (regions.empty()) {
         return;
     }
-    const gpu::GpuMasks markMasks = gpu::rasterize(device_, marks, size);
+    const gl::GpuMasks markMasks = gl::rasterize(device_, marks, size);
     const std::vector<Statistics> figures =
-        gpu::measure(device_, *results_.processed, gpu::rasterize(device_, others, size)).get();
+        gl::measure(device_, *results_.processed, gl::rasterize(device_, others, size)).get();
     for (std::size_t i = 0; i < regions.size(); ++i) {
         regions[i]->disagreement =
             share(Disagreement{markMasks[i], marks[i].parts[0].bitmap->count(), figures[i]});

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/thread_pool.hpp"
-#include "gpu/device.hpp"
+#include "gl/device.hpp"
 #include "viewer/background/results.hpp"
 
 namespace txs::viewer {
@@ -27,7 +27,7 @@ public:
     void evaluate(const Request& request, std::uint64_t serial);
 
 private:
-    using SharedImage = std::shared_ptr<const gpu::GpuImage>;
+    using SharedImage = std::shared_ptr<const gl::GpuImage>;
 
     void runStages(const Request& request);
     void upload(const Request& request);
@@ -38,12 +38,12 @@ private:
     void updateHistogram(const Request& request);
     void findDisagreements();
     void publish();
-    [[nodiscard]] gpu::GpuMasks masks() const;
+    [[nodiscard]] gl::GpuMasks masks() const;
 
     Hooks hooks_;
     Timeline* trace_;
     Timeline timeline_;
-    gpu::Device device_;
+    gl::Device device_;
     ThreadPool pool_;
     Results results_;
 
@@ -56,11 +56,11 @@ private:
     bool masksChanged_ = false;
 
     // What the figures in `results_` are of. These pin no texture.
-    std::weak_ptr<const gpu::GpuImage> wholeOf_;
-    std::weak_ptr<const gpu::GpuImage> histogramOf_;
-    std::weak_ptr<const gpu::GpuImage> sumsOf_;
-    std::weak_ptr<const gpu::GpuImage> comparedOf_;
-    std::shared_ptr<const gpu::RegionMask> histogramMask_;
+    std::weak_ptr<const gl::GpuImage> wholeOf_;
+    std::weak_ptr<const gl::GpuImage> histogramOf_;
+    std::weak_ptr<const gl::GpuImage> sumsOf_;
+    std::weak_ptr<const gl::GpuImage> comparedOf_;
+    std::shared_ptr<const gl::RegionMask> histogramMask_;
     std::optional<Rival> comparedWith_;
 };
 

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "engine/processor.hpp"
-#include "gpu/bandwidth.hpp"
-#include "gpu/transfer.hpp"
+#include "gl/bandwidth.hpp"
+#include "gl/transfer.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::viewer {
@@ -42,7 +42,7 @@ void makeTrip(const ProfileSubject& subject, engine::Processor& processor, Timel
 }
 
 /// `device` is null for the CPU.
-Runs repeatTrip(const ProfileSubject& subject, engine::Processor& processor, gpu::Device* device,
+Runs repeatTrip(const ProfileSubject& subject, engine::Processor& processor, gl::Device* device,
                 Timeline& timeline, Task& task) {
     Runs runs;
     const double start = nowSeconds();
@@ -74,14 +74,14 @@ document::Profile profileTrip(const ProfileSubject& subject, Task& task) {
         }
         return document::summarize(runs);
     };
-    gpu::Device device({&timeline, subject.textureLimit, [&] { return task.cancelled.load(); }});
+    gl::Device device({&timeline, subject.textureLimit, [&] { return task.cancelled.load(); }});
     profile.renderer = device.driver().renderer;
     profile.software = device.driver().software;
     const Runs runs =
         repeatTrip(subject, *engine::makeGlProcessor(device), &device, timeline, task);
     profile.runs = runs.size();
     profile.gl = keep(runs);
-    profile.copyBytesPerSecond = gpu::measureCopyBandwidth(device);
+    profile.copyBytesPerSecond = gl::measureCopyBandwidth(device);
     device.finish();
     timeline.takeEvents();
 

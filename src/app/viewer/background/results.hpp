@@ -7,8 +7,8 @@
 #include "document/display.hpp"
 #include "document/document.hpp"
 #include "document/profile.hpp"
-#include "gpu/gpu_image.hpp"
-#include "gpu/gpu_masks.hpp"
+#include "gl/gpu_image.hpp"
+#include "gl/gpu_masks.hpp"
 #include "viewer/background/frame.hpp"
 
 namespace txs::viewer {
@@ -39,7 +39,7 @@ struct Request {
 
 /// Where the two fill rules differ for one region.
 struct Disagreement {
-    std::shared_ptr<const gpu::RegionMask> mask{};
+    std::shared_ptr<const gl::RegionMask> mask{};
     std::uint64_t count = 0;
     /// Under the rule that the region does not use.
     Statistics other{};
@@ -47,7 +47,7 @@ struct Disagreement {
 
 struct RegionResult {
     document::Item item{};
-    std::shared_ptr<const gpu::RegionMask> mask{};
+    std::shared_ptr<const gl::RegionMask> mask{};
     std::shared_ptr<const Statistics> statistics{};
     std::shared_ptr<const Disagreement> disagreement{};
 };
@@ -72,8 +72,8 @@ struct MethodResult {
 };
 
 struct Comparison {
-    std::shared_ptr<const gpu::GpuImage> rival{};
-    std::shared_ptr<const gpu::GpuImage> difference{};
+    std::shared_ptr<const gl::GpuImage> rival{};
+    std::shared_ptr<const gl::GpuImage> difference{};
     document::DifferenceFigures figures{};
     double seconds = 0;
     double rivalSeconds = 0;
@@ -87,8 +87,8 @@ struct Results {
     bool complete = false;
     std::shared_ptr<const Frame> frame{};
     /// Null if the frame could not be uploaded.
-    std::shared_ptr<const gpu::GpuImage> source{};
-    std::shared_ptr<const gpu::GpuImage> processed{};
+    std::shared_ptr<const gl::GpuImage> source{};
+    std::shared_ptr<const gl::GpuImage> processed{};
     /// In the order of their ids.
     std::vector<RegionResult> regions{};
 

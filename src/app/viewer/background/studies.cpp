@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "engine/processor.hpp"
-#include "gpu/histogram.hpp"
-#include "gpu/sum.hpp"
-#include "gpu/transfer.hpp"
+#include "gl/histogram.hpp"
+#include "gl/sum.hpp"
+#include "gl/transfer.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -31,10 +31,10 @@ template <typename Work> double warmSeconds(const StudyTools& tools, const Work&
 }
 
 /// Infinity is a statistic's answer, but no end for an axis.
-void leaveOutInfinities(gpu::Device& device, const gpu::GpuImage& image,
+void leaveOutInfinities(gl::Device& device, const gl::GpuImage& image,
                         std::vector<document::Interval>& values) {
     Image pixels;
-    gpu::download(device, image, pixels);
+    gl::download(device, image, pixels);
     const std::span<const float> samples = pixels.samples<float>();
     values.assign(values.size(), {std::numeric_limits<double>::infinity(),
                                   -std::numeric_limits<double>::infinity()});
@@ -48,8 +48,8 @@ void leaveOutInfinities(gpu::Device& device, const gpu::GpuImage& image,
 
 } // namespace
 
-HistogramResult countValues(gpu::Device& device, const gpu::GpuImage& image,
-                            const gpu::RegionMask* mask, const Statistics& statistics) {
+HistogramResult countValues(gl::Device& device, const gl::GpuImage& image,
+                            const gl::RegionMask* mask, const Statistics& statistics) {
     HistogramResult result{.colorChannels = image.format.colorChannels()};
     bool infinite = false;
     for (const ChannelStatistics& channel : statistics) {
@@ -60,25 +60,25 @@ HistogramResult countValues(gpu::Device& device, const gpu::GpuImage& image,
         leaveOutInfinities(device, image, result.values);
     }
     const auto rangeFor = [&](document::Interval values) {
-        return document::histogramRange(values, image.format.type, gpu::histogramBins);
+        return document::histogramRange(values, image.format.type, gl::histogramBins);
     };
     document::Interval range = rangeFor(result.extent(-1));
     for (int pass = 0; pass == 0 || (pass < 4 && range.width() < result.range.width() / 8);
          ++pass) {
         result.range = range;
-        result.counts = gpu::histogram(device, image, mask, range.low, range.high).get();
+        result.counts = gl::histogram(device, image, mask, range.low, range.high).get();
         range = rangeFor(result.autoWindow(-1));
     }
     return result;
 }
 
-std::vector<MethodResult> sumByEachMethod(const StudyTools& tools, const gpu::GpuImage& image) {
+std::vector<MethodResult> sumByEachMethod(const StudyTools& tools, const gl::GpuImage& image) {
     std::vector<MethodResult> results;
     for (int index = 0; index < sumMethodCount; ++index) {
         MethodResult& result = results.emplace_back(MethodResult{static_cast<SumMethod>(index)});
         try {
             result.seconds = warmSeconds(tools, [&] {
-                result.channels = gpu::sum(tools.device, image, {result.method}).get();
+                result.channels = gl::sum(tools.device, image, {result.method}).get();
             });
         } catch (const Error& error) {
             result.error = error.what();
@@ -110,9 +110,9 @@ Comparison compare(const StudyTools& tools, const Request& request) {
     const ImageView rivalPixels = b->pixels();
     const document::Difference difference = document::difference(a->pixels(), rivalPixels);
     result.figures = difference.figures;
-    result.rival = std::make_shared<gpu::GpuImage>(gpu::upload(tools.device, rivalPixels));
+    result.rival = std::make_shared<gl::GpuImage>(gl::upload(tools.device, rivalPixels));
     result.difference =
-        std::make_shared<gpu::GpuImage>(gpu::upload(tools.device, difference.image.view()));
+        std::make_shared<gl::GpuImage>(gl::upload(tools.device, difference.image.view()));
     tools.device.finish();
     tools.timeline.takeEvents();
     return result;

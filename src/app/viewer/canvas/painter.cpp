@@ -84,7 +84,7 @@ void addSegments(const Ring& ring, glm::vec4 style, const document::View& view,
     }
 }
 
-void setTileUniforms(const gpu::ImageTile& tile, const document::View& view) {
+void setTileUniforms(const gl::ImageTile& tile, const document::View& view) {
     const Point corner = view.toImage({1.0 * view.canvas().x, 1.0 * view.canvas().bottom()});
     const glm::dvec2 texel(corner.x - tile.area.x, corner.y - tile.area.y);
     const glm::ivec2 whole(glm::floor(texel));
@@ -164,7 +164,7 @@ void Painter::drawPicture(const Picture& picture, const document::View& view, in
     const Rect columns = Rect::between(picture.left, canvas.y, picture.right, canvas.bottom());
     glBindVertexArray(noVertices_.name());
     glEnable(GL_SCISSOR_TEST);
-    for (const gpu::ImageTile& tile : picture.image->tiles) {
+    for (const gl::ImageTile& tile : picture.image->tiles) {
         const Rect shown = intersect(pixelsShowing(tile.area, view), columns);
         if (!shown.empty() && tile.firstChannel == channel / 4 * 4) {
             setTileUniforms(tile, view);
@@ -191,10 +191,10 @@ void Painter::drawTints(const std::vector<Tint>& tints, const document::View& vi
     std::map<std::pair<bool, GLuint>, std::vector<TintInstance>> batches;
     for (const Tint& tint : tints) {
         Rect whole;
-        for (const gpu::MaskPatch& patch : tint.mask->patches) {
+        for (const gl::MaskPatch& patch : tint.mask->patches) {
             whole = enclose(whole, patch.area);
         }
-        for (const gpu::MaskPatch& patch : tint.mask->patches) {
+        for (const gl::MaskPatch& patch : tint.mask->patches) {
             const Rect shown = pixelsShowing(patch.area, view);
             if (shown.empty() || (tint.alpha == 0 && !tint.edged)) {
                 continue;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "gl/program.hpp"
+#include "gl/plumbing/program.hpp"
 #include "viewer/canvas/scene.hpp"
 
 namespace txs::viewer {

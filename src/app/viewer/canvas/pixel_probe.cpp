@@ -4,7 +4,7 @@
 
 namespace txs::viewer {
 
-ImageView PixelProbe::read(const std::shared_ptr<const gpu::GpuImage>& image, const Rect& area) {
+ImageView PixelProbe::read(const std::shared_ptr<const gl::GpuImage>& image, const Rect& area) {
     if (image_.lock() == image && area_ == area) {
         return pixels_.view();
     }
@@ -14,7 +14,7 @@ ImageView PixelProbe::read(const std::shared_ptr<const gpu::GpuImage>& image, co
     ImageFormat format = image->format.resized(area.size());
     format.type = SampleType::F32;
     pixels_.reset(format);
-    for (const gpu::ImageTile& tile : image->tiles) {
+    for (const gl::ImageTile& tile : image->tiles) {
         const Rect part = intersect(tile.area, area);
         if (part.empty()) {
             continue;

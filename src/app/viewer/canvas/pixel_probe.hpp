@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/gpu_image.hpp"
+#include "gl/gpu_image.hpp"
 
 namespace txs::viewer {
 
@@ -8,10 +8,10 @@ namespace txs::viewer {
 class PixelProbe {
 public:
     /// The pixels of `area`, which lies within the image, as f32, which holds every sample exactly.
-    ImageView read(const std::shared_ptr<const gpu::GpuImage>& image, const Rect& area);
+    ImageView read(const std::shared_ptr<const gl::GpuImage>& image, const Rect& area);
 
 private:
-    std::weak_ptr<const gpu::GpuImage> image_;
+    std::weak_ptr<const gl::GpuImage> image_;
     Rect area_;
     Image pixels_;
 };

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/timeline.hpp"
-#include "gl/context.hpp"
+#include "gl/plumbing/context.hpp"
 #include "viewer/ui/theme.hpp"
 
 namespace txs::viewer {

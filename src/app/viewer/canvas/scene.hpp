@@ -5,8 +5,8 @@
 #include "document/display.hpp"
 #include "document/document.hpp"
 #include "document/view.hpp"
-#include "gpu/gpu_image.hpp"
-#include "gpu/gpu_masks.hpp"
+#include "gl/gpu_image.hpp"
+#include "gl/gpu_masks.hpp"
 
 namespace txs::viewer {
 
@@ -14,7 +14,7 @@ struct Session;
 
 /// An image across some of the canvas's columns.
 struct Picture {
-    std::shared_ptr<const gpu::GpuImage> image{};
+    std::shared_ptr<const gl::GpuImage> image{};
     document::Display display{};
     int left = 0;
     int right = 0;
@@ -22,7 +22,7 @@ struct Picture {
 };
 
 struct Tint {
-    std::shared_ptr<const gpu::RegionMask> mask{};
+    std::shared_ptr<const gl::RegionMask> mask{};
     std::uint32_t color = 0;
     float alpha = 0;
     /// For a bitmap, which has no outline to draw.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "document/plot.hpp"
-#include "gl/objects.hpp"
+#include "gl/plumbing/objects.hpp"
 #include "viewer/background/measurement.hpp"
 #include "viewer/panels/panels.hpp"
 

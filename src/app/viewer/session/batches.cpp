@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "gl/errors.hpp"
+#include "gl/plumbing/errors.hpp"
 #include "viewer/background/measurement.hpp"
 #include "viewer/background/profiler.hpp"
 #include "viewer/session/saving.hpp"

@@ -3,7 +3,7 @@
 #include <limits>
 #include <utility>
 
-#include "gl/context.hpp"
+#include "gl/plumbing/context.hpp"
 #include "viewer/session/opening.hpp"
 #include "viewer/session/recovery.hpp"
 

@@ -1,1 +1,0 @@
-texelscope_module(gpu PUBLIC texelscope_gl)
