@@ -16,7 +16,7 @@
 namespace texelscope {
 
 using namespace txs::api;
-namespace gpu = txs::gl;
+namespace gl = txs::gl;
 
 struct Gpu::State : std::enable_shared_from_this<State> {
     State() = default;

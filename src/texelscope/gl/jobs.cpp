@@ -48,7 +48,7 @@ void JobList::run(const std::function<void(const ImageTile&)>& bind) const {
             glBindTextureUnit(1, dispatch.mask->name());
         }
         bind(*dispatch.tile);
-        dispatch(dispatch.jobs.size());
+        gl::dispatch(dispatch.jobs.size());
     }
 }
 

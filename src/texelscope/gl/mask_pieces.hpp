@@ -6,7 +6,7 @@
 
 #include "core/region.hpp"
 
-namespace txs::gpu {
+namespace txs::gl {
 
 // Drivers snap vertices and break ties in their own ways, so a triangle along an edge is never
 // exact. The rasterizer is therefore given whole-pixel rectangles only, and those along an edge
@@ -42,4 +42,4 @@ struct MaskPieces {
     void add(const Region& region, const Rect& area, int x, int y);
 };
 
-} // namespace txs::gpu
+} // namespace txs::gl
