@@ -1,11 +1,14 @@
 #include "document/settings.hpp"
 
-#include <nlohmann/json.hpp>
+#include <cmath>
+#include <functional>
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "io/file.hpp"
+#include "io/json.hpp"
 #include "io/paths.hpp"
+#include "io/text.hpp"
 
 namespace txs::document {
 namespace {
@@ -31,13 +34,51 @@ template <typename AnySettings, typename Visit> void forEachSetting(AnySettings&
     visit("recent", all.recent);
 }
 
-/// An empty object if the file is missing or is no JSON object.
-nlohmann::json readObject(const std::string& path) {
+void readSetting(io::JsonValue from, bool& to) {
+    to = from.boolean(to);
+}
+void readSetting(io::JsonValue from, int& to) {
+    to = from.integer();
+}
+void readSetting(io::JsonValue from, float& to) {
+    const double value = from.number();
+    to = std::abs(value) < 1e9 ? static_cast<float>(value) : to;
+}
+void readSetting(io::JsonValue from, std::string& to) {
+    to = from.text();
+}
+void readSetting(io::JsonValue from, std::vector<std::string>& to) {
+    for (const io::JsonValue item : from) {
+        to.push_back(item.text());
+    }
+}
+
+template <typename Value> io::Json settingJson(const Value& value) {
+    return value;
+}
+io::Json settingJson(const std::vector<std::string>& list) {
+    return io::Json::listOf(list, std::identity(), io::Json::Layout::LineEach);
+}
+
+struct StoredSettings {
+    double version = 0;
+    Settings settings{};
+};
+
+/// The defaults if the file is missing, broken or of another version.
+StoredSettings readStoredSettings(const std::string& path) {
     try {
-        nlohmann::json json = nlohmann::json::parse(io::readFile(path), nullptr, false);
-        return json.is_object() ? std::move(json) : nlohmann::json::object();
-    } catch (const FileError&) {
-        return nlohmann::json::object();
+        const io::JsonDocument json(io::decodeText(io::readFile(path)));
+        const io::JsonObject root(json.root());
+        StoredSettings stored{root["version"].number()};
+        forEachSetting(stored.settings, [&](const char* key, auto& to) {
+            if (stored.version == settingsVersion && root.has(key)) {
+                readSetting(root[key], to);
+            }
+        });
+        return stored;
+    } catch (const Error&) {
+        return {};
     }
 }
 
@@ -55,28 +96,19 @@ std::string settingsPath() {
 }
 
 Settings readSettings(const std::string& path) {
-    nlohmann::json json = readObject(path);
-    if (json["version"] != settingsVersion) {
-        return {};
-    }
-    try {
-        Settings settings;
-        forEachSetting(settings, [&](const char* key, auto& to) { to = json.value(key, to); });
-        return settings;
-    } catch (const nlohmann::json::type_error&) {
-        return {};
-    }
+    return readStoredSettings(path).settings;
 }
 
 void writeSettings(const std::string& path, const Settings& settings) {
-    const nlohmann::json stored = std::move(readObject(path)["version"]);
-    if (stored.is_number() && stored > settingsVersion) {
+    if (readStoredSettings(path).version > settingsVersion) {
         return;
     }
-    nlohmann::json json{{"version", settingsVersion}};
-    forEachSetting(settings, [&](const char* key, const auto& from) { json[key] = from; });
+    io::Json::Members members{{"version", settingsVersion}};
+    forEachSetting(settings, [&](const char* key, const auto& from) {
+        members.emplace_back(key, settingJson(from));
+    });
     makeFolders(folderOf(path));
-    io::writeFile(path, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    io::writeFile(path, io::jsonFile(members));
 }
 
 } // namespace txs::document

@@ -109,14 +109,16 @@ private:
     };
 
     void readCategories(const std::string& text) {
-        for (const JsonValue item : JsonValue(text)) {
+        const JsonDocument list(text.empty() ? "[]" : text);
+        for (const JsonValue item : list.root()) {
             const JsonObject category(item);
             categories_[category["id"].identifier()] = category["name"].text();
         }
     }
 
     void readImages(const std::string& text) {
-        for (const JsonValue item : JsonValue(text)) {
+        const JsonDocument list(text.empty() ? "[]" : text);
+        for (const JsonValue item : list.root()) {
             within("image", images_.size() + 1, [&] {
                 const JsonObject image(item);
                 Entry entry{image.required("id").identifier(),
@@ -204,8 +206,8 @@ private:
         std::size_t number = 0;
         for (const ByteRange& range : found->second) {
             within(fmt::format("image {}, annotation", excerpt(image.id)), ++number, [&] {
-                const std::string text = content_.read(range);
-                const JsonObject annotation{JsonValue(text)};
+                const JsonDocument json(content_.read(range));
+                const JsonObject annotation(json.root());
                 if (std::vector<Part> parts = annotationParts(annotation, draft); !parts.empty()) {
                     draft
                         .add(categoryName(annotation["category_id"].identifier()), FillRule::Center)

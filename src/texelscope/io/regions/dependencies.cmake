@@ -1,2 +1,2 @@
-texelscope_use(fmt rapidjson libzip yaml-cpp)
-set(region_libraries fmt::fmt PkgConfig::RAPIDJSON PkgConfig::LIBZIP PkgConfig::YAML_CPP)
+texelscope_use(fmt libzip yaml-cpp)
+set(region_libraries fmt::fmt PkgConfig::LIBZIP PkgConfig::YAML_CPP)

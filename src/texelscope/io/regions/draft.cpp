@@ -57,11 +57,34 @@ Ring Draft::accept(Ring ring) {
 
 Ring Draft::ringFrom(JsonValue points) {
     Ring ring;
+    ring.reserve(points.size());
     for (const JsonValue point : points) {
         ring.push_back(pointFrom(point));
     }
-    ring.shrink_to_fit();
     return accept(std::move(ring));
+}
+
+Point pointFrom(JsonValue value) {
+    if (value.isObject()) {
+        const JsonObject point(value);
+        return {point.required("x").number(), point.required("y").number()};
+    }
+    if (!value.isArray() || value.size() < 2) {
+        value.expected("a vertex such as [10, 20]");
+    }
+    return {value[0].number(), value[1].number()};
+}
+
+std::optional<Size> sizeFrom(JsonValue width, JsonValue height) {
+    if (width.isNull() || height.isNull()) {
+        return std::nullopt;
+    }
+    const Size size{width.integer(), height.integer()};
+    return size.width > 0 && size.height > 0 ? std::optional(size) : std::nullopt;
+}
+
+Json ringJson(const Ring& ring) {
+    return Json::listOf(ring, [](Point vertex) { return Json::list({vertex.x, vertex.y}); });
 }
 
 Part partOf(Ring ring) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "io/regions/json_value.hpp"
+#include "io/json.hpp"
 #include "io/regions/region_file.hpp"
 
 namespace txs::io::region_io {
@@ -33,6 +33,13 @@ struct Draft {
     Ring accept(Ring ring);
     Ring ringFrom(JsonValue points);
 };
+
+/// `[x, y]`, with any further numbers ignored, or `{"x": x, "y": y}`.
+Point pointFrom(JsonValue value);
+/// Nothing if either is null or 0, which is how tools say that they do not know.
+std::optional<Size> sizeFrom(JsonValue width, JsonValue height);
+/// `[[x, y], ...]`
+Json ringJson(const Ring& ring);
 
 Part partOf(Ring ring);
 Part partOf(SpanMask pixels);

@@ -1,9 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "core/parse_number.hpp"
-#include "io/regions/json_text.hpp"
 #include "io/regions/outline.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/writers.hpp"
@@ -132,19 +129,16 @@ bool isShellWithHoles(const Part& part, const RegionSet& set) {
     return total == area(partOf(part.rings[0]));
 }
 
-std::string geometryText(const std::vector<Part>& parts) {
-    std::vector<std::string> polygons;
-    for (const Part& part : parts) {
-        std::vector<std::string> rings;
-        for (Ring ring : part.rings) {
+Json geometryJson(const std::vector<Part>& parts) {
+    const auto polygon = [](const Part& part) {
+        return Json::listOf(part.rings, [](Ring ring) {
             ring.push_back(ring.front());
-            rings.push_back(jsonRing(ring));
-        }
-        polygons.push_back(jsonList(rings));
-    }
-    return fmt::format(R"({{"type": "{}Polygon", "coordinates": {}}})",
-                       parts.size() > 1 ? "Multi" : "",
-                       parts.size() == 1 ? polygons[0] : jsonList(polygons));
+            return ringJson(ring);
+        });
+    };
+    return Json::object(
+        {{"type", parts.size() > 1 ? "MultiPolygon" : "Polygon"},
+         {"coordinates", parts.size() == 1 ? polygon(parts[0]) : Json::listOf(parts, polygon)}});
 }
 
 } // namespace
@@ -163,7 +157,7 @@ Draft readGeoJson(JsonValue root) {
 
 Losses writeGeoJson(const std::string& path, const RegionSet& set) {
     Redrawn redrawn("GeoJSON", FillRule::Center);
-    std::vector<std::string> features;
+    std::vector<Json> features;
     for (const Region& region : set.regions) {
         const bool asDrawn =
             std::all_of(region.parts.begin(), region.parts.end(),
@@ -172,17 +166,19 @@ Losses writeGeoJson(const std::string& path, const RegionSet& set) {
         if (!asDrawn) {
             redrawn.add(region);
         }
-        const std::uint32_t rgb = region.color.value_or(0);
-        const std::string color =
-            fmt::format(R"(, "color": [{}, {}, {}])", rgb >> 16 & 255, rgb >> 8 & 255, rgb & 255);
-        features.push_back(fmt::format(
-            R"({{"type": "Feature", "geometry": {}, )"
-            R"("properties": {{"objectType": "annotation", "name": {}{}}}}})",
-            geometryText(asDrawn ? region.parts : traceForCenter(pixelsOf(region, set))),
-            jsonString(region.name), region.color ? color : ""));
+        Json::Members properties{{"objectType", "annotation"}, {"name", region.name}};
+        if (const auto rgb = region.color) {
+            properties.emplace_back("color",
+                                    Json::list({*rgb >> 16 & 255, *rgb >> 8 & 255, *rgb & 255}));
+        }
+        features.push_back(Json::object(
+            {{"type", "Feature"},
+             {"geometry",
+              geometryJson(asDrawn ? region.parts : traceForCenter(pixelsOf(region, set)))},
+             {"properties", Json::object(properties)}}));
     }
-    writeFile(path, fmt::format("{{\n  \"type\": \"FeatureCollection\",\n  \"features\": {}\n}}\n",
-                                jsonLines(features, 2)));
+    writeFile(path, jsonFile({{"type", "FeatureCollection"},
+                              {"features", Json::list(features, Json::Layout::LineEach)}}));
     return redrawn.losses("traced outlines");
 }
 

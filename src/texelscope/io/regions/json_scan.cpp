@@ -4,13 +4,11 @@
 #include <array>
 
 #include <fmt/core.h>
-#include <rapidjson/error/en.h>
-#include <rapidjson/reader.h>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "io/rapidjson.hpp"
 #include "io/regions/draft.hpp"
-#include "io/regions/json_value.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
@@ -37,7 +35,7 @@ public:
         return offset_ + static_cast<std::size_t>(at_ - chunk_.data());
     }
     // Parsing "in place" hands each string to these. Only short keys matter here, so the rest is
-    // dropped, and RapidJSON's own buffer, whose first use offsets a null pointer, stays unused.
+    // dropped.
     char* PutBegin() {
         kept_ = 0;
         return string_.data();
@@ -146,11 +144,7 @@ private:
     };
 
     void enter() {
-        if (++depth_ > limits::jsonNesting) {
-            throw Error(fmt::format("the JSON is nested deeper than the limit of {} levels; check "
-                                    "that this is a region file",
-                                    limits::jsonNesting));
-        }
+        checkJsonDepth(++depth_);
         numbers_ = 0;
         if (depth_ == 2) {
             memberStart_ = stream_.Tell() - 1;
@@ -168,7 +162,8 @@ private:
         annotation_.hasSegments |= field_ == Field::Segmentation;
         annotation_.hasBox |= field_ == Field::Box;
         if (field_ == Field::ImageId && depth_ == annotationDepth_) {
-            annotation_.imageId = JsonValue(stream_.textSince(fieldStart_)).identifier();
+            const JsonDocument id(fromNextJsonValue(stream_.textSince(fieldStart_)));
+            annotation_.imageId = id.root().identifier();
         }
         field_ = Field::Other;
         return true;
@@ -236,21 +231,18 @@ void refuseTooManyPairs(const Content& file) {
 
 JsonOutline scanJson(const Content& file) {
     refuseTooManyPairs(file);
-    constexpr unsigned flags = rapidjson::kParseNanAndInfFlag | rapidjson::kParseCommentsFlag |
-                               rapidjson::kParseTrailingCommasFlag | rapidjson::kParseInsituFlag;
     ChunkStream stream(file);
     Outliner outliner(stream);
-    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, outliner);
+    const rapidjson::ParseResult result =
+        rapidjson::Reader().Parse<lenientJson | rapidjson::kParseInsituFlag>(stream, outliner);
     if (!result.IsError()) {
         return outliner.take();
     }
     if (stream.Tell() >= file.size()) {
         throw Error("the JSON ends too early, so the file is incomplete; copy or export it again");
     }
-    std::string cause = lowerCase(rapidjson::GetParseError_En(result.Code()));
-    cause.pop_back();
     throw Error(fmt::format("{}: not valid JSON ({}); correct it, or export the file again",
-                            placeOf(file, result.Offset()), cause));
+                            placeOf(file, result.Offset()), jsonErrorCause(result.Code())));
 }
 
 } // namespace txs::io::region_io

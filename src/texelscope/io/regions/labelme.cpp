@@ -7,7 +7,6 @@
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 #include "io/regions/base64.hpp"
-#include "io/regions/json_text.hpp"
 #include "io/regions/outline.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/writers.hpp"
@@ -65,8 +64,8 @@ std::optional<Part> shapePart(const JsonObject& shape, Draft& draft) {
 /// What differs between the shapes of one region.
 struct ShapeText {
     std::string_view type;
-    std::string points;
-    std::string mask = "null";
+    Json points;
+    Json mask{};
 };
 
 ShapeText maskShapeText(const SpanMask& pixels) {
@@ -76,16 +75,15 @@ ShapeText maskShapeText(const SpanMask& pixels) {
         std::uint8_t* row = image.view().row<std::uint8_t>(span.y - box.y);
         std::fill(row + (span.begin - box.x), row + (span.end - box.x), 1);
     }
-    return {"mask",
-            fmt::format("[[{}, {}], [{}, {}]]", box.x, box.y, box.right() - 1, box.bottom() - 1),
-            jsonString(toBase64(encodePng(image.view())))};
+    return {"mask", ringJson({{1.0 * box.x, 1.0 * box.y}, {box.right() - 1.0, box.bottom() - 1.0}}),
+            toBase64(encodePng(image.view()))};
 }
 
 std::vector<ShapeText> shapesOf(const Region& region, const RegionSet& set, Redrawn& redrawn) {
     std::vector<ShapeText> shapes;
     if (isPlainPolygons(region) && suitsRule(region, FillRule::OpenCv, set)) {
         for (const Part& part : region.parts) {
-            shapes.push_back({"polygon", jsonRing(part.rings[0])});
+            shapes.push_back({"polygon", ringJson(part.rings[0])});
         }
         return shapes;
     }
@@ -95,7 +93,7 @@ std::vector<ShapeText> shapesOf(const Region& region, const RegionSet& set, Redr
         return {maskShapeText(pixels)};
     }
     for (const Ring& ring : traceForOpenCv(pixels)) {
-        shapes.push_back({"polygon", jsonRing(ring)});
+        shapes.push_back({"polygon", ringJson(ring)});
     }
     return shapes;
 }
@@ -133,32 +131,28 @@ Draft readLabelMe(const JsonObject& root, const std::string& path) {
 
 Losses writeLabelMe(const std::string& path, const RegionSet& set) {
     Redrawn redrawn("LabelMe", FillRule::OpenCv);
-    std::vector<std::string> items;
+    std::vector<Json> items;
     int groups = 0;
     for (const Region& region : set.regions) {
         const std::vector<ShapeText> shapes = shapesOf(region, set, redrawn);
-        const std::string group = shapes.size() > 1 ? std::to_string(++groups) : "null";
+        const Json group = shapes.size() > 1 ? Json(++groups) : Json();
         for (const ShapeText& shape : shapes) {
-            items.push_back(fmt::format(R"({{"label": {}, "points": {}, "group_id": {}, )"
-                                        R"("shape_type": "{}", "flags": {{}}, "mask": {}}})",
-                                        jsonString(region.name), shape.points, group, shape.type,
-                                        shape.mask));
+            items.push_back(Json::object({{"label", region.name},
+                                          {"points", shape.points},
+                                          {"group_id", group},
+                                          {"shape_type", shape.type},
+                                          {"flags", Json::object({})},
+                                          {"mask", shape.mask}}));
         }
     }
-    writeFile(path, fmt::format(R"({{
-  "version": "5.4.1",
-  "flags": {{}},
-  "shapes": {},
-  "imagePath": {},
-  "imageData": null,
-  "imageHeight": {},
-  "imageWidth": {}
-}}
-)",
-                                jsonLines(items, 2),
-                                jsonString(storedPath(set.imagePath, folderOf(path))),
-                                set.imageSize ? std::to_string(set.imageSize->height) : "null",
-                                set.imageSize ? std::to_string(set.imageSize->width) : "null"));
+    writeFile(path,
+              jsonFile({{"version", "5.4.1"},
+                        {"flags", Json::object({})},
+                        {"shapes", Json::list(items, Json::Layout::LineEach)},
+                        {"imagePath", storedPath(set.imagePath, folderOf(path))},
+                        {"imageData", nullptr},
+                        {"imageHeight", set.imageSize ? Json(set.imageSize->height) : Json()},
+                        {"imageWidth", set.imageSize ? Json(set.imageSize->width) : Json()}}));
     return redrawn.losses("masks");
 }
 

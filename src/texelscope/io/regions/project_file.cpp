@@ -1,6 +1,7 @@
 #include "io/regions/project_file.hpp"
 
 #include <charconv>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -8,7 +9,6 @@
 #include "io/paths.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/json_scan.hpp"
-#include "io/regions/json_text.hpp"
 #include "io/regions/project_json.hpp"
 #include "io/strings.hpp"
 
@@ -108,54 +108,37 @@ Recipe recipeFrom(const JsonObject& root, const std::string& baseFolder) {
     return recipe;
 }
 
-std::string stepText(const FilterStep& step, const std::string& baseFolder) {
-    std::string values;
-    for (const auto& [key, value] : step.values) {
-        values +=
-            fmt::format("{}{}: {}", values.empty() ? "" : ", ", jsonString(key), jsonNumber(value));
+Json stepJson(const FilterStep& step, const std::string& baseFolder) {
+    Json::Members members{{"filter", step.name}};
+    if (!step.file.empty()) {
+        members.emplace_back("file", storedPath(step.file, baseFolder));
     }
-    const std::string file =
-        step.file.empty()
-            ? ""
-            : fmt::format(R"("file": {}, )", jsonString(storedPath(step.file, baseFolder)));
-    return fmt::format(R"({{"filter": {}, {}"values": {{{}}}, "enabled": {}}})",
-                       jsonString(step.name), file, values, step.enabled);
+    members.emplace_back("values", Json::object({step.values.begin(), step.values.end()}));
+    members.emplace_back("enabled", step.enabled);
+    return Json::object(members);
 }
 
-std::string fillText(const Fill& fill) {
-    std::vector<std::string> values;
-    values.reserve(fill.values.size());
-    for (const double value : fill.values) {
-        values.push_back(jsonNumber(value));
-    }
-    return fmt::format(R"({{"values": {}, "outside": {}}})", jsonList(values), fill.outside);
+Json fillJson(const Fill& fill) {
+    return Json::object(
+        {{"values", Json::listOf(fill.values, std::identity())}, {"outside", fill.outside}});
 }
 
-std::string partText(const Part& part) {
-    std::vector<std::string> items;
+Json partJson(const Part& part) {
     if (part.bitmap) {
-        for (const Span& span : part.bitmap->spans) {
-            items.push_back(fmt::format("[{}, {}, {}]", span.y, span.begin, span.end));
-        }
-    } else {
-        for (const Ring& ring : part.rings) {
-            items.push_back(jsonRing(ring));
-        }
+        return Json::object({{"spans", Json::listOf(part.bitmap->spans, [](const Span& span) {
+                                  return Json::list({span.y, span.begin, span.end});
+                              })}});
     }
-    return fmt::format(R"({{"{}": {}}})", part.bitmap ? "spans" : "rings", jsonList(items));
+    return Json::object({{"rings", Json::listOf(part.rings, ringJson)}});
 }
 
-std::string regionText(const Region& region) {
-    std::vector<std::string> parts;
-    parts.reserve(region.parts.size());
-    for (const Part& part : region.parts) {
-        parts.push_back(partText(part));
-    }
-    const std::string color =
-        region.color ? fmt::format("\"#{:06x}\"", *region.color & 0xFFFFFF) : "null";
-    return fmt::format(R"({{"name": {}, "rule": "{}", "color": {}, "visible": {}, "parts": {}}})",
-                       jsonString(region.name), toString(region.rule), color, region.visible,
-                       jsonLines(parts, 4));
+Json regionJson(const Region& region) {
+    return Json::object(
+        {{"name", region.name},
+         {"rule", toString(region.rule)},
+         {"color", region.color ? Json(fmt::format("#{:06x}", *region.color & 0xFFFFFF)) : Json()},
+         {"visible", region.visible},
+         {"parts", Json::listOf(region.parts, partJson)}});
 }
 
 } // namespace
@@ -191,45 +174,29 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
 std::string projectToText(const Project& project, const std::string& baseFolder) {
     using namespace region_io;
     const Recipe& recipe = project.recipe;
-    std::vector<std::string> steps;
-    steps.reserve(recipe.chain.size());
-    for (const FilterStep& step : recipe.chain) {
-        steps.push_back(stepText(step, baseFolder));
-    }
-    std::vector<std::string> regions;
-    regions.reserve(project.regions.size());
-    for (const Region& region : project.regions) {
-        regions.push_back(regionText(region));
-    }
+    const auto step = [&](const FilterStep& each) { return stepJson(each, baseFolder); };
     const std::optional<Size>& size = project.imageSize;
-    return fmt::format(
-        R"({{
-  "format": "{}",
-  "version": {},
-  "image": {},
-  "imageSize": {},
-  "chain": {},
-  "stage": "{}",
-  "limitToRegions": {},
-  "fill": {},
-  "regions": {}
-}}
-)",
-        projectMark, projectVersion,
-        project.image.empty() ? "null" : jsonString(storedPath(project.image, baseFolder)),
-        size ? fmt::format(R"({{"width": {}, "height": {}}})", size->width, size->height) : "null",
-        jsonLines(steps, 2), toString(recipe.stage), recipe.limitToRegions,
-        recipe.fill ? fillText(*recipe.fill) : "null", jsonLines(regions, 2));
+    return jsonFile(
+        {{"format", projectMark},
+         {"version", projectVersion},
+         {"image", project.image.empty() ? Json() : Json(storedPath(project.image, baseFolder))},
+         {"imageSize",
+          size ? Json::object({{"width", size->width}, {"height", size->height}}) : Json()},
+         {"chain", Json::listOf(recipe.chain, step, Json::Layout::LineEach)},
+         {"stage", toString(recipe.stage)},
+         {"limitToRegions", recipe.limitToRegions},
+         {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
+         {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)}});
 }
 
 Project projectFromText(std::string text, const std::string& baseFolder) {
     using namespace region_io;
     Content file(std::move(text));
     file.decodeAsText();
-    const JsonValue value(file.all());
-    if (value.isObject()) {
+    if (fromNextJsonValue(file.all()).starts_with('{')) {
         scanJson(file);
-        if (const JsonObject root(value); isProject(root)) {
+        const JsonDocument json(file.all());
+        if (const JsonObject root(json.root()); isProject(root)) {
             return projectFrom(root, baseFolder);
         }
     }

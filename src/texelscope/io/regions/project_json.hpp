@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/project.hpp"
-#include "io/regions/json_value.hpp"
+#include "io/json.hpp"
 
 namespace txs::io::region_io {
 

@@ -47,12 +47,12 @@ bool isImageContent(std::string_view start) {
 }
 
 bool isJsonContent(std::string_view start) {
-    const JsonValue root(start);
+    const std::string_view root = fromNextJsonValue(start);
     // A table's title may start with a bracket too.
     const std::string_view inside = trimmed(start.substr(start.find('[') + 1));
     const bool title = !inside.empty() && inside[0] >= 'A' &&
                        std::string_view("[]{").find(inside[0]) == std::string_view::npos;
-    return root.isObject() || (root.isArray() && !title);
+    return root.starts_with('{') || (root.starts_with('[') && !title);
 }
 
 Draft readJsonDraft(JsonValue root, const std::string& path) {
@@ -108,7 +108,8 @@ std::unique_ptr<RegionSource> openContent(Content content, const std::string& pa
         (outline.members.contains("images") && !outline.members.contains("shapes"))) {
         return openCoco(std::move(content), std::move(outline), path, options);
     }
-    return single(readJsonDraft(JsonValue(content.all()), path));
+    const JsonDocument json(content.all());
+    return single(readJsonDraft(json.root(), path));
 }
 
 } // namespace region_io
