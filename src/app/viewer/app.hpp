@@ -6,45 +6,49 @@
 
 namespace txs::viewer {
 
-/// The window and its loop. It draws on change only, and sleeps in between.
+/// The whole interface, from input events to a drawn frame. It needs a GL context, and no window.
 class App {
 public:
-    explicit App(const ViewerOptions& options);
+    App(const ViewerOptions& options, const document::Settings& settings, GLFWwindow* window);
 
-    /// Until the user quits, or the screenshot is written. Returns the exit status.
-    int run();
-
+    void resize(Size framebuffer, float desktopScale) {
+        size_ = framebuffer;
+        desktopScale_ = desktopScale;
+    }
     /// Takes in queued input and finished work, and lays the interface out, without drawing.
-    /// True if there is something new to draw.
-    bool advance(bool force = false);
-    /// Draws and shows the last layout.
-    void present();
+    /// True if there is something new to draw. The first call must `force` a layout.
+    bool advance(std::deque<InputEvent>& events, bool force = false);
+    /// Draws the last layout.
+    void render(GLuint framebuffer);
+    Image screenshot();
 
-    [[nodiscard]] Window& window() { return window_; }
+    /// How long nothing is due, unless there is new input or a thread finishes.
+    double idleSeconds(const std::deque<InputEvent>& events);
+    /// The user has quit and their files are written, or the screenshot can be taken.
+    [[nodiscard]] bool finished() const;
+    [[nodiscard]] std::string title() const;
+    /// One of GLFW's standard cursors.
+    [[nodiscard]] int cursor() const;
     [[nodiscard]] Session& session() { return session_; }
 
 private:
-    App(const ViewerOptions& options, const document::Settings& settings);
-
     void layOut();
     /// Returns the number of layouts that the event needs before the next may follow.
     int dispatch(const InputEvent& event);
     int dispatchKey(const InputEvent& event);
     [[nodiscard]] bool mustWaitForOpening(const InputEvent& event);
     [[nodiscard]] double nextDrawTime() const;
-    [[nodiscard]] bool finished() const;
-    void render(GLuint framebuffer);
-    void writeScreenshot();
-    void shutDown();
 
-    Window window_;
     ui::Bridge bridge_;
     Session session_;
+    Actions actions_{session_};
     // After the session, since they hold textures that die with its evaluator.
-    Canvas canvas_;
-    Workspace workspace_;
+    Canvas canvas_{session_.work, session_.look};
+    Workspace workspace_{session_, canvas_, actions_};
     Renderer renderer_;
 
+    Size size_;
+    float desktopScale_ = 1;
     /// The pointer has moved since the last layout, so ImGui does not know what it is over.
     bool pointerMoved_ = true;
     std::optional<double> waitingSince_;

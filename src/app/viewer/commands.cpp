@@ -1,13 +1,13 @@
 #include "viewer/commands.hpp"
 
+#include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "document/snippets.hpp"
-#include "viewer/session/batches.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/session/exports.hpp"
 #include "viewer/session/opening.hpp"
-#include "viewer/session/recovery.hpp"
 #include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
@@ -18,25 +18,86 @@ using document::Tool;
 using List = std::vector<Command>;
 
 bool hasImage(const Session& s) {
-    return s.stack != nullptr;
+    return s.work.stack != nullptr;
 }
 bool hasFrames(const Session& s) {
-    return s.stack && s.stack->hasManyFrames();
+    return s.work.stack && s.work.stack->hasManyFrames();
 }
 bool hasRegions(const Session& s) {
-    return !s.document().items.empty();
+    return !s.work.document().items.empty();
 }
 bool hasMasks(const Session& s) {
     return hasImage(s) && hasRegions(s);
 }
 bool hasSelection(const Session& s) {
-    return !s.editor.selection().empty();
+    return !s.work.editor.selection().empty();
 }
 bool hasOneSelected(const Session& s) {
-    return s.editor.selected() != nullptr;
+    return s.work.editor.selected() != nullptr;
 }
 bool hasProfile(const Session& s) {
-    return s.profile.has_value();
+    return s.profiling.latest.has_value();
+}
+
+bool hasOffer(const Session& s) {
+    return s.recovery.offer() != nullptr;
+}
+
+void restore(Session& s) {
+    open(s, {.recovered = *s.recovery.offer()});
+}
+
+/// Enter: closes the polygon, or takes the offer of recovered work.
+void confirm(Session& s) {
+    if (s.work.tools.draft().size() >= 3) {
+        s.work.tools.finish();
+    } else if (!s.work.tools.draft().empty()) {
+        s.notices.post(Severity::Done, "A polygon needs three vertices");
+    } else if (hasOffer(s) && s.work.tools.tool() == Tool::Select && !s.work.unsaved()) {
+        restore(s);
+    }
+}
+
+void duplicate(Session& s) {
+    const double offset = std::max(1.0, std::round(16 / s.look.view.zoom()));
+    s.work.editor.duplicateSelected({offset, offset});
+}
+
+void showTab(Session& s, std::string& side, std::string_view tab, Ask ask = Ask::Nothing) {
+    s.settings.panels = true;
+    side = tab;
+    s.dialogs.ask = ask;
+}
+
+void setLayout(Session& s, Layout layout) {
+    s.look.layout = layout;
+    if (s.look.comparing()) {
+        s.settings.leftTab = "Compare";
+    }
+}
+
+void pinRival(Session& s) {
+    s.look.rival.chain = s.work.document().recipe.chain;
+    setLayout(s, s.look.comparing() ? s.look.layout : Layout::Wipe);
+}
+
+void zoomToSelection(Session& s) {
+    Rect area;
+    for (const document::RegionId id : s.work.editor.selection()) {
+        area = enclose(area, s.work.document().find(id)->bounds);
+    }
+    s.look.view.frame(area);
+}
+
+void nextChannel(Session& s) {
+    const int channels = s.live.results->processed ? s.live.results->processed->format.channels : 1;
+    const int next = s.look.display.channel + 1;
+    s.look.showChannel(next < channels && channels > 1 ? next : -1, *s.live.results);
+}
+
+void nextColorMap(Session& s) {
+    const std::size_t next = static_cast<std::size_t>(s.look.display.map) + 1;
+    s.look.display.map = static_cast<document::ColorMap>(next % document::colorMapNames.size());
 }
 
 /// A switch for the flag that `pick` returns.
@@ -53,8 +114,7 @@ List fileCommands() {
              [](Session& s) { askToOpen(s, FileRequest::Kind::OpenFolder); }},
             {"File", "Open the sample", "", [](Session& s) { open(s, {.sample = true}); }},
             {"File", "Import regions…", "Ctrl+I", askToImportRegions},
-            {"File", "Restore unsaved work", "Ctrl+R", acceptRecovery,
-             [](const Session& s) { return s.recovery.orphan != nullptr; }},
+            {"File", "Restore unsaved work", "Ctrl+R", restore, hasOffer},
             {"File"},
             {"File", "Save project", "Ctrl+S", [](Session& s) { save(s, false); }},
             {"File", "Save project as…", "Ctrl+Shift+S", [](Session& s) { save(s, true); }},
@@ -65,39 +125,44 @@ List fileCommands() {
 }
 
 List editCommands() {
-    return {{"Edit", "Undo", "Ctrl+Z", undo,
-             [](const Session& s) { return s.editor.canUndo() || !s.tools.draft().empty(); }},
-            {"Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", redo,
-             [](const Session& s) { return s.editor.canRedo(); }},
-            {"Edit"},
-            {"Edit", "Select all", "Ctrl+A", [](Session& s) { s.editor.selectAll(); }, hasRegions},
-            {"Edit", "Next region", "Tab", [](Session& s) { s.editor.selectNext(1); }, hasRegions},
-            {"Edit", "Previous region", "Shift+Tab", [](Session& s) { s.editor.selectNext(-1); },
-             hasRegions},
-            {"Edit"},
-            {"Edit", "Paste regions", "Ctrl+V", pasteRegions, hasImage},
-            {"Edit", "Duplicate", "Ctrl+D", duplicate, hasSelection},
-            {"Edit", "Delete", "Delete Backspace", deleteSelected,
-             [](const Session& s) { return hasSelection(s) || !s.tools.draft().empty(); }},
-            {"Edit", "Rename", "F2", rename, hasOneSelected},
-            {"Edit", "Hide or show", "O", toggleVisible, hasSelection},
-            {"Edit", "Switch fill rule", "U", switchRule, hasSelection},
-            {" Edit", "Nudge (Shift: by 10)", "Alt+Arrows"}};
+    return {
+        {"Edit", "Undo", "Ctrl+Z", [](Session& s) { undo(s.work); },
+         [](const Session& s) { return s.work.editor.canUndo() || !s.work.tools.draft().empty(); }},
+        {"Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", [](Session& s) { redo(s.work); },
+         [](const Session& s) { return s.work.editor.canRedo(); }},
+        {"Edit"},
+        {"Edit", "Select all", "Ctrl+A", [](Session& s) { s.work.editor.selectAll(); }, hasRegions},
+        {"Edit", "Next region", "Tab", [](Session& s) { s.work.editor.selectNext(1); }, hasRegions},
+        {"Edit", "Previous region", "Shift+Tab", [](Session& s) { s.work.editor.selectNext(-1); },
+         hasRegions},
+        {"Edit"},
+        {"Edit", "Paste regions", "Ctrl+V", pasteRegions, hasImage},
+        {"Edit", "Duplicate", "Ctrl+D", duplicate, hasSelection},
+        {"Edit", "Delete", "Delete Backspace", [](Session& s) { deleteSelected(s.work); },
+         [](const Session& s) { return hasSelection(s) || !s.work.tools.draft().empty(); }},
+        {"Edit", "Rename", "F2",
+         [](Session& s) { showTab(s, s.settings.rightTab, "Regions", Ask::Rename); },
+         hasOneSelected},
+        {"Edit", "Hide or show", "O", [](Session& s) { toggleVisible(s.work.editor); },
+         hasSelection},
+        {"Edit", "Switch fill rule", "U", [](Session& s) { switchRule(s.work.editor); },
+         hasSelection},
+        {" Edit", "Nudge (Shift: by 10)", "Alt+Arrows"}};
 }
 
 List drawCommands() {
     const auto tool = [](std::string_view label, std::string_view key, Tool which) {
         return Command{"Draw",  label,
-                       key,     [which](Session& s) { s.tools.pick(which); },
-                       nullptr, [which](const Session& s) { return s.tools.tool() == which; }};
+                       key,     [which](Session& s) { s.work.tools.pick(which); },
+                       nullptr, [which](const Session& s) { return s.work.tools.tool() == which; }};
     };
     const auto role = [](std::string_view label, std::string_view key, ShapeRole which) {
         return Command{"Draw",
                        label,
                        key,
-                       [which](Session& s) { toggleRole(s, which); },
+                       [which](Session& s) { toggleRole(s.work.tools, which); },
                        hasOneSelected,
-                       [which](const Session& s) { return s.tools.role == which; }};
+                       [which](const Session& s) { return s.work.tools.role == which; }};
     };
     return {tool("Select", "V", Tool::Select),
             tool("Polygon", "P", Tool::Polygon),
@@ -108,24 +173,31 @@ List drawCommands() {
             role("Add a part", "A", ShapeRole::Part),
             role("Cut a hole", "H", ShapeRole::Hole),
             {" Draw", "Close the polygon", "Enter", confirm},
-            {" Draw", "Cancel, or deselect", "Esc", escape},
+            {" Draw", "Cancel, or deselect", "Esc",
+             [](Session& s) {
+                 s.notices.clear();
+                 escape(s.work);
+             }},
             {"Draw"},
             toggle(
                 "Draw", "Snap to whole pixels", "S",
-                [](auto& s) -> auto& { return s.tools.snapping.pixels; }),
+                [](auto& s) -> auto& { return s.work.tools.snapping.pixels; }),
             toggle(
                 "Draw", "Snap to vertices", "Shift+S",
-                [](auto& s) -> auto& { return s.tools.snapping.vertices; }),
+                [](auto& s) -> auto& { return s.work.tools.snapping.vertices; }),
             toggle(
                 "Draw", "Mark where the rules differ", "D",
-                [](auto& s) -> auto& { return s.showDisagreement; })};
+                [](auto& s) -> auto& { return s.look.showDisagreement; })};
 }
 
 Command layoutCommand(std::string_view menu, std::string_view label, std::string_view key,
                       Layout layout) {
-    return {menu,     label,
-            key,      [layout](Session& s) { toggleLayout(s, layout); },
-            hasImage, [layout](const Session& s) { return s.layout == layout; }};
+    return {menu,
+            label,
+            key,
+            [layout](Session& s) { setLayout(s, s.look.layout == layout ? Layout::Single : layout); },
+            hasImage,
+            [layout](const Session& s) { return s.look.layout == layout; }};
 }
 
 List filterCommands() {
@@ -133,22 +205,26 @@ List filterCommands() {
         return Command{"Filter",
                        label,
                        key,
-                       [outside](Session& s) { toggleFill(s, outside); },
+                       [outside](Session& s) { toggleFill(s.work.editor, outside); },
                        nullptr,
                        [outside](const Session& s) {
-                           return s.document().recipe.fill &&
-                                  s.document().recipe.fill->outside == outside;
+                           return s.work.document().recipe.fill &&
+                                  s.work.document().recipe.fill->outside == outside;
                        }};
     };
-    return {{"Filter", "Add filter…", "Ctrl+F", askForFilter},
+    return {{"Filter", "Add filter…", "Ctrl+F",
+             [](Session& s) { showTab(s, s.settings.leftTab, "Filters", Ask::AddFilter); }},
             {"Filter", "Add shader…", "Ctrl+G",
              [](Session& s) {
-                 askToAddShader(s, [&s](const FilterStep& step) { addStep(s, step, false); });
+                 s.settings.leftTab = "Filters";
+                 askToAddShader(s.dialogs, s.work.shaders,
+                                [&s](const FilterStep& step) { addStep(s.work.editor, step); });
              }},
-            {"Filter", "Run as fragment passes", "G", switchStage, nullptr,
-             [](const Session& s) { return s.document().recipe.stage == Stage::Fragment; }},
-            {"Filter", "Limit to the regions", "I", toggleLimit, nullptr,
-             [](const Session& s) { return s.document().recipe.limitToRegions; }},
+            {"Filter", "Run as fragment passes", "G",
+             [](Session& s) { switchStage(s.work.editor); }, nullptr,
+             [](const Session& s) { return s.work.document().recipe.stage == Stage::Fragment; }},
+            {"Filter", "Limit to the regions", "I", [](Session& s) { toggleLimit(s.work.editor); },
+             nullptr, [](const Session& s) { return s.work.document().recipe.limitToRegions; }},
             fill("Fill inside", "X", false),
             fill("Fill outside", "Shift+X", true),
             {"Filter"},
@@ -162,19 +238,21 @@ List filterCommands() {
 
 List stackCommands() {
     using Kind = document::ProjectionKind;
-    return {{"Stack", "Play", "Space", [](Session& s) { s.stack->playing = !s.stack->playing; },
-             hasFrames, [](const Session& s) { return s.stack && s.stack->playing; }},
-            {"Stack", "Next frame", "Right PageDown .", [](Session& s) { s.stack->step(1); },
+    return {{"Stack", "Play", "Space",
+             [](Session& s) { s.work.stack->playing = !s.work.stack->playing; }, hasFrames,
+             [](const Session& s) { return s.work.stack && s.work.stack->playing; }},
+            {"Stack", "Next frame", "Right PageDown .", [](Session& s) { s.work.stack->step(1); },
              hasFrames},
-            {"Stack", "Previous frame", "Left PageUp ,", [](Session& s) { s.stack->step(-1); },
+            {"Stack", "Previous frame", "Left PageUp ,", [](Session& s) { s.work.stack->step(-1); },
              hasFrames},
-            {"Stack", "First frame", "Home", [](Session& s) { s.stack->go({}); }, hasFrames},
-            {"Stack", "Last frame", "End", [](Session& s) { s.stack->goToEnd(); }, hasFrames},
+            {"Stack", "First frame", "Home", [](Session& s) { s.work.stack->go({}); }, hasFrames},
+            {"Stack", "Last frame", "End", [](Session& s) { s.work.stack->goToEnd(); }, hasFrames},
             {"Stack"},
             {"Stack", "Measure all", "M", [](Session& s) { measureAll(s); }, hasFrames},
-            {"Stack", "Show the plot", "Shift+M", [](Session& s) { s.showPlot = !s.showPlot; },
-             [](const Session& s) { return s.measurement != nullptr; },
-             [](const Session& s) { return s.showPlot; }},
+            {"Stack", "Show the plot", "Shift+M",
+             [](Session& s) { s.measuring.showPlot = !s.measuring.showPlot; },
+             [](const Session& s) { return s.measuring.latest != nullptr; },
+             [](const Session& s) { return s.measuring.showPlot; }},
             {"Stack", "Mean projection", "J", [](Session& s) { projectFrames(s, Kind::Mean); },
              hasFrames},
             {"Stack", "Maximum projection", "Shift+J",
@@ -183,28 +261,34 @@ List stackCommands() {
 
 List viewCommands() {
     const auto zoom = [](std::string_view label, std::string_view keys, double factor) {
-        return Command{
-            "View", label, keys,
-            [factor](Session& s) { s.view.setZoom(s.view.zoom() * factor, s.view.canvasCentre()); },
-            hasImage};
+        return Command{"View", label, keys,
+                       [factor](Session& s) {
+                           s.look.view.setZoom(s.look.view.zoom() * factor,
+                                               s.look.view.canvasCentre());
+                       },
+                       hasImage};
     };
     const auto tab = [](std::string_view label, std::string_view key, bool left) {
         return Command{" View", label, key, [=](Session& s) {
-                           s.settings.panels = true;
-                           (left ? s.settings.leftTab : s.settings.rightTab) =
-                               label.substr(0, label.find(' '));
+                           showTab(s, left ? s.settings.leftTab : s.settings.rightTab,
+                                   label.substr(0, label.find(' ')));
                        }};
     };
     return {
-        {"View", "Fit", "F 0", [](Session& s) { s.view.fit(); }, hasImage},
-        {"View", "Actual pixels", "1", [](Session& s) { s.view.setZoom(1, s.view.canvasCentre()); },
-         hasImage},
+        {"View", "Fit", "F 0", [](Session& s) { s.look.view.fit(); }, hasImage},
+        {"View", "Actual pixels", "1",
+         [](Session& s) { s.look.view.setZoom(1, s.look.view.canvasCentre()); }, hasImage},
         zoom("Zoom in", "+ =", 2),
         zoom("Zoom out", "-", 0.5),
         {"View", "Zoom to the selection", "Z", zoomToSelection, hasSelection},
         {"View"},
-        {"View", "Auto contrast", "C", autoContrast, hasImage},
-        {"View", "Full range", "Shift+C", fullRange, hasImage},
+        {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
+         hasImage},
+        {"View", "Full range", "Shift+C",
+         [](Session& s) {
+             s.look.display.window = {0, fullScale(s.work.frame()->image.format().type)};
+         },
+         hasImage},
         {"View", "Next channel", "K", nextChannel, hasImage},
         {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
         {"View"},
@@ -220,7 +304,7 @@ List viewCommands() {
         tab("Regions panel", "Alt+4", false),
         tab("Sums panel", "Alt+5", false),
         tab("Profile panel", "Alt+6", false),
-        {"View", "Shortcuts", "? F1", [](Session& s) { s.ask = Session::Ask::Shortcuts; }}};
+        {"View", "Shortcuts", "? F1", [](Session& s) { s.dialogs.ask = Ask::Shortcuts; }}};
 }
 
 List exportCommands() {
@@ -251,10 +335,11 @@ List exportCommands() {
             {"Export", "Copy the command line", "Ctrl+Shift+C", copyCommandLine, hasImage},
             {"Export", "Copy the comparison", "Ctrl+Shift+D", copyComparison,
              [](const Session& s) {
-                 return s.settled() && s.results->comparison && s.results->comparison->rival;
+                 return s.settled() && s.live.results->comparison &&
+                        s.live.results->comparison->rival;
              }},
             {"Export", "Copy the profile", "Ctrl+Shift+P",
-             [](Session& s) { copyText(s, document::report(*s.profile), "the profile"); },
+             [](Session& s) { copyText(s, document::report(*s.profiling.latest), "the profile"); },
              hasProfile}};
 }
 
@@ -264,9 +349,21 @@ std::string Command::hint() const {
     return std::string(label) + (keys.empty() ? "" : " (" + std::string(firstKey()) + ")");
 }
 
-void Command::invoke(Session& session) const {
-    if (isEnabled(session)) {
-        session.attempt([&] { run(session); });
+void Actions::request(const Command& it) {
+    request([this, &it] {
+        if (enabled(it)) {
+            it.run(session_);
+        }
+    });
+}
+
+void Actions::requestOpening(const std::string& path) {
+    request([this, path] { open(session_, {{path}}); });
+}
+
+void Actions::runRequested() {
+    for (const std::function<void()>& action : std::exchange(requested_, {})) {
+        session_.notices.attempt(action);
     }
 }
 

@@ -26,14 +26,9 @@ struct Command {
     std::function<bool(const Session&)> checked{};
 
     [[nodiscard]] bool isSeparator() const { return label.empty(); }
-    [[nodiscard]] bool isEnabled(const Session& session) const {
-        return enabled == nullptr || enabled(session);
-    }
     [[nodiscard]] std::string_view firstKey() const { return keys.substr(0, keys.find(' ')); }
     /// The label, and its key in brackets.
     [[nodiscard]] std::string hint() const;
-    /// Runs it if it is enabled. A failure becomes a notice.
-    void invoke(Session& session) const;
 };
 
 std::span<const Command> commands();
@@ -43,5 +38,29 @@ const Command& command(std::string_view label);
 
 /// The command that a Key or Text event stands for, or null.
 const Command* commandFor(const InputEvent& event);
+
+/// How a panel reaches the parts of the session that it does not see. What it requests runs after
+/// the frame, so that nothing changes under it, and a failure becomes a notice.
+class Actions {
+public:
+    explicit Actions(Session& session) : session_(session) {}
+
+    [[nodiscard]] bool enabled(const Command& it) const {
+        return it.enabled == nullptr || it.enabled(session_);
+    }
+    [[nodiscard]] bool checked(const Command& it) const {
+        return it.checked && it.checked(session_);
+    }
+
+    /// It runs if it is enabled then.
+    void request(const Command& it);
+    void request(std::function<void()> action) { requested_.push_back(std::move(action)); }
+    void requestOpening(const std::string& path);
+    void runRequested();
+
+private:
+    Session& session_;
+    std::vector<std::function<void()>> requested_;
+};
 
 } // namespace txs::viewer

@@ -1,11 +1,64 @@
 #include "viewer/viewer.hpp"
 
+#include "core/error.hpp"
+#include "document/paths.hpp"
+#include "io/image/image_writer.hpp"
 #include "viewer/app.hpp"
 
 namespace txs::viewer {
+namespace {
+
+int writeScreenshot(App& app) {
+    const Session& session = app.session();
+    for (const std::string& input : session.options.inputs) {
+        if (document::isSameFile(input, session.options.screenshot)) {
+            throw FileError(input, "the screenshot would replace this input; give it another name");
+        }
+    }
+    io::writeImage(session.options.screenshot, app.screenshot().view());
+    return session.notices.anyFailed() || !session.live.results->chainError.empty() ? 1 : 0;
+}
+
+void rememberSettings(Session& session, Size window) {
+    document::Settings& settings = session.settings;
+    settings.snapping = session.work.tools.snapping;
+    if (!session.options.windowSize) {
+        settings.window = window;
+    }
+    try {
+        document::writeSettings(document::settingsPath(), settings);
+    } catch (const Error& error) {
+        session.notices.post(Severity::Warning, error.what());
+    }
+}
+
+} // namespace
 
 int run(const ViewerOptions& options) {
-    return App(options).run();
+    const document::Settings settings = document::readSettings(document::settingsPath());
+    Window window(options.windowSize, settings.window);
+    App app(options, settings, window.handle());
+    window.setTitle(app.title());
+    // It draws on change only, and sleeps in between.
+    for (bool damaged = true;; damaged = window.wait(app.idleSeconds(window.events()))) {
+        app.resize(window.framebufferSize(), window.contentScale());
+        if (app.advance(window.events(), damaged) && window.framebufferSize().area() > 0) {
+            window.setTitle(app.title());
+            window.setCursor(app.cursor());
+            app.render(0);
+            glfwSwapBuffers(window.handle());
+        }
+        if (app.finished()) {
+            break;
+        }
+    }
+    if (!options.screenshot.empty()) {
+        return writeScreenshot(app);
+    }
+    glfwHideWindow(window.handle());
+    app.session().recovery.drop();
+    rememberSettings(app.session(), window.size());
+    return 0;
 }
 
 } // namespace txs::viewer

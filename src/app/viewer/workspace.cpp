@@ -78,51 +78,34 @@ int panelDepth(float setting, int automatic, float least, int windowLength) {
 
 } // namespace
 
-void Workspace::drawLeft(Session& session, Rect area) {
-    const Rect below = cut(area, Side::Bottom, session.stack ? pixels(232) : 0);
-    beginPanel("left", area);
-    splitter(area, Side::Left, session.settings.leftWidth);
-    std::string& tab = session.settings.leftTab;
-    ui::tabs({"Filters", "Compare", "Frames"}, tab);
-    ImGui::BeginChild(tab.c_str());
-    if (tab == "Filters") {
-        drawFilters(session);
-    } else if (tab == "Compare") {
-        drawCompare(session);
-    } else {
-        frames_.draw(session);
-    }
-    ImGui::EndChild();
-    ImGui::End();
-    if (session.stack) {
-        beginPanel("display", below);
-        display_.draw(session);
-        ImGui::End();
-    }
+Workspace::Workspace(Session& session, Canvas& canvas, Actions& actions)
+    : session_(session), canvas_(canvas),
+      actions_(actions), steps_{session.work, session.look.display, session.dialogs, actions} {
+    Work& work = session.work;
+    Look& look = session.look;
+    const Evaluation& live = session.live;
+    left_ = {{"Filters", [&] { drawFilters(work.editor, look, *live.results, steps_); }},
+             {"Compare", [&] { drawCompare(look, live, steps_, actions); }},
+             {"Frames", framesPanel(work, actions)}};
+    right_ = {{"Regions",
+               [&, table = regionTable(work, live, actions, look.view)] {
+                   table();
+                   drawDetails(work.editor, live, session.dialogs);
+               }},
+              {"Sums", [&] { drawSums(live); }},
+              {"Profile", [&] { drawProfile(session.profiling, actions); }}};
+    display_ = displayPanel(look, live, session.settings, actions);
+    plot_ = plotPanel(session.measuring, work, live, actions);
+    status_ = statusBar(work, live, session.tasks, look.view, canvas.pixel());
+    fileDialog_ = fileDialog(session.dialogs, work, session.tasks, actions);
 }
 
-void Workspace::drawRight(Session& session, const Rect& area) {
-    beginPanel("right", area);
-    splitter(area, Side::Right, session.settings.rightWidth);
-    std::string& tab = session.settings.rightTab;
-    ui::tabs({"Regions", "Sums", "Profile"}, tab);
-    ImGui::BeginChild(tab.c_str());
-    if (tab == "Regions") {
-        regions_.draw(session, std::round(0.38F * ImGui::GetWindowHeight()));
-        drawDetails(session);
-    } else if (tab == "Sums") {
-        drawSums(session);
-    } else {
-        drawProfile(session);
-    }
-    ImGui::EndChild();
-    ImGui::End();
-}
-
-void Workspace::draw(Session& session, Canvas& canvas, Size window) {
-    const document::Settings& settings = session.settings;
-    const bool stacked = session.stack && session.stack->hasManyFrames();
-    const bool plotted = session.showPlot && session.measurement && session.stack;
+void Workspace::draw(Size window) {
+    document::Settings& settings = session_.settings;
+    const Work& work = session_.work;
+    document::View& view = session_.look.view;
+    const bool stacked = work.stack && work.stack->hasManyFrames();
+    const bool plotted = session_.measuring.showPlot && session_.measuring.latest && work.stack;
     Rect rest = Rect::of(window);
     const Rect menu = cut(rest, Side::Top, pixels(36));
     const Rect status = cut(rest, Side::Bottom, pixels(36));
@@ -130,7 +113,7 @@ void Workspace::draw(Session& session, Canvas& canvas, Size window) {
     const auto sideDepth = [&](float setting) {
         return settings.panels ? panelDepth(setting, side, 240, window.width) : 0;
     };
-    const Rect left = cut(rest, Side::Left, sideDepth(settings.leftWidth));
+    Rect left = cut(rest, Side::Left, sideDepth(settings.leftWidth));
     const Rect right = cut(rest, Side::Right, sideDepth(settings.rightWidth));
     const int bars = pixels(76);
     const Rect plot = cut(rest, Side::Bottom,
@@ -138,41 +121,53 @@ void Workspace::draw(Session& session, Canvas& canvas, Size window) {
                                                window.height - 2 * bars)
                                   : 0);
     const Rect transport = cut(rest, Side::Bottom, stacked ? pixels(38) : 0);
-    session.view.setBounds(rest, session.stack ? session.frame()->image.format().size()
-                                               : session.project.imageSize.value_or(Size{}));
-    canvas.annotate(session);
+    view.setBounds(rest, work.stack ? work.frame()->image.format().size()
+                                    : work.project.imageSize.value_or(Size{}));
+    canvas_.annotate(session_.live, settings);
 
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
                         {ui::px(8), (ui::px(36) - ImGui::GetFontSize()) / 2});
     beginPanel("menu", menu, ImGuiWindowFlags_MenuBar);
-    drawMenuBar(session);
+    drawMenuBar(settings, actions_);
     ImGui::End();
     ImGui::PopStyleVar();
     if (settings.panels) {
-        drawLeft(session, left);
-        drawRight(session, right);
+        if (work.stack) {
+            beginPanel("display", cut(left, Side::Bottom, pixels(232)));
+            display_();
+            ImGui::End();
+        }
+        beginPanel("left", left);
+        splitter(left, Side::Left, settings.leftWidth);
+        ui::tabs(left_, settings.leftTab);
+        ImGui::End();
+        beginPanel("right", right);
+        splitter(right, Side::Right, settings.rightWidth);
+        ui::tabs(right_, settings.rightTab);
+        ImGui::End();
     }
     if (stacked) {
         beginPanel("transport", transport);
-        drawTransport(session);
+        drawTransport(*work.stack, actions_);
         ImGui::End();
     }
     if (plotted) {
         beginPanel("plot", plot);
-        splitter(plot, Side::Bottom, session.settings.plotHeight);
-        plot_.draw(session);
+        splitter(plot, Side::Bottom, settings.plotHeight);
+        plot_();
         ImGui::End();
     }
-    if (!session.stack) {
-        drawWelcome(session);
+    if (!work.stack) {
+        drawWelcome(work, view, settings.recent, actions_);
     }
-    drawMessages(session);
+    drawMessages(rest, work.stack.get(), session_.live, session_.notices, session_.recovery,
+                 actions_);
     beginPanel("status", status);
-    status_.draw(session, canvas.pixel());
-    drawContextMenu(session, canvas.takeMenuRequest());
-    fileDialog_.draw(session);
-    drawPrompt(session);
-    drawShortcuts(session);
+    status_();
+    drawContextMenu(actions_, canvas_.takeMenuRequest());
+    fileDialog_();
+    drawPrompt(session_.dialogs, actions_);
+    drawShortcuts(session_.dialogs);
     ImGui::End();
 }
 

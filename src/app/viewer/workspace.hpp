@@ -1,12 +1,8 @@
 #pragma once
 
 #include "viewer/canvas/canvas.hpp"
-#include "viewer/panels/display_panel.hpp"
-#include "viewer/panels/file_dialog.hpp"
-#include "viewer/panels/frames_panel.hpp"
-#include "viewer/panels/plot_panel.hpp"
-#include "viewer/panels/region_table.hpp"
-#include "viewer/panels/status_bar.hpp"
+#include "viewer/panels/chain_editor.hpp"
+#include "viewer/session/session.hpp"
 
 namespace txs::viewer {
 
@@ -14,19 +10,24 @@ namespace txs::viewer {
 /// the side panels are symmetric, which puts the fitted image at the window's centre.
 class Workspace {
 public:
+    Workspace(Session& session, Canvas& canvas, Actions& actions);
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+
     /// Within an ImGui frame.
-    void draw(Session& session, Canvas& canvas, Size window);
+    void draw(Size window);
 
 private:
-    void drawLeft(Session& session, Rect area);
-    void drawRight(Session& session, const Rect& area);
-
-    DisplayPanel display_;
-    FramesPanel frames_;
-    RegionTable regions_;
-    PlotPanel plot_;
-    StatusBar status_;
-    FileDialog fileDialog_;
+    Session& session_;
+    Canvas& canvas_;
+    Actions& actions_;
+    ChainEditor steps_;
+    std::vector<ui::Tab> left_;
+    std::vector<ui::Tab> right_;
+    Panel display_;
+    Panel plot_;
+    Panel status_;
+    Panel fileDialog_;
 };
 
 } // namespace txs::viewer

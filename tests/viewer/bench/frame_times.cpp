@@ -32,29 +32,30 @@ std::vector<Region> thousandRegions() {
     return regions;
 }
 
-double frameAfter(App& app, const InputEvent& event) {
+double frameAfter(Window& window, App& app, const InputEvent& event) {
     const double start = nowSeconds();
-    app.window().events().push_back(event);
-    app.advance(true);
+    window.events().push_back(event);
+    app.advance(window.events(), true);
     while (!app.session().settled()) {
-        app.window().wait(0.1);
-        app.advance();
+        window.wait(0.1);
+        app.advance(window.events());
     }
-    app.present();
+    app.render(0);
+    glfwSwapBuffers(window.handle());
     glFinish();
     return nowSeconds() - start;
 }
 
-void timeDrag(App& app, Point from, int button, std::vector<double>& times) {
+void timeDrag(Window& window, App& app, Point from, int button, std::vector<double>& times) {
     using Kind = InputEvent::Kind;
-    frameAfter(app, {Kind::Move, from});
-    frameAfter(app, {Kind::Press, from, button});
+    frameAfter(window, app, {Kind::Move, from});
+    frameAfter(window, app, {Kind::Press, from, button});
     Point at;
     for (int move = 0; move < movesInRound; ++move) {
         at = {from.x + 6 + 3 * move, from.y + 2 * move};
-        times.push_back(frameAfter(app, {Kind::Move, at}));
+        times.push_back(frameAfter(window, app, {Kind::Move, at}));
     }
-    frameAfter(app, {Kind::Release, at, button});
+    frameAfter(window, app, {Kind::Release, at, button});
 }
 
 int compareFrames() {
@@ -64,26 +65,29 @@ int compareFrames() {
     setenv("XDG_CONFIG_HOME", folder.path().c_str(), 1);
     setenv("XDG_STATE_HOME", folder.path().c_str(), 1);
     io::writeImage(folder / "image.npy", test::randomImage(imageFormat, 1).view());
-    App app({.inputs = {folder / "image.npy"}, .windowSize = windowSize});
+    Window window(windowSize, {});
+    App app({.inputs = {folder / "image.npy"}}, {}, window.handle());
+    app.resize(windowSize, 1);
     Session& session = app.session();
-    frameAfter(app, {});
+    frameAfter(window, app, {});
 
     std::vector<double> panning;
     std::vector<double> dragging;
     for (int round = 0; round < rounds; ++round) {
-        session.editor.reset({}, {});
-        timeDrag(app, session.view.canvasCentre(), GLFW_MOUSE_BUTTON_MIDDLE, panning);
-        session.view.fit();
-        session.editor.reset({}, thousandRegions());
-        const document::Item held = session.document().items[500];
-        timeDrag(app, session.view.toWindow({held.bounds.x + 40.0, held.bounds.y + 40.0}),
+        session.work.editor.reset({}, {});
+        timeDrag(window, app, session.look.view.canvasCentre(), GLFW_MOUSE_BUTTON_MIDDLE, panning);
+        session.look.view.fit();
+        session.work.editor.reset({}, thousandRegions());
+        const document::Item held = session.work.document().items[500];
+        timeDrag(window, app,
+                 session.look.view.toWindow({held.bounds.x + 40.0, held.bounds.y + 40.0}),
                  GLFW_MOUSE_BUTTON_LEFT, dragging);
-        if (session.results->find(held.id)->item.bounds == held.bounds) {
+        if (session.live.results->find(held.id)->item.bounds == held.bounds) {
             fmt::print(stderr, "viewer_bench: the drag moved no region\n");
             return 1;
         }
     }
-    fmt::print("{}\n", session.renderer);
+    fmt::print("{}\n", session.live.driver.renderer);
     for (const auto* times : {&panning, &dragging}) {
         fmt::print("{:<32} median {:6.1f} ms   p95 {:6.1f} ms\n",
                    times == &panning ? "panning, no regions" : "dragging one of 1,000 regions",

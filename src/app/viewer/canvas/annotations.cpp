@@ -31,13 +31,14 @@ void drawHandle(ImDrawList& list, ImVec2 at, float radius, ImU32 color) {
 
 } // namespace
 
-void drawPixelValues(ImDrawList& list, const Session& session, PixelProbe& probe) {
-    const document::View& view = session.view;
+void drawPixelValues(ImDrawList& list, const Look& look, const Results& results,
+                     PixelProbe& probe) {
+    const document::View& view = look.view;
     const ImVec2 letter = ui::measure("0", ui::Font::Mono);
     if (view.zoom() < 4 * letter.x) {
         return;
     }
-    for (const Picture& picture : picturesOf(session)) {
+    for (const Picture& picture : picturesOf(look, results)) {
         const ImageFormat& format = picture.image->format;
         const int first = std::clamp(picture.display.channel, 0, format.channels - 1);
         const int lines = picture.display.channel >= 0 ? 1 : std::min(format.channels, 4);
@@ -69,15 +70,15 @@ void drawPixelValues(ImDrawList& list, const Session& session, PixelProbe& probe
     }
 }
 
-void drawRegionNames(ImDrawList& list, const Session& session, document::RegionId hovered) {
-    const document::View& view = session.view;
+void drawRegionNames(ImDrawList& list, const document::View& view, const document::Editor& editor,
+                     bool all, document::RegionId hovered) {
     const auto place = [&](const document::Item& item) {
         const Point top{item.bounds.x + item.bounds.width / 2.0, 1.0 * item.bounds.y};
         return toVec(view.toWindow(top)) - ImVec2(0, px(5));
     };
     std::vector<const document::Item*> named;
-    for (const document::Item& item : session.document().items) {
-        if (session.settings.names && named.size() <= mostNames && item.region->visible &&
+    for (const document::Item& item : editor.document().items) {
+        if (all && named.size() <= mostNames && item.region->visible &&
             onCanvas(view, place(item)) &&
             item.bounds.width * view.zoom() >=
                 std::max(px(20), 0.7F * ui::measure(item.region->name, ui::Font::Small).x)) {
@@ -87,10 +88,8 @@ void drawRegionNames(ImDrawList& list, const Session& session, document::RegionI
     if (named.size() > mostNames) {
         named.clear();
     }
-    for (const document::Item* item :
-         {session.editor.selected(), session.document().find(hovered)}) {
-        if (item != nullptr && item->region->visible &&
-            (session.settings.names || item->id == hovered)) {
+    for (const document::Item* item : {editor.selected(), editor.document().find(hovered)}) {
+        if (item != nullptr && item->region->visible && (all || item->id == hovered)) {
             std::erase(named, item);
             named.push_back(item);
         }
@@ -102,8 +101,9 @@ void drawRegionNames(ImDrawList& list, const Session& session, document::RegionI
     }
 }
 
-void drawHandles(ImDrawList& list, const Session& session, double reach) {
-    const document::Item* item = session.editor.selected();
+void drawHandles(ImDrawList& list, const document::View& view, const document::Editor& editor,
+                 double reach) {
+    const document::Item* item = editor.selected();
     if (item == nullptr || !document::Tools::hasHandles(*item, reach)) {
         return;
     }
@@ -112,8 +112,8 @@ void drawHandles(ImDrawList& list, const Session& session, double reach) {
     for (const Part& part : item->region->parts) {
         for (const Ring& ring : part.rings) {
             for (std::size_t i = 0; i < ring.size() && handles.size() <= mostHandles; ++i) {
-                const ImVec2 at = toVec(session.view.toWindow(ring[i]));
-                if (onCanvas(session.view, at)) {
+                const ImVec2 at = toVec(view.toWindow(ring[i]));
+                if (onCanvas(view, at)) {
                     const ImVec2 step = at - (handles.empty() ? ImVec2() : handles.back());
                     crowded += std::hypot(step.x, step.y) < px(18) ? 1U : 0U;
                     handles.push_back(at);
@@ -125,16 +125,15 @@ void drawHandles(ImDrawList& list, const Session& session, double reach) {
     for (std::size_t i = 0; handles.size() <= mostHandles && i < handles.size(); ++i) {
         drawHandle(list, handles[i], radius, rgb(0xffffff));
     }
-    if (const auto& vertex = session.editor.selectedVertex()) {
-        const Point at = *document::findVertex(session.document(), *vertex);
-        drawHandle(list, toVec(session.view.toWindow(at)), px(5), ui::color::accent);
+    if (const auto& vertex = editor.selectedVertex()) {
+        const Point at = *document::findVertex(editor.document(), *vertex);
+        drawHandle(list, toVec(view.toWindow(at)), px(5), ui::color::accent);
     }
 }
 
-void drawDraft(ImDrawList& list, const Session& session,
+void drawDraft(ImDrawList& list, const document::View& view, const document::Tools& tools,
                const std::optional<document::Hover>& hover) {
-    const auto place = [&](Point at) { return toVec(session.view.toWindow(at)); };
-    const document::Tools& tools = session.tools;
+    const auto place = [&](Point at) { return toVec(view.toWindow(at)); };
     const bool polygon = tools.tool() == document::Tool::Polygon;
     const ImU32 color =
         tools.role == document::ShapeRole::Hole ? ui::color::error : ui::color::accent;
@@ -168,22 +167,22 @@ void drawDraft(ImDrawList& list, const Session& session,
     }
 }
 
-void drawDivider(ImDrawList& list, const Session& session) {
-    const std::optional<int> divider = dividerOf(session);
+void drawDivider(ImDrawList& list, const Look& look) {
+    const std::optional<int> divider = look.divider();
     if (!divider) {
         return;
     }
-    const ImVec2 grip(static_cast<float>(*divider), toVec(session.view.canvasCentre()).y);
+    const ImVec2 grip(static_cast<float>(*divider), toVec(look.view.canvasCentre()).y);
     list.AddRectFilled({grip.x - px(1), 0}, {grip.x + px(1), 1e5F}, rgb(0xffffff, 220));
     list.AddRectFilled(grip - ImVec2(px(5), px(18)), grip + ImVec2(px(5), px(18)), ui::color::text,
                        px(5));
-    const bool wipe = session.layout == Layout::Wipe;
+    const bool wipe = look.layout == Layout::Wipe;
     ui::drawTag(list, grip - ImVec2(px(12), 0), {1, 0.5F}, wipe ? "A" : "Before", ui::color::text);
     ui::drawTag(list, grip + ImVec2(px(12), 0), {0, 0.5F}, wipe ? "B" : "After", ui::color::text);
 }
 
-void drawColorBar(ImDrawList& list, const Session& session) {
-    const std::vector<Picture> pictures = picturesOf(session);
+void drawColorBar(ImDrawList& list, const Look& look, const Results& results) {
+    const std::vector<Picture> pictures = picturesOf(look, results);
     if (pictures.empty()) {
         return;
     }
@@ -191,7 +190,7 @@ void drawColorBar(ImDrawList& list, const Session& session) {
     if (display.map == document::ColorMap::Grey || !display.mapped(pictures.back().image->format)) {
         return;
     }
-    const ImVec2 end = bottomRight(session.view.canvas()) - ImVec2(px(18), px(34));
+    const ImVec2 end = bottomRight(look.view.canvas()) - ImVec2(px(18), px(34));
     const ImVec2 start = end - ImVec2(px(170), px(10));
     list.AddRectFilled(start - ImVec2(px(8), px(8)), end + ImVec2(px(8), px(24)), ui::color::scrim,
                        px(6));

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "document/tools.hpp"
 #include "viewer/canvas/pixel_probe.hpp"
-#include "viewer/session/session.hpp"
+#include "viewer/session/evaluation.hpp"
+#include "viewer/session/look.hpp"
 #include "viewer/ui/widgets.hpp"
 
 namespace txs::viewer {
@@ -9,14 +11,17 @@ namespace txs::viewer {
 // What is drawn over the picture with ImGui's lists. None of it takes a click.
 
 /// Once the pixels are large enough to hold them.
-void drawPixelValues(ImDrawList& list, const Session& session, PixelProbe& probe);
-void drawRegionNames(ImDrawList& list, const Session& session, document::RegionId hovered);
-void drawHandles(ImDrawList& list, const Session& session, double reach);
+void drawPixelValues(ImDrawList& list, const Look& look, const Results& results, PixelProbe& probe);
+void drawRegionNames(ImDrawList& list, const document::View& view, const document::Editor& editor,
+                     bool all, document::RegionId hovered);
+void drawHandles(ImDrawList& list, const document::View& view, const document::Editor& editor,
+                 double reach);
 /// The shape in progress, and what a press would do.
-void drawDraft(ImDrawList& list, const Session& session,
+void drawDraft(ImDrawList& list, const document::View& view, const document::Tools& tools,
                const std::optional<document::Hover>& hover);
-void drawDivider(ImDrawList& list, const Session& session);
-void drawColorBar(ImDrawList& list, const Session& session);
-void drawTimings(ImDrawList& list, const Session& session);
+void drawDivider(ImDrawList& list, const Look& look);
+void drawColorBar(ImDrawList& list, const Look& look, const Results& results);
+/// While `drawing`, it gives way to the pointer.
+void drawTimings(ImDrawList& list, const Rect& canvas, const Evaluation& live, bool drawing);
 
 } // namespace txs::viewer

@@ -2,22 +2,28 @@
 
 #include <optional>
 
+#include "document/settings.hpp"
 #include "viewer/canvas/pixel_probe.hpp"
-#include "viewer/session/session.hpp"
+#include "viewer/input.hpp"
+#include "viewer/session/evaluation.hpp"
+#include "viewer/session/look.hpp"
+#include "viewer/session/work.hpp"
 
 namespace txs::viewer {
 
 /// The pointer's work on the picture, and the handles and labels drawn over it.
 class Canvas {
 public:
+    Canvas(Work& work, Look& look) : work_(work), look_(look) {}
+
     /// A pointer event that no panel has taken. Every Move comes here too.
-    void handle(Session& session, const InputEvent& event);
+    void handle(const InputEvent& event);
 
     /// A button that went down on the canvas is still down.
     [[nodiscard]] bool captured() const { return gesture_ != Gesture::None; }
 
     /// Within an ImGui frame.
-    void annotate(Session& session);
+    void annotate(const Evaluation& live, const document::Settings& settings);
 
     /// The image's pixel under the pointer, as of `annotate`.
     [[nodiscard]] const std::optional<Rect>& pixel() const { return pixel_; }
@@ -30,11 +36,13 @@ public:
 private:
     enum class Gesture : std::uint8_t { None, Tool, Pan, Divider };
 
-    [[nodiscard]] document::Pointer pointer(const Session& session) const;
-    [[nodiscard]] bool onDivider(const Session& session) const;
-    void press(Session& session, int button);
-    void release(Session& session);
+    [[nodiscard]] document::Pointer pointer() const;
+    [[nodiscard]] bool onDivider() const;
+    void press(int button);
+    void release();
 
+    Work& work_;
+    Look& look_;
     Gesture gesture_ = Gesture::None;
     int button_ = 0;
     int modifiers_ = 0;

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "viewer/session/session.hpp"
-
 namespace txs::viewer {
 namespace {
 
@@ -11,41 +9,40 @@ constexpr std::size_t mostLiveRegions = 16;
 constexpr std::uint32_t disagreementColor = 0xff2a55;
 
 /// Stretched to the largest error.
-document::Display differenceDisplay(const Session& session) {
-    const double largest = session.results->comparison->figures.largest;
+document::Display differenceDisplay(const Look& look, const Results& results) {
+    const double largest = results.comparison->figures.largest;
     return {{0, largest > 0 && std::isfinite(largest) ? largest : 1},
-            session.display.channel,
+            look.display.channel,
             document::ColorMap::Magma};
 }
 
 } // namespace
 
-std::vector<Picture> picturesOf(const Session& session) {
-    const Results& results = *session.results;
-    const Rect& canvas = session.view.canvas();
+std::vector<Picture> picturesOf(const Look& look, const Results& results) {
+    const Rect& canvas = look.view.canvas();
     // Until its window is known, 12-bit data would flash black.
     if (!results.source ||
-        (session.contrastPending && results.source->format.type != SampleType::U8)) {
+        (look.contrastPending && results.source->format.type != SampleType::U8)) {
         return {};
     }
-    Picture main{results.processed ? results.processed : results.source, session.display, canvas.x,
+    Picture main{results.processed ? results.processed : results.source, look.display, canvas.x,
                  canvas.right()};
-    if (session.contrastPending) {
+    if (look.contrastPending) {
         main.display.window = {0, 255};
     }
     const Comparison* comparison =
         results.comparison && results.comparison->rival ? results.comparison.get() : nullptr;
-    if (session.layout == Layout::Difference && comparison != nullptr) {
+    if (look.layout == Layout::Difference && comparison != nullptr) {
         main.image = comparison->difference;
-        main.display = differenceDisplay(session);
+        main.display = differenceDisplay(look, results);
     }
-    const std::optional<int> divider = dividerOf(session);
+    const std::optional<int> divider = look.divider();
     if (!divider) {
         return {main};
     }
     Picture left = main;
     left.right = main.left = *divider;
-    if (session.layout == Layout::BeforeAfter) {
+    if (look.layout == Layout::BeforeAfter) {
         left.image = results.source;
     } else if (comparison != nullptr) {
         main.image = comparison->rival;
@@ -53,29 +50,22 @@ std::vector<Picture> picturesOf(const Session& session) {
     return {left, main};
 }
 
-std::optional<int> dividerOf(const Session& session) {
-    if (!session.stack ||
-        (session.layout != Layout::BeforeAfter && session.layout != Layout::Wipe)) {
-        return std::nullopt;
-    }
-    return session.view.canvas().x + static_cast<int>(session.split * session.view.canvas().width);
-}
-
-Scene sceneOf(const Session& session, float scale) {
-    Scene scene{session.view, picturesOf(session)};
-    const Recipe& recipe = session.document().recipe;
+Scene sceneOf(const document::Editor& editor, const Look& look, const Results& results,
+              float scale) {
+    Scene scene{look.view, picturesOf(look, results)};
+    const Recipe& recipe = editor.document().recipe;
     // A tint would falsify the very pixels that these are there to show.
-    const bool previewing = session.layout == Layout::Difference || recipe.limitToRegions ||
+    const bool previewing = look.layout == Layout::Difference || recipe.limitToRegions ||
                             (recipe.fill && !recipe.fill->outside);
-    const bool fewSelected = session.editor.selection().size() <= mostLiveRegions;
-    for (const document::Item& item : session.document().items) {
+    const bool fewSelected = editor.selection().size() <= mostLiveRegions;
+    for (const document::Item& item : editor.document().items) {
         if (!item.region->visible) {
             continue;
         }
-        const bool selected = session.editor.isSelected(item.id);
+        const bool selected = editor.isSelected(item.id);
         Overlays& overlays = selected && fewSelected ? scene.live : scene.still;
         overlays.outlines.push_back({item.region, item.color(), (selected ? 2.2F : 1.3F) * scale});
-        if (const RegionResult* result = session.results->find(item.id)) {
+        if (const RegionResult* result = results.find(item.id)) {
             const std::vector<Part>& parts = item.region->parts;
             const bool bitmap =
                 std::any_of(parts.begin(), parts.end(), [](auto& part) { return part.bitmap; });
@@ -84,7 +74,7 @@ Scene sceneOf(const Session& session, float scale) {
                                       : selected ? 0.28F
                                                  : 0.18F,
                                       bitmap});
-            if (session.showDisagreement && result->disagreement) {
+            if (look.showDisagreement && result->disagreement) {
                 overlays.marks.push_back({result->disagreement->mask, disagreementColor, 0.9F});
             }
         }

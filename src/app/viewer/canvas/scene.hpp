@@ -2,15 +2,10 @@
 
 #include <optional>
 
-#include "document/display.hpp"
-#include "document/document.hpp"
-#include "document/view.hpp"
-#include "gl/gpu_image.hpp"
-#include "gl/gpu_masks.hpp"
+#include "document/editor.hpp"
+#include "viewer/session/look.hpp"
 
 namespace txs::viewer {
-
-struct Session;
 
 /// An image across some of the canvas's columns.
 struct Picture {
@@ -56,12 +51,10 @@ struct Scene {
     Overlays live{};
 };
 
-Scene sceneOf(const Session& session, float scale);
+Scene sceneOf(const document::Editor& editor, const Look& look, const Results& results,
+              float scale);
 
 /// None, one, or one for each side of the divider.
-std::vector<Picture> picturesOf(const Session& session);
-
-/// The window's column at which the canvas is divided, if it is.
-std::optional<int> dividerOf(const Session& session);
+std::vector<Picture> picturesOf(const Look& look, const Results& results);
 
 } // namespace txs::viewer

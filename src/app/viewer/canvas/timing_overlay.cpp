@@ -22,8 +22,8 @@ void drawHistory(ImDrawList& list, const document::StageHistory& stage, ImVec2 c
 
 } // namespace
 
-void drawTimings(ImDrawList& list, const Session& session) {
-    const Results& results = *session.results;
+void drawTimings(ImDrawList& list, const Rect& canvas, const Evaluation& live, bool drawing) {
+    const Results& results = *live.results;
     if (results.timings.empty()) {
         return;
     }
@@ -34,9 +34,7 @@ void drawTimings(ImDrawList& list, const Session& session) {
     const float figuresEnd = barWidth + (fenced ? 3.0F : 2.0F) * column;
     const ImVec2 size(figuresEnd + px(8) + 16 * px(2),
                       line * static_cast<float>(results.timings.size() + 3) + px(4));
-    ImVec2 at = topLeft(session.view.canvas()) + ImVec2(px(16), px(14));
-    // It gives way to drawing on the part of the picture that it covers.
-    const bool drawing = session.tools.tool() != document::Tool::Select || session.tools.dragging();
+    ImVec2 at = topLeft(canvas) + ImVec2(px(16), px(14));
     if (drawing && ImGui::IsMouseHoveringRect(at, at + size, false)) {
         return;
     }
@@ -74,7 +72,7 @@ void drawTimings(ImDrawList& list, const Session& session) {
                  fenced ? "Fence clock: this driver's timer queries are false"
                         : "GPU clock: timer queries",
                  fenced ? ui::color::warning : ui::color::good);
-    ui::drawText(list, at + ImVec2(0, line), {0, 0}, session.renderer, ui::color::dim);
+    ui::drawText(list, at + ImVec2(0, line), {0, 0}, live.driver.renderer, ui::color::dim);
     list.PopClipRect();
 }
 

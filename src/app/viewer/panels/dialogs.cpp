@@ -24,11 +24,11 @@ void drawShortcutMenus(std::initializer_list<std::string_view> menus) {
 
 } // namespace
 
-void drawPrompt(Session& session) {
-    if (!beginDialog("prompt", !session.prompts.empty() && !session.fileRequest, px(480))) {
+void drawPrompt(Dialogs& dialogs, Actions& actions) {
+    if (!beginDialog("prompt", !dialogs.prompts.empty() && !dialogs.fileRequest, px(480))) {
         return;
     }
-    const Prompt& prompt = session.prompts.front();
+    const Prompt& prompt = dialogs.prompts.front();
     ui::paragraph(prompt.title, ui::color::text, ui::Font::Strong);
     ui::paragraph(prompt.text);
     ImGui::Dummy({0, px(6)});
@@ -49,17 +49,16 @@ void drawPrompt(Session& session) {
     }
     if (chosen != nullptr) {
         if (chosen->action) {
-            session.deferred.push_back(chosen->action);
+            actions.request(chosen->action);
         }
-        session.prompts.pop_front();
+        dialogs.prompts.pop_front();
         ImGui::CloseCurrentPopup();
     }
     ImGui::EndPopup();
 }
 
-void drawShortcuts(Session& session) {
-    const bool wanted =
-        takeAsk(session, Session::Ask::Shortcuts) || ImGui::IsPopupOpen("shortcuts");
+void drawShortcuts(Dialogs& dialogs) {
+    const bool wanted = dialogs.take(Ask::Shortcuts) || ImGui::IsPopupOpen("shortcuts");
     if (!beginDialog("shortcuts", wanted, px(1100))) {
         return;
     }

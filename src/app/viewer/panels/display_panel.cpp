@@ -1,9 +1,7 @@
-#include "viewer/panels/display_panel.hpp"
-
 #include <array>
 #include <cmath>
 
-#include "viewer/session/editing.hpp"
+#include "viewer/panels/panels.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
@@ -18,16 +16,15 @@ float placeOf(double value, document::Interval axis) {
                       static_cast<float>(share) * ImGui::GetItemRectSize().x);
 }
 
-void drawBins(const Session& session, const HistogramResult& histogram) {
-    const ImageFormat& format = session.results->processed->format;
-    const int first = std::max(session.display.channel, 0);
-    const int last = session.display.channel >= 0 ? first : std::min(format.colorChannels(), 3) - 1;
+void drawBins(const HistogramResult& histogram, const ImageFormat& format, int shown,
+              bool logarithmic) {
+    const int first = std::max(shown, 0);
+    const int last = shown >= 0 ? first : std::min(format.colorChannels(), 3) - 1;
     const auto countsOf = [&](int channel) -> auto& {
         return histogram.counts.at(static_cast<std::size_t>(channel));
     };
     const auto height = [&](std::uint32_t count) {
-        return session.settings.logHistogram ? std::log1p(static_cast<float>(count))
-                                             : static_cast<float>(count);
+        return logarithmic ? std::log1p(static_cast<float>(count)) : static_cast<float>(count);
     };
     float tallest = 1e-6F;
     for (int channel = first; channel <= last; ++channel) {
@@ -57,20 +54,19 @@ void drawBins(const Session& session, const HistogramResult& histogram) {
 }
 
 /// Shades what lies outside the window, and shows the colours of what lies inside.
-void drawWindow(const Session& session, document::Interval axis) {
+void drawWindow(const Look& look, const Results& results, document::Interval axis) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const ImVec2 from = ImGui::GetItemRectMin();
     const ImVec2 to = ImGui::GetItemRectMax();
-    const float low = placeOf(session.display.window.low, axis);
-    const float high = placeOf(session.display.window.high, axis);
+    const float low = placeOf(look.display.window.low, axis);
+    const float high = placeOf(look.display.window.high, axis);
     list.AddRectFilled(from, {low, to.y}, ui::rgb(0, 130));
     list.AddRectFilled({high, from.y}, to, ui::rgb(0, 130));
     for (const float x : {low, high}) {
         list.AddRectFilled({x - px(1), from.y}, {x + px(1), to.y + px(8)}, ui::color::accent);
     }
-    document::Display ramp = session.display;
-    ramp.map =
-        ramp.mapped(session.results->processed->format) ? ramp.map : document::ColorMap::Grey;
+    document::Display ramp = look.display;
+    ramp.map = ramp.mapped(results.processed->format) ? ramp.map : document::ColorMap::Grey;
     drawColorRamp(list, {low + px(1), to.y + px(2)},
                   {std::max(high - px(1), low + px(1)), to.y + px(8)}, ramp);
     ui::drawText(list, {from.x, to.y + px(10)}, {0, 0}, ui::brief(axis.low, 4), ui::color::faint);
@@ -100,17 +96,17 @@ void editWindow(document::Interval& window, float width) {
     }
 }
 
-void editColors(Session& session, float width) {
-    const ImageFormat& format = session.results->processed->format;
+void editColors(Look& look, const Results& results, float width) {
+    const ImageFormat& format = results.processed->format;
     const auto nameOf = [&](int channel) {
         return channel < 0 ? "All channels" : channelName(format, channel) + " only";
     };
     ImGui::SetNextItemWidth(width);
     ImGui::BeginDisabled(format.channels == 1);
-    if (ImGui::BeginCombo("##channel", nameOf(session.display.channel).c_str())) {
+    if (ImGui::BeginCombo("##channel", nameOf(look.display.channel).c_str())) {
         for (int channel = -1; channel < format.channels; ++channel) {
-            if (ImGui::Selectable(nameOf(channel).c_str(), channel == session.display.channel)) {
-                showChannel(session, channel);
+            if (ImGui::Selectable(nameOf(channel).c_str(), channel == look.display.channel)) {
+                look.showChannel(channel, results);
             }
         }
         ImGui::EndCombo();
@@ -119,11 +115,11 @@ void editColors(Session& session, float width) {
     ui::tooltip("Show one channel (K)");
     ImGui::SameLine();
     ImGui::SetNextItemWidth(width);
-    ImGui::BeginDisabled(!session.display.mapped(format));
-    int map = static_cast<int>(session.display.map);
+    ImGui::BeginDisabled(!look.display.mapped(format));
+    int map = static_cast<int>(look.display.map);
     ImGui::Combo("##map", &map, document::colorMapNames.data(),
                  static_cast<int>(document::colorMapNames.size()));
-    session.display.map = static_cast<document::ColorMap>(map);
+    look.display.map = static_cast<document::ColorMap>(map);
     ImGui::EndDisabled();
     ui::tooltip("The colour map, while one channel is shown (Shift+K)");
 }
@@ -135,7 +131,18 @@ void switchButton(const char* name, bool& flag, const char* tip, float width) {
     ui::tooltip(tip);
 }
 
-} // namespace
+struct DisplayPanel {
+    Look& look;
+    const Evaluation& live;
+    document::Settings& settings;
+    Actions& actions;
+
+    void draw();
+    void dragWindow(document::Interval& window, document::Interval axis);
+
+    /// The end of the window that a drag leaves where it is.
+    double fixedEnd_ = 0;
+};
 
 void DisplayPanel::dragWindow(document::Interval& window, document::Interval axis) {
     const float x = ImGui::GetIO().MousePos.x;
@@ -154,39 +161,46 @@ void DisplayPanel::dragWindow(document::Interval& window, document::Interval axi
     }
 }
 
-void DisplayPanel::draw(Session& session) {
+void DisplayPanel::draw() {
     const float full = ImGui::GetContentRegionAvail().x;
     const float half = std::floor((full - ImGui::GetStyle().ItemSpacing.x) / 2);
     const float quarter = std::floor((half - px(2)) / 2);
     ImGui::AlignTextToFramePadding();
     ui::text("Display", ui::color::text, ui::Font::Strong);
-    const HistogramResult* histogram = session.results->histogram.get();
-    if (histogram == nullptr || !session.results->processed) {
+    const Results& results = *live.results;
+    const HistogramResult* histogram = results.histogram.get();
+    if (histogram == nullptr || !results.processed) {
         return;
     }
     ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + full - half);
-    switchButton("Region", session.histogramOfSelection, "Count only the selected region's pixels",
+    switchButton("Region", look.histogramOfSelection, "Count only the selected region's pixels",
                  quarter);
     ImGui::SameLine(0, px(2));
-    switchButton("Log", session.settings.logHistogram, "Show the counts on a logarithmic scale",
-                 quarter);
+    switchButton("Log", settings.logHistogram, "Show the counts on a logarithmic scale", quarter);
 
     ImGui::InvisibleButton("histogram", {full, px(68)});
     ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(),
                                               ui::color::well);
-    dragWindow(session.display.window, histogram->range);
-    drawBins(session, *histogram);
-    drawWindow(session, histogram->range);
+    dragWindow(look.display.window, histogram->range);
+    drawBins(*histogram, results.processed->format, look.display.channel, settings.logHistogram);
+    drawWindow(look, results, histogram->range);
     ui::tooltip(fmt::format(
         "Black is {} and white is {}. Drag across the values to show, or drag either end.",
-        ui::brief(session.display.window.low), ui::brief(session.display.window.high)));
+        ui::brief(look.display.window.low), ui::brief(look.display.window.high)));
     ImGui::Dummy({0, px(16)});
 
-    editWindow(session.display.window, half);
-    commandButton(session, "Auto contrast", nullptr, half);
+    editWindow(look.display.window, half);
+    commandButton(actions, "Auto contrast", nullptr, half);
     ImGui::SameLine();
-    commandButton(session, "Full range", nullptr, half);
-    editColors(session, half);
+    commandButton(actions, "Full range", nullptr, half);
+    editColors(look, results, half);
+}
+
+} // namespace
+
+Panel displayPanel(Look& look, const Evaluation& live, document::Settings& settings,
+                   Actions& actions) {
+    return panelOf(DisplayPanel{look, live, settings, actions});
 }
 
 } // namespace txs::viewer

@@ -1,11 +1,11 @@
-#include "viewer/panels/file_dialog.hpp"
-
 #include <cfloat>
 #include <utility>
 
 #include "core/error.hpp"
+#include "document/paths.hpp"
 #include "engine/natural_order.hpp"
 #include "io/paths.hpp"
+#include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
@@ -29,27 +29,53 @@ std::vector<document::FolderEntry> sortedEntries(const std::string& folder) {
     return sorted;
 }
 
-} // namespace
+struct FileDialog {
+    Dialogs& dialogs;
+    const Work& work;
+    Tasks& tasks;
+    Actions& actions;
 
-void FileDialog::start(Session& session) {
-    name_ = session.fileRequest->name;
-    saving_ = session.fileRequest->kind == FileRequest::Kind::Save;
+    void draw();
+    struct Listing {
+        std::vector<document::FolderEntry> entries{};
+        std::string error{};
+    };
+
+    void start();
+    void enter(const std::string& folder);
+    /// What was double-clicked, if anything.
+    std::optional<std::string> drawEntries();
+    void accept(const std::string& name, bool takeFolder);
+
+    bool open_ = false;
+    bool saving_ = false;
+    bool refocus_ = false;
+    std::string folder_{};
+    std::string name_{};
+    std::string problem_{};
+    /// Filled by a task, since a folder may hold a million files.
+    std::shared_ptr<Listing> listing_{};
+};
+
+void FileDialog::start() {
+    name_ = dialogs.fileRequest->name;
+    saving_ = dialogs.fileRequest->kind == FileRequest::Kind::Save;
     if (folder_.empty()) {
-        const std::string near = !session.project.path.empty() ? session.project.path
-                                 : session.stack               ? session.stack->given().front()
-                                                               : "";
+        const std::string& near = !work.project.path.empty() || !work.stack
+                                      ? work.project.path
+                                      : work.stack->given().front();
         const bool ours = near.empty() || near.starts_with(document::stateFolder());
         folder_ = ours ? io::absolutePath(".") : document::folderOf(near);
     }
-    enter(session, folder_);
+    enter(folder_);
 }
 
-void FileDialog::enter(Session& session, const std::string& folder) {
+void FileDialog::enter(const std::string& folder) {
     folder_ = io::absolutePath(folder);
     problem_.clear();
     refocus_ = true;
     listing_ = std::make_shared<Listing>();
-    session.tasks.start({}, [into = listing_, path = folder_](Task&) -> Task::Finish {
+    tasks.start({}, [into = listing_, path = folder_](Task&) -> Task::Finish {
         auto listed = std::make_shared<Listing>();
         try {
             listed->entries = sortedEntries(path);
@@ -83,18 +109,18 @@ std::optional<std::string> FileDialog::drawEntries() {
     return opened;
 }
 
-void FileDialog::accept(Session& session, const std::string& name, bool takeFolder) {
+void FileDialog::accept(const std::string& name, bool takeFolder) {
     const bool fromHome = name == "~" || name.starts_with("~/");
     std::string path = io::absolutePath(fromHome ? document::homeFolder() + name.substr(1)
                                                  : document::joinPath(folder_, name));
     const bool folder = document::isFolder(path);
     if (folder && !takeFolder) {
-        name_ = saving_ && name != name_ ? name_ : session.fileRequest->name;
-        enter(session, path);
+        name_ = saving_ && name != name_ ? name_ : dialogs.fileRequest->name;
+        enter(path);
         return;
     }
     if (saving_ && io::extensionOf(path).empty()) {
-        path += io::extensionOf(session.fileRequest->name);
+        path += io::extensionOf(dialogs.fileRequest->name);
     }
     const std::string needed = saving_ ? document::folderOf(path) : path;
     if (!document::pathExists(needed)) {
@@ -103,28 +129,27 @@ void FileDialog::accept(Session& session, const std::string& name, bool takeFold
         return;
     }
     folder_ = document::folderOf(path);
-    session.deferred.emplace_back(
-        [chosen = std::move(session.fileRequest->chosen), path] { chosen(path); });
-    session.fileRequest.reset();
+    actions.request([chosen = std::move(dialogs.fileRequest->chosen), path] { chosen(path); });
+    dialogs.fileRequest.reset();
 }
 
-void FileDialog::draw(Session& session) {
-    const bool wanted = session.fileRequest.has_value();
+void FileDialog::draw() {
+    const bool wanted = dialogs.fileRequest.has_value();
     if (std::exchange(open_, wanted) != wanted && wanted) {
-        start(session);
+        start();
     }
     if (!beginDialog("file", wanted, px(640))) {
         return;
     }
-    const FileRequest::Kind kind = session.fileRequest->kind;
-    ui::text(session.fileRequest->title, ui::color::text, ui::Font::Strong);
+    const FileRequest::Kind kind = dialogs.fileRequest->kind;
+    ui::text(dialogs.fileRequest->title, ui::color::text, ui::Font::Strong);
     if (ui::iconButton("up", ui::Icon::Up)) {
-        enter(session, document::folderOf(folder_));
+        enter(document::folderOf(folder_));
     }
     ui::tooltip("The folder above");
     ImGui::SameLine();
     if (ImGui::Button("Home")) {
-        enter(session, document::homeFolder());
+        enter(document::homeFolder());
     }
     ImGui::SameLine();
     ui::text(folder_, ui::color::dim);
@@ -144,23 +169,29 @@ void FileDialog::draw(Session& session) {
     }
     ImGui::SetNextItemWidth(-FLT_MIN);
     ui::textField("##name", name_, "A name, or a whole path", ImGuiInputTextFlags_AutoSelectAll);
-    ui::paragraph(problem_.empty() ? session.fileRequest->hint : problem_,
+    ui::paragraph(problem_.empty() ? dialogs.fileRequest->hint : problem_,
                   problem_.empty() ? ui::color::dim : ui::color::error, ui::Font::Small);
     const bool confirmed =
         ui::primaryButton(saving_ ? "Save" : "Open", px(96)) || ui::keyPressed(GLFW_KEY_ENTER);
     ImGui::SameLine();
     if (ImGui::Button("Cancel") || ui::keyPressed(GLFW_KEY_ESCAPE)) {
-        session.fileRequest.reset();
+        dialogs.fileRequest.reset();
     } else if (opened) {
-        accept(session, *opened, false);
+        accept(*opened, false);
     } else if (confirmed) {
-        accept(session, std::string(name_), kind == FileRequest::Kind::OpenFolder);
+        accept(std::string(name_), kind == FileRequest::Kind::OpenFolder);
     }
-    if (!session.fileRequest) {
+    if (!dialogs.fileRequest) {
         open_ = false;
         ImGui::CloseCurrentPopup();
     }
     ImGui::EndPopup();
+}
+
+} // namespace
+
+Panel fileDialog(Dialogs& dialogs, const Work& work, Tasks& tasks, Actions& actions) {
+    return panelOf(FileDialog{dialogs, work, tasks, actions});
 }
 
 } // namespace txs::viewer

@@ -1,8 +1,7 @@
-#include "viewer/panels/frames_panel.hpp"
-
 #include <cfloat>
 
 #include "io/strings.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -25,7 +24,19 @@ bool matchesFilter(std::string_view text, std::string_view part) {
            }) != text.end();
 }
 
-} // namespace
+struct FramesPanel {
+    const Work& work;
+    Actions& actions;
+
+    void draw();
+    void drawList(Stack& stack);
+
+    std::weak_ptr<const engine::InputList> listed_{};
+    std::string filter_{};
+    /// The rows that match, while there is a filter.
+    std::vector<std::size_t> matches_{};
+    std::optional<std::size_t> revealed_{};
+};
 
 void FramesPanel::drawList(Stack& stack) {
     const bool files = listsFiles(stack);
@@ -46,23 +57,24 @@ void FramesPanel::drawList(Stack& stack) {
     });
 }
 
-void FramesPanel::draw(Session& session) {
-    if (!session.stack) {
+void FramesPanel::draw() {
+    if (!work.stack) {
         ui::paragraph("Open a folder or a stack to list its frames here.");
         return;
     }
-    Stack& stack = *session.stack;
+    Stack& stack = *work.stack;
     if (listed_.lock() != stack.inputs()) {
-        *this = {};
+        filter_.clear();
+        revealed_.reset();
         listed_ = stack.inputs();
     }
     const float quarter =
         std::floor((ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 4);
-    commandButton(session, "Measure all", nullptr, 2 * quarter, true);
+    commandButton(actions, "Measure all", nullptr, 2 * quarter, true);
     ImGui::SameLine();
-    commandButton(session, "Mean projection", "Mean", quarter);
+    commandButton(actions, "Mean projection", "Mean", quarter);
     ImGui::SameLine();
-    commandButton(session, "Maximum projection", "Max", quarter);
+    commandButton(actions, "Maximum projection", "Max", quarter);
 
     ImGui::SetNextItemWidth(-FLT_MIN);
     const std::string hint =
@@ -79,6 +91,12 @@ void FramesPanel::draw(Session& session) {
     ImGui::BeginChild("list");
     drawList(stack);
     ImGui::EndChild();
+}
+
+} // namespace
+
+Panel framesPanel(const Work& work, Actions& actions) {
+    return panelOf(FramesPanel{work, actions});
 }
 
 } // namespace txs::viewer

@@ -2,7 +2,6 @@
 
 #include "document/paths.hpp"
 #include "viewer/panels/panels.hpp"
-#include "viewer/session/opening.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
@@ -11,24 +10,24 @@ namespace {
 using ui::Icon;
 using ui::px;
 
-void menuItem(Session& session, const Command& action) {
+void menuItem(Actions& actions, const Command& action) {
     if (action.isSeparator()) {
         ImGui::Separator();
-    } else if (ImGui::MenuItem(
-                   std::string(action.label).c_str(), std::string(action.firstKey()).c_str(),
-                   action.checked && action.checked(session), action.isEnabled(session))) {
-        session.deferred.emplace_back([&] { action.invoke(session); });
+    } else if (ImGui::MenuItem(std::string(action.label).c_str(),
+                               std::string(action.firstKey()).c_str(), actions.checked(action),
+                               actions.enabled(action))) {
+        actions.request(action);
     }
 }
 
-void recentMenu(Session& session) {
-    if (ImGui::BeginMenu("Open recent", !session.settings.recent.empty())) {
-        for (const std::string& path : session.settings.recent) {
+void recentMenu(document::Settings& settings, Actions& actions) {
+    if (ImGui::BeginMenu("Open recent", !settings.recent.empty())) {
+        for (const std::string& path : settings.recent) {
             ui::Bridge::current().fonts().need(path);
             ImGui::PushID(path.c_str());
             if (ImGui::MenuItem(document::fileName(path).c_str(),
                                 document::folderOf(path).c_str())) {
-                open(session, {{path}});
+                actions.requestOpening(path);
             }
             ImGui::PopID();
         }
@@ -36,32 +35,32 @@ void recentMenu(Session& session) {
     }
 }
 
-void scaleMenu(Session& session) {
+void scaleMenu(document::Settings& settings) {
     if (ImGui::BeginMenu("Interface size")) {
         for (const float scale : {0.0F, 1.0F, 1.25F, 1.5F, 2.0F, 3.0F}) {
             const std::string name = scale == 0 ? "Automatic" : fmt::format("{}%", 100 * scale);
-            if (ImGui::MenuItem(name.c_str(), nullptr, session.settings.scale == scale)) {
-                session.settings.scale = scale;
+            if (ImGui::MenuItem(name.c_str(), nullptr, settings.scale == scale)) {
+                settings.scale = scale;
             }
         }
         ImGui::EndMenu();
     }
 }
 
-void drawMenu(Session& session, std::string_view menu) {
+void drawMenu(document::Settings& settings, Actions& actions, std::string_view menu) {
     for (const Command& action : commands()) {
         if (action.menu == menu) {
-            menuItem(session, action);
+            menuItem(actions, action);
             if (action.label == "Open folder…") {
-                recentMenu(session);
+                recentMenu(settings, actions);
             } else if (action.label == "Side panels") {
-                scaleMenu(session);
+                scaleMenu(settings);
             }
         }
     }
 }
 
-void drawToolbar(Session& session) {
+void drawToolbar(Actions& actions) {
     // An empty label is a gap.
     constexpr auto buttons =
         std::to_array<std::pair<std::string_view, Icon>>({{"Select", Icon::Pointer},
@@ -85,32 +84,32 @@ void drawToolbar(Session& session) {
     for (const auto& [label, icon] : buttons) {
         if (!label.empty()) {
             ImGui::SetCursorPos({x, top});
-            commandIcon(session, label, icon, side);
+            commandIcon(actions, label, icon, side);
         }
         x += label.empty() ? px(14) : side + px(2);
     }
     ImGui::SetCursorPos({std::max(x, ImGui::GetWindowWidth() - side - px(10)), top});
-    commandIcon(session, "Shortcuts", Icon::Help, side);
+    commandIcon(actions, "Shortcuts", Icon::Help, side);
 }
 
 } // namespace
 
-void drawMenuBar(Session& session) {
+void drawMenuBar(document::Settings& settings, Actions& actions) {
     if (ImGui::BeginMenuBar()) {
         ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(12), px(8)});
         for (const char* menu : {"File", "Edit", "Draw", "Filter", "Stack", "View", "Export"}) {
             if (ImGui::BeginMenu(menu)) {
-                drawMenu(session, menu);
+                drawMenu(settings, actions, menu);
                 ImGui::EndMenu();
             }
         }
         ImGui::PopStyleVar();
-        drawToolbar(session);
+        drawToolbar(actions);
         ImGui::EndMenuBar();
     }
 }
 
-void drawContextMenu(Session& session, bool opening) {
+void drawContextMenu(Actions& actions, bool opening) {
     if (opening) {
         ImGui::OpenPopup("canvas menu");
     }
@@ -119,7 +118,7 @@ void drawContextMenu(Session& session, bool opening) {
              {"Rename", "Duplicate", "Delete", "", "Add a part", "Cut a hole", "Switch fill rule",
               "", "Copy as JSON", "Copy as NumPy", "Copy as cv::Point vector", "Paste regions", "",
               "Zoom to the selection", "Fit"}) {
-            menuItem(session, command(label));
+            menuItem(actions, command(label));
         }
         ImGui::EndPopup();
     }

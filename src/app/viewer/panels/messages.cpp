@@ -1,7 +1,6 @@
 #include "document/paths.hpp"
 #include "io/strings.hpp"
 #include "viewer/panels/panels.hpp"
-#include "viewer/session/opening.hpp"
 #include "viewer/session/recovery.hpp"
 
 namespace txs::viewer {
@@ -41,25 +40,25 @@ private:
     int count_ = 0;
 };
 
-void addRecoveryOffer(Session& session, Pile& pile) {
-    const Project& work = session.recovery.offered.project;
+void addRecoveryOffer(Recovery& recovery, Actions& actions, Pile& pile) {
+    const Project& work = recovery.offer()->project;
     pile.add(fmt::format("Unsaved work{} was left by a crash: {}, {}.",
                          work.image.empty() ? "" : " on " + document::fileName(work.image),
                          io::counted(work.regions.size(), "region"),
                          io::counted(work.recipe.chain.size(), "filter")),
              ui::color::warning, [&] {
-                 commandButton(session, "Restore unsaved work", "Restore it (Ctrl+R)", 0, true);
+                 commandButton(actions, "Restore unsaved work", "Restore it (Ctrl+R)", 0, true);
                  ImGui::SameLine();
                  if (ImGui::Button("Discard it")) {
-                     session.deferred.emplace_back([&] { declineRecovery(session); });
+                     actions.request([&] { recovery.declineOffer(); });
                  }
              });
 }
 
-std::string describeDisagreement(const Session& session) {
+std::string describeDisagreement(const Results& results) {
     std::uint64_t pixels = 0;
     double largest = 0;
-    for (const RegionResult& region : session.results->regions) {
+    for (const RegionResult& region : results.regions) {
         if (region.disagreement && region.statistics) {
             pixels += region.disagreement->count;
             for (std::size_t channel = 0; channel < region.statistics->size(); ++channel) {
@@ -73,16 +72,15 @@ std::string describeDisagreement(const Session& session) {
         ui::brief(largest, 3));
 }
 
-void drawRecent(Session& session) {
+void drawRecent(const std::vector<std::string>& recent, Actions& actions) {
     constexpr std::size_t shown = 5;
-    const std::vector<std::string>& recent = session.settings.recent;
     for (std::size_t i = 0; i < std::min(recent.size(), shown); ++i) {
         if (i == 0) {
             ui::heading("Recent");
         }
         ImGui::PushID(static_cast<int>(i));
         if (ui::listRow(false)) {
-            open(session, {{recent[i]}});
+            actions.requestOpening(recent[i]);
         }
         ImGui::PopID();
         ui::text(document::fileName(recent[i]), ui::color::accent);
@@ -93,21 +91,22 @@ void drawRecent(Session& session) {
 
 } // namespace
 
-void drawWelcome(Session& session) {
-    const std::shared_ptr<Task> opening = session.opening.lock();
-    const ImVec2 centre = toVec(session.view.canvasCentre());
+void drawWelcome(const Work& work, const document::View& view,
+                 const std::vector<std::string>& recent, Actions& actions) {
+    const std::shared_ptr<Task> opening = work.opening.lock();
+    const ImVec2 centre = toVec(view.canvasCentre());
     if (opening) {
         ui::drawText(*ImGui::GetBackgroundDrawList(), centre, {0.5F, 0.5F}, opening->label + "…",
                      ui::color::dim, ui::Font::Body);
         return;
     }
-    const float width = std::min(px(440), static_cast<float>(session.view.canvas().width));
+    const float width = std::min(px(440), static_cast<float>(view.canvas().width));
     ImGui::SetNextWindowPos(centre, ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::SetNextWindowSize({width, 0});
     ImGui::Begin("welcome", nullptr,
                  ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
                      ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoFocusOnAppearing);
-    const std::string& missing = session.project.missingImage;
+    const std::string& missing = work.project.missingImage;
     ui::text(missing.empty() ? "Open an image" : "The image is missing", ui::color::text,
              ui::Font::Title);
     ui::paragraph(missing.empty()
@@ -116,26 +115,27 @@ void drawWelcome(Session& session) {
                       : "Open or drop " + document::fileName(missing) +
                             " to carry on. The regions are kept.");
     ImGui::Dummy({0, px(4)});
-    commandButton(session, "Open…", nullptr, px(96), true);
+    commandButton(actions, "Open…", nullptr, px(96), true);
     ImGui::SameLine();
-    commandButton(session, "Open folder…");
+    commandButton(actions, "Open folder…");
     if (missing.empty()) {
         ImGui::SameLine();
-        commandButton(session, "Open the sample");
+        commandButton(actions, "Open the sample");
         ImGui::Dummy({0, px(4)});
-        drawRecent(session);
+        drawRecent(recent, actions);
     }
     ImGui::End();
 }
 
-void drawMessages(Session& session) {
-    Pile pile(session.view.canvas());
-    const Results& results = *session.results;
-    if (session.recovery.orphan) {
-        addRecoveryOffer(session, pile);
+void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live,
+                  const Notices& notices, Recovery& recovery, Actions& actions) {
+    Pile pile(canvas);
+    const Results& results = *live.results;
+    if (recovery.offer() != nullptr) {
+        addRecoveryOffer(recovery, actions, pile);
     }
-    if (session.stack && !session.stack->error().empty()) {
-        pile.add(session.stack->error() + "\nThe last frame that could be read is shown.",
+    if (stack != nullptr && !stack->error().empty()) {
+        pile.add(stack->error() + "\nThe last frame that could be read is shown.",
                  ui::color::error);
     }
     if (!results.chainError.empty()) {
@@ -144,16 +144,16 @@ void drawMessages(Session& session) {
     if (!results.failure.empty()) {
         pile.add(results.failure + "\nThe regions are kept, and can be saved.", ui::color::error);
     }
-    if (session.showDisagreement && !results.regions.empty()) {
-        pile.add(describeDisagreement(session), ui::color::text);
+    if (live.request.disagreement && !results.regions.empty()) {
+        pile.add(describeDisagreement(results), ui::color::text);
     }
-    if (session.stack && !session.frame()->derived.empty()) {
-        pile.add("This is the " + session.frame()->derived + ". Move to a frame to leave it.",
+    if (stack != nullptr && !stack->frame()->derived.empty()) {
+        pile.add("This is the " + stack->frame()->derived + ". Move to a frame to leave it.",
                  ui::color::dim);
     }
-    for (const Notice& notice : session.notices.current()) {
+    for (const Notice& notice : notices.current()) {
         if (notice.text != results.failure &&
-            !(session.stack && notice.text == session.stack->error())) {
+            !(stack != nullptr && notice.text == stack->error())) {
             pile.add(notice.text, notice.severity == Severity::Failure   ? ui::color::error
                                   : notice.severity == Severity::Warning ? ui::color::warning
                                                                          : ui::color::text);

@@ -2,39 +2,31 @@
 
 namespace txs::viewer {
 
-void commandButton(Session& session, std::string_view label, const char* text, float width,
+void commandButton(Actions& actions, std::string_view label, const char* text, float width,
                    bool primary) {
     const Command& action = command(label);
     const std::string shown(text != nullptr ? text : label);
-    ImGui::BeginDisabled(!action.isEnabled(session));
-    const bool lit = primary || (action.checked && action.checked(session));
+    ImGui::BeginDisabled(!actions.enabled(action));
+    const bool lit = primary || actions.checked(action);
     const bool pressed =
         lit ? ui::primaryButton(shown.c_str(), width) : ImGui::Button(shown.c_str(), {width, 0});
     ImGui::EndDisabled();
     ui::tooltip(action.hint());
     if (pressed) {
-        session.deferred.emplace_back([&] { action.invoke(session); });
+        actions.request(action);
     }
 }
 
-void commandIcon(Session& session, std::string_view label, ui::Icon icon, float side) {
+void commandIcon(Actions& actions, std::string_view label, ui::Icon icon, float side) {
     const Command& action = command(label);
-    ImGui::BeginDisabled(!action.isEnabled(session));
-    const bool pressed = ui::iconButton(std::string(label).c_str(), icon,
-                                        action.checked && action.checked(session), side);
+    ImGui::BeginDisabled(!actions.enabled(action));
+    const bool pressed =
+        ui::iconButton(std::string(label).c_str(), icon, actions.checked(action), side);
     ImGui::EndDisabled();
     ui::tooltip(action.hint());
     if (pressed) {
-        session.deferred.emplace_back([&] { action.invoke(session); });
+        actions.request(action);
     }
-}
-
-bool takeAsk(Session& session, Session::Ask ask) {
-    const bool asked = session.ask == ask;
-    if (asked) {
-        session.ask = Session::Ask::Nothing;
-    }
-    return asked;
 }
 
 bool beginDialog(const char* id, bool wanted, float width) {

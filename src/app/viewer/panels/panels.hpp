@@ -1,43 +1,70 @@
 #pragma once
 
+#include "document/settings.hpp"
 #include "viewer/commands.hpp"
-#include "viewer/session/session.hpp"
+#include "viewer/session/batches.hpp"
+#include "viewer/session/dialogs.hpp"
+#include "viewer/session/evaluation.hpp"
+#include "viewer/session/look.hpp"
+#include "viewer/session/recovery.hpp"
 #include "viewer/ui/widgets.hpp"
 
 namespace txs::viewer {
 
-// The panels that keep no state of their own. Each draws into the current ImGui window, and
-// workspace.cpp gives it its place.
+struct ChainEditor;
 
-void drawMenuBar(Session& session);
-void drawContextMenu(Session& session, bool opening);
-void drawTransport(Session& session);
-void drawFilters(Session& session);
-void drawCompare(Session& session);
+// Each panel takes the parts of the session that it shows, and draws into the current ImGui
+// window. workspace.cpp gives it its place.
+
+void drawMenuBar(document::Settings& settings, Actions& actions);
+void drawContextMenu(Actions& actions, bool opening);
+void drawTransport(Stack& stack, Actions& actions);
+void drawFilters(document::Editor& editor, const Look& look, const Results& results,
+                 ChainEditor& steps);
+void drawCompare(Look& look, const Evaluation& live, ChainEditor& steps, Actions& actions);
 /// Of the selected region, or else of the whole frame.
-void drawDetails(Session& session);
-void drawSums(Session& session);
-void drawProfile(Session& session);
+void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs);
+void drawSums(const Evaluation& live);
+void drawProfile(const Profiling& profiling, Actions& actions);
+
+/// One with a state of its own, which is drawn by calling it.
+using Panel = std::function<void()>;
+
+/// From a struct with a `draw()`, which need not be copyable.
+template <typename State> Panel panelOf(State state) {
+    return [held = std::make_shared<State>(std::move(state))] { held->draw(); };
+}
+
+/// The histogram, the window, the channel and the colour map.
+Panel displayPanel(Look& look, const Evaluation& live, document::Settings& settings,
+                   Actions& actions);
+/// The files of a folder, or the frames of one stack, as a list that can be filtered.
+Panel framesPanel(const Work& work, Actions& actions);
+/// One row for each region, with one statistic for each channel.
+Panel regionTable(Work& work, const Evaluation& live, Actions& actions, document::View& view);
+/// Each region's mean against the frame, from "Measure all".
+Panel plotPanel(Measuring& measuring, Work& work, const Evaluation& live, Actions& actions);
+/// The pixel under the pointer, what the tool does, work in progress, and the zoom.
+Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const document::View& view,
+                const std::optional<Rect>& pixel);
 
 // These make their own windows, over the canvas.
 
-void drawWelcome(Session& session);
-void drawMessages(Session& session);
-void drawPrompt(Session& session);
-void drawShortcuts(Session& session);
+/// Answers the FileRequest. A whole path can be typed and entered at once.
+Panel fileDialog(Dialogs& dialogs, const Work& work, Tasks& tasks, Actions& actions);
+void drawWelcome(const Work& work, const document::View& view,
+                 const std::vector<std::string>& recent, Actions& actions);
+void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live,
+                  const Notices& notices, Recovery& recovery, Actions& actions);
+void drawPrompt(Dialogs& dialogs, Actions& actions);
+void drawShortcuts(Dialogs& dialogs);
 
 // What panels share.
 
-/// The steps with their sliders, and a button that adds one. For side B if `rival`.
-void editChain(Session& session, FilterChain& chain, bool rival);
-
 /// A button for the command of that label. It shows `text`, or else the label.
-void commandButton(Session& session, std::string_view label, const char* text = nullptr,
+void commandButton(Actions& actions, std::string_view label, const char* text = nullptr,
                    float width = 0, bool primary = false);
-void commandIcon(Session& session, std::string_view label, ui::Icon icon, float side = 0);
-
-/// Whether a command has asked for this, once.
-bool takeAsk(Session& session, Session::Ask ask);
+void commandIcon(Actions& actions, std::string_view label, ui::Icon icon, float side = 0);
 
 /// Opens, keeps or closes a dialog at the window's centre. If true, end it with ImGui::EndPopup.
 bool beginDialog(const char* id, bool wanted, float width);

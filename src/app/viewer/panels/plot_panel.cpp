@@ -1,9 +1,9 @@
-#include "viewer/panels/plot_panel.hpp"
-
 #include <cmath>
 #include <tuple>
 
-#include "viewer/session/batches.hpp"
+#include "document/plot.hpp"
+#include "gl/plumbing/objects.hpp"
+#include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
 #include "viewer/ui/legends.hpp"
 
@@ -79,16 +79,16 @@ float legendWidth(const Measurement::Traces& traces) {
     return std::clamp(ui::measure(longest.name, ui::Font::Small).x + px(44), px(60), px(150));
 }
 
-void drawLegend(Session& session, const Measurement::Traces& traces) {
+void drawLegend(document::Editor& editor, const Measurement::Traces& traces) {
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
     ui::visibleRows(traces.traces.size(), [&](std::size_t row) {
         const Trace& trace = traces.traces[row];
-        const bool selected = session.editor.isSelected(trace.region);
-        if (ui::listRow(selected) && session.document().find(trace.region) != nullptr) {
+        const bool selected = editor.isSelected(trace.region);
+        if (ui::listRow(selected) && editor.document().find(trace.region) != nullptr) {
             if (!ImGui::GetIO().KeyCtrl && !selected) {
-                session.editor.select({});
+                editor.select({});
             }
-            session.editor.toggleSelected(trace.region);
+            editor.toggleSelected(trace.region);
         }
         ui::swatch(ui::rgb(trace.color));
         ImGui::SameLine();
@@ -98,18 +98,42 @@ void drawLegend(Session& session, const Measurement::Traces& traces) {
     ImGui::PopStyleVar();
 }
 
-} // namespace
+struct PlotPanel {
+    Measuring& measuring;
+    Work& work;
+    const Evaluation& live;
+    Actions& actions;
 
-PlotPanel::Lines PlotPanel::linesOf(const Session& session,
-                                    const Measurement::Traces& traces) const {
+    void draw();
+    using Lines = std::vector<document::PlotLine>;
+
+    void drawHeader(const Measurement::Traces& traces);
+    void drawPlot(const Measurement::Traces& traces, ImVec2 size);
+    [[nodiscard]] Lines linesOf(const Measurement::Traces& traces) const;
+    void navigate(const document::PlotAxes& axes, document::Interval all);
+    void repaint(const Lines& lines, const document::PlotAxes& axes, std::size_t frames);
+
+    std::weak_ptr<const Measurement> shown_{};
+    int channel_ = 0;
+    /// Set once the user zooms. Until then the axes follow the data.
+    std::optional<document::Interval> frames_{};
+    std::optional<document::Interval> values_{};
+
+    gl::Texture picture_{};
+    Lines paintedLines_{};
+    document::PlotAxes paintedAxes_{};
+    std::size_t paintedFrames_ = 0;
+};
+
+PlotPanel::Lines PlotPanel::linesOf(const Measurement::Traces& traces) const {
     const bool anySelected =
         std::any_of(traces.traces.begin(), traces.traces.end(),
-                    [&](const Trace& trace) { return session.editor.isSelected(trace.region); });
+                    [&](const Trace& trace) { return work.editor.isSelected(trace.region); });
     Lines lines;
     for (const Trace& trace : traces.traces) {
-        const document::Item* item = session.document().find(trace.region);
+        const document::Item* item = work.document().find(trace.region);
         if (channel_ < std::ssize(trace.channels) && (item == nullptr || item->region->visible)) {
-            const bool dimmed = anySelected && !session.editor.isSelected(trace.region);
+            const bool dimmed = anySelected && !work.editor.isSelected(trace.region);
             lines.push_back({&trace.channels[static_cast<std::size_t>(channel_)], trace.color,
                              !dimmed                     ? 1
                              : traces.traces.size() > 20 ? 0.05F
@@ -157,9 +181,9 @@ void PlotPanel::repaint(const Lines& lines, const document::PlotAxes& axes, std:
         document::paintPlot(lines, axes, 1.2F * ui::Bridge::current().scale(), 0x16181c).data());
 }
 
-void PlotPanel::drawPlot(Session& session, const Measurement::Traces& traces, ImVec2 size) {
+void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
     const std::vector<engine::Position>& positions = traces.positions;
-    const Lines lines = linesOf(session, traces);
+    const Lines lines = linesOf(traces);
     const auto count =
         static_cast<double>(std::max({traces.expectedFrames, positions.size(), std::size_t{2}}));
     // The margin keeps a spike in the first or last frame off the plot's edge.
@@ -182,7 +206,7 @@ void PlotPanel::drawPlot(Session& session, const Measurement::Traces& traces, Im
         return;
     }
     const auto here = std::lower_bound(
-        positions.begin(), positions.end(), session.stack->position(),
+        positions.begin(), positions.end(), work.stack->position(),
         [](auto a, auto b) { return std::tie(a.input, a.frame) < std::tie(b.input, b.frame); });
     if (here != positions.end()) {
         drawMarker(static_cast<double>(here - positions.begin()), axes, ui::rgb(0xffffff, 200));
@@ -202,43 +226,43 @@ void PlotPanel::drawPlot(Session& session, const Measurement::Traces& traces, Im
                     {ImGui::GetItemRectMax().x - px(4), ImGui::GetItemRectMin().y + px(4)}, {1, 0},
                     fmt::format("frame {}{}", frame, value), ui::color::text);
         if (clicked) {
-            session.stack->playing = false;
-            session.stack->go(positions[frame]);
+            work.stack->playing = false;
+            work.stack->go(positions[frame]);
         }
     }
 }
 
-void PlotPanel::drawHeader(Session& session, const Measurement::Traces& traces) {
+void PlotPanel::drawHeader(const Measurement::Traces& traces) {
     const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     ImGui::AlignTextToFramePadding();
     ui::text("Mean by frame", ui::color::text, ui::Font::Strong);
     ui::tooltip("Click to go to a frame. The wheel zooms, with Shift the values. Drag to pan.");
     const auto channels = static_cast<int>(traces.traces.front().channels.size());
-    if (channels > 1 && session.results->processed) {
+    if (channels > 1 && live.results->processed) {
         ImGui::SameLine();
         ImGui::SetNextItemWidth(px(64));
         if (ImGui::BeginCombo("##channel",
-                              channelName(session.results->processed->format, channel_).c_str())) {
+                              channelName(live.results->processed->format, channel_).c_str())) {
             for (int channel = 0; channel < channels; ++channel) {
                 ImGui::PushID(channel);
-                channel_ = ImGui::Selectable(
-                               channelName(session.results->processed->format, channel).c_str())
-                               ? channel
-                               : channel_;
+                channel_ =
+                    ImGui::Selectable(channelName(live.results->processed->format, channel).c_str())
+                        ? channel
+                        : channel_;
                 ImGui::PopID();
             }
             ImGui::EndCombo();
         }
     }
-    const bool running = !session.measuring.expired();
+    const bool running = !measuring.task.expired();
     ImGui::SameLine();
-    if (!running && !measurementIsCurrent(session)) {
+    if (!running && !measuring.isCurrent(work)) {
         ui::text("Out of date: press M", ui::color::warning);
     } else {
         ui::text(fmt::format("{} frames{}", traces.positions.size(),
-                             running            ? "…"
-                             : session.measured ? ""
-                                                : ", stopped"),
+                             running           ? "…"
+                             : measuring.whole ? ""
+                                               : ", stopped"),
                  ui::color::dim);
     }
     ImGui::SameLine(right - px(48) - px(72) - 2 * px(4) - ImGui::GetFrameHeight());
@@ -249,34 +273,39 @@ void PlotPanel::drawHeader(Session& session, const Measurement::Traces& traces) 
     ImGui::EndDisabled();
     ImGui::SameLine(0, px(4));
     if (!running) {
-        commandButton(session, "Table…", "Export…", px(72));
+        commandButton(actions, "Table…", "Export…", px(72));
     } else if (ImGui::Button("Cancel", {px(72), 0})) {
-        cancel(session.measuring);
+        cancel(measuring.task);
     }
     ImGui::SameLine(0, px(4));
-    session.showPlot = !ui::iconButton("close", ui::Icon::Close);
+    measuring.showPlot = !ui::iconButton("close", ui::Icon::Close);
     ui::tooltip("Hide the plot (Shift+M)");
 }
 
-void PlotPanel::draw(Session& session) {
-    if (shown_.lock() != session.measurement) {
-        shown_ = session.measurement;
+void PlotPanel::draw() {
+    if (shown_.lock() != measuring.latest) {
+        shown_ = measuring.latest;
         frames_ = values_ = std::nullopt;
         paintedAxes_ = {};
     }
-    session.measurement->withTraces([&](const Measurement::Traces& traces) {
+    measuring.latest->withTraces([&](const Measurement::Traces& traces) {
         channel_ = channel_ < std::ssize(traces.traces.front().channels) ? channel_ : 0;
-        drawHeader(session, traces);
+        drawHeader(traces);
         const ImVec2 room = ImGui::GetContentRegionAvail();
         ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));
-        drawPlot(session, traces,
-                 {std::max(px(40), std::floor(room.x - px(46) - legendWidth(traces))),
-                  std::max(px(20), std::floor(room.y - px(12)))});
+        drawPlot(traces, {std::max(px(40), std::floor(room.x - px(46) - legendWidth(traces))),
+                          std::max(px(20), std::floor(room.y - px(12)))});
         ImGui::SameLine(0, px(16));
         ImGui::BeginChild("legend");
-        drawLegend(session, traces);
+        drawLegend(work.editor, traces);
         ImGui::EndChild();
     });
+}
+
+} // namespace
+
+Panel plotPanel(Measuring& measuring, Work& work, const Evaluation& live, Actions& actions) {
+    return panelOf(PlotPanel{measuring, work, live, actions});
 }
 
 } // namespace txs::viewer

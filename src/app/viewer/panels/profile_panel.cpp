@@ -93,21 +93,21 @@ void drawTables(const document::Profile& profile) {
 
 } // namespace
 
-void drawProfile(Session& session) {
+void drawProfile(const Profiling& profiling, Actions& actions) {
     const float quarter =
         std::floor((ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 4);
-    commandButton(session, "Profile the whole trip",
-                  session.profiling.expired() ? "Profile" : "Profiling…", 2 * quarter, true);
+    commandButton(actions, "Profile the whole trip",
+                  profiling.task.expired() ? "Profile" : "Profiling…", 2 * quarter, true);
     ImGui::SameLine();
-    commandButton(session, "Trace of the profile…", "Trace…", quarter);
+    commandButton(actions, "Trace of the profile…", "Trace…", quarter);
     ImGui::SameLine();
-    commandButton(session, "Copy the profile", "Copy", quarter);
-    if (!session.profile) {
+    commandButton(actions, "Copy the profile", "Copy", quarter);
+    if (!profiling.latest) {
         ui::paragraph("Times this frame's whole trip, from decoding to encoding, on the GPU and on "
                       "the CPU, and says whether the GPU was worth it.");
         return;
     }
-    const document::Profile& profile = *session.profile;
+    const document::Profile& profile = *profiling.latest;
     const std::vector<std::string> lines = document::verdict(profile);
     for (std::size_t i = 0; i < lines.size(); ++i) {
         ui::paragraph(lines[i], i < 3 ? ui::color::text : ui::color::dim,

@@ -68,37 +68,37 @@ void drawDisagreement(const ImageFormat& format, const RegionResult& result) {
     ImGui::EndTable();
 }
 
-void editProperties(Session& session, const document::Item& item) {
+void editProperties(document::Editor& editor, Dialogs& dialogs, const document::Item& item) {
     ImVec4 color = ImGui::ColorConvertU32ToFloat4(ui::rgb(item.color()));
     if (ImGui::ColorEdit3("##colour", &color.x,
                           ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip)) {
         const auto level = [](float share) {
             return static_cast<std::uint32_t>(std::lround(255 * share));
         };
-        session.editor.change(item.id, [&](Region& it) {
+        editor.change(item.id, [&](Region& it) {
             it.color = level(color.x) << 16U | level(color.y) << 8U | level(color.z);
         });
     }
     ImGui::SameLine(0, px(4));
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(136));
-    if (takeAsk(session, Session::Ask::Rename)) {
+    if (dialogs.take(Ask::Rename)) {
         ui::Bridge::focusNextItem();
     }
     std::string name = item.region->name;
     if (ui::textField("##name", name, "Name", ImGuiInputTextFlags_AutoSelectAll)) {
-        session.editor.change(item.id, [&](Region& it) { it.name = name; });
+        editor.change(item.id, [&](Region& it) { it.name = name; });
     }
     ImGui::SameLine();
     int rule = static_cast<int>(item.region->rule);
     if (ui::segmented("rule", {"opencv", "center"}, rule)) {
-        session.editor.change(item.id, [&](Region& it) { it.rule = static_cast<FillRule>(rule); });
+        editor.change(item.id, [&](Region& it) { it.rule = static_cast<FillRule>(rule); });
     }
     ui::tooltip("opencv: the pixels of cv::fillPoly, edges included.\ncenter: those whose centres "
                 "are inside, as in ImageJ.\nU switches. D marks where they differ.");
 }
 
-void editVertex(Session& session, const document::VertexRef& vertex, Point at) {
-    const bool chosen = session.editor.selectedVertex() == vertex;
+void editVertex(document::Editor& editor, const document::VertexRef& vertex, Point at) {
+    const bool chosen = editor.selectedVertex() == vertex;
     ImGui::AlignTextToFramePadding();
     const bool simple = vertex.part == 0 && vertex.ring == 0;
     ui::text(simple ? std::to_string(vertex.index)
@@ -112,18 +112,18 @@ void editVertex(Session& session, const document::VertexRef& vertex, Point at) {
         changed =
             ImGui::InputDouble(value == &at.x ? "##x" : "##y", value, 0, 0, "%.10g") || changed;
         if (ImGui::IsItemActivated()) {
-            session.editor.selectVertex(vertex);
+            editor.selectVertex(vertex);
         }
         if (value == &at.x) {
             ImGui::SameLine(0, px(4));
         }
     }
     if (changed) {
-        session.editor.moveVertex(vertex, at);
+        editor.moveVertex(vertex, at);
     }
 }
 
-void editVertices(Session& session, const document::Item& item) {
+void editVertices(document::Editor& editor, const document::Item& item) {
     // The first vertex of each ring, with its row.
     std::vector<std::pair<std::size_t, document::VertexRef>> starts;
     std::size_t rows = 0;
@@ -141,7 +141,7 @@ void editVertices(Session& session, const document::Item& item) {
     ImGui::BeginChild("vertices", {0, std::max(ImGui::GetContentRegionAvail().y, px(84))});
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(6), px(2)});
-    const auto& chosen = session.editor.selectedVertex();
+    const auto& chosen = editor.selectedVertex();
     for (const auto& [row, start] : starts) {
         if (chosen && chosen->part == start.part && chosen->ring == start.ring &&
             !ImGui::IsWindowHovered()) {
@@ -152,7 +152,7 @@ void editVertices(Session& session, const document::Item& item) {
         auto [first, vertex] = *std::find_if(starts.rbegin(), starts.rend(),
                                              [&](auto& start) { return start.first <= row; });
         vertex.index = row - first;
-        editVertex(session, vertex, parts[vertex.part].rings[vertex.ring][vertex.index]);
+        editVertex(editor, vertex, parts[vertex.part].rings[vertex.ring][vertex.index]);
     });
     ImGui::PopStyleVar(2);
     ImGui::EndChild();
@@ -160,10 +160,10 @@ void editVertices(Session& session, const document::Item& item) {
 
 } // namespace
 
-void drawDetails(Session& session) {
-    const Results& results = *session.results;
-    const ImU32 color = session.slow() ? ui::color::faint : ui::color::text;
-    if (session.editor.selected() == nullptr) {
+void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs) {
+    const Results& results = *live.results;
+    const ImU32 color = live.slow() ? ui::color::faint : ui::color::text;
+    if (editor.selected() == nullptr) {
         if (results.whole && results.processed) {
             ui::heading("Whole frame");
             drawStatistics(results.processed->format, *results.whole, color);
@@ -171,17 +171,17 @@ void drawDetails(Session& session) {
         return;
     }
     // A copy, since the edits below replace the document's.
-    const document::Item item = *session.editor.selected();
+    const document::Item item = *editor.selected();
     ImGui::PushID(static_cast<int>(item.id));
-    editProperties(session, item);
+    editProperties(editor, dialogs, item);
     const RegionResult* result = results.find(item.id);
     if (result != nullptr && result->statistics && results.processed) {
         drawStatistics(results.processed->format, *result->statistics, color);
-        if (session.showDisagreement && result->disagreement) {
+        if (live.request.disagreement && result->disagreement) {
             drawDisagreement(results.processed->format, *result);
         }
     }
-    editVertices(session, item);
+    editVertices(editor, item);
     ImGui::PopID();
 }
 

@@ -1,5 +1,3 @@
-#include "viewer/panels/region_table.hpp"
-
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -7,6 +5,7 @@
 
 #include "engine/natural_order.hpp"
 #include "io/strings.hpp"
+#include "viewer/panels/panels.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
@@ -21,8 +20,8 @@ constexpr int mostChannelColumns = 32;
 constexpr std::array statisticNames{"Mean", "Sum", "Min", "Max", "Std dev"};
 
 /// NaN where there is no figure yet, or no pixel.
-double cellValue(const Session& session, document::RegionId id, int column, int statistic) {
-    const RegionResult* result = session.results->find(id);
+double cellValue(const Results& results, document::RegionId id, int column, int statistic) {
+    const RegionResult* result = results.find(id);
     const auto channel = static_cast<std::size_t>(std::max(column - FirstChannelColumn, 0));
     if (result == nullptr || !result->statistics || channel >= result->statistics->size()) {
         return NAN;
@@ -53,7 +52,27 @@ void drawHeaders() {
     }
 }
 
-} // namespace
+struct RegionTable {
+    Work& work;
+    const Evaluation& live;
+    Actions& actions;
+    document::View& view;
+
+    void draw();
+    void setUpColumns(const Results& results, const ImageFormat& format, float width);
+    void sortRows();
+    void drawRow(std::size_t row, int channels);
+    void click(std::size_t row);
+
+    int statistic_ = 0;
+    bool shortRules_ = false;
+    /// Positions in the document, as sorted.
+    std::vector<std::size_t> order_{};
+    std::uint64_t sortedRevision_ = 0;
+    std::weak_ptr<const Results> sortedResults_{};
+    std::size_t anchorRow_ = 0;
+    document::RegionId revealed_ = 0;
+};
 
 void RegionTable::setUpColumns(const Results& results, const ImageFormat& format, float width) {
     const int channels = std::min(format.channels, mostChannelColumns);
@@ -89,19 +108,18 @@ void RegionTable::setUpColumns(const Results& results, const ImageFormat& format
     drawHeaders();
 }
 
-void RegionTable::sortRows(const Session& session) {
+void RegionTable::sortRows() {
     ImGuiTableSortSpecs* specs = ImGui::TableGetSortSpecs();
-    const std::vector<document::Item>& items = session.document().items;
+    const std::vector<document::Item>& items = work.document().items;
     // Rows stay where they are during a drag, though their figures change.
     const bool stale =
-        sortedRevision_ != session.editor.revision() || sortedResults_.lock() != session.results;
-    if (order_.size() == items.size() && !specs->SpecsDirty &&
-        (!stale || session.tools.dragging())) {
+        sortedRevision_ != work.editor.revision() || sortedResults_.lock() != live.results;
+    if (order_.size() == items.size() && !specs->SpecsDirty && (!stale || work.tools.dragging())) {
         return;
     }
     specs->SpecsDirty = false;
-    sortedRevision_ = session.editor.revision();
-    sortedResults_ = session.results;
+    sortedRevision_ = work.editor.revision();
+    sortedResults_ = live.results;
     order_.resize(items.size());
     std::iota(order_.begin(), order_.end(), 0);
     if (specs->SpecsCount == 0) {
@@ -110,8 +128,9 @@ void RegionTable::sortRows(const Session& session) {
     const int column = specs->Specs->ColumnIndex;
     std::vector<double> keys;
     for (const document::Item& item : items) {
-        const double key = column == RuleColumn ? static_cast<double>(item.region->rule)
-                                                : cellValue(session, item.id, column, statistic_);
+        const double key = column == RuleColumn
+                               ? static_cast<double>(item.region->rule)
+                               : cellValue(*live.results, item.id, column, statistic_);
         keys.push_back(std::isnan(key) ? -INFINITY : key);
     }
     const bool descending = specs->Specs->SortDirection == ImGuiSortDirection_Descending;
@@ -125,39 +144,39 @@ void RegionTable::sortRows(const Session& session) {
     });
 }
 
-void RegionTable::click(Session& session, std::size_t row) {
-    const std::vector<document::Item>& items = session.document().items;
+void RegionTable::click(std::size_t row) {
+    const std::vector<document::Item>& items = work.document().items;
     if (ImGui::GetIO().KeyShift) {
         std::set<document::RegionId> range;
         for (std::size_t i = std::min(row, anchorRow_);
              i <= std::max(row, anchorRow_) && i < order_.size(); ++i) {
             range.insert(items[order_[i]].id);
         }
-        session.editor.select(std::move(range));
+        work.editor.select(std::move(range));
         return;
     }
     anchorRow_ = row;
     if (ImGui::GetIO().KeyCtrl) {
-        session.editor.toggleSelected(items[order_[row]].id);
+        work.editor.toggleSelected(items[order_[row]].id);
     } else {
-        session.editor.select({items[order_[row]].id});
+        work.editor.select({items[order_[row]].id});
     }
 }
 
-void RegionTable::drawRow(Session& session, std::size_t row, int channels) {
-    const document::Item item = session.document().items[order_[row]];
+void RegionTable::drawRow(std::size_t row, int channels) {
+    const document::Item item = work.document().items[order_[row]];
     const Region& region = *item.region;
     ImGui::TableNextRow();
     ImGui::TableNextColumn();
-    if (ui::listRow(session.editor.isSelected(item.id))) {
-        click(session, row);
+    if (ui::listRow(work.editor.isSelected(item.id))) {
+        click(row);
     }
     if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0)) {
-        session.view.frame(item.bounds);
+        view.frame(item.bounds);
     }
     if (ui::iconButton("shown", region.visible ? ui::Icon::Eye : ui::Icon::EyeShut, false,
                        ImGui::GetTextLineHeight())) {
-        session.editor.change(item.id, [](Region& it) { it.visible = !it.visible; });
+        work.editor.change(item.id, [](Region& it) { it.visible = !it.visible; });
     }
     ui::tooltip("Hide or show it (O). A hidden region is still measured.");
     const ImU32 color = region.visible ? ui::color::text : ui::color::faint;
@@ -176,16 +195,16 @@ void RegionTable::drawRow(Session& session, std::size_t row, int channels) {
     for (int column = PixelsColumn; column < FirstChannelColumn + channels; ++column) {
         ImGui::TableNextColumn();
         ui::figure(
-            ui::brief(cellValue(session, item.id, column, statistic_), channels == 1 ? 6 : 4),
+            ui::brief(cellValue(*live.results, item.id, column, statistic_), channels == 1 ? 6 : 4),
             color);
     }
 }
 
-void RegionTable::draw(Session& session, float height) {
-    const std::size_t count = session.document().items.size();
+void RegionTable::draw() {
+    const std::size_t count = work.document().items.size();
     if (count == 0) {
         ui::paragraph("No regions yet. Press P and click on the image to draw one.");
-        commandButton(session, "Import regions…", nullptr, ImGui::GetContentRegionAvail().x);
+        commandButton(actions, "Import regions…", nullptr, ImGui::GetContentRegionAvail().x);
         return;
     }
     ImGui::AlignTextToFramePadding();
@@ -199,11 +218,12 @@ void RegionTable::draw(Session& session, float height) {
     ui::tooltip("The statistic that the table shows for each channel");
 
     const ImageFormat format =
-        session.results->processed ? session.results->processed->format : ImageFormat{};
+        live.results->processed ? live.results->processed->format : ImageFormat{};
     const int channels = std::min(format.channels, mostChannelColumns);
     const float rowHeight = ImGui::GetTextLineHeight() + 2 * px(3);
-    height = std::min(height,
-                      rowHeight * static_cast<float>(std::max<std::size_t>(count, 3) + 1) + px(12));
+    const float height =
+        std::min(std::round(0.38F * ImGui::GetWindowHeight()),
+                 rowHeight * static_cast<float>(std::max<std::size_t>(count, 3) + 1) + px(12));
     const float fullHeight = rowHeight * static_cast<float>(count + 1);
     const float width = ImGui::GetContentRegionAvail().x -
                         (fullHeight > height ? ImGui::GetStyle().ScrollbarSize : 0);
@@ -215,19 +235,25 @@ void RegionTable::draw(Session& session, float height) {
                           {0, height})) {
         {
             const ui::WithFont small(ui::Font::Small);
-            setUpColumns(*session.results, format, width);
+            setUpColumns(*live.results, format, width);
         }
-        sortRows(session);
-        const document::Item* selected = session.editor.selected();
+        sortRows();
+        const document::Item* selected = work.editor.selected();
         if (selected != nullptr && std::exchange(revealed_, selected->id) != selected->id) {
-            const auto index = static_cast<std::size_t>(selected - session.document().items.data());
+            const auto index = static_cast<std::size_t>(selected - work.document().items.data());
             const auto row = std::find(order_.begin(), order_.end(), index) - order_.begin();
             ui::revealRow(static_cast<std::size_t>(row), rowHeight, rowHeight + px(10));
         }
-        ui::visibleRows(count, [&](std::size_t row) { drawRow(session, row, channels); });
+        ui::visibleRows(count, [&](std::size_t row) { drawRow(row, channels); });
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();
+}
+
+} // namespace
+
+Panel regionTable(Work& work, const Evaluation& live, Actions& actions, document::View& view) {
+    return panelOf(RegionTable{work, live, actions, view});
 }
 
 } // namespace txs::viewer

@@ -1,7 +1,7 @@
-#include "viewer/panels/status_bar.hpp"
-
 #include <array>
 
+#include "viewer/canvas/pixel_probe.hpp"
+#include "viewer/panels/panels.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
@@ -9,8 +9,7 @@ namespace {
 
 using ui::px;
 
-std::string_view toolHint(const Session& session) {
-    const document::Tools& tools = session.tools;
+std::string_view toolHint(const document::Tools& tools) {
     if (tools.tool() == document::Tool::Polygon && !tools.draft().empty()) {
         return "Enter or the first vertex closes it. Backspace takes a vertex back. Esc cancels.";
     }
@@ -40,8 +39,8 @@ void drawValues(ImageView pixel) {
 }
 
 /// The first task that has a label, with its progress and a way to stop it.
-bool drawTask(const Session& session) {
-    for (const std::shared_ptr<Task>& task : session.tasks.running()) {
+bool drawTask(Tasks& tasks) {
+    for (const std::shared_ptr<Task>& task : tasks.running()) {
         if (task->label.empty() || task->cancelled) {
             continue;
         }
@@ -60,44 +59,61 @@ bool drawTask(const Session& session) {
     return false;
 }
 
-} // namespace
+struct StatusBar {
+    const Work& work;
+    const Evaluation& live;
+    Tasks& tasks;
+    const document::View& view;
+    const std::optional<Rect>& pixel;
 
-void StatusBar::drawPixel(const Session& session, const Rect& pixel) {
-    ui::text(fmt::format("x {:<4} y {:<4}", pixel.x, pixel.y), ui::color::dim, ui::Font::Mono);
-    drawValues(session.frame()->image.view().crop(pixel));
-    const Results& results = *session.results;
+    void draw();
+    void drawPixel(const Rect& at);
+
+    PixelProbe probe_{};
+};
+
+void StatusBar::drawPixel(const Rect& at) {
+    ui::text(fmt::format("x {:<4} y {:<4}", at.x, at.y), ui::color::dim, ui::Font::Mono);
+    drawValues(work.frame()->image.view().crop(at));
+    const Results& results = *live.results;
     if (results.processed && results.processed != results.source &&
-        results.frame.get() == session.frame()) {
+        results.frame.get() == work.frame()) {
         ImGui::SameLine();
         ui::text("→", ui::color::dim, ui::Font::Mono);
-        drawValues(probe_.read(results.processed, pixel));
+        drawValues(probe_.read(results.processed, at));
     }
 }
 
-void StatusBar::draw(Session& session, const std::optional<Rect>& pixel) {
+void StatusBar::draw() {
     const float top = std::round((ImGui::GetWindowHeight() - ImGui::GetTextLineHeight()) / 2);
     float used = 0;
-    if (pixel && session.stack) {
+    if (pixel && work.stack) {
         ImGui::SetCursorPosY(top + px(1));
-        drawPixel(session, *pixel);
+        drawPixel(*pixel);
         used = ImGui::GetItemRectMax().x + px(24);
     }
     ImGui::SetCursorPos(
-        {std::max(used, std::max(px(332), static_cast<float>(session.view.canvas().x) + px(12))),
-         top});
-    if (!drawTask(session)) {
-        ui::text(session.stack ? toolHint(session) : "", ui::color::dim);
+        {std::max(used, std::max(px(332), static_cast<float>(view.canvas().x) + px(12))), top});
+    if (!drawTask(tasks)) {
+        ui::text(work.stack ? toolHint(work.tools) : "", ui::color::dim);
     }
-    if (const Frame* frame = session.frame()) {
+    if (const Frame* frame = work.frame()) {
         const std::string facts =
-            fmt::format("{}{}     {}%", session.slow() ? "Working…     " : "",
-                        describe(frame->image.format()), ui::brief(100 * session.view.zoom(), 3));
+            fmt::format("{}{}     {}%", live.slow() || work.stack->loading() ? "Working…     " : "",
+                        describe(frame->image.format()), ui::brief(100 * view.zoom(), 3));
         const float left = ImGui::GetWindowWidth() - ui::measure(facts, ui::Font::Body).x - px(12);
         if (left > ImGui::GetItemRectMax().x + px(12)) {
             ui::drawText(*ImGui::GetWindowDrawList(), ImGui::GetWindowPos() + ImVec2(left, top),
                          {0, 0}, facts, ui::color::dim, ui::Font::Body);
         }
     }
+}
+
+} // namespace
+
+Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const document::View& view,
+                const std::optional<Rect>& pixel) {
+    return panelOf(StatusBar{work, live, tasks, view, pixel});
 }
 
 } // namespace txs::viewer

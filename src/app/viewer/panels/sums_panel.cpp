@@ -58,18 +58,18 @@ void drawChannel(const std::vector<MethodResult>& methods, std::size_t channel,
 
 } // namespace
 
-void drawSums(Session& session) {
+void drawSums(const Evaluation& live) {
     ui::paragraph("The processed frame, summed five ways on the GPU. An error is relative to the "
                   "exact sum, and a time is for all channels.");
-    const Results& results = *session.results;
+    const Results& results = *live.results;
     if (!results.sums || !results.processed) {
-        ui::text(session.stack ? "Summing…" : "", ui::color::dim);
+        ui::text(live.request.frame ? "Summing…" : "", ui::color::dim);
         return;
     }
     const ImageFormat& format = results.processed->format;
     for (int channel = 0; channel < format.channels; ++channel) {
         drawChannel(*results.sums, static_cast<std::size_t>(channel), channelName(format, channel),
-                    session.slow() ? ui::color::faint : ui::color::text);
+                    live.slow() ? ui::color::faint : ui::color::text);
     }
 }
 

@@ -21,14 +21,13 @@ bool indexSlider(const char* what, std::size_t& index, std::size_t count, float 
 
 } // namespace
 
-void drawTransport(Session& session) {
-    Stack& stack = *session.stack;
+void drawTransport(Stack& stack, Actions& actions) {
     ImGui::SetCursorPosY(std::round((ImGui::GetWindowHeight() - ImGui::GetFrameHeight()) / 2));
-    commandIcon(session, "Previous frame", ui::Icon::Previous);
+    commandIcon(actions, "Previous frame", ui::Icon::Previous);
     ImGui::SameLine(0, px(2));
-    commandIcon(session, "Play", stack.playing ? ui::Icon::Pause : ui::Icon::Play);
+    commandIcon(actions, "Play", stack.playing ? ui::Icon::Pause : ui::Icon::Play);
     ImGui::SameLine(0, px(2));
-    commandIcon(session, "Next frame", ui::Icon::Next);
+    commandIcon(actions, "Next frame", ui::Icon::Next);
     ImGui::SameLine();
 
     const bool files = stack.inputs()->size() > 1;

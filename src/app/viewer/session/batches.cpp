@@ -4,9 +4,8 @@
 
 #include "core/error.hpp"
 #include "gl/plumbing/errors.hpp"
-#include "viewer/background/measurement.hpp"
 #include "viewer/background/profiler.hpp"
-#include "viewer/session/saving.hpp"
+#include "viewer/session/session.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -45,15 +44,16 @@ Image projectStack(const std::shared_ptr<const engine::InputList>& inputs,
 
 /// Whether the regions on screen are this image's own, from a file that has others for the next.
 bool regionsArePerImage(const Session& session) {
-    const engine::InputList& inputs = *session.stack->inputs();
-    if (!session.followed.source || inputs.size() == 1) {
+    const engine::InputList& inputs = *session.work.stack->inputs();
+    if (!session.work.followed.source || inputs.size() == 1) {
         return false;
     }
-    const Frame& frame = *session.frame();
+    const Frame& frame = *session.work.frame();
     const io::RegionTarget next{inputs.path((frame.position.input + 1) % inputs.size()),
                                 frame.image.format().size()};
     try {
-        return session.followed.source->regionsFor(next)->regions != session.followed.set->regions;
+        return session.work.followed.source->regionsFor(next)->regions !=
+               session.work.followed.set->regions;
     } catch (const Error&) {
         return true;
     }
@@ -61,37 +61,34 @@ bool regionsArePerImage(const Session& session) {
 
 } // namespace
 
-Recipe runnableRecipe(const Session& session) {
-    Recipe recipe = session.document().recipe;
-    for (const std::string& file : session.shaders.untrusted(recipe.chain)) {
-        throw FileError(file,
-                        "this shader has not been run; allow it or switch it off under Filters");
-    }
-    recipe.chain = session.shaders.resolve(recipe.chain);
-    return recipe;
-}
-
-bool measurementIsCurrent(const Session& session) {
-    if (!session.measurement) {
+bool Measuring::isCurrent(const Work& work) const {
+    if (!latest) {
         return false;
     }
-    const document::Document& subject = session.measurement->subject();
+    const document::Document& subject = latest->subject();
     const auto sameRows = [](const document::Item& a, const document::Item& b) {
         return a.region == b.region ||
                (a.region->name == b.region->name && a.region->rule == b.region->rule &&
                 a.region->parts == b.region->parts);
     };
-    Recipe recipe = session.document().recipe;
-    recipe.chain = session.shaders.resolve(recipe.chain);
-    const std::vector<document::Item>& items = session.document().items;
-    return subject.recipe == recipe && std::equal(items.begin(), items.end(), subject.items.begin(),
-                                                  subject.items.end(), sameRows);
+    const std::vector<document::Item>& items = work.document().items;
+    return subject.recipe == work.recipe() &&
+           std::equal(items.begin(), items.end(), subject.items.begin(), subject.items.end(),
+                      sameRows);
 }
 
-void measureAll(Session& session, const std::function<void()>& then) {
-    Project project = currentProject(session);
-    project.recipe = runnableRecipe(session);
-    engine::Job job = engine::projectJob(project, session.stack->inputs());
+void Measuring::drop() {
+    if (const auto running = task.lock(); running && !running->essential) {
+        running->cancelled = true;
+    }
+    *this = {};
+}
+
+void measureAll(Session& session,
+                const std::function<void(std::shared_ptr<const Measurement>)>& then) {
+    Project project = session.work.toProject();
+    project.recipe = session.work.wholeRecipe();
+    engine::Job job = engine::projectJob(project, session.work.stack->inputs());
     job.read = session.options.read;
     if (regionsArePerImage(session)) {
         session.notices.post(
@@ -99,22 +96,22 @@ void measureAll(Session& session, const std::function<void()>& then) {
             "This measures the regions on screen in every frame. For each image's own "
             "regions, use texelscope measure --regions.");
     }
-    cancel(session.measuring);
-    session.measurement =
-        std::make_shared<Measurement>(document::Document{project.recipe, session.document().items});
-    session.measured = false;
-    session.showPlot = session.stack->hasManyFrames();
-    session.measuring = session.tasks.start(
+    Measuring& measuring = session.measuring;
+    measuring.drop();
+    measuring.latest = std::make_shared<Measurement>(
+        document::Document{project.recipe, session.work.document().items});
+    measuring.showPlot = session.work.stack->hasManyFrames();
+    measuring.task = session.tasks.start(
         "Measuring",
-        [&session, then, job, measurement = session.measurement,
+        [&session, then, job, measurement = measuring.latest,
          threads = session.options.threads](Task& task) -> Task::Finish {
-            return [&session, then, failures = measurement->run(job, threads, task)] {
-                session.measured = true;
+            return [&session, then, measurement, failures = measurement->run(job, threads, task)] {
+                session.measuring.whole |= session.measuring.latest == measurement;
                 if (!failures.empty()) {
                     session.notices.post(Severity::Failure, failures);
                 }
                 if (then) {
-                    then();
+                    then(measurement);
                 }
             };
         },
@@ -125,16 +122,16 @@ void projectFrames(Session& session, document::ProjectionKind kind) {
     const char* name =
         kind == document::ProjectionKind::Mean ? "mean projection" : "maximum projection";
     session.tasks.start(std::string("Making the ") + name,
-                        [&session, kind, name, inputs = session.stack->inputs(),
-                         shown = session.stack->frame(),
+                        [&session, kind, name, inputs = session.work.stack->inputs(),
+                         shown = session.work.stack->frame(),
                          options = session.options.read](Task& task) -> Task::Finish {
                             auto frame = std::make_shared<const Frame>(
                                 Frame{projectStack(inputs, options, kind, task), shown->info,
                                       shown->path, shown->position, name});
                             return [&session, inputs, frame] {
-                                if (session.stack && session.stack->inputs() == inputs) {
-                                    session.stack->showDerived(frame);
-                                    session.contrastPending = true;
+                                if (session.work.stack && session.work.stack->inputs() == inputs) {
+                                    session.work.stack->showDerived(frame);
+                                    session.look.contrastPending = true;
                                 }
                             };
                         });
@@ -143,21 +140,23 @@ void projectFrames(Session& session, document::ProjectionKind kind) {
 void runProfile(Session& session) {
     session.settings.panels = true;
     session.settings.rightTab = "Profile";
-    if (!session.profiling.expired()) {
+    if (!session.profiling.task.expired()) {
         return;
     }
-    const ProfileSubject subject{session.stack->frame(),       session.options.read,
-                                 runnableRecipe(session),      session.document().regions(),
+    const ProfileSubject subject{session.work.stack->frame(),  session.options.read,
+                                 session.work.wholeRecipe(),   session.work.document().regions(),
                                  session.options.textureLimit, session.options.threads};
-    session.stack->playing = false;
-    session.profile.reset();
-    session.profiling = session.tasks.start(
+    session.work.stack->playing = false;
+    session.profiling.latest.reset();
+    session.profiling.task = session.tasks.start(
         "Profiling",
         [&session, subject,
          context = std::make_shared<SharedContext>(session.window)](Task& task) -> Task::Finish {
             const SharedContext::Use use(*context);
             gl::enableDebugOutput();
-            return [&session, profile = profileTrip(subject, task)] { session.profile = profile; };
+            return [&session, profile = profileTrip(subject, task)] {
+                session.profiling.latest = profile;
+            };
         });
 }
 

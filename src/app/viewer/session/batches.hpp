@@ -1,19 +1,38 @@
 #pragma once
 
+#include "document/profile.hpp"
 #include "document/projection.hpp"
-#include "viewer/session/session.hpp"
+#include "viewer/background/measurement.hpp"
+#include "viewer/session/work.hpp"
 
 namespace txs::viewer {
 
-// These need an open image, and are called through Session::attempt, as they may throw.
+struct Session;
 
-/// The recipe with its shaders' sources. Throws Error if one has not been agreed to.
-Recipe runnableRecipe(const Session& session);
+/// The latest "Measure all".
+struct Measuring {
+    std::shared_ptr<Measurement> latest;
+    std::weak_ptr<Task> task;
+    /// It reached its end.
+    bool whole = false;
+    bool showPlot = false;
 
-/// Whether the last "Measure all" was of the present regions and filters.
-bool measurementIsCurrent(const Session& session);
-/// `then` runs if it reaches its end.
-void measureAll(Session& session, const std::function<void()>& then = {});
+    /// Whether it was of the present regions and filters.
+    [[nodiscard]] bool isCurrent(const Work& work) const;
+    /// Forgets it. It stops, unless an export waits for it.
+    void drop();
+};
+
+struct Profiling {
+    std::optional<document::Profile> latest;
+    std::weak_ptr<Task> task;
+};
+
+// These need an open image, and may throw.
+
+/// `then` runs if it reaches its end, whatever is measured or opened meanwhile.
+void measureAll(Session& session,
+                const std::function<void(std::shared_ptr<const Measurement>)>& then = {});
 void projectFrames(Session& session, document::ProjectionKind kind);
 void runProfile(Session& session);
 

@@ -1,198 +1,126 @@
 #include "viewer/session/editing.hpp"
 
-#include <cmath>
-
-#include "viewer/session/recovery.hpp"
-#include "viewer/session/saving.hpp"
-
 namespace txs::viewer {
 namespace {
 
+using document::Editor;
 using document::ShapeRole;
 
-void changeSelected(Session& session, const std::function<void(Region&)>& edit) {
-    for (const document::RegionId id : session.editor.selection()) {
-        session.editor.change(id, edit);
+void changeSelected(Editor& editor, const std::function<void(Region&)>& edit) {
+    for (const document::RegionId id : editor.selection()) {
+        editor.change(id, edit);
     }
 }
 
-const Region& firstSelected(const Session& session) {
-    return *session.document().find(*session.editor.selection().begin())->region;
+const Region& firstSelected(const Editor& editor) {
+    return *editor.document().find(*editor.selection().begin())->region;
 }
 
-template <typename Edit> void changeRecipe(Session& session, const Edit& edit) {
-    Recipe recipe = session.document().recipe;
+template <typename Edit> void changeRecipe(Editor& editor, const Edit& edit) {
+    Recipe recipe = editor.document().recipe;
     edit(recipe);
-    session.editor.setRecipe(std::move(recipe));
+    editor.setRecipe(std::move(recipe));
 }
 
 } // namespace
 
-void undo(Session& session) {
-    if (!session.tools.retract() && !session.tools.cancel()) {
-        session.editor.undo();
+void undo(Work& work) {
+    if (!work.tools.retract() && !work.tools.cancel()) {
+        work.editor.undo();
     }
 }
 
-void redo(Session& session) {
-    session.tools.cancel();
-    session.editor.redo();
+void redo(Work& work) {
+    work.tools.cancel();
+    work.editor.redo();
 }
 
-void confirm(Session& session) {
-    if (session.tools.draft().size() >= 3) {
-        session.tools.finish();
-    } else if (!session.tools.draft().empty()) {
-        session.notices.post(Severity::Done, "A polygon needs three vertices");
-    } else if (session.recovery.orphan && session.tools.tool() == document::Tool::Select &&
-               !hasUnsavedWork(session)) {
-        acceptRecovery(session);
-    }
-}
-
-void escape(Session& session) {
-    if (session.tools.cancel()) {
+void escape(Work& work) {
+    if (work.tools.cancel()) {
         return;
     }
-    session.notices.clear();
-    if (session.tools.role != ShapeRole::NewRegion) {
-        session.tools.role = ShapeRole::NewRegion;
-    } else if (session.editor.selectedVertex()) {
-        session.editor.select(session.editor.selection());
+    if (work.tools.role != ShapeRole::NewRegion) {
+        work.tools.role = ShapeRole::NewRegion;
+    } else if (work.editor.selectedVertex()) {
+        work.editor.select(work.editor.selection());
     } else {
-        session.editor.select({});
+        work.editor.select({});
     }
 }
 
-void deleteSelected(Session& session) {
-    if (!session.tools.retract() && !session.tools.cancel()) {
-        session.editor.deleteSelected();
+void deleteSelected(Work& work) {
+    if (!work.tools.retract() && !work.tools.cancel()) {
+        work.editor.deleteSelected();
     }
 }
 
-void duplicate(Session& session) {
-    const double offset = std::max(1.0, std::round(16 / session.view.zoom()));
-    session.editor.duplicateSelected({offset, offset});
+void toggleVisible(Editor& editor) {
+    changeSelected(editor,
+                   [shown = !firstSelected(editor).visible](Region& it) { it.visible = shown; });
 }
 
-void rename(Session& session) {
-    session.settings.panels = true;
-    session.settings.rightTab = "Regions";
-    session.ask = Session::Ask::Rename;
-}
-
-void toggleVisible(Session& session) {
-    changeSelected(session,
-                   [shown = !firstSelected(session).visible](Region& it) { it.visible = shown; });
-}
-
-void switchRule(Session& session) {
-    const bool toCenter = firstSelected(session).rule == FillRule::OpenCv;
-    changeSelected(session,
+void switchRule(Editor& editor) {
+    const bool toCenter = firstSelected(editor).rule == FillRule::OpenCv;
+    changeSelected(editor,
                    [&](Region& it) { it.rule = toCenter ? FillRule::Center : FillRule::OpenCv; });
 }
 
-void toggleRole(Session& session, ShapeRole role) {
-    if (session.tools.tool() == document::Tool::Select) {
-        session.tools.pick(document::Tool::Polygon);
+void toggleRole(document::Tools& tools, ShapeRole role) {
+    if (tools.tool() == document::Tool::Select) {
+        tools.pick(document::Tool::Polygon);
     }
-    session.tools.role = session.tools.role == role ? ShapeRole::NewRegion : role;
+    tools.role = tools.role == role ? ShapeRole::NewRegion : role;
 }
 
-bool nudge(Session& session, const InputEvent& key) {
+bool nudge(Work& work, const InputEvent& key) {
     const double step = (key.modifiers & GLFW_MOD_SHIFT) != 0 ? 10 : 1;
     const auto along = [&](int less, int more) {
         return key.code == less ? -step : key.code == more ? step : 0;
     };
     const Point by{along(GLFW_KEY_LEFT, GLFW_KEY_RIGHT), along(GLFW_KEY_UP, GLFW_KEY_DOWN)};
-    const bool browsing = session.stack && session.stack->hasManyFrames() &&
-                          !session.editor.selectedVertex() && (key.modifiers & GLFW_MOD_ALT) == 0;
-    if (by == Point{} || browsing || session.editor.selection().empty()) {
+    const bool browsing = work.stack && work.stack->hasManyFrames() &&
+                          !work.editor.selectedVertex() && (key.modifiers & GLFW_MOD_ALT) == 0;
+    if (by == Point{} || browsing || work.editor.selection().empty()) {
         return false;
     }
-    session.editor.nudge(by);
+    work.editor.nudge(by);
     return true;
 }
 
-void askForFilter(Session& session) {
-    session.settings.panels = true;
-    session.settings.leftTab = "Filters";
-    session.ask = Session::Ask::AddFilter;
+void addStep(Editor& editor, const FilterStep& step) {
+    changeRecipe(editor, [&](Recipe& recipe) { recipe.chain.push_back(step); });
 }
 
-void addStep(Session& session, const FilterStep& step, bool toRival) {
-    if (toRival) {
-        session.rival.chain.push_back(step);
-    } else {
-        changeRecipe(session, [&](Recipe& recipe) { recipe.chain.push_back(step); });
-        session.settings.leftTab = "Filters";
-    }
+void askToAddShader(Dialogs& dialogs, document::ShaderFiles& shaders,
+                    const std::function<void(FilterStep)>& add) {
+    dialogs.fileRequest = {FileRequest::Kind::Open,
+                           "Add a shader",
+                           {},
+                           "A GLSL file that defines vec4 shade(ivec2 p). Saving it reloads it.",
+                           [&shaders, add](const std::string& path) {
+                               shaders.trust(path);
+                               add({.name = "shader", .file = path});
+                           }};
 }
 
-void switchStage(Session& session) {
-    changeRecipe(session, [](Recipe& recipe) {
+void switchStage(Editor& editor) {
+    changeRecipe(editor, [](Recipe& recipe) {
         recipe.stage = recipe.stage == Stage::Compute ? Stage::Fragment : Stage::Compute;
     });
 }
 
-void toggleLimit(Session& session) {
-    changeRecipe(session, [](Recipe& recipe) { recipe.limitToRegions = !recipe.limitToRegions; });
+void toggleLimit(Editor& editor) {
+    changeRecipe(editor, [](Recipe& recipe) { recipe.limitToRegions = !recipe.limitToRegions; });
 }
 
-void toggleFill(Session& session, bool outside) {
-    changeRecipe(session, [&](Recipe& recipe) {
+void toggleFill(Editor& editor, bool outside) {
+    changeRecipe(editor, [&](Recipe& recipe) {
         if (recipe.fill && recipe.fill->outside == outside) {
             recipe.fill.reset();
         } else {
             recipe.fill = Fill{recipe.fill.value_or(Fill{}).values, outside};
         }
     });
-}
-
-void toggleLayout(Session& session, Layout layout) {
-    session.layout = session.layout == layout ? Layout::Single : layout;
-    if (session.comparing()) {
-        session.settings.leftTab = "Compare";
-    }
-}
-
-void pinRival(Session& session) {
-    session.rival.chain = session.document().recipe.chain;
-    if (!session.comparing()) {
-        toggleLayout(session, Layout::Wipe);
-    }
-}
-
-void zoomToSelection(Session& session) {
-    Rect area;
-    for (const document::RegionId id : session.editor.selection()) {
-        area = enclose(area, session.document().find(id)->bounds);
-    }
-    session.view.frame(area);
-}
-
-void fullRange(Session& session) {
-    session.display.window = {0, fullScale(session.frame()->image.format().type)};
-}
-
-void showChannel(Session& session, int channel) {
-    session.display.channel = channel;
-    // A microscope's channels have nothing to do with one another's range.
-    if (session.frame()->image.format().dataChannels) {
-        autoContrast(session);
-    }
-}
-
-void nextChannel(Session& session) {
-    const int channels =
-        session.results->processed ? session.results->processed->format.channels : 1;
-    const int next = session.display.channel + 1;
-    showChannel(session, next < channels && channels > 1 ? next : -1);
-}
-
-void nextColorMap(Session& session) {
-    const std::size_t next = static_cast<std::size_t>(session.display.map) + 1;
-    session.display.map = static_cast<document::ColorMap>(next % document::colorMapNames.size());
 }
 
 } // namespace txs::viewer

@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fmt/core.h>
+#include <imgui.h>
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
@@ -11,8 +12,6 @@
 #include "filters/step_text.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
-#include "viewer/background/measurement.hpp"
-#include "viewer/session/batches.hpp"
 #include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
@@ -33,11 +32,12 @@ void writeInBackground(Session& session, const std::string& path,
 /// Writes what `make` gives on the device that the commands would use, with the regions set.
 void writeProcessed(Session& session, const std::string& path, const Recipe& recipe,
                     const std::function<ImageView(engine::Processor&, ImageView frame)>& make) {
-    const engine::Job job{.inputs = session.stack->inputs(), .recipe = recipe};
+    const engine::Job job{.inputs = session.work.stack->inputs(), .recipe = recipe};
     const engine::DeviceRequest device{.threads = session.options.threads,
                                        .textureLimit = session.options.textureLimit};
     writeInBackground(
-        session, path, [=, frame = session.stack->frame(), snapshot = session.document()] {
+        session, path,
+        [=, frame = session.work.stack->frame(), snapshot = session.work.document()] {
             engine::Backend(device, job).withProcessor([&](engine::Processor& processor) {
                 processor.setRegions(snapshot.regions(), frame->image.format().size());
                 io::writeImage(path, make(processor, frame->image.view()));
@@ -47,7 +47,7 @@ void writeProcessed(Session& session, const std::string& path, const Recipe& rec
 
 std::vector<std::string> inputArguments(const Session& session) {
     std::vector<std::string> arguments;
-    for (const std::string& path : session.stack->given()) {
+    for (const std::string& path : session.work.stack->given()) {
         arguments.push_back(io::absolutePath(path));
     }
     const io::ReadOptions& read = session.options.read;
@@ -72,8 +72,8 @@ void copyCommand(Session& session, std::vector<std::string> command) {
 } // namespace
 
 void exportImage(Session& session) {
-    const Recipe recipe = runnableRecipe(session);
-    const ImageFormat& format = session.frame()->image.format();
+    const Recipe recipe = session.work.wholeRecipe();
+    const ImageFormat& format = session.work.frame()->image.format();
     const bool png = format.type != SampleType::F32 && !format.dataChannels;
     askToWrite(session, "Export the processed frame", png ? "-processed.png" : "-processed.tif",
                "The name picks the format: .png, .tif, .npy, .jpg, .webp, .bmp and others.",
@@ -104,13 +104,12 @@ void exportTable(Session& session) {
     askToWrite(session, "Export the table", ".csv",
                "Every region in every frame, as texelscope run prints it.",
                [&session](const std::string& path) {
-                   const auto write = [&session, path] {
-                       writeInBackground(session, path, [path, done = session.measurement] {
-                           done->writeTable(path);
-                       });
+                   const auto write = [&session,
+                                       path](const std::shared_ptr<const Measurement>& done) {
+                       writeInBackground(session, path, [path, done] { done->writeTable(path); });
                    };
-                   if (session.measured && measurementIsCurrent(session)) {
-                       write();
+                   if (session.measuring.whole && session.measuring.isCurrent(session.work)) {
+                       write(session.measuring.latest);
                    } else {
                        measureAll(session, write);
                    }
@@ -123,8 +122,8 @@ void exportRegions(Session& session, io::RegionFormat format) {
                                   ".txt",          ".geojson", "-rois.zip"};
     askToWrite(session, "Export the regions", suffixes.at(static_cast<std::size_t>(format)), {},
                [&session, format](const std::string& path) {
-                   const Frame& frame = *session.frame();
-                   const io::RegionSet set{session.document().regions(),
+                   const Frame& frame = *session.work.frame();
+                   const io::RegionSet set{session.work.document().regions(),
                                            frame.image.format().size(), frame.path};
                    writeInBackground(
                        session, path, [=, tell = session.options.regionOptions.notice] {
@@ -137,21 +136,21 @@ void exportRegions(Session& session, io::RegionFormat format) {
 
 void exportTrace(Session& session) {
     askToWrite(session, "Save the trace", "-trace.json", "Perfetto and chrome://tracing open it.",
-               [&session, events = session.profile->events](const std::string& path) {
+               [&session, events = session.profiling.latest->events](const std::string& path) {
                    writeInBackground(session, path, [=] { engine::writeTrace(path, events); });
                });
 }
 
 void copyText(Session& session, const std::string& text, const std::string& what) {
-    glfwSetClipboardString(nullptr, text.c_str());
+    ImGui::SetClipboardText(text.c_str());
     session.notices.post(Severity::Done, "Copied " + what);
 }
 
 void copyRegions(Session& session, std::string (*toText)(const std::vector<Region>&),
                  const char* as) {
     std::vector<Region> regions;
-    for (const document::Item& item : session.document().items) {
-        if (session.editor.selection().empty() || session.editor.isSelected(item.id)) {
+    for (const document::Item& item : session.work.document().items) {
+        if (session.work.editor.selection().empty() || session.work.editor.isSelected(item.id)) {
             regions.push_back(*item.region);
         }
     }
@@ -161,14 +160,14 @@ void copyRegions(Session& session, std::string (*toText)(const std::vector<Regio
 }
 
 void copyCommandLine(Session& session) {
-    const Recipe& recipe = session.document().recipe;
-    if (session.document().items.empty() && !recipe.fill && !recipe.limitToRegions) {
+    const Recipe& recipe = session.work.document().recipe;
+    if (session.work.document().items.empty() && !recipe.fill && !recipe.limitToRegions) {
         std::vector<std::string> command{"measure"};
         for (FilterStep step : recipe.chain) {
             step.file = step.file.empty() ? "" : io::absolutePath(step.file);
             if (step.enabled) {
                 command.insert(command.end(),
-                               {"-f", filters::toString(session.shaders.resolve(step))});
+                               {"-f", filters::toString(session.work.shaders.resolve(step))});
             }
         }
         if (recipe.stage == Stage::Fragment) {
@@ -178,21 +177,21 @@ void copyCommandLine(Session& session) {
         return;
     }
     const auto copy = [&session] {
-        copyCommand(session, {"run", io::absolutePath(session.project.path)});
+        copyCommand(session, {"run", io::absolutePath(session.work.project.path)});
     };
-    if (!hasUnsavedWork(session) && !session.followed.source && !session.project.path.empty() &&
-        document::pathExists(session.project.path)) {
+    if (!session.work.unsaved() && !session.work.followed.source &&
+        !session.work.project.path.empty() && document::pathExists(session.work.project.path)) {
         copy();
         return;
     }
-    session.prompts.push_back(
+    session.dialogs.prompts.push_back(
         {"Save the project first?",
          "The command reads the regions and filters from the project's file.",
          {{"Save and copy", [&session, copy] { save(session, false, copy); }}, {"Cancel"}}});
 }
 
 void copyComparison(Session& session) {
-    const Comparison& comparison = *session.results->comparison;
+    const Comparison& comparison = *session.live.results->comparison;
     copyText(session,
              fmt::format("largest error\t{}\nPSNR dB\t{:.2f}\ndiffering samples\t{}\n"
                          "A ms\t{:.3f}\nB ms\t{:.3f}\n",

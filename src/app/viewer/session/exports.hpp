@@ -4,7 +4,7 @@
 
 namespace txs::viewer {
 
-// These need an open image, and are called through Session::attempt, as they may throw.
+// These need an open image, and may throw.
 
 void exportImage(Session& session);
 void exportMask(Session& session, bool labels);

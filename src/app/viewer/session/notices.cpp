@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/timeline.hpp"
+#include "viewer/background/tasks.hpp"
 #include "viewer/window.hpp"
 
 namespace txs::viewer {
@@ -23,6 +24,14 @@ void Notices::post(Severity severity, std::string text) {
     anyFailed_ = anyFailed_ || severity == Severity::Failure;
     changed_ = true;
     wakeWindow();
+}
+
+void Notices::attempt(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const std::exception& error) {
+        post(Severity::Failure, messageOf(error));
+    }
 }
 
 void Notices::clear() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ class Notices {
 public:
     /// A warning or a failure goes to standard error too.
     void post(Severity severity, std::string text);
+    /// Runs a user's action, whose failure becomes a notice.
+    void attempt(const std::function<void()>& action);
     void clear();
 
     /// Drops those whose time is up. True if the list has changed since the last call.

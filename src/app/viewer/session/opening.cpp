@@ -3,61 +3,62 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <imgui.h>
 
 #include "core/error.hpp"
 #include "core/rescale.hpp"
 #include "document/paths.hpp"
+#include "viewer/session/editing.hpp"
 #include "viewer/session/loading.hpp"
-#include "viewer/session/recovery.hpp"
 #include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {
 
 void askForImage(Session& session) {
-    const std::string name = document::fileName(session.project.missingImage);
+    const std::string name = document::fileName(session.work.project.missingImage);
     const auto locate = [&session, name] {
-        session.fileRequest = {
+        session.dialogs.fileRequest = {
             FileRequest::Kind::Open, "Locate " + name, {}, {}, [&session](const std::string& path) {
                 open(session, {{path}});
             }};
     };
-    session.prompts.push_back(
+    session.dialogs.prompts.push_back(
         {"Where is " + name + "?",
          fmt::format(
              "The project's image cannot be opened at {}. Its regions and filters are here.",
-             session.project.missingImage),
+             session.work.project.missingImage),
          {{"Locate the image", locate}, {"Not now"}}});
 }
 
 /// Regions drawn on an image of another size are never measured on this one without a word.
 void checkSize(Session& session, Size drawnOn) {
-    const Size size = session.frame()->image.format().size();
-    if (drawnOn == size || session.document().items.empty()) {
+    const Size size = session.work.frame()->image.format().size();
+    if (drawnOn == size || session.work.document().items.empty()) {
         return;
     }
     const auto fit = [&session, drawnOn, size] {
         // All of them first, since one may pass a limit.
-        std::vector<Region> regions = session.document().regions();
+        std::vector<Region> regions = session.work.document().regions();
         for (Region& region : regions) {
             rescale(region, drawnOn, size);
         }
         for (std::size_t i = 0; i < regions.size(); ++i) {
-            session.editor.change(session.document().items[i].id,
-                                  [&](Region& it) { it = std::move(regions[i]); });
+            session.work.editor.change(session.work.document().items[i].id,
+                                       [&](Region& it) { it = std::move(regions[i]); });
         }
-        session.editor.commit();
+        session.work.editor.commit();
     };
     if (session.options.regionOptions.rescale) {
         fit();
         return;
     }
     const auto remove = [&session] {
-        session.editor.selectAll();
-        session.editor.deleteSelected();
+        session.work.editor.selectAll();
+        session.work.editor.deleteSelected();
     };
     const bool turned = drawnOn == Size{size.height, size.width};
-    session.prompts.push_back(
+    session.dialogs.prompts.push_back(
         {"The regions were drawn on another size",
          fmt::format("They were drawn on {}×{}, and this image is {}×{}.{}", drawnOn.width,
                      drawnOn.height, size.width, size.height,
@@ -67,18 +68,38 @@ void checkSize(Session& session, Size drawnOn) {
          {{"Rescale them", fit}, {"Remove them", remove, GLFW_KEY_R}, {"Keep as they are"}}});
 }
 
+void askToRunShaders(Session& session) {
+    const std::vector<std::string> files =
+        session.work.shaders.untrusted(session.work.document().recipe.chain);
+    if (files.empty()) {
+        return;
+    }
+    std::string text = "A shader is code, and a bad one can hang the GPU. This project names:\n";
+    for (const std::string& file : files) {
+        text += '\n';
+        text += file;
+    }
+    const auto trust = [&session, files] {
+        for (const std::string& file : files) {
+            session.work.shaders.trust(file);
+        }
+    };
+    session.dialogs.prompts.push_back(
+        {"Run this project's shader?", text, {{"Run it", trust}, {"Leave it off"}}});
+}
+
 void installProject(Session& session, Loaded& loaded) {
     Project& project = *loaded.project;
     for (Region& region : project.regions) {
         region.rule = session.options.regionOptions.rule.value_or(region.rule);
     }
-    session.tools.cancel();
-    session.editor.reset(std::move(project.recipe), std::move(project.regions));
-    session.project = {.saved = session.document(), .imageSize = project.imageSize};
-    session.followed = {};
+    session.work.tools.cancel();
+    session.work.editor.reset(std::move(project.recipe), std::move(project.regions));
+    session.work.project = {.saved = session.work.document(), .imageSize = project.imageSize};
+    session.work.followed = {};
     if (!loaded.stack && !project.image.empty()) {
         setStack(session, nullptr);
-        session.project.missingImage = project.image;
+        session.work.project.missingImage = project.image;
         askForImage(session);
     }
     askToRunShaders(session);
@@ -86,41 +107,41 @@ void installProject(Session& session, Loaded& loaded) {
 
 void installRegions(Session& session, Loaded& loaded) {
     // Regions that are still only their file's are no unsaved work.
-    const bool first = session.document().items.empty() && !hasUnsavedWork(session);
-    session.editor.append(std::move(loaded.regions));
-    session.editor.commit();
+    const bool first = session.work.document().items.empty() && !session.work.unsaved();
+    session.work.editor.append(std::move(loaded.regions));
+    session.work.editor.commit();
     if (first) {
-        session.project.saved = session.document();
-        session.followed = {loaded.origin.source, loaded.origin.set, session.document().items};
+        session.work.project.saved = session.work.document();
+        session.work.followed = {loaded.origin.source, loaded.origin.set,
+                                 session.work.document().items};
     }
 }
 
 void install(Session& session, Loaded& loaded) {
-    if (session.frame() != nullptr) {
-        session.project.imageSize = session.frame()->image.format().size();
+    if (session.work.frame() != nullptr) {
+        session.work.project.imageSize = session.work.frame()->image.format().size();
     }
     if (loaded.project) {
         installProject(session, loaded);
     }
     if (!loaded.projectPath.empty() || loaded.project) {
-        session.project.path = loaded.projectPath;
+        session.work.project.path = loaded.projectPath;
     }
     if (loaded.stack) {
-        session.project.amended |= !std::exchange(session.project.missingImage, {}).empty();
+        session.work.project.amended |=
+            !std::exchange(session.work.project.missingImage, {}).empty();
         setStack(session, std::move(loaded.stack));
         followRegions(session);
     }
-    if (session.stack && session.project.imageSize) {
-        checkSize(session, *session.project.imageSize);
+    if (session.work.stack && session.work.project.imageSize) {
+        checkSize(session, *session.work.project.imageSize);
     }
     if (!loaded.regions.empty() || loaded.origin.source) {
         installRegions(session, loaded);
     }
     for (const std::string& file : loaded.shaders) {
-        session.shaders.trust(file);
-        Recipe recipe = session.document().recipe;
-        recipe.chain.push_back({.name = "shader", .file = file});
-        session.editor.setRecipe(std::move(recipe));
+        session.work.shaders.trust(file);
+        addStep(session.work.editor, {.name = "shader", .file = file});
     }
 }
 
@@ -139,10 +160,8 @@ void finishOpening(Session& session, const OpenRequest& request,
     const auto proceed = [&session, loaded, recovered = request.recovered.has_value()] {
         install(session, *loaded);
         if (recovered) {
-            // The crashed window's folder becomes this one's, so the work is never on no disk.
-            session.project.amended = true;
-            dropAutosave(session);
-            session.recovery.own = std::move(session.recovery.orphan);
+            session.work.project.amended = true;
+            session.recovery.adoptOffer();
         }
     };
     if (loaded->project) {
@@ -155,75 +174,77 @@ void finishOpening(Session& session, const OpenRequest& request,
 } // namespace
 
 void open(Session& session, OpenRequest request) {
-    cancel(session.opening);
+    cancel(session.work.opening);
     const std::string label = "Opening " + leadingName(request);
-    session.opening = session.tasks.start(
+    session.work.opening = session.tasks.start(
         label,
         [&session, request = std::move(request), options = session.options,
-         shown = session.stack ? session.stack->frame() : nullptr](Task&) -> Task::Finish {
+         shown =
+             session.work.stack ? session.work.stack->frame() : nullptr](Task&) -> Task::Finish {
             auto loaded = std::make_shared<Loaded>(load(request, options, shown.get()));
             return [&session, request, loaded] { finishOpening(session, request, loaded); };
         });
 }
 
 void setStack(Session& session, std::shared_ptr<Stack> stack) {
-    session.tools.cancel();
+    session.work.tools.cancel();
     // Its loader may be in the middle of a long decode.
-    session.tasks.start({}, [old = std::exchange(session.stack, std::move(stack))](Task&) mutable {
-        old.reset();
-        return nullptr;
-    });
-    cancel(session.measuring);
-    if (!session.stack) {
+    session.tasks.start({},
+                        [old = std::exchange(session.work.stack, std::move(stack))](Task&) mutable {
+                            old.reset();
+                            return nullptr;
+                        });
+    session.measuring.drop();
+    if (!session.work.stack) {
         // An export in the middle of its dialog has lost its image.
-        session.fileRequest.reset();
+        session.dialogs.fileRequest.reset();
     }
-    session.measurement.reset();
-    session.showPlot = false;
-    session.profile.reset();
-    session.results = std::make_shared<Results>();
-    session.contrastPending = true;
-    session.display.channel = -1;
-    session.view.fit();
-    if (session.stack && session.stack->inputs()->size() > 1) {
+    session.profiling.latest.reset();
+    session.live.results = std::make_shared<Results>();
+    session.look.contrastPending = true;
+    session.look.display.channel = -1;
+    session.look.view.fit();
+    if (session.work.stack && session.work.stack->inputs()->size() > 1) {
         session.settings.leftTab = "Frames";
     }
 }
 
 void followRegions(Session& session) {
-    FollowedRegions& followed = session.followed;
-    if (!followed.source || followed.items != session.document().items) {
+    FollowedRegions& followed = session.work.followed;
+    if (!followed.source || followed.items != session.work.document().items) {
         followed = {};
         return;
     }
-    const Frame& frame = *session.frame();
+    const Frame& frame = *session.work.frame();
     std::shared_ptr<const io::RegionSet> set = std::make_shared<io::RegionSet>();
     try {
         set = followed.source->regionsFor({frame.path, frame.image.format().size()});
     } catch (const Error& error) {
         session.notices.post(Severity::Warning, error.what());
     }
-    session.project.imageSize = frame.image.format().size();
-    if (std::exchange(followed.set, set) != set && set->regions != session.document().regions()) {
-        session.tools.cancel();
-        session.editor.reset(session.document().recipe, set->regions);
-        followed.items = session.document().items;
-        session.project.saved.items = followed.items;
+    session.work.project.imageSize = frame.image.format().size();
+    if (std::exchange(followed.set, set) != set &&
+        set->regions != session.work.document().regions()) {
+        session.work.tools.cancel();
+        session.work.editor.reset(session.work.document().recipe, set->regions);
+        followed.items = session.work.document().items;
+        session.work.project.saved.items = followed.items;
     }
 }
 
 void askToOpen(Session& session, FileRequest::Kind kind) {
     const bool folder = kind == FileRequest::Kind::OpenFolder;
-    session.fileRequest = {kind,
-                           folder ? "Open a folder of frames" : "Open",
-                           {},
-                           folder ? "Its images, and those in the folders below, become frames."
-                                  : "An image, a stack, a project, a region file or a shader.",
-                           [&session](const std::string& path) { open(session, {{path}}); }};
+    session.dialogs.fileRequest = {
+        kind,
+        folder ? "Open a folder of frames" : "Open",
+        {},
+        folder ? "Its images, and those in the folders below, become frames."
+               : "An image, a stack, a project, a region file or a shader.",
+        [&session](const std::string& path) { open(session, {{path}}); }};
 }
 
 void askToImportRegions(Session& session) {
-    session.fileRequest = {
+    session.dialogs.fileRequest = {
         FileRequest::Kind::Open,
         "Import regions",
         {},
@@ -232,47 +253,16 @@ void askToImportRegions(Session& session) {
 }
 
 void pasteRegions(Session& session) {
-    const char* text = glfwGetClipboardString(nullptr);
+    const char* text = ImGui::GetClipboardText();
     const auto source = io::openRegionBytes(text != nullptr ? text : "", "the clipboard",
                                             session.options.regionOptions);
-    const Frame& frame = *session.frame();
+    const Frame& frame = *session.work.frame();
     for (Region region : source->regionsFor({frame.path, frame.image.format().size()})->regions) {
         if (region.name.find_first_not_of("0123456789") == std::string::npos) {
             region.name.clear();
         }
-        session.editor.add(std::move(region));
+        session.work.editor.add(std::move(region));
     }
-}
-
-void askToAddShader(Session& session, const std::function<void(FilterStep)>& add) {
-    session.fileRequest = {FileRequest::Kind::Open,
-                           "Add a shader",
-                           {},
-                           "A GLSL file that defines vec4 shade(ivec2 p). Saving it reloads it.",
-                           [&session, add](const std::string& path) {
-                               session.shaders.trust(path);
-                               add({.name = "shader", .file = path});
-                           }};
-}
-
-void askToRunShaders(Session& session) {
-    const std::vector<std::string> files =
-        session.shaders.untrusted(session.document().recipe.chain);
-    if (files.empty()) {
-        return;
-    }
-    std::string text = "A shader is code, and a bad one can hang the GPU. This project names:\n";
-    for (const std::string& file : files) {
-        text += '\n';
-        text += file;
-    }
-    const auto trust = [&session, files] {
-        for (const std::string& file : files) {
-            session.shaders.trust(file);
-        }
-    };
-    session.prompts.push_back(
-        {"Run this project's shader?", text, {{"Run it", trust}, {"Leave it off"}}});
 }
 
 } // namespace txs::viewer

@@ -20,8 +20,6 @@ void open(Session& session, OpenRequest request);
 void askToOpen(Session& session, FileRequest::Kind kind);
 void askToImportRegions(Session& session);
 void pasteRegions(Session& session);
-void askToAddShader(Session& session, const std::function<void(FilterStep)>& add);
-void askToRunShaders(Session& session);
 /// After a move to another frame.
 void followRegions(Session& session);
 /// Replaces the open image. Null closes it.

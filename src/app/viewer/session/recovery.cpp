@@ -1,11 +1,10 @@
 #include "viewer/session/recovery.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
-#include "viewer/session/opening.hpp"
-#include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -18,67 +17,65 @@ std::string autosaveRoot() {
 
 } // namespace
 
-bool autosaveIsDue(const Session& session) {
-    const Recovery& recovery = session.recovery;
-    return session.options.screenshot.empty() && recovery.writing.expired() && !session.quitting &&
-           !session.tools.dragging() && recovery.writtenRevision != session.editor.revision() &&
-           hasUnsavedWork(session);
+double Recovery::nextWrite() const {
+    const bool due = writing_.expired() && !work_.tools.dragging() &&
+                     writtenRevision_ != work_.editor.revision() && work_.unsaved();
+    return due ? earliestWrite_ : INFINITY;
 }
 
-void keepAutosave(Session& session) {
-    Recovery& recovery = session.recovery;
-    if (recovery.own && recovery.writing.expired() && !hasUnsavedWork(session)) {
-        dropAutosave(session);
+void Recovery::keep() {
+    if (own_ && writing_.expired() && !work_.unsaved()) {
+        drop();
     }
-    if (!autosaveIsDue(session) || nowSeconds() < recovery.nextWrite) {
+    if (nowSeconds() < nextWrite()) {
         return;
     }
-    recovery.writtenRevision = session.editor.revision();
-    recovery.nextWrite = nowSeconds() + autosaveSeconds;
+    writtenRevision_ = work_.editor.revision();
+    earliestWrite_ = nowSeconds() + autosaveSeconds;
     try {
-        if (!recovery.own) {
-            recovery.own = document::Autosave::create(autosaveRoot());
+        if (!own_) {
+            own_ = document::Autosave::create(autosaveRoot());
         }
     } catch (const Error& error) {
-        session.notices.post(Severity::Warning, std::string("Autosave is off. ") + error.what());
-        recovery.nextWrite += 600;
+        notices_.post(Severity::Warning, std::string("Autosave is off. ") + error.what());
+        earliestWrite_ += 600;
         return;
     }
-    recovery.writing = session.tasks.start(
+    writing_ = tasks_.start(
         {},
-        [autosave = recovery.own,
-         work = document::UnsavedWork{currentProject(session), session.project.path}](Task&) {
+        [autosave = own_,
+         work = document::UnsavedWork{work_.toProject(), work_.project.path}](Task&) {
             autosave->write(work);
             return nullptr;
         },
         true);
 }
 
-void dropAutosave(Session& session) {
-    if (const auto own = std::exchange(session.recovery.own, nullptr)) {
+void Recovery::drop() {
+    if (const auto own = std::exchange(own_, nullptr)) {
         own->discard();
     }
-    session.recovery.writtenRevision = 0;
+    writtenRevision_ = 0;
 }
 
-void offerRecovery(Session& session) {
-    Recovery& recovery = session.recovery;
+void Recovery::findOffer() {
     try {
         std::shared_ptr orphan = document::Autosave::adoptOrphan(autosaveRoot());
-        recovery.offered = orphan ? orphan->read() : document::UnsavedWork{};
-        recovery.orphan = std::move(orphan);
+        offered_ = orphan ? orphan->read() : document::UnsavedWork{};
+        orphan_ = std::move(orphan);
     } catch (const Error& error) {
-        session.notices.post(Severity::Warning, error.what());
+        notices_.post(Severity::Warning, error.what());
     }
 }
 
-void acceptRecovery(Session& session) {
-    open(session, {.recovered = session.recovery.offered});
+void Recovery::adoptOffer() {
+    drop();
+    own_ = std::move(orphan_);
 }
 
-void declineRecovery(Session& session) {
-    std::exchange(session.recovery.orphan, nullptr)->discard();
-    offerRecovery(session);
+void Recovery::declineOffer() {
+    std::exchange(orphan_, nullptr)->discard();
+    findOffer();
 }
 
 } // namespace txs::viewer

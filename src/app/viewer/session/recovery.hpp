@@ -1,16 +1,41 @@
 #pragma once
 
-#include "viewer/session/session.hpp"
+#include "document/autosave.hpp"
+#include "viewer/session/notices.hpp"
+#include "viewer/session/work.hpp"
 
 namespace txs::viewer {
 
-bool autosaveIsDue(const Session& session);
-void keepAutosave(Session& session);
-/// At a clean exit.
-void dropAutosave(Session& session);
-/// Looks for work that a crash left.
-void offerRecovery(Session& session);
-void acceptRecovery(Session& session);
-void declineRecovery(Session& session);
+/// Keeps a copy of the unsaved work, and offers back the one that a crash left.
+class Recovery {
+public:
+    Recovery(const Work& work, Tasks& tasks, Notices& notices)
+        : work_(work), tasks_(tasks), notices_(notices) {}
+
+    /// When `keep` will next write. May be infinite.
+    [[nodiscard]] double nextWrite() const;
+    void keep();
+    void drop();
+
+    void findOffer();
+    /// Null if there is none.
+    [[nodiscard]] const document::UnsavedWork* offer() const {
+        return orphan_ ? &offered_ : nullptr;
+    }
+    /// The crashed window's folder becomes this one's, so the work is never on no disk.
+    void adoptOffer();
+    void declineOffer();
+
+private:
+    const Work& work_;
+    Tasks& tasks_;
+    Notices& notices_;
+    std::shared_ptr<document::Autosave> own_;
+    std::weak_ptr<Task> writing_;
+    std::uint64_t writtenRevision_ = 0;
+    double earliestWrite_ = 0;
+    std::shared_ptr<document::Autosave> orphan_;
+    document::UnsavedWork offered_;
+};
 
 } // namespace txs::viewer

@@ -4,8 +4,6 @@
 
 namespace txs::viewer {
 
-bool hasUnsavedWork(const Session& session);
-Project currentProject(const Session& session);
 /// Asks for a name if there is none, or if `rename`. `then` runs only once the file is written.
 void save(Session& session, bool rename, const std::function<void()>& then = {});
 /// Runs `then` at once, or after the user has saved or discarded their work.

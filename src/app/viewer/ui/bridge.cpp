@@ -89,7 +89,7 @@ void connectClipboard() {
 
 } // namespace
 
-Bridge::Bridge() {
+Bridge::Bridge(const GLFWwindow* window) {
     ImGui::CreateContext();
     ImGuiIO& io = ImGui::GetIO();
     io.UserData = this;
@@ -102,7 +102,9 @@ Bridge::Bridge() {
     for (const auto& key : editingKeys) {
         setKey(key.first, false);
     }
-    connectClipboard();
+    if (window != nullptr) {
+        connectClipboard();
+    }
     ImGui_ImplOpenGL3_Init("#version 450 core");
     ImGui_ImplOpenGL3_NewFrame();
 }

@@ -11,7 +11,8 @@ namespace txs::viewer::ui {
 /// is in bridge.cpp.
 class Bridge {
 public:
-    Bridge();
+    /// With no window, the clipboard is ImGui's own.
+    explicit Bridge(const GLFWwindow* window);
     ~Bridge();
     Bridge(const Bridge&) = delete;
     Bridge& operator=(const Bridge&) = delete;

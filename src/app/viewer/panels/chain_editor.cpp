@@ -1,0 +1,161 @@
+#include "viewer/panels/chain_editor.hpp"
+
+#include <cmath>
+
+#include "document/paths.hpp"
+#include "filters/step_text.hpp"
+#include "viewer/session/editing.hpp"
+#include "viewer/ui/bridge.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using ui::px;
+
+enum class StepAction : std::uint8_t { None, Earlier, Later, Remove };
+
+StepAction editStepHeader(FilterStep& step, bool first, bool last) {
+    const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
+    const float buttons = 3 * ImGui::GetFrameHeight();
+    ImGui::Checkbox("##enabled", &step.enabled);
+    ui::tooltip("Run this step");
+    ImGui::SameLine();
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    ImGui::PushClipRect(
+        at, {ImGui::GetWindowPos().x + right - buttons, at.y + ImGui::GetFrameHeight()}, true);
+    ui::text(step.file.empty() ? step.name : document::fileName(step.file),
+             step.enabled ? ui::color::text : ui::color::faint, ui::Font::Strong);
+    ui::tooltip(step.file.empty() ? filters::find(step.name).summary : step.file);
+    ImGui::PopClipRect();
+    ImGui::SameLine(right - buttons);
+    StepAction chosen = StepAction::None;
+    const auto button = [&](const char* name, ui::Icon icon, StepAction action, bool disabled) {
+        ImGui::BeginDisabled(disabled);
+        chosen = ui::iconButton(name, icon) ? action : chosen;
+        ImGui::EndDisabled();
+        ui::tooltip(name);
+    };
+    button("Run it earlier", ui::Icon::Up, StepAction::Earlier, first);
+    ImGui::SameLine(0, 0);
+    button("Run it later", ui::Icon::Down, StepAction::Later, last);
+    ImGui::SameLine(0, 0);
+    button("Remove it", ui::Icon::Close, StepAction::Remove, false);
+    return chosen;
+}
+
+} // namespace
+
+void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& parameter) const {
+    const SampleType type = work.stack ? work.frame()->image.format().type : SampleType::U8;
+    const double unit = parameter.sampleUnits ? fullScale(type) : 1;
+    const auto set = step.values.find(parameter.name);
+    double value = set != step.values.end() ? set->second : parameter.defaultValue * unit;
+    document::Interval range{parameter.sliderMin * unit, parameter.sliderMax * unit};
+    if (parameter.sampleUnits && type != SampleType::U8) {
+        // 12-bit data would otherwise lie in the slider's first sixteenth.
+        range = display.window;
+    }
+    const bool whole = parameter.whole || (parameter.sampleUnits && type != SampleType::F32);
+    ImGui::PushID(parameter.name.c_str());
+    ui::label(parameter.name);
+    if (ImGui::SliderScalar("##value", ImGuiDataType_Double, &value, &range.low, &range.high,
+                            whole ? "%.0f" : "%.4g") &&
+        std::isfinite(value)) {
+        step.values[parameter.name] =
+            std::clamp(whole ? std::round(value) : value, parameter.min, parameter.max);
+    }
+    if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) {
+        step.values.erase(parameter.name);
+    }
+    ui::tooltip(parameter.help + (parameter.help.empty() ? "" : "\n") +
+                "Ctrl+click to type. Right-click to reset.");
+    ImGui::PopID();
+}
+
+void ChainEditor::editStepBody(FilterStep& step) {
+    if (!work.shaders.untrusted({step}).empty()) {
+        ui::paragraph("This shader is code, and has not been run.", ui::color::warning);
+        if (ImGui::Button("Run it")) {
+            actions.request([this, file = step.file] { work.shaders.trust(file); });
+        }
+    } else if (step.enabled) {
+        for (const filters::Parameter& parameter :
+             filters::parametersOf(work.shaders.resolve(step))) {
+            editParameter(step, parameter);
+        }
+    }
+}
+
+/// `text` is a filter as `-f` takes it, or the start of a filter's name.
+void ChainEditor::addFromText(const std::string& text, const Add& add) {
+    std::string spec = text;
+    for (const filters::Definition& filter : filters::catalogue()) {
+        spec = spec == text && filter.name.starts_with(text) ? filter.name : spec;
+    }
+    if (spec == "shader") {
+        askToAddShader(dialogs, work.shaders, add);
+        return;
+    }
+    const FilterStep step = filters::parse(spec);
+    if (!step.file.empty()) {
+        work.shaders.trust(step.file);
+    }
+    add(step);
+}
+
+void ChainEditor::drawFilterPicker(const Add& add) {
+    if (ImGui::IsWindowAppearing()) {
+        typed.clear();
+        ui::Bridge::focusNextItem();
+    }
+    ImGui::SetNextItemWidth(px(460));
+    std::string chosen;
+    if (ui::textField("##spec", typed, "Type a name, or as for -f: gaussian:sigma=2",
+                      ImGuiInputTextFlags_EnterReturnsTrue)) {
+        chosen = typed;
+    }
+    for (const filters::Definition& filter : filters::catalogue()) {
+        if (filter.name.starts_with(typed.substr(0, typed.find(':')))) {
+            if (ImGui::Selectable(filter.name.c_str())) {
+                chosen = filter.name;
+            }
+            ImGui::SameLine(px(96));
+            ui::text(filter.summary, ui::color::dim);
+        }
+    }
+    if (!chosen.empty()) {
+        ImGui::CloseCurrentPopup();
+        actions.request([this, chosen, add] { addFromText(chosen, add); });
+    }
+}
+
+void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
+    for (std::size_t i = 0; i < chain.size(); ++i) {
+        ImGui::PushID(static_cast<int>(i));
+        const StepAction action = editStepHeader(chain[i], i == 0, i + 1 == chain.size());
+        editStepBody(chain[i]);
+        ImGui::Separator();
+        ImGui::PopID();
+        if (action == StepAction::Remove) {
+            chain.erase(chain.begin() + static_cast<std::ptrdiff_t>(i));
+        } else if (action != StepAction::None) {
+            std::swap(chain[i], chain[action == StepAction::Earlier ? i - 1 : i + 1]);
+        }
+    }
+    if (ImGui::Button("Add filter…", {ImGui::GetContentRegionAvail().x, 0}) ||
+        dialogs.take(Ask::AddFilter)) {
+        ImGui::OpenPopup("add filter");
+    }
+    ui::tooltip(tip);
+    if (ImGui::IsPopupOpen("add filter")) {
+        const ImVec2 below(ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + px(4));
+        ImGui::SetNextWindowPos(
+            {below.x, std::min(below.y, ImGui::GetIO().DisplaySize.y - px(290))});
+    }
+    if (ImGui::BeginPopup("add filter")) {
+        drawFilterPicker(add);
+        ImGui::EndPopup();
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "filters/catalogue.hpp"
+#include "viewer/panels/panels.hpp"
+
+namespace txs::viewer {
+
+/// A chain's steps with their sliders, and a button that adds one.
+struct ChainEditor {
+    using Add = std::function<void(const FilterStep&)>;
+
+    Work& work;
+    const document::Display& display;
+    Dialogs& dialogs;
+    Actions& actions;
+    std::string typed{};
+
+    /// `add` is called after the frame, or once a shader's file has been chosen.
+    void draw(FilterChain& chain, const char* tip, const Add& add);
+
+private:
+    void editParameter(FilterStep& step, const filters::Parameter& parameter) const;
+    void editStepBody(FilterStep& step);
+    void addFromText(const std::string& text, const Add& add);
+    void drawFilterPicker(const Add& add);
+};
+
+} // namespace txs::viewer

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "document/view.hpp"
+#include "viewer/background/results.hpp"
+#include "viewer/session/stack.hpp"
+
+namespace txs::viewer {
+
+enum class Layout : std::uint8_t { Single, BeforeAfter, Wipe, Difference };
+
+/// How the picture is shown. None of it is saved, or changes a figure.
+struct Look {
+    document::View view;
+    document::Display display;
+    /// The window has yet to be set from the frame's histogram.
+    bool contrastPending = false;
+    /// What it was then set to. Any other window is the user's own.
+    document::Interval openingWindow;
+    bool histogramOfSelection = false;
+    bool showDisagreement = false;
+    Layout layout = Layout::Single;
+    /// Where the divider is, as a share of the canvas.
+    double split = 0.5;
+    /// Side B, while `comparing`.
+    Rival rival;
+
+    [[nodiscard]] bool comparing() const {
+        return layout == Layout::Wipe || layout == Layout::Difference;
+    }
+    /// The window's column at which the canvas is divided, if it is.
+    [[nodiscard]] std::optional<int> divider() const;
+
+    void autoContrast(const Results& results);
+    void showChannel(int channel, const Results& results);
+    /// Keeps the display fit for new results, while the user has `stack` open.
+    void follow(const Results& before, const Results& now, const Stack& stack);
+};
+
+} // namespace txs::viewer

@@ -1,0 +1,35 @@
+#include "viewer/session/work.hpp"
+
+#include "core/error.hpp"
+
+namespace txs::viewer {
+
+Project Work::toProject() const {
+    Project whole{project.missingImage, project.imageSize, document().recipe, document().regions()};
+    for (FilterStep& step : whole.recipe.chain) {
+        // Without the values of uniforms that have since been removed, which `run` would refuse.
+        step.values = shaders.resolve(step).values;
+    }
+    if (const Frame* shown = frame()) {
+        const std::vector<std::string>& given = stack->given();
+        whole.image = given.size() == 1 ? given.front() : shown->path;
+        whole.imageSize = shown->image.format().size();
+    }
+    return whole;
+}
+
+Recipe Work::recipe() const {
+    Recipe resolved = document().recipe;
+    resolved.chain = shaders.resolve(resolved.chain);
+    return resolved;
+}
+
+Recipe Work::wholeRecipe() const {
+    for (const std::string& file : shaders.untrusted(document().recipe.chain)) {
+        throw FileError(file,
+                        "this shader has not been run; allow it or switch it off under Filters");
+    }
+    return recipe();
+}
+
+} // namespace txs::viewer
