@@ -28,8 +28,27 @@ Ring rectangleRing(Point corner, Point opposite) {
     return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
 }
 
+Shape Shape::between(Kind kind, Point corner, Point opposite) {
+    const Ring corners = rectangleRing(corner, opposite);
+    return {kind, corners[0], corners[2]};
+}
+
+Shape Shape::over(Kind kind, const Rect& pixels) {
+    return {kind, {1.0 * pixels.x, 1.0 * pixels.y}, {1.0 * pixels.right(), 1.0 * pixels.bottom()}};
+}
+
+Rect Shape::nearestPixels() const {
+    const auto edge = [](double value) { return static_cast<int>(std::floor(value + 0.5)); };
+    return Rect::between(edge(low.x), edge(low.y), edge(high.x), edge(high.y));
+}
+
+bool Region::operator==(const Region& other) const {
+    return name == other.name && rule == other.rule && color == other.color &&
+           visible == other.visible && position == other.position && parts == other.parts;
+}
+
 bool Part::operator==(const Part& other) const {
-    return rings == other.rings &&
+    return rings == other.rings && shape == other.shape &&
            (bitmap == other.bitmap || (bitmap && other.bitmap && *bitmap == *other.bitmap));
 }
 

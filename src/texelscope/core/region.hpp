@@ -24,10 +24,39 @@ using Ring = std::vector<Point>;
 
 Ring rectangleRing(Point corner, Point opposite);
 
+/// An upright rectangle or ellipse, by the corners of its box.
+struct Shape {
+    enum class Kind : std::uint8_t { Rectangle, Ellipse };
+    Kind kind = Kind::Rectangle;
+    Point low{};
+    Point high{};
+
+    static Shape between(Kind kind, Point corner, Point opposite);
+    static Shape over(Kind kind, const Rect& pixels);
+    [[nodiscard]] double width() const { return high.x - low.x; }
+    [[nodiscard]] double height() const { return high.y - low.y; }
+    [[nodiscard]] Point centre() const { return {(low.x + high.x) / 2, (low.y + high.y) / 2}; }
+    /// The pixels whose centres are in the box.
+    [[nodiscard]] Rect nearestPixels() const;
+    bool operator==(const Shape&) const = default;
+};
+
+/// The plane of a stack that ImageJ ties a ROI to. Each counts from 1, and 0 means any.
+struct StackPosition {
+    int c = 0;
+    int z = 0;
+    int t = 0;
+    /// Its place among all the planes, for a stack that names no axes.
+    int plane = 0;
+    bool operator==(const StackPosition&) const = default;
+};
+
 /// Rings filled even-odd, which gives holes, or else a bitmap.
 struct Part {
     std::vector<Ring> rings{};
     std::shared_ptr<const SpanMask> bitmap{};
+    /// What its one ring was drawn as. The ring alone gives the pixels. See core/shape.hpp.
+    std::optional<Shape> shape{};
     /// Bitmaps compare by their pixels.
     bool operator==(const Part& other) const;
 };
@@ -40,9 +69,25 @@ struct Region {
     /// 0xRRGGBB. Colour and visibility are for display, and never change a result.
     std::optional<std::uint32_t> color{};
     bool visible = true;
+    StackPosition position{};
+    /// Which of its file's records it was read from, or 0 for a new region. An edit keeps it, and a
+    /// copy starts again at 0. Comparisons pass over it.
+    std::uint64_t origin = 0;
 
     static Region polygon(Ring ring, FillRule rule = FillRule::OpenCv, std::string name = {});
-    bool operator==(const Region&) const = default;
+    bool operator==(const Region& other) const;
+};
+
+/// A line or some points, which have no area.
+struct Mark {
+    enum class Kind : std::uint8_t { Line, Points };
+    std::string name{};
+    Kind kind = Kind::Line;
+    std::vector<Point> points{};
+    /// Of a line's stroke, in pixels, or 0 if it has none of its own.
+    double width = 0;
+    StackPosition position{};
+    bool operator==(const Mark&) const = default;
 };
 
 /// Throws Error, naming the limit, unless the vertex is finite and within limits::coordinate.

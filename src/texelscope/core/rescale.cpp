@@ -25,16 +25,21 @@ SpanMask resampled(const SpanMask& pixels, Size from, Size to) {
 } // namespace
 
 void rescale(Region& region, Size from, Size to) {
+    const auto scale = [&](Point& vertex) {
+        // Multiplied first, so that a vertex which should be whole is not floored down.
+        vertex = {vertex.x * to.width / from.width, vertex.y * to.height / from.height};
+        checkVertex(vertex);
+    };
     for (Part& part : region.parts) {
         if (part.bitmap) {
             part.bitmap = std::make_shared<const SpanMask>(resampled(*part.bitmap, from, to));
         }
         for (Ring& ring : part.rings) {
-            for (Point& vertex : ring) {
-                // Multiplied first, so that a vertex which should be whole is not floored down.
-                vertex = {vertex.x * to.width / from.width, vertex.y * to.height / from.height};
-                checkVertex(vertex);
-            }
+            std::for_each(ring.begin(), ring.end(), scale);
+        }
+        if (part.shape) {
+            scale(part.shape->low);
+            scale(part.shape->high);
         }
     }
 }

@@ -137,10 +137,13 @@ TEST(Coco, FourNumbersAreTwoPointsAndNotABox) {
                 ElementsAre(3));
 }
 
-TEST(Coco, AnEmptyListHasNoAreaAndNoListMeansTheBox) {
+TEST(Coco, WithNoSegmentationTheBoxIsTheRegion) {
     std::vector<std::string> notices;
-    EXPECT_THAT(readText(coco("[]"), {}, collecting(notices)).regions, IsEmpty());
-    EXPECT_THAT(countsOf(readText(coco("null"), {}, collecting(notices))), ElementsAre(4));
+    for (const char* none : {"null", "[]", "[[]]", "{}", "\"\""}) {
+        EXPECT_THAT(countsOf(readText(coco(none), {}, collecting(notices))), ElementsAre(4));
+    }
+    EXPECT_THAT(notices, IsEmpty());
+    readText(R"([{"image_id": 1, "segmentation": [], "bbox": []}])", {}, collecting(notices));
     EXPECT_THAT(notices, ElementsAre(Says("1 shape with no area")));
 }
 

@@ -4,81 +4,13 @@
 #include <fmt/core.h>
 
 #include "io/paths.hpp"
-#include "io/regions/coco_rle.hpp"
+#include "io/regions/coco_annotation.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {
-
-/// x, y, x, y, ..., or pairs.
-Ring flatRing(JsonValue numbers, Draft& draft) {
-    if (numbers.first().isArray()) {
-        return draft.ringFrom(numbers);
-    }
-    Ring ring;
-    for (JsonValue::Iterator at = numbers.begin(); at != nullptr; ++at) {
-        const double x = (*at).number();
-        if (++at == nullptr) {
-            numbers.expected("a polygon with a y for every x");
-        }
-        ring.push_back({x, (*at).number()});
-    }
-    return draft.accept(std::move(ring));
-}
-
-Part runLengthPart(const JsonObject& rle, Draft& draft) {
-    JsonValue::Iterator side = rle.required("size").begin();
-    const JsonValue height = *side;
-    const std::optional<Size> size = sizeFrom(*++side, height);
-    if (!size) {
-        rle["size"].expected("a size of [height, width]");
-    }
-    if (draft.imageSize.value_or(*size) != *size) {
-        throw Error(fmt::format("its mask is {}x{}, but its image is {}x{}; \"size\" must be the "
-                                "image's height and width",
-                                size->width, size->height, draft.imageSize->width,
-                                draft.imageSize->height));
-    }
-    draft.imageSize = size;
-    const JsonValue counts = rle.required("counts");
-    RunLengths runs;
-    if (counts.isString()) {
-        runs = runsFromString(counts.text());
-    } else {
-        for (const JsonValue count : counts) {
-            runs.push_back(count.integer());
-        }
-    }
-    return partOf(maskFromRuns(runs, *size, draft));
-}
-
-std::vector<Part> annotationParts(const JsonObject& annotation, Draft& draft) {
-    std::vector<Part> parts;
-    const JsonValue segmentation = annotation["segmentation"];
-    const JsonValue first = segmentation.first();
-    if (segmentation.isNull() && !annotation["bbox"].first().isNull()) {
-        const Ring box = flatRing(annotation["bbox"], draft);
-        if (box.size() != 2) {
-            annotation["bbox"].expected("a box of [x, y, width, height]");
-        }
-        parts.push_back(partOf(boxRing(box[0], {box[0].x + box[1].x, box[0].y + box[1].y})));
-    } else if (segmentation.isObject()) {
-        parts.push_back(runLengthPart(JsonObject(segmentation), draft));
-    } else if (!first.isNull() && !first.isArray() && !first.isObject()) {
-        parts.push_back(partOf(flatRing(segmentation, draft)));
-    } else {
-        for (const JsonValue item : segmentation) {
-            if (item.isObject()) {
-                parts.push_back(runLengthPart(JsonObject(item), draft));
-            } else if (Ring ring = flatRing(item, draft); !ring.empty()) {
-                parts.push_back(partOf(std::move(ring)));
-            }
-        }
-    }
-    return parts;
-}
 
 class CocoSource final : public RegionSource {
 public:
@@ -101,6 +33,10 @@ public:
         });
     }
 
+    [[nodiscard]] bool isPerImage() const override { return true; }
+    [[nodiscard]] std::vector<RegionTarget> images() const override { return listed_; }
+    [[nodiscard]] std::vector<std::string> classes() const override { return classes_; }
+
 private:
     struct Entry {
         std::string id;
@@ -113,6 +49,7 @@ private:
         for (const JsonValue item : list.root()) {
             const JsonObject category(item);
             categories_[category["id"].identifier()] = category["name"].text();
+            classes_.push_back(category["name"].text());
         }
     }
 
@@ -125,6 +62,7 @@ private:
                             withForwardSlashes(
                                 image[image.has("file_name") ? "file_name" : "coco_url"].text()),
                             sizeFrom(image["width"], image["height"])};
+                listed_.push_back({entry.fileName, entry.size});
                 images_.emplace(lowerCase(stemOf(entry.fileName)), std::move(entry));
             });
         }
@@ -132,6 +70,7 @@ private:
         if (isResults_) {
             for (const auto& [id, ranges] : annotations_) {
                 images_.emplace(lowerCase(id), Entry{id});
+                listed_.push_back({id});
             }
         }
     }
@@ -149,10 +88,11 @@ private:
         }
         const Entry* found = isResults_ ? byNumber(image) : byName(image);
         if (!found) {
-            throw Error(fmt::format("it has no entry for {}; {}", image,
-                                    isResults_ ? "a results file needs the image_id at the end of "
-                                                 "each image's name"
-                                               : "an input's name must be a file_name in it"));
+            throw Unlabelled(
+                path_, fmt::format("it has no entry for {}; {}", image,
+                                   isResults_ ? "a results file needs the image_id at the end of "
+                                                "each image's name"
+                                              : "an input's name must be a file_name in it"));
         }
         return *found;
     }
@@ -198,7 +138,8 @@ private:
 
     [[nodiscard]] Draft draftOf(const Entry& image) const {
         Draft draft{.imageSize = image.size,
-                    .imagePath = resolvedPath(image.fileName, folderOf(path_))};
+                    .imagePath = resolvedPath(image.fileName, folderOf(path_)),
+                    .from = {.file = path_, .format = RegionFormat::Coco, .entry = image.id}};
         const auto found = annotations_.find(image.id);
         if (found == annotations_.end()) {
             return draft;
@@ -206,31 +147,22 @@ private:
         std::size_t number = 0;
         for (const ByteRange& range : found->second) {
             within(fmt::format("image {}, annotation", excerpt(image.id)), ++number, [&] {
-                const JsonDocument json(content_.read(range));
-                const JsonObject annotation(json.root());
-                if (std::vector<Part> parts = annotationParts(annotation, draft); !parts.empty()) {
-                    draft
-                        .add(categoryName(annotation["category_id"].identifier()), FillRule::Center)
-                        .parts = std::move(parts);
-                }
+                addAnnotation(content_.read(range), number, categories_, options_, draft);
             });
         }
         return draft;
-    }
-
-    [[nodiscard]] std::string categoryName(const std::string& id) const {
-        const auto found = categories_.find(id);
-        return found == categories_.end() ? id : found->second;
     }
 
     Content content_;
     std::unordered_map<std::string, std::vector<ByteRange>> annotations_;
     std::string path_;
     RegionOptions options_;
-    std::unordered_map<std::string, std::string> categories_;
+    CategoryNames categories_;
     /// By the stem of the name in lower case, or in a results file by the id.
     std::unordered_multimap<std::string, Entry> images_;
     bool isResults_ = false;
+    std::vector<RegionTarget> listed_;
+    std::vector<std::string> classes_;
     SetCache cache_;
 };
 

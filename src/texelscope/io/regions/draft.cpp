@@ -1,7 +1,5 @@
 #include "io/regions/draft.hpp"
 
-#include <cmath>
-#include <numbers>
 #include <utility>
 
 #include <fmt/core.h>
@@ -64,6 +62,16 @@ Ring Draft::ringFrom(JsonValue points) {
     return accept(std::move(ring));
 }
 
+void Draft::noteUnread(const JsonObject& object, std::initializer_list<std::string_view> known) {
+    constexpr std::size_t enough = 20;
+    for (const auto& [key, value] : object.members()) {
+        if (from.unread.size() < enough && !value.isEmpty() && !isAnyOf(key, known) &&
+            (value.isArray() || value.isObject() || !isAnyOf(value.text(), {"0", "false"}))) {
+            from.unread.insert(excerpt(key));
+        }
+    }
+}
+
 Point pointFrom(JsonValue value) {
     if (value.isObject()) {
         const JsonObject point(value);
@@ -103,24 +111,6 @@ Ring boxRing(Point corner, Point opposite) {
     return rectangleRing(corner, opposite);
 }
 
-Ring ellipseRing(Point centre, Point u, Point v) {
-    // Chords stay within 0.01 pixel of a circle of up to 2,000 pixels' radius.
-    const double radius = std::max(std::hypot(u.x, u.y), std::hypot(v.x, v.y));
-    const double wanted = std::ceil(5.6 * std::sqrt(radius));
-    const int quarter = wanted > 4 ? static_cast<int>(std::min(wanted, 256.0)) : 4;
-    Ring ring;
-    for (int side = 0; side < 4; ++side) {
-        // Turning the axes keeps the four extreme points exact.
-        for (int step = 0; step < quarter; ++step) {
-            const double angle = std::numbers::pi / 2 * step / quarter;
-            ring.push_back({centre.x + u.x * std::cos(angle) + v.x * std::sin(angle),
-                            centre.y + u.y * std::cos(angle) + v.y * std::sin(angle)});
-        }
-        u = std::exchange(v, Point{-u.x, -u.y});
-    }
-    return ring;
-}
-
 RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& options) {
     const std::optional<Size> from = sizeToScaleFrom(draft, target, options.rescale);
     std::size_t number = 0;
@@ -134,9 +124,19 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
             rescale(region, *from, *target.size);
         }
     }
+    if (from) {
+        for (Mark& mark : draft.marks) {
+            Region line = Region::polygon(std::move(mark.points));
+            rescale(line, *from, *target.size);
+            mark.points = std::move(line.parts[0].rings[0]);
+        }
+    }
+    draft.from.imageSize = draft.imageSize;
     return {.regions = std::move(draft.regions),
             .imageSize = target.size ? target.size : draft.imageSize,
-            .imagePath = target.imagePath.empty() ? draft.imagePath : target.imagePath};
+            .imagePath = target.imagePath.empty() ? draft.imagePath : target.imagePath,
+            .marks = std::move(draft.marks),
+            .from = std::move(draft.from)};
 }
 
 void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/shape.hpp"
 #include "io/json.hpp"
 #include "io/regions/region_file.hpp"
 
@@ -25,6 +26,9 @@ struct Draft {
     std::size_t vertices = 0;
     /// What was read but looks like a mistake, for a notice.
     std::string doubt{};
+    /// Those of the points and lines that could be read.
+    std::vector<Mark> marks{};
+    Provenance from{};
 
     Region& add(std::string name, FillRule rule);
     /// Counts vertices against the limit. Call it before making them.
@@ -32,6 +36,8 @@ struct Draft {
     /// Checks and counts a ring.
     Ring accept(Ring ring);
     Ring ringFrom(JsonValue points);
+    /// Adds to `from.unread` the members that say something, but for those that are `known`.
+    void noteUnread(const JsonObject& object, std::initializer_list<std::string_view> known);
 };
 
 /// `[x, y]`, with any further numbers ignored, or `{"x": x, "y": y}`.
@@ -44,8 +50,6 @@ Json ringJson(const Ring& ring);
 Part partOf(Ring ring);
 Part partOf(SpanMask pixels);
 Ring boxRing(Point corner, Point opposite);
-/// The points centre + u cos t + v sin t.
-Ring ellipseRing(Point centre, Point u, Point v);
 
 /// Numbers the unnamed regions, applies the options, and checks or scales to the target's size.
 RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& options);

@@ -19,17 +19,30 @@ inline constexpr std::size_t count = 16;
 inline constexpr std::size_t longCount = 18;
 /// x, y, width and height as floats.
 inline constexpr std::size_t subpixelBox = 18;
+/// A straight line's two ends, as floats.
+inline constexpr std::size_t lineEnds = 18;
+inline constexpr std::size_t strokeWidth = 34;
 inline constexpr std::size_t pathFloats = 36;
 inline constexpr std::size_t strokeColor = 40;
+inline constexpr std::size_t fillColor = 44;
+inline constexpr std::size_t subtype = 48;
 inline constexpr std::size_t options = 50;
 inline constexpr std::size_t cornerDiameter = 54;
+inline constexpr std::size_t plane = 56;
 inline constexpr std::size_t secondHeader = 60;
 inline constexpr std::size_t coordinates = 64;
 } // namespace at
 
 /// Offsets from the start of the second header.
+inline constexpr std::size_t channel = 4;
+inline constexpr std::size_t slice = 8;
+inline constexpr std::size_t frame = 12;
 inline constexpr std::size_t nameOffset = 16;
 inline constexpr std::size_t nameLength = 20;
+inline constexpr std::size_t group = 30;
+inline constexpr std::size_t fineStrokeWidth = 36;
+inline constexpr std::size_t propertiesOffset = 40;
+inline constexpr std::size_t propertiesLength = 44;
 inline constexpr std::size_t secondHeaderBytes = 64;
 
 enum class Type : std::uint8_t {

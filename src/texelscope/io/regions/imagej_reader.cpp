@@ -47,15 +47,25 @@ public:
         return !isPolygon() ? 0 : isSpline() ? splineVertices(polygon()) : vertexCount();
     }
 
-    void addTo(Draft& draft, std::string_view fileName, std::size_t& rowsToPin) const {
+    void addTo(Draft& draft, std::string_view fileName, std::size_t number,
+               std::size_t& rowsToPin) const {
+        noteUnread(draft.from.unread);
         Part part;
         if (isComposite()) {
             part.rings = composite(draft);
+        } else if (type() == Type::Oval ||
+                   (type() == Type::Rectangle && position(at::cornerDiameter) <= 0)) {
+            part = shapePart(
+                Shape::over(type() == Type::Oval ? Shape::Kind::Ellipse : Shape::Kind::Rectangle,
+                            box()),
+                FillRule::Center);
+            draft.charge(part.rings[0].size());
         } else if (Ring ring = plainShape(); !ring.empty()) {
             part.rings.push_back(draft.accept(std::move(ring)));
         }
         if (part.rings.empty()) {
             ++draft.withoutArea;
+            addMark(draft, fileName);
             return;
         }
         if (isComposite() || (isPolygon() && !isSpline())) {
@@ -65,6 +75,8 @@ public:
         }
         Region& region = draft.add(name(fileName), FillRule::Center);
         region.parts.push_back(std::move(part));
+        region.position = stackPosition();
+        region.origin = number;
         if (version() >= 218 && bits(at::strokeColor, 4) != 0) {
             region.color = bits(at::strokeColor, 4) & 0xFFFFFF;
         }
@@ -150,15 +162,8 @@ private:
         if (isPolygon()) {
             return isSpline() ? splineRing(polygon()) : polygon();
         }
-        if (type() == Type::Oval) {
-            return ovalRing(box());
-        }
         if (type() == Type::Rectangle) {
-            const Rect r = box();
-            const int diameter = position(at::cornerDiameter);
-            return diameter > 0
-                       ? roundedRing(r, diameter)
-                       : boxRing({1.0 * r.x, 1.0 * r.y}, {1.0 * r.right(), 1.0 * r.bottom()});
+            return roundedRing(box(), position(at::cornerDiameter));
         }
         if (type() > Type::Points) {
             throw Error(fmt::format("the ROI's type {} is unknown; save it as a polygon",
@@ -199,6 +204,57 @@ private:
         return rings;
     }
 
+    void addMark(Draft& draft, std::string_view fileName) const {
+        if (isComposite() || isPolygon() || type() == Type::None) {
+            return;
+        }
+        Mark mark{.name = name(fileName),
+                  .kind = type() == Type::Points ? Mark::Kind::Points : Mark::Kind::Line,
+                  .width = strokeWidth(),
+                  .position = stackPosition()};
+        try {
+            mark.points = type() == Type::Line
+                              ? Ring{checkedPoint(at::lineEnds, at::lineEnds + 4),
+                                     checkedPoint(at::lineEnds + 8, at::lineEnds + 12)}
+                              : polygon();
+        } catch (const Error&) {
+            // No figure depends on it, so the other ROIs are still read.
+            draft.from.unread.insert("damaged lines or points");
+            return;
+        }
+        draft.charge(mark.points.size());
+        draft.marks.push_back(std::move(mark));
+    }
+
+    /// 0 where the file is too old to have the field.
+    [[nodiscard]] std::uint32_t secondBits(std::size_t offset, std::size_t count) const {
+        const std::size_t header = bits(at::secondHeader, 4);
+        return header > 0 && header + offset + count <= bytes_.size() ? bits(header + offset, count)
+                                                                      : 0;
+    }
+
+    [[nodiscard]] StackPosition stackPosition() const {
+        const auto place = [](std::uint32_t value) { return std::max(static_cast<int>(value), 0); };
+        return {place(secondBits(channel, 4)), place(secondBits(slice, 4)),
+                place(secondBits(frame, 4)), place(bits(at::plane, 4))};
+    }
+
+    [[nodiscard]] double strokeWidth() const {
+        const double fine = std::bit_cast<float>(secondBits(fineStrokeWidth, 4));
+        return fine > 0 && fine <= 0xFFFF ? fine : bits(at::strokeWidth, 2);
+    }
+
+    void noteUnread(std::set<std::string>& unread) const {
+        for (const auto& [what, there] : {std::pair{"stroke widths", strokeWidth() > 0},
+                                          {"fill colours", bits(at::fillColor, 4) != 0},
+                                          {"groups", secondBits(group, 1) != 0},
+                                          {"properties", secondBits(propertiesLength, 4) != 0}}) {
+            if (there) {
+                unread.insert(what);
+            }
+        }
+    }
+
     [[nodiscard]] std::string name(std::string_view fileName) const {
         const std::size_t header = bits(at::secondHeader, 4);
         if (header > 0 && header + nameLength + 4 <= bytes_.size()) {
@@ -214,6 +270,18 @@ private:
     std::string_view bytes_;
 };
 
+void doubtPositions(Draft& draft) {
+    const auto tied =
+        std::count_if(draft.regions.begin(), draft.regions.end(),
+                      [](const Region& region) { return region.position != StackPosition{}; });
+    if (tied > 0) {
+        draft.doubt =
+            fmt::format("ImageJ ties {} to one plane of a stack, but each applies to every frame "
+                        "and channel here; to match ImageJ, use only that plane's rows",
+                        counted(static_cast<std::size_t>(tied), "ROI"));
+    }
+}
+
 template <typename Work> void forEachRoi(const std::vector<ZipEntry>& entries, Work&& work) {
     for (std::size_t index = 0; index < entries.size(); ++index) {
         within("ROI", index + 1,
@@ -227,9 +295,10 @@ template <typename Work> void forEachRoi(const std::vector<ZipEntry>& entries, W
 Draft readImageJRoi(std::string_view bytes, std::string_view fileName) {
     const imagej::RoiReader roi(bytes);
     checkVertexCount(roi.leastVertices());
-    Draft draft;
+    Draft draft{.from = {.format = RegionFormat::ImageJ}};
     std::size_t rowsToPin = imagej::mostPinnedRows;
-    roi.addTo(draft, fileName, rowsToPin);
+    roi.addTo(draft, fileName, 1, rowsToPin);
+    imagej::doubtPositions(draft);
     return draft;
 }
 
@@ -240,11 +309,13 @@ Draft readImageJZip(std::string_view bytes) {
     imagej::forEachRoi(entries, [&](const RoiReader& roi, const std::string&) {
         checkVertexCount(least += roi.leastVertices());
     });
-    Draft draft;
+    Draft draft{.from = {.format = RegionFormat::ImageJ}};
     std::size_t rowsToPin = imagej::mostPinnedRows;
+    std::size_t number = 0;
     imagej::forEachRoi(entries, [&](const RoiReader& roi, const std::string& name) {
-        roi.addTo(draft, name, rowsToPin);
+        roi.addTo(draft, name, ++number, rowsToPin);
     });
+    imagej::doubtPositions(draft);
     return draft;
 }
 

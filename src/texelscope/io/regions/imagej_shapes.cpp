@@ -130,29 +130,6 @@ void pinEdges(Part& part, std::size_t& rowsLeft) {
     }
 }
 
-Ring ovalRing(const Rect& box) {
-    const double a = box.width / 2.0;
-    const double b = box.height / 2.0;
-    const double middle = box.x + a;
-    Ring ring(2 * static_cast<std::size_t>(box.height) + 2);
-    ring.front() = {middle, static_cast<double>(box.y)};
-    ring[ring.size() / 2] = {middle, static_cast<double>(box.bottom())};
-    for (int row = 0; row < box.height; ++row) {
-        // ImageJ tests each pixel's centre. A vertex on each row of centres, kept clear of them,
-        // gives the same pixels.
-        const double dy = row + 0.5 - b;
-        const double reach = a * std::sqrt(1 - dy * dy / (b * b));
-        const double nearest = std::round(reach - a + 0.5) + a - 0.5;
-        const bool inside = nearest * nearest / (a * a) + dy * dy / (b * b) <= 1;
-        const double half =
-            inside ? std::max(reach, nearest + clearance) : std::min(reach, nearest - clearance);
-        const auto index = static_cast<std::size_t>(row) + 1;
-        ring[index] = {middle + half, box.y + row + 0.5};
-        ring[ring.size() - index] = {middle - half, box.y + row + 0.5};
-    }
-    return ring;
-}
-
 Ring roundedRing(const Rect& box, int cornerDiameter) {
     const double rx = std::min(box.width, cornerDiameter) / 2.0;
     const double ry = std::min(box.height, cornerDiameter) / 2.0;

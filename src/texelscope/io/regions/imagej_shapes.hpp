@@ -7,9 +7,6 @@
 /// ImageJ's curves as rings that cover the same pixels under the `center` rule.
 namespace txs::io::region_io::imagej {
 
-/// It has two vertices for each row, and two more.
-Ring ovalRing(const Rect& box);
-
 Ring roundedRing(const Rect& box, int cornerDiameter);
 
 /// Adds a Bezier curve of 3 or 4 control points, but for its first, as short chords.

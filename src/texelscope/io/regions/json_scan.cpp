@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include <fmt/core.h>
 
@@ -74,9 +75,17 @@ public:
     explicit Outliner(const ChunkStream& stream) : stream_(stream) {}
     JsonOutline take() { return std::move(outline_); }
 
-    bool Null() {
-        annotation_.segmented &= field_ != Field::Segmentation || depth_ != annotationDepth_;
-        return true;
+    bool Null() { return true; }
+    bool Uint(unsigned value) { return Uint64(value); }
+    bool Uint64(std::uint64_t value) {
+        if (depth_ == annotationDepth_ && field_ == Field::Id) {
+            outline_.highestId = std::max(outline_.highestId, value);
+            field_ = Field::Other;
+        } else if (depth_ == annotationDepth_ && field_ == Field::ImageId) {
+            annotation_.imageId = std::to_string(value);
+            field_ = Field::Other;
+        }
+        return Default();
     }
     /// Any number or boolean.
     bool Default() {
@@ -97,10 +106,10 @@ public:
         } else if (depth_ == annotationDepth_) {
             field_ = sameWord(key, "image_id")       ? Field::ImageId
                      : sameWord(key, "segmentation") ? Field::Segmentation
+                     : sameWord(key, "id")           ? Field::Id
                      : sameWord(key, "bbox")         ? Field::Box
                                                      : Field::Other;
             fieldStart_ = stream_.Tell();
-            annotation_.segmented |= field_ == Field::Segmentation;
         }
         return true;
     }
@@ -133,12 +142,11 @@ public:
     }
 
 private:
-    enum class Field : std::uint8_t { Other, ImageId, Segmentation, Box };
+    enum class Field : std::uint8_t { Other, Id, ImageId, Segmentation, Box };
 
     struct Annotation {
         std::uint64_t start = 0;
         std::string imageId{};
-        bool segmented = false;
         bool hasSegments = false;
         bool hasBox = false;
     };
@@ -161,9 +169,14 @@ private:
     bool fieldValue() {
         annotation_.hasSegments |= field_ == Field::Segmentation;
         annotation_.hasBox |= field_ == Field::Box;
-        if (field_ == Field::ImageId && depth_ == annotationDepth_) {
-            const JsonDocument id(fromNextJsonValue(stream_.textSince(fieldStart_)));
-            annotation_.imageId = id.root().identifier();
+        if ((field_ == Field::ImageId || field_ == Field::Id) && depth_ == annotationDepth_) {
+            const JsonDocument json(fromNextJsonValue(stream_.textSince(fieldStart_)));
+            const std::string id = json.root().identifier();
+            if (field_ == Field::ImageId) {
+                annotation_.imageId = id;
+            } else {
+                outline_.highestId = std::max(outline_.highestId, idNumber(id));
+            }
         }
         field_ = Field::Other;
         return true;
@@ -174,9 +187,10 @@ private:
         if (annotation_.imageId.empty() && annotationDepth_ == 2) {
             return;
         }
+        outline_.segmented |= annotation_.hasSegments;
         outline_.annotations[annotation_.imageId].push_back(
             {annotation_.start, stream_.Tell() - annotation_.start});
-        if (!(annotation_.segmented ? annotation_.hasSegments : annotation_.hasBox)) {
+        if (!annotation_.hasSegments && !annotation_.hasBox) {
             ++outline_.emptyAnnotations;
         }
     }
@@ -228,6 +242,12 @@ void refuseTooManyPairs(const Content& file) {
 }
 
 } // namespace
+
+std::uint64_t idNumber(std::string_view id) {
+    std::uint64_t number = 0;
+    std::from_chars(id.data(), id.data() + id.size(), number);
+    return number;
+}
 
 JsonOutline scanJson(const Content& file) {
     refuseTooManyPairs(file);

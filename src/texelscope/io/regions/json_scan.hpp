@@ -16,9 +16,16 @@ struct JsonOutline {
     std::map<std::string, ByteRange> members{};
     /// The objects of the root list, or of "annotations", by their "image_id".
     std::unordered_map<std::string, std::vector<ByteRange>> annotations{};
-    /// How many annotations have neither a segmentation nor, in its absence, a box.
+    /// How many annotations have neither a segmentation nor a box.
     std::size_t emptyAnnotations = 0;
+    /// Whether any has a segmentation.
+    bool segmented = false;
+    /// Of the annotations.
+    std::uint64_t highestId = 0;
 };
+
+/// The whole number that an id starts with, or 0.
+std::uint64_t idNumber(std::string_view id);
 
 /// Streams through the file once, and throws Error unless it is JSON within the limits on nesting
 /// and vertices. NaN, Infinity, comments and trailing commas are accepted.

@@ -71,7 +71,7 @@ Draft readLabelImage(std::string_view bytes, const std::string& name) {
     }
     const Image image = onlyFrameOf(*openImageBytes(bytes, name));
     const bool grey = isGrey(image.view());
-    Draft draft{.imageSize = image.format().size()};
+    Draft draft{.imageSize = image.format().size(), .from = {.format = RegionFormat::LabelImage}};
     auto labels = withSampleType(image.format().type, [&](auto sample) {
         return spansByLabel<decltype(sample)>(image.view(), grey, draft);
     });

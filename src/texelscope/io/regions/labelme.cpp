@@ -36,15 +36,26 @@ Part maskShapePart(const JsonObject& shape, const Ring& points, Draft& draft) {
     return partOf(std::move(pixels));
 }
 
-std::optional<Part> shapePart(const JsonObject& shape, Draft& draft) {
+std::optional<Part> labelMePart(const JsonObject& shape, Draft& draft) {
     const std::string type = std::string(trimmed(shape["shape_type"].text()));
     Ring points = draft.ringFrom(shape["points"]);
     if (points.empty() || isAnyOf(type, {"point", "points", "line", "linestrip"})) {
+        if (!points.empty()) {
+            draft.marks.push_back(
+                {shape["label"].text(),
+                 isAnyOf(type, {"line", "linestrip"}) ? Mark::Kind::Line : Mark::Kind::Points,
+                 std::move(points)});
+        }
         return std::nullopt;
     }
     if (isAnyOf(type, {"", "polygon", "oriented_rectangle", "rotation"}) ||
         (sameWord(type, "rectangle") && points.size() == 4)) {
-        return partOf(std::move(points));
+        Part part = partOf(std::move(points));
+        if (sameWord(type, "rectangle")) {
+            part.shape = shapeAround(part, Shape::Kind::Rectangle);
+            part.shape = shapeOf(part);
+        }
+        return part;
     }
     if (!isAnyOf(type, {"rectangle", "circle", "mask"})) {
         shape["shape_type"].expected("a shape_type such as polygon, rectangle, circle or mask");
@@ -55,10 +66,16 @@ std::optional<Part> shapePart(const JsonObject& shape, Draft& draft) {
     if (sameWord(type, "mask")) {
         return maskShapePart(shape, points, draft);
     }
-    const double radius = std::hypot(points[1].x - points[0].x, points[1].y - points[0].y);
-    return partOf(draft.accept(sameWord(type, "circle")
-                                   ? ellipseRing(points[0], {radius, 0}, {0, radius})
-                                   : boxRing(points[0], points[1])));
+    if (sameWord(type, "rectangle")) {
+        draft.charge(2);
+        return shapePart(Shape::between(Shape::Kind::Rectangle, points[0], points[1]),
+                         FillRule::OpenCv);
+    }
+    const Point centre = points[0];
+    const double radius = std::hypot(points[1].x - centre.x, points[1].y - centre.y);
+    Part circle = partOf(draft.accept(ellipseRing(centre, {radius, 0}, {0, radius})));
+    circle.shape = shapeAround(circle, Shape::Kind::Ellipse);
+    return circle;
 }
 
 /// What differs between the shapes of one region.
@@ -103,13 +120,16 @@ std::vector<ShapeText> shapesOf(const Region& region, const RegionSet& set, Redr
 Draft readLabelMe(const JsonObject& root, const std::string& path) {
     Draft draft{.imageSize = sizeFrom(root["imageWidth"], root["imageHeight"]),
                 .imagePath =
-                    resolvedPath(withForwardSlashes(root["imagePath"].text()), folderOf(path))};
+                    resolvedPath(withForwardSlashes(root["imagePath"].text()), folderOf(path)),
+                .from = {.format = RegionFormat::LabelMe}};
+    draft.noteUnread(root, {"version", "shapes", "imagePath", "imageWidth", "imageHeight"});
     std::map<std::pair<std::string, std::string>, std::size_t> groups;
     std::size_t number = 0;
     for (const JsonValue item : root["shapes"]) {
         within("shape", ++number, [&] {
             const JsonObject shape(item);
-            std::optional<Part> part = shapePart(shape, draft);
+            std::optional<Part> part = labelMePart(shape, draft);
+            draft.noteUnread(shape, {"label", "points", "shape_type", "mask"});
             if (!part) {
                 ++draft.withoutArea;
                 return;
@@ -121,7 +141,7 @@ Draft readLabelMe(const JsonObject& root, const std::string& path) {
                 index = groups.try_emplace({label, group}, index).first->second;
             }
             if (index == draft.regions.size()) {
-                draft.add(label, FillRule::OpenCv);
+                draft.add(label, FillRule::OpenCv).origin = number;
             }
             draft.regions[index].parts.push_back(std::move(*part));
         });

@@ -1,5 +1,6 @@
 #include "io/regions/project_file.hpp"
 
+#include <array>
 #include <charconv>
 #include <functional>
 
@@ -18,6 +19,14 @@ namespace {
 
 constexpr std::string_view projectMark = "texelscope-project";
 constexpr int projectVersion = 1;
+
+constexpr std::array positionKeys{
+    std::pair{"c", &StackPosition::c}, std::pair{"z", &StackPosition::z},
+    std::pair{"t", &StackPosition::t}, std::pair{"plane", &StackPosition::plane}};
+
+std::string_view shapeKey(Shape::Kind kind) {
+    return kind == Shape::Kind::Rectangle ? "rectangle" : "ellipse";
+}
 
 template <typename Value>
 Value choiceFrom(JsonValue value, std::optional<Value> (*parse)(std::string_view), Value ifNull,
@@ -65,6 +74,10 @@ void readProjectRegion(const JsonObject& object, Draft& draft) {
                                                     R"("opencv" or "center")"));
     region.color = hexColorFrom(object["color"]);
     region.visible = object["visible"].boolean(true);
+    const JsonObject position(object["position"]);
+    for (const auto& [key, axis] : positionKeys) {
+        region.position.*axis = position.has(key) ? std::max(position[key].integer(), 0) : 0;
+    }
     for (const JsonValue item : object.required("parts")) {
         const JsonObject part(item);
         if (part.has("spans")) {
@@ -74,6 +87,11 @@ void readProjectRegion(const JsonObject& object, Draft& draft) {
         std::vector<Ring>& rings = region.parts.emplace_back().rings;
         for (const JsonValue ring : part.required("rings")) {
             rings.push_back(draft.ringFrom(ring));
+        }
+        for (const Shape::Kind kind : {Shape::Kind::Rectangle, Shape::Kind::Ellipse}) {
+            if (const Ring box = draft.ringFrom(part[shapeKey(kind)]); box.size() == 2) {
+                region.parts.back().shape = Shape::between(kind, box[0], box[1]);
+            }
         }
     }
 }
@@ -129,16 +147,28 @@ Json partJson(const Part& part) {
                                   return Json::list({span.y, span.begin, span.end});
                               })}});
     }
-    return Json::object({{"rings", Json::listOf(part.rings, ringJson)}});
+    Json::Members members{{"rings", Json::listOf(part.rings, ringJson)}};
+    if (const std::optional<Shape> shape = shapeOf(part)) {
+        members.emplace_back(shapeKey(shape->kind), ringJson({shape->low, shape->high}));
+    }
+    return Json::object(members);
 }
 
 Json regionJson(const Region& region) {
-    return Json::object(
-        {{"name", region.name},
-         {"rule", toString(region.rule)},
-         {"color", region.color ? Json(fmt::format("#{:06x}", *region.color & 0xFFFFFF)) : Json()},
-         {"visible", region.visible},
-         {"parts", Json::listOf(region.parts, partJson)}});
+    Json::Members members{
+        {"name", region.name},
+        {"rule", toString(region.rule)},
+        {"color", region.color ? Json(fmt::format("#{:06x}", *region.color & 0xFFFFFF)) : Json()},
+        {"visible", region.visible}};
+    if (region.position != StackPosition{}) {
+        Json::Members position;
+        for (const auto& [key, axis] : positionKeys) {
+            position.emplace_back(key, region.position.*axis);
+        }
+        members.emplace_back("position", Json::object(position));
+    }
+    members.emplace_back("parts", Json::listOf(region.parts, partJson));
+    return Json::object(members);
 }
 
 } // namespace

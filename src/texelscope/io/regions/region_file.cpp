@@ -18,6 +18,7 @@ class SingleSource final : public RegionSource {
 public:
     SingleSource(std::string path, Draft draft, RegionOptions options)
         : path_(std::move(path)), draft_(std::move(draft)), options_(std::move(options)) {
+        draft_.from.file = path_;
         noticeWithoutArea(path_, draft_.withoutArea, options_);
         if (!draft_.doubt.empty() && options_.notice) {
             options_.notice(path_ + ": " + draft_.doubt);

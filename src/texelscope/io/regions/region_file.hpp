@@ -4,14 +4,27 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/region.hpp"
 
 namespace txs::io {
+
+/// Those that are written. A label image is only ever written back.
+enum class RegionFormat : std::uint8_t {
+    Project,
+    LabelMe,
+    Coco,
+    Yolo,
+    GeoJson,
+    ImageJ,
+    LabelImage
+};
 
 struct RegionOptions {
     /// Overrides each format's own rule.
@@ -20,6 +33,8 @@ struct RegionOptions {
     bool rescale = false;
     /// Gets one line that names the file, such as the count of shapes that have no area.
     std::function<void(const std::string&)> notice{};
+    /// Fill in what only writing needs: Provenance's `records` and `unread`.
+    bool forWriting = false;
 };
 
 /// The image that regions are wanted for. Either field may be unknown.
@@ -28,12 +43,34 @@ struct RegionTarget {
     std::optional<Size> size{};
 };
 
+/// Where a set of regions was read, and what else is there.
+struct Provenance {
+    std::string file{};
+    std::optional<RegionFormat> format{};
+    /// The image size that the file states.
+    std::optional<Size> imageSize{};
+    /// In a COCO file, the image's id and the text of each of its annotations.
+    std::string entry{};
+    std::vector<std::string> records{};
+    /// What the file holds that no region does, such as "keypoints".
+    std::set<std::string> unread{};
+};
+
 struct RegionSet {
     std::vector<Region> regions{};
     /// The target's size if it was given, or else the size that the file states.
     std::optional<Size> imageSize{};
     /// Likewise the image's name. A set that serves many images names the first that asked.
     std::string imagePath{};
+    std::vector<Mark> marks{};
+    Provenance from{};
+};
+
+/// A per-image source has nothing for the image, which is how an image with no labels yet is told
+/// from a failure.
+class Unlabelled : public FileError {
+public:
+    using FileError::FileError;
 };
 
 /// A region file of any format, a project, or a folder of per-image files.
@@ -43,6 +80,12 @@ public:
     virtual ~RegionSource() = default;
     /// While the answer is the same, so is the pointer: callers keep their masks by it.
     virtual std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) = 0;
+    /// Whether each image has regions of its own.
+    [[nodiscard]] virtual bool isPerImage() const { return false; }
+    /// For a file that covers many images: each of them, in the file's order.
+    [[nodiscard]] virtual std::vector<RegionTarget> images() const { return {}; }
+    /// The classes that such a file lists.
+    [[nodiscard]] virtual std::vector<std::string> classes() const { return {}; }
 };
 
 /// Recognises the format by content.
@@ -55,8 +98,6 @@ std::unique_ptr<RegionSource> openRegionBytes(std::string bytes, const std::stri
 
 /// A mask image or `.dat` file as one region, named by the file's stem. Non-zero is inside.
 std::unique_ptr<RegionSource> openMask(const std::string& path, const RegionOptions& options = {});
-
-enum class RegionFormat : std::uint8_t { Project, LabelMe, Coco, Yolo, GeoJson, ImageJ };
 
 /// "project", "labelme", "coco", "yolo", "geojson" or "imagej".
 std::optional<RegionFormat> parseRegionFormat(std::string_view name);

@@ -101,13 +101,15 @@ public:
                 // That is how YOLO labels an image with nothing in it.
                 if (extensionOf(file) == ".txt" && content.size() < 16 &&
                     trimmed(decodeText(content.start())).empty()) {
-                    return fit({}, target, options_);
+                    return fit({.from = {file, RegionFormat::Yolo}}, target, options_);
                 }
                 return *openContent(std::move(content), file, options_, &classes_)
                             ->regionsFor(target);
             });
         });
     }
+
+    [[nodiscard]] bool isPerImage() const override { return true; }
 
 private:
     std::string fileFor(const std::string& image) {
@@ -120,10 +122,10 @@ private:
             file = search(whole);
         }
         if (file.empty()) {
-            throw Error(
-                fmt::format("no file here has the regions of {0}; add one named {1}.json or "
-                            "the like, or an empty {1}.txt if it has none",
-                            image, stemOf(image)));
+            throw Unlabelled(
+                path_, fmt::format("no file here has the regions of {0}; add one named {1}.json or "
+                                   "the like, or an empty {1}.txt if it has none",
+                                   image, stemOf(image)));
         }
         return file;
     }

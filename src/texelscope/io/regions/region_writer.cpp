@@ -27,6 +27,8 @@ Losses writeAs(const std::string& path, RegionFormat format, const RegionSet& se
         return writeGeoJson(path, set);
     case RegionFormat::ImageJ:
         return writeImageJ(path, set);
+    case RegionFormat::LabelImage:
+        throw Error("regions are not converted to a label image; use mask --labels");
     case RegionFormat::Project:
         break;
     }
