@@ -12,8 +12,8 @@ _texelscope_options() {
     case $1 in
     sum) echo "--method --samples --seed $chain $table $batch" ;;
     measure) echo "--ddof $regions $chain $table $batch" ;;
-    filter) echo "--ext $regions $chain $batch" ;;
-    fill) echo "--value --outside --ext $regions $batch" ;;
+    filter) echo "--ext --resume $regions $chain $batch" ;;
+    fill) echo "--value --outside --ext --resume $regions $batch" ;;
     mask) echo "--regions --size --like --labels --output $rules $reading $device --timings --trace" ;;
     run) echo "--images --ext --stage --ddof $rules $table $batch" ;;
     regions) echo "--like --format --output --to $rules $reading" ;;

@@ -76,6 +76,17 @@ TEST_F(Desktop, ABadFileIsANoticeAndTheWorkStays) {
     EXPECT_EQ(screenshot("missing.png"), 1);
 }
 
+TEST_F(Desktop, AnExportNeverReplacesAFileThatWasReadAlongTheWay) {
+    save("a.png", filled(small, 90));
+    folder.write("labels/a.txt", "0 0.5 0.5 0.5 0.5\n");
+    folder.write("classes.txt", "cell\n");
+    start("a.png --regions labels");
+    answer("ctrl+m", "classes.txt");
+    EXPECT_TRUE(reports("never written over"));
+    EXPECT_EQ(quit(), 0);
+    EXPECT_EQ(slurp(folder / "classes.txt"), "cell\n");
+}
+
 TEST_F(Desktop, RegionsOfAnotherSizeAreAskedAbout) {
     save("large.png", filled(small.resized({400, 200}), 90));
     io::writeProject(folder / "project.json", {"", small.size(), {}, {triangle()}});

@@ -1,4 +1,4 @@
-texelscope_use(cli11 libdeflate)
+texelscope_use(cli11)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(texelscope_command ${sources})
@@ -6,7 +6,7 @@ set_target_properties(texelscope_command PROPERTIES
   OUTPUT_NAME texelscope RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 texelscope_expose(texelscope_command cli)
 texelscope_strict(texelscope_command)
-target_link_libraries(texelscope_command PRIVATE texelscope_engine CLI11::CLI11 PkgConfig::libdeflate)
+target_link_libraries(texelscope_command PRIVATE texelscope_engine CLI11::CLI11)
 
 # CLI11 takes four times as long to optimise as to compile, and runs once.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)

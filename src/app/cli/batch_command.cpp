@@ -1,5 +1,6 @@
 #include "cli/batch_command.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include <fmt/core.h>
@@ -7,6 +8,8 @@
 #include "cli/console.hpp"
 #include "cli/progress.hpp"
 #include "cli/protect.hpp"
+#include "cli/resumption.hpp"
+#include "cli/run_identity.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 #include "cli/table_file.hpp"
@@ -36,55 +39,84 @@ engine::ImageOutput imageOutput(const std::string& path, const std::string& exte
     return {.path = path, .folder = folder, .extension = extension, .checked = true};
 }
 
-/// Everything that can be wrong usage is looked at before any file is.
-engine::Job completeJob(const Arguments& arguments, const BatchRequest& request) {
-    engine::Job job;
-    job.recipe = request.recipe;
+/// Everything that can be wrong usage is looked at before any file is. The regions come later.
+engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
+                    const std::shared_ptr<engine::InputList>& inputs) {
+    engine::Job job{.inputs = inputs, .read = readOptions(arguments), .recipe = request.recipe};
     job.table = request.table;
-    job.read = readOptions(arguments);
-    const Shard shard = shardOf(arguments);
     const std::string extension = extensionOf(arguments);
-    const io::RegionOptions forRegions = regionOptions(arguments);
     arguments.forbidTogether("--regions", "--mask");
 
-    const auto inputs = std::make_shared<engine::InputList>(listInputs(request.inputs, arguments));
-    job.inputs = inputs;
+    *inputs = listInputs(request.inputs, arguments);
     engine::loadShaderSources(job.recipe.chain);
     for (const FilterStep& step : job.recipe.chain) {
         if (step.enabled) {
             filters::validate(step);
         }
     }
-    job.regions = request.project.empty() ? regionSource(arguments)
-                                          : io::openRegions(request.project, forRegions);
     if (!request.images.empty()) {
         job.images = imageOutput(request.images, extension, *inputs, job.table.has_value());
-    }
-    // Before sharding, since one shard could spoil another's files.
-    protectInputs(arguments, job);
-    if (shard.count > 1) {
-        inputs->keepShard(shard.index, shard.count);
+        if (job.images->folder && std::ranges::count(request.inputs, "-") > 0) {
+            throw UsageError("standard input has no name for a folder of images; give it alone, "
+                             "and name the image with -o");
+        }
     }
     return job;
 }
 
-engine::BatchProgress runAndShow(const engine::Job& job, engine::Backend& backend,
-                                 TableFile* table) {
+/// Beside the table or, hidden, among the images. Shards and other runs may share their folder.
+std::string recordPathFor(const Arguments& arguments, const engine::Job& job,
+                          const TableFile* table) {
+    if (job.table) {
+        return table && table->resumable() ? arguments.text("--output") + ".resume" : "";
+    }
+    if (!job.images || !job.images->folder) {
+        return {};
+    }
+    std::uint64_t run = io::checksum(0, arguments.text("--shard") + arguments.text("--list"));
+    for (const std::string& operand : arguments.operands) {
+        run = io::checksum(run, operand);
+    }
+    return fmt::format("{}/.texelscope-{:08x}.resume", job.images->path, run);
+}
+
+/// Runs the batch from a checkpoint, and keeps the table and the record up with it.
+engine::BatchProgress runAndShow(engine::Job& job, engine::Backend& backend, TableFile* table,
+                                 Resumption& resumption, const io::Checkpoint& from) {
+    job.start = {from.input, from.frame};
+    const auto save = [&](io::Checkpoint checkpoint) {
+        if (table) {
+            table->describe(checkpoint);
+        }
+        // Half a stack's image file cannot be carried on.
+        if ((!table || table->current()) && !(job.images && checkpoint.frame > 0)) {
+            resumption.save(checkpoint);
+        }
+    };
     ProgressLine line(job.inputs->size(), job.start);
     const engine::BatchObserver observer{
         .table = [&](std::string_view rows) { table ? table->write(rows) : print(rows); },
         .failed = [](const std::string& message) { report(message); },
         .progress =
             [&](const engine::BatchProgress& progress) {
-                // Half a stack's image file cannot be carried on.
-                if (table && !(job.images && progress.next.frame > 0)) {
-                    table->checkpoint(progress);
-                }
+                save({.input = progress.next.input,
+                      .frame = progress.next.frame,
+                      .inputsDone = progress.next.input,
+                      .inputsFailed = from.inputsFailed + progress.inputsFailed});
                 line.update(progress);
             },
         .cancelled = interrupted};
-    catchInterrupts();
-    return engine::runBatch(job, backend, observer);
+    try {
+        save(from);
+        catchInterrupts();
+        return engine::runBatch(job, backend, observer);
+    } catch (const io::OverwriteError&) {
+        if (table) {
+            table->withdraw();
+        }
+        resumption.finish();
+        throw;
+    }
 }
 
 } // namespace
@@ -93,39 +125,65 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments, request.recipe.chain);
     device.timeline = log.timeline();
-    engine::Job job = completeJob(arguments, request);
+    const Shard shard = shardOf(arguments);
+    const io::RegionOptions forRegions = regionOptions(arguments);
+    const auto inputs = std::make_shared<engine::InputList>();
+    engine::Job job = planJob(arguments, request, inputs);
 
-    std::optional<TableFile> table;
-    if (const std::string path = arguments.text("--output");
-        job.table && !path.empty() && path != "-") {
-        const std::string regions =
-            request.project + arguments.text("--regions") + arguments.text("--mask");
-        table.emplace(path, RunIdentity::of(job, arguments, regions), arguments.has("--resume"));
+    const bool resume = arguments.has("--resume");
+    const std::string output = arguments.text("--output");
+    std::optional<TableFile> tableFile;
+    TableFile* table = job.table && !output.empty() && output != "-"
+                           ? &tableFile.emplace(output, resume)
+                           : nullptr;
+    const std::string regions =
+        request.project + arguments.text("--regions") + arguments.text("--mask");
+    const std::string recordPath = recordPathFor(arguments, job, table);
+    Resumption resumption(output, recordPath, regions);
+    job.regions = request.project.empty() ? regionSource(arguments)
+                                          : io::openRegions(request.project, forRegions);
+    // Before sharding, since one shard could spoil another's files.
+    protectInputs(arguments, job);
+    if (shard.count > 1) {
+        inputs->keepShard(shard.index, shard.count);
     }
-    if (table && table->earlier() && device.kind == engine::DeviceKind::Auto) {
-        device.kind = table->earlier()->onGl ? engine::DeviceKind::Gl : engine::DeviceKind::Cpu;
-        device.reason = "auto: the device that began the table";
+
+    const io::RunIdentity identity =
+        recordPath.empty() ? io::RunIdentity{} : identifyRun(job, arguments, regions);
+    io::filePolicy().keepIdentical = resume;
+    if (table ? table->resuming() : resume) {
+        resumption.load(identity, *inputs);
+    }
+    const std::optional<io::ResumeRecord>& earlier = resumption.earlier();
+    if (earlier && device.kind == engine::DeviceKind::Auto) {
+        device.kind = earlier->onGl ? engine::DeviceKind::Gl : engine::DeviceKind::Cpu;
+        device.reason = "auto: the device that began the run";
     }
     engine::Backend backend(device, job);
-    if (table) {
-        job.start = table->begin(backend.gl() != nullptr);
+    const bool onGl = backend.gl() != nullptr;
+    if (earlier && earlier->onGl != onGl) {
+        refuseToResume(output, "on another device");
     }
+    const io::Checkpoint from = table     ? table->begin(earlier)
+                                : earlier ? earlier->checkpoint
+                                          : io::Checkpoint{};
+    resumption.begin(identity, onGl, from);
 
-    const engine::BatchProgress progress = runAndShow(job, backend, table ? &*table : nullptr);
+    const engine::BatchProgress progress = runAndShow(job, backend, table, resumption, from);
     if (progress.cancelled) {
-        if (table && table->resumable()) {
-            report(arguments.text("--output") +
-                   ": interrupted; repeat the command with --resume to finish the table");
+        if (!recordPath.empty() && (!table || table->current())) {
+            report(output + ": interrupted; repeat the command with --resume to finish it");
         }
         return exitFailed;
     }
+    const std::size_t failed = from.inputsFailed + progress.inputsFailed;
     if (table) {
-        table->finish();
+        table->finish(failed > 0);
     }
+    resumption.finish();
     log.publish(backend.describe());
-    const std::size_t failed = progress.inputsFailed + (table ? table->inputsFailedEarlier() : 0);
-    if (failed > 0 && job.inputs->size() > 1) {
-        report(fmt::format("{} of {} inputs failed", failed, job.inputs->size()));
+    if (failed > 0 && inputs->size() > 1) {
+        report(fmt::format("{} of {} inputs failed", failed, inputs->size()));
     }
     return failed > 0 ? exitFailed : exitDone;
 }

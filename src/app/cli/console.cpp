@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -8,6 +9,7 @@
 
 #include "cli/posix_process.hpp"
 #include "core/error.hpp"
+#include "io/text.hpp"
 
 namespace txs::cli {
 namespace {
@@ -22,33 +24,41 @@ void writeDiagnostics(std::string_view text, bool isStatus) {
     static_cast<void>(writeAll(standardError, line.append(text)));
 }
 
-std::string escapeControls(std::string_view text) {
-    std::string line;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto letter = static_cast<unsigned char>(text[at]);
-        const auto next = static_cast<unsigned char>(at + 1 < text.size() ? text[at + 1] : 0);
-        if (letter == '\n' || letter == '\r' || letter == '\t') {
-            line += letter == '\n' ? "\\n" : letter == '\r' ? "\\r" : "\\t";
-        } else if (letter < 0x20 || letter == 0x7F) {
-            line += fmt::format("\\x{:02x}", letter);
-        } else if (letter == 0xC2 && next >= 0x80 && next < 0xA0) {
-            line += fmt::format("\\u{:04x}", next);
-            ++at;
+/// With `keepLines`, line breaks and tabs stay as they are.
+std::string escapeControls(std::string_view text, bool keepLines) {
+    std::string shown;
+    while (!text.empty()) {
+        const auto letter = static_cast<unsigned char>(text[0]);
+        const std::size_t length = letter < 0x80 ? 1 : io::utf8Length(text);
+        if (keepLines && (letter == '\n' || letter == '\t')) {
+            shown += text[0];
+        } else if (letter == '\n' || letter == '\r' || letter == '\t') {
+            shown += letter == '\n' ? "\\n" : letter == '\r' ? "\\r" : "\\t";
+        } else if (letter < 0x20 || letter == 0x7F || (length == 0 && letter < 0xA0)) {
+            shown += fmt::format("\\x{:02x}", letter);
+        } else if (letter == 0xC2 && length == 2 && static_cast<unsigned char>(text[1]) < 0xA0) {
+            shown += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[1]));
         } else {
-            line += text[at];
+            shown += text.substr(0, std::max<std::size_t>(length, 1));
         }
+        text.remove_prefix(std::max<std::size_t>(length, 1));
     }
-    return line;
+    return shown;
 }
 
 } // namespace
+
+std::string forTerminal(std::string_view text) {
+    return escapeControls(text, true);
+}
 
 void print(std::string_view text) {
     static const bool sharesTerminal = isTerminal(standardOutput);
     if (sharesTerminal) {
         clearStatus();
     }
-    const std::error_code error = writeAll(standardOutput, text);
+    const std::error_code error = sharesTerminal ? writeAll(standardOutput, forTerminal(text))
+                                                 : writeAll(standardOutput, text);
     if (error == std::errc::broken_pipe) {
         throw ClosedPipe{};
     }
@@ -59,11 +69,11 @@ void print(std::string_view text) {
 }
 
 void report(std::string_view message) {
-    writeDiagnostics(fmt::format("texelscope: {}\n", escapeControls(message)), false);
+    writeDiagnostics(fmt::format("texelscope: {}\n", escapeControls(message, false)), false);
 }
 
 void printDiagnostics(std::string_view text) {
-    writeDiagnostics(text, false);
+    writeDiagnostics(forTerminal(text), false);
 }
 
 void showStatus(std::string_view line) {

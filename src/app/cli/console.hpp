@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace txs::cli {
@@ -7,13 +8,17 @@ namespace txs::cli {
 /// The reader has gone, as `head` does. The command ends quietly.
 struct ClosedPipe {};
 
-/// To standard output, unbuffered. Throws ClosedPipe or FileError.
+/// With escapes in place of the control characters that a name could steer a terminal by.
+std::string forTerminal(std::string_view text);
+
+/// To standard output, unbuffered, and made safe if that is a terminal.
+/// Throws ClosedPipe or FileError.
 void print(std::string_view text);
 
 /// One line on standard error, from any thread. Control characters are shown as escapes.
 void report(std::string_view message);
 
-/// Lines of our own on standard error, as they are.
+/// Lines of our own on standard error.
 void printDiagnostics(std::string_view text);
 
 /// Replaces the line that shows progress on a terminal. Other output clears it first.

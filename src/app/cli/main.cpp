@@ -61,6 +61,8 @@ int dispatch(std::span<const std::string> words) {
             refuseStrayWords(commands, words);
         }
         const Command& command = named ? *named : commands.front();
+        // The viewer saves files that it has read, so it guards each export itself.
+        io::filePolicy().protectInputs = &command != &commands.front();
         return command.run(parseArguments(command, words.subspan(named ? 1 : 0)));
     } catch (const UsageError& error) {
         report(fmt::format("{} (see texelscope {}{}--help)", error.what(), named ? named->name : "",

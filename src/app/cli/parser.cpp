@@ -7,6 +7,7 @@
 
 #include "cli/command.hpp"
 #include "core/error.hpp"
+#include "io/file_ledger.hpp"
 
 namespace txs::cli {
 namespace {
@@ -61,12 +62,13 @@ Arguments parseArguments(const Command& command, std::span<const std::string> wo
 
     Arguments arguments{.operands = parser.remaining()};
     for (const std::string& operand : arguments.operands) {
-        if (operand.starts_with('-')) {
+        if (operand.starts_with('-') && operand != "-") {
             throw UsageError(fmt::format("{} has no option '{}'", command.name, operand));
         }
     }
-    if (dashes != words.end()) {
-        arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());
+    for (auto word = dashes; word != words.end() && ++word != words.end();) {
+        const bool file = *word == "-" && io::fileStatus(*word).kind != io::FileKind::Missing;
+        arguments.operands.push_back(file ? "./-" : *word);
     }
     if (arguments.operands.size() > command.mostOperands) {
         throw UsageError(

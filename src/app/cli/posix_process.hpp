@@ -39,6 +39,7 @@ public:
     /// A pipe or device ignores the offset.
     [[nodiscard]] std::error_code write(std::uint64_t offset, std::string_view text) const;
     [[nodiscard]] std::error_code truncate(std::uint64_t bytes) const;
+    [[nodiscard]] bool isTerminal() const { return !regular_ && cli::isTerminal(descriptor_); }
 
 private:
     std::string path_;

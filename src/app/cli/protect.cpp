@@ -1,46 +1,31 @@
 #include "cli/protect.hpp"
 
-#include "cli/region_paths.hpp"
-#include "core/error.hpp"
 #include "engine/outputs.hpp"
+#include "io/file_ledger.hpp"
 #include "io/paths.hpp"
 
 namespace txs::cli {
 
-void protectInputs(const Arguments& arguments, const engine::Job& job,
-                   const std::string& regionsOperand) {
-    engine::OverwriteGuard guard;
-    guard.addOutputs(job);
-    for (const std::string_view option : {"--output", "--trace", "--screenshot"}) {
-        guard.addOutput(arguments.text(option));
-    }
+void protectInputs(const Arguments& arguments, const engine::Job& job, const std::string&) {
+    const std::string output = arguments.text("--output");
     const std::string trace = arguments.text("--trace");
-    for (const std::string& other : {arguments.text("--output"), arguments.text("--screenshot")}) {
+    const std::string screenshot = arguments.text("--screenshot");
+    for (const std::string& other : {output, screenshot}) {
         if (!trace.empty() && !other.empty() &&
             io::absolutePath(trace) == io::absolutePath(other)) {
             throw FileError(trace, "two outputs have this name; give --trace another");
         }
     }
-    if (!guard.replacesFiles()) {
-        return;
-    }
-
-    if (job.inputs) {
-        guard.checkInputs(*job.inputs);
-    }
-    for (const std::string& operand : arguments.operands) {
-        guard.checkInput(operand);
-    }
-    for (const std::string_view option : {"--list", "--mask", "--like", "--project"}) {
-        for (const std::string& path : arguments.all(option)) {
-            guard.checkInput(path);
+    if (!job.inputs) {
+        for (const std::string& operand : arguments.operands) {
+            io::markAsRead(io::fileStatus(operand));
         }
     }
-    for (const FilterStep& step : job.recipe.chain) {
-        guard.checkInput(step.file);
-    }
-    for (const std::string& regions : {arguments.text("--regions"), regionsOperand}) {
-        visitRegionFiles(regions, [&](const std::string& path) { guard.checkInput(path); });
+    const std::string file = output == "-" ? "" : output;
+    engine::checkOutputs(job, {file, trace, screenshot});
+    engine::refuseTextOverImage(trace);
+    if (job.table) {
+        engine::refuseTextOverImage(file);
     }
 }
 

@@ -7,8 +7,9 @@
 
 namespace txs::cli {
 
-/// Throws FileError if a file that the options or the job would write is one that they read.
-/// The operands count as read. `regionsOperand` is one that may be a folder of region files.
+/// Refuses now, with a FileError, the outputs that io::FilePolicy would refuse only after the
+/// work: an operand, an input of the job, or a file that has been read. It also refuses two
+/// outputs with one name, and a table or a trace in place of an image.
 void protectInputs(const Arguments& arguments, const engine::Job& job = {},
                    const std::string& regionsOperand = {});
 

@@ -57,11 +57,19 @@ engine::InputList listInputs(const std::vector<std::string>& paths, const Argume
     if (paths.empty() && !arguments.has("--list")) {
         throw UsageError("no input is given; name a file or a folder, or use --list");
     }
+    const std::vector<std::string> lists = arguments.all("--list");
+    const auto piped = std::count(paths.begin(), paths.end(), "-");
+    if (piped + std::count(lists.begin(), lists.end(), "-") > 1) {
+        throw UsageError("standard input can be read only once; give - once");
+    }
+    if (piped > 0 && arguments.has("--resume")) {
+        throw UsageError("--resume cannot tell whether standard input has changed; name a file");
+    }
     engine::InputList inputs;
     for (const std::string& path : paths) {
         inputs.add(path);
     }
-    for (const std::string& list : arguments.all("--list")) {
+    for (const std::string& list : lists) {
         inputs.addListed(list);
     }
     return inputs;
@@ -122,7 +130,8 @@ io::RegionTarget likeTarget(const Arguments& arguments) {
         return {};
     }
     const std::string path = arguments.text("--like");
-    return {path, io::openImage(path, options)->info().format.size()};
+    io::InputFile file = path == "-" ? io::InputFile::standardInput() : io::InputFile(path);
+    return {path, io::openImage(std::move(file), options)->info().format.size()};
 }
 
 Option stageOption() {
@@ -190,7 +199,8 @@ Option extensionOption() {
 
 Options imageOptions() {
     return {{"--output", "OUT", "The image to write; with several inputs, a folder", "-o"},
-            extensionOption()};
+            extensionOption(),
+            {"--resume", "", "Carry on an interrupted run, keeping the images that are whole"}};
 }
 
 std::string extensionOf(const Arguments& arguments) {

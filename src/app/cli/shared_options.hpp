@@ -54,7 +54,7 @@ Options tableOptions();
 engine::TableSpec tableSpec(const Arguments& arguments, Detail detail);
 
 Option extensionOption();
-/// -o and --ext.
+/// -o, --ext and --resume.
 Options imageOptions();
 /// With its dot, or empty.
 std::string extensionOf(const Arguments& arguments);

@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
 #include "engine/timing_report.hpp"
+#include "io/file_ledger.hpp"
 
 namespace txs::cli {
 namespace {
@@ -26,6 +27,7 @@ StageLog::StageLog(const Arguments& arguments)
 void StageLog::publish(const std::string& device) {
     if (!tracePath_.empty()) {
         const std::vector<StageEvent> events = timeline_.takeEvents();
+        io::refuseIfRead(tracePath_);
         engine::writeTrace(tracePath_, events);
         if (events.size() == traceCapacity) {
             report(fmt::format("{}: holds the first {} stages only; --timings counts them all",

@@ -6,113 +6,142 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
-#include "core/error.hpp"
-#include "engine/posix_files.hpp"
-#include "io/file.hpp"
+#include "cli/resumption.hpp"
+#include "engine/outputs.hpp"
+#include "io/paths.hpp"
 
 namespace txs::cli {
+namespace {
 
-TableFile::TableFile(std::string path, const RunIdentity& identity, bool resume)
-    : path_(std::move(path)), recordPath_(path_ + ".resume"), record_{.identity = identity} {
-    const engine::FileStatus status = engine::fileStatus(path_);
-    resumable_ = status.kind != engine::FileKind::Other && !path_.starts_with("/dev/fd/") &&
-                 path_ != "/dev/stdout";
+constexpr std::uint64_t tableBlock = 1 << 20;
+
+} // namespace
+
+TableFile::TableFile(std::string path, bool resume)
+    : path_(std::move(path)), old_(io::fileStatus(path_)), workPath_(path_),
+      resumable_(old_.kind != io::FileKind::Other && !path_.starts_with("/dev/fd/") &&
+                 path_ != "/dev/stdout") {
     if (resume && !resumable_) {
         throw UsageError(path_ + ": --resume needs the table in an ordinary file");
     }
-    if (!resume || status.kind != engine::FileKind::File) {
+    if (!resumable_ || old_.kind != io::FileKind::File) {
         return;
     }
-    if (engine::fileStatus(recordPath_).kind == engine::FileKind::File) {
-        earlier_ = ResumeRecord::parse(io::readFile(recordPath_));
+    const std::string hidden =
+        fmt::format("{}/.{}.unfinished", io::folderOf(path_), io::nameOf(path_));
+    const bool foreign = old_.bytes > 0 && !engine::isResultTable(path_);
+    if (foreign && (!resume || io::fileStatus(hidden).kind == io::FileKind::File)) {
+        workPath_ = hidden;
     }
-    if (!earlier_) {
-        existingBytes_ = status.bytes;
-    } else if (earlier_->identity.options != identity.options) {
-        refuse("with other options");
-    } else if (earlier_->identity.regions != identity.regions) {
-        refuse("with other regions");
-    } else if (earlier_->identity.inputs != identity.inputs) {
-        refuse("from other inputs");
+    resuming_ = resume;
+    sparing_ = !resume && old_.bytes > 0;
+}
+
+TableFile::~TableFile() {
+    if (table_ && sparing_) {
+        withdraw();
     }
 }
 
-engine::Position TableFile::begin(bool onGl) {
-    if (earlier_ && earlier_->onGl != onGl) {
-        refuse("on another device");
+io::Checkpoint TableFile::begin(const std::optional<io::ResumeRecord>& earlier) {
+    table_.emplace(workPath_);
+    io::Checkpoint kept;
+    if (resuming_ && !earlier) {
+        existingBytes_ = io::fileStatus(workPath_).bytes;
+    } else if (earlier && !holds(earlier->checkpoint)) {
+        report(path_ + ": the table has lost rows or was changed, so it is made afresh");
+    } else if (earlier) {
+        kept = earlier->checkpoint;
     }
-    table_.emplace(path_);
-    record_.onGl = onGl;
     // A start at the beginning writes the header again.
-    if (earlier_ && earlier_->next != engine::Position{}) {
-        if (holds(*earlier_)) {
-            record_ = *earlier_;
-            inputsFailedEarlier_ = record_.inputsFailed;
-        } else {
-            report(path_ + ": the table has lost rows or was changed, so it is made afresh");
-        }
+    if (kept.input == 0 && kept.frame == 0 && kept.member == 0) {
+        kept = {};
     }
-    if (existingBytes_ == 0) {
-        check(table_->truncate(record_.tableBytes));
-        saveRecord();
+    bytes_ = kept.tableBytes;
+    checksum_ = kept.tableChecksum;
+    if (existingBytes_ == 0 && !sparing_) {
+        check(table_->truncate(bytes_));
     }
-    return record_.next;
+    return kept;
 }
 
 void TableFile::write(std::string_view rows) {
-    const std::uint64_t at = record_.tableBytes;
-    const std::size_t known = at < existingBytes_ ? std::min(existingBytes_ - at, rows.size()) : 0;
-    if (known > 0 && table_->read(at, known) != rows.substr(0, known)) {
-        refuse("with other options or inputs");
-    }
-    if (const std::error_code error = table_->write(at + known, rows.substr(known))) {
-        // Half a row could be taken for a figure.
-        static_cast<void>(table_->truncate(at + known));
-        check(error);
-    }
-    record_.tableBytes += rows.size();
-    record_.tableChecksum = checksum(record_.tableChecksum, rows);
-}
-
-void TableFile::checkpoint(const engine::BatchProgress& progress) {
-    record_.next = progress.next;
-    record_.inputsFailed = inputsFailedEarlier_ + progress.inputsFailed;
-    if (record_.tableBytes > existingBytes_) {
-        saveRecord();
-    }
-}
-
-void TableFile::finish() {
-    if (record_.tableBytes < existingBytes_) {
-        refuse("from other inputs");
-    }
-    if (recordFile_ || earlier_) {
-        std::remove(recordPath_.c_str());
-    }
-}
-
-bool TableFile::holds(const ResumeRecord& record) const {
-    constexpr std::uint64_t block = 1 << 20;
-    std::uint64_t found = 0;
-    for (std::uint64_t at = 0; at < record.tableBytes; at += block) {
-        found = checksum(found, table_->read(at, std::min(block, record.tableBytes - at)));
-    }
-    return found == record.tableChecksum;
-}
-
-/// A table can be resumed without its record, only slowly, so failing to keep one stops nothing.
-void TableFile::saveRecord() {
-    const std::string text = record_.text();
-    try {
-        if (resumable_ && !recordFile_) {
-            static_cast<void>(recordFile_.emplace(recordPath_).truncate(text.size()));
-        }
-    } catch (const FileError&) {
+    if (sparing_ && !header_) {
+        header_ = rows;
         return;
     }
-    if (recordFile_) {
-        static_cast<void>(recordFile_->write(0, text));
+    replaceOld();
+    table_->isTerminal() ? append(forTerminal(rows)) : append(rows);
+}
+
+void TableFile::replaceOld() {
+    if (sparing_) {
+        io::refuseIfRead(path_);
+        sparing_ = false;
+        check(table_->truncate(0));
+        append(header_.value_or(""));
     }
+}
+
+void TableFile::append(std::string_view rows) {
+    const std::size_t known =
+        bytes_ < existingBytes_ ? std::min(existingBytes_ - bytes_, rows.size()) : 0;
+    if (known > 0 && table_->read(bytes_, known) != rows.substr(0, known)) {
+        refuseToResume(path_, "with other options or inputs");
+    }
+    if (const std::error_code error = table_->write(bytes_ + known, rows.substr(known))) {
+        // Half a row could be taken for a figure.
+        static_cast<void>(table_->truncate(bytes_ + known));
+        check(error);
+    }
+    bytes_ += rows.size();
+    checksum_ = io::checksum(checksum_, rows);
+}
+
+void TableFile::describe(io::Checkpoint& checkpoint) const {
+    io::refuseIfRead(path_);
+    checkpoint.tableBytes = bytes_;
+    checkpoint.tableChecksum = checksum_;
+}
+
+void TableFile::finish(bool failed) {
+    if (sparing_ && failed) {
+        return;
+    }
+    replaceOld();
+    if (bytes_ < existingBytes_) {
+        refuseToResume(path_, "from other inputs");
+    }
+    if (workPath_ != path_) {
+        // A rename would lose the old file's permissions, and replace a link.
+        io::AtomicFile whole(path_);
+        for (std::uint64_t at = 0; at < bytes_; at += tableBlock) {
+            const std::string block = table_->read(at, tableBlock);
+            whole.write(std::as_bytes(std::span(block)));
+        }
+        whole.commit();
+        std::remove(workPath_.c_str());
+    }
+}
+
+void TableFile::withdraw() {
+    if (workPath_ != path_ || old_.kind == io::FileKind::Missing) {
+        std::remove(workPath_.c_str());
+    } else if (old_.bytes == 0) {
+        static_cast<void>(table_->truncate(0));
+    }
+}
+
+bool TableFile::holds(const io::Checkpoint& checkpoint) const {
+    const std::uint64_t bytes = checkpoint.tableBytes;
+    if (bytes > io::fileStatus(workPath_).bytes) {
+        return false;
+    }
+    std::uint64_t found = 0;
+    for (std::uint64_t at = 0; at < bytes; at += tableBlock) {
+        found = io::checksum(found, table_->read(at, std::min(tableBlock, bytes - at)));
+    }
+    return found == checkpoint.tableChecksum;
 }
 
 void TableFile::check(const std::error_code& error) const {
@@ -125,12 +154,6 @@ void TableFile::check(const std::error_code& error) const {
                                                         "--resume"
                                                       : "choose another output"));
     }
-}
-
-void TableFile::refuse(std::string_view difference) const {
-    throw UsageError(fmt::format("{}: cannot resume a table that was made {}; repeat that run's "
-                                 "command, or drop --resume to start afresh",
-                                 path_, difference));
 }
 
 } // namespace txs::cli

@@ -1,7 +1,6 @@
 #include "viewer/viewer.hpp"
 
-#include "core/error.hpp"
-#include "document/paths.hpp"
+#include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
 #include "viewer/app.hpp"
 
@@ -10,11 +9,7 @@ namespace {
 
 int writeScreenshot(App& app) {
     const Session& session = app.session();
-    for (const std::string& input : session.options.inputs) {
-        if (document::isSameFile(input, session.options.screenshot)) {
-            throw FileError(input, "the screenshot would replace this input; give it another name");
-        }
-    }
+    io::refuseIfRead(session.options.screenshot);
     io::writeImage(session.options.screenshot, app.screenshot().view());
     return session.notices.anyFailed() || !session.live.results->chainError.empty() ? 1 : 0;
 }

@@ -89,6 +89,20 @@ private:
 };
 
 void InputList::add(const std::string& path) {
+    path == "-" ? addStandardInput() : addPath(path);
+}
+
+void InputList::addStandardInput() {
+    try {
+        folders_.push_back(
+            {.content = std::make_shared<io::InputFile>(io::InputFile::standardInput())});
+        append(folders_.size() - 1, "-");
+    } catch (const FileError& error) {
+        addFile("-", error.what());
+    }
+}
+
+void InputList::addPath(const std::string& path) {
     if (fileStatus(path).kind != FileKind::Folder) {
         addFile(path);
         return;
@@ -105,13 +119,13 @@ void InputList::add(const std::string& path) {
 
 void InputList::addListed(const std::string& listPath) {
     expanded_ = true;
-    const std::string text =
-        io::decodeText(listPath == "-" ? readStandardInput() : io::readFile(listPath));
+    const std::string text = io::decodeText(
+        io::readFile(listPath == "-" ? io::InputFile::standardInput() : io::InputFile(listPath)));
     if (text.find('\0') != std::string::npos) {
         throw FileError(listPath, "not a list of paths; give a text file with one path a line");
     }
     const std::size_t before = size();
-    readPathList(text, [this](const std::string& path) { add(path); });
+    readPathList(text, [this](const std::string& path) { addPath(path); });
     if (size() == before) {
         addFile(listPath, listPath + ": the list holds no path; check what wrote it");
     }
@@ -144,11 +158,23 @@ std::string_view InputList::problem(std::size_t index) const {
     return folders_[entries_[index].folder].problem;
 }
 
+std::unique_ptr<io::ImageFile> InputList::open(std::size_t index,
+                                               const io::ReadOptions& options) const {
+    const Folder& folder = folders_[entries_[index].folder];
+    if (!folder.problem.empty()) {
+        throw Error(folder.problem);
+    }
+    return folder.content
+               ? io::openImage(folder.content->part(path(index), 0, folder.content->size()),
+                               options)
+               : io::openImage(path(index), options);
+}
+
 void InputList::addFile(std::string_view path, std::string problem) {
     const std::string_view prefix = path.substr(0, path.rfind('/') + 1);
     const bool shared = !folders_.empty() && folders_.back().prefix == prefix &&
                         folders_.back().given == prefix.size() &&
-                        folders_.back().problem == problem;
+                        folders_.back().problem == problem && !folders_.back().content;
     if (!shared) {
         folders_.push_back({std::string(prefix), prefix.size(), std::move(problem)});
     }

@@ -2,9 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "io/file.hpp"
+#include "io/image/image_file.hpp"
 
 namespace txs::engine {
 
@@ -13,6 +17,7 @@ class InputList {
 public:
     /// Adds a file, or the images in and under a folder in natural order. Nothing is thrown:
     /// a folder that is unreadable or has no image becomes an entry with a `problem`.
+    /// "-" is the image on standard input.
     void add(const std::string& path);
     /// Adds the paths in a text file, one a line. "-" is standard input. An empty list becomes an
     /// entry with a `problem`. Throws FileError.
@@ -30,6 +35,9 @@ public:
     [[nodiscard]] std::string_view name(std::size_t index) const;
     /// Why the entry is no input, or empty.
     [[nodiscard]] std::string_view problem(std::size_t index) const;
+    /// Throws Error, as for an entry with a `problem`.
+    [[nodiscard]] std::unique_ptr<io::ImageFile> open(std::size_t index,
+                                                      const io::ReadOptions& options) const;
     /// Whether any entry came from a folder or a list.
     [[nodiscard]] bool expanded() const { return expanded_; }
 
@@ -41,6 +49,8 @@ private:
         /// How much of the prefix the user gave.
         std::size_t given = 0;
         std::string problem{};
+        /// Where the entry is no file with a name.
+        std::shared_ptr<const io::InputFile> content{};
     };
     struct Entry {
         std::uint64_t nameOffset = 0;
@@ -48,6 +58,8 @@ private:
         std::uint32_t folder = 0;
     };
 
+    void addPath(const std::string& path);
+    void addStandardInput();
     void addFile(std::string_view path, std::string problem = {});
     void append(std::size_t folder, std::string_view name);
 

@@ -21,7 +21,7 @@ struct ImageOutput {
     bool folder = false;
     /// Such as ".png". Empty keeps each input's own.
     std::string extension{};
-    /// The caller has put the job through an OverwriteGuard, so the batch need not.
+    /// The caller has put the job through checkOutputs, so the batch need not.
     bool checked = false;
 };
 

@@ -1,33 +1,30 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
+#include <vector>
 
 #include "engine/job.hpp"
-#include "engine/posix_files.hpp"
 
 namespace txs::engine {
 
 /// Where the job writes this input's frames.
 std::string outputPath(const Job& job, std::size_t input);
 
-/// Keeps a command from writing over what it reads, under any name or link.
-/// Add the outputs, then check the inputs. Every refusal is a FileError.
-class OverwriteGuard {
-public:
-    void addOutput(const std::string& path);
-    /// The job's images. Refuses two with one name.
-    void addOutputs(const Job& job);
+/// Before any work: throws FileError if two of the job's images have one name, or if one of them
+/// or of the `others` is an input or a file that has been read, under any name or link.
+void checkOutputs(const Job& job, const std::vector<std::string>& others = {});
 
-    /// If not, there is nothing to check.
-    [[nodiscard]] bool replacesFiles() const { return !existing_.empty(); }
-    void checkInput(const std::string& path) const;
-    void checkInputs(const InputList& inputs) const;
-
-private:
-    /// Only the outputs that exist already can be inputs.
-    std::map<FileIdentity, std::string> existing_;
+struct OverwriteGuard {
+    static void addOutputs(const Job& job) { checkOutputs(job); }
+    static void checkInputs(const InputList&) {}
 };
+
+/// Throws FileError if there is an image at the path, or another file that is not text. That is
+/// how `-o *.png` ends.
+void refuseTextOverImage(const std::string& path);
+
+/// Whether the file starts as a batch's table does. Looking does not count as reading.
+bool isResultTable(const std::string& path);
 
 } // namespace txs::engine

@@ -1,7 +1,6 @@
 #include "engine/posix_files.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
@@ -22,19 +21,6 @@ std::string lastSystemError() {
 }
 
 } // namespace
-
-FileStatus fileStatus(const std::string& path) {
-    struct stat status {};
-    if (::stat(path.c_str(), &status) != 0) {
-        return {};
-    }
-    return {.kind = S_ISREG(status.st_mode)   ? FileKind::File
-                    : S_ISDIR(status.st_mode) ? FileKind::Folder
-                                              : FileKind::Other,
-            .identity = {status.st_dev, status.st_ino},
-            .bytes = static_cast<std::uint64_t>(status.st_size),
-            .modifiedNanoseconds = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
-}
 
 std::optional<std::string> realPath(const std::string& path) {
     const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
@@ -86,19 +72,6 @@ void makeFoldersFor(const std::string& file) {
             throw FileError(folder, "cannot make the folder: " + cause + "; choose another output");
         }
     }
-}
-
-std::string readStandardInput() {
-    std::string text;
-    std::array<char, 65536> block{};
-    while (const ssize_t got = ::read(STDIN_FILENO, block.data(), block.size())) {
-        if (got > 0) {
-            text.append(block.data(), static_cast<std::size_t>(got));
-        } else if (errno != EINTR) {
-            throw FileError("standard input", "cannot be read: " + lastSystemError());
-        }
-    }
-    return text;
 }
 
 std::uint64_t usableMemory() {

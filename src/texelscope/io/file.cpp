@@ -7,6 +7,7 @@
 #include <charconv>
 #include <climits>
 #include <cstring>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -53,6 +54,25 @@ template <typename Call> auto untilDone(Call call) {
         result = call();
     }
     return result;
+}
+
+FileStatus statusFrom(const struct stat& status) {
+    const auto nanoseconds = [](timespec at) { return at.tv_sec * 1'000'000'000 + at.tv_nsec; };
+    return {.kind = S_ISREG(status.st_mode)   ? FileKind::File
+                    : S_ISDIR(status.st_mode) ? FileKind::Folder
+                                              : FileKind::Other,
+            .identity = {status.st_dev, status.st_ino},
+            .bytes = static_cast<std::uint64_t>(status.st_size),
+            .modifiedNanoseconds = nanoseconds(status.st_mtim),
+            .changedNanoseconds = nanoseconds(status.st_ctim)};
+}
+
+FileStatus statusOfOpen(int descriptor, const std::string& path) {
+    struct stat status {};
+    if (::fstat(descriptor, &status) != 0) {
+        failSystemCall(path, "read", errno);
+    }
+    return statusFrom(status);
 }
 
 std::string readToEnd(int descriptor, const std::string& path) {
@@ -108,6 +128,11 @@ std::string temporaryBeside(const std::string& path) {
 
 } // namespace
 
+FileStatus fileStatus(const std::string& path) {
+    struct stat status {};
+    return ::stat(path.c_str(), &status) == 0 ? statusFrom(status) : FileStatus{};
+}
+
 Buffer::Buffer(std::size_t size) : data_(new std::uint8_t[size]), size_(size) {
     preferHugePages(data_.get(), size);
 }
@@ -123,16 +148,27 @@ InputFile::InputFile(std::string name, Buffer content)
 
 // Delegating makes the destructor close the descriptor when `load` throws.
 InputFile::InputFile(std::string path) : InputFile(std::move(path), Buffer()) {
-    descriptor_ = untilDone([&] { return ::open(name_.c_str(), O_RDONLY | O_CLOEXEC); });
-    if (descriptor_ < 0) {
-        failSystemCall(name_, "read", errno);
+    load(untilDone([&] { return ::open(name_.c_str(), O_RDONLY | O_CLOEXEC); }));
+    noteOpened(name_, opened_);
+}
+
+InputFile InputFile::standardInput() {
+    InputFile file("-", Buffer());
+    file.load(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+    markAsRead(file.opened_);
+    // A script may have read some of it already.
+    const auto used =
+        static_cast<std::uint64_t>(std::max<off_t>(::lseek(STDIN_FILENO, 0, SEEK_CUR), 0));
+    if (used > 0 && used <= file.size()) {
+        return file.part("-", used, file.size() - used);
     }
-    load();
+    return file;
 }
 
 InputFile::InputFile(InputFile&& other) noexcept
     : name_(std::move(other.name_)), head_(std::move(other.head_)), size_(other.size_),
-      descriptor_(std::exchange(other.descriptor_, -1)) {}
+      descriptor_(std::exchange(other.descriptor_, -1)), start_(other.start_),
+      opened_(other.opened_) {}
 
 InputFile::~InputFile() {
     close();
@@ -144,7 +180,12 @@ void InputFile::close() {
     }
 }
 
-void InputFile::load() {
+void InputFile::load(int descriptor) {
+    descriptor_ = descriptor;
+    if (descriptor_ < 0) {
+        failSystemCall(name_, "read", errno);
+    }
+    opened_ = statusOfOpen(descriptor_, name_);
     std::array<char, headBytes> block;
     const auto got = untilDone([&] { return ::pread(descriptor_, block.data(), block.size(), 0); });
     if (got < 0 && errno != ESPIPE) {
@@ -152,11 +193,7 @@ void InputFile::load() {
     }
     head_ = got < 0 ? Buffer::copyOf(readToEnd(descriptor_, name_))
                     : Buffer::copyOf({block.data(), static_cast<std::size_t>(got)});
-    size_ = head_.size();
-    struct stat status {};
-    if (got == headBytes && ::fstat(descriptor_, &status) == 0) {
-        size_ = std::max(size_, static_cast<std::uint64_t>(status.st_size));
-    }
+    size_ = std::max<std::uint64_t>(head_.size(), got == headBytes ? opened_.bytes : 0);
     if (size_ == head_.size()) {
         close();
     }
@@ -173,12 +210,16 @@ void InputFile::read(std::uint64_t offset, std::size_t count, void* into) const 
     }
     while (count > 0) {
         const auto got = untilDone(
-            [&] { return ::pread(descriptor_, next, count, static_cast<off_t>(offset)); });
+            [&] { return ::pread(descriptor_, next, count, static_cast<off_t>(start_ + offset)); });
         if (got < 0) {
             failSystemCall(name_, "read", errno);
         }
-        if (got == 0) {
-            throw FileError(name_, "the file was truncated while being read; try again");
+        // A writer sets the time before the bytes, so what passes this is of the old version.
+        const FileStatus now = statusOfOpen(descriptor_, name_);
+        if (got == 0 || now.modifiedNanoseconds != opened_.modifiedNanoseconds) {
+            throw FileError(name_,
+                            fmt::format("the file was {} while being read; try again",
+                                        now.bytes < opened_.bytes ? "truncated" : "changed"));
         }
         next += got;
         offset += static_cast<std::size_t>(got);
@@ -196,6 +237,23 @@ Buffer InputFile::takeAll() {
     return all;
 }
 
+InputFile InputFile::part(std::string name, std::uint64_t offset, std::uint64_t size) const {
+    const bool inMemory = descriptor_ < 0 || size <= headBytes;
+    Buffer head(inMemory ? std::min(size, size_) : headBytes);
+    read(offset, head.size(), head.data());
+    InputFile part(std::move(name), std::move(head));
+    if (!inMemory) {
+        part.descriptor_ = ::fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+        if (part.descriptor_ < 0) {
+            failSystemCall(name_, "read", errno);
+        }
+        part.size_ = size;
+        part.start_ = start_ + offset;
+        part.opened_ = opened_;
+    }
+    return part;
+}
+
 void FileWindow::moveTo(std::uint64_t offset, std::size_t size) {
     if (size > block_.size()) {
         block_ = Buffer(size);
@@ -208,17 +266,23 @@ void FileWindow::moveTo(std::uint64_t offset, std::size_t size) {
 }
 
 std::string readFile(const std::string& path) {
-    const InputFile file(path);
+    return readFile(InputFile(path));
+}
+
+std::string readFile(const InputFile& file) {
     try {
         std::string content(file.size(), '\0');
         file.read(0, content.size(), content.data());
         return content;
     } catch (const std::bad_alloc&) {
-        failSystemCall(path, "read", ENOMEM);
+        failSystemCall(file.name(), "read", ENOMEM);
     }
 }
 
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), targetPath_(followLinks(path_)) {
+    if (filePolicy().protectInputs) {
+        refuseIfRead(path_);
+    }
     const int inherited = descriptorNamed(targetPath_);
     descriptor_ = inherited >= 0 ? ::fcntl(inherited, F_DUPFD_CLOEXEC, 0) : create();
     if (descriptor_ < 0) {
@@ -269,15 +333,33 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
     }
 }
 
+bool AtomicFile::sameAsTarget() const {
+    using Bytes = std::istreambuf_iterator<char>;
+    std::ifstream fresh(temporaryPath_, std::ios::binary);
+    std::ifstream old(targetPath_, std::ios::binary);
+    return fresh && old && std::equal(Bytes(fresh), Bytes(), Bytes(old), Bytes());
+}
+
 void AtomicFile::commit() {
     const bool renaming = !temporaryPath_.empty();
+    // It may have been read since this began.
+    if (replacing_ && filePolicy().protectInputs) {
+        refuseIfRead(path_);
+    }
+    if (renaming && replacing_ && filePolicy().keepIdentical && sameAsTarget()) {
+        noteWritten(path_, fileStatus(targetPath_));
+        return;
+    }
     // Waiting for the disk is slow, and only matters where a power cut could lose an older file.
     if ((renaming && replacing_ && ::fsync(descriptor_) != 0 && errno != EINVAL) ||
         ::close(std::exchange(descriptor_, -1)) != 0 ||
         (renaming && ::rename(temporaryPath_.c_str(), targetPath_.c_str()) != 0)) {
         failSystemCall(path_, "write", errno);
     }
-    temporaryPath_.clear();
+    if (renaming) {
+        temporaryPath_.clear();
+        noteWritten(path_, fileStatus(targetPath_));
+    }
 }
 
 void writeFile(const std::string& path, std::string_view content) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/file_ledger.hpp"
+
 namespace txs::io {
 
 /// Owned bytes that start undefined, so that a large block is not filled twice.
@@ -28,13 +30,16 @@ private:
     std::size_t size_ = 0;
 };
 
-/// A file that threads read at any offset. A small one costs three system calls in all, and it or
-/// a pipe is held in memory from the start. Every failure is a FileError.
+/// A file that threads read at any offset. A small one costs four system calls in all, and it or
+/// a pipe is held in memory from the start. Every failure is a FileError, and so is a read from a
+/// file that has changed since it was opened.
 class InputFile {
 public:
     explicit InputFile(std::string path);
     /// Bytes already in memory. `name` is for messages.
     InputFile(std::string name, Buffer content);
+    /// Named "-". A pipe is read to its end.
+    static InputFile standardInput();
     InputFile(InputFile&& other) noexcept;
     InputFile& operator=(InputFile&&) = delete;
     ~InputFile();
@@ -47,9 +52,12 @@ public:
     void read(std::uint64_t offset, std::size_t count, void* into) const;
     /// The whole content. Only `name` and `size` may be used afterwards.
     Buffer takeAll();
+    /// Some of the bytes, as a file of their own that may outlive this one.
+    [[nodiscard]] InputFile part(std::string name, std::uint64_t offset, std::uint64_t size) const;
 
 private:
-    void load();
+    /// Takes the descriptor, or -1 with errno set.
+    void load(int descriptor);
     void close();
 
     std::string name_;
@@ -57,6 +65,9 @@ private:
     std::uint64_t size_ = 0;
     /// Closed once `head_` holds everything.
     int descriptor_ = -1;
+    /// Where a part starts in the descriptor's file.
+    std::uint64_t start_ = 0;
+    FileStatus opened_;
 };
 
 /// Serves small reads, mostly in rising order, from one block of a file.
@@ -83,10 +94,11 @@ private:
 
 /// The whole file. Throws FileError.
 std::string readFile(const std::string& path);
+std::string readFile(const InputFile& file);
 
 /// Writes under another name and renames on commit, so that a failure leaves the old file whole.
 /// A replaced file keeps its permissions, a symbolic link is followed, and a device or a pipe is
-/// written directly. Every failure is a FileError.
+/// written directly. It follows the FilePolicy. Every failure is a FileError.
 class AtomicFile {
 public:
     explicit AtomicFile(std::string path);
@@ -101,6 +113,7 @@ public:
 private:
     /// Returns a descriptor, or -1 with errno set.
     int create();
+    [[nodiscard]] bool sameAsTarget() const;
 
     std::string path_;
     std::string targetPath_;

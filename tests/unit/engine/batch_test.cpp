@@ -1,8 +1,8 @@
+#include <filesystem>
 #include <random>
 #include <stdexcept>
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include "core/error.hpp"
 #include "engine/batch.hpp"
@@ -91,16 +91,21 @@ TEST_P(Batch, AStackThatBreaksKeepsItsEarlierRowsAndFailsOnce) {
     addInput(8, 1);
     std::vector<std::string> failures;
     std::size_t rows = 0;
-    // The file is cut once it is open, beyond the window of frames that workers may read ahead.
-    const auto cut = [&](const FrameResult&) {
-        if (rows++ == 0) {
-            ASSERT_EQ(::truncate(inputs->path(0).c_str(), 128 + 45100 * 128), 0);
-        }
-    };
+    // The file loses its end once it is open, as on a failing disk, where its time does not change.
+    const std::filesystem::path stack = inputs->path(0);
+    const auto written = std::filesystem::last_write_time(stack);
     const Job job = projectJob({}, inputs);
     Backend backend({.kind = GetParam(), .threads = 1}, job);
+    io::filePolicy().watcher = [&](const std::string& path, const io::FileStatus&) {
+        if (path == stack) {
+            std::filesystem::resize_file(stack, 128 + 45100 * 128);
+            std::filesystem::last_write_time(stack, written);
+        }
+    };
     runBatch(job, backend,
-             {.frame = cut, .failed = [&](const std::string& line) { failures.push_back(line); }});
+             {.frame = [&](const FrameResult&) { ++rows; },
+              .failed = [&](const std::string& line) { failures.push_back(line); }});
+    io::filePolicy().watcher = nullptr;
     EXPECT_EQ(rows, 45100U + 1);
     EXPECT_THAT(failures, testing::ElementsAre(testing::StartsWith(inputs->path(0))));
 }

@@ -8,8 +8,10 @@
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "document/snippets.hpp"
+#include "engine/outputs.hpp"
 #include "engine/timing_report.hpp"
 #include "filters/step_text.hpp"
+#include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 #include "viewer/session/saving.hpp"
@@ -23,6 +25,7 @@ void writeInBackground(Session& session, const std::string& path,
     session.tasks.start(
         "Writing " + document::fileName(path),
         [&session, path, write](Task&) -> Task::Finish {
+            io::refuseIfRead(path);
             write();
             return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
         },
@@ -104,6 +107,7 @@ void exportTable(Session& session) {
     askToWrite(session, "Export the table", ".csv",
                "Every region in every frame, as texelscope run prints it.",
                [&session](const std::string& path) {
+                   engine::refuseTextOverImage(path);
                    const auto write = [&session,
                                        path](const std::shared_ptr<const Measurement>& done) {
                        writeInBackground(session, path, [path, done] { done->writeTable(path); });
@@ -137,6 +141,7 @@ void exportRegions(Session& session, io::RegionFormat format) {
 void exportTrace(Session& session) {
     askToWrite(session, "Save the trace", "-trace.json", "Perfetto and chrome://tracing open it.",
                [&session, events = session.profiling.latest->events](const std::string& path) {
+                   engine::refuseTextOverImage(path);
                    writeInBackground(session, path, [=] { engine::writeTrace(path, events); });
                });
 }

@@ -2,30 +2,43 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
+#include "io/file_ledger.hpp"
 #include "io/regions/project_file.hpp"
 #include "viewer/session/opening.hpp"
 
 namespace txs::viewer {
 namespace {
 
-void refuseInputs(const Work& work, const std::string& path) {
-    if (!work.stack || !document::pathExists(path)) {
+bool holdsProject(const std::string& path) {
+    try {
+        io::readProject(path);
+        return true;
+    } catch (const FileError&) {
+        return false;
+    }
+}
+
+/// A project that was read may be replaced, but only by a project.
+void refuseInputs(const Work& work, const std::string& path, bool byProject) {
+    const io::FileStatus file = io::fileStatus(path);
+    if (file.kind != io::FileKind::File) {
         return;
     }
-    const engine::InputList& inputs = *work.stack->inputs();
+    bool input =
+        io::wasRead(file) && !(byProject && (path == work.project.path || holdsProject(path)));
     const std::string name = document::fileName(path);
-    bool input = document::isSameFile(path, work.frame()->path);
-    for (std::size_t i = 0; i < inputs.size() && !input; ++i) {
-        input = inputs.name(i) == name && document::isSameFile(path, inputs.path(i));
+    const engine::InputList* inputs = work.stack ? work.stack->inputs().get() : nullptr;
+    for (std::size_t i = 0; inputs && i < inputs->size() && !input; ++i) {
+        input = inputs->name(i) == name && document::isSameFile(path, inputs->path(i));
     }
     if (input) {
-        throw FileError(path,
-                        "that is an open input, which is never written over; give another name");
+        throw FileError(path, "that is an input or a file that the viewer has read, which is never "
+                              "written over; give another name");
     }
 }
 
 void writeTo(Session& session, const std::string& path, const std::function<void()>& then) {
-    refuseInputs(session.work, path);
+    refuseInputs(session.work, path, true);
     io::writeProject(path, session.work.toProject());
     session.work.project.path = path;
     session.work.project.saved = session.work.document();
@@ -45,9 +58,10 @@ void save(Session& session, bool rename, const std::function<void()>& then) {
         writeTo(session, session.work.project.path, then);
         return;
     }
-    askToWrite(session, "Save the project", ".project.json",
-               "It holds the image's path, the filters and the regions.",
-               [&session, then](const std::string& path) { writeTo(session, path, then); });
+    askToWrite(
+        session, "Save the project", ".project.json",
+        "It holds the image's path, the filters and the regions.",
+        [&session, then](const std::string& path) { writeTo(session, path, then); }, true);
 }
 
 void afterSettlingWork(Session& session, const std::function<void()>& then) {
@@ -74,13 +88,13 @@ void closeWork(Session& session) {
 }
 
 void askToWrite(Session& session, std::string title, const std::string& suffix, std::string hint,
-                const std::function<void(const std::string&)>& write) {
+                const std::function<void(const std::string&)>& write, bool project) {
     const std::string stem =
         session.work.stack ? document::fileStem(session.work.stack->given().front()) : "untitled";
     session.dialogs.fileRequest = {
         FileRequest::Kind::Save, std::move(title), stem + suffix, std::move(hint),
-        [&session, write](const std::string& path) {
-            refuseInputs(session.work, path);
+        [&session, write, project](const std::string& path) {
+            refuseInputs(session.work, path, project);
             if (!document::pathExists(path)) {
                 write(path);
                 return;

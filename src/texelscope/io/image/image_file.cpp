@@ -38,15 +38,22 @@ constexpr std::array readableFormats{
     ReadableFormat{".tga", openTga, "", looksLikeTga},
 };
 
+const ReadableFormat* formatOfContent(std::string_view head) {
+    for (const ReadableFormat& format : readableFormats) {
+        if (head.starts_with(format.signature) &&
+            (format.recognises == nullptr || format.recognises(head))) {
+            return &format;
+        }
+    }
+    return nullptr;
+}
+
 std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& options) {
     if (file.size() == 0) {
         throw BadImage("the file is empty; copy or export it again");
     }
-    for (const ReadableFormat& format : readableFormats) {
-        if (file.head().starts_with(format.signature) &&
-            (format.recognises == nullptr || format.recognises(file.head()))) {
-            return format.open(std::move(file), options);
-        }
+    if (const ReadableFormat* format = formatOfContent(file.head())) {
+        return format->open(std::move(file), options);
     }
     throw BadImage("not an image in a known format; use PNG, JPEG, TIFF, WebP, GIF, BMP, TGA, PNM, "
                    "PFM, HDR or .npy");
@@ -66,6 +73,15 @@ std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions&
     rethrowNaming(path);
 }
 
+std::unique_ptr<ImageFile> openImage(InputFile&& file, const ReadOptions& options) {
+    const std::string name = file.name();
+    try {
+        return openByContent(std::move(file), options);
+    } catch (...) {
+        rethrowNaming(name);
+    }
+}
+
 std::unique_ptr<ImageFile> openImageBytes(std::string_view bytes, const std::string& name,
                                           const ReadOptions& options) try {
     return openByContent(InputFile(name, Buffer::copyOf(bytes)), options);
@@ -79,6 +95,10 @@ Image readImage(const std::string& path, const ReadOptions& options) {
 
 Image decodeImage(std::string_view bytes, const std::string& name, const ReadOptions& options) {
     return firstFrame(*openImageBytes(bytes, name, options));
+}
+
+bool looksLikeImage(std::string_view head) {
+    return formatOfContent(head) != nullptr;
 }
 
 bool hasImageExtension(std::string_view path) {

@@ -49,6 +49,9 @@ public:
 /// Recognises the format by content, and checks the header against the limits.
 std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions& options = {});
 
+class InputFile;
+std::unique_ptr<ImageFile> openImage(InputFile&& file, const ReadOptions& options);
+
 /// The same for a file held in memory, which is copied. `name` is for messages.
 std::unique_ptr<ImageFile> openImageBytes(std::string_view bytes, const std::string& name,
                                           const ReadOptions& options = {});
@@ -61,6 +64,9 @@ Image readImage(const std::string& path, const ReadOptions& options = {});
 
 /// Frame 0 of a file held in memory. `name` is for messages.
 Image decodeImage(std::string_view bytes, const std::string& name, const ReadOptions& options = {});
+
+/// Whether a file that starts so is in one of the formats.
+bool looksLikeImage(std::string_view head);
 
 /// In any letter case. It decides which files of a folder are inputs.
 bool hasImageExtension(std::string_view path);

@@ -80,7 +80,8 @@ ClassNames findClassNames(const std::string& labelFolder) {
         std::filesystem::path(absolutePath(labelFolder + "/file")).parent_path();
     for (int level = 0; level < 3; ++level, folder = folder.parent_path()) {
         for (const std::string& file : classFilesIn(folder)) {
-            if (std::error_code error; std::filesystem::file_size(file, error) > largest) {
+            if (const FileStatus status = lookFor(file);
+                status.kind != FileKind::File || status.bytes > largest) {
                 continue;
             }
             const std::string text = repairUtf8(decodeText(readFile(file)));
