@@ -1,11 +1,13 @@
 // Each edge marks its crossings and its outline in two planes of bits, and a running parity along
 // each row turns those into spans. Nothing is sorted, so a jagged outline costs only its length.
+// A vast shape with few edges would leave the planes almost empty, so its marks are listed instead.
 
 #include "core/rasterize.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 
@@ -18,6 +20,8 @@ struct Vertex {
     Wide x = 0;
     Wide y = 0;
 };
+
+using SnappedRings = std::vector<std::vector<Vertex>>;
 
 /// floor((start + n * step) / divisor) for n = 0, 1, ..., with no division after the first.
 class Quotient {
@@ -77,6 +81,24 @@ struct Band {
     }
 };
 
+/// A Band that lists its marks, so that its cost does not follow its width.
+struct SparseBand {
+    /// The row in the high half, and the column in the low one.
+    std::vector<Wide>* crossings = nullptr;
+    std::vector<Span>* outline = nullptr;
+    Wide width = 0;
+    Wide height = 0;
+
+    void flipFrom(Wide x, Wide y) const {
+        crossings->push_back(y << 32 | std::clamp<Wide>(x, 0, width));
+    }
+    void set(Wide x, Wide y) const { set(x, x + 1, y); }
+    void set(Wide begin, Wide end, Wide y) const {
+        outline->push_back({static_cast<int>(y), static_cast<int>(std::max<Wide>(begin, 0)),
+                            static_cast<int>(std::min(end, width))});
+    }
+};
+
 /// A Quotient in fixed point, which is cheaper. It is exact for the lines of the `opencv` rule:
 /// their divisors are at most 2^20, and its error stays under the 2^-21 that is added at the start.
 class LineQuotient {
@@ -96,7 +118,7 @@ private:
 };
 
 /// Vertices in whole pixels. It marks the crossings and the 8-connected line in one walk down.
-void markOpenCvEdge(Band band, Vertex top, Vertex bottom) {
+template <typename Rows> void markOpenCvEdge(Rows band, Vertex top, Vertex bottom) {
     const Wide left = std::min(top.x, bottom.x);
     const Wide dx = std::abs(bottom.x - top.x);
     const Wide dy = bottom.y - top.y;
@@ -138,7 +160,7 @@ void markOpenCvEdge(Band band, Vertex top, Vertex bottom) {
 }
 
 /// Vertices in subpixels, from the centre of the band's first pixel.
-void markCenterEdge(Band band, Vertex top, Vertex bottom) {
+template <typename Rows> void markCenterEdge(Rows band, Vertex top, Vertex bottom) {
     constexpr int shift = std::countr_zero(std::uint64_t{subpixelsPerPixel});
     const Wide first = std::max<Wide>((top.y >> shift) + 1, 0);
     const Wide end = std::min((bottom.y >> shift) + 1, band.height);
@@ -158,9 +180,8 @@ void markCenterEdge(Band band, Vertex top, Vertex bottom) {
 }
 
 /// `unit` is the size of a pixel in the vertices' coordinates.
-template <typename Mark>
-void markEdges(Band band, const std::vector<std::vector<Vertex>>& rings, Vertex corner, Wide unit,
-               Mark mark) {
+template <typename Rows, typename Mark>
+void markEdges(Rows band, const SnappedRings& rings, Vertex corner, Wide unit, Mark mark) {
     const Wide left = corner.x * unit;
     const Wide above = corner.y * unit;
     const Wide below = above + band.height * unit;
@@ -175,6 +196,15 @@ void markEdges(Band band, const std::vector<std::vector<Vertex>>& rings, Vertex 
             }
             previous = &vertex;
         }
+    }
+}
+
+template <typename Rows>
+void markRings(Rows band, const SnappedRings& rings, FillRule rule, Vertex corner) {
+    if (rule == FillRule::OpenCv) {
+        markEdges(band, rings, corner, 1, markOpenCvEdge<Rows>);
+    } else {
+        markEdges(band, rings, corner, subpixelsPerPixel, markCenterEdge<Rows>);
     }
 }
 
@@ -209,12 +239,12 @@ int* takeBoundaries(std::span<Word> row, int left, int* boundaries) {
     return boundaries;
 }
 
-std::vector<std::vector<Vertex>> snap(const std::vector<Ring>& rings, FillRule rule) {
+SnappedRings snap(const std::vector<Ring>& rings, FillRule rule) {
     const auto snapped = [rule](double value) {
         return rule == FillRule::OpenCv ? static_cast<Wide>(std::floor(value))
                                         : toSubpixels(value) - subpixelsPerPixel / 2;
     };
-    std::vector<std::vector<Vertex>> result;
+    SnappedRings result;
     for (const Ring& ring : rings) {
         if (!ring.empty()) {
             std::vector<Vertex>& vertices = result.emplace_back(ring.size());
@@ -226,48 +256,58 @@ std::vector<std::vector<Vertex>> snap(const std::vector<Ring>& rings, FillRule r
     return result;
 }
 
-/// A band should stay in the cache, but each one looks at every edge, so there are few.
+/// Each band looks at every edge, so there are few.
+constexpr int usualBands = 16;
+
+/// A band should stay in the cache, and must not grow with the square of a vast shape's side.
 int rowsPerBand(int height, int wordsPerRow) {
     constexpr int cachedWords = 12000;
-    constexpr int mostBands = 16;
-    return std::min(height, std::max(cachedWords / wordsPerRow, height / mostBands + 1));
+    constexpr int mostWords = 1 << 21;
+    return std::min({height, mostWords / wordsPerRow + 1,
+                     std::max(cachedWords / wordsPerRow, height / usualBands + 1)});
 }
 
-/// A span takes two crossings. Guessing spares the copies of a growing list.
-std::size_t likelySpans(const Part& part, const Rect& box) {
+/// About how often the part's edges cross the rows of `box`.
+double likelyCrossings(const Part& part, const Rect& box) {
+    const auto row = [&](Point vertex) {
+        return std::clamp<double>(vertex.y, box.y, box.bottom());
+    };
     double crossings = 0;
     for (const Ring& ring : part.rings) {
-        for (std::size_t i = 0; i < ring.size(); ++i) {
-            const double rise = std::abs(ring[i].y - ring[i == 0 ? ring.size() - 1 : i - 1].y);
-            crossings += std::min<double>(rise, box.height);
+        double previous = ring.empty() ? 0 : row(ring.back());
+        for (const Point& vertex : ring) {
+            crossings += std::abs(row(vertex) - std::exchange(previous, row(vertex)));
         }
     }
-    constexpr double most = 1 << 18;
-    return static_cast<std::size_t>(std::min(crossings / 2 + 2, most));
+    return crossings;
 }
 
-SpanMask rasterizePart(const Part& part, FillRule rule, const Rect& area) {
-    if (part.bitmap) {
-        return part.bitmap->clipped(area);
+void fillSparse(const SnappedRings& rings, FillRule rule, const Rect& box, SpanMask& mask) {
+    const int rows = box.height / usualBands + 1;
+    for (int top = box.y; top < box.bottom(); top += rows) {
+        std::vector<Wide> crossings;
+        std::vector<Span> spans;
+        markRings(SparseBand{&crossings, &spans, box.width, std::min(rows, box.bottom() - top)},
+                  rings, rule, {box.x, top});
+        // A merge sort, since each edge's marks are in order. Every row has an even number.
+        std::stable_sort(crossings.begin(), crossings.end());
+        for (std::size_t at = 0; at + 1 < crossings.size(); at += 2) {
+            spans.push_back({static_cast<int>(crossings[at] >> 32), static_cast<int>(crossings[at]),
+                             static_cast<int>(crossings[at + 1])});
+        }
+        const SpanMask band = SpanMask::fromSpans(std::move(spans)).moved(box.x, top);
+        mask.spans.insert(mask.spans.end(), band.spans.begin(), band.spans.end());
     }
-    const Rect box = intersect(pixelBounds(part), area);
-    if (box.empty()) {
-        return {};
-    }
-    const auto rings = snap(part.rings, rule);
+}
+
+void fillDense(const SnappedRings& rings, FillRule rule, const Rect& box, SpanMask& mask) {
     const int wordsPerRow = box.width / 64 + 1;
     const int rows = rowsPerBand(box.height, wordsPerRow);
     std::vector<Word> words(static_cast<std::size_t>(rows) * static_cast<std::size_t>(wordsPerRow));
     std::vector<int> boundaries(static_cast<std::size_t>(box.width) + 1);
-    SpanMask mask;
-    mask.spans.reserve(likelySpans(part, box));
     for (int top = box.y; top < box.bottom(); top += rows) {
         const Band band{words.data(), wordsPerRow, box.width, std::min(rows, box.bottom() - top)};
-        if (rule == FillRule::OpenCv) {
-            markEdges(band, rings, {box.x, top}, 1, markOpenCvEdge);
-        } else {
-            markEdges(band, rings, {box.x, top}, subpixelsPerPixel, markCenterEdge);
-        }
+        markRings(band, rings, rule, {box.x, top});
         for (int y = 0; y < band.height; ++y) {
             const int* end = takeBoundaries({&band.at(0, y), static_cast<std::size_t>(wordsPerRow)},
                                             box.x, boundaries.data());
@@ -279,6 +319,24 @@ SpanMask rasterizePart(const Part& part, FillRule rule, const Rect& area) {
             }
         }
     }
+}
+
+SpanMask rasterizePart(const Part& part, FillRule rule, const Rect& area) {
+    if (part.bitmap) {
+        return part.bitmap->clipped(area);
+    }
+    const Rect box = intersect(pixelBounds(part), area);
+    if (box.empty()) {
+        return {};
+    }
+    const double crossings = likelyCrossings(part, box);
+    SpanMask mask;
+    // A span takes two crossings. Guessing spares the copies of a growing list.
+    mask.spans.reserve(static_cast<std::size_t>(std::min(crossings / 2 + 2, 0x1p18)));
+    // Sorting a crossing costs about as much as passing over this many unmarked pixels.
+    constexpr double pixelsPerCrossing = 8192;
+    const bool sparse = (crossings + 2) * pixelsPerCrossing < static_cast<double>(box.area());
+    (sparse ? fillSparse : fillDense)(snap(part.rings, rule), rule, box, mask);
     return mask;
 }
 
@@ -291,6 +349,23 @@ SpanMask rasterize(const Region& region, const Rect& area) {
         parts.push_back(rasterizePart(part, region.rule, area));
     }
     return parts.size() == 1 ? std::move(parts.front()) : unite(parts);
+}
+
+PixelExtent extentOf(const Region& region, const Rect& area) {
+    const Rect box = intersect(pixelBounds(region), area);
+    double crossings = 0;
+    for (const Part& part : region.parts) {
+        crossings += likelyCrossings(part, box);
+    }
+    // Strips keep the spans of a vast, jagged shape from all being held at once.
+    constexpr double crossingsPerStrip = 1 << 20;
+    const int rows = static_cast<int>(box.height / (crossings / crossingsPerStrip + 1)) + 1;
+    PixelExtent extent;
+    for (int top = box.y; top < box.bottom(); top += rows) {
+        const SpanMask strip = rasterize(region, intersect({box.x, top, box.width, rows}, box));
+        extent = {extent.count + strip.count(), enclose(extent.bounds, strip.bounds())};
+    }
+    return extent;
 }
 
 } // namespace txs

@@ -9,4 +9,12 @@ namespace txs {
 /// Every vertex has passed checkVertex.
 SpanMask rasterize(const Region& region, const Rect& area);
 
+struct PixelExtent {
+    std::uint64_t count = 0;
+    Rect bounds{};
+};
+
+/// The count and bounds of those pixels, in little memory however large the region is.
+PixelExtent extentOf(const Region& region, const Rect& area);
+
 } // namespace txs

@@ -1,7 +1,17 @@
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
 #include <cstdint>
+#include <cstring>
+#include <memory>
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include "core/error.hpp"
 
 namespace txs::io {
 namespace {
@@ -9,16 +19,35 @@ namespace {
 constexpr std::string_view littleEndianMark = "\xFF\xFE";
 constexpr std::string_view bigEndianMark = "\xFE\xFF";
 
-void appendUtf8(std::string& text, char32_t code) {
-    if (code < 0x80) {
-        text += static_cast<char>(code);
-        return;
+/// Each `unit` of bytes that is not valid in the encoding `from` becomes U+FFFD.
+std::string convertText(std::string_view bytes, const char* from, const char* to,
+                        std::size_t unit) {
+    if (bytes.empty()) {
+        return {};
     }
-    unsigned following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>((0xFF80U >> following) | (code >> (6 * following)));
-    while (following-- > 0) {
-        text += static_cast<char>(0x80U | ((code >> (6 * following)) & 0x3FU));
+    iconv_t opened = iconv_open(to, from);
+    if (reinterpret_cast<std::intptr_t>(opened) == -1) {
+        throw Error(fmt::format("this system's iconv cannot convert {} to {}; install its modules",
+                                from, to));
     }
+    const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+    std::string text;
+    std::array<char, 4096> block{};
+    char* in = const_cast<char*>(bytes.data());
+    for (std::size_t left = bytes.size() - bytes.size() % unit; left > 0;) {
+        char* out = block.data();
+        std::size_t room = block.size();
+        const bool invalid =
+            iconv(converter.get(), &in, &left, &out, &room) == static_cast<std::size_t>(-1) &&
+            errno != E2BIG;
+        text.append(block.data(), out);
+        if (invalid) {
+            text += "\uFFFD";
+            in += unit;
+            left -= unit;
+        }
+    }
+    return text;
 }
 
 /// Without a mark, UTF-16 shows as four ASCII characters that each have a zero byte.
@@ -78,57 +107,18 @@ std::string repairUtf8(std::string_view text) {
     while (const std::size_t length = utf8Length(rest)) {
         rest.remove_prefix(length);
     }
-    if (rest.empty()) {
-        return std::string(text);
-    }
-    // Windows-1252 is Latin-1 but for the 32 codes from 0x80.
-    constexpr std::u16string_view windows = u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD"
-                                            u"\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-    std::string repaired;
-    for (const char byte : text) {
-        const unsigned code = static_cast<std::uint8_t>(byte);
-        appendUtf8(repaired, code >= 0x80 && code < 0xA0 ? windows[code - 0x80] : code);
-    }
-    return repaired;
+    return rest.empty() ? std::string(text) : convertText(text, "WINDOWS-1252", "UTF-8", 1);
 }
 
 std::string fromUtf16(std::string_view bytes, bool bigEndian) {
-    const auto unit = [&](std::size_t at) -> char32_t {
-        const unsigned first = static_cast<std::uint8_t>(bytes[at]);
-        const unsigned second = static_cast<std::uint8_t>(bytes[at + 1]);
-        return bigEndian ? first << 8 | second : second << 8 | first;
-    };
-    std::string text;
-    text.reserve(bytes.size() / 2);
-    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        char32_t code = unit(at);
-        if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-        } else if (code >> 11 == 0x1B) {
-            code = 0xFFFD;
-        }
-        appendUtf8(text, code);
-    }
-    return text;
+    return convertText(bytes, bigEndian ? "UTF-16BE" : "UTF-16LE", "UTF-8", 2);
 }
 
 std::u16string toUtf16(std::string_view text) {
-    const std::string valid = repairUtf8(text);
-    std::u16string units;
-    for (std::string_view rest = valid; !rest.empty();) {
-        const std::size_t length = utf8Length(rest);
-        unsigned code = static_cast<std::uint8_t>(rest[0]) & (0xFFU >> length);
-        for (const char byte : rest.substr(1, length - 1)) {
-            code = code << 6 | (static_cast<std::uint8_t>(byte) & 0x3FU);
-        }
-        if (code >= 0x10000) {
-            units += static_cast<char16_t>(0xD800 + ((code - 0x10000) >> 10));
-            code = 0xDC00 + (code & 0x3FF);
-        }
-        units += static_cast<char16_t>(code);
-        rest.remove_prefix(length);
-    }
+    const char* native = std::endian::native == std::endian::big ? "UTF-16BE" : "UTF-16LE";
+    const std::string bytes = convertText(repairUtf8(text), "UTF-8", native, 1);
+    std::u16string units(bytes.size() / 2, u'\0');
+    std::memcpy(units.data(), bytes.data(), bytes.size());
     return units;
 }
 

@@ -35,6 +35,16 @@ TEST(Text, TellsUtf8FromOtherBytes) {
     EXPECT_EQ(io::repairUtf8("café"), "café");
 }
 
+TEST(Text, GoesOnPastWhatItCannotConvert) {
+    EXPECT_EQ(io::repairUtf8("\x81 \xE9"), "\uFFFD é");
+    EXPECT_EQ(io::fromUtf16(utf16(u"\xDC00 \xD800 z", true) + 'x', true), "\uFFFD \uFFFD z");
+    std::string euros;
+    for (int count = 0; count < 5000; ++count) {
+        euros += "€";
+    }
+    EXPECT_EQ(io::repairUtf8(std::string(5000, '\x80')), euros);
+}
+
 TEST(VertexTable, ReadsOnePolygonAsPeopleSaveIt) {
     for (const std::string& text : std::vector<std::string>{
              "x,y\n1,2\n9,2\n5,8.5\n",

@@ -13,11 +13,10 @@ void listRegions(const io::RegionSet& set, engine::TableFormat format) {
                               {"region", "rule", "parts", "count", "x", "y", "width", "height"});
     print(table.header());
     for (const Region& region : set.regions) {
-        const SpanMask mask =
-            rasterize(region, set.imageSize ? Rect::of(*set.imageSize) : pixelBounds(region));
+        const auto [count, box] =
+            extentOf(region, set.imageSize ? Rect::of(*set.imageSize) : pixelBounds(region));
         table.text(region.name).text(toString(region.rule));
-        table.integer(region.parts.size()).integer(mask.count());
-        const Rect box = mask.bounds();
+        table.integer(region.parts.size()).integer(count);
         for (const int value : {box.x, box.y, box.width, box.height}) {
             box.empty() ? table.blank() : table.number(value);
         }
