@@ -6,13 +6,30 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "io/image/image_file.hpp"
+#include "io/image/encoder.hpp"
+#include "io/image/mask_image.hpp"
 
 namespace txs::fuzz {
 
 inline void require(bool holds) {
     if (!holds) {
         std::abort();
+    }
+}
+
+inline void readAsRegions(std::string_view bytes, io::ReadOptions options, io::ImageFile& file) {
+    const SpanMask mask = io::readMaskFrame(file, 0);
+    const io::OpenImage again = [&](const io::ReadOptions& wanted) {
+        options.word = wanted.word;
+        options.nodata = wanted.nodata;
+        return io::openImageBytes(bytes, "input", options);
+    };
+    try {
+        for (const io::Label& label : io::readLabelFrame(file, again, 0, [] {})) {
+            require(!label.pixels.spans.empty() && label.pixels.count() <= mask.count());
+        }
+    } catch (const Error& refusal) {
+        require(std::string_view(refusal.what()).find('\n') == std::string_view::npos);
     }
 }
 
@@ -25,14 +42,21 @@ inline void readImage(std::string_view bytes, const std::string& axes = "") {
     // Small frames keep the run fast, and far below the limit on one allocation.
     constexpr std::uint64_t maxPixels = 1 << 14;
     try {
-        const auto file =
-            io::openImageBytes(bytes, "input", {true, axes, maxPixels, requireOneLine});
+        const io::ReadOptions options{true, axes, maxPixels, requireOneLine};
+        const auto file = io::openImageBytes(bytes, "input", options);
         const io::ImageInfo& info = file->info();
         Image image;
         for (const std::size_t frame : {std::size_t{0}, info.frames - 1, info.frames / 2}) {
             file->read(frame, image);
             require(image.format() == info.format || (frame > 0 && !info.uniform));
+            file->findMissing(frame, image.view()).paint(image.view(), 0);
         }
+        // Whatever was read of its axes and scale can be written.
+        io::ByteSink nowhere([](std::string_view) {});
+        if (info.frames <= 64) {
+            io::encodeTiffFrame(image.view(), {0, info.frames, &info.metadata}, nowhere);
+        }
+        readAsRegions(bytes, options, *file);
     } catch (const FileError& error) {
         requireOneLine(error.what());
     }

@@ -1,4 +1,4 @@
-// TIFF directories, ImageJ and OME descriptions, and EXIF, which is a TIFF directory too.
+// TIFF directories, each dialect's description and tags, and EXIF, which is a TIFF directory too.
 #include <cstdint>
 
 #include "io/image/orientation.hpp"

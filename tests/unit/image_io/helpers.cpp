@@ -44,6 +44,14 @@ std::string bytesOf(const Image& image) {
     return {image.samples<char>().data(), image.format().bytes()};
 }
 
+std::string samplePath(const std::string& name) {
+    return sourcePath("tests/unit/image_io/files/" + name);
+}
+
+std::string sampleFile(const std::string& name) {
+    return slurp(samplePath(name));
+}
+
 std::string littleEndian(std::uint64_t value, int bytes) {
     std::string text;
     for (; bytes > 0; --bytes, value >>= 8) {

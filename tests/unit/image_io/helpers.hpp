@@ -30,6 +30,10 @@ Image imageOf(const ImageFormat& format, const Values& values);
 Image imageFrom(const ImageFormat& format, const std::function<double(int, int, int)>& sample);
 std::string bytesOf(const Image& image);
 
+/// In the folder of files that other programs wrote.
+std::string samplePath(const std::string& name);
+std::string sampleFile(const std::string& name);
+
 std::string littleEndian(std::uint64_t value, int bytes);
 std::string bigEndian(std::uint64_t value, int bytes);
 /// An EXIF block that holds only an orientation.

@@ -64,6 +64,18 @@ void writeTiffPage(TIFF* tiff, const TiffPageSpec& page) {
 
 } // namespace
 
+std::vector<TiffPageSpec> numberedPages(int count, const std::string& description) {
+    std::vector<TiffPageSpec> pages;
+    pages.reserve(count);
+    for (int i = 0; i < count; ++i) {
+        pages.push_back({.width = 1,
+                         .height = 1,
+                         .description = i == 0 ? description : "",
+                         .sample = [=](int, int, int) { return i; }});
+    }
+    return pages;
+}
+
 std::string tiffFile(const std::vector<TiffPageSpec>& pages, const std::string& mode) {
     const TempFolder folder;
     TIFF* tiff = TIFFOpen((folder / "a.tif").c_str(), ("w" + mode).c_str());

@@ -18,6 +18,9 @@ struct TiffPageSpec {
     std::function<void(TIFF*)> moreTags{};
 };
 
+/// One pixel a page, holding the page's number.
+std::vector<TiffPageSpec> numberedPages(int count, const std::string& description = "");
+
 /// Written by libtiff. `mode` adds "b" for big-endian and "8" for BigTIFF to its "w".
 std::string tiffFile(const std::vector<TiffPageSpec>& pages, const std::string& mode = "");
 

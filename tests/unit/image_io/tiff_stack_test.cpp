@@ -11,19 +11,6 @@ namespace {
 
 using Frames = std::vector<Values>;
 
-/// One pixel a page, holding the page's number.
-std::vector<TiffPageSpec> numberedPages(int count, const std::string& description = "") {
-    std::vector<TiffPageSpec> pages;
-    pages.reserve(count);
-    for (int i = 0; i < count; ++i) {
-        pages.push_back({.width = 1,
-                         .height = 1,
-                         .description = i == 0 ? description : "",
-                         .sample = [=](int, int, int) { return i; }});
-    }
-    return pages;
-}
-
 Frames framesIn(const std::string& bytes) {
     const auto file = opened(bytes);
     Frames frames;
@@ -148,8 +135,9 @@ TEST(TiffStack, SurvivesHostileStructure) {
     EXPECT_EQ(framesIn(omeTiff(2, "SizeC='1' SizeZ='4000000000' SizeT='4000000000'",
                                "<TiffData PlaneCount='99999999999'/>")),
               (Frames{{0}, {1}}));
-    EXPECT_THAT(refusalOf(omeTiff(1, "DimensionOrder='XYCCC'")), HasSubstr("dimension order"));
-    EXPECT_THAT(refusalOf(omeTiff(1, "<")), HasSubstr("XML"));
+    EXPECT_THAT(warningsOf(omeTiff(1, "DimensionOrder='XYCCC'")),
+                ElementsAre(HasSubstr("dimension order")));
+    EXPECT_THAT(warningsOf(omeTiff(1, "<")), ElementsAre(HasSubstr("XML")));
     std::vector<TiffPageSpec> unequal = numberedPages(2, "ImageJ=1\nimages=2\nchannels=2\n");
     unequal[1].width = 9;
     EXPECT_THAT(refusalOf(tiffFile(unequal)), HasSubstr("channels of a frame differ"));

@@ -111,7 +111,7 @@ TEST(LabelImage, EachValueOrColourIsARegion) {
     const auto colour = readText(
         io::encodePng(imageOf<std::uint8_t>({3, 1, 3}, {128, 0, 0, 0, 0, 0, 0, 128, 0}).view()));
     EXPECT_THAT(namesOf(colour), ElementsAre("#008000", "#800000"));
-    EXPECT_THAT(refusalOf(std::string("\xFF\xD8\xFF\xE0\0", 5)), Says("JPEG"));
+    EXPECT_THAT(refusalOf(slurp(sourcePath("tests/unit/image_io/files/lossy.jpg"))), Says("JPEG"));
 }
 
 TEST(Mask, IsOneRegionNamedByItsFileAndCanBeRescaled) {

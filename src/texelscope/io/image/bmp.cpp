@@ -193,7 +193,7 @@ std::unique_ptr<ImageFile> openBmp(InputFile&& file, const ReadOptions& options)
                      divideRoundingUp(header.columns() * header.bits, 8),
                  pixels.size());
     return openWithStb(std::move(file), options, ".bmp",
-                       {format, plainBmpHeader(header, palette), pixels});
+                       {format, plainBmpHeader(header, palette), pixels, false, palette});
 }
 
 void encodeBmpFrame(ImageView frame, FramePlace, ByteSink& out) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <cstring>
 #include <new>
 
@@ -53,7 +54,6 @@ std::uint64_t headerField(std::string_view bytes, std::uint64_t offset, std::siz
 
 ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64_t channels,
                           SampleType type, std::uint64_t maxPixels) {
-    constexpr std::uint64_t maxChannels = 4096;
     if (width == 0 || height == 0 || channels == 0) {
         throw BadImage(fmt::format("the image has no pixels (it is {}x{} with {}); "
                                    "export it again",
@@ -64,9 +64,9 @@ ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64
                                    "--max-pixels if the file is sound",
                                    width, height, maxPixels));
     }
-    if (channels > maxChannels) {
+    if (channels > mostChannels) {
         throw BadImage(fmt::format("{} channels are over the limit of {}; split the file", channels,
-                                   maxChannels));
+                                   mostChannels));
     }
     // Loops index a row's samples with an int, and a turned image's rows are these columns.
     if (saturatingProduct(std::max(width, height), channels) > INT_MAX ||
@@ -94,17 +94,23 @@ void requirePlausible(std::uint64_t decodedBytes, std::uint64_t present, std::ui
 }
 
 Decoder::Decoder(InputFile&& file, const ReadOptions& options)
-    : file_(std::move(file)), orient_(options.orient), warn_(options.warn) {}
+    : file_(std::move(file)), orient_(options.orient), warn_(options.warn),
+      nodata_(options.nodata) {}
 
 void Decoder::publish(const ImageInfo& stored, int orientation) {
     orientation_ = orient_ ? orientation : 1;
     stored_ = stored.format;
     info_ = stored;
     info_.format = uprightFormat(stored_, orientation_);
+    if (nodata_.value || !nodata_.fromFile) {
+        info_.marksMissing = nodata_.value.has_value();
+        info_.metadata.nodata = nodata_.value;
+    }
 }
 
 void Decoder::warnOnce(std::string_view cause) {
-    if (warn_ && !warned_.exchange(true)) {
+    const std::scoped_lock lock(warnedMutex_);
+    if (warn_ && warned_.emplace(cause).second) {
         warn_(fmt::format("{}: {}", file_.name(), cause));
     }
 }
@@ -121,18 +127,56 @@ void Decoder::read(std::size_t frame, Image& into) try {
     const int orientation = orient_ ? storedOrientation(frame) : 1;
     if (orientation == 1) {
         decode(frame, into);
-        return;
+    } else {
+        Image stored;
+        decode(frame, stored);
+        turnUpright(stored.view(), orientation, into);
     }
-    Image stored;
-    decode(frame, stored);
-    turnUpright(stored.view(), orientation, into);
+    if (info_.marksMissing && into.format().type == SampleType::F32) {
+        locateMissing(frame, into.view()).paint(into.view(), NAN);
+    }
 } catch (...) {
     rethrowNaming(file_.name());
 }
 
+MissingSamples Decoder::findMissing(std::size_t frame, ImageView pixels) try {
+    checkRange(frame, 1);
+    const bool marked = info_.marksMissing && pixels.format.type != SampleType::F32;
+    return marked ? locateMissing(frame, pixels) : MissingSamples{};
+} catch (...) {
+    rethrowNaming(file_.name());
+}
+
+MissingSamples Decoder::locateMissing(std::size_t frame, ImageView pixels) {
+    const MissingMarks marks = nodata_.fromFile ? missingMarks(frame) : MissingMarks{};
+    const std::optional<double> value = nodata_.value ? nodata_.value : marks.value;
+    MissingSamples missing = value ? MissingSamples::equalTo(pixels, *value) : MissingSamples{};
+    // Whoever names the value needs no telling.
+    if (!missing.empty() && !nodata_.value) {
+        warnOnce(fmt::format("samples of {} are marked as missing, and are left out; to count "
+                             "them, give --nodata none",
+                             *value));
+    }
+    Image upright;
+    for (const MissingMarks::Plane& plane : marks.planes) {
+        turnUpright(plane.image.view(), orient_ ? storedOrientation(frame) : 1, upright);
+        const MissingSamples more = MissingSamples::equalTo(upright.view(), plane.value);
+        missing.add(more, static_cast<std::size_t>(pixels.format.channels));
+        if (!more.empty()) {
+            warnOnce("some pixels are marked as missing, and are left out; to count them, give "
+                     "--nodata none");
+        }
+    }
+    return missing;
+}
+
 void Decoder::readFrames(std::size_t first, std::size_t count, std::byte* into) try {
     checkRange(first, count);
-    decodeFrames(first, count, into);
+    if (info_.marksMissing) {
+        Decoder::decodeFrames(first, count, into);
+    } else {
+        decodeFrames(first, count, into);
+    }
 } catch (...) {
     rethrowNaming(file_.name());
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <bit>
+#include <mutex>
+#include <set>
 #include <stdexcept>
 
 #include "io/file.hpp"
@@ -30,6 +31,8 @@ std::string printableExcerpt(std::string_view text);
 std::uint64_t headerField(std::string_view bytes, std::uint64_t offset, std::size_t size,
                           std::endian order = std::endian::little);
 
+inline constexpr std::uint64_t mostChannels = 4096;
+
 /// Refuses an empty frame, and one past the limits.
 ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64_t channels,
                           SampleType type, std::uint64_t maxPixels);
@@ -45,12 +48,29 @@ inline constexpr std::uint64_t bestLzwRatio = 2731;
 void requirePlausible(std::uint64_t decodedBytes, std::uint64_t present,
                       std::uint64_t bestRatio = 65536);
 
-/// What every format shares: messages, the one warning, orientation and frame numbers.
+/// The first three bytes at `entry` as 0xRRGGBB.
+inline std::uint32_t paletteColor(std::string_view entry, std::endian order) {
+    return static_cast<std::uint32_t>(headerField(entry, 0, 3, order));
+}
+
+/// How a file says which samples of a frame are missing.
+struct MissingMarks {
+    std::optional<double> value{};
+    /// An image as it is stored, of one channel or of all, that is `value` where they are missing.
+    struct Plane {
+        Image image;
+        double value;
+    };
+    std::vector<Plane> planes{};
+};
+
+/// What every format shares: messages, warnings, orientation, missing samples and frame numbers.
 class Decoder : public ImageFile {
 public:
     [[nodiscard]] const ImageInfo& info() const final { return info_; }
     void read(std::size_t frame, Image& into) final;
     void readFrames(std::size_t first, std::size_t count, std::byte* into) final;
+    MissingSamples findMissing(std::size_t frame, ImageView pixels) final;
 
 protected:
     Decoder(InputFile&& file, const ReadOptions& options);
@@ -65,6 +85,9 @@ protected:
         return orientation_;
     }
 
+    /// For a format that sets `marksMissing`.
+    virtual MissingMarks missingMarks(std::size_t /*frame*/) { return {}; }
+
     /// Ends every constructor. `stored` is before the EXIF `orientation` is applied.
     void publish(const ImageInfo& stored, int orientation = 1);
     [[nodiscard]] const ImageFormat& storedFormat() const { return stored_; }
@@ -73,6 +96,7 @@ protected:
 
 private:
     void checkRange(std::size_t first, std::size_t count) const;
+    MissingSamples locateMissing(std::size_t frame, ImageView pixels);
 
     InputFile file_;
     ImageInfo info_;
@@ -80,7 +104,9 @@ private:
     bool orient_;
     int orientation_ = 1;
     std::function<void(const std::string&)> warn_;
-    std::atomic<bool> warned_{false};
+    Nodata nodata_;
+    std::set<std::string, std::less<>> warned_;
+    std::mutex warnedMutex_;
 };
 
 using OpenFormat = std::unique_ptr<ImageFile>(InputFile&& file, const ReadOptions& options);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/image.hpp"
+#include "core/metadata.hpp"
 
 namespace txs::io {
 
@@ -29,6 +30,8 @@ private:
 struct FramePlace {
     std::size_t index = 0;
     std::size_t count = 1;
+    /// Of the whole file, for the formats that can hold it.
+    const Metadata* metadata = nullptr;
 };
 
 /// Writes one frame, with the file's header before the first and its trailer after the last.

@@ -33,6 +33,11 @@ public:
 
     [[nodiscard]] const GifFileType& gif() const { return *gif_; }
 
+    /// Of the current frame, or null.
+    [[nodiscard]] const ColorMapObject* palette() const {
+        return gif_->Image.ColorMap != nullptr ? gif_->Image.ColorMap : gif_->SColorMap;
+    }
+
     /// Stops before the frame's pixels.
     std::optional<GifFrame> nextFrame() {
         GraphicsControlBlock control{DISPOSAL_UNSPECIFIED, false, 0, NO_TRANSPARENT_COLOR};
@@ -127,6 +132,7 @@ public:
         GifStream stream(bytes_.view());
         Size size{stream.gif().SWidth, stream.gif().SHeight};
         std::size_t frames = 0;
+        std::optional<std::uint32_t> firstColor;
         bool bare = true;
         bool showsThrough = false;
         for (; const auto frame = stream.nextFrame(); ++frames) {
@@ -135,6 +141,10 @@ public:
                 failDamaged("a GIF frame has no pixels");
             }
             if (frames == 0) {
+                if (const ColorMapObject* palette = stream.palette()) {
+                    const GifColorType color = palette->Colors[0];
+                    firstColor = color.Red << 16 | color.Green << 8 | color.Blue;
+                }
                 size = {std::max(size.width, area.x + area.width),
                         std::max(size.height, area.y + area.height)};
             }
@@ -153,7 +163,10 @@ public:
         const ImageFormat format =
             checkedFormat(width, height, showsThrough ? 4 : 3, SampleType::U8, options.maxPixels);
         requirePlausible(width * height, bytes_.size(), bestLzwRatio);
-        publish({.format = format, .frames = frames, .extension = ".gif"});
+        publish({.format = format,
+                 .frames = frames,
+                 .extension = ".gif",
+                 .firstPaletteColor = firstColor});
     }
 
 private:
@@ -189,8 +202,7 @@ private:
         disposeOfLast();
         const std::optional<GifFrame> frame = stream_->nextFrame();
         const GifFileType& gif = stream_->gif();
-        const ColorMapObject* palette =
-            gif.Image.ColorMap != nullptr ? gif.Image.ColorMap : gif.SColorMap;
+        const ColorMapObject* palette = stream_->palette();
         if (!frame || palette == nullptr) {
             failDamaged("a GIF frame or its palette is missing");
         }

@@ -28,7 +28,7 @@ constexpr std::array readableFormats{
     ReadableFormat{".png", openPng, "\x89PNG"},
     ReadableFormat{jpegExtensions, openJpeg, "\xFF\xD8\xFF"},
     ReadableFormat{".npy", openNpy, npySignature},
-    ReadableFormat{tiffExtensions, openTiff, "", looksLikeTiff},
+    ReadableFormat{".tif .tiff .btf .tf8 .stk", openTiff, "", looksLikeTiff},
     ReadableFormat{".webp", openWebp, "RIFF", isWebpContainer},
     ReadableFormat{".gif", openGif, "GIF8"},
     ReadableFormat{".bmp .dib", openBmp, "", looksLikeBmp},
@@ -84,7 +84,9 @@ std::unique_ptr<ImageFile> openImage(InputFile&& file, const ReadOptions& option
 
 std::unique_ptr<ImageFile> openImageBytes(std::string_view bytes, const std::string& name,
                                           const ReadOptions& options) try {
-    return openByContent(InputFile(name, Buffer::copyOf(bytes)), options);
+    ReadOptions alone = options;
+    alone.onDisk = false;
+    return openByContent(InputFile(name, Buffer::copyOf(bytes)), alone);
 } catch (...) {
     rethrowNaming(name);
 }

@@ -4,13 +4,28 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/image.hpp"
 #include "core/limits.hpp"
+#include "core/metadata.hpp"
+#include "core/missing.hpp"
 
 namespace txs::io {
+
+/// Half of a 64-bit integer.
+enum class SampleWord : std::uint8_t { Low, High };
+
+/// Which samples are missing.
+struct Nodata {
+    /// Heed the file's own value and mask pages.
+    bool fromFile = true;
+    /// In place of the file's value.
+    std::optional<double> value{};
+};
 
 struct ReadOptions {
     /// Apply the EXIF orientation.
@@ -18,13 +33,22 @@ struct ReadOptions {
     /// Letters that name the axes of a .npy array, such as "NHW". Empty means guess.
     std::string axes{};
     std::uint64_t maxPixels = limits::defaultMaxPixels;
-    /// Gets one line that names the file, at most once for each file. Called from any thread.
+    /// Gets one line that names the file, once for each cause. Called from any thread.
     std::function<void(const std::string&)> warn{};
+    Nodata nodata{};
+    /// Whether a batch reads that file too. Where several inputs share an OME series, the one with
+    /// its first plane then reads it, and the others pass it over.
+    std::function<bool(const std::string&)> isInput{};
+    /// The file has a folder, in which the rest of its set may be looked for.
+    bool onDisk = true;
+    /// For labels: in place of each f32, the bits of that half of the stored whole number.
+    std::optional<SampleWord> word{};
 };
 
 struct ImageInfo {
     /// Of frame 0, as it is read: upright, and with any palette expanded.
     ImageFormat format{};
+    /// 0 only where `ReadOptions::isInput` leaves them all to other inputs.
     std::size_t frames = 1;
     /// False where pages differ in size or type.
     bool uniform = true;
@@ -32,6 +56,16 @@ struct ImageInfo {
     std::string_view extension{};
     /// Min-is-white: a viewer shows the stored values inverted.
     bool displayInverted = false;
+    /// Its compression has changed the samples.
+    bool lossy = false;
+    /// Some samples may be missing: see `ImageFile::findMissing`.
+    bool marksMissing = false;
+    /// 0xRRGGBB at index 0, where a palette is expanded.
+    std::optional<std::uint32_t> firstPaletteColor{};
+    /// What holds for the file as a whole.
+    Metadata metadata{};
+    /// Where there are several, each with its own axes and scale. Otherwise empty.
+    std::vector<Series> series{};
 };
 
 /// An open image or stack whose frames are read on demand. Every failure is a FileError.
@@ -44,6 +78,9 @@ public:
     virtual void read(std::size_t frame, Image& into) = 0;
     /// Consecutive frames of a uniform file, packed into `count * info().format.bytes()` bytes.
     virtual void readFrames(std::size_t first, std::size_t count, std::byte* into) = 0;
+    /// Of an integer frame, given the `pixels` that `read` made of it. An f32 frame has none, as
+    /// its missing samples are read as NaN.
+    virtual MissingSamples findMissing(std::size_t frame, ImageView pixels) = 0;
 };
 
 /// Recognises the format by content, and checks the header against the limits.

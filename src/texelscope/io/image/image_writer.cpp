@@ -79,9 +79,11 @@ const WritableFormat& formatToWrite(const std::string& path, const ImageFormat& 
 
 class FileWriter final : public ImageWriter {
 public:
-    FileWriter(const std::string& path, const ImageFormat& format, std::size_t frames)
-        : path_(path), format_(format),
-          encode_(formatToWrite(path, format, frames).encode), next_{0, frames}, file_(path),
+    FileWriter(const std::string& path, const ImageFormat& format, std::size_t frames,
+               Metadata metadata)
+        : path_(path), format_(format), metadata_(std::move(metadata)),
+          encode_(formatToWrite(path, format, frames).encode), next_{0, frames, &metadata_},
+          file_(path),
           sink_([this](std::string_view bytes) { file_.write(std::as_bytes(std::span(bytes))); }) {}
 
     void append(ImageView frame) override try {
@@ -110,6 +112,7 @@ public:
 private:
     std::string path_;
     ImageFormat format_;
+    Metadata metadata_;
     EncodeFrame* encode_;
     FramePlace next_;
     AtomicFile file_;
@@ -119,14 +122,18 @@ private:
 } // namespace
 
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
-                                         std::size_t frames) {
-    return std::make_unique<FileWriter>(path, format, frames);
+                                         std::size_t frames, const Metadata& metadata) {
+    return std::make_unique<FileWriter>(path, format, frames, metadata);
 }
 
-void writeImage(const std::string& path, ImageView image) {
-    FileWriter writer(path, image.format, 1);
+void writeImage(const std::string& path, ImageView image, const Metadata& metadata) {
+    FileWriter writer(path, image.format, 1, metadata);
     writer.append(image);
     writer.finish();
+}
+
+bool keepsMetadata(std::string_view path) {
+    return hasExtensionAmong(path, tiffExtensions);
 }
 
 void checkMaskPath(const std::string& path) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/image.hpp"
+#include "core/metadata.hpp"
 
 namespace txs::io {
 
@@ -18,11 +19,15 @@ public:
 };
 
 /// Picks the format by extension. Refuses, before writing anything, one that cannot hold the
-/// samples, channels or frames, and names one that can.
+/// samples, channels or frames, and names one that can. A TIFF keeps as much of `metadata` as
+/// fits its channels and frames.
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
-                                         std::size_t frames = 1);
+                                         std::size_t frames = 1, const Metadata& metadata = {});
 
-void writeImage(const std::string& path, ImageView image);
+void writeImage(const std::string& path, ImageView image, const Metadata& metadata = {});
+
+/// Whether a file of that name keeps its metadata.
+bool keepsMetadata(std::string_view path);
 
 /// Throws FileError if the format could change a mask's zeros.
 void checkMaskPath(const std::string& path);

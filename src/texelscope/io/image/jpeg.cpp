@@ -132,7 +132,7 @@ public:
             requireBytes(pixels / 64 / 8, bytes_.size());
         }
         requirePlausible(pixels, bytes_.size());
-        publish({.format = format, .extension = ".jpg"}, jpegOrientation(codec));
+        publish({.format = format, .extension = ".jpg", .lossy = true}, jpegOrientation(codec));
     }
 
 private:

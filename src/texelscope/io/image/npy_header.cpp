@@ -146,6 +146,7 @@ NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const Rea
     NpyLayout layout;
     layout.dataOffset = start + length;
     layout.type = npyType(npyValue(header, "descr"));
+    layout.type.word = options.word;
     const bool fortran = npyValue(header, "fortran_order").starts_with("True");
     const std::vector<std::uint64_t> shape = npyShape(npyValue(header, "shape"));
     const std::string letters = npyAxes(shape, options.axes);

@@ -64,7 +64,10 @@ public:
         publish({.format = checkedFormat(static_cast<std::uint64_t>(header_.format.width),
                                          static_cast<std::uint64_t>(header_.format.height),
                                          channels, header_.format.type, options.maxPixels),
-                 .extension = ".png"},
+                 .extension = ".png",
+                 .firstPaletteColor = header_.indexed ? std::optional(paletteColor(
+                                                            chunks_.palette, std::endian::big))
+                                                      : std::nullopt},
                 exifOrientation(chunks_.exif));
         if (chunks_.animated) {
             warnOnce("only the default image of an animated PNG is read; for every frame, convert "

@@ -40,11 +40,27 @@ template <typename Number> auto loadExact(const std::uint8_t* at, bool bigEndian
     return exactValue(number);
 }
 
+/// 0 for what no 64-bit integer holds.
+template <typename Exact> std::uint32_t wordOf(Exact exact, SampleWord word) {
+    const std::uint64_t bits = !(exact >= -0x1p63 && exact < 0x1p64) ? 0
+                               : exact < 0
+                                   ? static_cast<std::uint64_t>(static_cast<std::int64_t>(exact))
+                                   : static_cast<std::uint64_t>(exact);
+    return static_cast<std::uint32_t>(word == SampleWord::High ? bits >> 32 : bits);
+}
+
 /// A complex number keeps its real part.
 template <typename Number>
 bool convertToFloat(const std::uint8_t* from, StoredType type, std::size_t count, std::byte* to) {
     const bool complex = type.kind == StoredType::Kind::Complex;
     bool same = true;
+    if (type.word) {
+        for (std::size_t i = 0; i < count; ++i, from += type.bytes) {
+            const std::uint32_t word = wordOf(loadExact<Number>(from, type.bigEndian), *type.word);
+            std::memcpy(to + i * sizeof word, &word, sizeof word);
+        }
+        return same;
+    }
     for (std::size_t i = 0; i < count; ++i, from += type.bytes) {
         const auto exact = loadExact<Number>(from, type.bigEndian);
         const auto rounded = static_cast<float>(exact);
@@ -108,7 +124,7 @@ SampleType StoredType::readAs() const {
 
 bool StoredType::native() const {
     return (!bigEndian || bytes == 1) &&
-           ((kind == Kind::Unsigned && bytes <= 2) || (kind == Kind::Float && bytes == 4));
+           ((kind == Kind::Unsigned && bytes <= 2) || (kind == Kind::Float && bytes == 4 && !word));
 }
 
 std::string StoredType::lossWarning() const {
@@ -125,7 +141,7 @@ bool convertSamples(const std::uint8_t* from, StoredType type, std::size_t count
     } else if (type.kind == StoredType::Kind::Boolean) {
         std::transform(from, from + count, to,
                        [](std::uint8_t flag) { return static_cast<std::byte>(flag != 0); });
-    } else if (StoredType{type.kind, type.bytes}.native()) {
+    } else if (StoredType{type.kind, type.bytes, false, type.word}.native()) {
         swapSampleBytes(from, type.bytes, count, to);
     } else {
         return floatConversion(type)(from, type, count, to);

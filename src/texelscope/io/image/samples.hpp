@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <type_traits>
 
 #include "core/image.hpp"
 #include "io/file.hpp"
+#include "io/image/image_file.hpp"
 
 namespace txs::io {
 
@@ -16,6 +18,8 @@ struct StoredType {
     Kind kind = Kind::Unsigned;
     std::size_t bytes = 1;
     bool bigEndian = false;
+    /// As in ReadOptions.
+    std::optional<SampleWord> word{};
 
     [[nodiscard]] bool supported() const;
     [[nodiscard]] SampleType readAs() const;

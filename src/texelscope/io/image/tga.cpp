@@ -93,7 +93,10 @@ std::unique_ptr<ImageFile> openTga(InputFile&& file, const ReadOptions& options)
     plain[0] = 0;
     plain[1] = header.indexed ? 1 : 0;
     plain += bytes.view().substr(palette, header.indexed ? header.paletteBytes : 0);
-    return openWithStb(std::move(file), options, ".tga", {format, plain, pixels, header.mirrored});
+    const bool byteColors = header.indexed && headerField(plain, 7, 1) >= 24;
+    return openWithStb(std::move(file), options, ".tga",
+                       {format, plain, pixels, header.mirrored,
+                        std::string_view(plain).substr(tgaHeaderBytes, byteColors ? 3 : 0)});
 }
 
 void encodeTgaFrame(ImageView frame, FramePlace, ByteSink& out) {

@@ -35,13 +35,9 @@ public:
     bool readAll(std::uint64_t fileSize) {
         const TiffDirectory& page = page_.directory;
         const std::uint64_t blockBytes = saturatingProduct(rowBytes_, height_);
-        if (tiled_) {
-            requireTiffRoom(page.compression, blockBytes, fileSize);
-        }
         const bool direct = !tiled_ && planes_ == 1 && page_.type.native() && !packed();
         if (!direct) {
             const std::size_t rowSamples = std::min<std::size_t>(width_, page.width) * samples_;
-            block_ = Buffer(blockBytes);
             widened_ = Buffer(rowSamples * page_.type.bytes);
             converted_ = Buffer(rowSamples * sizeof(float));
         }
@@ -49,9 +45,17 @@ public:
         for (std::size_t plane = 0; plane < planes_; ++plane) {
             for (std::size_t top = 0; top < page.height; top += height_) {
                 const std::size_t rows = std::min(height_, page.height - top);
-                for (std::size_t left = 0; left < page.width; left += width_) {
+                for (std::size_t left = 0; left < page.width; left += width_, ++index) {
                     auto* row = into_.row<std::uint8_t>(static_cast<int>(top));
-                    readBlock(index++, direct ? row : block_.data(),
+                    if (isLeftOut(index)) {
+                        fillBlock(row, left, plane, rows);
+                        continue;
+                    }
+                    if (!direct && block_.size() == 0) {
+                        requireTiffRoom(page.compression, tiled_ ? blockBytes : 0, fileSize);
+                        block_ = Buffer(blockBytes);
+                    }
+                    readBlock(index, direct ? row : block_.data(),
                               tiled_ ? blockBytes : rows * rowBytes_);
                     if (!direct) {
                         placeBlock(row, left, plane, rows);
@@ -64,6 +68,28 @@ public:
 
 private:
     [[nodiscard]] bool packed() const { return bits_ != page_.type.bytes * 8; }
+
+    [[nodiscard]] bool isLeftOut(std::uint32_t index) const {
+        // libtiff pads a list that is too short with zeros, so a file that was cut must not pass.
+        return index < page_.directory.blocks && TIFFGetStrileOffset(tiff_.get(), index) == 0 &&
+               TIFFGetStrileByteCount(tiff_.get(), index) == 0;
+    }
+
+    /// A block that is left out holds the nodata value, or else zeros.
+    void fillBlock(std::uint8_t* firstRow, std::size_t left, std::size_t plane, std::size_t rows) {
+        const double nodata = page_.directory.nodata.value_or(0);
+        const double value = holdsValue(into_.format.type, nodata) && !packed() ? nodata : 0;
+        const std::size_t count = std::min(width_, page_.directory.width - left) * samples_;
+        withSampleType(into_.format.type, [&]<typename Sample>(Sample) {
+            for (std::size_t y = 0; y < rows; ++y) {
+                Sample* to = reinterpret_cast<Sample*>(firstRow + y * into_.stride) +
+                             left * page_.directory.samples + plane;
+                for (std::size_t i = 0; i < count; ++i) {
+                    to[i * planes_] = static_cast<Sample>(value);
+                }
+            }
+        });
+    }
 
     void readBlock(std::uint32_t index, std::uint8_t* to, std::size_t bytes) const {
         const auto size = static_cast<tmsize_t>(bytes);

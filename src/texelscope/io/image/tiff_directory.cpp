@@ -1,34 +1,38 @@
 #include "io/image/tiff_directory.hpp"
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
 #include <tiff.h>
 
-#include "io/bytes.hpp"
+#include "core/parse_number.hpp"
 #include "io/image/decoder.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
+namespace {
 
-struct TiffChain::Entry {
-    std::uint64_t tag;
-    std::uint64_t count;
-    /// 0 for a type that is neither text nor a whole number.
-    std::size_t valueBytes;
-    /// The values if they fit in a word, or else their offset.
-    const std::uint8_t* field;
-};
+/// Writers round the extremes of f32 to a few digits, and GDAL takes those for the extremes.
+std::optional<double> parseGdalNodata(std::string text) {
+    std::replace(text.begin(), text.end(), ',', '.');
+    const std::optional<double> value = parseNumber(trimmed(text));
+    if (value && std::abs(std::abs(*value) / FLT_MAX - 1) < 2e-6) {
+        return std::copysign(double{FLT_MAX}, *value);
+    }
+    return value;
+}
+
+} // namespace
 
 TiffChain::TiffChain(const InputFile& file)
-    : file_(file), window_(file, 1024),
-      order_(file.head()[0] == 'M' ? std::endian::big : std::endian::little),
-      wordBytes_(headerField(file.head(), 2, 2, order_) == TIFF_VERSION_BIG ? 8 : 4),
-      next_(headerField(file.head(), wordBytes_, wordBytes_, order_)) {
+    : file_(file), window_(file, 1024), next_(TiffHeader(file).firstDirectory) {
     if (next_ == 0) {
         failDamaged("the TIFF has no pages");
     }
 }
 
-const std::vector<TiffDirectory>& TiffChain::read(std::size_t count) {
+const TiffPages& TiffChain::read(std::size_t count) {
     while (next_ != 0 && directories_.size() < count) {
         readDirectory();
     }
@@ -36,59 +40,31 @@ const std::vector<TiffDirectory>& TiffChain::read(std::size_t count) {
 }
 
 void TiffChain::readDirectory() {
-    constexpr std::uint64_t mostEntries = 4096;
-    const std::size_t countBytes = wordBytes_ == 8 ? 8 : 2;
-    const std::size_t entryBytes = 4 + 2 * wordBytes_;
-    const std::uint64_t entries = loadUnsigned(window_.at(next_, countBytes), countBytes, order_);
-    if (entries == 0 || entries > mostEntries) {
-        failDamaged("a TIFF directory has an impossible number of tags");
-    }
-    const std::size_t size = entries * entryBytes + wordBytes_;
-    const std::uint8_t* inWindow = window_.at(next_ + countBytes, size);
-    // Copied, because a value that lies elsewhere moves the window.
-    const std::vector<std::uint8_t> bytes(inWindow, inWindow + size);
-    bytesWalked_ += size;
+    constexpr std::uint64_t leastTagBytes = 12;
+    const TiffTags tags(file_, window_, next_);
+    tagsWalked_ += tags.all().size();
     // Any loop soon comes back to the directory that is now half way along.
-    if (bytesWalked_ > file_.size() ||
+    if (tagsWalked_ * leastTagBytes > file_.size() ||
         (!directories_.empty() && directories_[directories_.size() / 2].offset == next_)) {
         failDamaged("the TIFF's pages form a loop");
     }
-    TiffDirectory& directory = directories_.emplace_back();
-    directory.offset = next_;
+    TiffDirectory directory{.offset = next_};
     // Backwards, so that the first of a repeated tag wins, as in libtiff.
-    for (std::size_t i = entries; i-- > 0;) {
-        apply(entryAt(&bytes[i * entryBytes]), directory);
+    for (auto tag = tags.all().rbegin(); tag != tags.all().rend(); ++tag) {
+        if (tag->count > 0) {
+            apply(tags, *tag, directory);
+        }
     }
-    next_ = loadUnsigned(&bytes[entries * entryBytes], wordBytes_, order_);
+    directory.isMask |= directory.photometric == PHOTOMETRIC_MASK;
+    directories_.push_back(std::move(directory));
+    next_ = tags.next();
 }
 
-TiffChain::Entry TiffChain::entryAt(const std::uint8_t* bytes) const {
-    const std::uint64_t type = loadUnsigned(bytes + 2, 2, order_);
-    const std::size_t valueBytes = type == TIFF_BYTE || type == TIFF_ASCII     ? 1
-                                   : type == TIFF_SHORT || type == TIFF_SSHORT ? 2
-                                   : type == TIFF_LONG || type == TIFF_SLONG   ? 4
-                                   : type == TIFF_LONG8                        ? 8
-                                                                               : 0;
-    return {loadUnsigned(bytes, 2, order_), loadUnsigned(bytes + 4, wordBytes_, order_), valueBytes,
-            bytes + 4 + wordBytes_};
-}
-
-std::uint64_t TiffChain::firstValue(const Entry& entry) {
-    const std::uint8_t* value = entry.field;
-    if (saturatingProduct(entry.count, entry.valueBytes) > wordBytes_) {
-        value = window_.at(loadUnsigned(entry.field, wordBytes_, order_), entry.valueBytes);
-    }
-    return loadUnsigned(value, entry.valueBytes, order_);
-}
-
-void TiffChain::apply(const Entry& entry, TiffDirectory& directory) {
-    if (entry.count == 0 || entry.valueBytes == 0) {
-        return;
-    }
+void TiffChain::apply(const TiffTags& tags, const TiffTag& tag, TiffDirectory& directory) {
     const auto set = [&]<typename Field>(Field& field) {
-        field = static_cast<Field>(firstValue(entry));
+        field = static_cast<Field>(tags.whole(tag));
     };
-    switch (entry.tag) {
+    switch (tag.number) {
     case TIFFTAG_IMAGEWIDTH:
         return set(directory.width);
     case TIFFTAG_IMAGELENGTH:
@@ -109,30 +85,28 @@ void TiffChain::apply(const Entry& entry, TiffDirectory& directory) {
         return set(directory.tiled);
     case TIFFTAG_STRIPOFFSETS:
     case TIFFTAG_TILEOFFSETS:
+        directory.blocks = tag.count;
         return set(directory.dataOffset);
     case TIFFTAG_PLANARCONFIG:
-        directory.planar = firstValue(entry) == PLANARCONFIG_SEPARATE;
+        directory.planar = tags.whole(tag) == PLANARCONFIG_SEPARATE;
         return;
     case TIFFTAG_EXTRASAMPLES:
-        directory.extraIsData = firstValue(entry) == EXTRASAMPLE_UNSPECIFIED;
+        directory.extraIsData = tags.whole(tag) == EXTRASAMPLE_UNSPECIFIED;
         return;
     case TIFFTAG_SUBFILETYPE:
-        directory.auxiliary |= (firstValue(entry) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
+        directory.reduced |= (tags.whole(tag) & FILETYPE_REDUCEDIMAGE) != 0;
+        directory.isMask |= (tags.whole(tag) & FILETYPE_MASK) != 0;
         return;
     case TIFFTAG_OSUBFILETYPE:
-        directory.auxiliary |= firstValue(entry) == OFILETYPE_REDUCEDIMAGE;
+        directory.reduced |= tags.whole(tag) == OFILETYPE_REDUCEDIMAGE;
         return;
     case TIFFTAG_IMAGEDESCRIPTION:
-        // Micro-Manager writes two: OME-XML, which says more, and then ImageJ's.
-        if (directories_.size() == 1 && entry.count > wordBytes_) {
-            description_.resize(std::min(entry.count, file_.size()));
-            file_.read(loadUnsigned(entry.field, wordBytes_, order_), description_.size(),
-                       description_.data());
-            bytesWalked_ += description_.size();
-            if (bytesWalked_ > file_.size()) {
-                failDamaged("the TIFF's descriptions overlap");
-            }
-        }
+        directory.hasDescription = true;
+        return;
+    case TIFFTAG_GDAL_NODATA:
+        directory.nodata =
+            tag.type == TIFF_ASCII ? parseGdalNodata(tags.text(&tag, 256)) : tags.real(tag.number);
+        sawBadNodata_ |= !directory.nodata;
         return;
     default:
         return;

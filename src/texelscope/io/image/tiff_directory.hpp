@@ -1,11 +1,11 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <string>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "io/file.hpp"
+#include "io/image/tiff_tags.hpp"
 
 namespace txs::io {
 
@@ -14,6 +14,10 @@ struct TiffDirectory {
     std::uint64_t offset = 0;
     /// Of the first strip or tile.
     std::uint64_t dataOffset = 0;
+    /// How many strips or tiles it lists.
+    std::uint64_t blocks = 0;
+    /// 0, or 1 + its place among the other files of a set.
+    std::size_t file = 0;
     std::uint32_t width = 0;
     std::uint32_t height = 0;
     std::uint16_t bits = 1;
@@ -24,11 +28,19 @@ struct TiffDirectory {
     std::uint16_t orientation = 1;
     bool tiled = false;
     bool planar = false;
-    /// A thumbnail, a pyramid level or a transparency mask.
-    bool auxiliary = false;
+    /// A thumbnail or a pyramid level.
+    bool reduced = false;
+    /// Zero where another page's samples are missing.
+    bool isMask = false;
     /// The first extra sample is declared not to be alpha.
     bool extraIsData = false;
+    bool hasDescription = false;
+    /// From GDAL's tag.
+    std::optional<double> nodata{};
+    std::shared_ptr<const TiffDirectory> mask{};
 };
+
+using TiffPages = std::vector<TiffDirectory>;
 
 /// Walks a file's chain of directories at one read each. libtiff takes several times as long, too
 /// long for a stack of many pages to open at once.
@@ -37,27 +49,23 @@ public:
     explicit TiffChain(const InputFile& file);
 
     /// Reads on until `count` directories are known, or all of them.
-    const std::vector<TiffDirectory>& read(std::size_t count = SIZE_MAX);
-    /// Of the first page, once that is read.
-    [[nodiscard]] const std::string& description() const { return description_; }
-    [[nodiscard]] bool bigEndian() const { return order_ == std::endian::big; }
+    const TiffPages& read(std::size_t count = SIZE_MAX);
+    [[nodiscard]] TiffTags tagsOf(const TiffDirectory& page) {
+        return {file_, window_, page.offset};
+    }
+    /// Whether a nodata tag that was read held something other than a number.
+    [[nodiscard]] bool sawBadNodata() const { return sawBadNodata_; }
 
 private:
-    struct Entry;
     void readDirectory();
-    [[nodiscard]] Entry entryAt(const std::uint8_t* bytes) const;
-    [[nodiscard]] std::uint64_t firstValue(const Entry& entry);
-    void apply(const Entry& entry, TiffDirectory& directory);
+    void apply(const TiffTags& tags, const TiffTag& tag, TiffDirectory& directory);
 
     const InputFile& file_;
     FileWindow window_;
-    std::endian order_;
-    /// Of an offset: 4, or 8 in BigTIFF.
-    std::size_t wordBytes_;
     std::uint64_t next_;
-    std::uint64_t bytesWalked_ = 0;
-    std::vector<TiffDirectory> directories_;
-    std::string description_;
+    std::uint64_t tagsWalked_ = 0;
+    bool sawBadNodata_ = false;
+    TiffPages directories_;
 };
 
 } // namespace txs::io

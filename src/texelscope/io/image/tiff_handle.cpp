@@ -7,14 +7,14 @@
 
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
+#include "io/image/tiff_tags.hpp"
 
 namespace txs::io {
 
 TiffHandle::TiffHandle(const InputFile& file, std::uint64_t directoryOffset) : file_(file) {
-    const std::endian order = file.head()[0] == 'M' ? std::endian::big : std::endian::little;
-    const std::size_t wordBytes = headerField(file.head(), 2, 2, order) == TIFF_VERSION_BIG ? 8 : 4;
-    header_ = file.head().substr(0, wordBytes);
-    appendUnsigned(header_, directoryOffset, wordBytes, order);
+    const TiffHeader stored(file);
+    header_ = file.head().substr(0, stored.wordBytes);
+    appendUnsigned(header_, directoryOffset, stored.wordBytes, stored.order);
 
     const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(
         TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);

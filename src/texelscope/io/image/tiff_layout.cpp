@@ -1,141 +1,92 @@
 #include "io/image/tiff_layout.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
-#include <fmt/core.h>
+#include <pugixml.hpp>
 #include <tiff.h>
 
-#include "io/bytes.hpp"
-#include "io/image/decoder.hpp"
-#include "io/image/tiff_ome.hpp"
-#include "io/paths.hpp"
+#include "io/image/tiff_dialects/dialect.hpp"
 
 namespace txs::io {
 namespace {
 
-using TiffPages = std::vector<TiffDirectory>;
-
-/// A count in ImageJ's description, which has a "key=value" on each line. 1 where it is absent.
-std::size_t imageJCount(std::string_view description, std::string_view key) {
-    const std::string start = fmt::format("\n{}=", key);
-    const std::size_t at = description.find(start);
-    std::size_t count = 1;
-    if (at != std::string_view::npos) {
-        std::from_chars(description.data() + at + start.size(),
-                        description.data() + description.size(), count);
-    }
-    return std::max<std::size_t>(count, 1);
-}
-
-/// Whole-slide scanners and some libraries leave the levels of a tiled pyramid unmarked.
-bool isUnmarkedPyramid(const TiffPages& pages, std::string_view description) {
-    const auto breaksPyramid = [](const TiffDirectory& above, const TiffDirectory& level) {
-        const double scale = static_cast<double>(level.width) / std::max(above.width, 1U);
-        return !level.tiled || scale > 0.75 || std::abs(scale * above.height - level.height) > 2;
-    };
-    return pages[0].tiled &&
-           (description.starts_with("Aperio") ||
-            std::adjacent_find(pages.begin(), pages.end(), breaksPyramid) == pages.end());
-}
-
-TiffPages fullSizePages(const TiffPages& all, std::string_view description) {
-    TiffPages pages;
-    std::copy_if(all.begin(), all.end(), std::back_inserter(pages),
-                 [](const TiffDirectory& page) { return !page.auxiliary; });
-    if (pages.empty() || isUnmarkedPyramid(pages, description)) {
-        return {pages.empty() ? all[0] : pages[0]};
-    }
-    return pages;
-}
-
-/// ImageJ writes all the pixels in one block, after the first directory, and past 4 GB it writes
-/// no other. A program that saves the file again keeps the description but not that layout.
-bool isImageJBlock(const TiffPages& firstTwo, std::size_t images, std::uint64_t fileSize) {
-    const TiffDirectory& first = firstTwo[0];
-    if (images == 1 || first.compression != COMPRESSION_NONE || first.tiled ||
-        first.bits % 8 != 0 || first.bits == 24 || (first.planar && first.samples > 1) ||
-        first.photometric > PHOTOMETRIC_PALETTE) {
-        return false;
-    }
-    const std::uint64_t planeBytes = saturatingProduct(
-        std::uint64_t{first.width} * first.height, std::uint64_t{first.samples} * first.bits / 8);
-    const std::uint64_t blockBytes = saturatingProduct(planeBytes, images);
-    const std::uint64_t present = fileSize - std::min(first.dataOffset, fileSize);
-    const auto inBlock = [&](const TiffDirectory& page) {
-        return page.offset >= first.dataOffset && page.offset - first.dataOffset < blockBytes;
-    };
-    if (std::any_of(firstTwo.begin(), firstTwo.end(), inBlock) ||
-        (firstTwo.size() > 1 && firstTwo[1].dataOffset != first.dataOffset + planeBytes)) {
-        return false;
-    }
-    requireBytes(blockBytes, present);
+bool readPlainDialect(TiffSource& source) {
+    source.layout.series.emplace_back(source.fullSizePages()).storedPalette =
+        !source.description(looksLikeOme).empty();
     return true;
 }
 
-void arrangeImageJ(TiffChain& chain, std::uint64_t fileSize, TiffLayout& layout) {
-    const std::string& description = chain.description();
-    const std::size_t images = imageJCount(description, "images");
-    layout.consecutive = isImageJBlock(chain.read(2), images, fileSize);
-    layout.planes =
-        layout.consecutive ? TiffPages{chain.read(1)[0]} : fullSizePages(chain.read(), description);
-    const std::size_t planes = layout.consecutive ? images : layout.planes.size();
-    const std::size_t channels = imageJCount(description, "channels");
-    // ImageJ counts the samples of a 48-bit colour page as channels.
-    const bool channelsAreSamples =
-        channels == layout.planes[0].samples && layout.planes[0].bits > 8;
-    layout.channels = planes % channels == 0 && !channelsAreSamples ? channels : 1;
-    layout.frames = planes / layout.channels;
-    if (!channelsAreSamples && ((images > 1 && planes != images) || layout.channels != channels)) {
-        layout.warning =
-            fmt::format("its ImageJ description gives {} planes in {} channels, but it "
-                        "holds {}; they are read as {} frames",
-                        images, channels, planes, layout.frames);
+/// The first that knows the file decides. OME says more than the ImageJ description that may stand
+/// beside it, and tifffile adds its own to any that it is given.
+constexpr std::array tiffDialects{readOmeDialect,       readImageJDialect, readMetaMorphDialect,
+                                  readScanImageDialect, readShapedDialect, readPlainDialect};
+
+/// As in ImageJ, 72 dots an inch is a default and no measurement.
+std::optional<PixelSize> resolutionOf(const TiffTags& tags) {
+    const double x = tags.real(TIFFTAG_XRESOLUTION).value_or(0);
+    const double y = tags.real(TIFFTAG_YRESOLUTION).value_or(x);
+    const double unit = tags.real(TIFFTAG_RESOLUTIONUNIT).value_or(RESUNIT_NONE);
+    if (x != 0 && unit == RESUNIT_INCH && x != 72) {
+        return checkedPixelSize(1 / x, 1 / y, "inch");
     }
+    if (x != 0 && unit == RESUNIT_CENTIMETER) {
+        return x >= 1e3 ? checkedPixelSize(1e4 / x, 1e4 / y, "um")
+                        : checkedPixelSize(1 / x, 1 / y, "cm");
+    }
+    return std::nullopt;
 }
 
-bool arrangeOme(TiffChain& chain, std::string_view path, TiffLayout& layout) {
-    const TiffPages& all = chain.read();
-    const OmePlanes found = readOmePlanes(chain.description(), nameOf(path), all.size());
-    if (found.pages.empty()) {
-        return false;
+bool hasGdalCalibration(const TiffTags& tags) {
+    pugi::xml_document document;
+    document.load_string(tags.text(tags.find(TIFFTAG_GDAL_METADATA)).c_str());
+    const auto items = document.document_element().children("Item");
+    return std::any_of(items.begin(), items.end(), [](pugi::xml_node item) {
+        const std::string_view role = item.attribute("role").as_string();
+        return (role == "scale" && item.text().as_double() != 1) ||
+               (role == "offset" && item.text().as_double() != 0);
+    });
+}
+
+/// What any dialect leaves to the standard's tags and to GDAL's.
+void readCommonTags(TiffSource& source) {
+    for (TiffSeries& series : source.layout.series) {
+        const TiffDirectory& page = series.pages[0];
+        if (!series.metadata.pixelSize && !series.scattered()) {
+            source.tolerate("resolution", [&] {
+                series.metadata.pixelSize =
+                    resolutionOf(page.file == 0 ? source.chain.tagsOf(page) : source.tags);
+            });
+        }
+        series.metadata.nodata = page.nodata;
+        if (page.mask && (series.channels() > 1 || series.scattered())) {
+            source.notice("its mask pages are ignored, since its pages are not whole frames");
+        }
     }
-    for (const std::size_t page : found.pages) {
-        layout.planes.push_back(all[page]);
+    source.tolerate("GDAL metadata", [&] {
+        if (hasGdalCalibration(source.tags)) {
+            source.notice("its scale and offset are not applied; figures are of the stored values");
+        }
+    });
+    if (source.chain.sawBadNodata()) {
+        source.notice("its nodata value is ignored, since it is no number; give one with --nodata");
     }
-    layout.channels = found.channels;
-    layout.frames = found.pages.size() / found.channels;
-    if (found.incomplete) {
-        layout.warning = fmt::format("some planes that its OME description lists are missing or in "
-                                     "other files; {} frames of {} channels are read",
-                                     layout.frames, layout.channels);
+    if (source.layout.series[0].pages[0].reduced) {
+        source.notice("its only image is marked as a thumbnail; if this is a camera's raw file, "
+                      "export it as a plain TIFF");
     }
-    return true;
 }
 
 } // namespace
 
-TiffLayout readTiffLayout(const InputFile& file) {
-    TiffChain chain(file);
-    chain.read(1);
-    const std::string& description = chain.description();
-    TiffLayout layout;
-    layout.bigEndian = chain.bigEndian();
-    layout.ome = looksLikeOme(description);
-    const bool imageJ = description.starts_with("ImageJ=");
-    layout.scientific = imageJ || layout.ome;
-    if (imageJ) {
-        arrangeImageJ(chain, file.size(), layout);
-    } else if (!layout.ome || !arrangeOme(chain, file.name(), layout)) {
-        layout.planes = fullSizePages(chain.read(), description);
-        layout.frames = layout.planes.size();
+TiffLayout readTiffLayout(const InputFile& file, const ReadOptions& options) {
+    TiffSource source(file, options);
+    for (TiffDialect* read : tiffDialects) {
+        if (read(source)) {
+            break;
+        }
     }
-    if (layout.planes[0].auxiliary) {
-        layout.warning = "its only image is marked as a thumbnail; if this is a camera's raw file, "
-                         "export it as a plain TIFF";
-    }
-    return layout;
+    readCommonTags(source);
+    return std::move(source.layout);
 }
 
 } // namespace txs::io

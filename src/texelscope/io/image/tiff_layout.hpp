@@ -1,29 +1,29 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "io/image/tiff_directory.hpp"
+#include "io/image/image_file.hpp"
+#include "io/image/tiff_series.hpp"
 
 namespace txs::io {
 
-/// Which pages make up each frame of a TIFF file.
+/// Which samples make up each frame of a TIFF file, whichever program's dialect it is in.
 struct TiffLayout {
-    /// The planes of frame 0, then those of frame 1, and so on.
-    std::vector<TiffDirectory> planes;
-    /// Planes in a frame.
-    std::size_t channels = 1;
-    std::size_t frames = 1;
-    /// ImageJ's layout: `planes` holds only the first, and the pixels of the rest follow its own.
-    bool consecutive = false;
-    bool bigEndian = false;
-    /// From ImageJ or OME, where a palette is only a way to display the stored values.
-    bool scientific = false;
-    bool ome = false;
-    std::string warning;
+    /// Their frames follow one another.
+    std::vector<TiffSeries> series;
+    struct OtherFile {
+        std::string path;
+        std::uint64_t size;
+    };
+    /// Of the same OME set, for the pages that lie there.
+    std::vector<OtherFile> otherFiles;
+    /// Every frame that it has a share in is read with another input, so `series` is only its own
+    /// first page.
+    bool readElsewhere = false;
+    std::vector<std::string> notices;
 };
 
-TiffLayout readTiffLayout(const InputFile& file);
+TiffLayout readTiffLayout(const InputFile& file, const ReadOptions& options);
 
 } // namespace txs::io

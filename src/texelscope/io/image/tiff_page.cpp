@@ -70,7 +70,9 @@ TiffPage::Color tiffColor(const TiffDirectory& page, SampleType type, bool store
                                 page.samples, page.bits));
 }
 
-void expandTiffPalette(const TiffHandle& tiff, unsigned bits, const Image& indices, Image& into) {
+using TiffColors = std::vector<std::array<std::uint8_t, 3>>;
+
+TiffColors tiffPalette(const TiffHandle& tiff, unsigned bits) {
     std::array<std::uint16_t*, 3> maps{};
     if (TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, &maps[0], &maps[1], &maps[2]) == 0) {
         failDamaged("the TIFF's palette is missing");
@@ -79,15 +81,22 @@ void expandTiffPalette(const TiffHandle& tiff, unsigned bits, const Image& indic
     const bool wide = std::any_of(maps.begin(), maps.end(), [&](const std::uint16_t* map) {
         return *std::max_element(map, map + (std::size_t{1} << bits)) > 255;
     });
+    TiffColors colors(std::size_t{1} << bits);
+    for (std::size_t i = 0; i < colors.size(); ++i) {
+        for (std::size_t c = 0; c < 3; ++c) {
+            colors[i][c] = static_cast<std::uint8_t>(maps[c][i] >> (wide ? 8 : 0));
+        }
+    }
+    return colors;
+}
+
+void expandTiffPalette(const TiffColors& colors, const Image& indices, Image& into) {
     const auto step = static_cast<std::size_t>(indices.format().channels);
     std::uint8_t* to = into.samples<std::uint8_t>().data();
     withSampleType(indices.format().type, [&]<typename Sample>(Sample) {
         const auto from = indices.samples<Sample>();
         for (std::size_t i = 0; i < from.size(); i += step) {
-            for (const std::uint16_t* map : maps) {
-                *to++ = static_cast<std::uint8_t>(map[static_cast<std::size_t>(from[i])] >>
-                                                  (wide ? 8 : 0));
-            }
+            to = std::copy_n(colors[static_cast<std::size_t>(from[i])].begin(), 3, to);
             if (step == 2) {
                 *to++ = static_cast<std::uint8_t>(from[i + 1]);
             }
@@ -153,12 +162,22 @@ void prepareTiffPage(const TiffHandle& tiff, const TiffDirectory& page) {
     }
 }
 
+/// Whether some of its strips or tiles are left out of the file, as GDAL and tifffile do for empty
+/// ones.
+bool isSparse(const InputFile& file, const TiffDirectory& page) {
+    FileWindow window(file, 1024);
+    const std::vector<std::uint64_t> offsets =
+        TiffTags(file, window, page.offset)
+            .wholes(page.tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS);
+    return std::find(offsets.begin(), offsets.end(), 0) != offsets.end();
+}
+
 } // namespace
 
 TiffPage::TiffPage(const TiffDirectory& page, bool storedPalette, std::uint64_t maxPixels)
     : directory(page), type(tiffSampleType(page)),
       sampleFormat(checkedFormat(page.width, page.height, page.samples, type.readAs(), maxPixels)),
-      format(sampleFormat) {
+      format(sampleFormat), maxPixels_(maxPixels) {
     color = tiffColor(page, format.type, storedPalette);
     if (color == Color::Stored) {
         const bool rgb =
@@ -174,13 +193,50 @@ TiffPage::TiffPage(const TiffDirectory& page, bool storedPalette, std::uint64_t 
                            bytes ? SampleType::U8 : format.type, maxPixels);
 }
 
-void TiffPage::requireRoom(std::size_t count, std::uint64_t fileSize) const {
+void TiffPage::requireRoom(std::size_t count, const InputFile& file) const {
     // Subsampled colour can take as little as one sample a pixel.
     const std::uint64_t samples =
         directory.photometric == PHOTOMETRIC_YCBCR ? 1 : directory.samples;
     const std::uint64_t pageBytes =
         divideRoundingUp(directory.width * samples * directory.bits, 8) * directory.height;
-    requireTiffRoom(directory.compression, saturatingProduct(pageBytes, count), fileSize);
+    try {
+        requireTiffRoom(directory.compression, saturatingProduct(pageBytes, count), file.size());
+    } catch (const BadImage&) {
+        // A sparse file can be of any size, so only the limit on a frame holds it.
+        if (saturatingProduct(sampleFormat.bytes(), count) / 16 > maxPixels_ ||
+            !isSparse(file, directory)) {
+            throw;
+        }
+    }
+}
+
+std::optional<std::uint32_t> TiffPage::firstPaletteColor(const InputFile& file) const {
+    if (color != Color::Palette) {
+        return std::nullopt;
+    }
+    const TiffHandle tiff(file, directory.offset);
+    prepareTiffPage(tiff, directory);
+    const auto [red, green, blue] = tiffPalette(tiff, directory.bits)[0];
+    return red << 16 | green << 8 | blue;
+}
+
+bool TiffPage::decodeBare(const InputFile& file, std::uint64_t offset, Image& into) const {
+    into.reset(format);
+    const std::size_t size = bytesPerSample(format.type);
+    StoredType stored = type;
+    stored.bigEndian = TiffHeader(file).order == std::endian::big;
+    if (!directory.planar || format.channels == 1) {
+        return readSamples(file, offset, stored, format.bytes() / size, into.view().data);
+    }
+    const std::size_t pixels = format.bytes() / format.pixelBytes();
+    Image plane({format.width, format.height, 1, format.type});
+    bool unchanged = true;
+    for (std::size_t c = 0; c < directory.samples; ++c, offset += pixels * type.bytes) {
+        unchanged &= readSamples(file, offset, stored, pixels, plane.view().data);
+        copyStrided(plane.view().data, size, into.view().data + c * size, format.pixelBytes(), size,
+                    pixels);
+    }
+    return unchanged;
 }
 
 bool TiffPage::decode(const InputFile& file, Image& into) const {
@@ -197,7 +253,7 @@ bool TiffPage::decode(const InputFile& file, Image& into) const {
     Image samples(sampleFormat);
     readTiffBlocks(tiff, *this, file.size(), samples.view());
     if (color == Color::Palette) {
-        expandTiffPalette(tiff, directory.bits, samples, into);
+        expandTiffPalette(tiffPalette(tiff, directory.bits), samples, into);
     } else if (color == Color::LogLuv) {
         xyzToRgb(samples, into);
     } else if (format.type == SampleType::U8) {

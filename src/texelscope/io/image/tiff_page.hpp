@@ -22,10 +22,14 @@ struct TiffPage {
     /// Refuses what is unsupported or past the limits. `storedPalette` keeps a palette's indices.
     TiffPage(const TiffDirectory& page, bool storedPalette, std::uint64_t maxPixels);
 
-    /// Refuses `count` such pages where a file of `fileSize` bytes could not hold them.
-    void requireRoom(std::size_t count, std::uint64_t fileSize) const;
+    /// Refuses `count` such pages where the file could not hold them.
+    void requireRoom(std::size_t count, const InputFile& file) const;
     /// Returns false if a value changed on becoming f32.
     bool decode(const InputFile& file, Image& into) const;
+    /// The same for bare pixels at `offset`, which libtiff cannot reach without a directory.
+    bool decodeBare(const InputFile& file, std::uint64_t offset, Image& into) const;
+    /// 0xRRGGBB, where the palette is expanded.
+    [[nodiscard]] std::optional<std::uint32_t> firstPaletteColor(const InputFile& file) const;
 
     TiffDirectory directory;
     Color color = Color::Stored;
@@ -34,6 +38,9 @@ struct TiffPage {
     /// Before any change of colour.
     ImageFormat sampleFormat;
     ImageFormat format;
+
+private:
+    std::uint64_t maxPixels_;
 };
 
 } // namespace txs::io

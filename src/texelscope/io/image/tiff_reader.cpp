@@ -1,9 +1,10 @@
+#include <algorithm>
+
 #include <tiff.h>
 
 #include "io/image/decoder.hpp"
 #include "io/image/orientation.hpp"
-#include "io/image/tiff_layout.hpp"
-#include "io/image/tiff_page.hpp"
+#include "io/image/tiff_frames.hpp"
 
 namespace txs::io {
 namespace {
@@ -11,89 +12,101 @@ namespace {
 class TiffFile final : public Decoder {
 public:
     TiffFile(InputFile&& input, const ReadOptions& options)
-        : Decoder(std::move(input), options), layout_(readTiffLayout(file())),
-          maxPixels_(options.maxPixels) {
-        const ImageFormat first = frameFormat(0);
-        const auto upright = [&](std::size_t frame) {
-            return uprightFormat(frameFormat(frame), options.orient ? storedOrientation(frame) : 1);
-        };
-        const ImageFormat firstUpright = upright(0);
-        bool uniform = true;
-        for (std::size_t frame = 1; frame < layout_.frames && !layout_.consecutive; ++frame) {
-            uniform &= upright(frame) == firstUpright;
+        : Decoder(std::move(input), options), layout_(readTiffLayout(file(), options)),
+          frames_(file(), layout_, options, [this](const std::string& cause) { warnOnce(cause); }) {
+        const TiffSeries& first = layout_.series[0];
+        const TiffDirectory& page = first.pages[0];
+        ImageInfo info{.format = frames_.format(first, 0), .frames = 0, .extension = ".tif"};
+        info.displayInverted = page.photometric == PHOTOMETRIC_MINISWHITE;
+        info.lossy = page.compression == COMPRESSION_JPEG || page.compression == COMPRESSION_OJPEG;
+        info.firstPaletteColor =
+            TiffPage(page, first.storedPalette, options.maxPixels).firstPaletteColor(file());
+        for (const TiffSeries& series : layout_.series) {
+            describe(series, options.orient, info);
         }
-        publish({first, layout_.frames, uniform, ".tif",
-                 layout_.planes[0].photometric == PHOTOMETRIC_MINISWHITE},
-                storedOrientation(0));
-        if (!layout_.warning.empty()) {
-            warnOnce(layout_.warning);
+        info.metadata = sharedMetadata(info.series);
+        if (info.series.size() == 1) {
+            info.metadata = std::move(info.series[0].metadata);
+            info.series.clear();
+        }
+        info.frames = layout_.readElsewhere ? 0 : info.frames;
+        publish(info, storedOrientation(0));
+        for (const std::string& notice : layout_.notices) {
+            warnOnce(notice);
         }
     }
 
 private:
-    [[nodiscard]] const TiffDirectory& directoryOf(std::size_t plane) const {
-        return layout_.planes[layout_.consecutive ? 0 : plane];
-    }
-    [[nodiscard]] TiffPage pageOf(std::size_t plane) const {
-        return {directoryOf(plane), layout_.scientific, maxPixels_};
-    }
-    [[nodiscard]] int storedOrientation(std::size_t frame) const override {
-        const int stated = directoryOf(frame * layout_.channels).orientation;
-        return stated >= 1 && stated <= 8 ? stated : 1;
+    struct Place {
+        const TiffSeries& series;
+        std::size_t frame;
+
+        [[nodiscard]] const TiffDirectory& page() const {
+            return series.directoryOf(series.scattered() ? 0 : series.position(frame));
+        }
+        [[nodiscard]] int orientation() const {
+            return page().orientation >= 1 && page().orientation <= 8 ? page().orientation : 1;
+        }
+    };
+
+    [[nodiscard]] Place placeOf(std::size_t frame) const {
+        const auto start = std::upper_bound(starts_.begin(), starts_.end(), frame) - 1;
+        return {layout_.series[static_cast<std::size_t>(start - starts_.begin())], frame - *start};
     }
 
-    ImageFormat frameFormat(std::size_t frame) {
-        const TiffPage page = pageOf(frame * layout_.channels);
-        const auto channels = static_cast<std::size_t>(page.format.channels) * layout_.channels;
-        ImageFormat format = checkedFormat(page.directory.width, page.directory.height, channels,
-                                           page.format.type, maxPixels_);
-        page.requireRoom(layout_.channels, file().size());
-        format.dataChannels =
-            page.format.dataChannels || layout_.channels > 1 || (layout_.ome && format.hasAlpha());
-        return format;
+    void describe(const TiffSeries& series, bool orient, ImageInfo& info) {
+        const auto turn = [&](const Place& place) { return orient ? place.orientation() : 1; };
+        const ImageFormat upright = uprightFormat(info.format, turn({layout_.series[0], 0}));
+        const bool alike = series.blockStep > 0 || series.scattered();
+        for (std::size_t frame = 0; frame < (alike ? 1 : series.frames()); ++frame) {
+            info.uniform &=
+                uprightFormat(frames_.format(series, frame), turn({series, frame})) == upright;
+        }
+        Metadata metadata = series.metadata.fittedTo(
+            static_cast<std::size_t>(frames_.format(series, 0).channels), series.frames());
+        if (metadata.pixelSize && turn({series, 0}) >= 5) {
+            std::swap(metadata.pixelSize->x, metadata.pixelSize->y);
+        }
+        info.marksMissing |=
+            std::any_of(series.pages.begin(), series.pages.end(),
+                        [](const TiffDirectory& page) { return page.nodata || page.mask; });
+        starts_.push_back(info.frames);
+        info.series.push_back({info.frames, std::move(metadata)});
+        info.frames += series.frames();
+    }
+
+    [[nodiscard]] int storedOrientation(std::size_t frame) const override {
+        return placeOf(frame).orientation();
     }
 
     void decode(std::size_t frame, Image& into) override {
-        const ImageFormat format = frameFormat(frame);
-        if (layout_.channels == 1) {
-            decodePlane(frame, into);
-            into.reset(format);
-            return;
-        }
-        into.reset(format);
-        const std::size_t first = frame * layout_.channels;
-        const ImageFormat planeFormat = pageOf(first).format;
-        const std::size_t bytes = planeFormat.pixelBytes();
-        Image plane;
-        for (std::size_t channel = 0; channel < layout_.channels; ++channel) {
-            if (pageOf(first + channel).format != planeFormat) {
-                failDamaged("the channels of a frame differ in size or type");
-            }
-            decodePlane(first + channel, plane);
-            copyStrided(plane.view().data, bytes, into.view().data + channel * bytes,
-                        format.pixelBytes(), bytes, planeFormat.bytes() / bytes);
-        }
+        const Place place = placeOf(frame);
+        frames_.decode(place.series, place.frame, into);
     }
 
-    void decodePlane(std::size_t plane, Image& into) {
-        const TiffPage page = pageOf(plane);
-        if (!(layout_.consecutive ? readFromBlock(page, plane, into) : page.decode(file(), into))) {
-            warnOnce(page.type.lossWarning());
+    /// GDAL's value is a stored one: an index in a palette, and not yet scaled under 8 bits.
+    MissingMarks missingMarks(std::size_t frame) override {
+        const Place place = placeOf(frame);
+        const TiffDirectory& page = place.page();
+        MissingMarks marks{page.nodata};
+        if (page.nodata && page.bits < 8 && *page.nodata >= 0 && *page.nodata < 1U << page.bits) {
+            marks.value = scaledToByte(static_cast<std::uint32_t>(*page.nodata), page.bits);
         }
-    }
-
-    /// libtiff cannot reach a plane that has no directory.
-    bool readFromBlock(const TiffPage& page, std::size_t plane, Image& into) {
-        into.reset(page.format);
-        const std::size_t count = page.format.bytes() / bytesPerSample(page.format.type);
-        StoredType type = page.type;
-        type.bigEndian = layout_.bigEndian;
-        return readSamples(file(), page.directory.dataOffset + plane * count * type.bytes, type,
-                           count, into.view().data);
+        if (page.nodata && page.photometric == PHOTOMETRIC_PALETTE && !place.series.storedPalette &&
+            page.samples == 1) {
+            marks.planes.push_back({frames_.decodePage(page, true), *marks.value});
+            marks.value.reset();
+        }
+        if (page.mask && place.series.channels() == 1 && !place.series.scattered()) {
+            marks.planes.push_back({frames_.decodePage(*page.mask, true), 0});
+        }
+        return marks;
     }
 
     TiffLayout layout_;
-    std::uint64_t maxPixels_;
+    TiffFrames frames_;
+    /// The number of each series' first frame.
+    std::vector<std::size_t> starts_;
 };
 
 } // namespace

@@ -1,28 +1,32 @@
 // ImageJ takes the planes of a hyperstack to lie in one block, but libtiff puts a directory after
 // each. So this writes ImageJ's layout: the first directory, all the pixels, then the rest.
+#include <algorithm>
 #include <vector>
 
 #include <fmt/core.h>
 #include <tiff.h>
 
 #include "core/arithmetic.hpp"
+#include "core/missing.hpp"
 #include "io/bytes.hpp"
 #include "io/image/encoder.hpp"
 #include "io/image/samples.hpp"
+#include "io/image/tiff_description.hpp"
 
 namespace txs::io {
 namespace {
 
 class TiffPlan {
 public:
-    TiffPlan(const ImageFormat& format, std::size_t frames) : plane_(format), planes_(frames) {
+    TiffPlan(const ImageFormat& format, std::size_t frames, const Metadata& metadata)
+        : plane_(format), planes_(frames), described_(imageJEntries(format, frames, metadata)) {
         if (format.dataChannels) {
             plane_ = {format.width, format.height, 1, format.type};
             planes_ *= static_cast<std::size_t>(format.channels);
-            description_ = fmt::format("ImageJ=1.53t\nimages={}\nchannels={}\nslices={}\n"
-                                       "hyperstack=true\nmode=grayscale\n",
-                                       planes_, format.channels, frames);
-            description_ += '\0';
+        }
+        // The missing samples of an f32 frame became NaN on reading.
+        if (metadata.nodata && holdsValue(format.type, *metadata.nodata)) {
+            nodata_ = format.type == SampleType::F32 ? "nan" : fmt::format("{}", *metadata.nodata);
         }
         measure(4);
         if (directoryOffset(planes_) > UINT32_MAX) {
@@ -48,24 +52,13 @@ public:
     }
 
 private:
-    struct Tag {
-        std::uint16_t number;
-        TIFFDataType type;
-        std::size_t count;
-        std::string values;
-    };
-
     static void add(std::string& to, std::uint64_t value, std::size_t size) {
         appendUnsigned(to, value, size, std::endian::little);
     }
 
-    static Tag repeated(std::uint16_t number, TIFFDataType type, std::uint64_t value,
-                        std::size_t count = 1) {
-        Tag tag{number, type, count, {}};
-        for (std::size_t i = 0; i < count; ++i) {
-            add(tag.values, value, type == TIFF_SHORT ? 2 : type == TIFF_LONG ? 4 : 8);
-        }
-        return tag;
+    static TiffEntry repeated(std::uint16_t number, TIFFDataType type, std::uint64_t value,
+                              std::size_t count = 1) {
+        return TiffEntry::wholes(number, type, std::vector(count, value));
     }
 
     /// A directory's size does not depend on the offsets in it.
@@ -83,19 +76,17 @@ private:
         return plane == 0 ? 2 * wordBytes_ : afterPixels + (plane - 1) * laterDirectoryBytes_;
     }
 
-    [[nodiscard]] std::vector<Tag> tags(std::size_t plane) const {
+    [[nodiscard]] std::vector<TiffEntry> tags(std::size_t plane) const {
         const auto samples = static_cast<std::size_t>(plane_.channels);
         const auto height = static_cast<std::uint64_t>(plane_.height);
         const TIFFDataType word = wordBytes_ == 8 ? TIFF_LONG8 : TIFF_LONG;
-        std::vector<Tag> all{
+        std::vector<TiffEntry> all{
             repeated(TIFFTAG_IMAGEWIDTH, TIFF_LONG, static_cast<std::uint64_t>(plane_.width)),
             repeated(TIFFTAG_IMAGELENGTH, TIFF_LONG, height),
             repeated(TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 8 * bytesPerSample(plane_.type), samples),
             repeated(TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_NONE),
             repeated(TIFFTAG_PHOTOMETRIC, TIFF_SHORT,
                      samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB),
-            {TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, plane == 0 ? description_.size() : 0,
-             description_},
             repeated(TIFFTAG_STRIPOFFSETS, word, planeOffset(plane)),
             repeated(TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, samples),
             repeated(TIFFTAG_ROWSPERSTRIP, TIFF_LONG, height),
@@ -105,19 +96,27 @@ private:
                      plane_.hasAlpha() ? 1 : 0),
             repeated(TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, SAMPLEFORMAT_IEEEFP,
                      plane_.type == SampleType::F32 ? samples : 0)};
-        std::erase_if(all, [](const Tag& tag) { return tag.count == 0; });
+        std::erase_if(all, [](const TiffEntry& tag) { return tag.count == 0; });
+        if (!nodata_.empty()) {
+            all.push_back(TiffEntry::text(TIFFTAG_GDAL_NODATA, nodata_));
+        }
+        if (plane == 0) {
+            all.insert(all.end(), described_.begin(), described_.end());
+            std::sort(all.begin(), all.end(),
+                      [](const TiffEntry& a, const TiffEntry& b) { return a.number < b.number; });
+        }
         return all;
     }
 
     /// Followed by the values that do not fit in their entries.
     [[nodiscard]] std::string directory(std::size_t plane) const {
-        std::vector<Tag> entries = tags(plane);
+        std::vector<TiffEntry> entries = tags(plane);
         std::string bytes;
         add(bytes, entries.size(), wordBytes_ == 8 ? 8 : 2);
         const std::uint64_t end = directoryOffset(plane) + bytes.size() +
                                   entries.size() * (4 + 2 * wordBytes_) + wordBytes_;
         std::string overflow;
-        for (Tag& tag : entries) {
+        for (TiffEntry& tag : entries) {
             add(bytes, tag.number, 2);
             add(bytes, tag.type, 2);
             add(bytes, tag.count, wordBytes_);
@@ -135,7 +134,8 @@ private:
 
     ImageFormat plane_;
     std::size_t planes_;
-    std::string description_;
+    std::vector<TiffEntry> described_;
+    std::string nodata_;
     /// Of an offset: 4, or 8 in BigTIFF.
     std::size_t wordBytes_ = 4;
     std::size_t firstDirectoryBytes_ = 0;
@@ -158,8 +158,12 @@ void putChannelPlanes(ImageView frame, ByteSink& out) {
 } // namespace
 
 void encodeTiffFrame(ImageView frame, FramePlace place, ByteSink& out) {
+    const auto plan = [&] {
+        return TiffPlan(frame.format, place.count,
+                        place.metadata != nullptr ? *place.metadata : Metadata{});
+    };
     if (place.index == 0) {
-        TiffPlan(frame.format, place.count).putStart(out);
+        plan().putStart(out);
     }
     if (frame.format.dataChannels) {
         putChannelPlanes(frame, out);
@@ -167,7 +171,7 @@ void encodeTiffFrame(ImageView frame, FramePlace place, ByteSink& out) {
         out.putRows(frame);
     }
     if (place.index + 1 == place.count) {
-        TiffPlan(frame.format, place.count).putEnd(out);
+        plan().putEnd(out);
     }
 }
 

@@ -24,6 +24,7 @@ struct WebpContent {
 };
 
 WebpContent inspectWebp(InputFile& file, std::uint64_t maxPixels) {
+    constexpr int lossyFormat = 1;
     if (headerField(file.head(), 4, 4) + 8 > file.size()) {
         failTruncated();
     }
@@ -40,7 +41,8 @@ WebpContent inspectWebp(InputFile& file, std::uint64_t maxPixels) {
     content.info = {.format = checkedFormat(width, height, features.has_alpha != 0 ? 4 : 3,
                                             SampleType::U8, maxPixels),
                     .frames = WebPDemuxGetI(chunks.get(), WEBP_FF_FRAME_COUNT),
-                    .extension = ".webp"};
+                    .extension = ".webp",
+                    .lossy = features.format == lossyFormat};
     content.animated = features.has_animation != 0;
     // A lossless still of one colour takes a few bytes at any size, up to the format's own limit.
     if (content.animated) {

@@ -1,4 +1,4 @@
-#include "io/image/image_file.hpp"
+#include "io/image/mask_image.hpp"
 #include "io/paths.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/only_frame.hpp"
@@ -13,7 +13,13 @@ public:
     MaskSource(std::string path, RegionOptions options)
         : path_(std::move(path)), options_(std::move(options)) {
         if (!isRawMaskPath(path_)) {
-            draft_ = draftOf(onlyFrameOf(*openImage(path_)));
+            const std::unique_ptr<ImageFile> file = openImage(path_);
+            requireOneFrame(*file);
+            if (file->info().lossy) {
+                notice("lossy compression has blurred this mask, so it is cut at half scale; for "
+                       "exact pixels, save it as PNG");
+            }
+            draft_ = draftOf(readMaskFrame(*file, 0), file->info().format.size());
         }
     }
 
@@ -26,10 +32,21 @@ public:
     }
 
 private:
-    [[nodiscard]] Draft draftOf(const Image& image) const {
-        Draft draft{.imageSize = image.format().size()};
+    void notice(const std::string& text) const {
+        if (options_.notice) {
+            options_.notice(path_ + ": " + text);
+        }
+    }
+
+    [[nodiscard]] Draft draftOf(SpanMask pixels, Size size) const {
+        if (pixels.spans.empty()) {
+            notice("the mask covers no pixel; it is its pixels that are not zero or transparent");
+        } else if (pixels.complement(size).spans.empty()) {
+            notice("the mask covers every pixel; only zero or transparent ones are outside");
+        }
+        Draft draft{.imageSize = size};
         draft.add(std::string(stemOf(path_)), FillRule::OpenCv)
-            .parts.push_back(partOf(SpanMask::fromImage(image.view())));
+            .parts.push_back(partOf(std::move(pixels)));
         return draft;
     }
 
@@ -37,7 +54,7 @@ private:
         if (!target.size) {
             throw Error("a mask with no header does not state its size; name an image with --like");
         }
-        return draftOf(readRawMask(path_, *target.size));
+        return draftOf(SpanMask::fromImage(readRawMask(path_, *target.size).view()), *target.size);
     }
 
     std::string path_;

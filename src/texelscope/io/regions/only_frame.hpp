@@ -8,14 +8,11 @@
 namespace txs::io::region_io {
 
 /// Regions serve every frame, so a stack of masks would be measured wrongly by its first.
-inline Image onlyFrameOf(ImageFile& file) {
+inline void requireOneFrame(const ImageFile& file) {
     if (file.info().frames != 1) {
         throw Error("it has " + std::to_string(file.info().frames) +
                     " frames, and a mask or label image has one; save the frame that you want");
     }
-    Image image;
-    file.read(0, image);
-    return image;
 }
 
 } // namespace txs::io::region_io

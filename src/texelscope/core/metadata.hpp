@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace txs {
+
+struct PixelSize {
+    double x = 1;
+    double y = 1;
+    /// Such as "µm", as `tidyUnit` spells it.
+    std::string unit{};
+    /// From one Z slice to the next, in the same unit.
+    std::optional<double> z{};
+    bool operator==(const PixelSize&) const = default;
+};
+
+struct ChannelLabel {
+    std::string name{};
+    /// 0xRRGGBB.
+    std::optional<std::uint32_t> color{};
+    bool operator==(const ChannelLabel&) const = default;
+};
+
+/// What a run of frames says of itself, besides its samples. Any part may be unknown.
+struct Metadata {
+    /// Frames run Z, then T, so frame f is slice f % depth of time point f / depth. Both are 0
+    /// where the frames have no named axes.
+    std::size_t depth = 0;
+    std::size_t timePoints = 0;
+    std::optional<PixelSize> pixelSize{};
+    /// Seconds from one time point to the next.
+    std::optional<double> interval{};
+    /// Each frame's seconds from the first, where they were recorded.
+    std::vector<double> frameTimes{};
+    /// One for each channel, or none.
+    std::vector<ChannelLabel> channels{};
+    /// The value that stands for a missing sample.
+    std::optional<double> nodata{};
+
+    /// From the first frame: as recorded, or else by the interval.
+    [[nodiscard]] std::optional<double> secondsAt(std::size_t frame) const;
+    /// The interval, or else what the frame times make it.
+    [[nodiscard]] std::optional<double> meanInterval() const;
+    /// Without the parts that cannot describe so many channels and frames.
+    [[nodiscard]] Metadata fittedTo(std::size_t channelCount, std::size_t frames) const;
+    bool operator==(const Metadata&) const = default;
+};
+
+/// One of several acquisitions that follow one another in a file.
+struct Series {
+    std::size_t firstFrame = 0;
+    Metadata metadata{};
+};
+
+/// The pixel size, channels and nodata value, each if every series has the same.
+Metadata sharedMetadata(std::span<const Series> series);
+
+/// One spelling for each known unit of length: "µm" for "um" and "microns". Empty for "pixel".
+std::string tidyUnit(std::string_view unit);
+/// Nothing unless the units are the same, or both are known.
+std::optional<double> convertLength(double length, std::string_view from, std::string_view to);
+/// Nothing if the unit is not known.
+std::optional<double> toSeconds(double time, std::string_view unit);
+
+} // namespace txs

@@ -1,0 +1,188 @@
+#include "io/image/tiff_frames.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "io/bytes.hpp"
+#include "io/image/decoder.hpp"
+
+namespace txs::io {
+namespace {
+
+/// Of the last sample of a scattered frame.
+std::uint64_t lastPosition(const TiffSeries& series, std::size_t frame) {
+    return series.position(frame, series.channels() - 1) +
+           (series.rows.length - 1) * series.rows.stride +
+           (series.columns.length - 1) * series.columns.stride;
+}
+
+std::uint64_t samplesIn(const ImageFormat& format) {
+    return format.bytes() / bytesPerSample(format.type);
+}
+
+} // namespace
+
+TiffPage TiffFrames::pageOf(const TiffDirectory& directory, bool storedPalette) const {
+    TiffPage page(directory, storedPalette, maxPixels_);
+    page.type.word = word_;
+    return page;
+}
+
+TiffPage TiffFrames::pageOf(const TiffSeries& series, std::uint64_t plane) const {
+    return pageOf(series.directoryOf(plane), series.storedPalette);
+}
+
+ImageFormat TiffFrames::format(const TiffSeries& series, std::size_t frame) const {
+    const TiffPage page = pageOf(series, series.scattered() ? 0 : series.position(frame));
+    const SampleType type = series.offsetSigned ? SampleType::F32 : page.format.type;
+    if (series.scattered()) {
+        page.requireRoom(series.pages.size(), file_);
+        ImageFormat format = checkedFormat(series.columns.length, series.rows.length,
+                                           series.channels(), type, maxPixels_);
+        format.dataChannels = format.channels > 1;
+        return format;
+    }
+    const auto samples = static_cast<std::size_t>(page.format.channels);
+    ImageFormat format =
+        checkedFormat(page.directory.width, page.directory.height,
+                      saturatingProduct(samples, series.channels()), type, maxPixels_);
+    std::size_t here = 0;
+    for (std::size_t channel = 0; channel < series.channels(); ++channel) {
+        here += series.directoryOf(series.position(frame, channel)).file == 0 ? 1U : 0U;
+    }
+    if (page.directory.file == 0) {
+        page.requireRoom(here, file_);
+    }
+    format.dataChannels = page.format.dataChannels || series.channels() > 1 ||
+                          (series.neverAlpha && format.hasAlpha());
+    return format;
+}
+
+void TiffFrames::decode(const TiffSeries& series, std::size_t frame, Image& into) {
+    const ImageFormat whole = format(series, frame);
+    if (series.scattered()) {
+        into.reset(whole);
+        gather(series, frame, into.view());
+    } else if (series.channels() == 1 && !series.offsetSigned) {
+        decodePlane(series, series.position(frame), into);
+        into.reset(whole);
+    } else {
+        interleave(series, frame, whole, into);
+    }
+}
+
+void TiffFrames::interleave(const TiffSeries& series, std::size_t frame, const ImageFormat& whole,
+                            Image& into) const {
+    const ImageFormat planeFormat = pageOf(series, series.position(frame)).format;
+    const std::size_t bytes = whole.pixelBytes() / series.channels();
+    Image plane;
+    std::vector<float> signedValues;
+    for (std::size_t channel = 0; channel < series.channels(); ++channel) {
+        const std::uint64_t position = series.position(frame, channel);
+        if (pageOf(series, position).format != planeFormat) {
+            failDamaged("the channels of a frame differ in size or type");
+        }
+        decodePlane(series, position, plane);
+        // Not before a plane has shown that its file can hold it.
+        into.reset(whole);
+        const void* samples = plane.view().data;
+        if (series.offsetSigned) {
+            if (planeFormat.type != SampleType::U16) {
+                failDamaged("a page of a signed 16-bit stack has another type");
+            }
+            const auto stored = plane.samples<std::uint16_t>();
+            signedValues.resize(stored.size());
+            std::transform(stored.begin(), stored.end(), signedValues.begin(),
+                           [](std::uint16_t value) { return static_cast<float>(value - 32768); });
+            samples = signedValues.data();
+        }
+        copyStrided(samples, bytes, into.view().data + channel * bytes, whole.pixelBytes(), bytes,
+                    whole.bytes() / whole.pixelBytes());
+    }
+}
+
+void TiffFrames::gather(const TiffSeries& series, std::size_t frame, MutableImageView into) {
+    const std::uint64_t pageSamples = samplesIn(pageOf(series, 0).sampleFormat);
+    const std::uint64_t first = series.position(frame) / pageSamples;
+    const std::uint64_t last = lastPosition(series, frame) / pageSamples;
+    const std::size_t size = bytesPerSample(into.format.type);
+    const std::scoped_lock lock(keptMutex_);
+    if (kept_.series != &series || first < kept_.first || last > kept_.last) {
+        kept_ = {};
+        kept_ = {&series, first, last, storedOrder(series, first, last)};
+    }
+    for (std::size_t channel = 0; channel < series.channels(); ++channel) {
+        std::uint64_t start = series.position(frame, channel) - kept_.first * pageSamples;
+        for (int y = 0; y < into.format.height; ++y, start += series.rows.stride) {
+            copyStrided(kept_.samples.data() + start * size, series.columns.stride * size,
+                        into.row(y) + channel * size, into.format.pixelBytes(), size,
+                        series.columns.length);
+        }
+    }
+}
+
+/// The samples of those planes in a row, as the array had them.
+Buffer TiffFrames::storedOrder(const TiffSeries& series, std::uint64_t first,
+                               std::uint64_t last) const {
+    const ImageFormat format = pageOf(series, 0).sampleFormat;
+    const std::size_t size = bytesPerSample(format.type);
+    const std::size_t pixels = format.bytes() / format.pixelBytes();
+    Buffer samples((last - first + 1) * format.bytes());
+    Image plane;
+    for (std::uint64_t at = first; at <= last; ++at) {
+        decodePlane(series, at, plane);
+        if (plane.format().bytes() != format.bytes() || plane.format().type != format.type) {
+            failDamaged("the pages of an array differ in size or type");
+        }
+        std::uint8_t* to = samples.data() + (at - first) * format.bytes();
+        if (!series.pages[0].planar) {
+            std::memcpy(to, plane.view().data, format.bytes());
+            continue;
+        }
+        for (std::size_t offset = 0; offset < format.pixelBytes(); offset += size) {
+            copyStrided(plane.view().data + offset, format.pixelBytes(), to + offset * pixels, size,
+                        size, pixels);
+        }
+    }
+    return samples;
+}
+
+void TiffFrames::decodePlane(const TiffSeries& series, std::uint64_t plane, Image& into) const {
+    const TiffPage page = pageOf(series, plane);
+    if (series.blockStep == 0) {
+        decodePage(page, into);
+    } else if (!page.decodeBare(file_, page.directory.dataOffset + plane * series.blockStep,
+                                into)) {
+        warn_(page.type.lossWarning());
+    }
+}
+
+void TiffFrames::decodePage(const TiffPage& page, Image& into) const {
+    // A set may have more files than can be open at once.
+    std::optional<InputFile> other;
+    if (page.directory.file > 0) {
+        const auto& [path, size] = layout_.otherFiles[page.directory.file - 1];
+        if (other.emplace(path).size() != size) {
+            throw FileError(path, "the file changed while it was being read; try again");
+        }
+    }
+    try {
+        if (other) {
+            page.requireRoom(1, *other);
+        }
+        if (!page.decode(other ? *other : file_, into)) {
+            warn_(page.type.lossWarning());
+        }
+    } catch (...) {
+        rethrowNaming(other ? other->name() : file_.name());
+    }
+}
+
+Image TiffFrames::decodePage(const TiffDirectory& directory, bool storedPalette) const {
+    Image image;
+    decodePage(pageOf(directory, storedPalette), image);
+    return image;
+}
+
+} // namespace txs::io
