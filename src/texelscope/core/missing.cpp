@@ -12,15 +12,22 @@ void appendEqualRuns(ImageView image, int y, Sample value, std::vector<SpanMask>
     const Sample* row = image.row<Sample>(y);
     const int step = image.format.channels;
     const int width = image.format.width;
+    const auto equal = [value](Sample sample) {
+        if constexpr (std::is_floating_point_v<Sample>) {
+            return std::isnan(value) ? std::isnan(sample) : sample == value;
+        } else {
+            return sample == value;
+        }
+    };
     // Most rows have none, and a count with no branch in it is vectorised.
-    if (std::count(row, row + width * step, value) == 0) {
+    if (std::count_if(row, row + width * step, equal) == 0) {
         return;
     }
     channels.resize(static_cast<std::size_t>(step));
     for (SpanMask& channel : channels) {
         for (int x = 0; x < width; ++x) {
             const int begin = x;
-            while (x < width && row[x * step] == value) {
+            while (x < width && equal(row[x * step])) {
                 ++x;
             }
             if (x > begin) {
@@ -71,6 +78,20 @@ void MissingSamples::paint(MutableImageView image, double value) const {
             }
         }
     });
+}
+
+Image MissingSamples::asFloats(ImageView image) const {
+    ImageFormat format = image.format;
+    format.type = SampleType::F32;
+    Image floats(format);
+    withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+        for (int y = 0; y < format.height; ++y) {
+            std::copy_n(image.row<Sample>(y), format.width * format.channels,
+                        floats.view().row<float>(y));
+        }
+    });
+    paint(floats.view(), NAN);
+    return floats;
 }
 
 } // namespace txs

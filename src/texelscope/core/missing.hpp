@@ -11,7 +11,7 @@ struct MissingSamples {
     /// One for each channel, or none at all when nothing is missing.
     std::vector<SpanMask> channels{};
 
-    /// The samples that equal `value`, if the sample type can hold it.
+    /// The samples that equal `value`, if the sample type can hold it. NaN equals NaN here.
     static MissingSamples equalTo(ImageView image, double value);
 
     [[nodiscard]] bool empty() const { return channels.empty(); }
@@ -19,6 +19,8 @@ struct MissingSamples {
     void add(const MissingSamples& other, std::size_t channelCount);
     /// Sets every missing sample to `value`, which the sample type can hold.
     void paint(MutableImageView image, double value) const;
+    /// An f32 copy, with NaN in their place.
+    [[nodiscard]] Image asFloats(ImageView image) const;
 };
 
 /// Whether a sample of that type can equal `value`.

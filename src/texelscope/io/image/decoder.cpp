@@ -153,9 +153,8 @@ MissingSamples Decoder::locateMissing(std::size_t frame, ImageView pixels) {
     MissingSamples missing = value ? MissingSamples::equalTo(pixels, *value) : MissingSamples{};
     // Whoever names the value needs no telling.
     if (!missing.empty() && !nodata_.value) {
-        warnOnce(fmt::format("samples of {} are marked as missing, and are left out; to count "
-                             "them, give --nodata none",
-                             *value));
+        warnOnce(fmt::format("samples of {} are marked as missing, and are left out{}", *value,
+                             std::isnan(*value) ? "" : "; to count them, give --nodata none"));
     }
     Image upright;
     for (const MissingMarks::Plane& plane : marks.planes) {

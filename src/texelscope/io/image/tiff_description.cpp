@@ -61,8 +61,13 @@ bool anyColor(std::span<const ChannelLabel> channels) {
                        [](const ChannelLabel& channel) { return channel.color.has_value(); });
 }
 
-std::string imageJDescription(std::size_t channels, std::size_t frames, const Metadata& metadata) {
-    std::string text = fmt::format("ImageJ=1.53t\nimages={}\n", channels * frames);
+std::string imageJDescription(const ImageFormat& format, std::size_t channels, std::size_t frames,
+                              const Metadata& metadata) {
+    std::string text = "ImageJ=1.53t\n";
+    // The count tells ImageJ to read one block, which it fails to do with deep colour pages.
+    if (format.type == SampleType::U8 || format.channels == static_cast<int>(channels)) {
+        text += fmt::format("images={}\n", channels * frames);
+    }
     if (channels > 1) {
         text += fmt::format("channels={}\n", channels);
     }
@@ -157,8 +162,8 @@ std::vector<TiffEntry> imageJEntries(const ImageFormat& format, std::size_t fram
     if (channels == 1 && fitted == Metadata{}) {
         return {};
     }
-    std::vector entries{
-        TiffEntry::text(TIFFTAG_IMAGEDESCRIPTION, imageJDescription(channels, frames, fitted))};
+    std::vector entries{TiffEntry::text(TIFFTAG_IMAGEDESCRIPTION,
+                                        imageJDescription(format, channels, frames, fitted))};
     if (const std::optional<PixelSize>& size = fitted.pixelSize) {
         entries.push_back(resolutionEntry(TIFFTAG_XRESOLUTION, size->x));
         entries.push_back(resolutionEntry(TIFFTAG_YRESOLUTION, size->y));

@@ -57,7 +57,10 @@ void readCommonTags(TiffSource& source) {
                     resolutionOf(page.file == 0 ? source.chain.tagsOf(page) : source.tags);
             });
         }
-        series.metadata.nodata = page.nodata;
+        // Not where it is an index, or a level that is scaled on reading.
+        if (page.bits >= 8 && (page.photometric != PHOTOMETRIC_PALETTE || series.storedPalette)) {
+            series.metadata.nodata = page.nodata;
+        }
         if (page.mask && (series.channels() > 1 || series.scattered())) {
             source.notice("its mask pages are ignored, since its pages are not whole frames");
         }

@@ -116,6 +116,9 @@ private:
         if (first.samples < 2 || channels_ % first.samples != 0) {
             return false;
         }
+        if (first.bits > 8 && channels_ == first.samples) {
+            return true;
+        }
         const std::size_t pages = source_.fullSizePages().size();
         const std::uint64_t planeBytes = barePlaneBytes(first);
         return pages == 1 && planeBytes > 0 ? bytesFromFirstPixel() / planeBytes < stated()

@@ -1,13 +1,13 @@
 #include "io/image/tiff_dialects/ome_set.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <mutex>
 
 #include <fmt/core.h>
 #include <tiff.h>
 
 #include "core/error.hpp"
+#include "io/file_ledger.hpp"
 #include "io/image/decoder.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
@@ -31,20 +31,17 @@ std::string omeXmlIn(const InputFile& file, std::size_t most = SIZE_MAX) {
 /// The last one is kept, since thousands of files may point to one long description.
 std::shared_ptr<const OmeDocument> readOmeDescriber(const std::string& path) {
     static std::mutex mutex;
-    static std::string keptKey;
+    static FileStatus keptStatus;
     static std::shared_ptr<const OmeDocument> kept;
     const InputFile file(path);
-    std::error_code unknown;
-    const std::string key =
-        fmt::format("{} {} {}", file.size(),
-                    std::filesystem::last_write_time(path, unknown).time_since_epoch().count(),
-                    absolutePath(path));
+    const FileStatus status = fileStatus(path);
     const std::scoped_lock lock(mutex);
-    if (key != keptKey) {
+    if (!kept || status.identity != keptStatus.identity || status.bytes != keptStatus.bytes ||
+        status.changedNanoseconds != keptStatus.changedNanoseconds) {
         // A companion file is bare XML.
         kept = std::make_shared<const OmeDocument>(looksLikeTiff(file.head()) ? omeXmlIn(file)
                                                                               : readFile(path));
-        keptKey = key;
+        keptStatus = status;
     }
     return kept;
 }
@@ -148,8 +145,7 @@ std::string OmeSet::pathOf(const OmeFile& file) const {
     }
     const std::string& own = source_.file.name();
     const std::string path = own.substr(0, own.size() - nameOf(own).size()).append(name);
-    std::error_code absent;
-    return std::filesystem::is_regular_file(path, absent) ? path : "";
+    return lookFor(path).kind == FileKind::File ? path : "";
 }
 
 OmeSet::Member& OmeSet::memberOf(const OmeRun& run) {
