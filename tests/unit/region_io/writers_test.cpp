@@ -135,7 +135,8 @@ TEST(Writers, HolesAndColoursSurviveWhereTheFormatHasThem) {
          {RegionFormat::Project, RegionFormat::GeoJson, RegionFormat::ImageJ}) {
         EXPECT_THAT(throughFile(format, {ring}).set.regions, ElementsAre(ring));
     }
-    EXPECT_THAT(throughFile(RegionFormat::Coco, {ring}).losses, ElementsAre(Says("run-length")));
+    EXPECT_THAT(throughFile(RegionFormat::Coco, {ring}).losses,
+                ElementsAre(Says("colour"), Says("run-length")));
 }
 
 TEST(Writers, GeoJsonNeverTakesAnIslandForAHole) {
@@ -150,7 +151,7 @@ TEST(Writers, YoloSaysWhatItSplitsDropsAndRenames) {
     const Written written = throughFile(RegionFormat::Yolo, {two, bitmapRegion({}, "none")});
     EXPECT_THAT(namesOf(written.set), ElementsAre("a b", "a b"));
     EXPECT_THAT(written.losses,
-                ElementsAre(Says("split 1"), Says("left out 1"), Says("renamed 1")));
+                ElementsAre(Says("split 1"), Says("renamed 1"), Says("left out 1")));
 }
 
 TEST(Writers, YoloKeepsTheClassNumbersOfItsFolder) {

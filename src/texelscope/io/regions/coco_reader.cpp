@@ -33,6 +33,7 @@ public:
         });
     }
 
+    [[nodiscard]] bool isCoco() const override { return true; }
     [[nodiscard]] bool isPerImage() const override { return true; }
     [[nodiscard]] std::vector<RegionTarget> images() const override { return listed_; }
     [[nodiscard]] std::vector<std::string> classes() const override { return classes_; }

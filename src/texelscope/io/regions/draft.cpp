@@ -1,5 +1,6 @@
 #include "io/regions/draft.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -60,6 +61,17 @@ Ring Draft::ringFrom(JsonValue points) {
         ring.push_back(pointFrom(point));
     }
     return accept(std::move(ring));
+}
+
+void Draft::doubtPositions(std::string_view tool, std::string_view noun) {
+    const auto tied = std::count_if(regions.begin(), regions.end(), [](const Region& region) {
+        return region.position != StackPosition{};
+    });
+    if (tied > 0) {
+        doubt = fmt::format("{0} ties {1} to one plane of a stack, but each applies to every frame "
+                            "and channel here; to match {0}, use only that plane's rows",
+                            tool, counted(static_cast<std::size_t>(tied), noun));
+    }
 }
 
 void Draft::noteUnread(const JsonObject& object, std::initializer_list<std::string_view> known) {

@@ -36,6 +36,8 @@ struct Draft {
     /// Checks and counts a ring.
     Ring accept(Ring ring);
     Ring ringFrom(JsonValue points);
+    /// Sets `doubt` if the tool ties any region to a plane.
+    void doubtPositions(std::string_view tool, std::string_view noun);
     /// Adds to `from.unread` the members that say something, but for those that are `known`.
     void noteUnread(const JsonObject& object, std::initializer_list<std::string_view> known);
 };

@@ -1,13 +1,15 @@
+#include "io/regions/geojson.hpp"
+
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "core/parse_number.hpp"
-#include "io/regions/outline.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/writers.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
-namespace {
+namespace geojson {
 
 std::string typeOf(const JsonObject& object) {
     return object["type"].isString() ? lowerCase(trimmed(object["type"].text())) : std::string();
@@ -15,6 +17,77 @@ std::string typeOf(const JsonObject& object) {
 
 bool isPointOrLine(std::string_view type) {
     return isAnyOf(type, {"point", "multipoint", "linestring", "multilinestring"});
+}
+
+bool isCollection(const JsonObject& object) {
+    return object.has("features") || typeOf(object) == "featurecollection";
+}
+
+bool isFeature(const JsonObject& object) {
+    return object.has("geometry") || typeOf(object) == "feature";
+}
+
+namespace {
+
+/// GeoJSON of 2008 names its coordinate system. Pixels have none, or a local one.
+void checkSystem(const JsonObject& object) {
+    if (!object["crs"].isObject() || !JsonObject(object["crs"])["properties"].isObject()) {
+        return;
+    }
+    const JsonObject properties{JsonObject(object["crs"])["properties"]};
+    const std::string name = properties.has("code")
+                                 ? "EPSG:" + properties["code"].text()
+                                 : properties[properties.has("name") ? "name" : "href"].text();
+    const std::string lower = lowerCase(name);
+    // 404000 is the code that map servers give to a plain picture.
+    if (lower.find("404000") != std::string::npos) {
+        return;
+    }
+    for (const char* authority :
+         {"epsg", "crs84", "crs:84", "crs83", "crs27", "esri", "wgs", "iau", "ignf"}) {
+        if (lower.find(authority) != std::string::npos) {
+            throw Error(fmt::format(
+                "its coordinates are on a map, in {}, and are not pixels; convert them with the "
+                "image's geotransform, or burn them into a mask with gdal_rasterize",
+                excerpt(name)));
+        }
+    }
+}
+
+StackPosition planeOf(const JsonObject& geometry) {
+    const JsonObject plane(geometry["plane"].isObject() ? geometry["plane"] : JsonValue());
+    const auto place = [&](std::string_view key) {
+        const double index = plane[key].isArray() || plane[key].isObject()
+                                 ? -1
+                                 : parseNumber(plane[key].text()).value_or(-1);
+        return index >= 0 && index < 1e9 ? static_cast<int>(index) + 1 : 0;
+    };
+    return {place("c"), place("z"), place("t")};
+}
+
+void addMarks(const JsonObject& geometry, const std::string& type, Draft& draft) {
+    const JsonValue coordinates = geometry["coordinates"];
+    const auto add = [&](Mark::Kind kind, Ring points) {
+        if (!points.empty()) {
+            draft.marks.push_back(
+                {.kind = kind, .points = std::move(points), .position = planeOf(geometry)});
+        }
+    };
+    try {
+        if (type == "point") {
+            add(Mark::Kind::Points, draft.accept({pointFrom(coordinates)}));
+        } else if (type == "multilinestring") {
+            for (const JsonValue line : coordinates) {
+                add(Mark::Kind::Line, draft.ringFrom(line));
+            }
+        } else {
+            add(type == "linestring" ? Mark::Kind::Line : Mark::Kind::Points,
+                draft.ringFrom(coordinates));
+        }
+    } catch (const Error&) {
+        // No figure depends on it, so the polygons are still read.
+        draft.from.unread.insert("damaged lines or points");
+    }
 }
 
 void addPolygonPart(JsonValue rings, std::vector<Part>& parts, Draft& draft) {
@@ -29,9 +102,16 @@ void addPolygonPart(JsonValue rings, std::vector<Part>& parts, Draft& draft) {
 }
 
 void addGeometry(const JsonObject& geometry, std::vector<Part>& parts, Draft& draft) {
+    checkSystem(geometry);
     const std::string type = typeOf(geometry);
     if (type == "polygon") {
         addPolygonPart(geometry.required("coordinates"), parts, draft);
+        if (geometry.has("isEllipse") || geometry.has("isRectangle")) {
+            Part& part = parts.back();
+            part.shape = shapeAround(part, geometry.has("isEllipse") ? Shape::Kind::Ellipse
+                                                                     : Shape::Kind::Rectangle);
+            part.shape = shapeOf(part);
+        }
     } else if (type == "multipolygon") {
         for (const JsonValue polygon : geometry.required("coordinates")) {
             addPolygonPart(polygon, parts, draft);
@@ -42,6 +122,7 @@ void addGeometry(const JsonObject& geometry, std::vector<Part>& parts, Draft& dr
         }
     } else if (isPointOrLine(type) || geometry.members().empty()) {
         ++draft.withoutArea;
+        addMarks(geometry, type, draft);
     } else {
         geometry["type"].expected("a geometry's type, such as Polygon");
     }
@@ -87,99 +168,83 @@ void describeFeature(const JsonObject& properties, Region& region) {
     }
 }
 
-void addGeoJson(JsonValue value, Draft& draft) {
+/// `number` is the value's place in the file's list of features, or 0 above that list.
+void addGeoJson(JsonValue value, std::size_t number, Draft& draft) {
     if (value.isArray()) {
-        std::size_t number = 0;
+        // Lists within lists are read, and not written back.
+        draft.from.format = number == 0 ? draft.from.format : std::nullopt;
+        std::size_t count = 0;
         for (const JsonValue item : value) {
-            within("feature", ++number, [&] { addGeoJson(item, draft); });
+            within("feature", ++count, [&] { addGeoJson(item, count, draft); });
         }
         return;
     }
     const JsonObject object(value);
-    if (object.has("features") || typeOf(object) == "featurecollection") {
-        addGeoJson(object.required("features"), draft);
+    checkSystem(object);
+    if (isCollection(object)) {
+        draft.from.format = object["features"].isArray() ? draft.from.format : std::nullopt;
+        addGeoJson(object.required("features"), number, draft);
         return;
     }
-    Region region{.rule = FillRule::Center};
-    const bool feature = object.has("geometry") || typeOf(object) == "feature";
-    addGeometry(feature ? JsonObject(object["geometry"]) : object, region.parts, draft);
+    const JsonObject geometry = isFeature(object) ? JsonObject(object["geometry"]) : object;
+    Region region{.rule = FillRule::Center,
+                  .position = planeOf(geometry),
+                  .origin = std::max<std::size_t>(number, 1)};
+    const std::size_t marks = draft.marks.size();
+    addGeometry(geometry, region.parts, draft);
     if (!region.parts.empty()) {
-        describeFeature(JsonObject(object["properties"]), region);
+        const JsonObject properties(object["properties"]);
+        describeFeature(properties, region);
+        draft.noteUnread(object,
+                         {"type", "geometry", "properties", "bbox", "coordinates", "geometries"});
+        draft.noteUnread(properties, {"name", "color", "colorRGB", "objectType", "object_type",
+                                      properties.has("name") ? "name" : "classification"});
         draft.regions.push_back(std::move(region));
     }
+    for (std::size_t index = marks; index < draft.marks.size() && object["properties"].isObject();
+         ++index) {
+        const JsonValue name = JsonObject(object["properties"])["name"];
+        draft.marks[index].name = name.isString() ? name.text() : std::string();
+    }
 }
 
-/// GeoJSON takes a polygon's later rings for holes, which must lie apart and inside the first.
-bool isShellWithHoles(const Part& part, const RegionSet& set) {
-    if (part.bitmap || part.rings.empty() ||
-        std::any_of(part.rings.begin(), part.rings.end(),
-                    [](const Ring& ring) { return ring.size() < 3; })) {
-        return false;
+/// Since 2016 GeoJSON names no system, and means longitude and latitude. Within their ranges, a
+/// shape that is smaller than a pixel, or lies before the first one, was hardly drawn on an image.
+bool looksLikeDegrees(const std::vector<Region>& regions) {
+    bool unlikely = false;
+    for (const Region& region : regions) {
+        for (const Part& part : region.parts) {
+            const Shape box = shapeAround(part, Shape::Kind::Rectangle);
+            if (!(box.low.x >= -180 && box.high.x <= 180 && box.low.y >= -90 && box.high.y <= 90)) {
+                return false;
+            }
+            const bool tiny =
+                box.width() > 0 && box.height() > 0 && std::max(box.width(), box.height()) < 1;
+            unlikely = unlikely || tiny || (box.width() > 0 && (box.high.x < 0 || box.high.y < 0));
+        }
     }
-    if (part.rings.size() == 1) {
-        return true;
-    }
-    const auto area = [&](Part filled) {
-        return pixelsOf({.rule = FillRule::Center, .parts = {std::move(filled)}}, set).count();
-    };
-    std::uint64_t total = area(part);
-    for (std::size_t hole = 1; hole < part.rings.size(); ++hole) {
-        total += area(partOf(part.rings[hole]));
-    }
-    return total == area(partOf(part.rings[0]));
-}
-
-Json geometryJson(const std::vector<Part>& parts) {
-    const auto polygon = [](const Part& part) {
-        return Json::listOf(part.rings, [](Ring ring) {
-            ring.push_back(ring.front());
-            return ringJson(ring);
-        });
-    };
-    return Json::object(
-        {{"type", parts.size() > 1 ? "MultiPolygon" : "Polygon"},
-         {"coordinates", parts.size() == 1 ? polygon(parts[0]) : Json::listOf(parts, polygon)}});
+    return unlikely;
 }
 
 } // namespace
+} // namespace geojson
 
 bool isGeoJson(const JsonObject& object) {
     return object["features"].isArray() || object["geometry"].isObject() ||
-           typeOf(object) == "feature" ||
+           geojson::typeOf(object) == "feature" ||
            (object.has("type") && (object.has("coordinates") || object.has("geometries")));
 }
 
 Draft readGeoJson(JsonValue root) {
-    Draft draft;
-    addGeoJson(root, draft);
-    return draft;
-}
-
-Losses writeGeoJson(const std::string& path, const RegionSet& set) {
-    Redrawn redrawn("GeoJSON", FillRule::Center);
-    std::vector<Json> features;
-    for (const Region& region : set.regions) {
-        const bool asDrawn =
-            std::all_of(region.parts.begin(), region.parts.end(),
-                        [&](const Part& part) { return isShellWithHoles(part, set); }) &&
-            suitsRule(region, FillRule::Center, set);
-        if (!asDrawn) {
-            redrawn.add(region);
-        }
-        Json::Members properties{{"objectType", "annotation"}, {"name", region.name}};
-        if (const auto rgb = region.color) {
-            properties.emplace_back("color",
-                                    Json::list({*rgb >> 16 & 255, *rgb >> 8 & 255, *rgb & 255}));
-        }
-        features.push_back(Json::object(
-            {{"type", "Feature"},
-             {"geometry",
-              geometryJson(asDrawn ? region.parts : traceForCenter(pixelsOf(region, set)))},
-             {"properties", Json::object(properties)}}));
+    Draft draft{.from = {.format = RegionFormat::GeoJson}};
+    geojson::addGeoJson(root, 0, draft);
+    if (geojson::looksLikeDegrees(draft.regions)) {
+        draft.doubt = "its coordinates look like longitude and latitude, but are read as pixels; "
+                      "if they are on a map, convert them with the image's geotransform";
+    } else {
+        draft.doubtPositions("QuPath", "object");
     }
-    writeFile(path, jsonFile({{"type", "FeatureCollection"},
-                              {"features", Json::list(features, Json::Layout::LineEach)}}));
-    return redrawn.losses("traced outlines");
+    return draft;
 }
 
 } // namespace txs::io::region_io

@@ -270,18 +270,6 @@ private:
     std::string_view bytes_;
 };
 
-void doubtPositions(Draft& draft) {
-    const auto tied =
-        std::count_if(draft.regions.begin(), draft.regions.end(),
-                      [](const Region& region) { return region.position != StackPosition{}; });
-    if (tied > 0) {
-        draft.doubt =
-            fmt::format("ImageJ ties {} to one plane of a stack, but each applies to every frame "
-                        "and channel here; to match ImageJ, use only that plane's rows",
-                        counted(static_cast<std::size_t>(tied), "ROI"));
-    }
-}
-
 template <typename Work> void forEachRoi(const std::vector<ZipEntry>& entries, Work&& work) {
     for (std::size_t index = 0; index < entries.size(); ++index) {
         within("ROI", index + 1,
@@ -298,7 +286,7 @@ Draft readImageJRoi(std::string_view bytes, std::string_view fileName) {
     Draft draft{.from = {.format = RegionFormat::ImageJ}};
     std::size_t rowsToPin = imagej::mostPinnedRows;
     roi.addTo(draft, fileName, 1, rowsToPin);
-    imagej::doubtPositions(draft);
+    draft.doubtPositions("ImageJ", "ROI");
     return draft;
 }
 
@@ -315,7 +303,7 @@ Draft readImageJZip(std::string_view bytes) {
     imagej::forEachRoi(entries, [&](const RoiReader& roi, const std::string& name) {
         roi.addTo(draft, name, ++number, rowsToPin);
     });
-    imagej::doubtPositions(draft);
+    draft.doubtPositions("ImageJ", "ROI");
     return draft;
 }
 

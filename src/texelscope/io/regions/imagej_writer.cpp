@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
 
@@ -7,9 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
-#include "io/file.hpp"
+#include "core/shape.hpp"
 #include "io/paths.hpp"
-#include "io/regions/imagej_layout.hpp"
+#include "io/regions/imagej_roi_writer.hpp"
 #include "io/regions/imagej_shapes.hpp"
 #include "io/regions/outline.hpp"
 #include "io/regions/writers.hpp"
@@ -19,80 +18,6 @@
 namespace txs::io::region_io {
 namespace imagej {
 namespace {
-
-class RoiWriter {
-public:
-    /// One ring makes a polygon, and more make a composite.
-    RoiWriter(const Region& region, const Part& part) : bytes_("Iout") {
-        bytes_.resize(at::coordinates);
-        const Rect pixels = pixelBounds(part);
-        put(at::version, 2, 228);
-        put(at::top, 2, pixels.y);
-        put(at::left, 2, pixels.x);
-        put(at::bottom, 2, pixels.bottom());
-        put(at::right, 2, pixels.right());
-        put(at::strokeColor, 4, region.color ? *region.color | 0xFF000000 : 0);
-        part.rings.size() == 1 ? addPolygon(part.rings[0], pixels) : addComposite(part.rings);
-        addName(toUtf16(region.name));
-    }
-
-    std::string take() { return std::move(bytes_); }
-
-private:
-    template <typename Integer> void put(std::size_t offset, std::size_t count, Integer value) {
-        bytes_.resize(std::max(bytes_.size(), offset + count));
-        for (std::size_t index = 0; index < count; ++index) {
-            bytes_[offset + index] =
-                static_cast<char>(static_cast<std::uint32_t>(value) >> (8 * (count - 1 - index)));
-        }
-    }
-    void addFloat(double value) {
-        put(bytes_.size(), 4, std::bit_cast<std::uint32_t>(static_cast<float>(value)));
-    }
-    void addStep(Step step) { addFloat(static_cast<int>(step)); }
-
-    void addPolygon(const Ring& ring, const Rect& box) {
-        put(at::type, 1, Type::Polygon);
-        put(at::options, 2, subpixelOption);
-        ring.size() <= 0xFFFF ? put(at::count, 2, ring.size()) : put(at::longCount, 4, ring.size());
-        for (const auto& [axis, origin] : {std::pair(&Point::x, box.x), {&Point::y, box.y}}) {
-            for (const Point& vertex : ring) {
-                put(bytes_.size(), 2, std::lround(vertex.*axis) - origin);
-            }
-        }
-        for (const auto axis : {&Point::x, &Point::y}) {
-            for (const Point& vertex : ring) {
-                addFloat(vertex.*axis);
-            }
-        }
-    }
-
-    void addComposite(const std::vector<Ring>& rings) {
-        put(at::type, 1, Type::Rectangle);
-        for (const Ring& ring : rings) {
-            for (const Point& vertex : ring) {
-                addStep(&vertex == ring.data() ? Step::Move : Step::Line);
-                addFloat(vertex.x);
-                addFloat(vertex.y);
-            }
-            addStep(Step::Close);
-        }
-        put(at::pathFloats, 4, (bytes_.size() - at::coordinates) / 4);
-    }
-
-    void addName(const std::u16string& name) {
-        const std::size_t header = bytes_.size();
-        put(at::secondHeader, 4, header);
-        put(header + nameOffset, 4, header + secondHeaderBytes);
-        put(header + nameLength, 4, name.size());
-        bytes_.resize(header + secondHeaderBytes);
-        for (const char16_t unit : name) {
-            put(bytes_.size(), 2, unit);
-        }
-    }
-
-    std::string bytes_;
-};
 
 /// A ROI is one even-odd set of rings, in single precision.
 Part mergedPart(const std::vector<Part>& parts) {
@@ -112,17 +37,47 @@ Part mergedPart(const std::vector<Part>& parts) {
     return merged;
 }
 
-Part roiPartOf(const Region& region, const RegionSet& set, Redrawn& redrawn) {
+/// False if the region has no pixels, and so nothing that a ROI could hold.
+bool setOutline(RoiWriter& roi, const Region& region, const RegionSet& set, Writing& writing) {
+    Losses& losses = writing.losses;
+    const SpanMask pixels = pixelsOf(region, set);
+    const bool ownRule = region.rule == FillRule::Center;
+    if (const std::optional<Shape> shape = shapeOf(region)) {
+        const Rect box = ownRule ? shape->nearestPixels() : pixelBounds(region);
+        // ImageJ measures either shape in a box of whole pixels.
+        const bool same =
+            !box.empty() &&
+            pixels ==
+                pixelsOf({.rule = FillRule::Center,
+                          .parts = {shapePart(Shape::over(shape->kind, box), FillRule::Center)}},
+                         set);
+        if (same || (writing.editing && !box.empty())) {
+            losses.add("moved the sides of {} to whole pixels, as ImageJ measures them",
+                       same ? 0 : 1, "oval");
+            roi.setBox(shape->kind, box);
+            return true;
+        }
+    }
     Part part = mergedPart(region.parts);
     Region inImageJ{.rule = FillRule::Center, .parts = {part}};
     std::size_t rowsToPin = mostPinnedRows;
     pinEdges(inImageJ.parts[0], rowsToPin);
-    const SpanMask pixels = pixelsOf(region, set);
-    if (pixels == pixelsOf(inImageJ, set)) {
-        return part;
+    // Rounding may move a pixel, which is no reason to turn someone's polygon into steps.
+    const bool asDrawn =
+        writing.editing && ownRule && region.parts.size() == 1 && !region.parts[0].bitmap;
+    if (!asDrawn && pixels != pixelsOf(inImageJ, set)) {
+        losses.addRedrawn(region, RegionFormat::ImageJ, "traced outlines");
+        part = mergedPart(traceForCenter(pixels));
     }
-    redrawn.add(region);
-    return mergedPart(traceForCenter(pixels));
+    if (part.rings.empty()) {
+        losses.add("left out {} with no pixels");
+        return false;
+    }
+    losses.add(
+        "wrote {} as polygons: a spline, or a rounded or turned shape, is edited by its vertices",
+        roi.isCurved() ? 1 : 0);
+    roi.setRings(part);
+    return true;
 }
 
 /// The ROI Manager lists the entries' names, which must differ and be safe to unpack.
@@ -146,28 +101,89 @@ std::string entryName(const std::string& name, std::map<std::string, int>& uses)
     return unique + ".roi";
 }
 
+/// Empty if it is gone.
+std::string changedRoi(std::string_view old, const Change& change, const RegionSet& set,
+                       Writing& writing) {
+    const Region& before = change.before;
+    RoiWriter roi(old);
+    if (!change.after ||
+        (isReshaped(before, *change.after) && !setOutline(roi, *change.after, set, writing))) {
+        return {};
+    }
+    const Region& after = *change.after;
+    if (after.name != before.name) {
+        roi.setName(after.name);
+    }
+    if (after.color != before.color) {
+        roi.setColor(after.color);
+    }
+    if (after.position != before.position) {
+        roi.setPosition(after.position);
+    }
+    return roi.take();
+}
+
+/// Only those that are new or changed. One with no bytes is gone.
+std::vector<ZipEntry> revisedEntries(const std::vector<ZipEntry>& old, const Revision& revision,
+                                     Writing& writing) {
+    std::map<std::string, int> uses;
+    for (const ZipEntry& entry : old) {
+        uses.try_emplace(std::string(stemOf(entry.name)), 0);
+    }
+    std::vector<ZipEntry> entries;
+    for (const Change& change : revision.changes) {
+        const ZipEntry& entry = old.at(change.index());
+        const bool renamed = change.after && change.after->name != change.before.name;
+        entries.push_back({renamed ? entryName(change.after->name, uses) : entry.name,
+                           changedRoi(entry.bytes, change, revision.set, writing), entry.index});
+    }
+    const auto add = [&](RoiWriter& roi, const auto& named) {
+        roi.setName(named.name);
+        roi.setPosition(named.position);
+        entries.push_back({entryName(named.name, uses), roi.take()});
+    };
+    for (const Region& region : revision.added) {
+        if (RoiWriter roi; setOutline(roi, region, revision.set, writing)) {
+            roi.setColor(region.color);
+            add(roi, region);
+        }
+    }
+    for (const Mark& mark : revision.addedMarks) {
+        RoiWriter roi;
+        roi.setMark(mark);
+        add(roi, mark);
+    }
+    return entries;
+}
+
 } // namespace
 } // namespace imagej
 
-Losses writeImageJ(const std::string& path, const RegionSet& set) {
-    Redrawn redrawn("ImageJ", FillRule::Center);
-    std::map<std::string, int> uses;
-    std::vector<ZipEntry> entries;
-    for (const Region& region : set.regions) {
-        if (const Part part = imagej::roiPartOf(region, set, redrawn); !part.rings.empty()) {
-            entries.push_back(
-                {imagej::entryName(region.name, uses), imagej::RoiWriter(region, part).take()});
-        }
+std::string rewriteImageJ(const Revision& revision, Writing& writing) {
+    const std::string& original = revision.original;
+    const std::string& path = revision.set.from.file;
+    const bool wasOne = original.starts_with("Iout");
+    const bool isOne = extensionOf(path) == ".roi" || (wasOne && extensionOf(path) != ".zip");
+    std::vector<ZipEntry> all;
+    if (wasOne) {
+        all.push_back({std::string(stemOf(path)) + ".roi", original});
+    } else if (!original.empty()) {
+        all = unzip(original, ".roi");
     }
-    const bool single = extensionOf(path) == ".roi";
-    if (single && entries.size() != 1) {
-        throw Error(
-            fmt::format("a .roi file holds one region, not {}; use a .zip name", entries.size()));
+    const std::vector<ZipEntry> entries = imagej::revisedEntries(all, revision, writing);
+    if (!wasOne && !isOne) {
+        return zipped(entries, original);
     }
-    writeFile(path, single ? entries[0].bytes : zipped(entries));
-    Losses losses = redrawn.losses("traced outlines");
-    addLoss(losses, set.regions.size() - entries.size(), "left out {} with no pixels");
-    return losses;
+    if (!revision.changes.empty()) {
+        all.clear();
+    }
+    std::copy_if(entries.begin(), entries.end(), std::back_inserter(all),
+                 [](const ZipEntry& entry) { return !entry.bytes.empty(); });
+    if (isOne && all.size() != 1) {
+        throw Error(fmt::format("a .roi file holds one region, not {}; export them to a .zip name",
+                                all.size()));
+    }
+    return isOne ? all[0].bytes : zipped(all);
 }
 
 } // namespace txs::io::region_io

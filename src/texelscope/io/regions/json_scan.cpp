@@ -154,12 +154,15 @@ private:
     void enter() {
         checkJsonDepth(++depth_);
         numbers_ = 0;
-        if (depth_ == 2) {
+        if (depth_ == 1) {
+            outline_.root.offset = stream_.Tell() - 1;
+        } else if (depth_ == 2) {
             memberStart_ = stream_.Tell() - 1;
         }
     }
 
     bool leave() {
+        outline_.root.size = stream_.Tell() - outline_.root.offset;
         if (depth_-- == 2 && !rootKey_.empty()) {
             outline_.members[rootKey_] = {memberStart_, stream_.Tell() - memberStart_};
         }

@@ -12,6 +12,7 @@ namespace txs::io::region_io {
 
 /// Where things lie in a JSON file, so that a large one can be read a piece at a time.
 struct JsonOutline {
+    ByteRange root{};
     /// The root object's lists and objects, by their keys in lower case.
     std::map<std::string, ByteRange> members{};
     /// The objects of the root list, or of "annotations", by their "image_id".

@@ -4,19 +4,13 @@
 #include <fmt/core.h>
 
 #include "io/image/image_file.hpp"
-#include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 #include "io/regions/base64.hpp"
-#include "io/regions/outline.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/writers.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {
-
-/// In pixels. A larger region is written as traced polygons, which need no image of that size.
-constexpr std::int64_t largestMaskShape = std::int64_t{1} << 26;
 
 Part maskShapePart(const JsonObject& shape, const Ring& points, Draft& draft) {
     const std::string png = fromBase64(shape.required("mask").text());
@@ -78,43 +72,6 @@ std::optional<Part> labelMePart(const JsonObject& shape, Draft& draft) {
     return circle;
 }
 
-/// What differs between the shapes of one region.
-struct ShapeText {
-    std::string_view type;
-    Json points;
-    Json mask{};
-};
-
-ShapeText maskShapeText(const SpanMask& pixels) {
-    const Rect box = pixels.spans.empty() ? Rect{0, 0, 1, 1} : pixels.bounds();
-    Image image = Image::zeros({box.width, box.height});
-    for (const Span& span : pixels.spans) {
-        std::uint8_t* row = image.view().row<std::uint8_t>(span.y - box.y);
-        std::fill(row + (span.begin - box.x), row + (span.end - box.x), 1);
-    }
-    return {"mask", ringJson({{1.0 * box.x, 1.0 * box.y}, {box.right() - 1.0, box.bottom() - 1.0}}),
-            toBase64(encodePng(image.view()))};
-}
-
-std::vector<ShapeText> shapesOf(const Region& region, const RegionSet& set, Redrawn& redrawn) {
-    std::vector<ShapeText> shapes;
-    if (isPlainPolygons(region) && suitsRule(region, FillRule::OpenCv, set)) {
-        for (const Part& part : region.parts) {
-            shapes.push_back({"polygon", ringJson(part.rings[0])});
-        }
-        return shapes;
-    }
-    redrawn.add(region);
-    const SpanMask pixels = pixelsOf(region, set);
-    if (pixels.bounds().area() <= largestMaskShape) {
-        return {maskShapeText(pixels)};
-    }
-    for (const Ring& ring : traceForOpenCv(pixels)) {
-        shapes.push_back({"polygon", ringJson(ring)});
-    }
-    return shapes;
-}
-
 } // namespace
 
 Draft readLabelMe(const JsonObject& root, const std::string& path) {
@@ -147,33 +104,6 @@ Draft readLabelMe(const JsonObject& root, const std::string& path) {
         });
     }
     return draft;
-}
-
-Losses writeLabelMe(const std::string& path, const RegionSet& set) {
-    Redrawn redrawn("LabelMe", FillRule::OpenCv);
-    std::vector<Json> items;
-    int groups = 0;
-    for (const Region& region : set.regions) {
-        const std::vector<ShapeText> shapes = shapesOf(region, set, redrawn);
-        const Json group = shapes.size() > 1 ? Json(++groups) : Json();
-        for (const ShapeText& shape : shapes) {
-            items.push_back(Json::object({{"label", region.name},
-                                          {"points", shape.points},
-                                          {"group_id", group},
-                                          {"shape_type", shape.type},
-                                          {"flags", Json::object({})},
-                                          {"mask", shape.mask}}));
-        }
-    }
-    writeFile(path,
-              jsonFile({{"version", "5.4.1"},
-                        {"flags", Json::object({})},
-                        {"shapes", Json::list(items, Json::Layout::LineEach)},
-                        {"imagePath", storedPath(set.imagePath, folderOf(path))},
-                        {"imageData", nullptr},
-                        {"imageHeight", set.imageSize ? Json(set.imageSize->height) : Json()},
-                        {"imageWidth", set.imageSize ? Json(set.imageSize->width) : Json()}}));
-    return redrawn.losses("masks");
 }
 
 } // namespace txs::io::region_io

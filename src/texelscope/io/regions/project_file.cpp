@@ -68,34 +68,6 @@ SpanMask spansFrom(JsonValue list, Draft& draft) {
     return SpanMask::fromSpans(std::move(spans));
 }
 
-void readProjectRegion(const JsonObject& object, Draft& draft) {
-    Region& region =
-        draft.add(object["name"].text(), choiceFrom(object["rule"], parseFillRule, FillRule::OpenCv,
-                                                    R"("opencv" or "center")"));
-    region.color = hexColorFrom(object["color"]);
-    region.visible = object["visible"].boolean(true);
-    const JsonObject position(object["position"]);
-    for (const auto& [key, axis] : positionKeys) {
-        region.position.*axis = position.has(key) ? std::max(position[key].integer(), 0) : 0;
-    }
-    for (const JsonValue item : object.required("parts")) {
-        const JsonObject part(item);
-        if (part.has("spans")) {
-            region.parts.push_back(partOf(spansFrom(part["spans"], draft)));
-            continue;
-        }
-        std::vector<Ring>& rings = region.parts.emplace_back().rings;
-        for (const JsonValue ring : part.required("rings")) {
-            rings.push_back(draft.ringFrom(ring));
-        }
-        for (const Shape::Kind kind : {Shape::Kind::Rectangle, Shape::Kind::Ellipse}) {
-            if (const Ring box = draft.ringFrom(part[shapeKey(kind)]); box.size() == 2) {
-                region.parts.back().shape = Shape::between(kind, box[0], box[1]);
-            }
-        }
-    }
-}
-
 FilterStep stepFrom(const JsonObject& object, const std::string& baseFolder) {
     FilterStep step{.name = object.required("filter").text(),
                     .file = resolvedPath(object["file"].text(), baseFolder),
@@ -154,6 +126,36 @@ Json partJson(const Part& part) {
     return Json::object(members);
 }
 
+} // namespace
+
+void readProjectRegion(const JsonObject& object, Draft& draft) {
+    Region& region =
+        draft.add(object["name"].text(), choiceFrom(object["rule"], parseFillRule, FillRule::OpenCv,
+                                                    R"("opencv" or "center")"));
+    region.color = hexColorFrom(object["color"]);
+    region.visible = object["visible"].boolean(true);
+    const JsonObject position(object["position"]);
+    for (const auto& [key, axis] : positionKeys) {
+        region.position.*axis = position.has(key) ? std::max(position[key].integer(), 0) : 0;
+    }
+    for (const JsonValue item : object.required("parts")) {
+        const JsonObject part(item);
+        if (part.has("spans")) {
+            region.parts.push_back(partOf(spansFrom(part["spans"], draft)));
+            continue;
+        }
+        std::vector<Ring>& rings = region.parts.emplace_back().rings;
+        for (const JsonValue ring : part.required("rings")) {
+            rings.push_back(draft.ringFrom(ring));
+        }
+        for (const Shape::Kind kind : {Shape::Kind::Rectangle, Shape::Kind::Ellipse}) {
+            if (const Ring box = draft.ringFrom(part[shapeKey(kind)]); box.size() == 2) {
+                region.parts.back().shape = Shape::between(kind, box[0], box[1]);
+            }
+        }
+    }
+}
+
 Json regionJson(const Region& region) {
     Json::Members members{
         {"name", region.name},
@@ -170,8 +172,6 @@ Json regionJson(const Region& region) {
     members.emplace_back("parts", Json::listOf(region.parts, partJson));
     return Json::object(members);
 }
-
-} // namespace
 
 bool isProject(const JsonObject& root) {
     return root["format"].isString() && sameWord(root["format"].text(), projectMark);

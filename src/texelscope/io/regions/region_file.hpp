@@ -84,6 +84,7 @@ public:
     [[nodiscard]] virtual bool isPerImage() const { return false; }
     /// For a file that covers many images: each of them, in the file's order.
     [[nodiscard]] virtual std::vector<RegionTarget> images() const { return {}; }
+    [[nodiscard]] virtual bool isCoco() const { return false; }
     /// The classes that such a file lists.
     [[nodiscard]] virtual std::vector<std::string> classes() const { return {}; }
 };

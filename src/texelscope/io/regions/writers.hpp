@@ -1,46 +1,91 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "io/regions/region_file.hpp"
+#include "io/regions/revision.hpp"
+#include "io/regions/yolo_class_list.hpp"
 
-/// One writer for each format. Each returns a line for each kind of thing that was lost.
+/// One writer for each format. Each gives the bytes of a file after a revision, and throws Error.
 namespace txs::io::region_io {
 
-using Losses = std::vector<std::string>;
+/// Counts what a format could not hold, through any number of images.
+class Losses {
+public:
+    /// `wording` has a {} for the count and its noun, as in "3 regions".
+    void add(std::string wording, std::size_t count = 1, std::string_view noun = "region");
+    /// A region that was stored by its pixels. `storedAs` is such as "masks".
+    void addRedrawn(const Region& region, RegionFormat format, std::string_view storedAs);
+    /// A line for each kind of loss, which names the file.
+    [[nodiscard]] std::vector<std::string> lines(const std::string& path) const;
 
-Losses writeLabelMe(const std::string& path, const RegionSet& set);
-Losses writeCoco(const std::string& path, const RegionSet& set);
-Losses writeYolo(const std::string& path, const RegionSet& set);
-Losses writeGeoJson(const std::string& path, const RegionSet& set);
-Losses writeImageJ(const std::string& path, const RegionSet& set);
+private:
+    struct Loss {
+        std::string wording;
+        std::string_view noun;
+        std::size_t count;
+    };
+    std::vector<Loss> losses_;
+};
+
+/// What the files of one save or conversion share.
+struct Writing {
+    /// These are edits to someone's set, where their vertices and habits come first. A conversion
+    /// puts the pixels first.
+    bool editing = false;
+    Losses losses{};
+    /// Those that a new list of classes starts with, in order.
+    std::vector<std::string> classes{};
+    /// By folder.
+    std::map<std::string, YoloClassList> yoloClasses{};
+
+    /// The lists of classes that have grown, by path.
+    [[nodiscard]] std::map<std::string, std::string> classFiles() const;
+};
+
+std::string rewriteLabelMe(const Revision& revision, Writing& writing);
+std::string rewriteYolo(const Revision& revision, Writing& writing);
+std::string rewriteGeoJson(const Revision& revision, Writing& writing);
+std::string rewriteImageJ(const Revision& revision, Writing& writing);
+std::string rewriteLabelImage(const Revision& revision, Writing& writing);
+
+struct Format {
+    std::string_view name;
+    /// For messages.
+    std::string_view title;
+    std::string_view extension;
+    /// The one that it is read by.
+    FillRule rule;
+    /// Null for COCO, which holds many images. A project is only ever written whole.
+    std::string (*rewrite)(const Revision&, Writing&);
+    /// Whether it holds colours, stack positions, and lines and points.
+    bool colours = false;
+    bool positions = false;
+    bool marks = false;
+};
+
+const Format& formatOf(RegionFormat format);
+std::optional<RegionFormat> formatNamed(std::string_view name);
+inline bool isWrittenBack(std::optional<RegionFormat> format) {
+    return format && format != RegionFormat::Project;
+}
+
+/// Counts what the format has no place for in the new and changed regions.
+void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses);
 
 /// Within the image, if its size is known.
 SpanMask pixelsOf(const Region& region, const RegionSet& set);
-/// Whether the region's own parts cover the same pixels under `rule`.
-bool suitsRule(const Region& region, FillRule rule, const RegionSet& set);
-/// Whether each part is one ring of at least three vertices, and there is one.
-bool isPlainPolygons(const Region& region);
+/// Parts that give the region's pixels under the format's rule: its own, or a rectangle's with the
+/// sides moved. Nothing if there are no such parts.
+std::optional<std::vector<Part>> partsFor(RegionFormat format, const Region& region,
+                                          const RegionSet& set);
+/// Whether it is one ring of at least three vertices.
+bool isPlainPolygon(const Part& part);
+/// Whether each is, and there is one.
+bool arePlainPolygons(const std::vector<Part>& parts);
 /// The size of the image, which `format` cannot do without.
 Size neededSize(const RegionSet& set, std::string_view format);
-
-/// Adds `wording`, with "N regions" for its {}, unless there are none.
-void addLoss(Losses& losses, std::size_t regions, std::string_view wording);
-
-/// Counts the regions that were stored by their pixels, and words the loss.
-class Redrawn {
-public:
-    Redrawn(std::string_view format, FillRule rule) : format_(format), rule_(rule) {}
-    void add(const Region& region);
-    /// `storedAs` is such as "masks".
-    [[nodiscard]] Losses losses(std::string_view storedAs) const;
-
-private:
-    std::string_view format_;
-    FillRule rule_;
-    std::size_t forRule_ = 0;
-    std::size_t forShape_ = 0;
-};
 
 } // namespace txs::io::region_io

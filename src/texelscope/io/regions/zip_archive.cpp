@@ -102,18 +102,18 @@ std::vector<ZipEntry> unzip(std::string_view bytes, std::string_view extension) 
     std::vector<ZipEntry> entries;
     entries.reserve(wanted.size());
     for (const zip_stat_t& entry : wanted) {
-        entries.push_back({entry.name, unpack(archive.get(), entry)});
+        entries.push_back({entry.name, unpack(archive.get(), entry), entry.index});
     }
     return entries;
 }
 
-std::string zipped(const std::vector<ZipEntry>& entries) {
-    if (entries.empty()) {
-        // libzip writes nothing for an empty archive. This is an end record with no entries.
-        return "PK\5\6" + std::string(18, '\0');
+std::string zipped(const std::vector<ZipEntry>& entries, std::string_view old) {
+    if (entries.empty() && !old.empty()) {
+        return std::string(old);
     }
-    const ZipSource output = zipSourceOf({});
-    ZipArchive archive = openZip(output, ZIP_TRUNCATE);
+    const ZipSource output = zipSourceOf(old);
+    ZipArchive archive = openZip(output, old.empty() ? ZIP_TRUNCATE : 0);
+    zip_int64_t left = zip_get_num_entries(archive.get(), 0);
     const auto check = [&](bool done) {
         if (!done) {
             throw Error(
@@ -122,12 +122,30 @@ std::string zipped(const std::vector<ZipEntry>& entries) {
     };
     constexpr std::time_t midsummer2000 = 961'588'800;
     for (const ZipEntry& entry : entries) {
+        if (entry.index && entry.bytes.empty()) {
+            check(zip_delete(archive.get(), *entry.index) == 0);
+            --left;
+            continue;
+        }
         const ZipSource source = zipSourceOf(entry.bytes);
-        const zip_int64_t index =
-            zip_file_add(archive.get(), entry.name.c_str(), source.get(), ZIP_FL_ENC_UTF_8);
-        check(index >= 0);
+        zip_uint64_t index = entry.index.value_or(0);
+        if (entry.index) {
+            check(entry.name == zip_get_name(archive.get(), index, 0) ||
+                  zip_file_rename(archive.get(), index, entry.name.c_str(), ZIP_FL_ENC_UTF_8) == 0);
+            check(zip_file_replace(archive.get(), index, source.get(), 0) == 0);
+        } else {
+            const zip_int64_t added =
+                zip_file_add(archive.get(), entry.name.c_str(), source.get(), ZIP_FL_ENC_UTF_8);
+            check(added >= 0);
+            index = static_cast<zip_uint64_t>(added);
+            ++left;
+        }
         zip_source_keep(source.get());
-        zip_file_set_mtime(archive.get(), static_cast<zip_uint64_t>(index), midsummer2000, 0);
+        zip_file_set_mtime(archive.get(), index, midsummer2000, 0);
+    }
+    if (left == 0) {
+        // libzip writes nothing for an empty archive. This is an end record with no entries.
+        return "PK\5\6" + std::string(18, '\0');
     }
     check(zip_close(archive.get()) == 0);
     [[maybe_unused]] const zip_t* freedByClosing = archive.release();

@@ -1,0 +1,141 @@
+#include "io/regions/yolo_class_list.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include "core/error.hpp"
+#include "io/paths.hpp"
+#include "io/regions/json_scan.hpp"
+#include "io/regions/text_patch.hpp"
+#include "io/strings.hpp"
+#include "io/text.hpp"
+
+namespace txs::io::region_io {
+
+YoloClassList::YoloClassList(const std::string& folder, bool inPlace)
+    : inPlace_(inPlace), names_(ClassFinder().namesFor(folder)),
+      path_(inPlace && fileStatus(folder + "/classes.txt").kind != FileKind::File
+                ? ""
+                : folder + "/classes.txt") {
+    for (const auto& [number, name] : names_) {
+        numbers_.try_emplace(oneLine(name), number);
+    }
+}
+
+std::string YoloClassList::oneLine(std::string_view name) {
+    std::string line = repairUtf8(trimmed(name));
+    std::replace_if(
+        line.begin(), line.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    return line.empty() ? "unnamed" : line;
+}
+
+std::vector<std::string> YoloClassList::names() const {
+    std::vector<std::string> all;
+    all.reserve(names_.size() + added_.size());
+    for (const auto& [number, name] : names_) {
+        all.push_back(name);
+    }
+    all.insert(all.end(), added_.begin(), added_.end());
+    return all;
+}
+
+std::size_t YoloClassList::firstNew() const {
+    return names_.empty() ? 0 : names_.rbegin()->first + 1;
+}
+
+std::size_t YoloClassList::numberOf(const std::string& name) {
+    if (const auto known = numbers_.find(name); known != numbers_.end()) {
+        return known->second;
+    }
+    // That is how a class with no name is read.
+    if (inPlace_ && std::to_string(idNumber(name)) == name) {
+        return idNumber(name);
+    }
+    if (path_.empty()) {
+        throw Error(fmt::format("the set has no classes.txt or data.yaml to add the class {} to; "
+                                "add one, or name the region by its class number",
+                                excerpt(name)));
+    }
+    if (firstNew() > 1'000'000) {
+        throw Error("the class numbers beside it are too large to add to; write elsewhere");
+    }
+    added_.push_back(name);
+    return numbers_[name] = firstNew() + added_.size() - 1;
+}
+
+/// yaml-cpp would drop the comments if it wrote the file, so it only finds the places.
+std::string YoloClassList::grownYaml(std::string text) const {
+    const auto placeOf = [](const YAML::Node& node) {
+        return static_cast<std::size_t>(node.Mark().pos);
+    };
+    const YAML::Node root = YAML::Load(text);
+    const YAML::Node list = root["names"];
+    std::size_t last = 0;
+    for (const auto& item : list) {
+        last = list.IsMap() ? placeOf(item.first) : placeOf(item);
+    }
+    const bool flow = list.Style() == YAML::EmitterStyle::Flow;
+    std::size_t end = std::min(text.find_first_of("\r\n", last), text.size());
+    std::string lead = ", ";
+    if (flow) {
+        const std::size_t closer =
+            text.find(list.IsMap() ? '}' : ']', last + names_.rbegin()->second.size());
+        end = text.find_last_not_of(" \t\r\n,", closer - 1) + 1;
+    } else {
+        const std::size_t line = text.rfind('\n', last) + 1;
+        lead =
+            (text.find('\r') == std::string::npos ? "\n" : "\r\n") + text.substr(line, last - line);
+    }
+    std::string more;
+    std::size_t count = firstNew();
+    for (const std::string& name : added_) {
+        more += lead + (list.IsMap() ? fmt::format("{}: ", count) : "") + Json(name).text();
+        ++count;
+    }
+    text.insert(end, more);
+    if (const YAML::Node grown = YAML::Load(text); grown["nc"]) {
+        text.replace(placeOf(grown["nc"]), grown["nc"].Scalar().size(), std::to_string(count));
+    }
+    if (YAML::Load(text)["names"].size() != names_.size() + added_.size()) {
+        throw YAML::Exception({}, {});
+    }
+    return text;
+}
+
+std::string YoloClassList::bytes() const {
+    if (!inPlace_) {
+        std::string text;
+        for (std::size_t number = 0; number < firstNew(); ++number) {
+            const auto name = names_.find(number);
+            text += (name == names_.end() ? std::to_string(number) : oneLine(name->second)) + '\n';
+        }
+        for (const std::string& name : added_) {
+            text += name + '\n';
+        }
+        return text;
+    }
+    return withText(readFile(path_), [&](std::string_view old) {
+        std::string text(old);
+        if (extensionOf(path_).starts_with(".y")) {
+            try {
+                return grownYaml(text);
+            } catch (const YAML::Exception&) {
+                throw FileError(
+                    path_,
+                    fmt::format(
+                        "cannot add the class {} to its names; add it by hand, and save again",
+                        excerpt(added_[0])));
+            }
+        }
+        const std::string_view ending = text.find('\r') == std::string::npos ? "\n" : "\r\n";
+        text += text.ends_with('\n') ? "" : ending;
+        for (const std::string& name : added_) {
+            text.append(name).append(ending);
+        }
+        return text;
+    });
+}
+
+} // namespace txs::io::region_io
