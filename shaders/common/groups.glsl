@@ -1,4 +1,4 @@
-// The work groups of reductions and fills. gl/tuning.hpp chooses their shape.
+// The work groups of reductions and fills. gl/workarounds.hpp chooses their shape.
 #if SUBGROUPS
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_KHR_shader_subgroup_arithmetic : require

@@ -2,6 +2,8 @@
 //     vec4 filterPixel(ivec2 p)
 // and main.glsl runs it as a fragment or a compute pass. Samples are in their own units, and
 // channel i is component i. main.glsl rounds, clamps and passes alpha through.
+// A filter that reads only its own pixel may share a pass with others, and with itself, so its file
+// defines nothing else.
 //
 // Defined by the host: CHANNELS and COLOR_CHANNELS of the step's input texture, FIRST_CHANNEL
 // (not 0 only past the fourth channel of a hyperstack), FULL_SCALE (255.0, 65535.0 or 1.0) and

@@ -8,7 +8,11 @@ vec4 filterPixel(ivec2 p) {
     const ivec2 axis = ivec2(1, 0);
 #endif
     precise vec4 value = parameter(2) * source(p);
+#ifdef RADIUS
+    const int radius = RADIUS;
+#else
     int radius = int(parameter(0));
+#endif
     for (int k = 1; k <= radius; ++k) {
         value += parameter(2 + k) * (source(p - k * axis) + source(p + k * axis));
     }

@@ -18,7 +18,8 @@ layout(binding = 1) uniform sampler2D txsPrevious;
 
 vec4 filterPixel(ivec2 p);
 
-float parameter(int i) { return txsPass.parameters[i >> 2][i & 3]; }
+float txsParameter(int i) { return txsPass.parameters[i >> 2][i & 3]; }
+float parameter(int i) { return txsParameter(i); }
 
 vec4 original(ivec2 p) { return vec4(texelFetch(txsInput, p - txsPass.windowOrigin, 0)); }
 
@@ -46,26 +47,47 @@ vec4 source(ivec2 p) {
 #define TxsTarget image2D
 #endif
 
-TxsResult txsResult(ivec2 texel) {
-    ivec2 p = texel + txsPass.targetOrigin;
-    vec4 value = filterPixel(p);
-#if LAST_PASS && COLOR_CHANNELS < CHANNELS
-    value[OUTPUT_CHANNELS - 1] = original(p)[CHANNELS - 1];
+// A step's result with the input's alpha. Adding 2^23 rounds an integer sample half to even, into
+// the low bits, faster than a card's conversion unit.
+vec4 txsShifted(vec4 value, ivec2 p, int channels) {
+#if COLOR_CHANNELS < CHANNELS
+    value[channels - 1] = original(p)[CHANNELS - 1];
+#endif
+    precise vec4 shifted =
+        INTEGER_SAMPLES == 1 ? min(max(value, 0.0), FULL_SCALE) + 8388608.0 : value;
+    return shifted;
+}
+
+// The same as the next step would read it back.
+vec4 txsStored(vec4 value, ivec2 p, int channels) {
+    precise vec4 stored = txsShifted(value, p, channels);
+#if INTEGER_SAMPLES
+    stored -= 8388608.0;
+#endif
+    return stored;
+}
+
+TxsResult txsFinished(vec4 value, ivec2 texel) {
+#if LAST_PASS
+    value = txsShifted(value, texel + txsPass.targetOrigin, OUTPUT_CHANNELS);
 #endif
 #if LAST_PASS && INTEGER_SAMPLES
-    // Adding 2^23 rounds half to even into the low bits, faster than a card's conversion unit.
-    precise vec4 shifted = min(max(value, 0.0), FULL_SCALE) + 8388608.0;
-    return floatBitsToUint(shifted) & 0xffffu;
+    return floatBitsToUint(value) & 0xffffu;
 #else
     return value;
 #endif
 }
 
 #if COMPUTE
-layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 layout(binding = 0) restrict writeonly uniform TxsTarget txsTarget;
 // The texels to write: the first, and one past the last.
 layout(location = 0) uniform ivec4 txsArea;
+#endif
+
+#define txsResult(texel) txsFinished(filterPixel((texel) + txsPass.targetOrigin), texel)
+
+#if COMPUTE && !SEPARABLE
+layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
 void main() {
     ivec2 first = txsArea.xy + ivec2(gl_GlobalInvocationID.x,
@@ -83,7 +105,7 @@ void main() {
         }
     }
 }
-#else
+#elif !COMPUTE
 layout(location = 0) out TxsResult txsOutput;
 
 void main() { txsOutput = txsResult(ivec2(gl_FragCoord.xy)); }

@@ -3,12 +3,15 @@
 #if KIND == 2
 #define Foreign uvec4
 #define ForeignSampler usampler2D
+#define ForeignImage uimage2D
 #elif KIND == 3
 #define Foreign ivec4
 #define ForeignSampler isampler2D
+#define ForeignImage iimage2D
 #else
 #define Foreign vec4
 #define ForeignSampler sampler2D
+#define ForeignImage image2D
 #endif
 
 Texel reordered(Texel texel) { return SWAP_RED_AND_BLUE == 1 ? texel.zyxw : texel; }

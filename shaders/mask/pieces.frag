@@ -1,7 +1,7 @@
 // If TESTED, keeps the pixels at which 0 <= a x + b y + c < d. The products may wrap, but the sum
 // is known to fit in 32 bits, so the test is exact.
 layout(location = 0) flat in ivec4 test;
-layout(location = 0) out vec4 inside;
+layout(location = 0) out uint inside;
 
 void main() {
 #if TESTED
@@ -11,5 +11,5 @@ void main() {
         discard;
     }
 #endif
-    inside = vec4(1.0);
+    inside = 1u;
 }

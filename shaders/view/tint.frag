@@ -1,5 +1,5 @@
 // Tints the pixels of a mask. With EDGED as 1, those on its border are opaque.
-layout(binding = 0) uniform sampler2D masks;
+layout(binding = 0) uniform usampler2D masks;
 layout(location = 1) uniform float texelsPerPixel;
 
 in vec2 texel;
@@ -10,7 +10,8 @@ flat in vec4 tint;
 layout(location = 0) out vec4 color;
 
 float inside(vec2 at) {
-    return texelFetch(masks, ivec2(clamp(at, patchTexels.xy, patchTexels.zw - 0.5)), 0).r;
+    ivec2 bit = ivec2(clamp(at, patchTexels.xy, patchTexels.zw - 0.5));
+    return float(texelFetch(masks, ivec2(bit.x >> 5, bit.y), 0).r >> (bit.x & 31) & 1u);
 }
 
 void main() {

@@ -1,7 +1,9 @@
 // texelscope's CPU device, and the limits that memory sets.
 
+#include <array>
 #include <atomic>
 #include <cstring>
+#include <deque>
 #include <iostream>
 
 #include "core/rasterize.hpp"
@@ -105,7 +107,7 @@ Case starStatistics(ThreadPool& pool) {
     const auto result = std::make_shared<Statistics>();
     return {[=, &pool, region = regionOf(star())] {
                 const SpanMask mask = rasterize(region, Rect::of(photoSize));
-                *result = cpu::measure(photo().view(), {&mask, 1}, pool).front();
+                *result = cpu::measure(photo().view(), std::array{&mask}, pool).front();
             },
             [=] {
                 Answer answer;
@@ -127,8 +129,8 @@ Case maskCase(const Polygon& polygon) {
     const auto mask = std::make_shared<SpanMask>();
     return {[=, region = regionOf(polygon)] { *mask = rasterize(region, Rect::of(photoSize)); },
             [=] {
-                Image drawn;
-                cpu::drawMasks({mask.get(), 1}, photoSize, false, drawn);
+                Image drawn({photoWidth, photoHeight});
+                cpu::drawMasks(std::array<const SpanMask*, 1>{mask.get()}, drawn.view());
                 return fingerprint(drawn.samples<std::uint8_t>());
             }};
 }
@@ -138,12 +140,14 @@ Case discsCase(int count, ThreadPool& pool) {
     const auto stack = std::make_shared<Image>(
         ImageFormat{stackSide, stackSide * stackFrames, 1, SampleType::U16});
     drawStack(stack->samples<std::uint16_t>());
-    std::vector<SpanMask> masks;
+    const auto spans = std::make_shared<std::deque<SpanMask>>();
+    std::vector<const SpanMask*> masks;
     for (const Polygon& disc : discs(count)) {
-        masks.push_back(rasterize(regionOf(disc), {0, 0, stackSide, stackSide}));
+        masks.push_back(
+            &spans->emplace_back(rasterize(regionOf(disc), {0, 0, stackSide, stackSide})));
     }
     const auto totals = std::make_shared<Answer>(4 * stackFrames);
-    const auto measureFrame = [=, &pool](std::size_t frame) {
+    const auto measureFrame = [=, &pool, kept = spans](std::size_t frame) {
         const Rect area{0, static_cast<int>(frame) * stackSide, stackSide, stackSide};
         double total[4] = {};
         for (const Statistics& disc : cpu::measure(stack->view().crop(area), masks, pool)) {

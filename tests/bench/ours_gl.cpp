@@ -1,24 +1,23 @@
 // texelscope's GL device. Every case is timed until the GPU has finished.
 
 #include <cstring>
-#include <deque>
 
+#include "filters/catalogue.hpp"
+#include "filters/step_text.hpp"
 #include "gl/device.hpp"
-#include "gl/frame_batch.hpp"
-#include "gl/measure.hpp"
-#include "gl/paint.hpp"
 #include "gl/plumbing/program.hpp"
-#include "gl/rasterize.hpp"
-#include "gl/transfer.hpp"
 #include "ours.hpp"
 
 namespace bench {
 using namespace txs;
 namespace {
 
+using txs::device::Frame;
+using txs::device::Masks;
+
 constexpr std::size_t batchFrames = 50'000;
 
-gl::Device& device() {
+gl::Device& gpu() {
     // Never destroyed, since the driver may be unloaded before static objects are.
     static auto* shared = [] {
         static const auto* context = new gl::HeadlessContext;
@@ -28,23 +27,20 @@ gl::Device& device() {
     return *shared;
 }
 
-Image downloaded(const gl::GpuImage& image) {
-    Image pixels;
-    gl::download(device(), image, pixels);
-    return pixels;
+Answer fingerprintOf(const Frame& frame) {
+    Image pixels(frame.format());
+    gpu().download(frame, pixels.view());
+    return fingerprint(pixels.samples<std::uint8_t>());
 }
 
 Case glMask(const Polygon& polygon) {
-    const auto masks = std::make_shared<gl::GpuMasks>();
+    const auto masks = std::make_shared<Masks>();
     return {[=, region = regionOf(polygon)] {
-                masks->clear();
-                *masks = gl::rasterize(device(), {&region, 1}, photoSize);
-                device().finish();
+                *masks = {};
+                *masks = gpu().rasterize({&region, 1}, photoSize);
+                gpu().finish();
             },
-            [=] {
-                const Image mask = downloaded(gl::drawMasks(device(), *masks, photoSize, false));
-                return fingerprint(mask.samples<std::uint8_t>());
-            }};
+            [=] { return fingerprintOf(gpu().draw(*masks, false)); }};
 }
 
 /// Answers 0 if the result has the checksum of a plain fill.
@@ -53,11 +49,10 @@ Case glFill(const Rect& area) {
     const int bottom = area.bottom() - 1;
     const Region region =
         regionOf({{area.x, area.y}, {right, area.y}, {right, bottom}, {area.x, bottom}});
-    const gl::GpuMasks masks = gl::rasterize(device(), {&region, 1}, photoSize);
-    const auto image = std::make_shared<gl::GpuImage>(gl::upload(device(), photo().view()));
-    return {[=] {
-                gl::fill(device(), *image, masks, {.values = {7}});
-                device().finish();
+    const auto image = std::make_shared<Frame>(gpu().import(photo().view()));
+    return {[=, masks = gpu().rasterize({&region, 1}, photoSize)] {
+                *image = gpu().fill(std::move(*image), masks, {.values = {7}});
+                gpu().finish();
             },
             [=] {
                 Image expected = Image::copyOf(photo().view());
@@ -65,9 +60,40 @@ Case glFill(const Rect& area) {
                 for (int y = 0; y < area.height; ++y) {
                     std::memset(inside.row(y), 7, inside.format.rowBytes());
                 }
-                const Answer got = fingerprint(downloaded(*image).samples<std::uint8_t>());
-                return Answer{got[0] - fingerprint(expected.samples<std::uint8_t>())[0]};
+                return Answer{fingerprintOf(*image)[0] -
+                              fingerprint(expected.samples<std::uint8_t>())[0]};
             }};
+}
+
+/// As the library fills a caller's RGBA8 texture.
+Case glCallersFill() {
+    const Region region = regionOf(star());
+    const auto texture = gpu().publish(gpu().import(photo().view()), {});
+    const Frame frame = gl::Device::wrap(texture->view.name(), 3, {});
+    return {[=, masks = gpu().rasterize({&region, 1}, photoSize)] {
+                gpu().fill(frame, masks, {.values = {10, 20, 30}});
+                gpu().finish();
+            },
+            [frame, texture] { return fingerprintOf(frame); }};
+}
+
+Case glChain(const std::vector<const char*>& steps, bool oneByOne = false) {
+    FilterChain chain;
+    for (const char* step : steps) {
+        chain.push_back(filters::parse(step));
+    }
+    const auto result = std::make_shared<Frame>();
+    return {
+        [=, frame = gpu().import(photo().view()), plans = filters::plan(chain, photo().format())] {
+            *result = frame;
+            const std::size_t run = oneByOne ? 1 : plans.size();
+            for (std::size_t first = 0; first < plans.size(); first += run) {
+                *result =
+                    gpu().filter(*result, std::span(plans).subspan(first, run), Stage::Compute);
+            }
+            gpu().finish();
+        },
+        [=] { return fingerprintOf(*result); }};
 }
 
 /// The same bytes serve as many small frames and as one large one.
@@ -81,49 +107,34 @@ std::shared_ptr<const Image> sparsePixels() {
 Case glOneImage() {
     const auto result = std::make_shared<Statistics>();
     return {[=, pixels = sparsePixels()] {
-                const gl::GpuImage image = gl::upload(device(), pixels->view());
-                *result = gl::measure(device(), image, Detail::SumOnly).get();
+                *result = gpu().measure(gpu().import(pixels->view()), Detail::SumOnly).get();
             },
             [=] { return sumsOf(*result); }};
 }
 
-double sumFrames(const Image& pixels, std::deque<gl::FrameBatch>& batches) {
-    const std::size_t capacity = batches.front().memory().size() / smallBytes;
-    std::deque<gl::Pending<Statistics>> inFlight;
-    double total = 0;
-    const auto collectDownTo = [&](std::size_t left) {
-        for (; inFlight.size() > left; inFlight.pop_front()) {
-            for (const ChannelStatistics& frame : inFlight.front().get()) {
-                total += frame.sum();
-            }
-        }
-    };
-    for (std::size_t first = 0; first < batchFrames; first += capacity) {
-        collectDownTo(batches.size() - 1);
-        gl::FrameBatch& batch = batches[first / capacity % batches.size()];
-        const std::size_t count = std::min(capacity, batchFrames - first);
-        std::memcpy(batch.memory().data(), &pixels.samples()[first * smallBytes],
-                    count * smallBytes);
-        inFlight.push_back(batch.measure({smallSide, smallSide}, count, Detail::SumOnly));
-    }
-    collectDownTo(0);
-    return total;
-}
-
 Case glManyFrames() {
-    const auto batches = std::make_shared<std::deque<gl::FrameBatch>>();
-    while (batches->size() < 3) {
-        batches->emplace_back(device(), 4096 * smallBytes);
-    }
+    const std::shared_ptr<txs::device::Batch> batch = gpu().makeBatch();
+    const std::size_t capacity = gpu().info().batchBytes / smallBytes;
     const auto total = std::make_shared<double>();
-    return {[=, pixels = sparsePixels()] { *total = sumFrames(*pixels, *batches); },
+    return {[=, pixels = sparsePixels()] {
+                *total = 0;
+                for (std::size_t first = 0; first < batchFrames; first += capacity) {
+                    const std::size_t count = std::min(capacity, batchFrames - first);
+                    std::memcpy(batch->memory(), &pixels->samples()[first * smallBytes],
+                                count * smallBytes);
+                    for (const ChannelStatistics& frame :
+                         batch->measure({smallSide, smallSide}, count, Detail::SumOnly)) {
+                        *total += frame.sum();
+                    }
+                }
+            },
             [=] { return Answer{*total}; }};
 }
 
 Case glReduce() {
     const auto result = std::make_shared<Statistics>();
-    return {[=, image = gl::upload(device(), photo().view())] {
-                *result = gl::measure(device(), image, Detail::SumOnly).get();
+    return {[=, frame = gpu().import(photo().view())] {
+                *result = gpu().measure(frame, Detail::SumOnly).get();
             },
             [=] { return sumsOf(*result); }};
 }
@@ -132,14 +143,15 @@ Case glTextbook() {
     constexpr GLuint across = (photoWidth + 15) / 16;
     constexpr GLuint down = (photoHeight + 15) / 16;
     constexpr std::size_t words = std::size_t{4} * across * down;
-    const gl::GpuImage image = gl::upload(device(), photo().view());
+    const auto image = gl::Device::texturesOf(gpu().import(photo().view()));
+    gpu().finish();
     const auto program =
         std::make_shared<gl::Program>(gl::buildProgram({.compute = {"bench/textbook.comp"}}));
     const auto buffer = std::make_shared<gl::Buffer>(gl::createBuffer(4 * words, nullptr, 0));
     const auto sums = std::make_shared<Answer>();
     return {[=] {
                 glUseProgram(program->name());
-                glBindTextureUnit(0, image.tiles.front().texture->name());
+                glBindTextureUnit(0, image->tiles.front().texture->name());
                 glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer->name());
                 glDispatchCompute(across, down, 1);
                 glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
@@ -161,6 +173,12 @@ void addGlCases(Cases& cases) {
     cases["gl_outline"] = [] { return glMask(outline()); };
     cases["gl_fill_part"] = [] { return glFill({1000, 1000, 500, 500}); };
     cases["gl_fill_all"] = [] { return glFill(Rect::of(photoSize)); };
+    cases["gl_callers_fill"] = glCallersFill;
+    static const std::vector row{"scale:r=0.25,g=0.25,b=0.5", "invert", "gamma:value=2.2",
+                                 "threshold:level=200"};
+    cases["gl_one_step"] = [] { return glChain({row.front()}); };
+    cases["gl_four_steps"] = [] { return glChain(row); };
+    cases["gl_four_passes"] = [] { return glChain(row, true); };
     cases["gl_frames"] = glManyFrames;
     cases["gl_image"] = glOneImage;
     cases["gl_reduce"] = glReduce;
@@ -169,7 +187,7 @@ void addGlCases(Cases& cases) {
 
 std::string describeGl() {
     try {
-        return device().driver().renderer + ", OpenGL " + device().driver().version;
+        return gpu().driver().renderer + ", OpenGL " + gpu().driver().version;
     } catch (const Error& error) {
         return error.what();
     }

@@ -15,26 +15,26 @@ class TracedTime : public testing::TestWithParam<TestDevice> {
 protected:
     void SetUp() override {
         requireGlContext();
-        device_.emplace(gl::DeviceOptions{.timeline = &timeline_});
-        processor = engine::makeGlProcessor(*device_);
-        processor->load(image_.view());
+        trip.device = device_ =
+            std::make_shared<gl::Device>(device::Options{.timeline = &timeline_});
+        trip.load(image_.view());
     }
 
     /// The first run compiles, and a busy machine can stretch any run, so the best of a few counts.
-    void expectPlausible(const std::string& stage, const std::function<void()>& work) {
+    void expectPlausible(StageKind stage, const std::function<void()>& work) {
         // A pass on a real GPU is about as short as the call that starts it.
         const double least = device_->driver().software ? 0.5 : 0.05;
         double best = 0;
         for (int attempt = 0; attempt < 8 && best < least; ++attempt) {
             const double share = tracedShare(stage, work);
-            EXPECT_LE(share, 1.05) << stage;
+            EXPECT_LE(share, 1.05) << stageName(stage);
             best = std::max(best, share);
         }
-        EXPECT_GE(best, least) << stage;
+        EXPECT_GE(best, least) << stageName(stage);
     }
 
 private:
-    double tracedShare(const std::string& stage, const std::function<void()>& work) {
+    double tracedShare(StageKind stage, const std::function<void()>& work) {
         device_->finish();
         timeline_.takeEvents();
         const double start = nowSeconds();
@@ -43,7 +43,7 @@ private:
         const double wall = nowSeconds() - start;
         double traced = 0;
         for (const StageEvent& event : timeline_.takeEvents()) {
-            if (event.name.starts_with(stage)) {
+            if (event.kind == stage) {
                 EXPECT_EQ(event.clock, device_->clock());
                 traced += event.seconds;
             }
@@ -53,22 +53,21 @@ private:
 
     const Image image_ = randomImage({3840, 3160, 3}, 1);
     Timeline timeline_;
-    std::optional<gl::Device> device_;
+    std::shared_ptr<gl::Device> device_;
 
 protected:
-    std::unique_ptr<engine::Processor> processor;
+    Trip trip{nullptr};
 };
 
 RUN_ON_DEVICES(TracedTime, std::vector{glDevices().front()});
 
 TEST_P(TracedTime, IsAPlausibleShareOfFencedWallTime) {
     for (const Stage stage : GetParam().stages()) {
-        expectPlausible("filter", [&] {
-            processor->apply(
-                {.chain = {filters::parse("scale:r=0.25,g=0.25,b=0.5")}, .stage = stage});
+        expectPlausible(StageKind::Filter, [&] {
+            trip.apply({.chain = {filters::parse("scale:r=0.25,g=0.25,b=0.5")}, .stage = stage});
         });
     }
-    expectPlausible("reduce", [&] { processor->measureFrame(Detail::Full); });
+    expectPlausible(StageKind::Reduce, [&] { trip.measureFrame(Detail::Full); });
 }
 
 } // namespace

@@ -3,6 +3,9 @@
 #include <cmath>
 #include <map>
 
+#include "cpu/device.hpp"
+#include "device/trip.hpp"
+#include "filters/catalogue.hpp"
 #include "gl/device.hpp"
 #include "gl/plumbing/context.hpp"
 #include "support/images.hpp"
@@ -20,12 +23,15 @@ public:
             context_.emplace();
         }
     }
-    gl::Device& device(int textureLimit) {
+    std::shared_ptr<gl::Device> device(int textureLimit) {
         requireContext();
-        // One of the two takes a card's code paths, even on a software driver.
-        const gl::DeviceOptions options{.textureLimit = textureLimit,
-                                        .tuneForCard = textureLimit != 0};
-        return devices_.try_emplace(textureLimit, options).first->second;
+        std::shared_ptr<gl::Device>& device = devices_[textureLimit];
+        if (!device) {
+            // One of the two takes a card's code paths, even on a software driver.
+            device = std::make_shared<gl::Device>(device::Options{
+                .threads = 3, .textureLimit = textureLimit, .tuneForCard = textureLimit != 0});
+        }
+        return device;
     }
     void TearDown() override {
         devices_.clear();
@@ -34,7 +40,7 @@ public:
 
 private:
     std::optional<gl::HeadlessContext> context_;
-    std::map<int, gl::Device> devices_;
+    std::map<int, std::shared_ptr<gl::Device>> devices_;
 };
 
 auto* const sharedGl = static_cast<SharedGl*>(testing::AddGlobalTestEnvironment(new SharedGl));
@@ -62,13 +68,16 @@ std::vector<SumMethod> TestDevice::exactMethods(SampleType type) const {
     return {SumMethod::Reduce, SumMethod::Atomic, SumMethod::Pyramid};
 }
 
-std::unique_ptr<engine::Processor> TestDevice::open() const {
+std::shared_ptr<device::Device> TestDevice::open() const {
     if (isGl()) {
-        return engine::makeGlProcessor(sharedGl->device(textureLimit));
+        return sharedGl->device(textureLimit);
     }
-    static ThreadPool pool(3);
     cpu::useSimdTarget(*simd);
-    return engine::makeCpuProcessor(pool, nullptr);
+    return std::make_shared<cpu::Device>(device::Options{.threads = 3});
+}
+
+void Trip::apply(const Recipe& recipe) {
+    frame = device::apply(*device, frame, masks, filters::planRecipe(recipe, frame.format()));
 }
 
 std::ostream& operator<<(std::ostream& stream, const TestDevice& device) {

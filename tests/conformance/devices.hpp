@@ -9,9 +9,39 @@
 #include <gtest/gtest.h>
 
 #include "cpu/simd_target.hpp"
-#include "engine/processor.hpp"
+#include "device/device.hpp"
 
 namespace txs::test {
+
+/// A frame and some masks on one device, so that a test reads as the steps of a trip.
+class Trip {
+public:
+    explicit Trip(std::shared_ptr<device::Device> on) : device(std::move(on)) {}
+
+    void setRegions(std::span<const Region> regions, Size size) {
+        masks = device->rasterize(regions, size);
+    }
+    void load(ImageView pixels) { frame = device->import(pixels); }
+    void apply(const Recipe& recipe);
+    Statistics measureFrame(Detail detail) const { return device->measure(frame, detail).get(); }
+    std::vector<Statistics> measureRegions() const { return device->measure(frame, masks).get(); }
+    std::vector<ChannelSum> sum(const SumOptions& how) const {
+        return device->sum(frame, how).get();
+    }
+    // These two are valid until the next call.
+    ImageView pixels() { return device->pixels(frame, scratch_); }
+    ImageView mask(bool labels) {
+        return device->pixels(drawn_ = device->draw(masks, labels), scratch_);
+    }
+
+    std::shared_ptr<device::Device> device;
+    device::Frame frame;
+    device::Masks masks;
+
+private:
+    device::Frame drawn_;
+    Image scratch_;
+};
 
 /// The CPU under one SIMD target, or GL with the driver's texture limit or a lowered one.
 struct TestDevice {
@@ -28,8 +58,8 @@ struct TestDevice {
     std::vector<ImageFormat> formats(Size size) const;
     /// Those at sizes from 1x1 to just past the lowered texture limit.
     std::vector<ImageFormat> smallFormats() const;
-    /// The GL processors of one limit share a device, so that each program compiles once.
-    std::unique_ptr<engine::Processor> open() const;
+    /// The GL tests of one limit share a device, so that each program compiles once.
+    std::shared_ptr<device::Device> open() const;
 };
 
 std::ostream& operator<<(std::ostream& stream, const TestDevice& device);
@@ -43,7 +73,7 @@ void requireGlContext();
 
 class DeviceTest : public testing::TestWithParam<TestDevice> {
 protected:
-    std::unique_ptr<engine::Processor> processor = GetParam().open();
+    Trip trip{GetParam().open()};
 };
 
 #define RUN_ON_DEVICES(Suite, devices)                                                             \

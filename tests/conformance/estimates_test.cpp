@@ -16,8 +16,8 @@ protected:
     void checkMipmap(ImageView image) {
         SCOPED_TRACE(describe(image.format));
         const Statistics expected = reference::statistics(image);
-        processor->load(image);
-        const std::vector<ChannelSum> sums = processor->sum({.method = SumMethod::Mipmap});
+        trip.load(image);
+        const std::vector<ChannelSum> sums = trip.sum({.method = SumMethod::Mipmap});
         ASSERT_EQ(sums.size(), expected.size());
         for (std::size_t channel = 0; channel < sums.size(); ++channel) {
             const double mean = expected[channel].mean();
@@ -30,7 +30,7 @@ protected:
     }
 
     std::vector<ChannelSum> sample(std::uint32_t samples, std::uint64_t seed) {
-        return processor->sum({.method = SumMethod::Sample, .samples = samples, .seed = seed});
+        return trip.sum({.method = SumMethod::Sample, .samples = samples, .seed = seed});
     }
 };
 
@@ -58,7 +58,7 @@ TEST_P(Estimates, SampleHasTheStandardErrorInEveryFormat) {
         SCOPED_TRACE(describe(format));
         const Image image = randomImage(format, 2);
         const Statistics expected = reference::statistics(image.view());
-        processor->load(image.view());
+        trip.load(image.view());
         const std::vector<ChannelSum> sums = sample(samples, 0);
         ASSERT_EQ(sums.size(), expected.size());
         for (std::size_t channel = 0; channel < sums.size(); ++channel) {
@@ -75,7 +75,7 @@ TEST_P(Estimates, SampleHoldsTheMeanForAbout95SeedsIn100) {
     Image ramp({300, 200, 1, SampleType::U16});
     std::iota(ramp.samples<std::uint16_t>().begin(), ramp.samples<std::uint16_t>().end(), 0);
     constexpr double mean = (300 * 200 - 1) / 2.0;
-    processor->load(ramp.view());
+    trip.load(ramp.view());
     int held = 0;
     for (std::uint64_t seed = 0; seed < 200; ++seed) {
         const ChannelSum estimate = sample(1024, seed).at(0);
@@ -87,7 +87,7 @@ TEST_P(Estimates, SampleHoldsTheMeanForAbout95SeedsIn100) {
 
 TEST_P(Estimates, SampleFollowsItsSeedAndLeavesNanOut) {
     const Image image = floatsWithHoles({300, 200}, 1, false);
-    processor->load(image.view());
+    trip.load(image.view());
     const double first = sample(4096, 7).at(0).total.mean();
     EXPECT_NEAR(first, 0.5, 0.03);
     EXPECT_EQ(sample(4096, 7).at(0).total.mean(), first);
@@ -96,8 +96,8 @@ TEST_P(Estimates, SampleFollowsItsSeedAndLeavesNanOut) {
 
 TEST_P(Estimates, AtomicRefusesFloats) {
     const Image image = randomImage({4, 4, 1, SampleType::F32}, 3);
-    processor->load(image.view());
-    EXPECT_THROW(processor->sum({.method = SumMethod::Atomic}), Error);
+    trip.load(image.view());
+    EXPECT_THROW(trip.sum({.method = SumMethod::Atomic}), Error);
 }
 
 } // namespace

@@ -26,7 +26,7 @@ class Filter : public testing::TestWithParam<std::tuple<TestDevice, std::string>
 protected:
     const TestDevice& device = std::get<0>(GetParam());
     const filters::Definition& definition = filters::find(std::get<1>(GetParam()));
-    std::unique_ptr<engine::Processor> processor = device.open();
+    Trip trip{device.open()};
 
     /// `choose(parameter, its position)` is a share of full scale where the sliders' ends are.
     template <typename Choose> FilterStep stepWith(SampleType type, Choose choose) const {
@@ -75,11 +75,10 @@ protected:
 
     void expectResult(const FilterStep& step, ImageView input, const reference::Exact& expected) {
         for (const Stage stage : device.stages()) {
-            processor->load(input);
-            processor->apply({.chain = {step}, .stage = stage});
-            EXPECT_EQ(
-                reference::firstMismatch(processor->pixels(), expected, slack(input.format.type)),
-                "")
+            trip.load(input);
+            trip.apply({.chain = {step}, .stage = stage});
+            EXPECT_EQ(reference::firstMismatch(trip.pixels(), expected, slack(input.format.type)),
+                      "")
                 << filters::toString(step) << " on " << describe(input.format) << ", "
                 << toString(stage);
         }
@@ -87,8 +86,8 @@ protected:
 
     void check(const FilterStep& step, ImageView input) {
         if (step.name == "gray" && input.format.dataChannels) {
-            processor->load(input);
-            EXPECT_THROW(processor->apply({.chain = {step}}), Error);
+            trip.load(input);
+            EXPECT_THROW(trip.apply({.chain = {step}}), Error);
         } else {
             expectResult(step, input, expectedOf(step, input));
         }

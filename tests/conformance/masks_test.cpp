@@ -44,11 +44,12 @@ testing::AssertionResult sameMask(ImageView actual, const Image& expected) {
 class Masks : public DeviceTest {
 protected:
     ImageView maskOf(const Region& region, Size frame = maskFrame) {
-        processor->setRegions({&region, 1}, frame);
-        return processor->mask(false);
+        trip.setRegions({&region, 1}, frame);
+        return trip.mask(false);
     }
     std::uint64_t countOf(const Region& region) {
-        return reference::statistics(maskOf(region))[0].integerSum / 255;
+        return static_cast<std::uint64_t>(reference::statistics(maskOf(region))[0].integerSum /
+                                          255);
     }
     void checkAll(const std::vector<PolygonCase>& cases) {
         for (std::size_t index = 0; index < cases.size(); ++index) {
@@ -142,20 +143,20 @@ TEST_P(Masks, RegionsUniteAndALaterLabelWins) {
         std::ranges::transform(labels.samples<std::uint16_t>(),
                                united.samples<std::uint8_t>().begin(),
                                [](std::uint16_t label) { return label == 0 ? 0 : 255; });
-        processor->setRegions(regions, frame);
-        EXPECT_TRUE(sameMask(processor->mask(true), labels));
-        EXPECT_TRUE(sameMask(processor->mask(false), united));
+        trip.setRegions(regions, frame);
+        EXPECT_TRUE(sameMask(trip.mask(true), labels));
+        EXPECT_TRUE(sameMask(trip.mask(false), united));
     }
 }
 
 TEST_P(Masks, ATriangulatedPlaneHasNoGapAndNoOverlap) {
     const Image image = Image::zeros({maskFrame.width, maskFrame.height});
     for (unsigned seed = 0; seed < 4; ++seed) {
-        processor->setRegions(reference::triangulatedPlane(maskFrame, seed), maskFrame);
-        EXPECT_EQ(reference::statistics(processor->mask(false))[0].min, 255);
-        processor->load(image.view());
+        trip.setRegions(reference::triangulatedPlane(maskFrame, seed), maskFrame);
+        EXPECT_EQ(reference::statistics(trip.mask(false))[0].min, 255);
+        trip.load(image.view());
         std::int64_t covered = 0;
-        for (const Statistics& triangle : processor->measureRegions()) {
+        for (const Statistics& triangle : trip.measureRegions()) {
             covered += static_cast<std::int64_t>(triangle[0].count);
         }
         EXPECT_EQ(covered, maskFrame.area());

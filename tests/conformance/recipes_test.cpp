@@ -38,7 +38,7 @@ protected:
     const std::vector<Region> regions = assortedRegions(recipeFrame);
     const Image labels = reference::labels(regions, recipeFrame);
 
-    void SetUp() override { processor->setRegions(regions, recipeFrame); }
+    void SetUp() override { trip.setRegions(regions, recipeFrame); }
 
     /// Calls `change(sample, pixel, channel)` for the pixels inside the regions, or outside them.
     template <typename Change> Exact changed(Exact image, bool inside, Change change) const {
@@ -54,10 +54,10 @@ protected:
 
     void expectRecipe(const Image& input, const Recipe& recipe, const Exact& expected) {
         const Image untouched = Image::copyOf(input.view());
-        processor->load(input.view());
-        processor->apply(recipe);
+        trip.load(input.view());
+        trip.apply(recipe);
         const double slack = input.format().type == SampleType::F32 ? 1e-6 : 0;
-        EXPECT_EQ(reference::firstMismatch(processor->pixels(), expected, slack), "")
+        EXPECT_EQ(reference::firstMismatch(trip.pixels(), expected, slack), "")
             << describe(input.format()) << ", " << toString(recipe.stage);
         EXPECT_TRUE(std::ranges::equal(input.samples(), untouched.samples()));
     }
@@ -148,15 +148,41 @@ TEST_P(Recipes, TheFillFollowsTheChainAndTheFiguresFollowBoth) {
     const Exact expected = changed(afterChain(chain, image.view()), false,
                                    [](double& sample, auto, int) { sample = 9; });
     expectRecipe(image, {.chain = chain, .fill = Fill{.values = {9}, .outside = true}}, expected);
-    EXPECT_EQ(processor->measureFrame(Detail::Full),
-              reference::statistics(expected.rounded().view()));
+    EXPECT_EQ(trip.measureFrame(Detail::Full), reference::statistics(expected.rounded().view()));
+}
+
+// On GL they share one pass. The first two steps lose the low bits only if each rounds.
+TEST_P(Recipes, EachOfARowOfPointwiseStepsRounds) {
+    for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
+        const Image image = randomImage(format, 9);
+        FilterChain chain = chainOf(
+            {"scale:factor=0.125", "scale:r=7,g=8,b=9", "invert", "gray", "scale:factor=0.5"});
+        chain[3].enabled = !format.dataChannels;
+        FilterChain enabled = chain;
+        std::erase_if(enabled, [](const FilterStep& step) { return !step.enabled; });
+        for (const Stage stage : GetParam().stages()) {
+            expectRecipe(image, {.chain = chain, .stage = stage},
+                         afterChain(enabled, image.view()));
+        }
+    }
+}
+
+TEST_P(Recipes, AChangeNeverReachesAnotherCopyOfTheFrame) {
+    const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 10);
+    trip.load(image.view());
+    trip.apply({.chain = chainOf({"scale"})});
+    const device::Frame before = trip.frame;
+    trip.apply({.fill = Fill{.outside = true}});
+    EXPECT_FALSE(samePixels(trip.pixels(), image.view()));
+    trip.frame = before;
+    EXPECT_TRUE(samePixels(trip.pixels(), image.view()));
 }
 
 TEST_P(Recipes, AFillThatTheSamplesCannotHoldIsRefused) {
     const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 8);
-    processor->load(image.view());
-    EXPECT_THROW(processor->apply({.fill = Fill{.values = {256}}}), Error);
-    EXPECT_THROW(processor->apply({.fill = Fill{.values = {1, 2}}}), Error);
+    trip.load(image.view());
+    EXPECT_THROW(trip.apply({.fill = Fill{.values = {256}}}), Error);
+    EXPECT_THROW(trip.apply({.fill = Fill{.values = {1, 2}}}), Error);
 }
 
 } // namespace

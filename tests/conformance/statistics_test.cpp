@@ -40,9 +40,9 @@ protected:
     void checkFrame(ImageView image) {
         SCOPED_TRACE(describe(image.format));
         const Statistics expected = reference::statistics(image);
-        processor->load(image);
-        const Statistics full = processor->measureFrame(Detail::Full);
-        const Statistics sums = processor->measureFrame(Detail::SumOnly);
+        trip.load(image);
+        const Statistics full = trip.measureFrame(Detail::Full);
+        const Statistics sums = trip.measureFrame(Detail::SumOnly);
         ASSERT_EQ(full.size(), expected.size());
         ASSERT_EQ(sums.size(), expected.size());
         const std::vector<double> sizes = magnitudes(image);
@@ -56,7 +56,7 @@ protected:
     void checkMethods(SampleType type, const Statistics& expected, std::span<const double> sizes) {
         for (const SumMethod method : GetParam().exactMethods(type)) {
             SCOPED_TRACE(toString(method));
-            const std::vector<ChannelSum> sums = processor->sum({.method = method});
+            const std::vector<ChannelSum> sums = trip.sum({.method = method});
             ASSERT_EQ(sums.size(), expected.size());
             for (std::size_t channel = 0; channel < expected.size(); ++channel) {
                 expectSum(sums[channel].total, expected[channel], sizes[channel]);
@@ -67,9 +67,9 @@ protected:
     }
 
     void checkRegions(ImageView image, const std::vector<Region>& regions) {
-        processor->setRegions(regions, image.format.size());
-        processor->load(image);
-        const std::vector<Statistics> actual = processor->measureRegions();
+        trip.setRegions(regions, image.format.size());
+        trip.load(image);
+        const std::vector<Statistics> actual = trip.measureRegions();
         ASSERT_EQ(actual.size(), regions.size());
         const std::vector<double> sizes = magnitudes(image);
         for (std::size_t index = 0; index < regions.size() && !HasFailure(); ++index) {
@@ -100,10 +100,10 @@ protected:
                                                     .max = fullScale(format.type)});
         const auto everything = std::make_shared<SpanMask>(SpanMask{}.complement(format.size()));
         const Region region{.parts = {{.bitmap = everything}}};
-        processor->setRegions({&region, 1}, format.size());
-        processor->load(image.view());
-        EXPECT_EQ(processor->measureFrame(Detail::Full), expected);
-        EXPECT_EQ(processor->measureRegions().at(0), expected);
+        trip.setRegions({&region, 1}, format.size());
+        trip.load(image.view());
+        EXPECT_EQ(trip.measureFrame(Detail::Full), expected);
+        EXPECT_EQ(trip.measureRegions().at(0), expected);
         checkMethods(format.type, expected, std::vector<double>(format.channels));
     }
 

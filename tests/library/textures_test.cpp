@@ -1,4 +1,6 @@
 #include <future>
+#include <optional>
+#include <utility>
 
 #include <gmock/gmock.h>
 
@@ -162,6 +164,56 @@ TEST_F(Caller, IsToldWhatIsWrongWithATextureOrAMask) {
     EXPECT_THROW(ts::Gpu::inCurrentContext(lookUp).fill(texture, mask, {0}), ts::Error);
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
     EXPECT_EQ(largestDifference(readTexture(rgba8, texture.name), noise(CV_8UC4)), 0);
+}
+
+// Both contexts number their objects from 1, so a name deleted in the wrong one would be missed.
+TEST_F(Caller, LosesNothingWhenAnotherContextIsCurrent) {
+    const cv::Mat picture = noise(CV_8UC4);
+    const ts::ImageView view = viewOf(picture, Channels::Bgra);
+    std::optional texture = gpu.upload(view);
+    std::optional sums = gpu.sum(texture->texture());
+
+    ts::Gpu other = ts::Gpu::headless();
+    const ts::OwnedTexture kept = other.upload(view);
+    EXPECT_EQ(other.sum(kept.texture()).get().size(), 4);
+    EXPECT_THAT([&] { gpu.sum(texture->texture()); },
+                testing::ThrowsMessage<ts::Error>(testing::HasSubstr("not current")));
+    EXPECT_THROW(static_cast<void>(sums->get()), ts::Error);
+    texture.reset();
+    sums.reset();
+    gpu = other;
+    EXPECT_EQ(other.sum(kept.texture()).get().at(0).integerSum, cv::sum(picture)[0]);
+}
+
+TEST_F(Caller, KeepsItsContextWhenAHeadlessGpuIsDropped) {
+    const auto display = EGL(eglGetCurrentDisplay)();
+    const auto own = EGL(eglGetCurrentContext)();
+    std::optional other = ts::Gpu::headless();
+    std::optional texture = other->upload(viewOf(noise(CV_8UC1), Channels::Grey));
+    EGL(eglMakeCurrent)(display, EGL_NO_SURFACE, EGL_NO_SURFACE, own);
+    other.reset();
+    texture.reset();
+    EXPECT_EQ(EGL(eglGetCurrentContext)(), own);
+}
+
+// A loader that hands out functions of its own, as a library does that may later be unloaded.
+TEST_F(Caller, ALaterLoaderReplacesTheFunctionsOfAnEarlierOne) {
+    static int calls = 0;
+    const auto counting = [](const char* name) {
+        static const auto real =
+            reinterpret_cast<PFNGLCREATEBUFFERSPROC>(lookUp("glCreateBuffers"));
+        const PFNGLCREATEBUFFERSPROC counted = [](GLsizei count, GLuint* names) {
+            ++calls;
+            real(count, names);
+        };
+        return name == std::string("glCreateBuffers")
+                   ? reinterpret_cast<ts::Gpu::GlFunction>(counted)
+                   : lookUp(name);
+    };
+    ts::Gpu::inCurrentContext(counting).rasterize(zones(), width, height);
+    EXPECT_GT(std::exchange(calls, 0), 0);
+    ts::Gpu::inCurrentContext(lookUp).rasterize(zones(), width, height);
+    EXPECT_EQ(calls, 0);
 }
 
 TEST(Headless, EachThreadMayHaveItsOwn) {

@@ -81,7 +81,7 @@ std::string recordPathFor(const Arguments& arguments, const engine::Job& job,
 }
 
 /// Runs the batch from a checkpoint, and keeps the table and the record up with it.
-engine::BatchProgress runAndShow(engine::Job& job, engine::Backend& backend, TableFile* table,
+engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, TableFile* table,
                                  Resumption& resumption, const io::Checkpoint& from) {
     job.start = {from.input, from.frame};
     const auto save = [&](io::Checkpoint checkpoint) {
@@ -109,7 +109,7 @@ engine::BatchProgress runAndShow(engine::Job& job, engine::Backend& backend, Tab
     try {
         save(from);
         catchInterrupts();
-        return engine::runBatch(job, backend, observer);
+        return engine::runBatch(job, device, observer);
     } catch (const io::OverwriteError&) {
         if (table) {
             table->withdraw();
@@ -124,7 +124,7 @@ engine::BatchProgress runAndShow(engine::Job& job, engine::Backend& backend, Tab
 int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments, request.recipe.chain);
-    device.timeline = log.timeline();
+    device.options.timeline = log.timeline();
     const Shard shard = shardOf(arguments);
     const io::RegionOptions forRegions = regionOptions(arguments);
     const auto inputs = std::make_shared<engine::InputList>();
@@ -155,21 +155,20 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
         resumption.load(identity, *inputs);
     }
     const std::optional<io::ResumeRecord>& earlier = resumption.earlier();
-    if (earlier && device.kind == engine::DeviceKind::Auto) {
-        device.kind = earlier->onGl ? engine::DeviceKind::Gl : engine::DeviceKind::Cpu;
+    if (earlier && device.kind == nullptr && earlier->device < engine::deviceKinds().size()) {
+        device.kind = &engine::deviceKinds()[earlier->device];
         device.reason = "auto: the device that began the run";
     }
-    engine::Backend backend(device, job);
-    const bool onGl = backend.gl() != nullptr;
-    if (earlier && earlier->onGl != onGl) {
+    const engine::ChosenDevice chosen = engine::openDevice(device, job);
+    if (earlier && earlier->device != chosen.position) {
         refuseToResume(output, "on another device");
     }
     const io::Checkpoint from = table     ? table->begin(earlier)
                                 : earlier ? earlier->checkpoint
                                           : io::Checkpoint{};
-    resumption.begin(identity, onGl, from);
+    resumption.begin(identity, chosen.position, from);
 
-    const engine::BatchProgress progress = runAndShow(job, backend, table, resumption, from);
+    const engine::BatchProgress progress = runAndShow(job, *chosen.device, table, resumption, from);
     if (progress.cancelled) {
         if (!recordPath.empty() && (!table || table->current())) {
             report(output + ": interrupted; repeat the command with --resume to finish it");
@@ -181,7 +180,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
         table->finish(failed > 0);
     }
     resumption.finish();
-    log.publish(backend.describe());
+    log.publish(chosen.describe());
     if (failed > 0 && inputs->size() > 1) {
         report(fmt::format("{} of {} inputs failed", failed, inputs->size()));
     }

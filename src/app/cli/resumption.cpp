@@ -87,12 +87,13 @@ void Resumption::migrate(const engine::InputList& inputs) {
     }
 }
 
-void Resumption::begin(const io::RunIdentity& identity, bool onGl, const io::Checkpoint& from) {
+void Resumption::begin(const io::RunIdentity& identity, std::uint64_t device,
+                       const io::Checkpoint& from) {
     if (earlier_ && earlier_->version > 1 && from != io::Checkpoint{}) {
         bytes_ = earlier_->logBytes;
         checksum_ = earlier_->logChecksum;
     } else {
-        pending_.insert(0, io::recordStart(identity, onGl));
+        pending_.insert(0, io::recordStart(identity, device));
     }
 }
 

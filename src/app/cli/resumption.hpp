@@ -31,7 +31,7 @@ public:
     [[nodiscard]] const std::optional<io::ResumeRecord>& earlier() const { return earlier_; }
 
     /// Changes no file yet. `from` is the earlier checkpoint, or empty to start afresh.
-    void begin(const io::RunIdentity& identity, bool onGl, const io::Checkpoint& from);
+    void begin(const io::RunIdentity& identity, std::uint64_t device, const io::Checkpoint& from);
     /// Work can be done again without a record, so failing to keep one stops nothing.
     void save(const io::Checkpoint& checkpoint);
     /// Removes the record.

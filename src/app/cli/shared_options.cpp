@@ -218,36 +218,36 @@ std::string extensionOf(const Arguments& arguments) {
 }
 
 Options deviceOptions() {
-    return {{"--device", "DEVICE", "auto (default), cpu, gl or gl:N"},
+    return {{"--device", "DEVICE", "auto (default), " + engine::listDeviceNames()},
             {"--threads", "N", "Use at most N CPU threads (default: every core)"},
             {"--texture-limit", "N", "On GL, tile frames that are wider or taller than N"}};
 }
 
 engine::DeviceRequest deviceRequest(const Arguments& arguments, const FilterChain& chain) {
-    engine::DeviceRequest request{.threads = std::min(arguments.integer("--threads", 0, 1, 1 << 20),
-                                                      ThreadPool::availableCores() * 16),
-                                  .textureLimit =
-                                      arguments.integer("--texture-limit", 0, 16, 1 << 20)};
-    const std::string name = arguments.text("--device");
-    if (const auto index = name.starts_with("gl:") ? parseWhole(name.substr(3)) : std::nullopt;
-        index && *index < 1 << 20) {
-        request.index = static_cast<int>(*index);
-    }
-    if (name == "gl" || request.index) {
-        request.kind = engine::DeviceKind::Gl;
-    } else if (name == "cpu") {
-        request.kind = engine::DeviceKind::Cpu;
-    } else if (!name.empty() && name != "auto") {
-        arguments.reject("--device", "auto, cpu, gl or gl:N");
+    engine::DeviceRequest request{
+        .options = {.threads = std::min(arguments.integer("--threads", 0, 1, 1 << 20),
+                                        ThreadPool::availableCores() * 16),
+                    .textureLimit = arguments.integer("--texture-limit", 0, 16, 1 << 20)}};
+    if (const std::string name = arguments.text("--device"); !name.empty() && name != "auto") {
+        const std::size_t colon = name.find(':');
+        request.kind = engine::findDeviceKind(name.substr(0, colon));
+        const auto number = parseWhole(name.substr(colon + 1));
+        if (request.kind == nullptr || (colon != std::string::npos &&
+                                        !(request.kind->numbered && number && *number < 1 << 20))) {
+            arguments.reject("--device", "auto, " + engine::listDeviceNames());
+        }
+        request.number = number ? std::optional(static_cast<int>(*number)) : std::nullopt;
     }
 
-    const std::string_view choice = glOnlyChoice(arguments, chain);
-    if (!choice.empty() && request.kind == engine::DeviceKind::Cpu) {
-        throw UsageError(fmt::format("{} needs GL; drop it or --device cpu", choice));
-    }
-    if (!choice.empty() && request.kind == engine::DeviceKind::Auto) {
-        request.kind = engine::DeviceKind::Gl;
-        request.reason = fmt::format("auto: {} selects GL", choice);
+    if (const std::string_view choice = glOnlyChoice(arguments, chain); !choice.empty()) {
+        constexpr device::Abilities needed{.shaders = true, .sumMethods = true};
+        if (request.kind == nullptr) {
+            request.kind = &engine::firstKindThatCan(needed);
+            request.reason = fmt::format("auto: {} selects GL", choice);
+        } else if (!request.kind->can.covers(needed)) {
+            throw UsageError(
+                fmt::format("{} needs GL; drop it or --device {}", choice, request.kind->name));
+        }
     }
     return request;
 }

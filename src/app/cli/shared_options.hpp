@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/command.hpp"
-#include "engine/backend.hpp"
+#include "engine/devices.hpp"
 #include "engine/job.hpp"
 
 // The options that several commands take, each group with the function that reads it.

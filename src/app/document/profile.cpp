@@ -1,7 +1,6 @@
 #include "document/profile.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -9,21 +8,14 @@
 namespace txs::document {
 namespace {
 
-std::ptrdiff_t placeInTrip(const std::string& name) {
-    constexpr std::array trip{"decode", "compile", "upload",   "mask",  "filter",
-                              "fill",   "reduce",  "download", "encode"};
-    return std::find_if(trip.begin(), trip.end(),
-                        [&](const char* kind) { return name.starts_with(kind); }) -
-           trip.begin();
-}
-
-/// The entry of that name, which is added in the order of the trip if it is new.
-template <typename Entry> Entry& stageNamed(std::vector<Entry>& stages, const std::string& name) {
+/// The entry for that stage, which is added in the order of the trip if it is new.
+template <typename Entry> Entry& entryFor(std::vector<Entry>& stages, const StageEvent& event) {
+    const std::string name = event.kind == StageKind::Compile ? stageName(event.kind) : event.name;
     auto found = std::find_if(stages.begin(), stages.end(), [&](const Entry& stage) {
-        return stage.name == name || placeInTrip(stage.name) > placeInTrip(name);
+        return stage.name == name || stage.kind > event.kind;
     });
     if (found == stages.end() || found->name != name) {
-        found = stages.insert(found, Entry{.name = name});
+        found = stages.insert(found, Entry{.kind = event.kind, .name = name});
     }
     return *found;
 }
@@ -32,8 +24,7 @@ template <typename Entry> Entry& stageNamed(std::vector<Entry>& stages, const st
 std::vector<StageEvent> stageTotals(std::span<const StageEvent> run) {
     std::vector<StageEvent> totals;
     for (const StageEvent& event : run) {
-        StageEvent& total =
-            stageNamed(totals, event.name.starts_with("compile") ? "compile" : event.name);
+        StageEvent& total = entryFor(totals, event);
         total.clock = event.clock;
         total.seconds += event.seconds;
         total.bytes += event.bytes;
@@ -44,13 +35,10 @@ std::vector<StageEvent> stageTotals(std::span<const StageEvent> run) {
     return totals;
 }
 
-double warmSeconds(const std::vector<StageSummary>& stages,
-                   std::initializer_list<std::string_view> kinds) {
+double warmSeconds(const std::vector<StageSummary>& stages, StageKind first, StageKind last) {
     double total = 0;
     for (const StageSummary& stage : stages) {
-        for (const std::string_view kind : kinds) {
-            total += stage.name.starts_with(kind) ? stage.median : 0;
-        }
+        total += stage.kind >= first && stage.kind <= last ? stage.median : 0;
     }
     return total;
 }
@@ -58,18 +46,18 @@ double warmSeconds(const std::vector<StageSummary>& stages,
 std::string dominantStage(const std::vector<StageSummary>& stages) {
     const StageSummary& top = *std::max_element(
         stages.begin(), stages.end(), [](auto& a, auto& b) { return a.median < b.median; });
-    const double total = warmSeconds(stages, {""});
+    const double total = warmSeconds(stages, StageKind::Decode, StageKind::Encode);
     return fmt::format("\"{}\" dominates: {} of a warm trip of {} ({:.0f}%).", top.name,
                        formatSeconds(top.median), formatSeconds(total), 100 * top.median / total);
 }
 
 void compareDevices(const Profile& profile, std::vector<std::string>& lines) {
     const auto passes = [](const std::vector<StageSummary>& stages) {
-        return warmSeconds(stages, {"mask", "filter", "fill", "reduce"});
+        return warmSeconds(stages, StageKind::Mask, StageKind::Reduce);
     };
     const double gl = passes(profile.gl);
     const double cpu = passes(profile.cpu);
-    const double transfers = warmSeconds(profile.gl, {"upload", "download"});
+    const double transfers = warmSeconds(profile.gl, StageKind::Upload, StageKind::Download) - gl;
     const bool wins = gl + transfers < cpu;
     lines.push_back(fmt::format("The round trip {} the CPU: {} to upload, run and download, "
                                 "against {} on the CPU.",
@@ -115,7 +103,7 @@ double StageHistory::median() const {
 void recordRun(std::vector<StageHistory>& history, std::span<const StageEvent> run) {
     constexpr std::size_t kept = 16;
     for (const StageEvent& total : stageTotals(run)) {
-        StageHistory& stage = stageNamed(history, total.name);
+        StageHistory& stage = entryFor(history, total);
         stage.querySeconds = total.querySeconds;
         stage.seconds.push_back(total.seconds);
         if (stage.seconds.size() > kept) {
@@ -130,6 +118,7 @@ double StageSummary::bytesPerSecond() const {
 
 std::vector<StageSummary> summarize(std::span<const std::vector<StageEvent>> runs) {
     struct Samples {
+        StageKind kind{};
         std::string name{};
         StageSummary summary{};
         std::vector<double> warm{};
@@ -137,7 +126,7 @@ std::vector<StageSummary> summarize(std::span<const std::vector<StageEvent>> run
     std::vector<Samples> stages;
     for (std::size_t run = 0; run < runs.size(); ++run) {
         for (const StageEvent& total : stageTotals(runs[run])) {
-            Samples& stage = stageNamed(stages, total.name);
+            Samples& stage = entryFor(stages, total);
             stage.summary.clock = total.clock;
             stage.summary.bytes = total.bytes;
             if (run == 0) {
@@ -150,6 +139,7 @@ std::vector<StageSummary> summarize(std::span<const std::vector<StageEvent>> run
     std::vector<StageSummary> summaries;
     for (Samples& stage : stages) {
         stage.warm.resize(runs.size() - 1);
+        stage.summary.kind = stage.kind;
         stage.summary.name = stage.name;
         stage.summary.median = percentile(stage.warm, 0.5);
         stage.summary.p95 = percentile(stage.warm, 0.95);
@@ -169,7 +159,7 @@ std::vector<std::string> verdict(const Profile& profile) {
         compareDevices(profile, lines);
     }
     for (const StageSummary& stage : profile.gl) {
-        if (stage.name == "compile") {
+        if (stage.kind == StageKind::Compile) {
             lines.push_back(
                 fmt::format("The first run also spent {} compiling, which is paid once.",
                             formatSeconds(stage.first)));

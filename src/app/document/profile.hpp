@@ -17,6 +17,7 @@ double percentile(std::vector<double> values, double share);
 
 /// The recent times of one stage, for the overlay.
 struct StageHistory {
+    StageKind kind{};
     std::string name{};
     std::deque<double> seconds{};
     /// What the timer query claimed the last time, if a fence had to be used.
@@ -29,6 +30,7 @@ struct StageHistory {
 void recordRun(std::vector<StageHistory>& history, std::span<const StageEvent> run);
 
 struct StageSummary {
+    StageKind kind{};
     std::string name{};
     Clock clock = Clock::Cpu;
     double first = 0;

@@ -195,7 +195,7 @@ void App::render(GLuint framebuffer) {
         renderer_.draw(
             sceneOf(session_.work.editor, session_.look, *session_.live.results, bridge_.scale()),
             framebuffer, size_);
-    } catch (const gl::OutOfMemory& error) {
+    } catch (const OutOfMemory& error) {
         // The panels can still be drawn, and the work saved.
         glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
         session_.notices.post(Severity::Failure, error.what());

@@ -1,6 +1,6 @@
 # Shared, with only the installed classes exported, so that its GL loader and its other insides
 # cannot clash with a caller's.
-add_library(texelscope_library SHARED convert.cpp cpu.cpp cpu_filterer.cpp gpu.cpp image.cpp)
+add_library(texelscope_library SHARED calls.cpp convert.cpp cpu.cpp gpu.cpp image.cpp)
 add_library(texelscope::texelscope ALIAS texelscope_library)
 texelscope_strict(texelscope_library)
 target_sources(texelscope_library PUBLIC FILE_SET HEADERS BASE_DIRS include FILES

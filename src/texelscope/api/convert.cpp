@@ -30,7 +30,8 @@ template <typename View, typename Installed> View checkedView(const Installed& v
 }
 
 texelscope::ChannelSum toSum(const ChannelStatistics& channel) {
-    return {channel.count, channel.integerSum, channel.sum(), channel.mean()};
+    return {channel.count, static_cast<std::uint64_t>(channel.integerSum), channel.sum(),
+            channel.mean()};
 }
 
 } // namespace

@@ -1,145 +1,93 @@
 #include <texelscope/cpu.hpp>
 
 #include <algorithm>
-#include <mutex>
 
-#include "convert.hpp"
-#include "core/rasterize.hpp"
-#include "cpu/measure.hpp"
-#include "cpu/paint.hpp"
-#include "cpu_filterer.hpp"
+#include "calls.hpp"
+#include "cpu/device.hpp"
 
 namespace texelscope {
 
 using namespace txs::api;
 
-class CpuMask::State {
+class CpuMask::State : public txs::device::Masks {
 public:
-    struct Spans {
-        std::vector<txs::SpanMask> regions;
-        txs::SpanMask united;
-    };
-
-    State(txs::Size size, std::vector<txs::SpanMask> regions)
-        : size_(size), topFirst_{std::move(regions), {}} {
-        topFirst_.united = txs::unite(topFirst_.regions);
-    }
-
-    /// Flipping the spans, once, is far less work than flipping the pixels.
-    const Spans& forImage(const Format& format) const {
-        checkMaskSize(size_, {format.width, format.height});
-        if (format.rows == RowOrder::TopFirst) {
-            return topFirst_;
-        }
-        std::call_once(flipping_, [this] {
-            Spans spans{{}, topFirst_.united.flipped(size_.height)};
-            for (const txs::SpanMask& region : topFirst_.regions) {
-                spans.regions.push_back(region.flipped(size_.height));
-            }
-            bottomFirst_ = std::move(spans);
-        });
-        return bottomFirst_;
-    }
-
-private:
-    txs::Size size_;
-    Spans topFirst_;
-    mutable std::once_flag flipping_;
-    mutable Spans bottomFirst_;
+    explicit State(Masks masks) : Masks(std::move(masks)) {}
 };
 
 struct Cpu::State {
     explicit State(const CpuOptions& options)
-        : pool(std::max(0, options.threads)), timeline(options.timings ? &stages : nullptr) {}
+        : device({std::max(0, options.threads), options.timings ? &stages : nullptr}) {}
 
-    txs::Statistics measure(const ImageView& image, txs::Detail detail) {
-        const txs::CpuStage stage(timeline, "reduce");
-        return txs::cpu::measure(toEngine(image), detail, pool);
+    template <typename Body> decltype(auto) call(Body&& body) {
+        return translatingErrors([&] { return body(device); });
     }
 
-    txs::ThreadPool pool;
     txs::Timeline stages;
-    txs::Timeline* timeline;
-    CpuFilterer filterer{pool, timeline};
+    txs::cpu::Device device;
 };
+
+namespace {
+
+template <typename View> txs::device::Frame wrapView(const View& view) {
+    return txs::cpu::Device::wrap(toEngine(view), orderOf(view.format));
+}
+
+} // namespace
 
 Cpu::Cpu(const CpuOptions& options) : state_(std::make_shared<State>(options)) {}
 
 CpuMask Cpu::rasterize(const std::vector<Region>& regions, int width, int height) {
-    return translatingErrors([&] {
-        const txs::CpuStage stage(state_->timeline, "mask");
-        const txs::Size size = toEngine(Format{width, height}).size();
-        std::vector<txs::SpanMask> masks;
-        for (const txs::Region& region : toEngine(regions)) {
-            masks.push_back(txs::rasterize(region, txs::Rect::of(size)));
-        }
-        return CpuMask(std::make_shared<CpuMask::State>(size, std::move(masks)));
+    return state_->call([&](Device& device) {
+        return CpuMask(
+            std::make_shared<CpuMask::State>(rasterizeOn(device, regions, width, height)));
     });
 }
 
 CpuMask Cpu::maskFrom(ImageView image) {
-    return translatingErrors([&] {
-        const txs::CpuStage stage(state_->timeline, "mask from an image");
-        const txs::ImageView pixels = toEngine(image);
-        txs::SpanMask inside = txs::SpanMask::fromImage(pixels);
-        if (orderOf(image.format).flipRows) {
-            inside = inside.flipped(pixels.format.height);
-        }
-        return CpuMask(
-            std::make_shared<CpuMask::State>(pixels.format.size(), std::vector{std::move(inside)}));
+    return state_->call([&](Device& device) {
+        return CpuMask(std::make_shared<CpuMask::State>(device.maskFrom(wrapView(image))));
     });
 }
 
 void Cpu::fill(MutableImageView image, const CpuMask& mask, const std::vector<double>& values,
                Side side) {
-    translatingErrors([&] {
-        const txs::CpuStage stage(state_->timeline, "fill");
-        txs::cpu::fill(toEngine(image), mask.state_->forImage(image.format).united,
-                       {values, side == Side::Outside}, state_->pool);
-    });
+    state_->call(
+        [&](Device& device) { fillOn(device, wrapView(image), *mask.state_, values, side); });
 }
 
 Image Cpu::filter(ImageView source, const FilterChain& chain) {
-    return translatingErrors([&] {
-        const FilterJob job(toEngine(source), orderOf(source.format), toEngine(chain));
-        Image image(toInstalled(job.output(), job.order));
-        state_->filterer.write(job, toEngine(image.view()), job.order);
+    return state_->call([&](Device& device) {
+        const txs::device::Frame frame = wrapView(source);
+        const Steps steps(chain, frame);
+        Image image(toInstalled(steps.output, frame.order()));
+        steps.run(device, frame, wrapView(image.view()));
         return image;
     });
 }
 
 void Cpu::filter(ImageView source, const FilterChain& chain, MutableImageView target) {
-    translatingErrors([&] {
-        const FilterJob job(toEngine(source), orderOf(source.format), toEngine(chain));
-        const txs::MutableImageView into = toEngine(target);
-        checkTarget(job.output(), into.format);
-        state_->filterer.write(job, into, orderOf(target.format));
+    state_->call([&](Device& device) {
+        const txs::device::Frame frame = wrapView(source);
+        Steps(chain, frame).run(device, frame, wrapView(target));
     });
 }
 
 void Cpu::filterInside(MutableImageView image, const FilterChain& chain, const CpuMask& mask) {
-    translatingErrors([&] {
-        const txs::MutableImageView pixels = toEngine(image);
-        state_->filterer.writeInside({pixels, orderOf(image.format), toEngine(chain)}, pixels,
-                                     mask.state_->forImage(image.format).united);
-    });
+    state_->call(
+        [&](Device& device) { filterInsideOn(device, wrapView(image), chain, *mask.state_); });
 }
 
 Sums Cpu::sum(ImageView image) {
-    return translatingErrors([&] { return toSums(state_->measure(image, txs::Detail::SumOnly)); });
+    return state_->call([&](Device& device) { return sumOn(device, wrapView(image)).get(); });
 }
 
 Statistics Cpu::measure(ImageView image) {
-    return translatingErrors(
-        [&] { return toInstalled(state_->measure(image, txs::Detail::Full)); });
+    return state_->call([&](Device& device) { return measureOn(device, wrapView(image)).get(); });
 }
 
 std::vector<Statistics> Cpu::measure(ImageView image, const CpuMask& mask) {
-    return translatingErrors([&] {
-        const txs::CpuStage stage(state_->timeline, "reduce regions");
-        return toInstalled(txs::cpu::measure(
-            toEngine(image), mask.state_->forImage(image.format).regions, state_->pool));
-    });
+    return state_->call(
+        [&](Device& device) { return measureOn(device, wrapView(image), *mask.state_).get(); });
 }
 
 std::vector<StageTiming> Cpu::takeTimings() {

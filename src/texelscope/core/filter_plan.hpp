@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/image.hpp"
+#include "core/recipe.hpp"
 #include "core/thread_pool.hpp"
 
 namespace txs {
@@ -42,6 +43,19 @@ struct FilterPlan {
     std::vector<ShaderPass> passes{};
     /// Empty for a filter that runs on GL only. The views never overlap.
     std::function<void(ImageView input, MutableImageView output, ThreadPool& pool)> cpu{};
+    /// It treats all colours alike, and up like down, so BGR or a flipped image needs no copy.
+    bool symmetric = false;
+    /// The passes are two, along the rows and then across them. With RADIUS defined as the reach,
+    /// they read at offsets that are known when they compile.
+    bool separable = false;
+};
+
+/// A recipe, resolved likewise.
+struct RecipePlan {
+    std::vector<FilterPlan> steps{};
+    Stage stage = Stage::Compute;
+    bool limitToRegions = false;
+    std::optional<Fill> fill{};
 };
 
 } // namespace txs

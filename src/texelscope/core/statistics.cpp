@@ -46,10 +46,18 @@ double ChannelStatistics::stddev(int ddof) const {
     if (!integral) {
         return std::sqrt(std::max(0.0, floatDeviations) / divisor);
     }
-    // The subtraction is exact in 128 bits, so the result is the same on every device.
-    const __uint128_t spread =
-        __uint128_t{count} * integerSquares - __uint128_t{integerSum} * integerSum;
-    return std::sqrt(static_cast<double>(spread) / (static_cast<double>(count) * divisor));
+    // About the mean's whole part the squares stay small, so that only the last step rounds, and
+    // the result is the same on every device.
+    const __uint128_t whole = integerSum / count;
+    const __uint128_t rest = integerSum % count;
+    const __uint128_t squares = integerSquares - whole * (integerSum + rest);
+    const auto samples = static_cast<double>(count);
+    __uint128_t product = 0;
+    const double spread =
+        __builtin_mul_overflow(squares, count, &product)
+            ? static_cast<double>(squares) * samples - static_cast<double>(rest * rest)
+            : static_cast<double>(product - rest * rest);
+    return std::sqrt(spread / (samples * divisor));
 }
 
 std::string_view toString(SumMethod method) {

@@ -16,8 +16,9 @@ struct ChannelStatistics {
     /// True for u8 and u16, which use the integer fields. f32 uses the float ones.
     bool integral = true;
     std::uint64_t count = 0;
-    std::uint64_t integerSum = 0;
-    std::uint64_t integerSquares = 0;
+    /// Wide enough for any count: 64 bits would wrap at 2^32 squares of u16 samples.
+    __uint128_t integerSum = 0;
+    __uint128_t integerSquares = 0;
     double floatSum = 0;
     /// Squared distances from the mean. Plain squares would cancel when the mean is large.
     double floatDeviations = 0;

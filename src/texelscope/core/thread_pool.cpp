@@ -13,6 +13,8 @@
 namespace txs {
 namespace {
 
+thread_local bool workingAlone = false;
+
 /// One call of forEach.
 struct Job {
     std::size_t count = 0;
@@ -112,6 +114,14 @@ ThreadPool::~ThreadPool() {
     }
 }
 
+ThreadPool::Alone::Alone(bool wanted) : before_(workingAlone) {
+    workingAlone = before_ || wanted;
+}
+
+ThreadPool::Alone::~Alone() {
+    workingAlone = before_;
+}
+
 int ThreadPool::availableCores() {
     static const int cores = countUsableCores();
     return cores;
@@ -124,7 +134,7 @@ int ThreadPool::threads() const {
 
 void ThreadPool::forEach(std::size_t count, const std::function<void(std::size_t)>& task) {
     Job job{.count = count, .task = &task};
-    if (count > 1 && threads() > 1 && !state_->busy.exchange(true)) {
+    if (count > 1 && !workingAlone && threads() > 1 && !state_->busy.exchange(true)) {
         state_->share(job, std::min(count, static_cast<std::size_t>(threads())) - 1);
         state_->busy = false;
     } else {

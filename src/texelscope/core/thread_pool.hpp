@@ -23,6 +23,18 @@ public:
     /// Any thread may call it. While the pool is busy, the caller does all of its work itself.
     void forEach(std::size_t count, const std::function<void(std::size_t)>& task);
 
+    /// For its lifetime, this thread does all of its work itself, in any pool.
+    class Alone {
+    public:
+        explicit Alone(bool wanted);
+        ~Alone();
+        Alone(const Alone&) = delete;
+        Alone& operator=(const Alone&) = delete;
+
+    private:
+        bool before_;
+    };
+
 private:
     struct State;
     std::unique_ptr<State> state_;

@@ -1,6 +1,7 @@
 #include "core/timeline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <utility>
@@ -9,6 +10,13 @@ namespace txs {
 
 std::string_view toString(Clock clock) {
     return clock == Clock::Gpu ? "gpu" : clock == Clock::Fence ? "fence" : "cpu";
+}
+
+std::string stageName(StageKind kind, std::string_view detail) {
+    constexpr std::array words{"decode", "compile", "upload",   "mask",  "filter",
+                               "fill",   "reduce",  "download", "encode"};
+    std::string name = words.at(static_cast<std::size_t>(kind));
+    return detail.empty() ? name : name.append(" ").append(detail);
 }
 
 double nowSeconds() {
@@ -31,6 +39,7 @@ void Timeline::record(StageEvent event) {
     ++total->runs;
     total->seconds += event.seconds;
     total->bytes += event.bytes;
+    total->falseQueries = event.querySeconds.has_value();
     if (events_.size() < capacity_) {
         events_.push_back(std::move(event));
     }
@@ -46,10 +55,10 @@ std::vector<StageTotal> Timeline::totals() const {
     return totals_;
 }
 
-CpuStage::CpuStage(Timeline* timeline, std::string_view name, std::uint64_t bytes)
+CpuStage::CpuStage(Timeline* timeline, StageKind kind, std::uint64_t bytes, std::string_view detail)
     : timeline_(timeline) {
     if (timeline_ != nullptr) {
-        event_ = {.name = std::string(name), .start = nowSeconds(), .bytes = bytes};
+        event_ = {kind, stageName(kind, detail), Clock::Cpu, nowSeconds(), 0, bytes};
     }
 }
 

@@ -19,8 +19,25 @@ std::string_view toString(Clock clock);
 /// Seconds on the steady clock, from the first call in the process.
 double nowSeconds();
 
+/// In the order of a frame's trip.
+enum class StageKind : std::uint8_t {
+    Decode,
+    Compile,
+    Upload,
+    Mask,
+    Filter,
+    Fill,
+    Reduce,
+    Download,
+    Encode
+};
+
+/// The kind's word, such as "filter", and then any detail.
+std::string stageName(StageKind kind, std::string_view detail = {});
+
 struct StageEvent {
-    /// Starts with decode, compile, upload, filter, mask, fill, reduce, download or encode.
+    StageKind kind = StageKind::Decode;
+    /// From `stageName`. It is for people: code goes by the kind.
     std::string name{};
     Clock clock = Clock::Cpu;
     double start = 0;
@@ -39,6 +56,8 @@ struct StageTotal {
     std::uint64_t runs = 0;
     double seconds = 0;
     std::uint64_t bytes = 0;
+    /// The driver's timer queries could not be used for it.
+    bool falseQueries = false;
 };
 
 /// Collects the time of each stage, from any thread. Its memory is bounded: events past the
@@ -63,7 +82,8 @@ private:
 /// Records its own lifetime on the CPU clock. With no timeline it costs nothing.
 class CpuStage {
 public:
-    CpuStage(Timeline* timeline, std::string_view name, std::uint64_t bytes = 0);
+    CpuStage(Timeline* timeline, StageKind kind, std::uint64_t bytes = 0,
+             std::string_view detail = {});
     ~CpuStage();
     CpuStage(const CpuStage&) = delete;
     CpuStage& operator=(const CpuStage&) = delete;

@@ -1,3 +1,3 @@
 texelscope_use(highway)
-texelscope_module(cpu PUBLIC texelscope_core)
+texelscope_module(cpu PUBLIC texelscope_device)
 texelscope_highway_kernels(texelscope_cpu)

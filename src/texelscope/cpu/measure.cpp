@@ -127,13 +127,13 @@ void measureInto(ImageView image, Detail detail, std::span<ChannelStatistics> in
     }
 }
 
-std::vector<Statistics> measure(ImageView image, std::span<const SpanMask> masks,
+std::vector<Statistics> measure(ImageView image, std::span<const SpanMask* const> masks,
                                 ThreadPool& pool) {
     std::vector<Piece> pieces;
     pieces.reserve(masks.size());
     std::size_t roughBytes = 0;
     for (std::size_t mask = 0; mask < masks.size(); ++mask) {
-        for (std::span<const Span> rest = masks[mask].spans; !rest.empty();) {
+        for (std::span<const Span> rest = masks[mask]->spans; !rest.empty();) {
             const Span& typical = rest[std::min(rest.size(), spansPerPiece) / 2];
             const std::size_t spanBytes =
                 static_cast<std::size_t>(typical.end - typical.begin) * image.format.pixelBytes();

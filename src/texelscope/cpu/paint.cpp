@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/region.hpp"
 #include "cpu/paint_kernels.hpp"
 
 namespace txs::cpu {
@@ -78,13 +77,13 @@ void replaceInside(MutableImageView image, ImageView filtered, const SpanMask& m
     });
 }
 
-void drawMasks(std::span<const SpanMask> masks, Size size, bool labels, Image& into) {
-    into.reset(maskFormat(size, masks.size(), labels));
-    std::memset(into.view().data, 0, into.format().bytes());
+void drawMasks(std::span<const SpanMask* const> masks, MutableImageView into) {
+    const bool labels = into.format.type == SampleType::U16;
+    std::memset(into.data, 0, into.format.bytes());
     for (std::size_t index = 0; index < masks.size(); ++index) {
         const auto label = static_cast<std::uint16_t>(index + 1);
         const std::byte inside{255};
-        fillSpans(into.view(), masks[index].spans,
+        fillSpans(into, masks[index]->spans,
                   labels ? std::as_bytes(std::span(&label, 1)) : std::span(&inside, 1), false);
     }
 }

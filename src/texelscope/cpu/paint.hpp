@@ -17,7 +17,7 @@ void fill(MutableImageView image, const SpanMask& mask, const Fill& fill, Thread
 void replaceInside(MutableImageView image, ImageView filtered, const SpanMask& mask,
                    ThreadPool& pool);
 
-/// u8 with 255 in any mask or, with `labels`, u16 with the mask's number from 1. Later ones win.
-void drawMasks(std::span<const SpanMask> masks, Size size, bool labels, Image& into);
+/// Into u8, 255 in any mask. Into u16, the mask's number from 1, where later ones win.
+void drawMasks(std::span<const SpanMask* const> masks, MutableImageView into);
 
 } // namespace txs::cpu

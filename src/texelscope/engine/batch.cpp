@@ -8,8 +8,8 @@
 
 #include "core/error.hpp"
 #include "engine/batch_worker.hpp"
-#include "engine/gl_thread.hpp"
 #include "engine/outputs.hpp"
+#include "engine/posix_files.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::engine {
@@ -19,20 +19,11 @@ namespace {
 class Crew {
 public:
     Crew(BatchContext& context, int size)
-        : context_(context), size_(static_cast<std::size_t>(size)) {
-        if (GlThread* gl = context_.backend.gl()) {
-            gl->call([&](gl::Device& device) {
-                context_.glRunner.emplace(context_.job, makeGlProcessor(device));
-            });
-        }
-    }
+        : context_(context), size_(static_cast<std::size_t>(size)) {}
     ~Crew() {
         context_.schedule.stop();
         for (std::thread& thread : threads_) {
             thread.join();
-        }
-        if (GlThread* gl = context_.backend.gl()) {
-            gl->release([&] { context_.glRunner.reset(); });
         }
     }
     Crew(const Crew&) = delete;
@@ -118,7 +109,7 @@ private:
         const std::size_t frames = stack.file->info().frames;
         try {
             for (const Image& image : piece.images) {
-                const CpuStage stage(timeline_, "encode", image.format().bytes());
+                const CpuStage stage(timeline_, StageKind::Encode, image.format().bytes());
                 if (!writer_) {
                     const std::string path = outputPath(job_, stack.input);
                     if (job_.images->folder) {
@@ -178,13 +169,14 @@ std::string describeFailure(const std::string& path) {
         return path + ": out of memory; free some, or lower --threads";
     } catch (const DeviceError& error) {
         return path + ": " + error.what() + ", or use --device cpu";
+    } catch (const FileError& error) {
+        return error.file() == path ? error.what() : path + ": " + error.what();
     } catch (const std::exception& error) {
-        const std::string cause = error.what();
-        return cause.starts_with(path + ":") ? cause : path + ": " + cause;
+        return path + ": " + error.what();
     }
 }
 
-BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& observer) {
+BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserver& observer) {
     if (job.images && !job.images->checked) {
         OverwriteGuard guard;
         guard.addOutputs(job);
@@ -195,10 +187,10 @@ BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& ob
     }
 
     // A worker that waits for the GPU uses no core, so one more keeps them all busy.
-    const int workers = backend.pool().threads() + (backend.gl() ? 1 : 0);
+    const int workers = device.pool().threads() + (device.info().onHost ? 0 : 1);
     Schedule schedule(job.start.input, job.inputs->size(), workers);
-    BatchContext context{job, backend, schedule, static_cast<bool>(observer.frame)};
-    Publisher publisher(job, observer, backend.timeline());
+    BatchContext context{job, device, schedule, static_cast<bool>(observer.frame)};
+    Publisher publisher(job, observer, device.options().timeline);
     Crew crew(context, workers);
     while (!schedule.empty() && !(observer.cancelled && observer.cancelled())) {
         crew.tend();
@@ -209,9 +201,7 @@ BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& ob
     }
     BatchProgress progress = publisher.progress();
     progress.cancelled = !schedule.empty();
-    if (backend.gl() && backend.timeline()) {
-        backend.gl()->call([](gl::Device& device) { device.finish(); });
-    }
+    device.finish();
     return progress;
 }
 

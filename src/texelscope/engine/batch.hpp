@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/statistics.hpp"
-#include "engine/backend.hpp"
+#include "device/device.hpp"
 #include "engine/job.hpp"
 
 namespace txs::engine {
@@ -51,13 +51,13 @@ struct BatchObserver {
 /// The exception being handled, as one line that starts with this path.
 std::string describeFailure(const std::string& path);
 
-/// Reads, computes and writes on all of the backend's threads, in bounded memory. A bad input is
+/// Reads, computes and writes on all of the device's threads, in bounded memory. A bad input is
 /// reported and passed over. Throws Error, before any work, if an image would overwrite an input
 /// or another output.
 ///
 ///     Job job = projectJob(project, inputs);
-///     Backend backend({}, job);
-///     runBatch(job, backend, {.table = [&](std::string_view rows) { csv += rows; }});
-BatchProgress runBatch(const Job& job, Backend& backend, const BatchObserver& observer);
+///     runBatch(job, *openDevice({}, job).device, {.table = [&](std::string_view rows) { csv +=
+///     rows; }});
+BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserver& observer);
 
 } // namespace txs::engine

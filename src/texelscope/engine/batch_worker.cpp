@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "core/error.hpp"
-#include "engine/gl_thread.hpp"
 #include "engine/outputs.hpp"
+#include "engine/posix_files.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::engine {
@@ -23,11 +23,25 @@ void tune(Grain& grain, std::size_t items, double seconds) {
     grain.items = static_cast<std::size_t>(std::clamp(fitting, 1.0, static_cast<double>(most)));
 }
 
+/// The exception being handled, as one input's failure. One that every input would meet ends the
+/// batch.
+std::string failureOf(const std::string& path) {
+    try {
+        throw;
+    } catch (const ShaderError&) {
+        throw;
+    } catch (const DeviceLost&) {
+        throw;
+    } catch (const std::exception&) {
+        return describeFailure(path);
+    }
+}
+
 } // namespace
 
 BatchWorker::BatchWorker(BatchContext& context)
     : context_(context), job_(context.job), schedule_(context.schedule),
-      timeline_(context.backend.timeline()) {
+      timeline_(context.device.options().timeline) {
     if (job_.table) {
         table_.emplace(*job_.table);
     }
@@ -52,8 +66,6 @@ bool BatchWorker::process(Piece& piece) {
         }
     } catch (const Stopped&) {
         return false;
-    } catch (const BrokenShader& broken) {
-        throw Error(broken.message);
     }
     if (!piece.stack) {
         tune(schedule_.fileGrain(), at - piece.first, nowSeconds() - start);
@@ -75,7 +87,7 @@ void BatchWorker::processFile(Piece& piece, std::size_t input) {
         }
         std::unique_ptr<io::ImageFile> file;
         {
-            const CpuStage stage(timeline_, "decode (open)");
+            const CpuStage stage(timeline_, StageKind::Decode, 0, "(open)");
             file = io::openImage(path, job_.read);
         }
         if (file->info().frames > 1) {
@@ -88,7 +100,7 @@ void BatchWorker::processFile(Piece& piece, std::size_t input) {
             processFrame(piece, {input, 0}, path, *file);
         }
     } catch (const std::exception&) {
-        piece.failures.push_back(describeFailure(path));
+        piece.failures.push_back(failureOf(path));
     }
     dropLargeBuffers(piece);
 }
@@ -115,7 +127,7 @@ std::size_t BatchWorker::processFrames(Piece& piece, std::size_t first) {
     try {
         processFrame(piece, {stack.input, first}, stack.path, *stack.file);
     } catch (const std::exception&) {
-        piece.failures.push_back(describeFailure(stack.path));
+        piece.failures.push_back(failureOf(stack.path));
     }
     dropLargeBuffers(piece);
     return piece.failures.empty() ? 1 : rest;
@@ -142,12 +154,14 @@ std::shared_ptr<Stack> BatchWorker::makeStack(std::size_t input,
 std::size_t BatchWorker::meterCapacity(const ImageFormat& format) const {
     const bool plain = job_.table && job_.table->sum.method == SumMethod::Reduce && !job_.images &&
                        !job_.regions && job_.recipe.chain.empty() && !job_.recipe.fill;
-    return plain ? FrameMeter::capacity(context_.backend, format) : 0;
+    constexpr std::size_t mostFrames = 4096;
+    const std::size_t frames = context_.info.batchBytes / std::max<std::size_t>(format.bytes(), 1);
+    return plain && format.channels <= 4 && frames >= 4 ? std::min(frames, mostFrames) : 0;
 }
 
-FrameMeter& BatchWorker::meter() {
+device::Batch& BatchWorker::meter() {
     if (!meter_) {
-        meter_ = FrameMeter::make(context_.backend);
+        meter_ = context_.device.makeBatch();
     }
     return *meter_;
 }
@@ -173,7 +187,7 @@ void BatchWorker::measureQueue(Piece& piece) {
         results = meter().measure(queuedFormat_, queued_.size(), job_.table->detail);
     } catch (const std::exception&) {
         for (const std::size_t input : queued_) {
-            piece.failures.push_back(describeFailure(job_.inputs->path(input)));
+            piece.failures.push_back(failureOf(job_.inputs->path(input)));
         }
         queued_.clear();
     }
@@ -191,8 +205,8 @@ void BatchWorker::measureRun(Piece& piece, std::size_t first, std::size_t count)
     const std::size_t bytes = info.format.bytes();
     std::byte* memory = meter().memory();
     // Other decoders read back what they have written, which is slow in mapped GPU memory.
-    if (info.extension == ".npy" || !context_.backend.gl()) {
-        const CpuStage stage(timeline_, "decode", count * bytes);
+    if (info.extension == ".npy" || context_.info.onHost) {
+        const CpuStage stage(timeline_, StageKind::Decode, count * bytes);
         stack.file->readFrames(first, count, memory);
     } else {
         for (std::size_t i = 0; i < count; ++i) {
@@ -234,14 +248,17 @@ void BatchWorker::processFrame(Piece& piece, Position at, const std::string& pat
     if (job_.regions) {
         result.regions = job_.regions->regionsFor({path, frame_.format().size()});
     }
-    FrameOutput output =
-        context_.backend.gl() ? computeOnGl(result.regions) : computeOnCpu(result.regions);
+    // While there are frames for every worker, each keeps to its own core.
+    const auto threads = static_cast<std::size_t>(context_.device.pool().threads());
+    const ThreadPool::Alone alone(bytes < largeFrameBytes / 4 ||
+                                  (!oversized_ && 2 * schedule_.unfinished() > threads));
+    FrameOutput output = context_.work.run(frame_.view(), result.regions, scratch_);
 
     if (job_.images && piece.stack) {
         piece.images.push_back(Image::copyOf(output.pixels));
     } else if (job_.images) {
         const std::string target = outputPath(job_, at.input);
-        const CpuStage stage(timeline_, "encode", output.pixels.format.bytes());
+        const CpuStage stage(timeline_, StageKind::Encode, output.pixels.format.bytes());
         if (job_.images->folder) {
             makeFoldersFor(target);
         }
@@ -256,43 +273,8 @@ void BatchWorker::processFrame(Piece& piece, Position at, const std::string& pat
 }
 
 void BatchWorker::decode(io::ImageFile& file, std::size_t frame) {
-    const CpuStage stage(timeline_, "decode", file.info().format.bytes());
+    const CpuStage stage(timeline_, StageKind::Decode, file.info().format.bytes());
     file.read(frame, frame_);
-}
-
-FrameOutput BatchWorker::computeOnGl(const std::shared_ptr<const io::RegionSet>& regions) {
-    FrameOutput output;
-    try {
-        context_.backend.gl()->call([&](gl::Device&) {
-            output = context_.glRunner->run(frame_.view(), regions);
-            if (job_.images) {
-                downloaded_.reset(output.pixels.format);
-                copyPixels(output.pixels, downloaded_.view());
-                output.pixels = downloaded_.view();
-            }
-        });
-    } catch (const Error& error) {
-        for (const FilterStep& step : job_.recipe.chain) {
-            if (!step.file.empty() && std::string_view(error.what()).starts_with(step.file + ":")) {
-                throw BrokenShader{error.what()};
-            }
-        }
-        throw;
-    }
-    return output;
-}
-
-FrameOutput BatchWorker::computeOnCpu(const std::shared_ptr<const io::RegionSet>& regions) {
-    const auto threads = static_cast<std::size_t>(context_.backend.pool().threads());
-    const bool crowded = frame_.format().bytes() < largeFrameBytes / 4 ||
-                         (!oversized_ && 2 * schedule_.unfinished() > threads);
-    // While there are frames for every worker, each keeps to its own core.
-    if (!cpuRunner_ || runnerHasAllThreads_ == crowded) {
-        runnerHasAllThreads_ = !crowded;
-        cpuRunner_.emplace(
-            job_, makeCpuProcessor(crowded ? oneThread_ : context_.backend.pool(), timeline_));
-    }
-    return cpuRunner_->run(frame_.view(), regions);
 }
 
 void BatchWorker::addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums) {
@@ -312,9 +294,8 @@ void BatchWorker::addRows(Piece& piece, FrameResult result, std::span<const Chan
 void BatchWorker::dropLargeBuffers(Piece& piece) {
     if (oversized_) {
         oversized_ = false;
-        cpuRunner_.reset();
         frame_ = {};
-        downloaded_ = {};
+        scratch_ = {};
     }
     if (piece.leased > 0 && piece.images.empty()) {
         schedule_.release(piece);

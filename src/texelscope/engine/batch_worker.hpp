@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/frame_meter.hpp"
-#include "engine/frame_runner.hpp"
+#include "engine/frame_work.hpp"
 #include "engine/schedule.hpp"
 
 namespace txs::engine {
@@ -15,11 +14,11 @@ namespace txs::engine {
 /// What the workers of one batch share.
 struct BatchContext {
     const Job& job;
-    Backend& backend;
+    device::Device& device;
     Schedule& schedule;
     bool keepResults = false;
-    /// On GL, the one runner, which is used on the GL thread only.
-    std::optional<FrameRunner> glRunner{};
+    device::Info info = device.info();
+    FrameWork work{job, device};
 };
 
 /// One thread's part in a batch: it decodes, computes, formats and encodes whole pieces, and keeps
@@ -32,11 +31,8 @@ public:
     bool process(Piece& piece);
 
 private:
-    // These end the piece, so they are not of the kind that fails one input.
+    /// It ends the piece, so it is not of the kind that fails one input.
     struct Stopped {};
-    struct BrokenShader {
-        std::string message;
-    };
 
     void processFile(Piece& piece, std::size_t input);
     /// Returns how many frames it dealt with.
@@ -45,7 +41,7 @@ private:
 
     /// How many such frames go through the meter at once. 0 if this job cannot use it.
     [[nodiscard]] std::size_t meterCapacity(const ImageFormat& format) const;
-    FrameMeter& meter();
+    device::Batch& meter();
     void queueFile(Piece& piece, std::size_t input, io::ImageFile& file);
     void measureQueue(Piece& piece);
     void measureRun(Piece& piece, std::size_t first, std::size_t count);
@@ -53,8 +49,6 @@ private:
 
     void processFrame(Piece& piece, Position at, const std::string& path, io::ImageFile& file);
     void decode(io::ImageFile& file, std::size_t frame);
-    FrameOutput computeOnGl(const std::shared_ptr<const io::RegionSet>& regions);
-    FrameOutput computeOnCpu(const std::shared_ptr<const io::RegionSet>& regions);
     void addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums);
     void dropLargeBuffers(Piece& piece);
 
@@ -64,15 +58,11 @@ private:
     Timeline* timeline_;
     std::optional<ResultTable> table_;
     Image frame_;
-    Image downloaded_;
+    FrameWork::Scratch scratch_;
     /// The frame in hand is too large for every worker to keep one.
     bool oversized_ = false;
 
-    ThreadPool oneThread_{1};
-    std::optional<FrameRunner> cpuRunner_;
-    bool runnerHasAllThreads_ = false;
-
-    std::unique_ptr<FrameMeter> meter_;
+    std::unique_ptr<device::Batch> meter_;
     /// The single-frame inputs that wait in the meter.
     std::vector<std::size_t> queued_;
     ImageFormat queuedFormat_;

@@ -95,9 +95,12 @@ TableWriter::TableWriter(TableFormat format, const std::vector<std::string_view>
     }
 }
 
-TableWriter& TableWriter::integer(std::uint64_t value) {
+TableWriter& TableWriter::integer(__uint128_t value) {
+    if (value > UINT64_MAX) {
+        return cell(fmt::format("{}", value));
+    }
     char* out = beginCell(numberRoom);
-    return endCell(std::to_chars(out, out + numberRoom, value).ptr);
+    return endCell(std::to_chars(out, out + numberRoom, static_cast<std::uint64_t>(value)).ptr);
 }
 
 TableWriter& TableWriter::number(double value) {

@@ -54,7 +54,7 @@ std::string summarizeTimings(std::span<const StageTotal> totals) {
                             hasRate ? fmt::format("{:.2f}", gigabytes / total.seconds) : "-");
     }
     if (std::any_of(totals.begin(), totals.end(),
-                    [](const StageTotal& total) { return total.clock == Clock::Fence; })) {
+                    [](const StageTotal& total) { return total.falseQueries; })) {
         text += "fence: wall time between fences, as this driver's timer queries are false\n";
     }
     return text + fmt::format("{} dominates, with {:.0f}% of the time in all stages\n",

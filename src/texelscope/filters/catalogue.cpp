@@ -104,20 +104,16 @@ std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input)
             const double unit = parameter.sampleUnits ? fullScale(format.type) : 1;
             step.values.try_emplace(parameter.name, parameter.defaultValue * unit);
         }
-        plans.push_back(find(step.name).plan(step, format));
+        const Definition& definition = find(step.name);
+        plans.push_back(definition.plan(step, format));
+        plans.back().symmetric = definition.symmetric;
         format = plans.back().output;
     }
     return plans;
 }
 
-void runOnCpu(const FilterPlan& plan, ImageView input, MutableImageView output, ThreadPool& pool,
-              Timeline* timeline) {
-    if (!plan.cpu) {
-        throw UsageError(fmt::format("the {} filter runs on GL only", plan.name));
-    }
-    const CpuStage stage(timeline, "filter " + plan.name,
-                         input.format.bytes() + plan.output.bytes());
-    plan.cpu(input, output, pool);
+RecipePlan planRecipe(const Recipe& recipe, const ImageFormat& input) {
+    return {plan(recipe.chain, input), recipe.stage, recipe.limitToRegions, recipe.fill};
 }
 
 } // namespace txs::filters

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/timeline.hpp"
 #include "filters/definition.hpp"
 
 namespace txs::filters {
@@ -25,8 +24,6 @@ void validate(const FilterStep& step);
 /// One plan for each enabled step, each for the format that the one before it leaves.
 std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input);
 
-/// As one timed stage. Throws UsageError for a filter that runs on GL only.
-void runOnCpu(const FilterPlan& plan, ImageView input, MutableImageView output, ThreadPool& pool,
-              Timeline* timeline);
+RecipePlan planRecipe(const Recipe& recipe, const ImageFormat& input);
 
 } // namespace txs::filters

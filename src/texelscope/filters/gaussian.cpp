@@ -214,7 +214,8 @@ FilterPlan blurPlan(const FilterStep& step, const ImageFormat& input, std::optio
             .reach = radius,
             .passes = {pass(""), pass(amount ? across + "#define SHARPEN\n" : across)},
             .cpu =
-                cpu::windowFilter(blurKernel(input.type, radius, amount.has_value(), parameters))};
+                cpu::windowFilter(blurKernel(input.type, radius, amount.has_value(), parameters)),
+            .separable = true};
 }
 
 Definition gaussianFilter() {

@@ -212,8 +212,8 @@ void readDirectives(const FilterStep& step, ShaderPass& pass, int& reach) {
         } else if (directive == "pragma" && takeWord(line) == "reach") {
             const std::optional<double> pixels = takeNumber(line);
             if (!pixels || *pixels < 0 || *pixels > 4096) {
-                throw FileError(fmt::format("{}:{}", step.file, number),
-                                "`#pragma reach` needs a number of pixels, from 0 to 4096");
+                throw ShaderError(step.file, number,
+                                  "`#pragma reach` needs a number of pixels, from 0 to 4096");
             }
             reach = static_cast<int>(std::ceil(*pixels));
         } else if (directive != "version") {
@@ -226,7 +226,7 @@ void readDirectives(const FilterStep& step, ShaderPass& pass, int& reach) {
 
 FilterPlan planShader(const FilterStep& step, const ImageFormat& input) {
     if (step.source.find("shade") == std::string::npos) {
-        throw FileError(step.file, "the shader must define `vec4 shade(ivec2 p)`");
+        throw ShaderError(step.file, 0, "the shader must define `vec4 shade(ivec2 p)`");
     }
     ShaderPass pass{.file = "filter/user.glsl", .userFile = step.file};
     int reach = std::max(input.width, input.height);

@@ -1,5 +1,5 @@
 texelscope_use(glad)
-texelscope_module(gl PUBLIC texelscope_core texelscope_glad PRIVATE ${CMAKE_DL_LIBS})
+texelscope_module(gl PUBLIC texelscope_device texelscope_glad PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 add_custom_command(

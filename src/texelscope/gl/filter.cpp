@@ -1,5 +1,3 @@
-#include "gl/filter.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,7 +5,8 @@
 #include <fmt/core.h>
 
 #include "core/arithmetic.hpp"
-#include "gl/plumbing/pass.hpp"
+#include "gl/filter_programs.hpp"
+#include "gl/operations.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
@@ -59,12 +58,11 @@ void setUniform(GLuint program, const ShaderUniform& uniform) {
 /// Runs one step of a chain, a tile at a time.
 class StepRunner {
 public:
-    StepRunner(Resources& resources, const GpuImage& input, const FilterPlan& plan, Stage stage)
-        : resources_(resources), input_(input), plan_(plan), stage_(stage),
-          rows_(plan.reach == 0 ? resources.tuning.pointwiseRows : 1) {}
+    StepRunner(Resources& resources, const GpuImage& input, const FusedStep& step, Stage stage)
+        : resources_(resources), input_(input), step_(step), stage_(stage) {}
 
     GpuImage run() {
-        GpuImage output = allocateImage(resources_, plan_.output);
+        GpuImage output = allocateImage(resources_, step_.output);
         for (const ImageTile& tile : output.tiles) {
             runTile(matchingTile(input_, tile), tile);
         }
@@ -80,33 +78,34 @@ private:
         const TexelFormat unrounded = texelFormat(SampleType::F32, from.channels);
         TexelFormat read = texelFormat(input_.format.type, from.channels);
         Window previous;
-        for (std::size_t pass = 0; pass < plan_.passes.size(); ++pass) {
-            const bool last = pass + 1 == plan_.passes.size();
+        for (std::size_t pass = 0; pass < step_.passes.size(); ++pass) {
+            const bool last = pass + 1 == step_.passes.size();
             const TexelFormat written =
-                last ? texelFormat(plan_.output.type, to.channels) : unrounded;
+                last ? texelFormat(step_.output.type, to.channels) : unrounded;
             const Window target =
                 last ? Window{to.area, to.texture}
                      : Window{source.area,
                               resources_.texture(source.area.size(), written.internalFormat)};
-            const GLuint program = programFor(pass, from, to);
-            const BufferLoan block = blockFor(plan_.passes[pass], source.area, target.area);
+            const GLuint program =
+                filterProgram(resources_, step_, pass, stage_, input_.format, from, to);
+            const Buffer block = blockFor(step_.passes[pass].parameters, source.area, target.area);
+            Uses uses{buffer(Access::Uniforms, block.name()), fetching(0, *source.texture)};
+            if (previous.texture) {
+                uses.push_back(fetching(1, *previous.texture));
+            }
             const std::string name =
-                plan_.passes.size() == 1
-                    ? fmt::format("filter {}", plan_.name)
-                    : fmt::format("filter {} {}/{}", plan_.name, pass + 1, plan_.passes.size());
-            resources_.timer.time(
-                name, bytesOf(target.area, read) + bytesOf(target.area, written), [&] {
-                    glUseProgram(program);
-                    for (const ShaderUniform& uniform : plan_.passes[pass].uniforms) {
-                        setUniform(program, uniform);
-                    }
-                    glBindBufferBase(GL_UNIFORM_BUFFER, 0, block->name());
-                    glBindTextureUnit(0, source.texture->name());
-                    if (previous.texture) {
-                        glBindTextureUnit(1, previous.texture->name());
-                    }
-                    runPass(*target.texture);
-                });
+                step_.passes.size() == 1
+                    ? step_.name
+                    : fmt::format("{} {}/{}", step_.name, pass + 1, step_.passes.size());
+            resources_.timer.time(StageKind::Filter, name,
+                                  bytesOf(target.area, read) + bytesOf(target.area, written), [&] {
+                                      glUseProgram(program);
+                                      for (const ShaderUniform& uniform :
+                                           step_.passes[pass].origin->uniforms) {
+                                          setUniform(program, uniform);
+                                      }
+                                      runPass(program, step_.passes[pass], uses, *target.texture);
+                                  });
             previous = target;
             read = written;
         }
@@ -115,7 +114,7 @@ private:
     /// The tile with as much of its neighbours as the step reads.
     Window windowAround(const ImageTile& tile) {
         const Size frame = input_.format.size();
-        const int reach = std::min(plan_.reach, std::max(frame.width, frame.height));
+        const int reach = std::min(step_.reach, std::max(frame.width, frame.height));
         const Rect area = intersect(tile.area.grown(reach), Rect::of(frame));
         if (area == tile.area) {
             return {area, tile.texture};
@@ -123,47 +122,20 @@ private:
         if (std::max(area.width, area.height) > resources_.driver.maxTextureSize) {
             throw Error(fmt::format("{} reads too far for a frame that is past the GPU's texture "
                                     "size of {}; a shader can promise less with `#pragma reach N`",
-                                    plan_.name, resources_.driver.maxTextureSize));
+                                    step_.name, resources_.driver.maxTextureSize));
         }
         Window window{area, resources_.texture(area.size(), tile.texture->internalFormat)};
-        resources_.timer.time("filter margins", 0, [&] {
+        resources_.timer.time(StageKind::Filter, "margins", 0, [&] {
             for (const ImageTile& other : input_.tiles) {
                 if (other.firstChannel == tile.firstChannel) {
-                    copyOverlap(*other.texture, other.area, *window.texture, area);
+                    copyOverlap(resources_, *other.texture, other.area, *window.texture, area);
                 }
             }
         });
         return window;
     }
 
-    GLuint programFor(std::size_t index, const ImageTile& from, const ImageTile& to) {
-        const ShaderPass& pass = plan_.passes[index];
-        ProgramSource source{.userText = pass.userText};
-        source.defines =
-            sampleDefines(input_.format.type, from.channels) +
-            define("COLOR_CHANNELS", from.channels - (input_.format.hasAlpha() ? 1 : 0)) +
-            define("OUTPUT_CHANNELS", to.channels) + define("FIRST_CHANNEL", from.firstChannel) +
-            define("POINTWISE", plan_.reach == 0) + define("FIRST_PASS", index == 0) +
-            define("LAST_PASS", index + 1 == plan_.passes.size()) +
-            define("COMPUTE", stage_ == Stage::Compute) + define("ROWS", rows_) +
-            define("GROUP_WIDTH", resources_.tuning.filterGroup.width) +
-            define("GROUP_HEIGHT", resources_.tuning.filterGroup.height) + pass.defines;
-        (stage_ == Stage::Compute ? source.compute : source.fragment) = {
-            "common/samples.glsl", "filter/common.glsl", "filter/main.glsl", pass.file};
-        source.vertex = {"common/cover.vert"};
-        try {
-            return resources_.program(source);
-        } catch (const CompileError& error) {
-            if (pass.userText.empty()) {
-                throw;
-            }
-            throw FileError(error.userLine > 0 ? fmt::format("{}:{}", pass.userFile, error.userLine)
-                                               : pass.userFile,
-                            error.what());
-        }
-    }
-
-    BufferLoan blockFor(const ShaderPass& pass, const Rect& source, const Rect& target) {
+    Buffer blockFor(const std::vector<float>& parameters, const Rect& source, const Rect& target) {
         const Size frame = input_.format.size();
         const auto period = [](int side) { return 2.0F * static_cast<float>(side - 1); };
         const auto frequency = [&](int side) { return side > 1 ? 1 / period(side) : 0.0F; };
@@ -174,66 +146,112 @@ private:
                         {period(frame.width), period(frame.height)},
                         {frequency(frame.width), frequency(frame.height)},
                         {}};
-        if (pass.parameters.size() > block.parameters.size()) {
-            throw Error(fmt::format("{} has too many parameters for the GPU", plan_.name));
+        if (parameters.size() > block.parameters.size()) {
+            throw Error(fmt::format("{} has too many parameters for the GPU", step_.name));
         }
-        std::copy(pass.parameters.begin(), pass.parameters.end(), block.parameters.begin());
-        return resources_.buffer(
-            offsetof(PassBlock, parameters) + pass.parameters.size() * sizeof(float), &block);
+        std::copy(parameters.begin(), parameters.end(), block.parameters.begin());
+        return Buffers::holding(&block, sizeof block);
     }
 
-    void runPass(const Texture& target) {
+    void runPass(GLuint program, const FusedStep::Pass& pass, Uses uses, const Texture& target) {
         if (stage_ == Stage::Fragment) {
-            const RenderTarget framebuffer(target.size, {target.name()});
-            inSlices(target.size, [&](const Rect& slice) { framebuffer.cover(slice); });
+            const RenderTarget framebuffer(resources_.passes, target.size, {target});
+            inSlices(program, pass, target.size,
+                     [&](const Rect& slice) { framebuffer.cover(uses, slice); });
             return;
         }
-        const Size group = resources_.tuning.filterGroup;
-        glBindImageTexture(0, target.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target.internalFormat);
-        inSlices(target.size, [&](const Rect& slice) {
+        Size group = resources_.tuning.filterGroup;
+        group.height *= step_.reach == 0 ? resources_.tuning.pointwiseRows : 1;
+        group = step_.separableTile.area() > 0 ? step_.separableTile : group;
+        uses.push_back(storing(target));
+        inSlices(program, pass, target.size, [&](const Rect& slice) {
             glUniform4i(0, slice.x, slice.y, slice.right(), slice.bottom());
-            dispatch(Size{divideRoundingUp(slice.width, group.width),
-                          divideRoundingUp(slice.height, group.height * rows_)});
+            resources_.passes.dispatch(uses, Size{divideRoundingUp(slice.width, group.width),
+                                                  divideRoundingUp(slice.height, group.height)});
         });
     }
 
-    /// A GPU cannot be interrupted within a pass, so one that can be cancelled is cut into bands
-    /// of about a display frame each. A card takes any built-in filter in one.
-    template <typename Run> void inSlices(Size size, Run&& run) {
-        const bool quick = !resources_.driver.software && plan_.passes.front().userText.empty();
-        if (!resources_.options.cancelled || quick) {
+    /// A GPU cannot be interrupted within a pass, so a long one is cut into bands, for the
+    /// hang-watchdog and so that it can be cancelled.
+    void inSlices(GLuint program, const FusedStep::Pass& pass, Size size,
+                  const std::function<void(const Rect&)>& run) {
+        const auto& cancelled = resources_.options.cancelled;
+        if (!resources_.tuning.card && !cancelled) {
+            run(Rect::of(size));
+        } else if (resources_.tuning.card && pass.origin->userText.empty()) {
+            // A built-in filter's cost is known well enough to queue the bands without waiting.
+            constexpr std::int64_t tapsInSlice = std::int64_t{1} << 28;
+            const std::int64_t side = 2 * step_.reach + 1;
+            const std::int64_t taps = step_.reach > 2 ? side : side * side;
+            const auto rows =
+                static_cast<int>(std::max<std::int64_t>(tapsInSlice / taps / size.width, 1));
+            for (const Rect& slice :
+                 split(Rect::of(size), {size.width, std::min(rows, size.height)})) {
+                if (slice.y > 0) {
+                    glFlush();
+                }
+                run(slice);
+            }
+        } else {
+            inTimedSlices(paceOf(program, pass), size, run);
+        }
+    }
+
+    /// The pixels that fit in a slice, as far as earlier runs with these settings have shown.
+    std::int64_t& paceOf(GLuint program, const FusedStep::Pass& pass) {
+        std::vector<double> settings(pass.parameters.begin(), pass.parameters.end());
+        for (const ShaderUniform& uniform : pass.origin->uniforms) {
+            settings.insert(settings.end(), uniform.values.begin(), uniform.values.end());
+        }
+        Resources::Pace& pace = resources_.paces[program];
+        if (pace.settings != settings) {
+            pace = {std::move(settings)};
+        }
+        return pace.pixels;
+    }
+
+    /// Bands of about a display frame each. A pass that is known to fit in one is not waited for.
+    void inTimedSlices(std::int64_t& pixels, Size size,
+                       const std::function<void(const Rect&)>& run) {
+        constexpr double sliceSeconds = 0.015;
+        const auto& cancelled = resources_.options.cancelled;
+        if (pixels >= size.area()) {
             run(Rect::of(size));
             return;
         }
-        constexpr double sliceSeconds = 0.015;
-        for (int top = 0, rows = 64; top < size.height;) {
+        for (int top = 0; top < size.height;) {
+            const auto rows =
+                static_cast<int>(std::clamp<std::int64_t>(pixels / size.width, 8, 1 << 20));
             const Rect slice{0, top, size.width, std::min(rows, size.height - top)};
             const double start = nowSeconds();
             run(slice);
             glFinish();
-            if (resources_.options.cancelled()) {
+            if (cancelled && cancelled()) {
                 throw Cancelled();
             }
             const double growth = std::min(8.0, sliceSeconds / (nowSeconds() - start + 1e-9));
-            rows = std::max(4, static_cast<int>(slice.height * growth));
+            // The last band may be too thin to judge by.
+            if (slice.height == rows || top == 0) {
+                pixels = static_cast<std::int64_t>(static_cast<double>(slice.area()) * growth);
+            }
             top = slice.bottom();
         }
     }
 
     Resources& resources_;
     const GpuImage& input_;
-    const FilterPlan& plan_;
+    const FusedStep& step_;
     Stage stage_;
-    int rows_;
 };
 
 } // namespace
 
-GpuImage filter(Device& device, const GpuImage& image, std::span<const FilterPlan> plans,
+GpuImage filter(Resources& resources, const GpuImage& image, std::span<const FilterPlan> steps,
                 Stage stage) {
     GpuImage result = image;
-    for (const FilterPlan& plan : plans) {
-        result = StepRunner(device.resources(), result, plan, stage).run();
+    while (!steps.empty()) {
+        const FusedStep step = takeFusedStep(resources, steps, result.format, stage);
+        result = StepRunner(resources, result, step, stage).run();
     }
     checkErrors("filtering an image");
     return result;

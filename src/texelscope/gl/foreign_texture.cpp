@@ -5,8 +5,6 @@
 #include <fmt/core.h>
 
 #include "gl/jobs.hpp"
-#include "gl/paint.hpp"
-#include "gl/plumbing/pass.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
@@ -24,7 +22,7 @@ GLint textureParameter(GLuint texture, GLenum name) {
     return value;
 }
 
-/// By binding it, since Mesa 22 refuses to tell GL_TEXTURE_TARGET in a compatibility context.
+/// By binding it, for mesa-texture-target.
 bool isTexture2d(GLuint texture) {
     if (glIsTexture(texture) == GL_FALSE) {
         return false;
@@ -67,46 +65,29 @@ private:
     std::vector<std::pair<GLenum, GLint>> saved_;
 };
 
-/// Draws with shaders/foreign/write.frag into the first `channels` components of a texture.
-class ForeignCanvas {
-public:
-    ForeignCanvas(GLuint texture, Size size, int channels, bool flipRows)
-        : target_(size, {texture}), height_(size.height), flipRows_(flipRows) {
-        glColorMaski(0, GL_TRUE, channels > 1, channels > 2, channels > 3);
-    }
-    ~ForeignCanvas() { glColorMaski(0, GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE); }
-    ForeignCanvas(const ForeignCanvas&) = delete;
-    ForeignCanvas& operator=(const ForeignCanvas&) = delete;
+/// A format that a compute pass can store to.
+struct Storable {
+    int components = 0;
+    std::string qualifier{};
+};
 
-    void draw(const Rect& area) const {
-        glUniform1i(0, height_ - 1);
-        target_.cover(
-            {area.x, flipRows_ ? height_ - area.bottom() : area.y, area.width, area.height});
-    }
-
-    void drawUnder(const GpuMasks& masks, const Rect& within) const {
-        for (const auto& mask : masks) {
-            for (const MaskPatch& patch : mask->patches) {
-                if (const Rect area = intersect(patch.area, within); !area.empty()) {
-                    glBindTextureUnit(1, patch.texture->name());
-                    glUniform2i(1, patch.textureX - patch.area.x, patch.textureY - patch.area.y);
-                    draw(area);
-                }
+Storable storable(GLenum internalFormat) {
+    constexpr std::array suffixes{"8",    "16",   "16f", "32f", "8ui",
+                                  "16ui", "32ui", "8i",  "16i", "32i"};
+    constexpr std::array<std::array<GLenum, suffixes.size()>, 3> formats{
+        {{GL_R8, GL_R16, GL_R16F, GL_R32F, GL_R8UI, GL_R16UI, GL_R32UI, GL_R8I, GL_R16I, GL_R32I},
+         {GL_RG8, GL_RG16, GL_RG16F, GL_RG32F, GL_RG8UI, GL_RG16UI, GL_RG32UI, GL_RG8I, GL_RG16I,
+          GL_RG32I},
+         {GL_RGBA8, GL_RGBA16, GL_RGBA16F, GL_RGBA32F, GL_RGBA8UI, GL_RGBA16UI, GL_RGBA32UI,
+          GL_RGBA8I, GL_RGBA16I, GL_RGBA32I}}};
+    for (std::size_t row = 0; row < formats.size(); ++row) {
+        for (std::size_t column = 0; column < suffixes.size(); ++column) {
+            if (formats.at(row).at(column) == internalFormat) {
+                return {1 << row, std::string("rgba", 1U << row) + suffixes.at(column)};
             }
         }
     }
-
-private:
-    RenderTarget target_;
-    int height_;
-    bool flipRows_;
-};
-
-GLuint writeProgram(Resources& resources, const std::string& defines) {
-    return resources.program(
-        {.defines = defines,
-         .vertex = {"common/cover.vert"},
-         .fragment = {"common/samples.glsl", "foreign/convert.glsl", "foreign/write.frag"}});
+    return {};
 }
 
 } // namespace
@@ -159,27 +140,27 @@ bool ForeignTexture::sharesLayoutWithTiles() const {
     return internalFormat_ == texel.internalFormat || internalFormat_ == texel.normalisedFormat;
 }
 
-GpuImage ForeignTexture::read(Device& device, Reorder order, const std::string& stage,
+GpuImage ForeignTexture::read(Resources& resources, Reorder order, StageKind stage,
                               const GpuMasks* masks) const {
     if (order.any() || !sharesLayoutWithTiles() ||
         textureParameter(name_, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_FALSE ||
-        tileAreas(device.resources(), format_.size()).size() > 1) {
-        return copy(device, order, stage, masks);
+        tileAreas(resources, format_.size()).size() > 1) {
+        return copy(resources, order, stage, masks);
     }
     auto view = std::make_shared<Texture>(createView(
-        name_, format_.size(), texelFormat(format_.type, format_.channels).internalFormat));
+        named(), format_.size(), texelFormat(format_.type, format_.channels).internalFormat));
     return {format_, {{Rect::of(format_.size()), 0, format_.channels, std::move(view)}}};
 }
 
-GpuImage ForeignTexture::copy(Device& device, Reorder order, const std::string& stage,
+GpuImage ForeignTexture::copy(Resources& resources, Reorder order, StageKind stage,
                               const GpuMasks* masks) const {
-    Resources& resources = device.resources();
     const PlainSampling sampling(name_);
     // A fetch may decode sRGB whatever it is told, so the bits go through a linear texture.
     TextureLoan linear;
     if (internalFormat_ == GL_SRGB8 || internalFormat_ == GL_SRGB8_ALPHA8) {
         linear =
             resources.texture(format_.size(), internalFormat_ == GL_SRGB8 ? GL_RGB8 : GL_RGBA8);
+        resources.passes.prepare({copying(named()), copying(*linear)});
         glCopyImageSubData(name_, GL_TEXTURE_2D, 0, 0, 0, 0, linear->name(), GL_TEXTURE_2D, 0, 0, 0,
                            0, format_.width, format_.height, 1);
     }
@@ -189,78 +170,113 @@ GpuImage ForeignTexture::copy(Device& device, Reorder order, const std::string& 
         return ProgramSource{.defines = defines(order),
                              .compute = {"foreign/convert.glsl", "foreign/read.comp"}};
     });
-    resources.timer.time(stage, 2 * jobs.bytes(format_.type), [&] {
-        glBindTextureUnit(0, linear ? linear->name() : name_);
-        jobs.run([](const ImageTile& tile) {
+    resources.timer.time(stage, "input", 2 * jobs.bytes(format_.type), [&] {
+        jobs.run([&](const ImageTile& tile) {
             glUniform2i(1, tile.area.x, tile.area.y);
-            glBindImageTexture(0, tile.texture->name(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
-                               tile.texture->internalFormat);
+            return Uses{fetching(0, linear ? *linear : named()), storing(*tile.texture)};
         });
     });
     checkErrors("reading a texture");
     return image;
 }
 
-void ForeignTexture::write(Device& device, const GpuImage& image, Reorder order,
+void ForeignTexture::write(Resources& resources, const GpuImage& image, Reorder order,
                            const GpuMasks* masks) const {
-    Resources& resources = device.resources();
-    const GLuint program =
-        writeProgram(resources, defines(order) + define("MASKED", masks != nullptr) +
-                                    define("IMAGE_CHANNELS", image.format.channels));
-    const PlainSampling levelZero(name_);
-    resources.timer.time("fill from an image", 2 * storedBytes(image), [&] {
-        const ForeignCanvas canvas(name_, format_.size(), format_.channels, order.flipRows);
-        glUseProgram(program);
-        for (const ImageTile& tile : image.tiles) {
-            glBindTextureUnit(0, tile.texture->name());
-            glUniform2i(2, tile.area.x, tile.area.y);
-            masks != nullptr ? canvas.drawUnder(*masks, tile.area) : canvas.draw(tile.area);
-        }
-    });
-    checkErrors("writing a texture");
+    paint(resources,
+          {image, masks != nullptr ? *masks : GpuMasks{nullptr}, order, format_.channels});
 }
 
-void ForeignTexture::fill(Device& device, const GpuMasks& masks, const Fill& fill,
+void ForeignTexture::fill(Resources& resources, const GpuMasks& masks, const Fill& fill,
                           bool flipRows) const {
-    Resources& resources = device.resources();
-    std::array<float, 4> value{};
-    int channels = 0;
+    const GpuImage whole{format_, {{Rect::of(format_.size()), 0, format_.channels, nullptr}}};
+    Paint value{whole, masks, {.flipRows = flipRows}, 0, fill.outside};
     for (const std::optional<float>& sample : fillSamples(fill, format_)) {
         if (sample) {
-            value.at(static_cast<std::size_t>(channels++)) = *sample;
+            value.value.at(static_cast<std::size_t>(value.written++)) = *sample;
         }
     }
-    const GpuMasks where =
-        fill.outside ? GpuMasks{uniteMasks(device, masks, format_.size())} : masks;
-    const GLuint program = writeProgram(
-        resources, defines({.flipRows = flipRows}) + define("MASKED", 1) +
-                       define("IMAGE_CHANNELS", 0) + (fill.outside ? "#define OUTSIDE\n" : ""));
-    const PlainSampling levelZero(name_);
-    resources.timer.time("fill", 0, [&] {
-        const ForeignCanvas canvas(name_, format_.size(), channels, flipRows);
-        glUseProgram(program);
-        glUniform4fv(2, 1, value.data());
-        canvas.drawUnder(where, Rect::of(format_.size()));
-    });
-    checkErrors("filling a texture");
+    paint(resources, value);
 }
 
-PublishedTexture publish(Device& device, const GpuImage& image, Reorder order, bool integer) {
+void ForeignTexture::paint(Resources& resources, const Paint& paint) const {
+    const bool oneValue = !paint.image.tiles.front().texture;
+    const std::string common =
+        defines(paint.order) + define("IMAGE_CHANNELS", oneValue ? 0 : paint.image.format.channels);
+    const auto enter = [&](const ImageTile& tile) {
+        glUniform1i(1, format_.height - 1);
+        glUniform2i(2, tile.area.x, tile.area.y);
+        if (oneValue) {
+            glUniform4fv(3, 1, paint.value.data());
+        }
+        return oneValue ? Uses{} : Uses{fetching(0, *tile.texture)};
+    };
+    const PlainSampling levelZero(name_);
+    JobList jobs = jobsUnder(resources, paint.image, paint.masks);
+    const auto timed = [&](const auto& work) {
+        resources.timer.time(StageKind::Fill, oneValue ? "" : "from an image",
+                             (oneValue ? 1 : 2) * jobs.bytes(format_.type), work);
+        checkErrors("writing a texture");
+    };
+    // On a data-centre card a compute pass is ten times as fast as a draw.
+    if (const Storable stored = storable(internalFormat_); stored.components > 0) {
+        const ProgramSource source{.defines = common + "#define TARGET_FORMAT " + stored.qualifier +
+                                              "\n" + define("WRITTEN", paint.written) +
+                                              define("COMPONENTS", stored.components),
+                                   .compute = {"foreign/convert.glsl", "foreign/write.glsl"}};
+        jobs.prepare([&](const ImageTile&) { return source; }, paint.outside);
+        timed([&] {
+            jobs.run([&](const ImageTile& tile) {
+                Uses uses = enter(tile);
+                uses.push_back(storing(named()));
+                return uses;
+            });
+        });
+        return;
+    }
+    const bool masked = paint.masks != GpuMasks{nullptr};
+    const GLuint program = resources.program(
+        {.defines = common + define("MASKED", masked) + define("OUTSIDE", paint.outside),
+         .vertex = {"common/cover.vert"},
+         .fragment = {"common/samples.glsl", "foreign/convert.glsl", "foreign/write.glsl"}});
+    timed([&] {
+        const RenderTarget target(resources.passes, format_.size(), {named()});
+        glColorMaski(0, GL_TRUE, paint.written > 1, paint.written > 2, paint.written > 3);
+        glUseProgram(program);
+        const auto draw = [&](const ImageTile& tile, const MaskPatch& patch) {
+            Uses uses = enter(tile);
+            Rect area = patch.area;
+            if (masked) {
+                uses.push_back(fetching(1, *patch.texture));
+                glUniform2i(4, patch.textureX - area.x, patch.textureY - area.y);
+            }
+            area.y = paint.order.flipRows ? format_.height - area.bottom() : area.y;
+            target.cover(uses, area);
+        };
+        for (const ImageTile& tile : paint.image.tiles) {
+            for (const RegionMask* mask : paint.masks) {
+                forEachPatch(tile, mask, [&](const MaskPatch& patch) { draw(tile, patch); });
+            }
+        }
+        glColorMaski(0, GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    });
+}
+
+PublishedTexture publish(Resources& resources, const GpuImage& image, Reorder order, bool integer) {
     const Size size = image.format.size();
     const TexelFormat texel = texelFormat(image.format.type, image.format.channels);
-    if (const int limit = device.driver().maxTextureSize;
+    if (const int limit = resources.driver.maxTextureSize;
         std::max(size.width, size.height) > limit) {
         throw Error(fmt::format("{} is past the driver's texture size of {}",
                                 describe(image.format), limit));
     }
     TextureLoan storage = image.tiles.front().texture;
     if (order.any() || image.tiles.size() > 1) {
-        storage = device.resources().texture(size, texel.internalFormat);
-        ForeignTexture(storage->name(), image.format.channels).write(device, image, order);
+        storage = resources.texture(size, texel.internalFormat);
+        ForeignTexture(storage->name(), image.format.channels).write(resources, image, order);
     }
     // Always a view, so that the caller's changes to its parameters never reach the pool.
     Texture view =
-        createView(storage->name(), size, integer ? texel.internalFormat : texel.normalisedFormat);
+        createView(*storage, size, integer ? texel.internalFormat : texel.normalisedFormat);
     if (image.format.channels == 3) {
         glTextureParameteri(view.name(), GL_TEXTURE_SWIZZLE_A, GL_ONE);
     }

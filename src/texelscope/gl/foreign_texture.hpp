@@ -1,13 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
 #include "core/recipe.hpp"
 #include "core/reorder.hpp"
-#include "gl/device.hpp"
-#include "gl/gpu_image.hpp"
-#include "gl/gpu_masks.hpp"
+#include "gl/resources.hpp"
 
 namespace txs::gl {
 
@@ -22,17 +21,18 @@ public:
 
     /// Its pixels, to be read only: a view of the same texels where that can be had, or else a
     /// copy. With masks, the pixels outside them are undefined.
-    GpuImage read(Device& device, Reorder order, const std::string& stage,
+    GpuImage read(Resources& resources, Reorder order, StageKind stage,
                   const GpuMasks* masks = nullptr) const;
-    GpuImage copy(Device& device, Reorder order, const std::string& stage,
+    GpuImage copy(Resources& resources, Reorder order, StageKind stage,
                   const GpuMasks* masks = nullptr) const;
 
     /// Draws an image of its size over it, or over the masks. Grey is repeated across the colours.
-    void write(Device& device, const GpuImage& image, Reorder order,
+    void write(Resources& resources, const GpuImage& image, Reorder order,
                const GpuMasks* masks = nullptr) const;
 
-    /// The values are in the texture's own channel order.
-    void fill(Device& device, const GpuMasks& masks, const Fill& fill, bool flipRows) const;
+    /// The values are in the texture's own channel order. With `outside`, the one mask covers
+    /// the whole frame.
+    void fill(Resources& resources, const GpuMasks& masks, const Fill& fill, bool flipRows) const;
 
 private:
     /// The values that a shader sees. shaders/foreign/convert.glsl has the same numbers.
@@ -40,6 +40,19 @@ private:
 
     [[nodiscard]] std::string defines(Reorder order) const;
     [[nodiscard]] bool sharesLayoutWithTiles() const;
+    [[nodiscard]] TextureName named() const { return {name_, name_, internalFormat_}; }
+
+    /// What is written into it: an image, or one value if the image's tile has no texture.
+    struct Paint {
+        const GpuImage& image;
+        const GpuMasks& masks;
+        Reorder order;
+        /// The components that change.
+        int written;
+        bool outside = false;
+        std::array<float, 4> value{};
+    };
+    void paint(Resources& resources, const Paint& paint) const;
 
     GLuint name_;
     ImageFormat format_;
@@ -47,13 +60,7 @@ private:
     GLenum internalFormat_ = 0;
 };
 
-/// An image as a single texture that other code can use.
-struct PublishedTexture {
-    std::shared_ptr<const Texture> storage;
-    Texture view;
-};
-
 /// Integer samples become a normalised texture, unless `integer`.
-PublishedTexture publish(Device& device, const GpuImage& image, Reorder order, bool integer);
+PublishedTexture publish(Resources& resources, const GpuImage& image, Reorder order, bool integer);
 
 } // namespace txs::gl

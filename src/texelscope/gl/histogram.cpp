@@ -1,17 +1,24 @@
-#include "gl/histogram.hpp"
-
 #include <cstring>
 
 #include "gl/jobs.hpp"
+#include "gl/operations.hpp"
 
 namespace txs::gl {
 
-Pending<Histogram> histogram(Device& device, const GpuImage& image, const RegionMask* mask,
-                             double low, double high) {
-    Resources& resources = device.resources();
+Collect<device::Histogram> histogram(Resources& resources, const GpuImage& image,
+                                     const RegionMask* mask, const device::HistogramQuery& query) {
+    using device::histogramBins;
     JobList jobs(resources);
     for (const ImageTile& tile : image.tiles) {
-        jobs.add(tile, mask, [&] { return static_cast<std::uint32_t>(tile.firstChannel); });
+        RegionMask inRows;
+        forEachPatch(tile, mask, [&](MaskPatch patch) {
+            const Rect all = patch.area;
+            patch.area = Rect::between(all.x, std::max(all.y, query.top), all.right(),
+                                       std::min(all.bottom(), query.bottom));
+            patch.textureY += patch.area.y - all.y;
+            inRows.patches.push_back(std::move(patch));
+        });
+        jobs.add(tile, &inRows, [&] { return static_cast<std::uint32_t>(tile.firstChannel); });
     }
     jobs.prepare([&](const ImageTile& tile) {
         return ProgramSource{.defines = sampleDefines(image.format.type, tile.channels) +
@@ -20,25 +27,23 @@ Pending<Histogram> histogram(Device& device, const GpuImage& image, const Region
     });
     constexpr std::size_t channelBytes = histogramBins * sizeof(std::uint32_t);
     const auto channels = static_cast<std::size_t>(image.format.channels);
-    const BufferLoan counts = resources.buffer(channels * channelBytes);
-    const double binsPerUnit = high > low ? histogramBins / (high - low) : 0;
-    resources.timer.time("reduce histogram", jobs.bytes(image.format.type), [&] {
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, counts->name());
+    const Buffer counts = Buffers::zeros(channels * channelBytes);
+    const double binsPerUnit =
+        query.high > query.low ? histogramBins / (query.high - query.low) : 0;
+    resources.timer.time(StageKind::Reduce, "histogram", jobs.bytes(image.format.type), [&] {
         jobs.run([&](const ImageTile& tile) {
-            glBindTextureUnit(0, tile.texture->name());
-            glUniform2f(1, static_cast<float>(low), static_cast<float>(binsPerUnit));
+            glUniform2f(1, static_cast<float>(query.low), static_cast<float>(binsPerUnit));
+            return Uses{fetching(0, *tile.texture), buffer(Access::Write, counts.name())};
         });
     });
-    const ReadbackLoan readback = resources.readbackOf(*counts, channels * channelBytes);
-    checkErrors("making a histogram");
-    return Pending<Histogram>([readback, channels] {
-        Histogram result(channels, std::vector<std::uint32_t>(histogramBins));
+    return [readback = resources.readbackOf(counts.name(), channels * channelBytes), channels] {
+        device::Histogram result(channels, std::vector<std::uint32_t>(histogramBins));
         for (std::size_t channel = 0; channel < channels; ++channel) {
             std::memcpy(result[channel].data(), readback->memory + channel * channelBytes,
                         channelBytes);
         }
         return result;
-    });
+    };
 }
 
 } // namespace txs::gl

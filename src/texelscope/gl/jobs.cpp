@@ -1,6 +1,5 @@
 #include "gl/jobs.hpp"
 
-#include "gl/plumbing/pass.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
@@ -21,8 +20,7 @@ void JobList::addPatch(const ImageTile& tile, const MaskPatch& patch,
 std::uint64_t JobList::bytes(SampleType type) const {
     std::uint64_t total = 0;
     for (const auto& [key, dispatch] : dispatches_) {
-        const std::size_t pixelBytes =
-            texelFormat(type, dispatch.tile->channels).bytes + (dispatch.mask != nullptr ? 1 : 0);
+        const std::size_t pixelBytes = texelFormat(type, dispatch.tile->channels).bytes;
         for (const Job& job : dispatch.jobs) {
             total += static_cast<std::uint64_t>(job.area.area()) * pixelBytes;
         }
@@ -30,34 +28,34 @@ std::uint64_t JobList::bytes(SampleType type) const {
     return total;
 }
 
-void JobList::prepare(const std::function<ProgramSource(const ImageTile&)>& source) {
+void JobList::prepare(const std::function<ProgramSource(const ImageTile&)>& source, bool outside) {
     for (auto& [key, dispatch] : dispatches_) {
         ProgramSource program = source(*dispatch.tile);
-        program.defines += define("MASKED", dispatch.mask != nullptr);
+        program.defines += define("MASKED", dispatch.mask != nullptr) + define("OUTSIDE", outside);
         program.compute.insert(program.compute.begin(), "common/jobs.glsl");
         dispatch.program = resources_.groupProgram(std::move(program));
-        dispatch.buffer = resources_.bufferOf(dispatch.jobs);
+        dispatch.list = Buffers::holding(dispatch.jobs);
     }
 }
 
-void JobList::run(const std::function<void(const ImageTile&)>& bind) const {
+void JobList::run(const std::function<Uses(const ImageTile&)>& uses) const {
     for (const auto& [key, dispatch] : dispatches_) {
         glUseProgram(dispatch.program);
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, dispatch.buffer->name());
+        Uses all = uses(*dispatch.tile);
+        all.push_back(buffer(Access::Read, dispatch.list.name(), 1));
         if (dispatch.mask != nullptr) {
-            glBindTextureUnit(1, dispatch.mask->name());
+            all.push_back(fetching(1, *dispatch.mask));
         }
-        bind(*dispatch.tile);
-        gl::dispatch(dispatch.jobs.size());
+        resources_.passes.dispatch(all, dispatch.jobs.size(), resources_.tuning.job.area());
     }
 }
 
 JobList jobsUnder(Resources& resources, const GpuImage& image,
-                  std::span<const GpuMasks::value_type> masks) {
+                  std::span<const RegionMask* const> masks) {
     JobList jobs(resources);
     for (const ImageTile& tile : image.tiles) {
-        for (const auto& mask : masks) {
-            jobs.add(tile, mask.get());
+        for (const RegionMask* mask : masks) {
+            jobs.add(tile, mask);
         }
     }
     return jobs;

@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "gl/gpu_image.hpp"
-#include "gl/gpu_masks.hpp"
 #include "gl/resources.hpp"
 
 namespace txs::gl {
@@ -23,6 +21,20 @@ struct Job {
     std::uint32_t padding = 0;
 };
 
+/// Visits the mask's patches on this tile or, with no mask, one that is the whole tile.
+template <typename Visit>
+void forEachPatch(const ImageTile& tile, const RegionMask* mask, const Visit& visit) {
+    if (mask == nullptr) {
+        visit(MaskPatch{tile.area, nullptr});
+        return;
+    }
+    for (const MaskPatch& patch : mask->patches) {
+        if (!intersect(patch.area, tile.area).empty()) {
+            visit(patch);
+        }
+    }
+}
+
 /// Rectangles to visit, gathered so that each pair of a tile and a mask texture is one dispatch.
 class JobList {
 public:
@@ -32,15 +44,7 @@ public:
     /// once for each job.
     template <typename NextSlot>
     void add(const ImageTile& tile, const RegionMask* mask, NextSlot&& nextSlot) {
-        if (mask == nullptr) {
-            addPatch(tile, {tile.area, nullptr}, nextSlot);
-            return;
-        }
-        for (const MaskPatch& patch : mask->patches) {
-            if (!intersect(patch.area, tile.area).empty()) {
-                addPatch(tile, patch, nextSlot);
-            }
-        }
+        forEachPatch(tile, mask, [&](const MaskPatch& patch) { addPatch(tile, patch, nextSlot); });
     }
 
     void add(const ImageTile& tile, const RegionMask* mask) {
@@ -48,15 +52,16 @@ public:
     }
 
     [[nodiscard]] std::size_t size() const { return size_; }
-    /// The bytes of the tiles and masks that the jobs visit.
+    /// The bytes of the tiles that the jobs visit.
     [[nodiscard]] std::uint64_t bytes(SampleType type) const;
 
     /// Compiles and uploads what `run` needs. `source` gives the program for a tile, to which
     /// this adds the definitions that jobs.glsl needs.
-    void prepare(const std::function<ProgramSource(const ImageTile&)>& source);
+    void prepare(const std::function<ProgramSource(const ImageTile&)>& source,
+                 bool outside = false);
 
-    /// `bind` is called before each dispatch, with the program in use and the mask bound.
-    void run(const std::function<void(const ImageTile&)>& bind) const;
+    /// `uses` is called before each dispatch, with the program in use, so it may set uniforms.
+    void run(const std::function<Uses(const ImageTile&)>& uses) const;
 
 private:
     struct Dispatch {
@@ -64,7 +69,7 @@ private:
         const Texture* mask;
         std::vector<Job> jobs{};
         GLuint program = 0;
-        BufferLoan buffer{};
+        Buffer list{};
     };
 
     void addPatch(const ImageTile& tile, const MaskPatch& patch,
@@ -77,6 +82,6 @@ private:
 
 /// Each tile under each mask. A null mask stands for the whole image.
 JobList jobsUnder(Resources& resources, const GpuImage& image,
-                  std::span<const GpuMasks::value_type> masks);
+                  std::span<const RegionMask* const> masks);
 
 } // namespace txs::gl

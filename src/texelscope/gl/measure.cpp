@@ -1,8 +1,6 @@
-#include "gl/measure.hpp"
-
 #include "core/arithmetic.hpp"
 #include "gl/jobs.hpp"
-#include "gl/plumbing/pass.hpp"
+#include "gl/operations.hpp"
 #include "gl/tiles.hpp"
 #include "gl/totals.hpp"
 
@@ -19,20 +17,19 @@ void addJobs(const GpuImage& image, const RegionMask* mask, Totals& totals, JobL
     }
 }
 
-TotalsReadback runJobs(Resources& resources, const GpuImage& image, Totals& totals, JobList& jobs,
-                       const char* stage) {
+Collect<Statistics> runJobs(Resources& resources, const GpuImage& image, Totals& totals,
+                            JobList& jobs, const char* stage) {
     jobs.prepare(
         [&](const ImageTile& tile) { return totals.kernel(tile.channels, "reduce/areas.comp"); });
-    totals.prepare();
-    resources.timer.time(stage, jobs.bytes(image.format.type), [&] {
-        jobs.run([](const ImageTile& tile) { glBindTextureUnit(0, tile.texture->name()); });
-        totals.merge();
+    const Use results = totals.prepare();
+    resources.timer.time(StageKind::Reduce, stage, jobs.bytes(image.format.type), [&] {
+        jobs.run([&](const ImageTile& tile) { return Uses{fetching(0, *tile.texture), results}; });
     });
     return totals.read(static_cast<std::uint64_t>(image.format.size().area()));
 }
 
 /// For integer texels that fit in a word, which can be fetched four at a time.
-TotalsReadback sumWords(Resources& resources, const GpuImage& image) {
+Collect<Statistics> sumWords(Resources& resources, const GpuImage& image) {
     const int channels = image.format.channels;
     const std::size_t bytes = texelFormat(image.format.type, channels).bytes;
     const Size job = resources.tuning.job;
@@ -41,28 +38,30 @@ TotalsReadback sumWords(Resources& resources, const GpuImage& image) {
         totals.program(channels, "reduce/words.comp",
                        define("JOB_WIDTH", job.width) + define("JOB_HEIGHT", job.height));
     totals.addRecords(channels);
-    totals.prepare();
+    const Use results = totals.prepare();
     std::vector<Texture> views;
     for (const ImageTile& tile : image.tiles) {
-        views.push_back(createView(tile.texture->name(), tile.area.size(),
+        views.push_back(createView(*tile.texture, tile.area.size(),
                                    bytes == 4   ? GL_R32UI
                                    : bytes == 2 ? GL_R16UI
                                                 : GL_R8UI));
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
     }
-    resources.timer.time("reduce", storedBytes(image), [&] {
+    resources.timer.time(StageKind::Reduce, "", storedBytes(image), [&] {
         glUseProgram(program);
         for (const Texture& view : views) {
-            glBindTextureUnit(0, view.name());
-            dispatch(Size{divideRoundingUp(view.size.width, job.width),
-                          divideRoundingUp(view.size.height, job.height)});
+            resources.passes.dispatch({fetching(0, view), results},
+                                      Size{divideRoundingUp(view.size.width, job.width),
+                                           divideRoundingUp(view.size.height, job.height)});
         }
     });
     return totals.read(static_cast<std::uint64_t>(image.format.size().area()));
 }
 
-TotalsReadback measureWhole(Resources& resources, const GpuImage& image, Detail detail) {
+} // namespace
+
+Collect<Statistics> measure(Resources& resources, const GpuImage& image, Detail detail) {
     if (detail == Detail::SumOnly && image.format.type != SampleType::F32 &&
         image.format.pixelBytes() <= 4) {
         return sumWords(resources, image);
@@ -70,45 +69,31 @@ TotalsReadback measureWhole(Resources& resources, const GpuImage& image, Detail 
     Totals totals(resources, image.format.type, detail);
     JobList jobs(resources);
     addJobs(image, nullptr, totals, jobs);
-    return runJobs(resources, image, totals, jobs, "reduce");
+    return runJobs(resources, image, totals, jobs, "");
 }
 
-} // namespace
-
-Pending<Statistics> measure(Device& device, const GpuImage& image, Detail detail) {
-    return Pending<Statistics>([readback = measureWhole(device.resources(), image, detail)] {
-        Statistics statistics;
-        readback.appendTo(statistics);
-        return statistics;
-    });
-}
-
-Pending<std::vector<Statistics>> measure(Device& device, const GpuImage& image,
+Collect<std::vector<Statistics>> measure(Resources& resources, const GpuImage& image,
                                          const GpuMasks& masks) {
-    Resources& resources = device.resources();
     const int channels = image.format.channels;
-    std::vector<TotalsReadback> readbacks;
+    std::vector<Collect<Statistics>> passes;
     for (std::size_t next = 0; next < masks.size();) {
         Totals totals(resources, image.format.type, Detail::Full);
         JobList jobs(resources);
         for (std::size_t records = 0; next < masks.size() && jobs.size() + records < mostJobsInPass;
              ++next) {
-            addJobs(image, masks[next].get(), totals, jobs);
+            addJobs(image, masks[next], totals, jobs);
             records += static_cast<std::size_t>(channels);
         }
-        readbacks.push_back(runJobs(resources, image, totals, jobs, "reduce regions"));
+        passes.push_back(runJobs(resources, image, totals, jobs, "regions"));
     }
-    return Pending<std::vector<Statistics>>([readbacks = std::move(readbacks), channels] {
-        std::vector<ChannelStatistics> records;
-        for (const TotalsReadback& readback : readbacks) {
-            readback.appendTo(records);
-        }
+    return [collect = joined(std::move(passes)), channels] {
+        const Statistics records = collect();
         std::vector<Statistics> results;
         for (auto first = records.begin(); first != records.end(); first += channels) {
             results.emplace_back(first, first + channels);
         }
         return results;
-    });
+    };
 }
 
 } // namespace txs::gl

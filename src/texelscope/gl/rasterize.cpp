@@ -1,12 +1,9 @@
-#include "gl/rasterize.hpp"
-
 #include <algorithm>
-#include <cmath>
-#include <unordered_map>
+#include <array>
 
 #include "core/arithmetic.hpp"
 #include "gl/mask_pieces.hpp"
-#include "gl/plumbing/pass.hpp"
+#include "gl/operations.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
@@ -39,7 +36,8 @@ std::vector<Page> pack(std::vector<Placement> placements) {
     Page shared;
     Rect shelf;
     for (const Placement& placement : placements) {
-        const Size size = placement.patch->area.size();
+        Size size = placement.patch->area.size();
+        size.width = divideRoundingUp(size.width, maskBitsInTexel) * maskBitsInTexel;
         if (std::max(size.width, size.height) > sharedPageSide / 2) {
             pages.push_back({size, {placement}});
             continue;
@@ -64,28 +62,56 @@ std::vector<Page> pack(std::vector<Placement> placements) {
     return pages;
 }
 
+GLuint packProgram(Resources& resources, SampleType type, int colors) {
+    return resources.program(
+        {.defines = sampleDefines(type, colors) + define("COLOR_CHANNELS", colors),
+         .compute = {"common/samples.glsl", "mask/pack.comp"}});
+}
+
+/// One bit for each texel: whether any of its first `colors` channels is not zero.
+TextureLoan packMask(Resources& resources, const Texture& tile, SampleType type, int colors) {
+    const Size size{divideRoundingUp(tile.size.width, maskBitsInTexel), tile.size.height};
+    TextureLoan bits = resources.texture(size, GL_R32UI);
+    glUseProgram(packProgram(resources, type, colors));
+    resources.passes.dispatch(
+        {fetching(0, tile), storing(*bits)},
+        Size{divideRoundingUp(size.width, 8), divideRoundingUp(size.height, 16)});
+    return bits;
+}
+
 class PageRasterizer {
 public:
     explicit PageRasterizer(Resources& resources)
-        : resources_(resources), plain_(program(false)), tested_(program(true)) {}
+        : resources_(resources), plain_(program(false)), tested_(program(true)) {
+        packProgram(resources, SampleType::U8, 1);
+    }
 
     void draw(const Page& page) {
         size_ = {roundedSide(page.size.width), roundedSide(page.size.height)};
-        const TextureLoan mask = resources_.texture(size_, GL_R8);
+        const TextureLoan bytes = resources_.texture(size_, GL_R8UI);
+        drawBytes(page, *bytes);
+        const TextureLoan bits = packMask(resources_, *bytes, SampleType::U8, 1);
+        for (const Placement& placement : page.placements) {
+            placement.patch->texture = bits;
+        }
+        glFlush(); // hang-watchdog
+    }
+
+private:
+    void drawBytes(const Page& page, const Texture& mask) {
         const TextureLoan stencil = resources_.texture(size_, GL_STENCIL_INDEX8);
         MaskPieces pieces;
         for (const auto& [region, patch] : page.placements) {
             pieces.add(*region, patch->area, patch->textureX, patch->textureY);
-            patch->texture = mask;
         }
 
-        const BufferLoan buffer = resources_.bufferOf(inDrawOrder(pieces));
-        buffer_ = buffer->name();
+        const Buffer list = Buffers::holding(inDrawOrder(pieces));
+        buffer_ = list.name();
         drawn_ = 0;
-        const RenderTarget target(size_, {mask->name()}, stencil->name());
-        constexpr std::array<GLfloat, 4> outside{};
+        const RenderTarget target(resources_.passes, size_, {mask}, stencil->name());
+        constexpr std::array<GLuint, 4> outside{};
         constexpr GLint even = 0;
-        glClearBufferfv(GL_COLOR, 0, outside.data());
+        glClearBufferuiv(GL_COLOR, 0, outside.data());
         glClearBufferiv(GL_STENCIL, 0, &even);
         glEnable(GL_STENCIL_TEST);
         for (const MaskLayer& layer : pieces.layers) {
@@ -102,11 +128,8 @@ public:
         glDisable(GL_STENCIL_TEST);
         drawNext(tested_, pieces.lines.size());
         drawNext(plain_, pieces.spans.size());
-        // NVIDIA's driver would otherwise let the buffer's next user write over it in mid-draw.
-        storeBarrier();
     }
 
-private:
     GLuint program(bool tested) {
         return resources_.program({.defines = define("TESTED", tested),
                                    .vertex = {"mask/pieces.vert"},
@@ -151,61 +174,44 @@ private:
     std::size_t drawn_ = 0;
 };
 
-/// Equal for equal geometry, and quick.
-double fingerprint(const std::vector<Part>& parts) {
-    double print = 0;
-    for (const Part& part : parts) {
-        if (part.bitmap && !part.bitmap->spans.empty()) {
-            const Span& first = part.bitmap->spans.front();
-            print += first.begin + 8191.0 * first.y;
-        } else if (!part.rings.empty() && !part.rings.front().empty()) {
-            const Point& first = part.rings.front().front();
-            print += first.x + 8191.0 * first.y;
-        }
-    }
-    return print;
-}
-
 } // namespace
 
-GpuMasks rasterize(Device& device, std::span<const Region> regions, Size frame,
-                   const GpuMasks& previous) {
-    Resources& resources = device.resources();
-    std::unordered_multimap<double, const GpuMasks::value_type*> known;
-    for (const auto& mask : previous) {
-        known.emplace(fingerprint(mask->parts), &mask);
-    }
+RegionMask maskFromImage(Resources& resources, const GpuImage& image) {
+    const ImageFormat& format = image.format;
+    packProgram(resources, format.type, format.colorChannels());
+    RegionMask mask;
+    resources.timer.time(StageKind::Mask, "from an image", storedBytes(image), [&] {
+        for (const ImageTile& tile : image.tiles) {
+            mask.patches.push_back({tile.area, packMask(resources, *tile.texture, format.type,
+                                                        format.colorChannels())});
+        }
+    });
+    checkErrors("making a mask");
+    return mask;
+}
 
+std::vector<RegionMask> rasterize(Resources& resources, std::span<const Region> regions,
+                                  Size frame) {
     const std::vector<Rect> tiles = tileAreas(resources, frame);
-    GpuMasks masks;
+    std::vector<RegionMask> masks(regions.size());
     std::vector<Placement> placements;
     std::uint64_t pixels = 0;
-    for (const Region& region : regions) {
-        const auto [first, last] = known.equal_range(fingerprint(region.parts));
-        const auto same = std::find_if(first, last, [&](const auto& entry) {
-            return (*entry.second)->rule == region.rule && (*entry.second)->parts == region.parts;
-        });
-        if (same != last) {
-            masks.push_back(*same->second);
-            continue;
-        }
-        auto mask = std::make_shared<RegionMask>(RegionMask{region.rule, region.parts, {}});
-        const Rect bounds = pixelBounds(region);
+    for (std::size_t index = 0; index < regions.size(); ++index) {
+        const Rect bounds = pixelBounds(regions[index]);
         for (const Rect& tile : tiles) {
             if (const Rect area = intersect(bounds, tile); !area.empty()) {
-                mask->patches.push_back({area, nullptr});
+                masks[index].patches.push_back({area, nullptr});
                 pixels += static_cast<std::uint64_t>(area.area());
             }
         }
-        for (MaskPatch& patch : mask->patches) {
-            placements.push_back({&region, &patch});
+        for (MaskPatch& patch : masks[index].patches) {
+            placements.push_back({&regions[index], &patch});
         }
-        masks.push_back(std::move(mask));
     }
 
     if (!placements.empty()) {
         PageRasterizer rasterizer(resources);
-        resources.timer.time("mask", pixels, [&] {
+        resources.timer.time(StageKind::Mask, "", pixels, [&] {
             for (const Page& page : pack(std::move(placements))) {
                 rasterizer.draw(page);
             }

@@ -1,22 +1,12 @@
 #include "gl/resources.hpp"
 
-#include <bit>
-
 #include <fmt/core.h>
 
 namespace txs::gl {
-namespace {
 
-/// Few distinct sizes, so that buffers are reused.
-std::size_t bufferCapacity(std::size_t bytes) {
-    return std::bit_ceil(std::max<std::size_t>(bytes, 16384));
-}
-
-} // namespace
-
-Resources::Resources(DeviceOptions deviceOptions)
-    : options(std::move(deviceOptions)), driver(driverInfo()),
-      tuning(Tuning::of(driver, options.tuneForCard)), timer(options.timeline) {}
+Resources::Resources(const device::Options& deviceOptions, ThreadPool& threads)
+    : options(deviceOptions), pool(threads), driver(driverInfo()),
+      tuning(Tuning::of(driver, options.tuneForCard)), timer(options.timeline, driver.software) {}
 
 GLuint Resources::program(const ProgramSource& source) {
     auto known = programs_.find(source);
@@ -24,8 +14,9 @@ GLuint Resources::program(const ProgramSource& source) {
         // Each save of a user's shader is a new program, and the old ones would pile up.
         if (!source.userText.empty() && programs_.size() > 256) {
             std::erase_if(programs_, [](const auto& old) { return !old.first.userText.empty(); });
+            paces.clear();
         }
-        const CpuStage stage(options.timeline, "compile");
+        const CpuStage stage(options.timeline, StageKind::Compile);
         known = programs_.emplace(source, buildProgram(source)).first;
     }
     return known->second.name();
@@ -44,29 +35,14 @@ TextureLoan Resources::texture(Size size, GLenum internalFormat, int levels) {
                             [&] { return createTexture(size, internalFormat, levels); });
 }
 
-BufferLoan Resources::buffer(std::size_t bytes, const void* data) {
-    const std::size_t capacity = bufferCapacity(bytes);
-    BufferLoan loan = buffers_.borrow(
-        capacity, [&] { return createBuffer(capacity, nullptr, GL_DYNAMIC_STORAGE_BIT); });
-    const auto size = static_cast<GLsizeiptr>(bytes);
-    if (data != nullptr) {
-        glNamedBufferSubData(loan->name(), 0, size, data);
-    } else {
-        glClearNamedBufferSubData(loan->name(), GL_R32UI, 0, size, GL_RED_INTEGER, GL_UNSIGNED_INT,
-                                  nullptr);
-    }
-    return loan;
+void Resources::copyBuffer(GLuint from, GLuint to, std::size_t bytes) {
+    passes.prepare({buffer(Access::BufferCopy, from), buffer(Access::BufferCopy, to)});
+    glCopyNamedBufferSubData(from, to, 0, 0, static_cast<GLsizeiptr>(bytes));
 }
 
-ReadbackLoan Resources::readback(std::size_t bytes) {
-    const std::size_t capacity = bufferCapacity(bytes);
-    return readbacks_.borrow(capacity,
-                             [&] { return createMappedBuffer(capacity, GL_MAP_READ_BIT); });
-}
-
-ReadbackLoan Resources::readbackOf(const Buffer& source, std::size_t bytes) {
-    ReadbackLoan loan = readback(bytes);
-    glCopyNamedBufferSubData(source.name(), loan->name(), 0, 0, static_cast<GLsizeiptr>(bytes));
+BufferLoan Resources::readbackOf(GLuint source, std::size_t bytes) {
+    BufferLoan loan = buffers.borrow(Buffers::Place::Readback, bytes);
+    copyBuffer(source, loan->name(), bytes);
     return loan;
 }
 

@@ -3,29 +3,25 @@
 #include <cstddef>
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
 #include <tuple>
 
-#include "core/image.hpp"
-#include "gl/device.hpp"
+#include "device/device.hpp"
+#include "gl/plumbing/bin.hpp"
+#include "gl/plumbing/buffers.hpp"
+#include "gl/plumbing/pass.hpp"
 #include "gl/plumbing/pass_timer.hpp"
+#include "gl/plumbing/pool.hpp"
 #include "gl/plumbing/program.hpp"
-#include "gl/pool.hpp"
-#include "gl/tuning.hpp"
-#include "gl/upload_ring.hpp"
+#include "gl/textures.hpp"
+#include "gl/workarounds.hpp"
 
 namespace txs::gl {
 
-using TextureLoan = std::shared_ptr<const Texture>;
-
-using BufferLoan = std::shared_ptr<const Buffer>;
-using ReadbackLoan = std::shared_ptr<const MappedBuffer>;
-
-/// The inside of a Device, for the functions of this folder.
+/// What the passes of one Device share. It lives on the thread where its context is current.
 class Resources {
 public:
-    explicit Resources(DeviceOptions deviceOptions);
+    Resources(const device::Options& deviceOptions, ThreadPool& threads);
 
     /// Compiled on first use, as a stage of its own, so call it before a timed pass.
     GLuint program(const ProgramSource& source);
@@ -35,27 +31,29 @@ public:
     /// The texels start undefined.
     TextureLoan texture(Size size, GLenum internalFormat, int levels = 1);
 
-    /// In the GPU's memory, holding `data` or else zeros.
-    BufferLoan buffer(std::size_t bytes, const void* data = nullptr);
-    template <typename Item> BufferLoan bufferOf(const std::vector<Item>& items) {
-        return buffer(items.size() * sizeof(Item), items.data());
-    }
+    void copyBuffer(GLuint from, GLuint to, std::size_t bytes);
+    /// Queues a copy, to be read once a fence has passed.
+    BufferLoan readbackOf(GLuint source, std::size_t bytes);
 
-    /// Mapped, to be read once a fence has passed the commands that fill it.
-    ReadbackLoan readback(std::size_t bytes);
-    ReadbackLoan readbackOf(const Buffer& source, std::size_t bytes);
-
-    const DeviceOptions options;
+    const device::Options& options;
+    ThreadPool& pool;
     const DriverInfo driver;
     const Tuning tuning;
+    Passes passes;
+    Buffers buffers;
     PassTimer timer;
-    UploadRing uploads;
+    const std::shared_ptr<Bin> bin = std::make_shared<Bin>();
+
+    /// For a filter whose cost is found by trial: the pixels that fit in one slice.
+    struct Pace {
+        std::vector<double> settings{};
+        std::int64_t pixels = 0;
+    };
+    std::map<GLuint, Pace> paces;
 
 private:
     std::map<ProgramSource, Program> programs_;
     Pool<std::tuple<Size, GLenum, int>, Texture> textures_;
-    Pool<std::size_t, Buffer> buffers_;
-    Pool<std::size_t, MappedBuffer> readbacks_;
 };
 
 /// "#define NAME VALUE" and a line break.

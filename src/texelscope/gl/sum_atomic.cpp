@@ -1,7 +1,7 @@
+#include <algorithm>
 #include <cstring>
 
-#include "gl/plumbing/pass.hpp"
-#include "gl/sum_methods.hpp"
+#include "gl/sum_blocks.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
@@ -11,32 +11,32 @@ CollectSums sumByAtomics(Resources& resources, const GpuImage& image) {
         throw Error(
             "the atomic method adds integers, and this image is f32; use the reduce method");
     }
-    std::vector<GLuint> programs;
-    for (const ImageTile& tile : image.tiles) {
-        programs.push_back(
-            resources.program({.defines = define("CHANNELS", tile.channels),
-                               .vertex = {"common/cover.vert"},
-                               .fragment = {"reduce/counters.glsl", "reduce/atomic.frag"}}));
-    }
+    const auto programFor = [&](const SumBlock& block) {
+        return resources.program({.defines = define("CHANNELS", block.channels),
+                                  .vertex = {"common/cover.vert"},
+                                  .fragment = {"reduce/counters.glsl", "reduce/atomic.frag"}});
+    };
+    const std::vector<SumBlock> blocks = sumBlocks(image, 2048);
+    std::ranges::for_each(blocks, programFor);
     const auto channels = static_cast<std::size_t>(image.format.channels);
-    const BufferLoan counters = resources.buffer(channels * sizeof(std::uint64_t));
-    resources.timer.time("reduce atomic", storedBytes(image), [&] {
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, counters->name());
-        for (std::size_t index = 0; index < image.tiles.size(); ++index) {
-            const ImageTile& tile = image.tiles[index];
-            glUseProgram(programs[index]);
-            glUniform1ui(0, static_cast<GLuint>(tile.firstChannel));
-            glBindTextureUnit(0, tile.texture->name());
-            RenderTarget(tile.area.size(), {}).cover(Rect::of(tile.area.size()));
+    const Buffer counters = Buffers::zeros(channels * sizeof(std::uint64_t));
+    resources.timer.time(StageKind::Reduce, "atomic", storedBytes(image), [&] {
+        for (const SumBlock& block : blocks) {
+            glUseProgram(programFor(block));
+            glUniform1ui(0, static_cast<GLuint>(block.firstChannel));
+            RenderTarget(resources.passes, {block.area.right(), block.area.bottom()}, {})
+                .cover({fetching(0, block.texture), buffer(Access::Write, counters.name())},
+                       block.area);
+            glFlush();
         }
-        storeBarrier();
     });
-    return [readback = resources.readbackOf(*counters, channels * sizeof(std::uint64_t)), channels,
-            pixels = static_cast<std::uint64_t>(image.format.size().area())] {
+    return [readback = resources.readbackOf(counters.name(), channels * sizeof(std::uint64_t)),
+            channels, pixels = static_cast<std::uint64_t>(image.format.size().area())] {
         Statistics totals(channels, {.count = pixels});
         for (std::size_t channel = 0; channel < channels; ++channel) {
-            std::memcpy(&totals[channel].integerSum,
-                        readback->memory + channel * sizeof(std::uint64_t), sizeof(std::uint64_t));
+            std::uint64_t sum = 0;
+            std::memcpy(&sum, readback->memory + channel * sizeof sum, sizeof sum);
+            totals[channel].integerSum = sum;
         }
         return exactSums(totals);
     };

@@ -3,8 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "gl/plumbing/pass.hpp"
-#include "gl/sum_methods.hpp"
+#include "gl/sum_blocks.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
@@ -35,7 +34,7 @@ GLuint mipmapProgram(Resources& resources, SampleType type, int channels) {
 }
 
 /// Queues the block's mean, and for floats its mean magnitude, at `index` and the one after.
-void averageBlock(Resources& resources, SampleType type, const SumBlock& block,
+void averageBlock(Resources& resources, SampleType type, const SumBlock& block, GLuint exceptions,
                   const MappedBuffer& into, std::size_t index) {
     const Size size = padded(block.area.size());
     const int levels =
@@ -48,9 +47,9 @@ void averageBlock(Resources& resources, SampleType type, const SumBlock& block,
         textures.push_back(resources.texture(size, format, levels));
         glUniform1i(1, block.firstChannel);
     }
-    glBindTextureUnit(0, block.texture);
-    RenderTarget(size, {textures[0]->name(), textures.size() > 1 ? textures[1]->name() : 0})
-        .cover(Rect::of(size));
+    RenderTarget(resources.passes, size,
+                 {*textures[0], textures.size() > 1 ? *textures[1] : TextureName{}})
+        .cover({fetching(0, block.texture), buffer(Access::Write, exceptions)}, Rect::of(size));
     for (const TextureLoan& texture : textures) {
         glGenerateTextureMipmap(texture->name());
         readFirstTexel(*texture, levels - 1, GL_FLOAT, into, index++);
@@ -76,16 +75,15 @@ CollectSums sumByMipmap(Resources& resources, const GpuImage& image) {
     for (const SumBlock& block : blocks) {
         mipmapProgram(resources, format.type, block.channels);
     }
-    const ReadbackLoan means = resources.readback(blocks.size() * 2 * readTexelBytes);
-    const BufferLoan counters = resources.buffer(channels * sizeof(Exceptions));
-    resources.timer.time("reduce mipmap", storedBytes(image), [&] {
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, counters->name());
+    const BufferLoan means =
+        resources.buffers.borrow(Buffers::Place::Readback, blocks.size() * 2 * readTexelBytes);
+    const Buffer counters = Buffers::zeros(channels * sizeof(Exceptions));
+    resources.timer.time(StageKind::Reduce, "mipmap", storedBytes(image), [&] {
         for (std::size_t index = 0; index < blocks.size(); ++index) {
-            averageBlock(resources, format.type, blocks[index], *means, 2 * index);
+            averageBlock(resources, format.type, blocks[index], counters.name(), *means, 2 * index);
         }
-        storeBarrier();
     });
-    return [=, counted = resources.readbackOf(*counters, channels * sizeof(Exceptions))] {
+    return [=, counted = resources.readbackOf(counters.name(), channels * sizeof(Exceptions))] {
         std::vector<double> sums(channels);
         std::vector<double> magnitudes(channels);
         for (std::size_t index = 0; index < blocks.size(); ++index) {

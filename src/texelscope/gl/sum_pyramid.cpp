@@ -2,8 +2,7 @@
 #include <bit>
 #include <cstring>
 
-#include "gl/plumbing/pass.hpp"
-#include "gl/sum_methods.hpp"
+#include "gl/sum_blocks.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
@@ -17,8 +16,8 @@ Size halved(Size size) {
     return {(size.width + 1) / 2, (size.height + 1) / 2};
 }
 
-GLuint nameOrNone(const TextureLoan& texture) {
-    return texture ? texture->name() : 0;
+TextureName nameOrNone(const TextureLoan& texture) {
+    return texture ? *texture : TextureName{};
 }
 
 PyramidLevel borrowLevel(Resources& resources, Size size, int channels, bool counted) {
@@ -42,19 +41,21 @@ PyramidLevel climb(Resources& resources, SampleType type, const SumBlock& block)
     PyramidLevel read =
         borrowLevel(resources, halved(halved(area.size())), block.channels, counted);
     glUseProgram(pyramidProgram(resources, type, block.channels, true));
-    glBindTextureUnit(0, block.texture);
+    Uses inputs{fetching(0, block.texture)};
     while (true) {
         glUniform4i(0, area.x, area.y, area.width, area.height);
         area = Rect::of(halved(area.size()));
-        RenderTarget(area.size(), {written[0]->name(), written[1]->name(), nameOrNone(written[2])})
-            .cover(area);
+        RenderTarget(resources.passes, area.size(),
+                     {*written[0], *written[1], nameOrNone(written[2])})
+            .cover(inputs, area);
         if (area.area() == 1) {
             return written;
         }
         std::swap(read, written);
         glUseProgram(pyramidProgram(resources, type, block.channels, false));
+        inputs.clear();
         for (GLuint plane = 0; plane < pyramidPlanes && read.at(plane); ++plane) {
-            glBindTextureUnit(plane, read.at(plane)->name());
+            inputs.push_back(fetching(plane, *read.at(plane)));
         }
     }
 }
@@ -68,9 +69,9 @@ CollectSums sumByPyramid(Resources& resources, const GpuImage& image) {
         pyramidProgram(resources, type, block.channels, true);
         pyramidProgram(resources, type, block.channels, false);
     }
-    const ReadbackLoan readback =
-        resources.readback(blocks.size() * pyramidPlanes * readTexelBytes);
-    resources.timer.time("reduce pyramid", storedBytes(image), [&] {
+    const BufferLoan readback = resources.buffers.borrow(
+        Buffers::Place::Readback, blocks.size() * pyramidPlanes * readTexelBytes);
+    resources.timer.time(StageKind::Reduce, "pyramid", storedBytes(image), [&] {
         for (std::size_t index = 0; index < blocks.size(); ++index) {
             const PyramidLevel top = climb(resources, type, blocks[index]);
             for (std::size_t plane = 0; plane < pyramidPlanes && top.at(plane); ++plane) {

@@ -2,9 +2,6 @@
 #include <limits>
 
 #include "core/arithmetic.hpp"
-#include "gl/plumbing/pass.hpp"
-#include "gl/sum_methods.hpp"
-#include "gl/tiles.hpp"
 #include "gl/totals.hpp"
 
 namespace txs::gl {
@@ -56,30 +53,29 @@ CollectSums sumBySample(Resources& resources, const GpuImage& image, const SumOp
                            define("JOB_SAMPLES", static_cast<int>(jobSamples))),
             totals.addGroups(groups));
     }
-    totals.prepare();
-    resources.timer.time("reduce sample", options.samples * image.format.pixelBytes(), [&] {
-        for (std::size_t index = 0; index < image.tiles.size(); ++index) {
-            const ImageTile& tile = image.tiles[index];
-            glUseProgram(programsAndSlots[index].first);
-            glUniform2ui(1, static_cast<GLuint>(options.seed),
-                         static_cast<GLuint>(options.seed >> 32U));
-            glUniform1ui(2, options.samples);
-            glUniform2ui(3, static_cast<GLuint>(frame.width), static_cast<GLuint>(frame.height));
-            glUniform2ui(4, static_cast<GLuint>(tile.area.x), static_cast<GLuint>(tile.area.y));
-            glUniform1ui(5, programsAndSlots[index].second);
-            glBindTextureUnit(0, tile.texture->name());
-            dispatch(std::size_t{groups});
+    const Use results = totals.prepare();
+    resources.timer.time(
+        StageKind::Reduce, "sample", options.samples * image.format.pixelBytes(), [&] {
+            for (std::size_t index = 0; index < image.tiles.size(); ++index) {
+                const ImageTile& tile = image.tiles[index];
+                glUseProgram(programsAndSlots[index].first);
+                glUniform2ui(1, static_cast<GLuint>(options.seed),
+                             static_cast<GLuint>(options.seed >> 32U));
+                glUniform1ui(2, options.samples);
+                glUniform2ui(3, static_cast<GLuint>(frame.width),
+                             static_cast<GLuint>(frame.height));
+                glUniform2ui(4, static_cast<GLuint>(tile.area.x), static_cast<GLuint>(tile.area.y));
+                glUniform1ui(5, programsAndSlots[index].second);
+                resources.passes.dispatch({fetching(0, *tile.texture), results}, groups,
+                                          jobSamples);
+            }
+        });
+    return [collect = totals.read(0), drawn = options.samples, frame] {
+        std::vector<ChannelSum> sums;
+        for (const ChannelStatistics& sample : collect()) {
+            sums.push_back(estimate(sample, drawn, frame));
         }
-        totals.merge();
-    });
-    return [readback = totals.read(0), drawn = options.samples, frame] {
-        Statistics samples;
-        readback.appendTo(samples);
-        std::vector<ChannelSum> results;
-        for (const ChannelStatistics& sample : samples) {
-            results.push_back(estimate(sample, drawn, frame));
-        }
-        return results;
+        return sums;
     };
 }
 

@@ -67,9 +67,11 @@ const ImageTile& matchingTile(const GpuImage& image, const ImageTile& tile) {
     });
 }
 
-void copyOverlap(const Texture& from, const Rect& fromArea, const Texture& to, const Rect& toArea) {
+void copyOverlap(Resources& resources, const Texture& from, const Rect& fromArea, const Texture& to,
+                 const Rect& toArea) {
     const Rect both = intersect(fromArea, toArea);
     if (!both.empty()) {
+        resources.passes.prepare({copying(from), copying(to)});
         glCopyImageSubData(from.name(), GL_TEXTURE_2D, 0, both.x - fromArea.x, both.y - fromArea.y,
                            0, to.name(), GL_TEXTURE_2D, 0, both.x - toArea.x, both.y - toArea.y, 0,
                            both.width, both.height, 1);

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "gl/gpu_image.hpp"
 #include "gl/resources.hpp"
 
 namespace txs::gl {
@@ -38,7 +37,8 @@ GpuImage allocateImage(Resources& resources, const ImageFormat& format);
 const ImageTile& matchingTile(const GpuImage& image, const ImageTile& tile);
 
 /// Copies the pixels that both areas hold. Each texture's first texel is its area's first pixel.
-void copyOverlap(const Texture& from, const Rect& fromArea, const Texture& to, const Rect& toArea);
+void copyOverlap(Resources& resources, const Texture& from, const Rect& fromArea, const Texture& to,
+                 const Rect& toArea);
 
 /// The bytes of texture memory, padding included.
 std::uint64_t storedBytes(const GpuImage& image);

@@ -1,13 +1,12 @@
 #include "gl/totals.hpp"
 
+#include <bit>
 #include <cstring>
-
-#include "gl/plumbing/pass.hpp"
 
 namespace txs::gl {
 namespace {
 
-// These match shaders/reduce/integers.glsl and shaders/reduce/moments.glsl.
+// These match shaders/reduce/integers.glsl and shaders/reduce/floats.glsl.
 struct IntegerRecord {
     std::uint64_t count;
     std::uint64_t sum;
@@ -17,15 +16,19 @@ struct IntegerRecord {
 };
 
 struct FloatRecord {
-    double count;
     double sum;
-    double deviations;
-    double min;
-    double max;
+    double distances;
+    double squares;
+    float origin;
+    std::uint32_t count;
+    std::int32_t least;
+    std::int32_t greatest;
 };
 
-std::size_t recordBytes(SampleType type) {
-    return type == SampleType::F32 ? sizeof(FloatRecord) : sizeof(IntegerRecord);
+template <typename Record> Record recordAt(const MappedBuffer& records, std::size_t index) {
+    Record record{};
+    std::memcpy(&record, records.memory + index * sizeof record, sizeof record);
+    return record;
 }
 
 ChannelStatistics fromRecord(const IntegerRecord& record, Detail detail, std::uint64_t pixels) {
@@ -42,35 +45,27 @@ ChannelStatistics fromRecord(const IntegerRecord& record, Detail detail, std::ui
             .max = static_cast<double>(record.max)};
 }
 
-ChannelStatistics fromRecord(const FloatRecord& record, Detail detail, std::uint64_t /*pixels*/) {
-    ChannelStatistics statistics{.integral = false,
-                                 .count = static_cast<std::uint64_t>(record.count),
-                                 .floatSum = record.sum};
-    if (detail == Detail::Full && statistics.count > 0) {
-        statistics.floatDeviations = record.deviations;
-        statistics.min = record.min;
-        statistics.max = record.max;
+ChannelStatistics fromRecord(const FloatRecord& record, Detail detail) {
+    ChannelStatistics statistics{.integral = false, .count = record.count, .floatSum = record.sum};
+    if (detail == Detail::Full && record.count > 0) {
+        const auto value = [](std::int32_t key) {
+            return std::bit_cast<float>(key ^ ((key >> 31) & 0x7fffffff));
+        };
+        statistics.floatDeviations =
+            record.squares - record.distances * record.distances / record.count;
+        statistics.min = value(record.least);
+        statistics.max = value(record.greatest);
     }
     return statistics;
 }
 
 } // namespace
 
-void TotalsReadback::appendTo(std::vector<ChannelStatistics>& statistics) const {
-    const auto append = [&](auto record) {
-        for (std::size_t index = 0; index < records; ++index) {
-            std::memcpy(&record, buffer->memory + index * sizeof record, sizeof record);
-            statistics.push_back(fromRecord(record, detail, pixels));
-        }
-    };
-    type == SampleType::F32 ? append(FloatRecord{}) : append(IntegerRecord{});
-}
-
 ProgramSource Totals::kernel(int channels, const std::string& file) const {
     ProgramSource source{.defines = sampleDefines(type_, channels) +
                                     define("FULL_DETAIL", detail_ == Detail::Full ? 1 : 0)};
     if (type_ == SampleType::F32) {
-        source.compute = {"reduce/moments.glsl", "reduce/floats.glsl", file};
+        source.compute = {"reduce/floats.glsl", file};
     } else {
         source.compute = {"reduce/counters.glsl", "reduce/integers.glsl", file};
     }
@@ -107,33 +102,48 @@ std::uint32_t Totals::addGroups(std::uint32_t groups) {
     return std::exchange(partials_, partials_ + groups * channels_);
 }
 
-void Totals::prepare() {
-    totals_ = resources_.buffer(records_ * recordBytes(type_));
-    if (type_ == SampleType::F32) {
-        mergeProgram_ =
-            resources_.groupProgram({.defines = sampleDefines(type_, 1),
-                                     .compute = {"reduce/moments.glsl", "reduce/merge.comp"}});
-        partialsBuffer_ = resources_.buffer(partials_ * sizeof(FloatRecord));
-        rangesBuffer_ = resources_.bufferOf(ranges_);
-    }
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0,
-                     (partialsBuffer_ ? partialsBuffer_ : totals_)->name());
+std::size_t Totals::bytes() const {
+    return type_ == SampleType::F32 ? partials_ * sizeof(FloatRecord)
+                                    : records_ * sizeof(IntegerRecord);
 }
 
-void Totals::merge() const {
-    if (type_ == SampleType::F32) {
-        glUseProgram(mergeProgram_);
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, rangesBuffer_->name());
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, totals_->name());
-        dispatch(ranges_.size());
-    }
+Use Totals::prepare() {
+    results_ = Buffers::zeros(bytes());
+    return buffer(Access::Write, results_.name());
 }
 
-TotalsReadback Totals::read(std::uint64_t pixels) {
-    TotalsReadback readback{resources_.readbackOf(*totals_, records_ * recordBytes(type_)),
-                            records_, type_, detail_, pixels};
-    checkErrors("measuring an image");
-    return readback;
+Collect<Statistics> Totals::read(std::uint64_t pixels) {
+    return [results = resources_.readbackOf(results_.name(), bytes()), ranges = std::move(ranges_),
+            records = records_, detail = detail_, pixels] {
+        Statistics statistics(records);
+        for (std::size_t index = 0; index < records && ranges.empty(); ++index) {
+            statistics[index] =
+                fromRecord(recordAt<IntegerRecord>(*results, index), detail, pixels);
+        }
+        for (std::size_t index = 0; index < ranges.size(); ++index) {
+            const auto [first, count, step] = ranges[index];
+            statistics[index].integral = false;
+            for (std::size_t part = 0; part < count; ++part) {
+                statistics[index].merge(
+                    fromRecord(recordAt<FloatRecord>(*results, first + part * step), detail));
+            }
+        }
+        return statistics;
+    };
+}
+
+Collect<Statistics> joined(std::vector<Collect<Statistics>> passes) {
+    if (passes.size() == 1) {
+        return std::move(passes.front());
+    }
+    return [passes = std::move(passes)] {
+        Statistics all;
+        for (const Collect<Statistics>& pass : passes) {
+            const Statistics records = pass();
+            all.insert(all.end(), records.begin(), records.end());
+        }
+        return all;
+    };
 }
 
 } // namespace txs::gl

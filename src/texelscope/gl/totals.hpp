@@ -4,27 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "core/statistics.hpp"
-#include "gl/gpu_image.hpp"
-#include "gl/resources.hpp"
+#include "gl/operations.hpp"
 
 namespace txs::gl {
 
-/// Statistics on their way back from the GPU. Read them once a fence has passed.
-struct TotalsReadback {
-    ReadbackLoan buffer;
-    std::size_t records = 0;
-    SampleType type = SampleType::U8;
-    Detail detail = Detail::Full;
-    /// Integer sums are not counted on the GPU, so this stands in.
-    std::uint64_t pixels = 0;
-
-    void appendTo(std::vector<ChannelStatistics>& statistics) const;
-};
-
 /// Where the work groups of a reduction put their results: one record for each channel of each
 /// thing measured. Integers are added to it atomically, in 64 bits. Floats must be added in a
-/// fixed order, so each group writes a partial result and a second pass merges them.
+/// fixed order, so each group writes a partial result, and the CPU merges them.
 class Totals {
 public:
     Totals(Resources& resources, SampleType type, Detail detail)
@@ -42,19 +28,20 @@ public:
     /// The slot of the first of `groups` more groups that add to the latest records.
     std::uint32_t addGroups(std::uint32_t groups = 1);
 
-    /// Makes and binds the buffers, once all groups are added.
-    void prepare();
-    /// After the kernels.
-    void merge() const;
-    TotalsReadback read(std::uint64_t pixels);
+    /// Makes the buffer, once all groups are added, and says how the kernels use it.
+    Use prepare();
+    /// After the kernels. An integer sum alone is not counted on the GPU, so `pixels` stands in.
+    Collect<Statistics> read(std::uint64_t pixels);
 
 private:
-    /// The partial results of one record. shaders/reduce/merge.comp has the same layout.
+    /// The partial results of one record.
     struct Range {
         std::uint32_t first;
         std::uint32_t count;
         std::uint32_t step;
     };
+
+    [[nodiscard]] std::size_t bytes() const;
 
     Resources& resources_;
     SampleType type_;
@@ -63,10 +50,10 @@ private:
     std::uint32_t channels_ = 0;
     std::uint32_t partials_ = 0;
     std::vector<Range> ranges_;
-    GLuint mergeProgram_ = 0;
-    BufferLoan totals_;
-    BufferLoan partialsBuffer_;
-    BufferLoan rangesBuffer_;
+    Buffer results_;
 };
+
+/// The records of several passes, one after another.
+Collect<Statistics> joined(std::vector<Collect<Statistics>> passes);
 
 } // namespace txs::gl

@@ -32,7 +32,7 @@ std::optional<ResumeRecord> readFirstVersion(std::string_view text) {
     };
     ResumeRecord record{.version = 1,
                         .identity = {field("options"), field("regions"), field("inputs")},
-                        .onGl = field("gl") != 0,
+                        .device = field("gl"),
                         .checkpoint = {.tableBytes = field("bytes"),
                                        .tableChecksum = field("checksum"),
                                        .input = field("input"),
@@ -64,9 +64,9 @@ std::uint64_t stampOf(const FileStatus& file) {
     return checksum(0, {reinterpret_cast<const char*>(facts.data()), sizeof facts});
 }
 
-std::string recordStart(const RunIdentity& identity, bool onGl) {
+std::string recordStart(const RunIdentity& identity, std::uint64_t device) {
     return fmt::format("texelscope resume 2\nrun {} {} {} {}\n", identity.options, identity.regions,
-                       identity.inputs, onGl ? 1 : 0);
+                       identity.inputs, device);
 }
 
 void appendFileLine(std::string& log, std::string_view path, std::uint64_t stamp) {
@@ -91,8 +91,8 @@ readResumeRecord(const InputFile& file,
     }
     std::string_view rest = file.head().substr(file.head().find('\n') + 1);
     const auto figure = [&] { return takeFigure(rest); };
-    ResumeRecord record{.identity = {figure(), figure(), figure()}, .onGl = figure() != 0};
-    const std::string start = recordStart(record.identity, record.onGl);
+    ResumeRecord record{.identity = {figure(), figure(), figure()}, .device = figure()};
+    const std::string start = recordStart(record.identity, record.device);
     if (!file.head().starts_with(start)) {
         return std::nullopt;
     }

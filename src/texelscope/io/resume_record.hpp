@@ -46,7 +46,8 @@ struct Checkpoint {
 struct ResumeRecord {
     int version = 2;
     RunIdentity identity{};
-    bool onGl = false;
+    /// The position of its kind, in engine::deviceKinds.
+    std::uint64_t device = 0;
     /// The last that still holds.
     Checkpoint checkpoint{};
     /// The length and checksum of the log up to there, from where it can be carried on.
@@ -59,7 +60,7 @@ struct ResumeRecord {
 /// Differs once the file has been changed, made or removed.
 std::uint64_t stampOf(const FileStatus& file);
 
-std::string recordStart(const RunIdentity& identity, bool onGl);
+std::string recordStart(const RunIdentity& identity, std::uint64_t device);
 void appendFileLine(std::string& log, std::string_view path, std::uint64_t stamp);
 /// `logChecksum` is of all that precedes the line.
 std::string checkpointLine(const Checkpoint& checkpoint, std::uint64_t logChecksum);

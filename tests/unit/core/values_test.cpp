@@ -29,6 +29,16 @@ TEST(Statistics, IntegersDoNotCancel) {
     EXPECT_EQ(total.stddev(), 0.5);
 }
 
+TEST(Statistics, IntegersDoNotWrapInAWholeDataSet) {
+    // 0 and 65535, merged with themselves until there are 2^61 samples.
+    ChannelStatistics total{.count = 2, .integerSum = 65535, .integerSquares = 65535ULL * 65535};
+    for (int doubling = 0; doubling < 60; ++doubling) {
+        total.merge(ChannelStatistics(total));
+        ASSERT_EQ(total.mean(), 32767.5) << doubling;
+        ASSERT_DOUBLE_EQ(total.stddev(), 32767.5) << doubling;
+    }
+}
+
 TEST(Statistics, TooFewSamplesHaveNoFigure) {
     EXPECT_TRUE(std::isnan(ChannelStatistics{}.mean()));
     EXPECT_TRUE(std::isnan(ChannelStatistics{.count = 1}.stddev(1)));

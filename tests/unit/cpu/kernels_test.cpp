@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
+#include "cpu/device.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
 #include "cpu/simd_target.hpp"
@@ -73,8 +74,9 @@ TEST_P(Kernels, FloatFiguresAreTheSameOnAnyNumberOfThreads) {
     for (float& sample : image.samples<float>()) {
         sample = 1 / (sample + 1e-6F);
     }
-    const std::vector<SpanMask> masks{
-        rasterize(Region::polygon({{0, 0}, {899, 30}, {400, 699}}), Rect::of({900, 700}))};
+    const SpanMask triangle =
+        rasterize(Region::polygon({{0, 0}, {899, 30}, {400, 699}}), Rect::of({900, 700}));
+    const std::vector masks{&triangle};
     Statistics alone(3);
     cpu::measureInto(image.view(), Detail::Full, alone);
     for (const int threads : {1, 2, 7}) {
@@ -107,12 +109,14 @@ TEST_P(Kernels, AnOutputThatBypassesTheCacheIsTheSame) {
 }
 
 TEST(DrawMasks, RefusesMoreLabelsThanU16Holds) {
-    Image image;
-    std::vector<SpanMask> masks(65535, {{{0, 0, 1}}});
-    cpu::drawMasks(masks, {1, 1}, true, image);
-    EXPECT_EQ(image.samples<std::uint16_t>()[0], 65535);
-    masks.emplace_back();
-    EXPECT_THROW(cpu::drawMasks(masks, {1, 1}, true, image), Error);
+    cpu::Device device;
+    std::vector<Region> regions(65535, Region::polygon({{0, 0}}));
+    Image scratch;
+    EXPECT_EQ(sampleAt(device.pixels(device.draw(device.rasterize(regions, {1, 1}), true), scratch),
+                       0, 0, 0),
+              65535);
+    regions.emplace_back();
+    EXPECT_THROW(device.draw(device.rasterize(regions, {1, 1}), true), Error);
 }
 
 } // namespace

@@ -115,10 +115,12 @@ TEST(Projection, LeavesOutNanAndRefusesAnotherSize) {
 
 TEST(Profile, SeparatesTheFirstRunAndAddsUpTiles) {
     std::vector<std::vector<StageEvent>> runs{
-        {{.name = "filter", .seconds = 9}, {.name = "compile filter", .seconds = 5}}};
+        {{.kind = StageKind::Filter, .name = "filter", .seconds = 9},
+         {.kind = StageKind::Compile, .name = "compile filter", .seconds = 5}}};
     for (int i = 1; i <= 20; ++i) {
-        runs.push_back({{.name = "filter", .seconds = i / 2.0, .bytes = 50},
-                        {.name = "filter", .seconds = i / 2.0, .bytes = 50}});
+        runs.push_back(
+            {{.kind = StageKind::Filter, .name = "filter", .seconds = i / 2.0, .bytes = 50},
+             {.kind = StageKind::Filter, .name = "filter", .seconds = i / 2.0, .bytes = 50}});
     }
     const std::vector<StageSummary> stages = summarize(runs);
     ASSERT_EQ(stages.size(), 2U);
@@ -132,10 +134,11 @@ TEST(Profile, SeparatesTheFirstRunAndAddsUpTiles) {
 
 TEST(Profile, TheVerdictFollowsTheMeasurements) {
     const auto against = [](double cpuSeconds) {
-        return verdict({.gl = {{.name = "upload", .median = 0.012},
-                               {.name = "filter", .median = 0.001},
-                               {.name = "download", .median = 0.007}},
-                        .cpu = {{.name = "filter", .median = cpuSeconds}}});
+        return verdict(
+            {.gl = {{.name = "upload", .median = 0.012},
+                    {.kind = StageKind::Filter, .name = "filter", .median = 0.001},
+                    {.name = "download", .median = 0.007}},
+             .cpu = {{.kind = StageKind::Filter, .name = "filter", .median = cpuSeconds}}});
     };
     EXPECT_THAT(against(0.005),
                 ElementsAre("\"upload\" dominates: 12.0 ms of a warm trip of 20.0 ms (60%).",

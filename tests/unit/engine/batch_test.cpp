@@ -6,13 +6,14 @@
 
 #include "core/error.hpp"
 #include "engine/batch.hpp"
+#include "engine/devices.hpp"
 #include "io/image/image_writer.hpp"
 #include "support/files.hpp"
 
 namespace txs::engine {
 namespace {
 
-class Batch : public testing::TestWithParam<DeviceKind> {
+class Batch : public testing::TestWithParam<std::string> {
 protected:
     /// Every sample of a frame is its place in the whole batch.
     void addInput(int side, std::size_t frames) {
@@ -36,9 +37,9 @@ protected:
     }
 
     BatchProgress run(const Job& job, BatchObserver observer = {}) {
-        Backend backend({.kind = GetParam(), .threads = 5}, job);
+        const auto device = findDeviceKind(GetParam())->open(std::nullopt, {.threads = 5});
         observer.table = [&](std::string_view rows) { table += rows; };
-        return runBatch(job, backend, observer);
+        return runBatch(job, *device, observer);
     }
 
     test::TempFolder folder;
@@ -47,10 +48,8 @@ protected:
     std::string table;
 };
 
-INSTANTIATE_TEST_SUITE_P(On, Batch, testing::Values(DeviceKind::Cpu, DeviceKind::Gl),
-                         [](const auto& test) {
-                             return test.param == DeviceKind::Gl ? "gl" : "cpu";
-                         });
+INSTANTIATE_TEST_SUITE_P(On, Batch, testing::Values("cpu", "gl"),
+                         [](const auto& test) { return test.param; });
 
 TEST_P(Batch, EveryFrameArrivesOnceAndInOrder) {
     addMixedInputs();
@@ -70,12 +69,12 @@ TEST_P(Batch, CancellingAndCarryingOnLosesAndDoublesNothing) {
     run(job);
     const std::string unbroken = std::exchange(table, {});
 
-    Backend backend({.kind = GetParam(), .threads = 3}, job);
+    const auto device = findDeviceKind(GetParam())->open(std::nullopt, {.threads = 3});
     int stops = 0;
     for (bool cancelled = true; cancelled; ++stops) {
         bool moved = false;
         const BatchProgress end =
-            runBatch(job, backend,
+            runBatch(job, *device,
                      {.table = [&](std::string_view rows) { table += rows; },
                       .progress = [&](const BatchProgress& now) { moved = now.framesDone > 30; },
                       .cancelled = [&] { return moved; }});
@@ -95,14 +94,14 @@ TEST_P(Batch, AStackThatBreaksKeepsItsEarlierRowsAndFailsOnce) {
     const std::filesystem::path stack = inputs->path(0);
     const auto written = std::filesystem::last_write_time(stack);
     const Job job = projectJob({}, inputs);
-    Backend backend({.kind = GetParam(), .threads = 1}, job);
+    const auto device = findDeviceKind(GetParam())->open(std::nullopt, {.threads = 1});
     io::filePolicy().watcher = [&](const std::string& path, const io::FileStatus&) {
         if (path == stack) {
             std::filesystem::resize_file(stack, 128 + 45100 * 128);
             std::filesystem::last_write_time(stack, written);
         }
     };
-    runBatch(job, backend,
+    runBatch(job, *device,
              {.frame = [&](const FrameResult&) { ++rows; },
               .failed = [&](const std::string& line) { failures.push_back(line); }});
     io::filePolicy().watcher = nullptr;

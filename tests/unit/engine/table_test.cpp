@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/device_estimate.hpp"
+#include "engine/devices.hpp"
 #include "engine/table.hpp"
 #include "engine/timing_report.hpp"
 
@@ -67,12 +67,21 @@ TEST(Timings, EndWithTheStageThatDominates) {
                                        "upload dominates, with 75% [^\n]*\n$"));
 }
 
+// A transfer is timed between fences on every driver.
+TEST(Timings, CallTimerQueriesFalseOnlyWhereAPassCouldNotUseThem) {
+    Timeline timeline;
+    timeline.record({StageKind::Upload, "upload", Clock::Fence, 0, 1});
+    timeline.record({StageKind::Filter, "filter", Clock::Gpu, 1, 1});
+    EXPECT_THAT(summarizeTimings(timeline.totals()), testing::Not(testing::HasSubstr("false")));
+    timeline.record({StageKind::Fill, "fill", Clock::Fence, 2, 1, 0, 0.0});
+    EXPECT_THAT(summarizeTimings(timeline.totals()), testing::HasSubstr("queries are false"));
+}
+
 TEST(DeviceEstimate, OnlyHeavyFiltersOnMuchDataAreWorthTheTrip) {
     const auto glWins = [](Size size, double frames, int reach, int threads) {
-        const FilterPlan plan{.reach = reach};
-        const DeviceEstimate estimate =
-            estimateDevices({size.width, size.height, 3}, frames, {&plan, 1}, true, threads);
-        return estimate.glSeconds < estimate.cpuSeconds;
+        const device::Workload work{
+            {size.width, size.height, 3}, frames, {{.reach = reach}}, true, threads};
+        return findDeviceKind("gl")->estimate(work) < findDeviceKind("cpu")->estimate(work);
     };
     EXPECT_TRUE(glWins({3840, 3160}, 100, 60, 8));
     EXPECT_FALSE(glWins({640, 480}, 1, 60, 8));

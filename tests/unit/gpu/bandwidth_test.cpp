@@ -17,9 +17,11 @@ TEST_F(Gpu, TheCopyKernelMovesEveryByte) {
     const gl::Buffer to = gl::createBuffer(bytes, nullptr, 0);
     const gl::Program copy = gl::buildProgram({.compute = {"common/copy.comp"}});
     glUseProgram(copy.name());
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, from.name());
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, to.name());
-    gl::dispatch(Size{groups, 1});
+    gl::Passes passes;
+    passes.dispatch(
+        {gl::buffer(gl::Access::Read, from.name()), gl::buffer(gl::Access::Write, to.name(), 1)},
+        Size{groups, 1});
+    passes.settle();
     std::vector<std::uint32_t> copied(words.size());
     glGetNamedBufferSubData(to.name(), 0, static_cast<GLsizeiptr>(bytes), copied.data());
     EXPECT_EQ(copied, words);

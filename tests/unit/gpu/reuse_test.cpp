@@ -1,45 +1,24 @@
+#include <future>
+#include <set>
+
 #include "fixture.hpp"
-#include "gl/measure.hpp"
-#include "gl/paint.hpp"
-#include "gl/plumbing/errors.hpp"
-#include "gl/pool.hpp"
-#include "gl/rasterize.hpp"
+#include "gl/plumbing/buffers.hpp"
+#include "gl/plumbing/pool.hpp"
 
 namespace txs::test {
 namespace {
 
-TEST_F(Gpu, AMaskIsKeptUntilItsRegionChanges) {
-    std::vector regions{rectangle(0, 0, 10, 10), rectangle(5, 5, 90, 20), rectangle(0, 0, 10, 30)};
-    const gl::GpuMasks first = gl::rasterize(device, regions, {100, 40});
-    regions.erase(regions.begin());
-    regions[0].name = "renamed";
-    regions[1].parts[0].rings[0][2].x = regions[1].parts[0].rings[0][1].x = 11;
-    const gl::GpuMasks second = gl::rasterize(device, regions, {100, 40}, first);
-    EXPECT_EQ(second[0], first[1]);
-
-    const gl::GpuImage image = gl::upload(device, Image::zeros({100, 40}).view());
-    EXPECT_EQ(gl::measure(device, image, second).get()[1][0].count, 11 * 30);
-    EXPECT_EQ(gl::measure(device, image, first).get()[2][0].count, 10 * 30);
-}
-
-TEST_F(Gpu, AFillLeavesOtherCopiesOfTheImageAlone) {
-    const Image pixels = randomImage({70, 20, 3}, 1);
-    const gl::GpuImage original = gl::upload(device, pixels.view());
-    gl::GpuImage filled = original;
-    gl::fill(device, filled, {}, {.outside = true});
-    EXPECT_TRUE(samePixels(downloaded(original).view(), pixels.view()));
-    EXPECT_TRUE(samePixels(downloaded(filled).view(), Image::zeros(pixels.format()).view()));
-}
+using Place = gl::Buffers::Place;
 
 TEST_F(Gpu, ProgramsAreCompiledOnceAndTexturesReused) {
     Timeline timeline;
     gl::Device timed({.timeline = &timeline});
     const Image pixels = randomImage({40, 30}, 1);
     const auto trip = [&] {
-        const gl::GpuImage image = gl::upload(timed, pixels.view());
-        gl::measure(timed, image, Detail::Full).get();
+        const device::Frame frame = timed.import(pixels.view());
+        timed.measure(frame, Detail::Full).get();
         timed.finish();
-        return image.tiles[0].texture.get();
+        return gl::Device::texturesOf(frame)->tiles[0].texture.get();
     };
     const gl::Texture* texture = trip();
     timeline.takeEvents();
@@ -49,17 +28,77 @@ TEST_F(Gpu, ProgramsAreCompiledOnceAndTexturesReused) {
                                      testing::Field(&StageEvent::name, "reduce")));
 }
 
+// llvmpipe would order such an update, and NVIDIA's driver does not.
+TEST_F(Gpu, NoBufferCanBeUpdated) {
+    gl::Buffers buffers;
+    const std::vector<int> words{1, 2, 3, 4};
+    const gl::Buffer made = gl::Buffers::holding(words);
+    const gl::Buffer zeros = gl::Buffers::zeros(16);
+    for (const GLuint name : {made.name(), zeros.name(), buffers.borrow(Place::Upload, 16)->name(),
+                              buffers.borrow(Place::Readback, 16)->name(),
+                              buffers.borrow(Place::Resident, 16)->name()}) {
+        glNamedBufferSubData(name, 0, 16, words.data());
+        EXPECT_EQ(glGetError(), GL_INVALID_OPERATION);
+    }
+}
+
+TEST_F(Gpu, ABufferIsLentAgainOnlyPastAFenceThatFollowsItsLoan) {
+    for (const Place place : {Place::Upload, Place::Readback, Place::Resident}) {
+        gl::Buffers buffers;
+        gl::BufferLoan first = buffers.borrow(place, 100);
+        const GLuint name = first->name();
+        // Work that is queued after this fence may still use it.
+        buffers.fence()->wait();
+        EXPECT_NE(buffers.borrow(place, 100)->name(), name);
+        first.reset();
+        std::set<GLuint> names{name};
+        for (int loan = 0; loan < 5; ++loan) {
+            EXPECT_TRUE(names.insert(buffers.borrow(place, 100)->name()).second);
+        }
+        buffers.fence()->wait();
+        EXPECT_EQ(buffers.borrow(place, 100)->name(), name);
+    }
+}
+
 TEST_F(Gpu, AnAllocationThatFailsIsAnErrorAndTheDeviceGoesOn) {
-    EXPECT_THROW(gl::createBuffer(std::size_t{1} << 46U, nullptr, 0), Error);
+    EXPECT_THROW(gl::createBuffer(std::size_t{1} << 46U, nullptr, 0), OutOfMemory);
     const Image pixels = randomImage({9, 9}, 1);
-    EXPECT_TRUE(samePixels(downloaded(gl::upload(device, pixels.view())).view(), pixels.view()));
+    EXPECT_TRUE(samePixels(downloaded(device.import(pixels.view())).view(), pixels.view()));
+}
+
+// More bands than are in flight at once, and rows that are no whole number of words.
+TEST_F(Gpu, ALargeFrameCrossesInBandsOnSeveralThreads) {
+    gl::Device card({.threads = 3, .tuneForCard = true});
+    for (const ImageFormat format :
+         {ImageFormat{3001, 3000, 3}, ImageFormat{2999, 1500, 1, SampleType::U16}}) {
+        const Image pixels = randomImage(format, 1);
+        Image scratch;
+        EXPECT_TRUE(std::ranges::equal(
+            std::span(card.pixels(card.import(pixels.view()), scratch).data, format.bytes()),
+            pixels.samples()));
+    }
+}
+
+TEST(HeadlessDevice, ServesAnyThreadAndItsValuesOutliveIt) {
+    auto device = gl::kind().open(std::nullopt, {});
+    const Image pixels = Image::zeros({50, 40});
+    const auto measure = [&](double value) {
+        const device::Frame frame = device->fill(device->import(pixels.view()),
+                                                 device->rasterize({}, {50, 40}), {{value}, true});
+        return std::pair(frame, device->measure(frame, Detail::SumOnly));
+    };
+    auto other = std::async(std::launch::async, measure, 7);
+    const auto own = measure(3);
+    EXPECT_EQ(other.get().second.get().at(0).integerSum, 7 * 2000);
+    EXPECT_EQ(own.second.get().at(0).integerSum, 3 * 2000);
+    device.reset();
 }
 
 TEST(Pool, GivesUpIdleObjectsWhenMemoryRunsOut) {
     const auto memory = std::make_shared<int>();
     const auto make = [&] {
         if (memory.use_count() > 2) {
-            throw gl::OutOfMemory("full");
+            throw OutOfMemory("full");
         }
         return std::shared_ptr<int>(memory);
     };
@@ -68,7 +107,7 @@ TEST(Pool, GivesUpIdleObjectsWhenMemoryRunsOut) {
     pool.borrow(2, make);
     const auto third = pool.borrow(3, make);
     EXPECT_EQ(*held, memory);
-    EXPECT_THROW(pool.borrow(4, make), gl::OutOfMemory);
+    EXPECT_THROW(pool.borrow(4, make), OutOfMemory);
 }
 
 } // namespace

@@ -1,6 +1,5 @@
 #include "filters/catalogue.hpp"
 #include "fixture.hpp"
-#include "gl/filter.hpp"
 #include "support/files.hpp"
 
 namespace txs::test {
@@ -15,8 +14,8 @@ protected:
     Image run(const Image& input, const std::string& source,
               std::map<std::string, double> values = {}, Stage stage = Stage::Compute) {
         const FilterStep step{"shader", std::move(values), "mine.glsl", source};
-        return downloaded(gl::filter(device, gl::upload(device, input.view()),
-                                     filters::plan({step}, input.format()), stage));
+        return downloaded(device.filter(device.import(input.view()),
+                                        filters::plan({step}, input.format()), stage));
     }
 };
 
@@ -55,13 +54,13 @@ TEST_F(UserShader, ErrorsNameTheUsersFileAndLine) {
     const Image input = randomImage({4, 4}, 3);
     EXPECT_THAT(
         [&] { run(input, "#version 450\n/* a\nb */\nvec4 shade(ivec2 p) {\n return oops;\n}"); },
-        ThrowsMessage<Error>(testing::AllOf(StartsWith("mine.glsl:5: "), HasSubstr("oops"))));
+        ThrowsMessage<ShaderError>(testing::AllOf(StartsWith("mine.glsl:5: "), HasSubstr("oops"))));
     EXPECT_THAT([&] { run(input, "void main() {}"); },
-                ThrowsMessage<Error>(HasSubstr("vec4 shade(ivec2 p)")));
+                ThrowsMessage<ShaderError>(HasSubstr("vec4 shade(ivec2 p)")));
     EXPECT_THAT([&] { run(input, "// shade\n#pragma reach far"); },
-                ThrowsMessage<Error>(StartsWith("mine.glsl:2: ")));
+                ThrowsMessage<ShaderError>(StartsWith("mine.glsl:2: ")));
     EXPECT_THAT([&] { run(input, "float shades;"); },
-                ThrowsMessage<Error>(StartsWith("mine.glsl: ")));
+                ThrowsMessage<ShaderError>(StartsWith("mine.glsl: ")));
 }
 
 TEST_F(UserShader, ExamplesChangeNothingWhenTurnedDown) {
@@ -102,10 +101,11 @@ TEST_F(UserShader, CanBeCancelledBetweenSlices) {
     const Image input = randomImage({16, 900}, 5);
     const auto plans = filters::plan(
         {{"shader", {}, "mine.glsl", "vec4 shade(ivec2 p) { return pixel(p); }"}}, input.format());
-    const gl::GpuImage image = gl::upload(impatient, input.view());
-    EXPECT_THROW(gl::filter(impatient, image, plans, Stage::Fragment), gl::Cancelled);
-    EXPECT_TRUE(samePixels(downloaded(gl::filter(impatient, image, plans, Stage::Compute)).view(),
-                           input.view()));
+    const device::Frame image = impatient.import(input.view());
+    EXPECT_THROW(impatient.filter(image, plans, Stage::Fragment), Cancelled);
+    Image scratch;
+    EXPECT_TRUE(samePixels(
+        impatient.pixels(impatient.filter(image, plans, Stage::Compute), scratch), input.view()));
 }
 
 } // namespace

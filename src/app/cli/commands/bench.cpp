@@ -6,9 +6,9 @@
 
 #include "cli/console.hpp"
 #include "cli/probe/bench_cases.hpp"
+#include "cli/probe/samples.hpp"
 #include "cli/shared_options.hpp"
 #include "core/error.hpp"
-#include "engine/gl_thread.hpp"
 
 namespace txs::cli {
 namespace {
@@ -30,24 +30,26 @@ struct BenchTiming {
     double bytesPerSecond = 0;
 };
 
-BenchTiming timeCase(const BenchCase& test, Timeline& timeline, int runs) {
-    test.run(); // Compiles and allocates.
+BenchTiming timeCase(const BenchCase& test, device::Device& device, int runs) {
     BenchTiming timing;
     std::vector<double> times;
     std::uint64_t bytes = 0;
-    for (int run = 0; run < runs; ++run) {
-        timeline.takeEvents();
+    // The first run compiles and allocates.
+    for (int run = 0; run <= runs; ++run) {
+        const double start = nowSeconds();
         test.run();
-        times.push_back(0);
-        bytes = 0;
-        for (const StageEvent& event : timeline.takeEvents()) {
-            if (event.name.starts_with(test.stage)) {
+        device.finish();
+        times.push_back(test.stage ? 0 : nowSeconds() - start);
+        bytes = test.bytes;
+        for (const StageEvent& event : device.options().timeline->takeEvents()) {
+            if (event.kind == test.stage) {
                 times.back() += event.seconds;
                 bytes += event.bytes;
                 timing.clock = event.clock;
             }
         }
     }
+    times.erase(times.begin());
     std::sort(times.begin(), times.end());
     const std::size_t last = times.size() - 1;
     timing.median = (times[last / 2] + times[(last + 1) / 2]) / 2;
@@ -69,10 +71,10 @@ public:
         }
     }
 
-    void beginDevice(const engine::Backend& backend, double copyBandwidth) {
+    void beginDevice(const device::Info& info, double copyBandwidth) {
         const bool first = device_.empty();
-        device_ = backend.name();
-        software_ = backend.gl() && backend.gl()->driver().software;
+        device_ = info.name();
+        software_ = info.software;
         if (table_) {
             print(first ? table_->header() : "");
             return;
@@ -84,8 +86,8 @@ public:
                           "ms", "spread", "GB/s", "share"));
     }
 
-    void add(const BenchCase& test, const BenchTiming& timing, double reference) {
-        const std::string_view against = test.againstUpload ? "upload" : "copy";
+    void add(const BenchCase& test, const BenchTiming& timing, std::string_view against,
+             double reference) {
         const double rate = timing.bytesPerSecond;
         if (!table_) {
             print(fmt::format(
@@ -132,24 +134,25 @@ BenchSettings benchSettings(const Arguments& arguments) {
     return settings;
 }
 
-/// Auto means the CPU and every GL device that works.
+/// `auto` means every device that works.
 std::vector<engine::DeviceRequest> benchDevices(engine::DeviceRequest request) {
-    if (request.kind != engine::DeviceKind::Auto) {
+    if (request.kind != nullptr) {
         return {request};
     }
-    request.kind = engine::DeviceKind::Cpu;
-    std::vector<engine::DeviceRequest> requests{request};
-    request.kind = engine::DeviceKind::Gl;
-    try {
-        request.index = 0;
-        for (const gl::DeviceListing& device : gl::listDevices()) {
-            if (device.problem.empty()) {
-                requests.push_back(request);
+    std::vector<engine::DeviceRequest> requests;
+    for (const device::Kind& kind : engine::deviceKinds()) {
+        try {
+            request.kind = &kind;
+            request.number = 0;
+            for (const device::Listing& listing : kind.list()) {
+                if (listing.usable) {
+                    requests.push_back(request);
+                }
+                ++*request.number;
             }
-            ++*request.index;
+        } catch (const Error& error) {
+            report(error.what());
         }
-    } catch (const Error& error) {
-        report(error.what());
     }
     return requests;
 }
@@ -157,28 +160,27 @@ std::vector<engine::DeviceRequest> benchDevices(engine::DeviceRequest request) {
 int runBench(const Arguments& arguments) {
     const BenchSettings settings = benchSettings(arguments);
     const std::vector<engine::DeviceRequest> devices = benchDevices(deviceRequest(arguments));
-    const BenchWorkload workload(settings.format);
+    const Image image = noiseImage(settings.format);
     BenchReport output(settings);
     bool ranAny = false;
     for (engine::DeviceRequest request : devices) {
         Timeline timeline;
-        request.timeline = &timeline;
-        engine::Backend backend(request);
-        bool begun = false;
-        const auto runSuite = [&](const BenchSuite& suite) {
-            for (const BenchCase& test : suite.cases) {
-                if (test.name.find(settings.only) == std::string::npos) {
-                    continue;
-                }
-                if (!std::exchange(begun, true)) {
-                    output.beginDevice(backend, suite.copyBandwidth);
-                }
-                output.add(test, timeCase(test, timeline, settings.runs),
-                           test.againstUpload ? suite.measureUploadRate() : suite.copyBandwidth);
+        request.options.timeline = &timeline;
+        const std::unique_ptr<device::Device> device = engine::openDevice(request).device;
+        double copyBandwidth = 0;
+        for (const BenchCase& test : benchCases(*device, image.view())) {
+            if (test.name.find(settings.only) == std::string::npos) {
+                continue;
             }
-        };
-        (backend.gl() ? withGlSuite : withCpuSuite)(backend, workload, runSuite);
-        ranAny = ranAny || begun;
+            if (copyBandwidth == 0) {
+                copyBandwidth = device->copyBandwidth();
+                output.beginDevice(device->info(), copyBandwidth);
+            }
+            const double uploads = test.stage ? 0 : device->uploadBandwidth();
+            output.add(test, timeCase(test, *device, settings.runs),
+                       uploads > 0 ? "upload" : "copy", uploads > 0 ? uploads : copyBandwidth);
+            ranAny = true;
+        }
     }
     if (!ranAny) {
         arguments.reject("--only", "part of a case's name, such as filter, sum or fill");
@@ -190,7 +192,7 @@ int runBench(const Arguments& arguments) {
 
 Command benchCommand() {
     Options device = deviceOptions();
-    device.front().help = "cpu, gl or gl:N (default: every device)";
+    device.front().help = engine::listDeviceNames() + " (default: every device)";
     return {.name = "bench",
             .summary = "Time each stage and method on this machine's devices",
             .usage = "[--device DEVICE] [--only TEXT] [OPTION...]",

@@ -1,5 +1,3 @@
-#include <optional>
-
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
@@ -11,33 +9,37 @@
 namespace txs::cli {
 namespace {
 
-std::string runCheckCase(const CheckCase& test, engine::Backend& device,
-                         engine::Backend& reference) {
-    const CheckOutcome expected = test.run(reference);
+std::string runCheckCase(const CheckCase& test, device::Device& device, device::Device& reference) {
+    const CheckOutcome expected = (test.reference ? test.reference : test.run)(reference);
+    std::string mismatch;
     try {
-        return findMismatch(test.run(device), expected, test.tolerance);
+        for (int run = 0; run < test.runs && mismatch.empty(); ++run) {
+            mismatch = findMismatch(test, test.run(device), expected);
+        }
     } catch (const Error& error) {
-        return error.what();
+        mismatch = error.what();
     }
+    return mismatch;
 }
 
 int runCheck(const Arguments& arguments) {
     engine::DeviceRequest request = deviceRequest(arguments);
-    if (request.kind == engine::DeviceKind::Auto) {
-        request.kind = engine::DeviceKind::Gl;
+    if (request.kind == nullptr) {
+        request.kind = &engine::firstKindThatCan({.shaders = true});
     }
     std::vector<CheckCase> cases = checkCases();
     std::erase_if(cases, [&](const CheckCase& test) {
-        return test.name.find(arguments.text("--only")) == std::string::npos;
+        return !request.kind->can.covers(test.needs) ||
+               test.name.find(arguments.text("--only")) == std::string::npos;
     });
     if (cases.empty()) {
         arguments.reject("--only", "part of a case's name, such as filter, sum or mask");
     }
 
-    engine::Backend reference({.kind = engine::DeviceKind::Cpu, .threads = 1});
-    engine::Backend device(request);
-    std::optional<engine::Backend> tiled;
-    request.textureLimit = checkTileSide;
+    const auto reference = engine::deviceKinds().front().open(std::nullopt, {.threads = 1});
+    const auto device = engine::openDevice(request).device;
+    std::unique_ptr<device::Device> tiled;
+    request.options.textureLimit = checkTileSide;
     std::size_t failed = 0;
     for (const CheckCase& test : cases) {
         if (isTerminal(standardError)) {
@@ -45,9 +47,9 @@ int runCheck(const Arguments& arguments) {
                 fmt::format("{} of {}: {}", &test - cases.data() + 1, cases.size(), test.name));
         }
         if (test.tiled && !tiled) {
-            tiled.emplace(request);
+            tiled = engine::openDevice(request).device;
         }
-        const std::string mismatch = runCheckCase(test, test.tiled ? *tiled : device, reference);
+        const std::string mismatch = runCheckCase(test, test.tiled ? *tiled : *device, *reference);
         if (!mismatch.empty()) {
             report(fmt::format("{}: {}", test.name, mismatch));
             ++failed;
@@ -57,10 +59,11 @@ int runCheck(const Arguments& arguments) {
     if (failed > 0) {
         report(fmt::format("{}: {} of {} cases differ from the CPU; use --device cpu, or another "
                            "driver",
-                           device.name(), failed, cases.size()));
+                           device->info().name(), failed, cases.size()));
         return exitFailed;
     }
-    print(fmt::format("{}: all {} cases agree with the CPU\n", device.name(), cases.size()));
+    print(
+        fmt::format("{}: all {} cases agree with the CPU\n", device->info().name(), cases.size()));
     return exitDone;
 }
 
@@ -68,13 +71,14 @@ int runCheck(const Arguments& arguments) {
 
 Command checkCommand() {
     Options device = deviceOptions();
-    device.front().help = "gl (default) or gl:N; cpu checks all threads against one";
+    device.front().help =
+        engine::listDeviceNames() + " (default gl); cpu checks all threads against one";
     return {
         .name = "check",
         .summary = "Check a device's results against the CPU's",
         .usage = "[--device DEVICE] [--only TEXT]",
-        .details = "It covers filters, sums, masks, fills, tiles and batches. A mismatch is "
-                   "named, and the exit status is 1.",
+        .details = "It covers filters, sums, masks, fills, tiles, batches and a stress of many "
+                   "regions. A mismatch is named, and the exit status is 1.",
         .example = "texelscope check --device gl",
         .options = {joined(device, {{"--only", "TEXT", "Run the cases whose names hold this"}})},
         .mostOperands = 0,

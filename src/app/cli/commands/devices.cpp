@@ -2,40 +2,23 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "core/error.hpp"
-#include "core/thread_pool.hpp"
-#include "gl/plumbing/context.hpp"
-#include "io/strings.hpp"
+#include "engine/devices.hpp"
 
 namespace txs::cli {
 namespace {
 
-std::string describeDevice(const gl::DeviceListing& device) {
-    const gl::DriverInfo& driver = device.driver;
-    if (!device.problem.empty()) {
-        return fmt::format("{}{}not usable: {}", driver.renderer,
-                           driver.renderer.empty() ? "" : "; ", device.problem);
-    }
-    return fmt::format("{}; {}; OpenGL {}; textures up to {}", driver.renderer,
-                       driver.software ? "software" : "hardware", driver.version,
-                       driver.maxTextureSize);
-}
-
 int runDevices(const Arguments&) {
-    const int cores = ThreadPool::availableCores();
-    print(fmt::format("cpu   {}\n", io::counted(static_cast<std::size_t>(cores), "thread")));
-    std::vector<gl::DeviceListing> devices;
-    try {
-        devices = gl::listDevices();
-        if (devices.empty()) {
-            // Its failure says what was found and what to install.
-            const gl::HeadlessContext context;
+    for (const device::Kind& kind : engine::deviceKinds()) {
+        try {
+            int number = 0;
+            for (const device::Listing& listing : kind.list()) {
+                const std::string name =
+                    kind.numbered ? fmt::format("{}:{}", kind.name, number++) : kind.name;
+                print(fmt::format("{:<5} {}\n", name, listing.description));
+            }
+        } catch (const Error& error) {
+            report(error.what());
         }
-    } catch (const Error& error) {
-        report(error.what());
-    }
-    for (std::size_t index = 0; index < devices.size(); ++index) {
-        print(fmt::format("gl:{:<2} {}\n", index, describeDevice(devices[index])));
     }
     return exitDone;
 }

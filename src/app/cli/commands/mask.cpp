@@ -36,7 +36,7 @@ int runMask(const Arguments& arguments) {
     const io::RegionOptions options = regionOptions(arguments);
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments);
-    device.timeline = log.timeline();
+    device.options.timeline = log.timeline();
     const io::RegionTarget target = maskTarget(arguments);
     io::checkMaskPath(output);
     protectInputs(arguments);
@@ -47,19 +47,21 @@ int runMask(const Arguments& arguments) {
                                             "can number; drop --labels, or split the file",
                                             set->regions.size()));
     }
-    engine::Backend backend(device);
+    const engine::ChosenDevice chosen = engine::openDevice(device);
     catchInterrupts();
     try {
-        backend.withProcessor([&](engine::Processor& processor) {
-            processor.setRegions(set->regions, *target.size);
-            const ImageView mask = processor.mask(labels);
-            const CpuStage stage(log.timeline(), "encode", mask.format.bytes());
-            io::writeImage(output, mask);
-        });
+        device::Device& worker = *chosen.device;
+        const device::Frame mask =
+            worker.draw(worker.rasterize(set->regions, *target.size), labels);
+        Image scratch;
+        const ImageView pixels = worker.pixels(mask, scratch);
+        worker.finish();
+        const CpuStage stage(log.timeline(), StageKind::Encode, pixels.format.bytes());
+        io::writeImage(output, pixels);
     } catch (const std::exception&) {
         throw Error(engine::describeFailure(output));
     }
-    log.publish(backend.describe());
+    log.publish(chosen.describe());
     return exitDone;
 }
 

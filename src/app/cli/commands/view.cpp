@@ -12,7 +12,7 @@ namespace {
 
 int runView(const Arguments& arguments) {
     const engine::DeviceRequest device = deviceRequest(arguments);
-    if (device.kind == engine::DeviceKind::Cpu || device.index) {
+    if ((device.kind != nullptr && !device.kind->can.shaders) || device.number) {
         throw UsageError("the viewer draws with the display's own GL device; drop --device");
     }
     protectInputs(arguments);
@@ -27,8 +27,8 @@ int runView(const Arguments& arguments) {
                                     .windowSize = arguments.size("--window"),
                                     .read = readOptions(arguments),
                                     .regionOptions = regionOptions(arguments),
-                                    .threads = device.threads,
-                                    .textureLimit = device.textureLimit});
+                                    .threads = device.options.threads,
+                                    .textureLimit = device.options.textureLimit});
     stages.publish("gl, the display's");
     return status;
 #else

@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
+
+#include <fmt/core.h>
 
 #include "cli/probe/samples.hpp"
+#include "device/trip.hpp"
+#include "engine/job.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
 
 namespace txs::cli {
 namespace {
+
+using BenchCases = std::vector<BenchCase>;
 
 /// The usual settings, where a default would be trivial.
 FilterStep typicalStep(const std::string& name) {
@@ -19,40 +24,118 @@ FilterStep typicalStep(const std::string& name) {
                                                : name);
 }
 
-} // namespace
-
-BenchWorkload::BenchWorkload(const ImageFormat& format)
-    : image(noiseImage(format)), star(starRegion(format.size())),
-      outline(outlineRegion(format.size())), whole(boxRegion(Rect::of(format.size()))),
-      square(intersect({format.width / 2 - 250, format.height / 2 - 250, 500, 500},
-                       Rect::of(format.size()))) {
+void addFilterTimings(BenchCases& cases, device::Device& device, const device::Frame& frame) {
+    const device::Abilities can = device.info().can;
+    const auto add = [&](const std::string& name, const FilterChain& chain) {
+        for (const Stage stage : {Stage::Fragment, Stage::Compute}) {
+            if (can.shaders || (can.filters && stage == Stage::Compute)) {
+                cases.push_back({can.shaders ? fmt::format("filter {} {}", name, toString(stage))
+                                             : "filter " + name,
+                                 StageKind::Filter,
+                                 [&device, frame,
+                                  recipe = filters::planRecipe({chain, stage}, frame.format())] {
+                                     device::apply(device, frame, {}, recipe);
+                                 }});
+            }
+        }
+    };
     for (const filters::Definition& filter : filters::catalogue()) {
         if (!engine::hasShader({{.name = filter.name}})) {
-            const FilterStep step = typicalStep(filter.name);
-            filters.emplace_back(filters::toString(step), filters::plan({step}, format));
+            add(filters::toString(typicalStep(filter.name)), {typicalStep(filter.name)});
         }
     }
+    FilterChain row{typicalStep("scale"), typicalStep("invert"), typicalStep("gamma")};
+    add("3 pointwise steps", row);
+    row.push_back(typicalStep("threshold"));
+    add("4 pointwise steps", row);
 }
 
-void copyInParallel(std::byte* to, const std::byte* from, std::size_t bytes, ThreadPool& pool,
-                    std::size_t run) {
-    const auto parts = static_cast<std::size_t>(pool.threads());
-    pool.forEach(parts, [&](std::size_t part) {
-        const std::size_t end = bytes * (part + 1) / parts;
-        for (std::size_t at = bytes * part / parts; at < end; at += run) {
-            std::memcpy(to + at, from + at, std::min(run, end - at));
+void addSumTimings(BenchCases& cases, device::Device& device, const device::Frame& frame) {
+    for (int index = 0; index < (device.info().can.sumMethods ? sumMethodCount : 1); ++index) {
+        const auto method = static_cast<SumMethod>(index);
+        if (method != SumMethod::Atomic || frame.format().type != SampleType::F32) {
+            cases.push_back({fmt::format("sum {}", toString(method)), StageKind::Reduce,
+                             [=, &device] { device.sum(frame, {.method = method}).get(); }});
         }
-    });
+    }
+    cases.push_back({"statistics", StageKind::Reduce,
+                     [=, &device] { device.measure(frame, Detail::Full).get(); }});
 }
 
-double quickestOf(const std::function<void()>& work) {
-    double best = std::numeric_limits<double>::infinity();
-    for (int run = 0; run < 7; ++run) {
-        const double start = nowSeconds();
-        work();
-        best = std::min(best, nowSeconds() - start);
+void addRegionTimings(BenchCases& cases, device::Device& device, const device::Frame& frame) {
+    const Size size = frame.format().size();
+    const auto maskOf = [&device, size](const Region& region) {
+        return device.rasterize({&region, 1}, size);
+    };
+    cases.push_back({"mask star", StageKind::Mask, [=, star = starRegion(size)] { maskOf(star); }});
+    cases.push_back(
+        {"mask outline", StageKind::Mask, [=, ring = outlineRegion(size)] { maskOf(ring); }});
+    const device::Masks star = maskOf(starRegion(size));
+    cases.push_back({"statistics in star", StageKind::Reduce,
+                     [=, &device] { device.measure(frame, star).get(); }});
+    // The first fill, which is not timed, gives it pixels of its own.
+    const auto canvas = std::make_shared<device::Frame>(frame);
+    const auto addFill = [&](std::string name, const device::Masks& masks) {
+        cases.push_back({std::move(name), StageKind::Fill, [=, &device] {
+                             *canvas =
+                                 device::apply(device, std::move(*canvas), masks, {.fill = Fill{}});
+                         }});
+    };
+    const Rect square =
+        intersect({size.width / 2 - 250, size.height / 2 - 250, 500, 500}, Rect::of(size));
+    addFill("fill star", star);
+    addFill("fill whole frame", maskOf(boxRegion(Rect::of(size))));
+    addFill(fmt::format("fill {}x{}", square.width, square.height), maskOf(boxRegion(square)));
+}
+
+/// Sums the image's own bytes as small frames, as a command's threads do.
+void addBatchTiming(BenchCases& cases, device::Device& device, ImageView image) {
+    static constexpr ImageFormat small{64, 64};
+    const device::Info info = device.info();
+    const std::size_t frames = std::min(image.format.bytes(), info.batchBytes) / small.bytes();
+    if (frames == 0) {
+        return;
     }
-    return best;
+    const std::size_t bytes = frames * small.bytes();
+    const std::size_t places = image.format.bytes() / bytes;
+    const auto threads =
+        std::make_shared<ThreadPool>(device.pool().threads() + (info.onHost ? 0 : 1));
+    const auto batches = std::make_shared<std::vector<std::unique_ptr<device::Batch>>>();
+    while (batches->size() < static_cast<std::size_t>(threads->threads())) {
+        batches->push_back(device.makeBatch());
+    }
+    const std::size_t rounds = 4 * places;
+    cases.push_back({"batch of 64x64 frames", std::nullopt,
+                     [=] {
+                         threads->forEach(batches->size(), [&](std::size_t thread) {
+                             device::Batch& batch = *batches->at(thread);
+                             for (std::size_t round = 0; round < rounds; ++round) {
+                                 const std::size_t place =
+                                     (thread * places / batches->size() + round) % places;
+                                 std::memcpy(batch.memory(), image.data + place * bytes, bytes);
+                                 batch.measure(small, frames, Detail::SumOnly);
+                             }
+                         });
+                     },
+                     batches->size() * rounds * bytes});
+}
+
+} // namespace
+
+std::vector<BenchCase> benchCases(device::Device& device, ImageView image) {
+    const device::Frame frame = device.import(image);
+    BenchCases cases;
+    if (!device.info().onHost) {
+        cases.push_back({"upload", StageKind::Upload, [=, &device] { device.import(image); }});
+        cases.push_back(
+            {"download", StageKind::Download,
+             [=, &device, into = std::make_shared<Image>()] { device.pixels(frame, *into); }});
+    }
+    addFilterTimings(cases, device, frame);
+    addSumTimings(cases, device, frame);
+    addRegionTimings(cases, device, frame);
+    addBatchTiming(cases, device, image);
+    return cases;
 }
 
 } // namespace txs::cli

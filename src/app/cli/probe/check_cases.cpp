@@ -8,7 +8,8 @@
 #include <fmt/core.h>
 
 #include "cli/probe/samples.hpp"
-#include "engine/frame_meter.hpp"
+#include "device/trip.hpp"
+#include "engine/devices.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
 
@@ -16,7 +17,8 @@ namespace txs::cli {
 namespace {
 
 using Cases = std::vector<CheckCase>;
-using FrameWork = std::function<void(engine::Processor&, bool onGl, CheckOutcome&)>;
+using FrameCheck =
+    std::function<CheckOutcome(device::Device&, const device::Frame&, const device::Masks&)>;
 
 constexpr std::array everyType{SampleType::U8, SampleType::U16, SampleType::F32};
 
@@ -44,28 +46,43 @@ std::vector<Region> awkwardRegions(Size frame, FillRule rule) {
             boxRegion({-30, -30, 10, 10})};
 }
 
-void addFrameCase(Cases& cases, const std::string& name, const ImageFormat& format, FrameWork work,
-                  FillRule rule = FillRule::OpenCv, bool withRegions = false) {
-    const auto run = [=, work = std::move(work)](engine::Backend& backend) {
+CheckCase::Run onNoise(const ImageFormat& format, const FrameCheck& work,
+                       const std::function<std::vector<Region>(Size)>& regions = {}) {
+    return [=](device::Device& device) {
         const Image image = noiseImage(format);
-        CheckOutcome outcome;
-        backend.withProcessor([&](engine::Processor& processor) {
-            if (withRegions) {
-                processor.setRegions(awkwardRegions(format.size(), rule), format.size());
-            }
-            processor.load(image.view());
-            work(processor, backend.gl() != nullptr, outcome);
-        });
-        return outcome;
+        return work(device, device.import(image.view()),
+                    device.rasterize(regions ? regions(format.size()) : std::vector<Region>(),
+                                     format.size()));
     };
-    cases.push_back({.name = fmt::format("{}, {}", name, describe(format)), .run = run});
 }
 
-FrameWork applying(const Recipe& recipe) {
-    return [recipe](engine::Processor& processor, bool, CheckOutcome& outcome) {
-        processor.apply(recipe);
-        outcome.pixels = Image::copyOf(processor.pixels());
+/// With a rule, it has the awkward regions.
+CheckCase& addFrameCase(Cases& cases, const std::string& name, const ImageFormat& format,
+                        const FrameCheck& work, std::optional<FillRule> rule = {}) {
+    const auto regions = [rule](Size size) {
+        return rule ? awkwardRegions(size, *rule) : std::vector<Region>();
     };
+    return cases.emplace_back(
+        CheckCase{fmt::format("{}, {}", name, describe(format)), onNoise(format, work, regions)});
+}
+
+CheckOutcome pixelsOf(device::Device& device, const device::Frame& frame) {
+    CheckOutcome outcome{Image(frame.format())};
+    device.download(frame, outcome.pixels.view());
+    return outcome;
+}
+
+CheckCase& addRecipeCase(Cases& cases, const std::string& name, const ImageFormat& format,
+                         const Recipe& recipe, std::optional<FillRule> rule = {}) {
+    const auto work = [recipe](device::Device& device, const device::Frame& frame,
+                               const device::Masks& masks) {
+        return pixelsOf(device, device::apply(device, frame, masks,
+                                              filters::planRecipe(recipe, frame.format())));
+    };
+    CheckCase& test = addFrameCase(cases, name, format, work, rule);
+    test.needs = engine::abilitiesFor(recipe.chain);
+    test.needs.shaders = recipe.stage == Stage::Fragment;
+    return test;
 }
 
 /// Many defaults change nothing, so the first parameter moves off its own.
@@ -90,12 +107,18 @@ void addFilterCases(Cases& cases) {
                 if (engine::hasShader({step})) {
                     continue;
                 }
-                addFrameCase(cases,
-                             fmt::format("filter {} {}", filters::toString(step), toString(stage)),
-                             nextFormat(cases, type), applying({.chain = {step}, .stage = stage}));
-                cases.back().tolerance = filter.tolerance;
+                addRecipeCase(cases,
+                              fmt::format("filter {} {}", filters::toString(step), toString(stage)),
+                              nextFormat(cases, type), {{step}, stage})
+                    .tolerance = filter.tolerance;
             }
         }
+    }
+    // They share one pass, in which each must still round.
+    const FilterChain row{filters::parse("scale:factor=0.3"), filters::parse("gray"),
+                          filters::parse("invert"), filters::parse("scale:factor=1.1")};
+    for (const SampleType type : everyType) {
+        addRecipeCase(cases, "filter 4 pointwise steps", nextFormat(cases, type), {row});
     }
 }
 
@@ -106,26 +129,41 @@ ChannelStatistics sumAlone(const ChannelStatistics& all) {
             .floatSum = all.floatSum};
 }
 
-FrameWork summing(SumMethod method) {
-    return [method](engine::Processor& processor, bool onGl, CheckOutcome& outcome) {
-        for (const ChannelSum& sum : processor.sum({.method = onGl ? method : SumMethod::Reduce})) {
+FrameCheck summing(SumMethod method) {
+    return [method](device::Device& device, const device::Frame& frame, const device::Masks&) {
+        CheckOutcome outcome;
+        for (const ChannelSum& sum : device.sum(frame, {.method = method}).get()) {
             if (isExact(method)) {
                 outcome.statistics.push_back(sumAlone(sum.total));
             } else {
                 outcome.estimates.push_back(sum);
             }
         }
+        return outcome;
     };
 }
 
-void measuringFrame(engine::Processor& processor, bool, CheckOutcome& outcome) {
-    outcome.statistics = processor.measureFrame(Detail::Full);
+CheckOutcome measuringFrame(device::Device& device, const device::Frame& frame,
+                            const device::Masks&) {
+    return {.statistics = device.measure(frame, Detail::Full).get()};
 }
 
-void measuringRegions(engine::Processor& processor, bool, CheckOutcome& outcome) {
-    for (const Statistics& region : processor.measureRegions()) {
+CheckOutcome measuringRegions(device::Device& device, const device::Frame& frame,
+                              const device::Masks& masks) {
+    CheckOutcome outcome;
+    for (const Statistics& region : device.measure(frame, masks).get()) {
         outcome.statistics.insert(outcome.statistics.end(), region.begin(), region.end());
     }
+    return outcome;
+}
+
+void addSumCase(Cases& cases, const std::string& name, const ImageFormat& format,
+                SumMethod method) {
+    CheckCase& test =
+        addFrameCase(cases, fmt::format("{} {}", name, toString(method)), format, summing(method));
+    test.sum.method = method;
+    test.needs.sumMethods = method != SumMethod::Reduce;
+    test.reference = onNoise(format, isExact(method) ? summing(SumMethod::Reduce) : measuringFrame);
 }
 
 void addSumCases(Cases& cases) {
@@ -135,8 +173,7 @@ void addSumCases(Cases& cases) {
         for (int index = 0; index < sumMethodCount; ++index) {
             const auto method = static_cast<SumMethod>(index);
             if (method != SumMethod::Atomic || type != SampleType::F32) {
-                addFrameCase(cases, fmt::format("sum {}", toString(method)),
-                             nextFormat(cases, type, size), summing(method));
+                addSumCase(cases, "sum", nextFormat(cases, type, size), method);
             }
         }
         addFrameCase(cases, "statistics", nextFormat(cases, type, size), measuringFrame);
@@ -145,54 +182,66 @@ void addSumCases(Cases& cases) {
 }
 
 void addNonFiniteCase(Cases& cases) {
-    const auto run = [](engine::Backend& backend) {
+    const auto run = [](device::Device& device) {
         Image image = noiseImage({33, 31, 2, SampleType::F32});
         image.samples<float>()[10] = std::numeric_limits<float>::quiet_NaN();
         image.samples<float>()[701] = std::numeric_limits<float>::infinity();
-        CheckOutcome outcome;
-        backend.withProcessor([&](engine::Processor& processor) {
-            processor.load(image.view());
-            outcome.statistics = processor.measureFrame(Detail::Full);
-        });
-        return outcome;
+        return measuringFrame(device, device.import(image.view()), {});
     };
     cases.push_back({.name = "statistics with NaN and infinity", .run = run});
 }
 
 void addRegionCases(Cases& cases) {
     for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
-        const auto add = [&](std::string_view name, SampleType type, const FrameWork& work) {
-            addFrameCase(cases, fmt::format("{} {}", name, toString(rule)), nextFormat(cases, type),
-                         work, rule, true);
+        const auto named = [&](std::string_view name) {
+            return fmt::format("{} {}", name, toString(rule));
         };
         for (const bool labels : {false, true}) {
-            add(labels ? "mask labels" : "mask", SampleType::U8,
-                [labels](engine::Processor& processor, bool, CheckOutcome& outcome) {
-                    outcome.pixels = Image::copyOf(processor.mask(labels));
-                });
+            addFrameCase(
+                cases, named(labels ? "mask labels" : "mask"), nextFormat(cases, SampleType::U8),
+                [labels](device::Device& device, const device::Frame&, const device::Masks& masks) {
+                    return pixelsOf(device, device.draw(masks, labels));
+                },
+                rule);
         }
         for (const SampleType type : everyType) {
             const bool outside = rule == FillRule::Center;
-            add("statistics in regions", type, measuringRegions);
-            add(outside ? "fill outside" : "fill inside", type,
-                applying({.fill = Fill{{1}, outside}}));
+            addFrameCase(cases, named("statistics in regions"), nextFormat(cases, type),
+                         measuringRegions, rule);
+            addRecipeCase(cases, named(outside ? "fill outside" : "fill inside"),
+                          nextFormat(cases, type), {.fill = Fill{{1}, outside}}, rule);
         }
-        add("filter in regions", SampleType::U8,
-            applying({.chain = {{.name = "gray"}}, .limitToRegions = true}));
+        // On a grey frame `gray` changes nothing.
+        addRecipeCase(cases, named("filter in regions"),
+                      {133, 71, rule == FillRule::OpenCv ? 3 : 4},
+                      {.chain = {{.name = "gray"}}, .limitToRegions = true}, rule);
     }
+}
+
+/// Many passes in a row, each with buffers of its own, which a driver may let overtake each other.
+void addStressCases(Cases& cases) {
+    constexpr ImageFormat format{2100, 1500, 1, SampleType::U16};
+    const auto labelled = [](device::Device& device, const device::Frame& frame,
+                             const device::Masks& masks) {
+        CheckOutcome outcome = measuringRegions(device, frame, masks);
+        outcome.pixels = pixelsOf(device, device.draw(masks, true)).pixels;
+        return outcome;
+    };
+    cases.push_back({.name = "stress of 5,600 regions",
+                     .run = onNoise(format, labelled, crowdOfRegions),
+                     .runs = 3});
 }
 
 void addTileCases(Cases& cases) {
     const std::size_t first = cases.size();
     constexpr ImageFormat format{133, 101, 3, SampleType::U8};
-    const FilterStep median{.name = "median", .values = {{"radius", 2}}};
-    addFrameCase(cases, "tiles: filter median", format, applying({.chain = {median}}));
+    addRecipeCase(cases, "tiles: filter median", format, {{filters::parse("median:radius=2")}});
+    addRecipeCase(cases, "tiles: filter gaussian", format, {{filters::parse("gaussian:sigma=2")}})
+        .tolerance = 1;
     addFrameCase(cases, "tiles: statistics", format, measuringFrame);
-    addFrameCase(cases, "tiles: sum pyramid", format, summing(SumMethod::Pyramid));
-    addFrameCase(cases, "tiles: statistics in regions", format, measuringRegions, FillRule::OpenCv,
-                 true);
-    addFrameCase(cases, "tiles: fill", format, applying({.fill = Fill{{1, 2, 3}}}),
-                 FillRule::Center, true);
+    addSumCase(cases, "tiles: sum", format, SumMethod::Pyramid);
+    addFrameCase(cases, "tiles: statistics in regions", format, measuringRegions, FillRule::OpenCv);
+    addRecipeCase(cases, "tiles: fill", format, {.fill = Fill{{1, 2, 3}}}, FillRule::Center);
     for (std::size_t index = first; index < cases.size(); ++index) {
         cases[index].tiled = true;
     }
@@ -203,10 +252,10 @@ void addBatchCases(Cases& cases) {
     for (const SampleType type : everyType) {
         for (const Detail detail : {Detail::SumOnly, Detail::Full}) {
             const ImageFormat format = nextFormat(cases, type, {33, 31});
-            const auto run = [=](engine::Backend& backend) {
+            const auto run = [=](device::Device& device) {
                 const Image all =
                     noiseImage(format.resized({format.width, format.height * frames}));
-                const auto meter = engine::FrameMeter::make(backend);
+                const auto meter = device.makeBatch();
                 std::memcpy(meter->memory(), all.view().data, all.format().bytes());
                 CheckOutcome outcome;
                 for (const ChannelStatistics& channel : meter->measure(format, frames, detail)) {
@@ -229,8 +278,7 @@ std::vector<CheckCase> checkCases() {
     Cases cases;
     for (const SampleType type : everyType) {
         for (int channels = 1; channels <= 4; ++channels) {
-            addFrameCase(cases, "upload and download", {33, 31, channels, type},
-                         applying({.chain = {{.name = "scale"}}}));
+            addRecipeCase(cases, "upload and download", {33, 31, channels, type}, {});
         }
     }
     addFilterCases(cases);
@@ -239,6 +287,7 @@ std::vector<CheckCase> checkCases() {
     addRegionCases(cases);
     addTileCases(cases);
     addBatchCases(cases);
+    addStressCases(cases);
     return cases;
 }
 

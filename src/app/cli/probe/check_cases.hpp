@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/backend.hpp"
+#include "device/device.hpp"
 
 namespace txs::cli {
 
@@ -17,12 +17,20 @@ struct CheckOutcome {
 };
 
 struct CheckCase {
+    using Run = std::function<CheckOutcome(device::Device&)>;
+
     std::string name{};
-    std::function<CheckOutcome(engine::Backend&)> run{};
+    Run run{};
+    device::Abilities needs{};
+    /// What the CPU does, where it has no such method. For an estimate, it gives full statistics.
+    Run reference{};
+    SumOptions sum{};
     /// How many levels integer pixels may be off.
     int tolerance = 0;
     /// Runs with the texture size lowered to `checkTileSide`.
     bool tiled = false;
+    /// A race shows in some runs only.
+    int runs = 1;
 };
 
 inline constexpr int checkTileSide = 48;
@@ -30,6 +38,7 @@ inline constexpr int checkTileSide = 48;
 std::vector<CheckCase> checkCases();
 
 /// The first difference from the CPU's outcome, or empty.
-std::string findMismatch(const CheckOutcome& actual, const CheckOutcome& expected, int tolerance);
+std::string findMismatch(const CheckCase& test, const CheckOutcome& actual,
+                         const CheckOutcome& expected);
 
 } // namespace txs::cli

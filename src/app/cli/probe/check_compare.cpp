@@ -17,7 +17,7 @@ std::string comparePixels(ImageView actual, ImageView expected, int tolerance) {
     if (actual.format != format) {
         return fmt::format("the result is {}, not {}", describe(actual.format), describe(format));
     }
-    const double slack = format.type == SampleType::F32 ? 1e-4 : tolerance;
+    const double slack = format.type != SampleType::F32 ? tolerance : tolerance > 0 ? 1e-4 : 1e-6;
     for (int y = 0; y < format.height; ++y) {
         for (int sample = 0; sample < format.width * format.channels; ++sample) {
             const int x = sample / format.channels;
@@ -41,7 +41,7 @@ std::string compareStatistics(const ChannelStatistics& actual, const ChannelStat
         double floatError;
     };
     // A case of sums alone has min above max, and no deviation.
-    const bool full = expected.min <= expected.max && actual.min <= actual.max;
+    const bool full = expected.min <= expected.max;
     for (const Figure& figure :
          {Figure{"count", static_cast<double>(actual.count), static_cast<double>(expected.count),
                  0},
@@ -56,30 +56,45 @@ std::string compareStatistics(const ChannelStatistics& actual, const ChannelStat
     return {};
 }
 
-/// Twice a 95% interval, so that an unlucky sample is no failure.
-std::string compareEstimate(const ChannelSum& actual, double mean) {
-    const double slack = std::max(actual.high - actual.low, 1e-5 * mean);
-    return agrees(actual.total.mean(), mean, slack)
+/// The bounds come from the true figures, never from the interval that the device reports.
+std::string compareEstimate(const ChannelSum& actual, const ChannelStatistics& truth,
+                            const SumOptions& options) {
+    const bool sampled = options.method == SumMethod::Sample;
+    const double margin =
+        sampled ? 1.96 * truth.stddev() / std::sqrt(options.samples) : 1e-5 * truth.mean();
+    // Twice a 95% interval, so that an unlucky sample is no failure.
+    if (!agrees(actual.total.mean(), truth.mean(), sampled ? 2 * margin : margin)) {
+        return fmt::format("the mean is {}, too far from {}", actual.total.mean(), truth.mean());
+    }
+    if (!agrees(actual.total.mean() - actual.low, margin, margin / 10) ||
+        !agrees(actual.high - actual.total.mean(), margin, margin / 10)) {
+        return fmt::format("the interval is {} to {}, and should reach {} to each side", actual.low,
+                           actual.high, margin);
+    }
+    return actual.total.count == truth.count
                ? ""
-               : fmt::format("the mean is {}, too far from {}", actual.total.mean(), mean);
+               : fmt::format("the count is {}, not {}", actual.total.count, truth.count);
 }
 
 } // namespace
 
-std::string findMismatch(const CheckOutcome& actual, const CheckOutcome& expected, int tolerance) {
-    if (actual.statistics.size() != expected.statistics.size() ||
-        actual.estimates.size() != expected.estimates.size()) {
+std::string findMismatch(const CheckCase& test, const CheckOutcome& actual,
+                         const CheckOutcome& expected) {
+    if (expected.pixels.empty() && expected.statistics.empty()) {
+        return "the CPU gave nothing to compare";
+    }
+    if (actual.statistics.size() + actual.estimates.size() != expected.statistics.size()) {
         return "the number of results is wrong";
     }
     std::string found;
     if (!expected.pixels.empty()) {
-        found = comparePixels(actual.pixels.view(), expected.pixels.view(), tolerance);
+        found = comparePixels(actual.pixels.view(), expected.pixels.view(), test.tolerance);
     }
-    for (std::size_t i = 0; found.empty() && i < expected.statistics.size(); ++i) {
+    for (std::size_t i = 0; found.empty() && i < actual.statistics.size(); ++i) {
         found = compareStatistics(actual.statistics[i], expected.statistics[i]);
     }
-    for (std::size_t i = 0; found.empty() && i < expected.estimates.size(); ++i) {
-        found = compareEstimate(actual.estimates[i], expected.estimates[i].total.mean());
+    for (std::size_t i = 0; found.empty() && i < actual.estimates.size(); ++i) {
+        found = compareEstimate(actual.estimates[i], expected.statistics[i], test.sum);
     }
     return found;
 }

@@ -54,6 +54,30 @@ Region outlineRegion(Size frame, FillRule rule) {
     return radialRegion(frame, 10'000, rule, [&](int) { return 1160 + 80 * noise.next(); });
 }
 
+std::vector<Region> crowdOfRegions(Size frame) {
+    Noise noise;
+    std::vector<Region> regions;
+    for (int index = 0; index < 5600; ++index) {
+        const bool large = index % 28 < 3;
+        const double tall = index % 56 == 0 ? 0.35 * frame.height : 20 + 60 * noise.next();
+        const Point reach = large ? Point{(0.3 + 0.1 * noise.next()) * frame.width, tall}
+                                  : Point{2 + 30 * noise.next(), 2 + 30 * noise.next()};
+        const Point centre{frame.width * (large ? 0.4 + 0.2 * noise.next() : noise.next()),
+                           frame.height * noise.next()};
+        const int points = 2 * (2 + index % 9);
+        Ring ring;
+        for (int point = 0; point < points; ++point) {
+            const double angle = 2 * std::numbers::pi * point / points;
+            const double share = point % (points / 2) == 0 ? 1 : 0.4 + 0.6 * noise.next();
+            ring.push_back({centre.x + share * reach.x * std::cos(angle),
+                            centre.y + share * reach.y * std::sin(angle)});
+        }
+        regions.push_back(
+            Region::polygon(std::move(ring), index % 2 == 0 ? FillRule::OpenCv : FillRule::Center));
+    }
+    return regions;
+}
+
 Region boxRegion(const Rect& box) {
     const double left = box.x;
     const double top = box.y;

@@ -48,7 +48,7 @@ bool Evaluator::shouldCancel() {
     return stopping_ ||
            (waiting_ && nowSeconds() - startedAt_ > patience &&
             (waiting_->frame != running_.frame || waiting_->recipe != running_.recipe ||
-             waiting_->rival != running_.rival));
+             waiting_->rival != running_.rival || waiting_->device != running_.device));
 }
 
 void Evaluator::serve(int textureLimit, int threads, Timeline* trace) {
@@ -58,6 +58,11 @@ void Evaluator::serve(int textureLimit, int threads, Timeline* trace) {
                                 [&] {
                                     const std::lock_guard lock(mutex_);
                                     return stopping_ || waiting_;
+                                },
+                                [&] {
+                                    const std::lock_guard lock(mutex_);
+                                    return stopping_ ||
+                                           (waiting_ && waiting_->frame == running_.frame);
                                 },
                                 [&] { return shouldCancel(); }};
     std::optional<Pipeline> pipeline;

@@ -18,8 +18,8 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     frame->info = file_->info();
     frame->position = position;
     file_->read(std::min(position.frame, frame->info.frames - 1), frame->image);
-    frame->decoding = {"decode", Clock::Cpu, start, nowSeconds() - start,
-                       frame->image.format().bytes()};
+    frame->decoding = {StageKind::Decode,    stageName(StageKind::Decode), Clock::Cpu, start,
+                       nowSeconds() - start, frame->image.format().bytes()};
     return frame;
 }
 

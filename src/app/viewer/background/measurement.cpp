@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "engine/devices.hpp"
 #include "io/file.hpp"
 
 namespace txs::viewer {
@@ -85,8 +86,8 @@ std::string Measurement::run(const engine::Job& job, int threads, Task& task) {
                 expect(task.progress);
             },
         .cancelled = [&] { return task.cancelled.load(); }};
-    engine::Backend backend({.threads = threads}, job);
-    const engine::BatchProgress end = engine::runBatch(job, backend, observer);
+    const engine::BatchProgress end =
+        engine::runBatch(job, *engine::openDevice({.options = {threads}}, job).device, observer);
     expect(1);
     if (std::fflush(table_.get()) != 0) {
         throw spoolError();

@@ -1,15 +1,12 @@
 #include "viewer/background/pipeline.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "device/trip.hpp"
 #include "document/shapes.hpp"
+#include "engine/devices.hpp"
 #include "filters/catalogue.hpp"
-#include "gl/filter.hpp"
-#include "gl/measure.hpp"
-#include "gl/paint.hpp"
-#include "gl/plumbing/errors.hpp"
-#include "gl/rasterize.hpp"
-#include "gl/transfer.hpp"
 #include "viewer/background/studies.hpp"
 #include "viewer/background/tasks.hpp"
 
@@ -25,68 +22,75 @@ template <typename Work> std::string mistakeIn(const Work& work) {
     try {
         work();
         return {};
-    } catch (const gl::Cancelled&) {
+    } catch (const Cancelled&) {
         throw;
-    } catch (const gl::OutOfMemory&) {
+    } catch (const DeviceError&) {
         throw;
     } catch (const Error& error) {
         return error.what();
     }
 }
 
-bool hasSteps(const FilterChain& chain) {
-    return std::any_of(chain.begin(), chain.end(), [](auto& step) { return step.enabled; });
-}
-
 bool sameSteps(const FilterChain& a, const FilterChain& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](auto& left, auto& right) {
+    return std::ranges::equal(a, b, [](auto& left, auto& right) {
         return left.name == right.name && left.enabled == right.enabled;
     });
 }
 
-void forgetTimings(Results& results, std::string_view kind) {
-    std::erase_if(results.timings, [&](auto& stage) { return stage.name.starts_with(kind); });
+void forgetTimings(Results& results, StageKind kind) {
+    std::erase_if(results.timings, [&](auto& stage) { return stage.kind == kind; });
 }
 
 } // namespace
 
 Pipeline::Pipeline(Hooks hooks, int textureLimit, int threads, Timeline* trace)
     : hooks_(std::move(hooks)), trace_(trace),
-      device_(
-          {.timeline = &timeline_, .textureLimit = textureLimit, .cancelled = hooks_.cancelled}),
-      pool_(threads) {}
+      screen_({threads, &timeline_, textureLimit, hooks_.cancelled}) {}
+
+device::Device& Pipeline::deviceNamed(const std::string& kind) {
+    if (kind.empty() || kind == screen_.info().kind) {
+        return screen_;
+    }
+    if (!others_.contains(kind)) {
+        others_.emplace(kind, engine::findDeviceKind(kind)->open(std::nullopt, screen_.options()));
+    }
+    return *others_.at(kind);
+}
+
+Pipeline::Picture Pipeline::pictureOf(const device::Frame& frame) {
+    const device::Frame shown = device::transfer(*worker_, frame, screen_);
+    return {frame, shown, gl::Device::texturesOf(shown)};
+}
+
+void Pipeline::clearStages() {
+    results_ = {.serial = results_.serial};
+    std::apply([](auto&... stages) { (stages.clear(), ...); },
+               std::tie(source_, masks_, filtered_, processed_));
+}
 
 void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
     results_.serial = serial;
     results_.complete = false;
     results_.failure.clear();
     try {
-        runStages(request);
+        request.frame ? runStages(request) : clearStages();
         results_.complete = !hooks_.superseded();
-    } catch (const gl::Cancelled&) {
-        device_.finish();
+    } catch (const Cancelled&) {
+        screen_.finish();
         timeline_.takeEvents();
         return;
     } catch (const std::exception& error) {
         // Nothing half done may pass for a figure, and the next request starts afresh.
-        results_ = {.serial = serial,
-                    .complete = true,
-                    .frame = request.frame,
-                    .failure = request.frame->path + ": " + messageOf(error)};
-        filtered_.reset();
+        clearStages();
+        results_.complete = true;
+        results_.frame = request.frame;
+        results_.failure = request.frame->path + ": " + messageOf(error);
     }
     publish();
 }
 
 void Pipeline::runStages(const Request& request) {
-    if (!request.frame) {
-        results_ = {.serial = results_.serial};
-        filtered_.reset();
-        return;
-    }
-    if (request.frame != results_.frame || !results_.source) {
-        upload(request);
-    }
+    updateSource(request);
     updateMasks(request);
     updateFiltered(request.recipe);
     updateProcessed(request.recipe);
@@ -94,162 +98,161 @@ void Pipeline::runStages(const Request& request) {
     if (request.disagreement) {
         findDisagreements();
     }
-    if (wholeOf_.lock() != results_.processed) {
-        publish();
-    }
+    publish();
+
     // Figures of the whole frame give way to the next edit, unless there are none to show.
-    const auto busy = [&] { return request.dragging || hooks_.superseded(); };
-    if (!results_.whole || (wholeOf_.lock() != results_.processed && !busy())) {
-        results_.whole = share(gl::measure(device_, *results_.processed, Detail::Full).get());
-        wholeOf_ = results_.processed;
+    if (!results_.whole || !(request.dragging || hooks_.superseded())) {
+        if (whole_.update(processed_.revision(), [&] {
+                return share(worker_->measure(processed_->working, Detail::Full).get());
+            })) {
+            results_.whole = *whole_;
+            publish();
+        }
     }
     updateHistogram(request);
-    const StudyTools tools{device_, timeline_, pool_};
-    if (request.sums && sumsOf_.lock() != results_.processed && !busy()) {
-        publish();
-        results_.sums = share(sumByEachMethod(tools, *results_.processed));
-        sumsOf_ = results_.processed;
+    runStudies(request);
+}
+
+void Pipeline::updateSource(const Request& request) {
+    const Frame& frame = *request.frame;
+    device::Device& wanted = deviceNamed(request.device);
+    if (std::exchange(worker_, &wanted) != &wanted || !source_->working ||
+        source_->working.format() != frame.image.format()) {
+        const FilterChain lastGood = filtered_->chain;
+        clearStages();
+        filtered_.update({}, [&] { return Filtered{{}, lastGood}; });
     }
-    if (!request.rival) {
-        results_.comparison.reset();
-        comparedWith_.reset();
-    } else if ((comparedOf_.lock() != results_.processed || comparedWith_ != request.rival) &&
-               !busy()) {
-        publish();
-        Request sound = request;
-        sound.recipe.chain = goodChain_;
-        Comparison comparison;
-        comparison.error = mistakeIn([&] { comparison = compare(tools, sound); });
-        results_.comparison = share(std::move(comparison));
-        comparedOf_ = results_.processed;
-        comparedWith_ = request.rival;
+    const bool loaded = source_.update(request.frame, [&] {
+        if (!frame.decoding.name.empty()) {
+            timeline_.record(frame.decoding);
+        }
+        return pictureOf(worker_->import(frame.image.view(), request.frame));
+    });
+    if (loaded) {
+        results_.frame = request.frame;
+        results_.source = source_->textures;
+        results_.processed.reset();
+        if (!results_.whole && engine::abilitiesFor(request.recipe.chain).filters) {
+            // The picture need not wait for a slow chain.
+            publish();
+        }
     }
 }
 
-void Pipeline::upload(const Request& request) {
-    const Frame& frame = *request.frame;
-    if (!results_.source || results_.source->format != frame.image.format()) {
-        results_ = {.serial = results_.serial};
+/// `made` are the worker's masks of these regions, if it has made them.
+std::vector<std::shared_ptr<const gl::RegionMask>>
+Pipeline::showMasks(std::span<const Region> regions, const device::Masks& made) {
+    const device::Masks masks = worker_ == &screen_ && !made.each().empty()
+                                    ? made
+                                    : screen_.rasterize(regions, source_->working.format().size());
+    std::vector<std::shared_ptr<const gl::RegionMask>> shown;
+    for (const device::Mask& mask : masks.each()) {
+        shown.push_back(gl::Device::texturesOf(mask));
     }
-    filtered_.reset();
-    results_.source.reset();
-    results_.processed.reset();
-    if (!frame.decoding.name.empty()) {
-        timeline_.record(frame.decoding);
-    }
-    results_.source = share(gl::upload(device_, frame.image.view()));
-    results_.frame = request.frame;
-    if (!results_.whole && hasSteps(request.recipe.chain)) {
-        // The picture need not wait for a slow chain.
-        publish();
-    }
+    return shown;
 }
 
 void Pipeline::updateMasks(const Request& request) {
+    const Size size = source_->working.format().size();
     std::vector<RegionResult> regions;
     regions.reserve(request.items.size());
-    std::vector<std::size_t> edited;
+    std::vector<RegionResult*> edited;
     std::vector<Region> shapes;
-    gl::GpuMasks previous;
     for (const document::Item& item : request.items) {
         const RegionResult* known = results_.find(item.id);
-        RegionResult& region = regions.emplace_back(known != nullptr ? *known : RegionResult{});
-        if (std::exchange(region.item, item).region != item.region) {
-            edited.push_back(regions.size() - 1);
+        const Region* before = known != nullptr ? known->item.region.get() : nullptr;
+        const bool same = before == item.region.get() ||
+                          (before != nullptr && before->rule == item.region->rule &&
+                           before->parts == item.region->parts);
+        RegionResult& region = regions.emplace_back(same ? *known : RegionResult{});
+        region.item = item;
+        if (!same) {
+            edited.push_back(&region);
             shapes.push_back(*item.region);
-            if (region.mask) {
-                previous.push_back(region.mask);
-            }
         }
     }
-    masksChanged_ = masksChanged_ || regions.size() != results_.regions.size();
-    if (!shapes.empty()) {
-        const gl::GpuMasks made =
-            gl::rasterize(device_, shapes, results_.source->format.size(), previous);
-        for (std::size_t i = 0; i < edited.size(); ++i) {
-            RegionResult& region = regions[edited[i]];
-            if (region.mask != made[i]) {
-                region = {region.item, made[i]};
-                masksChanged_ = true;
-            }
-        }
+    const device::Masks made = worker_->rasterize(shapes, size);
+    const auto shown = showMasks(shapes, made);
+    for (std::size_t i = 0; i < edited.size(); ++i) {
+        edited[i]->pixels = made.each()[i];
+        edited[i]->mask = shown[i];
     }
     results_.regions = std::move(regions);
-}
-
-gl::GpuMasks Pipeline::masks() const {
-    gl::GpuMasks all;
+    std::vector<device::Mask> all;
     for (const RegionResult& region : results_.regions) {
-        all.push_back(region.mask);
+        all.push_back(region.pixels);
     }
-    return all;
+    masks_.update(all, [&] { return device::Masks(size, all); });
 }
 
 void Pipeline::updateFiltered(const Recipe& recipe) {
-    const Recipe wanted{recipe.chain, recipe.stage};
-    if (filtered_ && filteredBy_ == wanted) {
-        return;
-    }
-    const auto run = [&](const FilterChain& chain) {
-        const gl::GpuImage& source = *results_.source;
-        const std::vector<FilterPlan> plans = filters::plan(chain, source.format);
-        filtered_ = plans.empty() ? results_.source
-                                  : share(gl::filter(device_, source, plans, recipe.stage));
-        processedBy_.reset();
-        if (!sameSteps(chain, goodChain_)) {
-            forgetTimings(results_, "filter");
+    filtered_.update({source_.revision(), recipe.chain, recipe.stage}, [&] {
+        const device::Frame& source = source_->working;
+        Filtered result{source, {}};
+        const auto run = [&](const FilterChain& chain) {
+            return mistakeIn([&] {
+                const RecipePlan plan = filters::planRecipe({chain, recipe.stage}, source.format());
+                result = {device::apply(*worker_, source, {}, plan), chain};
+            });
+        };
+        results_.chainError = run(recipe.chain);
+        if (!results_.chainError.empty()) {
+            run(filtered_->chain);
         }
-        goodChain_ = chain;
-    };
-    results_.chainError = mistakeIn([&] { run(recipe.chain); });
-    if (!filtered_ && !mistakeIn([&] { run(goodChain_); }).empty()) {
-        run({});
-    }
-    filteredBy_ = wanted;
+        if (!sameSteps(result.chain, filtered_->chain)) {
+            forgetTimings(results_, StageKind::Filter);
+        }
+        return result;
+    });
 }
 
 void Pipeline::updateProcessed(const Recipe& recipe) {
-    const Recipe wanted{.limitToRegions = recipe.limitToRegions && hasSteps(goodChain_),
-                        .fill = recipe.fill};
-    const bool usesMasks = wanted.limitToRegions || wanted.fill;
-    const bool masksMatter = std::exchange(masksChanged_, false) && usesMasks;
+    const bool limited = recipe.limitToRegions && engine::abilitiesFor(filtered_->chain).filters;
+    const bool changed = plan_.update({filtered_.revision(), limited, recipe.fill}, [&] {
+        return filters::planRecipe({filtered_->chain, recipe.stage, limited, recipe.fill},
+                                   source_->working.format());
+    });
     // What a region holds never depends on another's shape, so a mask alone clears no figures.
-    if (processedBy_ != wanted) {
-        for (RegionResult& region : results_.regions) {
-            region = {region.item, region.mask};
+    for (std::size_t i = 0; changed && i < results_.regions.size(); ++i) {
+        results_.regions[i].statistics.reset();
+        results_.regions[i].disagreement.reset();
+    }
+    if (!recipe.fill) {
+        forgetTimings(results_, StageKind::Fill);
+    }
+    processed_.update({plan_.revision(), limited || recipe.fill ? masks_.revision() : 0}, [&] {
+        device::Frame frame;
+        RecipePlan plan = *plan_;
+        const auto run = [&] {
+            frame = device::apply(*worker_, source_->working, *masks_, plan, filtered_->frame);
+        };
+        results_.fillError = mistakeIn(run);
+        if (!frame) {
+            plan.fill.reset();
+            run();
         }
-        if (!wanted.fill) {
-            forgetTimings(results_, "fill");
+        if (!processed_->working || processed_->working.format() != frame.format()) {
+            results_.whole.reset();
+            results_.histogram.reset();
+            results_.sums.reset();
         }
-    } else if (!masksMatter) {
-        return;
-    }
-    gl::GpuImage image = wanted.limitToRegions ? *results_.source : *filtered_;
-    if (wanted.limitToRegions) {
-        gl::replaceInside(device_, image, *filtered_, masks());
-    }
-    results_.fillError =
-        wanted.fill ? mistakeIn([&] { gl::fill(device_, image, masks(), *wanted.fill); }) : "";
-    if (std::exchange(processedFormat_, image.format) != image.format) {
-        results_.whole.reset();
-        results_.histogram.reset();
-        results_.sums.reset();
-    }
-    results_.processed = usesMasks ? share(std::move(image)) : filtered_;
-    processedBy_ = wanted;
+        return frame == source_->working ? *source_ : pictureOf(frame);
+    });
+    results_.processed = processed_->textures;
 }
 
 void Pipeline::measureRegions() {
-    gl::GpuMasks unmeasured;
+    std::vector<device::Mask> unmeasured;
     for (const RegionResult& region : results_.regions) {
         if (!region.statistics) {
-            unmeasured.push_back(region.mask);
+            unmeasured.push_back(region.pixels);
         }
     }
     if (unmeasured.empty()) {
         return;
     }
-    std::vector<Statistics> figures = gl::measure(device_, *results_.processed, unmeasured).get();
+    std::vector<Statistics> figures =
+        worker_->measure(processed_->working, {masks_->frame(), std::move(unmeasured)}).get();
     auto next = figures.begin();
     for (RegionResult& region : results_.regions) {
         if (!region.statistics) {
@@ -260,20 +263,59 @@ void Pipeline::measureRegions() {
 
 void Pipeline::updateHistogram(const Request& request) {
     const RegionResult* region = results_.find(request.histogramRegion);
-    const std::shared_ptr<const gl::RegionMask> mask = region != nullptr ? region->mask : nullptr;
-    const bool current = histogramOf_.lock() == results_.processed && histogramMask_ == mask;
-    if (results_.histogram && (current || (!mask && wholeOf_.lock() != results_.processed))) {
+    if (region == nullptr && !whole_.holds(processed_.revision())) {
         return;
     }
-    results_.histogram = share(countValues(device_, *results_.processed, mask.get(),
-                                           mask ? *region->statistics : *results_.whole));
-    histogramOf_ = results_.processed;
-    histogramMask_ = mask;
-    results_.histogramFrame = results_.frame;
+    const device::Mask mask = region != nullptr ? region->pixels : device::Mask();
+    const Rect frame = Rect::of(masks_->frame());
+    try {
+        histogram_.update({processed_.revision(), mask}, [&] {
+            // The first one sets the contrast, so it does not give way to a stack that is playing.
+            return share(countValues(
+                *worker_, processed_->working, mask,
+                region != nullptr ? intersect(pixelBounds(*region->item.region), frame) : frame,
+                region != nullptr ? *region->statistics : **whole_,
+                results_.histogram ? hooks_.superseded : hooks_.edited));
+        });
+        results_.histogram = *histogram_;
+        results_.histogramFrame = results_.frame;
+    } catch (const Cancelled&) {
+        // Its parts would pass for the time of a whole one.
+        screen_.finish();
+        timeline_.takeEvents();
+    }
+}
+
+void Pipeline::runStudies(const Request& request) {
+    const auto idle = [&] { return !request.dragging && !hooks_.superseded(); };
+    if (request.sums && idle()) {
+        sums_.update(processed_.revision(), [&] {
+            publish();
+            return share(sumByEachMethod(screen_, processed_->shown));
+        });
+        results_.sums = *sums_;
+    }
+    if (!request.rival) {
+        comparison_.clear();
+        results_.comparison.reset();
+    } else if (idle()) {
+        comparison_.update({processed_.revision(), *request.rival}, [&] {
+            publish();
+            Request sound = request;
+            sound.recipe.chain = filtered_->chain;
+            Comparison comparison;
+            comparison.error = mistakeIn([&] {
+                comparison = compare(*worker_, deviceNamed(request.rival->onCpu ? "cpu" : ""),
+                                     screen_, sound);
+            });
+            return share(std::move(comparison));
+        });
+        results_.comparison = *comparison_;
+    }
 }
 
 void Pipeline::findDisagreements() {
-    const Size size = results_.source->format.size();
+    const Size size = masks_->frame();
     std::vector<RegionResult*> regions;
     std::vector<Region> others;
     std::vector<Region> marks;
@@ -289,18 +331,19 @@ void Pipeline::findDisagreements() {
     if (regions.empty()) {
         return;
     }
-    const gl::GpuMasks markMasks = gl::rasterize(device_, marks, size);
+    const auto shown = showMasks(marks);
     const std::vector<Statistics> figures =
-        gl::measure(device_, *results_.processed, gl::rasterize(device_, others, size)).get();
+        worker_->measure(processed_->working, worker_->rasterize(others, size)).get();
     for (std::size_t i = 0; i < regions.size(); ++i) {
         regions[i]->disagreement =
-            share(Disagreement{markMasks[i], marks[i].parts[0].bitmap->count(), figures[i]});
+            share(Disagreement{shown[i], marks[i].parts[0].bitmap->count(), figures[i]});
     }
 }
 
 void Pipeline::publish() {
-    results_.clock = device_.clock();
-    device_.finish();
+    results_.clock = worker_->clock();
+    worker_->finish();
+    screen_.finish();
     const std::vector<StageEvent> events = timeline_.takeEvents();
     document::recordRun(results_.timings, events);
     for (std::size_t i = 0; trace_ != nullptr && i < events.size(); ++i) {

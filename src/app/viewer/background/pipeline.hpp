@@ -1,15 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <tuple>
 
-#include "core/thread_pool.hpp"
 #include "gl/device.hpp"
+#include "viewer/background/cached.hpp"
 #include "viewer/background/results.hpp"
 
 namespace txs::viewer {
 
-/// Turns requests into results on the GPU, recomputing only what a request has changed.
-/// It lives on one thread, with a context of its own.
+/// Turns requests into results, recomputing only what a request has changed. It lives on one
+/// thread, with a context of its own that shares the window's textures.
 class Pipeline {
 public:
     struct Hooks {
@@ -17,6 +19,8 @@ public:
         std::function<void(const Results&)> publish{};
         /// Whether a newer request is waiting.
         std::function<bool()> superseded{};
+        /// Whether that one is for the same frame.
+        std::function<bool()> edited{};
         /// Whether to drop the filter in progress.
         std::function<bool()> cancelled{};
     };
@@ -27,41 +31,56 @@ public:
     void evaluate(const Request& request, std::uint64_t serial);
 
 private:
-    using SharedImage = std::shared_ptr<const gl::GpuImage>;
+    using Revision = std::uint64_t;
 
+    /// A frame where it is worked on, and where it is shown, which may be the same.
+    struct Picture {
+        device::Frame working{};
+        device::Frame shown{};
+        std::shared_ptr<const gl::GpuImage> textures{};
+    };
+    struct Filtered {
+        device::Frame frame{};
+        /// The last that ran without an error.
+        FilterChain chain{};
+    };
+    /// All that a region's pixels depend on: the filtered frame, the limit and the fill.
+    using Contents = std::tuple<Revision, bool, std::optional<Fill>>;
+
+    device::Device& deviceNamed(const std::string& kind);
+    Picture pictureOf(const device::Frame& frame);
+    void clearStages();
     void runStages(const Request& request);
-    void upload(const Request& request);
+    void updateSource(const Request& request);
     void updateMasks(const Request& request);
     void updateFiltered(const Recipe& recipe);
     void updateProcessed(const Recipe& recipe);
     void measureRegions();
     void updateHistogram(const Request& request);
+    void runStudies(const Request& request);
     void findDisagreements();
+    std::vector<std::shared_ptr<const gl::RegionMask>> showMasks(std::span<const Region> regions,
+                                                                 const device::Masks& made = {});
     void publish();
-    [[nodiscard]] gl::GpuMasks masks() const;
 
     Hooks hooks_;
     Timeline* trace_;
     Timeline timeline_;
-    gl::Device device_;
-    ThreadPool pool_;
+    gl::Device screen_;
+    std::map<std::string, std::unique_ptr<device::Device>> others_;
+    device::Device* worker_ = &screen_;
     Results results_;
 
-    SharedImage filtered_;
-    /// What `filtered_` was asked to be, and the last chain that ran without an error.
-    std::optional<Recipe> filteredBy_;
-    FilterChain goodChain_;
-    std::optional<Recipe> processedBy_;
-    ImageFormat processedFormat_;
-    bool masksChanged_ = false;
-
-    // What the figures in `results_` are of. These pin no texture.
-    std::weak_ptr<const gl::GpuImage> wholeOf_;
-    std::weak_ptr<const gl::GpuImage> histogramOf_;
-    std::weak_ptr<const gl::GpuImage> sumsOf_;
-    std::weak_ptr<const gl::GpuImage> comparedOf_;
-    std::shared_ptr<const gl::RegionMask> histogramMask_;
-    std::optional<Rival> comparedWith_;
+    Cached<std::shared_ptr<const Frame>, Picture> source_;
+    Cached<std::vector<device::Mask>, device::Masks> masks_;
+    Cached<std::tuple<Revision, FilterChain, Stage>, Filtered> filtered_;
+    Cached<Contents, RecipePlan> plan_;
+    /// Of the plan, and of the masks if it uses them.
+    Cached<std::tuple<Revision, Revision>, Picture> processed_;
+    Cached<Revision, std::shared_ptr<const Statistics>> whole_;
+    Cached<std::tuple<Revision, device::Mask>, std::shared_ptr<const HistogramResult>> histogram_;
+    Cached<Revision, std::shared_ptr<const std::vector<MethodResult>>> sums_;
+    Cached<std::tuple<Revision, Rival>, std::shared_ptr<const Comparison>> comparison_;
 };
 
 } // namespace txs::viewer

@@ -2,9 +2,10 @@
 
 #include <utility>
 
-#include "engine/processor.hpp"
-#include "gl/bandwidth.hpp"
-#include "gl/transfer.hpp"
+#include "device/trip.hpp"
+#include "engine/devices.hpp"
+#include "filters/catalogue.hpp"
+#include "gl/device.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::viewer {
@@ -16,24 +17,27 @@ constexpr std::size_t fewestRuns = 4;
 constexpr std::size_t mostRuns = 21;
 constexpr double secondsForEachDevice = 2;
 
-void makeTrip(const ProfileSubject& subject, engine::Processor& processor, Timeline& timeline) {
+void makeTrip(const ProfileSubject& subject, device::Device& device, const device::Masks& masks,
+              Image& scratch) {
+    Timeline* timeline = device.options().timeline;
     const Frame& frame = *subject.frame;
     Image decoded;
     if (frame.derived.empty()) {
-        const CpuStage stage(&timeline, "decode", frame.image.format().bytes());
+        const CpuStage stage(timeline, StageKind::Decode, frame.image.format().bytes());
         io::openImage(frame.path, subject.read)->read(frame.position.frame, decoded);
     }
-    processor.load(decoded.empty() ? frame.image.view() : std::as_const(decoded).view());
-    processor.apply(subject.recipe);
+    const ImageView image = decoded.empty() ? frame.image.view() : std::as_const(decoded).view();
+    const device::Frame processed = device::apply(
+        device, device.import(image), masks, filters::planRecipe(subject.recipe, image.format));
     if (subject.regions.empty()) {
-        processor.measureFrame(Detail::Full);
+        device.measure(processed, Detail::Full).get();
     } else {
-        processor.measureRegions();
+        device.measure(processed, masks).get();
     }
-    const ImageView result = processor.pixels();
+    const ImageView result = device.pixels(processed, scratch);
     // PNG is the usual output. What it cannot hold goes to .npy, which is the samples as they are.
     const bool png = result.format.type != SampleType::F32 && !result.format.dataChannels;
-    const CpuStage stage(&timeline, png ? "encode png" : "encode npy", result.format.bytes());
+    const CpuStage stage(timeline, StageKind::Encode, result.format.bytes(), png ? "png" : "npy");
     if (png) {
         io::encodePng(result);
     } else {
@@ -41,24 +45,24 @@ void makeTrip(const ProfileSubject& subject, engine::Processor& processor, Timel
     }
 }
 
-/// `device` is null for the CPU.
-Runs repeatTrip(const ProfileSubject& subject, engine::Processor& processor, gl::Device* device,
-                Timeline& timeline, Task& task) {
+/// `progress` is the share of the task that was done before.
+Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& task,
+                double progress) {
     Runs runs;
     const double start = nowSeconds();
     double done = 0;
     // Masks are kept while their regions are, so only the first run makes them.
-    processor.setRegions(subject.regions, subject.frame->image.format().size());
+    const device::Masks masks =
+        device.rasterize(subject.regions, subject.frame->image.format().size());
+    Image scratch;
     while (done < 1 && !task.cancelled) {
-        makeTrip(subject, processor, timeline);
-        if (device != nullptr) {
-            device->finish();
-        }
-        runs.push_back(timeline.takeEvents());
+        makeTrip(subject, device, masks, scratch);
+        device.finish();
+        runs.push_back(device.options().timeline->takeEvents());
         const auto count = static_cast<double>(runs.size());
         done = std::min(count / fewestRuns,
                         std::max(count / mostRuns, (nowSeconds() - start) / secondsForEachDevice));
-        task.progress = (std::min(done, 1.0) + (device != nullptr ? 0 : 1)) / 2;
+        task.progress = progress + std::min(done, 1.0) / 2;
     }
     return runs;
 }
@@ -74,23 +78,21 @@ document::Profile profileTrip(const ProfileSubject& subject, Task& task) {
         }
         return document::summarize(runs);
     };
-    gl::Device device({&timeline, subject.textureLimit, [&] { return task.cancelled.load(); }});
+    gl::Device device(
+        {subject.threads, &timeline, subject.textureLimit, [&] { return task.cancelled.load(); }});
     profile.renderer = device.driver().renderer;
     profile.software = device.driver().software;
-    const Runs runs =
-        repeatTrip(subject, *engine::makeGlProcessor(device), &device, timeline, task);
+    const Runs runs = repeatTrip(subject, device, task, 0);
     profile.runs = runs.size();
     profile.gl = keep(runs);
-    profile.copyBytesPerSecond = gl::measureCopyBandwidth(device);
+    profile.copyBytesPerSecond = device.copyBandwidth();
     device.finish();
     timeline.takeEvents();
 
-    const FilterChain& chain = subject.recipe.chain;
-    if (std::none_of(chain.begin(), chain.end(),
-                     [](const FilterStep& step) { return step.enabled && !step.file.empty(); })) {
-        ThreadPool pool(subject.threads);
-        profile.cpu = keep(repeatTrip(subject, *engine::makeCpuProcessor(pool, &timeline), nullptr,
-                                      timeline, task));
+    if (const device::Kind& host = engine::deviceKinds().front();
+        host.can.covers(engine::abilitiesFor(subject.recipe.chain))) {
+        profile.cpu =
+            keep(repeatTrip(subject, *host.open(std::nullopt, device.options()), task, 0.5));
     }
     return profile;
 }

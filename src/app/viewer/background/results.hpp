@@ -3,17 +3,17 @@
 #include <optional>
 
 #include "core/statistics.hpp"
+#include "device/values.hpp"
 #include "document/difference.hpp"
 #include "document/display.hpp"
 #include "document/document.hpp"
 #include "document/profile.hpp"
-#include "gl/gpu_image.hpp"
-#include "gl/gpu_masks.hpp"
+#include "gl/textures.hpp"
 #include "viewer/background/frame.hpp"
 
 namespace txs::viewer {
 
-/// Side B of a comparison. Side A is the document's own chain, on GL.
+/// Side B of a comparison. Side A is the document's own chain, on the viewer's device.
 struct Rival {
     FilterChain chain{};
     Stage stage = Stage::Fragment;
@@ -27,6 +27,8 @@ struct Request {
     std::vector<document::Item> items{};
     /// With the sources of its shaders.
     Recipe recipe{};
+    /// The kind that does the work, as --device names it. Empty for the display's own GL.
+    std::string device{};
     /// 0 for the whole frame.
     document::RegionId histogramRegion = 0;
     bool disagreement = false;
@@ -47,6 +49,8 @@ struct Disagreement {
 
 struct RegionResult {
     document::Item item{};
+    /// On the device that measures, and as the canvas draws it.
+    device::Mask pixels{};
     std::shared_ptr<const gl::RegionMask> mask{};
     std::shared_ptr<const Statistics> statistics{};
     std::shared_ptr<const Disagreement> disagreement{};

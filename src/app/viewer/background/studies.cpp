@@ -1,40 +1,62 @@
 #include "viewer/background/studies.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "engine/processor.hpp"
-#include "gl/histogram.hpp"
-#include "gl/sum.hpp"
-#include "gl/transfer.hpp"
+#include "device/trip.hpp"
+#include "filters/catalogue.hpp"
 
 namespace txs::viewer {
 namespace {
 
 /// The time of the work's passes. It is run again if it had to compile.
-template <typename Work> double warmSeconds(const StudyTools& tools, const Work& work) {
+template <typename Work> double warmSeconds(device::Device& device, const Work& work) {
     double seconds = 0;
     bool cold = true;
     for (int run = 0; cold && run < 2; ++run) {
         work();
-        tools.device.finish();
+        device.finish();
         seconds = 0;
         cold = false;
-        for (const StageEvent& event : tools.timeline.takeEvents()) {
-            cold = cold || event.name.starts_with("compile");
-            const bool pass = event.name.starts_with("filter") || event.name.starts_with("fill") ||
-                              event.name.starts_with("reduce");
+        for (const StageEvent& event : device.options().timeline->takeEvents()) {
+            cold = cold || event.kind == StageKind::Compile;
+            const bool pass = event.kind >= StageKind::Filter && event.kind <= StageKind::Reduce;
             seconds += pass ? event.seconds : 0;
         }
     }
     return seconds;
 }
 
+/// In bands of rows, which grow while they stay quick.
+device::Histogram countInParts(device::Device& device, const device::Frame& frame,
+                               device::HistogramQuery query, const Rect& bounds,
+                               const std::function<bool()>& giveWay) {
+    constexpr double partSeconds = 0.002;
+    device::Histogram total(static_cast<std::size_t>(frame.format().channels),
+                            std::vector<std::uint32_t>(device::histogramBins));
+    int rows = 1 + (1 << 16) / std::max(bounds.width, 1);
+    for (query.top = bounds.y; query.top < bounds.bottom(); query.top = query.bottom) {
+        if (query.top > bounds.y && giveWay()) {
+            throw Cancelled();
+        }
+        query.bottom = std::min(query.top + rows, bounds.bottom());
+        const double start = nowSeconds();
+        const device::Histogram part = device.histogram(frame, query).get();
+        rows *= nowSeconds() - start < partSeconds ? 2 : 1;
+        for (std::size_t channel = 0; channel < total.size(); ++channel) {
+            std::ranges::transform(total[channel], part[channel], total[channel].begin(),
+                                   std::plus());
+        }
+    }
+    return total;
+}
+
 /// Infinity is a statistic's answer, but no end for an axis.
-void leaveOutInfinities(gl::Device& device, const gl::GpuImage& image,
+void leaveOutInfinities(device::Device& device, const device::Frame& frame,
                         std::vector<document::Interval>& values) {
-    Image pixels;
-    gl::download(device, image, pixels);
+    Image pixels(frame.format());
+    device.download(frame, pixels.view());
     const std::span<const float> samples = pixels.samples<float>();
     values.assign(values.size(), {std::numeric_limits<double>::infinity(),
                                   -std::numeric_limits<double>::infinity()});
@@ -48,38 +70,38 @@ void leaveOutInfinities(gl::Device& device, const gl::GpuImage& image,
 
 } // namespace
 
-HistogramResult countValues(gl::Device& device, const gl::GpuImage& image,
-                            const gl::RegionMask* mask, const Statistics& statistics) {
-    HistogramResult result{.colorChannels = image.format.colorChannels()};
+HistogramResult countValues(device::Device& device, const device::Frame& frame,
+                            const device::Mask& mask, const Rect& bounds,
+                            const Statistics& statistics, const std::function<bool()>& giveWay) {
+    HistogramResult result{.colorChannels = frame.format().colorChannels()};
     bool infinite = false;
     for (const ChannelStatistics& channel : statistics) {
         result.values.push_back({channel.min, channel.max});
         infinite = infinite || (channel.count > 0 && !std::isfinite(channel.max - channel.min));
     }
     if (infinite) {
-        leaveOutInfinities(device, image, result.values);
+        leaveOutInfinities(device, frame, result.values);
     }
     const auto rangeFor = [&](document::Interval values) {
-        return document::histogramRange(values, image.format.type, gl::histogramBins);
+        return document::histogramRange(values, frame.format().type, device::histogramBins);
     };
     document::Interval range = rangeFor(result.extent(-1));
     for (int pass = 0; pass == 0 || (pass < 4 && range.width() < result.range.width() / 8);
          ++pass) {
         result.range = range;
-        result.counts = gl::histogram(device, image, mask, range.low, range.high).get();
+        result.counts = countInParts(device, frame, {range.low, range.high, mask}, bounds, giveWay);
         range = rangeFor(result.autoWindow(-1));
     }
     return result;
 }
 
-std::vector<MethodResult> sumByEachMethod(const StudyTools& tools, const gl::GpuImage& image) {
+std::vector<MethodResult> sumByEachMethod(device::Device& device, const device::Frame& frame) {
     std::vector<MethodResult> results;
     for (int index = 0; index < sumMethodCount; ++index) {
         MethodResult& result = results.emplace_back(MethodResult{static_cast<SumMethod>(index)});
         try {
-            result.seconds = warmSeconds(tools, [&] {
-                result.channels = gl::sum(tools.device, image, {result.method}).get();
-            });
+            result.seconds = warmSeconds(
+                device, [&] { result.channels = device.sum(frame, {result.method}).get(); });
         } catch (const Error& error) {
             result.error = error.what();
         }
@@ -87,34 +109,36 @@ std::vector<MethodResult> sumByEachMethod(const StudyTools& tools, const gl::Gpu
     return results;
 }
 
-Comparison compare(const StudyTools& tools, const Request& request) {
-    const ImageView frame = request.frame->image.view();
+Comparison compare(device::Device& own, device::Device& rivals, gl::Device& screen,
+                   const Request& request) {
+    const ImageView image = request.frame->image.view();
     const std::vector<Region> regions = document::Document{{}, request.items}.regions();
-    const auto run = [&](engine::Processor& processor, const Recipe& recipe) {
-        if (recipe.limitToRegions || recipe.fill) {
-            processor.setRegions(regions, frame.format.size());
-        }
-        return warmSeconds(tools, [&] {
-            processor.load(frame);
-            processor.apply(recipe);
+    const auto run = [&](device::Device& device, const Recipe& recipe, double& seconds) {
+        const bool masked = recipe.limitToRegions || recipe.fill;
+        const device::Masks masks =
+            masked ? device.rasterize(regions, image.format.size()) : device::Masks();
+        device::Frame result;
+        seconds = warmSeconds(device, [&] {
+            result = device::apply(device, device.import(image), masks,
+                                   filters::planRecipe(recipe, image.format));
         });
+        return result;
     };
     const Rival& rival = *request.rival;
-    const auto a = engine::makeGlProcessor(tools.device);
-    const auto b = rival.onCpu ? engine::makeCpuProcessor(tools.pool, &tools.timeline)
-                               : engine::makeGlProcessor(tools.device);
     Comparison result;
-    result.seconds = run(*a, request.recipe);
-    result.rivalSeconds =
-        run(*b, {rival.chain, rival.stage, request.recipe.limitToRegions, request.recipe.fill});
-    const ImageView rivalPixels = b->pixels();
-    const document::Difference difference = document::difference(a->pixels(), rivalPixels);
+    const device::Frame a = run(own, request.recipe, result.seconds);
+    const device::Frame b =
+        run(rivals, {rival.chain, rival.stage, request.recipe.limitToRegions, request.recipe.fill},
+            result.rivalSeconds);
+    Image pixelsOfA;
+    Image pixelsOfB;
+    const document::Difference difference =
+        document::difference(own.pixels(a, pixelsOfA), rivals.pixels(b, pixelsOfB));
     result.figures = difference.figures;
-    result.rival = std::make_shared<gl::GpuImage>(gl::upload(tools.device, rivalPixels));
-    result.difference =
-        std::make_shared<gl::GpuImage>(gl::upload(tools.device, difference.image.view()));
-    tools.device.finish();
-    tools.timeline.takeEvents();
+    result.rival = gl::Device::texturesOf(device::transfer(rivals, b, screen));
+    result.difference = gl::Device::texturesOf(screen.import(difference.image.view()));
+    screen.finish();
+    screen.options().timeline->takeEvents();
     return result;
 }
 

@@ -1,27 +1,26 @@
 #pragma once
 
-#include "core/thread_pool.hpp"
+#include <functional>
+
 #include "gl/device.hpp"
 #include "viewer/background/results.hpp"
 
 namespace txs::viewer {
 
-/// A device, and the timeline that it records into. A study empties that timeline.
-struct StudyTools {
-    gl::Device& device;
-    Timeline& timeline;
-    ThreadPool& pool;
-};
+/// The histogram of a frame or a mask, within `bounds`, whose statistics are known. If a few stray
+/// samples would squeeze the rest into a few bins, the range closes in on the rest. It counts for a
+/// few milliseconds at a time, and throws Cancelled if `giveWay` says so in between.
+HistogramResult countValues(device::Device& device, const device::Frame& frame,
+                            const device::Mask& mask, const Rect& bounds,
+                            const Statistics& statistics, const std::function<bool()>& giveWay);
 
-/// The histogram of a frame or a mask whose statistics are known. If a few stray samples would
-/// squeeze the rest into a few bins, the range closes in on the rest.
-HistogramResult countValues(gl::Device& device, const gl::GpuImage& image,
-                            const gl::RegionMask* mask, const Statistics& statistics);
+// These two need devices that record into one timeline, and they empty it.
 
 /// In the order of SumMethod, each with the time of a warm run.
-std::vector<MethodResult> sumByEachMethod(const StudyTools& tools, const gl::GpuImage& image);
+std::vector<MethodResult> sumByEachMethod(device::Device& device, const device::Frame& frame);
 
 /// The request's recipe against its rival, each with the time of a warm run.
-Comparison compare(const StudyTools& tools, const Request& request);
+Comparison compare(device::Device& own, device::Device& rivals, gl::Device& screen,
+                   const Request& request);
 
 } // namespace txs::viewer

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gl/gpu_image.hpp"
+#include "gl/textures.hpp"
 
 namespace txs::viewer {
 

@@ -6,10 +6,13 @@
 #include <imgui.h>
 
 #include "core/error.hpp"
+#include "device/trip.hpp"
 #include "document/paths.hpp"
 #include "document/snippets.hpp"
+#include "engine/devices.hpp"
 #include "engine/outputs.hpp"
 #include "engine/timing_report.hpp"
+#include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
 #include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
@@ -33,18 +36,21 @@ void writeInBackground(Session& session, const std::string& path,
 }
 
 /// Writes what `make` gives on the device that the commands would use, with the regions set.
-void writeProcessed(Session& session, const std::string& path, const Recipe& recipe,
-                    const std::function<ImageView(engine::Processor&, ImageView frame)>& make) {
+void writeProcessed(
+    Session& session, const std::string& path, const Recipe& recipe,
+    const std::function<device::Frame(device::Device&, ImageView, const device::Masks&)>& make) {
     const engine::Job job{.inputs = session.work.stack->inputs(), .recipe = recipe};
-    const engine::DeviceRequest device{.threads = session.options.threads,
-                                       .textureLimit = session.options.textureLimit};
+    const engine::DeviceRequest request{.options = {.threads = session.options.threads,
+                                                    .textureLimit = session.options.textureLimit}};
     writeInBackground(
         session, path,
         [=, frame = session.work.stack->frame(), snapshot = session.work.document()] {
-            engine::Backend(device, job).withProcessor([&](engine::Processor& processor) {
-                processor.setRegions(snapshot.regions(), frame->image.format().size());
-                io::writeImage(path, make(processor, frame->image.view()));
-            });
+            const std::unique_ptr<device::Device> device = engine::openDevice(request, job).device;
+            const ImageView image = frame->image.view();
+            const device::Frame result =
+                make(*device, image, device->rasterize(snapshot.regions(), image.format.size()));
+            Image scratch;
+            io::writeImage(path, device->pixels(result, scratch));
         });
 }
 
@@ -81,12 +87,11 @@ void exportImage(Session& session) {
     askToWrite(session, "Export the processed frame", png ? "-processed.png" : "-processed.tif",
                "The name picks the format: .png, .tif, .npy, .jpg, .webp, .bmp and others.",
                [&session, recipe](const std::string& path) {
-                   writeProcessed(session, path, recipe,
-                                  [recipe](auto& processor, ImageView frame) {
-                                      processor.load(frame);
-                                      processor.apply(recipe);
-                                      return processor.pixels();
-                                  });
+                   writeProcessed(
+                       session, path, recipe, [recipe](auto& device, ImageView image, auto& masks) {
+                           return device::apply(device, device.import(image), masks,
+                                                filters::planRecipe(recipe, image.format));
+                       });
                });
 }
 
@@ -97,9 +102,10 @@ void exportMask(Session& session, bool labels) {
                       : "255 inside any region. Name it .dat for bytes with no header.",
                [&session, labels](const std::string& path) {
                    io::checkMaskPath(path);
-                   writeProcessed(session, path, {}, [labels](auto& processor, ImageView) {
-                       return processor.mask(labels);
-                   });
+                   writeProcessed(session, path, {},
+                                  [labels](auto& device, ImageView, auto& masks) {
+                                      return device.draw(masks, labels);
+                                  });
                });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <string_view>
 
@@ -54,10 +55,30 @@ void loadFunctions(ProcAddress (*lookUp)(const char*)) {
                         "or install Mesa's (libgl1-mesa-dri)",
                         version, driverString(getString(GL_RENDERER))));
     }
-    // Once only, since other threads may be calling through the pointers. They are the dispatch
-    // library's, and so serve every context.
-    static std::once_flag loaded;
-    std::call_once(loaded, [lookUp] { gladLoadGL(lookUp); });
+    // The pointers are shared by every context, so their library must outlive the caller that
+    // loaded it. The same ones are not written again, since other threads may be calling through
+    // them.
+    static std::mutex mutex;
+    static std::pair<decltype(lookUp), PFNGLGETSTRINGPROC> loaded;
+    if (const std::lock_guard lock(mutex); loaded != std::pair(lookUp, getString)) {
+        keepLoaded(reinterpret_cast<void*>(getString));
+        gladLoadGL(lookUp);
+        loaded = {lookUp, getString};
+    }
+}
+
+ContextMark::ContextMark() : buffer_(createBuffer(4, nullptr, 0)) {
+    static std::atomic<std::uint64_t> marks{0};
+    label_ = fmt::format("texelscope {}", ++marks);
+    glObjectLabel(GL_BUFFER, buffer_.name(), -1, label_.c_str());
+}
+
+bool ContextMark::isCurrent() const {
+    std::array<GLchar, 32> label{};
+    if (glIsBuffer(buffer_.name()) == GL_TRUE) {
+        glGetObjectLabel(GL_BUFFER, buffer_.name(), label.size(), nullptr, label.data());
+    }
+    return label_ == label.data();
 }
 
 DriverInfo driverInfo() {

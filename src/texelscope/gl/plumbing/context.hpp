@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
+
+#include "gl/plumbing/objects.hpp"
 
 namespace txs::gl {
 
@@ -29,28 +31,39 @@ DriverInfo driverInfo();
 /// An OpenGL 4.5 core context that needs no display. It is current on the thread that made it.
 class HeadlessContext {
 public:
-    /// `device` is a position in `listDevices`. Without it, hardware is preferred to software.
+    /// `device` is under `countDevices`. Without it, hardware is preferred to software.
     /// Throws Error, saying what was found and what to install.
     explicit HeadlessContext(std::optional<int> device = std::nullopt);
     ~HeadlessContext();
     HeadlessContext(const HeadlessContext&) = delete;
     HeadlessContext& operator=(const HeadlessContext&) = delete;
 
+    /// Throws Error if there is none.
+    static int countDevices();
+
     void makeCurrent() const;
+    /// Runs `work` in this context, and then goes back to the EGL context that was current.
+    /// False if this one cannot be made current.
+    bool visit(const std::function<void()>& work) const;
 
 private:
     struct State;
     std::unique_ptr<State> state_;
 };
 
-struct DeviceListing {
-    DriverInfo driver{};
-    /// Why the device cannot be used. Empty if it can.
-    std::string problem{};
+/// Marks the current context, and those that share its objects.
+class ContextMark {
+public:
+    ContextMark();
+    [[nodiscard]] bool isCurrent() const;
+
+private:
+    Buffer buffer_;
+    std::string label_;
 };
 
-/// Makes a short-lived context on each EGL device. Throws Error if there is no EGL at all.
-std::vector<DeviceListing> listDevices();
+/// Keeps the shared library that holds this function loaded until the process ends.
+void keepLoaded(void* function);
 
 /// Whether the machine may have a hardware GPU. Loads no driver, so it takes microseconds.
 bool hardwareMayExist();

@@ -20,7 +20,20 @@ void GLAD_API_PTR keepMessage(GLenum /*source*/, GLenum type, GLuint /*id*/, GLe
     }
 }
 
+[[noreturn]] void throwReset() {
+    throw DeviceLost("the GPU was reset, so its results are lost; it may have hung on a long "
+                     "shader: try again");
+}
+
 } // namespace
+
+void checkForReset() {
+    // A reset that is over shows only as an error.
+    if (glGetGraphicsResetStatus() != GL_NO_ERROR) {
+        throwReset();
+    }
+    checkErrors("waiting for the GPU");
+}
 
 void discardErrors() {
     // Bounded, since a lost context reports its loss for ever.
@@ -36,6 +49,9 @@ void checkErrors(std::string_view doing) {
     }
     const std::string message = std::exchange(driverMessage, {});
     discardErrors();
+    if (error == GL_CONTEXT_LOST) {
+        throwReset();
+    }
     if (error == GL_OUT_OF_MEMORY) {
         throw OutOfMemory(
             fmt::format("the GPU ran out of memory {}; close other programs that use it", doing));

@@ -105,16 +105,21 @@ struct HeadlessContext::State {
         if (TEXELSCOPE_EGL(eglInitialize)(display, nullptr, nullptr) != EGL_TRUE) {
             return "its driver does not start";
         }
-        constexpr std::array<EGLint, 7> attributes{EGL_CONTEXT_MAJOR_VERSION,
-                                                   4,
-                                                   EGL_CONTEXT_MINOR_VERSION,
-                                                   5,
-                                                   EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                                   EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                                   EGL_NONE};
         TEXELSCOPE_EGL(eglBindAPI)(EGL_OPENGL_API);
-        context = TEXELSCOPE_EGL(eglCreateContext)(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
-                                                   attributes.data());
+        // silent-reset. A driver that cannot tell of one refuses the request.
+        for (const EGLint last : {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_NONE}) {
+            // clang-format off
+            const std::array<EGLint, 9> attributes{
+                EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
+                EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                last, EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+            // clang-format on
+            context = TEXELSCOPE_EGL(eglCreateContext)(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
+                                                       attributes.data());
+            if (context != EGL_NO_CONTEXT) {
+                break;
+            }
+        }
         if (context == EGL_NO_CONTEXT) {
             const char* vendor = TEXELSCOPE_EGL(eglQueryString)(display, EGL_VENDOR);
             return fmt::format("its driver ({}) has no OpenGL 4.5", vendor ? vendor : "unnamed");
@@ -125,9 +130,13 @@ struct HeadlessContext::State {
         return {};
     }
 
+    [[nodiscard]] bool enter() const {
+        return currentContext() == context ||
+               setCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_TRUE;
+    }
+
     void makeCurrent() const {
-        if (currentContext() != context &&
-            setCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) != EGL_TRUE) {
+        if (!enter()) {
             throw Error("the OpenGL context cannot be made current: another thread holds it, or "
                         "this thread holds a window's context");
         }
@@ -170,17 +179,29 @@ void HeadlessContext::makeCurrent() const {
     state_->makeCurrent();
 }
 
-std::vector<DeviceListing> listDevices() {
-    std::vector<DeviceListing> listings(eglDevices().size());
-    for (std::size_t index = 0; index < listings.size(); ++index) {
-        try {
-            const HeadlessContext context(static_cast<int>(index));
-            listings[index].driver = driverInfo();
-        } catch (const Error& error) {
-            listings[index].problem = error.what();
-        }
+bool HeadlessContext::visit(const std::function<void()>& work) const {
+    EGLContext before = state_->currentContext();
+    EGLDisplay display = TEXELSCOPE_EGL(eglGetCurrentDisplay)();
+    const auto surface = TEXELSCOPE_EGL(eglGetCurrentSurface);
+    const std::array surfaces{surface(EGL_DRAW), surface(EGL_READ)};
+    if (!state_->enter()) {
+        return false;
     }
-    return listings;
+    work();
+    if (before != EGL_NO_CONTEXT) {
+        state_->setCurrent(display, surfaces[0], surfaces[1], before);
+    }
+    return true;
+}
+
+int HeadlessContext::countDevices() {
+    return static_cast<int>(eglDevices().size());
+}
+
+void keepLoaded(void* function) {
+    if (Dl_info library{}; dladdr(function, &library) != 0) {
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
 }
 
 bool hardwareMayExist() {

@@ -30,7 +30,7 @@ void destroyProgram(GLuint name) {
 Texture createTexture(Size size, GLenum internalFormat, int levels) {
     GLuint name = 0;
     glCreateTextures(GL_TEXTURE_2D, 1, &name);
-    Texture texture{Handle<destroyTexture>(name), size, internalFormat, levels};
+    Texture texture{Handle<destroyTexture>(name), size, internalFormat};
     glTextureStorage2D(name, levels, internalFormat, size.width, size.height);
     checkErrors(fmt::format("making a {}x{} texture", size.width, size.height));
     glTextureParameteri(name, GL_TEXTURE_MIN_FILTER,
@@ -41,17 +41,22 @@ Texture createTexture(Size size, GLenum internalFormat, int levels) {
     return texture;
 }
 
-Texture createView(GLuint texture, Size size, GLenum internalFormat) {
+Texture createView(TextureName texture, Size size, GLenum internalFormat) {
     // A view needs a name that has no target yet, which glCreateTextures cannot give.
     GLuint name = 0;
     glGenTextures(1, &name);
-    glTextureView(name, GL_TEXTURE_2D, texture, internalFormat, 0, 1, 0, 1);
+    glTextureView(name, GL_TEXTURE_2D, texture.name, internalFormat, 0, 1, 0, 1);
     glTextureParameteri(name, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTextureParameteri(name, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return {Handle<destroyTexture>(name), size, internalFormat};
+    return {Handle<destroyTexture>(name), size, internalFormat, texture.storage};
 }
 
 Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags) {
+    // nv-lazy-allocation
+    if (constexpr std::size_t most = std::size_t{1} << 31U; bytes > most) {
+        throw OutOfMemory(fmt::format(
+            "a buffer of {} bytes is past the GPU's limit of {}; split the job", bytes, most));
+    }
     GLuint name = 0;
     glCreateBuffers(1, &name);
     Buffer buffer(name);
@@ -86,7 +91,9 @@ Fence::Fence() : sync_(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)) {
 }
 
 Fence::~Fence() {
-    glDeleteSync(sync_);
+    if (!Abandoning::now()) {
+        glDeleteSync(sync_);
+    }
 }
 
 bool Fence::reached() const {
@@ -99,8 +106,9 @@ void Fence::wait() const {
     while (status == GL_TIMEOUT_EXPIRED) {
         status = glClientWaitSync(sync_, 0, second);
     }
+    checkForReset();
     if (status == GL_WAIT_FAILED) {
-        throw DeviceError("the GPU stopped answering; try again");
+        throw DeviceLost("the GPU stopped answering; try again");
     }
 }
 

@@ -9,13 +9,28 @@
 
 namespace txs::gl {
 
+/// For its lifetime, this thread drops GL objects without deleting them. That is for when their
+/// context is not current, and their names would be another's.
+class Abandoning {
+public:
+    Abandoning() { ++depth; }
+    ~Abandoning() { --depth; }
+    Abandoning(const Abandoning&) = delete;
+    Abandoning& operator=(const Abandoning&) = delete;
+
+    static bool now() { return depth > 0; }
+
+private:
+    static inline thread_local int depth = 0;
+};
+
 /// Owns one GL name. It dies on a thread whose current context can see the object.
 template <void (*Destroy)(GLuint)> class Handle {
 public:
     Handle() = default;
     explicit Handle(GLuint name) : name_(name) {}
     ~Handle() {
-        if (name_ != 0) {
+        if (name_ != 0 && !Abandoning::now()) {
             Destroy(name_);
         }
     }
@@ -46,20 +61,30 @@ using VertexArray = Handle<destroyVertexArray>;
 using Query = Handle<destroyQuery>;
 using Program = Handle<destroyProgram>;
 
+/// A texture, whoever owns it.
+struct TextureName {
+    GLuint name = 0;
+    /// The texture that holds its texels, which is another if it is a view.
+    GLuint storage = 0;
+    GLenum internalFormat = 0;
+};
+
 /// An immutable 2D texture with nearest filtering.
 struct Texture {
     Handle<destroyTexture> handle;
     Size size;
     GLenum internalFormat = 0;
-    int levels = 1;
+    /// If it is a view, the texture that holds its texels.
+    GLuint viewOf = 0;
 
     [[nodiscard]] GLuint name() const { return handle.name(); }
+    operator TextureName() const { return {name(), viewOf != 0 ? viewOf : name(), internalFormat}; }
 };
 
 // Those that allocate throw OutOfMemory.
 Texture createTexture(Size size, GLenum internalFormat, int levels = 1);
 /// Level 0 of an immutable texture, read as another format whose texels have the same size.
-Texture createView(GLuint texture, Size size, GLenum internalFormat);
+Texture createView(TextureName texture, Size size, GLenum internalFormat);
 Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags);
 
 /// A buffer in the CPU's memory that stays mapped, and needs only fences to stay in step.
@@ -85,6 +110,7 @@ public:
     Fence& operator=(const Fence&) = delete;
 
     [[nodiscard]] bool reached() const;
+    /// Throws DeviceLost if the GPU was reset on the way.
     void wait() const;
 
 private:

@@ -7,37 +7,62 @@
 
 namespace txs::gl {
 
-void storeBarrier() {
-    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
-                    GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
-                    GL_BUFFER_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT);
-}
-
-void dispatch(Size groups) {
-    glDispatchCompute(static_cast<GLuint>(groups.width), static_cast<GLuint>(groups.height), 1);
-    storeBarrier();
-}
-
-void dispatch(std::size_t groups) {
-    // GL promises no more than 65,535 groups along one axis.
-    constexpr std::size_t mostInRow = 65535;
-    for (std::size_t first = 0; first < groups; first += mostInRow) {
-        glUniform1ui(0, static_cast<GLuint>(first));
-        glDispatchCompute(static_cast<GLuint>(std::min(mostInRow, groups - first)), 1, 1);
+void Passes::prepare(const Uses& uses) {
+    if (const GLbitfield bits = barriers_.before(uses)) {
+        glMemoryBarrier(bits);
     }
-    storeBarrier();
+    for (const auto& [access, slot, object] : uses) {
+        if (access == Access::Fetch) {
+            glBindTextureUnit(slot, object.name);
+        } else if (access == Access::Store) {
+            glBindImageTexture(slot, object.name, 0, GL_FALSE, 0, GL_READ_WRITE,
+                               object.internalFormat);
+        } else if (access == Access::Read || access == Access::Write) {
+            glBindBufferBase(GL_SHADER_STORAGE_BUFFER, slot, object.name);
+        } else if (access == Access::Uniforms) {
+            glBindBufferBase(GL_UNIFORM_BUFFER, slot, object.name);
+        }
+    }
 }
 
-RenderTarget::RenderTarget(Size size, std::initializer_list<GLuint> colors, GLuint stencil)
-    : framebuffer_(createFramebuffer()), noAttributes_(createVertexArray()) {
+void Passes::dispatch(const Uses& uses, Size groups) {
+    prepare(uses);
+    glDispatchCompute(static_cast<GLuint>(groups.width), static_cast<GLuint>(groups.height), 1);
+}
+
+void Passes::dispatch(const Uses& uses, std::size_t groups, std::int64_t pixelsInGroup) {
+    // GL promises no more than 65,535 groups along one axis, and there is the hang-watchdog.
+    constexpr std::int64_t pixelsInSlice = std::int64_t{1} << 26;
+    const auto most = static_cast<std::size_t>(
+        std::min<std::int64_t>(pixelsInSlice / std::max<std::int64_t>(pixelsInGroup, 1), 65535));
+    prepare(uses);
+    for (std::size_t first = 0; first < groups; first += most) {
+        if (first > 0) {
+            glFlush();
+        }
+        glUniform1ui(0, static_cast<GLuint>(first));
+        glDispatchCompute(static_cast<GLuint>(std::min(most, groups - first)), 1, 1);
+    }
+}
+
+void Passes::settle() {
+    if (const GLbitfield bits = barriers_.beforeAnything()) {
+        glMemoryBarrier(bits);
+    }
+}
+
+RenderTarget::RenderTarget(Passes& passes, Size size, const std::vector<TextureName>& colors,
+                           GLuint stencil)
+    : passes_(passes), framebuffer_(createFramebuffer()), noAttributes_(createVertexArray()) {
     const GLuint name = framebuffer_.name();
     std::vector<GLenum> attachments;
-    for (const GLuint texture : colors) {
+    for (const TextureName& texture : colors) {
         const auto attachment = static_cast<GLenum>(GL_COLOR_ATTACHMENT0 + attachments.size());
-        if (texture != 0) {
-            glNamedFramebufferTexture(name, attachment, texture, 0);
+        if (texture.name != 0) {
+            passes.prepare({{Access::Draw, 0, texture}});
+            glNamedFramebufferTexture(name, attachment, texture.name, 0);
         }
-        attachments.push_back(texture != 0 ? attachment : GL_NONE);
+        attachments.push_back(texture.name != 0 ? attachment : GL_NONE);
     }
     glNamedFramebufferDrawBuffers(name, static_cast<GLsizei>(attachments.size()),
                                   attachments.data());
@@ -60,7 +85,8 @@ RenderTarget::~RenderTarget() {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
 }
 
-void RenderTarget::cover(const Rect& area) const {
+void RenderTarget::cover(const Uses& uses, const Rect& area) const {
+    passes_.prepare(uses);
     glEnablei(GL_SCISSOR_TEST, 0);
     glScissorIndexed(0, area.x, area.y, area.width, area.height);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);

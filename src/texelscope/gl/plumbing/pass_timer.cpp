@@ -24,7 +24,7 @@ double secondsBetween(const Query& first, const Query& last) {
 
 Clock PassTimer::clock() {
     if (!clock_) {
-        const CpuStage stage(timeline_, "compile and test the clock");
+        const CpuStage stage(timeline_, StageKind::Compile, 0, "and test the clock");
         const bool honest = queriesAgreeWithFences(false) && queriesAgreeWithFences(true);
         clock_ = honest ? Clock::Gpu : Clock::Fence;
         GLint64 ticks = 0;
@@ -41,33 +41,36 @@ bool PassTimer::queriesAgreeWithFences(bool draw) {
                                                               .fragment = {"common/busy.glsl"}}
                                               : ProgramSource{.compute = {"common/busy.glsl"}});
     const Texture texture = createTexture(size, GL_R32UI);
-    const RenderTarget target(size, {texture.name()});
+    Passes passes;
+    const RenderTarget target(passes, size, {texture});
     glUseProgram(program.name());
-    if (!draw) {
-        glBindImageTexture(0, texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32UI);
-    }
 
-    // The work grows until the fences' own cost is lost in it. The first run also compiles.
-    constexpr double longEnough = 0.002;
+    // True queries agree once the work is long enough to hide the fences' own cost, which on a card
+    // can be milliseconds. So a disagreement counts only for a long run, and more work follows it.
+    // The first run also compiles.
+    constexpr double shortest = 0.002;
+    const double longEnough = software_ ? shortest : 0.03;
     constexpr unsigned mostRounds = 16384;
     int agreed = 0;
     int disagreed = 0;
-    for (unsigned rounds = 16, run = 0; agreed < 2 && disagreed < 3 && run < 24; ++run) {
+    for (unsigned rounds = 16, run = 0; agreed < 2 && disagreed < 3 && run < 32; ++run) {
         glUniform1ui(0, std::min(rounds, mostRounds));
         glFinish();
         const double start = nowSeconds();
         const Query first = stamp();
         for (unsigned done = 0; done < rounds; done += mostRounds) {
-            draw ? target.cover(Rect::of(size)) : dispatch(Size{size.width / 8, size.height / 8});
+            draw ? target.cover({}, Rect::of(size))
+                 : passes.dispatch({storing(texture)}, Size{size.width / 8, size.height / 8});
         }
         const Query last = stamp();
         glFinish();
         const double wall = nowSeconds() - start;
-        if (wall < longEnough) {
-            rounds *= 4;
+        const double share = secondsBetween(first, last) / wall;
+        if (run > 0 && wall >= shortest && share > 0.6 && share < 1.05) {
+            ++agreed;
         } else if (run > 0) {
-            const double share = secondsBetween(first, last) / wall;
-            ++(share > 0.6 && share < 1.05 ? agreed : disagreed);
+            disagreed += wall >= longEnough ? 1 : 0;
+            rounds *= wall < longEnough ? 4 : software_ ? 1 : 2;
         }
     }
     glUseProgram(0);

@@ -12,27 +12,28 @@
 namespace txs::gl {
 
 /// Times GL work by timestamp queries that are read later, or by fences where the driver's
-/// queries are false. With no timeline it does nothing.
+/// queries are false (false-timer-queries). With no timeline it does nothing.
 class PassTimer {
 public:
-    explicit PassTimer(Timeline* timeline) : timeline_(timeline) {}
+    PassTimer(Timeline* timeline, bool software) : timeline_(timeline), software_(software) {}
 
     /// The first call tests the driver's queries, which takes a moment.
     Clock clock();
 
     /// Runs `work`, which issues GL commands, as one stage.
-    template <typename Work> void time(std::string name, std::uint64_t bytes, Work&& work) {
+    template <typename Work>
+    void time(StageKind kind, std::string_view detail, std::uint64_t bytes, Work&& work) {
         if (timeline_ == nullptr) {
             work();
             return;
         }
-        Running running = begin({.name = std::move(name), .clock = clock(), .bytes = bytes});
+        Running running = begin({kind, stageName(kind, detail), clock(), 0, 0, bytes});
         work();
         end(std::move(running));
     }
 
     /// Likewise for a transfer, much of whose time is the driver's, on the CPU.
-    template <typename Work> void timeFenced(std::string name, std::uint64_t bytes, Work&& work) {
+    template <typename Work> void timeFenced(StageKind kind, std::uint64_t bytes, Work&& work) {
         if (timeline_ == nullptr) {
             work();
             return;
@@ -41,7 +42,8 @@ public:
         const double start = nowSeconds();
         work();
         glFinish();
-        timeline_->record({std::move(name), Clock::Fence, start, nowSeconds() - start, bytes});
+        timeline_->record(
+            {kind, stageName(kind), Clock::Fence, start, nowSeconds() - start, bytes});
     }
 
     /// Records the stages whose queries are ready. True if some are still out.
@@ -60,6 +62,7 @@ private:
     bool queriesAgreeWithFences(bool draw);
 
     Timeline* timeline_;
+    bool software_;
     std::optional<Clock> clock_;
     /// Added to a GPU timestamp, in seconds, it gives the time on the CPU's clock.
     double gpuToCpu_ = 0;

@@ -30,14 +30,14 @@ std::string_view shaderText(std::string_view file) {
 }
 
 std::string assemble(const ProgramSource& source, const std::vector<std::string>& files,
-                     bool withUserText) {
+                     bool withEnding) {
     std::string text =
         fmt::format("#version 450 core\n#line {}\n{}\n", firstOwnLine, source.defines);
     for (const std::string& file : files) {
-        text +=
-            fmt::format("// shaders/{}\n#line {}\n{}\n", file, firstOwnLine + 1, shaderText(file));
+        text += quoteShader(file);
     }
-    if (withUserText && !source.userText.empty()) {
+    text += withEnding ? source.ending : "";
+    if (withEnding && !source.userText.empty()) {
         text += fmt::format("// The user's file\n#line 1\n{}\n", source.userText);
     }
     return text;
@@ -81,6 +81,10 @@ void attachStage(GLuint program, GLenum stage, const std::string& text) {
 }
 
 } // namespace
+
+std::string quoteShader(std::string_view file) {
+    return fmt::format("// shaders/{}\n#line {}\n{}\n", file, firstOwnLine + 1, shaderText(file));
+}
 
 Program buildProgram(const ProgramSource& source) {
     Program program(glCreateProgram());

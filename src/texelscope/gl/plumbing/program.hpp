@@ -15,7 +15,8 @@ struct ProgramSource {
     std::vector<std::string> vertex{};
     std::vector<std::string> fragment{};
     std::vector<std::string> compute{};
-    /// A user's GLSL, placed last in the fragment or compute stage.
+    /// More of our own GLSL, and then a user's. They end the fragment or compute stage.
+    std::string ending{};
     std::string userText{};
     // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const ProgramSource&) const = default;
@@ -28,6 +29,9 @@ public:
     /// The line of `userText` at fault, or 0.
     int userLine;
 };
+
+/// A file under shaders/, as it stands in a program.
+std::string quoteShader(std::string_view file);
 
 /// Throws CompileError.
 Program buildProgram(const ProgramSource& source);

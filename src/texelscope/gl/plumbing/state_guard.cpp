@@ -71,6 +71,8 @@ StateGuard::StateGuard() {
 }
 
 StateGuard::~StateGuard() {
+    // The caller may use the results in any way.
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
     for (auto restore = restorers_.rbegin(); restore != restorers_.rend(); ++restore) {
         (*restore)();
     }
@@ -100,7 +102,7 @@ void StateGuard::guardSwitches() {
                                               : glDisablei] { set(name, index); });
         glDisablei(name, index);
     };
-    // Passes use the first viewport only, but Mesa keeps its scissor box while any other is on.
+    // Passes use the first viewport only, but see mesa-scissor-index.
     for (GLuint index = 0; index < unsignedState(GL_MAX_VIEWPORTS); ++index) {
         switchOffAt(GL_SCISSOR_TEST, index);
     }

@@ -7,9 +7,10 @@
 
 #include <texelscope/types.hpp>
 
-// A Gpu, and each OwnedTexture, GpuMask and Pending that it returns, is used and destroyed on the
-// thread where its context is current, and before that context is destroyed. They may be
-// destroyed in any order. Copies share the original, and so count as one object.
+// A Gpu, and each OwnedTexture, GpuMask and Pending that it returns, is used on the thread where
+// its context is current. Under any other context a call throws Error. They may be destroyed in any
+// order, under any context: what cannot be deleted then goes with its own context. Copies share the
+// original, and so count as one object.
 
 namespace texelscope {
 

@@ -1,0 +1,320 @@
+#include "cpu/device.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "core/rasterize.hpp"
+#include "cpu/image_pool.hpp"
+#include "cpu/measure.hpp"
+#include "cpu/paint.hpp"
+
+namespace txs::cpu {
+namespace {
+
+using device::Frame;
+using device::Masks;
+
+constexpr device::Abilities abilities{.filters = true};
+/// Small enough to stay in a core's cache between the read and the sum.
+constexpr int batchBytes = 256 << 10;
+
+struct Pixels : device::Storage {
+    enum class Use : std::uint8_t { Read, Own, InPlace };
+
+    Pixels(ImageView pixels, Use allowed, std::shared_ptr<const void> keep = {})
+        : view(pixels), use(allowed), owner(std::move(keep)) {}
+
+    ImageView view;
+    Use use;
+    std::shared_ptr<const void> owner;
+};
+
+ImageView viewOf(const Frame& frame) {
+    return frame.as<Pixels>().view;
+}
+
+/// Of a frame whose use is not Read.
+MutableImageView canvasOf(const Frame& frame) {
+    const ImageView view = viewOf(frame);
+    return {view.format, const_cast<std::byte*>(view.data), view.stride};
+}
+
+bool mayOverlap(ImageView a, ImageView b) {
+    const auto startsBeforeEnd = [](ImageView first, ImageView second) {
+        return std::less()(first.data,
+                           second.row(second.format.height - 1) + second.format.rowBytes());
+    };
+    return startsBeforeEnd(a, b) && startsBeforeEnd(b, a);
+}
+
+class Spans : public device::Storage {
+public:
+    explicit Spans(SpanMask spans) : topFirst_(std::move(spans)) {}
+
+    /// Flipping the spans, once, is far less work than flipping the pixels.
+    const SpanMask& on(const Frame& frame) const {
+        if (!frame.order().flipRows) {
+            return topFirst_;
+        }
+        std::call_once(flipping_, [&] { bottomFirst_ = topFirst_.flipped(frame.format().height); });
+        return bottomFirst_;
+    }
+
+private:
+    SpanMask topFirst_;
+    mutable std::once_flag flipping_;
+    mutable SpanMask bottomFirst_;
+};
+
+std::vector<const SpanMask*> spansOf(const Masks& masks, const Frame& frame = {}) {
+    std::vector<const SpanMask*> spans;
+    spans.reserve(masks.each().size());
+    for (const device::Mask& mask : masks.each()) {
+        spans.push_back(&mask.as<Spans>().on(frame));
+    }
+    return spans;
+}
+
+const SpanMask& unionOn(const Masks& masks, const Frame& frame) {
+    if (masks.each().size() <= 1) {
+        static const SpanMask none;
+        return masks.each().empty() ? none : masks.each().front().as<Spans>().on(frame);
+    }
+    const auto make = [&] {
+        std::vector<SpanMask> all;
+        for (const SpanMask* spans : spansOf(masks)) {
+            all.push_back(*spans);
+        }
+        return std::make_shared<Spans>(unite(all));
+    };
+    return masks.derived<Spans>(make).on(frame);
+}
+
+/// Counting takes time, so it is done only for a timeline.
+std::uint64_t bytesUnder(std::span<const SpanMask* const> masks, const Frame& frame,
+                         const Timeline* timeline) {
+    std::uint64_t pixels = 0;
+    for (std::size_t index = 0; timeline != nullptr && index < masks.size(); ++index) {
+        pixels += masks[index]->count();
+    }
+    return pixels * frame.format().pixelBytes();
+}
+
+class CachedBatch final : public device::Batch {
+public:
+    explicit CachedBatch(Timeline* timeline) : timeline_(timeline) {}
+
+    std::byte* memory() override { return memory_.view().data; }
+
+    std::span<const ChannelStatistics> measure(const ImageFormat& format, std::size_t count,
+                                               Detail detail) override {
+        const CpuStage stage(timeline_, StageKind::Reduce, count * format.bytes());
+        const auto channels = static_cast<std::size_t>(format.channels);
+        results_.resize(count * channels);
+        for (std::size_t frame = 0; frame < count; ++frame) {
+            measureInto({format, memory() + frame * format.bytes(), format.rowBytes()}, detail,
+                        std::span(results_).subspan(frame * channels, channels));
+        }
+        return results_;
+    }
+
+private:
+    Timeline* timeline_;
+    Image memory_{ImageFormat{batchBytes, 1}};
+    std::vector<ChannelStatistics> results_;
+};
+
+std::string countThreads(int threads) {
+    return fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
+}
+
+} // namespace
+
+Device::Device(device::Options options)
+    : device::Device(std::move(options)), spare_(std::make_shared<ImagePool>()) {}
+
+device::Info Device::info() const {
+    const int threads = options().threads > 0 ? options().threads : ThreadPool::availableCores();
+    return {"cpu", countThreads(threads), abilities, false, true, batchBytes};
+}
+
+Frame Device::wrap(ImageView pixels, Reorder order) {
+    return {pixels.format, std::make_shared<Pixels>(pixels, Pixels::Use::Read), order};
+}
+
+Frame Device::wrap(MutableImageView pixels, Reorder order) {
+    return {pixels.format, std::make_shared<Pixels>(pixels, Pixels::Use::InPlace), order};
+}
+
+Frame Device::import(ImageView pixels, std::shared_ptr<const void> owner) {
+    return {pixels.format, std::make_shared<Pixels>(pixels, Pixels::Use::Read, std::move(owner))};
+}
+
+Frame Device::allocate(const ImageFormat& format, Reorder order) {
+    const std::shared_ptr<const Image> image = spare_->borrow(format);
+    return {format, std::make_shared<Pixels>(image->view(), Pixels::Use::Own, image), order};
+}
+
+Frame Device::copy(const Frame& frame, Reorder order) {
+    Frame result = allocate(frame.format(), order);
+    download(frame, canvasOf(result), order);
+    return result;
+}
+
+Frame Device::writable(Frame frame) {
+    const Pixels::Use use = frame.as<Pixels>().use;
+    if (use == Pixels::Use::Read || (use == Pixels::Use::Own && frame.shared())) {
+        frame = copy(frame, frame.order());
+    }
+    return frame;
+}
+
+void Device::download(const Frame& frame, MutableImageView into, Reorder order) {
+    copyReordered(viewOf(frame), into, frame.order().then(order));
+}
+
+ImageView Device::pixels(const Frame& frame, Image& scratch) {
+    return frame.order().any() ? device::Device::pixels(frame, scratch) : viewOf(frame);
+}
+
+Masks Device::rasterize(std::span<const Region> regions, Size frame) {
+    const CpuStage stage(regions.empty() ? nullptr : options().timeline, StageKind::Mask);
+    std::vector<device::Mask> masks(regions.size());
+    pool().forEach(regions.size(), [&](std::size_t index) {
+        masks[index] =
+            device::Mask(std::make_shared<Spans>(txs::rasterize(regions[index], Rect::of(frame))));
+    });
+    return {frame, std::move(masks)};
+}
+
+Masks Device::maskFrom(const Frame& frame) {
+    const CpuStage stage(options().timeline, StageKind::Mask, 0, "from an image");
+    SpanMask inside = SpanMask::fromImage(viewOf(frame));
+    if (frame.order().flipRows) {
+        inside = inside.flipped(frame.format().height);
+    }
+    return {frame.format().size(), {device::Mask(std::make_shared<Spans>(std::move(inside)))}};
+}
+
+Frame Device::draw(const Masks& masks, bool labels) {
+    const CpuStage stage(options().timeline, StageKind::Mask, 0, labels ? "labels" : "union");
+    Frame image = allocate(maskFormat(masks.frame(), masks.each().size(), labels), {});
+    drawMasks(spansOf(masks), canvasOf(image));
+    return image;
+}
+
+Frame Device::filter(const Frame& frame, std::span<const FilterPlan> steps, Stage /*stage*/,
+                     const Frame& into) {
+    const bool anyOrder = std::ranges::all_of(steps, &FilterPlan::symmetric);
+    Frame current = anyOrder || !frame.order().any() ? frame : copy(frame, {});
+    const auto overlaps = [&] { return mayOverlap(viewOf(current), viewOf(into)); };
+    for (const FilterPlan& step : steps) {
+        if (!step.cpu) {
+            throw UsageError(fmt::format("the {} filter runs on GL only", step.name));
+        }
+        const bool direct = into && &step == &steps.back() &&
+                            !current.order().then(into.order()).any() && !overlaps();
+        Frame next = direct ? into : allocate(step.output, current.order());
+        const CpuStage stage(options().timeline, StageKind::Filter,
+                             current.format().bytes() + step.output.bytes(), step.name);
+        step.cpu(viewOf(current), canvasOf(next), pool());
+        current = std::move(next);
+    }
+    if (steps.empty() && (!into || overlaps())) {
+        current = copy(current, current.order());
+    }
+    if (into && current != into) {
+        download(current, canvasOf(into), into.order());
+    }
+    return into ? into : current;
+}
+
+Frame Device::replaceInside(Frame frame, const Frame& filtered, const Masks& masks) {
+    const SpanMask* inside = &unionOn(masks, frame);
+    const CpuStage stage(options().timeline, StageKind::Fill,
+                         2 * bytesUnder({&inside, 1}, frame, options().timeline),
+                         "with the filtered image");
+    frame = writable(std::move(frame));
+    const Frame source =
+        filtered.order().then(frame.order()).any() ? copy(filtered, frame.order()) : filtered;
+    cpu::replaceInside(canvasOf(frame), viewOf(source), *inside, pool());
+    return frame;
+}
+
+Frame Device::fill(Frame frame, const Masks& masks, const Fill& fill) {
+    const SpanMask* inside = &unionOn(masks, frame);
+    const std::uint64_t bytes = bytesUnder({&inside, 1}, frame, options().timeline);
+    const CpuStage stage(options().timeline, StageKind::Fill,
+                         fill.outside ? frame.format().bytes() - bytes : bytes);
+    frame = writable(std::move(frame));
+    cpu::fill(canvasOf(frame), *inside, fill, pool());
+    return frame;
+}
+
+device::Pending<Statistics> Device::measure(const Frame& frame, Detail detail) {
+    const CpuStage stage(options().timeline, StageKind::Reduce, frame.format().bytes());
+    return cpu::measure(viewOf(frame), detail, pool());
+}
+
+device::Pending<std::vector<Statistics>> Device::measure(const Frame& frame, const Masks& masks) {
+    const std::vector<const SpanMask*> spans = spansOf(masks, frame);
+    const CpuStage stage(options().timeline, StageKind::Reduce,
+                         bytesUnder(spans, frame, options().timeline), "regions");
+    return cpu::measure(viewOf(frame), spans, pool());
+}
+
+device::Pending<device::Histogram> Device::histogram(const Frame& frame,
+                                                     const device::HistogramQuery& query) {
+    const CpuStage stage(options().timeline, StageKind::Reduce, 0, "histogram");
+    const Rect rows = Rect::between(0, query.top, frame.format().width,
+                                    std::min(query.bottom, frame.format().height));
+    const SpanMask spans = query.mask ? query.mask.as<Spans>().on(frame).clipped(rows)
+                                      : SpanMask{}.complement(rows.size()).moved(0, rows.y);
+    return cpu::histogram(viewOf(frame), spans, query.low, query.high, pool());
+}
+
+std::unique_ptr<device::Batch> Device::makeBatch() {
+    return std::make_unique<CachedBatch>(options().timeline);
+}
+
+double Device::copyBandwidth() {
+    constexpr std::size_t bytes = std::size_t{36} << 20;
+    const Image from = Image::zeros({bytes, 1});
+    Image to = Image::zeros({bytes, 1});
+    const auto parts = static_cast<std::size_t>(pool().threads());
+    double best = 0;
+    for (int attempt = 0; attempt < 14; ++attempt) {
+        // memcpy bypasses the cache for long runs, which is faster on only some machines.
+        const std::size_t run = attempt % 2 == 0 ? bytes : std::size_t{64} << 10;
+        const double start = nowSeconds();
+        pool().forEach(parts, [&](std::size_t part) {
+            const std::size_t end = bytes * (part + 1) / parts;
+            for (std::size_t at = bytes * part / parts; at < end; at += run) {
+                std::memcpy(to.view().data + at, from.view().data + at, std::min(run, end - at));
+            }
+        });
+        best = std::max(best, 2.0 * bytes / (nowSeconds() - start));
+    }
+    return best;
+}
+
+device::Kind kind() {
+    return {.name = "cpu",
+            .can = abilities,
+            .open = [](std::optional<int>, const device::Options& options)
+                -> std::unique_ptr<device::Device> { return std::make_unique<Device>(options); },
+            .list =
+                [] {
+                    return std::vector<device::Listing>{
+                        {countThreads(ThreadPool::availableCores())}};
+                },
+            .mayExist = [] { return true; },
+            .estimate =
+                [](const device::Workload& work) {
+                    return work.frames * device::coreSeconds(work) / work.threads;
+                }};
+}
+
+} // namespace txs::cpu

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "device/device.hpp"
+
+namespace txs::cpu {
+
+class ImagePool;
+
+/// SIMD kernels on the calling thread and the pool's. Masks are row spans.
+class Device final : public device::Device {
+public:
+    using Frame = device::Frame;
+    using Masks = device::Masks;
+
+    explicit Device(device::Options options = {});
+
+    /// A library caller's pixels, to be read.
+    static Frame wrap(ImageView pixels, Reorder order);
+    /// Likewise, to be changed where they lie.
+    static Frame wrap(MutableImageView pixels, Reorder order);
+
+    [[nodiscard]] device::Info info() const override;
+    Frame import(ImageView pixels, std::shared_ptr<const void> owner = {}) override;
+    void download(const Frame& frame, MutableImageView into, Reorder order = {}) override;
+    ImageView pixels(const Frame& frame, Image& scratch) override;
+    Masks rasterize(std::span<const Region> regions, Size frame) override;
+    Masks maskFrom(const Frame& frame) override;
+    Frame draw(const Masks& masks, bool labels) override;
+    Frame filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,
+                 const Frame& into = {}) override;
+    Frame replaceInside(Frame frame, const Frame& filtered, const Masks& masks) override;
+    Frame fill(Frame frame, const Masks& masks, const Fill& fill) override;
+    device::Pending<Statistics> measure(const Frame& frame, Detail detail) override;
+    device::Pending<std::vector<Statistics>> measure(const Frame& frame,
+                                                     const Masks& masks) override;
+    device::Pending<device::Histogram> histogram(const Frame& frame,
+                                                 const device::HistogramQuery& query) override;
+    std::unique_ptr<device::Batch> makeBatch() override;
+    double copyBandwidth() override;
+
+private:
+    Frame allocate(const ImageFormat& format, Reorder order);
+    Frame copy(const Frame& frame, Reorder order);
+    Frame writable(Frame frame);
+
+    std::shared_ptr<ImagePool> spare_;
+};
+
+device::Kind kind();
+
+} // namespace txs::cpu

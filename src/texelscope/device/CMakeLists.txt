@@ -1,0 +1,1 @@
+texelscope_module(device PUBLIC texelscope_core)

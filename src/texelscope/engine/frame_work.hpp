@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "device/device.hpp"
+#include "engine/job.hpp"
+
+namespace txs::engine {
+
+/// What a job wants of one frame.
+struct FrameOutput {
+    /// For a table: one for each region, or one for the whole frame.
+    std::vector<Statistics> statistics{};
+    /// For a table of sums, with their bounds.
+    std::vector<ChannelSum> sums{};
+    /// For images. They are valid while this is, and until the scratch image is used again.
+    ImageView pixels{};
+    device::Frame result{};
+};
+
+/// Does a job's work on its frames. Threads share it, and with it the masks of their regions.
+class FrameWork {
+public:
+    struct KeptMasks {
+        /// Holding the set keeps its address from being reused.
+        std::shared_ptr<const io::RegionSet> regions;
+        device::Masks masks;
+    };
+
+    /// What one thread keeps from one frame to the next.
+    struct Scratch {
+        std::shared_ptr<const KeptMasks> masks{};
+        Image pixels{};
+    };
+
+    FrameWork(const Job& job, device::Device& device) : job_(job), device_(device) {}
+
+    FrameOutput run(ImageView frame, const std::shared_ptr<const io::RegionSet>& regions,
+                    Scratch& scratch);
+
+private:
+    void updateMasks(const std::shared_ptr<const io::RegionSet>& regions, Size size,
+                     std::shared_ptr<const KeptMasks>& own);
+
+    const Job& job_;
+    device::Device& device_;
+    std::mutex mutex_;
+    std::weak_ptr<const KeptMasks> latest_;
+};
+
+} // namespace txs::engine

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "gl/plumbing/objects.hpp"
+
+namespace txs::gl {
+
+using BufferLoan = std::shared_ptr<const MappedBuffer>;
+
+/// The one source of a device's buffers. It never gives out one that queued work may still use
+/// (nv-update-overtakes-read): a buffer is either new, or back from a loan and past a fence.
+/// None has dynamic storage, so GL itself refuses an update.
+class Buffers {
+public:
+    enum class Place : std::uint8_t {
+        /// Mapped, to be filled before the commands that read it are issued.
+        Upload,
+        /// Mapped, to be read once a fence has passed the commands that fill it.
+        Readback,
+        /// In the GPU's memory, and not mapped.
+        Resident
+    };
+
+    Buffers() = default;
+    Buffers(const Buffers&) = delete;
+    Buffers& operator=(const Buffers&) = delete;
+    ~Buffers();
+
+    static Buffer holding(const void* data, std::size_t bytes);
+    template <typename Item> static Buffer holding(const std::vector<Item>& items) {
+        return holding(items.data(), items.size() * sizeof(Item));
+    }
+    static Buffer zeros(std::size_t bytes) { return holding(std::vector<std::byte>(bytes)); }
+
+    /// For what is too costly to make anew. It starts undefined. A loan may end on any thread.
+    BufferLoan borrow(Place place, std::size_t bytes);
+    /// Marks this point in the command stream. Once it is reached, the loans that have ended by now
+    /// may be made again.
+    std::shared_ptr<const Fence> fence();
+
+private:
+    struct Entry {
+        Place place;
+        std::size_t bytes;
+        std::shared_ptr<MappedBuffer> buffer;
+        std::weak_ptr<const MappedBuffer> loan{};
+        /// The first fence after the loan's end.
+        std::shared_ptr<const Fence> returned{};
+    };
+
+    /// In the order in which they were last lent.
+    std::vector<Entry> entries_;
+};
+
+} // namespace txs::gl
