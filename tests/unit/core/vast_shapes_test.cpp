@@ -14,7 +14,7 @@ TEST(VastShapes, TheLargestSquareHasItsSideSquared) {
         const Region square = Region::polygon(rectangleRing({-far, -far}, {far, far}), rule);
         const PixelExtent extent = extentOf(square, pixelBounds(square));
         EXPECT_EQ(extent.bounds, (Rect{-262143, -262143, side, side}));
-        EXPECT_EQ(extent.count, Size(side, side).area());
+        EXPECT_EQ(extent.count, (Size{side, side}.area()));
     }
 }
 

@@ -10,6 +10,7 @@
 #include "io/file.hpp"
 #include "io/paths.hpp"
 #include "io/regions/coco_save.hpp"
+#include "io/regions/draft.hpp"
 #include "io/regions/label_edits.hpp"
 #include "io/regions/label_files.hpp"
 

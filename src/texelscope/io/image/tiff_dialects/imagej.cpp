@@ -149,7 +149,7 @@ private:
     void arrange(TiffSeries& series, std::uint64_t planes) const {
         if (planes == stated()) {
             std::string order = lowerCase(field("order"));
-            if (!std::is_permutation(order.begin(), order.end(), "czt", "czt" + 3)) {
+            if (!std::ranges::is_permutation(order, std::string_view("czt"))) {
                 order = "czt";
             }
             std::vector<TiffAxis> axes(3);
