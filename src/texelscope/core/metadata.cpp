@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
 
 namespace txs {
 namespace {
@@ -52,6 +57,43 @@ const KnownUnit* findUnit(std::span<const KnownUnit> units, std::string_view tex
     return found == units.end() ? nullptr : &*found;
 }
 
+[[noreturn]] void rejectPixelSize(std::string_view text, std::string_view advice) {
+    throw UsageError(fmt::format("the pixel size cannot be \"{}\"; {}", text, advice));
+}
+
+struct TypedLength {
+    double value = 0;
+    std::string unit{};
+};
+
+/// The lengths between the separators, each with any unit that follows it.
+std::vector<TypedLength> lengthsIn(std::string_view whole) {
+    std::vector<TypedLength> lengths;
+    for (std::string_view rest = whole; lengths.empty() || !rest.empty();) {
+        rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+        TypedLength& length = lengths.emplace_back();
+        const char* end = std::from_chars(rest.data(), rest.data() + rest.size(), length.value).ptr;
+        rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
+        std::string_view unit = rest.substr(0, rest.find_first_of("0123456789."));
+        rest.remove_prefix(unit.size());
+        unit = unit.substr(0, unit.find_last_not_of(' ') + 1);
+        bool parted = rest.empty();
+        for (const std::string_view separator : {"x", "X", ",", "\u00D7"}) {
+            if (!parted && unit.ends_with(separator)) {
+                unit.remove_suffix(separator.size());
+                parted = true;
+            }
+        }
+        unit.remove_prefix(std::min(unit.find_first_not_of(' '), unit.size()));
+        length.unit = unit.substr(0, unit.find_last_not_of(' ') + 1);
+        // The bounds keep an area finite, and above zero.
+        if (!parted || !(length.value >= 1e-30 && length.value <= 1e30) || lengths.size() > 3) {
+            rejectPixelSize(whole, "give a size above 0, such as 0.65um or 0.5x0.25um, or none");
+        }
+    }
+    return lengths;
+}
+
 } // namespace
 
 std::optional<double> Metadata::secondsAt(std::size_t frame) const {
@@ -91,6 +133,16 @@ Metadata Metadata::fittedTo(std::size_t channelCount, std::size_t frames) const 
     return fitted;
 }
 
+void Metadata::correctPixelSize(const PixelSize& given) {
+    const std::optional<double> step =
+        pixelSize && pixelSize->z ? convertLength(*pixelSize->z, pixelSize->unit, given.unit)
+                                  : std::nullopt;
+    pixelSize = PixelSize{given.x, given.y, given.unit, given.z ? given.z : step};
+    if (given.unit.empty()) {
+        pixelSize.reset();
+    }
+}
+
 Metadata sharedMetadata(std::span<const Series> series) {
     Metadata shared;
     const auto keepIfShared = [&](auto member) {
@@ -104,6 +156,38 @@ Metadata sharedMetadata(std::span<const Series> series) {
     keepIfShared(&Metadata::channels);
     keepIfShared(&Metadata::nodata);
     return shared;
+}
+
+PixelSize parsePixelSize(std::string_view text) {
+    if (text == "none") {
+        return {};
+    }
+    const std::size_t comma = text.find(',');
+    if (comma != std::string_view::npos && comma == text.rfind(',') && comma > 0 &&
+        text.find('.') == std::string_view::npos &&
+        text.substr(0, comma).find_first_not_of("0123456789") == std::string_view::npos) {
+        rejectPixelSize(text, "write a fraction with a point, as 1.5, or two sides as 1x5");
+    }
+    std::vector<TypedLength> lengths = lengthsIn(text);
+    const std::string unit = lengths.back().unit.empty() ? "um" : lengths.back().unit;
+    for (TypedLength& length : lengths) {
+        const std::string& own = length.unit.empty() ? unit : length.unit;
+        if (!convertLength(1, own, "m") || (lengths.back().unit.empty() && !length.unit.empty())) {
+            rejectPixelSize(text, "end it with a unit of length, such as nm, um, mm, m or inch");
+        }
+        length.value = convertLength(length.value, own, unit).value_or(length.value);
+    }
+    return {lengths[0].value, lengths[std::min<std::size_t>(1, lengths.size() - 1)].value,
+            tidyUnit(unit), lengths.size() > 2 ? std::optional(lengths[2].value) : std::nullopt};
+}
+
+std::string toString(const PixelSize& size) {
+    if (size.unit.empty()) {
+        return "none";
+    }
+    return size.z             ? fmt::format("{}x{}x{}{}", size.x, size.y, *size.z, size.unit)
+           : size.x != size.y ? fmt::format("{}x{}{}", size.x, size.y, size.unit)
+                              : fmt::format("{}{}", size.x, size.unit);
 }
 
 std::string tidyUnit(std::string_view unit) {

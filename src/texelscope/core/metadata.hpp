@@ -49,6 +49,9 @@ struct Metadata {
     [[nodiscard]] std::optional<double> meanInterval() const;
     /// Without the parts that cannot describe so many channels and frames.
     [[nodiscard]] Metadata fittedTo(std::size_t channelCount, std::size_t frames) const;
+    /// Takes a size that the user gave, keeping the Z step if it has none. With no unit, it makes
+    /// the size unknown.
+    void correctPixelSize(const PixelSize& given);
     bool operator==(const Metadata&) const = default;
 };
 
@@ -60,6 +63,12 @@ struct Series {
 
 /// The pixel size, channels and nodata value, each if every series has the same.
 Metadata sharedMetadata(std::span<const Series> series);
+
+/// From "0.65", "650 nm" or "0.2x0.2x1um": X, and Y and Z where they differ, in µm unless a unit
+/// follows. "none" has no unit. Throws UsageError.
+PixelSize parsePixelSize(std::string_view text);
+/// The reverse.
+std::string toString(const PixelSize& size);
 
 /// One spelling for each known unit of length: "µm" for "um" and "microns". Empty for "pixel".
 std::string tidyUnit(std::string_view unit);

@@ -94,8 +94,8 @@ void requirePlausible(std::uint64_t decodedBytes, std::uint64_t present, std::ui
 }
 
 Decoder::Decoder(InputFile&& file, const ReadOptions& options)
-    : file_(std::move(file)), orient_(options.orient), warn_(options.warn),
-      nodata_(options.nodata) {}
+    : file_(std::move(file)), orient_(options.orient), warn_(options.warn), nodata_(options.nodata),
+      pixelSize_(options.pixelSize) {}
 
 void Decoder::publish(const ImageInfo& stored, int orientation) {
     orientation_ = orient_ ? orientation : 1;
@@ -105,6 +105,16 @@ void Decoder::publish(const ImageInfo& stored, int orientation) {
     if (nodata_.value || !nodata_.fromFile) {
         info_.marksMissing = nodata_.value.has_value();
         info_.metadata.nodata = nodata_.value;
+    }
+    if (nodata_.value && !holdsValue(stored_.type, *nodata_.value)) {
+        warnOnce(fmt::format("no {} sample can be {}, so --nodata leaves none out",
+                             toString(stored_.type), *nodata_.value));
+    }
+    if (pixelSize_) {
+        info_.metadata.correctPixelSize(*pixelSize_);
+        for (Series& series : info_.series) {
+            series.metadata.correctPixelSize(*pixelSize_);
+        }
     }
 }
 

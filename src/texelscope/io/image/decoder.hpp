@@ -105,6 +105,7 @@ private:
     int orientation_ = 1;
     std::function<void(const std::string&)> warn_;
     Nodata nodata_;
+    std::optional<PixelSize> pixelSize_;
     std::set<std::string, std::less<>> warned_;
     std::mutex warnedMutex_;
 };

@@ -1,5 +1,6 @@
 #include "io/image/image_file.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -66,6 +67,17 @@ Image firstFrame(ImageFile& file) {
 }
 
 } // namespace
+
+ImageInfo::SeriesPlace ImageInfo::seriesOf(std::size_t frame) const {
+    if (series.empty()) {
+        return {metadata, frame, frames};
+    }
+    const auto next = std::partition_point(
+        series.begin(), series.end(), [&](const Series& each) { return each.firstFrame <= frame; });
+    const Series& own = *(next - 1);
+    return {own.metadata, frame - own.firstFrame,
+            (next == series.end() ? frames : next->firstFrame) - own.firstFrame};
+}
 
 std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions& options) try {
     return openByContent(InputFile(path), options);

@@ -36,6 +36,8 @@ struct ReadOptions {
     /// Gets one line that names the file, once for each cause. Called from any thread.
     std::function<void(const std::string&)> warn{};
     Nodata nodata{};
+    /// In place of the file's own, for the upright image. With no unit, the size is unknown.
+    std::optional<PixelSize> pixelSize{};
     /// Whether a batch reads that file too. Where several inputs share an OME series, the one with
     /// its first plane then reads it, and the others pass it over.
     std::function<bool(const std::string&)> isInput{};
@@ -66,6 +68,14 @@ struct ImageInfo {
     Metadata metadata{};
     /// Where there are several, each with its own axes and scale. Otherwise empty.
     std::vector<Series> series{};
+
+    /// Where a frame stands in its own series, or else in the file.
+    struct SeriesPlace {
+        const Metadata& metadata;
+        std::size_t frame;
+        std::size_t frames;
+    };
+    [[nodiscard]] SeriesPlace seriesOf(std::size_t frame) const;
 };
 
 /// An open image or stack whose frames are read on demand. Every failure is a FileError.

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/span_mask.hpp"
+
+namespace txs {
+
+/// Whether pixels that meet only at a corner are joined: 4- or 8-connected.
+enum class Joined : std::uint8_t { BySides, ByCorners };
+
+/// The connected sets of a mask's pixels, numbered from 0 in the order of their first pixels.
+struct Components {
+    /// One for each span.
+    std::vector<std::uint32_t> labels{};
+    std::size_t count = 0;
+};
+
+/// Time follows the spans, of which there are under 2^32.
+Components connectedComponents(const SpanMask& mask, Joined joined);
+
+/// With every other pixel of the frame that has no way to the border from side to side.
+SpanMask withHolesFilled(const SpanMask& mask, Size frame);
+
+inline bool touchesBorder(const Span& span, Size frame) {
+    return span.y == 0 || span.y == frame.height - 1 || span.begin == 0 || span.end == frame.width;
+}
+
+} // namespace txs

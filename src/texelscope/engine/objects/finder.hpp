@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/object_spec.hpp"
+#include "core/region.hpp"
+#include "engine/input_frame.hpp"
+#include "engine/objects/plane.hpp"
+
+namespace txs::engine {
+
+/// Finds objects in one channel of one frame. It blurs and counts once, so that trying another
+/// level costs one pass. The frame's pixels and the pool must outlive it. One thread uses it at a
+/// time.
+class ObjectFinder {
+public:
+    /// Takes `channel` and `sigma` from the spec. Throws Error if there is no such channel.
+    ObjectFinder(const InputFrame& frame, const ObjectSpec& spec, ThreadPool& pool);
+
+    /// Whether the spec has the same channel and blur, as those given to the calls below must.
+    [[nodiscard]] bool suits(const ObjectSpec& spec) const;
+    /// Of the samples that the level is set against.
+    const LevelHistogram& histogram();
+    double level(const ObjectSpec& spec);
+    /// Bitmaps, named from 1 in the order of their first pixels. Throws Error past
+    /// limits::objectsInFrame.
+    std::vector<Region> find(const ObjectSpec& spec);
+    /// The one that holds a pixel, whatever its size and however many others there are.
+    std::optional<Region> pick(const ObjectSpec& spec, int x, int y);
+
+private:
+    SpanMask foreground(const ObjectSpec& spec, bool limited);
+
+    ThreadPool& pool_;
+    ObjectSpec prepared_;
+    Image blurred_;
+    Plane plane_;
+    std::optional<LevelHistogram> histogram_;
+};
+
+/// The same pixels as rings along their edges, under the `center` rule, which can be edited.
+Region outlined(const Region& object);
+
+} // namespace txs::engine

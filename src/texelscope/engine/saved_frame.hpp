@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "engine/input_frame.hpp"
+
+// How what is known of an input goes with its frames into an image file.
+
+namespace txs::engine {
+
+/// What the file at `output` is to say of itself. A notice tells of what it cannot hold.
+Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
+                        const std::string& output, Notices& notices);
+
+/// The `result` of a frame, with its `missing` samples marked as far as the file at `output`
+/// allows. If any are, the view is of `scratch`, where the result may lie already.
+ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const InputFrame& from,
+                            const std::string& output, Image& scratch, Notices& notices);
+
+} // namespace txs::engine
