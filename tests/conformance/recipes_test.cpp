@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "device/trip.hpp"
 #include "devices.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
@@ -121,6 +122,42 @@ TEST_P(Recipes, LimitedGreyIsRepeatedAcrossTheColourChannels) {
                 }
             }));
     }
+}
+
+TEST_P(Recipes, ASparedRegionKeepsItsPixelsExceptUnderAProcessedOne) {
+    // One row: a background pixel, a spared one, one in both regions, and a processed one.
+    const auto columns = [](double from, double to) {
+        return Region::polygon(rectangleRing({from, 0}, {to, 1}), FillRule::Center);
+    };
+    std::vector both{columns(1, 3), columns(2, 4)};
+    both[0].processed = false;
+    Image image({4, 1, 3});
+    for (std::size_t i = 0; i < 12; ++i) {
+        image.samples<std::uint8_t>()[i] = i % 3 == 0 ? 100 : 0;
+    }
+    const auto reds = [&](const Recipe& recipe) {
+        device::Device& on = *trip.device;
+        const device::Frame result =
+            device::apply(on, on.import(image.view()), device::zonesOf(on, both, {4, 1}),
+                          filters::planRecipe(recipe, image.format()));
+        Image scratch;
+        const ImageView pixels = on.pixels(result, scratch);
+        std::vector<double> values;
+        for (int x = 0; x < 4; ++x) {
+            values.push_back(sampleAt(pixels, x, 0, 0));
+        }
+        return values;
+    };
+    using Values = std::vector<double>;
+    EXPECT_EQ(reds({.chain = chainOf({"invert"})}), (Values{155, 100, 155, 155}));
+    EXPECT_EQ(reds({.chain = chainOf({"gray"})}), (Values{30, 100, 30, 30}));
+    EXPECT_EQ(reds({.chain = chainOf({"invert"}), .limitToRegions = true}),
+              (Values{100, 100, 155, 155}));
+    EXPECT_EQ(reds({.fill = Fill{{7}}}), (Values{100, 100, 7, 7}));
+    EXPECT_EQ(reds({.fill = Fill{{7}, true}}), (Values{7, 100, 100, 100}));
+    both[1].processed = false;
+    EXPECT_EQ(reds({.chain = chainOf({"invert"}), .fill = Fill{{7}}}),
+              (Values{155, 100, 100, 100}));
 }
 
 TEST_P(Recipes, AFillSetsTheChannelsThatItHasValuesFor) {

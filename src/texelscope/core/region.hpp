@@ -73,6 +73,8 @@ struct Region {
     /// Which of its file's records it was read from, or 0 for a new region. An edit keeps it, and a
     /// copy starts again at 0. Comparisons pass over it.
     std::uint64_t origin = 0;
+    /// The chain and the fill apply to it. If not, it is only measured: see device::Zones.
+    bool processed = true;
 
     static Region polygon(Ring ring, FillRule rule = FillRule::OpenCv, std::string name = {});
     bool operator==(const Region& other) const;

@@ -1,18 +1,62 @@
 #include "device/trip.hpp"
 
-namespace txs::device {
+#include <algorithm>
 
-Frame apply(Device& device, Frame frame, const Masks& masks, const RecipePlan& recipe,
+namespace txs::device {
+namespace {
+
+/// The chain's result everywhere but in the spared zones, in the input's format.
+Frame replaceAround(Device& device, const Frame& input, const Frame& filtered, const Zones& zones) {
+    Frame result = filtered;
+    if (filtered.format() != input.format()) {
+        const Size size = input.format().size();
+        const Region everywhere = Region::polygon(
+            rectangleRing({0, 0}, {1.0 * size.width, 1.0 * size.height}), FillRule::Center);
+        result = device.replaceInside(input, filtered, device.rasterize({&everywhere, 1}, size));
+    }
+    result = device.replaceInside(std::move(result), input, zones.spared);
+    return device.replaceInside(std::move(result), filtered, zones.processed);
+}
+
+} // namespace
+
+Zones::Zones(const Masks& masks, const std::vector<bool>& isProcessed) : Zones(masks) {
+    if (std::find(isProcessed.begin(), isProcessed.end(), false) == isProcessed.end()) {
+        return;
+    }
+    std::vector<Mask> on;
+    std::vector<Mask> off;
+    for (std::size_t i = 0; i < masks.each().size(); ++i) {
+        (isProcessed.at(i) ? on : off).push_back(masks.each()[i]);
+    }
+    processed = {masks.frame(), std::move(on)};
+    spared = {masks.frame(), std::move(off)};
+}
+
+Zones zonesOf(Device& device, std::span<const Region> regions, Size frame) {
+    std::vector<bool> isProcessed(regions.size());
+    std::transform(regions.begin(), regions.end(), isProcessed.begin(),
+                   [](const Region& region) { return region.processed; });
+    return {device.rasterize(regions, frame), isProcessed};
+}
+
+Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,
             Frame filtered) {
     if (!recipe.steps.empty()) {
         if (!filtered) {
             filtered = device.filter(frame, recipe.steps, recipe.stage);
         }
-        frame = recipe.limitToRegions ? device.replaceInside(std::move(frame), filtered, masks)
-                                      : std::move(filtered);
+        if (recipe.limitToRegions) {
+            frame = device.replaceInside(std::move(frame), filtered, zones.processed);
+        } else if (!zones.spared.each().empty()) {
+            frame = replaceAround(device, frame, filtered, zones);
+        } else {
+            frame = std::move(filtered);
+        }
     }
     if (recipe.fill) {
-        frame = device.fill(std::move(frame), masks, *recipe.fill);
+        frame = device.fill(std::move(frame), recipe.fill->outside ? zones.all : zones.processed,
+                            *recipe.fill);
     }
     return frame;
 }

@@ -4,9 +4,25 @@
 
 namespace txs::device {
 
-/// Takes a frame through a recipe: the chain, its limit to the masks, and the fill. Every face of
+/// A frame's masks, parted by whether the recipe applies to their regions. One that is spared
+/// keeps the input's pixels, except where one that is processed overlaps it.
+struct Zones {
+    Zones() = default;
+    /// None is spared.
+    Zones(const Masks& masks) : all(masks), processed(masks) {}
+    /// With a flag for each mask.
+    Zones(const Masks& masks, const std::vector<bool>& isProcessed);
+
+    Masks all;
+    Masks processed;
+    Masks spared;
+};
+
+Zones zonesOf(Device& device, std::span<const Region> regions, Size frame);
+
+/// Takes a frame through a recipe: the chain, its limit to the zones, and the fill. Every face of
 /// the product comes through here. `filtered` is the chain's result, if the caller has kept it.
-Frame apply(Device& device, Frame frame, const Masks& masks, const RecipePlan& recipe,
+Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,
             Frame filtered = {});
 
 /// The same pixels on another device, by way of ordinary memory, or the frame itself on its own.

@@ -10,7 +10,7 @@ namespace txs::engine {
 void FrameWork::updateMasks(const std::shared_ptr<const io::RegionSet>& regions, Size size,
                             std::shared_ptr<const KeptMasks>& own) {
     const auto current = [&] {
-        return own && own->regions == regions && own->masks.frame() == size;
+        return own && own->regions == regions && own->zones.all.frame() == size;
     };
     if (!current()) {
         const std::lock_guard lock(mutex_);
@@ -19,8 +19,8 @@ void FrameWork::updateMasks(const std::shared_ptr<const io::RegionSet>& regions,
     if (!current()) {
         own.reset();
         own = std::make_shared<KeptMasks>(KeptMasks{
-            regions,
-            device_.rasterize(regions ? regions->regions : std::span<const Region>(), size)});
+            regions, device::zonesOf(
+                         device_, regions ? regions->regions : std::span<const Region>(), size)});
         const std::lock_guard lock(mutex_);
         latest_ = own;
     }
@@ -34,12 +34,12 @@ FrameOutput FrameWork::run(ImageView frame, const std::shared_ptr<const io::Regi
     std::optional<device::Pending<std::vector<Statistics>>> statistics;
     device_.inOneTurn([&] {
         updateMasks(regions, frame.format.size(), scratch.masks);
-        const device::Masks& masks = scratch.masks->masks;
-        const device::Frame result = device::apply(device_, device_.import(frame), masks, recipe);
+        const device::Zones& zones = scratch.masks->zones;
+        const device::Frame result = device::apply(device_, device_.import(frame), zones, recipe);
         if (job_.table && job_.table->detail == Detail::SumOnly) {
             sums = device_.sum(result, job_.table->sum);
         } else if (job_.table && regions) {
-            statistics = device_.measure(result, masks);
+            statistics = device_.measure(result, zones.all);
         } else if (job_.table) {
             statistics = device_.measure(result, Detail::Full).then([](Statistics whole) {
                 return std::vector<Statistics>{std::move(whole)};

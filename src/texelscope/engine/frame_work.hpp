@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "device/device.hpp"
+#include "device/trip.hpp"
 #include "engine/job.hpp"
 
 namespace txs::engine {
@@ -26,7 +26,7 @@ public:
     struct KeptMasks {
         /// Holding the set keeps its address from being reused.
         std::shared_ptr<const io::RegionSet> regions;
-        device::Masks masks;
+        device::Zones zones;
     };
 
     /// What one thread keeps from one frame to the next.

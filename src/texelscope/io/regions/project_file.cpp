@@ -134,6 +134,7 @@ void readProjectRegion(const JsonObject& object, Draft& draft) {
                                                     R"("opencv" or "center")"));
     region.color = hexColorFrom(object["color"]);
     region.visible = object["visible"].boolean(true);
+    region.processed = object["processed"].boolean(true);
     const JsonObject position(object["position"]);
     for (const auto& [key, axis] : positionKeys) {
         region.position.*axis = position.has(key) ? std::max(position[key].integer(), 0) : 0;
@@ -162,6 +163,9 @@ Json regionJson(const Region& region) {
         {"rule", toString(region.rule)},
         {"color", region.color ? Json(fmt::format("#{:06x}", *region.color & 0xFFFFFF)) : Json()},
         {"visible", region.visible}};
+    if (!region.processed) {
+        members.emplace_back("processed", false);
+    }
     if (region.position != StackPosition{}) {
         Json::Members position;
         for (const auto& [key, axis] : positionKeys) {
