@@ -26,7 +26,7 @@ std::vector<Region> crowd() {
         regions.push_back(Region::polygon({corner,
                                            {corner.x + size.x, corner.y + size.y / 3},
                                            {corner.x + size.x / 4, corner.y + size.y}},
-                                          index % 2 == 0 ? FillRule::OpenCv : FillRule::Center));
+                                          everyFillRule[index % 3]));
     }
     return regions;
 }

@@ -152,7 +152,7 @@ std::vector<Region> assortedRegions(Size frame) {
         stripes->spans.push_back({y, frame.width / 2 + 7, frame.width + 9});
     }
     return {holed,
-            Region::polygon(ring({{0.4, 0.4}, {0.6, 0.4}, {0.5, 0.6}}), FillRule::Center),
+            Region::polygon(ring({{0.4, 0.4}, {0.6, 0.4}, {0.5, 0.6}}), FillRule::Coco),
             twoParts,
             Region::polygon(ring({{0.7, -0.5}, {1.5, 1.5}, {0.8, 1.2}, {1.2, 0.1}})),
             Region::polygon(ring({{2, 2}, {3, 2}, {3, 3}})),

@@ -83,7 +83,7 @@ protected:
 /// 1021x769, once for each sample type.
 std::vector<ImageFormat> largeFormats();
 
-/// Overlapping, holed, off the image, empty and bitmap regions, under both rules.
+/// Overlapping, holed, off the image, empty and bitmap regions, under every rule.
 std::vector<Region> assortedRegions(Size frame);
 
 /// Seeded floats in [0, 1), with some NaN among them and, if asked, some infinities.

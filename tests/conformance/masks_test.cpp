@@ -1,10 +1,14 @@
-// Both fill rules, to the pixel.
+// Every fill rule, to the pixel.
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "devices.hpp"
+#include "io/regions/region_file.hpp"
 #include "reference/masks.hpp"
+#include "support/csv.hpp"
+#include "support/files.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -85,10 +89,49 @@ TEST_P(Masks, TwoThousandPolygonsHoldTheCentresInsideThem) {
     checkAll(cases);
 }
 
+TEST_P(Masks, TwoThousandPolygonsFollowTheWalkOfPycocotools) {
+    static const auto cases = polygonCases(FillRule::Coco);
+    checkAll(cases);
+}
+
+TEST_P(Masks, PublicAnnotationsHaveThePixelsThatPycocotoolsGave) {
+    REQUIRE_TEST_DATA();
+    std::multiset<Row> expected;
+    for (const Row& row : csvRows(slurp(dataPath("coco/pycocotools_masks.csv")))) {
+        expected.emplace(row.begin() + 1, row.end());
+    }
+    ASSERT_EQ(expected.erase({"file", "count", "sum_x", "sum_y"}), 1U);
+    ASSERT_EQ(expected.size(), 377U);
+
+    // Each pixel holds its own x and y.
+    Image places({640, 640, 2, SampleType::U16, true});
+    std::uint16_t* sample = places.samples<std::uint16_t>().data();
+    for (int pixel = 0; pixel < 640 * 640; ++pixel) {
+        *sample++ = pixel % 640;
+        *sample++ = pixel / 640;
+    }
+    std::multiset<Row> actual;
+    const auto source = io::openRegions(dataPath("coco/instances_val2017.json"));
+    for (const io::RegionTarget& image : source->images()) {
+        const auto set = source->regionsFor(image);
+        std::vector<Region> regions = set->regions;
+        std::erase_if(regions, [](const Region& crowd) { return crowd.parts[0].rings.empty(); });
+        trip.setRegions(regions, *set->imageSize);
+        trip.load(places.view().crop(Rect::of(*set->imageSize)));
+        for (const Statistics& found : trip.measureRegions()) {
+            actual.insert({image.imagePath, std::to_string(found[0].count),
+                           std::to_string(std::uint64_t(found[0].integerSum)),
+                           std::to_string(std::uint64_t(found[1].integerSum))});
+        }
+    }
+    EXPECT_EQ(actual, expected);
+}
+
 TEST_P(Masks, ASquareHas121PixelsOr100) {
     const Ring square{{10, 10}, {20, 10}, {20, 20}, {10, 20}};
     EXPECT_EQ(countOf(Region::polygon(square, FillRule::OpenCv)), 121U);
     EXPECT_EQ(countOf(Region::polygon(square, FillRule::Center)), 100U);
+    EXPECT_EQ(countOf(Region::polygon(square, FillRule::Coco)), 100U);
 }
 
 TEST_P(Masks, AShapeWithNoAreaIsALineOrNothing) {
@@ -108,7 +151,7 @@ TEST_P(Masks, AShapeWithNoAreaIsALineOrNothing) {
 
 TEST_P(Masks, VerticesAtTheLimitDoNotOverflow) {
     constexpr double far = 262143.99;
-    for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
+    for (const FillRule rule : everyFillRule) {
         for (const Ring& ring : {Ring{{-far, -far}, {far, far - 9}, {-far, far}},
                                  Ring{{far, -far}, {40 - far, far}, {far, far}},
                                  Ring{{-far, 3}, {far, 4}, {far, 90}, {-far, 100}},
@@ -128,7 +171,7 @@ TEST_P(Masks, ManyCrossingsAndManyPartsStayExact) {
         heap.parts.push_back({.rings = {{{3, 3}, {9.0 + index / 5.0, 7}, {5, 20}}}});
     }
     for (Region region : {tangle, heap}) {
-        for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
+        for (const FillRule rule : everyFillRule) {
             region.rule = rule;
             EXPECT_TRUE(sameMask(maskOf(region), reference::mask(region, maskFrame)));
         }

@@ -149,7 +149,7 @@ TEST_P(Figures, AreKeptApartForManyRegions) {
     const Image image = randomImage({160, 140, 3, SampleType::U16}, 5);
     std::vector<Region> regions;
     for (const Part& part : reference::seededPolygons(300, image.format().size())) {
-        regions.push_back({.rule = FillRule(regions.size() % 2), .parts = {part}});
+        regions.push_back({.rule = FillRule(regions.size() % 3), .parts = {part}});
     }
     checkRegions(image.view(), regions);
 }

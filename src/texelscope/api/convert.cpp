@@ -90,12 +90,17 @@ MutableImageView toEngine(const texelscope::MutableImageView& view) {
     return checkedView<MutableImageView>(view);
 }
 
+FillRule toEngine(texelscope::FillRule rule) {
+    return rule == texelscope::FillRule::Center ? FillRule::Center
+           : rule == texelscope::FillRule::Coco ? FillRule::Coco
+                                                : FillRule::OpenCv;
+}
+
 std::vector<Region> toEngine(const std::vector<texelscope::Region>& regions) {
     std::vector<Region> converted;
     for (const texelscope::Region& region : regions) {
         Region& into = converted.emplace_back();
-        into.rule =
-            region.rule == texelscope::FillRule::Center ? FillRule::Center : FillRule::OpenCv;
+        into.rule = toEngine(region.rule);
         for (const std::vector<texelscope::Ring>& rings : region.parts) {
             Part& part = into.parts.emplace_back();
             for (const texelscope::Ring& ring : rings) {

@@ -39,6 +39,7 @@ texelscope::Format toInstalled(const ImageFormat& format, Reorder order);
 ImageView toEngine(const texelscope::ImageView& view);
 MutableImageView toEngine(const texelscope::MutableImageView& view);
 
+FillRule toEngine(texelscope::FillRule rule);
 std::vector<Region> toEngine(const std::vector<texelscope::Region>& regions);
 FilterChain toEngine(const texelscope::FilterChain& chain);
 

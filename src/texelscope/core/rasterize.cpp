@@ -9,39 +9,14 @@
 #include <cmath>
 #include <utility>
 
-#include "core/arithmetic.hpp"
+#include "core/edge_marks.hpp"
 
 namespace txs {
 namespace {
 
-using Wide = std::int64_t;
-
-struct Vertex {
-    Wide x = 0;
-    Wide y = 0;
-};
-
+using edges::Vertex;
+using edges::Wide;
 using SnappedRings = std::vector<std::vector<Vertex>>;
-
-/// floor((start + n * step) / divisor) for n = 0, 1, ..., with no division after the first.
-class Quotient {
-public:
-    Quotient(Wide start, Wide step, Wide divisor)
-        : divisor_(divisor), value_(divideRoundingDown(start, divisor)),
-          remainder_(start - value_ * divisor), valueStep_(divideRoundingDown(step, divisor)),
-          remainderStep_(step - valueStep_ * divisor) {}
-
-    [[nodiscard]] Wide value() const { return value_; }
-    void advance() {
-        remainder_ += remainderStep_;
-        const Wide carry = remainder_ >= divisor_ ? 1 : 0;
-        remainder_ -= divisor_ & -carry;
-        value_ += valueStep_ + carry;
-    }
-
-private:
-    Wide divisor_, value_, remainder_, valueStep_, remainderStep_;
-};
 
 /// 64 pixels of a row.
 struct Word {
@@ -99,112 +74,26 @@ struct SparseBand {
     }
 };
 
-/// A Quotient in fixed point, which is cheaper. It is exact for the lines of the `opencv` rule:
-/// their divisors are at most 2^20, and its error stays under the 2^-21 that is added at the start.
-class LineQuotient {
-public:
-    LineQuotient(Wide start, Wide step, Wide divisor) {
-        const double scale = 0x1p41 / static_cast<double>(divisor);
-        value_ = static_cast<Wide>(static_cast<double>(start) * scale) + (Wide{1} << 20);
-        step_ = static_cast<Wide>(static_cast<double>(step) * scale);
-    }
-
-    [[nodiscard]] Wide value() const { return value_ >> 41; }
-    [[nodiscard]] Wide next() const { return (value_ + step_) >> 41; }
-    void advance(Wide direction) { value_ += direction * step_; }
-
-private:
-    Wide value_, step_;
-};
-
-/// Vertices in whole pixels. It marks the crossings and the 8-connected line in one walk down.
-template <typename Rows> void markOpenCvEdge(Rows band, Vertex top, Vertex bottom) {
-    const Wide left = std::min(top.x, bottom.x);
-    const Wide dx = std::abs(bottom.x - top.x);
-    const Wide dy = bottom.y - top.y;
-    if (dy == 0) {
-        band.set(left, left + dx + 1, top.y);
-        return;
-    }
-    constexpr Wide one = 65536;
-    const Wide slope = (bottom.x - top.x) * one / dy;
-    const Wide first = std::max<Wide>(top.y, 0);
-    // The line is defined from its left end, and this many rows of it lie before row `first`.
-    const Wide rows = top.x == left ? first - top.y : bottom.y - first;
-    const Wide direction = top.x == left ? 1 : -1;
-    const auto walk = [&](LineQuotient line, auto markLine) {
-        Wide x = top.x * one + (first - top.y) * slope;
-        Wide y = first;
-        for (const Wide end = std::min(bottom.y, band.height); y < end; ++y, x += slope) {
-            markLine(line, y);
-            line.advance(direction);
-            band.flipFrom((x >> 16) + 1, y);
-            if ((x & (one - 1)) == 0) [[unlikely]] {
-                band.set(x >> 16, y);
-            }
-        }
-        if (y < band.height) {
-            markLine(line, y);
-        }
-    };
-    if (dy >= dx) {
-        walk({2 * dx * rows + dy - 1, 2 * dx, 2 * dy},
-             [&](const LineQuotient& moved, Wide y) { band.set(left + moved.value(), y); });
-    } else {
-        // The first step that lands in each row.
-        walk({2 * dx * rows - dx + 2 * dy, 2 * dx, 2 * dy}, [&](const LineQuotient& step, Wide y) {
-            band.set(left + std::max<Wide>(step.value(), 0), left + std::min(step.next(), dx + 1),
-                     y);
-        });
-    }
-}
-
-/// Vertices in subpixels, from the centre of the band's first pixel.
-template <typename Rows> void markCenterEdge(Rows band, Vertex top, Vertex bottom) {
-    constexpr int shift = std::countr_zero(std::uint64_t{subpixelsPerPixel});
-    const Wide first = std::max<Wide>((top.y >> shift) + 1, 0);
-    const Wide end = std::min((bottom.y >> shift) + 1, band.height);
-    if (first >= end) {
-        return;
-    }
-    const Wide dx = bottom.x - top.x;
-    const Wide dy = bottom.y - top.y;
-    // Whole pixels stay out of the products, which then fit 63 bits at any coordinate.
-    const Wide whole = top.x >> shift;
-    Quotient crossing((top.x & (subpixelsPerPixel - 1)) * dy +
-                          (first * subpixelsPerPixel - top.y) * dx,
-                      subpixelsPerPixel * dx, subpixelsPerPixel * dy);
-    for (Wide y = first; y < end; ++y, crossing.advance()) {
-        band.flipFrom(whole + crossing.value() + 1, y);
-    }
-}
-
-/// `unit` is the size of a pixel in the vertices' coordinates.
-template <typename Rows, typename Mark>
-void markEdges(Rows band, const SnappedRings& rings, Vertex corner, Wide unit, Mark mark) {
-    const Wide left = corner.x * unit;
-    const Wide above = corner.y * unit;
-    const Wide below = above + band.height * unit;
+template <FillRule Rule, typename Rows>
+void markEdges(Rows band, const SnappedRings& rings, Vertex corner) {
     for (const std::vector<Vertex>& ring : rings) {
-        const Vertex* previous = &ring.back();
+        Vertex previous = ring.back();
         for (const Vertex& vertex : ring) {
-            if (std::max(previous->y, vertex.y) >= above &&
-                std::min(previous->y, vertex.y) < below) {
-                const Vertex* top = previous->y <= vertex.y ? previous : &vertex;
-                const Vertex* bottom = previous->y <= vertex.y ? &vertex : previous;
-                mark(band, {top->x - left, top->y - above}, {bottom->x - left, bottom->y - above});
-            }
-            previous = &vertex;
+            edges::markEdge<Rule>(band, previous, vertex, corner);
+            previous = vertex;
         }
     }
 }
 
 template <typename Rows>
 void markRings(Rows band, const SnappedRings& rings, FillRule rule, Vertex corner) {
-    if (rule == FillRule::OpenCv) {
-        markEdges(band, rings, corner, 1, markOpenCvEdge<Rows>);
-    } else {
-        markEdges(band, rings, corner, subpixelsPerPixel, markCenterEdge<Rows>);
+    switch (rule) {
+    case FillRule::OpenCv:
+        return markEdges<FillRule::OpenCv>(band, rings, corner);
+    case FillRule::Center:
+        return markEdges<FillRule::Center>(band, rings, corner);
+    case FillRule::Coco:
+        return markEdges<FillRule::Coco>(band, rings, corner);
     }
 }
 
@@ -240,16 +129,12 @@ int* takeBoundaries(std::span<Word> row, int left, int* boundaries) {
 }
 
 SnappedRings snap(const std::vector<Ring>& rings, FillRule rule) {
-    const auto snapped = [rule](double value) {
-        return rule == FillRule::OpenCv ? static_cast<Wide>(std::floor(value))
-                                        : toSubpixels(value) - subpixelsPerPixel / 2;
-    };
     SnappedRings result;
     for (const Ring& ring : rings) {
         if (!ring.empty()) {
             std::vector<Vertex>& vertices = result.emplace_back(ring.size());
             std::transform(ring.begin(), ring.end(), vertices.begin(), [&](Point point) {
-                return Vertex{snapped(point.x), snapped(point.y)};
+                return Vertex{edges::snap(point.x, rule), edges::snap(point.y, rule)};
             });
         }
     }

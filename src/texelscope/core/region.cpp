@@ -10,11 +10,11 @@
 namespace txs {
 
 std::string_view toString(FillRule rule) {
-    return rule == FillRule::OpenCv ? "opencv" : "center";
+    return rule == FillRule::OpenCv ? "opencv" : rule == FillRule::Center ? "center" : "coco";
 }
 
 std::optional<FillRule> parseFillRule(std::string_view text) {
-    for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
+    for (const FillRule rule : everyFillRule) {
         if (text == toString(rule)) {
             return rule;
         }

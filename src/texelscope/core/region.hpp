@@ -7,15 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/fill_rule.hpp"
 #include "core/geometry.hpp"
 #include "core/span_mask.hpp"
 
 namespace txs {
 
-/// Which pixels a ring covers. docs/fill-rules.md defines both.
-enum class FillRule : std::uint8_t { OpenCv, Center };
-
-/// "opencv" or "center".
+/// "opencv", "center" or "coco".
 std::string_view toString(FillRule rule);
 std::optional<FillRule> parseFillRule(std::string_view text);
 
@@ -99,9 +97,8 @@ void checkVertexCount(std::size_t count);
 
 /// A vertex coordinate in 1/4096 of a pixel, as the `center` rule rounds it.
 std::int64_t toSubpixels(double coordinate);
-inline constexpr std::int64_t subpixelsPerPixel = 4096;
 
-/// A rectangle that holds every pixel of the part under either rule. It may leave the image.
+/// A rectangle that holds every pixel of the part under any rule. It may leave the image.
 Rect pixelBounds(const Part& part);
 Rect pixelBounds(const Region& region);
 

@@ -4,21 +4,17 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "core/arithmetic.hpp"
+#include "core/edge_marks.hpp"
 
 namespace txs::gl {
 namespace {
 
-using Wide = std::int64_t;
+using edges::Vertex;
+using edges::Wide;
 
 /// Taller pieces mean fewer rectangles, but more pixels tested in vain.
 constexpr int pieceRows = 32;
 constexpr Wide fixedOne = 65536;
-
-struct Vertex {
-    Wide x;
-    Wide y;
-};
 
 /// a x + b y + c, at the pixel (x, y).
 struct Linear {
@@ -41,8 +37,7 @@ Linear rightOfEdge(Vertex top, Vertex bottom, FillRule rule) {
         const Wide slope = dx * fixedOne / dy;
         return {fixedOne, -slope, top.y * slope - top.x * fixedOne - 1};
     }
-    constexpr Wide centre = subpixelsPerPixel / 2;
-    const Wide atOrigin = (centre - top.x) * dy - (centre - top.y) * dx;
+    const Wide atOrigin = top.y * dx - top.x * dy;
     return {dy, -dx, divideRoundingDown(atOrigin - 1, subpixelsPerPixel)};
 }
 
@@ -83,18 +78,15 @@ private:
     };
 
     [[nodiscard]] Vertex snapped(Point point) const {
-        if (rule_ == FillRule::OpenCv) {
-            return {static_cast<Wide>(std::floor(point.x)), static_cast<Wide>(std::floor(point.y))};
-        }
-        return {toSubpixels(point.x), toSubpixels(point.y)};
+        return {edges::snap(point.x, rule_), edges::snap(point.y, rule_)};
     }
 
     /// The first row that an edge from this vertex downwards crosses.
     [[nodiscard]] int rowAt(Vertex vertex) const {
-        const Wide row =
-            rule_ == FillRule::OpenCv
-                ? vertex.y
-                : divideRoundingDown(vertex.y + subpixelsPerPixel / 2, subpixelsPerPixel);
+        const Wide row = rule_ == FillRule::OpenCv ? vertex.y
+                         : rule_ == FillRule::Coco
+                             ? edges::CocoEdge::lineAfter(vertex.y)
+                             : divideRoundingDown(vertex.y, subpixelsPerPixel) + 1;
         return static_cast<int>(std::clamp<Wide>(row, area_.y, area_.bottom()));
     }
 
@@ -111,6 +103,11 @@ private:
         const int last = rowAt(to);
         int row = rowAt(from);
         if (row == last) {
+            return;
+        }
+        if (rule_ == FillRule::Coco) {
+            addCocoSteps(row < last ? edges::CocoEdge(from, to) : edges::CocoEdge(to, from), row,
+                         last);
             return;
         }
         const Linear test =
@@ -134,6 +131,23 @@ private:
             addStep({right, row, next, 0});
             row = next;
         }
+    }
+
+    /// No integer test rounds as this rule's doubles do, so its edges are steps from the start.
+    void addCocoSteps(const edges::CocoEdge& edge, int row, int last) {
+        const int direction = row < last ? 1 : -1;
+        const auto columnFrom = [&](int from) {
+            const Wide column = edge.flipInRow(std::min(from, from + direction));
+            return static_cast<int>(std::clamp<Wide>(column, area_.x, area_.right()));
+        };
+        Step step{columnFrom(row), row, last, 0};
+        for (row += direction; row != last; row += direction) {
+            if (const int x = columnFrom(row); x != step.x) {
+                addStep({step.x, step.from, row, 0});
+                step = {x, row, last, 0};
+            }
+        }
+        addStep(step);
     }
 
     /// Steps merge in pairs, then pairs of pairs, so that most rectangles stay small. Filling from

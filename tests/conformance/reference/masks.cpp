@@ -95,6 +95,42 @@ void drawCenterRule(Image& image, const Part& part) {
     }
 }
 
+/// Walks every edge on the finer grid, and flips each column from where an edge crosses it.
+void drawCocoRule(Image& image, const Part& part) {
+    const auto [width, height] = image.format().size();
+    std::vector<bool> flips(std::size_t(width) * height);
+    for (const Edge& edge : edgesOf(part, [](double v) { return std::int64_t(5 * v + 0.5); })) {
+        const bool wide = std::abs(edge.bottom.x - edge.top.x) >= edge.bottom.y - edge.top.y;
+        const bool fromTop = !wide || edge.top.x <= edge.bottom.x;
+        const Corner from = fromTop ? edge.top : edge.bottom;
+        const Corner to = fromTop ? edge.bottom : edge.top;
+        const std::int64_t steps = wide ? to.x - from.x : to.y - from.y;
+        const double slope = double(wide ? to.y - from.y : to.x - from.x) / double(steps);
+        const auto pointAt = [&](std::int64_t t) {
+            const auto other = std::int64_t((wide ? from.y : from.x) + slope * t + 0.5);
+            return wide ? Corner{from.x + t, other} : Corner{other, from.y + t};
+        };
+        for (std::int64_t t = 0; t < steps; ++t) {
+            const Corner a = pointAt(t);
+            const Corner b = pointAt(t + 1);
+            const std::int64_t x = std::min(a.x, b.x);
+            const std::int64_t row = std::max<std::int64_t>(std::min(a.y, b.y) + 2, 0) / 5;
+            if (a.x != b.x && x % 5 == 2 && x / 5 < width && row < height) {
+                flips[x / 5 * height + row].flip();
+            }
+        }
+    }
+    for (std::int64_t x = 0; x < width; ++x) {
+        bool odd = false;
+        for (std::int64_t y = 0; y < height; ++y) {
+            odd ^= flips[x * height + y];
+            if (odd) {
+                setPixel(image, x, y);
+            }
+        }
+    }
+}
+
 std::vector<double> samplesOf(ImageView image, int channel, const Image* mask) {
     std::vector<double> samples;
     for (int y = 0; y < image.format.height; ++y) {
@@ -114,7 +150,9 @@ Image mask(const Region& region, Size frame) {
     Image image = Image::zeros({frame.width, frame.height});
     for (const Part& part : region.parts) {
         if (!part.bitmap) {
-            (region.rule == FillRule::OpenCv ? drawOpenCvRule : drawCenterRule)(image, part);
+            (region.rule == FillRule::OpenCv ? drawOpenCvRule
+             : region.rule == FillRule::Coco ? drawCocoRule
+                                             : drawCenterRule)(image, part);
             continue;
         }
         for (const Span& span : part.bitmap->spans) {

@@ -36,7 +36,7 @@ TEST(SpanMask, UnitesWithoutCancelling) {
 }
 
 TEST(Rasterize, GivesTheSamePixelsInAnyArea) {
-    for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
+    for (const FillRule rule : everyFillRule) {
         const Region region =
             Region::polygon({{-900.3, -700}, {2500, 13.7}, {-40, 1800}, {1300.5, -650}}, rule);
         const SpanMask whole = rasterize(region, {-1000, -1000, 4000, 3000});

@@ -29,8 +29,7 @@ TEST(VastShapes, HaveThePixelsThatNarrowWindowsShow) {
         for (Point& vertex : ring) {
             vertex = {across(random), down(random)};
         }
-        const Region region =
-            Region::polygon(ring, round % 2 == 0 ? FillRule::OpenCv : FillRule::Center);
+        const Region region = Region::polygon(ring, everyFillRule[round % 3]);
         std::vector<SpanMask> windows;
         for (int x = area.x; x < area.right(); x += 4000) {
             windows.push_back(rasterize(region, {x, 0, 4000, area.height}));

@@ -28,8 +28,7 @@ SpanMask noiseMask(std::mt19937& random) {
 
 /// Of any rule, with holes, overlaps, bitmaps, degenerate rings and vertices off the image.
 Region randomRegion(std::mt19937& random, std::string name) {
-    Region region{.name = std::move(name),
-                  .rule = random() % 2 ? FillRule::Center : FillRule::OpenCv};
+    Region region{.name = std::move(name), .rule = everyFillRule[random() % 3]};
     const double margin = random() % 3 == 0 ? 10 : 0;
     const double grid = std::array{1.0, 2.0, 1e9}[random() % 3];
     const auto coordinate = [&](int side) {
@@ -98,9 +97,11 @@ TEST_P(EveryFormat, KeepsThePixelsOfRandomRegions) {
 }
 
 TEST_P(EveryFormat, KeepsTheVerticesUnderItsOwnRuleAndSaysWhenItCannot) {
-    const bool center = format() == RegionFormat::Coco || format() >= RegionFormat::GeoJson;
+    const FillRule rule = format() == RegionFormat::Coco      ? FillRule::Coco
+                          : format() >= RegionFormat::GeoJson ? FillRule::Center
+                                                              : FillRule::OpenCv;
     const Ring ring{{1.25, 2}, {30, 4.5}, {12, 20}};
-    const Region own = Region::polygon(ring, center ? FillRule::Center : FillRule::OpenCv, "a/b");
+    const Region own = Region::polygon(ring, rule, "a/b");
     const Written kept = throughFile(format(), {own, own});
     EXPECT_THAT(kept.losses, IsEmpty());
     EXPECT_THAT(namesOf(kept.set), ElementsAre("a/b", "a/b"));
@@ -110,11 +111,10 @@ TEST_P(EveryFormat, KeepsTheVerticesUnderItsOwnRuleAndSaysWhenItCannot) {
         EXPECT_NEAR(firstRing(kept.set)[index].y, ring[index].y, 1e-6);
     }
     if (format() != RegionFormat::Project) {
-        const Region other =
-            Region::polygon(ring, center ? FillRule::OpenCv : FillRule::Center, "a");
-        EXPECT_THAT(
-            throughFile(format(), {other}).losses.at(0),
-            Says("1 region", "not the vertices", center ? "--rule center" : "--rule opencv"));
+        const Region other = Region::polygon(
+            ring, rule == FillRule::OpenCv ? FillRule::Center : FillRule::OpenCv, "a");
+        EXPECT_THAT(throughFile(format(), {other}).losses.at(0),
+                    Says("1 region", "not the vertices", "--rule " + std::string(toString(rule))));
     }
 }
 

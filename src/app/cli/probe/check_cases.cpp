@@ -192,7 +192,7 @@ void addNonFiniteCase(Cases& cases) {
 }
 
 void addRegionCases(Cases& cases) {
-    for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
+    for (const FillRule rule : everyFillRule) {
         const auto named = [&](std::string_view name) {
             return fmt::format("{} {}", name, toString(rule));
         };

@@ -72,8 +72,7 @@ std::vector<Region> crowdOfRegions(Size frame) {
             ring.push_back({centre.x + share * reach.x * std::cos(angle),
                             centre.y + share * reach.y * std::sin(angle)});
         }
-        regions.push_back(
-            Region::polygon(std::move(ring), index % 2 == 0 ? FillRule::OpenCv : FillRule::Center));
+        regions.push_back(Region::polygon(std::move(ring), everyFillRule[index % 3]));
     }
     return regions;
 }

@@ -14,7 +14,7 @@ Image noiseImage(const ImageFormat& format);
 Region starRegion(Size frame, FillRule rule = FillRule::OpenCv);
 /// 10,000 points around the centre. On 3840x3160 their radii lie between 1,160 and 1,240.
 Region outlineRegion(Size frame, FillRule rule = FillRule::OpenCv);
-/// 600 large polygons and 5,000 small ones, mixed, under both rules. Each large one is over half as
+/// 600 large polygons and 5,000 small ones, mixed, under every rule. Each large one is over half as
 /// wide as the frame.
 std::vector<Region> crowdOfRegions(Size frame);
 /// Exactly these pixels.

@@ -189,6 +189,7 @@ void RegionTable::drawRow(std::size_t row, int channels) {
     ImGui::TableNextColumn();
     ui::text(!shortRules_                      ? toString(region.rule)
              : region.rule == FillRule::OpenCv ? "cv"
+             : region.rule == FillRule::Coco   ? "coco"
                                                : "ctr",
              ui::color::dim, ui::Font::Small);
     ui::tooltip(toString(region.rule));

@@ -60,7 +60,7 @@ std::vector<Part> annotationParts(const JsonObject& annotation, Draft& draft) {
         }
         parts.push_back(shapePart(Shape::between(Shape::Kind::Rectangle, box[0],
                                                  {box[0].x + box[1].x, box[0].y + box[1].y}),
-                                  FillRule::Center));
+                                  FillRule::Coco));
     } else if (segmentation.isObject()) {
         parts.push_back(runLengthPart(JsonObject(segmentation), draft));
     } else if (!first.isNull() && !first.isArray() && !first.isObject()) {
@@ -94,7 +94,7 @@ void addAnnotation(std::string text, std::size_t number, const CategoryNames& ca
         const std::string id = annotation["category_id"].identifier();
         const auto category = categories.find(id);
         Region& region =
-            draft.add(category == categories.end() ? id : category->second, FillRule::Center);
+            draft.add(category == categories.end() ? id : category->second, FillRule::Coco);
         region.parts = std::move(parts);
         region.origin = number;
     } else {

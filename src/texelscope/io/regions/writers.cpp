@@ -25,7 +25,7 @@ std::string newProject(const Revision& revision, Writing&) {
 constexpr std::array<Format, 7> writtenFormats{{
     {"project", "a project", ".json", FillRule::OpenCv, newProject, true, true, false},
     {"labelme", "LabelMe", ".json", FillRule::OpenCv, rewriteLabelMe, false, false, true},
-    {"coco", "COCO", ".json", FillRule::Center, nullptr},
+    {"coco", "COCO", ".json", FillRule::Coco, nullptr},
     {"yolo", "YOLO", ".txt", FillRule::OpenCv, rewriteYolo},
     {"geojson", "GeoJSON", ".geojson", FillRule::Center, rewriteGeoJson, true, true, true},
     {"imagej", "ImageJ", ".zip", FillRule::Center, rewriteImageJ, true, true, true},

@@ -89,7 +89,9 @@ enum class FillRule {
     /// The pixels of cv::fillPoly, outline included.
     OpenCv,
     /// The pixels whose centres are inside, as in ImageJ.
-    Center
+    Center,
+    /// The pixels of pycocotools, in which each polygon of an annotation is a part of its own.
+    Coco
 };
 
 /// The union of its parts. The rings of one part are filled even-odd, which gives holes.
