@@ -31,5 +31,9 @@ device::Pending<texelscope::Sums> sumOn(Device& device, const device::Frame& fra
 device::Pending<texelscope::Statistics> measureOn(Device& device, const device::Frame& frame);
 device::Pending<std::vector<texelscope::Statistics>>
 measureOn(Device& device, const device::Frame& frame, const device::Masks& masks);
+/// With no masks, of the whole frame.
+device::Pending<texelscope::Figures> figuresOn(Device& device, const device::Frame& frame,
+                                               const device::Masks* masks,
+                                               const texelscope::FigureRequest& request);
 
 } // namespace txs::api

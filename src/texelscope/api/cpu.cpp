@@ -90,6 +90,17 @@ std::vector<Statistics> Cpu::measure(ImageView image, const CpuMask& mask) {
         [&](Device& device) { return measureOn(device, wrapView(image), *mask.state_).get(); });
 }
 
+Figures Cpu::figures(ImageView image, const FigureRequest& request) {
+    return state_->call(
+        [&](Device& device) { return figuresOn(device, wrapView(image), nullptr, request).get(); });
+}
+
+Figures Cpu::figures(ImageView image, const CpuMask& mask, const FigureRequest& request) {
+    return state_->call([&](Device& device) {
+        return figuresOn(device, wrapView(image), mask.state_.get(), request).get();
+    });
+}
+
 std::vector<StageTiming> Cpu::takeTimings() {
     return toInstalled(state_->stages.takeEvents());
 }

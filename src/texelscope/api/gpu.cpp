@@ -206,6 +206,19 @@ Pending<std::vector<Statistics>> Gpu::measure(Texture image, const GpuMask& mask
     });
 }
 
+Pending<Figures> Gpu::figures(Texture image, const FigureRequest& request) {
+    return state_->call([&](Device& device) {
+        return state_->later(figuresOn(device, wrapTexture(image), nullptr, request));
+    });
+}
+
+Pending<Figures> Gpu::figures(Texture image, const GpuMask& mask, const FigureRequest& request) {
+    return state_->call([&](Device& device) {
+        return state_->later(
+            figuresOn(device, wrapTexture(image), &state_->masksOf(mask), request));
+    });
+}
+
 std::vector<StageTiming> Gpu::takeTimings() {
     return state_->call([&](gl::Device& device) {
         device.pollTimers();

@@ -9,6 +9,7 @@
 #include "cpu/image_pool.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
+#include "cpu/tally.hpp"
 
 namespace txs::cpu {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 using device::Frame;
 using device::Masks;
 
-constexpr device::Abilities abilities{.filters = true};
+constexpr device::Abilities abilities{.filters = true, .tallies = true, .moments = true};
 /// Small enough to stay in a core's cache between the read and the sum.
 constexpr int batchBytes = 256 << 10;
 
@@ -263,6 +264,26 @@ device::Pending<std::vector<Statistics>> Device::measure(const Frame& frame, con
     const CpuStage stage(options().timeline, StageKind::Reduce,
                          bytesUnder(spans, frame, options().timeline), "regions");
     return cpu::measure(viewOf(frame), spans, pool());
+}
+
+device::Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* masks,
+                                                    std::span<const double> fractions) {
+    const std::vector<const SpanMask*> spans =
+        masks != nullptr ? spansOf(*masks, frame) : std::vector<const SpanMask*>{nullptr};
+    const CpuStage stage(options().timeline, StageKind::Reduce,
+                         masks != nullptr ? bytesUnder(spans, frame, options().timeline)
+                                          : frame.format().bytes(),
+                         "tally");
+    return cpu::tally(viewOf(frame), spans, fractions, pool());
+}
+
+device::Pending<std::vector<Moments>> Device::moments(const Masks& masks) {
+    const CpuStage stage(options().timeline, StageKind::Reduce, 0, "moments");
+    std::vector<Moments> results;
+    for (const SpanMask* spans : spansOf(masks)) {
+        results.push_back(Moments::of(*spans));
+    }
+    return results;
 }
 
 device::Pending<device::Histogram> Device::histogram(const Frame& frame,

@@ -33,6 +33,9 @@ public:
     device::Pending<Statistics> measure(const Frame& frame, Detail detail) override;
     device::Pending<std::vector<Statistics>> measure(const Frame& frame,
                                                      const Masks& masks) override;
+    device::Pending<std::vector<Tallies>> tally(const Frame& frame, const Masks* masks,
+                                                std::span<const double> fractions) override;
+    device::Pending<std::vector<Moments>> moments(const Masks& masks) override;
     device::Pending<device::Histogram> histogram(const Frame& frame,
                                                  const device::HistogramQuery& query) override;
     std::unique_ptr<device::Batch> makeBatch() override;

@@ -28,6 +28,14 @@ Pending<Histogram> Device::histogram(const Frame&, const HistogramQuery&) {
     refuse("histogram");
 }
 
+Pending<std::vector<Tallies>> Device::tally(const Frame&, const Masks*, std::span<const double>) {
+    refuse("percentiles or counts of non-zero samples");
+}
+
+Pending<std::vector<Moments>> Device::moments(const Masks&) {
+    refuse("areas, centroids or axes");
+}
+
 Pending<std::vector<ChannelSum>> Device::sum(const Frame& frame, const SumOptions& options) {
     if (options.method != SumMethod::Reduce) {
         refuse(fmt::format("{} method", toString(options.method)));

@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "core/filter_plan.hpp"
+#include "core/moments.hpp"
 #include "core/region.hpp"
 #include "core/statistics.hpp"
+#include "core/tally.hpp"
 #include "core/thread_pool.hpp"
 #include "core/timeline.hpp"
 #include "device/values.hpp"
@@ -39,10 +41,15 @@ struct Abilities {
     bool shaders = false;
     /// Every SumMethod, and not only Reduce.
     bool sumMethods = false;
+    /// Quantiles, and counts of non-zero samples.
+    bool tallies = false;
+    /// The area, centroid and axes of masks.
+    bool moments = false;
 
     [[nodiscard]] bool covers(const Abilities& needed) const {
         return filters >= needed.filters && shaders >= needed.shaders &&
-               sumMethods >= needed.sumMethods;
+               sumMethods >= needed.sumMethods && tallies >= needed.tallies &&
+               moments >= needed.moments;
     }
 };
 
@@ -133,6 +140,12 @@ public:
     virtual Pending<Statistics> measure(const Frame& frame, Detail detail) = 0;
     /// One result for each mask.
     virtual Pending<std::vector<Statistics>> measure(const Frame& frame, const Masks& masks) = 0;
+    /// One result for each mask or, with null, one for the whole frame. The fractions are from 0 to
+    /// 1, and their quantiles are exact. Needs `tallies`.
+    virtual Pending<std::vector<Tallies>> tally(const Frame& frame, const Masks* masks,
+                                                std::span<const double> fractions);
+    /// One result for each mask. Needs `moments`.
+    virtual Pending<std::vector<Moments>> moments(const Masks& masks);
     /// Any method but Reduce needs `sumMethods`. Throws Error for Atomic on f32.
     virtual Pending<std::vector<ChannelSum>> sum(const Frame& frame, const SumOptions& options);
     /// Needs `filters`.

@@ -108,6 +108,8 @@ public:
     Pending(std::function<bool()> isReady, std::function<Result()> collect)
         : ready_(std::move(isReady)), collect_(std::move(collect)) {}
 
+    /// The result was there from the start, so it can be moved out at no cost.
+    [[nodiscard]] bool immediate() const { return !collect_; }
     /// Never waits for the device's work.
     [[nodiscard]] bool ready() const { return !ready_ || ready_(); }
     /// Waits until the result is there.

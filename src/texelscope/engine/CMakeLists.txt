@@ -1,1 +1,2 @@
-texelscope_module(engine PUBLIC texelscope_cpu texelscope_filters texelscope_gl texelscope_io)
+texelscope_module(engine PUBLIC texelscope_cpu texelscope_filters texelscope_gl texelscope_io
+                  texelscope_measures)

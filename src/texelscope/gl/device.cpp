@@ -270,6 +270,21 @@ device::Pending<std::vector<ChannelSum>> Device::sum(const Frame& frame,
     });
 }
 
+device::Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* masks,
+                                                    std::span<const double> fractions) {
+    return later([&](Resources& resources) {
+        const GpuMasks inside = masks != nullptr ? patchesOf(*masks) : GpuMasks{nullptr};
+        return gl::tally(resources,
+                         tilesOf(resources, frame, StageKind::Reduce, rowsOf(frame),
+                                 masks != nullptr ? &inside : nullptr),
+                         inside, fractions);
+    });
+}
+
+device::Pending<std::vector<Moments>> Device::moments(const Masks& masks) {
+    return later([&](Resources& resources) { return gl::moments(resources, patchesOf(masks)); });
+}
+
 device::Pending<device::Histogram> Device::histogram(const Frame& frame,
                                                      const device::HistogramQuery& query) {
     return later([&](Resources& resources) {

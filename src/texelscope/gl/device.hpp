@@ -43,6 +43,9 @@ public:
                                                      const Masks& masks) override;
     device::Pending<std::vector<ChannelSum>> sum(const Frame& frame,
                                                  const SumOptions& options) override;
+    device::Pending<std::vector<Tallies>> tally(const Frame& frame, const Masks* masks,
+                                                std::span<const double> fractions) override;
+    device::Pending<std::vector<Moments>> moments(const Masks& masks) override;
     device::Pending<device::Histogram> histogram(const Frame& frame,
                                                  const device::HistogramQuery& query) override;
     std::unique_ptr<device::Batch> makeBatch() override;

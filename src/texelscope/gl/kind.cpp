@@ -44,7 +44,11 @@ double estimateOnCard(const device::Workload& work) {
 
 device::Kind kind() {
     return {.name = "gl",
-            .can = {.filters = true, .shaders = true, .sumMethods = true},
+            .can = {.filters = true,
+                    .shaders = true,
+                    .sumMethods = true,
+                    .tallies = true,
+                    .moments = true},
             .numbered = true,
             .open = openHeadless,
             .list = listHeadless,

@@ -41,6 +41,10 @@ Collect<std::vector<Statistics>> measure(Resources& resources, const GpuImage& i
 /// Frames of up to four channels, packed in an Upload buffer whose size is a multiple of 16.
 Collect<Statistics> measureFrames(Resources& resources, GLuint frames, const ImageFormat& format,
                                   std::size_t count, Detail detail);
+/// A null mask stands for the whole frame.
+Collect<std::vector<Tallies>> tally(Resources& resources, const GpuImage& image,
+                                    const GpuMasks& masks, std::span<const double> fractions);
+Collect<std::vector<Moments>> moments(Resources& resources, const GpuMasks& masks);
 Collect<device::Histogram> histogram(Resources& resources, const GpuImage& image,
                                      const RegionMask* mask, const device::HistogramQuery& query);
 

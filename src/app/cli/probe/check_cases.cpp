@@ -12,6 +12,7 @@
 #include "engine/devices.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
+#include "measures/findings.hpp"
 
 namespace txs::cli {
 namespace {
@@ -218,6 +219,38 @@ void addRegionCases(Cases& cases) {
     }
 }
 
+/// The columns that come from a tally or from moments. Those of the totals may differ for floats.
+void addColumnCases(Cases& cases) {
+    std::vector<std::string> names;
+    for (const measures::Definition& column : measures::catalogue()) {
+        const measures::Columns alone = measures::Columns::parse(column.usableName());
+        if (alone.needsTally() || alone.needs(measures::Need::Moments)) {
+            names.emplace_back(column.usableName());
+        }
+    }
+    const measures::Columns columns(names);
+    const auto work = [columns](device::Device& device, const device::Frame& frame,
+                                const device::Masks& masks) {
+        const measures::Findings found =
+            measures::measure(device, frame, masks.each().empty() ? nullptr : &masks, columns)
+                .get();
+        CheckOutcome outcome;
+        for (std::size_t row = 0; row < found.regionCount * found.channelCount(); ++row) {
+            for (const measures::Column& column : columns.each()) {
+                outcome.cells.push_back(measures::toNumber(column.cell(
+                    found.reading(row / found.channelCount(), row % found.channelCount()))));
+            }
+        }
+        return outcome;
+    };
+    for (const SampleType type : everyType) {
+        addFrameCase(cases, "columns", nextFormat(cases, type, {331, 257}), work).needs =
+            measures::abilitiesFor(columns);
+        addFrameCase(cases, "columns in regions", nextFormat(cases, type), work, FillRule::Center)
+            .needs = measures::abilitiesFor(columns);
+    }
+}
+
 /// Many passes in a row, each with buffers of its own, which a driver may let overtake each other.
 void addStressCases(Cases& cases) {
     constexpr ImageFormat format{2100, 1500, 1, SampleType::U16};
@@ -287,6 +320,7 @@ std::vector<CheckCase> checkCases() {
     addRegionCases(cases);
     addTileCases(cases);
     addBatchCases(cases);
+    addColumnCases(cases);
     addStressCases(cases);
     return cases;
 }

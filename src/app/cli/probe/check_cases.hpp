@@ -14,6 +14,8 @@ struct CheckOutcome {
     std::vector<ChannelStatistics> statistics{};
     /// Of a method that is not exact.
     std::vector<ChannelSum> estimates{};
+    /// Cells of a table, which must be the very same.
+    std::vector<double> cells{};
 };
 
 struct CheckCase {

@@ -80,10 +80,11 @@ std::string compareEstimate(const ChannelSum& actual, const ChannelStatistics& t
 
 std::string findMismatch(const CheckCase& test, const CheckOutcome& actual,
                          const CheckOutcome& expected) {
-    if (expected.pixels.empty() && expected.statistics.empty()) {
+    if (expected.pixels.empty() && expected.statistics.empty() && expected.cells.empty()) {
         return "the CPU gave nothing to compare";
     }
-    if (actual.statistics.size() + actual.estimates.size() != expected.statistics.size()) {
+    if (actual.statistics.size() + actual.estimates.size() != expected.statistics.size() ||
+        actual.cells.size() != expected.cells.size()) {
         return "the number of results is wrong";
     }
     std::string found;
@@ -95,6 +96,11 @@ std::string findMismatch(const CheckCase& test, const CheckOutcome& actual,
     }
     for (std::size_t i = 0; found.empty() && i < actual.estimates.size(); ++i) {
         found = compareEstimate(actual.estimates[i], expected.statistics[i], test.sum);
+    }
+    for (std::size_t i = 0; found.empty() && i < actual.cells.size(); ++i) {
+        if (!agrees(actual.cells[i], expected.cells[i], 0)) {
+            found = fmt::format("cell {} is {}, not {}", i, actual.cells[i], expected.cells[i]);
+        }
     }
     return found;
 }

@@ -55,6 +55,9 @@ public:
     Statistics measure(ImageView image);
     /// One result for each of the mask's regions.
     std::vector<Statistics> measure(ImageView image, const CpuMask& mask);
+    /// Any of `columns()`, by name. Throws Error for another name.
+    Figures figures(ImageView image, const FigureRequest& request);
+    Figures figures(ImageView image, const CpuMask& mask, const FigureRequest& request);
 
     /// The stages since the last call, up to 200,000. None unless CpuOptions::timings is set.
     std::vector<StageTiming> takeTimings();

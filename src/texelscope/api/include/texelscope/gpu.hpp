@@ -134,6 +134,9 @@ public:
     Pending<Statistics> measure(Texture image);
     /// One result for each of the mask's regions.
     Pending<std::vector<Statistics>> measure(Texture image, const GpuMask& mask);
+    /// Any of `columns()`, by name. Throws Error for another name.
+    Pending<Figures> figures(Texture image, const FigureRequest& request);
+    Pending<Figures> figures(Texture image, const GpuMask& mask, const FigureRequest& request);
 
     /// The stages that have finished since the last call, up to 200,000. It never blocks.
     /// None unless GpuOptions::timings is set.

@@ -134,6 +134,41 @@ struct ChannelStatistics : ChannelSum {
 using Sums = std::vector<ChannelSum>;
 using Statistics = std::vector<ChannelStatistics>;
 
+/// A kind of figure that `figures` can give, as `texelscope columns` lists them.
+struct ColumnInfo {
+    /// "pN" stands for any percentile, such as "p99.5".
+    std::string name{};
+    std::string help{};
+};
+
+/// All but those that describe a file: "unit", "z", "t" and "time".
+TEXELSCOPE_API std::vector<ColumnInfo> columns();
+
+/// Which figures to find. Only the work that they need is done.
+struct FigureRequest {
+    /// Such as "median", "p99.5" and "area".
+    std::vector<std::string> columns{};
+    /// "stddev" divides by count - ddof.
+    int ddof = 0;
+    /// Areas, centroids and axes are in the unit of these two.
+    double pixelWidth = 1;
+    double pixelHeight = 1;
+};
+
+/// One row for each channel of each region. A whole frame is one region.
+struct Figures {
+    std::vector<std::string> columns{};
+    std::size_t regions = 0;
+    std::size_t channels = 0;
+    /// By region, then channel, then column. NaN where there is no figure, as for the mean of no
+    /// samples. A whole number is exact up to 2^53.
+    std::vector<double> values{};
+
+    [[nodiscard]] double at(std::size_t region, std::size_t channel, std::size_t column) const {
+        return values.at((region * channels + channel) * columns.size() + column);
+    }
+};
+
 /// Where a duration came from: a timer query, wall time between fences, or plain wall time.
 enum class Clock { Gpu, Fence, Cpu };
 

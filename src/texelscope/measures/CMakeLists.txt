@@ -1,0 +1,1 @@
+texelscope_module(measures PUBLIC texelscope_device)

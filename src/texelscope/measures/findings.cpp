@@ -1,0 +1,75 @@
+#include "measures/findings.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+
+namespace txs::measures {
+namespace {
+
+/// Findings, of which some parts may be on their way.
+class Gathering {
+public:
+    explicit Gathering(Findings known) : known_(std::move(known)) {}
+
+    template <typename Part> void add(Part Findings::*member, device::Pending<Part> part) {
+        if (part.immediate()) {
+            known_.*member = std::move(part).get();
+            return;
+        }
+        ready_.emplace_back([part] { return part.ready(); });
+        collect_.emplace_back([part, member](Findings& into) { into.*member = part.get(); });
+    }
+
+    device::Pending<Findings> pending() && {
+        if (collect_.empty()) {
+            return std::move(known_);
+        }
+        return {[ready = std::move(ready_)] {
+                    return std::ranges::all_of(ready, [](const auto& ask) { return ask(); });
+                },
+                [known = std::move(known_), collect = std::move(collect_)] {
+                    Findings all = known;
+                    for (const auto& collectPart : collect) {
+                        collectPart(all);
+                    }
+                    return all;
+                }};
+    }
+
+private:
+    Findings known_;
+    std::vector<std::function<bool()>> ready_;
+    std::vector<std::function<void(Findings&)>> collect_;
+};
+
+} // namespace
+
+device::Abilities abilitiesFor(const Columns& columns) {
+    return {.tallies = columns.needsTally(), .moments = columns.needs(Need::Moments)};
+}
+
+device::Pending<Findings> measure(device::Device& device, const device::Frame& frame,
+                                  const device::Masks* masks, const Columns& columns) {
+    Gathering found(
+        {.regionCount = masks != nullptr ? masks->each().size() : 1, .format = frame.format()});
+    if (columns.needsTotals()) {
+        found.add(&Findings::statistics,
+                  masks != nullptr
+                      ? device.measure(frame, *masks)
+                      : device.measure(frame, columns.detail()).then([](Statistics whole) {
+                            return std::vector<Statistics>{std::move(whole)};
+                        }));
+    }
+    if (columns.needsTally()) {
+        found.add(&Findings::tallies, device.tally(frame, masks, columns.fractions()));
+    }
+    if (columns.needs(Need::Moments)) {
+        found.add<std::vector<Moments>>(
+            &Findings::moments, masks != nullptr ? device.moments(*masks)
+                                                 : std::vector{Moments::of(frame.format().size())});
+    }
+    return std::move(found).pending();
+}
+
+} // namespace txs::measures
