@@ -5,7 +5,7 @@ _texelscope_options() {
     local reading='--no-orient --axes --max-pixels'
     local rules='--rule --rescale'
     local device='--device --threads --texture-limit'
-    local batch="--list --shard --output $reading $device --timings --trace"
+    local batch="--list --include --exclude --shard --output $reading $device --timings --trace"
     local table='--format --resume'
     local chain='--filter --stage'
     local regions="--regions --mask $rules"

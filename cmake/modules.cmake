@@ -34,3 +34,22 @@ function(texelscope_module name)
   texelscope_strict(texelscope_${name})
   target_link_libraries(texelscope_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
+
+# A module that io::loadModule loads on first use, from every .cpp file in this folder. It sees the
+# headers of io and core but links neither, so it reaches them only through what it is handed.
+# It lies in modules/ beside the programs of a build, and in LIBDIR/texelscope once installed.
+function(texelscope_loadable name)
+  set(target texelscope_${name}_module)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} MODULE ${sources})
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name}-${PROJECT_VERSION}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  texelscope_strict(${target})
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_BINARY_DIR}/include/texelscope_io ${PROJECT_BINARY_DIR}/include/texelscope_core)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  add_dependencies(texelscope_io ${target})
+  if(TEXELSCOPE_INSTALL)
+    install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/texelscope)
+  endif()
+endfunction()

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from rows import Bench, Row, all_rows, close
 from sides import Case, Command, Program, Side
+from storage_rows import storage_rows
 
 
 def generate(bench: Bench, what: str) -> None:
@@ -141,7 +142,8 @@ def start(arguments: argparse.Namespace) -> Bench:
 def main() -> int:
     arguments = parse_arguments()
     bench = start(arguments)
-    rows = {name: row for name, row in all_rows(bench).items() if name.startswith(tuple(arguments.rows or [""]))}
+    rows = all_rows(bench) | storage_rows(bench)
+    rows = {name: row for name, row in rows.items() if name.startswith(tuple(arguments.rows or [""]))}
     if not rows and "viewer" not in arguments.rows:
         sys.exit("No row has such a name. --list prints them.")
     if arguments.list:

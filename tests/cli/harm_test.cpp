@@ -114,5 +114,32 @@ TEST_F(Harm, ATerminalIsShownEscapesAsText) {
     EXPECT_THAT(ok("texelscope sum odd"), HasSubstr("a\x1b]0;title\a"));
 }
 
+TEST_F(Harm, ADashIsStandardInput) {
+    EXPECT_EQ(ok("cat in/2.png | texelscope sum -"),
+              "file,frame,channel,count,sum,mean\n'-,0,0,64,128,2\n");
+    EXPECT_EQ(column(ok("texelscope measure in/1.png - in/3.png < in/2.png"), "mean"),
+              (Row{"1", "2", "3"}));
+    saveStack("s.tif", {100, 100}, 9);
+    const Row sums = column(ok("texelscope sum s.tif"), "sum");
+    EXPECT_EQ(column(ok("cat s.tif | texelscope sum -"), "sum"), sums);
+    EXPECT_EQ(column(ok("{ echo title; cat s.tif; } > both; { read -r; texelscope sum -; } < both"),
+                     "sum"),
+              sums);
+    ok("cat in/2.png | texelscope filter - -f invert -o out.png");
+    EXPECT_EQ(totalOf(load("out.png"), 0, {0, 0, 8, 8}), 64 * 253);
+    ok("echo '[[0,0],[3,0],[3,3]]' > z.json\n"
+       "texelscope mask --regions z.json --like - -o m.png < s.tif");
+    EXPECT_EQ(load("m.png").format().width, 100);
+
+    EXPECT_THAT(fails(1, "texelscope sum -"), HasSubstr("empty"));
+    EXPECT_THAT(fails(1, "texelscope filter - -f invert -o out.png < out.png"),
+                HasSubstr("write over"));
+    for (const std::string words :
+         {"sum - -", "sum - --list -", "sum - -o t.csv --resume", "filter - in -f invert -o d"}) {
+        EXPECT_THAT(fails(2, "texelscope " + words), HasSubstr("standard input")) << words;
+    }
+    EXPECT_EQ(column(ok("cp in/3.png ./-; texelscope sum -- -"), "mean"), Row{"3"});
+}
+
 } // namespace
 } // namespace txs::test

@@ -26,7 +26,7 @@ engine::ImageOutput imageOutput(const std::string& path, const std::string& exte
                                 const engine::InputList& inputs, bool alwaysFolder) {
     const engine::FileKind kind = engine::fileStatus(path).kind;
     const bool namesImage = io::hasImageExtension(path) || io::isRawMaskPath(path);
-    const bool folder = alwaysFolder || inputs.size() != 1 || path.ends_with('/') ||
+    const bool folder = alwaysFolder || inputs.several() || path.ends_with('/') ||
                         kind == engine::FileKind::Folder ||
                         (!namesImage && (inputs.expanded() || !extension.empty()));
     if (folder && kind != engine::FileKind::Folder && kind != engine::FileKind::Missing) {
@@ -83,7 +83,7 @@ std::string recordPathFor(const Arguments& arguments, const engine::Job& job,
 /// Runs the batch from a checkpoint, and keeps the table and the record up with it.
 engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, TableFile* table,
                                  Resumption& resumption, const io::Checkpoint& from) {
-    job.start = {from.input, from.frame};
+    job.start = {from.input, from.frame, from.member, from.surplus};
     const auto save = [&](io::Checkpoint checkpoint) {
         if (table) {
             table->describe(checkpoint);
@@ -93,7 +93,7 @@ engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, Table
             resumption.save(checkpoint);
         }
     };
-    ProgressLine line(job.inputs->size(), job.start);
+    ProgressLine line(*job.inputs, job.start);
     const engine::BatchObserver observer{
         .table = [&](std::string_view rows) { table ? table->write(rows) : print(rows); },
         .failed = [](const std::string& message) { report(message); },
@@ -101,7 +101,9 @@ engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, Table
             [&](const engine::BatchProgress& progress) {
                 save({.input = progress.next.input,
                       .frame = progress.next.frame,
-                      .inputsDone = progress.next.input,
+                      .member = progress.next.member,
+                      .surplus = progress.next.surplus,
+                      .inputsDone = from.inputsDone + progress.inputsDone,
                       .inputsFailed = from.inputsFailed + progress.inputsFailed});
                 line.update(progress);
             },
@@ -125,7 +127,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments, request.recipe.chain);
     device.options.timeline = log.timeline();
-    const Shard shard = shardOf(arguments);
+    const engine::Shard shard = shardOf(arguments);
     const io::RegionOptions forRegions = regionOptions(arguments);
     const auto inputs = std::make_shared<engine::InputList>();
     engine::Job job = planJob(arguments, request, inputs);
@@ -181,8 +183,8 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     }
     resumption.finish();
     log.publish(chosen.describe());
-    if (failed > 0 && inputs->size() > 1) {
-        report(fmt::format("{} of {} inputs failed", failed, inputs->size()));
+    if (const std::size_t all = from.inputsDone + progress.inputsDone; failed > 0 && all > 1) {
+        report(fmt::format("{} of {} inputs failed", failed, all));
     }
     return failed > 0 ? exitFailed : exitDone;
 }

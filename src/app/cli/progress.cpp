@@ -25,7 +25,7 @@ double inputsBefore(engine::Position position, std::size_t stackFrames) {
 
 } // namespace
 
-ProgressLine::ProgressLine(std::size_t inputs, engine::Position start)
+ProgressLine::ProgressLine(const engine::InputList& inputs, engine::Position start)
     : inputs_(inputs), start_(start), startShare_(inputsBefore(start, 0)),
       terminal_(isTerminal(standardError)), began_(nowSeconds()), shown_(began_) {}
 
@@ -34,24 +34,31 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::update(const engine::BatchProgress& progress) {
-    if (progress.next.input == start_.input) {
+    const engine::Position& next = progress.next;
+    const double done = next.member > 0 ? inputsBefore(next, 0) + progress.archiveShare
+                                        : inputsBefore(next, progress.stackFrames);
+    if (start_.member > 0) {
+        startShare_ = done;
+        start_ = {};
+    } else if (next.input == start_.input && start_.frame > 0) {
         startShare_ = inputsBefore(start_, progress.stackFrames);
     }
     const double now = nowSeconds();
-    const double done = inputsBefore(progress.next, progress.stackFrames);
-    if (!terminal_ || now - shown_ < 0.1 || done <= startShare_ || progress.next.input == inputs_) {
+    if (!terminal_ || now - shown_ < 0.1 || done <= startShare_ || next.input == inputs_.size()) {
         return;
     }
     shown_ = now;
     std::string line;
-    if (inputs_ > 1) {
-        line += fmt::format("{} of {} files, ", progress.next.input, inputs_);
+    if (inputs_.hasArchives()) {
+        line += fmt::format("{} files, ", progress.inputsDone);
+    } else if (inputs_.size() > 1) {
+        line += fmt::format("{} of {} files, ", next.input, inputs_.size());
     }
     if (progress.stackFrames > 0) {
         line += fmt::format("{} of {} frames, ", progress.next.frame, progress.stackFrames);
     }
     const double rate = static_cast<double>(progress.framesDone) / (now - began_);
-    const double left = (static_cast<double>(inputs_) - done) / (done - startShare_);
+    const double left = (static_cast<double>(inputs_.size()) - done) / (done - startShare_);
     showStatus(fmt::format("{}{:.{}f} frames/s, {} left", line, rate, rate < 10 ? 1 : 0,
                            clockTime(left * (now - began_))));
 }

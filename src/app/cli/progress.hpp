@@ -9,7 +9,7 @@ namespace txs::cli {
 /// The count, the rate and the time left, while standard error is a terminal.
 class ProgressLine {
 public:
-    ProgressLine(std::size_t inputs, engine::Position start);
+    ProgressLine(const engine::InputList& inputs, engine::Position start);
     ~ProgressLine();
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
@@ -17,9 +17,9 @@ public:
     void update(const engine::BatchProgress& progress);
 
 private:
-    std::size_t inputs_;
+    const engine::InputList& inputs_;
     engine::Position start_;
-    /// In inputs, with a stack's share. Known once the first stack's length is.
+    /// In entries, with the share of a stack or an archive, which is known once that is open.
     double startShare_;
     bool terminal_;
     double began_;

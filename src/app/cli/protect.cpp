@@ -6,7 +6,7 @@
 
 namespace txs::cli {
 
-void protectInputs(const Arguments& arguments, const engine::Job& job, const std::string&) {
+void protectInputs(const Arguments& arguments, const engine::Job& job) {
     const std::string output = arguments.text("--output");
     const std::string trace = arguments.text("--trace");
     const std::string screenshot = arguments.text("--screenshot");

@@ -22,6 +22,15 @@ std::string_view glOnlyChoice(const Arguments& arguments, const FilterChain& cha
     return engine::hasShader(chain) ? "the shader filter" : "";
 }
 
+/// Without the "./" and the last slash that a shell completes a folder's name with.
+std::vector<std::string> globsOf(const Arguments& arguments, std::string_view option) {
+    std::vector<std::string> globs = arguments.all(option);
+    for (std::string& glob : globs) {
+        glob.erase(glob.find_last_not_of('/') + 1).erase(0, glob.starts_with("./") ? 2 : 0);
+    }
+    return globs;
+}
+
 } // namespace
 
 Options joined(Options first, const Options& second) {
@@ -48,9 +57,12 @@ io::ReadOptions readOptions(const Arguments& arguments) {
 }
 
 Options inputOptions() {
-    return joined({{"--list", "FILE", "Read paths, one a line; - is standard input", "", true},
-                   {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"}},
-                  readingOptions());
+    return joined(
+        {{"--list", "FILE", "Read paths, one a line; - is standard input", "", true},
+         {"--include", "GLOB", "Also take these files of a folder, such as '*.tar'", "", true},
+         {"--exclude", "GLOB", "Drop these files, and the files in such folders", "", true},
+         {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"}},
+        readingOptions());
 }
 
 engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments) {
@@ -65,17 +77,24 @@ engine::InputList listInputs(const std::vector<std::string>& paths, const Argume
     if (piped > 0 && arguments.has("--resume")) {
         throw UsageError("--resume cannot tell whether standard input has changed; name a file");
     }
-    engine::InputList inputs;
+    engine::InputList inputs({globsOf(arguments, "--include"), globsOf(arguments, "--exclude")});
     for (const std::string& path : paths) {
         inputs.add(path);
     }
     for (const std::string& list : lists) {
         inputs.addListed(list);
     }
+    if (inputs.empty()) {
+        throw Error("--exclude drops every input; narrow it");
+    }
+    if (arguments.has("--include") && !inputs.anyIncluded() && !inputs.hasArchives()) {
+        report(
+            "--include adds no file here, and every image is still an input; --exclude drops some");
+    }
     return inputs;
 }
 
-Shard shardOf(const Arguments& arguments) {
+engine::Shard shardOf(const Arguments& arguments) {
     if (!arguments.has("--shard")) {
         return {};
     }

@@ -18,15 +18,11 @@ Options joined(Options first, const Options& second);
 Options readingOptions();
 io::ReadOptions readOptions(const Arguments& arguments);
 
-/// --list and --shard, with the reading options.
+/// --list, --include, --exclude and --shard, with the reading options.
 Options inputOptions();
 /// Unsharded. Throws UsageError if no input is named.
 engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments);
-struct Shard {
-    std::size_t index = 0;
-    std::size_t count = 1;
-};
-Shard shardOf(const Arguments& arguments);
+engine::Shard shardOf(const Arguments& arguments);
 
 /// --rule and --rescale.
 Options ruleOptions();

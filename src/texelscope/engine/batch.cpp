@@ -123,7 +123,7 @@ private:
                 writer_->finish();
             }
         } catch (const std::exception&) {
-            piece.failures = {describeFailure(stack.path)};
+            piece.failures = {describeFailure(stack.input.path)};
             piece.rows.clear();
             piece.results.clear();
         }
@@ -132,23 +132,30 @@ private:
         }
     }
 
+    void pass(const Input& last, std::size_t count) {
+        progress_.next = last.after;
+        progress_.archiveShare = last.share;
+        progress_.inputsDone += count;
+    }
+
     void advance(const Piece& piece) {
         progress_.framesDone += piece.framesDone;
         progress_.inputsFailed += piece.failures.size();
         progress_.stackFrames = 0;
         if (!piece.stack) {
             // An empty piece precedes a stack, which a resumed job may be part of the way through.
-            if (piece.last > progress_.next.input) {
-                progress_.next = {piece.last, 0};
+            if (piece.last > piece.first) {
+                pass((*piece.inputs)[piece.last - 1], piece.last - piece.first);
             }
             return;
         }
         Stack& stack = *piece.stack;
         stack.abandoned = !piece.failures.empty();
         if (stack.abandoned || piece.last == stack.file->info().frames) {
-            progress_.next = {stack.input + 1, 0};
+            pass(stack.input, 1);
         } else {
-            progress_.next = {stack.input, piece.last};
+            progress_.next = stack.input.place;
+            progress_.next.frame = piece.last;
             progress_.stackFrames = stack.file->info().frames;
         }
     }
@@ -178,9 +185,7 @@ std::string describeFailure(const std::string& path) {
 
 BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserver& observer) {
     if (job.images && !job.images->checked) {
-        OverwriteGuard guard;
-        guard.addOutputs(job);
-        guard.checkInputs(*job.inputs);
+        checkOutputs(job);
     }
     if (job.table && observer.table && job.start == Position{}) {
         observer.table(ResultTable(*job.table).header());
@@ -188,7 +193,7 @@ BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserv
 
     // A worker that waits for the GPU uses no core, so one more keeps them all busy.
     const int workers = device.pool().threads() + (device.info().onHost ? 0 : 1);
-    Schedule schedule(job.start.input, job.inputs->size(), workers);
+    Schedule schedule(job, workers);
     BatchContext context{job, device, schedule, static_cast<bool>(observer.frame)};
     Publisher publisher(job, observer, device.options().timeline);
     Crew crew(context, workers);

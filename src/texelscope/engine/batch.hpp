@@ -27,7 +27,10 @@ struct BatchProgress {
     Position next{};
     /// The length of the stack that `next` is inside, or 0 between inputs.
     std::size_t stackFrames = 0;
-    /// Counted from the job's start.
+    /// How far `next` is through its archive, from 0 to 1.
+    double archiveShare = 0;
+    /// Counted from the job's start. The inputs that are done include those that failed.
+    std::size_t inputsDone = 0;
     std::size_t framesDone = 0;
     std::size_t inputsFailed = 0;
     bool cancelled = false;

@@ -79,28 +79,27 @@ bool BatchWorker::process(Piece& piece) {
     return true;
 }
 
-void BatchWorker::processFile(Piece& piece, std::size_t input) {
-    const std::string path = job_.inputs->path(input);
+void BatchWorker::processFile(Piece& piece, std::size_t index) {
+    Input& input = (*piece.inputs)[index];
     try {
-        if (const std::string_view problem = job_.inputs->problem(input); !problem.empty()) {
-            throw Error(std::string(problem));
-        }
         std::unique_ptr<io::ImageFile> file;
         {
             const CpuStage stage(timeline_, StageKind::Decode, 0, "(open)");
-            file = io::openImage(path, job_.read);
+            file = input.open(job_.read);
         }
         if (file->info().frames > 1) {
-            schedule_.cut(piece, input, makeStack(input, std::move(file)),
-                          input == job_.start.input ? job_.start.frame : 0);
-        } else if (job_.inputs->size() > 1 && meterCapacity(file->info().format) > 0) {
+            const bool begun =
+                input.place.input == job_.start.input && input.place.member == job_.start.member;
+            schedule_.cut(piece, index, makeStack(input, std::move(file)),
+                          begun ? job_.start.frame : 0);
+        } else if (job_.inputs->several() && meterCapacity(file->info().format) > 0) {
             queueFile(piece, input, *file);
         } else {
             measureQueue(piece);
-            processFrame(piece, {input, 0}, path, *file);
+            processFrame(piece, input, 0, *file);
         }
     } catch (const std::exception&) {
-        piece.failures.push_back(failureOf(path));
+        piece.failures.push_back(failureOf(input.path));
     }
     dropLargeBuffers(piece);
 }
@@ -125,17 +124,17 @@ std::size_t BatchWorker::processFrames(Piece& piece, std::size_t first) {
         }
     }
     try {
-        processFrame(piece, {stack.input, first}, stack.path, *stack.file);
+        processFrame(piece, stack.input, first, *stack.file);
     } catch (const std::exception&) {
-        piece.failures.push_back(failureOf(stack.path));
+        piece.failures.push_back(failureOf(stack.input.path));
     }
     dropLargeBuffers(piece);
     return piece.failures.empty() ? 1 : rest;
 }
 
-std::shared_ptr<Stack> BatchWorker::makeStack(std::size_t input,
+std::shared_ptr<Stack> BatchWorker::makeStack(const Input& input,
                                               std::unique_ptr<io::ImageFile> file) const {
-    auto stack = std::make_shared<Stack>();
+    auto stack = std::make_shared<Stack>(input);
     const ImageFormat& format = file->info().format;
     if (const std::size_t capacity = meterCapacity(format)) {
         constexpr std::size_t pieceBytes = std::size_t{16} << 20;
@@ -145,8 +144,6 @@ std::shared_ptr<Stack> BatchWorker::makeStack(std::size_t input,
         stack->grain.most =
             std::clamp<std::size_t>(largeFrameBytes / format.bytes(), 1, stack->grain.most);
     }
-    stack->input = input;
-    stack->path = job_.inputs->path(input);
     stack->file = std::move(file);
     return stack;
 }
@@ -166,7 +163,7 @@ device::Batch& BatchWorker::meter() {
     return *meter_;
 }
 
-void BatchWorker::queueFile(Piece& piece, std::size_t input, io::ImageFile& file) {
+void BatchWorker::queueFile(Piece& piece, const Input& input, io::ImageFile& file) {
     decode(file, 0);
     const ImageFormat& format = frame_.format();
     if (format != queuedFormat_ || queued_.size() == meterCapacity(format)) {
@@ -175,7 +172,7 @@ void BatchWorker::queueFile(Piece& piece, std::size_t input, io::ImageFile& file
     }
     std::memcpy(meter().memory() + queued_.size() * format.bytes(), frame_.view().data,
                 format.bytes());
-    queued_.push_back(input);
+    queued_.push_back(&input);
 }
 
 void BatchWorker::measureQueue(Piece& piece) {
@@ -186,15 +183,15 @@ void BatchWorker::measureQueue(Piece& piece) {
     try {
         results = meter().measure(queuedFormat_, queued_.size(), job_.table->detail);
     } catch (const std::exception&) {
-        for (const std::size_t input : queued_) {
-            piece.failures.push_back(failureOf(job_.inputs->path(input)));
+        for (const Input* input : queued_) {
+            piece.failures.push_back(failureOf(input->path));
         }
         queued_.clear();
     }
     const auto channels = static_cast<std::size_t>(queuedFormat_.channels);
     for (std::size_t i = 0; i < queued_.size(); ++i) {
-        table_->setFile(job_.inputs->path(queued_[i]));
-        addMetered(piece, {queued_[i], 0}, results.subspan(i * channels, channels));
+        table_->setFile(queued_[i]->path);
+        addMetered(piece, queued_[i]->place, results.subspan(i * channels, channels));
     }
     queued_.clear();
 }
@@ -216,9 +213,10 @@ void BatchWorker::measureRun(Piece& piece, std::size_t first, std::size_t count)
     }
     const auto results = meter().measure(info.format, count, job_.table->detail);
     const auto channels = static_cast<std::size_t>(info.format.channels);
-    table_->setFile(stack.path);
+    table_->setFile(stack.input.path);
     for (std::size_t i = 0; i < count; ++i) {
-        addMetered(piece, {stack.input, first + i}, results.subspan(i * channels, channels));
+        addMetered(piece, {stack.input.place.input, first + i},
+                   results.subspan(i * channels, channels));
     }
 }
 
@@ -232,7 +230,7 @@ void BatchWorker::addMetered(Piece& piece, Position at,
     ++piece.framesDone;
 }
 
-void BatchWorker::processFrame(Piece& piece, Position at, const std::string& path,
+void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t frame,
                                io::ImageFile& file) {
     // The decoded frame, and with a recipe or an output its result and a scratch copy.
     const std::size_t bytes = file.info().format.bytes();
@@ -243,10 +241,10 @@ void BatchWorker::processFrame(Piece& piece, Position at, const std::string& pat
         throw Stopped{};
     }
 
-    decode(file, at.frame);
-    FrameResult result{at.input, at.frame};
+    decode(file, frame);
+    FrameResult result{input.place.input, frame};
     if (job_.regions) {
-        result.regions = job_.regions->regionsFor({path, frame_.format().size()});
+        result.regions = job_.regions->regionsFor({input.path, frame_.format().size()});
     }
     // While there are frames for every worker, each keeps to its own core.
     const auto threads = static_cast<std::size_t>(context_.device.pool().threads());
@@ -257,7 +255,7 @@ void BatchWorker::processFrame(Piece& piece, Position at, const std::string& pat
     if (job_.images && piece.stack) {
         piece.images.push_back(Image::copyOf(output.pixels));
     } else if (job_.images) {
-        const std::string target = outputPath(job_, at.input);
+        const std::string target = outputPath(job_, input);
         const CpuStage stage(timeline_, StageKind::Encode, output.pixels.format.bytes());
         if (job_.images->folder) {
             makeFoldersFor(target);
@@ -265,7 +263,7 @@ void BatchWorker::processFrame(Piece& piece, Position at, const std::string& pat
         io::writeImage(target, output.pixels);
     }
     if (table_) {
-        table_->setFile(path);
+        table_->setFile(input.path);
         result.statistics = std::move(output.statistics);
         addRows(piece, std::move(result), output.sums);
     }

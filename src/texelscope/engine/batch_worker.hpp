@@ -34,20 +34,20 @@ private:
     /// It ends the piece, so it is not of the kind that fails one input.
     struct Stopped {};
 
-    void processFile(Piece& piece, std::size_t input);
+    void processFile(Piece& piece, std::size_t index);
     /// Returns how many frames it dealt with.
     std::size_t processFrames(Piece& piece, std::size_t first);
-    std::shared_ptr<Stack> makeStack(std::size_t input, std::unique_ptr<io::ImageFile> file) const;
+    std::shared_ptr<Stack> makeStack(const Input& input, std::unique_ptr<io::ImageFile> file) const;
 
     /// How many such frames go through the meter at once. 0 if this job cannot use it.
     [[nodiscard]] std::size_t meterCapacity(const ImageFormat& format) const;
     device::Batch& meter();
-    void queueFile(Piece& piece, std::size_t input, io::ImageFile& file);
+    void queueFile(Piece& piece, const Input& input, io::ImageFile& file);
     void measureQueue(Piece& piece);
     void measureRun(Piece& piece, std::size_t first, std::size_t count);
     void addMetered(Piece& piece, Position at, std::span<const ChannelStatistics> channels);
 
-    void processFrame(Piece& piece, Position at, const std::string& path, io::ImageFile& file);
+    void processFrame(Piece& piece, const Input& input, std::size_t frame, io::ImageFile& file);
     void decode(io::ImageFile& file, std::size_t frame);
     void addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums);
     void dropLargeBuffers(Piece& piece);
@@ -64,7 +64,7 @@ private:
 
     std::unique_ptr<device::Batch> meter_;
     /// The single-frame inputs that wait in the meter.
-    std::vector<std::size_t> queued_;
+    std::vector<const Input*> queued_;
     ImageFormat queuedFormat_;
     /// Frames before this are read one at a time, to find the one that spoiled a run.
     std::size_t singlyUntil_ = 0;

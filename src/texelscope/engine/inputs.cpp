@@ -4,11 +4,13 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "engine/members.hpp"
 #include "engine/natural_order.hpp"
 #include "engine/path_list.hpp"
 #include "engine/posix_files.hpp"
 #include "io/file.hpp"
 #include "io/image/image_file.hpp"
+#include "io/paths.hpp"
 #include "io/text.hpp"
 
 namespace txs::engine {
@@ -31,12 +33,12 @@ public:
           realRoot_(withSlash(realPath(root).value_or(root))) {}
 
     void visit(const std::string& path, const std::string& real) {
+        const std::string prefix = withSlash(path);
         std::string text;
         try {
             // Each name is stored after a letter for its kind, and ends with a zero.
             readFolder(path, [&](std::string_view name, FileKind kind) {
-                if (kind == FileKind::Folder ||
-                    (kind != FileKind::Other && io::hasImageExtension(name))) {
+                if (kind != FileKind::Other && selects(prefix, name, kind)) {
                     text.append(1, kind == FileKind::Folder ? 'd' : 'f').append(name) += '\0';
                 }
             });
@@ -49,12 +51,28 @@ public:
         for (std::size_t at = 0; at < text.size(); at += names.back().size() + 2) {
             names.emplace_back(&text[at + 1]);
         }
-        addInOrder(withSlash(path), real, names);
+        addInOrder(prefix, real, names);
     }
 
     [[nodiscard]] const std::string& realRoot() const { return realRoot_; }
 
 private:
+    bool selects(const std::string& prefix, std::string_view name, FileKind kind) {
+        const Selection& selection = list_.selection_;
+        const bool usual = kind == FileKind::Folder || io::hasImageExtension(name);
+        if (selection.include.empty() && selection.exclude.empty()) {
+            return usual;
+        }
+        const std::string path = prefix + std::string(name);
+        if (!usual && !selection.includes(path)) {
+            return false;
+        }
+        list_.anyIncluded_ = list_.anyIncluded_ || !usual;
+        const bool excluded = selection.excludes(path, given_);
+        list_.excluded_ += excluded ? 1 : 0;
+        return !excluded;
+    }
+
     void addInOrder(const std::string& prefix, const std::string& real,
                     const std::vector<std::string_view>& names) {
         const std::size_t folder = list_.folders_.size();
@@ -62,7 +80,8 @@ private:
         for (const std::uint32_t position : naturalOrder(names)) {
             const std::string_view name = names[position];
             if (name.data()[-1] == 'f') {
-                list_.append(folder, name);
+                io::hasArchiveExtension(name) ? list_.addArchive(prefix + std::string(name))
+                                              : list_.append(folder, name);
                 continue;
             }
             const std::string child = prefix + std::string(name);
@@ -88,15 +107,21 @@ private:
     std::set<std::string> visited_;
 };
 
+InputList::InputList(Selection selection, Archives archives)
+    : selection_(std::move(selection)),
+      members_(archives == Archives::Listed ? std::make_shared<MemberIndex>(selection_) : nullptr) {
+}
+
 void InputList::add(const std::string& path) {
     path == "-" ? addStandardInput() : addPath(path);
 }
 
 void InputList::addStandardInput() {
     try {
-        folders_.push_back(
-            {.content = std::make_shared<io::InputFile>(io::InputFile::standardInput())});
-        append(folders_.size() - 1, "-");
+        if (!standardInput_) {
+            standardInput_ = std::make_shared<io::InputFile>(io::InputFile::standardInput());
+        }
+        addFile("-", {}, Holds::StandardInput);
     } catch (const FileError& error) {
         addFile("-", error.what());
     }
@@ -104,16 +129,40 @@ void InputList::addStandardInput() {
 
 void InputList::addPath(const std::string& path) {
     if (fileStatus(path).kind != FileKind::Folder) {
-        addFile(path);
+        if (selection_.excludes(path, 0)) {
+            ++excluded_;
+        } else {
+            io::hasArchiveExtension(path) ? addArchive(path) : addFile(path);
+        }
         return;
     }
     expanded_ = true;
-    const std::size_t before = size();
+    const std::size_t before = size() + excluded_;
     Walk walk(*this, path);
     walk.visit(path, walk.realRoot());
-    if (size() == before) {
-        addFile(path, path + ": the folder holds no file with an image extension; check the "
-                             "path, or name the files themselves");
+    if (size() + excluded_ == before) {
+        addFile(path, path +
+                          ": the folder holds no file with an image extension; check the "
+                          "path, name the files themselves, or add --include '*.tar' or the like");
+    }
+}
+
+void InputList::addArchive(const std::string& path) {
+    if (!members_) {
+        hasArchives_ = true;
+        addFile(path, {}, Holds::Archive);
+        return;
+    }
+    try {
+        Members members(path, selection_);
+        folders_.push_back({path + '/', path.size() + 1, {}, Holds::Members});
+        for (std::size_t number = 0; members.next(); ++number) {
+            members_->add(size(), number, members.reader());
+            append(folders_.size() - 1,
+                   std::string_view(members.reader().path()).substr(path.size() + 1));
+        }
+    } catch (const FileError& error) {
+        addFile(path, error.what());
     }
 }
 
@@ -124,14 +173,18 @@ void InputList::addListed(const std::string& listPath) {
     if (text.find('\0') != std::string::npos) {
         throw FileError(listPath, "not a list of paths; give a text file with one path a line");
     }
-    const std::size_t before = size();
+    const std::size_t before = size() + excluded_;
     readPathList(text, [this](const std::string& path) { addPath(path); });
-    if (size() == before) {
+    if (size() + excluded_ == before) {
         addFile(listPath, listPath + ": the list holds no path; check what wrote it");
     }
 }
 
 void InputList::keepShard(std::size_t index, std::size_t count) {
+    if (hasArchives_ || members_) {
+        shard_ = {index, count};
+        return;
+    }
     std::vector<Entry> kept;
     for (std::size_t position = index; position < entries_.size(); position += count) {
         kept.push_back(entries_[position]);
@@ -140,43 +193,53 @@ void InputList::keepShard(std::size_t index, std::size_t count) {
 }
 
 std::string InputList::path(std::size_t index) const {
-    const std::string& prefix = folders_[entries_[index].folder].prefix;
+    const std::string& prefix = folderOf(index).prefix;
     std::string path;
     path.reserve(prefix.size() + entries_[index].nameLength);
-    return std::move(path.append(prefix).append(name(index)));
+    return std::move(path.append(prefix).append(storedName(index)));
 }
 
 std::string InputList::relativePath(std::size_t index) const {
-    return path(index).substr(folders_[entries_[index].folder].given);
+    return path(index).substr(folderOf(index).given);
 }
 
-std::string_view InputList::name(std::size_t index) const {
+std::string_view InputList::storedName(std::size_t index) const {
     return std::string_view(names_).substr(entries_[index].nameOffset, entries_[index].nameLength);
 }
 
+std::string_view InputList::name(std::size_t index) const {
+    return io::nameOf(storedName(index));
+}
+
 std::string_view InputList::problem(std::size_t index) const {
-    return folders_[entries_[index].folder].problem;
+    return folderOf(index).problem;
 }
 
-std::unique_ptr<io::ImageFile> InputList::open(std::size_t index,
-                                               const io::ReadOptions& options) const {
-    const Folder& folder = folders_[entries_[index].folder];
-    if (!folder.problem.empty()) {
-        throw Error(folder.problem);
+bool InputList::isArchive(std::size_t index) const {
+    return folderOf(index).holds == Holds::Archive;
+}
+
+Input InputList::input(std::size_t index) const {
+    const Folder& folder = folderOf(index);
+    Input input{.path = path(index), .given = folder.given, .problem = folder.problem};
+    try {
+        if (folder.holds == Holds::StandardInput) {
+            input.content.emplace(standardInput_->part(input.path, 0, standardInput_->size()));
+        } else if (folder.holds == Holds::Members) {
+            const std::string archive = folder.prefix.substr(0, folder.prefix.size() - 1);
+            input.content.emplace(members_->read(index, archive, input.path));
+        }
+    } catch (const Error& error) {
+        input.problem = error.what();
     }
-    return folder.content
-               ? io::openImage(folder.content->part(path(index), 0, folder.content->size()),
-                               options)
-               : io::openImage(path(index), options);
+    return input;
 }
 
-void InputList::addFile(std::string_view path, std::string problem) {
+void InputList::addFile(std::string_view path, std::string problem, Holds holds) {
     const std::string_view prefix = path.substr(0, path.rfind('/') + 1);
-    const bool shared = !folders_.empty() && folders_.back().prefix == prefix &&
-                        folders_.back().given == prefix.size() &&
-                        folders_.back().problem == problem && !folders_.back().content;
-    if (!shared) {
-        folders_.push_back({std::string(prefix), prefix.size(), std::move(problem)});
+    Folder folder{std::string(prefix), prefix.size(), std::move(problem), holds};
+    if (folders_.empty() || folders_.back() != folder) {
+        folders_.push_back(std::move(folder));
     }
     append(folders_.size() - 1, path.substr(prefix.size()));
 }

@@ -25,13 +25,6 @@ struct ImageOutput {
     bool checked = false;
 };
 
-/// A place in a batch: everything before this frame of this input is done.
-struct Position {
-    std::size_t input = 0;
-    std::size_t frame = 0;
-    bool operator==(const Position&) const = default;
-};
-
 /// What a batch does to each frame of each input: the recipe, then a table, images or both.
 struct Job {
     std::shared_ptr<const InputList> inputs{};

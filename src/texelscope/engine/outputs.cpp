@@ -46,13 +46,17 @@ private:
     io::FileIdentity identity_;
 };
 
+std::string outputOfEntry(const Job& job, std::size_t entry) {
+    return outputPath(job, job.inputs->input(entry));
+}
+
 void checkImageNames(const Job& job, Replaced& replaced) {
     // Hashes, so that a million names need not be held twice.
     std::vector<std::pair<std::size_t, std::size_t>> hashed;
     FolderIdentities folders;
     for (std::size_t input = 0; input < job.inputs->size(); ++input) {
-        if (job.inputs->problem(input).empty()) {
-            const std::string path = outputPath(job, input);
+        if (job.inputs->problem(input).empty() && !job.inputs->isArchive(input)) {
+            const std::string path = outputOfEntry(job, input);
             hashed.emplace_back(std::hash<std::string>{}(path), input);
             if (replaced.add(path)) {
                 replaced.images.push_back(input);
@@ -64,8 +68,8 @@ void checkImageNames(const Job& job, Replaced& replaced) {
     for (std::size_t at = 1; at < hashed.size(); ++at) {
         const auto [hash, second] = hashed[at];
         const auto [earlierHash, first] = hashed[at - 1];
-        if (hash == earlierHash && outputPath(job, first) == outputPath(job, second)) {
-            throw FileError(outputPath(job, first),
+        if (hash == earlierHash && outputOfEntry(job, first) == outputOfEntry(job, second)) {
+            throw FileError(outputOfEntry(job, first),
                             fmt::format("both {} and {} would be written here; rename one, or give "
                                         "a folder that holds both",
                                         job.inputs->path(first), job.inputs->path(second)));
@@ -104,15 +108,18 @@ std::string startOfFile(const std::string& path) {
 
 } // namespace
 
-std::string outputPath(const Job& job, std::size_t input) {
+std::string outputPath(const Job& job, const Input& input) {
     const ImageOutput& output = *job.images;
     if (!output.folder) {
         return output.path;
     }
-    std::string relative = job.inputs->relativePath(input);
+    std::string relative(input.relativePath());
+    if (relative.starts_with("../") || relative.find("/../") != std::string::npos) {
+        throw FileError(input.path, "its name could lead out of the output folder, so it is not "
+                                    "written; pack it under a name without \"..\"");
+    }
     if (!output.extension.empty()) {
-        const std::string_view name = job.inputs->name(input);
-        relative.resize(relative.size() - (name.size() - io::stemOf(name).size()));
+        relative.resize(relative.size() - io::extensionOf(relative).size());
         relative += output.extension;
     }
     return output.path + (output.path.ends_with('/') ? "" : "/") + relative;
@@ -127,14 +134,14 @@ void checkOutputs(const Job& job, const std::vector<std::string>& others) {
         checkImageNames(job, replaced);
     }
     // Only an output that exists can be an input.
-    if (job.inputs && replaced.any) {
+    if (job.inputs && (replaced.any || (job.images && job.inputs->hasArchives()))) {
         markInputs(job, replaced);
     }
     for (const std::string& path : others) {
         io::refuseIfRead(path);
     }
     for (const std::size_t input : replaced.images) {
-        io::refuseIfRead(outputPath(job, input));
+        io::refuseIfRead(outputOfEntry(job, input));
     }
 }
 

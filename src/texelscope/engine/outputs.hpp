@@ -8,17 +8,14 @@
 
 namespace txs::engine {
 
-/// Where the job writes this input's frames.
-std::string outputPath(const Job& job, std::size_t input);
+/// Where the job writes this input's frames. Throws FileError if a member's name would lead out
+/// of the folder.
+std::string outputPath(const Job& job, const Input& input);
 
 /// Before any work: throws FileError if two of the job's images have one name, or if one of them
 /// or of the `others` is an input or a file that has been read, under any name or link.
+/// The members of archives are checked in their turn.
 void checkOutputs(const Job& job, const std::vector<std::string>& others = {});
-
-struct OverwriteGuard {
-    static void addOutputs(const Job& job) { checkOutputs(job); }
-    static void checkInputs(const InputList&) {}
-};
 
 /// Throws FileError if there is an image at the path, or another file that is not text. That is
 /// how `-o *.png` ends.

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -72,6 +73,26 @@ void makeFoldersFor(const std::string& file) {
             throw FileError(folder, "cannot make the folder: " + cause + "; choose another output");
         }
     }
+}
+
+std::uint64_t startReading(const std::string& path, std::uint64_t mostBytes) {
+    // Opening a pipe would disturb its writer.
+    const FileStatus file = fileStatus(path);
+    const int descriptor =
+        file.kind == FileKind::File ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0) {
+        return 0;
+    }
+    const std::uint64_t bytes = std::min(file.bytes, mostBytes);
+    ::posix_fadvise(descriptor, 0, static_cast<off_t>(bytes), POSIX_FADV_WILLNEED);
+    ::close(descriptor);
+    return bytes;
+}
+
+std::uint64_t blocksReadFromDisk() {
+    rusage usage{};
+    ::getrusage(RUSAGE_SELF, &usage);
+    return static_cast<std::uint64_t>(usage.ru_inblock);
 }
 
 std::uint64_t usableMemory() {

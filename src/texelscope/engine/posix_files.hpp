@@ -25,6 +25,12 @@ void readFolder(const std::string& path,
 /// Makes the folder that will hold this file, and any above it. Throws FileError.
 void makeFoldersFor(const std::string& file);
 
+/// Has the kernel fetch the start of an ordinary file, without waiting. Returns how much of it.
+std::uint64_t startReading(const std::string& path, std::uint64_t mostBytes);
+
+/// Rises whenever the process reads something that was not in memory.
+std::uint64_t blocksReadFromDisk();
+
 /// How many bytes the process may map: the machine's memory, or a lower limit.
 std::uint64_t usableMemory();
 

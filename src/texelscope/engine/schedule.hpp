@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/batch.hpp"
+#include "engine/feed.hpp"
 
 namespace txs::engine {
 
@@ -22,24 +23,30 @@ struct Grain {
 
 /// An open input of several frames, which workers share.
 struct Stack {
-    std::size_t input = 0;
-    std::string path{};
+    explicit Stack(const Input& from) : input(from) {}
+
+    /// Among the `inputs` of its pieces.
+    const Input& input;
     std::unique_ptr<io::ImageFile> file{};
     Grain grain{};
     /// An earlier frame has failed, so the rest need no work.
     std::atomic<bool> abandoned{false};
 };
 
-/// A run of inputs or, with `stack`, of its frames, and what came of them.
+/// A run of `inputs` or of a `stack`'s frames, and what came of them.
 struct Piece {
     enum class State : std::uint8_t { Waiting, Running, Done };
 
     std::size_t first = 0;
     std::size_t last = 0;
+    /// Pieces that were cut from one share them.
+    std::shared_ptr<std::vector<Input>> inputs{};
     std::shared_ptr<Stack> stack{};
     State state = State::Waiting;
     /// Its share of the memory budget.
     std::uint64_t leased = 0;
+    /// The bytes of the members that were unpacked for it.
+    std::uint64_t held = 0;
 
     std::size_t framesDone = 0;
     std::string rows{};
@@ -53,7 +60,7 @@ struct Piece {
 /// ahead of the consumer, and large frames share a budget, so memory stays bounded.
 class Schedule {
 public:
-    Schedule(std::size_t firstInput, std::size_t inputs, int workers);
+    Schedule(const Job& job, int workers);
 
     /// Blocks for the earliest work. Null once there is none, or after `stop`.
     Piece* take();
@@ -83,6 +90,10 @@ public:
     [[nodiscard]] bool stopped() const { return stopped_; }
 
 private:
+    /// Reads a new last piece from the feed, letting go of the lock meanwhile.
+    Piece* takeFromFeed(std::unique_lock<std::mutex>& lock);
+
+    Feed feed_;
     std::size_t workers_;
     std::uint64_t budget_;
     Grain fileGrain_;
@@ -93,6 +104,8 @@ private:
     std::condition_variable forConsumer_;
     std::list<Piece> pieces_;
     std::uint64_t leased_ = 0;
+    std::uint64_t held_ = 0;
+    bool feeding_ = false;
 };
 
 } // namespace txs::engine

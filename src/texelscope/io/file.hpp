@@ -46,6 +46,8 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] std::uint64_t size() const { return size_; }
+    /// As it was when it was opened.
+    [[nodiscard]] const FileStatus& status() const { return opened_; }
     /// The first 32 KiB, or more.
     [[nodiscard]] std::string_view head() const { return head_.view(); }
     /// Exactly `count` bytes.

@@ -60,7 +60,7 @@ int runRegions(const Arguments& arguments) {
     const engine::TableFormat format = tableFormat(arguments);
     const io::RegionOptions options = regionOptions(arguments);
     const io::RegionTarget target = likeTarget(arguments);
-    protectInputs(arguments, {}, source);
+    protectInputs(arguments);
 
     const auto set = io::openRegions(source, options)->regionsFor(target);
     if (!conversion) {

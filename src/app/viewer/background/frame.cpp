@@ -1,23 +1,21 @@
 #include "viewer/background/frame.hpp"
 
-#include "core/error.hpp"
-
 namespace txs::viewer {
 
 std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     auto frame = std::make_shared<Frame>();
     frame->path = inputs_->path(position.input);
-    if (const std::string_view problem = inputs_->problem(position.input); !problem.empty()) {
-        throw Error(std::string(problem));
-    }
     const double start = nowSeconds();
-    if (!file_ || openInput_ != position.input) {
-        file_ = io::openImage(frame->path, options_);
+    // A failure closes the file, so that one that was rewritten is opened afresh.
+    std::unique_ptr<io::ImageFile> file = std::move(file_);
+    if (!file || openInput_ != position.input) {
+        file = inputs_->input(position.input).open(options_);
         openInput_ = position.input;
     }
-    frame->info = file_->info();
+    frame->info = file->info();
     frame->position = position;
-    file_->read(std::min(position.frame, frame->info.frames - 1), frame->image);
+    file->read(std::min(position.frame, frame->info.frames - 1), frame->image);
+    file_ = std::move(file);
     frame->decoding = {StageKind::Decode,    stageName(StageKind::Decode), Clock::Cpu, start,
                        nowSeconds() - start, frame->image.format().bytes()};
     return frame;

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
+#include "engine/members.hpp"
 #include "filters/catalogue.hpp"
 #include "io/paths.hpp"
 #include "io/regions/project_file.hpp"
@@ -40,7 +41,8 @@ std::optional<Project> projectIn(const std::string& path) {
 std::shared_ptr<Stack> openStack(const std::vector<std::string>& paths,
                                  const io::ReadOptions& options, std::vector<std::string>& errors) {
     constexpr std::size_t tries = 20;
-    auto inputs = std::make_shared<engine::InputList>();
+    auto inputs = std::make_shared<engine::InputList>(engine::Selection{},
+                                                      engine::InputList::Archives::Listed);
     for (const std::string& path : paths) {
         inputs->add(path);
     }
@@ -123,7 +125,8 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
         if (hasExtension(path, {".glsl", ".frag", ".comp"})) {
             loaded.shaders.push_back(path);
         } else if (!hasExtension(path, {".json", ".geojson", ".zip", ".roi", ".csv", ".txt", ".dat",
-                                        ".raw"})) {
+                                        ".raw"}) ||
+                   engine::holdsImages(path)) {
             images.push_back(path);
         } else if (auto project = loaded.project ? std::nullopt : projectIn(path)) {
             attempt([&] {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+namespace txs::io {
+
+/// What every module defines, with C linkage and the name `texelscopeModule`. It returns the
+/// module's table of functions, whose type a header of io/ declares.
+using ModuleEntry = const void*();
+
+/// Loads a module that was made by `texelscope_loadable`, so that its libraries cost nothing until
+/// they are needed. It stays loaded. Throws Error, saying that `packages` are to be installed.
+const void* loadModule(std::string_view name, std::string_view packages);
+
+} // namespace txs::io

@@ -1,0 +1,2 @@
+texelscope_use(libarchive zlib)
+texelscope_loadable(archive PkgConfig::libarchive PkgConfig::zlib)
