@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <new>
 
 #include <fmt/core.h>
 
@@ -8,6 +7,7 @@
 #include "cli/posix_process.hpp"
 #include "core/error.hpp"
 #include "core/timeline.hpp"
+#include "engine/batch.hpp"
 #include "engine/posix_files.hpp"
 
 namespace txs::cli {
@@ -78,12 +78,8 @@ int runProgram(int count, char** words) noexcept {
         return dispatch(std::vector<std::string>(words + std::min(count, 1), words + count));
     } catch (const ClosedPipe&) {
         return exitDone;
-    } catch (const std::bad_alloc&) {
-        printDiagnostics("texelscope: out of memory; free some, or lower --threads\n");
-    } catch (const DeviceError& error) {
-        report(std::string(error.what()) + ", or use --device cpu");
-    } catch (const std::exception& error) {
-        report(error.what());
+    } catch (const std::exception&) {
+        report(engine::describeFailure());
     }
     return exitFailed;
 }

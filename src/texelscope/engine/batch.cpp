@@ -169,17 +169,25 @@ private:
 
 } // namespace
 
-std::string describeFailure(const std::string& path) {
+std::string describeFailure() {
     try {
         throw;
     } catch (const std::bad_alloc&) {
-        return path + ": out of memory; free some, or lower --threads";
+        return "out of memory; free some, or lower --threads";
     } catch (const DeviceError& error) {
-        return path + ": " + error.what() + ", or use --device cpu";
+        return std::string(error.what()) + ", or use --device cpu";
+    } catch (const std::exception& error) {
+        return error.what();
+    }
+}
+
+std::string describeFailure(const std::string& path) {
+    try {
+        throw;
     } catch (const FileError& error) {
         return error.file() == path ? error.what() : path + ": " + error.what();
-    } catch (const std::exception& error) {
-        return path + ": " + error.what();
+    } catch (const std::exception&) {
+        return path + ": " + describeFailure();
     }
 }
 

@@ -51,7 +51,9 @@ struct BatchObserver {
     std::function<bool()> cancelled{};
 };
 
-/// The exception being handled, as one line that starts with this path.
+/// The exception being handled, as one line with what to do about it.
+std::string describeFailure();
+/// The same, starting with this path.
 std::string describeFailure(const std::string& path);
 
 /// Reads, computes and writes on all of the device's threads, in bounded memory. A bad input is
