@@ -56,7 +56,7 @@ TEST_F(Usage, WrongUsageIsOneLineAndStatusTwo) {
         {"regions z.json -o z.xyz", "--to"},
         {"regions z.json z.json", "too many"},
         {"run", "project"},
-        {"view a.png --device cpu", "--device"},
+        {"view a.png --device gl:1", "--device"},
         {"check --only nothing", "--only"}};
     for (const auto& [words, named] : cases) {
         EXPECT_THAT(fails(2, "texelscope " + words), HasSubstr(named)) << words;

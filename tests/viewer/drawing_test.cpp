@@ -131,8 +131,6 @@ TEST_F(Desktop, PerImageRegionsFollowTheFrameAndCanBePasted) {
     keys("Right");
     ASSERT_TRUE(titleBecomes("b.png"));
     EXPECT_EQ(copied("ctrl+c", "[["), "[[100, 150], [400, 150], [400, 300]]");
-    keys("m");
-    EXPECT_TRUE(reports("each image's own"));
     keys("ctrl+v");
     EXPECT_EQ(outlineOf(saved(), 1), (Ring{{100, 150}, {400, 150}, {400, 300}}));
 }

@@ -11,22 +11,25 @@
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "io/file.hpp"
+#include "io/json.hpp"
 #include "io/paths.hpp"
 #include "io/regions/project_file.hpp"
 
 namespace txs::document {
 namespace {
 
-// A folder holds an ordinary project, and an origin file: this line, then the project's own path.
-// A path need not be UTF-8, which rules out JSON.
-constexpr std::string_view originHeader = "texelscope autosave 1\n";
+// A folder holds an ordinary project, and an origin file: one of these lines, then the project's
+// own path in version 1, and JSON in version 2.
+constexpr std::string_view firstHeader = "texelscope autosave 1\n";
+constexpr std::string_view secondHeader = "texelscope autosave 2\n";
 constexpr const char* originFile = "/origin";
 constexpr const char* workFile = "/work.json";
 
 bool holdsWork(const std::string& folder) {
     try {
+        const std::string origin = io::readFile(folder + originFile);
         return pathExists(folder + workFile) &&
-               io::readFile(folder + originFile).starts_with(originHeader);
+               (origin.starts_with(firstHeader) || origin.starts_with(secondHeader));
     } catch (const FileError&) {
         return false;
     }
@@ -78,15 +81,32 @@ std::unique_ptr<Autosave> Autosave::adoptOrphan(const std::string& root) {
 }
 
 void Autosave::write(const UnsavedWork& work) const {
-    io::writeFile(folder_ + originFile,
-                  std::string(originHeader) +
-                      (work.projectPath.empty() ? "" : io::absolutePath(work.projectPath)));
+    io::writeFile(
+        folder_ + originFile,
+        std::string(secondHeader) +
+            io::jsonFile(
+                {{"project", work.projectPath.empty() ? "" : io::absolutePath(work.projectPath)},
+                 {"project_stamp", std::to_string(work.projectStamp)},
+                 {"changed_images", work.changedImages},
+                 {"labels", work.labels}}));
     io::writeFile(folder_ + workFile, io::projectToText(work.project, ""));
 }
 
 UnsavedWork Autosave::read() const {
-    return {io::readProject(folder_ + workFile),
-            io::readFile(folder_ + originFile).erase(0, originHeader.size())};
+    const Project project = io::readProject(folder_ + workFile);
+    const std::string origin = io::readFile(folder_ + originFile);
+    if (origin.starts_with(firstHeader)) {
+        return {project, origin.substr(firstHeader.size())};
+    }
+    try {
+        const io::JsonDocument json(std::string_view(origin).substr(secondHeader.size()));
+        const io::JsonObject root(json.root());
+        return {project, root["project"].text(),
+                std::strtoull(root["project_stamp"].text().c_str(), nullptr, 10),
+                root["labels"].text(), static_cast<std::size_t>(root["changed_images"].integer())};
+    } catch (const Error& error) {
+        throw FileError(folder_ + originFile, error.what());
+    }
 }
 
 void Autosave::discard() const {

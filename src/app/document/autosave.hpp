@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,11 @@ struct UnsavedWork {
     Project project{};
     /// Where it would have been saved. May be empty.
     std::string projectPath{};
+    /// Of that file, when it was last read or written.
+    std::uint64_t projectStamp = 0;
+    /// An io::LabelSet's unsaved text, if the regions are to be written back to one.
+    std::string labels{};
+    std::size_t changedImages = 0;
 };
 
 /// One window's copy of its unsaved work, in a folder of its own. The folder is locked while the

@@ -2,19 +2,16 @@
 
 #include <array>
 
+#include "document/shapes.hpp"
+
 namespace txs::document {
 
-Item Item::of(RegionId id, Region region) {
-    const Rect bounds = pixelBounds(region);
-    return {id, std::make_shared<const Region>(std::move(region)), bounds};
-}
-
-std::uint32_t Item::color() const {
+std::uint32_t paletteColor(std::size_t shade) {
     // Light enough to read on the dark theme, with neighbours far apart in hue.
     constexpr std::array<std::uint32_t, 10> palette{0xffc233, 0x4cc9f0, 0xff6b8b, 0x6ee7a0,
                                                     0xb794ff, 0xff9147, 0x5c9dff, 0xd4e84f,
                                                     0xf57ae0, 0x3fd9c8};
-    return region->color.value_or(palette[(id - 1) % palette.size()]);
+    return palette[shade % palette.size()];
 }
 
 bool Item::operator==(const Item& other) const {
@@ -28,7 +25,7 @@ const Item* Document::find(RegionId id) const {
     return found != items.end() && found->id == id ? &*found : nullptr;
 }
 
-std::vector<Region> Document::regions() const {
+std::vector<Region> regionsOf(const std::vector<Item>& items) {
     std::vector<Region> result;
     result.reserve(items.size());
     for (const Item& item : items) {
@@ -37,14 +34,18 @@ std::vector<Region> Document::regions() const {
     return result;
 }
 
-const Point* findVertex(const Document& document, const VertexRef& vertex) {
+std::optional<Point> findVertex(const Document& document, const VertexRef& vertex) {
     const Item* item = document.find(vertex.region);
     if (item == nullptr || vertex.part >= item->region->parts.size()) {
-        return nullptr;
+        return std::nullopt;
     }
-    const std::vector<Ring>& rings = item->region->parts[vertex.part].rings;
-    const bool exists = vertex.ring < rings.size() && vertex.index < rings[vertex.ring].size();
-    return exists ? &rings[vertex.ring][vertex.index] : nullptr;
+    std::optional<Point> found;
+    forEachHandleRing(item->region->parts[vertex.part], [&](std::size_t ring, const Ring& points) {
+        if (ring == vertex.ring && vertex.index < points.size()) {
+            found = points[vertex.index];
+        }
+    });
+    return found;
 }
 
 } // namespace txs::document

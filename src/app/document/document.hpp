@@ -12,28 +12,41 @@ namespace txs::document {
 /// Names a region for as long as the window is open, through edits and undo. Never 0.
 using RegionId = std::uint64_t;
 
+/// 0xRRGGBB.
+std::uint32_t paletteColor(std::size_t shade);
+
+/// The same in every image.
+inline std::size_t classShade(const std::string& name) {
+    return std::hash<std::string>()(name);
+}
+
 /// An edit replaces `region`, so a copy is cheap and an equal pointer means an equal region.
 struct Item {
     RegionId id = 0;
     std::shared_ptr<const Region> region{};
     Rect bounds{};
+    /// Its place in the palette.
+    std::size_t shade = 0;
 
-    static Item of(RegionId id, Region region);
-    /// 0xRRGGBB: the region's own colour, or one from the palette.
-    [[nodiscard]] std::uint32_t color() const;
+    [[nodiscard]] std::uint32_t color() const {
+        return region->color.value_or(paletteColor(shade));
+    }
     bool operator==(const Item& other) const;
 };
 
-/// All that undo restores.
+std::vector<Region> regionsOf(const std::vector<Item>& items);
+
+/// What is on screen.
 struct Document {
     Recipe recipe{};
     std::vector<Item> items{};
 
     [[nodiscard]] const Item* find(RegionId id) const;
-    [[nodiscard]] std::vector<Region> regions() const;
+    [[nodiscard]] std::vector<Region> regions() const { return regionsOf(items); }
     bool operator==(const Document&) const = default;
 };
 
+/// In a rectangle or an ellipse, `index` counts its handles.
 struct VertexRef {
     RegionId region = 0;
     std::size_t part = 0;
@@ -42,7 +55,6 @@ struct VertexRef {
     bool operator==(const VertexRef&) const = default;
 };
 
-/// Null if the document has no such vertex.
-const Point* findVertex(const Document& document, const VertexRef& vertex);
+std::optional<Point> findVertex(const Document& document, const VertexRef& vertex);
 
 } // namespace txs::document

@@ -15,7 +15,7 @@ template <typename List> auto iteratorAt(List& list, std::size_t index) {
     return list.begin() + static_cast<std::ptrdiff_t>(index);
 }
 
-std::string nextFreeName(const Document& document) {
+std::size_t highestNumber(const Document& document) {
     std::size_t highest = document.items.size();
     for (const Item& item : document.items) {
         const std::string& name = item.region->name;
@@ -25,62 +25,84 @@ std::string nextFreeName(const Document& document) {
             highest = std::max<std::size_t>(highest, number);
         }
     }
-    return std::to_string(highest + 1);
+    return highest;
 }
 
 } // namespace
 
+Item Editor::itemOf(RegionId id, Region region) const {
+    const Rect bounds = pixelBounds(region);
+    const std::size_t shade = fresh.className ? classShade(region.name) : id - 1;
+    return {id, std::make_shared<const Region>(std::move(region)), bounds, shade};
+}
+
 void Editor::reset(Recipe recipe, std::vector<Region> regions) {
-    present_ = {std::move(recipe), {}};
-    append(std::move(regions));
-    committed_ = present_;
+    present_.recipe = committedRecipe_ = std::move(recipe);
+    replace(std::move(regions));
+    image_.clear();
+    sheets_ = {{image_, {present_.items}}};
     past_.clear();
     future_.clear();
 }
 
+void Editor::show(const std::string& image, std::vector<Region> regions) {
+    commit();
+    if (!edited()) {
+        sheets_.erase(image_);
+    }
+    image_ = image;
+    if (!sheets_.contains(image)) {
+        replace(std::move(regions));
+        sheets_[image] = {present_.items};
+    }
+    revert();
+}
+
 void Editor::commit() {
-    if (std::exchange(committedRevision_, revision_) == revision_ || present_ == committed_) {
+    if (std::exchange(committedRevision_, revision_) == revision_) {
         return;
     }
-    past_.push_back(std::exchange(committed_, present_));
+    Step step{std::exchange(committedRecipe_, present_.recipe), image_};
+    if (Sheet& sheet = sheets_.at(image_); sheet.items != present_.items) {
+        step.items = std::exchange(sheet.items, present_.items);
+        sheet.edited = true;
+        watcher(image_, sheet.items);
+    } else if (step.recipe == present_.recipe) {
+        return;
+    }
+    past_.push_back(std::move(step));
     if (past_.size() > undoSteps) {
         past_.pop_front();
     }
     future_.clear();
+    committedRevision_ = ++revision_;
 }
 
 void Editor::revert() {
-    restore(committed_);
-}
-
-void Editor::undo() {
-    commit();
-    if (canUndo()) {
-        future_.push_back(present_);
-        restore(std::move(past_.back()));
-        past_.pop_back();
-    }
-}
-
-void Editor::redo() {
-    commit();
-    if (canRedo()) {
-        past_.push_back(present_);
-        restore(std::move(future_.back()));
-        future_.pop_back();
-    }
-}
-
-void Editor::restore(Document document) {
-    committed_ = std::move(document);
-    present_ = committed_;
+    present_ = {committedRecipe_, sheets_.at(image_).items};
     changed();
+}
+
+std::optional<std::string> Editor::travel(std::deque<Step>& from, std::deque<Step>& to) {
+    commit();
+    if (from.empty()) {
+        return std::nullopt;
+    }
+    Step& step = to.emplace_back(std::move(from.back()));
+    from.pop_back();
+    std::swap(step.recipe, committedRecipe_);
+    if (step.items) {
+        std::swap(*step.items, sheets_.at(step.image).items);
+        watcher(step.image, sheets_.at(step.image).items);
+    }
+    revert();
+    return step.items && step.image != image_ ? std::optional(step.image) : std::nullopt;
 }
 
 void Editor::changed() {
     ++revision_;
     std::erase_if(selection_, [&](RegionId id) { return present_.find(id) == nullptr; });
-    if (vertex_ && findVertex(present_, *vertex_) == nullptr) {
+    if (vertex_ && !findVertex(present_, *vertex_)) {
         vertex_.reset();
     }
 }
@@ -130,20 +152,28 @@ void Editor::setRecipe(Recipe recipe) {
     }
 }
 
-RegionId Editor::add(Region region) {
-    const RegionId id = nextId_++;
-    if (region.name.empty()) {
-        region.name = nextFreeName(present_);
+void Editor::add(std::vector<Region> regions) {
+    std::size_t number = highestNumber(present_);
+    select({});
+    for (Region& region : regions) {
+        region.origin = 0;
+        if (region.name.empty()) {
+            region.name = fresh.className.value_or(std::to_string(++number));
+        }
+        if (!fresh.className) {
+            // So that it keeps its colour once it has been saved, whatever is deleted before it.
+            region.color = region.color.value_or(paletteColor(nextId_ - 1));
+        }
+        selection_.insert(nextId_);
+        present_.items.push_back(itemOf(nextId_++, std::move(region)));
     }
-    present_.items.push_back(Item::of(id, std::move(region)));
-    change(id, [&](Region& added) { added.color = present_.items.back().color(); });
-    select({id});
-    return id;
+    changed();
 }
 
-void Editor::append(std::vector<Region> regions) {
+void Editor::replace(std::vector<Region> regions) {
+    present_.items.clear();
     for (Region& region : regions) {
-        present_.items.push_back(Item::of(nextId_++, std::move(region)));
+        present_.items.push_back(itemOf(nextId_++, std::move(region)));
     }
     changed();
 }
@@ -153,16 +183,21 @@ void Editor::change(RegionId id, const std::function<void(Region&)>& edit) {
         Region region = *item->region;
         edit(region);
         present_.items[static_cast<std::size_t>(item - present_.items.data())] =
-            Item::of(id, std::move(region));
+            itemOf(id, std::move(region));
         ++revision_;
     }
 }
 
 void Editor::moveVertex(const VertexRef& vertex, Point to) {
-    const Point* from = findVertex(present_, vertex);
-    if (from != nullptr && *from != to) {
+    const std::optional<Point> from = findVertex(present_, vertex);
+    if (from && *from != to) {
         change(vertex.region, [&](Region& region) {
-            region.parts[vertex.part].rings[vertex.ring][vertex.index] = withinLimits(to);
+            Part& part = region.parts[vertex.part];
+            if (const std::optional<Shape> shape = shapeOf(part)) {
+                part = shapePart(resized(*shape, vertex.index, withinLimits(to)), region.rule);
+            } else {
+                part.rings[vertex.ring][vertex.index] = withinLimits(to);
+            }
         });
     }
 }
@@ -199,8 +234,8 @@ void Editor::deleteVertex(VertexRef vertex) {
     change(vertex.region, [&](Region& region) {
         std::vector<Ring>& rings = region.parts[vertex.part].rings;
         Ring& ring = rings[vertex.ring];
-        ring.erase(iteratorAt(ring, vertex.index));
-        if (ring.size() >= 3) {
+        if (ring.size() > 3 && !shapeOf(region.parts[vertex.part])) {
+            ring.erase(iteratorAt(ring, vertex.index));
             // A second press then takes the next vertex, and not the whole region.
             vertex.index %= ring.size();
             vertex_ = vertex;
@@ -217,16 +252,17 @@ void Editor::deleteVertex(VertexRef vertex) {
 }
 
 void Editor::duplicateSelected(Point offset) {
-    std::set<RegionId> copies;
-    for (const RegionId id : std::exchange(selection_, {})) {
-        Region copy = *present_.find(id)->region;
-        const bool numbered = copy.name.find_first_not_of("0123456789") == std::string::npos;
-        copy.name = numbered ? "" : copy.name + " copy";
-        copy.color.reset();
+    std::vector<Region> copies;
+    for (const RegionId id : selection_) {
+        Region& copy = copies.emplace_back(*present_.find(id)->region);
+        if (!fresh.className) {
+            const bool numbered = copy.name.find_first_not_of("0123456789") == std::string::npos;
+            copy.name = numbered ? "" : copy.name + " copy";
+            copy.color.reset();
+        }
         translate(copy, offset);
-        copies.insert(add(std::move(copy)));
     }
-    select(std::move(copies));
+    add(std::move(copies));
 }
 
 } // namespace txs::document

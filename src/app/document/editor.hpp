@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -10,9 +11,17 @@
 namespace txs::document {
 
 /// The document, its selection and its history. Edits gather until `commit`, which makes them one
-/// step of undo: that is how a whole drag becomes a single step.
+/// step of undo: that is how a whole drag becomes a single step. Where each image has regions of
+/// its own, the document holds those of one image, and the history runs through them all.
 class Editor {
 public:
+    /// What a new region starts with.
+    struct Fresh {
+        FillRule rule = FillRule::OpenCv;
+        /// Set where names are classes, which regions share, and which give them their colours.
+        std::optional<std::string> className{};
+    } fresh;
+
     [[nodiscard]] const Document& document() const { return present_; }
     /// Changes whenever the document may have.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
@@ -20,11 +29,21 @@ public:
     /// Starts afresh, with no history.
     void reset(Recipe recipe, std::vector<Region> regions);
 
+    /// Turns to that image's regions: those that the history knows, or else `regions`.
+    void show(const std::string& image, std::vector<Region> regions);
+    /// Its absolute path, or nothing while the regions serve every frame.
+    [[nodiscard]] const std::string& image() const { return image_; }
+    [[nodiscard]] bool edited() const { return sheets_.at(image_).edited; }
+    /// Told of each step, undo and redo that changes an image's regions.
+    std::function<void(const std::string& image, const std::vector<Item>&)> watcher = [](auto&,
+                                                                                         auto&) {};
+
     void commit();
     /// Drops the edits since the last commit.
     void revert();
-    void undo();
-    void redo();
+    // Both return the image whose regions they have changed, if it is not the one on screen.
+    std::optional<std::string> undo() { return travel(past_, future_); }
+    std::optional<std::string> redo() { return travel(future_, past_); }
     [[nodiscard]] bool canUndo() const { return !past_.empty(); }
     [[nodiscard]] bool canRedo() const { return !future_.empty(); }
 
@@ -41,9 +60,9 @@ public:
     void selectNext(int step);
 
     void setRecipe(Recipe recipe);
-    /// Selects the region. One without a name gets the next free number, and a colour.
-    RegionId add(Region region);
-    void append(std::vector<Region> regions);
+    /// As new regions, which are selected. One with no name gets the class, or the next free
+    /// number.
+    void add(std::vector<Region> regions);
     void change(RegionId id, const std::function<void(Region&)>& edit);
     void moveVertex(const VertexRef& vertex, Point to);
     /// The new vertex takes that place, and is selected.
@@ -51,20 +70,38 @@ public:
 
     // These act on the selected vertex if there is one, and else on the selected regions.
     void nudge(Point by);
-    /// A ring goes with its third last vertex, and a region with its last ring.
+    /// A ring goes with its third last vertex, a shape with any handle, and a region with its last
+    /// ring.
     void deleteSelected();
 
     void duplicateSelected(Point offset);
 
 private:
-    void restore(Document document);
+    /// One image's regions, as of the last commit.
+    struct Sheet {
+        std::vector<Item> items{};
+        /// The history needs it. Any other is dropped when it leaves the screen.
+        bool edited = false;
+    };
+    /// What a step has replaced.
+    struct Step {
+        Recipe recipe{};
+        std::string image{};
+        std::optional<std::vector<Item>> items{};
+    };
+
+    std::optional<std::string> travel(std::deque<Step>& from, std::deque<Step>& to);
+    [[nodiscard]] Item itemOf(RegionId id, Region region) const;
+    void replace(std::vector<Region> regions);
     void changed();
     void deleteVertex(VertexRef vertex);
 
     Document present_;
-    Document committed_;
-    std::deque<Document> past_;
-    std::vector<Document> future_;
+    std::string image_;
+    std::map<std::string, Sheet> sheets_{{"", {}}};
+    Recipe committedRecipe_;
+    std::deque<Step> past_;
+    std::deque<Step> future_;
     std::set<RegionId> selection_;
     std::optional<VertexRef> vertex_;
     RegionId nextId_ = 1;

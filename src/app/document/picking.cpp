@@ -13,48 +13,71 @@ bool isNear(const Item& item, Point at, double reach) {
            at.y >= box.y - reach && at.y <= box.bottom() + reach;
 }
 
-/// Keeps the nearest of the points that `candidate` gives for each edge, and narrows the reach.
+/// Keeps the nearest of the points that `candidate` gives for each edge of one ring, and narrows
+/// the reach.
 template <typename Candidate>
-void searchEdges(const Item& item, Point at, double& reach, std::optional<VertexHit>& best,
-                 const Candidate& candidate) {
-    const std::vector<Part>& parts = item.region->parts;
-    for (std::size_t part = 0; part < parts.size(); ++part) {
-        for (std::size_t ring = 0; ring < parts[part].rings.size(); ++ring) {
-            const Ring& points = parts[part].rings[ring];
-            for (std::size_t i = 0; i < points.size(); ++i) {
-                const Point point = candidate(points[i], points[(i + 1) % points.size()]);
-                if (distance(point, at) <= reach) {
-                    reach = distance(point, at);
-                    best = VertexHit{{item.id, part, ring, i}, point};
-                }
-            }
+void searchRing(const Ring& points, VertexRef vertex, Point at, double& reach,
+                std::optional<VertexHit>& best, const Candidate& candidate) {
+    for (vertex.index = 0; vertex.index < points.size(); ++vertex.index) {
+        const Point point =
+            candidate(points[vertex.index], points[(vertex.index + 1) % points.size()]);
+        if (distance(point, at) <= reach) {
+            reach = distance(point, at);
+            best = VertexHit{vertex, point};
         }
     }
 }
 
+std::optional<VertexHit> pickOutline(const Item& item, Point at, double reach) {
+    std::optional<VertexHit> best;
+    const std::vector<Part>& parts = item.region->parts;
+    for (std::size_t part = 0; isNear(item, at, reach) && part < parts.size(); ++part) {
+        for (std::size_t ring = 0; ring < parts[part].rings.size(); ++ring) {
+            searchRing(parts[part].rings[ring], {item.id, part, ring}, at, reach, best,
+                       [&](Point start, Point end) { return nearestOnSegment(start, end, at); });
+        }
+    }
+    return best;
+}
+
+std::optional<Shape> shapeAt(const Item& item, const VertexHit& hit) {
+    return shapeOf(item.region->parts[hit.vertex.part]);
+}
+
 } // namespace
+
+std::optional<VertexHit> pickHandle(const Item& item, Point at, double reach) {
+    std::optional<VertexHit> best;
+    const std::vector<Part>& parts = item.region->parts;
+    for (std::size_t part = 0; isNear(item, at, reach) && part < parts.size(); ++part) {
+        forEachHandleRing(parts[part], [&](std::size_t ring, const Ring& points) {
+            searchRing(points, {item.id, part, ring}, at, reach, best,
+                       [](Point start, Point) { return start; });
+        });
+    }
+    return best;
+}
 
 std::optional<VertexHit> pickVertex(std::span<const Item> items, Point at, double reach,
                                     RegionId except) {
     std::optional<VertexHit> best;
     for (const Item& item : items) {
-        if (item.id != except && isNear(item, at, reach)) {
-            searchEdges(item, at, reach, best, [](Point start, Point) { return start; });
+        const auto hit = item.id != except ? pickHandle(item, at, reach) : std::nullopt;
+        if (hit && shapeAt(item, *hit).value_or(Shape{}).kind != Shape::Kind::Ellipse) {
+            best = hit;
+            reach = distance(hit->at, at);
         }
     }
     return best;
 }
 
 std::optional<VertexHit> pickEdge(const Item& item, Point at, double reach) {
-    std::optional<VertexHit> best;
-    if (isNear(item, at, reach)) {
-        searchEdges(item, at, reach, best,
-                    [&](Point start, Point end) { return nearestOnSegment(start, end, at); });
+    std::optional<VertexHit> hit = pickOutline(item, at, reach);
+    if (!hit || shapeAt(item, *hit)) {
+        return std::nullopt;
     }
-    if (best) {
-        ++best->vertex.index;
-    }
-    return best;
+    ++hit->vertex.index;
+    return hit;
 }
 
 RegionId pickRegion(std::span<const Item> items, Point at, double reach) {
@@ -62,7 +85,7 @@ RegionId pickRegion(std::span<const Item> items, Point at, double reach) {
     for (const Item& item : items) {
         if (isNear(item, at, reach) &&
             (best == nullptr || item.bounds.area() <= best->bounds.area()) &&
-            (contains(*item.region, at) || pickEdge(item, at, reach))) {
+            (contains(*item.region, at) || pickOutline(item, at, reach))) {
             best = &item;
         }
     }

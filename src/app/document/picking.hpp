@@ -14,11 +14,16 @@ struct VertexHit {
     Point at;
 };
 
-/// The nearest vertex within reach. The region `except` is passed over.
+/// The item's nearest vertex, or handle of a shape, within reach.
+std::optional<VertexHit> pickHandle(const Item& item, Point at, double reach);
+
+/// Likewise among many. It passes over the region `except`, and over ellipses, whose handles are
+/// not on their outline.
 std::optional<VertexHit> pickVertex(std::span<const Item> items, Point at, double reach,
                                     RegionId except = 0);
 
 /// The nearest point of an edge within reach, and the place that a vertex there would take.
+/// A rectangle or an ellipse takes no vertex.
 std::optional<VertexHit> pickEdge(const Item& item, Point at, double reach);
 
 /// The smallest region that holds the point or whose outline is within reach, or else 0.

@@ -2,13 +2,16 @@
 
 #include <array>
 #include <cmath>
-#include <numbers>
 
 #include "core/limits.hpp"
 #include "core/rasterize.hpp"
 
 namespace txs::document {
 namespace {
+
+/// As shares of the box's width and height.
+constexpr auto handlePlaces =
+    std::to_array<Point>({{0, 0}, {1, 1}, {1, 0}, {0, 1}, {0.5, 0}, {1, 0.5}, {0.5, 1}, {0, 0.5}});
 
 int nearestWhole(double value) {
     return static_cast<int>(std::lround(value));
@@ -44,20 +47,34 @@ Point withinLimits(Point point) {
     return {limit(point.x), limit(point.y)};
 }
 
-Ring ellipseRing(Point corner, Point opposite) {
-    const Point centre{(corner.x + opposite.x) / 2, (corner.y + opposite.y) / 2};
-    const Point radius{std::abs(corner.x - centre.x), std::abs(corner.y - centre.y)};
-    // A chord of n strays by r (pi / n)^2 / 2. A multiple of four touches all four sides.
-    const double wanted = std::numbers::pi * std::sqrt(5 * std::max(radius.x, radius.y));
-    const int count = 4 * std::clamp(static_cast<int>(std::ceil(wanted / 4)), 4, 256);
-    const auto tidy = [](double value) { return std::round(value * 100) / 100; };
-    Ring ring;
-    for (int i = 0; i < count; ++i) {
-        const double angle = 2 * std::numbers::pi * i / count;
-        ring.push_back({tidy(centre.x + radius.x * std::cos(angle)),
-                        tidy(centre.y + radius.y * std::sin(angle))});
+Ring handlesOf(const Shape& shape) {
+    Ring handles;
+    for (const Point place : handlePlaces) {
+        handles.push_back({std::lerp(shape.low.x, shape.high.x, place.x),
+                           std::lerp(shape.low.y, shape.high.y, place.y)});
     }
-    return ring;
+    return handles;
+}
+
+Shape resized(Shape shape, std::size_t handle, Point to) {
+    for (double Point::*const axis : {&Point::x, &Point::y}) {
+        const double least = std::min(1.0, shape.high.*axis - shape.low.*axis);
+        if (handlePlaces.at(handle).*axis == 0) {
+            shape.low.*axis = std::min(to.*axis, shape.high.*axis - least);
+        } else if (handlePlaces.at(handle).*axis == 1) {
+            shape.high.*axis = std::max(to.*axis, shape.low.*axis + least);
+        }
+    }
+    return shape;
+}
+
+void setRule(Region& region, FillRule rule) {
+    region.rule = rule;
+    for (Part& part : region.parts) {
+        if (const auto shape = shapeOf(part); shape && shape->kind == Shape::Kind::Ellipse) {
+            part = shapePart(*shape, rule);
+        }
+    }
 }
 
 bool contains(const Part& part, Point point) {
@@ -87,11 +104,14 @@ bool contains(const Region& region, Point point) {
 
 void translate(Region& region, Point by) {
     by = withinLimits(by);
+    const auto move = [&](Point& at) { at = withinLimits({at.x + by.x, at.y + by.y}); };
     for (Part& part : region.parts) {
         for (Ring& ring : part.rings) {
-            for (Point& vertex : ring) {
-                vertex = withinLimits({vertex.x + by.x, vertex.y + by.y});
-            }
+            std::for_each(ring.begin(), ring.end(), move);
+        }
+        if (part.shape) {
+            move(part.shape->low);
+            move(part.shape->high);
         }
         if (part.bitmap) {
             part.bitmap = std::make_shared<const SpanMask>(
@@ -112,6 +132,7 @@ bool cutHole(Region& region, const Ring& hole) {
                 std::make_shared<const SpanMask>(withoutRing(*part.bitmap, hole, region.rule));
         } else {
             part.rings.push_back(hole);
+            part.shape.reset();
         }
     }
     return cut;

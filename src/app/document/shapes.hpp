@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/region.hpp"
+#include "core/shape.hpp"
 
 namespace txs::document {
 
@@ -12,8 +12,24 @@ Point nearestOnSegment(Point a, Point b, Point to);
 /// The nearest point that is a valid vertex.
 Point withinLimits(Point point);
 
-/// Fits the rectangle, and strays from the true curve by about a tenth of a pixel.
-Ring ellipseRing(Point corner, Point opposite);
+/// The top left and bottom right corners, the other two, then the middles of the sides.
+Ring handlesOf(const Shape& shape);
+/// With that handle moved. The sides that it moves stop short of the opposite ones.
+Shape resized(Shape shape, std::size_t handle, Point to);
+
+/// Visits the points that can be dragged: each ring with its number, or else a shape's handles.
+template <typename Visit> void forEachHandleRing(const Part& part, const Visit& visit) {
+    if (const std::optional<Shape> shape = shapeOf(part)) {
+        visit(0, handlesOf(*shape));
+        return;
+    }
+    for (std::size_t ring = 0; ring < part.rings.size(); ++ring) {
+        visit(ring, part.rings[ring]);
+    }
+}
+
+/// An ellipse is drawn again, since its ring depends on the rule.
+void setRule(Region& region, FillRule rule);
 
 /// By the outline, whatever the fill rule.
 bool contains(const Part& part, Point point);

@@ -7,6 +7,16 @@
 #include "document/shapes.hpp"
 
 namespace txs::document {
+namespace {
+
+/// The corner, towards `to`, of a square at `anchor`.
+Point squared(Point anchor, Point to) {
+    const double side = std::max(std::abs(to.x - anchor.x), std::abs(to.y - anchor.y));
+    return withinLimits({anchor.x + std::copysign(side, to.x - anchor.x),
+                         anchor.y + std::copysign(side, to.y - anchor.y)});
+}
+
+} // namespace
 
 bool Tools::hasHandles(const Item& item, double reach) {
     return item.region->visible && std::max(item.bounds.width, item.bounds.height) > 3 * reach;
@@ -44,7 +54,7 @@ Hover Tools::hover(const Pointer& pointer) const {
     const bool editable = selected != nullptr && hasHandles(*selected, pointer.reach);
     // Where regions share a vertex, the selected one has it.
     if (editable) {
-        under.vertex = pickVertex({selected, 1}, pointer.at, pointer.reach);
+        under.vertex = pickHandle(*selected, pointer.at, pointer.reach);
     }
     if (!under.vertex) {
         const auto hit = pickVertex(document.items, pointer.at, pointer.reach);
@@ -67,6 +77,7 @@ bool Tools::press(const Pointer& pointer) {
     pressed_ = pointer.at;
     anchor_ = under.snapped;
     moved_ = false;
+    shape_.reset();
     if (tool_ == Tool::Select) {
         return pressToSelect(pointer, under);
     }
@@ -119,11 +130,8 @@ void Tools::move(const Pointer& pointer) {
     if (!moved_) {
         return;
     }
-    if (drag_ == Drag::Vertex && findVertex(editor_.document(), held_) != nullptr) {
-        if (tool_ == Tool::Polygon) {
-            editor_.select({held_.region});
-        }
-        editor_.moveVertex(held_, snapped(pointer, held_.region));
+    if (drag_ == Drag::Vertex && findVertex(editor_.document(), held_)) {
+        moveHeld(pointer);
     } else if (drag_ == Drag::Regions) {
         moveRegions(pointer);
     } else if (drag_ == Drag::Shape) {
@@ -131,6 +139,19 @@ void Tools::move(const Pointer& pointer) {
     } else if (drag_ == Drag::Box) {
         draft_ = rectangleRing(pressed_, pointer.at);
     }
+}
+
+void Tools::moveHeld(const Pointer& pointer) {
+    if (tool_ == Tool::Polygon) {
+        editor_.select({held_.region});
+    }
+    Point to = snapped(pointer, held_.region);
+    const auto shape = shapeOf(editor_.document().find(held_.region)->region->parts[held_.part]);
+    if (shape && pointer.shift && held_.index < 4) {
+        // Opposite corners are listed in pairs.
+        to = squared(handlesOf(*shape)[held_.index ^ 1U], to);
+    }
+    editor_.moveVertex(held_, to);
 }
 
 void Tools::moveRegions(const Pointer& pointer) {
@@ -152,17 +173,11 @@ void Tools::extendShape(const Pointer& pointer) {
         }
         return;
     }
-    Point to = snapped(pointer);
-    if (pointer.shift) {
-        const double side = std::max(std::abs(to.x - anchor_.x), std::abs(to.y - anchor_.y));
-        to = withinLimits({anchor_.x + std::copysign(side, to.x - anchor_.x),
-                           anchor_.y + std::copysign(side, to.y - anchor_.y)});
-    }
-    if (to.x == anchor_.x || to.y == anchor_.y) {
-        draft_ = {anchor_, to};
-    } else {
-        draft_ = tool_ == Tool::Rectangle ? rectangleRing(anchor_, to) : ellipseRing(anchor_, to);
-    }
+    const Point to = pointer.shift ? squared(anchor_, snapped(pointer)) : snapped(pointer);
+    shape_ = Shape::between(
+        tool_ == Tool::Rectangle ? Shape::Kind::Rectangle : Shape::Kind::Ellipse, anchor_, to);
+    const bool flat = to.x == anchor_.x || to.y == anchor_.y;
+    draft_ = flat ? Ring{anchor_, to} : shapePart(*shape_, editor_.fresh.rule).rings.front();
 }
 
 void Tools::release(const Pointer& pointer) {
@@ -197,14 +212,18 @@ void Tools::finish() {
     if (draft_.size() < 3 || dragging()) {
         return;
     }
-    Ring ring = std::exchange(draft_, {});
+    const Ring ring = std::exchange(draft_, {});
     const Item* target = editor_.selected();
+    const auto partUnder = [&](FillRule rule) {
+        return shape_ ? shapePart(*shape_, rule) : Part{{ring}};
+    };
     if (role == ShapeRole::NewRegion || target == nullptr) {
-        editor_.add(Region::polygon(std::move(ring)));
+        editor_.add({{.rule = editor_.fresh.rule, .parts = {partUnder(editor_.fresh.rule)}}});
+        drawn();
     } else {
         editor_.change(target->id, [&](Region& region) {
             if (role == ShapeRole::Part) {
-                region.parts.push_back({.rings = {ring}});
+                region.parts.push_back(partUnder(region.rule));
             } else if (!cutHole(region, ring)) {
                 throw Error("that hole misses the selected region; draw it inside the region");
             }

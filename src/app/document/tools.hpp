@@ -39,6 +39,8 @@ public:
 
     Snapping snapping;
     ShapeRole role = ShapeRole::NewRegion;
+    /// Called when a shape has become a new region.
+    std::function<void()> drawn = [] {};
 
     [[nodiscard]] Tool tool() const { return tool_; }
     void pick(Tool tool);
@@ -72,6 +74,7 @@ private:
     [[nodiscard]] Point snapped(const Pointer& pointer, RegionId except = 0) const;
     bool pressToSelect(const Pointer& pointer, const Hover& under);
     void pressPolygon(const Hover& under);
+    void moveHeld(const Pointer& pointer);
     void moveRegions(const Pointer& pointer);
     void extendShape(const Pointer& pointer);
     void selectInBox();
@@ -80,6 +83,8 @@ private:
     Tool tool_ = Tool::Select;
     Drag drag_ = Drag::None;
     Ring draft_;
+    /// What the draft is the ring of.
+    std::optional<Shape> shape_;
     Point pressed_;
     Point anchor_;
     /// The pointer has left the place of the press, so this is a drag and not a click.

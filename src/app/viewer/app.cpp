@@ -1,5 +1,6 @@
 #include "viewer/app.hpp"
 
+#include <cctype>
 #include <cmath>
 #include <utility>
 
@@ -36,8 +37,8 @@ bool isQuit(const InputEvent& event) {
 
 } // namespace
 
-App::App(const ViewerOptions& options, const document::Settings& settings, GLFWwindow* window)
-    : bridge_(window), session_(options, settings, window) {
+App::App(const ViewerOptions& options, const document::Settings& settings, const Host& host)
+    : bridge_(host.window), session_(options, settings, host) {
     if (!options.inputs.empty() || !options.project.empty() || !options.regions.empty() ||
         options.sample) {
         open(session_, {options.inputs, options.project, options.regions, {}, options.sample});
@@ -94,7 +95,13 @@ void App::layOut() {
     }
 }
 
-bool App::mustWaitForOpening(const InputEvent& event) {
+bool App::mustWait(const InputEvent& event) {
+    // Only a save that has ended can say whether anything is left unsaved.
+    const Command* action = event.kind == InputEvent::Kind::Key ? commandFor(event) : nullptr;
+    if (!session_.work.saving.expired() &&
+        (isQuit(event) || (action != nullptr && action->menu == "File"))) {
+        return true;
+    }
     // Keys and clicks that follow an "open" are meant for what it opens.
     const bool meantForImage =
         event.kind == InputEvent::Kind::Key || event.kind == InputEvent::Kind::Text ||
@@ -109,7 +116,13 @@ bool App::mustWaitForOpening(const InputEvent& event) {
 
 int App::dispatchKey(const InputEvent& event) {
     const Command* action = commandFor(event);
-    const bool saving = action == &command("Save project") && !session_.dialogs.fileRequest;
+    // A shortcut's own letter must not be typed into the field that it has opened.
+    if (const int spent = std::exchange(spentKey_, 0); event.kind == InputEvent::Kind::Text &&
+                                                       event.code < 128 &&
+                                                       std::toupper(event.code) == spent) {
+        return 0;
+    }
+    const bool saving = action == &command("Save") && !session_.dialogs.fileRequest;
     if ((ImGui::GetIO().WantTextInput || bridge_.popupOpen()) && !saving) {
         bridge_.feed(event);
         return event.kind == InputEvent::Kind::Text ? 1 : layoutsToSettle;
@@ -118,6 +131,9 @@ int App::dispatchKey(const InputEvent& event) {
         return 1;
     }
     if (action != nullptr) {
+        const bool types =
+            event.kind == InputEvent::Kind::Key && (event.modifiers & GLFW_MOD_CONTROL) == 0;
+        spentKey_ = types ? event.code : 0;
         actions_.request(*action);
         actions_.runRequested();
     }
@@ -151,7 +167,10 @@ int App::dispatch(const InputEvent& event) {
     if (moving || onCanvas) {
         session_.notices.attempt([&] { canvas_.handle(event); });
     }
-    return moving ? 0 : onCanvas ? 2 : layoutsToSettle;
+    return moving ? 0
+           : onCanvas && !bridge_.popupOpen() && session_.dialogs.ask == Ask::Nothing
+               ? 2
+               : layoutsToSettle;
 }
 
 bool App::advance(std::deque<InputEvent>& events, bool force) {
@@ -167,7 +186,7 @@ bool App::advance(std::deque<InputEvent>& events, bool force) {
         if (pointerMoved_ && events.front().kind != InputEvent::Kind::Move) {
             layOut();
         }
-        if (mustWaitForOpening(events.front())) {
+        if (mustWait(events.front())) {
             break;
         }
         const InputEvent event = std::move(events.front());
@@ -249,8 +268,7 @@ Image App::screenshot() {
 }
 
 double App::idleSeconds(const std::deque<InputEvent>& events) {
-    const bool queued =
-        !events.empty() && !session_.quitting && !mustWaitForOpening(events.front());
+    const bool queued = !events.empty() && !session_.quitting && !mustWait(events.front());
     return queued ? 0 : std::min(nextDrawTime(), session_.nextUpdateTime()) - nowSeconds();
 }
 

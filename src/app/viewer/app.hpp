@@ -9,7 +9,7 @@ namespace txs::viewer {
 /// The whole interface, from input events to a drawn frame. It needs a GL context, and no window.
 class App {
 public:
-    App(const ViewerOptions& options, const document::Settings& settings, GLFWwindow* window);
+    App(const ViewerOptions& options, const document::Settings& settings, const Host& host);
 
     void resize(Size framebuffer, float desktopScale) {
         size_ = framebuffer;
@@ -36,7 +36,7 @@ private:
     /// Returns the number of layouts that the event needs before the next may follow.
     int dispatch(const InputEvent& event);
     int dispatchKey(const InputEvent& event);
-    [[nodiscard]] bool mustWaitForOpening(const InputEvent& event);
+    [[nodiscard]] bool mustWait(const InputEvent& event);
     [[nodiscard]] double nextDrawTime() const;
 
     ui::Bridge bridge_;
@@ -51,6 +51,8 @@ private:
     float desktopScale_ = 1;
     /// The pointer has moved since the last layout, so ImGui does not know what it is over.
     bool pointerMoved_ = true;
+    /// The key that has just run a command. GLFW numbers a letter as its capital.
+    int spentKey_ = 0;
     std::optional<double> waitingSince_;
     double lastLayout_ = 0;
     double lastDraw_ = 0;

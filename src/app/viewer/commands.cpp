@@ -58,6 +58,17 @@ void confirm(Session& s) {
     }
 }
 
+void undo(Session& s) {
+    if (!s.work.tools.retract() && !s.work.tools.cancel()) {
+        goToImage(s, s.work.editor.undo().value_or(""));
+    }
+}
+
+void redo(Session& s) {
+    s.work.tools.cancel();
+    goToImage(s, s.work.editor.redo().value_or(""));
+}
+
 void duplicate(Session& s) {
     const double offset = std::max(1.0, std::round(16 / s.look.view.zoom()));
     s.work.editor.duplicateSelected({offset, offset});
@@ -79,6 +90,13 @@ void setLayout(Session& s, Layout layout) {
 void pinRival(Session& s) {
     s.look.rival.chain = s.work.document().recipe.chain;
     setLayout(s, s.look.comparing() ? s.look.layout : Layout::Wipe);
+}
+
+void nextDevice(Session& s) {
+    const std::vector<WorkDevice>& all = workDevices();
+    const auto present = std::ranges::find(all, s.live.device.other, &WorkDevice::other);
+    useDevice(s, all[static_cast<std::size_t>(present - all.begin() + 1) % all.size()]);
+    s.notices.post(Severity::Done, "The work is now done on " + s.live.device.name());
 }
 
 void zoomToSelection(Session& s) {
@@ -116,8 +134,8 @@ List fileCommands() {
             {"File", "Import regions…", "Ctrl+I", askToImportRegions},
             {"File", "Restore unsaved work", "Ctrl+R", restore, hasOffer},
             {"File"},
-            {"File", "Save project", "Ctrl+S", [](Session& s) { save(s, false); }},
-            {"File", "Save project as…", "Ctrl+Shift+S", [](Session& s) { save(s, true); }},
+            {"File", "Save", "Ctrl+S", [](Session& s) { save(s); }},
+            {"File", "Save project as…", "Ctrl+Shift+S", [](Session& s) { saveProject(s, true); }},
             {"File"},
             {"File", "Close", "Ctrl+W", closeWork},
             {"File", "Quit", "Ctrl+Q",
@@ -126,9 +144,9 @@ List fileCommands() {
 
 List editCommands() {
     return {
-        {"Edit", "Undo", "Ctrl+Z", [](Session& s) { undo(s.work); },
+        {"Edit", "Undo", "Ctrl+Z", undo,
          [](const Session& s) { return s.work.editor.canUndo() || !s.work.tools.draft().empty(); }},
-        {"Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", [](Session& s) { redo(s.work); },
+        {"Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", redo,
          [](const Session& s) { return s.work.editor.canRedo(); }},
         {"Edit"},
         {"Edit", "Select all", "Ctrl+A", [](Session& s) { s.work.editor.selectAll(); }, hasRegions},
@@ -143,8 +161,17 @@ List editCommands() {
         {"Edit", "Rename", "F2",
          [](Session& s) { showTab(s, s.settings.rightTab, "Regions", Ask::Rename); },
          hasOneSelected},
+        {"Edit", "Choose the class…", "Q", [](Session& s) { s.dialogs.ask = Ask::Class; },
+         [](const Session& s) { return hasSelection(s) && s.work.editor.fresh.className; }},
+        {"Edit", "Make a polygon", "Y", [](Session& s) { makePolygons(s.work.editor); },
+         hasSelection},
         {"Edit", "Hide or show", "O", [](Session& s) { toggleVisible(s.work.editor); },
          hasSelection},
+        {"Edit", "Only measure it", "Shift+I", [](Session& s) { toggleProcessed(s.work.editor); },
+         hasSelection,
+         [](const Session& s) {
+             return hasSelection(s) && !firstSelected(s.work.editor).processed;
+         }},
         {"Edit", "Switch fill rule", "U", [](Session& s) { switchRule(s.work.editor); },
          hasSelection},
         {" Edit", "Nudge (Shift: by 10)", "Alt+Arrows"}};
@@ -223,6 +250,7 @@ List filterCommands() {
             {"Filter", "Run as fragment passes", "G",
              [](Session& s) { switchStage(s.work.editor); }, nullptr,
              [](const Session& s) { return s.work.document().recipe.stage == Stage::Fragment; }},
+            {"Filter", "Next device", "Shift+G", nextDevice},
             {"Filter", "Limit to the regions", "I", [](Session& s) { toggleLimit(s.work.editor); },
              nullptr, [](const Session& s) { return s.work.document().recipe.limitToRegions; }},
             fill("Fill inside", "X", false),
@@ -359,6 +387,10 @@ void Actions::request(const Command& it) {
 
 void Actions::requestOpening(const std::string& path) {
     request([this, path] { open(session_, {{path}}); });
+}
+
+void Actions::requestDevice(const WorkDevice& device) {
+    request([this, device] { useDevice(session_, device); });
 }
 
 void Actions::runRequested() {

@@ -11,6 +11,7 @@
 namespace txs::viewer {
 
 struct Session;
+struct WorkDevice;
 
 /// One action. The menus, the toolbar, the keys and the shortcut sheet all come from these.
 struct Command {
@@ -56,6 +57,7 @@ public:
     void request(const Command& it);
     void request(std::function<void()> action) { requested_.push_back(std::move(action)); }
     void requestOpening(const std::string& path);
+    void requestDevice(const WorkDevice& device);
     void runRequested();
 
 private:

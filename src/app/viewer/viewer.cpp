@@ -32,7 +32,7 @@ void rememberSettings(Session& session, Size window) {
 int run(const ViewerOptions& options) {
     const document::Settings settings = document::readSettings(document::settingsPath());
     Window window(options.windowSize, settings.window);
-    App app(options, settings, window.handle());
+    App app(options, settings, window.host());
     window.setTitle(app.title());
     // It draws on change only, and sleeps in between.
     for (bool damaged = true;; damaged = window.wait(app.idleSeconds(window.events()))) {

@@ -7,6 +7,7 @@
 #include "core/timeline.hpp"
 #include "io/image/image_file.hpp"
 #include "io/regions/region_file.hpp"
+#include "viewer/background/work_device.hpp"
 
 namespace txs::viewer {
 
@@ -25,6 +26,7 @@ struct ViewerOptions {
     std::optional<Size> windowSize{};
     io::ReadOptions read{};
     io::RegionOptions regionOptions{};
+    WorkDevice device{};
     int threads = 0;
     /// Lowers the driver's texture size. 0 keeps it.
     int textureLimit = 0;

@@ -105,12 +105,6 @@ void wakeWindow() {
     glfwPostEmptyEvent();
 }
 
-SharedContext::SharedContext(GLFWwindow* shared) : window_(createHidden({1, 1}, shared)) {}
-
-SharedContext::~SharedContext() {
-    glfwDestroyWindow(window_);
-}
-
 Window::Library::Library() {
 #ifdef GLFW_PLATFORM_X11
     // GLFW 3.4 would try Wayland first, which complains on a desktop that has none.
@@ -148,6 +142,18 @@ Window::Window(std::optional<Size> exact, Size remembered) {
     Point at;
     glfwGetCursorPos(window_, &at.x, &at.y);
     movePointer(at.x, at.y);
+}
+
+Host Window::host() const {
+    return {window_, [shared = window_]() -> SharedContext {
+                const std::shared_ptr<GLFWwindow> hidden(createHidden({1, 1}, shared),
+                                                         glfwDestroyWindow);
+                return [hidden] {
+                    glfwMakeContextCurrent(hidden.get());
+                    return std::shared_ptr<void>(hidden.get(),
+                                                 [](void*) { glfwMakeContextCurrent(nullptr); });
+                };
+            }};
 }
 
 Window& Window::of(GLFWwindow* window) {

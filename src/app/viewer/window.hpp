@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "viewer/background/work_device.hpp"
 #include "viewer/input.hpp"
 
 namespace txs::viewer {
@@ -11,26 +12,11 @@ namespace txs::viewer {
 /// Ends `Window::wait`. Any thread may call it while the window exists.
 void wakeWindow();
 
-/// A hidden context that shares the window's objects. It is made and destroyed on the window's
-/// thread, and used on another.
-class SharedContext {
-public:
-    explicit SharedContext(GLFWwindow* shared);
-    ~SharedContext();
-    SharedContext(const SharedContext&) = delete;
-    SharedContext& operator=(const SharedContext&) = delete;
-
-    /// Makes the context current on this thread for its lifetime.
-    class Use {
-    public:
-        explicit Use(const SharedContext& context) { glfwMakeContextCurrent(context.window_); }
-        ~Use() { glfwMakeContextCurrent(nullptr); }
-        Use(const Use&) = delete;
-        Use& operator=(const Use&) = delete;
-    };
-
-private:
-    GLFWwindow* window_;
+/// What the interface needs of its surroundings.
+struct Host {
+    /// Null if there is none.
+    GLFWwindow* window = nullptr;
+    std::function<SharedContext()> shareContext{};
 };
 
 /// The GLFW window, whose context is current on the thread that makes it.
@@ -42,6 +28,7 @@ public:
     Window& operator=(const Window&) = delete;
 
     [[nodiscard]] GLFWwindow* handle() const { return window_; }
+    [[nodiscard]] Host host() const;
     [[nodiscard]] Size size() const { return size_; }
     [[nodiscard]] Size framebufferSize() const { return framebuffer_; }
     /// The desktop's own scaling.

@@ -84,7 +84,7 @@ Workspace::Workspace(Session& session, Canvas& canvas, Actions& actions)
     Work& work = session.work;
     Look& look = session.look;
     const Evaluation& live = session.live;
-    left_ = {{"Filters", [&] { drawFilters(work.editor, look, *live.results, steps_); }},
+    left_ = {{"Filters", [&] { drawFilters(work.editor, look, live, steps_, actions); }},
              {"Compare", [&] { drawCompare(look, live, steps_, actions); }},
              {"Frames", framesPanel(work, actions)}};
     right_ = {{"Regions",
@@ -97,6 +97,7 @@ Workspace::Workspace(Session& session, Canvas& canvas, Actions& actions)
     display_ = displayPanel(look, live, session.settings, actions);
     plot_ = plotPanel(session.measuring, work, live, actions);
     status_ = statusBar(work, live, session.tasks, look.view, canvas.pixel());
+    classPicker_ = classPicker(work, session.dialogs);
     fileDialog_ = fileDialog(session.dialogs, work, session.tasks, actions);
 }
 
@@ -165,6 +166,7 @@ void Workspace::draw(Size window) {
     beginPanel("status", status);
     status_();
     drawContextMenu(actions_, canvas_.takeMenuRequest());
+    classPicker_();
     fileDialog_();
     drawPrompt(session_.dialogs, actions_);
     drawShortcuts(session_.dialogs);

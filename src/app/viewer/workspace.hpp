@@ -27,6 +27,7 @@ private:
     Panel display_;
     Panel plot_;
     Panel status_;
+    Panel classPicker_;
     Panel fileDialog_;
 };
 

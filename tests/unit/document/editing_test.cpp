@@ -30,6 +30,14 @@ protected:
         tools.pick(Tool::Rectangle);
         drag(from, to);
     }
+    /// The same corners, as a polygon.
+    void drawCorners(Point from, Point to) {
+        tools.pick(Tool::Polygon);
+        for (const Point corner : rectangleRing(from, to)) {
+            click(corner);
+        }
+        tools.finish();
+    }
     const Region& region(std::size_t index) { return *editor.document().items.at(index).region; }
     const Ring& outline(std::size_t index) { return region(index).parts.at(0).rings.at(0); }
     std::size_t count() { return editor.document().items.size(); }
@@ -74,7 +82,7 @@ TEST_F(Drawing, ADraftCanBeTakenBackOrCancelled) {
 }
 
 TEST_F(Drawing, ThePolygonToolDragsAVertexOrStartsOnIt) {
-    drawBox({10, 10}, {50, 50});
+    drawCorners({10, 10}, {50, 50});
     tools.pick(Tool::Polygon);
     drag({51, 49}, {70, 80});
     EXPECT_EQ(outline(0)[2], (Point{70, 80}));
@@ -107,7 +115,7 @@ TEST_F(Drawing, AnEditLeavesTheOtherRegionsPointersAlone) {
 }
 
 TEST_F(Drawing, VerticesAreInsertedNudgedAndDeleted) {
-    drawBox({10, 10}, {50, 50});
+    drawCorners({10, 10}, {50, 50});
     tools.pick(Tool::Select);
     drag({30, 10}, {30, 2});
     editor.nudge({1, 0});
@@ -118,6 +126,89 @@ TEST_F(Drawing, VerticesAreInsertedNudgedAndDeleted) {
     editor.deleteSelected();
     EXPECT_EQ(count(), 0U);
     EXPECT_TRUE(editor.selection().empty());
+}
+
+TEST_F(Drawing, ARectangleStaysOneWhateverIsDragged) {
+    drawBox({10, 10}, {50, 50});
+    tools.pick(Tool::Select);
+    drag({50, 10}, {70, 4});
+    drag({10, 27}, {20, 90});
+    EXPECT_EQ(outline(0), rectangleRing({20, 4}, {70, 50})) << "a corner, then a side";
+    drag({30, 50}, {33, 56});
+    EXPECT_EQ(outline(0), rectangleRing({23, 10}, {73, 56})) << "an edge takes no vertex";
+    tools.press(pointer({73, 56}));
+    tools.release(pointer({53, 20}, true));
+    EXPECT_EQ(outline(0), rectangleRing({23, 10}, {53, 40})) << "Shift makes a square";
+    drag({53, 40}, {0, 0});
+    EXPECT_EQ(shapeOf(region(0)), (Shape{Shape::Kind::Rectangle, {23, 10}, {24, 11}}));
+    editor.deleteSelected();
+    EXPECT_EQ(count(), 0U);
+}
+
+TEST_F(Drawing, AnEllipseIsResizedByItsBox) {
+    tools.pick(Tool::Ellipse);
+    drag({100, 100}, {300, 200});
+    tools.pick(Tool::Select);
+    drag({300, 200}, {400, 300});
+    EXPECT_EQ(shapeOf(region(0)), (Shape{Shape::Kind::Ellipse, {100, 100}, {400, 300}}));
+    EXPECT_NEAR(pixels(0), std::numbers::pi * 150 * 100, 30);
+    editor.select({});
+    EXPECT_FALSE(tools.press(pointer({400, 300})))
+        << "its corner is there only while it is selected";
+}
+
+TEST_F(Drawing, EachImageKeepsItsEditsAndUndoSaysWhichItChanged) {
+    const auto triangleAt = [](double x) {
+        return std::vector{Region::polygon({{x, 0}, {x + 9, 0}, {x, 9}})};
+    };
+    const auto moveAll = [&] {
+        editor.selectAll();
+        editor.nudge({1, 0});
+        editor.commit();
+    };
+    std::map<std::string, std::vector<Region>> told;
+    editor.watcher = [&](const std::string& image, const std::vector<Item>& items) {
+        told[image] = regionsOf(items);
+    };
+    editor.show("a", triangleAt(10));
+    moveAll();
+    editor.show("b", triangleAt(20));
+    editor.setRecipe({.chain = {{"invert"}}});
+    editor.show("c", triangleAt(30));
+    moveAll();
+    EXPECT_EQ(told, (decltype(told){{"a", triangleAt(11)}, {"c", triangleAt(31)}}));
+    editor.show("a", triangleAt(10));
+    EXPECT_EQ(editor.document().regions(), triangleAt(11));
+
+    EXPECT_EQ(editor.undo(), "c");
+    EXPECT_EQ(editor.document().regions(), triangleAt(11));
+    EXPECT_EQ(editor.undo(), std::nullopt) << "the filter belongs to no image";
+    EXPECT_TRUE(editor.document().recipe.chain.empty());
+
+    EXPECT_EQ(editor.undo(), std::nullopt);
+    EXPECT_EQ(editor.document().regions(), triangleAt(10));
+    EXPECT_EQ(told, (decltype(told){{"a", triangleAt(10)}, {"c", triangleAt(30)}}));
+    EXPECT_FALSE(editor.canUndo());
+    editor.redo();
+    editor.redo();
+    EXPECT_EQ(editor.redo(), "c");
+    editor.show("c", triangleAt(30));
+    EXPECT_EQ(editor.document().regions(), triangleAt(31));
+}
+
+TEST_F(Drawing, ACopyKeepsItsClassButIsANewRecord) {
+    editor.fresh = {FillRule::Center, "dog"};
+    Region cat = Region::polygon({{0, 0}, {9, 0}, {0, 9}}, FillRule::Center, "cat");
+    cat.origin = 7;
+    editor.show("a", {cat});
+    editor.selectAll();
+    editor.duplicateSelected({20, 0});
+    drawBox({100, 100}, {150, 150});
+    EXPECT_EQ(region(0).origin, 7U);
+    EXPECT_EQ(region(1).origin, 0U);
+    EXPECT_EQ(region(1).name, "cat");
+    EXPECT_EQ(region(2).name, "dog");
+    EXPECT_EQ(region(2).rule, FillRule::Center);
 }
 
 TEST_F(Drawing, HolesAndPartsChangeTheArea) {
@@ -172,7 +263,7 @@ TEST_F(Drawing, TheRulesDisagreeOnASquaresLastRowAndColumn) {
 }
 
 TEST_F(Drawing, SnapsToAVertexBeforeAPixel) {
-    editor.add(Region::polygon({{10.25, 10.5}, {50, 10}, {30, 40}}));
+    editor.add({Region::polygon({{10.25, 10.5}, {50, 10}, {30, 40}})});
     const auto& items = editor.document().items;
     EXPECT_EQ(snap(items, {11, 11}, 3, {}), (Point{10.25, 10.5}));
     EXPECT_EQ(snap(items, {11.2, 11}, 3, {}, items[0].id), (Point{11, 11}));

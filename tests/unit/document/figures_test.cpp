@@ -135,9 +135,9 @@ TEST(Profile, SeparatesTheFirstRunAndAddsUpTiles) {
 TEST(Profile, TheVerdictFollowsTheMeasurements) {
     const auto against = [](double cpuSeconds) {
         return verdict(
-            {.gl = {{.name = "upload", .median = 0.012},
+            {.gl = {{.kind = StageKind::Upload, .name = "upload", .median = 0.012},
                     {.kind = StageKind::Filter, .name = "filter", .median = 0.001},
-                    {.name = "download", .median = 0.007}},
+                    {.kind = StageKind::Download, .name = "download", .median = 0.007}},
              .cpu = {{.kind = StageKind::Filter, .name = "filter", .median = cpuSeconds}}});
     };
     EXPECT_THAT(against(0.005),

@@ -7,6 +7,7 @@
 #include "document/settings.hpp"
 #include "document/shader_files.hpp"
 #include "document/snippets.hpp"
+#include "io/regions/label_set.hpp"
 #include "support/files.hpp"
 
 namespace txs::document {
@@ -79,6 +80,35 @@ TEST(Autosave, VersionOneIsRead) {
     const UnsavedWork work = orphan->read();
     EXPECT_EQ(work.projectPath, "/data/zones.json");
     EXPECT_EQ(work.project.regions.at(0).parts.at(0).rings.at(0), (Ring{{1, 2}, {9, 2}, {5, 7}}));
+}
+
+/// With that folder in place of /data.
+std::string movedTo(std::string text, const std::string& folder) {
+    for (std::size_t at = 0; (at = text.find("/data/", at)) != std::string::npos;
+         at += folder.size()) {
+        text.replace(at, 5, folder);
+    }
+    return text;
+}
+
+TEST(Autosave, VersionTwoIsReadAndWrittenBack) {
+    const test::TempFolder root;
+    Autosave::create(root.path())->write(Autosave::adoptOrphan(fixture("autosave-v2"))->read());
+    for (const std::string& folder : {fixture("autosave-v2"), root.path()}) {
+        const UnsavedWork work = Autosave::adoptOrphan(folder)->read();
+        EXPECT_EQ(work.project.image, "/data/images");
+        EXPECT_EQ(work.changedImages, 1U);
+
+        // In a.png, the cat of this set was deleted and its dog moved right.
+        const test::TempFolder data;
+        std::filesystem::copy_file(fixture("autosave-v2/labels.json"), data / "labels.json");
+        const auto set = io::LabelSet::recover(movedTo(work.labels, data.path()));
+        set->save();
+        const auto saved = io::openRegions(data / "labels.json")->regionsFor({"a.png"});
+        ASSERT_EQ(saved->regions.size(), 1U);
+        EXPECT_EQ(saved->regions[0].name, "dog");
+        EXPECT_EQ(saved->regions[0].parts.at(0).rings.at(0), (Ring{{21, 2}, {30, 2}, {26, 7}}));
+    }
 }
 
 TEST(ShaderFiles, FollowsTheFileThatALinkAndTwoDotsLeadTo) {

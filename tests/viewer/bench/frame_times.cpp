@@ -1,6 +1,7 @@
 // Times the viewer's frames at 1920x1080 on a 3840x3160 image: panning with no regions, against
 // dragging one of 1,000. A frame runs from the pointer's move until the window has shown all that
 // follows from it, which for the drag includes the region's new mask and statistics.
+// Then it times duplicating many regions, which must follow their number.
 
 #include <cmath>
 #include <cstdlib>
@@ -26,7 +27,7 @@ std::vector<Region> thousandRegions() {
         for (int column = 0; column < 40; ++column) {
             const Point corner{8.0 + 96 * column, 20.0 + 126 * row};
             regions.push_back(
-                Region::polygon(document::ellipseRing(corner, {corner.x + 80, corner.y + 80})));
+                Region::polygon(ellipseRing({corner.x + 40, corner.y + 40}, {40, 0}, {0, 40})));
         }
     }
     return regions;
@@ -58,6 +59,26 @@ void timeDrag(Window& window, App& app, Point from, int button, std::vector<doub
     frameAfter(window, app, {Kind::Release, at, button});
 }
 
+/// From Ctrl+D, with that many small regions selected, until the copies' figures are shown.
+double timeDuplicating(Window& window, App& app, int count) {
+    std::vector<Region> regions;
+    for (int i = 0; i < count; ++i) {
+        const int row = i / 200;
+        const Point corner{16.0 * (i % 200), 16.0 * row};
+        regions.push_back(Region::polygon(rectangleRing(corner, {corner.x + 9, corner.y + 9})));
+    }
+    document::Editor& editor = app.session().work.editor;
+    editor.reset({}, std::move(regions));
+    editor.selectAll();
+    frameAfter(window, app, {});
+    const double seconds =
+        frameAfter(window, app, {InputEvent::Kind::Key, {}, GLFW_KEY_D, GLFW_MOD_CONTROL});
+    if (std::ssize(app.session().live.results->regions) != 2 * count) {
+        throw Error("the regions were not duplicated");
+    }
+    return seconds;
+}
+
 int compareFrames() {
     const test::TempFolder folder;
     const test::Screen screen(windowSize);
@@ -66,7 +87,7 @@ int compareFrames() {
     setenv("XDG_STATE_HOME", folder.path().c_str(), 1);
     io::writeImage(folder / "image.npy", test::randomImage(imageFormat, 1).view());
     Window window(windowSize, {});
-    App app({.inputs = {folder / "image.npy"}}, {}, window.handle());
+    App app({.inputs = {folder / "image.npy"}}, {}, window.host());
     app.resize(windowSize, 1);
     Session& session = app.session();
     frameAfter(window, app, {});
@@ -96,7 +117,13 @@ int compareFrames() {
     }
     const double ratio = document::percentile(dragging, 0.5) / document::percentile(panning, 0.5);
     fmt::print("ratio {:.2f} (target: at most 2)\n", ratio);
-    return ratio <= 2 ? 0 : 1;
+
+    const double few = timeDuplicating(window, app, 2000);
+    const double many = timeDuplicating(window, app, 16000);
+    fmt::print("duplicating 2,000 regions {:.0f} ms, and 16,000 {:.0f} ms\n", 1e3 * few,
+               1e3 * many);
+    fmt::print("ratio {:.1f} (target: at most 12, as 8 is linear)\n", many / few);
+    return ratio <= 2 && many / few <= 12 ? 0 : 1;
 }
 
 } // namespace

@@ -12,11 +12,15 @@ namespace {
 
 int runView(const Arguments& arguments) {
     const engine::DeviceRequest device = deviceRequest(arguments);
-    if ((device.kind != nullptr && !device.kind->can.shaders) || device.number) {
-        throw UsageError("the viewer draws with the display's own GL device; drop --device");
+    const bool displays = device.kind == nullptr || device.kind->can.shaders;
+    if (displays && device.number) {
+        throw UsageError("the viewer's GL device is the display's own; give --device no number");
     }
     protectInputs(arguments);
 #ifdef TEXELSCOPE_BUILD_VIEWER
+    // Opened here, so that a device that cannot be had is an error before there is a window.
+    const std::string described =
+        displays ? "gl, the display's" : engine::openDevice(device).describe();
     StageLog stages(arguments);
     const int status = viewer::run({.inputs = arguments.operands,
                                     .sample = arguments.has("--sample"),
@@ -27,9 +31,10 @@ int runView(const Arguments& arguments) {
                                     .windowSize = arguments.size("--window"),
                                     .read = readOptions(arguments),
                                     .regionOptions = regionOptions(arguments),
+                                    .device = {displays ? nullptr : device.kind, device.number},
                                     .threads = device.options.threads,
                                     .textureLimit = device.options.textureLimit});
-    stages.publish("gl, the display's");
+    stages.publish(described);
     return status;
 #else
     throw Error("this build has no viewer; build again with -DTEXELSCOPE_BUILD_VIEWER=ON, or see "
@@ -41,7 +46,7 @@ int runView(const Arguments& arguments) {
 
 Command viewCommand() {
     Options device = deviceAndTimingOptions();
-    device.front().help = "auto or gl: the viewer always uses the display's GL";
+    device.front().help = "Where to filter and measure; auto and gl are the display's GL";
     return {.name = "view",
             .summary = "Open images, stacks, folders or a project in the viewer",
             .usage = "[INPUT...] [--regions FILE] [--project FILE] [--screenshot PNG]",

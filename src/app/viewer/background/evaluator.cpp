@@ -8,8 +8,8 @@
 
 namespace txs::viewer {
 
-Evaluator::Evaluator(GLFWwindow* window, int textureLimit, int threads, Timeline* trace)
-    : context_(window), thread_([=, this] { serve(textureLimit, threads, trace); }) {}
+Evaluator::Evaluator(SharedContext context, int textureLimit, int threads, Timeline* trace)
+    : context_(std::move(context)), thread_([=, this] { serve(textureLimit, threads, trace); }) {}
 
 Evaluator::~Evaluator() {
     {
@@ -52,7 +52,7 @@ bool Evaluator::shouldCancel() {
 }
 
 void Evaluator::serve(int textureLimit, int threads, Timeline* trace) {
-    const SharedContext::Use use(context_);
+    const std::shared_ptr<void> current = context_();
     gl::enableDebugOutput();
     const Pipeline::Hooks hooks{[&](const Results& results) { post(results); },
                                 [&] {

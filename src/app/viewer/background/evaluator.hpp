@@ -13,7 +13,7 @@ namespace txs::viewer {
 /// The textures of its results die with it.
 class Evaluator {
 public:
-    Evaluator(GLFWwindow* window, int textureLimit, int threads, Timeline* trace);
+    Evaluator(SharedContext context, int textureLimit, int threads, Timeline* trace);
     ~Evaluator();
     Evaluator(const Evaluator&) = delete;
     Evaluator& operator=(const Evaluator&) = delete;

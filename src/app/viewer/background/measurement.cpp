@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "engine/devices.hpp"
 #include "io/file.hpp"
 
 namespace txs::viewer {
@@ -29,10 +28,13 @@ double shareDone(const engine::Job& job, const engine::BatchProgress& progress) 
 
 } // namespace
 
-Measurement::Measurement(document::Document subject)
-    : subject_(std::move(subject)), table_(std::tmpfile(), std::fclose) {
+Measurement::Measurement(document::Document subject, bool byClass)
+    : subject_(std::move(subject)), byClass_(byClass), table_(std::tmpfile(), std::fclose) {
     if (!table_) {
         throw spoolError();
+    }
+    if (byClass_) {
+        return;
     }
     for (const document::Item& item : subject_.items) {
         traces_.traces.push_back({item.id, item.region->name, item.color()});
@@ -42,10 +44,32 @@ Measurement::Measurement(document::Document subject)
     }
 }
 
+std::vector<Statistics> Measurement::poolByClass(const engine::FrameResult& frame) {
+    std::vector<Statistics> pooled(traces_.traces.size());
+    for (std::size_t index = 0; index < frame.statistics.size(); ++index) {
+        const std::string& name = frame.regions->regions.at(index).name;
+        const auto [place, added] = classTraces_.emplace(name, pooled.size());
+        if (added) {
+            traces_.traces.push_back({0, name, document::paletteColor(document::classShade(name))});
+            pooled.emplace_back();
+        }
+        Statistics& total = pooled[place->second];
+        const Statistics& own = frame.statistics[index];
+        for (std::size_t channel = 0; channel < total.size(); ++channel) {
+            total[channel].merge(own.at(channel));
+        }
+        if (total.empty()) {
+            total = own;
+        }
+    }
+    return pooled;
+}
+
 void Measurement::add(const engine::FrameResult& frame) {
     const std::lock_guard lock(mutex_);
+    const std::vector<Statistics> figures = byClass_ ? poolByClass(frame) : frame.statistics;
     for (std::size_t index = 0; index < traces_.traces.size(); ++index) {
-        const Statistics& statistics = frame.statistics.at(index);
+        const Statistics& statistics = figures.at(index);
         std::vector<document::Series>& channels = traces_.traces[index].channels;
         // The files of a folder may differ in their number of channels.
         channels.resize(std::max(channels.size(), statistics.size()));
@@ -60,7 +84,7 @@ void Measurement::add(const engine::FrameResult& frame) {
     traces_.positions.push_back({frame.input, frame.frame});
 }
 
-std::string Measurement::run(const engine::Job& job, int threads, Task& task) {
+std::string Measurement::run(const engine::Job& job, device::Device& device, Task& task) {
     std::string firstFailure;
     const auto expect = [&](double share) {
         const std::lock_guard lock(mutex_);
@@ -86,8 +110,7 @@ std::string Measurement::run(const engine::Job& job, int threads, Task& task) {
                 expect(task.progress);
             },
         .cancelled = [&] { return task.cancelled.load(); }};
-    const engine::BatchProgress end =
-        engine::runBatch(job, *engine::openDevice({.options = {threads}}, job).device, observer);
+    const engine::BatchProgress end = engine::runBatch(job, device, observer);
     expect(1);
     if (std::fflush(table_.get()) != 0) {
         throw spoolError();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <map>
 #include <mutex>
 
 #include "document/document.hpp"
@@ -11,7 +12,7 @@
 namespace txs::viewer {
 
 struct Trace {
-    /// 0 for the whole frame.
+    /// 0 for the whole frame, or for a class.
     document::RegionId region = 0;
     std::string name{};
     std::uint32_t color = 0;
@@ -29,14 +30,17 @@ public:
         std::size_t expectedFrames = 0;
     };
 
+    /// `byClass` is for images that have regions of their own: those of one name make one trace.
     /// Throws Error if there is no room for the table.
-    explicit Measurement(document::Document subject);
+    Measurement(document::Document subject, bool byClass);
+
+    [[nodiscard]] bool byClass() const { return byClass_; }
 
     /// What was measured, with the sources of its shaders.
     [[nodiscard]] const document::Document& subject() const { return subject_; }
 
     /// On the task's thread. Returns a line about the inputs that failed, or nothing.
-    std::string run(const engine::Job& job, int threads, Task& task);
+    std::string run(const engine::Job& job, device::Device& device, Task& task);
 
     /// Calls `read` with the traces so far, from any thread.
     template <typename Read> void withTraces(const Read& read) const {
@@ -49,8 +53,12 @@ public:
 
 private:
     void add(const engine::FrameResult& frame);
+    /// One for each trace, of which it may start new ones.
+    std::vector<Statistics> poolByClass(const engine::FrameResult& frame);
 
     document::Document subject_;
+    bool byClass_;
+    std::map<std::string, std::size_t> classTraces_;
     /// On disk, as a million frames' rows would not fit in memory.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> table_;
     mutable std::mutex tableMutex_;

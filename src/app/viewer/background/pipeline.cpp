@@ -47,14 +47,14 @@ Pipeline::Pipeline(Hooks hooks, int textureLimit, int threads, Timeline* trace)
     : hooks_(std::move(hooks)), trace_(trace),
       screen_({threads, &timeline_, textureLimit, hooks_.cancelled}) {}
 
-device::Device& Pipeline::deviceNamed(const std::string& kind) {
-    if (kind.empty() || kind == screen_.info().kind) {
+device::Device& Pipeline::deviceOf(const WorkDevice& choice) {
+    if (choice.other == nullptr) {
         return screen_;
     }
-    if (!others_.contains(kind)) {
-        others_.emplace(kind, engine::findDeviceKind(kind)->open(std::nullopt, screen_.options()));
+    if (!others_.contains(choice.name())) {
+        others_.emplace(choice.name(), choice.other->open(choice.number, screen_.options()));
     }
-    return *others_.at(kind);
+    return *others_.at(choice.name());
 }
 
 Pipeline::Picture Pipeline::pictureOf(const device::Frame& frame) {
@@ -65,7 +65,7 @@ Pipeline::Picture Pipeline::pictureOf(const device::Frame& frame) {
 void Pipeline::clearStages() {
     results_ = {.serial = results_.serial};
     std::apply([](auto&... stages) { (stages.clear(), ...); },
-               std::tie(source_, masks_, filtered_, processed_));
+               std::tie(source_, zones_, filtered_, processed_));
 }
 
 void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
@@ -92,7 +92,7 @@ void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
 void Pipeline::runStages(const Request& request) {
     updateSource(request);
     updateMasks(request);
-    updateFiltered(request.recipe);
+    updateFiltered(request);
     updateProcessed(request.recipe);
     measureRegions();
     if (request.disagreement) {
@@ -115,7 +115,7 @@ void Pipeline::runStages(const Request& request) {
 
 void Pipeline::updateSource(const Request& request) {
     const Frame& frame = *request.frame;
-    device::Device& wanted = deviceNamed(request.device);
+    device::Device& wanted = deviceOf(request.device);
     if (std::exchange(worker_, &wanted) != &wanted || !source_->working ||
         source_->working.format() != frame.image.format()) {
         const FilterChain lastGood = filtered_->chain;
@@ -139,19 +139,6 @@ void Pipeline::updateSource(const Request& request) {
     }
 }
 
-/// `made` are the worker's masks of these regions, if it has made them.
-std::vector<std::shared_ptr<const gl::RegionMask>>
-Pipeline::showMasks(std::span<const Region> regions, const device::Masks& made) {
-    const device::Masks masks = worker_ == &screen_ && !made.each().empty()
-                                    ? made
-                                    : screen_.rasterize(regions, source_->working.format().size());
-    std::vector<std::shared_ptr<const gl::RegionMask>> shown;
-    for (const device::Mask& mask : masks.each()) {
-        shown.push_back(gl::Device::texturesOf(mask));
-    }
-    return shown;
-}
-
 void Pipeline::updateMasks(const Request& request) {
     const Size size = source_->working.format().size();
     std::vector<RegionResult> regions;
@@ -165,6 +152,10 @@ void Pipeline::updateMasks(const Request& request) {
                           (before != nullptr && before->rule == item.region->rule &&
                            before->parts == item.region->parts);
         RegionResult& region = regions.emplace_back(same ? *known : RegionResult{});
+        if (before != nullptr && before->processed != item.region->processed) {
+            region.statistics.reset();
+            region.disagreement.reset();
+        }
         region.item = item;
         if (!same) {
             edited.push_back(&region);
@@ -172,25 +163,30 @@ void Pipeline::updateMasks(const Request& request) {
         }
     }
     const device::Masks made = worker_->rasterize(shapes, size);
-    const auto shown = showMasks(shapes, made);
+    const device::Masks shown = worker_ == &screen_ ? made : screen_.rasterize(shapes, size);
     for (std::size_t i = 0; i < edited.size(); ++i) {
         edited[i]->pixels = made.each()[i];
-        edited[i]->mask = shown[i];
+        edited[i]->shown = shown.each()[i];
+        edited[i]->mask = gl::Device::texturesOf(shown.each()[i]);
     }
     results_.regions = std::move(regions);
     std::vector<device::Mask> all;
+    std::vector<bool> isProcessed;
     for (const RegionResult& region : results_.regions) {
         all.push_back(region.pixels);
+        isProcessed.push_back(region.item.region->processed);
     }
-    masks_.update(all, [&] { return device::Masks(size, all); });
+    zones_.update({all, isProcessed}, [&] { return device::Zones({size, all}, isProcessed); });
 }
 
-void Pipeline::updateFiltered(const Recipe& recipe) {
+void Pipeline::updateFiltered(const Request& request) {
+    const Recipe& recipe = request.recipe;
     filtered_.update({source_.revision(), recipe.chain, recipe.stage}, [&] {
         const device::Frame& source = source_->working;
         Filtered result{source, {}};
         const auto run = [&](const FilterChain& chain) {
             return mistakeIn([&] {
+                request.device.checkCanRun(chain);
                 const RecipePlan plan = filters::planRecipe({chain, recipe.stage}, source.format());
                 result = {device::apply(*worker_, source, {}, plan), chain};
             });
@@ -212,19 +208,17 @@ void Pipeline::updateProcessed(const Recipe& recipe) {
         return filters::planRecipe({filtered_->chain, recipe.stage, limited, recipe.fill},
                                    source_->working.format());
     });
-    // What a region holds never depends on another's shape, so a mask alone clears no figures.
-    for (std::size_t i = 0; changed && i < results_.regions.size(); ++i) {
-        results_.regions[i].statistics.reset();
-        results_.regions[i].disagreement.reset();
-    }
     if (!recipe.fill) {
         forgetTimings(results_, StageKind::Fill);
     }
-    processed_.update({plan_.revision(), limited || recipe.fill ? masks_.revision() : 0}, [&] {
+    const bool masked =
+        limited || recipe.fill || (!plan_->steps.empty() && !zones_->spared.each().empty());
+    const ImageFormat before = processed_->working.format();
+    const bool redone = processed_.update({plan_.revision(), masked ? zones_.revision() : 0}, [&] {
         device::Frame frame;
         RecipePlan plan = *plan_;
         const auto run = [&] {
-            frame = device::apply(*worker_, source_->working, *masks_, plan, filtered_->frame);
+            frame = device::apply(*worker_, source_->working, *zones_, plan, filtered_->frame);
         };
         results_.fillError = mistakeIn(run);
         if (!frame) {
@@ -239,6 +233,14 @@ void Pipeline::updateProcessed(const Recipe& recipe) {
         return frame == source_->working ? *source_ : pictureOf(frame);
     });
     results_.processed = processed_->textures;
+    // Only what a spared region holds can depend on another region's shape.
+    for (RegionResult& region : results_.regions) {
+        if (changed || before != processed_->working.format() ||
+            (redone && !region.item.region->processed)) {
+            region.statistics.reset();
+            region.disagreement.reset();
+        }
+    }
 }
 
 void Pipeline::measureRegions() {
@@ -252,7 +254,7 @@ void Pipeline::measureRegions() {
         return;
     }
     std::vector<Statistics> figures =
-        worker_->measure(processed_->working, {masks_->frame(), std::move(unmeasured)}).get();
+        worker_->measure(processed_->working, {zones_->all.frame(), std::move(unmeasured)}).get();
     auto next = figures.begin();
     for (RegionResult& region : results_.regions) {
         if (!region.statistics) {
@@ -266,13 +268,18 @@ void Pipeline::updateHistogram(const Request& request) {
     if (region == nullptr && !whole_.holds(processed_.revision())) {
         return;
     }
-    const device::Mask mask = region != nullptr ? region->pixels : device::Mask();
-    const Rect frame = Rect::of(masks_->frame());
+    // A device with no filters counts no histogram either.
+    const bool onScreen = !request.device.can().filters;
+    const device::Mask mask = region == nullptr ? device::Mask()
+                              : onScreen        ? region->shown
+                                                : region->pixels;
+    const Rect frame = Rect::of(zones_->all.frame());
     try {
         histogram_.update({processed_.revision(), mask}, [&] {
             // The first one sets the contrast, so it does not give way to a stack that is playing.
             return share(countValues(
-                *worker_, processed_->working, mask,
+                onScreen ? screen_ : *worker_, onScreen ? processed_->shown : processed_->working,
+                mask,
                 region != nullptr ? intersect(pixelBounds(*region->item.region), frame) : frame,
                 region != nullptr ? *region->statistics : **whole_,
                 results_.histogram ? hooks_.superseded : hooks_.edited));
@@ -305,8 +312,9 @@ void Pipeline::runStudies(const Request& request) {
             sound.recipe.chain = filtered_->chain;
             Comparison comparison;
             comparison.error = mistakeIn([&] {
-                comparison = compare(*worker_, deviceNamed(request.rival->onCpu ? "cpu" : ""),
-                                     screen_, sound);
+                const WorkDevice rivals{request.rival->onCpu ? engine::deviceKinds().data()
+                                                             : nullptr};
+                comparison = compare(*worker_, deviceOf(rivals), screen_, sound);
             });
             return share(std::move(comparison));
         });
@@ -315,7 +323,7 @@ void Pipeline::runStudies(const Request& request) {
 }
 
 void Pipeline::findDisagreements() {
-    const Size size = masks_->frame();
+    const Size size = zones_->all.frame();
     std::vector<RegionResult*> regions;
     std::vector<Region> others;
     std::vector<Region> marks;
@@ -331,16 +339,18 @@ void Pipeline::findDisagreements() {
     if (regions.empty()) {
         return;
     }
-    const auto shown = showMasks(marks);
+    const device::Masks shown = screen_.rasterize(marks, size);
     const std::vector<Statistics> figures =
         worker_->measure(processed_->working, worker_->rasterize(others, size)).get();
     for (std::size_t i = 0; i < regions.size(); ++i) {
         regions[i]->disagreement =
-            share(Disagreement{shown[i], marks[i].parts[0].bitmap->count(), figures[i]});
+            share(Disagreement{gl::Device::texturesOf(shown.each()[i]),
+                               marks[i].parts[0].bitmap->count(), figures[i]});
     }
 }
 
 void Pipeline::publish() {
+    results_.worker = worker_->info();
     results_.clock = worker_->clock();
     worker_->finish();
     screen_.finish();

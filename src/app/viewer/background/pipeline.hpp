@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "device/trip.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/cached.hpp"
 #include "viewer/background/results.hpp"
@@ -47,20 +48,18 @@ private:
     /// All that a region's pixels depend on: the filtered frame, the limit and the fill.
     using Contents = std::tuple<Revision, bool, std::optional<Fill>>;
 
-    device::Device& deviceNamed(const std::string& kind);
+    device::Device& deviceOf(const WorkDevice& choice);
     Picture pictureOf(const device::Frame& frame);
     void clearStages();
     void runStages(const Request& request);
     void updateSource(const Request& request);
     void updateMasks(const Request& request);
-    void updateFiltered(const Recipe& recipe);
+    void updateFiltered(const Request& request);
     void updateProcessed(const Recipe& recipe);
     void measureRegions();
     void updateHistogram(const Request& request);
     void runStudies(const Request& request);
     void findDisagreements();
-    std::vector<std::shared_ptr<const gl::RegionMask>> showMasks(std::span<const Region> regions,
-                                                                 const device::Masks& made = {});
     void publish();
 
     Hooks hooks_;
@@ -72,7 +71,8 @@ private:
     Results results_;
 
     Cached<std::shared_ptr<const Frame>, Picture> source_;
-    Cached<std::vector<device::Mask>, device::Masks> masks_;
+    /// Of each mask, and whether its region is processed.
+    Cached<std::pair<std::vector<device::Mask>, std::vector<bool>>, device::Zones> zones_;
     Cached<std::tuple<Revision, FilterChain, Stage>, Filtered> filtered_;
     Cached<Contents, RecipePlan> plan_;
     /// Of the plan, and of the masks if it uses them.

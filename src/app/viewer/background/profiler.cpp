@@ -17,7 +17,7 @@ constexpr std::size_t fewestRuns = 4;
 constexpr std::size_t mostRuns = 21;
 constexpr double secondsForEachDevice = 2;
 
-void makeTrip(const ProfileSubject& subject, device::Device& device, const device::Masks& masks,
+void makeTrip(const ProfileSubject& subject, device::Device& device, const device::Zones& zones,
               Image& scratch) {
     Timeline* timeline = device.options().timeline;
     const Frame& frame = *subject.frame;
@@ -28,11 +28,11 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const devic
     }
     const ImageView image = decoded.empty() ? frame.image.view() : std::as_const(decoded).view();
     const device::Frame processed = device::apply(
-        device, device.import(image), masks, filters::planRecipe(subject.recipe, image.format));
+        device, device.import(image), zones, filters::planRecipe(subject.recipe, image.format));
     if (subject.regions.empty()) {
         device.measure(processed, Detail::Full).get();
     } else {
-        device.measure(processed, masks).get();
+        device.measure(processed, zones.all).get();
     }
     const ImageView result = device.pixels(processed, scratch);
     // PNG is the usual output. What it cannot hold goes to .npy, which is the samples as they are.
@@ -52,11 +52,11 @@ Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& tas
     const double start = nowSeconds();
     double done = 0;
     // Masks are kept while their regions are, so only the first run makes them.
-    const device::Masks masks =
-        device.rasterize(subject.regions, subject.frame->image.format().size());
+    const device::Zones zones =
+        device::zonesOf(device, subject.regions, subject.frame->image.format().size());
     Image scratch;
     while (done < 1 && !task.cancelled) {
-        makeTrip(subject, device, masks, scratch);
+        makeTrip(subject, device, zones, scratch);
         device.finish();
         runs.push_back(device.options().timeline->takeEvents());
         const auto count = static_cast<double>(runs.size());

@@ -10,6 +10,7 @@
 #include "document/profile.hpp"
 #include "gl/textures.hpp"
 #include "viewer/background/frame.hpp"
+#include "viewer/background/work_device.hpp"
 
 namespace txs::viewer {
 
@@ -27,8 +28,7 @@ struct Request {
     std::vector<document::Item> items{};
     /// With the sources of its shaders.
     Recipe recipe{};
-    /// The kind that does the work, as --device names it. Empty for the display's own GL.
-    std::string device{};
+    WorkDevice device{};
     /// 0 for the whole frame.
     document::RegionId histogramRegion = 0;
     bool disagreement = false;
@@ -49,8 +49,9 @@ struct Disagreement {
 
 struct RegionResult {
     document::Item item{};
-    /// On the device that measures, and as the canvas draws it.
+    /// On the device that measures, on the display's, and as the canvas draws it.
     device::Mask pixels{};
+    device::Mask shown{};
     std::shared_ptr<const gl::RegionMask> mask{};
     std::shared_ptr<const Statistics> statistics{};
     std::shared_ptr<const Disagreement> disagreement{};
@@ -110,6 +111,7 @@ struct Results {
     std::string failure{};
 
     std::vector<document::StageHistory> timings{};
+    device::Info worker{};
     Clock clock = Clock::Gpu;
 
     [[nodiscard]] const RegionResult* find(document::RegionId id) const;

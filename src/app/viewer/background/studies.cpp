@@ -114,12 +114,12 @@ Comparison compare(device::Device& own, device::Device& rivals, gl::Device& scre
     const ImageView image = request.frame->image.view();
     const std::vector<Region> regions = document::Document{{}, request.items}.regions();
     const auto run = [&](device::Device& device, const Recipe& recipe, double& seconds) {
-        const bool masked = recipe.limitToRegions || recipe.fill;
-        const device::Masks masks =
-            masked ? device.rasterize(regions, image.format.size()) : device::Masks();
+        const device::Zones zones = device::zonesOf(device, regions, image.format.size());
+        device.finish();
+        device.options().timeline->takeEvents();
         device::Frame result;
         seconds = warmSeconds(device, [&] {
-            result = device::apply(device, device.import(image), masks,
+            result = device::apply(device, device.import(image), zones,
                                    filters::planRecipe(recipe, image.format));
         });
         return result;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "document/shapes.hpp"
 #include "viewer/canvas/scene.hpp"
 #include "viewer/ui/legends.hpp"
 
@@ -110,7 +111,11 @@ void drawHandles(ImDrawList& list, const document::View& view, const document::E
     std::vector<ImVec2> handles;
     std::size_t crowded = 0;
     for (const Part& part : item->region->parts) {
-        for (const Ring& ring : part.rings) {
+        if (const auto shape = shapeOf(part); shape && shape->kind == Shape::Kind::Ellipse) {
+            list.AddRect(toVec(view.toWindow(shape->low)), toVec(view.toWindow(shape->high)),
+                         rgb(0xffffff, 90));
+        }
+        document::forEachHandleRing(part, [&](std::size_t, const Ring& ring) {
             for (std::size_t i = 0; i < ring.size() && handles.size() <= mostHandles; ++i) {
                 const ImVec2 at = toVec(view.toWindow(ring[i]));
                 if (onCanvas(view, at)) {
@@ -119,7 +124,7 @@ void drawHandles(ImDrawList& list, const document::View& view, const document::E
                     handles.push_back(at);
                 }
             }
-        }
+        });
     }
     const float radius = 2 * crowded > handles.size() ? px(1) : px(3);
     for (std::size_t i = 0; handles.size() <= mostHandles && i < handles.size(); ++i) {

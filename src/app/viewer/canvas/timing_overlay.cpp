@@ -15,7 +15,7 @@ void drawHistory(ImDrawList& list, const document::StageHistory& stage, ImVec2 c
         const float bar =
             std::max(1.0F, static_cast<float>(seconds / std::max(longest, 1e-9)) * height);
         list.AddRectFilled(corner + ImVec2(0, height - bar), corner + ImVec2(px(2), height),
-                           stageColor(stage.name));
+                           stageColor(stage.kind));
         corner.x += px(2);
     }
 }
@@ -59,7 +59,7 @@ void drawTimings(ImDrawList& list, const Rect& canvas, const Evaluation& live, b
         const float bar =
             std::max(px(2), static_cast<float>(stage.seconds.back() / longest) * barWidth);
         list.AddRectFilled(at, at + ImVec2(bar, line - px(2)),
-                           (stageColor(stage.name) & ~IM_COL32_A_MASK) | ui::rgb(0, 95));
+                           (stageColor(stage.kind) & ~IM_COL32_A_MASK) | ui::rgb(0, 95));
         ui::drawText(list, at + ImVec2(px(3), 0), {0, 0}, stage.name, ui::color::text);
         figures({document::formatSeconds(stage.seconds.back()),
                  document::formatSeconds(stage.median()),
@@ -70,9 +70,10 @@ void drawTimings(ImDrawList& list, const Rect& canvas, const Evaluation& live, b
     at.y += line + px(4);
     ui::drawText(list, at, {0, 0},
                  fenced ? "Fence clock: this driver's timer queries are false"
-                        : "GPU clock: timer queries",
+                 : results.clock == Clock::Gpu ? "GPU clock: timer queries"
+                                               : "CPU clock",
                  fenced ? ui::color::warning : ui::color::good);
-    ui::drawText(list, at + ImVec2(0, line), {0, 0}, live.driver.renderer, ui::color::dim);
+    ui::drawText(list, at + ImVec2(0, line), {0, 0}, results.worker.name(), ui::color::dim);
     list.PopClipRect();
 }
 

@@ -42,20 +42,41 @@ void editFill(const Look& look, const Results& results, std::optional<Fill>& fil
     }
 }
 
+void chooseDevice(const Evaluation& live, Actions& actions) {
+    const std::vector<WorkDevice>& all = workDevices();
+    std::vector<std::string> names;
+    std::vector<const char*> labels;
+    names.reserve(all.size());
+    int chosen = -1;
+    for (const WorkDevice& candidate : all) {
+        const bool present = candidate.other == live.device.other;
+        chosen = present ? static_cast<int>(names.size()) : chosen;
+        labels.push_back(names.emplace_back((present ? live.device : candidate).name()).c_str());
+    }
+    ui::label("Device");
+    if (ui::segmented("device", labels, chosen)) {
+        actions.requestDevice(all.at(static_cast<std::size_t>(chosen)));
+    }
+    ui::tooltip("Where the filters, the figures, the exports and \"Measure all\" run (Shift+G)");
+}
+
 } // namespace
 
-void drawFilters(document::Editor& editor, const Look& look, const Results& results,
-                 ChainEditor& steps) {
+void drawFilters(document::Editor& editor, const Look& look, const Evaluation& live,
+                 ChainEditor& steps, Actions& actions) {
     Recipe recipe = editor.document().recipe;
     if (recipe.chain.empty()) {
-        ui::paragraph("Filters run in order on the GPU, and the figures are of their result.");
+        ui::paragraph("Filters run in order, and the figures are of their result.");
     }
     steps.draw(recipe.chain, "Add a built-in filter or your own shader (Ctrl+F)",
                [&editor](const FilterStep& step) { addStep(editor, step); });
     ImGui::Dummy({0, px(2)});
+    chooseDevice(live, actions);
     int stage = static_cast<int>(recipe.stage);
     ui::label("Stage");
+    ImGui::BeginDisabled(!live.device.can().shaders);
     ui::segmented("stage", {"Fragment", "Compute"}, stage);
+    ImGui::EndDisabled();
     ui::tooltip("The kind of GL pass that runs each filter (G)");
     recipe.stage = static_cast<Stage>(stage);
     int limited = recipe.limitToRegions ? 1 : 0;
@@ -63,7 +84,7 @@ void drawFilters(document::Editor& editor, const Look& look, const Results& resu
     ui::segmented("limit", {"Frame", "Regions"}, limited);
     ui::tooltip("With Regions, the filters change only the pixels inside them (I)");
     recipe.limitToRegions = limited == 1;
-    editFill(look, results, recipe.fill);
+    editFill(look, *live.results, recipe.fill);
     editor.setRecipe(std::move(recipe));
 }
 

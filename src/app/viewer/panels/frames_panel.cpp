@@ -1,6 +1,5 @@
 #include <cfloat>
 
-#include "io/strings.hpp"
 #include "viewer/panels/panels.hpp"
 
 namespace txs::viewer {
@@ -16,12 +15,6 @@ std::size_t rowCount(const Stack& stack) {
 
 std::string rowName(const Stack& stack, std::size_t row) {
     return listsFiles(stack) ? stack.inputs()->relativePath(row) : fmt::format("frame {}", row);
-}
-
-bool matchesFilter(std::string_view text, std::string_view part) {
-    return std::search(text.begin(), text.end(), part.begin(), part.end(), [](char a, char b) {
-               return io::lowerLetter(a) == io::lowerLetter(b);
-           }) != text.end();
 }
 
 struct FramesPanel {
@@ -53,7 +46,17 @@ void FramesPanel::drawList(Stack& stack) {
         if (ui::listRow(row == current)) {
             stack.go(files ? engine::Position{row, 0} : engine::Position{0, row});
         }
-        ui::text(rowName(stack, row));
+        const float right = ImGui::GetContentRegionAvail().x;
+        const bool changed =
+            work.perImage() && work.labels->set->isUnsaved(stack.inputs()->path(files ? row : 0));
+        const float mark = changed ? ui::measure("changed", ui::Font::Small).x : 0;
+        if (changed) {
+            ui::drawText(*ImGui::GetWindowDrawList(),
+                         ImGui::GetCursorScreenPos() + ImVec2(right - ui::px(4), ui::px(1)), {1, 0},
+                         "changed", ui::color::warning);
+        }
+        ui::text(ui::fitted(rowName(stack, row), right - mark - ui::px(8), ui::Font::Body),
+                 changed ? ui::color::warning : ui::color::text);
     });
 }
 
@@ -82,7 +85,7 @@ void FramesPanel::draw() {
     if (ui::textField("##filter", filter_, hint.c_str())) {
         matches_.clear();
         for (std::size_t row = 0; !filter_.empty() && row < rowCount(stack); ++row) {
-            if (matchesFilter(rowName(stack, row), filter_)) {
+            if (ui::matches(rowName(stack, row), filter_)) {
                 matches_.push_back(row);
             }
         }

@@ -115,8 +115,9 @@ void drawContextMenu(Actions& actions, bool opening) {
     }
     if (ImGui::BeginPopup("canvas menu")) {
         for (const std::string_view label :
-             {"Rename", "Duplicate", "Delete", "", "Add a part", "Cut a hole", "Switch fill rule",
-              "", "Copy as JSON", "Copy as NumPy", "Copy as cv::Point vector", "Paste regions", "",
+             {"Rename", "Choose the class…", "Duplicate", "Delete", "", "Add a part", "Cut a hole",
+              "Make a polygon", "Switch fill rule", "Only measure it", "", "Copy as JSON",
+              "Copy as NumPy", "Copy as cv::Point vector", "Paste regions", "",
               "Zoom to the selection", "Fit"}) {
             menuItem(actions, command(label));
         }

@@ -41,16 +41,34 @@ private:
 };
 
 void addRecoveryOffer(Recovery& recovery, Actions& actions, Pile& pile) {
-    const Project& work = recovery.offer()->project;
+    const document::UnsavedWork& offer = *recovery.offer();
+    const Project& work = offer.project;
     pile.add(fmt::format("Unsaved work{} was left by a crash: {}, {}.",
                          work.image.empty() ? "" : " on " + document::fileName(work.image),
-                         io::counted(work.regions.size(), "region"),
+                         offer.labels.empty()
+                             ? io::counted(work.regions.size(), "region")
+                             : "the labels of " + io::counted(offer.changedImages, "image"),
                          io::counted(work.recipe.chain.size(), "filter")),
              ui::color::warning, [&] {
                  commandButton(actions, "Restore unsaved work", "Restore it (Ctrl+R)", 0, true);
                  ImGui::SameLine();
                  if (ImGui::Button("Discard it")) {
                      actions.request([&] { recovery.declineOffer(); });
+                 }
+             });
+}
+
+void addDeviceOffer(const Evaluation& live, Actions& actions, Pile& pile) {
+    const WorkDevice& faster = *live.offer();
+    pile.add(fmt::format("{} on this software GL driver. The {} device is usually much faster.",
+                         live.slowWork, faster.name()),
+             ui::color::text, [&] {
+                 if (ui::primaryButton(fmt::format("Use {} (Shift+G)", faster.name()).c_str())) {
+                     actions.requestDevice(faster);
+                 }
+                 ImGui::SameLine();
+                 if (ImGui::Button(("Keep " + live.device.name()).c_str())) {
+                     actions.requestDevice(live.device);
                  }
              });
 }
@@ -133,6 +151,9 @@ void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live
     const Results& results = *live.results;
     if (recovery.offer() != nullptr) {
         addRecoveryOffer(recovery, actions, pile);
+    }
+    if (stack != nullptr && live.offer() != nullptr) {
+        addDeviceOffer(live, actions, pile);
     }
     if (stack != nullptr && !stack->error().empty()) {
         pile.add(stack->error() + "\nThe last frame that could be read is shown.",

@@ -19,8 +19,8 @@ struct ChainEditor;
 void drawMenuBar(document::Settings& settings, Actions& actions);
 void drawContextMenu(Actions& actions, bool opening);
 void drawTransport(Stack& stack, Actions& actions);
-void drawFilters(document::Editor& editor, const Look& look, const Results& results,
-                 ChainEditor& steps);
+void drawFilters(document::Editor& editor, const Look& look, const Evaluation& live,
+                 ChainEditor& steps, Actions& actions);
 void drawCompare(Look& look, const Evaluation& live, ChainEditor& steps, Actions& actions);
 /// Of the selected region, or else of the whole frame.
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs);
@@ -52,6 +52,8 @@ Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const do
 
 /// Answers the FileRequest. A whole path can be typed and entered at once.
 Panel fileDialog(Dialogs& dialogs, const Work& work, Tasks& tasks, Actions& actions);
+/// Gives the selected regions a class, when that is asked for.
+Panel classPicker(Work& work, Dialogs& dialogs);
 void drawWelcome(const Work& work, const document::View& view,
                  const std::vector<std::string>& recent, Actions& actions);
 void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live,

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "document/plot.hpp"
@@ -73,22 +75,55 @@ void drawMarker(double frame, const document::PlotAxes& axes, ImU32 color) {
 
 /// With its margin and its scroll bar.
 float legendWidth(const Measurement::Traces& traces) {
+    if (traces.traces.empty()) {
+        return px(60);
+    }
     const Trace& longest =
         *std::max_element(traces.traces.begin(), traces.traces.end(),
                           [](auto& a, auto& b) { return a.name.size() < b.name.size(); });
     return std::clamp(ui::measure(longest.name, ui::Font::Small).x + px(44), px(60), px(150));
 }
 
+/// The regions on screen that a trace is of.
+std::set<document::RegionId> regionsOfTrace(const document::Editor& editor, const Trace& trace) {
+    if (trace.region != 0) {
+        return editor.document().find(trace.region) != nullptr ? std::set{trace.region}
+                                                               : std::set<document::RegionId>();
+    }
+    std::set<document::RegionId> ids;
+    for (const document::Item& item : editor.document().items) {
+        if (item.region->name == trace.name) {
+            ids.insert(item.id);
+        }
+    }
+    return ids;
+}
+
+bool isTraceSelected(const document::Editor& editor, const Trace& trace) {
+    return std::ranges::any_of(regionsOfTrace(editor, trace),
+                               [&](document::RegionId id) { return editor.isSelected(id); });
+}
+
+int channelsIn(const Measurement::Traces& traces) {
+    std::size_t most = 0;
+    for (const Trace& trace : traces.traces) {
+        most = std::max(most, trace.channels.size());
+    }
+    return static_cast<int>(most);
+}
+
 void drawLegend(document::Editor& editor, const Measurement::Traces& traces) {
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
     ui::visibleRows(traces.traces.size(), [&](std::size_t row) {
         const Trace& trace = traces.traces[row];
-        const bool selected = editor.isSelected(trace.region);
-        if (ui::listRow(selected) && editor.document().find(trace.region) != nullptr) {
+        const bool selected = isTraceSelected(editor, trace);
+        if (ui::listRow(selected)) {
             if (!ImGui::GetIO().KeyCtrl && !selected) {
                 editor.select({});
             }
-            editor.toggleSelected(trace.region);
+            for (const document::RegionId id : regionsOfTrace(editor, trace)) {
+                editor.toggleSelected(id);
+            }
         }
         ui::swatch(ui::rgb(trace.color));
         ImGui::SameLine();
@@ -128,12 +163,12 @@ struct PlotPanel {
 PlotPanel::Lines PlotPanel::linesOf(const Measurement::Traces& traces) const {
     const bool anySelected =
         std::any_of(traces.traces.begin(), traces.traces.end(),
-                    [&](const Trace& trace) { return work.editor.isSelected(trace.region); });
+                    [&](const Trace& trace) { return isTraceSelected(work.editor, trace); });
     Lines lines;
     for (const Trace& trace : traces.traces) {
         const document::Item* item = work.document().find(trace.region);
         if (channel_ < std::ssize(trace.channels) && (item == nullptr || item->region->visible)) {
-            const bool dimmed = anySelected && !work.editor.isSelected(trace.region);
+            const bool dimmed = anySelected && !isTraceSelected(work.editor, trace);
             lines.push_back({&trace.channels[static_cast<std::size_t>(channel_)], trace.color,
                              !dimmed                     ? 1
                              : traces.traces.size() > 20 ? 0.05F
@@ -235,9 +270,10 @@ void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
 void PlotPanel::drawHeader(const Measurement::Traces& traces) {
     const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     ImGui::AlignTextToFramePadding();
-    ui::text("Mean by frame", ui::color::text, ui::Font::Strong);
+    ui::text(measuring.latest->byClass() ? "Mean of each class" : "Mean by frame", ui::color::text,
+             ui::Font::Strong);
     ui::tooltip("Click to go to a frame. The wheel zooms, with Shift the values. Drag to pan.");
-    const auto channels = static_cast<int>(traces.traces.front().channels.size());
+    const int channels = channelsIn(traces);
     if (channels > 1 && live.results->processed) {
         ImGui::SameLine();
         ImGui::SetNextItemWidth(px(64));
@@ -289,7 +325,7 @@ void PlotPanel::draw() {
         paintedAxes_ = {};
     }
     measuring.latest->withTraces([&](const Measurement::Traces& traces) {
-        channel_ = channel_ < std::ssize(traces.traces.front().channels) ? channel_ : 0;
+        channel_ = channel_ < channelsIn(traces) ? channel_ : 0;
         drawHeader(traces);
         const ImVec2 room = ImGui::GetContentRegionAvail();
         ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));

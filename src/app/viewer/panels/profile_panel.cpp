@@ -30,7 +30,7 @@ void drawTrip(const char* name, const std::vector<StageSummary>& stages, double 
         const ImVec2 to(from.x +
                             static_cast<float>(stage.*time / longest) * ImGui::GetItemRectSize().x,
                         ImGui::GetItemRectMax().y);
-        ImGui::GetWindowDrawList()->AddRectFilled(from, to, stageColor(stage.name));
+        ImGui::GetWindowDrawList()->AddRectFilled(from, to, stageColor(stage.kind));
         if (ImGui::IsMouseHoveringRect(from, to)) {
             ui::tooltip(stage.name + ": " + document::formatSeconds(stage.*time));
         }
@@ -46,7 +46,7 @@ void drawStages(std::span<const std::string> headers, const std::vector<StageSum
     }
     for (const StageSummary& stage : stages) {
         ImGui::TableNextColumn();
-        ui::swatch(stageColor(stage.name));
+        ui::swatch(stageColor(stage.kind));
         ImGui::SameLine(0, px(4));
         ui::text(stage.name, ui::color::text, ui::Font::Small);
         ui::tooltip(fmt::format("{}, by the {} clock", stage.name, toString(stage.clock)));

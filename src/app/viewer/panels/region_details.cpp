@@ -2,6 +2,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "document/shapes.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
 #include "viewer/ui/legends.hpp"
@@ -80,7 +81,9 @@ void editProperties(document::Editor& editor, Dialogs& dialogs, const document::
         });
     }
     ImGui::SameLine(0, px(4));
-    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(136));
+    const bool classes = editor.fresh.className.has_value();
+    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(136) -
+                            (classes ? ImGui::GetFrameHeight() : 0));
     if (dialogs.take(Ask::Rename)) {
         ui::Bridge::focusNextItem();
     }
@@ -88,10 +91,16 @@ void editProperties(document::Editor& editor, Dialogs& dialogs, const document::
     if (ui::textField("##name", name, "Name", ImGuiInputTextFlags_AutoSelectAll)) {
         editor.change(item.id, [&](Region& it) { it.name = name; });
     }
+    if (classes) {
+        ImGui::SameLine(0, 0);
+        dialogs.ask = ui::iconButton("class", ui::Icon::Down) ? Ask::Class : dialogs.ask;
+        ui::tooltip("Choose the class (Q)");
+    }
     ImGui::SameLine();
     int rule = static_cast<int>(item.region->rule);
     if (ui::segmented("rule", {"opencv", "center"}, rule)) {
-        editor.change(item.id, [&](Region& it) { it.rule = static_cast<FillRule>(rule); });
+        editor.change(item.id,
+                      [&](Region& it) { document::setRule(it, static_cast<FillRule>(rule)); });
     }
     ui::tooltip("opencv: the pixels of cv::fillPoly, edges included.\ncenter: those whose centres "
                 "are inside, as in ImageJ.\nU switches. D marks where they differ.");
@@ -131,13 +140,18 @@ void editVertices(document::Editor& editor, const document::Item& item) {
     for (std::size_t part = 0; part < parts.size(); ++part) {
         for (std::size_t ring = 0; ring < parts[part].rings.size(); ++ring) {
             starts.push_back({rows, {item.id, part, ring, 0}});
-            rows += parts[part].rings[ring].size();
+            // A shape is listed by two corners.
+            rows += shapeOf(parts[part]) ? 2 : parts[part].rings[ring].size();
         }
     }
     if (rows == 0) {
         return;
     }
-    ui::heading(fmt::format("{} vertices (x, y)", rows));
+    const std::optional<Shape> shape = shapeOf(*item.region);
+    ui::heading(shape ? fmt::format("{}, {} × {}: corners (x, y)",
+                                    shape->kind == Shape::Kind::Ellipse ? "Ellipse" : "Rectangle",
+                                    ui::brief(shape->width()), ui::brief(shape->height()))
+                      : fmt::format("{} vertices (x, y)", rows));
     ImGui::BeginChild("vertices", {0, std::max(ImGui::GetContentRegionAvail().y, px(84))});
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(6), px(2)});
@@ -152,7 +166,8 @@ void editVertices(document::Editor& editor, const document::Item& item) {
         auto [first, vertex] = *std::find_if(starts.rbegin(), starts.rend(),
                                              [&](auto& start) { return start.first <= row; });
         vertex.index = row - first;
-        editVertex(editor, vertex, parts[vertex.part].rings[vertex.ring][vertex.index]);
+        editVertex(editor, vertex,
+                   document::findVertex(editor.document(), vertex).value_or(Point{}));
     });
     ImGui::PopStyleVar(2);
     ImGui::EndChild();
@@ -174,6 +189,11 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
     const document::Item item = *editor.selected();
     ImGui::PushID(static_cast<int>(item.id));
     editProperties(editor, dialogs, item);
+    if (bool processed = item.region->processed;
+        ImGui::Checkbox("Filter and fill it", &processed)) {
+        editor.change(item.id, [&](Region& it) { it.processed = processed; });
+    }
+    ui::tooltip("Off, it keeps the input's pixels and is only measured (Shift+I)");
     const RegionResult* result = results.find(item.id);
     if (result != nullptr && result->statistics && results.processed) {
         drawStatistics(results.processed->format, *result->statistics, color);

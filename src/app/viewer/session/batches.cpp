@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "gl/plumbing/errors.hpp"
 #include "viewer/background/profiler.hpp"
+#include "viewer/session/labels.hpp"
 #include "viewer/session/session.hpp"
 
 namespace txs::viewer {
@@ -42,34 +43,20 @@ Image projectStack(const std::shared_ptr<const engine::InputList>& inputs,
     return projection.result();
 }
 
-/// Whether the regions on screen are this image's own, from a file that has others for the next.
-bool regionsArePerImage(const Session& session) {
-    const engine::InputList& inputs = *session.work.stack->inputs();
-    if (!session.work.followed.source || inputs.size() == 1) {
-        return false;
-    }
-    const Frame& frame = *session.work.frame();
-    const io::RegionTarget next{inputs.path((frame.position.input + 1) % inputs.size()),
-                                frame.image.format().size()};
-    try {
-        return session.work.followed.source->regionsFor(next)->regions !=
-               session.work.followed.set->regions;
-    } catch (const Error&) {
-        return true;
-    }
-}
-
 } // namespace
 
 bool Measuring::isCurrent(const Work& work) const {
-    if (!latest) {
+    if (!latest || latest->byClass() != work.perImage()) {
         return false;
     }
     const document::Document& subject = latest->subject();
+    if (latest->byClass()) {
+        return subject.recipe == work.recipe() && labelsRevision == work.labels->revision;
+    }
     const auto sameRows = [](const document::Item& a, const document::Item& b) {
         return a.region == b.region ||
                (a.region->name == b.region->name && a.region->rule == b.region->rule &&
-                a.region->parts == b.region->parts);
+                a.region->processed == b.region->processed && a.region->parts == b.region->parts);
     };
     const std::vector<document::Item>& items = work.document().items;
     return subject.recipe == work.recipe() &&
@@ -86,26 +73,29 @@ void Measuring::drop() {
 
 void measureAll(Session& session,
                 const std::function<void(std::shared_ptr<const Measurement>)>& then) {
+    session.work.editor.commit();
     Project project = session.work.toProject();
     project.recipe = session.work.wholeRecipe();
     engine::Job job = engine::projectJob(project, session.work.stack->inputs());
     job.read = session.options.read;
-    if (regionsArePerImage(session)) {
-        session.notices.post(
-            Severity::Warning,
-            "This measures the regions on screen in every frame. For each image's own "
-            "regions, use texelscope measure --regions.");
+    const bool perImage = session.work.perImage();
+    if (perImage) {
+        job.regions = regionsOfEachImage(*session.work.labels);
     }
+    const DeviceOpener openDevice = session.deviceFor(project.recipe.chain);
     Measuring& measuring = session.measuring;
     measuring.drop();
     measuring.latest = std::make_shared<Measurement>(
-        document::Document{project.recipe, session.work.document().items});
+        document::Document{project.recipe, session.work.document().items}, perImage);
+    measuring.startedAt = nowSeconds();
+    measuring.labelsRevision = perImage ? session.work.labels->revision : 0;
     measuring.showPlot = session.work.stack->hasManyFrames();
     measuring.task = session.tasks.start(
         "Measuring",
         [&session, then, job, measurement = measuring.latest,
-         threads = session.options.threads](Task& task) -> Task::Finish {
-            return [&session, then, measurement, failures = measurement->run(job, threads, task)] {
+         openDevice](Task& task) -> Task::Finish {
+            return [&session, then, measurement,
+                    failures = measurement->run(job, *openDevice(), task)] {
                 session.measuring.whole |= session.measuring.latest == measurement;
                 if (!failures.empty()) {
                     session.notices.post(Severity::Failure, failures);
@@ -137,6 +127,15 @@ void projectFrames(Session& session, document::ProjectionKind kind) {
                         });
 }
 
+void useDevice(Session& session, const WorkDevice& device) {
+    const bool changes = device != session.live.device;
+    session.live.use(device);
+    if (const auto running = session.measuring.task.lock();
+        changes && running && !running->essential && !running->cancelled) {
+        measureAll(session);
+    }
+}
+
 void runProfile(Session& session) {
     session.settings.panels = true;
     session.settings.rightTab = "Profile";
@@ -150,9 +149,8 @@ void runProfile(Session& session) {
     session.profiling.latest.reset();
     session.profiling.task = session.tasks.start(
         "Profiling",
-        [&session, subject,
-         context = std::make_shared<SharedContext>(session.window)](Task& task) -> Task::Finish {
-            const SharedContext::Use use(*context);
+        [&session, subject, context = session.host.shareContext()](Task& task) -> Task::Finish {
+            const std::shared_ptr<void> current = context();
             gl::enableDebugOutput();
             return [&session, profile = profileTrip(subject, task)] {
                 session.profiling.latest = profile;

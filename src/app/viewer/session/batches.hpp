@@ -3,6 +3,7 @@
 #include "document/profile.hpp"
 #include "document/projection.hpp"
 #include "viewer/background/measurement.hpp"
+#include "viewer/background/work_device.hpp"
 #include "viewer/session/work.hpp"
 
 namespace txs::viewer {
@@ -16,6 +17,14 @@ struct Measuring {
     /// It reached its end.
     bool whole = false;
     bool showPlot = false;
+    double startedAt = 0;
+    /// Of the labels that it measured, where each image has its own.
+    std::uint64_t labelsRevision = 0;
+
+    /// 0 unless it is running.
+    [[nodiscard]] double secondsRunning() const {
+        return task.expired() ? 0 : nowSeconds() - startedAt;
+    }
 
     /// Whether it was of the present regions and filters.
     [[nodiscard]] bool isCurrent(const Work& work) const;
@@ -34,6 +43,8 @@ struct Profiling {
 void measureAll(Session& session,
                 const std::function<void(std::shared_ptr<const Measurement>)>& then = {});
 void projectFrames(Session& session, document::ProjectionKind kind);
+/// A "Measure all" that is running starts again on it, unless an export waits for that.
+void useDevice(Session& session, const WorkDevice& device);
 void runProfile(Session& session);
 
 } // namespace txs::viewer

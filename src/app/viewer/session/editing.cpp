@@ -1,5 +1,7 @@
 #include "viewer/session/editing.hpp"
 
+#include "document/shapes.hpp"
+
 namespace txs::viewer {
 namespace {
 
@@ -12,10 +14,6 @@ void changeSelected(Editor& editor, const std::function<void(Region&)>& edit) {
     }
 }
 
-const Region& firstSelected(const Editor& editor) {
-    return *editor.document().find(*editor.selection().begin())->region;
-}
-
 template <typename Edit> void changeRecipe(Editor& editor, const Edit& edit) {
     Recipe recipe = editor.document().recipe;
     edit(recipe);
@@ -24,15 +22,8 @@ template <typename Edit> void changeRecipe(Editor& editor, const Edit& edit) {
 
 } // namespace
 
-void undo(Work& work) {
-    if (!work.tools.retract() && !work.tools.cancel()) {
-        work.editor.undo();
-    }
-}
-
-void redo(Work& work) {
-    work.tools.cancel();
-    work.editor.redo();
+const Region& firstSelected(const Editor& editor) {
+    return *editor.document().find(*editor.selection().begin())->region;
 }
 
 void escape(Work& work) {
@@ -54,15 +45,36 @@ void deleteSelected(Work& work) {
     }
 }
 
+void makePolygons(Editor& editor) {
+    editor.select(editor.selection());
+    changeSelected(editor, [](Region& it) {
+        for (Part& part : it.parts) {
+            part.shape.reset();
+        }
+    });
+}
+
 void toggleVisible(Editor& editor) {
     changeSelected(editor,
                    [shown = !firstSelected(editor).visible](Region& it) { it.visible = shown; });
 }
 
+void toggleProcessed(Editor& editor) {
+    changeSelected(editor,
+                   [on = !firstSelected(editor).processed](Region& it) { it.processed = on; });
+}
+
 void switchRule(Editor& editor) {
     const bool toCenter = firstSelected(editor).rule == FillRule::OpenCv;
-    changeSelected(editor,
-                   [&](Region& it) { it.rule = toCenter ? FillRule::Center : FillRule::OpenCv; });
+    changeSelected(editor, [&](Region& it) {
+        document::setRule(it, toCenter ? FillRule::Center : FillRule::OpenCv);
+    });
+}
+
+void setClass(Work& work, const std::string& name) {
+    work.labels->classes.insert(name);
+    work.editor.fresh.className = name;
+    changeSelected(work.editor, [&](Region& it) { it.name = name; });
 }
 
 void toggleRole(document::Tools& tools, ShapeRole role) {

@@ -8,16 +8,31 @@ namespace txs::viewer {
 
 /// The figures and textures of the frame on screen, and the request that they answer.
 struct Evaluation {
-    Evaluation(const ViewerOptions& options, GLFWwindow* window)
-        : evaluator(window, options.textureLimit, options.threads, options.timeline) {}
+    Evaluation(const ViewerOptions& options, SharedContext context)
+        : evaluator(std::move(context), options.textureLimit, options.threads, options.timeline),
+          device(options.device), mayOffer(options.screenshot.empty()) {}
 
     gl::DriverInfo driver = gl::driverInfo();
     Evaluator evaluator;
+    WorkDevice device;
+    /// The user has not yet chosen a device, or declined to.
+    bool mayOffer;
+    /// What has been slow on a software driver, once something has.
+    std::string slowWork;
     Request request;
     std::uint64_t serial = 0;
     double requestTime = 0;
     /// Never null.
     std::shared_ptr<const Results> results = std::make_shared<Results>();
+
+    void use(const WorkDevice& chosen) {
+        device = chosen;
+        mayOffer = false;
+    }
+    /// True if it has just set `slowWork`. `measuring` is how long "Measure all" has been running.
+    bool noticeSlowness(double measuring);
+    /// A faster device that can run the chain, if one is to be offered. Else null.
+    [[nodiscard]] const WorkDevice* offer() const;
 
     void ask(Request wanted) {
         if (wanted != request) {

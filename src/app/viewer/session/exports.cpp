@@ -9,7 +9,6 @@
 #include "device/trip.hpp"
 #include "document/paths.hpp"
 #include "document/snippets.hpp"
-#include "engine/devices.hpp"
 #include "engine/outputs.hpp"
 #include "engine/timing_report.hpp"
 #include "filters/catalogue.hpp"
@@ -28,30 +27,59 @@ void writeInBackground(Session& session, const std::string& path,
     session.tasks.start(
         "Writing " + document::fileName(path),
         [&session, path, write](Task&) -> Task::Finish {
-            io::refuseIfRead(path);
             write();
             return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
         },
         true);
 }
 
-/// Writes what `make` gives on the device that the commands would use, with the regions set.
+/// Writes what `make` gives on the viewer's device, from the frame and its regions.
 void writeProcessed(
     Session& session, const std::string& path, const Recipe& recipe,
-    const std::function<device::Frame(device::Device&, ImageView, const device::Masks&)>& make) {
-    const engine::Job job{.inputs = session.work.stack->inputs(), .recipe = recipe};
-    const engine::DeviceRequest request{.options = {.threads = session.options.threads,
-                                                    .textureLimit = session.options.textureLimit}};
-    writeInBackground(
-        session, path,
-        [=, frame = session.work.stack->frame(), snapshot = session.work.document()] {
-            const std::unique_ptr<device::Device> device = engine::openDevice(request, job).device;
-            const ImageView image = frame->image.view();
-            const device::Frame result =
-                make(*device, image, device->rasterize(snapshot.regions(), image.format.size()));
-            Image scratch;
-            io::writeImage(path, device->pixels(result, scratch));
-        });
+    const std::function<device::Frame(device::Device&, ImageView, const device::Zones&)>& make) {
+    writeInBackground(session, path,
+                      [path, make, openDevice = session.deviceFor(recipe.chain),
+                       frame = session.work.stack->frame(), snapshot = session.work.document()] {
+                          const std::unique_ptr<device::Device> device = openDevice();
+                          const ImageView image = frame->image.view();
+                          const device::Frame result = make(
+                              *device, image,
+                              device::zonesOf(*device, snapshot.regions(), image.format.size()));
+                          Image scratch;
+                          io::writeImage(path, device->pixels(result, scratch));
+                      });
+}
+
+/// Null unless the file is there, and covers many images.
+std::unique_ptr<io::LabelSet> dataSetAt(const std::string& path) {
+    try {
+        auto set = std::make_unique<io::LabelSet>(path);
+        return set->isPerImage() ? std::move(set) : nullptr;
+    } catch (const FileError&) {
+        return nullptr;
+    }
+}
+
+/// In a data set, it replaces only this image's. Returns a line for each thing that was lost.
+std::vector<std::string> writeOrMerge(const std::string& path, io::RegionFormat format,
+                                      io::RegionSet regions) {
+    const bool wasRead = io::wasRead(io::fileStatus(path));
+    const std::unique_ptr<io::LabelSet> set = dataSetAt(path);
+    if (!set) {
+        return wasRead ? throw io::OverwriteError(path) : io::writeRegions(path, format, regions);
+    }
+    const auto image = set->read({regions.imagePath, regions.imageSize});
+    if (image->set.from.format != format) {
+        throw FileError(
+            path, "it holds the regions of other images, in another format; give another name");
+    }
+    const std::vector<Region>& there = image->set.regions;
+    for (Region& region : regions.regions) {
+        const auto same = std::find(there.begin(), there.end(), region);
+        region.origin = same != there.end() ? same->origin : 0;
+    }
+    set->edit(image, std::move(regions.regions));
+    return set->save().notices;
 }
 
 std::vector<std::string> inputArguments(const Session& session) {
@@ -82,14 +110,15 @@ void copyCommand(Session& session, std::vector<std::string> command) {
 
 void exportImage(Session& session) {
     const Recipe recipe = session.work.wholeRecipe();
+    session.live.device.checkCanRun(recipe.chain);
     const ImageFormat& format = session.work.frame()->image.format();
     const bool png = format.type != SampleType::F32 && !format.dataChannels;
     askToWrite(session, "Export the processed frame", png ? "-processed.png" : "-processed.tif",
                "The name picks the format: .png, .tif, .npy, .jpg, .webp, .bmp and others.",
                [&session, recipe](const std::string& path) {
                    writeProcessed(
-                       session, path, recipe, [recipe](auto& device, ImageView image, auto& masks) {
-                           return device::apply(device, device.import(image), masks,
+                       session, path, recipe, [recipe](auto& device, ImageView image, auto& zones) {
+                           return device::apply(device, device.import(image), zones,
                                                 filters::planRecipe(recipe, image.format));
                        });
                });
@@ -103,8 +132,8 @@ void exportMask(Session& session, bool labels) {
                [&session, labels](const std::string& path) {
                    io::checkMaskPath(path);
                    writeProcessed(session, path, {},
-                                  [labels](auto& device, ImageView, auto& masks) {
-                                      return device.draw(masks, labels);
+                                  [labels](auto& device, ImageView, auto& zones) {
+                                      return device.draw(zones.all, labels);
                                   });
                });
 }
@@ -130,18 +159,27 @@ void exportRegions(Session& session, io::RegionFormat format) {
     // In the order of RegionFormat.
     constexpr std::array suffixes{".project.json", ".json",    ".coco.json",
                                   ".txt",          ".geojson", "-rois.zip"};
-    askToWrite(session, "Export the regions", suffixes.at(static_cast<std::size_t>(format)), {},
-               [&session, format](const std::string& path) {
-                   const Frame& frame = *session.work.frame();
-                   const io::RegionSet set{session.work.document().regions(),
-                                           frame.image.format().size(), frame.path};
-                   writeInBackground(
-                       session, path, [=, tell = session.options.regionOptions.notice] {
-                           for (const std::string& loss : io::writeRegions(path, format, set)) {
-                               tell(loss);
-                           }
-                       });
-               });
+    const auto write = [&session, format](const std::string& path) {
+        std::optional<Labels>& labels = session.work.labels;
+        if (session.work.writesBack() && labels->shown &&
+            labels->shown->set.from.format == format &&
+            document::isSameFile(path, labels->shown->set.from.file)) {
+            labels->agreed = true;
+            saveLabels(session);
+            return;
+        }
+        const Frame& frame = *session.work.frame();
+        const io::RegionSet set{session.work.document().regions(), frame.image.format().size(),
+                                frame.path};
+        writeInBackground(session, path, [=, tell = session.options.regionOptions.notice] {
+            for (const std::string& loss : writeOrMerge(path, format, set)) {
+                tell(loss);
+            }
+        });
+    };
+    askToWrite(session, "Export the regions", suffixes.at(static_cast<std::size_t>(format)),
+               "This image's. In a COCO file that exists, the other images keep theirs.", write,
+               [](auto&) { return true; });
 }
 
 void exportTrace(Session& session) {
@@ -172,8 +210,18 @@ void copyRegions(Session& session, std::string (*toText)(const std::vector<Regio
 
 void copyCommandLine(Session& session) {
     const Recipe& recipe = session.work.document().recipe;
-    if (session.work.document().items.empty() && !recipe.fill && !recipe.limitToRegions) {
+    const bool perImage = session.work.perImage();
+    if (perImage && (recipe.fill || recipe.limitToRegions)) {
+        throw Error("no one command fills or limits the filters and measures each image's own "
+                    "regions; see texelscope fill and filter");
+    }
+    if (perImage ||
+        (session.work.document().items.empty() && !recipe.fill && !recipe.limitToRegions)) {
         std::vector<std::string> command{"measure"};
+        if (perImage) {
+            command.insert(command.end(),
+                           {"--regions", io::absolutePath(session.work.labels->set->path())});
+        }
         for (FilterStep step : recipe.chain) {
             step.file = step.file.empty() ? "" : io::absolutePath(step.file);
             if (step.enabled) {
@@ -184,21 +232,22 @@ void copyCommandLine(Session& session) {
         if (recipe.stage == Stage::Fragment) {
             command.insert(command.end(), {"--stage", "fragment"});
         }
-        copyCommand(session, command);
+        // The command reads the labels from their files.
+        saveLabels(session, [&session, command] { copyCommand(session, command); });
         return;
     }
     const auto copy = [&session] {
         copyCommand(session, {"run", io::absolutePath(session.work.project.path)});
     };
-    if (!session.work.unsaved() && !session.work.followed.source &&
-        !session.work.project.path.empty() && document::pathExists(session.work.project.path)) {
+    if (!session.work.unsaved() && !session.work.labels && !session.work.project.path.empty() &&
+        document::pathExists(session.work.project.path)) {
         copy();
         return;
     }
     session.dialogs.prompts.push_back(
         {"Save the project first?",
          "The command reads the regions and filters from the project's file.",
-         {{"Save and copy", [&session, copy] { save(session, false, copy); }}, {"Cancel"}}});
+         {{"Save and copy", [&session, copy] { saveProject(session, false, copy); }}, {"Cancel"}}});
 }
 
 void copyComparison(Session& session) {

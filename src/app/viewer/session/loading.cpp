@@ -76,21 +76,31 @@ std::optional<std::string> imageBeside(const std::string& regionFile, const std:
 
 void loadRegions(const std::string& path, const ViewerOptions& options, const Frame* shown,
                  Loaded& into) {
-    const std::shared_ptr<io::RegionSource> source =
-        io::isRawMaskPath(path) ? io::openMask(path, options.regionOptions)
-                                : io::openRegions(path, options.regionOptions);
-    const Frame* frame = into.stack ? into.stack->frame().get() : shown;
-    if (frame == nullptr) {
-        if (const auto beside = imageBeside(path, source->regionsFor({})->imagePath)) {
+    const auto target = [&] {
+        const Frame* frame = into.stack ? into.stack->frame().get() : shown;
+        return frame != nullptr ? io::RegionTarget{frame->path, frame->image.format().size()}
+                                : io::RegionTarget{};
+    };
+    if (io::isRawMaskPath(path)) {
+        into.regions.push_back(
+            io::openMask(path, options.regionOptions)->regionsFor(target())->regions.at(0));
+        into.labels.reset();
+        return;
+    }
+    Labels labels{std::make_shared<io::LabelSet>(path, options.regionOptions)};
+    if (!target().size) {
+        if (const auto beside = imageBeside(path, labels.set->read({})->set.imagePath)) {
             into.stack = openStack({*beside}, options.read, into.errors);
-            frame = into.stack ? into.stack->frame().get() : nullptr;
         }
     }
-    const auto set = source->regionsFor(
-        frame != nullptr ? io::RegionTarget{frame->path, frame->image.format().size()}
-                         : io::RegionTarget{});
-    into.origin = into.regions.empty() ? FollowedRegions{source, set} : FollowedRegions{};
-    into.regions.insert(into.regions.end(), set->regions.begin(), set->regions.end());
+    labels.shown = labels.set->read(target());
+    const std::vector<Region>& regions = labels.shown->set.regions;
+    if (regions.empty() && labels.set->isPerImage()) {
+        options.regionOptions.notice(path + ": it has no regions for " + target().imagePath +
+                                     " yet");
+    }
+    into.labels = into.regions.empty() ? std::optional(labels) : std::nullopt;
+    into.regions.insert(into.regions.end(), regions.begin(), regions.end());
 }
 
 } // namespace
@@ -140,6 +150,8 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
     if (!request.regions.empty()) {
         regionFiles.push_back(request.regions);
     }
+    loaded.projectStamp =
+        request.recovered ? request.recovered->projectStamp : io::fileStamp(loaded.projectPath);
     if (images.empty() && loaded.project && !loaded.project->image.empty()) {
         images.push_back(loaded.project->image);
     } else if (images.empty() && request.sample && !loaded.project) {
@@ -152,6 +164,10 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
     // Regions meant for an image that failed would land on the wrong one.
     for (std::size_t i = 0; (loaded.stack || images.empty()) && i < regionFiles.size(); ++i) {
         attempt([&] { loadRegions(regionFiles[i], options, shown, loaded); });
+    }
+    if (request.recovered && !request.recovered->labels.empty()) {
+        // A failure ends the whole opening, which leaves the work on offer.
+        loaded.labels = {io::LabelSet::recover(request.recovered->labels, options.regionOptions)};
     }
     return loaded;
 }

@@ -8,10 +8,11 @@ namespace txs::viewer {
 struct Loaded {
     std::optional<Project> project{};
     std::string projectPath{};
+    std::uint64_t projectStamp = 0;
     std::shared_ptr<Stack> stack{};
     std::vector<Region> regions{};
     /// Where `regions` came from, if from one place.
-    FollowedRegions origin{};
+    std::optional<Labels> labels{};
     std::vector<std::string> shaders{};
     std::vector<std::string> errors{};
 };

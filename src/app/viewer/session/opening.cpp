@@ -9,6 +9,7 @@
 #include "core/rescale.hpp"
 #include "document/paths.hpp"
 #include "viewer/session/editing.hpp"
+#include "viewer/session/labels.hpp"
 #include "viewer/session/loading.hpp"
 #include "viewer/session/saving.hpp"
 
@@ -94,9 +95,9 @@ void installProject(Session& session, Loaded& loaded) {
         region.rule = session.options.regionOptions.rule.value_or(region.rule);
     }
     session.work.tools.cancel();
+    dropLabels(session.work);
     session.work.editor.reset(std::move(project.recipe), std::move(project.regions));
     session.work.project = {.saved = session.work.document(), .imageSize = project.imageSize};
-    session.work.followed = {};
     if (!loaded.stack && !project.image.empty()) {
         setStack(session, nullptr);
         session.work.project.missingImage = project.image;
@@ -105,15 +106,41 @@ void installProject(Session& session, Loaded& loaded) {
     askToRunShaders(session);
 }
 
+/// The first regions bring their file with them. Later ones join them, as new regions.
 void installRegions(Session& session, Loaded& loaded) {
-    // Regions that are still only their file's are no unsaved work.
-    const bool first = session.work.document().items.empty() && !session.work.unsaved();
-    session.work.editor.append(std::move(loaded.regions));
-    session.work.editor.commit();
-    if (first) {
-        session.work.project.saved = session.work.document();
-        session.work.followed = {loaded.origin.source, loaded.origin.set,
-                                 session.work.document().items};
+    Work& work = session.work;
+    const auto adopt = [&session, labels = loaded.labels] {
+        adoptLabels(session.work, *labels, session.notices);
+        followLabels(session.work, session.notices);
+    };
+    const auto add = [&work, regions = std::move(loaded.regions)] {
+        work.editor.add(regions);
+        work.editor.select({});
+    };
+    if (loaded.labels && !work.labels && work.document().items.empty()) {
+        adopt();
+    } else if (loaded.labels && loaded.labels->set->isPerImage()) {
+        session.dialogs.prompts.push_back(
+            {"Open " + document::fileName(loaded.labels->set->path()) +
+                 " in place of these regions?",
+             "It gives each image regions of its own.",
+             {{"Open it", [&session, adopt] { afterSettlingWork(session, adopt); }},
+              {"Add this image's", add, GLFW_KEY_A},
+              {"Cancel"}}});
+    } else {
+        // Regions that are still only their files' are no unsaved work.
+        const bool first = work.document().items.empty() && !work.labels;
+        add();
+        work.project.saved.items = first ? work.document().items : work.project.saved.items;
+    }
+}
+
+void finishRecovering(Session& session) {
+    Work& work = session.work;
+    work.project.amended = !work.labels || work.document().recipe != Recipe{};
+    session.recovery.adoptOffer();
+    if (work.perImage() && work.labelsUnsaved()) {
+        goToImage(session, work.labels->set->unsavedImages().front().imagePath);
     }
 }
 
@@ -126,17 +153,18 @@ void install(Session& session, Loaded& loaded) {
     }
     if (!loaded.projectPath.empty() || loaded.project) {
         session.work.project.path = loaded.projectPath;
+        session.work.project.stamp = loaded.projectStamp;
     }
     if (loaded.stack) {
         session.work.project.amended |=
             !std::exchange(session.work.project.missingImage, {}).empty();
         setStack(session, std::move(loaded.stack));
-        followRegions(session);
+        followLabels(session.work, session.notices);
     }
     if (session.work.stack && session.work.project.imageSize) {
         checkSize(session, *session.work.project.imageSize);
     }
-    if (!loaded.regions.empty() || loaded.origin.source) {
+    if (!loaded.regions.empty() || loaded.labels) {
         installRegions(session, loaded);
     }
     for (const std::string& file : loaded.shaders) {
@@ -160,8 +188,7 @@ void finishOpening(Session& session, const OpenRequest& request,
     const auto proceed = [&session, loaded, recovered = request.recovered.has_value()] {
         install(session, *loaded);
         if (recovered) {
-            session.work.project.amended = true;
-            session.recovery.adoptOffer();
+            finishRecovering(session);
         }
     };
     if (loaded->project) {
@@ -209,26 +236,12 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
     }
 }
 
-void followRegions(Session& session) {
-    FollowedRegions& followed = session.work.followed;
-    if (!followed.source || followed.items != session.work.document().items) {
-        followed = {};
-        return;
-    }
-    const Frame& frame = *session.work.frame();
-    std::shared_ptr<const io::RegionSet> set = std::make_shared<io::RegionSet>();
-    try {
-        set = followed.source->regionsFor({frame.path, frame.image.format().size()});
-    } catch (const Error& error) {
-        session.notices.post(Severity::Warning, error.what());
-    }
-    session.work.project.imageSize = frame.image.format().size();
-    if (std::exchange(followed.set, set) != set &&
-        set->regions != session.work.document().regions()) {
-        session.work.tools.cancel();
-        session.work.editor.reset(session.work.document().recipe, set->regions);
-        followed.items = session.work.document().items;
-        session.work.project.saved.items = followed.items;
+void goToImage(Session& session, const std::string& path) {
+    if (const auto input = path.empty() ? std::nullopt : session.work.inputAt(path)) {
+        session.work.stack->playing = false;
+        session.work.stack->go({*input, 0});
+    } else if (!path.empty()) {
+        open(session, {{path}});
     }
 }
 
@@ -257,12 +270,14 @@ void pasteRegions(Session& session) {
     const auto source = io::openRegionBytes(text != nullptr ? text : "", "the clipboard",
                                             session.options.regionOptions);
     const Frame& frame = *session.work.frame();
-    for (Region region : source->regionsFor({frame.path, frame.image.format().size()})->regions) {
+    std::vector<Region> regions =
+        source->regionsFor({frame.path, frame.image.format().size()})->regions;
+    for (Region& region : regions) {
         if (region.name.find_first_not_of("0123456789") == std::string::npos) {
             region.name.clear();
         }
-        session.work.editor.add(std::move(region));
     }
+    session.work.editor.add(std::move(regions));
 }
 
 } // namespace txs::viewer

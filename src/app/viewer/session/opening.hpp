@@ -20,8 +20,8 @@ void open(Session& session, OpenRequest request);
 void askToOpen(Session& session, FileRequest::Kind kind);
 void askToImportRegions(Session& session);
 void pasteRegions(Session& session);
-/// After a move to another frame.
-void followRegions(Session& session);
+/// Opens it if it is not among the inputs.
+void goToImage(Session& session, const std::string& path);
 /// Replaces the open image. Null closes it.
 void setStack(Session& session, std::shared_ptr<Stack> stack);
 

@@ -41,10 +41,16 @@ void Recovery::keep() {
         earliestWrite_ += 600;
         return;
     }
+    document::UnsavedWork work{work_.toProject(), work_.project.path, work_.project.stamp};
+    const auto labels = work_.writesBack() ? work_.labels->set : nullptr;
+    if (labels) {
+        work.project.regions.clear();
+        work.changedImages = labels->unsavedImages().size();
+    }
     writing_ = tasks_.start(
         {},
-        [autosave = own_,
-         work = document::UnsavedWork{work_.toProject(), work_.project.path}](Task&) {
+        [autosave = own_, labels, work = std::move(work)](Task&) mutable {
+            work.labels = labels ? labels->unsavedText() : "";
             autosave->write(work);
             return nullptr;
         },

@@ -1,9 +1,13 @@
 #include "viewer/session/saving.hpp"
 
+#include <fmt/core.h>
+
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "io/file_ledger.hpp"
 #include "io/regions/project_file.hpp"
+#include "io/strings.hpp"
+#include "viewer/session/labels.hpp"
 #include "viewer/session/opening.hpp"
 
 namespace txs::viewer {
@@ -18,32 +22,62 @@ bool holdsProject(const std::string& path) {
     }
 }
 
-/// A project that was read may be replaced, but only by a project.
-void refuseInputs(const Work& work, const std::string& path, bool byProject) {
+void refuseInputs(const Work& work, const std::string& path, const PathTest& mayReplace) {
     const io::FileStatus file = io::fileStatus(path);
-    if (file.kind != io::FileKind::File) {
-        return;
-    }
-    bool input =
-        io::wasRead(file) && !(byProject && (path == work.project.path || holdsProject(path)));
-    const std::string name = document::fileName(path);
-    const engine::InputList* inputs = work.stack ? work.stack->inputs().get() : nullptr;
-    for (std::size_t i = 0; inputs && i < inputs->size() && !input; ++i) {
-        input = inputs->name(i) == name && document::isSameFile(path, inputs->path(i));
-    }
-    if (input) {
+    const bool read =
+        file.kind == io::FileKind::File && io::wasRead(file) && !(mayReplace && mayReplace(path));
+    if (read || work.inputAt(path)) {
         throw FileError(path, "that is an input or a file that the viewer has read, which is never "
                               "written over; give another name");
     }
 }
 
+/// A large file takes seconds to index, which the window must not spend at its next step.
+void indexAgain(io::LabelSet& set) {
+    try {
+        set.read({});
+    } catch (const FileError&) {
+        return; // The next image that is shown reports it.
+    }
+}
+
+void writeLabels(Session& session, const std::function<void()>& then) {
+    session.work.labels->agreed = true;
+    const std::shared_ptr<io::LabelSet> set = session.work.labels->set;
+    session.work.saving = session.tasks.start(
+        "Saving " + document::fileName(set->path()),
+        [&session, set, then](Task&) -> Task::Finish {
+            io::SavedLabels written = set->save();
+            indexAgain(*set);
+            return [&session, set, then, saved = std::move(written)] {
+                for (const std::string& loss : saved.notices) {
+                    session.notices.post(Severity::Warning, loss);
+                }
+                session.notices.post(Severity::Done,
+                                     saved.files.size() == 1
+                                         ? "Saved " + saved.files.front()
+                                         : fmt::format("Saved {} in {}",
+                                                       io::counted(saved.files.size(), "file"),
+                                                       set->path()));
+                if (then) {
+                    then();
+                }
+            };
+        },
+        true);
+}
+
 void writeTo(Session& session, const std::string& path, const std::function<void()>& then) {
-    refuseInputs(session.work, path, true);
+    refuseInputs(session.work, path,
+                 [&](auto&) { return path == session.work.project.path || holdsProject(path); });
     io::writeProject(path, session.work.toProject());
     session.work.project.path = path;
     session.work.project.saved = session.work.document();
     session.work.project.amended = false;
-    session.work.followed = {};
+    session.work.project.stamp = io::fileStamp(path);
+    if (!session.work.perImage()) {
+        dropLabels(session.work);
+    }
     session.settings.addRecent(path);
     session.notices.post(Severity::Done, "Saved " + path);
     if (then) {
@@ -53,15 +87,76 @@ void writeTo(Session& session, const std::string& path, const std::function<void
 
 } // namespace
 
-void save(Session& session, bool rename, const std::function<void()>& then) {
-    if (!rename && !session.work.project.path.empty()) {
-        writeTo(session, session.work.project.path, then);
+void save(Session& session, const std::function<void()>& then) {
+    Work& work = session.work;
+    work.editor.commit();
+    const auto labels = [&session, then] { saveLabels(session, then); };
+    // Filters alone need a project only when they are about to be lost, or nothing else is unsaved.
+    if (!work.writesBack() || !work.project.path.empty() ||
+        (work.projectUnsaved() && (then || !work.labelsUnsaved()))) {
+        saveProject(session, false, labels);
+    } else if (work.labelsUnsaved() || then) {
+        labels();
+    } else {
+        session.notices.post(Severity::Done, "Nothing has changed in " + work.labels->set->path());
+    }
+}
+
+void saveLabels(Session& session, const std::function<void()>& then) {
+    if (!session.work.labelsUnsaved()) {
+        if (then) {
+            then();
+        }
+        return;
+    }
+    const io::LabelSet& set = *session.work.labels->set;
+    if (const std::string why = set.whyReadOnly(); !why.empty()) {
+        throw Error(why);
+    }
+    const auto write = [&session, then] { writeLabels(session, then); };
+    const std::string edits =
+        set.isPerImage() ? "the regions of " + io::counted(set.unsavedImages().size(), "image")
+                         : "the regions";
+    if (const std::vector<std::string> files = set.changedOnDisk(); !files.empty()) {
+        session.dialogs.prompts.push_front(
+            {document::fileName(files.front()) + (files.size() > 1 ? " and others have" : " has") +
+                 " changed on disk",
+             fmt::format("Something else has written {} since it was read here. Saving replaces {} "
+                         "with yours, and keeps a backup.",
+                         files.front(), edits),
+             {{"Save all the same", write}, {"Cancel"}}});
+    } else if (!session.work.labels->agreed) {
+        session.dialogs.prompts.push_front(
+            {"Save to " + document::fileName(set.path()) + "?",
+             fmt::format("This writes {} back to {}, as {}. All else there stays as it is, and a "
+                         "backup is kept.",
+                         edits, set.path(), set.formatName()),
+             {{"Save", write}, {"Cancel"}}});
+    } else {
+        write();
+    }
+}
+
+void saveProject(Session& session, bool rename, const std::function<void()>& then) {
+    if (const std::string path = session.work.project.path; !rename && !path.empty()) {
+        const auto write = [&session, path, then] { writeTo(session, path, then); };
+        if (const std::uint64_t now = io::fileStamp(path);
+            now == 0 || now == session.work.project.stamp) {
+            write();
+            return;
+        }
+        session.dialogs.prompts.push_front(
+            {document::fileName(path) + " has changed on disk",
+             "Something else has written " + path + " since it was read here.",
+             {{"Save under another name", [&session, then] { saveProject(session, true, then); }},
+              {"Replace it", write, GLFW_KEY_R},
+              {"Cancel"}}});
         return;
     }
     askToWrite(
         session, "Save the project", ".project.json",
         "It holds the image's path, the filters and the regions.",
-        [&session, then](const std::string& path) { writeTo(session, path, then); }, true);
+        [&session, then](const std::string& path) { writeTo(session, path, then); }, holdsProject);
 }
 
 void afterSettlingWork(Session& session, const std::function<void()>& then) {
@@ -72,7 +167,7 @@ void afterSettlingWork(Session& session, const std::function<void()>& then) {
     session.dialogs.prompts.push_front(
         {"Save your work?",
          "The regions or filters have changed since they were last saved.",
-         {{"Save", [&session, then] { save(session, false, then); }},
+         {{"Save", [&session, then] { save(session, then); }},
           {"Discard", then, GLFW_KEY_D},
           {"Cancel"}}});
 }
@@ -81,20 +176,20 @@ void closeWork(Session& session) {
     afterSettlingWork(session, [&session] {
         cancel(session.work.opening);
         setStack(session, nullptr);
+        dropLabels(session.work);
         session.work.editor.reset({}, {});
         session.work.project = {};
-        session.work.followed = {};
     });
 }
 
 void askToWrite(Session& session, std::string title, const std::string& suffix, std::string hint,
-                const std::function<void(const std::string&)>& write, bool project) {
+                const std::function<void(const std::string&)>& write, const PathTest& mayReplace) {
     const std::string stem =
         session.work.stack ? document::fileStem(session.work.stack->given().front()) : "untitled";
     session.dialogs.fileRequest = {
         FileRequest::Kind::Save, std::move(title), stem + suffix, std::move(hint),
-        [&session, write, project](const std::string& path) {
-            refuseInputs(session.work, path, project);
+        [&session, write, mayReplace](const std::string& path) {
+            refuseInputs(session.work, path, mayReplace);
             if (!document::pathExists(path)) {
                 write(path);
                 return;

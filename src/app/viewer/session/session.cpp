@@ -3,7 +3,7 @@
 #include <limits>
 #include <utility>
 
-#include "viewer/session/opening.hpp"
+#include "viewer/session/labels.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -16,13 +16,17 @@ bool namesShaderFile(const FilterChain& chain) {
 
 } // namespace
 
-Session::Session(const ViewerOptions& given, document::Settings remembered, GLFWwindow* handle)
-    : options(given), window(handle), settings(std::move(remembered)), live(given, handle),
+Session::Session(const ViewerOptions& given, document::Settings remembered, Host surroundings)
+    : options(given), host(std::move(surroundings)), settings(std::move(remembered)),
+      live(given, host.shareContext()),
       tasks([this](const std::string& message) { notices.post(Severity::Failure, message); }) {
     const auto warn = [this](const std::string& line) { notices.post(Severity::Warning, line); };
     options.read.warn = warn;
     options.regionOptions.notice = warn;
     work.tools.snapping = settings.snapping;
+    work.tools.drawn = [this] {
+        dialogs.ask = work.editor.fresh.className ? Ask::Class : Ask::Nothing;
+    };
 }
 
 bool Session::watchesShaders() const {
@@ -37,6 +41,7 @@ Request Session::request() const {
     Request request{.frame = work.stack->frame(),
                     .items = work.document().items,
                     .recipe = work.recipe(),
+                    .device = live.device,
                     .disagreement = look.showDisagreement,
                     .sums = settings.panels && settings.rightTab == "Sums",
                     .dragging = work.tools.dragging()};
@@ -76,11 +81,17 @@ bool Session::settled() const {
                                                       live.request.frame == work.stack->frame()));
 }
 
+DeviceOpener Session::deviceFor(const FilterChain& chain) const {
+    live.device.checkCanRun(chain);
+    return openerOf(live.device, {.threads = options.threads, .textureLimit = options.textureLimit},
+                    host.shareContext);
+}
+
 bool Session::update() {
     const double now = nowSeconds();
     bool changed = tasks.collect();
     if (work.stack && work.stack->update()) {
-        followRegions(*this);
+        followLabels(work, notices);
         changed = true;
     }
     if (auto results = live.evaluator.take()) {
@@ -99,6 +110,7 @@ bool Session::update() {
         changed = work.shaders.reload(look.rival.chain) || changed;
     }
     live.ask(request());
+    changed = live.noticeSlowness(measuring.secondsRunning()) || changed;
     if (autosaves()) {
         recovery.keep();
     }

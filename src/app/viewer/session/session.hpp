@@ -11,10 +11,10 @@ namespace txs::viewer {
 
 /// The parts of one window. Only what spans them, such as opening a file, takes the whole.
 struct Session {
-    Session(const ViewerOptions& given, document::Settings remembered, GLFWwindow* handle);
+    Session(const ViewerOptions& given, document::Settings remembered, Host surroundings);
 
     ViewerOptions options;
-    GLFWwindow* window;
+    Host host;
     document::Settings settings;
     Notices notices;
     Dialogs dialogs;
@@ -35,6 +35,8 @@ struct Session {
     [[nodiscard]] double nextUpdateTime() const;
     /// Whether the results answer all that is asked now.
     [[nodiscard]] bool settled() const;
+    /// The viewer's device, for a task. Throws Error if that cannot run the chain.
+    [[nodiscard]] DeviceOpener deviceFor(const FilterChain& chain) const;
 
 private:
     [[nodiscard]] Request request() const;

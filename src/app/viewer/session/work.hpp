@@ -2,14 +2,17 @@
 
 #include "document/shader_files.hpp"
 #include "document/tools.hpp"
+#include "io/regions/label_set.hpp"
 #include "viewer/background/tasks.hpp"
 #include "viewer/session/stack.hpp"
 
 namespace txs::viewer {
 
-/// The file that Ctrl+S writes, and what it holds.
+/// The project file, and what it holds.
 struct ProjectState {
     std::string path{};
+    /// Of the file, when it was last read or written.
+    std::uint64_t stamp = 0;
     document::Document saved{};
     /// The work differs from the file in a way that the document does not show.
     bool amended = false;
@@ -19,11 +22,17 @@ struct ProjectState {
     std::optional<Size> imageSize{};
 };
 
-/// Regions that came from per-image files, and follow the frame until they are edited.
-struct FollowedRegions {
-    std::shared_ptr<io::RegionSource> source{};
-    std::shared_ptr<const io::RegionSet> set{};
-    std::vector<document::Item> items{};
+/// The region file or folder that the regions came from.
+struct Labels {
+    std::shared_ptr<io::LabelSet> set{};
+    /// Those of the frame on screen. Null if they could not be read.
+    std::shared_ptr<const io::ImageLabels> shown{};
+    /// Its list, and any more that have been seen or typed. Empty unless names are classes.
+    std::set<std::string> classes{};
+    /// The user has agreed to its being written.
+    bool agreed = false;
+    /// The editor's revision when any image's regions last changed, or were first shown.
+    std::uint64_t revision = 0;
 };
 
 /// The open images, the regions and filters on them, and where those are saved.
@@ -35,11 +44,19 @@ struct Work {
     document::Tools tools{editor};
     document::ShaderFiles shaders;
     ProjectState project;
-    FollowedRegions followed;
+    std::optional<Labels> labels;
+    std::weak_ptr<Task> saving;
 
     [[nodiscard]] const document::Document& document() const { return editor.document(); }
     [[nodiscard]] const Frame* frame() const { return stack ? stack->frame().get() : nullptr; }
-    [[nodiscard]] bool unsaved() const { return project.amended || document() != project.saved; }
+    [[nodiscard]] bool perImage() const { return labels && labels->set->isPerImage(); }
+    /// Whether Ctrl+S writes the regions back. A project takes over those that serve every frame.
+    [[nodiscard]] bool writesBack() const;
+    [[nodiscard]] bool labelsUnsaved() const;
+    [[nodiscard]] bool projectUnsaved() const;
+    [[nodiscard]] bool unsaved() const { return labelsUnsaved() || projectUnsaved(); }
+    /// The place of that file among the open inputs.
+    [[nodiscard]] std::optional<std::size_t> inputAt(const std::string& path) const;
     [[nodiscard]] Project toProject() const;
     /// With its shaders' sources. Those that have not been agreed to are switched off.
     [[nodiscard]] Recipe recipe() const;

@@ -21,22 +21,13 @@ ImU32 channelColor(const ImageFormat& format, int channel) {
                : ui::color::text;
 }
 
-ImU32 stageColor(std::string_view stage) {
-    constexpr auto colors =
-        std::to_array<std::pair<std::string_view, std::uint32_t>>({{"compile", 0xf57ae0},
-                                                                   {"upload", 0xff9147},
-                                                                   {"download", 0xffc233},
-                                                                   {"mask", 0x3fd9c8},
-                                                                   {"filter", 0x5c9dff},
-                                                                   {"fill", 0xb794ff},
-                                                                   {"reduce", 0x6ee7a0},
-                                                                   {"encode", 0xc9ced8}});
-    for (const auto& [kind, color] : colors) {
-        if (stage.starts_with(kind)) {
-            return ui::rgb(color);
-        }
-    }
-    return ui::color::dim;
+ImU32 stageColor(StageKind stage) {
+    // In the order of StageKind.
+    constexpr std::array colors{ui::color::dim,    ui::rgb(0xf57ae0), ui::rgb(0xff9147),
+                                ui::rgb(0x3fd9c8), ui::rgb(0x5c9dff), ui::rgb(0xb794ff),
+                                ui::rgb(0x6ee7a0), ui::rgb(0xffc233), ui::rgb(0xc9ced8)};
+    static_assert(colors.size() == static_cast<std::size_t>(StageKind::Encode) + 1);
+    return colors.at(static_cast<std::size_t>(stage));
 }
 
 void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Display& display) {

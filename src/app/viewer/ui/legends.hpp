@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/timeline.hpp"
 #include "document/display.hpp"
 #include "viewer/ui/widgets.hpp"
 
@@ -13,6 +14,6 @@ void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Dis
 /// "R", "G", "B" and "A", or else the channel's number.
 std::string channelName(const ImageFormat& format, int channel);
 ImU32 channelColor(const ImageFormat& format, int channel);
-ImU32 stageColor(std::string_view stage);
+ImU32 stageColor(StageKind stage);
 
 } // namespace txs::viewer

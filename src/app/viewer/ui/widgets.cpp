@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/timeline.hpp"
+#include "io/strings.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer::ui {
@@ -145,7 +146,7 @@ bool iconButton(const char* id, Icon icon, bool active, float side) {
     return pressed;
 }
 
-bool segmented(const char* id, std::initializer_list<const char*> choices, int& chosen) {
+bool segmented(const char* id, const std::vector<const char*>& choices, int& chosen) {
     const auto count = static_cast<float>(choices.size());
     const float width =
         std::floor((ImGui::GetContentRegionAvail().x - px(2) * (count - 1)) / count);
@@ -246,6 +247,12 @@ void revealRow(std::size_t row, float rowHeight, float headerHeight) {
     if (top < ImGui::GetScrollY() || top + rowHeight > ImGui::GetScrollY() + height) {
         ImGui::SetScrollY(top - (height - rowHeight) / 2);
     }
+}
+
+bool matches(std::string_view text, std::string_view part) {
+    return std::search(text.begin(), text.end(), part.begin(), part.end(), [](char a, char b) {
+               return io::lowerLetter(a) == io::lowerLetter(b);
+           }) != text.end();
 }
 
 std::string brief(double value, int digits) {

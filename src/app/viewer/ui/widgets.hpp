@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <functional>
-#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 #include <imgui.h>
@@ -78,7 +78,7 @@ void drawTag(ImDrawList& list, ImVec2 at, ImVec2 anchor, std::string_view words,
 bool primaryButton(const char* name, float width = 0);
 bool iconButton(const char* id, Icon icon, bool active = false, float side = 0);
 /// One choice among a few, across the available width. True if it changed.
-bool segmented(const char* id, std::initializer_list<const char*> choices, int& chosen);
+bool segmented(const char* id, const std::vector<const char*>& choices, int& chosen);
 struct Tab {
     const char* name = "";
     std::function<void()> draw{};
@@ -110,6 +110,9 @@ template <typename Draw> void visibleRows(std::size_t count, const Draw& draw) {
 
 /// Scrolls the current window, if need be, to show that row of an even list.
 void revealRow(std::size_t row, float rowHeight, float headerHeight = 0);
+
+/// Whether what was typed is in the text, in any letter case.
+bool matches(std::string_view text, std::string_view part);
 
 /// A whole number in full, or else to that many significant digits. A dash for NaN.
 std::string brief(double value, int digits = 5);
