@@ -34,6 +34,7 @@ std::string_view adviceOn(int error) {
     case EPERM:
         return "; check its permissions";
     case EISDIR:
+    case ESPIPE:
         return "; name a file";
     case ENOSPC:
     case EDQUOT:
@@ -331,6 +332,13 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
         }
         bytes = bytes.subspan(static_cast<std::size_t>(done));
     }
+}
+
+void AtomicFile::writeAt(std::uint64_t offset, std::span<const std::byte> bytes) {
+    if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) {
+        failSystemCall(path_, "write", errno);
+    }
+    write(bytes);
 }
 
 bool AtomicFile::sameAsTarget() const {

@@ -110,6 +110,8 @@ public:
     AtomicFile& operator=(const AtomicFile&) = delete;
 
     void write(std::span<const std::byte> bytes);
+    /// For a format that goes back to finish its header. A pipe cannot take it.
+    void writeAt(std::uint64_t offset, std::span<const std::byte> bytes);
     void commit();
 
 private:

@@ -1,1 +1,2 @@
 add_subdirectory(archive)
+add_subdirectory(video)

@@ -6,9 +6,11 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "io/image/chosen_frames.hpp"
 #include "io/image/decoder.hpp"
 #include "io/image/extension.hpp"
 #include "io/image/npy_header.hpp"
+#include "io/video/video_file.hpp"
 
 namespace txs::io {
 namespace {
@@ -35,6 +37,8 @@ constexpr std::array readableFormats{
     ReadableFormat{".bmp .dib", openBmp, "", looksLikeBmp},
     ReadableFormat{".pnm .pbm .pgm .ppm .pam .pfm", openPnm, "", looksLikePnm},
     ReadableFormat{".hdr", openHdr, "#?R"},
+    // With no extensions, because a video in a folder is an input only on request.
+    ReadableFormat{"", openVideo, "", looksLikeVideo},
     // Last, because it has no signature.
     ReadableFormat{".tga", openTga, "", looksLikeTga},
 };
@@ -56,8 +60,12 @@ std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& op
     if (const ReadableFormat* format = formatOfContent(file.head())) {
         return format->open(std::move(file), options);
     }
+    // Some containers have no signature that is worth the name.
+    if (hasVideoExtension(file.name())) {
+        return openVideo(std::move(file), options);
+    }
     throw BadImage("not an image in a known format; use PNG, JPEG, TIFF, WebP, GIF, BMP, TGA, PNM, "
-                   "PFM, HDR or .npy");
+                   "PFM, HDR, .npy or a video");
 }
 
 Image firstFrame(ImageFile& file) {
@@ -80,7 +88,7 @@ ImageInfo::SeriesPlace ImageInfo::seriesOf(std::size_t frame) const {
 }
 
 std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions& options) try {
-    return openByContent(InputFile(path), options);
+    return withChosenFrames(openByContent(InputFile(path), options), path, options);
 } catch (...) {
     rethrowNaming(path);
 }
@@ -88,7 +96,7 @@ std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions&
 std::unique_ptr<ImageFile> openImage(InputFile&& file, const ReadOptions& options) {
     const std::string name = file.name();
     try {
-        return openByContent(std::move(file), options);
+        return withChosenFrames(openByContent(std::move(file), options), name, options);
     } catch (...) {
         rethrowNaming(name);
     }
@@ -98,7 +106,7 @@ std::unique_ptr<ImageFile> openImageBytes(std::string_view bytes, const std::str
                                           const ReadOptions& options) try {
     ReadOptions alone = options;
     alone.onDisk = false;
-    return openByContent(InputFile(name, Buffer::copyOf(bytes)), alone);
+    return openImage(InputFile(name, Buffer::copyOf(bytes)), alone);
 } catch (...) {
     rethrowNaming(name);
 }

@@ -27,6 +27,13 @@ struct Nodata {
     std::optional<double> value{};
 };
 
+/// As Python's `start:stop:step`. The step is not 0.
+struct FrameSlice {
+    std::optional<std::int64_t> start{};
+    std::optional<std::int64_t> stop{};
+    std::int64_t step = 1;
+};
+
 struct ReadOptions {
     /// Apply the EXIF orientation.
     bool orient = true;
@@ -45,12 +52,18 @@ struct ReadOptions {
     bool onDisk = true;
     /// For labels: in place of each f32, the bits of that half of the stored whole number.
     std::optional<SampleWord> word{};
+    /// The most that decode one video. 0 means every core.
+    int threads = 0;
+    /// The file then has only these: see `ImageFile::originOf`.
+    std::optional<FrameSlice> frames{};
+    /// A frame is its absolute difference from the one before it in the whole stack.
+    bool difference = false;
 };
 
 struct ImageInfo {
     /// Of frame 0, as it is read: upright, and with any palette expanded.
     ImageFormat format{};
-    /// 0 only where `ReadOptions::isInput` leaves them all to other inputs.
+    /// 0 only where `ReadOptions::isInput` leaves them all to other inputs, or `frames` takes none.
     std::size_t frames = 1;
     /// False where pages differ in size or type.
     bool uniform = true;
@@ -60,6 +73,8 @@ struct ImageInfo {
     bool displayInverted = false;
     /// Its compression has changed the samples.
     bool lossy = false;
+    /// The file breaks off. Its last frame stands for those that are lost, and fails to be read.
+    bool cutShort = false;
     /// Some samples may be missing: see `ImageFile::findMissing`.
     bool marksMissing = false;
     /// 0xRRGGBB at index 0, where a palette is expanded.
@@ -78,6 +93,9 @@ struct ImageInfo {
     [[nodiscard]] SeriesPlace seriesOf(std::size_t frame) const;
 };
 
+/// How often a frame is going to be read.
+using ExpectedReads = std::function<int(std::size_t frame)>;
+
 /// An open image or stack whose frames are read on demand. Every failure is a FileError.
 /// Threads may read from one ImageFile at the same time.
 class ImageFile {
@@ -91,6 +109,15 @@ public:
     /// Of an integer frame, given the `pixels` that `read` made of it. An f32 frame has none, as
     /// its missing samples are read as NaN.
     virtual MissingSamples findMissing(std::size_t frame, ImageView pixels) = 0;
+    /// A hint, before any read. With it, a video keeps no frame longer than it is needed.
+    virtual void expect(const ExpectedReads& /*reads*/) {}
+
+    /// Where a frame stands in the stack as it is stored, which is what tables and regions go by.
+    struct Origin {
+        const ImageFile& file;
+        std::size_t frame;
+    };
+    [[nodiscard]] virtual Origin originOf(std::size_t frame) const { return {*this, frame}; }
 };
 
 /// Recognises the format by content, and checks the header against the limits.

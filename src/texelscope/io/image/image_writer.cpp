@@ -9,6 +9,8 @@
 #include "io/image/decoder.hpp"
 #include "io/image/encoder.hpp"
 #include "io/image/extension.hpp"
+#include "io/video/video_file.hpp"
+#include "io/video/video_writer.hpp"
 
 namespace txs::io {
 namespace {
@@ -68,7 +70,9 @@ const WritableFormat& formatToWrite(const std::string& path, const ImageFormat& 
         return *named;
     }
     const std::string advice = fmt::format("use {}.tif or .npy, in the name or with --ext",
-                                           pngFormat.holds(format, frames) ? ".png, " : "");
+                                           hasVideoExtension(path)           ? ".mkv, .mp4, "
+                                           : pngFormat.holds(format, frames) ? ".png, "
+                                                                             : "");
     if (named == writableFormats.end()) {
         throw FileError(path, "this extension is not one that can be written; " + advice);
     }
@@ -122,14 +126,19 @@ private:
 } // namespace
 
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
-                                         std::size_t frames, const Metadata& metadata) {
+                                         std::size_t frames, const Metadata& metadata,
+                                         const Provenance& from) {
+    if (writesVideo(path)) {
+        return createVideo(path, format, frames, metadata, from);
+    }
     return std::make_unique<FileWriter>(path, format, frames, metadata);
 }
 
-void writeImage(const std::string& path, ImageView image, const Metadata& metadata) {
-    FileWriter writer(path, image.format, 1, metadata);
-    writer.append(image);
-    writer.finish();
+void writeImage(const std::string& path, ImageView image, const Metadata& metadata,
+                const Provenance& from) {
+    const std::unique_ptr<ImageWriter> writer = createImage(path, image.format, 1, metadata, from);
+    writer->append(image);
+    writer->finish();
 }
 
 bool keepsMetadata(std::string_view path) {
@@ -139,6 +148,10 @@ bool keepsMetadata(std::string_view path) {
 void checkMaskPath(const std::string& path) {
     if (hasExtensionAmong(path, jpegExtensions)) {
         throw FileError(path, "JPEG is lossy, and would change the mask's pixels; use .png");
+    }
+    if (hasExtensionAmong(path, ".mp4")) {
+        throw FileError(path,
+                        "H.264 is lossy, and would change the mask's pixels; use .mkv or .tif");
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -18,13 +19,30 @@ public:
     virtual void finish() = 0;
 };
 
+class ImageFile;
+
+/// Where frames come from, for a video, which keeps the sound of another.
+struct Provenance {
+    /// It outlives the writer.
+    const ImageFile* file = nullptr;
+    /// Of that file, the first and the last that are written.
+    std::size_t firstFrame = 0;
+    std::size_t lastFrame = 0;
+    /// Gets one line that names the output, once for each thing that it cannot hold.
+    std::function<void(const std::string&)> notice{};
+    /// The most that encode it. 0 means every core.
+    int threads = 0;
+};
+
 /// Picks the format by extension. Refuses, before writing anything, one that cannot hold the
 /// samples, channels or frames, and names one that can. A TIFF keeps as much of `metadata` as
-/// fits its channels and frames.
+/// fits its channels and frames, and a video keeps the times.
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
-                                         std::size_t frames = 1, const Metadata& metadata = {});
+                                         std::size_t frames = 1, const Metadata& metadata = {},
+                                         const Provenance& from = {});
 
-void writeImage(const std::string& path, ImageView image, const Metadata& metadata = {});
+void writeImage(const std::string& path, ImageView image, const Metadata& metadata = {},
+                const Provenance& from = {});
 
 /// Whether a file of that name keeps its metadata.
 bool keepsMetadata(std::string_view path);

@@ -68,6 +68,15 @@ ImageFormat uprightFormat(const ImageFormat& stored, int orientation) {
 }
 
 void turnUpright(ImageView stored, int orientation, Image& into) {
+    into.reset(uprightFormat(stored.format, orientation));
+    copyUpright(stored, orientation, into.view());
+}
+
+void copyUpright(ImageView stored, int orientation, MutableImageView into) {
+    if (orientation == 1) {
+        copyPixels(stored, into);
+        return;
+    }
     const ImageFormat& format = stored.format;
     const bool fromRight = orientation == 2 || orientation == 3 || orientation >= 7;
     const bool fromBottom =
@@ -79,9 +88,7 @@ void turnUpright(ImageView stored, int orientation, Image& into) {
     if (orientation >= 5) {
         std::swap(walk.right, walk.down);
     }
-    into.reset(uprightFormat(format, orientation));
-    withConstantSize(format.pixelBytes(),
-                     [&](auto bytes) { copyTurned(walk, bytes, into.view()); });
+    withConstantSize(format.pixelBytes(), [&](auto bytes) { copyTurned(walk, bytes, into); });
 }
 
 } // namespace txs::io

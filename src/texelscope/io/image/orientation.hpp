@@ -11,5 +11,7 @@ int exifOrientation(std::string_view exif);
 
 ImageFormat uprightFormat(const ImageFormat& stored, int orientation);
 void turnUpright(ImageView stored, int orientation, Image& into);
+/// `into` has the upright format already.
+void copyUpright(ImageView stored, int orientation, MutableImageView into);
 
 } // namespace txs::io

@@ -1,0 +1,2 @@
+texelscope_use(ffmpeg)
+texelscope_loadable(video PkgConfig::ffmpeg)

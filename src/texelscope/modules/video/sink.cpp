@@ -1,0 +1,199 @@
+#include "sink.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <optional>
+#include <vector>
+
+#include "scaler.hpp"
+#include "sound.hpp"
+
+namespace txs::io::video {
+namespace {
+
+AVPixelFormat packedFormat(const ImageFormat& format) {
+    if (format.type == SampleType::U8) {
+        return format.channels == 1 ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_RGB24;
+    }
+    return format.channels == 1 ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB48;
+}
+
+class Sink final : public VideoSink {
+public:
+    explicit Sink(VideoOutput output)
+        : output_(std::move(output)), source_(static_cast<const Source*>(output_.source)),
+          muxer_(output_), encoder_(makeEncoder(output_.lossless ? "ffv1" : "libx264")) {
+        AVDictionary* options = nullptr;
+        encoder_->width = output_.format.width;
+        encoder_->height = output_.format.height;
+        encoder_->thread_count = output_.threads;
+        output_.lossless ? chooseFfv1() : chooseH264(options);
+        setClock();
+        if (source_ != nullptr) {
+            encoder_->sample_aspect_ratio = source_->pixelShape();
+            // The samples have been through the matrix alone, so these still hold.
+            encoder_->color_primaries = source_->stream().codecpar->color_primaries;
+            encoder_->color_trc = source_->stream().codecpar->color_trc;
+        }
+        stream_ = &muxer_.addStream(*encoder_, &options);
+        stream_->avg_frame_rate = encoder_->framerate;
+        stream_->sample_aspect_ratio = encoder_->sample_aspect_ratio;
+        if (source_ != nullptr) {
+            lead_ = av_rescale_q(sound_.emplace(*source_, output_, muxer_).lead(), microsecond,
+                                 encoder_->time_base);
+        }
+        muxer_.begin();
+    }
+
+    void append(ImageView pixels) override {
+        const Size size{encoder_->width, encoder_->height};
+        const Owned<AVFrame> frame = makeFrame(encoder_->pix_fmt, size);
+        frame->colorspace = encoder_->colorspace;
+        frame->color_range = encoder_->color_range;
+        if (encoder_->pix_fmt == AV_PIX_FMT_GBRP16) {
+            splitPlanes(pixels, *frame);
+        } else {
+            scaler_.convert(padded(pixels), *frame);
+        }
+        frame->pts = nextStamp();
+        send(frame.get());
+    }
+
+    void finish() override {
+        send(nullptr);
+        if (sound_) {
+            sound_->finish();
+        }
+        muxer_.finish();
+    }
+
+private:
+    void chooseFfv1() {
+        const ImageFormat& format = output_.format;
+        // Deep grey is stored as RGB, since FFmpeg rounds it on the way to RGB.
+        encoder_->pix_fmt = format.type == SampleType::U16 ? AV_PIX_FMT_GBRP16
+                            : format.channels == 1         ? AV_PIX_FMT_GRAY8
+                                                           : AV_PIX_FMT_0RGB32;
+        encoder_->color_range = AVCOL_RANGE_JPEG;
+        // Version 3 has checksums, and slices for threads, which the least frames are too small
+        // for. With keyframes alone, any frame is read at once.
+        constexpr int leastSideForSlices = 16;
+        encoder_->level = std::min(format.width, format.height) < leastSideForSlices ? 1 : 3;
+        encoder_->gop_size = 1;
+    }
+
+    void chooseH264(AVDictionary*& options) {
+        encoder_->pix_fmt = AV_PIX_FMT_YUV420P;
+        encoder_->colorspace = AVCOL_SPC_BT709;
+        encoder_->color_range = AVCOL_RANGE_MPEG;
+        encoder_->width += encoder_->width % 2;
+        encoder_->height += encoder_->height % 2;
+        if (Size{encoder_->width, encoder_->height} != output_.format.size()) {
+            output_.notice("players need even sides, so the edge is repeated to make it " +
+                           std::to_string(encoder_->width) + "x" +
+                           std::to_string(encoder_->height));
+        }
+        av_dict_set(&options, "preset", "veryfast", 0);
+        av_dict_set(&options, "crf", "18", 0);
+    }
+
+    void setClock() {
+        // Matroska counts in milliseconds.
+        encoder_->time_base = output_.lossless     ? AVRational{1, 1000}
+                              : source_ != nullptr ? source_->stream().time_base
+                                                   : AVRational{1, 90000};
+        const std::vector<double>& seconds = output_.seconds;
+        const double interval =
+            seconds.back() > 0 ? seconds.back() / static_cast<double>(seconds.size() - 1) : 0.04;
+        encoder_->framerate = av_d2q(1 / interval, 100'000);
+        if (source_ != nullptr) {
+            // Rounded times blur a rate such as 30000/1001.
+            const AVRational stated = source_->stream().avg_frame_rate;
+            if (stated.den > 0 && std::abs(av_q2d(stated) * interval - 1) < 0.01) {
+                encoder_->framerate = stated;
+            }
+        }
+        duration_ = std::max<std::int64_t>(ticks(interval), 1);
+    }
+
+    [[nodiscard]] std::int64_t ticks(double seconds) const {
+        return std::llround(seconds / av_q2d(encoder_->time_base));
+    }
+
+    std::int64_t nextStamp() {
+        const std::int64_t own = lead_ + ticks(output_.seconds[written_]);
+        if (written_++ > 0 && own <= lastStamp_) {
+            output_.notice("some frames are closer in time than this format can tell, and are "
+                           "spread out; .tif keeps their times");
+            return ++lastStamp_;
+        }
+        return lastStamp_ = own;
+    }
+
+    /// A copy that the scaler may read past the end of, with the edge repeated to the full size.
+    const AVFrame& padded(ImageView pixels) {
+        if (!padded_) {
+            padded_ = makeFrame(packedFormat(pixels.format), {encoder_->width, encoder_->height});
+            padded_->color_range = AVCOL_RANGE_JPEG;
+        }
+        const std::size_t rowBytes = pixels.format.rowBytes();
+        const std::size_t pixelBytes = pixels.format.pixelBytes();
+        for (int y = 0; y < padded_->height; ++y) {
+            std::uint8_t* row = padded_->data[0] + std::ptrdiff_t{y} * padded_->linesize[0];
+            std::memcpy(row, pixels.row(std::min(y, pixels.format.height - 1)), rowBytes);
+            if (padded_->width > pixels.format.width) {
+                std::memcpy(row + rowBytes, row + rowBytes - pixelBytes, pixelBytes);
+            }
+        }
+        return *padded_;
+    }
+
+    static void splitPlanes(ImageView pixels, AVFrame& frame) {
+        const int channels = pixels.format.channels;
+        for (int plane = 0; plane < 3; ++plane) {
+            const int channel = (plane + 1) % channels; // Green, blue, red.
+            for (int y = 0; y < frame.height; ++y) {
+                const std::uint16_t* from = pixels.row<std::uint16_t>(y) + channel;
+                auto* to = reinterpret_cast<std::uint16_t*>(
+                    frame.data[plane] + std::ptrdiff_t{y} * frame.linesize[plane]);
+                for (std::ptrdiff_t x = 0; x < frame.width; ++x) {
+                    to[x] = from[x * channels];
+                }
+            }
+        }
+    }
+
+    void send(const AVFrame* frame) {
+        encode(*encoder_, frame, [&](AVPacket& packet) {
+            if (sound_) {
+                sound_->writeUntil(av_rescale_q(packet.dts, encoder_->time_base, microsecond));
+            }
+            packet.duration = duration_;
+            muxer_.write(packet, encoder_->time_base, *stream_);
+        });
+    }
+
+    VideoOutput output_;
+    const Source* source_;
+    Muxer muxer_;
+    Owned<AVCodecContext> encoder_;
+    AVStream* stream_ = nullptr;
+    std::optional<Sound> sound_;
+    Scaler scaler_;
+    Owned<AVFrame> padded_;
+
+    // In the encoder's time base.
+    std::int64_t lead_ = 0;
+    std::int64_t duration_ = 1;
+    std::int64_t lastStamp_ = 0;
+    std::size_t written_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<VideoSink> createSink(VideoOutput output) {
+    return std::make_unique<Sink>(std::move(output));
+}
+
+} // namespace txs::io::video
