@@ -80,7 +80,10 @@ TEST_F(Images, AUsersShaderRunsAndItsErrorNamesTheLine) {
 }
 
 TEST_F(Images, NoCommandWritesOverAnInput) {
-    save("in/a.png", filled({8, 8}, 1));
+    // As a mask it covers neither all nor nothing, which would get a notice too.
+    Image partly = filled({8, 8}, 1);
+    partly.samples<std::uint8_t>()[0] = 0;
+    save("in/a.png", partly);
     save("in/b.png", filled({8, 8}, 2));
     ok("ln -s in/a.png soft.png; ln in/a.png hard.png; ln -s in alias; echo in/a.png > list.txt\n"
        "texelscope regions z.json -o p.json");
