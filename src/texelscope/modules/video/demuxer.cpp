@@ -41,7 +41,7 @@ Demuxer::Demuxer(const VideoInput& input, bool examine) : input_(input) {
     container->io_open = refuseToOpen;
     container->format_whitelist = allocated(av_strdup(demuxers));
     container->protocol_whitelist = allocated(av_strdup("none"));
-    complaint_.emplace(container);
+    log_.emplace(container);
     const AVInputFormat* format = nullptr;
     av_probe_input_buffer2(bytes_.get(), &format, "", nullptr, 0, 0);
     if (format == nullptr || av_match_list(format->name, demuxers, ',') <= 0) {
@@ -62,7 +62,7 @@ Demuxer::Demuxer(const VideoInput& input, bool examine) : input_(input) {
         status = examineStreams(*container, input.maxPixels);
     }
     rethrowFailedRead();
-    const std::string complaint = complaint_->take();
+    const std::string complaint = log_->takeError();
     if (status < 0) {
         throw Error("the video is cut short or damaged (" +
                     (complaint.empty() ? describeStatus(status) : complaint) + "); copy it again");
@@ -79,7 +79,7 @@ AVPacket* Demuxer::next() {
     av_packet_unref(packet_.get());
     const int status = av_read_frame(container_.get(), packet_.get());
     rethrowFailedRead();
-    damage_ = complaint_->take();
+    damage_ = log_->takeError();
     if (damage_.empty() && status < 0 && status != AVERROR_EOF) {
         damage_ = describeStatus(status);
     }

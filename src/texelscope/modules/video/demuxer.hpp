@@ -4,7 +4,7 @@
 #include <exception>
 #include <optional>
 
-#include "ffmpeg.hpp"
+#include "log_watch.hpp"
 
 namespace txs::io::video {
 
@@ -44,7 +44,7 @@ private:
     std::exception_ptr failedRead_;
     Owned<AVIOContext> bytes_;
     std::unique_ptr<AVFormatContext, Close> container_;
-    std::optional<Complaint> complaint_;
+    std::optional<LogWatch> log_;
     Owned<AVPacket> packet_ = own(av_packet_alloc());
     std::string damage_;
 };

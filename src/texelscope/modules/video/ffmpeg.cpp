@@ -3,24 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <cstdio>
-#include <utility>
-#include <vector>
 
 namespace txs::io::video {
-namespace {
-
-struct Listeners {
-    std::mutex mutex;
-    std::vector<Complaint*> all;
-};
-
-Listeners& listeners() {
-    static Listeners known;
-    return known;
-}
-
-} // namespace
 
 std::string describeStatus(int status) {
     std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
@@ -59,41 +43,6 @@ Owned<AVFrame> viewOf(ImageView pixels, AVPixelFormat format) {
     frame->data[0] = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(pixels.data));
     frame->linesize[0] = static_cast<int>(pixels.stride);
     return frame;
-}
-
-Complaint::Complaint(const void* context) : context_(context) {
-    const std::lock_guard lock(listeners().mutex);
-    listeners().all.push_back(this);
-}
-
-Complaint::~Complaint() {
-    const std::lock_guard lock(listeners().mutex);
-    std::erase(listeners().all, this);
-}
-
-std::string Complaint::take() {
-    const std::lock_guard lock(listeners().mutex);
-    return std::exchange(text_, {});
-}
-
-void Complaint::takeOverLog() {
-    av_log_set_callback(log);
-}
-
-void Complaint::log(void* context, int level, const char* format, va_list arguments) {
-    if (level > AV_LOG_ERROR) {
-        return;
-    }
-    std::array<char, 120> line{};
-    std::vsnprintf(line.data(), line.size(), format, arguments);
-    auto* const end =
-        std::find_if(line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c > '~'; });
-    const std::lock_guard lock(listeners().mutex);
-    for (Complaint* complaint : listeners().all) {
-        if (complaint->context_ == context && complaint->text_.empty()) {
-            complaint->text_.assign(line.begin(), end);
-        }
-    }
 }
 
 } // namespace txs::io::video

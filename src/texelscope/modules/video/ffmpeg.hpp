@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdarg>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <new>
 #include <string>
 
@@ -52,25 +50,5 @@ std::int64_t pixelAllowance(std::uint64_t maxPixels);
 Owned<AVFrame> makeFrame(AVPixelFormat format, Size size);
 /// Packed pixels that it does not own.
 Owned<AVFrame> viewOf(ImageView pixels, AVPixelFormat format);
-
-/// The first error that the libraries log about one context. Some damage is reported in no other
-/// way. Their log is otherwise dropped, since a failure is one line of ours.
-class Complaint {
-public:
-    explicit Complaint(const void* context);
-    ~Complaint();
-    Complaint(const Complaint&) = delete;
-    Complaint& operator=(const Complaint&) = delete;
-
-    /// Empty if there was none since the last call.
-    std::string take();
-    static void takeOverLog();
-
-private:
-    static void log(void* context, int level, const char* format, va_list arguments);
-
-    const void* context_;
-    std::string text_;
-};
 
 } // namespace txs::io::video

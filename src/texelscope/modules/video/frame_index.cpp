@@ -216,23 +216,30 @@ private:
         const std::int64_t usual =
             av_rescale_q(1, rate.num > 0 && rate.den > 0 ? av_inv_q(rate) : AVRational{1, 25},
                          stream_.time_base);
+        const bool byPts = std::all_of(order_.begin(), order_.end(), [&](std::size_t packet) {
+            return packets_[packet].pts != AV_NOPTS_VALUE;
+        });
         Order stored = order_;
         std::sort(stored.begin(), stored.end());
         // Some tools write the times in the order stored, whatever the order shown.
         const bool asStored =
-            !allHavePts_ || std::is_sorted(stored.begin(), stored.end(), [&](auto one, auto other) {
+            !byPts || std::is_sorted(stored.begin(), stored.end(), [&](auto one, auto other) {
                 return packets_[one].pts < packets_[other].pts;
             });
         std::vector<std::int64_t>& stamps = index_.stamps;
         std::int64_t shift = 0;
+        bool clockSeen = false;
         for (const std::size_t packet : asStored ? stored : order_) {
-            const std::int64_t own = allHavePts_ ? packets_[packet].pts : packets_[packet].dts;
+            const std::int64_t own = byPts ? packets_[packet].pts : packets_[packet].dts;
             const std::int64_t following = stamps.empty() ? 0 : av_sat_add64(stamps.back(), usual);
-            if (own != AV_NOPTS_VALUE && !stamps.empty() &&
-                av_sat_add64(own, shift) < stamps.back()) {
+            if (own != AV_NOPTS_VALUE && !stamps.empty() && !clockSeen) {
+                shift = av_sat_sub64(following, own);
+            } else if (own != AV_NOPTS_VALUE && clockSeen &&
+                       av_sat_add64(own, shift) < stamps.back()) {
                 shift = av_sat_sub64(following, own);
                 input_.notice("its clock jumps back, so the times go on from the frame before");
             }
+            clockSeen = clockSeen || own != AV_NOPTS_VALUE;
             stamps.push_back(own == AV_NOPTS_VALUE ? following : av_sat_add64(own, shift));
         }
     }

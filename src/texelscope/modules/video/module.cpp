@@ -3,7 +3,7 @@
 
 extern "C" [[gnu::visibility("default")]] const void* texelscopeModule() {
     using namespace txs::io;
-    video::Complaint::takeOverLog();
+    video::LogWatch::takeOverLog();
     static const VideoModule module{[](VideoInput input) -> std::unique_ptr<VideoSource> {
                                         return std::make_unique<video::Source>(std::move(input));
                                     },

@@ -19,23 +19,31 @@ Playhead::Playhead(const VideoInput& input, const AVStream& stream, std::int64_t
     codec_->max_pixels = pixelAllowance(input.maxPixels);
     // By default a decoder paints over damage, which would make wrong figures.
     codec_->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+    log_.emplace(codec_.get());
+    if (decoder->id == AV_CODEC_ID_H264) {
+        // This one would then stop at harmless faults too, as after a keyframe of an open group.
+        codec_->err_recognition = AV_EF_CRCCHECK;
+        codec_->thread_type = FF_THREAD_FRAME;
+        log_->watchConcealment(*codec_);
+    }
     // A thread often waits for another's picture, so one more keeps the cores busy.
     codec_->thread_count = input.threads > 1 ? std::min(input.threads + 1, mostDecodingThreads) : 1;
     if (decoder->id == AV_CODEC_ID_FFV1) {
         // It only logs a wrong checksum. With one frame in hand at a time, that names the frame.
         codec_->thread_type = FF_THREAD_SLICE;
-        complaint_.emplace(codec_.get());
     }
     require(avcodec_open2(codec_.get(), decoder, nullptr), "start the decoder");
 }
 
 void Playhead::startAt(const PacketMark& key, std::int64_t trustedFrom) {
     avcodec_flush_buffers(codec_.get());
+    log_->forgetConcealed();
     found_ = key.number > 0 ? findBySeeking(key) : nullptr;
     if (found_ == nullptr) {
         found_ = findByCounting(key);
     }
     number_ = key.number;
+    drained_ = false;
     trustedFrom_ = trustedFrom;
 }
 
@@ -84,11 +92,15 @@ Owned<AVFrame> Playhead::next() {
         if (status < 0) {
             continue;
         }
-        if (picture->decode_error_flags == 0 && (picture->flags & AV_FRAME_FLAG_CORRUPT) == 0) {
-            return picture;
+        const bool flagged =
+            picture->decode_error_flags != 0 || (picture->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+        // A picture may be drawn from any that was stored before it.
+        if (picture->pts >= trustedFrom_ &&
+            (flagged || log_->anyConcealed(trustedFrom_, picture->pts))) {
+            throw BadPicture("part of a picture is missing");
         }
-        if (picture->pts >= trustedFrom_) {
-            throw BadPicture("part of it is missing");
+        if (!flagged) {
+            return picture;
         }
     }
 }
@@ -102,9 +114,8 @@ void Playhead::feed() {
         packet->pts = packet->dts = number_++;
         // The index knows which pictures an edit list hides.
         packet->flags &= ~AV_PKT_FLAG_DISCARD;
-    } else {
-        trustedFrom_ = 0;
     }
+    drained_ = packet == nullptr;
     check(avcodec_send_packet(codec_.get(), packet));
 }
 
@@ -112,8 +123,8 @@ void Playhead::check(int status) {
     if (status == AVERROR(ENOMEM)) {
         throw std::bad_alloc();
     }
-    const std::string logged = complaint_ ? complaint_->take() : "";
-    if ((status < 0 || !logged.empty()) && number_ > trustedFrom_) {
+    const std::string logged = codec_->codec_id == AV_CODEC_ID_FFV1 ? log_->takeError() : "";
+    if ((status < 0 || !logged.empty()) && (number_ > trustedFrom_ || drained_)) {
         throw BadPicture(logged.empty() ? describeStatus(status) : logged);
     }
 }

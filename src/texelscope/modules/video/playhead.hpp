@@ -48,11 +48,12 @@ private:
     std::int64_t packets_;
     std::optional<Demuxer> demuxer_;
     Owned<AVCodecContext> codec_;
-    std::optional<Complaint> complaint_;
+    std::optional<LogWatch> log_;
     /// Read, but not yet decoded.
     AVPacket* found_ = nullptr;
     std::int64_t number_ = 0;
     std::int64_t trustedFrom_ = 0;
+    bool drained_ = false;
 };
 
 } // namespace txs::io::video
