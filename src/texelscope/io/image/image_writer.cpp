@@ -127,7 +127,7 @@ private:
 
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
                                          std::size_t frames, const Metadata& metadata,
-                                         const Provenance& from) {
+                                         const FrameSource& from) {
     if (writesVideo(path)) {
         return createVideo(path, format, frames, metadata, from);
     }
@@ -135,7 +135,7 @@ std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFor
 }
 
 void writeImage(const std::string& path, ImageView image, const Metadata& metadata,
-                const Provenance& from) {
+                const FrameSource& from) {
     const std::unique_ptr<ImageWriter> writer = createImage(path, image.format, 1, metadata, from);
     writer->append(image);
     writer->finish();

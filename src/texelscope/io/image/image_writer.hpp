@@ -22,7 +22,7 @@ public:
 class ImageFile;
 
 /// Where frames come from, for a video, which keeps the sound of another.
-struct Provenance {
+struct FrameSource {
     /// It outlives the writer.
     const ImageFile* file = nullptr;
     /// Of that file, the first and the last that are written.
@@ -39,10 +39,10 @@ struct Provenance {
 /// fits its channels and frames, and a video keeps the times.
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
                                          std::size_t frames = 1, const Metadata& metadata = {},
-                                         const Provenance& from = {});
+                                         const FrameSource& from = {});
 
 void writeImage(const std::string& path, ImageView image, const Metadata& metadata = {},
-                const Provenance& from = {});
+                const FrameSource& from = {});
 
 /// Whether a file of that name keeps its metadata.
 bool keepsMetadata(std::string_view path);

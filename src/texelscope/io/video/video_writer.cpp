@@ -20,7 +20,7 @@ namespace {
 class VideoWriter final : public ImageWriter {
 public:
     VideoWriter(const std::string& path, const ImageFormat& format, std::size_t frames,
-                const Metadata& metadata, const Provenance& from)
+                const Metadata& metadata, const FrameSource& from)
         : path_(path), format_(format), frames_(frames), notice_(from.notice), file_(path) {
         VideoOutput output{
             .lossless = hasExtensionAmong(path, ".mkv"),
@@ -116,7 +116,7 @@ bool writesVideo(std::string_view path) {
 
 std::unique_ptr<ImageWriter> createVideo(const std::string& path, const ImageFormat& format,
                                          std::size_t frames, const Metadata& metadata,
-                                         const Provenance& from) {
+                                         const FrameSource& from) {
     const bool picture = (format.channels == 1 || format.channels == 3) &&
                          format.type != SampleType::F32 && frames > 0;
     // A video's deep samples fill their range. A camera's seldom do, and would come out black.

@@ -15,6 +15,6 @@ bool writesVideo(std::string_view path);
 /// `createImage` calls it.
 std::unique_ptr<ImageWriter> createVideo(const std::string& path, const ImageFormat& format,
                                          std::size_t frames, const Metadata& metadata,
-                                         const Provenance& from);
+                                         const FrameSource& from);
 
 } // namespace txs::io
