@@ -3,7 +3,7 @@
 
 _texelscope_options() {
     local reading='--no-orient --axes --max-pixels'
-    local rules='--rule --rescale'
+    local rules='--rule --rescale --fractions --shapes --region-columns --ignore-folders'
     local device='--device --threads --texture-limit'
     local batch="--list --include --exclude --shard --output $reading $device --timings --trace"
     local table='--format --resume'
@@ -31,6 +31,7 @@ _texelscope() {
     --method) choices='reduce atomic pyramid mipmap sample' ;;
     --stage) choices='fragment compute' ;;
     --rule) choices='opencv center' ;;
+    --shapes) choices='polygon xywh xyxy cxcywh' ;;
     --type) choices='u8 u16 f32' ;;
     --to) choices='project labelme coco yolo geojson imagej' ;;
     --ext) choices='png jpg tif npy bmp webp' ;;

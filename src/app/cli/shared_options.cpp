@@ -1,5 +1,8 @@
 #include "cli/shared_options.hpp"
 
+#include <map>
+#include <sstream>
+
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -109,8 +112,13 @@ engine::Shard shardOf(const Arguments& arguments) {
 }
 
 Options ruleOptions() {
-    return {{"--rule", "RULE", "opencv or center, in place of the file's own fill rule"},
-            {"--rescale", "", "Scale regions that were saved for another image size"}};
+    return {
+        {"--rule", "RULE", "opencv or center, in place of the file's own fill rule"},
+        {"--rescale", "", "Scale regions that were saved for another image size"},
+        {"--fractions", "", "Vertices are fractions of the image's width and height"},
+        {"--shapes", "KIND", "What bare numbers are: polygon, or boxes as xywh, xyxy or cxcywh"},
+        {"--region-columns", "LIST", "A region table's columns, such as name,x,y; - skips one"},
+        {"--ignore-folders", "", "Match an input to regions that name another folder"}};
 }
 
 io::RegionOptions regionOptions(const Arguments& arguments) {
@@ -118,9 +126,27 @@ io::RegionOptions regionOptions(const Arguments& arguments) {
     if (arguments.has("--rule") && !rule) {
         arguments.reject("--rule", "opencv or center");
     }
+    const std::map<std::string, io::NumberLayout> layouts{
+        {"polygon", io::NumberLayout::Polygon},
+        {"xywh", io::NumberLayout::CornerAndSize},
+        {"xyxy", io::NumberLayout::Corners},
+        {"cxcywh", io::NumberLayout::CentreAndSize}};
+    const auto layout = layouts.find(arguments.text("--shapes"));
+    if (arguments.has("--shapes") && layout == layouts.end()) {
+        arguments.reject("--shapes", "polygon, xywh, xyxy or cxcywh");
+    }
+    std::vector<std::string> columns;
+    std::istringstream list(arguments.text("--region-columns"));
+    for (std::string title; std::getline(list, title, ',');) {
+        columns.push_back(title);
+    }
     return {.rule = rule,
             .rescale = arguments.has("--rescale"),
-            .notice = [](const std::string& message) { report(message); }};
+            .notice = [](const std::string& message) { report(message); },
+            .numbers = layout == layouts.end() ? std::nullopt : std::optional(layout->second),
+            .columns = std::move(columns),
+            .fractions = arguments.has("--fractions"),
+            .ignoreFolders = arguments.has("--ignore-folders")};
 }
 
 Option regionsOption() {

@@ -24,7 +24,7 @@ Options inputOptions();
 engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments);
 engine::Shard shardOf(const Arguments& arguments);
 
-/// --rule and --rescale.
+/// --rule, --rescale, and those that settle how a region file is read.
 Options ruleOptions();
 io::RegionOptions regionOptions(const Arguments& arguments);
 Option regionsOption();

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <fmt/core.h>
 
 #include "io/paths.hpp"
 #include "io/regions/coco_annotation.hpp"
+#include "io/regions/matching.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
 #include "io/strings.hpp"
@@ -16,7 +18,8 @@ class CocoSource final : public RegionSource {
 public:
     CocoSource(Content content, JsonOutline outline, std::string path, RegionOptions options)
         : content_(std::move(content)), annotations_(std::move(outline.annotations)),
-          path_(std::move(path)), options_(std::move(options)) {
+          path_(std::move(path)), options_(std::move(options)),
+          check_(path_, folderOf(path_), options_) {
         if (annotations_.contains("")) {
             throw Error("an annotation has no \"image_id\"; add it, or export the file again");
         }
@@ -56,6 +59,8 @@ private:
 
     void readImages(const std::string& text) {
         const JsonDocument list(text.empty() ? "[]" : text);
+        std::unordered_set<std::string> seen;
+        std::vector<std::string> names;
         for (const JsonValue item : list.root()) {
             within("image", images_.size() + 1, [&] {
                 const JsonObject image(item);
@@ -63,22 +68,27 @@ private:
                             withForwardSlashes(
                                 image[image.has("file_name") ? "file_name" : "coco_url"].text()),
                             sizeFrom(image["width"], image["height"])};
-                listed_.push_back({entry.fileName, entry.size});
-                images_.emplace(lowerCase(stemOf(entry.fileName)), std::move(entry));
+                if (seen.insert(entry.id + '/' + entry.fileName).second) {
+                    listed_.push_back({entry.fileName, entry.size});
+                    names.push_back(entry.fileName);
+                    images_.push_back(std::move(entry));
+                }
             });
         }
+        index_ = NameIndex(std::move(names));
         isResults_ = images_.empty();
         if (isResults_) {
             for (const auto& [id, ranges] : annotations_) {
-                images_.emplace(lowerCase(id), Entry{id});
+                byId_.emplace(lowerCase(id), images_.size());
+                images_.push_back({id});
                 listed_.push_back({id});
             }
         }
     }
 
-    [[nodiscard]] const Entry& imageFor(const std::string& image) const {
+    [[nodiscard]] const Entry& imageFor(const std::string& image) {
         if (images_.size() == 1) {
-            const Entry& only = images_.begin()->second;
+            const Entry& only = images_[0];
             if (image.empty() || (only.fileName.empty() && !isResults_)) {
                 return only;
             }
@@ -106,40 +116,22 @@ private:
             digits.remove_prefix(1);
         }
         for (const std::string_view id : {nameOf(image), stem, digits}) {
-            if (const auto found = images_.find(lowerCase(id)); found != images_.end()) {
-                return &found->second;
+            if (const auto found = byId_.find(lowerCase(id)); found != byId_.end()) {
+                return &images_[found->second];
             }
         }
         return nullptr;
     }
 
-    [[nodiscard]] const Entry* byName(const std::string& image) const {
-        const std::string whole = absolutePath(image);
-        const auto likeness = [&](const Entry& entry) {
-            // Failing a folder in common, a bare name suits better than one in another folder.
-            return std::tuple(sharedFolders(entry.fileName, whole),
-                              nameOf(entry.fileName) == nameOf(whole),
-                              nameOf(entry.fileName) == entry.fileName);
-        };
-        const auto [first, last] = images_.equal_range(lowerCase(stemOf(whole)));
-        const auto best = std::max_element(first, last, [&](const auto& a, const auto& b) {
-            return likeness(a.second) < likeness(b.second);
-        });
-        for (auto other = first; other != last; ++other) {
-            if (other->second.id != best->second.id &&
-                likeness(other->second) == likeness(best->second)) {
-                throw Error(fmt::format("both {} and {} could be {}; keep the images in the "
-                                        "folders that their file_name gives",
-                                        excerpt(best->second.fileName),
-                                        excerpt(other->second.fileName), image));
-            }
-        }
-        return best == last ? nullptr : &best->second;
+    [[nodiscard]] const Entry* byName(const std::string& image) {
+        const std::optional<std::size_t> found = index_.find(absolutePath(image), check_);
+        return found ? &images_[*found] : nullptr;
     }
 
     [[nodiscard]] Draft draftOf(const Entry& image) const {
         Draft draft{.imageSize = image.size,
                     .imagePath = resolvedPath(image.fileName, folderOf(path_)),
+                    .normalized = options_.fractions,
                     .from = {.file = path_, .format = RegionFormat::Coco, .entry = image.id}};
         const auto found = annotations_.find(image.id);
         if (found == annotations_.end()) {
@@ -159,8 +151,11 @@ private:
     std::string path_;
     RegionOptions options_;
     CategoryNames categories_;
-    /// By the stem of the name in lower case, or in a results file by the id.
-    std::unordered_multimap<std::string, Entry> images_;
+    FolderCheck check_;
+    std::vector<Entry> images_;
+    NameIndex index_{std::vector<std::string>()};
+    /// For a results file: each image's place, by its id in lower case.
+    std::unordered_map<std::string, std::size_t> byId_;
     bool isResults_ = false;
     std::vector<RegionTarget> listed_;
     std::vector<std::string> classes_;

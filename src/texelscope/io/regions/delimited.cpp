@@ -52,20 +52,18 @@ std::optional<double> parseMarked(std::string_view cell) {
 
 } // namespace
 
-bool RowReader::next() {
-    while (!rest_.empty()) {
-        line_ = nextLine_;
+bool RowReader::next(const Cells& header) {
+    for (row_.afterGap = false; !rest_.empty(); row_.afterGap = true) {
+        row_.line = nextLine_;
         readRow();
-        while (!cells_.empty() && cells_.back().empty()) {
-            cells_.pop_back();
+        while (!row_.cells.empty() && row_.cells.back().empty()) {
+            row_.cells.pop_back();
         }
-        // A name or a spreadsheet's #DIV/0! starts with # too, but then a number ends the row.
-        if (!cells_.empty() &&
-            (!cells_[0].starts_with('#') || (cells_[0].size() > 1 && cells_[0][1] != ' ' &&
-                                             NumberStyle::isNumber(cells_.back())))) {
+        if (!row_.cells.empty() && row_.cells != header) {
             return true;
         }
     }
+    row_.cells.clear();
     return false;
 }
 
@@ -74,10 +72,10 @@ void RowReader::readRow() {
     const auto endsCell = [&](char c) {
         return c == delimiter_ || c == '\n' || c == '\r' || (delimiter_ == ' ' && c == '\t');
     };
-    cells_.clear();
+    row_.cells.clear();
     while (true) {
         rest_ = {std::find_if_not(rest_.begin(), rest_.end(), isPadding), rest_.end()};
-        std::string& cell = cells_.emplace_back(rest_.starts_with('"') ? takeQuoted() : "");
+        std::string& cell = row_.cells.emplace_back(rest_.starts_with('"') ? takeQuoted() : "");
         const std::string_view bare(rest_.begin(),
                                     std::find_if(rest_.begin(), rest_.end(), endsCell));
         cell += trimmed(bare);

@@ -7,6 +7,21 @@
 
 namespace txs::io::region_io {
 
+using Cells = std::vector<std::string>;
+
+struct Row {
+    /// Without spaces around them, or the empty ones at the end of the row.
+    Cells cells{};
+    std::size_t line = 0;
+    /// A blank row, or the header again, stands above it.
+    bool afterGap = false;
+
+    /// Empty past the end of the row.
+    [[nodiscard]] std::string_view cell(std::size_t column) const {
+        return column < cells.size() ? cells[column] : std::string_view();
+    }
+};
+
 /// Reads a table's rows. A cell in double quotes may hold delimiters, "" and line breaks.
 class RowReader {
 public:
@@ -14,16 +29,9 @@ public:
     RowReader(std::string_view text, char delimiter, std::size_t firstLine = 1)
         : rest_(text), delimiter_(delimiter), nextLine_(firstLine) {}
 
-    /// Moves to the next row that is neither blank nor a # comment. False at the end.
-    bool next();
-
-    /// Without spaces around them, or the empty ones at the end of the row.
-    [[nodiscard]] const std::vector<std::string>& cells() const { return cells_; }
-    /// Empty past the end of the row.
-    [[nodiscard]] std::string_view cell(std::size_t column) const {
-        return column < cells_.size() ? cells_[column] : std::string_view();
-    }
-    [[nodiscard]] std::size_t line() const { return line_; }
+    /// Moves to the next row that is neither blank nor the header. False at the end.
+    bool next(const Cells& header = {});
+    [[nodiscard]] const Row& row() const { return row_; }
 
 private:
     void readRow();
@@ -32,8 +40,7 @@ private:
     std::string_view rest_;
     char delimiter_;
     std::size_t nextLine_;
-    std::size_t line_ = 0;
-    std::vector<std::string> cells_;
+    Row row_;
 };
 
 /// Reads numbers with a decimal point or a decimal comma. Whether 1,234 and 1.234 are fractions or

@@ -1,2 +1,2 @@
-texelscope_use(fmt libzip yaml-cpp)
-set(region_libraries fmt::fmt PkgConfig::LIBZIP PkgConfig::YAML_CPP)
+texelscope_use(fmt libzip pugixml yaml-cpp)
+set(region_libraries fmt::fmt PkgConfig::LIBZIP pugixml::pugixml PkgConfig::YAML_CPP)

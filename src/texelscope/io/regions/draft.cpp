@@ -15,7 +15,7 @@ namespace {
 std::optional<Size> sizeToScaleFrom(const Draft& draft, const RegionTarget& target, bool rescale) {
     if (draft.normalized && !draft.regions.empty()) {
         if (!target.size) {
-            throw Error("YOLO coordinates are fractions of an image's size; name the image with "
+            throw Error("its coordinates are fractions of an image's size; name the image with "
                         "--like");
         }
         return Size{1, 1};

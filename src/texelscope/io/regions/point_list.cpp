@@ -1,4 +1,10 @@
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "io/regions/matching.hpp"
 #include "io/regions/readers.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {
@@ -17,7 +23,7 @@ bool isContour(JsonValue list) {
         return false;
     }
     for (const JsonValue item : list) {
-        if (!isVertex(item.first()) || ++item.begin() != nullptr) {
+        if (!isVertex(item.first()) || item.size() > 1) {
             return false;
         }
     }
@@ -28,70 +34,245 @@ bool isOneRing(JsonValue list) {
     return isVertex(list.first()) || isContour(list);
 }
 
-Ring plainRing(JsonValue list, Draft& draft) {
-    const bool wrapped = isContour(list);
-    Ring ring;
-    for (const JsonValue item : list) {
-        const JsonValue vertex = wrapped ? item.first() : item;
-        // A longer list is a box or a flat polygon, which must not pass for its first two numbers.
-        if (vertex.isArray() && ++ ++vertex.begin() != nullptr) {
-            vertex.expected("a vertex such as [10, 20]");
-        }
-        ring.push_back(pointFrom(vertex));
-    }
-    return draft.accept(std::move(ring));
+bool isScalar(JsonValue value) {
+    return !value.isArray() && !value.isObject();
 }
 
-void addPolygon(std::string name, JsonValue list, Draft& draft) {
-    if (list.begin() == nullptr) {
-        ++draft.withoutArea;
-        return;
-    }
-    Part part;
-    if (isOneRing(list) || !list.first().isArray()) {
-        part.rings.push_back(plainRing(list, draft));
-    } else {
-        for (const JsonValue ring : list) {
-            part.rings.push_back(plainRing(ring, draft));
+/// An object as a table's row. An inner object gives a cell for each member, and a list gives one.
+template <typename Visit> void visitCells(JsonValue record, Visit&& visit) {
+    for (const auto& [key, value] : JsonObject(record).members()) {
+        if (value.isObject()) {
+            for (const auto& [inner, cell] : JsonObject(value).members()) {
+                visit(std::string(key).append(" ").append(inner),
+                      isScalar(cell) ? cell.text() : "");
+            }
+        } else if (value.isArray()) {
+            std::string cell;
+            for (const JsonValue item : value) {
+                cell += (isScalar(item) ? item.text() : "[...]") + ' ';
+            }
+            visit(key, std::move(cell));
+        } else {
+            visit(key, value.text());
         }
     }
-    draft.add(std::move(name), FillRule::OpenCv).parts.push_back(std::move(part));
 }
 
-void addNamedPolygon(const JsonObject& object, Draft& draft) {
-    addPolygon(object[object.has("name") ? "name" : "label"].text(), object.required("points"),
-               draft);
-}
-
-void addPolygonsByName(const JsonObject& object, Draft& draft) {
-    for (const auto& [name, list] : object.members()) {
-        if (!list.isArray() || !(isOneRing(list) || isOneRing(list.first()))) {
-            throw Error("this JSON is not a project, a point list, LabelMe, COCO or GeoJSON; the "
-                        "plainest region file is [[x, y], ...]");
-        }
-        addPolygon(name, list, draft);
+/// Nothing unless it is an object whose members are a vertex, a box or a circle.
+std::optional<Columns> recordColumns(JsonValue record) {
+    if (!record.isObject() || JsonObject(record).has("points")) {
+        return std::nullopt;
     }
+    Cells titles;
+    visitCells(record,
+               [&](const std::string& title, const std::string&) { titles.push_back(title); });
+    return columnsOf(titles, {});
 }
+
+bool isShapeRecord(JsonValue record) {
+    const std::optional<Columns> columns = recordColumns(record);
+    return columns && columns->kind != Columns::Kind::Vertex;
+}
+
+/// What the objects and keys around a shape say of it.
+struct ListPlace {
+    std::string name{};
+    std::string image{};
+    /// Its x and y are the centre of its box.
+    bool centred = false;
+};
+
+class PointListReader {
+public:
+    explicit PointListReader(const RegionOptions& options) : options_(options) {}
+
+    ImageDrafts read(JsonValue root) {
+        if (root.isObject()) {
+            addObject(root, {});
+        } else {
+            addList(root, {});
+        }
+        if (drafts_.images.empty()) {
+            drafts_.of({});
+        }
+        drafts_.oneServesAll = true;
+        return std::move(drafts_);
+    }
+
+private:
+    /// One shape, or several.
+    void addList(JsonValue list, const ListPlace& place) {
+        if (isJsonTable(list)) {
+            std::vector<JsonValue> records;
+            for (const JsonValue record : list) {
+                records.push_back(record);
+            }
+            addRecords(records, place);
+        } else if (isVertex(list) || (isOneRing(list) && !isNumberLists(list))) {
+            addShape(list, place);
+        } else {
+            if (!place.image.empty()) {
+                drafts_.of(place.image);
+            }
+            std::size_t number = 0;
+            for (const JsonValue item : list) {
+                within("polygon", ++number,
+                       [&] { item.isObject() ? addObject(item, place) : addShape(item, place); });
+            }
+        }
+    }
+
+    /// Each item is a box or a flat polygon, which must not pass for its first two numbers.
+    static bool isNumberLists(JsonValue list) {
+        return list.first().isArray() && isVertex(list.first()) && list.first().size() >= 4;
+    }
+
+    void addObject(JsonValue value, ListPlace place) {
+        const JsonObject object(value);
+        const auto textOf = [&](std::initializer_list<std::string_view> keys, std::string& text) {
+            for (const std::string_view key : keys) {
+                if (object.has(key) && isScalar(object[key])) {
+                    text = object[key].text();
+                    return;
+                }
+            }
+        };
+        if (isShapeRecord(value)) {
+            addRecords({value}, place);
+            return;
+        }
+        textOf({"image", "filename", "file_name", "file"}, place.image);
+        if (object.has("points")) {
+            textOf({"name", "label", "class"}, place.name);
+            addShape(object["points"], place);
+            return;
+        }
+        for (const char* key :
+             {"predictions", "annotations", "boxes", "objects", "detections", "regions"}) {
+            const JsonValue list = object[key];
+            if (list.isArray() &&
+                (!isOneRing(list) || isNumberLists(list) || isShapeRecord(list.first())) &&
+                (!isOneRing(list.first()) || list.first().isObject())) {
+                // As Roboflow's models write them.
+                place.centred = sameWord(key, "predictions") && list.first().isObject() &&
+                                JsonObject(list.first()).has("confidence");
+                addList(list, place);
+                return;
+            }
+        }
+        addMembers(object, place);
+    }
+
+    /// Each key is a region's name, or an image's.
+    void addMembers(const JsonObject& object, const ListPlace& outer) {
+        for (const auto& [key, value] : object.members()) {
+            ListPlace place = outer;
+            const bool isImage = isImageName(key);
+            (isImage ? place.image : place.name) = key;
+            if (value.isObject() && (isImage || isShapeRecord(value))) {
+                addObject(value, place);
+            } else if (value.isArray() &&
+                       (isImage || isNumberLists(value) || isShapeRecord(value.first()))) {
+                addList(value, place);
+            } else if (value.isArray() && (isOneRing(value) || isOneRing(value.first()) ||
+                                           (value.size() >= 4 && isVertex(value)))) {
+                addShape(value, place);
+            } else {
+                throw Error("this JSON is not a project, a point list, LabelMe, COCO, VIA or "
+                            "GeoJSON; the plainest region file is [[x, y], ...]");
+            }
+        }
+    }
+
+    void addRecords(const std::vector<JsonValue>& records, const ListPlace& place) {
+        Table table{.noun = "item", .name = place.name, .image = place.image};
+        std::unordered_map<std::string, std::size_t> columns;
+        for (const JsonValue record : records) {
+            visitCells(record, [&](const std::string& title, const std::string&) {
+                // Rows cost as much as the header is long.
+                constexpr std::size_t mostColumns = 1000;
+                if (columns.size() < mostColumns &&
+                    columns.emplace(lowerCase(title), columns.size()).second) {
+                    table.header.push_back(title);
+                }
+            });
+        }
+        table.rows = [&](const Table::Visit& visit) {
+            Row row;
+            for (const JsonValue record : records) {
+                row = {Cells(columns.size()), row.line + 1};
+                visitCells(record, [&](const std::string& title, std::string cell) {
+                    if (const auto found = columns.find(lowerCase(title)); found != columns.end()) {
+                        row.cells[found->second] = std::move(cell);
+                    }
+                });
+                visit(row);
+            }
+        };
+        RegionOptions options = options_;
+        // Create ML's "coordinates" are a centre and a size too.
+        if (!options.numbers && (place.centred || columns.contains("coordinates width"))) {
+            options.numbers = NumberLayout::CentreAndSize;
+        }
+        readTable(std::move(table), options, drafts_);
+    }
+
+    Ring ringOf(JsonValue list) {
+        const bool wrapped = isContour(list);
+        Ring ring;
+        for (const JsonValue item : list) {
+            const JsonValue vertex = wrapped ? item.first() : item;
+            if (vertex.isArray() ? vertex.size() > 2 : ring.empty() && isShapeRecord(vertex)) {
+                vertex.expected("a vertex such as [10, 20]");
+            }
+            ring.push_back(pointFrom(vertex));
+        }
+        return std::move(drafts_.polygon(std::move(ring)).rings[0]);
+    }
+
+    void addShape(JsonValue list, const ListPlace& place) {
+        if (list.size() == 0) {
+            ++drafts_.of(place.image).withoutArea;
+            return;
+        }
+        Part part;
+        std::optional<NumberLayout> layout = NumberLayout::Polygon;
+        if (isVertex(list) && list.size() >= 4) {
+            std::vector<double> numbers;
+            for (const JsonValue number : list) {
+                numbers.push_back(number.number());
+            }
+            layout = options_.numbers || numbers.size() < 6 ? options_.numbers : layout;
+            if (!options_.numbers && numbers.size() == 6 && !std::exchange(doubted_, true)) {
+                options_.notice("six numbers are read as a triangle, though they could be a box "
+                                "with a score and a class; if it is right, use --shapes polygon");
+            }
+            part = drafts_.shape(numbers, layout);
+        } else if (isOneRing(list) || !list.first().isArray()) {
+            part.rings.push_back(ringOf(list));
+        } else {
+            for (const JsonValue ring : list) {
+                part.rings.push_back(ringOf(ring));
+            }
+        }
+        drafts_.of(place.image).add(place.name, ruleFor(layout)).parts.push_back(std::move(part));
+    }
+
+    const RegionOptions& options_;
+    ImageDrafts drafts_;
+    bool doubted_ = false;
+};
 
 } // namespace
 
-Draft readPointList(JsonValue root) {
-    Draft draft;
-    if (root.isObject()) {
-        const JsonObject object(root);
-        object.has("points") ? addNamedPolygon(object, draft) : addPolygonsByName(object, draft);
-    } else if (isOneRing(root)) {
-        addPolygon({}, root, draft);
-    } else {
-        std::size_t number = 0;
-        for (const JsonValue item : root) {
-            within("polygon", ++number, [&] {
-                item.isObject() ? addNamedPolygon(JsonObject(item), draft)
-                                : addPolygon({}, item, draft);
-            });
-        }
-    }
-    return draft;
+bool isJsonTable(JsonValue list) {
+    const JsonValue first = list.first();
+    // Plain vertices need none of a table's care.
+    return isShapeRecord(first) || (recordColumns(first) && JsonObject(first).members().size() > 2);
+}
+
+ImageDrafts readPointList(JsonValue root, const RegionOptions& options) {
+    return PointListReader(options).read(root);
 }
 
 } // namespace txs::io::region_io

@@ -5,15 +5,27 @@
 #include <string>
 #include <string_view>
 
-#include "io/regions/draft.hpp"
+#include "io/regions/image_drafts.hpp"
 #include "io/regions/json_scan.hpp"
+#include "io/regions/table.hpp"
 #include "io/regions/yolo_classes.hpp"
 
 /// One reader for each format. Each throws Error, and leaves naming the file to its caller.
+/// So does the `notice` of the options that they are given, which is never null.
 namespace txs::io::region_io {
 
-/// A polygon, a list of them, OpenCV's contours, or polygons by name.
-Draft readPointList(JsonValue root);
+/// A polygon, a list of them, OpenCV's contours, shapes by name, or a table's rows as objects.
+ImageDrafts readPointList(JsonValue root, const RegionOptions& options);
+/// Whether it is a list of such rows.
+bool isJsonTable(JsonValue list);
+
+bool isVia(JsonValue root);
+ImageDrafts readVia(JsonValue root);
+bool isViaHeader(const Cells& header);
+ImageDrafts readViaTable(const Table& table);
+
+bool isXml(std::string_view text);
+ImageDrafts readCvat(std::string_view text, const RegionOptions& options);
 
 Draft readLabelMe(const JsonObject& root, const std::string& path);
 
@@ -28,11 +40,11 @@ std::unique_ptr<RegionSource> openCoco(Content content, JsonOutline outline, std
 inline constexpr int mostTitleLines = 50;
 
 bool isYolo(std::string_view text);
-Draft readYolo(std::string_view text, const ClassNames& classes);
+Draft readYolo(std::string_view text, const YoloSet& set, const RegionOptions& options);
 
-/// Whether a header names the columns of the vertices.
-bool hasVertexHeader(std::string_view text);
-Draft readVertexTable(std::string_view text);
+/// Whether a header names the columns of a shape.
+bool hasTableHeader(std::string_view text);
+ImageDrafts readTextTable(std::string_view text, const RegionOptions& options);
 
 Draft readImageJRoi(std::string_view bytes, std::string_view fileName);
 Draft readImageJZip(std::string_view bytes);

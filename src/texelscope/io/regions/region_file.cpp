@@ -5,38 +5,12 @@
 #include "io/paths.hpp"
 #include "io/regions/project_json.hpp"
 #include "io/regions/readers.hpp"
-#include "io/regions/set_cache.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io {
 namespace region_io {
 namespace {
-
-/// One image's regions, which serve every input.
-class SingleSource final : public RegionSource {
-public:
-    SingleSource(std::string path, Draft draft, RegionOptions options)
-        : path_(std::move(path)), draft_(std::move(draft)), options_(std::move(options)) {
-        draft_.from.file = path_;
-        noticeWithoutArea(path_, draft_.withoutArea, options_);
-        if (!draft_.doubt.empty() && options_.notice) {
-            options_.notice(path_ + ": " + draft_.doubt);
-        }
-    }
-
-    std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
-        return blaming(path_, [&] {
-            return cache_.get({}, target.size, [&] { return fit(draft_, target, options_); });
-        });
-    }
-
-private:
-    std::string path_;
-    Draft draft_;
-    RegionOptions options_;
-    SetCache cache_;
-};
 
 /// Binary content, or one of the image formats that start as text.
 bool isImageContent(std::string_view start) {
@@ -56,40 +30,78 @@ bool isJsonContent(std::string_view start) {
     return root.starts_with('{') || (root.starts_with('[') && !title);
 }
 
-Draft readJsonDraft(JsonValue root, const std::string& path) {
+/// Nothing for the formats that may cover many images.
+std::optional<Draft> readJsonDraft(JsonValue root, const std::string& path) {
     if (root.isArray()) {
         const bool features = root.first().isObject() && isGeoJson(JsonObject(root.first()));
-        return features ? readGeoJson(root) : readPointList(root);
+        return features ? std::optional(readGeoJson(root)) : std::nullopt;
     }
     const JsonObject object(root);
     if (isProject(object)) {
         Project project = projectFrom(object, folderOf(path));
-        return {std::move(project.regions), project.imageSize, project.image};
+        return Draft{std::move(project.regions), project.imageSize, project.image};
     }
     if (object.has("shapes")) {
         return readLabelMe(object, path);
     }
-    return isGeoJson(object) ? readGeoJson(root) : readPointList(root);
+    return isGeoJson(object) ? std::optional(readGeoJson(root)) : std::nullopt;
 }
 
-Draft readTextDraft(std::string_view text, const std::string& path, ClassFinder* classes) {
+RegionOptions withNoticesAbout(const std::string& path, RegionOptions options) {
+    options.notice = [path, give = options.notice](const std::string& line) {
+        if (give) {
+            give(path + ": " + line);
+        }
+    };
+    return options;
+}
+
+std::unique_ptr<RegionSource> openJson(Content content, const std::string& path,
+                                       const RegionOptions& options) {
+    JsonOutline outline = scanJson(content);
+    // A table's rows may have an image_id too.
+    const bool isTable = outline.emptyAnnotations > 0 && !outline.segmented &&
+                         fromNextJsonValue(content.start()).starts_with('[') && [&] {
+                             const JsonDocument json(content.all());
+                             return isJsonTable(json.root());
+                         }();
+    if ((!outline.annotations.empty() && !isTable) ||
+        (outline.members.contains("images") && !outline.members.contains("shapes"))) {
+        return openCoco(std::move(content), std::move(outline), path, options);
+    }
+    const JsonDocument json(content.all());
+    if (std::optional<Draft> draft = readJsonDraft(json.root(), path)) {
+        return openDraft(std::move(*draft), path, options);
+    }
+    return openDrafts(isVia(json.root())
+                          ? readVia(json.root())
+                          : readPointList(json.root(), withNoticesAbout(path, options)),
+                      path, options);
+}
+
+std::unique_ptr<RegionSource> openText(std::string_view text, const std::string& path,
+                                       const RegionOptions& options, ClassFinder* classes) {
     if (trimmed(text).empty()) {
         throw Error("the file is empty; save or export the regions again");
     }
+    const RegionOptions reading = withNoticesAbout(path, options);
     const std::string_view top = text.substr(0, 1 << 20);
-    if (hasVertexHeader(top) || !isYolo(top)) {
-        return readVertexTable(text);
+    if (isXml(top)) {
+        return openDrafts(readCvat(text, reading), path, options);
     }
-    return classes ? readYolo(text, classes->namesFor(folderOf(path))) : readYolo(text, {});
+    if (!options.columns.empty() || !isYolo(top) || hasTableHeader(top)) {
+        return openDrafts(readTextTable(text, reading), path, options);
+    }
+    const YoloSet none;
+    return openDraft(readYolo(text, classes ? classes->setFor(folderOf(path)) : none, reading),
+                     path, options);
 }
 
 } // namespace
 
 std::unique_ptr<RegionSource> openContent(Content content, const std::string& path,
                                           const RegionOptions& options, ClassFinder* classes) {
-    const auto single = [&](Draft draft) {
-        return std::make_unique<SingleSource>(path, std::move(draft), options);
-    };
+    const auto single = [&](Draft draft) { return openDraft(std::move(draft), path, options); };
     const std::string start = content.start();
     if (start.starts_with("Iout")) {
         return single(readImageJRoi(content.all(), path));
@@ -101,16 +113,8 @@ std::unique_ptr<RegionSource> openContent(Content content, const std::string& pa
         return single(readLabelImage(content.all(), path));
     }
     content.decodeAsText();
-    if (!isJsonContent(content.start())) {
-        return single(readTextDraft(content.all(), path, classes));
-    }
-    JsonOutline outline = scanJson(content);
-    if (!outline.annotations.empty() ||
-        (outline.members.contains("images") && !outline.members.contains("shapes"))) {
-        return openCoco(std::move(content), std::move(outline), path, options);
-    }
-    const JsonDocument json(content.all());
-    return single(readJsonDraft(json.root(), path));
+    return isJsonContent(content.start()) ? openJson(std::move(content), path, options)
+                                          : openText(content.all(), path, options, classes);
 }
 
 } // namespace region_io

@@ -26,6 +26,9 @@ enum class RegionFormat : std::uint8_t {
     LabelImage
 };
 
+/// What a run of bare numbers is: x,y,x,y,..., or a box as xywh, xyxy or cxcywh.
+enum class NumberLayout : std::uint8_t { Polygon, CornerAndSize, Corners, CentreAndSize };
+
 struct RegionOptions {
     /// Overrides each format's own rule.
     std::optional<FillRule> rule{};
@@ -35,6 +38,14 @@ struct RegionOptions {
     std::function<void(const std::string&)> notice{};
     /// Fill in what only writing needs: Provenance's `records` and `unread`.
     bool forWriting = false;
+    /// Settles it where a YOLO file, a table or a JSON list does not say.
+    std::optional<NumberLayout> numbers{};
+    /// A table's titles, in place of its own. "-" passes over a column.
+    std::vector<std::string> columns{};
+    /// Vertices are fractions of the image's width and height.
+    bool fractions = false;
+    /// An input may take the regions of a name in another folder.
+    bool ignoreFolders = false;
 };
 
 /// The image that regions are wanted for. Either field may be unknown.

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "io/paths.hpp"
+#include "io/regions/matching.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/set_cache.hpp"
 #include "io/strings.hpp"
@@ -36,56 +37,31 @@ bool canServe(const std::string& file, const std::string& image) {
             !fs::equivalent(folderOf(file), folderOf(image), error));
 }
 
-/// Every region file in and under a folder, by the hash of its stem in lower case.
-class FolderIndex {
-public:
-    explicit FolderIndex(const std::string& folder) : folder_(folder) {
-        std::error_code error;
-        fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied,
-                                            error);
-        for (; !error && at != fs::recursive_directory_iterator(); at.increment(error)) {
-            const std::string& file = at->path().native();
-            if (nameOf(file).starts_with('.') || nameOf(file) == "__MACOSX") {
-                at.disable_recursion_pending();
-            } else if (preferenceOf(file) < regionExtensions.size()) {
-                entries_.emplace_back(hashOf(stemOf(file)), names_.size());
-                names_.append(file, folder.size()).push_back('\0');
-            }
-        }
-        if (error) {
-            throw Error(fmt::format("cannot list the folder: {}; check it", error.message()));
-        }
-        std::sort(entries_.begin(), entries_.end());
-    }
-
-    void addFilesNamed(std::string_view stem, std::vector<std::string>& files) const {
-        const Entry first{hashOf(stem), 0};
-        for (auto at = std::lower_bound(entries_.begin(), entries_.end(), first);
-             at != entries_.end() && at->first == first.first; ++at) {
-            std::string file = folder_ + (names_.c_str() + at->second);
-            if (sameWord(stemOf(file), stem)) {
-                files.push_back(std::move(file));
-            }
+/// Every region file in and under a folder, whose path ends in a slash.
+std::vector<std::string> regionFilesUnder(const std::string& folder) {
+    std::vector<std::string> names;
+    std::error_code error;
+    fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied,
+                                        error);
+    for (; !error && at != fs::recursive_directory_iterator(); at.increment(error)) {
+        const std::string& file = at->path().native();
+        if (nameOf(file).starts_with('.') || nameOf(file) == "__MACOSX") {
+            at.disable_recursion_pending();
+        } else if (preferenceOf(file) < regionExtensions.size()) {
+            names.push_back(file.substr(folder.size()));
         }
     }
-
-private:
-    using Entry = std::pair<std::size_t, std::size_t>;
-
-    static std::size_t hashOf(std::string_view stem) {
-        return std::hash<std::string>{}(lowerCase(stem));
+    if (error) {
+        throw Error(fmt::format("cannot list the folder: {}; check it", error.message()));
     }
-
-    std::string folder_;
-    std::string names_;
-    std::vector<Entry> entries_;
-};
+    return names;
+}
 
 class FolderSource final : public RegionSource {
 public:
     FolderSource(std::string path, RegionOptions options)
         : path_(std::move(path)), prefix_(path_.ends_with('/') ? path_ : path_ + '/'),
-          options_(std::move(options)) {
+          options_(std::move(options)), check_(path_, prefix_, options_) {
         if (options_.notice) {
             options_.notice = [this, give = options_.notice](const std::string& line) {
                 rationNotice(line, give);
@@ -120,6 +96,8 @@ private:
         std::string file = probe(whole);
         if (file.empty()) {
             file = search(whole);
+        } else {
+            check_.confirm(file.substr(prefix_.size()), whole);
         }
         if (file.empty()) {
             throw Unlabelled(
@@ -140,53 +118,51 @@ private:
                 continue;
             }
             const std::string bare = named.substr(0, named.size() - extensionOf(named).size());
-            for (const std::string_view extension : regionExtensions) {
-                for (const std::string* base : {&named, &bare}) {
-                    if (std::string file = *base + std::string(extension); canServe(file, image)) {
-                        return file;
-                    }
-                }
+            if (std::string file = preferredFile(named, bare, image); !file.empty()) {
+                return file;
             }
         }
         return {};
     }
 
+    /// A label image beside another format is most often drawn from it, and gets no notice.
+    [[nodiscard]] std::string preferredFile(const std::string& named, const std::string& bare,
+                                            const std::string& image) const {
+        std::string best;
+        for (std::size_t index = 0;
+             index < (best.empty() ? regionExtensions.size() : firstLabelImage); ++index) {
+            for (const std::string* base : {&named, &bare}) {
+                std::string file = *base + std::string(regionExtensions[index]);
+                if (file == best || !canServe(file, image)) {
+                    continue;
+                }
+                if (best.empty()) {
+                    best = std::move(file);
+                } else if (options_.notice) {
+                    options_.notice(
+                        fmt::format("{}: where an image has both a {} and a {} file, the "
+                                    "first is read; keep each format in its own folder",
+                                    path_, best.substr(bare.size()), file.substr(bare.size())));
+                }
+            }
+        }
+        return best;
+    }
+
     /// Finds a name in another letter case or in any subfolder.
     std::string search(const std::string& image) {
-        std::vector<std::string> files;
         {
             const std::lock_guard lock(indexMutex_);
             if (!index_) {
-                index_.emplace(prefix_);
+                index_.emplace(regionFilesUnder(prefix_));
             }
         }
-        index_->addFilesNamed(stemOf(image), files);
-        index_->addFilesNamed(nameOf(image), files);
-        std::erase_if(files, [&](const std::string& file) { return !canServe(file, image); });
-        const auto rank = [&](const std::string& file) {
-            return std::pair(preferenceOf(file), foldersApart(file, image));
-        };
-        std::sort(files.begin(), files.end(), [&](const std::string& a, const std::string& b) {
-            return std::pair(rank(a), a) < std::pair(rank(b), b);
-        });
-        files.erase(std::unique(files.begin(), files.end()), files.end());
-        if (files.size() > 1 && rank(files[0]) == rank(files[1])) {
-            throw Error(fmt::format("both {} and {} could be for {}; name the folder of the right "
-                                    "one",
-                                    files[0], files[1], image));
-        }
-        return files.empty() ? std::string() : files[0];
-    }
-
-    /// How many of the file's subfolders are not in the image's path. It tells train/labels from
-    /// val/labels for an image in train/images.
-    [[nodiscard]] std::size_t foldersApart(const std::string& file,
-                                           const std::string& image) const {
-        const fs::path folders = fs::path(file.substr(prefix_.size())).parent_path();
-        return static_cast<std::size_t>(
-            std::count_if(folders.begin(), folders.end(), [&](const fs::path& name) {
-                return image.find('/' + name.native() + '/') == std::string::npos;
-            }));
+        const std::optional<std::size_t> found =
+            index_->find(image, check_, [&](const std::string& name) {
+                return canServe(prefix_ + name, image) ? std::optional(preferenceOf(name))
+                                                       : std::nullopt;
+            });
+        return found ? prefix_ + index_->name(*found) : std::string();
     }
 
     /// A folder of a million files must not give a million notices.
@@ -204,10 +180,11 @@ private:
     std::string path_;
     std::string prefix_;
     RegionOptions options_;
+    FolderCheck check_;
     ClassFinder classes_;
     SetCache cache_;
     std::mutex indexMutex_;
-    std::optional<FolderIndex> index_;
+    std::optional<NameIndex> index_;
     std::mutex noticeMutex_;
     std::set<std::string> noticed_;
 };

@@ -33,16 +33,24 @@ std::optional<double> parseFraction(std::string_view word) {
     return parseNumber(text);
 }
 
+bool isNearImage(double fraction) {
+    return fraction >= -0.5 && fraction <= 1.5;
+}
+
+/// A class and then numbers, which are not pixels.
 bool isLabelLine(std::string_view line) {
     if (takeWord(line).starts_with('#')) {
         return false;
     }
+    std::size_t fractions = 0;
     for (std::size_t index = 0; index < boxNumbers; ++index) {
-        if (!parseFraction(takeWord(line))) {
+        const std::optional<double> value = parseFraction(takeWord(line));
+        if (!value) {
             return false;
         }
+        fractions += isNearImage(*value) ? 1U : 0U;
     }
-    return true;
+    return fractions + 1 >= boxNumbers;
 }
 
 /// Refuses a file past the limit before anything is built from it.
@@ -67,32 +75,164 @@ std::string classNameOf(std::string_view word, const ClassNames& classes) {
                                   : found->second;
 }
 
-Part labelPart(std::string_view line) {
-    std::vector<double> values;
-    for (std::string_view word = takeWord(line); !word.empty(); word = takeWord(line)) {
-        const std::optional<double> value = parseFraction(word);
-        if (!value || !(*value >= -0.5 && *value <= 1.5)) {
-            throw Error(fmt::format("{} is not a YOLO coordinate; give finite fractions of the "
-                                    "image's size, from 0 to 1",
-                                    excerpt(word)));
-        }
-        values.push_back(*value);
+/// After its shape, ultralytics writes any keypoints, then a confidence, then a track id.
+struct LabelLine {
+    std::size_t number = 0;
+    std::string name{};
+    std::vector<double> values{};
+    /// The last word has digits only, as a track id has.
+    bool endsInDigits = false;
+
+    [[nodiscard]] bool couldEndInId() const {
+        return values.size() > boxNumbers && values.back() >= 1 &&
+               values.back() == std::floor(values.back());
     }
-    if (values.size() < boxNumbers) {
-        throw Error("it has too few numbers; give a class, then a box or a polygon");
+    [[nodiscard]] bool endsInId() const { return couldEndInId() && values.back() > 1; }
+};
+
+std::vector<LabelLine> labelLines(std::string_view text, const ClassNames& classes) {
+    std::vector<LabelLine> lines;
+    for (std::size_t number = 1; !text.empty(); ++number) {
+        const std::string_view whole = takeLine(text);
+        std::string_view rest = whole;
+        const std::string_view first = takeWord(rest);
+        const bool title = lines.empty() && !parseFraction(first) && !isLabelLine(whole);
+        if (first.empty() || first.starts_with('#') || title) {
+            continue;
+        }
+        within("line", number, [&] {
+            LabelLine& line = lines.emplace_back(LabelLine{number, classNameOf(first, classes)});
+            for (std::string_view word = takeWord(rest); !word.empty(); word = takeWord(rest)) {
+                const std::optional<double> value = parseFraction(word);
+                if (!value) {
+                    throw Error(fmt::format("{} is not a number; correct it", excerpt(word)));
+                }
+                line.values.push_back(*value);
+                line.endsInDigits = std::all_of(word.begin(), word.end(), isDigit);
+            }
+            if (line.values.size() < boxNumbers) {
+                throw Error("it has too few numbers; give a class, then a box or a polygon");
+            }
+        });
+    }
+    return lines;
+}
+
+/// Whether every third number after the box is 0, 1 or 2, and some keypoint is visible.
+bool showsVisibility(const std::vector<LabelLine>& lines) {
+    bool visible = false;
+    for (const LabelLine& line : lines) {
+        if (line.values.size() != lines[0].values.size()) {
+            return false;
+        }
+        for (std::size_t at = boxNumbers + 2; at < line.values.size(); at += 3) {
+            if (line.values[at] != 0 && line.values[at] != 1 && line.values[at] != 2) {
+                return false;
+            }
+            visible = visible || line.values[at] == 2;
+        }
+    }
+    return visible;
+}
+
+/// Whether the rest of the line could be points that lie around the middle of its box. A polygon's
+/// first vertex seldom lies so among the others.
+bool looksLikeKeypoints(const std::vector<double>& values, std::size_t stride) {
+    Point low{HUGE_VAL, HUGE_VAL};
+    Point high{-HUGE_VAL, -HUGE_VAL};
+    // Two numbers at the end may be a confidence and an id.
+    const std::size_t end = values.size() - (values.back() == 1 && stride == 2 ? 2 : 0);
+    for (std::size_t at = boxNumbers; at + stride <= end; at += stride) {
+        // A keypoint that is not seen is at 0, 0.
+        if (values[at] != 0 || values[at + 1] != 0) {
+            const Point offset{(values[at] - values[0]) / values[2],
+                               (values[at + 1] - values[1]) / values[3]};
+            low = {std::min(low.x, offset.x), std::min(low.y, offset.y)};
+            high = {std::max(high.x, offset.x), std::max(high.y, offset.y)};
+        }
+    }
+    return std::min(low.x, low.y) > -0.6 && std::max(high.x, high.y) < 0.6 &&
+           std::max(low.x, low.y) < 0 && std::min(high.x, high.y) > 0 &&
+           std::max(high.x - low.x, high.y - low.y) > 0.3;
+}
+
+/// How the lines of one file are read.
+struct LabelStyle {
+    /// Each starts with a box, and the rest is passed over.
+    bool boxes = false;
+    bool trackIds = false;
+};
+
+LabelStyle labelStyle(const std::vector<LabelLine>& lines, const YoloSet& set,
+                      const RegionOptions& options) {
+    const auto all = [&](auto test) { return std::all_of(lines.begin(), lines.end(), test); };
+    const bool ids = !all([](const LabelLine& line) { return !line.endsInId(); });
+    if (options.numbers || lines.empty()) {
+        return {options.numbers != NumberLayout::Polygon, ids};
+    }
+    const auto doubt = [&](std::string_view reading) {
+        options.notice(
+            fmt::format("line {} is read as {}; settle it with --shapes cxcywh for boxes, "
+                        "or --shapes polygon",
+                        lines[0].number, reading));
+    };
+    const std::size_t count = lines[0].values.size();
+    if (set.keypointNumbers > 0 && all([&](const LabelLine& line) {
+            return line.values.size() - boxNumbers - set.keypointNumbers <= 2;
+        })) {
+        return {true};
+    }
+    if (showsVisibility(lines)) {
+        if (count == boxNumbers + 3 && lines.size() == 1) {
+            doubt("a box and a keypoint, but could be a triangle and a track id");
+        }
+        return {true};
+    }
+    // No two lines have one id, so only a line on its own can leave it unclear.
+    if (lines.size() == 1 && !ids && lines[0].couldEndInId() && count % 2 == 0) {
+        if (count == boxNumbers + 2 && lines[0].endsInDigits) {
+            doubt("a box, a confidence and a track id, but could be a triangle");
+            return {true};
+        }
+        if (lines[0].endsInDigits || count == boxNumbers + 2) {
+            doubt("a polygon, but could end in a confidence and a track id");
+            return {};
+        }
+    }
+    for (const std::size_t stride : {2U, 3U}) {
+        if (all([&](const LabelLine& line) {
+                return line.values.size() == count && looksLikeKeypoints(line.values, stride);
+            })) {
+            doubt(
+                "a polygon, but could be a box and keypoints, as kpt_shape in data.yaml would say");
+            break;
+        }
+    }
+    return {false, ids};
+}
+
+Part labelPart(const LabelLine& line, LabelStyle style, std::optional<NumberLayout> layout,
+               ImageDrafts& shapes) {
+    std::span<const double> values = line.values;
+    if (style.boxes) {
+        values = values.first(boxNumbers);
+    } else if (style.trackIds && line.couldEndInId()) {
+        values = values.first(values.size() - 1);
+    }
+    for (const double value : values) {
+        if (!isNearImage(value)) {
+            throw Error(fmt::format("'{}' is not a YOLO coordinate; give finite fractions of the "
+                                    "image's size, or use --shapes cxcywh if a box is followed by "
+                                    "keypoints or other numbers",
+                                    value));
+        }
     }
     // An odd number at the end is a prediction's confidence.
-    if (values.size() / 2 * 2 == boxNumbers) {
-        return shapePart(Shape::between(Shape::Kind::Rectangle,
-                                        {values[0] - values[2] / 2, values[1] - values[3] / 2},
-                                        {values[0] + values[2] / 2, values[1] + values[3] / 2}),
-                         FillRule::OpenCv);
+    values = values.first(values.size() / 2 * 2);
+    if (values.size() > boxNumbers) {
+        return shapes.shape(values, NumberLayout::Polygon);
     }
-    Ring ring;
-    for (std::size_t index = 0; index + 1 < values.size(); index += 2) {
-        ring.push_back({values[index], values[index + 1]});
-    }
-    return partOf(std::move(ring));
+    return shapes.shape(values, style.boxes && layout ? layout : NumberLayout::CentreAndSize);
 }
 
 } // namespace
@@ -107,24 +247,22 @@ bool isYolo(std::string_view text) {
     return false;
 }
 
-Draft readYolo(std::string_view text, const ClassNames& classes) {
+Draft readYolo(std::string_view text, const YoloSet& set, const RegionOptions& options) {
     checkLabelCount(text);
+    const std::vector<LabelLine> lines = labelLines(text, set.names);
+    const LabelStyle style = labelStyle(lines, set, options);
     Draft draft{.normalized = true, .from = {.format = RegionFormat::Yolo}};
-    for (std::size_t number = 1; !text.empty(); ++number) {
-        const std::string_view whole = takeLine(text);
-        std::string_view line = whole;
-        const std::string_view first = takeWord(line);
-        const bool title = draft.regions.empty() && !parseFraction(first) && !isLabelLine(whole);
-        if (first.empty() || first.starts_with('#') || title) {
-            continue;
-        }
-        within("line", number, [&] {
-            Part part = labelPart(line);
-            draft.charge(part.rings[0].size());
-            Region& region = draft.add(classNameOf(first, classes), FillRule::OpenCv);
-            region.parts.push_back(std::move(part));
+    ImageDrafts shapes;
+    for (const LabelLine& line : lines) {
+        within("line", line.number, [&] {
+            Region& region = draft.add(line.name, FillRule::OpenCv);
+            const Part& part =
+                region.parts.emplace_back(labelPart(line, style, options.numbers, shapes));
             // Write-back finds the line by it.
-            region.origin = number;
+            region.origin = line.number;
+            if (line.values.size() > (part.shape ? boxNumbers : 2 * part.rings[0].size())) {
+                draft.from.unread.insert("keypoints, confidences or track ids");
+            }
         });
     }
     return draft;

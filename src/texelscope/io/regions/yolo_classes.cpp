@@ -27,22 +27,26 @@ ClassNames namesFromLines(std::string_view text) {
 }
 
 /// Any other YAML file may lie beside a dataset, and is none of our business.
-bool mentionsNames(std::string_view text) {
+bool describesSet(std::string_view text) {
     while (!text.empty()) {
         const std::string_view line = takeLine(text);
-        if (trimmed(line.substr(0, line.find(':'))) == "names") {
+        if (isAnyOf(trimmed(line.substr(0, line.find(':'))), {"names", "kpt_shape"})) {
             return true;
         }
     }
     return false;
 }
 
-ClassNames namesFromYaml(const std::string& text, const std::string& path) {
-    ClassNames names;
+YoloSet setFromYaml(const std::string& text, const std::string& path) {
+    YoloSet set;
+    ClassNames& names = set.names;
     try {
-        const YAML::Node root = mentionsNames(text) ? YAML::Load(text) : YAML::Node();
-        if (!root.IsMap() || !root["names"]) {
-            return names;
+        const YAML::Node root = describesSet(text) ? YAML::Load(text) : YAML::Node();
+        if (!root.IsMap()) {
+            return set;
+        }
+        if (const YAML::Node shape = root["kpt_shape"]; shape && !shape.IsNull()) {
+            set.keypointNumbers = shape[0].as<std::size_t>() * shape[1].as<std::size_t>();
         }
         const YAML::Node list = root["names"];
         for (const auto& item : list) {
@@ -50,10 +54,11 @@ ClassNames namesFromYaml(const std::string& text, const std::string& path) {
             names[number] = list.IsMap() ? item.second.Scalar() : item.Scalar();
         }
     } catch (const YAML::Exception& error) {
-        throw FileError(path, fmt::format("line {}: cannot read the class names ({}); correct it",
-                                          error.mark.line + 1, excerpt(error.msg)));
+        throw FileError(
+            path, fmt::format("line {}: cannot read its classes or keypoints ({}); correct it",
+                              error.mark.line + 1, excerpt(error.msg)));
     }
-    return names;
+    return set;
 }
 
 /// The usual names, then any other YAML file among the first entries, which a folder of labels
@@ -74,7 +79,9 @@ std::vector<std::string> classFilesIn(const std::filesystem::path& folder) {
     return files;
 }
 
-ClassNames findClassNames(const std::string& labelFolder) {
+/// A list of names comes first, but the YAML file further up may still give the keypoints.
+YoloSet findYoloSet(const std::string& labelFolder) {
+    ClassNames listed;
     constexpr std::uintmax_t largest = 4 << 20;
     std::filesystem::path folder =
         std::filesystem::path(absolutePath(labelFolder + "/file")).parent_path();
@@ -85,22 +92,25 @@ ClassNames findClassNames(const std::string& labelFolder) {
                 continue;
             }
             const std::string text = repairUtf8(decodeText(readFile(file)));
-            ClassNames names = extensionOf(file).starts_with(".y") ? namesFromYaml(text, file)
-                                                                   : namesFromLines(text);
-            if (!names.empty()) {
-                return names;
+            if (!extensionOf(file).starts_with(".y")) {
+                listed = listed.empty() ? namesFromLines(text) : listed;
+            } else if (listed.empty() || text.find("kpt_shape") != std::string::npos) {
+                if (YoloSet set = setFromYaml(text, file);
+                    !set.names.empty() || set.keypointNumbers > 0) {
+                    return {listed.empty() ? set.names : listed, set.keypointNumbers};
+                }
             }
         }
     }
-    return {};
+    return {listed};
 }
 
 } // namespace
 
-const ClassNames& ClassFinder::namesFor(const std::string& labelFolder) {
+const YoloSet& ClassFinder::setFor(const std::string& labelFolder) {
     const std::lock_guard lock(mutex_);
     if (!byFolder_.contains(labelFolder)) {
-        byFolder_.emplace(labelFolder, findClassNames(labelFolder));
+        byFolder_.emplace(labelFolder, findYoloSet(labelFolder));
     }
     return byFolder_[labelFolder];
 }

@@ -9,16 +9,24 @@ namespace txs::io::region_io {
 
 using ClassNames = std::map<std::size_t, std::string>;
 
+/// What the files beside a folder of YOLO labels say of them.
+struct YoloSet {
+    ClassNames names{};
+    /// How many numbers the keypoints after a box take, by `kpt_shape`.
+    std::size_t keypointNumbers = 0;
+};
+
 /// Finds the names of YOLO's class numbers, once for each folder. Threads may share one.
 class ClassFinder {
 public:
     /// From classes.txt or a YAML file's `names`, in the labels' folder or one of the two above it.
     /// Empty if there is none. Throws FileError.
-    const ClassNames& namesFor(const std::string& labelFolder);
+    const YoloSet& setFor(const std::string& labelFolder);
+    const ClassNames& namesFor(const std::string& labelFolder) { return setFor(labelFolder).names; }
 
 private:
     std::mutex mutex_;
-    std::map<std::string, ClassNames> byFolder_;
+    std::map<std::string, YoloSet> byFolder_;
 };
 
 } // namespace txs::io::region_io
