@@ -35,8 +35,11 @@ inline void keepAsSeed(const std::string& bytes) {
     }
     const bool json = bytes.starts_with('{') || bytes.starts_with('[');
     const bool imagej = bytes.starts_with("Iout") || bytes.starts_with("PK");
-    const std::string folder = seeds + std::string(json     ? "/region_json/"
+    const bool xml = bytes.starts_with('<');
+    const bool via = bytes.find("shape_attributes") != std::string::npos;
+    const std::string folder = seeds + std::string(via ? "/region_via/" : json     ? "/region_json/"
                                                    : imagej ? "/region_imagej/"
+                                                   : xml    ? "/region_cvat/"
                                                             : "/region_text/");
     std::filesystem::create_directories(folder);
     io::writeFile(folder + std::to_string(std::hash<std::string>{}(bytes)), bytes);

@@ -46,8 +46,8 @@ TEST(PointList, VerticesOffTheImageAreKept) {
 }
 
 TEST(PointList, RefusesWhatIsNotVertices) {
-    EXPECT_THAT(refusalOf("[[10, 10, 20, 20]]"), Says("memory", "vertex", "10, 10, 20, 20"));
-    EXPECT_THAT(refusalOf("[1, 2, 3, 4]"), Says("expected"));
+    EXPECT_THAT(refusalOf("[[10, 10, 20, 20]]"), Says("memory", "box", "--shapes"));
+    EXPECT_THAT(refusalOf("[1, 2, 3]"), Says("expected"));
     EXPECT_THAT(refusalOf("[[[0, 0]], [[1, 1], [2, null]]]"), Says("polygon 2", "a number"));
     EXPECT_THAT(refusalOf(R"({"name": "my-package"})"), Says("not a project"));
     EXPECT_THAT(refusalOf("[[1, 2],\n [3 4]]"), Says("line 2, column 5", "not valid JSON"));
