@@ -18,6 +18,7 @@ struct Project {
     std::optional<Size> imageSize{};
     Recipe recipe{};
     std::vector<Region> regions{};
+    std::vector<Mark> marks{};
     bool operator==(const Project&) const = default;
 };
 

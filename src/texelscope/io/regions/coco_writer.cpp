@@ -102,13 +102,19 @@ std::size_t CocoWriter::categoryId(const std::string& name) {
 }
 
 void CocoWriter::add(const std::string& fileName, const Revision& image) {
-    images_.push_back(newCocoImage(images_.size() + 1, fileName, image.set));
+    // An image that fails leaves nothing of itself behind.
+    Json entry = newCocoImage(images_.size() + 1, fileName, image.set);
+    std::vector<CocoGeometry> geometries;
+    geometries.reserve(image.added.size());
+    for (const Region& region : image.added) {
+        geometries.push_back(cocoGeometry(region, CocoStyle::Polygons, image.set, writing_.losses));
+    }
+    images_.push_back(std::move(entry));
     noteUnheld(image, RegionFormat::Coco, writing_.losses);
     std::string text;
-    for (const Region& region : image.added) {
+    for (std::size_t index = 0; index < geometries.size(); ++index) {
         text += annotations_++ == 0 ? "\n    " : ",\n    ";
-        text += newAnnotation(annotations_, images_.size(), categoryId(region.name),
-                              cocoGeometry(region, CocoStyle::Polygons, image.set, writing_.losses))
+        text += newAnnotation(annotations_, images_.size(), categoryId(image.added[index].name), geometries[index])
                     .text();
     }
     put(text);

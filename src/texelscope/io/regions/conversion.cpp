@@ -8,7 +8,7 @@
 namespace txs::io::region_io {
 
 Conversion::Conversion(std::string path, RegionFormat format, std::vector<std::string> classes)
-    : path_(std::move(path)), format_(format), writing_{.classes = std::move(classes)} {
+    : path_(std::move(path)), format_(format), writing_{.classes = std::move(classes)}, listed_(writing_.classes.begin(), writing_.classes.end()) {
     if (format == RegionFormat::LabelImage) {
         throw FileError(path_, "regions are not converted to a label image; use mask --labels");
     }
@@ -26,8 +26,28 @@ bool Conversion::canCopy(const std::string& file, const RegionSet& set) const {
         return true;
     }
     // Its class numbers must mean the same there.
-    const std::vector<std::string> there = YoloClassList(folderOf(file)).names();
-    return there.empty() || there == YoloClassList(folderOf(from.file)).names();
+    ClassFinder finder;
+    const YoloSet& here = finder.setFor(folderOf(from.file));
+    const YoloSet& there = finder.setFor(folderOf(file));
+    const bool gapless = here.names.empty() || here.names.rbegin()->first + 1 == here.names.size();
+    return here.keypointNumbers == there.keypointNumbers &&
+           (here.names == there.names || (there.names.empty() && gapless));
+}
+
+void Conversion::listClasses(const RegionSet& set, bool copying) {
+    const auto list = [&](const std::string& name) {
+        if (listed_.insert(name).second) {
+            writing_.classes.push_back(name);
+        }
+    };
+    if (set.from.format == RegionFormat::Yolo && sourceFolders_.insert(folderOf(set.from.file)).second) {
+        for (const std::string& name : YoloClassList(folderOf(set.from.file)).names()) {
+            list(name);
+        }
+    }
+    for (std::size_t index = 0; !copying && index < set.regions.size(); ++index) {
+        list(set.regions[index].name);
+    }
 }
 
 void Conversion::add(const std::string& file, const std::string& imageName, const RegionSet& set,
@@ -47,8 +67,8 @@ void Conversion::add(const std::string& file, const std::string& imageName, cons
         if (copying) {
             revision.original = readFile(set.from.file);
         }
-        if (format_ == RegionFormat::Project) {
-            noteUnheld(revision, format_, writing_.losses);
+        if (format_ == RegionFormat::Yolo) {
+            listClasses(set, copying);
         }
         writeFile(file, formatOf(format_).rewrite(revision, writing_));
     });

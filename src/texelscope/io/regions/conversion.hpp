@@ -24,10 +24,14 @@ public:
 
 private:
     [[nodiscard]] bool canCopy(const std::string& file, const RegionSet& set) const;
+    /// Gives a class one number in every folder that is written.
+    void listClasses(const RegionSet& set, bool copying);
 
     std::string path_;
     RegionFormat format_;
     Writing writing_;
+    std::set<std::string> listed_;
+    std::set<std::string> sourceFolders_;
     std::optional<CocoWriter> coco_;
     std::set<std::string> unread_;
 };

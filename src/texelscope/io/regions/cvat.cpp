@@ -124,9 +124,24 @@ private:
     /// `owner` has the label and the group: it is the shape itself, or its track.
     void addShape(pugi::xml_node shape, pugi::xml_node owner, Draft& draft) {
         const std::string_view kind = shape.name();
-        if (isAnyOf(kind, {"polyline", "points", "skeleton", "cuboid"})) {
+        if (shape.child("attribute") || shape.attribute("occluded").as_bool()) {
+            draft.from.unread.insert("attributes");
+        }
+        if (owner != shape) {
+            draft.from.unread.insert("track ids");
+        }
+        if (isAnyOf(kind, {"polyline", "points"})) {
+            draft.addMark(repairUtf8(owner.attribute("label").value()),
+                          kind == "points" ? Mark::Kind::Points : Mark::Kind::Line,
+                          pairsOf(numbersIn(shape.attribute("points").value())));
+            return;
+        }
+        if (isAnyOf(kind, {"skeleton", "cuboid"})) {
             ++draft.withoutArea;
             return;
+        }
+        if (kind == "tag") {
+            draft.from.unread.insert("tags");
         }
         if (isAnyOf(kind, {"", "tag"})) {
             return;

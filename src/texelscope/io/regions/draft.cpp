@@ -13,7 +13,7 @@ namespace {
 
 /// The size that the draft's coordinates must be scaled from, if any.
 std::optional<Size> sizeToScaleFrom(const Draft& draft, const RegionTarget& target, bool rescale) {
-    if (draft.normalized && !draft.regions.empty()) {
+    if (draft.normalized && !(draft.regions.empty() && draft.marks.empty())) {
         if (!target.size) {
             throw Error("its coordinates are fractions of an image's size; name the image with "
                         "--like");
@@ -63,11 +63,19 @@ Ring Draft::ringFrom(JsonValue points) {
     return accept(std::move(ring));
 }
 
+void Draft::addMark(std::string name, Mark::Kind kind, Ring points) {
+    ++withoutArea;
+    if (!points.empty()) {
+        marks.push_back({std::move(name), kind, accept(std::move(points))});
+    }
+}
+
 void Draft::doubtPositions(std::string_view tool, std::string_view noun) {
     const auto tied = std::count_if(regions.begin(), regions.end(), [](const Region& region) {
         return region.position != StackPosition{};
     });
-    if (tied > 0) {
+    tiedToPlanes = tied > 0;
+    if (tiedToPlanes) {
         doubt = fmt::format("{0} ties {1} to one plane of a stack, but each applies to every frame "
                             "and channel here; to match {0}, use only that plane's rows",
                             tool, counted(static_cast<std::size_t>(tied), noun));
@@ -136,8 +144,13 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
             rescale(region, *from, *target.size);
         }
     }
-    if (from) {
-        for (Mark& mark : draft.marks) {
+    number = 0;
+    for (Mark& mark : draft.marks) {
+        ++number;
+        if (mark.name.empty()) {
+            mark.name = std::to_string(number);
+        }
+        if (from) {
             Region line = Region::polygon(std::move(mark.points));
             rescale(line, *from, *target.size);
             mark.points = std::move(line.parts[0].rings[0]);

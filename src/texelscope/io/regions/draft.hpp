@@ -29,6 +29,10 @@ struct Draft {
     /// Those of the points and lines that could be read.
     std::vector<Mark> marks{};
     Provenance from{};
+    /// Some of those lines are splines, of which only the knots were kept.
+    bool curvedLines = false;
+    /// The `doubt` is that of `doubtPositions`.
+    bool tiedToPlanes = false;
 
     Region& add(std::string name, FillRule rule);
     /// Counts vertices against the limit. Call it before making them.
@@ -36,6 +40,8 @@ struct Draft {
     /// Checks and counts a ring.
     Ring accept(Ring ring);
     Ring ringFrom(JsonValue points);
+    /// Counts a line or some points among the shapes with no area, and keeps them.
+    void addMark(std::string name, Mark::Kind kind, Ring points);
     /// Sets `doubt` if the tool ties any region to a plane.
     void doubtPositions(std::string_view tool, std::string_view noun);
     /// Adds to `from.unread` the members that say something, but for those that are `known`.

@@ -42,11 +42,16 @@ void settleDrafts(std::span<Draft> drafts, const std::string& path, const Region
     for (Draft& draft : drafts) {
         draft.from.file = path;
         draft.normalized = draft.normalized || options.fractions;
-        withoutArea += draft.withoutArea;
+        withoutArea += draft.withoutArea - (options.usesMarks ? std::min(draft.marks.size(), draft.withoutArea) : 0);
     }
     noticeWithoutArea(path, withoutArea, options);
     for (const Draft& draft : drafts) {
-        notice(draft.doubt);
+        // A writer keeps the positions that a measurement passes over.
+        notice(options.usesMarks && options.forWriting && draft.tiedToPlanes ? "" : draft.doubt);
+        if (options.usesMarks && draft.curvedLines) {
+            notice("a line that is fitted with a spline is read as straight steps between its "
+                   "knots; to follow the curve, use ImageJ's Edit > Selection > Interpolate first");
+        }
     }
     if (looksLikeFractions(drafts)) {
         notice("every vertex lies within 0..1, and is read as pixels; if they are fractions of "

@@ -227,6 +227,7 @@ std::string revisedText(std::string_view text, const Revision& revision, Losses&
 } // namespace geojson
 
 std::string rewriteGeoJson(const Revision& revision, Writing& writing) {
+    noteUnheld(revision, RegionFormat::GeoJson, writing.losses);
     return withText(revision.original.empty() ? geojson::collectionOf(Json::list({}))
                                               : revision.original,
                     [&](std::string_view text) {

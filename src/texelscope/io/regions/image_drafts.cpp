@@ -72,15 +72,7 @@ Part ImageDrafts::shape(std::span<const double> numbers, std::optional<NumberLay
                     "xyxy or cxcywh");
     }
     if (layout == NumberLayout::Polygon) {
-        if (numbers.empty() || numbers.size() % 2 != 0) {
-            throw Error(fmt::format("it has {}, but a polygon has a y for every x; correct it",
-                                    counted(numbers.size(), "number")));
-        }
-        Ring ring;
-        for (std::size_t index = 0; index < numbers.size(); index += 2) {
-            ring.push_back({numbers[index], numbers[index + 1]});
-        }
-        return polygon(std::move(ring));
+        return polygon(pairsOf(numbers));
     }
     if (numbers.size() != 4) {
         throw Error(fmt::format("it has {}, but a box has four; correct it",
@@ -95,6 +87,18 @@ Part ImageDrafts::shape(std::span<const double> numbers, std::optional<NumberLay
     return box(first, layout == NumberLayout::Corners
                           ? second
                           : Point{first.x + second.x, first.y + second.y});
+}
+
+Ring pairsOf(std::span<const double> numbers) {
+    if (numbers.empty() || numbers.size() % 2 != 0) {
+        throw Error(fmt::format("it has {}, but a polygon has a y for every x; correct it",
+                                counted(numbers.size(), "number")));
+    }
+    Ring ring;
+    for (std::size_t index = 0; index < numbers.size(); index += 2) {
+        ring.push_back({numbers[index], numbers[index + 1]});
+    }
+    return ring;
 }
 
 std::vector<double> numbersIn(std::string_view text) {

@@ -52,6 +52,9 @@ inline FillRule ruleFor(std::optional<NumberLayout> layout) {
 /// The numbers in such text as "[1, 2.5]" or "1,2;3,4". Throws Error if it holds anything else.
 std::vector<double> numbersIn(std::string_view text);
 
+/// x, y, x, y, ... Throws Error if a y is missing.
+Ring pairsOf(std::span<const double> numbers);
+
 /// Each of these gives the file's notices.
 std::unique_ptr<RegionSource> openDraft(Draft draft, std::string path, RegionOptions options);
 std::unique_ptr<RegionSource> openDrafts(ImageDrafts drafts, std::string path,

@@ -222,8 +222,13 @@ private:
             draft.from.unread.insert("damaged lines or points");
             return;
         }
+        if (isSpline() && mark.kind == Mark::Kind::Line) {
+            draft.curvedLines = true;
+        }
         draft.charge(mark.points.size());
-        draft.marks.push_back(std::move(mark));
+        if (!mark.points.empty()) {
+            draft.marks.push_back(std::move(mark));
+        }
     }
 
     /// 0 where the file is too old to have the field.
@@ -245,7 +250,9 @@ private:
     }
 
     void noteUnread(std::set<std::string>& unread) const {
-        for (const auto& [what, there] : {std::pair{"stroke widths", strokeWidth() > 0},
+        const bool area = isComposite() || isPolygon() || type() <= Type::Oval;
+        for (const auto& [what, there] : {std::pair{"stroke widths", area && strokeWidth() > 0},
+{"colours of lines and points", !area && bits(at::strokeColor, 4) != 0},
                                           {"fill colours", bits(at::fillColor, 4) != 0},
                                           {"groups", secondBits(group, 1) != 0},
                                           {"properties", secondBits(propertiesLength, 4) != 0}}) {

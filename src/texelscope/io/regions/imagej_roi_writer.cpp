@@ -159,6 +159,7 @@ void RoiWriter::setMark(const Mark& mark) {
                 [&] { addVertices(mark.points, box); });
     }
     put(at::strokeWidth, 2, std::lround(mark.width));
+    putFloat(secondHeader() + fineStrokeWidth, mark.width);
 }
 
 void RoiWriter::setName(const std::string& name) {

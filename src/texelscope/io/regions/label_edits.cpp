@@ -1,5 +1,7 @@
 #include "io/regions/label_edits.hpp"
 
+#include <functional>
+
 #include "io/paths.hpp"
 #include "io/regions/base64.hpp"
 #include "io/regions/json_scan.hpp"
@@ -78,6 +80,10 @@ std::string editsToText(const StoredEdits& edits) {
          {"labels", edits.path},
          {"rule", edits.options.rule ? Json(toString(*edits.options.rule)) : Json()},
          {"rescale", edits.options.rescale},
+         {"ignoreFolders", edits.options.ignoreFolders},
+         {"fractions", edits.options.fractions},
+         {"numbers", edits.options.numbers ? Json(static_cast<int>(*edits.options.numbers)) : Json()},
+         {"columns", Json::listOf(edits.options.columns, std::identity())},
          {"images", Json::listOf(edits.images, editedImageJson, Json::Layout::LineEach)}});
 }
 
@@ -90,6 +96,14 @@ StoredEdits editsFromText(std::string_view text) {
     }
     StoredEdits edits{root.required("labels").text(),
                       {parseFillRule(root["rule"].text()), root["rescale"].boolean(false)}};
+    edits.options.ignoreFolders = root["ignoreFolders"].boolean(false);
+    edits.options.fractions = root["fractions"].boolean(false);
+    if (root.has("numbers")) {
+        edits.options.numbers = static_cast<NumberLayout>(root["numbers"].integer());
+    }
+    for (const JsonValue title : root["columns"]) {
+        edits.options.columns.push_back(title.text());
+    }
     for (const JsonValue image : root["images"]) {
         edits.images.push_back(editedImageFrom(JsonObject(image)));
     }

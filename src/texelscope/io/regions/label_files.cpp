@@ -9,9 +9,11 @@
 #include "io/file.hpp"
 #include "io/image/image_file.hpp"
 #include "io/image/image_writer.hpp"
+#include "io/image/png_chunks.hpp"
 #include "io/paths.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/label_set.hpp"
+#include "io/regions/stored_pixels.hpp"
 #include "io/regions/writers.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
@@ -73,8 +75,10 @@ RegionSet readLabelFile(const std::string& file, const RegionTarget& target,
     return *openRegions(file, options)->regionsFor(target);
 }
 
-RegionSet readAtAnySize(const std::string& file) {
-    return readLabelFile(file, {.size = Size{1024, 1024}}, {.rescale = true});
+RegionSet readAtAnySize(const std::string& file, RegionOptions options) {
+    options.rescale = true;
+    options.notice = {};
+    return readLabelFile(file, {.size = Size{1024, 1024}}, std::move(options));
 }
 
 std::vector<std::string> classesIn(const std::vector<RegionSet>& sets) {
@@ -113,7 +117,7 @@ std::string keepBackup(const std::string& file) {
     return backup;
 }
 
-LabelFolder::LabelFolder(std::string path) : path_(std::move(path)) {
+LabelFolder::LabelFolder(std::string path, const RegionOptions& options) : path_(std::move(path)) {
     // Opening a folder must not take as long as reading it.
     constexpr std::size_t mostFiles = 500;
     constexpr std::uintmax_t mostBytes = 16 << 20;
@@ -122,7 +126,7 @@ LabelFolder::LabelFolder(std::string path) : path_(std::move(path)) {
     std::uintmax_t bytes = 0;
     for (const std::string& file : labelFilesIn(path_, mostFiles)) {
         try {
-            RegionSet set = readAtAnySize(file);
+            RegionSet set = readAtAnySize(file, options);
             for (Region& region : set.regions) {
                 region.parts.clear();
             }
@@ -196,6 +200,12 @@ std::string LabelFolder::newFileFor(const std::string& image,
 }
 
 std::string LabelFolder::blankLabelImage(Size size) const {
+    if (const std::string example = readFile(example_); example.starts_with(pngSignature)) {
+        StoredPixels pixels = loadPng(example);
+        pixels.size = size;
+        pixels.bytes.assign(static_cast<std::size_t>(size.area()) * pixels.pixelBytes(), '\0');
+        return storePng(example, pixels);
+    }
     const ImageFormat like = openImage(example_)->info().format;
     const SampleType type = like.type == SampleType::U8 ? SampleType::U8 : SampleType::U16;
     return encodePng(Image::zeros({size.width, size.height, like.colorChannels(), type}).view());

@@ -17,7 +17,7 @@ std::vector<std::string> labelFilesIn(const std::string& folder, std::size_t mos
 /// One image's file. An empty `.txt` file is YOLO's way to say that there is nothing.
 RegionSet readLabelFile(const std::string& file, const RegionTarget& target, RegionOptions options);
 /// The same for its names and format alone, when no image is at hand.
-RegionSet readAtAnySize(const std::string& file);
+RegionSet readAtAnySize(const std::string& file, RegionOptions options);
 /// YOLO's list of classes, then the other names in use.
 std::vector<std::string> classesIn(const std::vector<RegionSet>& sets);
 
@@ -27,7 +27,7 @@ std::string keepBackup(const std::string& file);
 /// A folder of per-image files, as its first files show it.
 class LabelFolder {
 public:
-    explicit LabelFolder(std::string path);
+    LabelFolder(std::string path, const RegionOptions& options);
 
     /// Of most of its files. An empty folder gets YOLO if a list of classes is near, or else
     /// LabelMe.
@@ -37,7 +37,7 @@ public:
     [[nodiscard]] std::string
     newFileFor(const std::string& image,
                const std::function<bool(const std::string&)>& taken) const;
-    /// A PNG with no labels, and samples like those of the folder's own.
+    /// A PNG with no labels, and samples and a palette like those of the folder's own.
     [[nodiscard]] std::string blankLabelImage(Size size) const;
 
 private:

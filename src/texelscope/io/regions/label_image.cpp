@@ -1,6 +1,7 @@
 #include "io/image/mask_image.hpp"
 #include "io/regions/only_frame.hpp"
 #include "io/regions/readers.hpp"
+#include "io/regions/stored_pixels.hpp"
 
 namespace txs::io::region_io {
 
@@ -11,7 +12,10 @@ Draft readLabelImage(std::string_view bytes, const std::string& name) {
     const std::unique_ptr<ImageFile> file = open({});
     requireOneFrame(*file);
     Draft draft{.imageSize = file->info().format.size(),
-                .from = {.format = RegionFormat::LabelImage}};
+                };
+    if (storageOf(bytes) != nullptr) {
+ draft.from.format = RegionFormat::LabelImage;
+}
     for (Label& label : readLabelFrame(*file, open, 0, [&] { draft.charge(2); })) {
         Region& region = draft.add(std::move(label.name), FillRule::OpenCv);
         region.color = label.color;

@@ -236,16 +236,19 @@ LabelSet::LabelSet(const std::string& path, const RegionOptions& options)
     const std::shared_ptr<RegionSource> source = state.disk->get();
     state.perImage = source->isPerImage();
     if (std::error_code error; std::filesystem::is_directory(path, error)) {
-        state.folder.emplace(state.path);
+        state.folder.emplace(state.path, options);
         state.format = state.folder->format();
         state.classes = state.folder->classes();
     } else if (state.perImage) {
         state.classes = source->classes();
         state.format = source->isCoco() ? std::optional(RegionFormat::Coco) : std::nullopt;
     } else {
-        const RegionSet set = readAtAnySize(state.path);
+        const RegionSet set = readAtAnySize(state.path, options);
         state.format = set.from.format;
         state.classes = classesIn({set});
+    }
+    if (hasForeignNumbers(state.format, options)) {
+        state.format.reset();
     }
 }
 
@@ -263,7 +266,7 @@ std::string LabelSet::whyReadOnly() const {
     return isWrittenBack(state_->format)
                ? std::string()
                : fmt::format(
-                     "{}: only COCO, LabelMe, YOLO, GeoJSON, ImageJ and label images are "
+                     "{}: only COCO, LabelMe, YOLO, GeoJSON, ImageJ and PNG, TIFF or .npy label images are "
                      "written back; export the regions in one of those formats, or save a project",
                      state_->path);
 }

@@ -18,7 +18,7 @@ namespace region_io {
 namespace {
 
 constexpr std::string_view projectMark = "texelscope-project";
-constexpr int projectVersion = 1;
+constexpr int projectVersion = 2;
 
 constexpr std::array positionKeys{
     std::pair{"c", &StackPosition::c}, std::pair{"z", &StackPosition::z},
@@ -126,6 +126,52 @@ Json partJson(const Part& part) {
     return Json::object(members);
 }
 
+StackPosition positionFrom(JsonValue value) {
+    const JsonObject object(value);
+    StackPosition position;
+    for (const auto& [key, axis] : positionKeys) {
+        position.*axis = object.has(key) ? std::max(object[key].integer(), 0) : 0;
+    }
+    return position;
+}
+
+void addPosition(Json::Members& members, const StackPosition& position) {
+    if (position != StackPosition{}) {
+        Json::Members axes;
+        for (const auto& [key, axis] : positionKeys) {
+            axes.emplace_back(key, position.*axis);
+        }
+        members.emplace_back("position", Json::object(axes));
+    }
+}
+
+Mark markFrom(const JsonObject& object, Draft& draft) {
+    const bool line = object.has("line");
+    const JsonValue points = object.required(line ? "line" : "points");
+    Mark mark{.name = object["name"].text(),
+              .kind = line ? Mark::Kind::Line : Mark::Kind::Points,
+              .points = draft.ringFrom(points),
+              .width = object.has("width") ? object["width"].number() : 0,
+              .position = positionFrom(object["position"])};
+    if (mark.points.empty()) {
+        points.expected("at least one vertex");
+    }
+    if (!(mark.width >= 0 && mark.width <= 0xFFFF)) {
+        object["width"].expected("a width from 0 to 65535");
+    }
+    return mark;
+}
+
+Json markJson(const Mark& mark) {
+    Json::Members members{{"name", mark.name}};
+    if (mark.width > 0) {
+        members.emplace_back("width", mark.width);
+    }
+    addPosition(members, mark.position);
+    members.emplace_back(mark.kind == Mark::Kind::Line ? "line" : "points", ringJson(mark.points));
+    return Json::object(members);
+}
+
 } // namespace
 
 void readProjectRegion(const JsonObject& object, Draft& draft) {
@@ -135,10 +181,7 @@ void readProjectRegion(const JsonObject& object, Draft& draft) {
     region.color = hexColorFrom(object["color"]);
     region.visible = object["visible"].boolean(true);
     region.processed = object["processed"].boolean(true);
-    const JsonObject position(object["position"]);
-    for (const auto& [key, axis] : positionKeys) {
-        region.position.*axis = position.has(key) ? std::max(position[key].integer(), 0) : 0;
-    }
+    region.position = positionFrom(object["position"]);
     for (const JsonValue item : object.required("parts")) {
         const JsonObject part(item);
         if (part.has("spans")) {
@@ -166,13 +209,7 @@ Json regionJson(const Region& region) {
     if (!region.processed) {
         members.emplace_back("processed", false);
     }
-    if (region.position != StackPosition{}) {
-        Json::Members position;
-        for (const auto& [key, axis] : positionKeys) {
-            position.emplace_back(key, region.position.*axis);
-        }
-        members.emplace_back("position", Json::object(position));
-    }
+    addPosition(members, region.position);
     members.emplace_back("parts", Json::listOf(region.parts, partJson));
     return Json::object(members);
 }
@@ -196,11 +233,16 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
         within("region", draft.regions.size() + 1,
                [&] { readProjectRegion(JsonObject(region), draft); });
     }
+    for (const JsonValue mark : root["marks"]) {
+        within("mark", draft.marks.size() + 1,
+               [&] { draft.marks.push_back(markFrom(JsonObject(mark), draft)); });
+    }
     const JsonObject size(root["imageSize"]);
     return {.image = resolvedPath(root["image"].text(), baseFolder),
             .imageSize = sizeFrom(size["width"], size["height"]),
             .recipe = recipeFrom(root, baseFolder),
-            .regions = std::move(draft.regions)};
+            .regions = std::move(draft.regions),
+ .marks = std::move(draft.marks)};
 }
 
 } // namespace region_io
@@ -220,7 +262,8 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
          {"stage", toString(recipe.stage)},
          {"limitToRegions", recipe.limitToRegions},
          {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
-         {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)}});
+         {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
+{"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}});
 }
 
 Project projectFromText(std::string text, const std::string& baseFolder) {

@@ -39,7 +39,8 @@ std::optional<Draft> readJsonDraft(JsonValue root, const std::string& path) {
     const JsonObject object(root);
     if (isProject(object)) {
         Project project = projectFrom(object, folderOf(path));
-        return Draft{std::move(project.regions), project.imageSize, project.image};
+        return Draft{.regions = std::move(project.regions),
+ .imageSize = project.imageSize, .imagePath = project.image, .withoutArea = project.marks.size(), .marks = std::move(project.marks)};
     }
     if (object.has("shapes")) {
         return readLabelMe(object, path);

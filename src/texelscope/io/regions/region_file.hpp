@@ -46,6 +46,8 @@ struct RegionOptions {
     bool fractions = false;
     /// An input may take the regions of a name in another folder.
     bool ignoreFolders = false;
+    /// The caller takes the lines and points too, so no notice says that they are passed over.
+    bool usesMarks = false;
 };
 
 /// The image that regions are wanted for. Either field may be unknown.

@@ -281,7 +281,11 @@ private:
     void addRing(const VertexRun& run, Ring ring) {
         Draft& draft = drafts_.of(run.image);
         if (isAnyOf(run.type, {"line", "path"})) {
-            ++draft.withoutArea;
+            // A line's whole coordinates are the centres of pixels, as napari's are.
+            for (Point& vertex : ring) {
+                vertex = {vertex.x - 0.5, vertex.y - 0.5};
+            }
+            draft.addMark(repairUtf8(run.name), Mark::Kind::Line, std::move(ring));
             return;
         }
         if (ring.size() < 3) {

@@ -55,27 +55,7 @@ std::string viaName(JsonValue attributes) {
     return {};
 }
 
-std::optional<Part> viaPart(const JsonObject& shape, ImageDrafts& drafts) {
-    const std::string kind = shape.required("name").text();
-    const auto point = [&](std::string_view x, std::string_view y) {
-        return Point{shape.required(x).number(), shape.required(y).number()};
-    };
-    if (isAnyOf(kind, {"point", "polyline"})) {
-        return std::nullopt;
-    }
-    if (sameWord(kind, "rect")) {
-        const Point corner = point("x", "y");
-        const Point size = point("width", "height");
-        return drafts.box(corner, {corner.x + size.x, corner.y + size.y});
-    }
-    if (isAnyOf(kind, {"circle", "ellipse"})) {
-        return drafts.ellipse(point("cx", "cy"),
-                              sameWord(kind, "circle") ? point("r", "r") : point("rx", "ry"),
-                              shape.has("theta") ? shape["theta"].number() : 0, FillRule::OpenCv);
-    }
-    if (!sameWord(kind, "polygon")) {
-        shape["name"].expected("a shape such as polygon, rect, circle or ellipse");
-    }
+Ring viaVertices(const JsonObject& shape) {
     const JsonValue xs = shape.required("all_points_x");
     const JsonValue ys = shape.required("all_points_y");
     if (xs.size() != ys.size()) {
@@ -85,46 +65,66 @@ std::optional<Part> viaPart(const JsonObject& shape, ImageDrafts& drafts) {
     for (std::size_t index = 0; index < ring.size(); ++index) {
         ring[index] = {xs[index].number(), ys[index].number()};
     }
-    return ring.empty() ? std::nullopt : std::optional(drafts.polygon(std::move(ring)));
+    return ring;
 }
 
-void addViaPart(std::optional<Part> part, std::string name, Draft& draft) {
-    if (part) {
-        draft.add(std::move(name), FillRule::OpenCv).parts.push_back(std::move(*part));
+void addViaShape(const JsonObject& shape, JsonValue attributes, ImageDrafts& drafts, Draft& draft) {
+    const std::string kind = shape.required("name").text();
+    const std::string name = viaName(attributes);
+    if (viaItems(attributes).size() > 1) {
+        draft.from.unread.insert("attributes");
+    }
+    const auto point = [&](std::string_view x, std::string_view y) {
+        return Point{shape.required(x).number(), shape.required(y).number()};
+    };
+    const auto add = [&](Part part) {
+        draft.add(name, FillRule::OpenCv).parts.push_back(std::move(part));
+    };
+    if (sameWord(kind, "point")) {
+        draft.addMark(name, Mark::Kind::Points, {point("cx", "cy")});
+    } else if (sameWord(kind, "rect")) {
+        const Point corner = point("x", "y");
+        const Point size = point("width", "height");
+        add(drafts.box(corner, {corner.x + size.x, corner.y + size.y}));
+    } else if (isAnyOf(kind, {"circle", "ellipse"})) {
+        add(drafts.ellipse(point("cx", "cy"),
+                           sameWord(kind, "circle") ? point("r", "r") : point("rx", "ry"),
+                           shape.has("theta") ? shape["theta"].number() : 0, FillRule::OpenCv));
+    } else if (!isAnyOf(kind, {"polygon", "polyline"})) {
+        shape["name"].expected("a shape such as polygon, rect, circle or ellipse");
+    } else if (Ring ring = viaVertices(shape); ring.empty() || sameWord(kind, "polyline")) {
+        draft.addMark(name, Mark::Kind::Line, std::move(ring));
     } else {
-        ++draft.withoutArea;
+        add(drafts.polygon(std::move(ring)));
     }
 }
 
 /// The first number is the kind of shape.
-std::optional<Part> via3Part(JsonValue xy, ImageDrafts& drafts) {
+void addVia3Shape(JsonValue xy, const std::string& name, ImageDrafts& drafts, Draft& draft) {
     enum : std::uint8_t { Dot = 1, Box, Circle, Ellipse, Line, Polyline, Polygon, ExtremeBox };
     std::vector<double> numbers;
     for (std::size_t index = 1; index < xy.size(); ++index) {
         numbers.push_back(xy[index].number());
     }
-    switch (const int kind = xy[0].integer()) {
-    case Dot:
-    case Line:
-    case Polyline:
-        return std::nullopt;
-    case Box:
-        return drafts.shape(numbers, NumberLayout::CornerAndSize);
-    case Circle:
-    case Ellipse:
-        return drafts.ellipse({xy[1].number(), xy[2].number()},
+    const int kind = xy[0].integer();
+    if (kind == Dot || kind == Line || kind == Polyline) {
+        draft.addMark(name, kind == Dot ? Mark::Kind::Points : Mark::Kind::Line, pairsOf(numbers));
+        return;
+    }
+    Part part;
+    if (kind == Box || kind == Polygon) {
+        part = drafts.shape(numbers, kind == Box ? NumberLayout::CornerAndSize : NumberLayout::Polygon);
+    } else if (kind == Circle || kind == Ellipse) {
+        part = drafts.ellipse({xy[1].number(), xy[2].number()},
                               {xy[3].number(), xy[kind == Circle ? 3 : 4].number()}, 0,
                               FillRule::OpenCv);
-    case Polygon:
-        return drafts.shape(numbers, NumberLayout::Polygon);
-    case ExtremeBox: {
-        const Shape box =
-            shapeAround(drafts.shape(numbers, NumberLayout::Polygon), Shape::Kind::Rectangle);
-        return drafts.box(box.low, box.high);
-    }
-    default:
+    } else if (kind == ExtremeBox) {
+        const Shape box = shapeAround(drafts.polygon(pairsOf(numbers)), Shape::Kind::Rectangle);
+        part = drafts.box(box.low, box.high);
+    } else {
         xy.expected("a rectangle, circle, ellipse or polygon");
     }
+    draft.add(name, FillRule::OpenCv).parts.push_back(std::move(part));
 }
 
 /// Its values are by attribute number, and a chosen option is a number too.
@@ -160,8 +160,7 @@ ImageDrafts readVia3(const JsonObject& root) {
             if (image.empty() || !region["z"].isEmpty()) {
                 throw Error("it is not drawn on one still image; annotate the frames as images");
             }
-            addViaPart(via3Part(region["xy"], drafts),
-                       via3Name(region["av"], JsonObject(root["attribute"])), drafts.of(image));
+            addVia3Shape(region["xy"], via3Name(region["av"], JsonObject(root["attribute"])), drafts, drafts.of(image));
         });
     }
     return drafts;
@@ -221,8 +220,7 @@ ImageDrafts readVia(JsonValue root) {
             within(fmt::format("image {}, region", excerpt(name)), ++number, [&] {
                 // A deleted region may leave a null.
                 if (const JsonObject region(entry); !entry.isNull()) {
-                    addViaPart(viaPart(JsonObject(region.required("shape_attributes")), drafts),
-                               viaName(region["region_attributes"]), draft);
+addViaShape(JsonObject(region.required("shape_attributes")), region["region_attributes"], drafts, draft);
                 }
             });
         }
@@ -249,7 +247,7 @@ ImageDrafts readViaTable(const Table& table) {
             const JsonDocument named(row.cell(attributes).empty() ? "{}" : row.cell(attributes));
             Draft& draft = drafts.of(row.cell(file));
             if (!shape.root().isEmpty()) {
-                addViaPart(viaPart(JsonObject(shape.root()), drafts), viaName(named.root()), draft);
+                addViaShape(JsonObject(shape.root()), named.root(), drafts, draft);
             }
         });
     });

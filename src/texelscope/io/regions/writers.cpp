@@ -17,18 +17,18 @@ namespace {
 std::string newProject(const Revision& revision, Writing&) {
     const RegionSet& set = revision.set;
     return projectToText(
-        {.image = set.imagePath, .imageSize = set.imageSize, .regions = revision.added},
+        {.image = set.imagePath, .imageSize = set.imageSize, .regions = revision.added, .marks = revision.addedMarks},
         folderOf(set.from.file));
 }
 
 /// In the order of RegionFormat.
 constexpr std::array<Format, 7> writtenFormats{{
-    {"project", "a project", ".json", FillRule::OpenCv, newProject, true, true, false},
+    {"project", "a project", ".json", FillRule::OpenCv, newProject, true, true, true, true},
     {"labelme", "LabelMe", ".json", FillRule::OpenCv, rewriteLabelMe, false, false, true},
     {"coco", "COCO", ".json", FillRule::Coco, nullptr},
     {"yolo", "YOLO", ".txt", FillRule::OpenCv, rewriteYolo},
     {"geojson", "GeoJSON", ".geojson", FillRule::Center, rewriteGeoJson, true, true, true},
-    {"imagej", "ImageJ", ".zip", FillRule::Center, rewriteImageJ, true, true, true},
+    {"imagej", "ImageJ", ".zip", FillRule::Center, rewriteImageJ, true, true, true, true},
     {"labels", "a label image", ".png", FillRule::OpenCv, rewriteLabelImage},
 }};
 
@@ -95,10 +95,10 @@ std::map<std::string, std::string> Writing::classFiles() const {
 
 void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses) {
     const Format& target = formatOf(format);
-    const auto lose = [&](bool lost, std::string_view what) {
+    const auto lose = [&](bool lost, std::string_view what, std::string_view noun = "region") {
         if (lost) {
             losses.add(
-                fmt::format("left out the {} of {{}}: {} has no place for it", what, target.title));
+                fmt::format("left out the {} of {{}}: {} has no place for it", what, target.title), 1, noun);
         }
     };
     const auto note = [&](const Region& before, const Region& region) {
@@ -117,6 +117,11 @@ void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses) {
         losses.add(
             fmt::format("left out {{}} with no area: {} holds no lines or points", target.title),
             revision.addedMarks.size(), "shape");
+        return;
+    }
+    for (const Mark& mark : revision.addedMarks) {
+        lose(!target.widths && mark.width > 0, "width", "line");
+        lose(!target.positions && mark.position != StackPosition{}, "stack position");
     }
 }
 

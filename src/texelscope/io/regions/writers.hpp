@@ -60,16 +60,23 @@ struct Format {
     FillRule rule;
     /// Null for COCO, which holds many images. A project is only ever written whole.
     std::string (*rewrite)(const Revision&, Writing&);
-    /// Whether it holds colours, stack positions, and lines and points.
+    /// Whether it holds colours, stack positions, lines and points, and the widths of lines.
     bool colours = false;
     bool positions = false;
     bool marks = false;
+    bool widths = false;
 };
 
 const Format& formatOf(RegionFormat format);
 std::optional<RegionFormat> formatNamed(std::string_view name);
 inline bool isWrittenBack(std::optional<RegionFormat> format) {
     return format && format != RegionFormat::Project;
+}
+
+/// Whether the file is read with other numbers than its format has, which a writer would mix with
+/// the format's own.
+inline bool hasForeignNumbers(std::optional<RegionFormat> format, const RegionOptions& options) {
+    return format == RegionFormat::Yolo ? options.numbers == NumberLayout::Corners || options.numbers == NumberLayout::CornerAndSize : options.fractions;
 }
 
 /// Counts what the format has no place for in the new and changed regions.

@@ -15,10 +15,10 @@
 namespace txs::io::region_io {
 
 YoloClassList::YoloClassList(const std::string& folder, bool inPlace)
-    : inPlace_(inPlace), names_(ClassFinder().namesFor(folder)),
-      path_(inPlace && fileStatus(folder + "/classes.txt").kind != FileKind::File
-                ? ""
-                : folder + "/classes.txt") {
+    : inPlace_(inPlace) {
+    YoloSet set = ClassFinder().setFor(folder);
+    names_ = std::move(set.names);
+    path_ = inPlace ? set.namesFile : folder + "/classes.txt";
     for (const auto& [number, name] : names_) {
         numbers_.try_emplace(oneLine(name), number);
     }
@@ -130,7 +130,7 @@ std::string YoloClassList::bytes() const {
             }
         }
         const std::string_view ending = text.find('\r') == std::string::npos ? "\n" : "\r\n";
-        text += text.ends_with('\n') ? "" : ending;
+        text += text.empty() || text.ends_with('\n') ? "" : ending;
         for (const std::string& name : added_) {
             text.append(name).append(ending);
         }

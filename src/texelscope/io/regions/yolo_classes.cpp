@@ -81,7 +81,7 @@ std::vector<std::string> classFilesIn(const std::filesystem::path& folder) {
 
 /// A list of names comes first, but the YAML file further up may still give the keypoints.
 YoloSet findYoloSet(const std::string& labelFolder) {
-    ClassNames listed;
+    YoloSet listed;
     constexpr std::uintmax_t largest = 4 << 20;
     std::filesystem::path folder =
         std::filesystem::path(absolutePath(labelFolder + "/file")).parent_path();
@@ -93,16 +93,18 @@ YoloSet findYoloSet(const std::string& labelFolder) {
             }
             const std::string text = repairUtf8(decodeText(readFile(file)));
             if (!extensionOf(file).starts_with(".y")) {
-                listed = listed.empty() ? namesFromLines(text) : listed;
-            } else if (listed.empty() || text.find("kpt_shape") != std::string::npos) {
+                listed = listed.names.empty() ? YoloSet{namesFromLines(text), 0, file} : listed;
+            } else if (listed.names.empty() || text.find("kpt_shape") != std::string::npos) {
                 if (YoloSet set = setFromYaml(text, file);
                     !set.names.empty() || set.keypointNumbers > 0) {
-                    return {listed.empty() ? set.names : listed, set.keypointNumbers};
+                    listed.keypointNumbers = set.keypointNumbers;
+ set.namesFile = set.names.empty() ? listed.namesFile : file;
+ return listed.names.empty() ? set : listed;
                 }
             }
         }
     }
-    return {listed};
+    return listed;
 }
 
 } // namespace

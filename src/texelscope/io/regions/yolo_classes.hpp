@@ -14,6 +14,8 @@ struct YoloSet {
     ClassNames names{};
     /// How many numbers the keypoints after a box take, by `kpt_shape`.
     std::size_t keypointNumbers = 0;
+    /// The file that gave the names, if any did.
+    std::string namesFile{};
 };
 
 /// Finds the names of YOLO's class numbers, once for each folder. Threads may share one.
