@@ -37,7 +37,8 @@ inline void keepAsSeed(const std::string& bytes) {
     const bool imagej = bytes.starts_with("Iout") || bytes.starts_with("PK");
     const bool xml = bytes.starts_with('<');
     const bool via = bytes.find("shape_attributes") != std::string::npos;
-    const std::string folder = seeds + std::string(via ? "/region_via/" : json     ? "/region_json/"
+    const std::string folder = seeds + std::string(via      ? "/region_via/"
+                                                   : json   ? "/region_json/"
                                                    : imagej ? "/region_imagej/"
                                                    : xml    ? "/region_cvat/"
                                                             : "/region_text/");

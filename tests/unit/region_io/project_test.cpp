@@ -34,13 +34,42 @@ TEST(ProjectFile, OpensEveryFieldOfVersion1) {
               fixtureProject(sourcePath("tests/fixtures")));
 }
 
+Project secondFixtureProject(const std::string& folder) {
+    Region door = Region::polygon(box(2, 3, 12, 9), FillRule::OpenCv, "door");
+    door.parts[0].shape = Shape{Shape::Kind::Rectangle, {2, 3}, {12, 9}};
+    Region dot = Region::polygon({{21, 20}, {22, 21}, {21, 22}, {20, 21}}, FillRule::Center, "dot");
+    dot.parts[0].shape = Shape{Shape::Kind::Ellipse, {20, 20}, {22, 22}};
+    dot.color = 0x00FF00;
+    dot.position = {1, 2, 3};
+    return {
+        .image = folder + "/frames/first.png",
+        .imageSize = Size{64, 48},
+        .regions = {door, dot},
+        .marks = {{"axon", Mark::Kind::Line, {{1, 1}, {10.5, 1}, {10.5, 30}}, 2.5, {.plane = 4}},
+                  {"spots", Mark::Kind::Points, {{5, 6}, {7, 8}}}}};
+}
+
+TEST(ProjectFile, OpensEveryFieldOfVersion2) {
+    const Project wanted = secondFixtureProject(sourcePath("tests/fixtures"));
+    const Project read = io::readProject(sourcePath("tests/fixtures/project-v2.json"));
+    ASSERT_EQ(read, wanted);
+    EXPECT_EQ(read.regions[0].parts[0].shape, wanted.regions[0].parts[0].shape);
+    EXPECT_EQ(read.regions[1].parts[0].shape, wanted.regions[1].parts[0].shape);
+    EXPECT_EQ(read.regions[1].position, wanted.regions[1].position);
+}
+
+TEST(ProjectFile, KeepsAllOfVersion1WhenItIsSavedAgain) {
+    const Project project = fixtureProject("/a/b");
+    EXPECT_EQ(io::projectFromText(io::projectToText(project, "/a/b"), "/a/b"), project);
+}
+
 TEST(ProjectFile, WritesTheFixtureAsItIs) {
     const auto unspaced = [](std::string text) {
         std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
         return text;
     };
-    EXPECT_EQ(unspaced(io::projectToText(fixtureProject("/a/b"), "/a/b")),
-              unspaced(slurp(sourcePath("tests/fixtures/project-v1.json"))));
+    EXPECT_EQ(unspaced(io::projectToText(secondFixtureProject("/a/b"), "/a/b")),
+              unspaced(slurp(sourcePath("tests/fixtures/project-v2.json"))));
 }
 
 TEST(ProjectFile, NeedsOnlyItsFormatAndVersion) {
@@ -96,8 +125,8 @@ TEST(ProjectFile, RefusesANewerVersionAndOtherFiles) {
     const auto failure = [&](const std::string& text) {
         return messageOf([&] { io::readProject(folder.write("p.json", text)); });
     };
-    EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 2, "regions": 7})"),
-                Says("p.json", "version 2", "newer"));
+    EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 3, "regions": 7})"),
+                Says("p.json", "version 3", "newer"));
     EXPECT_THAT(failure("[[1, 2]]"), Says("not a texelscope project", "--regions"));
     EXPECT_THAT(failure(""), Says("empty"));
     EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 1, "regions": [)"),

@@ -114,7 +114,8 @@ void CocoWriter::add(const std::string& fileName, const Revision& image) {
     std::string text;
     for (std::size_t index = 0; index < geometries.size(); ++index) {
         text += annotations_++ == 0 ? "\n    " : ",\n    ";
-        text += newAnnotation(annotations_, images_.size(), categoryId(image.added[index].name), geometries[index])
+        text += newAnnotation(annotations_, images_.size(), categoryId(image.added[index].name),
+                              geometries[index])
                     .text();
     }
     put(text);

@@ -8,7 +8,8 @@
 namespace txs::io::region_io {
 
 Conversion::Conversion(std::string path, RegionFormat format, std::vector<std::string> classes)
-    : path_(std::move(path)), format_(format), writing_{.classes = std::move(classes)}, listed_(writing_.classes.begin(), writing_.classes.end()) {
+    : path_(std::move(path)), format_(format), writing_{.classes = std::move(classes)},
+      listed_(writing_.classes.begin(), writing_.classes.end()) {
     if (format == RegionFormat::LabelImage) {
         throw FileError(path_, "regions are not converted to a label image; use mask --labels");
     }
@@ -40,7 +41,8 @@ void Conversion::listClasses(const RegionSet& set, bool copying) {
             writing_.classes.push_back(name);
         }
     };
-    if (set.from.format == RegionFormat::Yolo && sourceFolders_.insert(folderOf(set.from.file)).second) {
+    if (set.from.format == RegionFormat::Yolo &&
+        sourceFolders_.insert(folderOf(set.from.file)).second) {
         for (const std::string& name : YoloClassList(folderOf(set.from.file)).names()) {
             list(name);
         }

@@ -42,7 +42,8 @@ void settleDrafts(std::span<Draft> drafts, const std::string& path, const Region
     for (Draft& draft : drafts) {
         draft.from.file = path;
         draft.normalized = draft.normalized || options.fractions;
-        withoutArea += draft.withoutArea - (options.usesMarks ? std::min(draft.marks.size(), draft.withoutArea) : 0);
+        withoutArea += draft.withoutArea -
+                       (options.usesMarks ? std::min(draft.marks.size(), draft.withoutArea) : 0);
     }
     noticeWithoutArea(path, withoutArea, options);
     for (const Draft& draft : drafts) {

@@ -251,11 +251,12 @@ private:
 
     void noteUnread(std::set<std::string>& unread) const {
         const bool area = isComposite() || isPolygon() || type() <= Type::Oval;
-        for (const auto& [what, there] : {std::pair{"stroke widths", area && strokeWidth() > 0},
-{"colours of lines and points", !area && bits(at::strokeColor, 4) != 0},
-                                          {"fill colours", bits(at::fillColor, 4) != 0},
-                                          {"groups", secondBits(group, 1) != 0},
-                                          {"properties", secondBits(propertiesLength, 4) != 0}}) {
+        for (const auto& [what, there] :
+             {std::pair{"stroke widths", area && strokeWidth() > 0},
+              {"colours of lines and points", !area && bits(at::strokeColor, 4) != 0},
+              {"fill colours", bits(at::fillColor, 4) != 0},
+              {"groups", secondBits(group, 1) != 0},
+              {"properties", secondBits(propertiesLength, 4) != 0}}) {
             if (there) {
                 unread.insert(what);
             }

@@ -82,7 +82,8 @@ std::string editsToText(const StoredEdits& edits) {
          {"rescale", edits.options.rescale},
          {"ignoreFolders", edits.options.ignoreFolders},
          {"fractions", edits.options.fractions},
-         {"numbers", edits.options.numbers ? Json(static_cast<int>(*edits.options.numbers)) : Json()},
+         {"numbers",
+          edits.options.numbers ? Json(static_cast<int>(*edits.options.numbers)) : Json()},
          {"columns", Json::listOf(edits.options.columns, std::identity())},
          {"images", Json::listOf(edits.images, editedImageJson, Json::Layout::LineEach)}});
 }

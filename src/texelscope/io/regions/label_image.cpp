@@ -11,11 +11,12 @@ Draft readLabelImage(std::string_view bytes, const std::string& name) {
     };
     const std::unique_ptr<ImageFile> file = open({});
     requireOneFrame(*file);
-    Draft draft{.imageSize = file->info().format.size(),
-                };
+    Draft draft{
+        .imageSize = file->info().format.size(),
+    };
     if (storageOf(bytes) != nullptr) {
- draft.from.format = RegionFormat::LabelImage;
-}
+        draft.from.format = RegionFormat::LabelImage;
+    }
     for (Label& label : readLabelFrame(*file, open, 0, [&] { draft.charge(2); })) {
         Region& region = draft.add(std::move(label.name), FillRule::OpenCv);
         region.color = label.color;

@@ -24,7 +24,8 @@ using Ink = std::string;
 template <typename Whole> std::optional<Whole> wholeIn(std::string_view text, int base = 10) {
     Whole value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(value)
+                                                                    : std::nullopt;
 }
 
 const SpanMask& pixelsOfLabel(const Region& label) {
@@ -110,9 +111,10 @@ private:
             return std::nullopt;
         }
         const double real = (negative ? -1 : 1) * static_cast<double>(magnitude);
-        const std::uint64_t bits = kind != Kind::Float  ? (negative ? -magnitude : magnitude)
-                                   : pixels_.bits == 64 ? std::bit_cast<std::uint64_t>(real)
-                                   : std::bit_cast<std::uint32_t>(static_cast<float>(real));
+        const std::uint64_t bits = kind != Kind::Float ? (negative ? -magnitude : magnitude)
+                                   : pixels_.bits == 64
+                                       ? std::bit_cast<std::uint64_t>(real)
+                                       : std::bit_cast<std::uint32_t>(static_cast<float>(real));
         Ink ink;
         for (std::size_t channel = 0; channel < (pixels_.channels < 3 ? 1U : 3U); ++channel) {
             appendUnsigned(ink, bits, pixels_.sampleBytes(), std::endian::little);
@@ -135,7 +137,8 @@ private:
             Ink ink;
             appendUnsigned(ink, color, 3, std::endian::big);
             ink.resize(pixels_.pixelBytes());
-            return pixels_.channels >= 3 && pixels_.bits == 8 ? std::optional(opaque(ink)) : std::nullopt;
+            return pixels_.channels >= 3 && pixels_.bits == 8 ? std::optional(opaque(ink))
+                                                              : std::nullopt;
         }
         const auto index = static_cast<std::size_t>(
             std::find(palette.begin(), palette.end(), color) - palette.begin());
@@ -163,7 +166,8 @@ private:
             (*number >= palette.size() || std::count(palette.begin(), palette.end(), grey) > 0)) {
             return inkOfColor(grey);
         }
-        return palette.empty() || *number < palette.size() ? inkOf(*number, negative) : std::nullopt;
+        return palette.empty() || *number < palette.size() ? inkOf(*number, negative)
+                                                           : std::nullopt;
     }
 
     Ink freeInk(const std::string& name) {
@@ -200,7 +204,8 @@ struct PaintedLabel {
 
 /// A file may mean something else by a sample than the painting took it to, as one that is stored
 /// on its side does. What it reads as now must be the labels that were wanted, under some name.
-void checkPainted(const std::string& bytes, const std::map<Ink, PaintedLabel>& wanted, Losses& losses) {
+void checkPainted(const std::string& bytes, const std::map<Ink, PaintedLabel>& wanted,
+                  Losses& losses) {
     std::map<std::pair<int, int>, const PaintedLabel*> byStart;
     for (const auto& [ink, label] : wanted) {
         if (!label.pixels.spans.empty()) {
@@ -214,9 +219,10 @@ void checkPainted(const std::string& bytes, const std::map<Ink, PaintedLabel>& w
         const PaintedLabel* meant = byStart[{pixels.spans[0].y, pixels.spans[0].begin}];
         same = same && meant != nullptr && meant->pixels == pixels;
         if (same && meant->name != label.name) {
-            losses.add(fmt::format("saved {{}} named {} as the label {}: a label image holds values, "
-                                   "not names",
-                                   excerpt(meant->name), label.name));
+            losses.add(
+                fmt::format("saved {{}} named {} as the label {}: a label image holds values, "
+                            "not names",
+                            excerpt(meant->name), label.name));
         }
     }
     if (!same) {
@@ -271,7 +277,8 @@ std::string rewriteLabelImage(const Revision& revision, Writing& writing) {
             writing.losses.add("joined {} with another of the same value");
             own->second.pixels = unite(std::vector{own->second.pixels, stroke.pixels});
         }
-        writing.losses.add("left out {} with no pixels in the image", stroke.pixels.spans.empty() ? 1 : 0);
+        writing.losses.add("left out {} with no pixels in the image",
+                           stroke.pixels.spans.empty() ? 1 : 0);
         for (auto& [other, label] : wanted) {
             if (other != ink && !overlap(label.pixels, stroke.pixels).spans.empty()) {
                 writing.losses.add("painted over part of {}: a pixel has one label");

@@ -266,7 +266,8 @@ std::string LabelSet::whyReadOnly() const {
     return isWrittenBack(state_->format)
                ? std::string()
                : fmt::format(
-                     "{}: only COCO, LabelMe, YOLO, GeoJSON, ImageJ and PNG, TIFF or .npy label images are "
+                     "{}: only COCO, LabelMe, YOLO, GeoJSON, ImageJ and PNG, TIFF or .npy label "
+                     "images are "
                      "written back; export the regions in one of those formats, or save a project",
                      state_->path);
 }

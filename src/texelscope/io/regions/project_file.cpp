@@ -242,7 +242,7 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
             .imageSize = sizeFrom(size["width"], size["height"]),
             .recipe = recipeFrom(root, baseFolder),
             .regions = std::move(draft.regions),
- .marks = std::move(draft.marks)};
+            .marks = std::move(draft.marks)};
 }
 
 } // namespace region_io
@@ -263,7 +263,7 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
          {"limitToRegions", recipe.limitToRegions},
          {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
          {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
-{"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}});
+         {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}});
 }
 
 Project projectFromText(std::string text, const std::string& baseFolder) {

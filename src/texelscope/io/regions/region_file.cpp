@@ -40,7 +40,10 @@ std::optional<Draft> readJsonDraft(JsonValue root, const std::string& path) {
     if (isProject(object)) {
         Project project = projectFrom(object, folderOf(path));
         return Draft{.regions = std::move(project.regions),
- .imageSize = project.imageSize, .imagePath = project.image, .withoutArea = project.marks.size(), .marks = std::move(project.marks)};
+                     .imageSize = project.imageSize,
+                     .imagePath = project.image,
+                     .withoutArea = project.marks.size(),
+                     .marks = std::move(project.marks)};
     }
     if (object.has("shapes")) {
         return readLabelMe(object, path);

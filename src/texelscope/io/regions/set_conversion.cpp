@@ -47,7 +47,8 @@ std::size_t sharedRootLength(const std::vector<RegionTarget>& images) {
     std::string_view root = images.empty() ? std::string_view() : images[0].imagePath;
     for (const RegionTarget& image : images) {
         const std::string& name = image.imagePath;
-        root = {root.begin(), std::mismatch(root.begin(), root.end(), name.begin(), name.end()).first};
+        root = {root.begin(),
+                std::mismatch(root.begin(), root.end(), name.begin(), name.end()).first};
     }
     const bool absolute = root.starts_with('/') || root.find(":/") != std::string_view::npos;
     return absolute ? root.rfind('/') + 1 : 0;
@@ -66,22 +67,27 @@ public:
             addFiles();
         } else {
             const std::vector<RegionTarget> listed = regions_.images();
-            const std::size_t root = request_.format == RegionFormat::Coco ? 0 : sharedRootLength(listed);
+            const std::size_t root =
+                request_.format == RegionFormat::Coco ? 0 : sharedRootLength(listed);
             for (const RegionTarget& image : listed) {
                 attempt([&] {
-                    const std::string path = resolvedPath(image.imagePath, folderOf(request_.source));
+                    const std::string path =
+                        resolvedPath(image.imagePath, folderOf(request_.source));
                     add(image.imagePath.substr(root), *regions_.regionsFor({path, image.size}));
                 });
             }
         }
         if (done_ == 0) {
-            throw FileError(request_.source, "none of its images could be converted, so nothing was written");
+            throw FileError(request_.source,
+                            "none of its images could be converted, so nothing was written");
         }
         tellAll(conversion_.finish(), request_.options);
     }
 
 private:
-    [[nodiscard]] bool isFolder() const { return fileStatus(request_.source).kind == FileKind::Folder; }
+    [[nodiscard]] bool isFolder() const {
+        return fileStatus(request_.source).kind == FileKind::Folder;
+    }
 
     template <typename Work> void attempt(Work&& work) {
         try {
@@ -111,14 +117,17 @@ private:
                 }
             });
         }
-        const std::size_t held = isFolder() ? labelFilesIn(request_.source).size() : regions_.images().size();
+        const std::size_t held =
+            isFolder() ? labelFilesIn(request_.source).size() : regions_.images().size();
         if (unlabelled > 0) {
             tellAll({fmt::format("{}: passed over {} that it has no regions for", request_.source,
-                                 counted(unlabelled, "image"))}, request_.options);
+                                 counted(unlabelled, "image"))},
+                    request_.options);
         }
         if (held > taken.size()) {
             tellAll({fmt::format("{}: left out the regions of {} that --like does not hold",
-                                 request_.source, counted(held - taken.size(), "image"))}, request_.options);
+                                 request_.source, counted(held - taken.size(), "image"))},
+                    request_.options);
         }
     }
 
@@ -126,7 +135,8 @@ private:
         for (const std::string& file : labelFilesIn(request_.source)) {
             attempt([&] {
                 const RegionSet set = readLabelFile(file, {}, request_.options);
-                std::filesystem::path name = std::filesystem::path(file).lexically_relative(request_.source);
+                std::filesystem::path name =
+                    std::filesystem::path(file).lexically_relative(request_.source);
                 if (!isImageName(file)) {
                     name.replace_extension();
                 }
@@ -143,8 +153,10 @@ private:
         std::string file;
         if (request_.format != RegionFormat::Coco) {
             const std::string_view extension = formatOf(request_.format).extension;
-            const std::string whole = (std::filesystem::path(request_.output) / withinFolder(name)).native();
-            file = whole.substr(0, whole.size() - (isImageName(whole) ? extensionOf(whole).size() : 0));
+            const std::string whole =
+                (std::filesystem::path(request_.output) / withinFolder(name)).native();
+            file = whole.substr(0, whole.size() -
+                                       (isImageName(whole) ? extensionOf(whole).size() : 0));
             // Beside a.png, the labels of a.jpg go to a.jpg.json.
             if (!written_.insert(file.append(extension)).second &&
                 !written_.insert((file = whole).append(extension)).second) {
@@ -190,7 +202,8 @@ void convertOne(const SetConversion& request, RegionSource& regions, const Regio
     using namespace region_io;
     const std::shared_ptr<const RegionSet> set = regions.regionsFor(target);
     Conversion conversion(request.output, request.format, regions.classes());
-    conversion.add(request.output, std::string(nameOf(set->imagePath)), *set, isAsRead(request.options));
+    conversion.add(request.output, std::string(nameOf(set->imagePath)), *set,
+                   isAsRead(request.options));
     tellAll(conversion.finish(), request.options);
 }
 

@@ -104,8 +104,8 @@ void putPackedSample(std::uint8_t* row, std::size_t index, std::size_t bits, cha
     const std::size_t shift = 8 - bits - index * bits % 8;
     const unsigned mask = ((1U << bits) - 1) << shift;
     const std::size_t at = index * bits / 8;
-    row[at] = static_cast<std::uint8_t>((row[at] & ~mask) |
-                                        (unsigned{static_cast<std::uint8_t>(value)} << shift & mask));
+    row[at] = static_cast<std::uint8_t>(
+        (row[at] & ~mask) | (unsigned{static_cast<std::uint8_t>(value)} << shift & mask));
 }
 
 StoredPixels loadPng(std::string_view file) {
@@ -149,7 +149,8 @@ std::string storePng(std::string_view file, const StoredPixels& pixels) {
             for (const int side : {pixels.size.width, pixels.size.height}) {
                 appendUnsigned(data, static_cast<std::uint64_t>(side), 4, std::endian::big);
             }
-            appendChunk(bytes, type, data.append(old.substr(depthAt, interlaceAt - depthAt)) + '\0');
+            appendChunk(bytes, type,
+                        data.append(old.substr(depthAt, interlaceAt - depthAt)) + '\0');
         } else if (type == "PLTE" && !pixels.palette.empty()) {
             for (const std::uint32_t color : pixels.palette) {
                 appendUnsigned(data, color, 3, std::endian::big);

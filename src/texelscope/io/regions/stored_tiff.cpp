@@ -124,12 +124,14 @@ void forEachLabelBlock(const MemoryTiff& file, const StoredPixels& pixels, Visit
             for (int x = 0; x < pixels.size.width; x += step.width, ++block.number) {
                 block.area = intersect({x, y, step.width, step.height}, Rect::of(pixels.size));
                 block.bytes.assign(tiled ? TIFFTileSize64(tiff)
-                                         : block.rowBytes * static_cast<std::size_t>(block.area.height),
+                                         : block.rowBytes *
+                                               static_cast<std::size_t>(block.area.height),
                                    0);
                 const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
                 // A sparse file stores nothing for a block of zeros.
-                requireTiff(TIFFGetStrileByteCount(tiff, block.number) == 0 ||
-                            decode(tiff, block.number, block.bytes.data(), std::ssize(block.bytes)) >= 0);
+                requireTiff(
+                    TIFFGetStrileByteCount(tiff, block.number) == 0 ||
+                    decode(tiff, block.number, block.bytes.data(), std::ssize(block.bytes)) >= 0);
                 visit(block);
             }
         }
@@ -149,7 +151,8 @@ StoredPixels loadTiff(std::string_view file) {
                         tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE),
                         tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)};
     requireTiff(std::has_single_bit(pixels.bits) && pixels.bits <= 64 && pixels.channels <= 4 &&
-                photometric <= PHOTOMETRIC_PALETTE && pixels.size.width > 0 && pixels.size.height > 0 &&
+                photometric <= PHOTOMETRIC_PALETTE && pixels.size.width > 0 &&
+                pixels.size.height > 0 &&
                 static_cast<std::uint64_t>(pixels.size.area()) <= limits::defaultMaxPixels);
     const std::uint16_t* red = nullptr;
     const std::uint16_t* green = nullptr;
@@ -164,7 +167,8 @@ StoredPixels loadTiff(std::string_view file) {
     pixels.bytes.resize(pixels.offsetOf(0, pixels.size.height));
     const std::size_t size = pixels.sampleBytes();
     forEachLabelBlock(tiff, pixels, [&](LabelBlock& block) {
-        block.forEachSample(pixels, [&](const std::uint8_t* row, std::size_t index, std::size_t at) {
+        block.forEachSample(pixels, [&](const std::uint8_t* row, std::size_t index,
+                                        std::size_t at) {
             if (pixels.bits < 8) {
                 pixels.bytes[at] =
                     static_cast<char>(packedSample(row, index, static_cast<unsigned>(pixels.bits)));
@@ -190,8 +194,8 @@ std::string storeTiff(std::string_view file, const StoredPixels& pixels) {
                 std::copy_n(&pixels.bytes[at], size, row + index * size);
             }
         });
-        requireTiff(block.bytes == before ||
-                    encode(tiff.get(), block.number, block.bytes.data(), std::ssize(block.bytes)) >= 0);
+        requireTiff(block.bytes == before || encode(tiff.get(), block.number, block.bytes.data(),
+                                                    std::ssize(block.bytes)) >= 0);
     });
     return tiff.finish();
 }

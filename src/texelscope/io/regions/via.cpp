@@ -113,7 +113,8 @@ void addVia3Shape(JsonValue xy, const std::string& name, ImageDrafts& drafts, Dr
     }
     Part part;
     if (kind == Box || kind == Polygon) {
-        part = drafts.shape(numbers, kind == Box ? NumberLayout::CornerAndSize : NumberLayout::Polygon);
+        part = drafts.shape(numbers,
+                            kind == Box ? NumberLayout::CornerAndSize : NumberLayout::Polygon);
     } else if (kind == Circle || kind == Ellipse) {
         part = drafts.ellipse({xy[1].number(), xy[2].number()},
                               {xy[3].number(), xy[kind == Circle ? 3 : 4].number()}, 0,
@@ -160,7 +161,8 @@ ImageDrafts readVia3(const JsonObject& root) {
             if (image.empty() || !region["z"].isEmpty()) {
                 throw Error("it is not drawn on one still image; annotate the frames as images");
             }
-            addVia3Shape(region["xy"], via3Name(region["av"], JsonObject(root["attribute"])), drafts, drafts.of(image));
+            addVia3Shape(region["xy"], via3Name(region["av"], JsonObject(root["attribute"])),
+                         drafts, drafts.of(image));
         });
     }
     return drafts;
@@ -220,7 +222,8 @@ ImageDrafts readVia(JsonValue root) {
             within(fmt::format("image {}, region", excerpt(name)), ++number, [&] {
                 // A deleted region may leave a null.
                 if (const JsonObject region(entry); !entry.isNull()) {
-addViaShape(JsonObject(region.required("shape_attributes")), region["region_attributes"], drafts, draft);
+                    addViaShape(JsonObject(region.required("shape_attributes")),
+                                region["region_attributes"], drafts, draft);
                 }
             });
         }

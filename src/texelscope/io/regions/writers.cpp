@@ -16,9 +16,11 @@ namespace {
 
 std::string newProject(const Revision& revision, Writing&) {
     const RegionSet& set = revision.set;
-    return projectToText(
-        {.image = set.imagePath, .imageSize = set.imageSize, .regions = revision.added, .marks = revision.addedMarks},
-        folderOf(set.from.file));
+    return projectToText({.image = set.imagePath,
+                          .imageSize = set.imageSize,
+                          .regions = revision.added,
+                          .marks = revision.addedMarks},
+                         folderOf(set.from.file));
 }
 
 /// In the order of RegionFormat.
@@ -98,7 +100,8 @@ void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses) {
     const auto lose = [&](bool lost, std::string_view what, std::string_view noun = "region") {
         if (lost) {
             losses.add(
-                fmt::format("left out the {} of {{}}: {} has no place for it", what, target.title), 1, noun);
+                fmt::format("left out the {} of {{}}: {} has no place for it", what, target.title),
+                1, noun);
         }
     };
     const auto note = [&](const Region& before, const Region& region) {

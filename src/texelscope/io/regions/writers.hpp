@@ -76,7 +76,9 @@ inline bool isWrittenBack(std::optional<RegionFormat> format) {
 /// Whether the file is read with other numbers than its format has, which a writer would mix with
 /// the format's own.
 inline bool hasForeignNumbers(std::optional<RegionFormat> format, const RegionOptions& options) {
-    return format == RegionFormat::Yolo ? options.numbers == NumberLayout::Corners || options.numbers == NumberLayout::CornerAndSize : options.fractions;
+    return format == RegionFormat::Yolo ? options.numbers == NumberLayout::Corners ||
+                                              options.numbers == NumberLayout::CornerAndSize
+                                        : options.fractions;
 }
 
 /// Counts what the format has no place for in the new and changed regions.

@@ -14,8 +14,7 @@
 
 namespace txs::io::region_io {
 
-YoloClassList::YoloClassList(const std::string& folder, bool inPlace)
-    : inPlace_(inPlace) {
+YoloClassList::YoloClassList(const std::string& folder, bool inPlace) : inPlace_(inPlace) {
     YoloSet set = ClassFinder().setFor(folder);
     names_ = std::move(set.names);
     path_ = inPlace ? set.namesFile : folder + "/classes.txt";

@@ -98,8 +98,8 @@ YoloSet findYoloSet(const std::string& labelFolder) {
                 if (YoloSet set = setFromYaml(text, file);
                     !set.names.empty() || set.keypointNumbers > 0) {
                     listed.keypointNumbers = set.keypointNumbers;
- set.namesFile = set.names.empty() ? listed.namesFile : file;
- return listed.names.empty() ? set : listed;
+                    set.namesFile = set.names.empty() ? listed.namesFile : file;
+                    return listed.names.empty() ? set : listed;
                 }
             }
         }
