@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <string>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
@@ -14,7 +15,8 @@ inline void useRegionFile(std::string bytes) {
     constexpr Size size{64, 48};
     try {
         const auto source = io::openRegionBytes(std::move(bytes), "fuzz", {.rescale = true});
-        const auto set = source->regionsFor({"1.png", size});
+        const std::vector<io::RegionTarget> images = source->images();
+        const auto set = source->regionsFor({images.empty() ? "1.png" : images[0].imagePath, size});
         for (const Region& region : set->regions) {
             rasterize(region, Rect::of(size));
         }

@@ -30,20 +30,20 @@ inline Region bitmapRegion(SpanMask pixels, std::string name = {}) {
 /// Leaves the bytes for the fuzzer that reads their kind, if scripts/fuzz asks for seeds.
 inline void keepAsSeed(const std::string& bytes) {
     const char* seeds = std::getenv("TEXELSCOPE_FUZZ_SEEDS");
-    if (seeds == nullptr || bytes.size() > 4096) {
+    if (seeds == nullptr || bytes.size() > 8192) {
         return;
     }
     const bool json = bytes.starts_with('{') || bytes.starts_with('[');
     const bool imagej = bytes.starts_with("Iout") || bytes.starts_with("PK");
     const bool xml = bytes.starts_with('<');
-    const bool via = bytes.find("shape_attributes") != std::string::npos;
-    const std::string folder = seeds + std::string(via      ? "/region_via/"
-                                                   : json   ? "/region_json/"
-                                                   : imagej ? "/region_imagej/"
-                                                   : xml    ? "/region_cvat/"
-                                                            : "/region_text/");
-    std::filesystem::create_directories(folder);
-    io::writeFile(folder + std::to_string(std::hash<std::string>{}(bytes)), bytes);
+    const bool via = bytes.find("shape_attributes") != std::string::npos ||
+                     bytes.find("fid_list") != std::string::npos;
+    const char* reader = via ? "via" : json ? "json" : imagej ? "imagej" : xml ? "cvat" : "text";
+    for (const char* fuzzer : {reader, "save"}) {
+        const std::string folder = std::string(seeds) + "/region_" + fuzzer + '/';
+        std::filesystem::create_directories(folder);
+        io::writeFile(folder + std::to_string(std::hash<std::string>{}(bytes)), bytes);
+    }
 }
 
 inline io::RegionSet readText(std::string text, const io::RegionTarget& target = {},

@@ -47,8 +47,8 @@ void settleDrafts(std::span<Draft> drafts, const std::string& path, const Region
     }
     noticeWithoutArea(path, withoutArea, options);
     for (const Draft& draft : drafts) {
-        // A writer keeps the positions that a measurement passes over.
-        notice(options.usesMarks && options.forWriting && draft.tiedToPlanes ? "" : draft.doubt);
+        // The planes matter only where the regions are measured.
+        notice(options.usesMarks && draft.tiedToPlanes ? "" : draft.doubt);
         if (options.usesMarks && draft.curvedLines) {
             notice("a line that is fitted with a spline is read as straight steps between its "
                    "knots; to follow the curve, use ImageJ's Edit > Selection > Interpolate first");
