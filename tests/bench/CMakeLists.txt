@@ -13,6 +13,9 @@ endfunction()
 texelscope_bench_side(bench_ours ours_cpu.cpp ours_gl.cpp)
 target_link_libraries(bench_ours PRIVATE texelscope_engine)
 
+texelscope_bench_side(bench_save_label save_label.cpp)
+target_link_libraries(bench_save_label PRIVATE texelscope_io)
+
 texelscope_bench_side(bench_opencv opencv.cpp)
 target_link_libraries(bench_opencv PRIVATE texelscope_opencv)
 # The codecs are a large package that the tests do without. scripts/bench installs it.

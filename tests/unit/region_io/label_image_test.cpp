@@ -78,8 +78,10 @@ TEST(LabelImageSave, APaletteGrowsByANewColour) {
     editAndSave(path, cells, [](std::vector<Region>& regions) {
         regions.erase(regions.begin());
         regions.push_back({.name = "#0000ff", .parts = {rectangle(0, 0, 2, 0)}});
+        regions.push_back({.name = "9", .parts = {rectangle(5, 0, 5, 0)}});
     });
-    EXPECT_THAT(namesOf(readFileRegions(path)), ElementsAre("#0000ff", "#800000"));
+    EXPECT_THAT(namesOf(readFileRegions(path)), ElementsAre("#0000ff", "#010101", "#800000"));
+    EXPECT_EQ(storedIn(slurp(path)).bytes.substr(0, 6), std::string("\3\3\3\0\0\11", 6));
 }
 
 TEST(LabelImageSave, AFoldersNewImageHasThePaletteOfTheOthers) {

@@ -86,8 +86,8 @@ TEST(RegionFolder, ThreadsShareItAndItKeepsFewSetsAndNotices) {
     }
     std::vector<std::string> notices;
     const auto source = io::openRegions(folder.path(), collecting(notices));
-    const std::weak_ptr first = source->regionsFor({"first/0.png"});
-    EXPECT_EQ(source->regionsFor({"first/0.png"}), first.lock());
+    const std::weak_ptr first = source->regionsFor({"0.png"});
+    EXPECT_EQ(source->regionsFor({"0.png"}), first.lock());
     std::atomic<int> right = 0;
     const auto readAll = [&] {
         for (int index = 0; index < 100; ++index) {

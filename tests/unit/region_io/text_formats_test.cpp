@@ -114,7 +114,7 @@ TEST(VertexTable, ReadsNapariShapes) {
                               {}, {.rule = FillRule::Center, .notice = collecting(notices).notice});
     EXPECT_EQ(firstRing(set), box(10.5, 1.5, 20.5, 5.5));
     EXPECT_NEAR(countsOf(set).at(1), std::numbers::pi * 100 * 50, 30);
-    EXPECT_THAT(notices, ElementsAre(Says("1 shape")));
+    EXPECT_THAT(notices, ElementsAre(Says("several planes", "axis-0"), Says("1 shape")));
 }
 
 const io::RegionTarget frame{"a.png", Size{200, 100}};

@@ -37,7 +37,7 @@ TEST(CocoSave, ChangesOnlyTheEditedAnnotation) {
         slurp(path),
         replaced(cocoSet,
                  R"([[10, 10, 20, 10, 20, 20, 10, 20]], "area": 99.5, "bbox": [10, 10, 10, 10])",
-                 R"([[10, 10, 30, 10, 30, 20, 10, 20]], "area": 200, "bbox": [10, 10, 20, 10])"));
+                 R"([[10,10,30,10,30,20,10,20]], "area": 200, "bbox": [10,10,20,10])"));
     EXPECT_THAT(saved.notices, IsEmpty());
     EXPECT_THAT(saved.backups, ElementsAre(path + ".bak"));
     EXPECT_EQ(slurp(path + ".bak"), cocoSet);
@@ -71,7 +71,7 @@ TEST(CocoSave, AddsClassesImagesAndIdsThatAreNew) {
     EXPECT_THAT(namesOf(readFileRegions(path, photoC)), ElementsAre("eel"));
     EXPECT_THAT(countsOf(readFileRegions(path, photoC)), ElementsAre(16));
     EXPECT_THAT(readFileRegions(path, photoB).regions, IsEmpty());
-    EXPECT_THAT(slurp(path), HasSubstr(R"({"id": 900100000014, "image_id": 10, "category_id": 6)"));
+    EXPECT_THAT(slurp(path), HasSubstr(R"({"id":900100000014,"image_id":10,"category_id":6)"));
 }
 
 TEST(CocoSave, AChangeOnDiskIsNoticedAndOtherImagesKeepIt) {
@@ -108,8 +108,8 @@ TEST(CocoSave, ABoxStaysABox) {
     EXPECT_THAT(countsOf(readFileRegions(path, photoA)), ElementsAre(1200));
     editAndSave(path, photoA,
                 [](Regions& regions) { regions[0].parts = {rectangle(5, 6, 15, 8)}; });
-    EXPECT_EQ(slurp(path), replaced(before, R"([20, 10, 30, 40], "area": 1200)",
-                                    R"([5, 6, 10, 2], "area": 20)"));
+    EXPECT_EQ(slurp(path),
+              replaced(before, R"([20, 10, 30, 40], "area": 1200)", R"([5,6,10,2], "area": 20)"));
 }
 
 const std::string labelMeFile = R"({"version": "5.2", "flags": {"blurred": true}, "shapes": [
@@ -127,7 +127,7 @@ TEST(FolderSave, LabelMeKeepsAllElseAndLeavesOtherFilesAlone) {
     edit(set, photoB, [](Regions& regions) { regions[0].visible = false; });
     edit(set, photoA, [](Regions& regions) { regions[0].parts = {rectangle(10, 10, 25, 20)}; });
     EXPECT_THAT(set.save().files, ElementsAre(path));
-    EXPECT_EQ(slurp(path), replaced(labelMeFile, "[20, 20]", "[25, 20]"));
+    EXPECT_EQ(slurp(path), replaced(labelMeFile, "[[10, 10], [20, 20]]", "[[10,10],[25,20]]"));
     EXPECT_EQ(io::fileStamp(other), stamp);
 }
 
@@ -140,7 +140,8 @@ TEST(FolderSave, GeoJsonKeepsPropertiesAndPoints) {
     const std::string path = folder.write("labels/a.geojson", before);
     editAndSave(folder / "labels", photoA,
                 [](Regions& regions) { regions[0].parts[0].rings[0][2].y = 40; });
-    EXPECT_EQ(slurp(path), replaced(before, "[20, 20]", "[20, 40]"));
+    EXPECT_EQ(slurp(path), replaced(before, "[[10, 10], [20, 10], [20, 20], [10, 10]]",
+                                    "[[10,10],[20,10],[20,40],[10,10]]"));
 }
 
 TEST(FolderSave, YoloKeepsKeypointsAndAddsAClassToTheSetsOwnList) {

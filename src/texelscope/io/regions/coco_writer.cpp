@@ -104,13 +104,13 @@ std::size_t CocoWriter::categoryId(const std::string& name) {
 void CocoWriter::add(const std::string& fileName, const Revision& image) {
     // An image that fails leaves nothing of itself behind.
     Json entry = newCocoImage(images_.size() + 1, fileName, image.set);
+    noteUnheld(image, RegionFormat::Coco, writing_.losses);
     std::vector<CocoGeometry> geometries;
     geometries.reserve(image.added.size());
     for (const Region& region : image.added) {
         geometries.push_back(cocoGeometry(region, CocoStyle::Polygons, image.set, writing_.losses));
     }
     images_.push_back(std::move(entry));
-    noteUnheld(image, RegionFormat::Coco, writing_.losses);
     std::string text;
     for (std::size_t index = 0; index < geometries.size(); ++index) {
         text += annotations_++ == 0 ? "\n    " : ",\n    ";

@@ -140,13 +140,38 @@ private:
             return pixels_.channels >= 3 && pixels_.bits == 8 ? std::optional(opaque(ink))
                                                               : std::nullopt;
         }
-        const auto index = static_cast<std::size_t>(
-            std::find(palette.begin(), palette.end(), color) - palette.begin());
-        std::optional<Ink> ink = inkOf(index);
-        if (ink && index == palette.size()) {
-            palette.push_back(color);
+        auto index = static_cast<std::size_t>(std::find(palette.begin(), palette.end(), color) -
+                                              palette.begin());
+        if (index == palette.size()) {
+            index = 1;
+            while (!isSpareEntry(index)) {
+                ++index;
+            }
+            claimEntry(index, color);
         }
-        return ink;
+        return inkOf(index);
+    }
+
+    /// Past the palette's end, or among the repeats that pad it.
+    [[nodiscard]] bool isSpareEntry(std::size_t index) const {
+        const std::vector<std::uint32_t>& palette = pixels_.palette;
+        return index >= palette.size() ||
+               (std::find(palette.begin(), palette.end(), palette[index]) !=
+                    palette.begin() + static_cast<std::ptrdiff_t>(index) &&
+                !used_.contains(inkOf(index).value_or(Ink())));
+    }
+
+    /// Labels are told apart by colour, so a spare entry needs one of its own.
+    void claimEntry(std::size_t index, std::uint32_t color = 0x010101) {
+        std::vector<std::uint32_t>& palette = pixels_.palette;
+        if (palette.empty() || !inkOf(index) || !isSpareEntry(index)) {
+            return;
+        }
+        while (std::find(palette.begin(), palette.end(), color) != palette.end()) {
+            color = (color + 0x010101) & 0xFFFFFF;
+        }
+        palette.resize(std::max(palette.size(), index + 1));
+        palette[index] = color;
     }
 
     std::optional<Ink> spelledBy(std::string_view name) {
@@ -166,21 +191,14 @@ private:
             (*number >= palette.size() || std::count(palette.begin(), palette.end(), grey) > 0)) {
             return inkOfColor(grey);
         }
-        return palette.empty() || *number < palette.size() ? inkOf(*number, negative)
-                                                           : std::nullopt;
+        claimEntry(*number);
+        return inkOf(*number, negative);
     }
 
     Ink freeInk(const std::string& name) {
-        const std::vector<std::uint32_t>& palette = pixels_.palette;
         for (; const std::optional<Ink> ink = inkOf(nextFree_); ++nextFree_) {
-            if (!palette.empty() && nextFree_ >= palette.size()) {
-                std::uint32_t grey = 0x010101;
-                while (std::count(palette.begin(), palette.end(), grey) > 0) {
-                    grey += 0x010101;
-                }
-                pixels_.palette.push_back(grey);
-            }
             if (!used_.contains(*ink)) {
+                claimEntry(nextFree_);
                 return *ink;
             }
         }

@@ -64,11 +64,12 @@ std::unique_ptr<RegionSource> openJson(Content content, const std::string& path,
                                        const RegionOptions& options) {
     JsonOutline outline = scanJson(content);
     // A table's rows may have an image_id too.
-    const bool isTable = outline.emptyAnnotations > 0 && !outline.segmented &&
-                         fromNextJsonValue(content.start()).starts_with('[') && [&] {
-                             const JsonDocument json(content.all());
-                             return isJsonTable(json.root());
-                         }();
+    const bool isTable =
+        outline.emptyAnnotations > 0 && !outline.segmented &&
+        fromNextJsonValue(content.start()).starts_with('[') && [&] {
+            const JsonDocument json(content.all());
+            return isJsonTable(json.root()) && !JsonObject(json.root().first()).has("segmentation");
+        }();
     if ((!outline.annotations.empty() && !isTable) ||
         (outline.members.contains("images") && !outline.members.contains("shapes"))) {
         return openCoco(std::move(content), std::move(outline), path, options);

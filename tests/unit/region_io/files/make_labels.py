@@ -1,4 +1,4 @@
-"""Writes the label images of label_image_test.cpp, with Pillow, tifffile and NumPy."""
+"""Writes the label images of label_image_test.cpp."""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from PIL import Image, PngImagePlugin
 HERE = Path(__file__).parent
 
 
-def labels(first: int, second: int, kind: str, background: float = 0) -> npt.NDArray[Any]:
+def labels(first: int, second: int, kind: str,
+           background: float = 0) -> npt.NDArray[Any]:
     """Two squares of 16 pixels, in 37x20."""
     array = np.full((20, 37), background, kind)
     array[2:6, 2:6] = first
@@ -27,10 +28,11 @@ def main() -> None:
     indexed.save(HERE / "palette.png", pnginfo=text, bits=4)
     Image.fromarray(labels(7, 300, "u2")).save(HERE / "deep.png", pnginfo=text)
     Image.fromarray(labels(7, 30, "u1")).save(HERE / "labels.bmp")
-    tifffile.imwrite(HERE / "tiled.tif", labels(672, 500000001, "u4"), tile=(16, 16),
-                     compression="zlib", predictor=True, byteorder=">", description="keep me")
-    tifffile.imwrite(HERE / "nan.tif", labels(3, 9, "f4", np.nan), rowsperstrip=3,
-                     description="keep me")
+    tifffile.imwrite(HERE / "tiled.tif", labels(672, 500000001, "u4"),
+                     tile=(16, 16), compression="zlib", predictor=True,
+                     byteorder=">", description="keep me")
+    tifffile.imwrite(HERE / "nan.tif", labels(3, 9, "f4", np.nan),
+                     rowsperstrip=3, description="keep me")
     np.save(HERE / "long.npy", np.asfortranarray(labels(-4, 2**60 + 1, ">i8")))
 
 
