@@ -26,7 +26,7 @@ std::string bareCell(std::string_view line) {
         return std::string(line);
     }
     RowReader quoted(line, ',');
-    return quoted.next() ? std::string(quoted.cell(0)) : std::string();
+    return quoted.next() ? std::string(quoted.row().cell(0)) : std::string();
 }
 
 /// With forward slashes, if only that form exists.
@@ -58,9 +58,10 @@ struct PathColumn {
 
 std::optional<std::size_t> pathHeading(std::string_view line, char delimiter) {
     RowReader header(line, delimiter);
-    const std::size_t columns = header.next() ? header.cells().size() : 0;
+    const std::size_t columns =
+        !line.starts_with('#') && header.next() ? header.row().cells.size() : 0;
     for (std::size_t index = 0; index < columns; ++index) {
-        if (io::isAnyOf(header.cell(index),
+        if (io::isAnyOf(header.row().cell(index),
                         {"file", "files", "path", "paths", "filename", "file_name", "file name",
                          "filepath", "file_path", "file path", "image", "images", "image_path"})) {
             return index;
@@ -96,8 +97,13 @@ void readPathList(std::string_view text, const std::function<void(const std::str
     const PathColumn column = findPathColumn(text).value_or(PathColumn{'\0', 0, text});
     if (column.delimiter != '\0') {
         for (RowReader rows(column.rows, column.delimiter); rows.next();) {
-            if (!rows.cell(column.index).empty()) {
-                visit(nativePath(std::string(rows.cell(column.index))));
+            const std::string path(rows.row().cell(column.index));
+            const std::string_view first = rows.row().cell(0);
+            // A name or a spreadsheet's #DIV/0! may start with # too.
+            const bool comment = first == "#" || first.starts_with("# ") ||
+                                 (first.starts_with('#') && !io::hasImageExtension(path));
+            if (!path.empty() && !comment) {
+                visit(nativePath(path));
             }
         }
         return;
