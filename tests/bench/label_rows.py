@@ -12,8 +12,8 @@ from rows import Bench, Row
 from sides import Command
 
 SQUARE_REACH = 262_143
-# Each takes a little over 1,000 bytes.
-ANNOTATIONS = 480_000
+# Each takes a little under 1,000 bytes.
+ANNOTATIONS = 500_000
 
 
 @dataclass
@@ -75,7 +75,8 @@ def vast_square(b: Bench) -> LabelCommand:
 
 def coco_save(b: Bench, annotations: int) -> LabelCommand:
     path = b.folder / "instances.json"
-    outline = [round(100 + 3.17 * (n * n % 97), 2) for n in range(118)]
+    outline = json.dumps([round(100 + 3.17 * (n * n % 97), 2)
+                          for n in range(118)])
 
     def prepare() -> None:
         images = [{"id": number, "file_name": f"{number}.jpg", "width": 640,
@@ -86,9 +87,11 @@ def coco_save(b: Bench, annotations: int) -> LabelCommand:
         with path.open("w") as file:
             file.write(f'{{"images": {json.dumps(images)}, "annotations": [')
             for number in range(annotations):
-                file.write((",\n" if number else "\n") + json.dumps({
-                    "id": number, "image_id": number // 7, "category_id": 1,
-                    "segmentation": [outline], "area": 1, "iscrowd": 0}))
+                file.write(
+                    (",\n" if number else "\n")
+                    + f'{{"id": {number}, "image_id": {number // 7}, '
+                    f'"category_id": 1, "segmentation": [{outline}], '
+                    '"area": 1, "iscrowd": 0}')
             file.write('], "categories": [{"id": 1, "name": "cat"}]}')
 
     def changed_lines(_: Path) -> list[float]:

@@ -41,6 +41,13 @@ TEST(BoxTable, EachWayToGiveABoxHasItsArea) {
     }
 }
 
+TEST(BoxTable, ARowOfTotalsIsNoBox) {
+    const auto [set, notices] =
+        reading("name,x,y,w,h\na,1,2,3,4\ntotal,5,6,7,8\nTotal,6,8,10,12\n");
+    EXPECT_THAT(namesOf(set), ElementsAre("a", "total"));
+    EXPECT_THAT(notices, ElementsAre(Says("line 4", "total")));
+}
+
 TEST(BoxTable, FourBareNumbersNeedTheOption) {
     EXPECT_THAT(refusalOf("10,20,30,40\n"), Says("--shapes"));
     EXPECT_THAT(countsOf(readText("10,20,30,40\n", ramp, {.numbers = io::NumberLayout::Corners})),
@@ -80,6 +87,8 @@ TEST(VertexTable, NapariFillsByPixelCentresAndKeepsPaths) {
                 "0,polygon,3,3.4,0.6\n1,path,0,5,6\n1,path,1,7,8\n");
     EXPECT_EQ(pixelsOf(set, 0).bounds(), (Rect{1, 1, 4, 3}));
     EXPECT_EQ(set.marks.at(0).points, (Ring{{6, 5}, {8, 7}}));
+    EXPECT_EQ(reading("axis-1,axis-0,shape-type\n6,5,line\n8,7,line\n").set.marks.at(0).points,
+              set.marks.at(0).points);
     EXPECT_THAT(notices, ElementsAre(Says("1 shape with no area")));
 }
 

@@ -97,7 +97,9 @@ void installProject(Session& session, Loaded& loaded) {
     session.work.tools.cancel();
     dropLabels(session.work);
     session.work.editor.reset(std::move(project.recipe), std::move(project.regions));
-    session.work.project = {.saved = session.work.document(), .imageSize = project.imageSize};
+    session.work.project = {.saved = session.work.document(),
+                            .imageSize = project.imageSize,
+                            .marks = std::move(project.marks)};
     if (!loaded.stack && !project.image.empty()) {
         setStack(session, nullptr);
         session.work.project.missingImage = project.image;

@@ -30,7 +30,8 @@ std::optional<std::size_t> Work::inputAt(const std::string& path) const {
 }
 
 Project Work::toProject() const {
-    Project whole{project.missingImage, project.imageSize, document().recipe, document().regions()};
+    Project whole{project.missingImage, project.imageSize, document().recipe, document().regions(),
+                  project.marks};
     for (FilterStep& step : whole.recipe.chain) {
         // Without the values of uniforms that have since been removed, which `run` would refuse.
         step.values = shaders.resolve(step).values;

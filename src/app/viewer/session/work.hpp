@@ -20,6 +20,8 @@ struct ProjectState {
     std::string missingImage{};
     /// The size that the regions were drawn on, where no open image settles it.
     std::optional<Size> imageSize{};
+    /// Its lines and points, which are saved again as they were read.
+    std::vector<Mark> marks{};
 };
 
 /// The region file or folder that the regions came from.

@@ -53,6 +53,17 @@ std::optional<Columns> columnsOf(const Cells& header, const RegionOptions& optio
 /// Titles for a row that has none, by what its cells look like. Throws Error if that is unclear.
 Cells titlesFor(const Cells& row, const RegionOptions& options);
 
+/// Tells a spreadsheet's row of totals from a shape.
+class ColumnTotals {
+public:
+    void add(const std::vector<double>& numbers);
+    [[nodiscard]] bool areMatchedBy(const std::vector<double>& numbers) const;
+
+private:
+    std::vector<double> sums_;
+    std::size_t rows_ = 0;
+};
+
 struct Table {
     using Visit = std::function<void(const Row&)>;
 

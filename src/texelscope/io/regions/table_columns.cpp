@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <functional>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -42,6 +44,8 @@ public:
             plain_.push_back(plain);
         }
     }
+
+    [[nodiscard]] const std::string& plain(std::size_t column) const { return plain_[column]; }
 
     [[nodiscard]] std::size_t find(Choices choices) const {
         for (const std::string_view choice : choices) {
@@ -119,6 +123,9 @@ bool findNapariColumns(Titles& titles, Columns& columns) {
     if (axes.size() < 2) {
         return false;
     }
+    std::stable_sort(axes.begin(), axes.end(), [&](std::size_t a, std::size_t b) {
+        return titles.plain(a) < titles.plain(b);
+    });
     // The last two axes are the row and the column.
     columns = {.kind = Columns::Kind::Napari,
                .numbers = {axes.back(), axes[axes.size() - 2]},
@@ -220,6 +227,19 @@ std::optional<Columns> columnsOf(const Cells& header, const RegionOptions& optio
     titles.takeEvery({"visible", "visibility", "occluded"});
     columns.unknown = titles.takeIf([](std::string_view) { return true; });
     return columns;
+}
+
+void ColumnTotals::add(const std::vector<double>& numbers) {
+    sums_.resize(numbers.size());
+    std::transform(sums_.begin(), sums_.end(), numbers.begin(), sums_.begin(), std::plus());
+    ++rows_;
+}
+
+bool ColumnTotals::areMatchedBy(const std::vector<double>& numbers) const {
+    // A total is saved as it is shown, which may be rounded.
+    return rows_ > 1 &&
+           std::equal(sums_.begin(), sums_.end(), numbers.begin(), numbers.end(),
+                      [](double sum, double number) { return std::abs(sum - number) <= 0.5; });
 }
 
 Cells titlesFor(const Cells& row, const RegionOptions& options) {

@@ -338,6 +338,13 @@ private:
 
     void addShape(const Row& row) {
         const std::vector<double> numbers = numbersOf(row);
+        if (totals_.areMatchedBy(numbers) &&
+            isAnyOf(row.cell(0), {"", "total", "totals", "total:", "sum", "grand total"})) {
+            doubt(row.line, "this row is the total of those above, and is passed over",
+                  "if it is a region, rename it");
+            return;
+        }
+        totals_.add(numbers);
         Draft& draft = drafts_.of(image_);
         if (numbers.empty() && !image_.empty()) {
             return;
@@ -375,6 +382,7 @@ private:
     std::string name_;
     bool afterComment_ = false;
     VertexRun run_;
+    ColumnTotals totals_;
 };
 
 } // namespace
