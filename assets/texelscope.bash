@@ -8,16 +8,21 @@ _texelscope_options() {
     local batch="--list --include --exclude --shard --output $reading $device --timings --trace"
     local table='--format --resume'
     local chain='--filter --stage'
-    local regions="--regions --mask $rules"
+    local regions="--regions --mask --select $rules"
+    local projection='--projection --along'
+    local figures="--columns --wide $projection"
+    local traces='--background --baseline --interval'
     case $1 in
-    sum) echo "--method --samples --seed $chain $table $batch" ;;
-    measure) echo "--ddof $regions $chain $table $batch" ;;
-    filter) echo "--ext --resume $regions $chain $batch" ;;
+    sum) echo "$figures --method --samples --seed $chain $table $batch" ;;
+    measure) echo "$figures $traces --ddof $regions $chain $table $batch" ;;
+    summary) echo "--normalize --save --merge --columns --ddof --format $projection $regions $chain $batch" ;;
+    projection) echo "--of --along --ddof --ext --resume ${batch/$device/--threads}" ;;
+    filter) echo "$projection --ext --resume $regions $chain $batch" ;;
     fill) echo "--value --outside --ext --resume $regions $batch" ;;
-    mask) echo "--regions --size --like --labels --output $rules $reading $device --timings --trace" ;;
-    run) echo "--images --ext --stage --ddof $rules $table $batch" ;;
+    mask) echo "--regions --size --like --labels --classes --select --ext --resume $rules $batch" ;;
+    run) echo "--select $figures $traces --images --ext --stage --ddof $rules $table $batch" ;;
     regions) echo "--like --format --output --to $rules $reading" ;;
-    devices | filters) ;;
+    devices | filters | columns) ;;
     check) echo "--only $device" ;;
     bench) echo "--size --type --channels --runs --only --format $device" ;;
     *) echo "--project --sample --screenshot --window --regions --timings --trace $rules $reading $device" ;;
@@ -35,6 +40,9 @@ _texelscope() {
     --type) choices='u8 u16 f32' ;;
     --to) choices='project labelme coco yolo geojson imagej' ;;
     --ext) choices='png jpg tif npy bmp webp' ;;
+    --of | --projection) choices='mean max min stddev' ;;
+    --along) choices='z t' ;;
+    --columns) choices=$("${COMP_WORDS[0]}" columns 2>/dev/null | grep -o '^[a-z_]* ') ;;
     --format) choices='csv jsonl' ;;
     -f | --filter) choices=$("${COMP_WORDS[0]}" filters 2>/dev/null | grep -o '^[a-z]*') ;;
     *)
@@ -42,7 +50,7 @@ _texelscope() {
             choices="--help $(_texelscope_options "$command")"
             ((COMP_CWORD > 1)) || choices+=' --version'
         elif ((COMP_CWORD == 1)); then
-            choices='view sum measure filter fill mask run regions devices filters check bench'
+            choices='view sum measure summary projection filter fill mask run regions devices filters columns check bench'
         fi
         ;;
     esac

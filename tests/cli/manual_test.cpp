@@ -10,8 +10,9 @@
 namespace txs::test {
 namespace {
 
-const Row commandNames{"view", "sum",     "measure", "filter",  "fill",  "mask",
-                       "run",  "regions", "devices", "filters", "check", "bench"};
+const Row commandNames{"view",    "sum",     "measure", "summary", "projection",
+                       "columns", "filter",  "fill",    "mask",    "run",
+                       "regions", "devices", "filters", "check",   "bench"};
 
 /// The files that the manual's examples take for granted.
 class Examples : public Shell {
@@ -28,7 +29,7 @@ protected:
         tools_.write("texelscope", "#!/bin/bash\nreal='" + buildPath("texelscope") + "'\n" + R"(
 case $1 in
 sum | measure | filter | fill | mask | run | regions | devices | filters | check | bench | \
-    help | --help | --version) exec "$real" "$@" ;;
+    summary | projection | columns | help | --help | --version) exec "$real" "$@" ;;
 esac
 [[ $* == *--screenshot* ]] || set -- "$@" --screenshot "$XDG_STATE_HOME/window.png"
 )" + viewerLine);

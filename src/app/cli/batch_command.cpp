@@ -6,17 +6,21 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
+#include "cli/figure_options.hpp"
+#include "cli/mask_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/protect.hpp"
 #include "cli/resumption.hpp"
 #include "cli/run_identity.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
+#include "cli/summary_saver.hpp"
 #include "cli/table_file.hpp"
 #include "core/error.hpp"
 #include "engine/batch.hpp"
 #include "engine/posix_files.hpp"
 #include "filters/catalogue.hpp"
+#include "io/paths.hpp"
 #include "io/strings.hpp"
 
 namespace txs::cli {
@@ -44,6 +48,10 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
                     const std::shared_ptr<engine::InputList>& inputs) {
     engine::Job job{.inputs = inputs, .read = readOptions(arguments), .recipe = request.recipe};
     job.table = request.table;
+    job.projection = request.projection ? request.projection : projectionOf(arguments);
+    if (request.masks) {
+        job.masks = engine::MaskSpec{*request.masks};
+    }
     const std::string extension = extensionOf(arguments);
     arguments.forbidTogether("--regions", "--mask");
 
@@ -55,7 +63,9 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
         }
     }
     if (!request.images.empty()) {
-        job.images = imageOutput(request.images, extension, *inputs, job.table.has_value());
+        job.images =
+            imageOutput(request.images, extension, *inputs,
+                        job.table || (job.masks && io::extensionOf(request.images).empty()));
         if (job.images->folder && std::ranges::count(request.inputs, "-") > 0) {
             throw UsageError("standard input has no name for a folder of images; give it alone, "
                              "and name the image with -o");
@@ -68,7 +78,10 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
 std::string recordPathFor(const Arguments& arguments, const engine::Job& job,
                           const TableFile* table) {
     if (job.table) {
-        return table && table->resumable() ? arguments.text("--output") + ".resume" : "";
+        // Rows that depend on other frames are made again, and checked against those there.
+        return table && table->resumable() && job.table->plain()
+                   ? arguments.text("--output") + ".resume"
+                   : "";
     }
     if (!job.images || !job.images->folder) {
         return {};
@@ -82,7 +95,8 @@ std::string recordPathFor(const Arguments& arguments, const engine::Job& job,
 
 /// Runs the batch from a checkpoint, and keeps the table and the record up with it.
 engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, TableFile* table,
-                                 Resumption& resumption, const io::Checkpoint& from) {
+                                 Resumption& resumption, const io::Checkpoint& from,
+                                 SummarySaver& saver) {
     job.start = {from.input, from.frame, from.member, from.surplus};
     const auto save = [&](io::Checkpoint checkpoint) {
         if (table) {
@@ -94,7 +108,7 @@ engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, Table
         }
     };
     ProgressLine line(*job.inputs, job.start);
-    const engine::BatchObserver observer{
+    engine::BatchObserver observer{
         .table = [&](std::string_view rows) { table ? table->write(rows) : print(rows); },
         .failed = [](const std::string& message) { report(message); },
         .progress =
@@ -108,6 +122,7 @@ engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, Table
                 line.update(progress);
             },
         .cancelled = interrupted};
+    saver.listen(observer);
     try {
         save(from);
         catchInterrupts();
@@ -146,6 +161,9 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
                                           : io::openRegions(request.project, forRegions);
     // Before sharding, since one shard could spoil another's files.
     protectInputs(arguments, job);
+    job.selection = regionSelection(arguments, job.regions.get());
+    SummarySaver saver(arguments, job, regions);
+    prepareMasks(job);
     if (shard.count > 1) {
         inputs->keepShard(shard.index, shard.count);
     }
@@ -170,7 +188,8 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
                                           : io::Checkpoint{};
     resumption.begin(identity, chosen.position, from);
 
-    const engine::BatchProgress progress = runAndShow(job, *chosen.device, table, resumption, from);
+    const engine::BatchProgress progress =
+        runAndShow(job, *chosen.device, table, resumption, from, saver);
     if (progress.cancelled) {
         if (!recordPath.empty() && (!table || table->current())) {
             report(output + ": interrupted; repeat the command with --resume to finish it");
@@ -182,6 +201,8 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
         table->finish(failed > 0);
     }
     resumption.finish();
+    saver.save(failed);
+    reportUnseen(job.selection.get());
     log.publish(chosen.describe());
     if (const std::size_t all = from.inputsDone + progress.inputsDone; failed > 0 && all > 1) {
         report(fmt::format("{} of {} inputs failed", failed, all));

@@ -9,7 +9,7 @@
 
 namespace txs::cli {
 
-/// What sum, measure, filter, fill and run each decide for themselves.
+/// What each command that runs a batch decides for itself.
 struct BatchRequest {
     Recipe recipe{};
     std::optional<engine::TableSpec> table{};
@@ -18,6 +18,10 @@ struct BatchRequest {
     std::string images{};
     /// A project whose regions stand in for --regions.
     std::string project{};
+    /// In place of --projection.
+    std::optional<engine::ProjectionSpec> projection{};
+    /// The images are masks of the regions.
+    std::optional<engine::MaskKind> masks{};
 };
 
 /// Checks the usage, lists the inputs, runs the batch and reports. Returns the exit status.

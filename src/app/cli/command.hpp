@@ -49,9 +49,12 @@ Command filterCommand();
 Command fillCommand();
 Command maskCommand();
 Command runCommand();
+Command summaryCommand();
+Command projectionCommand();
 Command regionsCommand();
 Command devicesCommand();
 Command filtersCommand();
+Command columnsCommand();
 Command checkCommand();
 Command benchCommand();
 

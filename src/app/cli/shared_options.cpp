@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
+#include "cli/figure_options.hpp"
 #include "core/error.hpp"
 #include "filters/step_text.hpp"
 #include "io/paths.hpp"
@@ -154,9 +155,10 @@ Option regionsOption() {
 }
 
 Options regionSourceOptions() {
-    return joined(
-        {regionsOption(), {"--mask", "FILE", "A mask image or .dat file; non-zero is inside"}},
-        ruleOptions());
+    return joined({regionsOption(),
+                   {"--mask", "FILE", "A mask image or .dat file; non-zero is inside"},
+                   selectOption()},
+                  ruleOptions());
 }
 
 std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments) {
@@ -233,9 +235,11 @@ engine::TableSpec tableSpec(const Arguments& arguments, Detail detail) {
         (!arguments.has("--output") || arguments.text("--output") == "-")) {
         throw UsageError("--resume needs the table in a file; add -o FILE");
     }
-    return {.detail = detail,
-            .format = tableFormat(arguments),
-            .ddof = arguments.integer("--ddof", 0, 0, 1'000'000)};
+    engine::TableSpec table{.detail = detail,
+                            .format = tableFormat(arguments),
+                            .ddof = arguments.integer("--ddof", 0, 0, 1'000'000)};
+    readFigureOptions(arguments, table);
+    return table;
 }
 
 Option extensionOption() {

@@ -10,6 +10,7 @@
 #include "engine/batch_worker.hpp"
 #include "engine/outputs.hpp"
 #include "engine/posix_files.hpp"
+#include "engine/table_outlet.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::engine {
@@ -74,7 +75,8 @@ private:
 class Publisher {
 public:
     Publisher(const Job& job, const BatchObserver& observer, Timeline* timeline)
-        : job_(job), observer_(observer), timeline_(timeline), progress_{.next = job.start} {}
+        : job_(job), observer_(observer), timeline_(timeline), progress_{.next = job.start},
+          table_(job, observer) {}
 
     void publish(Piece& piece) {
         if (piece.stack && piece.stack->abandoned) {
@@ -83,12 +85,7 @@ public:
         if (piece.stack && job_.images) {
             writeFrames(piece);
         }
-        if (observer_.table && !piece.rows.empty()) {
-            observer_.table(piece.rows);
-        }
-        for (const FrameResult& result : piece.results) {
-            observer_.frame(result);
-        }
+        table_.add(piece);
         for (const std::string& message : piece.failures) {
             if (observer_.failed) {
                 observer_.failed(message);
@@ -100,7 +97,14 @@ public:
         }
     }
 
-    [[nodiscard]] const BatchProgress& progress() const { return progress_; }
+    BatchProgress finish(bool cancelled) {
+        if (!cancelled) {
+            table_.finish();
+        }
+        progress_.cancelled = cancelled;
+        progress_.inputsFailed += table_.inputsFailed();
+        return progress_;
+    }
 
 private:
     /// A stack's file is written whole or not at all.
@@ -115,7 +119,9 @@ private:
                     if (job_.images->folder) {
                         makeFoldersFor(path);
                     }
-                    writer_ = io::createImage(path, image.format(), frames);
+                    writer_ =
+                        io::createImage(path, image.format(), frames,
+                                        job_.projection ? stack.file->info().metadata : Metadata{});
                 }
                 writer_->append(image.view());
             }
@@ -164,6 +170,7 @@ private:
     const BatchObserver& observer_;
     Timeline* timeline_;
     BatchProgress progress_;
+    TableOutlet table_;
     std::unique_ptr<io::ImageWriter> writer_;
 };
 
@@ -195,14 +202,13 @@ BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserv
     if (job.images && !job.images->checked) {
         checkOutputs(job);
     }
-    if (job.table && observer.table && job.start == Position{}) {
-        observer.table(ResultTable(*job.table).header());
-    }
 
     // A worker that waits for the GPU uses no core, so one more keeps them all busy.
     const int workers = device.pool().threads() + (device.info().onHost ? 0 : 1);
     Schedule schedule(job, workers);
-    BatchContext context{job, device, schedule, static_cast<bool>(observer.frame)};
+    BatchContext context{job, device, schedule,
+                         observer.frame || (job.table && job.table->ordered()),
+                         static_cast<bool>(observer.marks)};
     Publisher publisher(job, observer, device.options().timeline);
     Crew crew(context, workers);
     while (!schedule.empty() && !(observer.cancelled && observer.cancelled())) {
@@ -212,8 +218,7 @@ BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserv
             schedule.popFront();
         }
     }
-    BatchProgress progress = publisher.progress();
-    progress.cancelled = !schedule.empty();
+    const BatchProgress progress = publisher.finish(!schedule.empty());
     device.finish();
     return progress;
 }

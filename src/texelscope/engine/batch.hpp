@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,16 +11,20 @@
 #include "core/statistics.hpp"
 #include "device/device.hpp"
 #include "engine/job.hpp"
+#include "engine/summary.hpp"
 
 namespace txs::engine {
 
-struct FrameResult {
+/// What the columns of the job's table need, for each region or for the whole frame.
+struct FrameResult : measures::Findings {
     std::size_t input = 0;
     std::size_t frame = 0;
     /// Null when the whole frame was measured.
     std::shared_ptr<const io::RegionSet> regions{};
-    /// One for each region, or one for the whole frame.
-    std::vector<Statistics> statistics{};
+    std::string path{};
+    /// Tells the members of an archive apart.
+    Position source{};
+    bool ofStack = false;
 };
 
 struct BatchProgress {
@@ -49,6 +54,10 @@ struct BatchObserver {
     std::function<void(const BatchProgress&)> progress{};
     /// Asked between pieces. Returning true ends the batch once the frames in hand are done.
     std::function<bool()> cancelled{};
+    /// Of a table of that shape, after the last frame.
+    std::function<void(const Summary&)> summary{};
+    /// The `frameMark` of some of the frames that go into the summary.
+    std::function<void(std::span<const std::uint64_t>)> marks{};
 };
 
 /// The exception being handled, as one line with what to do about it.

@@ -6,6 +6,8 @@
 #include "core/error.hpp"
 #include "engine/outputs.hpp"
 #include "engine/posix_files.hpp"
+#include "engine/projected_stack.hpp"
+#include "engine/summary_state.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::engine {
@@ -42,7 +44,7 @@ std::string failureOf(const std::string& path) {
 BatchWorker::BatchWorker(BatchContext& context)
     : context_(context), job_(context.job), schedule_(context.schedule),
       timeline_(context.device.options().timeline) {
-    if (job_.table) {
+    if (job_.table && job_.table->plain()) {
         table_.emplace(*job_.table);
     }
 }
@@ -86,6 +88,10 @@ void BatchWorker::processFile(Piece& piece, std::size_t index) {
         {
             const CpuStage stage(timeline_, StageKind::Decode, 0, "(open)");
             file = input.open(job_.read);
+        }
+        if (job_.projection) {
+            file = projectedStack(std::move(file), *job_.projection, context_.device.pool(),
+                                  input.path, job_.read.warn);
         }
         if (file->info().frames > 1) {
             const bool begun =
@@ -151,9 +157,13 @@ std::shared_ptr<Stack> BatchWorker::makeStack(const Input& input,
 std::size_t BatchWorker::meterCapacity(const ImageFormat& format) const {
     const bool plain = job_.table && job_.table->sum.method == SumMethod::Reduce && !job_.images &&
                        !job_.regions && job_.recipe.chain.empty() && !job_.recipe.fill;
+    // A GPU's meter rounds floats in another order, which would let a summary's shards show.
+    const bool suits = plain && context_.work.columns().needsOnlyTotals() &&
+                       (job_.table->shape != TableShape::Summary ||
+                        format.type != SampleType::F32 || context_.info.onHost);
     constexpr std::size_t mostFrames = 4096;
     const std::size_t frames = context_.info.batchBytes / std::max<std::size_t>(format.bytes(), 1);
-    return plain && format.channels <= 4 && frames >= 4 ? std::min(frames, mostFrames) : 0;
+    return suits && format.channels <= 4 && frames >= 4 ? std::min(frames, mostFrames) : 0;
 }
 
 device::Batch& BatchWorker::meter() {
@@ -181,7 +191,7 @@ void BatchWorker::measureQueue(Piece& piece) {
     }
     std::span<const ChannelStatistics> results;
     try {
-        results = meter().measure(queuedFormat_, queued_.size(), job_.table->detail);
+        results = meter().measure(queuedFormat_, queued_.size(), context_.work.columns().detail());
     } catch (const std::exception&) {
         for (const Input* input : queued_) {
             piece.failures.push_back(failureOf(input->path));
@@ -190,8 +200,10 @@ void BatchWorker::measureQueue(Piece& piece) {
     }
     const auto channels = static_cast<std::size_t>(queuedFormat_.channels);
     for (std::size_t i = 0; i < queued_.size(); ++i) {
-        table_->setFile(queued_[i]->path);
-        addMetered(piece, queued_[i]->place, results.subspan(i * channels, channels));
+        if (table_) {
+            table_->setFile(queued_[i]->path);
+        }
+        addMetered(piece, *queued_[i], 0, queuedFormat_, results.subspan(i * channels, channels));
     }
     queued_.clear();
 }
@@ -211,21 +223,38 @@ void BatchWorker::measureRun(Piece& piece, std::size_t first, std::size_t count)
             std::memcpy(memory + i * bytes, frame_.view().data, bytes);
         }
     }
-    const auto results = meter().measure(info.format, count, job_.table->detail);
+    const auto results = meter().measure(info.format, count, context_.work.columns().detail());
     const auto channels = static_cast<std::size_t>(info.format.channels);
-    table_->setFile(stack.input.path);
+    if (table_) {
+        table_->setFile(stack.input.path);
+    }
     for (std::size_t i = 0; i < count; ++i) {
-        addMetered(piece, {stack.input.place.input, first + i},
+        addMetered(piece, stack.input, first + i, info.format,
                    results.subspan(i * channels, channels));
     }
 }
 
-void BatchWorker::addMetered(Piece& piece, Position at,
+void BatchWorker::addMetered(Piece& piece, const Input& input, std::size_t frame,
+                             const ImageFormat& format,
                              std::span<const ChannelStatistics> channels) {
-    table_->add(at.frame, {}, channels);
+    if (table_) {
+        table_->add(frame, {}, channels);
+    } else if (job_.table->shape == TableShape::Summary) {
+        piece.summary.add(format, channels);
+    }
+    if (context_.keepMarks) {
+        piece.marks.push_back(frameMark(input.path, frame, channels));
+    }
     if (context_.keepResults) {
-        piece.results.push_back(
-            {at.input, at.frame, nullptr, {Statistics(channels.begin(), channels.end())}});
+        piece.results.push_back({{.statistics = {Statistics(channels.begin(), channels.end())},
+                                  .regionCount = 1,
+                                  .format = format},
+                                 input.place.input,
+                                 frame,
+                                 nullptr,
+                                 input.path,
+                                 input.place,
+                                 piece.stack != nullptr});
     }
     ++piece.framesDone;
 }
@@ -241,10 +270,18 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
         throw Stopped{};
     }
 
-    decode(file, frame);
-    FrameResult result{input.place.input, frame};
+    // A mask needs only the size, which the header gives.
+    if (job_.masks && file.info().uniform) {
+        frame_.reset(file.info().format);
+    } else {
+        decode(file, frame);
+    }
+    FrameResult result{{}, input.place.input, frame};
     if (job_.regions) {
         result.regions = job_.regions->regionsFor({input.path, frame_.format().size()});
+    }
+    if (job_.selection) {
+        result.regions = job_.selection->of(result.regions);
     }
     // While there are frames for every worker, each keeps to its own core.
     const auto threads = static_cast<std::size_t>(context_.device.pool().threads());
@@ -260,12 +297,14 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
         if (job_.images->folder) {
             makeFoldersFor(target);
         }
-        io::writeImage(target, output.pixels);
+        io::writeImage(target, output.pixels, job_.projection ? file.info().metadata : Metadata{});
     }
-    if (table_) {
-        table_->setFile(input.path);
-        result.statistics = std::move(output.statistics);
-        addRows(piece, std::move(result), output.sums);
+    if (job_.table) {
+        static_cast<measures::Findings&>(result) = std::move(output.findings);
+        const io::ImageInfo::SeriesPlace series = file.info().seriesOf(frame);
+        result.place = measures::Place::of(series.metadata, series.frame, series.frames);
+        noticeUnknownPlace(input, result.place);
+        addRows(piece, input, std::move(result), output.sums);
     }
     ++piece.framesDone;
 }
@@ -275,16 +314,41 @@ void BatchWorker::decode(io::ImageFile& file, std::size_t frame) {
     file.read(frame, frame_);
 }
 
-void BatchWorker::addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums) {
-    if (!sums.empty()) {
-        table_->add(result.frame, sums);
+void BatchWorker::noticeUnknownPlace(const Input& input, const measures::Place& place) {
+    const measures::Columns& columns = context_.work.columns();
+    if (!columns.needs(measures::Need::Place) || job_.table->interval) {
+        return;
     }
-    for (std::size_t i = 0; sums.empty() && i < result.statistics.size(); ++i) {
-        table_->add(result.frame,
-                    result.regions ? result.regions->regions[i].name : std::string_view(),
-                    result.statistics[i]);
+    if (!place.seconds && columns.find("time") != nullptr) {
+        context_.notices.once(
+            input.path,
+            "it has no frame times, so the column time is empty; --interval gives them");
+    }
+    if (!place.t && (columns.find("z") != nullptr || columns.find("t") != nullptr)) {
+        context_.notices.once(input.path,
+                              "its frames have no named axes, so the columns z and t are empty");
+    }
+}
+
+void BatchWorker::addRows(Piece& piece, const Input& input, FrameResult result,
+                          std::span<const ChannelSum> sums) {
+    const std::vector<Region>* regions = result.regions ? &result.regions->regions : nullptr;
+    if (table_) {
+        table_->setFile(input.path);
+        for (std::size_t i = 0; i < result.regionCount; ++i) {
+            table_->add(result.frame, regions ? (*regions)[i].name : std::string_view(), result, i,
+                        sums);
+        }
+    } else if (job_.table->shape == TableShape::Summary) {
+        piece.summary.add(result, regions);
+    }
+    if (context_.keepMarks && result.regionCount > 0) {
+        piece.marks.push_back(frameMark(input.path, result.frame, result.statistics.front()));
     }
     if (context_.keepResults) {
+        result.path = input.path;
+        result.source = input.place;
+        result.ofStack = piece.stack != nullptr;
         piece.results.push_back(std::move(result));
     }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/frame_work.hpp"
+#include "engine/input_frame.hpp"
 #include "engine/schedule.hpp"
 
 namespace txs::engine {
@@ -17,8 +18,10 @@ struct BatchContext {
     device::Device& device;
     Schedule& schedule;
     bool keepResults = false;
+    bool keepMarks = false;
     device::Info info = device.info();
     FrameWork work{job, device};
+    Notices notices{job.read.warn};
 };
 
 /// One thread's part in a batch: it decodes, computes, formats and encodes whole pieces, and keeps
@@ -45,11 +48,14 @@ private:
     void queueFile(Piece& piece, const Input& input, io::ImageFile& file);
     void measureQueue(Piece& piece);
     void measureRun(Piece& piece, std::size_t first, std::size_t count);
-    void addMetered(Piece& piece, Position at, std::span<const ChannelStatistics> channels);
+    void addMetered(Piece& piece, const Input& input, std::size_t frame, const ImageFormat& format,
+                    std::span<const ChannelStatistics> channels);
 
     void processFrame(Piece& piece, const Input& input, std::size_t frame, io::ImageFile& file);
     void decode(io::ImageFile& file, std::size_t frame);
-    void addRows(Piece& piece, FrameResult result, std::span<const ChannelSum> sums);
+    void noticeUnknownPlace(const Input& input, const measures::Place& place);
+    void addRows(Piece& piece, const Input& input, FrameResult result,
+                 std::span<const ChannelSum> sums);
     void dropLargeBuffers(Piece& piece);
 
     BatchContext& context_;

@@ -114,6 +114,11 @@ device::Abilities abilitiesFor(const FilterChain& chain) {
 ChosenDevice openDevice(const DeviceRequest& request, const Job& job) {
     device::Abilities needed = abilitiesFor(job.recipe.chain);
     needed.sumMethods = job.table && job.table->sum.method != SumMethod::Reduce;
+    if (job.table) {
+        const device::Abilities forColumns = measures::abilitiesFor(job.table->figures());
+        needed.tallies = forColumns.tallies;
+        needed.moments = forColumns.moments;
+    }
     const device::Kind& able = firstKindThatCan(needed);
     if (request.kind == nullptr) {
         return &able == deviceKinds().data()
@@ -124,6 +129,8 @@ ChosenDevice openDevice(const DeviceRequest& request, const Job& job) {
         throw UsageError(fmt::format("the {} device has no {}; use --device {}", request.kind->name,
                                      needed.filters && !can.filters   ? "filters"
                                      : needed.shaders && !can.shaders ? "shaders"
+                                     : needed.tallies && !can.tallies ? "percentiles or nonzero"
+                                     : needed.moments && !can.moments ? "areas, centroids or axes"
                                                                       : "choice of sum method",
                                      able.name));
     }

@@ -31,19 +31,21 @@ FrameOutput FrameWork::run(ImageView frame, const std::shared_ptr<const io::Regi
     const RecipePlan recipe = filters::planRecipe(job_.recipe, frame.format);
     FrameOutput output;
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;
-    std::optional<device::Pending<std::vector<Statistics>>> statistics;
+    std::optional<device::Pending<measures::Findings>> findings;
     device_.inOneTurn([&] {
         updateMasks(regions, frame.format.size(), scratch.masks);
         const device::Zones& zones = scratch.masks->zones;
+        if (job_.masks) {
+            drawMaskImage(device_, zones.all, regions->regions, *job_.masks, scratch.pixels);
+            output.pixels = scratch.pixels.view();
+            return;
+        }
         const device::Frame result = device::apply(device_, device_.import(frame), zones, recipe);
-        if (job_.table && job_.table->detail == Detail::SumOnly) {
+        if (job_.table && job_.table->sum.method != SumMethod::Reduce) {
             sums = device_.sum(result, job_.table->sum);
-        } else if (job_.table && regions) {
-            statistics = device_.measure(result, zones.all);
+            output.findings = {.regionCount = 1, .format = result.format()};
         } else if (job_.table) {
-            statistics = device_.measure(result, Detail::Full).then([](Statistics whole) {
-                return std::vector<Statistics>{std::move(whole)};
-            });
+            findings = measures::measure(device_, result, regions ? &zones.all : nullptr, columns_);
         }
         if (job_.images) {
             output.pixels = device_.pixels(result, scratch.pixels);
@@ -53,12 +55,12 @@ FrameOutput FrameWork::run(ImageView frame, const std::shared_ptr<const io::Regi
             }
         }
     });
-    if (statistics) {
-        output.statistics = std::move(*statistics).get();
+    if (findings) {
+        output.findings = std::move(*findings).get();
     }
     if (sums) {
         output.sums = std::move(*sums).get();
-        Statistics& totals = output.statistics.emplace_back();
+        Statistics& totals = output.findings.statistics.emplace_back();
         for (const ChannelSum& channel : output.sums) {
             totals.push_back(channel.total);
         }

@@ -11,9 +11,9 @@ namespace txs::engine {
 
 /// What a job wants of one frame.
 struct FrameOutput {
-    /// For a table: one for each region, or one for the whole frame.
-    std::vector<Statistics> statistics{};
-    /// For a table of sums, with their bounds.
+    /// For a table.
+    measures::Findings findings{};
+    /// For a table of sums by another method than Reduce, with their bounds.
     std::vector<ChannelSum> sums{};
     /// For images. They are valid while this is, and until the scratch image is used again.
     ImageView pixels{};
@@ -35,7 +35,12 @@ public:
         Image pixels{};
     };
 
-    FrameWork(const Job& job, device::Device& device) : job_(job), device_(device) {}
+    FrameWork(const Job& job, device::Device& device)
+        : job_(job), device_(device),
+          columns_(job.table ? job.table->work() : measures::Columns()) {}
+
+    /// What is found for the table.
+    [[nodiscard]] const measures::Columns& columns() const { return columns_; }
 
     FrameOutput run(ImageView frame, const std::shared_ptr<const io::RegionSet>& regions,
                     Scratch& scratch);
@@ -46,6 +51,7 @@ private:
 
     const Job& job_;
     device::Device& device_;
+    measures::Columns columns_;
     std::mutex mutex_;
     std::weak_ptr<const KeptMasks> latest_;
 };

@@ -8,6 +8,9 @@
 #include "core/project.hpp"
 #include "core/recipe.hpp"
 #include "engine/inputs.hpp"
+#include "engine/mask_images.hpp"
+#include "engine/projection.hpp"
+#include "engine/region_selection.hpp"
 #include "engine/table.hpp"
 #include "io/image/image_file.hpp"
 #include "io/regions/region_file.hpp"
@@ -37,6 +40,12 @@ struct Job {
     std::optional<ImageOutput> images{};
     /// Where to carry on from. With `images` it is the start of an input.
     Position start{};
+    /// With none, all the regions.
+    std::shared_ptr<RegionSelection> selection{};
+    /// Each input gives way to its projections, before all else.
+    std::optional<ProjectionSpec> projection{};
+    /// The images are masks of the regions, and not the frames.
+    std::optional<MaskSpec> masks{};
 };
 
 /// The job that `texelscope run` makes of this project, for a project held in memory.

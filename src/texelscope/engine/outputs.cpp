@@ -11,6 +11,7 @@
 #include "core/error.hpp"
 #include "io/file_ledger.hpp"
 #include "io/paths.hpp"
+#include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::engine {
@@ -118,9 +119,12 @@ std::string outputPath(const Job& job, const Input& input) {
         throw FileError(input.path, "its name could lead out of the output folder, so it is not "
                                     "written; pack it under a name without \"..\"");
     }
-    if (!output.extension.empty()) {
+    // A mask must lose nothing, so it keeps only the formats that stacks come in.
+    const bool asPng =
+        job.masks && !io::isAnyOf(io::extensionOf(relative), {".tif", ".tiff", ".npy", ".png"});
+    if (!output.extension.empty() || asPng) {
         relative.resize(relative.size() - io::extensionOf(relative).size());
-        relative += output.extension;
+        relative += output.extension.empty() ? ".png" : output.extension;
     }
     return output.path + (output.path.ends_with('/') ? "" : "/") + relative;
 }
@@ -147,7 +151,8 @@ void checkOutputs(const Job& job, const std::vector<std::string>& others) {
 
 bool isResultTable(const std::string& path) {
     const std::string start = startOfFile(path);
-    return start.starts_with("file,frame,") || start.starts_with(R"({"file":)");
+    return start.starts_with("file,frame,") || start.starts_with(R"({"file":)") ||
+           start.starts_with("region,type,channel,") || start.starts_with(R"({"region":)");
 }
 
 void refuseTextOverImage(const std::string& path) {

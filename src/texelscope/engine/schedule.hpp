@@ -51,6 +51,8 @@ struct Piece {
     std::size_t framesDone = 0;
     std::string rows{};
     std::vector<FrameResult> results{};
+    Summary summary{};
+    std::vector<std::uint64_t> marks{};
     /// A stack's frames, which must be written in order.
     std::vector<Image> images{};
     std::vector<std::string> failures{};

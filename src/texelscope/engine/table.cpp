@@ -43,14 +43,17 @@ std::string csvText(std::string_view text) {
 }
 
 std::vector<std::string_view> resultColumns(const TableSpec& spec) {
-    if (spec.detail == Detail::Full) {
-        return {"file", "frame", "region", "channel", "count",
-                "sum",  "mean",  "min",    "max",     "stddev"};
+    std::vector<std::string_view> names{"file", "frame", "region", "channel"};
+    if (spec.detail == Detail::SumOnly) {
+        std::erase(names, "region");
     }
-    if (isExact(spec.sum.method)) {
-        return {"file", "frame", "channel", "count", "sum", "mean"};
+    for (const measures::Column& column : spec.figures().each()) {
+        names.push_back(column.name);
     }
-    return {"file", "frame", "channel", "count", "sum", "mean", "method", "low", "high"};
+    if (!isExact(spec.sum.method)) {
+        names.insert(names.end(), {"method", "low", "high"});
+    }
+    return names;
 }
 
 } // namespace
@@ -85,7 +88,7 @@ TableWriter::TableWriter(TableFormat format, const std::vector<std::string_view>
     for (const std::string_view column : columns) {
         if (format == TableFormat::Csv) {
             leads_.emplace_back(leads_.empty() ? "" : ",");
-            header_.append(leads_.back()).append(column);
+            header_.append(leads_.back()).append(csvText(column));
         } else {
             leads_.push_back(fmt::format("{}{}:", leads_.empty() ? '{' : ',', jsonString(column)));
         }
@@ -112,6 +115,17 @@ TableWriter& TableWriter::number(double value) {
 
 TableWriter& TableWriter::blank() {
     return cell(format_ == TableFormat::Csv ? "" : "null");
+}
+
+TableWriter& TableWriter::figure(const measures::Cell& value) {
+    if (const auto* whole = std::get_if<__uint128_t>(&value)) {
+        return integer(*whole);
+    }
+    if (const auto* real = std::get_if<double>(&value)) {
+        return number(*real);
+    }
+    const auto* words = std::get_if<std::string_view>(&value);
+    return words != nullptr ? text(*words) : blank();
 }
 
 std::string TableWriter::encode(std::string_view value) const {
@@ -154,58 +168,50 @@ TableWriter& TableWriter::endCell(char* end) {
     return *this;
 }
 
+measures::Columns TableSpec::work() const {
+    measures::Columns needed = figures();
+    if (shape == TableShape::Summary) {
+        needed.require(measures::Need::Spread);
+    } else if (trace.any()) {
+        needed.require(measures::Need::Sums);
+    }
+    return needed;
+}
+
 ResultTable::ResultTable(const TableSpec& spec)
-    : spec_(spec), writer_(spec.format, resultColumns(spec)) {}
+    : spec_(spec), columns_(spec.figures().each()), writer_(spec.format, resultColumns(spec)) {}
 
 void ResultTable::add(std::size_t frame, std::string_view region,
                       std::span<const ChannelStatistics> channels) {
-    const bool full = spec_.detail == Detail::Full;
-    const std::string name = full ? writer_.encode(region) : std::string();
-    for (std::size_t index = 0; index < channels.size(); ++index) {
-        const ChannelStatistics& channel = channels[index];
-        writer_.cell(file_).integer(frame);
-        if (full) {
-            writer_.cell(name);
-        }
-        writer_.integer(index);
-        addTotals(channel);
-        if (full) {
-            addIf(channel.count > 0, channel.min);
-            addIf(channel.count > 0, channel.max);
-            addIf(channel.count > static_cast<std::uint64_t>(spec_.ddof),
-                  channel.stddev(spec_.ddof));
-        }
+    const std::string name = spec_.detail == Detail::Full ? writer_.encode(region) : std::string();
+    for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+        addRow(frame, name, channel, {.totals = &channels[channel], .ddof = spec_.ddof});
     }
 }
 
-void ResultTable::add(std::size_t frame, std::span<const ChannelSum> channels) {
-    for (std::size_t index = 0; index < channels.size(); ++index) {
-        const ChannelSum& channel = channels[index];
-        writer_.cell(file_).integer(frame).integer(index);
-        addTotals(channel.total);
+void ResultTable::add(std::size_t frame, std::string_view name, const measures::Findings& found,
+                      std::size_t region, std::span<const ChannelSum> bounds) {
+    const std::string encoded = writer_.encode(name);
+    for (std::size_t channel = 0; channel < found.channelCount(); ++channel) {
+        addRow(frame, encoded, channel, found.reading(region, channel, spec_.ddof));
         if (!isExact(spec_.sum.method)) {
-            writer_.text(toString(spec_.sum.method));
-            addIf(channel.total.count > 0, channel.low);
-            addIf(channel.total.count > 0, channel.high);
+            const ChannelSum& sum = bounds[channel];
+            writer_.text(toString(spec_.sum.method))
+                .figure(measures::cellIf(sum.total.count > 0, sum.low))
+                .figure(measures::cellIf(sum.total.count > 0, sum.high));
         }
     }
 }
 
-void ResultTable::addTotals(const ChannelStatistics& channel) {
-    writer_.integer(channel.count);
-    if (channel.integral) {
-        writer_.integer(channel.integerSum);
-    } else {
-        writer_.number(channel.floatSum);
+void ResultTable::addRow(std::size_t frame, std::string_view name, std::size_t channel,
+                         const measures::Reading& reading) {
+    writer_.cell(file_).integer(frame);
+    if (spec_.detail == Detail::Full) {
+        writer_.cell(name);
     }
-    addIf(channel.count > 0, channel.mean());
-}
-
-void ResultTable::addIf(bool known, double value) {
-    if (known) {
-        writer_.number(value);
-    } else {
-        writer_.blank();
+    writer_.integer(channel);
+    for (const measures::Column& column : columns_) {
+        writer_.figure(column.cell(reading));
     }
 }
 

@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/statistics.hpp"
+#include "engine/trace.hpp"
+#include "measures/findings.hpp"
 
 namespace txs::engine {
 
@@ -34,6 +37,7 @@ public:
     TableWriter& number(double value);
     /// Empty in CSV and null in JSON.
     TableWriter& blank();
+    TableWriter& figure(const measures::Cell& value);
 
     /// For text that repeats on many rows: encode it once, then add it with `cell`.
     [[nodiscard]] std::string encode(std::string_view value) const;
@@ -56,6 +60,15 @@ private:
     std::size_t used_ = 0;
 };
 
+enum class TableShape : std::uint8_t {
+    /// A row for each frame, region and channel.
+    Long,
+    /// A row for each frame.
+    Wide,
+    /// A row for each region name, sample type and channel, once all frames are done.
+    Summary
+};
+
 /// The table of `texelscope measure` and `run` or, with SumOnly, of `texelscope sum`.
 struct TableSpec {
     Detail detail = Detail::Full;
@@ -63,9 +76,30 @@ struct TableSpec {
     int ddof = 0;
     /// SumOnly uses it. The inexact methods add the columns method, low and high.
     SumOptions sum{};
+    /// With none, the usual ones for the detail.
+    measures::Columns columns{};
+    TableShape shape = TableShape::Long;
+    /// These add the columns net and dff.
+    TraceOptions trace{};
+    /// Seconds between time points, in place of the files' own.
+    std::optional<double> interval{};
+    /// A summary's figures are shares of full scale.
+    bool normalize = false;
+
+    [[nodiscard]] const measures::Columns& figures() const {
+        return columns.empty() ? measures::Columns::defaults(detail) : columns;
+    }
+    /// The figures, with all the work that the table needs.
+    [[nodiscard]] measures::Columns work() const;
+    /// Its rows depend on other frames, so an OrderedTable writes them.
+    [[nodiscard]] bool ordered() const {
+        return shape == TableShape::Wide || trace.any() || interval;
+    }
+    /// Each frame's rows stand alone, so any thread's ResultTable writes them.
+    [[nodiscard]] bool plain() const { return shape == TableShape::Long && !ordered(); }
 };
 
-/// Writes the rows of a TableSpec's table, one for each channel.
+/// Writes the rows of a plain TableSpec's table, one for each channel.
 class ResultTable {
 public:
     explicit ResultTable(const TableSpec& spec);
@@ -73,19 +107,23 @@ public:
     [[nodiscard]] const std::string& header() const { return writer_.header(); }
     /// The file of the rows that follow.
     void setFile(std::string_view path) { file_ = writer_.encode(path); }
-    /// `region` is empty for a whole frame.
+    /// For columns that need only totals. `region` is empty for a whole frame.
     void add(std::size_t frame, std::string_view region,
              std::span<const ChannelStatistics> channels);
-    void add(std::size_t frame, std::span<const ChannelSum> channels);
+    /// One of the regions that were measured. An inexact method gives `bounds`.
+    void add(std::size_t frame, std::string_view name, const measures::Findings& found,
+             std::size_t region, std::span<const ChannelSum> bounds = {});
 
     std::string take() { return writer_.take(); }
     [[nodiscard]] std::size_t bytes() const { return writer_.bytes(); }
 
 private:
-    void addTotals(const ChannelStatistics& channel);
-    void addIf(bool known, double value);
+    /// `name` is encoded.
+    void addRow(std::size_t frame, std::string_view name, std::size_t channel,
+                const measures::Reading& reading);
 
     TableSpec spec_;
+    std::vector<measures::Column> columns_;
     TableWriter writer_;
     std::string file_;
 };

@@ -50,6 +50,9 @@ public:
     [[nodiscard]] bool needs(Need need) const { return (needs_ & bitOf(need)) != 0; }
     [[nodiscard]] bool needsTotals() const { return needs(Need::Sums) || needs(Need::Spread); }
     [[nodiscard]] bool needsTally() const { return needs(Need::Counts) || needs(Need::Quantile); }
+    [[nodiscard]] bool needsOnlyTotals() const {
+        return (needs_ & ~(bitOf(Need::Sums) | bitOf(Need::Spread))) == 0;
+    }
     [[nodiscard]] Detail detail() const {
         return needs(Need::Spread) ? Detail::Full : Detail::SumOnly;
     }

@@ -1,4 +1,5 @@
 #include "cli/batch_command.hpp"
+#include "cli/figure_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
@@ -25,8 +26,8 @@ Command filterCommand() {
             .usage = "INPUT... -f SPEC... [--regions FILE] -o OUT [OPTION...]",
             .details = "With regions or a mask, only the pixels inside change.",
             .example = "texelscope filter photo.png -f gaussian:sigma=2 -f sobel -o edges.png",
-            .options = {chainOptions(), regionSourceOptions(), imageOptions(), inputOptions(),
-                        deviceAndTimingOptions()},
+            .options = {chainOptions(), regionSourceOptions(), projectionOptions(), imageOptions(),
+                        inputOptions(), deviceAndTimingOptions()},
             .run = runFilter};
 }
 

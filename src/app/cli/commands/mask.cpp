@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include "cli/batch_command.hpp"
+#include "cli/figure_options.hpp"
+#include "cli/mask_output.hpp"
 #include "cli/posix_process.hpp"
 #include "cli/protect.hpp"
 #include "cli/shared_options.hpp"
@@ -7,6 +10,7 @@
 #include "core/error.hpp"
 #include "engine/batch.hpp"
 #include "io/image/image_writer.hpp"
+#include "io/paths.hpp"
 
 namespace txs::cli {
 namespace {
@@ -18,7 +22,7 @@ io::RegionTarget maskTarget(const Arguments& arguments) {
     }
     const std::optional<Size> size = arguments.size("--size");
     if (!size) {
-        throw UsageError("--size or --like is missing");
+        throw UsageError("--size or --like is missing, and no input is given");
     }
     const std::uint64_t limit = readOptions(arguments).maxPixels;
     if (static_cast<std::uint64_t>(size->area()) > limit) {
@@ -29,10 +33,9 @@ io::RegionTarget maskTarget(const Arguments& arguments) {
     return {.size = size};
 }
 
-int runMask(const Arguments& arguments) {
+int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
     const std::string source = arguments.required("--regions");
     const std::string output = arguments.required("--output");
-    const bool labels = arguments.has("--labels");
     const io::RegionOptions options = regionOptions(arguments);
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments);
@@ -41,8 +44,17 @@ int runMask(const Arguments& arguments) {
     io::checkMaskPath(output);
     protectInputs(arguments);
 
-    const auto set = io::openRegions(source, options)->regionsFor(target);
-    if (labels && set->regions.size() > 65535) {
+    const std::unique_ptr<io::RegionSource> regions = io::openRegions(source, options);
+    std::shared_ptr<const io::RegionSet> set = regions->regionsFor(target);
+    engine::MaskSpec spec{kind};
+    if (kind == engine::MaskKind::Classes) {
+        spec.classes = engine::classValuesOf(*regions, *set);
+    }
+    if (const auto selection = regionSelection(arguments, regions.get())) {
+        set = selection->of(set);
+        reportUnseen(selection.get());
+    }
+    if (kind != engine::MaskKind::Union && set->regions.size() > 65535) {
         throw FileError(source, fmt::format("{} regions are past the 65535 that a u16 label image "
                                             "can number; drop --labels, or split the file",
                                             set->regions.size()));
@@ -51,37 +63,70 @@ int runMask(const Arguments& arguments) {
     catchInterrupts();
     try {
         device::Device& worker = *chosen.device;
-        const device::Frame mask =
-            worker.draw(worker.rasterize(set->regions, *target.size), labels);
-        Image scratch;
-        const ImageView pixels = worker.pixels(mask, scratch);
+        Image mask;
+        engine::drawMaskImage(worker, worker.rasterize(set->regions, *target.size), set->regions,
+                              spec, mask);
+        const ImageView pixels = mask.view();
         worker.finish();
         const CpuStage stage(log.timeline(), StageKind::Encode, pixels.format.bytes());
         io::writeImage(output, pixels);
     } catch (const std::exception&) {
         throw Error(engine::describeFailure(output));
     }
+    if (kind == engine::MaskKind::Classes) {
+        writeClassTable(spec.classes, io::folderOf(output));
+    }
     log.publish(chosen.describe());
     return exitDone;
+}
+
+int runMask(const Arguments& arguments) {
+    arguments.forbidTogether("--labels", "--classes");
+    const engine::MaskKind kind = arguments.has("--labels")    ? engine::MaskKind::Labels
+                                  : arguments.has("--classes") ? engine::MaskKind::Classes
+                                                               : engine::MaskKind::Union;
+    const bool inputs = !arguments.operands.empty() || arguments.has("--list");
+    for (const std::string_view option : {"--size", "--like"}) {
+        if (inputs && arguments.has(option)) {
+            throw UsageError(fmt::format("each input gives its mask a size; drop {}", option));
+        }
+    }
+    if (!inputs) {
+        for (const std::string_view option :
+             {"--ext", "--resume", "--shard", "--include", "--exclude"}) {
+            if (arguments.has(option)) {
+                throw UsageError(fmt::format("{} needs inputs; name some, or drop it", option));
+            }
+        }
+        return runOneMask(arguments, kind);
+    }
+    if (!arguments.has("--regions")) {
+        throw UsageError("--regions is missing");
+    }
+    return runBatchCommand(
+        arguments,
+        {.inputs = arguments.operands, .images = arguments.required("--output"), .masks = kind});
 }
 
 } // namespace
 
 Command maskCommand() {
-    return {.name = "mask",
-            .summary = "Write regions as a mask or a label image",
-            .usage = "--regions FILE (--size WxH | --like IMAGE) [--labels] -o OUT",
-            .details = "A mask is u8, 0 or 255. A .dat or .raw file has no header.",
-            .example = "texelscope mask --regions zones.json --like photo.png -o mask.png",
-            .options = {joined({regionsOption()}, ruleOptions()),
-                        {{"--size", "WxH", "The size of the mask"},
-                         {"--like", "IMAGE", "Take the size from this image"},
-                         {"--labels", "", "u16, with each region's number from 1; later ones win"},
-                         {"--output", "OUT", "The image to write", "-o"}},
-                        readingOptions(),
-                        deviceAndTimingOptions()},
-            .mostOperands = 0,
-            .run = runMask};
+    return {
+        .name = "mask",
+        .summary = "Write regions as masks, label images or class images",
+        .usage = "(INPUT... | --size WxH | --like IMAGE) --regions FILE -o OUT",
+        .details = "Each INPUT gets one, in the folder OUT. A mask is u8, 0 or 255. A .dat or .raw "
+                   "file has no header.",
+        .example = "texelscope mask --regions zones.json --like photo.png -o mask.png",
+        .options = {joined({regionsOption(), selectOption()}, ruleOptions()),
+                    {{"--size", "WxH", "The size of the one mask"},
+                     {"--like", "IMAGE", "Take the size from this image"},
+                     {"--labels", "", "u16, with each region's number from 1; later ones win"},
+                     {"--classes", "", "Each region's class id; classes.csv beside it names them"}},
+                    imageOptions(),
+                    inputOptions(),
+                    deviceAndTimingOptions()},
+        .run = runMask};
 }
 
 } // namespace txs::cli

@@ -1,4 +1,5 @@
 #include "cli/batch_command.hpp"
+#include "cli/figure_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 
@@ -21,7 +22,8 @@ Command measureCommand() {
                        "file,frame,region,channel,count,sum,mean,min,max,stddev.",
             .example = "texelscope measure stack.tif --regions zones.json",
             .options = {regionSourceOptions(), chainOptions(),
-                        joined(tableOptions(), {ddofOption()}), inputOptions(),
+                        joined(columnOptions(), {ddofOption()}), traceOptions(),
+                        projectionOptions(), tableOptions(), inputOptions(),
                         deviceAndTimingOptions()},
             .run = runMeasure};
 }

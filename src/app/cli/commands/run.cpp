@@ -1,4 +1,5 @@
 #include "cli/batch_command.hpp"
+#include "cli/figure_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
@@ -43,8 +44,11 @@ Command runCommand() {
             .options = {{{"--images", "DIR", "Also write the processed images here"},
                          extensionOption(),
                          stageOption()},
-                        ruleOptions(),
-                        joined(tableOptions(), {ddofOption()}),
+                        joined({selectOption()}, ruleOptions()),
+                        joined(columnOptions(), {ddofOption()}),
+                        traceOptions(),
+                        projectionOptions(),
+                        tableOptions(),
                         inputOptions(),
                         deviceAndTimingOptions()},
             .run = runProject};

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "cli/batch_command.hpp"
+#include "cli/figure_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 
@@ -24,6 +25,17 @@ SumOptions sumOptions(const Arguments& arguments) {
 int runSum(const Arguments& arguments) {
     engine::TableSpec table = tableSpec(arguments, Detail::SumOnly);
     table.sum = sumOptions(arguments);
+    const measures::Columns& columns = table.figures();
+    if (table.sum.method != SumMethod::Reduce &&
+        (columns.needs(measures::Need::Spread) || columns.needsTally() ||
+         columns.needs(measures::Need::Moments))) {
+        throw UsageError(
+            "this --method finds only count, sum and mean; drop it, or the other columns");
+    }
+    if (!isExact(table.sum.method) && arguments.has("--wide")) {
+        throw UsageError(
+            "--wide has no columns for the bounds of an estimate; drop it or --method");
+    }
     return runBatchCommand(
         arguments, {.recipe = recipeOf(arguments), .table = table, .inputs = arguments.operands});
 }
@@ -43,6 +55,8 @@ Command sumCommand() {
                          {"--samples", "N", "How many pixels 'sample' reads (default 65536)"},
                          {"--seed", "N", "Which pixels it reads (default 0)"}},
                         chainOptions(),
+                        columnOptions(),
+                        projectionOptions(),
                         tableOptions(),
                         inputOptions(),
                         deviceAndTimingOptions()},

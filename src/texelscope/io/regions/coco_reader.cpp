@@ -40,6 +40,7 @@ public:
     [[nodiscard]] bool isPerImage() const override { return true; }
     [[nodiscard]] std::vector<RegionTarget> images() const override { return listed_; }
     [[nodiscard]] std::vector<std::string> classes() const override { return classes_; }
+    [[nodiscard]] std::vector<std::string> classIds() const override { return classIds_; }
 
 private:
     struct Entry {
@@ -54,6 +55,7 @@ private:
             const JsonObject category(item);
             categories_[category["id"].identifier()] = category["name"].text();
             classes_.push_back(category["name"].text());
+            classIds_.push_back(category["id"].identifier());
         }
     }
 
@@ -159,6 +161,7 @@ private:
     bool isResults_ = false;
     std::vector<RegionTarget> listed_;
     std::vector<std::string> classes_;
+    std::vector<std::string> classIds_;
     SetCache cache_;
 };
 

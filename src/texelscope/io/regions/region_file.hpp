@@ -100,6 +100,8 @@ public:
     [[nodiscard]] virtual bool isCoco() const { return false; }
     /// The classes that such a file lists.
     [[nodiscard]] virtual std::vector<std::string> classes() const { return {}; }
+    /// The id of each of those, if the file gives them one.
+    [[nodiscard]] virtual std::vector<std::string> classIds() const { return {}; }
 };
 
 /// Recognises the format by content.

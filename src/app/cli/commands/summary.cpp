@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include "cli/batch_command.hpp"
+#include "cli/console.hpp"
+#include "cli/figure_options.hpp"
+#include "cli/protect.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/stage_log.hpp"
+#include "cli/summary_saver.hpp"
+#include "engine/outputs.hpp"
+#include "io/strings.hpp"
+
+namespace txs::cli {
+namespace {
+
+engine::SummaryState mergedStates(const std::vector<std::string>& paths) {
+    engine::SummaryState all = engine::readSummaryState(paths.front());
+    for (const std::string& path : std::span(paths).subspan(1)) {
+        const engine::SummaryState part = engine::readSummaryState(path);
+        try {
+            all.add(part);
+        } catch (const Error& error) {
+            throw FileError(path, error.what());
+        }
+    }
+    return all;
+}
+
+int runMerge(const Arguments& arguments, const engine::TableSpec& table) {
+    for (const auto& [name, values] : arguments.options) {
+        if (!io::isAnyOf(name, {"--merge", "--save", "--normalize", "--columns", "--ddof",
+                                "--output", "--format"})) {
+            throw UsageError(
+                fmt::format("--merge reads no image, so {} has no effect; drop it", name));
+        }
+    }
+    if (arguments.operands.empty()) {
+        throw UsageError("no state is given; name the files that --save wrote");
+    }
+    const std::string output = arguments.text("--output") == "-" ? "" : arguments.text("--output");
+    protectInputs(arguments);
+    engine::refuseTextOverImage(output);
+    if (arguments.has("--save")) {
+        checkStatePath(arguments);
+    }
+    const engine::SummaryState state = mergedStates(arguments.operands);
+    const std::string text = engine::summaryTable(state.summary, table);
+    output.empty() ? print(text) : io::writeFile(output, text);
+    if (arguments.has("--save")) {
+        io::writeFile(arguments.text("--save"), engine::toText(state));
+    }
+    for (const std::vector<std::string>& lines : {state.summary.notices(), state.missingShards()}) {
+        for (const std::string& line : lines) {
+            report(line);
+        }
+    }
+    if (const std::uint64_t failed = state.inputsFailed(); failed > 0) {
+        report(
+            fmt::format("{} failed when the parts were made, so the table is not of the whole set",
+                        io::counted(failed, "input")));
+        return exitFailed;
+    }
+    return exitDone;
+}
+
+int runSummary(const Arguments& arguments) {
+    engine::TableSpec table = tableSpec(arguments, Detail::Full);
+    table.shape = engine::TableShape::Summary;
+    table.normalize = arguments.has("--normalize");
+    engine::checkSummaryColumns(table.figures());
+    if (arguments.has("--merge")) {
+        return runMerge(arguments, table);
+    }
+    return runBatchCommand(
+        arguments, {.recipe = recipeOf(arguments), .table = table, .inputs = arguments.operands});
+}
+
+} // namespace
+
+Command summaryCommand() {
+    return {.name = "summary",
+            .summary = "Print the pooled statistics of a whole set, or of each class",
+            .usage = "(INPUT... [--regions FILE] [--save STATE] | --merge STATE...)",
+            .details = "Every pixel counts alike, and regions pool by name. The columns are "
+                       "region,type,channel,frames,count,sum,mean,min,max,stddev.",
+            .example = "texelscope summary frames --normalize",
+            .options = {{{"--normalize", "", "Divide by full scale: 255, 65535 or 1"},
+                         {"--save", "STATE", "Also write the exact totals, for --merge"},
+                         {"--merge", "", "Add up saved states, such as those of shards"},
+                         {"--columns", "A,B,...",
+                          "The figures, in place of the usual ones; nonzero is another"},
+                         ddofOption()},
+                        regionSourceOptions(),
+                        chainOptions(),
+                        projectionOptions(),
+                        {{"--output", "FILE", "Write the table here, not to standard output", "-o"},
+                         formatOption()},
+                        inputOptions(),
+                        deviceAndTimingOptions()},
+            .run = runSummary};
+}
+
+} // namespace txs::cli

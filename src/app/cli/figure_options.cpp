@@ -1,0 +1,116 @@
+#include "cli/figure_options.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+#include "core/parse_number.hpp"
+#include "io/strings.hpp"
+
+namespace txs::cli {
+namespace {
+
+engine::BaselineFrames baselineOf(const Arguments& arguments) {
+    const std::string text = arguments.text("--baseline");
+    const std::size_t colon = text.find(':');
+    const std::string first = text.substr(0, colon);
+    const std::string end = text.substr(colon + 1);
+    const engine::BaselineFrames all;
+    const std::optional<std::uint64_t> low = first.empty() ? all.first : parseWhole(first);
+    const std::optional<std::uint64_t> high = end.empty() ? all.end : parseWhole(end);
+    if (colon == std::string::npos || !low || !high || *low >= *high) {
+        arguments.reject("--baseline", "A:B, for the frames from A to before B, such as 0:10");
+    }
+    return {*low, *high};
+}
+
+} // namespace
+
+Options columnOptions() {
+    static const std::string help =
+        "The figures, in place of the usual ones: " + measures::listNames();
+    return {{"--columns", "A,B,...", help},
+            {"--wide", "", "One row a frame, with a column for each region, channel and figure"}};
+}
+
+Options traceOptions() {
+    return {
+        {"--background", "REGION", "Add the column net: each mean less this region's"},
+        {"--baseline", "A:B",
+         "Add the column dff: (F - F0) / F0, where F0 is the mean of F over "
+         "frames A to B - 1"},
+        {"--interval", "SECONDS", "The time from one frame to the next, in place of the file's"}};
+}
+
+void readFigureOptions(const Arguments& arguments, engine::TableSpec& table) {
+    table.shape = arguments.has("--wide") ? engine::TableShape::Wide : engine::TableShape::Long;
+    table.trace.background = arguments.text("--background");
+    if (arguments.has("--baseline")) {
+        table.trace.baseline = baselineOf(arguments);
+    }
+    if (arguments.has("--interval")) {
+        table.interval = parseNumber(arguments.text("--interval"));
+        if (!table.interval || !std::isfinite(*table.interval) || *table.interval <= 0) {
+            arguments.reject("--interval", "a number of seconds, such as 0.05");
+        }
+    }
+    if (arguments.has("--columns")) {
+        table.columns = measures::Columns::parse(arguments.text("--columns"));
+    } else if (table.trace.any()) {
+        table.columns = measures::Columns::parse("time,mean");
+    }
+}
+
+Option selectOption() {
+    return {"--select", "NAME", "Keep only the regions of this name; may be repeated", "", true};
+}
+
+std::shared_ptr<engine::RegionSelection> regionSelection(const Arguments& arguments,
+                                                         io::RegionSource* regions) {
+    std::vector<std::string> names = arguments.all("--select");
+    if (arguments.has("--background")) {
+        names.push_back(arguments.text("--background"));
+    }
+    for (const std::string& name : names) {
+        if (regions == nullptr) {
+            throw UsageError(fmt::format("there are no regions, so none is named {}; add --regions",
+                                         io::excerpt(name)));
+        }
+        engine::checkRegionName(*regions, name);
+    }
+    return arguments.has("--select") ? std::make_shared<engine::RegionSelection>(names) : nullptr;
+}
+
+void reportUnseen(const engine::RegionSelection* selection) {
+    for (const std::string& name : selection ? selection->unseen() : std::set<std::string>()) {
+        report(fmt::format("no input had a region named {}; check --select", io::excerpt(name)));
+    }
+}
+
+Option alongOption() {
+    return {"--along", "AXIS", "Project along z or t, and keep the other axis"};
+}
+
+Options projectionOptions() {
+    return {{"--projection", "KIND", "Work on each stack's mean, max, min or stddev picture"},
+            alongOption()};
+}
+
+std::optional<engine::ProjectionSpec> projectionOf(const Arguments& arguments,
+                                                   std::string_view option) {
+    const std::optional<std::size_t> kind =
+        arguments.choice(option, {"mean", "max", "min", "stddev"});
+    const std::optional<std::size_t> axis = arguments.choice("--along", {"z", "t"});
+    if (!kind) {
+        return axis ? throw UsageError(fmt::format("--along needs {}", option)) : std::nullopt;
+    }
+    engine::ProjectionSpec spec{.kind = static_cast<engine::ProjectionKind>(*kind),
+                                .ddof = arguments.integer("--ddof", 0, 0, 1'000'000)};
+    if (axis) {
+        spec.along = static_cast<engine::StackAxis>(*axis);
+    }
+    return spec;
+}
+
+} // namespace txs::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "cli/arguments.hpp"
+#include "engine/batch.hpp"
+#include "engine/summary_state.hpp"
+
+namespace txs::cli {
+
+/// Throws FileError, before any work, if the state that --save names could not or may not be
+/// written.
+void checkStatePath(const Arguments& arguments, const engine::Job& job = {});
+
+/// Serves --save, and does nothing without it.
+class SummarySaver {
+public:
+    /// The job's inputs are not yet sharded.
+    SummarySaver(const Arguments& arguments, const engine::Job& job,
+                 const std::string& regionsPath);
+
+    void listen(engine::BatchObserver& observer);
+    void save(std::size_t inputsFailed);
+
+private:
+    std::string path_;
+    engine::SummaryState state_;
+};
+
+} // namespace txs::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+
+#include "device/device.hpp"
+#include "io/regions/region_file.hpp"
+
+namespace txs::engine {
+
+struct Job;
+
+/// The value that each class has in a class image. 0 is the background.
+struct ClassValues {
+    std::map<std::string, int> byName{};
+
+    /// u8 if that holds them all, or else u16.
+    [[nodiscard]] SampleType type() const;
+    /// The text of classes.csv.
+    [[nodiscard]] std::string table() const;
+};
+
+/// COCO's category ids, YOLO's numbers plus 1, names that are numbers as they are, and other names
+/// from 1 in natural order. Where the regions' source lists no classes, those of all the job's
+/// inputs are read. Throws Error for a value that u16 cannot hold.
+ClassValues classValuesOf(const Job& job);
+/// Likewise, for the regions of one image.
+ClassValues classValuesOf(io::RegionSource& source, const io::RegionSet& regions);
+
+enum class MaskKind : std::uint8_t { Union, Labels, Classes };
+
+struct MaskSpec {
+    MaskKind kind = MaskKind::Union;
+    ClassValues classes{};
+};
+
+/// Draws the masks of these regions into `image`. Later ones win. Throws Error if they are more
+/// than labels can number, or a class has no value or that of the background.
+void drawMaskImage(device::Device& device, const device::Masks& masks,
+                   std::span<const Region> regions, const MaskSpec& spec, Image& image);
+
+} // namespace txs::engine
