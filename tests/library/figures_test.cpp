@@ -43,9 +43,10 @@ TEST(Figures, ComeByNameFromTheCpuAndTheGpu) {
                           picture);
         const ts::OwnedTexture texture = gpu.upload(view);
         expectZoneFigures(
-            gpu.figures(texture, gpu.rasterize(zones(), width, height), someFigures).get(),
+            gpu.figures(texture.texture(), gpu.rasterize(zones(), width, height), someFigures)
+                .get(),
             picture);
-        EXPECT_EQ(gpu.figures(texture, someFigures).get().values,
+        EXPECT_EQ(gpu.figures(texture.texture(), someFigures).get().values,
                   cpu.figures(view, someFigures).values);
     }
 }
