@@ -39,7 +39,7 @@ endif()
 # The generated sources alone, which is all that clang-tidy needs built.
 add_custom_target(texelscope_generated)
 
-foreach(module core device cpu filters measures gl api)
+foreach(module core device cpu filters measures gl cuda api)
   add_subdirectory(src/texelscope/${module})
 endforeach()
 

@@ -32,6 +32,8 @@ test -z "$(grep -vE 'texelscope::| __odr_asan' <<<"$exported")"
 cmake -S "$source/examples" -B "$work/examples" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build "$work/examples"
 "$work/examples/opencv_mat" | grep 'The same pixels'
+LD_LIBRARY_PATH=$build/tests/cuda_on_host "$work/examples/cuda_fill" | grep 'The same pixels'
+test -z "$(find "$prefix" -name 'libcuda*')"
 "$work/examples/sum_stream" | grep "sum to $((512 * 512 * 199 * 200 / 2))\\."
 
 if [[ $with_viewer == ON ]]; then

@@ -53,7 +53,8 @@ private:
     std::shared_ptr<const State> state_;
 };
 
-/// A result that the GPU is still working on. The texture may be changed or deleted meanwhile.
+/// A result that the GPU is still working on. Later work may change its source meanwhile, and
+/// a texture may be deleted.
 template <typename Result> class Pending {
 public:
     /// Never blocks.
@@ -62,6 +63,7 @@ public:
     [[nodiscard]] Result get() const { return get_(); }
 
 private:
+    friend class Cuda;
     friend class Gpu;
     Pending(std::function<bool()> isReady, std::function<Result()> collect)
         : ready_(std::move(isReady)), get_(std::move(collect)) {}

@@ -10,5 +10,6 @@
 //   any pixel changes.
 
 #include <texelscope/cpu.hpp>
+#include <texelscope/cuda.hpp>
 #include <texelscope/gpu.hpp>
 #include <texelscope/types.hpp>

@@ -1,0 +1,42 @@
+#include "kernels.hpp"
+
+#include <cstring>
+
+#include "cuda/kernels/measure.hpp"
+#include "cuda/kernels/paint.hpp"
+#include "cuda/kernels/scenes.hpp"
+
+namespace txs::on_host {
+namespace {
+
+/// A card promises nothing of the order of blocks, or of what shared memory starts with.
+template <typename Job, typename Memory, void (&Kernel)(const Job&, unsigned, Memory&)>
+void runBlocks(const void* bytes, unsigned blocks) {
+    Job job;
+    std::memcpy(&job, bytes, sizeof(job));
+    static bool backwards = false;
+    backwards = !backwards;
+    for (unsigned turn = 0; turn < blocks; ++turn) {
+        Memory memory;
+        std::memset(static_cast<void*>(&memory), 0xA5, sizeof(memory));
+        Kernel(job, backwards ? blocks - 1 - turn : turn, memory);
+    }
+}
+
+} // namespace
+
+CUfunc_st* findKernel(std::string_view name) {
+    // NOLINTBEGIN(bugprone-macro-parentheses): they are names.
+#define TXS_ON_HOST(kernel, Job, Memory, resident)                                                 \
+    {#kernel, sizeof(cuda::Job), runBlocks<cuda::Job, cuda::Memory, cuda::kernel>},
+    // NOLINTEND(bugprone-macro-parentheses)
+    static CUfunc_st kernels[]{TXS_CUDA_KERNELS(TXS_ON_HOST)};
+    for (CUfunc_st& kernel : kernels) {
+        if (kernel.name == name) {
+            return &kernel;
+        }
+    }
+    return nullptr;
+}
+
+} // namespace txs::on_host
