@@ -55,6 +55,10 @@ void readFigureOptions(const Arguments& arguments, engine::TableSpec& table) {
             arguments.reject("--interval", "a number of seconds, such as 0.05");
         }
     }
+    if (arguments.has("--shard") && (table.trace.baseline || table.interval)) {
+        report("each shard counts its own single images from 0, for --baseline and --interval; "
+               "shard only stacks");
+    }
     if (arguments.has("--columns")) {
         table.columns = measures::Columns::parse(arguments.text("--columns"));
     } else if (table.trace.any()) {

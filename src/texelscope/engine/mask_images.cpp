@@ -4,6 +4,7 @@
 #include <cmath>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 

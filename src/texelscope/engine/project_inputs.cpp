@@ -1,6 +1,8 @@
 #include "engine/project_inputs.hpp"
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 #include "engine/feed.hpp"
 #include "engine/projected_stack.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <exception>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -182,6 +183,12 @@ std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> sta
                                               const std::string& name,
                                               const std::function<void(const std::string&)>& warn) {
     const std::size_t frames = stack->info().frames;
+    // Frames that have times, as a video's do, run along T.
+    const Metadata& first = stack->info().seriesOf(0).metadata;
+    const bool named = first.depth > 0 || (spec.along == StackAxis::T && first.secondsAt(0));
+    if (warn && spec.along && frames > 1 && !named) {
+        warn(name + ": its frames have no named axes, so all of them are projected into one");
+    }
     auto projected = std::make_unique<ProjectedStack>(std::move(stack), spec, pool);
     if (warn && spec.along && frames > 1 && projected->info().frames == frames) {
         warn(fmt::format("{}: it has one {}, so each frame is its own projection; drop --along to "

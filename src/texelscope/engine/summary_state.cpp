@@ -5,7 +5,9 @@
 #include <charconv>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <numeric>
+#include <utility>
 
 #include <fmt/core.h>
 

@@ -1,5 +1,6 @@
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "gl/jobs.hpp"
 #include "gl/operations.hpp"

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "gl/jobs.hpp"
