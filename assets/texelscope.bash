@@ -2,13 +2,13 @@
 # Bash completion for texelscope.
 
 _texelscope_options() {
-    local reading='--no-orient --axes --max-pixels'
+    local reading='--no-orient --axes --nodata --pixel-size --max-pixels'
     local rules='--rule --rescale --fractions --shapes --region-columns --ignore-folders'
     local device='--device --threads --texture-limit'
     local batch="--list --include --exclude --shard --output $reading $device --timings --trace"
     local table='--format --resume'
     local chain='--filter --stage'
-    local regions="--regions --mask --select $rules"
+    local regions="--regions --objects --mask --positions --select $rules"
     local projection='--projection --along'
     local figures="--columns --wide $projection"
     local traces='--background --baseline --interval'
@@ -19,9 +19,9 @@ _texelscope_options() {
     projection) echo "--of --along --ddof --ext --resume ${batch/$device/--threads}" ;;
     filter) echo "$projection --ext --resume $regions $chain $batch" ;;
     fill) echo "--value --outside --ext --resume $regions $batch" ;;
-    mask) echo "--regions --size --like --labels --classes --select --ext --resume $rules $batch" ;;
-    run) echo "--select $figures $traces --images --ext --stage --ddof $rules $table $batch" ;;
-    regions) echo "--like --format --output --to $rules $reading" ;;
+    mask) echo "--regions --objects --positions --size --like --labels --classes --select --ext --resume $rules $batch" ;;
+    run) echo "--select --positions $figures $traces --images --ext --stage --ddof $rules $table $batch" ;;
+    regions) echo "--like --objects --format --output --to $rules $reading" ;;
     devices | filters | columns) ;;
     check) echo "--only $device" ;;
     bench) echo "--size --type --channels --runs --only --format $device" ;;
@@ -37,6 +37,7 @@ _texelscope() {
     --stage) choices='fragment compute' ;;
     --rule) choices='opencv center' ;;
     --shapes) choices='polygon xywh xyxy cxcywh' ;;
+    --objects) choices='otsu triangle level' ;;
     --type) choices='u8 u16 f32' ;;
     --to) choices='project labelme coco yolo geojson imagej' ;;
     --ext) choices='png jpg tif npy bmp webp' ;;

@@ -10,13 +10,13 @@ function(texelscope_bench_side name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endfunction()
 
-texelscope_bench_side(bench_ours ours_cpu.cpp ours_gl.cpp)
+texelscope_bench_side(bench_ours ours_cpu.cpp ours_gl.cpp ours_objects.cpp)
 target_link_libraries(bench_ours PRIVATE texelscope_engine)
 
 texelscope_bench_side(bench_save_label save_label.cpp)
 target_link_libraries(bench_save_label PRIVATE texelscope_io)
 
-texelscope_bench_side(bench_opencv opencv.cpp)
+texelscope_bench_side(bench_opencv opencv.cpp opencv_objects.cpp)
 target_link_libraries(bench_opencv PRIVATE texelscope_opencv)
 # The codecs are a large package that the tests do without. scripts/bench installs it.
 find_library(OPENCV_imgcodecs opencv_imgcodecs)
@@ -26,7 +26,7 @@ if(OPENCV_imgcodecs)
 endif()
 
 if(TEXELSCOPE_OPENCV5)
-  texelscope_bench_side(bench_opencv5 opencv.cpp opencv_files.cpp)
+  texelscope_bench_side(bench_opencv5 opencv.cpp opencv_files.cpp opencv_objects.cpp)
   target_include_directories(bench_opencv5 SYSTEM PRIVATE ${TEXELSCOPE_OPENCV5}/include/opencv5)
   foreach(module core imgproc imgcodecs)
     target_link_libraries(bench_opencv5 PRIVATE ${TEXELSCOPE_OPENCV5}/lib/libopencv_${module}.so)

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from figure_rows import figure_rows
+from object_rows import object_rows
 from rows import Bench, Row, all_rows, close
 from sides import Case, Command, Program, Side
 from storage_rows import storage_rows
@@ -143,7 +144,7 @@ def start(arguments: argparse.Namespace) -> Bench:
 def main() -> int:
     arguments = parse_arguments()
     bench = start(arguments)
-    rows = all_rows(bench) | figure_rows(bench) | storage_rows(bench)
+    rows = all_rows(bench) | figure_rows(bench) | storage_rows(bench) | object_rows(bench)
     rows = {name: row for name, row in rows.items() if name.startswith(tuple(arguments.rows or [""]))}
     if not rows and "viewer" not in arguments.rows:
         sys.exit("No row has such a name. --list prints them.")

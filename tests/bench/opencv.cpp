@@ -262,6 +262,7 @@ int main(int argc, char** argv) try {
     cv::setNumThreads(settings.threads);
     bench::Cases cases = bench::memoryCases();
     bench::addFileCases(cases, settings);
+    bench::addObjectCases(cases, settings);
     return bench::serve("OpenCV " + cv::getVersionString(), cases);
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

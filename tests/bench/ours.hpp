@@ -14,6 +14,7 @@ const txs::Image& photo();
 txs::Region regionOf(const Polygon& polygon);
 Answer sumsOf(const txs::Statistics& statistics);
 
+void addObjectCases(Cases& cases, const Settings& settings);
 void addGlCases(Cases& cases);
 /// The renderer's name, or why there is none.
 std::string describeGl();

@@ -199,6 +199,7 @@ int main(int argc, char** argv) try {
     const bench::Settings settings(argc, argv);
     txs::ThreadPool pool(settings.threads);
     bench::Cases cases = bench::cpuCases(settings, pool);
+    bench::addObjectCases(cases, settings);
     bench::addGlCases(cases);
     return bench::serve(std::string(toString(txs::cpu::simdTarget())) + "; " + bench::describeGl(),
                         cases);

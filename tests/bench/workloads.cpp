@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <random>
 
 namespace bench {
 namespace {
@@ -67,6 +68,30 @@ void drawSparse(std::span<std::uint8_t> samples, unsigned seed) {
     for (std::uint8_t& sample : samples) {
         const int draw = noise.below(2550);
         sample = draw < 255 ? draw + 1 : 0;
+    }
+}
+
+void drawNuclei(std::span<std::uint16_t> samples, int count) {
+    std::minstd_rand random(5);
+    for (std::uint16_t& sample : samples) {
+        sample = static_cast<std::uint16_t>(200 + random() % 128);
+    }
+    const int across = static_cast<int>(std::ceil(std::sqrt(count)));
+    const int cell = nucleiSide / across;
+    const auto upTo = [&](int most) { return static_cast<int>(random() % (most + 1U)); };
+    for (int disc = 0; disc < count; ++disc) {
+        const int radius = cell / 7 + upTo(cell / 8);
+        const int slack = cell - 2 * radius - 3;
+        const int centreX = disc % across * cell + 1 + radius + upTo(slack);
+        const int centreY = disc / across * cell + 1 + radius + upTo(slack);
+        const int brightness = 1800 + upTo(600);
+        for (int y = -radius; y <= radius; ++y) {
+            for (int x = -radius; x <= radius; ++x) {
+                if (x * x + y * y <= radius * radius) {
+                    samples[(centreY + y) * nucleiSide + centreX + x] += brightness;
+                }
+            }
+        }
     }
 }
 

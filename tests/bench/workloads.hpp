@@ -12,6 +12,9 @@ inline constexpr int photoWidth = 3840;
 inline constexpr int photoHeight = 3160;
 inline constexpr int stackSide = 512;
 inline constexpr int stackFrames = 2000;
+inline constexpr int nucleiSide = 4096;
+/// Between the background of `drawNuclei` and its discs.
+inline constexpr int nucleiLevel = 1000;
 inline constexpr int smallSide = 64;
 inline constexpr std::size_t smallBytes = std::size_t{smallSide} * smallSide;
 
@@ -29,6 +32,10 @@ void drawStack(std::span<std::uint16_t> samples);
 
 /// Nine pixels in ten are zero.
 void drawSparse(std::span<std::uint8_t> samples, unsigned seed);
+
+/// That many bright discs, apart from one another, on a noisy background. They cover about an
+/// eighth of the frame.
+void drawNuclei(std::span<std::uint16_t> samples, int count);
 
 /// 64 points, centred on the photo, at radii of 1,500 and 700 in turn.
 Polygon star();

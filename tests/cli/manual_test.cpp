@@ -22,6 +22,8 @@ protected:
         save("photo.png", photo);
         save("photo.jpg", photo);
         ok("mkdir frames; for n in 1 2 3 4 5 6; do cp photo.png frames/frame$n.png; done");
+        ok("mkdir nuclei; for n in 1 2; do cp '" + sourcePath("tests/cli/files/nuclei.tif") +
+           "' nuclei/well$n.tif; done");
         saveStack("stack.tif", {640, 480, 1, SampleType::U16}, 5);
         folder.write("zones.json", "[[[40,40],[300,60],[280,220],[60,200]],"
                                    " [[350,250],[600,280],[480,440]]]");

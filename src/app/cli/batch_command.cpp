@@ -19,6 +19,7 @@
 #include "core/error.hpp"
 #include "engine/batch.hpp"
 #include "engine/posix_files.hpp"
+#include "engine/shared_sets.hpp"
 #include "filters/catalogue.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
@@ -53,7 +54,10 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
         job.masks = engine::MaskSpec{*request.masks};
     }
     const std::string extension = extensionOf(arguments);
-    arguments.forbidTogether("--regions", "--mask");
+    hasRegionSource(arguments);
+    if (!job.read.pixelSize) {
+        job.read.pixelSize = request.pixelSize;
+    }
 
     *inputs = listInputs(request.inputs, arguments);
     engine::loadShaderSources(job.recipe.chain);
@@ -165,6 +169,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     SummarySaver saver(arguments, job, regions);
     prepareMasks(job);
     if (shard.count > 1) {
+        job.read.isInput = engine::isAmong(std::make_shared<engine::InputList>(*inputs));
         inputs->keepShard(shard.index, shard.count);
     }
 

@@ -18,6 +18,8 @@ struct BatchRequest {
     std::string images{};
     /// A project whose regions stand in for --regions.
     std::string project{};
+    /// The project's, which --pixel-size overrides.
+    std::optional<PixelSize> pixelSize{};
     /// In place of --projection.
     std::optional<engine::ProjectionSpec> projection{};
     /// The images are masks of the regions.

@@ -43,6 +43,7 @@ std::string describeOptions(const engine::Job& job, const Arguments& arguments) 
                         static_cast<int>(table.format), table.ddof, toString(table.sum.method),
                         table.sum.samples, table.sum.seed);
     text += fmt::format("{} {} {}\n", job.read.orient, job.read.axes, job.read.maxPixels);
+    text += job.read.pixelSize ? toString(*job.read.pixelSize) : "";
     text += fmt::format("{} {} {}\n", arguments.text("--mask"), arguments.text("--rule"),
                         arguments.has("--rescale"));
     text += fmt::format("{} {}\n", toString(job.recipe.stage), job.recipe.limitToRegions);

@@ -9,9 +9,13 @@
 
 #include "cli/console.hpp"
 #include "cli/figure_options.hpp"
+#include "cli/like_image.hpp"
 #include "core/error.hpp"
+#include "core/parse_number.hpp"
+#include "engine/frame_regions.hpp"
 #include "filters/step_text.hpp"
 #include "io/paths.hpp"
+#include "io/strings.hpp"
 
 namespace txs::cli {
 namespace {
@@ -43,9 +47,12 @@ Options joined(Options first, const Options& second) {
 }
 
 Options readingOptions() {
-    return {{"--no-orient", "", "Ignore the EXIF orientation"},
-            {"--axes", "LETTERS", "The axes of a .npy array, such as NHW or CHW"},
-            {"--max-pixels", "N", "Refuse larger frames (default 1073741824)"}};
+    return {
+        {"--no-orient", "", "Ignore the EXIF orientation"},
+        {"--axes", "LETTERS", "The axes of a .npy array, such as NHW or CHW"},
+        {"--nodata", "V", "Leave out samples of this value; none counts those marked as missing"},
+        {"--pixel-size", "SIZE", "Such as 0.65um or 0.5x0.25um, in place of the file's own"},
+        {"--max-pixels", "N", "Refuse larger frames (default 1073741824)"}};
 }
 
 io::ReadOptions readOptions(const Arguments& arguments) {
@@ -56,6 +63,16 @@ io::ReadOptions readOptions(const Arguments& arguments) {
                             .warn = [](const std::string& message) { report(message); }};
     if (!options.axes.empty()) {
         io::checkAxes(options.axes);
+    }
+    if (arguments.has("--nodata")) {
+        const std::string value = io::lowerCase(arguments.text("--nodata"));
+        options.nodata = {.fromFile = value != "none", .value = parseNumber(value)};
+        if (options.nodata.fromFile && !options.nodata.value) {
+            arguments.reject("--nodata", "a number, or none");
+        }
+    }
+    if (arguments.has("--pixel-size")) {
+        options.pixelSize = parsePixelSize(arguments.text("--pixel-size"));
     }
     return options;
 }
@@ -147,23 +164,51 @@ io::RegionOptions regionOptions(const Arguments& arguments) {
             .numbers = layout == layouts.end() ? std::nullopt : std::optional(layout->second),
             .columns = std::move(columns),
             .fractions = arguments.has("--fractions"),
-            .ignoreFolders = arguments.has("--ignore-folders")};
+            .ignoreFolders = arguments.has("--ignore-folders"),
+            .positions = arguments.has("--positions")};
 }
 
 Option regionsOption() {
     return {"--regions", "FILE", "A region file, a project, or a folder of region files"};
 }
 
+Option objectsOption() {
+    return {"--objects", "SPEC",
+            "Find regions in each frame: otsu, triangle or level:value=V, with the keys channel, "
+            "sigma, dark, min, max, holes and edges, as in otsu:channel=1,min=20"};
+}
+
+Option positionsOption() {
+    return {"--positions", "", "Keep each ImageJ ROI to its own plane of a stack"};
+}
+
 Options regionSourceOptions() {
     return joined({regionsOption(),
+                   objectsOption(),
                    {"--mask", "FILE", "A mask image or .dat file; non-zero is inside"},
+                   positionsOption(),
                    selectOption()},
                   ruleOptions());
 }
 
-std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments) {
+bool hasRegionSource(const Arguments& arguments) {
     arguments.forbidTogether("--regions", "--mask");
+    arguments.forbidTogether("--regions", "--objects");
+    arguments.forbidTogether("--mask", "--objects");
+    if (arguments.has("--objects")) {
+        parseObjectSpec(arguments.text("--objects"));
+    }
+    return arguments.has("--regions") || arguments.has("--mask") || arguments.has("--objects");
+}
+
+std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments) {
+    if (arguments.has("--positions") && !arguments.has("--regions")) {
+        throw UsageError("--positions needs --regions, with ROIs that are tied to planes");
+    }
     const io::RegionOptions options = regionOptions(arguments);
+    if (hasRegionSource(arguments) && arguments.has("--objects")) {
+        return engine::objectSource(parseObjectSpec(arguments.text("--objects")));
+    }
     if (arguments.has("--mask")) {
         return io::openMask(arguments.text("--mask"), options);
     }
@@ -172,13 +217,9 @@ std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments) {
 }
 
 io::RegionTarget likeTarget(const Arguments& arguments) {
-    const io::ReadOptions options = readOptions(arguments);
-    if (!arguments.has("--like")) {
-        return {};
-    }
-    const std::string path = arguments.text("--like");
-    io::InputFile file = path == "-" ? io::InputFile::standardInput() : io::InputFile(path);
-    return {path, io::openImage(std::move(file), options)->info().format.size()};
+    readOptions(arguments);
+    return arguments.has("--like") ? LikeImage(arguments.text("--like"), arguments).target()
+                                   : io::RegionTarget{};
 }
 
 Option stageOption() {

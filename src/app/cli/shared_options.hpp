@@ -14,7 +14,7 @@ namespace txs::cli {
 
 Options joined(Options first, const Options& second);
 
-/// --no-orient, --axes and --max-pixels.
+/// --no-orient, --axes, --nodata, --pixel-size and --max-pixels.
 Options readingOptions();
 io::ReadOptions readOptions(const Arguments& arguments);
 
@@ -28,9 +28,13 @@ engine::Shard shardOf(const Arguments& arguments);
 Options ruleOptions();
 io::RegionOptions regionOptions(const Arguments& arguments);
 Option regionsOption();
-/// --regions and --mask, with the rule options.
+Option objectsOption();
+Option positionsOption();
+/// --regions, --objects, --mask and --positions, with the rule options.
 Options regionSourceOptions();
-/// Null if neither is given.
+/// Whether one of the first three is given. Throws UsageError if more are, or if it is mistyped.
+bool hasRegionSource(const Arguments& arguments);
+/// Null if none is given.
 std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments);
 
 /// The image that --like names, if any.

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/metadata.hpp"
+#include "core/object_spec.hpp"
 #include "core/recipe.hpp"
 #include "core/region.hpp"
 
@@ -19,6 +21,10 @@ struct Project {
     Recipe recipe{};
     std::vector<Region> regions{};
     std::vector<Mark> marks{};
+    /// Found in each frame, and measured after `regions`.
+    std::optional<ObjectSpec> objects{};
+    /// In place of the inputs' own: see io::ReadOptions.
+    std::optional<PixelSize> pixelSize{};
     bool operator==(const Project&) const = default;
 };
 

@@ -10,6 +10,7 @@
 #include "engine/batch_worker.hpp"
 #include "engine/outputs.hpp"
 #include "engine/posix_files.hpp"
+#include "engine/shared_sets.hpp"
 #include "engine/table_outlet.hpp"
 #include "io/image/image_writer.hpp"
 
@@ -74,9 +75,9 @@ private:
 /// Takes finished pieces in order: tells the observer, and writes the frames of stacks.
 class Publisher {
 public:
-    Publisher(const Job& job, const BatchObserver& observer, Timeline* timeline)
-        : job_(job), observer_(observer), timeline_(timeline), progress_{.next = job.start},
-          table_(job, observer) {}
+    Publisher(const Job& job, const BatchObserver& observer, Timeline* timeline, FrameWork& work)
+        : job_(job), observer_(observer), timeline_(timeline),
+          work_(work), progress_{.next = job.start}, table_(job, observer) {}
 
     void publish(Piece& piece) {
         if (piece.stack && piece.stack->abandoned) {
@@ -119,9 +120,9 @@ private:
                     if (job_.images->folder) {
                         makeFoldersFor(path);
                     }
-                    writer_ =
-                        io::createImage(path, image.format(), frames,
-                                        job_.projection ? stack.file->info().metadata : Metadata{});
+                    writer_ = io::createImage(
+                        path, image.format(), frames,
+                        work_.metadataFor(stack.input.path, stack.file->info(), path));
                 }
                 writer_->append(image.view());
             }
@@ -169,6 +170,7 @@ private:
     const Job& job_;
     const BatchObserver& observer_;
     Timeline* timeline_;
+    FrameWork& work_;
     BatchProgress progress_;
     TableOutlet table_;
     std::unique_ptr<io::ImageWriter> writer_;
@@ -209,7 +211,10 @@ BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserv
     BatchContext context{job, device, schedule,
                          observer.frame || (job.table && job.table->ordered()),
                          static_cast<bool>(observer.marks)};
-    Publisher publisher(job, observer, device.options().timeline);
+    if (!context.read.isInput) {
+        context.read.isInput = isAmong(job.inputs);
+    }
+    Publisher publisher(job, observer, device.options().timeline, context.work);
     Crew crew(context, workers);
     while (!schedule.empty() && !(observer.cancelled && observer.cancelled())) {
         crew.tend();

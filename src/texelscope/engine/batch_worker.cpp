@@ -71,7 +71,7 @@ bool BatchWorker::process(Piece& piece) {
     }
     if (!piece.stack) {
         tune(schedule_.fileGrain(), at - piece.first, nowSeconds() - start);
-    } else if (at > piece.first && meterCapacity(piece.stack->file->info().format) == 0) {
+    } else if (at > piece.first && meterCapacity(piece.stack->file->info()) == 0) {
         tune(piece.stack->grain, at - piece.first, nowSeconds() - start);
     }
     measureQueue(piece);
@@ -87,7 +87,10 @@ void BatchWorker::processFile(Piece& piece, std::size_t index) {
         std::unique_ptr<io::ImageFile> file;
         {
             const CpuStage stage(timeline_, StageKind::Decode, 0, "(open)");
-            file = input.open(job_.read);
+            file = input.open(context_.read);
+        }
+        if (file->info().frames == 0) {
+            return;
         }
         if (job_.projection) {
             file = projectedStack(std::move(file), *job_.projection, context_.device.pool(),
@@ -98,7 +101,7 @@ void BatchWorker::processFile(Piece& piece, std::size_t index) {
                 input.place.input == job_.start.input && input.place.member == job_.start.member;
             schedule_.cut(piece, index, makeStack(input, std::move(file)),
                           begun ? job_.start.frame : 0);
-        } else if (job_.inputs->several() && meterCapacity(file->info().format) > 0) {
+        } else if (job_.inputs->several() && meterCapacity(file->info()) > 0) {
             queueFile(piece, input, *file);
         } else {
             measureQueue(piece);
@@ -118,7 +121,7 @@ std::size_t BatchWorker::processFrames(Piece& piece, std::size_t first) {
     }
     const io::ImageInfo& info = stack.file->info();
     const std::size_t most = first < singlyUntil_ ? 1 : rest;
-    if (const std::size_t run = info.uniform ? std::min(most, meterCapacity(info.format)) : 0) {
+    if (const std::size_t run = info.uniform ? std::min(most, meterCapacity(info)) : 0) {
         try {
             measureRun(piece, first, run);
             return run;
@@ -142,7 +145,7 @@ std::shared_ptr<Stack> BatchWorker::makeStack(const Input& input,
                                               std::unique_ptr<io::ImageFile> file) const {
     auto stack = std::make_shared<Stack>(input);
     const ImageFormat& format = file->info().format;
-    if (const std::size_t capacity = meterCapacity(format)) {
+    if (const std::size_t capacity = meterCapacity(file->info())) {
         constexpr std::size_t pieceBytes = std::size_t{16} << 20;
         stack->grain.items =
             std::max(capacity, std::min(stack->grain.most, pieceBytes / format.bytes()));
@@ -270,34 +273,34 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
         throw Stopped{};
     }
 
-    // A mask needs only the size, which the header gives.
-    if (job_.masks && file.info().uniform) {
-        frame_.reset(file.info().format);
+    const io::ImageInfo& info = file.info();
+    MissingSamples missing;
+    // A mask needs only the size, which the header gives, unless it is of objects.
+    if (job_.masks && info.uniform && !job_.regions->isPerFrame() &&
+        !job_.regions->regionsFor({input.path, info.format.size(), frame, info.frames})->objects) {
+        frame_.reset(info.format);
     } else {
         decode(file, frame);
-    }
-    FrameResult result{{}, input.place.input, frame};
-    if (job_.regions) {
-        result.regions = job_.regions->regionsFor({input.path, frame_.format().size()});
-    }
-    if (job_.selection) {
-        result.regions = job_.selection->of(result.regions);
+        missing = file.findMissing(frame, frame_.view());
     }
     // While there are frames for every worker, each keeps to its own core.
     const auto threads = static_cast<std::size_t>(context_.device.pool().threads());
     const ThreadPool::Alone alone(bytes < largeFrameBytes / 4 ||
                                   (!oversized_ && 2 * schedule_.unfinished() > threads));
-    FrameOutput output = context_.work.run(frame_.view(), result.regions, scratch_);
+    const std::string target = job_.images ? outputPath(job_, input) : std::string();
+    FrameOutput output =
+        context_.work.run({input.path, info, frame, frame_.view(), missing}, target, scratch_);
+    FrameResult result{{}, input.place.input, frame};
+    result.regions = output.regions;
 
     if (job_.images && piece.stack) {
         piece.images.push_back(Image::copyOf(output.pixels));
     } else if (job_.images) {
-        const std::string target = outputPath(job_, input);
         const CpuStage stage(timeline_, StageKind::Encode, output.pixels.format.bytes());
         if (job_.images->folder) {
             makeFoldersFor(target);
         }
-        io::writeImage(target, output.pixels, job_.projection ? file.info().metadata : Metadata{});
+        io::writeImage(target, output.pixels, context_.work.metadataFor(input.path, info, target));
     }
     if (job_.table) {
         static_cast<measures::Findings&>(result) = std::move(output.findings);

@@ -21,7 +21,8 @@ struct BatchContext {
     bool keepMarks = false;
     device::Info info = device.info();
     FrameWork work{job, device};
-    Notices notices{job.read.warn};
+    Notices& notices = work.notices();
+    io::ReadOptions read = job.read;
 };
 
 /// One thread's part in a batch: it decodes, computes, formats and encodes whole pieces, and keeps
@@ -44,6 +45,9 @@ private:
 
     /// How many such frames go through the meter at once. 0 if this job cannot use it.
     [[nodiscard]] std::size_t meterCapacity(const ImageFormat& format) const;
+    [[nodiscard]] std::size_t meterCapacity(const io::ImageInfo& info) const {
+        return info.marksMissing ? 0 : meterCapacity(info.format);
+    }
     device::Batch& meter();
     void queueFile(Piece& piece, const Input& input, io::ImageFile& file);
     void measureQueue(Piece& piece);

@@ -15,7 +15,10 @@ class ProjectRegions : public io::RegionSource {
 public:
     explicit ProjectRegions(const Project& project)
         : set_(std::make_shared<io::RegionSet>(
-              io::RegionSet{project.regions, project.imageSize, project.image})) {}
+              io::RegionSet{.regions = project.regions,
+                            .imageSize = project.regions.empty() ? std::nullopt : project.imageSize,
+                            .imagePath = project.image,
+                            .objects = project.objects})) {}
 
     std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
         if (set_->imageSize && target.size && *set_->imageSize != *target.size) {
@@ -40,7 +43,8 @@ bool isActiveShader(const FilterStep& step) {
 
 Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs) {
     Job job{.inputs = std::move(inputs), .recipe = project.recipe, .table = TableSpec{}};
-    if (!project.regions.empty()) {
+    job.read.pixelSize = project.pixelSize;
+    if (!project.regions.empty() || project.objects) {
         job.regions = std::make_shared<ProjectRegions>(project);
     }
     return job;

@@ -146,7 +146,8 @@ ClassValues classValuesOf(const Job& job) {
             try {
                 const io::ImageInfo info = input.open(reading.read)->info();
                 for (std::size_t frame = 0; frame < info.frames; ++frame) {
-                    const auto set = job.regions->regionsFor({input.path, info.format.size()});
+                    const auto set = job.regions->regionsFor(
+                        {input.path, info.format.size(), frame, info.frames});
                     if (std::exchange(last, set) != set) {
                         found.add(*set);
                     }

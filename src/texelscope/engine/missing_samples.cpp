@@ -34,14 +34,23 @@ ChannelGaps gapsAfterStep(const ChannelGaps& before, const ImageFormat& input,
     return after;
 }
 
-SpanMask pixelsInAny(std::span<const Region> regions, Size frame) {
-    std::vector<SpanMask> each;
-    each.reserve(regions.size());
-    for (const Region& region : regions) {
-        each.push_back(rasterize(region, Rect::of(frame)));
+/// The pixels of device::Zones.
+struct ZonePixels {
+    SpanMask processed{};
+    SpanMask spared{};
+    bool anySpared = false;
+
+    ZonePixels(std::span<const Region> regions, Size frame) {
+        std::vector<SpanMask> on;
+        std::vector<SpanMask> off;
+        for (const Region& region : regions) {
+            (region.processed ? on : off).push_back(rasterize(region, Rect::of(frame)));
+        }
+        processed = unite(on);
+        spared = without(unite(off), processed);
+        anySpared = !off.empty();
     }
-    return unite(each);
-}
+};
 
 Region regionOfPixels(SpanMask pixels) {
     return {.parts = {{.bitmap = std::make_shared<const SpanMask>(std::move(pixels))}}};
@@ -59,21 +68,21 @@ MissingSamples missingAfter(const RecipePlan& recipe, std::span<const Region> re
     if (info.marksMissing && read.format.type == SampleType::F32 && !recipe.steps.empty()) {
         missing = MissingSamples::equalTo(read, NAN);
     }
-    if (missing.empty()) {
+    if (missing.empty() || (recipe.steps.empty() && !recipe.fill)) {
         return missing;
     }
     ChannelGaps& gaps = missing.channels;
     ImageFormat format = read.format;
-    const bool limited = recipe.limitToRegions && !recipe.steps.empty();
-    const SpanMask inside =
-        limited || recipe.fill ? pixelsInAny(regions, format.size()) : SpanMask{};
+    const ZonePixels zones(regions, format.size());
 
     ChannelGaps filtered = gaps;
     for (const FilterPlan& step : recipe.steps) {
         filtered = gapsAfterStep(filtered, format, step);
         format = step.output;
     }
-    if (limited) {
+    if (!recipe.steps.empty() && (recipe.limitToRegions || zones.anySpared)) {
+        const SpanMask inside =
+            recipe.limitToRegions ? zones.processed : zones.spared.complement(format.size());
         const auto colors = static_cast<std::size_t>(read.format.colorChannels());
         for (std::size_t c = 0; c < gaps.size(); ++c) {
             const std::size_t from =
@@ -88,7 +97,9 @@ MissingSamples missingAfter(const RecipePlan& recipe, std::span<const Region> re
         const std::vector<std::optional<float>> samples = fillSamples(*recipe.fill, format);
         for (std::size_t c = 0; c < gaps.size(); ++c) {
             if (samples[c]) {
-                gaps[c] = (recipe.fill->outside ? overlap : without)(gaps[c], inside);
+                gaps[c] = recipe.fill->outside
+                              ? overlap(gaps[c], unite(std::array{zones.processed, zones.spared}))
+                              : without(gaps[c], zones.processed);
             }
         }
     }
@@ -113,28 +124,40 @@ device::Masks presentMasks(device::Device& device, std::span<const Region> regio
 std::vector<Statistics> measurePresent(device::Device& device, const device::Frame& frame,
                                        std::span<const Region> regions,
                                        const MissingSamples& missing) {
+    measures::Findings found{.regionCount = std::max<std::size_t>(regions.size(), 1)};
+    found.statistics.assign(found.regionCount, Statistics(missing.channels.size()));
+    return withoutMissing(std::move(found), device, frame, regions,
+                          measures::Columns::defaults(Detail::Full), missing)
+        .statistics;
+}
+
+measures::Findings withoutMissing(measures::Findings found, device::Device& device,
+                                  const device::Frame& frame, std::span<const Region> regions,
+                                  const measures::Columns& columns, const MissingSamples& missing) {
     const ChannelGaps& gaps = missing.channels;
-    std::vector<Statistics> results(std::max<std::size_t>(regions.size(), 1),
-                                    Statistics(gaps.size()));
     // Channels that lack the same pixels, as they mostly do, are measured together.
-    std::vector<bool> done(gaps.size());
+    std::vector<bool> done(gaps.size(), found.regionCount == 0);
     for (std::size_t first = 0; first < gaps.size(); ++first) {
         if (done[first]) {
             continue;
         }
         const device::Masks masks =
             presentMasks(device, regions, frame.format().size(), gaps[first]);
-        const std::vector<Statistics> figures = device.measure(frame, masks).get();
+        const measures::Findings present = measures::measure(device, frame, &masks, columns).get();
         for (std::size_t c = first; c < gaps.size(); ++c) {
-            if (!done[c] && gaps[c] == gaps[first]) {
-                done[c] = true;
-                for (std::size_t region = 0; region < results.size(); ++region) {
-                    results[region][c] = figures[region][c];
-                }
+            if (done[c] || gaps[c] != gaps[first]) {
+                continue;
+            }
+            done[c] = true;
+            for (std::size_t region = 0; region < found.statistics.size(); ++region) {
+                found.statistics[region][c] = present.statistics[region][c];
+            }
+            for (std::size_t region = 0; region < found.tallies.size(); ++region) {
+                found.tallies[region][c] = present.tallies[region][c];
             }
         }
     }
-    return results;
+    return found;
 }
 
 std::vector<ChannelSum> sumPresent(device::Device& device, const device::Frame& frame,

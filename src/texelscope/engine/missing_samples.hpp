@@ -6,6 +6,7 @@
 #include "core/missing.hpp"
 #include "device/device.hpp"
 #include "io/image/image_file.hpp"
+#include "measures/findings.hpp"
 
 // Devices know nothing of missing samples. They are taken out of the masks, here, for every face.
 
@@ -24,6 +25,12 @@ device::Masks presentMasks(device::Device& device, std::span<const Region> regio
 std::vector<Statistics> measurePresent(device::Device& device, const device::Frame& frame,
                                        std::span<const Region> regions,
                                        const MissingSamples& missing);
+
+/// The same for any columns, given what they `found` with nothing left out. A region's shape stays
+/// that of all its pixels, as it does where some are NaN.
+measures::Findings withoutMissing(measures::Findings found, device::Device& device,
+                                  const device::Frame& frame, std::span<const Region> regions,
+                                  const measures::Columns& columns, const MissingSamples& missing);
 
 /// By any method. `missing` may be empty.
 std::vector<ChannelSum> sumPresent(device::Device& device, const device::Frame& frame,

@@ -171,6 +171,9 @@ void OrderedTable::writeLong(const FrameResult& frame) {
     const std::string file = writer_->encode(frame.path);
     for (const auto& [key, region] : layout_->shown) {
         for (std::size_t channel = 0; channel < frame.channelCount(); ++channel) {
+            if (!frame.has(region, channel)) {
+                continue;
+            }
             writer_->cell(file).integer(frame.frame).text(key.first).integer(channel);
             for (const measures::Column& column : spec_.figures().each()) {
                 writer_->figure(column.cell(frame.reading(region, channel, spec_.ddof)));
@@ -243,7 +246,10 @@ void OrderedTable::writeWide(const FrameResult& frame) {
         };
         show(Scope::Region, readingOf(0));
         for (std::size_t channel = 0; channel < wideChannels_; ++channel) {
-            const std::optional<measures::Reading> reading = readingOf(channel);
+            std::optional<measures::Reading> reading = readingOf(channel);
+            if (reading && !frame.has(found->second, channel)) {
+                reading.reset();
+            }
             show(Scope::Channel, reading);
             if (reading) {
                 writeTrace(frame, key, found->second, channel);

@@ -11,7 +11,7 @@ namespace {
 
 /// Empty if they are not known without an image.
 std::vector<std::string> knownRegionNames(io::RegionSource& source) {
-    if (source.isPerImage()) {
+    if (source.isPerImage() || source.isPerFrame()) {
         return source.classes();
     }
     std::vector<std::string> names;

@@ -127,6 +127,9 @@ void Summary::add(const measures::Findings& frame, const std::vector<Region>* re
             groupFor(*this, regions != nullptr ? (*regions)[region].name : "", frame.format);
         group.frames += seen.insert(&group).second ? 1U : 0U;
         for (std::size_t channel = 0; channel < group.channels.size(); ++channel) {
+            if (!frame.has(region, channel)) {
+                continue;
+            }
             const measures::Reading reading = frame.reading(region, channel);
             group.channels[channel].add(*reading.totals);
             group.channels[channel].nonzero +=

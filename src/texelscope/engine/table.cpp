@@ -193,6 +193,9 @@ void ResultTable::add(std::size_t frame, std::string_view name, const measures::
                       std::size_t region, std::span<const ChannelSum> bounds) {
     const std::string encoded = writer_.encode(name);
     for (std::size_t channel = 0; channel < found.channelCount(); ++channel) {
+        if (!found.has(region, channel)) {
+            continue;
+        }
         addRow(frame, encoded, channel, found.reading(region, channel, spec_.ddof));
         if (!isExact(spec_.sum.method)) {
             const ChannelSum& sum = bounds[channel];

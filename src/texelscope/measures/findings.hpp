@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "device/device.hpp"
@@ -17,7 +18,13 @@ struct Findings {
     ImageFormat format{};
     /// The caller sets it, from the frame's file.
     Place place{};
+    /// Likewise: for each region, the one channel that it keeps to, if any. It may be empty.
+    std::vector<std::optional<std::size_t>> onlyChannel{};
 
+    /// Whether that channel's figures are the region's.
+    [[nodiscard]] bool has(std::size_t region, std::size_t channel) const {
+        return onlyChannel.empty() || onlyChannel[region].value_or(channel) == channel;
+    }
     [[nodiscard]] std::size_t channelCount() const {
         return static_cast<std::size_t>(format.channels);
     }

@@ -1,1 +1,1 @@
-texelscope_tests(engine texelscope_engine)
+texelscope_tests(engine texelscope_engine texelscope_opencv)

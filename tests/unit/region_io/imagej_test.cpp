@@ -120,7 +120,8 @@ TEST(ImageJ, ASetKeepsItsOrderAndCountsItsLines) {
                                       {"set/a.ROI", square}}),
                               {}, collecting(notices));
     EXPECT_THAT(namesOf(set), ElementsAre("z", "a"));
-    EXPECT_THAT(notices, ElementsAre(Says("1 shape"), Says("ties 2 ROIs to one plane")));
+    EXPECT_THAT(notices,
+                ElementsAre(Says("1 shape"), Says("ties 2 ROIs to planes", "--positions")));
 }
 
 TEST(ImageJ, RefusesDamagedFiles) {

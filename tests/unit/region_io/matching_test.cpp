@@ -129,7 +129,7 @@ TEST(Mask, IsOneRegionNamedByItsFileAndCanBeRescaled) {
         (SpanMask{{{0, 2, 6}, {1, 2, 6}, {2, 4, 6}, {3, 4, 6}}}));
 }
 
-TEST(Mask, ARawFileTakesTheImagesSizeAndAStackIsRefused) {
+TEST(Mask, ARawFileTakesTheImagesSizeAndAStackNeedsAsManyFrames) {
     const TempFolder folder;
     const auto raw = io::openMask(folder.write("m.dat", std::string("\0\1\1\0\0\0", 6)));
     EXPECT_EQ(pixelsOf(*raw->regionsFor({.size = Size{2, 3}}), 0),
@@ -141,7 +141,8 @@ TEST(Mask, ARawFileTakesTheImagesSizeAndAStackIsRefused) {
     stack->append(frame.view());
     stack->append(frame.view());
     stack->finish();
-    EXPECT_THAT(messageOf([&] { io::openMask(folder / "stack.npy"); }), Says("2 frames"));
+    EXPECT_THAT(messageOf([&] { io::openMask(folder / "stack.npy")->regionsFor({}); }),
+                Says("2 frames"));
 }
 
 } // namespace

@@ -27,8 +27,8 @@ std::vector<double> fillValues(const Arguments& arguments) {
 }
 
 int runFill(const Arguments& arguments) {
-    if (!arguments.has("--regions") && !arguments.has("--mask")) {
-        throw UsageError("--regions or --mask is missing");
+    if (!hasRegionSource(arguments)) {
+        throw UsageError("--regions, --objects or --mask is missing");
     }
     Recipe recipe;
     recipe.fill = Fill{fillValues(arguments), arguments.has("--outside")};
@@ -42,7 +42,7 @@ int runFill(const Arguments& arguments) {
 Command fillCommand() {
     return {.name = "fill",
             .summary = "Set the pixels inside or outside regions to a value",
-            .usage = "INPUT... (--regions FILE | --mask FILE) --value V -o OUT",
+            .usage = "INPUT... (--regions FILE | --objects SPEC | --mask FILE) --value V -o OUT",
             .details = "One value sets every colour channel and keeps alpha.",
             .example = "texelscope fill frames --regions zones.json --value 0 -o blanked",
             .options = {{{"--value", "V[,V...]", "In sample units: one, or one for each channel"},

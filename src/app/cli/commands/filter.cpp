@@ -12,7 +12,7 @@ int runFilter(const Arguments& arguments) {
     if (recipe.chain.empty()) {
         throw UsageError("-f is missing; 'texelscope filters' lists the filters");
     }
-    recipe.limitToRegions = arguments.has("--regions") || arguments.has("--mask");
+    recipe.limitToRegions = hasRegionSource(arguments);
     return runBatchCommand(
         arguments,
         {.recipe = recipe, .inputs = arguments.operands, .images = arguments.required("--output")});

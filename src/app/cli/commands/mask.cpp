@@ -2,6 +2,7 @@
 
 #include "cli/batch_command.hpp"
 #include "cli/figure_options.hpp"
+#include "cli/like_image.hpp"
 #include "cli/mask_output.hpp"
 #include "cli/posix_process.hpp"
 #include "cli/protect.hpp"
@@ -15,11 +16,7 @@
 namespace txs::cli {
 namespace {
 
-io::RegionTarget maskTarget(const Arguments& arguments) {
-    arguments.forbidTogether("--size", "--like");
-    if (arguments.has("--like")) {
-        return likeTarget(arguments);
-    }
+io::RegionTarget targetOfSize(const Arguments& arguments) {
     const std::optional<Size> size = arguments.size("--size");
     if (!size) {
         throw UsageError("--size or --like is missing, and no input is given");
@@ -33,6 +30,12 @@ io::RegionTarget maskTarget(const Arguments& arguments) {
     return {.size = size};
 }
 
+int runMaskBatch(const Arguments& arguments, engine::MaskKind kind,
+                 const std::vector<std::string>& inputs) {
+    return runBatchCommand(
+        arguments, {.inputs = inputs, .images = arguments.required("--output"), .masks = kind});
+}
+
 int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
     const std::string source = arguments.required("--regions");
     const std::string output = arguments.required("--output");
@@ -40,11 +43,17 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments);
     device.options.timeline = log.timeline();
-    const io::RegionTarget target = maskTarget(arguments);
+    std::optional<LikeImage> like;
+    const io::RegionTarget target = arguments.has("--like")
+                                        ? like.emplace(arguments.text("--like"), arguments).target()
+                                        : targetOfSize(arguments);
     io::checkMaskPath(output);
     protectInputs(arguments);
 
     const std::unique_ptr<io::RegionSource> regions = io::openRegions(source, options);
+    if (like && regions->isPerFrame()) {
+        return runMaskBatch(arguments, kind, {target.imagePath});
+    }
     std::shared_ptr<const io::RegionSet> set = regions->regionsFor(target);
     engine::MaskSpec spec{kind};
     if (kind == engine::MaskKind::Classes) {
@@ -69,7 +78,11 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
         const ImageView pixels = mask.view();
         worker.finish();
         const CpuStage stage(log.timeline(), StageKind::Encode, pixels.format.bytes());
-        io::writeImage(output, pixels);
+        Metadata scale{.pixelSize = like ? like->info().metadata.pixelSize : std::nullopt};
+        if (const std::optional<PixelSize> given = readOptions(arguments).pixelSize) {
+            scale.correctPixelSize(*given);
+        }
+        io::writeImage(output, pixels, scale);
     } catch (const std::exception&) {
         throw Error(engine::describeFailure(output));
     }
@@ -82,6 +95,7 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
 
 int runMask(const Arguments& arguments) {
     arguments.forbidTogether("--labels", "--classes");
+    arguments.forbidTogether("--objects", "--classes");
     const engine::MaskKind kind = arguments.has("--labels")    ? engine::MaskKind::Labels
                                   : arguments.has("--classes") ? engine::MaskKind::Classes
                                                                : engine::MaskKind::Union;
@@ -98,14 +112,18 @@ int runMask(const Arguments& arguments) {
                 throw UsageError(fmt::format("{} needs inputs; name some, or drop it", option));
             }
         }
-        return runOneMask(arguments, kind);
+        arguments.forbidTogether("--size", "--like");
+        if (!arguments.has("--objects") && !arguments.has("--positions")) {
+            return runOneMask(arguments, kind);
+        }
+        if (!arguments.has("--like")) {
+            throw UsageError("--objects and --positions need an image's frames; name an input");
+        }
     }
-    if (!arguments.has("--regions")) {
-        throw UsageError("--regions is missing");
+    if (!hasRegionSource(arguments)) {
+        throw UsageError("--regions or --objects is missing");
     }
-    return runBatchCommand(
-        arguments,
-        {.inputs = arguments.operands, .images = arguments.required("--output"), .masks = kind});
+    return runMaskBatch(arguments, kind, inputs ? arguments.operands : arguments.all("--like"));
 }
 
 } // namespace
@@ -114,11 +132,12 @@ Command maskCommand() {
     return {
         .name = "mask",
         .summary = "Write regions as masks, label images or class images",
-        .usage = "(INPUT... | --size WxH | --like IMAGE) --regions FILE -o OUT",
+        .usage = "(INPUT... | --size WxH | --like IMAGE) (--regions FILE | --objects SPEC) -o OUT",
         .details = "Each INPUT gets one, in the folder OUT. A mask is u8, 0 or 255. A .dat or .raw "
                    "file has no header.",
         .example = "texelscope mask --regions zones.json --like photo.png -o mask.png",
-        .options = {joined({regionsOption(), selectOption()}, ruleOptions()),
+        .options = {joined({regionsOption(), objectsOption(), positionsOption(), selectOption()},
+                           ruleOptions()),
                     {{"--size", "WxH", "The size of the one mask"},
                      {"--like", "IMAGE", "Take the size from this image"},
                      {"--labels", "", "u16, with each region's number from 1; later ones win"},

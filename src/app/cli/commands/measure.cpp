@@ -17,7 +17,7 @@ int runMeasure(const Arguments& arguments) {
 Command measureCommand() {
     return {.name = "measure",
             .summary = "Print the statistics of each region, or of each whole frame",
-            .usage = "INPUT... [--regions FILE | --mask FILE] [OPTION...]",
+            .usage = "INPUT... [--regions FILE | --objects SPEC | --mask FILE] [OPTION...]",
             .details = "An INPUT is an image, a stack or a folder. The columns are "
                        "file,frame,region,channel,count,sum,mean,min,max,stddev.",
             .example = "texelscope measure stack.tif --regions zones.json",

@@ -1,32 +1,54 @@
 #include "cli/console.hpp"
+#include "cli/like_image.hpp"
 #include "cli/protect.hpp"
 #include "cli/shared_options.hpp"
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
+#include "engine/frame_regions.hpp"
+#include "engine/objects/finder.hpp"
 #include "io/regions/set_conversion.hpp"
 
 namespace txs::cli {
 namespace {
 
 /// The count and the box are of the region's pixels, within the image if its size is known.
-void listRegions(const io::RegionSet& set, engine::TableFormat format) {
-    engine::TableWriter table(format,
-                              {"region", "rule", "parts", "count", "x", "y", "width", "height"});
-    print(table.header());
-    for (const Region& region : set.regions) {
-        const auto [count, box] =
-            extentOf(region, set.imageSize ? Rect::of(*set.imageSize) : pixelBounds(region));
-        table.text(region.name).text(toString(region.rule));
-        table.integer(region.parts.size()).integer(count);
-        for (const int value : {box.x, box.y, box.width, box.height}) {
-            box.empty() ? table.blank() : table.number(value);
-        }
-        if (table.bytes() > 65536) {
-            print(table.take());
-        }
+class RegionList {
+public:
+    RegionList(engine::TableFormat format, bool byFrame)
+        : table_(format, headings(byFrame)), byFrame_(byFrame) {
+        print(table_.header());
     }
-    print(table.take());
-}
+
+    void add(const io::RegionSet& set, std::size_t frame = 0) {
+        for (const Region& region : set.regions) {
+            const auto [count, box] =
+                extentOf(region, set.imageSize ? Rect::of(*set.imageSize) : pixelBounds(region));
+            if (byFrame_) {
+                table_.integer(frame);
+            }
+            table_.text(region.name).text(toString(region.rule));
+            table_.integer(region.parts.size()).integer(count);
+            for (const int value : {box.x, box.y, box.width, box.height}) {
+                box.empty() ? table_.blank() : table_.number(value);
+            }
+            if (table_.bytes() > 65536) {
+                print(table_.take());
+            }
+        }
+        print(table_.take());
+    }
+
+private:
+    static std::vector<std::string_view> headings(bool byFrame) {
+        std::vector<std::string_view> all{"frame", "region", "rule",  "parts", "count",
+                                          "x",     "y",      "width", "height"};
+        all.erase(all.begin(), all.begin() + (byFrame ? 0 : 1));
+        return all;
+    }
+
+    engine::TableWriter table_;
+    bool byFrame_;
+};
 
 std::optional<io::RegionFormat> conversionFormat(const Arguments& arguments) {
     if (!arguments.has("--output")) {
@@ -78,19 +100,15 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const io::SetCo
     return images;
 }
 
-int convertRegions(const Arguments& arguments, io::SetConversion request) {
+int convertRegions(const Arguments& arguments, io::SetConversion request,
+                   io::RegionSource& source) {
     const bool likeFolder = isRegionsFolder(arguments.text("--like"));
     const io::RegionTarget target = likeFolder ? io::RegionTarget{} : likeTarget(arguments);
-    request.options.forWriting = true;
-    request.options.usesMarks = true;
-    // With no input to match, each name in the file stands for itself.
-    request.options.ignoreFolders = request.options.ignoreFolders || !arguments.has("--like");
-    const auto source = io::openRegions(request.source, request.options);
     const bool coco = request.format == io::RegionFormat::Coco;
     const bool toFolder = isRegionsFolder(request.output);
-    if (!likeFolder && (arguments.has("--like") || !source->isPerImage() ||
-                        (source->images().size() == 1 && !toFolder && !coco))) {
-        io::convertOne(request, *source, target);
+    if (!likeFolder && (arguments.has("--like") || !source.isPerImage() ||
+                        (source.images().size() == 1 && !toFolder && !coco))) {
+        io::convertOne(request, source, target);
         return exitDone;
     }
     if (!coco && !toFolder && io::regionFormatForPath(request.output)) {
@@ -106,49 +124,106 @@ int convertRegions(const Arguments& arguments, io::SetConversion request) {
     if (likeFolder) {
         request.images = imagesLike(arguments, request);
     }
-    io::convertSet(request, *source);
+    io::convertSet(request, source);
     return status;
 }
 
+/// The image whose frames each have regions of their own, or empty. A label stack is its own.
+std::string framesWanted(const Arguments& arguments, const io::RegionSource& source) {
+    if (!source.isPerFrame() || arguments.has("--like")) {
+        return source.isPerFrame() ? arguments.text("--like") : "";
+    }
+    const std::string& given = arguments.operands.front();
+    return arguments.has("--objects") || io::looksLikeImage(io::InputFile(given).head()) ? given
+                                                                                         : "";
+}
+
+/// As outlines, each tied to its frame if there are several.
+io::RegionSet outlinesOfEveryFrame(LikeImage& image, io::RegionSource& source) {
+    const io::RegionTarget target = image.target();
+    io::RegionSet all{.imageSize = target.size, .imagePath = target.imagePath};
+    ThreadPool pool;
+    image.forEachFrame(source, pool, [&](std::size_t frame, const io::RegionSet& own) {
+        for (const Region& region : own.regions) {
+            const bool bitmap = region.parts.size() == 1 && region.parts[0].bitmap;
+            all.regions.push_back(bitmap ? engine::outlined(region) : region);
+            if (image.info().frames > 1) {
+                all.regions.back().position = engine::positionOf(image.info(), frame);
+            }
+        }
+    });
+    return all;
+}
+
 int runRegions(const Arguments& arguments) {
-    if (arguments.operands.empty()) {
+    const bool objects = hasRegionSource(arguments);
+    if (objects && arguments.operands.empty() != arguments.has("--like")) {
+        throw UsageError("--objects needs one image; name it once, with or without --like");
+    }
+    if (!objects && arguments.operands.empty()) {
         throw UsageError("no region file is given");
     }
-    const std::string& source = arguments.operands.front();
     const std::optional<io::RegionFormat> conversion = conversionFormat(arguments);
     const engine::TableFormat format = tableFormat(arguments);
-    const io::RegionOptions options = regionOptions(arguments);
+    const std::string output = arguments.text("--output");
+    io::RegionOptions options = regionOptions(arguments);
+    if (conversion) {
+        options.forWriting = true;
+        options.usesMarks = true;
+        // With no input to match, each name in the file stands for itself.
+        options.ignoreFolders = options.ignoreFolders || !arguments.has("--like");
+    }
+    readOptions(arguments);
     protectInputs(arguments);
 
-    if (conversion) {
-        return convertRegions(arguments,
-                              {source, options, arguments.text("--output"), *conversion});
+    const std::shared_ptr<io::RegionSource> source =
+        objects ? regionSource(arguments) : io::openRegions(arguments.operands.front(), options);
+    const std::string frames = framesWanted(arguments, *source);
+    if (frames.empty() && conversion) {
+        return convertRegions(arguments, {arguments.operands.front(), options, output, *conversion},
+                              *source);
     }
-    const io::RegionTarget target = likeTarget(arguments);
-    listRegions(*io::openRegions(source, options)->regionsFor(target), format);
+    if (frames.empty()) {
+        const auto set = source->regionsFor(likeTarget(arguments));
+        RegionList(format, false).add(*set);
+        return exitDone;
+    }
+    LikeImage image(frames, arguments);
+    if (conversion) {
+        for (const std::string& loss :
+             io::writeRegions(output, *conversion, outlinesOfEveryFrame(image, *source))) {
+            report(loss);
+        }
+        return exitDone;
+    }
+    RegionList list(format, image.info().frames > 1);
+    ThreadPool pool;
+    image.forEachFrame(*source, pool,
+                       [&](std::size_t frame, const io::RegionSet& own) { list.add(own, frame); });
     return exitDone;
 }
 
 } // namespace
 
 Command regionsCommand() {
-    return {
-        .name = "regions",
-        .summary = "List the regions in a file, or convert it",
-        .usage = "FILE [--like IMAGE] [--rescale] [-o OUT [--to FORMAT]]",
-        .details = "The columns are region,rule,parts,count,x,y,width,height. A set of many images "
-                   "converts to one COCO file, or to a folder with a file for each image.",
-        .example = "texelscope regions zones.json --like photo.png -o RoiSet.zip",
-        .options = {joined({{"--like", "IMAGE",
-                             "The image that the regions are for, or with -o a folder of them"}},
-                           ruleOptions()),
-                    {formatOption(),
-                     {"--output", "OUT",
-                      "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},
-                     {"--to", "FORMAT", "project, labelme, coco, yolo, geojson or imagej"}},
-                    readingOptions()},
-        .mostOperands = 1,
-        .run = runRegions};
+    return {.name = "regions",
+            .summary = "List the regions in a file, or convert it",
+            .usage = "(FILE [--like IMAGE] | IMAGE --objects SPEC) [-o OUT [--to FORMAT]]",
+            .details =
+                "The columns are region,rule,parts,count,x,y,width,height. A set of many images "
+                "converts to one COCO file, or to a folder with a file for each image.",
+            .example = "texelscope regions zones.json --like photo.png -o RoiSet.zip",
+            .options = {joined({{"--like", "IMAGE",
+                                 "The image that the regions are for, or with -o a folder of them"},
+                                objectsOption()},
+                               ruleOptions()),
+                        {formatOption(),
+                         {"--output", "OUT",
+                          "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},
+                         {"--to", "FORMAT", "project, labelme, coco, yolo, geojson or imagej"}},
+                        readingOptions()},
+            .mostOperands = 1,
+            .run = runRegions};
 }
 
 } // namespace txs::cli

@@ -24,7 +24,8 @@ int runProject(const Arguments& arguments) {
                          .table = table,
                          .inputs = {arguments.operands.begin() + 1, arguments.operands.end()},
                          .images = arguments.text("--images"),
-                         .project = project.regions.empty() ? "" : path};
+                         .project = project.regions.empty() && !project.objects ? "" : path,
+                         .pixelSize = project.pixelSize};
     request.recipe.stage = stage.value_or(project.recipe.stage);
     if (request.inputs.empty() && !arguments.has("--list") && !project.image.empty()) {
         request.inputs.push_back(project.image);
@@ -44,7 +45,7 @@ Command runCommand() {
             .options = {{{"--images", "DIR", "Also write the processed images here"},
                          extensionOption(),
                          stageOption()},
-                        joined({selectOption()}, ruleOptions()),
+                        joined({selectOption(), positionsOption()}, ruleOptions()),
                         joined(columnOptions(), {ddofOption()}),
                         traceOptions(),
                         projectionOptions(),

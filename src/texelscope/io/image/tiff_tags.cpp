@@ -116,6 +116,16 @@ std::optional<double> TiffTags::real(unsigned number) const {
     }
 }
 
+std::optional<double> TiffTags::reciprocal(unsigned number) const {
+    const std::optional<double> value = real(number);
+    if (!value || *value == 0 || find(number)->type != TIFF_RATIONAL) {
+        return value ? std::optional(1 / *value) : std::nullopt;
+    }
+    const std::string stored = bytes(find(number), 8);
+    return static_cast<double>(headerField(stored, 4, 4, order())) /
+           static_cast<double>(headerField(stored, 0, 4, order()));
+}
+
 std::string TiffTags::bytes(const TiffTag* tag, std::size_t most) const {
     if (tag == nullptr) {
         return {};

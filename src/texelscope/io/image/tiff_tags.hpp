@@ -50,6 +50,8 @@ public:
     /// Each of these is empty where the tag is absent.
     [[nodiscard]] std::vector<std::uint64_t> wholes(unsigned number) const;
     [[nodiscard]] std::optional<double> real(unsigned number) const;
+    /// Of a fraction, by one division, so that 20/13 gives just 0.65.
+    [[nodiscard]] std::optional<double> reciprocal(unsigned number) const;
     [[nodiscard]] std::string bytes(const TiffTag* tag, std::size_t most = SIZE_MAX) const;
     /// Up to the first zero byte.
     [[nodiscard]] std::string text(const TiffTag* tag, std::size_t most = SIZE_MAX) const;

@@ -29,6 +29,10 @@ std::string_view Content::all() {
     return bytes_;
 }
 
+InputFile Content::asFile(const std::string& name) const {
+    return file_ ? file_->part(name, markBytes_, size()) : InputFile(name, Buffer::copyOf(bytes_));
+}
+
 void Content::decodeAsText() {
     const std::string first = start();
     if (!file_ || isUtf16(first)) {

@@ -26,6 +26,8 @@ public:
     /// Enough to recognise the format by.
     [[nodiscard]] std::string start() const { return read({0, 4096}); }
     std::string_view all();
+    /// All of it, as a file of that name.
+    [[nodiscard]] InputFile asFile(const std::string& name) const;
 
     /// From here on the content is UTF-8 with no byte-order mark.
     void decodeAsText();

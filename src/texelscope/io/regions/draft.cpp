@@ -76,8 +76,8 @@ void Draft::doubtPositions(std::string_view tool, std::string_view noun) {
     });
     tiedToPlanes = tied > 0;
     if (tiedToPlanes) {
-        doubt = fmt::format("{0} ties {1} to one plane of a stack, but each applies to every frame "
-                            "and channel here; to match {0}, use only that plane's rows",
+        doubt = fmt::format("{} ties {} to planes of a stack, but each applies to every frame and "
+                            "channel here; measure with --positions to keep each to its own",
                             tool, counted(static_cast<std::size_t>(tied), noun));
     }
 }
@@ -157,11 +157,19 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
         }
     }
     draft.from.imageSize = draft.imageSize;
+    if (draft.objects && target.frames == 0 && options.notice) {
+        options.notice(draft.from.file + ": its objects are passed over, as they are found in the "
+                                         "frames of an image; name one with --like");
+    }
+    const bool tied = std::any_of(draft.regions.begin(), draft.regions.end(),
+                                  [](auto& region) { return region.position != StackPosition{}; });
     return {.regions = std::move(draft.regions),
             .imageSize = target.size ? target.size : draft.imageSize,
             .imagePath = target.imagePath.empty() ? draft.imagePath : target.imagePath,
             .marks = std::move(draft.marks),
-            .from = std::move(draft.from)};
+            .from = std::move(draft.from),
+            .objects = draft.objects,
+            .byPosition = options.positions && tied};
 }
 
 void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options) {

@@ -33,6 +33,7 @@ struct Draft {
     bool curvedLines = false;
     /// The `doubt` is that of `doubtPositions`.
     bool tiedToPlanes = false;
+    std::optional<ObjectSpec> objects{};
 
     Region& add(std::string name, FillRule rule);
     /// Counts vertices against the limit. Call it before making them.

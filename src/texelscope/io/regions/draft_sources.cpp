@@ -48,7 +48,8 @@ void settleDrafts(std::span<Draft> drafts, const std::string& path, const Region
     noticeWithoutArea(path, withoutArea, options);
     for (const Draft& draft : drafts) {
         // The planes matter only where the regions are measured.
-        notice(options.usesMarks && draft.tiedToPlanes ? "" : draft.doubt);
+        const bool heeded = options.positions || options.usesMarks;
+        notice(heeded && draft.tiedToPlanes ? "" : draft.doubt);
         if (options.usesMarks && draft.curvedLines) {
             notice("a line that is fitted with a spline is read as straight steps between its "
                    "knots; to follow the curve, use ImageJ's Edit > Selection > Interpolate first");
@@ -73,6 +74,8 @@ public:
             return cache_.get({}, target.size, [&] { return fit(draft_, target, options_); });
         });
     }
+
+    [[nodiscard]] bool isPerFrame() const override { return draft_.objects.has_value(); }
 
 private:
     std::string path_;

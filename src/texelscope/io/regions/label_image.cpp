@@ -1,28 +1,48 @@
 #include "io/image/mask_image.hpp"
-#include "io/regions/only_frame.hpp"
+#include "io/regions/frame_stack.hpp"
 #include "io/regions/readers.hpp"
 #include "io/regions/stored_pixels.hpp"
 
 namespace txs::io::region_io {
+namespace {
 
-Draft readLabelImage(std::string_view bytes, const std::string& name) {
-    const OpenImage open = [&](const ReadOptions& options) {
-        return openImageBytes(bytes, name, options);
-    };
-    const std::unique_ptr<ImageFile> file = open({});
-    requireOneFrame(*file);
-    Draft draft{
-        .imageSize = file->info().format.size(),
-    };
-    if (storageOf(bytes) != nullptr) {
-        draft.from.format = RegionFormat::LabelImage;
-    }
-    for (Label& label : readLabelFrame(*file, open, 0, [&] { draft.charge(2); })) {
+Draft labelsOf(ImageFile& file, const OpenImage& open, std::size_t frame) {
+    Draft draft{.imageSize = file.info().format.size()};
+    for (Label& label : readLabelFrame(file, open, frame, [&] { draft.charge(2); })) {
         Region& region = draft.add(std::move(label.name), FillRule::OpenCv);
         region.color = label.color;
         region.parts.push_back(partOf(std::move(label.pixels)));
     }
     return draft;
+}
+
+} // namespace
+
+Draft readLabelImage(std::string_view bytes, const std::string& name) {
+    const OpenImage open = [&](const ReadOptions& options) {
+        return openImageBytes(bytes, name, options);
+    };
+    return labelsOf(*open({}), open, 0);
+}
+
+std::unique_ptr<RegionSource> openLabelImage(Content content, const std::string& path,
+                                             const RegionOptions& options) {
+    const auto bytes = std::make_shared<Content>(std::move(content));
+    const OpenImage open = [bytes, path](ReadOptions reading) {
+        reading.onDisk = false;
+        return openImage(bytes->asFile(path), reading);
+    };
+    const std::shared_ptr<ImageFile> file = open({});
+    if (file->info().frames > 1) {
+        requireEqualFrames(*file);
+        const auto read = [open, file](std::size_t frame) { return labelsOf(*file, open, frame); };
+        return std::make_unique<FrameStack>(path, file->info().frames, read, options);
+    }
+    Draft draft = labelsOf(*file, open, 0);
+    if (storageOf(bytes->all()) != nullptr) {
+        draft.from.format = RegionFormat::LabelImage;
+    }
+    return openDraft(std::move(draft), path, options);
 }
 
 } // namespace txs::io::region_io

@@ -1,24 +1,26 @@
 #include "io/image/mask_image.hpp"
 #include "io/paths.hpp"
 #include "io/regions/draft.hpp"
-#include "io/regions/only_frame.hpp"
+#include "io/regions/frame_stack.hpp"
 #include "io/regions/set_cache.hpp"
 
 namespace txs::io {
 namespace region_io {
 namespace {
 
+Draft maskDraft(const std::string& path, SpanMask pixels, Size size) {
+    Draft draft{.imageSize = size};
+    draft.add(std::string(stemOf(path)), FillRule::OpenCv)
+        .parts.push_back(partOf(std::move(pixels)));
+    return draft;
+}
+
 class MaskSource final : public RegionSource {
 public:
-    MaskSource(std::string path, RegionOptions options)
+    /// With no `file`, it is a raw mask.
+    MaskSource(std::string path, RegionOptions options, ImageFile* file)
         : path_(std::move(path)), options_(std::move(options)) {
-        if (!isRawMaskPath(path_)) {
-            const std::unique_ptr<ImageFile> file = openImage(path_);
-            requireOneFrame(*file);
-            if (file->info().lossy) {
-                notice("lossy compression has blurred this mask, so it is cut at half scale; for "
-                       "exact pixels, save it as PNG");
-            }
+        if (file != nullptr) {
             draft_ = draftOf(readMaskFrame(*file, 0), file->info().format.size());
         }
     }
@@ -44,10 +46,7 @@ private:
         } else if (pixels.complement(size).spans.empty()) {
             notice("the mask covers every pixel; only zero or transparent ones are outside");
         }
-        Draft draft{.imageSize = size};
-        draft.add(std::string(stemOf(path_)), FillRule::OpenCv)
-            .parts.push_back(partOf(std::move(pixels)));
-        return draft;
+        return maskDraft(path_, std::move(pixels), size);
     }
 
     [[nodiscard]] Draft raw(const RegionTarget& target) const {
@@ -63,12 +62,27 @@ private:
     SetCache cache_;
 };
 
+std::unique_ptr<RegionSource> openMaskImage(const std::string& path, const RegionOptions& options) {
+    const std::shared_ptr<ImageFile> file = isRawMaskPath(path) ? nullptr : openImage(path);
+    if (file && file->info().lossy && options.notice) {
+        options.notice(path + ": lossy compression has blurred this mask, so it is cut at half "
+                              "scale; for exact pixels, save it as PNG");
+    }
+    if (!file || file->info().frames == 1) {
+        return std::make_unique<MaskSource>(path, options, file.get());
+    }
+    requireEqualFrames(*file);
+    const auto read = [path, file](std::size_t frame) {
+        return maskDraft(path, readMaskFrame(*file, frame), file->info().format.size());
+    };
+    return std::make_unique<FrameStack>(path, file->info().frames, read, options);
+}
+
 } // namespace
 } // namespace region_io
 
 std::unique_ptr<RegionSource> openMask(const std::string& path, const RegionOptions& options) {
-    return region_io::blaming(
-        path, [&] { return std::make_unique<region_io::MaskSource>(path, options); });
+    return region_io::blaming(path, [&] { return region_io::openMaskImage(path, options); });
 }
 
 } // namespace txs::io

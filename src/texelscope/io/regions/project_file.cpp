@@ -39,6 +39,17 @@ Value choiceFrom(JsonValue value, std::optional<Value> (*parse)(std::string_view
     return *choice;
 }
 
+/// A setting that is stored as its option is typed. A mistake in it is the file's, not one of
+/// usage.
+template <typename Value>
+std::optional<Value> optionFrom(JsonValue value, Value (*parse)(std::string_view)) {
+    try {
+        return value.isNull() ? std::nullopt : std::optional(parse(value.text()));
+    } catch (const UsageError& error) {
+        throw Error(error.what());
+    }
+}
+
 std::optional<std::uint32_t> hexColorFrom(JsonValue value) {
     if (value.isNull()) {
         return std::nullopt;
@@ -242,7 +253,9 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
             .imageSize = sizeFrom(size["width"], size["height"]),
             .recipe = recipeFrom(root, baseFolder),
             .regions = std::move(draft.regions),
-            .marks = std::move(draft.marks)};
+            .marks = std::move(draft.marks),
+            .objects = optionFrom(root["objects"], parseObjectSpec),
+            .pixelSize = optionFrom(root["pixelSize"], parsePixelSize)};
 }
 
 } // namespace region_io
@@ -262,6 +275,8 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
          {"stage", toString(recipe.stage)},
          {"limitToRegions", recipe.limitToRegions},
          {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
+         {"pixelSize", project.pixelSize ? Json(toString(*project.pixelSize)) : Json()},
+         {"objects", project.objects ? Json(toString(*project.objects)) : Json()},
          {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
          {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}});
 }

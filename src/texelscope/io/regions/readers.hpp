@@ -50,7 +50,10 @@ Draft readImageJRoi(std::string_view bytes, std::string_view fileName);
 Draft readImageJZip(std::string_view bytes);
 
 /// A region for each value that is not zero. `name` is for messages.
+/// Its first frame.
 Draft readLabelImage(std::string_view bytes, const std::string& name);
+std::unique_ptr<RegionSource> openLabelImage(Content content, const std::string& path,
+                                             const RegionOptions& options);
 
 /// Any of the above, by content. `classes` is null for content that is not on disk.
 std::unique_ptr<RegionSource> openContent(Content content, const std::string& path,

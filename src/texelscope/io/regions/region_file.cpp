@@ -39,11 +39,15 @@ std::optional<Draft> readJsonDraft(JsonValue root, const std::string& path) {
     const JsonObject object(root);
     if (isProject(object)) {
         Project project = projectFrom(object, folderOf(path));
-        return Draft{.regions = std::move(project.regions),
-                     .imageSize = project.imageSize,
-                     .imagePath = project.image,
-                     .withoutArea = project.marks.size(),
-                     .marks = std::move(project.marks)};
+        const bool onlyObjects = project.objects && project.regions.empty();
+        Draft draft{.regions = std::move(project.regions),
+                    .imageSize = onlyObjects ? std::nullopt : project.imageSize,
+                    .imagePath = project.image,
+                    .withoutArea = project.marks.size(),
+                    .marks = std::move(project.marks),
+                    .objects = project.objects};
+        draft.doubtPositions("the project", "region");
+        return draft;
     }
     if (object.has("shapes")) {
         return readLabelMe(object, path);
@@ -115,7 +119,7 @@ std::unique_ptr<RegionSource> openContent(Content content, const std::string& pa
         return single(readImageJZip(content.all()));
     }
     if (isImageContent(start)) {
-        return single(readLabelImage(content.all(), path));
+        return openLabelImage(std::move(content), path, options);
     }
     content.decodeAsText();
     return isJsonContent(content.start()) ? openJson(std::move(content), path, options)

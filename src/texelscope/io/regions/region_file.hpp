@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/object_spec.hpp"
 #include "core/region.hpp"
 
 namespace txs::io {
@@ -48,12 +49,17 @@ struct RegionOptions {
     bool ignoreFolders = false;
     /// The caller takes the lines and points too, so no notice says that they are passed over.
     bool usesMarks = false;
+    /// A region that is tied to a plane of a stack keeps to it.
+    bool positions = false;
 };
 
-/// The image that regions are wanted for. Either field may be unknown.
+/// The image that regions are wanted for. Any field may be unknown.
 struct RegionTarget {
     std::string imagePath{};
     std::optional<Size> size{};
+    /// One of so many frames. With 0 of them, the regions are wanted for no frame in particular.
+    std::size_t frame = 0;
+    std::size_t frames = 0;
 };
 
 /// Where a set of regions was read, and what else is there.
@@ -77,6 +83,17 @@ struct RegionSet {
     std::string imagePath{};
     std::vector<Mark> marks{};
     Provenance from{};
+    // engine::regionsOn makes one frame's regions of these.
+    /// To be found in each frame, after `regions`.
+    std::optional<ObjectSpec> objects{};
+    /// Some regions keep to their own planes.
+    bool byPosition = false;
+
+    /// Among one frame's regions: the only channel that this one applies to, if it keeps to one.
+    [[nodiscard]] std::optional<std::size_t> channelOf(std::size_t region) const {
+        const int channel = byPosition ? regions[region].position.c : 0;
+        return channel > 0 ? std::optional(static_cast<std::size_t>(channel - 1)) : std::nullopt;
+    }
 };
 
 /// A per-image source has nothing for the image, which is how an image with no labels yet is told
@@ -95,6 +112,8 @@ public:
     virtual std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) = 0;
     /// Whether each image has regions of its own.
     [[nodiscard]] virtual bool isPerImage() const { return false; }
+    /// Whether each frame has, as with a label stack or objects.
+    [[nodiscard]] virtual bool isPerFrame() const { return false; }
     /// For a file that covers many images: each of them, in the file's order.
     [[nodiscard]] virtual std::vector<RegionTarget> images() const { return {}; }
     [[nodiscard]] virtual bool isCoco() const { return false; }

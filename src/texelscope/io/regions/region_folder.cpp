@@ -70,19 +70,20 @@ public:
     }
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
-        return cache_.get(target.imagePath, target.size, [&] {
+        // The source is kept, and not its answer, since a label stack has one for each frame.
+        const auto source = cache_.get(target.imagePath, {}, [&] {
             const std::string file = blaming(path_, [&] { return fileFor(target.imagePath); });
             return blaming(file, [&] {
                 Content content{InputFile(file)};
                 // That is how YOLO labels an image with nothing in it.
                 if (extensionOf(file) == ".txt" && content.size() < 16 &&
                     trimmed(decodeText(content.start())).empty()) {
-                    return fit({.from = {file, RegionFormat::Yolo}}, target, options_);
+                    return openDraft({.from = {file, RegionFormat::Yolo}}, file, options_);
                 }
-                return *openContent(std::move(content), file, options_, &classes_)
-                            ->regionsFor(target);
+                return openContent(std::move(content), file, options_, &classes_);
             });
         });
+        return source->regionsFor(target);
     }
 
     [[nodiscard]] bool isPerImage() const override { return true; }
@@ -182,7 +183,7 @@ private:
     RegionOptions options_;
     FolderCheck check_;
     ClassFinder classes_;
-    SetCache cache_;
+    RecentAnswers<RegionSource> cache_;
     std::mutex indexMutex_;
     std::optional<NameIndex> index_;
     std::mutex noticeMutex_;

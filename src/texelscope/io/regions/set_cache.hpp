@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "io/regions/region_file.hpp"
@@ -13,9 +14,9 @@ namespace txs::io::region_io {
 
 /// The last few answers of a source, so that frames of one image get one pointer while a batch of
 /// a million images keeps no more than these.
-class SetCache {
+template <typename Value> class RecentAnswers {
 public:
-    using Pointer = std::shared_ptr<const RegionSet>;
+    using Pointer = std::shared_ptr<Value>;
 
     /// `make` runs outside the lock, so that threads read different files at once.
     template <typename Make> Pointer get(std::string name, std::optional<Size> size, Make&& make) {
@@ -23,7 +24,11 @@ public:
         if (Pointer known = touch(entry)) {
             return known;
         }
-        entry.set = std::make_shared<const RegionSet>(make());
+        if constexpr (std::is_abstract_v<Value>) {
+            entry.set = make();
+        } else {
+            entry.set = std::make_shared<Value>(make());
+        }
         return touch(entry);
     }
 
@@ -55,5 +60,7 @@ private:
     std::mutex mutex_;
     std::vector<Entry> entries_;
 };
+
+using SetCache = RecentAnswers<const RegionSet>;
 
 } // namespace txs::io::region_io

@@ -270,9 +270,9 @@ bool looksLikeImageJ(std::string_view description) {
 
 void readImageJScale(const TiffFields& fields, const TiffTags& tags, Metadata& metadata) {
     const std::string unit = fields("unit");
-    const double x = tags.real(TIFFTAG_XRESOLUTION).value_or(1);
+    const double x = tags.reciprocal(TIFFTAG_XRESOLUTION).value_or(1);
     std::optional<PixelSize> size =
-        checkedPixelSize(1 / x, 1 / tags.real(TIFFTAG_YRESOLUTION).value_or(x), unit);
+        checkedPixelSize(x, tags.reciprocal(TIFFTAG_YRESOLUTION).value_or(x), unit);
     const auto inUnit = [&](double length, const char* name) {
         const std::string own = fields(name);
         const std::optional<double> result = convertLength(length, own.empty() ? unit : own, unit);

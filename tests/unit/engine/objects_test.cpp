@@ -1,0 +1,127 @@
+#include <random>
+
+#include <gmock/gmock.h>
+#include <opencv2/imgproc.hpp>
+
+#include "core/rasterize.hpp"
+#include "engine/objects/finder.hpp"
+#include "engine/objects/levels.hpp"
+#include "support/images.hpp"
+
+namespace txs::test {
+namespace {
+
+engine::ObjectFinder finderOf(const Image& image, ThreadPool& pool) {
+    return {{"a", {.format = image.format()}, 0, image.view(), {}}, {}, pool};
+}
+
+cv::Mat matOf(Image& image) {
+    const ImageFormat& format = image.format();
+    return {format.height, format.width, format.type == SampleType::U8 ? CV_8U : CV_16U,
+            image.view().data};
+}
+
+/// OpenCV's 8-connected sets, in the order of their first pixels.
+std::vector<SpanMask> openCvObjects(const cv::Mat& mask) {
+    cv::Mat labels;
+    std::vector<std::size_t> places(
+        static_cast<std::size_t>(cv::connectedComponents(mask, labels)));
+    std::vector<SpanMask> objects;
+    for (int y = 0; y < mask.rows; ++y) {
+        for (int x = 0; x < mask.cols; ++x) {
+            if (const auto label = static_cast<std::size_t>(labels.at<int>(y, x))) {
+                if (places[label] == 0) {
+                    objects.emplace_back();
+                    places[label] = objects.size();
+                }
+                objects[places[label] - 1].spans.push_back({y, x, x + 1});
+            }
+        }
+    }
+    for (SpanMask& object : objects) {
+        object = SpanMask::fromSpans(std::move(object.spans));
+    }
+    return objects;
+}
+
+cv::Mat withOpenCvHolesFilled(const cv::Mat& mask) {
+    cv::Mat framed;
+    cv::copyMakeBorder(mask, framed, 1, 1, 1, 1, cv::BORDER_CONSTANT, 0);
+    cv::floodFill(framed, {0, 0}, 1);
+    return framed({1, 1, mask.cols, mask.rows}) != 1;
+}
+
+std::vector<SpanMask> pixelsOfEach(const std::vector<Region>& objects) {
+    std::vector<SpanMask> pixels;
+    pixels.reserve(objects.size());
+    for (const Region& object : objects) {
+        pixels.push_back(rasterize(object, pixelBounds(object)));
+    }
+    return pixels;
+}
+
+TEST(ObjectFinder, NoiseAtAnyLevelGivesOpenCvsObjects) {
+    std::mt19937 random(1);
+    ThreadPool pool(1);
+    for (std::uint32_t round = 0; round < 200; ++round) {
+        const auto upTo = [&](unsigned most) { return static_cast<int>(random() % (most + 1)); };
+        Image image = randomImage({1 + upTo(70), 1 + upTo(30)}, round);
+        const ObjectSpec spec{.method = LevelMethod::Level,
+                              .value = upTo(600) / 2.0 - 20,
+                              .dark = round % 2 == 0,
+                              .keepHoles = round % 3 != 0};
+        const cv::Mat mask = spec.dark ? matOf(image) <= spec.value : matOf(image) > spec.value;
+        ASSERT_EQ(pixelsOfEach(finderOf(image, pool).find(spec)),
+                  openCvObjects(spec.keepHoles ? mask : withOpenCvHolesFilled(mask)))
+            << round;
+    }
+}
+
+TEST(ObjectFinder, ALargeFrameIsSharedAmongThreads) {
+    ThreadPool pool(3);
+    Image image = randomImage({1200, 900, 1, SampleType::U16}, 2);
+    cv::Mat samples = matOf(image);
+    cv::blur(samples.clone(), samples, {31, 31});
+    cv::Mat cut;
+    const double level = cv::threshold(samples, cut, 0, 1, cv::THRESH_OTSU);
+    engine::ObjectFinder finder = finderOf(image, pool);
+    EXPECT_EQ(finder.level({}), level);
+    EXPECT_TRUE(pixelsOfEach(finder.find({})) == openCvObjects(samples > level));
+}
+
+TEST(ObjectFinder, OtsuTakesTheLowestOfEqualLevels) {
+    using Counts = std::vector<std::uint64_t>;
+    EXPECT_EQ(engine::otsuBin(Counts{5, 0, 0, 5}), 0U);
+    EXPECT_EQ(engine::otsuBin(Counts{7}), 0U);
+    // Mirror images tie, and one pixel more in 10^11 decides.
+    constexpr std::uint64_t many = 33'333'333'337;
+    EXPECT_EQ(engine::otsuBin(Counts{many, many, many}), 0U);
+    EXPECT_EQ(engine::otsuBin(Counts{many, many, many + 1}), 1U);
+}
+
+TEST(ObjectFinder, OneIsPickedAndOutlinedWithTheSamePixels) {
+    ThreadPool pool(1);
+    Image image = randomImage({40, 30}, 3);
+    const ObjectSpec spec{.method = LevelMethod::Level, .value = 150, .min = 1000};
+    engine::ObjectFinder finder = finderOf(image, pool);
+    const cv::Mat mask = matOf(image) > spec.value;
+    for (const SpanMask& object : openCvObjects(mask)) {
+        const Span& last = object.spans.back();
+        const Region outline = engine::outlined(finder.pick(spec, last.end - 1, last.y).value());
+        EXPECT_FALSE(outline.parts.at(0).rings.empty());
+        EXPECT_EQ(rasterize(outline, {0, 0, 40, 30}), object);
+        EXPECT_EQ(finder.pick(spec, last.end, last.y), std::nullopt);
+    }
+}
+
+TEST(ObjectSpec, ItsTextReadsBack) {
+    const std::string text =
+        "level:value=-0.5,channel=DAPI,sigma=2,dark=1,min=3,max=9,holes=0,edges=0";
+    const ObjectSpec spec{LevelMethod::Level, -0.5, "DAPI", 2, true, 3, 9, false, false};
+    EXPECT_EQ(parseObjectSpec(text), spec);
+    EXPECT_EQ(toString(spec), text);
+    EXPECT_EQ(toString(parseObjectSpec("Otsu: Min = 1e3, holes=1")), "otsu:min=1000");
+}
+
+} // namespace
+} // namespace txs::test
