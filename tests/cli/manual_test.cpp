@@ -128,6 +128,12 @@ TEST_F(Examples, EachCommandsHelpEndsWithAnExampleThatRuns) {
 
 using Reference = Shell;
 
+TEST_F(Reference, HelpListsTheDevices) {
+    for (const std::string name : {"sum", "check", "bench"}) {
+        EXPECT_THAT(ok("texelscope " + name + " --help"), testing::HasSubstr(" cpu, gl"));
+    }
+}
+
 TEST_F(Reference, EveryFlagIsInTheManPageTheCompletionAndTheManual) {
     const std::string manPage = ok("sed 's/\\\\-/-/g' '" + sourcePath("assets/texelscope.1") + "'");
     const std::string manual = slurp(sourcePath("docs/commands.md"));

@@ -19,7 +19,7 @@ struct Option {
     std::string_view name{};
     /// What the help calls its value. Empty for a switch.
     std::string_view value{};
-    std::string_view help{};
+    std::string help{};
     /// Such as "-o".
     std::string_view alias{};
     bool repeats = false;
