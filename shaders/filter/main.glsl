@@ -70,6 +70,8 @@ vec4 txsStored(vec4 value, ivec2 p, int channels) {
 TxsResult txsFinished(vec4 value, ivec2 texel) {
 #if LAST_PASS
     value = txsShifted(value, texel + txsPass.targetOrigin, OUTPUT_CHANNELS);
+    // Nothing reads the padding, and this spares the arithmetic on it.
+    value = mix(value, vec4(0.0), greaterThanEqual(ivec4(0, 1, 2, 3), ivec4(OUTPUT_CHANNELS)));
 #endif
 #if LAST_PASS && INTEGER_SAMPLES
     return floatBitsToUint(value) & 0xffffu;

@@ -192,8 +192,8 @@ TEST_P(Recipes, TheFillFollowsTheChainAndTheFiguresFollowBoth) {
 TEST_P(Recipes, EachOfARowOfPointwiseStepsRounds) {
     for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         const Image image = randomImage(format, 9);
-        FilterChain chain = chainOf(
-            {"scale:factor=0.125", "scale:r=7,g=8,b=9", "invert", "gray", "scale:factor=0.5"});
+        FilterChain chain = chainOf({"scale:factor=0.125,r=1,g=1,b=1", "scale:factor=1,r=7,g=8,b=9",
+                                     "invert", "gray", "scale:factor=0.5,r=1,g=1,b=1"});
         chain[3].enabled = !format.dataChannels;
         FilterChain enabled = chain;
         std::erase_if(enabled, [](const FilterStep& step) { return !step.enabled; });

@@ -45,13 +45,13 @@ HWY_INLINE void addWanted(Accumulator& accumulator, const T* at, const std::uint
 /// next, but a region's rows resemble each other, so the pixels some rows below are a good guess.
 std::size_t leadOf(ImageView image, std::span<const Span> spans) {
     if (spans.size() < 2) {
-        return streamLead;
+        return streamLead();
     }
     const Span& typical = spans[spans.size() / 2];
     const auto rows = static_cast<std::size_t>(spans.back().y - spans.front().y) + 1;
     const std::size_t bytesInRow = static_cast<std::size_t>(typical.end - typical.begin) *
                                    image.format.pixelBytes() * spans.size() / rows;
-    return image.stride * (1 + streamLead / (bytesInRow + 256));
+    return image.stride * (1 + cpu::jumpLead / (bytesInRow + 256));
 }
 
 /// The accumulators of 1 or 3 vectors in a row.

@@ -6,7 +6,7 @@ namespace txs::cpu {
 namespace {
 
 constexpr std::size_t bytesPerRun = std::size_t{256} << 10;
-constexpr std::size_t largestCachedOutput = std::size_t{12} << 20;
+constexpr std::size_t mostCachedBytes = std::size_t{24} << 20;
 
 void forEachRun(ImageView input, MutableImageView output, ThreadPool& pool,
                 void (*kernel)(const Run&), std::span<const float> parameters) {
@@ -26,7 +26,7 @@ void forEachRun(ImageView input, MutableImageView output, ThreadPool& pool,
                           .pixels = std::min(end - pixel, rowPixels - x),
                           .format = format,
                           .parameters = parameters,
-                          .bypassCache = output.format.bytes() > largestCachedOutput};
+                          .bypassCache = format.bytes() + output.format.bytes() > mostCachedBytes};
             kernel(run);
             pixel += run.pixels;
         }

@@ -5,8 +5,18 @@
 
 namespace txs::cpu {
 
-/// How far ahead to ask for memory that is read in order.
-inline constexpr std::size_t streamLead = 3072;
+/// How far ahead to ask for memory that is not read in order.
+inline constexpr std::size_t jumpLead = 3072;
+
+/// Likewise for memory that is. Zen 4 reads a stream a quarter slower if it is asked ahead at all.
+inline std::size_t streamLead() {
+#ifdef __x86_64__
+    if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f")) {
+        return 0;
+    }
+#endif
+    return jumpLead;
+}
 
 /// The address may lie anywhere, so it is not formed as a pointer into the image.
 [[gnu::always_inline]] inline void prefetch(const void* from, std::size_t bytesAhead) {

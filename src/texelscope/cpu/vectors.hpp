@@ -43,6 +43,13 @@ template <typename T> HWY_INLINE Vec<T> load(const T* from) {
 template <typename T> HWY_INLINE void store(Vec<T> value, T* to) {
     hn::StoreU(value, Tag<T>(), to);
 }
+/// With `stream`, past the cache. That needs an aligned address, and hwy::FlushStream afterwards.
+template <typename T> HWY_INLINE void store(Vec<T> value, T* to, bool stream) {
+    stream ? hn::Stream(value, Tag<T>(), to) : store(value, to);
+}
+HWY_INLINE bool streamsOutput(const cpu::Run& run) {
+    return run.bypassCache && reinterpret_cast<std::uintptr_t>(run.output) % sizeof(Floats) == 0;
+}
 /// The same bits, as lanes of another type.
 template <typename T, typename V> HWY_INLINE Vec<T> as(V value) {
     return hn::BitCast(Tag<T>(), value);
@@ -119,20 +126,16 @@ HWY_FLATTEN void mapVectors(const cpu::Run& run, Change change) {
     const std::size_t count = run.pixels * static_cast<std::size_t>(run.format.channels);
     const bool hasAlpha = run.format.hasAlpha();
     const Mask<T> alpha = alphaLanes<T>(run.format);
-    const bool stream =
-        run.bypassCache && reinterpret_cast<std::uintptr_t>(output) % sizeof(Vec<T>) == 0;
+    const bool stream = streamsOutput(run);
     const auto result = [&](Vec<T> samples) HWY_ATTR {
         const Vec<T> changed = change(samples);
         return hasAlpha ? hn::IfThenElse(alpha, samples, changed) : changed;
     };
+    const std::size_t lead = streamLead();
     std::size_t i = 0;
     for (; i + lanes<T> <= count; i += lanes<T>) {
-        prefetch(input + i, streamLead);
-        if (const Vec<T> changed = result(load(input + i)); stream) {
-            hn::Stream(changed, Tag<T>(), output + i);
-        } else {
-            store(changed, output + i);
-        }
+        prefetch(input + i, lead);
+        store(result(load(input + i)), output + i, stream);
     }
     if (i < count) {
         T last[lanes<T>];

@@ -50,16 +50,17 @@ HWY_INLINE Vec<std::uint8_t> luma(Vec<std::uint8_t> red, Vec<std::uint8_t> green
                             hn::ShiftLeft<8>(lumaOfBytes(odd(red), odd(green), odd(blue))));
 }
 
-template <typename T, std::size_t Channels> HWY_INLINE void grayVector(const T* input, T* output) {
+template <typename T, std::size_t Channels>
+HWY_INLINE void grayVector(const T* input, T* output, std::size_t lead, bool stream) {
     for (std::size_t line = 0; line < Channels * sizeof(Vec<T>); line += 64) {
-        prefetch(input, streamLead + line);
+        prefetch(input, lead + line);
     }
     Vec<T> red;
     Vec<T> green;
     Vec<T> blue;
     if constexpr (Channels == 3) {
         hn::LoadInterleaved3(Tag<T>(), input, red, green, blue);
-        store(luma(red, green, blue), output);
+        store(luma(red, green, blue), output, stream);
     } else {
         Vec<T> alpha;
         hn::LoadInterleaved4(Tag<T>(), input, red, green, blue, alpha);
@@ -75,9 +76,15 @@ template <typename T, std::size_t Channels> void grayPixels(const cpu::Run& run)
     const std::size_t rest = run.pixels % lanes<T>;
     const std::size_t whole = run.pixels - rest;
     std::copy_n(input + whole * Channels, rest * Channels, last);
+    const std::size_t lead = streamLead();
+    const bool stream = streamsOutput(run);
     for (std::size_t x = 0; x <= whole; x += lanes<T>) {
         grayVector<T, Channels>(x < whole ? input + x * Channels : last,
-                                x < whole ? output + x * (Channels - 2) : result);
+                                x < whole ? output + x * (Channels - 2) : result, lead,
+                                stream && x < whole);
+    }
+    if (stream) {
+        hwy::FlushStream();
     }
     std::copy_n(result, rest * (Channels - 2), output + whole * (Channels - 2));
 }
