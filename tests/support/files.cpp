@@ -38,7 +38,9 @@ std::string slurp(const std::string& path) {
 }
 
 std::string sourcePath(const std::string& name) {
-    return SOURCE_DIR "/" + name;
+    // The card kit takes the programs away from the source.
+    const char* moved = std::getenv("TEXELSCOPE_TEST_SOURCE");
+    return std::string(moved != nullptr ? moved : SOURCE_DIR) + "/" + name;
 }
 
 std::string buildPath(const std::string& name) {
