@@ -5,7 +5,7 @@ _texelscope_options() {
     local reading='--no-orient --axes --nodata --pixel-size --max-pixels'
     local rules='--rule --rescale --fractions --shapes --region-columns --ignore-folders'
     local device='--device --threads --texture-limit'
-    local batch="--list --include --exclude --shard --output $reading $device --timings --trace"
+    local batch="--list --include --exclude --shard --frames --difference --output $reading $device --timings --trace"
     local table='--format --resume'
     local chain='--filter --stage'
     local regions="--regions --objects --mask --positions --select $rules"

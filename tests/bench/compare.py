@@ -11,11 +11,24 @@ import subprocess
 import sys
 from pathlib import Path
 
+from device_rows import device_rows
 from figure_rows import figure_rows
+from label_rows import label_rows
 from object_rows import object_rows
 from rows import Bench, Row, all_rows, close
 from sides import Case, Command, Program, Side
 from storage_rows import storage_rows
+from video_rows import video_rows
+
+ROW_GROUPS = [
+    all_rows,
+    device_rows,
+    label_rows,
+    figure_rows,
+    storage_rows,
+    video_rows,
+    object_rows,
+]
 
 
 def generate(bench: Bench, what: str) -> None:
@@ -77,6 +90,8 @@ def targets(row: Row) -> dict[str, bool]:
         yardstick = row.yardstick[1]
         met[f"at most {row.at_most:.3g}×"] = ours.seconds <= row.at_most * yardstick.seconds and (
             not row.memory_grows or ours.peak_megabytes <= row.at_most * yardstick.peak_megabytes)
+    if row.yardstick and row.same_memory:
+        met["the same memory, within a tenth"] = ours.peak_megabytes <= 1.1 * row.yardstick[1].peak_megabytes
     if row.megabytes:
         met[f"under {row.megabytes:g} MB"] = ours.peak_megabytes < row.megabytes
     if len(row.peers) > 1 and (row.peers[1].seconds < ours.seconds or not met):
@@ -144,7 +159,7 @@ def start(arguments: argparse.Namespace) -> Bench:
 def main() -> int:
     arguments = parse_arguments()
     bench = start(arguments)
-    rows = all_rows(bench) | figure_rows(bench) | storage_rows(bench) | object_rows(bench)
+    rows = {name: row for group in ROW_GROUPS for name, row in group(bench).items()}
     rows = {name: row for name, row in rows.items() if name.startswith(tuple(arguments.rows or [""]))}
     if not rows and "viewer" not in arguments.rows:
         sys.exit("No row has such a name. --list prints them.")

@@ -42,6 +42,8 @@ class Row:
     megabytes: float | None = None
     memory_grows: bool = False
     """`at_most` holds for peak memory too."""
+    same_memory: bool = False
+    """Ten times the yardstick's work must take hardly more memory."""
     rounds: int = 7
     reads: str | None = None
     """The generated files that it needs: "photo" or "frames"."""

@@ -16,6 +16,8 @@ echo 'P2 2 1 255 3 4' >"$work/a.pgm"
 tar -cf "$work/a.tar" -C "$work" a.pgm
 ln -s "$prefix/bin/texelscope" "$work/linked"
 "$work/linked" sum "$work/a.tar" | grep 'a.pgm,0,0,2,7,'
+"$work/linked" filter "$work/a.pgm" -f invert -o "$work/a.mkv"
+"$work/linked" sum "$work/a.mkv" | grep 'a.mkv,0,0,2,503,'
 test -s "$prefix/share/man/man1/texelscope.1"
 test -s "$prefix/share/bash-completion/completions/texelscope"
 if [[ $with_viewer == ON ]]; then

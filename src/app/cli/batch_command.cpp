@@ -23,6 +23,7 @@
 #include "filters/catalogue.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
+#include "io/video/video_writer.hpp"
 
 namespace txs::cli {
 namespace {
@@ -30,7 +31,8 @@ namespace {
 engine::ImageOutput imageOutput(const std::string& path, const std::string& extension,
                                 const engine::InputList& inputs, bool alwaysFolder) {
     const engine::FileKind kind = engine::fileStatus(path).kind;
-    const bool namesImage = io::hasImageExtension(path) || io::isRawMaskPath(path);
+    const bool namesImage =
+        io::hasImageExtension(path) || io::isRawMaskPath(path) || io::writesVideo(path);
     const bool folder = alwaysFolder || inputs.several() || path.ends_with('/') ||
                         kind == engine::FileKind::Folder ||
                         (!namesImage && (inputs.expanded() || !extension.empty()));

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include <algorithm>
+#include <sstream>
 
 #include <fmt/core.h>
 
@@ -16,6 +17,7 @@
 #include "filters/step_text.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
+#include "io/video/video_writer.hpp"
 
 namespace txs::cli {
 namespace {
@@ -37,6 +39,37 @@ std::vector<std::string> globsOf(const Arguments& arguments, std::string_view op
         glob.erase(glob.find_last_not_of('/') + 1).erase(0, glob.starts_with("./") ? 2 : 0);
     }
     return globs;
+}
+
+/// 0 for every core.
+int threadsOf(const Arguments& arguments) {
+    return std::min(arguments.integer("--threads", 0, 1, 1 << 20),
+                    ThreadPool::availableCores() * 16);
+}
+
+std::optional<io::FrameSlice> sliceOf(const Arguments& arguments) {
+    if (!arguments.has("--frames")) {
+        return std::nullopt;
+    }
+    constexpr std::string_view form =
+        "A:B or A:B:STEP in frames, as Python slices, such as 10:20, 100: or ::5";
+    constexpr std::uint64_t pastAnyStack = std::uint64_t{1} << 48;
+    std::vector<std::optional<std::int64_t>> parts;
+    std::istringstream text(arguments.text("--frames") + ':');
+    for (std::string part; std::getline(text, part, ':');) {
+        const bool negative = part.starts_with('-');
+        const std::optional<std::uint64_t> size = parseWhole(part.substr(negative ? 1 : 0));
+        if (!size && !part.empty()) {
+            arguments.reject("--frames", form);
+        }
+        const auto value = static_cast<std::int64_t>(std::min(size.value_or(0), pastAnyStack));
+        parts.push_back(size ? std::optional(negative ? -value : value) : std::nullopt);
+    }
+    const std::int64_t step = parts.size() == 3 ? parts[2].value_or(1) : 1;
+    if (parts.size() < 2 || parts.size() > 3 || step == 0) {
+        arguments.reject("--frames", form);
+    }
+    return io::FrameSlice{parts[0], parts[1], step};
 }
 
 } // namespace
@@ -61,6 +94,9 @@ io::ReadOptions readOptions(const Arguments& arguments) {
                             .maxPixels = arguments.whole("--max-pixels", limits::defaultMaxPixels,
                                                          1, std::uint64_t{1} << 40),
                             .warn = [](const std::string& message) { report(message); }};
+    options.threads = threadsOf(arguments);
+    options.frames = sliceOf(arguments);
+    options.difference = arguments.has("--difference");
     if (!options.axes.empty()) {
         io::checkAxes(options.axes);
     }
@@ -82,7 +118,10 @@ Options inputOptions() {
         {{"--list", "FILE", "Read paths, one a line; - is standard input", "", true},
          {"--include", "GLOB", "Also take these files of a folder, such as '*.tar'", "", true},
          {"--exclude", "GLOB", "Drop these files, and the files in such folders", "", true},
-         {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"}},
+         {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"},
+         {"--frames", "A:B[:STEP]",
+          "Slice each stack or video as Python does, such as 100: or ::5"},
+         {"--difference", "", "Take each frame's absolute difference from the one before it"}},
         readingOptions());
 }
 
@@ -301,8 +340,8 @@ std::string extensionOf(const Arguments& arguments) {
     std::string extension = fmt::format("{}{}", given.starts_with('.') ? "" : ".", given);
     const std::string sample = fmt::format("name{}", extension);
     if (given.find('/') != std::string::npos ||
-        !(io::hasImageExtension(sample) || io::isRawMaskPath(sample))) {
-        arguments.reject("--ext", "an image extension, such as png, tif or npy");
+        !(io::hasImageExtension(sample) || io::isRawMaskPath(sample) || io::writesVideo(sample))) {
+        arguments.reject("--ext", "an image extension, such as png, tif, npy or mkv");
     }
     return extension;
 }
@@ -315,8 +354,7 @@ Options deviceOptions() {
 
 engine::DeviceRequest deviceRequest(const Arguments& arguments, const FilterChain& chain) {
     engine::DeviceRequest request{
-        .options = {.threads = std::min(arguments.integer("--threads", 0, 1, 1 << 20),
-                                        ThreadPool::availableCores() * 16),
+        .options = {.threads = threadsOf(arguments),
                     .textureLimit = arguments.integer("--texture-limit", 0, 16, 1 << 20)}};
     if (const std::string name = arguments.text("--device"); !name.empty() && name != "auto") {
         const std::size_t colon = name.find(':');

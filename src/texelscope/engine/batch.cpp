@@ -10,6 +10,7 @@
 #include "engine/batch_worker.hpp"
 #include "engine/outputs.hpp"
 #include "engine/posix_files.hpp"
+#include "engine/saved_frame.hpp"
 #include "engine/shared_sets.hpp"
 #include "engine/table_outlet.hpp"
 #include "io/image/image_writer.hpp"
@@ -122,7 +123,8 @@ private:
                     }
                     writer_ = io::createImage(
                         path, image.format(), frames,
-                        work_.metadataFor(stack.input.path, stack.file->info(), path));
+                        work_.metadataFor(stack.input.path, stack.file->info(), path),
+                        frameSourceOf(*stack.file, job_.read));
                 }
                 writer_->append(image.view());
             }
@@ -211,6 +213,7 @@ BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserv
     BatchContext context{job, device, schedule,
                          observer.frame || (job.table && job.table->ordered()),
                          static_cast<bool>(observer.marks)};
+    context.read.threads = device.pool().threads();
     if (!context.read.isInput) {
         context.read.isInput = isAmong(job.inputs);
     }

@@ -7,6 +7,7 @@
 #include "engine/outputs.hpp"
 #include "engine/posix_files.hpp"
 #include "engine/projected_stack.hpp"
+#include "engine/saved_frame.hpp"
 #include "engine/summary_state.hpp"
 #include "io/image/image_writer.hpp"
 
@@ -92,15 +93,21 @@ void BatchWorker::processFile(Piece& piece, std::size_t index) {
         if (file->info().frames == 0) {
             return;
         }
+        if (file->info().cutShort && !job_.table) {
+            // No image is written of part of a stack, so it may as well fail now.
+            decode(*file, file->info().frames - 1);
+        }
         if (job_.projection) {
             file = projectedStack(std::move(file), *job_.projection, context_.device.pool(),
                                   input.path, job_.read.warn);
         }
-        if (file->info().frames > 1) {
+        // A slice of one frame is still of a stack.
+        if (file->originOf(0).file.info().frames > 1) {
             const bool begun =
                 input.place.input == job_.start.input && input.place.member == job_.start.member;
-            schedule_.cut(piece, index, makeStack(input, std::move(file)),
-                          begun ? job_.start.frame : 0);
+            const std::size_t first = begun ? job_.start.frame : 0;
+            file->expect([first](std::size_t frame) { return frame >= first ? 1 : 0; });
+            schedule_.cut(piece, index, makeStack(input, std::move(file)), first);
         } else if (job_.inputs->several() && meterCapacity(file->info()) > 0) {
             queueFile(piece, input, *file);
         } else {
@@ -232,7 +239,7 @@ void BatchWorker::measureRun(Piece& piece, std::size_t first, std::size_t count)
         table_->setFile(stack.input.path);
     }
     for (std::size_t i = 0; i < count; ++i) {
-        addMetered(piece, stack.input, first + i, info.format,
+        addMetered(piece, stack.input, stack.file->originOf(first + i).frame, info.format,
                    results.subspan(i * channels, channels));
     }
 }
@@ -274,10 +281,13 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
     }
 
     const io::ImageInfo& info = file.info();
+    const io::ImageFile::Origin origin = file.originOf(frame);
+    const io::ImageInfo& whole = origin.file.info();
     MissingSamples missing;
     // A mask needs only the size, which the header gives, unless it is of objects.
-    if (job_.masks && info.uniform && !job_.regions->isPerFrame() &&
-        !job_.regions->regionsFor({input.path, info.format.size(), frame, info.frames})->objects) {
+    if (job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame() &&
+        !job_.regions->regionsFor({input.path, info.format.size(), origin.frame, whole.frames})
+             ->objects) {
         frame_.reset(info.format);
     } else {
         decode(file, frame);
@@ -288,9 +298,9 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
     const ThreadPool::Alone alone(bytes < largeFrameBytes / 4 ||
                                   (!oversized_ && 2 * schedule_.unfinished() > threads));
     const std::string target = job_.images ? outputPath(job_, input) : std::string();
-    FrameOutput output =
-        context_.work.run({input.path, info, frame, frame_.view(), missing}, target, scratch_);
-    FrameResult result{{}, input.place.input, frame};
+    FrameOutput output = context_.work.run(
+        {input.path, whole, origin.frame, frame_.view(), missing}, target, scratch_);
+    FrameResult result{{}, input.place.input, origin.frame};
     result.regions = output.regions;
 
     if (job_.images && piece.stack) {
@@ -300,11 +310,12 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
         if (job_.images->folder) {
             makeFoldersFor(target);
         }
-        io::writeImage(target, output.pixels, context_.work.metadataFor(input.path, info, target));
+        io::writeImage(target, output.pixels, context_.work.metadataFor(input.path, info, target),
+                       frameSourceOf(file, job_.read));
     }
     if (job_.table) {
         static_cast<measures::Findings&>(result) = std::move(output.findings);
-        const io::ImageInfo::SeriesPlace series = file.info().seriesOf(frame);
+        const io::ImageInfo::SeriesPlace series = whole.seriesOf(origin.frame);
         result.place = measures::Place::of(series.metadata, series.frame, series.frames);
         noticeUnknownPlace(input, result.place);
         addRows(piece, input, std::move(result), output.sums);

@@ -141,9 +141,11 @@ void InputList::addPath(const std::string& path) {
     Walk walk(*this, path);
     walk.visit(path, walk.realRoot());
     if (size() + excluded_ == before) {
-        addFile(path, path +
-                          ": the folder holds no file with an image extension; check the "
-                          "path, name the files themselves, or add --include '*.tar' or the like");
+        addFile(
+            path,
+            path +
+                ": the folder holds no file with an image extension; check the "
+                "path, name the files themselves, or add --include '*.tar', '*.mp4' or the like");
     }
 }
 

@@ -13,6 +13,7 @@
 #include "io/paths.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
+#include "io/video/video_file.hpp"
 
 namespace txs::engine {
 namespace {
@@ -120,11 +121,12 @@ std::string outputPath(const Job& job, const Input& input) {
                                     "written; pack it under a name without \"..\"");
     }
     // A mask must lose nothing, so it keeps only the formats that stacks come in.
-    const bool asPng =
+    const bool renamed =
         job.masks && !io::isAnyOf(io::extensionOf(relative), {".tif", ".tiff", ".npy", ".png"});
-    if (!output.extension.empty() || asPng) {
+    if (!output.extension.empty() || renamed) {
+        const char* lossless = io::hasVideoExtension(relative) ? ".tif" : ".png";
         relative.resize(relative.size() - io::extensionOf(relative).size());
-        relative += output.extension.empty() ? ".png" : output.extension;
+        relative += output.extension.empty() ? lossless : output.extension;
     }
     return output.path + (output.path.ends_with('/') ? "" : "/") + relative;
 }
@@ -160,7 +162,8 @@ void refuseTextOverImage(const std::string& path) {
         return;
     }
     const std::string start = startOfFile(path);
-    const bool image = io::hasImageExtension(path) || io::isRawMaskPath(path);
+    const bool image =
+        io::hasImageExtension(path) || io::hasVideoExtension(path) || io::isRawMaskPath(path);
     if ((image && !start.empty()) || io::looksLikeImage(start) ||
         (start.find('\0') != std::string::npos && !io::isUtf16(start))) {
         throw FileError(path, "this would write over an image or other data with text; choose "

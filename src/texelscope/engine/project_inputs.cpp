@@ -75,6 +75,7 @@ private:
         try {
             if (const std::unique_ptr<io::ImageFile> stack = std::move(opened.stack)) {
                 projector_.flush();
+                stack->expect([](std::size_t) { return 1; });
                 progress_.stackFrames = stack->info().frames;
                 projector_.addFrames(*stack, 0, 1, stack->info().frames, [&](std::size_t done) {
                     progress_.next = input.place;

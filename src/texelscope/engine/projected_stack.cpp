@@ -17,6 +17,7 @@ public:
     ProjectedStack(std::unique_ptr<io::ImageFile> stack, const ProjectionSpec& spec,
                    ThreadPool& pool)
         : stack_(std::move(stack)), spec_(spec), pool_(pool), info_(stack_->info()) {
+        stack_->expect([](std::size_t) { return 1; });
         const io::ImageInfo& source = stack_->info();
         Projection shape(spec.kind);
         shape.accept(source.format);

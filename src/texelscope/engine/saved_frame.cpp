@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/span_algebra.hpp"
-#include "io/image/image_writer.hpp"
+#include "io/video/video_writer.hpp"
 
 namespace txs::engine {
 namespace {
@@ -27,7 +27,9 @@ Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
                         const std::string& output, Notices& notices) {
     Metadata metadata = info.metadata;
     if (!io::keepsMetadata(output)) {
-        if (metadata.pixelSize || metadata.depth > 0 || metadata.meanInterval()) {
+        // A video keeps the times, and one frame has none to lose.
+        const bool timed = info.frames > 1 && (metadata.depth > 0 || metadata.meanInterval());
+        if (metadata.pixelSize || (io::writesVideo(output) ? metadata.depth > 1 : timed)) {
             notices.once(input, "its axes and scale are not in the output, as only a TIFF holds "
                                 "them; to keep them, write .tif");
         }
@@ -38,6 +40,12 @@ Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
         metadata.nodata = NAN;
     }
     return metadata;
+}
+
+io::FrameSource frameSourceOf(const io::ImageFile& file, const io::ReadOptions& options) {
+    const io::ImageFile::Origin first = file.originOf(0);
+    return {&first.file, first.frame, file.originOf(file.info().frames - 1).frame, options.warn,
+            options.threads};
 }
 
 ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const InputFrame& from,

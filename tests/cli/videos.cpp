@@ -1,0 +1,42 @@
+#include "videos.hpp"
+
+#include <cstring>
+
+namespace txs::test {
+
+void Videos::film(const std::string& name, const std::string& options, int frames,
+                  const std::string& size) const {
+    ffmpeg("-f lavfi -i testsrc=r=25:s=" + size + ":d=" + std::to_string(frames * 0.04) + " " +
+           options + " " + name);
+}
+
+std::vector<Image> Videos::ffmpegFrames(const std::string& name, const ImageFormat& format) const {
+    const std::string bytes =
+        ok("ffmpeg -v fatal -i " + name + " -fps_mode passthrough -pix_fmt " +
+           (format.type == SampleType::U8 ? "rgb24" : "rgb48") + " -f rawvideo -");
+    EXPECT_EQ(bytes.size() % format.bytes(), 0U) << name;
+    std::vector<Image> frames;
+    for (std::size_t at = 0; at + format.bytes() <= bytes.size(); at += format.bytes()) {
+        std::memcpy(frames.emplace_back(format).view().data, &bytes[at], format.bytes());
+    }
+    return frames;
+}
+
+std::vector<double> Videos::ffmpegTimes(const std::string& name) const {
+    std::vector<double> times;
+    for (const std::string& line : linesOf(probe(name, "v", "frame=pts_time"))) {
+        times.push_back(std::stod(line));
+    }
+    for (auto time = times.rbegin(); time != times.rend(); ++time) {
+        *time -= times.front();
+    }
+    return times;
+}
+
+std::string Videos::probe(const std::string& name, const std::string& stream,
+                          const std::string& entries) const {
+    return ok("ffprobe -v error -select_streams " + stream + " -show_entries " + entries +
+              " -of default=nw=1:nk=1 " + name);
+}
+
+} // namespace txs::test

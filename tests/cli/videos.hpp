@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shell.hpp"
+
+namespace txs::test {
+
+/// The ffmpeg command makes the videos, and says what is in them.
+class Videos : public Shell {
+protected:
+    void ffmpeg(const std::string& arguments) const { ok("ffmpeg -v error -y " + arguments); }
+    /// A moving pattern at 25 frames a second. `options` may start with more inputs.
+    void film(const std::string& name, const std::string& options, int frames = 30,
+              const std::string& size = "96x64") const;
+
+    /// Every frame as ffmpeg converts it, given the format that they should have.
+    std::vector<Image> ffmpegFrames(const std::string& name, const ImageFormat& format) const;
+    /// From the first frame, as ffprobe gives them.
+    std::vector<double> ffmpegTimes(const std::string& name) const;
+    std::string probe(const std::string& name, const std::string& stream,
+                      const std::string& entries) const;
+};
+
+} // namespace txs::test
