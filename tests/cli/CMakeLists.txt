@@ -1,5 +1,5 @@
 texelscope_tests(cli texelscope_io)
-add_dependencies(cli_tests texelscope_command)
+add_dependencies(cli_tests cuda_on_host texelscope_command)
 if(TEXELSCOPE_BUILD_VIEWER)
   set_source_files_properties(manual_test.cpp PROPERTIES COMPILE_DEFINITIONS TEXELSCOPE_BUILD_VIEWER)
 endif()

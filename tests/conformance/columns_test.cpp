@@ -50,7 +50,7 @@ protected:
     void check(ImageView image) { check(image, assortedRegions(image.format.size())); }
 };
 
-RUN_ON_DEVICES(Tallying, allDevices());
+RUN_ON_DEVICES(Tallying, devicesThatCan({.tallies = true, .moments = true}));
 
 TEST_P(Tallying, MatchesSortingForEachTypeAndNumberOfChannels) {
     for (const ImageFormat& format :

@@ -50,7 +50,10 @@ countsAndSums(const Image& image, std::span<const Region> regions) {
 
 class Crowds : public DeviceTest {};
 
+class Histograms : public DeviceTest {};
+
 RUN_ON_DEVICES(Crowds, allDevices());
+RUN_ON_DEVICES(Histograms, devicesThatCan({.filters = true}));
 
 // Release 0.1.0 got 6% of such regions wrong on an H100, and others in each run.
 TEST_P(Crowds, ThousandsOfMixedRegionsAreRightEveryTime) {
@@ -72,7 +75,7 @@ TEST_P(Crowds, ThousandsOfMixedRegionsAreRightEveryTime) {
     }
 }
 
-TEST_P(Crowds, AHistogramCountsEachSampleOfItsMaskAndRows) {
+TEST_P(Histograms, CountEachSampleOfTheirMaskAndRows) {
     const Image image = randomImage({200, 170, 5, SampleType::U16, true}, 1);
     trip.load(image.view());
     trip.setRegions({{Region::polygon({{50, 10}, {189, 10}, {189, 168}, {50, 168}})}}, {200, 170});

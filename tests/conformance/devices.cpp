@@ -4,10 +4,13 @@
 #include <map>
 
 #include "cpu/device.hpp"
+#include "cuda/device.hpp"
+#include "cuda/kind.hpp"
 #include "device/trip.hpp"
 #include "filters/catalogue.hpp"
 #include "gl/device.hpp"
 #include "gl/plumbing/context.hpp"
+#include "support/files.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -45,9 +48,32 @@ private:
 
 auto* const sharedGl = static_cast<SharedGl*>(testing::AddGlobalTestEnvironment(new SharedGl));
 
+bool hasCudaCard() {
+    try {
+        const std::vector<device::Listing> cards = cuda::kind().list();
+        return !cards.empty() && cards.front().usable;
+    } catch (const DeviceError&) {
+        return false;
+    }
+}
+
+std::shared_ptr<device::Device> openCuda(CudaPlace place) {
+    const device::Options options{.threads = 3};
+    if (place == CudaPlace::Card) {
+        // Opening a card takes a good part of a second.
+        static const auto context = cuda::Context::primary(cuda::Driver::system(), 0);
+        return std::make_shared<cuda::Device>(options, context);
+    }
+    static const cuda::Driver onHost(buildPath("tests/cuda_on_host/libcuda.so.1"));
+    return std::make_shared<cuda::Device>(options, cuda::Context::primary(onHost, 0));
+}
+
 } // namespace
 
 std::string TestDevice::name() const {
+    if (cuda != CudaPlace::None) {
+        return cuda == CudaPlace::Card ? "cuda_card" : "cuda_on_host";
+    }
     if (isGl()) {
         return textureLimit == 0 ? "gl_whole" : "gl_tiled";
     }
@@ -69,6 +95,9 @@ std::vector<SumMethod> TestDevice::exactMethods(SampleType type) const {
 }
 
 std::shared_ptr<device::Device> TestDevice::open() const {
+    if (cuda != CudaPlace::None) {
+        return openCuda(cuda);
+    }
     if (isGl()) {
         return sharedGl->device(textureLimit);
     }
@@ -96,6 +125,21 @@ std::vector<TestDevice> allDevices() {
     for (const TestDevice& device : glDevices()) {
         devices.push_back(device);
     }
+    devices.push_back({.cuda = CudaPlace::OnHost});
+    if (static const bool found = hasCudaCard(); found) {
+        devices.push_back({.cuda = CudaPlace::Card});
+    }
+    return devices;
+}
+
+std::vector<TestDevice> devicesThatCan(const device::Abilities& needed) {
+    std::vector<TestDevice> devices = allDevices();
+    std::erase_if(devices, [&](const TestDevice& device) {
+        const device::Kind kind = device.simd     ? cpu::kind()
+                                  : device.isGl() ? gl::kind()
+                                                  : cuda::kind();
+        return !kind.can.covers(needed);
+    });
     return devices;
 }
 

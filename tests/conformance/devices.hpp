@@ -43,13 +43,17 @@ private:
     Image scratch_;
 };
 
-/// The CPU under one SIMD target, or GL with the driver's texture limit or a lowered one.
+/// On the host, the kernels' source runs under a stand-in for the driver.
+enum class CudaPlace { None, OnHost, Card };
+
+/// The CPU under one SIMD target, GL with the driver's texture limit or a lowered one, or CUDA.
 struct TestDevice {
     std::optional<cpu::SimdTarget> simd{};
     int textureLimit = 0;
+    CudaPlace cuda = CudaPlace::None;
 
-    bool isGl() const { return !simd; }
-    /// "cpu_avx2", "gl_whole" or "gl_tiled".
+    bool isGl() const { return !simd && cuda == CudaPlace::None; }
+    /// "cpu_avx2", "gl_whole", "gl_tiled", "cuda_on_host" or "cuda_card".
     std::string name() const;
     std::vector<Stage> stages() const;
     std::vector<SumMethod> exactMethods(SampleType type) const;
@@ -65,8 +69,10 @@ struct TestDevice {
 std::ostream& operator<<(std::ostream& stream, const TestDevice& device);
 
 std::vector<TestDevice> glDevices();
-/// Every SIMD target that this machine can run, and the GL devices.
+/// Every SIMD target that this machine can run, the GL devices, and CUDA on the host and on any
+/// card.
 std::vector<TestDevice> allDevices();
+std::vector<TestDevice> devicesThatCan(const device::Abilities& needed);
 
 /// Makes the suite's one context, unless it exists.
 void requireGlContext();

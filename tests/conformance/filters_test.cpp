@@ -95,7 +95,7 @@ protected:
 };
 
 INSTANTIATE_TEST_SUITE_P(Every, Filter,
-                         testing::Combine(testing::ValuesIn(allDevices()),
+                         testing::Combine(testing::ValuesIn(devicesThatCan({.filters = true})),
                                           testing::ValuesIn(builtInNames())),
                          [](const auto& test) {
                              return std::get<0>(test.param).name() + "_" + std::get<1>(test.param);

@@ -1,7 +1,9 @@
 // Every fill rule, to the pixel.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <numbers>
 #include <set>
 
 #include "devices.hpp"
@@ -175,6 +177,20 @@ TEST_P(Masks, ManyCrossingsAndManyPartsStayExact) {
             region.rule = rule;
             EXPECT_TRUE(sameMask(maskOf(region), reference::mask(region, maskFrame)));
         }
+    }
+}
+
+TEST_P(Masks, ALongOutlineCrossesAWideFrame) {
+    constexpr Size frame{8300, 24};
+    Ring ring;
+    for (int vertex = 0; vertex < 9000; ++vertex) {
+        const double angle = vertex * 2 * std::numbers::pi / 9000;
+        ring.push_back(
+            {4150 + 4170 * std::cos(angle), 12 + (11 + vertex * 7 % 5 * 0.4) * std::sin(angle)});
+    }
+    for (const FillRule rule : everyFillRule) {
+        const Region region = Region::polygon(ring, rule);
+        EXPECT_TRUE(sameMask(maskOf(region, frame), reference::mask(region, frame)));
     }
 }
 

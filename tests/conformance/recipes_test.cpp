@@ -64,9 +64,12 @@ protected:
     }
 };
 
-RUN_ON_DEVICES(Recipes, allDevices());
+class Fills : public Recipes {};
 
-TEST_P(Recipes, AnEmptyOneGivesTheInputBack) {
+RUN_ON_DEVICES(Recipes, devicesThatCan({.filters = true}));
+RUN_ON_DEVICES(Fills, allDevices());
+
+TEST_P(Fills, AnEmptyRecipeGivesTheInputBack) {
     for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         const Image image = randomImage(format, 1);
         expectRecipe(image, {}, Exact::of(image.view()));
@@ -160,7 +163,7 @@ TEST_P(Recipes, ASparedRegionKeepsItsPixelsExceptUnderAProcessedOne) {
               (Values{155, 100, 100, 100}));
 }
 
-TEST_P(Recipes, AFillSetsTheChannelsThatItHasValuesFor) {
+TEST_P(Fills, AFillSetsTheChannelsThatItHasValuesFor) {
     for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         const Image image = randomImage(format, 6);
         for (const int given : {1, format.colorChannels(), format.channels}) {
@@ -177,6 +180,24 @@ TEST_P(Recipes, AFillSetsTheChannelsThatItHasValuesFor) {
                          changed(Exact::of(image.view()), !fill.outside, set));
         }
     }
+}
+
+TEST_P(Fills, TakeMasksFromSeveralCallsAndFromAnImage) {
+    const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 11);
+    const std::span<const Region> all = regions;
+    device::Device& device = *trip.device;
+    const Image first = reference::mask(all[0], recipeFrame);
+    const device::Masks drawn = device.maskFrom(device.import(first.view()));
+    const device::Masks backwards =
+        device.rasterize(std::vector(all.rbegin(), all.rend()), recipeFrame);
+    std::vector<device::Mask> mixed(backwards.each().rbegin(), backwards.each().rend());
+    mixed[0] = drawn.each()[0];
+    mixed[2] = trip.masks.each()[2];
+    trip.masks = {recipeFrame, mixed};
+    EXPECT_TRUE(samePixels(trip.mask(true), labels.view()));
+    expectRecipe(
+        image, {.fill = Fill{.values = {9}}},
+        changed(Exact::of(image.view()), true, [](double& sample, auto, int) { sample = 9; }));
 }
 
 TEST_P(Recipes, TheFillFollowsTheChainAndTheFiguresFollowBoth) {
@@ -204,10 +225,12 @@ TEST_P(Recipes, EachOfARowOfPointwiseStepsRounds) {
     }
 }
 
-TEST_P(Recipes, AChangeNeverReachesAnotherCopyOfTheFrame) {
+TEST_P(Fills, AChangeNeverReachesAnotherCopyOfTheFrame) {
     const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 10);
     trip.load(image.view());
-    trip.apply({.chain = chainOf({"scale"})});
+    if (trip.device->info().can.filters) {
+        trip.apply({.chain = chainOf({"scale"})});
+    }
     const device::Frame before = trip.frame;
     trip.apply({.fill = Fill{.outside = true}});
     EXPECT_FALSE(samePixels(trip.pixels(), image.view()));
@@ -215,7 +238,7 @@ TEST_P(Recipes, AChangeNeverReachesAnotherCopyOfTheFrame) {
     EXPECT_TRUE(samePixels(trip.pixels(), image.view()));
 }
 
-TEST_P(Recipes, AFillThatTheSamplesCannotHoldIsRefused) {
+TEST_P(Fills, AFillThatTheSamplesCannotHoldIsRefused) {
     const Image image = randomImage({recipeFrame.width, recipeFrame.height, 3}, 8);
     trip.load(image.view());
     EXPECT_THROW(trip.apply({.fill = Fill{.values = {256}}}), Error);

@@ -1,2 +1,3 @@
 texelscope_module(engine PUBLIC texelscope_cpu texelscope_filters texelscope_gl texelscope_io
-                  texelscope_measures)
+                  texelscope_measures
+                  PRIVATE texelscope_cuda)

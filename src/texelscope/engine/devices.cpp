@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "cpu/device.hpp"
+#include "cuda/kind.hpp"
 #include "filters/catalogue.hpp"
 #include "gl/device.hpp"
 #include "io/file_ledger.hpp"
@@ -15,6 +16,7 @@ std::span<const device::Kind> deviceKinds() {
     static const std::vector kinds{
         cpu::kind(),
         gl::kind(),
+        cuda::kind(),
     };
     return kinds;
 }

@@ -39,7 +39,7 @@ BenchTiming timeCase(const BenchCase& test, device::Device& device, int runs) {
         const double start = nowSeconds();
         test.run();
         device.finish();
-        times.push_back(test.stage ? 0 : nowSeconds() - start);
+        times.push_back(test.stage ? 0 : (nowSeconds() - start) / std::max(test.queuedCalls, 1));
         bytes = test.bytes;
         for (const StageEvent& event : device.options().timeline->takeEvents()) {
             if (event.kind == test.stage) {
@@ -176,7 +176,8 @@ int runBench(const Arguments& arguments) {
                 copyBandwidth = device->copyBandwidth();
                 output.beginDevice(device->info(), copyBandwidth);
             }
-            const double uploads = test.stage ? 0 : device->uploadBandwidth();
+            const double uploads =
+                test.stage || test.queuedCalls > 0 ? 0 : device->uploadBandwidth();
             output.add(test, timeCase(test, *device, settings.runs),
                        uploads > 0 ? "upload" : "copy", uploads > 0 ? uploads : copyBandwidth);
             ranAny = true;

@@ -1,11 +1,13 @@
 #include "cli/probe/bench_cases.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include <fmt/core.h>
 
 #include "cli/probe/samples.hpp"
+#include "device/trials.hpp"
 #include "device/trip.hpp"
 #include "engine/job.hpp"
 #include "filters/catalogue.hpp"
@@ -68,6 +70,8 @@ void addRegionTimings(BenchCases& cases, device::Device& device, const device::F
         return device.rasterize({&region, 1}, size);
     };
     cases.push_back({"mask star", StageKind::Mask, [=, star = starRegion(size)] { maskOf(star); }});
+    cases.push_back({"mask star, as bytes", StageKind::Mask,
+                     [=, &device, star = starRegion(size)] { device.draw(maskOf(star), false); }});
     cases.push_back(
         {"mask outline", StageKind::Mask, [=, ring = outlineRegion(size)] { maskOf(ring); }});
     const device::Masks star = maskOf(starRegion(size));
@@ -120,6 +124,20 @@ void addBatchTiming(BenchCases& cases, device::Device& device, ImageView image) 
                      batches->size() * rounds * bytes});
 }
 
+/// On 3840x3160 there are 1,000 instances and a million frames, and fewer on a smaller image.
+void addTrials(BenchCases& cases, device::HasTrials& device, ImageView image) {
+    const Size size = image.format.size();
+    const double share = std::min(static_cast<double>(size.area()) / (3840 * 3160), 1.0);
+    constexpr Size plane{640, 640};
+    const device::TrialShapes shapes{
+        starRegion(size), outlineRegion(size),
+        instanceRegions(plane, static_cast<int>(std::ceil(1000 * share))), plane,
+        static_cast<std::size_t>(std::ceil(1e6 * share))};
+    for (const device::Trial& trial : device.trials(image, shapes)) {
+        cases.push_back({trial.name, std::nullopt, trial.run, trial.bytes, trial.calls});
+    }
+}
+
 } // namespace
 
 std::vector<BenchCase> benchCases(device::Device& device, ImageView image) {
@@ -135,6 +153,9 @@ std::vector<BenchCase> benchCases(device::Device& device, ImageView image) {
     addSumTimings(cases, device, frame);
     addRegionTimings(cases, device, frame);
     addBatchTiming(cases, device, image);
+    if (auto* tried = dynamic_cast<device::HasTrials*>(&device)) {
+        addTrials(cases, *tried, image);
+    }
     return cases;
 }
 

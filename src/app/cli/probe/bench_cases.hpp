@@ -16,6 +16,9 @@ struct BenchCase {
     std::function<void()> run{};
     /// With no stage, the bytes that `run` sends to the device.
     std::uint64_t bytes = 0;
+    /// If not 0, `run` queues this many calls. The time is for one, and so are `bytes`, which stay
+    /// on the device.
+    int queuedCalls = 0;
 };
 
 /// Those that the device can do. Both arguments outlive them.

@@ -77,6 +77,24 @@ std::vector<Region> crowdOfRegions(Size frame) {
     return regions;
 }
 
+std::vector<Region> instanceRegions(Size frame, int count) {
+    Noise noise;
+    std::vector<Region> regions;
+    for (int index = 0; index < count; ++index) {
+        const Point centre{frame.width * noise.next(), frame.height * noise.next()};
+        const double radius = frame.width * (0.03 + 0.17 * noise.next());
+        Ring ring;
+        for (int point = 0; point < 32; ++point) {
+            const double angle = std::numbers::pi * point / 16;
+            const double reach = radius * (0.7 + 0.3 * noise.next());
+            ring.push_back(
+                {centre.x + reach * std::cos(angle), centre.y + reach * std::sin(angle)});
+        }
+        regions.push_back(Region::polygon(std::move(ring)));
+    }
+    return regions;
+}
+
 Region boxRegion(const Rect& box) {
     const double left = box.x;
     const double top = box.y;

@@ -17,6 +17,8 @@ Region outlineRegion(Size frame, FillRule rule = FillRule::OpenCv);
 /// 600 large polygons and 5,000 small ones, mixed, under every rule. Each large one is over half as
 /// wide as the frame.
 std::vector<Region> crowdOfRegions(Size frame);
+/// Rough discs of 32 points, with radii of 3% to 20% of the frame's width.
+std::vector<Region> instanceRegions(Size frame, int count);
 /// Exactly these pixels.
 Region boxRegion(const Rect& box);
 
