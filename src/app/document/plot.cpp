@@ -26,6 +26,25 @@ double frameAt(double column, const PlotAxes& axes) {
     return axes.frames.low + axes.frames.width() * column / axes.size.width;
 }
 
+/// For each column: a value that has a gap on both sides makes no line, so it gets a dash.
+std::vector<Extent> loneValues(const Series& series, const PlotAxes& axes, double reach) {
+    std::vector<Extent> dashes(static_cast<std::size_t>(axes.size.width));
+    const std::vector<float>& values = series.values();
+    const auto known = [&](std::size_t at) {
+        return at < values.size() && std::isfinite(values[at]);
+    };
+    for (std::size_t x = 0; x < dashes.size() && axes.frames.width() < axes.size.width; ++x) {
+        const double frame = frameAt(static_cast<double>(x) + 0.5, axes);
+        const double nearest = std::max(std::round(frame), 0.0);
+        const auto at = static_cast<std::size_t>(nearest);
+        if (std::abs(frame - nearest) * axes.size.width <= reach * axes.frames.width() &&
+            known(at) && !known(at + 1) && (at == 0 || !known(at - 1))) {
+            dashes[x] = {values[at], values[at]};
+        }
+    }
+    return dashes;
+}
+
 void blend(std::uint32_t& pixel, std::uint32_t color, double share) {
     const auto weight = static_cast<std::uint32_t>(share * 256);
     const auto mixed = [&](std::uint32_t lanes) {
@@ -43,6 +62,7 @@ std::vector<std::uint32_t> paintPlot(std::span<const PlotLine> lines, const Plot
                                       0xff000000U | background);
     for (const PlotLine& line : lines) {
         const std::vector<Extent> columns = line.series->decimate(axes.frames, axes.size.width);
+        const std::vector<Extent> dashes = loneValues(*line.series, axes, 3 * thickness);
         for (std::size_t x = 0; x < width; ++x) {
             // The line's height at both sides joins this column to its neighbours.
             Extent run = columns[x];
@@ -50,6 +70,7 @@ std::vector<std::uint32_t> paintPlot(std::span<const PlotLine> lines, const Plot
                 run.include(valueBetweenFrames(line.series->values(),
                                                frameAt(static_cast<double>(x) + side, axes)));
             }
+            run.include(dashes[x]);
             if (run.empty()) {
                 continue;
             }

@@ -32,6 +32,7 @@ template <typename AnySettings, typename Visit> void forEachSetting(AnySettings&
     visit("snap_to_pixels", all.snapping.pixels);
     visit("snap_to_vertices", all.snapping.vertices);
     visit("recent", all.recent);
+    visit("columns", all.columns);
 }
 
 void readSetting(io::JsonValue from, bool& to) {
@@ -48,6 +49,7 @@ void readSetting(io::JsonValue from, std::string& to) {
     to = from.text();
 }
 void readSetting(io::JsonValue from, std::vector<std::string>& to) {
+    to.clear();
     for (const io::JsonValue item : from) {
         to.push_back(item.text());
     }

@@ -23,6 +23,8 @@ struct Settings {
     Snapping snapping{};
     /// Absolute paths, the latest first.
     std::vector<std::string> recent{};
+    /// The region table's, by their names in the catalogue.
+    std::vector<std::string> columns{"count", "mean"};
 
     void addRecent(const std::string& path);
     bool operator==(const Settings&) const = default;

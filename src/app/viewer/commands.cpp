@@ -265,7 +265,7 @@ List filterCommands() {
 }
 
 List stackCommands() {
-    using Kind = document::ProjectionKind;
+    using Kind = engine::ProjectionKind;
     return {{"Stack", "Play", "Space",
              [](Session& s) { s.work.stack->playing = !s.work.stack->playing; }, hasFrames,
              [](const Session& s) { return s.work.stack && s.work.stack->playing; }},
@@ -273,6 +273,10 @@ List stackCommands() {
              hasFrames},
             {"Stack", "Previous frame", "Left PageUp ,", [](Session& s) { s.work.stack->step(-1); },
              hasFrames},
+            {"Stack", "Next in the list", "Down",
+             [](Session& s) { s.browsing.step(*s.work.stack, 1); }, hasFrames},
+            {"Stack", "Previous in the list", "Up",
+             [](Session& s) { s.browsing.step(*s.work.stack, -1); }, hasFrames},
             {"Stack", "First frame", "Home", [](Session& s) { s.work.stack->go({}); }, hasFrames},
             {"Stack", "Last frame", "End", [](Session& s) { s.work.stack->goToEnd(); }, hasFrames},
             {"Stack"},
@@ -284,7 +288,11 @@ List stackCommands() {
             {"Stack", "Mean projection", "J", [](Session& s) { projectFrames(s, Kind::Mean); },
              hasFrames},
             {"Stack", "Maximum projection", "Shift+J",
-             [](Session& s) { projectFrames(s, Kind::Maximum); }, hasFrames}};
+             [](Session& s) { projectFrames(s, Kind::Maximum); }, hasFrames},
+            {"Stack", "Minimum projection", "Alt+J",
+             [](Session& s) { projectFrames(s, Kind::Minimum); }, hasFrames},
+            {"Stack", "Deviation projection", "Ctrl+J",
+             [](Session& s) { projectFrames(s, Kind::Deviation); }, hasFrames}};
 }
 
 List viewCommands() {

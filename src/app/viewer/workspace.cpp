@@ -86,9 +86,9 @@ Workspace::Workspace(Session& session, Canvas& canvas, Actions& actions)
     const Evaluation& live = session.live;
     left_ = {{"Filters", [&] { drawFilters(work.editor, look, live, steps_, actions); }},
              {"Compare", [&] { drawCompare(look, live, steps_, actions); }},
-             {"Frames", framesPanel(work, actions)}};
+             {"Frames", framesPanel(work, session.browsing, session.measuring, actions)}};
     right_ = {{"Regions",
-               [&, table = regionTable(work, live, actions, look.view)] {
+               [&, table = regionTable(work, live, session.settings.columns, actions, look.view)] {
                    table();
                    drawDetails(work.editor, live, session.dialogs);
                }},

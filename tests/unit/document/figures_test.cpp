@@ -5,9 +5,9 @@
 
 #include "core/error.hpp"
 #include "document/difference.hpp"
+#include "document/frame_list.hpp"
 #include "document/plot.hpp"
 #include "document/profile.hpp"
-#include "document/projection.hpp"
 #include "document/series.hpp"
 #include "document/view.hpp"
 
@@ -98,19 +98,21 @@ TEST(Difference, ComparesGreyWithEachColour) {
     EXPECT_EQ(difference(grey.view(), grey.view()).figures.psnr, INFINITY);
 }
 
-TEST(Projection, LeavesOutNanAndRefusesAnotherSize) {
-    Projection mean(ProjectionKind::Mean);
-    Projection maximum(ProjectionKind::Maximum);
-    for (const auto& samples : {std::vector<float>{-1, NAN, NAN}, {-4, 7, NAN}}) {
-        mean.add(rowOf(SampleType::F32, 1, samples).view());
-        maximum.add(rowOf(SampleType::F32, 1, samples).view());
-    }
-    const auto values = [](const Image& image) {
-        return std::vector(image.samples<float>().begin(), image.samples<float>().end());
+TEST(FrameList, SortsAndNarrowsWithUnknownFiguresLast) {
+    const std::vector<double> figures{5, NAN, 1, 5, 3};
+    const auto rows = [&](const RowOrder& order) {
+        return FrameList({0, 1, 2, 3, 5}, figures, order).rows();
     };
-    EXPECT_THAT(values(mean.result()), ElementsAre(-2.5, 7, testing::IsNan()));
-    EXPECT_THAT(values(maximum.result()), ElementsAre(-1, 7, testing::IsNan()));
-    EXPECT_THROW(mean.add(rowOf<float>(SampleType::F32, 1, {1}).view()), Error);
+    EXPECT_THAT(rows({}), ElementsAre(2, 0, 3, 1, 5));
+    EXPECT_THAT(rows({.descending = true}), ElementsAre(0, 3, 2, 1, 5));
+    EXPECT_THAT(rows({.most = 4}), ElementsAre(2));
+    EXPECT_THAT(rows({.least = 5}), ElementsAre(0, 3));
+
+    const FrameList reversed({1, 4, 6}, std::nullopt, {.descending = true});
+    EXPECT_EQ(reversed.neighbour(4, 1), 1U);
+    EXPECT_EQ(reversed.neighbour(1, 1), 1U);
+    EXPECT_EQ(reversed.neighbour(6, -1), 6U);
+    EXPECT_EQ(reversed.neighbour(5, -1), 6U);
 }
 
 TEST(Profile, SeparatesTheFirstRunAndAddsUpTiles) {

@@ -33,8 +33,10 @@ TEST(Settings, VersionOneIsReadAndWrittenBack) {
                             {"/data/cells.tif", "/data/zones.json"}};
     EXPECT_EQ(readSettings(fixture("settings-v1.json")), expected);
     const test::TempFolder folder;
-    writeSettings(folder / "new/settings.json", expected);
-    EXPECT_EQ(readSettings(folder / "new/settings.json"), expected);
+    Settings changed = expected;
+    changed.columns = {"p99.5"};
+    writeSettings(folder / "new/settings.json", changed);
+    EXPECT_EQ(readSettings(folder / "new/settings.json"), changed);
 }
 
 TEST(Settings, ABrokenFileGivesTheDefaultsAndALaterOneIsKept) {

@@ -1,10 +1,11 @@
 // Times the viewer's frames at 1920x1080 on a 3840x3160 image: panning with no regions, against
 // dragging one of 1,000. A frame runs from the pointer's move until the window has shown all that
 // follows from it, which for the drag includes the region's new mask and statistics.
-// Then it times duplicating many regions, which must follow their number.
+// Then it times duplicating many regions, which must follow their number, and sorting a long list.
 
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 
 #include "../process.hpp"
 #include "document/shapes.hpp"
@@ -79,6 +80,39 @@ double timeDuplicating(Window& window, App& app, int count) {
     return seconds;
 }
 
+/// The slowest frame that changes the order of a long list, once its figures have been read.
+double timeSorting(Window& window, App& app, const test::TempFolder& folder) {
+    constexpr int shades = 250;
+    constexpr int images = 100'000;
+    std::filesystem::create_directory(folder / "set");
+    for (int i = 0; i < images; ++i) {
+        const std::string path = folder / fmt::format("set/{}.png", i);
+        if (i < shades) {
+            io::writeImage(path, test::filled({8, 8, 3}, i * 7 % shades).view());
+        } else {
+            std::filesystem::create_hard_link(folder / fmt::format("set/{}.png", i % shades), path);
+        }
+    }
+    Session& session = app.session();
+    session.work.editor.reset({}, {});
+    frameAfter(window, app, {.kind = InputEvent::Kind::Drop, .paths = {folder / "set"}});
+    session.browsing.query = {.figure = "mean"};
+    for (frameAfter(window, app, {}); session.browsing.reading(); app.advance(window.events())) {
+        window.wait(0.1);
+    }
+    double slowest = 0;
+    for (const FrameQuery& query : {FrameQuery{.figure = "max", .order = {.descending = true}},
+                                    FrameQuery{.text = "9", .figure = "min"},
+                                    FrameQuery{.figure = "mean", .order = {.most = 0}}}) {
+        session.browsing.query = query;
+        slowest = std::max(slowest, frameAfter(window, app, {}));
+    }
+    if (session.browsing.list().rows().size() != images / shades) {
+        throw Error("the list does not hold the black images alone");
+    }
+    return slowest;
+}
+
 int compareFrames() {
     const test::TempFolder folder;
     const test::Screen screen(windowSize);
@@ -123,7 +157,12 @@ int compareFrames() {
     fmt::print("duplicating 2,000 regions {:.0f} ms, and 16,000 {:.0f} ms\n", 1e3 * few,
                1e3 * many);
     fmt::print("ratio {:.1f} (target: at most 12, as 8 is linear)\n", many / few);
-    return ratio <= 2 && many / few <= 12 ? 0 : 1;
+    const double sorting = timeSorting(window, app, folder);
+    fmt::print("sorting and narrowing 100,000 images, slowest frame {:.0f} ms (target: at most 100 "
+               "more than panning)\n",
+               1e3 * sorting);
+    const bool smooth = sorting <= document::percentile(panning, 0.5) + 0.1;
+    return ratio <= 2 && many / few <= 12 && smooth ? 0 : 1;
 }
 
 } // namespace

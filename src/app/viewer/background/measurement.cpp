@@ -4,10 +4,9 @@
 #include <cmath>
 #include <system_error>
 
-#include <fmt/core.h>
-
 #include "core/error.hpp"
 #include "io/file.hpp"
+#include "viewer/background/batch_task.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -15,15 +14,6 @@ namespace {
 Error spoolError() {
     return Error("cannot keep the table in the temporary folder: " +
                  std::generic_category().message(errno) + "; free some space there");
-}
-
-double shareDone(const engine::Job& job, const engine::BatchProgress& progress) {
-    const double ofStack =
-        progress.stackFrames == 0
-            ? 0
-            : static_cast<double>(progress.next.frame) / static_cast<double>(progress.stackFrames);
-    return (static_cast<double>(progress.next.input) + ofStack) /
-           static_cast<double>(job.inputs->size());
 }
 
 } // namespace
@@ -81,11 +71,11 @@ void Measurement::add(const engine::FrameResult& frame) {
                 channel < statistics.size() ? static_cast<float>(statistics[channel].mean()) : NAN);
         }
     }
+    summary_.add(frame, frame.regions ? &frame.regions->regions : nullptr);
     traces_.positions.push_back({frame.input, frame.frame});
 }
 
 std::string Measurement::run(const engine::Job& job, device::Device& device, Task& task) {
-    std::string firstFailure;
     const auto expect = [&](double share) {
         const std::lock_guard lock(mutex_);
         const auto frames = static_cast<double>(traces_.positions.size());
@@ -100,24 +90,20 @@ std::string Measurement::run(const engine::Job& job, device::Device& device, Tas
                 }
             },
         .frame = [&](const engine::FrameResult& frame) { add(frame); },
-        .failed =
-            [&](const std::string& why) {
-                firstFailure = firstFailure.empty() ? why : firstFailure;
-            },
-        .progress =
-            [&](const engine::BatchProgress& progress) {
-                task.progress = shareDone(job, progress);
-                expect(task.progress);
-            },
-        .cancelled = [&] { return task.cancelled.load(); }};
-    const engine::BatchProgress end = engine::runBatch(job, device, observer);
+        .progress = [&](const engine::BatchProgress&) { expect(task.progress); }};
+    std::string failures = runAsTask(job, task, observer, [&](const engine::BatchObserver& whole) {
+        return engine::runBatch(job, device, whole);
+    });
     expect(1);
     if (std::fflush(table_.get()) != 0) {
         throw spoolError();
     }
-    return end.inputsFailed <= 1
-               ? firstFailure
-               : fmt::format("{} inputs failed. The first was {}", end.inputsFailed, firstFailure);
+    return failures;
+}
+
+engine::Summary Measurement::summary() const {
+    const std::lock_guard lock(mutex_);
+    return summary_;
 }
 
 void Measurement::writeTable(const std::string& path) const {

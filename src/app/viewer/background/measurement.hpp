@@ -7,6 +7,7 @@
 #include "document/document.hpp"
 #include "document/series.hpp"
 #include "engine/batch.hpp"
+#include "engine/summary.hpp"
 #include "viewer/background/tasks.hpp"
 
 namespace txs::viewer {
@@ -48,6 +49,9 @@ public:
         read(traces_);
     }
 
+    /// So far, with the regions pooled by name.
+    [[nodiscard]] engine::Summary summary() const;
+
     /// Once `run` has returned. Throws FileError.
     void writeTable(const std::string& path) const;
 
@@ -64,6 +68,7 @@ private:
     mutable std::mutex tableMutex_;
     mutable std::mutex mutex_;
     Traces traces_;
+    engine::Summary summary_;
 };
 
 } // namespace txs::viewer

@@ -7,6 +7,7 @@
 #include "document/shapes.hpp"
 #include "engine/devices.hpp"
 #include "filters/catalogue.hpp"
+#include "measures/findings.hpp"
 #include "viewer/background/studies.hpp"
 #include "viewer/background/tasks.hpp"
 
@@ -95,6 +96,7 @@ void Pipeline::runStages(const Request& request) {
     updateFiltered(request);
     updateProcessed(request.recipe);
     measureRegions();
+    measureColumns(request);
     if (request.disagreement) {
         findDisagreements();
     }
@@ -260,6 +262,44 @@ void Pipeline::measureRegions() {
         if (!region.statistics) {
             region.statistics = share(std::move(*next++));
         }
+    }
+}
+
+void Pipeline::measureColumns(const Request& request) {
+    const Frame& frame = *request.frame;
+    results_.place =
+        measures::Place::of(frame.info.metadata, frame.position.frame, frame.info.frames);
+    const bool others = std::exchange(results_.columns, request.columns) != request.columns;
+    const bool onScreen = !request.device.can().covers(measures::abilitiesFor(request.columns));
+    std::vector<RegionResult*> stale;
+    std::vector<device::Mask> each;
+    for (RegionResult& region : results_.regions) {
+        if (others || !region.further || region.further->beside != region.statistics) {
+            stale.push_back(&region);
+            each.push_back(onScreen ? region.shown : region.pixels);
+        }
+    }
+    if (stale.empty()) {
+        return;
+    }
+    // The totals are known already.
+    std::vector<std::string> names;
+    for (const measures::Column& column : request.columns.each()) {
+        if (const measures::Need need = column.definition->need;
+            need != measures::Need::Sums && need != measures::Need::Spread) {
+            names.push_back(column.name);
+        }
+    }
+    const device::Masks masks(zones_->all.frame(), std::move(each));
+    const measures::Findings found =
+        measures::measure(onScreen ? screen_ : *worker_,
+                          onScreen ? processed_->shown : processed_->working, &masks,
+                          measures::Columns(names))
+            .get();
+    for (std::size_t i = 0; i < stale.size(); ++i) {
+        stale[i]->further = share(FurtherFigures{
+            stale[i]->statistics, found.tallies.empty() ? Tallies() : found.tallies[i],
+            found.moments.empty() ? Moments() : found.moments[i]});
     }
 }
 

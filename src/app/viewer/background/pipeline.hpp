@@ -57,6 +57,7 @@ private:
     void updateFiltered(const Request& request);
     void updateProcessed(const Recipe& recipe);
     void measureRegions();
+    void measureColumns(const Request& request);
     void updateHistogram(const Request& request);
     void runStudies(const Request& request);
     void findDisagreements();

@@ -24,7 +24,9 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const devic
     Image decoded;
     if (frame.derived.empty()) {
         const CpuStage stage(timeline, StageKind::Decode, frame.image.format().bytes());
-        io::openImage(frame.path, subject.read)->read(frame.position.frame, decoded);
+        subject.inputs->input(frame.position.input)
+            .open(subject.read)
+            ->read(frame.position.frame, decoded);
     }
     const ImageView image = decoded.empty() ? frame.image.view() : std::as_const(decoded).view();
     const device::Frame processed = device::apply(

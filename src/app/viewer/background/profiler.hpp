@@ -7,6 +7,7 @@
 namespace txs::viewer {
 
 struct ProfileSubject {
+    std::shared_ptr<const engine::InputList> inputs{};
     std::shared_ptr<const Frame> frame{};
     io::ReadOptions read{};
     Recipe recipe{};

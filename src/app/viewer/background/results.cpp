@@ -34,6 +34,19 @@ document::Interval HistogramResult::autoWindow(int channel) const {
     return document::autoWindow(total, range, extent(channel));
 }
 
+measures::Cell Results::cell(document::RegionId id, const measures::Column& column,
+                             std::size_t channel) const {
+    const RegionResult* region = find(id);
+    if (region == nullptr || !region->further || region->further->beside != region->statistics ||
+        channel >= region->statistics->size()) {
+        return {};
+    }
+    const FurtherFigures& further = *region->further;
+    return column.cell({&(*region->statistics)[channel],
+                        further.tallies.empty() ? nullptr : &further.tallies[channel],
+                        &further.moments, &place});
+}
+
 const RegionResult* Results::find(document::RegionId id) const {
     const auto found = std::lower_bound(
         regions.begin(), regions.end(), id,

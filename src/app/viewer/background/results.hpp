@@ -9,6 +9,7 @@
 #include "document/document.hpp"
 #include "document/profile.hpp"
 #include "gl/textures.hpp"
+#include "measures/catalogue.hpp"
 #include "viewer/background/frame.hpp"
 #include "viewer/background/work_device.hpp"
 
@@ -29,6 +30,8 @@ struct Request {
     /// With the sources of its shaders.
     Recipe recipe{};
     WorkDevice device{};
+    /// Each region has its statistics, and whatever else these need.
+    measures::Columns columns{};
     /// 0 for the whole frame.
     document::RegionId histogramRegion = 0;
     bool disagreement = false;
@@ -47,6 +50,14 @@ struct Disagreement {
     Statistics other{};
 };
 
+/// What a region's columns need besides its statistics.
+struct FurtherFigures {
+    /// They hold for as long as these do.
+    std::shared_ptr<const Statistics> beside{};
+    Tallies tallies{};
+    Moments moments{};
+};
+
 struct RegionResult {
     document::Item item{};
     /// On the device that measures, on the display's, and as the canvas draws it.
@@ -55,6 +66,7 @@ struct RegionResult {
     std::shared_ptr<const gl::RegionMask> mask{};
     std::shared_ptr<const Statistics> statistics{};
     std::shared_ptr<const Disagreement> disagreement{};
+    std::shared_ptr<const FurtherFigures> further{};
 };
 
 struct HistogramResult {
@@ -96,6 +108,8 @@ struct Results {
     std::shared_ptr<const gl::GpuImage> processed{};
     /// In the order of their ids.
     std::vector<RegionResult> regions{};
+    measures::Columns columns{};
+    measures::Place place{};
 
     // Until the results are complete, these may be of an earlier request.
     std::shared_ptr<const Statistics> whole{};
@@ -115,6 +129,9 @@ struct Results {
     Clock clock = Clock::Gpu;
 
     [[nodiscard]] const RegionResult* find(document::RegionId id) const;
+    /// Of one of `columns`. Empty until it is known.
+    [[nodiscard]] measures::Cell cell(document::RegionId id, const measures::Column& column,
+                                      std::size_t channel) const;
 };
 
 } // namespace txs::viewer

@@ -1,75 +1,162 @@
 #include <cfloat>
+#include <utility>
 
+#include "core/parse_number.hpp"
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {
 
-bool listsFiles(const Stack& stack) {
-    return stack.inputs()->size() > 1 || stack.frame()->info.frames == 1;
-}
+using ui::px;
 
-std::size_t rowCount(const Stack& stack) {
-    return listsFiles(stack) ? stack.inputs()->size() : stack.frame()->info.frames;
-}
-
-std::string rowName(const Stack& stack, std::size_t row) {
-    return listsFiles(stack) ? stack.inputs()->relativePath(row) : fmt::format("frame {}", row);
+/// An empty field is no bound.
+void editBound(const char* id, const char* hint, std::string& typed, std::optional<double>& bound) {
+    if (!ImGui::IsAnyItemActive() && !bound) {
+        typed.clear();
+    }
+    const bool wrong = !typed.empty() && !bound;
+    ImGui::PushStyleColor(ImGuiCol_Text, wrong ? ui::color::error : ui::color::text);
+    if (ui::textField(id, typed, hint, ImGuiInputTextFlags_AutoSelectAll)) {
+        bound = parseNumber(typed);
+    }
+    ImGui::PopStyleColor();
 }
 
 struct FramesPanel {
     const Work& work;
+    Browsing& browsing;
+    const Measuring& measuring;
     Actions& actions;
 
     void draw();
+    void chooseFigure();
+    void chooseBounds();
+    void drawRow(Stack& stack, std::size_t row, bool current) const;
     void drawList(Stack& stack);
 
-    std::weak_ptr<const engine::InputList> listed_{};
-    std::string filter_{};
-    /// The rows that match, while there is a filter.
-    std::vector<std::size_t> matches_{};
-    std::optional<std::size_t> revealed_{};
+    std::string typedFigure_{};
+    std::string typedLeast_{};
+    std::string typedMost_{};
+    std::optional<std::size_t> revealedRow_{};
+    std::optional<FrameQuery> revealedQuery_{};
+    std::uint64_t revealedList_ = 0;
 };
 
-void FramesPanel::drawList(Stack& stack) {
-    const bool files = listsFiles(stack);
-    const std::size_t current = files ? stack.position().input : stack.position().frame;
-    if (revealed_ != current) {
-        revealed_ = current;
-        const auto match =
-            std::lower_bound(matches_.begin(), matches_.end(), current) - matches_.begin();
-        ui::revealRow(filter_.empty() ? current : static_cast<std::size_t>(match),
-                      ImGui::GetTextLineHeightWithSpacing());
+void FramesPanel::chooseFigure() {
+    FrameQuery& query = browsing.query;
+    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - ImGui::GetFrameHeight() - px(4));
+    const std::string title = "Sort by " + (query.figure.empty() ? "name" : query.figure);
+    if (ImGui::BeginCombo("##figure", title.c_str(), ImGuiComboFlags_HeightLargest)) {
+        std::optional<std::string> picked;
+        if (ImGui::MenuItem("name", nullptr, query.figure.empty())) {
+            picked = "";
+        }
+        if (ImGui::MenuItem(std::string(regionCountFigure).c_str(), nullptr,
+                            query.figure == regionCountFigure, work.perImage())) {
+            picked = regionCountFigure;
+        }
+        ui::tooltip("How many regions each image of a data set has");
+        ImGui::Separator();
+        if (const auto column = drawColumnMenu({query.figure}, false, typedFigure_)) {
+            picked = column;
+        }
+        if (picked) {
+            query = {query.text, *picked, query.channel, {query.order.descending}};
+            ImGui::CloseCurrentPopup();
+        }
+        ImGui::EndCombo();
     }
-    ui::visibleRows(filter_.empty() ? rowCount(stack) : matches_.size(), [&](std::size_t shown) {
-        const std::size_t row = filter_.empty() ? shown : matches_[shown];
-        if (ui::listRow(row == current)) {
-            stack.go(files ? engine::Position{row, 0} : engine::Position{0, row});
+    ui::tooltip("A figure is of the whole frame, as it is stored");
+    ImGui::SameLine(0, px(4));
+    query.order.descending ^=
+        ui::iconButton("direction", query.order.descending ? ui::Icon::Down : ui::Icon::Up);
+    ui::tooltip(query.order.descending ? "The greatest first" : "The least first");
+}
+
+void FramesPanel::chooseBounds() {
+    FrameQuery& query = browsing.query;
+    const ImageFormat& format = work.frame()->image.format();
+    const bool channels = query.figure != regionCountFigure &&
+                          (format.channels > 1 || query.channel != Survey::highestChannel);
+    const float width =
+        std::floor((ImGui::GetContentRegionAvail().x + px(4)) / (channels ? 3.0F : 2.0F)) - px(4);
+    ImGui::SetNextItemWidth(width);
+    editBound("##least", "At least", typedLeast_, query.order.least);
+    ImGui::SameLine(0, px(4));
+    ImGui::SetNextItemWidth(width);
+    editBound("##most", "At most", typedMost_, query.order.most);
+    if (!channels) {
+        return;
+    }
+    const auto nameOf = [&](int channel) -> std::string {
+        return channel == Survey::highestChannel  ? "Highest"
+               : channel == Survey::lowestChannel ? "Lowest"
+               : channel < format.channels        ? channelName(format, channel)
+                                                  : std::to_string(channel);
+    };
+    ImGui::SameLine(0, px(4));
+    ImGui::SetNextItemWidth(-FLT_MIN);
+    if (ImGui::BeginCombo("##channel", nameOf(query.channel).c_str())) {
+        for (int channel = Survey::lowestChannel; channel < format.channels; ++channel) {
+            if (ImGui::Selectable(nameOf(channel).c_str(), channel == query.channel)) {
+                query.channel = channel;
+            }
         }
-        const float right = ImGui::GetContentRegionAvail().x;
-        const bool changed =
-            work.perImage() && work.labels->set->isUnsaved(stack.inputs()->path(files ? row : 0));
-        const float mark = changed ? ui::measure("changed", ui::Font::Small).x : 0;
-        if (changed) {
-            ui::drawText(*ImGui::GetWindowDrawList(),
-                         ImGui::GetCursorScreenPos() + ImVec2(right - ui::px(4), ui::px(1)), {1, 0},
-                         "changed", ui::color::warning);
+        ImGui::EndCombo();
+    }
+    ui::tooltip("One channel's figure, or the highest or lowest of the colour channels'");
+}
+
+void FramesPanel::drawRow(Stack& stack, std::size_t row, bool current) const {
+    const engine::Position position = browsing.positionOf(row);
+    if (ui::listRow(current)) {
+        stack.playing = false;
+        stack.go(position);
+    }
+    float room = ImGui::GetContentRegionAvail().x - px(4);
+    const auto fromRight = [&](const std::string& words, ImU32 color, ui::Font font) {
+        const ImVec2 at =
+            ImGui::GetCursorScreenPos() + ImVec2(room, ImGui::GetTextLineHeight() / 2);
+        ui::drawText(*ImGui::GetWindowDrawList(), {at.x, std::round(at.y)}, {1, 0.5F}, words, color,
+                     font);
+        room -= ui::measure(words, font).x + px(8);
+    };
+    if (!browsing.query.figure.empty()) {
+        fromRight(ui::brief(browsing.figureOf(row), 6), ui::color::text, ui::Font::Mono);
+    }
+    const bool changed =
+        work.perImage() && work.labels->set->isUnsaved(stack.inputs()->path(position.input));
+    if (changed) {
+        fromRight("changed", ui::color::warning, ui::Font::Small);
+    }
+    ui::text(ui::fitted(browsing.nameOf(row), room, ui::Font::Body),
+             changed ? ui::color::warning : ui::color::text);
+}
+
+void FramesPanel::drawList(Stack& stack) {
+    const std::optional<std::size_t> current = browsing.rowAt(stack.position());
+    const std::vector<std::uint32_t>& rows = browsing.list().rows();
+    if (std::exchange(revealedList_, browsing.revision()) != browsing.revision() &&
+        std::exchange(revealedQuery_, browsing.query) != browsing.query) {
+        // What a new order is for is at its top.
+        ImGui::SetScrollY(0);
+        revealedRow_ = browsing.query == FrameQuery{} ? std::nullopt : current;
+    }
+    if (current && std::exchange(revealedRow_, current) != current) {
+        if (const auto place = browsing.list().placeOf(*current)) {
+            ui::revealRow(*place, ImGui::GetTextLineHeightWithSpacing());
         }
-        ui::text(ui::fitted(rowName(stack, row), right - mark - ui::px(8), ui::Font::Body),
-                 changed ? ui::color::warning : ui::color::text);
+    }
+    ui::visibleRows(rows.size(), [&](std::size_t place) {
+        drawRow(stack, rows[place], rows[place] == current);
     });
 }
 
 void FramesPanel::draw() {
-    if (!work.stack) {
-        ui::paragraph("Open a folder or a stack to list its frames here.");
+    if (!work.stack || !browsing.isOf(*work.stack)) {
+        ui::paragraph("Open a folder, a stack or a video to list its frames here.");
         return;
-    }
-    Stack& stack = *work.stack;
-    if (listed_.lock() != stack.inputs()) {
-        filter_.clear();
-        revealed_.reset();
-        listed_ = stack.inputs();
     }
     const float quarter =
         std::floor((ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 4);
@@ -78,28 +165,48 @@ void FramesPanel::draw() {
     commandButton(actions, "Mean projection", "Mean", quarter);
     ImGui::SameLine();
     commandButton(actions, "Maximum projection", "Max", quarter);
-
-    ImGui::SetNextItemWidth(-FLT_MIN);
-    const std::string hint =
-        fmt::format("Filter {} {}", rowCount(stack), listsFiles(stack) ? "files" : "frames");
-    if (ui::textField("##filter", filter_, hint.c_str())) {
-        matches_.clear();
-        for (std::size_t row = 0; !filter_.empty() && row < rowCount(stack); ++row) {
-            if (ui::matches(rowName(stack, row), filter_)) {
-                matches_.push_back(row);
-            }
+    int page = browsing.showSummary ? 1 : 0;
+    ui::segmented("page", {"List", "Summary"}, page);
+    browsing.showSummary = page == 1;
+    if (browsing.stopped()) {
+        ImGui::AlignTextToFramePadding();
+        ui::text("Stopped before the end", ui::color::warning);
+        ImGui::SameLine();
+        if (ImGui::Button("Read them all", {-FLT_MIN, 0})) {
+            actions.request([this] { browsing.forget(); });
         }
-        revealed_.reset();
     }
+    if (browsing.showSummary) {
+        ImGui::BeginChild("summary");
+        drawSummary(browsing, measuring, work);
+        ImGui::EndChild();
+        return;
+    }
+    const char* noun = browsing.listsFiles() ? "files" : "frames";
+    const float half = std::floor((ImGui::GetContentRegionAvail().x - px(4)) * 0.44F);
+    ImGui::SetNextItemWidth(half);
+    ui::textField("##filter", browsing.query.text, "Find by name");
+    ImGui::SameLine(0, px(4));
+    chooseFigure();
+    if (!browsing.query.figure.empty()) {
+        chooseBounds();
+    }
+    const std::size_t shown = browsing.list().rows().size();
+    ui::text(fmt::format("{}{} {}{}",
+                         shown == browsing.rowCount() ? "" : fmt::format("{} of ", shown),
+                         browsing.rowCount(), noun, browsing.reading() ? " so far" : ""),
+             ui::color::dim, ui::Font::Small);
+    ui::tooltip("Up and Down go through this list");
     ImGui::BeginChild("list");
-    drawList(stack);
+    drawList(*work.stack);
     ImGui::EndChild();
 }
 
 } // namespace
 
-Panel framesPanel(const Work& work, Actions& actions) {
-    return panelOf(FramesPanel{work, actions});
+Panel framesPanel(const Work& work, Browsing& browsing, const Measuring& measuring,
+                  Actions& actions) {
+    return panelOf(FramesPanel{work, browsing, measuring, actions});
 }
 
 } // namespace txs::viewer

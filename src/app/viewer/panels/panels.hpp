@@ -3,6 +3,7 @@
 #include "document/settings.hpp"
 #include "viewer/commands.hpp"
 #include "viewer/session/batches.hpp"
+#include "viewer/session/browsing.hpp"
 #include "viewer/session/dialogs.hpp"
 #include "viewer/session/evaluation.hpp"
 #include "viewer/session/look.hpp"
@@ -24,6 +25,7 @@ void drawFilters(document::Editor& editor, const Look& look, const Evaluation& l
 void drawCompare(Look& look, const Evaluation& live, ChainEditor& steps, Actions& actions);
 /// Of the selected region, or else of the whole frame.
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs);
+void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work);
 void drawSums(const Evaluation& live);
 void drawProfile(const Profiling& profiling, Actions& actions);
 
@@ -38,10 +40,13 @@ template <typename State> Panel panelOf(State state) {
 /// The histogram, the window, the channel and the colour map.
 Panel displayPanel(Look& look, const Evaluation& live, document::Settings& settings,
                    Actions& actions);
-/// The files of a folder, or the frames of one stack, as a list that can be filtered.
-Panel framesPanel(const Work& work, Actions& actions);
-/// One row for each region, with one statistic for each channel.
-Panel regionTable(Work& work, const Evaluation& live, Actions& actions, document::View& view);
+/// The files of a folder, or the frames of one stack, as a list to sort and narrow, and their
+/// summary.
+Panel framesPanel(const Work& work, Browsing& browsing, const Measuring& measuring,
+                  Actions& actions);
+/// One row for each region, with the `columns` that are chosen there.
+Panel regionTable(Work& work, const Evaluation& live, std::vector<std::string>& columns,
+                  Actions& actions, document::View& view);
 /// Each region's mean against the frame, from "Measure all".
 Panel plotPanel(Measuring& measuring, Work& work, const Evaluation& live, Actions& actions);
 /// The pixel under the pointer, what the tool does, work in progress, and the zoom.
@@ -67,6 +72,14 @@ void drawShortcuts(Dialogs& dialogs);
 void commandButton(Actions& actions, std::string_view label, const char* text = nullptr,
                    float width = 0, bool primary = false);
 void commandIcon(Actions& actions, std::string_view label, ui::Icon icon, float side = 0);
+
+/// A table with a column for each channel. `scaled` adds the mean and deviation over full scale.
+void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU32 color,
+                    bool scaled = false);
+/// The catalogue as menu items, with a field for a name such as p0.5. Returns the one just picked.
+/// `places` includes those that only say where a frame lies.
+std::optional<std::string> drawColumnMenu(const std::vector<std::string>& chosen, bool places,
+                                          std::string& typed);
 
 /// Opens, keeps or closes a dialog at the window's centre. If true, end it with ImGui::EndPopup.
 bool beginDialog(const char* id, bool wanted, float width);

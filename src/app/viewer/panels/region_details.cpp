@@ -12,40 +12,6 @@ namespace {
 
 using ui::px;
 
-/// Three channels to a table, which is what the panel's width holds.
-void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU32 color) {
-    constexpr std::array names{"Count", "Sum", "Mean", "Std dev", "Min", "Max"};
-    const std::size_t step = statistics.size() == 4 ? 2 : 3;
-    for (std::size_t first = 0; first < statistics.size(); first += step) {
-        const std::size_t end = std::min(first + step, statistics.size());
-        std::vector<std::string> headers{""};
-        for (std::size_t channel = first; channel < end; ++channel) {
-            headers.push_back(channelName(format, static_cast<int>(channel)));
-        }
-        if (!ui::beginFigures(headers[1].c_str(), headers)) {
-            continue;
-        }
-        for (std::size_t row = 0; row < names.size(); ++row) {
-            ImGui::TableNextColumn();
-            ui::text(names.at(row), ui::color::dim, ui::Font::Small);
-            for (std::size_t channel = first; channel < end; ++channel) {
-                const ChannelStatistics& of = statistics[channel];
-                const std::array values{static_cast<double>(of.count),
-                                        of.sum(),
-                                        of.mean(),
-                                        of.stddev(),
-                                        of.min,
-                                        of.max};
-                const double value = of.count == 0 && row > 1 ? NAN : values.at(row);
-                ImGui::TableNextColumn();
-                ui::figure(ui::brief(value, statistics.size() == 1 ? 10 : 7), color);
-                ui::tooltip(ui::brief(value, 17));
-            }
-        }
-        ImGui::EndTable();
-    }
-}
-
 void drawDisagreement(const ImageFormat& format, const RegionResult& result) {
     const Disagreement& disagreement = *result.disagreement;
     const bool openCv = result.item.region->rule == FillRule::OpenCv;
@@ -174,6 +140,44 @@ void editVertices(document::Editor& editor, const document::Item& item) {
 }
 
 } // namespace
+
+// Three channels to a table, which is what the panel's width holds.
+void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU32 color,
+                    bool scaled) {
+    constexpr std::array names{"Count", "Sum", "Mean",      "Std dev",
+                               "Min",   "Max", "Mean, 0–1", "Std, 0–1"};
+    const std::size_t step = statistics.size() == 4 ? 2 : 3;
+    for (std::size_t first = 0; first < statistics.size(); first += step) {
+        const std::size_t end = std::min(first + step, statistics.size());
+        std::vector<std::string> headers{""};
+        for (std::size_t channel = first; channel < end; ++channel) {
+            headers.push_back(channelName(format, static_cast<int>(channel)));
+        }
+        if (!ui::beginFigures(headers[1].c_str(), headers)) {
+            continue;
+        }
+        for (std::size_t row = 0; row < names.size() - (scaled ? 0 : 2); ++row) {
+            ImGui::TableNextColumn();
+            ui::text(names.at(row), ui::color::dim, ui::Font::Small);
+            for (std::size_t channel = first; channel < end; ++channel) {
+                const ChannelStatistics& of = statistics[channel];
+                const std::array values{static_cast<double>(of.count),
+                                        of.sum(),
+                                        of.mean(),
+                                        of.stddev(),
+                                        of.min,
+                                        of.max,
+                                        of.mean() / fullScale(format.type),
+                                        of.stddev() / fullScale(format.type)};
+                const double value = of.count == 0 && row > 1 ? NAN : values.at(row);
+                ImGui::TableNextColumn();
+                ui::figure(ui::brief(value, statistics.size() == 1 ? 10 : row < 6 ? 7 : 4), color);
+                ui::tooltip(ui::brief(value, 17));
+            }
+        }
+        ImGui::EndTable();
+    }
+}
 
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs) {
     const Results& results = *live.results;

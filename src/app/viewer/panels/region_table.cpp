@@ -1,5 +1,6 @@
-#include <array>
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -13,25 +14,44 @@ namespace {
 
 using ui::px;
 
-enum Column : std::uint8_t { EyeColumn, NameColumn, RuleColumn, PixelsColumn, FirstChannelColumn };
+enum FixedColumn : std::uint8_t { EyeColumn, NameColumn, RuleColumn, FirstFigureColumn };
 
 /// ImGui allows 64 columns. The details below the table list every channel.
-constexpr int mostChannelColumns = 32;
-constexpr std::array statisticNames{"Mean", "Sum", "Min", "Max", "Std dev"};
+constexpr std::size_t mostFigureColumns = 60;
 
-/// NaN where there is no figure yet, or no pixel.
-double cellValue(const Results& results, document::RegionId id, int column, int statistic) {
-    const RegionResult* result = results.find(id);
-    const auto channel = static_cast<std::size_t>(std::max(column - FirstChannelColumn, 0));
-    if (result == nullptr || !result->statistics || channel >= result->statistics->size()) {
-        return NAN;
+struct FigureColumn {
+    const measures::Column* column = nullptr;
+    std::size_t channel = 0;
+    std::string title{};
+};
+
+/// A count is the same in each channel unless there are NaNs, so it is given once, for the first.
+bool isByChannel(const measures::Column& column) {
+    return column.definition->scope() == measures::Scope::Channel && column.name != "count";
+}
+
+/// Where only one figure goes by channel, the channels' names alone head it, to save room.
+std::vector<FigureColumn> figureColumns(const measures::Columns& columns,
+                                        const ImageFormat& format) {
+    const bool alone = std::ranges::count_if(columns.each(), isByChannel) == 1;
+    std::vector<FigureColumn> all;
+    for (const measures::Column& column : columns.each()) {
+        if (!isByChannel(column) || format.channels == 1) {
+            all.push_back({&column, 0, column.name});
+            continue;
+        }
+        for (int channel = 0; channel < format.channels; ++channel) {
+            all.push_back({&column, static_cast<std::size_t>(channel),
+                           (alone ? "" : column.name + ' ') + channelName(format, channel)});
+        }
     }
-    const ChannelStatistics& of = (*result->statistics)[channel];
-    if (column == PixelsColumn) {
-        return static_cast<double>(of.count);
-    }
-    const std::array values{of.mean(), of.sum(), of.min, of.max, of.stddev()};
-    return of.count == 0 ? NAN : values.at(static_cast<std::size_t>(statistic));
+    all.resize(std::min(all.size(), mostFigureColumns));
+    return all;
+}
+
+std::string cellText(const measures::Cell& cell, int digits) {
+    const auto* words = std::get_if<std::string_view>(&cell);
+    return words != nullptr ? std::string(*words) : ui::brief(measures::toNumber(cell), digits);
 }
 
 /// Those of figures stand against the right edge, unless the sort's arrow does.
@@ -40,8 +60,8 @@ void drawHeaders() {
     for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
         ImGui::TableSetColumnIndex(column);
         const char* name = ImGui::TableGetColumnName(column);
-        const bool right = column >= PixelsColumn && (ImGui::TableGetColumnFlags(column) &
-                                                      ImGuiTableColumnFlags_IsSorted) == 0;
+        const bool right = column >= FirstFigureColumn && (ImGui::TableGetColumnFlags(column) &
+                                                           ImGuiTableColumnFlags_IsSorted) == 0;
         const ImVec2 corner =
             ImGui::GetCursorScreenPos() + ImVec2(right ? ImGui::GetContentRegionAvail().x : 0, 0);
         ImGui::TableHeader(fmt::format("##{}", column).c_str());
@@ -55,16 +75,23 @@ void drawHeaders() {
 struct RegionTable {
     Work& work;
     const Evaluation& live;
+    std::vector<std::string>& chosen;
     Actions& actions;
     document::View& view;
 
     void draw();
-    void setUpColumns(const Results& results, const ImageFormat& format, float width);
+    void chooseColumns();
+    void setUpColumns(float width);
     void sortRows();
-    void drawRow(std::size_t row, int channels);
+    void drawRow(std::size_t row);
     void click(std::size_t row);
 
-    int statistic_ = 0;
+    std::string typed_{};
+    /// They point into the results of this layout.
+    std::vector<FigureColumn> figures_{};
+    /// Each one's width, which only grows while the columns stay, so that a drag moves nothing.
+    std::map<std::string, float> widths_{};
+    int digits_ = 4;
     bool shortRules_ = false;
     /// Positions in the document, as sorted.
     std::vector<std::size_t> order_{};
@@ -74,36 +101,46 @@ struct RegionTable {
     document::RegionId revealed_ = 0;
 };
 
-void RegionTable::setUpColumns(const Results& results, const ImageFormat& format, float width) {
-    const int channels = std::min(format.channels, mostChannelColumns);
-    const auto digits = [](std::size_t count) {
-        return ui::measure(std::string(count, '0'), ui::Font::Mono).x + px(1);
-    };
-    std::uint64_t largest = 0;
-    for (const RegionResult& region : results.regions) {
-        largest = std::max(largest, region.statistics ? region.statistics->front().count : 0);
+void RegionTable::chooseColumns() {
+    std::string names;
+    for (const std::string& name : chosen) {
+        names += (names.empty() ? "" : ", ") + name;
     }
-    const std::size_t areaDigits = std::to_string(largest).size();
-    const std::size_t levelDigits = format.type == SampleType::U8 ? 3 : 5;
-    const float pixels = digits(std::max<std::size_t>(areaDigits, 6));
-    const float figure = digits(statistic_ == 1 ? areaDigits + levelDigits
-                                : channels == 1 || format.type == SampleType::F32 ? 8
-                                                                                  : 5);
+    const float width = std::min(px(190), ImGui::GetContentRegionAvail().x - px(96));
+    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
+    ImGui::SetNextItemWidth(width);
+    const std::string title =
+        ui::fitted(names.empty() ? "Columns" : names, width - px(40), ui::Font::Body);
+    if (ImGui::BeginCombo("##columns", title.c_str(), ImGuiComboFlags_HeightLargest)) {
+        if (const auto picked = drawColumnMenu(chosen, true, typed_)) {
+            if (std::erase(chosen, *picked) == 0) {
+                chosen.push_back(*picked);
+            }
+            widths_.clear();
+            ImGui::CloseCurrentPopup();
+        }
+        ImGui::EndCombo();
+    }
+    ui::tooltip("The table's figures. Only what they need is computed.");
+}
+
+void RegionTable::setUpColumns(float width) {
     const float padding = 2 * ImGui::GetStyle().CellPadding.x;
-    const float spare =
-        width - px(16) - pixels - static_cast<float>(channels) * (figure + padding) - 4 * padding;
+    float spare = width - px(16) - 3 * padding;
+    for (const FigureColumn& figure : figures_) {
+        float& own = widths_[figure.title];
+        own = std::max({own, ui::measure("00000", ui::Font::Mono).x + px(1),
+                        ui::measure(figure.title, ui::Font::Small).x + px(4)});
+        spare -= own + padding;
+    }
     shortRules_ = spare < px(44) + px(72);
-    const float rule = px(shortRules_ ? 26 : 44);
+    const float rule = px(shortRules_ ? 28 : 44);
     ImGui::TableSetupScrollFreeze(2, 1);
     ImGui::TableSetupColumn("##shown", ImGuiTableColumnFlags_NoSort, px(16));
-    ImGui::TableSetupColumn("Name", 0, std::max(px(56), spare - rule));
-    ImGui::TableSetupColumn("Rule", 0, rule);
-    ImGui::TableSetupColumn("Pixels", 0, pixels);
-    for (int channel = 0; channel < channels; ++channel) {
-        ImGui::TableSetupColumn(channels == 1
-                                    ? statisticNames.at(static_cast<std::size_t>(statistic_))
-                                    : channelName(format, channel).c_str(),
-                                0, figure);
+    ImGui::TableSetupColumn("name", 0, std::max(px(56), spare - rule));
+    ImGui::TableSetupColumn("rule", 0, rule);
+    for (const FigureColumn& figure : figures_) {
+        ImGui::TableSetupColumn(figure.title.c_str(), 0, widths_[figure.title]);
     }
     drawHeaders();
 }
@@ -128,9 +165,12 @@ void RegionTable::sortRows() {
     const int column = specs->Specs->ColumnIndex;
     std::vector<double> keys;
     for (const document::Item& item : items) {
-        const double key = column == RuleColumn
-                               ? static_cast<double>(item.region->rule)
-                               : cellValue(*live.results, item.id, column, statistic_);
+        double key = static_cast<double>(item.region->rule);
+        if (column >= FirstFigureColumn) {
+            const FigureColumn& by =
+                figures_.at(static_cast<std::size_t>(column - FirstFigureColumn));
+            key = measures::toNumber(live.results->cell(item.id, *by.column, by.channel));
+        }
         keys.push_back(std::isnan(key) ? -INFINITY : key);
     }
     const bool descending = specs->Specs->SortDirection == ImGuiSortDirection_Descending;
@@ -163,7 +203,7 @@ void RegionTable::click(std::size_t row) {
     }
 }
 
-void RegionTable::drawRow(std::size_t row, int channels) {
+void RegionTable::drawRow(std::size_t row) {
     const document::Item item = work.document().items[order_[row]];
     const Region& region = *item.region;
     ImGui::TableNextRow();
@@ -181,11 +221,11 @@ void RegionTable::drawRow(std::size_t row, int channels) {
     ui::tooltip("Hide or show it (O). A hidden region is still measured.");
     const ImU32 color = region.visible ? ui::color::text : ui::color::faint;
     ImGui::TableNextColumn();
-    ui::swatch(ui::rgb(item.color()));
+    ui::swatch(ui::rgb(item.color()), region.processed);
     ImGui::SameLine(0, px(4));
     ui::text(ui::fitted(region.name, ImGui::GetContentRegionAvail().x, ui::Font::Small), color,
              ui::Font::Small);
-    ui::tooltip(region.name);
+    ui::tooltip(region.name + (region.processed ? "" : "\nIt is only measured."));
     ImGui::TableNextColumn();
     ui::text(!shortRules_                      ? toString(region.rule)
              : region.rule == FillRule::OpenCv ? "cv"
@@ -193,11 +233,14 @@ void RegionTable::drawRow(std::size_t row, int channels) {
                                                : "ctr",
              ui::color::dim, ui::Font::Small);
     ui::tooltip(toString(region.rule));
-    for (int column = PixelsColumn; column < FirstChannelColumn + channels; ++column) {
+    for (const FigureColumn& figure : figures_) {
         ImGui::TableNextColumn();
-        ui::figure(
-            ui::brief(cellValue(*live.results, item.id, column, statistic_), channels == 1 ? 6 : 4),
-            color);
+        const measures::Cell cell = live.results->cell(item.id, *figure.column, figure.channel);
+        const std::string text = cellText(cell, isByChannel(*figure.column) ? digits_ : 6);
+        widths_[figure.title] =
+            std::max(widths_[figure.title], ui::measure(text, ui::Font::Mono).x + px(1));
+        ui::figure(text, color);
+        ui::tooltip(cellText(cell, 17));
     }
 }
 
@@ -210,17 +253,12 @@ void RegionTable::draw() {
     }
     ImGui::AlignTextToFramePadding();
     ui::text(io::counted(count, "region"), ui::color::dim);
-    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(104));
-    ImGui::SetNextItemWidth(px(104));
-    if (ImGui::Combo("##statistic", &statistic_, statisticNames.data(),
-                     static_cast<int>(statisticNames.size()))) {
-        order_.clear();
-    }
-    ui::tooltip("The statistic that the table shows for each channel");
+    chooseColumns();
 
     const ImageFormat format =
         live.results->processed ? live.results->processed->format : ImageFormat{};
-    const int channels = std::min(format.channels, mostChannelColumns);
+    figures_ = figureColumns(live.results->columns, format);
+    digits_ = format.channels == 1 ? 6 : 4;
     const float rowHeight = ImGui::GetTextLineHeight() + 2 * px(3);
     const float height =
         std::min(std::round(0.38F * ImGui::GetWindowHeight()),
@@ -229,14 +267,14 @@ void RegionTable::draw() {
     const float width = ImGui::GetContentRegionAvail().x -
                         (fullHeight > height ? ImGui::GetStyle().ScrollbarSize : 0);
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(3), px(3)});
-    if (ImGui::BeginTable("regions", FirstChannelColumn + channels,
+    if (ImGui::BeginTable("regions", FirstFigureColumn + static_cast<int>(figures_.size()),
                           ImGuiTableFlags_Sortable | ImGuiTableFlags_SortTristate |
                               ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollX |
                               ImGuiTableFlags_ScrollY | ImGuiTableFlags_SizingFixedFit,
                           {0, height})) {
         {
             const ui::WithFont small(ui::Font::Small);
-            setUpColumns(*live.results, format, width);
+            setUpColumns(width);
         }
         sortRows();
         const document::Item* selected = work.editor.selected();
@@ -245,7 +283,7 @@ void RegionTable::draw() {
             const auto row = std::find(order_.begin(), order_.end(), index) - order_.begin();
             ui::revealRow(static_cast<std::size_t>(row), rowHeight, rowHeight + px(10));
         }
-        ui::visibleRows(count, [&](std::size_t row) { drawRow(row, channels); });
+        ui::visibleRows(count, [&](std::size_t row) { drawRow(row); });
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();
@@ -253,8 +291,9 @@ void RegionTable::draw() {
 
 } // namespace
 
-Panel regionTable(Work& work, const Evaluation& live, Actions& actions, document::View& view) {
-    return panelOf(RegionTable{work, live, actions, view});
+Panel regionTable(Work& work, const Evaluation& live, std::vector<std::string>& columns,
+                  Actions& actions, document::View& view) {
+    return panelOf(RegionTable{work, live, columns, actions, view});
 }
 
 } // namespace txs::viewer

@@ -1,50 +1,18 @@
 #include "viewer/session/batches.hpp"
 
+#include <array>
+
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "engine/project_inputs.hpp"
 #include "gl/plumbing/errors.hpp"
+#include "viewer/background/batch_task.hpp"
 #include "viewer/background/profiler.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/session.hpp"
 
 namespace txs::viewer {
-namespace {
-
-/// Passes over the frames that cannot be read or do not fit, and counts them.
-Image projectStack(const std::shared_ptr<const engine::InputList>& inputs,
-                   const io::ReadOptions& options, document::ProjectionKind kind, Task& task) {
-    document::Projection projection(kind);
-    FrameReader reader(inputs, options);
-    std::size_t added = 0;
-    std::size_t failed = 0;
-    std::string reason;
-    for (std::size_t input = 0; input < inputs->size() && !task.cancelled; ++input) {
-        try {
-            for (std::size_t index = 0, frames = 1; index < frames && !task.cancelled; ++index) {
-                const std::shared_ptr<const Frame> frame = reader.read({input, index});
-                frames = frame->info.frames;
-                projection.add(frame->image.view());
-                ++added;
-                const double ofFile = static_cast<double>(index + 1) / static_cast<double>(frames);
-                task.progress =
-                    (static_cast<double>(input) + ofFile) / static_cast<double>(inputs->size());
-            }
-        } catch (const Error& error) {
-            reason = failed++ == 0 ? error.what() : reason;
-        }
-    }
-    if (added == 0) {
-        throw Error(reason);
-    }
-    if (failed > 0) {
-        options.warn(fmt::format("The projection leaves out {} of the files: {}", failed, reason));
-    }
-    return projection.result();
-}
-
-} // namespace
-
 bool Measuring::isCurrent(const Work& work) const {
     if (!latest || latest->byClass() != work.perImage()) {
         return false;
@@ -78,15 +46,17 @@ void measureAll(Session& session,
     project.recipe = session.work.wholeRecipe();
     engine::Job job = engine::projectJob(project, session.work.stack->inputs());
     job.read = session.options.read;
+    job.table->columns = withDefaultColumns(session.settings.columns);
     const bool perImage = session.work.perImage();
     if (perImage) {
         job.regions = regionsOfEachImage(*session.work.labels);
     }
-    const DeviceOpener openDevice = session.deviceFor(project.recipe.chain);
+    const DeviceOpener openDevice = session.deviceFor(project.recipe.chain, job.table->columns);
     Measuring& measuring = session.measuring;
     measuring.drop();
     measuring.latest = std::make_shared<Measurement>(
         document::Document{project.recipe, session.work.document().items}, perImage);
+    measuring.columns = job.table->columns;
     measuring.startedAt = nowSeconds();
     measuring.labelsRevision = perImage ? session.work.labels->revision : 0;
     measuring.showPlot = session.work.stack->hasManyFrames();
@@ -108,23 +78,39 @@ void measureAll(Session& session,
         then != nullptr);
 }
 
-void projectFrames(Session& session, document::ProjectionKind kind) {
-    const char* name =
-        kind == document::ProjectionKind::Mean ? "mean projection" : "maximum projection";
-    session.tasks.start(std::string("Making the ") + name,
-                        [&session, kind, name, inputs = session.work.stack->inputs(),
-                         shown = session.work.stack->frame(),
-                         options = session.options.read](Task& task) -> Task::Finish {
-                            auto frame = std::make_shared<const Frame>(
-                                Frame{projectStack(inputs, options, kind, task), shown->info,
-                                      shown->path, shown->position, name});
-                            return [&session, inputs, frame] {
-                                if (session.work.stack && session.work.stack->inputs() == inputs) {
-                                    session.work.stack->showDerived(frame);
-                                    session.look.contrastPending = true;
-                                }
-                            };
-                        });
+void projectFrames(Session& session, engine::ProjectionKind kind) {
+    // In the order of ProjectionKind.
+    constexpr std::array kinds{"mean", "maximum", "minimum", "deviation"};
+    const std::string name = fmt::format("{} projection", kinds.at(static_cast<std::size_t>(kind)));
+    session.tasks.start(
+        "Making the " + name,
+        [&session, kind, name, shown = session.work.stack->frame(),
+         threads = session.options.threads,
+         job = engine::Job{session.work.stack->inputs(), session.options.read}](
+            Task& task) -> Task::Finish {
+            ThreadPool pool(threads);
+            engine::ProjectedSet projected;
+            const std::string failures = runAsTask(job, task, {}, [&](auto& observer) {
+                projected = engine::projectInputs(job, {kind}, pool, observer);
+                return projected.progress;
+            });
+            if (projected.image.empty()) {
+                throw Error(failures);
+            }
+            if (!failures.empty()) {
+                job.read.warn("The projection leaves out what failed: " + failures);
+            }
+            io::ImageInfo info = shown->info;
+            info.marksMissing = false;
+            auto frame = std::make_shared<const Frame>(
+                Frame{std::move(projected.image), info, shown->path, shown->position, name});
+            return [&session, inputs = job.inputs, frame] {
+                if (session.work.stack && session.work.stack->inputs() == inputs) {
+                    session.work.stack->showDerived(frame);
+                    session.look.contrastPending = true;
+                }
+            };
+        });
 }
 
 void useDevice(Session& session, const WorkDevice& device) {
@@ -142,9 +128,13 @@ void runProfile(Session& session) {
     if (!session.profiling.task.expired()) {
         return;
     }
-    const ProfileSubject subject{session.work.stack->frame(),  session.options.read,
-                                 session.work.wholeRecipe(),   session.work.document().regions(),
-                                 session.options.textureLimit, session.options.threads};
+    const ProfileSubject subject{session.work.stack->inputs(),
+                                 session.work.stack->frame(),
+                                 session.options.read,
+                                 session.work.wholeRecipe(),
+                                 session.work.document().regions(),
+                                 session.options.textureLimit,
+                                 session.options.threads};
     session.work.stack->playing = false;
     session.profiling.latest.reset();
     session.profiling.task = session.tasks.start(

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "document/profile.hpp"
-#include "document/projection.hpp"
+#include "engine/projection.hpp"
 #include "viewer/background/measurement.hpp"
 #include "viewer/background/work_device.hpp"
 #include "viewer/session/work.hpp"
@@ -18,6 +18,8 @@ struct Measuring {
     bool whole = false;
     bool showPlot = false;
     double startedAt = 0;
+    /// Of its table.
+    measures::Columns columns;
     /// Of the labels that it measured, where each image has its own.
     std::uint64_t labelsRevision = 0;
 
@@ -42,7 +44,7 @@ struct Profiling {
 /// `then` runs if it reaches its end, whatever is measured or opened meanwhile.
 void measureAll(Session& session,
                 const std::function<void(std::shared_ptr<const Measurement>)>& then = {});
-void projectFrames(Session& session, document::ProjectionKind kind);
+void projectFrames(Session& session, engine::ProjectionKind kind);
 /// A "Measure all" that is running starts again on it, unless an export waits for that.
 void useDevice(Session& session, const WorkDevice& device);
 void runProfile(Session& session);

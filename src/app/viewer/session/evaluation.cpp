@@ -11,6 +11,11 @@ namespace txs::viewer {
 bool Evaluation::noticeSlowness(double measuring) {
     constexpr double slowStageSeconds = 0.2;
     constexpr double slowRunSeconds = 3;
+    constexpr std::string_view slowRun = "Measuring is slow";
+    if (slowWork == slowRun && measuring == 0) {
+        slowWork.clear();
+        return true;
+    }
     if (!mayOffer || !slowWork.empty() || !results->worker.software) {
         return false;
     }
@@ -23,7 +28,7 @@ bool Evaluation::noticeSlowness(double measuring) {
         }
     }
     if (slowWork.empty() && measuring > slowRunSeconds) {
-        slowWork = "Measuring is slow";
+        slowWork = slowRun;
     }
     return !slowWork.empty();
 }

@@ -29,7 +29,7 @@ struct Evaluation {
         device = chosen;
         mayOffer = false;
     }
-    /// True if it has just set `slowWork`. `measuring` is how long "Measure all" has been running.
+    /// True if it has changed `slowWork`. `measuring` is how long "Measure all" has been running.
     bool noticeSlowness(double measuring);
     /// A faster device that can run the chain, if one is to be offered. Else null.
     [[nodiscard]] const WorkDevice* offer() const;

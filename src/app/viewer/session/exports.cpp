@@ -16,6 +16,7 @@
 #include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
+#include "viewer/background/batch_task.hpp"
 #include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
@@ -101,6 +102,14 @@ std::vector<std::string> inputArguments(const Session& session) {
 }
 
 void copyCommand(Session& session, std::vector<std::string> command) {
+    if (const measures::Columns columns = withDefaultColumns(session.settings.columns);
+        columns != withDefaultColumns({})) {
+        std::string names;
+        for (const measures::Column& column : columns.each()) {
+            names += (names.empty() ? "" : ",") + column.name;
+        }
+        command.insert(command.end(), {"--columns", names});
+    }
     const std::vector<std::string> inputs = inputArguments(session);
     command.insert(command.end(), inputs.begin(), inputs.end());
     copyText(session, document::commandLine(command), "the command line");
@@ -147,7 +156,8 @@ void exportTable(Session& session) {
                                        path](const std::shared_ptr<const Measurement>& done) {
                        writeInBackground(session, path, [path, done] { done->writeTable(path); });
                    };
-                   if (session.measuring.whole && session.measuring.isCurrent(session.work)) {
+                   if (session.measuring.whole && session.measuring.isCurrent(session.work) &&
+                       session.measuring.columns == withDefaultColumns(session.settings.columns)) {
                        write(session.measuring.latest);
                    } else {
                        measureAll(session, write);

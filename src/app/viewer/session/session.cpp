@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "measures/findings.hpp"
 #include "viewer/session/labels.hpp"
 
 namespace txs::viewer {
@@ -23,6 +24,11 @@ Session::Session(const ViewerOptions& given, document::Settings remembered, Host
     const auto warn = [this](const std::string& line) { notices.post(Severity::Warning, line); };
     options.read.warn = warn;
     options.regionOptions.notice = warn;
+    try {
+        const measures::Columns known(settings.columns);
+    } catch (const Error&) {
+        settings.columns = document::Settings().columns;
+    }
     work.tools.snapping = settings.snapping;
     work.tools.drawn = [this] {
         dialogs.ask = work.editor.fresh.className ? Ask::Class : Ask::Nothing;
@@ -42,6 +48,7 @@ Request Session::request() const {
                     .items = work.document().items,
                     .recipe = work.recipe(),
                     .device = live.device,
+                    .columns = measures::Columns(settings.columns),
                     .disagreement = look.showDisagreement,
                     .sums = settings.panels && settings.rightTab == "Sums",
                     .dragging = work.tools.dragging()};
@@ -71,9 +78,14 @@ void Session::accept(std::shared_ptr<const Results> results) {
     }
 }
 
-/// Every frame is shown, however long it takes.
+/// No frame is left before it has been shown. A video does not wait for the histogram too.
 bool Session::readyToPlay() const {
-    return work.stack && work.stack->playing && settled();
+    if (!work.stack || !work.stack->playing) {
+        return false;
+    }
+    const bool shown = !work.stack->loading() && live.results->frame == work.stack->frame() &&
+                       live.results->processed;
+    return settled() || (shown && work.stack->ownRate());
 }
 
 bool Session::settled() const {
@@ -81,9 +93,11 @@ bool Session::settled() const {
                                                       live.request.frame == work.stack->frame()));
 }
 
-DeviceOpener Session::deviceFor(const FilterChain& chain) const {
+DeviceOpener Session::deviceFor(const FilterChain& chain, const measures::Columns& columns) const {
     live.device.checkCanRun(chain);
-    return openerOf(live.device, {.threads = options.threads, .textureLimit = options.textureLimit},
+    const bool able = live.device.can().covers(measures::abilitiesFor(columns));
+    return openerOf(able ? live.device : WorkDevice{},
+                    {.threads = options.threads, .textureLimit = options.textureLimit},
                     host.shareContext);
 }
 
@@ -99,16 +113,14 @@ bool Session::update() {
         changed = true;
     }
     if (readyToPlay() && now >= work.stack->nextFrameTime) {
-        Stack& stack = *work.stack;
-        const double period = 1.0 / stack.framesPerSecond;
-        stack.nextFrameTime = std::max(stack.nextFrameTime + period, now + period / 2);
-        stack.step(1);
+        work.stack->advance(now);
     }
     if (watchesShaders() && now >= nextShaderCheck_) {
         nextShaderCheck_ = now + shaderCheckSeconds;
         changed = work.shaders.reload(work.document().recipe.chain) || changed;
         changed = work.shaders.reload(look.rival.chain) || changed;
     }
+    changed = browsing.update(*this) || changed;
     live.ask(request());
     changed = live.noticeSlowness(measuring.secondsRunning()) || changed;
     if (autosaves()) {

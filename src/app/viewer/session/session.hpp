@@ -2,6 +2,7 @@
 
 #include "document/settings.hpp"
 #include "viewer/session/batches.hpp"
+#include "viewer/session/browsing.hpp"
 #include "viewer/session/dialogs.hpp"
 #include "viewer/session/evaluation.hpp"
 #include "viewer/session/look.hpp"
@@ -22,6 +23,7 @@ struct Session {
     Look look;
     Evaluation live;
     Measuring measuring;
+    Browsing browsing;
     Profiling profiling;
     Recovery recovery{work, tasks, notices};
     bool quitting = false;
@@ -35,8 +37,10 @@ struct Session {
     [[nodiscard]] double nextUpdateTime() const;
     /// Whether the results answer all that is asked now.
     [[nodiscard]] bool settled() const;
-    /// The viewer's device, for a task. Throws Error if that cannot run the chain.
-    [[nodiscard]] DeviceOpener deviceFor(const FilterChain& chain) const;
+    /// The viewer's device, for a task, or the display's if only that has the columns.
+    /// Throws Error if it cannot run the chain.
+    [[nodiscard]] DeviceOpener deviceFor(const FilterChain& chain,
+                                         const measures::Columns& columns = {}) const;
 
 private:
     [[nodiscard]] Request request() const;

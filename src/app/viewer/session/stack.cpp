@@ -1,11 +1,46 @@
 #include "viewer/session/stack.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace txs::viewer {
 
 Stack::Stack(std::vector<std::string> given, std::shared_ptr<const engine::InputList> inputs,
              const io::ReadOptions& options, std::shared_ptr<const Frame> first)
     : given_(std::move(given)), inputs_(std::move(inputs)), frame_(std::move(first)),
-      position_(frame_->position), loader_(inputs_, options, frame_) {}
+      position_(frame_->position), loader_(inputs_, options, frame_) {
+    framesPerSecond = static_cast<float>(ownRate().value_or(framesPerSecond));
+}
+
+std::optional<double> Stack::ownRate() const {
+    // A time lapse would stand still, and a high-speed camera's frames would flash by.
+    constexpr double slowest = 1;
+    constexpr double fastest = 240;
+    const double rate = 1 / frame_->info.metadata.meanInterval().value_or(INFINITY);
+    return frame_->info.frames > 1 && rate >= slowest && rate <= fastest ? std::optional(rate)
+                                                                         : std::nullopt;
+}
+
+void Stack::advance(double now) {
+    const std::size_t last = framesInFile() - 1;
+    const std::optional<double> rate = ownRate();
+    if (!rate || position_.frame >= last) {
+        const double period = 1.0 / framesPerSecond;
+        nextFrameTime = std::max(nextFrameTime + period, now + period / 2);
+        step(1);
+        return;
+    }
+    const Metadata& video = frame_->info.metadata;
+    if (clock_ && played_ == position_ && clockRate_ == framesPerSecond) {
+        go({position_.input, clock_->dueAt(video, now, position_.frame + 1, last)});
+    } else {
+        clock_.emplace(video, position_.frame, now, framesPerSecond / *rate);
+        clockRate_ = framesPerSecond;
+    }
+    played_ = position_;
+    nextFrameTime = position_.frame < last ? clock_->timeOf(video, position_.frame + 1)
+                                           : now + 1.0 / framesPerSecond;
+}
 
 std::size_t Stack::framesInFile() const {
     return frame_->position.input == position_.input ? frame_->info.frames : 1;
@@ -35,6 +70,10 @@ void Stack::showDerived(std::shared_ptr<const Frame> frame) {
 }
 
 bool Stack::update() {
+    if (!playing || played_ != position_) {
+        clock_.reset();
+        nextFrameTime = std::min(nextFrameTime, nowSeconds() + 1.0 / framesPerSecond);
+    }
     const std::optional<FrameLoader::Loaded> loaded = loader_.take();
     if (!loaded || !loading_) {
         return false;
@@ -42,7 +81,11 @@ bool Stack::update() {
     loading_ = loaded->position != position_;
     error_ = loaded->error;
     if (loaded->frame) {
+        const std::optional<double> before = ownRate();
         frame_ = loaded->frame;
+        if (const std::optional<double> rate = ownRate(); rate && rate != before) {
+            framesPerSecond = static_cast<float>(*rate);
+        }
     }
     return true;
 }

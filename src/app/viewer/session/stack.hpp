@@ -1,5 +1,6 @@
 #pragma once
 
+#include "document/playback.hpp"
 #include "viewer/background/frame_loader.hpp"
 
 namespace txs::viewer {
@@ -31,6 +32,11 @@ public:
     void go(engine::Position position, int direction = 1);
     void step(int direction);
     void goToEnd();
+    /// Playback's next step, which sets `nextFrameTime`. With a rate of its own, the file keeps to
+    /// the clock, and passes over frames that are late.
+    void advance(double now);
+    /// Frames a second, if the file on screen records a rate that is fit for playing.
+    [[nodiscard]] std::optional<double> ownRate() const;
     /// Until the next move.
     void showDerived(std::shared_ptr<const Frame> frame);
 
@@ -48,6 +54,10 @@ private:
     engine::Position position_;
     std::string error_;
     bool loading_ = false;
+    /// Set while `advance` alone has moved, since it put the stack at `played_`.
+    std::optional<document::VideoClock> clock_;
+    engine::Position played_;
+    float clockRate_ = 0;
     FrameLoader loader_;
 };
 

@@ -215,11 +215,15 @@ bool listRow(bool selected) {
     return clicked;
 }
 
-void swatch(ImU32 color) {
+void swatch(ImU32 color, bool filled) {
     const float side = ImGui::GetTextLineHeight();
-    const ImVec2 corner = ImGui::GetCursorScreenPos();
-    ImGui::GetWindowDrawList()->AddRectFilled(
-        corner + ImVec2(0, px(3)), corner + ImVec2(side - px(6), side - px(3)), color, px(2));
+    const ImVec2 from = ImGui::GetCursorScreenPos() + ImVec2(0, px(3));
+    const ImVec2 to = from + ImVec2(side - px(6), side - px(6));
+    if (filled) {
+        ImGui::GetWindowDrawList()->AddRectFilled(from, to, color, px(2));
+    } else {
+        ImGui::GetWindowDrawList()->AddRect(from, to, color, px(2), 0, px(1));
+    }
     ImGui::Dummy({side - px(6), side});
 }
 

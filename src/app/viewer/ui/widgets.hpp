@@ -90,7 +90,7 @@ bool textField(const char* id, std::string& value, const char* hint = "",
 /// A row of a list, whose content the caller then draws over it. True if it was clicked.
 bool listRow(bool selected);
 /// A square of colour, as tall as a line of text.
-void swatch(ImU32 color);
+void swatch(ImU32 color, bool filled = true);
 
 /// A table whose first column takes the spare width. End it with ImGui::EndTable.
 bool beginFigures(const char* id, std::span<const std::string> headers);

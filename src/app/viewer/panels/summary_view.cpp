@@ -1,0 +1,117 @@
+#include <cfloat>
+
+#include "io/strings.hpp"
+#include "viewer/panels/panels.hpp"
+#include "viewer/ui/legends.hpp"
+
+namespace txs::viewer {
+namespace {
+
+using SummaryRows = std::span<const engine::SummaryRow>;
+
+/// Calls `draw` with the channels of each name and sample type.
+template <typename Draw> void forEachPool(SummaryRows rows, const Draw& draw) {
+    while (!rows.empty()) {
+        const auto end = std::find_if(rows.begin(), rows.end(), [&](const engine::SummaryRow& row) {
+            return row.region != rows.front().region || row.type != rows.front().type;
+        });
+        draw(SummaryRows(rows.begin(), end));
+        rows = SummaryRows(end, rows.end());
+    }
+}
+
+ImageFormat pooledFormat(SummaryRows pool, const ImageFormat& shown) {
+    return {1, 1, static_cast<int>(pool.size()), pool.front().type,
+            shown.dataChannels || pool.size() > 4};
+}
+
+void drawPoolHeading(const std::string& words, const engine::Summary& summary, bool whole) {
+    ImGui::PushID(words.c_str());
+    ImGui::AlignTextToFramePadding();
+    ui::text(words, ui::color::text, ui::Font::Strong);
+    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - ui::px(56));
+    ImGui::BeginDisabled(!whole);
+    if (ImGui::Button("Copy", {-FLT_MIN, 0})) {
+        ImGui::SetClipboardText(engine::summaryTable(summary, {}).c_str());
+    }
+    ImGui::EndDisabled();
+    ui::tooltip("The table that texelscope summary prints");
+    ImGui::PopID();
+    for (const std::string& line : summary.notices()) {
+        ui::paragraph("Note: " + line + ".", ui::color::warning, ui::Font::Small);
+    }
+}
+
+void drawWholeFrames(const engine::Summary& summary, const ImageFormat& shown, bool whole) {
+    drawPoolHeading("Whole frames, as stored", summary, whole);
+    forEachPool(summary.rows(), [&](SummaryRows pool) {
+        Statistics totals;
+        for (const engine::SummaryRow& row : pool) {
+            totals.push_back(row.totals);
+        }
+        ui::text(fmt::format("{} of {}{}", io::counted(pool.front().frames, "frame"),
+                             toString(pool.front().type), whole ? "" : " so far"),
+                 ui::color::dim, ui::Font::Small);
+        ImGui::PushID(static_cast<int>(pool.front().type));
+        drawStatistics(pooledFormat(pool, shown), totals,
+                       whole ? ui::color::text : ui::color::faint,
+                       pool.front().type != SampleType::F32);
+        ImGui::PopID();
+    });
+}
+
+void drawByName(const engine::Summary& summary, const ImageFormat& shown, bool whole) {
+    constexpr int mostChannels = 3;
+    drawPoolHeading("Mean by name, as measured", summary, whole);
+    const std::vector<engine::SummaryRow> rows = summary.rows();
+    const bool mixed = std::any_of(rows.begin(), rows.end(),
+                                   [&](auto& row) { return row.type != rows.front().type; });
+    SummaryRows widest;
+    forEachPool(rows,
+                [&](SummaryRows pool) { widest = pool.size() > widest.size() ? pool : widest; });
+    std::vector<std::string> headers{"", "frames"};
+    for (int channel = 0; channel < std::min(static_cast<int>(widest.size()), mostChannels);
+         ++channel) {
+        headers.push_back(channelName(pooledFormat(widest, shown), channel));
+    }
+    if (!ui::beginFigures("names", headers)) {
+        return;
+    }
+    const ImU32 color = whole ? ui::color::text : ui::color::faint;
+    forEachPool(rows, [&](SummaryRows pool) {
+        ImGui::TableNextRow();
+        ImGui::TableNextColumn();
+        const std::string name =
+            pool.front().region + (mixed ? fmt::format(" ({})", toString(pool.front().type)) : "");
+        ui::text(ui::fitted(name, ImGui::GetContentRegionAvail().x, ui::Font::Small), color,
+                 ui::Font::Small);
+        ImGui::TableNextColumn();
+        ui::figure(std::to_string(pool.front().frames), color);
+        for (const engine::SummaryRow& row :
+             pool.first(std::min(pool.size(), headers.size() - 2))) {
+            ImGui::TableNextColumn();
+            ui::figure(ui::brief(row.totals.mean(), 4), color);
+        }
+    });
+    ImGui::EndTable();
+}
+
+} // namespace
+
+void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work) {
+    const ImageFormat& shown = work.frame()->image.format();
+    if (const Survey* survey = browsing.survey()) {
+        drawWholeFrames(survey->summary(), shown, !browsing.reading() && !browsing.stopped());
+    }
+    if (work.document().items.empty() && !work.perImage()) {
+        return;
+    }
+    ImGui::Dummy({0, ui::px(4)});
+    if (measuring.isCurrent(work)) {
+        drawByName(measuring.latest->summary(), shown, measuring.whole);
+    } else {
+        ui::paragraph("\"Measure all\" adds the regions' figures, pooled by name.");
+    }
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,217 @@
+#include "viewer/session/browsing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "engine/devices.hpp"
+#include "io/strings.hpp"
+#include "viewer/session/labels.hpp"
+#include "viewer/session/session.hpp"
+#include "viewer/ui/widgets.hpp"
+
+namespace txs::viewer {
+namespace {
+
+/// It reads no pixels: only each header, since some formats need the image's size.
+std::vector<double> countRegions(const engine::InputList& inputs, io::RegionSource& source,
+                                 const io::ReadOptions& options, Task& task) {
+    std::vector<double> counts(inputs.size(), std::nan(""));
+    std::size_t failed = 0;
+    std::string reason;
+    for (std::size_t index = 0; index < inputs.size() && !task.cancelled; ++index) {
+        try {
+            const Size size = inputs.input(index).open(options)->info().format.size();
+            counts[index] =
+                static_cast<double>(source.regionsFor({inputs.path(index), size})->regions.size());
+        } catch (const Error& error) {
+            reason = failed++ == 0 ? error.what() : reason;
+        }
+        task.progress = static_cast<double>(index) / static_cast<double>(inputs.size());
+    }
+    if (failed > 0) {
+        options.warn(fmt::format("The regions of {} could not be counted: {}",
+                                 io::counted(failed, "image"), reason));
+    }
+    return counts;
+}
+
+} // namespace
+
+void Browsing::forget() {
+    cancel(surveying_);
+    cancel(counting_);
+    survey_.reset();
+    counts_.reset();
+    sortedBy_.reset();
+}
+
+void Browsing::follow(const Work& work) {
+    if (const auto inputs = work.stack ? work.stack->inputs() : nullptr; inputs != inputs_) {
+        forget();
+        const std::uint64_t revision = revision_;
+        *this = {};
+        revision_ = revision + 1;
+        inputs_ = inputs;
+    }
+    if (const auto labels = work.perImage() ? work.labels->set : nullptr;
+        labels != labels_.lock() || (!labels && counts_)) {
+        labels_ = labels;
+        cancel(counting_);
+        counts_.reset();
+        shownCounts_.clear();
+    }
+    if (!work.perImage() && query.figure == regionCountFigure) {
+        query = {query.text};
+    }
+    if (work.stack && work.perImage() && work.labels->shown) {
+        shownCounts_[work.frame()->position.input] =
+            static_cast<double>(work.document().items.size());
+    }
+}
+
+void Browsing::startSurvey(Session& session) {
+    cancel(surveying_);
+    survey_ = std::make_shared<Survey>(byColumn() ? query.figure : "mean");
+    surveyed_ = false;
+    sortedBy_.reset();
+    positions_.clear();
+    surveying_ = session.tasks.start(
+        "Reading every frame",
+        [this, &session, survey = survey_, threads = session.options.threads,
+         job = engine::Job{inputs_, session.options.read}](Task& task) -> Task::Finish {
+            // With no filter, the CPU is done before an upload would be.
+            const auto host = engine::deviceKinds().front().open(std::nullopt, {threads});
+            return [this, &session, failures = survey->run(job, *host, task)] {
+                surveyed_ = true;
+                sortedBy_.reset();
+                if (!failures.empty()) {
+                    session.notices.post(Severity::Failure, failures);
+                }
+            };
+        });
+}
+
+void Browsing::startCounting(Session& session) {
+    counts_.emplace();
+    counting_ = session.tasks.start(
+        "Counting the regions",
+        [this, inputs = inputs_, source = regionsOfEachImage(*session.work.labels),
+         options = session.options.read](Task& task) -> Task::Finish {
+            return [this, counts = countRegions(*inputs, *source, options, task)] {
+                counts_ = counts;
+                sortedBy_.reset();
+            };
+        });
+}
+
+bool Browsing::update(Session& session) {
+    constexpr double resortSeconds = 1;
+    follow(session.work);
+    if (!inputs_) {
+        return false;
+    }
+    if (byColumn() ? !survey_ || !survey_->has(query.figure) : showSummary && !survey_) {
+        startSurvey(session);
+    }
+    if (query.figure == regionCountFigure && !counts_) {
+        startCounting(session);
+    }
+    const bool grown = byColumn() && survey_->frames() != rowCount_ &&
+                       (nowSeconds() > sortedAt_ + resortSeconds || surveying_.expired());
+    if (sortedBy_ == query && !grown) {
+        return false;
+    }
+    sort(*session.work.stack);
+    return true;
+}
+
+void Browsing::sort(const Stack& stack) {
+    const bool oneStack =
+        inputs_->size() == 1 && stack.frame()->info.frames > 1 && query.figure != regionCountFigure;
+    rows_ = byColumn() ? Rows::Surveyed : oneStack ? Rows::Frames : Rows::Files;
+    if (byColumn()) {
+        figures_ = survey_->figures(query.figure, query.channel, positions_);
+    } else if (query.figure == regionCountFigure) {
+        figures_ = *counts_;
+        figures_.resize(inputs_->size(), std::nan(""));
+        for (const auto& [input, count] : shownCounts_) {
+            figures_[input] = count;
+        }
+    } else {
+        figures_.clear();
+    }
+    rowCount_ = byColumn() ? figures_.size()
+                : oneStack ? stack.frame()->info.frames
+                           : inputs_->size();
+    std::vector<std::uint32_t> named;
+    for (std::uint32_t row = 0; row < rowCount_; ++row) {
+        if (query.text.empty() || ui::matches(nameOf(row), query.text)) {
+            named.push_back(row);
+        }
+    }
+    list_ = {std::move(named),
+             query.figure.empty() ? std::nullopt : std::optional<std::span<const double>>(figures_),
+             query.order};
+    sortedBy_ = query;
+    sortedAt_ = nowSeconds();
+    ++revision_;
+}
+
+engine::Position Browsing::positionOf(std::size_t row) const {
+    return rows_ == Rows::Surveyed ? positions_.at(row)
+           : rows_ == Rows::Files  ? engine::Position{row, 0}
+                                   : engine::Position{0, row};
+}
+
+std::optional<std::size_t> Browsing::rowAt(engine::Position position) const {
+    if (rows_ != Rows::Surveyed) {
+        return rows_ == Rows::Files ? position.input : position.frame;
+    }
+    const auto found =
+        std::lower_bound(positions_.begin(), positions_.end(), position, [](auto& a, auto& b) {
+            return std::tie(a.input, a.frame) < std::tie(b.input, b.frame);
+        });
+    return found != positions_.end() && *found == position
+               ? std::optional<std::size_t>(found - positions_.begin())
+               : std::nullopt;
+}
+
+std::string Browsing::nameOf(std::size_t row) const {
+    const engine::Position position = positionOf(row);
+    const bool ofStack =
+        rows_ == Rows::Frames ||
+        (rows_ == Rows::Surveyed && (position.frame > 0 || rowAt({position.input, 1})));
+    if (!ofStack) {
+        return inputs_->relativePath(position.input);
+    }
+    return fmt::format("{}frame {}",
+                       inputs_->size() > 1 ? inputs_->relativePath(position.input) + ", " : "",
+                       position.frame);
+}
+
+double Browsing::figureOf(std::size_t row) const {
+    // An edit changes the count at once, but not the order, which would move rows under the user.
+    if (rows_ == Rows::Files && !figures_.empty() && shownCounts_.contains(row)) {
+        return shownCounts_.at(row);
+    }
+    return row < figures_.size() ? figures_[row] : std::nan("");
+}
+
+bool Browsing::stopped() const {
+    return !reading() && (showSummary || byColumn()
+                              ? survey_ && !surveyed_
+                              : query.figure == regionCountFigure && counts_ && counts_->empty());
+}
+
+void Browsing::step(Stack& stack, int direction) const {
+    if (const auto row = list_.neighbour(rowAt(stack.position()).value_or(rowCount_), direction);
+        row && isOf(stack)) {
+        stack.playing = false;
+        stack.go(positionOf(*row));
+    }
+}
+
+} // namespace txs::viewer
