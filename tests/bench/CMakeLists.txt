@@ -13,6 +13,9 @@ endfunction()
 texelscope_bench_side(bench_ours ours_cpu.cpp ours_gl.cpp ours_objects.cpp)
 target_link_libraries(bench_ours PRIVATE texelscope_engine)
 
+texelscope_bench_side(bench_coco ours_coco.cpp)
+target_link_libraries(bench_coco PRIVATE texelscope_cpu)
+
 texelscope_bench_side(bench_save_label save_label.cpp)
 target_link_libraries(bench_save_label PRIVATE texelscope_io)
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from coco_rows import coco_rows
 from device_rows import device_rows
 from figure_rows import figure_rows
 from label_rows import label_rows
@@ -24,6 +25,7 @@ ROW_GROUPS = [
     all_rows,
     device_rows,
     label_rows,
+    coco_rows,
     figure_rows,
     storage_rows,
     video_rows,
