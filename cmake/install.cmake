@@ -14,8 +14,8 @@ if(NOT TEXELSCOPE_BUILD_COMMAND)
 endif()
 
 install(TARGETS texelscope_command)
-install(FILES assets/texelscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES assets/texelscope.bash RENAME texelscope
+install(FILES ${PROJECT_BINARY_DIR}/texelscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/texelscope.bash RENAME texelscope
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY assets/shaders assets/zones DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)

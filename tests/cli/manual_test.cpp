@@ -126,7 +126,24 @@ TEST_F(Examples, EachCommandsHelpEndsWithAnExampleThatRuns) {
     }
 }
 
-using Reference = Shell;
+class Reference : public Shell {
+protected:
+    /// What Bash offers for the last word.
+    Row completions(const std::string& words) const {
+        return linesOf(ok("source <(texelscope --completion); COMP_WORDS=(texelscope " + words +
+                          R"(); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+_texelscope; for word in "${COMPREPLY[@]}"; do echo "$word"; done)"));
+    }
+};
+
+TEST_F(Reference, TheCompletionOffersCommandsValuesAndElseFiles) {
+    EXPECT_EQ(completions("su"), (Row{"sum", "summary"}));
+    EXPECT_EQ(completions("--ver"), Row{"--version"});
+    EXPECT_EQ(completions("measure a.png --rule c"), (Row{"center", "coco"}));
+    EXPECT_EQ(completions("filter a.png -f ga"), (Row{"gamma", "gaussian"}));
+    EXPECT_EQ(completions("a.png --device c"), (Row{"cpu", "cuda"}));
+    EXPECT_EQ(completions("sum -o ''"), Row{});
+}
 
 TEST_F(Reference, HelpListsTheDevices) {
     for (const std::string name : {"sum", "check", "bench"}) {
@@ -135,17 +152,15 @@ TEST_F(Reference, HelpListsTheDevices) {
 }
 
 TEST_F(Reference, EveryFlagIsInTheManPageTheCompletionAndTheManual) {
-    const std::string manPage = ok("sed 's/\\\\-/-/g' '" + sourcePath("assets/texelscope.1") + "'");
+    const std::string manPage = ok("texelscope --man | sed 's/\\\\-/-/g'");
     const std::string manual = slurp(sourcePath("docs/commands.md"));
     for (const std::string& name : commandNames) {
         const Row flags = linesOf(ok("{ texelscope " + name +
                                      " --help; echo '  --help'; } | "
                                      "sed -nE 's/^  (-[a-z], )?(--[a-z-]+).*/\\2/p'"));
-        const Row offered = linesOf(ok("source '" + sourcePath("assets/texelscope.bash") + "'\n" +
-                                       "COMP_WORDS=(texelscope " + name + " --) COMP_CWORD=2\n" +
-                                       R"(_texelscope; printf '%s\n' "${COMPREPLY[@]}")"));
+        const Row offered = completions(name + " --");
         EXPECT_THAT(offered, testing::UnorderedElementsAreArray(flags)) << name;
-        EXPECT_THAT(manPage, testing::HasSubstr("\n.B " + name)) << name;
+        EXPECT_THAT(manPage, testing::HasSubstr("\n.SS " + name)) << name;
         for (const std::string& flag : flags) {
             EXPECT_TRUE(testing::Value(manPage, testing::ContainsRegex(flag + "[^a-z-]"))) << flag;
             EXPECT_TRUE(testing::Value(manual, testing::ContainsRegex(flag + "[^a-z-]"))) << flag;

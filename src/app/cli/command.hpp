@@ -13,6 +13,8 @@ namespace txs::cli {
 inline constexpr int exitDone = 0;
 inline constexpr int exitFailed = 1;
 inline constexpr int exitWrongUsage = 2;
+inline constexpr std::string_view exitStatuses =
+    "0 done, 1 an input, an output or a check failed, 2 wrong usage.";
 
 struct Option {
     /// Such as "--output".
@@ -23,11 +25,20 @@ struct Option {
     /// Such as "-o".
     std::string_view alias{};
     bool repeats = false;
+    /// What the shell's completion offers as its value. With none, it offers files.
+    std::vector<std::string> choices{};
+
+    /// Such as "-o, --output FILE".
+    [[nodiscard]] std::string form() const;
 };
 
 using Options = std::vector<Option>;
 
-/// Declared once. Parsing and the help text both come from it.
+Option offering(std::vector<std::string> choices, Option option);
+/// Those that stand in place of a command.
+Options generalOptions();
+
+/// Declared once. Parsing, the help, the man page and the completion all come from it.
 struct Command {
     std::string_view name{};
     std::string_view summary{};
@@ -40,6 +51,10 @@ struct Command {
     std::size_t mostOperands = static_cast<std::size_t>(-1);
     /// Returns the exit status.
     int (*run)(const Arguments&) = nullptr;
+
+    [[nodiscard]] Options allOptions() const;
+    [[nodiscard]] std::string synopsis() const;
+    [[nodiscard]] std::string description() const;
 };
 
 Command viewCommand();
@@ -63,5 +78,8 @@ Arguments parseArguments(const Command& command, std::span<const std::string> wo
 
 std::string commandHelp(const Command& command);
 std::string overallHelp(std::span<const Command> commands);
+std::string manPage(std::span<const Command> commands);
+/// The first command is the one that needs no name.
+std::string bashCompletion(std::span<const Command> commands);
 
 } // namespace txs::cli

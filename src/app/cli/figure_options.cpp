@@ -28,9 +28,12 @@ engine::BaselineFrames baselineOf(const Arguments& arguments) {
 } // namespace
 
 Options columnOptions() {
-    static const std::string help =
-        "The figures, in place of the usual ones: " + measures::listNames();
-    return {{"--columns", "A,B,...", help},
+    std::vector<std::string> names;
+    for (const measures::Definition& column : measures::catalogue()) {
+        names.emplace_back(column.usableName());
+    }
+    return {offering(names, {"--columns", "A,B,...",
+                             "The figures, in place of the usual ones: " + measures::listNames()}),
             {"--wide", "", "One row a frame, with a column for each region, channel and figure"}};
 }
 
@@ -93,12 +96,15 @@ void reportUnseen(const engine::RegionSelection* selection) {
 }
 
 Option alongOption() {
-    return {"--along", "AXIS", "Project along z or t, and keep the other axis"};
+    return offering({"z", "t"},
+                    {"--along", "AXIS", "Project along z or t, and keep the other axis"});
 }
 
 Options projectionOptions() {
-    return {{"--projection", "KIND", "Work on each stack's mean, max, min or stddev picture"},
-            alongOption()};
+    return {
+        offering({"mean", "max", "min", "stddev"},
+                 {"--projection", "KIND", "Work on each stack's mean, max, min or stddev picture"}),
+        alongOption()};
 }
 
 std::optional<engine::ProjectionSpec> projectionOf(const Arguments& arguments,

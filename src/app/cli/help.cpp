@@ -21,18 +21,15 @@ std::string wrapped(std::string_view text, std::size_t indent) {
     return lines.append(text).append("\n");
 }
 
-std::string optionHelp(const Option& option) {
-    const std::string form = fmt::format(
-        "{}{}{} {}", option.alias, option.alias.empty() ? "" : ", ", option.name, option.value);
-    return fmt::format("  {:<22}{}", form, wrapped(option.help, 24));
+std::string optionHelp(const Option& option, std::size_t indent = 24) {
+    return fmt::format("  {:<{}} {}", option.form(), indent - 3, wrapped(option.help, indent));
 }
 
 } // namespace
 
 std::string commandHelp(const Command& command) {
-    std::string text = fmt::format("Usage: texelscope {}{}{}\n\n", command.name,
-                                   command.usage.empty() ? "" : " ", command.usage);
-    text += wrapped(fmt::format("{}. {}", command.summary, command.details), 0);
+    std::string text =
+        fmt::format("Usage: {}\n\n{}", command.synopsis(), wrapped(command.description(), 0));
     for (const Options& group : command.options) {
         text += '\n';
         for (const Option& option : group) {
@@ -48,14 +45,16 @@ std::string overallHelp(std::span<const Command> commands) {
                        "Usage: texelscope [view] [INPUT...]\n"
                        "       texelscope COMMAND [ARGUMENT...]\n\n";
     for (const Command& command : commands) {
-        text += fmt::format("  {:<12}{}", command.name, wrapped(command.summary, 14));
+        text += fmt::format("  {:<14}{}", command.name, wrapped(command.summary, 16));
     }
-    return text + "\n"
-                  "  -h, --help  Show this, or a command's options after its name\n"
-                  "  --version   Show the version\n\n"
-                  "Example:\n"
-                  "  texelscope measure frames --regions zones.json -o table.csv\n\n"
-                  "Exit status: 0 done, 1 an input or output failed, 2 wrong usage.\n";
+    text += '\n';
+    for (const Option& option : generalOptions()) {
+        text += optionHelp(option, 16);
+    }
+    return text + fmt::format("\nExample:\n"
+                              "  texelscope measure frames --regions zones.json -o table.csv\n\n"
+                              "Exit status: {}\n",
+                              exitStatuses);
 }
 
 } // namespace txs::cli

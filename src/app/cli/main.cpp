@@ -56,6 +56,10 @@ int dispatch(std::span<const std::string> words) {
         print("texelscope " TEXELSCOPE_VERSION "\n");
         return exitDone;
     }
+    if (words.size() == 1 && (words[0] == "--man" || words[0] == "--completion")) {
+        print(words[0] == "--man" ? manPage(commands) : bashCompletion(commands));
+        return exitDone;
+    }
     try {
         if (!named) {
             refuseStrayWords(commands, words);

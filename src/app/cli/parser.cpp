@@ -44,10 +44,9 @@ Arguments parseArguments(const Command& command, std::span<const std::string> wo
     CLI::App parser;
     parser.set_help_flag();
     parser.allow_extras();
-    for (const Options& group : command.options) {
-        for (const Option& option : group) {
-            declare(parser, option);
-        }
+    const Options options = command.allOptions();
+    for (const Option& option : options) {
+        declare(parser, option);
     }
     const auto dashes = std::find(words.begin(), words.end(), "--");
     std::vector<std::string> reversed(std::make_reverse_iterator(dashes), words.rend());
@@ -74,10 +73,8 @@ Arguments parseArguments(const Command& command, std::span<const std::string> wo
         throw UsageError(
             fmt::format("'{}' is one argument too many", arguments.operands[command.mostOperands]));
     }
-    for (const Options& group : command.options) {
-        for (const Option& option : group) {
-            collect(parser, option, arguments);
-        }
+    for (const Option& option : options) {
+        collect(parser, option, arguments);
     }
     return arguments;
 }

@@ -1,9 +1,7 @@
 #include "cli/shared_options.hpp"
 
-#include <map>
-#include <sstream>
-
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -14,6 +12,7 @@
 #include "core/error.hpp"
 #include "core/parse_number.hpp"
 #include "engine/frame_regions.hpp"
+#include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
@@ -169,19 +168,22 @@ engine::Shard shardOf(const Arguments& arguments) {
 }
 
 Options ruleOptions() {
-    return {
-        {"--rule", "RULE", "opencv or center, in place of the file's own fill rule"},
-        {"--rescale", "", "Scale regions that were saved for another image size"},
-        {"--fractions", "", "Vertices are fractions of the image's width and height"},
-        {"--shapes", "KIND", "What bare numbers are: polygon, or boxes as xywh, xyxy or cxcywh"},
-        {"--region-columns", "LIST", "A region table's columns, such as name,x,y; - skips one"},
-        {"--ignore-folders", "", "Match an input to regions that name another folder"}};
+    return {offering(
+                {"opencv", "center", "coco"},
+                {"--rule", "RULE", "opencv, center or coco, in place of the file's own fill rule"}),
+            {"--rescale", "", "Scale regions that were saved for another image size"},
+            {"--fractions", "", "Vertices are fractions of the image's width and height"},
+            offering({"polygon", "xywh", "xyxy", "cxcywh"},
+                     {"--shapes", "KIND",
+                      "What bare numbers are: polygon, or boxes as xywh, xyxy or cxcywh"}),
+            {"--region-columns", "LIST", "A region table's columns, such as name,x,y; - skips one"},
+            {"--ignore-folders", "", "Match an input to regions that name another folder"}};
 }
 
 io::RegionOptions regionOptions(const Arguments& arguments) {
     const std::optional<FillRule> rule = parseFillRule(arguments.text("--rule"));
     if (arguments.has("--rule") && !rule) {
-        arguments.reject("--rule", "opencv or center");
+        arguments.reject("--rule", "opencv, center or coco");
     }
     const std::map<std::string, io::NumberLayout> layouts{
         {"polygon", io::NumberLayout::Polygon},
@@ -212,9 +214,11 @@ Option regionsOption() {
 }
 
 Option objectsOption() {
-    return {"--objects", "SPEC",
-            "Find regions in each frame: otsu, triangle or level:value=V, with the keys channel, "
-            "sigma, dark, min, max, holes and edges, as in otsu:channel=1,min=20"};
+    return offering(
+        {"otsu", "triangle", "level"},
+        {"--objects", "SPEC",
+         "Find regions in each frame: otsu, triangle or level:value=V, with the keys channel, "
+         "sigma, dark, min, max, holes and edges, as in otsu:channel=1,min=20"});
 }
 
 Option positionsOption() {
@@ -262,13 +266,18 @@ io::RegionTarget likeTarget(const Arguments& arguments) {
 }
 
 Option stageOption() {
-    return {"--stage", "STAGE", "Filter on GL, in fragment or compute passes"};
+    return offering({"fragment", "compute"},
+                    {"--stage", "STAGE", "Filter on GL, in fragment or compute passes"});
 }
 
 Options chainOptions() {
+    std::vector<std::string> names;
+    for (const filters::Definition& filter : filters::catalogue()) {
+        names.push_back(filter.name);
+    }
     return {{"--filter", "SPEC",
              "NAME[:key=value,...], repeated for a chain; 'texelscope filters' lists them", "-f",
-             true},
+             true, names},
             stageOption()};
 }
 
@@ -290,7 +299,7 @@ Recipe recipeOf(const Arguments& arguments) {
 }
 
 Option formatOption() {
-    return {"--format", "FORMAT", "csv (default) or jsonl"};
+    return offering({"csv", "jsonl"}, {"--format", "FORMAT", "csv (default) or jsonl"});
 }
 
 engine::TableFormat tableFormat(const Arguments& arguments) {
@@ -323,7 +332,8 @@ engine::TableSpec tableSpec(const Arguments& arguments, Detail detail) {
 }
 
 Option extensionOption() {
-    return {"--ext", "EXT", "The format of the images in a folder, such as png or tif"};
+    return offering({"png", "jpg", "tif", "npy", "bmp", "webp", "mkv", "mp4"},
+                    {"--ext", "EXT", "The format of the images in a folder, such as png or tif"});
 }
 
 Options imageOptions() {
@@ -347,7 +357,11 @@ std::string extensionOf(const Arguments& arguments) {
 }
 
 Options deviceOptions() {
-    return {{"--device", "DEVICE", "auto (default), " + engine::listDeviceNames()},
+    std::vector<std::string> names{"auto"};
+    for (const device::Kind& kind : engine::deviceKinds()) {
+        names.push_back(kind.name);
+    }
+    return {offering(names, {"--device", "DEVICE", "auto (default), " + engine::listDeviceNames()}),
             {"--threads", "N", "Use at most N CPU threads (default: every core)"},
             {"--texture-limit", "N", "On GL, tile frames that are wider or taller than N"}};
 }

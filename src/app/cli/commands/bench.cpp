@@ -194,21 +194,23 @@ int runBench(const Arguments& arguments) {
 Command benchCommand() {
     Options device = deviceOptions();
     device.front().help = engine::listDeviceNames() + " (default: every device)";
-    return {.name = "bench",
-            .summary = "Time each stage and method on this machine's devices",
-            .usage = "[--device DEVICE] [--only TEXT] [OPTION...]",
-            .details = "It prints the median, the spread, GB/s, the share of the device's own "
-                       "copy bandwidth, and the clock.",
-            .example = "texelscope bench --size 1920x1080 --only sum",
-            .options = {{{"--size", "WxH", "The size of the image (default 3840x3160)"},
-                         {"--type", "TYPE", "u8 (default), u16 or f32"},
-                         {"--channels", "N", "1 to 4 (default 3)"},
-                         {"--runs", "N", "Timed runs of each case, after one untimed (default 9)"},
-                         {"--only", "TEXT", "Run the cases whose names hold this"},
-                         {"--format", "FORMAT", "table (default), csv or jsonl"}},
-                        device},
-            .mostOperands = 0,
-            .run = runBench};
+    return {
+        .name = "bench",
+        .summary = "Time each stage and method on this machine's devices",
+        .usage = "[--device DEVICE] [--only TEXT] [OPTION...]",
+        .details = "It prints the median, the spread, GB/s, the share of the device's own "
+                   "copy bandwidth, and the clock.",
+        .example = "texelscope bench --size 1920x1080 --only sum",
+        .options = {{{"--size", "WxH", "The size of the image (default 3840x3160)"},
+                     offering({"u8", "u16", "f32"}, {"--type", "TYPE", "u8 (default), u16 or f32"}),
+                     {"--channels", "N", "1 to 4 (default 3)"},
+                     {"--runs", "N", "Timed runs of each case, after one untimed (default 9)"},
+                     {"--only", "TEXT", "Run the cases whose names hold this"},
+                     offering({"table", "csv", "jsonl"},
+                              {"--format", "FORMAT", "table (default), csv or jsonl"})},
+                    device},
+        .mostOperands = 0,
+        .run = runBench};
 }
 
 } // namespace txs::cli

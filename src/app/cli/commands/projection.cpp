@@ -101,7 +101,9 @@ Command projectionCommand() {
                 "All frames of all inputs make one picture or, with --along, each input makes "
                 "a stack of its own. mean and stddev are f32, which needs .tif or .npy.",
             .example = "texelscope projection stack.tif --of max -o brightest.tif",
-            .options = {{{"--of", "KIND", "mean, max, min or stddev"}, alongOption(), ddofOption()},
+            .options = {{offering({"mean", "max", "min", "stddev"},
+                                  {"--of", "KIND", "mean, max, min or stddev"}),
+                         alongOption(), ddofOption()},
                         imageOptions(),
                         inputOptions(),
                         threadsAndTimings},

@@ -220,7 +220,9 @@ Command regionsCommand() {
                         {formatOption(),
                          {"--output", "OUT",
                           "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},
-                         {"--to", "FORMAT", "project, labelme, coco, yolo, geojson or imagej"}},
+                         offering({"project", "labelme", "coco", "yolo", "geojson", "imagej"},
+                                  {"--to", "FORMAT",
+                                   "project, labelme, coco, yolo, geojson or imagej"})},
                         readingOptions()},
             .mostOperands = 1,
             .run = runRegions};

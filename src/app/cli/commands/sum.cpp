@@ -43,24 +43,27 @@ int runSum(const Arguments& arguments) {
 } // namespace
 
 Command sumCommand() {
-    return {.name = "sum",
-            .summary = "Print the count, sum and mean of each channel of each frame",
-            .usage = "INPUT... [--method METHOD] [OPTION...]",
-            .details = "An INPUT is an image, a stack or a folder. The columns are "
-                       "file,frame,channel,count,sum,mean.",
-            .example = "texelscope sum frames -o sums.csv",
-            .options = {{{"--method", "METHOD",
+    return {
+        .name = "sum",
+        .summary = "Print the count, sum and mean of each channel of each frame",
+        .usage = "INPUT... [--method METHOD] [OPTION...]",
+        .details = "An INPUT is an image, a stack or a folder. The columns are "
+                   "file,frame,channel,count,sum,mean.",
+        .example = "texelscope sum frames -o sums.csv",
+        .options = {{offering(
+                         {"reduce", "atomic", "pyramid", "mipmap", "sample"},
+                         {"--method", "METHOD",
                           "Sum on GL by reduce, atomic or pyramid, which are exact, or by mipmap "
-                          "or sample, which add the columns method,low,high"},
-                         {"--samples", "N", "How many pixels 'sample' reads (default 65536)"},
-                         {"--seed", "N", "Which pixels it reads (default 0)"}},
-                        chainOptions(),
-                        columnOptions(),
-                        projectionOptions(),
-                        tableOptions(),
-                        inputOptions(),
-                        deviceAndTimingOptions()},
-            .run = runSum};
+                          "or sample, which add the columns method,low,high"}),
+                     {"--samples", "N", "How many pixels 'sample' reads (default 65536)"},
+                     {"--seed", "N", "Which pixels it reads (default 0)"}},
+                    chainOptions(),
+                    columnOptions(),
+                    projectionOptions(),
+                    tableOptions(),
+                    inputOptions(),
+                    deviceAndTimingOptions()},
+        .run = runSum};
 }
 
 } // namespace txs::cli
