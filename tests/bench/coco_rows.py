@@ -53,16 +53,15 @@ class Masks(Side):
 
 
 def coco_rows(b: Bench) -> dict[str, Row]:
-    environment = os.environ.get("TEXELSCOPE_PYCOCOTOOLS")
-    if not environment:
-        print("TEXELSCOPE_PYCOCOTOOLS names no environment with pycocotools, "
+    python = os.environ.get("TEXELSCOPE_PYCOCOTOOLS")
+    if not python:
+        print("TEXELSCOPE_PYCOCOTOOLS names no Python with pycocotools, "
               "so the row of COCO masks is left out", file=sys.stderr)
         return {}
     path = b.folder / "coco_polygons.txt"
     script = Path(__file__).with_name("pycocotools_masks.py")
     ours = Masks(["build/bench/bench_coco", "1", str(b.folder), "0"], path)
-    theirs = Masks([f"{environment}/bin/python", "-B", str(script), str(path)],
-                   path)
+    theirs = Masks([python, "-B", str(script), str(path)], path)
     return {"coco-mask": Row(
         "A COCO annotation to a 640×480 mask, on one thread", ours,
         yardstick=("pycocotools", theirs), at_most=1 / 2,

@@ -53,10 +53,13 @@ Arguments parseArguments(const Command& command, std::span<const std::string> wo
     try {
         parser.parse(reversed);
     } catch (const CLI::ParseError& error) {
-        const std::string cause = error.what();
-        throw UsageError(cause.ends_with("missing")
-                             ? cause.substr(0, cause.find(':')) + " needs a value"
-                             : cause);
+        // An option takes whatever word follows it, so only the last word can lack its value.
+        const std::string& last = *std::prev(dashes);
+        const auto lacking = std::find_if(options.begin(), options.end(), [&](const Option& one) {
+            return !one.value.empty() && !last.empty() && (last == one.name || last == one.alias);
+        });
+        throw UsageError(lacking == options.end() ? error.what()
+                                                  : fmt::format("{} needs a value", lacking->name));
     }
 
     Arguments arguments{.operands = parser.remaining()};

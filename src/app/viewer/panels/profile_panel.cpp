@@ -77,8 +77,10 @@ void drawTables(const document::Profile& profile) {
     drawStages(std::array<std::string, 3>{"GL, speed", "GB/s", "of copy"}, moving,
                [&](const StageSummary& stage) {
                    const double share = stage.bytesPerSecond() / profile.copyBytesPerSecond;
+                   const bool crosses =
+                       stage.kind == StageKind::Upload || stage.kind == StageKind::Download;
                    return std::array{fmt::format("{:.2f}", stage.bytesPerSecond() / 1e9),
-                                     stage.clock == Clock::Cpu && !stage.name.ends_with("load")
+                                     stage.clock == Clock::Cpu && !crosses
                                          ? "–"
                                          : fmt::format("{:.0f}%", 100 * share)};
                });
