@@ -16,7 +16,7 @@ TEST_F(Desktop, AnArchiveOpensAsAFolderDoes) {
     EXPECT_TRUE(titleBecomes("3.png"));
     answer("ctrl+t", "table.csv");
     EXPECT_EQ(column(slurp(written("table.csv")), "mean"), (Row{"20", "30", "10"}));
-    answer("ctrl+m", "set.zip");
+    answer("ctrl+e", "set.zip");
     EXPECT_TRUE(reports("never written over"));
     EXPECT_EQ(quit(), 0);
 }

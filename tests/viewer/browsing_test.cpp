@@ -167,7 +167,8 @@ TEST(Playback, AVideoKeepsToItsOwnTimesAndPassesOverLateFrames) {
     const auto inputs = std::make_shared<engine::InputList>();
     inputs->add(folder / "clip.npy");
     viewer::Frame first{filled(format, 0), io::openImage(folder / "clip.npy")->info()};
-    first.info.metadata.frameTimes = {0, 0.125, 0.25, 0.75, 0.875, 1.25};
+    first.info.metadata = {
+        .depth = 1, .timePoints = 6, .frameTimes = {0, 0.125, 0.25, 0.75, 0.875, 1.25}};
     viewer::Stack stack({}, inputs, {}, std::make_shared<const viewer::Frame>(std::move(first)));
     EXPECT_EQ(stack.framesPerSecond, 4);
 

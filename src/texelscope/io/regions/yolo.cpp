@@ -88,6 +88,13 @@ struct LabelLine {
                values.back() == std::floor(values.back());
     }
     [[nodiscard]] bool endsInId() const { return couldEndInId() && values.back() > 1; }
+    /// A tracker's boxes keep to the image, give or take a little.
+    [[nodiscard]] bool startsWithBox() const {
+        const auto fits = [](double centre, double size) {
+            return std::abs(centre - 0.5) + size / 2 <= 0.55;
+        };
+        return fits(values[0], values[2]) && fits(values[1], values[3]);
+    }
 };
 
 std::vector<LabelLine> labelLines(std::string_view text, const ClassNames& classes) {
@@ -190,7 +197,7 @@ LabelStyle labelStyle(const std::vector<LabelLine>& lines, const YoloSet& set,
     }
     // No two lines have one id, so only a line on its own can leave it unclear.
     if (lines.size() == 1 && !ids && lines[0].couldEndInId() && count % 2 == 0) {
-        if (count == boxNumbers + 2 && lines[0].endsInDigits) {
+        if (count == boxNumbers + 2 && lines[0].endsInDigits && lines[0].startsWithBox()) {
             doubt("a box, a confidence and a track id, but could be a triangle");
             return {true};
         }
