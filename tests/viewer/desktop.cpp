@@ -40,10 +40,10 @@ void Desktop::answer(const std::string& key, const std::string& text) {
     shell(fmt::format("xdotool key {} type --delay 4 '{}' && xdotool key Return", key, text));
 }
 
-void Desktop::showActualPixels(Size image, bool stack) {
+void Desktop::showActualPixels(Size image, bool stack, bool side) {
     keys("1");
-    // A stack's slider takes 38 rows from the canvas.
-    origin_ = {640 - image.width / 2.0, (stack ? 341 : 360) - image.height / 2.0};
+    // A stack's slider takes 38 rows from the canvas, and the side panels 300 columns.
+    origin_ = {(side ? 490 : 640) - image.width / 2.0, (stack ? 341 : 360) - image.height / 2.0};
 }
 
 std::string Desktop::moveTo(Point pixel) const {

@@ -38,7 +38,8 @@ protected:
     void answer(const std::string& key, const std::string& text);
 
     /// Presses 1, after which `click` and `drag` take the pixels of an image of this size.
-    void showActualPixels(Size image, bool stack = false);
+    /// `side` is whether a side panel is open.
+    void showActualPixels(Size image, bool stack = false, bool side = false);
     void click(const Ring& places);
     void drag(const Ring& path);
     std::uint32_t shownAt(Point pixel) const;

@@ -140,7 +140,7 @@ TEST_F(Desktop, PanningComputesNothingAndAnEditOnlyItsRegion) {
     folder.write("zones.json",
                  "[[[10,200],[30,200],[20,220]], [[200,10],[390,10],[390,290],[200,290]]]");
     start("photo.png --regions zones.json --trace trace.json");
-    showActualPixels(photo.size());
+    showActualPixels(photo.size(), false, true);
     answer("ctrl+f", "invert");
     ASSERT_TRUE(showsAt({100, 280}, 0x9b9b9b));
     keys("Tab shift+Down shift+Down shift+Down");

@@ -37,7 +37,7 @@ TEST_F(Desktop, ARegionIsFollowedThroughAStack) {
                 testing::ElementsAre("stack.npy", "1000", "1", "0", "300", "1200000", "4000",
                                      "4000", "4000", "0"));
     // Two columns off the spike, where each column holds several frames.
-    shell("xdotool mousemove 635 560 click 1");
+    shell("xdotool mousemove 485 566 click 1");
     EXPECT_TRUE(titleBecomes("frame 1000 "));
 
     keys("shift+j");
@@ -68,7 +68,7 @@ TEST_F(Desktop, AShaderIsWrittenReloadedAndCompared) {
                       {{{"shader", {}, folder.write("my.glsl", shader("pixel(p) * gain"))}}}});
     start("project.json --trace trace.json");
     keys("Escape");
-    showActualPixels(grey.size());
+    showActualPixels(grey.size(), false, true);
     EXPECT_TRUE(showsAt(clearOfOverlays, 0x464646));
     EXPECT_EQ(quit(), 0);
     EXPECT_THAT(slurp(folder / "trace.json"), testing::Not(HasSubstr("filter")))

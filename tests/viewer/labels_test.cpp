@@ -72,7 +72,7 @@ protected:
 
     void open(const std::string& regions = "set.json") {
         start("images --regions " + regions);
-        showActualPixels(labelled.size(), true);
+        showActualPixels(labelled.size(), true, true);
     }
     void stepTo(const std::string& key, const std::string& title) {
         keys(key);
@@ -98,7 +98,7 @@ TEST_F(Desktop, MovingOneVertexOfCocoChangesOneAnnotation) {
     const Point vertex = set->regions.at(0).parts.at(0).rings.at(0).at(0);
 
     start("coco/val2017 --regions coco/instances_val2017.json");
-    showActualPixels(*set->imageSize, true);
+    showActualPixels(*set->imageSize, true, true);
     keys("Tab");
     drag({{std::floor(vertex.x), std::floor(vertex.y)}, {300, 20}});
     ASSERT_TRUE(titleBecomes("*000000252219.jpg"));
@@ -307,7 +307,7 @@ TEST_F(DataSet, AnImageJSetKeepsItsOvalAndItsOtherEntries) {
     io::writeRegions(folder / "rois.zip", io::RegionFormat::ImageJ,
                      {{oval({300, 260}), placed}, labelled.size()});
     start("images/a.png --regions rois.zip");
-    showActualPixels(labelled.size());
+    showActualPixels(labelled.size(), false, true);
     keys("Tab");
     drag({{300, 260}, {340, 280}});
     keys("ctrl+s Return ctrl+q");

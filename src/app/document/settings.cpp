@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
@@ -13,7 +14,7 @@
 namespace txs::document {
 namespace {
 
-constexpr int settingsVersion = 1;
+constexpr int settingsVersion = 2;
 constexpr std::size_t recentFiles = 10;
 
 template <typename AnySettings, typename Visit> void forEachSetting(AnySettings& all, Visit visit) {
@@ -23,8 +24,8 @@ template <typename AnySettings, typename Visit> void forEachSetting(AnySettings&
     visit("left_width", all.leftWidth);
     visit("right_width", all.rightWidth);
     visit("plot_height", all.plotHeight);
-    visit("left_tab", all.leftTab);
-    visit("right_tab", all.rightTab);
+    visit("kept_panels", all.keptPanels);
+    visit("both_sides", all.bothSides);
     visit("panels", all.panels);
     visit("timings", all.timings);
     visit("names", all.names);
@@ -45,9 +46,6 @@ void readSetting(io::JsonValue from, float& to) {
     const double value = from.number();
     to = std::abs(value) < 1e9 ? static_cast<float>(value) : to;
 }
-void readSetting(io::JsonValue from, std::string& to) {
-    to = from.text();
-}
 void readSetting(io::JsonValue from, std::vector<std::string>& to) {
     to.clear();
     for (const io::JsonValue item : from) {
@@ -62,6 +60,16 @@ io::Json settingJson(const std::vector<std::string>& list) {
     return io::Json::listOf(list, std::identity(), io::Json::Layout::LineEach);
 }
 
+/// Version 1 always had a column of tabs on each side. What the user changed of that is kept.
+void migrateTabs(const io::JsonObject& root, Settings& settings) {
+    for (const auto& [key, usual] : {std::pair("right_tab", "Regions"), {"left_tab", "Filters"}}) {
+        if (root.has(key) && root[key].text() != usual) {
+            settings.keptPanels.push_back(root[key].text());
+        }
+    }
+    settings.bothSides = settings.leftWidth > 0;
+}
+
 struct StoredSettings {
     double version = 0;
     Settings settings{};
@@ -73,11 +81,17 @@ StoredSettings readStoredSettings(const std::string& path) {
         const io::JsonDocument json(io::decodeText(io::readFile(path)));
         const io::JsonObject root(json.root());
         StoredSettings stored{root["version"].number()};
+        if (stored.version != 1 && stored.version != settingsVersion) {
+            return stored;
+        }
         forEachSetting(stored.settings, [&](const char* key, auto& to) {
-            if (stored.version == settingsVersion && root.has(key)) {
+            if (root.has(key)) {
                 readSetting(root[key], to);
             }
         });
+        if (stored.version == 1) {
+            migrateTabs(root, stored.settings);
+        }
         return stored;
     } catch (const Error&) {
         return {};

@@ -14,9 +14,11 @@ struct Settings {
     float leftWidth = 0;
     float rightWidth = 0;
     float plotHeight = 0;
-    std::string leftTab = "Filters";
-    std::string rightTab = "Regions";
+    /// The side panels that the user has opened, the latest first.
+    std::vector<std::string> keptPanels{};
+    /// False hides them all.
     bool panels = true;
+    /// The bar in the status line.
     bool timings = true;
     bool names = true;
     bool logHistogram = false;
@@ -25,6 +27,8 @@ struct Settings {
     std::vector<std::string> recent{};
     /// The region table's, by their names in the catalogue.
     std::vector<std::string> columns{"count", "mean"};
+    /// Otherwise the panels share one column, on the right.
+    bool bothSides = false;
 
     void addRecent(const std::string& path);
     bool operator==(const Settings&) const = default;

@@ -19,6 +19,9 @@ public:
     /// The image's pixels that the canvas shows.
     [[nodiscard]] Rect visiblePixels() const;
 
+    /// It has been neither zoomed nor panned since `fit`.
+    [[nodiscard]] bool fitted() const { return fitted_; }
+
     void fit();
     /// Fills most of the canvas with this part of the image.
     void frame(const Rect& area);

@@ -206,6 +206,9 @@ bool App::advance(std::deque<InputEvent>& events, bool force) {
     if (session_.update()) {
         layOut();
     }
+    if (workspace_.takeResize()) {
+        layOut();
+    }
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include "viewer/session/exports.hpp"
 #include "viewer/session/opening.hpp"
 #include "viewer/session/saving.hpp"
+#include "viewer/side_panels.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -74,16 +75,24 @@ void duplicate(Session& s) {
     s.work.editor.duplicateSelected({offset, offset});
 }
 
-void showTab(Session& s, std::string& side, std::string_view tab, Ask ask = Ask::Nothing) {
-    s.settings.panels = true;
-    side = tab;
+void askPanel(Session& s, std::string_view panel, Ask ask) {
+    s.showPanel(panel);
     s.dialogs.ask = ask;
+}
+
+void togglePanel(Session& s, std::string_view name) {
+    if (s.showsPanel(name)) {
+        s.panels.close(name);
+    } else {
+        s.showPanel(name);
+        s.panels.keep(name);
+    }
 }
 
 void setLayout(Session& s, Layout layout) {
     s.look.layout = layout;
     if (s.look.comparing()) {
-        s.settings.leftTab = "Compare";
+        s.panels.show("Compare");
     }
 }
 
@@ -158,8 +167,7 @@ List editCommands() {
         {"Edit", "Duplicate", "Ctrl+D", duplicate, hasSelection},
         {"Edit", "Delete", "Delete Backspace", [](Session& s) { deleteSelected(s.work); },
          [](const Session& s) { return hasSelection(s) || !s.work.tools.draft().empty(); }},
-        {"Edit", "Rename", "F2",
-         [](Session& s) { showTab(s, s.settings.rightTab, "Regions", Ask::Rename); },
+        {"Edit", "Rename", "F2", [](Session& s) { askPanel(s, "Regions", Ask::Rename); },
          hasOneSelected},
         {"Edit", "Choose the class…", "Q", [](Session& s) { s.dialogs.ask = Ask::Class; },
          [](const Session& s) { return hasSelection(s) && s.work.editor.fresh.className; }},
@@ -240,10 +248,9 @@ List filterCommands() {
                        }};
     };
     return {{"Filter", "Add filter…", "Ctrl+F",
-             [](Session& s) { showTab(s, s.settings.leftTab, "Filters", Ask::AddFilter); }},
+             [](Session& s) { askPanel(s, "Filters", Ask::AddFilter); }},
             {"Filter", "Add shader…", "Ctrl+G",
              [](Session& s) {
-                 s.settings.leftTab = "Filters";
                  askToAddShader(s.dialogs, s.work.shaders,
                                 [&s](const FilterStep& step) { addStep(s.work.editor, step); });
              }},
@@ -304,43 +311,64 @@ List viewCommands() {
                        },
                        hasImage};
     };
-    const auto tab = [](std::string_view label, std::string_view key, bool left) {
-        return Command{" View", label, key, [=](Session& s) {
-                           showTab(s, left ? s.settings.leftTab : s.settings.rightTab,
-                                   label.substr(0, label.find(' ')));
-                       }};
+    return {{"View", "Fit", "F 0", [](Session& s) { s.look.view.fit(); }, hasImage},
+            {"View", "Actual pixels", "1",
+             [](Session& s) { s.look.view.setZoom(1, s.look.view.canvasCentre()); }, hasImage},
+            zoom("Zoom in", "+ =", 2),
+            zoom("Zoom out", "-", 0.5),
+            {"View", "Zoom to the selection", "Z", zoomToSelection, hasSelection},
+            {"View"},
+            {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
+             hasImage},
+            {"View", "Full range", "Shift+C",
+             [](Session& s) {
+                 s.look.display.window = {0, fullScale(s.work.frame()->image.format().type)};
+             },
+             hasImage},
+            {"View", "Next channel", "K", nextChannel, hasImage},
+            {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
+            {"View"},
+            toggle(
+                "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};
+}
+
+List windowCommands() {
+    const auto size = [](std::string_view label, float scale) {
+        return Command{"Window", label,
+                       "",       [scale](Session& s) { s.settings.scale = scale; },
+                       nullptr,  [scale](const Session& s) { return s.settings.scale == scale; }};
     };
-    return {
-        {"View", "Fit", "F 0", [](Session& s) { s.look.view.fit(); }, hasImage},
-        {"View", "Actual pixels", "1",
-         [](Session& s) { s.look.view.setZoom(1, s.look.view.canvasCentre()); }, hasImage},
-        zoom("Zoom in", "+ =", 2),
-        zoom("Zoom out", "-", 0.5),
-        {"View", "Zoom to the selection", "Z", zoomToSelection, hasSelection},
-        {"View"},
-        {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
-         hasImage},
-        {"View", "Full range", "Shift+C",
-         [](Session& s) {
-             s.look.display.window = {0, fullScale(s.work.frame()->image.format().type)};
-         },
-         hasImage},
-        {"View", "Next channel", "K", nextChannel, hasImage},
-        {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
-        {"View"},
-        toggle(
-            "View", "Timing overlay", "T", [](auto& s) -> auto& { return s.settings.timings; }),
-        toggle(
-            "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; }),
-        toggle(
-            "View", "Side panels", "Ctrl+B", [](auto& s) -> auto& { return s.settings.panels; }),
-        tab("Filters panel", "Alt+1", true),
-        tab("Compare panel", "Alt+2", true),
-        tab("Frames panel", "Alt+3", true),
-        tab("Regions panel", "Alt+4", false),
-        tab("Sums panel", "Alt+5", false),
-        tab("Profile panel", "Alt+6", false),
-        {"View", "Shortcuts", "? F1", [](Session& s) { s.dialogs.ask = Ask::Shortcuts; }}};
+    List all;
+    for (const SidePanel& panel : sidePanels()) {
+        all.push_back({"Window", panel.label, panel.keys,
+                       [&panel](Session& s) { togglePanel(s, panel.name()); }, nullptr,
+                       [&panel](const Session& s) { return s.showsPanel(panel.name()); }});
+    }
+    all.insert(
+        all.end(),
+        {{"Window"},
+         toggle(
+             "Window", "Side panels", "Ctrl+B", [](auto& s) -> auto& { return s.settings.panels; }),
+         toggle(
+             "Window", "Panels on both sides", "",
+             [](auto& s) -> auto& { return s.settings.bothSides; }),
+         toggle(
+             "Window", "Timing table", "T", [](auto& s) -> auto& { return s.timingTable; }),
+         toggle(
+             "Window", "Timing bar", "Shift+T",
+             [](auto& s) -> auto& { return s.settings.timings; }),
+         {"Window"},
+         size("Interface size: automatic", 0),
+         size("Interface size: 100%", 1),
+         size("Interface size: 125%", 1.25F),
+         size("Interface size: 150%", 1.5F),
+         size("Interface size: 200%", 2),
+         size("Interface size: 300%", 3),
+         {"Window"},
+         {"Window", "Find a command…", "Ctrl+K /",
+          [](Session& s) { s.dialogs.ask = Ask::Palette; }},
+         {"Window", "Shortcuts", "? F1", [](Session& s) { s.dialogs.ask = Ask::Shortcuts; }}});
+    return all;
 }
 
 List exportCommands() {
@@ -416,11 +444,22 @@ const Command& command(std::string_view label) {
     throw std::logic_error("no command is called " + std::string(label));
 }
 
+std::vector<std::string_view> menuNames() {
+    std::vector<std::string_view> names;
+    for (const Command& action : commands()) {
+        if (std::ranges::count(names, action.group()) == 0) {
+            names.push_back(action.group());
+        }
+    }
+    return names;
+}
+
 std::span<const Command> commands() {
     static const List all = [] {
         List joined;
-        for (const List& menu : {fileCommands(), editCommands(), drawCommands(), filterCommands(),
-                                 stackCommands(), viewCommands(), exportCommands()}) {
+        for (const List& menu :
+             {fileCommands(), editCommands(), drawCommands(), filterCommands(), stackCommands(),
+              viewCommands(), exportCommands(), windowCommands()}) {
             joined.insert(joined.end(), menu.begin(), menu.end());
         }
         return joined;

@@ -13,9 +13,10 @@ namespace txs::viewer {
 struct Session;
 struct WorkDevice;
 
-/// One action. The menus, the toolbar, the keys and the shortcut sheet all come from these.
+/// One action. The menus, the toolbar, the keys, the palette, the shortcut sheet and docs/keys.md
+/// all come from these.
 struct Command {
-    /// Its menu. One that starts with a space is in the shortcut sheet only.
+    /// Its menu. One that starts with a space is left out of the menu itself.
     std::string_view menu{};
     std::string_view label{};
     /// Such as "Ctrl+Shift+Z". Spaces part alternatives, of which menus show the first.
@@ -27,12 +28,15 @@ struct Command {
     std::function<bool(const Session&)> checked{};
 
     [[nodiscard]] bool isSeparator() const { return label.empty(); }
+    [[nodiscard]] std::string_view group() const { return menu.substr(menu.rfind(' ') + 1); }
     [[nodiscard]] std::string_view firstKey() const { return keys.substr(0, keys.find(' ')); }
     /// The label, and its key in brackets.
     [[nodiscard]] std::string hint() const;
 };
 
 std::span<const Command> commands();
+/// In the order of the menu bar.
+std::vector<std::string_view> menuNames();
 
 /// By its label.
 const Command& command(std::string_view label);

@@ -17,6 +17,7 @@ int writeScreenshot(App& app) {
 void rememberSettings(Session& session, Size window) {
     document::Settings& settings = session.settings;
     settings.snapping = session.work.tools.snapping;
+    settings.keptPanels = session.panels.kept();
     if (!session.options.windowSize) {
         settings.window = window;
     }

@@ -1,11 +1,15 @@
 #include "viewer/workspace.hpp"
 
+#include <utility>
+
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
 namespace {
 
 enum class Side : std::uint8_t { Left, Right, Top, Bottom };
+
+constexpr float barHeight = 30;
 
 int pixels(float length) {
     return static_cast<int>(ui::px(length));
@@ -22,6 +26,9 @@ Rect cut(Rect& rest, Side side, int depth) {
     rest.*length -= strip.*length;
     rest.*start += near ? strip.*length : 0;
     strip.*start += near ? 0 : rest.*length;
+    if (strip.empty()) {
+        return strip;
+    }
     Rect line = strip;
     line.*start += near ? strip.*length - 1 : 0;
     line.*length = 1;
@@ -79,26 +86,29 @@ int panelDepth(float setting, int automatic, float least, int windowLength) {
 } // namespace
 
 Workspace::Workspace(Session& session, Canvas& canvas, Actions& actions)
-    : session_(session), canvas_(canvas),
-      actions_(actions), steps_{session.work, session.look.display, session.dialogs, actions} {
+    : session_(session), canvas_(canvas), actions_(actions), sidebar_(session, actions) {
     Work& work = session.work;
-    Look& look = session.look;
     const Evaluation& live = session.live;
-    left_ = {{"Filters", [&] { drawFilters(work.editor, look, live, steps_, actions); }},
-             {"Compare", [&] { drawCompare(look, live, steps_, actions); }},
-             {"Frames", framesPanel(work, session.browsing, session.measuring, actions)}};
-    right_ = {{"Regions",
-               [&, table = regionTable(work, live, session.settings.columns, actions, look.view)] {
-                   table();
-                   drawDetails(work.editor, live, session.dialogs);
-               }},
-              {"Sums", [&] { drawSums(live); }},
-              {"Profile", [&] { drawProfile(session.profiling, actions); }}};
-    display_ = displayPanel(look, live, session.settings, actions);
+    palette_ = commandPalette(work.editor, session.settings.recent, session.dialogs, actions);
     plot_ = plotPanel(session.measuring, work, live, actions);
-    status_ = statusBar(work, live, session.tasks, look.view, canvas.pixel());
+    status_ = statusBar(work, live, session.tasks, session.look.view, canvas.pixel(),
+                        session.settings, actions);
     classPicker_ = classPicker(work, session.dialogs);
     fileDialog_ = fileDialog(session.dialogs, work, session.tasks, actions);
+}
+
+void Workspace::placeCanvas(const Rect& canvas, Size window) {
+    const Work& work = session_.work;
+    document::View& view = session_.look.view;
+    const bool panelMoved = std::exchange(window_, window) == window && canvas != view.canvas();
+    const Point before = view.toWindow({});
+    view.setBounds(canvas, work.stack ? work.frame()->image.format().size()
+                                      : work.project.imageSize.value_or(Size{}));
+    // What the user has zoomed to stays where it is on the screen.
+    if (panelMoved && !view.fitted()) {
+        const Point after = view.toWindow({});
+        view.pan({before.x - after.x, before.y - after.y});
+    }
 }
 
 void Workspace::draw(Size window) {
@@ -108,43 +118,41 @@ void Workspace::draw(Size window) {
     const bool stacked = work.stack && work.stack->hasManyFrames();
     const bool plotted = session_.measuring.showPlot && session_.measuring.latest && work.stack;
     Rect rest = Rect::of(window);
-    const Rect menu = cut(rest, Side::Top, pixels(36));
-    const Rect status = cut(rest, Side::Bottom, pixels(36));
-    const int side = std::clamp(window.width / 4, pixels(326), pixels(380));
-    const auto sideDepth = [&](float setting) {
-        return settings.panels ? panelDepth(setting, side, 240, window.width) : 0;
+    const Rect menu = cut(rest, Side::Top, pixels(barHeight));
+    const Rect status = cut(rest, Side::Bottom, pixels(barHeight));
+    sidebar_.follow();
+    // One column leaves the canvas 70% of a 1280x720 window, and more of a larger one.
+    const int side = std::clamp(window.width / 5, pixels(300), pixels(400));
+    const auto sideDepth = [&](bool left, float setting) {
+        return sidebar_.occupies(left) ? panelDepth(setting, side, 240, window.width) : 0;
     };
-    Rect left = cut(rest, Side::Left, sideDepth(settings.leftWidth));
-    const Rect right = cut(rest, Side::Right, sideDepth(settings.rightWidth));
-    const int bars = pixels(76);
+    const Rect left = cut(rest, Side::Left, sideDepth(true, settings.leftWidth));
+    const Rect right = cut(rest, Side::Right, sideDepth(false, settings.rightWidth));
+    const int bars = pixels(barHeight + 4);
     const Rect plot = cut(rest, Side::Bottom,
                           plotted ? panelDepth(settings.plotHeight, window.height * 3 / 11, 130,
                                                window.height - 2 * bars)
                                   : 0);
     const Rect transport = cut(rest, Side::Bottom, stacked ? pixels(38) : 0);
-    view.setBounds(rest, work.stack ? work.frame()->image.format().size()
-                                    : work.project.imageSize.value_or(Size{}));
+    placeCanvas(rest, window);
     canvas_.annotate(session_.live, settings);
 
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
-                        {ui::px(8), (ui::px(36) - ImGui::GetFontSize()) / 2});
+                        {ui::px(8), (ui::px(barHeight) - ImGui::GetFontSize()) / 2});
     beginPanel("menu", menu, ImGuiWindowFlags_MenuBar);
     drawMenuBar(settings, actions_);
     ImGui::End();
     ImGui::PopStyleVar();
-    if (settings.panels) {
-        if (work.stack) {
-            beginPanel("display", cut(left, Side::Bottom, pixels(232)));
-            display_();
-            ImGui::End();
-        }
+    if (!left.empty()) {
         beginPanel("left", left);
         splitter(left, Side::Left, settings.leftWidth);
-        ui::tabs(left_, settings.leftTab);
+        sidebar_.draw(true);
         ImGui::End();
+    }
+    if (!right.empty()) {
         beginPanel("right", right);
         splitter(right, Side::Right, settings.rightWidth);
-        ui::tabs(right_, settings.rightTab);
+        sidebar_.draw(false);
         ImGui::End();
     }
     if (stacked) {
@@ -161,11 +169,15 @@ void Workspace::draw(Size window) {
     if (!work.stack) {
         drawWelcome(work, view, settings.recent, actions_);
     }
+    if (session_.timingTable && work.stack) {
+        drawTimingTable(rest, *session_.live.results);
+    }
     drawMessages(rest, work.stack.get(), session_.live, session_.notices, session_.recovery,
                  actions_);
     beginPanel("status", status);
     status_();
     drawContextMenu(actions_, canvas_.takeMenuRequest());
+    palette_();
     classPicker_();
     fileDialog_();
     drawPrompt(session_.dialogs, actions_);

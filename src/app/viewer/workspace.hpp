@@ -1,13 +1,12 @@
 #pragma once
 
 #include "viewer/canvas/canvas.hpp"
-#include "viewer/panels/chain_editor.hpp"
 #include "viewer/session/session.hpp"
+#include "viewer/sidebar.hpp"
 
 namespace txs::viewer {
 
-/// Places the panels round the canvas, and draws them. Until the user resizes one, the bars and
-/// the side panels are symmetric, which puts the fitted image at the window's centre.
+/// Places the panels round the canvas, and draws them.
 class Workspace {
 public:
     Workspace(Session& session, Canvas& canvas, Actions& actions);
@@ -16,15 +15,18 @@ public:
 
     /// Within an ImGui frame.
     void draw(Size window);
+    /// True once after a layout that the next one will mend.
+    bool takeResize() { return sidebar_.takeResize(); }
 
 private:
+    void placeCanvas(const Rect& canvas, Size window);
+
     Session& session_;
     Canvas& canvas_;
     Actions& actions_;
-    ChainEditor steps_;
-    std::vector<ui::Tab> left_;
-    std::vector<ui::Tab> right_;
-    Panel display_;
+    Sidebar sidebar_;
+    Size window_;
+    Panel palette_;
     Panel plot_;
     Panel status_;
     Panel classPicker_;

@@ -17,24 +17,30 @@ std::string fixture(const std::string& name) {
     return test::sourcePath("tests/fixtures/" + name);
 }
 
-TEST(Settings, VersionOneIsReadAndWrittenBack) {
+TEST(Settings, EachVersionIsReadAndWrittenBack) {
     const Settings expected{{1600, 1000},
                             1.5F,
                             280,
                             420,
                             240,
-                            "Frames",
-                            "Sums",
+                            {"Sums", "Frames"},
                             true,
                             false,
                             false,
                             true,
                             {false, true},
-                            {"/data/cells.tif", "/data/zones.json"}};
+                            {"/data/cells.tif", "/data/zones.json"},
+                            {"count", "mean"},
+                            true};
     EXPECT_EQ(readSettings(fixture("settings-v1.json")), expected);
     const test::TempFolder folder;
     Settings changed = expected;
     changed.columns = {"p99.5"};
+    changed.keptPanels = {"Display", "Sums"};
+    changed.bothSides = false;
+    EXPECT_EQ(readSettings(fixture("settings-v2.json")), changed);
+    const std::string untouched = R"({"version":1,"left_tab":"Filters","right_tab":"Regions"})";
+    EXPECT_EQ(readSettings(folder.write("untouched", untouched)), Settings{});
     writeSettings(folder / "new/settings.json", changed);
     EXPECT_EQ(readSettings(folder / "new/settings.json"), changed);
 }
@@ -44,7 +50,7 @@ TEST(Settings, ABrokenFileGivesTheDefaultsAndALaterOneIsKept) {
     for (const char* text : {"", "[1]", "{\"version\":1,\"scale\":\"big\"}"}) {
         EXPECT_EQ(readSettings(folder.write("broken", text)), Settings{});
     }
-    const std::string later = R"({"version":2,"panels":false})";
+    const std::string later = R"({"version":3,"panels":false})";
     EXPECT_EQ(readSettings(folder.write("later", later)), Settings{});
     writeSettings(folder / "later", {});
     EXPECT_EQ(test::slurp(folder / "later"), later);

@@ -21,7 +21,5 @@ void drawDraft(ImDrawList& list, const document::View& view, const document::Too
                const std::optional<document::Hover>& hover);
 void drawDivider(ImDrawList& list, const Look& look);
 void drawColorBar(ImDrawList& list, const Look& look, const Results& results);
-/// While `drawing`, it gives way to the pointer.
-void drawTimings(ImDrawList& list, const Rect& canvas, const Evaluation& live, bool drawing);
 
 } // namespace txs::viewer

@@ -118,10 +118,6 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
         drawDivider(list, look_);
     }
     drawColorBar(list, look_, *live.results);
-    if (settings.timings && work_.stack) {
-        drawTimings(list, area, live,
-                    work_.tools.tool() != document::Tool::Select || work_.tools.dragging());
-    }
     list.PopClipRect();
 }
 

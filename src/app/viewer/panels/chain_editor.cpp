@@ -120,7 +120,7 @@ void ChainEditor::drawFilterPicker(const Add& add) {
                 chosen = filter.name;
             }
             ImGui::SameLine(px(96));
-            ui::text(filter.summary, ui::color::dim);
+            ui::text(ui::fitted(filter.summary, px(460 - 96 + 12), ui::Font::Body), ui::color::dim);
         }
     }
     if (!chosen.empty()) {
@@ -149,8 +149,10 @@ void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
     ui::tooltip(tip);
     if (ImGui::IsPopupOpen("add filter")) {
         const ImVec2 below(ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + px(4));
-        ImGui::SetNextWindowPos(
-            {below.x, std::min(below.y, ImGui::GetIO().DisplaySize.y - px(290))});
+        const auto rows = static_cast<float>(filters::catalogue().size());
+        const ImVec2 last = ImGui::GetIO().DisplaySize -
+                            ImVec2(px(492), px(56) + rows * ImGui::GetTextLineHeightWithSpacing());
+        ImGui::SetNextWindowPos({std::min(below.x, last.x), std::min(below.y, last.y)});
     }
     if (ImGui::BeginPopup("add filter")) {
         drawFilterPicker(add);

@@ -5,21 +5,54 @@ namespace {
 
 using ui::px;
 
-void shortcutRow(std::string_view label, std::string_view keys) {
-    ui::text(label, ui::color::text, ui::Font::Small);
-    ImGui::SameLine();
-    ui::figure(keys, ui::color::accent);
-}
+/// A heading has no keys.
+using ShortcutRow = std::pair<std::string_view, std::string_view>;
 
-void drawShortcutMenus(std::initializer_list<std::string_view> menus) {
-    for (const std::string_view menu : menus) {
-        ui::heading(menu);
+std::vector<ShortcutRow> shortcutRows() {
+    std::vector<ShortcutRow> rows;
+    for (const std::string_view menu : menuNames()) {
+        rows.emplace_back(menu, "");
         for (const Command& action : commands()) {
-            if (action.menu.ends_with(menu) && !action.keys.empty()) {
-                shortcutRow(action.label, action.firstKey());
+            if (action.group() == menu && !action.keys.empty()) {
+                rows.emplace_back(action.label, action.firstKey());
             }
         }
     }
+    rows.insert(rows.end(), {{"Mouse", ""},
+                             {"Zoom", "Wheel"},
+                             {"Pan", "Right drag"},
+                             {"Select several", "Shift+drag"},
+                             {"Do not snap", "Hold Ctrl"}});
+    return rows;
+}
+
+/// In columns of even length.
+void drawShortcutColumns() {
+    const std::vector<ShortcutRow> rows = shortcutRows();
+    const int columns = std::max(1, static_cast<int>(ImGui::GetContentRegionAvail().x / px(236)));
+    if (!ImGui::BeginTable("sheet", columns, ImGuiTableFlags_SizingStretchSame)) {
+        return;
+    }
+    const std::size_t length = rows.size() / static_cast<std::size_t>(columns) + 1;
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const auto& [label, keys] = rows[i];
+        // A heading never ends a column.
+        if (i + (keys.empty() ? 1 : 0) >= next) {
+            ImGui::TableNextColumn();
+            next += length;
+        }
+        if (keys.empty()) {
+            ui::heading(label);
+            continue;
+        }
+        const float room =
+            ImGui::GetContentRegionAvail().x - ui::measure(keys, ui::Font::Mono).x - px(8);
+        ui::text(ui::fitted(label, room, ui::Font::Small), ui::color::text, ui::Font::Small);
+        ImGui::SameLine();
+        ui::figure(keys, ui::color::accent);
+    }
+    ImGui::EndTable();
 }
 
 } // namespace
@@ -59,28 +92,13 @@ void drawPrompt(Dialogs& dialogs, Actions& actions) {
 
 void drawShortcuts(Dialogs& dialogs) {
     const bool wanted = dialogs.take(Ask::Shortcuts) || ImGui::IsPopupOpen("shortcuts");
-    if (!beginDialog("shortcuts", wanted, px(1100))) {
+    if (!beginDialog("shortcuts", wanted, px(1240))) {
         return;
     }
     ui::text("Shortcuts", ui::color::text, ui::Font::Title);
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(4)});
-    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(14), 0});
-    if (ImGui::BeginTable("sheet", 4, ImGuiTableFlags_SizingStretchSame)) {
-        ImGui::TableNextColumn();
-        drawShortcutMenus({"File", "Export"});
-        ImGui::TableNextColumn();
-        drawShortcutMenus({"Draw", "Edit"});
-        ImGui::TableNextColumn();
-        drawShortcutMenus({"Filter", "Stack"});
-        ImGui::TableNextColumn();
-        drawShortcutMenus({"View"});
-        ui::heading("Mouse");
-        shortcutRow("Zoom", "Wheel");
-        shortcutRow("Pan", "Right drag");
-        shortcutRow("Select several", "Shift+drag");
-        shortcutRow("Do not snap", "Hold Ctrl");
-        ImGui::EndTable();
-    }
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(10), 0});
+    drawShortcutColumns();
     ImGui::PopStyleVar(2);
     ImGui::Dummy({0, px(2)});
     const bool again = ImGui::GetIO().InputQueueCharacters.contains('?');

@@ -166,13 +166,13 @@ void DisplayPanel::draw() {
     const float half = std::floor((full - ImGui::GetStyle().ItemSpacing.x) / 2);
     const float quarter = std::floor((half - px(2)) / 2);
     ImGui::AlignTextToFramePadding();
-    ui::text("Display", ui::color::text, ui::Font::Strong);
+    ui::text("Histogram", ui::color::dim);
     const Results& results = *live.results;
     const HistogramResult* histogram = results.histogram.get();
     if (histogram == nullptr || !results.processed) {
         return;
     }
-    ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + full - half);
+    ImGui::SameLine(full - half);
     switchButton("Region", look.histogramOfSelection, "Count only the selected region's pixels",
                  quarter);
     ImGui::SameLine(0, px(2));

@@ -1,7 +1,5 @@
-#include <array>
-
 #include "document/paths.hpp"
-#include "viewer/panels/panels.hpp"
+#include "viewer/side_panels.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
@@ -35,61 +33,76 @@ void recentMenu(document::Settings& settings, Actions& actions) {
     }
 }
 
-void scaleMenu(document::Settings& settings) {
-    if (ImGui::BeginMenu("Interface size")) {
-        for (const float scale : {0.0F, 1.0F, 1.25F, 1.5F, 2.0F, 3.0F}) {
-            const std::string name = scale == 0 ? "Automatic" : fmt::format("{}%", 100 * scale);
-            if (ImGui::MenuItem(name.c_str(), nullptr, settings.scale == scale)) {
-                settings.scale = scale;
-            }
-        }
-        ImGui::EndMenu();
-    }
-}
-
 void drawMenu(document::Settings& settings, Actions& actions, std::string_view menu) {
     for (const Command& action : commands()) {
         if (action.menu == menu) {
             menuItem(actions, action);
             if (action.label == "Open folder…") {
                 recentMenu(settings, actions);
-            } else if (action.label == "Side panels") {
-                scaleMenu(settings);
             }
         }
     }
 }
 
-void drawToolbar(Actions& actions) {
-    // An empty label is a gap.
-    constexpr auto buttons =
-        std::to_array<std::pair<std::string_view, Icon>>({{"Select", Icon::Pointer},
-                                                          {"Polygon", Icon::Polygon},
-                                                          {"Rectangle", Icon::Rectangle},
-                                                          {"Ellipse", Icon::Ellipse},
-                                                          {"Freehand", Icon::Freehand},
-                                                          {},
-                                                          {"Add a part", Icon::AddPart},
-                                                          {"Cut a hole", Icon::Hole},
-                                                          {},
-                                                          {"Undo", Icon::Undo},
-                                                          {"Redo", Icon::Redo},
-                                                          {},
-                                                          {"Fit", Icon::Fit},
-                                                          {"Before and after", Icon::Split}});
-    const float side = px(28);
-    const float top = (ImGui::GetFrameHeight() - side) / 2;
-    const float width = 11 * (side + px(2)) + 3 * px(14);
-    float x = std::max(ImGui::GetCursorPosX(), std::round((ImGui::GetWindowWidth() - width) / 2));
-    for (const auto& [label, icon] : buttons) {
+/// An empty label is a gap.
+using IconRow = std::vector<std::pair<std::string_view, Icon>>;
+
+float stepOver(std::string_view label) {
+    return px(label.empty() ? 14 : 28);
+}
+
+float widthOf(const IconRow& row) {
+    float width = 0;
+    for (const auto& button : row) {
+        width += stepOver(button.first);
+    }
+    return width;
+}
+
+void drawIconRow(Actions& actions, const IconRow& row, float x) {
+    const float side = px(26);
+    for (const auto& [label, icon] : row) {
         if (!label.empty()) {
-            ImGui::SetCursorPos({x, top});
+            ImGui::SetCursorPos({x, std::round((ImGui::GetFrameHeight() - side) / 2)});
             commandIcon(actions, label, icon, side);
         }
-        x += label.empty() ? px(14) : side + px(2);
+        x += stepOver(label);
     }
-    ImGui::SetCursorPos({std::max(x, ImGui::GetWindowWidth() - side - px(10)), top});
-    commandIcon(actions, "Shortcuts", Icon::Help, side);
+}
+
+/// In a narrow window the panels' buttons go first, and then the last tools. The menus have all.
+void drawToolbar(Actions& actions) {
+    IconRow tools{{"Select", Icon::Pointer},
+                  {"Polygon", Icon::Polygon},
+                  {"Rectangle", Icon::Rectangle},
+                  {"Ellipse", Icon::Ellipse},
+                  {"Freehand", Icon::Freehand},
+                  {},
+                  {"Add a part", Icon::AddPart},
+                  {"Cut a hole", Icon::Hole},
+                  {},
+                  {"Undo", Icon::Undo},
+                  {"Redo", Icon::Redo},
+                  {},
+                  {"Fit", Icon::Fit},
+                  {"Before and after", Icon::Split}};
+    IconRow panels;
+    for (const SidePanel& panel : sidePanels()) {
+        panels.emplace_back(panel.label, panel.icon);
+    }
+    panels.insert(panels.end(), {{}, {"Find a command…", Icon::Search}, {"Shortcuts", Icon::Help}});
+    const float start = ImGui::GetCursorPosX();
+    const float end = ImGui::GetWindowWidth() - px(6);
+    const auto spare = [&] { return end - start - widthOf(tools) - widthOf(panels); };
+    if (spare() < px(14)) {
+        panels.erase(panels.begin(), panels.end() - 2);
+    }
+    while (spare() < 0 && !tools.empty()) {
+        tools.pop_back();
+    }
+    const float centred = std::round((ImGui::GetWindowWidth() - widthOf(tools)) / 2);
+    drawIconRow(actions, tools, std::max(centred, start + std::min(px(24), spare() / 2)));
+    drawIconRow(actions, panels, end - widthOf(panels));
 }
 
 } // namespace
@@ -97,8 +110,8 @@ void drawToolbar(Actions& actions) {
 void drawMenuBar(document::Settings& settings, Actions& actions) {
     if (ImGui::BeginMenuBar()) {
         ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(12), px(8)});
-        for (const char* menu : {"File", "Edit", "Draw", "Filter", "Stack", "View", "Export"}) {
-            if (ImGui::BeginMenu(menu)) {
+        for (const std::string_view menu : menuNames()) {
+            if (ImGui::BeginMenu(std::string(menu).c_str())) {
                 drawMenu(settings, actions, menu);
                 ImGui::EndMenu();
             }

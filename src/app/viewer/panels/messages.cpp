@@ -129,7 +129,7 @@ void drawWelcome(const Work& work, const document::View& view,
              ui::Font::Title);
     ui::paragraph(missing.empty()
                       ? "Drop an image, a stack, a folder of frames or a project on this "
-                        "window. Press ? for the shortcuts."
+                        "window. Ctrl+K finds any command, and ? shows the keys."
                       : "Open or drop " + document::fileName(missing) +
                             " to carry on. The regions are kept.");
     ImGui::Dummy({0, px(4)});

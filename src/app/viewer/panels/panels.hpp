@@ -15,7 +15,7 @@ namespace txs::viewer {
 struct ChainEditor;
 
 // Each panel takes the parts of the session that it shows, and draws into the current ImGui
-// window. workspace.cpp gives it its place.
+// window. side_panels.cpp or workspace.cpp gives it its place.
 
 void drawMenuBar(document::Settings& settings, Actions& actions);
 void drawContextMenu(Actions& actions, bool opening);
@@ -28,6 +28,8 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
 void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work);
 void drawSums(const Evaluation& live);
 void drawProfile(const Profiling& profiling, Actions& actions);
+/// Each stage's share of the time, across the rest of the line.
+void drawTimingBar(const Results& results, Actions& actions);
 
 /// One with a state of its own, which is drawn by calling it.
 using Panel = std::function<void()>;
@@ -49,9 +51,10 @@ Panel regionTable(Work& work, const Evaluation& live, std::vector<std::string>& 
                   Actions& actions, document::View& view);
 /// Each region's mean against the frame, from "Measure all".
 Panel plotPanel(Measuring& measuring, Work& work, const Evaluation& live, Actions& actions);
-/// The pixel under the pointer, what the tool does, work in progress, and the zoom.
+/// The pixel under the pointer, what the tool does, work in progress, the zoom and the timings.
 Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const document::View& view,
-                const std::optional<Rect>& pixel);
+                const std::optional<Rect>& pixel, const document::Settings& settings,
+                Actions& actions);
 
 // These make their own windows, over the canvas.
 
@@ -59,6 +62,10 @@ Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const do
 Panel fileDialog(Dialogs& dialogs, const Work& work, Tasks& tasks, Actions& actions);
 /// Gives the selected regions a class, when that is asked for.
 Panel classPicker(Work& work, Dialogs& dialogs);
+/// Finds any command, filter or recent file by typing.
+Panel commandPalette(document::Editor& editor, const std::vector<std::string>& recent,
+                     Dialogs& dialogs, Actions& actions);
+void drawTimingTable(const Rect& canvas, const Results& results);
 void drawWelcome(const Work& work, const document::View& view,
                  const std::vector<std::string>& recent, Actions& actions);
 void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live,

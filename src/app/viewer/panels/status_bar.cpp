@@ -36,18 +36,22 @@ void drawValues(ImageView pixel) {
         ui::text(fmt::format("{:>3}", static_cast<float>(sampleAt(pixel, 0, 0, channel))),
                  channelColor(format, channel), ui::Font::Mono);
     }
+    if (format.channels > mostChannels) {
+        ImGui::SameLine();
+        ui::text("…", ui::color::dim, ui::Font::Mono);
+    }
 }
 
 /// The first task that has a label, with its progress and a way to stop it.
-bool drawTask(Tasks& tasks) {
+bool drawTask(Tasks& tasks, float room) {
     for (const std::shared_ptr<Task>& task : tasks.running()) {
         if (task->label.empty() || task->cancelled) {
             continue;
         }
-        ui::text(task->label + "…");
+        ui::text(ui::fitted(task->label + "…", room - px(200), ui::Font::Body));
         ImGui::SameLine();
         if (const double progress = task->progress; progress >= 0) {
-            ImGui::ProgressBar(static_cast<float>(progress), {px(140), ImGui::GetTextLineHeight()},
+            ImGui::ProgressBar(static_cast<float>(progress), {px(120), ImGui::GetTextLineHeight()},
                                "");
             ImGui::SameLine();
             if (ImGui::SmallButton("Cancel")) {
@@ -65,6 +69,8 @@ struct StatusBar {
     Tasks& tasks;
     const document::View& view;
     const std::optional<Rect>& pixel;
+    const document::Settings& settings;
+    Actions& actions;
 
     void draw();
     void drawPixel(const Rect& at);
@@ -92,28 +98,41 @@ void StatusBar::draw() {
         drawPixel(*pixel);
         used = ImGui::GetItemRectMax().x + px(24);
     }
-    ImGui::SetCursorPos(
-        {std::max(used, std::max(px(332), static_cast<float>(view.canvas().x) + px(12))), top});
-    if (!drawTask(tasks)) {
-        ui::text(work.stack ? toolHint(work.tools) : "", ui::color::dim);
+    // From the right, for as long as there is room.
+    float end = ImGui::GetWindowWidth() - px(12);
+    if (settings.timings && work.stack && !live.results->timings.empty() && end - px(220) > used) {
+        ImGui::SetCursorPos({end - px(220), top});
+        drawTimingBar(*live.results, actions);
+        end -= px(240);
     }
+    const float start = std::max(used, std::min(px(300), end - px(340)));
     if (const Frame* frame = work.frame()) {
         const std::string facts =
             fmt::format("{}{}     {}%", live.slow() || work.stack->loading() ? "Working…     " : "",
                         describe(frame->image.format()), ui::brief(100 * view.zoom(), 3));
-        const float left = ImGui::GetWindowWidth() - ui::measure(facts, ui::Font::Body).x - px(12);
-        if (left > ImGui::GetItemRectMax().x + px(12)) {
-            ui::drawText(*ImGui::GetWindowDrawList(), ImGui::GetWindowPos() + ImVec2(left, top),
-                         {0, 0}, facts, ui::color::dim, ui::Font::Body);
+        if (const float left = end - ui::measure(facts, ui::Font::Small).x;
+            left > start + px(tasks.running().empty() ? 0 : 320)) {
+            ImGui::SetCursorPos({std::round(left), top + px(1)});
+            ui::text(facts, ui::color::dim, ui::Font::Small);
+            end = left - px(20);
         }
+    }
+    ImGui::SetCursorPos({start, top});
+    if (!drawTask(tasks, end - start)) {
+        ImGui::SetCursorPosY(top + px(1));
+        ui::text(work.stack && end - start > px(120)
+                     ? ui::fitted(toolHint(work.tools), end - start, ui::Font::Small)
+                     : "",
+                 ui::color::dim, ui::Font::Small);
     }
 }
 
 } // namespace
 
 Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const document::View& view,
-                const std::optional<Rect>& pixel) {
-    return panelOf(StatusBar{work, live, tasks, view, pixel});
+                const std::optional<Rect>& pixel, const document::Settings& settings,
+                Actions& actions) {
+    return panelOf(StatusBar{work, live, tasks, view, pixel, settings, actions});
 }
 
 } // namespace txs::viewer

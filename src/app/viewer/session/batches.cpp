@@ -123,8 +123,7 @@ void useDevice(Session& session, const WorkDevice& device) {
 }
 
 void runProfile(Session& session) {
-    session.settings.panels = true;
-    session.settings.rightTab = "Profile";
+    session.showPanel("Profile");
     if (!session.profiling.task.expired()) {
         return;
     }

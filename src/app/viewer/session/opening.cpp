@@ -233,9 +233,6 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
     session.look.contrastPending = true;
     session.look.display.channel = -1;
     session.look.view.fit();
-    if (session.work.stack && session.work.stack->inputs()->size() > 1) {
-        session.settings.leftTab = "Frames";
-    }
 }
 
 void goToImage(Session& session, const std::string& path) {

@@ -50,7 +50,7 @@ Request Session::request() const {
                     .device = live.device,
                     .columns = measures::Columns(settings.columns),
                     .disagreement = look.showDisagreement,
-                    .sums = settings.panels && settings.rightTab == "Sums",
+                    .sums = showsPanel("Sums"),
                     .dragging = work.tools.dragging()};
     const document::Item* selected = work.editor.selected();
     if (selected != nullptr && look.histogramOfSelection && !look.contrastPending) {

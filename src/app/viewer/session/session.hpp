@@ -1,5 +1,6 @@
 #pragma once
 
+#include "document/panel_states.hpp"
 #include "document/settings.hpp"
 #include "viewer/session/batches.hpp"
 #include "viewer/session/browsing.hpp"
@@ -17,6 +18,8 @@ struct Session {
     ViewerOptions options;
     Host host;
     document::Settings settings;
+    document::PanelStates panels{settings.keptPanels};
+    bool timingTable = false;
     Notices notices;
     Dialogs dialogs;
     Work work;
@@ -29,6 +32,15 @@ struct Session {
     bool quitting = false;
     /// Last, so that its threads end before anything that they use.
     Tasks tasks;
+
+    /// Opens and unfolds the side panel of that name.
+    void showPanel(std::string_view name) {
+        settings.panels = true;
+        panels.show(name);
+    }
+    [[nodiscard]] bool showsPanel(std::string_view name) const {
+        return settings.panels && panels.isUnfolded(name);
+    }
 
     /// Takes in what other threads have finished, and asks for what has changed.
     /// True if the window needs drawing again.

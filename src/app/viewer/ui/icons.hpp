@@ -30,7 +30,15 @@ enum class Icon : std::uint8_t {
     Next,
     Folder,
     File,
-    Help
+    Help,
+    Search,
+    Sliders,
+    Compare,
+    Frames,
+    Table,
+    Sum,
+    Stopwatch,
+    Contrast
 };
 
 void drawIcon(ImDrawList& list, Icon icon, ImVec2 centre, float size, ImU32 color);

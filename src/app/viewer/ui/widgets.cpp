@@ -168,39 +168,6 @@ bool segmented(const char* id, const std::vector<const char*>& choices, int& cho
     return chosen != before;
 }
 
-void tabs(std::span<const Tab> all, std::string& chosen) {
-    const auto named =
-        std::find_if(all.begin(), all.end(), [&](auto& tab) { return tab.name == chosen; });
-    const Tab& shown = named != all.end() ? *named : all.front();
-    const ImVec2 start = ImGui::GetCursorScreenPos();
-    const ImVec2 size(std::floor(ImGui::GetContentRegionAvail().x / static_cast<float>(all.size())),
-                      px(28));
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(start + ImVec2(0, size.y - 1),
-                       start + ImVec2(ImGui::GetContentRegionAvail().x, size.y), color::line);
-    for (const Tab& tab : all) {
-        const char* name = tab.name;
-        if (&tab != all.data()) {
-            ImGui::SameLine(0, 0);
-        }
-        if (ImGui::InvisibleButton(name, size)) {
-            chosen = name;
-        }
-        const ImVec2 corner = ImGui::GetItemRectMin();
-        const bool active = &tab == &shown;
-        drawText(list, corner + ImVec2(size.x / 2, px(4)), {0.5F, 0}, name,
-                 active || ImGui::IsItemHovered() ? color::text : color::dim,
-                 active ? Font::Strong : Font::Body);
-        if (active) {
-            list.AddRectFilled(corner + ImVec2(0, size.y - px(2)), corner + size, color::accent);
-        }
-    }
-    ImGui::Dummy({0, 0});
-    ImGui::BeginChild(shown.name);
-    shown.draw();
-    ImGui::EndChild();
-}
-
 bool textField(const char* id, std::string& value, const char* hint, ImGuiInputTextFlags flags) {
     Bridge::current().fonts().need(value);
     return ImGui::InputTextWithHint(id, hint, value.data(), value.capacity() + 1,

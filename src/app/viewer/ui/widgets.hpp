@@ -79,12 +79,6 @@ bool primaryButton(const char* name, float width = 0);
 bool iconButton(const char* id, Icon icon, bool active = false, float side = 0);
 /// One choice among a few, across the available width. True if it changed.
 bool segmented(const char* id, const std::vector<const char*>& choices, int& chosen);
-struct Tab {
-    const char* name = "";
-    std::function<void()> draw{};
-};
-/// A row of tabs, with the chosen one's content in the rest of the window.
-void tabs(std::span<const Tab> all, std::string& chosen);
 bool textField(const char* id, std::string& value, const char* hint = "",
                ImGuiInputTextFlags flags = 0);
 /// A row of a list, whose content the caller then draws over it. True if it was clicked.

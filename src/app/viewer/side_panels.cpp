@@ -1,0 +1,77 @@
+#include "viewer/side_panels.hpp"
+
+#include "viewer/panels/chain_editor.hpp"
+#include "viewer/session/session.hpp"
+
+namespace txs::viewer {
+namespace {
+
+ChainEditor stepsOf(Session& s, Actions& actions) {
+    return {s.work, s.look.display, s.dialogs, actions};
+}
+
+Panel makeFilters(Session& s, Actions& actions) {
+    return [&, steps = stepsOf(s, actions)]() mutable {
+        drawFilters(s.work.editor, s.look, s.live, steps, actions);
+    };
+}
+
+bool hasRecipe(const Session& s) {
+    return !s.work.document().recipe.chain.empty() || s.work.document().recipe.fill;
+}
+
+Panel makeCompare(Session& s, Actions& actions) {
+    return
+        [&, steps = stepsOf(s, actions)]() mutable { drawCompare(s.look, s.live, steps, actions); };
+}
+
+Panel makeFrames(Session& s, Actions& actions) {
+    return framesPanel(s.work, s.browsing, s.measuring, actions);
+}
+
+bool hasFiles(const Session& s) {
+    return s.work.stack && s.work.stack->inputs()->size() > 1;
+}
+
+Panel makeRegions(Session& s, Actions& actions) {
+    return [&s, table = regionTable(s.work, s.live, s.settings.columns, actions, s.look.view)] {
+        table();
+        drawDetails(s.work.editor, s.live, s.dialogs);
+    };
+}
+
+/// In a data set it stays for an image with no labels, or each step would move the picture.
+bool hasRows(const Session& s) {
+    return !s.work.document().items.empty() || s.work.perImage();
+}
+
+Panel makeSums(Session& s, Actions& /*actions*/) {
+    return [&] { drawSums(s.live); };
+}
+
+Panel makeProfile(Session& s, Actions& actions) {
+    return [&] { drawProfile(s.profiling, actions); };
+}
+
+Panel makeDisplay(Session& s, Actions& actions) {
+    return displayPanel(s.look, s.live, s.settings, actions);
+}
+
+} // namespace
+
+std::span<const SidePanel> sidePanels() {
+    using ui::Icon;
+    static const std::vector<SidePanel> all{
+        {"Filters panel", "Alt+1", Icon::Sliders, makeFilters, hasRecipe, true},
+        {"Compare panel", "Alt+2", Icon::Compare, makeCompare,
+         [](const Session& s) { return s.look.comparing(); }, true},
+        {"Frames panel", "Alt+3", Icon::Frames, makeFrames, hasFiles, true, true},
+        {"Regions panel", "Alt+4", Icon::Table, makeRegions, hasRows, false, true},
+        {"Sums panel", "Alt+5", Icon::Sum, makeSums},
+        {"Profile panel", "Alt+6", Icon::Stopwatch, makeProfile,
+         [](const Session& s) { return s.profiling.latest || !s.profiling.task.expired(); }},
+        {"Display panel", "Alt+7", Icon::Contrast, makeDisplay, nullptr, true}};
+    return all;
+}
+
+} // namespace txs::viewer

@@ -1,0 +1,138 @@
+#include <cstdlib>
+#include <sstream>
+
+#include "io/file.hpp"
+#include "offscreen.hpp"
+#include "support/images.hpp"
+#include "viewer/side_panels.hpp"
+
+namespace txs::test {
+namespace {
+
+using viewer::Command;
+
+class Interface : public Offscreen {
+protected:
+    void SetUp() override { start({.inputs = {save("a.png", filled({400, 300, 3}, 90))}}); }
+
+    [[nodiscard]] const Rect& canvas() const { return session().look.view.canvas(); }
+
+    double canvasShare(Size window) {
+        app->resize(window, 1);
+        std::deque<viewer::InputEvent> none;
+        app->advance(none, true);
+        return 1.0 * canvas().width * canvas().height / (window.width * window.height);
+    }
+
+    void find(std::string_view words) {
+        press("Find a command…");
+        type(words);
+        key(GLFW_KEY_ENTER);
+    }
+};
+
+TEST_F(Interface, ThePictureHasSevenTenthsOfTheWindow) {
+    const auto sizes = {Size{1280, 720}, {1366, 768}, {1920, 1080}, {2560, 1440}, {3840, 2160}};
+    for (const Size window : sizes) {
+        EXPECT_GT(canvasShare(window), 0.9) << window.width;
+    }
+    press("Rectangle");
+    drag({20, 20}, {90, 70});
+    find("invert");
+    for (const viewer::SidePanel& panel : viewer::sidePanels()) {
+        session().panels.show(panel.name());
+        for (const Size window : sizes) {
+            EXPECT_THAT(canvasShare(window), testing::AllOf(testing::Ge(0.7), testing::Lt(0.8)))
+                << panel.name() << ' ' << window.width;
+            EXPECT_TRUE(session().showsPanel(panel.name()));
+        }
+    }
+}
+
+TEST_F(Interface, APanelComesWithItsContentAndNeverMovesWhatWasZoomedTo) {
+    type("+");
+    const Point before = session().look.view.toWindow({200, 150});
+    press("Rectangle");
+    drag({180, 130}, {220, 170});
+    EXPECT_TRUE(session().showsPanel("Regions"));
+    EXPECT_EQ(canvas().width, 980);
+    EXPECT_EQ(session().look.view.toWindow({200, 150}), before);
+
+    click({1100, 45});
+    EXPECT_FALSE(session().showsPanel("Regions")) << "its heading folds it";
+    press("Regions panel");
+    EXPECT_TRUE(session().showsPanel("Regions"));
+    click({1257, 45});
+    EXPECT_EQ(canvas().width, 1280) << "its cross closes it";
+    press("Fill inside");
+    EXPECT_TRUE(session().showsPanel("Filters"));
+    press("Undo");
+    EXPECT_EQ(canvas().width, 1280);
+}
+
+TEST_F(Interface, AClickOnTheTimingBarOpensTheTable) {
+    session().settings.timings = true;
+    const Point corner = session().look.view.toImage({1000, 660});
+    EXPECT_EQ(shownAt(corner), 0x5a5a5aU);
+    click({1150, 705});
+    EXPECT_NE(shownAt(corner), 0x5a5a5aU);
+    click({1150, 705});
+    EXPECT_EQ(shownAt(corner), 0x5a5a5aU);
+}
+
+TEST_F(Interface, ThePaletteFindsActionsByWordsInAnyOrder) {
+    find("ELLIP");
+    EXPECT_EQ(session().work.tools.tool(), document::Tool::Ellipse);
+    find("outside fill");
+    EXPECT_TRUE(session().work.document().recipe.fill.value().outside);
+    find("gauss");
+    EXPECT_EQ(session().work.document().recipe.chain.at(0).name, "gaussian");
+    find("add filter");
+    type("invert");
+    key(GLFW_KEY_ENTER);
+    EXPECT_EQ(session().work.document().recipe.chain.at(1).name, "invert");
+    find("no such thing");
+    press("Find a command…");
+    type("interface size: 1");
+    key(GLFW_KEY_DOWN);
+    key(GLFW_KEY_ENTER);
+    EXPECT_EQ(session().settings.scale, 1.25F);
+}
+
+TEST(Commands, EachHasALabelAndKeysOfItsOwn) {
+    std::set<std::string> seen;
+    for (const Command& action : viewer::commands()) {
+        EXPECT_TRUE(action.isSeparator() || seen.emplace(action.label).second) << action.label;
+        std::istringstream keys{std::string(action.keys)};
+        for (std::string chord; keys >> chord;) {
+            EXPECT_TRUE(seen.insert("key " + chord).second) << chord;
+        }
+    }
+}
+
+TEST(Commands, TheManualListsThemAll) {
+    std::string tables;
+    for (const std::string_view menu : viewer::menuNames()) {
+        tables += fmt::format("\n## {}\n\n| action | keys |\n| --- | --- |\n", menu);
+        for (const Command& action : viewer::commands()) {
+            if (action.group() == menu && !action.isSeparator()) {
+                std::string chords;
+                std::istringstream keys{std::string(action.keys)};
+                for (std::string chord; keys >> chord;) {
+                    chords += (chords.empty() ? "`" : "or `") + chord + "` ";
+                }
+                tables += fmt::format("| {} | {}|\n", action.label, chords);
+            }
+        }
+    }
+    const std::string path = sourcePath("docs/keys.md");
+    const std::string page = slurp(path);
+    const std::string wanted = page.substr(0, page.find("\n## ")) + tables;
+    if (std::getenv("TEXELSCOPE_UPDATE_KEYS") != nullptr) {
+        io::writeFile(path, wanted);
+    }
+    EXPECT_EQ(slurp(path), wanted) << "run this test with TEXELSCOPE_UPDATE_KEYS=1 to rewrite it";
+}
+
+} // namespace
+} // namespace txs::test
