@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include <fmt/core.h>
@@ -24,7 +25,7 @@ bool looksLikeFractions(std::span<const Draft> drafts) {
                 if (draft.normalized || part.bitmap || low < -0.1 || high > 1.1) {
                     return false;
                 }
-                between = between || low != 0 || high != 1;
+                between = between || low != std::floor(low) || high != std::floor(high);
             }
         }
     }

@@ -208,9 +208,11 @@ bool readOmeDialect(TiffSource& source) {
     try {
         OmeReader(source, xml).read();
     } catch (const Error& unusable) {
-        const bool standsIn = xml.find("BinaryOnly") != std::string_view::npos &&
-                              !source.description(looksLikeImageJ).empty();
-        if (!standsIn) {
+        // A lone page is one frame whatever its set is, and some sets have a file for each plane.
+        const bool harmless =
+            xml.find("BinaryOnly") != std::string_view::npos &&
+            (!source.description(looksLikeImageJ).empty() || source.chain.read().size() == 1);
+        if (!harmless) {
             source.notice(fmt::format("its OME description cannot be used, so its channels may be "
                                       "read as frames: {}",
                                       unusable.what()));
