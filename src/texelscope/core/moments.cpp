@@ -40,8 +40,8 @@ Moments Moments::of(const SpanMask& mask) {
 }
 
 Moments Moments::of(Size frame) {
-    const __uint128_t width = static_cast<std::uint64_t>(frame.width);
-    const __uint128_t height = static_cast<std::uint64_t>(frame.height);
+    const auto width = static_cast<__uint128_t>(frame.width);
+    const auto height = static_cast<__uint128_t>(frame.height);
     return {.count = static_cast<std::uint64_t>(frame.area()),
             .x = sumBelow(frame.width) * height,
             .y = sumBelow(frame.height) * width,
@@ -51,8 +51,8 @@ Moments Moments::of(Size frame) {
 }
 
 void Moments::add(const Moments& other, int left, int top) {
-    const __uint128_t dx = static_cast<std::uint64_t>(left);
-    const __uint128_t dy = static_cast<std::uint64_t>(top);
+    const auto dx = static_cast<__uint128_t>(left);
+    const auto dy = static_cast<__uint128_t>(top);
     count += other.count;
     x += other.x + dx * other.count;
     y += other.y + dy * other.count;

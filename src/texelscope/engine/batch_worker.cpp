@@ -256,15 +256,15 @@ void BatchWorker::addMetered(Piece& piece, const Input& input, std::size_t frame
         piece.marks.push_back(frameMark(input.path, frame, channels));
     }
     if (context_.keepResults) {
-        piece.results.push_back({{.statistics = {Statistics(channels.begin(), channels.end())},
-                                  .regionCount = 1,
-                                  .format = format},
-                                 input.place.input,
-                                 frame,
-                                 nullptr,
-                                 input.path,
-                                 input.place,
-                                 piece.stack != nullptr});
+        FrameResult& result = piece.results.emplace_back();
+        result.statistics.emplace_back(channels.begin(), channels.end());
+        result.regionCount = 1;
+        result.format = format;
+        result.input = input.place.input;
+        result.frame = frame;
+        result.path = input.path;
+        result.source = input.place;
+        result.ofStack = piece.stack != nullptr;
     }
     ++piece.framesDone;
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <numbers>
 #include <tuple>
@@ -100,18 +101,19 @@ private:
     }
 
     void readTrack(pugi::xml_node track, std::optional<Size> size, bool everyFrame) {
-        std::optional<long long> expected;
+        constexpr long long anyFrame = std::numeric_limits<long long>::max();
+        long long expected = anyFrame;
         for (const pugi::xml_node shape : track.children()) {
             if (!shape.attribute("frame")) {
                 continue;
             }
             const long long frame = shape.attribute("frame").as_int();
-            if (everyFrame && frame > expected.value_or(frame) && !std::exchange(sawGap_, true)) {
+            if (everyFrame && frame > expected && !std::exchange(sawGap_, true)) {
                 options_.notice(fmt::format("a track has no shape for frame {}, and is not "
                                             "interpolated; CVAT's own export has every frame",
-                                            *expected));
+                                            expected));
             }
-            expected.reset();
+            expected = anyFrame;
             if (!shape.attribute("outside").as_bool()) {
                 expected = frame + 1;
                 Draft& draft = drafts_.of(fmt::format("frame_{:06}", frame));

@@ -153,9 +153,9 @@ private:
                 order = "czt";
             }
             std::vector<TiffAxis> axes(3);
-            axes[2 - order.find('c')] = {'C', channels_};
-            axes[2 - order.find('z')] = {'Z', slices_};
-            axes[2 - order.find('t')] = {'T', frames_};
+            axes.at(2 - order.find('c')) = {'C', channels_};
+            axes.at(2 - order.find('z')) = {'Z', slices_};
+            axes.at(2 - order.find('t')) = {'T', frames_};
             series.arrange(axes);
             return;
         }
