@@ -99,6 +99,47 @@ TEST_F(Interface, ThePaletteFindsActionsByWordsInAnyOrder) {
     EXPECT_EQ(session().settings.scale, 1.25F);
 }
 
+TEST_F(Interface, TheRuleSwitchAndItsFiguresCoverThreeRules) {
+    press("Rectangle");
+    drag({10.5, 10.5}, {20.5, 20.5});
+    press("Mark where the rules differ");
+    for (const FillRule next : {FillRule::Center, FillRule::Coco, FillRule::OpenCv}) {
+        press("Switch fill rule");
+        settle();
+        const viewer::RegionResult& result = session().live.results->regions.at(0);
+        EXPECT_EQ(result.item.region->rule, next);
+        EXPECT_EQ(result.disagreement->count, 21U);
+        std::vector<std::uint64_t> counts;
+        for (const Statistics& under : result.disagreement->byRule) {
+            counts.push_back(under.front().count);
+        }
+        EXPECT_THAT(counts, testing::ElementsAre(121, 100, 100));
+    }
+}
+
+TEST(Figures, ShareTheirDecimalsButAreNeverRoundedAway) {
+    viewer::ui::Decimals means(4);
+    means.note(56773);
+    EXPECT_EQ(means.text(56773), "56773");
+    means = viewer::ui::Decimals(4);
+    for (const double value : {67.853, 199.0, 0.00123, 1.0 * NAN}) {
+        means.note(value);
+    }
+    EXPECT_EQ(means.text(67.853), "67.9");
+    EXPECT_EQ(means.text(199), "199.0");
+    EXPECT_EQ(means.text(0), "0.0");
+    EXPECT_EQ(means.text(0.00123), "0.0012");
+    EXPECT_EQ(means.text(NAN), "–");
+}
+
+TEST(Figures, AnyNumberOfChannelsGoesIntoEvenBlocksThatFit) {
+    using viewer::ui::columnsPerBlock;
+    EXPECT_EQ(columnsPerBlock(std::vector<float>{100, 50, 50}, 200), 3U);
+    EXPECT_EQ(columnsPerBlock(std::vector<float>(4, 60), 200), 2U);
+    EXPECT_EQ(columnsPerBlock(std::vector<float>(64, 60), 200), 3U);
+    EXPECT_EQ(columnsPerBlock(std::vector<float>(2, 300), 200), 1U);
+}
+
 TEST(Commands, EachHasALabelAndKeysOfItsOwn) {
     std::set<std::string> seen;
     for (const Command& action : viewer::commands()) {

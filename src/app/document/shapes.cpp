@@ -139,20 +139,23 @@ bool cutHole(Region& region, const Ring& hole) {
 }
 
 SpanMask ruleDisagreement(Region region, Size frame) {
-    // Every end of a span, under either rule, switches between agreeing and not.
-    std::vector<std::pair<int, int>> ends;
-    for (const FillRule rule : {FillRule::OpenCv, FillRule::Center}) {
-        region.rule = rule;
+    // Along a row, each end of a span changes the number of rules that cover a pixel.
+    std::vector<std::array<int, 3>> ends;
+    for (const FillRule rule : everyFillRule) {
+        setRule(region, rule);
         for (const Span& span : rasterize(region, Rect::of(frame)).spans) {
-            ends.emplace_back(span.y, span.begin);
-            ends.emplace_back(span.y, span.end);
+            ends.push_back({span.y, span.begin, 1});
+            ends.push_back({span.y, span.end, -1});
         }
     }
     std::sort(ends.begin(), ends.end());
     std::vector<Span> spans;
-    for (std::size_t i = 0; i < ends.size(); i += 2) {
-        if (ends[i] != ends[i + 1]) {
-            spans.push_back({ends[i].first, ends[i].second, ends[i + 1].second});
+    int covering = 0;
+    for (std::size_t i = 0; i + 1 < ends.size(); ++i) {
+        const auto [y, x, change] = ends[i];
+        covering += change;
+        if (covering > 0 && covering < std::ssize(everyFillRule) && ends[i + 1][1] > x) {
+            spans.push_back({y, x, ends[i + 1][1]});
         }
     }
     return SpanMask::fromSpans(std::move(spans));

@@ -262,6 +262,30 @@ TEST_F(Drawing, TheRulesDisagreeOnASquaresLastRowAndColumn) {
     EXPECT_EQ(pixels.spans.back(), (Span{20, 10, 21}));
 }
 
+TEST(RuleDisagreement, IsWhatSomeRulesCoverAndOthersDoNot) {
+    constexpr Size frame{64, 64};
+    Region region = Region::polygon({{3.3, 4.45}, {58.6, 11.42}, {40.48, 59.9}, {30.1, 20.55}});
+    std::map<std::pair<int, int>, std::set<FillRule>> covering;
+    for (const FillRule rule : everyFillRule) {
+        region.rule = rule;
+        for (const Span& span : rasterize(region, Rect::of(frame)).spans) {
+            for (int x = span.begin; x < span.end; ++x) {
+                covering[{span.y, x}].insert(rule);
+            }
+        }
+    }
+    std::vector<Span> disputed;
+    int byCocoAlone = 0;
+    for (const auto& [pixel, rules] : covering) {
+        if (rules.size() < 3) {
+            disputed.push_back({pixel.first, pixel.second, pixel.second + 1});
+            byCocoAlone += rules.contains(FillRule::OpenCv) == rules.contains(FillRule::Center);
+        }
+    }
+    EXPECT_GT(byCocoAlone, 0);
+    EXPECT_EQ(ruleDisagreement(region, frame).spans, SpanMask::fromSpans(disputed).spans);
+}
+
 TEST_F(Drawing, SnapsToAVertexBeforeAPixel) {
     editor.add({Region::polygon({{10.25, 10.5}, {50, 10}, {30, 40}})});
     const auto& items = editor.document().items;

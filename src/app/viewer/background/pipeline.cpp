@@ -363,6 +363,7 @@ void Pipeline::runStudies(const Request& request) {
 }
 
 void Pipeline::findDisagreements() {
+    constexpr std::size_t rules = std::size(everyFillRule);
     const Size size = zones_->all.frame();
     std::vector<RegionResult*> regions;
     std::vector<Region> others;
@@ -370,10 +371,11 @@ void Pipeline::findDisagreements() {
     for (RegionResult& region : results_.regions) {
         if (!region.disagreement) {
             regions.push_back(&region);
-            Region& other = others.emplace_back(*region.item.region);
-            other.rule = other.rule == FillRule::OpenCv ? FillRule::Center : FillRule::OpenCv;
-            marks.push_back(
-                {.parts = {{.bitmap = share(document::ruleDisagreement(other, size))}}});
+            for (const FillRule rule : everyFillRule) {
+                document::setRule(others.emplace_back(*region.item.region), rule);
+            }
+            marks.push_back({.parts = {{.bitmap = share(document::ruleDisagreement(
+                                            *region.item.region, size))}}});
         }
     }
     if (regions.empty()) {
@@ -383,9 +385,10 @@ void Pipeline::findDisagreements() {
     const std::vector<Statistics> figures =
         worker_->measure(processed_->working, worker_->rasterize(others, size)).get();
     for (std::size_t i = 0; i < regions.size(); ++i) {
-        regions[i]->disagreement =
-            share(Disagreement{gl::Device::texturesOf(shown.each()[i]),
-                               marks[i].parts[0].bitmap->count(), figures[i]});
+        const auto own = std::span(figures).subspan(i * rules, rules);
+        regions[i]->disagreement = share(Disagreement{gl::Device::texturesOf(shown.each()[i]),
+                                                      marks[i].parts[0].bitmap->count(),
+                                                      {own.begin(), own.end()}});
     }
 }
 

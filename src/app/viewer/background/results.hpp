@@ -42,12 +42,12 @@ struct Request {
     bool operator==(const Request&) const = default;
 };
 
-/// Where the two fill rules differ for one region.
+/// Where the fill rules differ for one region.
 struct Disagreement {
     std::shared_ptr<const gl::RegionMask> mask{};
     std::uint64_t count = 0;
-    /// Under the rule that the region does not use.
-    Statistics other{};
+    /// In the order of FillRule.
+    std::vector<Statistics> byRule{};
 };
 
 /// What a region's columns need besides its statistics.

@@ -79,15 +79,16 @@ std::string describeDisagreement(const Results& results) {
     for (const RegionResult& region : results.regions) {
         if (region.disagreement && region.statistics) {
             pixels += region.disagreement->count;
-            for (std::size_t channel = 0; channel < region.statistics->size(); ++channel) {
-                largest = std::max(largest, std::abs((*region.statistics)[channel].mean() -
-                                                     region.disagreement->other[channel].mean()));
+            for (const Statistics& other : region.disagreement->byRule) {
+                for (std::size_t channel = 0; channel < other.size(); ++channel) {
+                    largest = std::max(largest, std::abs(region.statistics->at(channel).mean() -
+                                                         other[channel].mean()));
+                }
             }
         }
     }
-    return fmt::format(
-        "opencv and center differ on {} pixels, marked red. A mean moves by up to {}.", pixels,
-        ui::brief(largest, 3));
+    return fmt::format("The fill rules differ on {}, marked red. A mean moves by up to {}.",
+                       io::counted(pixels, "pixel"), ui::brief(largest, 3));
 }
 
 void drawRecent(const std::vector<std::string>& recent, Actions& actions) {

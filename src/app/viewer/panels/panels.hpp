@@ -8,7 +8,7 @@
 #include "viewer/session/evaluation.hpp"
 #include "viewer/session/look.hpp"
 #include "viewer/session/recovery.hpp"
-#include "viewer/ui/widgets.hpp"
+#include "viewer/ui/figures.hpp"
 
 namespace txs::viewer {
 

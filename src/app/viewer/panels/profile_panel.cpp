@@ -41,31 +41,22 @@ void drawTrip(const char* name, const std::vector<StageSummary>& stages, double 
 template <typename Cells>
 void drawStages(std::span<const std::string> headers, const std::vector<StageSummary>& stages,
                 const Cells& cellsOf) {
-    if (!ui::beginFigures(headers.front().c_str(), headers)) {
-        return;
-    }
+    ui::Figures table{headers.front(), {headers.begin() + 1, headers.end()}};
     for (const StageSummary& stage : stages) {
-        ImGui::TableNextColumn();
-        ui::swatch(stageColor(stage.kind));
-        ImGui::SameLine(0, px(4));
-        ui::text(stage.name, ui::color::text, ui::Font::Small);
-        ui::tooltip(fmt::format("{}, by the {} clock", stage.name, toString(stage.clock)));
+        table.rows.push_back({stage.name,
+                              {},
+                              fmt::format("{}, by the {} clock", stage.name, toString(stage.clock)),
+                              stageColor(stage.kind)});
         for (const std::string& cell : cellsOf(stage)) {
-            ImGui::TableNextColumn();
-            ui::figure(cell);
+            table.rows.back().cells.push_back({cell});
         }
     }
-    ImGui::EndTable();
-    ImGui::Dummy({0, px(2)});
+    ui::drawFigures(table);
 }
 
 void drawTables(const document::Profile& profile) {
     const auto milliseconds = [](double seconds) {
-        return seconds > 0 ? fmt::format("{:.{}f}", seconds * 1e3,
-                                         seconds >= 0.1    ? 0
-                                         : seconds >= 0.01 ? 1
-                                                           : 2)
-                           : "–";
+        return seconds > 0 ? fmt::format("{:.2f}", seconds * 1e3) : "–";
     };
     const auto times = [&](const StageSummary& stage) {
         return std::array{milliseconds(stage.first), milliseconds(stage.median),

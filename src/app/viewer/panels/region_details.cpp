@@ -12,30 +12,34 @@ namespace {
 
 using ui::px;
 
+/// The pixels and the means that each rule would give.
 void drawDisagreement(const ImageFormat& format, const RegionResult& result) {
     const Disagreement& disagreement = *result.disagreement;
-    const bool openCv = result.item.region->rule == FillRule::OpenCv;
     ui::heading(fmt::format("The rules differ on {} pixels", disagreement.count));
-    const std::array<std::string, 4> headers{"Mean", "opencv", "center", "change"};
-    if (!ui::beginFigures("rules", headers)) {
-        return;
+    ui::Figures table{.rows = {{"Count"}}};
+    ui::Decimals means(6);
+    for (const ChannelStatistics& channel : *result.statistics) {
+        means.note(channel.mean());
+        table.rows.push_back(
+            {"Mean " + channelName(format, static_cast<int>(table.rows.size()) - 1)});
     }
-    for (std::size_t channel = 0; channel < disagreement.other.size(); ++channel) {
-        const double own = result.statistics->at(channel).mean();
-        const double other = disagreement.other[channel].mean();
-        ImGui::TableNextColumn();
-        ui::text(channelName(format, static_cast<int>(channel)), ui::color::dim, ui::Font::Small);
-        for (const std::string& cell :
-             {ui::brief(openCv ? own : other, 6), ui::brief(openCv ? other : own, 6),
-              fmt::format("{:+.3g}", openCv ? other - own : own - other)}) {
-            ImGui::TableNextColumn();
-            ui::figure(cell);
+    for (const FillRule rule : everyFillRule) {
+        const Statistics& under = disagreement.byRule.at(static_cast<std::size_t>(rule));
+        const ImU32 color = rule == result.item.region->rule ? ui::color::text : ui::color::dim;
+        table.headers.emplace_back(toString(rule));
+        table.rows[0].cells.push_back({std::to_string(under.front().count), color});
+        for (std::size_t channel = 0; channel < under.size(); ++channel) {
+            const double mean = under[channel].mean();
+            table.rows.at(channel + 1)
+                .cells.push_back({means.text(mean), color,
+                                  fmt::format("{:+.3g} from this region's rule",
+                                              mean - result.statistics->at(channel).mean())});
         }
     }
-    ImGui::EndTable();
+    ui::drawFigures(table);
 }
 
-void editProperties(document::Editor& editor, Dialogs& dialogs, const document::Item& item) {
+void editName(document::Editor& editor, Dialogs& dialogs, const document::Item& item) {
     ImVec4 color = ImGui::ColorConvertU32ToFloat4(ui::rgb(item.color()));
     if (ImGui::ColorEdit3("##colour", &color.x,
                           ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip)) {
@@ -48,10 +52,11 @@ void editProperties(document::Editor& editor, Dialogs& dialogs, const document::
     }
     ImGui::SameLine(0, px(4));
     const bool classes = editor.fresh.className.has_value();
-    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - px(136) -
+    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x -
                             (classes ? ImGui::GetFrameHeight() : 0));
     if (dialogs.take(Ask::Rename)) {
         ui::Bridge::focusNextItem();
+        ImGui::SetScrollHereY();
     }
     std::string name = item.region->name;
     if (ui::textField("##name", name, "Name", ImGuiInputTextFlags_AutoSelectAll)) {
@@ -62,14 +67,23 @@ void editProperties(document::Editor& editor, Dialogs& dialogs, const document::
         dialogs.ask = ui::iconButton("class", ui::Icon::Down) ? Ask::Class : dialogs.ask;
         ui::tooltip("Choose the class (Q)");
     }
-    ImGui::SameLine();
+}
+
+void editRule(document::Editor& editor, const document::Item& item) {
+    ui::label("Rule");
     int rule = static_cast<int>(item.region->rule);
-    if (ui::segmented("rule", {"opencv", "center"}, rule)) {
+    if (ui::segmented("rule", {"opencv", "center", "coco"}, rule)) {
         editor.change(item.id,
                       [&](Region& it) { document::setRule(it, static_cast<FillRule>(rule)); });
     }
     ui::tooltip("opencv: the pixels of cv::fillPoly, edges included.\ncenter: those whose centres "
-                "are inside, as in ImageJ.\nU switches. D marks where they differ.");
+                "are inside, as in ImageJ.\ncoco: those of pycocotools.\nU switches. D marks where "
+                "they differ.");
+    if (bool processed = item.region->processed;
+        ImGui::Checkbox("Filter and fill it", &processed)) {
+        editor.change(item.id, [&](Region& it) { it.processed = processed; });
+    }
+    ui::tooltip("Off, it keeps the input's pixels and is only measured (Shift+I)");
 }
 
 void editVertex(document::Editor& editor, const document::VertexRef& vertex, Point at) {
@@ -141,42 +155,39 @@ void editVertices(document::Editor& editor, const document::Item& item) {
 
 } // namespace
 
-// Three channels to a table, which is what the panel's width holds.
 void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU32 color,
                     bool scaled) {
     constexpr std::array names{"Count", "Sum", "Mean",      "Std dev",
                                "Min",   "Max", "Mean, 0–1", "Std, 0–1"};
-    const std::size_t step = statistics.size() == 4 ? 2 : 3;
-    for (std::size_t first = 0; first < statistics.size(); first += step) {
-        const std::size_t end = std::min(first + step, statistics.size());
-        std::vector<std::string> headers{""};
-        for (std::size_t channel = first; channel < end; ++channel) {
-            headers.push_back(channelName(format, static_cast<int>(channel)));
-        }
-        if (!ui::beginFigures(headers[1].c_str(), headers)) {
-            continue;
-        }
-        for (std::size_t row = 0; row < names.size() - (scaled ? 0 : 2); ++row) {
-            ImGui::TableNextColumn();
-            ui::text(names.at(row), ui::color::dim, ui::Font::Small);
-            for (std::size_t channel = first; channel < end; ++channel) {
-                const ChannelStatistics& of = statistics[channel];
-                const std::array values{static_cast<double>(of.count),
-                                        of.sum(),
-                                        of.mean(),
-                                        of.stddev(),
-                                        of.min,
-                                        of.max,
-                                        of.mean() / fullScale(format.type),
-                                        of.stddev() / fullScale(format.type)};
-                const double value = of.count == 0 && row > 1 ? NAN : values.at(row);
-                ImGui::TableNextColumn();
-                ui::figure(ui::brief(value, statistics.size() == 1 ? 10 : row < 6 ? 7 : 4), color);
-                ui::tooltip(ui::brief(value, 17));
-            }
-        }
-        ImGui::EndTable();
+    const auto valueOf = [&](const ChannelStatistics& of, std::size_t row) {
+        const std::array values{static_cast<double>(of.count),
+                                of.sum(),
+                                of.mean(),
+                                of.stddev(),
+                                of.min,
+                                of.max,
+                                of.mean() / fullScale(format.type),
+                                of.stddev() / fullScale(format.type)};
+        return of.count == 0 && row > 1 ? NAN : values.at(row);
+    };
+    ui::Figures table;
+    for (std::size_t channel = 0; channel < statistics.size(); ++channel) {
+        table.headers.push_back(channelName(format, static_cast<int>(channel)));
     }
+    for (std::size_t row = 0; row < names.size() - (scaled ? 0 : 2); ++row) {
+        ui::Decimals decimals(row >= 6 ? 4 : statistics.size() == 1 ? 8 : 6);
+        for (const ChannelStatistics& of : statistics) {
+            decimals.note(valueOf(of, row));
+            // After the count and the sum, the rows go in pairs.
+            decimals.note(valueOf(of, row < 2 ? row : row ^ 1U));
+        }
+        table.rows.push_back({names.at(row)});
+        for (const ChannelStatistics& of : statistics) {
+            const double value = valueOf(of, row);
+            table.rows.back().cells.push_back({decimals.text(value), color, ui::brief(value, 17)});
+        }
+    }
+    ui::drawFigures(table);
 }
 
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs) {
@@ -192,19 +203,16 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
     // A copy, since the edits below replace the document's.
     const document::Item item = *editor.selected();
     ImGui::PushID(static_cast<int>(item.id));
-    editProperties(editor, dialogs, item);
-    if (bool processed = item.region->processed;
-        ImGui::Checkbox("Filter and fill it", &processed)) {
-        editor.change(item.id, [&](Region& it) { it.processed = processed; });
-    }
-    ui::tooltip("Off, it keeps the input's pixels and is only measured (Shift+I)");
+    editName(editor, dialogs, item);
     const RegionResult* result = results.find(item.id);
     if (result != nullptr && result->statistics && results.processed) {
-        drawStatistics(results.processed->format, *result->statistics, color);
         if (live.request.disagreement && result->disagreement) {
             drawDisagreement(results.processed->format, *result);
+        } else {
+            drawStatistics(results.processed->format, *result->statistics, color);
         }
     }
+    editRule(editor, item);
     editVertices(editor, item);
     ImGui::PopID();
 }

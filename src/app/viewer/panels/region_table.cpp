@@ -14,7 +14,12 @@ namespace {
 
 using ui::px;
 
-enum FixedColumn : std::uint8_t { EyeColumn, NameColumn, RuleColumn, FirstFigureColumn };
+enum FixedColumn : std::uint8_t { NameColumn, FirstFigureColumn };
+
+/// Of the first column, which then holds the rule alone.
+constexpr float leastNameWidth = 42;
+/// On each side of a cell.
+constexpr float cellPadding = 5;
 
 /// ImGui allows 64 columns. The details below the table list every channel.
 constexpr std::size_t mostFigureColumns = 60;
@@ -23,6 +28,7 @@ struct FigureColumn {
     const measures::Column* column = nullptr;
     std::size_t channel = 0;
     std::string title{};
+    ui::Decimals decimals{};
 };
 
 /// A count is the same in each channel unless there are NaNs, so it is given once, for the first.
@@ -49,9 +55,9 @@ std::vector<FigureColumn> figureColumns(const measures::Columns& columns,
     return all;
 }
 
-std::string cellText(const measures::Cell& cell, int digits) {
+std::string cellText(const measures::Cell& cell, const ui::Decimals& decimals) {
     const auto* words = std::get_if<std::string_view>(&cell);
-    return words != nullptr ? std::string(*words) : ui::brief(measures::toNumber(cell), digits);
+    return words != nullptr ? std::string(*words) : decimals.text(measures::toNumber(cell));
 }
 
 /// Those of figures stand against the right edge, unless the sort's arrow does.
@@ -65,10 +71,8 @@ void drawHeaders() {
         const ImVec2 corner =
             ImGui::GetCursorScreenPos() + ImVec2(right ? ImGui::GetContentRegionAvail().x : 0, 0);
         ImGui::TableHeader(fmt::format("##{}", column).c_str());
-        if (column != EyeColumn) {
-            ui::drawText(*ImGui::GetWindowDrawList(), corner, {right ? 1.0F : 0.0F, 0}, name,
-                         ui::color::dim);
-        }
+        ui::drawText(*ImGui::GetWindowDrawList(), corner, {right ? 1.0F : 0.0F, 0}, name,
+                     ui::color::dim);
     }
 }
 
@@ -81,8 +85,13 @@ struct RegionTable {
 
     void draw();
     void chooseColumns();
+    void fitFigures();
+    [[nodiscard]] float spareWidth(float width);
+    void fitNames(float width);
     void setUpColumns(float width);
     void sortRows();
+    [[nodiscard]] float rowHeight() const;
+    void drawName(const document::Item& item, ImU32 color) const;
     void drawRow(std::size_t row);
     void click(std::size_t row);
 
@@ -91,8 +100,12 @@ struct RegionTable {
     std::vector<FigureColumn> figures_{};
     /// Each one's width, which only grows while the columns stay, so that a drag moves nothing.
     std::map<std::string, float> widths_{};
-    int digits_ = 4;
-    bool shortRules_ = false;
+    /// Of the results that the widths were last shrunk for.
+    ImageFormat fittedFormat_{};
+    /// The figures leave no room for the names, which go on a line above them.
+    bool twoLines_ = false;
+    /// Where a name on such a line must end.
+    float rightEdge_ = 0;
     /// Positions in the document, as sorted.
     std::vector<std::size_t> order_{};
     std::uint64_t sortedRevision_ = 0;
@@ -106,7 +119,7 @@ void RegionTable::chooseColumns() {
     for (const std::string& name : chosen) {
         names += (names.empty() ? "" : ", ") + name;
     }
-    const float width = std::min(px(190), ImGui::GetContentRegionAvail().x - px(96));
+    const float width = std::min(px(190), ImGui::GetContentRegionAvail().x - px(104));
     ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
     ImGui::SetNextItemWidth(width);
     const std::string title =
@@ -124,23 +137,59 @@ void RegionTable::chooseColumns() {
     ui::tooltip("The table's figures. Only what they need is computed.");
 }
 
-void RegionTable::setUpColumns(float width) {
-    const float padding = 2 * ImGui::GetStyle().CellPadding.x;
-    float spare = width - px(16) - 3 * padding;
-    for (const FigureColumn& figure : figures_) {
-        float& own = widths_[figure.title];
-        own = std::max({own, ui::measure("00000", ui::Font::Mono).x + px(1),
-                        ui::measure(figure.title, ui::Font::Small).x + px(4)});
-        spare -= own + padding;
+void RegionTable::fitFigures() {
+    // Enough to stand for the rest.
+    constexpr std::size_t sampled = 200;
+    const std::vector<document::Item>& items = work.document().items;
+    const std::span sample = std::span(items).first(std::min(items.size(), sampled));
+    const Results& results = *live.results;
+    const ImageFormat format = results.processed ? results.processed->format : ImageFormat{};
+    if (std::exchange(fittedFormat_, format) != format) {
+        widths_.clear();
     }
-    shortRules_ = spare < px(44) + px(72);
-    const float rule = px(shortRules_ ? 28 : 44);
-    ImGui::TableSetupScrollFreeze(2, 1);
-    ImGui::TableSetupColumn("##shown", ImGuiTableColumnFlags_NoSort, px(16));
-    ImGui::TableSetupColumn("name", 0, std::max(px(56), spare - rule));
-    ImGui::TableSetupColumn("rule", 0, rule);
+    figures_ = figureColumns(results.columns, format);
+    std::map<const measures::Column*, ui::Decimals> decimals;
     for (const FigureColumn& figure : figures_) {
-        ImGui::TableSetupColumn(figure.title.c_str(), 0, widths_[figure.title]);
+        const int digits = format.channels > 1 && isByChannel(*figure.column) ? 4 : 5;
+        ui::Decimals& shared = decimals.try_emplace(figure.column, digits).first->second;
+        for (const document::Item& item : sample) {
+            shared.note(measures::toNumber(results.cell(item.id, *figure.column, figure.channel)));
+        }
+    }
+    for (FigureColumn& figure : figures_) {
+        figure.decimals = decimals.at(figure.column);
+        float& own = widths_[figure.title];
+        own = std::max({own, ui::measure("00000", ui::Font::Mono).x,
+                        ui::measure(figure.title, ui::Font::Small).x});
+    }
+}
+
+/// What the figures leave for the names' column.
+float RegionTable::spareWidth(float width) {
+    const float padding = 2 * px(cellPadding);
+    float spare = width - padding - px(2);
+    for (const FigureColumn& figure : figures_) {
+        spare -= std::ceil(widths_[figure.title]) + padding;
+    }
+    return spare;
+}
+
+void RegionTable::fitNames(float width) {
+    const auto longest = std::ranges::max_element(
+        work.document().items, {}, [](const document::Item& it) { return it.region->name.size(); });
+    twoLines_ = ui::measure(longest->region->name + "  opencv", ui::Font::Small).x + px(36) >
+                spareWidth(width);
+}
+
+float RegionTable::rowHeight() const {
+    return ImGui::GetTextLineHeight() * (twoLines_ ? 2.0F : 1.0F) + 2 * px(3);
+}
+
+void RegionTable::setUpColumns(float width) {
+    ImGui::TableSetupScrollFreeze(1, 1);
+    ImGui::TableSetupColumn("name", 0, std::max(px(leastNameWidth), spareWidth(width)));
+    for (const FigureColumn& figure : figures_) {
+        ImGui::TableSetupColumn(figure.title.c_str(), 0, std::ceil(widths_[figure.title]));
     }
     drawHeaders();
 }
@@ -165,7 +214,7 @@ void RegionTable::sortRows() {
     const int column = specs->Specs->ColumnIndex;
     std::vector<double> keys;
     for (const document::Item& item : items) {
-        double key = static_cast<double>(item.region->rule);
+        double key = 0;
         if (column >= FirstFigureColumn) {
             const FigureColumn& by =
                 figures_.at(static_cast<std::size_t>(column - FirstFigureColumn));
@@ -203,44 +252,56 @@ void RegionTable::click(std::size_t row) {
     }
 }
 
+void RegionTable::drawName(const document::Item& item, ImU32 color) const {
+    const Region& region = *item.region;
+    const std::string_view rule = toString(region.rule);
+    const ImVec2 at = ImGui::GetCursorScreenPos() + ImVec2(0, px(1));
+    const float line = ImGui::GetTextLineHeight();
+    const float cell = ImGui::GetContentRegionAvail().x;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    ui::drawText(list, at + (twoLines_ ? ImVec2(-line - px(4), line) : ImVec2(cell, 0)),
+                 {twoLines_ ? 0.0F : 1.0F, 0}, rule, ui::color::dim);
+    const float end =
+        twoLines_ ? rightEdge_ : at.x + cell - ui::measure(rule, ui::Font::Small).x - px(4);
+    // Past its own cell, and still within the rows.
+    ImGui::PushClipRect(list.GetClipRectMin(), {end, list.GetClipRectMax().y}, false);
+    ui::swatch(ui::rgb(item.color()), region.processed);
+    ui::drawText(list, at + ImVec2(px(14), 0), {0, 0},
+                 ui::fitted(region.name, end - at.x - px(14), ui::Font::Small), color);
+    ImGui::PopClipRect();
+    ImGui::SameLine(0, 0);
+    ImGui::Dummy({std::max(0.0F, ImGui::GetContentRegionAvail().x), line});
+    ui::tooltip(region.name + (region.processed ? "" : "\nIt is only measured."));
+}
+
 void RegionTable::drawRow(std::size_t row) {
     const document::Item item = work.document().items[order_[row]];
     const Region& region = *item.region;
-    ImGui::TableNextRow();
+    const float line = ImGui::GetTextLineHeight();
+    ImGui::TableNextRow(0, rowHeight());
     ImGui::TableNextColumn();
-    if (ui::listRow(work.editor.isSelected(item.id))) {
+    if (ui::listRow(work.editor.isSelected(item.id), twoLines_ ? 2 * line : line)) {
         click(row);
     }
     if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0)) {
         view.frame(item.bounds);
     }
-    if (ui::iconButton("shown", region.visible ? ui::Icon::Eye : ui::Icon::EyeShut, false,
-                       ImGui::GetTextLineHeight())) {
+    if (ui::iconButton("shown", region.visible ? ui::Icon::Eye : ui::Icon::EyeShut, false, line)) {
         work.editor.change(item.id, [](Region& it) { it.visible = !it.visible; });
     }
     ui::tooltip("Hide or show it (O). A hidden region is still measured.");
     const ImU32 color = region.visible ? ui::color::text : ui::color::faint;
-    ImGui::TableNextColumn();
-    ui::swatch(ui::rgb(item.color()), region.processed);
     ImGui::SameLine(0, px(4));
-    ui::text(ui::fitted(region.name, ImGui::GetContentRegionAvail().x, ui::Font::Small), color,
-             ui::Font::Small);
-    ui::tooltip(region.name + (region.processed ? "" : "\nIt is only measured."));
-    ImGui::TableNextColumn();
-    ui::text(!shortRules_                      ? toString(region.rule)
-             : region.rule == FillRule::OpenCv ? "cv"
-             : region.rule == FillRule::Coco   ? "coco"
-                                               : "ctr",
-             ui::color::dim, ui::Font::Small);
-    ui::tooltip(toString(region.rule));
+    drawName(item, color);
     for (const FigureColumn& figure : figures_) {
         ImGui::TableNextColumn();
         const measures::Cell cell = live.results->cell(item.id, *figure.column, figure.channel);
-        const std::string text = cellText(cell, isByChannel(*figure.column) ? digits_ : 6);
+        const std::string text = cellText(cell, figure.decimals);
         widths_[figure.title] =
-            std::max(widths_[figure.title], ui::measure(text, ui::Font::Mono).x + px(1));
+            std::max(widths_[figure.title], ui::measure(text, ui::Font::Mono).x);
+        ImGui::SetCursorPosY(ImGui::GetCursorPosY() + (twoLines_ ? line : 0));
         ui::figure(text, color);
-        ui::tooltip(cellText(cell, 17));
+        ui::tooltip(cellText(cell, ui::Decimals(17)));
     }
 }
 
@@ -255,22 +316,23 @@ void RegionTable::draw() {
     ui::text(io::counted(count, "region"), ui::color::dim);
     chooseColumns();
 
-    const ImageFormat format =
-        live.results->processed ? live.results->processed->format : ImageFormat{};
-    figures_ = figureColumns(live.results->columns, format);
-    digits_ = format.channels == 1 ? 6 : 4;
-    const float rowHeight = ImGui::GetTextLineHeight() + 2 * px(3);
+    fitFigures();
+    const float bar = ImGui::GetStyle().ScrollbarSize;
+    const float header = ImGui::GetTextLineHeight() + 2 * px(3);
+    const float most = std::max(px(180), std::round(0.4F * ImGui::GetWindowHeight()));
+    const auto fullHeight = [&] { return header + rowHeight() * static_cast<float>(count); };
+    float width = ImGui::GetContentRegionAvail().x;
+    fitNames(width - bar);
+    width -= fullHeight() > most ? bar : 0;
     const float height =
-        std::min(std::round(0.38F * ImGui::GetWindowHeight()),
-                 rowHeight * static_cast<float>(std::max<std::size_t>(count, 3) + 1) + px(12));
-    const float fullHeight = rowHeight * static_cast<float>(count + 1);
-    const float width = ImGui::GetContentRegionAvail().x -
-                        (fullHeight > height ? ImGui::GetStyle().ScrollbarSize : 0);
-    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(3), px(3)});
+        std::min(most, fullHeight()) + (spareWidth(width) < px(leastNameWidth) ? bar : 0);
+    rightEdge_ = ImGui::GetCursorScreenPos().x + width;
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(cellPadding), px(3)});
     if (ImGui::BeginTable("regions", FirstFigureColumn + static_cast<int>(figures_.size()),
                           ImGuiTableFlags_Sortable | ImGuiTableFlags_SortTristate |
-                              ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollX |
-                              ImGuiTableFlags_ScrollY | ImGuiTableFlags_SizingFixedFit,
+                              ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX |
+                              ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY |
+                              ImGuiTableFlags_SizingFixedFit,
                           {0, height})) {
         {
             const ui::WithFont small(ui::Font::Small);
@@ -281,7 +343,7 @@ void RegionTable::draw() {
         if (selected != nullptr && std::exchange(revealed_, selected->id) != selected->id) {
             const auto index = static_cast<std::size_t>(selected - work.document().items.data());
             const auto row = std::find(order_.begin(), order_.end(), index) - order_.begin();
-            ui::revealRow(static_cast<std::size_t>(row), rowHeight, rowHeight + px(10));
+            ui::revealRow(static_cast<std::size_t>(row), rowHeight(), header + bar);
         }
         ui::visibleRows(count, [&](std::size_t row) { drawRow(row); });
         ImGui::EndTable();

@@ -52,48 +52,39 @@ void drawWholeFrames(const engine::Summary& summary, const ImageFormat& shown, b
         ui::text(fmt::format("{} of {}{}", io::counted(pool.front().frames, "frame"),
                              toString(pool.front().type), whole ? "" : " so far"),
                  ui::color::dim, ui::Font::Small);
-        ImGui::PushID(static_cast<int>(pool.front().type));
         drawStatistics(pooledFormat(pool, shown), totals,
                        whole ? ui::color::text : ui::color::faint,
                        pool.front().type != SampleType::F32);
-        ImGui::PopID();
     });
 }
 
 void drawByName(const engine::Summary& summary, const ImageFormat& shown, bool whole) {
-    constexpr int mostChannels = 3;
-    drawPoolHeading("Mean by name, as measured", summary, whole);
+    drawPoolHeading("Mean by name", summary, whole);
     const std::vector<engine::SummaryRow> rows = summary.rows();
     const bool mixed = std::any_of(rows.begin(), rows.end(),
                                    [&](auto& row) { return row.type != rows.front().type; });
     SummaryRows widest;
     forEachPool(rows,
                 [&](SummaryRows pool) { widest = pool.size() > widest.size() ? pool : widest; });
-    std::vector<std::string> headers{"", "frames"};
-    for (int channel = 0; channel < std::min(static_cast<int>(widest.size()), mostChannels);
-         ++channel) {
-        headers.push_back(channelName(pooledFormat(widest, shown), channel));
+    ui::Figures table{.headers = {"frames"}};
+    for (int channel = 0; channel < std::ssize(widest); ++channel) {
+        table.headers.push_back(channelName(pooledFormat(widest, shown), channel));
     }
-    if (!ui::beginFigures("names", headers)) {
-        return;
+    ui::Decimals means;
+    for (const engine::SummaryRow& row : rows) {
+        means.note(row.totals.mean());
     }
     const ImU32 color = whole ? ui::color::text : ui::color::faint;
     forEachPool(rows, [&](SummaryRows pool) {
-        ImGui::TableNextRow();
-        ImGui::TableNextColumn();
-        const std::string name =
-            pool.front().region + (mixed ? fmt::format(" ({})", toString(pool.front().type)) : "");
-        ui::text(ui::fitted(name, ImGui::GetContentRegionAvail().x, ui::Font::Small), color,
-                 ui::Font::Small);
-        ImGui::TableNextColumn();
-        ui::figure(std::to_string(pool.front().frames), color);
-        for (const engine::SummaryRow& row :
-             pool.first(std::min(pool.size(), headers.size() - 2))) {
-            ImGui::TableNextColumn();
-            ui::figure(ui::brief(row.totals.mean(), 4), color);
+        table.rows.push_back(
+            {pool.front().region + (mixed ? fmt::format(" ({})", toString(pool.front().type)) : ""),
+             {{std::to_string(pool.front().frames), color}}});
+        for (const engine::SummaryRow& row : pool) {
+            table.rows.back().cells.push_back(
+                {means.text(row.totals.mean()), color, ui::brief(row.totals.mean(), 17)});
         }
     });
-    ImGui::EndTable();
+    ui::drawFigures(table);
 }
 
 } // namespace

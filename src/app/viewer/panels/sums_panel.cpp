@@ -14,46 +14,34 @@ constexpr std::array methodNotes{"A compute-shader reduction. Exact.",
                                  "glGenerateMipmap on padded float tiles. Approximate.",
                                  "The mean of a seeded sample of pixels. An estimate."};
 
-void methodCell(const MethodResult& result) {
-    ImGui::TableNextRow();
-    ImGui::TableNextColumn();
-    ui::text(toString(result.method), ui::color::text, ui::Font::Small);
-    ui::tooltip(result.error.empty() ? methodNotes.at(static_cast<std::size_t>(result.method))
-                                     : result.error);
-}
-
 void drawChannel(const std::vector<MethodResult>& methods, std::size_t channel,
                  const std::string& name, ImU32 color) {
-    const std::array<std::string, 4> headers{name, "sum", "error", "time"};
-    if (methods.front().channels.empty() || !ui::beginFigures(name.c_str(), headers)) {
+    if (methods.front().channels.empty()) {
         return;
     }
     const double exact = methods.front().channels.at(channel).total.sum();
+    ui::Figures table{name, {"sum", "error", "time"}};
     for (const MethodResult& result : methods) {
-        methodCell(result);
-        ImGui::TableNextColumn();
+        ui::Figures::Row& row = table.rows.emplace_back();
+        row.name = toString(result.method);
+        row.tip = result.error.empty() ? methodNotes.at(static_cast<std::size_t>(result.method))
+                                       : result.error;
         if (!result.error.empty()) {
-            ui::figure("not available", ui::color::faint);
+            row.cells = {{"–", ui::color::faint}};
             continue;
         }
         const ChannelSum& sum = result.channels.at(channel);
-        ui::figure(ui::brief(sum.total.sum(), exact == std::floor(exact) && exact > 999 ? 3 : 9),
-                   color);
-        ui::tooltip(fmt::format("Mean {}", ui::brief(sum.total.mean(), 10)) +
-                    (isExact(result.method)
-                         ? ""
-                         : fmt::format(", within {} to {}", ui::brief(sum.low, 8),
-                                       ui::brief(sum.high, 8))));
-        ImGui::TableNextColumn();
+        const std::string bounds =
+            fmt::format(", within {} to {}", ui::brief(sum.low, 8), ui::brief(sum.high, 8));
         const bool equal = sum.total.sum() == exact;
-        ui::figure(equal ? "0"
-                         : fmt::format("{:+.1e}", (sum.total.sum() - exact) / std::abs(exact)),
-                   equal ? ui::color::good : ui::color::warning);
-        ImGui::TableNextColumn();
-        ui::figure(document::formatSeconds(result.seconds), color);
+        row.cells = {
+            {ui::brief(sum.total.sum(), exact == std::floor(exact) && exact > 999 ? 3 : 9), color,
+             "Mean " + ui::brief(sum.total.mean(), 10) + (isExact(result.method) ? "" : bounds)},
+            {equal ? "0" : fmt::format("{:+.1e}", (sum.total.sum() - exact) / std::abs(exact)),
+             equal ? ui::color::good : ui::color::warning},
+            {document::formatSeconds(result.seconds), color}};
     }
-    ImGui::EndTable();
-    ImGui::Dummy({0, ui::px(4)});
+    ui::drawFigures(table);
 }
 
 } // namespace

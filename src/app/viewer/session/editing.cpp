@@ -65,9 +65,9 @@ void toggleProcessed(Editor& editor) {
 }
 
 void switchRule(Editor& editor) {
-    const bool toCenter = firstSelected(editor).rule == FillRule::OpenCv;
+    const std::size_t next = static_cast<std::size_t>(firstSelected(editor).rule) + 1;
     changeSelected(editor, [&](Region& it) {
-        document::setRule(it, toCenter ? FillRule::Center : FillRule::OpenCv);
+        document::setRule(it, static_cast<FillRule>(next % std::size(everyFillRule)));
     });
 }
 

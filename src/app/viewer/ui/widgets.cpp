@@ -174,10 +174,11 @@ bool textField(const char* id, std::string& value, const char* hint, ImGuiInputT
                                     flags | ImGuiInputTextFlags_CallbackResize, growText, &value);
 }
 
-bool listRow(bool selected) {
+bool listRow(bool selected, float height) {
     const ImVec2 start = ImGui::GetCursorPos();
     const bool clicked = ImGui::Selectable(
-        "##row", selected, Bridge::wholeRowFlags() | ImGuiSelectableFlags_DontClosePopups);
+        "##row", selected, Bridge::wholeRowFlags() | ImGuiSelectableFlags_DontClosePopups,
+        {0, height});
     ImGui::SetCursorPos(start);
     return clicked;
 }
@@ -192,24 +193,6 @@ void swatch(ImU32 color, bool filled) {
         ImGui::GetWindowDrawList()->AddRect(from, to, color, px(2), 0, px(1));
     }
     ImGui::Dummy({side - px(6), side});
-}
-
-bool beginFigures(const char* id, std::span<const std::string> headers) {
-    if (!ImGui::BeginTable(id, static_cast<int>(headers.size()),
-                           ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingFixedFit |
-                               ImGuiTableFlags_PadOuterX)) {
-        return false;
-    }
-    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
-    for (const std::string& header : headers) {
-        ImGui::TableNextColumn();
-        if (&header != headers.data()) {
-            const float spare = ImGui::GetContentRegionAvail().x - measure(header, Font::Small).x;
-            ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, std::floor(spare)));
-        }
-        text(header, color::dim, Font::Small);
-    }
-    return true;
 }
 
 void revealRow(std::size_t row, float rowHeight, float headerHeight) {

@@ -82,12 +82,9 @@ bool segmented(const char* id, const std::vector<const char*>& choices, int& cho
 bool textField(const char* id, std::string& value, const char* hint = "",
                ImGuiInputTextFlags flags = 0);
 /// A row of a list, whose content the caller then draws over it. True if it was clicked.
-bool listRow(bool selected);
+bool listRow(bool selected, float height = 0);
 /// A square of colour, as tall as a line of text.
 void swatch(ImU32 color, bool filled = true);
-
-/// A table whose first column takes the spare width. End it with ImGui::EndTable.
-bool beginFigures(const char* id, std::span<const std::string> headers);
 
 /// Calls `draw` for the rows of an even list that are in sight.
 template <typename Draw> void visibleRows(std::size_t count, const Draw& draw) {
