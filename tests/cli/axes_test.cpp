@@ -152,5 +152,93 @@ TEST_F(Axes, ALabelStackGivesEachFrameItsOwnRegions) {
                 AllOf(HasSubstr("5 frames"), HasSubstr("has 6")));
 }
 
+TEST_F(Axes, AProjectionOfASliceKeepsItsTimes) {
+    const std::string start =
+        "texelscope measure h.tif --wide --columns t,time,mean --projection mean ";
+    EXPECT_EQ(ok(start + "--along z --frames 3:"),
+              "file,frame,t,time,c0_mean,c1_mean\nh.tif,1,1,1.5,13,13\nh.tif,2,2,3,14.5,14.5\n");
+    EXPECT_THAT(
+        column(ok("texelscope measure h.tif --wide --projection mean --along t --frames 1:5"),
+               "c0_mean"),
+        ElementsAre("13", "12"));
+    ok("texelscope projection h.tif --of max --along z --frames 2: -o p.tif");
+    EXPECT_EQ(metadataOf("p.tif").timePoints, 2U);
+    EXPECT_EQ(metadataOf("p.tif").interval, 1.5);
+}
+
+TEST_F(Axes, TheLettersOfAnArrayNameThem) {
+    saveStack("a.npy", {5, 2, 3}, 4);
+    const std::string table = ok("texelscope sum a.npy --axes TZHW --columns z,t --frames 2:5");
+    EXPECT_THAT(column(table, "z"), ElementsAre("0", "1", "0"));
+    EXPECT_THAT(column(table, "t"), ElementsAre("1", "1", "2"));
+}
+
+TEST_F(Axes, AWideTableHasColumnsForRegionsThatComeLater) {
+    saveLabels("labels.tif", 6);
+    EXPECT_EQ(ok("texelscope measure h.tif --regions labels.tif --frames :2 --wide --columns "
+                 "unit,area,sum"),
+              "file,frame,unit,1_area,1_c0_sum,1_c1_sum,2_area,2_c0_sum,2_c1_sum\n"
+              "h.tif,0,µm,0.125,10,10,,,\nh.tif,1,µm,,,,0.25,22,22\n");
+    saveTied("p.json", {R"("name": "a", "position": {"t": 1})",
+                        R"("name": "b", "position": {"t": 2, "c": 2})"});
+    EXPECT_EQ(
+        ok("texelscope measure h.tif --regions p.json --positions --frames 1:3 --wide --columns "
+           "mean"),
+        "file,frame,a_c0_mean,a_c1_mean,b_c0_mean,b_c1_mean\nh.tif,1,11,11,,\nh.tif,2,,,,12\n");
+}
+
+TEST_F(Axes, ASliceOfALabelStackMakesClassImages) {
+    saveLabels("labels.tif", 6);
+    ok("texelscope mask h.tif --regions labels.tif --classes --frames 4:5 -o m.tif");
+    EXPECT_EQ(totalOf(load("m.tif"), 0, {0, 0, 8, 8}), 5 * 5);
+}
+
+TEST_F(Axes, CvatTracksFollowTheFramesOfAStack) {
+    folder.write("tracks.xml", R"(<annotations><track label="car">
+        <box frame="1" xtl="0" ytl="0" xbr="1" ybr="1"/><box frame="2" xtl="0" ytl="0" xbr="2" ybr="2"/>
+        <box frame="3" outside="1" xtl="0" ytl="0" xbr="2" ybr="2"/></track></annotations>)");
+    EXPECT_THAT(column(ok("texelscope measure h.tif --regions tracks.xml --wide"), "car_c0_count"),
+                ElementsAre("", "4", "9", "", "", ""));
+}
+
+TEST_F(Axes, ObjectsOfAProjectionOrASliceAreKept) {
+    // Only frames 4 and 5 are above the level.
+    const std::string objects = " --objects level:value=13,channel=0";
+    EXPECT_THAT(column(ok("texelscope regions h.tif --frames 4:" + objects), "frame"),
+                ElementsAre("4", "5"));
+    ok("texelscope regions h.tif --projection max -o cells.zip" + objects);
+    EXPECT_THAT(column(ok("texelscope measure h.tif --regions cells.zip --wide"), "1_c0_mean"),
+                ElementsAre("10", "11", "12", "13", "14", "15"));
+    ok("texelscope mask h.tif --projection max -o m.tif" + objects);
+    EXPECT_EQ(io::openImage(folder / "m.tif")->info().frames, 1U);
+    EXPECT_EQ(totalOf(load("m.tif"), 0, {0, 0, 8, 8}), 64 * 255);
+}
+
+TEST_F(Axes, AFoldersObjectsBecomeALabelledSet) {
+    saveFrames("f", 3);
+    const std::string objects = " --objects level:value=0";
+    const std::string found = ok("texelscope measure f" + objects);
+    for (const char* format : {"coco", "geojson"}) {
+        const std::string name = format;
+        EXPECT_EQ(run("texelscope regions f -o " + name + " --to " + name + objects).status, 0);
+        EXPECT_EQ(ok("texelscope measure f --regions " + name), found);
+    }
+    EXPECT_THAT(fails(2, "texelscope regions f" + objects), HasSubstr("add -o"));
+}
+
+TEST_F(Axes, GeoJsonOnAGeoTiffIsNotTakenForPixels) {
+    // The image covers 0..20 east and 40..50 north.
+    ok("cp " + sourcePath("tests/cli/files/geo.tif") + " .");
+    const auto measuring = [&](const std::string& ring) {
+        folder.write("g.geojson", R"({"type": "Polygon", "coordinates": [)" + ring + "]}");
+        return run("texelscope measure geo.tif --regions g.geojson");
+    };
+    const Outcome inside = measuring("[[5,42],[15,42],[15,48]]");
+    EXPECT_EQ(inside.status, 1);
+    EXPECT_THAT(inside.err, HasSubstr("not pixels"));
+    EXPECT_THAT(measuring("[[5,12],[45,12],[45,48]]").err, HasSubstr("could be in degrees"));
+    EXPECT_EQ(measuring("[[5,12],[195,12],[195,98]]").err, "");
+}
+
 } // namespace
 } // namespace txs::test

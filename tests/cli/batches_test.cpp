@@ -171,5 +171,25 @@ TEST_F(Resume, WritesAnInterruptedStacksImagesWhole) {
     ok(limited + " --resume; cmp whole.csv t.csv; diff -r whole part");
 }
 
+TEST_F(Batches, ANoticeThatEveryInputWouldGetNamesTheFirstFew) {
+    saveFrames("many", 30);
+    const Outcome outcome = run("texelscope sum many --nodata 0.5");
+    EXPECT_EQ(linesOf(outcome.out).size(), 31U);
+    ASSERT_EQ(linesOf(outcome.err).size(), 11U);
+    EXPECT_THAT(linesOf(outcome.err).back(), testing::HasSubstr("further inputs"));
+}
+
+TEST_F(Batches, AFailureNamesItsInputOnce) {
+    EXPECT_THAT(fails(1, "mkdir bare; texelscope sum bare"),
+                testing::StartsWith("texelscope: bare: the folder"));
+}
+
+TEST_F(Batches, AVideosNameIsNotMadeAFolder) {
+    saveFrames("many", 2);
+    EXPECT_THAT(fails(2, "texelscope filter many -f invert -o film.mkv"),
+                testing::HasSubstr("folder"));
+    EXPECT_FALSE(exists("film.mkv"));
+}
+
 } // namespace
 } // namespace txs::test

@@ -141,5 +141,18 @@ TEST_F(Harm, ADashIsStandardInput) {
     EXPECT_EQ(column(ok("cp in/3.png ./-; texelscope sum -- -"), "mean"), Row{"3"});
 }
 
+TEST_F(Harm, RegionsAndStatesSpareWhatIsThere) {
+    save("kept.png", filled({4, 4}, 1));
+    folder.write("zone.json", "[[0,0],[3,0],[3,3]]");
+    ok("texelscope summary kept.png --save old.state");
+    const std::string before = text("kept.png") + text("old.state");
+    for (const std::string format : {"geojson", "imagej"}) {
+        EXPECT_THAT(fails(1, "texelscope regions zone.json -o kept.png --to " + format),
+                    HasSubstr("write over"));
+    }
+    fails(1, "texelscope summary typo.png --save old.state");
+    EXPECT_EQ(text("kept.png") + text("old.state"), before);
+}
+
 } // namespace
 } // namespace txs::test

@@ -39,6 +39,10 @@ engine::ImageOutput imageOutput(const std::string& path, const std::string& exte
     if (folder && kind != engine::FileKind::Folder && kind != engine::FileKind::Missing) {
         throw FileError(path, "these images need a folder, and this is a file; name a folder");
     }
+    if (folder && kind == engine::FileKind::Missing && io::writesVideo(path)) {
+        throw UsageError(path + ": each input makes a video of its own, so -o is a folder; name "
+                                "one, or give one stack");
+    }
     if (!folder && !io::lowerCase(path).ends_with(io::lowerCase(extension))) {
         throw UsageError(
             fmt::format("{}: --ext {} contradicts this name; drop one", path, extension));

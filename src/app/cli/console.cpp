@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -70,6 +71,22 @@ void print(std::string_view text) {
 
 void report(std::string_view message) {
     writeDiagnostics(fmt::format("texelscope: {}\n", escapeControls(message, false)), false);
+}
+
+void reportNotice(const std::string& line) {
+    constexpr std::size_t mostNamed = 10;
+    constexpr std::size_t mostCauses = 1000;
+    static std::mutex mutex;
+    static std::map<std::string, std::size_t> counts;
+    const std::lock_guard lock(mutex);
+    const std::string cause = line.substr(std::min(line.find(": "), line.size()));
+    const std::size_t count =
+        counts.size() < mostCauses || counts.contains(cause) ? ++counts[cause] : 1;
+    if (count <= mostNamed) {
+        report(line);
+    } else if (count == mostNamed + 1) {
+        report("further inputs, which are not named" + cause);
+    }
 }
 
 void printDiagnostics(std::string_view text) {

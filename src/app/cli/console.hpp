@@ -17,6 +17,9 @@ void print(std::string_view text);
 
 /// One line on standard error, from any thread. Control characters are shown as escapes.
 void report(std::string_view message);
+/// For a line of "file: cause". A million inputs may share a cause, so only the first few are
+/// named.
+void reportNotice(const std::string& line);
 
 /// Lines of our own on standard error.
 void printDiagnostics(std::string_view text);

@@ -1,8 +1,11 @@
 #include "cli/like_image.hpp"
 
 #include "cli/console.hpp"
+#include "cli/figure_options.hpp"
 #include "cli/shared_options.hpp"
 #include "engine/frame_regions.hpp"
+#include "engine/objects/finder.hpp"
+#include "engine/projected_stack.hpp"
 #include "io/file.hpp"
 #include "io/regions/draft.hpp"
 
@@ -12,19 +15,40 @@ LikeImage::LikeImage(std::string path, const Arguments& arguments) : path_(std::
     const io::ReadOptions options = readOptions(arguments);
     file_ = io::openImage(path_ == "-" ? io::InputFile::standardInput() : io::InputFile(path_),
                           options);
+    if (file_->info().frames == 0) {
+        throw FileError(path_, "no frame of it is left to find regions for; change --frames");
+    }
+    if (const auto projection = projectionOf(arguments)) {
+        file_ = engine::projectedStack(std::move(file_), *projection, pool_, path_, options.warn);
+    }
 }
 
-void LikeImage::forEachFrame(io::RegionSource& source, ThreadPool& pool, const Visit& visit) {
-    engine::Notices notices([](const std::string& message) { report(message); });
+void LikeImage::forEachFrame(io::RegionSource& source, const Visit& visit) {
+    engine::Notices notices(reportNotice);
     Image pixels;
-    for (std::size_t frame = 0; frame < info().frames; ++frame) {
+    for (std::size_t frame = 0; frame < file_->info().frames; ++frame) {
         file_->read(frame, pixels);
         const MissingSamples missing = file_->findMissing(frame, pixels.view());
-        visit(frame, *io::region_io::blaming(path_, [&] {
-                  return engine::regionsOn({path_, info(), frame, pixels.view(), missing}, source,
-                                           pool, notices);
+        const std::size_t number = file_->originOf(frame).frame;
+        visit(number, *io::region_io::blaming(path_, [&] {
+                  return engine::regionsOn({path_, info(), number, pixels.view(), missing}, source,
+                                           pool_, notices);
               }));
     }
+}
+
+io::RegionSet LikeImage::outlines(io::RegionSource& source) {
+    io::RegionSet all{.imageSize = target().size, .imagePath = path_};
+    forEachFrame(source, [&](std::size_t frame, const io::RegionSet& own) {
+        for (const Region& region : own.regions) {
+            const bool bitmap = region.parts.size() == 1 && region.parts[0].bitmap;
+            all.regions.push_back(bitmap ? engine::outlined(region) : region);
+            if (file_->info().frames > 1) {
+                all.regions.back().position = engine::positionOf(info(), frame);
+            }
+        }
+    });
+    return all;
 }
 
 } // namespace txs::cli

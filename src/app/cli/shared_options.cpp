@@ -92,7 +92,7 @@ io::ReadOptions readOptions(const Arguments& arguments) {
                             .axes = arguments.text("--axes"),
                             .maxPixels = arguments.whole("--max-pixels", limits::defaultMaxPixels,
                                                          1, std::uint64_t{1} << 40),
-                            .warn = [](const std::string& message) { report(message); }};
+                            .warn = reportNotice};
     options.threads = threadsOf(arguments);
     options.frames = sliceOf(arguments);
     options.difference = arguments.has("--difference");
@@ -112,16 +112,21 @@ io::ReadOptions readOptions(const Arguments& arguments) {
     return options;
 }
 
+Options frameOptions() {
+    return joined(
+        {{"--frames", "A:B[:STEP]",
+          "Slice each stack or video as Python does, such as 100: or ::5"},
+         {"--difference", "", "Take each frame's absolute difference from the one before it"}},
+        readingOptions());
+}
+
 Options inputOptions() {
     return joined(
         {{"--list", "FILE", "Read paths, one a line; - is standard input", "", true},
          {"--include", "GLOB", "Also take these files of a folder, such as '*.tar'", "", true},
          {"--exclude", "GLOB", "Drop these files, and the files in such folders", "", true},
-         {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"},
-         {"--frames", "A:B[:STEP]",
-          "Slice each stack or video as Python does, such as 100: or ::5"},
-         {"--difference", "", "Take each frame's absolute difference from the one before it"}},
-        readingOptions());
+         {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"}},
+        frameOptions());
 }
 
 engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments) {

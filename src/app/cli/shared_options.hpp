@@ -18,7 +18,9 @@ Options joined(Options first, const Options& second);
 Options readingOptions();
 io::ReadOptions readOptions(const Arguments& arguments);
 
-/// --list, --include, --exclude and --shard, with the reading options.
+/// --frames and --difference, with the reading options.
+Options frameOptions();
+/// --list, --include, --exclude and --shard, with those.
 Options inputOptions();
 /// Unsharded. Throws UsageError if no input is named.
 engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments);

@@ -89,7 +89,10 @@ void SummarySaver::listen(engine::BatchObserver& observer) {
 }
 
 void SummarySaver::save(std::size_t inputsFailed) {
-    if (!path_.empty()) {
+    // As with a table, a run that gave nothing leaves an older one alone.
+    const bool spared = inputsFailed > 0 && state_.summary.groups.empty() &&
+                        io::fileStatus(path_).kind == io::FileKind::File;
+    if (!path_.empty() && !spared) {
         state_.parts.front().inputsFailed = inputsFailed;
         std::ranges::sort(state_.marks);
         io::writeFile(path_, engine::toText(state_));

@@ -193,13 +193,8 @@ std::string describeFailure() {
 }
 
 std::string describeFailure(const std::string& path) {
-    try {
-        throw;
-    } catch (const FileError& error) {
-        return error.file() == path ? error.what() : path + ": " + error.what();
-    } catch (const std::exception&) {
-        return path + ": " + describeFailure();
-    }
+    const std::string message = describeFailure();
+    return message.starts_with(path + ": ") ? message : path + ": " + message;
 }
 
 BatchProgress runBatch(const Job& job, device::Device& device, const BatchObserver& observer) {

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "core/error.hpp"
+#include "core/shape.hpp"
 #include "engine/objects/finder.hpp"
 #include "io/strings.hpp"
 
@@ -90,6 +92,33 @@ void keepOwnPlane(const io::RegionSet& all, const InputFrame& frame, io::RegionS
     }
 }
 
+/// GeoJSON that names no system is in pixels from a pathologist, and in degrees from a geographer.
+void checkAgainstMap(const io::RegionSet& set, const InputFrame& frame, Notices& notices) {
+    const io::MapExtent& map = *frame.info.mapExtent;
+    const double margin = std::max(map.right - map.left, map.top - map.bottom) / 10;
+    bool onMap = !set.regions.empty();
+    bool degrees = onMap;
+    for (const Region& region : set.regions) {
+        for (const Part& part : region.parts) {
+            const Shape box = shapeAround(part, Shape::Kind::Rectangle);
+            onMap = onMap && box.low.x >= map.left - margin && box.high.x <= map.right + margin &&
+                    box.low.y >= map.bottom - margin && box.high.y <= map.top + margin;
+            degrees = degrees && box.low.x >= -180 && box.high.x <= 180 && box.low.y >= -90 &&
+                      box.high.y <= 90;
+        }
+    }
+    if (onMap) {
+        throw FileError(
+            set.from.file,
+            "its coordinates lie where the image does on the map, and so are not pixels; convert "
+            "them with the image's geotransform or, if they are pixels, save them as a project");
+    }
+    if (degrees) {
+        notices.once(frame.path, "it lies on a map, and its GeoJSON could be in degrees, but is "
+                                 "read as pixels; if so, convert it with the image's geotransform");
+    }
+}
+
 std::vector<Region> objectsOn(const InputFrame& frame, const ObjectSpec& spec, ThreadPool& pool,
                               Notices& notices) {
     if (spec.channel.empty() && frame.pixels.format.colorChannels() > 1) {
@@ -115,6 +144,9 @@ std::shared_ptr<const io::RegionSet> regionsOn(const InputFrame& frame, io::Regi
     const Size size = frame.pixels.format.size();
     std::shared_ptr<const io::RegionSet> all =
         source.regionsFor({frame.path, size, frame.index, frame.info.frames});
+    if (frame.info.mapExtent && all->from.format == io::RegionFormat::GeoJson) {
+        checkAgainstMap(*all, frame, notices);
+    }
     if (!all->objects && !all->byPosition) {
         return all;
     }

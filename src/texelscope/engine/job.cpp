@@ -30,6 +30,7 @@ public:
         }
         return set_;
     }
+    [[nodiscard]] bool isPerFrame() const override { return set_->objects.has_value(); }
 
 private:
     std::shared_ptr<const io::RegionSet> set_;

@@ -11,6 +11,7 @@
 #include "core/parse_number.hpp"
 #include "engine/feed.hpp"
 #include "engine/natural_order.hpp"
+#include "engine/projected_stack.hpp"
 #include "io/regions/label_files.hpp"
 #include "io/strings.hpp"
 
@@ -141,13 +142,19 @@ ClassValues classValuesOf(const Job& job) {
     reading.read.warn = [](const std::string&) {};
     NamesInUse found;
     std::shared_ptr<const io::RegionSet> last;
+    ThreadPool idle(1);
     for (Feed feed(reading); feed.left() > 0;) {
         for (Input& input : feed.take(256)) {
             try {
-                const io::ImageInfo info = input.open(reading.read)->info();
-                for (std::size_t frame = 0; frame < info.frames; ++frame) {
-                    const auto set = job.regions->regionsFor(
-                        {input.path, info.format.size(), frame, info.frames});
+                std::unique_ptr<io::ImageFile> file = input.open(reading.read);
+                if (job.projection && file->info().frames > 0) {
+                    file = projectedStack(std::move(file), *job.projection, idle, input.path, {});
+                }
+                for (std::size_t frame = 0; frame < file->info().frames; ++frame) {
+                    const io::ImageFile::Origin origin = file->originOf(frame);
+                    const auto set =
+                        job.regions->regionsFor({input.path, file->info().format.size(),
+                                                 origin.frame, origin.file.info().frames});
                     if (std::exchange(last, set) != set) {
                         found.add(*set);
                     }

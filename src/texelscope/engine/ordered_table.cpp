@@ -1,20 +1,21 @@
 #include "engine/ordered_table.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <set>
+
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "core/error.hpp"
 #include "io/strings.hpp"
 
 namespace txs::engine {
 
 using measures::Scope;
 
-OrderedTable::OrderedTable(const TableSpec& spec, Tell failed, Tell notice)
-    : spec_(spec), failed_(std::move(failed)), notice_(std::move(notice)) {
+OrderedTable::OrderedTable(const TableSpec& spec, bool regionsVary, Tell failed, Tell notice)
+    : spec_(spec), regionsVary_(regionsVary), failed_(std::move(failed)),
+      notice_(std::move(notice)) {
     if (!spec.trace.background.empty()) {
         traceColumns_.emplace_back("net");
     }
@@ -27,12 +28,8 @@ OrderedTable::OrderedTable(const TableSpec& spec, Tell failed, Tell notice)
             names.push_back(column.name);
         }
         names.insert(names.end(), traceColumns_.begin(), traceColumns_.end());
-        start(names);
+        long_.emplace(spec.format, std::vector<std::string_view>(names.begin(), names.end()));
     }
-}
-
-void OrderedTable::start(const std::vector<std::string>& names) {
-    writer_.emplace(spec_.format, std::vector<std::string_view>(names.begin(), names.end()));
 }
 
 void OrderedTable::fail(const FrameResult& frame, const std::string& cause) {
@@ -52,8 +49,8 @@ void OrderedTable::useRegionsOf(const FrameResult& frame) {
         if (!name.empty() && name == spec_.trace.background) {
             layout.background.push_back(region);
         } else {
-            layout.shown.emplace_back(RegionKey{name, seen[name]++}, region);
-            layout.byKey.insert(layout.shown.back());
+            layout.shown.push_back(region);
+            layout.keys.emplace_back(name, seen[name]++);
         }
     }
 }
@@ -108,9 +105,10 @@ void OrderedTable::add(FrameResult frame) {
     if (baseline && baseline->holds(number)) {
         baselineSeen_ = true;
         useBackgroundOf(frame);
-        for (const auto& [key, region] : layout_->shown) {
+        for (std::size_t shown = 0; shown < layout_->shown.size(); ++shown) {
             for (std::size_t channel = 0; channel < frame.channelCount(); ++channel) {
-                baselineOf(frame, key, channel).add(netOf(frame, region, channel));
+                baselineOf(frame, layout_->keys[shown], channel)
+                    .add(netOf(frame, layout_->shown[shown], channel));
             }
         }
     }
@@ -135,8 +133,8 @@ void OrderedTable::release() {
 
 void OrderedTable::finish() {
     release();
-    if (!writer_) {
-        start({"file", "frame"});
+    if (!long_) {
+        wide().finish();
     }
 }
 
@@ -148,17 +146,22 @@ void OrderedTable::write(const FrameResult& frame) {
     spec_.shape == TableShape::Wide ? writeWide(frame) : writeLong(frame);
 }
 
-void OrderedTable::writeTrace(const FrameResult& frame, const RegionKey& key, std::size_t region,
-                              std::size_t channel) {
+void OrderedTable::addTrace(const FrameResult& frame, std::size_t shown, std::size_t channel,
+                            std::vector<measures::Cell>& cells) {
+    if (!spec_.trace.any()) {
+        return;
+    }
     const auto show = [&](double value) {
-        writer_->figure(measures::cellIf(!std::isnan(value), value));
+        cells.push_back(measures::cellIf(!std::isnan(value), value));
     };
+    const double net = netOf(frame, layout_->shown[shown], channel);
     if (!spec_.trace.background.empty()) {
-        show(netOf(frame, region, channel));
+        show(net);
     }
     if (spec_.trace.baseline) {
+        const RegionKey& key = layout_->keys[shown];
         const Baseline& baseline = baselineOf(frame, key, channel);
-        show(baseline.relative(netOf(frame, region, channel)));
+        show(baseline.relative(net));
         if (!(baseline.level() > 0) && !std::exchange(toldOfBaseline_, true) && notice_) {
             notice_(fmt::format("{}: region {} has no positive baseline in channel {}, so its dff "
                                 "is empty or has the wrong sign",
@@ -168,96 +171,72 @@ void OrderedTable::writeTrace(const FrameResult& frame, const RegionKey& key, st
 }
 
 void OrderedTable::writeLong(const FrameResult& frame) {
-    const std::string file = writer_->encode(frame.path);
-    for (const auto& [key, region] : layout_->shown) {
+    const std::string file = long_->encode(frame.path);
+    std::vector<measures::Cell> trace;
+    for (std::size_t shown = 0; shown < layout_->shown.size(); ++shown) {
+        const std::size_t region = layout_->shown[shown];
         for (std::size_t channel = 0; channel < frame.channelCount(); ++channel) {
             if (!frame.has(region, channel)) {
                 continue;
             }
-            writer_->cell(file).integer(frame.frame).text(key.first).integer(channel);
+            long_->cell(file)
+                .integer(frame.frame)
+                .text(layout_->keys[shown].first)
+                .integer(channel);
             for (const measures::Column& column : spec_.figures().each()) {
-                writer_->figure(column.cell(frame.reading(region, channel, spec_.ddof)));
+                long_->figure(column.cell(frame.reading(region, channel, spec_.ddof)));
             }
-            writeTrace(frame, key, region, channel);
+            trace.clear();
+            addTrace(frame, shown, channel, trace);
+            for (const measures::Cell& cell : trace) {
+                long_->figure(cell);
+            }
         }
     }
 }
 
-void OrderedTable::startWide(const FrameResult& frame) {
-    std::vector<std::string> names{"file", "frame"};
-    const auto name = [&](Scope scope, const std::string& prefix) {
+WideTable& OrderedTable::wide() {
+    if (!wide_) {
+        WideTable::Figures figures;
         for (const measures::Column& column : spec_.figures().each()) {
-            if (column.definition->scope() == scope) {
-                names.push_back(prefix + column.name);
-            }
+            const Scope scope = column.definition->scope();
+            (scope == Scope::Frame    ? figures.ofFrame
+             : scope == Scope::Region ? figures.ofRegion
+                                      : figures.ofChannel)
+                .push_back(column.name);
         }
-    };
-    name(Scope::Frame, "");
-    wideChannels_ = frame.channelCount();
-    std::set<std::string> taken;
-    for (const auto& [key, region] : layout_->shown) {
-        wideRegions_.push_back(key);
-        std::string label = key.first;
-        for (std::size_t copy = std::max<std::size_t>(key.second, 1);
-             !taken.insert(label).second;) {
-            label = fmt::format("{}#{}", key.first, ++copy);
-        }
-        label += label.empty() ? "" : "_";
-        name(Scope::Region, label);
-        for (std::size_t channel = 0; channel < wideChannels_; ++channel) {
-            const std::string prefix = fmt::format("{}c{}_", label, channel);
-            name(Scope::Channel, prefix);
-            for (const std::string& column : traceColumns_) {
-                names.push_back(prefix + column);
-            }
-        }
+        figures.ofChannel.insert(figures.ofChannel.end(), traceColumns_.begin(),
+                                 traceColumns_.end());
+        const bool byPosition = layout_ && layout_->regions && layout_->regions->byPosition;
+        wide_.emplace(spec_.format, std::move(figures), regionsVary_ || byPosition);
     }
-    start(names);
+    return *wide_;
 }
 
 void OrderedTable::writeWide(const FrameResult& frame) {
-    if (!writer_) {
-        startWide(frame);
-    }
-    const auto placed = std::ranges::count_if(
-        wideRegions_, [&](const RegionKey& key) { return layout_->byKey.contains(key); });
-    const bool moreRegions = static_cast<std::size_t>(placed) < layout_->shown.size();
-    if (moreRegions || frame.channelCount() > wideChannels_) {
-        fail(frame, fmt::format("it has {} that the first frame has not, and so no columns for "
-                                "them; drop --wide",
-                                moreRegions ? "regions" : "channels"));
-        return;
-    }
-    const auto show = [&](Scope scope, const std::optional<measures::Reading>& reading) {
+    WideTable::Row row{frame.path, frame.frame, frame.channelCount()};
+    const auto show = [&](Scope scope, const measures::Reading& reading, bool present) {
         for (const measures::Column& column : spec_.figures().each()) {
             if (column.definition->scope() == scope) {
-                writer_->figure(reading ? column.cell(*reading) : measures::Cell());
+                row.cells.push_back(present ? column.cell(reading) : measures::Cell());
             }
         }
     };
-    writer_->text(frame.path).integer(frame.frame);
-    show(Scope::Frame, measures::Reading{.place = &frame.place});
-    for (const RegionKey& key : wideRegions_) {
-        const auto found = layout_->byKey.find(key);
-        const auto readingOf = [&](std::size_t channel) {
-            return found != layout_->byKey.end() && channel < frame.channelCount()
-                       ? std::optional(frame.reading(found->second, channel, spec_.ddof))
-                       : std::nullopt;
-        };
-        show(Scope::Region, readingOf(0));
-        for (std::size_t channel = 0; channel < wideChannels_; ++channel) {
-            std::optional<measures::Reading> reading = readingOf(channel);
-            if (reading && !frame.has(found->second, channel)) {
-                reading.reset();
-            }
-            show(Scope::Channel, reading);
-            if (reading) {
-                writeTrace(frame, key, found->second, channel);
-            }
-            for (std::size_t cell = 0; !reading && cell < traceColumns_.size(); ++cell) {
-                writer_->blank();
-            }
+    show(Scope::Frame, {.place = &frame.place}, true);
+    for (std::size_t shown = 0; shown < layout_->shown.size(); ++shown) {
+        const std::size_t region = layout_->shown[shown];
+        show(Scope::Region, frame.reading(region, 0, spec_.ddof), true);
+        for (std::size_t channel = 0; channel < row.channels; ++channel) {
+            const bool present = frame.has(region, channel);
+            show(Scope::Channel, frame.reading(region, channel, spec_.ddof), present);
+            present ? addTrace(frame, shown, channel, row.cells)
+                    : row.cells.resize(row.cells.size() + traceColumns_.size());
         }
+    }
+    try {
+        wide().add(std::move(row), layout_->keys);
+    } catch (const Error& error) {
+        fail(frame, error.what());
     }
 }
 

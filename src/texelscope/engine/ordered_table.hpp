@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "engine/batch.hpp"
+#include "engine/wide_table.hpp"
 
 namespace txs::engine {
 
-/// A table whose rows depend on other frames, and so must see them in order. A wide one takes its
-/// columns from the first frame. A trace holds frames back until their baseline is known.
+/// A table whose rows depend on other frames, and so must see them in order: a wide one, or a
+/// trace, which holds frames back until their baseline is known.
 ///
 /// A trace follows one stack, or else a run of single images.
 class OrderedTable {
@@ -22,28 +23,24 @@ public:
     using Tell = std::function<void(const std::string& message)>;
 
     /// `failed` gets one line for an input whose rows are not all there.
-    OrderedTable(const TableSpec& spec, Tell failed, Tell notice);
+    OrderedTable(const TableSpec& spec, bool regionsVary, Tell failed, Tell notice);
 
     void add(FrameResult frame);
     /// After the last frame.
     void finish();
-    /// Null until the columns are known.
-    [[nodiscard]] const std::string* header() const {
-        return writer_ ? &writer_->header() : nullptr;
+    /// It has the header and the rows so far. Null until the columns are known.
+    [[nodiscard]] TableWriter* writer() {
+        return wide_ ? wide_->writer() : long_ ? &*long_ : nullptr;
     }
-    /// The rows so far.
-    std::string take() { return writer_ ? writer_->take() : ""; }
 
 private:
-    /// A region's name, and how many before it in the frame have that name.
-    using RegionKey = std::pair<std::string, std::size_t>;
-
     /// What holds while a frame's regions are the same set.
     struct Layout {
         std::shared_ptr<const io::RegionSet> regions{};
         /// Those that get rows, by their place in the set.
-        std::map<RegionKey, std::size_t> byKey{};
-        std::vector<std::pair<RegionKey, std::size_t>> shown{};
+        std::vector<std::size_t> shown{};
+        /// The key of each of those.
+        std::vector<RegionKey> keys{};
         std::vector<std::size_t> background{};
     };
 
@@ -58,22 +55,23 @@ private:
 
     void write(const FrameResult& frame);
     void writeLong(const FrameResult& frame);
-    void startWide(const FrameResult& frame);
+
     void writeWide(const FrameResult& frame);
-    void writeTrace(const FrameResult& frame, const RegionKey& key, std::size_t region,
-                    std::size_t channel);
-    void start(const std::vector<std::string>& names);
+    /// For one of the layout's shown regions.
+    void addTrace(const FrameResult& frame, std::size_t shown, std::size_t channel,
+                  std::vector<measures::Cell>& cells);
+    /// Made for the first frame, which may show that the regions vary.
+    WideTable& wide();
 
     TableSpec spec_;
+    bool regionsVary_;
     Tell failed_;
     Tell notice_;
     std::vector<std::string> traceColumns_;
-    std::optional<TableWriter> writer_;
+    std::optional<TableWriter> long_;
+    std::optional<WideTable> wide_;
     std::optional<Layout> layout_;
     std::vector<double> background_;
-    /// The regions and channels of a wide table.
-    std::vector<RegionKey> wideRegions_;
-    std::size_t wideChannels_ = 0;
 
     /// The stack in hand, or nothing among single images.
     std::optional<Position> stack_;

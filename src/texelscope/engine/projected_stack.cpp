@@ -1,13 +1,16 @@
 #include "engine/projected_stack.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <exception>
+#include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "io/image/chosen_frames.hpp"
 
 namespace txs::engine {
 namespace {
@@ -28,19 +31,28 @@ public:
         info_.metadata = metadataOfProjection(source.metadata);
         info_.series.clear();
         info_.cutShort = false;
-        // Each series is an acquisition of its own.
-        for (std::size_t first = 0; first < source.frames;) {
-            const io::ImageInfo::SeriesPlace series = source.seriesOf(first);
-            const std::size_t start = runs_.size();
-            info_.series.push_back({start, addRuns(series.metadata, first, series.frames)});
-            first += series.frames;
-        }
-        if (info_.series.size() == 1) {
-            info_.metadata = info_.series.front().metadata;
-            info_.series.clear();
-        }
+        planRuns();
         info_.frames = runs_.size();
         info_.uniform = source.uniform || runs_.size() == 1;
+    }
+
+    /// The projections that have a frame in them. Throws Error if they are unevenly spaced.
+    [[nodiscard]] io::FrameSlice filled() const {
+        std::vector<std::int64_t> numbers;
+        for (std::size_t number = 0; number < runs_.size(); ++number) {
+            if (runs_[number].count > 0) {
+                numbers.push_back(static_cast<std::int64_t>(number));
+            }
+        }
+        const std::int64_t step = numbers.size() > 1 ? numbers[1] - numbers[0] : 1;
+        const auto uneven = [step](std::int64_t one, std::int64_t next) {
+            return next - one != step;
+        };
+        if (std::ranges::adjacent_find(numbers, uneven) != numbers.end()) {
+            throw Error("--frames leaves its projections unevenly spaced; take whole time points, "
+                        "or one slice of each");
+        }
+        return {numbers.front(), numbers.back() + 1, step};
     }
 
     [[nodiscard]] const io::ImageInfo& info() const override { return info_; }
@@ -67,35 +79,61 @@ public:
 private:
     /// The frames that make one projection.
     struct Run {
-        std::size_t first;
-        std::size_t step;
-        std::size_t count;
+        std::size_t first = 0;
+        std::size_t step = 1;
+        std::size_t count = 0;
     };
 
-    /// For one series. Returns what its projections say of themselves.
-    Metadata addRuns(const Metadata& of, std::size_t first, std::size_t frames) {
+    [[nodiscard]] bool keepsAnAxis(const io::ImageInfo::SeriesPlace& series) const {
+        return spec_.along && series.metadata.depth * series.metadata.timePoints == series.frames;
+    }
+
+    /// What the projections of one series say of themselves.
+    [[nodiscard]] Metadata describe(const io::ImageInfo::SeriesPlace& series) const {
+        const Metadata& of = series.metadata;
         Metadata kept = metadataOfProjection(of);
-        if (!spec_.along || of.depth == 0 || of.depth * of.timePoints != frames) {
-            runs_.push_back({first, 1, frames});
-        } else if (spec_.along == StackAxis::Z) {
+        if (keepsAnAxis(series) && spec_.along == StackAxis::Z) {
             kept.depth = 1;
             kept.timePoints = of.timePoints;
             kept.interval = of.interval;
-            for (std::size_t start = 0; start < frames; start += of.depth) {
-                runs_.push_back({first + start, 1, of.depth});
-                if (start < of.frameTimes.size()) {
-                    kept.frameTimes.push_back(of.frameTimes[start]);
-                }
+            for (std::size_t start = 0; start < of.frameTimes.size(); start += of.depth) {
+                kept.frameTimes.push_back(of.frameTimes[start]);
             }
-        } else {
+        } else if (keepsAnAxis(series)) {
             kept.depth = of.depth;
             kept.timePoints = 1;
             kept.pixelSize = of.pixelSize;
-            for (std::size_t slice = 0; slice < of.depth; ++slice) {
-                runs_.push_back({first + slice, of.depth, of.timePoints});
-            }
         }
         return kept;
+    }
+
+    /// The projections are those of the whole stack, and each takes what a slice has left of it.
+    void planRuns() {
+        const io::ImageInfo& whole = stack_->originOf(0).file.info();
+        // Each series is an acquisition of its own.
+        std::map<std::size_t, std::size_t> firstRunByFirstFrame;
+        for (std::size_t first = 0; first < whole.frames; first += whole.seriesOf(first).frames) {
+            firstRunByFirstFrame[first] = runs_.size();
+            info_.series.push_back({runs_.size(), describe(whole.seriesOf(first))});
+            const Metadata& kept = info_.series.back().metadata;
+            runs_.resize(runs_.size() + std::max<std::size_t>(kept.depth * kept.timePoints, 1));
+        }
+        if (info_.series.size() == 1) {
+            info_.metadata = info_.series.front().metadata;
+            info_.series.clear();
+        }
+        for (std::size_t frame = 0; frame < stack_->info().frames; ++frame) {
+            const std::size_t stored = stack_->originOf(frame).frame;
+            const io::ImageInfo::SeriesPlace series = whole.seriesOf(stored);
+            const std::size_t depth = series.metadata.depth;
+            const std::size_t within = !keepsAnAxis(series)          ? 0
+                                       : spec_.along == StackAxis::Z ? series.frame / depth
+                                                                     : series.frame % depth;
+            Run& run = runs_[firstRunByFirstFrame[stored - series.frame] + within];
+            run.first = run.count == 0 ? frame : run.first;
+            run.step = run.count == 1 ? frame - run.first : run.step;
+            ++run.count;
+        }
     }
 
     std::unique_ptr<io::ImageFile> stack_;
@@ -183,9 +221,10 @@ std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> sta
                                               const ProjectionSpec& spec, ThreadPool& pool,
                                               const std::string& name,
                                               const std::function<void(const std::string&)>& warn) {
-    const std::size_t frames = stack->info().frames;
+    const io::ImageInfo& whole = stack->originOf(0).file.info();
+    const std::size_t frames = whole.frames;
     // Frames that have times, as a video's do, run along T.
-    const Metadata& first = stack->info().seriesOf(0).metadata;
+    const Metadata& first = whole.seriesOf(0).metadata;
     const bool named = first.depth > 0 || (spec.along == StackAxis::T && first.secondsAt(0));
     if (warn && spec.along && frames > 1 && !named) {
         warn(name + ": its frames have no named axes, so all of them are projected into one");
@@ -196,7 +235,11 @@ std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> sta
                          "project all its frames",
                          name, spec.along == StackAxis::Z ? "slice" : "time point"));
     }
-    return projected;
+    const io::FrameSlice filled = projected->filled();
+    const bool all = filled.start == 0 && filled.step == 1 &&
+                     filled.stop == static_cast<std::int64_t>(projected->info().frames);
+    return io::withChosenFrames(std::move(projected), name,
+                                {.frames = all ? std::nullopt : std::optional(filled)});
 }
 
 } // namespace txs::engine

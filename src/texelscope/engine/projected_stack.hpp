@@ -50,7 +50,8 @@ private:
 
 /// A stack's projections as a stack of their own: one frame or, along an axis, one for each place
 /// on the other. It keeps that other axis, the channels and the scale. Each frame is made when it
-/// is read. The pool outlives it. `warn` gets lines that start with `name`.
+/// is read. Those of a slice keep the numbers that they have among the whole stack's. The pool
+/// outlives it. `warn` gets lines that start with `name`.
 std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> stack,
                                               const ProjectionSpec& spec, ThreadPool& pool,
                                               const std::string& name,

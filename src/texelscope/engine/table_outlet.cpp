@@ -16,7 +16,9 @@ TableOutlet::TableOutlet(const Job& job, const BatchObserver& observer)
                 observer_.failed(message);
             }
         };
-        ordered_.emplace(*job.table, failed, job.read.warn);
+        const bool regionsVary =
+            job.regions && (job.regions->isPerImage() || job.regions->isPerFrame());
+        ordered_.emplace(*job.table, regionsVary, failed, job.read.warn);
     } else if (job.table->plain() && job.start == Position{}) {
         observer.table(ResultTable(*job.table).header());
     }
@@ -29,10 +31,12 @@ void TableOutlet::give(std::string_view rows) const {
 }
 
 void TableOutlet::giveOrdered() {
-    if (ordered_->header() != nullptr && !std::exchange(headed_, true)) {
-        observer_.table(*ordered_->header());
+    if (TableWriter* writer = ordered_->writer()) {
+        if (!std::exchange(headed_, true)) {
+            observer_.table(writer->header());
+        }
+        give(writer->take());
     }
-    give(ordered_->take());
 }
 
 void TableOutlet::add(Piece& piece) {

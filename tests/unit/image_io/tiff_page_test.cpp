@@ -205,5 +205,17 @@ TEST(TiffPage, RefusesCutAndSpoiltPixels) {
         HasSubstr("compression 33005 is not supported"));
 }
 
+TEST(TiffVolume, IsRefusedAndNotCutToItsFirstPlane) {
+    const std::string volume = bareTiff({{TIFFTAG_IMAGEWIDTH, 2},
+                                         {TIFFTAG_IMAGELENGTH, 1},
+                                         {TIFFTAG_BITSPERSAMPLE, 8},
+                                         {TIFFTAG_STRIPOFFSETS, 512},
+                                         {TIFFTAG_STRIPBYTECOUNTS, 4},
+                                         {TIFFTAG_IMAGEDEPTH, 2}},
+                                        "abcd");
+    EXPECT_THAT([&] { io::decodeImage(volume, "v.tif"); },
+                testing::ThrowsMessage<FileError>(testing::HasSubstr("ImageDepth")));
+}
+
 } // namespace
 } // namespace txs::test

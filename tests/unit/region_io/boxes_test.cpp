@@ -239,5 +239,43 @@ TEST(GeoJsonWriter, CrossingEdgesBecomeValidPolygonsWithTheSamePixels) {
     EXPECT_GT(firstRing(read, 1).size(), 4);
 }
 
+TEST(BoxTable, AStatedImageSizeIsChecked) {
+    for (const std::string text :
+         {"filename,width,height,class,xmin,ymin,xmax,ymax\nramp.png,400,200,car,20,20,60,40\n",
+          "label,bbox_x,bbox_y,bbox_width,bbox_height,image_width,image_height\ncar,20,20,40,20,"
+          "400,200\n"}) {
+        EXPECT_THAT(refusalOf(text, ramp), Says("400x200", "200x100"));
+        EXPECT_THAT(countsOf(readText(text, ramp, {.rescale = true})), ElementsAre(20 * 10));
+    }
+    EXPECT_THAT(countsOf(readText(
+                    "file,width,height,xmin,ymin,xmax,ymax\nramp.png,40,20,20,20,60,40\n", ramp)),
+                ElementsAre(40 * 20));
+}
+
+TEST(BoxTable, OtherToolsRowsDoNotPassForShapesInSilence) {
+    const std::vector<std::pair<std::string, std::string>> doubted{
+        {" ,Area,X,Y\n1,200,20,15\n2,200,50,15\n3,210,50,45\n", "Area"},
+        {",x,y\n0,10,10\n1,30,10\n2,30,30\n0,50,10\n1,70,10\n2,70,30\n", "line 5"},
+        {"scan,xmin,ymin,xmax,ymax\nramp,10,10,30,20\nother,10,10,40,20\n", "scan"},
+        {"1,1,10,10,20,10,1,-1,-1,-1\n", "--region-columns"},
+        {"Car 0.00 0 -1.58 10.0 10.0 30.0 20.0 1.65 1.67 3.64 -0.65 1.71 46.70 -1.59\n",
+         "--region-columns"}};
+    for (const auto& [text, word] : doubted) {
+        EXPECT_THAT(reading(text).notices, ElementsAre(Says(word))) << text;
+    }
+    EXPECT_THAT(reading(",x,y\n0,10,10\n1,30,10\n2,30,30\n").notices, IsEmpty());
+}
+
+TEST(YoloExtras, ClassListsAreFoundAsOtherSystemsSaveThem) {
+    const std::vector<std::pair<std::string, std::string>> lists{
+        {"Classes.TXT", "car\n"}, {"data.yaml", "names:\r  0: car\r  1: ''\r"}};
+    for (const auto& [name, text] : lists) {
+        const TempFolder set;
+        set.write(name, text);
+        const std::string labels = set.write("a.txt", "0 .5 .5 .2 .2\n1 .5 .5 .2 .2\n");
+        EXPECT_THAT(namesOf(readFileRegions(labels, ramp)), ElementsAre("car", "1")) << name;
+    }
+}
+
 } // namespace
 } // namespace txs::test

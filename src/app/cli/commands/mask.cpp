@@ -142,6 +142,7 @@ Command maskCommand() {
                      {"--like", "IMAGE", "Take the size from this image"},
                      {"--labels", "", "u16, with each region's number from 1; later ones win"},
                      {"--classes", "", "Each region's class id; classes.csv beside it names them"}},
+                    projectionOptions(),
                     imageOptions(),
                     inputOptions(),
                     deviceAndTimingOptions()},

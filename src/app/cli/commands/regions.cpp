@@ -1,11 +1,11 @@
 #include "cli/console.hpp"
+#include "cli/figure_options.hpp"
 #include "cli/like_image.hpp"
 #include "cli/protect.hpp"
 #include "cli/shared_options.hpp"
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
-#include "engine/frame_regions.hpp"
-#include "engine/objects/finder.hpp"
+#include "engine/outputs.hpp"
 #include "io/regions/set_conversion.hpp"
 
 namespace txs::cli {
@@ -79,9 +79,10 @@ bool isRegionsFolder(const std::string& path) {
 }
 
 /// The images in and under a folder, with their sizes.
-std::vector<io::SetImage> imagesLike(const Arguments& arguments, const io::SetConversion& request) {
+std::vector<io::SetImage> imagesLike(const Arguments& arguments, const std::string& folder,
+                                     const io::SetConversion& request) {
     engine::InputList inputs;
-    inputs.add(arguments.text("--like"));
+    inputs.add(folder);
     const io::ReadOptions options = readOptions(arguments);
     std::vector<io::SetImage> images;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -100,13 +101,14 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const io::SetCo
     return images;
 }
 
-int convertRegions(const Arguments& arguments, io::SetConversion request,
+/// `like` is an image, a folder of them, or empty.
+int convertRegions(const Arguments& arguments, const std::string& like, io::SetConversion request,
                    io::RegionSource& source) {
-    const bool likeFolder = isRegionsFolder(arguments.text("--like"));
+    const bool likeFolder = isRegionsFolder(like);
     const io::RegionTarget target = likeFolder ? io::RegionTarget{} : likeTarget(arguments);
     const bool coco = request.format == io::RegionFormat::Coco;
     const bool toFolder = isRegionsFolder(request.output);
-    if (!likeFolder && (arguments.has("--like") || !source.isPerImage() ||
+    if (!likeFolder && (!like.empty() || !source.isPerImage() ||
                         (source.images().size() == 1 && !toFolder && !coco))) {
         io::convertOne(request, source, target);
         return exitDone;
@@ -122,7 +124,7 @@ int convertRegions(const Arguments& arguments, io::SetConversion request,
         status = exitFailed;
     };
     if (likeFolder) {
-        request.images = imagesLike(arguments, request);
+        request.images = imagesLike(arguments, like, request);
     }
     io::convertSet(request, source);
     return status;
@@ -138,27 +140,28 @@ std::string framesWanted(const Arguments& arguments, const io::RegionSource& sou
                                                                                          : "";
 }
 
-/// As outlines, each tied to its frame if there are several.
-io::RegionSet outlinesOfEveryFrame(LikeImage& image, io::RegionSource& source) {
-    const io::RegionTarget target = image.target();
-    io::RegionSet all{.imageSize = target.size, .imagePath = target.imagePath};
-    ThreadPool pool;
-    image.forEachFrame(source, pool, [&](std::size_t frame, const io::RegionSet& own) {
-        for (const Region& region : own.regions) {
-            const bool bitmap = region.parts.size() == 1 && region.parts[0].bitmap;
-            all.regions.push_back(bitmap ? engine::outlined(region) : region);
-            if (image.info().frames > 1) {
-                all.regions.back().position = engine::positionOf(image.info(), frame);
-            }
-        }
-    });
-    return all;
-}
+/// Gives each image the outlines of what a source finds in its frames.
+class FoundInImages final : public io::RegionSource {
+public:
+    FoundInImages(io::RegionSource& source, const Arguments& arguments)
+        : source_(source), arguments_(arguments) {}
+
+    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
+        return std::make_shared<io::RegionSet>(
+            LikeImage(target.imagePath, arguments_).outlines(source_));
+    }
+    [[nodiscard]] bool isPerImage() const override { return true; }
+
+private:
+    io::RegionSource& source_;
+    const Arguments& arguments_;
+};
 
 int runRegions(const Arguments& arguments) {
     const bool objects = hasRegionSource(arguments);
     if (objects && arguments.operands.empty() != arguments.has("--like")) {
-        throw UsageError("--objects needs one image; name it once, with or without --like");
+        throw UsageError(
+            "--objects needs one image or folder; name it once, with or without --like");
     }
     if (!objects && arguments.operands.empty()) {
         throw UsageError("no region file is given");
@@ -174,31 +177,45 @@ int runRegions(const Arguments& arguments) {
         options.ignoreFolders = options.ignoreFolders || !arguments.has("--like");
     }
     readOptions(arguments);
+    projectionOf(arguments);
     protectInputs(arguments);
+    if (conversion && (conversion != io::RegionFormat::ImageJ || io::hasImageExtension(output))) {
+        engine::refuseTextOverImage(output);
+    }
 
     const std::shared_ptr<io::RegionSource> source =
         objects ? regionSource(arguments) : io::openRegions(arguments.operands.front(), options);
     const std::string frames = framesWanted(arguments, *source);
     if (frames.empty() && conversion) {
-        return convertRegions(arguments, {arguments.operands.front(), options, output, *conversion},
-                              *source);
+        return convertRegions(arguments, arguments.text("--like"),
+                              {arguments.operands.front(), options, output, *conversion}, *source);
     }
     if (frames.empty()) {
         const auto set = source->regionsFor(likeTarget(arguments));
         RegionList(format, false).add(*set);
         return exitDone;
     }
+    if (isRegionsFolder(frames)) {
+        if (!conversion) {
+            throw UsageError(
+                frames + ": a folder's regions are converted, not listed; add -o, or use measure");
+        }
+        FoundInImages found(*source, arguments);
+        return convertRegions(
+            arguments, frames,
+            {objects ? "--objects" : arguments.operands.front(), options, output, *conversion},
+            found);
+    }
     LikeImage image(frames, arguments);
     if (conversion) {
         for (const std::string& loss :
-             io::writeRegions(output, *conversion, outlinesOfEveryFrame(image, *source))) {
+             io::writeRegions(output, *conversion, image.outlines(*source))) {
             report(loss);
         }
         return exitDone;
     }
     RegionList list(format, image.info().frames > 1);
-    ThreadPool pool;
-    image.forEachFrame(*source, pool,
+    image.forEachFrame(*source,
                        [&](std::size_t frame, const io::RegionSet& own) { list.add(own, frame); });
     return exitDone;
 }
@@ -223,7 +240,8 @@ Command regionsCommand() {
                          offering({"project", "labelme", "coco", "yolo", "geojson", "imagej"},
                                   {"--to", "FORMAT",
                                    "project, labelme, coco, yolo, geojson or imagej"})},
-                        readingOptions()},
+                        projectionOptions(),
+                        frameOptions()},
             .mostOperands = 1,
             .run = runRegions};
 }

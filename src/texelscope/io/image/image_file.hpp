@@ -60,6 +60,14 @@ struct ReadOptions {
     bool difference = false;
 };
 
+/// The box that a georeferenced image covers, in its map's units.
+struct MapExtent {
+    double left = 0;
+    double bottom = 0;
+    double right = 0;
+    double top = 0;
+};
+
 struct ImageInfo {
     /// Of frame 0, as it is read: upright, and with any palette expanded.
     ImageFormat format{};
@@ -79,6 +87,7 @@ struct ImageInfo {
     bool marksMissing = false;
     /// 0xRRGGBB at index 0, where a palette is expanded.
     std::optional<std::uint32_t> firstPaletteColor{};
+    std::optional<MapExtent> mapExtent{};
     /// What holds for the file as a whole.
     Metadata metadata{};
     /// Where there are several, each with its own axes and scale. Otherwise empty.

@@ -19,7 +19,10 @@ public:
         : Decoder(std::move(input), options),
           layout_(readNpyLayout(file().head(), file().size(), options)),
           frameSamples_(layout_.rows.length * layout_.columns.length * layout_.channels.length) {
-        publish({.format = layout_.format, .frames = layout_.frames, .extension = ".npy"});
+        publish({.format = layout_.format,
+                 .frames = layout_.frames,
+                 .extension = ".npy",
+                 .metadata = layout_.metadata});
         std::uint64_t stride = 1;
         const auto expectNext = [&](const NpyAxis& axis) {
             packed_ &= axis.length == 1 || axis.stride == stride;

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
 namespace {
@@ -124,6 +125,19 @@ std::string npyAxes(const std::vector<std::uint64_t>& shape, std::string_view gi
     return shape.size() == 2 ? "HW" : shape.size() == 4 ? "NHWC" : endsInChannels ? "HWC" : "NHW";
 }
 
+Metadata namedNpyAxes(const std::vector<std::uint64_t>& shape, std::string_view given) {
+    const std::string letters = lowerCase(given);
+    std::string order;
+    Metadata metadata{.depth = 1, .timePoints = 1};
+    for (std::size_t i = 0; i < std::min(letters.size(), shape.size()); ++i) {
+        if (shape[i] > 1 && std::string_view("ntz").find(letters[i]) != std::string_view::npos) {
+            order += letters[i];
+            (letters[i] == 'z' ? metadata.depth : metadata.timePoints) = shape[i];
+        }
+    }
+    return isAnyOf(order, {"z", "t", "tz"}) ? metadata : Metadata{};
+}
+
 } // namespace
 
 void checkAxes(std::string_view axes) {
@@ -150,6 +164,7 @@ NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const Rea
     const bool fortran = npyValue(header, "fortran_order").starts_with("True");
     const std::vector<std::uint64_t> shape = npyShape(npyValue(header, "shape"));
     const std::string letters = npyAxes(shape, options.axes);
+    layout.metadata = namedNpyAxes(shape, options.axes);
 
     std::vector<NpyAxis> axes(shape.size());
     std::uint64_t samples = 1;

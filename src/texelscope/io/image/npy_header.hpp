@@ -26,6 +26,8 @@ struct NpyLayout {
     /// The last one runs fastest.
     std::vector<NpyAxis> frameAxes;
     NpyAxis rows, columns, channels;
+    /// The Z and T axes, where they are named and Z runs fastest.
+    Metadata metadata;
 };
 
 /// Checks that a file of `fileSize` bytes holds the whole array.

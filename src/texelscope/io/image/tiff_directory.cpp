@@ -69,6 +69,8 @@ void TiffChain::apply(const TiffTags& tags, const TiffTag& tag, TiffDirectory& d
         return set(directory.width);
     case TIFFTAG_IMAGELENGTH:
         return set(directory.height);
+    case TIFFTAG_IMAGEDEPTH:
+        return set(directory.depth);
     case TIFFTAG_BITSPERSAMPLE:
         return set(directory.bits);
     case TIFFTAG_SAMPLESPERPIXEL:

@@ -20,6 +20,8 @@ struct TiffDirectory {
     std::size_t file = 0;
     std::uint32_t width = 0;
     std::uint32_t height = 0;
+    /// Planes within the one page, as SGI's extension has them.
+    std::uint32_t depth = 1;
     std::uint16_t bits = 1;
     std::uint16_t samples = 1;
     std::uint16_t sampleFormat = 1;

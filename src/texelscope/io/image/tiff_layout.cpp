@@ -1,6 +1,7 @@
 #include "io/image/tiff_layout.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <pugixml.hpp>
 #include <tiff.h>
@@ -47,6 +48,42 @@ bool hasGdalCalibration(const TiffTags& tags) {
     });
 }
 
+std::vector<double> doublesOf(const TiffTags& tags, unsigned number, std::size_t count) {
+    const TiffTag* tag = tags.find(number);
+    std::vector<double> values;
+    if (tag != nullptr && tag->type == TIFF_DOUBLE && tag->count >= count) {
+        const std::string stored = tags.bytes(tag, 8 * count);
+        for (std::size_t at = 0; at < 8 * count; at += 8) {
+            values.push_back(std::bit_cast<double>(headerField(stored, at, 8, tags.order())));
+        }
+    }
+    return values;
+}
+
+/// GeoTIFF gives a matrix, or else a pixel's size and where one pixel lies.
+std::optional<MapExtent> mapExtentOf(const TiffTags& tags, const TiffDirectory& page) {
+    constexpr unsigned pixelScaleTag = 33550;
+    constexpr unsigned tiePointTag = 33922;
+    constexpr unsigned transformationTag = 34264;
+    std::vector<double> matrix = doublesOf(tags, transformationTag, 8);
+    const std::vector<double> scale = doublesOf(tags, pixelScaleTag, 2);
+    const std::vector<double> tie = doublesOf(tags, tiePointTag, 6);
+    if (!scale.empty() && !tie.empty()) {
+        matrix = {scale[0], 0,         0, tie[3] - tie[0] * scale[0],
+                  0,        -scale[1], 0, tie[4] + tie[1] * scale[1]};
+    }
+    if (matrix.empty()) {
+        return std::nullopt;
+    }
+    const auto range = [&](std::size_t row) {
+        const double across = matrix[4 * row] * page.width;
+        const double down = matrix[4 * row + 1] * page.height;
+        const double origin = matrix[4 * row + 3];
+        return std::minmax({origin, origin + across, origin + down, origin + across + down});
+    };
+    return MapExtent{range(0).first, range(1).first, range(0).second, range(1).second};
+}
+
 /// What any dialect leaves to the standard's tags and to GDAL's.
 void readCommonTags(TiffSource& source) {
     for (TiffSeries& series : source.layout.series) {
@@ -65,6 +102,8 @@ void readCommonTags(TiffSource& source) {
             source.notice("its mask pages are ignored, since its pages are not whole frames");
         }
     }
+    source.tolerate("place on the map",
+                    [&] { source.layout.mapExtent = mapExtentOf(source.tags, source.first); });
     source.tolerate("GDAL metadata", [&] {
         if (hasGdalCalibration(source.tags)) {
             source.notice("its scale and offset are not applied; figures are of the stored values");

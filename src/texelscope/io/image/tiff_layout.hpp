@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct TiffLayout {
     /// Every frame that it has a share in is read with another input, so `series` is only its own
     /// first page.
     bool readElsewhere = false;
+    std::optional<MapExtent> mapExtent;
     std::vector<std::string> notices;
 };
 

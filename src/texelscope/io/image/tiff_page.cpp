@@ -178,6 +178,9 @@ TiffPage::TiffPage(const TiffDirectory& page, bool storedPalette, std::uint64_t 
     : directory(page), type(tiffSampleType(page)),
       sampleFormat(checkedFormat(page.width, page.height, page.samples, type.readAs(), maxPixels)),
       format(sampleFormat), maxPixels_(maxPixels) {
+    if (page.depth > 1) {
+        failUnsupported("a volume within one TIFF page (ImageDepth)");
+    }
     color = tiffColor(page, format.type, storedPalette);
     if (color == Color::Stored) {
         const bool rgb =

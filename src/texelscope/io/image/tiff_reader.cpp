@@ -17,6 +17,7 @@ public:
         const TiffSeries& first = layout_.series[0];
         const TiffDirectory& page = first.pages[0];
         ImageInfo info{.format = frames_.format(first, 0), .frames = 0, .extension = ".tif"};
+        info.mapExtent = layout_.mapExtent;
         info.displayInverted = page.photometric == PHOTOMETRIC_MINISWHITE;
         info.lossy = page.compression == COMPRESSION_JPEG || page.compression == COMPRESSION_OJPEG;
         info.firstPaletteColor =

@@ -116,7 +116,7 @@ private:
             expected = anyFrame;
             if (!shape.attribute("outside").as_bool()) {
                 expected = frame + 1;
-                Draft& draft = drafts_.of(fmt::format("frame_{:06}", frame));
+                Draft& draft = drafts_.of(ImageDrafts::frameName(frame));
                 draft.imageSize = size;
                 addShape(shape, track, draft);
             }

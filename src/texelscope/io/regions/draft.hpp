@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <new>
 #include <optional>
 #include <string>
@@ -34,6 +36,8 @@ struct Draft {
     /// The `doubt` is that of `doubtPositions`.
     bool tiedToPlanes = false;
     std::optional<ObjectSpec> objects{};
+    /// Cells of a table that might name images, each with its column's title.
+    std::map<std::string, std::string, std::less<>> otherNames{};
 
     Region& add(std::string name, FillRule rule);
     /// Counts vertices against the limit. Call it before making them.

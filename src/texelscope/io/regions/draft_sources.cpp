@@ -71,6 +71,13 @@ public:
     }
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
+        const auto named = draft_.otherNames.find(stemOf(target.imagePath));
+        if (named != draft_.otherNames.end() && options_.notice) {
+            std::call_once(noticed_, options_.notice,
+                           fmt::format("{}: every region applies to every input, though column {} "
+                                       "names {}; if it gives each row's image, call it image",
+                                       path_, named->second, excerpt(named->first)));
+        }
         return blaming(path_, [&] {
             return cache_.get({}, target.size, [&] { return fit(draft_, target, options_); });
         });
@@ -82,6 +89,7 @@ private:
     std::string path_;
     Draft draft_;
     RegionOptions options_;
+    std::once_flag noticed_;
     SetCache cache_;
 };
 
@@ -104,7 +112,7 @@ public:
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
         return blaming(path_, [&] {
-            const Draft& found = draftFor(target.imagePath);
+            const Draft& found = draftFor(target);
             return cache_.get(found.imagePath, target.size, [&] {
                 Draft draft = found;
                 draft.imagePath = resolvedPath(draft.imagePath, folderOf(path_));
@@ -125,7 +133,8 @@ public:
     }
 
 private:
-    const Draft& draftFor(const std::string& image) {
+    const Draft& draftFor(const RegionTarget& target) {
+        const std::string& image = target.imagePath;
         const std::vector<Draft>& all = drafts_.images;
         if (image.empty()) {
             if (all.size() != 1) {
@@ -136,6 +145,9 @@ private:
         }
         if (const std::optional<std::size_t> found = index_.find(absolutePath(image), check_)) {
             return all[*found];
+        }
+        if (drafts_.emptyFrame && target.frames > 1) {
+            return drafts_.ofFrame(target.frame);
         }
         const std::string_view stem = stemOf(image);
         if (drafts_.emptyFrame && stem.starts_with("frame_") && stem.size() >= 12 &&
@@ -151,11 +163,13 @@ private:
             }
             return all[0];
         }
-        throw Unlabelled(path_, fmt::format("it has no entry for {}; {}", image,
-                                            drafts_.emptyFrame
-                                                ? "its tracks are for a video's frames as images, "
-                                                  "named from frame_000000"
-                                                : "an input's name must be among its images"));
+        throw Unlabelled(
+            path_,
+            fmt::format(
+                "it has no entry for {}; {}", image,
+                drafts_.emptyFrame
+                    ? "its tracks are for a video, or its frames as images named from frame_000000"
+                    : "an input's name must be among its images"));
     }
 
     std::string path_;

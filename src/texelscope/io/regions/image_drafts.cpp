@@ -20,6 +20,15 @@ Draft& ImageDrafts::of(std::string_view image) {
     return images[place->second];
 }
 
+std::string ImageDrafts::frameName(long long frame) {
+    return fmt::format("frame_{:06}", frame);
+}
+
+const Draft& ImageDrafts::ofFrame(std::size_t frame) const {
+    const auto place = places_.find(frameName(static_cast<long long>(frame)));
+    return place == places_.end() ? emptyFrame.value() : images[place->second];
+}
+
 Part ImageDrafts::accepted(Part part) {
     charge(part.rings[0].size());
     std::for_each(part.rings[0].begin(), part.rings[0].end(), checkVertex);

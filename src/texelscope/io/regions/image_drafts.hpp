@@ -25,6 +25,10 @@ public:
 
     /// Adds the image if it is new. Valid until the next call.
     Draft& of(std::string_view image);
+    /// The name that CVAT gives that frame of a video.
+    static std::string frameName(long long frame);
+    /// Only where there is an `emptyFrame`.
+    [[nodiscard]] const Draft& ofFrame(std::size_t frame) const;
 
     /// These check their vertices, and count them against the limit of the whole file.
     void charge(std::size_t count) { checkVertexCount(vertices_ += count); }

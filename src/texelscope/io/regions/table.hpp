@@ -41,6 +41,9 @@ struct Columns {
     std::vector<std::size_t> planes{};
     std::size_t shapeType = noColumn;
     std::size_t angle = noColumn;
+    /// The size of the image that the shapes were drawn on.
+    std::size_t imageWidth = noColumn;
+    std::size_t imageHeight = noColumn;
     /// A figure of a whole object, such as its area.
     std::size_t figure = noColumn;
     /// Those whose titles say nothing.

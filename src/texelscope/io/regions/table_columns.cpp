@@ -209,6 +209,14 @@ std::optional<Columns> columnsOf(const Cells& header, const RegionOptions& optio
     columns.image =
         titles.take({"filename", "imagename", "imagepath", "filepath", "imagefile", "image", "file",
                      "imgname", "imgpath", "img", "path", "picture", "photo", "imageid"});
+    columns.imageWidth = titles.take({"imagewidth", "imgwidth", "imagew", "imgw"});
+    columns.imageHeight = titles.take({"imageheight", "imgheight", "imageh", "imgh"});
+    // As in TensorFlow's filename,width,height,class,xmin. Elsewhere they may be the box's.
+    if (columns.image != noColumn && titles.find({"width"}) == columns.image + 1 &&
+        titles.find({"height"}) == columns.image + 2) {
+        columns.imageWidth = titles.take({"width"});
+        columns.imageHeight = titles.take({"height"});
+    }
     const Choices names{"name",     "regionname", "roiname",  "region",    "label",     "roi",
                         "zone",     "polygon",    "contour",  "classname", "class",     "labelname",
                         "category", "object",     "cell",     "nucleus",   "instance",  "shape",

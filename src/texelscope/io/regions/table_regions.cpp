@@ -133,6 +133,7 @@ private:
         }
         settleColumns(runs);
         doubtImageSize(runs);
+        noteOtherNames(runs);
     }
 
     void settleColumns(const std::vector<ColumnRuns>& runs) {
@@ -168,11 +169,41 @@ private:
             }
         }
         if (columns_.kind == Columns::Kind::Vertex && columns_.figure != noColumn &&
-            runs[columns_.figure].values > 1 && !runs[columns_.figure].repeats) {
+            runs[columns_.figure].values > 1 &&
+            (!runs[columns_.figure].steady || runs[columns_.figure].rows < 3)) {
             doubt(0,
                   fmt::format("each row is read as a vertex, though it has its own {}",
                               titleOf(columns_.figure)),
                   "if the rows are boxes, name their columns with --region-columns");
+        }
+    }
+
+    /// A column with any title may name the images, which shows once an input has such a name.
+    void noteOtherNames(const std::vector<ColumnRuns>& runs) {
+        const auto varies = [&](std::size_t column) { return runs[column].values > 1; };
+        if (columns_.image != noColumn || !table_.image.empty() ||
+            std::ranges::none_of(columns_.unknown, varies)) {
+            return;
+        }
+        table_.rows([&](const Row& row) {
+            for (const std::size_t column : columns_.unknown) {
+                const std::string_view cell = row.cell(column);
+                const bool padded = cell.size() > 1 && cell[0] == '0' && isDigit(cell[1]);
+                if (varies(column) && !cell.empty() && (padded || !NumberStyle::isNumber(cell))) {
+                    drafts_.of({}).otherNames.try_emplace(std::string(cell), titleOf(column));
+                }
+            }
+        });
+    }
+
+    /// A box's own width and height may stand under the same titles.
+    void noteImageSize(const Row& row, const std::optional<Shape>& box) {
+        const double width = parseNumber(row.cell(columns_.imageWidth)).value_or(0);
+        const double height = parseNumber(row.cell(columns_.imageHeight)).value_or(0);
+        const bool own =
+            box && std::abs(box->width() - width) <= 1 && std::abs(box->height() - height) <= 1;
+        if (!own && width >= 2 && height >= 2 && width < 1e9 && height < 1e9) {
+            drafts_.of(image_).imageSize = Size{static_cast<int>(width), static_cast<int>(height)};
         }
     }
 
@@ -230,6 +261,14 @@ private:
                       "if it tells regions apart, call it region_id, or use --region-columns");
             }
         }
+        // pandas writes its index with no title, and it starts again where tables were joined.
+        if (table_.header[0].empty() && row.cell(0) == "0" && std::exchange(counting_, false) &&
+            !run_.blocks.empty()) {
+            doubt(row.line, "the first column starts again within a region",
+                  "if a new region starts there, call that column vertex");
+        }
+        counting_ = counting_ || row.cell(0) == "1";
+        noteImageSize(row, {});
         addVertex(row);
     }
 
@@ -361,6 +400,7 @@ private:
             const double radius = numbers[2] / (columns_.kind == Columns::Kind::Radius ? 1 : 2);
             part = drafts_.ellipse({numbers[0], numbers[1]}, {radius, radius}, 0, FillRule::Center);
         }
+        noteImageSize(row, part.shape);
         draft
             .add(repairUtf8(columns_.name == noColumn ? name_ : row.cell(columns_.name)),
                  ruleFor(columns_.layout))
@@ -381,6 +421,7 @@ private:
     std::string image_;
     std::string name_;
     bool afterComment_ = false;
+    bool counting_ = false;
     VertexRun run_;
     ColumnTotals totals_;
 };

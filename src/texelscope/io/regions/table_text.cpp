@@ -123,14 +123,19 @@ TableLayout layoutWithoutHeader(std::string_view text, const RegionOptions& opti
     return *found;
 }
 
-/// Rows of one length could as well be boxes with scores, and "20,20;90,20" could be two numbers.
+/// Rows of one length could as well be boxes with scores, as could a lone one with negative
+/// numbers, such as MOT and KITTI have. "20,20;90,20" could be two numbers.
 void doubtPolygonRows(const TableLayout& layout, const RegionOptions& options) {
     std::size_t rows = 0;
     bool oneLength = true;
     bool pairs = true;
+    bool negative = false;
     for (RowReader reader = layout.reader(); reader.next(); ++rows) {
         const Cells& cells = reader.row().cells;
         oneLength = oneLength && cells.size() == layout.header.size();
+        negative = negative || std::ranges::any_of(cells, [](const std::string& cell) {
+                       return cell.starts_with('-');
+                   });
         pairs = pairs && std::all_of(cells.begin() + 1, cells.end() - (cells.size() > 1 ? 1 : 0),
                                      [](const std::string& cell) {
                                          return cell.find_first_of(", ") != std::string::npos;
@@ -142,7 +147,7 @@ void doubtPolygonRows(const TableLayout& layout, const RegionOptions& options) {
                         "alike, or use --shapes polygon if each cell is one",
                         layout.firstLine));
     }
-    if (oneLength && (rows > 1 || layout.header.back() == "y2")) {
+    if (oneLength && (rows > 1 || negative || layout.header.back() == "y2")) {
         options.notice("each row is read as a polygon, x,y,x,y; if so use --shapes polygon, or "
                        "else name the columns with --region-columns");
     }

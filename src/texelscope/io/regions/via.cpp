@@ -69,7 +69,7 @@ Ring viaVertices(const JsonObject& shape) {
 }
 
 void addViaShape(const JsonObject& shape, JsonValue attributes, ImageDrafts& drafts, Draft& draft) {
-    const std::string kind = shape.required("name").text();
+    const std::string kind(trimmed(shape.required("name").text()));
     const std::string name = viaName(attributes);
     if (viaItems(attributes).size() > 1) {
         draft.from.unread.insert("attributes");

@@ -71,8 +71,9 @@ std::string classNameOf(std::string_view word, const ClassNames& classes) {
             fmt::format("{} is not a class number; start each line with one", excerpt(word)));
     }
     const auto found = classes.find(static_cast<std::size_t>(*number));
-    return found == classes.end() ? std::to_string(static_cast<std::size_t>(*number))
-                                  : found->second;
+    return found == classes.end() || found->second.empty()
+               ? std::to_string(static_cast<std::size_t>(*number))
+               : found->second;
 }
 
 /// After its shape, ultralytics writes any keypoints, then a confidence, then a track id.

@@ -37,7 +37,11 @@ bool describesSet(std::string_view text) {
     return false;
 }
 
-YoloSet setFromYaml(const std::string& text, const std::string& path) {
+YoloSet setFromYaml(std::string text, const std::string& path) {
+    // yaml-cpp does not take a lone carriage return for the end of a line.
+    if (text.find('\n') == std::string::npos) {
+        std::ranges::replace(text, '\r', '\n');
+    }
     YoloSet set;
     ClassNames& names = set.names;
     try {
@@ -61,15 +65,17 @@ YoloSet setFromYaml(const std::string& text, const std::string& path) {
     return set;
 }
 
-/// The usual names, then any other YAML file among the first entries, which a folder of labels
-/// may have a million of.
+/// The usual names, then those in another letter case and any other YAML file among the first
+/// entries, which a folder of labels may have a million of.
 std::vector<std::string> classFilesIn(const std::filesystem::path& folder) {
     std::vector<std::string> files;
     std::error_code error;
     std::filesystem::directory_iterator at(folder, error);
     for (int seen = 0; !error && at != decltype(at)() && seen < 1000; at.increment(error), ++seen) {
         const std::string& file = at->path().native();
-        if (isAnyOf(extensionOf(file), {".yaml", ".yml"}) && !nameOf(file).starts_with('.')) {
+        const bool list = isAnyOf(nameOf(file), {"classes.txt", "obj.names"});
+        if (list ||
+            (isAnyOf(extensionOf(file), {".yaml", ".yml"}) && !nameOf(file).starts_with('.'))) {
             files.push_back(file);
         }
     }

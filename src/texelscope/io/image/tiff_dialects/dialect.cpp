@@ -108,7 +108,8 @@ std::optional<PixelSize> checkedPixelSize(double x, double y, std::string_view u
     if (size.unit.empty()) {
         return std::nullopt;
     }
-    if (!(x > 0 && y > 0 && std::isfinite(x) && std::isfinite(y))) {
+    // Within these, no area overflows or vanishes.
+    if (!(x > 1e-30 && y > 1e-30 && x < 1e30 && y < 1e30)) {
         throw Error(fmt::format("no pixel is {} by {}", x, y));
     }
     return size;

@@ -55,7 +55,7 @@ std::string_view valueOnLine(std::string_view text, std::string_view name);
 /// Nothing for an empty text or 0, which writers put for unknown. Throws Error unless it is a
 /// finite number.
 std::optional<double> statedSize(std::string_view text);
-/// Throws Error unless both are finite and above 0. Nothing if the unit means pixels.
+/// Throws Error unless both could be sizes. Nothing if the unit means pixels.
 std::optional<PixelSize> checkedPixelSize(double x, double y, std::string_view unit);
 /// In seconds. Throws Error unless it is above 0 and the unit is known.
 double checkedInterval(double time, std::string_view unit);
