@@ -36,7 +36,8 @@ public:
     /// The latest first.
     [[nodiscard]] std::vector<std::string> kept() const;
 
-    /// A height for each of these open panels, which is 0 if it is folded.
+    /// A height for each of these open panels, which is 0 if it is folded. The latest gets all
+    /// that it wants.
     std::vector<int> share(const std::vector<Need>& needs, int room);
 
 private:

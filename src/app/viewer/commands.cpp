@@ -108,6 +108,12 @@ void nextDevice(Session& s) {
     s.notices.post(Severity::Done, "The work is now done on " + s.live.device.name());
 }
 
+/// The plot fits a selection's traces alone, and the region that was drawn last is still selected.
+void measureAndPlotAll(Session& s) {
+    s.work.editor.select({});
+    measureAll(s);
+}
+
 void zoomToSelection(Session& s) {
     Rect area;
     for (const document::RegionId id : s.work.editor.selection()) {
@@ -287,7 +293,7 @@ List stackCommands() {
             {"Stack", "First frame", "Home", [](Session& s) { s.work.stack->go({}); }, hasFrames},
             {"Stack", "Last frame", "End", [](Session& s) { s.work.stack->goToEnd(); }, hasFrames},
             {"Stack"},
-            {"Stack", "Measure all", "M", [](Session& s) { measureAll(s); }, hasFrames},
+            {"Stack", "Measure all", "M", measureAndPlotAll, hasFrames},
             {"Stack", "Show the plot", "Shift+M",
              [](Session& s) { s.measuring.showPlot = !s.measuring.showPlot; },
              [](const Session& s) { return s.measuring.latest != nullptr; },

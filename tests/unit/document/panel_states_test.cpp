@@ -41,6 +41,8 @@ TEST(PanelStates, TheOldestGivesWayUntilThereIsRoomAgain) {
     EXPECT_THAT(panels.share(needs, 450), ElementsAre(100, 0, 350));
     panels.fold("list");
     EXPECT_THAT(panels.share(needs, 1000), ElementsAre(100, 350, 0));
+    panels.show("tall");
+    EXPECT_THAT(panels.share(needs, 400), ElementsAre(0, 350, 0));
 }
 
 } // namespace

@@ -14,6 +14,10 @@ using ui::px;
 
 enum class StepAction : std::uint8_t { None, Earlier, Later, Remove };
 
+float pickerWidth() {
+    return std::min(px(640), ImGui::GetIO().DisplaySize.x - px(40));
+}
+
 StepAction editStepHeader(FilterStep& step, bool first, bool last) {
     const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     const float buttons = 3 * ImGui::GetFrameHeight();
@@ -108,7 +112,7 @@ void ChainEditor::drawFilterPicker(const Add& add) {
         typed.clear();
         ui::Bridge::focusNextItem();
     }
-    ImGui::SetNextItemWidth(px(460));
+    ImGui::SetNextItemWidth(pickerWidth());
     std::string chosen;
     if (ui::textField("##spec", typed, "Type a name, or as for -f: gaussian:sigma=2",
                       ImGuiInputTextFlags_EnterReturnsTrue)) {
@@ -120,7 +124,8 @@ void ChainEditor::drawFilterPicker(const Add& add) {
                 chosen = filter.name;
             }
             ImGui::SameLine(px(96));
-            ui::text(ui::fitted(filter.summary, px(460 - 96 + 12), ui::Font::Body), ui::color::dim);
+            ui::text(ui::fitted(filter.summary, pickerWidth() - px(84), ui::Font::Body),
+                     ui::color::dim);
         }
     }
     if (!chosen.empty()) {
@@ -150,8 +155,9 @@ void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
     if (ImGui::IsPopupOpen("add filter")) {
         const ImVec2 below(ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + px(4));
         const auto rows = static_cast<float>(filters::catalogue().size());
-        const ImVec2 last = ImGui::GetIO().DisplaySize -
-                            ImVec2(px(492), px(56) + rows * ImGui::GetTextLineHeightWithSpacing());
+        const ImVec2 last =
+            ImGui::GetIO().DisplaySize -
+            ImVec2(pickerWidth() + px(32), px(56) + rows * ImGui::GetTextLineHeightWithSpacing());
         ImGui::SetNextWindowPos({std::min(below.x, last.x), std::min(below.y, last.y)});
     }
     if (ImGui::BeginPopup("add filter")) {

@@ -175,14 +175,16 @@ void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU
         table.headers.push_back(channelName(format, static_cast<int>(channel)));
     }
     for (std::size_t row = 0; row < names.size() - (scaled ? 0 : 2); ++row) {
-        ui::Decimals decimals(row >= 6 ? 4 : statistics.size() == 1 ? 8 : 6);
-        for (const ChannelStatistics& of : statistics) {
-            decimals.note(valueOf(of, row));
-            // After the count and the sum, the rows go in pairs.
-            decimals.note(valueOf(of, row < 2 ? row : row ^ 1U));
-        }
         table.rows.push_back({names.at(row)});
         for (const ChannelStatistics& of : statistics) {
+            ui::Decimals decimals(row >= 6 ? 4 : statistics.size() == 1 ? 8 : 6);
+            // Colours share a scale, which other channels need not.
+            for (const ChannelStatistics& peer :
+                 format.dataChannels ? std::span(&of, 1) : std::span(statistics)) {
+                decimals.note(valueOf(peer, row));
+                // After the count and the sum, the rows go in pairs.
+                decimals.note(valueOf(peer, row < 2 ? row : row ^ 1U));
+            }
             const double value = valueOf(of, row);
             table.rows.back().cells.push_back({decimals.text(value), color, ui::brief(value, 17)});
         }

@@ -104,6 +104,8 @@ struct RegionTable {
     ImageFormat fittedFormat_{};
     /// The figures leave no room for the names, which go on a line above them.
     bool twoLines_ = false;
+    /// There is room for each region's rule.
+    bool rules_ = false;
     /// Where a name on such a line must end.
     float rightEdge_ = 0;
     /// Positions in the document, as sorted.
@@ -148,16 +150,20 @@ void RegionTable::fitFigures() {
         widths_.clear();
     }
     figures_ = figureColumns(results.columns, format);
-    std::map<const measures::Column*, ui::Decimals> decimals;
+    std::map<std::string, ui::Decimals> decimals;
+    // Colours share a scale, which other channels need not.
+    const auto scaleOf = [&](const FigureColumn& figure) -> const std::string& {
+        return format.dataChannels ? figure.title : figure.column->name;
+    };
     for (const FigureColumn& figure : figures_) {
         const int digits = format.channels > 1 && isByChannel(*figure.column) ? 4 : 5;
-        ui::Decimals& shared = decimals.try_emplace(figure.column, digits).first->second;
+        ui::Decimals& shared = decimals.try_emplace(scaleOf(figure), digits).first->second;
         for (const document::Item& item : sample) {
             shared.note(measures::toNumber(results.cell(item.id, *figure.column, figure.channel)));
         }
     }
     for (FigureColumn& figure : figures_) {
-        figure.decimals = decimals.at(figure.column);
+        figure.decimals = decimals.at(scaleOf(figure));
         float& own = widths_[figure.title];
         own = std::max({own, ui::measure("00000", ui::Font::Mono).x,
                         ui::measure(figure.title, ui::Font::Small).x});
@@ -177,8 +183,10 @@ float RegionTable::spareWidth(float width) {
 void RegionTable::fitNames(float width) {
     const auto longest = std::ranges::max_element(
         work.document().items, {}, [](const document::Item& it) { return it.region->name.size(); });
-    twoLines_ = ui::measure(longest->region->name + "  opencv", ui::Font::Small).x + px(36) >
-                spareWidth(width);
+    const float left =
+        spareWidth(width) - px(34) - ui::measure(longest->region->name, ui::Font::Small).x;
+    twoLines_ = left < 0;
+    rules_ = twoLines_ || left > ui::measure("  opencv", ui::Font::Small).x;
 }
 
 float RegionTable::rowHeight() const {
@@ -254,7 +262,7 @@ void RegionTable::click(std::size_t row) {
 
 void RegionTable::drawName(const document::Item& item, ImU32 color) const {
     const Region& region = *item.region;
-    const std::string_view rule = toString(region.rule);
+    const std::string_view rule = rules_ ? toString(region.rule) : "";
     const ImVec2 at = ImGui::GetCursorScreenPos() + ImVec2(0, px(1));
     const float line = ImGui::GetTextLineHeight();
     const float cell = ImGui::GetContentRegionAvail().x;
@@ -262,7 +270,7 @@ void RegionTable::drawName(const document::Item& item, ImU32 color) const {
     ui::drawText(list, at + (twoLines_ ? ImVec2(-line - px(4), line) : ImVec2(cell, 0)),
                  {twoLines_ ? 0.0F : 1.0F, 0}, rule, ui::color::dim);
     const float end =
-        twoLines_ ? rightEdge_ : at.x + cell - ui::measure(rule, ui::Font::Small).x - px(4);
+        twoLines_ ? rightEdge_ : at.x + cell - ui::measure(rule, ui::Font::Small).x + px(1);
     // Past its own cell, and still within the rows.
     ImGui::PushClipRect(list.GetClipRectMin(), {end, list.GetClipRectMax().y}, false);
     ui::swatch(ui::rgb(item.color()), region.processed);

@@ -48,12 +48,17 @@ bool drawTask(Tasks& tasks, float room) {
         if (task->label.empty() || task->cancelled) {
             continue;
         }
+        const float top = ImGui::GetCursorPosY();
         ui::text(ui::fitted(task->label + "…", room - px(200), ui::Font::Body));
         ImGui::SameLine();
         if (const double progress = task->progress; progress >= 0) {
             ImGui::ProgressBar(static_cast<float>(progress), {px(120), ImGui::GetTextLineHeight()},
                                "");
             ImGui::SameLine();
+            // On a line of its own, or it would take the bar's baseline.
+            const float after = ImGui::GetCursorPosX();
+            ImGui::NewLine();
+            ImGui::SetCursorPos({after, top});
             if (ImGui::SmallButton("Cancel")) {
                 task->cancelled = true;
             }

@@ -70,18 +70,21 @@ void drawByName(const engine::Summary& summary, const ImageFormat& shown, bool w
     for (int channel = 0; channel < std::ssize(widest); ++channel) {
         table.headers.push_back(channelName(pooledFormat(widest, shown), channel));
     }
-    ui::Decimals means;
-    for (const engine::SummaryRow& row : rows) {
-        means.note(row.totals.mean());
-    }
+    std::vector<ui::Decimals> means(widest.size());
+    forEachPool(rows, [&](SummaryRows pool) {
+        for (std::size_t channel = 0; channel < pool.size(); ++channel) {
+            means[channel].note(pool[channel].totals.mean());
+        }
+    });
     const ImU32 color = whole ? ui::color::text : ui::color::faint;
     forEachPool(rows, [&](SummaryRows pool) {
         table.rows.push_back(
             {pool.front().region + (mixed ? fmt::format(" ({})", toString(pool.front().type)) : ""),
              {{std::to_string(pool.front().frames), color}}});
-        for (const engine::SummaryRow& row : pool) {
+        for (std::size_t channel = 0; channel < pool.size(); ++channel) {
+            const double mean = pool[channel].totals.mean();
             table.rows.back().cells.push_back(
-                {means.text(row.totals.mean()), color, ui::brief(row.totals.mean(), 17)});
+                {means[channel].text(mean), color, ui::brief(mean, 17)});
         }
     });
     ui::drawFigures(table);

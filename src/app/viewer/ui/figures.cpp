@@ -25,13 +25,19 @@ std::vector<float> columnWidths(const Figures& figures) {
     return widths;
 }
 
+/// What a name needs besides the blank start of the cell after it, whose column is `width` wide.
+float nameNeed(const Figures::Row& row, std::size_t cell, float width) {
+    const float text = cell < row.cells.size() ? measure(row.cells[cell].text, Font::Mono).x : 0;
+    return nameWidth(row) - std::max(0.0F, width - px(12) - std::ceil(text));
+}
+
 /// `widths` are those of the cells from `first` on, which end at the right edge.
 void drawFigureRow(const Figures::Row& row, std::size_t first, std::span<const float> widths,
                    bool striped, Font font) {
     const float room = ImGui::GetContentRegionAvail().x;
     const float line = measure("", Font::Small).y + px(4);
     const float cells = std::accumulate(widths.begin(), widths.end(), px(8));
-    const bool ownLine = nameWidth(row) + cells > room;
+    const bool ownLine = nameNeed(row, first, widths.front()) + cells > room;
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const ImVec2 end = at + ImVec2(room, ownLine ? 2 * line - px(2) : line);
     ImGui::Dummy(end - at);
@@ -99,15 +105,15 @@ void drawFigures(const Figures& figures) {
     for (const std::string& header : figures.headers) {
         head.cells.push_back({header, color::dim});
     }
-    float names = nameWidth(head);
+    if (widths.empty()) {
+        return;
+    }
+    float names = nameNeed(head, 0, widths.front());
     for (const Figures::Row& row : figures.rows) {
-        names = std::max(names, nameWidth(row));
+        names = std::max(names, nameNeed(row, 0, widths.front()));
     }
     const float room = ImGui::GetContentRegionAvail().x - px(8);
     const std::size_t step = columnsPerBlock(widths, names < room / 4 ? room - names : room);
-    if (step == 0) {
-        return;
-    }
     if (step < widths.size()) {
         std::ranges::fill(widths, std::ranges::max(widths));
     }
