@@ -15,8 +15,12 @@ layout(location = 2) uniform float texelsPerPixel;
 layout(location = 3) uniform ivec2 lastTexel;
 layout(location = 4) uniform vec4 black;
 layout(location = 5) uniform vec4 gain;
-// The channel that is mapped, the one that is alpha, and how many are colours.
-layout(location = 6) uniform ivec3 channels;
+// The channel that is mapped, and the one that is alpha.
+layout(location = 6) uniform ivec2 channels;
+// 1 for each of the tile's channels that is shown.
+layout(location = 7) uniform vec4 used;
+// The colour that each adds, unless one is mapped.
+layout(location = 8) uniform mat4x3 colors;
 
 layout(location = 0) out vec4 color;
 
@@ -35,9 +39,8 @@ void main() {
             total += stored;
 #else
             bvec4 unknown = isnan(stored);
-            missing = missing || (MAPPED == 1 ? unknown[channels.x] : any(unknown.rg) ||
-                                                                      (channels.z > 2 && unknown.b));
-            total += clamp((stored - black) * gain, 0.0, 1.0);
+            missing = missing || dot(vec4(unknown), used) > 0.0;
+            total += mix(clamp((stored - black) * gain, 0.0, 1.0), vec4(0.0), unknown);
 #endif
         }
     }
@@ -49,7 +52,7 @@ void main() {
 #if MAPPED
     vec3 shown = texelFetch(colorMap, ivec2(level[channels.x] * 255.0 + 0.5, 0), 0).rgb;
 #else
-    vec3 shown = vec3(level.rg, channels.z > 2 ? level.b : 0.0);
+    vec3 shown = colors * level;
 #endif
     ivec2 pixel = ivec2(gl_FragCoord.xy);
 #if ALPHA

@@ -55,6 +55,7 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
                     const std::shared_ptr<engine::InputList>& inputs) {
     engine::Job job{.inputs = inputs, .read = readOptions(arguments), .recipe = request.recipe};
     job.table = request.table;
+    job.figure = request.figure;
     job.projection = request.projection ? request.projection : projectionOf(arguments);
     if (request.masks) {
         job.masks = engine::MaskSpec{*request.masks};
@@ -152,6 +153,9 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments, request.recipe.chain);
     device.options.timeline = log.timeline();
+    if (request.figure) {
+        device.kind = engine::findDeviceKind("cpu");
+    }
     const engine::Shard shard = shardOf(arguments);
     const io::RegionOptions forRegions = regionOptions(arguments);
     const auto inputs = std::make_shared<engine::InputList>();
@@ -167,7 +171,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
         request.project + arguments.text("--regions") + arguments.text("--mask");
     const std::string recordPath = recordPathFor(arguments, job, table);
     Resumption resumption(output, recordPath, regions);
-    job.regions = request.project.empty() ? regionSource(arguments)
+    job.regions = request.project.empty() ? regionSource(arguments, request.figure != nullptr)
                                           : io::openRegions(request.project, forRegions);
     // Before sharding, since one shard could spoil another's files.
     protectInputs(arguments, job);

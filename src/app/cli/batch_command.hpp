@@ -24,6 +24,7 @@ struct BatchRequest {
     std::optional<engine::ProjectionSpec> projection{};
     /// The images are masks of the regions.
     std::optional<engine::MaskKind> masks{};
+    std::shared_ptr<const engine::FigureSpec> figure{};
 };
 
 /// Checks the usage, lists the inputs, runs the batch and reports. Returns the exit status.

@@ -66,6 +66,8 @@ Command maskCommand();
 Command runCommand();
 Command summaryCommand();
 Command projectionCommand();
+Command profileCommand();
+Command figureCommand();
 Command regionsCommand();
 Command devicesCommand();
 Command filtersCommand();

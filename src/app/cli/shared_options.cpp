@@ -249,11 +249,12 @@ bool hasRegionSource(const Arguments& arguments) {
     return arguments.has("--regions") || arguments.has("--mask") || arguments.has("--objects");
 }
 
-std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments) {
+std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments, bool usesMarks) {
     if (arguments.has("--positions") && !arguments.has("--regions")) {
         throw UsageError("--positions needs --regions, with ROIs that are tied to planes");
     }
-    const io::RegionOptions options = regionOptions(arguments);
+    io::RegionOptions options = regionOptions(arguments);
+    options.usesMarks = usesMarks;
     if (hasRegionSource(arguments) && arguments.has("--objects")) {
         return engine::objectSource(parseObjectSpec(arguments.text("--objects")));
     }

@@ -37,7 +37,7 @@ Options regionSourceOptions();
 /// Whether one of the first three is given. Throws UsageError if more are, or if it is mistyped.
 bool hasRegionSource(const Arguments& arguments);
 /// Null if none is given.
-std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments);
+std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments, bool usesMarks = false);
 
 /// The image that --like names, if any.
 io::RegionTarget likeTarget(const Arguments& arguments);

@@ -20,6 +20,14 @@ Options deviceAndTimingOptions() {
                    {"--trace", "FILE", "Write the stages as Chrome trace JSON"}});
 }
 
+Options threadsAndTimingOptions() {
+    Options options = deviceAndTimingOptions();
+    std::erase_if(options, [](const Option& option) {
+        return option.name == "--device" || option.name == "--texture-limit";
+    });
+    return options;
+}
+
 StageLog::StageLog(const Arguments& arguments)
     : summary_(arguments.has("--timings")), tracePath_(arguments.text("--trace")),
       timeline_(tracePath_.empty() ? 0 : traceCapacity) {}

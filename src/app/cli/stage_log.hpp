@@ -9,6 +9,8 @@ namespace txs::cli {
 
 /// The device options, --timings and --trace.
 Options deviceAndTimingOptions();
+/// The same, for work that is done on the CPU alone.
+Options threadsAndTimingOptions();
 
 /// Serves --timings and --trace.
 class StageLog {

@@ -1,1 +1,1 @@
-texelscope_module(document PUBLIC texelscope_core texelscope_filters texelscope_io)
+texelscope_module(document PUBLIC texelscope_engine)

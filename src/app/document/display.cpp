@@ -49,7 +49,63 @@ std::uint32_t Display::colorAt(double position) const {
 }
 
 bool Display::mapped(const ImageFormat& format) const {
-    return channel >= 0 || format.colorChannels() == 1;
+    return !composite() && (channel >= 0 || format.colorChannels() == 1);
+}
+
+void Display::separate(const ImageFormat& format, std::span<const ChannelLabel> labels,
+                       std::span<const engine::Window> windows) {
+    if (const int count = format.colorChannels(); std::ssize(channels) != count) {
+        channels.clear();
+        active = 0;
+        channel = -1;
+        for (int index = 0; index < count; ++index) {
+            channels.push_back({.color = engine::startingColor(format, labels, index)});
+        }
+    }
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        channels[index].window = {windows[index].low, windows[index].high};
+    }
+}
+
+void Display::join() {
+    window = activeWindow();
+    channels.clear();
+    active = 0;
+}
+
+void Display::show(int only) {
+    channel = only;
+    if (only >= 0 && only < std::ssize(channels)) {
+        active = static_cast<std::size_t>(only);
+    }
+}
+
+engine::ColorTable Display::colorTable() const {
+    engine::ColorTable table{};
+    for (std::size_t level = 0; level < table.size(); ++level) {
+        table.at(level) = colorAt(static_cast<double>(level) / 255);
+    }
+    return table;
+}
+
+std::vector<engine::Shading> Display::shadings(const ImageFormat& format) const {
+    const Interval shared = activeWindow();
+    if (mapped(format)) {
+        return {
+            {std::clamp(channel, 0, format.channels - 1), {shared.low, shared.high}, colorTable()}};
+    }
+    std::vector<engine::Shading> all;
+    const int count =
+        std::min(format.colorChannels(), channels.empty() ? 3 : static_cast<int>(channels.size()));
+    for (int index = 0; index < count; ++index) {
+        const ChannelDisplay own = channels.empty()
+                                       ? ChannelDisplay{shared, 0xff0000U >> (8 * index)}
+                                       : channels[static_cast<std::size_t>(index)];
+        if (own.shown) {
+            all.push_back({index, {own.window.low, own.window.high}, engine::rampTo(own.color)});
+        }
+    }
+    return all;
 }
 
 Interval histogramRange(Interval values, SampleType type, int bins) {

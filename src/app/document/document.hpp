@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "core/metadata.hpp"
+#include "core/object_spec.hpp"
 #include "core/recipe.hpp"
 #include "core/region.hpp"
 
@@ -27,7 +29,10 @@ struct Item {
     Rect bounds{};
     /// Its place in the palette.
     std::size_t shade = 0;
+    /// It is tied to another plane than the one on screen.
+    bool away = false;
 
+    [[nodiscard]] bool shown() const { return region->visible && !away; }
     [[nodiscard]] std::uint32_t color() const {
         return region->color.value_or(paletteColor(shade));
     }
@@ -36,10 +41,20 @@ struct Item {
 
 std::vector<Region> regionsOf(const std::vector<Item>& items);
 
+/// What is measured besides the regions, and in which units.
+struct Setup {
+    std::optional<ObjectSpec> objects{};
+    /// In place of the files' own.
+    std::optional<PixelSize> pixelSize{};
+    bool operator==(const Setup&) const = default;
+};
+
 /// What is on screen.
 struct Document {
     Recipe recipe{};
     std::vector<Item> items{};
+    std::vector<Mark> marks{};
+    Setup setup{};
 
     [[nodiscard]] const Item* find(RegionId id) const;
     [[nodiscard]] std::vector<Region> regions() const { return regionsOf(items); }

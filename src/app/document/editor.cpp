@@ -1,5 +1,6 @@
 #include "document/editor.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -33,19 +34,23 @@ std::size_t highestNumber(const Document& document) {
 Item Editor::itemOf(RegionId id, Region region) const {
     const Rect bounds = pixelBounds(region);
     const std::size_t shade = fresh.className ? classShade(region.name) : id - 1;
-    return {id, std::make_shared<const Region>(std::move(region)), bounds, shade};
+    const bool away = isHere_ && !isHere_(region.position);
+    return {id, std::make_shared<const Region>(std::move(region)), bounds, shade, away};
 }
 
-void Editor::reset(Recipe recipe, std::vector<Region> regions) {
+void Editor::reset(Recipe recipe, std::vector<Region> regions, std::vector<Mark> marks,
+                   Setup setup) {
+    present_.marks = std::move(marks);
+    present_.setup = committedSetup_ = std::move(setup);
     present_.recipe = committedRecipe_ = std::move(recipe);
     replace(std::move(regions));
     image_.clear();
-    sheets_ = {{image_, {present_.items}}};
+    sheets_ = {{image_, {present_.items, present_.marks}}};
     past_.clear();
     future_.clear();
 }
 
-void Editor::show(const std::string& image, std::vector<Region> regions) {
+void Editor::show(const std::string& image, std::vector<Region> regions, std::vector<Mark> marks) {
     commit();
     if (!edited()) {
         sheets_.erase(image_);
@@ -53,7 +58,7 @@ void Editor::show(const std::string& image, std::vector<Region> regions) {
     image_ = image;
     if (!sheets_.contains(image)) {
         replace(std::move(regions));
-        sheets_[image] = {present_.items};
+        sheets_[image] = {present_.items, std::move(marks)};
     }
     revert();
 }
@@ -62,12 +67,14 @@ void Editor::commit() {
     if (std::exchange(committedRevision_, revision_) == revision_) {
         return;
     }
-    Step step{std::exchange(committedRecipe_, present_.recipe), image_};
-    if (Sheet& sheet = sheets_.at(image_); sheet.items != present_.items) {
-        step.items = std::exchange(sheet.items, present_.items);
-        sheet.edited = true;
+    Step step{std::exchange(committedRecipe_, present_.recipe),
+              std::exchange(committedSetup_, present_.setup), image_};
+    if (Sheet& sheet = sheets_.at(image_);
+        sheet.items != present_.items || sheet.marks != present_.marks) {
+        step.sheet = std::exchange(sheet, {present_.items, present_.marks, true});
+        step.sheet->edited = true;
         watcher(image_, sheet.items);
-    } else if (step.recipe == present_.recipe) {
+    } else if (step.recipe == present_.recipe && step.setup == present_.setup) {
         return;
     }
     past_.push_back(std::move(step));
@@ -79,7 +86,9 @@ void Editor::commit() {
 }
 
 void Editor::revert() {
-    present_ = {committedRecipe_, sheets_.at(image_).items};
+    present_ = {committedRecipe_, sheets_.at(image_).items, sheets_.at(image_).marks,
+                committedSetup_};
+    keepToPlane(isHere_);
     changed();
 }
 
@@ -91,12 +100,13 @@ std::optional<std::string> Editor::travel(std::deque<Step>& from, std::deque<Ste
     Step& step = to.emplace_back(std::move(from.back()));
     from.pop_back();
     std::swap(step.recipe, committedRecipe_);
-    if (step.items) {
-        std::swap(*step.items, sheets_.at(step.image).items);
+    std::swap(step.setup, committedSetup_);
+    if (step.sheet) {
+        std::swap(*step.sheet, sheets_.at(step.image));
         watcher(step.image, sheets_.at(step.image).items);
     }
     revert();
-    return step.items && step.image != image_ ? std::optional(step.image) : std::nullopt;
+    return step.sheet && step.image != image_ ? std::optional(step.image) : std::nullopt;
 }
 
 void Editor::changed() {
@@ -104,6 +114,45 @@ void Editor::changed() {
     std::erase_if(selection_, [&](RegionId id) { return present_.find(id) == nullptr; });
     if (vertex_ && !findVertex(present_, *vertex_)) {
         vertex_.reset();
+    }
+    if (mark_ >= present_.marks.size()) {
+        mark_.reset();
+    }
+}
+
+void Editor::keepToPlane(std::function<bool(const StackPosition&)> isHere) {
+    isHere_ = std::move(isHere);
+    for (Item& item : present_.items) {
+        item.away = isHere_ && !isHere_(item.region->position);
+    }
+}
+
+void Editor::selectMark(std::size_t index) {
+    select({});
+    mark_ = index;
+}
+
+void Editor::addMark(Mark mark) {
+    for (std::size_t number = present_.marks.size() + 1; mark.name.empty(); ++number) {
+        const std::string name = std::to_string(number);
+        mark.name = std::ranges::count(present_.marks, name, &Mark::name) == 0 ? name : "";
+    }
+    present_.marks.push_back(std::move(mark));
+    selectMark(present_.marks.size() - 1);
+    ++revision_;
+}
+
+void Editor::changeMark(std::size_t index, const std::function<void(Mark&)>& edit) {
+    if (index < present_.marks.size()) {
+        edit(present_.marks[index]);
+        ++revision_;
+    }
+}
+
+void Editor::setSetup(Setup setup) {
+    if (setup != present_.setup) {
+        present_.setup = std::move(setup);
+        ++revision_;
     }
 }
 
@@ -113,6 +162,7 @@ const Item* Editor::selected() const {
 
 void Editor::select(std::set<RegionId> regions) {
     selection_ = std::move(regions);
+    mark_.reset();
     vertex_.reset();
 }
 
@@ -122,6 +172,7 @@ void Editor::selectVertex(const VertexRef& vertex) {
 }
 
 void Editor::toggleSelected(RegionId id) {
+    mark_.reset();
     if (selection_.erase(id) == 0) {
         selection_.insert(id);
     }
@@ -224,6 +275,8 @@ void Editor::nudge(Point by) {
 void Editor::deleteSelected() {
     if (vertex_) {
         deleteVertex(*std::exchange(vertex_, std::nullopt));
+    } else if (mark_) {
+        present_.marks.erase(iteratorAt(present_.marks, *std::exchange(mark_, std::nullopt)));
     } else {
         std::erase_if(present_.items, [&](const Item& item) { return isSelected(item.id); });
     }

@@ -27,11 +27,13 @@ public:
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
     /// Starts afresh, with no history.
-    void reset(Recipe recipe, std::vector<Region> regions);
+    void reset(Recipe recipe, std::vector<Region> regions, std::vector<Mark> marks = {},
+               Setup setup = {});
 
     /// Turns to that image's regions: those that the history knows, or else `regions`.
-    void show(const std::string& image, std::vector<Region> regions);
-    /// Its absolute path, or nothing while the regions serve every frame.
+    void show(const std::string& image, std::vector<Region> regions, std::vector<Mark> marks = {});
+    /// Its absolute path, its number in a label stack, or nothing while the regions serve every
+    /// frame.
     [[nodiscard]] const std::string& image() const { return image_; }
     [[nodiscard]] bool edited() const { return sheets_.at(image_).edited; }
     /// Told of each step, undo and redo that changes an image's regions.
@@ -59,6 +61,17 @@ public:
     /// The region that many places after the selected one, round the ends.
     void selectNext(int step);
 
+    /// Marks the regions as away whose positions fail the test. Null brings them all back.
+    void keepToPlane(std::function<bool(const StackPosition&)> isHere);
+
+    /// Its place among the marks. A mark and regions are never selected together.
+    [[nodiscard]] const std::optional<std::size_t>& selectedMark() const { return mark_; }
+    void selectMark(std::size_t index);
+    /// It is selected. With no name it gets the next free number.
+    void addMark(Mark mark);
+    void changeMark(std::size_t index, const std::function<void(Mark&)>& edit);
+
+    void setSetup(Setup setup);
     void setRecipe(Recipe recipe);
     /// As new regions, which are selected. One with no name gets the class, or the next free
     /// number.
@@ -80,14 +93,16 @@ private:
     /// One image's regions, as of the last commit.
     struct Sheet {
         std::vector<Item> items{};
+        std::vector<Mark> marks{};
         /// The history needs it. Any other is dropped when it leaves the screen.
         bool edited = false;
     };
     /// What a step has replaced.
     struct Step {
         Recipe recipe{};
+        Setup setup{};
         std::string image{};
-        std::optional<std::vector<Item>> items{};
+        std::optional<Sheet> sheet{};
     };
 
     std::optional<std::string> travel(std::deque<Step>& from, std::deque<Step>& to);
@@ -100,10 +115,13 @@ private:
     std::string image_;
     std::map<std::string, Sheet> sheets_{{"", {}}};
     Recipe committedRecipe_;
+    Setup committedSetup_;
+    std::function<bool(const StackPosition&)> isHere_;
     std::deque<Step> past_;
     std::deque<Step> future_;
     std::set<RegionId> selection_;
     std::optional<VertexRef> vertex_;
+    std::optional<std::size_t> mark_;
     RegionId nextId_ = 1;
     std::uint64_t revision_ = 0;
     std::uint64_t committedRevision_ = 0;

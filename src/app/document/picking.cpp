@@ -9,7 +9,7 @@ namespace {
 
 bool isNear(const Item& item, Point at, double reach) {
     const Rect& box = item.bounds;
-    return item.region->visible && at.x >= box.x - reach && at.x <= box.right() + reach &&
+    return item.shown() && at.x >= box.x - reach && at.x <= box.right() + reach &&
            at.y >= box.y - reach && at.y <= box.bottom() + reach;
 }
 

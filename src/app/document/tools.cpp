@@ -19,7 +19,7 @@ Point squared(Point anchor, Point to) {
 } // namespace
 
 bool Tools::hasHandles(const Item& item, double reach) {
-    return item.region->visible && std::max(item.bounds.width, item.bounds.height) > 3 * reach;
+    return item.shown() && std::max(item.bounds.width, item.bounds.height) > 3 * reach;
 }
 
 void Tools::pick(Tool tool) {
@@ -46,7 +46,10 @@ Hover Tools::hover(const Pointer& pointer) const {
                                    under.snapped == draft_.back());
         return under;
     }
-    if (tool_ != Tool::Select && tool_ != Tool::Polygon) {
+    if (tool_ == Tool::Select || tool_ == Tool::Line) {
+        under.line = pickLine(editor_.document().marks, pointer.at, pointer.reach);
+    }
+    if (under.line || (tool_ != Tool::Select && tool_ != Tool::Polygon)) {
         return under;
     }
     const Document& document = editor_.document();
@@ -78,11 +81,19 @@ bool Tools::press(const Pointer& pointer) {
     anchor_ = under.snapped;
     moved_ = false;
     shape_.reset();
+    if (under.line) {
+        holdLine(*under.line);
+        return true;
+    }
     if (tool_ == Tool::Select) {
         return pressToSelect(pointer, under);
     }
     if (tool_ == Tool::Polygon) {
         pressPolygon(under);
+    } else if (tool_ == Tool::Line) {
+        drag_ = Drag::NewLine;
+    } else if (tool_ == Tool::Wand) {
+        wand(pointer.at);
     } else {
         drag_ = Drag::Shape;
         draft_ = {anchor_};
@@ -134,11 +145,41 @@ void Tools::move(const Pointer& pointer) {
         moveHeld(pointer);
     } else if (drag_ == Drag::Regions) {
         moveRegions(pointer);
+    } else if (drag_ == Drag::NewLine || drag_ == Drag::Line) {
+        moveLine(pointer);
     } else if (drag_ == Drag::Shape) {
         extendShape(pointer);
     } else if (drag_ == Drag::Box) {
         draft_ = rectangleRing(pressed_, pointer.at);
     }
+}
+
+void Tools::holdLine(const LineHit& hit) {
+    editor_.selectMark(hit.mark);
+    heldLine_ = hit;
+    lineBeforeDrag_ = editor_.document().marks[hit.mark].points;
+    drag_ = Drag::Line;
+}
+
+void Tools::moveLine(const Pointer& pointer) {
+    const bool whole = snapping.pixels && !pointer.unsnapped;
+    if (drag_ == Drag::NewLine) {
+        const Point start = linePointAt(pressed_, whole);
+        editor_.addMark({.points = {start, start}, .width = lineWidth});
+        holdLine({*editor_.selectedMark(), 1});
+    }
+    Ring points = lineBeforeDrag_;
+    if (const std::optional<std::size_t> end = heldLine_.point) {
+        const Point to = linePointAt(pointer.at, whole);
+        points[*end] = pointer.shift ? straightened(points[*end == 0 ? 1 : *end - 1], to) : to;
+    } else {
+        const Point by =
+            snap({}, {pointer.at.x - pressed_.x, pointer.at.y - pressed_.y}, 0, {whole, false});
+        for (Point& at : points) {
+            at = withinLimits({at.x + by.x, at.y + by.y});
+        }
+    }
+    editor_.changeMark(heldLine_.mark, [&](Mark& line) { line.points = points; });
 }
 
 void Tools::moveHeld(const Pointer& pointer) {
@@ -200,7 +241,7 @@ void Tools::selectInBox() {
     const Ring box = std::exchange(draft_, {});
     std::set<RegionId> chosen = editor_.selection();
     for (const Item& item : editor_.document().items) {
-        if (item.region->visible && item.bounds.right() >= box[0].x && item.bounds.x <= box[2].x &&
+        if (item.shown() && item.bounds.right() >= box[0].x && item.bounds.x <= box[2].x &&
             item.bounds.bottom() >= box[0].y && item.bounds.y <= box[2].y) {
             chosen.insert(item.id);
         }

@@ -3,11 +3,12 @@
 #include <optional>
 
 #include "document/editor.hpp"
+#include "document/lines.hpp"
 #include "document/picking.hpp"
 
 namespace txs::document {
 
-enum class Tool : std::uint8_t { Select, Polygon, Rectangle, Ellipse, Freehand };
+enum class Tool : std::uint8_t { Select, Polygon, Rectangle, Ellipse, Freehand, Line, Wand };
 
 /// What the next finished shape becomes.
 enum class ShapeRole : std::uint8_t { NewRegion, Part, Hole };
@@ -30,6 +31,7 @@ struct Hover {
     /// Where a new vertex would land.
     Point snapped{};
     bool closes = false;
+    std::optional<LineHit> line{};
 };
 
 /// Turns the pointer into edits. All is in image pixels, so the view may move in mid-draw.
@@ -41,6 +43,10 @@ public:
     ShapeRole role = ShapeRole::NewRegion;
     /// Called when a shape has become a new region.
     std::function<void()> drawn = [] {};
+    /// Called with the place of the wand's click.
+    std::function<void(Point)> wand = [](Point) {};
+    /// Of a new line.
+    double lineWidth = 1;
 
     [[nodiscard]] Tool tool() const { return tool_; }
     void pick(Tool tool);
@@ -69,7 +75,7 @@ public:
     static bool hasHandles(const Item& item, double reach);
 
 private:
-    enum class Drag : std::uint8_t { None, Vertex, Regions, Shape, Box };
+    enum class Drag : std::uint8_t { None, Vertex, Regions, Shape, Box, NewLine, Line };
 
     [[nodiscard]] Point snapped(const Pointer& pointer, RegionId except = 0) const;
     bool pressToSelect(const Pointer& pointer, const Hover& under);
@@ -78,6 +84,8 @@ private:
     void moveRegions(const Pointer& pointer);
     void extendShape(const Pointer& pointer);
     void selectInBox();
+    void holdLine(const LineHit& hit);
+    void moveLine(const Pointer& pointer);
 
     Editor& editor_;
     Tool tool_ = Tool::Select;
@@ -91,6 +99,8 @@ private:
     bool moved_ = false;
     VertexRef held_;
     std::vector<Item> beforeDrag_;
+    LineHit heldLine_;
+    Ring lineBeforeDrag_;
 };
 
 } // namespace txs::document

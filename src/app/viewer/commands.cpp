@@ -125,7 +125,7 @@ void zoomToSelection(Session& s) {
 void nextChannel(Session& s) {
     const int channels = s.live.results->processed ? s.live.results->processed->format.channels : 1;
     const int next = s.look.display.channel + 1;
-    s.look.showChannel(next < channels && channels > 1 ? next : -1, *s.live.results);
+    s.look.display.show(next < channels && channels > 1 ? next : -1);
 }
 
 void nextColorMap(Session& s) {
@@ -328,11 +328,14 @@ List viewCommands() {
              hasImage},
             {"View", "Full range", "Shift+C",
              [](Session& s) {
-                 s.look.display.window = {0, fullScale(s.work.frame()->image.format().type)};
+                 s.look.display.activeWindow() = {0, fullScale(s.work.frame()->image.format().type)};
              },
              hasImage},
             {"View", "Next channel", "K", nextChannel, hasImage},
-            {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
+            {"View", "A colour for each channel", "Alt+K",
+         [](Session& s) { s.look.toggleChannels(*s.live.results); }, hasImage,
+         [](const Session& s) { return !s.look.display.channels.empty(); }},
+        {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
             {"View"},
             toggle(
                 "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};

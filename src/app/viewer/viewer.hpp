@@ -30,6 +30,7 @@ struct ViewerOptions {
     int threads = 0;
     /// Lowers the driver's texture size. 0 keeps it.
     int textureLimit = 0;
+    std::optional<ObjectSpec> objects{};
 };
 
 /// Returns the exit status. Throws Error if no window can be opened.

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "engine/figure/figure_stack.hpp"
 #include "engine/outputs.hpp"
 #include "engine/posix_files.hpp"
 #include "engine/projected_stack.hpp"
@@ -100,6 +101,10 @@ void BatchWorker::processFile(Piece& piece, std::size_t index) {
         if (job_.projection) {
             file = projectedStack(std::move(file), *job_.projection, context_.device.pool(),
                                   input.path, job_.read.warn);
+        }
+        if (job_.figure) {
+            file = figureStack(std::move(file), input.path, job_, context_.device.pool(),
+                               context_.work.notices());
         }
         // A slice of one frame is still of a stack.
         if (file->originOf(0).file.info().frames > 1) {

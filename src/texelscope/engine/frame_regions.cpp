@@ -152,6 +152,9 @@ std::shared_ptr<const io::RegionSet> regionsOn(const InputFrame& frame, io::Regi
     }
     auto own = std::make_shared<io::RegionSet>(
         io::RegionSet{.imageSize = size, .imagePath = frame.path, .byPosition = all->byPosition});
+    std::ranges::copy_if(all->marks, std::back_inserter(own->marks), [&](const Mark& mark) {
+        return !all->byPosition || placeOnFrame(mark.position, frame.info, frame.index);
+    });
     if (all->byPosition) {
         keepOwnPlane(*all, frame, *own, notices);
     } else {
@@ -166,10 +169,11 @@ std::shared_ptr<const io::RegionSet> regionsOn(const InputFrame& frame, io::Regi
     return own;
 }
 
-bool isOnFrame(const StackPosition& position, const io::ImageInfo& info, std::size_t frame) {
+std::optional<StackPosition> placeOnFrame(const StackPosition& position, const io::ImageInfo& info,
+                                          std::size_t frame) {
     const StackPlanes planes(info, frame, info.format);
     const std::optional<StackPosition> at = planes.resolve(position);
-    return at && planes.takesInFrame(*at);
+    return at && planes.takesInFrame(*at) ? at : std::nullopt;
 }
 
 StackPosition positionOf(const io::ImageInfo& info, std::size_t frame) {

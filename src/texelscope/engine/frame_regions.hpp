@@ -18,8 +18,10 @@ std::shared_ptr<io::RegionSource> objectSource(const ObjectSpec& spec);
 std::shared_ptr<const io::RegionSet> regionsOn(const InputFrame& frame, io::RegionSource& source,
                                                ThreadPool& pool, Notices& notices);
 
-/// Whether a stack position takes in that frame. Which channel it names is a separate matter.
-bool isOnFrame(const StackPosition& position, const io::ImageInfo& info, std::size_t frame);
+/// Nothing unless the position takes in that frame. `c` is then the one channel that it keeps to,
+/// from 1, or else 0.
+std::optional<StackPosition> placeOnFrame(const StackPosition& position, const io::ImageInfo& info,
+                                          std::size_t frame);
 /// The position that names just that frame, and any channel.
 StackPosition positionOf(const io::ImageInfo& info, std::size_t frame);
 

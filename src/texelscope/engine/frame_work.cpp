@@ -32,7 +32,7 @@ void FrameWork::updateMasks(const std::shared_ptr<const io::RegionSet>& regions,
 
 Metadata FrameWork::metadataFor(const std::string& input, const io::ImageInfo& info,
                                 const std::string& image) {
-    if (!job_.masks) {
+    if (!job_.masks && !job_.figure) {
         return metadataToSave(input, info, image, notices_);
     }
     Metadata metadata = info.metadata;
@@ -63,10 +63,10 @@ ProcessedFrame FrameWork::process(const InputFrame& frame, const io::RegionSet* 
 FrameOutput FrameWork::run(const InputFrame& frame, const std::string& image, Scratch& scratch) {
     FrameOutput output;
     std::shared_ptr<const io::RegionSet>& regions = output.regions;
-    if (job_.regions) {
+    if (job_.regions && !job_.figure) {
         regions = regionsOn(frame, *job_.regions, device_.pool(), notices_);
     }
-    if (job_.selection) {
+    if (job_.selection && !job_.figure) {
         regions = job_.selection->of(regions);
     }
     MissingSamples missing;

@@ -17,6 +17,8 @@
 
 namespace txs::engine {
 
+struct FigureSpec;
+
 /// Where a batch writes its frames.
 struct ImageOutput {
     std::string path{};
@@ -46,6 +48,8 @@ struct Job {
     std::optional<ProjectionSpec> projection{};
     /// The images are masks of the regions, and not the frames.
     std::optional<MaskSpec> masks{};
+    /// The images are figures, which show the regions. The recipe is empty.
+    std::shared_ptr<const FigureSpec> figure{};
 };
 
 /// The job that `texelscope run` makes of this project, for a project held in memory.

@@ -90,10 +90,6 @@ int runProjection(const Arguments& arguments) {
 
 Command projectionCommand() {
     // Reading the frames takes longer than projecting them, so no other device could gain.
-    Options threadsAndTimings = deviceAndTimingOptions();
-    std::erase_if(threadsAndTimings, [](const Option& option) {
-        return option.name == "--device" || option.name == "--texture-limit";
-    });
     return {.name = "projection",
             .summary = "Write the mean, maximum, minimum or deviation picture of frames",
             .usage = "INPUT... --of KIND [--along z|t] -o OUT [OPTION...]",
@@ -106,7 +102,7 @@ Command projectionCommand() {
                          alongOption(), ddofOption()},
                         imageOptions(),
                         inputOptions(),
-                        threadsAndTimings},
+                        threadsAndTimingOptions()},
             .run = runProjection};
 }
 

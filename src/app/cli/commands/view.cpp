@@ -16,6 +16,9 @@ int runView(const Arguments& arguments) {
     if (displays && device.number) {
         throw UsageError("the viewer's GL device is the display's own; give --device no number");
     }
+    [[maybe_unused]] const std::optional<ObjectSpec> objects =
+        arguments.has("--objects") ? std::optional(parseObjectSpec(arguments.text("--objects")))
+                                   : std::nullopt;
     protectInputs(arguments);
 #ifdef TEXELSCOPE_BUILD_VIEWER
     // Opened here, so that a device that cannot be had is an error before there is a window.
@@ -33,7 +36,8 @@ int runView(const Arguments& arguments) {
                                     .regionOptions = regionOptions(arguments),
                                     .device = {displays ? nullptr : device.kind, device.number},
                                     .threads = device.options.threads,
-                                    .textureLimit = device.options.textureLimit});
+                                    .textureLimit = device.options.textureLimit,
+                                    .objects = objects});
     stages.publish(described);
     return status;
 #else
@@ -47,19 +51,20 @@ int runView(const Arguments& arguments) {
 Command viewCommand() {
     Options device = deviceAndTimingOptions();
     device.front().help = "Where to filter and measure; auto and gl are the display's GL";
-    return {.name = "view",
-            .summary = "Open images, stacks, folders or a project in the viewer",
-            .usage = "[INPUT...] [--regions FILE] [--project FILE] [--screenshot PNG]",
-            .details = "The word 'view' may be left out.",
-            .example = "texelscope view photo.jpg --regions zones.json",
-            .options = {{{"--project", "FILE", "Open this project if it exists, and save to it"},
-                         {"--sample", "", "Open a generated picture with a region on it"},
-                         {"--screenshot", "PNG", "Write the window once results are in, and exit"},
-                         {"--window", "WxH", "The size of the window"}},
-                        joined({regionsOption()}, ruleOptions()),
-                        readingOptions(),
-                        device},
-            .run = runView};
+    return {
+        .name = "view",
+        .summary = "Open images, stacks, folders or a project in the viewer",
+        .usage = "[INPUT...] [--regions FILE] [--project FILE] [--screenshot PNG]",
+        .details = "The word 'view' may be left out.",
+        .example = "texelscope view photo.jpg --regions zones.json",
+        .options = {{{"--project", "FILE", "Open this project if it exists, and save to it"},
+                     {"--sample", "", "Open a generated picture with a region on it"},
+                     {"--screenshot", "PNG", "Write the window once results are in, and exit"},
+                     {"--window", "WxH", "The size of the window"}},
+                    joined({regionsOption(), objectsOption(), positionsOption()}, ruleOptions()),
+                    readingOptions(),
+                    device},
+        .run = runView};
 }
 
 } // namespace txs::cli

@@ -18,6 +18,11 @@ struct Frame {
     std::string derived{};
     /// Empty if it was not decoded.
     StageEvent decoding{};
+
+    [[nodiscard]] const Metadata& metadata() const {
+        return info.seriesOf(position.frame).metadata;
+    }
+    [[nodiscard]] const std::vector<ChannelLabel>& labels() const { return metadata().channels; }
 };
 
 /// Reads frames of a list of inputs, keeping the last file open.

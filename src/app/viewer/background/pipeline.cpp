@@ -95,6 +95,7 @@ void Pipeline::runStages(const Request& request) {
     updateMasks(request);
     updateFiltered(request);
     updateProcessed(request.recipe);
+    updateWindows(request);
     measureRegions();
     measureColumns(request);
     if (request.disagreement) {
@@ -134,6 +135,7 @@ void Pipeline::updateSource(const Request& request) {
         results_.frame = request.frame;
         results_.source = source_->textures;
         results_.processed.reset();
+        results_.windows.reset();
         if (!results_.whole && engine::abilitiesFor(request.recipe.chain).filters) {
             // The picture need not wait for a slow chain.
             publish();
@@ -303,6 +305,16 @@ void Pipeline::measureColumns(const Request& request) {
     }
 }
 
+void Pipeline::updateWindows(const Request& request) {
+    if (request.windows) {
+        windows_.update(processed_.revision(), [&] {
+            Image scratch;
+            return share(engine::autoWindows(worker_->pixels(processed_->working, scratch)));
+        });
+    }
+    results_.windows = request.windows ? *windows_ : nullptr;
+}
+
 void Pipeline::updateHistogram(const Request& request) {
     const RegionResult* region = results_.find(request.histogramRegion);
     if (region == nullptr && !whole_.holds(processed_.revision())) {
@@ -315,13 +327,13 @@ void Pipeline::updateHistogram(const Request& request) {
                                                 : region->pixels;
     const Rect frame = Rect::of(zones_->all.frame());
     try {
-        histogram_.update({processed_.revision(), mask}, [&] {
+        histogram_.update({processed_.revision(), mask, request.histogramChannel}, [&] {
             // The first one sets the contrast, so it does not give way to a stack that is playing.
             return share(countValues(
                 onScreen ? screen_ : *worker_, onScreen ? processed_->shown : processed_->working,
                 mask,
                 region != nullptr ? intersect(pixelBounds(*region->item.region), frame) : frame,
-                region != nullptr ? *region->statistics : **whole_,
+                region != nullptr ? *region->statistics : **whole_, request.histogramChannel,
                 results_.histogram ? hooks_.superseded : hooks_.edited));
         });
         results_.histogram = *histogram_;

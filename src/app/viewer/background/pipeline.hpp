@@ -58,6 +58,7 @@ private:
     void updateProcessed(const Recipe& recipe);
     void measureRegions();
     void measureColumns(const Request& request);
+    void updateWindows(const Request& request);
     void updateHistogram(const Request& request);
     void runStudies(const Request& request);
     void findDisagreements();
@@ -79,7 +80,9 @@ private:
     /// Of the plan, and of the masks if it uses them.
     Cached<std::tuple<Revision, Revision>, Picture> processed_;
     Cached<Revision, std::shared_ptr<const Statistics>> whole_;
-    Cached<std::tuple<Revision, device::Mask>, std::shared_ptr<const HistogramResult>> histogram_;
+    Cached<std::tuple<Revision, device::Mask, int>, std::shared_ptr<const HistogramResult>>
+        histogram_;
+    Cached<Revision, std::shared_ptr<const std::vector<engine::Window>>> windows_;
     Cached<Revision, std::shared_ptr<const std::vector<MethodResult>>> sums_;
     Cached<std::tuple<Revision, Rival>, std::shared_ptr<const Comparison>> comparison_;
 };

@@ -34,6 +34,10 @@ struct Request {
     measures::Columns columns{};
     /// 0 for the whole frame.
     document::RegionId histogramRegion = 0;
+    /// The one that the histogram's range is fitted to, or -1 for all.
+    int histogramChannel = -1;
+    /// A first window for each channel.
+    bool windows = false;
     bool disagreement = false;
     bool sums = false;
     std::optional<Rival> rival{};
@@ -115,6 +119,8 @@ struct Results {
     std::shared_ptr<const Statistics> whole{};
     std::shared_ptr<const HistogramResult> histogram{};
     std::weak_ptr<const Frame> histogramFrame{};
+    /// Of `processed`, and only if they were asked for.
+    std::shared_ptr<const std::vector<engine::Window>> windows{};
     std::shared_ptr<const std::vector<MethodResult>> sums{};
     std::shared_ptr<const Comparison> comparison{};
 

@@ -72,12 +72,13 @@ void leaveOutInfinities(device::Device& device, const device::Frame& frame,
 
 HistogramResult countValues(device::Device& device, const device::Frame& frame,
                             const device::Mask& mask, const Rect& bounds,
-                            const Statistics& statistics, const std::function<bool()>& giveWay) {
+                            const Statistics& statistics, int channel,
+                            const std::function<bool()>& giveWay) {
     HistogramResult result{.colorChannels = frame.format().colorChannels()};
     bool infinite = false;
-    for (const ChannelStatistics& channel : statistics) {
-        result.values.push_back({channel.min, channel.max});
-        infinite = infinite || (channel.count > 0 && !std::isfinite(channel.max - channel.min));
+    for (const ChannelStatistics& own : statistics) {
+        result.values.push_back({own.min, own.max});
+        infinite = infinite || (own.count > 0 && !std::isfinite(own.max - own.min));
     }
     if (infinite) {
         leaveOutInfinities(device, frame, result.values);
@@ -85,12 +86,12 @@ HistogramResult countValues(device::Device& device, const device::Frame& frame,
     const auto rangeFor = [&](document::Interval values) {
         return document::histogramRange(values, frame.format().type, device::histogramBins);
     };
-    document::Interval range = rangeFor(result.extent(-1));
+    document::Interval range = rangeFor(result.extent(channel));
     for (int pass = 0; pass == 0 || (pass < 4 && range.width() < result.range.width() / 8);
          ++pass) {
         result.range = range;
         result.counts = countInParts(device, frame, {range.low, range.high, mask}, bounds, giveWay);
-        range = rangeFor(result.autoWindow(-1));
+        range = rangeFor(result.autoWindow(channel));
     }
     return result;
 }

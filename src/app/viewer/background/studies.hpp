@@ -7,12 +7,14 @@
 
 namespace txs::viewer {
 
-/// The histogram of a frame or a mask, within `bounds`, whose statistics are known. If a few stray
+/// The histogram of a frame or a mask, within `bounds`, whose statistics are known. Its range is
+/// that of one channel, or with -1 of all. If a few stray
 /// samples would squeeze the rest into a few bins, the range closes in on the rest. It counts for a
 /// few milliseconds at a time, and throws Cancelled if `giveWay` says so in between.
 HistogramResult countValues(device::Device& device, const device::Frame& frame,
                             const device::Mask& mask, const Rect& bounds,
-                            const Statistics& statistics, const std::function<bool()>& giveWay);
+                            const Statistics& statistics, int channel,
+                            const std::function<bool()>& giveWay);
 
 // These two need devices that record into one timeline, and they empty it.
 

@@ -79,8 +79,7 @@ void drawRegionNames(ImDrawList& list, const document::View& view, const documen
     };
     std::vector<const document::Item*> named;
     for (const document::Item& item : editor.document().items) {
-        if (all && named.size() <= mostNames && item.region->visible &&
-            onCanvas(view, place(item)) &&
+        if (all && named.size() <= mostNames && item.shown() && onCanvas(view, place(item)) &&
             item.bounds.width * view.zoom() >=
                 std::max(px(20), 0.7F * ui::measure(item.region->name, ui::Font::Small).x)) {
             named.push_back(&item);
@@ -90,7 +89,7 @@ void drawRegionNames(ImDrawList& list, const document::View& view, const documen
         named.clear();
     }
     for (const document::Item* item : {editor.selected(), editor.document().find(hovered)}) {
-        if (item != nullptr && item->region->visible && (all || item->id == hovered)) {
+        if (item != nullptr && item->shown() && (all || item->id == hovered)) {
             std::erase(named, item);
             named.push_back(item);
         }
@@ -201,9 +200,10 @@ void drawColorBar(ImDrawList& list, const Look& look, const Results& results) {
                        px(6));
     drawColorRamp(list, start, end, display);
     for (const float share : {0.0F, 0.5F, 1.0F}) {
-        ui::drawText(list, {std::lerp(start.x, end.x, share), end.y + px(4)}, {share, 0},
-                     ui::brief(display.window.low + share * display.window.width(), 4),
-                     ui::color::text);
+        ui::drawText(
+            list, {std::lerp(start.x, end.x, share), end.y + px(4)}, {share, 0},
+            ui::brief(display.activeWindow().low + share * display.activeWindow().width(), 4),
+            ui::color::text);
     }
 }
 

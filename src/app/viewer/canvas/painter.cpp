@@ -1,11 +1,11 @@
 #include "viewer/canvas/painter.hpp"
 
-#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <glm/mat4x3.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
@@ -96,6 +96,38 @@ void setTileUniforms(const gl::ImageTile& tile, const document::View& view) {
     glBindTextureUnit(0, tile.texture->name());
 }
 
+/// For the shadings of the four channels that share a texture.
+void setPlaneUniforms(const std::vector<engine::Shading>& plane, const ImageFormat& format,
+                      bool mapped, bool alpha) {
+    glm::vec4 black(0);
+    glm::vec4 gain(0);
+    glm::vec4 used(0);
+    glm::mat4x3 colors(0);
+    for (const engine::Shading& shading : plane) {
+        const int at = shading.channel % 4;
+        black[at] = static_cast<float>(shading.window.low);
+        gain[at] =
+            static_cast<float>(1 / std::max(shading.window.high - shading.window.low, 1e-30));
+        used[at] = 1;
+        colors[at] = withColor(shading.colors.back(), 0);
+    }
+    if (alpha) {
+        gain[format.channels - 1] = static_cast<float>(1 / fullScale(format.type));
+    }
+    glUniform4fv(4, 1, &black.x);
+    glUniform4fv(5, 1, &gain.x);
+    // A uniform that the program does not use may not be set.
+    if (mapped || alpha) {
+        glUniform2i(6, plane.front().channel % 4, format.channels - 1);
+    }
+    if (format.type == SampleType::F32) {
+        glUniform4fv(7, 1, &used.x);
+    }
+    if (!mapped) {
+        glUniformMatrix4x3fv(8, 1, GL_FALSE, &colors[0].x);
+    }
+}
+
 /// One quad for each instance of `vectors` four-float attributes.
 void drawQuads(const void* data, std::size_t count, GLuint vectors) {
     constexpr GLuint vectorBytes = sizeof(glm::vec4);
@@ -129,50 +161,52 @@ void Painter::use(const char* vertex, const char* fragment, const std::string& d
     glUseProgram(program.name());
 }
 
-void Painter::loadColorMap(const document::Display& display) {
-    std::array<std::uint32_t, mapEntries> entries{};
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        entries.at(i) = display.colorAt(static_cast<double>(i) / (mapEntries - 1));
-    }
+void Painter::loadColorMap(const engine::ColorTable& colors) {
     glTextureSubImage2D(colorMap_.name(), 0, 0, 0, mapEntries, 1, GL_BGRA,
-                        GL_UNSIGNED_INT_8_8_8_8_REV, entries.data());
+                        GL_UNSIGNED_INT_8_8_8_8_REV, colors.data());
     glBindTextureUnit(1, colorMap_.name());
 }
 
 void Painter::drawPicture(const Picture& picture, const document::View& view, int taps) {
     const ImageFormat& format = picture.image->format;
-    const document::Display& display = picture.display;
-    const int channel = std::clamp(display.channel, 0, format.channels - 1);
-    const bool alpha = format.hasAlpha() && display.channel < 0;
-    use("common/cover.vert", "view/picture.frag",
-        fmt::format("#define INTEGER {:d}\n#define MAPPED {:d}\n#define ALPHA {:d}\n"
-                    "#define GRID {:d}\n#define TAPS {}\n",
-                    format.type != SampleType::F32, display.mapped(format), alpha,
-                    view.zoom() >= gridZoom, taps));
-    loadColorMap(display);
-    glm::vec4 black(static_cast<float>(display.window.low));
-    glm::vec4 gain(static_cast<float>(1 / std::max(display.window.width(), 1e-30)));
-    if (alpha) {
-        black[format.channels - 1] = 0;
-        gain[format.channels - 1] = static_cast<float>(1 / fullScale(format.type));
+    const bool mapped = picture.display.mapped(format);
+    const bool alpha = picture.display.showsAlpha(format);
+    const std::vector<engine::Shading> shadings = picture.display.shadings(format);
+    std::map<int, std::vector<engine::Shading>> planes;
+    for (const engine::Shading& shading : shadings) {
+        planes[shading.channel / 4 * 4].push_back(shading);
     }
-    glUniform4fv(4, 1, &black.x);
-    glUniform4fv(5, 1, &gain.x);
-    glUniform3i(6, channel % 4, format.channels - 1, format.colorChannels());
-
+    if (planes.empty()) {
+        planes[0] = {};
+    }
+    if (mapped) {
+        loadColorMap(shadings.front().colors);
+    }
     const Rect& canvas = view.canvas();
     const Rect columns = Rect::between(picture.left, canvas.y, picture.right, canvas.bottom());
     glBindVertexArray(noVertices_.name());
     glEnable(GL_SCISSOR_TEST);
-    for (const gl::ImageTile& tile : picture.image->tiles) {
-        const Rect shown = intersect(pixelsShowing(tile.area, view), columns);
-        if (!shown.empty() && tile.firstChannel == channel / 4 * 4) {
-            setTileUniforms(tile, view);
-            glScissor(shown.x - canvas.x, canvas.bottom() - shown.bottom(), shown.width,
-                      shown.height);
-            glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    glBlendFunc(GL_ONE, GL_ONE);
+    for (const auto& [firstChannel, plane] : planes) {
+        const bool grid = view.zoom() >= gridZoom && firstChannel == planes.begin()->first;
+        use("common/cover.vert", "view/picture.frag",
+            fmt::format("#define INTEGER {:d}\n#define MAPPED {:d}\n#define ALPHA {:d}\n"
+                        "#define GRID {:d}\n#define TAPS {}\n",
+                        format.type != SampleType::F32, mapped, alpha, grid, taps));
+        setPlaneUniforms(plane, format, mapped, alpha);
+        for (const gl::ImageTile& tile : picture.image->tiles) {
+            const Rect shown = intersect(pixelsShowing(tile.area, view), columns);
+            if (!shown.empty() && tile.firstChannel == firstChannel) {
+                setTileUniforms(tile, view);
+                glScissor(shown.x - canvas.x, canvas.bottom() - shown.bottom(), shown.width,
+                          shown.height);
+                glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+            }
         }
+        // Each further four channels add their light.
+        glEnable(GL_BLEND);
     }
+    glDisable(GL_BLEND);
     glDisable(GL_SCISSOR_TEST);
 }
 

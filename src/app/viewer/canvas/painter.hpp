@@ -18,7 +18,7 @@ public:
 
 private:
     void use(const char* vertex, const char* fragment, const std::string& defines);
-    void loadColorMap(const document::Display& display);
+    void loadColorMap(const engine::ColorTable& colors);
     void drawTints(const std::vector<Tint>& tints, const document::View& view);
     void drawOutlines(const std::vector<Outline>& outlines, const document::View& view);
 

@@ -22,12 +22,14 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
     const Rect& canvas = look.view.canvas();
     // Until its window is known, 12-bit data would flash black.
     if (!results.source ||
-        (look.contrastPending && results.source->format.type != SampleType::U8)) {
+        (look.contrastPending &&
+         (results.source->format.type != SampleType::U8 || results.source->format.dataChannels))) {
         return {};
     }
     Picture main{results.processed ? results.processed : results.source, look.display, canvas.x,
                  canvas.right()};
     if (look.contrastPending) {
+        main.display.channels.clear();
         main.display.window = {0, 255};
     }
     const Comparison* comparison =
@@ -44,6 +46,10 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
     left.right = main.left = *divider;
     if (look.layout == Layout::BeforeAfter) {
         left.image = results.source;
+        // A filter has changed the channels that the windows are for.
+        if (left.image->format.channels != main.image->format.channels) {
+            left.display.join();
+        }
     } else if (comparison != nullptr) {
         main.image = comparison->rival;
     }
@@ -59,7 +65,7 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
                             (recipe.fill && !recipe.fill->outside);
     const bool fewSelected = editor.selection().size() <= mostLiveRegions;
     for (const document::Item& item : editor.document().items) {
-        if (!item.region->visible) {
+        if (!item.shown()) {
             continue;
         }
         const bool selected = editor.isSelected(item.id);

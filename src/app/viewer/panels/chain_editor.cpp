@@ -57,7 +57,7 @@ void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& para
     document::Interval range{parameter.sliderMin * unit, parameter.sliderMax * unit};
     if (parameter.sampleUnits && type != SampleType::U8) {
         // 12-bit data would otherwise lie in the slider's first sixteenth.
-        range = display.window;
+        range = display.activeWindow();
     }
     const bool whole = parameter.whole || (parameter.sampleUnits && type != SampleType::F32);
     ImGui::PushID(parameter.name.c_str());

@@ -16,8 +16,9 @@ float placeOf(double value, document::Interval axis) {
                       static_cast<float>(share) * ImGui::GetItemRectSize().x);
 }
 
-void drawBins(const HistogramResult& histogram, const ImageFormat& format, int shown,
-              bool logarithmic) {
+void drawBins(const HistogramResult& histogram, const ImageFormat& format,
+              const document::Display& display, bool logarithmic) {
+    const int shown = display.activeChannel();
     const int first = std::max(shown, 0);
     const int last = shown >= 0 ? first : std::min(format.colorChannels(), 3) - 1;
     const auto countsOf = [&](int channel) -> auto& {
@@ -38,8 +39,8 @@ void drawBins(const HistogramResult& histogram, const ImageFormat& format, int s
     const ImVec2 size = ImGui::GetItemRectSize();
     for (int channel = first; channel <= last; ++channel) {
         const std::vector<std::uint32_t>& counts = countsOf(channel);
-        const ImU32 color = (channelColor(format, channel) & ~IM_COL32_A_MASK) |
-                            ui::rgb(0, first == last ? 190 : 120);
+        const ImU32 color =
+            ui::rgb(legibleColor(display, format, channel), first == last ? 190 : 120);
         const float width = size.x / static_cast<float>(counts.size());
         for (std::size_t bin = 0; bin < counts.size(); ++bin) {
             const float left = corner.x + width * static_cast<float>(bin);
@@ -58,8 +59,8 @@ void drawWindow(const Look& look, const Results& results, document::Interval axi
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const ImVec2 from = ImGui::GetItemRectMin();
     const ImVec2 to = ImGui::GetItemRectMax();
-    const float low = placeOf(look.display.window.low, axis);
-    const float high = placeOf(look.display.window.high, axis);
+    const float low = placeOf(look.display.activeWindow().low, axis);
+    const float high = placeOf(look.display.activeWindow().high, axis);
     list.AddRectFilled(from, {low, to.y}, ui::rgb(0, 130));
     list.AddRectFilled({high, from.y}, to, ui::rgb(0, 130));
     for (const float x : {low, high}) {
@@ -67,8 +68,14 @@ void drawWindow(const Look& look, const Results& results, document::Interval axi
     }
     document::Display ramp = look.display;
     ramp.map = ramp.mapped(results.processed->format) ? ramp.map : document::ColorMap::Grey;
-    drawColorRamp(list, {low + px(1), to.y + px(2)},
-                  {std::max(high - px(1), low + px(1)), to.y + px(8)}, ramp);
+    const ImVec2 start(low + px(1), to.y + px(2));
+    const ImVec2 end(std::max(high - px(1), low + px(1)), to.y + px(8));
+    if (ramp.composite()) {
+        const ImU32 full = ui::rgb(ramp.channels[ramp.active].color);
+        list.AddRectFilledMultiColor(start, end, ui::rgb(0), full, full, ui::rgb(0));
+    } else {
+        drawColorRamp(list, start, end, ramp);
+    }
     ui::drawText(list, {from.x, to.y + px(10)}, {0, 0}, ui::brief(axis.low, 4), ui::color::faint);
     ui::drawText(list, {to.x, to.y + px(10)}, {1, 0}, ui::brief(axis.high, 4), ui::color::faint);
 }
@@ -99,15 +106,19 @@ void editWindow(document::Interval& window, float width) {
 void editColors(Look& look, const Results& results, float width) {
     const ImageFormat& format = results.processed->format;
     const auto nameOf = [&](int channel) {
-        return channel < 0 ? "All channels" : channelName(format, channel) + " only";
+        return channel < 0 ? "All channels"
+                           : channelName(format, channel, results.frame->labels()) + " only";
     };
     ImGui::SetNextItemWidth(width);
     ImGui::BeginDisabled(format.channels == 1);
     if (ImGui::BeginCombo("##channel", nameOf(look.display.channel).c_str())) {
         for (int channel = -1; channel < format.channels; ++channel) {
-            if (ImGui::Selectable(nameOf(channel).c_str(), channel == look.display.channel)) {
-                look.showChannel(channel, results);
+            ImGui::PushID(channel);
+            if (ui::listRow(channel == look.display.channel)) {
+                look.display.show(channel);
             }
+            ui::text(nameOf(channel));
+            ImGui::PopID();
         }
         ImGui::EndCombo();
     }
@@ -115,7 +126,7 @@ void editColors(Look& look, const Results& results, float width) {
     ui::tooltip("Show one channel (K)");
     ImGui::SameLine();
     ImGui::SetNextItemWidth(width);
-    ImGui::BeginDisabled(!look.display.mapped(format));
+    ImGui::BeginDisabled(!look.display.mapped(format) && format.colorChannels() > 1);
     int map = static_cast<int>(look.display.map);
     ImGui::Combo("##map", &map, document::colorMapNames.data(),
                  static_cast<int>(document::colorMapNames.size()));
@@ -181,19 +192,20 @@ void DisplayPanel::draw() {
     ImGui::InvisibleButton("histogram", {full, px(68)});
     ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(),
                                               ui::color::well);
-    dragWindow(look.display.window, histogram->range);
-    drawBins(*histogram, results.processed->format, look.display.channel, settings.logHistogram);
+    dragWindow(look.display.activeWindow(), histogram->range);
+    drawBins(*histogram, results.processed->format, look.display, settings.logHistogram);
     drawWindow(look, results, histogram->range);
     ui::tooltip(fmt::format(
         "Black is {} and white is {}. Drag across the values to show, or drag either end.",
-        ui::brief(look.display.window.low), ui::brief(look.display.window.high)));
+        ui::brief(look.display.activeWindow().low), ui::brief(look.display.activeWindow().high)));
     ImGui::Dummy({0, px(16)});
 
-    editWindow(look.display.window, half);
+    editWindow(look.display.activeWindow(), half);
     commandButton(actions, "Auto contrast", nullptr, half);
     ImGui::SameLine();
     commandButton(actions, "Full range", nullptr, half);
     editColors(look, results, half);
+    drawChannels(look.display, results);
 }
 
 } // namespace

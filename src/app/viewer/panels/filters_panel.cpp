@@ -30,7 +30,7 @@ void editFill(const Look& look, const Results& results, std::optional<Fill>& fil
     ui::label("Value");
     if (ImGui::DragScalarN(
             "##fill", ImGuiDataType_Double, values.data(), static_cast<int>(values.size()),
-            static_cast<float>(look.display.window.width() / 256), floats ? nullptr : &low,
+            static_cast<float>(look.display.activeWindow().width() / 256), floats ? nullptr : &low,
             floats ? nullptr : &high, floats ? "%.4g" : "%.0f", ImGuiSliderFlags_AlwaysClamp)) {
         const bool same = values.size() == colors &&
                           std::count(values.begin(), values.end(), values[0]) == std::ssize(values);

@@ -26,6 +26,9 @@ void drawCompare(Look& look, const Evaluation& live, ChainEditor& steps, Actions
 /// Of the selected region, or else of the whole frame.
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs);
 void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work);
+/// Each channel's switch, colour and window, if they have their own.
+void drawChannels(document::Display& display, const Results& results);
+float channelsHeight(const document::Display& display);
 void drawSums(const Evaluation& live);
 void drawProfile(const Profiling& profiling, Actions& actions);
 /// Each stage's share of the time, across the rest of the line.

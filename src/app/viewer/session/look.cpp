@@ -26,6 +26,28 @@ void chooseContrast(Look& look, const Results& results) {
     look.contrastPending = false;
 }
 
+void chooseWindows(Look& look, const Results& results) {
+    document::Display& display = look.display;
+    if (look.contrastPending && results.windows) {
+        display.separate(results.processed->format, results.frame->labels(), *results.windows);
+        look.contrastPending = false;
+    }
+}
+
+/// Whether a filter has carried the active channel's values right out of its window.
+bool leavesWindow(const Look& look, const Results& before, const Results& now) {
+    const document::Interval values = now.histogram->extent(look.display.activeChannel());
+    const document::Interval window = look.display.activeWindow();
+    return before.histogram && before.histogram->values != now.histogram->values &&
+           !look.histogramOfSelection && (values.low > window.high || values.high < window.low);
+}
+
+/// A microscope's channels have nothing to do with one another's range.
+bool suits(const document::Display& display, const ImageFormat& format) {
+    return display.channels.empty() ? !format.dataChannels || format.channels == 1
+                                    : std::ssize(display.channels) == format.colorChannels();
+}
+
 } // namespace
 
 std::optional<int> Look::divider() const {
@@ -37,20 +59,35 @@ std::optional<int> Look::divider() const {
 
 void Look::autoContrast(const Results& results) {
     if (results.histogram) {
-        display.window = results.histogram->autoWindow(display.channel);
+        display.activeWindow() = results.histogram->autoWindow(display.activeChannel());
     }
 }
 
-void Look::showChannel(int channel, const Results& results) {
-    display.channel = channel;
-    // A microscope's channels have nothing to do with one another's range.
-    if (results.frame && results.frame->image.format().dataChannels) {
-        autoContrast(results);
+void Look::toggleChannels(const Results& results) {
+    if (!results.processed) {
+        return;
     }
+    const ImageFormat& format = results.processed->format;
+    if (display.channels.empty()) {
+        const std::vector<engine::Window> same(static_cast<std::size_t>(format.channels),
+                                               {display.window.low, display.window.high});
+        display.separate(format, results.frame->labels(), same);
+    } else if (suits({}, format)) {
+        display.join();
+    }
+}
+
+bool Look::wantsWindows(const Frame& frame) const {
+    return contrastPending && (!display.channels.empty() ||
+                               engine::startsAsComposite(frame.image.format(), frame.labels()));
 }
 
 void Look::follow(const Results& before, const Results& now, const Stack& stack) {
-    if (before.source && before.source->format.type != now.source->format.type) {
+    if (before.source && before.frame->image.format().type != now.frame->image.format().type) {
+        contrastPending = true;
+    }
+    if (now.processed && !suits(display, now.processed->format)) {
+        display.join();
         contrastPending = true;
     }
     display.inverted = now.frame->info.displayInverted;
@@ -61,7 +98,13 @@ void Look::follow(const Results& before, const Results& now, const Stack& stack)
                         now.histogram != before.histogram;
     if (now.processed && now.histogram && now.histogramFrame.lock() == stack.frame() &&
         (contrastPending || (edited && !stack.playing))) {
-        chooseContrast(*this, now);
+        if (wantsWindows(*now.frame)) {
+            chooseWindows(*this, now);
+        } else if (display.channels.empty()) {
+            chooseContrast(*this, now);
+        } else {
+            contrastPending = leavesWindow(*this, before, now);
+        }
     }
 }
 

@@ -31,7 +31,10 @@ struct Look {
     [[nodiscard]] std::optional<int> divider() const;
 
     void autoContrast(const Results& results);
-    void showChannel(int channel, const Results& results);
+    /// Between one window for all channels, and a window and a colour for each.
+    void toggleChannels(const Results& results);
+    /// Whether a pending contrast takes a window for each of this frame's channels.
+    [[nodiscard]] bool wantsWindows(const Frame& frame) const;
     /// Keeps the display fit for new results, while the user has `stack` open.
     void follow(const Results& before, const Results& now, const Stack& stack);
 };

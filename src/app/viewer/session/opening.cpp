@@ -231,6 +231,7 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
     session.profiling.latest.reset();
     session.live.results = std::make_shared<Results>();
     session.look.contrastPending = true;
+    session.look.display.join();
     session.look.display.channel = -1;
     session.look.view.fit();
 }

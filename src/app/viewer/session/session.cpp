@@ -52,6 +52,8 @@ Request Session::request() const {
                     .disagreement = look.showDisagreement,
                     .sums = showsPanel("Sums"),
                     .dragging = work.tools.dragging()};
+    request.windows = look.wantsWindows(*request.frame);
+    request.histogramChannel = look.display.channels.empty() ? -1 : look.display.activeChannel();
     const document::Item* selected = work.editor.selected();
     if (selected != nullptr && look.histogramOfSelection && !look.contrastPending) {
         request.histogramRegion = selected->id;

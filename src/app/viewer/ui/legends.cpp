@@ -4,7 +4,12 @@
 
 namespace txs::viewer {
 
-std::string channelName(const ImageFormat& format, int channel) {
+std::string channelName(const ImageFormat& format, int channel,
+                        std::span<const ChannelLabel> labels) {
+    if (const auto at = static_cast<std::size_t>(channel);
+        std::ssize(labels) == format.channels && at < labels.size() && !labels[at].name.empty()) {
+        return labels[at].name;
+    }
     if (format.dataChannels) {
         return fmt::format("C{}", channel);
     }
@@ -12,6 +17,16 @@ std::string channelName(const ImageFormat& format, int channel) {
     return channel >= format.colorChannels() ? "A"
            : format.channels < 3             ? "Grey"
                                              : colors.at(static_cast<std::size_t>(channel));
+}
+
+std::uint32_t legibleColor(const document::Display& display, const ImageFormat& format,
+                           int channel) {
+    const std::uint32_t color = channel < std::ssize(display.channels)
+                                    ? display.channels[static_cast<std::size_t>(channel)].color
+                                : channel < format.colorChannels()
+                                    ? engine::startingColor(format, {}, channel)
+                                    : 0xffffff;
+    return ((color & 0xfefefeU) >> 1U) + ((color & 0xf8f8f8U) >> 3U) + 0x616161U;
 }
 
 ImU32 channelColor(const ImageFormat& format, int channel) {

@@ -11,8 +11,12 @@ namespace txs::viewer {
 /// The display's colours, from left to right.
 void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Display& display);
 
-/// "R", "G", "B" and "A", or else the channel's number.
-std::string channelName(const ImageFormat& format, int channel);
+/// Its label's name; "R", "G", "B" and "A"; or else the channel's number.
+std::string channelName(const ImageFormat& format, int channel,
+                        std::span<const ChannelLabel> labels = {});
+/// Its colour in a composite, made light enough to read on a panel.
+std::uint32_t legibleColor(const document::Display& display, const ImageFormat& format,
+                           int channel);
 ImU32 channelColor(const ImageFormat& format, int channel);
 ImU32 stageColor(StageKind stage);
 

@@ -9,40 +9,15 @@
 #include "core/components.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
-#include "core/parse_number.hpp"
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
+#include "engine/channels.hpp"
 #include "engine/objects/levels.hpp"
 #include "filters/catalogue.hpp"
 #include "io/regions/outline.hpp"
-#include "io/strings.hpp"
 
 namespace txs::engine {
 namespace {
-
-int channelNamed(const std::string& wanted, const InputFrame& frame) {
-    const int channels = frame.pixels.format.channels;
-    const std::vector<ChannelLabel>& labels = frame.info.seriesOf(frame.index).metadata.channels;
-    const auto isWanted = [&](const ChannelLabel& label) {
-        return io::sameWord(label.name, wanted);
-    };
-    if (const std::optional<double> number = wanted.empty() ? 0 : parseNumber(wanted)) {
-        if (*number >= 0 && *number < channels) {
-            return static_cast<int>(*number);
-        }
-    } else if (std::count_if(labels.begin(), labels.end(), isWanted) == 1) {
-        return static_cast<int>(std::find_if(labels.begin(), labels.end(), isWanted) -
-                                labels.begin());
-    }
-    std::string names;
-    for (const ChannelLabel& label : labels) {
-        names += label.name.empty() ? "" : ", " + io::excerpt(label.name);
-    }
-    throw Error(fmt::format("it has no one channel {} to find objects in; give {}{}",
-                            io::excerpt(wanted),
-                            channels == 1 ? "0" : fmt::format("0 to {}", channels - 1),
-                            names.empty() ? "" : ", or one of" + names.substr(1)));
-}
 
 Image channelAlone(ImageView image, int channel) {
     Image alone({image.format.width, image.format.height, 1, image.format.type});
@@ -130,8 +105,13 @@ private:
 
 } // namespace
 
+int channelOf(const ObjectSpec& spec, const InputFrame& frame) {
+    return channelNamed(spec.channel, frame.pixels.format.channels,
+                        frame.info.seriesOf(frame.index).metadata.channels, "to find objects in");
+}
+
 ObjectFinder::ObjectFinder(const InputFrame& frame, const ObjectSpec& spec, ThreadPool& pool)
-    : pool_(pool), prepared_(spec), plane_{frame.pixels, channelNamed(spec.channel, frame)} {
+    : pool_(pool), prepared_(spec), plane_{frame.pixels, channelOf(spec, frame)} {
     const Size size = frame.pixels.format.size();
     SpanMask gaps = frame.missing.empty()
                         ? SpanMask{}

@@ -11,6 +11,9 @@
 
 namespace txs::engine {
 
+/// The one that the spec names. Throws Error if there is none.
+int channelOf(const ObjectSpec& spec, const InputFrame& frame);
+
 /// Finds objects in one channel of one frame. It blurs and counts once, so that trying another
 /// level costs one pass. The frame's pixels and the pool must outlive it. One thread uses it at a
 /// time.

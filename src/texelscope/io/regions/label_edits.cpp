@@ -39,6 +39,7 @@ Json editedImageJson(const std::pair<EditedImage, std::uint64_t>& stored) {
     // Base64 keeps bytes that are not UTF-8.
     return Json::object({{"image", storedPath(labels.target.imagePath, "")},
                          {"size", sidesJson(labels.set.imageSize)},
+                         {"frame", labels.target.frame},
                          {"file", from.file},
                          {"stamp", stored.second},
                          {"format", from.format ? Json(formatOf(*from.format).name) : Json()},
@@ -51,10 +52,11 @@ Json editedImageJson(const std::pair<EditedImage, std::uint64_t>& stored) {
 }
 
 std::pair<EditedImage, std::uint64_t> editedImageFrom(const JsonObject& object) {
-    ImageLabels labels{
-        .target = {object["image"].text(), sizeFrom(object["size"][0], object["size"][1])},
-        .original = fromBase64(object["original"].text()),
-        .stamp = idNumber(object["stamp"].text())};
+    ImageLabels labels{.target = {object["image"].text(),
+                                  sizeFrom(object["size"][0], object["size"][1]),
+                                  object.has("frame") ? idNumber(object["frame"].text()) : 0},
+                       .original = fromBase64(object["original"].text()),
+                       .stamp = idNumber(object["stamp"].text())};
     RegionSet now{tracedRegionsFrom(object["after"]), labels.target.size, labels.target.imagePath};
     labels.set = {tracedRegionsFrom(object["before"]), now.imageSize, now.imagePath};
     labels.set.from = {.file = object.required("file").text(),

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "io/file.hpp"
+#include "io/image/image_file.hpp"
 #include "io/paths.hpp"
 #include "io/regions/coco_save.hpp"
 #include "io/regions/draft.hpp"
@@ -52,25 +53,33 @@ private:
     std::uint64_t stamp_ = 0;
 };
 
-std::string editKey(bool perImage, const std::string& imagePath) {
-    return perImage && !imagePath.empty() ? absolutePath(imagePath) : std::string();
+/// What has regions of its own.
+enum class Owner : std::uint8_t { Nothing, EachImage, EachFrame };
+
+std::string editKey(Owner owner, const RegionTarget& target) {
+    if (owner == Owner::EachFrame) {
+        return std::to_string(target.frame);
+    }
+    return owner == Owner::EachImage && !target.imagePath.empty() ? absolutePath(target.imagePath)
+                                                                  : std::string();
 }
 
 class EditedSource final : public RegionSource {
 public:
-    EditedSource(std::shared_ptr<CurrentSource> disk, EditedImages edits, bool perImage)
-        : disk_(std::move(disk)), edits_(std::move(edits)), perImage_(perImage) {}
+    EditedSource(std::shared_ptr<CurrentSource> disk, EditedImages edits, Owner owner)
+        : disk_(std::move(disk)), edits_(std::move(edits)), owner_(owner) {}
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
-        const auto found = edits_.find(editKey(perImage_, target.imagePath));
+        const auto found = edits_.find(editKey(owner_, target));
         return found != edits_.end() ? found->second.now : disk_->get()->regionsFor(target);
     }
-    [[nodiscard]] bool isPerImage() const override { return perImage_; }
+    [[nodiscard]] bool isPerImage() const override { return owner_ == Owner::EachImage; }
+    [[nodiscard]] bool isPerFrame() const override { return owner_ == Owner::EachFrame; }
 
 private:
     std::shared_ptr<CurrentSource> disk_;
     EditedImages edits_;
-    bool perImage_;
+    Owner owner_;
 };
 
 } // namespace
@@ -83,7 +92,7 @@ struct LabelSet::State {
     RegionOptions options;
     std::shared_ptr<CurrentSource> disk = std::make_shared<CurrentSource>(path, options);
     std::optional<LabelFolder> folder{};
-    bool perImage = false;
+    Owner owner = Owner::Nothing;
     std::optional<RegionFormat> format{};
     std::vector<std::string> classes{};
 
@@ -126,7 +135,8 @@ struct LabelSet::State {
             image.set = readLabelFile(file, image.target, quiet);
         }
         image.set.from.file = file;
-        if (image.set.from.format && image.set.from.format != RegionFormat::Coco) {
+        if (image.set.from.format && image.set.from.format != RegionFormat::Coco &&
+            owner != Owner::EachFrame) {
             image.original = readFile(file);
         }
         for (std::size_t index = 0; index < image.set.regions.size(); ++index) {
@@ -234,12 +244,14 @@ LabelSet::LabelSet(const std::string& path, const RegionOptions& options)
     : state_(new State{absolutePath(path), options}) {
     State& state = *state_;
     const std::shared_ptr<RegionSource> source = state.disk->get();
-    state.perImage = source->isPerImage();
+    state.owner = source->isPerImage() ? Owner::EachImage : Owner::Nothing;
     if (std::error_code error; std::filesystem::is_directory(path, error)) {
         state.folder.emplace(state.path, options);
         state.format = state.folder->format();
         state.classes = state.folder->classes();
-    } else if (state.perImage) {
+    } else if (source->isPerFrame() && hasImageExtension(path)) {
+        state.owner = Owner::EachFrame;
+    } else if (source->isPerImage()) {
         state.classes = source->classes();
         state.format = source->isCoco() ? std::optional(RegionFormat::Coco) : std::nullopt;
     } else {
@@ -259,10 +271,18 @@ const std::string& LabelSet::path() const {
 }
 
 bool LabelSet::isPerImage() const {
-    return state_->perImage;
+    return state_->owner != Owner::Nothing;
+}
+
+bool LabelSet::isPerFrame() const {
+    return state_->owner == Owner::EachFrame;
 }
 
 std::string LabelSet::whyReadOnly() const {
+    if (isPerFrame()) {
+        return state_->path + ": a label stack is not written back; export each edited frame's "
+                              "labels or regions";
+    }
     return isWrittenBack(state_->format)
                ? std::string()
                : fmt::format(
@@ -299,7 +319,7 @@ std::vector<std::string> LabelSet::classes() const {
 std::shared_ptr<const ImageLabels> LabelSet::read(const RegionTarget& target) {
     {
         const std::lock_guard lock(state_->mutex);
-        const auto found = state_->edits.find(editKey(state_->perImage, target.imagePath));
+        const auto found = state_->edits.find(editKey(state_->owner, target));
         if (found != state_->edits.end()) {
             return found->second.labels;
         }
@@ -315,12 +335,12 @@ std::shared_ptr<const ImageLabels> LabelSet::read(const RegionTarget& target) {
 
 std::vector<Region> LabelSet::regionsOf(const ImageLabels& image) const {
     const std::lock_guard lock(state_->mutex);
-    const auto found = state_->edits.find(editKey(state_->perImage, image.target.imagePath));
+    const auto found = state_->edits.find(editKey(state_->owner, image.target));
     return found != state_->edits.end() ? found->second.now->regions : image.set.regions;
 }
 
 void LabelSet::edit(std::shared_ptr<const ImageLabels> image, std::vector<Region> regions) {
-    const std::string key = editKey(state_->perImage, image->target.imagePath);
+    const std::string key = editKey(state_->owner, image->target);
     const std::lock_guard lock(state_->mutex);
     if (!state_->edits.contains(key) && regions == image->set.regions) {
         return;
@@ -338,7 +358,7 @@ void LabelSet::edit(std::shared_ptr<const ImageLabels> image, std::vector<Region
 }
 
 bool LabelSet::isUnsaved(const std::string& imagePath) const {
-    const std::string key = editKey(state_->perImage, imagePath);
+    const std::string key = editKey(state_->owner, {imagePath});
     const std::lock_guard lock(state_->mutex);
     const auto found = state_->edits.find(key);
     return found != state_->edits.end() && found->second.unsaved;
@@ -354,7 +374,7 @@ std::vector<RegionTarget> LabelSet::unsavedImages() const {
 
 std::shared_ptr<RegionSource> LabelSet::snapshot() const {
     const std::lock_guard lock(state_->mutex);
-    return std::make_shared<EditedSource>(state_->disk, state_->edits, state_->perImage);
+    return std::make_shared<EditedSource>(state_->disk, state_->edits, state_->owner);
 }
 
 std::vector<std::string> LabelSet::changedOnDisk() const {
@@ -401,7 +421,7 @@ std::shared_ptr<LabelSet> LabelSet::recover(std::string_view text, const RegionO
     auto set = std::make_shared<LabelSet>(stored.path, stored.options);
     for (auto& [image, stamp] : stored.images) {
         set->state_->stamps[image.labels->set.from.file] = stamp;
-        const std::string key = editKey(set->isPerImage(), image.labels->target.imagePath);
+        const std::string key = editKey(set->state_->owner, image.labels->target);
         set->state_->edits[key] = std::move(image);
     }
     return set;

@@ -41,6 +41,8 @@ public:
     [[nodiscard]] const std::string& path() const;
     /// If not, one set of regions serves every image.
     [[nodiscard]] bool isPerImage() const;
+    /// A label stack, whose frames then count as images.
+    [[nodiscard]] bool isPerFrame() const;
     /// Empty if `save` can work. Otherwise a line that says what to do instead.
     [[nodiscard]] std::string whyReadOnly() const;
     /// Such as "COCO". Empty if it is read only.

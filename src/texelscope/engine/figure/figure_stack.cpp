@@ -1,0 +1,155 @@
+#include "engine/figure/figure_stack.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/channels.hpp"
+#include "engine/frame_regions.hpp"
+#include "engine/job.hpp"
+
+namespace txs::engine {
+namespace {
+
+/// One frame as it was read, and with NaN for its missing samples.
+struct FigureFrame {
+    Image stored{};
+    MissingSamples missing{};
+    Image marked{};
+
+    FigureFrame(io::ImageFile& file, std::size_t frame) {
+        file.read(frame, stored);
+        missing = file.findMissing(frame, stored.view());
+        marked = missing.empty() ? Image() : missing.asFloats(stored.view());
+    }
+    [[nodiscard]] ImageView shown() const { return (marked.empty() ? stored : marked).view(); }
+};
+
+/// As the viewer opens it.
+std::vector<Window> startingWindows(const FigureFrame& first, bool separate) {
+    const ImageFormat& format = first.stored.format();
+    std::vector<Window> windows = autoWindows(first.shown());
+    windows.resize(static_cast<std::size_t>(format.colorChannels()));
+    if (!separate) {
+        Window shared = windows.front();
+        for (const Window& own : windows) {
+            shared = {std::min(shared.low, own.low), std::max(shared.high, own.high)};
+        }
+        const bool photograph = format.type == SampleType::U8 && shared.high >= 64;
+        std::ranges::fill(windows, photograph ? Window{0, 255} : shared);
+    }
+    return windows;
+}
+
+std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& first,
+                                 const io::ImageInfo& info) {
+    const ImageFormat& format = first.stored.format();
+    const std::vector<ChannelLabel>& labels = info.seriesOf(0).metadata.channels;
+    const std::vector<Window> windows = startingWindows(first, startsAsComposite(format, labels));
+    std::vector<Shading> shadings;
+    for (int channel = 0; channel < format.colorChannels(); ++channel) {
+        const auto names = [&](const std::string& wanted) {
+            return wanted.empty() ||
+                   channelNamed(wanted, format.colorChannels(), labels, "to show") == channel;
+        };
+        Shading shading{channel, windows.at(static_cast<std::size_t>(channel))};
+        std::uint32_t color = startingColor(format, labels, channel);
+        for (const auto& [name, given] : spec.colors) {
+            color = names(name) ? given : color;
+        }
+        for (const auto& [name, given] : spec.windows) {
+            shading.window = names(name) ? given : shading.window;
+        }
+        shading.colors = rampTo(color);
+        if (info.displayInverted) {
+            std::ranges::reverse(shading.colors);
+        }
+        if (spec.channels.empty() || std::ranges::count_if(spec.channels, names) > 0) {
+            shadings.push_back(shading);
+        }
+    }
+    return shadings;
+}
+
+class FigureStack final : public io::ImageFile {
+public:
+    FigureStack(std::unique_ptr<io::ImageFile> stack, std::string path, const Job& job,
+                ThreadPool& pool, Notices& notices)
+        : stack_(std::move(stack)), path_(std::move(path)), job_(job), pool_(pool),
+          notices_(notices), first_(*stack_, 0),
+          shadings_(shadingsFor(*job.figure, first_, stack_->info())) {
+        const io::ImageInfo& source = stack_->info();
+        const Rect frame = Rect::of(source.format.size());
+        const Rect area = intersect(job.figure->style.crop.value_or(frame), frame);
+        info_ = {.format = {area.empty() ? 1 : area.width, area.empty() ? 1 : area.height, 3},
+                 .frames = source.frames,
+                 .uniform = source.uniform,
+                 .extension = source.extension,
+                 .metadata = source.metadata};
+        info_.metadata.channels.clear();
+        info_.metadata.nodata.reset();
+    }
+
+    [[nodiscard]] const io::ImageInfo& info() const override { return info_; }
+    [[nodiscard]] Origin originOf(std::size_t frame) const override {
+        return stack_->originOf(frame);
+    }
+
+    void read(std::size_t frame, Image& into) override {
+        into = frame == 0 ? draw(0, first_) : draw(frame, FigureFrame(*stack_, frame));
+    }
+
+    void readFrames(std::size_t first, std::size_t count, std::byte* into) override {
+        Image figure;
+        for (std::size_t index = 0; index < count; ++index) {
+            read(first + index, figure);
+            std::memcpy(into + index * info_.format.bytes(), figure.view().data,
+                        info_.format.bytes());
+        }
+    }
+
+    MissingSamples findMissing(std::size_t /*frame*/, ImageView /*pixels*/) override { return {}; }
+
+private:
+    Image draw(std::size_t index, const FigureFrame& frame) {
+        const ImageFormat& format = frame.stored.format();
+        if (format.channels != first_.stored.format().channels) {
+            throw Error("its pages differ in their channels; pick those that agree with --frames");
+        }
+        const Origin origin = stack_->originOf(index);
+        const io::ImageInfo& source = origin.file.info();
+        auto regions = std::make_shared<const io::RegionSet>();
+        if (job_.regions) {
+            regions = regionsOn({path_, source, origin.frame, frame.stored.view(), frame.missing},
+                                *job_.regions, pool_, notices_);
+            regions = job_.selection ? job_.selection->of(regions) : regions;
+        }
+        const FigureStyle& style = job_.figure->style;
+        const std::optional<PixelSize>& pixel = source.seriesOf(origin.frame).metadata.pixelSize;
+        if (style.bar && !pixel) {
+            notices_.once(path_, "its pixel size is unknown, so the figure has no scale bar; give "
+                                 "--pixel-size, or --bar none");
+        }
+        return drawFigure(
+            {frame.shown(), shadings_, format.hasAlpha(), regions->regions, regions->marks, pixel},
+            style);
+    }
+
+    std::unique_ptr<io::ImageFile> stack_;
+    std::string path_;
+    const Job& job_;
+    ThreadPool& pool_;
+    Notices& notices_;
+    FigureFrame first_;
+    std::vector<Shading> shadings_;
+    io::ImageInfo info_;
+};
+
+} // namespace
+
+std::unique_ptr<io::ImageFile> figureStack(std::unique_ptr<io::ImageFile> stack,
+                                           const std::string& path, const Job& job,
+                                           ThreadPool& pool, Notices& notices) {
+    return std::make_unique<FigureStack>(std::move(stack), path, job, pool, notices);
+}
+
+} // namespace txs::engine
