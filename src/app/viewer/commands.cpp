@@ -317,28 +317,29 @@ List viewCommands() {
                        },
                        hasImage};
     };
-    return {{"View", "Fit", "F 0", [](Session& s) { s.look.view.fit(); }, hasImage},
-            {"View", "Actual pixels", "1",
-             [](Session& s) { s.look.view.setZoom(1, s.look.view.canvasCentre()); }, hasImage},
-            zoom("Zoom in", "+ =", 2),
-            zoom("Zoom out", "-", 0.5),
-            {"View", "Zoom to the selection", "Z", zoomToSelection, hasSelection},
-            {"View"},
-            {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
-             hasImage},
-            {"View", "Full range", "Shift+C",
-             [](Session& s) {
-                 s.look.display.activeWindow() = {0, fullScale(s.work.frame()->image.format().type)};
-             },
-             hasImage},
-            {"View", "Next channel", "K", nextChannel, hasImage},
-            {"View", "A colour for each channel", "Alt+K",
+    return {
+        {"View", "Fit", "F 0", [](Session& s) { s.look.view.fit(); }, hasImage},
+        {"View", "Actual pixels", "1",
+         [](Session& s) { s.look.view.setZoom(1, s.look.view.canvasCentre()); }, hasImage},
+        zoom("Zoom in", "+ =", 2),
+        zoom("Zoom out", "-", 0.5),
+        {"View", "Zoom to the selection", "Z", zoomToSelection, hasSelection},
+        {"View"},
+        {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
+         hasImage},
+        {"View", "Full range", "Shift+C",
+         [](Session& s) {
+             s.look.display.activeWindow() = {0, fullScale(s.work.frame()->image.format().type)};
+         },
+         hasImage},
+        {"View", "Next channel", "K", nextChannel, hasImage},
+        {"View", "A colour for each channel", "Alt+K",
          [](Session& s) { s.look.toggleChannels(*s.live.results); }, hasImage,
          [](const Session& s) { return !s.look.display.channels.empty(); }},
         {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
-            {"View"},
-            toggle(
-                "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};
+        {"View"},
+        toggle(
+            "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};
 }
 
 List windowCommands() {
