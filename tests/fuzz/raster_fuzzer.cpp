@@ -1,4 +1,4 @@
-// Format recognition, .npy, PNM, PFM, BMP, TGA, HDR, GIF, WebP and JPEG.
+// Format recognition, .npy, PNM, PFM, BMP, TGA, HDR, OpenEXR, GIF, WebP and JPEG.
 #include <array>
 #include <cstdint>
 

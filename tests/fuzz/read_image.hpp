@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "io/image/encoder.hpp"
 #include "io/image/mask_image.hpp"
+#include "io/image/tiff.hpp"
 
 namespace txs::fuzz {
 

@@ -1,2 +1,3 @@
 add_subdirectory(archive)
+add_subdirectory(exr)
 add_subdirectory(video)

@@ -3,7 +3,7 @@
 #include <map>
 #include <thread>
 
-#include "io/image/encoder.hpp"
+#include "io/image/tiff.hpp"
 #include "tiff_files.hpp"
 
 namespace txs::test {

@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
+#include "io/image/format.hpp"
 #include "io/image/samples.hpp"
 #include "io/image/stb_codec.hpp"
 
@@ -154,8 +155,6 @@ std::string expandBmpRuns(std::string_view runs, const BmpHeader& header, std::s
     return rows;
 }
 
-} // namespace
-
 bool looksLikeBmp(std::string_view head) {
     if (!head.starts_with("BM") || head.size() < 18) {
         return false;
@@ -202,6 +201,19 @@ void encodeBmpFrame(ImageView frame, FramePlace, ByteSink& out) {
         stbi_write_bmp_to_func(put, context, format.width, format.height, format.channels,
                                packed.view().data);
     });
+}
+
+} // namespace
+
+FileFormat bmpFormat() {
+    return {.name = "BMP",
+            .extensions = ".bmp .dib",
+            .recognises = looksLikeBmp,
+            .open = openBmp,
+            .encodings = {{.encode = encodeBmpFrame,
+                           .sampleTypes = "u8",
+                           .channels = "134",
+                           .longestSide = 1 << 24}}};
 }
 
 } // namespace txs::io

@@ -110,11 +110,4 @@ private:
     std::mutex warnedMutex_;
 };
 
-using OpenFormat = std::unique_ptr<ImageFile>(InputFile&& file, const ReadOptions& options);
-OpenFormat openBmp, openGif, openHdr, openJpeg, openNpy, openPng, openPnm, openTga, openTiff,
-    openWebp;
-
-using RecogniseFormat = bool(std::string_view head);
-RecogniseFormat looksLikeBmp, looksLikePnm, looksLikeTga, looksLikeTiff;
-
 } // namespace txs::io

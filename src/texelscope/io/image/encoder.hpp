@@ -36,8 +36,5 @@ struct FramePlace {
 
 /// Writes one frame, with the file's header before the first and its trailer after the last.
 using EncodeFrame = void(ImageView frame, FramePlace place, ByteSink& out);
-EncodeFrame encodeBmpFrame, encodeHdrFrame, encodeJpegFrame, encodeNpyFrame, encodePamFrame,
-    encodePbmFrame, encodePfmFrame, encodePngFrame, encodePnmFrame, encodeTgaFrame, encodeTiffFrame,
-    encodeWebpFrame;
 
 } // namespace txs::io

@@ -19,8 +19,4 @@ inline bool hasExtensionAmong(std::string_view path, std::string_view extensions
     return false;
 }
 
-inline constexpr std::string_view rawMaskExtensions = ".dat .raw";
-inline constexpr std::string_view jpegExtensions = ".jpg .jpeg .jpe .jfif";
-inline constexpr std::string_view tiffExtensions = ".tif .tiff .btf .tf8";
-
 } // namespace txs::io

@@ -7,6 +7,7 @@
 #include <gif_lib.h>
 
 #include "io/image/animation.hpp"
+#include "io/image/format.hpp"
 
 namespace txs::io {
 namespace {
@@ -232,10 +233,14 @@ private:
     GifFrame last_;
 };
 
-} // namespace
-
 std::unique_ptr<ImageFile> openGif(InputFile&& file, const ReadOptions& options) {
     return std::make_unique<GifFile>(std::move(file), options);
+}
+
+} // namespace
+
+FileFormat gifFormat() {
+    return {.name = "GIF", .extensions = ".gif", .signature = "GIF8", .open = openGif};
 }
 
 } // namespace txs::io

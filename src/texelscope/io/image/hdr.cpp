@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <stb_image_write.h>
 
+#include "io/image/format.hpp"
 #include "io/image/header_words.hpp"
 #include "io/image/stb_codec.hpp"
 
@@ -42,8 +43,6 @@ std::uint64_t hdrPixelDataBytes(std::string_view data, std::uint64_t width, std:
     return at;
 }
 
-} // namespace
-
 std::unique_ptr<ImageFile> openHdr(InputFile&& file, const ReadOptions& options) {
     const std::string_view head = file.head();
     const std::size_t blankLine = head.find("\n\n");
@@ -79,6 +78,20 @@ void encodeHdrFrame(ImageView frame, FramePlace, ByteSink& out) {
         stbi_write_hdr_to_func(put, context, frame.format.width, frame.format.height,
                                frame.format.channels, packed.samples<float>().data());
     });
+}
+
+} // namespace
+
+FileFormat hdrFormat() {
+    return {.name = "HDR",
+            .extensions = ".hdr",
+            .signature = "#?R",
+            .open = openHdr,
+            .encodings = {{.encode = encodeHdrFrame,
+                           .sampleTypes = "f32",
+                           .channels = "13",
+                           .longestSide = 1 << 24}},
+            .linear = true};
 }
 
 } // namespace txs::io

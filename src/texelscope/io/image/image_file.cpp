@@ -1,50 +1,20 @@
 #include "io/image/image_file.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
 #include "io/image/chosen_frames.hpp"
-#include "io/image/decoder.hpp"
 #include "io/image/extension.hpp"
-#include "io/image/npy_header.hpp"
+#include "io/image/format.hpp"
 #include "io/video/video_file.hpp"
 
 namespace txs::io {
 namespace {
 
-struct ReadableFormat {
-    std::string_view extensions;
-    OpenFormat* open;
-    /// How every such file starts.
-    std::string_view signature;
-    RecogniseFormat* recognises = nullptr;
-};
-
-bool isWebpContainer(std::string_view head) {
-    return head.size() >= 12 && head.substr(8, 4) == "WEBP";
-}
-
-constexpr std::array readableFormats{
-    ReadableFormat{".png", openPng, "\x89PNG"},
-    ReadableFormat{jpegExtensions, openJpeg, "\xFF\xD8\xFF"},
-    ReadableFormat{".npy", openNpy, npySignature},
-    ReadableFormat{".tif .tiff .btf .tf8 .stk", openTiff, "", looksLikeTiff},
-    ReadableFormat{".webp", openWebp, "RIFF", isWebpContainer},
-    ReadableFormat{".gif", openGif, "GIF8"},
-    ReadableFormat{".bmp .dib", openBmp, "", looksLikeBmp},
-    ReadableFormat{".pnm .pbm .pgm .ppm .pam .pfm", openPnm, "", looksLikePnm},
-    ReadableFormat{".hdr", openHdr, "#?R"},
-    // With no extensions, because a video in a folder is an input only on request.
-    ReadableFormat{"", openVideo, "", looksLikeVideo},
-    // Last, because it has no signature.
-    ReadableFormat{".tga", openTga, "", looksLikeTga},
-};
-
-const ReadableFormat* formatOfContent(std::string_view head) {
-    for (const ReadableFormat& format : readableFormats) {
+const FileFormat* formatOfContent(std::string_view head) {
+    for (const FileFormat& format : fileFormats()) {
         if (head.starts_with(format.signature) &&
             (format.recognises == nullptr || format.recognises(head))) {
             return &format;
@@ -57,15 +27,19 @@ std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& op
     if (file.size() == 0) {
         throw BadImage("the file is empty; copy or export it again");
     }
-    if (const ReadableFormat* format = formatOfContent(file.head())) {
+    if (const FileFormat* format = formatOfContent(file.head())) {
         return format->open(std::move(file), options);
     }
     // Some containers have no signature that is worth the name.
     if (hasVideoExtension(file.name())) {
         return openVideo(std::move(file), options);
     }
-    throw BadImage("not an image in a known format; use PNG, JPEG, TIFF, WebP, GIF, BMP, TGA, PNM, "
-                   "PFM, HDR, .npy or a video");
+    std::string known;
+    for (const FileFormat& format : fileFormats()) {
+        const bool last = &format == &fileFormats().back();
+        known.append(known.empty() ? "" : last ? " or " : ", ").append(format.name);
+    }
+    throw BadImage("not an image in a known format; use " + known);
 }
 
 Image firstFrame(ImageFile& file) {
@@ -124,13 +98,13 @@ bool looksLikeImage(std::string_view head) {
 }
 
 bool hasImageExtension(std::string_view path) {
-    return std::any_of(readableFormats.begin(), readableFormats.end(), [&](const auto& format) {
+    return std::ranges::any_of(fileFormats(), [&](const FileFormat& format) {
         return hasExtensionAmong(path, format.extensions);
     });
 }
 
 bool isRawMaskPath(std::string_view path) {
-    return hasExtensionAmong(path, rawMaskExtensions);
+    return hasExtensionAmong(path, ".dat .raw");
 }
 
 Image readRawMask(const std::string& path, Size size) try {

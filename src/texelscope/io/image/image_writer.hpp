@@ -47,6 +47,9 @@ void writeImage(const std::string& path, ImageView image, const Metadata& metada
 /// Whether a file of that name keeps its metadata.
 bool keepsMetadata(std::string_view path);
 
+/// Whether a file of that name changes the samples that it is given.
+bool isLossyPath(std::string_view path);
+
 /// Throws FileError if the format could change a mask's zeros.
 void checkMaskPath(const std::string& path);
 

@@ -10,8 +10,7 @@
 #include <jerror.h>
 
 #include "io/bytes.hpp"
-#include "io/image/decoder.hpp"
-#include "io/image/encoder.hpp"
+#include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/samples.hpp"
 
@@ -189,8 +188,6 @@ struct JpegDestination : jpeg_destination_mgr {
     Buffer block;
 };
 
-} // namespace
-
 std::unique_ptr<ImageFile> openJpeg(InputFile&& file, const ReadOptions& options) {
     return std::make_unique<JpegFile>(std::move(file), options);
 }
@@ -221,6 +218,20 @@ void encodeJpegFrame(ImageView frame, FramePlace, ByteSink& out) {
         jpeg_finish_compress(&codec);
     });
     destination.drainTo(out);
+}
+
+} // namespace
+
+FileFormat jpegFormat() {
+    return {.name = "JPEG",
+            .extensions = ".jpg .jpeg .jpe .jfif",
+            .signature = "\xFF\xD8\xFF",
+            .open = openJpeg,
+            .encodings = {{.encode = encodeJpegFrame,
+                           .sampleTypes = "u8",
+                           .channels = "13",
+                           .longestSide = 65500,
+                           .lossy = true}}};
 }
 
 } // namespace txs::io

@@ -6,8 +6,7 @@
 #include <fmt/core.h>
 
 #include "io/bytes.hpp"
-#include "io/image/decoder.hpp"
-#include "io/image/encoder.hpp"
+#include "io/image/format.hpp"
 #include "io/image/npy_header.hpp"
 
 namespace txs::io {
@@ -176,8 +175,6 @@ std::string npyShapeOf(const ImageFormat& format, std::size_t frames) {
                        format.width, channelAxis ? fmt::format(", {}", format.channels) : "");
 }
 
-} // namespace
-
 std::unique_ptr<ImageFile> openNpy(InputFile&& file, const ReadOptions& options) {
     return std::make_unique<NpyFile>(std::move(file), options);
 }
@@ -196,6 +193,16 @@ void encodeNpyFrame(ImageView frame, FramePlace place, ByteSink& out) {
         out.put(header + '\n');
     }
     out.putRows(frame);
+}
+
+} // namespace
+
+FileFormat npyFormat() {
+    return {.name = ".npy",
+            .extensions = ".npy",
+            .signature = npySignature,
+            .open = openNpy,
+            .encodings = {{.encode = encodeNpyFrame, .sampleTypes = "u8 u16 f32", .stacks = true}}};
 }
 
 } // namespace txs::io

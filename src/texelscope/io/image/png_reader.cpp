@@ -7,8 +7,9 @@
 
 #include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
-#include "io/image/decoder.hpp"
+#include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
+#include "io/image/png.hpp"
 #include "io/image/png_chunks.hpp"
 #include "io/image/png_filters.hpp"
 #include "io/image/samples.hpp"
@@ -227,10 +228,18 @@ private:
     std::size_t filteredBytes_ = 0;
 };
 
-} // namespace
-
 std::unique_ptr<ImageFile> openPng(InputFile&& file, const ReadOptions& options) {
     return std::make_unique<PngFile>(std::move(file), options);
+}
+
+} // namespace
+
+FileFormat pngFormat() {
+    return {.name = "PNG",
+            .extensions = ".png",
+            .signature = "\x89PNG",
+            .open = openPng,
+            .encodings = {{.encode = encodePngFrame, .sampleTypes = "u8 u16", .channels = "1234"}}};
 }
 
 } // namespace txs::io

@@ -5,7 +5,7 @@
 #include <libdeflate.h>
 
 #include "io/bytes.hpp"
-#include "io/image/encoder.hpp"
+#include "io/image/png.hpp"
 #include "io/image/png_chunks.hpp"
 #include "io/image/png_filters.hpp"
 #include "io/image/samples.hpp"

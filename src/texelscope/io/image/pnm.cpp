@@ -7,13 +7,18 @@
 
 #include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
-#include "io/image/decoder.hpp"
-#include "io/image/encoder.hpp"
+#include "io/image/format.hpp"
 #include "io/image/header_words.hpp"
 #include "io/image/samples.hpp"
 
 namespace txs::io {
 namespace {
+
+bool looksLikePnm(std::string_view head) {
+    constexpr std::string_view kinds = "1234567fF";
+    return head.size() >= 3 && head[0] == 'P' && kinds.find(head[1]) != std::string_view::npos &&
+           (isHeaderSpace(head[2]) || head[2] == '#');
+}
 
 struct PnmHeader {
     /// The character after the P.
@@ -193,14 +198,6 @@ void putBigEndianRows(ImageView frame, ByteSink& out) {
     }
 }
 
-} // namespace
-
-bool looksLikePnm(std::string_view head) {
-    constexpr std::string_view kinds = "1234567fF";
-    return head.size() >= 3 && head[0] == 'P' && kinds.find(head[1]) != std::string_view::npos &&
-           (isHeaderSpace(head[2]) || head[2] == '#');
-}
-
 std::unique_ptr<ImageFile> openPnm(InputFile&& file, const ReadOptions& options) {
     return std::make_unique<PnmFile>(std::move(file), options);
 }
@@ -247,6 +244,20 @@ void encodePfmFrame(ImageView frame, FramePlace, ByteSink& out) {
     for (int y = format.height - 1; y >= 0; --y) {
         out.put(frame.row(y), format.rowBytes());
     }
+}
+
+} // namespace
+
+FileFormat pnmFormat() {
+    return {.name = "PNM, PFM",
+            .extensions = ".pnm .pbm .pgm .ppm .pam .pfm",
+            .recognises = looksLikePnm,
+            .open = openPnm,
+            .encodings = {{".pbm", encodePbmFrame, "u8", "1"},
+                          {".pgm", encodePnmFrame, "u8 u16", "1"},
+                          {".ppm .pnm", encodePnmFrame, "u8 u16", "13"},
+                          {".pam", encodePamFrame, "u8 u16", "1234"},
+                          {".pfm", encodePfmFrame, "f32", "13"}}};
 }
 
 } // namespace txs::io

@@ -4,6 +4,7 @@
 
 #include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
+#include "io/image/format.hpp"
 #include "io/image/stb_codec.hpp"
 
 namespace txs::io {
@@ -68,8 +69,6 @@ std::uint64_t tgaPixelDataBytes(std::string_view data, const TgaHeader& header) 
     return at;
 }
 
-} // namespace
-
 bool looksLikeTga(std::string_view head) {
     return readTgaHeader(head).has_value();
 }
@@ -105,6 +104,19 @@ void encodeTgaFrame(ImageView frame, FramePlace, ByteSink& out) {
         stbi_write_tga_to_func(put, context, format.width, format.height, format.channels,
                                packed.view().data);
     });
+}
+
+} // namespace
+
+FileFormat tgaFormat() {
+    return {.name = "TGA",
+            .extensions = ".tga",
+            .recognises = looksLikeTga,
+            .open = openTga,
+            .encodings = {{.encode = encodeTgaFrame,
+                           .sampleTypes = "u8",
+                           .channels = "1234",
+                           .longestSide = 65535}}};
 }
 
 } // namespace txs::io

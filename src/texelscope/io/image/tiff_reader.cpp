@@ -2,8 +2,9 @@
 
 #include <tiff.h>
 
-#include "io/image/decoder.hpp"
+#include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
+#include "io/image/tiff.hpp"
 #include "io/image/tiff_frames.hpp"
 
 namespace txs::io {
@@ -110,6 +111,10 @@ private:
     std::vector<std::size_t> starts_;
 };
 
+std::unique_ptr<ImageFile> openTiff(InputFile&& file, const ReadOptions& options) {
+    return std::make_unique<TiffFile>(std::move(file), options);
+}
+
 } // namespace
 
 bool looksLikeTiff(std::string_view head) {
@@ -118,8 +123,16 @@ bool looksLikeTiff(std::string_view head) {
     return start == "II*\0"sv || start == "MM\0*"sv || start == "II+\0"sv || start == "MM\0+"sv;
 }
 
-std::unique_ptr<ImageFile> openTiff(InputFile&& file, const ReadOptions& options) {
-    return std::make_unique<TiffFile>(std::move(file), options);
+FileFormat tiffFormat() {
+    return {.name = "TIFF",
+            .extensions = ".tif .tiff .btf .tf8 .stk",
+            .recognises = looksLikeTiff,
+            .open = openTiff,
+            .encodings = {{.extensions = ".tif .tiff .btf .tf8",
+                           .encode = encodeTiffFrame,
+                           .sampleTypes = "u8 u16 f32",
+                           .stacks = true,
+                           .keepsMetadata = true}}};
 }
 
 } // namespace txs::io

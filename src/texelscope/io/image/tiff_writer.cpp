@@ -9,8 +9,8 @@
 #include "core/arithmetic.hpp"
 #include "core/missing.hpp"
 #include "io/bytes.hpp"
-#include "io/image/encoder.hpp"
 #include "io/image/samples.hpp"
+#include "io/image/tiff.hpp"
 #include "io/image/tiff_description.hpp"
 
 namespace txs::io {

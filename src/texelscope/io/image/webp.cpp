@@ -4,7 +4,7 @@
 #include <webp/encode.h>
 
 #include "io/image/animation.hpp"
-#include "io/image/encoder.hpp"
+#include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
 
 namespace txs::io {
@@ -120,8 +120,6 @@ void fillWebpPicture(ImageView frame, WebPPicture& picture) {
     }
 }
 
-} // namespace
-
 std::unique_ptr<ImageFile> openWebp(InputFile&& file, const ReadOptions& options) {
     WebpContent content = inspectWebp(file, options.maxPixels);
     if (content.animated) {
@@ -159,6 +157,22 @@ void encodeWebpFrame(ImageView frame, FramePlace, ByteSink& out) {
         throw std::bad_alloc();
     }
     out.put(memory.mem, memory.size);
+}
+
+} // namespace
+
+FileFormat webpFormat() {
+    return {
+        .name = "WebP",
+        .extensions = ".webp",
+        .signature = "RIFF",
+        .recognises =
+            [](std::string_view head) { return head.size() >= 12 && head.substr(8, 4) == "WEBP"; },
+        .open = openWebp,
+        .encodings = {{.encode = encodeWebpFrame,
+                       .sampleTypes = "u8",
+                       .channels = "1234",
+                       .longestSide = 16383}}};
 }
 
 } // namespace txs::io

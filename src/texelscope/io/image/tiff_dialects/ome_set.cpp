@@ -1,4 +1,5 @@
 #include "io/image/tiff_dialects/ome_set.hpp"
+#include "io/image/tiff.hpp"
 
 #include <algorithm>
 #include <mutex>

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "io/image/encoder.hpp"
+
+namespace txs::io {
+
+EncodeFrame encodePngFrame;
+
+} // namespace txs::io

@@ -1,0 +1,2 @@
+texelscope_use(openexr)
+texelscope_loadable(exr PkgConfig::openexr)
