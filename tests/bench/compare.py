@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from coco_rows import coco_rows
+from compare_rows import compare_rows
 from device_rows import device_rows
 from figure_rows import figure_rows
 from label_rows import label_rows
@@ -30,6 +31,7 @@ ROW_GROUPS = [
     storage_rows,
     video_rows,
     object_rows,
+    compare_rows,
 ]
 
 

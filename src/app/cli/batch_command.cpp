@@ -26,7 +26,6 @@
 #include "io/video/video_writer.hpp"
 
 namespace txs::cli {
-namespace {
 
 engine::ImageOutput imageOutput(const std::string& path, const std::string& extension,
                                 const engine::InputList& inputs, bool alwaysFolder) {
@@ -49,6 +48,8 @@ engine::ImageOutput imageOutput(const std::string& path, const std::string& exte
     }
     return {.path = path, .folder = folder, .extension = extension, .checked = true};
 }
+
+namespace {
 
 /// Everything that can be wrong usage is looked at before any file is. The regions come later.
 engine::Job planJob(const Arguments& arguments, const BatchRequest& request,

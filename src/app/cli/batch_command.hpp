@@ -27,6 +27,10 @@ struct BatchRequest {
     std::shared_ptr<const engine::FigureSpec> figure{};
 };
 
+/// Whether `path` is one image or a folder of them. Throws Error if it cannot be what they need.
+engine::ImageOutput imageOutput(const std::string& path, const std::string& extension,
+                                const engine::InputList& inputs, bool alwaysFolder);
+
 /// Checks the usage, lists the inputs, runs the batch and reports. Returns the exit status.
 int runBatchCommand(const Arguments& arguments, const BatchRequest& request);
 

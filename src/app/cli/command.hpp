@@ -68,6 +68,7 @@ Command summaryCommand();
 Command projectionCommand();
 Command profileCommand();
 Command figureCommand();
+Command compareCommand();
 Command regionsCommand();
 Command devicesCommand();
 Command filtersCommand();

@@ -129,7 +129,8 @@ Options inputOptions() {
         frameOptions());
 }
 
-engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments) {
+engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments,
+                             engine::InputList::Archives archives) {
     if (paths.empty() && !arguments.has("--list")) {
         throw UsageError("no input is given; name a file or a folder, or use --list");
     }
@@ -141,7 +142,8 @@ engine::InputList listInputs(const std::vector<std::string>& paths, const Argume
     if (piped > 0 && arguments.has("--resume")) {
         throw UsageError("--resume cannot tell whether standard input has changed; name a file");
     }
-    engine::InputList inputs({globsOf(arguments, "--include"), globsOf(arguments, "--exclude")});
+    engine::InputList inputs({globsOf(arguments, "--include"), globsOf(arguments, "--exclude")},
+                             archives);
     for (const std::string& path : paths) {
         inputs.add(path);
     }
@@ -338,7 +340,7 @@ engine::TableSpec tableSpec(const Arguments& arguments, Detail detail) {
 }
 
 Option extensionOption() {
-    return offering({"png", "jpg", "tif", "npy", "bmp", "webp", "mkv", "mp4"},
+    return offering({"png", "jpg", "tif", "npy", "exr", "bmp", "webp", "mkv", "mp4"},
                     {"--ext", "EXT", "The format of the images in a folder, such as png or tif"});
 }
 

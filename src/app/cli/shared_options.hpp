@@ -23,7 +23,9 @@ Options frameOptions();
 /// --list, --include, --exclude and --shard, with those.
 Options inputOptions();
 /// Unsharded. Throws UsageError if no input is named.
-engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments);
+engine::InputList
+listInputs(const std::vector<std::string>& paths, const Arguments& arguments,
+           engine::InputList::Archives archives = engine::InputList::Archives::Streamed);
 engine::Shard shardOf(const Arguments& arguments);
 
 /// --rule, --rescale, and those that settle how a region file is read.
