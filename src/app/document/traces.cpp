@@ -48,7 +48,7 @@ std::vector<double> secondsOf(std::span<const TracePlace> places, std::optional<
         return seconds;
     }
     for (const TracePlace& place : places) {
-        const std::size_t timePoint = seconds.size() / place.depth;
+        const std::size_t timePoint = seconds.size() / places.front().depth;
         if (!interval && (!place.seconds || (!seconds.empty() && place.seconds < seconds.back()))) {
             return {};
         }

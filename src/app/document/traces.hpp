@@ -23,7 +23,7 @@ struct TraceChoice {
 /// Where one of the measured frames lies.
 struct TracePlace {
     engine::Position position{};
-    /// The number of slices in its stack.
+    /// The number of slices in its stack. Only the first frame's is read.
     std::size_t depth = 1;
     /// As the file has it.
     std::optional<double> seconds{};

@@ -9,6 +9,7 @@
 #include "gl/plumbing/errors.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/session/opening.hpp"
+#include "viewer/session/projecting.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -55,7 +56,10 @@ std::string App::title() const {
                                   : frame->info.frames > 1
                                       ? fmt::format(", frame {}", frame->position.frame)
                                       : "";
-        return fmt::format("{}{}{} - texelscope", mark, document::fileName(frame->path), place);
+        return fmt::format("{}{}{} - texelscope", mark, document::fileName(frame->path),
+                           frame->projection && frame->derived.empty()
+                               ? ", " + projectionName(*frame->projection) + place
+                               : place);
     }
     const std::vector<std::string>& inputs = session_.options.inputs;
     const std::string& named = !session_.work.opening.expired() && !inputs.empty()

@@ -5,10 +5,13 @@
 #include <utility>
 
 #include "document/snippets.hpp"
+#include "viewer/measure_commands.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/session/exports.hpp"
 #include "viewer/session/opening.hpp"
+#include "viewer/session/projecting.hpp"
 #include "viewer/session/saving.hpp"
+#include "viewer/session/view_exports.hpp"
 #include "viewer/side_panels.hpp"
 
 namespace txs::viewer {
@@ -24,11 +27,17 @@ bool hasImage(const Session& s) {
 bool hasFrames(const Session& s) {
     return s.work.stack && s.work.stack->hasManyFrames();
 }
+bool hasSlices(const Session& s) {
+    return hasImage(s) && s.work.frame()->metadata().depth > 1;
+}
 bool hasRegions(const Session& s) {
     return !s.work.document().items.empty();
 }
 bool hasMasks(const Session& s) {
     return hasImage(s) && hasRegions(s);
+}
+bool hasAreas(const Session& s) {
+    return hasImage(s) && (hasRegions(s) || s.work.document().setup.objects);
 }
 bool hasSelection(const Session& s) {
     return !s.work.editor.selection().empty();
@@ -172,7 +181,10 @@ List editCommands() {
         {"Edit", "Paste regions", "Ctrl+V", pasteRegions, hasImage},
         {"Edit", "Duplicate", "Ctrl+D", duplicate, hasSelection},
         {"Edit", "Delete", "Delete Backspace", [](Session& s) { deleteSelected(s.work); },
-         [](const Session& s) { return hasSelection(s) || !s.work.tools.draft().empty(); }},
+         [](const Session& s) {
+             return hasSelection(s) || s.work.editor.selectedMark() ||
+                    !s.work.tools.draft().empty();
+         }},
         {"Edit", "Rename", "F2", [](Session& s) { askPanel(s, "Regions", Ask::Rename); },
          hasOneSelected},
         {"Edit", "Choose the class…", "Q", [](Session& s) { s.dialogs.ask = Ask::Class; },
@@ -210,6 +222,8 @@ List drawCommands() {
             tool("Rectangle", "R", Tool::Rectangle),
             tool("Ellipse", "E", Tool::Ellipse),
             tool("Freehand", "L", Tool::Freehand),
+            tool("Line", "Shift+L", Tool::Line),
+            tool("Wand", "Shift+A", Tool::Wand),
             {"Draw"},
             role("Add a part", "A", ShapeRole::Part),
             role("Cut a hole", "H", ShapeRole::Hole),
@@ -286,6 +300,9 @@ List stackCommands() {
              hasFrames},
             {"Stack", "Previous frame", "Left PageUp ,", [](Session& s) { s.work.stack->step(-1); },
              hasFrames},
+            {"Stack", "Next slice", "]", [](Session& s) { s.work.stack->stepSlice(1); }, hasSlices},
+            {"Stack", "Previous slice", "[", [](Session& s) { s.work.stack->stepSlice(-1); },
+             hasSlices},
             {"Stack", "Next in the list", "Down",
              [](Session& s) { s.browsing.step(*s.work.stack, 1); }, hasFrames},
             {"Stack", "Previous in the list", "Up",
@@ -327,6 +344,9 @@ List viewCommands() {
         {"View"},
         {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
          hasImage},
+        {"View", "Auto contrast for every channel", "Alt+C",
+         [](Session& s) { s.look.contrastPending = true; },
+         [](const Session& s) { return hasImage(s) && !s.look.display.channels.empty(); }},
         {"View", "Full range", "Shift+C",
          [](Session& s) {
              s.look.display.activeWindow() = {0, fullScale(s.work.frame()->image.format().type)};
@@ -392,9 +412,13 @@ List exportCommands() {
                        hasRegions};
     };
     return {{"Export", "Processed frame…", "Ctrl+E", exportImage, hasImage},
-            {"Export", "Mask…", "Ctrl+M", [](Session& s) { exportMask(s, false); }, hasMasks},
-            {"Export", "Labels…", "Ctrl+L", [](Session& s) { exportMask(s, true); }, hasMasks},
+            {"Export", "Stack or projection…", "Ctrl+Shift+J", exportStack, hasImage},
+            {"Export", "Figure…", "Ctrl+Shift+E", exportFigure, hasImage},
+            {"Export", "Mask…", "Ctrl+M", [](Session& s) { exportMask(s, false); }, hasAreas},
+            {"Export", "Labels…", "Ctrl+L", [](Session& s) { exportMask(s, true); }, hasAreas},
             {"Export", "Table…", "Ctrl+T", exportTable, hasImage},
+            {"Export", "Line profiles…", "Ctrl+Shift+L", exportLineProfiles,
+             [](const Session& s) { return hasImage(s) && s.work.line() != nullptr; }},
             {"Export", "Trace of the profile…", "Shift+F9", exportTrace, hasProfile},
             {"Export"},
             regions("Regions as LabelMe…", "Ctrl+1", io::RegionFormat::LabelMe),
@@ -439,6 +463,14 @@ void Actions::requestDevice(const WorkDevice& device) {
     request([this, device] { useDevice(session_, device); });
 }
 
+void Actions::requestProjection(const std::optional<engine::ProjectionSpec>& spec) {
+    request([this, spec] {
+        if (hasImage(session_)) {
+            showProjection(session_, spec);
+        }
+    });
+}
+
 void Actions::runRequested() {
     for (const std::function<void()>& action : std::exchange(requested_, {})) {
         session_.notices.attempt(action);
@@ -469,7 +501,7 @@ std::span<const Command> commands() {
         List joined;
         for (const List& menu :
              {fileCommands(), editCommands(), drawCommands(), filterCommands(), stackCommands(),
-              viewCommands(), exportCommands(), windowCommands()}) {
+              measureCommands(), viewCommands(), exportCommands(), windowCommands()}) {
             joined.insert(joined.end(), menu.begin(), menu.end());
         }
         return joined;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/projection.hpp"
 #include "viewer/input.hpp"
 
 namespace txs::viewer {
@@ -62,6 +64,7 @@ public:
     void request(std::function<void()> action) { requested_.push_back(std::move(action)); }
     void requestOpening(const std::string& path);
     void requestDevice(const WorkDevice& device);
+    void requestProjection(const std::optional<engine::ProjectionSpec>& spec);
     void runRequested();
 
 private:

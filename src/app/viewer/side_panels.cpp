@@ -45,6 +45,24 @@ bool hasRows(const Session& s) {
     return !s.work.document().items.empty() || s.work.perImage();
 }
 
+Panel makeObjects(Session& s, Actions& actions) {
+    return objectsPanel(s.work, s.look, s.live, s.settings.columns, actions);
+}
+
+bool findsObjects(const Session& s) {
+    return s.work.stack && s.work.document().setup.objects;
+}
+
+Panel makeLine(Session& s, Actions& actions) {
+    return [&] { drawLinePanel(s.work, s.live, s.look.display, actions); };
+}
+
+/// It is there before the first line is, so that the plot follows that drag too.
+bool hasLine(const Session& s) {
+    return s.work.stack &&
+           (s.work.line() != nullptr || s.work.tools.tool() == document::Tool::Line);
+}
+
 Panel makeSums(Session& s, Actions& /*actions*/) {
     return [&] { drawSums(s.live); };
 }
@@ -67,6 +85,8 @@ std::span<const SidePanel> sidePanels() {
          [](const Session& s) { return s.look.comparing(); }, true},
         {"Frames panel", "Alt+3", Icon::Frames, makeFrames, hasFiles, true, true},
         {"Regions panel", "Alt+4", Icon::Table, makeRegions, hasRows, false, true},
+        {"Objects panel", "Alt+8", Icon::Objects, makeObjects, findsObjects, false, true},
+        {"Line panel", "Alt+9", Icon::Curve, makeLine, hasLine},
         {"Sums panel", "Alt+5", Icon::Sum, makeSums},
         {"Profile panel", "Alt+6", Icon::Stopwatch, makeProfile,
          [](const Session& s) { return s.profiling.latest || !s.profiling.task.expired(); }},

@@ -94,6 +94,7 @@ Workspace::Workspace(Session& session, Canvas& canvas, Actions& actions)
     status_ = statusBar(work, live, session.tasks, session.look.view, canvas.pixel(),
                         session.settings, actions);
     classPicker_ = classPicker(work, session.dialogs);
+    scaleDialog_ = scaleDialog(work, session.dialogs);
     fileDialog_ = fileDialog(session.dialogs, work, session.tasks, actions);
 }
 
@@ -115,7 +116,7 @@ void Workspace::draw(Size window) {
     document::Settings& settings = session_.settings;
     const Work& work = session_.work;
     document::View& view = session_.look.view;
-    const bool stacked = work.stack && work.stack->hasManyFrames();
+    const bool stacked = work.stack && (work.stack->hasManyFrames() || work.frame()->projection);
     const bool plotted = session_.measuring.showPlot && session_.measuring.latest && work.stack;
     Rect rest = Rect::of(window);
     const Rect menu = cut(rest, Side::Top, pixels(barHeight));
@@ -157,7 +158,7 @@ void Workspace::draw(Size window) {
     }
     if (stacked) {
         beginPanel("transport", transport);
-        drawTransport(*work.stack, actions_);
+        drawTransport(*work.stack, work.pixelSize(), actions_);
         ImGui::End();
     }
     if (plotted) {
@@ -169,6 +170,9 @@ void Workspace::draw(Size window) {
     if (!work.stack) {
         drawWelcome(work, view, settings.recent, actions_);
     }
+    if (work.stack && !session_.timingTable) {
+        drawPictureLegend(rest, session_.look.display, *session_.live.results);
+    }
     if (session_.timingTable && work.stack) {
         drawTimingTable(rest, *session_.live.results);
     }
@@ -179,6 +183,7 @@ void Workspace::draw(Size window) {
     drawContextMenu(actions_, canvas_.takeMenuRequest());
     palette_();
     classPicker_();
+    scaleDialog_();
     fileDialog_();
     drawPrompt(session_.dialogs, actions_);
     drawShortcuts(session_.dialogs);

@@ -30,6 +30,7 @@ private:
     Panel plot_;
     Panel status_;
     Panel classPicker_;
+    Panel scaleDialog_;
     Panel fileDialog_;
 };
 

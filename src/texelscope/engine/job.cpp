@@ -13,12 +13,13 @@ namespace {
 
 class ProjectRegions : public io::RegionSource {
 public:
-    explicit ProjectRegions(const Project& project)
+    ProjectRegions(const Project& project, bool byPosition)
         : set_(std::make_shared<io::RegionSet>(
               io::RegionSet{.regions = project.regions,
                             .imageSize = project.regions.empty() ? std::nullopt : project.imageSize,
                             .imagePath = project.image,
-                            .objects = project.objects})) {}
+                            .objects = project.objects,
+                            .byPosition = byPosition})) {}
 
     std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
         if (set_->imageSize && target.size && *set_->imageSize != *target.size) {
@@ -42,11 +43,11 @@ bool isActiveShader(const FilterStep& step) {
 
 } // namespace
 
-Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs) {
+Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs, bool byPosition) {
     Job job{.inputs = std::move(inputs), .recipe = project.recipe, .table = TableSpec{}};
     job.read.pixelSize = project.pixelSize;
     if (!project.regions.empty() || project.objects) {
-        job.regions = std::make_shared<ProjectRegions>(project);
+        job.regions = std::make_shared<ProjectRegions>(project, byPosition);
     }
     return job;
 }

@@ -53,7 +53,9 @@ struct Job {
 };
 
 /// The job that `texelscope run` makes of this project, for a project held in memory.
-Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs);
+/// `byPosition` is its --positions.
+Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs,
+               bool byPosition = false);
 
 /// Whether an enabled step is a `shader`, which runs on GL only.
 bool hasShader(const FilterChain& chain);

@@ -1,4 +1,5 @@
 #include "viewer/background/frame.hpp"
+#include "engine/projected_stack.hpp"
 
 namespace txs::viewer {
 
@@ -11,10 +12,20 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     if (!file || openInput_ != position.input) {
         file = inputs_->input(position.input).open(options_);
         openInput_ = position.input;
+        storedFrames_ = file->info().frames;
+        if (projection_) {
+            pool_ = pool_ ? std::move(pool_) : std::make_unique<ThreadPool>(options_.threads);
+            file = engine::projectedStack(std::move(file), *projection_, *pool_, frame->path,
+                                          options_.warn);
+        }
     }
     frame->info = file->info();
     frame->position = position;
-    file->read(std::min(position.frame, frame->info.frames - 1), frame->image);
+    frame->projection = projection_;
+    frame->projectedFrames = storedFrames_ / std::max<std::size_t>(frame->info.frames, 1);
+    const std::size_t index = std::min(position.frame, frame->info.frames - 1);
+    file->read(index, frame->image);
+    frame->missing = file->findMissing(index, frame->image.view());
     file_ = std::move(file);
     frame->decoding = {StageKind::Decode,    stageName(StageKind::Decode), Clock::Cpu, start,
                        nowSeconds() - start, frame->image.format().bytes()};

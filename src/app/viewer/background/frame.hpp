@@ -1,10 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/timeline.hpp"
+#include "engine/input_frame.hpp"
 #include "engine/job.hpp"
+#include "engine/projection.hpp"
 
 namespace txs::viewer {
 
@@ -18,6 +21,15 @@ struct Frame {
     std::string derived{};
     /// Empty if it was not decoded.
     StageEvent decoding{};
+    MissingSamples missing{};
+    /// Set where the file has given way to its projections, which `info` then describes.
+    std::optional<engine::ProjectionSpec> projection{};
+    /// How many of the file's frames go into each of those.
+    std::size_t projectedFrames = 1;
+
+    [[nodiscard]] engine::InputFrame input() const {
+        return {path, info, position.frame, image.view(), missing};
+    }
 
     [[nodiscard]] const Metadata& metadata() const {
         return info.seriesOf(position.frame).metadata;
@@ -28,8 +40,9 @@ struct Frame {
 /// Reads frames of a list of inputs, keeping the last file open.
 class FrameReader {
 public:
-    FrameReader(std::shared_ptr<const engine::InputList> inputs, io::ReadOptions options)
-        : inputs_(std::move(inputs)), options_(std::move(options)) {}
+    FrameReader(std::shared_ptr<const engine::InputList> inputs, io::ReadOptions options,
+                std::optional<engine::ProjectionSpec> projection = {})
+        : inputs_(std::move(inputs)), options_(std::move(options)), projection_(projection) {}
 
     /// Throws FileError.
     std::shared_ptr<const Frame> read(engine::Position position);
@@ -37,6 +50,10 @@ public:
 private:
     std::shared_ptr<const engine::InputList> inputs_;
     io::ReadOptions options_;
+    std::optional<engine::ProjectionSpec> projection_;
+    /// Only for projections.
+    std::unique_ptr<ThreadPool> pool_;
+    std::size_t storedFrames_ = 1;
     std::unique_ptr<io::ImageFile> file_;
     std::size_t openInput_ = 0;
 };

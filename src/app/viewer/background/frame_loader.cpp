@@ -20,7 +20,8 @@ std::size_t bytesOf(const FrameLoader::Loaded& loaded) {
 
 FrameLoader::FrameLoader(const std::shared_ptr<const engine::InputList>& inputs,
                          const io::ReadOptions& options, const std::shared_ptr<const Frame>& first)
-    : inputs_(inputs->size()), reader_(inputs, options), cache_{{first->position, first, {}}},
+    : inputs_(inputs->size()),
+      reader_(inputs, options, first->projection), cache_{{first->position, first, {}}},
       wanted_(first->position), thread_([this] { serve(); }) {}
 
 FrameLoader::~FrameLoader() {

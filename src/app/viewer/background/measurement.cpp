@@ -30,7 +30,7 @@ Measurement::Measurement(document::Document subject, bool byClass)
         traces_.traces.push_back({item.id, item.region->name, item.color()});
     }
     if (subject_.items.empty()) {
-        traces_.traces.push_back({0, "Whole frame", 0x5c9dff});
+        traces_.traces.push_back({0, countsObjects() ? "Objects" : "Whole frame", 0x5c9dff});
     }
 }
 
@@ -55,30 +55,52 @@ std::vector<Statistics> Measurement::poolByClass(const engine::FrameResult& fram
     return pooled;
 }
 
+std::vector<std::vector<float>> Measurement::valuesIn(const engine::FrameResult& frame) {
+    if (countsObjects()) {
+        return {{static_cast<float>(frame.regionCount)}};
+    }
+    const std::vector<Statistics> figures = byClass_ ? poolByClass(frame) : frame.statistics;
+    std::vector<std::vector<float>> values(traces_.traces.size());
+    for (std::size_t region = 0; region < figures.size(); ++region) {
+        // A frame lacks the regions of other planes, and an object has no trace.
+        const std::size_t number =
+            byClass_ || !frame.regions ? region + 1 : frame.regions->regions[region].origin;
+        for (std::size_t channel = 0; number > 0 && channel < figures[region].size(); ++channel) {
+            values.at(number - 1)
+                .push_back(byClass_ || frame.has(region, channel)
+                               ? static_cast<float>(figures[region][channel].mean())
+                               : NAN);
+        }
+    }
+    return values;
+}
+
 void Measurement::add(const engine::FrameResult& frame) {
     const std::lock_guard lock(mutex_);
-    const std::vector<Statistics> figures = byClass_ ? poolByClass(frame) : frame.statistics;
+    const std::vector<std::vector<float>> values = valuesIn(frame);
+    std::vector<document::TracePlace>& places = traces_.places;
     for (std::size_t index = 0; index < traces_.traces.size(); ++index) {
-        const Statistics& statistics = figures.at(index);
+        const std::vector<float>& own = values.at(index);
         std::vector<document::Series>& channels = traces_.traces[index].channels;
         // The files of a folder may differ in their number of channels.
-        channels.resize(std::max(channels.size(), statistics.size()));
+        channels.resize(std::max(channels.size(), own.size()));
         for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-            while (channels[channel].values().size() < traces_.positions.size()) {
+            while (channels[channel].values().size() < places.size()) {
                 channels[channel].append(NAN);
             }
-            channels[channel].append(
-                channel < statistics.size() ? static_cast<float>(statistics[channel].mean()) : NAN);
+            channels[channel].append(channel < own.size() ? own[channel] : NAN);
         }
     }
     summary_.add(frame, frame.regions ? &frame.regions->regions : nullptr);
-    traces_.positions.push_back({frame.input, frame.frame});
+    stackStart_ = frame.frame == 0 ? places.size() : stackStart_;
+    places.push_back({{frame.input, frame.frame}, 1, frame.place.seconds});
+    places[stackStart_].depth = std::max(places[stackStart_].depth, frame.place.z.value_or(0) + 1);
 }
 
 std::string Measurement::run(const engine::Job& job, device::Device& device, Task& task) {
     const auto expect = [&](double share) {
         const std::lock_guard lock(mutex_);
-        const auto frames = static_cast<double>(traces_.positions.size());
+        const auto frames = static_cast<double>(traces_.places.size());
         traces_.expectedFrames =
             static_cast<std::size_t>(std::round(share > 0 ? frames / share : 0));
     };

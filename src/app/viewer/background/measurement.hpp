@@ -6,6 +6,7 @@
 
 #include "document/document.hpp"
 #include "document/series.hpp"
+#include "document/traces.hpp"
 #include "engine/batch.hpp"
 #include "engine/summary.hpp"
 #include "viewer/background/tasks.hpp"
@@ -25,7 +26,7 @@ struct Trace {
 class Measurement {
 public:
     struct Traces {
-        std::vector<engine::Position> positions{};
+        std::vector<document::TracePlace> places{};
         std::vector<Trace> traces{};
         /// A guess, until the run has ended.
         std::size_t expectedFrames = 0;
@@ -36,10 +37,17 @@ public:
     Measurement(document::Document subject, bool byClass);
 
     [[nodiscard]] bool byClass() const { return byClass_; }
+    /// With objects and no regions, the one trace is their number.
+    [[nodiscard]] bool countsObjects() const {
+        return subject_.setup.objects && subject_.items.empty();
+    }
+    /// Each trace is the mean of one region of the table.
+    [[nodiscard]] bool followsRegions() const { return !byClass_ && !subject_.setup.objects; }
 
     /// What was measured, with the sources of its shaders.
     [[nodiscard]] const document::Document& subject() const { return subject_; }
 
+    /// The `origin` of each of the job's regions is its place in the subject, from 1.
     /// On the task's thread. Returns a line about the inputs that failed, or nothing.
     std::string run(const engine::Job& job, device::Device& device, Task& task);
 
@@ -60,9 +68,14 @@ private:
     /// One for each trace, of which it may start new ones.
     std::vector<Statistics> poolByClass(const engine::FrameResult& frame);
 
+    /// Of each trace in one frame, with NaN where it has none.
+    [[nodiscard]] std::vector<std::vector<float>> valuesIn(const engine::FrameResult& frame);
+
     document::Document subject_;
     bool byClass_;
     std::map<std::string, std::size_t> classTraces_;
+    /// The place of the first frame of the stack that is being measured.
+    std::size_t stackStart_ = 0;
     /// On disk, as a million frames' rows would not fit in memory.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> table_;
     mutable std::mutex tableMutex_;

@@ -63,7 +63,12 @@ Pipeline::Picture Pipeline::pictureOf(const device::Frame& frame) {
     return {frame, shown, gl::Device::texturesOf(shown)};
 }
 
+HostStages::Devices Pipeline::hostDevices() {
+    return {deviceOf({engine::deviceKinds().data()}), *worker_, screen_};
+}
+
 void Pipeline::clearStages() {
+    hostStages_.clear();
     results_ = {.serial = results_.serial};
     std::apply([](auto&... stages) { (stages.clear(), ...); },
                std::tie(source_, zones_, filtered_, processed_));
@@ -98,6 +103,8 @@ void Pipeline::runStages(const Request& request) {
     updateWindows(request);
     measureRegions();
     measureColumns(request);
+    hostStages_.measure(request, hostDevices(),
+                        {processed_->working, *plan_, processed_.revision()}, results_);
     if (request.disagreement) {
         findDisagreements();
     }
@@ -179,6 +186,10 @@ void Pipeline::updateMasks(const Request& request) {
     for (const RegionResult& region : results_.regions) {
         all.push_back(region.pixels);
         isProcessed.push_back(region.item.region->processed);
+    }
+    if (const device::Mask objects = hostStages_.findObjects(request, hostDevices())) {
+        all.push_back(objects);
+        isProcessed.push_back(true);
     }
     zones_.update({all, isProcessed}, [&] { return device::Zones({size, all}, isProcessed); });
 }
@@ -268,9 +279,12 @@ void Pipeline::measureRegions() {
 }
 
 void Pipeline::measureColumns(const Request& request) {
-    const Frame& frame = *request.frame;
-    results_.place =
-        measures::Place::of(frame.info.metadata, frame.position.frame, frame.info.frames);
+    const io::ImageInfo::SeriesPlace series =
+        request.frame->info.seriesOf(request.frame->position.frame);
+    results_.place = measures::Place::of(series.metadata, series.frame, series.frames);
+    if (const std::optional<PixelSize>& given = request.setup.pixelSize) {
+        results_.place.pixel = given->unit.empty() ? PixelSize{} : *given;
+    }
     const bool others = std::exchange(results_.columns, request.columns) != request.columns;
     const bool onScreen = !request.device.can().covers(measures::abilitiesFor(request.columns));
     std::vector<RegionResult*> stale;

@@ -7,6 +7,7 @@
 #include "device/trip.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/cached.hpp"
+#include "viewer/background/host_stages.hpp"
 #include "viewer/background/results.hpp"
 
 namespace txs::viewer {
@@ -50,6 +51,7 @@ private:
 
     device::Device& deviceOf(const WorkDevice& choice);
     Picture pictureOf(const device::Frame& frame);
+    HostStages::Devices hostDevices();
     void clearStages();
     void runStages(const Request& request);
     void updateSource(const Request& request);
@@ -71,6 +73,7 @@ private:
     std::map<std::string, std::unique_ptr<device::Device>> others_;
     device::Device* worker_ = &screen_;
     Results results_;
+    HostStages hostStages_;
 
     Cached<std::shared_ptr<const Frame>, Picture> source_;
     /// Of each mask, and whether its region is processed.

@@ -15,6 +15,10 @@
 
 namespace txs::viewer {
 
+struct FoundObjects;
+struct ObjectFigures;
+struct LineProfile;
+
 /// Side B of a comparison. Side A is the document's own chain, on the viewer's device.
 struct Rival {
     FilterChain chain{};
@@ -43,6 +47,9 @@ struct Request {
     std::optional<Rival> rival{};
     /// Figures of the whole frame can wait for the end of the drag.
     bool dragging = false;
+    document::Setup setup{};
+    /// The one whose profile is wanted.
+    std::optional<Mark> line{};
     bool operator==(const Request&) const = default;
 };
 
@@ -114,6 +121,9 @@ struct Results {
     std::vector<RegionResult> regions{};
     measures::Columns columns{};
     measures::Place place{};
+    /// Null unless they were asked for.
+    std::shared_ptr<const ObjectFigures> objects{};
+    std::shared_ptr<const LineProfile> line{};
 
     // Until the results are complete, these may be of an earlier request.
     std::shared_ptr<const Statistics> whole{};
@@ -138,6 +148,14 @@ struct Results {
     /// Of one of `columns`. Empty until it is known.
     [[nodiscard]] measures::Cell cell(document::RegionId id, const measures::Column& column,
                                       std::size_t channel) const;
+};
+
+/// One of the objects, for as long as they stay the same.
+struct ChosenObject {
+    std::weak_ptr<const FoundObjects> among{};
+    std::size_t index = 0;
+
+    [[nodiscard]] std::optional<std::size_t> in(const Results& results) const;
 };
 
 } // namespace txs::viewer

@@ -166,7 +166,8 @@ void drawDraft(ImDrawList& list, const document::View& view, const document::Too
     } else if (hover->edge) {
         list.AddCircleFilled(place(hover->edge->at), px(6), rgb(0x101010));
         ui::drawText(list, place(hover->edge->at), {0.5F, 0.55F}, "+", rgb(0xffffff));
-    } else if (tools.tool() != document::Tool::Select) {
+    } else if (tools.tool() != document::Tool::Select && tools.tool() != document::Tool::Line &&
+               tools.tool() != document::Tool::Wand) {
         drawHandle(list, place(hover->snapped), px(2), color);
     }
 }

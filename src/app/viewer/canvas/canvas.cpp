@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "document/shapes.hpp"
+#include "viewer/background/host_stages.hpp"
 #include "viewer/canvas/annotations.hpp"
+#include "viewer/canvas/gauges.hpp"
 #include "viewer/canvas/scene.hpp"
 
 namespace txs::viewer {
@@ -67,6 +69,7 @@ void Canvas::release() {
     }
     if (button_ == GLFW_MOUSE_BUTTON_LEFT) {
         work_.editor.select({});
+        look_.chosenObject = object_;
     } else if (button_ == GLFW_MOUSE_BUTTON_RIGHT && work_.tools.draft().empty()) {
         const document::Pointer here = pointer();
         const document::RegionId under =
@@ -103,19 +106,32 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
         }
         const bool selecting = work_.tools.tool() == document::Tool::Select;
         cursor_ = gesture_ == Gesture::Divider || (!captured() && onDivider()) ? GLFW_HRESIZE_CURSOR
-                  : gesture_ == Gesture::Pan || (hover && hover->vertex)       ? GLFW_HAND_CURSOR
-                  : selecting                                                  ? GLFW_ARROW_CURSOR
+                  : gesture_ == Gesture::Pan || (hover && (hover->vertex || hover->line))
+                      ? GLFW_HAND_CURSOR
+                  : selecting ? GLFW_ARROW_CURSOR
                               : GLFW_CROSSHAIR_CURSOR;
     }
 
+    object_ = {};
+    if (const ObjectFigures* objects = live.results->objects.get(); objects != nullptr && pixel_) {
+        if (const std::optional<std::size_t> under = objects->found->at(pixel_->x, pixel_->y)) {
+            object_ = {objects->found, *under};
+        }
+    }
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
     list.PushClipRect(topLeft(area), bottomRight(area));
     drawPixelValues(list, look_, *live.results, probe_);
     drawRegionNames(list, look_.view, work_.editor, settings.names, hover ? hover->region : 0);
+    drawObjectNames(list, look_, *live.results, settings.names, object_);
+    drawMarks(list, look_.view, work_, hover);
     drawHandles(list, look_.view, work_.editor, here.reach);
     drawDraft(list, look_.view, work_.tools, hover);
     if (work_.stack) {
         drawDivider(list, look_);
+    }
+    if (const std::optional<PixelSize> size = work_.pixelSize();
+        size && work_.stack && look_.scaleBar) {
+        drawScaleBar(list, look_.view, *size);
     }
     drawColorBar(list, look_, *live.results);
     list.PopClipRect();

@@ -50,6 +50,8 @@ private:
     Point pressedAt_;
     bool menuRequested_ = false;
     std::optional<Rect> pixel_;
+    /// Under the pointer, as of `annotate`.
+    ChosenObject object_;
     int cursor_ = 0;
     PixelProbe probe_;
 };

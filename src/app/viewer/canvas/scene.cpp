@@ -1,4 +1,6 @@
 #include "viewer/canvas/scene.hpp"
+#include "engine/figure/figure.hpp"
+#include "viewer/background/host_stages.hpp"
 
 #include <cmath>
 
@@ -63,6 +65,10 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
     // A tint would falsify the very pixels that these are there to show.
     const bool previewing = look.layout == Layout::Difference || recipe.limitToRegions ||
                             (recipe.fill && !recipe.fill->outside);
+    if (results.objects && results.objects->found->mask) {
+        scene.still.tints.push_back({results.objects->found->mask, engine::plainOutlineColor,
+                                     previewing ? 0 : 0.12F, true});
+    }
     const bool fewSelected = editor.selection().size() <= mostLiveRegions;
     for (const document::Item& item : editor.document().items) {
         if (!item.shown()) {

@@ -37,7 +37,7 @@ struct Overlays {
     std::vector<Outline> outlines{};
     /// Above the outlines, which would hide a line of single pixels.
     std::vector<Tint> marks{};
-    [[nodiscard]] bool empty() const { return outlines.empty(); }
+    [[nodiscard]] bool empty() const { return outlines.empty() && tints.empty(); }
     bool operator==(const Overlays&) const = default;
 };
 

@@ -77,6 +77,8 @@ void drawToolbar(Actions& actions) {
                   {"Rectangle", Icon::Rectangle},
                   {"Ellipse", Icon::Ellipse},
                   {"Freehand", Icon::Freehand},
+                  {"Line", Icon::Line},
+                  {"Wand", Icon::Wand},
                   {},
                   {"Add a part", Icon::AddPart},
                   {"Cut a hole", Icon::Hole},
@@ -109,7 +111,7 @@ void drawToolbar(Actions& actions) {
 
 void drawMenuBar(document::Settings& settings, Actions& actions) {
     if (ImGui::BeginMenuBar()) {
-        ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(12), px(8)});
+        ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(8)});
         for (const std::string_view menu : menuNames()) {
             if (ImGui::BeginMenu(std::string(menu).c_str())) {
                 drawMenu(settings, actions, menu);

@@ -19,7 +19,7 @@ struct ChainEditor;
 
 void drawMenuBar(document::Settings& settings, Actions& actions);
 void drawContextMenu(Actions& actions, bool opening);
-void drawTransport(Stack& stack, Actions& actions);
+void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions& actions);
 void drawFilters(document::Editor& editor, const Look& look, const Evaluation& live,
                  ChainEditor& steps, Actions& actions);
 void drawCompare(Look& look, const Evaluation& live, ChainEditor& steps, Actions& actions);
@@ -30,6 +30,11 @@ void drawSummary(const Browsing& browsing, const Measuring& measuring, const Wor
 void drawChannels(document::Display& display, const Results& results);
 float channelsHeight(const document::Display& display);
 void drawSums(const Evaluation& live);
+/// The profile of the selected line.
+void drawLinePanel(Work& work, const Evaluation& live, const document::Display& display,
+                   Actions& actions);
+/// The plot's background, baseline and axis, along the present line.
+void drawTraceControls(Measuring& measuring, const Measurement::Traces& traces);
 void drawProfile(const Profiling& profiling, Actions& actions);
 /// Each stage's share of the time, across the rest of the line.
 void drawTimingBar(const Results& results, Actions& actions);
@@ -52,6 +57,10 @@ Panel framesPanel(const Work& work, Browsing& browsing, const Measuring& measuri
 /// One row for each region, with the `columns` that are chosen there.
 Panel regionTable(Work& work, const Evaluation& live, std::vector<std::string>& columns,
                   Actions& actions, document::View& view);
+/// How objects are found, and their table.
+Panel objectsPanel(Work& work, Look& look, const Evaluation& live,
+                   std::vector<std::string>& columns, Actions& actions);
+Panel objectTable(Look& look, const Evaluation& live);
 /// Each region's mean against the frame, from "Measure all".
 Panel plotPanel(Measuring& measuring, Work& work, const Evaluation& live, Actions& actions);
 /// The pixel under the pointer, what the tool does, work in progress, the zoom and the timings.
@@ -68,6 +77,9 @@ Panel classPicker(Work& work, Dialogs& dialogs);
 /// Finds any command, filter or recent file by typing.
 Panel commandPalette(document::Editor& editor, const std::vector<std::string>& recent,
                      Dialogs& dialogs, Actions& actions);
+Panel scaleDialog(Work& work, Dialogs& dialogs);
+/// A switch for each channel of a composite.
+void drawPictureLegend(const Rect& canvas, document::Display& display, const Results& results);
 void drawTimingTable(const Rect& canvas, const Results& results);
 void drawWelcome(const Work& work, const document::View& view,
                  const std::vector<std::string>& recent, Actions& actions);

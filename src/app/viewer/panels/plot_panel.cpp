@@ -44,17 +44,41 @@ float columnOf(double frame, const document::PlotAxes& axes) {
         static_cast<float>((frame - axes.frames.low) / axes.frames.width() * axes.size.width));
 }
 
+/// Each tick's place along the plot, and its label. With `seconds`, they are round times.
+std::vector<std::pair<double, std::string>> ticksAlong(Interval points, int wanted,
+                                                       std::span<const double> seconds) {
+    std::vector<std::pair<double, std::string>> ticks;
+    if (seconds.empty()) {
+        for (const double point : document::axisTicks(points, wanted, 1)) {
+            ticks.emplace_back(point, ui::brief(point));
+        }
+        return ticks;
+    }
+    const auto timeAt = [&](double point) {
+        return seconds[static_cast<std::size_t>(
+            std::clamp(point, 0.0, static_cast<double>(seconds.size() - 1)))];
+    };
+    for (const double time :
+         document::axisTicks({timeAt(points.low), timeAt(points.high + 1)}, wanted)) {
+        if (const double point = document::frameAtTime(seconds, time);
+            point >= points.low && point <= points.high) {
+            ticks.emplace_back(point, ui::brief(time, 7) + " s");
+        }
+    }
+    return ticks;
+}
+
 /// Around the last item.
-void drawAxes(const document::PlotAxes& axes) {
+void drawAxes(const document::PlotAxes& axes, std::span<const double> seconds) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const ImVec2 from = ImGui::GetItemRectMin();
     const ImVec2 to = ImGui::GetItemRectMax();
     const ImU32 grid = ui::rgb(0xffffff, 16);
-    for (const double frame :
-         document::axisTicks(axes.frames, static_cast<int>((to.x - from.x) / px(64)), 1)) {
+    for (const auto& [frame, label] :
+         ticksAlong(axes.frames, static_cast<int>((to.x - from.x) / px(64)), seconds)) {
         const float x = columnOf(frame, axes);
         list.AddRectFilled({x, from.y}, {x + 1, to.y + px(3)}, grid);
-        ui::drawText(list, {x, to.y + px(3)}, {0.5F, 0}, ui::brief(frame), ui::color::dim);
+        ui::drawText(list, {x, to.y + px(3)}, {0.5F, 0}, label, ui::color::dim);
     }
     for (const double value :
          document::axisTicks(axes.values, static_cast<int>((to.y - from.y) / px(22)))) {
@@ -146,9 +170,13 @@ struct PlotPanel {
     void drawPlot(const Measurement::Traces& traces, ImVec2 size);
     [[nodiscard]] Lines linesOf(const Measurement::Traces& traces) const;
     void navigate(const document::PlotAxes& axes, document::Interval all);
+    void dragBaseline(const document::PlotAxes& axes);
+    void followPointer(const Measurement::Traces& traces, const Lines& lines,
+                       const document::PlotAxes& axes, bool clicked);
     void repaint(const Lines& lines, const document::PlotAxes& axes, std::size_t frames);
 
     std::weak_ptr<const Measurement> shown_{};
+    document::TraceChoice shownChoice_{};
     int channel_ = 0;
     /// Set once the user zooms. Until then the axes follow the data.
     std::optional<document::Interval> frames_{};
@@ -167,9 +195,11 @@ PlotPanel::Lines PlotPanel::linesOf(const Measurement::Traces& traces) const {
     Lines lines;
     for (const Trace& trace : traces.traces) {
         const document::Item* item = work.document().find(trace.region);
-        if (channel_ < std::ssize(trace.channels) && (item == nullptr || item->region->visible)) {
+        const document::Series* series = measuring.plotted.series(
+            traces, static_cast<std::size_t>(&trace - traces.traces.data()));
+        if (series != nullptr && (item == nullptr || item->region->visible)) {
             const bool dimmed = anySelected && !isTraceSelected(work.editor, trace);
-            lines.push_back({&trace.channels[static_cast<std::size_t>(channel_)], trace.color,
+            lines.push_back({series, trace.color,
                              !dimmed                     ? 1
                              : traces.traces.size() > 20 ? 0.05F
                                                          : 0.3F});
@@ -177,6 +207,19 @@ PlotPanel::Lines PlotPanel::linesOf(const Measurement::Traces& traces) const {
     }
     std::stable_partition(lines.begin(), lines.end(), [](auto& line) { return line.opacity < 1; });
     return lines;
+}
+
+void PlotPanel::dragBaseline(const document::PlotAxes& axes) {
+    const Plotted& plotted = measuring.plotted;
+    const auto pointAt = [&](float x) {
+        const double share = 1.0 * (x - ImGui::GetItemRectMin().x) / axes.size.width;
+        return static_cast<std::size_t>(
+            std::clamp(std::round(axes.frames.low + share * axes.frames.width()), 0.0,
+                       std::max(static_cast<double>(plotted.points()) - 1, 0.0)));
+    };
+    const auto [first, last] = std::minmax(
+        {pointAt(ImGui::GetIO().MouseClickedPos[0].x), pointAt(ImGui::GetIO().MousePos.x)});
+    measuring.choice.baseline = {first * plotted.stride(), (last + 1) * plotted.stride()};
 }
 
 void PlotPanel::navigate(const document::PlotAxes& axes, Interval all) {
@@ -187,6 +230,8 @@ void PlotPanel::navigate(const document::PlotAxes& axes, Interval all) {
         values_ = zoomed(axes.values, 1 - 1.0 * at.y / axes.size.height, factor);
     } else if (ImGui::IsItemHovered() && io.MouseWheel != 0 && axes.frames.width() * factor >= 2) {
         frames_ = zoomed(axes.frames, 1.0 * at.x / axes.size.width, factor);
+    } else if (ImGui::IsItemActive() && ImGui::IsMouseDragging(0, px(3)) && io.KeyShift) {
+        dragBaseline(axes);
     } else if (ImGui::IsItemActive() && ImGui::IsMouseDragging(0, px(3))) {
         const double by = -io.MouseDelta.x * axes.frames.width() / axes.size.width;
         const double up = io.MouseDelta.y * axes.values.width() / axes.size.height;
@@ -216,11 +261,38 @@ void PlotPanel::repaint(const Lines& lines, const document::PlotAxes& axes, std:
         document::paintPlot(lines, axes, 1.2F * ui::Bridge::current().scale(), 0x16181c).data());
 }
 
+void PlotPanel::followPointer(const Measurement::Traces& traces, const Lines& lines,
+                              const document::PlotAxes& axes, bool clicked) {
+    const Plotted& plotted = measuring.plotted;
+    const ImVec2 at = ImGui::GetIO().MousePos - ImGui::GetItemRectMin();
+    const auto bright =
+        std::find_if(lines.begin(), lines.end(), [](auto& line) { return line.opacity == 1; });
+    const std::size_t point =
+        std::min(document::frameNear({bright, lines.end()}, axes, {at.x, at.y}, px(4)),
+                 plotted.points() - 1);
+    drawMarker(static_cast<double>(point), axes, ui::rgb(0xffffff, 70));
+    const std::string time = plotted.seconds().empty()
+                                 ? ""
+                                 : fmt::format(", {} s", ui::brief(plotted.seconds()[point], 6));
+    const std::string value = lines.end() - bright == 1
+                                  ? ": " + ui::brief(bright->series->values().at(point),
+                                                     measuring.choice.baseline ? 4 : 7)
+                                  : "";
+    ui::drawTag(*ImGui::GetWindowDrawList(),
+                {ImGui::GetItemRectMax().x - px(4), ImGui::GetItemRectMin().y + px(4)}, {1, 0},
+                fmt::format("{} {}{}{}", plotted.stride() > 1 ? "T" : "frame", point, time, value),
+                ui::color::text);
+    if (clicked) {
+        work.stack->playing = false;
+        work.stack->go(traces.places[plotted.frameOf(point)].position);
+    }
+}
+
 void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
-    const std::vector<engine::Position>& positions = traces.positions;
+    const Plotted& plotted = measuring.plotted;
     const Lines lines = linesOf(traces);
-    const auto count =
-        static_cast<double>(std::max({traces.expectedFrames, positions.size(), std::size_t{2}}));
+    const auto count = static_cast<double>(
+        std::max({traces.expectedFrames / plotted.stride(), plotted.points(), std::size_t{2}}));
     // The margin keeps a spike in the first or last frame off the plot's edge.
     const Interval all{-0.004 * count, count - 1 + 0.004 * count};
     const auto currentAxes = [&] {
@@ -233,75 +305,83 @@ void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
                          ImGui::GetIO().MouseDragMaxDistanceSqr[0] < px(3) * px(3);
     navigate(currentAxes(), all);
     const document::PlotAxes axes = currentAxes();
-    repaint(lines, axes, positions.size());
+    repaint(lines, axes, plotted.revision());
     ImGui::GetWindowDrawList()->AddImage(ui::Bridge::textureId(picture_.name()),
                                          ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
-    drawAxes(axes);
-    if (positions.empty()) {
+    drawAxes(axes,
+             measuring.plotsSeconds() ? std::span(plotted.seconds()) : std::span<const double>());
+    if (plotted.points() == 0) {
         return;
     }
-    const auto here = std::lower_bound(
-        positions.begin(), positions.end(), work.stack->position(),
-        [](auto a, auto b) { return std::tie(a.input, a.frame) < std::tie(b.input, b.frame); });
-    if (here != positions.end()) {
-        drawMarker(static_cast<double>(here - positions.begin()), axes, ui::rgb(0xffffff, 200));
+    const auto pointOf = [&](std::size_t frame) {
+        const std::size_t point = frame / plotted.stride();
+        return static_cast<double>(point);
+    };
+    if (const std::optional<engine::BaselineFrames>& baseline = measuring.choice.baseline) {
+        const auto edge = [&](std::size_t frame) {
+            return columnOf(std::clamp(pointOf(frame) - 0.5, axes.frames.low, axes.frames.high),
+                            axes);
+        };
+        ImGui::GetWindowDrawList()->AddRectFilled(
+            {edge(baseline->first), ImGui::GetItemRectMin().y},
+            {edge(baseline->end), ImGui::GetItemRectMax().y}, ui::rgb(0x5c9dff, 40));
+    }
+    const auto here = std::ranges::lower_bound(
+        traces.places, work.stack->position(),
+        [](auto a, auto b) { return std::tie(a.input, a.frame) < std::tie(b.input, b.frame); },
+        &document::TracePlace::position);
+    if (here != traces.places.end()) {
+        drawMarker(pointOf(static_cast<std::size_t>(here - traces.places.begin())), axes,
+                   ui::rgb(0xffffff, 200));
     }
     if (ImGui::IsItemHovered() || clicked) {
-        const ImVec2 at = ImGui::GetIO().MousePos - ImGui::GetItemRectMin();
-        const auto bright =
-            std::find_if(lines.begin(), lines.end(), [](auto& line) { return line.opacity == 1; });
-        const std::size_t frame =
-            std::min(document::frameNear({bright, lines.end()}, axes, {at.x, at.y}, px(4)),
-                     positions.size() - 1);
-        drawMarker(static_cast<double>(frame), axes, ui::rgb(0xffffff, 70));
-        const std::string value = lines.end() - bright == 1
-                                      ? ": " + ui::brief(bright->series->values().at(frame), 7)
-                                      : "";
-        ui::drawTag(*ImGui::GetWindowDrawList(),
-                    {ImGui::GetItemRectMax().x - px(4), ImGui::GetItemRectMin().y + px(4)}, {1, 0},
-                    fmt::format("frame {}{}", frame, value), ui::color::text);
-        if (clicked) {
-            work.stack->playing = false;
-            work.stack->go(positions[frame]);
-        }
+        followPointer(traces, lines, axes, clicked);
     }
 }
 
 void PlotPanel::drawHeader(const Measurement::Traces& traces) {
     const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     ImGui::AlignTextToFramePadding();
-    ui::text(measuring.latest->byClass() ? "Mean of each class" : "Mean by frame", ui::color::text,
-             ui::Font::Strong);
+    ui::text(measuring.latest->byClass()         ? "Mean of each class"
+             : measuring.latest->countsObjects() ? "Count"
+                                                 : "Mean",
+             ui::color::text, ui::Font::Strong);
     ui::tooltip("Click to go to a frame. The wheel zooms, with Shift the values. Drag to pan.");
     const int channels = channelsIn(traces);
     if (channels > 1 && live.results->processed) {
         ImGui::SameLine();
-        ImGui::SetNextItemWidth(px(64));
-        if (ImGui::BeginCombo("##channel",
-                              channelName(live.results->processed->format, channel_).c_str())) {
+        const auto nameOf = [&](int channel) {
+            return ui::fitted(channelName(live.results->processed->format, channel,
+                                          live.results->frame->labels()),
+                              px(58), ui::Font::Body);
+        };
+        ImGui::SetNextItemWidth(px(90));
+        if (ImGui::BeginCombo("##channel", nameOf(channel_).c_str())) {
             for (int channel = 0; channel < channels; ++channel) {
                 ImGui::PushID(channel);
-                channel_ =
-                    ImGui::Selectable(channelName(live.results->processed->format, channel).c_str())
-                        ? channel
-                        : channel_;
+                channel_ = ImGui::Selectable(nameOf(channel).c_str()) ? channel : channel_;
                 ImGui::PopID();
             }
             ImGui::EndCombo();
         }
     }
+    drawTraceControls(measuring, traces);
     const bool running = !measuring.task.expired();
     ImGui::SameLine();
     if (!running && !measuring.isCurrent(work)) {
         ui::text("Out of date: press M", ui::color::warning);
     } else {
-        ui::text(fmt::format("{} frames{}", traces.positions.size(),
+        ui::text(fmt::format("{} frames{}", traces.places.size(),
                              running           ? "…"
                              : measuring.whole ? ""
                                                : ", stopped"),
                  ui::color::dim);
     }
-    ImGui::SameLine(right - px(48) - px(72) - 2 * px(4) - ImGui::GetFrameHeight());
+    // In a narrow window they go on a line of their own.
+    if (const float buttons = right - px(48) - px(72) - 2 * px(4) - ImGui::GetFrameHeight();
+        ImGui::GetItemRectMax().x - ImGui::GetWindowPos().x < buttons) {
+        ImGui::SameLine(buttons);
+    }
     ImGui::BeginDisabled(!frames_ && !values_);
     if (ImGui::Button("Fit", {px(48), 0})) {
         frames_ = values_ = std::nullopt;
@@ -326,7 +406,16 @@ void PlotPanel::draw() {
     }
     measuring.latest->withTraces([&](const Measurement::Traces& traces) {
         channel_ = channel_ < channelsIn(traces) ? channel_ : 0;
+        const auto update = [&] {
+            measuring.plotted.update(traces, measuring.choice, static_cast<std::size_t>(channel_),
+                                     work.stack->position().frame);
+        };
+        update();
         drawHeader(traces);
+        update();
+        if (std::exchange(shownChoice_, measuring.choice) != measuring.choice) {
+            values_.reset();
+        }
         const ImVec2 room = ImGui::GetContentRegionAvail();
         ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));
         drawPlot(traces, {std::max(px(40), std::floor(room.x - px(46) - legendWidth(traces))),

@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "viewer/canvas/pixel_probe.hpp"
 #include "viewer/panels/panels.hpp"
@@ -22,8 +23,11 @@ std::string_view toolHint(const document::Tools& tools) {
     constexpr std::array hints{
         "Drag a region or a vertex. Press on an edge to add a vertex. P draws a polygon.",
         "Click to add vertices, or drag one. The right button pans. V selects.",
-        "Drag a rectangle. Shift makes a square.", "Drag an ellipse. Shift makes a circle.",
-        "Hold the button and trace the outline."};
+        "Drag a rectangle. Shift makes a square.",
+        "Drag an ellipse. Shift makes a circle.",
+        "Hold the button and trace the outline.",
+        "Drag a line, or either of its ends. Shift keeps it level, upright or at 45 degrees.",
+        "Click an object to outline it. Shift+O sets the level."};
     return hints.at(static_cast<std::size_t>(tools.tool()));
 }
 
@@ -85,6 +89,15 @@ struct StatusBar {
 
 void StatusBar::drawPixel(const Rect& at) {
     ui::text(fmt::format("x {:<4} y {:<4}", at.x, at.y), ui::color::dim, ui::Font::Mono);
+    if (const std::optional<PixelSize> size = work.pixelSize()) {
+        // Of the pixel's centre, to the digit that tells it from the next.
+        const int decimals = static_cast<int>(
+            std::clamp(1 - std::floor(std::log10(std::min(size->x, size->y))), 0.0, 9.0));
+        ImGui::SameLine();
+        ui::text(fmt::format("{:.{}f}, {:.{}f} {} ", (at.x + 0.5) * size->x, decimals,
+                             (at.y + 0.5) * size->y, decimals, size->unit),
+                 ui::color::dim, ui::Font::Mono);
+    }
     drawValues(work.frame()->image.view().crop(at));
     const Results& results = *live.results;
     if (results.processed && results.processed != results.source &&

@@ -5,6 +5,8 @@ namespace {
 
 using ui::px;
 
+constexpr float choiceWidth = 74;
+
 bool indexSlider(const char* what, std::size_t& index, std::size_t count, float width,
                  const std::string& note = {}) {
     const std::uint64_t first = 0;
@@ -21,9 +23,69 @@ bool indexSlider(const char* what, std::size_t& index, std::size_t count, float 
     return moved;
 }
 
+/// The frames along that axis, or one of their projections. With no axis, of all the frames.
+void chooseProjection(const Frame& frame, std::optional<engine::StackAxis> along,
+                      Actions& actions) {
+    // After the first, in the order of ProjectionKind.
+    constexpr std::array choices{"Each", "Mean", "Max", "Min", "SD"};
+    const bool projected = frame.projection && frame.projection->along == along;
+    int chosen = projected ? 1 + static_cast<int>(frame.projection->kind) : 0;
+    ImGui::SameLine(0, px(2));
+    ImGui::SetNextItemWidth(px(choiceWidth - 2));
+    if (ImGui::Combo(!along                          ? "##all"
+                     : along == engine::StackAxis::Z ? "##alongZ"
+                                                     : "##alongT",
+                     &chosen, choices.data(), static_cast<int>(choices.size()))) {
+        actions.requestProjection(
+            chosen == 0 ? std::nullopt
+                        : std::optional(engine::ProjectionSpec{
+                              static_cast<engine::ProjectionKind>(chosen - 1), along}));
+    }
+    ui::tooltip("Show and measure each frame along this axis, or their projection");
+}
+
+/// One that the frames can be moved or projected along.
+struct FrameAxis {
+    const char* name = "";
+    std::optional<engine::StackAxis> along{};
+    std::size_t index = 0;
+    std::size_t count = 1;
+    /// In frames, from one place to the next.
+    std::size_t stride = 1;
+    std::string note{};
+    bool projected = false;
+};
+
+std::vector<FrameAxis> frameAxes(const Stack& stack, const std::optional<PixelSize>& pixel) {
+    const Frame& frame = *stack.frame();
+    const std::size_t index = std::min(stack.position().frame, frame.info.frames - 1);
+    const io::ImageInfo::SeriesPlace series = frame.info.seriesOf(index);
+    const std::optional<double> seconds = series.metadata.secondsAt(series.frame);
+    const std::string time = seconds ? fmt::format("   {:.3f} s", *seconds) : "";
+    const std::optional<document::Axes> place = document::Axes::of(frame.info, index);
+    std::vector<FrameAxis> axes;
+    if (!place || !frame.info.series.empty() || (frame.projection && !frame.projection->along)) {
+        axes.push_back({"frame", {}, index, frame.info.frames, 1, place ? "" : time});
+    }
+    const document::Axes at = place.value_or(document::Axes{});
+    // The note is part of a format, and the unit is the file's text.
+    const bool stepped = pixel && pixel->z && pixel->unit.find('%') == std::string::npos;
+    axes.push_back(
+        {"Z", engine::StackAxis::Z, at.z, at.depth, 1,
+         stepped ? fmt::format("   {} {}", ui::brief(static_cast<double>(at.z) * *pixel->z, 4),
+                               pixel->unit)
+                 : ""});
+    axes.push_back({"T", engine::StackAxis::T, at.t, at.timePoints, at.depth, time});
+    for (FrameAxis& axis : axes) {
+        axis.projected = frame.projection && frame.projection->along == axis.along;
+    }
+    std::erase_if(axes, [](const FrameAxis& axis) { return axis.count < 2 && !axis.projected; });
+    return axes;
+}
+
 } // namespace
 
-void drawTransport(Stack& stack, Actions& actions) {
+void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions& actions) {
     ImGui::SetCursorPosY(std::round((ImGui::GetWindowHeight() - ImGui::GetFrameHeight()) / 2));
     commandIcon(actions, "Previous frame", ui::Icon::Previous);
     ImGui::SameLine(0, px(2));
@@ -33,18 +95,30 @@ void drawTransport(Stack& stack, Actions& actions) {
     ImGui::SameLine();
 
     const bool files = stack.inputs()->size() > 1;
-    const bool frames = stack.frame()->info.frames > 1;
-    const float spacing = ImGui::GetStyle().ItemSpacing.x;
-    const float width =
-        (ImGui::GetContentRegionAvail().x - px(76)) / (files && frames ? 2.0F : 1.0F) - spacing;
+    const std::vector<FrameAxis> axes = frameAxes(stack, pixel);
+    const auto sliders = static_cast<float>(axes.size() + (files || axes.empty() ? 1 : 0));
+    const float room = ImGui::GetContentRegionAvail().x - px(76) -
+                       px(choiceWidth) * static_cast<float>(axes.size());
+    const float width = std::floor(room / sliders) - ImGui::GetStyle().ItemSpacing.x;
     engine::Position position = stack.position();
     if (files && indexSlider("file", position.input, stack.inputs()->size(), width)) {
         stack.go({position.input, 0});
     }
-    const std::optional<double> seconds = stack.frame()->info.metadata.secondsAt(position.frame);
-    if (frames && indexSlider("frame", position.frame, stack.frame()->info.frames, width,
-                              seconds ? fmt::format("   {:.3f} s", *seconds) : "")) {
-        stack.go(position);
+    for (const FrameAxis& axis : axes) {
+        if (axis.projected) {
+            ImGui::SameLine();
+            ImGui::BeginDisabled();
+            ImGui::Button(fmt::format("{}: all {}", axis.along ? axis.name : "frames",
+                                      stack.frame()->projectedFrames)
+                              .c_str(),
+                          {width, 0});
+            ImGui::EndDisabled();
+        } else if (std::size_t index = axis.index;
+                   indexSlider(axis.name, index, axis.count, width, axis.note)) {
+            const std::size_t frame = std::min(position.frame, stack.frame()->info.frames - 1);
+            stack.go({position.input, frame - axis.index * axis.stride + index * axis.stride});
+        }
+        chooseProjection(*stack.frame(), axis.along, actions);
     }
     ImGui::SameLine();
     ImGui::SetNextItemWidth(px(76));

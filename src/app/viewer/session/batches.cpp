@@ -10,6 +10,7 @@
 #include "viewer/background/batch_task.hpp"
 #include "viewer/background/profiler.hpp"
 #include "viewer/session/labels.hpp"
+#include "viewer/session/projecting.hpp"
 #include "viewer/session/session.hpp"
 
 namespace txs::viewer {
@@ -18,13 +19,17 @@ bool Measuring::isCurrent(const Work& work) const {
         return false;
     }
     const document::Document& subject = latest->subject();
+    if (subject.setup != work.document().setup || byPosition != work.byPosition) {
+        return false;
+    }
     if (latest->byClass()) {
         return subject.recipe == work.recipe() && labelsRevision == work.labels->revision;
     }
     const auto sameRows = [](const document::Item& a, const document::Item& b) {
         return a.region == b.region ||
                (a.region->name == b.region->name && a.region->rule == b.region->rule &&
-                a.region->processed == b.region->processed && a.region->parts == b.region->parts);
+                a.region->processed == b.region->processed &&
+                a.region->position == b.region->position && a.region->parts == b.region->parts);
     };
     const std::vector<document::Item>& items = work.document().items;
     return subject.recipe == work.recipe() &&
@@ -39,27 +44,77 @@ void Measuring::drop() {
     *this = {};
 }
 
+engine::Job readingJob(const Session& session) {
+    engine::Job job{session.work.stack->inputs(), session.options.read};
+    job.read.pixelSize = session.work.document().setup.pixelSize;
+    job.projection = session.work.frame()->projection;
+    return job;
+}
+
+engine::Job jobOf(const Session& session) {
+    const Work& work = session.work;
+    Project project = work.toProject();
+    project.recipe = work.wholeRecipe();
+    for (std::size_t index = 0; index < project.regions.size(); ++index) {
+        project.regions[index].origin = index + 1;
+    }
+    const engine::Job reading = readingJob(session);
+    engine::Job job = engine::projectJob(project, reading.inputs, work.byPosition);
+    job.read = reading.read;
+    job.projection = reading.projection;
+    if (work.perImage() && project.objects) {
+        throw Error("objects are not measured beside a data set's own regions; make regions of "
+                    "them, or switch them off");
+    }
+    if (work.perImage()) {
+        job.regions = regionsOfEachImage(*work.labels);
+    }
+    return job;
+}
+
+measures::Columns tableColumns(const Session& session) {
+    std::vector<std::string> names = session.settings.columns;
+    const auto add = [&](bool wanted, const char* name) {
+        if (wanted && std::ranges::count(names, name) == 0) {
+            names.emplace_back(name);
+        }
+    };
+    const bool objects = session.work.document().setup.objects.has_value();
+    add(objects, "area");
+    add(objects ||
+            (session.work.pixelSize() && measures::Columns(names).needs(measures::Need::Moments)),
+        "unit");
+    const Measuring& measuring = session.measuring;
+    add(measuring.showPlot && (measuring.plotsSeconds() || measuring.choice.interval), "time");
+    return withDefaultColumns(names);
+}
+
 void measureAll(Session& session,
                 const std::function<void(std::shared_ptr<const Measurement>)>& then) {
     session.work.editor.commit();
-    Project project = session.work.toProject();
-    project.recipe = session.work.wholeRecipe();
-    engine::Job job = engine::projectJob(project, session.work.stack->inputs());
-    job.read = session.options.read;
-    job.table->columns = withDefaultColumns(session.settings.columns);
-    const bool perImage = session.work.perImage();
-    if (perImage) {
-        job.regions = regionsOfEachImage(*session.work.labels);
-    }
-    const DeviceOpener openDevice = session.deviceFor(project.recipe.chain, job.table->columns);
     Measuring& measuring = session.measuring;
+    engine::Job job = jobOf(session);
+    job.table->columns = tableColumns(session);
+    // The plot derives its own, so only an export waits for baselines, or can fail by them.
+    const document::TraceChoice derived = then ? measuring.shownChoice() : document::TraceChoice{};
+    job.table->trace = {derived.background, derived.baseline};
+    job.table->interval = derived.interval;
+    const bool perImage = session.work.perImage();
+    const DeviceOpener openDevice = session.deviceFor(job.recipe.chain, job.table->columns);
+
+    const std::tuple kept{measuring.choice, measuring.inSeconds};
+    const bool hidden = then && measuring.latest && !measuring.showPlot;
     measuring.drop();
-    measuring.latest = std::make_shared<Measurement>(
-        document::Document{project.recipe, session.work.document().items}, perImage);
+    std::tie(measuring.choice, measuring.inSeconds) = kept;
+    document::Document subject = session.work.document();
+    subject.recipe = job.recipe;
+    measuring.latest = std::make_shared<Measurement>(std::move(subject), perImage);
+    measuring.tableChoice = derived;
+    measuring.byPosition = session.work.byPosition;
     measuring.columns = job.table->columns;
     measuring.startedAt = nowSeconds();
     measuring.labelsRevision = perImage ? session.work.labels->revision : 0;
-    measuring.showPlot = session.work.stack->hasManyFrames();
+    measuring.showPlot = !hidden && session.work.stack->hasManyFrames();
     measuring.task = session.tasks.start(
         "Measuring",
         [&session, then, job, measurement = measuring.latest,
@@ -79,38 +134,42 @@ void measureAll(Session& session,
 }
 
 void projectFrames(Session& session, engine::ProjectionKind kind) {
-    // In the order of ProjectionKind.
-    constexpr std::array kinds{"mean", "maximum", "minimum", "deviation"};
-    const std::string name = fmt::format("{} projection", kinds.at(static_cast<std::size_t>(kind)));
-    session.tasks.start(
-        "Making the " + name,
-        [&session, kind, name, shown = session.work.stack->frame(),
-         threads = session.options.threads,
-         job = engine::Job{session.work.stack->inputs(), session.options.read}](
-            Task& task) -> Task::Finish {
-            ThreadPool pool(threads);
-            engine::ProjectedSet projected;
-            const std::string failures = runAsTask(job, task, {}, [&](auto& observer) {
-                projected = engine::projectInputs(job, {kind}, pool, observer);
-                return projected.progress;
-            });
-            if (projected.image.empty()) {
-                throw Error(failures);
-            }
-            if (!failures.empty()) {
-                job.read.warn("The projection leaves out what failed: " + failures);
-            }
-            io::ImageInfo info = shown->info;
-            info.marksMissing = false;
-            auto frame = std::make_shared<const Frame>(
-                Frame{std::move(projected.image), info, shown->path, shown->position, name});
-            return [&session, inputs = job.inputs, frame] {
-                if (session.work.stack && session.work.stack->inputs() == inputs) {
-                    session.work.stack->showDerived(frame);
-                    session.look.contrastPending = true;
-                }
-            };
-        });
+    const std::string name = projectionName({kind});
+    session.tasks.start("Making the " + name,
+                        [&session, kind, name, shown = session.work.stack->frame(),
+                         threads = session.options.threads,
+                         job = engine::Job{session.work.stack->inputs(), session.options.read}](
+                            Task& task) -> Task::Finish {
+                            ThreadPool pool(threads);
+                            engine::ProjectedSet projected;
+                            const std::string failures =
+                                runAsTask(job, task, {}, [&](auto& observer) {
+                                    projected = engine::projectInputs(job, {kind}, pool, observer);
+                                    return projected.progress;
+                                });
+                            if (projected.image.empty()) {
+                                throw Error(failures);
+                            }
+                            if (!failures.empty()) {
+                                job.read.warn("The projection leaves out what failed: " + failures);
+                            }
+                            io::ImageInfo info = shown->info;
+                            info.marksMissing = false;
+                            auto frame = std::make_shared<const Frame>(
+                                Frame{.image = std::move(projected.image),
+                                      .info = info,
+                                      .path = shown->path,
+                                      .position = shown->position,
+                                      .derived = name,
+                                      .projection = shown->projection,
+                                      .projectedFrames = shown->projectedFrames});
+                            return [&session, inputs = job.inputs, frame] {
+                                if (session.work.stack && session.work.stack->inputs() == inputs) {
+                                    session.work.stack->showDerived(frame);
+                                    session.look.contrastPending = true;
+                                }
+                            };
+                        });
 }
 
 void useDevice(Session& session, const WorkDevice& device) {

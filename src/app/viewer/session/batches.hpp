@@ -4,6 +4,7 @@
 #include "engine/projection.hpp"
 #include "viewer/background/measurement.hpp"
 #include "viewer/background/work_device.hpp"
+#include "viewer/session/plotted.hpp"
 #include "viewer/session/work.hpp"
 
 namespace txs::viewer {
@@ -20,9 +21,21 @@ struct Measuring {
     double startedAt = 0;
     /// Of its table.
     measures::Columns columns;
+    document::TraceChoice tableChoice;
+    bool byPosition = false;
     /// Of the labels that it measured, where each image has its own.
     std::uint64_t labelsRevision = 0;
 
+    /// What the plot makes of it. These stay when it is measured again.
+    document::TraceChoice choice;
+    bool inSeconds = true;
+    Plotted plotted;
+
+    [[nodiscard]] bool plotsSeconds() const { return inSeconds && !plotted.seconds().empty(); }
+    /// The choice while the plot shows it. The table follows it then.
+    [[nodiscard]] document::TraceChoice shownChoice() const {
+        return showPlot && latest ? choice : document::TraceChoice{};
+    }
     /// 0 unless it is running.
     [[nodiscard]] double secondsRunning() const {
         return task.expired() ? 0 : nowSeconds() - startedAt;
@@ -40,6 +53,13 @@ struct Profiling {
 };
 
 // These need an open image, and may throw.
+
+/// Reads the frames as the viewer shows them, and does nothing with them.
+engine::Job readingJob(const Session& session);
+/// The same with the recipe, the regions and the objects.
+engine::Job jobOf(const Session& session);
+/// Those of an exported table.
+measures::Columns tableColumns(const Session& session);
 
 /// `then` runs if it reaches its end, whatever is measured or opened meanwhile.
 void measureAll(Session& session,

@@ -78,20 +78,21 @@ void Browsing::startSurvey(Session& session) {
     surveyed_ = false;
     sortedBy_.reset();
     positions_.clear();
-    surveying_ = session.tasks.start(
-        "Reading every frame",
-        [this, &session, survey = survey_, threads = session.options.threads,
-         job = engine::Job{inputs_, session.options.read}](Task& task) -> Task::Finish {
-            // With no filter, the CPU is done before an upload would be.
-            const auto host = engine::deviceKinds().front().open(std::nullopt, {threads});
-            return [this, &session, failures = survey->run(job, *host, task)] {
-                surveyed_ = true;
-                sortedBy_.reset();
-                if (!failures.empty()) {
-                    session.notices.post(Severity::Failure, failures);
-                }
-            };
-        });
+    surveying_ =
+        session.tasks.start("Reading every frame",
+                            [this, &session, survey = survey_, threads = session.options.threads,
+                             job = readingJob(session)](Task& task) -> Task::Finish {
+                                // With no filter, the CPU is done before an upload would be.
+                                const auto host =
+                                    engine::deviceKinds().front().open(std::nullopt, {threads});
+                                return [this, &session, failures = survey->run(job, *host, task)] {
+                                    surveyed_ = true;
+                                    sortedBy_.reset();
+                                    if (!failures.empty()) {
+                                        session.notices.post(Severity::Failure, failures);
+                                    }
+                                };
+                            });
 }
 
 void Browsing::startCounting(Session& session) {

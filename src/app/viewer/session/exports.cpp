@@ -6,10 +6,10 @@
 #include <imgui.h>
 
 #include "core/error.hpp"
-#include "device/trip.hpp"
 #include "document/paths.hpp"
 #include "document/snippets.hpp"
 #include "engine/outputs.hpp"
+#include "engine/projected_stack.hpp"
 #include "engine/timing_report.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
@@ -18,38 +18,10 @@
 #include "io/paths.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/session/saving.hpp"
+#include "viewer/session/view_exports.hpp"
 
 namespace txs::viewer {
 namespace {
-
-/// `write` runs on another thread, so it takes copies and not the session.
-void writeInBackground(Session& session, const std::string& path,
-                       const std::function<void()>& write) {
-    session.tasks.start(
-        "Writing " + document::fileName(path),
-        [&session, path, write](Task&) -> Task::Finish {
-            write();
-            return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
-        },
-        true);
-}
-
-/// Writes what `make` gives on the viewer's device, from the frame and its regions.
-void writeProcessed(
-    Session& session, const std::string& path, const Recipe& recipe,
-    const std::function<device::Frame(device::Device&, ImageView, const device::Zones&)>& make) {
-    writeInBackground(session, path,
-                      [path, make, openDevice = session.deviceFor(recipe.chain),
-                       frame = session.work.stack->frame(), snapshot = session.work.document()] {
-                          const std::unique_ptr<device::Device> device = openDevice();
-                          const ImageView image = frame->image.view();
-                          const device::Frame result = make(
-                              *device, image,
-                              device::zonesOf(*device, snapshot.regions(), image.format.size()));
-                          Image scratch;
-                          io::writeImage(path, device->pixels(result, scratch));
-                      });
-}
 
 /// Null unless the file is there, and covers many images.
 std::unique_ptr<io::LabelSet> dataSetAt(const std::string& path) {
@@ -101,15 +73,46 @@ std::vector<std::string> inputArguments(const Session& session) {
     return arguments;
 }
 
+/// What the viewer applies to its table that no project holds.
+void addViewOptions(const Session& session, std::vector<std::string>& command) {
+    const auto add = [&](const char* option, const std::string& value) {
+        command.insert(command.end(), {option, value});
+    };
+    if (const std::optional<engine::ProjectionSpec>& spec = session.work.frame()->projection) {
+        // In the order of ProjectionKind.
+        constexpr std::array kinds{"mean", "max", "min", "stddev"};
+        add("--projection", kinds.at(static_cast<std::size_t>(spec->kind)));
+        if (spec->along) {
+            add("--along", spec->along == engine::StackAxis::Z ? "z" : "t");
+        }
+    }
+    if (session.work.byPosition &&
+        (session.work.perImage() || !session.work.document().items.empty())) {
+        command.emplace_back("--positions");
+    }
+    const document::TraceChoice choice = session.measuring.shownChoice();
+    if (!choice.background.empty()) {
+        add("--background", choice.background);
+    }
+    if (choice.baseline) {
+        add("--baseline", fmt::format("{}:{}", choice.baseline->first, choice.baseline->end));
+    }
+    if (choice.interval) {
+        add("--interval", fmt::format("{}", *choice.interval));
+    }
+}
+
 void copyCommand(Session& session, std::vector<std::string> command) {
-    if (const measures::Columns columns = withDefaultColumns(session.settings.columns);
-        columns != withDefaultColumns({})) {
+    if (const measures::Columns columns = tableColumns(session);
+        columns != withDefaultColumns({}) ||
+        session.measuring.shownChoice() != document::TraceChoice{}) {
         std::string names;
         for (const measures::Column& column : columns.each()) {
             names += (names.empty() ? "" : ",") + column.name;
         }
         command.insert(command.end(), {"--columns", names});
     }
+    addViewOptions(session, command);
     const std::vector<std::string> inputs = inputArguments(session);
     command.insert(command.end(), inputs.begin(), inputs.end());
     copyText(session, document::commandLine(command), "the command line");
@@ -117,19 +120,30 @@ void copyCommand(Session& session, std::vector<std::string> command) {
 
 } // namespace
 
+void writeInBackground(Session& session, const std::string& path,
+                       const std::function<void()>& write) {
+    session.tasks.start(
+        "Writing " + document::fileName(path),
+        [&session, path, write](Task&) -> Task::Finish {
+            write();
+            return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
+        },
+        true);
+}
+
 void exportImage(Session& session) {
     const Recipe recipe = session.work.wholeRecipe();
     session.live.device.checkCanRun(recipe.chain);
     const ImageFormat& format = session.work.frame()->image.format();
-    const bool png = format.type != SampleType::F32 && !format.dataChannels;
+    const bool png =
+        format.type != SampleType::F32 && !format.dataChannels && !session.work.pixelSize();
     askToWrite(session, "Export the processed frame", png ? "-processed.png" : "-processed.tif",
                "The name picks the format: .png, .tif, .npy, .jpg, .webp, .bmp and others.",
                [&session, recipe](const std::string& path) {
-                   writeProcessed(
-                       session, path, recipe, [recipe](auto& device, ImageView image, auto& zones) {
-                           return device::apply(device, device.import(image), zones,
-                                                filters::planRecipe(recipe, image.format));
-                       });
+                   writeInBackground(session, path, [path, view = ViewSnapshot(session, recipe)] {
+                       io::writeImage(path, view.process().pixels.view(),
+                                      engine::metadataOfProjection(view.metadata()));
+                   });
                });
 }
 
@@ -140,10 +154,11 @@ void exportMask(Session& session, bool labels) {
                       : "255 inside any region. Name it .dat for bytes with no header.",
                [&session, labels](const std::string& path) {
                    io::checkMaskPath(path);
-                   writeProcessed(session, path, {},
-                                  [labels](auto& device, ImageView, auto& zones) {
-                                      return device.draw(zones.all, labels);
-                                  });
+                   writeInBackground(session, path,
+                                     [path, labels, view = ViewSnapshot(session, {})] {
+                                         io::writeImage(path, view.drawRegions(labels).view(),
+                                                        {.pixelSize = view.metadata().pixelSize});
+                                     });
                });
 }
 
@@ -157,7 +172,8 @@ void exportTable(Session& session) {
                        writeInBackground(session, path, [path, done] { done->writeTable(path); });
                    };
                    if (session.measuring.whole && session.measuring.isCurrent(session.work) &&
-                       session.measuring.columns == withDefaultColumns(session.settings.columns)) {
+                       session.measuring.columns == tableColumns(session) &&
+                       session.measuring.tableChoice == session.measuring.shownChoice()) {
                        write(session.measuring.latest);
                    } else {
                        measureAll(session, write);
@@ -180,7 +196,7 @@ void exportRegions(Session& session, io::RegionFormat format) {
         }
         const Frame& frame = *session.work.frame();
         const io::RegionSet set{session.work.document().regions(), frame.image.format().size(),
-                                frame.path};
+                                frame.path, session.work.document().marks};
         writeInBackground(session, path, [=, tell = session.options.regionOptions.notice] {
             for (const std::string& loss : writeOrMerge(path, format, set)) {
                 tell(loss);
@@ -238,6 +254,13 @@ void copyCommandLine(Session& session) {
                 command.insert(command.end(),
                                {"-f", filters::toString(session.work.shaders.resolve(step))});
             }
+        }
+        const document::Setup& setup = session.work.document().setup;
+        if (setup.objects && !perImage) {
+            command.insert(command.end(), {"--objects", toString(*setup.objects)});
+        }
+        if (setup.pixelSize) {
+            command.insert(command.end(), {"--pixel-size", toString(*setup.pixelSize)});
         }
         if (recipe.stage == Stage::Fragment) {
             command.insert(command.end(), {"--stage", "fragment"});

@@ -24,11 +24,29 @@ public:
         }
     }
     [[nodiscard]] bool isPerImage() const override { return source_->isPerImage(); }
+    [[nodiscard]] bool isPerFrame() const override { return source_->isPerFrame(); }
 
 private:
     std::shared_ptr<io::RegionSource> source_;
     std::shared_ptr<const io::RegionSet> none_ = std::make_shared<io::RegionSet>();
 };
+
+/// As document::Editor::image names it.
+std::string sheetOf(const io::LabelSet& set, const io::RegionTarget& target) {
+    return set.isPerFrame()                                ? std::to_string(target.frame)
+           : set.isPerImage() && !target.imagePath.empty() ? io::absolutePath(target.imagePath)
+                                                           : "";
+}
+
+/// The reverse.
+io::RegionTarget targetOf(const Labels& labels, const std::string& sheet) {
+    if (!labels.set->isPerFrame() || !labels.shown) {
+        return {sheet};
+    }
+    io::RegionTarget target = labels.shown->target;
+    target.frame = std::stoul(sheet);
+    return target;
+}
 
 void show(Work& work, const std::string& image) {
     Labels& labels = *work.labels;
@@ -37,7 +55,8 @@ void show(Work& work, const std::string& image) {
     for (const Region& region : regions) {
         labels.classes.insert(region.name);
     }
-    work.editor.show(image, regions);
+    work.project.saved.marks = labels.shown ? labels.shown->set.marks : std::vector<Mark>();
+    work.editor.show(image, regions, work.project.saved.marks);
     work.project.saved.items = work.document().items;
 }
 
@@ -45,7 +64,7 @@ void show(Work& work, const std::string& image) {
 
 void adoptLabels(Work& work, Labels labels, Notices& notices) {
     work.tools.cancel();
-    work.editor.reset(work.document().recipe, {});
+    work.editor.reset(work.document().recipe, {}, {}, work.document().setup);
     const std::vector<std::string> classes = labels.set->classes();
     labels.classes = {classes.begin(), classes.end()};
     work.editor.fresh = {labels.set->rule()};
@@ -58,7 +77,8 @@ void adoptLabels(Work& work, Labels labels, Notices& notices) {
         Labels& open = *work.labels;
         open.revision = work.editor.revision();
         notices.attempt([&] {
-            const auto read = image == work.editor.image() ? open.shown : open.set->read({image});
+            const auto read =
+                image == work.editor.image() ? open.shown : open.set->read(targetOf(open, image));
             if (!read) {
                 throw FileError(open.set->path(), "this image's regions could not be read from it, "
                                                   "so this edit cannot be saved there");
@@ -66,8 +86,7 @@ void adoptLabels(Work& work, Labels labels, Notices& notices) {
             open.set->edit(read, document::regionsOf(items));
         });
     };
-    const std::string image = work.labels->shown ? work.labels->shown->target.imagePath : "";
-    show(work, work.perImage() && !image.empty() ? io::absolutePath(image) : "");
+    show(work, work.labels->shown ? sheetOf(*work.labels->set, work.labels->shown->target) : "");
 }
 
 std::shared_ptr<io::RegionSource> regionsOfEachImage(const Labels& labels) {
@@ -85,10 +104,13 @@ void followLabels(Work& work, Notices& notices) {
         return;
     }
     Labels& labels = *work.labels;
-    const io::RegionTarget target{work.frame()->path, work.frame()->image.format().size()};
-    const std::string image = work.perImage() ? io::absolutePath(target.imagePath) : "";
+    const Frame& frame = *work.frame();
+    const io::RegionTarget target{frame.path, frame.image.format().size(), frame.position.frame,
+                                  labels.set->isPerFrame() ? frame.info.frames : 0};
+    const std::string image = sheetOf(*labels.set, target);
     // Regions that serve every frame are fitted to each size, until they are edited.
     if (image == work.editor.image() && labels.shown &&
+        labels.shown->target.frames == target.frames &&
         (labels.shown->target.size == target.size || work.editor.edited())) {
         return;
     }

@@ -101,6 +101,8 @@ void loadRegions(const std::string& path, const ViewerOptions& options, const Fr
     }
     into.labels = into.regions.empty() ? std::optional(labels) : std::nullopt;
     into.regions.insert(into.regions.end(), regions.begin(), regions.end());
+    const std::vector<Mark>& marks = labels.shown->set.marks;
+    into.marks.insert(into.marks.end(), marks.begin(), marks.end());
 }
 
 } // namespace

@@ -11,6 +11,7 @@ struct Loaded {
     std::uint64_t projectStamp = 0;
     std::shared_ptr<Stack> stack{};
     std::vector<Region> regions{};
+    std::vector<Mark> marks{};
     /// Where `regions` came from, if from one place.
     std::optional<Labels> labels{};
     std::vector<std::string> shaders{};

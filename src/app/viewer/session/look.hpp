@@ -18,6 +18,8 @@ struct Look {
     document::Interval openingWindow;
     bool histogramOfSelection = false;
     bool showDisagreement = false;
+    bool scaleBar = true;
+    ChosenObject chosenObject;
     Layout layout = Layout::Single;
     /// Where the divider is, as a share of the canvas.
     double split = 0.5;

@@ -6,6 +6,7 @@
 #include <imgui.h>
 
 #include "core/error.hpp"
+#include "core/parse_number.hpp"
 #include "core/rescale.hpp"
 #include "document/paths.hpp"
 #include "viewer/session/editing.hpp"
@@ -96,10 +97,12 @@ void installProject(Session& session, Loaded& loaded) {
     }
     session.work.tools.cancel();
     dropLabels(session.work);
-    session.work.editor.reset(std::move(project.recipe), std::move(project.regions));
-    session.work.project = {.saved = session.work.document(),
-                            .imageSize = project.imageSize,
-                            .marks = std::move(project.marks)};
+    const document::Setup& given = session.givenSetup;
+    session.work.editor.reset(std::move(project.recipe), std::move(project.regions),
+                              std::move(project.marks),
+                              {given.objects ? given.objects : project.objects,
+                               given.pixelSize ? given.pixelSize : project.pixelSize});
+    session.work.project = {.saved = session.work.document(), .imageSize = project.imageSize};
     if (!loaded.stack && !project.image.empty()) {
         setStack(session, nullptr);
         session.work.project.missingImage = project.image;
@@ -115,11 +118,15 @@ void installRegions(Session& session, Loaded& loaded) {
         adoptLabels(session.work, *labels, session.notices);
         followLabels(session.work, session.notices);
     };
-    const auto add = [&work, regions = std::move(loaded.regions)] {
+    const auto add = [&work, regions = std::move(loaded.regions), marks = std::move(loaded.marks)] {
         work.editor.add(regions);
+        for (const Mark& mark : marks) {
+            work.editor.addMark(mark);
+        }
         work.editor.select({});
     };
-    if (loaded.labels && !work.labels && work.document().items.empty()) {
+    if (loaded.labels && !work.labels && work.document().items.empty() &&
+        work.document().marks.empty()) {
         adopt();
     } else if (loaded.labels && loaded.labels->set->isPerImage()) {
         session.dialogs.prompts.push_back(
@@ -137,9 +144,34 @@ void installRegions(Session& session, Loaded& loaded) {
     }
 }
 
+/// What would change a figure of the images that have just been opened.
+void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
+    const Work& work = session.work;
+    if (!work.stack) {
+        return;
+    }
+    const std::optional<PixelSize> size = work.pixelSize();
+    if (keptSize && size != work.frame()->metadata().pixelSize) {
+        session.notices.post(Severity::Warning,
+                             fmt::format("The pixel size is still the one that you set, {}, and "
+                                         "not this file's. Ctrl+U changes it.",
+                                         toString(*work.document().setup.pixelSize)));
+    }
+    const auto tied = [](const document::Item& item) {
+        return item.region->position != StackPosition{};
+    };
+    if (newRegions && !work.byPosition && work.frame()->info.frames > 1 &&
+        std::ranges::any_of(work.document().items, tied)) {
+        session.notices.post(Severity::Warning,
+                             "Regions that are tied to a plane apply to every frame. Shift+P, or "
+                             "--positions, keeps each to its own.");
+    }
+}
+
 void finishRecovering(Session& session) {
     Work& work = session.work;
-    work.project.amended = !work.labels || work.document().recipe != Recipe{};
+    work.project.amended = !work.labels || work.document().recipe != Recipe{} ||
+                           work.document().setup != document::Setup{};
     session.recovery.adoptOffer();
     if (work.perImage() && work.labelsUnsaved()) {
         goToImage(session, work.labels->set->unsavedImages().front().imagePath);
@@ -150,9 +182,13 @@ void install(Session& session, Loaded& loaded) {
     if (session.work.frame() != nullptr) {
         session.work.project.imageSize = session.work.frame()->image.format().size();
     }
+    const bool keptSize = session.work.stack && loaded.stack && !loaded.project &&
+                          session.work.document().setup.pixelSize;
+    const bool newRegions = loaded.project || !loaded.regions.empty();
     if (loaded.project) {
         installProject(session, loaded);
     }
+    session.givenSetup = {};
     if (!loaded.projectPath.empty() || loaded.project) {
         session.work.project.path = loaded.projectPath;
         session.work.project.stamp = loaded.projectStamp;
@@ -166,9 +202,10 @@ void install(Session& session, Loaded& loaded) {
     if (session.work.stack && session.work.project.imageSize) {
         checkSize(session, *session.work.project.imageSize);
     }
-    if (!loaded.regions.empty() || loaded.labels) {
+    if (!loaded.regions.empty() || !loaded.marks.empty() || loaded.labels) {
         installRegions(session, loaded);
     }
+    tellOfSetup(session, keptSize, newRegions);
     for (const std::string& file : loaded.shaders) {
         session.work.shaders.trust(file);
         addStep(session.work.editor, {.name = "shader", .file = file});
@@ -237,7 +274,14 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
 }
 
 void goToImage(Session& session, const std::string& path) {
-    if (const auto input = path.empty() ? std::nullopt : session.work.inputAt(path)) {
+    if (!path.empty() && session.work.stack && session.work.labels &&
+        session.work.labels->set->isPerFrame()) {
+        // In a label stack, an image goes by the number of its frame.
+        if (const std::optional<double> frame = parseNumber(path)) {
+            session.work.stack->go(
+                {session.work.stack->position().input, static_cast<std::size_t>(*frame)});
+        }
+    } else if (const auto input = path.empty() ? std::nullopt : session.work.inputAt(path)) {
         session.work.stack->playing = false;
         session.work.stack->go({*input, 0});
     } else if (!path.empty()) {

@@ -155,7 +155,7 @@ void saveProject(Session& session, bool rename, const std::function<void()>& the
     }
     askToWrite(
         session, "Save the project", ".project.json",
-        "It holds the image's path, the filters and the regions.",
+        "It holds the image's path, the filters, the regions and lines, and how objects are found.",
         [&session, then](const std::string& path) { writeTo(session, path, then); }, holdsProject);
 }
 

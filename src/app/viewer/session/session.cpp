@@ -5,6 +5,7 @@
 
 #include "measures/findings.hpp"
 #include "viewer/session/labels.hpp"
+#include "viewer/session/objects.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -24,6 +25,13 @@ Session::Session(const ViewerOptions& given, document::Settings remembered, Host
     const auto warn = [this](const std::string& line) { notices.post(Severity::Warning, line); };
     options.read.warn = warn;
     options.regionOptions.notice = warn;
+    options.regionOptions.usesMarks = true;
+    // As part of the work it can be changed, undone and saved.
+    givenSetup = {options.objects, std::exchange(options.read.pixelSize, std::nullopt)};
+    work.editor.reset({}, {}, {}, givenSetup);
+    work.project.saved = work.document();
+    work.byPosition = options.regionOptions.positions;
+    work.tools.wand = [this](Point at) { pickObject(*this, at); };
     try {
         const measures::Columns known(settings.columns);
     } catch (const Error&) {
@@ -52,6 +60,11 @@ Request Session::request() const {
                     .disagreement = look.showDisagreement,
                     .sums = showsPanel("Sums"),
                     .dragging = work.tools.dragging()};
+    request.setup = work.document().setup;
+    std::erase_if(request.items, [](const document::Item& item) { return item.away; });
+    if (const Mark* line = showsPanel("Line") ? work.line() : nullptr) {
+        request.line = *line;
+    }
     request.windows = look.wantsWindows(*request.frame);
     request.histogramChannel = look.display.channels.empty() ? -1 : look.display.activeChannel();
     const document::Item* selected = work.editor.selected();
@@ -103,6 +116,17 @@ DeviceOpener Session::deviceFor(const FilterChain& chain, const measures::Column
                     host.shareContext);
 }
 
+void Session::followPlane() {
+    if (!work.byPosition || !work.stack) {
+        if (std::exchange(plane_, std::nullopt)) {
+            work.editor.keepToPlane(nullptr);
+        }
+    } else if (!plane_ || plane_->lock() != work.stack->frame()) {
+        plane_ = work.stack->frame();
+        work.editor.keepToPlane([this](const StackPosition& at) { return work.isHere(at); });
+    }
+}
+
 bool Session::update() {
     const double now = nowSeconds();
     bool changed = tasks.collect();
@@ -110,6 +134,7 @@ bool Session::update() {
         followLabels(work, notices);
         changed = true;
     }
+    followPlane();
     if (auto results = live.evaluator.take()) {
         accept(std::move(results));
         changed = true;

@@ -29,6 +29,8 @@ struct Session {
     Browsing browsing;
     Profiling profiling;
     Recovery recovery{work, tasks, notices};
+    /// From the command line. It overrides that of the first project to be opened.
+    document::Setup givenSetup;
     bool quitting = false;
     /// Last, so that its threads end before anything that they use.
     Tasks tasks;
@@ -61,7 +63,11 @@ private:
     [[nodiscard]] bool readyToPlay() const;
     [[nodiscard]] bool autosaves() const { return options.screenshot.empty() && !quitting; }
 
+    void followPlane();
+
     double nextShaderCheck_ = 0;
+    /// The frame that the regions were last kept to, if they are.
+    std::optional<std::weak_ptr<const Frame>> plane_;
 };
 
 } // namespace txs::viewer

@@ -17,8 +17,11 @@ std::optional<double> Stack::ownRate() const {
     constexpr double slowest = 1;
     constexpr double fastest = 240;
     const double rate = 1 / frame_->info.metadata.meanInterval().value_or(INFINITY);
-    return frame_->info.frames > 1 && rate >= slowest && rate <= fastest ? std::optional(rate)
-                                                                         : std::nullopt;
+    // The interval is from one time point to the next, and not from slice to slice.
+    return frame_->info.frames > 1 && frame_->metadata().depth <= 1 && rate >= slowest &&
+                   rate <= fastest
+               ? std::optional(rate)
+               : std::nullopt;
 }
 
 void Stack::advance(double now) {
@@ -54,7 +57,34 @@ void Stack::go(engine::Position position, int direction) {
     }
 }
 
+std::optional<document::Axes> Stack::axes() const {
+    return frame_->position.input == position_.input
+               ? document::Axes::of(frame_->info, position_.frame)
+               : std::nullopt;
+}
+
+void Stack::stepSlice(int direction) {
+    if (std::optional<document::Axes> place = axes()) {
+        place->z = direction > 0 ? std::min(place->z + 1, place->depth - 1)
+                                 : std::max<std::size_t>(place->z, 1) - 1;
+        go({position_.input, place->frame()}, direction);
+    }
+}
+
 void Stack::step(int direction) {
+    if (std::optional<document::Axes> place = axes(); place && place->both()) {
+        const bool atEnd = place->t == (direction > 0 ? place->timePoints - 1 : 0);
+        if (!atEnd || (inputs_->size() == 1 && frame_->info.series.empty())) {
+            place->t = (place->t + (direction > 0 ? 1 : place->timePoints - 1)) % place->timePoints;
+            go({position_.input, place->frame()}, direction);
+            return;
+        }
+        // On to the next series or file.
+        place->z = direction > 0 ? place->depth - 1 : 0;
+        go(stepped({position_.input, place->frame()}, direction, framesInFile(), inputs_->size()),
+           direction);
+        return;
+    }
     go(stepped(position_, direction, framesInFile(), inputs_->size()), direction);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "document/axes.hpp"
 #include "document/playback.hpp"
 #include "viewer/background/frame_loader.hpp"
 
@@ -30,7 +31,11 @@ public:
     }
 
     void go(engine::Position position, int direction = 1);
+    /// Of `position`, if its frames have named axes.
+    [[nodiscard]] std::optional<document::Axes> axes() const;
+    /// Along T, where there is Z too.
     void step(int direction);
+    void stepSlice(int direction);
     void goToEnd();
     /// Playback's next step, which sets `nextFrameTime`. With a rate of its own, the file keeps to
     /// the clock, and passes over frames that are late.

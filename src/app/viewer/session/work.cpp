@@ -2,8 +2,34 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
+#include "engine/frame_regions.hpp"
 
 namespace txs::viewer {
+
+std::optional<PixelSize> Work::pixelSize() const {
+    Metadata scale{.pixelSize = stack ? frame()->metadata().pixelSize : std::nullopt};
+    if (const std::optional<PixelSize>& given = document().setup.pixelSize) {
+        scale.correctPixelSize(*given);
+    }
+    return scale.pixelSize;
+}
+
+bool Work::isHere(const StackPosition& position) const {
+    return !byPosition || !stack ||
+           engine::placeOnFrame(position, frame()->info, frame()->position.frame);
+}
+
+const Mark* Work::line() const {
+    const Mark* latest = nullptr;
+    for (std::size_t index = 0; index < document().marks.size(); ++index) {
+        const Mark& mark = document().marks[index];
+        latest = mark.kind == Mark::Kind::Line ? &mark : latest;
+        if (latest == &mark && editor.selectedMark() == index) {
+            break;
+        }
+    }
+    return latest;
+}
 
 bool Work::writesBack() const {
     return perImage() || (labels && project.path.empty() && labels->set->whyReadOnly().empty());
@@ -15,6 +41,7 @@ bool Work::labelsUnsaved() const {
 
 bool Work::projectUnsaved() const {
     return project.amended || document().recipe != project.saved.recipe ||
+           document().setup != project.saved.setup || document().marks != project.saved.marks ||
            (!writesBack() && document().items != project.saved.items);
 }
 
@@ -30,8 +57,9 @@ std::optional<std::size_t> Work::inputAt(const std::string& path) const {
 }
 
 Project Work::toProject() const {
-    Project whole{project.missingImage, project.imageSize, document().recipe, document().regions(),
-                  project.marks};
+    Project whole{project.missingImage,      project.imageSize, document().recipe,
+                  document().regions(),      document().marks,  document().setup.objects,
+                  document().setup.pixelSize};
     for (FilterStep& step : whole.recipe.chain) {
         // Without the values of uniforms that have since been removed, which `run` would refuse.
         step.values = shaders.resolve(step).values;

@@ -20,8 +20,6 @@ struct ProjectState {
     std::string missingImage{};
     /// The size that the regions were drawn on, where no open image settles it.
     std::optional<Size> imageSize{};
-    /// Its lines and points, which are saved again as they were read.
-    std::vector<Mark> marks{};
 };
 
 /// The region file or folder that the regions came from.
@@ -48,9 +46,19 @@ struct Work {
     ProjectState project;
     std::optional<Labels> labels;
     std::weak_ptr<Task> saving;
+    /// Regions and lines that are tied to a plane keep to it.
+    bool byPosition = false;
+    /// How objects were found before that was switched off. The wand goes by it.
+    std::optional<ObjectSpec> lastObjects;
 
     [[nodiscard]] const document::Document& document() const { return editor.document(); }
     [[nodiscard]] const Frame* frame() const { return stack ? stack->frame().get() : nullptr; }
+    /// Of the frame on screen: the user's, or else the file's.
+    [[nodiscard]] std::optional<PixelSize> pixelSize() const;
+    /// Whether what is tied there applies to the frame on screen.
+    [[nodiscard]] bool isHere(const StackPosition& position) const;
+    /// The selected line, or else the latest. Null if there is none.
+    [[nodiscard]] const Mark* line() const;
     [[nodiscard]] bool perImage() const { return labels && labels->set->isPerImage(); }
     /// Whether Ctrl+S writes the regions back. A project takes over those that serve every frame.
     [[nodiscard]] bool writesBack() const;
