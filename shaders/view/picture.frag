@@ -1,5 +1,6 @@
 // Shows one tile of an image.
-// Defined by the host: INTEGER, MAPPED, ALPHA and GRID as 0 or 1, and TAPS along each axis.
+// Defined by the host: INTEGER, MAPPED, ALPHA, PREMULTIPLIED, SRGB and GRID as 0 or 1, and TAPS
+// along each axis.
 
 #if INTEGER
 layout(binding = 0) uniform usampler2D tile;
@@ -49,15 +50,27 @@ void main() {
     level = clamp((level - black) * gain, 0.0, 1.0);
 #endif
 
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+#if ALPHA
+    float opacity = level[channels.y];
+    float square = ((pixel.x ^ pixel.y) & 8) == 0 ? 0.40 : 0.58;
+#endif
+#if PREMULTIPLIED
+    // The squares shine through in linear light, so a glow with no alpha is seen too.
+    level = min(level + (1.0 - opacity) * (SRGB == 1 ? pow(square, 2.2) : square), 1.0);
+#endif
+#if SRGB
+    level = mix(1.055 * pow(level, vec4(1.0 / 2.4)) - 0.055, 12.92 * level,
+                lessThanEqual(level, vec4(0.0031308)));
+#endif
+
 #if MAPPED
     vec3 shown = texelFetch(colorMap, ivec2(level[channels.x] * 255.0 + 0.5, 0), 0).rgb;
 #else
     vec3 shown = colors * level;
 #endif
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-#if ALPHA
-    float square = ((pixel.x ^ pixel.y) & 8) == 0 ? 0.40 : 0.58;
-    shown = mix(vec3(square), shown, level[channels.y]);
+#if ALPHA && !PREMULTIPLIED
+    shown = mix(vec3(square), shown, opacity);
 #endif
     if (missing) {
         shown = ((pixel.x + pixel.y) & 4) == 0 ? vec3(1.0, 0.0, 1.0) : vec3(0.6, 0.0, 0.6);

@@ -83,6 +83,16 @@ TEST_F(Compare, SidesThatDoNotMatchAreNamed) {
     EXPECT_THAT(fails(1, "texelscope compare a.png gone.png"), HasSubstr("gone.png"));
 }
 
+TEST_F(Compare, ARenderAgainstAnEncodedPictureGetsANoticeAndAFigureEncodesIt) {
+    save("render.exr", filled({16, 12, 3, SampleType::F32}, 0.25));
+    // IEC 61966-2-1 encodes 0.25 as 0.537.
+    save("encoded.png", filled({16, 12, 3}, 137));
+    EXPECT_THAT(run("texelscope compare render.exr encoded.png --normalize").err,
+                HasSubstr("linear light"));
+    ok("texelscope figure render.exr --bar none -o figure.png");
+    ok("texelscope compare figure.png encoded.png --max-error 0");
+}
+
 TEST_F(Compare, GreyStandsForEachColourAndNoAlphaIsOpaque) {
     save("grey.png", filled({16, 12}, 200));
     saveSpotted("rgba.png", 4, SampleType::U8, 200, 210);

@@ -19,7 +19,23 @@ std::uint32_t blendStops(std::span<const std::uint32_t> stops, double position) 
     return color;
 }
 
+engine::Window exposed(Interval window, double stops) {
+    return {window.low, stops == 0 ? window.high : window.low + window.width() / std::exp2(stops)};
+}
+
 } // namespace
+
+double Display::valueAt(double position) const {
+    const engine::Window span = exposed(activeWindow(), exposure);
+    return std::lerp(span.low, span.high, srgb ? engine::decodeSrgb(position) : position);
+}
+
+double Display::positionOf(double value) const {
+    const engine::Window span = exposed(activeWindow(), exposure);
+    const double share =
+        std::clamp((value - span.low) / std::max(span.high - span.low, 1e-30), 0.0, 1.0);
+    return srgb && share < 1 ? engine::encodeSrgb(share) : share;
+}
 
 std::uint32_t Display::colorAt(double position) const {
     // Viridis and magma are by Nathaniel Smith and Stefan van der Walt (CC0), here in nine stops.
@@ -91,8 +107,8 @@ engine::ColorTable Display::colorTable() const {
 std::vector<engine::Shading> Display::shadings(const ImageFormat& format) const {
     const Interval shared = activeWindow();
     if (mapped(format)) {
-        return {
-            {std::clamp(channel, 0, format.channels - 1), {shared.low, shared.high}, colorTable()}};
+        return {{std::clamp(channel, 0, format.channels - 1), exposed(shared, exposure),
+                 colorTable(), srgb}};
     }
     std::vector<engine::Shading> all;
     const int count =
@@ -102,7 +118,7 @@ std::vector<engine::Shading> Display::shadings(const ImageFormat& format) const 
                                        ? ChannelDisplay{shared, 0xff0000U >> (8 * index)}
                                        : channels[static_cast<std::size_t>(index)];
         if (own.shown) {
-            all.push_back({index, {own.window.low, own.window.high}, engine::rampTo(own.color)});
+            all.push_back({index, exposed(own.window, exposure), engine::rampTo(own.color), srgb});
         }
     }
     return all;

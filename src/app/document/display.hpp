@@ -21,6 +21,9 @@ struct Interval {
     bool operator==(const Interval&) const = default;
 };
 
+/// The most exposure, either way, in stops.
+inline constexpr double mostStops = 20;
+
 struct ChannelDisplay {
     Interval window{};
     /// 0xRRGGBB.
@@ -42,6 +45,12 @@ struct Display {
     std::vector<ChannelDisplay> channels{};
     /// The one of those whose window is being set.
     std::size_t active = 0;
+    /// In stops. Each one halves the span from black to white, in every window.
+    double exposure = 0;
+    /// The values are linear light, which is encoded for the screen.
+    bool srgb = false;
+    /// The colours are stored multiplied by alpha.
+    bool premultiplied = false;
 
     /// Gives each channel one of these windows. Colours and switches stay if the number does.
     void separate(const ImageFormat& format, std::span<const ChannelLabel> labels,
@@ -68,6 +77,10 @@ struct Display {
     [[nodiscard]] bool showsAlpha(const ImageFormat& format) const {
         return format.hasAlpha() && channel < 0 && channels.empty();
     }
+    /// The value that gets the colour at this position, from 0 to 1, in the active window.
+    [[nodiscard]] double valueAt(double position) const;
+    /// The reverse.
+    [[nodiscard]] double positionOf(double value) const;
     /// What the canvas shows, for a figure.
     [[nodiscard]] std::vector<engine::Shading> shadings(const ImageFormat& format) const;
     [[nodiscard]] engine::ColorTable colorTable() const;

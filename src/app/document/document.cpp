@@ -25,6 +25,14 @@ const Item* Document::find(RegionId id) const {
     return found != items.end() && found->id == id ? &*found : nullptr;
 }
 
+FilterChain Document::allSteps() const {
+    FilterChain steps = recipe.chain;
+    if (sideB) {
+        steps.insert(steps.end(), sideB->chain.begin(), sideB->chain.end());
+    }
+    return steps;
+}
+
 std::vector<Region> regionsOf(const std::vector<Item>& items) {
     std::vector<Region> result;
     result.reserve(items.size());

@@ -6,6 +6,7 @@
 
 #include "core/metadata.hpp"
 #include "core/object_spec.hpp"
+#include "core/project.hpp"
 #include "core/recipe.hpp"
 #include "core/region.hpp"
 
@@ -55,9 +56,12 @@ struct Document {
     std::vector<Item> items{};
     std::vector<Mark> marks{};
     Setup setup{};
+    std::optional<SideB> sideB{};
 
     [[nodiscard]] const Item* find(RegionId id) const;
     [[nodiscard]] std::vector<Region> regions() const { return regionsOf(items); }
+    /// Of the recipe, and then of side B.
+    [[nodiscard]] FilterChain allSteps() const;
     bool operator==(const Document&) const = default;
 };
 

@@ -43,6 +43,7 @@ void Editor::reset(Recipe recipe, std::vector<Region> regions, std::vector<Mark>
     present_.marks = std::move(marks);
     present_.setup = committedSetup_ = std::move(setup);
     present_.recipe = committedRecipe_ = std::move(recipe);
+    committedSideB_ = present_.sideB;
     replace(std::move(regions));
     image_.clear();
     sheets_ = {{image_, {present_.items, present_.marks}}};
@@ -69,12 +70,14 @@ void Editor::commit() {
     }
     Step step{std::exchange(committedRecipe_, present_.recipe),
               std::exchange(committedSetup_, present_.setup), image_};
+    step.sideB = std::exchange(committedSideB_, present_.sideB);
     if (Sheet& sheet = sheets_.at(image_);
         sheet.items != present_.items || sheet.marks != present_.marks) {
         step.sheet = std::exchange(sheet, {present_.items, present_.marks, true});
         step.sheet->edited = true;
         watcher(image_, sheet.items);
-    } else if (step.recipe == present_.recipe && step.setup == present_.setup) {
+    } else if (step.recipe == present_.recipe && step.setup == present_.setup &&
+               step.sideB == present_.sideB) {
         return;
     }
     past_.push_back(std::move(step));
@@ -87,7 +90,7 @@ void Editor::commit() {
 
 void Editor::revert() {
     present_ = {committedRecipe_, sheets_.at(image_).items, sheets_.at(image_).marks,
-                committedSetup_};
+                committedSetup_, committedSideB_};
     keepToPlane(isHere_);
     changed();
 }
@@ -101,6 +104,7 @@ std::optional<std::string> Editor::travel(std::deque<Step>& from, std::deque<Ste
     from.pop_back();
     std::swap(step.recipe, committedRecipe_);
     std::swap(step.setup, committedSetup_);
+    std::swap(step.sideB, committedSideB_);
     if (step.sheet) {
         std::swap(*step.sheet, sheets_.at(step.image));
         watcher(step.image, sheets_.at(step.image).items);
@@ -152,6 +156,13 @@ void Editor::changeMark(std::size_t index, const std::function<void(Mark&)>& edi
 void Editor::setSetup(Setup setup) {
     if (setup != present_.setup) {
         present_.setup = std::move(setup);
+        ++revision_;
+    }
+}
+
+void Editor::setSideB(std::optional<SideB> side) {
+    if (side != present_.sideB) {
+        present_.sideB = std::move(side);
         ++revision_;
     }
 }

@@ -26,7 +26,7 @@ public:
     /// Changes whenever the document may have.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
-    /// Starts afresh, with no history.
+    /// Starts afresh, with no history. Side B stays.
     void reset(Recipe recipe, std::vector<Region> regions, std::vector<Mark> marks = {},
                Setup setup = {});
 
@@ -72,6 +72,7 @@ public:
     void changeMark(std::size_t index, const std::function<void(Mark&)>& edit);
 
     void setSetup(Setup setup);
+    void setSideB(std::optional<SideB> side);
     void setRecipe(Recipe recipe);
     /// As new regions, which are selected. One with no name gets the class, or the next free
     /// number.
@@ -103,6 +104,7 @@ private:
         Setup setup{};
         std::string image{};
         std::optional<Sheet> sheet{};
+        std::optional<SideB> sideB{};
     };
 
     std::optional<std::string> travel(std::deque<Step>& from, std::deque<Step>& to);
@@ -116,6 +118,7 @@ private:
     std::map<std::string, Sheet> sheets_{{"", {}}};
     Recipe committedRecipe_;
     Setup committedSetup_;
+    std::optional<SideB> committedSideB_;
     std::function<bool(const StackPosition&)> isHere_;
     std::deque<Step> past_;
     std::deque<Step> future_;

@@ -98,18 +98,6 @@ void togglePanel(Session& s, std::string_view name) {
     }
 }
 
-void setLayout(Session& s, Layout layout) {
-    s.look.layout = layout;
-    if (s.look.comparing()) {
-        s.panels.show("Compare");
-    }
-}
-
-void pinRival(Session& s) {
-    s.look.rival.chain = s.work.document().recipe.chain;
-    setLayout(s, s.look.comparing() ? s.look.layout : Layout::Wipe);
-}
-
 void nextDevice(Session& s) {
     const std::vector<WorkDevice>& all = workDevices();
     const auto present = std::ranges::find(all, s.live.device.other, &WorkDevice::other);
@@ -135,6 +123,11 @@ void nextChannel(Session& s) {
     const int channels = s.live.results->processed ? s.live.results->processed->format.channels : 1;
     const int next = s.look.display.channel + 1;
     s.look.display.show(next < channels && channels > 1 ? next : -1);
+}
+
+void expose(Session& s, double stops) {
+    s.look.exposure() =
+        std::clamp(s.look.exposure() + stops, -document::mostStops, document::mostStops);
 }
 
 void nextColorMap(Session& s) {
@@ -284,11 +277,26 @@ List filterCommands() {
             fill("Fill outside", "Shift+X", true),
             {"Filter"},
             layoutCommand("Filter", "Before and after", "B", Layout::BeforeAfter),
-            {"Filter", "Pin the chain as B", "Ctrl+P", pinRival, hasImage},
-            layoutCommand("Filter", "Wipe A and B", "W", Layout::Wipe),
-            layoutCommand("Filter", "Difference of A and B", "Shift+W", Layout::Difference),
             {"Filter"},
             {"Filter", "Profile the whole trip", "F9", runProfile, hasImage}};
+}
+
+List compareCommands() {
+    using Kind = FileRequest::Kind;
+    return {{"Compare", "Compare with a file…", "Ctrl+Shift+B",
+             [](Session& s) { askToCompare(s, Kind::Open); }, hasImage},
+            {"Compare", "Compare with a folder…", "",
+             [](Session& s) { askToCompare(s, Kind::OpenFolder); }, hasImage},
+            {"Compare", "Pin the chain as B", "Ctrl+P", pinChain, hasImage},
+            {"Compare", "Remove side B", "", [](Session& s) { s.work.editor.setSideB({}); },
+             [](const Session& s) { return s.work.document().sideB.has_value(); }},
+            {"Compare"},
+            {"Compare", "Flip between A and B", "Shift+B 2", flipSides, hasImage},
+            layoutCommand("Compare", "Wipe A and B", "W", Layout::Wipe),
+            layoutCommand("Compare", "Difference of A and B", "Shift+W", Layout::Difference),
+            {"Compare"},
+            {"Compare", "Go to the worst pixel", "Shift+Z",
+             [](Session& s) { s.comparing.seekWorst(s); }, hasImage}};
 }
 
 List stackCommands() {
@@ -350,8 +358,16 @@ List viewCommands() {
         {"View", "Full range", "Shift+C",
          [](Session& s) {
              s.look.display.activeWindow() = {0, fullScale(s.work.frame()->image.format().type)};
+             s.look.display.exposure = 0;
          },
          hasImage},
+        {"View", "More exposure", "Shift+E", [](Session& s) { expose(s, 0.5); }, hasImage},
+        {"View", "Less exposure", "Alt+E", [](Session& s) { expose(s, -0.5); }, hasImage},
+        {"View", "Reset the exposure", "Alt+0", [](Session& s) { s.look.exposure() = 0; },
+         hasImage},
+        toggle(
+            "View", "Linear light as sRGB", "Alt+L",
+            [](auto& s) -> auto& { return s.look.display.srgb; }),
         {"View", "Next channel", "K", nextChannel, hasImage},
         {"View", "A colour for each channel", "Alt+K",
          [](Session& s) { s.look.toggleChannels(*s.live.results); }, hasImage,
@@ -432,10 +448,7 @@ List exportCommands() {
             copy("Copy as cv::Point vector", "Ctrl+Shift+V", document::toCpp, "C++"),
             {"Export", "Copy the command line", "Ctrl+Shift+C", copyCommandLine, hasImage},
             {"Export", "Copy the comparison", "Ctrl+Shift+D", copyComparison,
-             [](const Session& s) {
-                 return s.settled() && s.live.results->comparison &&
-                        s.live.results->comparison->rival;
-             }},
+             [](const Session& s) { return s.settled() && s.live.results->comparison.errors; }},
             {"Export", "Copy the profile", "Ctrl+Shift+P",
              [](Session& s) { copyText(s, document::report(*s.profiling.latest), "the profile"); },
              hasProfile}};
@@ -499,9 +512,9 @@ std::vector<std::string_view> menuNames() {
 std::span<const Command> commands() {
     static const List all = [] {
         List joined;
-        for (const List& menu :
-             {fileCommands(), editCommands(), drawCommands(), filterCommands(), stackCommands(),
-              measureCommands(), viewCommands(), exportCommands(), windowCommands()}) {
+        for (const List& menu : {fileCommands(), editCommands(), drawCommands(), filterCommands(),
+                                 compareCommands(), stackCommands(), measureCommands(),
+                                 viewCommands(), exportCommands(), windowCommands()}) {
             joined.insert(joined.end(), menu.begin(), menu.end());
         }
         return joined;

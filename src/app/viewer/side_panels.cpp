@@ -21,8 +21,9 @@ bool hasRecipe(const Session& s) {
 }
 
 Panel makeCompare(Session& s, Actions& actions) {
-    return
-        [&, steps = stepsOf(s, actions)]() mutable { drawCompare(s.look, s.live, steps, actions); };
+    return [&, steps = stepsOf(s, actions)]() mutable {
+        drawCompare(s.work.editor, s.look, s.live, steps, actions);
+    };
 }
 
 Panel makeFrames(Session& s, Actions& actions) {
@@ -82,7 +83,7 @@ std::span<const SidePanel> sidePanels() {
     static const std::vector<SidePanel> all{
         {"Filters panel", "Alt+1", Icon::Sliders, makeFilters, hasRecipe, true},
         {"Compare panel", "Alt+2", Icon::Compare, makeCompare,
-         [](const Session& s) { return s.look.comparing(); }, true},
+         [](const Session& s) { return s.look.comparing() || s.work.document().sideB; }, true},
         {"Frames panel", "Alt+3", Icon::Frames, makeFrames, hasFiles, true, true},
         {"Regions panel", "Alt+4", Icon::Table, makeRegions, hasRows, false, true},
         {"Objects panel", "Alt+8", Icon::Objects, makeObjects, findsObjects, false, true},

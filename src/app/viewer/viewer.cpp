@@ -11,7 +11,9 @@ int writeScreenshot(App& app) {
     const Session& session = app.session();
     io::refuseIfRead(session.options.screenshot);
     io::writeImage(session.options.screenshot, app.screenshot().view());
-    return session.notices.anyFailed() || !session.live.results->chainError.empty() ? 1 : 0;
+    const Results& results = *session.live.results;
+    const bool sound = results.chainError.empty() && results.comparison.error.empty();
+    return sound && !session.notices.anyFailed() ? 0 : 1;
 }
 
 void rememberSettings(Session& session, Size window) {

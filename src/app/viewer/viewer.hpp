@@ -31,6 +31,8 @@ struct ViewerOptions {
     /// Lowers the driver's texture size. 0 keeps it.
     int textureLimit = 0;
     std::optional<ObjectSpec> objects{};
+    /// An image, a stack or a folder to be side B.
+    std::string compare{};
 };
 
 /// Returns the exit status. Throws Error if no window can be opened.

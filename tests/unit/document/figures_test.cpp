@@ -4,7 +4,6 @@
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
-#include "document/difference.hpp"
 #include "document/frame_list.hpp"
 #include "document/plot.hpp"
 #include "document/profile.hpp"
@@ -84,18 +83,6 @@ TEST(Series, AnyExtentIsThatOfAPlainLoop) {
     }
     EXPECT_THAT(axisTicks({-3, 47}, 3), ElementsAre(0, 20, 40));
     EXPECT_THAT(axisTicks({0, 2}, 10, 1), ElementsAre(0, 1, 2));
-}
-
-TEST(Difference, ComparesGreyWithEachColour) {
-    const Image color = rowOf<std::uint8_t>(SampleType::U8, 4, {10, 13, 6, 99});
-    const Image grey = rowOf<std::uint8_t>(SampleType::U8, 1, {10});
-    const Difference result = difference(grey.view(), color.view());
-    EXPECT_EQ(result.image.format().channels, 3);
-    EXPECT_EQ(sampleAt(result.image.view(), 0, 0, 1), 3);
-    EXPECT_EQ(result.figures.largest, 4);
-    EXPECT_EQ(result.figures.differingSamples, 2U);
-    EXPECT_DOUBLE_EQ(result.figures.psnr, 10 * std::log10(255.0 * 255 / (25.0 / 3)));
-    EXPECT_EQ(difference(grey.view(), grey.view()).figures.psnr, INFINITY);
 }
 
 TEST(FrameList, SortsAndNarrowsWithUnknownFiguresLast) {

@@ -153,5 +153,21 @@ TEST(Comparison, FlatBrightFloatsKeepTheirPrecision) {
     EXPECT_FALSE(engine::FramePair({a.view()}, {b.view()}, false).measure(pool, &none)[0].mse());
 }
 
+TEST(ErrorMap, HoldsEachPixelsLargestErrorAndMarksALoneSample) {
+    const Image a = filled({3, 1, 2, SampleType::F32}, 1);
+    Image b(a.format());
+    const std::vector<float> samples{0.5F, 3, NAN, 9, 1, INFINITY};
+    std::ranges::copy(samples, b.samples<float>().begin());
+    const engine::FramePair pair({a.view()}, {b.view()}, false);
+    ThreadPool pool(1);
+    const engine::ErrorMap all = pair.errorMap(pool, -1);
+    EXPECT_EQ(sampleAt(all.image.view(), 0, 0, 0), 2);
+    EXPECT_TRUE(std::isnan(sampleAt(all.image.view(), 1, 0, 0)));
+    EXPECT_EQ(sampleAt(all.image.view(), 2, 0, 0), INFINITY);
+    EXPECT_EQ(all.largestFinite, 2);
+    EXPECT_EQ(pair.errorMap(pool, 0).largestFinite, 0.5);
+    EXPECT_EQ(pair.errorMap(pool, 1).largestFinite, 8);
+}
+
 } // namespace
 } // namespace txs::test

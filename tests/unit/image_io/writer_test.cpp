@@ -106,7 +106,7 @@ TEST(ImageWriter, RefusesBeforeWritingAndNamesAFormatThatFits) {
     EXPECT_THAT(refusal("a.jpg", {2, 2, 3, U16}),
                 HasSubstr(".jpg cannot hold 2x2 RGB u16; use .png, .tif or .npy"));
     EXPECT_THAT(refusal("a.jpg", {2, 2, 4}), HasSubstr("RGBA"));
-    EXPECT_THAT(refusal("a.png", {2, 2, 1, F32}), HasSubstr("use .tif or .npy"));
+    EXPECT_THAT(refusal("a.png", {2, 2, 1, F32}), HasSubstr("use .exr, .tif or .npy"));
     EXPECT_THAT(refusal("a.png", {2, 2}, 5), HasSubstr("5 frames"));
     EXPECT_THAT(refusal("a.png", {2, 2, 2, U8, true}), HasSubstr("2-channel"));
     EXPECT_THAT(refusal("a.webp", {16384, 2, 3}), HasSubstr("16384x2"));

@@ -46,7 +46,8 @@ Project secondFixtureProject(const std::string& folder) {
         .imageSize = Size{64, 48},
         .regions = {door, dot},
         .marks = {{"axon", Mark::Kind::Line, {{1, 1}, {10.5, 1}, {10.5, 30}}, 2.5, {.plane = 4}},
-                  {"spots", Mark::Kind::Points, {{5, 6}, {7, 8}}}}};
+                  {"spots", Mark::Kind::Points, {{5, 6}, {7, 8}}}},
+        .sideB = SideB{folder + "/reference/first.exr"}};
 }
 
 TEST(ProjectFile, OpensEveryFieldOfVersion2) {

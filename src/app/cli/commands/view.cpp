@@ -2,6 +2,7 @@
 #include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
+#include "io/file_ledger.hpp"
 
 #ifdef TEXELSCOPE_BUILD_VIEWER
 #include "viewer/viewer.hpp"
@@ -19,6 +20,11 @@ int runView(const Arguments& arguments) {
     [[maybe_unused]] const std::optional<ObjectSpec> objects =
         arguments.has("--objects") ? std::optional(parseObjectSpec(arguments.text("--objects")))
                                    : std::nullopt;
+    if (arguments.has("--compare") && arguments.operands.empty() && !arguments.has("--project") &&
+        !arguments.has("--sample")) {
+        throw UsageError("--compare gives side B; give side A too, as in: a.exr --compare b.exr");
+    }
+    io::markAsRead(io::fileStatus(arguments.text("--compare")));
     protectInputs(arguments);
 #ifdef TEXELSCOPE_BUILD_VIEWER
     // Opened here, so that a device that cannot be had is an error before there is a window.
@@ -37,7 +43,8 @@ int runView(const Arguments& arguments) {
                                     .device = {displays ? nullptr : device.kind, device.number},
                                     .threads = device.options.threads,
                                     .textureLimit = device.options.textureLimit,
-                                    .objects = objects});
+                                    .objects = objects,
+                                    .compare = arguments.text("--compare")});
     stages.publish(described);
     return status;
 #else
@@ -58,6 +65,7 @@ Command viewCommand() {
         .details = "The word 'view' may be left out.",
         .example = "texelscope view photo.jpg --regions zones.json",
         .options = {{{"--project", "FILE", "Open this project if it exists, and save to it"},
+                     {"--compare", "B", "Compare with this image, stack or folder"},
                      {"--sample", "", "Open a generated picture with a region on it"},
                      {"--screenshot", "PNG", "Write the window once results are in, and exit"},
                      {"--window", "WxH", "The size of the window"}},

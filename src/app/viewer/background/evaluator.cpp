@@ -44,11 +44,14 @@ void Evaluator::post(Results results) {
 bool Evaluator::shouldCancel() {
     // A quick filter runs to its end, or a slider in motion would never show a result.
     constexpr double patience = 0.3;
+    const auto sideOf = [](const Request& request) {
+        return request.rival ? std::optional(request.rival->side) : std::nullopt;
+    };
     const std::lock_guard lock(mutex_);
     return stopping_ ||
            (waiting_ && nowSeconds() - startedAt_ > patience &&
             (waiting_->frame != running_.frame || waiting_->recipe != running_.recipe ||
-             waiting_->rival != running_.rival || waiting_->device != running_.device));
+             sideOf(*waiting_) != sideOf(running_) || waiting_->device != running_.device));
 }
 
 void Evaluator::serve(int textureLimit, int threads, Timeline* trace) {

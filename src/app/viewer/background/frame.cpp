@@ -9,7 +9,9 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     const double start = nowSeconds();
     // A failure closes the file, so that one that was rewritten is opened afresh.
     std::unique_ptr<io::ImageFile> file = std::move(file_);
-    if (!file || openInput_ != position.input) {
+    frame->version = document::FileVersion::of(frame->path);
+    if (!file || openInput_ != position.input || openVersion_ != frame->version) {
+        openVersion_ = frame->version;
         file = inputs_->input(position.input).open(options_);
         openInput_ = position.input;
         storedFrames_ = file->info().frames;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/timeline.hpp"
+#include "document/file_watch.hpp"
 #include "engine/input_frame.hpp"
 #include "engine/job.hpp"
 #include "engine/projection.hpp"
@@ -21,6 +22,8 @@ struct Frame {
     std::string derived{};
     /// Empty if it was not decoded.
     StageEvent decoding{};
+    /// Of its file, just before that was opened.
+    document::FileVersion version{};
     MissingSamples missing{};
     /// Set where the file has given way to its projections, which `info` then describes.
     std::optional<engine::ProjectionSpec> projection{};
@@ -37,7 +40,7 @@ struct Frame {
     [[nodiscard]] const std::vector<ChannelLabel>& labels() const { return metadata().channels; }
 };
 
-/// Reads frames of a list of inputs, keeping the last file open.
+/// Reads frames of a list of inputs, keeping the last file open until it changes on disk.
 class FrameReader {
 public:
     FrameReader(std::shared_ptr<const engine::InputList> inputs, io::ReadOptions options,
@@ -56,6 +59,7 @@ private:
     std::size_t storedFrames_ = 1;
     std::unique_ptr<io::ImageFile> file_;
     std::size_t openInput_ = 0;
+    document::FileVersion openVersion_;
 };
 
 /// One frame on or back, across files and round the ends. `frames` is the length of the file that

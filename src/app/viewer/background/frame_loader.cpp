@@ -77,9 +77,12 @@ FrameLoader::Loaded FrameLoader::fetch(engine::Position position) {
     });
     Loaded loaded{position};
     if (cached != cache_.end()) {
-        loaded = *cached;
+        if (cached->frame->version == document::FileVersion::of(cached->frame->path)) {
+            loaded = *cached;
+        }
         cache_.erase(cached);
-    } else {
+    }
+    if (!loaded.frame) {
         try {
             loaded.frame = reader_.read(position);
         } catch (const std::exception& error) {

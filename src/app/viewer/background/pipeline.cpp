@@ -8,6 +8,7 @@
 #include "engine/devices.hpp"
 #include "filters/catalogue.hpp"
 #include "measures/findings.hpp"
+#include "viewer/background/mistake.hpp"
 #include "viewer/background/studies.hpp"
 #include "viewer/background/tasks.hpp"
 
@@ -16,20 +17,6 @@ namespace {
 
 template <typename Value> std::shared_ptr<const Value> share(Value value) {
     return std::make_shared<const Value>(std::move(value));
-}
-
-/// The message, if the work fails through something that the user wrote. Else empty.
-template <typename Work> std::string mistakeIn(const Work& work) {
-    try {
-        work();
-        return {};
-    } catch (const Cancelled&) {
-        throw;
-    } catch (const DeviceError&) {
-        throw;
-    } catch (const Error& error) {
-        return error.what();
-    }
 }
 
 bool sameSteps(const FilterChain& a, const FilterChain& b) {
@@ -79,6 +66,10 @@ void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
     results_.complete = false;
     results_.failure.clear();
     try {
+        if (!request.rival) {
+            comparer_.clear();
+            results_.comparison = {};
+        }
         request.frame ? runStages(request) : clearStages();
         results_.complete = !hooks_.superseded();
     } catch (const Cancelled&) {
@@ -96,10 +87,17 @@ void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
 }
 
 void Pipeline::runStages(const Request& request) {
+    const bool againstFile = request.rival && !request.rival->side.path.empty();
+    if (againstFile) {
+        comparer_.readFile(request);
+    }
     updateSource(request);
     updateMasks(request);
     updateFiltered(request);
     updateProcessed(request.recipe);
+    if (againstFile) {
+        comparer_.showFile(request, processed_->working.format(), results_.comparison);
+    }
     updateWindows(request);
     measureRegions();
     measureColumns(request);
@@ -368,24 +366,27 @@ void Pipeline::runStudies(const Request& request) {
         });
         results_.sums = *sums_;
     }
-    if (!request.rival) {
-        comparison_.clear();
-        results_.comparison.reset();
-    } else if (idle()) {
-        comparison_.update({processed_.revision(), *request.rival}, [&] {
-            publish();
-            Request sound = request;
-            sound.recipe.chain = filtered_->chain;
-            Comparison comparison;
-            comparison.error = mistakeIn([&] {
-                const WorkDevice rivals{request.rival->onCpu ? engine::deviceKinds().data()
-                                                             : nullptr};
-                comparison = compare(*worker_, deviceOf(rivals), screen_, sound);
-            });
-            return share(std::move(comparison));
-        });
-        results_.comparison = *comparison_;
+    // It does not give way to a stack that is playing, whose difference would then stand still.
+    if (request.rival && !request.dragging && !hooks_.edited()) {
+        compare(request);
     }
+}
+
+void Pipeline::compare(const Request& request) {
+    publish();
+    const Comparer::SideA a{*worker_, processed_->working, processed_.revision(),
+                            processed_->working == source_->working};
+    // A stage that is cancelled must leave no picture without its figures.
+    Comparison comparison = results_.comparison;
+    if (const SideB& side = request.rival->side; side.path.empty()) {
+        Request sound = request;
+        sound.recipe.chain = filtered_->chain;
+        const WorkDevice rivals{side.onCpu ? engine::deviceKinds().data() : nullptr};
+        comparer_.runChain(sound, a, deviceOf(rivals), comparison);
+    }
+    comparer_.measure(
+        request, a, [&] { return hooks_.cancelled() && hooks_.edited(); }, comparison);
+    results_.comparison = std::move(comparison);
 }
 
 void Pipeline::findDisagreements() {

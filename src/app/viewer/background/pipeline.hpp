@@ -7,6 +7,7 @@
 #include "device/trip.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/cached.hpp"
+#include "viewer/background/comparer.hpp"
 #include "viewer/background/host_stages.hpp"
 #include "viewer/background/results.hpp"
 
@@ -63,6 +64,7 @@ private:
     void updateWindows(const Request& request);
     void updateHistogram(const Request& request);
     void runStudies(const Request& request);
+    void compare(const Request& request);
     void findDisagreements();
     void publish();
 
@@ -87,7 +89,7 @@ private:
         histogram_;
     Cached<Revision, std::shared_ptr<const std::vector<engine::Window>>> windows_;
     Cached<Revision, std::shared_ptr<const std::vector<MethodResult>>> sums_;
-    Cached<std::tuple<Revision, Rival>, std::shared_ptr<const Comparison>> comparison_;
+    Comparer comparer_{screen_};
 };
 
 } // namespace txs::viewer

@@ -4,12 +4,12 @@
 
 #include "core/statistics.hpp"
 #include "device/values.hpp"
-#include "document/difference.hpp"
 #include "document/display.hpp"
 #include "document/document.hpp"
 #include "document/profile.hpp"
 #include "gl/textures.hpp"
 #include "measures/catalogue.hpp"
+#include "viewer/background/comparison.hpp"
 #include "viewer/background/frame.hpp"
 #include "viewer/background/work_device.hpp"
 
@@ -18,14 +18,6 @@ namespace txs::viewer {
 struct FoundObjects;
 struct ObjectFigures;
 struct LineProfile;
-
-/// Side B of a comparison. Side A is the document's own chain, on the viewer's device.
-struct Rival {
-    FilterChain chain{};
-    Stage stage = Stage::Fragment;
-    bool onCpu = false;
-    bool operator==(const Rival&) const = default;
-};
 
 /// All that the window wants computed.
 struct Request {
@@ -99,15 +91,6 @@ struct MethodResult {
     std::string error{};
 };
 
-struct Comparison {
-    std::shared_ptr<const gl::GpuImage> rival{};
-    std::shared_ptr<const gl::GpuImage> difference{};
-    document::DifferenceFigures figures{};
-    double seconds = 0;
-    double rivalSeconds = 0;
-    std::string error{};
-};
-
 /// What has been computed so far. A part that has not changed keeps its pointer.
 struct Results {
     /// The number of the request, and whether all of it has been answered.
@@ -132,7 +115,7 @@ struct Results {
     /// Of `processed`, and only if they were asked for.
     std::shared_ptr<const std::vector<engine::Window>> windows{};
     std::shared_ptr<const std::vector<MethodResult>> sums{};
-    std::shared_ptr<const Comparison> comparison{};
+    Comparison comparison{};
 
     /// Why the chain or the fill did not run. `processed` is then the last good result.
     std::string chainError{};

@@ -110,8 +110,7 @@ std::vector<MethodResult> sumByEachMethod(device::Device& device, const device::
     return results;
 }
 
-Comparison compare(device::Device& own, device::Device& rivals, gl::Device& screen,
-                   const Request& request) {
+Race raceChains(device::Device& own, device::Device& rivals, const Request& request) {
     const ImageView image = request.frame->image.view();
     const std::vector<Region> regions = document::Document{{}, request.items}.regions();
     const auto run = [&](device::Device& device, const Recipe& recipe, double& seconds) {
@@ -120,27 +119,18 @@ Comparison compare(device::Device& own, device::Device& rivals, gl::Device& scre
         device.options().timeline->takeEvents();
         device::Frame result;
         seconds = warmSeconds(device, [&] {
-            result = device::apply(device, device.import(image), zones,
+            result = device::apply(device, device.import(image, request.frame), zones,
                                    filters::planRecipe(recipe, image.format));
         });
         return result;
     };
-    const Rival& rival = *request.rival;
-    Comparison result;
-    const device::Frame a = run(own, request.recipe, result.seconds);
-    const device::Frame b =
-        run(rivals, {rival.chain, rival.stage, request.recipe.limitToRegions, request.recipe.fill},
-            result.rivalSeconds);
-    Image pixelsOfA;
-    Image pixelsOfB;
-    const document::Difference difference =
-        document::difference(own.pixels(a, pixelsOfA), rivals.pixels(b, pixelsOfB));
-    result.figures = difference.figures;
-    result.rival = gl::Device::texturesOf(device::transfer(rivals, b, screen));
-    result.difference = gl::Device::texturesOf(screen.import(difference.image.view()));
-    screen.finish();
-    screen.options().timeline->takeEvents();
-    return result;
+    const SideB& side = request.rival->side;
+    Race race;
+    run(own, request.recipe, race.seconds);
+    race.rival =
+        run(rivals, {side.chain, side.stage, request.recipe.limitToRegions, request.recipe.fill},
+            race.rivalSeconds);
+    return race;
 }
 
 } // namespace txs::viewer

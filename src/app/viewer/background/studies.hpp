@@ -21,8 +21,13 @@ HistogramResult countValues(device::Device& device, const device::Frame& frame,
 /// In the order of SumMethod, each with the time of a warm run.
 std::vector<MethodResult> sumByEachMethod(device::Device& device, const device::Frame& frame);
 
-/// The request's recipe against its rival, each with the time of a warm run.
-Comparison compare(device::Device& own, device::Device& rivals, gl::Device& screen,
-                   const Request& request);
+struct Race {
+    device::Frame rival{};
+    double seconds = 0;
+    double rivalSeconds = 0;
+};
+
+/// The request's recipe against its rival's chain, each with the time of a warm run.
+Race raceChains(device::Device& own, device::Device& rivals, const Request& request);
 
 } // namespace txs::viewer

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "document/paths.hpp"
 #include "document/shapes.hpp"
 #include "viewer/canvas/scene.hpp"
 #include "viewer/ui/legends.hpp"
@@ -186,6 +187,34 @@ void drawDivider(ImDrawList& list, const Look& look) {
     ui::drawTag(list, grip + ImVec2(px(12), 0), {0, 0.5F}, wipe ? "B" : "After", ui::color::text);
 }
 
+void drawComparisonMarks(ImDrawList& list, const Look& look, const Results& results) {
+    const Comparison& comparison = results.comparison;
+    const document::View& view = look.view;
+    if (!look.comparing() || !comparison.rival) {
+        return;
+    }
+    if (look.layout != Layout::Wipe) {
+        const Frame* file = comparison.partner.frame.get();
+        const std::string words = look.layout == Layout::Difference ? "|A − B|"
+                                  : !look.showsB ? "A   " + document::fileName(results.frame->path)
+                                  : file != nullptr ? "B   " + document::fileName(file->path)
+                                                    : "B";
+        ui::drawTag(list, topLeft(view.canvas()) + ImVec2(px(10), px(10)), {0, 0}, words,
+                    look.layout == Layout::Flip && look.showsB ? ui::color::warning
+                                                               : ui::color::text,
+                    ui::Font::Body);
+    }
+    const std::optional<engine::PixelPlace> worst =
+        comparison.errors ? comparison.errors->of(look.display.channel).worst() : std::nullopt;
+    if (worst && (look.marksWorst || look.layout == Layout::Difference)) {
+        const ImVec2 centre = toVec(view.toWindow({worst->x + 0.5, worst->y + 0.5}));
+        const float half = std::max(px(7), static_cast<float>(view.zoom()) / 2 + px(1));
+        const ImVec2 reach(half, half);
+        list.AddRect(centre - reach, centre + reach, rgb(0, 160), 0, 0, px(4));
+        list.AddRect(centre - reach, centre + reach, rgb(0xffffff), 0, 0, px(2));
+    }
+}
+
 void drawColorBar(ImDrawList& list, const Look& look, const Results& results) {
     const std::vector<Picture> pictures = picturesOf(look, results);
     if (pictures.empty()) {
@@ -201,10 +230,8 @@ void drawColorBar(ImDrawList& list, const Look& look, const Results& results) {
                        px(6));
     drawColorRamp(list, start, end, display);
     for (const float share : {0.0F, 0.5F, 1.0F}) {
-        ui::drawText(
-            list, {std::lerp(start.x, end.x, share), end.y + px(4)}, {share, 0},
-            ui::brief(display.activeWindow().low + share * display.activeWindow().width(), 4),
-            ui::color::text);
+        ui::drawText(list, {std::lerp(start.x, end.x, share), end.y + px(4)}, {share, 0},
+                     ui::brief(display.valueAt(share), 4), ui::color::text);
     }
 }
 

@@ -20,6 +20,8 @@ void drawHandles(ImDrawList& list, const document::View& view, const document::E
 void drawDraft(ImDrawList& list, const document::View& view, const document::Tools& tools,
                const std::optional<document::Hover>& hover);
 void drawDivider(ImDrawList& list, const Look& look);
+/// The name of the side on screen, and a box round the worst pixel.
+void drawComparisonMarks(ImDrawList& list, const Look& look, const Results& results);
 void drawColorBar(ImDrawList& list, const Look& look, const Results& results);
 
 } // namespace txs::viewer

@@ -133,6 +133,7 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
         size && work_.stack && look_.scaleBar) {
         drawScaleBar(list, look_.view, *size);
     }
+    drawComparisonMarks(list, look_, *live.results);
     drawColorBar(list, look_, *live.results);
     list.PopClipRect();
 }

@@ -191,8 +191,10 @@ void Painter::drawPicture(const Picture& picture, const document::View& view, in
         const bool grid = view.zoom() >= gridZoom && firstChannel == planes.begin()->first;
         use("common/cover.vert", "view/picture.frag",
             fmt::format("#define INTEGER {:d}\n#define MAPPED {:d}\n#define ALPHA {:d}\n"
-                        "#define GRID {:d}\n#define TAPS {}\n",
-                        format.type != SampleType::F32, mapped, alpha, grid, taps));
+                        "#define GRID {:d}\n#define TAPS {}\n#define SRGB {:d}\n"
+                        "#define PREMULTIPLIED {:d}\n",
+                        format.type != SampleType::F32, mapped, alpha, grid, taps,
+                        picture.display.srgb, alpha && picture.display.premultiplied));
         setPlaneUniforms(plane, format, mapped, alpha);
         for (const gl::ImageTile& tile : picture.image->tiles) {
             const Rect shown = intersect(pixelsShowing(tile.area, view), columns);

@@ -11,11 +11,36 @@ constexpr std::size_t mostLiveRegions = 16;
 constexpr std::uint32_t disagreementColor = 0xff2a55;
 
 /// Stretched to the largest error.
-document::Display differenceDisplay(const Look& look, const Results& results) {
-    const double largest = results.comparison->figures.largest;
-    return {{0, largest > 0 && std::isfinite(largest) ? largest : 1},
-            look.display.channel,
-            document::ColorMap::Magma};
+document::Display differenceDisplay(const Look& look, const ErrorPicture& difference) {
+    return {.window = {0, difference.largestFinite > 0 ? difference.largestFinite : 1},
+            .map = document::ColorMap::Magma,
+            .exposure = look.differenceStops};
+}
+
+/// Equal shares of full scale look alike, but for the encoding of a render beside a photograph.
+document::Display displayOfB(document::Display display, const Results& results) {
+    const ImageFormat& a = results.processed->format;
+    const ImageFormat& b = results.comparison.rival->format;
+    if (a.colorChannels() != b.colorChannels()) {
+        display.join();
+    }
+    const double scale = fullScale(b.type) / fullScale(a.type);
+    const auto rescale = [&](document::Interval& window) {
+        window = {window.low * scale, window.high * scale};
+    };
+    rescale(display.window);
+    for (document::ChannelDisplay& channel : display.channels) {
+        rescale(channel.window);
+    }
+    if (const Frame* file = results.comparison.partner.frame.get();
+        file != nullptr && a.type != b.type && showsLight(*file) != showsLight(*results.frame)) {
+        const double stops = display.exposure;
+        suitToFile(display, *file);
+        // The same change of brightness, where it is applied to encoded values.
+        constexpr double gamma = 2.2;
+        display.exposure = display.srgb ? stops * gamma : stops / gamma;
+    }
+    return display;
 }
 
 } // namespace
@@ -34,11 +59,20 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
         main.display.channels.clear();
         main.display.window = {0, 255};
     }
-    const Comparison* comparison =
-        results.comparison && results.comparison->rival ? results.comparison.get() : nullptr;
-    if (look.layout == Layout::Difference && comparison != nullptr) {
-        main.image = comparison->difference;
-        main.display = differenceDisplay(look, results);
+    const Comparison& comparison = results.comparison;
+    Picture rival = main;
+    if (comparison.rival && results.processed) {
+        rival.image = comparison.rival;
+        rival.display = displayOfB(main.display, results);
+    }
+    if (look.layout == Layout::Flip && look.showsB) {
+        return {rival};
+    }
+    if (const ErrorPicture& difference = comparison.difference;
+        look.layout == Layout::Difference && difference.image &&
+        difference.image->format.size() == main.image->format.size()) {
+        main.image = difference.image;
+        main.display = differenceDisplay(look, difference);
     }
     const std::optional<int> divider = look.divider();
     if (!divider) {
@@ -52,8 +86,9 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
         if (left.image->format.channels != main.image->format.channels) {
             left.display.join();
         }
-    } else if (comparison != nullptr) {
-        main.image = comparison->rival;
+    } else {
+        main.image = rival.image;
+        main.display = rival.display;
     }
     return {left, main};
 }
@@ -63,8 +98,8 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
     Scene scene{look.view, picturesOf(look, results)};
     const Recipe& recipe = editor.document().recipe;
     // A tint would falsify the very pixels that these are there to show.
-    const bool previewing = look.layout == Layout::Difference || recipe.limitToRegions ||
-                            (recipe.fill && !recipe.fill->outside);
+    const bool previewing =
+        look.comparing() || recipe.limitToRegions || (recipe.fill && !recipe.fill->outside);
     if (results.objects && results.objects->found->mask) {
         scene.still.tints.push_back({results.objects->found->mask, engine::plainOutlineColor,
                                      previewing ? 0 : 0.12F, true});

@@ -70,11 +70,26 @@ void drawWindow(const Look& look, const Results& results, document::Interval axi
     ramp.map = ramp.mapped(results.processed->format) ? ramp.map : document::ColorMap::Grey;
     const ImVec2 start(low + px(1), to.y + px(2));
     const ImVec2 end(std::max(high - px(1), low + px(1)), to.y + px(8));
-    if (ramp.composite()) {
-        const ImU32 full = ui::rgb(ramp.channels[ramp.active].color);
-        list.AddRectFilledMultiColor(start, end, ui::rgb(0), full, full, ui::rgb(0));
-    } else {
-        drawColorRamp(list, start, end, ramp);
+    const engine::ColorTable own =
+        engine::rampTo(ramp.composite() ? ramp.channels[ramp.active].color : 0);
+    constexpr int steps = 32;
+    const auto colorAt = [&](int step) {
+        const double value =
+            std::lerp(axis.low, axis.high,
+                      (std::lerp(low, high, 1.0 * step / steps) - from.x) / (to.x - from.x));
+        const double position = ramp.positionOf(value);
+        return ui::rgb(ramp.composite()
+                           ? own.at(static_cast<std::size_t>(std::lround(255 * position)))
+                           : ramp.colorAt(position));
+    };
+    for (int step = 0; step < steps; ++step) {
+        const auto x = [&](int at) {
+            return std::lerp(start.x, end.x, static_cast<float>(at) / steps);
+        };
+        const ImU32 left = colorAt(step);
+        const ImU32 right = colorAt(step + 1);
+        list.AddRectFilledMultiColor({x(step), start.y}, {x(step + 1), end.y}, left, right, right,
+                                     left);
     }
     ui::drawText(list, {from.x, to.y + px(10)}, {0, 0}, ui::brief(axis.low, 4), ui::color::faint);
     ui::drawText(list, {to.x, to.y + px(10)}, {1, 0}, ui::brief(axis.high, 4), ui::color::faint);
@@ -197,10 +212,13 @@ void DisplayPanel::draw() {
     drawWindow(look, results, histogram->range);
     ui::tooltip(fmt::format(
         "Black is {} and white is {}. Drag across the values to show, or drag either end.",
-        ui::brief(look.display.activeWindow().low), ui::brief(look.display.activeWindow().high)));
+        ui::brief(look.display.valueAt(0)), ui::brief(look.display.valueAt(1))));
     ImGui::Dummy({0, px(16)});
 
     editWindow(look.display.activeWindow(), half);
+    editExposure("Exposure", look.display.exposure, "In stops (Shift+E, Alt+E).", quarter + px(2));
+    ImGui::SameLine(0, px(2));
+    commandButton(actions, "Linear light as sRGB", "sRGB", quarter);
     commandButton(actions, "Auto contrast", nullptr, half);
     ImGui::SameLine();
     commandButton(actions, "Full range", nullptr, half);
@@ -209,6 +227,20 @@ void DisplayPanel::draw() {
 }
 
 } // namespace
+
+void editExposure(const char* label, double& stops, const char* tip, float spare) {
+    constexpr float stopsPerPixel = 0.04F;
+    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - spare);
+    double value = stops;
+    if (ImGui::DragScalar(fmt::format("##{}", label).c_str(), ImGuiDataType_Double, &value,
+                          stopsPerPixel, nullptr, nullptr,
+                          fmt::format("{}  %.1f", label).c_str()) &&
+        std::isfinite(value)) {
+        stops = std::clamp(value, -document::mostStops, document::mostStops);
+    }
+    stops = ImGui::IsItemClicked(ImGuiMouseButton_Right) ? 0 : stops;
+    ui::tooltip(std::string(tip) + " Drag, or double-click to type. A right click resets it.");
+}
 
 Panel displayPanel(Look& look, const Evaluation& live, document::Settings& settings,
                    Actions& actions) {

@@ -163,6 +163,12 @@ void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live
     if (!results.chainError.empty()) {
         pile.add(results.chainError + "\nThe last good result is shown.", ui::color::error);
     }
+    if (!results.comparison.error.empty()) {
+        pile.add(results.comparison.error + "\nOnly side A is shown.", ui::color::error);
+    }
+    for (const std::string& why : live.outdated) {
+        pile.add(why + "\nIts last version that could be read is shown.", ui::color::warning);
+    }
     if (!results.failure.empty()) {
         pile.add(results.failure + "\nThe regions are kept, and can be saved.", ui::color::error);
     }

@@ -22,7 +22,8 @@ void drawContextMenu(Actions& actions, bool opening);
 void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions& actions);
 void drawFilters(document::Editor& editor, const Look& look, const Evaluation& live,
                  ChainEditor& steps, Actions& actions);
-void drawCompare(Look& look, const Evaluation& live, ChainEditor& steps, Actions& actions);
+void drawCompare(document::Editor& editor, Look& look, const Evaluation& live, ChainEditor& steps,
+                 Actions& actions);
 /// Of the selected region, or else of the whole frame.
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs);
 void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work);
@@ -94,6 +95,9 @@ void drawShortcuts(Dialogs& dialogs);
 void commandButton(Actions& actions, std::string_view label, const char* text = nullptr,
                    float width = 0, bool primary = false);
 void commandIcon(Actions& actions, std::string_view label, ui::Icon icon, float side = 0);
+
+/// A labelled value to drag, in stops. It leaves `spare` of the line free.
+void editExposure(const char* label, double& stops, const char* tip, float spare = 0);
 
 /// A table with a column for each channel. `scaled` adds the mean and deviation over full scale.
 void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU32 color,

@@ -85,6 +85,7 @@ struct StatusBar {
     void drawPixel(const Rect& at);
 
     PixelProbe probe_{};
+    PixelProbe probeOfB_{};
 };
 
 void StatusBar::drawPixel(const Rect& at) {
@@ -105,6 +106,12 @@ void StatusBar::drawPixel(const Rect& at) {
         ImGui::SameLine();
         ui::text("→", ui::color::dim, ui::Font::Mono);
         drawValues(probe_.read(results.processed, at));
+    }
+    if (const auto& rival = results.comparison.rival;
+        rival && !intersect(at, Rect::of(rival->format.size())).empty()) {
+        ImGui::SameLine();
+        ui::text(" B", ui::color::dim, ui::Font::Mono);
+        drawValues(probeOfB_.read(rival, at));
     }
 }
 

@@ -19,6 +19,8 @@ struct Evaluation {
     bool mayOffer;
     /// What has been slow on a software driver, once something has.
     std::string slowWork;
+    /// For each side on screen whose file has changed and cannot be read: why not.
+    std::vector<std::string> outdated;
     Request request;
     std::uint64_t serial = 0;
     double requestTime = 0;

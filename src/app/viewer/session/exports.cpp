@@ -284,14 +284,17 @@ void copyCommandLine(Session& session) {
 }
 
 void copyComparison(Session& session) {
-    const Comparison& comparison = *session.live.results->comparison;
-    copyText(session,
-             fmt::format("largest error\t{}\nPSNR dB\t{:.2f}\ndiffering samples\t{}\n"
-                         "A ms\t{:.3f}\nB ms\t{:.3f}\n",
-                         comparison.figures.largest, comparison.figures.psnr,
-                         comparison.figures.differingSamples, comparison.seconds * 1e3,
-                         comparison.rivalSeconds * 1e3),
-             "the comparison");
+    const Comparison& comparison = session.live.results->comparison;
+    const engine::ErrorFigures all = comparison.errors->of(-1);
+    std::string text =
+        fmt::format("largest error\t{}\nPSNR dB\t{:.2f}\nSSIM\t{}\ndiffering samples\t{}\n",
+                    all.largest().value_or(NAN), all.psnr().value_or(NAN), all.ssim().value_or(NAN),
+                    all.totals.differing + all.totals.lone);
+    if (!comparison.partner.frame) {
+        text += fmt::format("A ms\t{:.3f}\nB ms\t{:.3f}\n", comparison.seconds * 1e3,
+                            comparison.rivalSeconds * 1e3);
+    }
+    copyText(session, text, "the comparison");
 }
 
 } // namespace txs::viewer

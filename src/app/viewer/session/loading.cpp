@@ -22,6 +22,10 @@ Project withKnownFilters(Project project, const std::string& path) {
         for (const FilterStep& step : project.recipe.chain) {
             filters::find(step.name);
         }
+        for (const SideB side = project.sideB.value_or(SideB{});
+             const FilterStep& step : side.chain) {
+            filters::find(step.name);
+        }
     } catch (const Error& error) {
         throw FileError(path, error.what());
     }

@@ -1,5 +1,7 @@
 #include "viewer/session/look.hpp"
 
+#include "io/image/format.hpp"
+
 namespace txs::viewer {
 namespace {
 
@@ -14,10 +16,13 @@ void chooseContrast(Look& look, const Results& results) {
     const bool automatic =
         look.contrastPending || (format.type == SampleType::U8 && !look.histogramOfSelection &&
                                  display.window == look.openingWindow && display.window.high < 255);
-    if (automatic && format.type == SampleType::U8 && values.high >= 64) {
+    if (look.contrastPending && showsLight(*results.frame)) {
+        // As a renderer means it: 1 is white, whatever the highlights reach.
+        display.window = {0, 1};
+    } else if (automatic && format.type == SampleType::U8 && values.high >= 64) {
         // Photographs look as they do elsewhere. Label images and dark frames are stretched.
         display.window = {0, 255};
-    } else if (automatic || lost) {
+    } else if (automatic || (lost && !showsLight(*results.frame))) {
         look.autoContrast(results);
     }
     if (automatic) {
@@ -29,7 +34,16 @@ void chooseContrast(Look& look, const Results& results) {
 void chooseWindows(Look& look, const Results& results) {
     document::Display& display = look.display;
     if (look.contrastPending && results.windows) {
+        const bool fresh = display.channels.empty();
         display.separate(results.processed->format, results.frame->labels(), *results.windows);
+        if (fresh && showsLight(*results.frame)) {
+            // A render's further channels, such as depth, would drown its colours.
+            for (std::size_t index = 0; index < display.channels.size(); ++index) {
+                document::ChannelDisplay& own = display.channels[index];
+                own.shown = index < 3;
+                own.window = own.shown ? document::Interval{0, 1} : own.window;
+            }
+        }
         look.contrastPending = false;
     }
 }
@@ -50,6 +64,16 @@ bool suits(const document::Display& display, const ImageFormat& format) {
 
 } // namespace
 
+bool showsLight(const Frame& frame) {
+    return engine::isLinearPicture(frame.info);
+}
+
+void suitToFile(document::Display& display, const Frame& frame) {
+    display.srgb = showsLight(frame);
+    display.premultiplied = io::holdsLinearLight(frame.info);
+    display.exposure = 0;
+}
+
 std::optional<int> Look::divider() const {
     if (layout != Layout::BeforeAfter && layout != Layout::Wipe) {
         return std::nullopt;
@@ -60,6 +84,7 @@ std::optional<int> Look::divider() const {
 void Look::autoContrast(const Results& results) {
     if (results.histogram) {
         display.activeWindow() = results.histogram->autoWindow(display.activeChannel());
+        display.exposure = 0;
     }
 }
 
@@ -84,6 +109,12 @@ bool Look::wantsWindows(const Frame& frame) const {
 
 void Look::follow(const Results& before, const Results& now, const Stack& stack) {
     if (before.source && before.frame->image.format().type != now.frame->image.format().type) {
+        contrastPending = true;
+    }
+    if (!before.source) {
+        suitToFile(display, *now.frame);
+    } else if (showsLight(*before.frame) != showsLight(*now.frame)) {
+        suitToFile(display, *now.frame);
         contrastPending = true;
     }
     if (now.processed && !suits(display, now.processed->format)) {

@@ -6,7 +6,12 @@
 
 namespace txs::viewer {
 
-enum class Layout : std::uint8_t { Single, BeforeAfter, Wipe, Difference };
+enum class Layout : std::uint8_t { Single, BeforeAfter, Flip, Wipe, Difference };
+
+/// Whether the frame is a picture in linear light.
+bool showsLight(const Frame& frame);
+/// Sets what follows from the frame's kind of file.
+void suitToFile(document::Display& display, const Frame& frame);
 
 /// How the picture is shown. None of it is saved, or changes a figure.
 struct Look {
@@ -23,15 +28,23 @@ struct Look {
     Layout layout = Layout::Single;
     /// Where the divider is, as a share of the canvas.
     double split = 0.5;
-    /// Side B, while `comparing`.
-    Rival rival;
+    /// The side that Flip shows.
+    bool showsB = false;
+    /// The difference's own exposure.
+    double differenceStops = 0;
+    /// Outside the difference too.
+    bool marksWorst = false;
 
     [[nodiscard]] bool comparing() const {
-        return layout == Layout::Wipe || layout == Layout::Difference;
+        return layout == Layout::Flip || layout == Layout::Wipe || layout == Layout::Difference;
     }
     /// The window's column at which the canvas is divided, if it is.
     [[nodiscard]] std::optional<int> divider() const;
 
+    /// Of the picture on screen.
+    [[nodiscard]] double& exposure() {
+        return layout == Layout::Difference ? differenceStops : display.exposure;
+    }
     void autoContrast(const Results& results);
     /// Between one window for all channels, and a window and a colour for each.
     void toggleChannels(const Results& results);

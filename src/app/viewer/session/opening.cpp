@@ -71,8 +71,9 @@ void checkSize(Session& session, Size drawnOn) {
 }
 
 void askToRunShaders(Session& session) {
-    const std::vector<std::string> files =
-        session.work.shaders.untrusted(session.work.document().recipe.chain);
+    const std::vector<std::string> named =
+        session.work.shaders.untrusted(session.work.document().allSteps());
+    const std::set<std::string> files(named.begin(), named.end());
     if (files.empty()) {
         return;
     }
@@ -97,6 +98,7 @@ void installProject(Session& session, Loaded& loaded) {
     }
     session.work.tools.cancel();
     dropLabels(session.work);
+    session.work.editor.setSideB(std::move(project.sideB));
     const document::Setup& given = session.givenSetup;
     session.work.editor.reset(std::move(project.recipe), std::move(project.regions),
                               std::move(project.marks),
@@ -224,10 +226,14 @@ void finishOpening(Session& session, const OpenRequest& request,
             session.settings.addRecent(loaded->stack->given().front());
         }
     }
-    const auto proceed = [&session, loaded, recovered = request.recovered.has_value()] {
+    const auto proceed = [&session, loaded, recovered = request.recovered.has_value(),
+                          sideB = request.compare] {
         install(session, *loaded);
         if (recovered) {
             finishRecovering(session);
+        }
+        if (!sideB.empty()) {
+            compareWith(session, sideB);
         }
     };
     if (loaded->project) {

@@ -13,6 +13,8 @@ struct OpenRequest {
     /// Work from an autosave, in place of a project file.
     std::optional<document::UnsavedWork> recovered{};
     bool sample = false;
+    /// Becomes side B.
+    std::string compare{};
 };
 
 /// In the background. What cannot be read becomes a notice, and the open work stays.

@@ -166,7 +166,7 @@ void afterSettlingWork(Session& session, const std::function<void()>& then) {
     }
     session.dialogs.prompts.push_front(
         {"Save your work?",
-         "The regions or filters have changed since they were last saved.",
+         "The regions, the filters or side B have changed since they were last saved.",
          {{"Save", [&session, then] { save(session, then); }},
           {"Discard", then, GLFW_KEY_D},
           {"Cancel"}}});
@@ -177,6 +177,7 @@ void closeWork(Session& session) {
         cancel(session.work.opening);
         setStack(session, nullptr);
         dropLabels(session.work);
+        session.work.editor.setSideB({});
         session.work.editor.reset({}, {});
         session.work.project = {};
     });

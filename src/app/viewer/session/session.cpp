@@ -44,8 +44,7 @@ Session::Session(const ViewerOptions& given, document::Settings remembered, Host
 }
 
 bool Session::watchesShaders() const {
-    return namesShaderFile(work.document().recipe.chain) ||
-           (look.comparing() && namesShaderFile(look.rival.chain));
+    return namesShaderFile(work.document().allSteps());
 }
 
 Request Session::request() const {
@@ -71,10 +70,7 @@ Request Session::request() const {
     if (selected != nullptr && look.histogramOfSelection && !look.contrastPending) {
         request.histogramRegion = selected->id;
     }
-    if (look.comparing()) {
-        request.rival = look.rival;
-        request.rival->chain = work.shaders.resolve(look.rival.chain);
-    }
+    request.rival = comparing.rival(*this);
     return request;
 }
 
@@ -87,6 +83,10 @@ void Session::accept(std::shared_ptr<const Results> results) {
     if (!now.chainError.empty() && now.chainError != before->chainError) {
         // The canvas shows it for as long as it lasts. An editor's terminal can jump to the line.
         std::fprintf(stderr, "texelscope: %s\n", now.chainError.c_str());
+    }
+    if (const std::string& error = now.comparison.error;
+        !error.empty() && error != before->comparison.error) {
+        std::fprintf(stderr, "texelscope: %s\n", error.c_str());
     }
     if (now.source && work.stack) {
         look.follow(*before, now, *work.stack);
@@ -130,7 +130,9 @@ void Session::followPlane() {
 bool Session::update() {
     const double now = nowSeconds();
     bool changed = tasks.collect();
-    if (work.stack && work.stack->update()) {
+    if (const auto before = work.stack ? work.stack->frame() : nullptr;
+        before && work.stack->update()) {
+        followReload(*this, *before);
         followLabels(work, notices);
         changed = true;
     }
@@ -144,9 +146,10 @@ bool Session::update() {
     }
     if (watchesShaders() && now >= nextShaderCheck_) {
         nextShaderCheck_ = now + shaderCheckSeconds;
-        changed = work.shaders.reload(work.document().recipe.chain) || changed;
-        changed = work.shaders.reload(look.rival.chain) || changed;
+        changed = work.shaders.reload(work.document().allSteps()) || changed;
     }
+    changed = reloading.update(*this, now) || changed;
+    changed = comparing.update(*this) || changed;
     changed = browsing.update(*this) || changed;
     live.ask(request());
     changed = live.noticeSlowness(measuring.secondsRunning()) || changed;
@@ -163,6 +166,7 @@ double Session::nextUpdateTime() const {
     };
     consider(readyToPlay(), work.stack ? work.stack->nextFrameTime : 0);
     consider(watchesShaders(), nextShaderCheck_);
+    consider(true, reloading.nextLook(*this));
     consider(autosaves(), recovery.nextWrite());
     for (const Notice& notice : notices.current()) {
         consider(true, notice.until);

@@ -4,10 +4,12 @@
 #include "document/settings.hpp"
 #include "viewer/session/batches.hpp"
 #include "viewer/session/browsing.hpp"
+#include "viewer/session/comparing.hpp"
 #include "viewer/session/dialogs.hpp"
 #include "viewer/session/evaluation.hpp"
 #include "viewer/session/look.hpp"
 #include "viewer/session/recovery.hpp"
+#include "viewer/session/reloading.hpp"
 
 namespace txs::viewer {
 
@@ -28,6 +30,8 @@ struct Session {
     Measuring measuring;
     Browsing browsing;
     Profiling profiling;
+    Comparing comparing;
+    Reloading reloading;
     Recovery recovery{work, tasks, notices};
     /// From the command line. It overrides that of the first project to be opened.
     document::Setup givenSetup;

@@ -99,6 +99,11 @@ void Stack::showDerived(std::shared_ptr<const Frame> frame) {
     error_.clear();
 }
 
+void Stack::reload() {
+    loading_ = true;
+    loader_.want(position_, 1);
+}
+
 bool Stack::update() {
     if (!playing || played_ != position_) {
         clock_.reset();
@@ -109,7 +114,14 @@ bool Stack::update() {
         return false;
     }
     loading_ = loaded->position != position_;
-    error_ = loaded->error;
+    if (loaded->frame && !loading_ && position_.frame >= loaded->frame->info.frames) {
+        // The stack has become shorter.
+        go({position_.input, loaded->frame->info.frames - 1}, -1);
+        return false;
+    }
+    const bool again = loaded->position == frame_->position && frame_->derived.empty();
+    error_ = again ? "" : loaded->error;
+    reloadError_ = again ? loaded->error : "";
     if (loaded->frame) {
         const std::optional<double> before = ownRate();
         frame_ = loaded->frame;

@@ -45,6 +45,11 @@ public:
     /// Until the next move.
     void showDerived(std::shared_ptr<const Frame> frame);
 
+    /// Reads the frame at `position` again. If that fails, the one on screen stays.
+    void reload();
+    /// Why the frame on screen is an earlier version than the one on disk. Empty if it is not.
+    [[nodiscard]] const std::string& reloadError() const { return reloadError_; }
+
     /// Takes a frame that has arrived. True if one had.
     bool update();
 
@@ -58,6 +63,7 @@ private:
     std::shared_ptr<const Frame> frame_;
     engine::Position position_;
     std::string error_;
+    std::string reloadError_;
     bool loading_ = false;
     /// Set while `advance` alone has moved, since it put the stack at `played_`.
     std::optional<document::VideoClock> clock_;

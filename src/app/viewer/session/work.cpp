@@ -40,7 +40,9 @@ bool Work::labelsUnsaved() const {
 }
 
 bool Work::projectUnsaved() const {
-    return project.amended || document().recipe != project.saved.recipe ||
+    // A quick look at two files is no work that is lost on quitting.
+    const bool otherSideB = !project.path.empty() && document().sideB != project.saved.sideB;
+    return project.amended || otherSideB || document().recipe != project.saved.recipe ||
            document().setup != project.saved.setup || document().marks != project.saved.marks ||
            (!writesBack() && document().items != project.saved.items);
 }
@@ -60,6 +62,7 @@ Project Work::toProject() const {
     Project whole{project.missingImage,      project.imageSize, document().recipe,
                   document().regions(),      document().marks,  document().setup.objects,
                   document().setup.pixelSize};
+    whole.sideB = document().sideB;
     for (FilterStep& step : whole.recipe.chain) {
         // Without the values of uniforms that have since been removed, which `run` would refuse.
         step.values = shaders.resolve(step).values;

@@ -105,23 +105,8 @@ private:
             throw FileError(path(), "--frames takes none of its frames; widen the slice");
         }
         requireComparable(a.format, b.format);
-        const auto names = [](const io::ImageInfo& of) {
-            std::string all;
-            for (const ChannelLabel& channel : of.metadata.channels) {
-                all += channel.name.empty() ? "" : (all.empty() ? "" : " ") + channel.name;
-            }
-            return all;
-        };
-        if (!names(a).empty() && !names(b).empty() && names(a) != names(b)) {
-            notice(fmt::format("its channels are {} and its partner's are {}; they are compared "
-                               "in those orders",
-                               io::excerpt(names(a)), io::excerpt(names(b))));
-        }
-        if (a.metadata.depth > 1 && b.metadata.depth > 1 && a.metadata.depth != b.metadata.depth) {
-            notice("its partner has another number of Z slices; frames are compared in order");
-        }
-        if (a.displayInverted != b.displayInverted) {
-            notice("either it or its partner is min-is-white; the stored values are compared");
+        for (const std::string& caveat : caveatsOf(a, b)) {
+            notice(caveat);
         }
     }
 

@@ -5,6 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "io/image/format.hpp"
+#include "io/strings.hpp"
+
 namespace txs::engine {
 namespace {
 
@@ -86,6 +89,31 @@ void subtractRow(const In* a, const In* b, Out* out, const ImageFormat& format) 
     }
 }
 
+/// Of `count` neighbouring channels. Returns the largest that is finite.
+template <typename In>
+float mapErrorsOfRow(const In* a, const In* b, std::span<float> out, int channels, int count) {
+    float largest = 0;
+    for (float& worst : out) {
+        worst = 0;
+        for (int channel = 0; channel < count; ++channel) {
+            const float gap = gapOf<float>(a[channel], b[channel], 1);
+            worst = gap > worst || std::isnan(gap) ? gap : worst;
+        }
+        largest = worst > largest && std::isfinite(worst) ? worst : largest;
+        a += channels;
+        b += channels;
+    }
+    return largest;
+}
+
+std::string channelNamesOf(const io::ImageInfo& info) {
+    std::string all;
+    for (const ChannelLabel& channel : info.metadata.channels) {
+        all += channel.name.empty() ? "" : (all.empty() ? "" : " ") + channel.name;
+    }
+    return all;
+}
+
 } // namespace
 
 std::optional<double> ErrorFigures::largest() const {
@@ -132,6 +160,32 @@ std::string whyIncomparable(const ImageFormat& a, const ImageFormat& b, const st
     return fmt::format("it is {}, but {} is {}; {}", describe(a), nameOfB, describe(b), advice);
 }
 
+std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& b) {
+    std::vector<std::string> caveats;
+    const std::string namesOfA = channelNamesOf(a);
+    const std::string namesOfB = channelNamesOf(b);
+    if (!namesOfA.empty() && !namesOfB.empty() && namesOfA != namesOfB) {
+        caveats.push_back(fmt::format("its channels are {} and its partner's are {}; they are "
+                                      "compared in those orders",
+                                      io::excerpt(namesOfA), io::excerpt(namesOfB)));
+    }
+    if (a.metadata.depth > 1 && b.metadata.depth > 1 && a.metadata.depth != b.metadata.depth) {
+        caveats.emplace_back(
+            "its partner has another number of Z slices; frames are compared in order");
+    }
+    const auto encoded = [](const io::ImageInfo& of) { return of.format.type != SampleType::F32; };
+    if ((io::holdsLinearLight(a) && encoded(b)) || (io::holdsLinearLight(b) && encoded(a))) {
+        caveats.emplace_back(
+            "one side holds linear light, and the other is probably sRGB; no gamma "
+            "is applied, so even equal pictures would differ");
+    }
+    if (a.displayInverted != b.displayInverted) {
+        caveats.emplace_back(
+            "either it or its partner is min-is-white; the stored values are compared");
+    }
+    return caveats;
+}
+
 FramePair::FramePair(const ComparedSide& a, const ComparedSide& b, bool normalize)
     : format_(commonFormat(a.pixels.format, b.pixels.format, normalize)) {
     const bool floats = normalize || lacksSamples(a) || lacksSamples(b);
@@ -168,6 +222,24 @@ Image FramePair::difference(ThreadPool& pool) const {
         });
     });
     return result;
+}
+
+ErrorMap FramePair::errorMap(ThreadPool& pool, int channel) const {
+    const bool one = channel >= 0 && channel < format_.channels;
+    const int first = one ? channel : 0;
+    const auto width = static_cast<std::size_t>(format_.width);
+    Image map({format_.width, format_.height, 1, SampleType::F32});
+    const MutableImageView out = map.view();
+    std::vector<float> largest(static_cast<std::size_t>(format_.height));
+    withSampleType(a_.format.type, [&]<typename In>(In) {
+        pool.forEach(largest.size(), [&](std::size_t row) {
+            const auto y = static_cast<int>(row);
+            largest[row] = mapErrorsOfRow(a_.row<In>(y) + first, b_.row<In>(y) + first,
+                                          {out.row<float>(y), width}, format_.channels,
+                                          one ? 1 : format_.channels);
+        });
+    });
+    return {std::move(map), std::ranges::max(largest)};
 }
 
 } // namespace txs::engine

@@ -9,6 +9,10 @@
 #include "core/missing.hpp"
 #include "cpu/compare.hpp"
 
+namespace txs::io {
+struct ImageInfo;
+} // namespace txs::io
+
 namespace txs::engine {
 
 using cpu::PixelPlace;
@@ -43,6 +47,15 @@ struct ComparedSide {
 std::string whyIncomparable(const ImageFormat& a, const ImageFormat& b, const std::string& nameOfB,
                             bool normalize);
 
+/// What may make the figures of two files mislead. Each reads as the cause in a notice about A.
+std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& b);
+
+struct ErrorMap {
+    /// One f32 channel.
+    Image image;
+    double largestFinite = 0;
+};
+
 /// Two frames, brought to one layout. Grey stands for each colour channel of the other, and a frame
 /// with no alpha is opaque. The frames outlive it.
 class FramePair {
@@ -61,6 +74,10 @@ public:
     /// |a - b|. Alpha is full scale less its difference, so that the picture can be seen. A sample
     /// that both lack is 0, and one that only one lacks is NaN, or full scale for integers.
     [[nodiscard]] Image difference(ThreadPool& pool) const;
+
+    /// |a - b| in one channel, or with -1 each pixel's largest. It is NaN where only one frame has
+    /// a sample.
+    [[nodiscard]] ErrorMap errorMap(ThreadPool& pool, int channel) const;
 
 private:
     ImageFormat format_;

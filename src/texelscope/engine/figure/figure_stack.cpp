@@ -45,6 +45,7 @@ std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& firs
     const ImageFormat& format = first.stored.format();
     const std::vector<ChannelLabel>& labels = info.seriesOf(0).metadata.channels;
     const std::vector<Window> windows = startingWindows(first, startsAsComposite(format, labels));
+    const bool render = isLinearPicture(info);
     std::vector<Shading> shadings;
     for (int channel = 0; channel < format.colorChannels(); ++channel) {
         const auto names = [&](const std::string& wanted) {
@@ -52,6 +53,8 @@ std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& firs
                    channelNamed(wanted, format.colorChannels(), labels, "to show") == channel;
         };
         Shading shading{channel, windows.at(static_cast<std::size_t>(channel))};
+        shading.srgb = render && channel < 3;
+        shading.window = shading.srgb ? Window{0, 1} : shading.window;
         std::uint32_t color = startingColor(format, labels, channel);
         for (const auto& [name, given] : spec.colors) {
             color = names(name) ? given : color;
@@ -63,7 +66,8 @@ std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& firs
         if (info.displayInverted) {
             std::ranges::reverse(shading.colors);
         }
-        if (spec.channels.empty() || std::ranges::count_if(spec.channels, names) > 0) {
+        if (spec.channels.empty() ? !render || shading.srgb
+                                  : std::ranges::count_if(spec.channels, names) > 0) {
             shadings.push_back(shading);
         }
     }

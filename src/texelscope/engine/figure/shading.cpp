@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "io/image/format.hpp"
 #include "io/strings.hpp"
 
 namespace txs::engine {
@@ -59,10 +60,11 @@ Window windowOfSamples(std::vector<float> samples) {
 template <typename Sample>
 void addLight(const Sample* samples, int channels, const Shading& shading,
               std::span<std::uint8_t> row) {
-    const double gain = 255 / std::max(shading.window.high - shading.window.low, 1e-30);
+    const double gain = 1 / std::max(shading.window.high - shading.window.low, 1e-30);
     samples += shading.channel;
     for (std::size_t at = 0; at < row.size(); at += 3, samples += channels) {
-        const double level = (*samples - shading.window.low) * gain + 0.5;
+        const double share = (*samples - shading.window.low) * gain;
+        const double level = 255 * (shading.srgb ? encodeSrgb(share) : share) + 0.5;
         if (std::isnan(level)) {
             continue;
         }
@@ -87,6 +89,14 @@ void fadeToWhite(const Sample* samples, const ImageFormat& format, std::span<std
 }
 
 } // namespace
+
+double encodeSrgb(double linear) {
+    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+}
+
+double decodeSrgb(double encoded) {
+    return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+}
 
 ColorTable rampTo(std::uint32_t color) {
     ColorTable table{};
@@ -117,6 +127,21 @@ std::uint32_t startingColor(const ImageFormat& format, std::span<const ChannelLa
 bool startsAsComposite(const ImageFormat& format, std::span<const ChannelLabel> labels) {
     return format.channels == 1 ? startingColor(format, labels, 0) != 0xffffff
                                 : format.dataChannels;
+}
+
+bool isLinearPicture(const io::ImageInfo& info) {
+    if (!io::holdsLinearLight(info)) {
+        return false;
+    }
+    // Without the layer's name.
+    const auto nameOf = [&labels = info.metadata.channels](std::size_t channel) {
+        const std::string name = channel < labels.size() ? labels[channel].name : "";
+        return name.substr(name.rfind('.') + 1);
+    };
+    if (info.format.channels == 1) {
+        return nameOf(0).empty() || nameOf(0) == "Y";
+    }
+    return !info.format.dataChannels || (nameOf(0) == "R" && nameOf(1) == "G" && nameOf(2) == "B");
 }
 
 std::vector<Window> autoWindows(ImageView image) {

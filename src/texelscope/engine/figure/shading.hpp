@@ -12,6 +12,10 @@
 
 // How samples become colours, on the viewer's canvas and in a figure. Colours are 0xRRGGBB.
 
+namespace txs::io {
+struct ImageInfo;
+} // namespace txs::io
+
 namespace txs::engine {
 
 /// The values that get the first and the last colour.
@@ -28,7 +32,13 @@ struct Shading {
     int channel = 0;
     Window window{};
     ColorTable colors{};
+    /// The samples are linear light, so their place in the window is encoded as sRGB.
+    bool srgb = false;
 };
+
+// Both are from 0 to 1.
+double encodeSrgb(double linear);
+double decodeSrgb(double encoded);
 
 /// From black to that colour.
 ColorTable rampTo(std::uint32_t color);
@@ -39,6 +49,10 @@ std::uint32_t startingColor(const ImageFormat& format, std::span<const ChannelLa
 
 /// Whether the channels start with a window and a colour each, and not as one grey or RGB picture.
 bool startsAsComposite(const ImageFormat& format, std::span<const ChannelLabel> labels);
+
+/// Whether its first channels are a picture in linear light, as a render's are and a depth map's
+/// are not. Those start as sRGB, with 1 as white, and any further channels start hidden.
+bool isLinearPicture(const io::ImageInfo& info);
 
 /// For each channel, without its darkest and brightest thousandth.
 std::vector<Window> autoWindows(ImageView image);

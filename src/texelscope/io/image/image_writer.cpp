@@ -20,9 +20,11 @@ const Encoding& formatToWrite(const std::string& path, const ImageFormat& format
         return *named;
     }
     const bool fitsPng = encodingFor(".png")->holds(format, frames);
+    const bool fitsExr = encodingFor(".exr")->holds(format, frames);
     const std::string advice = fmt::format("use {}.tif or .npy, in the name or with --ext",
                                            hasVideoExtension(path) ? ".mkv, .mp4, "
                                            : fitsPng               ? ".png, "
+                                           : fitsExr               ? ".exr, "
                                                                    : "");
     if (named == nullptr) {
         throw FileError(path, "this extension is not one that can be written; " + advice);

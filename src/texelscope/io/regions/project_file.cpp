@@ -109,6 +109,18 @@ Recipe recipeFrom(const JsonObject& root, const std::string& baseFolder) {
     return recipe;
 }
 
+std::optional<SideB> sideBFrom(const JsonObject& root, const std::string& baseFolder) {
+    if (root["compare"].isNull()) {
+        return std::nullopt;
+    }
+    const JsonObject object(root["compare"]);
+    if (const std::string image = object["image"].text(); !image.empty()) {
+        return SideB{.path = resolvedPath(image, baseFolder)};
+    }
+    Recipe recipe = recipeFrom(object, baseFolder);
+    return SideB{{}, std::move(recipe.chain), recipe.stage, object["onCpu"].boolean(false)};
+}
+
 Json stepJson(const FilterStep& step, const std::string& baseFolder) {
     Json::Members members{{"filter", step.name}};
     if (!step.file.empty()) {
@@ -117,6 +129,16 @@ Json stepJson(const FilterStep& step, const std::string& baseFolder) {
     members.emplace_back("values", Json::object({step.values.begin(), step.values.end()}));
     members.emplace_back("enabled", step.enabled);
     return Json::object(members);
+}
+
+Json sideBJson(const SideB& side, const std::string& baseFolder) {
+    if (!side.path.empty()) {
+        return Json::object({{"image", storedPath(side.path, baseFolder)}});
+    }
+    const auto step = [&](const FilterStep& each) { return stepJson(each, baseFolder); };
+    return Json::object({{"chain", Json::listOf(side.chain, step)},
+                         {"stage", toString(side.stage)},
+                         {"onCpu", side.onCpu}});
 }
 
 Json fillJson(const Fill& fill) {
@@ -255,7 +277,8 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
             .regions = std::move(draft.regions),
             .marks = std::move(draft.marks),
             .objects = optionFrom(root["objects"], parseObjectSpec),
-            .pixelSize = optionFrom(root["pixelSize"], parsePixelSize)};
+            .pixelSize = optionFrom(root["pixelSize"], parsePixelSize),
+            .sideB = sideBFrom(root, baseFolder)};
 }
 
 } // namespace region_io
@@ -277,6 +300,7 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
          {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
          {"pixelSize", project.pixelSize ? Json(toString(*project.pixelSize)) : Json()},
          {"objects", project.objects ? Json(toString(*project.objects)) : Json()},
+         {"compare", project.sideB ? sideBJson(*project.sideB, baseFolder) : Json()},
          {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
          {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}});
 }
