@@ -60,7 +60,7 @@ std::vector<Command> measureCommands() {
     return {
         {"Measure", "Pixel size…", "Ctrl+U", [](Session& s) { s.dialogs.ask = Ask::PixelSize; },
          showsImage},
-        {"Measure", "Scale bar", "Shift+B", [](Session& s) { s.look.scaleBar = !s.look.scaleBar; },
+        {"Measure", "Scale bar", "Alt+B", [](Session& s) { s.look.scaleBar = !s.look.scaleBar; },
          [](const Session& s) { return s.work.pixelSize().has_value(); },
          [](const Session& s) { return s.look.scaleBar && s.work.pixelSize(); }},
         {"Measure"},
