@@ -75,7 +75,7 @@ std::vector<Command> measureCommands() {
          projectsAlong<StackAxis::T>},
         {"Measure"},
         // A data set's files are read by the command line's choice.
-        {"Measure", "Keep regions to their planes", "Shift+P",
+        {"Measure", "Keep regions to their planes", "Alt+O",
          [](Session& s) { s.work.byPosition = !s.work.byPosition; },
          [](const Session& s) { return showsImage(s) && !s.work.perImage(); },
          [](const Session& s) { return s.work.byPosition; }},

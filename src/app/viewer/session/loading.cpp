@@ -97,7 +97,13 @@ void loadRegions(const std::string& path, const ViewerOptions& options, const Fr
             into.stack = openStack({*beside}, options.read, into.errors);
         }
     }
-    labels.shown = labels.set->read(target());
+    io::RegionTarget first = target();
+    if (const Frame* frame = into.stack ? into.stack->frame().get() : shown;
+        frame != nullptr && labels.set->isPerFrame()) {
+        first.frame = frame->position.frame;
+        first.frames = frame->info.frames;
+    }
+    labels.shown = labels.set->read(first);
     const std::vector<Region>& regions = labels.shown->set.regions;
     if (regions.empty() && labels.set->isPerImage()) {
         options.regionOptions.notice(path + ": it has no regions for " + target().imagePath +

@@ -165,7 +165,7 @@ void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
     if (newRegions && !work.byPosition && work.frame()->info.frames > 1 &&
         std::ranges::any_of(work.document().items, tied)) {
         session.notices.post(Severity::Warning,
-                             "Regions that are tied to a plane apply to every frame. Shift+P, or "
+                             "Regions that are tied to a plane apply to every frame. Alt+O, or "
                              "--positions, keeps each to its own.");
     }
 }
