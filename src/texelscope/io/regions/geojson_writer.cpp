@@ -215,7 +215,7 @@ std::string revisedText(std::string_view text, const Revision& revision, Losses&
         return root.result().text();
     }
     // One feature or geometry, which becomes a collection only if it must.
-    const Json list = revised("[" + std::string(text) + "\n]");
+    const Json list = revised(fmt::format("[{}\n]", text));
     const JsonEdit features(list.text());
     if (features.size() != 1) {
         return collectionOf(list);
