@@ -6,3 +6,5 @@ texelscope_module(viewer PUBLIC texelscope_io
 set_source_files_properties(x11_errors.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The pixel loops are in the modules below. Optimising panels harder only slows the build.
 target_compile_options(texelscope_viewer PRIVATE $<$<CONFIG:Release>:-O1>)
+# At that level GCC takes an empty std::optional for an uninitialised value.
+target_compile_options(texelscope_viewer PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

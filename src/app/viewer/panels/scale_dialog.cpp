@@ -1,8 +1,8 @@
-#include <GLFW/glfw3.h>
 #include <fmt/core.h>
 
 #include "core/error.hpp"
 #include "core/parse_number.hpp"
+#include "viewer/input.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
 

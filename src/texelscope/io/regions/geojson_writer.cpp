@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "core/shape.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/geojson.hpp"
