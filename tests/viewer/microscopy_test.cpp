@@ -6,6 +6,7 @@
 #include "offscreen.hpp"
 #include "process.hpp"
 #include "viewer/background/host_stages.hpp"
+#include "viewer/session/opening.hpp"
 
 namespace txs::test {
 namespace {
@@ -191,6 +192,20 @@ TEST_F(Microscopy, AProjectionIsMeasuredAndSavedAtEachTime) {
     EXPECT_EQ(meanOf(0), 2010) << "the middle slice, at the same time";
 }
 
+TEST_F(Microscopy, SideBIsProjectedAsSideAIsUnlessItHasBeenAlready) {
+    open({.compare = stack});
+    run("Project along Z");
+    run("Next frame");
+    const auto largest = [&] {
+        return session().live.results->comparison.errors->of(-1).largest();
+    };
+    EXPECT_EQ(largest(), 0);
+    viewer::compareWith(session(), exported("Stack or projection…", "projected.tif"));
+    run("Next frame");
+    EXPECT_EQ(largest(), 0);
+    EXPECT_FALSE(session().live.results->comparison.partner.frame->projection);
+}
+
 TEST_F(Microscopy, ARegionKeepsToItsPlane) {
     open();
     addBox("late", bright, {.z = 1, .t = 2});
@@ -265,6 +280,27 @@ TEST_F(Microscopy, ALabelMeLineOpensAsALine) {
     EXPECT_EQ(session().work.line()->name, "axon");
     EXPECT_EQ(session().live.results->line->profile.distances.back(), 10);
     EXPECT_FALSE(session().work.unsaved());
+}
+
+TEST_F(Microscopy, EditsToAFileThatHasLinesComeBackAfterACrash) {
+    const std::string labels = folder.write("cells.json", R"({"shapes": [
+        {"label": "cell", "shape_type": "rectangle", "points": [[20, 20], [29, 29]]},
+        {"label": "axon", "shape_type": "line", "points": [[0, 5], [50, 5]]}]})");
+    start({.inputs = {stack}, .regions = labels});
+    viewer::Work& work = session().work;
+    work.editor.selectAll();
+    work.editor.nudge({80, 40});
+    work.editor.changeMark(0, [](Mark& line) { line.width = 7; });
+    work.editor.commit();
+    document::UnsavedWork left{.project = work.toProject(),
+                               .labels = work.labels->set->unsavedText()};
+    left.project.regions.clear();
+
+    start({});
+    viewer::open(session(), {.recovered = left});
+    EXPECT_EQ(meanOf(0), 800);
+    EXPECT_TRUE(session().work.labelsUnsaved());
+    EXPECT_EQ(session().work.document().marks, left.project.marks);
 }
 
 TEST_F(Microscopy, AFigureIsTheViewAtTheImagesResolution) {

@@ -136,6 +136,11 @@ void Editor::selectMark(std::size_t index) {
     mark_ = index;
 }
 
+void Editor::setMarks(std::vector<Mark> marks) {
+    present_.marks = std::move(marks);
+    changed();
+}
+
 void Editor::addMark(Mark mark) {
     for (std::size_t number = present_.marks.size() + 1; mark.name.empty(); ++number) {
         const std::string name = std::to_string(number);
@@ -222,7 +227,7 @@ void Editor::add(std::vector<Region> regions) {
         if (region.name.empty()) {
             region.name = fresh.className.value_or(std::to_string(++number));
         }
-        if (!fresh.className) {
+        if (!fresh.className && fresh.colored) {
             // So that it keeps its colour once it has been saved, whatever is deleted before it.
             region.color = region.color.value_or(paletteColor(nextId_ - 1));
         }

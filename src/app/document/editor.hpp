@@ -20,6 +20,8 @@ public:
         FillRule rule = FillRule::OpenCv;
         /// Set where names are classes, which regions share, and which give them their colours.
         std::optional<std::string> className{};
+        /// It holds on to its colour, which not every file can store.
+        bool colored = true;
     } fresh;
 
     [[nodiscard]] const Document& document() const { return present_; }
@@ -68,6 +70,7 @@ public:
     [[nodiscard]] const std::optional<std::size_t>& selectedMark() const { return mark_; }
     void selectMark(std::size_t index);
     /// It is selected. With no name it gets the next free number.
+    void setMarks(std::vector<Mark> marks);
     void addMark(Mark mark);
     void changeMark(std::size_t index, const std::function<void(Mark&)>& edit);
 

@@ -19,6 +19,10 @@ struct SidePanel {
     bool left = false;
     /// It holds a list, which takes the height that the others leave.
     bool list = false;
+    /// The least height in which it is of use, if it has to scroll.
+    float least = 230;
+    /// All the height that a short list needs, or else 0.
+    float (*most)(const Session&) = nullptr;
 
     [[nodiscard]] std::string_view name() const { return label.substr(0, label.rfind(' ')); }
 };

@@ -12,8 +12,6 @@ using ui::px;
 constexpr float headingHeight = 30;
 /// Below a panel's content.
 constexpr float footHeight = 8;
-/// The least in which a panel that has to scroll is of use.
-constexpr float usefulHeight = 230;
 
 } // namespace
 
@@ -91,13 +89,16 @@ void Sidebar::drawContent(Section& section, int height) {
 
 void Sidebar::draw(bool left) {
     const std::vector<std::size_t> open = openOn(left);
-    const auto useful = static_cast<int>(px(usefulHeight));
     std::vector<document::PanelStates::Need> needs;
     for (const std::size_t index : open) {
         const Section& section = sections_[index];
-        const int most = section.height > 0 ? section.height : useful;
-        needs.push_back(
-            {section.kind->name(), std::min(most, useful), section.kind->list ? 0 : most});
+        const SidePanel& kind = *section.kind;
+        const auto useful = static_cast<int>(px(kind.least));
+        const int whole = kind.most != nullptr ? static_cast<int>(kind.most(session_))
+                          : kind.list          ? 0
+                          : section.height > 0 ? section.height
+                                               : useful;
+        needs.push_back({kind.name(), whole > 0 ? std::min(whole, useful) : useful, whole});
     }
     const float room =
         ImGui::GetWindowHeight() - px(headingHeight) * static_cast<float>(open.size());

@@ -1,10 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 
 namespace txs::viewer {
+
+/// A result as the window's thread may hold it.
+template <typename Value> std::shared_ptr<const Value> share(Value value) {
+    return std::make_shared<const Value>(std::move(value));
+}
 
 /// A stage's result, and what it was made from. A later stage puts this one's revision in its own
 /// key, and so keeps no old result alive.

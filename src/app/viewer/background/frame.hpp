@@ -37,6 +37,12 @@ struct Frame {
     [[nodiscard]] const Metadata& metadata() const {
         return info.seriesOf(position.frame).metadata;
     }
+    /// With no axis, all of the file's. With one, 0 unless the file names its axes.
+    [[nodiscard]] std::size_t framesAlong(std::optional<engine::StackAxis> axis) const {
+        return !axis                          ? info.frames
+               : axis == engine::StackAxis::Z ? metadata().depth
+                                              : metadata().timePoints;
+    }
     [[nodiscard]] const std::vector<ChannelLabel>& labels() const { return metadata().channels; }
 };
 

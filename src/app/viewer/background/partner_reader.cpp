@@ -15,6 +15,7 @@ void PartnerReader::list() {
     inputs->add(rival_.side.path);
     partners_ = engine::findPartners(*rival_.inputs, *inputs);
     reader_.emplace(inputs, *rival_.read);
+    projector_.reset();
     list_ = std::move(inputs);
 }
 
@@ -45,13 +46,24 @@ std::size_t PartnerReader::entryFor(const Frame& a, document::FileVersion& sourc
     return *entry;
 }
 
+std::shared_ptr<const Frame> PartnerReader::readLike(const Frame& a, engine::Position position) {
+    std::shared_ptr<const Frame> stored = reader_->read(position);
+    if (!a.projection || stored->framesAlong(a.projection->along) <= 1) {
+        return stored;
+    }
+    if (!projector_) {
+        projector_.emplace(list_, *rival_.read, a.projection);
+    }
+    return projector_->read(position);
+}
+
 std::shared_ptr<const Frame> PartnerReader::frameFor(const Frame& a, std::size_t entry) {
     // A folder of frames can be held to one stack.
     const bool byFile = !engine::isSet(*list_) && rival_.inputs->size() > 1 && a.info.frames == 1;
     const std::size_t wanted = byFile ? a.position.input : a.position.frame;
     const bool held = last_ && last_->version == document::FileVersion::of(list_->path(entry)) &&
                       (last_->info.frames == 1 || last_->position.frame == wanted);
-    std::shared_ptr<const Frame> frame = held ? last_ : reader_->read({entry, wanted});
+    std::shared_ptr<const Frame> frame = held ? last_ : readLike(a, {entry, wanted});
     const std::size_t frames = frame->info.frames;
     if (frames > 1 && !a.derived.empty()) {
         throw FileError(frame->path, fmt::format("it is a stack, and side A is a {}; move to a "

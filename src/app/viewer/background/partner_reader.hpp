@@ -21,12 +21,17 @@ private:
     void list();
     /// Sets `source` before anything is read, so that no later change is missed.
     std::size_t entryFor(const Frame& a, document::FileVersion& source);
+    /// With A's projection, unless the file has no such axis, as one that was saved from it has
+    /// not.
+    std::shared_ptr<const Frame> readLike(const Frame& a, engine::Position position);
     std::shared_ptr<const Frame> frameFor(const Frame& a, std::size_t entry);
 
     Rival rival_;
     std::shared_ptr<const engine::InputList> list_;
     std::vector<std::optional<std::size_t>> partners_;
     std::optional<FrameReader> reader_;
+    /// Of B's projections, where A shows its own.
+    std::optional<FrameReader> projector_;
     /// The stamp that each folder had when a partner was last missed in it.
     std::map<std::string, std::uint64_t> searched_;
     std::shared_ptr<const Frame> last_;

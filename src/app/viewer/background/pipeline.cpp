@@ -7,17 +7,13 @@
 #include "document/shapes.hpp"
 #include "engine/devices.hpp"
 #include "filters/catalogue.hpp"
-#include "measures/findings.hpp"
 #include "viewer/background/mistake.hpp"
+#include "viewer/background/region_stages.hpp"
 #include "viewer/background/studies.hpp"
 #include "viewer/background/tasks.hpp"
 
 namespace txs::viewer {
 namespace {
-
-template <typename Value> std::shared_ptr<const Value> share(Value value) {
-    return std::make_shared<const Value>(std::move(value));
-}
 
 bool sameSteps(const FilterChain& a, const FilterChain& b) {
     return std::ranges::equal(a, b, [](auto& left, auto& right) {
@@ -99,12 +95,13 @@ void Pipeline::runStages(const Request& request) {
         comparer_.showFile(request, processed_->working.format(), results_.comparison);
     }
     updateWindows(request);
-    measureRegions();
-    measureColumns(request);
+    const ProcessedFrame processed{*worker_, processed_->working, screen_, processed_->shown};
+    measureRegions(processed, results_);
+    measureColumns(request, processed, results_);
     hostStages_.measure(request, hostDevices(),
                         {processed_->working, *plan_, processed_.revision()}, results_);
     if (request.disagreement) {
-        findDisagreements();
+        findDisagreements(processed, results_);
     }
     publish();
 
@@ -150,35 +147,7 @@ void Pipeline::updateSource(const Request& request) {
 
 void Pipeline::updateMasks(const Request& request) {
     const Size size = source_->working.format().size();
-    std::vector<RegionResult> regions;
-    regions.reserve(request.items.size());
-    std::vector<RegionResult*> edited;
-    std::vector<Region> shapes;
-    for (const document::Item& item : request.items) {
-        const RegionResult* known = results_.find(item.id);
-        const Region* before = known != nullptr ? known->item.region.get() : nullptr;
-        const bool same = before == item.region.get() ||
-                          (before != nullptr && before->rule == item.region->rule &&
-                           before->parts == item.region->parts);
-        RegionResult& region = regions.emplace_back(same ? *known : RegionResult{});
-        if (before != nullptr && before->processed != item.region->processed) {
-            region.statistics.reset();
-            region.disagreement.reset();
-        }
-        region.item = item;
-        if (!same) {
-            edited.push_back(&region);
-            shapes.push_back(*item.region);
-        }
-    }
-    const device::Masks made = worker_->rasterize(shapes, size);
-    const device::Masks shown = worker_ == &screen_ ? made : screen_.rasterize(shapes, size);
-    for (std::size_t i = 0; i < edited.size(); ++i) {
-        edited[i]->pixels = made.each()[i];
-        edited[i]->shown = shown.each()[i];
-        edited[i]->mask = gl::Device::texturesOf(shown.each()[i]);
-    }
-    results_.regions = std::move(regions);
+    rasterizeRegions(request.items, size, *worker_, screen_, results_);
     std::vector<device::Mask> all;
     std::vector<bool> isProcessed;
     for (const RegionResult& region : results_.regions) {
@@ -256,67 +225,6 @@ void Pipeline::updateProcessed(const Recipe& recipe) {
     }
 }
 
-void Pipeline::measureRegions() {
-    std::vector<device::Mask> unmeasured;
-    for (const RegionResult& region : results_.regions) {
-        if (!region.statistics) {
-            unmeasured.push_back(region.pixels);
-        }
-    }
-    if (unmeasured.empty()) {
-        return;
-    }
-    std::vector<Statistics> figures =
-        worker_->measure(processed_->working, {zones_->all.frame(), std::move(unmeasured)}).get();
-    auto next = figures.begin();
-    for (RegionResult& region : results_.regions) {
-        if (!region.statistics) {
-            region.statistics = share(std::move(*next++));
-        }
-    }
-}
-
-void Pipeline::measureColumns(const Request& request) {
-    const io::ImageInfo::SeriesPlace series =
-        request.frame->info.seriesOf(request.frame->position.frame);
-    results_.place = measures::Place::of(series.metadata, series.frame, series.frames);
-    if (const std::optional<PixelSize>& given = request.setup.pixelSize) {
-        results_.place.pixel = given->unit.empty() ? PixelSize{} : *given;
-    }
-    const bool others = std::exchange(results_.columns, request.columns) != request.columns;
-    const bool onScreen = !request.device.can().covers(measures::abilitiesFor(request.columns));
-    std::vector<RegionResult*> stale;
-    std::vector<device::Mask> each;
-    for (RegionResult& region : results_.regions) {
-        if (others || !region.further || region.further->beside != region.statistics) {
-            stale.push_back(&region);
-            each.push_back(onScreen ? region.shown : region.pixels);
-        }
-    }
-    if (stale.empty()) {
-        return;
-    }
-    // The totals are known already.
-    std::vector<std::string> names;
-    for (const measures::Column& column : request.columns.each()) {
-        if (const measures::Need need = column.definition->need;
-            need != measures::Need::Sums && need != measures::Need::Spread) {
-            names.push_back(column.name);
-        }
-    }
-    const device::Masks masks(zones_->all.frame(), std::move(each));
-    const measures::Findings found =
-        measures::measure(onScreen ? screen_ : *worker_,
-                          onScreen ? processed_->shown : processed_->working, &masks,
-                          measures::Columns(names))
-            .get();
-    for (std::size_t i = 0; i < stale.size(); ++i) {
-        stale[i]->further = share(FurtherFigures{
-            stale[i]->statistics, found.tallies.empty() ? Tallies() : found.tallies[i],
-            found.moments.empty() ? Moments() : found.moments[i]});
-    }
-}
-
 void Pipeline::updateWindows(const Request& request) {
     if (request.windows) {
         windows_.update(processed_.revision(), [&] {
@@ -387,36 +295,6 @@ void Pipeline::compare(const Request& request) {
     comparer_.measure(
         request, a, [&] { return hooks_.cancelled() && hooks_.edited(); }, comparison);
     results_.comparison = std::move(comparison);
-}
-
-void Pipeline::findDisagreements() {
-    constexpr std::size_t rules = std::size(everyFillRule);
-    const Size size = zones_->all.frame();
-    std::vector<RegionResult*> regions;
-    std::vector<Region> others;
-    std::vector<Region> marks;
-    for (RegionResult& region : results_.regions) {
-        if (!region.disagreement) {
-            regions.push_back(&region);
-            for (const FillRule rule : everyFillRule) {
-                document::setRule(others.emplace_back(*region.item.region), rule);
-            }
-            marks.push_back({.parts = {{.bitmap = share(document::ruleDisagreement(
-                                            *region.item.region, size))}}});
-        }
-    }
-    if (regions.empty()) {
-        return;
-    }
-    const device::Masks shown = screen_.rasterize(marks, size);
-    const std::vector<Statistics> figures =
-        worker_->measure(processed_->working, worker_->rasterize(others, size)).get();
-    for (std::size_t i = 0; i < regions.size(); ++i) {
-        const auto own = std::span(figures).subspan(i * rules, rules);
-        regions[i]->disagreement = share(Disagreement{gl::Device::texturesOf(shown.each()[i]),
-                                                      marks[i].parts[0].bitmap->count(),
-                                                      {own.begin(), own.end()}});
-    }
 }
 
 void Pipeline::publish() {

@@ -59,13 +59,10 @@ private:
     void updateMasks(const Request& request);
     void updateFiltered(const Request& request);
     void updateProcessed(const Recipe& recipe);
-    void measureRegions();
-    void measureColumns(const Request& request);
     void updateWindows(const Request& request);
     void updateHistogram(const Request& request);
     void runStudies(const Request& request);
     void compare(const Request& request);
-    void findDisagreements();
     void publish();
 
     Hooks hooks_;

@@ -118,6 +118,9 @@ void drawFileOfB(const std::string& path, const Partner& partner, Actions& actio
     if (frame != nullptr && frame->info.frames > 1) {
         name += fmt::format(", frame {}", frame->position.frame);
     }
+    if (frame != nullptr && frame->projection) {
+        name += ", projected";
+    }
     ImGui::AlignTextToFramePadding();
     ui::text("B", ui::color::dim);
     ImGui::SameLine();

@@ -92,8 +92,8 @@ void FramesPanel::chooseBounds() {
     const auto nameOf = [&](int channel) -> std::string {
         return channel == Survey::highestChannel  ? "Highest"
                : channel == Survey::lowestChannel ? "Lowest"
-               : channel < format.channels        ? channelName(format, channel)
-                                                  : std::to_string(channel);
+               : channel < format.channels ? channelName(format, channel, work.frame()->labels())
+                                           : std::to_string(channel);
     };
     ImGui::SameLine(0, px(4));
     ImGui::SetNextItemWidth(-FLT_MIN);
@@ -203,6 +203,16 @@ void FramesPanel::draw() {
 }
 
 } // namespace
+
+float framesPanelHeight(const Browsing& browsing) {
+    constexpr std::size_t fewRows = 8;
+    if (browsing.showSummary || browsing.stopped() || browsing.rowCount() > fewRows) {
+        return 0;
+    }
+    const float controls = browsing.query.figure.empty() ? 3 : 4;
+    return controls * ImGui::GetFrameHeightWithSpacing() + px(8) +
+           static_cast<float>(browsing.rowCount() + 1) * ImGui::GetTextLineHeightWithSpacing();
+}
 
 Panel framesPanel(const Work& work, Browsing& browsing, const Measuring& measuring,
                   Actions& actions) {

@@ -7,6 +7,7 @@
 #include "viewer/background/host_stages.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/legends.hpp"
+#include "viewer/ui/plot_box.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -48,37 +49,8 @@ Interval valuesOf(const std::vector<Curve>& curves) {
     return all.width() >= 0 ? Interval{all.low - margin, all.high + margin} : Interval{};
 }
 
-/// Maps distances and values to the window.
-struct ProfileBox {
-    ImVec2 from{};
-    ImVec2 to{};
-    Interval distances{};
-    Interval values{};
-
-    [[nodiscard]] ImVec2 place(double distance, double value) const {
-        return {std::lerp(from.x, to.x, static_cast<float>(distance / distances.high)),
-                std::lerp(to.y, from.y, static_cast<float>((value - values.low) / values.width()))};
-    }
-};
-
-void drawProfileAxes(ImDrawList& list, const ProfileBox& box) {
-    const ImU32 grid = ui::rgb(0xffffff, 16);
-    list.AddRectFilled(box.from, box.to, ui::color::well);
-    for (const double distance : document::axisTicks(box.distances, 5)) {
-        const float x = std::round(box.place(distance, 0).x);
-        list.AddRectFilled({x, box.from.y}, {x + 1, box.to.y + px(3)}, grid);
-        ui::drawText(list, {x, box.to.y + px(3)}, {x > box.to.x - px(12) ? 1 : 0.5F, 0},
-                     ui::brief(distance), ui::color::dim);
-    }
-    for (const double value : document::axisTicks(box.values, 7)) {
-        const float y = std::round(box.place(0, value).y);
-        list.AddRectFilled({box.from.x - px(3), y}, {box.to.x, y + 1}, grid);
-        ui::drawText(list, {box.from.x - px(5), y}, {1, 0.5F}, ui::brief(value, 4), ui::color::dim);
-    }
-}
-
 /// Steps that share a column of pixels are drawn as their extent, so that no peak is lost.
-void drawCurve(ImDrawList& list, const ProfileBox& box, const std::vector<double>& distances,
+void drawCurve(ImDrawList& list, const ui::PlotBox& box, const std::vector<double>& distances,
                const Curve& curve) {
     std::optional<ImVec2> last;
     for (std::size_t step = 0; step < distances.size();) {
@@ -108,17 +80,16 @@ void drawCurve(ImDrawList& list, const ProfileBox& box, const std::vector<double
 }
 
 /// The values at the step under the pointer.
-void readOut(const ProfileBox& box, const LineProfile& line, const std::vector<Curve>& curves) {
+void readOut(const ui::PlotBox& box, const LineProfile& line, const std::vector<Curve>& curves) {
     const std::vector<double>& distances = line.profile.distances;
     const double wanted =
-        box.distances.high * (ImGui::GetIO().MousePos.x - box.from.x) / (box.to.x - box.from.x);
+        box.along.high * (ImGui::GetIO().MousePos.x - box.from.x) / (box.to.x - box.from.x);
     const auto step = static_cast<std::size_t>(
         std::ranges::min_element(distances, {}, [&](double at) { return std::abs(at - wanted); }) -
         distances.begin());
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const float x = std::round(box.place(distances[step], 0).x);
-    list.AddRectFilled({x, box.from.y}, {x + 1, box.to.y}, ui::rgb(0xffffff, 90));
-    const bool left = x > (box.from.x + box.to.x) / 2;
+    box.mark(distances[step], ui::rgb(0xffffff, 90));
+    const bool left = box.column(distances[step]) > (box.from.x + box.to.x) / 2;
     ImVec2 at(left ? box.from.x + px(4) : box.to.x - px(4), box.from.y + px(4));
     const auto tag = [&](const std::string& words, ImU32 color) {
         ui::drawTag(list, at, {left ? 0.0F : 1.0F, 0}, words, color);
@@ -133,18 +104,25 @@ void readOut(const ProfileBox& box, const LineProfile& line, const std::vector<C
 
 void drawLinePlot(const Results& results, const document::Display& display) {
     const float width = ImGui::GetContentRegionAvail().x;
-    ImGui::InvisibleButton("profile", {width, std::round(std::min(0.75F * width, px(300)))});
+    // A height that followed `width` would bring the scroll bar, which narrows it, on and off.
+    const float height = std::round(std::min(0.7F * ImGui::GetWindowWidth(), px(300)));
+    ImGui::InvisibleButton("profile", {width, height});
     if (!results.line || !results.processed || results.line->profile.distances.size() < 2) {
         return;
     }
     const LineProfile& line = *results.line;
     const std::vector<Curve> curves = curvesOf(results, display);
-    const ProfileBox box{ImGui::GetItemRectMin() + ImVec2(px(40), px(6)),
-                         ImGui::GetItemRectMax() - ImVec2(0, px(34)),
-                         {0, line.profile.distances.back()},
-                         valuesOf(curves)};
+    const ui::PlotBox box{ImGui::GetItemRectMin() + ImVec2(px(40), px(6)),
+                          ImGui::GetItemRectMax() - ImVec2(0, px(34)),
+                          {0, line.profile.distances.back()},
+                          valuesOf(curves)};
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    drawProfileAxes(list, box);
+    list.AddRectFilled(box.from, box.to, ui::color::well);
+    std::vector<ui::Tick> ticks;
+    for (const double distance : document::axisTicks(box.along, 5)) {
+        ticks.push_back({distance, ui::brief(distance)});
+    }
+    box.drawAxes(ticks, 4);
     ui::drawText(list, {std::round((box.from.x + box.to.x) / 2), ImGui::GetItemRectMax().y},
                  {0.5F, 1}, "Distance in " + (line.unit.empty() ? "pixels" : line.unit),
                  ui::color::dim);

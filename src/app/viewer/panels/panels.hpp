@@ -36,6 +36,10 @@ void drawLinePanel(Work& work, const Evaluation& live, const document::Display& 
                    Actions& actions);
 /// The plot's background, baseline and axis, along the present line.
 void drawTraceControls(Measuring& measuring, const Measurement::Traces& traces);
+/// With its margin and its scroll bar.
+float traceLegendWidth(const Measurement::Traces& traces);
+void drawTraceLegend(document::Editor& editor, const Measurement::Traces& traces);
+bool isTraceSelected(const document::Editor& editor, const Trace& trace);
 void drawProfile(const Profiling& profiling, Actions& actions);
 /// Each stage's share of the time, across the rest of the line.
 void drawTimingBar(const Results& results, Actions& actions);
@@ -55,6 +59,8 @@ Panel displayPanel(Look& look, const Evaluation& live, document::Settings& setti
 /// summary.
 Panel framesPanel(const Work& work, Browsing& browsing, const Measuring& measuring,
                   Actions& actions);
+/// What it needs for a few rows, or 0 if it can use any height.
+float framesPanelHeight(const Browsing& browsing);
 /// One row for each region, with the `columns` that are chosen there.
 Panel regionTable(Work& work, const Evaluation& live, std::vector<std::string>& columns,
                   Actions& actions, document::View& view);
@@ -100,8 +106,8 @@ void commandIcon(Actions& actions, std::string_view label, ui::Icon icon, float 
 void editExposure(const char* label, double& stops, const char* tip, float spare = 0);
 
 /// A table with a column for each channel. `scaled` adds the mean and deviation over full scale.
-void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU32 color,
-                    bool scaled = false);
+void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> labels,
+                    const Statistics& statistics, ImU32 color, bool scaled = false);
 /// The catalogue as menu items, with a field for a name such as p0.5. Returns the one just picked.
 /// `places` includes those that only say where a frame lies.
 std::optional<std::string> drawColumnMenu(const std::vector<std::string>& chosen, bool places,

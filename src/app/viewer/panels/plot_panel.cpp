@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <tuple>
 
 #include "document/plot.hpp"
@@ -8,6 +7,7 @@
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
 #include "viewer/ui/legends.hpp"
+#include "viewer/ui/plot_box.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -38,94 +38,36 @@ Interval zoomed(Interval axis, double share, double factor) {
     return {anchor + (axis.low - anchor) * factor, anchor + (axis.high - anchor) * factor};
 }
 
-float columnOf(double frame, const document::PlotAxes& axes) {
-    return std::round(
-        ImGui::GetItemRectMin().x +
-        static_cast<float>((frame - axes.frames.low) / axes.frames.width() * axes.size.width));
-}
-
-/// Each tick's place along the plot, and its label. With `seconds`, they are round times.
-std::vector<std::pair<double, std::string>> ticksAlong(Interval points, int wanted,
-                                                       std::span<const double> seconds) {
-    std::vector<std::pair<double, std::string>> ticks;
-    if (seconds.empty()) {
+/// With `seconds`, they are round times.
+std::vector<ui::Tick> ticksAlong(Interval points, int wanted, std::span<const double> seconds) {
+    std::vector<ui::Tick> ticks;
+    if (seconds.size() < 2 || seconds.back() <= seconds.front()) {
         for (const double point : document::axisTicks(points, wanted, 1)) {
-            ticks.emplace_back(point, ui::brief(point));
+            ticks.push_back({point, ui::brief(point)});
         }
         return ticks;
     }
+    // Frames that have yet to be measured are taken to go on at the same rate.
+    const auto last = static_cast<double>(seconds.size() - 1);
+    const double interval = (seconds.back() - seconds.front()) / last;
     const auto timeAt = [&](double point) {
-        return seconds[static_cast<std::size_t>(
-            std::clamp(point, 0.0, static_cast<double>(seconds.size() - 1)))];
+        return point > last ? seconds.back() + (point - last) * interval
+                            : seconds[static_cast<std::size_t>(std::max(point, 0.0))];
     };
     for (const double time :
          document::axisTicks({timeAt(points.low), timeAt(points.high + 1)}, wanted)) {
-        if (const double point = document::frameAtTime(seconds, time);
+        if (const double point = time > seconds.back() ? last + (time - seconds.back()) / interval
+                                                       : document::frameAtTime(seconds, time);
             point >= points.low && point <= points.high) {
-            ticks.emplace_back(point, ui::brief(time, 7) + " s");
+            ticks.push_back({point, ui::brief(time, 7) + " s"});
         }
     }
     return ticks;
 }
 
-/// Around the last item.
-void drawAxes(const document::PlotAxes& axes, std::span<const double> seconds) {
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    const ImVec2 from = ImGui::GetItemRectMin();
-    const ImVec2 to = ImGui::GetItemRectMax();
-    const ImU32 grid = ui::rgb(0xffffff, 16);
-    for (const auto& [frame, label] :
-         ticksAlong(axes.frames, static_cast<int>((to.x - from.x) / px(64)), seconds)) {
-        const float x = columnOf(frame, axes);
-        list.AddRectFilled({x, from.y}, {x + 1, to.y + px(3)}, grid);
-        ui::drawText(list, {x, to.y + px(3)}, {0.5F, 0}, label, ui::color::dim);
-    }
-    for (const double value :
-         document::axisTicks(axes.values, static_cast<int>((to.y - from.y) / px(22)))) {
-        const float y = std::round(std::lerp(
-            to.y, from.y, static_cast<float>((value - axes.values.low) / axes.values.width())));
-        list.AddRectFilled({from.x - px(3), y}, {to.x, y + 1}, grid);
-        ui::drawText(list, {from.x - px(6), y}, {1, 0.5F}, ui::brief(value, 6), ui::color::dim);
-    }
-}
-
-void drawMarker(double frame, const document::PlotAxes& axes, ImU32 color) {
-    if (frame >= axes.frames.low && frame <= axes.frames.high) {
-        const float x = columnOf(frame, axes);
-        ImGui::GetWindowDrawList()->AddRectFilled({x, ImGui::GetItemRectMin().y},
-                                                  {x + px(1), ImGui::GetItemRectMax().y}, color);
-    }
-}
-
-/// With its margin and its scroll bar.
-float legendWidth(const Measurement::Traces& traces) {
-    if (traces.traces.empty()) {
-        return px(60);
-    }
-    const Trace& longest =
-        *std::max_element(traces.traces.begin(), traces.traces.end(),
-                          [](auto& a, auto& b) { return a.name.size() < b.name.size(); });
-    return std::clamp(ui::measure(longest.name, ui::Font::Small).x + px(44), px(60), px(150));
-}
-
-/// The regions on screen that a trace is of.
-std::set<document::RegionId> regionsOfTrace(const document::Editor& editor, const Trace& trace) {
-    if (trace.region != 0) {
-        return editor.document().find(trace.region) != nullptr ? std::set{trace.region}
-                                                               : std::set<document::RegionId>();
-    }
-    std::set<document::RegionId> ids;
-    for (const document::Item& item : editor.document().items) {
-        if (item.region->name == trace.name) {
-            ids.insert(item.id);
-        }
-    }
-    return ids;
-}
-
-bool isTraceSelected(const document::Editor& editor, const Trace& trace) {
-    return std::ranges::any_of(regionsOfTrace(editor, trace),
-                               [&](document::RegionId id) { return editor.isSelected(id); });
+/// Of the last item.
+ui::PlotBox boxOf(const document::PlotAxes& axes) {
+    return {ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), axes.frames, axes.values};
 }
 
 int channelsIn(const Measurement::Traces& traces) {
@@ -134,27 +76,6 @@ int channelsIn(const Measurement::Traces& traces) {
         most = std::max(most, trace.channels.size());
     }
     return static_cast<int>(most);
-}
-
-void drawLegend(document::Editor& editor, const Measurement::Traces& traces) {
-    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
-    ui::visibleRows(traces.traces.size(), [&](std::size_t row) {
-        const Trace& trace = traces.traces[row];
-        const bool selected = isTraceSelected(editor, trace);
-        if (ui::listRow(selected)) {
-            if (!ImGui::GetIO().KeyCtrl && !selected) {
-                editor.select({});
-            }
-            for (const document::RegionId id : regionsOfTrace(editor, trace)) {
-                editor.toggleSelected(id);
-            }
-        }
-        ui::swatch(ui::rgb(trace.color));
-        ImGui::SameLine();
-        ui::text(ui::fitted(trace.name, ImGui::GetContentRegionAvail().x, ui::Font::Small),
-                 ui::color::text, ui::Font::Small);
-    });
-    ImGui::PopStyleVar();
 }
 
 struct PlotPanel {
@@ -270,7 +191,7 @@ void PlotPanel::followPointer(const Measurement::Traces& traces, const Lines& li
     const std::size_t point =
         std::min(document::frameNear({bright, lines.end()}, axes, {at.x, at.y}, px(4)),
                  plotted.points() - 1);
-    drawMarker(static_cast<double>(point), axes, ui::rgb(0xffffff, 70));
+    boxOf(axes).mark(static_cast<double>(point), ui::rgb(0xffffff, 70));
     const std::string time = plotted.seconds().empty()
                                  ? ""
                                  : fmt::format(", {} s", ui::brief(plotted.seconds()[point], 6));
@@ -308,8 +229,11 @@ void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
     repaint(lines, axes, plotted.revision());
     ImGui::GetWindowDrawList()->AddImage(ui::Bridge::textureId(picture_.name()),
                                          ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
-    drawAxes(axes,
-             measuring.plotsSeconds() ? std::span(plotted.seconds()) : std::span<const double>());
+    const ui::PlotBox box = boxOf(axes);
+    box.drawAxes(ticksAlong(axes.frames, static_cast<int>(size.x / px(64)),
+                            measuring.plotsSeconds() ? std::span(plotted.seconds())
+                                                     : std::span<const double>()),
+                 6);
     if (plotted.points() == 0) {
         return;
     }
@@ -319,8 +243,7 @@ void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
     };
     if (const std::optional<engine::BaselineFrames>& baseline = measuring.choice.baseline) {
         const auto edge = [&](std::size_t frame) {
-            return columnOf(std::clamp(pointOf(frame) - 0.5, axes.frames.low, axes.frames.high),
-                            axes);
+            return box.column(std::clamp(pointOf(frame) - 0.5, axes.frames.low, axes.frames.high));
         };
         ImGui::GetWindowDrawList()->AddRectFilled(
             {edge(baseline->first), ImGui::GetItemRectMin().y},
@@ -331,8 +254,8 @@ void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
         [](auto a, auto b) { return std::tie(a.input, a.frame) < std::tie(b.input, b.frame); },
         &document::TracePlace::position);
     if (here != traces.places.end()) {
-        drawMarker(pointOf(static_cast<std::size_t>(here - traces.places.begin())), axes,
-                   ui::rgb(0xffffff, 200));
+        box.mark(pointOf(static_cast<std::size_t>(here - traces.places.begin())),
+                 ui::rgb(0xffffff, 200));
     }
     if (ImGui::IsItemHovered() || clicked) {
         followPointer(traces, lines, axes, clicked);
@@ -418,11 +341,11 @@ void PlotPanel::draw() {
         }
         const ImVec2 room = ImGui::GetContentRegionAvail();
         ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));
-        drawPlot(traces, {std::max(px(40), std::floor(room.x - px(46) - legendWidth(traces))),
+        drawPlot(traces, {std::max(px(40), std::floor(room.x - px(46) - traceLegendWidth(traces))),
                           std::max(px(20), std::floor(room.y - px(12)))});
         ImGui::SameLine(0, px(16));
         ImGui::BeginChild("legend");
-        drawLegend(work.editor, traces);
+        drawTraceLegend(work.editor, traces);
         ImGui::EndChild();
     });
 }

@@ -13,7 +13,8 @@ namespace {
 using ui::px;
 
 /// The pixels and the means that each rule would give.
-void drawDisagreement(const ImageFormat& format, const RegionResult& result) {
+void drawDisagreement(const ImageFormat& format, std::span<const ChannelLabel> labels,
+                      const RegionResult& result) {
     const Disagreement& disagreement = *result.disagreement;
     ui::heading(fmt::format("The rules differ on {} pixels", disagreement.count));
     ui::Figures table{.rows = {{"Count"}}};
@@ -21,7 +22,7 @@ void drawDisagreement(const ImageFormat& format, const RegionResult& result) {
     for (const ChannelStatistics& channel : *result.statistics) {
         means.note(channel.mean());
         table.rows.push_back(
-            {"Mean " + channelName(format, static_cast<int>(table.rows.size()) - 1)});
+            {"Mean " + channelName(format, static_cast<int>(table.rows.size()) - 1, labels)});
     }
     for (const FillRule rule : everyFillRule) {
         const Statistics& under = disagreement.byRule.at(static_cast<std::size_t>(rule));
@@ -155,8 +156,8 @@ void editVertices(document::Editor& editor, const document::Item& item) {
 
 } // namespace
 
-void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU32 color,
-                    bool scaled) {
+void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> labels,
+                    const Statistics& statistics, ImU32 color, bool scaled) {
     constexpr std::array names{"Count", "Sum", "Mean",      "Std dev",
                                "Min",   "Max", "Mean, 0–1", "Std, 0–1"};
     const auto valueOf = [&](const ChannelStatistics& of, std::size_t row) {
@@ -172,7 +173,8 @@ void drawStatistics(const ImageFormat& format, const Statistics& statistics, ImU
     };
     ui::Figures table;
     for (std::size_t channel = 0; channel < statistics.size(); ++channel) {
-        table.headers.push_back(channelName(format, static_cast<int>(channel)));
+        table.headers.push_back(ui::fitted(channelName(format, static_cast<int>(channel), labels),
+                                           px(90), ui::Font::Small));
     }
     for (std::size_t row = 0; row < names.size() - (scaled ? 0 : 2); ++row) {
         table.rows.push_back({names.at(row)});
@@ -198,7 +200,8 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
     if (editor.selected() == nullptr) {
         if (results.whole && results.processed) {
             ui::heading("Whole frame");
-            drawStatistics(results.processed->format, *results.whole, color);
+            drawStatistics(results.processed->format, results.frame->labels(), *results.whole,
+                           color);
         }
         return;
     }
@@ -209,9 +212,10 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
     const RegionResult* result = results.find(item.id);
     if (result != nullptr && result->statistics && results.processed) {
         if (live.request.disagreement && result->disagreement) {
-            drawDisagreement(results.processed->format, *result);
+            drawDisagreement(results.processed->format, results.frame->labels(), *result);
         } else {
-            drawStatistics(results.processed->format, *result->statistics, color);
+            drawStatistics(results.processed->format, results.frame->labels(), *result->statistics,
+                           color);
         }
     }
     editRule(editor, item);

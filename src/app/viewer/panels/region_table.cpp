@@ -6,8 +6,8 @@
 
 #include "engine/natural_order.hpp"
 #include "io/strings.hpp"
+#include "viewer/panels/figure_columns.hpp"
 #include "viewer/panels/panels.hpp"
-#include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -20,61 +20,6 @@ enum FixedColumn : std::uint8_t { NameColumn, FirstFigureColumn };
 constexpr float leastNameWidth = 42;
 /// On each side of a cell.
 constexpr float cellPadding = 5;
-
-/// ImGui allows 64 columns. The details below the table list every channel.
-constexpr std::size_t mostFigureColumns = 60;
-
-struct FigureColumn {
-    const measures::Column* column = nullptr;
-    std::size_t channel = 0;
-    std::string title{};
-    ui::Decimals decimals{};
-};
-
-/// A count is the same in each channel unless there are NaNs, so it is given once, for the first.
-bool isByChannel(const measures::Column& column) {
-    return column.definition->scope() == measures::Scope::Channel && column.name != "count";
-}
-
-/// Where only one figure goes by channel, the channels' names alone head it, to save room.
-std::vector<FigureColumn> figureColumns(const measures::Columns& columns,
-                                        const ImageFormat& format) {
-    const bool alone = std::ranges::count_if(columns.each(), isByChannel) == 1;
-    std::vector<FigureColumn> all;
-    for (const measures::Column& column : columns.each()) {
-        if (!isByChannel(column) || format.channels == 1) {
-            all.push_back({&column, 0, column.name});
-            continue;
-        }
-        for (int channel = 0; channel < format.channels; ++channel) {
-            all.push_back({&column, static_cast<std::size_t>(channel),
-                           (alone ? "" : column.name + ' ') + channelName(format, channel)});
-        }
-    }
-    all.resize(std::min(all.size(), mostFigureColumns));
-    return all;
-}
-
-std::string cellText(const measures::Cell& cell, const ui::Decimals& decimals) {
-    const auto* words = std::get_if<std::string_view>(&cell);
-    return words != nullptr ? std::string(*words) : decimals.text(measures::toNumber(cell));
-}
-
-/// Those of figures stand against the right edge, unless the sort's arrow does.
-void drawHeaders() {
-    ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-    for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
-        ImGui::TableSetColumnIndex(column);
-        const char* name = ImGui::TableGetColumnName(column);
-        const bool right = column >= FirstFigureColumn && (ImGui::TableGetColumnFlags(column) &
-                                                           ImGuiTableColumnFlags_IsSorted) == 0;
-        const ImVec2 corner =
-            ImGui::GetCursorScreenPos() + ImVec2(right ? ImGui::GetContentRegionAvail().x : 0, 0);
-        ImGui::TableHeader(fmt::format("##{}", column).c_str());
-        ui::drawText(*ImGui::GetWindowDrawList(), corner, {right ? 1.0F : 0.0F, 0}, name,
-                     ui::color::dim);
-    }
-}
 
 struct RegionTable {
     Work& work;
@@ -149,7 +94,10 @@ void RegionTable::fitFigures() {
     if (std::exchange(fittedFormat_, format) != format) {
         widths_.clear();
     }
-    figures_ = figureColumns(results.columns, format);
+    figures_ = figureColumns(results.columns, format,
+                             results.frame ? std::span(results.frame->labels())
+                                           : std::span<const ChannelLabel>(),
+                             results.place.pixel.unit);
     std::map<std::string, ui::Decimals> decimals;
     // Colours share a scale, which other channels need not.
     const auto scaleOf = [&](const FigureColumn& figure) -> const std::string& {
@@ -199,7 +147,7 @@ void RegionTable::setUpColumns(float width) {
     for (const FigureColumn& figure : figures_) {
         ImGui::TableSetupColumn(figure.title.c_str(), 0, std::ceil(widths_[figure.title]));
     }
-    drawHeaders();
+    drawFigureHeaders("name", figures_);
 }
 
 void RegionTable::sortRows() {
@@ -337,15 +285,8 @@ void RegionTable::draw() {
     rightEdge_ = ImGui::GetCursorScreenPos().x + width;
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(cellPadding), px(3)});
     if (ImGui::BeginTable("regions", FirstFigureColumn + static_cast<int>(figures_.size()),
-                          ImGuiTableFlags_Sortable | ImGuiTableFlags_SortTristate |
-                              ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX |
-                              ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY |
-                              ImGuiTableFlags_SizingFixedFit,
-                          {0, height})) {
-        {
-            const ui::WithFont small(ui::Font::Small);
-            setUpColumns(width);
-        }
+                          figureTableFlags, {0, height})) {
+        setUpColumns(width);
         sortRows();
         const document::Item* selected = work.editor.selected();
         if (selected != nullptr && std::exchange(revealed_, selected->id) != selected->id) {

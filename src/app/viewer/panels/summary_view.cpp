@@ -42,7 +42,7 @@ void drawPoolHeading(const std::string& words, const engine::Summary& summary, b
     }
 }
 
-void drawWholeFrames(const engine::Summary& summary, const ImageFormat& shown, bool whole) {
+void drawWholeFrames(const engine::Summary& summary, const Frame& shown, bool whole) {
     drawPoolHeading("Whole frames, as stored", summary, whole);
     forEachPool(summary.rows(), [&](SummaryRows pool) {
         Statistics totals;
@@ -52,13 +52,13 @@ void drawWholeFrames(const engine::Summary& summary, const ImageFormat& shown, b
         ui::text(fmt::format("{} of {}{}", io::counted(pool.front().frames, "frame"),
                              toString(pool.front().type), whole ? "" : " so far"),
                  ui::color::dim, ui::Font::Small);
-        drawStatistics(pooledFormat(pool, shown), totals,
+        drawStatistics(pooledFormat(pool, shown.image.format()), shown.labels(), totals,
                        whole ? ui::color::text : ui::color::faint,
                        pool.front().type != SampleType::F32);
     });
 }
 
-void drawByName(const engine::Summary& summary, const ImageFormat& shown, bool whole) {
+void drawByName(const engine::Summary& summary, const Frame& shown, bool whole) {
     drawPoolHeading("Mean by name", summary, whole);
     const std::vector<engine::SummaryRow> rows = summary.rows();
     const bool mixed = std::any_of(rows.begin(), rows.end(),
@@ -68,7 +68,8 @@ void drawByName(const engine::Summary& summary, const ImageFormat& shown, bool w
                 [&](SummaryRows pool) { widest = pool.size() > widest.size() ? pool : widest; });
     ui::Figures table{.headers = {"frames"}};
     for (int channel = 0; channel < std::ssize(widest); ++channel) {
-        table.headers.push_back(channelName(pooledFormat(widest, shown), channel));
+        table.headers.push_back(
+            channelName(pooledFormat(widest, shown.image.format()), channel, shown.labels()));
     }
     std::vector<ui::Decimals> means(widest.size());
     forEachPool(rows, [&](SummaryRows pool) {
@@ -93,7 +94,7 @@ void drawByName(const engine::Summary& summary, const ImageFormat& shown, bool w
 } // namespace
 
 void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work) {
-    const ImageFormat& shown = work.frame()->image.format();
+    const Frame& shown = *work.frame();
     if (const Survey* survey = browsing.survey()) {
         drawWholeFrames(survey->summary(), shown, !browsing.reading() && !browsing.stopped());
     }

@@ -56,7 +56,8 @@ void drawSums(const Evaluation& live) {
     }
     const ImageFormat& format = results.processed->format;
     for (int channel = 0; channel < format.channels; ++channel) {
-        drawChannel(*results.sums, static_cast<std::size_t>(channel), channelName(format, channel),
+        drawChannel(*results.sums, static_cast<std::size_t>(channel),
+                    channelName(format, channel, results.frame->labels()),
                     live.slow() ? ui::color::faint : ui::color::text);
     }
 }

@@ -103,7 +103,7 @@ void measureAll(Session& session,
     const DeviceOpener openDevice = session.deviceFor(job.recipe.chain, job.table->columns);
 
     const std::tuple kept{measuring.choice, measuring.inSeconds};
-    const bool hidden = then && measuring.latest && !measuring.showPlot;
+    const bool hidden = then && !measuring.showPlot;
     measuring.drop();
     std::tie(measuring.choice, measuring.inSeconds) = kept;
     document::Document subject = session.work.document();

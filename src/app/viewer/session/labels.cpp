@@ -67,7 +67,9 @@ void adoptLabels(Work& work, Labels labels, Notices& notices) {
     work.editor.reset(work.document().recipe, {}, {}, work.document().setup);
     const std::vector<std::string> classes = labels.set->classes();
     labels.classes = {classes.begin(), classes.end()};
-    work.editor.fresh = {labels.set->rule()};
+    const std::string_view format = labels.set->formatName();
+    work.editor.fresh = {.rule = labels.set->rule(),
+                         .colored = format.empty() || format == "ImageJ" || format == "GeoJSON"};
     if (namesAreClasses(*labels.set)) {
         work.editor.fresh.className = classes.empty() ? "object" : classes.front();
     }
@@ -104,9 +106,7 @@ void followLabels(Work& work, Notices& notices) {
         return;
     }
     Labels& labels = *work.labels;
-    const Frame& frame = *work.frame();
-    const io::RegionTarget target{frame.path, frame.image.format().size(), frame.position.frame,
-                                  labels.set->isPerFrame() ? frame.info.frames : 0};
+    const io::RegionTarget target = labels.targetFor(*work.frame());
     const std::string image = sheetOf(*labels.set, target);
     // Regions that serve every frame are fitted to each size, until they are edited.
     if (image == work.editor.image() && labels.shown &&

@@ -80,10 +80,10 @@ std::optional<std::string> imageBeside(const std::string& regionFile, const std:
 
 void loadRegions(const std::string& path, const ViewerOptions& options, const Frame* shown,
                  Loaded& into) {
+    const auto frame = [&] { return into.stack ? into.stack->frame().get() : shown; };
     const auto target = [&] {
-        const Frame* frame = into.stack ? into.stack->frame().get() : shown;
-        return frame != nullptr ? io::RegionTarget{frame->path, frame->image.format().size()}
-                                : io::RegionTarget{};
+        return frame() != nullptr ? io::RegionTarget{frame()->path, frame()->image.format().size()}
+                                  : io::RegionTarget{};
     };
     if (io::isRawMaskPath(path)) {
         into.regions.push_back(
@@ -97,13 +97,7 @@ void loadRegions(const std::string& path, const ViewerOptions& options, const Fr
             into.stack = openStack({*beside}, options.read, into.errors);
         }
     }
-    io::RegionTarget first = target();
-    if (const Frame* frame = into.stack ? into.stack->frame().get() : shown;
-        frame != nullptr && labels.set->isPerFrame()) {
-        first.frame = frame->position.frame;
-        first.frames = frame->info.frames;
-    }
-    labels.shown = labels.set->read(first);
+    labels.shown = labels.set->read(frame() != nullptr ? labels.targetFor(*frame()) : target());
     const std::vector<Region>& regions = labels.shown->set.regions;
     if (regions.empty() && labels.set->isPerImage()) {
         options.regionOptions.notice(path + ": it has no regions for " + target().imagePath +
@@ -180,6 +174,8 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
     if (request.recovered && !request.recovered->labels.empty()) {
         // A failure ends the whole opening, which leaves the work on offer.
         loaded.labels = {io::LabelSet::recover(request.recovered->labels, options.regionOptions)};
+        // Lines that were there first would keep the labels' file from being taken on.
+        loaded.project->marks.clear();
     }
     return loaded;
 }

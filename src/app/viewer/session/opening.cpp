@@ -170,8 +170,11 @@ void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
     }
 }
 
-void finishRecovering(Session& session) {
+void finishRecovering(Session& session, const Project& recovered) {
     Work& work = session.work;
+    if (work.labels && !work.perImage()) {
+        work.editor.setMarks(recovered.marks);
+    }
     work.project.amended = !work.labels || work.document().recipe != Recipe{} ||
                            work.document().setup != document::Setup{};
     session.recovery.adoptOffer();
@@ -226,11 +229,11 @@ void finishOpening(Session& session, const OpenRequest& request,
             session.settings.addRecent(loaded->stack->given().front());
         }
     }
-    const auto proceed = [&session, loaded, recovered = request.recovered.has_value(),
+    const auto proceed = [&session, loaded, recovered = request.recovered,
                           sideB = request.compare] {
         install(session, *loaded);
         if (recovered) {
-            finishRecovering(session);
+            finishRecovering(session, recovered->project);
         }
         if (!sideB.empty()) {
             compareWith(session, sideB);

@@ -33,6 +33,11 @@ struct Labels {
     bool agreed = false;
     /// The editor's revision when any image's regions last changed, or were first shown.
     std::uint64_t revision = 0;
+
+    [[nodiscard]] io::RegionTarget targetFor(const Frame& frame) const {
+        return {frame.path, frame.image.format().size(), frame.position.frame,
+                set->isPerFrame() ? frame.info.frames : 0};
+    }
 };
 
 /// The open images, the regions and filters on them, and where those are saved.

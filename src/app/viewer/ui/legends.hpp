@@ -13,7 +13,7 @@ void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Dis
 
 /// Its label's name; "R", "G", "B" and "A"; or else the channel's number.
 std::string channelName(const ImageFormat& format, int channel,
-                        std::span<const ChannelLabel> labels = {});
+                        std::span<const ChannelLabel> labels);
 /// Its colour in a composite, made light enough to read on a panel.
 std::uint32_t legibleColor(const document::Display& display, const ImageFormat& format,
                            int channel);

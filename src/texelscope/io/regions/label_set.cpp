@@ -418,6 +418,7 @@ std::string LabelSet::unsavedText() const {
 std::shared_ptr<LabelSet> LabelSet::recover(std::string_view text, const RegionOptions& options) {
     StoredEdits stored = blaming("the recovered edits", [&] { return editsFromText(text); });
     stored.options.notice = options.notice;
+    stored.options.usesMarks = options.usesMarks;
     auto set = std::make_shared<LabelSet>(stored.path, stored.options);
     for (auto& [image, stamp] : stored.images) {
         set->state_->stamps[image.labels->set.from.file] = stamp;
