@@ -19,6 +19,14 @@ std::optional<std::uint64_t> parseWhole(std::string_view text) {
     return value;
 }
 
+std::vector<std::string> partsBetween(char separator, const std::string& text) {
+    std::vector<std::string> parts(1);
+    for (const char character : text) {
+        character == separator ? parts.push_back({}) : parts.back().push_back(character);
+    }
+    return parts;
+}
+
 std::string Arguments::text(std::string_view option) const {
     const auto found = options.find(option);
     return found == options.end() ? std::string() : found->second.back();

@@ -40,5 +40,7 @@ struct Arguments {
 
 /// Digits only.
 std::optional<std::uint64_t> parseWhole(std::string_view text);
+/// Empty ones included, so there is at least one.
+std::vector<std::string> partsBetween(char separator, const std::string& text);
 
 } // namespace txs::cli

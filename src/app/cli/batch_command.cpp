@@ -6,13 +6,16 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
+#include "cli/device_options.hpp"
 #include "cli/figure_options.hpp"
+#include "cli/input_options.hpp"
 #include "cli/mask_output.hpp"
+#include "cli/output_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/protect.hpp"
+#include "cli/region_options.hpp"
 #include "cli/resumption.hpp"
 #include "cli/run_identity.hpp"
-#include "cli/shared_options.hpp"
 #include "cli/stage_log.hpp"
 #include "cli/summary_saver.hpp"
 #include "cli/table_file.hpp"

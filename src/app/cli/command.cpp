@@ -1,5 +1,7 @@
 #include "cli/command.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 namespace txs::cli {
@@ -12,6 +14,18 @@ std::string Option::form() const {
 Option offering(std::vector<std::string> choices, Option option) {
     option.choices = std::move(choices);
     return option;
+}
+
+Options joined(Options first, const Options& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Options without(Options options, std::initializer_list<std::string_view> names) {
+    std::erase_if(options, [&](const Option& option) {
+        return std::find(names.begin(), names.end(), option.name) != names.end();
+    });
+    return options;
 }
 
 Options generalOptions() {

@@ -34,6 +34,9 @@ struct Option {
 
 using Options = std::vector<Option>;
 
+Options joined(Options first, const Options& second);
+Options without(Options options, std::initializer_list<std::string_view> names);
+
 Option offering(std::vector<std::string> choices, Option option);
 /// Those that stand in place of a command.
 Options generalOptions();

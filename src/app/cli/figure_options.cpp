@@ -69,32 +69,6 @@ void readFigureOptions(const Arguments& arguments, engine::TableSpec& table) {
     }
 }
 
-Option selectOption() {
-    return {"--select", "NAME", "Keep only the regions of this name; may be repeated", "", true};
-}
-
-std::shared_ptr<engine::RegionSelection> regionSelection(const Arguments& arguments,
-                                                         io::RegionSource* regions) {
-    std::vector<std::string> names = arguments.all("--select");
-    if (arguments.has("--background")) {
-        names.push_back(arguments.text("--background"));
-    }
-    for (const std::string& name : names) {
-        if (regions == nullptr) {
-            throw UsageError(fmt::format("there are no regions, so none is named {}; add --regions",
-                                         io::excerpt(name)));
-        }
-        engine::checkRegionName(*regions, name);
-    }
-    return arguments.has("--select") ? std::make_shared<engine::RegionSelection>(names) : nullptr;
-}
-
-void reportUnseen(const engine::RegionSelection* selection) {
-    for (const std::string& name : selection ? selection->unseen() : std::set<std::string>()) {
-        report(fmt::format("no input had a region named {}; check --select", io::excerpt(name)));
-    }
-}
-
 Option alongOption() {
     return offering({"z", "t"},
                     {"--along", "AXIS", "Project along z or t, and keep the other axis"});

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "cli/command.hpp"
 #include "engine/job.hpp"
 
-// The options that say which figures a table has, of which regions and frames.
+// The options that say which figures a table has, and of which frames.
 
 namespace txs::cli {
 
@@ -16,13 +15,6 @@ Options columnOptions();
 Options traceOptions();
 /// Adds what those two groups ask for.
 void readFigureOptions(const Arguments& arguments, engine::TableSpec& table);
-
-Option selectOption();
-/// Null without --select. Throws UsageError for a name that the regions are sure to lack.
-std::shared_ptr<engine::RegionSelection> regionSelection(const Arguments& arguments,
-                                                         io::RegionSource* regions);
-/// After the work: one notice for each name that selected nothing.
-void reportUnseen(const engine::RegionSelection* selection);
 
 Option alongOption();
 /// --projection and --along.

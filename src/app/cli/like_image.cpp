@@ -2,7 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/figure_options.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/input_options.hpp"
 #include "engine/frame_regions.hpp"
 #include "engine/objects/finder.hpp"
 #include "engine/projected_stack.hpp"
@@ -49,6 +49,12 @@ io::RegionSet LikeImage::outlines(io::RegionSource& source) {
         }
     });
     return all;
+}
+
+io::RegionTarget likeTarget(const Arguments& arguments) {
+    readOptions(arguments);
+    return arguments.has("--like") ? LikeImage(arguments.text("--like"), arguments).target()
+                                   : io::RegionTarget{};
 }
 
 } // namespace txs::cli

@@ -34,4 +34,7 @@ private:
     std::unique_ptr<io::ImageFile> file_;
 };
 
+/// The image that --like names, if any.
+io::RegionTarget likeTarget(const Arguments& arguments);
+
 } // namespace txs::cli

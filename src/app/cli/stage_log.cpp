@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/device_options.hpp"
 #include "engine/timing_report.hpp"
 #include "io/file_ledger.hpp"
 
@@ -21,11 +21,7 @@ Options deviceAndTimingOptions() {
 }
 
 Options threadsAndTimingOptions() {
-    Options options = deviceAndTimingOptions();
-    std::erase_if(options, [](const Option& option) {
-        return option.name == "--device" || option.name == "--texture-limit";
-    });
-    return options;
+    return without(deviceAndTimingOptions(), {"--device", "--texture-limit"});
 }
 
 StageLog::StageLog(const Arguments& arguments)

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/input_options.hpp"
 #include "cli/run_identity.hpp"
-#include "cli/shared_options.hpp"
 #include "engine/outputs.hpp"
 #include "filters/step_text.hpp"
 #include "io/paths.hpp"

@@ -41,6 +41,13 @@ bool isActiveShader(const FilterStep& step) {
     return step.enabled && step.name == "shader";
 }
 
+void loadShaderSource(FilterStep& step) {
+    step.source = io::decodeText(io::readFile(step.file));
+    if (step.source.empty()) {
+        throw FileError(step.file, "the shader file is empty; write its entry point first");
+    }
+}
+
 } // namespace
 
 Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs, bool byPosition) {
@@ -54,13 +61,6 @@ Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs, 
 
 bool hasShader(const FilterChain& chain) {
     return std::any_of(chain.begin(), chain.end(), isActiveShader);
-}
-
-void loadShaderSource(FilterStep& step) {
-    step.source = io::decodeText(io::readFile(step.file));
-    if (step.source.empty()) {
-        throw FileError(step.file, "the shader file is empty; write its entry point first");
-    }
 }
 
 void loadShaderSources(FilterChain& chain) {

@@ -60,10 +60,8 @@ Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs,
 /// Whether an enabled step is a `shader`, which runs on GL only.
 bool hasShader(const FilterChain& chain);
 
-/// Reads the `file` of a `shader` step into its `source`, which agrees to run it.
+/// Reads the `file` of each enabled `shader` step into its `source`, which agrees to run it.
 /// Throws FileError.
-void loadShaderSource(FilterStep& step);
-/// Of every enabled `shader` step.
 void loadShaderSources(FilterChain& chain);
 
 } // namespace txs::engine

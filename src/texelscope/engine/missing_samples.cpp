@@ -61,6 +61,26 @@ device::Frame importOwned(device::Device& device, Image image) {
     return device.import(kept->view(), kept);
 }
 
+/// Each region's pixels or, with no regions, the frame's, that are not among the `gaps`.
+device::Masks presentMasks(device::Device& device, std::span<const Region> regions, Size frame,
+                           const SpanMask& gaps) {
+    if (regions.empty()) {
+        return device.rasterize(std::array{regionOfPixels(gaps.complement(frame))}, frame);
+    }
+    std::vector<Region> present(regions.size());
+    device.pool().forEach(regions.size(), [&](std::size_t index) {
+        present[index] = regionOfPixels(without(rasterize(regions[index], Rect::of(frame)), gaps));
+    });
+    return device.rasterize(present, frame);
+}
+
+/// An f32 copy with NaN in their place, which every device leaves out.
+device::Frame withNanForMissing(device::Device& device, const device::Frame& frame,
+                                const MissingSamples& missing) {
+    Image scratch;
+    return importOwned(device, missing.asFloats(device.pixels(frame, scratch)));
+}
+
 } // namespace
 
 MissingSamples missingAfter(const RecipePlan& recipe, std::span<const Region> regions,
@@ -107,28 +127,6 @@ MissingSamples missingAfter(const RecipePlan& recipe, std::span<const Region> re
         gaps.clear();
     }
     return missing;
-}
-
-device::Masks presentMasks(device::Device& device, std::span<const Region> regions, Size frame,
-                           const SpanMask& gaps) {
-    if (regions.empty()) {
-        return device.rasterize(std::array{regionOfPixels(gaps.complement(frame))}, frame);
-    }
-    std::vector<Region> present(regions.size());
-    device.pool().forEach(regions.size(), [&](std::size_t index) {
-        present[index] = regionOfPixels(without(rasterize(regions[index], Rect::of(frame)), gaps));
-    });
-    return device.rasterize(present, frame);
-}
-
-std::vector<Statistics> measurePresent(device::Device& device, const device::Frame& frame,
-                                       std::span<const Region> regions,
-                                       const MissingSamples& missing) {
-    measures::Findings found{.regionCount = std::max<std::size_t>(regions.size(), 1)};
-    found.statistics.assign(found.regionCount, Statistics(missing.channels.size()));
-    return withoutMissing(std::move(found), device, frame, regions,
-                          measures::Columns::defaults(Detail::Full), missing)
-        .statistics;
 }
 
 measures::Findings withoutMissing(measures::Findings found, device::Device& device,
@@ -179,12 +177,6 @@ std::vector<ChannelSum> sumPresent(device::Device& device, const device::Frame& 
         totals.emplace_back(channel.total).count -= absent;
     }
     return exactSums(totals);
-}
-
-device::Frame withNanForMissing(device::Device& device, const device::Frame& frame,
-                                const MissingSamples& missing) {
-    Image scratch;
-    return importOwned(device, missing.asFloats(device.pixels(frame, scratch)));
 }
 
 } // namespace txs::engine

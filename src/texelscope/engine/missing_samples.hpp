@@ -17,17 +17,8 @@ namespace txs::engine {
 MissingSamples missingAfter(const RecipePlan& recipe, std::span<const Region> regions,
                             const io::ImageInfo& info, ImageView read, MissingSamples missing);
 
-/// Each region's pixels or, with no regions, the frame's, that are not among the `gaps`.
-device::Masks presentMasks(device::Device& device, std::span<const Region> regions, Size frame,
-                           const SpanMask& gaps);
-
-/// One result for each region or, with none, one for the whole frame. `missing` is not empty.
-std::vector<Statistics> measurePresent(device::Device& device, const device::Frame& frame,
-                                       std::span<const Region> regions,
-                                       const MissingSamples& missing);
-
-/// The same for any columns, given what they `found` with nothing left out. A region's shape stays
-/// that of all its pixels, as it does where some are NaN.
+/// What the columns find once the missing samples are left out, given what they `found` with all.
+/// A region's shape stays that of all its pixels, as it does where some are NaN.
 measures::Findings withoutMissing(measures::Findings found, device::Device& device,
                                   const device::Frame& frame, std::span<const Region> regions,
                                   const measures::Columns& columns, const MissingSamples& missing);
@@ -35,9 +26,5 @@ measures::Findings withoutMissing(measures::Findings found, device::Device& devi
 /// By any method. `missing` may be empty.
 std::vector<ChannelSum> sumPresent(device::Device& device, const device::Frame& frame,
                                    const SumOptions& options, const MissingSamples& missing);
-
-/// An f32 copy with NaN in their place, which every device leaves out and the viewer marks.
-device::Frame withNanForMissing(device::Device& device, const device::Frame& frame,
-                                const MissingSamples& missing);
 
 } // namespace txs::engine

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <exception>
 #include <map>
 #include <utility>
@@ -62,15 +61,6 @@ public:
         Projector projector(spec_, pool_);
         projector.addFrames(*stack_, run.first, run.step, run.count);
         into = projector.projection().result();
-    }
-
-    void readFrames(std::size_t first, std::size_t count, std::byte* into) override {
-        Image frame;
-        for (std::size_t index = 0; index < count; ++index) {
-            read(first + index, frame);
-            std::memcpy(into + index * info_.format.bytes(), frame.view().data,
-                        info_.format.bytes());
-        }
     }
 
     /// Where samples may be missing, the projection is f32 and has NaN.

@@ -5,9 +5,10 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
+#include "cli/device_options.hpp"
+#include "cli/output_options.hpp"
 #include "cli/probe/bench_cases.hpp"
 #include "cli/probe/samples.hpp"
-#include "cli/shared_options.hpp"
 #include "core/error.hpp"
 
 namespace txs::cli {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
+#include "cli/device_options.hpp"
 #include "cli/posix_process.hpp"
 #include "cli/probe/check_cases.hpp"
-#include "cli/shared_options.hpp"
 #include "core/error.hpp"
 
 namespace txs::cli {

@@ -5,10 +5,13 @@
 
 #include "cli/batch_command.hpp"
 #include "cli/console.hpp"
+#include "cli/device_options.hpp"
+#include "cli/input_options.hpp"
+#include "cli/output_options.hpp"
 #include "cli/posix_process.hpp"
 #include "cli/progress.hpp"
 #include "cli/protect.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/parse_number.hpp"
 #include "engine/comparison/compare_inputs.hpp"
@@ -16,13 +19,6 @@
 
 namespace txs::cli {
 namespace {
-
-Options without(Options options, std::initializer_list<std::string_view> names) {
-    std::erase_if(options, [&](const Option& option) {
-        return std::find(names.begin(), names.end(), option.name) != names.end();
-    });
-    return options;
-}
 
 std::optional<double> maxErrorOf(const Arguments& arguments) {
     const std::optional<double> limit = parseNumber(arguments.text("--max-error"));
@@ -126,7 +122,7 @@ Command compareCommand() {
                          formatOption()},
                         without(regionSourceOptions(), {"--objects", "--positions", "--select"}),
                         without(inputOptions(), {"--list", "--shard", "--pixel-size"}),
-                        without(deviceAndTimingOptions(), {"--device", "--texture-limit"})},
+                        threadsAndTimingOptions()},
             .run = runCompare};
 }
 

@@ -6,7 +6,9 @@
 
 #include "cli/batch_command.hpp"
 #include "cli/figure_options.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/input_options.hpp"
+#include "cli/output_options.hpp"
+#include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
 #include "core/parse_number.hpp"
@@ -14,14 +16,6 @@
 
 namespace txs::cli {
 namespace {
-
-std::vector<std::string> partsBetween(char separator, const std::string& text) {
-    std::vector<std::string> parts(1);
-    for (const char character : text) {
-        character == separator ? parts.push_back({}) : parts.back().push_back(character);
-    }
-    return parts;
-}
 
 /// From `[CHANNEL=]VALUE`.
 std::pair<std::string, std::string> channelAndValue(const std::string& text) {

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "cli/batch_command.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/input_options.hpp"
+#include "cli/output_options.hpp"
+#include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
 #include "core/parse_number.hpp"
@@ -11,17 +13,13 @@ namespace txs::cli {
 namespace {
 
 std::vector<double> fillValues(const Arguments& arguments) {
-    const std::string text = arguments.required("--value");
     std::vector<double> values;
-    for (std::size_t at = 0; at <= text.size();) {
-        const std::size_t end = std::min(text.find(',', at), text.size());
-        const std::optional<double> value =
-            parseNumber(io::trimmed(std::string_view(text).substr(at, end - at)));
+    for (const std::string& part : partsBetween(',', arguments.required("--value"))) {
+        const std::optional<double> value = parseNumber(io::trimmed(part));
         if (!value) {
             arguments.reject("--value", "numbers with commas between, such as 0 or 255,0,0");
         }
         values.push_back(*value);
-        at = end + 1;
     }
     return values;
 }

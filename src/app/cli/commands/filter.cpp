@@ -1,6 +1,9 @@
 #include "cli/batch_command.hpp"
+#include "cli/device_options.hpp"
 #include "cli/figure_options.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/input_options.hpp"
+#include "cli/output_options.hpp"
+#include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
 

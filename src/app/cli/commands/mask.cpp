@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 
 #include "cli/batch_command.hpp"
+#include "cli/device_options.hpp"
 #include "cli/figure_options.hpp"
+#include "cli/input_options.hpp"
 #include "cli/like_image.hpp"
 #include "cli/mask_output.hpp"
+#include "cli/output_options.hpp"
 #include "cli/posix_process.hpp"
 #include "cli/protect.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
 #include "engine/batch.hpp"

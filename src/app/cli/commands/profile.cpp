@@ -7,9 +7,11 @@
 
 #include "cli/console.hpp"
 #include "cli/figure_options.hpp"
+#include "cli/input_options.hpp"
+#include "cli/output_options.hpp"
 #include "cli/posix_process.hpp"
 #include "cli/protect.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/region_options.hpp"
 #include "core/error.hpp"
 #include "engine/batch.hpp"
 #include "engine/feed.hpp"
@@ -167,8 +169,6 @@ int runProfile(const Arguments& arguments) {
 } // namespace
 
 Command profileCommand() {
-    Options matching = ruleOptions();
-    std::erase_if(matching, [](const Option& option) { return option.name == "--rule"; });
     return {.name = "profile",
             .summary = "Print the values along lines, by distance",
             .usage = "INPUT... (--regions FILE | --line X,Y,X,Y...) [--width N] [OPTION...]",
@@ -180,7 +180,8 @@ Command profileCommand() {
                           "", true},
                          {"--width", "N",
                           "Average N samples across each line (default: its own width, or 1)"}},
-                        joined({regionsOption(), positionsOption()}, matching),
+                        joined({regionsOption(), positionsOption()},
+                               without(ruleOptions(), {"--rule"})),
                         projectionOptions(),
                         {{"--output", "FILE", "Write the table here, not to standard output", "-o"},
                          formatOption()},

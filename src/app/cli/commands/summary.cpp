@@ -2,9 +2,12 @@
 
 #include "cli/batch_command.hpp"
 #include "cli/console.hpp"
+#include "cli/device_options.hpp"
 #include "cli/figure_options.hpp"
+#include "cli/input_options.hpp"
+#include "cli/output_options.hpp"
 #include "cli/protect.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "cli/summary_saver.hpp"
 #include "engine/outputs.hpp"

@@ -1,5 +1,7 @@
+#include "cli/device_options.hpp"
+#include "cli/input_options.hpp"
 #include "cli/protect.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
 #include "io/file_ledger.hpp"

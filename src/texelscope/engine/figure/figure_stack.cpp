@@ -1,7 +1,6 @@
 #include "engine/figure/figure_stack.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "engine/channels.hpp"
 #include "engine/frame_regions.hpp"
@@ -100,15 +99,6 @@ public:
 
     void read(std::size_t frame, Image& into) override {
         into = frame == 0 ? draw(0, first_) : draw(frame, FigureFrame(*stack_, frame));
-    }
-
-    void readFrames(std::size_t first, std::size_t count, std::byte* into) override {
-        Image figure;
-        for (std::size_t index = 0; index < count; ++index) {
-            read(first + index, figure);
-            std::memcpy(into + index * info_.format.bytes(), figure.view().data,
-                        info_.format.bytes());
-        }
     }
 
     MissingSamples findMissing(std::size_t /*frame*/, ImageView /*pixels*/) override { return {}; }

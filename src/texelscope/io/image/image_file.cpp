@@ -1,6 +1,7 @@
 #include "io/image/image_file.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -49,6 +50,18 @@ Image firstFrame(ImageFile& file) {
 }
 
 } // namespace
+
+void ImageFile::readFrames(std::size_t first, std::size_t count, std::byte* into) {
+    const std::size_t bytes = info().format.bytes();
+    Image frame;
+    for (std::size_t index = 0; index < count; ++index) {
+        read(first + index, frame);
+        if (frame.format() != info().format) {
+            throw Error("its frames differ in size or type; save them as separate files");
+        }
+        std::memcpy(into + index * bytes, frame.view().data, bytes);
+    }
+}
 
 ImageInfo::SeriesPlace ImageInfo::seriesOf(std::size_t frame) const {
     if (series.empty()) {

@@ -114,7 +114,7 @@ public:
     /// Reuses the allocation of `into`.
     virtual void read(std::size_t frame, Image& into) = 0;
     /// Consecutive frames of a uniform file, packed into `count * info().format.bytes()` bytes.
-    virtual void readFrames(std::size_t first, std::size_t count, std::byte* into) = 0;
+    virtual void readFrames(std::size_t first, std::size_t count, std::byte* into);
     /// Of an integer frame, given the `pixels` that `read` made of it. An f32 frame has none, as
     /// its missing samples are read as NaN.
     virtual MissingSamples findMissing(std::size_t frame, ImageView pixels) = 0;

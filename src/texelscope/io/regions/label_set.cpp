@@ -12,78 +12,10 @@
 #include "io/paths.hpp"
 #include "io/regions/coco_save.hpp"
 #include "io/regions/draft.hpp"
-#include "io/regions/label_edits.hpp"
+#include "io/regions/edited_source.hpp"
 #include "io/regions/label_files.hpp"
 
 namespace txs::io {
-namespace region_io {
-namespace {
-
-using EditedImages = std::map<std::string, EditedImage>;
-
-/// The regions on disk. It opens them again once their file has changed.
-class CurrentSource {
-public:
-    CurrentSource(std::string path, RegionOptions options)
-        : path_(std::move(path)), options_(std::move(options)) {
-        options_.forWriting = true;
-    }
-
-    std::shared_ptr<RegionSource> get() {
-        const std::lock_guard lock(mutex_);
-        if (const std::uint64_t now = fileStamp(path_); !source_ || now != stamp_) {
-            source_.reset();
-            source_ = openRegions(path_, options_);
-            stamp_ = now;
-        }
-        return source_;
-    }
-
-    /// Frees the index of a file that is about to change.
-    void close() {
-        const std::lock_guard lock(mutex_);
-        source_.reset();
-    }
-
-private:
-    std::string path_;
-    RegionOptions options_;
-    std::mutex mutex_;
-    std::shared_ptr<RegionSource> source_;
-    std::uint64_t stamp_ = 0;
-};
-
-/// What has regions of its own.
-enum class Owner : std::uint8_t { Nothing, EachImage, EachFrame };
-
-std::string editKey(Owner owner, const RegionTarget& target) {
-    if (owner == Owner::EachFrame) {
-        return std::to_string(target.frame);
-    }
-    return owner == Owner::EachImage && !target.imagePath.empty() ? absolutePath(target.imagePath)
-                                                                  : std::string();
-}
-
-class EditedSource final : public RegionSource {
-public:
-    EditedSource(std::shared_ptr<CurrentSource> disk, EditedImages edits, Owner owner)
-        : disk_(std::move(disk)), edits_(std::move(edits)), owner_(owner) {}
-
-    std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
-        const auto found = edits_.find(editKey(owner_, target));
-        return found != edits_.end() ? found->second.now : disk_->get()->regionsFor(target);
-    }
-    [[nodiscard]] bool isPerImage() const override { return owner_ == Owner::EachImage; }
-    [[nodiscard]] bool isPerFrame() const override { return owner_ == Owner::EachFrame; }
-
-private:
-    std::shared_ptr<CurrentSource> disk_;
-    EditedImages edits_;
-    Owner owner_;
-};
-
-} // namespace
-} // namespace region_io
 
 using namespace region_io;
 
@@ -285,11 +217,10 @@ std::string LabelSet::whyReadOnly() const {
     }
     return isWrittenBack(state_->format)
                ? std::string()
-               : fmt::format(
-                     "{}: only COCO, LabelMe, YOLO, GeoJSON, ImageJ and PNG, TIFF or .npy label "
-                     "images are "
-                     "written back; export the regions in one of those formats, or save a project",
-                     state_->path);
+               : fmt::format("{}: only COCO, LabelMe, YOLO, GeoJSON, ImageJ and PNG, TIFF or .npy "
+                             "label images are written back; export the regions in one of those "
+                             "formats, or save a project",
+                             state_->path);
 }
 
 std::string_view LabelSet::formatName() const {
@@ -374,7 +305,7 @@ std::vector<RegionTarget> LabelSet::unsavedImages() const {
 
 std::shared_ptr<RegionSource> LabelSet::snapshot() const {
     const std::lock_guard lock(state_->mutex);
-    return std::make_shared<EditedSource>(state_->disk, state_->edits, state_->owner);
+    return editedSource(state_->disk, state_->edits, state_->owner);
 }
 
 std::vector<std::string> LabelSet::changedOnDisk() const {

@@ -48,6 +48,8 @@ struct Columns {
     std::size_t figure = noColumn;
     /// Those whose titles say nothing.
     std::vector<std::size_t> unknown{};
+
+    [[nodiscard]] bool holdVertices() const { return kind == Kind::Vertex || kind == Kind::Napari; }
 };
 
 /// Nothing unless the titles name a shape's numbers.

@@ -1,40 +1,16 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/parse_number.hpp"
-#include "io/regions/matching.hpp"
-#include "io/regions/table.hpp"
+#include "io/regions/table_survey.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {
 namespace {
-
-/// How a column's values run from row to row. An empty cell repeats the one above.
-struct ColumnRuns {
-    std::string value{};
-    std::size_t rows = 0;
-    std::size_t values = 0;
-    bool repeats = false;
-    /// Each value so far was kept for the three rows of a polygon.
-    bool steady = true;
-    bool imageNames = true;
-
-    void see(std::string_view cell) {
-        if (!cell.empty() && cell != value) {
-            steady = steady && (values == 0 || rows >= 3);
-            ++values;
-            imageNames = imageNames && isImageName(cell);
-            value = cell;
-            rows = 0;
-        }
-        repeats = ++rows > 1 || repeats;
-    }
-};
 
 /// The vertices of one run of rows.
 struct VertexRun {
@@ -50,18 +26,18 @@ struct VertexRun {
 
 class TableReader {
 public:
-    TableReader(Table table, const RegionOptions& options, ImageDrafts& drafts)
-        : table_(std::move(table)), options_(options),
-          columns_(columnsOf(table_.header, options).value_or(Columns{})),
-          isVertices_(columns_.kind == Columns::Kind::Vertex ||
-                      columns_.kind == Columns::Kind::Napari),
-          drafts_(drafts), image_(table_.image), name_(table_.name) {}
+    TableReader(TableSurvey& survey, ImageDrafts& drafts)
+        : survey_(survey), table_(survey.table()), columns_(survey.columns()), drafts_(drafts),
+          image_(table_.image), name_(table_.name) {
+        for (const std::size_t column : survey.unusedKeys()) {
+            unusedKeys_.emplace_back(column, std::string());
+        }
+    }
 
     void read() {
-        survey();
         keys_.resize(columns_.keys.size());
         table_.rows([&](const Row& row) {
-            if (isComment(row)) {
+            if (survey_.isComment(row)) {
                 afterComment_ = true;
                 return;
             }
@@ -75,127 +51,6 @@ public:
     }
 
 private:
-    /// Gives one notice of each kind, as told by its advice.
-    void doubt(std::size_t line, std::string_view cause, std::string_view advice) {
-        if (doubts_.emplace(advice).second) {
-            options_.notice(line == 0
-                                ? fmt::format("{}; {}", cause, advice)
-                                : fmt::format("{} {}: {}; {}", table_.noun, line, cause, advice));
-        }
-    }
-
-    [[nodiscard]] std::string titleOf(std::size_t column) const {
-        return excerpt(table_.header[column]);
-    }
-
-    /// A name may start with #, and so does a spreadsheet's #DIV/0!.
-    [[nodiscard]] bool isComment(const Row& row) const {
-        const std::string_view first = row.cell(0);
-        if (!first.starts_with('#')) {
-            return false;
-        }
-        const bool spaced = first.size() == 1 || first[1] == ' ';
-        const std::size_t last = std::min(columns_.numbers.back(), row.cells.size() - 1);
-        if (table_.noun != "line" || (columns_.packed && row.cell(last).starts_with('['))) {
-            return false;
-        }
-        if (columns_.numbers[0] == 0) {
-            return spaced || !NumberStyle::isNumber(row.cell(last));
-        }
-        return !NumberStyle::isNumber(row.cell(columns_.numbers[0])) ||
-               !NumberStyle::isNumber(row.cell(last)) ||
-               firstCells_.contains(trimmed(first.substr(1)));
-    }
-
-    /// Sees every number, and how the other columns change.
-    void survey() {
-        std::vector<ColumnRuns> runs(table_.header.size());
-        std::vector<bool> isNumber(runs.size());
-        for (const std::size_t column : columns_.numbers) {
-            isNumber[column] = true;
-        }
-        bool hashes = false;
-        table_.rows([&](const Row& row) {
-            hashes = hashes || row.cell(0).starts_with('#');
-            if (isComment(row)) {
-                return;
-            }
-            for (std::size_t column = 0; column < std::min(runs.size(), row.cells.size());
-                 ++column) {
-                runs[column].see(row.cells[column]);
-                if (isNumber[column]) {
-                    table_.style.observe(row.cells[column]);
-                }
-            }
-        });
-        if (hashes && !isNumber[0]) {
-            table_.rows([&](const Row& row) { firstCells_.emplace(row.cell(0)); });
-        }
-        settleColumns(runs);
-        doubtImageSize(runs);
-        noteOtherNames(runs);
-    }
-
-    void settleColumns(const std::vector<ColumnRuns>& runs) {
-        for (std::size_t column = 0; column < runs.size() && columns_.image == noColumn; ++column) {
-            if (runs[column].values > 0 && runs[column].imageNames &&
-                table_.header[column] != "-") {
-                columns_.image = column;
-            }
-        }
-        std::erase(columns_.keys, columns_.image);
-        for (const std::size_t column : columns_.counters) {
-            if (isVertices_ && runs[column].repeats && runs[column].values > 1) {
-                columns_.keys.push_back(column);
-            }
-        }
-        if (columns_.kind != Columns::Kind::Napari &&
-            (columns_.name == noColumn || columns_.name == columns_.image)) {
-            columns_.name = columns_.keys.empty() ? noColumn : columns_.keys[0];
-        }
-        for (const std::size_t column : columns_.planes) {
-            if (runs[column].values > 1) {
-                doubt(
-                    0,
-                    fmt::format("its shapes lie on several planes, by column {}", titleOf(column)),
-                    "each one is applied to every frame");
-            }
-        }
-        for (const std::size_t column : columns_.unknown) {
-            const ColumnRuns& run = runs[column];
-            if (isVertices_ && column != columns_.image && run.steady && run.values > 1 &&
-                run.rows >= 3) {
-                unusedKeys_.push_back({column, {}});
-            }
-        }
-        if (columns_.kind == Columns::Kind::Vertex && columns_.figure != noColumn &&
-            runs[columns_.figure].values > 1 &&
-            (!runs[columns_.figure].steady || runs[columns_.figure].rows < 3)) {
-            doubt(0,
-                  fmt::format("each row is read as a vertex, though it has its own {}",
-                              titleOf(columns_.figure)),
-                  "if the rows are boxes, name their columns with --region-columns");
-        }
-    }
-
-    /// A column with any title may name the images, which shows once an input has such a name.
-    void noteOtherNames(const std::vector<ColumnRuns>& runs) {
-        const auto varies = [&](std::size_t column) { return runs[column].values > 1; };
-        if (columns_.image != noColumn || !table_.image.empty() ||
-            std::ranges::none_of(columns_.unknown, varies)) {
-            return;
-        }
-        table_.rows([&](const Row& row) {
-            for (const std::size_t column : columns_.unknown) {
-                const std::string_view cell = row.cell(column);
-                const bool padded = cell.size() > 1 && cell[0] == '0' && isDigit(cell[1]);
-                if (varies(column) && !cell.empty() && (padded || !NumberStyle::isNumber(cell))) {
-                    drafts_.of({}).otherNames.try_emplace(std::string(cell), titleOf(column));
-                }
-            }
-        });
-    }
-
     /// A box's own width and height may stand under the same titles.
     void noteImageSize(const Row& row, const std::optional<Shape>& box) {
         const double width = parseNumber(row.cell(columns_.imageWidth)).value_or(0);
@@ -207,26 +62,6 @@ private:
         }
     }
 
-    /// Beside x and y, a width and a height that never change may be the image's.
-    void doubtImageSize(const std::vector<ColumnRuns>& runs) {
-        const std::vector<std::size_t>& at = columns_.numbers;
-        if (columns_.layout != NumberLayout::CornerAndSize || columns_.packed ||
-            runs[at[2]].values != 1 || runs[at[3]].values != 1 || runs[at[2]].rows < 3) {
-            return;
-        }
-        bool inside = true;
-        table_.rows([&](const Row& row) {
-            const auto value = [&](std::size_t index) {
-                return parseNumber(row.cell(at[index])).value_or(0);
-            };
-            inside = inside && value(0) <= value(2) && value(1) <= value(3);
-        });
-        if (inside) {
-            doubt(0, "each row is read as a box, though all have one width and height",
-                  "if those are the image's, pass over them with --region-columns");
-        }
-    }
-
     void readRow(const Row& row) {
         if (row.cells.size() > table_.header.size() && !table_.ragged) {
             throw Error(fmt::format("it has {} cells where {} were expected; quote any cell that "
@@ -234,8 +69,8 @@ private:
                                     row.cells.size(), table_.header.size()));
         }
         if (row.cell(0).starts_with("# ")) {
-            doubt(row.line, fmt::format("{} is read as a name", excerpt(row.cell(0))),
-                  "if the row is a comment, remove it");
+            survey_.doubt(row.line, fmt::format("{} is read as a name", excerpt(row.cell(0))),
+                          "if the row is a comment, remove it");
         }
         // An empty cell repeats the one above, as merged cells are saved.
         const auto changes = [&](std::string& held, std::size_t column) {
@@ -247,7 +82,7 @@ private:
             isNew = changes(keys_[index], columns_.keys[index]) || isNew;
         }
         changes(name_, columns_.name);
-        if (!isVertices_) {
+        if (!columns_.holdVertices()) {
             addShape(row);
             return;
         }
@@ -257,15 +92,17 @@ private:
         }
         for (auto& [column, held] : unusedKeys_) {
             if (changes(held, column) && !run_.blocks.empty()) {
-                doubt(row.line, fmt::format("column {} changes within a region", titleOf(column)),
-                      "if it tells regions apart, call it region_id, or use --region-columns");
+                survey_.doubt(
+                    row.line,
+                    fmt::format("column {} changes within a region", survey_.titleOf(column)),
+                    "if it tells regions apart, call it region_id, or use --region-columns");
             }
         }
         // pandas writes its index with no title, and it starts again where tables were joined.
         if (table_.header[0].empty() && row.cell(0) == "0" && std::exchange(counting_, false) &&
             !run_.blocks.empty()) {
-            doubt(row.line, "the first column starts again within a region",
-                  "if a new region starts there, call that column vertex");
+            survey_.doubt(row.line, "the first column starts again within a region",
+                          "if a new region starts there, call that column vertex");
         }
         counting_ = counting_ || row.cell(0) == "1";
         noteImageSize(row, {});
@@ -300,10 +137,10 @@ private:
                                             [](const Ring& block) { return block.size() >= 3; });
         const bool apart = polygons > 1 && polygons == std::ssize(run.blocks) && keys_.empty();
         if (polygons > 1) {
-            doubt(run.secondBlockLine,
-                  apart ? "a new region starts after the blank row above"
-                        : "the region goes on after the blank row above",
-                  "to settle it, remove the row or give each region its own region_id");
+            survey_.doubt(run.secondBlockLine,
+                          apart ? "a new region starts after the blank row above"
+                                : "the region goes on after the blank row above",
+                          "to settle it, remove the row or give each region its own region_id");
         }
         if (!apart && run.blocks.size() > 1) {
             for (std::size_t index = 1; index < run.blocks.size(); ++index) {
@@ -328,10 +165,10 @@ private:
             return;
         }
         if (ring.size() < 3) {
-            doubt(run.line,
-                  fmt::format("this is a region of {}",
-                              ring.size() == 1 ? "one vertex" : "two vertices"),
-                  "if it is a total or its name is mistyped, correct it");
+            survey_.doubt(run.line,
+                          fmt::format("this is a region of {}",
+                                      ring.size() == 1 ? "one vertex" : "two vertices"),
+                          "if it is a total or its name is mistyped, correct it");
         }
         const bool ellipse = sameWord(run.type, "ellipse") && ring.size() == 4;
         // An ellipse is given by the corners of the box around it.
@@ -379,8 +216,8 @@ private:
         const std::vector<double> numbers = numbersOf(row);
         if (totals_.areMatchedBy(numbers) &&
             isAnyOf(row.cell(0), {"", "total", "totals", "total:", "sum", "grand total"})) {
-            doubt(row.line, "this row is the total of those above, and is passed over",
-                  "if it is a region, rename it");
+            survey_.doubt(row.line, "this row is the total of those above, and is passed over",
+                          "if it is a region, rename it");
             return;
         }
         totals_.add(numbers);
@@ -390,8 +227,9 @@ private:
         }
         if (NumberStyle::isNumber(row.cell(columns_.angle)) &&
             row.cell(columns_.angle).find_first_of("123456789") != std::string_view::npos) {
-            doubt(row.line, fmt::format("column {} is not applied", titleOf(columns_.angle)),
-                  "give a turned box as its corners, x1,y1 to x4,y4");
+            survey_.doubt(row.line,
+                          fmt::format("column {} is not applied", survey_.titleOf(columns_.angle)),
+                          "give a turned box as its corners, x1,y1 to x4,y4");
         }
         Part part;
         if (columns_.kind == Columns::Kind::Numbers || numbers.empty()) {
@@ -407,15 +245,11 @@ private:
             .parts.push_back(std::move(part));
     }
 
-    Table table_;
-    const RegionOptions& options_;
-    Columns columns_;
-    bool isVertices_;
+    TableSurvey& survey_;
+    const Table& table_;
+    const Columns& columns_;
     ImageDrafts& drafts_;
-    std::set<std::string, std::less<>> doubts_;
-    /// Filled only where some row starts with #, which is a comment if the rest is among these.
-    std::set<std::string, std::less<>> firstCells_;
-    /// Columns that behave as a region's number would, with their latest values.
+    /// With their latest values.
     std::vector<std::pair<std::size_t, std::string>> unusedKeys_;
     Cells keys_;
     std::string image_;
@@ -429,7 +263,8 @@ private:
 } // namespace
 
 void readTable(Table table, const RegionOptions& options, ImageDrafts& drafts) {
-    TableReader(std::move(table), options, drafts).read();
+    TableSurvey survey(std::move(table), options, drafts);
+    TableReader(survey, drafts).read();
 }
 
 } // namespace txs::io::region_io

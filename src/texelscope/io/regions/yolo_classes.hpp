@@ -24,7 +24,6 @@ public:
     /// From classes.txt or a YAML file's `names`, in the labels' folder or one of the two above it.
     /// Empty if there is none. Throws FileError.
     const YoloSet& setFor(const std::string& labelFolder);
-    const ClassNames& namesFor(const std::string& labelFolder) { return setFor(labelFolder).names; }
 
 private:
     std::mutex mutex_;

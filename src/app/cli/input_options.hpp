@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "engine/inputs.hpp"
+#include "io/image/image_file.hpp"
+
+// The options that say which files and frames are read, and how.
+
+namespace txs::cli {
+
+/// --no-orient, --axes, --nodata, --pixel-size and --max-pixels.
+Options readingOptions();
+io::ReadOptions readOptions(const Arguments& arguments);
+
+/// --frames and --difference, with the reading options.
+Options frameOptions();
+/// --list, --include, --exclude and --shard, with those.
+Options inputOptions();
+/// Unsharded. Throws UsageError if no input is named.
+engine::InputList
+listInputs(const std::vector<std::string>& paths, const Arguments& arguments,
+           engine::InputList::Archives archives = engine::InputList::Archives::Streamed);
+engine::Shard shardOf(const Arguments& arguments);
+
+} // namespace txs::cli

@@ -1,0 +1,72 @@
+#include "cli/output_options.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/figure_options.hpp"
+#include "core/error.hpp"
+#include "io/image/image_file.hpp"
+#include "io/image/image_writer.hpp"
+#include "io/paths.hpp"
+#include "io/video/video_writer.hpp"
+
+namespace txs::cli {
+
+Option formatOption() {
+    return offering({"csv", "jsonl"}, {"--format", "FORMAT", "csv (default) or jsonl"});
+}
+
+engine::TableFormat tableFormat(const Arguments& arguments) {
+    const std::size_t byName = io::extensionOf(arguments.text("--output")) == ".jsonl" ? 1 : 0;
+    return arguments.choice("--format", {"csv", "jsonl"}).value_or(byName) == 0
+               ? engine::TableFormat::Csv
+               : engine::TableFormat::JsonLines;
+}
+
+Option ddofOption() {
+    return {"--ddof", "N", "stddev divides by count - N (default 0)"};
+}
+
+Options tableOptions() {
+    return {{"--output", "FILE", "Write the table here, not to standard output", "-o"},
+            formatOption(),
+            {"--resume", "", "Carry on an interrupted run; needs -o"}};
+}
+
+engine::TableSpec tableSpec(const Arguments& arguments, Detail detail) {
+    if (arguments.has("--resume") &&
+        (!arguments.has("--output") || arguments.text("--output") == "-")) {
+        throw UsageError("--resume needs the table in a file; add -o FILE");
+    }
+    engine::TableSpec table{.detail = detail,
+                            .format = tableFormat(arguments),
+                            .ddof = arguments.integer("--ddof", 0, 0, 1'000'000)};
+    readFigureOptions(arguments, table);
+    return table;
+}
+
+Option extensionOption() {
+    return offering({"png", "jpg", "tif", "npy", "exr", "bmp", "webp", "mkv", "mp4"},
+                    {"--ext", "EXT", "The format of the images in a folder, such as png or tif"});
+}
+
+Options imageOptions() {
+    return {{"--output", "OUT", "The image to write; with several inputs, a folder", "-o"},
+            extensionOption(),
+            {"--resume", "", "Carry on an interrupted run, keeping the images that are whole"}};
+}
+
+std::string extensionOf(const Arguments& arguments) {
+    if (!arguments.has("--ext")) {
+        return {};
+    }
+    const std::string given = arguments.text("--ext");
+    std::string extension = fmt::format("{}{}", given.starts_with('.') ? "" : ".", given);
+    const std::string sample = fmt::format("name{}", extension);
+    if (given.find('/') != std::string::npos ||
+        !(io::hasImageExtension(sample) || io::isRawMaskPath(sample) || io::writesVideo(sample))) {
+        arguments.reject("--ext", "an image extension, such as png, tif, npy or mkv");
+    }
+    return extension;
+}
+
+} // namespace txs::cli

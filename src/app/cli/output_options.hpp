@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command.hpp"
+#include "engine/table.hpp"
+
+// The options that say where tables and images go, and in which format.
+
+namespace txs::cli {
+
+Option formatOption();
+engine::TableFormat tableFormat(const Arguments& arguments);
+Option ddofOption();
+/// -o, --format and --resume.
+Options tableOptions();
+engine::TableSpec tableSpec(const Arguments& arguments, Detail detail);
+
+Option extensionOption();
+/// -o, --ext and --resume.
+Options imageOptions();
+/// With its dot, or empty.
+std::string extensionOf(const Arguments& arguments);
+
+} // namespace txs::cli
