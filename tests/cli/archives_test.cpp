@@ -96,6 +96,10 @@ TEST_F(Archives, InAFolderTheyNeedIncludeAndExcludeDropsInputs) {
               (Row{"4", "2"}));
     EXPECT_EQ(means("set --exclude set"), (Row{"1", "4"}));
     EXPECT_THAT(fails(1, "texelscope sum set --exclude '*'"), HasSubstr("--exclude"));
+    folder.write("old.csv", "file,frame,channel\n");
+    EXPECT_THAT(fails(1, "tar cf all.tar in; texelscope sum all.tar --exclude '*.png' -o old.csv"),
+                HasSubstr("--exclude"));
+    EXPECT_EQ(text("old.csv"), "file,frame,channel\n");
     EXPECT_THAT(fails(0, "texelscope sum set --include '1.png'"), HasSubstr("adds no file"));
 }
 

@@ -44,6 +44,24 @@ TEST_F(Compare, GivesScikitImagesFigures) {
     }
 }
 
+TEST_F(Compare, TakesSelectedRegionsObjectsAndPositions) {
+    saveSpotted("a.png", 1, SampleType::U8, 10, 200);
+    saveSpotted("b.png", 1, SampleType::U8, 11, 150);
+    folder.write("zones.json", R"({"spot": [[5,1],[9,1],[9,4]], "calm": [[0,6],[9,6],[9,9]]})");
+    const std::string compare = "texelscope compare a.png b.png ";
+    EXPECT_THAT(column(ok(compare + "--regions zones.json --select calm --max-error 1"), "region"),
+                ElementsAre("calm"));
+    EXPECT_THAT(column(ok(compare + "--objects otsu"), "mse"), ElementsAre("2500"));
+
+    save("a.tif", filled({16, 12, 2, SampleType::U8, true}, 5));
+    save("b.tif", filled({16, 12, 2, SampleType::U8, true}, 8));
+    folder.write("tied.json", R"({"format": "texelscope-project", "version": 2, "regions": [
+        {"position": {"c": 2}, "parts": [{"rings": [[[0,0],[9,0],[9,9]]]}]}]})");
+    EXPECT_THAT(
+        column(ok("texelscope compare a.tif b.tif --regions tied.json --positions"), "channel"),
+        ElementsAre("1"));
+}
+
 TEST_F(Compare, MaxErrorPassesUpToItsValueAndNamesTheWorstPixel) {
     saveSpotted("a.png", 1, SampleType::U8, 100, 100);
     saveSpotted("b.png", 1, SampleType::U8, 100, 97);

@@ -53,6 +53,21 @@ TEST_F(Converting, TheSameFormatIsCopiedWhole) {
         HasSubstr("YOLO holds no lines or points"));
 }
 
+TEST_F(Converting, SelectKeepsOneClassEvenInTheSameFormat) {
+    EXPECT_EQ(
+        column(ok("texelscope regions set.json --like images/day/1.png --select dog"), "count"),
+        std::vector<std::string>{"50"});
+    EXPECT_EQ(run("texelscope regions set.json -o all --to yolo").status, 0);
+    for (const std::string way : {"set.json --to coco", "all --like images --to yolo"}) {
+        SCOPED_TRACE(way);
+        EXPECT_EQ(run("rm -rf dogs; texelscope regions " + way + " --select dog -o dogs").status,
+                  0);
+        EXPECT_EQ(column(ok("texelscope measure images --regions dogs"), "region"),
+                  std::vector<std::string>{"dog"});
+    }
+    EXPECT_THAT(fails(2, "texelscope regions set.json --select cow"), HasSubstr("'cat', 'dog'"));
+}
+
 TEST_F(Converting, SaysWhatItLeavesOutAndHarmsNothing) {
     EXPECT_THAT(fails(1, "texelscope regions set.json -o one.geojson"), HasSubstr("--like"));
     EXPECT_THAT(run("texelscope regions set.json --like images/day -o some --to geojson").err,

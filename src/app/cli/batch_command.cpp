@@ -215,7 +215,13 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
         }
         return exitFailed;
     }
+    const std::size_t all = from.inputsDone + progress.inputsDone;
     const std::size_t failed = from.inputsFailed + progress.inputsFailed;
+    // Only now are the members of archives known.
+    if (all == 0 && shard.count == 1 && arguments.has("--exclude")) {
+        resumption.finish();
+        refuseAllExcluded();
+    }
     if (table) {
         table->finish(failed > 0);
     }
@@ -223,7 +229,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     saver.save(failed);
     reportUnseen(job.selection.get());
     log.publish(chosen.describe());
-    if (const std::size_t all = from.inputsDone + progress.inputsDone; failed > 0 && all > 1) {
+    if (failed > 0 && all > 1) {
         report(fmt::format("{} of {} inputs failed", failed, all));
     }
     return failed > 0 ? exitFailed : exitDone;

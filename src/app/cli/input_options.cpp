@@ -97,6 +97,10 @@ Options inputOptions() {
         frameOptions());
 }
 
+void refuseAllExcluded() {
+    throw Error("--exclude drops every input; narrow it");
+}
+
 engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments,
                              engine::InputList::Archives archives) {
     if (paths.empty() && !arguments.has("--list")) {
@@ -119,7 +123,7 @@ engine::InputList listInputs(const std::vector<std::string>& paths, const Argume
         inputs.addListed(list);
     }
     if (inputs.empty()) {
-        throw Error("--exclude drops every input; narrow it");
+        refuseAllExcluded();
     }
     if (arguments.has("--include") && !inputs.anyIncluded() && !inputs.hasArchives()) {
         report(

@@ -23,6 +23,7 @@ Options inputOptions();
 engine::InputList
 listInputs(const std::vector<std::string>& paths, const Arguments& arguments,
            engine::InputList::Archives archives = engine::InputList::Archives::Streamed);
+[[noreturn]] void refuseAllExcluded();
 engine::Shard shardOf(const Arguments& arguments);
 
 } // namespace txs::cli

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <fmt/core.h>
+
 #include "core/error.hpp"
 #include "engine/figure/figure_stack.hpp"
 #include "engine/outputs.hpp"
@@ -341,7 +343,9 @@ void BatchWorker::noticeUnknownPlace(const Input& input, const measures::Place& 
     if (!place.seconds && columns.find("time") != nullptr) {
         context_.notices.once(
             input.path,
-            "it has no frame times, so the column time is empty; --interval gives them");
+            fmt::format(
+                "it has no frame times, so the column time is empty; {}--interval gives them",
+                job_.table->detail == Detail::SumOnly ? "measure " : ""));
     }
     if (!place.t && (columns.find("z") != nullptr || columns.find("t") != nullptr)) {
         context_.notices.once(input.path,

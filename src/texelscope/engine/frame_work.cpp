@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "device/trip.hpp"
-#include "engine/frame_regions.hpp"
 #include "engine/missing_samples.hpp"
 #include "engine/saved_frame.hpp"
 #include "filters/catalogue.hpp"
@@ -63,11 +62,8 @@ ProcessedFrame FrameWork::process(const InputFrame& frame, const io::RegionSet* 
 FrameOutput FrameWork::run(const InputFrame& frame, const std::string& image, Scratch& scratch) {
     FrameOutput output;
     std::shared_ptr<const io::RegionSet>& regions = output.regions;
-    if (job_.regions && !job_.figure) {
-        regions = regionsOn(frame, *job_.regions, device_.pool(), notices_);
-    }
-    if (job_.selection && !job_.figure) {
-        regions = job_.selection->of(regions);
+    if (!job_.figure) {
+        regions = selectedRegions(job_, frame, device_.pool(), notices_);
     }
     MissingSamples missing;
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;

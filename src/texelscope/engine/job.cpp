@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "engine/frame_regions.hpp"
 #include "io/file.hpp"
 #include "io/text.hpp"
 
@@ -49,6 +50,15 @@ void loadShaderSource(FilterStep& step) {
 }
 
 } // namespace
+
+std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const InputFrame& frame,
+                                                     ThreadPool& pool, Notices& notices) {
+    if (!job.regions) {
+        return nullptr;
+    }
+    const auto all = regionsOn(frame, *job.regions, pool, notices);
+    return job.selection ? job.selection->of(all) : all;
+}
 
 Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs, bool byPosition) {
     Job job{.inputs = std::move(inputs), .recipe = project.recipe, .table = TableSpec{}};

@@ -7,6 +7,7 @@
 
 #include "core/project.hpp"
 #include "core/recipe.hpp"
+#include "engine/input_frame.hpp"
 #include "engine/inputs.hpp"
 #include "engine/mask_images.hpp"
 #include "engine/projection.hpp"
@@ -51,6 +52,10 @@ struct Job {
     /// The images are figures, which show the regions. The recipe is empty.
     std::shared_ptr<const FigureSpec> figure{};
 };
+
+/// The frame's regions that the job selects, as `regionsOn` finds them. Null if the job has none.
+std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const InputFrame& frame,
+                                                     ThreadPool& pool, Notices& notices);
 
 /// The job that `texelscope run` makes of this project, for a project held in memory.
 /// `byPosition` is its --positions.

@@ -45,13 +45,10 @@ engine::ComparisonJob comparisonOf(const Arguments& arguments) {
     if (sides[0] == "-" && sides[1] == "-") {
         throw UsageError("standard input can be read only once; give - once");
     }
-    engine::ComparisonJob comparison{
-        .job = {.read = readOptions(arguments)},
-        .format = arguments.choice("--format", {"csv", "jsonl"}).value_or(0) == 0
-                      ? engine::TableFormat::Csv
-                      : engine::TableFormat::JsonLines,
-        .normalize = arguments.has("--normalize"),
-        .maxError = maxErrorOf(arguments)};
+    engine::ComparisonJob comparison{.job = {.read = readOptions(arguments)},
+                                     .format = tableFormat(arguments),
+                                     .normalize = arguments.has("--normalize"),
+                                     .maxError = maxErrorOf(arguments)};
     engine::Job& job = comparison.job;
     job.inputs = listSide(sides[0], arguments);
     comparison.b = listSide(sides[1], arguments);
@@ -62,6 +59,7 @@ engine::ComparisonJob comparisonOf(const Arguments& arguments) {
                                      sides[0], sides[1]));
     }
     job.regions = regionSource(arguments);
+    job.selection = regionSelection(arguments, job.regions.get());
     if (arguments.has("--output")) {
         job.images =
             imageOutput(arguments.text("--output"), extensionOf(arguments), *job.inputs, false);
@@ -99,6 +97,7 @@ int runCompare(const Arguments& arguments) {
          .progress = [&](const engine::BatchProgress& progress) { line.update(progress); },
          .cancelled = interrupted},
         log.timeline());
+    reportUnseen(comparison.job.selection.get());
     log.publish(fmt::format("cpu, {} threads", pool.threads()));
     if (done.inputsFailed > 0 && done.inputsDone > 1) {
         report(fmt::format("{} of {} files failed", done.inputsFailed, done.inputsDone));
@@ -120,7 +119,7 @@ Command compareCommand() {
                          {"--output", "DIFFERENCE", "Write |A - B|; for folders, a folder", "-o"},
                          extensionOption(),
                          formatOption()},
-                        without(regionSourceOptions(), {"--objects", "--positions", "--select"}),
+                        regionSourceOptions(),
                         without(inputOptions(), {"--list", "--shard", "--pixel-size"}),
                         threadsAndTimingOptions()},
             .run = runCompare};

@@ -159,6 +159,45 @@ private:
     const Arguments& arguments_;
 };
 
+/// Lists the regions, or converts them if `request` has an output.
+int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
+                  io::RegionSource& source) {
+    const auto selected = [&](const io::RegionSet& set) {
+        return request.narrow ? request.narrow(set) : set;
+    };
+    const bool converting = !request.output.empty();
+    const std::string frames = framesWanted(arguments, source);
+    if (frames.empty() && converting) {
+        return convertRegions(arguments, arguments.text("--like"), request, source);
+    }
+    if (frames.empty()) {
+        const io::RegionSet set = selected(*source.regionsFor(likeTarget(arguments)));
+        RegionList(tableFormat(arguments), false).add(set);
+        return exitDone;
+    }
+    if (isRegionsFolder(frames)) {
+        if (!converting) {
+            throw UsageError(
+                frames + ": a folder's regions are converted, not listed; add -o, or use measure");
+        }
+        FoundInImages found(source, arguments);
+        return convertRegions(arguments, frames, request, found);
+    }
+    LikeImage image(frames, arguments);
+    if (converting) {
+        for (const std::string& loss :
+             io::writeRegions(request.output, request.format, selected(image.outlines(source)))) {
+            report(loss);
+        }
+        return exitDone;
+    }
+    RegionList list(tableFormat(arguments), image.info().frames > 1);
+    image.forEachFrame(source, [&](std::size_t frame, const io::RegionSet& own) {
+        list.add(selected(own), frame);
+    });
+    return exitDone;
+}
+
 int runRegions(const Arguments& arguments) {
     const bool objects = hasRegionSource(arguments);
     if (objects && arguments.operands.empty() != arguments.has("--like")) {
@@ -169,7 +208,7 @@ int runRegions(const Arguments& arguments) {
         throw UsageError("no region file is given");
     }
     const std::optional<io::RegionFormat> conversion = conversionFormat(arguments);
-    const engine::TableFormat format = tableFormat(arguments);
+    tableFormat(arguments);
     const std::string output = arguments.text("--output");
     io::RegionOptions options = regionOptions(arguments);
     if (conversion) {
@@ -187,39 +226,17 @@ int runRegions(const Arguments& arguments) {
 
     const std::shared_ptr<io::RegionSource> source =
         objects ? regionSource(arguments) : io::openRegions(arguments.operands.front(), options);
-    const std::string frames = framesWanted(arguments, *source);
-    if (frames.empty() && conversion) {
-        return convertRegions(arguments, arguments.text("--like"),
-                              {arguments.operands.front(), options, output, *conversion}, *source);
+    io::SetConversion request{objects ? "--objects" : arguments.operands.front(), options, output,
+                              conversion.value_or(io::RegionFormat::Project)};
+    const auto selection = regionSelection(arguments, source.get());
+    if (selection) {
+        request.narrow = [&](const io::RegionSet& set) {
+            return *selection->of(std::make_shared<const io::RegionSet>(set));
+        };
     }
-    if (frames.empty()) {
-        const auto set = source->regionsFor(likeTarget(arguments));
-        RegionList(format, false).add(*set);
-        return exitDone;
-    }
-    if (isRegionsFolder(frames)) {
-        if (!conversion) {
-            throw UsageError(
-                frames + ": a folder's regions are converted, not listed; add -o, or use measure");
-        }
-        FoundInImages found(*source, arguments);
-        return convertRegions(
-            arguments, frames,
-            {objects ? "--objects" : arguments.operands.front(), options, output, *conversion},
-            found);
-    }
-    LikeImage image(frames, arguments);
-    if (conversion) {
-        for (const std::string& loss :
-             io::writeRegions(output, *conversion, image.outlines(*source))) {
-            report(loss);
-        }
-        return exitDone;
-    }
-    RegionList list(format, image.info().frames > 1);
-    image.forEachFrame(*source,
-                       [&](std::size_t frame, const io::RegionSet& own) { list.add(own, frame); });
-    return exitDone;
+    const int status = listOrConvert(arguments, request, *source);
+    reportUnseen(selection.get());
+    return status;
 }
 
 } // namespace
@@ -234,7 +251,8 @@ Command regionsCommand() {
             .example = "texelscope regions zones.json --like photo.png -o RoiSet.zip",
             .options = {joined({{"--like", "IMAGE",
                                  "The image that the regions are for, or with -o a folder of them"},
-                                objectsOption()},
+                                objectsOption(),
+                                selectOption()},
                                ruleOptions()),
                         {formatOption(),
                          {"--output", "OUT",

@@ -9,7 +9,6 @@
 #include "core/rasterize.hpp"
 #include "engine/comparison/frame_pair.hpp"
 #include "engine/comparison/partners.hpp"
-#include "engine/frame_regions.hpp"
 #include "engine/outputs.hpp"
 #include "engine/posix_files.hpp"
 #include "io/image/image_writer.hpp"
@@ -138,12 +137,13 @@ private:
         const Side& a = sides_[0];
         const io::ImageFile::Origin origin = a.file->originOf(frame);
         if (job_.regions) {
-            const auto set =
-                regionsOn({path(), origin.file.info(), origin.frame, a.pixels.view(), a.missing},
-                          *job_.regions, context_.pool, context_.notices);
-            for (const Region& region : set->regions) {
+            const auto set = selectedRegions(
+                job_, {path(), origin.file.info(), origin.frame, a.pixels.view(), a.missing},
+                context_.pool, context_.notices);
+            for (std::size_t index = 0; index < set->regions.size(); ++index) {
+                const Region& region = set->regions[index];
                 const SpanMask inside = rasterize(region, Rect::of(pair.format().size()));
-                addRows(pair, origin.frame, region.name, &inside);
+                addRows(pair, origin.frame, region.name, &inside, set->channelOf(index));
             }
         } else {
             addRows(pair, origin.frame, {}, nullptr);
@@ -154,12 +154,15 @@ private:
     }
 
     void addRows(const FramePair& pair, std::size_t frame, const std::string& region,
-                 const SpanMask* inside) {
+                 const SpanMask* inside, std::optional<std::size_t> onlyChannel = {}) {
         const CpuStage stage(context_.timeline, StageKind::Reduce, 2 * pair.format().bytes(),
                              "compare");
         const std::vector<ErrorFigures> figures =
             pair.measure(context_.pool, inside, context_.cancelled);
         for (std::size_t channel = 0; channel < figures.size(); ++channel) {
+            if (onlyChannel.value_or(channel) != channel) {
+                continue;
+            }
             const ErrorFigures& of = figures[channel];
             table_.text(path()).integer(frame);
             if (inside != nullptr) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/channels.hpp"
-#include "engine/frame_regions.hpp"
 #include "engine/job.hpp"
 
 namespace txs::engine {
@@ -113,9 +112,9 @@ private:
         const io::ImageInfo& source = origin.file.info();
         auto regions = std::make_shared<const io::RegionSet>();
         if (job_.regions) {
-            regions = regionsOn({path_, source, origin.frame, frame.stored.view(), frame.missing},
-                                *job_.regions, pool_, notices_);
-            regions = job_.selection ? job_.selection->of(regions) : regions;
+            regions = selectedRegions(
+                job_, {path_, source, origin.frame, frame.stored.view(), frame.missing}, pool_,
+                notices_);
         }
         const FigureStyle& style = job_.figure->style;
         const std::optional<PixelSize>& pixel = source.seriesOf(origin.frame).metadata.pixelSize;

@@ -18,8 +18,9 @@ namespace region_io {
 namespace {
 
 /// Whether the regions mean just what their file does.
-bool isAsRead(const RegionOptions& options) {
-    return !options.rule && !options.fractions && !options.numbers;
+bool isAsRead(const SetConversion& request) {
+    const RegionOptions& options = request.options;
+    return !options.rule && !options.fractions && !options.numbers && !request.narrow;
 }
 
 void tellAll(const std::vector<std::string>& lines, const RegionOptions& options) {
@@ -165,7 +166,8 @@ private:
             std::error_code error;
             std::filesystem::create_directories(folderOf(file), error);
         }
-        conversion_.add(file, name, set, isAsRead(request_.options));
+        conversion_.add(file, name, request_.narrow ? request_.narrow(set) : set,
+                        isAsRead(request_));
         ++done_;
     }
 
@@ -183,7 +185,7 @@ private:
 void convertSet(const SetConversion& request, RegionSource& regions) {
     using namespace region_io;
     if (regions.isCoco() && request.format == RegionFormat::Coco && !request.images &&
-        isAsRead(request.options)) {
+        isAsRead(request)) {
         AtomicFile copy(request.output);
         TextPatch(Content(InputFile(request.source))).writeTo(copy);
         copy.commit();
@@ -202,8 +204,8 @@ void convertOne(const SetConversion& request, RegionSource& regions, const Regio
     using namespace region_io;
     const std::shared_ptr<const RegionSet> set = regions.regionsFor(target);
     Conversion conversion(request.output, request.format, regions.classes());
-    conversion.add(request.output, std::string(nameOf(set->imagePath)), *set,
-                   isAsRead(request.options));
+    conversion.add(request.output, std::string(nameOf(set->imagePath)),
+                   request.narrow ? request.narrow(*set) : *set, isAsRead(request));
     tellAll(conversion.finish(), request.options);
 }
 

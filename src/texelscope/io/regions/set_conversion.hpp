@@ -28,6 +28,8 @@ struct SetConversion {
     std::optional<std::vector<SetImage>> images{};
     /// Gets the message of each image that fails, while the others go on.
     std::function<void(const std::string&)> failed{};
+    /// Gives what is kept of each image's regions. With none, all are.
+    std::function<RegionSet(const RegionSet&)> narrow{};
 };
 
 /// `regions` is the source, opened with those options. Throws FileError.

@@ -164,7 +164,7 @@ private:
             source_.notice(fmt::format(
                 "some planes that its OME description lists are {}; it is read as {} of {}",
                 absent.empty() ? "missing"
-                               : fmt::format("in other files, which are not to be had in its "
+                               : fmt::format("in other files, which must lie unpacked in its "
                                              "folder ({})",
                                              absent),
                 counted(frames, "frame"), counted(layout.series[0].channels(), "channel")));
