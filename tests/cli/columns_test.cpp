@@ -75,6 +75,11 @@ TEST_F(Columns, MeasureShapesInOblongPixels) {
     EXPECT_NEAR(std::stod(column(table, "minor").at(0)), 1.2709407330987421, 1e-12);
     EXPECT_EQ(column(table, "unit"), Row{"µm"});
     EXPECT_THAT(ok("texelscope measure m.pgm --columns area,unit"), HasSubstr(",20,pixel\n"));
+
+    EXPECT_THAT(fails(0, "texelscope measure a.tif m.pgm --columns area"),
+                HasSubstr("column unit"));
+    ok("texelscope measure a.tif m.pgm --columns area,unit");
+    ok("texelscope measure a.tif m.pgm --columns area --pixel-size 2");
 }
 
 TEST_F(Columns, PlaceEachFrameOnItsAxes) {

@@ -325,6 +325,7 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
         const io::ImageInfo::SeriesPlace series = whole.seriesOf(origin.frame);
         result.place = measures::Place::of(series.metadata, series.frame, series.frames);
         noticeUnknownPlace(input, result.place);
+        noticeMixedUnits(input, result.place);
         addRows(piece, input, std::move(result), output.sums);
     }
     ++piece.framesDone;
@@ -350,6 +351,18 @@ void BatchWorker::noticeUnknownPlace(const Input& input, const measures::Place& 
     if (!place.t && (columns.find("z") != nullptr || columns.find("t") != nullptr)) {
         context_.notices.once(input.path,
                               "its frames have no named axes, so the columns z and t are empty");
+    }
+}
+
+void BatchWorker::noticeMixedUnits(const Input& input, const measures::Place& place) {
+    const measures::Columns& columns = context_.work.columns();
+    if (!columns.needs(measures::Need::Moments) || columns.find("unit") != nullptr) {
+        return;
+    }
+    std::call_once(context_.unitSeen, [&] { context_.unit = place.pixel.unit; });
+    if (place.pixel.unit != context_.unit) {
+        context_.notices.once(input.path, "its lengths and areas are not in the unit of the other "
+                                          "inputs; add the column unit, or give --pixel-size");
     }
 }
 

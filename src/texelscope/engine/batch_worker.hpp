@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ struct BatchContext {
     FrameWork work{job, device};
     Notices& notices = work.notices();
     io::ReadOptions read = job.read;
+    std::once_flag unitSeen{};
+    /// Of the first frame that was measured.
+    std::string unit{};
 };
 
 /// One thread's part in a batch: it decodes, computes, formats and encodes whole pieces, and keeps
@@ -58,6 +62,7 @@ private:
     void processFrame(Piece& piece, const Input& input, std::size_t frame, io::ImageFile& file);
     void decode(io::ImageFile& file, std::size_t frame);
     void noticeUnknownPlace(const Input& input, const measures::Place& place);
+    void noticeMixedUnits(const Input& input, const measures::Place& place);
     void addRows(Piece& piece, const Input& input, FrameResult result,
                  std::span<const ChannelSum> sums);
     void dropLargeBuffers(Piece& piece);
