@@ -69,6 +69,8 @@ TEST_F(Converting, SelectKeepsOneClassEvenInTheSameFormat) {
 }
 
 TEST_F(Converting, SaysWhatItLeavesOutAndHarmsNothing) {
+    EXPECT_THAT(fails(1, "tar cf set.tar set.json; texelscope regions set.tar"),
+                HasSubstr("unpack"));
     EXPECT_THAT(fails(1, "texelscope regions set.json -o one.geojson"), HasSubstr("--like"));
     EXPECT_THAT(run("texelscope regions set.json --like images/day -o some --to geojson").err,
                 HasSubstr("left out the regions of 1 image"));

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "io/image/image_file.hpp"
 #include "io/paths.hpp"
 #include "io/regions/project_json.hpp"
 #include "io/regions/readers.hpp"
@@ -119,6 +120,10 @@ std::unique_ptr<RegionSource> openContent(Content content, const std::string& pa
         return single(readImageJZip(content.all()));
     }
     if (isImageContent(start)) {
+        if (!looksLikeImage(start) && !hasImageExtension(path)) {
+            throw Error("it has bytes that no text has, and is neither a label image nor ImageJ's "
+                        "ROIs; if it is an archive, unpack it, and else export the regions again");
+        }
         return openLabelImage(std::move(content), path, options);
     }
     content.decodeAsText();
