@@ -70,7 +70,8 @@ std::vector<int> PanelStates::share(const std::vector<Need>& needs, int room) {
         entry.crowded = need->least > room && !unfolded.empty();
         if (!entry.crowded) {
             unfolded.push_back(static_cast<std::size_t>(need - needs.begin()));
-            const int wanted = std::max(need->least, unfolded.size() == 1 ? need->most : 0);
+            const int wanted =
+                std::max({need->least, need->ample, unfolded.size() == 1 ? need->most : 0});
             heights[unfolded.back()] = std::min(wanted, room);
             room -= heights[unfolded.back()];
         }

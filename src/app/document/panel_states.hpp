@@ -17,6 +17,8 @@ public:
         int least = 0;
         /// 0 for a list, which takes what is left.
         int most = 0;
+        /// What it takes, if it can, before those that were shown earlier get any.
+        int ample = 0;
     };
 
     explicit PanelStates(const std::vector<std::string>& kept = {});

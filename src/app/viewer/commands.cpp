@@ -65,9 +65,9 @@ std::vector<std::string_view> menuNames() {
 std::span<const Command> commands() {
     static const Menu all = [] {
         Menu joined;
-        for (const Menu& menu :
-             {fileMenu(), editMenu(), drawMenu(), filterMenu(), compareMenu(), stackMenu(),
-              measureMenu(), viewMenu(), exportMenu(), windowMenu()}) {
+        for (const Menu& menu : {fileCommands(), editCommands(), drawCommands(), filterCommands(),
+                                 compareCommands(), stackCommands(), measureCommands(),
+                                 viewCommands(), exportCommands(), windowCommands()}) {
             joined.insert(joined.end(), menu.begin(), menu.end());
         }
         return joined;

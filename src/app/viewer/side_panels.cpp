@@ -84,7 +84,7 @@ std::span<const SidePanel> sidePanels() {
         {"Filters panel", "Alt+1", Icon::Sliders, makeFilters, hasRecipe, true},
         {"Compare panel", "Alt+2", Icon::Compare, makeCompare,
          [](const Session& s) { return s.look.comparing() || s.work.document().sideB; }, true},
-        {"Frames panel", "Alt+3", Icon::Frames, makeFrames, hasFiles, true, true, 230,
+        {"Frames panel", "Alt+3", Icon::Frames, makeFrames, hasFiles, true, true, 0,
          [](const Session& s) { return framesPanelHeight(s.browsing); }},
         {"Regions panel", "Alt+4", Icon::Table, makeRegions, hasRows, false, true},
         {"Objects panel", "Alt+8", Icon::Objects, makeObjects, findsObjects, false, true, 390},

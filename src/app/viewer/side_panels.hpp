@@ -19,8 +19,8 @@ struct SidePanel {
     bool left = false;
     /// It holds a list, which takes the height that the others leave.
     bool list = false;
-    /// The least height in which it is of use, if it has to scroll.
-    float least = 230;
+    /// The height that it takes before older panels get any, if its controls are many.
+    float ample = 0;
     /// All the height that a short list needs, or else 0.
     float (*most)(const Session&) = nullptr;
 

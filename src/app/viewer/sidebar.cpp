@@ -12,6 +12,8 @@ using ui::px;
 constexpr float headingHeight = 30;
 /// Below a panel's content.
 constexpr float footHeight = 8;
+/// The least in which a panel that has to scroll is of use.
+constexpr float usefulHeight = 230;
 
 } // namespace
 
@@ -93,12 +95,13 @@ void Sidebar::draw(bool left) {
     for (const std::size_t index : open) {
         const Section& section = sections_[index];
         const SidePanel& kind = *section.kind;
-        const auto useful = static_cast<int>(px(kind.least));
+        const auto useful = static_cast<int>(px(usefulHeight));
         const int whole = kind.most != nullptr ? static_cast<int>(kind.most(session_))
                           : kind.list          ? 0
                           : section.height > 0 ? section.height
                                                : useful;
-        needs.push_back({kind.name(), whole > 0 ? std::min(whole, useful) : useful, whole});
+        needs.push_back({kind.name(), whole > 0 ? std::min(whole, useful) : useful, whole,
+                         static_cast<int>(px(kind.ample))});
     }
     const float room =
         ImGui::GetWindowHeight() - px(headingHeight) * static_cast<float>(open.size());

@@ -33,6 +33,8 @@ TEST(PanelStates, TheOldestGivesWayUntilThereIsRoomAgain) {
         {"short", 100, 100}, {"tall", 200, 350}, {"list", 200, 0}};
     EXPECT_THAT(panels.share(needs, 1000), ElementsAre(100, 350, 550));
     EXPECT_THAT(panels.share(needs, 600), ElementsAre(100, 300, 200));
+    EXPECT_THAT(panels.share({{"tall", 200, 350}, {"list", 200, 0, 400}}, 600),
+                ElementsAre(200, 400));
     EXPECT_THAT(panels.share(needs, 450), ElementsAre(0, 250, 200));
     EXPECT_TRUE(panels.isOpen("short"));
     EXPECT_FALSE(panels.isUnfolded("short"));

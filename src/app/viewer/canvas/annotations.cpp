@@ -76,7 +76,10 @@ void drawRegionNames(ImDrawList& list, const document::View& view, const documen
                      bool all, document::RegionId hovered) {
     const auto place = [&](const document::Item& item) {
         const Point top{item.bounds.x + item.bounds.width / 2.0, 1.0 * item.bounds.y};
-        return toVec(view.toWindow(top)) - ImVec2(0, px(5));
+        const ImVec2 at = toVec(view.toWindow(top));
+        // One at the canvas's top has its name inside it.
+        const float edge = topLeft(view.canvas()).y;
+        return ImVec2(at.x, at.y < edge ? at.y - px(5) : std::max(at.y - px(5), edge + px(20)));
     };
     std::vector<const document::Item*> named;
     for (const document::Item& item : editor.document().items) {
@@ -199,7 +202,9 @@ void drawComparisonMarks(ImDrawList& list, const Look& look, const Results& resu
                                   : !look.showsB ? "A   " + document::fileName(results.frame->path)
                                   : file != nullptr ? "B   " + document::fileName(file->path)
                                                     : "B";
-        ui::drawTag(list, topLeft(view.canvas()) + ImVec2(px(10), px(10)), {0, 0}, words,
+        // The channels' switches have the other corner.
+        const ImVec2 corner(bottomRight(view.canvas()).x, topLeft(view.canvas()).y);
+        ui::drawTag(list, corner + ImVec2(-px(10), px(10)), {1, 0}, words,
                     look.layout == Layout::Flip && look.showsB ? ui::color::warning
                                                                : ui::color::text,
                     ui::Font::Body);

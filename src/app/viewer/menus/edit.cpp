@@ -44,7 +44,7 @@ void duplicate(Session& s) {
 
 } // namespace
 
-Menu editMenu() {
+Menu editCommands() {
     return {
         {"Edit", "Undo", "Ctrl+Z", undo,
          [](const Session& s) { return s.work.editor.canUndo() || !s.work.tools.draft().empty(); }},
@@ -81,7 +81,7 @@ Menu editMenu() {
         {" Edit", "Nudge (Shift: by 10)", "Alt+Arrows"}};
 }
 
-Menu drawMenu() {
+Menu drawCommands() {
     const auto tool = [](std::string_view label, std::string_view key, Tool which) {
         return Command{"Draw",  label,
                        key,     [which](Session& s) { s.work.tools.pick(which); },

@@ -30,7 +30,7 @@ void restore(Session& s) {
 
 } // namespace
 
-Menu fileMenu() {
+Menu fileCommands() {
     return {{"File", "Open…", "Ctrl+O", [](Session& s) { askToOpen(s, FileRequest::Kind::Open); }},
             {"File", "Open folder…", "Ctrl+Shift+O",
              [](Session& s) { askToOpen(s, FileRequest::Kind::OpenFolder); }},
@@ -46,7 +46,7 @@ Menu fileMenu() {
              [](Session& s) { afterSettlingWork(s, [&s] { s.quitting = true; }); }}};
 }
 
-Menu exportMenu() {
+Menu exportCommands() {
     const auto regions = [](std::string_view label, std::string_view key, io::RegionFormat format) {
         return Command{"Export", label, key, [format](Session& s) { exportRegions(s, format); },
                        hasMasks};

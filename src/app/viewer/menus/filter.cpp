@@ -23,7 +23,7 @@ Command layoutCommand(std::string_view menu, std::string_view label, std::string
 
 } // namespace
 
-Menu filterMenu() {
+Menu filterCommands() {
     const auto fill = [](std::string_view label, std::string_view key, bool outside) {
         return Command{"Filter",
                        label,
@@ -56,7 +56,7 @@ Menu filterMenu() {
             {"Filter", "Profile the whole trip", "F9", runProfile, hasImage}};
 }
 
-Menu compareMenu() {
+Menu compareCommands() {
     using Kind = FileRequest::Kind;
     return {{"Compare", "Compare with a file…", "Ctrl+Shift+B",
              [](Session& s) { askToCompare(s, Kind::Open); }, hasImage},

@@ -9,16 +9,16 @@ namespace txs::viewer {
 
 using Menu = std::vector<Command>;
 
-Menu fileMenu();
-Menu editMenu();
-Menu drawMenu();
-Menu filterMenu();
-Menu compareMenu();
-Menu stackMenu();
-Menu measureMenu();
-Menu viewMenu();
-Menu exportMenu();
-Menu windowMenu();
+Menu fileCommands();
+Menu editCommands();
+Menu drawCommands();
+Menu filterCommands();
+Menu compareCommands();
+Menu stackCommands();
+Menu measureCommands();
+Menu viewCommands();
+Menu exportCommands();
+Menu windowCommands();
 
 // What the menus share.
 

@@ -62,7 +62,7 @@ void toggleTie(Session& s) {
 
 } // namespace
 
-Menu stackMenu() {
+Menu stackCommands() {
     using Kind = engine::ProjectionKind;
     return {{"Stack", "Play", "Space",
              [](Session& s) { s.work.stack->playing = !s.work.stack->playing; }, hasFrames,
@@ -96,7 +96,7 @@ Menu stackMenu() {
              [](Session& s) { projectFrames(s, Kind::Deviation); }, hasFrames}};
 }
 
-Menu measureMenu() {
+Menu measureCommands() {
     return {
         {"Measure", "Pixel size…", "Ctrl+U", [](Session& s) { s.dialogs.ask = Ask::PixelSize; },
          hasImage},

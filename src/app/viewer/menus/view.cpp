@@ -39,7 +39,7 @@ void togglePanel(Session& s, std::string_view name) {
 
 } // namespace
 
-Menu viewMenu() {
+Menu viewCommands() {
     const auto zoom = [](std::string_view label, std::string_view keys, double factor) {
         return Command{"View", label, keys,
                        [factor](Session& s) {
@@ -84,7 +84,7 @@ Menu viewMenu() {
             "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};
 }
 
-Menu windowMenu() {
+Menu windowCommands() {
     const auto size = [](std::string_view label, float scale) {
         return Command{"Window", label,
                        "",       [scale](Session& s) { s.settings.scale = scale; },

@@ -71,8 +71,6 @@ void drawChannelRow(document::Display& display, std::size_t index, const std::st
                ui::color::dim);
 }
 
-} // namespace
-
 float channelsHeight(const document::Display& display) {
     const auto rows = std::min<std::size_t>(display.channels.size(), mostChannelRows);
     // Part of a further row shows that there are more.
@@ -80,19 +78,21 @@ float channelsHeight(const document::Display& display) {
            (static_cast<float>(rows) + (rows < display.channels.size() ? 0.5F : 0));
 }
 
+} // namespace
+
 void drawChannels(document::Display& display, const Results& results) {
     if (display.channels.empty()) {
         return;
     }
-    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(6), px(4)});
     ImGui::BeginChild("channels", {0, channelsHeight(display)});
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(6), px(4)});
     ui::visibleRows(display.channels.size(), [&](std::size_t row) {
         drawChannelRow(
             display, row,
             channelName(results.processed->format, static_cast<int>(row), results.frame->labels()));
     });
-    ImGui::EndChild();
     ImGui::PopStyleVar();
+    ImGui::EndChild();
 }
 
 } // namespace txs::viewer

@@ -70,7 +70,8 @@ void drawIconRow(Actions& actions, const IconRow& row, float x) {
     }
 }
 
-/// In a narrow window the panels' buttons go first, and then the last tools. The menus have all.
+/// In a narrow window the view's buttons go first, then the panels', and then the last tools. The
+/// menus have all.
 void drawToolbar(Actions& actions) {
     IconRow tools{{"Select", Icon::Pointer},
                   {"Polygon", Icon::Polygon},
@@ -96,6 +97,9 @@ void drawToolbar(Actions& actions) {
     const float start = ImGui::GetCursorPosX();
     const float end = ImGui::GetWindowWidth() - px(6);
     const auto spare = [&] { return end - start - widthOf(tools) - widthOf(panels); };
+    if (spare() < px(14)) {
+        tools.erase(tools.end() - 3, tools.end());
+    }
     if (spare() < px(14)) {
         panels.erase(panels.begin(), panels.end() - 2);
     }

@@ -29,7 +29,6 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
 void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work);
 /// Each channel's switch, colour and window, if they have their own.
 void drawChannels(document::Display& display, const Results& results);
-float channelsHeight(const document::Display& display);
 void drawSums(const Evaluation& live);
 /// The profile of the selected line.
 void drawLinePanel(Work& work, const Evaluation& live, const document::Display& display,

@@ -81,12 +81,14 @@ bool Comparing::update(Session& session) {
              : setLayout(session, session.look.comparing() ? Layout::Single : session.look.layout);
         known_ = side;
     }
-    // The Regions panel, which comes with a first region, must not crowd out that region's errors.
-    if (const ErrorTable* errors = session.live.results->comparison.errors.get();
-        errors != nullptr && std::exchange(region_, errors->region) == 0 && region_ != 0 &&
-        session.panels.isOpen("Compare")) {
-        session.panels.show("Compare");
-        changed = true;
+    // Panels that came with a project or a first region must not crowd out the errors.
+    if (const ErrorTable* errors = session.live.results->comparison.errors.get()) {
+        const std::optional<document::RegionId> before = std::exchange(region_, errors->region);
+        if ((!before || (before == 0U && errors->region != 0)) &&
+            session.panels.isOpen("Compare")) {
+            session.panels.show("Compare");
+            changed = true;
+        }
     }
     if (seeking_ && session.settled() &&
         (!session.work.stack || session.live.request.rival == rival(session))) {

@@ -25,7 +25,8 @@ private:
 
     std::shared_ptr<const io::ReadOptions> read_;
     std::optional<SideB> known_;
-    document::RegionId region_ = 0;
+    /// Of the last errors. Empty until there have been any.
+    std::optional<document::RegionId> region_;
     bool seeking_ = false;
 };
 
