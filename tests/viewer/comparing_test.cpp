@@ -201,7 +201,7 @@ TEST_F(Sides, AStackThatShrinksEndsOnItsLastFrameAndDropsItsPlot) {
     press("Measure all");
     settle();
     saveStack("a.tif", {70, 80});
-    EXPECT_TRUE(runUntil([&] { return session().work.frame()->info.frames == 2; }));
+    EXPECT_TRUE(runUntil([&] { return session().work.frame()->info().frames == 2; }));
     EXPECT_EQ(session().work.frame()->position.frame, 1U);
     EXPECT_EQ(shownAt({5, 5}), 0x505050);
     EXPECT_EQ(session().measuring.latest, nullptr);

@@ -58,7 +58,7 @@ std::string App::title() const {
     const char* mark = session_.work.unsaved() ? "*" : "";
     if (const Frame* frame = session_.work.frame()) {
         const std::string place = !frame->derived.empty() ? ", " + frame->derived
-                                  : frame->info.frames > 1
+                                  : frame->info().frames > 1
                                       ? fmt::format(", frame {}", frame->position.frame)
                                       : "";
         return fmt::format("{}{}{} - texelscope", mark, document::fileName(frame->path),

@@ -25,14 +25,14 @@ std::vector<std::string> notesOn(const Frame& a, const ImageFormat& formatOfA, c
     if (formatOfA.channels != formatOfB.channels) {
         notes.emplace_back("Grey stands for each colour, and a side with no alpha is opaque.");
     }
-    if (b.info.frames == 1 && a.info.frames > 1 && a.derived.empty()) {
+    if (b.info().frames == 1 && a.info().frames > 1 && a.derived.empty()) {
         notes.emplace_back("B is one image, and each frame of A is compared with it.");
-    } else if (b.info.frames > 1 && b.info.frames != a.info.frames &&
-               (a.info.frames > 1 || b.info.frames != filesOfA)) {
-        notes.push_back(fmt::format("A has {}, and B has {}.", io::counted(a.info.frames, "frame"),
-                                    b.info.frames));
+    } else if (b.info().frames > 1 && b.info().frames != a.info().frames &&
+               (a.info().frames > 1 || b.info().frames != filesOfA)) {
+        notes.push_back(fmt::format("A has {}, and B has {}.",
+                                    io::counted(a.info().frames, "frame"), b.info().frames));
     }
-    for (const std::string& caveat : engine::caveatsOf(a.info, b.info)) {
+    for (const std::string& caveat : engine::caveatsOf(a.info(), b.info())) {
         notes.push_back(document::fileName(a.path) + ": " + caveat + ".");
     }
     return notes;

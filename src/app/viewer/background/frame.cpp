@@ -20,12 +20,13 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
             file = engine::projectedStack(std::move(file), *projection_, *pool_, frame->path,
                                           options_.warn);
         }
+        info_ = std::make_shared<io::ImageInfo>(file->info());
     }
-    frame->info = file->info();
+    frame->fileInfo = info_;
     frame->position = position;
     frame->projection = projection_;
-    frame->projectedFrames = storedFrames_ / std::max<std::size_t>(frame->info.frames, 1);
-    const std::size_t index = std::min(position.frame, frame->info.frames - 1);
+    frame->projectedFrames = storedFrames_ / std::max<std::size_t>(frame->info().frames, 1);
+    const std::size_t index = std::min(position.frame, frame->info().frames - 1);
     file->read(index, frame->image);
     frame->missing = file->findMissing(index, frame->image.view());
     file_ = std::move(file);

@@ -15,7 +15,8 @@ namespace txs::viewer {
 /// A decoded frame. Threads share it, so it never changes.
 struct Frame {
     Image image{};
-    io::ImageInfo info{};
+    /// Shared by a file's frames, since a video's holds the time of each.
+    std::shared_ptr<const io::ImageInfo> fileInfo = std::make_shared<io::ImageInfo>();
     std::string path{};
     engine::Position position{};
     /// Such as "Mean projection", for a picture that is no frame of a file.
@@ -30,16 +31,17 @@ struct Frame {
     /// How many of the file's frames go into each of those.
     std::size_t projectedFrames = 1;
 
+    [[nodiscard]] const io::ImageInfo& info() const { return *fileInfo; }
     [[nodiscard]] engine::InputFrame input() const {
-        return {path, info, position.frame, image.view(), missing};
+        return {path, info(), position.frame, image.view(), missing};
     }
 
     [[nodiscard]] const Metadata& metadata() const {
-        return info.seriesOf(position.frame).metadata;
+        return info().seriesOf(position.frame).metadata;
     }
     /// With no axis, all of the file's. With one, 0 unless the file names its axes.
     [[nodiscard]] std::size_t framesAlong(std::optional<engine::StackAxis> axis) const {
-        return !axis                          ? info.frames
+        return !axis                          ? info().frames
                : axis == engine::StackAxis::Z ? metadata().depth
                                               : metadata().timePoints;
     }
@@ -64,6 +66,7 @@ private:
     std::unique_ptr<ThreadPool> pool_;
     std::size_t storedFrames_ = 1;
     std::unique_ptr<io::ImageFile> file_;
+    std::shared_ptr<const io::ImageInfo> info_;
     std::size_t openInput_ = 0;
     document::FileVersion openVersion_;
 };

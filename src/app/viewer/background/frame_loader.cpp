@@ -56,7 +56,7 @@ void FrameLoader::serve() {
         }
         const std::optional<engine::Position> wanted = std::exchange(wanted_, std::nullopt);
         const engine::Position next =
-            stepped(last.position, direction_, last.frame ? last.frame->info.frames : 1, inputs_);
+            stepped(last.position, direction_, last.frame ? last.frame->info().frames : 1, inputs_);
         lock.unlock();
         last = fetch(wanted.value_or(next));
         lock.lock();

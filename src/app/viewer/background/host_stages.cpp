@@ -150,12 +150,12 @@ const HostStages::Pixels& HostStages::pixelsOf(const Request& request, device::D
         const bool untouched = processed.plan.steps.empty() && !processed.plan.fill;
         pixels->view =
             untouched ? frame.image.view() : worker.pixels(processed.frame, pixels->scratch);
-        if (frame.info.marksMissing) {
+        if (frame.info().marksMissing) {
             std::vector<Region> regions = document::regionsOf(request.items);
             if (*found_) {
                 regions.insert(regions.end(), (*found_)->regions.begin(), (*found_)->regions.end());
             }
-            pixels->missing = engine::missingAfter(processed.plan, regions, frame.info,
+            pixels->missing = engine::missingAfter(processed.plan, regions, frame.info(),
                                                    frame.image.view(), frame.missing);
         }
         return pixels;

@@ -59,12 +59,12 @@ std::shared_ptr<const Frame> PartnerReader::readLike(const Frame& a, engine::Pos
 
 std::shared_ptr<const Frame> PartnerReader::frameFor(const Frame& a, std::size_t entry) {
     // A folder of frames can be held to one stack.
-    const bool byFile = !engine::isSet(*list_) && rival_.inputs->size() > 1 && a.info.frames == 1;
+    const bool byFile = !engine::isSet(*list_) && rival_.inputs->size() > 1 && a.info().frames == 1;
     const std::size_t wanted = byFile ? a.position.input : a.position.frame;
     const bool held = last_ && last_->version == document::FileVersion::of(list_->path(entry)) &&
-                      (last_->info.frames == 1 || last_->position.frame == wanted);
+                      (last_->info().frames == 1 || last_->position.frame == wanted);
     std::shared_ptr<const Frame> frame = held ? last_ : readLike(a, {entry, wanted});
-    const std::size_t frames = frame->info.frames;
+    const std::size_t frames = frame->info().frames;
     if (frames > 1 && !a.derived.empty()) {
         throw FileError(frame->path, fmt::format("it is a stack, and side A is a {}; move to a "
                                                  "frame, or choose one image as side B",

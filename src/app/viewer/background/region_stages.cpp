@@ -63,7 +63,7 @@ void measureRegions(const ProcessedFrame& on, Results& results) {
 
 void measureColumns(const Request& request, const ProcessedFrame& on, Results& results) {
     const io::ImageInfo::SeriesPlace series =
-        request.frame->info.seriesOf(request.frame->position.frame);
+        request.frame->info().seriesOf(request.frame->position.frame);
     results.place = measures::Place::of(series.metadata, series.frame, series.frames);
     if (const std::optional<PixelSize>& given = request.setup.pixelSize) {
         results.place.pixel = given->unit.empty() ? PixelSize{} : *given;

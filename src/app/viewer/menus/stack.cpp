@@ -42,7 +42,7 @@ template <StackAxis Axis> bool canProjectAlong(const Session& s) {
 
 bool canTie(const Session& s) {
     return hasImage(s) && !s.work.editor.selection().empty() && !s.work.frame()->projection &&
-           s.work.frame()->info.frames > 1;
+           s.work.frame()->info().frames > 1;
 }
 
 bool isTied(const Session& s) {
@@ -53,7 +53,7 @@ bool isTied(const Session& s) {
 void toggleTie(Session& s) {
     const Frame& frame = *s.work.frame();
     const StackPosition to =
-        isTied(s) ? StackPosition{} : engine::positionOf(frame.info, frame.position.frame);
+        isTied(s) ? StackPosition{} : engine::positionOf(frame.info(), frame.position.frame);
     for (const document::RegionId id : s.work.editor.selection()) {
         s.work.editor.change(id, [&](Region& it) { it.position = to; });
     }

@@ -115,7 +115,7 @@ void drawFileOfB(const std::string& path, const Partner& partner, Actions& actio
     if (frame != nullptr && frame->path != path) {
         name += "/" + document::fileName(frame->path);
     }
-    if (frame != nullptr && frame->info.frames > 1) {
+    if (frame != nullptr && frame->info().frames > 1) {
         name += fmt::format(", frame {}", frame->position.frame);
     }
     if (frame != nullptr && frame->projection) {

@@ -58,14 +58,14 @@ struct FrameAxis {
 
 std::vector<FrameAxis> frameAxes(const Stack& stack, const std::optional<PixelSize>& pixel) {
     const Frame& frame = *stack.frame();
-    const std::size_t index = std::min(stack.position().frame, frame.info.frames - 1);
-    const io::ImageInfo::SeriesPlace series = frame.info.seriesOf(index);
+    const std::size_t index = std::min(stack.position().frame, frame.info().frames - 1);
+    const io::ImageInfo::SeriesPlace series = frame.info().seriesOf(index);
     const std::optional<double> seconds = series.metadata.secondsAt(series.frame);
     const std::string time = seconds ? fmt::format("   {:.3f} s", *seconds) : "";
-    const std::optional<document::Axes> place = document::Axes::of(frame.info, index);
+    const std::optional<document::Axes> place = document::Axes::of(frame.info(), index);
     std::vector<FrameAxis> axes;
-    if (!place || !frame.info.series.empty() || (frame.projection && !frame.projection->along)) {
-        axes.push_back({"frame", {}, index, frame.info.frames, 1, place ? "" : time});
+    if (!place || !frame.info().series.empty() || (frame.projection && !frame.projection->along)) {
+        axes.push_back({"frame", {}, index, frame.info().frames, 1, place ? "" : time});
     }
     const document::Axes at = place.value_or(document::Axes{});
     // The note is part of a format, and the unit is the file's text.
@@ -115,7 +115,7 @@ void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions&
             ImGui::EndDisabled();
         } else if (std::size_t index = axis.index;
                    indexSlider(axis.name, index, axis.count, width, axis.note)) {
-            const std::size_t frame = std::min(position.frame, stack.frame()->info.frames - 1);
+            const std::size_t frame = std::min(position.frame, stack.frame()->info().frames - 1);
             stack.go({position.input, frame - axis.index * axis.stride + index * axis.stride});
         }
         chooseProjection(*stack.frame(), axis.along, actions);

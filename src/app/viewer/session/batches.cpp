@@ -153,11 +153,11 @@ void projectFrames(Session& session, engine::ProjectionKind kind) {
                             if (!failures.empty()) {
                                 job.read.warn("The projection leaves out what failed: " + failures);
                             }
-                            io::ImageInfo info = shown->info;
+                            io::ImageInfo info = shown->info();
                             info.marksMissing = false;
                             auto frame = std::make_shared<const Frame>(
                                 Frame{.image = std::move(projected.image),
-                                      .info = info,
+                                      .fileInfo = std::make_shared<io::ImageInfo>(std::move(info)),
                                       .path = shown->path,
                                       .position = shown->position,
                                       .derived = name,

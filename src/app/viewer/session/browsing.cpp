@@ -130,8 +130,8 @@ bool Browsing::update(Session& session) {
 }
 
 void Browsing::sort(const Stack& stack) {
-    const bool oneStack =
-        inputs_->size() == 1 && stack.frame()->info.frames > 1 && query.figure != regionCountFigure;
+    const bool oneStack = inputs_->size() == 1 && stack.frame()->info().frames > 1 &&
+                          query.figure != regionCountFigure;
     rows_ = byColumn() ? Rows::Surveyed : oneStack ? Rows::Frames : Rows::Files;
     if (byColumn()) {
         figures_ = survey_->figures(query.figure, query.channel, positions_);
@@ -145,7 +145,7 @@ void Browsing::sort(const Stack& stack) {
         figures_.clear();
     }
     rowCount_ = byColumn() ? figures_.size()
-                : oneStack ? stack.frame()->info.frames
+                : oneStack ? stack.frame()->info().frames
                            : inputs_->size();
     std::vector<std::uint32_t> named;
     for (std::uint32_t row = 0; row < rowCount_; ++row) {

@@ -65,12 +65,12 @@ bool suits(const document::Display& display, const ImageFormat& format) {
 } // namespace
 
 bool showsLight(const Frame& frame) {
-    return engine::isLinearPicture(frame.info);
+    return engine::isLinearPicture(frame.info());
 }
 
 void suitToFile(document::Display& display, const Frame& frame) {
     display.srgb = showsLight(frame);
-    display.premultiplied = io::holdsLinearLight(frame.info);
+    display.premultiplied = io::holdsLinearLight(frame.info());
     display.exposure = 0;
 }
 
@@ -121,7 +121,7 @@ void Look::follow(const Results& before, const Results& now, const Stack& stack)
         display.join();
         contrastPending = true;
     }
-    display.inverted = now.frame->info.displayInverted;
+    display.inverted = now.frame->info().displayInverted;
     if (now.processed && display.channel >= now.processed->format.channels) {
         display.channel = -1;
     }

@@ -162,7 +162,7 @@ void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
     const auto tied = [](const document::Item& item) {
         return item.region->position != StackPosition{};
     };
-    if (newRegions && !work.byPosition && work.frame()->info.frames > 1 &&
+    if (newRegions && !work.byPosition && work.frame()->info().frames > 1 &&
         std::ranges::any_of(work.document().items, tied)) {
         session.notices.post(Severity::Warning,
                              "Regions that are tied to a plane apply to every frame. Alt+O, or "

@@ -12,7 +12,7 @@ namespace {
 
 /// The frame of the new view that is at the same place on whichever axis is left.
 std::size_t matchingFrame(const Frame& shown, const std::optional<engine::ProjectionSpec>& spec) {
-    const io::ImageInfo& info = shown.info;
+    const io::ImageInfo& info = shown.info();
     const std::optional<document::Axes> axes = document::Axes::of(info, shown.position.frame);
     if (!axes || !info.series.empty() || (spec && !spec->along)) {
         return 0;

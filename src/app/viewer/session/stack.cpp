@@ -16,9 +16,9 @@ std::optional<double> Stack::ownRate() const {
     // A time lapse would stand still, and a high-speed camera's frames would flash by.
     constexpr double slowest = 1;
     constexpr double fastest = 240;
-    const double rate = 1 / frame_->info.metadata.meanInterval().value_or(INFINITY);
+    const double rate = 1 / frame_->info().metadata.meanInterval().value_or(INFINITY);
     // The interval is from one time point to the next, and not from slice to slice.
-    return frame_->info.frames > 1 && frame_->metadata().depth <= 1 && rate >= slowest &&
+    return frame_->info().frames > 1 && frame_->metadata().depth <= 1 && rate >= slowest &&
                    rate <= fastest
                ? std::optional(rate)
                : std::nullopt;
@@ -33,7 +33,7 @@ void Stack::advance(double now) {
         step(1);
         return;
     }
-    const Metadata& video = frame_->info.metadata;
+    const Metadata& video = frame_->info().metadata;
     if (clock_ && played_ == position_ && clockRate_ == framesPerSecond) {
         go({position_.input, clock_->dueAt(video, now, position_.frame + 1, last)});
     } else {
@@ -46,7 +46,7 @@ void Stack::advance(double now) {
 }
 
 std::size_t Stack::framesInFile() const {
-    return frame_->position.input == position_.input ? frame_->info.frames : 1;
+    return frame_->position.input == position_.input ? frame_->info().frames : 1;
 }
 
 void Stack::go(engine::Position position, int direction) {
@@ -59,7 +59,7 @@ void Stack::go(engine::Position position, int direction) {
 
 std::optional<document::Axes> Stack::axes() const {
     return frame_->position.input == position_.input
-               ? document::Axes::of(frame_->info, position_.frame)
+               ? document::Axes::of(frame_->info(), position_.frame)
                : std::nullopt;
 }
 
@@ -74,7 +74,7 @@ void Stack::stepSlice(int direction) {
 void Stack::step(int direction) {
     if (std::optional<document::Axes> place = axes(); place && place->both()) {
         const bool atEnd = place->t == (direction > 0 ? place->timePoints - 1 : 0);
-        if (!atEnd || (inputs_->size() == 1 && frame_->info.series.empty())) {
+        if (!atEnd || (inputs_->size() == 1 && frame_->info().series.empty())) {
             place->t = (place->t + (direction > 0 ? 1 : place->timePoints - 1)) % place->timePoints;
             go({position_.input, place->frame()}, direction);
             return;
@@ -114,9 +114,9 @@ bool Stack::update() {
         return false;
     }
     loading_ = loaded->position != position_;
-    if (loaded->frame && !loading_ && position_.frame >= loaded->frame->info.frames) {
+    if (loaded->frame && !loading_ && position_.frame >= loaded->frame->info().frames) {
         // The stack has become shorter.
-        go({position_.input, loaded->frame->info.frames - 1}, -1);
+        go({position_.input, loaded->frame->info().frames - 1}, -1);
         return false;
     }
     const bool again = loaded->position == frame_->position && frame_->derived.empty();

@@ -27,7 +27,7 @@ public:
     /// Of the file at `position`, or 1 while that is unknown.
     [[nodiscard]] std::size_t framesInFile() const;
     [[nodiscard]] bool hasManyFrames() const {
-        return inputs_->size() > 1 || frame_->info.frames > 1;
+        return inputs_->size() > 1 || frame_->info().frames > 1;
     }
 
     void go(engine::Position position, int direction = 1);

@@ -19,7 +19,7 @@
 namespace txs::viewer {
 
 ViewSnapshot::ViewSnapshot(const Session& session, Recipe recipe)
-    : frame_(session.work.stack->frame()), info_(frame_->info),
+    : frame_(session.work.stack->frame()), info_(frame_->info()),
       objects_(session.work.document().setup.objects), recipe_(std::move(recipe)),
       openDevice_(session.deviceFor(recipe_.chain)) {
     if (const std::optional<PixelSize>& given = session.work.document().setup.pixelSize) {

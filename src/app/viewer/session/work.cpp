@@ -16,7 +16,7 @@ std::optional<PixelSize> Work::pixelSize() const {
 
 bool Work::isHere(const StackPosition& position) const {
     return !byPosition || !stack ||
-           engine::placeOnFrame(position, frame()->info, frame()->position.frame);
+           engine::placeOnFrame(position, frame()->info(), frame()->position.frame);
 }
 
 const Mark* Work::line() const {

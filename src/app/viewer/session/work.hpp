@@ -36,7 +36,7 @@ struct Labels {
 
     [[nodiscard]] io::RegionTarget targetFor(const Frame& frame) const {
         return {frame.path, frame.image.format().size(), frame.position.frame,
-                set->isPerFrame() ? frame.info.frames : 0};
+                set->isPerFrame() ? frame.info().frames : 0};
     }
 };
 
