@@ -5,6 +5,7 @@ option(TEXELSCOPE_BUILD_COMMAND "Build the texelscope command" ${PROJECT_IS_TOP_
 option(TEXELSCOPE_BUILD_VIEWER "Build the viewer into it, which needs X11" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELSCOPE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELSCOPE_BUILD_TESTS "Build the tests, which need OpenCV" OFF)
+option(TEXELSCOPE_BUILD_PYTHON "Build the Python package, which needs pybind11" OFF)
 option(TEXELSCOPE_FUZZ "Build the fuzz targets, with Clang, ASan and UBSan" OFF)
 option(TEXELSCOPE_WERROR "Treat the compiler's warnings as errors" OFF)
 
@@ -30,6 +31,7 @@ include(GNUInstallDirs)
 include(cmake/modules.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+include(cmake/parts.cmake)
 
 if(TEXELSCOPE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
@@ -39,13 +41,15 @@ endif()
 # The generated sources alone, which is all that clang-tidy needs built.
 add_custom_target(texelscope_generated)
 
-foreach(module core device cpu filters measures gl cuda api)
+foreach(module core device ${texelscope_devices} filters measures ${texelscope_file_parts} api)
   add_subdirectory(src/texelscope/${module})
 endforeach()
 
+if(TEXELSCOPE_BUILD_PYTHON)
+  add_subdirectory(src/python)
+endif()
+
 if(TEXELSCOPE_BUILD_COMMAND)
-  add_subdirectory(src/texelscope/io)
-  add_subdirectory(src/texelscope/engine)
   if(TEXELSCOPE_BUILD_VIEWER)
     add_subdirectory(src/app/document)
     add_subdirectory(src/app/viewer)

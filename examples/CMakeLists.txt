@@ -7,8 +7,10 @@ if(NOT TARGET texelscope::texelscope)
   find_package(texelscope REQUIRED)
 endif()
 
-add_executable(sum_stream sum_stream.cpp)
-target_link_libraries(sum_stream PRIVATE texelscope::texelscope)
+foreach(example sum_stream summarize)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE texelscope::texelscope)
+endforeach()
 
 find_package(glfw3 QUIET)
 if(glfw3_FOUND)

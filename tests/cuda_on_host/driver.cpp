@@ -3,6 +3,7 @@
 // allocation.
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -39,7 +40,9 @@ struct Allocation {
 std::map<CUdeviceptr, Allocation> allocations;
 std::size_t allocatedBytes = 0;
 std::size_t allocationsSoFar = 0;
-thread_local std::vector<CUcontext> contextStack;
+// With no destructor, since a static object may use the driver after thread-local ones have gone.
+thread_local std::array<CUcontext, 64> contextStack;
+thread_local std::size_t contextDepth = 0;
 
 std::size_t mappedBytes(std::size_t bytes) {
     const auto page = static_cast<std::size_t>(getpagesize());
@@ -100,7 +103,7 @@ template <typename Value> CUresult give(void* to, Value value) {
 } // namespace
 
 CUcontext txs::on_host::currentContext() {
-    return contextStack.empty() ? nullptr : contextStack.back();
+    return contextDepth == 0 ? nullptr : contextStack.at(contextDepth - 1);
 }
 
 extern "C" __attribute__((visibility("default"))) std::size_t countAllocationsOnHost() {
@@ -165,14 +168,14 @@ DRIVER_FUNCTION cuCtxGetDevice(CUdevice* device) {
 }
 
 DRIVER_FUNCTION cuCtxPushCurrent_v2(CUcontext context) {
-    contextStack.push_back(context);
+    contextStack.at(contextDepth++) = context;
     return CUDA_SUCCESS;
 }
 
 DRIVER_FUNCTION cuCtxPopCurrent_v2(CUcontext* context) {
     return inContext([&] {
-        *context = contextStack.back();
-        contextStack.pop_back();
+        *context = currentContext();
+        --contextDepth;
         return CUDA_SUCCESS;
     });
 }
@@ -198,7 +201,7 @@ DRIVER_FUNCTION cuMemFreeHost(void* memory) {
 
 DRIVER_FUNCTION cuPointerGetAttributes(unsigned count, int* attributes, void** values,
                                        CUdeviceptr address) {
-    return inContext([&] {
+    return inTurn([&] {
         const Allocation* found = allocationOf(address, 1);
         for (unsigned index = 0; found != nullptr && index < count; ++index) {
             void* value = values[index];

@@ -29,7 +29,9 @@ inline const auto invalidHandle = static_cast<CUresult>(400);
 
 CUcontext currentContext();
 
-/// Runs a driver function that needs a current context.
+/// Runs a driver function, while no other thread does.
+CUresult inTurn(const std::function<CUresult()>& body);
+/// The same for one that needs a current context.
 CUresult inContext(const std::function<CUresult()>& body);
 /// Fails unless the stream is the current context's.
 CUresult enqueue(CUstream stream, std::function<void()> work);

@@ -34,10 +34,14 @@ void Work::runUntil(std::uint64_t count) {
     }
 }
 
-CUresult inContext(const std::function<CUresult()>& body) {
+CUresult inTurn(const std::function<CUresult()>& body) {
     static std::recursive_mutex mutex;
     const std::lock_guard lock(mutex);
-    return currentContext() == nullptr ? invalidContext : body();
+    return body();
+}
+
+CUresult inContext(const std::function<CUresult()>& body) {
+    return currentContext() == nullptr ? invalidContext : inTurn(body);
 }
 
 CUresult enqueue(CUstream stream, std::function<void()> work) {

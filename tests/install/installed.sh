@@ -37,6 +37,12 @@ cmake --build "$work/examples"
 LD_LIBRARY_PATH=$build/tests/cuda_on_host "$work/examples/cuda_fill" | grep 'The same pixels'
 test -z "$(find "$prefix" -name 'libcuda*')"
 "$work/examples/sum_stream" | grep "sum to $((512 * 512 * 199 * 200 / 2))\\."
+# The library finds its modules too.
+echo 'P2 2 1 255 0 255' >"$work/b.pgm"
+ffmpeg -v error -i "$work/b.pgm" -pix_fmt grayf32le "$work/b.exr"
+"$work/examples/summarize" "$work/a.tar" | grep 'mean of 3.5'
+"$work/examples/summarize" "$work/a.mkv" | grep 'mean of 251.5'
+"$work/examples/summarize" "$work/b.exr" | grep 'mean of 0.5'
 
 if [[ $with_viewer == ON ]]; then
     stages=$(xvfb-run -a "$work/examples/privacy_zones" 20)

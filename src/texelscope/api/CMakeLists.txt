@@ -1,21 +1,41 @@
 # Shared, with only the installed classes exported, so that its GL loader and its other insides
 # cannot clash with a caller's.
-add_library(texelscope_library SHARED calls.cpp convert.cpp cpu.cpp cuda.cpp cuda_convert.cpp
-            figures.cpp gpu.cpp image.cpp)
+add_library(texelscope_library SHARED array_frames.cpp calls.cpp convert.cpp cpu.cpp cpu_arrays.cpp
+            figures.cpp image.cpp regions.cpp)
 add_library(texelscope::texelscope ALIAS texelscope_library)
 texelscope_strict(texelscope_library)
-target_sources(texelscope_library PUBLIC FILE_SET HEADERS BASE_DIRS include FILES
-  include/texelscope/cpu.hpp include/texelscope/cuda.hpp include/texelscope/gpu.hpp
-  include/texelscope/texelscope.hpp include/texelscope/types.hpp)
+file(GLOB headers CONFIGURE_DEPENDS include/texelscope/*.hpp)
+target_sources(texelscope_library PUBLIC FILE_SET HEADERS BASE_DIRS include FILES ${headers})
 target_compile_features(texelscope_library INTERFACE cxx_std_17)
-target_link_libraries(texelscope_library PRIVATE texelscope_cpu texelscope_cuda texelscope_filters
-                      texelscope_gl texelscope_measures)
+target_link_libraries(texelscope_library PRIVATE texelscope_cpu texelscope_filters
+                      texelscope_measures)
+
+if(TEXELSCOPE_WITH_GL)
+  target_sources(texelscope_library PRIVATE gpu.cpp)
+  target_link_libraries(texelscope_library PRIVATE texelscope_gl)
+endif()
+if(TEXELSCOPE_WITH_CUDA)
+  target_sources(texelscope_library PRIVATE cuda.cpp cuda_convert.cpp)
+  target_link_libraries(texelscope_library PRIVATE texelscope_cuda)
+else()
+  target_sources(texelscope_library PRIVATE absent/no_cuda.cpp)
+endif()
+if(TEXELSCOPE_WITH_FILES)
+  file(GLOB file_sources CONFIGURE_DEPENDS files/*.cpp)
+  target_sources(texelscope_library PRIVATE ${file_sources})
+  target_link_libraries(texelscope_library PRIVATE texelscope_engine)
+else()
+  target_sources(texelscope_library PRIVATE absent/no_files.cpp)
+endif()
+
 target_link_options(texelscope_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(texelscope_library PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   OUTPUT_NAME texelscope
   EXPORT_NAME texelscope
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-  VERSION ${PROJECT_VERSION}
-  # Raise it with any change to the size or layout of an installed type.
-  SOVERSION 0)
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# A wheel holds no links, and its copy is its own.
+if(NOT SKBUILD)
+  # Raise SOVERSION with any change to the size or layout of an installed type.
+  set_target_properties(texelscope_library PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()

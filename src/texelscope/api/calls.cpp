@@ -24,9 +24,9 @@ void filterInsideOn(Device& device, const device::Frame& frame,
                   {.steps = Steps(chain, frame).plans, .limitToRegions = true});
 }
 
-Steps::Steps(const texelscope::FilterChain& chain, const device::Frame& frame)
-    : plans(filters::plan(toEngine(chain), frame.format())),
-      output(plans.empty() ? frame.format() : plans.back().output) {}
+Steps::Steps(const texelscope::FilterChain& chain, const ImageFormat& input)
+    : plans(filters::plan(toEngine(chain), input)),
+      output(plans.empty() ? input : plans.back().output) {}
 
 device::Frame Steps::run(Device& device, const device::Frame& frame,
                          const device::Frame& into) const {

@@ -2,6 +2,7 @@
 
 #include "convert.hpp"
 #include "device/device.hpp"
+#include "measures/findings.hpp"
 
 // What the installed classes have in common, once a caller's memory or texture is a Frame.
 
@@ -18,7 +19,9 @@ void filterInsideOn(Device& device, const device::Frame& frame,
 
 /// A caller's chain, planned for a frame.
 struct Steps {
-    Steps(const texelscope::FilterChain& chain, const device::Frame& frame);
+    Steps(const texelscope::FilterChain& chain, const ImageFormat& input);
+    Steps(const texelscope::FilterChain& chain, const device::Frame& frame)
+        : Steps(chain, frame.format()) {}
     /// As Device::filter, once `into` is known to suit the result.
     device::Frame run(Device& device, const device::Frame& frame,
                       const device::Frame& into = {}) const;
@@ -31,6 +34,14 @@ device::Pending<texelscope::Sums> sumOn(Device& device, const device::Frame& fra
 device::Pending<texelscope::Statistics> measureOn(Device& device, const device::Frame& frame);
 device::Pending<std::vector<texelscope::Statistics>>
 measureOn(Device& device, const device::Frame& frame, const device::Masks& masks);
+
+void checkDdof(int ddof);
+measures::Columns checkedColumns(const texelscope::FigureRequest& request);
+// Each returns the end of what it wrote.
+double* writeCells(const measures::Columns& columns, const measures::Reading& reading,
+                   double* into);
+double* writeFigures(measures::Findings found, const measures::Columns& columns,
+                     const texelscope::FigureRequest& request, double* into);
 /// With no masks, of the whole frame.
 device::Pending<texelscope::Figures> figuresOn(Device& device, const device::Frame& frame,
                                                const device::Masks* masks,

@@ -71,14 +71,18 @@ ImageFormat toEngine(const texelscope::Format& format) {
                                                          : SampleType::F32};
 }
 
+texelscope::SampleType toInstalled(SampleType type) {
+    return type == SampleType::U8    ? texelscope::SampleType::U8
+           : type == SampleType::U16 ? texelscope::SampleType::U16
+                                     : texelscope::SampleType::F32;
+}
+
 texelscope::Format toInstalled(const ImageFormat& format, Reorder order) {
     const Channels three = order.swapRedAndBlue ? Channels::Bgr : Channels::Rgb;
     const Channels four = order.swapRedAndBlue ? Channels::Bgra : Channels::Rgba;
     const std::array byCount{Channels::Grey, Channels::GreyAlpha, three, four};
     return {format.width, format.height, byCount.at(static_cast<std::size_t>(format.channels - 1)),
-            format.type == SampleType::U8    ? texelscope::SampleType::U8
-            : format.type == SampleType::U16 ? texelscope::SampleType::U16
-                                             : texelscope::SampleType::F32,
+            toInstalled(format.type),
             order.flipRows ? texelscope::RowOrder::BottomFirst : texelscope::RowOrder::TopFirst};
 }
 
@@ -94,24 +98,6 @@ FillRule toEngine(texelscope::FillRule rule) {
     return rule == texelscope::FillRule::Center ? FillRule::Center
            : rule == texelscope::FillRule::Coco ? FillRule::Coco
                                                 : FillRule::OpenCv;
-}
-
-std::vector<Region> toEngine(const std::vector<texelscope::Region>& regions) {
-    std::vector<Region> converted;
-    for (const texelscope::Region& region : regions) {
-        Region& into = converted.emplace_back();
-        into.rule = toEngine(region.rule);
-        for (const std::vector<texelscope::Ring>& rings : region.parts) {
-            Part& part = into.parts.emplace_back();
-            for (const texelscope::Ring& ring : rings) {
-                Ring& vertices = part.rings.emplace_back();
-                for (const texelscope::Point& vertex : ring) {
-                    checkVertex(vertices.emplace_back(Point{vertex.x, vertex.y}));
-                }
-            }
-        }
-    }
-    return converted;
 }
 
 FilterChain toEngine(const texelscope::FilterChain& chain) {
@@ -177,6 +163,15 @@ void checkMaskSize(Size mask, Size image) {
     if (mask != image) {
         throw Error(fmt::format("the mask is for {}x{} frames, and the image is {}x{}", mask.width,
                                 mask.height, image.width, image.height));
+    }
+}
+
+void checkLabelsFit(std::size_t regions, SampleType type) {
+    const double mostLabels = type == SampleType::F32 ? 0x1p24 : fullScale(type);
+    if (static_cast<double>(regions) > mostLabels) {
+        throw Error(fmt::format("{} samples hold {} labels, and there are {} regions; give a "
+                                "target with wider samples",
+                                toString(type), mostLabels, regions));
     }
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
+#include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
 
 #include "core/error.hpp"
@@ -20,6 +23,12 @@ namespace txs::api {
 template <typename Body> decltype(auto) translatingErrors(Body&& body) {
     try {
         return body();
+    } catch (const FileError& error) {
+        throw texelscope::FileError(error.what());
+    } catch (const DeviceError& error) {
+        throw texelscope::DeviceError(error.what());
+    } catch (const Cancelled& error) {
+        throw texelscope::Cancelled(error.what());
     } catch (const Error& error) {
         throw texelscope::Error(error.what());
     }
@@ -32,6 +41,7 @@ Reorder orderOf(texelscope::Channels channels, texelscope::RowOrder rows);
 Reorder orderOf(const texelscope::Format& format);
 
 ImageFormat toEngine(const texelscope::Format& format);
+texelscope::SampleType toInstalled(SampleType type);
 /// `format`, in the channel and row order given.
 texelscope::Format toInstalled(const ImageFormat& format, Reorder order);
 
@@ -40,7 +50,14 @@ ImageView toEngine(const texelscope::ImageView& view);
 MutableImageView toEngine(const texelscope::MutableImageView& view);
 
 FillRule toEngine(texelscope::FillRule rule);
+Region toEngine(const texelscope::Region& region);
 std::vector<Region> toEngine(const std::vector<texelscope::Region>& regions);
+std::vector<Region> toEngine(const texelscope::RegionSet& set);
+/// The same, unless they are for an image of another size.
+std::vector<Region> regionsForFrame(const texelscope::RegionSet& set, Size frame);
+texelscope::RegionSet toInstalled(std::span<const Region> regions, Size frame);
+/// Nothing for 0 by 0.
+std::optional<Size> statedSize(int width, int height);
 FilterChain toEngine(const texelscope::FilterChain& chain);
 
 texelscope::Statistics toInstalled(const Statistics& statistics);
@@ -49,6 +66,8 @@ texelscope::Sums toSums(const Statistics& statistics);
 std::vector<texelscope::StageTiming> toInstalled(const std::vector<StageEvent>& events);
 
 void checkMaskSize(Size mask, Size image);
+void checkStatedSize(const std::optional<Size>& stated, Size frame);
+void checkLabelsFit(std::size_t regions, SampleType type);
 void checkTarget(const ImageFormat& result, const ImageFormat& target);
 
 } // namespace txs::api

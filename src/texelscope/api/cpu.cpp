@@ -1,30 +1,8 @@
-#include <texelscope/cpu.hpp>
-
-#include <algorithm>
-
-#include "calls.hpp"
-#include "cpu/device.hpp"
+#include "cpu_state.hpp"
 
 namespace texelscope {
 
 using namespace txs::api;
-
-class CpuMask::State : public txs::device::Masks {
-public:
-    explicit State(Masks masks) : Masks(std::move(masks)) {}
-};
-
-struct Cpu::State {
-    explicit State(const CpuOptions& options)
-        : device({std::max(0, options.threads), options.timings ? &stages : nullptr}) {}
-
-    template <typename Body> decltype(auto) call(Body&& body) {
-        return translatingErrors([&] { return body(device); });
-    }
-
-    txs::Timeline stages;
-    txs::cpu::Device device;
-};
 
 namespace {
 

@@ -108,6 +108,10 @@ int Cuda::countDevices() {
     }
 }
 
+int Cuda::deviceOf(const void* memory) {
+    return translatingErrors([&] { return cuda::cardHolding(cuda::Driver::system(), memory); });
+}
+
 Cuda Cuda::onDevice(int number, const CudaOptions& options) {
     return translatingErrors([&] {
         return Cuda(std::make_shared<State>(cuda::Context::primary(cuda::Driver::system(), number),
@@ -128,6 +132,10 @@ int Cuda::device() const {
 
 void Cuda::setStream(void* stream) {
     translatingErrors([&] { state_->queue.setStream(static_cast<CUstream>(stream)); });
+}
+
+void Cuda::precede(void* stream) {
+    translatingErrors([&] { state_->queue.precede(static_cast<CUstream>(stream)); });
 }
 
 void Cuda::wait() {
@@ -161,6 +169,17 @@ CudaMask Cuda::rasterize(const std::vector<Region>& regions, int width, int heig
     return translatingErrors([&] { return state_->keep(toOutlines(regions), width, height); });
 }
 
+CudaMask Cuda::rasterizeSet(const RegionSet& regions, int width, int height) {
+    return translatingErrors([&] {
+        const txs::Size size = toEngine(Format{width, height}).size();
+        cuda::Outlines outlines;
+        for (const txs::Region& region : regionsForFrame(regions, size)) {
+            outlines.add(region, size);
+        }
+        return state_->keep(outlines, width, height);
+    });
+}
+
 CudaMask Cuda::rasterizeFromDevice(const CudaPolygons& polygons, int width, int height) {
     return translatingErrors([&] {
         const cuda::Outlines outlines = toOutlines(polygons);
@@ -190,13 +209,7 @@ void Cuda::drawUnion(MutableCudaView target, const CudaMask& mask, double value)
 
 void Cuda::drawLabels(MutableCudaView target, const CudaMask& mask) {
     translatingErrors([&] {
-        const txs::SampleType type = toEngine(target.format).type;
-        const double mostLabels = type == txs::SampleType::F32 ? 0x1p24 : txs::fullScale(type);
-        if (static_cast<double>(mask.regions()) > mostLabels) {
-            throw txs::Error(fmt::format("{} samples hold {} labels, and there are {} regions; "
-                                         "give a target with wider samples",
-                                         toString(type), mostLabels, mask.regions()));
-        }
+        checkLabelsFit(mask.regions(), toEngine(target.format).type);
         cuda::drawLabels(state_->queue, state_->greyViewOf(target),
                          state_->sceneFor(mask, target.format));
     });

@@ -152,6 +152,14 @@ void Context::requireDeviceMemory(const void* memory, std::size_t bytes,
     }
 }
 
+int cardHolding(const Driver& driver, const void* memory) {
+    const Allocation found = allocationAt(driver, addressOf(memory));
+    if (!found.onDevice()) {
+        throw Error("it is not in CUDA device memory; copy it to the card, or use the CPU");
+    }
+    return found.card;
+}
+
 void Context::requireOwnStream(CUstream stream) const {
     const Entered entered(*this);
     CUcontext owner = nullptr;

@@ -67,4 +67,7 @@ private:
     std::array<CUfunction, static_cast<std::size_t>(Kernel::count)> functions_{};
 };
 
+/// The number of the card whose memory that is. It needs no context. Throws Error if there is none.
+int cardHolding(const Driver& driver, const void* memory);
+
 } // namespace txs::cuda

@@ -113,6 +113,14 @@ void Queue::setStream(CUstream stream) {
     streamChanged_ = true;
 }
 
+void Queue::precede(CUstream other) {
+    const std::lock_guard lock(mutex_);
+    const Context::Entered entered(*context_);
+    if (last_) {
+        driver_.check(driver_.cuStreamWaitEvent(other, last_.get(), 0), "joining two streams");
+    }
+}
+
 void Queue::prepareStream() {
     int capturing = 0;
     driver_.check(driver_.cuStreamIsCapturing(stream_, &capturing), "asking about the stream");

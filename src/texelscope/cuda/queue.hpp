@@ -76,6 +76,8 @@ public:
     Loan borrowPinned(std::size_t bytes) { return borrowFrom(*pinnedMemory_, bytes); }
 
     void setStream(CUstream stream);
+    /// Makes later work on that stream wait for every turn so far.
+    void precede(CUstream other);
     /// Records the stages that are done, and never waits.
     void poll();
     /// Waits for every turn so far.

@@ -4,19 +4,25 @@
 
 #include <fmt/core.h>
 
-#include "cpu/device.hpp"
-#include "cuda/kind.hpp"
+#include "core/thread_pool.hpp"
 #include "filters/catalogue.hpp"
-#include "gl/device.hpp"
 #include "io/file_ledger.hpp"
+
+// The list is written in cmake/parts.cmake.
+#define DEVICE(name)                                                                               \
+    namespace txs::name {                                                                          \
+    device::Kind kind();                                                                           \
+    }
+#include "device_list.inc"
+#undef DEVICE
 
 namespace txs::engine {
 
 std::span<const device::Kind> deviceKinds() {
     static const std::vector kinds{
-        cpu::kind(),
-        gl::kind(),
-        cuda::kind(),
+#define DEVICE(name) name::kind(),
+#include "device_list.inc"
+#undef DEVICE
     };
     return kinds;
 }
@@ -96,8 +102,11 @@ const device::Kind* findDeviceKind(std::string_view name) {
 }
 
 const device::Kind& firstKindThatCan(const device::Abilities& needed) {
-    return *std::ranges::find_if(deviceKinds(),
-                                 [&](const device::Kind& kind) { return kind.can.covers(needed); });
+    const auto found = std::ranges::find_if(
+        deviceKinds(), [&](const device::Kind& kind) { return kind.can.covers(needed); });
+    return found != deviceKinds().end()
+               ? *found
+               : throw UsageError("this needs GL, which this build lacks; use the command");
 }
 
 std::string listDeviceNames() {
@@ -105,7 +114,8 @@ std::string listDeviceNames() {
     for (const device::Kind& kind : deviceKinds()) {
         names += ", " + kind.name + (kind.numbered ? ", " + kind.name + ":N" : "");
     }
-    return names.replace(names.rfind(','), 1, " or").substr(2);
+    const std::size_t last = names.rfind(',');
+    return (last > 0 ? names.replace(last, 1, " or") : names).substr(2);
 }
 
 device::Abilities abilitiesFor(const FilterChain& chain) {

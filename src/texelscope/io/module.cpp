@@ -29,8 +29,11 @@ const void* loadModule(std::string_view name, std::string_view packages) {
     const std::string file = fmt::format("{}-" TEXELSCOPE_VERSION ".so", name);
     const std::filesystem::path home = ownFolder();
     std::filesystem::path path = home / "modules" / file;
-    if (std::error_code error; !std::filesystem::exists(path, error)) {
-        path = (home / TEXELSCOPE_INSTALLED_MODULES / file).lexically_normal();
+    // An installed library has them in a folder beside it, and the command some way off.
+    for (const char* folder : {"texelscope", TEXELSCOPE_INSTALLED_MODULES}) {
+        if (std::error_code error; !std::filesystem::exists(path, error)) {
+            path = (home / folder / file).lexically_normal();
+        }
     }
     void* module = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
     void* entry = module ? ::dlsym(module, "texelscopeModule") : nullptr;

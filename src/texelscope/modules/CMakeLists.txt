@@ -1,3 +1,10 @@
 add_subdirectory(archive)
 add_subdirectory(exr)
-add_subdirectory(video)
+
+# FFmpeg's packages bring X11's with them, so a wheel may go without.
+pkg_check_modules(texelscope_video QUIET libavformat libavcodec libswscale libswresample)
+if(texelscope_video_FOUND OR NOT SKBUILD)
+  add_subdirectory(video)
+else()
+  message(STATUS "texelscope: no video, which needs FFmpeg's libraries")
+endif()

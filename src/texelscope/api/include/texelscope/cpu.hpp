@@ -1,11 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
+#include <texelscope/arrays.hpp>
+#include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
 
 namespace texelscope {
+
+class Summary;
 
 /// Regions rasterized for frames of one size. It never changes, and its copies share it. Any
 /// thread and any Cpu may use it, for as long as it lives.
@@ -33,6 +38,7 @@ public:
 
     /// Throws Error for a vertex past the limit.
     CpuMask rasterize(const std::vector<Region>& regions, int width, int height);
+    CpuMask rasterizeSet(const RegionSet& regions, int width, int height);
     /// One region: the pixels of which any colour channel is not zero, as in an OpenCV mask.
     /// Later changes to the image do not change it.
     CpuMask maskFrom(ImageView image);
@@ -58,6 +64,29 @@ public:
     /// Any of `columns()`, by name. Throws Error for another name.
     Figures figures(ImageView image, const FigureRequest& request);
     Figures figures(ImageView image, const CpuMask& mask, const FigureRequest& request);
+
+    // The same for every frame of an array. Values, figures and colours follow its channels.
+    void fillArray(MutableArrayView array, const CpuMask& mask, const std::vector<double>& values,
+                   Side side = Side::Inside);
+    /// `target` has the `filteredShape`. It is `source`, or shares no memory with it.
+    void filterArray(ArrayView source, const FilterChain& chain, MutableArrayView target);
+    void filterArrayInside(MutableArrayView array, const FilterChain& chain, const CpuMask& mask);
+    /// The regions of each frame in turn. With no mask, each frame is one region.
+    Figures arrayFigures(ArrayView array, const FigureRequest& request,
+                         const CpuMask* mask = nullptr);
+
+    // These write inside the regions only, in a target of one channel.
+    /// In one frame: the region's number from 1, where a later one wins. Throws Error if they do
+    /// not fit the samples.
+    void fillLabels(MutableArrayView target, const CpuMask& mask);
+    /// `target` has a frame for each region.
+    void fillInstances(MutableArrayView target, const CpuMask& mask, double value = 255);
+
+    // These need a library that was built with TEXELSCOPE_WITH_FILES.
+    /// In one frame. `spec` is as for `--objects`, such as "otsu:sigma=2,min=20".
+    RegionSet findObjects(ArrayView frame, const std::string& spec, const Notify& notice = {});
+    /// Of whole frames, or of regions, which pool by name. See <texelscope/batches.hpp>.
+    Summary summarize(ArrayView array, const RegionSet* regions = nullptr);
 
     /// The stages since the last call, up to 200,000. None unless CpuOptions::timings is set.
     std::vector<StageTiming> takeTimings();

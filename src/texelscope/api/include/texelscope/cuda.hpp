@@ -6,9 +6,11 @@
 #include <vector>
 
 #include <texelscope/gpu.hpp>
+#include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
 
-// It needs NVIDIA's driver when it runs, and no CUDA toolkit or header.
+// It needs NVIDIA's driver when it runs, and no CUDA toolkit or header. In a library that was
+// built with TEXELSCOPE_WITH_CUDA off, there is no device, and opening one throws DeviceError.
 //
 // Any thread may use a Cuda, and each CudaMask, CudaBuffer and Pending that it returns. Copies
 // share the original. They may be destroyed in any order, and the last to go frees the library's
@@ -119,6 +121,8 @@ class TEXELSCOPE_API Cuda {
 public:
     /// 0 if there is no working driver.
     static int countDevices();
+    /// The number of the card that holds that memory. Throws Error if none does.
+    static int deviceOf(const void* memory);
     /// In that card's primary context, which the CUDA runtime, OpenCV, PyTorch and CuPy use.
     /// Throws Error, saying what to install, if the driver is missing or too old. The first on a
     /// machine waits while the driver compiles the kernels, so keep it.
@@ -130,6 +134,8 @@ public:
     [[nodiscard]] int device() const;
     /// For later calls, which still run after the earlier ones.
     void setStream(void* stream);
+    /// Makes later work on another stream wait for its calls so far. It does not block.
+    void precede(void* stream);
     /// Blocks until its calls so far are done.
     void wait();
 
@@ -143,6 +149,7 @@ public:
 
     /// Throws Error for a vertex past the limit.
     CudaMask rasterize(const std::vector<Region>& regions, int width, int height);
+    CudaMask rasterizeSet(const RegionSet& regions, int width, int height);
     /// The vertices are read once, in the stream's order. Only the card can see one that is past
     /// the limit. It leaves that part out, and then `check` and the mask's Pending throw Error.
     CudaMask rasterizeFromDevice(const CudaPolygons& polygons, int width, int height);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -24,6 +25,28 @@ class TEXELSCOPE_API Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
+
+/// A file cannot be read or written. `what()` starts with its path.
+class TEXELSCOPE_API FileError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A GPU cannot start, or cannot do this work. The CPU might.
+class TEXELSCOPE_API DeviceError : public Error {
+public:
+    using Error::Error;
+};
+
+/// The caller asked for the work to stop.
+class TEXELSCOPE_API Cancelled : public Error {
+public:
+    using Error::Error;
+};
+
+/// Gets one line, such as a notice: something was guessed, ignored or dropped in a way that could
+/// change a figure. Unless a declaration says otherwise, several threads may call it at once.
+using Notify = std::function<void(const std::string& line)>;
 
 enum class SampleType { U8, U16, F32 };
 
@@ -143,6 +166,8 @@ struct ColumnInfo {
 
 /// All but those that describe a file: "unit", "z", "t" and "time".
 TEXELSCOPE_API std::vector<ColumnInfo> columns();
+/// Those four, which only `measureFiles` gives.
+TEXELSCOPE_API std::vector<ColumnInfo> fileColumns();
 
 /// Which figures to find. Only the work that they need is done.
 struct FigureRequest {

@@ -1,0 +1,45 @@
+// What stands for files/ where the libraries of the formats are not wanted. No object of these
+// classes can be made, so their other members are never reached.
+
+#include <texelscope/batches.hpp>
+#include <texelscope/cpu.hpp>
+
+namespace texelscope {
+namespace {
+
+[[noreturn]] void refuseFiles() {
+    throw Error("this texelscope library was built without files, summaries and objects; build it "
+                "with -DTEXELSCOPE_WITH_FILES=ON");
+}
+
+} // namespace
+
+// clang-format off
+Stack Stack::open(const std::string&, const ReadOptions&) { refuseFiles(); }
+const StackInfo& Stack::info() const { refuseFiles(); }
+DecodedFrame Stack::read(std::size_t) const { refuseFiles(); }
+void Stack::readInto(std::size_t, std::size_t, void*, std::size_t) const { refuseFiles(); }
+std::vector<std::string> listInputs(const Inputs&) { refuseFiles(); }
+InputReader::InputReader(const Inputs&, const ReadOptions&) { refuseFiles(); }
+std::optional<Stack> InputReader::next() { refuseFiles(); }
+RegionFile RegionFile::open(const std::string&, const RegionOptions&) { refuseFiles(); }
+RegionSet RegionFile::regionsFor(const RegionTarget&) const { refuseFiles(); }
+std::vector<RegionTarget> RegionFile::images() const { refuseFiles(); }
+void writeRegions(const std::string&, const RegionSet&, const std::string&, const Notify&) { refuseFiles(); }
+RegionSet Cpu::findObjects(ArrayView, const std::string&, const Notify&) { refuseFiles(); }
+Summary Cpu::summarize(ArrayView, const RegionSet*) { refuseFiles(); }
+Summary::Summary() { refuseFiles(); }
+Summary Summary::fromText(const std::string&) { refuseFiles(); }
+Summary Summary::load(const std::string&) { refuseFiles(); }
+Summary Summary::operator+(const Summary&) const { refuseFiles(); }
+bool Summary::operator==(const Summary&) const { refuseFiles(); }
+std::vector<SummaryRow> Summary::rows(int) const { refuseFiles(); }
+std::uint64_t Summary::inputsFailed() const { refuseFiles(); }
+std::vector<std::string> Summary::notices() const { refuseFiles(); }
+std::string Summary::toText() const { refuseFiles(); }
+void Summary::save(const std::string&) const { refuseFiles(); }
+Summary summarize(const Inputs&, const BatchOptions&) { refuseFiles(); }
+FileFigures measureFiles(const Inputs&, const std::vector<std::string>&, const BatchOptions&, int) { refuseFiles(); }
+// clang-format on
+
+} // namespace texelscope

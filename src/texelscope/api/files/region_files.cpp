@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include "../array_frames.hpp"
+#include "../cpu_state.hpp"
+#include "engine/frame_regions.hpp"
+#include "engine/outputs.hpp"
+#include "options.hpp"
+
+namespace texelscope {
+
+using namespace txs::api;
+
+struct RegionFile::State {
+    std::string path;
+    Notify notice;
+    std::unique_ptr<txs::io::RegionSource> source;
+};
+
+RegionFile RegionFile::open(const std::string& path, const RegionOptions& options) {
+    return translatingErrors([&] {
+        return RegionFile(
+            std::make_shared<State>(State{path, options.notice, openRegionFile(path, options)}));
+    });
+}
+
+RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
+    return translatingErrors([&] {
+        if (target.frames > 0 && target.frame >= target.frames) {
+            throw txs::Error(fmt::format("there is no frame {} of {}; they count from 0",
+                                         target.frame, target.frames));
+        }
+        const auto found = state_->source->regionsFor(
+            {target.image, statedSize(target.width, target.height), target.frame, target.frames});
+        if (found->objects && state_->notice) {
+            state_->notice(fmt::format("{}: it also finds objects ({}), which are not among these "
+                                       "regions; find them in each frame",
+                                       state_->path, toString(*found->objects)));
+        }
+        RegionSet set = toInstalled(found->regions, found->imageSize.value_or(txs::Size{}));
+        set.image = target.image.empty() ? found->imagePath : target.image;
+        return set;
+    });
+}
+
+std::vector<RegionTarget> RegionFile::images() const {
+    return translatingErrors([&] {
+        std::vector<RegionTarget> all;
+        for (const txs::io::RegionTarget& image : state_->source->images()) {
+            const txs::Size size = image.size.value_or(txs::Size{});
+            all.push_back({image.imagePath, size.width, size.height});
+        }
+        return all;
+    });
+}
+
+void writeRegions(const std::string& path, const RegionSet& regions, const std::string& format,
+                  const Notify& notice) {
+    namespace io = txs::io;
+    translatingErrors([&] {
+        const auto chosen =
+            format.empty() ? io::regionFormatForPath(path) : io::parseRegionFormat(format);
+        if (!chosen || chosen == io::RegionFormat::LabelImage) {
+            throw txs::UsageError(
+                fmt::format("{} gives no region format; name project, labelme, coco, yolo, geojson "
+                            "or imagej",
+                            format.empty() ? path : format));
+        }
+        if (chosen != io::RegionFormat::ImageJ || io::hasImageExtension(path)) {
+            txs::engine::refuseTextOverImage(path);
+        }
+        for (const std::string& loss : io::writeRegions(path, *chosen, toStored(regions))) {
+            if (notice) {
+                notice(loss);
+            }
+        }
+    });
+}
+
+RegionSet Cpu::findObjects(ArrayView frame, const std::string& spec, const Notify& notice) {
+    return state_->call([&](Device& device) {
+        const ArrayFrames frames(frame);
+        if (frames.count() != 1) {
+            throw txs::Error(fmt::format("objects are found in one frame, and there are {}; give "
+                                         "each in turn",
+                                         frames.count()));
+        }
+        txs::Image scratch;
+        txs::engine::Notices notices(notice);
+        const auto found = txs::engine::regionsOn(
+            {"the array", {.format = frames.format()}, 0, frames.upright(0, scratch), {}},
+            *txs::engine::objectSource(txs::parseObjectSpec(spec)), device.pool(), notices);
+        return toInstalled(found->regions, frames.format().size());
+    });
+}
+
+} // namespace texelscope

@@ -1,0 +1,147 @@
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "../array_frames.hpp"
+#include "engine/feed.hpp"
+#include "options.hpp"
+
+namespace texelscope {
+
+using namespace txs::api;
+
+struct Stack::State {
+    State(const std::string& path, std::unique_ptr<txs::io::ImageFile> opened,
+          const txs::io::ReadOptions& options)
+        : file(std::move(opened)) {
+        const txs::io::ImageInfo& stored = file->info();
+        const txs::Metadata& metadata = stored.metadata;
+        const txs::PixelSize pixel = metadata.pixelSize.value_or(txs::PixelSize{});
+        info = {path,
+                toShape(stored.format, stored.frames),
+                stored.uniform,
+                metadata.depth,
+                metadata.timePoints,
+                pixel.x,
+                pixel.y,
+                pixel.unit,
+                metadata.meanInterval()};
+        for (const txs::ChannelLabel& channel : metadata.channels) {
+            info.channelNames.push_back(channel.name);
+        }
+        if (stored.marksMissing && info.shape.type != SampleType::F32) {
+            info.shape.type = SampleType::F32;
+            options.warn(path + ": it is read as f32, so that its missing samples can be NaN");
+        }
+    }
+
+    void checkFrames(std::size_t first, std::size_t count) const {
+        if (first > info.shape.frames || count > info.shape.frames - first) {
+            throw txs::Error(fmt::format("{}: it has {} frames, so frame {} cannot be read",
+                                         info.path, info.shape.frames,
+                                         std::max(first, info.shape.frames)));
+        }
+    }
+
+    void read(std::size_t frame, txs::Image& into) const {
+        file->read(frame, into);
+        if (file->info().marksMissing && into.format().type != txs::SampleType::F32) {
+            into = file->findMissing(frame, into.view()).asFloats(into.view());
+        }
+    }
+
+    std::unique_ptr<txs::io::ImageFile> file;
+    StackInfo info;
+};
+
+Stack Stack::open(const std::string& path, const ReadOptions& options) {
+    return translatingErrors([&] {
+        const txs::io::ReadOptions read = toEngine(options);
+        return Stack(std::make_shared<State>(path, txs::io::openImage(path, read), read));
+    });
+}
+
+const StackInfo& Stack::info() const {
+    return state_->info;
+}
+
+DecodedFrame Stack::read(std::size_t frame) const {
+    return translatingErrors([&] {
+        state_->checkFrames(frame, 1);
+        const auto image = std::make_shared<txs::Image>();
+        state_->read(frame, *image);
+        const ArrayShape shape = toShape(image->format(), 1);
+        return DecodedFrame{{shape, image->view().data, packedStrides(shape)}, image};
+    });
+}
+
+void Stack::readInto(std::size_t first, std::size_t count, void* into, std::size_t bytes) const {
+    translatingErrors([&] {
+        state_->checkFrames(first, count);
+        if (!info().uniform) {
+            throw txs::FileError(info().path,
+                                 "its frames differ in size or type; read them one at a time");
+        }
+        const auto frameBytes = static_cast<std::size_t>(packedStrides(info().shape).frame);
+        if (count > 0 && (into == nullptr || bytes / count < frameBytes)) {
+            throw txs::Error(fmt::format("{} frames of {} bytes do not fit in {}", count,
+                                         frameBytes, into != nullptr ? bytes : 0));
+        }
+        auto* memory = static_cast<std::byte*>(into);
+        if (count > 0 && !state_->file->info().marksMissing) {
+            state_->file->readFrames(first, count, memory);
+            return;
+        }
+        txs::Image image;
+        for (std::size_t index = 0; index < count; ++index) {
+            state_->read(first + index, image);
+            std::memcpy(memory + index * frameBytes, image.view().data, frameBytes);
+        }
+    });
+}
+
+std::vector<std::string> listInputs(const Inputs& inputs) {
+    return translatingErrors([&] {
+        const auto list = listAll(inputs);
+        std::vector<std::string> paths;
+        paths.reserve(list->size());
+        for (std::size_t index = 0; index < list->size(); ++index) {
+            paths.push_back(list->path(index));
+        }
+        return paths;
+    });
+}
+
+struct InputReader::State {
+    explicit State(txs::engine::Job planned) : job(std::move(planned)) {}
+
+    txs::engine::Job job;
+    txs::engine::Feed feed{job};
+};
+
+InputReader::InputReader(const Inputs& inputs, const ReadOptions& options)
+    : state_(translatingErrors([&] {
+          txs::io::ReadOptions read = toEngine(options);
+          const auto list = listAll(inputs);
+          keepShard(inputs, list, read);
+          return std::make_shared<State>(txs::engine::Job{.inputs = list, .read = read});
+      })) {}
+
+std::optional<Stack> InputReader::next() {
+    return translatingErrors([&]() -> std::optional<Stack> {
+        const txs::io::ReadOptions& read = state_->job.read;
+        for (auto taken = state_->feed.take(1); !taken.empty(); taken = state_->feed.take(1)) {
+            txs::engine::Input& input = taken.front();
+            if (!input.problem.empty()) {
+                throw FileError(input.problem);
+            }
+            // One file of a set stands for all of them, and the others have no frames.
+            if (auto file = input.open(read); file->info().frames > 0) {
+                return Stack(std::make_shared<Stack::State>(input.path, std::move(file), read));
+            }
+        }
+        return std::nullopt;
+    });
+}
+
+} // namespace texelscope

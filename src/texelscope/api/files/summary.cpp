@@ -1,0 +1,197 @@
+#include <algorithm>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "../array_frames.hpp"
+#include "../cpu_state.hpp"
+#include "batch_job.hpp"
+#include "engine/outputs.hpp"
+#include "engine/summary_state.hpp"
+#include "filters/step_text.hpp"
+#include "io/resume_record.hpp"
+
+namespace texelscope {
+
+using namespace txs::api;
+using txs::engine::SummaryState;
+
+struct Summary::State : SummaryState {
+    explicit State(SummaryState state) : SummaryState(std::move(state)) {}
+
+    [[nodiscard]] bool blank() const { return summary.groups.empty() && inputsFailed() == 0; }
+};
+
+namespace {
+
+constexpr std::string_view regionsByName = "--regions for each image";
+
+/// Spelt as the command saves them, so that the states of both can be merged.
+std::vector<std::string> settingsOf(const BatchOptions& options, const txs::engine::Job& job) {
+    const ReadOptions& read = options.read;
+    const RegionOptions& file = options.regionOptions;
+    const bool hasFile = !options.regionFile.empty();
+    std::vector<std::string> settings;
+    const auto note = [&](bool set, std::string text) {
+        if (set) {
+            settings.push_back(std::move(text));
+        }
+    };
+    note(!read.orient, "--no-orient");
+    note(!read.axes.empty(), "--axes " + read.axes);
+    note(read.difference, "--difference");
+    note(read.ignoreMissing, "--nodata none");
+    note(read.nodata.has_value(), "--nodata " + txs::engine::formatNumber(read.nodata.value_or(0)));
+    note(!options.objects.empty(), "--objects " + options.objects);
+    note(hasFile && file.rule,
+         fmt::format("--rule {}", toString(toEngine(file.rule.value_or(FillRule::OpenCv)))));
+    note(hasFile && file.rescale, "--rescale");
+    note(hasFile && file.fractions, "--fractions");
+    note(hasFile && file.ignoreFolders, "--ignore-folders");
+    note(hasFile && file.positions, "--positions");
+    for (const std::string& name : options.select) {
+        settings.push_back("--select " + name);
+    }
+    std::ranges::sort(settings);
+    for (txs::FilterStep step : job.recipe.chain) {
+        if (!step.file.empty()) {
+            step.file = fmt::format("{:08x}", txs::io::checksum(0, step.source));
+        }
+        settings.push_back("--filter " + txs::filters::toString(step));
+    }
+    if (hasFile && !job.regions->isPerImage() &&
+        txs::io::fileStatus(options.regionFile).kind == txs::io::FileKind::File) {
+        settings.push_back(
+            fmt::format("--regions of checksum {:08x}",
+                        txs::io::checksum(0, txs::io::readFile(options.regionFile))));
+    } else {
+        note(hasFile || options.regions, std::string(regionsByName));
+    }
+    return settings;
+}
+
+SummaryState stateOfOneRun() {
+    SummaryState state;
+    state.parts.emplace_back();
+    return state;
+}
+
+/// The runs that were not sharded become one part, or a long sum would grow with each of them.
+void joinWholeRuns(std::vector<SummaryState::Part>& parts) {
+    SummaryState::Part joined;
+    std::erase_if(parts, [&](const SummaryState::Part& part) {
+        joined.inputsFailed += part.shards == 1 ? part.inputsFailed : 0;
+        return part.shards == 1;
+    });
+    parts.push_back(joined);
+}
+
+} // namespace
+
+Summary::Summary() : state_(std::make_shared<State>(stateOfOneRun())) {}
+
+Summary Summary::fromText(const std::string& text) {
+    return translatingErrors(
+        [&] { return Summary(std::make_shared<State>(txs::engine::parseSummaryState(text))); });
+}
+
+Summary Summary::load(const std::string& path) {
+    return translatingErrors(
+        [&] { return Summary(std::make_shared<State>(txs::engine::readSummaryState(path))); });
+}
+
+Summary Summary::operator+(const Summary& other) const {
+    return translatingErrors([&] {
+        if (state_->settings != other.state_->settings &&
+            (state_->blank() || other.state_->blank())) {
+            return state_->blank() ? other : *this;
+        }
+        const auto both = std::make_shared<State>(*state_);
+        both->add(*other.state_);
+        joinWholeRuns(both->parts);
+        return Summary(both);
+    });
+}
+
+bool Summary::operator==(const Summary& other) const {
+    return state_->summary.groups == other.state_->summary.groups;
+}
+
+std::vector<SummaryRow> Summary::rows(int ddof) const {
+    return translatingErrors([&] {
+        checkDdof(ddof);
+        std::vector<SummaryRow> all;
+        for (const txs::engine::SummaryRow& row : state_->summary.rows()) {
+            all.push_back({toInstalled(txs::Statistics{row.totals}).front(), row.region,
+                           toInstalled(row.type), row.channel, row.frames,
+                           static_cast<std::uint64_t>(row.totals.integerSum >> 64)});
+            all.back().stddev = row.totals.stddev(ddof);
+        }
+        return all;
+    });
+}
+
+std::uint64_t Summary::inputsFailed() const {
+    return state_->inputsFailed();
+}
+
+std::vector<std::string> Summary::notices() const {
+    std::vector<std::string> lines = state_->summary.notices();
+    std::ranges::move(state_->missingShards(), std::back_inserter(lines));
+    return lines;
+}
+
+std::string Summary::toText() const {
+    return translatingErrors([&] { return txs::engine::toText(*state_); });
+}
+
+void Summary::save(const std::string& path) const {
+    translatingErrors([&] {
+        txs::engine::refuseTextOverImage(path);
+        txs::io::writeFile(path, toText());
+    });
+}
+
+Summary summarize(const Inputs& inputs, const BatchOptions& options) {
+    return translatingErrors([&] {
+        const txs::engine::Job job =
+            planBatch(inputs, options, {.shape = txs::engine::TableShape::Summary});
+        SummaryState state = stateOfOneRun();
+        state.settings = settingsOf(options, job);
+        state.parts.front().inputsFailed = runPlanned(
+            job, options,
+            {.summary = [&](const txs::engine::Summary& summary) { state.summary = summary; }});
+        return Summary(std::make_shared<Summary::State>(std::move(state)));
+    });
+}
+
+Summary Cpu::summarize(ArrayView array, const RegionSet* regions) {
+    return state_->call([&](Device& device) {
+        const ArrayFrames frames(array);
+        const txs::Size size = frames.format().size();
+        const txs::io::RegionSet set =
+            regions != nullptr ? toStored(*regions) : txs::io::RegionSet{};
+        checkStatedSize(set.imageSize, size);
+        const txs::device::Masks masks = device.rasterize(set.regions, size);
+        SummaryState state = stateOfOneRun();
+        if (regions != nullptr) {
+            state.settings.emplace_back(regionsByName);
+        }
+        std::mutex adding;
+        frames.inRuns(device.pool(), [&](std::size_t first, std::size_t end) {
+            txs::engine::Summary part;
+            txs::Image scratch;
+            for (std::size_t frame = first; frame < end; ++frame) {
+                part.add(frames.measure(device, frame, regions != nullptr ? &masks : nullptr,
+                                        txs::measures::Columns::defaults(txs::Detail::Full),
+                                        scratch),
+                         regions != nullptr ? &set.regions : nullptr);
+            }
+            const std::lock_guard lock(adding);
+            state.summary += part;
+        });
+        return Summary(std::make_shared<Summary::State>(std::move(state)));
+    });
+}
+
+} // namespace texelscope
