@@ -1,0 +1,97 @@
+#include "array.hpp"
+#include "files.hpp"
+#include "regions.hpp"
+
+namespace binding {
+namespace {
+
+/// Runs `work(inputs, options)` for a Batch of _options.py. Returns its result and the failures.
+template <typename Work> auto runBatch(py::handle batch, py::handle progress, const Work& work) {
+    const Notices notices;
+    const ts::Inputs inputs = inputsOf(batch.attr("inputs"));
+    ts::BatchOptions options{.read = readOptionsOf(batch.attr("read"), notices),
+                             .filters = fromTexts(batch.attr("filters")),
+                             .regionFile = fromText(batch.attr("region_file")),
+                             .objects = fromText(batch.attr("objects")),
+                             .regionOptions =
+                                 regionOptionsOf(batch.attr("region_options"), notices),
+                             .select = fromTexts(batch.attr("select")),
+                             .device = fromText(batch.attr("device"))};
+    if (const py::object regions = batch.attr("regions"); !regions.is_none()) {
+        options.regions = regions.cast<const Regions&>().set;
+    }
+    std::vector<std::string> failures;
+    if (batch.attr("go_on").cast<bool>()) {
+        options.failed = [&, notify = notices.listener()](const std::string& line) {
+            failures.push_back(line);
+            notify(line);
+        };
+    }
+    auto result = [&] {
+        LongCall call(progress, &notices);
+        ts::BatchProgress latest;
+        options.progress = [&](const ts::BatchProgress& now) { latest = now; };
+        options.cancelled = [&] {
+            call.poll(latest);
+            return false;
+        };
+        auto found = work(inputs, options);
+        latest.inputs = latest.inputsDone;
+        call.poll(latest, true);
+        return found;
+    }();
+    return std::pair(std::move(result), toTexts(failures));
+}
+
+py::tuple summarizeFiles(py::handle batch, py::handle progress) {
+    const auto [summary, failures] = runBatch(batch, progress, ts::summarize);
+    return py::make_tuple(summary, failures);
+}
+
+py::tuple measureFiles(py::handle batch, py::handle columns, int ddof, py::handle progress) {
+    const std::vector<std::string> names = fromTexts(columns);
+    auto [found, failures] =
+        runBatch(batch, progress, [&](const ts::Inputs& inputs, const ts::BatchOptions& options) {
+            return ts::measureFiles(inputs, names, options, ddof);
+        });
+    return py::make_tuple(toTexts(found.texts), Block::of(std::move(found.rows)),
+                          Block::of(std::move(found.values)), found.integers, failures);
+}
+
+py::list rowsOf(const ts::Summary& summary, int ddof) {
+    py::list rows;
+    for (const ts::SummaryRow& row : summary.rows(ddof)) {
+        const py::object sum =
+            row.type == ts::SampleType::F32
+                ? py::object(py::float_(row.sum))
+                : (py::int_(row.integerSumHigh) << py::int_(64)) + py::int_(row.integerSum);
+        rows.append(py::make_tuple(toText(row.region), dtypeOf(row.type), row.channel, row.frames,
+                                   row.count, sum, row.mean, row.min, row.max, row.stddev));
+    }
+    return rows;
+}
+
+} // namespace
+
+void bindBatches(py::module_& module) {
+    using ts::Summary;
+    py::class_<Summary>(module, "Summary")
+        .def(py::init())
+        .def("add", [](const Summary& one, const Summary& other) { return one + other; })
+        .def("equals", [](const Summary& one, const Summary& other) { return one == other; })
+        .def("rows", rowsOf)
+        .def("inputs_failed", &Summary::inputsFailed)
+        .def("notices", [](const Summary& summary) { return toTexts(summary.notices()); })
+        .def("to_text", [](const Summary& summary) { return py::bytes(summary.toText()); })
+        .def("save", [](const Summary& summary, const std::string& path) {
+            withoutGil([&] { summary.save(path); });
+        });
+    module.def("parse_summary", Summary::fromText);
+    module.def("load_summary", [](const std::string& path) {
+        return withoutGil([&] { return Summary::load(path); });
+    });
+    module.def("summarize_files", summarizeFiles);
+    module.def("measure_files", measureFiles);
+}
+
+} // namespace binding

@@ -1,0 +1,202 @@
+#include "files.hpp"
+
+#include "array.hpp"
+#include "regions.hpp"
+
+namespace binding {
+namespace {
+
+template <typename Value> std::optional<Value> optionalOf(py::handle value) {
+    return value.is_none() ? std::nullopt : std::optional(value.cast<Value>());
+}
+
+/// One of the library's objects, with the notices that it gives as it is used.
+template <typename Object> struct Noticing {
+    Noticing(Object opened, Notices given) : object(std::move(opened)), notices(std::move(given)) {}
+    Noticing(const Noticing&) = default;
+    Noticing& operator=(const Noticing&) = delete;
+    ~Noticing() {
+        if (inherited()) {
+            // It would wait for a decoder's threads, which are the parent's.
+            std::ignore = new (std::nothrow) Object(object);
+        }
+    }
+
+    /// From the parent of a fork, with which it shares a place in the file.
+    [[nodiscard]] bool inherited() const { return forks != forksSoFar(); }
+
+    template <typename Work> auto use(const Work& work) const {
+        auto result = withoutGil(work);
+        notices.warn();
+        return result;
+    }
+
+    Object object;
+    Notices notices;
+    int forks = forksSoFar();
+};
+
+using OpenStack = Noticing<ts::Stack>;
+using OpenInputs = Noticing<ts::InputReader>;
+using OpenRegions = Noticing<ts::RegionFile>;
+
+template <typename Open> auto openWith(const Notices& notices, const Open& open) {
+    Noticing<decltype(open())> opened{withoutGil(open), notices};
+    notices.warn();
+    return opened;
+}
+
+py::tuple describeShape(const ts::ArrayShape& shape) {
+    return py::make_tuple(shape.frames, shape.height, shape.width, shape.channels,
+                          dtypeOf(shape.type), shape.dataChannels);
+}
+
+py::tuple describeStack(const OpenStack& stack) {
+    const ts::StackInfo& info = stack.object.info();
+    return py::make_tuple(toText(info.path), describeShape(info.shape), info.uniform, info.depth,
+                          info.timePoints, py::make_tuple(info.pixelWidth, info.pixelHeight),
+                          toText(info.unit),
+                          info.interval ? py::object(py::float_(*info.interval)) : py::none(),
+                          toTexts(info.channelNames));
+}
+
+py::tuple readFrame(const OpenStack& stack, std::size_t index) {
+    const ts::DecodedFrame frame = stack.use([&] { return stack.object.read(index); });
+    return py::make_tuple(
+        Block{frame.owner, frame.view.data, static_cast<std::size_t>(frame.view.strides.frame)},
+        describeShape(frame.view.shape));
+}
+
+void readAll(const OpenStack& stack, const py::buffer& packed, py::handle progress) {
+    const py::buffer_info into = packed.request(true);
+    const ts::ArrayShape& shape = stack.object.info().shape;
+    const auto frameBytes = static_cast<std::size_t>(ts::packedStrides(shape).frame);
+    const auto room = static_cast<std::size_t>(into.size * into.itemsize);
+    LongCall(progress, &stack.notices).inPieces(shape, [&](std::size_t first, std::size_t count) {
+        stack.object.readInto(first, count, static_cast<std::byte*>(into.ptr) + first * frameBytes,
+                              room - first * frameBytes);
+    });
+    stack.notices.warn();
+}
+
+py::object nextInput(OpenInputs& inputs) {
+    if (inputs.inherited()) {
+        throw std::runtime_error("these images were opened before a fork; call images() in each "
+                                 "worker, with a shard of its own");
+    }
+    std::optional<ts::Stack> stack = inputs.use([&] { return inputs.object.next(); });
+    return stack ? py::cast(OpenStack{std::move(*stack), inputs.notices}) : py::none();
+}
+
+std::shared_ptr<Regions> regionsFor(const OpenRegions& file, py::handle image, int height,
+                                    int width, std::size_t frame, std::size_t frames) {
+    const ts::RegionTarget target{fromText(image), width, height, frame, frames};
+    return std::make_shared<Regions>(file.use([&] { return file.object.regionsFor(target); }));
+}
+
+py::list imagesOf(const OpenRegions& file) {
+    py::list all;
+    for (const ts::RegionTarget& image : file.use([&] { return file.object.images(); })) {
+        all.append(toText(image.image));
+    }
+    return all;
+}
+
+void writeRegionFile(const std::string& path, const Regions& regions, const std::string& format) {
+    const Notices notices;
+    withoutGil([&] { ts::writeRegions(path, regions.set, format, notices.listener()); });
+    notices.warn();
+}
+
+} // namespace
+
+ts::ReadOptions readOptionsOf(py::handle options, const Notices& notices) {
+    ts::ReadOptions read{.orient = options.attr("orient").cast<bool>(),
+                         .axes = fromText(options.attr("axes")),
+                         .difference = options.attr("difference").cast<bool>(),
+                         .nodata = optionalOf<double>(options.attr("nodata")),
+                         .ignoreMissing = options.attr("ignore_missing").cast<bool>(),
+                         .pixelSize = fromText(options.attr("pixel_size")),
+                         .maxPixels = options.attr("max_pixels").cast<std::uint64_t>(),
+                         .threads = threadsOr(options.attr("threads").cast<int>()),
+                         .notice = notices.listener()};
+    if (const py::object slice = options.attr("frames"); !slice.is_none()) {
+        read.frames = {optionalOf<std::int64_t>(slice.attr("start")),
+                       optionalOf<std::int64_t>(slice.attr("stop")),
+                       optionalOf<std::int64_t>(slice.attr("step")).value_or(1)};
+    }
+    return read;
+}
+
+ts::RegionOptions regionOptionsOf(py::handle options, const Notices& notices) {
+    const auto flag = [&](const char* name) { return options.attr(name).cast<bool>(); };
+    return {ruleOf(options.attr("rule")),
+            flag("rescale"),
+            flag("fractions"),
+            flag("ignore_folders"),
+            flag("mask"),
+            flag("positions"),
+            notices.listener()};
+}
+
+ts::Inputs inputsOf(py::handle inputs) {
+    ts::Inputs all{{},
+                   fromTexts(inputs.attr("include")),
+                   fromTexts(inputs.attr("exclude")),
+                   inputs.attr("shard").cast<std::size_t>(),
+                   inputs.attr("shards").cast<std::size_t>()};
+    const py::bytes packed = inputs.attr("paths");
+    for (std::string_view rest = packed; !rest.empty();) {
+        const std::size_t end = std::min(rest.find('\0'), rest.size() - 1);
+        all.paths.emplace_back(rest.substr(0, end));
+        rest.remove_prefix(end + 1);
+    }
+    if (const std::string_view others = py::bytes(inputs.attr("elsewhere")); !others.empty()) {
+        all.takenElsewhere = [others](const std::string& path) {
+            const std::string entry = path + '\0';
+            return others.starts_with(entry) || others.find('\0' + entry) != std::string_view::npos;
+        };
+    }
+    return all;
+}
+
+void bindFiles(py::module_& module) {
+    py::class_<OpenStack>(module, "Stack")
+        .def("inherited", &OpenStack::inherited)
+        .def("describe", describeStack)
+        .def("read", readFrame)
+        .def("read_all", readAll);
+    module.def("open_stack", [](const std::string& path, py::handle options) {
+        const Notices notices;
+        const ts::ReadOptions read = readOptionsOf(options, notices);
+        return openWith(notices, [&] { return ts::Stack::open(path, read); });
+    });
+    py::class_<OpenInputs>(module, "InputReader").def("next", nextInput);
+    module.def("open_inputs", [](py::handle given, py::handle options) {
+        const Notices notices;
+        const ts::Inputs inputs = inputsOf(given);
+        const ts::ReadOptions read = readOptionsOf(options, notices);
+        return openWith(notices, [&] { return ts::InputReader(inputs, read); });
+    });
+    module.def("list_inputs", [](py::handle given) {
+        const ts::Inputs inputs = inputsOf(given);
+        return py::bytes(withoutGil([&] {
+            std::string packed;
+            for (const std::string& path : ts::listInputs(inputs)) {
+                packed.append(path) += '\0';
+            }
+            return packed;
+        }));
+    });
+    py::class_<OpenRegions>(module, "RegionFile")
+        .def("regions_for", regionsFor)
+        .def("images", imagesOf);
+    module.def("open_regions", [](const std::string& path, py::handle options) {
+        const Notices notices;
+        const ts::RegionOptions forFile = regionOptionsOf(options, notices);
+        return openWith(notices, [&] { return ts::RegionFile::open(path, forFile); });
+    });
+    module.def("write_regions", writeRegionFile);
+}
+
+} // namespace binding

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime.hpp"
+
+// Each takes the tuple of the same name in _options.py, whose fields have been checked.
+
+namespace binding {
+
+ts::ReadOptions readOptionsOf(py::handle options, const Notices& notices);
+ts::RegionOptions regionOptionsOf(py::handle options, const Notices& notices);
+/// The tuple must outlive the result.
+ts::Inputs inputsOf(py::handle inputs);
+
+} // namespace binding

@@ -1,0 +1,50 @@
+"""Exact masks, sums and statistics of NumPy arrays, CUDA tensors and files.
+
+>>> import numpy as np
+>>> import texelscope as ts
+>>> image = np.zeros((40, 60), np.uint8)
+>>> square = [(10, 10), (20, 10), (20, 20), (10, 20)]
+>>> int(ts.sum(ts.fill_poly(image, [square], 1)))
+121
+"""
+
+from ._core import VERSION as __version__
+from ._cuda import CudaArray
+from ._errors import DeviceError, FileError, Notice
+from ._files import Stack, images, list_inputs, read
+from ._measure import Measurements, columns, measure, sum
+from ._options import set_threads
+from ._pixels import fill_poly, filter, objects, rasterize
+from ._progress import Progress
+from ._region_files import RegionFile, read_regions, write_regions
+from ._regions import Region, Regions
+from ._summary import Summary, summary
+
+__all__ = [
+    "CudaArray",
+    "DeviceError",
+    "FileError",
+    "Measurements",
+    "Notice",
+    "Progress",
+    "Region",
+    "RegionFile",
+    "Regions",
+    "Stack",
+    "Summary",
+    "__version__",
+    "columns",
+    "fill_poly",
+    "filter",
+    "images",
+    "list_inputs",
+    "measure",
+    "objects",
+    "rasterize",
+    "read",
+    "read_regions",
+    "set_threads",
+    "sum",
+    "summary",
+    "write_regions",
+]

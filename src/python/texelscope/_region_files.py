@@ -1,0 +1,130 @@
+"""Reading and writing region files."""
+
+import os
+from typing import Any
+
+from . import _core, _options
+from ._options import Path, RegionOptions, Rule, is_path, path_bytes, whole
+from ._regions import Polygons, Regions, frame_size
+
+
+def target_of(image: Any, frame: Any) -> tuple[bytes, int, int, int, int]:
+    """The path, height, width, frame and number of frames, where known."""
+    path, count, height, width = b"", 0, 0, 0
+    if is_path(image):
+        path = path_bytes(image, "image")
+        if os.path.exists(path):
+            stack = _core.open_stack(path, _options.read_options())
+            count, height, width = stack.describe()[1][:3]
+    elif isinstance(image, (tuple, list)):
+        height, width = frame_size(image, "image")
+    elif image is not None:
+        array = _core.Array(image, "image", None, None, True)
+        count, height, width, _ = array.shape
+    if frame is None:
+        return path, height, width, 0, 0
+    if not count:
+        raise ValueError("frame needs the stack itself as image")
+    return path, height, width, whole(frame, "frame", 0, count - 1), count
+
+
+class RegionFile:
+    """A region file or a folder of them, parsed once for many images.
+
+    Its options are those of `read_regions`. Threads may share it. A pickle
+    holds the path, and reads the file again.
+
+    >>> zones = ts.RegionFile("zones.json")
+    >>> zones.regions_for("frames/1.png").names
+    ['door']
+    """
+
+    __module__ = "texelscope"
+
+    def __init__(
+        self,
+        path: Path,
+        rule: Rule = None,
+        rescale: bool = False,
+        fractions: bool = False,
+        ignore_folders: bool = False,
+        mask: bool = False,
+    ) -> None:
+        self._given = path, rule, rescale, fractions, ignore_folders, mask
+        flags = map(bool, (rescale, fractions, ignore_folders, mask, False))
+        self._native = _core.open_regions(
+            _options.existing(path, "path"), RegionOptions(rule, *flags)
+        )
+
+    @property
+    def images(self) -> list[str]:
+        """The names in a file that covers many images, such as COCO's."""
+        return self._native.images()
+
+    def regions_for(
+        self, image: Any = None, frame: int | None = None
+    ) -> Regions:
+        """See `read_regions`."""
+        return Regions._of(self._native.regions_for(*target_of(image, frame)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RegionFile, self._given
+
+
+def read_regions(
+    path: Path,
+    image: Any = None,
+    *,
+    frame: int | None = None,
+    rule: Rule = None,
+    rescale: bool = False,
+    fractions: bool = False,
+    ignore_folders: bool = False,
+    mask: bool = False,
+) -> Regions:
+    """Reads a region file of any format, with that format's fill rule.
+
+    `image` is a path, which also picks the image's entry from a COCO file or
+    a folder; or an array, or (height, width). `frame` picks a plane of a label
+    stack. With `mask`, the file is a mask image, and so one region. The other
+    options are the command's.
+
+    >>> ts.read_regions("zones.json", image="frames/1.png")
+    <Regions: 'door' (1)>
+    """
+    file = RegionFile(path, rule, rescale, fractions, ignore_folders, mask)
+    return file.regions_for(image, frame)
+
+
+def regions_of(
+    polygons: Any, rule: Rule, frames: _core.Array
+) -> _core.Regions | None:
+    """For an array, from polygons or the path of a region file."""
+    if is_path(polygons):
+        polygons = read_regions(polygons, frames.shape[1:3], rule=rule)
+    return None if polygons is None else _core.as_regions(polygons, rule)
+
+
+def write_regions(
+    path: Path,
+    polygons: Polygons,
+    format: str | None = None,
+    *,
+    shape: tuple[int, int] | None = None,
+    image: "Path | None" = None,
+) -> None:
+    """Writes a project, labelme, coco, yolo, geojson or imagej file.
+
+    With no `format`, the extension decides. Some formats need the image's
+    `shape` and path. What a format cannot hold is a warning.
+
+    >>> ts.write_regions("door.geojson", ts.read_regions("zones.json"))
+    >>> ts.read_regions("door.geojson").names
+    ['door']
+    """
+    name = "" if image is None else os.fsdecode(path_bytes(image, "image"))
+    _core.write_regions(
+        path_bytes(path, "path"),
+        Regions(polygons, shape=shape, image=name)._native,
+        "" if format is None else _options.text(format, "format"),
+    )

@@ -1,0 +1,212 @@
+"""Tensors on a card, or with no card on the stand-in for its driver.
+
+The stand-in runs a stream's work only when something waits for it, so a result
+that is out of order is wrong.
+"""
+
+import ctypes
+import sys
+from collections.abc import Iterator
+from ctypes import byref, c_size_t, c_void_p
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import texelscope as ts
+from support import (
+    BOXES,
+    BUILD,
+    HEIGHT,
+    LAYOUTS,
+    MASKS,
+    WIDTH,
+    Array,
+    OnlyDlpack,
+    box_sums,
+    noise,
+    run_python,
+)
+
+STAND_IN = BUILD / "tests/cuda_on_host/libcuda.so.1"
+try:
+    driver = ctypes.CDLL("libcuda.so.1")
+except OSError:
+    if not STAND_IN.exists():
+        pytest.skip("there is no driver", allow_module_level=True)
+    driver = ctypes.CDLL(str(STAND_IN))
+
+
+def call(name: str, *arguments: Any) -> None:
+    assert getattr(driver, name)(*arguments) == 0, name
+
+
+@pytest.fixture(autouse=True, scope="module")
+def context() -> Iterator[None]:
+    handle = c_void_p()
+    call("cuInit", 0)
+    call("cuDevicePrimaryCtxRetain", byref(handle), 0)
+    call("cuCtxPushCurrent_v2", handle)
+    yield
+    call("cuCtxPopCurrent_v2", byref(handle))
+
+
+def new_stream() -> int:
+    stream = c_void_p()
+    call("cuStreamCreate", byref(stream), 1)
+    return stream.value or 0
+
+
+def copy(to: int, source: int, size: int, stream: int) -> None:
+    call(
+        "cuMemcpyAsync",
+        c_void_p(to),
+        c_void_p(source),
+        c_size_t(size),
+        c_void_p(stream),
+    )
+
+
+def wait_for(stream: int) -> None:
+    event = c_void_p()
+    call("cuEventCreate", byref(event), 2)
+    call("cuEventRecord", event, c_void_p(stream))
+    call("cuEventSynchronize", event)
+
+
+class Tensor:
+    """As CuPy's: a view of an array, whose upload is still in its stream."""
+
+    def __init__(self, view: Array) -> None:
+        base = view
+        while isinstance(base.base, np.ndarray):
+            base = base.base
+        self.stream, self.size = new_stream(), base.nbytes
+        host, card = c_void_p(), c_void_p()
+        call("cuMemHostAlloc", byref(host), c_size_t(self.size), 0)
+        call("cuMemAlloc_v2", byref(card), c_size_t(self.size))
+        self.host, self.card = host.value or 0, card.value or 0
+        ctypes.memmove(self.host, base.ctypes.data, self.size)
+        copy(self.card, self.host, self.size, self.stream)
+        offset = view.ctypes.data - base.ctypes.data
+        memory = (ctypes.c_char * self.size).from_address(self.host)
+        self.view = np.ndarray(
+            view.shape, view.dtype, memory, offset, view.strides
+        )
+        self.__cuda_array_interface__ = {
+            "version": 3,
+            "shape": view.shape,
+            "strides": view.strides,
+            "typestr": view.dtype.str,
+            "data": (self.card + offset, False),
+            "stream": self.stream,
+        }
+
+    def get(self) -> Array:
+        copy(self.host, self.card, self.size, self.stream)
+        wait_for(self.stream)
+        return self.view
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
+@pytest.mark.parametrize("layout", list(LAYOUTS)[:6])
+def test_a_tensor_is_worked_on_where_it_lies(layout: str, dtype: str) -> None:
+    plain = noise((2, HEIGHT, WIDTH, 3), dtype)
+    tensor = Tensor(LAYOUTS[layout](plain))
+    sums, found = ts.sum(tensor), ts.measure(tensor, BOXES)
+    assert ts.fill_poly(tensor, BOXES, (1, 2, 3)) is tensor
+    assert sums.device == found["mean"].device == "cuda:0"
+    assert_array_equal(sums.numpy(), plain.sum((1, 2), "f8"))
+    assert_array_equal(found["sum"].numpy(), box_sums(plain))
+    assert_allclose(
+        found["stddev"].numpy()[:, 0], plain[:, MASKS[0]].std(1, "f8")
+    )
+    assert list(found)[-1]["max"] == plain[1, MASKS[1], 2].max()
+    plain[:, MASKS.any(0)] = 1, 2, 3
+    assert_array_equal(tensor.get(), plain)
+
+
+def test_what_has_no_kernel_goes_through_the_host_with_a_notice() -> None:
+    plain = noise((2, HEIGHT, WIDTH, 3))
+    tensor = Tensor(LAYOUTS["mirrored"](plain))
+    with pytest.warns(ts.Notice, match="median"):
+        median = ts.measure(tensor, columns="median")["median"]
+    assert_array_equal(median.numpy(), np.median(plain, (1, 2)))
+    with pytest.warns(ts.Notice, match="filters"):
+        assert_array_equal(ts.filter(tensor, "invert").numpy(), 255 - plain)
+    with pytest.warns(ts.Notice, match="layout"):
+        ts.fill_poly(tensor, BOXES, 5)
+    plain[:, MASKS.any(0)] = 5
+    assert_array_equal(tensor.get(), plain)
+
+
+def test_masks_are_drawn_on_the_card() -> None:
+    expected = {
+        "union": MASKS.any(0),
+        "instances": MASKS,
+        "labels": np.where(MASKS[1], 2, MASKS[0]),
+    }
+    for output, pixels in expected.items():
+        mask = ts.rasterize(
+            BOXES, (HEIGHT, WIDTH), output=output, device="cuda"
+        )
+        assert_array_equal(mask.numpy(), pixels)
+    none = ts.rasterize([], (HEIGHT, WIDTH), output="instances", device="cuda")
+    assert none.numpy().shape == (0, HEIGHT, WIDTH)
+    with pytest.raises(TypeError, match="numpy"):
+        np.asarray(mask)
+
+
+def test_dlpack_puts_the_takers_stream_behind_ours() -> None:
+    mask = ts.rasterize(
+        BOXES,
+        (HEIGHT, WIDTH),
+        output="instances",
+        device="cuda",
+        stream=new_stream(),
+    )
+    sums = ts.sum(OnlyDlpack(mask), stream=new_stream())
+    assert_array_equal(sums.numpy(), MASKS.sum((1, 2)))
+
+
+def test_pytorchs_current_stream_is_followed(
+    monkeypatch: pytest.MonkeyPatch,
+) -> None:
+    plain = noise((HEIGHT, WIDTH))
+    tensor = Tensor(plain)
+    del tensor.__cuda_array_interface__["stream"]
+    current = SimpleNamespace(cuda_stream=tensor.stream)
+    cuda = SimpleNamespace(current_stream=lambda device: current)
+    monkeypatch.setitem(
+        sys.modules, "torch", SimpleNamespace(Tensor=Tensor, cuda=cuda)
+    )
+    assert ts.sum(tensor).numpy() == plain.sum()
+
+
+def test_a_wrong_tensor_is_refused() -> None:
+    with pytest.raises(TypeError, match="array.*float64"):
+        ts.sum(Tensor(np.zeros((4, 4))))
+    tensor = Tensor(np.zeros((4, 4), np.uint8))
+    face = tensor.__cuda_array_interface__
+    for wrong in (
+        {"shape": (1 << 14, 1 << 14), "strides": None},
+        {"data": (tensor.card, True)},
+    ):
+        tensor.__cuda_array_interface__ = face | wrong
+        with pytest.raises(ValueError, match="image"):
+            ts.fill_poly(tensor, BOXES, 1)
+
+
+def test_with_no_card_the_error_says_so() -> None:
+    assert "NVIDIA" in run_python(
+        """
+import texelscope as ts
+try:
+    ts.rasterize([], (4, 4), device="cuda")
+except ts.DeviceError as error:
+    print(error)
+""",
+        CUDA_VISIBLE_DEVICES="",
+    )
