@@ -16,6 +16,9 @@ target_link_libraries(bench_ours PRIVATE texelscope_engine)
 texelscope_bench_side(bench_coco ours_coco.cpp)
 target_link_libraries(bench_coco PRIVATE texelscope_cpu)
 
+texelscope_bench_side(bench_cuda ours_cuda.cpp)
+target_link_libraries(bench_cuda PRIVATE texelscope::texelscope)
+
 texelscope_bench_side(bench_save_label save_label.cpp)
 target_link_libraries(bench_save_label PRIVATE texelscope_io)
 

@@ -17,6 +17,7 @@ from device_rows import device_rows
 from figure_rows import figure_rows
 from label_rows import label_rows
 from object_rows import object_rows
+from python_rows import python_rows
 from rows import Bench, Row, all_rows, close
 from sides import Case, Command, Program, Side
 from storage_rows import storage_rows
@@ -32,6 +33,7 @@ ROW_GROUPS = [
     video_rows,
     object_rows,
     compare_rows,
+    python_rows,
 ]
 
 
