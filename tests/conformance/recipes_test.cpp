@@ -145,9 +145,9 @@ TEST_P(Recipes, ASparedRegionKeepsItsPixelsExceptUnderAProcessedOne) {
                           filters::planRecipe(recipe, image.format()));
         Image scratch;
         const ImageView pixels = on.pixels(result, scratch);
-        std::vector<double> values;
+        std::vector<double> values(4);
         for (int x = 0; x < 4; ++x) {
-            values.push_back(sampleAt(pixels, x, 0, 0));
+            values[x] = sampleAt(pixels, x, 0, 0);
         }
         return values;
     };

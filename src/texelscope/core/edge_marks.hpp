@@ -37,9 +37,11 @@ inline Wide snap(double coordinate, FillRule rule) {
         return static_cast<Wide>(__builtin_floor(coordinate));
     }
     const double scaled = coordinate * static_cast<double>(unitsPerPixel(rule));
-    return rule == FillRule::Center
-               ? static_cast<Wide>(__builtin_rint(scaled)) - subpixelsPerPixel / 2
-               : static_cast<Wide>(scaled + 0.5);
+    if (rule == FillRule::Center) {
+        return static_cast<Wide>(__builtin_rint(scaled)) - subpixelsPerPixel / 2;
+    }
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): pycocotools rounds this way, also below zero.
+    return static_cast<Wide>(scaled + 0.5);
 }
 
 /// floor((start + n * step) / divisor) for n = 0, 1, ..., with no division after the first.

@@ -34,9 +34,8 @@ template <typename Function> void lookUp(void* library, const char* symbol, Func
 Driver::Driver(const std::string& library) {
     void* loaded = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (loaded == nullptr) {
-        throw DeviceError(fmt::format("there is no CUDA driver ({}); install NVIDIA's driver, or "
-                                      "use the CPU",
-                                      dlerror()));
+        throw DeviceError(
+            fmt::format("there is no CUDA driver ({}); install NVIDIA's driver", dlerror()));
     }
     DriverGetVersion* getVersion = nullptr;
     lookUp(loaded, "cuDriverGetVersion", getVersion);
@@ -69,16 +68,16 @@ void Driver::fail(CUresult result, std::string_view doing) const {
                            cause != nullptr ? cause : "no cause is given", code, advice);
     };
     if (code == resultOutOfMemory) {
-        throw OutOfMemory(message("free some of the card's memory, or use the CPU"));
+        throw OutOfMemory(message("free some of the card's memory"));
     }
     if (std::ranges::count(resultsOfLoss, code) > 0) {
         throw DeviceLost(message("the context can do no more work, so start the program again"));
     }
     throw DeviceError(
-        message(code == resultNoDevice ? "check nvidia-smi and CUDA_VISIBLE_DEVICES, or use the CPU"
+        message(code == resultNoDevice ? "check nvidia-smi and CUDA_VISIBLE_DEVICES"
                 : std::ranges::count(resultsOfNoCompiler, code) > 0
                     ? "the driver must be able to compile PTX, with libnvidia-ptxjitcompiler"
-                    : "check the driver with nvidia-smi, or use the CPU"));
+                    : "check the driver with nvidia-smi"));
 }
 
 std::string Driver::version() const {

@@ -223,7 +223,7 @@ void ForeignTexture::paint(Resources& resources, const Paint& paint) const {
                                               "\n" + define("WRITTEN", paint.written) +
                                               define("COMPONENTS", stored.components),
                                    .compute = {"foreign/convert.glsl", "foreign/write.glsl"}};
-        jobs.prepare([&](const ImageTile&) { return source; }, paint.outside);
+        jobs.prepare([&](const ImageTile&) { return ProgramSource(source); }, paint.outside);
         timed([&] {
             jobs.run([&](const ImageTile& tile) {
                 Uses uses = enter(tile);

@@ -99,7 +99,8 @@ void drawCenterRule(Image& image, const Part& part) {
 void drawCocoRule(Image& image, const Part& part) {
     const auto [width, height] = image.format().size();
     std::vector<bool> flips(std::size_t(width) * height);
-    for (const Edge& edge : edgesOf(part, [](double v) { return std::int64_t(5 * v + 0.5); })) {
+    const auto rounded = [](double v) { return std::int64_t(std::trunc(v + 0.5)); };
+    for (const Edge& edge : edgesOf(part, [&](double v) { return rounded(5 * v); })) {
         const bool wide = std::abs(edge.bottom.x - edge.top.x) >= edge.bottom.y - edge.top.y;
         const bool fromTop = !wide || edge.top.x <= edge.bottom.x;
         const Corner from = fromTop ? edge.top : edge.bottom;
@@ -107,7 +108,7 @@ void drawCocoRule(Image& image, const Part& part) {
         const std::int64_t steps = wide ? to.x - from.x : to.y - from.y;
         const double slope = double(wide ? to.y - from.y : to.x - from.x) / double(steps);
         const auto pointAt = [&](std::int64_t t) {
-            const auto other = std::int64_t((wide ? from.y : from.x) + slope * t + 0.5);
+            const auto other = rounded((wide ? from.y : from.x) + slope * t);
             return wide ? Corner{from.x + t, other} : Corner{other, from.y + t};
         };
         for (std::int64_t t = 0; t < steps; ++t) {

@@ -78,6 +78,25 @@ TEST(Missing, ANamedValueHoldsForAnyFormatAndEveryWayOfReading) {
     EXPECT_EQ(nansIn(image), 2);
 }
 
+TEST(Missing, MarksInASideFileGetANotice) {
+    const TempFolder folder;
+    io::writeImage(folder / "a.tif", imageOf({3, 1}, {1, 7, 7}).view());
+    const auto notices = [&](io::Nodata nodata = {}) {
+        std::vector<std::string> said;
+        io::ReadOptions options{.nodata = nodata};
+        options.warn = [&](const std::string& notice) { said.push_back(notice); };
+        io::openImage(folder / "a.tif", options);
+        return said;
+    };
+    folder.write("a.tif.aux.xml", "<PAMDataset><PAMRasterBand band=\"1\"/></PAMDataset>");
+    EXPECT_THAT(notices(), ElementsAre());
+    folder.write("a.tif.aux.xml", "<PAMDataset><PAMRasterBand band=\"1\"><NoDataValue>7"
+                                  "</NoDataValue></PAMRasterBand></PAMDataset>");
+    folder.write("a.tif.msk", "");
+    EXPECT_THAT(notices(), ElementsAre(HasSubstr("--nodata"), HasSubstr("--mask")));
+    EXPECT_THAT(notices({.value = 7}), ElementsAre());
+}
+
 TEST(Missing, ATiffKeepsTheValue) {
     const TempFolder folder;
     io::writeImage(folder / "a.tif", imageOf({3, 1}, {1, 7, 7}).view(), {.nodata = 7});

@@ -36,6 +36,9 @@ public:
         for (const std::string& notice : layout_.notices) {
             warnOnce(notice);
         }
+        if (options.nodata.fromFile && !options.nodata.value) {
+            noticeSideFiles();
+        }
     }
 
 private:
@@ -50,6 +53,20 @@ private:
             return page().orientation >= 1 && page().orientation <= 8 ? page().orientation : 1;
         }
     };
+
+    /// GDAL marks missing samples beside a file that it may not rewrite.
+    void noticeSideFiles() {
+        const std::string notes = file().name() + ".aux.xml";
+        if (fileStatus(notes).kind == FileKind::File &&
+            readFile(notes).find("<NoDataValue") != std::string::npos && !info().marksMissing) {
+            warnOnce("its .aux.xml file names a nodata value, which is not read; to leave those "
+                     "samples out, give the value with --nodata");
+        }
+        if (fileStatus(file().name() + ".msk").kind == FileKind::File) {
+            warnOnce("its .msk file is not read, so the pixels that it hides are counted; to leave "
+                     "them out, give it as --mask");
+        }
+    }
 
     [[nodiscard]] Place placeOf(std::size_t frame) const {
         const auto start = std::upper_bound(starts_.begin(), starts_.end(), frame) - 1;
