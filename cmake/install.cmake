@@ -19,7 +19,7 @@ install(FILES ${PROJECT_BINARY_DIR}/texelscope.bash RENAME texelscope
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY assets/shaders assets/zones DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
-install(FILES README.md CONTRIBUTING.md SECURITY.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # Drivers and fonts are found at run time, so dpkg-shlibdeps cannot see them.

@@ -13,6 +13,10 @@ function(texelscope_strict target)
     # GCC takes each file of a batch for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 sees an overlap in `"text" + string`, wherever it happens to inline it.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
 endfunction()
 
 # Makes this folder's files visible as "PREFIX/file.hpp", to the targets that link to it and to no
