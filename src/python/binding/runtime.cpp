@@ -17,10 +17,9 @@ void raiseOwn(const char* type, const std::exception& error) {
                     toText(error.what()).ptr());
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
 void translateError(std::exception_ptr thrown) {
     try {
-        std::rethrow_exception(thrown);
+        std::rethrow_exception(std::move(thrown));
     } catch (const ts::FileError& error) {
         raiseOwn("FileError", error);
     } catch (const ts::DeviceError& error) {

@@ -1,5 +1,7 @@
 #include "cpu/paint_kernels.hpp"
 
+#include <array>
+
 #include "cpu/dispatch.hpp"
 #define HWY_TARGET_INCLUDE "cpu/paint_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -13,8 +15,10 @@ namespace {
 /// A vector of the repeated pixel, from its sample `first`.
 template <typename T> Vec<T> repeated(const T* pixel, std::size_t channels, std::size_t first) {
     T samples[lanes<T>];
-    for (std::size_t lane = 0; lane < lanes<T>; ++lane) {
-        samples[lane] = pixel[(first + lane) % channels];
+    // A division for each lane would take as long as filling a small shape.
+    for (std::size_t lane = 0, channel = first % channels; lane < lanes<T>; ++lane) {
+        samples[lane] = pixel[channel];
+        channel = channel + 1 < channels ? channel + 1 : 0;
     }
     return load(samples);
 }
@@ -33,9 +37,15 @@ void fillVectors(MutableImageView image, std::span<const Span> spans, const void
     const auto put = [&](Vec<T> pattern, T* at) HWY_ATTR {
         store(keepAlpha ? hn::IfThenElse(alpha, load(at), pattern) : pattern, at);
     };
+    std::array<T, lanes<T>> firstSamples;
+    store(head, firstSamples.data());
     for (const Span& span : spans) {
         T* row = image.row<T>(span.y) + static_cast<std::size_t>(span.begin) * channels;
         const std::size_t count = static_cast<std::size_t>(span.end - span.begin) * channels;
+        if (count < lanes<T> && !keepAlpha) {
+            std::memcpy(row, firstSamples.data(), count * sizeof(T));
+            continue;
+        }
         if (count >= lanes<T> && step > 0) {
             for (std::size_t i = 0; i + lanes<T> <= count; i += step) {
                 put(head, row + i);
