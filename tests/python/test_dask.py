@@ -135,7 +135,9 @@ class Crash(WorkerPlugin):
 
 def test_a_worker_is_killed_in_mid_run(photos: Array, client: Client) -> None:
     mark = Path("killed").absolute()
-    client.register_worker_plugin(Crash(mark))
+    # Dask renamed it in 2023.
+    register = getattr(client, "register_plugin", None)
+    (register or client.register_worker_plugin)(Crash(mark))
     total = ts.dask.summary("photos", files_per_task=1)
     assert mark.exists()
     assert total == ts.summary("photos")
