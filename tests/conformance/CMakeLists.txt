@@ -17,3 +17,5 @@ foreach(part cuda gl gl_filters gl_tiled)
   add_test(NAME conformance_${part}
            COMMAND conformance_tests --gtest_brief=1 --gtest_filter=${part_${part}})
 endforeach()
+# The longest start first, so that no core waits at the end.
+set_tests_properties(conformance_gl_tiled conformance_gl_filters PROPERTIES COST 200)
