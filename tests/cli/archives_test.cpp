@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "shell.hpp"
@@ -54,8 +55,7 @@ TEST_F(Archives, AnArchiveIsAFolderInItsStoredOrder) {
          {"sum", "sum --device gl", "measure --regions z.json -f median --threads 5"}) {
         const std::string expected = ok("texelscope " + how + " 3.png s.tif 1.png 2.png");
         for (const std::string& kind : kinds) {
-            EXPECT_EQ(ok("texelscope " + how + " " + kind + " | sed 's|^" + kind + "/||'"),
-                      expected)
+            EXPECT_EQ(ok(fmt::format("texelscope {0} {1} | sed 's|^{1}/||'", how, kind)), expected)
                 << how << kind;
         }
     }
@@ -69,7 +69,8 @@ TEST_F(Archives, NamesAreKeptInAnyLocale) {
     packNames("[\"./a/./b.png\", \"zellkern ü 細胞.png\", \"" + deep + "\", \".git/c.png\"]");
     for (const std::string kind : {"a.tar", "a.zip"}) {
         EXPECT_EQ(column(ok("LC_ALL=C texelscope sum " + kind), "file"),
-                  (Row{kind + "/a/b.png", kind + "/zellkern ü 細胞.png", kind + "/" + deep}));
+                  (Row{kind + "/a/b.png", kind + "/zellkern ü 細胞.png",
+                       fmt::format("{}/{}", kind, deep)}));
     }
 }
 
@@ -167,8 +168,8 @@ TEST_F(Archives, ACutArchiveKeepsItsEarlyRowsAndFails) {
                     ? "$((512 * $(tar tRf a.tar | awk '/ 31.png/ {print $2+0}')))"
                     : size;
             const std::string cut = "cut" + kind;
-            const Outcome outcome = run("cp " + kind + " " + cut + "; truncate -s " + to + " " +
-                                        cut + "; texelscope sum " + cut + " 1.png");
+            const Outcome outcome = run(fmt::format(
+                "cp {0} {1}; truncate -s {2} {1}; texelscope sum {1} 1.png", kind, cut, to));
             EXPECT_EQ(outcome.status, 1) << kind << size;
             EXPECT_THAT(linesOf(outcome.err),
                         ElementsAre(AllOf(HasSubstr(cut + ": "), HasSubstr("cut short")),

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "io/image/image_file.hpp"
@@ -220,7 +221,8 @@ TEST_F(Axes, AFoldersObjectsBecomeALabelledSet) {
     const std::string found = ok("texelscope measure f" + objects);
     for (const char* format : {"coco", "geojson"}) {
         const std::string name = format;
-        EXPECT_EQ(run("texelscope regions f -o " + name + " --to " + name + objects).status, 0);
+        EXPECT_EQ(run(fmt::format("texelscope regions f -o {0} --to {0}{1}", name, objects)).status,
+                  0);
         EXPECT_EQ(ok("texelscope measure f --regions " + name), found);
     }
     EXPECT_THAT(fails(2, "texelscope regions f" + objects), HasSubstr("add -o"));

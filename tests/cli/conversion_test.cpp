@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "shell.hpp"
@@ -26,7 +27,8 @@ TEST_F(Converting, AWholeSetKeepsItsFiguresThroughEachFormatAndBack) {
     const std::string figures = ok("texelscope measure images --regions set.json");
     for (const std::string format : {"yolo", "labelme", "geojson", "imagej", "project"}) {
         SCOPED_TRACE(format);
-        const Outcome there = run("texelscope regions set.json -o " + format + " --to " + format);
+        const Outcome there =
+            run(fmt::format("texelscope regions set.json -o {0} --to {0}", format));
         EXPECT_EQ(there.status, 0);
         EXPECT_THAT(there.err, HasSubstr("keypoints"));
         EXPECT_EQ(ok("texelscope measure images --regions " + format), figures);

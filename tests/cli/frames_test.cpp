@@ -2,6 +2,7 @@
 #include <sstream>
 #include <tuple>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "io/image/image_file.hpp"
@@ -65,7 +66,8 @@ TEST_F(ChosenFrames, ASliceIsPythonsAndKeepsItsNumbers) {
             for (std::size_t frame = 0; words >> frame;) {
                 expected.push_back(all.at(1 + frame));
             }
-            EXPECT_EQ(linesOf(ok("texelscope " + command + " --frames " + slice)), expected)
+            EXPECT_EQ(linesOf(ok(fmt::format("texelscope {} --frames {}", command, slice))),
+                      expected)
                 << slice;
         }
     }

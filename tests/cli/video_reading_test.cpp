@@ -158,9 +158,9 @@ TEST_F(VideoReading, JoinedClipsOfTwoSizesAreScaledToTheFirst) {
 TEST_F(VideoReading, TimesFollowAVaryingRate) {
     for (const std::string name : {"a.mp4", "a.mkv"}) {
         film(name, h264 + "-vf 'setpts=N*N+50' -fps_mode passthrough", 12);
-        std::vector<double> expected;
+        std::vector<double> expected(12);
         for (int frame = 0; frame < 12; ++frame) {
-            expected.push_back(frame * frame / 25.0);
+            expected[frame] = frame * frame / 25.0;
         }
         EXPECT_EQ(io::openImage(folder / name)->info().metadata.frameTimes, expected);
         expectFramesOfFfmpeg(name, small);

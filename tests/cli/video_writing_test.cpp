@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "videos.hpp"
@@ -102,8 +103,9 @@ TEST_F(VideoWriting, SoundIsCopiedWhereItFitsAndStaysInStep) {
     };
     for (const std::string input : {"aac.mp4", "pcm.mov"}) {
         for (const std::string output : {"out.mkv", "out.mp4"}) {
-            SCOPED_TRACE(input + " to " + output);
-            const std::string command = "texelscope filter " + input + " -f invert -o " + output;
+            SCOPED_TRACE(fmt::format("{} to {}", input, output));
+            const std::string command =
+                fmt::format("texelscope filter {} -f invert -o {}", input, output);
             const Outcome outcome = run(command);
             ASSERT_EQ(outcome.status, 0) << outcome.err;
             if (input == "pcm.mov" && output == "out.mp4") {

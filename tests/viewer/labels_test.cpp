@@ -3,6 +3,8 @@
 #include <map>
 #include <sstream>
 
+#include <fmt/core.h>
+
 #include "core/shape.hpp"
 #include "desktop.hpp"
 #include "io/json.hpp"
@@ -19,7 +21,7 @@ constexpr ImageFormat labelled{400, 300, 1, SampleType::U8};
 void addLeaves(io::JsonValue value, const std::string& place, Leaves& leaves) {
     if (value.isObject()) {
         for (const auto& [key, member] : io::JsonObject(value).members()) {
-            addLeaves(member, place + '/' + key, leaves);
+            addLeaves(member, fmt::format("{}/{}", place, key), leaves);
         }
     } else if (value.isArray()) {
         for (std::size_t index = 0; index < value.size(); ++index) {

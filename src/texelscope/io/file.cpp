@@ -169,7 +169,7 @@ InputFile InputFile::standardInput() {
 InputFile::InputFile(InputFile&& other) noexcept
     : name_(std::move(other.name_)), head_(std::move(other.head_)), size_(other.size_),
       descriptor_(std::exchange(other.descriptor_, -1)), start_(other.start_),
-      opened_(other.opened_) {}
+      opened_(std::move(other.opened_)) {}
 
 InputFile::~InputFile() {
     close();

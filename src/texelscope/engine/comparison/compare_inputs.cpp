@@ -284,7 +284,8 @@ BatchProgress compareInputs(const ComparisonJob& comparison, ThreadPool& pool,
                 outcome.failure = withoutPartner(a, first + at, "B");
                 return;
             }
-            const auto afterFrame = [&](std::string rows, std::size_t done, std::size_t frames) {
+            const auto afterFrame = [&](const std::string& rows, std::size_t done,
+                                        std::size_t frames) {
                 outcome.frames = done;
                 if (a.size() > 1) {
                     outcome.rows += rows;

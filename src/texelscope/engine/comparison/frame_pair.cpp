@@ -210,14 +210,16 @@ Image FramePair::difference(ThreadPool& pool) const {
     constexpr int bandRows = 64;
     Image result(format_);
     const MutableImageView out = result.view();
-    const auto bands = static_cast<std::size_t>((format_.height - 1) / bandRows + 1);
+    const auto bands = static_cast<std::size_t>(format_.height - 1) / bandRows + 1;
     withSampleType(format_.type, [&]<typename Out>(Out) {
         pool.forEach(bands, [&](std::size_t band) {
             const int top = static_cast<int>(band) * bandRows;
             for (int y = top; y < top + std::min(bandRows, format_.height - top); ++y) {
-                a_.format.type == format_.type
-                    ? subtractRow(a_.row<Out>(y), b_.row<Out>(y), out.row<Out>(y), format_)
-                    : subtractRow(a_.row<float>(y), b_.row<float>(y), out.row<Out>(y), format_);
+                if (a_.format.type == format_.type) {
+                    subtractRow(a_.row<Out>(y), b_.row<Out>(y), out.row<Out>(y), format_);
+                    continue;
+                }
+                subtractRow(a_.row<float>(y), b_.row<float>(y), out.row<Out>(y), format_);
             }
         });
     });

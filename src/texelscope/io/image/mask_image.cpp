@@ -130,7 +130,10 @@ struct LabelValue {
     bool notNegative = true;
     /// Two's complement.
     std::uint64_t bits = 0;
-    auto operator<=>(const LabelValue&) const = default;
+    bool operator<(const LabelValue& other) const {
+        return std::pair(notNegative, bits) < std::pair(other.notNegative, other.bits);
+    }
+    bool operator==(const LabelValue&) const = default;
 };
 
 /// The two halves of each stored number, for a frame in which f32 has rounded some.

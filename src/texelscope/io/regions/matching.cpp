@@ -139,9 +139,7 @@ void FolderCheck::confirm(const std::string& name, const std::string& input, boo
         const std::string above = before(input, *my);
         const std::string folder = above + std::string(their->text) + '/';
         twin = folder + input.substr(above.size() + my->text.size() + 1);
-        if (twin == whole && !inName) {
-            twin.clear();
-        } else if (isAnotherFile(twin, input)) {
+        if ((twin != whole || inName) && isAnotherFile(twin, input)) {
             // A processed copy of a whole set, labels and all, is measured with the set's labels.
             foreign = foreign || inName || !whole.starts_with(folder);
         } else {
