@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <utility>
 
@@ -11,25 +10,13 @@
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "core/missing.hpp"
+#include "cpu/row_kernels.hpp"
 
 namespace txs::engine {
 namespace {
 
 /// A band's totals stay in the cache while each frame is added to them.
 constexpr std::size_t projectionBandBytes = std::size_t{32} << 10;
-
-/// `kept` is NaN only until there is a sample.
-template <typename Sample, typename Beats>
-void keepBest(Sample* __restrict kept, const Sample* __restrict run, std::size_t length,
-              Beats beats) {
-    for (std::size_t i = 0; i < length; ++i) {
-        bool take = beats(run[i], kept[i]);
-        if constexpr (std::is_floating_point_v<Sample>) {
-            take |= std::isnan(kept[i]);
-        }
-        kept[i] = take ? run[i] : kept[i];
-    }
-}
 
 } // namespace
 
@@ -91,10 +78,9 @@ void Projection::widen() {
 
 template <typename Sample>
 void Projection::addRun(const Sample* run, std::size_t at, std::size_t length) {
-    if (kind_ == ProjectionKind::Maximum) {
-        keepBest(&extremes_.samples<Sample>()[at], run, length, std::greater());
-    } else if (kind_ == ProjectionKind::Minimum) {
-        keepBest(&extremes_.samples<Sample>()[at], run, length, std::less());
+    if (extreme()) {
+        cpu::keepExtremes(held_.type, &extremes_.samples<Sample>()[at], run, length,
+                          kind_ == ProjectionKind::Maximum);
     } else if constexpr (std::is_integral_v<Sample>) {
         std::uint64_t* __restrict sums = &sums_[at];
         for (std::size_t i = 0; i < length; ++i) {

@@ -3,11 +3,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cmath>
+
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
 #include "cpu/device.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
+#include "cpu/row_kernels.hpp"
 #include "cpu/simd_target.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
@@ -105,6 +108,67 @@ TEST_P(Kernels, AnOutputThatBypassesTheCacheIsTheSame) {
         Image part(image.format().resized(band.size()));
         plan.cpu(image.view().crop(band), part.view(), one);
         EXPECT_TRUE(samePixels(whole.view().crop(band), part.view()));
+    }
+}
+
+/// Rows of every type, at lengths around a vector's and a word's, with some NaN among the floats.
+std::vector<Image> awkwardRows(unsigned seed) {
+    std::vector<Image> rows;
+    for (const SampleType type : {SampleType::U8, SampleType::U16, SampleType::F32}) {
+        for (const int width : {1, 15, 63, 64, 65, 128, 1795}) {
+            Image& row = rows.emplace_back(randomImage({width, 1, 1, type}, seed));
+            for (std::size_t x = 0; type == SampleType::F32 && std::cmp_less(x, width); x += seed) {
+                row.samples<float>()[x] = NAN;
+            }
+        }
+    }
+    return rows;
+}
+
+TEST_P(Kernels, RunsHoldTheSamplesInARangeAndNoOthers) {
+    for (const Image& row : awkwardRows(7)) {
+        const ImageFormat& format = row.format();
+        const Fenced fenced(row.view());
+        const double white = fullScale(format.type);
+        const double some = format.width > 1 ? sampleAt(row.view(), 1, 0, 0) : 0;
+        for (const auto& [low, high] : {std::pair(0.0, white), {0, some}, {some, white}, {1, 0}}) {
+            std::vector<Span> expected;
+            for (int x = 0; x < format.width; ++x) {
+                if (const double sample = sampleAt(row.view(), x, 0, 0);
+                    sample >= low && sample <= high) {
+                    if (expected.empty() || expected.back().end != 5 + x) {
+                        expected.push_back({3, 5 + x, 5 + x});
+                    }
+                    ++expected.back().end;
+                }
+            }
+            std::vector<Span> runs;
+            cpu::appendRunsBetween(format.type, fenced.view.data, {3, 5, 5 + format.width}, low,
+                                   high, runs);
+            EXPECT_EQ(runs, expected) << describe(format) << " from " << low << " to " << high;
+        }
+    }
+}
+
+TEST_P(Kernels, ExtremesPassOverNaN) {
+    const std::vector<Image> firsts = awkwardRows(3);
+    const std::vector<Image> seconds = awkwardRows(5);
+    for (std::size_t index = 0; index < firsts.size(); ++index) {
+        const ImageFormat& format = firsts[index].format();
+        for (const bool greatest : {false, true}) {
+            const Fenced kept(firsts[index].view());
+            const Fenced samples(seconds[index].view());
+            cpu::keepExtremes(format.type, kept.view.data, samples.view.data,
+                              static_cast<std::size_t>(format.width), greatest);
+            for (int x = 0; x < format.width; ++x) {
+                const double a = sampleAt(firsts[index].view(), x, 0, 0);
+                const double b = sampleAt(seconds[index].view(), x, 0, 0);
+                const double expected = greatest ? std::fmax(a, b) : std::fmin(a, b);
+                const double got = sampleAt(kept.view, x, 0, 0);
+                ASSERT_TRUE(got == expected || (std::isnan(got) && std::isnan(expected)))
+                    << describe(format) << " at " << x;
+            }
+        }
     }
 }
 

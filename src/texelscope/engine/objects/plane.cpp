@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <mutex>
 #include <utility>
+
+#include "cpu/row_kernels.hpp"
 
 namespace txs::engine {
 namespace {
@@ -203,35 +204,6 @@ template <typename Sample> struct InsideRange {
     }
 };
 
-/// The compiler vectorises the comparisons, and the C library the search for each run's ends.
-template <typename Sample>
-void appendRunsInside(const Plane& plane, std::span<const Span> within, InsideRange<Sample> range,
-                      std::vector<Span>& runs) {
-    SpanSamples<Sample> samplesOf(plane);
-    std::vector<char> row(static_cast<std::size_t>(plane.image.format.width));
-    char* const flags = row.data();
-    const Sample low = range.low;
-    const Sample high = range.high;
-    for (const Span& span : within) {
-        const Sample* const samples = samplesOf(span).data();
-        const int length = span.end - span.begin;
-        for (int x = 0; x < length; ++x) {
-            flags[x] = static_cast<char>(int{samples[x] >= low} & int{samples[x] <= high});
-        }
-        const auto next = [&](int from, char flag) {
-            const void* found =
-                std::memchr(flags + from, flag, static_cast<std::size_t>(length - from));
-            return found != nullptr ? static_cast<int>(static_cast<const char*>(found) - flags)
-                                    : length;
-        };
-        for (int begin = next(0, 1); begin < length;) {
-            const int end = next(begin, 0);
-            runs.push_back({span.y, span.begin + begin, span.begin + end});
-            begin = next(end, 1);
-        }
-    }
-}
-
 } // namespace
 
 LevelHistogram Plane::histogram(ThreadPool& pool) const {
@@ -246,8 +218,12 @@ void Plane::threshold(std::span<const Span> within, double level, bool dark, Spa
     std::vector<std::vector<Span>> later(shares.count() - 1);
     pool.forEach(shares.count(), [&](std::size_t share) {
         withSampleType(image.format.type, [&]<typename Sample>(Sample) {
-            appendRunsInside(*this, shares[share], InsideRange<Sample>::of(level, dark),
-                             share == 0 ? into.spans : later[share - 1]);
+            const auto [low, high] = InsideRange<Sample>::of(level, dark);
+            SpanSamples<Sample> samplesOf(*this);
+            for (const Span& span : shares[share]) {
+                cpu::appendRunsBetween(image.format.type, samplesOf(span).data(), span, low, high,
+                                       share == 0 ? into.spans : later[share - 1]);
+            }
         });
     });
     for (const std::vector<Span>& runs : later) {
