@@ -171,6 +171,12 @@ void filterPngRow(const std::uint8_t* row, const std::uint8_t* above, std::size_
             return subtractPrediction(row, size, to + 1, [](std::size_t) { return 0; });
         }
     };
+    // Most rows of a mask repeat the one above, and nothing packs better.
+    if (std::memcmp(row, above, size) == 0) {
+        to[0] = static_cast<std::uint8_t>(Up);
+        std::memset(to + 1, 0, size);
+        return;
+    }
     std::pair best(apply(None), None);
     for (const RowFilter filter : {Sub, Up, Paeth}) {
         if (best.first > 0) {
