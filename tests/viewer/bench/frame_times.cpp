@@ -131,8 +131,11 @@ int compareFrames() {
     for (int round = 0; round < rounds; ++round) {
         session.work.editor.reset({}, {});
         timeDrag(window, app, session.look.view.canvasCentre(), GLFW_MOUSE_BUTTON_MIDDLE, panning);
-        session.look.view.fit();
         session.work.editor.reset({}, thousandRegions());
+        session.look.view.fit();
+        // The Regions panel opens, and the picture is then fitted to what is left.
+        frameAfter(window, app, {});
+        frameAfter(window, app, {});
         const document::Item held = session.work.document().items[500];
         timeDrag(window, app,
                  session.look.view.toWindow({held.bounds.x + 40.0, held.bounds.y + 40.0}),
