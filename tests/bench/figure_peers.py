@@ -5,6 +5,7 @@ its answer.
 """
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -78,10 +79,11 @@ def class_masks(folder: Path) -> None:
     import cv2
     from pycocotools.coco import COCO
 
+    shutil.rmtree(folder / "theirs", ignore_errors=True)
     start = time.perf_counter()
     with contextlib.redirect_stdout(None):
         coco = COCO(folder / "coco.json")
-    (folder / "theirs").mkdir(exist_ok=True)
+    (folder / "theirs").mkdir()
     for image in coco.imgs.values():
         mask = np.zeros((image["height"], image["width"]), np.uint8)
         for annotation in coco.imgToAnns[image["id"]]:

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -45,6 +46,14 @@ class Answering(Command):
 
     read: Callable[[list[dict[str, str]]], Answer]
     source: Generated | None = None
+    # Removed before each turn, as a file that replaces another waits for the
+    # disk.
+    output_folder: Path | None = None
+
+    def run(self) -> float:
+        if self.output_folder:
+            shutil.rmtree(self.output_folder, ignore_errors=True)
+        return super().run()
 
     def warm_up(self) -> None:
         if self.source:
@@ -82,7 +91,7 @@ class Script(Side):
 
 def figure_rows(b: Bench) -> dict[str, Row]:
     def ours(read: Callable[[list[dict[str, str]]], Answer],
-             source: Generated | None, *words: str | Path) -> Side:
+             source: Generated | None, *words: str | Path) -> Answering:
         command = b.command(b.texelscope, *words, "--threads", str(b.threads))
         return Answering(command.words, command.table, read, source)
 
@@ -128,6 +137,7 @@ def figure_rows(b: Bench) -> dict[str, Row]:
             lambda _: sums(coco.path / "ours"), coco,
             "mask", coco.path / "images", "--regions", coco.path / "coco.json",
             "--classes", "-o", coco.path / "ours")
+        masks.output_folder = coco.path / "ours"
         theirs = Script("classes", coco.path, python,
                         lambda: sums(coco.path / "theirs"))
         rows["class-masks"] = Row(
