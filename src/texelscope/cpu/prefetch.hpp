@@ -9,10 +9,11 @@ namespace txs::cpu {
 inline constexpr std::size_t jumpLead = 3072;
 
 /// Likewise for memory that is. Zen 4 reads a stream a quarter slower if it is asked ahead at all.
+/// Zen 5 gains a fifth, but only from further ahead.
 inline std::size_t streamLead() {
 #ifdef __x86_64__
     if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f")) {
-        return 0;
+        return __builtin_cpu_is("amdfam19h") ? 0 : 2 * jumpLead;
     }
 #endif
     return jumpLead;
