@@ -16,6 +16,10 @@ constexpr std::size_t bytesPerPiece = std::size_t{256} << 10;
 constexpr std::size_t spansPerPiece = 64;
 /// Less than this is done before another thread has woken.
 constexpr std::size_t bytesWorthSharing = std::size_t{1} << 20;
+/// Bands are equal, and a thread with few runs tends to get the rows that its cache still holds.
+constexpr std::size_t runsOfBands = 2;
+/// Pieces of regions differ in size, so it takes more runs for the threads to end together.
+constexpr std::size_t runsOfRegions = 16;
 
 std::size_t channelsOf(ImageView image) {
     return static_cast<std::size_t>(image.format.channels);
@@ -67,10 +71,12 @@ void mergeInto(std::span<ChannelStatistics> total, const ChannelStatistics* piec
 
 /// Gives each thread a few runs of neighbouring pieces, which it can read as one stream.
 template <typename Work>
-void inRuns(std::size_t pieces, std::size_t bytes, ThreadPool& pool, const Work& work) {
-    const std::size_t runs = bytes < bytesWorthSharing
-                                 ? 1
-                                 : std::min(pieces, 16 * static_cast<std::size_t>(pool.threads()));
+void inRuns(std::size_t pieces, std::size_t bytes, std::size_t runsPerThread, ThreadPool& pool,
+            const Work& work) {
+    const std::size_t runs =
+        bytes < bytesWorthSharing
+            ? 1
+            : std::min(pieces, runsPerThread * static_cast<std::size_t>(pool.threads()));
     pool.forEach(runs, [&](std::size_t run) {
         for (std::size_t piece = run * pieces / runs; piece < (run + 1) * pieces / runs; ++piece) {
             work(piece);
@@ -107,7 +113,7 @@ Statistics measure(ImageView image, Detail detail, ThreadPool& pool) {
     }
     const Bands bands(image);
     Statistics pieces(bands.count() * channels);
-    inRuns(bands.count(), image.format.bytes(), pool, [&](std::size_t band) {
+    inRuns(bands.count(), image.format.bytes(), runsOfBands, pool, [&](std::size_t band) {
         bands.measure(band, detail, std::span(pieces).subspan(band * channels, channels));
     });
     for (std::size_t band = 0; band < bands.count(); ++band) {
@@ -148,7 +154,7 @@ std::vector<Statistics> measure(ImageView image, std::span<const SpanMask* const
     warmIfDense(image, roughBytes);
     const std::size_t channels = channelsOf(image);
     Statistics partial(pieces.size() * channels);
-    inRuns(pieces.size(), roughBytes, pool, [&](std::size_t piece) {
+    inRuns(pieces.size(), roughBytes, runsOfRegions, pool, [&](std::size_t piece) {
         measureSpans(image, pieces[piece].spans, Detail::Full,
                      std::span(partial).subspan(piece * channels, channels));
     });
