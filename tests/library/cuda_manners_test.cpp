@@ -197,12 +197,14 @@ TEST_F(CudaManners, RefusesAStreamThatIsBeingCaptured) {
     inPrimaryContext([&] {
         const auto stream = makeStream();
         cuda().setStream(stream.get());
-        ASSERT_EQ(driverFunction<int(CUstream, int)>("cuStreamBeginCapture_v2")(stream.get(), 0),
-                  0);
+        ASSERT_EQ(
+            driverFunction<CUresult(CUstream, int)>("cuStreamBeginCapture_v2")(stream.get(), 0),
+            CUDA_SUCCESS);
         EXPECT_THAT([&] { cuda().fillPoly(view, zones(), {0}); }, isRefusedWith("graph"));
         void* graph = nullptr;
-        EXPECT_EQ(driverFunction<int(CUstream, void**)>("cuStreamEndCapture")(stream.get(), &graph),
-                  0);
+        EXPECT_EQ(
+            driverFunction<CUresult(CUstream, void**)>("cuStreamEndCapture")(stream.get(), &graph),
+            CUDA_SUCCESS);
         EXPECT_EQ(cuda().sum(view).get()[0].integerSum, 1U * width * height);
     });
 }
