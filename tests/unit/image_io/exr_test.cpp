@@ -1,6 +1,7 @@
 // files/make_exr.py says what wrote each file, and what is in it.
 
 #include <cmath>
+#include <map>
 
 #include "helpers.hpp"
 
@@ -120,6 +121,21 @@ TEST(Exr, ClaimsAreCheckedBeforeAnythingIsAllocated) {
     EXPECT_THAT(
         refusalOf(withExrAttribute(file, "writer\0string\0"s, littleEndian(2'000'000'000, 4), 4)),
         HasSubstr("truncated"));
+}
+
+TEST(Exr, AClaimCannotHideInAnAttributeOfTheWrongSize) {
+    const std::string file = sampleFile("ffmpeg_half.exr");
+    const std::string hidden = "note\0string\0"s + littleEndian(2'000'000'000, 4);
+    const std::map<std::string, std::string> values{
+        {"int", "1234"}, {"chlist", "\0"s}, {"box2i", std::string(16, '\1')}};
+    for (const auto& [type, value] : values) {
+        const std::string attribute = "outer\0"s + type + '\0' +
+                                      littleEndian(value.size() + hidden.size(), 4) + value +
+                                      hidden;
+        EXPECT_THAT(refusalOf(std::string(file).insert(8, attribute)),
+                    HasSubstr("outer has the wrong size"))
+            << type;
+    }
 }
 
 TEST(Exr, WritingKeepsEverySampleAndTakesHalvesWhereTheyDo) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "io/image/exr/attributes.hpp"
 #include "io/image/exr/layout.hpp"
 #include "io/image/format.hpp"
 #include "io/image/samples.hpp"
@@ -16,37 +17,6 @@ const ExrModule& exrModule() try {
     return *module;
 } catch (const Error& error) {
     throw BadImage(error.what());
-}
-
-/// The library allocates what an attribute claims before it reads any of it.
-void checkExrAttributes(const InputFile& file) {
-    constexpr std::uint64_t multiPartFlag = 0x1000;
-    const bool multiPart = (headerField(file.head(), 4, 4) & multiPartFlag) != 0;
-    FileWindow window(file, 4096);
-    std::uint64_t at = 8;
-    const auto take = [&](std::size_t count) {
-        if (at + count > file.size()) {
-            failTruncated();
-        }
-        at += count;
-        return std::string_view(reinterpret_cast<const char*>(window.at(at - count, count)), count);
-    };
-    const auto skipText = [&] {
-        const std::uint64_t start = at;
-        while (take(1)[0] != '\0') {
-        }
-        return at > start + 1;
-    };
-    // A header ends with an empty name, and a list of headers with an empty header.
-    for (bool more = true; more;) {
-        more = false;
-        while (skipText()) {
-            skipText();
-            const std::uint64_t size = headerField(take(4), 0, 4);
-            at += size;
-            more = multiPart;
-        }
-    }
 }
 
 class ExrFile final : public Decoder {
