@@ -51,9 +51,13 @@ bool PassTimer::queriesAgreeWithFences(bool draw) {
     constexpr double shortest = 0.002;
     const double longEnough = software_ ? shortest : 0.03;
     constexpr unsigned mostRounds = 16384;
+    // On a busy CPU, a software driver's false queries often agree by chance.
+    const int toTrust = software_ ? 12 : 2;
+    const int toDistrust = software_ ? 1 : 3;
     int agreed = 0;
     int disagreed = 0;
-    for (unsigned rounds = 16, run = 0; agreed < 2 && disagreed < 3 && run < 32; ++run) {
+    for (unsigned rounds = 16, run = 0; agreed < toTrust && disagreed < toDistrust && run < 32;
+         ++run) {
         glUniform1ui(0, std::min(rounds, mostRounds));
         glFinish();
         const double start = nowSeconds();
@@ -70,11 +74,11 @@ bool PassTimer::queriesAgreeWithFences(bool draw) {
             ++agreed;
         } else if (run > 0) {
             disagreed += wall >= longEnough ? 1 : 0;
-            rounds *= wall < longEnough ? 4 : software_ ? 1 : 2;
+            rounds *= wall < longEnough ? 4 : 2;
         }
     }
     glUseProgram(0);
-    return agreed == 2;
+    return agreed == toTrust;
 }
 
 Query PassTimer::stamp() {
