@@ -31,7 +31,8 @@ std::uint32_t legibleColor(const document::Display& display, const ImageFormat& 
 
 ImU32 channelColor(const ImageFormat& format, int channel) {
     constexpr std::array colors{ui::rgb(0xff8585), ui::rgb(0x7fe39a), ui::rgb(0x85b4ff)};
-    return format.colorChannels() > 1 && channel < std::min(3, format.colorChannels())
+    return !format.dataChannels && format.colorChannels() > 1 &&
+                   channel < std::min(3, format.colorChannels())
                ? colors.at(static_cast<std::size_t>(channel))
                : ui::color::text;
 }
