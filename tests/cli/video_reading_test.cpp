@@ -157,7 +157,8 @@ TEST_F(VideoReading, JoinedClipsOfTwoSizesAreScaledToTheFirst) {
 
 TEST_F(VideoReading, TimesFollowAVaryingRate) {
     for (const std::string name : {"a.mp4", "a.mkv"}) {
-        film(name, h264 + "-vf 'setpts=N*N+50' -fps_mode passthrough", 12);
+        // FFmpeg 7 would write an edit list that hides the last frame.
+        film(name, h264 + "-vf 'setpts=N*N+50' -fps_mode passthrough -use_editlist 0", 12);
         std::vector<double> expected(12);
         for (int frame = 0; frame < 12; ++frame) {
             expected[frame] = frame * frame / 25.0;
