@@ -129,9 +129,9 @@ TEST(Exr, AClaimCannotHideInAnAttributeOfTheWrongSize) {
     const std::map<std::string, std::string> values{
         {"int", "1234"}, {"chlist", "\0"s}, {"box2i", std::string(16, '\1')}};
     for (const auto& [type, value] : values) {
-        const std::string attribute = "outer\0"s + type + '\0' +
-                                      littleEndian(value.size() + hidden.size(), 4) + value +
-                                      hidden;
+        const std::string content = value + hidden;
+        std::string attribute = "outer\0"s + type + '\0';
+        attribute += littleEndian(content.size(), 4) + content;
         EXPECT_THAT(refusalOf(std::string(file).insert(8, attribute)),
                     HasSubstr("outer has the wrong size"))
             << type;
