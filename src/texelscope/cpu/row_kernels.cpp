@@ -89,10 +89,8 @@ void extremeVectors(void* into, const void* from, std::size_t count, bool greate
         store(extremeOf<T>(load(kept + i), load(samples + i), greatest), kept + i);
     }
     if (const std::size_t left = count - i; left > 0) {
-        T last[lanes<T>];
-        store(extremeOf<T>(loadFirst(kept + i, left), loadFirst(samples + i, left), greatest),
-              last);
-        std::copy_n(last, left, kept + i);
+        storeFirst(extremeOf<T>(loadFirst(kept + i, left), loadFirst(samples + i, left), greatest),
+                   kept + i, left);
     }
 }
 

@@ -61,6 +61,11 @@ template <typename T> HWY_INLINE Vec<T> loadFirst(const T* from, std::size_t cou
     std::memcpy(buffer, from, count * sizeof(T));
     return load(buffer);
 }
+template <typename T> HWY_INLINE void storeFirst(Vec<T> value, T* to, std::size_t count) {
+    T buffer[lanes<T>];
+    store(value, buffer);
+    std::memcpy(to, buffer, count * sizeof(T));
+}
 
 /// Adding this to a float under 2^22 rounds it half to even, into the low bits.
 inline constexpr float roundingBias = 0x1.8p23F;
@@ -138,9 +143,7 @@ HWY_FLATTEN void mapVectors(const cpu::Run& run, Change change) {
         store(result(load(input + i)), output + i, stream);
     }
     if (i < count) {
-        T last[lanes<T>];
-        store(result(loadFirst(input + i, count - i)), last);
-        std::memcpy(output + i, last, (count - i) * sizeof(T));
+        storeFirst(result(loadFirst(input + i, count - i)), output + i, count - i);
     }
     if (stream) {
         hwy::FlushStream();
