@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "engine/summary_state.hpp"
+#include "engine/summary/summary_state.hpp"
 
 namespace {
 

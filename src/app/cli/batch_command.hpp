@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
 
 namespace txs::cli {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cli/command.hpp"
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
 
 // The options that say which figures a table has, and of which frames.
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "engine/inputs.hpp"
+#include "engine/inputs/inputs.hpp"
 #include "io/image/image_file.hpp"
 
 // The options that say which files and frames are read, and how.

@@ -3,9 +3,9 @@
 #include "cli/console.hpp"
 #include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
-#include "engine/frame_regions.hpp"
 #include "engine/objects/finder.hpp"
-#include "engine/projected_stack.hpp"
+#include "engine/picture/frame_regions.hpp"
+#include "engine/projection/projected_stack.hpp"
 #include "io/file.hpp"
 #include "io/regions/draft.hpp"
 

@@ -7,8 +7,8 @@
 #include "cli/posix_process.hpp"
 #include "core/error.hpp"
 #include "core/timeline.hpp"
-#include "engine/batch.hpp"
-#include "engine/posix_files.hpp"
+#include "engine/batch/batch.hpp"
+#include "engine/inputs/posix_files.hpp"
 
 namespace txs::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <iterator>
 
 #include "cli/console.hpp"
-#include "engine/outputs.hpp"
-#include "engine/posix_files.hpp"
+#include "engine/batch/outputs.hpp"
+#include "engine/inputs/posix_files.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
 
 namespace txs::cli {
 

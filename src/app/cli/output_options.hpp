@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/command.hpp"
-#include "engine/table.hpp"
+#include "engine/tables/table.hpp"
 
 // The options that say where tables and images go, and in which format.
 

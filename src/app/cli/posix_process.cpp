@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "core/error.hpp"
-#include "engine/posix_files.hpp"
+#include "engine/inputs/posix_files.hpp"
 
 namespace txs::cli {
 namespace {

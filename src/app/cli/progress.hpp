@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "engine/batch.hpp"
+#include "engine/batch/batch.hpp"
 
 namespace txs::cli {
 

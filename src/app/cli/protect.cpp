@@ -1,6 +1,6 @@
 #include "cli/protect.hpp"
 
-#include "engine/outputs.hpp"
+#include "engine/batch/outputs.hpp"
 #include "io/file_ledger.hpp"
 #include "io/paths.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
 
 namespace txs::cli {
 

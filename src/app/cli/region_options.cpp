@@ -6,7 +6,7 @@
 
 #include "cli/console.hpp"
 #include "core/error.hpp"
-#include "engine/frame_regions.hpp"
+#include "engine/picture/frame_regions.hpp"
 #include "io/strings.hpp"
 
 namespace txs::cli {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "engine/region_selection.hpp"
+#include "engine/picture/region_selection.hpp"
 #include "io/regions/region_file.hpp"
 
 // The options that say which regions are used, and how their file is read.

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cli/posix_process.hpp"
-#include "engine/inputs.hpp"
+#include "engine/inputs/inputs.hpp"
 #include "io/resume_record.hpp"
 
 namespace txs::cli {

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/outputs.hpp"
-#include "engine/posix_files.hpp"
+#include "engine/batch/outputs.hpp"
+#include "engine/inputs/posix_files.hpp"
 #include "filters/step_text.hpp"
 #include "io/strings.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
 #include "io/resume_record.hpp"
 
 namespace txs::cli {

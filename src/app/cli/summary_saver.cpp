@@ -6,7 +6,7 @@
 
 #include "cli/input_options.hpp"
 #include "cli/run_identity.hpp"
-#include "engine/outputs.hpp"
+#include "engine/batch/outputs.hpp"
 #include "filters/step_text.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"

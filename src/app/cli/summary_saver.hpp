@@ -3,8 +3,8 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "engine/batch.hpp"
-#include "engine/summary_state.hpp"
+#include "engine/batch/batch.hpp"
+#include "engine/summary/summary_state.hpp"
 
 namespace txs::cli {
 

@@ -7,7 +7,7 @@
 
 #include "cli/console.hpp"
 #include "cli/resumption.hpp"
-#include "engine/outputs.hpp"
+#include "engine/batch/outputs.hpp"
 #include "io/paths.hpp"
 
 namespace txs::cli {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/input.hpp"
-#include "engine/trace.hpp"
+#include "engine/inputs/input.hpp"
+#include "engine/tables/trace.hpp"
 
 namespace txs::document {
 

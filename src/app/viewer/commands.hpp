@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/projection.hpp"
+#include "engine/projection/projection.hpp"
 #include "viewer/input.hpp"
 
 namespace txs::viewer {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "device/device.hpp"
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
 
 namespace txs::engine {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/table.hpp"
+#include "engine/tables/table.hpp"
 #include "io/file.hpp"
 
 namespace txs::engine {

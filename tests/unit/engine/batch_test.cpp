@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
-#include "engine/batch.hpp"
+#include "engine/batch/batch.hpp"
 #include "engine/devices.hpp"
 #include "io/image/image_writer.hpp"
 #include "support/files.hpp"

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "core/error.hpp"
-#include "engine/inputs.hpp"
-#include "engine/natural_order.hpp"
+#include "engine/inputs/inputs.hpp"
+#include "engine/inputs/natural_order.hpp"
 #include "support/files.hpp"
 
 namespace txs::engine {

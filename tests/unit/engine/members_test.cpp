@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/inputs.hpp"
-#include "engine/members.hpp"
+#include "engine/inputs/inputs.hpp"
+#include "engine/inputs/members.hpp"
 #include "support/files.hpp"
 
 namespace txs::engine {

@@ -7,8 +7,8 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/projection.hpp"
-#include "engine/summary_state.hpp"
+#include "engine/projection/projection.hpp"
+#include "engine/summary/summary_state.hpp"
 #include "support/files.hpp"
 #include "support/images.hpp"
 

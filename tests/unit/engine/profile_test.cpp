@@ -1,4 +1,4 @@
-#include "engine/profile.hpp"
+#include "engine/profile/profile.hpp"
 
 #include <cmath>
 

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/devices.hpp"
-#include "engine/table.hpp"
+#include "engine/tables/table.hpp"
 #include "engine/timing_report.hpp"
 
 namespace txs::engine {

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "engine/table.hpp"
+#include "engine/tables/table.hpp"
 #include "filters/catalogue.hpp"
 
 namespace txs::cli {

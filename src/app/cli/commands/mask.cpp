@@ -12,7 +12,7 @@
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
-#include "engine/batch.hpp"
+#include "engine/batch/batch.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 

@@ -13,10 +13,10 @@
 #include "cli/protect.hpp"
 #include "cli/region_options.hpp"
 #include "core/error.hpp"
-#include "engine/batch.hpp"
-#include "engine/feed.hpp"
-#include "engine/profile_table.hpp"
-#include "engine/projected_stack.hpp"
+#include "engine/batch/batch.hpp"
+#include "engine/batch/feed.hpp"
+#include "engine/profile/profile_table.hpp"
+#include "engine/projection/projected_stack.hpp"
 #include "io/regions/image_drafts.hpp"
 
 namespace txs::cli {

@@ -10,7 +10,7 @@
 #include "cli/progress.hpp"
 #include "cli/protect.hpp"
 #include "cli/stage_log.hpp"
-#include "engine/project_inputs.hpp"
+#include "engine/projection/project_inputs.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::cli {

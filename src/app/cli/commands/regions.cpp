@@ -7,7 +7,7 @@
 #include "cli/region_options.hpp"
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
-#include "engine/outputs.hpp"
+#include "engine/batch/outputs.hpp"
 #include "io/regions/set_conversion.hpp"
 
 namespace txs::cli {

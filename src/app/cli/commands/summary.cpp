@@ -10,7 +10,7 @@
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "cli/summary_saver.hpp"
-#include "engine/outputs.hpp"
+#include "engine/batch/outputs.hpp"
 #include "io/strings.hpp"
 
 namespace txs::cli {

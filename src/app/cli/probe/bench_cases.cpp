@@ -9,7 +9,7 @@
 #include "cli/probe/samples.hpp"
 #include "device/trials.hpp"
 #include "device/trip.hpp"
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
 

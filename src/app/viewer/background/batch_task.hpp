@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/batch.hpp"
+#include "engine/batch/batch.hpp"
 #include "measures/catalogue.hpp"
 #include "viewer/background/tasks.hpp"
 

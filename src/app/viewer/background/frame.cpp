@@ -1,5 +1,5 @@
 #include "viewer/background/frame.hpp"
-#include "engine/projected_stack.hpp"
+#include "engine/projection/projected_stack.hpp"
 
 namespace txs::viewer {
 

@@ -6,9 +6,9 @@
 
 #include "core/timeline.hpp"
 #include "document/file_watch.hpp"
-#include "engine/input_frame.hpp"
-#include "engine/job.hpp"
-#include "engine/projection.hpp"
+#include "engine/job/job.hpp"
+#include "engine/picture/input_frame.hpp"
+#include "engine/projection/projection.hpp"
 
 namespace txs::viewer {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "engine/missing_samples.hpp"
+#include "engine/picture/missing_samples.hpp"
 
 namespace txs::viewer {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/objects/finder.hpp"
-#include "engine/profile.hpp"
+#include "engine/profile/profile.hpp"
 #include "gl/device.hpp"
 #include "measures/findings.hpp"
 #include "viewer/background/cached.hpp"

@@ -7,8 +7,8 @@
 #include "document/document.hpp"
 #include "document/series.hpp"
 #include "document/traces.hpp"
-#include "engine/batch.hpp"
-#include "engine/summary.hpp"
+#include "engine/batch/batch.hpp"
+#include "engine/summary/summary.hpp"
 #include "viewer/background/tasks.hpp"
 
 namespace txs::viewer {

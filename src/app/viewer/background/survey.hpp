@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "engine/batch.hpp"
-#include "engine/summary.hpp"
+#include "engine/batch/batch.hpp"
+#include "engine/summary/summary.hpp"
 #include "measures/catalogue.hpp"
 #include "viewer/background/tasks.hpp"
 

@@ -1,4 +1,4 @@
-#include "engine/frame_regions.hpp"
+#include "engine/picture/frame_regions.hpp"
 #include "viewer/menus/menus.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/session/objects.hpp"

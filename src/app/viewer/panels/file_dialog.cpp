@@ -3,7 +3,7 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
-#include "engine/natural_order.hpp"
+#include "engine/inputs/natural_order.hpp"
 #include "io/paths.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"

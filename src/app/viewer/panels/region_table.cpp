@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/natural_order.hpp"
+#include "engine/inputs/natural_order.hpp"
 #include "io/strings.hpp"
 #include "viewer/panels/figure_columns.hpp"
 #include "viewer/panels/panels.hpp"

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "engine/project_inputs.hpp"
+#include "engine/projection/project_inputs.hpp"
 #include "gl/plumbing/errors.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/background/profiler.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "document/profile.hpp"
-#include "engine/projection.hpp"
+#include "engine/projection/projection.hpp"
 #include "viewer/background/measurement.hpp"
 #include "viewer/background/work_device.hpp"
 #include "viewer/session/plotted.hpp"

@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
-#include "engine/members.hpp"
+#include "engine/inputs/members.hpp"
 #include "filters/catalogue.hpp"
 #include "io/paths.hpp"
 #include "io/regions/project_file.hpp"

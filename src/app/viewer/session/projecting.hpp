@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/projection.hpp"
+#include "engine/projection/projection.hpp"
 
 namespace txs::viewer {
 

@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "document/paths.hpp"
-#include "engine/frame_regions.hpp"
+#include "engine/picture/frame_regions.hpp"
 
 namespace txs::viewer {
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/devices.hpp"
-#include "engine/frame_regions.hpp"
+#include "engine/picture/frame_regions.hpp"
 #include "filters/catalogue.hpp"
 #include "io/strings.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <texelscope/batches.hpp>
 
-#include "engine/batch.hpp"
+#include "engine/batch/batch.hpp"
 #include "options.hpp"
 
 namespace txs::api {

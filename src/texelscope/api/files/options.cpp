@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/thread_pool.hpp"
-#include "engine/shared_sets.hpp"
+#include "engine/inputs/shared_sets.hpp"
 
 namespace txs::api {
 namespace {

@@ -5,7 +5,7 @@
 #include <texelscope/files.hpp>
 
 #include "../convert.hpp"
-#include "engine/inputs.hpp"
+#include "engine/inputs/inputs.hpp"
 #include "io/regions/region_file.hpp"
 
 // As convert.hpp, for what concerns files.

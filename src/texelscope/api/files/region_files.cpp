@@ -2,8 +2,8 @@
 
 #include "../array_frames.hpp"
 #include "../cpu_state.hpp"
-#include "engine/frame_regions.hpp"
-#include "engine/outputs.hpp"
+#include "engine/batch/outputs.hpp"
+#include "engine/picture/frame_regions.hpp"
 #include "options.hpp"
 
 namespace texelscope {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "../array_frames.hpp"
-#include "engine/feed.hpp"
+#include "engine/batch/feed.hpp"
 #include "options.hpp"
 
 namespace texelscope {

@@ -6,8 +6,8 @@
 #include "../array_frames.hpp"
 #include "../cpu_state.hpp"
 #include "batch_job.hpp"
-#include "engine/outputs.hpp"
-#include "engine/summary_state.hpp"
+#include "engine/batch/outputs.hpp"
+#include "engine/summary/summary_state.hpp"
 #include "filters/step_text.hpp"
 #include "io/resume_record.hpp"
 

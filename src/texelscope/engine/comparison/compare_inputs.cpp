@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 
 #include "core/rasterize.hpp"
+#include "engine/batch/outputs.hpp"
 #include "engine/comparison/frame_pair.hpp"
 #include "engine/comparison/partners.hpp"
-#include "engine/outputs.hpp"
-#include "engine/posix_files.hpp"
+#include "engine/inputs/posix_files.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/strings.hpp"
 

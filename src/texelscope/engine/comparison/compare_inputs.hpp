@@ -5,7 +5,7 @@
 
 #include "core/thread_pool.hpp"
 #include "core/timeline.hpp"
-#include "engine/batch.hpp"
+#include "engine/batch/batch.hpp"
 
 namespace txs::engine {
 

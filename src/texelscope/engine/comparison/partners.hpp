@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/inputs.hpp"
+#include "engine/inputs/inputs.hpp"
 
 namespace txs::engine {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/channels.hpp"
-#include "engine/job.hpp"
+#include "engine/job/job.hpp"
+#include "engine/picture/channels.hpp"
 
 namespace txs::engine {
 namespace {

@@ -11,8 +11,8 @@
 #include "core/limits.hpp"
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
-#include "engine/channels.hpp"
 #include "engine/objects/levels.hpp"
+#include "engine/picture/channels.hpp"
 #include "filters/catalogue.hpp"
 #include "io/regions/outline.hpp"
 

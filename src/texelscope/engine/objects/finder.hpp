@@ -6,8 +6,8 @@
 
 #include "core/object_spec.hpp"
 #include "core/region.hpp"
-#include "engine/input_frame.hpp"
 #include "engine/objects/plane.hpp"
+#include "engine/picture/input_frame.hpp"
 
 namespace txs::engine {
 

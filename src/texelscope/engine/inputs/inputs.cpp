@@ -1,0 +1,255 @@
+#include "engine/inputs/inputs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "engine/inputs/members.hpp"
+#include "engine/inputs/natural_order.hpp"
+#include "engine/inputs/path_list.hpp"
+#include "engine/inputs/posix_files.hpp"
+#include "io/file.hpp"
+#include "io/image/image_file.hpp"
+#include "io/paths.hpp"
+#include "io/text.hpp"
+
+namespace txs::engine {
+namespace {
+
+std::string withSlash(std::string folder) {
+    if (!folder.ends_with('/')) {
+        folder += '/';
+    }
+    return folder;
+}
+
+} // namespace
+
+/// Lists one given folder and all below it.
+class InputList::Walk {
+public:
+    Walk(InputList& list, const std::string& root)
+        : list_(list), given_(withSlash(root).size()),
+          realRoot_(withSlash(realPath(root).value_or(root))) {}
+
+    void visit(const std::string& path, const std::string& real) {
+        const std::string prefix = withSlash(path);
+        std::string text;
+        try {
+            // Each name is stored after a letter for its kind, and ends with a zero.
+            readFolder(path, [&](std::string_view name, FileKind kind) {
+                if (kind != FileKind::Other && selects(prefix, name, kind)) {
+                    text.append(1, kind == FileKind::Folder ? 'd' : 'f').append(name) += '\0';
+                }
+            });
+        } catch (const FileError& error) {
+            list_.addFile(path, error.what());
+            return;
+        }
+        std::vector<std::string_view> names;
+        names.reserve(static_cast<std::size_t>(std::count(text.begin(), text.end(), '\0')));
+        for (std::size_t at = 0; at < text.size(); at += names.back().size() + 2) {
+            names.emplace_back(&text[at + 1]);
+        }
+        addInOrder(prefix, real, names);
+    }
+
+    [[nodiscard]] const std::string& realRoot() const { return realRoot_; }
+
+private:
+    bool selects(const std::string& prefix, std::string_view name, FileKind kind) {
+        const Selection& selection = list_.selection_;
+        const bool usual = kind == FileKind::Folder || io::hasImageExtension(name);
+        if (selection.include.empty() && selection.exclude.empty()) {
+            return usual;
+        }
+        const std::string path = prefix + std::string(name);
+        if (!usual && !selection.includes(path)) {
+            return false;
+        }
+        list_.anyIncluded_ = list_.anyIncluded_ || !usual;
+        const bool excluded = selection.excludes(path, given_);
+        list_.excluded_ += excluded ? 1 : 0;
+        return !excluded;
+    }
+
+    void addInOrder(const std::string& prefix, const std::string& real,
+                    const std::vector<std::string_view>& names) {
+        const std::size_t folder = list_.folders_.size();
+        list_.folders_.push_back({.prefix = prefix, .given = given_});
+        for (const std::uint32_t position : naturalOrder(names)) {
+            const std::string_view name = names[position];
+            if (name.data()[-1] == 'f') {
+                io::hasArchiveExtension(name) ? list_.addArchive(prefix + std::string(name))
+                                              : list_.append(folder, name);
+                continue;
+            }
+            const std::string child = prefix + std::string(name);
+            const std::string target = withSlash(realPath(child).value_or(child));
+            const bool isLink = target != real + std::string(name) + '/';
+            if (!(isLink && leadsBack(target, real)) && visited_.insert(target).second) {
+                visit(child, target);
+            }
+        }
+    }
+
+    /// A link to a folder above this one, or to one that the walk reaches by its own name,
+    /// would count files twice.
+    [[nodiscard]] bool leadsBack(const std::string& target, const std::string& from) const {
+        const bool reached = target.starts_with(realRoot_) &&
+                             target.find("/.", realRoot_.size() - 1) == std::string::npos;
+        return reached || from.starts_with(target) || realRoot_.starts_with(target);
+    }
+
+    InputList& list_;
+    std::size_t given_;
+    std::string realRoot_;
+    std::set<std::string> visited_;
+};
+
+InputList::InputList(Selection selection, Archives archives)
+    : selection_(std::move(selection)),
+      members_(archives == Archives::Listed ? std::make_shared<MemberIndex>(selection_) : nullptr) {
+}
+
+void InputList::add(const std::string& path) {
+    path == "-" ? addStandardInput() : addPath(path);
+}
+
+void InputList::addStandardInput() {
+    try {
+        if (!standardInput_) {
+            standardInput_ = std::make_shared<io::InputFile>(io::InputFile::standardInput());
+        }
+        addFile("-", {}, Holds::StandardInput);
+    } catch (const FileError& error) {
+        addFile("-", error.what());
+    }
+}
+
+void InputList::addPath(const std::string& path) {
+    if (fileStatus(path).kind != FileKind::Folder) {
+        if (selection_.excludes(path, 0)) {
+            ++excluded_;
+        } else {
+            io::hasArchiveExtension(path) ? addArchive(path) : addFile(path);
+        }
+        return;
+    }
+    expanded_ = true;
+    const std::size_t before = size() + excluded_;
+    Walk walk(*this, path);
+    walk.visit(path, walk.realRoot());
+    if (size() + excluded_ == before) {
+        addFile(
+            path,
+            path +
+                ": the folder holds no file with an image extension; check the "
+                "path, name the files themselves, or add --include '*.tar', '*.mp4' or the like");
+    }
+}
+
+void InputList::addArchive(const std::string& path) {
+    if (!members_) {
+        hasArchives_ = true;
+        addFile(path, {}, Holds::Archive);
+        return;
+    }
+    try {
+        Members members(path, selection_);
+        folders_.push_back({path + '/', path.size() + 1, {}, Holds::Members});
+        for (std::size_t number = 0; members.next(); ++number) {
+            members_->add(size(), number, members.reader());
+            append(folders_.size() - 1,
+                   std::string_view(members.reader().path()).substr(path.size() + 1));
+        }
+    } catch (const FileError& error) {
+        addFile(path, error.what());
+    }
+}
+
+void InputList::addListed(const std::string& listPath) {
+    expanded_ = true;
+    const std::string text = io::decodeText(
+        io::readFile(listPath == "-" ? io::InputFile::standardInput() : io::InputFile(listPath)));
+    if (text.find('\0') != std::string::npos) {
+        throw FileError(listPath, "not a list of paths; give a text file with one path a line");
+    }
+    const std::size_t before = size() + excluded_;
+    readPathList(text, [this](const std::string& path) { addPath(path); });
+    if (size() + excluded_ == before) {
+        addFile(listPath, listPath + ": the list holds no path; check what wrote it");
+    }
+}
+
+void InputList::keepShard(std::size_t index, std::size_t count) {
+    if (hasArchives_ || members_) {
+        shard_ = {index, count};
+        return;
+    }
+    std::vector<Entry> kept;
+    for (std::size_t position = index; position < entries_.size(); position += count) {
+        kept.push_back(entries_[position]);
+    }
+    entries_ = std::move(kept);
+}
+
+std::string InputList::path(std::size_t index) const {
+    const std::string& prefix = folderOf(index).prefix;
+    std::string path;
+    path.reserve(prefix.size() + entries_[index].nameLength);
+    return std::move(path.append(prefix).append(storedName(index)));
+}
+
+std::string InputList::relativePath(std::size_t index) const {
+    return path(index).substr(folderOf(index).given);
+}
+
+std::string_view InputList::storedName(std::size_t index) const {
+    return std::string_view(names_).substr(entries_[index].nameOffset, entries_[index].nameLength);
+}
+
+std::string_view InputList::name(std::size_t index) const {
+    return io::nameOf(storedName(index));
+}
+
+std::string_view InputList::problem(std::size_t index) const {
+    return folderOf(index).problem;
+}
+
+bool InputList::isArchive(std::size_t index) const {
+    return folderOf(index).holds == Holds::Archive;
+}
+
+Input InputList::input(std::size_t index) const {
+    const Folder& folder = folderOf(index);
+    Input input{.path = path(index), .given = folder.given, .problem = folder.problem};
+    try {
+        if (folder.holds == Holds::StandardInput) {
+            input.content.emplace(standardInput_->part(input.path, 0, standardInput_->size()));
+        } else if (folder.holds == Holds::Members) {
+            const std::string archive = folder.prefix.substr(0, folder.prefix.size() - 1);
+            input.content.emplace(members_->read(index, archive, input.path));
+        }
+    } catch (const Error& error) {
+        input.problem = error.what();
+    }
+    return input;
+}
+
+void InputList::addFile(std::string_view path, std::string problem, Holds holds) {
+    const std::string_view prefix = path.substr(0, path.rfind('/') + 1);
+    Folder folder{std::string(prefix), prefix.size(), std::move(problem), holds};
+    if (folders_.empty() || folders_.back() != folder) {
+        folders_.push_back(std::move(folder));
+    }
+    append(folders_.size() - 1, path.substr(prefix.size()));
+}
+
+void InputList::append(std::size_t folder, std::string_view name) {
+    entries_.push_back({names_.size(), static_cast<std::uint32_t>(name.size()),
+                        static_cast<std::uint32_t>(folder)});
+    names_ += name;
+}
+
+} // namespace txs::engine

@@ -1,0 +1,206 @@
+#include "engine/masks/mask_images.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "core/parse_number.hpp"
+#include "engine/batch/feed.hpp"
+#include "engine/inputs/natural_order.hpp"
+#include "engine/projection/projected_stack.hpp"
+#include "io/regions/label_files.hpp"
+#include "io/strings.hpp"
+
+namespace txs::engine {
+namespace {
+
+constexpr int mostClassValue = 65535;
+
+/// Nothing unless it is a whole number, as it would be printed.
+std::optional<double> wholeNumberIn(const std::string& text) {
+    const std::optional<double> number = parseNumber(text);
+    return number && *number >= 0 && std::floor(*number) == *number && formatNumber(*number) == text
+               ? number
+               : std::nullopt;
+}
+
+void giveValue(ClassValues& values, const std::string& name, double value) {
+    if (value > mostClassValue) {
+        throw Error(fmt::format("the class {} would be {}, which is past the {} of a u16 image; "
+                                "renumber the classes, or use --labels",
+                                io::excerpt(name), formatNumber(value), mostClassValue));
+    }
+    values.byName.emplace(name, static_cast<int>(value));
+}
+
+ClassValues valuesOfCategories(const io::RegionSource& source) {
+    ClassValues values;
+    const std::vector<std::string> names = source.classes();
+    const std::vector<std::string> ids = source.classIds();
+    const bool numbered = !ids.empty() && std::ranges::all_of(ids, [](const std::string& id) {
+        return wholeNumberIn(id).has_value();
+    });
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        const double value = numbered ? *wholeNumberIn(ids[index]) : static_cast<double>(index + 1);
+        // Some exporters list a parent category 0 under the name of one of its children.
+        if (const auto known = values.byName.find(names[index]); known != values.byName.end()) {
+            if (known->second != 0 && value != 0 && known->second != value) {
+                throw Error(fmt::format("two categories are named {}; rename one",
+                                        io::excerpt(names[index])));
+            }
+            if (known->second == 0) {
+                values.byName.erase(known);
+            }
+        }
+        giveValue(values, names[index], value);
+    }
+    return values;
+}
+
+/// The names in some sets of regions, and where they came from.
+struct NamesInUse {
+    std::set<std::string, decltype(&naturalLess)> names{naturalLess};
+    std::optional<io::Provenance> yolo{};
+
+    void add(const io::RegionSet& set) {
+        for (const Region& region : set.regions) {
+            names.insert(region.name);
+        }
+        if (set.from.format == io::RegionFormat::Yolo && (!yolo || set.from.file < yolo->file)) {
+            yolo = set.from;
+        }
+    }
+
+    [[nodiscard]] ClassValues values() const {
+        ClassValues all;
+        if (yolo) {
+            double value = 0;
+            for (const std::string& name : io::region_io::classesIn({{.from = *yolo}})) {
+                giveValue(all, name, ++value);
+            }
+        }
+        for (const std::string& name : names) {
+            if (const std::optional<double> number = wholeNumberIn(name);
+                number > 0 || (number && yolo)) {
+                giveValue(all, name, *number + (yolo ? 1 : 0));
+            }
+        }
+        std::set<int> taken;
+        for (const auto& [name, value] : all.byName) {
+            taken.insert(value);
+        }
+        int next = 0;
+        for (const std::string& name : names) {
+            while (!all.byName.contains(name)) {
+                if (!taken.contains(++next)) {
+                    giveValue(all, name, next);
+                }
+            }
+        }
+        return all;
+    }
+};
+
+} // namespace
+
+SampleType ClassValues::type() const {
+    return std::ranges::all_of(byName, [](const auto& entry) { return entry.second <= 255; })
+               ? SampleType::U8
+               : SampleType::U16;
+}
+
+std::string ClassValues::table() const {
+    std::multimap<int, std::string_view> byValue;
+    for (const auto& [name, value] : byName) {
+        byValue.emplace(value, name);
+    }
+    TableWriter writer(TableFormat::Csv, {"id", "name"});
+    for (const auto& [value, name] : byValue) {
+        writer.integer(static_cast<unsigned>(value)).text(name);
+    }
+    return writer.header() + writer.take();
+}
+
+ClassValues classValuesOf(io::RegionSource& source, const io::RegionSet& regions) {
+    if (!source.classes().empty()) {
+        return valuesOfCategories(source);
+    }
+    NamesInUse found;
+    found.add(regions);
+    return found.values();
+}
+
+ClassValues classValuesOf(const Job& job) {
+    if (!job.regions->classes().empty()) {
+        return valuesOfCategories(*job.regions);
+    }
+    Job reading{.inputs = job.inputs, .read = job.read};
+    reading.read.warn = [](const std::string&) {};
+    NamesInUse found;
+    std::shared_ptr<const io::RegionSet> last;
+    ThreadPool idle(1);
+    for (Feed feed(reading); feed.left() > 0;) {
+        for (Input& input : feed.take(256)) {
+            try {
+                std::unique_ptr<io::ImageFile> file = input.open(reading.read);
+                if (job.projection && file->info().frames > 0) {
+                    file = projectedStack(std::move(file), *job.projection, idle, input.path, {});
+                }
+                for (std::size_t frame = 0; frame < file->info().frames; ++frame) {
+                    const io::ImageFile::Origin origin = file->originOf(frame);
+                    const auto set =
+                        job.regions->regionsFor({input.path, file->info().format.size(),
+                                                 origin.frame, origin.file.info().frames});
+                    if (std::exchange(last, set) != set) {
+                        found.add(*set);
+                    }
+                }
+            } catch (const Error&) {
+                continue; // The batch reports it in its turn.
+            }
+        }
+    }
+    return found.values();
+}
+
+void drawMaskImage(device::Device& device, const device::Masks& masks,
+                   std::span<const Region> regions, const MaskSpec& spec, Image& image) {
+    const device::Frame drawn = device.draw(masks, spec.kind != MaskKind::Union);
+    ImageFormat format = drawn.format();
+    if (spec.kind != MaskKind::Classes) {
+        image.reset(format);
+        device.download(drawn, image.view());
+        return;
+    }
+    std::vector<int> valueOfLabel{0};
+    for (const Region& region : regions) {
+        const auto found = spec.classes.byName.find(region.name);
+        if (found == spec.classes.byName.end() || found->second == 0) {
+            throw Error(fmt::format("the class {} has {}; give it an id from 1, or use --labels",
+                                    io::excerpt(region.name),
+                                    found == spec.classes.byName.end()
+                                        ? "no id"
+                                        : "the id 0, which is the background's"));
+        }
+        valueOfLabel.push_back(found->second);
+    }
+    Image scratch;
+    const ImageView labels = device.pixels(drawn, scratch);
+    format.type = spec.classes.type();
+    image.reset(format);
+    withSampleType(format.type, [&]<typename Sample>(Sample) {
+        for (int y = 0; y < format.height; ++y) {
+            const std::uint16_t* row = labels.row<std::uint16_t>(y);
+            std::transform(row, row + format.width, image.view().row<Sample>(y),
+                           [values = valueOfLabel.data()](std::uint16_t label) {
+                               return static_cast<Sample>(values[label]);
+                           });
+        }
+    });
+}
+
+} // namespace txs::engine

@@ -1,0 +1,185 @@
+#include "engine/picture/frame_regions.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "core/shape.hpp"
+#include "engine/objects/finder.hpp"
+#include "io/strings.hpp"
+
+namespace txs::engine {
+namespace {
+
+class OnlyObjects final : public io::RegionSource {
+public:
+    explicit OnlyObjects(const ObjectSpec& spec)
+        : set_(std::make_shared<io::RegionSet>(io::RegionSet{.objects = spec})) {}
+
+    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& /*target*/) override {
+        return set_;
+    }
+    [[nodiscard]] bool isPerFrame() const override { return true; }
+
+private:
+    std::shared_ptr<const io::RegionSet> set_;
+};
+
+/// A frame's series as ImageJ counts it, where the colours of an RGB frame are one plane.
+class StackPlanes {
+public:
+    StackPlanes(const io::ImageInfo& info, std::size_t frame, const ImageFormat& format)
+        : place_(info.seriesOf(frame)), channels_(format.dataChannels ? format.channels : 1),
+          hasAxes_(place_.metadata.depth > 0),
+          depth_(static_cast<std::int64_t>(hasAxes_ ? place_.metadata.depth : place_.frames)) {}
+
+    [[nodiscard]] StackPosition own() const {
+        return positionAt(static_cast<std::int64_t>(place_.frame), 0);
+    }
+
+    /// By c, z and t alone. Frames with no named axes run along z, and `c` is 0 unless it picks one
+    /// channel of several. Nothing if the stack has no such plane.
+    [[nodiscard]] std::optional<StackPosition> resolve(StackPosition at) const {
+        if (at.c == 0 && at.z == 0 && at.t == 0 && at.plane > 0) {
+            at = positionAt((at.plane - 1) / channels_, (at.plane - 1) % channels_ + 1);
+        } else if (!hasAxes_ && at.z <= 1 && at.t > at.z) {
+            std::swap(at.z, at.t);
+        }
+        if (at.c > channels_ || at.z > depth_ ||
+            at.t > static_cast<std::int64_t>(place_.frames) / depth_) {
+            return std::nullopt;
+        }
+        return StackPosition{channels_ > 1 ? at.c : 0, at.z, at.t};
+    }
+
+    [[nodiscard]] bool takesInFrame(const StackPosition& resolved) const {
+        const StackPosition here = own();
+        return (resolved.z == 0 || resolved.z == here.z) &&
+               (resolved.t == 0 || resolved.t == here.t);
+    }
+
+private:
+    [[nodiscard]] StackPosition positionAt(std::int64_t frame, int channel) const {
+        return {channel, static_cast<int>(frame % depth_) + 1,
+                static_cast<int>(frame / depth_) + 1};
+    }
+
+    io::ImageInfo::SeriesPlace place_;
+    int channels_;
+    bool hasAxes_;
+    std::int64_t depth_;
+};
+
+void keepOwnPlane(const io::RegionSet& all, const InputFrame& frame, io::RegionSet& own,
+                  Notices& notices) {
+    const StackPlanes planes(frame.info, frame.index, frame.pixels.format);
+    const Region* astray = nullptr;
+    for (const Region& region : all.regions) {
+        const std::optional<StackPosition> at = planes.resolve(region.position);
+        if (at && planes.takesInFrame(*at)) {
+            own.regions.push_back(region);
+            own.regions.back().position = *at;
+        }
+        astray = at || astray != nullptr ? astray : &region;
+    }
+    if (astray != nullptr) {
+        notices.once(frame.path,
+                     fmt::format("it lacks the plane that {} is tied to, and such regions are left "
+                                 "out; without --positions each applies to every frame",
+                                 io::excerpt(astray->name)));
+    }
+}
+
+/// GeoJSON that names no system is in pixels from a pathologist, and in degrees from a geographer.
+void checkAgainstMap(const io::RegionSet& set, const InputFrame& frame, Notices& notices) {
+    const io::MapExtent& map = *frame.info.mapExtent;
+    const double margin = std::max(map.right - map.left, map.top - map.bottom) / 10;
+    bool onMap = !set.regions.empty();
+    bool degrees = onMap;
+    for (const Region& region : set.regions) {
+        for (const Part& part : region.parts) {
+            const Shape box = shapeAround(part, Shape::Kind::Rectangle);
+            onMap = onMap && box.low.x >= map.left - margin && box.high.x <= map.right + margin &&
+                    box.low.y >= map.bottom - margin && box.high.y <= map.top + margin;
+            degrees = degrees && box.low.x >= -180 && box.high.x <= 180 && box.low.y >= -90 &&
+                      box.high.y <= 90;
+        }
+    }
+    if (onMap) {
+        throw FileError(
+            set.from.file,
+            "its coordinates lie where the image does on the map, and so are not pixels; convert "
+            "them with the image's geotransform or, if they are pixels, save them as a project");
+    }
+    if (degrees) {
+        notices.once(frame.path, "it lies on a map, and its GeoJSON could be in degrees, but is "
+                                 "read as pixels; if so, convert it with the image's geotransform");
+    }
+}
+
+std::vector<Region> objectsOn(const InputFrame& frame, const ObjectSpec& spec, ThreadPool& pool,
+                              Notices& notices) {
+    if (spec.channel.empty() && frame.pixels.format.colorChannels() > 1) {
+        notices.once(frame.path, "objects are found in its first channel; name one with "
+                                 "channel=N, counting from 0");
+    }
+    std::vector<Region> found = ObjectFinder(frame, spec, pool).find(spec);
+    if (found.empty()) {
+        notices.once(frame.path, "no object is found in it, or in one of its frames; such a frame "
+                                 "has no rows, and any others are not named");
+    }
+    return found;
+}
+
+} // namespace
+
+std::shared_ptr<io::RegionSource> objectSource(const ObjectSpec& spec) {
+    return std::make_shared<OnlyObjects>(spec);
+}
+
+std::shared_ptr<const io::RegionSet> regionsOn(const InputFrame& frame, io::RegionSource& source,
+                                               ThreadPool& pool, Notices& notices) {
+    const Size size = frame.pixels.format.size();
+    std::shared_ptr<const io::RegionSet> all =
+        source.regionsFor({frame.path, size, frame.index, frame.info.frames});
+    if (frame.info.mapExtent && all->from.format == io::RegionFormat::GeoJson) {
+        checkAgainstMap(*all, frame, notices);
+    }
+    if (!all->objects && !all->byPosition) {
+        return all;
+    }
+    auto own = std::make_shared<io::RegionSet>(
+        io::RegionSet{.imageSize = size, .imagePath = frame.path, .byPosition = all->byPosition});
+    std::ranges::copy_if(all->marks, std::back_inserter(own->marks), [&](const Mark& mark) {
+        return !all->byPosition || placeOnFrame(mark.position, frame.info, frame.index);
+    });
+    if (all->byPosition) {
+        keepOwnPlane(*all, frame, *own, notices);
+    } else {
+        own->regions = all->regions;
+    }
+    if (all->objects) {
+        std::vector<Region> found = objectsOn(frame, *all->objects, pool, notices);
+        found.insert(found.begin(), std::make_move_iterator(own->regions.begin()),
+                     std::make_move_iterator(own->regions.end()));
+        own->regions = std::move(found);
+    }
+    return own;
+}
+
+std::optional<StackPosition> placeOnFrame(const StackPosition& position, const io::ImageInfo& info,
+                                          std::size_t frame) {
+    const StackPlanes planes(info, frame, info.format);
+    const std::optional<StackPosition> at = planes.resolve(position);
+    return at && planes.takesInFrame(*at) ? at : std::nullopt;
+}
+
+StackPosition positionOf(const io::ImageInfo& info, std::size_t frame) {
+    const bool plain = info.seriesOf(frame).metadata.depth == 0 && !info.format.dataChannels;
+    const StackPosition at = StackPlanes(info, frame, info.format).own();
+    return plain ? StackPosition{.plane = at.z} : at;
+}
+
+} // namespace txs::engine

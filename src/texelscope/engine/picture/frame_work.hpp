@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "device/trip.hpp"
+#include "engine/job/job.hpp"
+#include "engine/picture/own_channels.hpp"
+
+namespace txs::engine {
+
+/// What a job wants of one frame.
+struct FrameOutput {
+    /// Null for the whole frame.
+    std::shared_ptr<const io::RegionSet> regions{};
+    /// For a table.
+    measures::Findings findings{};
+    /// For a table of sums by another method than Reduce, with their bounds.
+    std::vector<ChannelSum> sums{};
+    /// For images. They are valid while this is, and until the scratch image is used again.
+    ImageView pixels{};
+    device::Frame result{};
+};
+
+/// Does a job's work on its frames. Threads share it, and with it the masks of their regions.
+class FrameWork {
+public:
+    struct KeptMasks {
+        /// Holding the set keeps its address from being reused.
+        std::shared_ptr<const io::RegionSet> regions;
+        device::Zones zones;
+    };
+
+    /// What one thread keeps from one frame to the next.
+    struct Scratch {
+        std::shared_ptr<const KeptMasks> masks{};
+        Image pixels{};
+    };
+
+    FrameWork(const Job& job, device::Device& device)
+        : job_(job), device_(device), columns_(job.table ? job.table->work() : measures::Columns()),
+          notices_(job.read.warn) {}
+
+    /// What is found for the table.
+    [[nodiscard]] const measures::Columns& columns() const { return columns_; }
+
+    [[nodiscard]] Notices& notices() { return notices_; }
+
+    /// `image` names the file that the pixels are for, in a job that has images.
+    FrameOutput run(const InputFrame& frame, const std::string& image, Scratch& scratch);
+    /// What that file is to say of itself.
+    Metadata metadataFor(const std::string& input, const io::ImageInfo& info,
+                         const std::string& image);
+
+private:
+    ProcessedFrame process(const InputFrame& frame, const io::RegionSet* regions,
+                           const device::Zones& zones);
+    void updateMasks(const std::shared_ptr<const io::RegionSet>& regions, Size size,
+                     std::shared_ptr<const KeptMasks>& own);
+
+    const Job& job_;
+    device::Device& device_;
+    measures::Columns columns_;
+    Notices notices_;
+    std::mutex mutex_;
+    std::weak_ptr<const KeptMasks> latest_;
+};
+
+} // namespace txs::engine

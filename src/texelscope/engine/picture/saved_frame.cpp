@@ -1,0 +1,84 @@
+#include "engine/picture/saved_frame.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "core/span_algebra.hpp"
+#include "io/video/video_writer.hpp"
+
+namespace txs::engine {
+namespace {
+
+bool anyOtherHas(double value, ImageView result, const MissingSamples& missing) {
+    const MissingSamples alike = MissingSamples::equalTo(result, value);
+    for (std::size_t c = 0; c < alike.channels.size(); ++c) {
+        if (!(missing.empty() ? alike.channels[c] : without(alike.channels[c], missing.channels[c]))
+                 .spans.empty()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
+                        const std::string& output, Notices& notices) {
+    Metadata metadata = info.metadata;
+    if (!io::keepsMetadata(output)) {
+        // A video keeps the times, and one frame has none to lose.
+        const bool timed = info.frames > 1 && (metadata.depth > 0 || metadata.meanInterval());
+        if (metadata.pixelSize || (io::writesVideo(output) ? metadata.depth > 1 : timed)) {
+            notices.once(input, "its axes and scale are not in the output, as only a TIFF holds "
+                                "them; to keep them, write .tif");
+        }
+    } else if (!info.series.empty()) {
+        notices.once(input, "its series are written as one run of frames, with no axes or times");
+    }
+    if (info.marksMissing && info.format.type == SampleType::F32) {
+        metadata.nodata = NAN;
+    }
+    return metadata;
+}
+
+io::FrameSource frameSourceOf(const io::ImageFile& file, const io::ReadOptions& options) {
+    const io::ImageFile::Origin first = file.originOf(0);
+    return {&first.file, first.frame, file.originOf(file.info().frames - 1).frame, options.warn,
+            options.threads};
+}
+
+ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const InputFrame& from,
+                            const std::string& output, Image& scratch, Notices& notices) {
+    const SampleType type = result.format.type;
+    const std::optional<double> value = type == SampleType::F32 ? NAN : from.info.metadata.nodata;
+    const bool markable = value && holdsValue(type, *value);
+    if (type != SampleType::F32) {
+        const bool tagged = markable && io::keepsMetadata(output);
+        if (tagged && anyOtherHas(*value, result, missing)) {
+            notices.once(
+                from.path,
+                fmt::format("some results are {}, its nodata value, and so will be read as "
+                            "missing; to write no such value, give --nodata none",
+                            *value));
+        } else if (!tagged && !missing.empty()) {
+            notices.once(from.path,
+                         markable ? fmt::format("the output cannot say that samples of {0} are "
+                                                "missing; write .tif, or read it with --nodata {0}",
+                                                *value)
+                                  : "the output does not mark its missing pixels; name a spare "
+                                    "value for them with --nodata, and write .tif");
+        }
+    }
+    if (missing.empty() || !markable) {
+        return result;
+    }
+    if (result.data != scratch.view().data) {
+        scratch.reset(result.format);
+        copyPixels(result, scratch.view());
+    }
+    missing.paint(scratch.view(), *value);
+    return scratch.view();
+}
+
+} // namespace txs::engine

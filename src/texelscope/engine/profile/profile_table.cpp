@@ -1,0 +1,62 @@
+#include "engine/profile/profile_table.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "engine/picture/frame_regions.hpp"
+#include "engine/profile/profile.hpp"
+
+namespace txs::engine {
+
+ProfileTable::ProfileTable(TableFormat format, std::function<void(const std::string&)> put,
+                           Notices& notices)
+    : writer_(format, {"file", "frame", "line", "channel", "distance", "unit", "value"}),
+      put_(std::move(put)), notices_(notices) {
+    put_(writer_.header());
+}
+
+void ProfileTable::add(const InputFrame& frame, std::span<const Mark> lines, bool byPosition) {
+    const Image marked = frame.missing.empty() ? Image() : frame.missing.asFloats(frame.pixels);
+    for (const Mark& line : lines) {
+        if (!byPosition && line.position != StackPosition{}) {
+            notices_.once(frame.path, "a line that is tied to one plane is sampled in every frame "
+                                      "and channel; --positions keeps it to its own");
+        }
+        if (const std::optional<StackPosition> at =
+                byPosition ? placeOnFrame(line.position, frame.info, frame.index)
+                           : StackPosition{}) {
+            addLine(frame, marked.empty() ? frame.pixels : marked.view(), line, at->c - 1);
+        }
+    }
+}
+
+void ProfileTable::addLine(const InputFrame& frame, ImageView samples, const Mark& line,
+                           int onlyChannel) {
+    constexpr std::size_t enoughBytes = 65536;
+    const PixelSize pixel =
+        frame.info.seriesOf(frame.index).metadata.pixelSize.value_or(PixelSize{.unit = "pixel"});
+    const Profile profile = profileAlong(samples, line, pixel);
+    if (profile.stepsOff > 0) {
+        notices_.once(frame.path, "a line leaves the image, and its samples there are left out");
+    }
+    const std::string file = writer_.encode(frame.path);
+    const std::string name = writer_.encode(line.name);
+    const std::string unit = writer_.encode(pixel.unit);
+    for (std::size_t channel = 0; channel < profile.channels.size(); ++channel) {
+        if (onlyChannel >= 0 && std::cmp_not_equal(channel, onlyChannel)) {
+            continue;
+        }
+        for (std::size_t step = 0; step < profile.distances.size(); ++step) {
+            writer_.cell(file).integer(frame.index).cell(name).integer(channel);
+            writer_.number(profile.distances[step]).cell(unit);
+            const double value = profile.channels[channel][step];
+            std::isnan(value) ? writer_.blank() : writer_.number(value);
+            if (writer_.bytes() > enoughBytes) {
+                put_(writer_.take());
+            }
+        }
+    }
+    put_(writer_.take());
+}
+
+} // namespace txs::engine

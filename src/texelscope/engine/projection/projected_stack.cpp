@@ -1,0 +1,235 @@
+#include "engine/projection/projected_stack.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "io/image/chosen_frames.hpp"
+
+namespace txs::engine {
+namespace {
+
+class ProjectedStack final : public io::ImageFile {
+public:
+    ProjectedStack(std::unique_ptr<io::ImageFile> stack, const ProjectionSpec& spec,
+                   ThreadPool& pool)
+        : stack_(std::move(stack)), spec_(spec), pool_(pool), info_(stack_->info()) {
+        stack_->expect([](std::size_t) { return 1; });
+        const io::ImageInfo& source = stack_->info();
+        Projection shape(spec.kind);
+        shape.accept(source.format);
+        if (source.marksMissing) {
+            shape.widen();
+        }
+        info_.format = shape.resultFormat();
+        info_.metadata = metadataOfProjection(source.metadata);
+        info_.series.clear();
+        info_.cutShort = false;
+        planRuns();
+        info_.frames = runs_.size();
+        info_.uniform = source.uniform || runs_.size() == 1;
+    }
+
+    /// The projections that have a frame in them. Throws Error if they are unevenly spaced.
+    [[nodiscard]] io::FrameSlice filled() const {
+        std::vector<std::int64_t> numbers;
+        for (std::size_t number = 0; number < runs_.size(); ++number) {
+            if (runs_[number].count > 0) {
+                numbers.push_back(static_cast<std::int64_t>(number));
+            }
+        }
+        const std::int64_t step = numbers.size() > 1 ? numbers[1] - numbers[0] : 1;
+        const auto uneven = [step](std::int64_t one, std::int64_t next) {
+            return next - one != step;
+        };
+        if (std::ranges::adjacent_find(numbers, uneven) != numbers.end()) {
+            throw Error("--frames leaves its projections unevenly spaced; take whole time points, "
+                        "or one slice of each");
+        }
+        return {numbers.front(), numbers.back() + 1, step};
+    }
+
+    [[nodiscard]] const io::ImageInfo& info() const override { return info_; }
+
+    void read(std::size_t frame, Image& into) override {
+        const Run& run = runs_.at(frame);
+        Projector projector(spec_, pool_);
+        projector.addFrames(*stack_, run.first, run.step, run.count);
+        into = projector.projection().result();
+    }
+
+    /// Where samples may be missing, the projection is f32 and has NaN.
+    MissingSamples findMissing(std::size_t /*frame*/, ImageView /*pixels*/) override { return {}; }
+
+private:
+    /// The frames that make one projection.
+    struct Run {
+        std::size_t first = 0;
+        std::size_t step = 1;
+        std::size_t count = 0;
+    };
+
+    [[nodiscard]] bool keepsAnAxis(const io::ImageInfo::SeriesPlace& series) const {
+        return spec_.along && series.metadata.depth * series.metadata.timePoints == series.frames;
+    }
+
+    /// What the projections of one series say of themselves.
+    [[nodiscard]] Metadata describe(const io::ImageInfo::SeriesPlace& series) const {
+        const Metadata& of = series.metadata;
+        Metadata kept = metadataOfProjection(of);
+        if (keepsAnAxis(series) && spec_.along == StackAxis::Z) {
+            kept.depth = 1;
+            kept.timePoints = of.timePoints;
+            kept.interval = of.interval;
+            for (std::size_t start = 0; start < of.frameTimes.size(); start += of.depth) {
+                kept.frameTimes.push_back(of.frameTimes[start]);
+            }
+        } else if (keepsAnAxis(series)) {
+            kept.depth = of.depth;
+            kept.timePoints = 1;
+            kept.pixelSize = of.pixelSize;
+        }
+        return kept;
+    }
+
+    /// The projections are those of the whole stack, and each takes what a slice has left of it.
+    void planRuns() {
+        const io::ImageInfo& whole = stack_->originOf(0).file.info();
+        // Each series is an acquisition of its own.
+        std::map<std::size_t, std::size_t> firstRunByFirstFrame;
+        for (std::size_t first = 0; first < whole.frames; first += whole.seriesOf(first).frames) {
+            firstRunByFirstFrame[first] = runs_.size();
+            info_.series.push_back({runs_.size(), describe(whole.seriesOf(first))});
+            const Metadata& kept = info_.series.back().metadata;
+            runs_.resize(runs_.size() + std::max<std::size_t>(kept.depth * kept.timePoints, 1));
+        }
+        if (info_.series.size() == 1) {
+            info_.metadata = info_.series.front().metadata;
+            info_.series.clear();
+        }
+        for (std::size_t frame = 0; frame < stack_->info().frames; ++frame) {
+            const std::size_t stored = stack_->originOf(frame).frame;
+            const io::ImageInfo::SeriesPlace series = whole.seriesOf(stored);
+            const std::size_t depth = series.metadata.depth;
+            const std::size_t within = !keepsAnAxis(series)          ? 0
+                                       : spec_.along == StackAxis::Z ? series.frame / depth
+                                                                     : series.frame % depth;
+            Run& run = runs_[firstRunByFirstFrame[stored - series.frame] + within];
+            run.first = run.count == 0 ? frame : run.first;
+            run.step = run.count == 1 ? frame - run.first : run.step;
+            ++run.count;
+        }
+    }
+
+    std::unique_ptr<io::ImageFile> stack_;
+    ProjectionSpec spec_;
+    ThreadPool& pool_;
+    io::ImageInfo info_;
+    std::vector<Run> runs_;
+};
+
+} // namespace
+
+void Projector::Slot::read(io::ImageFile& file, std::size_t frame, Timeline* timeline) {
+    const CpuStage stage(timeline, StageKind::Decode, file.info().format.bytes());
+    file.read(frame, pixels);
+    marksMissing = file.info().marksMissing;
+    missing = marksMissing ? file.findMissing(frame, pixels.view()) : MissingSamples{};
+}
+
+std::size_t Projector::framesAtOnce(const ImageFormat& format) const {
+    // Enough to keep the threads busy, and few enough to be added from the cache.
+    constexpr std::size_t enoughBytes = std::size_t{4} << 20;
+    constexpr std::size_t mostBytes = std::size_t{128} << 20;
+    const auto threads = static_cast<std::size_t>(pool_.threads());
+    const std::size_t each =
+        std::clamp<std::size_t>(enoughBytes / format.bytes() / threads, 1, 256);
+    return std::clamp<std::size_t>(mostBytes / format.bytes(), 1, each * threads);
+}
+
+void Projector::queue(Slot& slot) {
+    projection_.accept(slot.pixels.format());
+    if (slot.marksMissing && !projection_.widened()) {
+        flush();
+        projection_.widen();
+    }
+    if (projection_.widened()) {
+        slot.pixels = slot.missing.asFloats(slot.pixels.view());
+    }
+    queued_.push_back(slot.pixels.view());
+}
+
+void Projector::flush() {
+    const std::vector<ImageView> frames = std::exchange(queued_, {});
+    const CpuStage stage(frames.empty() ? nullptr : timeline_, StageKind::Reduce,
+                         frames.empty() ? 0 : frames.size() * frames.front().format.bytes(),
+                         "projection");
+    projection_.add(frames, pool_);
+}
+
+void Projector::addFrames(io::ImageFile& file, std::size_t first, std::size_t step,
+                          std::size_t count, const std::function<bool(std::size_t)>& goOn) {
+    slots_.resize(std::min(count, framesAtOnce(file.info().format)));
+    for (std::size_t done = 0; done < count; done += slots_.size()) {
+        if (goOn && !goOn(done)) {
+            throw Cancelled();
+        }
+        std::vector<std::exception_ptr> failures(std::min(slots_.size(), count - done));
+        pool_.forEach(failures.size(), [&](std::size_t slot) {
+            try {
+                slots_[slot].read(file, first + (done + slot) * step, timeline_);
+            } catch (const std::exception&) {
+                failures[slot] = std::current_exception();
+            }
+        });
+        try {
+            for (std::size_t slot = 0; slot < failures.size(); ++slot) {
+                failures[slot] ? std::rethrow_exception(failures[slot]) : queue(slots_[slot]);
+            }
+        } catch (const std::exception&) {
+            flush();
+            throw;
+        }
+        flush();
+    }
+}
+
+Metadata metadataOfProjection(const Metadata& frames) {
+    Metadata kept{.pixelSize = frames.pixelSize, .channels = frames.channels};
+    if (kept.pixelSize) {
+        kept.pixelSize->z.reset();
+    }
+    return kept;
+}
+
+std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> stack,
+                                              const ProjectionSpec& spec, ThreadPool& pool,
+                                              const std::string& name,
+                                              const std::function<void(const std::string&)>& warn) {
+    const io::ImageInfo& whole = stack->originOf(0).file.info();
+    const std::size_t frames = whole.frames;
+    // Frames that have times, as a video's do, run along T.
+    const Metadata& first = whole.seriesOf(0).metadata;
+    const bool named = first.depth > 0 || (spec.along == StackAxis::T && first.secondsAt(0));
+    if (warn && spec.along && frames > 1 && !named) {
+        warn(name + ": its frames have no named axes, so all of them are projected into one");
+    }
+    auto projected = std::make_unique<ProjectedStack>(std::move(stack), spec, pool);
+    if (warn && spec.along && frames > 1 && projected->info().frames == frames) {
+        warn(fmt::format("{}: it has one {}, so each frame is its own projection; drop --along to "
+                         "project all its frames",
+                         name, spec.along == StackAxis::Z ? "slice" : "time point"));
+    }
+    const io::FrameSlice filled = projected->filled();
+    const bool all = filled.start == 0 && filled.step == 1 &&
+                     filled.stop == static_cast<std::int64_t>(projected->info().frames);
+    return io::withChosenFrames(std::move(projected), name,
+                                {.frames = all ? std::nullopt : std::optional(filled)});
+}
+
+} // namespace txs::engine
