@@ -25,7 +25,8 @@ constexpr std::size_t largeFrameBytes = std::size_t{1} << 20;
 
 void tune(Grain& grain, std::size_t items, double seconds) {
     const double fitting = static_cast<double>(items) * pieceSeconds / std::max(seconds, 1e-9);
-    const std::size_t most = std::min(grain.most, 4 * items);
+    // The last piece of an archive may be empty, and a grain of 0 would take nothing for ever.
+    const std::size_t most = std::clamp<std::size_t>(4 * items, 1, grain.most);
     grain.items = static_cast<std::size_t>(std::clamp(fitting, 1.0, static_cast<double>(most)));
 }
 
