@@ -14,8 +14,8 @@ set(part_gl "*/gl_whole*-${part_gl_filters}")
 set(part_cuda "*/cuda_*")
 set_tests_properties(conformance PROPERTIES ENVIRONMENT "GTEST_FILTER=-*/gl_*:*/cuda_*")
 foreach(part cuda gl gl_filters gl_tiled)
-  add_test(NAME conformance_${part}
-           COMMAND conformance_tests --gtest_brief=1 --gtest_filter=${part_${part}})
+  texelscope_suite(conformance_${part}
+    COMMAND conformance_tests --gtest_brief=1 --gtest_filter=${part_${part}} NEEDS conformance_tests)
 endforeach()
 # The longest start first, so that no core waits at the end.
 set_tests_properties(conformance_gl_tiled conformance_gl_filters PROPERTIES COST 200)

@@ -8,5 +8,5 @@ texelscope_strict(cuda_on_host)
 set_target_properties(cuda_on_host PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/cuda_on_host)
 
-add_test(NAME cuda_ptx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_ptx.sh
-         ${PROJECT_BINARY_DIR}/src/texelscope/cuda/ptx/kernels.ptx)
+texelscope_suite(cuda_ptx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_ptx.sh
+  ${PROJECT_BINARY_DIR}/src/texelscope/cuda/ptx/kernels.ptx NEEDS texelscope_kernels)
