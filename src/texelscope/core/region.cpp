@@ -45,7 +45,7 @@ Rect Shape::nearestPixels() const {
 bool Region::operator==(const Region& other) const {
     return name == other.name && rule == other.rule && color == other.color &&
            visible == other.visible && position == other.position && processed == other.processed &&
-           parts == other.parts;
+           identity == other.identity && frames == other.frames && parts == other.parts;
 }
 
 bool Part::operator==(const Part& other) const {

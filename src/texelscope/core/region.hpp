@@ -59,6 +59,50 @@ struct Part {
     bool operator==(const Part& other) const;
 };
 
+/// What a region is known by, whatever becomes of its name and shape. An id is text, as a file may
+/// hold a number or a word, and is empty where there is none.
+struct Identity {
+    /// Its own, such as an annotation's or a track's.
+    std::string id{};
+    std::string classId{};
+    std::string imageId{};
+    std::optional<double> score{};
+    /// Its value in a label image, or its number among a frame's objects, or else 0.
+    std::uint64_t number = 0;
+    bool crowd = false;
+
+    /// That of a copy, which is another instance of the same class.
+    [[nodiscard]] Identity ofCopy() const {
+        return {.classId = classId, .imageId = imageId, .score = score, .crowd = crowd};
+    }
+    bool operator==(const Identity&) const = default;
+};
+
+/// A shape as it was set on one frame. See core/track.hpp for the frames between.
+struct TrackKey {
+    std::size_t frame = 0;
+    /// Upright. A line's points are its one ring.
+    Part part{};
+    /// Degrees clockwise, about the centre of the part's `shape`.
+    double turn = 0;
+    /// It is gone from this frame until the next key.
+    bool outside = false;
+    bool operator==(const TrackKey&) const = default;
+};
+
+/// In rising order of frame.
+using ShapeTrack = std::vector<TrackKey>;
+
+/// The frames of a stack or video that something applies to, counted from 0. By default, all.
+struct FrameScope {
+    std::optional<std::size_t> only{};
+    /// One for each part that moves. The owner's own shape is then that of its first frame.
+    std::vector<ShapeTrack> tracks{};
+
+    [[nodiscard]] bool isEvery() const { return !only && tracks.empty(); }
+    bool operator==(const FrameScope&) const = default;
+};
+
 /// The union of its parts.
 struct Region {
     std::string name{};
@@ -73,6 +117,8 @@ struct Region {
     std::uint64_t origin = 0;
     /// The chain and the fill apply to it. If not, it is only measured: see device::Zones.
     bool processed = true;
+    Identity identity{};
+    FrameScope frames{};
 
     static Region polygon(Ring ring, FillRule rule = FillRule::OpenCv, std::string name = {});
     bool operator==(const Region& other) const;
@@ -87,6 +133,7 @@ struct Mark {
     /// Of a line's stroke, in pixels, or 0 if it has none of its own.
     double width = 0;
     StackPosition position{};
+    FrameScope frames{};
     bool operator==(const Mark&) const = default;
 };
 

@@ -1,5 +1,7 @@
 #include "core/rescale.hpp"
 
+#include "core/track.hpp"
+
 namespace txs {
 namespace {
 
@@ -22,24 +24,49 @@ SpanMask resampled(const SpanMask& pixels, Size from, Size to) {
     return SpanMask::fromSpans(std::move(spans));
 }
 
-} // namespace
-
-void rescale(Region& region, Size from, Size to) {
+void rescalePart(Part& part, Size from, Size to) {
     const auto scale = [&](Point& vertex) {
         // Multiplied first, so that a vertex which should be whole is not floored down.
         vertex = {vertex.x * to.width / from.width, vertex.y * to.height / from.height};
         checkVertex(vertex);
     };
+    if (part.bitmap) {
+        part.bitmap = std::make_shared<const SpanMask>(resampled(*part.bitmap, from, to));
+    }
+    for (Ring& ring : part.rings) {
+        std::for_each(ring.begin(), ring.end(), scale);
+    }
+    if (part.shape) {
+        scale(part.shape->low);
+        scale(part.shape->high);
+    }
+}
+
+/// A turned box that is stretched one way is no box, so it becomes a polygon on each frame.
+ShapeTrack withoutTurns(const ShapeTrack& track, FillRule rule) {
+    ShapeTrack keys;
+    checkVertexCount(4 * (track.back().frame - track.front().frame));
+    for (std::size_t frame = track.front().frame; frame <= track.back().frame; ++frame) {
+        std::optional<Part> part = partOn(track, frame, rule);
+        keys.push_back({.frame = frame, .part = part.value_or(Part{}), .outside = !part});
+    }
+    return keys;
+}
+
+} // namespace
+
+void rescale(Region& region, Size from, Size to) {
     for (Part& part : region.parts) {
-        if (part.bitmap) {
-            part.bitmap = std::make_shared<const SpanMask>(resampled(*part.bitmap, from, to));
+        rescalePart(part, from, to);
+    }
+    const bool stretched =
+        std::int64_t{to.width} * from.height != std::int64_t{to.height} * from.width;
+    for (ShapeTrack& track : region.frames.tracks) {
+        if (stretched && std::ranges::any_of(track, [](auto& key) { return key.turn != 0; })) {
+            track = withoutTurns(track, region.rule);
         }
-        for (Ring& ring : part.rings) {
-            std::for_each(ring.begin(), ring.end(), scale);
-        }
-        if (part.shape) {
-            scale(part.shape->low);
-            scale(part.shape->high);
+        for (TrackKey& key : track) {
+            rescalePart(key.part, from, to);
         }
     }
 }

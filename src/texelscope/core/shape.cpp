@@ -73,6 +73,24 @@ Part shapePart(const Shape& shape, FillRule rule) {
     return part;
 }
 
+Part turnedPart(const Shape& shape, double degrees, FillRule rule) {
+    if (degrees == 0) {
+        return shapePart(shape, rule);
+    }
+    // Rounding must not move a quarter turn's whole coordinates into the pixel before.
+    const auto tidy = [](double value) { return std::round(value * 0x1p30) / 0x1p30; };
+    const double radians = degrees * std::numbers::pi / 180;
+    const Point centre = shape.centre();
+    Part part{.rings = shapePart(shape, FillRule::OpenCv).rings};
+    for (Point& vertex : part.rings[0]) {
+        const Point arm{vertex.x - centre.x, vertex.y - centre.y};
+        vertex = {tidy(centre.x + arm.x * std::cos(radians) - arm.y * std::sin(radians)),
+                  tidy(centre.y + arm.x * std::sin(radians) + arm.y * std::cos(radians))};
+        checkVertex(vertex);
+    }
+    return part;
+}
+
 std::optional<Shape> shapeOf(const Part& part) {
     if (!part.shape || part.bitmap || part.rings.size() != 1) {
         return std::nullopt;

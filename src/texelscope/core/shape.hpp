@@ -10,6 +10,9 @@ namespace txs {
 /// pixels of ImageJ's oval. Throws Error if a corner is past the limit.
 Part shapePart(const Shape& shape, FillRule rule);
 
+/// The same, turned clockwise about its centre. It is then a plain polygon.
+Part turnedPart(const Shape& shape, double degrees, FillRule rule);
+
 /// The part's shape, unless its rings have been changed into something else.
 std::optional<Shape> shapeOf(const Part& part);
 /// Likewise for a region of one part.
