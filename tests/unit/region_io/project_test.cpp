@@ -69,8 +69,9 @@ TEST(ProjectFile, WritesTheFixtureAsItIs) {
         std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
         return text;
     };
-    EXPECT_EQ(unspaced(io::projectToText(secondFixtureProject("/a/b"), "/a/b")),
-              unspaced(slurp(sourcePath("tests/fixtures/project-v2.json"))));
+    std::string wanted = unspaced(slurp(sourcePath("tests/fixtures/project-v2.json")));
+    wanted.replace(wanted.find(R"("version":2)"), 11, R"("version":3)");
+    EXPECT_EQ(unspaced(io::projectToText(secondFixtureProject("/a/b"), "/a/b")), wanted);
 }
 
 TEST(ProjectFile, NeedsOnlyItsFormatAndVersion) {
@@ -126,8 +127,8 @@ TEST(ProjectFile, RefusesANewerVersionAndOtherFiles) {
     const auto failure = [&](const std::string& text) {
         return messageOf([&] { io::readProject(folder.write("p.json", text)); });
     };
-    EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 3, "regions": 7})"),
-                Says("p.json", "version 3", "newer"));
+    EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 4, "regions": 7})"),
+                Says("p.json", "version 4", "newer"));
     EXPECT_THAT(failure("[[1, 2]]"), Says("not a texelscope project", "--regions"));
     EXPECT_THAT(failure(""), Says("empty"));
     EXPECT_THAT(failure(R"({"format": "texelscope-project", "version": 1, "regions": [)"),

@@ -1,7 +1,5 @@
 #include "io/regions/project_file.hpp"
 
-#include <array>
-#include <charconv>
 #include <functional>
 
 #include <fmt/core.h>
@@ -18,26 +16,7 @@ namespace region_io {
 namespace {
 
 constexpr std::string_view projectMark = "texelscope-project";
-constexpr int projectVersion = 2;
-
-constexpr std::array positionKeys{
-    std::pair{"c", &StackPosition::c}, std::pair{"z", &StackPosition::z},
-    std::pair{"t", &StackPosition::t}, std::pair{"plane", &StackPosition::plane}};
-
-std::string_view shapeKey(Shape::Kind kind) {
-    return kind == Shape::Kind::Rectangle ? "rectangle" : "ellipse";
-}
-
-template <typename Value>
-Value choiceFrom(JsonValue value, std::optional<Value> (*parse)(std::string_view), Value ifNull,
-                 std::string_view choices) {
-    const std::optional<Value> choice =
-        value.isNull() ? ifNull : parse(lowerCase(trimmed(value.text())));
-    if (!choice) {
-        value.expected(choices);
-    }
-    return *choice;
-}
+constexpr int projectVersion = 3;
 
 /// A setting that is stored as its option is typed. A mistake in it is the file's, not one of
 /// usage.
@@ -48,46 +27,6 @@ std::optional<Value> optionFrom(JsonValue value, Value (*parse)(std::string_view
     } catch (const UsageError& error) {
         throw Error(error.what());
     }
-}
-
-std::optional<std::uint32_t> hexColorFrom(JsonValue value) {
-    if (value.isNull()) {
-        return std::nullopt;
-    }
-    const std::string text = value.text();
-    std::uint32_t color = 0;
-    if (text.size() != 7 || text[0] != '#' ||
-        std::from_chars(text.data() + 1, text.data() + 7, color, 16).ptr != text.data() + 7) {
-        value.expected("a colour such as \"#ff8800\"");
-    }
-    return color;
-}
-
-SpanMask spansFrom(JsonValue list, Draft& draft) {
-    std::vector<Span> spans;
-    for (const JsonValue item : list) {
-        JsonValue::Iterator at = item.begin();
-        const Span span{(*at).integer(), (*++at).integer(), (*++at).integer()};
-        if (span.end <= span.begin) {
-            item.expected("a span [y, begin, end] that ends after it begins");
-        }
-        draft.charge(2);
-        checkVertex({static_cast<double>(span.begin), static_cast<double>(span.y)});
-        checkVertex({span.end - 1.0, static_cast<double>(span.y)});
-        spans.push_back(span);
-    }
-    return SpanMask::fromSpans(std::move(spans));
-}
-
-FilterStep stepFrom(const JsonObject& object, const std::string& baseFolder) {
-    FilterStep step{.name = object.required("filter").text(),
-                    .file = resolvedPath(object["file"].text(), baseFolder),
-                    .enabled = object["enabled"].boolean(true)};
-    const JsonObject values(object["values"]);
-    for (const auto& [key, value] : values.members()) {
-        step.values[key] = value.number();
-    }
-    return step;
 }
 
 Recipe recipeFrom(const JsonObject& root, const std::string& baseFolder) {
@@ -121,16 +60,6 @@ std::optional<SideB> sideBFrom(const JsonObject& root, const std::string& baseFo
     return SideB{{}, std::move(recipe.chain), recipe.stage, object["onCpu"].boolean(false)};
 }
 
-Json stepJson(const FilterStep& step, const std::string& baseFolder) {
-    Json::Members members{{"filter", step.name}};
-    if (!step.file.empty()) {
-        members.emplace_back("file", storedPath(step.file, baseFolder));
-    }
-    members.emplace_back("values", Json::object({step.values.begin(), step.values.end()}));
-    members.emplace_back("enabled", step.enabled);
-    return Json::object(members);
-}
-
 Json sideBJson(const SideB& side, const std::string& baseFolder) {
     if (!side.path.empty()) {
         return Json::object({{"image", storedPath(side.path, baseFolder)}});
@@ -146,106 +75,7 @@ Json fillJson(const Fill& fill) {
         {{"values", Json::listOf(fill.values, std::identity())}, {"outside", fill.outside}});
 }
 
-Json partJson(const Part& part) {
-    if (part.bitmap) {
-        return Json::object({{"spans", Json::listOf(part.bitmap->spans, [](const Span& span) {
-                                  return Json::list({span.y, span.begin, span.end});
-                              })}});
-    }
-    Json::Members members{{"rings", Json::listOf(part.rings, ringJson)}};
-    if (const std::optional<Shape> shape = shapeOf(part)) {
-        members.emplace_back(shapeKey(shape->kind), ringJson({shape->low, shape->high}));
-    }
-    return Json::object(members);
-}
-
-StackPosition positionFrom(JsonValue value) {
-    const JsonObject object(value);
-    StackPosition position;
-    for (const auto& [key, axis] : positionKeys) {
-        position.*axis = object.has(key) ? std::max(object[key].integer(), 0) : 0;
-    }
-    return position;
-}
-
-void addPosition(Json::Members& members, const StackPosition& position) {
-    if (position != StackPosition{}) {
-        Json::Members axes;
-        for (const auto& [key, axis] : positionKeys) {
-            axes.emplace_back(key, position.*axis);
-        }
-        members.emplace_back("position", Json::object(axes));
-    }
-}
-
-Mark markFrom(const JsonObject& object, Draft& draft) {
-    const bool line = object.has("line");
-    const JsonValue points = object.required(line ? "line" : "points");
-    Mark mark{.name = object["name"].text(),
-              .kind = line ? Mark::Kind::Line : Mark::Kind::Points,
-              .points = draft.ringFrom(points),
-              .width = object.has("width") ? object["width"].number() : 0,
-              .position = positionFrom(object["position"])};
-    if (mark.points.empty()) {
-        points.expected("at least one vertex");
-    }
-    if (!(mark.width >= 0 && mark.width <= 0xFFFF)) {
-        object["width"].expected("a width from 0 to 65535");
-    }
-    return mark;
-}
-
-Json markJson(const Mark& mark) {
-    Json::Members members{{"name", mark.name}};
-    if (mark.width > 0) {
-        members.emplace_back("width", mark.width);
-    }
-    addPosition(members, mark.position);
-    members.emplace_back(mark.kind == Mark::Kind::Line ? "line" : "points", ringJson(mark.points));
-    return Json::object(members);
-}
-
 } // namespace
-
-void readProjectRegion(const JsonObject& object, Draft& draft) {
-    Region& region =
-        draft.add(object["name"].text(), choiceFrom(object["rule"], parseFillRule, FillRule::OpenCv,
-                                                    R"("opencv" or "center")"));
-    region.color = hexColorFrom(object["color"]);
-    region.visible = object["visible"].boolean(true);
-    region.processed = object["processed"].boolean(true);
-    region.position = positionFrom(object["position"]);
-    for (const JsonValue item : object.required("parts")) {
-        const JsonObject part(item);
-        if (part.has("spans")) {
-            region.parts.push_back(partOf(spansFrom(part["spans"], draft)));
-            continue;
-        }
-        std::vector<Ring>& rings = region.parts.emplace_back().rings;
-        for (const JsonValue ring : part.required("rings")) {
-            rings.push_back(draft.ringFrom(ring));
-        }
-        for (const Shape::Kind kind : {Shape::Kind::Rectangle, Shape::Kind::Ellipse}) {
-            if (const Ring box = draft.ringFrom(part[shapeKey(kind)]); box.size() == 2) {
-                region.parts.back().shape = Shape::between(kind, box[0], box[1]);
-            }
-        }
-    }
-}
-
-Json regionJson(const Region& region) {
-    Json::Members members{
-        {"name", region.name},
-        {"rule", toString(region.rule)},
-        {"color", region.color ? Json(fmt::format("#{:06x}", *region.color & 0xFFFFFF)) : Json()},
-        {"visible", region.visible}};
-    if (!region.processed) {
-        members.emplace_back("processed", false);
-    }
-    addPosition(members, region.position);
-    members.emplace_back("parts", Json::listOf(region.parts, partJson));
-    return Json::object(members);
-}
 
 bool isProject(const JsonObject& root) {
     return root["format"].isString() && sameWord(root["format"].text(), projectMark);

@@ -4,8 +4,28 @@
 
 #include "core/project.hpp"
 #include "io/regions/draft.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
+
+template <typename Value>
+Value choiceFrom(JsonValue value, std::optional<Value> (*parse)(std::string_view), Value ifNull,
+                 std::string_view choices) {
+    const std::optional<Value> choice =
+        value.isNull() ? ifNull : parse(lowerCase(trimmed(value.text())));
+    if (!choice) {
+        value.expected(choices);
+    }
+    return *choice;
+}
+
+/// One of "chain".
+FilterStep stepFrom(const JsonObject& object, const std::string& baseFolder);
+Json stepJson(const FilterStep& step, const std::string& baseFolder);
+
+/// One of "marks".
+Mark markFrom(const JsonObject& object, Draft& draft);
+Json markJson(const Mark& mark);
 
 /// One of "regions".
 void readProjectRegion(const JsonObject& object, Draft& draft);
