@@ -15,7 +15,7 @@ struct ObjectWork {
     std::vector<Statistics> figures{};
 
     void run(const ObjectSpec& spec) {
-        const engine::InputFrame input{"", {.format = frame.format()}, 0, frame.view(), {}};
+        const engine::Picture input = engine::Picture::of(frame.view(), "");
         const std::vector<Region> found =
             engine::ObjectFinder(input, spec, device.pool()).find(spec);
         figures = device

@@ -169,7 +169,7 @@ TEST(Playback, AVideoKeepsToItsOwnTimesAndPassesOverLateFrames) {
     io::ImageInfo info = io::openImage(folder / "clip.npy")->info();
     info.metadata = {
         .depth = 1, .timePoints = 6, .frameTimes = {0, 0.125, 0.25, 0.75, 0.875, 1.25}};
-    viewer::Frame first{filled(format, 0), std::make_shared<io::ImageInfo>(info)};
+    viewer::Frame first{filled(format, 0), info};
     viewer::Stack stack({}, inputs, {}, std::make_shared<const viewer::Frame>(std::move(first)));
     EXPECT_EQ(stack.framesPerSecond, 4);
 

@@ -106,7 +106,7 @@ TEST_F(Offscreen, AnEditsFiguresComeBeforeItsHistogramWhichGivesWay) {
                                .cancelled = [] { return false; }},
                               0, 1, nullptr);
     const auto frame = std::make_shared<const viewer::Frame>(
-        viewer::Frame{filled({1024, 1024, 1, SampleType::U8}, 9)});
+        viewer::Frame{filled({1024, 1024, 1, SampleType::U8}, 9), {}});
     const auto request = [&](double side) {
         document::Editor editor;
         editor.add({Region::polygon(rectangleRing({0, 0}, {side, side}), FillRule::Center)});

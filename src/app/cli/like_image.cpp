@@ -27,12 +27,9 @@ void LikeImage::forEachFrame(io::RegionSource& source, const Visit& visit) {
     engine::Notices notices(reportNotice);
     Image pixels;
     for (std::size_t frame = 0; frame < file_->info().frames; ++frame) {
-        file_->read(frame, pixels);
-        const MissingSamples missing = file_->findMissing(frame, pixels.view());
-        const std::size_t number = file_->originOf(frame).frame;
-        visit(number, *io::region_io::blaming(path_, [&] {
-                  return engine::regionsOn({path_, info(), number, pixels.view(), missing}, source,
-                                           pool_, notices);
+        const engine::Picture picture = engine::readPicture(*file_, frame, path_, pixels);
+        visit(picture.index, *io::region_io::blaming(path_, [&] {
+                  return engine::regionsOn(picture, source, pool_, notices);
               }));
     }
 }

@@ -61,11 +61,8 @@ public:
     void add(const std::string& path, io::ImageFile& file) {
         Image image;
         for (std::size_t frame = 0; frame < file.info().frames && !interrupted(); ++frame) {
-            file.read(frame, image);
-            const io::ImageFile::Origin origin = file.originOf(frame);
-            table_->add({path, origin.file.info(), origin.frame, image.view(),
-                         file.findMissing(frame, image.view())},
-                        linesFor({path, image.format().size()}), byPosition_);
+            const engine::Picture picture = engine::readPicture(file, frame, path, image);
+            table_->add(picture, linesFor({path, image.format().size()}), byPosition_);
             hasRows_ = true;
         }
     }

@@ -52,9 +52,9 @@ std::shared_ptr<const Comparer::Pixels> Comparer::pixelsOf(std::shared_ptr<const
 }
 
 std::shared_ptr<const Comparer::Pixels> Comparer::pixelsOf(device::Device& device,
-                                                           device::Frame frame) {
-    auto pixels = std::make_shared<Pixels>(Pixels{.made = std::move(frame)});
-    pixels->side.pixels = device.pixels(pixels->made, pixels->copy);
+                                                           engine::Processed picture) {
+    auto pixels = std::make_shared<Pixels>(Pixels{.made = std::move(picture)});
+    pixels->side = {device.pixels(pixels->made.frame, pixels->copy), &pixels->made.missing};
     device.finish();
     device.options().timeline->takeEvents();
     return pixels;
@@ -107,15 +107,15 @@ void Comparer::runChain(const Request& request, const SideA& a, device::Device& 
         ChainResult result;
         result.comparison.error = mistakeIn([&] {
             const Race race = raceChains(a.device, rivals, request);
-            const std::string why =
-                engine::whyIncomparable(a.frame.format(), race.rival.format(), "side B", true);
+            const std::string why = engine::whyIncomparable(
+                a.picture.frame.format(), race.rival.frame.format(), "side B", true);
             if (!why.empty()) {
                 throw FileError("side A", why);
             }
-            result.comparison = {
-                .rival = gl::Device::texturesOf(device::transfer(rivals, race.rival, screen_)),
-                .seconds = race.seconds,
-                .rivalSeconds = race.rivalSeconds};
+            result.comparison = {.rival = gl::Device::texturesOf(
+                                     device::transfer(rivals, race.rival.frame, screen_)),
+                                 .seconds = race.seconds,
+                                 .rivalSeconds = race.rivalSeconds};
             screen_.finish();
             result.pixels = pixelsOf(rivals, race.rival);
         });
@@ -130,8 +130,7 @@ void Comparer::measure(const Request& request, const SideA& a,
         return;
     }
     pair_.update({a.revision, picture_.revision(), chain_.revision()}, [&] {
-        // A chain's result no longer knows its missing samples, so neither side may.
-        Pair pair{a.asStored && reader_ ? pixelsOf(request.frame) : pixelsOf(a.device, a.frame),
+        Pair pair{a.asStored ? pixelsOf(request.frame) : pixelsOf(a.device, a.picture),
                   reader_ ? pixelsOf(partner_->frame) : chain_->pixels};
         const bool mixed = pair.a->side.pixels.format.type != pair.b->side.pixels.format.type;
         pair.frames = std::make_shared<engine::FramePair>(pair.a->side, pair.b->side, mixed);

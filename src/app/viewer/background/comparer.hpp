@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/cached.hpp"
 #include "viewer/background/partner_reader.hpp"
@@ -16,7 +17,7 @@ public:
     /// The processed frame.
     struct SideA {
         device::Device& device;
-        device::Frame frame;
+        const engine::Processed& picture;
         std::uint64_t revision;
         /// No filter or fill has changed it.
         bool asStored;
@@ -42,7 +43,7 @@ private:
     struct Pixels {
         /// `view` lies in one of these.
         std::shared_ptr<const Frame> stored{};
-        device::Frame made{};
+        engine::Processed made{};
         Image copy{};
         engine::ComparedSide side{};
     };
@@ -57,7 +58,8 @@ private:
     };
 
     static std::shared_ptr<const Pixels> pixelsOf(std::shared_ptr<const Frame> frame);
-    static std::shared_ptr<const Pixels> pixelsOf(device::Device& device, device::Frame frame);
+    static std::shared_ptr<const Pixels> pixelsOf(device::Device& device,
+                                                  engine::Processed picture);
     std::shared_ptr<const gl::GpuImage> upload(ImageView pixels);
 
     gl::Device& screen_;

@@ -22,13 +22,14 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
         }
         info_ = std::make_shared<io::ImageInfo>(file->info());
     }
-    frame->fileInfo = info_;
     frame->position = position;
     frame->projection = projection_;
     frame->projectedFrames = storedFrames_ / std::max<std::size_t>(frame->info().frames, 1);
     const std::size_t index = std::min(position.frame, frame->info().frames - 1);
-    file->read(index, frame->image);
-    frame->missing = file->findMissing(index, frame->image.view());
+    static_cast<engine::Picture&>(*frame) =
+        engine::readPicture(*file, index, frame->path, frame->image);
+    // The frame outlives the file.
+    frame->fileInfo = info_;
     file_ = std::move(file);
     frame->decoding = {StageKind::Decode,    stageName(StageKind::Decode), Clock::Cpu, start,
                        nowSeconds() - start, frame->image.format().bytes()};

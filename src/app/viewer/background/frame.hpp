@@ -7,17 +7,21 @@
 #include "core/timeline.hpp"
 #include "document/file_watch.hpp"
 #include "engine/job/job.hpp"
-#include "engine/picture/input_frame.hpp"
+#include "engine/picture/picture.hpp"
 #include "engine/projection/projection.hpp"
 
 namespace txs::viewer {
 
 /// A decoded frame. Threads share it, so it never changes.
-struct Frame {
+struct Frame : engine::Picture {
+    Frame() = default;
+    /// Of pixels that were not read from a file.
+    Frame(Image own, io::ImageInfo about)
+        : engine::Picture{{}, std::make_shared<io::ImageInfo>(std::move(about)), 0, own.view()},
+          image(std::move(own)) {}
+
+    /// It holds the pixels.
     Image image{};
-    /// Shared by a file's frames, since a video's holds the time of each.
-    std::shared_ptr<const io::ImageInfo> fileInfo = std::make_shared<io::ImageInfo>();
-    std::string path{};
     engine::Position position{};
     /// Such as "Mean projection", for a picture that is no frame of a file.
     std::string derived{};
@@ -25,20 +29,11 @@ struct Frame {
     StageEvent decoding{};
     /// Of its file, just before that was opened.
     document::FileVersion version{};
-    MissingSamples missing{};
     /// Set where the file has given way to its projections, which `info` then describes.
     std::optional<engine::ProjectionSpec> projection{};
     /// How many of the file's frames go into each of those.
     std::size_t projectedFrames = 1;
 
-    [[nodiscard]] const io::ImageInfo& info() const { return *fileInfo; }
-    [[nodiscard]] engine::InputFrame input() const {
-        return {path, info(), position.frame, image.view(), missing};
-    }
-
-    [[nodiscard]] const Metadata& metadata() const {
-        return info().seriesOf(position.frame).metadata;
-    }
     /// With no axis, all of the file's. With one, 0 unless the file names its axes.
     [[nodiscard]] std::size_t framesAlong(std::optional<engine::StackAxis> axis) const {
         return !axis                          ? info().frames

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "engine/picture/missing_samples.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -55,12 +54,12 @@ measures::Columns objectColumns(const measures::Columns& chosen) {
     return measures::Columns(names);
 }
 
-LineProfile profileOf(ImageView pixels, const MissingSamples& missing, const Mark& line,
-                      const PixelSize& pixel) {
+LineProfile profileOf(device::Device& host, const engine::Processed& picture, const Mark& line) {
     try {
-        const Image marked = missing.empty() ? Image() : missing.asFloats(pixels);
-        return {engine::profileAlong(marked.empty() ? pixels : marked.view(), line, pixel),
-                pixel.unit};
+        const device::Frame samples = engine::withNanForMissing(host, picture);
+        Image scratch;
+        return {engine::profileAlong(host.pixels(samples, scratch), line, picture.place.pixel),
+                picture.place.pixel.unit};
     } catch (const Error& error) {
         return {.error = error.what()};
     }
@@ -92,18 +91,18 @@ void HostStages::clear() {
     finder_.reset();
     searched_.reset();
     std::apply([](auto&... stages) { (stages.clear(), ...); },
-               std::tie(found_, pixels_, figures_, line_));
+               std::tie(found_, onHost_, figures_, line_));
 }
 
 FoundObjects HostStages::find(const Request& request, const Devices& devices) {
     const ObjectSpec& spec = *request.setup.objects;
     FoundObjects found{spec};
     try {
-        found.channel = engine::channelOf(spec, request.frame->input());
+        found.channel = engine::channelOf(spec, *request.frame);
         if (searched_ != request.frame || !finder_ || !finder_->suits(spec)) {
             finder_.reset();
             searched_ = request.frame;
-            finder_.emplace(searched_->input(), spec, devices.host.pool());
+            finder_.emplace(*searched_, spec, devices.host.pool());
         }
         found.bars = barsOf(finder_->histogram());
         found.level = finder_->level(spec);
@@ -119,7 +118,8 @@ FoundObjects HostStages::find(const Request& request, const Devices& devices) {
     for (const Region& object : found.regions) {
         found.bounds.push_back(object.parts.front().bitmap->bounds());
     }
-    const std::array all{allAsOne(found.regions)};
+    found.all = share(allAsOne(found.regions));
+    const std::span all(found.all.get(), 1);
     const Size size = request.frame->image.format().size();
     const device::Mask shown = devices.screen.rasterize(all, size).each().front();
     found.mask = gl::Device::texturesOf(shown);
@@ -129,74 +129,55 @@ FoundObjects HostStages::find(const Request& request, const Devices& devices) {
     return found;
 }
 
-device::Mask HostStages::findObjects(const Request& request, const Devices& devices) {
+const FoundObjects* HostStages::findObjects(const Request& request, const Devices& devices) {
     if (!request.setup.objects) {
         finder_.reset();
         searched_.reset();
         found_.clear();
         figures_.clear();
-        return {};
+        return nullptr;
     }
     found_.update({request.frame, *request.setup.objects},
                   [&] { return std::make_shared<const FoundObjects>(find(request, devices)); });
-    return (*found_)->pixels;
+    return (*found_).get();
 }
 
-const HostStages::Pixels& HostStages::pixelsOf(const Request& request, device::Device& worker,
-                                               const Processed& processed) {
-    pixels_.update(processed.revision, [&] {
-        const Frame& frame = *request.frame;
-        auto pixels = std::make_shared<Pixels>(Pixels{{}, request.frame, processed.frame});
-        const bool untouched = processed.plan.steps.empty() && !processed.plan.fill;
-        pixels->view =
-            untouched ? frame.image.view() : worker.pixels(processed.frame, pixels->scratch);
-        if (frame.info().marksMissing) {
-            std::vector<Region> regions = document::regionsOf(request.items);
-            if (*found_) {
-                regions.insert(regions.end(), (*found_)->regions.begin(), (*found_)->regions.end());
-            }
-            pixels->missing = engine::missingAfter(processed.plan, regions, frame.info(),
-                                                   frame.image.view(), frame.missing);
-        }
-        return pixels;
-    });
-    return **pixels_;
-}
-
-void HostStages::measure(const Request& request, const Devices& devices, const Processed& processed,
+void HostStages::measure(const Request& request, const Devices& devices,
+                         const engine::Processed& processed, std::uint64_t revision,
                          Results& results) {
-    const PixelSize& pixel = results.place.pixel;
+    const auto onHost = [&]() -> const engine::Processed& {
+        onHost_.update(revision, [&] {
+            const Recipe& recipe = request.recipe;
+            engine::Processed copy = processed;
+            copy.frame = recipe.chain.empty() && !recipe.fill && results.chainError.empty()
+                             ? devices.host.import(request.frame->pixels, request.frame)
+                             : device::transfer(devices.worker, processed.frame, devices.host);
+            return copy;
+        });
+        return *onHost_;
+    };
     if (*found_) {
-        figures_.update({found_.revision(), processed.revision, request.columns, pixel}, [&] {
+        figures_.update({found_.revision(), revision, request.columns}, [&] {
             ObjectFigures figures{*found_, objectColumns(request.columns)};
+            figures.findings.place = processed.place;
             if (const std::vector<Region>& objects = figures.found->regions; !objects.empty()) {
-                const Pixels& pixels = pixelsOf(request, devices.worker, processed);
-                device::Device& host = devices.host;
-                const device::Frame frame = host.import(pixels.view);
-                const device::Masks masks = host.rasterize(objects, frame.format().size());
-                figures.findings = measures::measure(host, frame, &masks, figures.columns).get();
-                if (!pixels.missing.empty()) {
-                    figures.findings =
-                        engine::withoutMissing(std::move(figures.findings), host, frame, objects,
-                                               figures.columns, pixels.missing);
-                }
+                const engine::PlacedRegions placed =
+                    engine::place(devices.host, objects, *found_, processed.frame.format().size());
+                figures.findings =
+                    engine::figuresOf(devices.host, onHost(), &placed, figures.columns).get();
             }
-            figures.findings.place = results.place;
-            return std::make_shared<const ObjectFigures>(std::move(figures));
+            return share(std::move(figures));
         });
     }
     results.objects = *figures_;
 
     if (request.line) {
-        line_.update({processed.revision, *request.line, pixel}, [&] {
-            const Pixels& pixels = pixelsOf(request, devices.worker, processed);
-            return std::make_shared<const LineProfile>(
-                profileOf(pixels.view, pixels.missing, *request.line, pixel));
-        });
+        line_.update({revision, *request.line},
+                     [&] { return share(profileOf(devices.host, onHost(), *request.line)); });
     }
     results.line = request.line ? *line_ : nullptr;
     if (!request.line && !*found_) {
-        pixels_.clear();
+        onHost_.clear();
     }
 }
 

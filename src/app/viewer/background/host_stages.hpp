@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "engine/objects/finder.hpp"
+#include "engine/picture/stages.hpp"
 #include "engine/profile/profile.hpp"
 #include "gl/device.hpp"
-#include "measures/findings.hpp"
 #include "viewer/background/cached.hpp"
 #include "viewer/background/results.hpp"
 
@@ -33,6 +33,7 @@ struct FoundObjects {
     std::vector<Region> regions{};
     std::vector<Rect> bounds{};
     /// All of them as one mask, so that drawing costs the same however many there are.
+    std::shared_ptr<const Region> all{};
     device::Mask pixels{};
     std::shared_ptr<const gl::RegionMask> mask{};
 
@@ -60,44 +61,27 @@ public:
         device::Device& worker;
         gl::Device& screen;
     };
-    /// The frame once it has been through the plan.
-    struct Processed {
-        const device::Frame& frame;
-        const RecipePlan& plan;
-        std::uint64_t revision;
-    };
 
-    /// All the objects as one mask on the worker, or an empty value if there are none.
-    device::Mask findObjects(const Request& request, const Devices& devices);
+    /// Null unless objects are asked for.
+    const FoundObjects* findObjects(const Request& request, const Devices& devices);
     /// Sets the results' objects and line.
-    void measure(const Request& request, const Devices& devices, const Processed& processed,
-                 Results& results);
+    void measure(const Request& request, const Devices& devices, const engine::Processed& processed,
+                 std::uint64_t revision, Results& results);
     void clear();
 
 private:
-    struct Pixels {
-        Image scratch{};
-        /// Both may own what `view` shows.
-        std::shared_ptr<const Frame> source{};
-        device::Frame processed{};
-        ImageView view{};
-        MissingSamples missing{};
-    };
-
     FoundObjects find(const Request& request, const Devices& devices);
-    const Pixels& pixelsOf(const Request& request, device::Device& worker,
-                           const Processed& processed);
 
     /// The finder reads it.
     std::shared_ptr<const Frame> searched_;
     std::optional<engine::ObjectFinder> finder_;
     Cached<std::pair<std::shared_ptr<const Frame>, ObjectSpec>, std::shared_ptr<const FoundObjects>>
         found_;
-    Cached<std::uint64_t, std::shared_ptr<const Pixels>> pixels_;
-    Cached<std::tuple<std::uint64_t, std::uint64_t, measures::Columns, PixelSize>,
+    Cached<std::uint64_t, engine::Processed> onHost_;
+    Cached<std::tuple<std::uint64_t, std::uint64_t, measures::Columns>,
            std::shared_ptr<const ObjectFigures>>
         figures_;
-    Cached<std::tuple<std::uint64_t, Mark, PixelSize>, std::shared_ptr<const LineProfile>> line_;
+    Cached<std::tuple<std::uint64_t, Mark>, std::shared_ptr<const LineProfile>> line_;
 };
 
 } // namespace txs::viewer

@@ -1,14 +1,14 @@
 #include "viewer/background/pipeline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include "device/trip.hpp"
+#include "core/span_algebra.hpp"
 #include "document/shapes.hpp"
 #include "engine/devices.hpp"
 #include "filters/catalogue.hpp"
 #include "viewer/background/mistake.hpp"
-#include "viewer/background/region_stages.hpp"
 #include "viewer/background/studies.hpp"
 #include "viewer/background/tasks.hpp"
 
@@ -41,9 +41,22 @@ device::Device& Pipeline::deviceOf(const WorkDevice& choice) {
     return *others_.at(choice.name());
 }
 
-Pipeline::Picture Pipeline::pictureOf(const device::Frame& frame) {
-    const device::Frame shown = device::transfer(*worker_, frame, screen_);
-    return {frame, shown, gl::Device::texturesOf(shown)};
+Pipeline::Twin Pipeline::twinOf(engine::Processed processed) {
+    Twin twin{processed, std::move(processed)};
+    twin.shown.frame = device::transfer(*worker_, twin.working.frame, screen_);
+    twin.textures = gl::Device::texturesOf(twin.shown.frame);
+    if (const MissingSamples& missing = twin.working.missing; !missing.empty()) {
+        const std::array gaps{Region{.parts = {{.bitmap = share(unite(missing.channels))}}}};
+        const device::Masks mask = screen_.rasterize(gaps, twin.shown.frame.format().size());
+        twin.missing = share(MissingResult{missing, gl::Device::texturesOf(mask.each().front())});
+    }
+    return twin;
+}
+
+Measured Pipeline::measuredWith(const device::Abilities& needed) {
+    return worker_->info().can.covers(needed)
+               ? Measured{*worker_, processed_->working, &RegionResult::pixels}
+               : Measured{screen_, processed_->shown, &RegionResult::shown};
 }
 
 HostStages::Devices Pipeline::hostDevices() {
@@ -54,7 +67,7 @@ void Pipeline::clearStages() {
     hostStages_.clear();
     results_ = {.serial = results_.serial};
     std::apply([](auto&... stages) { (stages.clear(), ...); },
-               std::tie(source_, zones_, filtered_, processed_));
+               std::tie(source_, regions_, filtered_, processed_));
 }
 
 void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
@@ -90,25 +103,26 @@ void Pipeline::runStages(const Request& request) {
     updateSource(request);
     updateMasks(request);
     updateFiltered(request);
-    updateProcessed(request.recipe);
+    updateProcessed(request);
     if (againstFile) {
-        comparer_.showFile(request, processed_->working.format(), results_.comparison);
+        comparer_.showFile(request, processed_->working.frame.format(), results_.comparison);
     }
     updateWindows(request);
-    const ProcessedFrame processed{*worker_, processed_->working, screen_, processed_->shown};
-    measureRegions(processed, results_);
-    measureColumns(request, processed, results_);
-    hostStages_.measure(request, hostDevices(),
-                        {processed_->working, *plan_, processed_.revision()}, results_);
+    measureRegions(request, measuredWith(measures::abilitiesFor(request.columns)), results_);
+    hostStages_.measure(request, hostDevices(), processed_->working, processed_.revision(),
+                        results_);
     if (request.disagreement) {
-        findDisagreements(processed, results_);
+        findDisagreements(measuredWith({}), screen_, results_);
     }
     publish();
 
     // Figures of the whole frame give way to the next edit, unless there are none to show.
     if (!results_.whole || !(request.dragging || hooks_.superseded())) {
         if (whole_.update(processed_.revision(), [&] {
-                return share(worker_->measure(processed_->working, Detail::Full).get());
+                return share(engine::figuresOf(*worker_, processed_->working, nullptr,
+                                               measures::Columns::defaults(Detail::Full))
+                                 .get()
+                                 .statistics.front());
             })) {
             results_.whole = *whole_;
             publish();
@@ -121,8 +135,8 @@ void Pipeline::runStages(const Request& request) {
 void Pipeline::updateSource(const Request& request) {
     const Frame& frame = *request.frame;
     device::Device& wanted = deviceOf(request.device);
-    if (std::exchange(worker_, &wanted) != &wanted || !source_->working ||
-        source_->working.format() != frame.image.format()) {
+    if (std::exchange(worker_, &wanted) != &wanted || !source_->working.frame ||
+        source_->working.frame.format() != frame.image.format()) {
         const FilterChain lastGood = filtered_->chain;
         clearStages();
         filtered_.update({}, [&] { return Filtered{{}, lastGood}; });
@@ -131,7 +145,7 @@ void Pipeline::updateSource(const Request& request) {
         if (!frame.decoding.name.empty()) {
             timeline_.record(frame.decoding);
         }
-        return pictureOf(worker_->import(frame.image.view(), request.frame));
+        return twinOf({worker_->import(frame.pixels, request.frame), frame.missing});
     });
     if (loaded) {
         results_.frame = request.frame;
@@ -146,31 +160,40 @@ void Pipeline::updateSource(const Request& request) {
 }
 
 void Pipeline::updateMasks(const Request& request) {
-    const Size size = source_->working.format().size();
+    const Size size = source_->working.frame.format().size();
     rasterizeRegions(request.items, size, *worker_, screen_, results_);
-    std::vector<device::Mask> all;
-    std::vector<bool> isProcessed;
+    std::vector<std::shared_ptr<const Region>> shapes;
+    std::vector<device::Mask> masks;
+    std::vector<Zone> zones;
+    const auto add = [&](const std::shared_ptr<const Region>& region, const device::Mask& mask) {
+        shapes.push_back(region);
+        masks.push_back(mask);
+        zones.emplace_back(mask, region->processed, request.byPosition ? region->position.c : 0);
+    };
     for (const RegionResult& region : results_.regions) {
-        all.push_back(region.pixels);
-        isProcessed.push_back(region.item.region->processed);
+        add(region.item.region, region.pixels);
     }
-    if (const device::Mask objects = hostStages_.findObjects(request, hostDevices())) {
-        all.push_back(objects);
-        isProcessed.push_back(true);
+    if (const FoundObjects* objects = hostStages_.findObjects(request, hostDevices());
+        objects != nullptr && objects->all) {
+        add(objects->all, objects->pixels);
     }
-    zones_.update({all, isProcessed}, [&] { return device::Zones({size, all}, isProcessed); });
+    regions_.update(zones, [&] {
+        return engine::PlacedRegions(std::move(shapes), {size, std::move(masks)},
+                                     request.byPosition);
+    });
 }
 
 void Pipeline::updateFiltered(const Request& request) {
     const Recipe& recipe = request.recipe;
     filtered_.update({source_.revision(), recipe.chain, recipe.stage}, [&] {
-        const device::Frame& source = source_->working;
+        const device::Frame& source = source_->working.frame;
         Filtered result{source, {}};
         const auto run = [&](const FilterChain& chain) {
             return mistakeIn([&] {
                 request.device.checkCanRun(chain);
                 const RecipePlan plan = filters::planRecipe({chain, recipe.stage}, source.format());
-                result = {device::apply(*worker_, source, {}, plan), chain};
+                result = {engine::process(*worker_, *request.frame, {}, plan, {source}).frame,
+                          chain};
             });
         };
         results_.chainError = run(recipe.chain);
@@ -184,40 +207,52 @@ void Pipeline::updateFiltered(const Request& request) {
     });
 }
 
-void Pipeline::updateProcessed(const Recipe& recipe) {
+void Pipeline::updateProcessed(const Request& request) {
+    const Recipe& recipe = request.recipe;
+    const std::optional<PixelSize>& pixelSize = request.setup.pixelSize;
     const bool limited = recipe.limitToRegions && engine::abilitiesFor(filtered_->chain).filters;
-    const bool changed = plan_.update({filtered_.revision(), limited, recipe.fill}, [&] {
-        return filters::planRecipe({filtered_->chain, recipe.stage, limited, recipe.fill},
-                                   source_->working.format());
-    });
+    const bool changed = plan_.update(
+        {filtered_.revision(), limited, recipe.fill, request.byPosition, pixelSize}, [&] {
+            return filters::planRecipe({filtered_->chain, recipe.stage, limited, recipe.fill},
+                                       source_->working.frame.format());
+        });
     if (!recipe.fill) {
         forgetTimings(results_, StageKind::Fill);
     }
     const bool masked =
-        limited || recipe.fill || (!plan_->steps.empty() && !zones_->spared.each().empty());
-    const ImageFormat before = processed_->working.format();
-    const bool redone = processed_.update({plan_.revision(), masked ? zones_.revision() : 0}, [&] {
-        device::Frame frame;
-        RecipePlan plan = *plan_;
-        const auto run = [&] {
-            frame = device::apply(*worker_, source_->working, *zones_, plan, filtered_->frame);
-        };
-        results_.fillError = mistakeIn(run);
-        if (!frame) {
-            plan.fill.reset();
-            run();
-        }
-        if (!processed_->working || processed_->working.format() != frame.format()) {
-            results_.whole.reset();
-            results_.histogram.reset();
-            results_.sums.reset();
-        }
-        return frame == source_->working ? *source_ : pictureOf(frame);
-    });
+        limited || recipe.fill || (!plan_->steps.empty() && !regions_->zones.spared.each().empty());
+    const ImageFormat before = processed_->working.frame.format();
+    const bool redone =
+        processed_.update({plan_.revision(), masked ? regions_.revision() : 0}, [&] {
+            const engine::Picture picture = request.frame->withPixelSize(pixelSize);
+            engine::Processed result;
+            RecipePlan plan = *plan_;
+            const auto run = [&] {
+                result = engine::process(*worker_, picture, *regions_, plan,
+                                         {source_->working.frame, filtered_->frame});
+            };
+            results_.fillError = mistakeIn(run);
+            if (!result.frame) {
+                plan.fill.reset();
+                run();
+            }
+            if (!processed_->working.frame || before != result.frame.format()) {
+                results_.whole.reset();
+                results_.histogram.reset();
+                results_.sums.reset();
+            }
+            if (result.frame != source_->working.frame) {
+                return twinOf(std::move(result));
+            }
+            Twin untouched = *source_;
+            untouched.working.place = untouched.shown.place = result.place;
+            return untouched;
+        });
     results_.processed = processed_->textures;
+    results_.missing = processed_->missing;
     // Only what a spared region holds can depend on another region's shape.
     for (RegionResult& region : results_.regions) {
-        if (changed || before != processed_->working.format() ||
+        if (changed || before != processed_->working.frame.format() ||
             (redone && !region.item.region->processed)) {
             region.statistics.reset();
             region.disagreement.reset();
@@ -229,7 +264,8 @@ void Pipeline::updateWindows(const Request& request) {
     if (request.windows) {
         windows_.update(processed_.revision(), [&] {
             Image scratch;
-            return share(engine::autoWindows(worker_->pixels(processed_->working, scratch)));
+            return share(engine::autoWindows(worker_->pixels(
+                engine::withNanForMissing(*worker_, processed_->working), scratch)));
         });
     }
     results_.windows = request.windows ? *windows_ : nullptr;
@@ -241,17 +277,14 @@ void Pipeline::updateHistogram(const Request& request) {
         return;
     }
     // A device with no filters counts no histogram either.
-    const bool onScreen = !request.device.can().filters;
-    const device::Mask mask = region == nullptr ? device::Mask()
-                              : onScreen        ? region->shown
-                                                : region->pixels;
-    const Rect frame = Rect::of(zones_->all.frame());
+    const Measured on = measuredWith({.filters = true});
+    const device::Mask mask = region == nullptr ? device::Mask() : region->*on.mask;
+    const Rect frame = Rect::of(on.picture.frame.format().size());
     try {
         histogram_.update({processed_.revision(), mask, request.histogramChannel}, [&] {
             // The first one sets the contrast, so it does not give way to a stack that is playing.
             return share(countValues(
-                onScreen ? screen_ : *worker_, onScreen ? processed_->shown : processed_->working,
-                mask,
+                on.device, on.picture, mask,
                 region != nullptr ? intersect(pixelBounds(*region->item.region), frame) : frame,
                 region != nullptr ? *region->statistics : **whole_, request.histogramChannel,
                 results_.histogram ? hooks_.superseded : hooks_.edited));
@@ -283,7 +316,7 @@ void Pipeline::runStudies(const Request& request) {
 void Pipeline::compare(const Request& request) {
     publish();
     const Comparer::SideA a{*worker_, processed_->working, processed_.revision(),
-                            processed_->working == source_->working};
+                            processed_->working.frame == source_->working.frame};
     // A stage that is cancelled must leave no picture without its figures.
     Comparison comparison = results_.comparison;
     if (const SideB& side = request.rival->side; side.path.empty()) {

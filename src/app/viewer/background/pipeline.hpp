@@ -4,12 +4,12 @@
 #include <map>
 #include <tuple>
 
-#include "device/trip.hpp"
+#include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/cached.hpp"
 #include "viewer/background/comparer.hpp"
 #include "viewer/background/host_stages.hpp"
-#include "viewer/background/results.hpp"
+#include "viewer/background/region_stages.hpp"
 
 namespace txs::viewer {
 
@@ -36,29 +36,36 @@ public:
 private:
     using Revision = std::uint64_t;
 
-    /// A frame where it is worked on, and where it is shown, which may be the same.
-    struct Picture {
-        device::Frame working{};
-        device::Frame shown{};
+    /// A picture where it is worked on, and where it is shown, which may be the same.
+    struct Twin {
+        engine::Processed working{};
+        engine::Processed shown{};
         std::shared_ptr<const gl::GpuImage> textures{};
+        std::shared_ptr<const MissingResult> missing{};
     };
     struct Filtered {
         device::Frame frame{};
         /// The last that ran without an error.
         FilterChain chain{};
     };
-    /// All that a region's pixels depend on: the filtered frame, the limit and the fill.
-    using Contents = std::tuple<Revision, bool, std::optional<Fill>>;
+    /// All that a region's figures depend on: the filtered frame, the limit, the fill, whether
+    /// regions keep to their channels, and the pixel size.
+    using Contents =
+        std::tuple<Revision, bool, std::optional<Fill>, bool, std::optional<PixelSize>>;
+    /// A region's mask, whether it is processed, and the channel that it keeps to.
+    using Zone = std::tuple<device::Mask, bool, int>;
 
     device::Device& deviceOf(const WorkDevice& choice);
-    Picture pictureOf(const device::Frame& frame);
+    Twin twinOf(engine::Processed processed);
+    /// The worker or, if it lacks those abilities, the display.
+    Measured measuredWith(const device::Abilities& needed);
     HostStages::Devices hostDevices();
     void clearStages();
     void runStages(const Request& request);
     void updateSource(const Request& request);
     void updateMasks(const Request& request);
     void updateFiltered(const Request& request);
-    void updateProcessed(const Recipe& recipe);
+    void updateProcessed(const Request& request);
     void updateWindows(const Request& request);
     void updateHistogram(const Request& request);
     void runStudies(const Request& request);
@@ -74,13 +81,12 @@ private:
     Results results_;
     HostStages hostStages_;
 
-    Cached<std::shared_ptr<const Frame>, Picture> source_;
-    /// Of each mask, and whether its region is processed.
-    Cached<std::pair<std::vector<device::Mask>, std::vector<bool>>, device::Zones> zones_;
+    Cached<std::shared_ptr<const Frame>, Twin> source_;
+    Cached<std::vector<Zone>, engine::PlacedRegions> regions_;
     Cached<std::tuple<Revision, FilterChain, Stage>, Filtered> filtered_;
     Cached<Contents, RecipePlan> plan_;
     /// Of the plan, and of the masks if it uses them.
-    Cached<std::tuple<Revision, Revision>, Picture> processed_;
+    Cached<std::tuple<Revision, Revision>, Twin> processed_;
     Cached<Revision, std::shared_ptr<const Statistics>> whole_;
     Cached<std::tuple<Revision, device::Mask, int>, std::shared_ptr<const HistogramResult>>
         histogram_;

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "device/trip.hpp"
 #include "engine/devices.hpp"
+#include "engine/picture/stages.hpp"
 #include "filters/catalogue.hpp"
 #include "gl/device.hpp"
 #include "io/image/image_writer.hpp"
@@ -17,26 +17,25 @@ constexpr std::size_t fewestRuns = 4;
 constexpr std::size_t mostRuns = 21;
 constexpr double secondsForEachDevice = 2;
 
-void makeTrip(const ProfileSubject& subject, device::Device& device, const device::Zones& zones,
-              Image& scratch) {
+void makeTrip(const ProfileSubject& subject, device::Device& device,
+              const engine::PlacedRegions& regions, Image& scratch) {
     Timeline* timeline = device.options().timeline;
     const Frame& frame = *subject.frame;
     Image decoded;
-    if (frame.derived.empty()) {
+    std::unique_ptr<io::ImageFile> file;
+    engine::Picture picture = frame;
+    // A projection is not what one trip decodes.
+    if (frame.derived.empty() && !frame.projection) {
         const CpuStage stage(timeline, StageKind::Decode, frame.image.format().bytes());
-        subject.inputs->input(frame.position.input)
-            .open(subject.read)
-            ->read(frame.position.frame, decoded);
+        file = subject.inputs->input(frame.position.input).open(subject.read);
+        picture = engine::readPicture(*file, frame.position.frame, frame.path, decoded);
     }
-    const ImageView image = decoded.empty() ? frame.image.view() : std::as_const(decoded).view();
-    const device::Frame processed = device::apply(
-        device, device.import(image), zones, filters::planRecipe(subject.recipe, image.format));
-    if (subject.regions.empty()) {
-        device.measure(processed, Detail::Full).get();
-    } else {
-        device.measure(processed, zones.all).get();
-    }
-    const ImageView result = device.pixels(processed, scratch);
+    const engine::Processed processed = engine::process(
+        device, picture, regions, filters::planRecipe(subject.recipe, picture.pixels.format));
+    engine::figuresOf(device, processed, regions.each.empty() ? nullptr : &regions,
+                      measures::Columns::defaults(Detail::Full))
+        .get();
+    const ImageView result = device.pixels(processed.frame, scratch);
     // PNG is the usual output. What it cannot hold goes to .npy, which is the samples as they are.
     const bool png = result.format.type != SampleType::F32 && !result.format.dataChannels;
     const CpuStage stage(timeline, StageKind::Encode, result.format.bytes(), png ? "png" : "npy");
@@ -54,11 +53,11 @@ Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& tas
     const double start = nowSeconds();
     double done = 0;
     // Masks are kept while their regions are, so only the first run makes them.
-    const device::Zones zones =
-        device::zonesOf(device, subject.regions, subject.frame->image.format().size());
+    const engine::PlacedRegions regions =
+        engine::place(device, subject.regions, nullptr, subject.frame->image.format().size());
     Image scratch;
     while (done < 1 && !task.cancelled) {
-        makeTrip(subject, device, zones, scratch);
+        makeTrip(subject, device, regions, scratch);
         device.finish();
         runs.push_back(device.options().timeline->takeEvents());
         const auto count = static_cast<double>(runs.size());

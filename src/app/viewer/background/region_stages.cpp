@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "document/shapes.hpp"
-#include "measures/findings.hpp"
 #include "viewer/background/cached.hpp"
 
 namespace txs::viewer {
@@ -21,7 +20,8 @@ void rasterizeRegions(const std::vector<document::Item>& items, Size size, devic
                           (before != nullptr && before->rule == item.region->rule &&
                            before->parts == item.region->parts);
         RegionResult& region = regions.emplace_back(same ? *known : RegionResult{});
-        if (before != nullptr && before->processed != item.region->processed) {
+        if (before != nullptr && (before->processed != item.region->processed ||
+                                  before->position != item.region->position)) {
             region.statistics.reset();
             region.disagreement.reset();
         }
@@ -41,77 +41,51 @@ void rasterizeRegions(const std::vector<document::Item>& items, Size size, devic
     results.regions = std::move(regions);
 }
 
-void measureRegions(const ProcessedFrame& on, Results& results) {
-    std::vector<device::Mask> unmeasured;
-    for (const RegionResult& region : results.regions) {
-        if (!region.statistics) {
-            unmeasured.push_back(region.pixels);
-        }
-    }
-    if (unmeasured.empty()) {
-        return;
-    }
-    std::vector<Statistics> figures =
-        on.worker.measure(on.working, {on.working.format().size(), std::move(unmeasured)}).get();
-    auto next = figures.begin();
-    for (RegionResult& region : results.regions) {
-        if (!region.statistics) {
-            region.statistics = share(std::move(*next++));
-        }
-    }
-}
-
-void measureColumns(const Request& request, const ProcessedFrame& on, Results& results) {
-    const io::ImageInfo::SeriesPlace series =
-        request.frame->info().seriesOf(request.frame->position.frame);
-    results.place = measures::Place::of(series.metadata, series.frame, series.frames);
-    if (const std::optional<PixelSize>& given = request.setup.pixelSize) {
-        results.place.pixel = given->unit.empty() ? PixelSize{} : *given;
-    }
+void measureRegions(const Request& request, const Measured& on, Results& results) {
+    results.place = on.picture.place;
     const bool others = std::exchange(results.columns, request.columns) != request.columns;
-    const bool onScreen = !request.device.can().covers(measures::abilitiesFor(request.columns));
     std::vector<RegionResult*> stale;
-    std::vector<device::Mask> each;
+    std::vector<std::shared_ptr<const Region>> shapes;
+    std::vector<device::Mask> masks;
     for (RegionResult& region : results.regions) {
-        if (others || !region.further || region.further->beside != region.statistics) {
+        if (others || !region.statistics) {
             stale.push_back(&region);
-            each.push_back(onScreen ? region.shown : region.pixels);
+            shapes.push_back(region.item.region);
+            masks.push_back(region.*on.mask);
         }
     }
     if (stale.empty()) {
         return;
     }
-    // The totals are known already.
-    std::vector<std::string> names;
-    for (const measures::Column& column : request.columns.each()) {
-        if (const measures::Need need = column.definition->need;
-            need != measures::Need::Sums && need != measures::Need::Spread) {
-            names.push_back(column.name);
-        }
-    }
-    const device::Masks masks(on.working.format().size(), std::move(each));
-    const measures::Findings found =
-        measures::measure(onScreen ? on.screen : on.worker, onScreen ? on.shown : on.working,
-                          &masks, measures::Columns(names))
-            .get();
+    // A region's details show all of its statistics.
+    measures::Columns columns = request.columns;
+    columns.require(measures::Need::Spread);
+    const engine::PlacedRegions placed(std::move(shapes),
+                                       {on.picture.frame.format().size(), std::move(masks)},
+                                       request.byPosition);
+    measures::Findings found = engine::figuresOf(on.device, on.picture, &placed, columns).get();
     for (std::size_t i = 0; i < stale.size(); ++i) {
-        stale[i]->further = share(FurtherFigures{
-            stale[i]->statistics, found.tallies.empty() ? Tallies() : found.tallies[i],
-            found.moments.empty() ? Moments() : found.moments[i]});
+        const std::optional<std::size_t> own = placed.channelOf(i);
+        const std::size_t channels = found.channelCount();
+        stale[i]->statistics = share(std::move(found.statistics[i]));
+        stale[i]->further =
+            share(FurtherFigures{found.tallies.empty() ? Tallies() : found.tallies[i],
+                                 found.moments.empty() ? Moments() : found.moments[i],
+                                 own && *own < channels ? own : std::nullopt});
     }
 }
 
-void findDisagreements(const ProcessedFrame& on, Results& results) {
+void findDisagreements(const Measured& on, gl::Device& screen, Results& results) {
     constexpr std::size_t rules = std::size(everyFillRule);
-    const Size size = on.working.format().size();
+    const Size size = on.picture.frame.format().size();
     std::vector<RegionResult*> regions;
-    std::vector<Region> others;
+    const auto others = std::make_shared<io::RegionSet>();
     std::vector<Region> marks;
     for (RegionResult& region : results.regions) {
         if (!region.disagreement) {
             regions.push_back(&region);
             for (const FillRule rule : everyFillRule) {
-                document::setRule(others.emplace_back(*region.item.region), rule);
+                document::setRule(others->regions.emplace_back(*region.item.region), rule);
             }
             marks.push_back({.parts = {{.bitmap = share(document::ruleDisagreement(
                                             *region.item.region, size))}}});
@@ -120,9 +94,12 @@ void findDisagreements(const ProcessedFrame& on, Results& results) {
     if (regions.empty()) {
         return;
     }
-    const device::Masks shown = on.screen.rasterize(marks, size);
+    const device::Masks shown = screen.rasterize(marks, size);
+    const engine::PlacedRegions placed = engine::place(on.device, others, size);
     const std::vector<Statistics> figures =
-        on.worker.measure(on.working, on.worker.rasterize(others, size)).get();
+        engine::figuresOf(on.device, on.picture, &placed, measures::Columns::defaults(Detail::Full))
+            .get()
+            .statistics;
     for (std::size_t i = 0; i < regions.size(); ++i) {
         const auto own = std::span(figures).subspan(i * rules, rules);
         regions[i]->disagreement = share(Disagreement{gl::Device::texturesOf(shown.each()[i]),

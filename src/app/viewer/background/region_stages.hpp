@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/results.hpp"
 
@@ -7,19 +8,18 @@ namespace txs::viewer {
 
 // The pipeline's stages for the regions. Each fills in only what a region's result lacks.
 
-/// The same pixels where they are worked on, and where they are shown.
-struct ProcessedFrame {
-    device::Device& worker;
-    const device::Frame& working;
-    gl::Device& screen;
-    const device::Frame& shown;
+/// The processed picture on the device that measures it.
+struct Measured {
+    device::Device& device;
+    const engine::Processed& picture;
+    /// That device's mask of each region.
+    device::Mask RegionResult::*mask;
 };
 
 /// Makes the results' regions those of `items`. One whose shape is unchanged keeps its masks.
 void rasterizeRegions(const std::vector<document::Item>& items, Size size, device::Device& worker,
                       gl::Device& screen, Results& results);
-void measureRegions(const ProcessedFrame& on, Results& results);
-void measureColumns(const Request& request, const ProcessedFrame& on, Results& results);
-void findDisagreements(const ProcessedFrame& on, Results& results);
+void measureRegions(const Request& request, const Measured& on, Results& results);
+void findDisagreements(const Measured& on, gl::Device& screen, Results& results);
 
 } // namespace txs::viewer

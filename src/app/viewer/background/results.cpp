@@ -1,5 +1,6 @@
 #include "viewer/background/results.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace txs::viewer {
@@ -11,6 +12,16 @@ bool isCounted(std::size_t index, int channel, int colorChannels) {
 }
 
 } // namespace
+
+bool lacksSample(const MissingSamples& missing, int x, int y, int channel) {
+    if (missing.empty()) {
+        return false;
+    }
+    const std::vector<Span>& spans = missing.channels.at(static_cast<std::size_t>(channel)).spans;
+    const auto found = std::ranges::partition_point(
+        spans, [&](const Span& span) { return span.y < y || (span.y == y && span.end <= x); });
+    return found != spans.end() && found->y == y && found->begin <= x;
+}
 
 document::Interval HistogramResult::extent(int channel) const {
     document::Interval all{std::numeric_limits<double>::infinity(),
@@ -37,11 +48,14 @@ document::Interval HistogramResult::autoWindow(int channel) const {
 measures::Cell Results::cell(document::RegionId id, const measures::Column& column,
                              std::size_t channel) const {
     const RegionResult* region = find(id);
-    if (region == nullptr || !region->further || region->further->beside != region->statistics ||
-        channel >= region->statistics->size()) {
+    if (region == nullptr || !region->statistics || channel >= region->statistics->size()) {
         return {};
     }
     const FurtherFigures& further = *region->further;
+    if (column.definition->scope() == measures::Scope::Channel &&
+        further.onlyChannel.value_or(channel) != channel) {
+        return {};
+    }
     return column.cell({&(*region->statistics)[channel],
                         further.tallies.empty() ? nullptr : &further.tallies[channel],
                         &further.moments, &place});

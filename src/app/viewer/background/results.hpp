@@ -40,6 +40,8 @@ struct Request {
     /// Figures of the whole frame can wait for the end of the drag.
     bool dragging = false;
     document::Setup setup{};
+    /// A region that is tied to a channel keeps to it.
+    bool byPosition = false;
     /// The one whose profile is wanted.
     std::optional<Mark> line{};
     bool operator==(const Request&) const = default;
@@ -55,10 +57,10 @@ struct Disagreement {
 
 /// What a region's columns need besides its statistics.
 struct FurtherFigures {
-    /// They hold for as long as these do.
-    std::shared_ptr<const Statistics> beside{};
     Tallies tallies{};
     Moments moments{};
+    /// The one channel that the region keeps to, if any.
+    std::optional<std::size_t> onlyChannel{};
 };
 
 struct RegionResult {
@@ -67,10 +69,20 @@ struct RegionResult {
     device::Mask pixels{};
     device::Mask shown{};
     std::shared_ptr<const gl::RegionMask> mask{};
+    /// These two are set together.
     std::shared_ptr<const Statistics> statistics{};
-    std::shared_ptr<const Disagreement> disagreement{};
     std::shared_ptr<const FurtherFigures> further{};
+    std::shared_ptr<const Disagreement> disagreement{};
 };
+
+/// The samples of a picture that hold no measurement.
+struct MissingResult {
+    MissingSamples samples{};
+    /// The pixels that lack any channel.
+    std::shared_ptr<const gl::RegionMask> mask{};
+};
+
+bool lacksSample(const MissingSamples& missing, int x, int y, int channel);
 
 struct HistogramResult {
     /// For each channel.
@@ -100,6 +112,8 @@ struct Results {
     /// Null if the frame could not be uploaded.
     std::shared_ptr<const gl::GpuImage> source{};
     std::shared_ptr<const gl::GpuImage> processed{};
+    /// Of `processed`. Null if none is missing.
+    std::shared_ptr<const MissingResult> missing{};
     /// In the order of their ids.
     std::vector<RegionResult> regions{};
     measures::Columns columns{};

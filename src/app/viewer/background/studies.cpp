@@ -4,7 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "device/trip.hpp"
+#include "core/error.hpp"
+#include "engine/picture/frame_regions.hpp"
 #include "filters/catalogue.hpp"
 
 namespace txs::viewer {
@@ -70,10 +71,11 @@ void leaveOutInfinities(device::Device& device, const device::Frame& frame,
 
 } // namespace
 
-HistogramResult countValues(device::Device& device, const device::Frame& frame,
+HistogramResult countValues(device::Device& device, const engine::Processed& picture,
                             const device::Mask& mask, const Rect& bounds,
                             const Statistics& statistics, int channel,
                             const std::function<bool()>& giveWay) {
+    const device::Frame frame = engine::withNanForMissing(device, picture);
     HistogramResult result{.colorChannels = frame.format().colorChannels()};
     bool infinite = false;
     for (const ChannelStatistics& own : statistics) {
@@ -84,7 +86,7 @@ HistogramResult countValues(device::Device& device, const device::Frame& frame,
         leaveOutInfinities(device, frame, result.values);
     }
     const auto rangeFor = [&](document::Interval values) {
-        return document::histogramRange(values, frame.format().type, device::histogramBins);
+        return document::histogramRange(values, picture.frame.format().type, device::histogramBins);
     };
     document::Interval range = rangeFor(result.extent(channel));
     for (int pass = 0; pass == 0 || (pass < 4 && range.width() < result.range.width() / 8);
@@ -96,13 +98,15 @@ HistogramResult countValues(device::Device& device, const device::Frame& frame,
     return result;
 }
 
-std::vector<MethodResult> sumByEachMethod(device::Device& device, const device::Frame& frame) {
+std::vector<MethodResult> sumByEachMethod(device::Device& device,
+                                          const engine::Processed& picture) {
     std::vector<MethodResult> results;
     for (int index = 0; index < sumMethodCount; ++index) {
         MethodResult& result = results.emplace_back(MethodResult{static_cast<SumMethod>(index)});
         try {
-            result.seconds = warmSeconds(
-                device, [&] { result.channels = device.sum(frame, {result.method}).get(); });
+            result.seconds = warmSeconds(device, [&] {
+                result.channels = engine::sumsOf(device, picture, {result.method}).get();
+            });
         } catch (const Error& error) {
             result.error = error.what();
         }
@@ -111,16 +115,23 @@ std::vector<MethodResult> sumByEachMethod(device::Device& device, const device::
 }
 
 Race raceChains(device::Device& own, device::Device& rivals, const Request& request) {
-    const ImageView image = request.frame->image.view();
-    const std::vector<Region> regions = document::Document{{}, request.items}.regions();
+    const ImageFormat& format = request.frame->pixels.format;
+    engine::Notices unsaid({});
+    const auto regions =
+        engine::regionsOn(*request.frame,
+                          *engine::fixedRegions({.regions = document::regionsOf(request.items),
+                                                 .objects = request.setup.objects,
+                                                 .byPosition = request.byPosition}),
+                          own.pool(), unsaid);
     const auto run = [&](device::Device& device, const Recipe& recipe, double& seconds) {
-        const device::Zones zones = device::zonesOf(device, regions, image.format.size());
+        const engine::PlacedRegions placed = engine::place(device, regions, format.size());
         device.finish();
         device.options().timeline->takeEvents();
-        device::Frame result;
+        engine::Processed result;
         seconds = warmSeconds(device, [&] {
-            result = device::apply(device, device.import(image, request.frame), zones,
-                                   filters::planRecipe(recipe, image.format));
+            result =
+                engine::process(device, *request.frame, placed, filters::planRecipe(recipe, format),
+                                {device.import(request.frame->pixels, request.frame)});
         });
         return result;
     };

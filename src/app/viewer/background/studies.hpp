@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/results.hpp"
 
@@ -11,7 +12,7 @@ namespace txs::viewer {
 /// that of one channel, or with -1 of all. If a few stray
 /// samples would squeeze the rest into a few bins, the range closes in on the rest. It counts for a
 /// few milliseconds at a time, and throws Cancelled if `giveWay` says so in between.
-HistogramResult countValues(device::Device& device, const device::Frame& frame,
+HistogramResult countValues(device::Device& device, const engine::Processed& picture,
                             const device::Mask& mask, const Rect& bounds,
                             const Statistics& statistics, int channel,
                             const std::function<bool()>& giveWay);
@@ -19,10 +20,10 @@ HistogramResult countValues(device::Device& device, const device::Frame& frame,
 // These two need devices that record into one timeline, and they empty it.
 
 /// In the order of SumMethod, each with the time of a warm run.
-std::vector<MethodResult> sumByEachMethod(device::Device& device, const device::Frame& frame);
+std::vector<MethodResult> sumByEachMethod(device::Device& device, const engine::Processed& picture);
 
 struct Race {
-    device::Frame rival{};
+    engine::Processed rival{};
     double seconds = 0;
     double rivalSeconds = 0;
 };

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t mostLiveRegions = 16;
 constexpr std::uint32_t disagreementColor = 0xff2a55;
+/// As picture.frag marks NaN.
+constexpr std::uint32_t missingColor = 0xcc00cc;
 
 /// Stretched to the largest error.
 document::Display differenceDisplay(const Look& look, const ErrorPicture& difference) {
@@ -100,6 +102,9 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
     // A tint would falsify the very pixels that these are there to show.
     const bool previewing =
         look.comparing() || recipe.limitToRegions || (recipe.fill && !recipe.fill->outside);
+    if (results.missing && results.processed && look.layout == Layout::Single) {
+        scene.still.tints.push_back({results.missing->mask, missingColor, 0.85F});
+    }
     if (results.objects && results.objects->found->mask) {
         scene.still.tints.push_back({results.objects->found->mask, engine::plainOutlineColor,
                                      previewing ? 0 : 0.12F, true});

@@ -106,7 +106,8 @@ void editExposure(const char* label, double& stops, const char* tip, float spare
 
 /// A table with a column for each channel. `scaled` adds the mean and deviation over full scale.
 void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> labels,
-                    const Statistics& statistics, ImU32 color, bool scaled = false);
+                    const Statistics& statistics, ImU32 color, bool scaled = false,
+                    std::optional<std::size_t> onlyChannel = {});
 /// The catalogue as menu items, with a field for a name such as p0.5. Returns the one just picked.
 /// `places` includes those that only say where a frame lies.
 std::optional<std::string> drawColumnMenu(const std::vector<std::string>& chosen, bool places,

@@ -157,7 +157,8 @@ void editVertices(document::Editor& editor, const document::Item& item) {
 } // namespace
 
 void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> labels,
-                    const Statistics& statistics, ImU32 color, bool scaled) {
+                    const Statistics& statistics, ImU32 color, bool scaled,
+                    std::optional<std::size_t> onlyChannel) {
     constexpr std::array names{"Count", "Sum", "Mean",      "Std dev",
                                "Min",   "Max", "Mean, 0–1", "Std, 0–1"};
     const auto valueOf = [&](const ChannelStatistics& of, std::size_t row) {
@@ -171,15 +172,17 @@ void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> lab
                                 of.stddev() / fullScale(format.type)};
         return of.count == 0 && row > 1 ? NAN : values.at(row);
     };
+    const std::size_t first = onlyChannel.value_or(0);
+    const auto shown = std::span(statistics).subspan(first, onlyChannel ? 1 : statistics.size());
     ui::Figures table;
-    for (std::size_t channel = 0; channel < statistics.size(); ++channel) {
+    for (std::size_t channel = first; channel < first + shown.size(); ++channel) {
         table.headers.push_back(ui::fitted(channelName(format, static_cast<int>(channel), labels),
                                            px(90), ui::Font::Small));
     }
     for (std::size_t row = 0; row < names.size() - (scaled ? 0 : 2); ++row) {
         table.rows.push_back({names.at(row)});
-        for (const ChannelStatistics& of : statistics) {
-            ui::Decimals decimals(row >= 6 ? 4 : statistics.size() == 1 ? 8 : 6);
+        for (const ChannelStatistics& of : shown) {
+            ui::Decimals decimals(row >= 6 ? 4 : shown.size() == 1 ? 8 : 6);
             // Colours share a scale, which other channels need not.
             for (const ChannelStatistics& peer :
                  format.dataChannels ? std::span(&of, 1) : std::span(statistics)) {
@@ -215,7 +218,7 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
             drawDisagreement(results.processed->format, results.frame->labels(), *result);
         } else {
             drawStatistics(results.processed->format, results.frame->labels(), *result->statistics,
-                           color);
+                           color, false, result->further->onlyChannel);
         }
     }
     editRule(editor, item);

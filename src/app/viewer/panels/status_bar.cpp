@@ -31,13 +31,16 @@ std::string_view toolHint(const document::Tools& tools) {
     return hints.at(static_cast<std::size_t>(tools.tool()));
 }
 
-void drawValues(ImageView pixel) {
+/// `gaps` may be null.
+void drawValues(ImageView pixel, const MissingSamples* gaps, const Rect& at) {
     constexpr int mostChannels = 6;
     const ImageFormat& format = pixel.format;
     for (int channel = 0; channel < std::min(format.channels, mostChannels); ++channel) {
         ImGui::SameLine();
         // As a float, it prints in the shortest form that is that sample.
-        ui::text(fmt::format("{:>3}", static_cast<float>(sampleAt(pixel, 0, 0, channel))),
+        ui::text(gaps != nullptr && lacksSample(*gaps, at.x, at.y, channel)
+                     ? "missing"
+                     : fmt::format("{:>3}", static_cast<float>(sampleAt(pixel, 0, 0, channel))),
                  channelColor(format, channel), ui::Font::Mono);
     }
     if (format.channels > mostChannels) {
@@ -99,19 +102,20 @@ void StatusBar::drawPixel(const Rect& at) {
                              (at.y + 0.5) * size->y, decimals, size->unit),
                  ui::color::dim, ui::Font::Mono);
     }
-    drawValues(work.frame()->image.view().crop(at));
+    drawValues(work.frame()->image.view().crop(at), &work.frame()->missing, at);
     const Results& results = *live.results;
     if (results.processed && results.processed != results.source &&
         results.frame.get() == work.frame()) {
         ImGui::SameLine();
         ui::text("→", ui::color::dim, ui::Font::Mono);
-        drawValues(probe_.read(results.processed, at));
+        drawValues(probe_.read(results.processed, at),
+                   results.missing ? &results.missing->samples : nullptr, at);
     }
     if (const auto& rival = results.comparison.rival;
         rival && !intersect(at, Rect::of(rival->format.size())).empty()) {
         ImGui::SameLine();
         ui::text(" B", ui::color::dim, ui::Font::Mono);
-        drawValues(probeOfB_.read(rival, at));
+        drawValues(probeOfB_.read(rival, at), nullptr, at);
     }
 }
 

@@ -135,41 +135,40 @@ void measureAll(Session& session,
 
 void projectFrames(Session& session, engine::ProjectionKind kind) {
     const std::string name = projectionName({kind});
-    session.tasks.start("Making the " + name,
-                        [&session, kind, name, shown = session.work.stack->frame(),
-                         threads = session.options.threads,
-                         job = engine::Job{session.work.stack->inputs(), session.options.read}](
-                            Task& task) -> Task::Finish {
-                            ThreadPool pool(threads);
-                            engine::ProjectedSet projected;
-                            const std::string failures =
-                                runAsTask(job, task, {}, [&](auto& observer) {
-                                    projected = engine::projectInputs(job, {kind}, pool, observer);
-                                    return projected.progress;
-                                });
-                            if (projected.image.empty()) {
-                                throw Error(failures);
-                            }
-                            if (!failures.empty()) {
-                                job.read.warn("The projection leaves out what failed: " + failures);
-                            }
-                            io::ImageInfo info = shown->info();
-                            info.marksMissing = false;
-                            auto frame = std::make_shared<const Frame>(
-                                Frame{.image = std::move(projected.image),
-                                      .fileInfo = std::make_shared<io::ImageInfo>(std::move(info)),
-                                      .path = shown->path,
-                                      .position = shown->position,
-                                      .derived = name,
-                                      .projection = shown->projection,
-                                      .projectedFrames = shown->projectedFrames});
-                            return [&session, inputs = job.inputs, frame] {
-                                if (session.work.stack && session.work.stack->inputs() == inputs) {
-                                    session.work.stack->showDerived(frame);
-                                    session.look.contrastPending = true;
-                                }
-                            };
-                        });
+    session.tasks.start(
+        "Making the " + name,
+        [&session, kind, name, shown = session.work.stack->frame(),
+         threads = session.options.threads,
+         job = engine::Job{session.work.stack->inputs(), session.options.read}](
+            Task& task) -> Task::Finish {
+            ThreadPool pool(threads);
+            engine::ProjectedSet projected;
+            const std::string failures = runAsTask(job, task, {}, [&](auto& observer) {
+                projected = engine::projectInputs(job, {kind}, pool, observer);
+                return projected.progress;
+            });
+            if (projected.image.empty()) {
+                throw Error(failures);
+            }
+            if (!failures.empty()) {
+                job.read.warn("The projection leaves out what failed: " + failures);
+            }
+            io::ImageInfo info = shown->info();
+            info.marksMissing = false;
+            auto frame = std::make_shared<Frame>(std::move(projected.image), std::move(info));
+            frame->path = shown->path;
+            frame->index = shown->index;
+            frame->position = shown->position;
+            frame->derived = name;
+            frame->projection = shown->projection;
+            frame->projectedFrames = shown->projectedFrames;
+            return [&session, inputs = job.inputs, frame] {
+                if (session.work.stack && session.work.stack->inputs() == inputs) {
+                    session.work.stack->showDerived(frame);
+                    session.look.contrastPending = true;
+                }
+            };
+        });
 }
 
 void useDevice(Session& session, const WorkDevice& device) {

@@ -9,7 +9,6 @@
 #include "document/paths.hpp"
 #include "document/snippets.hpp"
 #include "engine/batch/outputs.hpp"
-#include "engine/projection/projected_stack.hpp"
 #include "engine/timing_report.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
@@ -135,31 +134,29 @@ void exportImage(Session& session) {
     const Recipe recipe = session.work.wholeRecipe();
     session.live.device.checkCanRun(recipe.chain);
     const ImageFormat& format = session.work.frame()->image.format();
-    const bool png =
-        format.type != SampleType::F32 && !format.dataChannels && !session.work.pixelSize();
+    const bool png = format.type != SampleType::F32 && !format.dataChannels &&
+                     !session.work.pixelSize() && !session.work.frame()->info().marksMissing;
     askToWrite(session, "Export the processed frame", png ? "-processed.png" : "-processed.tif",
                "The name picks the format: .png, .tif, .npy, .jpg, .webp, .bmp and others.",
                [&session, recipe](const std::string& path) {
                    writeInBackground(session, path, [path, view = ViewSnapshot(session, recipe)] {
-                       io::writeImage(path, view.process().pixels.view(),
-                                      engine::metadataOfProjection(view.metadata()));
+                       view.write(path);
                    });
                });
 }
 
 void exportMask(Session& session, bool labels) {
-    askToWrite(session, labels ? "Export the labels" : "Export the mask",
-               labels ? "-labels.png" : "-mask.png",
-               labels ? "16 bits, holding each region's number from 1. A later region wins."
-                      : "255 inside any region. Name it .dat for bytes with no header.",
-               [&session, labels](const std::string& path) {
-                   io::checkMaskPath(path);
-                   writeInBackground(session, path,
-                                     [path, labels, view = ViewSnapshot(session, {})] {
-                                         io::writeImage(path, view.drawRegions(labels).view(),
-                                                        {.pixelSize = view.metadata().pixelSize});
-                                     });
-               });
+    askToWrite(
+        session, labels ? "Export the labels" : "Export the mask",
+        labels ? "-labels.png" : "-mask.png",
+        labels ? "16 bits, holding each region's number from 1. A later region wins."
+               : "255 inside any region. Name it .dat for bytes with no header.",
+        [&session, labels](const std::string& path) {
+            io::checkMaskPath(path);
+            writeInBackground(session, path, [path, labels, view = ViewSnapshot(session, {})] {
+                view.writeMask(path, labels ? engine::MaskKind::Labels : engine::MaskKind::Union);
+            });
+        });
 }
 
 void exportTable(Session& session) {

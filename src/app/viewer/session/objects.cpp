@@ -70,8 +70,7 @@ void makeRegionsOfObjects(Session& session) {
         [&session, &work, frame = work.stack->frame(), spec = specToUse(session),
          there = stillThere(work), threads = session.options.threads](Task& task) -> Task::Finish {
             ThreadPool pool(threads);
-            std::vector<Region> regions =
-                engine::ObjectFinder(frame->input(), spec, pool).find(spec);
+            std::vector<Region> regions = engine::ObjectFinder(*frame, spec, pool).find(spec);
             if (regions.empty()) {
                 throw Error("there is no object to make a region of; move the level");
             }
@@ -117,7 +116,7 @@ void pickObject(Session& session, Point at) {
         [&session, &work, at, frame = work.stack->frame(), spec = specToUse(session),
          there = stillThere(work), threads = session.options.threads](Task&) -> Task::Finish {
             ThreadPool pool(threads);
-            engine::ObjectFinder finder(frame->input(), spec, pool);
+            engine::ObjectFinder finder(*frame, spec, pool);
             const std::optional<Region> object = finder.pick(
                 spec, static_cast<int>(std::floor(at.x)), static_cast<int>(std::floor(at.y)));
             if (!object) {

@@ -60,6 +60,7 @@ Request Session::request() const {
                     .sums = showsPanel("Sums"),
                     .dragging = work.tools.dragging()};
     request.setup = work.document().setup;
+    request.byPosition = work.byPosition;
     std::erase_if(request.items, [](const document::Item& item) { return item.away; });
     if (const Mark* line = showsPanel("Line") ? work.line() : nullptr) {
         request.line = *line;

@@ -1,14 +1,14 @@
 #include "viewer/session/view_exports.hpp"
 
 #include "core/error.hpp"
-#include "device/trip.hpp"
 #include "document/paths.hpp"
 #include "engine/batch/outputs.hpp"
 #include "engine/devices.hpp"
 #include "engine/figure/figure.hpp"
-#include "engine/objects/finder.hpp"
-#include "engine/picture/missing_samples.hpp"
+#include "engine/picture/frame_regions.hpp"
+#include "engine/picture/frame_work.hpp"
 #include "engine/profile/profile_table.hpp"
+#include "engine/projection/projected_stack.hpp"
 #include "filters/catalogue.hpp"
 #include "io/file.hpp"
 #include "io/image/image_writer.hpp"
@@ -19,80 +19,76 @@
 namespace txs::viewer {
 
 ViewSnapshot::ViewSnapshot(const Session& session, Recipe recipe)
-    : frame_(session.work.stack->frame()), info_(frame_->info()),
-      objects_(session.work.document().setup.objects), recipe_(std::move(recipe)),
-      openDevice_(session.deviceFor(recipe_.chain)) {
-    if (const std::optional<PixelSize>& given = session.work.document().setup.pixelSize) {
-        info_.metadata.correctPixelSize(*given);
-        for (Series& series : info_.series) {
-            series.metadata.correctPixelSize(*given);
-        }
+    : frame_(session.work.stack->frame()),
+      picture_(frame_->withPixelSize(session.work.document().setup.pixelSize)),
+      job_{.read = session.options.read, .recipe = std::move(recipe)},
+      openDevice_(session.deviceFor(job_.recipe.chain)) {
+    const Work& work = session.work;
+    io::RegionSet set{.marks = work.document().marks,
+                      .objects = work.document().setup.objects,
+                      .byPosition = work.byPosition};
+    for (const document::Item& item : work.document().items) {
+        set.regions.push_back(*item.region);
+        set.regions.back().color = item.color();
     }
-    for (const document::Item& item : session.work.document().items) {
-        if (!item.away) {
-            drawn_.push_back(*item.region);
-            drawn_.back().color = item.color();
-        }
-    }
+    job_.regions = engine::fixedRegions(std::move(set));
 }
 
-std::vector<Region> ViewSnapshot::regions(device::Device& device) const {
-    std::vector<Region> all = drawn_;
-    if (objects_) {
-        const std::vector<Region> found =
-            engine::ObjectFinder(frame_->input(), *objects_, device.pool()).find(*objects_);
-        all.insert(all.end(), found.begin(), found.end());
-    }
-    return all;
-}
-
-ViewSnapshot::Processed ViewSnapshot::process() const {
+void ViewSnapshot::process(const Use& use) const {
     const std::unique_ptr<device::Device> device = openDevice_();
-    const ImageView image = frame_->image.view();
-    const RecipePlan plan = filters::planRecipe(recipe_, image.format);
-    Processed processed{regions(*device)};
-    const bool untouched = plan.steps.empty() && !plan.fill;
-    const device::Zones zones = device::zonesOf(
-        *device, untouched ? std::span<const Region>() : processed.regions, image.format.size());
-    const device::Frame result = device::apply(*device, device->import(image), zones, plan);
-    processed.pixels = Image(result.format());
-    device->download(result, processed.pixels.view());
-    processed.missing =
-        engine::missingAfter(plan, processed.regions, info_, image, frame_->missing);
-    return processed;
+    const ImageFormat& format = picture_.pixels.format;
+    engine::Notices unsaid({});
+    const auto regions = engine::selectedRegions(job_, picture_, device->pool(), unsaid);
+    const engine::Processed processed =
+        engine::process(*device, picture_, engine::place(*device, regions, format.size()),
+                        filters::planRecipe(job_.recipe, format));
+    Image scratch;
+    use(engine::pictureOf(*device, processed, picture_, scratch), *regions);
 }
 
-Image ViewSnapshot::drawRegions(bool labels) const {
+void ViewSnapshot::writeAs(engine::Job job, const std::string& path) const {
+    job.images = engine::ImageOutput{path};
     const std::unique_ptr<device::Device> device = openDevice_();
-    const device::Frame drawn =
-        device->draw(device->rasterize(regions(*device), frame_->image.format().size()), labels);
-    Image image(drawn.format());
-    device->download(drawn, image.view());
-    return image;
+    engine::FrameWork work(job, *device);
+    engine::FrameWork::Scratch scratch;
+    const engine::FrameOutput output = work.run(picture_, path, scratch);
+    // One frame has no axes.
+    io::ImageInfo alone = picture_.info();
+    alone.frames = 1;
+    alone.metadata = engine::metadataOfProjection(picture_.metadata());
+    alone.metadata.nodata = picture_.metadata().nodata;
+    alone.series.clear();
+    io::writeImage(path, output.pixels, work.metadataFor(picture_.path, alone, path));
+}
+
+void ViewSnapshot::write(const std::string& path) const {
+    writeAs(job_, path);
+}
+
+void ViewSnapshot::writeMask(const std::string& path, engine::MaskKind kind) const {
+    engine::Job job = job_;
+    job.masks = engine::MaskSpec{kind};
+    writeAs(std::move(job), path);
 }
 
 void exportFigure(Session& session) {
     const Recipe recipe = session.work.wholeRecipe();
     const auto write = [&session, recipe](const std::string& path) {
-        std::vector<Mark> marks = session.work.document().marks;
-        std::erase_if(marks, [&](const Mark& it) { return !session.work.isHere(it.position); });
         const engine::FigureStyle style{.crop = session.look.view.visiblePixels(),
                                         .bar = session.look.scaleBar};
+        const auto draw = [path, style, display = session.look.display](
+                              const engine::Picture& result, const io::RegionSet& set) {
+            const ImageFormat& format = result.pixels.format;
+            const std::optional<PixelSize>& pixel = result.metadata().pixelSize;
+            Image scratch;
+            const Image figure =
+                engine::drawFigure({result.withNanForMissing(scratch), display.shadings(format),
+                                    display.showsAlpha(format), set.regions, set.marks, pixel},
+                                   style);
+            io::writeImage(path, figure.view(), {.pixelSize = pixel});
+        };
         writeInBackground(session, path,
-                          [path, marks, style, display = session.look.display,
-                           view = ViewSnapshot(session, recipe)] {
-                              ViewSnapshot::Processed frame = view.process();
-                              const ImageFormat format = frame.pixels.format();
-                              if (!frame.missing.empty()) {
-                                  frame.pixels = frame.missing.asFloats(frame.pixels.view());
-                              }
-                              const std::optional<PixelSize>& pixel = view.metadata().pixelSize;
-                              const Image figure = engine::drawFigure(
-                                  {frame.pixels.view(), display.shadings(format),
-                                   display.showsAlpha(format), frame.regions, marks, pixel},
-                                  style);
-                              io::writeImage(path, figure.view(), {.pixelSize = pixel});
-                          });
+                          [draw, view = ViewSnapshot(session, recipe)] { view.process(draw); });
     };
     askToWrite(session, "Export the view as a figure", "-figure.png",
                session.work.pixelSize()
@@ -111,14 +107,15 @@ void exportLineProfiles(Session& session) {
             session, path,
             [path, lines, byPosition = session.work.byPosition, warn = session.options.read.warn,
              view = ViewSnapshot(session, recipe)] {
-                const ViewSnapshot::Processed frame = view.process();
                 io::AtomicFile file(path);
                 engine::Notices notices(warn);
-                engine::ProfileTable(
+                engine::ProfileTable table(
                     engine::TableFormat::Csv,
                     [&](const std::string& rows) { file.write(std::as_bytes(std::span(rows))); },
-                    notices)
-                    .add(view.input(frame.pixels.view(), frame.missing), lines, byPosition);
+                    notices);
+                view.process([&](const engine::Picture& result, const io::RegionSet&) {
+                    table.add(result, lines, byPosition);
+                });
                 file.commit();
             });
     };

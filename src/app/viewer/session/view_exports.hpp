@@ -12,31 +12,21 @@ public:
     /// Throws Error if the viewer's device cannot run the recipe.
     ViewSnapshot(const Session& session, Recipe recipe);
 
-    struct Processed {
-        /// Those on this plane, and then the objects.
-        std::vector<Region> regions{};
-        Image pixels{};
-        MissingSamples missing{};
-    };
-    [[nodiscard]] Processed process() const;
+    /// Gets the processed picture, and its regions: those on this plane, and then the objects.
+    using Use = std::function<void(const engine::Picture& result, const io::RegionSet& regions)>;
+    void process(const Use& use) const;
+    /// As a batch writes it.
+    void write(const std::string& path) const;
     /// The regions as a mask, or as labels.
-    [[nodiscard]] Image drawRegions(bool labels) const;
-    /// With the pixel size that the user has set.
-    [[nodiscard]] engine::InputFrame input(ImageView pixels, const MissingSamples& missing) const {
-        return {frame_->path, info_, frame_->position.frame, pixels, missing};
-    }
-    [[nodiscard]] const Metadata& metadata() const {
-        return info_.seriesOf(frame_->position.frame).metadata;
-    }
+    void writeMask(const std::string& path, engine::MaskKind kind) const;
 
 private:
-    [[nodiscard]] std::vector<Region> regions(device::Device& device) const;
+    void writeAs(engine::Job job, const std::string& path) const;
 
+    /// It holds the picture's pixels.
     std::shared_ptr<const Frame> frame_;
-    io::ImageInfo info_;
-    std::vector<Region> drawn_;
-    std::optional<ObjectSpec> objects_;
-    Recipe recipe_;
+    engine::Picture picture_;
+    engine::Job job_;
     DeviceOpener openDevice_;
 };
 

@@ -12,23 +12,6 @@
 namespace txs::api {
 namespace {
 
-/// A caller's regions, for every input.
-class GivenRegions final : public io::RegionSource {
-public:
-    explicit GivenRegions(const texelscope::RegionSet& set)
-        : set_(std::make_shared<io::RegionSet>(toStored(set))) {}
-
-    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
-        if (target.size) {
-            checkStatedSize(set_->imageSize, *target.size);
-        }
-        return set_;
-    }
-
-private:
-    std::shared_ptr<const io::RegionSet> set_;
-};
-
 std::shared_ptr<io::RegionSource> sourceOf(const texelscope::BatchOptions& options) {
     if (int{options.regions.has_value()} + int{!options.regionFile.empty()} +
             int{!options.objects.empty()} >
@@ -36,7 +19,7 @@ std::shared_ptr<io::RegionSource> sourceOf(const texelscope::BatchOptions& optio
         throw UsageError("regions, a region file and objects exclude each other; give one");
     }
     if (options.regions) {
-        return std::make_shared<GivenRegions>(*options.regions);
+        return engine::fixedRegions(toStored(*options.regions));
     }
     if (!options.objects.empty()) {
         return engine::objectSource(parseObjectSpec(options.objects));

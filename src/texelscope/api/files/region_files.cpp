@@ -87,7 +87,7 @@ RegionSet Cpu::findObjects(ArrayView frame, const std::string& spec, const Notif
         txs::Image scratch;
         txs::engine::Notices notices(notice);
         const auto found = txs::engine::regionsOn(
-            {"the array", {.format = frames.format()}, 0, frames.upright(0, scratch), {}},
+            txs::engine::Picture::of(frames.upright(0, scratch), "the array"),
             *txs::engine::objectSource(txs::parseObjectSpec(spec)), device.pool(), notices);
         return toInstalled(found->regions, frames.format().size());
     });

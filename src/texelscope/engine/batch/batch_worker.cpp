@@ -291,23 +291,19 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
     const io::ImageInfo& info = file.info();
     const io::ImageFile::Origin origin = file.originOf(frame);
     const io::ImageInfo& whole = origin.file.info();
-    MissingSamples missing;
     // A mask needs only the size, which the header gives, unless it is of objects.
-    if (job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame() &&
+    const bool sizeIsEnough =
+        job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame() &&
         !job_.regions->regionsFor({input.path, info.format.size(), origin.frame, whole.frames})
-             ->objects) {
-        frame_.reset(info.format);
-    } else {
-        decode(file, frame);
-        missing = file.findMissing(frame, frame_.view());
-    }
+             ->objects;
+    const Picture picture = sizeIsEnough ? unreadPicture(file, frame, input.path, frame_)
+                                         : readPicture(file, frame, input.path, frame_, timeline_);
     // While there are frames for every worker, each keeps to its own core.
     const auto threads = static_cast<std::size_t>(context_.device.pool().threads());
     const ThreadPool::Alone alone(bytes < largeFrameBytes / 4 ||
                                   (!oversized_ && 2 * schedule_.unfinished() > threads));
     const std::string target = job_.images ? outputPath(job_, input) : std::string();
-    FrameOutput output = context_.work.run(
-        {input.path, whole, origin.frame, frame_.view(), missing}, target, scratch_);
+    FrameOutput output = context_.work.run(picture, target, scratch_);
     FrameResult result{{}, input.place.input, origin.frame};
     result.regions = output.regions;
 
@@ -323,8 +319,6 @@ void BatchWorker::processFrame(Piece& piece, const Input& input, std::size_t fra
     }
     if (job_.table) {
         static_cast<measures::Findings&>(result) = std::move(output.findings);
-        const io::ImageInfo::SeriesPlace series = whole.seriesOf(origin.frame);
-        result.place = measures::Place::of(series.metadata, series.frame, series.frames);
         noticeUnknownPlace(input, result.place);
         noticeMixedUnits(input, result.place);
         addRows(piece, input, std::move(result), output.sums);

@@ -9,7 +9,7 @@
 
 #include "engine/batch/schedule.hpp"
 #include "engine/picture/frame_work.hpp"
-#include "engine/picture/input_frame.hpp"
+#include "engine/picture/picture.hpp"
 
 namespace txs::engine {
 

@@ -63,7 +63,7 @@ private:
         Input input;
         std::unique_ptr<io::ImageFile> file{};
         Image pixels{};
-        MissingSamples missing{};
+        Picture picture{};
     };
     /// Where something was first seen.
     struct Sighting {
@@ -116,10 +116,7 @@ private:
         const ThreadPool::Alone alone(sides_[0].file->info().format.bytes() < quickToDecode);
         context_.pool.forEach(sides_.size(), [&](std::size_t index) {
             Side& side = sides_[index];
-            const CpuStage stage(context_.timeline, StageKind::Decode,
-                                 side.file->info().format.bytes());
-            side.file->read(frame, side.pixels);
-            side.missing = side.file->findMissing(frame, side.pixels.view());
+            side.picture = readPicture(*side.file, frame, path(), side.pixels, context_.timeline);
         });
         const auto& [a, b] = sides_;
         requireComparable(a.pixels.format(), b.pixels.format());
@@ -127,8 +124,8 @@ private:
             notice("its partner has other channels; grey stands for each colour, and an image "
                    "with no alpha is opaque");
         }
-        return {{a.pixels.view(), &a.missing},
-                {b.pixels.view(), &b.missing},
+        return {{a.pixels.view(), &a.picture.missing},
+                {b.pixels.view(), &b.picture.missing},
                 context_.comparison.normalize};
     }
 
@@ -137,9 +134,7 @@ private:
         const Side& a = sides_[0];
         const io::ImageFile::Origin origin = a.file->originOf(frame);
         if (job_.regions) {
-            const auto set = selectedRegions(
-                job_, {path(), origin.file.info(), origin.frame, a.pixels.view(), a.missing},
-                context_.pool, context_.notices);
+            const auto set = selectedRegions(job_, a.picture, context_.pool, context_.notices);
             for (std::size_t index = 0; index < set->regions.size(); ++index) {
                 const Region& region = set->regions[index];
                 const SpanMask inside = rasterize(region, Rect::of(pair.format().size()));

@@ -11,21 +11,18 @@ namespace {
 /// One frame as it was read, and with NaN for its missing samples.
 struct FigureFrame {
     Image stored{};
-    MissingSamples missing{};
     Image marked{};
+    Picture picture;
+    ImageView shown = picture.withNanForMissing(marked);
 
-    FigureFrame(io::ImageFile& file, std::size_t frame) {
-        file.read(frame, stored);
-        missing = file.findMissing(frame, stored.view());
-        marked = missing.empty() ? Image() : missing.asFloats(stored.view());
-    }
-    [[nodiscard]] ImageView shown() const { return (marked.empty() ? stored : marked).view(); }
+    FigureFrame(io::ImageFile& file, std::size_t frame, const std::string& path)
+        : picture(readPicture(file, frame, path, stored)) {}
 };
 
 /// As the viewer opens it.
 std::vector<Window> startingWindows(const FigureFrame& first, bool separate) {
     const ImageFormat& format = first.stored.format();
-    std::vector<Window> windows = autoWindows(first.shown());
+    std::vector<Window> windows = autoWindows(first.shown);
     windows.resize(static_cast<std::size_t>(format.colorChannels()));
     if (!separate) {
         Window shared = windows.front();
@@ -77,7 +74,7 @@ public:
     FigureStack(std::unique_ptr<io::ImageFile> stack, std::string path, const Job& job,
                 ThreadPool& pool, Notices& notices)
         : stack_(std::move(stack)), path_(std::move(path)), job_(job), pool_(pool),
-          notices_(notices), first_(*stack_, 0),
+          notices_(notices), first_(*stack_, 0, path_),
           shadings_(shadingsFor(*job.figure, first_, stack_->info())) {
         const io::ImageInfo& source = stack_->info();
         const Rect frame = Rect::of(source.format.size());
@@ -97,33 +94,29 @@ public:
     }
 
     void read(std::size_t frame, Image& into) override {
-        into = frame == 0 ? draw(0, first_) : draw(frame, FigureFrame(*stack_, frame));
+        into = frame == 0 ? draw(first_) : draw(FigureFrame(*stack_, frame, path_));
     }
 
     MissingSamples findMissing(std::size_t /*frame*/, ImageView /*pixels*/) override { return {}; }
 
 private:
-    Image draw(std::size_t index, const FigureFrame& frame) {
+    Image draw(const FigureFrame& frame) {
         const ImageFormat& format = frame.stored.format();
         if (format.channels != first_.stored.format().channels) {
             throw Error("its pages differ in their channels; pick those that agree with --frames");
         }
-        const Origin origin = stack_->originOf(index);
-        const io::ImageInfo& source = origin.file.info();
         auto regions = std::make_shared<const io::RegionSet>();
         if (job_.regions) {
-            regions = selectedRegions(
-                job_, {path_, source, origin.frame, frame.stored.view(), frame.missing}, pool_,
-                notices_);
+            regions = selectedRegions(job_, frame.picture, pool_, notices_);
         }
         const FigureStyle& style = job_.figure->style;
-        const std::optional<PixelSize>& pixel = source.seriesOf(origin.frame).metadata.pixelSize;
+        const std::optional<PixelSize>& pixel = frame.picture.metadata().pixelSize;
         if (style.bar && !pixel) {
             notices_.once(path_, "its pixel size is unknown, so the figure has no scale bar; give "
                                  "--pixel-size, or --bar none");
         }
         return drawFigure(
-            {frame.shown(), shadings_, format.hasAlpha(), regions->regions, regions->marks, pixel},
+            {frame.shown, shadings_, format.hasAlpha(), regions->regions, regions->marks, pixel},
             style);
     }
 

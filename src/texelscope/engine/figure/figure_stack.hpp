@@ -7,7 +7,7 @@
 
 #include "core/thread_pool.hpp"
 #include "engine/figure/figure.hpp"
-#include "engine/picture/input_frame.hpp"
+#include "engine/picture/picture.hpp"
 
 namespace txs::engine {
 

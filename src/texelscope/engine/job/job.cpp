@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "core/error.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "io/file.hpp"
@@ -11,32 +9,6 @@
 
 namespace txs::engine {
 namespace {
-
-class ProjectRegions : public io::RegionSource {
-public:
-    ProjectRegions(const Project& project, bool byPosition)
-        : set_(std::make_shared<io::RegionSet>(
-              io::RegionSet{.regions = project.regions,
-                            .imageSize = project.regions.empty() ? std::nullopt : project.imageSize,
-                            .imagePath = project.image,
-                            .objects = project.objects,
-                            .byPosition = byPosition})) {}
-
-    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
-        if (set_->imageSize && target.size && *set_->imageSize != *target.size) {
-            throw FileError(target.imagePath,
-                            fmt::format("the image is {}x{}, but the regions were drawn on {}x{}; "
-                                        "texelscope run --rescale scales them to fit",
-                                        target.size->width, target.size->height,
-                                        set_->imageSize->width, set_->imageSize->height));
-        }
-        return set_;
-    }
-    [[nodiscard]] bool isPerFrame() const override { return set_->objects.has_value(); }
-
-private:
-    std::shared_ptr<const io::RegionSet> set_;
-};
 
 bool isActiveShader(const FilterStep& step) {
     return step.enabled && step.name == "shader";
@@ -51,7 +23,7 @@ void loadShaderSource(FilterStep& step) {
 
 } // namespace
 
-std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const InputFrame& frame,
+std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const Picture& frame,
                                                      ThreadPool& pool, Notices& notices) {
     if (!job.regions) {
         return nullptr;
@@ -64,7 +36,12 @@ Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs, 
     Job job{.inputs = std::move(inputs), .recipe = project.recipe, .table = TableSpec{}};
     job.read.pixelSize = project.pixelSize;
     if (!project.regions.empty() || project.objects) {
-        job.regions = std::make_shared<ProjectRegions>(project, byPosition);
+        job.regions =
+            fixedRegions({.regions = project.regions,
+                          .imageSize = project.regions.empty() ? std::nullopt : project.imageSize,
+                          .imagePath = project.image,
+                          .objects = project.objects,
+                          .byPosition = byPosition});
     }
     return job;
 }

@@ -9,7 +9,7 @@
 #include "core/recipe.hpp"
 #include "engine/inputs/inputs.hpp"
 #include "engine/masks/mask_images.hpp"
-#include "engine/picture/input_frame.hpp"
+#include "engine/picture/picture.hpp"
 #include "engine/picture/region_selection.hpp"
 #include "engine/projection/projection.hpp"
 #include "engine/tables/table.hpp"
@@ -54,7 +54,7 @@ struct Job {
 };
 
 /// The frame's regions that the job selects, as `regionsOn` finds them. Null if the job has none.
-std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const InputFrame& frame,
+std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const Picture& frame,
                                                      ThreadPool& pool, Notices& notices);
 
 /// The job that `texelscope run` makes of this project, for a project held in memory.

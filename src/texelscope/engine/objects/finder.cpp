@@ -105,12 +105,12 @@ private:
 
 } // namespace
 
-int channelOf(const ObjectSpec& spec, const InputFrame& frame) {
-    return channelNamed(spec.channel, frame.pixels.format.channels,
-                        frame.info.seriesOf(frame.index).metadata.channels, "to find objects in");
+int channelOf(const ObjectSpec& spec, const Picture& frame) {
+    return channelNamed(spec.channel, frame.pixels.format.channels, frame.metadata().channels,
+                        "to find objects in");
 }
 
-ObjectFinder::ObjectFinder(const InputFrame& frame, const ObjectSpec& spec, ThreadPool& pool)
+ObjectFinder::ObjectFinder(const Picture& frame, const ObjectSpec& spec, ThreadPool& pool)
     : pool_(pool), prepared_(spec), plane_{frame.pixels, channelOf(spec, frame)} {
     const Size size = frame.pixels.format.size();
     SpanMask gaps = frame.missing.empty()

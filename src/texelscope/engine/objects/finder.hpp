@@ -7,12 +7,12 @@
 #include "core/object_spec.hpp"
 #include "core/region.hpp"
 #include "engine/objects/plane.hpp"
-#include "engine/picture/input_frame.hpp"
+#include "engine/picture/picture.hpp"
 
 namespace txs::engine {
 
 /// The one that the spec names. Throws Error if there is none.
-int channelOf(const ObjectSpec& spec, const InputFrame& frame);
+int channelOf(const ObjectSpec& spec, const Picture& frame);
 
 /// Finds objects in one channel of one frame. It blurs and counts once, so that trying another
 /// level costs one pass. The frame's pixels and the pool must outlive it. One thread uses it at a
@@ -20,7 +20,7 @@ int channelOf(const ObjectSpec& spec, const InputFrame& frame);
 class ObjectFinder {
 public:
     /// Takes `channel` and `sigma` from the spec. Throws Error if there is no such channel.
-    ObjectFinder(const InputFrame& frame, const ObjectSpec& spec, ThreadPool& pool);
+    ObjectFinder(const Picture& frame, const ObjectSpec& spec, ThreadPool& pool);
 
     /// Whether the spec has the same channel and blur, as those given to the calls below must.
     [[nodiscard]] bool suits(const ObjectSpec& spec) const;

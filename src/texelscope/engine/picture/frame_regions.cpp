@@ -13,15 +13,22 @@
 namespace txs::engine {
 namespace {
 
-class OnlyObjects final : public io::RegionSource {
+class FixedRegions final : public io::RegionSource {
 public:
-    explicit OnlyObjects(const ObjectSpec& spec)
-        : set_(std::make_shared<io::RegionSet>(io::RegionSet{.objects = spec})) {}
+    explicit FixedRegions(io::RegionSet set)
+        : set_(std::make_shared<io::RegionSet>(std::move(set))) {}
 
-    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& /*target*/) override {
+    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
+        if (set_->imageSize && target.size && *set_->imageSize != *target.size) {
+            throw FileError(target.imagePath,
+                            fmt::format("the image is {}x{}, but the regions are for {}x{}; scale "
+                                        "them to fit, as --rescale does for a file of them",
+                                        target.size->width, target.size->height,
+                                        set_->imageSize->width, set_->imageSize->height));
+        }
         return set_;
     }
-    [[nodiscard]] bool isPerFrame() const override { return true; }
+    [[nodiscard]] bool isPerFrame() const override { return set_->objects.has_value(); }
 
 private:
     std::shared_ptr<const io::RegionSet> set_;
@@ -72,9 +79,9 @@ private:
     std::int64_t depth_;
 };
 
-void keepOwnPlane(const io::RegionSet& all, const InputFrame& frame, io::RegionSet& own,
+void keepOwnPlane(const io::RegionSet& all, const Picture& frame, io::RegionSet& own,
                   Notices& notices) {
-    const StackPlanes planes(frame.info, frame.index, frame.pixels.format);
+    const StackPlanes planes(frame.info(), frame.index, frame.pixels.format);
     const Region* astray = nullptr;
     for (const Region& region : all.regions) {
         const std::optional<StackPosition> at = planes.resolve(region.position);
@@ -93,8 +100,8 @@ void keepOwnPlane(const io::RegionSet& all, const InputFrame& frame, io::RegionS
 }
 
 /// GeoJSON that names no system is in pixels from a pathologist, and in degrees from a geographer.
-void checkAgainstMap(const io::RegionSet& set, const InputFrame& frame, Notices& notices) {
-    const io::MapExtent& map = *frame.info.mapExtent;
+void checkAgainstMap(const io::RegionSet& set, const Picture& frame, Notices& notices) {
+    const io::MapExtent& map = *frame.info().mapExtent;
     const double margin = std::max(map.right - map.left, map.top - map.bottom) / 10;
     bool onMap = !set.regions.empty();
     bool degrees = onMap;
@@ -119,7 +126,7 @@ void checkAgainstMap(const io::RegionSet& set, const InputFrame& frame, Notices&
     }
 }
 
-std::vector<Region> objectsOn(const InputFrame& frame, const ObjectSpec& spec, ThreadPool& pool,
+std::vector<Region> objectsOn(const Picture& frame, const ObjectSpec& spec, ThreadPool& pool,
                               Notices& notices) {
     if (spec.channel.empty() && frame.pixels.format.colorChannels() > 1) {
         notices.once(frame.path, "objects are found in its first channel; name one with "
@@ -135,16 +142,16 @@ std::vector<Region> objectsOn(const InputFrame& frame, const ObjectSpec& spec, T
 
 } // namespace
 
-std::shared_ptr<io::RegionSource> objectSource(const ObjectSpec& spec) {
-    return std::make_shared<OnlyObjects>(spec);
+std::shared_ptr<io::RegionSource> fixedRegions(io::RegionSet set) {
+    return std::make_shared<FixedRegions>(std::move(set));
 }
 
-std::shared_ptr<const io::RegionSet> regionsOn(const InputFrame& frame, io::RegionSource& source,
+std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionSource& source,
                                                ThreadPool& pool, Notices& notices) {
     const Size size = frame.pixels.format.size();
     std::shared_ptr<const io::RegionSet> all =
-        source.regionsFor({frame.path, size, frame.index, frame.info.frames});
-    if (frame.info.mapExtent && all->from.format == io::RegionFormat::GeoJson) {
+        source.regionsFor({frame.path, size, frame.index, frame.info().frames});
+    if (frame.info().mapExtent && all->from.format == io::RegionFormat::GeoJson) {
         checkAgainstMap(*all, frame, notices);
     }
     if (!all->objects && !all->byPosition) {
@@ -153,7 +160,7 @@ std::shared_ptr<const io::RegionSet> regionsOn(const InputFrame& frame, io::Regi
     auto own = std::make_shared<io::RegionSet>(
         io::RegionSet{.imageSize = size, .imagePath = frame.path, .byPosition = all->byPosition});
     std::ranges::copy_if(all->marks, std::back_inserter(own->marks), [&](const Mark& mark) {
-        return !all->byPosition || placeOnFrame(mark.position, frame.info, frame.index);
+        return !all->byPosition || placeOnFrame(mark.position, frame.info(), frame.index);
     });
     if (all->byPosition) {
         keepOwnPlane(*all, frame, *own, notices);

@@ -4,9 +4,8 @@
 #include <mutex>
 #include <vector>
 
-#include "device/trip.hpp"
 #include "engine/job/job.hpp"
-#include "engine/picture/own_channels.hpp"
+#include "engine/picture/stages.hpp"
 
 namespace txs::engine {
 
@@ -29,7 +28,7 @@ public:
     struct KeptMasks {
         /// Holding the set keeps its address from being reused.
         std::shared_ptr<const io::RegionSet> regions;
-        device::Zones zones;
+        PlacedRegions placed;
     };
 
     /// What one thread keeps from one frame to the next.
@@ -48,14 +47,12 @@ public:
     [[nodiscard]] Notices& notices() { return notices_; }
 
     /// `image` names the file that the pixels are for, in a job that has images.
-    FrameOutput run(const InputFrame& frame, const std::string& image, Scratch& scratch);
+    FrameOutput run(const Picture& frame, const std::string& image, Scratch& scratch);
     /// What that file is to say of itself.
     Metadata metadataFor(const std::string& input, const io::ImageInfo& info,
                          const std::string& image);
 
 private:
-    ProcessedFrame process(const InputFrame& frame, const io::RegionSet* regions,
-                           const device::Zones& zones);
     void updateMasks(const std::shared_ptr<const io::RegionSet>& regions, Size size,
                      std::shared_ptr<const KeptMasks>& own);
 

@@ -48,10 +48,12 @@ io::FrameSource frameSourceOf(const io::ImageFile& file, const io::ReadOptions& 
             options.threads};
 }
 
-ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const InputFrame& from,
-                            const std::string& output, Image& scratch, Notices& notices) {
+ImageView withMissingMarked(const Picture& from, const std::string& output, Image& scratch,
+                            Notices& notices) {
+    const ImageView result = from.pixels;
+    const MissingSamples& missing = from.missing;
     const SampleType type = result.format.type;
-    const std::optional<double> value = type == SampleType::F32 ? NAN : from.info.metadata.nodata;
+    const std::optional<double> value = type == SampleType::F32 ? NAN : from.info().metadata.nodata;
     const bool markable = value && holdsValue(type, *value);
     if (type != SampleType::F32) {
         const bool tagged = markable && io::keepsMetadata(output);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/picture/input_frame.hpp"
+#include "engine/picture/picture.hpp"
 #include "io/image/image_writer.hpp"
 
 // How what is known of an input goes with its frames into an image file.
@@ -16,9 +16,9 @@ Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
 /// For writing all of this file's frames.
 io::FrameSource frameSourceOf(const io::ImageFile& file, const io::ReadOptions& options);
 
-/// The `result` of a frame, with its `missing` samples marked as far as the file at `output`
-/// allows. If any are, the view is of `scratch`, where the result may lie already.
-ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const InputFrame& from,
-                            const std::string& output, Image& scratch, Notices& notices);
+/// A result's pixels, with the missing ones marked as far as the file at `output` allows. If any
+/// are, the view is of `scratch`, where they may lie already.
+ImageView withMissingMarked(const Picture& from, const std::string& output, Image& scratch,
+                            Notices& notices);
 
 } // namespace txs::engine

@@ -15,26 +15,26 @@ ProfileTable::ProfileTable(TableFormat format, std::function<void(const std::str
     put_(writer_.header());
 }
 
-void ProfileTable::add(const InputFrame& frame, std::span<const Mark> lines, bool byPosition) {
-    const Image marked = frame.missing.empty() ? Image() : frame.missing.asFloats(frame.pixels);
+void ProfileTable::add(const Picture& frame, std::span<const Mark> lines, bool byPosition) {
+    Image marked;
+    const ImageView samples = frame.withNanForMissing(marked);
     for (const Mark& line : lines) {
         if (!byPosition && line.position != StackPosition{}) {
             notices_.once(frame.path, "a line that is tied to one plane is sampled in every frame "
                                       "and channel; --positions keeps it to its own");
         }
         if (const std::optional<StackPosition> at =
-                byPosition ? placeOnFrame(line.position, frame.info, frame.index)
+                byPosition ? placeOnFrame(line.position, frame.info(), frame.index)
                            : StackPosition{}) {
-            addLine(frame, marked.empty() ? frame.pixels : marked.view(), line, at->c - 1);
+            addLine(frame, samples, line, at->c - 1);
         }
     }
 }
 
-void ProfileTable::addLine(const InputFrame& frame, ImageView samples, const Mark& line,
+void ProfileTable::addLine(const Picture& frame, ImageView samples, const Mark& line,
                            int onlyChannel) {
     constexpr std::size_t enoughBytes = 65536;
-    const PixelSize pixel =
-        frame.info.seriesOf(frame.index).metadata.pixelSize.value_or(PixelSize{.unit = "pixel"});
+    const PixelSize pixel = frame.metadata().pixelSize.value_or(PixelSize{.unit = "pixel"});
     const Profile profile = profileAlong(samples, line, pixel);
     if (profile.stepsOff > 0) {
         notices_.once(frame.path, "a line leaves the image, and its samples there are left out");

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "engine/picture/input_frame.hpp"
+#include "engine/picture/picture.hpp"
 #include "engine/tables/table.hpp"
 
 namespace txs::engine {
@@ -16,10 +16,10 @@ public:
     ProfileTable(TableFormat format, std::function<void(const std::string&)> put, Notices& notices);
 
     /// With `byPosition`, a line that is tied to a plane keeps to it. Throws Error past the limits.
-    void add(const InputFrame& frame, std::span<const Mark> lines, bool byPosition);
+    void add(const Picture& frame, std::span<const Mark> lines, bool byPosition);
 
 private:
-    void addLine(const InputFrame& frame, ImageView samples, const Mark& line, int onlyChannel);
+    void addLine(const Picture& frame, ImageView samples, const Mark& line, int onlyChannel);
 
     TableWriter writer_;
     std::function<void(const std::string&)> put_;

@@ -1,0 +1,115 @@
+#include <array>
+
+#include "core/rasterize.hpp"
+#include "core/span_algebra.hpp"
+#include "engine/picture/stages.hpp"
+
+// Devices know nothing of missing samples. They are taken out of the masks here, for every face.
+
+namespace txs::engine {
+namespace {
+
+Region regionOfPixels(SpanMask pixels) {
+    return {.parts = {{.bitmap = std::make_shared<const SpanMask>(std::move(pixels))}}};
+}
+
+device::Frame importOwned(device::Device& device, Image image) {
+    const auto kept = std::make_shared<const Image>(std::move(image));
+    return device.import(kept->view(), kept);
+}
+
+/// Each region's pixels or, with null, the frame's, that are not among the `gaps`.
+device::Masks presentMasks(device::Device& device, const PlacedRegions* regions, Size frame,
+                           const SpanMask& gaps) {
+    if (regions == nullptr) {
+        return device.rasterize(std::array{regionOfPixels(gaps.complement(frame))}, frame);
+    }
+    std::vector<Region> present(regions->each.size());
+    device.pool().forEach(present.size(), [&](std::size_t index) {
+        present[index] =
+            regionOfPixels(without(rasterize(*regions->each[index], Rect::of(frame)), gaps));
+    });
+    return device.rasterize(present, frame);
+}
+
+void leaveOutMissing(measures::Findings& found, device::Device& device, const Processed& processed,
+                     const PlacedRegions* regions, const measures::Columns& columns) {
+    const device::Frame& frame = processed.frame;
+    const std::vector<SpanMask>& gaps = processed.missing.channels;
+    // Channels that lack the same pixels, as they mostly do, are measured together.
+    std::vector<bool> done(gaps.size(), found.regionCount == 0);
+    for (std::size_t first = 0; first < gaps.size(); ++first) {
+        if (done[first]) {
+            continue;
+        }
+        const device::Masks masks =
+            presentMasks(device, regions, frame.format().size(), gaps[first]);
+        const measures::Findings present = measures::measure(device, frame, &masks, columns).get();
+        for (std::size_t c = first; c < gaps.size(); ++c) {
+            if (done[c] || gaps[c] != gaps[first]) {
+                continue;
+            }
+            done[c] = true;
+            for (std::size_t region = 0; region < found.statistics.size(); ++region) {
+                found.statistics[region][c] = present.statistics[region][c];
+            }
+            for (std::size_t region = 0; region < found.tallies.size(); ++region) {
+                found.tallies[region][c] = present.tallies[region][c];
+            }
+        }
+    }
+}
+
+} // namespace
+
+device::Pending<measures::Findings> figuresOf(device::Device& device, const Processed& processed,
+                                              const PlacedRegions* regions,
+                                              const measures::Columns& columns) {
+    device::Pending<measures::Findings> pending = measures::measure(
+        device, processed.frame, regions != nullptr ? &regions->zones.all : nullptr, columns);
+    if (!processed.missing.empty()) {
+        measures::Findings found = std::move(pending).get();
+        leaveOutMissing(found, device, processed, regions, columns);
+        pending = std::move(found);
+    }
+    std::vector<std::optional<std::size_t>> onlyChannel;
+    while (regions != nullptr && regions->byPosition && onlyChannel.size() < regions->each.size()) {
+        onlyChannel.push_back(regions->channelOf(onlyChannel.size()));
+    }
+    return std::move(pending).then(
+        [place = processed.place, channels = std::move(onlyChannel)](measures::Findings found) {
+            found.place = place;
+            found.onlyChannel = channels;
+            return found;
+        });
+}
+
+device::Pending<std::vector<ChannelSum>> sumsOf(device::Device& device, const Processed& processed,
+                                                const SumOptions& options) {
+    const device::Frame& frame = processed.frame;
+    const MissingSamples& missing = processed.missing;
+    if (missing.empty() || !isExact(options.method) || frame.format().type == SampleType::F32) {
+        return device.sum(withNanForMissing(device, processed), options);
+    }
+    // Integers stay integers, and so exact: a zero adds nothing, and comes off the count.
+    Image zeroed(frame.format());
+    device.download(frame, zeroed.view());
+    missing.paint(zeroed.view(), 0);
+    Statistics totals;
+    for (const ChannelSum& channel :
+         device.sum(importOwned(device, std::move(zeroed)), options).get()) {
+        const std::uint64_t absent = missing.channels[totals.size()].count();
+        totals.emplace_back(channel.total).count -= absent;
+    }
+    return exactSums(totals);
+}
+
+device::Frame withNanForMissing(device::Device& device, const Processed& processed) {
+    if (processed.missing.empty()) {
+        return processed.frame;
+    }
+    Image scratch;
+    return importOwned(device, processed.missing.asFloats(device.pixels(processed.frame, scratch)));
+}
+
+} // namespace txs::engine

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "core/timeline.hpp"
+#include "engine/picture/notices.hpp"
+#include "io/image/image_file.hpp"
+#include "measures/definition.hpp"
+
+namespace txs::engine {
+
+/// One frame in ordinary memory, with its missing samples, its place and its metadata. Every face
+/// takes it through the same three stages: see stages.hpp.
+struct Picture {
+    /// As tables and messages name it.
+    std::string path{};
+    /// Of the stack as it is stored, before any slice.
+    std::shared_ptr<const io::ImageInfo> fileInfo{};
+    /// Its number in that stack.
+    std::size_t index = 0;
+    /// They belong to whoever made the picture.
+    ImageView pixels{};
+    MissingSamples missing{};
+
+    /// Of pixels that come from no file.
+    static Picture of(ImageView pixels, std::string name);
+
+    [[nodiscard]] const io::ImageInfo& info() const { return *fileInfo; }
+    /// Of its own series.
+    [[nodiscard]] const Metadata& metadata() const { return info().seriesOf(index).metadata; }
+    [[nodiscard]] measures::Place place() const;
+    /// As if the file had been read with that pixel size.
+    [[nodiscard]] Picture withPixelSize(const std::optional<PixelSize>& given) const;
+    /// Its pixels, as f32 with NaN in `scratch` if any are missing.
+    [[nodiscard]] ImageView withNanForMissing(Image& scratch) const;
+};
+
+/// Decodes a frame into `buffer`. The picture is valid while that and the file are.
+Picture readPicture(io::ImageFile& file, std::size_t frame, std::string path, Image& buffer,
+                    Timeline* timeline = nullptr);
+/// The same with undefined samples, for work that needs only the size of a uniform file's frames.
+Picture unreadPicture(const io::ImageFile& file, std::size_t frame, std::string path,
+                      Image& buffer);
+
+} // namespace txs::engine

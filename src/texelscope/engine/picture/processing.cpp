@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "core/span_algebra.hpp"
+#include "engine/picture/stages.hpp"
+
+namespace txs::engine {
+namespace {
+
+using ChannelGaps = std::vector<SpanMask>;
+
+/// A result is missing if any sample that it may have read is.
+ChannelGaps gapsAfterStep(const ChannelGaps& before, const ImageFormat& input,
+                          const FilterPlan& step) {
+    // Only a user's shader has no CPU code, and it may read and write any channel.
+    const bool anyChannel = !step.cpu;
+    const auto read = static_cast<std::size_t>(anyChannel ? input.channels : input.colorChannels());
+    const auto written =
+        static_cast<std::size_t>(anyChannel ? step.output.channels : step.output.colorChannels());
+    ChannelGaps after;
+    if (anyChannel || read != written) {
+        after.assign(written,
+                     widened(unite(std::span(before).first(read)), step.reach, input.size()));
+    }
+    for (std::size_t c = after.size(); c < written; ++c) {
+        after.push_back(c > 0 && before[c] == before[c - 1]
+                            ? after.back()
+                            : widened(before[c], step.reach, input.size()));
+    }
+    after.resize(static_cast<std::size_t>(step.output.channels), before.back());
+    return after;
+}
+
+void copyOneChannel(ImageView from, MutableImageView to, std::size_t channel) {
+    const std::size_t bytes = bytesPerSample(to.format.type);
+    for (int y = 0; y < to.format.height; ++y) {
+        for (std::size_t at = channel * bytes; at < to.format.rowBytes();
+             at += to.format.pixelBytes()) {
+            std::memcpy(to.row(y) + at, from.row(y) + at, bytes);
+        }
+    }
+}
+
+/// Whether the recipe would change a channel under a region that keeps to another.
+bool differsByChannel(const RecipePlan& recipe, const PlacedRegions& regions,
+                      const ImageFormat& input) {
+    const bool keepsChannels =
+        recipe.steps.empty() || recipe.steps.back().output.channels == input.channels;
+    if (!recipe.limitToRegions && !(recipe.fill && keepsChannels)) {
+        return false;
+    }
+    for (std::size_t region = 0; regions.byPosition && region < regions.each.size(); ++region) {
+        if (regions.channelOf(region)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+device::Zones zonesOfChannel(const PlacedRegions& regions, std::size_t channel) {
+    std::vector<device::Mask> masks;
+    std::vector<bool> isProcessed;
+    for (std::size_t region = 0; region < regions.each.size(); ++region) {
+        if (regions.channelOf(region).value_or(channel) == channel) {
+            masks.push_back(regions.zones.all.each()[region]);
+            isProcessed.push_back(regions.each[region]->processed);
+        }
+    }
+    return {{regions.zones.all.frame(), std::move(masks)}, isProcessed};
+}
+
+/// As device::apply, but each channel has its own regions.
+device::Frame applyInRegions(device::Device& device, device::Frame frame,
+                             const PlacedRegions& regions, const RecipePlan& recipe,
+                             device::Frame filtered) {
+    if (!differsByChannel(recipe, regions, frame.format())) {
+        return device::apply(device, std::move(frame), regions.zones, recipe, std::move(filtered));
+    }
+    if (!filtered && !recipe.steps.empty()) {
+        filtered = device::apply(device, frame, {}, {recipe.steps, recipe.stage});
+    }
+    const auto joined = std::make_shared<Image>();
+    Image scratch;
+    for (std::size_t channel = 0; std::cmp_less(channel, frame.format().channels); ++channel) {
+        const device::Frame result =
+            device::apply(device, frame, zonesOfChannel(regions, channel), recipe, filtered);
+        if (channel == 0) {
+            joined->reset(result.format());
+        }
+        copyOneChannel(device.pixels(result, scratch), joined->view(), channel);
+    }
+    return device.import(joined->view(), joined);
+}
+
+constexpr std::uint8_t presentMark = 255;
+
+/// A u8 frame that is 0 where a sample is missing, and full elsewhere.
+device::Frame presenceFrame(device::Device& device, const MissingSamples& missing,
+                            ImageFormat format) {
+    format.type = SampleType::U8;
+    const auto marks = std::make_shared<Image>(format);
+    std::ranges::fill(marks->samples<std::uint8_t>(), presentMark);
+    missing.paint(marks->view(), 0);
+    return device.import(marks->view(), marks);
+}
+
+MissingSamples missingAfter(device::Device& device, const Picture& picture,
+                            const PlacedRegions& regions, const RecipePlan& recipe) {
+    ImageFormat format = picture.pixels.format;
+    // A step could turn a marked NaN into a number.
+    MissingSamples before =
+        picture.info().marksMissing && format.type == SampleType::F32 && !recipe.steps.empty()
+            ? MissingSamples::equalTo(picture.pixels, NAN)
+            : picture.missing;
+    if (before.empty()) {
+        return before;
+    }
+    MissingSamples filtered = before;
+    for (const FilterPlan& step : recipe.steps) {
+        filtered.channels = gapsAfterStep(filtered.channels, format, step);
+        format = step.output;
+    }
+    const bool partly =
+        !recipe.steps.empty() && (recipe.limitToRegions || !regions.zones.spared.each().empty());
+    if (!partly && !recipe.fill) {
+        return filtered;
+    }
+    // The marks go the way of the pixels, so the limit and the fill are interpreted once.
+    RecipePlan marking = recipe;
+    if (marking.fill) {
+        std::ranges::fill(marking.fill->values, presentMark);
+    }
+    const device::Frame marks = applyInRegions(
+        device, presenceFrame(device, before, picture.pixels.format), regions, marking,
+        recipe.steps.empty() ? device::Frame() : presenceFrame(device, filtered, format));
+    Image scratch;
+    return MissingSamples::equalTo(device.pixels(marks, scratch), 0);
+}
+
+} // namespace
+
+PlacedRegions::PlacedRegions(std::vector<std::shared_ptr<const Region>> regions,
+                             const device::Masks& masks, bool keepToChannels)
+    : each(std::move(regions)), byPosition(keepToChannels) {
+    std::vector<bool> isProcessed(each.size());
+    std::transform(each.begin(), each.end(), isProcessed.begin(),
+                   [](const auto& region) { return region->processed; });
+    zones = {masks, isProcessed};
+}
+
+std::optional<std::size_t> PlacedRegions::channelOf(std::size_t region) const {
+    const int channel = byPosition ? each[region]->position.c : 0;
+    return channel > 0 ? std::optional(static_cast<std::size_t>(channel - 1)) : std::nullopt;
+}
+
+PlacedRegions place(device::Device& device, std::span<const Region> regions,
+                    const std::shared_ptr<const void>& owner, Size frame) {
+    std::vector<std::shared_ptr<const Region>> each;
+    each.reserve(regions.size());
+    for (const Region& region : regions) {
+        each.emplace_back(owner, &region);
+    }
+    return {std::move(each), device.rasterize(regions, frame), false};
+}
+
+PlacedRegions place(device::Device& device, const std::shared_ptr<const io::RegionSet>& set,
+                    Size frame) {
+    PlacedRegions placed =
+        place(device, set ? set->regions : std::span<const Region>(), set, frame);
+    placed.byPosition = set && set->byPosition;
+    return placed;
+}
+
+Processed process(device::Device& device, const Picture& picture, const PlacedRegions& regions,
+                  const RecipePlan& recipe, const KeptWork& kept) {
+    return {applyInRegions(device, kept.imported ? kept.imported : device.import(picture.pixels),
+                           regions, recipe, kept.filtered),
+            missingAfter(device, picture, regions, recipe), picture.place()};
+}
+
+Picture pictureOf(device::Device& device, const Processed& processed, const Picture& source,
+                  Image& scratch) {
+    return {source.path, source.fileInfo, source.index, device.pixels(processed.frame, scratch),
+            processed.missing};
+}
+
+} // namespace txs::engine
