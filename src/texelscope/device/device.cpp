@@ -1,12 +1,66 @@
 #include "device/device.hpp"
 
+#include <array>
+
 #include <fmt/core.h>
 
-namespace txs::device {
+#include "device/trip.hpp"
 
-void Device::refuse(std::string_view what) const {
-    throw UsageError(
-        fmt::format("the {} device has no {}; choose another with --device", info().kind, what));
+namespace txs::device {
+namespace {
+
+struct NamedAbility {
+    bool Abilities::*has;
+    std::string_view words;
+};
+
+constexpr std::array abilityNames{
+    NamedAbility{&Abilities::filters, "filters"},
+    NamedAbility{&Abilities::shaders, "shaders"},
+    NamedAbility{&Abilities::sumMethods, "choice of sum method"},
+    NamedAbility{&Abilities::tallies, "percentiles or nonzero"},
+    NamedAbility{&Abilities::moments, "areas, centroids or axes"},
+};
+
+std::string_view wordsFor(const Abilities& ability) {
+    return Abilities().lacking(ability);
+}
+
+} // namespace
+
+std::string_view Abilities::lacking(const Abilities& needed) const {
+    for (const NamedAbility& ability : abilityNames) {
+        if (needed.*ability.has && !(this->*ability.has)) {
+            return ability.words;
+        }
+    }
+    return {};
+}
+
+void refuse(std::string_view kind, std::string_view what, std::string_view better) {
+    throw UsageError(fmt::format("the {} device has no {}; use --device {}", kind, what, better));
+}
+
+Device& Device::host() {
+    if (!options_.host && !info().onHost) {
+        throw Error(fmt::format("the {} device was opened with no host", info().kind));
+    }
+    return options_.host ? *options_.host : *this;
+}
+
+Device& Device::fallBack(std::string_view what) {
+    if (!options_.host || (options_.byName && !options_.fellBack)) {
+        refuse(info().kind, what, "auto");
+    }
+    if (options_.fellBack) {
+        options_.fellBack(what);
+    }
+    return *options_.host;
+}
+
+Device& Device::able(const Abilities& needed) {
+    const std::string_view lacked = info().can.lacking(needed);
+    return lacked.empty() ? *this : fallBack(lacked).able(needed);
 }
 
 ImageView Device::pixels(const Frame& frame, Image& scratch) {
@@ -15,30 +69,59 @@ ImageView Device::pixels(const Frame& frame, Image& scratch) {
     return scratch.view();
 }
 
-Frame Device::filter(const Frame&, std::span<const FilterPlan>, Stage, const Frame&) {
-    refuse("filters");
+Frame Device::filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,
+                     const Frame& into) {
+    // A device that wraps a caller's memory does the copy into it.
+    if (into && steps.empty()) {
+        refuse(info().kind, wordsFor({.filters = true}), "cpu");
+    }
+    Device& other = fallBack(wordsFor({.filters = true}));
+    const Frame result =
+        transfer(other, other.filter(transfer(*this, frame, other), steps, stage), *this);
+    return into ? filter(result, {}, stage, into) : result;
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): those that override it keep the frame.
-Frame Device::replaceInside(Frame, const Frame&, const Masks&) {
-    refuse("filters");
+Frame Device::replaceInside(Frame frame, const Frame& filtered, const Masks& masks) {
+    Device& other = fallBack(wordsFor({.filters = true}));
+    const Masks inside = other.maskFrom(transfer(*this, draw(masks, false), other));
+    return transfer(other,
+                    other.replaceInside(transfer(*this, frame, other),
+                                        transfer(*this, filtered, other), inside),
+                    *this);
 }
 
-Pending<Histogram> Device::histogram(const Frame&, const HistogramQuery&) {
-    refuse("histogram");
+Frame Device::filterInside(Frame frame, std::span<const FilterPlan> steps, Stage stage,
+                           const Masks& masks) {
+    const Frame filtered = filter(frame, steps, stage);
+    return replaceInside(std::move(frame), filtered, masks);
 }
 
-Pending<std::vector<Tallies>> Device::tally(const Frame&, const Masks*, std::span<const double>) {
-    refuse("percentiles or counts of non-zero samples");
+Pending<Histogram> Device::histogram(const Frame& frame, const HistogramQuery& query) {
+    Device& other = fallBack("histogram");
+    HistogramQuery there = query;
+    if (query.mask) {
+        there.mask = transfer(*this, Masks(frame.format().size(), {query.mask}), other).each()[0];
+    }
+    return other.histogram(transfer(*this, frame, other), there);
 }
 
-Pending<std::vector<Moments>> Device::moments(const Masks&) {
-    refuse("areas, centroids or axes");
+Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* masks,
+                                            std::span<const double> fractions) {
+    Device& other = fallBack(wordsFor({.tallies = true}));
+    const Masks there = masks != nullptr ? transfer(*this, *masks, other) : Masks();
+    return other.tally(transfer(*this, frame, other), masks != nullptr ? &there : nullptr,
+                       fractions);
+}
+
+Pending<std::vector<Moments>> Device::moments(const Masks& masks) {
+    Device& other = fallBack(wordsFor({.moments = true}));
+    return other.moments(transfer(*this, masks, other));
 }
 
 Pending<std::vector<ChannelSum>> Device::sum(const Frame& frame, const SumOptions& options) {
     if (options.method != SumMethod::Reduce) {
-        refuse(fmt::format("{} method", toString(options.method)));
+        refuse(info().kind, fmt::format("{} method", toString(options.method)), "gl");
     }
     return measure(frame, Detail::SumOnly).then(exactSums);
 }

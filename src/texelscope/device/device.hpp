@@ -20,6 +20,8 @@
 
 namespace txs::device {
 
+class Device;
+
 struct Options {
     /// The most CPU threads to use. 0 means every core.
     int threads = 0;
@@ -31,6 +33,12 @@ struct Options {
     std::function<bool()> cancelled{};
     /// Takes a card's code paths on a software driver too, so that they can be tested there.
     bool tuneForCard = false;
+    /// Does what the device lacks. engine::withHost supplies it.
+    std::shared_ptr<Device> host{};
+    /// The user chose this device, so what it lacks is refused, unless `fellBack` can say so.
+    bool byName = false;
+    /// Told what the device lacks, each time that work passes to the host.
+    std::function<void(std::string_view what)> fellBack{};
 };
 
 /// What a device can do beyond rasterizing, filling and measuring, or what a job needs of one.
@@ -46,11 +54,9 @@ struct Abilities {
     /// The area, centroid and axes of masks.
     bool moments = false;
 
-    [[nodiscard]] bool covers(const Abilities& needed) const {
-        return filters >= needed.filters && shaders >= needed.shaders &&
-               sumMethods >= needed.sumMethods && tallies >= needed.tallies &&
-               moments >= needed.moments;
-    }
+    /// The first that is needed and not among these, in a user's words. Empty if there is none.
+    [[nodiscard]] std::string_view lacking(const Abilities& needed) const;
+    [[nodiscard]] bool covers(const Abilities& needed) const { return lacking(needed).empty(); }
 };
 
 struct Info {
@@ -103,6 +109,8 @@ struct HistogramQuery {
 /// A call that takes a Frame by value gives it back changed. Other copies never see the change,
 /// so move it in to save a copy. But a library caller's own memory, which a device's `wrap` makes
 /// a Frame, is changed where it lies.
+///
+/// A call that is not pure has a default, which does the work on the host: see `fallBack`.
 class Device {
 public:
     virtual ~Device() = default;
@@ -113,6 +121,11 @@ public:
     [[nodiscard]] const Options& options() const { return options_; }
     /// The CPU threads that it shares with its caller.
     [[nodiscard]] ThreadPool& pool() { return pool_; }
+    /// For work that is the host's whichever device was chosen. A device `onHost` is its own.
+    [[nodiscard]] Device& host();
+    /// This device if it has the abilities, or else as `fallBack`. Asking before a frame is
+    /// imported saves its trips to and fro.
+    [[nodiscard]] Device& able(const Abilities& needed);
 
     /// The pixels are never changed. They must stay as they are while the Frame, or any made from
     /// it, is in use. `owner` may see to that.
@@ -135,6 +148,9 @@ public:
                          const Frame& into = {});
     /// Takes `filtered` inside the masks. Grey is repeated across the colours. Needs `filters`.
     virtual Frame replaceInside(Frame frame, const Frame& filtered, const Masks& masks);
+    /// Those two in one, which computes only what the masks' pixels need. No step moves pixels.
+    virtual Frame filterInside(Frame frame, std::span<const FilterPlan> steps, Stage stage,
+                               const Masks& masks);
     virtual Frame fill(Frame frame, const Masks& masks, const Fill& fill) = 0;
 
     virtual Pending<Statistics> measure(const Frame& frame, Detail detail) = 0;
@@ -169,9 +185,11 @@ public:
 protected:
     explicit Device(Options options) : options_(std::move(options)), pool_(options_.threads) {}
 
-private:
-    [[noreturn]] void refuse(std::string_view what) const;
+    /// The one way in which work leaves a device: the host, for `what` this one lacks. Throws
+    /// UsageError if there is none, or if a device that was chosen `byName` would do so in silence.
+    Device& fallBack(std::string_view what);
 
+private:
     Options options_;
     ThreadPool pool_;
 };
@@ -207,6 +225,9 @@ struct Kind {
     /// timed, so one job always gets one device, and one result. Null if `auto` never takes it.
     double (*estimate)(const Workload& workload) = nullptr;
 };
+
+/// Throws the UsageError for a kind of device that lacks `what`. `better` names one that has it.
+[[noreturn]] void refuse(std::string_view kind, std::string_view what, std::string_view better);
 
 /// The time that one core takes to filter one frame of the workload, roughly.
 double coreSeconds(const Workload& workload);

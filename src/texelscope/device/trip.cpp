@@ -42,7 +42,9 @@ Zones zonesOf(Device& device, std::span<const Region> regions, Size frame) {
 
 Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,
             Frame filtered) {
-    if (!recipe.steps.empty()) {
+    if (!recipe.steps.empty() && recipe.limitToRegions && !filtered) {
+        frame = device.filterInside(std::move(frame), recipe.steps, recipe.stage, zones.processed);
+    } else if (!recipe.steps.empty()) {
         if (!filtered) {
             filtered = device.filter(frame, recipe.steps, recipe.stage);
         }
@@ -67,6 +69,18 @@ Frame transfer(Device& from, const Frame& frame, Device& to) {
     }
     const auto kept = std::make_shared<std::pair<Frame, Image>>(frame, Image());
     return to.import(from.pixels(frame, kept->second), kept);
+}
+
+Masks transfer(Device& from, const Masks& masks, Device& to) {
+    if (&from == &to) {
+        return masks;
+    }
+    std::vector<Mask> moved;
+    for (const Mask& mask : masks.each()) {
+        const Frame drawn = from.draw({masks.frame(), {mask}}, false);
+        moved.push_back(to.maskFrom(transfer(from, drawn, to)).each().front());
+    }
+    return {masks.frame(), std::move(moved)};
 }
 
 } // namespace txs::device

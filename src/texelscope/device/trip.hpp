@@ -27,5 +27,7 @@ Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& r
 
 /// The same pixels on another device, by way of ordinary memory, or the frame itself on its own.
 Frame transfer(Device& from, const Frame& frame, Device& to);
+/// Likewise. Each mask is drawn and moved as a whole frame, so rasterize again if that is possible.
+Masks transfer(Device& from, const Masks& masks, Device& to);
 
 } // namespace txs::device

@@ -52,7 +52,9 @@ std::optional<device::Workload> workloadOf(const Job& job, int threads) {
 }
 
 ChosenDevice openKind(const device::Kind& kind, const DeviceRequest& request, std::string reason) {
-    return {kind.open(request.number, request.options),
+    device::Options options = withHost(kind, request.options);
+    options.byName = request.kind != nullptr && request.reason == DeviceRequest::asAsked;
+    return {kind.open(request.number, options),
             static_cast<std::size_t>(&kind - deviceKinds().data()), std::move(reason)};
 }
 
@@ -96,6 +98,15 @@ ChosenDevice openFastest(const DeviceRequest& request, const Job& job,
 
 } // namespace
 
+device::Options withHost(const device::Kind& kind, device::Options options) {
+    const device::Kind& host = deviceKinds().front();
+    options.host = nullptr;
+    if (kind.name != host.name) {
+        options.host = host.open(std::nullopt, options);
+    }
+    return options;
+}
+
 const device::Kind* findDeviceKind(std::string_view name) {
     const auto found = std::ranges::find(deviceKinds(), name, &device::Kind::name);
     return found != deviceKinds().end() ? &*found : nullptr;
@@ -137,14 +148,8 @@ ChosenDevice openDevice(const DeviceRequest& request, const Job& job) {
                    ? openFastest(request, job, needed)
                    : openKind(able, request, "auto: this job needs " + able.name);
     }
-    if (const device::Abilities& can = request.kind->can; !can.covers(needed)) {
-        throw UsageError(fmt::format("the {} device has no {}; use --device {}", request.kind->name,
-                                     needed.filters && !can.filters   ? "filters"
-                                     : needed.shaders && !can.shaders ? "shaders"
-                                     : needed.tallies && !can.tallies ? "percentiles or nonzero"
-                                     : needed.moments && !can.moments ? "areas, centroids or axes"
-                                                                      : "choice of sum method",
-                                     able.name));
+    if (const std::string_view lacked = request.kind->can.lacking(needed); !lacked.empty()) {
+        device::refuse(request.kind->name, lacked, able.name);
     }
     return openKind(*request.kind, request, request.reason);
 }

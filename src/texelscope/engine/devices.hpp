@@ -20,12 +20,18 @@ const device::Kind& firstKindThatCan(const device::Abilities& needed);
 /// Such as "cpu, gl or gl:N".
 std::string listDeviceNames();
 
+/// The options for a device of this kind, with the CPU as its host.
+device::Options withHost(const device::Kind& kind, device::Options options);
+
 struct DeviceRequest {
+    static constexpr std::string_view asAsked = "as asked";
+
     /// Null for `auto`.
     const device::Kind* kind = nullptr;
     std::optional<int> number{};
-    /// Why the kind is not `auto`, for `ChosenDevice::describe`.
-    std::string reason = "as asked";
+    /// Why the kind is not `auto`, for `ChosenDevice::describe`. A kind that is as asked never
+    /// passes work to the host.
+    std::string reason{asAsked};
     device::Options options{};
 };
 
