@@ -1,6 +1,7 @@
 # A stand-in for NVIDIA's driver, which runs the kernels' source on the host. It is for tests alone:
 # it is never installed, and its times mean nothing.
-add_library(cuda_on_host SHARED driver.cpp kernels.cpp streams.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(cuda_on_host SHARED ${sources})
 target_include_directories(cuda_on_host PRIVATE
   $<TARGET_PROPERTY:texelscope_cuda,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_options(cuda_on_host PRIVATE -O2 -fno-strict-aliasing)
