@@ -1,5 +1,8 @@
 #include "cuda/context.hpp"
 
+#include <map>
+#include <mutex>
+
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -18,36 +21,73 @@ constexpr struct {
 constexpr std::array kernelNames{TXS_CUDA_KERNELS(TXS_NAME)};
 #undef TXS_NAME
 
-/// All zeros for an address that the driver does not know.
-struct Allocation {
+/// Of CUpointer_attribute, which FFmpeg's header lacks.
+enum PointerAttribute : int {
+    memoryType = 2,
+    /// The only one that needs a current context.
+    addressInKernels = 3,
+    isManaged = 8,
+    cardNumber = 9,
+    rangeStart = 11,
+    rangeBytes = 12,
+    isMapped = 13
+};
+
+/// It leaves the values alone, or makes them zero, for an address that the driver does not know.
+template <std::size_t Count>
+void askAbout(const Driver& driver, CUdeviceptr address, std::array<int, Count> attributes,
+              std::array<void*, Count> values) {
+    const CUresult result =
+        driver.cuPointerGetAttributes(Count, attributes.data(), values.data(), address);
+    if (constexpr int invalidValue = 1; static_cast<int>(result) != invalidValue) {
+        driver.check(result, "asking about a pointer");
+    }
+}
+
+/// An allocation, or else a reserved range, of which a growing allocator has mapped only a part.
+struct AddressRange {
     unsigned type = 0;
-    CUdeviceptr addressInKernels = 0;
     unsigned managed = 0;
+    unsigned mapped = 0;
     int card = 0;
     CUdeviceptr start = 0;
     std::size_t bytes = 0;
 
-    [[nodiscard]] bool onDevice() const { return type == CU_MEMORYTYPE_DEVICE || managed != 0; }
+    /// At the address that was asked about.
+    [[nodiscard]] bool onDevice() const {
+        return (type == CU_MEMORYTYPE_DEVICE && mapped != 0) || managed != 0;
+    }
 };
 
-Allocation allocationAt(const Driver& driver, CUdeviceptr address) {
-    Allocation found;
-    // CU_POINTER_ATTRIBUTE_MEMORY_TYPE, DEVICE_POINTER, IS_MANAGED, DEVICE_ORDINAL,
-    // RANGE_START_ADDR and RANGE_SIZE.
-    std::array attributes{2, 3, 8, 9, 11, 12};
-    std::array<void*, 6> values{&found.type,    &found.addressInKernels,
-                                &found.managed, &found.card,
-                                &found.start,   &found.bytes};
-    const CUresult result = driver.cuPointerGetAttributes(
-        static_cast<unsigned>(values.size()), attributes.data(), values.data(), address);
-    if (constexpr int invalidValue = 1; static_cast<int>(result) == invalidValue) {
-        return {};
-    }
-    driver.check(result, "asking about a pointer");
+AddressRange rangeAround(const Driver& driver, CUdeviceptr address) {
+    AddressRange found;
+    askAbout<6>(
+        driver, address, {memoryType, isManaged, isMapped, cardNumber, rangeStart, rangeBytes},
+        {&found.type, &found.managed, &found.mapped, &found.card, &found.start, &found.bytes});
     return found;
 }
 
+bool isReachedByKernels(const Driver& driver, CUdeviceptr address) {
+    CUdeviceptr inKernels = 0;
+    askAbout<1>(driver, address, {addressInKernels}, {&inKernels});
+    return inKernels != 0;
+}
+
 } // namespace
+
+/// The last Context that holds it is current, and unloads it.
+struct Context::Module {
+    explicit Module(const Driver& driver) : unload(driver.cuModuleUnload) {
+        driver.check(driver.cuModuleLoadData(&handle, embeddedPtx[0].text),
+                     "compiling the kernels");
+    }
+    ~Module() { unload(handle); }
+    Module(const Module&) = delete;
+    Module& operator=(const Module&) = delete;
+
+    tcuModuleUnload* unload;
+    CUmodule handle = nullptr;
+};
 
 Context::Context(const Driver& driver, Card card) : driver_(driver), card_(std::move(card)) {
     if (!card_.obstacle.empty()) {
@@ -84,21 +124,27 @@ std::shared_ptr<const Context> Context::current(const Driver& driver) {
     return context;
 }
 
-// All at once, since loading a kernel may wait for the whole context.
+// With no cache the driver takes seconds to compile them, so a CUDA context has them once. They
+// are loaded all at once, since loading a kernel may wait for the whole context.
 void Context::loadKernels() {
+    static std::mutex mutex;
+    static std::map<CUcontext, std::weak_ptr<const Module>> loaded;
+    const std::lock_guard lock(mutex);
     const Entered entered(*this);
-    CUmodule module = nullptr;
-    driver_.check(driver_.cuModuleLoadData(&module, embeddedPtx[0].text), "compiling the kernels");
-    module_ = module;
+    module_ = loaded[handle_].lock();
+    if (!module_) {
+        loaded[handle_] = module_ = std::make_shared<const Module>(driver_);
+    }
     for (std::size_t index = 0; index < functions_.size(); ++index) {
-        driver_.check(driver_.cuModuleGetFunction(&functions_[index], module_, kernelNames[index]),
-                      "loading a kernel");
+        driver_.check(
+            driver_.cuModuleGetFunction(&functions_[index], module_->handle, kernelNames[index]),
+            "loading a kernel");
     }
 }
 
 Context::~Context() {
-    if (module_ != nullptr) {
-        release([&] { driver_.cuModuleUnload(module_); });
+    if (module_) {
+        release([&] { module_.reset(); });
     }
     if (retained_) {
         driver_.cuDevicePrimaryCtxRelease_v2(card_.handle);
@@ -123,10 +169,10 @@ Context::Entered::~Entered() {
 void Context::requireDeviceMemory(const void* memory, std::size_t bytes,
                                   std::string_view what) const {
     const Entered entered(*this);
-    // A growing allocator maps one range in several pieces.
+    // Ranges that adjoin may hold it between them.
     for (std::size_t checked = 0; checked < bytes;) {
         const CUdeviceptr address = addressOf(memory) + checked;
-        const Allocation found = allocationAt(driver_, address);
+        const AddressRange found = rangeAround(driver_, address);
         if (!found.onDevice()) {
             throw Error(
                 checked == 0
@@ -142,7 +188,7 @@ void Context::requireDeviceMemory(const void* memory, std::size_t bytes,
                                     "one device for both",
                                     what, found.card, card_.number));
         }
-        if (found.addressInKernels == 0) {
+        if (!isReachedByKernels(driver_, address)) {
             throw Error(fmt::format("{} cannot be reached from this CUDA context; work in the "
                                     "context that allocated it",
                                     what));
@@ -150,10 +196,15 @@ void Context::requireDeviceMemory(const void* memory, std::size_t bytes,
         const CUdeviceptr end = found.start + found.bytes;
         checked = end > address ? checked + (end - address) : bytes;
     }
+    if (bytes > 0 && !rangeAround(driver_, addressOf(memory) + bytes - 1).onDevice()) {
+        throw Error(fmt::format("{} needs {} bytes, and its allocation ends before the last; check "
+                                "its size and strides",
+                                what, bytes));
+    }
 }
 
 int cardHolding(const Driver& driver, const void* memory) {
-    const Allocation found = allocationAt(driver, addressOf(memory));
+    const AddressRange found = rangeAround(driver, addressOf(memory));
     if (!found.onDevice()) {
         throw Error("it is not in CUDA device memory; copy it to the card, or use the CPU");
     }

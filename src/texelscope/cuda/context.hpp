@@ -56,6 +56,8 @@ public:
     void requireOwnStream(CUstream stream) const;
 
 private:
+    struct Module;
+
     Context(const Driver& driver, Card card);
     void loadKernels();
 
@@ -63,7 +65,7 @@ private:
     Card card_;
     CUcontext handle_ = nullptr;
     bool retained_ = false;
-    CUmodule module_ = nullptr;
+    std::shared_ptr<const Module> module_;
     std::array<CUfunction, static_cast<std::size_t>(Kernel::count)> functions_{};
 };
 

@@ -11,6 +11,7 @@ namespace txs::cuda {
 
 // What FFmpeg's header lacks.
 using CtxGetCurrent = CUresult(CUcontext* context);
+using CtxSynchronize = CUresult();
 using DriverGetVersion = CUresult(int* version);
 using DeviceTotalMem = CUresult(std::size_t* bytes, CUdevice device);
 using EventElapsedTime = CUresult(float* milliseconds, CUevent start, CUevent end);
@@ -28,6 +29,7 @@ using StreamWaitEvent = CUresult(CUstream stream, CUevent event, unsigned flags)
     FUNCTION(cuCtxGetDevice, tcuCtxGetDevice)                                                      \
     FUNCTION(cuCtxPopCurrent_v2, tcuCtxPopCurrent_v2)                                              \
     FUNCTION(cuCtxPushCurrent_v2, tcuCtxPushCurrent_v2)                                            \
+    FUNCTION(cuCtxSynchronize, CtxSynchronize)                                                     \
     FUNCTION(cuDeviceGet, tcuDeviceGet)                                                            \
     FUNCTION(cuDeviceGetAttribute, tcuDeviceGetAttribute)                                          \
     FUNCTION(cuDeviceGetCount, tcuDeviceGetCount)                                                  \

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "cuda/context.hpp"
@@ -14,6 +15,7 @@ namespace txs::cuda {
 
 using Loan = std::shared_ptr<Byte>;
 
+/// The context is current for each of its calls.
 class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
 public:
     /// Kernels can reach pinned memory too, at the same address.
@@ -21,22 +23,46 @@ public:
 
     MemoryPool(std::shared_ptr<const Context> context, Place place)
         : context_(std::move(context)), place_(place) {}
-    ~MemoryPool() { freeIdle(); }
+    ~MemoryPool();
     MemoryPool(const MemoryPool&) = delete;
     MemoryPool& operator=(const MemoryPool&) = delete;
 
-    /// The context is current.
+    /// It also frees what has been idle longest, if too much is.
     Loan borrow(std::size_t bytes);
-    /// No queued work may use any of it.
-    void freeIdle() noexcept;
+    /// Of the loan that holds that address, if any does. Work that the pool knows nothing of may
+    /// use it, so it is not lent again until the whole context has been waited for. It needs no
+    /// context.
+    void markExported(const void* memory);
+    /// Waits for the whole context first, unless there is nothing to free.
+    void freeIdle() { freeIdleOver(0); }
 
 private:
+    struct Block {
+        Byte* memory = nullptr;
+        std::size_t bytes = 0;
+        bool exported = false;
+    };
+
     Byte* allocate(std::size_t bytes) const;
+    void free(const Block& block) const;
+    void waitForContext() const;
+    [[nodiscard]] std::size_t idleLimit() const;
+    std::optional<Block> takeIdle(std::size_t bytes);
+    void takeBack(Byte* memory);
+    void settleExported();
+    void freeIdleOver(std::size_t kept);
 
     std::shared_ptr<const Context> context_;
     Place place_;
+    /// Over the loans that come back. The caller keeps all other calls apart.
     std::mutex mutex_;
-    std::multimap<std::size_t, Byte*> idle_;
+    std::map<const void*, Block> lent_;
+    /// In the order that they came back.
+    std::vector<Block> idle_;
+    std::size_t idleBytes_ = 0;
+    std::size_t idleExported_ = 0;
+    std::array<std::size_t, 32> recentSizes_{};
+    std::size_t borrows_ = 0;
 };
 
 using Event = std::shared_ptr<CUevent_st>;

@@ -14,6 +14,7 @@ constexpr std::size_t mostHeldBytes = std::size_t{128} << 20;
 /// CU_STREAM_PER_THREAD is another stream on each thread.
 constexpr std::uintptr_t perThreadStream = 2;
 
+constexpr std::string_view joining = "joining two streams";
 constexpr std::string_view waiting = "waiting for the card";
 
 bool hasPassed(const Driver& driver, const Event& event) {
@@ -87,11 +88,9 @@ Queue::Queue(std::shared_ptr<const Context> context, std::optional<CUstream> str
                                           timeline != nullptr ? 0 : CU_EVENT_DISABLE_TIMING)) {
     if (stream) {
         setStream(*stream);
-        return;
+    } else {
+        useOwnStream();
     }
-    const Context::Entered entered(*context_);
-    driver_.check(driver_.cuStreamCreate(&ownStream_, CU_STREAM_NON_BLOCKING), "making a stream");
-    stream_ = ownStream_;
 }
 
 Queue::~Queue() {
@@ -113,23 +112,59 @@ void Queue::setStream(CUstream stream) {
     streamChanged_ = true;
 }
 
+CUstream Queue::stream() {
+    const std::lock_guard lock(mutex_);
+    return stream_;
+}
+
+CUstream Queue::useOwnStream() {
+    const std::lock_guard lock(mutex_);
+    if (ownStream_ == nullptr) {
+        const Context::Entered entered(*context_);
+        driver_.check(driver_.cuStreamCreate(&ownStream_, CU_STREAM_NON_BLOCKING),
+                      "making a stream");
+    }
+    streamChanged_ = streamChanged_ || stream_ != ownStream_;
+    return stream_ = ownStream_;
+}
+
+void Queue::follow(CUstream other) {
+    context_->requireOwnStream(other);
+    const std::lock_guard lock(mutex_);
+    const Context::Entered entered(*context_);
+    refuseCapture(other);
+    prepareStream();
+    const Event theirs = events_->borrow();
+    driver_.check(driver_.cuEventRecord(theirs.get(), other), joining);
+    driver_.check(driver_.cuStreamWaitEvent(stream_, theirs.get(), 0), joining);
+    // So that the wait still holds after a change of stream.
+    Event joined = events_->borrow();
+    driver_.check(driver_.cuEventRecord(joined.get(), stream_), joining);
+    last_ = std::move(joined);
+}
+
 void Queue::precede(CUstream other) {
     const std::lock_guard lock(mutex_);
     const Context::Entered entered(*context_);
+    refuseCapture(other);
     if (last_) {
-        driver_.check(driver_.cuStreamWaitEvent(other, last_.get(), 0), "joining two streams");
+        driver_.check(driver_.cuStreamWaitEvent(other, last_.get(), 0), joining);
     }
 }
 
-void Queue::prepareStream() {
+void Queue::refuseCapture(CUstream stream) const {
     int capturing = 0;
-    driver_.check(driver_.cuStreamIsCapturing(stream_, &capturing), "asking about the stream");
+    driver_.check(driver_.cuStreamIsCapturing(stream, &capturing), "asking about the stream");
     if (capturing != 0) {
         throw Error("the stream is being captured in a CUDA graph, whose replays would use memory "
                     "that has been given back; make this call outside the capture");
     }
+}
+
+void Queue::prepareStream() {
+    refuseCapture(stream_);
     if (last_ && (streamChanged_ || addressOf(stream_) == perThreadStream)) {
-        driver_.check(driver_.cuStreamWaitEvent(stream_, last_.get(), 0), "joining two streams");
+        driver_.check(driver_.cuStreamWaitEvent(stream_, last_.get(), 0), joining);
     }
     streamChanged_ = false;
 }
@@ -189,6 +224,14 @@ Loan Queue::borrowFrom(MemoryPool& pool, std::size_t bytes) {
         pool.freeIdle();
         return pool.borrow(bytes);
     }
+}
+
+void Queue::freeIdle() {
+    const std::lock_guard lock(mutex_);
+    const Context::Entered entered(*context_);
+    waitForLast();
+    deviceMemory_->freeIdle();
+    pinnedMemory_->freeIdle();
 }
 
 void Queue::retireFirst() {

@@ -27,8 +27,8 @@ private:
 /// Puts work on a stream, in turns. Any thread may take one.
 ///
 /// Turns run in their order, even across a change of stream. So device memory may be lent again as
-/// soon as it is dropped. The host writes pinned memory out of that order, so a turn keeps what it
-/// uses until its fence has passed.
+/// soon as it is dropped, unless it was exported. The host writes pinned memory out of that order,
+/// so a turn keeps what it uses until its fence has passed.
 class Queue {
 public:
     /// On a stream of its own, or else the caller's.
@@ -75,7 +75,19 @@ public:
     Loan borrow(std::size_t bytes) { return borrowFrom(*deviceMemory_, bytes); }
     Loan borrowPinned(std::size_t bytes) { return borrowFrom(*pinnedMemory_, bytes); }
 
+    /// Call it for a loan that leaves for a stream that the queue does not follow, with any address
+    /// in it. Once dropped, it is not lent again until the whole context has been waited for.
+    void markExported(const void* memory) { deviceMemory_->markExported(memory); }
+    /// Frees the memory that is kept for later turns. It waits for the whole context.
+    void freeIdle();
+
+    /// The caller keeps the stream alive until the next change, or until it takes no more turns.
     void setStream(CUstream stream);
+    [[nodiscard]] CUstream stream();
+    /// Moves to a stream that lives as long as the queue, and gives that.
+    CUstream useOwnStream();
+    /// Makes later turns wait for that stream's work so far.
+    void follow(CUstream other);
     /// Makes later work on that stream wait for every turn so far.
     void precede(CUstream other);
     /// Records the stages that are done, and never waits.
@@ -95,6 +107,7 @@ private:
     };
 
     Loan borrowFrom(MemoryPool& pool, std::size_t bytes);
+    void refuseCapture(CUstream stream) const;
     void prepareStream();
     void retireFirst();
     void retirePassed();
