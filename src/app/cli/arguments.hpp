@@ -1,46 +1,20 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <initializer_list>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "core/geometry.hpp"
+#include "engine/job/option_texts.hpp"
 
 namespace txs::cli {
 
-/// What was typed after the command's name. Options go by their long names, such as "--output".
-/// A value that does not suit its option is a UsageError.
-struct Arguments {
+/// What was typed after the command's name.
+struct Arguments : engine::OptionTexts {
     std::vector<std::string> operands{};
-    std::map<std::string, std::vector<std::string>, std::less<>> options{};
 
-    [[nodiscard]] bool has(std::string_view option) const { return options.contains(option); }
-    /// Empty if the option was not given.
-    [[nodiscard]] std::string text(std::string_view option) const;
-    [[nodiscard]] std::vector<std::string> all(std::string_view option) const;
     [[nodiscard]] std::string required(std::string_view option) const;
-    [[nodiscard]] std::uint64_t whole(std::string_view option, std::uint64_t fallback,
-                                      std::uint64_t least, std::uint64_t most) const;
-    [[nodiscard]] int integer(std::string_view option, int fallback, int least, int most) const;
     /// From "WxH".
     [[nodiscard]] std::optional<Size> size(std::string_view option) const;
-    /// The value's position among the names.
-    [[nodiscard]] std::optional<std::size_t>
-    choice(std::string_view option, std::initializer_list<std::string_view> names) const;
-
-    /// Throws, saying what the option takes.
-    [[noreturn]] void reject(std::string_view option, std::string_view expected) const;
-    void forbidTogether(std::string_view one, std::string_view other) const;
 };
 
-/// Digits only.
-std::optional<std::uint64_t> parseWhole(std::string_view text);
-/// Empty ones included, so there is at least one.
-std::vector<std::string> partsBetween(char separator, const std::string& text);
+using engine::parseWhole;
+using engine::partsBetween;
 
 } // namespace txs::cli

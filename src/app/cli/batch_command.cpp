@@ -6,9 +6,8 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
-#include "cli/device_options.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/mask_output.hpp"
 #include "cli/output_options.hpp"
 #include "cli/progress.hpp"
@@ -23,7 +22,6 @@
 #include "engine/batch/batch.hpp"
 #include "engine/inputs/posix_files.hpp"
 #include "engine/inputs/shared_sets.hpp"
-#include "filters/catalogue.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
 #include "io/video/video_writer.hpp"
@@ -54,28 +52,30 @@ engine::ImageOutput imageOutput(const std::string& path, const std::string& exte
 
 namespace {
 
+engine::JobOptions optionsOfRequest(const Arguments& arguments, const BatchRequest& request) {
+    engine::JobOptions options = jobOptions(arguments, request.base);
+    options.recipe = request.recipe;
+    options.regions.usesMarks = request.figure != nullptr;
+    if (request.projection) {
+        options.setProjection(request.projection);
+    }
+    engine::checkRegionSource(options);
+    static_cast<void>(options.projectionSpec());
+    return options;
+}
+
 /// Everything that can be wrong usage is looked at before any file is. The regions come later.
 engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
+                    const engine::JobOptions& options,
                     const std::shared_ptr<engine::InputList>& inputs) {
-    engine::Job job{.inputs = inputs, .read = readOptions(arguments), .recipe = request.recipe};
+    const std::string extension = extensionOf(arguments);
+    *inputs = listInputs(request.inputs, arguments);
+    engine::Job job = engine::startJob(options);
+    job.inputs = inputs;
     job.table = request.table;
     job.figure = request.figure;
-    job.projection = request.projection ? request.projection : projectionOf(arguments);
     if (request.masks) {
         job.masks = engine::MaskSpec{*request.masks};
-    }
-    const std::string extension = extensionOf(arguments);
-    hasRegionSource(arguments);
-    if (!job.read.pixelSize) {
-        job.read.pixelSize = request.pixelSize;
-    }
-
-    *inputs = listInputs(request.inputs, arguments);
-    engine::loadShaderSources(job.recipe.chain);
-    for (const FilterStep& step : job.recipe.chain) {
-        if (step.enabled) {
-            filters::validate(step);
-        }
     }
     if (!request.images.empty()) {
         job.images =
@@ -155,15 +155,16 @@ engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, Table
 
 int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     StageLog log(arguments);
-    engine::DeviceRequest device = deviceRequest(arguments, request.recipe.chain);
+    const engine::JobOptions options = optionsOfRequest(arguments, request);
+    engine::DeviceRequest device =
+        engine::deviceRequestOf(options, arguments.has("--method") ? "--method" : "");
     device.options.timeline = log.timeline();
     if (request.figure) {
         device.kind = engine::findDeviceKind("cpu");
     }
     const engine::Shard shard = shardOf(arguments);
-    const io::RegionOptions forRegions = regionOptions(arguments);
     const auto inputs = std::make_shared<engine::InputList>();
-    engine::Job job = planJob(arguments, request, inputs);
+    engine::Job job = planJob(arguments, request, options, inputs);
 
     const bool resume = arguments.has("--resume");
     const std::string output = arguments.text("--output");
@@ -171,16 +172,14 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     TableFile* table = job.table && !output.empty() && output != "-"
                            ? &tableFile.emplace(output, resume)
                            : nullptr;
-    const std::string regions =
-        request.project + arguments.text("--regions") + arguments.text("--mask");
+    const std::string regions = options.regionFile + options.maskFile;
     const std::string recordPath = recordPathFor(arguments, job, table);
     Resumption resumption(output, recordPath, regions);
-    job.regions = request.project.empty() ? regionSource(arguments, request.figure != nullptr)
-                                          : io::openRegions(request.project, forRegions);
+    job.regions = engine::openRegionSource(options);
     // Before sharding, since one shard could spoil another's files.
     protectInputs(arguments, job);
-    job.selection = regionSelection(arguments, job.regions.get());
-    SummarySaver saver(arguments, job, regions);
+    job.selection = engine::selectRegions(options, job.regions.get());
+    SummarySaver saver(arguments, options, job);
     prepareMasks(job);
     if (shard.count > 1) {
         job.read.isInput = engine::isAmong(std::make_shared<engine::InputList>(*inputs));
@@ -188,7 +187,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     }
 
     const io::RunIdentity identity =
-        recordPath.empty() ? io::RunIdentity{} : identifyRun(job, arguments, regions);
+        recordPath.empty() ? io::RunIdentity{} : identifyRun(arguments, options, job);
     io::filePolicy().keepIdentical = resume;
     if (table ? table->resuming() : resume) {
         resumption.load(identity, *inputs);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "engine/job/job.hpp"
+#include "engine/job/options.hpp"
 
 namespace txs::cli {
 
@@ -16,10 +16,8 @@ struct BatchRequest {
     std::vector<std::string> inputs{};
     /// A file or a folder. Empty if no image is written.
     std::string images{};
-    /// A project whose regions stand in for --regions.
-    std::string project{};
-    /// The project's, which --pixel-size overrides.
-    std::optional<PixelSize> pixelSize{};
+    /// A project's options, which those that are typed override.
+    engine::JobOptions base{};
     /// In place of --projection.
     std::optional<engine::ProjectionSpec> projection{};
     /// The images are masks of the regions.

@@ -13,8 +13,6 @@ namespace txs::cli {
 Options columnOptions();
 /// --background, --baseline and --interval.
 Options traceOptions();
-/// Adds what those two groups ask for.
-void readFigureOptions(const Arguments& arguments, engine::TableSpec& table);
 
 Option alongOption();
 /// --projection and --along.

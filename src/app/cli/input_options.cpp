@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
-#include "cli/device_options.hpp"
+#include "cli/job_options.hpp"
 #include "core/error.hpp"
-#include "core/parse_number.hpp"
-#include "io/strings.hpp"
 
 namespace txs::cli {
 namespace {
@@ -20,72 +18,18 @@ std::vector<std::string> globsOf(const Arguments& arguments, std::string_view op
     return globs;
 }
 
-std::optional<io::FrameSlice> sliceOf(const Arguments& arguments) {
-    if (!arguments.has("--frames")) {
-        return std::nullopt;
-    }
-    constexpr std::string_view form =
-        "A:B or A:B:STEP in frames, as Python slices, such as 10:20, 100: or ::5";
-    constexpr std::uint64_t pastAnyStack = std::uint64_t{1} << 48;
-    std::vector<std::optional<std::int64_t>> parts;
-    for (const std::string& part : partsBetween(':', arguments.text("--frames"))) {
-        const bool negative = part.starts_with('-');
-        const std::optional<std::uint64_t> size = parseWhole(part.substr(negative ? 1 : 0));
-        if (!size && !part.empty()) {
-            arguments.reject("--frames", form);
-        }
-        const auto value = static_cast<std::int64_t>(std::min(size.value_or(0), pastAnyStack));
-        parts.push_back(size ? std::optional(negative ? -value : value) : std::nullopt);
-    }
-    const std::int64_t step = parts.size() == 3 ? parts[2].value_or(1) : 1;
-    if (parts.size() < 2 || parts.size() > 3 || step == 0) {
-        arguments.reject("--frames", form);
-    }
-    return io::FrameSlice{parts[0], parts[1], step};
-}
-
 } // namespace
 
 Options readingOptions() {
-    return {
-        {"--no-orient", "", "Ignore the EXIF orientation"},
-        {"--axes", "LETTERS", "The axes of a .npy array, such as NHW or CHW"},
-        {"--nodata", "V", "Leave out samples of this value; none counts those marked as missing"},
-        {"--pixel-size", "SIZE", "Such as 0.65um or 0.5x0.25um, in place of the file's own"},
-        {"--max-pixels", "N", "Refuse larger frames (default 1073741824)"}};
+    return optionsOf(OptionGroup::Reading);
 }
 
 io::ReadOptions readOptions(const Arguments& arguments) {
-    io::ReadOptions options{.orient = !arguments.has("--no-orient"),
-                            .axes = arguments.text("--axes"),
-                            .maxPixels = arguments.whole("--max-pixels", limits::defaultMaxPixels,
-                                                         1, std::uint64_t{1} << 40),
-                            .warn = reportNotice};
-    options.threads = threadsOf(arguments);
-    options.frames = sliceOf(arguments);
-    options.difference = arguments.has("--difference");
-    if (!options.axes.empty()) {
-        io::checkAxes(options.axes);
-    }
-    if (arguments.has("--nodata")) {
-        const std::string value = io::lowerCase(arguments.text("--nodata"));
-        options.nodata = {.fromFile = value != "none", .value = parseNumber(value)};
-        if (options.nodata.fromFile && !options.nodata.value) {
-            arguments.reject("--nodata", "a number, or none");
-        }
-    }
-    if (arguments.has("--pixel-size")) {
-        options.pixelSize = parsePixelSize(arguments.text("--pixel-size"));
-    }
-    return options;
+    return jobOptions(arguments).read;
 }
 
 Options frameOptions() {
-    return joined(
-        {{"--frames", "A:B[:STEP]",
-          "Slice each stack or video as Python does, such as 100: or ::5"},
-         {"--difference", "", "Take each frame's absolute difference from the one before it"}},
-        readingOptions());
+    return joined(optionsOf(OptionGroup::Frames), readingOptions());
 }
 
 Options inputOptions() {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/figure_options.hpp"
+#include "cli/console.hpp"
 #include "core/error.hpp"
 #include "io/image/image_file.hpp"
 #include "io/image/image_writer.hpp"
@@ -23,7 +23,7 @@ engine::TableFormat tableFormat(const Arguments& arguments) {
 }
 
 Option ddofOption() {
-    return {"--ddof", "N", "stddev divides by count - N (default 0)"};
+    return optionNamed("--ddof");
 }
 
 Options tableOptions() {
@@ -32,15 +32,20 @@ Options tableOptions() {
             {"--resume", "", "Carry on an interrupted run; needs -o"}};
 }
 
-engine::TableSpec tableSpec(const Arguments& arguments, Detail detail) {
+engine::TableSpec tableSpec(const Arguments& arguments, Detail detail,
+                            const engine::JobOptions& base) {
     if (arguments.has("--resume") &&
         (!arguments.has("--output") || arguments.text("--output") == "-")) {
         throw UsageError("--resume needs the table in a file; add -o FILE");
     }
-    engine::TableSpec table{.detail = detail,
-                            .format = tableFormat(arguments),
-                            .ddof = arguments.integer("--ddof", 0, 0, 1'000'000)};
-    readFigureOptions(arguments, table);
+    engine::TableSpec table = engine::tableOf(jobOptions(arguments, base));
+    table.detail = detail;
+    table.format = tableFormat(arguments);
+    table.shape = arguments.has("--wide") ? engine::TableShape::Wide : engine::TableShape::Long;
+    if (arguments.has("--shard") && (table.trace.baseline || table.interval)) {
+        report("each shard counts its own single images from 0, for --baseline and --interval; "
+               "shard only stacks");
+    }
     return table;
 }
 

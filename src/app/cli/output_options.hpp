@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/command.hpp"
+#include "cli/job_options.hpp"
 #include "engine/tables/table.hpp"
 
 // The options that say where tables and images go, and in which format.
@@ -14,7 +14,8 @@ engine::TableFormat tableFormat(const Arguments& arguments);
 Option ddofOption();
 /// -o, --format and --resume.
 Options tableOptions();
-engine::TableSpec tableSpec(const Arguments& arguments, Detail detail);
+engine::TableSpec tableSpec(const Arguments& arguments, Detail detail,
+                            const engine::JobOptions& base = {});
 
 Option extensionOption();
 /// -o, --ext and --resume.

@@ -62,7 +62,7 @@ Arguments parseArguments(const Command& command, std::span<const std::string> wo
                                                   : fmt::format("{} needs a value", lacking->name));
     }
 
-    Arguments arguments{.operands = parser.remaining()};
+    Arguments arguments{{}, parser.remaining()};
     for (const std::string& operand : arguments.operands) {
         if (operand.starts_with('-') && operand != "-") {
             throw UsageError(fmt::format("{} has no option '{}'", command.name, operand));

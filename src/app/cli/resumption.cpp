@@ -47,7 +47,8 @@ void Resumption::load(const io::RunIdentity& identity, const engine::InputList& 
         return;
     }
     const std::string& changed = earlier_->changed;
-    if (earlier_->identity.options != identity.options) {
+    if (earlier_->identity.options != identity.options &&
+        earlier_->identity.options != identity.typedOptions) {
         refuseToResume(output_, "with other options");
     } else if (earlier_->identity.regions != identity.regions) {
         refuseToResume(output_, "with other regions" +

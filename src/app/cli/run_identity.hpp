@@ -3,14 +3,14 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "engine/job/job.hpp"
+#include "engine/job/options.hpp"
 #include "io/resume_record.hpp"
 
 namespace txs::cli {
 
-/// What a run must share with the one that it carries on. A command that release 0.1.0 took has
-/// the same identity as then. `regionsPath` is the file or folder of the job's regions.
-io::RunIdentity identifyRun(const engine::Job& job, const Arguments& arguments,
-                            const std::string& regionsPath);
+/// What a run must share with the one that it carries on.
+io::RunIdentity identifyRun(const Arguments& arguments, const engine::JobOptions& options,
+                            const engine::Job& job);
+std::uint64_t checksumOfInputs(const engine::InputList& inputs);
 
 } // namespace txs::cli

@@ -2,49 +2,13 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "cli/input_options.hpp"
 #include "cli/run_identity.hpp"
 #include "engine/batch/outputs.hpp"
-#include "filters/step_text.hpp"
+#include "engine/job/identity.hpp"
 #include "io/paths.hpp"
-#include "io/strings.hpp"
 
 namespace txs::cli {
-namespace {
-
-/// Every option counts as it was typed, but for those that pick the inputs, only shape the table or
-/// are described by what they made of the job.
-std::vector<std::string> summarySettings(const Arguments& arguments, const engine::Job& job) {
-    std::vector<std::string> settings;
-    for (const auto& [name, values] : arguments.options) {
-        if (io::isAnyOf(name,
-                        {"--list",          "--include",   "--exclude",    "--shard",  "--frames",
-                         "--max-pixels",    "--output",    "--save",       "--format", "--columns",
-                         "--ddof",          "--normalize", "--pixel-size", "--device", "--threads",
-                         "--texture-limit", "--stage",     "--timings",    "--trace",  "--regions",
-                         "--mask",          "--filter"})) {
-            continue;
-        }
-        for (const std::string& value : values) {
-            settings.push_back(value == "true" ? name : fmt::format("{} {}", name, value));
-        }
-    }
-    std::ranges::sort(settings);
-    if (job.projection && job.projection->kind == engine::ProjectionKind::Deviation) {
-        settings.push_back(fmt::format("--ddof {}", job.projection->ddof));
-    }
-    for (FilterStep step : job.recipe.chain) {
-        if (!step.file.empty()) {
-            step.file = fmt::format("{:08x}", io::checksum(0, step.source));
-        }
-        settings.push_back("--filter " + filters::toString(step));
-    }
-    return settings;
-}
-
-} // namespace
 
 void checkStatePath(const Arguments& arguments, const engine::Job& job) {
     const std::string path = arguments.text("--save");
@@ -59,24 +23,16 @@ void checkStatePath(const Arguments& arguments, const engine::Job& job) {
     const io::AtomicFile trial(path);
 }
 
-SummarySaver::SummarySaver(const Arguments& arguments, const engine::Job& job,
-                           const std::string& regionsPath)
+SummarySaver::SummarySaver(const Arguments& arguments, const engine::JobOptions& options,
+                           const engine::Job& job)
     : path_(arguments.text("--save")) {
     if (path_.empty()) {
         return;
     }
     checkStatePath(arguments, job);
-    // Each part of a set may have a label file of its own, whose classes pool by name.
-    const bool oneFile = !regionsPath.empty() && !job.regions->isPerImage();
-    const io::RunIdentity identity = identifyRun(job, arguments, oneFile ? regionsPath : "");
-    state_.settings = summarySettings(arguments, job);
-    if (!regionsPath.empty()) {
-        state_.settings.push_back(
-            oneFile ? fmt::format("--regions of checksum {:08x}", identity.regions)
-                    : "--regions for each image");
-    }
+    state_.settings = engine::summarySettings(options, job);
     const engine::Shard shard = shardOf(arguments);
-    state_.parts.push_back({identity.inputs, shard.index, shard.count});
+    state_.parts.push_back({checksumOfInputs(*job.inputs), shard.index, shard.count});
 }
 
 void SummarySaver::listen(engine::BatchObserver& observer) {

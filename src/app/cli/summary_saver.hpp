@@ -4,6 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "engine/batch/batch.hpp"
+#include "engine/job/options.hpp"
 #include "engine/summary/summary_state.hpp"
 
 namespace txs::cli {
@@ -16,8 +17,8 @@ void checkStatePath(const Arguments& arguments, const engine::Job& job = {});
 class SummarySaver {
 public:
     /// The job's inputs are not yet sharded.
-    SummarySaver(const Arguments& arguments, const engine::Job& job,
-                 const std::string& regionsPath);
+    SummarySaver(const Arguments& arguments, const engine::JobOptions& options,
+                 const engine::Job& job);
 
     void listen(engine::BatchObserver& observer);
     void save(std::size_t inputsFailed);

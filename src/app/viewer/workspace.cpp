@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "viewer/session/options.hpp"
 #include "viewer/ui/bridge.hpp"
 
 namespace txs::viewer {
@@ -95,6 +96,9 @@ Workspace::Workspace(Session& session, Canvas& canvas, Actions& actions)
                         session.settings, actions);
     classPicker_ = classPicker(work, session.dialogs);
     scaleDialog_ = scaleDialog(work, session.dialogs);
+    optionsDialog_ = optionsDialog(
+        session.dialogs, [&session] { return readingOptions(session); },
+        [&session](const engine::OptionTexts& texts) { changeReadingOptions(session, texts); });
     fileDialog_ = fileDialog(session.dialogs, work, session.tasks, actions);
 }
 
@@ -184,6 +188,7 @@ void Workspace::draw(Size window) {
     palette_();
     classPicker_();
     scaleDialog_();
+    optionsDialog_();
     fileDialog_();
     drawPrompt(session_.dialogs, actions_);
     drawShortcuts(session_.dialogs);

@@ -31,6 +31,7 @@ private:
     Panel status_;
     Panel classPicker_;
     Panel scaleDialog_;
+    Panel optionsDialog_;
     Panel fileDialog_;
 };
 

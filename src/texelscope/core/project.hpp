@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +23,34 @@ struct SideB {
     bool operator==(const SideB&) const = default;
 };
 
+/// Values by keyword, as engine/job/options.hpp spells them. A switch has an empty one.
+using StoredOptions = std::map<std::string, std::string>;
+
+/// How the viewer showed the picture. None of it changes a figure.
+struct ProjectView {
+    /// The values shown as black and white.
+    using Window = std::array<double, 2>;
+    struct Channel {
+        Window window{0, 1};
+        /// 0xRRGGBB.
+        std::uint32_t color = 0xffffff;
+        bool shown = true;
+        bool operator==(const Channel&) const = default;
+    };
+
+    Window window{0, 1};
+    /// One for each channel but alpha, or none where they share the window.
+    std::vector<Channel> channels{};
+    /// The one channel to show, or -1 for all.
+    int channel = -1;
+    /// The colour map's name.
+    std::string map{};
+    double exposure = 0;
+    /// Those of the Regions panel.
+    std::vector<std::string> columns{};
+    bool operator==(const ProjectView&) const = default;
+};
+
 /// What a project file holds. In memory its paths are usable as they are; on disk they are
 /// relative to the project, so that a folder can move.
 struct Project {
@@ -36,6 +66,8 @@ struct Project {
     /// In place of the inputs' own: see io::ReadOptions.
     std::optional<PixelSize> pixelSize{};
     std::optional<SideB> sideB{};
+    StoredOptions options{};
+    std::optional<ProjectView> view{};
     bool operator==(const Project&) const = default;
 };
 

@@ -181,6 +181,10 @@ bool JsonValue::isObject() const {
     return node_ != nullptr && node_->IsObject();
 }
 
+bool JsonValue::isBoolean() const {
+    return node_ != nullptr && node_->IsBool();
+}
+
 bool JsonValue::isString() const {
     // Its quote tells a string from a number.
     return node_ != nullptr && node_->IsString() && node_->GetString()[-1] == '"';

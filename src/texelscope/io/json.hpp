@@ -28,6 +28,7 @@ public:
     [[nodiscard]] bool isArray() const;
     [[nodiscard]] bool isObject() const;
     [[nodiscard]] bool isString() const;
+    [[nodiscard]] bool isBoolean() const;
     /// Null, or a string, list or object with nothing in it.
     [[nodiscard]] bool isEmpty() const;
 

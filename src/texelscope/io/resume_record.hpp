@@ -28,6 +28,8 @@ struct RunIdentity {
     std::uint64_t options = 0;
     std::uint64_t regions = 0;
     std::uint64_t inputs = 0;
+    /// What a record of release 0.2.0 or before would have for `options`. It is not written.
+    std::uint64_t typedOptions = 0;
 };
 
 /// How much of a batch is whole. The place is that of an engine::Position.

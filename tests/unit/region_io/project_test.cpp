@@ -71,6 +71,7 @@ TEST(ProjectFile, WritesTheFixtureAsItIs) {
     };
     std::string wanted = unspaced(slurp(sourcePath("tests/fixtures/project-v2.json")));
     wanted.replace(wanted.find(R"("version":2)"), 11, R"("version":3)");
+    wanted.insert(wanted.find(R"("regions":)"), R"("options":{},"view":null,)");
     EXPECT_EQ(unspaced(io::projectToText(secondFixtureProject("/a/b"), "/a/b")), wanted);
 }
 

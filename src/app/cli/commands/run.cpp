@@ -1,7 +1,7 @@
 #include "cli/batch_command.hpp"
-#include "cli/device_options.hpp"
 #include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
@@ -18,18 +18,22 @@ int runProject(const Arguments& arguments) {
     if (arguments.has("--ext") && !arguments.has("--images")) {
         throw UsageError("--ext needs --images");
     }
-    const engine::TableSpec table = tableSpec(arguments, Detail::Full);
-    const std::optional<Stage> stage = stageOf(arguments);
+    // Wrong usage is told before any file is read.
+    jobOptions(arguments);
     const std::string& path = arguments.operands.front();
     const Project project = io::readProject(path);
+    engine::JobOptions stored = engine::optionsOfProject(project, path);
+    if (!project.regions.empty() || project.objects) {
+        stored.regionFile = path;
+    } else {
+        stored.regions.positions = false;
+    }
 
     BatchRequest request{.recipe = project.recipe,
-                         .table = table,
+                         .table = tableSpec(arguments, Detail::Full, stored),
                          .inputs = {arguments.operands.begin() + 1, arguments.operands.end()},
                          .images = arguments.text("--images"),
-                         .project = project.regions.empty() && !project.objects ? "" : path,
-                         .pixelSize = project.pixelSize};
-    request.recipe.stage = stage.value_or(project.recipe.stage);
+                         .base = stored};
     if (request.inputs.empty() && !arguments.has("--list") && !project.image.empty()) {
         request.inputs.push_back(project.image);
     }
@@ -43,11 +47,12 @@ Command runCommand() {
             .summary = "Apply a project's filters and fill, and measure its regions",
             .usage = "PROJECT [INPUT...] [--images DIR] [OPTION...]",
             .details = "With no INPUT it takes the project's own image. The table is that of "
-                       "'measure'. A shader that the project names is run.",
+                       "'measure', with the options that the project holds. A shader that the "
+                       "project names is run.",
             .example = "texelscope run project.json frames -o table.csv",
             .options = {{{"--images", "DIR", "Also write the processed images here"},
                          extensionOption(),
-                         stageOption()},
+                         optionNamed("--stage")},
                         joined({selectOption(), positionsOption()}, ruleOptions()),
                         joined(columnOptions(), {ddofOption()}),
                         traceOptions(),

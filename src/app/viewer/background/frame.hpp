@@ -29,7 +29,7 @@ struct Frame : engine::Picture {
     StageEvent decoding{};
     /// Of its file, just before that was opened.
     document::FileVersion version{};
-    /// Set where the file has given way to its projections, which `info` then describes.
+    /// Set where the file, or all of them, has given way to projections, which `info` describes.
     std::optional<engine::ProjectionSpec> projection{};
     /// How many of the file's frames go into each of those.
     std::size_t projectedFrames = 1;

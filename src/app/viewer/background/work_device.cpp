@@ -15,13 +15,16 @@ const device::Kind& displayKind() {
 
 } // namespace
 
+const device::Kind& WorkDevice::kind() const {
+    return other != nullptr ? *other : displayKind();
+}
+
 std::string WorkDevice::name() const {
-    return (other != nullptr ? *other : displayKind()).name +
-           (number ? fmt::format(":{}", *number) : "");
+    return kind().name + (number ? fmt::format(":{}", *number) : "");
 }
 
 device::Abilities WorkDevice::can() const {
-    return (other != nullptr ? *other : displayKind()).can;
+    return kind().can;
 }
 
 void WorkDevice::checkCanRun(const FilterChain& chain) const {

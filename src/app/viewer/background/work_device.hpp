@@ -21,6 +21,7 @@ struct WorkDevice {
     const device::Kind* other = nullptr;
     std::optional<int> number{};
 
+    [[nodiscard]] const device::Kind& kind() const;
     /// As --device names it.
     [[nodiscard]] std::string name() const;
     [[nodiscard]] device::Abilities can() const;

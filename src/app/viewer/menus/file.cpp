@@ -36,6 +36,8 @@ Menu fileCommands() {
              [](Session& s) { askToOpen(s, FileRequest::Kind::OpenFolder); }},
             {"File", "Open the sample", "", [](Session& s) { open(s, {.sample = true}); }},
             {"File", "Import regions…", "Ctrl+I", askToImportRegions},
+            {"File", "Reading options…", "Ctrl+Shift+U",
+             [](Session& s) { s.dialogs.ask = Ask::ReadingOptions; }},
             {"File", "Restore unsaved work", "Ctrl+R", restore, hasOffer},
             {"File"},
             {"File", "Save", "Ctrl+S", [](Session& s) { save(s); }},

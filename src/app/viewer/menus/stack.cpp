@@ -1,6 +1,7 @@
 #include "engine/picture/frame_regions.hpp"
 #include "viewer/menus/menus.hpp"
 #include "viewer/session/editing.hpp"
+#include "viewer/session/labels.hpp"
 #include "viewer/session/objects.hpp"
 #include "viewer/session/projecting.hpp"
 
@@ -14,12 +15,14 @@ bool hasFrames(const Session& s) {
 }
 
 bool hasSlices(const Session& s) {
-    return hasImage(s) && s.work.frame()->metadata().depth > 1;
+    return hasImage(s) && s.work.stack->stored().metadata().depth > 1;
 }
 
 /// The plot fits a selection's traces alone, and the region that was drawn last is still selected.
 void measureAndPlotAll(Session& s) {
     s.work.editor.select({});
+    s.work.stack->leaveDerived();
+    followLabels(s.work, s.notices);
     measureAll(s);
 }
 
@@ -28,15 +31,15 @@ bool showsObjects(const Session& s) {
 }
 
 template <StackAxis Axis> bool projectsAlong(const Session& s) {
-    return hasImage(s) && s.work.frame()->projection &&
-           s.work.frame()->projection->along.value_or(Axis) == Axis;
+    return hasImage(s) && s.work.stack->stored().projection &&
+           s.work.stack->stored().projection->along.value_or(Axis) == Axis;
 }
 
 template <StackAxis Axis> bool canProjectAlong(const Session& s) {
     if (!hasImage(s) || s.work.frame()->projection) {
         return hasImage(s);
     }
-    const Frame& frame = *s.work.frame();
+    const Frame& frame = s.work.stack->stored();
     return frame.framesAlong(frame.metadata().depth > 0 ? std::optional(Axis) : std::nullopt) > 1;
 }
 

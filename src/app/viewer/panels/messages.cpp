@@ -1,4 +1,5 @@
 #include "document/paths.hpp"
+#include "engine/job/options.hpp"
 #include "io/strings.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/session/recovery.hpp"
@@ -108,6 +109,10 @@ void drawRecent(const std::vector<std::string>& recent, Actions& actions) {
     }
 }
 
+std::string inOurWords(const std::string& message) {
+    return engine::inWordsOf(engine::Face::Viewer, message);
+}
+
 } // namespace
 
 void drawWelcome(const Work& work, const document::View& view,
@@ -157,20 +162,23 @@ void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live
         addDeviceOffer(live, actions, pile);
     }
     if (stack != nullptr && !stack->error().empty()) {
-        pile.add(stack->error() + "\nThe last frame that could be read is shown.",
+        pile.add(inOurWords(stack->error()) + "\nThe last frame that could be read is shown.",
                  ui::color::error);
     }
     if (!results.chainError.empty()) {
-        pile.add(results.chainError + "\nThe last good result is shown.", ui::color::error);
+        pile.add(inOurWords(results.chainError) + "\nThe last good result is shown.",
+                 ui::color::error);
     }
     if (!results.comparison.error.empty()) {
-        pile.add(results.comparison.error + "\nOnly side A is shown.", ui::color::error);
+        pile.add(inOurWords(results.comparison.error) + "\nOnly side A is shown.",
+                 ui::color::error);
     }
     for (const std::string& why : live.outdated) {
         pile.add(why + "\nIts last version that could be read is shown.", ui::color::warning);
     }
     if (!results.failure.empty()) {
-        pile.add(results.failure + "\nThe regions are kept, and can be saved.", ui::color::error);
+        pile.add(inOurWords(results.failure) + "\nThe regions are kept, and can be saved.",
+                 ui::color::error);
     }
     if (live.request.disagreement && !results.regions.empty()) {
         pile.add(describeDisagreement(results), ui::color::text);
@@ -180,8 +188,8 @@ void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live
                  ui::color::dim);
     }
     for (const Notice& notice : notices.current()) {
-        if (notice.text != results.failure &&
-            !(stack != nullptr && notice.text == stack->error())) {
+        if (notice.text != inOurWords(results.failure) &&
+            !(stack != nullptr && notice.text == inOurWords(stack->error()))) {
             pile.add(notice.text, notice.severity == Severity::Failure   ? ui::color::error
                                   : notice.severity == Severity::Warning ? ui::color::warning
                                                                          : ui::color::text);

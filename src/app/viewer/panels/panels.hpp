@@ -1,6 +1,7 @@
 #pragma once
 
 #include "document/settings.hpp"
+#include "engine/job/option_texts.hpp"
 #include "viewer/commands.hpp"
 #include "viewer/session/batches.hpp"
 #include "viewer/session/browsing.hpp"
@@ -84,6 +85,9 @@ Panel classPicker(Work& work, Dialogs& dialogs);
 Panel commandPalette(document::Editor& editor, const std::vector<std::string>& recent,
                      Dialogs& dialogs, Actions& actions);
 Panel scaleDialog(Work& work, Dialogs& dialogs);
+/// `apply` gets options that are valid.
+Panel optionsDialog(Dialogs& dialogs, std::function<engine::OptionTexts()> current,
+                    std::function<void(const engine::OptionTexts&)> apply);
 /// A switch for each channel of a composite.
 void drawPictureLegend(const Rect& canvas, document::Display& display, const Results& results);
 void drawTimingTable(const Rect& canvas, const Results& results);

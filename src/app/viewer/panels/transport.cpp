@@ -57,7 +57,7 @@ struct FrameAxis {
 };
 
 std::vector<FrameAxis> frameAxes(const Stack& stack, const std::optional<PixelSize>& pixel) {
-    const Frame& frame = *stack.frame();
+    const Frame& frame = stack.stored();
     const std::size_t index = std::min(stack.position().frame, frame.info().frames - 1);
     const io::ImageInfo::SeriesPlace series = frame.info().seriesOf(index);
     const std::optional<double> seconds = series.metadata.secondsAt(series.frame);
@@ -109,16 +109,16 @@ void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions&
             ImGui::SameLine();
             ImGui::BeginDisabled();
             ImGui::Button(fmt::format("{}: all {}", axis.along ? axis.name : "frames",
-                                      stack.frame()->projectedFrames)
+                                      stack.stored().projectedFrames)
                               .c_str(),
                           {width, 0});
             ImGui::EndDisabled();
         } else if (std::size_t index = axis.index;
                    indexSlider(axis.name, index, axis.count, width, axis.note)) {
-            const std::size_t frame = std::min(position.frame, stack.frame()->info().frames - 1);
+            const std::size_t frame = std::min(position.frame, stack.stored().info().frames - 1);
             stack.go({position.input, frame - axis.index * axis.stride + index * axis.stride});
         }
-        chooseProjection(*stack.frame(), axis.along, actions);
+        chooseProjection(stack.stored(), axis.along, actions);
     }
     ImGui::SameLine();
     ImGui::SetNextItemWidth(px(76));

@@ -19,7 +19,8 @@ bool Measuring::isCurrent(const Work& work) const {
         return false;
     }
     const document::Document& subject = latest->subject();
-    if (subject.setup != work.document().setup || byPosition != work.byPosition) {
+    if (subject.setup != work.document().setup || byPosition != work.byPosition || derived ||
+        !work.frame()->derived.empty()) {
         return false;
     }
     if (latest->byClass()) {
@@ -47,7 +48,7 @@ void Measuring::drop() {
 engine::Job readingJob(const Session& session) {
     engine::Job job{session.work.stack->inputs(), session.options.read};
     job.read.pixelSize = session.work.document().setup.pixelSize;
-    job.projection = session.work.frame()->projection;
+    job.projection = session.work.stack->stored().projection;
     return job;
 }
 
@@ -61,7 +62,7 @@ engine::Job jobOf(const Session& session) {
     const engine::Job reading = readingJob(session);
     engine::Job job = engine::projectJob(project, reading.inputs, work.byPosition);
     job.read = reading.read;
-    job.projection = reading.projection;
+    job.projection = work.frame()->projection;
     if (work.perImage() && project.objects) {
         throw Error("objects are not measured beside a data set's own regions; make regions of "
                     "them, or switch them off");
@@ -111,10 +112,11 @@ void measureAll(Session& session,
     measuring.latest = std::make_shared<Measurement>(std::move(subject), perImage);
     measuring.tableChoice = derived;
     measuring.byPosition = session.work.byPosition;
+    measuring.derived = !session.work.frame()->derived.empty();
     measuring.columns = job.table->columns;
     measuring.startedAt = nowSeconds();
     measuring.labelsRevision = perImage ? session.work.labels->revision : 0;
-    measuring.showPlot = !hidden && session.work.stack->hasManyFrames();
+    measuring.showPlot = !hidden && !measuring.derived && session.work.stack->hasManyFrames();
     measuring.task = session.tasks.start(
         "Measuring",
         [&session, then, job, measurement = measuring.latest,
@@ -133,42 +135,52 @@ void measureAll(Session& session,
         then != nullptr);
 }
 
-void projectFrames(Session& session, engine::ProjectionKind kind) {
-    const std::string name = projectionName({kind});
-    session.tasks.start(
-        "Making the " + name,
-        [&session, kind, name, shown = session.work.stack->frame(),
-         threads = session.options.threads,
-         job = engine::Job{session.work.stack->inputs(), session.options.read}](
-            Task& task) -> Task::Finish {
-            ThreadPool pool(threads);
-            engine::ProjectedSet projected;
-            const std::string failures = runAsTask(job, task, {}, [&](auto& observer) {
-                projected = engine::projectInputs(job, {kind}, pool, observer);
-                return projected.progress;
-            });
-            if (projected.image.empty()) {
-                throw Error(failures);
-            }
-            if (!failures.empty()) {
-                job.read.warn("The projection leaves out what failed: " + failures);
-            }
-            io::ImageInfo info = shown->info();
-            info.marksMissing = false;
-            auto frame = std::make_shared<Frame>(std::move(projected.image), std::move(info));
-            frame->path = shown->path;
-            frame->index = shown->index;
-            frame->position = shown->position;
-            frame->derived = name;
-            frame->projection = shown->projection;
-            frame->projectedFrames = shown->projectedFrames;
-            return [&session, inputs = job.inputs, frame] {
-                if (session.work.stack && session.work.stack->inputs() == inputs) {
-                    session.work.stack->showDerived(frame);
-                    session.look.contrastPending = true;
-                }
-            };
+void projectFrames(Session& session, engine::ProjectionKind kind,
+                   const std::function<void()>& then) {
+    const Stack& stack = *session.work.stack;
+    const engine::ProjectionSpec spec{.kind = kind, .ofAllInputs = true};
+    const engine::Job job{stack.inputs(), session.options.read};
+    const auto project = [=, info = stack.stored().info(),
+                          position = stack.position()](Task& task) {
+        ThreadPool pool(job.read.threads);
+        engine::ProjectedSet projected;
+        const std::string failures = runAsTask(job, task, {}, [&](auto& observer) {
+            projected = engine::projectInputs(job, spec, pool, observer);
+            return projected.progress;
         });
+        if (projected.image.empty()) {
+            throw Error(failures);
+        }
+        if (!failures.empty()) {
+            job.read.warn("The projection leaves out what failed: " + failures);
+        }
+        io::ImageInfo about{.format = projected.image.format(),
+                            .extension = info.extension,
+                            .displayInverted = info.displayInverted,
+                            .metadata = projected.metadata};
+        auto frame = std::make_shared<Frame>(std::move(projected.image), std::move(about));
+        frame->path = job.inputs->path(0);
+        frame->position = position;
+        frame->derived = projectionName({kind});
+        frame->projection = spec;
+        return frame;
+    };
+    session.tasks.start("Making the " + projectionName({kind}),
+                        [&session, project, then, inputs = job.inputs](Task& task) -> Task::Finish {
+                            return [&session, then, inputs, frame = project(task)] {
+                                if (session.work.stack && session.work.stack->inputs() == inputs) {
+                                    session.work.stack->showDerived(frame);
+                                    followLabels(session.work, session.notices);
+                                    // Its traces are of the frames, and a table would now be of
+                                    // this picture.
+                                    session.measuring.showPlot = false;
+                                    session.look.contrastPending = true;
+                                    if (then) {
+                                        then();
+                                    }
+                                }
+                            };
+                        });
 }
 
 void useDevice(Session& session, const WorkDevice& device) {

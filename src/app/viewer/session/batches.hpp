@@ -23,6 +23,8 @@ struct Measuring {
     measures::Columns columns;
     document::TraceChoice tableChoice;
     bool byPosition = false;
+    /// Of a projection of all frames, and not of each.
+    bool derived = false;
     /// Of the labels that it measured, where each image has its own.
     std::uint64_t labelsRevision = 0;
 
@@ -54,9 +56,9 @@ struct Profiling {
 
 // These need an open image, and may throw.
 
-/// Reads the frames as the viewer shows them, and does nothing with them.
+/// Reads the frames that the viewer moves through, and does nothing with them.
 engine::Job readingJob(const Session& session);
-/// The same with the recipe, the regions and the objects.
+/// What is on screen, with the recipe, the regions and the objects.
 engine::Job jobOf(const Session& session);
 /// Those of an exported table.
 measures::Columns tableColumns(const Session& session);
@@ -64,7 +66,9 @@ measures::Columns tableColumns(const Session& session);
 /// `then` runs if it reaches its end, whatever is measured or opened meanwhile.
 void measureAll(Session& session,
                 const std::function<void(std::shared_ptr<const Measurement>)>& then = {});
-void projectFrames(Session& session, engine::ProjectionKind kind);
+/// Shows one picture of all frames of all inputs, and then calls `then`.
+void projectFrames(Session& session, engine::ProjectionKind kind,
+                   const std::function<void()>& then = {});
 /// A "Measure all" that is running starts again on it, unless an export waits for that.
 void useDevice(Session& session, const WorkDevice& device);
 void runProfile(Session& session);

@@ -130,7 +130,7 @@ bool Browsing::update(Session& session) {
 }
 
 void Browsing::sort(const Stack& stack) {
-    const bool oneStack = inputs_->size() == 1 && stack.frame()->info().frames > 1 &&
+    const bool oneStack = inputs_->size() == 1 && stack.stored().info().frames > 1 &&
                           query.figure != regionCountFigure;
     rows_ = byColumn() ? Rows::Surveyed : oneStack ? Rows::Frames : Rows::Files;
     if (byColumn()) {
@@ -145,7 +145,7 @@ void Browsing::sort(const Stack& stack) {
         figures_.clear();
     }
     rowCount_ = byColumn() ? figures_.size()
-                : oneStack ? stack.frame()->info().frames
+                : oneStack ? stack.stored().info().frames
                            : inputs_->size();
     std::vector<std::uint32_t> named;
     for (std::uint32_t row = 0; row < rowCount_; ++row) {

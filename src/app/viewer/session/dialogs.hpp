@@ -33,7 +33,16 @@ struct FileRequest {
 };
 
 /// What a command asks of a panel, for its next frame.
-enum class Ask : std::uint8_t { Nothing, Shortcuts, Palette, AddFilter, Rename, Class, PixelSize };
+enum class Ask : std::uint8_t {
+    Nothing,
+    Shortcuts,
+    Palette,
+    AddFilter,
+    Rename,
+    Class,
+    PixelSize,
+    ReadingOptions
+};
 
 /// The questions that wait for the user.
 struct Dialogs {

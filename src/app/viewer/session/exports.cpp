@@ -1,5 +1,6 @@
 #include "viewer/session/exports.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -10,12 +11,11 @@
 #include "document/snippets.hpp"
 #include "engine/batch/outputs.hpp"
 #include "engine/timing_report.hpp"
-#include "filters/catalogue.hpp"
-#include "filters/step_text.hpp"
 #include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 #include "viewer/background/batch_task.hpp"
+#include "viewer/session/options.hpp"
 #include "viewer/session/saving.hpp"
 #include "viewer/session/view_exports.hpp"
 
@@ -54,67 +54,46 @@ std::vector<std::string> writeOrMerge(const std::string& path, io::RegionFormat 
     return set->save().notices;
 }
 
-std::vector<std::string> inputArguments(const Session& session) {
-    std::vector<std::string> arguments;
+/// `command` is its name and any operands before the inputs.
+void copyCommand(Session& session, std::vector<std::string> command, engine::JobOptions options) {
+    options.read.threads = 0;
+    const std::vector<std::string> flags = engine::commandWords(engine::spellOptions(options));
+    command.insert(command.end(), flags.begin(), flags.end());
     for (const std::string& path : session.work.stack->given()) {
-        arguments.push_back(io::absolutePath(path));
+        command.push_back(io::absolutePath(path));
     }
-    const io::ReadOptions& read = session.options.read;
-    if (!read.orient) {
-        arguments.emplace_back("--no-orient");
-    }
-    if (!read.axes.empty()) {
-        arguments.insert(arguments.end(), {"--axes", read.axes});
-    }
-    if (read.maxPixels != limits::defaultMaxPixels) {
-        arguments.insert(arguments.end(), {"--max-pixels", std::to_string(read.maxPixels)});
-    }
-    return arguments;
-}
-
-/// What the viewer applies to its table that no project holds.
-void addViewOptions(const Session& session, std::vector<std::string>& command) {
-    const auto add = [&](const char* option, const std::string& value) {
-        command.insert(command.end(), {option, value});
-    };
-    if (const std::optional<engine::ProjectionSpec>& spec = session.work.frame()->projection) {
-        // In the order of ProjectionKind.
-        constexpr std::array kinds{"mean", "max", "min", "stddev"};
-        add("--projection", kinds.at(static_cast<std::size_t>(spec->kind)));
-        if (spec->along) {
-            add("--along", spec->along == engine::StackAxis::Z ? "z" : "t");
-        }
-    }
-    if (session.work.byPosition &&
-        (session.work.perImage() || !session.work.document().items.empty())) {
-        command.emplace_back("--positions");
-    }
-    const document::TraceChoice choice = session.measuring.shownChoice();
-    if (!choice.background.empty()) {
-        add("--background", choice.background);
-    }
-    if (choice.baseline) {
-        add("--baseline", fmt::format("{}:{}", choice.baseline->first, choice.baseline->end));
-    }
-    if (choice.interval) {
-        add("--interval", fmt::format("{}", *choice.interval));
-    }
-}
-
-void copyCommand(Session& session, std::vector<std::string> command) {
-    if (const measures::Columns columns = tableColumns(session);
-        columns != withDefaultColumns({}) ||
-        session.measuring.shownChoice() != document::TraceChoice{}) {
-        std::string names;
-        for (const measures::Column& column : columns.each()) {
-            names += (names.empty() ? "" : ",") + column.name;
-        }
-        command.insert(command.end(), {"--columns", names});
-    }
-    addViewOptions(session, command);
-    const std::vector<std::string> inputs = inputArguments(session);
-    command.insert(command.end(), inputs.begin(), inputs.end());
     copyText(session, document::commandLine(command), "the command line");
+}
+
+void copyMeasureCommand(Session& session) {
+    engine::JobOptions options = optionsOnScreen(session);
+    for (FilterStep& step : options.recipe.chain) {
+        step.file = step.file.empty() ? "" : io::absolutePath(step.file);
+    }
+    if (options.recipe.stage != Recipe().stage && options.device.kind->can.shaders) {
+        options.stage = options.recipe.stage;
+    }
+    options.regions.positions = options.regions.positions && !options.regionFile.empty();
+    copyCommand(session, {"measure"}, std::move(options));
+}
+
+void copyRunCommand(Session& session) {
+    engine::JobOptions options = optionsOnScreen(session);
+    // These are in the project.
+    options.recipe = {};
+    options.objects.reset();
+    options.read.pixelSize.reset();
+    options.regions.positions = options.regions.positions && !session.work.document().items.empty();
+    copyCommand(session, {"run", io::absolutePath(session.work.project.path)}, std::move(options));
+}
+
+/// Whether `run` would give the table on screen. No flag can take back an option in the file.
+bool projectIsAsShown(const Work& work) {
+    const StoredOptions shown = work.shownOptions();
+    return !work.unsaved() && !work.labels && !work.project.overridden &&
+           !work.project.path.empty() && document::pathExists(work.project.path) &&
+           std::ranges::all_of(work.project.options,
+                               [&](const auto& option) { return shown.contains(option.first); });
 }
 
 } // namespace
@@ -161,7 +140,10 @@ void exportMask(Session& session, bool labels) {
 
 void exportTable(Session& session) {
     askToWrite(session, "Export the table", ".csv",
-               "Every region in every frame, as texelscope run prints it.",
+               session.work.frame()->derived.empty()
+                   ? "Every region in every frame, as texelscope run prints it."
+                   : "Every region in the " + session.work.frame()->derived +
+                         ". Move to a frame for the table of each.",
                [&session](const std::string& path) {
                    engine::refuseTextOverImage(path);
                    const auto write = [&session,
@@ -238,39 +220,16 @@ void copyCommandLine(Session& session) {
         throw Error("no one command fills or limits the filters and measures each image's own "
                     "regions; see texelscope fill and filter");
     }
+    // It refuses what no table can be made of.
+    jobOf(session);
     if (perImage ||
         (session.work.document().items.empty() && !recipe.fill && !recipe.limitToRegions)) {
-        std::vector<std::string> command{"measure"};
-        if (perImage) {
-            command.insert(command.end(),
-                           {"--regions", io::absolutePath(session.work.labels->set->path())});
-        }
-        for (FilterStep step : recipe.chain) {
-            step.file = step.file.empty() ? "" : io::absolutePath(step.file);
-            if (step.enabled) {
-                command.insert(command.end(),
-                               {"-f", filters::toString(session.work.shaders.resolve(step))});
-            }
-        }
-        const document::Setup& setup = session.work.document().setup;
-        if (setup.objects && !perImage) {
-            command.insert(command.end(), {"--objects", toString(*setup.objects)});
-        }
-        if (setup.pixelSize) {
-            command.insert(command.end(), {"--pixel-size", toString(*setup.pixelSize)});
-        }
-        if (recipe.stage == Stage::Fragment) {
-            command.insert(command.end(), {"--stage", "fragment"});
-        }
         // The command reads the labels from their files.
-        saveLabels(session, [&session, command] { copyCommand(session, command); });
+        saveLabels(session, [&session] { copyMeasureCommand(session); });
         return;
     }
-    const auto copy = [&session] {
-        copyCommand(session, {"run", io::absolutePath(session.work.project.path)});
-    };
-    if (!session.work.unsaved() && !session.work.labels && !session.work.project.path.empty() &&
-        document::pathExists(session.work.project.path)) {
+    const auto copy = [&session] { copyRunCommand(session); };
+    if (projectIsAsShown(session.work)) {
         copy();
         return;
     }

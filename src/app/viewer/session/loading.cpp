@@ -7,6 +7,7 @@
 #include "io/paths.hpp"
 #include "io/regions/project_file.hpp"
 #include "io/strings.hpp"
+#include "viewer/session/options.hpp"
 #include "viewer/session/sample.hpp"
 
 namespace txs::viewer {
@@ -17,7 +18,7 @@ bool hasExtension(const std::string& path, std::initializer_list<std::string_vie
 }
 
 /// The panels need each step's definition. A value out of range is only a message on the canvas.
-Project withKnownFilters(Project project, const std::string& path) {
+Project checked(Project project, const std::string& path) {
     try {
         for (const FilterStep& step : project.recipe.chain) {
             filters::find(step.name);
@@ -29,6 +30,7 @@ Project withKnownFilters(Project project, const std::string& path) {
     } catch (const Error& error) {
         throw FileError(path, error.what());
     }
+    engine::optionsOfProject(project, path);
     return project;
 }
 
@@ -43,17 +45,21 @@ std::optional<Project> projectIn(const std::string& path) {
 
 /// Starts at the first input that can be read, so that one bad file does not bar a folder.
 std::shared_ptr<Stack> openStack(const std::vector<std::string>& paths,
-                                 const io::ReadOptions& options, std::vector<std::string>& errors) {
+                                 const io::ReadOptions& options, std::vector<std::string>& errors,
+                                 const std::optional<engine::ProjectionSpec>& projection = {},
+                                 engine::Position start = {}) {
     constexpr std::size_t tries = 20;
     auto inputs = std::make_shared<engine::InputList>(engine::Selection{},
                                                       engine::InputList::Archives::Listed);
     for (const std::string& path : paths) {
         inputs->add(path);
     }
-    FrameReader reader(inputs, options);
-    for (std::size_t input = 0; input < std::min(inputs->size(), tries); ++input) {
+    FrameReader reader(inputs, options, projection);
+    const std::size_t first = start.input < inputs->size() ? start.input : 0;
+    for (std::size_t input = first; input < std::min(inputs->size(), first + tries); ++input) {
         try {
-            return std::make_shared<Stack>(paths, inputs, options, reader.read({input, 0}));
+            return std::make_shared<Stack>(paths, inputs, options,
+                                           reader.read({input, input == first ? start.frame : 0}));
         } catch (const Error& error) {
             errors.emplace_back(error.what());
         }
@@ -111,7 +117,8 @@ void loadRegions(const std::string& path, const ViewerOptions& options, const Fr
 
 } // namespace
 
-Loaded load(const OpenRequest& request, const ViewerOptions& options, const Frame* shown) {
+Loaded load(const OpenRequest& request, ViewerOptions options, const engine::OptionTexts& given,
+            const Frame* shown) {
     Loaded loaded;
     const auto attempt = [&](const auto& step) {
         try {
@@ -127,8 +134,7 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
     attempt([&] {
         if (!request.project.empty()) {
             if (document::pathExists(request.project)) {
-                loaded.project =
-                    withKnownFilters(io::readProject(request.project), request.project);
+                loaded.project = checked(io::readProject(request.project), request.project);
             }
             // Not reached for a file that could not be read, which Ctrl+S must not replace.
             loaded.projectPath = request.project;
@@ -146,7 +152,7 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
             images.push_back(path);
         } else if (auto project = loaded.project ? std::nullopt : projectIn(path)) {
             attempt([&] {
-                loaded.project = withKnownFilters(std::move(*project), path);
+                loaded.project = checked(std::move(*project), path);
                 loaded.projectPath = loaded.projectPath.empty() ? path : loaded.projectPath;
             });
         } else {
@@ -166,7 +172,15 @@ Loaded load(const OpenRequest& request, const ViewerOptions& options, const Fram
             images.push_back(loaded.project->image);
         });
     }
-    loaded.stack = openStack(images, options.read, loaded.errors);
+    std::optional<engine::ProjectionSpec> projection = request.projection;
+    if (loaded.project) {
+        loaded.options = engine::parseOptions(
+            given, engine::optionsOfProject(*loaded.project, loaded.projectPath));
+        const engine::JobOptions& own = loaded.options;
+        useOptions(options, own);
+        projection = own.along == engine::Along::Inputs ? std::nullopt : own.projectionSpec();
+    }
+    loaded.stack = openStack(images, options.read, loaded.errors, projection, request.position);
     // Regions meant for an image that failed would land on the wrong one.
     for (std::size_t i = 0; (loaded.stack || images.empty()) && i < regionFiles.size(); ++i) {
         attempt([&] { loadRegions(regionFiles[i], options, shown, loaded); });

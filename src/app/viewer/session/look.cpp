@@ -2,6 +2,10 @@
 
 #include "io/image/format.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 namespace txs::viewer {
 namespace {
 
@@ -62,6 +66,25 @@ bool suits(const document::Display& display, const ImageFormat& format) {
                                     : std::ssize(display.channels) == format.colorChannels();
 }
 
+document::Display displayFrom(const ProjectView& view, document::Display display) {
+    display.window = {view.window[0], view.window[1]};
+    display.channels.clear();
+    for (const ProjectView::Channel& channel : view.channels) {
+        display.channels.push_back(
+            {{channel.window[0], channel.window[1]}, channel.color, channel.shown});
+    }
+    display.active = 0;
+    display.channel = -1;
+    if (view.channels.empty() || view.channel < std::ssize(view.channels)) {
+        display.show(view.channel);
+    }
+    const auto* const map = std::ranges::find(document::colorMapNames, view.map);
+    display.map = static_cast<document::ColorMap>(
+        map != document::colorMapNames.end() ? map - document::colorMapNames.begin() : 0);
+    display.exposure = std::clamp(view.exposure, -document::mostStops, document::mostStops);
+    return display;
+}
+
 } // namespace
 
 bool showsLight(const Frame& frame) {
@@ -107,6 +130,26 @@ bool Look::wantsWindows(const Frame& frame) const {
                                engine::startsAsComposite(frame.image.format(), frame.labels()));
 }
 
+std::optional<ProjectView> Look::stored(const std::vector<std::string>& columns) const {
+    if (wanted || contrastPending) {
+        return wanted;
+    }
+    const auto ends = [](document::Interval window) {
+        return window.width() > 0 && std::isfinite(window.width())
+                   ? ProjectView::Window{window.low, window.high}
+                   : ProjectView::Window{0, 1};
+    };
+    ProjectView saved{.window = ends(display.window),
+                      .channel = display.channel,
+                      .map = document::colorMapNames.at(static_cast<std::size_t>(display.map)),
+                      .exposure = display.exposure,
+                      .columns = columns};
+    for (const document::ChannelDisplay& channel : display.channels) {
+        saved.channels.push_back({ends(channel.window), channel.color, channel.shown});
+    }
+    return saved;
+}
+
 void Look::follow(const Results& before, const Results& now, const Stack& stack) {
     if (before.source && before.frame->image.format().type != now.frame->image.format().type) {
         contrastPending = true;
@@ -116,6 +159,10 @@ void Look::follow(const Results& before, const Results& now, const Stack& stack)
     } else if (showsLight(*before.frame) != showsLight(*now.frame)) {
         suitToFile(display, *now.frame);
         contrastPending = true;
+    }
+    if (wanted && now.processed && now.frame == stack.frame()) {
+        display = displayFrom(*std::exchange(wanted, std::nullopt), display);
+        contrastPending = false;
     }
     if (now.processed && !suits(display, now.processed->format)) {
         display.join();

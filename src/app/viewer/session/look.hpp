@@ -13,7 +13,7 @@ bool showsLight(const Frame& frame);
 /// Sets what follows from the frame's kind of file.
 void suitToFile(document::Display& display, const Frame& frame);
 
-/// How the picture is shown. None of it is saved, or changes a figure.
+/// How the picture is shown. None of it changes a figure.
 struct Look {
     document::View view;
     document::Display display;
@@ -21,6 +21,8 @@ struct Look {
     bool contrastPending = false;
     /// What it was then set to. Any other window is the user's own.
     document::Interval openingWindow;
+    /// A project's, to be used in place of that.
+    std::optional<ProjectView> wanted;
     bool histogramOfSelection = false;
     bool showDisagreement = false;
     bool scaleBar = true;
@@ -50,6 +52,8 @@ struct Look {
     void toggleChannels(const Results& results);
     /// Whether a pending contrast takes a window for each of this frame's channels.
     [[nodiscard]] bool wantsWindows(const Frame& frame) const;
+    /// For a project. Nothing until there is a window.
+    [[nodiscard]] std::optional<ProjectView> stored(const std::vector<std::string>& columns) const;
     /// Keeps the display fit for new results, while the user has `stack` open.
     void follow(const Results& before, const Results& now, const Stack& stack);
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/timeline.hpp"
+#include "engine/job/options.hpp"
 #include "viewer/background/tasks.hpp"
 #include "viewer/window.hpp"
 
@@ -11,6 +12,7 @@ namespace txs::viewer {
 
 void Notices::post(Severity severity, std::string text) {
     constexpr std::size_t shown = 4;
+    text = engine::inWordsOf(engine::Face::Viewer, text);
     const std::lock_guard lock(mutex_);
     const bool repeated = std::erase_if(notices_, [&](auto& old) { return old.text == text; }) > 0;
     if (severity != Severity::Done && !repeated) {

@@ -12,6 +12,7 @@
 #include "viewer/session/editing.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/loading.hpp"
+#include "viewer/session/options.hpp"
 #include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
@@ -93,18 +94,28 @@ void askToRunShaders(Session& session) {
 
 void installProject(Session& session, Loaded& loaded) {
     Project& project = *loaded.project;
+    useOptions(session.options, loaded.options);
+    session.work.byPosition = loaded.options.regions.positions;
+    // What the command line has changed is not in the file.
+    const document::Setup& given = session.givenSetup;
+    bool overridden = (given.objects && given.objects != project.objects) ||
+                      (given.pixelSize && given.pixelSize != project.pixelSize);
     for (Region& region : project.regions) {
-        region.rule = session.options.regionOptions.rule.value_or(region.rule);
+        const FillRule rule = session.options.regionOptions.rule.value_or(region.rule);
+        overridden = std::exchange(region.rule, rule) != rule || overridden;
     }
     session.work.tools.cancel();
     dropLabels(session.work);
     session.work.editor.setSideB(std::move(project.sideB));
-    const document::Setup& given = session.givenSetup;
     session.work.editor.reset(std::move(project.recipe), std::move(project.regions),
                               std::move(project.marks),
                               {given.objects ? given.objects : project.objects,
                                given.pixelSize ? given.pixelSize : project.pixelSize});
-    session.work.project = {.saved = session.work.document(), .imageSize = project.imageSize};
+    session.work.project = {.saved = session.work.document(),
+                            .options = project.options,
+                            .shownOptions = engine::storedOptions(loaded.options),
+                            .overridden = overridden,
+                            .imageSize = project.imageSize};
     if (!loaded.stack && !project.image.empty()) {
         setStack(session, nullptr);
         session.work.project.missingImage = project.image;
@@ -210,6 +221,11 @@ void install(Session& session, Loaded& loaded) {
     if (!loaded.regions.empty() || !loaded.marks.empty() || loaded.labels) {
         installRegions(session, loaded);
     }
+    if (loaded.project && session.work.stack) {
+        const bool own =
+            document::isSameFile(session.work.stack->given().front(), loaded.project->image);
+        restoreView(session, loaded.options, own ? loaded.project->view : std::nullopt);
+    }
     tellOfSetup(session, keptSize, newRegions);
     for (const std::string& file : loaded.shaders) {
         session.work.shaders.trust(file);
@@ -222,6 +238,8 @@ void finishOpening(Session& session, const OpenRequest& request,
     for (const std::string& error : loaded->errors) {
         session.notices.post(Severity::Failure, error);
     }
+    session.failedRequest =
+        loaded->errors.empty() ? nullptr : std::make_shared<OpenRequest>(request);
     if (!request.recovered && !request.sample) {
         if (loaded->project) {
             session.settings.addRecent(loaded->projectPath);
@@ -254,9 +272,10 @@ void open(Session& session, OpenRequest request) {
     session.work.opening = session.tasks.start(
         label,
         [&session, request = std::move(request), options = session.options,
+         given = session.givenOptions,
          shown =
              session.work.stack ? session.work.stack->frame() : nullptr](Task&) -> Task::Finish {
-            auto loaded = std::make_shared<Loaded>(load(request, options, shown.get()));
+            auto loaded = std::make_shared<Loaded>(load(request, options, given, shown.get()));
             return [&session, request, loaded] { finishOpening(session, request, loaded); };
         });
 }
@@ -270,6 +289,8 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
                             return nullptr;
                         });
     session.measuring.drop();
+    session.restoring.reset();
+    session.look.wanted.reset();
     if (!session.work.stack) {
         // An export in the middle of its dialog has lost its image.
         session.dialogs.fileRequest.reset();

@@ -15,6 +15,9 @@ struct OpenRequest {
     bool sample = false;
     /// Becomes side B.
     std::string compare{};
+    /// For images that are read again.
+    std::optional<engine::ProjectionSpec> projection{};
+    engine::Position position{};
 };
 
 /// In the background. What cannot be read becomes a notice, and the open work stays.

@@ -38,8 +38,8 @@ std::string projectionName(const engine::ProjectionSpec& spec) {
 
 void showProjection(Session& session, const std::optional<engine::ProjectionSpec>& spec) {
     const Stack& stack = *session.work.stack;
-    const engine::Position position{stack.frame()->position.input,
-                                    matchingFrame(*stack.frame(), spec)};
+    const engine::Position position{stack.stored().position.input,
+                                    matchingFrame(stack.stored(), spec)};
     cancel(session.work.opening);
     session.work.opening = session.tasks.start(
         spec ? "Making the " + projectionName(*spec) : "Reading the frames",
@@ -60,7 +60,7 @@ void showProjection(Session& session, const std::optional<engine::ProjectionSpec
 }
 
 void toggleProjection(Session& session, engine::StackAxis axis) {
-    const Frame& frame = *session.work.frame();
+    const Frame& frame = session.work.stack->stored();
     if (frame.projection && frame.projection->along.value_or(axis) == axis) {
         showProjection(session, std::nullopt);
         return;

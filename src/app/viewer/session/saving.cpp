@@ -9,6 +9,7 @@
 #include "io/strings.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/opening.hpp"
+#include "viewer/session/options.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -70,10 +71,12 @@ void writeLabels(Session& session, const std::function<void()>& then) {
 void writeTo(Session& session, const std::string& path, const std::function<void()>& then) {
     refuseInputs(session.work, path,
                  [&](auto&) { return path == session.work.project.path || holdsProject(path); });
-    io::writeProject(path, session.work.toProject());
+    const Project project = session.work.toProject();
+    io::writeProject(path, project);
+    session.work.project.options = session.work.project.shownOptions = project.options;
     session.work.project.path = path;
     session.work.project.saved = session.work.document();
-    session.work.project.amended = false;
+    session.work.project.amended = session.work.project.overridden = false;
     session.work.project.stamp = io::fileStamp(path);
     if (!session.work.perImage()) {
         dropLabels(session.work);
@@ -155,7 +158,8 @@ void saveProject(Session& session, bool rename, const std::function<void()>& the
     }
     askToWrite(
         session, "Save the project", ".project.json",
-        "It holds the image's path, the filters, the regions and lines, and how objects are found.",
+        "It holds the image's path, the filters, the regions and lines, and all that is set for "
+        "them.",
         [&session, then](const std::string& path) { writeTo(session, path, then); }, holdsProject);
 }
 
@@ -180,6 +184,7 @@ void closeWork(Session& session) {
         session.work.editor.setSideB({});
         session.work.editor.reset({}, {});
         session.work.project = {};
+        useOptions(session.options, engine::parseOptions(session.givenOptions));
     });
 }
 

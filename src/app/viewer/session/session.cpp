@@ -6,6 +6,7 @@
 #include "measures/findings.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/objects.hpp"
+#include "viewer/session/options.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -31,6 +32,11 @@ Session::Session(const ViewerOptions& given, document::Settings remembered, Host
     work.editor.reset({}, {}, {}, givenSetup);
     work.project.saved = work.document();
     work.byPosition = options.regionOptions.positions;
+    givenOptions = engine::spellOptions({.read = options.read, .regions = options.regionOptions});
+    work.shownOptions = [this] {
+        return engine::storedOptions(restoring ? *restoring : optionsOnScreen(*this));
+    };
+    work.shownView = [this] { return look.stored(settings.columns); };
     work.tools.wand = [this](Point at) { pickObject(*this, at); };
     try {
         const measures::Columns known(settings.columns);
@@ -138,6 +144,7 @@ bool Session::update() {
         changed = true;
     }
     followPlane();
+    resumeTraces(*this);
     if (auto results = live.evaluator.take()) {
         accept(std::move(results));
         changed = true;

@@ -2,6 +2,7 @@
 
 #include "document/panel_states.hpp"
 #include "document/settings.hpp"
+#include "engine/job/options.hpp"
 #include "viewer/session/batches.hpp"
 #include "viewer/session/browsing.hpp"
 #include "viewer/session/comparing.hpp"
@@ -12,6 +13,8 @@
 #include "viewer/session/reloading.hpp"
 
 namespace txs::viewer {
+
+struct OpenRequest;
 
 /// The parts of one window. Only what spans them, such as opening a file, takes the whole.
 struct Session {
@@ -35,6 +38,12 @@ struct Session {
     Recovery recovery{work, tasks, notices};
     /// From the command line. It overrides that of the first project to be opened.
     document::Setup givenSetup;
+    /// Likewise, for every project: how files are read.
+    engine::OptionTexts givenOptions;
+    /// What a project that has been opened asks for, and is not on screen yet.
+    std::optional<engine::JobOptions> restoring;
+    /// The latest that could not be opened whole, which other options may mend.
+    std::shared_ptr<const OpenRequest> failedRequest;
     bool quitting = false;
     /// Last, so that its threads end before anything that they use.
     Tasks tasks;

@@ -50,7 +50,7 @@ std::size_t Stack::framesInFile() const {
 }
 
 void Stack::go(engine::Position position, int direction) {
-    if (position != position_ || !frame_->derived.empty()) {
+    if (position != position_ || derived_) {
         position_ = position;
         loading_ = true;
         loader_.want(position, direction);
@@ -93,7 +93,7 @@ void Stack::goToEnd() {
 }
 
 void Stack::showDerived(std::shared_ptr<const Frame> frame) {
-    frame_ = std::move(frame);
+    derived_ = std::move(frame);
     playing = false;
     loading_ = false;
     error_.clear();
@@ -119,12 +119,13 @@ bool Stack::update() {
         go({position_.input, loaded->frame->info().frames - 1}, -1);
         return false;
     }
-    const bool again = loaded->position == frame_->position && frame_->derived.empty();
+    const bool again = loaded->position == frame_->position && !derived_;
     error_ = again ? "" : loaded->error;
     reloadError_ = again ? loaded->error : "";
     if (loaded->frame) {
         const std::optional<double> before = ownRate();
         frame_ = loaded->frame;
+        derived_.reset();
         if (const std::optional<double> rate = ownRate(); rate && rate != before) {
             framesPerSecond = static_cast<float>(*rate);
         }

@@ -17,7 +17,11 @@ public:
     [[nodiscard]] const std::shared_ptr<const engine::InputList>& inputs() const { return inputs_; }
 
     /// The frame to show: the last one that could be read, or a projection.
-    [[nodiscard]] const std::shared_ptr<const Frame>& frame() const { return frame_; }
+    [[nodiscard]] const std::shared_ptr<const Frame>& frame() const {
+        return derived_ ? derived_ : frame_;
+    }
+    /// The same, but never a projection of all frames. Moving about goes by this one.
+    [[nodiscard]] const Frame& stored() const { return *frame_; }
     /// Where the user has gone, which `frame` follows.
     [[nodiscard]] engine::Position position() const { return position_; }
     /// Why the frame at that position cannot be shown. Empty if it can.
@@ -44,6 +48,7 @@ public:
     [[nodiscard]] std::optional<double> ownRate() const;
     /// Until the next move.
     void showDerived(std::shared_ptr<const Frame> frame);
+    void leaveDerived() { derived_.reset(); }
 
     /// Reads the frame at `position` again. If that fails, the one on screen stays.
     void reload();
@@ -61,6 +66,7 @@ private:
     std::vector<std::string> given_;
     std::shared_ptr<const engine::InputList> inputs_;
     std::shared_ptr<const Frame> frame_;
+    std::shared_ptr<const Frame> derived_;
     engine::Position position_;
     std::string error_;
     std::string reloadError_;

@@ -15,8 +15,7 @@ std::optional<PixelSize> Work::pixelSize() const {
 }
 
 bool Work::isHere(const StackPosition& position) const {
-    return !byPosition || !stack ||
-           engine::placeOnFrame(position, frame()->info(), frame()->position.frame);
+    return !byPosition || !stack || engine::placeOnFrame(position, frame()->info(), frame()->index);
 }
 
 const Mark* Work::line() const {
@@ -42,8 +41,17 @@ bool Work::labelsUnsaved() const {
 bool Work::projectUnsaved() const {
     // A quick look at two files is no work that is lost on quitting.
     const bool otherSideB = !project.path.empty() && document().sideB != project.saved.sideB;
-    return project.amended || otherSideB || document().recipe != project.saved.recipe ||
-           document().setup != project.saved.setup || document().marks != project.saved.marks ||
+    const auto otherOptions = [&] {
+        StoredOptions now = shownOptions();
+        StoredOptions before = project.shownOptions;
+        // They follow what is measured, and a choice of them is a setting too.
+        now.erase("columns");
+        before.erase("columns");
+        return now != before;
+    };
+    return project.amended || otherSideB || (!project.path.empty() && stack && otherOptions()) ||
+           document().recipe != project.saved.recipe || document().setup != project.saved.setup ||
+           document().marks != project.saved.marks ||
            (!writesBack() && document().items != project.saved.items);
 }
 
@@ -63,13 +71,15 @@ Project Work::toProject() const {
                   document().regions(),      document().marks,  document().setup.objects,
                   document().setup.pixelSize};
     whole.sideB = document().sideB;
+    whole.options = stack ? shownOptions() : project.options;
+    whole.view = shownView();
     for (FilterStep& step : whole.recipe.chain) {
         // Without the values of uniforms that have since been removed, which `run` would refuse.
         step.values = shaders.resolve(step).values;
     }
     if (const Frame* shown = frame()) {
         const std::vector<std::string>& given = stack->given();
-        whole.image = given.size() == 1 ? given.front() : shown->path;
+        whole.image = given.size() == 1 ? given.front() : stack->stored().path;
         whole.imageSize = shown->image.format().size();
     }
     return whole;

@@ -14,6 +14,11 @@ struct ProjectState {
     /// Of the file, when it was last read or written.
     std::uint64_t stamp = 0;
     document::Document saved{};
+    /// Those in the file, and those that were on screen when it was last opened or saved.
+    StoredOptions options{};
+    StoredOptions shownOptions{};
+    /// The command line has changed its regions' rule, its objects or its pixel size.
+    bool overridden = false;
     /// The work differs from the file in a way that the document does not show.
     bool amended = false;
     /// While no image is open: the one that the project names.
@@ -35,7 +40,7 @@ struct Labels {
     std::uint64_t revision = 0;
 
     [[nodiscard]] io::RegionTarget targetFor(const Frame& frame) const {
-        return {frame.path, frame.image.format().size(), frame.position.frame,
+        return {frame.path, frame.image.format().size(), frame.index,
                 set->isPerFrame() ? frame.info().frames : 0};
     }
 };
@@ -55,6 +60,9 @@ struct Work {
     bool byPosition = false;
     /// How objects were found before that was switched off. The wand goes by it.
     std::optional<ObjectSpec> lastObjects;
+    /// What a project holds of the rest of the window.
+    std::function<StoredOptions()> shownOptions = [] { return StoredOptions(); };
+    std::function<std::optional<ProjectView>()> shownView = [] { return std::nullopt; };
 
     [[nodiscard]] const document::Document& document() const { return editor.document(); }
     [[nodiscard]] const Frame* frame() const { return stack ? stack->frame().get() : nullptr; }

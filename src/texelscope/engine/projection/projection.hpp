@@ -19,6 +19,9 @@ struct ProjectionSpec {
     std::optional<StackAxis> along{};
     /// A deviation divides by the number of frames less this.
     int ddof = 0;
+    /// All frames of all inputs make one picture, which the first input names.
+    bool ofAllInputs = false;
+    bool operator==(const ProjectionSpec&) const = default;
 };
 
 /// One figure for each sample, over any number of frames. NaN samples are left out. Its memory

@@ -1,5 +1,6 @@
 #include "io/regions/project_file.hpp"
 
+#include <cmath>
 #include <functional>
 
 #include <fmt/core.h>
@@ -75,6 +76,74 @@ Json fillJson(const Fill& fill) {
         {{"values", Json::listOf(fill.values, std::identity())}, {"outside", fill.outside}});
 }
 
+StoredOptions storedOptionsFrom(JsonValue value) {
+    StoredOptions options;
+    const JsonObject object(value);
+    for (const auto& [keyword, given] : object.members()) {
+        if (!given.isNull() && !given.isBoolean()) {
+            options[keyword] = given.text();
+        } else if (given.boolean(false)) {
+            options[keyword] = "";
+        }
+    }
+    return options;
+}
+
+Json storedOptionsJson(const StoredOptions& options) {
+    Json::Members members;
+    for (const auto& [keyword, value] : options) {
+        members.emplace_back(keyword, value.empty() ? Json(true) : Json(value));
+    }
+    return Json::object(members);
+}
+
+ProjectView::Window windowFrom(JsonValue value) {
+    std::vector<double> ends;
+    for (const JsonValue end : value) {
+        ends.push_back(end.number());
+    }
+    if (ends.size() != 2 || !std::isfinite(ends[1] - ends[0]) || ends[0] >= ends[1]) {
+        value.expected("a window [low, high]");
+    }
+    return {ends[0], ends[1]};
+}
+
+std::optional<ProjectView> viewFrom(JsonValue value) {
+    if (value.isNull()) {
+        return std::nullopt;
+    }
+    const JsonObject object(value);
+    ProjectView view{.window = windowFrom(object.required("window")),
+                     .channel =
+                         object.has("channel") ? std::max(object["channel"].integer(), -1) : -1,
+                     .map = object["map"].text(),
+                     .exposure = object.has("exposure") ? object["exposure"].number() : 0};
+    for (const JsonValue item : object["channels"]) {
+        const JsonObject channel(item);
+        view.channels.push_back({windowFrom(channel.required("window")),
+                                 hexColorFrom(channel["color"]).value_or(0xffffff),
+                                 channel["shown"].boolean(true)});
+    }
+    for (const JsonValue column : object["columns"]) {
+        view.columns.push_back(column.text());
+    }
+    return view;
+}
+
+Json viewJson(const ProjectView& view) {
+    const auto channelJson = [](const ProjectView::Channel& channel) {
+        return Json::object({{"window", Json::listOf(channel.window, std::identity())},
+                             {"color", fmt::format("#{:06x}", channel.color & 0xFFFFFF)},
+                             {"shown", channel.shown}});
+    };
+    return Json::object({{"window", Json::listOf(view.window, std::identity())},
+                         {"channels", Json::listOf(view.channels, channelJson)},
+                         {"channel", view.channel},
+                         {"map", view.map},
+                         {"exposure", view.exposure},
+                         {"columns", Json::listOf(view.columns, std::identity())}});
+}
+
 } // namespace
 
 bool isProject(const JsonObject& root) {
@@ -108,7 +177,9 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
             .marks = std::move(draft.marks),
             .objects = optionFrom(root["objects"], parseObjectSpec),
             .pixelSize = optionFrom(root["pixelSize"], parsePixelSize),
-            .sideB = sideBFrom(root, baseFolder)};
+            .sideB = sideBFrom(root, baseFolder),
+            .options = storedOptionsFrom(root["options"]),
+            .view = viewFrom(root["view"])};
 }
 
 } // namespace region_io
@@ -131,6 +202,8 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
          {"pixelSize", project.pixelSize ? Json(toString(*project.pixelSize)) : Json()},
          {"objects", project.objects ? Json(toString(*project.objects)) : Json()},
          {"compare", project.sideB ? sideBJson(*project.sideB, baseFolder) : Json()},
+         {"options", storedOptionsJson(project.options)},
+         {"view", project.view ? viewJson(*project.view) : Json()},
          {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
          {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}});
 }

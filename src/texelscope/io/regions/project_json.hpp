@@ -19,6 +19,9 @@ Value choiceFrom(JsonValue value, std::optional<Value> (*parse)(std::string_view
     return *choice;
 }
 
+/// From "#ff8800", or nothing for null.
+std::optional<std::uint32_t> hexColorFrom(JsonValue value);
+
 /// One of "chain".
 FilterStep stepFrom(const JsonObject& object, const std::string& baseFolder);
 Json stepJson(const FilterStep& step, const std::string& baseFolder);

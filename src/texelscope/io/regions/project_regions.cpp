@@ -16,19 +16,6 @@ std::string_view shapeKey(Shape::Kind kind) {
     return kind == Shape::Kind::Rectangle ? "rectangle" : "ellipse";
 }
 
-std::optional<std::uint32_t> hexColorFrom(JsonValue value) {
-    if (value.isNull()) {
-        return std::nullopt;
-    }
-    const std::string text = value.text();
-    std::uint32_t color = 0;
-    if (text.size() != 7 || text[0] != '#' ||
-        std::from_chars(text.data() + 1, text.data() + 7, color, 16).ptr != text.data() + 7) {
-        value.expected("a colour such as \"#ff8800\"");
-    }
-    return color;
-}
-
 SpanMask spansFrom(JsonValue list, Draft& draft) {
     std::vector<Span> spans;
     for (const JsonValue item : list) {
@@ -78,6 +65,19 @@ void addPosition(Json::Members& members, const StackPosition& position) {
 }
 
 } // namespace
+
+std::optional<std::uint32_t> hexColorFrom(JsonValue value) {
+    if (value.isNull()) {
+        return std::nullopt;
+    }
+    const std::string text = value.text();
+    std::uint32_t color = 0;
+    if (text.size() != 7 || text[0] != '#' ||
+        std::from_chars(text.data() + 1, text.data() + 7, color, 16).ptr != text.data() + 7) {
+        value.expected("a colour such as \"#ff8800\"");
+    }
+    return color;
+}
 
 Mark markFrom(const JsonObject& object, Draft& draft) {
     const bool line = object.has("line");

@@ -1,0 +1,145 @@
+#include "viewer/session/options.hpp"
+
+#include "io/paths.hpp"
+#include "viewer/session/labels.hpp"
+#include "viewer/session/opening.hpp"
+#include "viewer/session/saving.hpp"
+
+namespace txs::viewer {
+namespace {
+
+bool hasTraces(const engine::JobOptions& options) {
+    return options.table.trace.any() || options.table.interval;
+}
+
+void reopen(Session& session, bool regionsToo) {
+    Work& work = session.work;
+    if (session.failedRequest) {
+        open(session, *session.failedRequest);
+        return;
+    }
+    if (!work.stack) {
+        return;
+    }
+    OpenRequest request{.paths = work.stack->given(),
+                        .projection = work.stack->stored().projection,
+                        .position = work.stack->position()};
+    if (!regionsToo || !work.labels) {
+        open(session, request);
+        return;
+    }
+    request.regions = work.labels->set->path();
+    const auto again = [&session, request] {
+        Work& kept = session.work;
+        dropLabels(kept);
+        kept.editor.reset(kept.document().recipe, {}, {}, kept.document().setup);
+        open(session, request);
+    };
+    work.labelsUnsaved() || work.editor.edited() ? afterSettlingWork(session, again) : again();
+}
+
+} // namespace
+
+engine::JobOptions optionsOnScreen(const Session& session) {
+    const Work& work = session.work;
+    engine::JobOptions options{.read = session.options.read,
+                               .objects = work.document().setup.objects,
+                               .recipe = work.recipe()};
+    options.read.pixelSize = work.document().setup.pixelSize;
+    if (work.perImage()) {
+        options.regionFile = io::absolutePath(work.labels->set->path());
+        options.regions = session.options.regionOptions;
+    } else {
+        options.regions.positions = work.byPosition;
+    }
+    options.setProjection(work.frame()->projection);
+
+    const document::TraceChoice traces = session.measuring.shownChoice();
+    options.table.trace = {traces.background, traces.baseline};
+    options.table.interval = traces.interval;
+    if (const measures::Columns columns = tableColumns(session);
+        columns != withDefaultColumns({}) || hasTraces(options)) {
+        options.table.columns = columns;
+    }
+    options.device.kind = &session.live.device.kind();
+    options.device.number = session.live.device.number;
+    return options;
+}
+
+void useOptions(ViewerOptions& viewer, const engine::JobOptions& options) {
+    io::ReadOptions& read = viewer.read;
+    io::RegionOptions& regions = viewer.regionOptions;
+    engine::JobOptions next = options;
+    next.read.warn = read.warn;
+    next.read.threads = read.threads;
+    // It is part of the work.
+    next.read.pixelSize.reset();
+    next.regions.notice = regions.notice;
+    next.regions.usesMarks = true;
+    read = std::move(next.read);
+    regions = std::move(next.regions);
+}
+
+bool isReadingOption(const engine::OptionField& field) {
+    return (field.group == engine::OptionGroup::Reading ||
+            field.group == engine::OptionGroup::RegionFile) &&
+           field.flag != "--pixel-size";
+}
+
+engine::OptionTexts readingOptions(const Session& session) {
+    return engine::spellOptions(
+        {.read = session.options.read, .regions = session.options.regionOptions});
+}
+
+void changeReadingOptions(Session& session, const engine::OptionTexts& texts) {
+    const engine::JobOptions options = engine::parseOptions(texts);
+    const engine::OptionTexts before = readingOptions(session);
+    const engine::OptionTexts after = engine::spellOptions(options);
+    bool regionsToo = false;
+    for (const engine::OptionField& field : engine::optionTable()) {
+        if (isReadingOption(field) && before.all(field.flag) != after.all(field.flag)) {
+            session.givenOptions.options.erase(std::string(field.flag));
+            if (after.has(field.flag)) {
+                session.givenOptions.set(field.flag, after.text(field.flag));
+            }
+            regionsToo = regionsToo || field.group == engine::OptionGroup::RegionFile;
+        }
+    }
+    useOptions(session.options, options);
+    reopen(session, regionsToo);
+}
+
+void restoreView(Session& session, const engine::JobOptions& options,
+                 const std::optional<ProjectView>& view) {
+    if (view) {
+        try {
+            const measures::Columns known(view->columns);
+            session.settings.columns = view->columns;
+        } catch (const Error& error) {
+            session.notices.post(Severity::Warning, error.what());
+        }
+    }
+    session.look.wanted = view;
+    if (options.along == engine::Along::Inputs) {
+        session.restoring = options;
+        projectFrames(session, *options.projection, [&session, view] {
+            session.restoring.reset();
+            session.look.wanted = view;
+        });
+    } else if (hasTraces(options)) {
+        session.restoring = options;
+    }
+}
+
+void resumeTraces(Session& session) {
+    const Work& work = session.work;
+    if (!session.restoring || session.restoring->along == engine::Along::Inputs || !work.stack ||
+        !work.shaders.untrusted(work.document().recipe.chain).empty()) {
+        return;
+    }
+    const engine::TableSpec table = std::exchange(session.restoring, std::nullopt)->table;
+    session.measuring.choice = {table.trace.background, table.trace.baseline, table.interval};
+    session.notices.attempt([&] { measureAll(session); });
+}
+
+} // namespace txs::viewer
