@@ -12,7 +12,7 @@ namespace txs::test {
 namespace {
 
 engine::ObjectFinder finderOf(const Image& image, ThreadPool& pool) {
-    return {{"a", {.format = image.format()}, 0, image.view(), {}}, {}, pool};
+    return {engine::Picture::of(image.view(), "a"), {}, pool};
 }
 
 cv::Mat matOf(Image& image) {
