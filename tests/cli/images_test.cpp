@@ -50,12 +50,12 @@ TEST_F(Images, AStackIsWrittenInOrder) {
     }
 }
 
-TEST_F(Images, FillKeepsAlphaAndFilterKeepsToTheRegions) {
+TEST_F(Images, FillMakesAlphaOpaqueAndFilterKeepsToTheRegions) {
     save("a.png", filled({8, 8, 4}, 10));
     const auto sums = [&](const std::string& words) {
         return column(ok("texelscope " + words + " -o b.png; texelscope sum b.png"), "sum");
     };
-    EXPECT_EQ(sums("fill a.png --regions z.json --value 0"), (Row{"480", "480", "480", "640"}));
+    EXPECT_EQ(sums("fill a.png --regions z.json --value 0"), (Row{"480", "480", "480", "4560"}));
     EXPECT_EQ(sums("fill a.png --regions z.json --value 0,1,2,3 --outside"),
               (Row{"160", "208", "256", "304"}));
     EXPECT_EQ(sums("filter a.png --regions z.json -f scale:r=2 --stage fragment"),

@@ -163,7 +163,7 @@ TEST_P(Recipes, ASparedRegionKeepsItsPixelsExceptUnderAProcessedOne) {
               (Values{155, 100, 100, 100}));
 }
 
-TEST_P(Fills, AFillSetsTheChannelsThatItHasValuesFor) {
+TEST_P(Fills, AFillSetsTheChannelsThatItHasValuesForAndMakesAlphaOpaque) {
     for (const ImageFormat& format : GetParam().formats(recipeFrame)) {
         const Image image = randomImage(format, 6);
         for (const int given : {1, format.colorChannels(), format.channels}) {
@@ -172,9 +172,8 @@ TEST_P(Fills, AFillSetsTheChannelsThatItHasValuesFor) {
                 fill.values.push_back(fullScale(format.type) - 41 * channel);
             }
             const auto set = [&](double& sample, auto, int channel) {
-                if (channel < std::max(given, format.colorChannels())) {
-                    sample = fill.values[channel % given];
-                }
+                const bool hasValue = channel < std::max(given, format.colorChannels());
+                sample = hasValue ? double{fill.values[channel % given]} : fullScale(format.type);
             };
             expectRecipe(image, {.fill = fill},
                          changed(Exact::of(image.view()), !fill.outside, set));

@@ -14,7 +14,9 @@ device::Masks rasterizeOn(Device& device, const std::vector<texelscope::Region>&
 void fillOn(Device& device, const device::Frame& frame, const device::Masks& masks,
             const std::vector<double>& values, texelscope::Side side) {
     checkMaskSize(masks.frame(), frame.format().size());
-    device::apply(device, frame, masks, {.fill = Fill{values, side == texelscope::Side::Outside}});
+    device::apply(
+        device, frame, masks,
+        {.fill = Fill{{values.begin(), values.end()}, side == texelscope::Side::Outside}});
 }
 
 void filterInsideOn(Device& device, const device::Frame& frame,

@@ -124,8 +124,8 @@ texelscope::Statistics toInstalled(const Statistics& statistics) {
     texelscope::Statistics converted;
     for (const ChannelStatistics& channel : statistics) {
         const bool any = channel.count > 0;
-        converted.push_back(
-            {toSum(channel), any ? channel.min : none, any ? channel.max : none, channel.stddev()});
+        converted.push_back({toSum(channel), any ? double{channel.min} : none,
+                             any ? double{channel.max} : none, channel.stddev()});
     }
     return converted;
 }

@@ -63,7 +63,7 @@ void Cpu::fillArray(MutableArrayView array, const CpuMask& mask, const std::vect
                     Side side) {
     state_->call([&](Device& device) {
         const ArrayFrames frames(array);
-        const txs::Fill fill{values, side == Side::Outside};
+        const txs::Fill fill{{values.begin(), values.end()}, side == Side::Outside};
         checkMaskSize(mask.state_->frame(), frames.format().size());
         const auto fillRun = [&](std::size_t first, std::size_t end) {
             txs::Image scratch;

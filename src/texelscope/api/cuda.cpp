@@ -232,7 +232,8 @@ void Cuda::fill(MutableCudaView image, const CudaMask& mask, const std::vector<d
                 Side side) {
     translatingErrors([&] {
         cuda::fill(state_->queue, state_->viewOf(image), toEngine(image.format),
-                   state_->sceneFor(mask, image.format), {values, side == Side::Outside});
+                   state_->sceneFor(mask, image.format),
+                   {{values.begin(), values.end()}, side == Side::Outside});
     });
 }
 

@@ -1,8 +1,10 @@
 #include "core/image.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <new>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -13,12 +15,29 @@ namespace {
 
 constexpr std::align_val_t cacheLine{64};
 
-} // namespace
-
-std::string_view toString(SampleType type) {
-    constexpr std::array<std::string_view, 3> names{"u8", "u16", "f32"};
-    return names.at(static_cast<std::size_t>(type));
+template <typename From, typename To> void castRows(ImageView from, MutableImageView to) {
+    const std::size_t count = from.format.rowBytes() / sizeof(From);
+    for (int y = 0; y < from.format.height; ++y) {
+        std::transform(from.row<From>(y), from.row<From>(y) + count, to.row<To>(y),
+                       [](From sample) { return static_cast<To>(sample); });
+    }
 }
+
+/// Through a row of Numbers, so that each pair of types needs no code of its own.
+void convertExactly(ImageView from, MutableImageView to) {
+    std::vector<Number> values(from.format.rowBytes() / bytesPerSample(from.format.type));
+    for (int y = 0; y < from.format.height; ++y) {
+        withAnySampleType(from.format.type, [&]<typename From>(From) {
+            std::transform(from.row<From>(y), from.row<From>(y) + values.size(), values.begin(),
+                           valueOf<From>);
+        });
+        withAnySampleType(to.format.type, [&]<typename To>(To) {
+            std::transform(values.begin(), values.end(), to.row<To>(y), toSample<To>);
+        });
+    }
+}
+
+} // namespace
 
 std::string describe(const ImageFormat& format) {
     constexpr std::array<const char*, 4> layouts{"grey", "grey+alpha", "RGB", "RGBA"};
@@ -38,6 +57,19 @@ void copyPixels(ImageView from, MutableImageView to) {
     }
 }
 
+void convertSamples(ImageView from, MutableImageView to) {
+    if (from.format.type == to.format.type) {
+        copyPixels(from, to);
+    } else if (to.format.type == SampleType::F32 || to.format.type == SampleType::F64) {
+        withAnySampleType(from.format.type, [&]<typename From>(From) {
+            to.format.type == SampleType::F32 ? castRows<From, float>(from, to)
+                                              : castRows<From, double>(from, to);
+        });
+    } else {
+        convertExactly(from, to);
+    }
+}
+
 Image Image::zeros(const ImageFormat& format) {
     Image image(format);
     std::memset(image.storage_.get(), 0, format.bytes());
@@ -47,6 +79,12 @@ Image Image::zeros(const ImageFormat& format) {
 Image Image::copyOf(ImageView source) {
     Image image(source.format);
     copyPixels(source, image.view());
+    return image;
+}
+
+Image Image::copyOf(ImageView source, SampleType type) {
+    Image image(source.format.retyped(type));
+    convertSamples(source, image.view());
     return image;
 }
 
@@ -65,9 +103,13 @@ void Image::Release::operator()(std::byte* memory) const {
 }
 
 double sampleAt(ImageView image, int x, int y, int channel) {
+    return exactSampleAt(image, x, y, channel);
+}
+
+Number exactSampleAt(ImageView image, int x, int y, int channel) {
     const std::ptrdiff_t index = std::ptrdiff_t{x} * image.format.channels + channel;
-    return withSampleType(image.format.type, [&]<typename Sample>(Sample) {
-        return static_cast<double>(image.row<Sample>(y)[index]);
+    return withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
+        return valueOf(image.row<Sample>(y)[index]);
     });
 }
 

@@ -9,33 +9,9 @@
 #include <type_traits>
 
 #include "core/geometry.hpp"
+#include "core/sample_type.hpp"
 
 namespace txs {
-
-enum class SampleType : std::uint8_t { U8, U16, F32 };
-
-constexpr std::size_t bytesPerSample(SampleType type) {
-    return std::size_t{1} << static_cast<unsigned>(type);
-}
-
-/// 255, 65535 or 1.
-constexpr double fullScale(SampleType type) {
-    return type == SampleType::U8 ? 255.0 : type == SampleType::U16 ? 65535.0 : 1.0;
-}
-
-/// "u8", "u16" or "f32".
-std::string_view toString(SampleType type);
-
-/// Calls `visit` with a zero of the C++ type that holds the samples.
-template <typename Visitor> decltype(auto) withSampleType(SampleType type, Visitor&& visit) {
-    if (type == SampleType::U8) {
-        return visit(std::uint8_t{});
-    }
-    if (type == SampleType::U16) {
-        return visit(std::uint16_t{});
-    }
-    return visit(float{});
-}
 
 /// The shape of one frame. Channels are interleaved: grey, grey + alpha, RGB or RGBA.
 struct ImageFormat {
@@ -62,6 +38,9 @@ struct ImageFormat {
     }
     [[nodiscard]] ImageFormat resized(Size to) const {
         return {to.width, to.height, channels, type, dataChannels};
+    }
+    [[nodiscard]] ImageFormat retyped(SampleType to) const {
+        return {width, height, channels, to, dataChannels};
     }
     bool operator==(const ImageFormat&) const = default;
 };
@@ -94,6 +73,9 @@ using MutableImageView = BasicImageView<std::byte>;
 /// Both views have one format.
 void copyPixels(ImageView from, MutableImageView to);
 
+/// Likewise, but their sample types may differ. Values stay, as far as `toSample` lets them.
+void convertSamples(ImageView from, MutableImageView to);
+
 /// One frame in CPU memory, with packed rows. Move-only, so that a copy is always visible.
 class Image {
 public:
@@ -102,6 +84,8 @@ public:
     explicit Image(const ImageFormat& format) { reset(format); }
     static Image zeros(const ImageFormat& format);
     static Image copyOf(ImageView source);
+    /// As `convertSamples`.
+    static Image copyOf(ImageView source, SampleType type);
 
     /// Keeps the allocation when it is large enough. The samples become undefined.
     void reset(const ImageFormat& format);
@@ -130,5 +114,7 @@ private:
 
 /// One stored value of any sample type. For single look-ups, not for loops.
 double sampleAt(ImageView image, int x, int y, int channel);
+/// The same with every digit of a 64-bit integer.
+Number exactSampleAt(ImageView image, int x, int y, int channel);
 
 } // namespace txs

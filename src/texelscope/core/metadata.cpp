@@ -88,7 +88,8 @@ std::vector<TypedLength> lengthsIn(std::string_view whole) {
         length.unit = unit.substr(0, unit.find_last_not_of(' ') + 1);
         // The bounds keep an area finite, and above zero.
         if (!parted || !(length.value >= 1e-30 && length.value <= 1e30) || lengths.size() > 3) {
-            rejectPixelSize(whole, "give a size above 0, such as 0.65um or 0.5x0.25um, or none");
+            rejectPixelSize(whole,
+                            "give a size above 0, such as 0.65um or 0.5x0.25um, or none or file");
         }
     }
     return lengths;
@@ -134,6 +135,9 @@ Metadata Metadata::fittedTo(std::size_t channelCount, std::size_t frames) const 
 }
 
 void Metadata::correctPixelSize(const PixelSize& given) {
+    if (given.defersToFile()) {
+        return;
+    }
     const std::optional<double> step =
         pixelSize && pixelSize->z ? convertLength(*pixelSize->z, pixelSize->unit, given.unit)
                                   : std::nullopt;
@@ -155,12 +159,19 @@ Metadata sharedMetadata(std::span<const Series> series) {
     keepIfShared(&Metadata::pixelSize);
     keepIfShared(&Metadata::channels);
     keepIfShared(&Metadata::nodata);
+    keepIfShared(&Metadata::inverted);
+    keepIfShared(&Metadata::calibration);
+    keepIfShared(&Metadata::georeference);
+    keepIfShared(&Metadata::colorTags);
     return shared;
 }
 
 PixelSize parsePixelSize(std::string_view text) {
     if (text == "none") {
         return {};
+    }
+    if (text == "file") {
+        return {.unit = "file"};
     }
     const std::size_t comma = text.find(',');
     if (comma != std::string_view::npos && comma == text.rfind(',') && comma > 0 &&
@@ -182,8 +193,8 @@ PixelSize parsePixelSize(std::string_view text) {
 }
 
 std::string toString(const PixelSize& size) {
-    if (size.unit.empty()) {
-        return "none";
+    if (size.unit.empty() || size.defersToFile()) {
+        return size.unit.empty() ? "none" : "file";
     }
     return size.z             ? fmt::format("{}x{}x{}{}", size.x, size.y, *size.z, size.unit)
            : size.x != size.y ? fmt::format("{}x{}{}", size.x, size.y, size.unit)

@@ -8,6 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/calibration.hpp"
+#include "core/georeference.hpp"
+#include "core/number.hpp"
+
 namespace txs {
 
 struct PixelSize {
@@ -17,6 +21,9 @@ struct PixelSize {
     std::string unit{};
     /// From one Z slice to the next, in the same unit.
     std::optional<double> z{};
+
+    /// It was given as "file", which takes any resolution that a file states for its scale.
+    [[nodiscard]] bool defersToFile() const { return unit == "file"; }
     bool operator==(const PixelSize&) const = default;
 };
 
@@ -25,6 +32,14 @@ struct ChannelLabel {
     /// 0xRRGGBB.
     std::optional<std::uint32_t> color{};
     bool operator==(const ChannelLabel&) const = default;
+};
+
+/// Something that a file says of how its samples are to be shown, in that format's own bytes.
+struct ColorTag {
+    /// "icc" for a colour profile, or else the format and its name for it, as in "png:gAMA".
+    std::string name{};
+    std::string bytes{};
+    bool operator==(const ColorTag&) const = default;
 };
 
 /// What a run of frames says of itself, besides its samples. Any part may be unknown.
@@ -41,7 +56,12 @@ struct Metadata {
     /// One for each channel, or none.
     std::vector<ChannelLabel> channels{};
     /// The value that stands for a missing sample.
-    std::optional<double> nodata{};
+    std::optional<Number> nodata{};
+    /// Min-is-white: a viewer shows the stored values inverted.
+    bool inverted = false;
+    std::optional<Calibration> calibration{};
+    std::optional<Georeference> georeference{};
+    std::vector<ColorTag> colorTags{};
 
     /// From the first frame: as recorded, or else by the interval.
     [[nodiscard]] std::optional<double> secondsAt(std::size_t frame) const;
@@ -61,11 +81,11 @@ struct Series {
     Metadata metadata{};
 };
 
-/// The pixel size, channels and nodata value, each if every series has the same.
+/// What does not count frames, each part if every series has the same.
 Metadata sharedMetadata(std::span<const Series> series);
 
 /// From "0.65", "650 nm" or "0.2x0.2x1um": X, and Y and Z where they differ, in µm unless a unit
-/// follows. "none" has no unit. Throws UsageError.
+/// follows. "none" has no unit, and "file" has that for its unit. Throws UsageError.
 PixelSize parsePixelSize(std::string_view text);
 /// The reverse.
 std::string toString(const PixelSize& size);

@@ -13,7 +13,7 @@ void appendEqualRuns(ImageView image, int y, Sample value, std::vector<SpanMask>
     const int step = image.format.channels;
     const int width = image.format.width;
     const auto equal = [value](Sample sample) {
-        if constexpr (std::is_floating_point_v<Sample>) {
+        if constexpr (isFloatSample<Sample>) {
             return std::isnan(value) ? std::isnan(sample) : sample == value;
         } else {
             return sample == value;
@@ -40,17 +40,12 @@ void appendEqualRuns(ImageView image, int y, Sample value, std::vector<SpanMask>
 
 } // namespace
 
-bool holdsValue(SampleType type, double value) {
-    return type == SampleType::F32 ||
-           (value >= 0 && value <= fullScale(type) && value == std::floor(value));
-}
-
-MissingSamples MissingSamples::equalTo(ImageView image, double value) {
+MissingSamples MissingSamples::equalTo(ImageView image, Number value) {
     MissingSamples found;
     if (holdsValue(image.format.type, value)) {
-        withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+        withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
             for (int y = 0; y < image.format.height; ++y) {
-                appendEqualRuns(image, y, static_cast<Sample>(value), found.channels);
+                appendEqualRuns(image, y, toSample<Sample>(value), found.channels);
             }
         });
     }
@@ -67,13 +62,14 @@ void MissingSamples::add(const MissingSamples& other, std::size_t channelCount) 
     }
 }
 
-void MissingSamples::paint(MutableImageView image, double value) const {
-    withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+void MissingSamples::paint(MutableImageView image, Number value) const {
+    withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
+        const auto ink = toSample<Sample>(value);
         for (std::size_t c = 0; c < channels.size(); ++c) {
             for (const Span& span : channels[c].spans) {
                 Sample* row = image.row<Sample>(span.y) + c;
                 for (int x = span.begin; x < span.end; ++x) {
-                    row[x * image.format.channels] = static_cast<Sample>(value);
+                    row[x * image.format.channels] = ink;
                 }
             }
         }
@@ -81,15 +77,7 @@ void MissingSamples::paint(MutableImageView image, double value) const {
 }
 
 Image MissingSamples::asFloats(ImageView image) const {
-    ImageFormat format = image.format;
-    format.type = SampleType::F32;
-    Image floats(format);
-    withSampleType(image.format.type, [&]<typename Sample>(Sample) {
-        for (int y = 0; y < format.height; ++y) {
-            std::copy_n(image.row<Sample>(y), format.width * format.channels,
-                        floats.view().row<float>(y));
-        }
-    });
+    Image floats = Image::copyOf(image, SampleType::F32);
     paint(floats.view(), NAN);
     return floats;
 }

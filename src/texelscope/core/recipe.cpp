@@ -1,5 +1,6 @@
 #include "core/recipe.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -21,7 +22,7 @@ std::optional<Stage> parseStage(std::string_view text) {
     return std::nullopt;
 }
 
-std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageFormat& format) {
+std::vector<Number> fillValues(const Fill& fill, const ImageFormat& format) {
     const auto channels = static_cast<std::size_t>(format.channels);
     const auto colors = static_cast<std::size_t>(format.colorChannels());
     const std::size_t given = fill.values.size();
@@ -30,21 +31,40 @@ std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageForma
                                 "each channel",
                                 given, describe(format)));
     }
-    std::vector<std::optional<float>> samples(channels);
+    std::vector<Number> values(channels, opaqueAlpha(format.type));
     for (std::size_t channel = 0; channel < std::max(given, colors); ++channel) {
-        double value = fill.values[given == 1 ? 0 : channel];
-        if (format.type != SampleType::F32) {
-            if (!(value >= 0 && value <= fullScale(format.type))) {
-                throw Error(fmt::format("the fill value {} does not fit {} samples; give 0 to {}",
-                                        value, toString(format.type), fullScale(format.type)));
-            }
-            value = std::nearbyint(value);
-        } else if (std::isfinite(value) && std::isinf(static_cast<float>(value))) {
-            throw Error(fmt::format("the fill value {} does not fit f32 samples; give one under "
-                                    "3.4e38 in magnitude, or inf",
-                                    value));
+        const Number value = fill.values[given == 1 ? 0 : channel];
+        values[channel] = withAnySampleType(
+            format.type, [&]<typename Sample>(Sample) { return valueOf(toSample<Sample>(value)); });
+        const Number low = lowestSample(format.type);
+        const Number high = highestSample(format.type);
+        if (!isFloating(format.type) && !(value >= low && value <= high)) {
+            throw Error(fmt::format("the fill value {} does not fit {} samples; give {} to {}",
+                                    value, toString(format.type), low, high));
         }
-        samples[channel] = static_cast<float>(value);
+        if (std::isfinite(value) && std::isinf(values[channel])) {
+            throw Error(fmt::format("the fill value {} does not fit {} samples; give one under "
+                                    "{} in magnitude, or inf",
+                                    value, toString(format.type),
+                                    format.type == SampleType::F16 ? "65520" : "3.4e38"));
+        }
+    }
+    return values;
+}
+
+Image fillPixel(const Fill& fill, const ImageFormat& format) {
+    const std::vector<Number> values = fillValues(fill, format);
+    Image pixel(format.resized({1, 1}));
+    withAnySampleType(format.type, [&]<typename Sample>(Sample) {
+        std::ranges::transform(values, pixel.samples<Sample>().begin(), toSample<Sample>);
+    });
+    return pixel;
+}
+
+std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageFormat& format) {
+    std::vector<std::optional<float>> samples;
+    for (const Number value : fillValues(fill, format)) {
+        samples.emplace_back(toSample<float>(value));
     }
     return samples;
 }

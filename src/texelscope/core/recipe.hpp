@@ -34,13 +34,17 @@ using FilterChain = std::vector<FilterStep>;
 
 struct Fill {
     /// In sample units: one for every colour channel, one for each, or one for each and alpha.
-    std::vector<double> values{0.0};
+    std::vector<Number> values{0.0};
     bool outside = false;
     bool operator==(const Fill&) const = default;
 };
 
-/// The sample that a fill stores in each channel, or nothing where the channel is kept.
+/// The value that a fill stores in each channel. Alpha that has none becomes opaque.
 /// Throws Error if the number of values or their range does not suit the format.
+std::vector<Number> fillValues(const Fill& fill, const ImageFormat& format);
+/// The same as an image of one pixel.
+Image fillPixel(const Fill& fill, const ImageFormat& format);
+/// The same for a kernel type. Every channel has a value.
 std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageFormat& format);
 
 /// What is done to a frame before it is measured or written: the chain, then the fill.

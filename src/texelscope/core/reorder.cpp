@@ -6,7 +6,7 @@ namespace txs {
 
 void copyReordered(ImageView from, MutableImageView to, Reorder order) {
     const ImageFormat& format = from.format;
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
+    withSampleBits(format.type, [&]<typename Sample>(Sample) {
         const auto channels = static_cast<std::size_t>(format.channels);
         const std::size_t samples = static_cast<std::size_t>(format.width) * channels;
         for (int y = 0; y < format.height; ++y) {

@@ -55,7 +55,7 @@ SpanMask SpanMask::fromSpans(std::vector<Span> spans) {
 
 SpanMask SpanMask::fromImage(ImageView image) {
     SpanMask mask;
-    withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+    withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
         for (int y = 0; y < image.format.height; ++y) {
             appendRow<Sample>(image, y, mask.spans);
         }

@@ -44,20 +44,12 @@ double ChannelStatistics::stddev(int ddof) const {
         return notANumber;
     }
     if (!integral) {
-        return std::sqrt(std::max(0.0, floatDeviations) / divisor);
+        // The mean of equal doubles need not be their value, once their sum has been rounded.
+        return min == max ? 0 : std::sqrt(std::max(0.0, floatDeviations) / divisor);
     }
-    // About the mean's whole part the squares stay small, so that only the last step rounds, and
-    // the result is the same on every device.
-    const __uint128_t whole = integerSum / count;
-    const __uint128_t rest = integerSum % count;
-    const __uint128_t squares = integerSquares - whole * (integerSum + rest);
-    const auto samples = static_cast<double>(count);
-    __uint128_t product = 0;
-    const double spread =
-        __builtin_mul_overflow(squares, count, &product)
-            ? static_cast<double>(squares) * samples - static_cast<double>(rest * rest)
-            : static_cast<double>(product - rest * rest);
-    return std::sqrt(spread / (samples * divisor));
+    // Only the last steps round, so the result is the same on every device.
+    const auto spread = static_cast<double>(integerSquares * count - Wide256::square(integerSum));
+    return std::sqrt(spread / (static_cast<double>(count) * divisor));
 }
 
 std::string_view toString(SumMethod method) {

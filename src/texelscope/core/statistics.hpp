@@ -6,6 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/number.hpp"
+#include "core/wide256.hpp"
+
 namespace txs {
 
 /// A sum needs less arithmetic than the full set, and so runs at the speed of memory.
@@ -13,17 +16,16 @@ enum class Detail : std::uint8_t { SumOnly, Full };
 
 /// Mergeable statistics of one channel. NaN samples are left out of every field.
 struct ChannelStatistics {
-    /// True for u8 and u16, which use the integer fields. f32 uses the float ones.
+    /// True for the integer types, which use the integer fields. Floats use the float ones.
     bool integral = true;
     std::uint64_t count = 0;
-    /// Wide enough for any count: 64 bits would wrap at 2^32 squares of u16 samples.
-    __uint128_t integerSum = 0;
-    __uint128_t integerSquares = 0;
+    __int128_t integerSum = 0;
+    Wide256 integerSquares{};
     double floatSum = 0;
     /// Squared distances from the mean. Plain squares would cancel when the mean is large.
     double floatDeviations = 0;
-    double min = std::numeric_limits<double>::infinity();
-    double max = -std::numeric_limits<double>::infinity();
+    Number min = std::numeric_limits<double>::infinity();
+    Number max = -std::numeric_limits<double>::infinity();
 
     void merge(const ChannelStatistics& other);
     [[nodiscard]] double sum() const;

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/sample_type.hpp"
+
 namespace txs {
 
 /// What counting the samples of one channel gives. NaN samples are left out.
@@ -10,7 +12,7 @@ struct Tally {
     std::uint64_t count = 0;
     std::uint64_t nonzero = 0;
     /// One for each fraction that was asked for. NaN when count is 0.
-    std::vector<double> quantiles{};
+    std::vector<Number> quantiles{};
     bool operator==(const Tally&) const = default;
 };
 
@@ -22,8 +24,9 @@ struct QuantilePlace {
     /// There is at least one sample, and the fraction is from 0 to 1.
     QuantilePlace(std::uint64_t count, double fraction);
 
-    /// The quantile, given the samples of those two ranks.
-    [[nodiscard]] double between(double lowerSample, double upperSample) const;
+    /// The quantile, given the samples of those two ranks. Between integers that no double holds,
+    /// it is rounded to an integer.
+    [[nodiscard]] Number between(Number lowerSample, Number upperSample) const;
 
     /// From 0.
     std::uint64_t lower;
@@ -31,8 +34,29 @@ struct QuantilePlace {
     double weight;
 };
 
-/// The bits of a float, so that they sort as its value does. Both zeros have one key.
-std::uint32_t sortKey(float value);
-float fromSortKey(std::uint32_t key);
+template <typename Sample>
+inline constexpr auto signBitOf = static_cast<SampleBits<Sample>>(1ULL << (8 * sizeof(Sample) - 1));
+
+/// The bits of a sample, so that they sort as its value does. Both zeros have one key.
+template <typename Sample> SampleBits<Sample> sortKey(Sample value) {
+    using Key = SampleBits<Sample>;
+    constexpr Key sign = signBitOf<Sample>;
+    const auto bits = std::bit_cast<Key>(value);
+    if constexpr (isFloatSample<Sample>) {
+        return static_cast<Key>(bits > sign ? ~bits : bits | sign);
+    } else {
+        return static_cast<Key>(std::is_signed_v<Sample> ? bits ^ sign : bits);
+    }
+}
+
+template <typename Sample = float> Sample fromSortKey(SampleBits<Sample> key) {
+    using Key = SampleBits<Sample>;
+    constexpr Key sign = signBitOf<Sample>;
+    if constexpr (isFloatSample<Sample>) {
+        return std::bit_cast<Sample>(static_cast<Key>(key >= sign ? key ^ sign : ~key));
+    } else {
+        return static_cast<Sample>(std::is_signed_v<Sample> ? key ^ sign : key);
+    }
+}
 
 } // namespace txs

@@ -46,6 +46,16 @@ public:
             measureSpans(image_, {&whole, 1}, detail, into);
             return;
         }
+        if (isFloating(image_.format.type)) {
+            // Packed, so that they are added in the same order whatever the stride.
+            thread_local Image packed;
+            const ImageView part = image_.crop({0, top, width, rows});
+            packed.reset(part.format);
+            copyPixels(part, packed.view());
+            const Span whole{0, 0, rows * width};
+            measureSpans(packed.view(), {&whole, 1}, detail, into);
+            return;
+        }
         thread_local std::vector<Span> spans;
         spans.clear();
         for (int y = top; y < top + rows; ++y) {
@@ -159,7 +169,7 @@ std::vector<Statistics> measure(ImageView image, std::span<const SpanMask* const
                      std::span(partial).subspan(piece * channels, channels));
     });
 
-    const ChannelStatistics none{.integral = image.format.type != SampleType::F32};
+    const ChannelStatistics none{.integral = !isFloating(image.format.type)};
     std::vector<Statistics> results(masks.size(), Statistics(channels, none));
     for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
         mergeInto(results[pieces[piece].mask], &partial[piece * channels]);

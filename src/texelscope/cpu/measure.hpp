@@ -11,7 +11,7 @@
 
 namespace txs::cpu {
 
-// No result depends on the number of threads, f32 sums included.
+// No result depends on the number of threads, sums of floats included.
 
 Statistics measure(ImageView image, Detail detail, ThreadPool& pool);
 

@@ -31,13 +31,14 @@ template <typename T> HWY_INLINE const std::uint8_t* bitsOfFirst(std::ptrdiff_t 
     return bits.data() + half - static_cast<std::size_t>(count) * sizeof(T);
 }
 
-template <typename T, typename Accumulator>
-HWY_INLINE void addWanted(Accumulator& accumulator, const T* at, const std::uint8_t* bits) {
-    if constexpr (isFloat<T>) {
+template <typename Sample, typename Accumulator>
+HWY_INLINE void addWanted(Accumulator& accumulator, const Sample* at, const std::uint8_t* bits) {
+    const auto wanted = as<Lane<Sample>>(load(bits));
+    if constexpr (isFloatSample<Sample>) {
         // All bits set is a NaN, which is left out.
-        accumulator.add(load(at) | hn::Not(as<T>(load(bits))));
+        accumulator.add(loadLanes(at) | hn::Not(wanted));
     } else {
-        accumulator.add(load(at), as<T>(load(bits)));
+        accumulator.add(loadLanes(at), wanted);
     }
 }
 
@@ -55,45 +56,56 @@ std::size_t leadOf(ImageView image, std::span<const Span> spans) {
 }
 
 /// The accumulators of 1 or 3 vectors in a row.
-template <typename T, typename Accumulator, int Vectors> class Group {
+template <typename Sample, typename Accumulator, int Vectors> class Group {
 public:
-    static constexpr std::ptrdiff_t samples = Vectors * lanes<T>;
+    static constexpr std::size_t width = lanes<Lane<Sample>>;
+    static constexpr std::ptrdiff_t samples = Vectors * width;
 
     explicit Group(Totals totals)
-        : a_(totals), b_(totals.after(lanes<T>)), c_(totals.after(2 * lanes<T>)) {}
+        : a_(totals), b_(totals.after(width)), c_(totals.after(2 * width)) {}
 
-    HWY_INLINE void add(const T* at, std::size_t lead) {
+    HWY_INLINE void add(const Sample* at, std::size_t lead) {
         prefetch(at, lead);
-        a_.add(load(at));
+        a_.add(loadLanes(at));
         if constexpr (Vectors == 3) {
             prefetch(at + samples / 2, lead);
-            b_.add(load(at + lanes<T>));
-            c_.add(load(at + 2 * lanes<T>));
+            b_.add(loadLanes(at + width));
+            c_.add(loadLanes(at + 2 * width));
         }
     }
 
     /// Adds only `count` samples. Nothing at or past `limit` is read.
-    HWY_INLINE void addFirst(const T* at, std::ptrdiff_t count, const T* limit, std::size_t lead) {
+    HWY_INLINE void addFirst(const Sample* at, std::ptrdiff_t count, const Sample* limit,
+                             std::size_t lead) {
         prefetch(at, lead);
         prefetch(at + count, lead);
-        T spare[Vectors * lanes<T>];
+        Sample spare[Vectors * width];
         if (HWY_UNLIKELY(limit - at < samples)) {
-            std::fill(std::copy_n(at, count, spare), std::end(spare), T{});
+            std::fill_n(spare, samples, Sample{});
+            std::copy_n(at, count, spare);
             at = spare;
         }
-        const std::uint8_t* bits = bitsOfFirst<T>(count);
+        const std::uint8_t* bits = bitsOfFirst<Lane<Sample>>(count);
         addWanted(a_, at, bits);
         if constexpr (Vectors == 3) {
-            addWanted(b_, at + lanes<T>, bits + sizeof(Vec<T>));
-            addWanted(c_, at + 2 * lanes<T>, bits + 2 * sizeof(Vec<T>));
+            addWanted(b_, at + width, bits + lanes<std::uint8_t>);
+            addWanted(c_, at + 2 * width, bits + 2 * lanes<std::uint8_t>);
+        }
+    }
+
+    HWY_INLINE void carry() {
+        if constexpr (Accumulator::stretches > 1) {
+            a_.carry();
+            b_.carry();
+            c_.carry();
         }
     }
 
     HWY_INLINE void addTo(Totals totals) const {
         empty(a_, totals);
         if constexpr (Vectors == 3) {
-            empty(b_, totals.after(lanes<T>));
-            empty(c_, totals.after(2 * lanes<T>));
+            empty(b_, totals.after(width));
+            empty(c_, totals.after(2 * width));
         }
     }
 
@@ -102,57 +114,71 @@ private:
 };
 
 /// Adds one group out of every `period` samples of each span, from sample `totals.first`.
-template <typename T, typename Accumulator, int Vectors>
+template <typename Sample, typename Accumulator, int Vectors>
 void sweep(ImageView image, std::span<const Span> spans, std::ptrdiff_t period, Totals totals) {
     const std::ptrdiff_t channels = image.format.channels;
     const std::ptrdiff_t rowSamples = image.format.width * channels;
-    const T* imageEnd = image.row<T>(image.format.height - 1) + rowSamples;
+    const Sample* imageEnd = image.row<Sample>(image.format.height - 1) + rowSamples;
     const bool packed = image.contiguous();
     const std::size_t lead = leadOf(image, spans);
     auto done = static_cast<std::ptrdiff_t>(totals.first);
     for (auto span = spans.begin(); span != spans.end();) {
-        Group<T, Accumulator, Vectors> group(totals);
-        for (int room = Accumulator::capacity; room > 0 && span != spans.end();) {
-            const T* row = image.row<T>(span->y);
-            const T* at = row + span->begin * channels;
-            const std::ptrdiff_t count = (span->end - span->begin) * channels;
-            for (; room > 0 && done + group.samples < count; --room, done += period) {
-                group.add(at + done, lead);
+        Group<Sample, Accumulator, Vectors> group(totals);
+        for (int left = Accumulator::stretches; left > 0 && span != spans.end(); --left) {
+            // In samples, as `done` is.
+            for (std::ptrdiff_t room = Accumulator::stretch * period;
+                 room > 0 && span != spans.end(); room -= period) {
+                const Sample* row = image.row<Sample>(span->y);
+                const Sample* at = row + span->begin * channels;
+                const std::ptrdiff_t count = (span->end - span->begin) * channels;
+                room += done;
+                for (const std::ptrdiff_t stop = std::min(count - group.samples, room); done < stop;
+                     done += period) {
+                    group.add(at + done, lead);
+                }
+                room -= done;
+                if (room > 0) {
+                    const std::ptrdiff_t rest = std::max<std::ptrdiff_t>(count - done, 0);
+                    group.addFirst(at + count - rest, rest, packed ? imageEnd : row + rowSamples,
+                                   lead);
+                    ++span;
+                    done = static_cast<std::ptrdiff_t>(totals.first);
+                }
             }
-            if (room-- > 0) {
-                const std::ptrdiff_t left = std::max<std::ptrdiff_t>(count - done, 0);
-                group.addFirst(at + count - left, left, packed ? imageEnd : row + rowSamples, lead);
-                ++span;
-                done = static_cast<std::ptrdiff_t>(totals.first);
-            }
+            group.carry();
         }
         group.addTo(totals);
     }
 }
 
-template <typename T, typename Accumulator>
+template <typename Sample, typename Accumulator>
 void accumulate(ImageView image, std::span<const Span> spans, std::span<ChannelStatistics> into) {
-    const std::size_t period = std::lcm(into.size(), lanes<T>);
-    const auto step = static_cast<std::ptrdiff_t>(period);
-    if (period == 3 * lanes<T>) {
-        sweep<T, Accumulator, 3>(image, spans, step, {into, 0});
+    constexpr std::size_t width = lanes<Lane<Sample>>;
+    const std::size_t period = std::lcm(into.size(), width);
+    // Along one long span, three accumulators that do not wait for each other are faster.
+    const bool unrolled = Accumulator::light && period == width && spans.size() == 1 &&
+                          spans[0].end - spans[0].begin > int{64 * width};
+    if (period == 3 * width || unrolled) {
+        sweep<Sample, Accumulator, 3>(image, spans, 3 * width, {into, 0});
         return;
     }
-    for (std::size_t first = 0; first < period; first += lanes<T>) {
-        sweep<T, Accumulator, 1>(image, spans, step, {into, first});
+    for (std::size_t first = 0; first < period; first += width) {
+        sweep<Sample, Accumulator, 1>(image, spans, static_cast<std::ptrdiff_t>(period),
+                                      {into, first});
     }
 }
 
-template <typename T>
+template <typename Sample>
 void measureVectors(ImageView image, std::span<const Span> spans, Detail detail,
                     std::span<ChannelStatistics> into) {
-    if constexpr (isFloat<T>) {
+    using T = Lane<Sample>;
+    if constexpr (isFloatSample<Sample>) {
         std::fill(into.begin(), into.end(), ChannelStatistics{.integral = false});
         if (detail == Detail::SumOnly) {
-            accumulate<T, FloatSum>(image, spans, into);
+            accumulate<Sample, FloatSum<T>>(image, spans, into);
         } else {
-            accumulate<T, FloatSumAndRange>(image, spans, into);
-            accumulate<T, FloatDeviations>(image, spans, into);
+            accumulate<Sample, FloatSumAndRange<T>>(image, spans, into);
+            accumulate<Sample, FloatDeviations<T>>(image, spans, into);
         }
     } else {
         std::uint64_t pixels = 0;
@@ -161,9 +187,9 @@ void measureVectors(ImageView image, std::span<const Span> spans, Detail detail,
         }
         std::fill(into.begin(), into.end(), ChannelStatistics{.count = pixels});
         if (detail == Detail::SumOnly) {
-            accumulate<T, IntegerSum<T>>(image, spans, into);
+            accumulate<Sample, IntegerSum<T>>(image, spans, into);
         } else {
-            accumulate<T, IntegerMoments<T>>(image, spans, into);
+            accumulate<Sample, IntegerMoments<T>>(image, spans, into);
         }
     }
 }
@@ -174,10 +200,33 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace txs::cpu {
+namespace {
+
+/// The totals are of samples to which `bias` was added.
+void removeBias(ChannelStatistics& totals, __uint128_t bias, Detail detail) {
+    const __uint128_t biasSum = bias * totals.count;
+    if (detail == Detail::Full && totals.count > 0) {
+        const auto sum = static_cast<__uint128_t>(totals.integerSum);
+        totals.integerSquares += Wide256(bias) * (Wide256(biasSum) - 2 * sum);
+        totals.min = Number::ofWhole(totals.min.whole() - static_cast<__int128_t>(bias));
+        totals.max = Number::ofWhole(totals.max.whole() - static_cast<__int128_t>(bias));
+    }
+    totals.integerSum -= static_cast<__int128_t>(biasSum);
+}
+
+} // namespace
 
 void measureSpans(ImageView image, std::span<const Span> spans, Detail detail,
                   std::span<ChannelStatistics> into) {
-    TXS_DISPATCH_FOR(image.format.type, measureVectors)(image, spans, detail, into);
+    const SampleType type = image.format.type;
+    withAnySampleType(type, []<typename Sample>(Sample) {
+        return TXS_DISPATCH(measureVectors<Sample>);
+    })(image, spans, detail, into);
+    if (isSignedInteger(type)) {
+        for (ChannelStatistics& channel : into) {
+            removeBias(channel, __uint128_t{1} << (8 * bytesPerSample(type) - 1), detail);
+        }
+    }
 }
 
 } // namespace txs::cpu

@@ -48,23 +48,17 @@ void spreadGrey(ImageView grey, MutableImageView image, std::span<const Span> sp
 } // namespace
 
 void fill(MutableImageView image, const SpanMask& mask, const Fill& fill, ThreadPool& pool) {
-    const std::vector<std::optional<float>> samples = fillSamples(fill, image.format);
-    Image pixel(image.format.resized({1, 1}));
-    withSampleType(image.format.type, [&]<typename Sample>(Sample) {
-        std::transform(samples.begin(), samples.end(), pixel.samples<Sample>().begin(),
-                       [](auto sample) { return static_cast<Sample>(sample.value_or(0)); });
-    });
+    const Image pixel = fillPixel(fill, image.format);
     const SpanMask outside = fill.outside ? mask.complement(image.format.size()) : SpanMask{};
-    forEachShare(fill.outside ? outside : mask, image.format, pool, [&](auto spans) {
-        fillSpans(image, spans, pixel.samples(), !samples.back().has_value());
-    });
+    forEachShare(fill.outside ? outside : mask, image.format, pool,
+                 [&](auto spans) { fillSpans(image, spans, pixel.samples()); });
 }
 
 void replaceInside(MutableImageView image, ImageView filtered, const SpanMask& mask,
                    ThreadPool& pool) {
     forEachShare(mask, image.format, pool, [&](std::span<const Span> spans) {
         if (filtered.format.channels != image.format.channels) {
-            withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+            withSampleBits(image.format.type, [&]<typename Sample>(Sample) {
                 spreadGrey<Sample>(filtered, image, spans);
             });
             return;
@@ -84,7 +78,7 @@ void drawMasks(std::span<const SpanMask* const> masks, MutableImageView into) {
         const auto label = static_cast<std::uint16_t>(index + 1);
         const std::byte inside{255};
         fillSpans(into, masks[index]->spans,
-                  labels ? std::as_bytes(std::span(&label, 1)) : std::span(&inside, 1), false);
+                  labels ? std::as_bytes(std::span(&label, 1)) : std::span(&inside, 1));
     }
 }
 

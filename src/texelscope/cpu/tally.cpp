@@ -1,5 +1,5 @@
-// Quantiles are found without sorting. A few samples are partitioned. Many are counted by value,
-// and floats by the two halves of their bits in turn.
+// Quantiles are found without sorting. A few samples are partitioned. Many are counted by value or,
+// where there are too many values, in ranges that are narrowed until few samples are left.
 
 #include "cpu/tally.hpp"
 
@@ -14,7 +14,7 @@
 namespace txs::cpu {
 namespace {
 
-constexpr std::size_t halfKeyBins = 1 << 16;
+constexpr int rangeBits = 16;
 /// Fewer samples are done before another thread has woken and cleared its bins.
 constexpr std::uint64_t samplesWorthSharing = 1 << 19;
 
@@ -71,7 +71,7 @@ template <typename Sample> struct ChannelSamples {
 };
 
 template <typename Sample> bool isSample(Sample sample) {
-    return !std::is_floating_point_v<Sample> || !std::isnan(sample);
+    return !isFloatSample<Sample> || !std::isnan(sample);
 }
 
 template <typename Sample> Tally countOnly(const ChannelSamples<Sample>& samples) {
@@ -94,36 +94,53 @@ void addQuantiles(Tally& tally, std::span<const double> fractions, SampleOfRank&
     tally.quantiles.assign(fractions.size(), std::numeric_limits<double>::quiet_NaN());
     for (std::size_t index = 0; index < fractions.size() && tally.count > 0; ++index) {
         const QuantilePlace place(tally.count, fractions[index]);
-        const double lower = sampleOfRank(place.lower);
+        const Number lower = sampleOfRank(place.lower);
         tally.quantiles[index] =
             place.between(lower, place.weight > 0 ? sampleOfRank(place.upper) : lower);
     }
 }
 
+/// Some keys, which are put in order only as far as the ranks that are asked for need.
+template <typename Key> class Partition {
+public:
+    std::vector<Key> keys;
+
+    Key ofRank(std::uint64_t rank) {
+        const auto at = keys.begin() + static_cast<std::ptrdiff_t>(rank);
+        const auto split = keys.begin() + static_cast<std::ptrdiff_t>(split_);
+        if (at == split) {
+            std::iter_swap(at, std::min_element(at, keys.end()));
+        } else {
+            std::nth_element(at < split ? keys.begin() : split, at,
+                             at < split ? split : keys.end());
+        }
+        split_ = rank + 1;
+        return *at;
+    }
+
+private:
+    /// No key before this is greater than one from here on.
+    std::uint64_t split_ = 0;
+};
+
+template <typename Sample> Number valueOfKey(std::uint64_t key) {
+    return valueOf(fromSortKey<Sample>(static_cast<SampleBits<Sample>>(key)));
+}
+
 template <typename Sample>
 Tally byPartition(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
-    std::vector<Sample> all;
-    all.reserve(samples.pixels);
+    Partition<SampleBits<Sample>> all;
+    all.keys.reserve(samples.pixels);
     Tally tally;
     samples.each(samples.spans, [&](Sample sample) {
         if (isSample(sample)) {
-            all.push_back(sample);
+            all.keys.push_back(sortKey(sample));
             tally.nonzero += sample != 0 ? 1U : 0U;
         }
     });
-    tally.count = all.size();
-    // No sample before this is greater than one from here on.
-    auto split = all.begin();
-    addQuantiles(tally, fractions, [&](std::uint64_t rank) {
-        const auto at = all.begin() + static_cast<std::ptrdiff_t>(rank);
-        if (at == split) {
-            std::iter_swap(at, std::min_element(at, all.end()));
-        } else {
-            std::nth_element(at < split ? all.begin() : split, at, at < split ? split : all.end());
-        }
-        split = at + 1;
-        return static_cast<double>(*at) + 0.0;
-    });
+    tally.count = all.keys.size();
+    addQuantiles(tally, fractions,
+                 [&](std::uint64_t rank) { return valueOfKey<Sample>(all.ofRank(rank)); });
     return tally;
 }
 
@@ -136,6 +153,7 @@ public:
     [[nodiscard]] std::uint64_t before(std::size_t bin) const {
         return bin == 0 ? 0 : upTo_[bin - 1];
     }
+    [[nodiscard]] std::uint64_t in(std::size_t bin) const { return upTo_[bin] - before(bin); }
     [[nodiscard]] std::uint32_t binOf(std::uint64_t rank) const {
         return static_cast<std::uint32_t>(std::ranges::upper_bound(upTo_, rank) - upTo_.begin());
     }
@@ -145,47 +163,129 @@ private:
 };
 
 template <typename Sample>
-Tally byCounting(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
-    constexpr std::size_t values = std::size_t{std::numeric_limits<Sample>::max()} + 1;
-    const RunningCounts counts(samples.binned(values, [](Sample sample) { return sample; }));
-    Tally tally{samples.pixels, samples.pixels - counts.before(1)};
-    addQuantiles(tally, fractions, [&](std::uint64_t rank) { return counts.binOf(rank); });
+Tally byValues(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
+    constexpr std::size_t values = std::size_t{1} << 8 * sizeof(Sample);
+    const RunningCounts counts(samples.binned(values + 1, [](Sample sample) {
+        return isSample(sample) ? std::size_t{sortKey(sample)} : values;
+    }));
+    Tally tally{counts.before(values), counts.before(values) - counts.in(sortKey(Sample{}))};
+    addQuantiles(tally, fractions,
+                 [&](std::uint64_t rank) { return valueOfKey<Sample>(counts.binOf(rank)); });
     return tally;
 }
 
-Tally byCounting(const ChannelSamples<float>& samples, std::span<const double> fractions) {
-    Tally tally = countOnly(samples);
-    const RunningCounts high(samples.binned(halfKeyBins + 1, [](float sample) {
-        return std::isnan(sample) ? halfKeyBins : sortKey(sample) >> 16U;
-    }));
-    // The two neighbours of a quantile nearly always share their high half.
-    std::uint32_t counted = halfKeyBins;
-    RunningCounts low({});
-    addQuantiles(tally, fractions, [&](std::uint64_t rank) {
-        const std::uint32_t half = high.binOf(rank);
-        if (std::exchange(counted, half) != half) {
-            const auto fill = [&](std::span<const Span> some, std::uint32_t* counts) {
-                samples.each(some, [=](float sample) {
-                    if (const std::uint32_t key = sortKey(sample);
-                        key >> 16U == half && !std::isnan(sample)) {
-                        ++counts[key & 0xFFFFU];
+/// Finds samples by rank, among keys of 32 or 64 bits. The keys of NaN lie outside all others.
+template <typename Sample> class Narrowing {
+public:
+    using Key = SampleBits<Sample>;
+
+    Narrowing(const ChannelSamples<Sample>& samples, Key least, Key greatest)
+        : samples_(samples), whole_(count({least, static_cast<Key>(greatest - least)})) {}
+
+    Key keyOfRank(std::uint64_t rank) {
+        // The two neighbours of a quantile are nearly always in one range.
+        if (rank - first_ >= size_) {
+            narrowTo(rank);
+        }
+        return range_.span == 0 ? range_.least : few_.ofRank(rank - first_);
+    }
+
+private:
+    struct Range {
+        Key least;
+        /// The greatest less the least.
+        Key span;
+
+        [[nodiscard]] int shift() const {
+            return std::max(static_cast<int>(std::bit_width(span)) - rangeBits, 0);
+        }
+        [[nodiscard]] Range part(Key bin) const {
+            const Key start = bin << shift();
+            return {least + start, std::min<Key>((Key{1} << shift()) - 1, span - start)};
+        }
+    };
+    struct Counted {
+        Range range;
+        RunningCounts counts;
+    };
+
+    [[nodiscard]] Counted count(Range range) const {
+        const int shift = range.shift();
+        const auto fill = [&](std::span<const Span> some, std::uint32_t* counts) {
+            samples_.each(some, [=](Sample sample) {
+                if (const Key offset = sortKey(sample) - range.least; offset <= range.span) {
+                    ++counts[offset >> shift];
+                }
+            });
+        };
+        return {range, RunningCounts(samples_.inParts((range.span >> shift) + 1, fill))};
+    }
+
+    void narrowTo(std::uint64_t rank) {
+        const auto enter = [&](const Counted& counted) {
+            const std::uint32_t bin = counted.counts.binOf(rank - first_);
+            first_ += counted.counts.before(bin);
+            size_ = counted.counts.in(bin);
+            range_ = counted.range.part(bin);
+        };
+        first_ = 0;
+        enter(whole_);
+        while (range_.span > 0 && size_ > samples_.pixels / 16) {
+            enter(count(range_));
+        }
+        few_ = {};
+        if (range_.span > 0) {
+            few_.keys.resize(size_);
+            samples_.each(
+                samples_.spans, [range = range_, to = few_.keys.data()](Sample sample) mutable {
+                    if (const Key key = sortKey(sample); key - range.least <= range.span) {
+                        *to++ = key;
                     }
                 });
-            };
-            low = RunningCounts(samples.inParts(halfKeyBins, fill));
         }
-        return fromSortKey(half << 16U | low.binOf(rank - high.before(half)));
+    }
+
+    const ChannelSamples<Sample>& samples_;
+    Counted whole_;
+    /// The `size_` samples from rank `first_` are those in `range_`.
+    std::uint64_t first_ = 0;
+    std::uint64_t size_ = 0;
+    Range range_{};
+    Partition<Key> few_;
+};
+
+template <typename Sample>
+Tally byRanges(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
+    using Limits = std::numeric_limits<Sample>;
+    Sample least = Limits::has_infinity ? Limits::infinity() : Limits::max();
+    Sample greatest = Limits::has_infinity ? -Limits::infinity() : Limits::min();
+    Tally tally;
+    std::uint64_t zeros = 0;
+    samples.each(samples.spans, [&](Sample sample) {
+        least = std::min(least, sample);
+        greatest = std::max(greatest, sample);
+        tally.count += isSample(sample) ? 1U : 0U;
+        zeros += sample == 0 ? 1U : 0U;
     });
+    tally.nonzero = tally.count - zeros;
+    Narrowing<Sample> search(samples, sortKey(std::min(least, greatest)), sortKey(greatest));
+    addQuantiles(tally, fractions,
+                 [&](std::uint64_t rank) { return valueOfKey<Sample>(search.keyOfRank(rank)); });
     return tally;
 }
 
 template <typename Sample>
 Tally tallyChannel(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
     // Below these, clearing and adding up the bins takes longer than partitioning.
-    constexpr std::uint64_t fewest = sizeof(Sample) == 1 ? 48 : 5000 * sizeof(Sample);
-    return fractions.empty()          ? countOnly(samples)
-           : samples.pixels >= fewest ? byCounting(samples, fractions)
-                                      : byPartition(samples, fractions);
+    constexpr std::uint64_t fewest = sizeof(Sample) == 1 ? 48 : sizeof(Sample) == 2 ? 10000 : 15000;
+    if (fractions.empty() || samples.pixels < fewest) {
+        return fractions.empty() ? countOnly(samples) : byPartition(samples, fractions);
+    }
+    if constexpr (sizeof(Sample) <= 2) {
+        return byValues(samples, fractions);
+    } else {
+        return byRanges(samples, fractions);
+    }
 }
 
 } // namespace
@@ -206,7 +306,7 @@ std::vector<Tallies> tally(ImageView image, std::span<const SpanMask* const> mas
         const std::span<const Span> spans = mask != nullptr ? mask->spans : whole.spans;
         for (int channel = 0; channel < image.format.channels; ++channel) {
             results[index].push_back(
-                withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+                withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
                     return tallyChannel<Sample>({image, spans, pixels[index], channel, pool},
                                                 fractions);
                 }));

@@ -147,7 +147,7 @@ Tally tallyAt(const MappedBuffer& records, const TallyLayout& layout, std::size_
     for (GLuint quantile = 0; quantile < layout.quantiles; ++quantile) {
         const GLuint at = TallyLayout::neighbours(quantile);
         tally.quantiles.push_back(tally.count == 0
-                                      ? std::numeric_limits<double>::quiet_NaN()
+                                      ? Number(std::numeric_limits<double>::quiet_NaN())
                                       : QuantilePlace(tally.count, fractions[quantile])
                                             .between(sample(words[at]), sample(words[at + 2])));
     }

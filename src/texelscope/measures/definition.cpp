@@ -6,7 +6,8 @@ namespace txs::measures {
 
 Place Place::of(const Metadata& metadata, std::size_t frame, std::size_t frames) {
     Place place{.seconds = metadata.secondsAt(frame),
-                .pixel = metadata.pixelSize.value_or(PixelSize{})};
+                .pixel = metadata.pixelSize.value_or(PixelSize{}),
+                .channels = metadata.channels};
     if (metadata.depth > 0) {
         place.z = frame % metadata.depth;
         place.t = frame / metadata.depth;
@@ -18,7 +19,7 @@ Place Place::of(const Metadata& metadata, std::size_t frame, std::size_t frames)
 }
 
 double toNumber(const Cell& cell) {
-    if (const auto* whole = std::get_if<__uint128_t>(&cell)) {
+    if (const auto* whole = std::get_if<__int128_t>(&cell)) {
         return static_cast<double>(*whole);
     }
     const double* number = std::get_if<double>(&cell);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <variant>
 
+#include "core/image.hpp"
 #include "core/metadata.hpp"
 #include "core/moments.hpp"
 #include "core/statistics.hpp"
@@ -24,7 +26,9 @@ enum class Need : std::uint8_t {
     Counts,
     /// Its own quantile of the tally.
     Quantile,
-    Moments
+    Moments,
+    /// No work: it is in the Place, for each channel.
+    Channel
 };
 
 /// What a figure differs by. A long table repeats it on the rows that share it.
@@ -37,6 +41,8 @@ struct Place {
     std::optional<double> seconds{};
     /// With no unit, lengths are in pixels.
     PixelSize pixel{};
+    /// One for each channel, or none.
+    std::vector<ChannelLabel> channels{};
 
     /// Of one of the `frames` that the metadata describes.
     static Place of(const Metadata& metadata, std::size_t frame, std::size_t frames);
@@ -51,10 +57,12 @@ struct Reading {
     int ddof = 0;
     /// Which of the tally's quantiles is this column's.
     std::size_t quantile = 0;
+    std::size_t channel = 0;
+    const ImageFormat* format = nullptr;
 };
 
 /// Empty, a whole number, any other number, or text that lives as long as the Place.
-using Cell = std::variant<std::monostate, __uint128_t, double, std::string_view>;
+using Cell = std::variant<std::monostate, __int128_t, double, std::string_view>;
 
 /// NaN for an empty cell, and for text.
 double toNumber(const Cell& cell);
@@ -82,6 +90,12 @@ struct Definition {
 
 inline Cell cellIf(bool known, double value) {
     return known ? Cell(value) : Cell();
+}
+
+/// A sample of that type. An integer's is whole, so that it prints in full.
+inline Cell sampleCellIf(bool known, Number value, bool integral) {
+    const bool large = integral && std::abs(value) >= 0x1p53;
+    return known && large ? Cell(value.whole()) : cellIf(known, value);
 }
 
 } // namespace txs::measures

@@ -32,7 +32,12 @@ struct Findings {
     [[nodiscard]] Reading reading(std::size_t region, std::size_t channel, int ddof = 0) const {
         return {statistics.empty() ? nullptr : &statistics[region][channel],
                 tallies.empty() ? nullptr : &tallies[region][channel],
-                moments.empty() ? nullptr : &moments[region], &place, ddof};
+                moments.empty() ? nullptr : &moments[region],
+                &place,
+                ddof,
+                0,
+                channel,
+                &format};
     }
 };
 

@@ -188,8 +188,8 @@ Statistics statistics(ImageView image, const Image* mask) {
         long double deviations = 0;
         for (const double sample : samples) {
             sum += sample;
-            total.min = std::min(total.min, sample);
-            total.max = std::max(total.max, sample);
+            total.min = std::min<Number>(total.min, sample);
+            total.max = std::max<Number>(total.max, sample);
         }
         for (const double sample : samples) {
             if (total.integral) {

@@ -44,11 +44,16 @@ TEST(Statistics, TooFewSamplesHaveNoFigure) {
     EXPECT_TRUE(std::isnan(ChannelStatistics{.count = 1}.stddev(1)));
 }
 
-TEST(FillSamples, OneValueKeepsAlphaAndRoundsToEven) {
-    using Samples = std::vector<std::optional<float>>;
-    EXPECT_EQ(fillSamples({.values = {2.5}}, {1, 1, 4}), (Samples{2, 2, 2, std::nullopt}));
-    EXPECT_EQ(fillSamples({.values = {-2.5, 7}}, {1, 1, 2, SampleType::F32}), (Samples{-2.5, 7}));
-    EXPECT_THROW(fillSamples({.values = {-1}}, {1, 1, 1}), Error);
+TEST(FillValues, OneValueMakesAlphaOpaqueAndRoundsToEven) {
+    using Values = std::vector<Number>;
+    EXPECT_EQ(fillValues({.values = {2.5}}, {1, 1, 4}), (Values{2, 2, 2, 255}));
+    EXPECT_EQ(fillValues({.values = {0}}, {1, 1, 2, SampleType::F32}), (Values{0, 1}));
+    EXPECT_EQ(fillValues({.values = {-9}}, {1, 1, 2, SampleType::I16}), (Values{-9, 32767}));
+    EXPECT_EQ(fillValues({.values = {0}}, {1, 1, 2, SampleType::U8, true}), (Values{0, 0}));
+    EXPECT_EQ(fillValues({.values = {-2.5, 7}}, {1, 1, 2, SampleType::F32}), (Values{-2.5, 7}));
+    EXPECT_THROW(fillValues({.values = {-1}}, {1, 1, 1}), Error);
+    EXPECT_THROW(fillValues({.values = {0x1p63}}, {1, 1, 1, SampleType::I64}), Error);
+    EXPECT_THROW(fillValues({.values = {65520}}, {1, 1, 1, SampleType::F16}), Error);
 }
 
 TEST(Vertex, MustBeFiniteAndUnderTheLimit) {

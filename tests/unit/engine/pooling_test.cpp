@@ -67,7 +67,7 @@ TEST(SummaryState, ReadsBackTheSame) {
                        {{~0ULL, 1, 3, 2}},
                        {1, ~0ULL}};
     const ChannelStatistics vast{.count = 1ULL << 60,
-                                 .integerSum = __uint128_t{60000} << 60,
+                                 .integerSum = __int128_t{60000} << 60,
                                  .integerSquares = __uint128_t{3600000000} << 60,
                                  .min = 60000,
                                  .max = 60000};

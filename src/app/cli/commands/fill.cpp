@@ -6,16 +6,15 @@
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
-#include "core/parse_number.hpp"
 #include "io/strings.hpp"
 
 namespace txs::cli {
 namespace {
 
-std::vector<double> fillValues(const Arguments& arguments) {
-    std::vector<double> values;
+std::vector<Number> typedFillValues(const Arguments& arguments) {
+    std::vector<Number> values;
     for (const std::string& part : partsBetween(',', arguments.required("--value"))) {
-        const std::optional<double> value = parseNumber(io::trimmed(part));
+        const std::optional<Number> value = Number::parse(io::trimmed(part));
         if (!value) {
             arguments.reject("--value", "numbers with commas between, such as 0 or 255,0,0");
         }
@@ -29,7 +28,7 @@ int runFill(const Arguments& arguments) {
         throw UsageError("--regions, --objects or --mask is missing");
     }
     Recipe recipe;
-    recipe.fill = Fill{fillValues(arguments), arguments.has("--outside")};
+    recipe.fill = Fill{typedFillValues(arguments), arguments.has("--outside")};
     return runBatchCommand(
         arguments,
         {.recipe = recipe, .inputs = arguments.operands, .images = arguments.required("--output")});
@@ -41,7 +40,7 @@ Command fillCommand() {
     return {.name = "fill",
             .summary = "Set the pixels inside or outside regions to a value",
             .usage = "INPUT... (--regions FILE | --objects SPEC | --mask FILE) --value V -o OUT",
-            .details = "One value sets every colour channel and keeps alpha.",
+            .details = "One value sets every colour channel and makes alpha opaque.",
             .example = "texelscope fill frames --regions zones.json --value 0 -o blanked",
             .options = {{{"--value", "V[,V...]", "In sample units: one, or one for each channel"},
                          {"--outside", "", "Fill the pixels that are in no region"}},

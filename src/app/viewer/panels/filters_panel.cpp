@@ -18,10 +18,10 @@ void editFill(const Look& look, const Results& results, std::optional<Fill>& fil
         return;
     }
     const ImageFormat& format = results.processed->format;
-    const bool floats = format.type == SampleType::F32;
-    const double low = 0;
-    const double high = fullScale(format.type);
-    std::vector<double> values = fill->values;
+    const bool floats = isFloating(format.type);
+    const double low = lowestSample(format.type);
+    const double high = highestSample(format.type);
+    std::vector<double> values(fill->values.begin(), fill->values.end());
     const auto colors =
         static_cast<std::size_t>(format.colorChannels() <= 4 ? format.colorChannels() : 1);
     if (values.size() != static_cast<std::size_t>(format.channels) || colors == 1) {
@@ -34,7 +34,7 @@ void editFill(const Look& look, const Results& results, std::optional<Fill>& fil
             floats ? nullptr : &high, floats ? "%.4g" : "%.0f", ImGuiSliderFlags_AlwaysClamp)) {
         const bool same = values.size() == colors &&
                           std::count(values.begin(), values.end(), values[0]) == std::ssize(values);
-        fill->values = same ? std::vector{values[0]} : values;
+        fill->values.assign(values.begin(), same ? values.begin() + 1 : values.end());
     }
     ui::tooltip("In sample units, for each channel. Drag, or double-click to type.");
     if (!results.fillError.empty()) {

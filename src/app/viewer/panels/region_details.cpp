@@ -166,8 +166,8 @@ void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> lab
                                 of.sum(),
                                 of.mean(),
                                 of.stddev(),
-                                of.min,
-                                of.max,
+                                double{of.min},
+                                double{of.max},
                                 of.mean() / fullScale(format.type),
                                 of.stddev() / fullScale(format.type)};
         return of.count == 0 && row > 1 ? NAN : values.at(row);

@@ -59,8 +59,9 @@ std::map<SampleType, Mixture> mixturesOf(const Summary& summary) {
 
 void PooledChannel::add(const ChannelStatistics& frame) {
     count += frame.count;
-    min = std::min(min, frame.min + 0.0);
-    max = std::max(max, frame.max + 0.0);
+    // Of the two zeros, neither must depend on the order.
+    min = std::min(min, frame.min == 0 ? Number() : frame.min);
+    max = std::max(max, frame.max == 0 ? Number() : frame.max);
     if (frame.integral) {
         integerSum += frame.integerSum;
         integerSquares += frame.integerSquares;
@@ -78,7 +79,7 @@ void PooledChannel::add(const ChannelStatistics& frame) {
 void PooledChannel::add(const PooledChannel& other) {
     addWithinRange(count, other.count);
     addWithinRange(integerSum, other.integerSum);
-    addWithinRange(integerSquares, other.integerSquares);
+    integerSquares += other.integerSquares;
     nonzero += other.nonzero;
     floatSum.add(other.floatSum);
     floatSquares.add(other.floatSquares);
@@ -87,7 +88,7 @@ void PooledChannel::add(const PooledChannel& other) {
 }
 
 ChannelStatistics PooledChannel::statistics(SampleType type) const {
-    ChannelStatistics all{.integral = type != SampleType::F32,
+    ChannelStatistics all{.integral = !isFloating(type),
                           .count = count,
                           .integerSum = integerSum,
                           .integerSquares = integerSquares,

@@ -17,13 +17,13 @@ namespace txs::engine {
 struct PooledChannel {
     std::uint64_t count = 0;
     std::uint64_t nonzero = 0;
-    __uint128_t integerSum = 0;
-    __uint128_t integerSquares = 0;
+    __int128_t integerSum = 0;
+    Wide256 integerSquares{};
     /// Of the frames whose sum is finite. `min` and `max` tell of the others.
     ExactSum floatSum{};
     ExactSum floatSquares{};
-    double min = ChannelStatistics{}.min;
-    double max = ChannelStatistics{}.max;
+    Number min = ChannelStatistics{}.min;
+    Number max = ChannelStatistics{}.max;
 
     void add(const ChannelStatistics& frame);
     /// Throws Error if a total would overflow.

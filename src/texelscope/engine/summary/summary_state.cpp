@@ -26,7 +26,7 @@ constexpr std::string_view stateFormatName = "texelscope summary";
 constexpr std::size_t markDigits = 16;
 
 /// As text, since other readers of JSON would round it.
-Json wholeToJson(__uint128_t value) {
+Json wholeToJson(__int128_t value) {
     return fmt::format("{}", value);
 }
 
@@ -41,7 +41,7 @@ Json channelToJson(const PooledChannel& channel, SampleType type) {
          {"nonzero", wholeToJson(channel.nonzero)},
          {"sum", floats ? termsToJson(channel.floatSum) : wholeToJson(channel.integerSum)},
          {"squares",
-          floats ? termsToJson(channel.floatSquares) : wholeToJson(channel.integerSquares)},
+          floats ? termsToJson(channel.floatSquares) : Json(toString(channel.integerSquares))},
          {"min", channel.count > 0 ? Json(channel.min) : Json()},
          {"max", channel.count > 0 ? Json(channel.max) : Json()}});
 }
@@ -107,13 +107,13 @@ PooledChannel channelFromJson(const io::JsonObject& object, SampleType type) {
         channel.floatSquares = termsFromJson(object.required("squares"));
         return channel;
     }
-    channel.integerSum = wholeFromJson<__uint128_t>(object, "sum");
+    channel.integerSum = wholeFromJson<__int128_t>(object, "sum");
     channel.integerSquares = wholeFromJson<__uint128_t>(object, "squares");
     requireOfState(channel.count == 0 || (channel.min >= 0 && channel.max <= fullScale(type)),
                    "min or max");
     const __uint128_t least = channel.count > 0 ? static_cast<std::uint64_t>(channel.min) : 0;
     const __uint128_t most = channel.count > 0 ? static_cast<std::uint64_t>(channel.max) : 0;
-    const __uint128_t sum = channel.integerSum;
+    const auto sum = static_cast<__uint128_t>(channel.integerSum);
     requireOfState(sum >= least * channel.count && sum <= most * channel.count, "sum");
     requireOfState(channel.integerSquares <= most * sum &&
                        channel.integerSquares >=

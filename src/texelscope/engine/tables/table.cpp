@@ -98,12 +98,12 @@ TableWriter::TableWriter(TableFormat format, const std::vector<std::string_view>
     }
 }
 
-TableWriter& TableWriter::integer(__uint128_t value) {
-    if (value > UINT64_MAX) {
+TableWriter& TableWriter::integer(__int128_t value) {
+    if (value > INT64_MAX || value < INT64_MIN) {
         return cell(fmt::format("{}", value));
     }
     char* out = beginCell(numberRoom);
-    return endCell(std::to_chars(out, out + numberRoom, static_cast<std::uint64_t>(value)).ptr);
+    return endCell(std::to_chars(out, out + numberRoom, static_cast<std::int64_t>(value)).ptr);
 }
 
 TableWriter& TableWriter::number(double value) {
@@ -118,7 +118,7 @@ TableWriter& TableWriter::blank() {
 }
 
 TableWriter& TableWriter::figure(const measures::Cell& value) {
-    if (const auto* whole = std::get_if<__uint128_t>(&value)) {
+    if (const auto* whole = std::get_if<__int128_t>(&value)) {
         return integer(*whole);
     }
     if (const auto* real = std::get_if<double>(&value)) {

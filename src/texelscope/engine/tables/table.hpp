@@ -32,7 +32,7 @@ public:
 
     /// Quoted where needed. In CSV, text that a spreadsheet would run gets an apostrophe.
     TableWriter& text(std::string_view value) { return cell(encode(value)); }
-    TableWriter& integer(__uint128_t value);
+    TableWriter& integer(__int128_t value);
     /// JSON has no infinity or NaN, so there they are the strings "inf", "-inf" and "nan".
     TableWriter& number(double value);
     /// Empty in CSV and null in JSON.

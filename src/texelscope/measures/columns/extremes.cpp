@@ -8,7 +8,7 @@ Definition minColumn() {
             .need = Need::Spread,
             .sampleUnits = true,
             .cell = [](const Reading& of) -> Cell {
-                return cellIf(of.totals->count > 0, of.totals->min);
+                return sampleCellIf(of.totals->count > 0, of.totals->min, of.totals->integral);
             }};
 }
 
@@ -18,7 +18,7 @@ Definition maxColumn() {
             .need = Need::Spread,
             .sampleUnits = true,
             .cell = [](const Reading& of) -> Cell {
-                return cellIf(of.totals->count > 0, of.totals->max);
+                return sampleCellIf(of.totals->count > 0, of.totals->max, of.totals->integral);
             }};
 }
 

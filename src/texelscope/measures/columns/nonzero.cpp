@@ -6,7 +6,7 @@ Definition nonzeroColumn() {
     return {.name = "nonzero",
             .help = "The samples that are not zero",
             .need = Need::Counts,
-            .cell = [](const Reading& of) -> Cell { return __uint128_t{of.tally->nonzero}; }};
+            .cell = [](const Reading& of) -> Cell { return __int128_t{of.tally->nonzero}; }};
 }
 
 } // namespace txs::measures

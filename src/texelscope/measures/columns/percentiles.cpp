@@ -8,7 +8,8 @@ namespace txs::measures {
 namespace {
 
 Cell quantileCell(const Reading& of) {
-    return cellIf(of.tally->count > 0, of.tally->quantiles[of.quantile]);
+    return sampleCellIf(of.tally->count > 0, of.tally->quantiles[of.quantile],
+                        of.format != nullptr && !isFloating(of.format->type));
 }
 
 std::optional<double> percentileFraction(std::string_view name) {

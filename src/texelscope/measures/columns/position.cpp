@@ -7,7 +7,7 @@ Definition zColumn() {
             .help = "The frame's slice, from 0",
             .need = Need::Place,
             .cell = [](const Reading& of) -> Cell {
-                return of.place->z ? Cell(__uint128_t{*of.place->z}) : Cell();
+                return of.place->z ? Cell(__int128_t{*of.place->z}) : Cell();
             }};
 }
 
@@ -16,7 +16,7 @@ Definition tColumn() {
             .help = "The frame's time point, from 0",
             .need = Need::Place,
             .cell = [](const Reading& of) -> Cell {
-                return of.place->t ? Cell(__uint128_t{*of.place->t}) : Cell();
+                return of.place->t ? Cell(__int128_t{*of.place->t}) : Cell();
             }};
 }
 
