@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/region.hpp"
@@ -8,54 +9,43 @@
 
 namespace txs::cuda {
 
-/// Regions in the form that the kernels read, on the host. Begin a region, begin each of its parts,
-/// and add to that.
+/// Regions on their way to the kernels, with their vertices as they were given. Begin a region,
+/// begin each of its parts, and add to that.
 struct Outlines {
     void beginRegion();
     void beginPart(FillRule rule);
-    /// Of anything with an x and a y. Throws Error for a vertex past the limit.
-    template <typename Points> void addRing(const Points& ring);
-    /// Its edges are made on the card. No ring or bitmap is on the host then.
-    void addRingOnDevice(std::size_t vertices);
+    /// A vector of pairs of doubles. Throws Error for a vertex past the limit.
+    template <typename Points> void addRing(const Points& ring) {
+        static_assert(sizeof(ring[0]) == sizeof(SentVertex) &&
+                      std::is_same_v<decltype(ring[0].x), double>);
+        addPoints({reinterpret_cast<const SentVertex*>(ring.data()), ring.size()});
+    }
+    /// Only the card reads it, in the turn that makes the scene. The caller has checked its bounds
+    /// and alignment. With no data, it is the next of the vertices that `makeScene` is given.
+    void addRingOnDevice(std::size_t vertices, DeviceRing where = {});
     /// The whole part, in device memory that `owner` keeps.
     void setBits(const Word* bits, Size frame, const Loan& owner);
 
     void add(const Region& region, Size frame);
-    /// One of another's regions, whose vertices are on the host.
+    void add(std::span<const Region> all, Size frame);
+    /// One of another's regions. Throws Error if its vertices were in device memory, which may have
+    /// changed since.
     void add(const Outlines& other, std::size_t region);
 
+    /// Their boxes leave out the rings that are on the device.
     std::vector<RegionRecord> regions;
     std::vector<PartRecord> parts;
-    std::vector<RingRecord> ringsOnDevice;
-    std::vector<EdgeBin> bins;
-    std::vector<Edge> edges;
+    std::vector<RingRecord> rings;
+    std::vector<SentVertex> sent;
     std::vector<Loan> owners;
     unsigned edgeCount = 0;
 
 private:
-    void addEdges(std::size_t count);
-    /// Takes the edges that have been appended into the last part.
-    void takeEdges();
+    void addPoints(std::span<const SentVertex> points);
+    void addSpans(const SpanMask& bitmap);
+    /// Its vertices are the next to be sent, unless it is on the device.
+    void addEdges(std::size_t count, RingSource source, DeviceRing onDevice = {});
     void enclose(Box box);
 };
-
-template <typename Points> void Outlines::addRing(const Points& ring) {
-    if (ring.empty()) {
-        return;
-    }
-    const FillRule rule = parts.back().rule;
-    const auto snapped = [rule](const auto& point) {
-        checkVertex({point.x, point.y});
-        return std::pair{static_cast<int>(edges::snap(point.x, rule)),
-                         static_cast<int>(edges::snap(point.y, rule))};
-    };
-    auto from = snapped(ring.back());
-    for (const auto& point : ring) {
-        const auto to = snapped(point);
-        edges.push_back({from.first, from.second, to.first, to.second});
-        from = to;
-    }
-    takeEdges();
-}
 
 } // namespace txs::cuda

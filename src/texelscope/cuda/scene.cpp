@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
+#include "cuda/kernels/rings.hpp"
 #include "cuda/operations.hpp"
 
 namespace txs::cuda {
@@ -14,29 +17,61 @@ template <typename Record> std::uint64_t offsetAfter(std::uint64_t start, std::s
     return divideRoundingUp(start + records * sizeof(Record), alignof(Edge)) * alignof(Edge);
 }
 
-SceneLayout layoutOf(const Outlines& outlines) {
+/// Past this many edges, one more launch costs the host less than snapping them.
+constexpr unsigned mostSnappedOnHost = 256;
+
+SceneLayout layoutOf(const Outlines& outlines, bool cardSnaps) {
     SceneLayout layout{};
     layout.parts = offsetAfter<RegionRecord>(0, outlines.regions.size() + 1);
     layout.rings = offsetAfter<PartRecord>(layout.parts, outlines.parts.size());
-    layout.bins = offsetAfter<RingRecord>(layout.rings, outlines.ringsOnDevice.size());
+    layout.sent = offsetAfter<RingRecord>(layout.rings, cardSnaps ? outlines.rings.size() : 0);
+    layout.bins = offsetAfter<SentVertex>(layout.sent, cardSnaps ? outlines.sent.size() : 0);
     layout.edges =
         offsetAfter<EdgeBin>(layout.bins, divideRoundingUp(outlines.edgeCount, warpThreads));
     return layout;
 }
 
-void writeTables(Byte* memory, const Scene& scene, const Outlines& outlines) {
-    const auto put = [memory](std::uint64_t offset, const auto& table) {
-        std::ranges::copy(std::as_bytes(std::span(table)),
-                          reinterpret_cast<std::byte*>(memory + offset));
-    };
-    const SceneLayout& layout = scene.job.layout;
+template <typename Record> void putTable(Byte* memory, std::span<const Record> table) {
+    std::ranges::copy(std::as_bytes(table), reinterpret_cast<std::byte*>(memory));
+}
+
+void writeRegions(Byte* memory, const Scene& scene, const Outlines& outlines) {
     const RegionRecord all[]{{scene.bounds, 0, static_cast<unsigned>(outlines.parts.size())}};
-    put(0, outlines.regions);
-    put(outlines.regions.size() * sizeof(RegionRecord), all);
-    put(layout.parts, outlines.parts);
-    put(layout.rings, outlines.ringsOnDevice);
-    put(layout.bins, outlines.bins);
-    put(layout.edges, outlines.edges);
+    putTable<RegionRecord>(memory, outlines.regions);
+    putTable<RegionRecord>(memory + outlines.regions.size() * sizeof(RegionRecord), all);
+    putTable<PartRecord>(memory + scene.job.layout.parts, outlines.parts);
+}
+
+void writeVertices(Byte* memory, const SceneLayout& layout, const Outlines& outlines,
+                   DeviceVertices vertices) {
+    DeviceRing next = DeviceRing::packed(vertices.data, vertices.type);
+    Byte* record = memory + layout.rings;
+    for (RingRecord ring : outlines.rings) {
+        if (ring.source == RingSource::OnDevice && ring.onDevice.data == nullptr) {
+            ring.onDevice = next;
+            next.data = static_cast<const Byte*>(next.data) +
+                        (ring.endEdge - ring.firstEdge) * next.vertexStride;
+        }
+        std::memcpy(std::exchange(record, record + sizeof(ring)), &ring, sizeof(ring));
+    }
+    putTable<SentVertex>(memory + layout.sent, outlines.sent);
+}
+
+void writeEdges(Byte* memory, const SceneLayout& layout, const Outlines& outlines) {
+    std::array<EdgeBin, mostSnappedOnHost / warpThreads> bins;
+    bins.fill({Box::none().top, Box::none().bottom});
+    for (const RingRecord& ring : outlines.rings) {
+        for (unsigned index = ring.firstEdge; index < ring.endEdge; ++index) {
+            bool sound = true;
+            const Edge edge = edgeOf(ring, index, outlines.sent.data(), limits::coordinate, sound);
+            std::memcpy(memory + layout.edges + index * sizeof(edge), &edge, sizeof(edge));
+            const Box box = edge.box(ring.rule);
+            EdgeBin& bin = bins[index / warpThreads];
+            bin = {least(bin.top, box.top), most(bin.bottom, box.bottom)};
+        }
+    }
+    putTable<EdgeBin>(memory + layout.bins,
+                      std::span(bins).first(divideRoundingUp(outlines.edgeCount, warpThreads)));
 }
 
 void findBounds(Scene& scene, const Outlines& outlines, bool onDevice) {
@@ -86,24 +121,30 @@ void VertexCheck::require() const {
 }
 
 Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertices vertices) {
-    const bool onDevice = outlines.edgeCount > outlines.edges.size();
+    const bool onDevice = outlines.edgeCount > outlines.sent.size();
+    const bool cardSnaps = onDevice || outlines.edgeCount > mostSnappedOnHost;
     Scene scene{.frame = frame, .memory = outlines.owners};
     findBounds(scene, outlines, onDevice);
     SceneJob& job = scene.job;
-    job.layout = layoutOf(outlines);
+    job.layout = layoutOf(outlines, cardSnaps);
     job.regions = static_cast<unsigned>(outlines.regions.size());
+    const auto writeTables = [&](Byte* tables) {
+        writeRegions(tables, scene, outlines);
+        cardSnaps ? writeVertices(tables, job.layout, outlines, vertices)
+                  : writeEdges(tables, job.layout, outlines);
+    };
     const std::size_t bytes = offsetAfter<Edge>(job.layout.edges, outlines.edgeCount);
-    if (!onDevice && bytes <= sizeof(job.carried)) {
+    if (!cardSnaps && bytes <= sizeof(job.carried)) {
         job.carriedWords = static_cast<unsigned>(bytes / sizeof(job.carried[0]));
-        writeTables(reinterpret_cast<Byte*>(job.carried), scene, outlines);
+        writeTables(reinterpret_cast<Byte*>(job.carried));
         return scene;
     }
 
-    const std::size_t sent = onDevice ? job.layout.bins : bytes;
+    const std::size_t sent = cardSnaps ? job.layout.bins : bytes;
     Byte* memory = scene.memory.emplace_back(queue.borrow(bytes)).get();
     job.memory = memory;
     const Loan staging = queue.borrowPinned(sent);
-    writeTables(staging.get(), scene, outlines);
+    writeTables(staging.get());
     if (onDevice) {
         scene.vertices.fault = queue.borrowPinned(sizeof(int));
         std::memset(scene.vertices.fault.get(), 0, sizeof(int));
@@ -113,12 +154,12 @@ Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertic
         turn.copy(memory, staging.get(), sent);
         if (onDevice) {
             turn.hold(scene.vertices.fault, sizeof(int));
+        }
+        if (cardSnaps) {
             turn.launch(Kernel::snapVertices, divideRoundingUp(outlines.edgeCount, blockThreads),
-                        SnapJob{vertices.data, memory,
-                                reinterpret_cast<int*>(scene.vertices.fault.get()), job.layout,
-                                limits::coordinate,
-                                static_cast<unsigned>(outlines.ringsOnDevice.size()),
-                                outlines.edgeCount, vertices.type, outlines.parts.front().rule});
+                        SnapJob{memory, reinterpret_cast<int*>(scene.vertices.fault.get()),
+                                job.layout, limits::coordinate,
+                                static_cast<unsigned>(outlines.rings.size()), outlines.edgeCount});
         }
     });
     if (onDevice) {

@@ -64,9 +64,7 @@ public:
 
     Scene sceneOf(std::span<const Region> regions, Size size) {
         Outlines outlines;
-        for (const Region& region : regions) {
-            outlines.add(region, size);
-        }
+        outlines.add(regions, size);
         return makeScene(queue, outlines, size);
     }
 
@@ -83,8 +81,8 @@ public:
         Outlines outlines;
         outlines.beginRegion();
         outlines.beginPart(FillRule::OpenCv);
-        outlines.addRingOnDevice(ring.size());
-        return makeScene(queue, outlines, size, {vertices_.get(), VertexType::F64});
+        outlines.addRingOnDevice(ring.size(), DeviceRing::packed(vertices_.get(), VertexType::F64));
+        return makeScene(queue, outlines, size);
     }
 
     void measureOnCard(const Subject& subject) {

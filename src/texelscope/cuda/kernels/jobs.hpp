@@ -121,14 +121,44 @@ struct RegionRecord {
     unsigned firstPart, endPart;
 };
 
-/// It has an edge for each vertex.
-struct RingRecord {
-    unsigned firstEdge, endEdge, part;
+enum class VertexType : unsigned { F32, F64, I32, I64 };
+
+/// Vertices in device memory. Strides are in bytes: to the next vertex, and from its x to its y.
+struct DeviceRing {
+    const void* data;
+    std::int64_t vertexStride, axisStride;
+    VertexType type;
+
+    static constexpr DeviceRing packed(const void* data, VertexType type) {
+        const std::int64_t size = type == VertexType::F32 || type == VertexType::I32 ? 4 : 8;
+        return {data, 2 * size, size, type};
+    }
 };
 
-/// Offsets into a scene's memory, where the regions come first.
+/// What the host sends for each edge: the vertex that it starts at, or a bitmap's span.
+union SentVertex {
+    struct Span {
+        int first, last, y;
+    };
+    double point[2];
+    Span span;
+};
+
+enum class RingSource : std::uint8_t { SentPoints, SentSpans, OnDevice };
+
+/// It has an edge for each vertex, and at least one.
+struct RingRecord {
+    DeviceRing onDevice;
+    unsigned firstSent;
+    unsigned firstEdge, endEdge, part;
+    RingSource source;
+    FillRule rule;
+};
+
+/// Offsets into a scene's memory, where the regions come first. It has rings and sent vertices only
+/// if the card snaps them.
 struct SceneLayout {
-    std::uint64_t parts, rings, bins, edges;
+    std::uint64_t parts, rings, sent, bins, edges;
 };
 
 struct SceneJob {
@@ -190,19 +220,15 @@ struct Tiling {
     }
 };
 
-enum class VertexType : unsigned { F32, F64, I32 };
-
-/// Makes the edges, bins and boxes of a scene whose vertices are in device memory.
+/// Makes a scene's edges and bins, and widens its boxes for the rings that are on the device.
 struct SnapJob {
-    const void* vertices;
     Byte* scene;
-    /// In the host's memory. It is set if a vertex is past the limit.
+    /// In the host's memory. It is set if a vertex is past the limit. Null if the host has seen
+    /// them all, and so has found the boxes too.
     int* fault;
     SceneLayout layout;
     double limit;
     unsigned rings, edges;
-    VertexType type;
-    FillRule rule;
 };
 
 /// A block packs this many pixels of a row.

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "cuda/kernels/block.hpp"
+#include "cuda/kernels/rings.hpp"
 
-// Makes masks of what is in device memory already: vertices, or an image.
+// Makes masks of what is in device memory: vertices, or an image.
 
 namespace txs::cuda {
 
@@ -17,14 +18,6 @@ inline void atomicEnclose(Box& box, Box other) {
     atomicLower(box.top, other.top);
     atomicRaise(box.right, other.right);
     atomicRaise(box.bottom, other.bottom);
-}
-
-inline double coordinateAt(const SnapJob& job, std::uint64_t index) {
-    if (job.type == VertexType::F32) {
-        return static_cast<const float*>(job.vertices)[index];
-    }
-    return job.type == VertexType::F64 ? static_cast<const double*>(job.vertices)[index]
-                                       : static_cast<const std::int32_t*>(job.vertices)[index];
 }
 
 inline RingRecord ringOfEdge(const SnapJob& job, unsigned edge) {
@@ -60,21 +53,17 @@ inline void snapVertices(const SnapJob& job, unsigned block, SnapMemory& memory)
             return;
         }
         const RingRecord ring = ringOfEdge(job, index);
-        const unsigned next = index + 1 < ring.endEdge ? index + 1 : ring.firstEdge;
         bool sound = true;
-        const auto snapped = [&](unsigned vertex, unsigned axis) {
-            const double coordinate = coordinateAt(job, std::uint64_t{vertex} * 2 + axis);
-            sound = sound && __builtin_fabs(coordinate) < job.limit;
-            return static_cast<int>(edges::snap(sound ? coordinate : 0, job.rule));
-        };
-        const Edge edge{snapped(index, 0), snapped(index, 1), snapped(next, 0), snapped(next, 1)};
+        const Edge edge =
+            edgeOf(ring, index, reinterpret_cast<const SentVertex*>(job.scene + job.layout.sent),
+                   job.limit, sound);
         reinterpret_cast<Edge*>(job.scene + job.layout.edges)[index] = edge;
         if (!sound) {
             atomicRaise(parts[ring.part].faulty, 1);
             // Not every bus has atomics, and all who write here agree.
             *static_cast<volatile int*>(job.fault) = 1;
         }
-        own[thread] = {edge.box(job.rule), ring.part};
+        own[thread] = {edge.box(ring.rule), ring.part};
         atomicEnclose(memory.bins[thread / warpThreads], own[thread].box);
     });
     eachThread([&](unsigned thread) {
@@ -87,6 +76,9 @@ inline void snapVertices(const SnapJob& job, unsigned block, SnapMemory& memory)
         if (index == first) {
             reinterpret_cast<EdgeBin*>(job.scene + job.layout.bins)[index / warpThreads] = {
                 bin.top, bin.bottom};
+        }
+        if (job.fault == nullptr) {
+            return;
         }
         // One thread speaks for a bin within one part, or a long outline's atomics would queue up.
         PartRecord& part = parts[own[thread].part];
