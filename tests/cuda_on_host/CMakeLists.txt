@@ -1,9 +1,11 @@
-# A stand-in for NVIDIA's driver, which runs the kernels' source on the host. It is for tests alone:
-# it is never installed, and its times mean nothing.
+# A stand-in for NVIDIA's driver, which runs the kernels' source or their PTX on the host. It is for
+# tests alone: it is never installed, and its times mean nothing.
+texelscope_use(fmt)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(cuda_on_host SHARED ${sources})
 target_include_directories(cuda_on_host PRIVATE
   $<TARGET_PROPERTY:texelscope_cuda,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(cuda_on_host PRIVATE fmt::fmt)
 target_compile_options(cuda_on_host PRIVATE -O2 -fno-strict-aliasing)
 texelscope_strict(cuda_on_host)
 set_target_properties(cuda_on_host PROPERTIES
@@ -11,3 +13,14 @@ set_target_properties(cuda_on_host PROPERTIES
 
 texelscope_suite(cuda_ptx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_ptx.sh
   ${PROJECT_BINARY_DIR}/src/texelscope/cuda/ptx/kernels.ptx NEEDS texelscope_kernels)
+
+# The same tests again, on what the compiler made of the kernels.
+function(texelscope_ptx_suite name filter)
+  texelscope_suite(${name}_on_ptx
+    COMMAND ${name}_tests --gtest_brief=1 --gtest_filter=${filter} NEEDS ${name}_tests)
+  set_tests_properties(${name}_on_ptx PROPERTIES ENVIRONMENT CUDA_ON_HOST_RUN=ptx)
+endfunction()
+texelscope_ptx_suite(conformance */cuda_on_host*)
+texelscope_ptx_suite(cuda CudaScene.*)
+texelscope_ptx_suite(library *Cuda*)
+set_tests_properties(conformance_on_ptx PROPERTIES COST 200)

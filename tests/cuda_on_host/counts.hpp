@@ -12,6 +12,9 @@ struct Counts {
     std::size_t modulesLoaded = 0;
     /// Calls that were refused as misuse, which a destructor has no way to report.
     std::size_t refusals = 0;
+    /// Of the kernels that ran as PTX.
+    std::size_t warpInstructions = 0;
+    std::size_t repeatedJobReads = 0;
 };
 
 } // namespace txs::on_host

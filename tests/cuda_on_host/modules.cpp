@@ -1,10 +1,15 @@
-// Modules and launches.
+// Modules and launches. CUDA_ON_HOST_RUN says what a module runs: the kernels' `source`, which is
+// the default and the quickest; their `ptx`; or that with a line of `counts` for each launch.
 
+#include <cstdlib>
 #include <stdexcept>
+
+#include <fmt/core.h>
 
 #include "counts.hpp"
 #include "cuda/kernels/jobs.hpp"
 #include "kernels.hpp"
+#include "ptx/program.hpp"
 #include "state.hpp"
 
 using namespace txs::on_host;
@@ -33,6 +38,36 @@ bool isCurrent(CUmodule module) {
     return modules().has(module) && module->context == currentContext();
 }
 
+Kernels kernelsFromPtx(std::string_view text, bool printing) {
+    Kernels kernels;
+    for (ptx::Program& parsed : ptx::parse(text)) {
+        const auto program = std::make_shared<const ptx::Program>(std::move(parsed));
+        const auto run = [program, printing](const void* job, unsigned blocks) {
+            const ptx::Tally tally = ptx::launch(*program, job, blocks);
+            lasting<Counts>().warpInstructions += tally.warpInstructions;
+            lasting<Counts>().repeatedJobReads += tally.repeatedJobReads;
+            if (printing) {
+                fmt::print(stderr,
+                           "{}: {} blocks, {} warp instructions, {} barriers, {} repeated reads of "
+                           "the job\n",
+                           program->name, blocks, tally.warpInstructions, tally.barriers,
+                           tally.repeatedJobReads);
+            }
+        };
+        kernels[program->name] = {program->jobBytes, run};
+    }
+    return kernels;
+}
+
+Kernels kernelsOf(std::string_view text) {
+    const char* chosen = std::getenv("CUDA_ON_HOST_RUN");
+    const std::string_view way = chosen != nullptr ? chosen : "source";
+    if (way != "source" && way != "ptx" && way != "counts") {
+        throw std::runtime_error("CUDA_ON_HOST_RUN must be source, ptx or counts");
+    }
+    return way == "source" ? kernelsFromSource(text) : kernelsFromPtx(text, way == "counts");
+}
+
 /// As on a card, a fault is reported by a later call, and the context can do no more.
 void runOrRuin(const CUfunc_st& function, const std::string& job, unsigned blocks) {
     try {
@@ -58,8 +93,13 @@ void txs::on_host::destroyModulesOf(CUcontext context) {
 DRIVER_FUNCTION cuModuleLoadData(CUmodule* module, const void* text) {
     return outsideCapture([&] {
         ++lasting<Counts>().modulesLoaded;
-        return give(module, modules().add({currentContext(),
-                                           kernelsFromSource(static_cast<const char*>(text))}));
+        try {
+            return give(module, modules().add(
+                                    {currentContext(), kernelsOf(static_cast<const char*>(text))}));
+        } catch (const std::runtime_error& error) {
+            explain(invalidPtx, error.what());
+            return invalidPtx;
+        }
     });
 }
 
