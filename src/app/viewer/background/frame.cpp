@@ -24,8 +24,8 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     }
     frame->position = position;
     frame->projection = projection_;
-    frame->projectedFrames = storedFrames_ / std::max<std::size_t>(frame->info().frames, 1);
-    const std::size_t index = std::min(position.frame, frame->info().frames - 1);
+    frame->projectedFrames = storedFrames_ / std::max<std::size_t>(info_->frames, 1);
+    const std::size_t index = std::min(position.frame, info_->frames - 1);
     static_cast<engine::Picture&>(*frame) =
         engine::readPicture(*file, index, frame->path, frame->image);
     // The frame outlives the file.
