@@ -32,7 +32,8 @@ TEST_F(Compare, GivesScikitImagesFigures) {
     for (std::size_t at = 1; at < expected.size(); ++at) {
         const Row& theirs = expected[at];
         const std::vector<Row> table =
-            csvRows(ok("texelscope compare '" + files + "_" + theirs[0] + "'_{a,b}.npy"));
+            csvRows(ok("texelscope compare '" + files + "_" + theirs[0] + "'_{a,b}.npy" +
+                       (theirs[0] == "bright" ? " --range 1" : "")));
         EXPECT_THAT(table[0],
                     ElementsAre("file", "frame", "channel", "max_error", "mse", "psnr", "ssim"));
         for (std::size_t figure = 2; figure < 6; ++figure) {

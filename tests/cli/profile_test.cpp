@@ -72,8 +72,8 @@ TEST_F(ProfileCommand, FollowsSlicesProjectionsPlanesAndMissingSamples) {
 
 TEST_F(ProfileCommand, ABadInputFailsAloneAndNothingIsWrittenOver) {
     EXPECT_THAT(
-        fails(1, "texelscope profile typo.png in/a.png --line 0,0,1,0 --line 3,3,3,4 -o t.csv"),
-        HasSubstr("typo.png"));
+        run("texelscope profile typo.png in/a.png --line 0,0,1,0 --line 3,3,3,4 -o t.csv").err,
+        testing::AllOf(HasSubstr("typo.png"), HasSubstr("1 of 2 inputs failed")));
     EXPECT_EQ(linesOf(text("t.csv")).size(), 5);
     fails(1, "texelscope profile typo.png --line 0,0,1,0 -o t.csv");
     EXPECT_EQ(linesOf(text("t.csv")).size(), 5);

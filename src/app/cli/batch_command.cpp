@@ -10,6 +10,7 @@
 #include "cli/job_options.hpp"
 #include "cli/mask_output.hpp"
 #include "cli/output_options.hpp"
+#include "cli/posix_claim.hpp"
 #include "cli/progress.hpp"
 #include "cli/protect.hpp"
 #include "cli/region_options.hpp"
@@ -19,7 +20,7 @@
 #include "cli/summary_saver.hpp"
 #include "cli/table_file.hpp"
 #include "core/error.hpp"
-#include "engine/batch/batch.hpp"
+#include "engine/batch/outputs.hpp"
 #include "engine/inputs/posix_files.hpp"
 #include "engine/inputs/shared_sets.hpp"
 #include "io/paths.hpp"
@@ -27,7 +28,9 @@
 #include "io/video/video_writer.hpp"
 
 namespace txs::cli {
+namespace {
 
+/// Whether `path` is one image or a folder of them. Throws Error if it cannot be what they need.
 engine::ImageOutput imageOutput(const std::string& path, const std::string& extension,
                                 const engine::InputList& inputs, bool alwaysFolder) {
     const engine::FileKind kind = engine::fileStatus(path).kind;
@@ -50,17 +53,21 @@ engine::ImageOutput imageOutput(const std::string& path, const std::string& exte
     return {.path = path, .folder = folder, .extension = extension, .checked = true};
 }
 
-namespace {
-
 engine::JobOptions optionsOfRequest(const Arguments& arguments, const BatchRequest& request) {
     engine::JobOptions options = jobOptions(arguments, request.base);
     options.recipe = request.recipe;
-    options.regions.usesMarks = request.figure != nullptr;
+    options.regions.usesMarks = options.regions.usesMarks || request.figure != nullptr;
     if (request.projection) {
         options.setProjection(request.projection);
     }
     engine::checkRegionSource(options);
-    static_cast<void>(options.projectionSpec());
+    const std::optional<engine::ProjectionSpec> projection = options.projectionSpec();
+    for (const std::string_view option : {"--resume", "--shard"}) {
+        if (projection && projection->ofAllInputs && arguments.has(option)) {
+            throw UsageError(
+                fmt::format("all inputs make one picture, so {} needs --along z or t", option));
+        }
+    }
     return options;
 }
 
@@ -69,7 +76,9 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
                     const engine::JobOptions& options,
                     const std::shared_ptr<engine::InputList>& inputs) {
     const std::string extension = extensionOf(arguments);
-    *inputs = listInputs(request.inputs, arguments);
+    if (!request.task.inputs) {
+        *inputs = listInputs(request.inputs, arguments);
+    }
     engine::Job job = engine::startJob(options);
     job.inputs = inputs;
     job.table = request.table;
@@ -78,9 +87,11 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
         job.masks = engine::MaskSpec{*request.masks};
     }
     if (!request.images.empty()) {
+        const bool besideTable = job.table && request.task.tableOption == "--output";
+        const engine::InputList none;
         job.images =
-            imageOutput(request.images, extension, *inputs,
-                        job.table || (job.masks && io::extensionOf(request.images).empty()));
+            imageOutput(request.images, extension, engine::makesOnePicture(job) ? none : *inputs,
+                        besideTable || (job.masks && io::extensionOf(request.images).empty()));
         if (job.images->folder && std::ranges::count(request.inputs, "-") > 0) {
             throw UsageError("standard input has no name for a folder of images; give it alone, "
                              "and name the image with -o");
@@ -91,12 +102,10 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
 
 /// Beside the table or, hidden, among the images. Shards and other runs may share their folder.
 std::string recordPathFor(const Arguments& arguments, const engine::Job& job,
-                          const TableFile* table) {
+                          const TableFile* table, const std::string& tablePath) {
     if (job.table) {
         // Rows that depend on other frames are made again, and checked against those there.
-        return table && table->resumable() && job.table->plain()
-                   ? arguments.text("--output") + ".resume"
-                   : "";
+        return table && table->resumable() && job.table->plain() ? tablePath + ".resume" : "";
     }
     if (!job.images || !job.images->folder) {
         return {};
@@ -108,40 +117,54 @@ std::string recordPathFor(const Arguments& arguments, const engine::Job& job,
     return fmt::format("{}/.texelscope-{:08x}.resume", job.images->path, run);
 }
 
+/// A reader that leaves early, as `head` does, ends the run only if the table was all there was to
+/// give. Otherwise the rest of the rows are dropped.
+std::function<void(std::string_view)> rowsTo(TableFile* table, bool onlyOutput) {
+    return [table, onlyOutput, closed = false](std::string_view rows) mutable {
+        try {
+            if (!closed) {
+                table ? table->write(rows) : print(rows);
+            }
+        } catch (const ClosedPipe&) {
+            if (onlyOutput) {
+                throw;
+            }
+            closed = true;
+        }
+    };
+}
+
 /// Runs the batch from a checkpoint, and keeps the table and the record up with it.
-engine::BatchProgress runAndShow(engine::Job& job, device::Device& device, TableFile* table,
-                                 Resumption& resumption, const io::Checkpoint& from,
-                                 SummarySaver& saver) {
+engine::BatchProgress runAndShow(const engine::BatchCall& run, engine::Job& job,
+                                 device::Device& device, engine::BatchObserver observer,
+                                 TableFile* table, Resumption& resumption,
+                                 const io::Checkpoint& from) {
     job.start = {from.input, from.frame, from.member, from.surplus};
-    const auto save = [&](io::Checkpoint checkpoint) {
+    const auto save = [&](io::Checkpoint checkpoint, bool resumable) {
         if (table) {
             table->describe(checkpoint);
         }
-        // Half a stack's image file cannot be carried on.
-        if ((!table || table->current()) && !(job.images && checkpoint.frame > 0)) {
+        if (resumable && (!table || table->current())) {
             resumption.save(checkpoint);
         }
     };
     ProgressLine line(*job.inputs, job.start);
-    engine::BatchObserver observer{
-        .table = [&](std::string_view rows) { table ? table->write(rows) : print(rows); },
-        .failed = [](const std::string& message) { report(message); },
-        .progress =
-            [&](const engine::BatchProgress& progress) {
-                save({.input = progress.next.input,
-                      .frame = progress.next.frame,
-                      .member = progress.next.member,
-                      .surplus = progress.next.surplus,
-                      .inputsDone = from.inputsDone + progress.inputsDone,
-                      .inputsFailed = from.inputsFailed + progress.inputsFailed});
-                line.update(progress);
-            },
-        .cancelled = interrupted};
-    saver.listen(observer);
+    observer.failed = [](const std::string& message) { report(message); };
+    observer.progress = [&](const engine::BatchProgress& progress) {
+        save({.input = progress.next.input,
+              .frame = progress.next.frame,
+              .member = progress.next.member,
+              .surplus = progress.next.surplus,
+              .inputsDone = from.inputsDone + progress.inputsDone,
+              .inputsFailed = from.inputsFailed + progress.inputsFailed},
+             progress.resumable);
+        line.update(progress);
+    };
+    observer.cancelled = interrupted;
     try {
-        save(from);
+        save(from, true);
         catchInterrupts();
-        return engine::runBatch(job, device, observer);
+        return run(job, device, observer);
     } catch (const io::OverwriteError&) {
         if (table) {
             table->withdraw();
@@ -163,31 +186,41 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
         device.kind = engine::findDeviceKind("cpu");
     }
     const engine::Shard shard = shardOf(arguments);
-    const auto inputs = std::make_shared<engine::InputList>();
+    const OwnTask& task = request.task;
+    const auto inputs = task.inputs ? task.inputs : std::make_shared<engine::InputList>();
     engine::Job job = planJob(arguments, request, options, inputs);
 
     const bool resume = arguments.has("--resume");
-    const std::string output = arguments.text("--output");
+    const std::string output = arguments.text(task.tableOption);
     std::optional<TableFile> tableFile;
     TableFile* table = job.table && !output.empty() && output != "-"
                            ? &tableFile.emplace(output, resume)
                            : nullptr;
     const std::string regions = options.regionFile + options.maskFile;
-    const std::string recordPath = recordPathFor(arguments, job, table);
+    const std::string recordPath = recordPathFor(arguments, job, table, output);
     Resumption resumption(output, recordPath, regions);
     job.regions = engine::openRegionSource(options);
     // Before sharding, since one shard could spoil another's files.
-    protectInputs(arguments, job);
+    for (std::size_t entry = 0;
+         task.partners && (job.images || table) && entry < task.partners->size(); ++entry) {
+        io::markAsRead(io::fileStatus(task.partners->path(entry)));
+    }
+    protectInputs(arguments, job, task.tableOption);
     job.selection = engine::selectRegions(options, job.regions.get());
     SummarySaver saver(arguments, options, job);
+    const OutputClaim claim(job, shard);
     prepareMasks(job);
     if (shard.count > 1) {
         job.read.isInput = engine::isAmong(std::make_shared<engine::InputList>(*inputs));
         inputs->keepShard(shard.index, shard.count);
     }
 
-    const io::RunIdentity identity =
+    io::RunIdentity identity =
         recordPath.empty() ? io::RunIdentity{} : identifyRun(arguments, options, job);
+    identity.options = io::checksum(identity.options, task.name);
+    identity.typedOptions = io::checksum(identity.typedOptions, task.name);
+    identity.inputs +=
+        task.partners && !recordPath.empty() ? checksumOfInputs(*task.partners) << 32 : 0;
     io::filePolicy().keepIdentical = resume;
     if (table ? table->resuming() : resume) {
         resumption.load(identity, *inputs);
@@ -206,8 +239,12 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
                                           : io::Checkpoint{};
     resumption.begin(identity, chosen.position, from);
 
+    engine::BatchObserver observer{.table = rowsTo(table, !job.images && !task.judges &&
+                                                              !arguments.has("--save") &&
+                                                              !arguments.has("--trace"))};
+    saver.listen(observer);
     const engine::BatchProgress progress =
-        runAndShow(job, *chosen.device, table, resumption, from, saver);
+        runAndShow(task.run, job, *chosen.device, observer, table, resumption, from);
     if (progress.cancelled) {
         if (!recordPath.empty() && (!table || table->current())) {
             report(output + ": interrupted; repeat the command with --resume to finish it");
@@ -224,12 +261,19 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     if (table) {
         table->finish(failed > 0);
     }
-    resumption.finish();
+    // The record says where the first of those that are missing was.
+    if (!progress.imagesUnwritten) {
+        resumption.finish();
+    }
     saver.save(failed);
     reportUnseen(job.selection.get());
     log.publish(chosen.describe());
     if (failed > 0 && all > 1) {
-        report(fmt::format("{} of {} inputs failed", failed, all));
+        const bool mendable = progress.imagesUnwritten && !recordPath.empty();
+        report(fmt::format(
+            "{} of {} inputs failed{}", failed, all,
+            mendable ? "; once their images can be written, repeat the command with --resume"
+                     : ""));
     }
     return failed > 0 ? exitFailed : exitDone;
 }

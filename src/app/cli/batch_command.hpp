@@ -5,9 +5,25 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "engine/batch/batch.hpp"
 #include "engine/job/options.hpp"
 
 namespace txs::cli {
+
+/// What a batch does with its frames, where that is not to take them through a recipe.
+struct OwnTask {
+    /// Tells its runs from another task's.
+    std::string_view name{};
+    engine::BatchCall run = engine::runBatch;
+    /// The option that names its table's file.
+    std::string_view tableOption = "--output";
+    /// In place of the request's, if it lists them itself.
+    std::shared_ptr<engine::InputList> inputs{};
+    /// What it reads beside them.
+    std::shared_ptr<const engine::InputList> partners{};
+    /// The exit status is a verdict, which a reader that leaves early must not change.
+    bool judges = false;
+};
 
 /// What each command that runs a batch decides for itself.
 struct BatchRequest {
@@ -23,11 +39,8 @@ struct BatchRequest {
     /// The images are masks of the regions.
     std::optional<engine::MaskKind> masks{};
     std::shared_ptr<const engine::FigureSpec> figure{};
+    OwnTask task{};
 };
-
-/// Whether `path` is one image or a folder of them. Throws Error if it cannot be what they need.
-engine::ImageOutput imageOutput(const std::string& path, const std::string& extension,
-                                const engine::InputList& inputs, bool alwaysFolder);
 
 /// Checks the usage, lists the inputs, runs the batch and reports. Returns the exit status.
 int runBatchCommand(const Arguments& arguments, const BatchRequest& request);

@@ -19,7 +19,7 @@ LikeImage::LikeImage(std::string path, const Arguments& arguments) : path_(std::
         throw FileError(path_, "no frame of it is left to find regions for; change --frames");
     }
     if (const auto projection = projectionOf(arguments)) {
-        file_ = engine::projectedStack(std::move(file_), *projection, pool_, path_, options.warn);
+        file_ = engine::projectedStack(std::move(file_), *projection, host_, path_, options.warn);
     }
 }
 
@@ -29,7 +29,7 @@ void LikeImage::forEachFrame(io::RegionSource& source, const Visit& visit) {
     for (std::size_t frame = 0; frame < file_->info().frames; ++frame) {
         const engine::Picture picture = engine::readPicture(*file_, frame, path_, pixels);
         visit(picture.index, *io::region_io::blaming(path_, [&] {
-                  return engine::regionsOn(picture, source, pool_, notices);
+                  return engine::regionsOn(picture, source, host_.pool(), notices);
               }));
     }
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/arguments.hpp"
-#include "core/thread_pool.hpp"
+#include "cpu/device.hpp"
 #include "io/image/image_file.hpp"
 #include "io/regions/region_file.hpp"
 
@@ -30,7 +30,7 @@ public:
 
 private:
     std::string path_;
-    ThreadPool pool_;
+    cpu::Device host_;
     std::unique_ptr<io::ImageFile> file_;
 };
 

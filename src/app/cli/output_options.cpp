@@ -15,8 +15,8 @@ Option formatOption() {
     return offering({"csv", "jsonl"}, {"--format", "FORMAT", "csv (default) or jsonl"});
 }
 
-engine::TableFormat tableFormat(const Arguments& arguments) {
-    const std::size_t byName = io::extensionOf(arguments.text("--output")) == ".jsonl" ? 1 : 0;
+engine::TableFormat tableFormat(const Arguments& arguments, std::string_view fileOption) {
+    const std::size_t byName = io::extensionOf(arguments.text(fileOption)) == ".jsonl" ? 1 : 0;
     return arguments.choice("--format", {"csv", "jsonl"}).value_or(byName) == 0
                ? engine::TableFormat::Csv
                : engine::TableFormat::JsonLines;

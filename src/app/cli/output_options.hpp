@@ -10,7 +10,8 @@
 namespace txs::cli {
 
 Option formatOption();
-engine::TableFormat tableFormat(const Arguments& arguments);
+engine::TableFormat tableFormat(const Arguments& arguments,
+                                std::string_view fileOption = "--output");
 Option ddofOption();
 /// -o, --format and --resume.
 Options tableOptions();

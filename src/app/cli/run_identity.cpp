@@ -77,9 +77,10 @@ std::string describeRun(const Arguments& arguments, const engine::JobOptions& op
     // The command's own, but for those that change no result or are described below.
     for (const auto& [name, values] : arguments.options) {
         if (engine::findOption(name) == nullptr &&
-            !io::isAnyOf(name, {"--output", "--resume", "--timings", "--trace", "--list", "--shard",
-                                "--include", "--exclude", "--format", "--method", "--samples",
-                                "--seed", "--value", "--outside", "--images", "--ext"})) {
+            !io::isAnyOf(name,
+                         {"--output", "--resume", "--timings", "--trace", "--list", "--shard",
+                          "--include", "--exclude", "--format", "--method", "--samples", "--seed",
+                          "--value", "--outside", "--images", "--ext", "--table"})) {
             text += fmt::format("{} {}\n", name, fmt::join(values, "\n"));
         }
     }

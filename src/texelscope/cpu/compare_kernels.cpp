@@ -39,12 +39,28 @@ template <typename T> HWY_INLINE Doubles loadDoubles(const T* from) {
     }
 }
 
-template <typename T> HWY_INLINE void widen(const T* from, std::size_t count, double* to) {
+template <typename T> void widen(const std::byte* samples, std::size_t count, double* to) {
+    const auto* from = reinterpret_cast<const T*>(samples);
     std::size_t i = 0;
-    for (; i + step <= count; i += step) {
-        store(loadDoubles(from + i), to + i);
+    if constexpr (std::is_same_v<T, float> || (std::is_unsigned_v<T> && sizeof(T) <= 2)) {
+        for (; i + step <= count; i += step) {
+            store(loadDoubles(from + i), to + i);
+        }
     }
-    std::copy(from + i, from + count, to + i);
+    for (; i < count; ++i) {
+        to[i] = static_cast<double>(from[i]);
+    }
+}
+
+/// Doubles do not hold 64-bit integers, so those are subtracted first.
+template <typename T>
+void subtractWide(const std::byte* first, const std::byte* second, std::size_t count, double* to) {
+    const auto* a = reinterpret_cast<const T*>(first);
+    const auto* b = reinterpret_cast<const T*>(second);
+    for (std::size_t i = 0; i < count; ++i) {
+        to[i] = static_cast<double>(static_cast<std::uint64_t>(std::max(a[i], b[i])) -
+                                    static_cast<std::uint64_t>(std::min(a[i], b[i])));
+    }
 }
 
 /// `tap(k)` is the vector at the window's place k.
@@ -71,11 +87,14 @@ public:
         lines_ = memory_.data() + (0 - reinterpret_cast<std::uintptr_t>(memory_.data()) / 8) % 8;
     }
 
-    template <typename T> void run() {
+    void run() {
+        const SampleType type = pair_.a.format.type;
+        const std::size_t bytes = bytesPerSample(type);
+        const auto toDoubles = withAnySampleType(type, []<typename T>(T) { return &widen<T>; });
         const Rect frame = Rect::of(pair_.a.format.size());
         const Rect read = intersect(tile_.grown(radius), frame);
         const Rect centres = intersect(tile_, frame.grown(-radius));
-        const std::size_t first = span(read.x);
+        const std::size_t first = span(read.x) * bytes;
         const std::size_t count = span(read.width);
         const std::size_t shift = span(read.x - tile_.x + radius);
         std::fill_n(line(Inside), samples_, 1.0);
@@ -84,12 +103,12 @@ public:
         }
         for (int y = read.y; y < read.bottom(); ++y) {
             const int later = std::min(y + 2, read.bottom() - 1);
-            for (std::size_t byte = 0; byte < count * sizeof(T); byte += 64) {
-                prefetch(pair_.a.row<T>(later) + first, byte);
-                prefetch(pair_.b.row<T>(later) + first, byte);
+            for (std::size_t byte = 0; byte < count * bytes; byte += 64) {
+                prefetch(pair_.a.row(later) + first, byte);
+                prefetch(pair_.b.row(later) + first, byte);
             }
-            widen(pair_.a.row<T>(y) + first, count, line(A) + shift);
-            widen(pair_.b.row<T>(y) + first, count, line(B) + shift);
+            toDoubles(pair_.a.row(y) + first, count, line(A) + shift);
+            toDoubles(pair_.b.row(y) + first, count, line(B) + shift);
             if (y >= tile_.y && y < tile_.bottom() && markInside(y)) {
                 addErrors(y);
             }
@@ -110,6 +129,7 @@ private:
         Planes,
         Inside = Planes + planes,
         Fits,
+        Gaps,
         Count,
         Differing,
         Largest,
@@ -152,6 +172,16 @@ private:
     }
 
     void addErrors(int y) {
+        const SampleType type = pair_.a.format.type;
+        const bool wide = type == SampleType::I64 || type == SampleType::U64;
+        const double* gaps = line(Gaps);
+        if (wide) {
+            const std::size_t first = span(tile_.x) * bytesPerSample(type);
+            (type == SampleType::I64 ? subtractWide<std::int64_t>
+                                     : subtractWide<std::uint64_t>)(pair_.a.row(y) + first,
+                                                                    pair_.b.row(y) + first,
+                                                                    samples_, line(Gaps));
+        }
         const double* rowA = line(A) + margin_;
         const double* rowB = line(B) + margin_;
         const double* inside = line(Inside);
@@ -166,7 +196,7 @@ private:
             const Doubles a = load(rowA + i);
             const Doubles b = load(rowB + i);
             const Mask<double> wanted = load(inside + i) == one;
-            const Doubles gap = hn::Abs(a - b);
+            const Doubles gap = wide ? load(gaps + i) : hn::Abs(a - b);
             // Neither holds for NaN, and equal infinities are equal.
             const Mask<double> differs = hn::And(wanted, gap > all(0.0));
             addTo(count + i, hn::Or(differs, hn::And(wanted, a == b)), one);
@@ -272,9 +302,8 @@ private:
     double* lines_ = nullptr;
 };
 
-template <typename T>
 void compareTileOf(const cpu::ImagePair& pair, const Rect& tile, cpu::ErrorTotals* channels) {
-    TileComparer(pair, tile, channels).run<T>();
+    TileComparer(pair, tile, channels).run();
 }
 
 } // namespace
@@ -285,7 +314,7 @@ HWY_AFTER_NAMESPACE();
 namespace txs::cpu {
 
 void compareTile(const ImagePair& pair, const Rect& tile, ErrorTotals* channels) {
-    TXS_DISPATCH_FOR(pair.a.format.type, compareTileOf)(pair, tile, channels);
+    TXS_DISPATCH(compareTileOf)(pair, tile, channels);
 }
 
 } // namespace txs::cpu

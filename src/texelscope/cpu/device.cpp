@@ -6,9 +6,11 @@
 #include <fmt/core.h>
 
 #include "core/rasterize.hpp"
+#include "cpu/compare.hpp"
 #include "cpu/image_pool.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
+#include "cpu/projection.hpp"
 #include "cpu/tally.hpp"
 
 namespace txs::cpu {
@@ -17,7 +19,8 @@ namespace {
 using device::Frame;
 using device::Masks;
 
-constexpr device::Abilities abilities{.filters = true, .tallies = true, .moments = true};
+constexpr device::Abilities abilities{
+    .filters = true, .tallies = true, .moments = true, .comparisons = true};
 /// Small enough to stay in a core's cache between the read and the sum.
 constexpr int batchBytes = 256 << 10;
 
@@ -294,6 +297,17 @@ device::Pending<device::Histogram> Device::histogram(const Frame& frame,
     const SpanMask spans = query.mask ? query.mask.as<Spans>().on(frame).clipped(rows)
                                       : SpanMask{}.complement(rows.size()).moved(0, rows.y);
     return cpu::histogram(viewOf(frame), spans, query.low, query.high, pool());
+}
+
+std::vector<ErrorTotals> Device::compare(const Frame& a, const Frame& b,
+                                         const device::ComparisonQuery& query) {
+    const CpuStage stage(options().timeline, StageKind::Reduce, 2 * a.format().bytes(), "compare");
+    const SpanMask* inside = query.mask ? &query.mask.as<Spans>().on(a) : nullptr;
+    return compareImages({viewOf(a), viewOf(b), query.peak, inside}, pool(), query.cancelled);
+}
+
+std::unique_ptr<device::Projection> Device::makeProjection(const device::ProjectionQuery& query) {
+    return cpu::makeProjection(query, pool(), options().timeline);
 }
 
 std::unique_ptr<device::Batch> Device::makeBatch() {

@@ -38,6 +38,10 @@ public:
     device::Pending<std::vector<Moments>> moments(const Masks& masks) override;
     device::Pending<device::Histogram> histogram(const Frame& frame,
                                                  const device::HistogramQuery& query) override;
+    std::vector<device::ErrorTotals> compare(const Frame& a, const Frame& b,
+                                             const device::ComparisonQuery& query) override;
+    std::unique_ptr<device::Projection>
+    makeProjection(const device::ProjectionQuery& query) override;
     std::unique_ptr<device::Batch> makeBatch() override;
     double copyBandwidth() override;
 

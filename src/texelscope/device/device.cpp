@@ -20,6 +20,7 @@ constexpr std::array abilityNames{
     NamedAbility{&Abilities::sumMethods, "choice of sum method"},
     NamedAbility{&Abilities::tallies, "percentiles or nonzero"},
     NamedAbility{&Abilities::moments, "areas, centroids or axes"},
+    NamedAbility{&Abilities::comparisons, "comparison"},
 };
 
 std::string_view wordsFor(const Abilities& ability) {
@@ -117,6 +118,20 @@ Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* mas
 Pending<std::vector<Moments>> Device::moments(const Masks& masks) {
     Device& other = fallBack(wordsFor({.moments = true}));
     return other.moments(transfer(*this, masks, other));
+}
+
+std::vector<ErrorTotals> Device::compare(const Frame& a, const Frame& b,
+                                         const ComparisonQuery& query) {
+    Device& other = fallBack(wordsFor({.comparisons = true}));
+    ComparisonQuery there = query;
+    if (query.mask) {
+        there.mask = transfer(*this, Masks(a.format().size(), {query.mask}), other).each()[0];
+    }
+    return other.compare(transfer(*this, a, other), transfer(*this, b, other), there);
+}
+
+std::unique_ptr<Projection> Device::makeProjection(const ProjectionQuery& query) {
+    return fallBack("projection").makeProjection(query);
 }
 
 Pending<std::vector<ChannelSum>> Device::sum(const Frame& frame, const SumOptions& options) {

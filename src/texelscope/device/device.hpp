@@ -16,6 +16,8 @@
 #include "core/tally.hpp"
 #include "core/thread_pool.hpp"
 #include "core/timeline.hpp"
+#include "device/comparison.hpp"
+#include "device/projection.hpp"
 #include "device/values.hpp"
 
 namespace txs::device {
@@ -53,6 +55,7 @@ struct Abilities {
     bool tallies = false;
     /// The area, centroid and axes of masks.
     bool moments = false;
+    bool comparisons = false;
 
     /// The first that is needed and not among these, in a user's words. Empty if there is none.
     [[nodiscard]] std::string_view lacking(const Abilities& needed) const;
@@ -166,6 +169,11 @@ public:
     virtual Pending<std::vector<ChannelSum>> sum(const Frame& frame, const SumOptions& options);
     /// Needs `filters`.
     virtual Pending<Histogram> histogram(const Frame& frame, const HistogramQuery& query);
+    /// One result for each channel, with the same bits on any device. The frames have one format.
+    /// Needs `comparisons`.
+    virtual std::vector<ErrorTotals> compare(const Frame& a, const Frame& b,
+                                             const ComparisonQuery& query);
+    virtual std::unique_ptr<Projection> makeProjection(const ProjectionQuery& query);
     virtual std::unique_ptr<Batch> makeBatch() = 0;
 
     /// Runs several calls as one turn. A GPU serves one thread's turn at a time, and so holds one

@@ -19,6 +19,7 @@
 
 #include "core/error.hpp"
 #include "core/huge_pages.hpp"
+#include "io/write_error.hpp"
 
 namespace txs::io {
 namespace {
@@ -45,8 +46,9 @@ std::string_view adviceOn(int error) {
 }
 
 [[noreturn]] void failSystemCall(const std::string& path, std::string_view verb, int error) {
-    throw FileError(path, fmt::format("cannot {}: {}{}", verb,
-                                      std::generic_category().message(error), adviceOn(error)));
+    const std::string cause = fmt::format("cannot {}: {}{}", verb,
+                                          std::generic_category().message(error), adviceOn(error));
+    verb == "write" ? throw WriteError(path, cause) : throw FileError(path, cause);
 }
 
 template <typename Call> auto untilDone(Call call) {

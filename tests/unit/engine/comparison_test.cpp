@@ -4,8 +4,11 @@
 #include <gtest/gtest.h>
 
 #include "core/error.hpp"
+#include "cpu/compare.hpp"
+#include "cpu/device.hpp"
 #include "cpu/simd_target.hpp"
 #include "engine/comparison/frame_pair.hpp"
+#include "engine/devices.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -67,10 +70,11 @@ cpu::ErrorTotals errorsByLoop(ImageView a, ImageView b, const SpanMask& inside, 
 }
 
 void expectLikeLoop(const Image& a, const Image& b, const SpanMask& pixels, bool whole) {
-    ThreadPool one(1);
-    ThreadPool three(3);
-    const engine::FramePair pair({a.view()}, {b.view()}, false);
-    const std::vector<engine::ErrorFigures> found = pair.measure(one, whole ? nullptr : &pixels);
+    cpu::Device one({.threads = 1});
+    cpu::Device three({.threads = 3});
+    const Region region{.parts = {{.bitmap = std::make_shared<SpanMask>(pixels)}}};
+    const engine::FramePair pair({a.view()}, {b.view()}, false, fullScale(a.format().type));
+    const std::vector<engine::ErrorFigures> found = pair.measure(one, whole ? nullptr : &region);
     for (std::size_t channel = 0; channel < found.size(); ++channel) {
         const cpu::ErrorTotals& ours = found[channel].totals;
         const cpu::ErrorTotals loop =
@@ -87,7 +91,7 @@ void expectLikeLoop(const Image& a, const Image& b, const SpanMask& pixels, bool
     for (const cpu::SimdTarget target : cpu::supportedSimdTargets()) {
         cpu::useSimdTarget(target);
         const engine::ErrorFigures again =
-            engine::pooled(pair.measure(three, whole ? nullptr : &pixels));
+            engine::pooled(pair.measure(three, whole ? nullptr : &region));
         EXPECT_EQ(again.mse(), engine::pooled(found).mse()) << toString(target);
         EXPECT_EQ(again.ssim(), engine::pooled(found).ssim()) << toString(target);
     }
@@ -132,8 +136,8 @@ TEST(Comparison, ThreadsChangeNoBitAndTheFirstOfEqualErrorsIsTheWorst) {
     for (const auto& [x, y] : {std::pair{3, 280}, {390, 7}, {5, 9}}) {
         b.view().row<std::uint16_t>(y)[x] = 9000;
     }
-    ThreadPool one(1);
-    ThreadPool four(4);
+    cpu::Device one({.threads = 1});
+    cpu::Device four({.threads = 4});
     const engine::FramePair pair({a.view()}, {b.view()}, false);
     const engine::ErrorFigures figures = pair.measure(four)[0];
     EXPECT_EQ(figures.largest(), 8000);
@@ -145,12 +149,33 @@ TEST(Comparison, ThreadsChangeNoBitAndTheFirstOfEqualErrorsIsTheWorst) {
 TEST(Comparison, FlatBrightFloatsKeepTheirPrecision) {
     const Image a = filled({16, 16, 1, SampleType::F32}, 5000);
     const Image b = filled(a.format(), 4000);
-    ThreadPool pool(1);
+    cpu::Device host({.threads = 1});
     // With no variance, only the means count.
-    EXPECT_NEAR(*engine::FramePair({a.view()}, {b.view()}, false).measure(pool)[0].ssim(),
+    EXPECT_NEAR(*engine::FramePair({a.view()}, {b.view()}, false, 1).measure(host)[0].ssim(),
                 2.0 * 5 * 4 / (25 + 16), 1e-6);
-    const SpanMask none;
-    EXPECT_FALSE(engine::FramePair({a.view()}, {b.view()}, false).measure(pool, &none)[0].mse());
+    const Region none;
+    EXPECT_FALSE(engine::FramePair({a.view()}, {b.view()}, false).measure(host, &none)[0].mse());
+}
+
+TEST(Comparison, AnotherDevicePassesItToTheHostUnlessItWasAskedForByName) {
+    const Image a = filled({16, 16}, 10);
+    const Image b = filled(a.format(), 13);
+    const Region corner = Region::polygon(rectangleRing({0, 0}, {4, 2}), FillRule::Center);
+    const device::Kind* gl = engine::findDeviceKind("gl");
+    const auto device = gl->open(std::nullopt, engine::withHost(*gl, {}));
+    const device::Mask mask = device->rasterize({&corner, 1}, {16, 16}).each().front();
+    const std::vector<device::ErrorTotals> found =
+        device->compare(device->import(a.view()), device->import(b.view()), {255, mask});
+    EXPECT_EQ(found.at(0).squares, 8 * 9);
+    const auto projection = device->makeProjection({.format = a.format()});
+    projection->add(std::vector<device::Projection::Layer>{{a.view()}, {b.view()}});
+    EXPECT_EQ(sampleAt(projection->result().view(), 3, 3, 0), 11.5);
+
+    const engine::ChosenDevice named = engine::openDevice({.kind = gl});
+    EXPECT_THROW(std::ignore =
+                     engine::FramePair({a.view()}, {b.view()}, false).measure(*named.device),
+                 UsageError);
+    EXPECT_THROW(named.device->makeProjection({.format = a.format()}), UsageError);
 }
 
 TEST(ErrorMap, HoldsEachPixelsLargestErrorAndMarksALoneSample) {

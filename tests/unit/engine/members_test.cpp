@@ -40,6 +40,21 @@ TEST(ListedArchives, MembersAreReadInAnyOrder) {
         ASSERT_TRUE(input.content) << input.problem;
         ASSERT_TRUE(io::readFile(*input.content) == contents[entry % 12]) << input.path;
     }
+    // Members that are expected cost one pass, in any order.
+    std::size_t passes = 0;
+    io::filePolicy().watcher = [&](const std::string&, const io::FileStatus&) { ++passes; };
+    for (std::size_t entry = 12; entry < 36; ++entry) {
+        list.expect(entry);
+    }
+    std::ignore = list.input(12);
+    passes = 0;
+    for (const std::size_t entry :
+         std::vector<std::size_t>{23, 13, 20, 14, 22, 15, 21, 16, 19, 17, 18, 35, 24, 30, 25}) {
+        EXPECT_TRUE(io::readFile(*list.input(entry).content) == contents[entry % 12]) << entry;
+    }
+    io::filePolicy().watcher = nullptr;
+    EXPECT_EQ(passes, 1U);
+
     folder.write("a.tar", "another");
     EXPECT_THAT(list.input(0).problem, testing::HasSubstr("changed"));
 }

@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include "cpu/device.hpp"
 #include "engine/projection/projection.hpp"
 #include "engine/summary/summary_state.hpp"
 #include "support/files.hpp"
@@ -107,17 +108,18 @@ TEST(SummaryState, RefusesAnotherVersionAndImpossibleTotals) {
 
 std::vector<float> projected(ProjectionKind kind, const std::vector<std::vector<float>>& frames,
                              int ddof = 0) {
-    Projection projection(kind, ddof);
+    cpu::Device host;
+    const ImageFormat format = oneFloat.resized({static_cast<int>(frames[0].size()), 1});
+    const auto projection = host.makeProjection({kind, ddof, format});
     for (const std::vector<float>& samples : frames) {
-        Image frame(oneFloat.resized({static_cast<int>(samples.size()), 1}));
-        std::ranges::copy(samples, frame.samples<float>().begin());
-        projection.add(frame.view());
+        const ImageView frame{format, std::as_bytes(std::span(samples)).data(), format.rowBytes()};
+        projection->add(std::vector<device::Projection::Layer>{{frame}});
     }
-    const Image result = projection.result();
+    const Image result = projection->result();
     return {result.samples<float>().begin(), result.samples<float>().end()};
 }
 
-TEST(Projection, LeavesOutNanAndRefusesAnotherSize) {
+TEST(Projection, LeavesOutNan) {
     const std::vector<std::vector<float>> frames{{-1, NAN, NAN, 16777215}, {-4, 7, NAN, 16777213}};
     EXPECT_THAT(projected(ProjectionKind::Mean, frames), ElementsAre(-2.5, 7, IsNan(), 16777214));
     EXPECT_THAT(projected(ProjectionKind::Maximum, frames), ElementsAre(-1, 7, IsNan(), 16777215));
@@ -125,24 +127,24 @@ TEST(Projection, LeavesOutNanAndRefusesAnotherSize) {
     EXPECT_THAT(projected(ProjectionKind::Deviation, frames), ElementsAre(1.5, 0, IsNan(), 1));
     EXPECT_THAT(projected(ProjectionKind::Deviation, {{1, 5}, {2, NAN}, {3, NAN}}, 1),
                 ElementsAre(1, IsNan()));
-    EXPECT_THROW(projected(ProjectionKind::Mean, {{1, 2}, {1}}), Error);
 }
 
 TEST(Projection, OfIntegersCarriesOnInFloatsOnceSamplesMayBeMissing) {
     for (const auto& [kind, expected] : {std::pair{ProjectionKind::Mean, 40000.0},
                                          {ProjectionKind::Minimum, 20000.0},
                                          {ProjectionKind::Deviation, 20000.0}}) {
-        ThreadPool pool(2);
-        Projection projection(kind, 1);
-        for (const double value : {60000, 20000}) {
-            projection.add(test::filled({300, 200, 1, SampleType::U16}, value).view());
+        cpu::Device host({.threads = 2});
+        const ImageFormat format{300, 200, 1, SampleType::U16};
+        const auto projection = host.makeProjection({kind, 1, format});
+        for (const double value : {60000, 20000, 7, 40000}) {
+            const Image frame = test::filled(format, value);
+            const MissingSamples missing = MissingSamples::equalTo(frame.view(), 7.0);
+            projection->add(std::vector<device::Projection::Layer>{
+                {frame.view(), value == 7 ? &missing : nullptr}});
         }
-        projection.widen();
-        const Image more = test::filled(oneFloat.resized({300, 200}), 40000);
-        const Image none = test::filled(more.format(), NAN);
-        projection.add(std::vector{more.view(), none.view()}, pool);
-        EXPECT_TRUE(test::samePixels(projection.result().view(),
-                                     test::filled(more.format(), expected).view()));
+        EXPECT_TRUE(
+            test::samePixels(projection->result().view(),
+                             test::filled(oneFloat.resized(format.size()), expected).view()));
     }
 }
 

@@ -48,9 +48,13 @@ int runMerge(const Arguments& arguments, const engine::TableSpec& table) {
     }
     const engine::SummaryState state = mergedStates(arguments.operands);
     const std::string text = engine::summaryTable(state.summary, table);
-    output.empty() ? print(text) : io::writeFile(output, text);
     if (arguments.has("--save")) {
         io::writeFile(arguments.text("--save"), engine::toText(state));
+    }
+    try {
+        output.empty() ? print(text) : io::writeFile(output, text);
+    } catch (const ClosedPipe&) {
+        // What follows is still to be told, and may change the exit status.
     }
     for (const std::vector<std::string>& lines : {state.summary.notices(), state.missingShards()}) {
         for (const std::string& line : lines) {

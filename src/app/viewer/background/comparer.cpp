@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "core/rasterize.hpp"
 #include "device/trip.hpp"
 #include "document/paths.hpp"
+#include "io/image/format.hpp"
 #include "io/strings.hpp"
 #include "viewer/background/mistake.hpp"
 #include "viewer/background/studies.hpp"
@@ -133,24 +133,30 @@ void Comparer::measure(const Request& request, const SideA& a,
         Pair pair{a.asStored ? pixelsOf(request.frame) : pixelsOf(a.device, a.picture),
                   reader_ ? pixelsOf(partner_->frame) : chain_->pixels};
         const bool mixed = pair.a->side.pixels.format.type != pair.b->side.pixels.format.type;
-        pair.frames = std::make_shared<engine::FramePair>(pair.a->side, pair.b->side, mixed);
+        const auto sideOf = [](const Pixels& pixels, const Frame& source) {
+            return engine::ComparedSide{pixels.side.pixels, pixels.side.missing,
+                                        io::holdsLinearLight(source.info())};
+        };
+        pair.frames = std::make_shared<engine::FramePair>(
+            sideOf(*pair.a, *request.frame),
+            sideOf(*pair.b, reader_ ? *partner_->frame : *request.frame), mixed);
         return pair;
     });
     const engine::FramePair& frames = *pair_->frames;
     ThreadPool& pool = screen_.pool();
-    const auto tableOf = [&](const SpanMask* inside, document::RegionId region) {
-        return std::make_shared<const ErrorTable>(
-            ErrorTable{frames.format(), frames.measure(pool, inside, cancelled), region});
+    const auto tableOf = [&](const Region* inside, document::RegionId region) {
+        auto table = std::make_shared<const ErrorTable>(
+            ErrorTable{frames.format(), frames.measure(screen_, inside, cancelled), region});
+        screen_.options().timeline->takeEvents();
+        return table;
     };
     const auto item = std::ranges::find(request.items, request.rival->region, &document::Item::id);
     if (item == request.items.end()) {
         whole_.update(pair_.revision(), [&] { return tableOf(nullptr, 0); });
         comparison.errors = *whole_;
     } else {
-        region_.update({pair_.revision(), *item}, [&] {
-            const SpanMask inside = rasterize(*item->region, Rect::of(frames.format().size()));
-            return tableOf(&inside, item->id);
-        });
+        region_.update({pair_.revision(), *item},
+                       [&] { return tableOf(&*item->region, item->id); });
         comparison.errors = *region_;
     }
     comparison.difference = {};

@@ -1,4 +1,5 @@
 #include "viewer/background/frame.hpp"
+#include "cpu/device.hpp"
 #include "engine/projection/projected_stack.hpp"
 
 namespace txs::viewer {
@@ -16,8 +17,10 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
         openInput_ = position.input;
         storedFrames_ = file->info().frames;
         if (projection_) {
-            pool_ = pool_ ? std::move(pool_) : std::make_unique<ThreadPool>(options_.threads);
-            file = engine::projectedStack(std::move(file), *projection_, *pool_, frame->path,
+            host_ =
+                host_ ? std::move(host_)
+                      : std::make_unique<cpu::Device>(device::Options{.threads = options_.threads});
+            file = engine::projectedStack(std::move(file), *projection_, *host_, frame->path,
                                           options_.warn);
         }
         info_ = std::make_shared<io::ImageInfo>(file->info());

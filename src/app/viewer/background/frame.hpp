@@ -58,7 +58,7 @@ private:
     io::ReadOptions options_;
     std::optional<engine::ProjectionSpec> projection_;
     /// Only for projections.
-    std::unique_ptr<ThreadPool> pool_;
+    std::unique_ptr<device::Device> host_;
     std::size_t storedFrames_ = 1;
     std::unique_ptr<io::ImageFile> file_;
     std::shared_ptr<const io::ImageInfo> info_;

@@ -29,7 +29,8 @@ void forgetTimings(Results& results, StageKind kind) {
 
 Pipeline::Pipeline(Hooks hooks, int textureLimit, int threads, Timeline* trace)
     : hooks_(std::move(hooks)), trace_(trace),
-      screen_({threads, &timeline_, textureLimit, hooks_.cancelled}) {}
+      screen_(engine::withHost(*engine::findDeviceKind("gl"),
+                               {threads, &timeline_, textureLimit, hooks_.cancelled})) {}
 
 device::Device& Pipeline::deviceOf(const WorkDevice& choice) {
     if (choice.other == nullptr) {

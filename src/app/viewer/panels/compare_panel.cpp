@@ -66,11 +66,14 @@ void drawErrorTable(const ErrorTable& errors, const Results& results, int shown,
 
 void drawVerdict(const ErrorTable& errors, int shown, Actions& actions) {
     const engine::ErrorFigures all = errors.of(-1);
-    const cpu::ErrorTotals& totals = all.totals;
+    const device::ErrorTotals& totals = all.totals;
     if (totals.lone > 0) {
         ui::paragraph(fmt::format("Only one side has a number in {}, which the figures leave out.",
                                   io::counted(totals.lone, "sample")),
                       ui::color::warning);
+    }
+    if (!all.peak) {
+        ui::paragraph("Some floats are past full scale, so PSNR and SSIM have no range to go by.");
     }
     if (totals.count == 0) {
         ui::paragraph("There is no sample to compare.", ui::color::warning);

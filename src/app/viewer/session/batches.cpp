@@ -5,7 +5,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "engine/projection/project_inputs.hpp"
+#include "cpu/device.hpp"
+#include "engine/projection/projection_task.hpp"
 #include "gl/plumbing/errors.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/background/profiler.hpp"
@@ -142,10 +143,10 @@ void projectFrames(Session& session, engine::ProjectionKind kind,
     const engine::Job job{stack.inputs(), session.options.read};
     const auto project = [=, info = stack.stored().info(),
                           position = stack.position()](Task& task) {
-        ThreadPool pool(job.read.threads);
+        cpu::Device host({.threads = job.read.threads});
         engine::ProjectedSet projected;
         const std::string failures = runAsTask(job, task, {}, [&](auto& observer) {
-            projected = engine::projectInputs(job, spec, pool, observer);
+            projected = engine::projectInputs(spec, job, host, observer);
             return projected.progress;
         });
         if (projected.image.empty()) {

@@ -109,12 +109,10 @@ void exportLineProfiles(Session& session) {
              view = ViewSnapshot(session, recipe)] {
                 io::AtomicFile file(path);
                 engine::Notices notices(warn);
-                engine::ProfileTable table(
-                    engine::TableFormat::Csv,
-                    [&](const std::string& rows) { file.write(std::as_bytes(std::span(rows))); },
-                    notices);
+                engine::ProfileTable table(engine::TableFormat::Csv, notices);
                 view.process([&](const engine::Picture& result, const io::RegionSet&) {
-                    table.add(result, lines, byPosition);
+                    const std::string text = table.header() + table.rows(result, lines, byPosition);
+                    file.write(std::as_bytes(std::span(text)));
                 });
                 file.commit();
             });

@@ -38,6 +38,10 @@ struct BatchProgress {
     std::size_t inputsDone = 0;
     std::size_t framesDone = 0;
     std::size_t inputsFailed = 0;
+    /// An image has failed that a later run might write, as one does on a full disk.
+    bool imagesUnwritten = false;
+    /// A batch that started at `next` would leave nothing out.
+    bool resumable = true;
     bool cancelled = false;
 };
 
@@ -59,6 +63,9 @@ struct BatchObserver {
     /// The `frameMark` of some of the frames that go into the summary.
     std::function<void(std::span<const std::uint64_t>)> marks{};
 };
+
+/// `runBatch`, or the like for another task.
+using BatchCall = std::function<BatchProgress(const Job&, device::Device&, const BatchObserver&)>;
 
 /// The exception being handled, as one line with what to do about it.
 std::string describeFailure();

@@ -50,13 +50,12 @@ bool Feed::reachedStart() const {
 }
 
 bool Feed::inShard() const {
-    const Shard& shard = inputs_.shard();
-    return (at_.input + at_.surplus + at_.member) % shard.count == shard.index;
+    return inputs_.shard().takes(at_.input + at_.surplus + at_.member);
 }
 
 void Feed::passEntry(std::vector<Input>& taken) {
     const bool wanted = reachedStart() && inShard();
-    Input input = inputs_.input(at_.input);
+    Input input = wanted ? inputs_.input(at_.input) : inputs_.named(at_.input);
     if (input.problem.empty()) {
         input.problem = claimOutput(input);
     }

@@ -49,7 +49,7 @@ private:
 };
 
 std::string outputOfEntry(const Job& job, std::size_t entry) {
-    return outputPath(job, job.inputs->input(entry));
+    return outputPath(job, job.inputs->named(entry));
 }
 
 void checkImageNames(const Job& job, Replaced& replaced) {
@@ -136,7 +136,11 @@ void checkOutputs(const Job& job, const std::vector<std::string>& others) {
     for (const std::string& path : others) {
         replaced.add(path);
     }
-    if (job.images) {
+    if (job.images && makesOnePicture(job) && !job.images->folder) {
+        Job reading = job;
+        reading.images.reset();
+        checkOutputs(reading, {job.images->path});
+    } else if (job.images) {
         checkImageNames(job, replaced);
     }
     // Only an output that exists can be an input.

@@ -8,6 +8,11 @@
 
 namespace txs::engine {
 
+/// Whether all its inputs are projected into one.
+inline bool makesOnePicture(const Job& job) {
+    return job.projection && job.projection->ofAllInputs;
+}
+
 /// Where the job writes this input's frames. Throws FileError if a member's name would lead out
 /// of the folder.
 std::string outputPath(const Job& job, const Input& input);

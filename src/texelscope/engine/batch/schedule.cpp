@@ -8,15 +8,15 @@
 
 namespace txs::engine {
 
-Schedule::Schedule(const Job& job, int workers)
-    : feed_(job), workers_(static_cast<std::size_t>(workers)),
-      budget_(std::min(usableMemory() / 4, std::uint64_t{1} << 30)) {}
+Schedule::Schedule(const Job& job, std::size_t workers)
+    : feed_(job), workers_(workers), budget_(std::min(usableMemory() / 4, std::uint64_t{1} << 30)) {
+}
 
 Piece* Schedule::takeFromFeed(std::unique_lock<std::mutex>& lock) {
     Piece& piece = pieces_.emplace_back(Piece{.state = Piece::State::Running});
     feeding_ = true;
     lock.unlock();
-    auto inputs = std::make_shared<std::vector<Input>>(feed_.take(fileGrain_.items));
+    auto inputs = std::make_shared<std::vector<Input>>(feed_.take(fileGrain_));
     lock.lock();
     feeding_ = false;
     piece.last = inputs->size();
@@ -48,7 +48,7 @@ Piece* Schedule::take() {
             return takeFromFeed(lock);
         }
         const Stack* stack = waiting->stack.get();
-        const std::size_t end = waiting->first + (stack ? stack->grain : fileGrain_).items;
+        const std::size_t end = waiting->first + (stack ? stack->grain : fileGrain_);
         if (end < waiting->last && !(stack && stack->abandoned)) {
             waiting = pieces_.insert(waiting, {.first = std::exchange(waiting->first, end),
                                                .last = end,

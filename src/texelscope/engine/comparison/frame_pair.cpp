@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -11,6 +12,7 @@
 namespace txs::engine {
 namespace {
 
+/// That in which the samples are compared.
 ImageFormat commonFormat(const ImageFormat& a, const ImageFormat& b, bool normalize) {
     ImageFormat format = a;
     format.dataChannels = a.dataChannels || b.dataChannels;
@@ -19,18 +21,45 @@ ImageFormat commonFormat(const ImageFormat& a, const ImageFormat& b, bool normal
             std::max(a.colorChannels(), b.colorChannels()) + (a.hasAlpha() || b.hasAlpha() ? 1 : 0);
         format.dataChannels = false;
     }
-    format.type = normalize ? SampleType::F32 : a.type;
+    if (normalize || isFloating(a.type)) {
+        format.type = std::max(device::floatsFor(a.type), device::floatsFor(b.type));
+    }
     return format;
+}
+
+SampleType unsignedTwin(SampleType type) {
+    using enum SampleType;
+    return type == I8 ? U8 : type == I16 ? U16 : type == I32 ? U32 : type == I64 ? U64 : type;
 }
 
 bool lacksSamples(const ComparedSide& side) {
     return side.missing != nullptr && !side.missing->empty();
 }
 
+template <typename Visitor> decltype(auto) withFloats(SampleType type, Visitor&& visit) {
+    return type == SampleType::F32 ? visit(float{}) : visit(double{});
+}
+
+bool passesFullScale(ImageView floats) {
+    return withFloats(floats.format.type, [&]<typename Real>(Real) {
+        const int length = floats.format.width * floats.format.channels;
+        int past = 0;
+        for (int y = 0; y < floats.format.height && past == 0; ++y) {
+            const Real* row = floats.row<Real>(y);
+            for (int i = 0; i < length; ++i) {
+                const Real size = std::abs(row[i]);
+                past |= static_cast<int>(size > 1) & static_cast<int>(size < INFINITY);
+            }
+        }
+        return past > 0;
+    });
+}
+
 /// `to` has at least the channels of `from`, and its sample type.
-void spreadChannels(ImageView from, MutableImageView to, double opaque) {
+void spreadChannels(ImageView from, MutableImageView to) {
     const int colors = from.format.colorChannels();
-    withSampleType(to.format.type, [&]<typename Sample>(Sample) {
+    withAnySampleType(to.format.type, [&]<typename Sample>(Sample) {
+        const auto opaque = toSample<Sample>(opaqueAlpha(to.format.type));
         for (int y = 0; y < to.format.height; ++y) {
             const Sample* in = from.row<Sample>(y);
             Sample* out = to.row<Sample>(y);
@@ -39,53 +68,70 @@ void spreadChannels(ImageView from, MutableImageView to, double opaque) {
                     *out++ = in[std::min(channel, colors - 1)];
                 }
                 if (to.format.hasAlpha()) {
-                    *out++ = from.format.hasAlpha() ? in[colors] : static_cast<Sample>(opaque);
+                    *out++ = from.format.hasAlpha() ? in[colors] : opaque;
                 }
             }
         }
     });
 }
 
-/// The side with the channels of `common`, in f32 if `floats`. Empty if it is so already.
-Image conformed(const ComparedSide& side, const ImageFormat& common, bool floats) {
+/// The side in the `common` format, divided by `scale`. As floats, it has NaN for what is missing.
+/// Empty if it is so already.
+Image conformed(const ComparedSide& side, const ImageFormat& common, double scale) {
     Image made;
-    const SampleType own = side.pixels.format.type;
-    if (floats && (own != SampleType::F32 || lacksSamples(side))) {
-        made = (lacksSamples(side) ? *side.missing : MissingSamples{}).asFloats(side.pixels);
+    ImageView from = side.pixels;
+    if (from.format.channels != common.channels) {
+        made.reset(common.retyped(from.format.type));
+        spreadChannels(from, made.view());
+        from = made.view();
     }
-    if (own != common.type) {
-        const auto scale = static_cast<float>(fullScale(own));
-        for (float& sample : made.samples<float>()) {
-            sample /= scale;
-        }
-    }
-    if (side.pixels.format.channels == common.channels) {
+    if (from.format.type == common.type) {
         return made;
     }
-    const ImageView from = made.empty() ? side.pixels : made.view();
-    Image spread({common.width, common.height, common.channels, from.format.type});
-    spreadChannels(from, spread.view(), fullScale(common.type));
-    return spread;
+    made = Image::copyOf(from, common.type);
+    withFloats(common.type, [&]<typename Real>(Real) {
+        for (Real& sample : made.samples<Real>()) {
+            sample /= static_cast<Real>(scale);
+        }
+    });
+    if (lacksSamples(side)) {
+        const ImageFormat& own = side.pixels.format;
+        MissingSamples missing;
+        for (int channel = 0; channel < common.channels; ++channel) {
+            const bool alpha = channel >= common.colorChannels();
+            const int source = own.channels == common.channels ? channel
+                               : alpha                         ? own.colorChannels()
+                                       : std::min(channel, own.colorChannels() - 1);
+            missing.channels.push_back(
+                source < own.channels ? side.missing->channels[static_cast<std::size_t>(source)]
+                                      : SpanMask());
+        }
+        missing.paint(made.view(), NAN);
+    }
+    return made;
 }
 
-template <typename Out, typename In> Out gapOf(In a, In b, double peak) {
+/// Calls `visit` with the number of each sample that either side lacks, and whether both do.
+template <typename Visitor>
+void forEachGap(const std::array<ImageView, 2>& marked, const Visitor& visit) {
+    withFloats(marked[0].format.type, [&]<typename Real>(Real) {
+        const Real* a = marked[0].row<Real>(0);
+        const Real* b = marked[1].row<Real>(0);
+        for (std::size_t at = 0; at < marked[0].format.bytes() / sizeof(Real); ++at) {
+            if (std::isnan(a[at]) || std::isnan(b[at])) {
+                visit(at, std::isnan(a[at]) && std::isnan(b[at]));
+            }
+        }
+    });
+}
+
+template <typename In> auto gapOf(In a, In b) {
     if constexpr (std::is_integral_v<In>) {
-        return static_cast<Out>(std::max(a, b) - std::min(a, b));
+        using Out = std::make_unsigned_t<In>;
+        return static_cast<Out>(static_cast<Out>(std::max(a, b)) -
+                                static_cast<Out>(std::min(a, b)));
     } else {
-        const float gap = a == b || (std::isnan(a) && std::isnan(b)) ? 0 : std::abs(a - b);
-        return static_cast<Out>(std::is_integral_v<Out> && std::isnan(gap) ? peak : gap);
-    }
-}
-
-template <typename Out, typename In>
-void subtractRow(const In* a, const In* b, Out* out, const ImageFormat& format) {
-    const double peak = fullScale(format.type);
-    const int samples = format.width * format.channels;
-    for (int i = 0; i < samples; ++i) {
-        out[i] = gapOf<Out>(a[i], b[i], peak);
-    }
-    for (int i = format.channels - 1; format.hasAlpha() && i < samples; i += format.channels) {
-        out[i] = static_cast<Out>(static_cast<Out>(peak) - out[i]);
+        return a == b || (std::isnan(a) && std::isnan(b)) ? 0 : std::abs(a - b);
     }
 }
 
@@ -96,7 +142,7 @@ float mapErrorsOfRow(const In* a, const In* b, std::span<float> out, int channel
     for (float& worst : out) {
         worst = 0;
         for (int channel = 0; channel < count; ++channel) {
-            const float gap = gapOf<float>(a[channel], b[channel], 1);
+            const auto gap = static_cast<float>(gapOf(a[channel], b[channel]));
             worst = gap > worst || std::isnan(gap) ? gap : worst;
         }
         largest = worst > largest && std::isfinite(worst) ? worst : largest;
@@ -127,12 +173,13 @@ std::optional<double> ErrorFigures::mse() const {
 
 std::optional<double> ErrorFigures::psnr() const {
     const std::optional<double> error = mse();
-    return error ? std::optional(10 * std::log10(peak * peak / *error)) : std::nullopt;
+    return error && peak ? std::optional(10 * std::log10(*peak * *peak / *error)) : std::nullopt;
 }
 
 std::optional<double> ErrorFigures::ssim() const {
-    return totals.windows > 0 ? std::optional(totals.ssimSum / static_cast<double>(totals.windows))
-                              : std::nullopt;
+    return totals.windows > 0 && peak
+               ? std::optional(totals.ssimSum / static_cast<double>(totals.windows))
+               : std::nullopt;
 }
 
 ErrorFigures pooled(std::span<const ErrorFigures> channels) {
@@ -173,7 +220,7 @@ std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& 
         caveats.emplace_back(
             "its partner has another number of Z slices; frames are compared in order");
     }
-    const auto encoded = [](const io::ImageInfo& of) { return of.format.type != SampleType::F32; };
+    const auto encoded = [](const io::ImageInfo& of) { return !isFloating(of.format.type); };
     if ((io::holdsLinearLight(a) && encoded(b)) || (io::holdsLinearLight(b) && encoded(a))) {
         caveats.emplace_back(
             "one side holds linear light, and the other is probably sRGB; no gamma "
@@ -186,22 +233,63 @@ std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& 
     return caveats;
 }
 
-FramePair::FramePair(const ComparedSide& a, const ComparedSide& b, bool normalize)
-    : format_(commonFormat(a.pixels.format, b.pixels.format, normalize)) {
-    const bool floats = normalize || lacksSamples(a) || lacksSamples(b);
-    madeA_ = conformed(a, format_, floats);
-    madeB_ = conformed(b, format_, floats);
-    a_ = madeA_.empty() ? a.pixels : madeA_.view();
-    b_ = madeB_.empty() ? b.pixels : madeB_.view();
+FramePair::FramePair(const ComparedSide& a, const ComparedSide& b, bool normalize,
+                     std::optional<double> range)
+    : format_(commonFormat(a.pixels.format, b.pixels.format, normalize)), peak_(range) {
+    const ImageFormat common = format_;
+    format_.type = unsignedTwin(common.type);
+    const bool gaps = !isFloating(common.type) && (lacksSamples(a) || lacksSamples(b));
+    bool scaleKnown = true;
+    for (const std::size_t at : {0U, 1U}) {
+        const ComparedSide& side = at == 0 ? a : b;
+        const SampleType own = side.pixels.format.type;
+        Image made = conformed(side, common, normalize ? fullScale(own) : 1);
+        if (gaps && made.empty()) {
+            made = Image::copyOf(side.pixels);
+        }
+        marked_[at] = exact_[at] = made.empty() ? side.pixels : made.view();
+        made_.push_back(std::move(made));
+        scaleKnown = scaleKnown && (range || !isFloating(own) || side.highDynamicRange ||
+                                    !passesFullScale(exact_[at]));
+    }
+    if (!range && scaleKnown) {
+        peak_ = fullScale(common.type);
+    }
+    if (!gaps) {
+        return;
+    }
+    const ImageFormat floats = common.retyped(device::floatsFor(common.type));
+    marked_ = {made_.emplace_back(conformed(a, floats, 1)).view(),
+               made_.emplace_back(conformed(b, floats, 1)).view()};
+    withSampleBits(common.type, [&]<typename Bits>(Bits) {
+        forEachGap(marked_, [&](std::size_t at, bool /*both*/) {
+            made_[0].samples<Bits>()[at] = made_[1].samples<Bits>()[at] = 0;
+        });
+    });
 }
 
-std::vector<ErrorFigures> FramePair::measure(ThreadPool& pool, const SpanMask* inside,
+std::vector<ErrorFigures> FramePair::measure(device::Device& device, const Region* inside,
                                              const std::function<bool()>& cancelled) const {
-    const double peak = fullScale(format_.type);
+    device::Device& able = device.able({.comparisons = true});
+    device::ComparisonQuery query{.peak = peak_.value_or(1), .cancelled = cancelled};
+    if (inside != nullptr) {
+        query.mask = able.rasterize({inside, 1}, format_.size()).each().front();
+    }
+    const auto compare = [&](const std::array<ImageView, 2>& sides) {
+        return able.compare(able.import(sides[0]), able.import(sides[1]), query);
+    };
     std::vector<ErrorFigures> figures;
-    for (const cpu::ErrorTotals& totals :
-         cpu::compareImages({a_, b_, peak, inside}, pool, cancelled)) {
-        figures.push_back({totals, peak});
+    for (const device::ErrorTotals& totals : compare(marked_)) {
+        figures.push_back({totals, peak_});
+    }
+    // No float holds a 64-bit integer.
+    if (marked_[0].data != exact_[0].data && bytesPerSample(format_.type) == 8) {
+        auto figure = figures.begin();
+        for (const device::ErrorTotals& exact : compare(exact_)) {
+            device::ErrorTotals& totals = (figure++)->totals;
+            std::tie(totals.differing, totals.largest, totals.worst, totals.squares) =
+                std::tie(exact.differing, exact.largest, exact.worst, exact.squares);
+        }
     }
     return figures;
 }
@@ -211,17 +299,29 @@ Image FramePair::difference(ThreadPool& pool) const {
     Image result(format_);
     const MutableImageView out = result.view();
     const auto bands = static_cast<std::size_t>(format_.height - 1) / bandRows + 1;
-    withSampleType(format_.type, [&]<typename Out>(Out) {
-        pool.forEach(bands, [&](std::size_t band) {
-            const int top = static_cast<int>(band) * bandRows;
-            for (int y = top; y < top + std::min(bandRows, format_.height - top); ++y) {
-                if (a_.format.type == format_.type) {
-                    subtractRow(a_.row<Out>(y), b_.row<Out>(y), out.row<Out>(y), format_);
-                    continue;
+    const int samples = format_.width * format_.channels;
+    withAnySampleType(exact_[0].format.type, [&]<typename In>(In) {
+        if constexpr (std::is_arithmetic_v<In>) {
+            using Out = decltype(gapOf(In{}, In{}));
+            const auto peak = toSample<Out>(opaqueAlpha(format_.type));
+            pool.forEach(bands, [&](std::size_t band) {
+                const int top = static_cast<int>(band) * bandRows;
+                for (int y = top; y < top + std::min(bandRows, format_.height - top); ++y) {
+                    const In* a = exact_[0].row<In>(y);
+                    std::transform(a, a + samples, exact_[1].row<In>(y), out.row<Out>(y),
+                                   [](In one, In other) { return gapOf(one, other); });
                 }
-                subtractRow(a_.row<float>(y), b_.row<float>(y), out.row<Out>(y), format_);
+            });
+            const std::span<Out> all = result.samples<Out>();
+            if (marked_[0].data != exact_[0].data) {
+                forEachGap(marked_, [&](std::size_t at, bool both) { all[at] = both ? 0 : peak; });
             }
-        });
+            const auto channels = static_cast<std::size_t>(format_.channels);
+            for (std::size_t at = channels - 1; format_.hasAlpha() && at < all.size();
+                 at += channels) {
+                all[at] = static_cast<Out>(peak - all[at]);
+            }
+        }
     });
     return result;
 }
@@ -233,13 +333,15 @@ ErrorMap FramePair::errorMap(ThreadPool& pool, int channel) const {
     Image map({format_.width, format_.height, 1, SampleType::F32});
     const MutableImageView out = map.view();
     std::vector<float> largest(static_cast<std::size_t>(format_.height));
-    withSampleType(a_.format.type, [&]<typename In>(In) {
-        pool.forEach(largest.size(), [&](std::size_t row) {
-            const auto y = static_cast<int>(row);
-            largest[row] = mapErrorsOfRow(a_.row<In>(y) + first, b_.row<In>(y) + first,
-                                          {out.row<float>(y), width}, format_.channels,
-                                          one ? 1 : format_.channels);
-        });
+    withAnySampleType(marked_[0].format.type, [&]<typename In>(In) {
+        if constexpr (std::is_arithmetic_v<In>) {
+            pool.forEach(largest.size(), [&](std::size_t row) {
+                const auto y = static_cast<int>(row);
+                largest[row] = mapErrorsOfRow(
+                    marked_[0].row<In>(y) + first, marked_[1].row<In>(y) + first,
+                    {out.row<float>(y), width}, format_.channels, one ? 1 : format_.channels);
+            });
+        }
     });
     return {std::move(map), std::ranges::max(largest)};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <span>
@@ -7,7 +8,7 @@
 #include <vector>
 
 #include "core/missing.hpp"
-#include "cpu/compare.hpp"
+#include "device/device.hpp"
 
 namespace txs::io {
 struct ImageInfo;
@@ -15,17 +16,18 @@ struct ImageInfo;
 
 namespace txs::engine {
 
-using cpu::PixelPlace;
+using device::PixelPlace;
 
 /// The figures of one channel, or of several together. Each is empty where no sample has a part
 /// in it.
 struct ErrorFigures {
-    cpu::ErrorTotals totals{};
-    double peak = 1;
+    device::ErrorTotals totals{};
+    /// With none, there is no PSNR or SSIM.
+    std::optional<double> peak{};
 
     [[nodiscard]] std::optional<double> largest() const;
     [[nodiscard]] std::optional<double> mse() const;
-    /// In dB against full scale. Infinite for equal images.
+    /// In dB against the peak. Infinite for equal images.
     [[nodiscard]] std::optional<double> psnr() const;
     [[nodiscard]] std::optional<double> ssim() const;
     /// A sample that only one image has comes before any error.
@@ -40,6 +42,8 @@ ErrorFigures pooled(std::span<const ErrorFigures> channels);
 struct ComparedSide {
     ImageView pixels;
     const MissingSamples* missing = nullptr;
+    /// Its format is for light that may be brighter than full scale.
+    bool highDynamicRange = false;
 };
 
 /// Why frames of these formats cannot be compared, with what to do, or empty. It reads as the cause
@@ -60,15 +64,19 @@ struct ErrorMap {
 /// with no alpha is opaque. The frames outlive it.
 class FramePair {
 public:
-    /// They are comparable. With `normalize`, samples are f32 shares of their own full scale.
-    FramePair(const ComparedSide& a, const ComparedSide& b, bool normalize);
+    /// They are comparable. With `normalize`, samples are shares of their own full scale.
+    FramePair(const ComparedSide& a, const ComparedSide& b, bool normalize,
+              std::optional<double> range = {});
 
-    /// Of the difference.
+    /// Of the difference, which is unsigned for integers.
     [[nodiscard]] const ImageFormat& format() const { return format_; }
+
+    /// The range, or else full scale. Nothing if floats pass that, since their scale is unknown.
+    [[nodiscard]] std::optional<double> peak() const { return peak_; }
 
     /// For each channel, over the pixels `inside` or else all. Throws Cancelled when asked to.
     [[nodiscard]] std::vector<ErrorFigures>
-    measure(ThreadPool& pool, const SpanMask* inside = nullptr,
+    measure(device::Device& device, const Region* inside = nullptr,
             const std::function<bool()>& cancelled = {}) const;
 
     /// |a - b|. Alpha is full scale less its difference, so that the picture can be seen. A sample
@@ -81,11 +89,13 @@ public:
 
 private:
     ImageFormat format_;
-    /// Empty where the frame serves as it is.
-    Image madeA_;
-    Image madeB_;
-    ImageView a_;
-    ImageView b_;
+    std::optional<double> peak_;
+    /// Those of the views that the frames could not give as they are.
+    std::vector<Image> made_;
+    /// Of one type, in which integers keep every digit.
+    std::array<ImageView, 2> exact_;
+    /// The same or, if some are missing, as floats with NaN. Those are then 0 on both exact sides.
+    std::array<ImageView, 2> marked_;
 };
 
 } // namespace txs::engine

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/inputs/held_picture.hpp"
 #include "io/file.hpp"
 #include "io/image/image_file.hpp"
 
@@ -34,6 +35,7 @@ struct Input {
     std::string problem{};
     /// Where the path leads to no file.
     std::optional<io::InputFile> content{};
+    std::shared_ptr<const HeldPicture> picture{};
 
     Position place{};
     /// Where a batch stands once this is done.
@@ -49,6 +51,9 @@ struct Input {
     std::unique_ptr<io::ImageFile> open(const io::ReadOptions& options) {
         if (!problem.empty()) {
             throw Error(problem);
+        }
+        if (picture) {
+            return std::make_unique<HeldPicture>(*picture);
         }
         return content ? io::openImage(std::move(*content), options) : io::openImage(path, options);
     }

@@ -182,6 +182,11 @@ void InputList::addListed(const std::string& listPath) {
     }
 }
 
+void InputList::addPicture(const std::string& path, Image image, Metadata metadata) {
+    picture_ = std::make_shared<HeldPicture>(std::move(image), std::move(metadata));
+    addFile(path, {}, Holds::Picture);
+}
+
 void InputList::keepShard(std::size_t index, std::size_t count) {
     if (hasArchives_ || members_) {
         shard_ = {index, count};
@@ -221,11 +226,24 @@ bool InputList::isArchive(std::size_t index) const {
     return folderOf(index).holds == Holds::Archive;
 }
 
+Input InputList::named(std::size_t index) const {
+    return {
+        .path = path(index), .given = folderOf(index).given, .problem = folderOf(index).problem};
+}
+
+void InputList::expect(std::size_t index) const {
+    if (folderOf(index).holds == Holds::Members) {
+        members_->expect(index);
+    }
+}
+
 Input InputList::input(std::size_t index) const {
     const Folder& folder = folderOf(index);
-    Input input{.path = path(index), .given = folder.given, .problem = folder.problem};
+    Input input = named(index);
     try {
-        if (folder.holds == Holds::StandardInput) {
+        if (folder.holds == Holds::Picture) {
+            input.picture = picture_;
+        } else if (folder.holds == Holds::StandardInput) {
             input.content.emplace(standardInput_->part(input.path, 0, standardInput_->size()));
         } else if (folder.holds == Holds::Members) {
             const std::string archive = folder.prefix.substr(0, folder.prefix.size() - 1);

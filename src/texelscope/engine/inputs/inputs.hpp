@@ -18,6 +18,8 @@ class MemberIndex;
 struct Shard {
     std::size_t index = 0;
     std::size_t count = 1;
+
+    [[nodiscard]] bool takes(std::size_t position) const { return position % count == index; }
 };
 
 /// What a batch is given, in order. An entry costs 16 bytes and its name without the folder.
@@ -39,6 +41,8 @@ public:
     /// Adds the paths in a text file, one a line. "-" is standard input. An empty list becomes an
     /// entry with a `problem`. Throws FileError.
     void addListed(const std::string& listPath);
+    /// At most one. `path` only names it.
+    void addPicture(const std::string& path, Image image, Metadata metadata);
     /// Keeps the inputs whose position is `index` modulo `count`.
     void keepShard(std::size_t index, std::size_t count);
     /// What is left of that for a Feed, since an archive hides the positions that follow it.
@@ -59,6 +63,11 @@ public:
     [[nodiscard]] bool isArchive(std::size_t index) const;
     /// Of any other entry. A failure becomes its `problem`.
     [[nodiscard]] Input input(std::size_t index) const;
+    /// The same without its content, so it cannot be opened.
+    [[nodiscard]] Input named(std::size_t index) const;
+    /// A hint that the entry is going to be read once. If it is a member, and is passed on the way
+    /// to another, it is then put aside, so that no order of reading unpacks an archive twice.
+    void expect(std::size_t index) const;
 
     /// Whether any entry came from a folder or a list.
     [[nodiscard]] bool expanded() const { return expanded_; }
@@ -70,7 +79,7 @@ public:
 
 private:
     class Walk;
-    enum class Holds : std::uint8_t { Files, Archive, Members, StandardInput };
+    enum class Holds : std::uint8_t { Files, Archive, Members, StandardInput, Picture };
     struct Folder {
         /// Empty, or ends with a slash.
         std::string prefix{};
@@ -102,6 +111,7 @@ private:
     std::vector<Entry> entries_;
     std::string names_;
     std::shared_ptr<const io::InputFile> standardInput_;
+    std::shared_ptr<const HeldPicture> picture_;
     /// Only where archives are listed.
     std::shared_ptr<MemberIndex> members_;
     /// How many files and folders the selection has dropped.

@@ -1,5 +1,7 @@
 #include "engine/inputs/members.hpp"
 
+#include <utility>
+
 #include "io/image/image_file.hpp"
 
 namespace txs::engine {
@@ -40,9 +42,20 @@ void MemberIndex::add(std::size_t entry, std::size_t number, const io::ArchiveRe
                        reader.file().status().modifiedNanoseconds});
 }
 
+void MemberIndex::putAside(Place& place) {
+    place.expected = false;
+    try {
+        const io::InputFile content = open_->reader().content();
+        place.size = content.size();
+        place.aside = aside_.put(io::readFile(content));
+    } catch (const io::BadMember&) {
+        return; // It fails in its turn.
+    }
+}
+
 io::InputFile MemberIndex::read(std::size_t entry, const std::string& archive,
                                 const std::string& path) {
-    const Place& place = places_[entry];
+    Place& place = places_[entry];
     if (io::fileStatus(archive).modifiedNanoseconds != place.archiveModified) {
         throw FileError(archive, "the archive has changed or gone; open it again");
     }
@@ -50,6 +63,13 @@ io::InputFile MemberIndex::read(std::size_t entry, const std::string& archive,
         return io::InputFile(archive).part(path, *place.offset, place.size);
     }
     const std::lock_guard lock(mutex_);
+    place.expected = false;
+    if (const std::optional<std::uint64_t> at = std::exchange(place.aside, std::nullopt)) {
+        io::Buffer bytes(place.size);
+        if (aside_.take(*at, bytes.data(), bytes.size())) {
+            return {path, std::move(bytes)};
+        }
+    }
     try {
         if (!open_ || openEntry_ != entry - place.number || passed_ > place.number) {
             open_.emplace(archive, selection_);
@@ -59,6 +79,9 @@ io::InputFile MemberIndex::read(std::size_t entry, const std::string& archive,
         for (; passed_ <= place.number; ++passed_) {
             if (!open_->next()) {
                 throw FileError(archive, "the archive has changed; open it again");
+            }
+            if (Place& passed = places_[openEntry_ + passed_]; passed.expected) {
+                putAside(passed);
             }
         }
         return open_->reader().content();

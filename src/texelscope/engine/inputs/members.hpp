@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/inputs/posix_files.hpp"
 #include "engine/inputs/selection.hpp"
 #include "io/archive/archive_reader.hpp"
 
@@ -42,6 +43,8 @@ public:
 
     /// Notes the member that `reader` is at, which is the `number`th of its Members, as `entry`.
     void add(std::size_t entry, std::size_t number, const io::ArchiveReader& reader);
+    /// See InputList::expect.
+    void expect(std::size_t entry) { places_[entry].expected = true; }
     /// From any thread. Throws Error.
     io::InputFile read(std::size_t entry, const std::string& archive, const std::string& path);
 
@@ -51,7 +54,13 @@ private:
         std::optional<std::uint64_t> offset{};
         std::uint64_t size = 0;
         std::int64_t archiveModified = 0;
+        bool expected = false;
+        /// Where it lies in `aside_`, while it does.
+        std::optional<std::uint64_t> aside{};
     };
+
+    /// Of the member that the open archive is at. Where that fails, it is unpacked again later.
+    void putAside(Place& place);
 
     Selection selection_;
     std::vector<Place> places_;
@@ -61,6 +70,7 @@ private:
     /// The entry of the open archive's first member, and how many members are behind.
     std::size_t openEntry_ = 0;
     std::size_t passed_ = 0;
+    ScratchFile aside_;
 };
 
 } // namespace txs::engine

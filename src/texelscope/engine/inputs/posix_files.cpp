@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/error.hpp"
+#include "io/write_error.hpp"
 
 namespace txs::engine {
 namespace {
@@ -70,7 +71,8 @@ void makeFoldersFor(const std::string& file) {
         const std::string cause = lastSystemError();
         // Another thread may have made it meanwhile.
         if (fileStatus(folder).kind != FileKind::Folder) {
-            throw FileError(folder, "cannot make the folder: " + cause + "; choose another output");
+            throw io::WriteError(folder,
+                                 "cannot make the folder: " + cause + "; choose another output");
         }
     }
 }
@@ -87,6 +89,38 @@ std::uint64_t startReading(const std::string& path, std::uint64_t mostBytes) {
     ::posix_fadvise(descriptor, 0, static_cast<off_t>(bytes), POSIX_FADV_WILLNEED);
     ::close(descriptor);
     return bytes;
+}
+
+ScratchFile::~ScratchFile() {
+    if (descriptor_ >= 0) {
+        ::close(descriptor_);
+    }
+}
+
+std::optional<std::uint64_t> ScratchFile::put(std::string_view bytes) {
+    if (descriptor_ < 0) {
+        const char* folder = std::getenv("TMPDIR");
+        std::string path = std::string(folder != nullptr ? folder : "/tmp") + "/texelscope-XXXXXX";
+        descriptor_ = ::mkostemp(path.data(), O_CLOEXEC);
+        if (descriptor_ >= 0) {
+            ::unlink(path.c_str());
+        }
+    }
+    if (::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(end_)) !=
+        std::ssize(bytes)) {
+        return std::nullopt;
+    }
+    ++held_;
+    return std::exchange(end_, end_ + bytes.size());
+}
+
+bool ScratchFile::take(std::uint64_t place, void* into, std::size_t count) {
+    const auto offset = static_cast<off_t>(place);
+    const auto length = static_cast<off_t>(count);
+    const bool read = ::pread(descriptor_, into, count, offset) == length;
+    ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, length);
+    end_ = --held_ > 0 ? end_ : 0;
+    return read;
 }
 
 std::uint64_t blocksReadFromDisk() {

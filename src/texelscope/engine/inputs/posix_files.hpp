@@ -28,6 +28,25 @@ void makeFoldersFor(const std::string& file);
 /// Has the kernel fetch the start of an ordinary file, without waiting. Returns how much of it.
 std::uint64_t startReading(const std::string& path, std::uint64_t mostBytes);
 
+/// Holds bytes for a while, in a nameless file in the folder for temporary ones.
+class ScratchFile {
+public:
+    ScratchFile() = default;
+    ~ScratchFile();
+    ScratchFile(const ScratchFile&) = delete;
+    ScratchFile& operator=(const ScratchFile&) = delete;
+
+    /// Returns their place, or nothing if there is no room.
+    std::optional<std::uint64_t> put(std::string_view bytes);
+    /// Reads what one `put` stored, and frees its room. False if that fails.
+    bool take(std::uint64_t place, void* into, std::size_t count);
+
+private:
+    int descriptor_ = -1;
+    std::uint64_t end_ = 0;
+    std::size_t held_ = 0;
+};
+
 /// Rises whenever the process reads something that was not in memory.
 std::uint64_t blocksReadFromDisk();
 

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "core/parse_number.hpp"
+#include "cpu/device.hpp"
 #include "engine/batch/feed.hpp"
 #include "engine/inputs/natural_order.hpp"
 #include "engine/projection/projected_stack.hpp"
@@ -142,7 +143,7 @@ ClassValues classValuesOf(const Job& job) {
     reading.read.warn = [](const std::string&) {};
     NamesInUse found;
     std::shared_ptr<const io::RegionSet> last;
-    ThreadPool idle(1);
+    cpu::Device idle({.threads = 1});
     for (Feed feed(reading); feed.left() > 0;) {
         for (Input& input : feed.take(256)) {
             try {

@@ -8,14 +8,13 @@
 
 namespace txs::engine {
 
-ProfileTable::ProfileTable(TableFormat format, std::function<void(const std::string&)> put,
-                           Notices& notices)
+ProfileTable::ProfileTable(TableFormat format, Notices& notices)
     : writer_(format, {"file", "frame", "line", "channel", "distance", "unit", "value"}),
-      put_(std::move(put)), notices_(notices) {
-    put_(writer_.header());
-}
+      notices_(notices) {}
 
-void ProfileTable::add(const Picture& frame, std::span<const Mark> lines, bool byPosition) {
+std::string ProfileTable::rows(const Picture& frame, std::span<const Mark> lines, bool byPosition) {
+    // A frame that failed may have left some rows.
+    writer_.take();
     Image marked;
     const ImageView samples = frame.withNanForMissing(marked);
     for (const Mark& line : lines) {
@@ -29,11 +28,11 @@ void ProfileTable::add(const Picture& frame, std::span<const Mark> lines, bool b
             addLine(frame, samples, line, at->c - 1);
         }
     }
+    return writer_.take();
 }
 
 void ProfileTable::addLine(const Picture& frame, ImageView samples, const Mark& line,
                            int onlyChannel) {
-    constexpr std::size_t enoughBytes = 65536;
     const PixelSize pixel = frame.metadata().pixelSize.value_or(PixelSize{.unit = "pixel"});
     const Profile profile = profileAlong(samples, line, pixel);
     if (profile.stepsOff > 0) {
@@ -51,12 +50,8 @@ void ProfileTable::addLine(const Picture& frame, ImageView samples, const Mark& 
             writer_.number(profile.distances[step]).cell(unit);
             const double value = profile.channels[channel][step];
             std::isnan(value) ? writer_.blank() : writer_.number(value);
-            if (writer_.bytes() > enoughBytes) {
-                put_(writer_.take());
-            }
         }
     }
-    put_(writer_.take());
 }
 
 } // namespace txs::engine

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <exception>
 #include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "engine/picture/picture.hpp"
 #include "io/image/chosen_frames.hpp"
 
 namespace txs::engine {
@@ -17,16 +17,11 @@ namespace {
 class ProjectedStack final : public io::ImageFile {
 public:
     ProjectedStack(std::unique_ptr<io::ImageFile> stack, const ProjectionSpec& spec,
-                   ThreadPool& pool)
-        : stack_(std::move(stack)), spec_(spec), pool_(pool), info_(stack_->info()) {
+                   device::Device& device)
+        : stack_(std::move(stack)), spec_(spec), device_(device), info_(stack_->info()) {
         stack_->expect([](std::size_t) { return 1; });
         const io::ImageInfo& source = stack_->info();
-        Projection shape(spec.kind);
-        shape.accept(source.format);
-        if (source.marksMissing) {
-            shape.widen();
-        }
-        info_.format = shape.resultFormat();
+        info_.format = queryFor(source.format).resultFormat();
         info_.metadata = metadataOfProjection(source.metadata);
         info_.series.clear();
         info_.cutShort = false;
@@ -58,12 +53,30 @@ public:
 
     void read(std::size_t frame, Image& into) override {
         const Run& run = runs_.at(frame);
-        Projector projector(spec_, pool_);
-        projector.addFrames(*stack_, run.first, run.step, run.count);
-        into = projector.projection().result();
+        std::vector<Image> buffers(std::min(run.count, framesAtOnce()));
+        std::unique_ptr<device::Projection> projection;
+        ImageFormat format;
+        for (std::size_t done = 0; done < run.count; done += buffers.size()) {
+            std::vector<Picture> pictures(std::min(buffers.size(), run.count - done));
+            device_.pool().forEach(pictures.size(), [&](std::size_t at) {
+                pictures[at] =
+                    readPicture(*stack_, run.first + (done + at) * run.step, {}, buffers[at]);
+            });
+            if (!projection) {
+                format = pictures.front().pixels.format;
+                projection = device_.makeProjection(queryFor(format));
+            }
+            std::vector<device::Projection::Layer> layers;
+            for (const Picture& picture : pictures) {
+                requireProjectable(picture.pixels.format, format);
+                layers.push_back({picture.pixels, info_.marksMissing ? &picture.missing : nullptr});
+            }
+            projection->add(layers);
+        }
+        into = projection->result();
     }
 
-    /// Where samples may be missing, the projection is f32 and has NaN.
+    /// Where samples may be missing, the projection is of floats, and has NaN.
     MissingSamples findMissing(std::size_t /*frame*/, ImageView /*pixels*/) override { return {}; }
 
 private:
@@ -73,6 +86,20 @@ private:
         std::size_t step = 1;
         std::size_t count = 0;
     };
+
+    [[nodiscard]] device::ProjectionQuery queryFor(const ImageFormat& format) const {
+        return {spec_.kind, spec_.ddof, format, stack_->info().marksMissing};
+    }
+
+    /// Enough to keep the threads busy, and few enough to be added from the cache.
+    [[nodiscard]] std::size_t framesAtOnce() const {
+        constexpr std::size_t enoughBytes = std::size_t{4} << 20;
+        constexpr std::size_t mostBytes = std::size_t{128} << 20;
+        const std::size_t bytes = stack_->info().format.bytes();
+        const auto threads = static_cast<std::size_t>(device_.pool().threads());
+        const std::size_t each = std::clamp<std::size_t>(enoughBytes / bytes / threads, 1, 256);
+        return std::clamp<std::size_t>(mostBytes / bytes, 1, each * threads);
+    }
 
     [[nodiscard]] bool keepsAnAxis(const io::ImageInfo::SeriesPlace& series) const {
         return spec_.along && series.metadata.depth * series.metadata.timePoints == series.frames;
@@ -128,74 +155,18 @@ private:
 
     std::unique_ptr<io::ImageFile> stack_;
     ProjectionSpec spec_;
-    ThreadPool& pool_;
+    device::Device& device_;
     io::ImageInfo info_;
     std::vector<Run> runs_;
 };
 
 } // namespace
 
-void Projector::Slot::read(io::ImageFile& file, std::size_t frame, Timeline* timeline) {
-    const CpuStage stage(timeline, StageKind::Decode, file.info().format.bytes());
-    file.read(frame, pixels);
-    marksMissing = file.info().marksMissing;
-    missing = marksMissing ? file.findMissing(frame, pixels.view()) : MissingSamples{};
-}
-
-std::size_t Projector::framesAtOnce(const ImageFormat& format) const {
-    // Enough to keep the threads busy, and few enough to be added from the cache.
-    constexpr std::size_t enoughBytes = std::size_t{4} << 20;
-    constexpr std::size_t mostBytes = std::size_t{128} << 20;
-    const auto threads = static_cast<std::size_t>(pool_.threads());
-    const std::size_t each =
-        std::clamp<std::size_t>(enoughBytes / format.bytes() / threads, 1, 256);
-    return std::clamp<std::size_t>(mostBytes / format.bytes(), 1, each * threads);
-}
-
-void Projector::queue(Slot& slot) {
-    projection_.accept(slot.pixels.format());
-    if (slot.marksMissing && !projection_.widened()) {
-        flush();
-        projection_.widen();
-    }
-    if (projection_.widened()) {
-        slot.pixels = slot.missing.asFloats(slot.pixels.view());
-    }
-    queued_.push_back(slot.pixels.view());
-}
-
-void Projector::flush() {
-    const std::vector<ImageView> frames = std::exchange(queued_, {});
-    const CpuStage stage(frames.empty() ? nullptr : timeline_, StageKind::Reduce,
-                         frames.empty() ? 0 : frames.size() * frames.front().format.bytes(),
-                         "projection");
-    projection_.add(frames, pool_);
-}
-
-void Projector::addFrames(io::ImageFile& file, std::size_t first, std::size_t step,
-                          std::size_t count, const std::function<bool(std::size_t)>& goOn) {
-    slots_.resize(std::min(count, framesAtOnce(file.info().format)));
-    for (std::size_t done = 0; done < count; done += slots_.size()) {
-        if (goOn && !goOn(done)) {
-            throw Cancelled();
-        }
-        std::vector<std::exception_ptr> failures(std::min(slots_.size(), count - done));
-        pool_.forEach(failures.size(), [&](std::size_t slot) {
-            try {
-                slots_[slot].read(file, first + (done + slot) * step, timeline_);
-            } catch (const std::exception&) {
-                failures[slot] = std::current_exception();
-            }
-        });
-        try {
-            for (std::size_t slot = 0; slot < failures.size(); ++slot) {
-                failures[slot] ? std::rethrow_exception(failures[slot]) : queue(slots_[slot]);
-            }
-        } catch (const std::exception&) {
-            flush();
-            throw;
-        }
-        flush();
+void requireProjectable(const ImageFormat& frame, const ImageFormat& others) {
+    if (frame != others) {
+        throw Error(fmt::format("a {} frame cannot be projected with {} ones; give frames of one "
+                                "size and type",
+                                describe(frame), describe(others)));
     }
 }
 
@@ -208,7 +179,7 @@ Metadata metadataOfProjection(const Metadata& frames) {
 }
 
 std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> stack,
-                                              const ProjectionSpec& spec, ThreadPool& pool,
+                                              const ProjectionSpec& spec, device::Device& device,
                                               const std::string& name,
                                               const std::function<void(const std::string&)>& warn) {
     const io::ImageInfo& whole = stack->originOf(0).file.info();
@@ -219,7 +190,7 @@ std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> sta
     if (warn && spec.along && frames > 1 && !named) {
         warn(name + ": its frames have no named axes, so all of them are projected into one");
     }
-    auto projected = std::make_unique<ProjectedStack>(std::move(stack), spec, pool);
+    auto projected = std::make_unique<ProjectedStack>(std::move(stack), spec, device);
     if (warn && spec.along && frames > 1 && projected->info().frames == frames) {
         warn(fmt::format("{}: it has one {}, so each frame is its own projection; drop --along to "
                          "project all its frames",

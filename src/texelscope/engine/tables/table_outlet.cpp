@@ -39,8 +39,7 @@ void TableOutlet::giveOrdered() {
     }
 }
 
-void TableOutlet::add(Piece& piece) {
-    give(piece.rows);
+void TableOutlet::add(Measured& piece) {
     for (FrameResult& result : piece.results) {
         if (observer_.frame) {
             observer_.frame(result);

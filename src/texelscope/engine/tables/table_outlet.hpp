@@ -2,12 +2,13 @@
 
 #include <optional>
 
-#include "engine/batch/schedule.hpp"
+#include "engine/batch/measured.hpp"
 #include "engine/tables/ordered_table.hpp"
 
 namespace txs::engine {
 
-/// Gives a batch's observer its table, of any shape, from pieces that come in order.
+/// Gives a batch's observer the header, and the rows that depend on several frames, from pieces
+/// that come in order.
 class TableOutlet {
 public:
     /// Gives the header, if it is known and the job starts at the beginning.
@@ -15,7 +16,7 @@ public:
     TableOutlet(const TableOutlet&) = delete;
     TableOutlet& operator=(const TableOutlet&) = delete;
 
-    void add(Piece& piece);
+    void add(Measured& piece);
     /// After the last piece.
     void finish();
     /// The inputs that were measured, but do not fit the table.
