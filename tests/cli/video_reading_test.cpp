@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
-#include <random>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "io/image/image_file.hpp"
@@ -19,26 +18,6 @@ using testing::Pointwise;
 
 class VideoReading : public Videos {
 protected:
-    /// In order, and then in a seeded order with nothing kept, so that every read has to seek.
-    void expectFramesOfFfmpeg(const std::string& name, const ImageFormat& format) const {
-        SCOPED_TRACE(name);
-        const std::vector<Image> expected = ffmpegFrames(name, format);
-        const auto file = io::openImage(folder / name, {.threads = 2});
-        ASSERT_EQ(file->info().frames, expected.size());
-        file->expect([](std::size_t) { return 0; });
-        std::vector<std::size_t> order(expected.size());
-        std::iota(order.begin(), order.end(), 0);
-        Image frame;
-        for (int pass = 0; pass < 2; ++pass) {
-            for (const std::size_t number : order) {
-                file->read(number, frame);
-                ASSERT_TRUE(samePixels(frame.view(), expected[number].view()))
-                    << "frame " << number << ", pass " << pass;
-            }
-            std::shuffle(order.begin(), order.end(), std::mt19937(1));
-        }
-    }
-
     /// Writes the display matrix of an MP4's track.
     void setMatrix(const std::string& name, std::array<int, 4> matrix) const {
         std::string bytes = text(name);
@@ -66,9 +45,6 @@ protected:
         EXPECT_EQ(run("texelscope sum --threads 1 " + spoilt).out, outcome.out);
     }
 
-    const std::string h264 = "-c:v libx264 -pix_fmt yuv420p -g 8 -bf 3 -b_strategy 0 ";
-    const std::string hevc = "-c:v libx265 -g 8 -x265-params log-level=none ";
-    const ImageFormat small{96, 64, 3};
     const ImageFormat deep{96, 64, 3, SampleType::U16};
 };
 
@@ -83,6 +59,10 @@ TEST_F(VideoReading, EachCodecAndContainerGivesTheSamplesOfFfmpegInAnyOrder) {
              {"open.mp4", h264 + "-x264-params open-gop=1"},
              {"refresh.mkv", "-pix_fmt yuv420p -g 8 -x264-params intra-refresh=1"},
              {"interlaced.mov", h264 + "-flags +ildct+ilme"},
+             {"slices.mp4", h264 + "-slices 3"},
+             {"slices.hevc", "-pix_fmt yuv420p -x265-params log-level=none:slices=2:ctu=16"},
+             {"refresh.h264", "-pix_fmt yuv420p -g 9 -x264-params intra-refresh=1"},
+             {"served.mjpg", "-f mpjpeg"},
              {"hevc.mov", hevc + "-pix_fmt yuv420p"},
              {"vp8.webm", "-c:v libvpx -g 8 -pix_fmt yuv420p"},
              {"vp9.webm", "-c:v libvpx-vp9 -g 8 -pix_fmt yuv420p"},
@@ -90,7 +70,13 @@ TEST_F(VideoReading, EachCodecAndContainerGivesTheSamplesOfFfmpegInAnyOrder) {
              {"mpeg4.avi", "-c:v mpeg4 -g 8 -bf 2"},
              {"mjpeg.avi", "-c:v mjpeg -pix_fmt yuvj422p"},
              {"ffv1.mkv", "-c:v ffv1"},
-             {"grey.avi", "-c:v ffv1 -pix_fmt gray"}}) {
+             {"raw.264", h264 + "-x264-params open-gop=1 -f h264"},
+             {"raw.265", hevc + "-pix_fmt yuv420p -f hevc"},
+             {"raw.m2v", "-g 8 -bf 2"},
+             {"raw.mjpeg", ""},
+             {"mpeg1.mpg", "-g 8"},
+             {"mpeg2.vob", "-g 8 -bf 2"},
+             {"h264.m2ts", h264}}) {
         film(name, options);
         expectFramesOfFfmpeg(name, small);
     }
@@ -105,12 +91,135 @@ TEST_F(VideoReading, DepthsMatricesRangesAndOddSizes) {
     }
     film("ten.mp4", hevc + "-pix_fmt yuv420p10le -colorspace bt2020nc", 3);
     expectFramesOfFfmpeg("ten.mp4", deep);
-    film("sixteen.mkv", "-c:v ffv1 -pix_fmt gray16le", 3);
+    film("sixteen.mkv", "-c:v ffv1 -pix_fmt yuv444p16le", 3);
     expectFramesOfFfmpeg("sixteen.mkv", deep);
     film("narrow.mp4", h264, 3, "70x50");
     expectFramesOfFfmpeg("narrow.mp4", {70, 50, 3});
     film("odd.mkv", "-c:v ffv1 -pix_fmt yuv420p -colorspace bt709 -color_range pc", 3, "33x21");
     expectFramesOfFfmpeg("odd.mkv", {33, 21, 3});
+}
+
+TEST_F(VideoReading, GreyIsOneChannelOfItsStoredValues) {
+    struct Case {
+        std::string name, pixels, options;
+        int bits;
+    };
+    const std::string lossless265 = "-c:v libx265 -x265-params lossless=1:log-level=none ";
+    for (const auto& [name, pixels, options, bits] :
+         std::vector<Case>{{"a.mkv", "gray", "-c:v ffv1", 8},
+                           {"b.mkv", "gray12le", "-c:v ffv1", 12},
+                           {"c.mkv", "gray16le", "-c:v ffv1", 16},
+                           {"d.mp4", "gray", "-qp 0", 8},
+                           {"e.ts", "gray10le", "-c:v libx264 -qp 0", 10},
+                           {"f.mp4", "gray12le", lossless265, 12},
+                           {"narrow.mp4", "gray",
+                            lossless265 + "-bsf:v hevc_metadata=video_full_range_flag=0", 8},
+                           {"swapped.nut", "gray16le", "-c:v rawvideo -pix_fmt gray16be", 16},
+                           {"palette.mov", "gray", "-c:v qtrle", 8},
+                           {"g.y4m", "gray10le", "-strict -1", 10}}) {
+        std::vector<Image> frames;
+        std::string bytes;
+        for (std::uint32_t seed = 1; seed <= 3; ++seed) {
+            Image& frame = frames.emplace_back(
+                randomImage({72, 40, 1, bits > 8 ? SampleType::U16 : SampleType::U8}, seed));
+            for (std::size_t i = 0; bits > 8 && i < 72 * 40; ++i) {
+                frame.samples<std::uint16_t>()[i] >>= 16 - bits;
+            }
+            bytes.append(reinterpret_cast<const char*>(frame.view().data), frame.format().bytes());
+        }
+        folder.write("in.raw", bytes);
+        ffmpeg(
+            fmt::format("-f rawvideo -s 72x40 -pix_fmt {} -i in.raw {} {}", pixels, options, name));
+        expectFrames(name, frames);
+    }
+    // Colour that happens to be neutral is still colour.
+    film("neutral.mp4", "-vf format=gray -pix_fmt yuv420p", 2);
+    expectFramesOfFfmpeg("neutral.mp4", small);
+
+    film("grey.ts", "-c:v libx264 -pix_fmt gray", 5);
+    film("colour.ts", h264, 5);
+    ok("cat grey.ts colour.ts > both.ts");
+    const Outcome outcome = run("texelscope sum both.ts");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("goes on in colour"));
+}
+
+TEST_F(VideoReading, ATurnInTheStreamHoldsForEveryFrame) {
+    film("a.mp4", h264);
+    ffmpeg("-i a.mp4 -c copy -bsf:v h264_metadata=display_orientation=insert:rotate=90 turned.mp4");
+    // The command turns only the frames that repeat the message.
+    ffmpeg("-i a.mp4 -vf transpose=cclock -qp 0 expected.mp4");
+    const std::vector<Image> expected = ffmpegFrames("expected.mp4", {64, 96, 3});
+    EXPECT_TRUE(
+        samePixels(ffmpegFrames("turned.mp4", {64, 96, 3}).at(0).view(), expected[0].view()));
+    expectFrames("turned.mp4", expected);
+    EXPECT_EQ(io::openImage(folder / "turned.mp4", {.orient = false})->info().format, small);
+}
+
+TEST_F(VideoReading, AContainersCropIsAppliedWhereFfmpegAppliesIt) {
+    film("a.mkv", h264 + "-vf setsar=2 -write_crc32 0", 3);
+    // In place of the display's width and height: 4 pixels off the top, and 11 off the left.
+    std::string bytes = text("a.mkv");
+    const std::size_t at = bytes.find("\x54\xB0\x81");
+    ASSERT_EQ(bytes.substr(at + 4, 3), "\x54\xBA\x81");
+    folder.write("cropped.mkv", bytes.replace(at, 8, "\x54\xBB\x81\x04\x54\xCC\x81\x0B"));
+    ffmpeg("-i cropped.mkv -frames:v 1 first.png");
+    expectFramesOfFfmpeg("cropped.mkv", load("first.png").format());
+}
+
+TEST_F(VideoReading, AStreamsOwnCropIsExact) {
+    film("a.mp4", h264, 3);
+    ffmpeg("-i a.mp4 -c copy -bsf:v h264_metadata=crop_left=6:crop_top=4 cropped.mkv");
+    ffmpeg("-i a.mp4 -vf crop=90:60:6:4 -qp 0 expected.mp4");
+    expectFrames("cropped.mkv", ffmpegFrames("expected.mp4", {90, 60, 3}));
+}
+
+TEST_F(VideoReading, EachContainerIsKnownInAPipe) {
+    for (const std::string name : {"a.ts", "a.m2ts", "a.mpg", "a.m2v", "a.flv", "a.wmv", "a.ogv",
+                                   "a.mxf", "a.nut", "a.ivf", "a.y4m", "a.h264", "a.hevc"}) {
+        film(name, name == "a.hevc" ? hevc + "-pix_fmt yuv420p" : "-pix_fmt yuv420p", 3);
+        EXPECT_EQ(io::openImageBytes(text(name), "-")->info().frames, 3U) << name;
+    }
+}
+
+TEST_F(VideoReading, PicturesInAPipeAreFrames) {
+    ffmpeg("-f lavfi -i testsrc=s=96x64:d=0.12 %d.png -q:v 2 %d.jpg");
+    ffmpeg("-f lavfi -i testsrc=s=32x32:d=0.04 -pix_fmt gray 4.png");
+    for (const std::string files : {"?.png", "?.jpg", "1.jpg 2.png"}) {
+        EXPECT_EQ(column(ok("cat " + files + " | texelscope sum -"), "sum"),
+                  column(ok("texelscope sum " + files), "sum"));
+        const Outcome cut = run("cat " + files + " | head -c -20 | texelscope sum -");
+        EXPECT_EQ(cut.status, 1);
+        EXPECT_THAT(cut.err, HasSubstr("cut short"));
+    }
+    // A phone's photograph lists the gain map that follows it.
+    const std::string index("\xFF\xE2\0\x1CMPF\0MM\0*\0\0\0\x08\0\1\xB0\1\0\4\0\0\0\1\0\0\0\2", 30);
+    folder.write("phone", text("1.jpg").insert(2, index) + text("2.jpg"));
+    EXPECT_EQ(column(ok("cat phone 3.jpg | texelscope sum -"), "sum"),
+              column(ok("texelscope sum 1.jpg 3.jpg"), "sum"));
+}
+
+TEST_F(VideoReading, AStepThroughAStreamWithNoIndexReadsItOnlyAFewTimes) {
+    const auto bytesRead = [] {
+        const std::string counts = slurp("/proc/self/io");
+        return std::stoul(counts.substr(counts.find(' ')));
+    };
+    for (const std::string name : {"a.h264", "a.mpg", "a.m2v"}) {
+        film(
+            name,
+            "-g 10 -bf 2 -q:v 1 -crf 8 -preset ultrafast -vf noise=alls=60:allf=t -pix_fmt yuv420p",
+            1000);
+        const auto file = io::openImage(folder / name);
+        file->expect([](std::size_t) { return 0; });
+        ASSERT_EQ(file->info().frames, 1000U);
+        const std::size_t before = bytesRead();
+        Image frame;
+        for (std::size_t step = 0; step < 80; ++step) {
+            file->read(25 * (step < 40 ? step : 79 - step), frame);
+        }
+        // From the start each time would be forty times its size.
+        EXPECT_LT(bytesRead() - before, 6 * text(name).size()) << name;
+    }
 }
 
 TEST_F(VideoReading, EveryTurnAndFlipIsUpright) {
@@ -153,6 +262,28 @@ TEST_F(VideoReading, JoinedClipsOfTwoSizesAreScaledToTheFirst) {
     expectFramesOfFfmpeg("both.ts", small);
     EXPECT_THAT(run("texelscope sum both.ts").err,
                 AllOf(HasSubstr("change size"), HasSubstr("clock jumps back")));
+}
+
+TEST_F(VideoReading, RecordingsThatAreJoinedFollowOneAnother) {
+    for (const std::string& codec : {h264, hevc + "-pix_fmt yuv420p ", std::string("-bf 2 ")}) {
+        film("a.ts", codec + "-output_ts_offset 100", 21);
+        std::vector<Image> expected = ffmpegFrames("a.ts", small);
+        // The second's clock starts far back, a little back, straight on, or ahead.
+        for (const std::string start : {"0", "100.5", "100.84", "200"}) {
+            SCOPED_TRACE(codec + start);
+            film("b.ts", codec + "-vf negate -output_ts_offset " + start, 10);
+            ok("cat a.ts b.ts > both.ts");
+            expected.resize(21);
+            std::ranges::move(ffmpegFrames("b.ts", small), std::back_inserter(expected));
+            expectFrames("both.ts", expected);
+            EXPECT_NEAR(io::openImage(folder / "both.ts")->info().metadata.frameTimes.at(21),
+                        start == "200" ? 100 : 0.84, 1e-6);
+        }
+    }
+    film("other.ts", "-mpegts_start_pid 300", 10, "48x32");
+    const Outcome outcome = run("cat a.ts other.ts > both.ts; texelscope sum both.ts");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("goes on in another stream"));
 }
 
 TEST_F(VideoReading, TimesFollowAVaryingRate) {
@@ -209,11 +340,10 @@ TEST_F(VideoReading, ACutVideoKeepsItsEarlyRowsAndFails) {
 
 TEST_F(VideoReading, ADamagedPictureIsNotPaintedOver) {
     for (const auto& [name, options] : std::vector<std::pair<std::string, std::string>>{
-             {"a.mp4", h264}, {"a.mkv", "-c:v ffv1 -level 3 -pix_fmt yuv420p"}}) {
+             {"a.mp4", h264}, {"a.avi", "-c:v ffv1 -level 3 -pix_fmt yuv420p"}}) {
         film(name, options + " -vf noise=alls=30:allf=t", 40);
-        const Row offsets = linesOf(probe(name, "v", "packet=pos"));
         std::string bytes = text(name);
-        bytes.replace(std::stoul(offsets.at(25)) + 60, 40, 40, '\xFF');
+        bytes.replace(offsetsOf(name).at(25) + 60, 40, 40, '\xFF');
         folder.write("bad" + name, bytes);
         expectEarlyRowsOnly(name, "bad" + name, "damaged at frame 2");
     }

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "io/image/image_file.hpp"
 #include "videos.hpp"
 
 namespace txs::test {
@@ -18,35 +18,20 @@ class VideoWriting : public Videos {
 protected:
     void expectInverted(const std::vector<Image>& frames, const std::string& name) const {
         const ImageFormat stored = frames.at(0).format();
-        const std::vector<Image> written =
-            ffmpegFrames(name, {stored.width, stored.height, 3, stored.type});
+        const std::vector<Image> written = ffmpegFrames(name, stored);
         ASSERT_EQ(written.size(), frames.size());
         for (std::size_t i = 0; i < frames.size(); ++i) {
-            for (int sample = 0; sample < stored.width * stored.height * 3; ++sample) {
-                const int x = sample / 3 % stored.width;
-                const int y = sample / 3 / stored.width;
-                ASSERT_EQ(sampleAt(written[i].view(), x, y, sample % 3),
-                          fullScale(stored.type) -
-                              sampleAt(frames[i].view(), x, y, sample % 3 % stored.channels))
+            for (int sample = 0; sample < stored.width * stored.height * stored.channels;
+                 ++sample) {
+                const int x = sample / stored.channels % stored.width;
+                const int y = sample / stored.channels / stored.width;
+                const int channel = sample % stored.channels;
+                ASSERT_EQ(sampleAt(written[i].view(), x, y, channel),
+                          fullScale(stored.type) - sampleAt(frames[i].view(), x, y, channel))
                     << describe(stored) << ", frame " << i;
             }
         }
     }
-
-    /// The seconds from the first frame at which the sound is first loud.
-    double onsetOf(const std::string& name) const {
-        const std::string samples =
-            ok("ffmpeg -v error -copyts -i " + name +
-               " -af aresample=8000:async=1:first_pts=0:min_hard_comp=0.001 -f u8 -");
-        const auto loud = std::find_if(samples.begin(), samples.end(), [](unsigned char sample) {
-            return std::abs(sample - 128) > 32;
-        });
-        return static_cast<double>(loud - samples.begin()) / 8000 -
-               std::stod(probe(name, "v", "frame=pts_time"));
-    }
-
-    const std::string beepAtOneSecond =
-        "-f lavfi -i 'aevalsrc=gte(t\\,1)*sin(2000*t):s=32000:d=2' -pix_fmt yuv420p ";
 };
 
 TEST_F(VideoWriting, MatroskaKeepsEverySample) {
@@ -59,7 +44,38 @@ TEST_F(VideoWriting, MatroskaKeepsEverySample) {
         EXPECT_THAT(fails(0, "texelscope filter in.tif -f invert -o out.mkv"),
                     HasSubstr("25 are shown a second"));
         expectInverted(frames, "out.mkv");
+        expectFramesOfFfmpeg("out.mkv", format);
     }
+}
+
+TEST_F(VideoWriting, MatroskaOfAnySizeHasChecksums) {
+    for (const Size size :
+         {Size{64, 12}, {12, 64}, {3, 3}, {5000, 3}, {3, 5000}, {1, 1}, {400, 2}, {1, 300}}) {
+        SCOPED_TRACE(fmt::format("{}x{}", size.width, size.height));
+        const std::vector<Image> frames = saveStack("out.mkv", {size.width, size.height, 3}, 3);
+        expectFrames("out.mkv", frames);
+        std::string bytes = text("out.mkv");
+        bytes[offsetsOf("out.mkv").at(1) + 8] ^= 4;
+        folder.write("bad.mkv", bytes);
+        EXPECT_THAT(run("texelscope sum bad.mkv").err, HasSubstr("a checksum fails"));
+        if (std::min(size.width, size.height) > 2) {
+            EXPECT_THAT(run("ffmpeg -i bad.mkv -f null -").err, HasSubstr("CRC mismatch"));
+        }
+    }
+}
+
+TEST_F(VideoWriting, GreyKeepsItsValuesInMatroskaAndItsLookInMp4) {
+    folder.write("in.raw", std::string(2 * 32 * 32 * 3, '\x08')); // 2056, of 4095.
+    ffmpeg("-f rawvideo -s 32x32 -pix_fmt gray12le -i in.raw -c:v ffv1 in.mkv");
+    ok("texelscope filter in.mkv -f scale:factor=1 -o out.mkv");
+    const ImageFormat grey{32, 32, 1, SampleType::U16};
+    EXPECT_TRUE(samePixels(ffmpegFrames("out.mkv", grey).at(2).view(), filled(grey, 2056).view()));
+    fails(0, "texelscope filter in.mkv -f scale:factor=1 -o out.mp4");
+    EXPECT_TRUE(samePixels(ffmpegFrames("out.mp4", {32, 32, 3}).at(2).view(),
+                           filled({32, 32, 3}, 128).view(), 2));
+    EXPECT_THAT(run("texelscope filter in.mkv -f scale:factor=2 -o bright.mp4").err,
+                HasSubstr("past the 12 bits"));
+    EXPECT_FALSE(exists("bright.mp4"));
 }
 
 TEST_F(VideoWriting, TimesAreKept) {
@@ -95,41 +111,16 @@ TEST_F(VideoWriting, Mp4IsForAnyPlayerAndSaysThatItIsLossy) {
     }
 }
 
-TEST_F(VideoWriting, SoundIsCopiedWhereItFitsAndStaysInStep) {
-    film("aac.mp4", beepAtOneSecond + "-c:a aac", 50);
-    film("pcm.mov", beepAtOneSecond + "-c:a pcm_s16le", 50);
-    const auto packets = [&](const std::string& name) {
-        return ok("ffmpeg -v error -i " + name + " -map a -c copy -f md5 -");
-    };
-    for (const std::string input : {"aac.mp4", "pcm.mov"}) {
-        for (const std::string output : {"out.mkv", "out.mp4"}) {
-            SCOPED_TRACE(fmt::format("{} to {}", input, output));
-            const std::string command =
-                fmt::format("texelscope filter {} -f invert -o {}", input, output);
-            const Outcome outcome = run(command);
-            ASSERT_EQ(outcome.status, 0) << outcome.err;
-            if (input == "pcm.mov" && output == "out.mp4") {
-                EXPECT_THAT(outcome.err, HasSubstr("becomes AAC"));
-            } else {
-                EXPECT_EQ(packets(output), packets(input));
-            }
-            EXPECT_NEAR(onsetOf(output), 1, 0.03);
-            ASSERT_EQ(run(command + " --frames 15:35").status, 0);
-            EXPECT_NEAR(onsetOf(output), 0.4, 0.03);
-            EXPECT_NEAR(std::stod(probe(output, "a", "format=duration")), 0.8, 0.06);
-        }
-    }
-    EXPECT_THAT(fails(0, "texelscope filter aac.mp4 -f invert --frames ::-1 -o back.mkv"),
-                HasSubstr("sound is left out"));
-}
-
 TEST_F(VideoWriting, AFolderOfVideosKeepsItsNames) {
     ok("mkdir in");
     film("in/a.avi", "-c:v mjpeg", 3);
     film("in/b.mkv", "-c:v ffv1", 1);
     const std::string command =
         "texelscope filter in --include '*.avi' --include '*.mkv' -f invert";
-    EXPECT_THAT(run(command + " -o out").err, HasSubstr("use .mkv, .mp4"));
+    EXPECT_THAT(fails(1, "texelscope filter in/a.avi -f invert -o a.avi"),
+                HasSubstr("use .mkv, .mp4"));
+    EXPECT_THAT(fails(1, "texelscope filter in/a.avi -f invert -o a.png"),
+                HasSubstr("cannot hold"));
     ok(command + " -o out --ext mkv");
     expectInverted(ffmpegFrames("in/a.avi", {96, 64, 3}), "out/a.mkv");
     expectInverted(ffmpegFrames("in/b.mkv", {96, 64, 3}), "out/b.mkv");

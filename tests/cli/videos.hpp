@@ -21,6 +21,18 @@ protected:
     std::vector<double> ffmpegTimes(const std::string& name) const;
     std::string probe(const std::string& name, const std::string& stream,
                       const std::string& entries) const;
+    /// Where each packet of the video starts, in the order stored.
+    std::vector<std::size_t> offsetsOf(const std::string& name) const;
+
+    /// In order, and then in a seeded order with nothing kept, so that every read has to seek.
+    void expectFrames(const std::string& name, const std::vector<Image>& expected) const;
+    void expectFramesOfFfmpeg(const std::string& name, const ImageFormat& format) const {
+        expectFrames(name, ffmpegFrames(name, format));
+    }
+
+    const std::string h264 = "-c:v libx264 -pix_fmt yuv420p -g 8 -bf 3 -b_strategy 0 ";
+    const std::string hevc = "-c:v libx265 -g 8 -x265-params log-level=none ";
+    const ImageFormat small{96, 64, 3};
 };
 
 } // namespace txs::test

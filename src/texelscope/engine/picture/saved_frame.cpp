@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/span_algebra.hpp"
+#include "io/image/format.hpp"
 #include "io/video/video_writer.hpp"
 
 namespace txs::engine {
@@ -26,6 +27,10 @@ bool anyOtherHas(double value, ImageView result, const MissingSamples& missing) 
 Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
                         const std::string& output, Notices& notices) {
     Metadata metadata = info.metadata;
+    const io::Encoding* encoding = io::encodingFor(output);
+    if (encoding != nullptr ? info.frames > 1 && !encoding->stacks : !io::writesVideo(output)) {
+        return metadata; // The output is refused, so nothing is lost.
+    }
     if (!io::keepsMetadata(output)) {
         // A video keeps the times, and one frame has none to lose.
         const bool timed = info.frames > 1 && (metadata.depth > 0 || metadata.meanInterval());

@@ -9,6 +9,7 @@
 #include "io/image/chosen_frames.hpp"
 #include "io/image/extension.hpp"
 #include "io/image/format.hpp"
+#include "io/video/picture_run.hpp"
 #include "io/video/video_file.hpp"
 
 namespace txs::io {
@@ -29,7 +30,11 @@ std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& op
         throw BadImage("the file is empty; copy or export it again");
     }
     if (const FileFormat* format = formatOfContent(file.head())) {
-        return format->open(std::move(file), options);
+        if (format->name == "JPEG" && isMotionJpegPath(file.name())) {
+            return openVideo(std::move(file), options);
+        }
+        return hasImageExtension(file.name()) ? format->open(std::move(file), options)
+                                              : openPictureRun(*format, std::move(file), options);
     }
     // Some containers have no signature that is worth the name.
     if (hasVideoExtension(file.name())) {

@@ -32,7 +32,7 @@ struct VideoInput {
 };
 
 struct VideoFacts {
-    /// Upright RGB.
+    /// Upright, and grey or RGB.
     ImageFormat format{};
     /// Of each frame, from the first.
     std::vector<double> seconds{};
@@ -47,7 +47,7 @@ public:
     virtual ~VideoPicture() = default;
     [[nodiscard]] virtual std::size_t bytes() const = 0;
     /// From any thread, while its source lives.
-    virtual void toRgb(MutableImageView into) const = 0;
+    virtual void toFrame(MutableImageView into) const = 0;
 };
 
 class VideoSource {

@@ -1,6 +1,7 @@
 #include "io/video/video_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include "core/thread_pool.hpp"
@@ -12,6 +13,8 @@
 
 namespace txs::io {
 namespace {
+
+using namespace std::string_view_literals;
 
 bool holdsAt(std::string_view head, std::size_t offset, std::string_view signature) {
     return head.size() >= offset && head.substr(offset).starts_with(signature);
@@ -27,6 +30,25 @@ bool looksLikeMovie(std::string_view head) {
         return !anyAt(8, {"avif", "heic", "heix", "mif1", "crx "});
     }
     return head.starts_with('\0') && anyAt(4, {"moov", "mdat", "wide", "free", "skip"});
+}
+
+bool looksLikeTransportStream(std::string_view head) {
+    const auto syncsEvery = [&](std::size_t first, std::size_t stride) {
+        std::size_t packets = 0;
+        while (holdsAt(head, first + packets * stride, "G")) {
+            ++packets;
+        }
+        return packets >= 3 && first + packets * stride >= std::min<std::size_t>(head.size(), 4096);
+    };
+    // A table of boxes may have such a column, but has no byte that is not text.
+    return (syncsEvery(0, 188) || syncsEvery(4, 192)) &&
+           head.substr(0, 1024).find('\xFF') != std::string_view::npos;
+}
+
+/// H.264 or HEVC, from a parameter set, a delimiter or a message.
+bool looksLikeBareStream(std::string_view head) {
+    return head.size() > 4 && head.starts_with("\0\0\0\x01"sv) &&
+           "\x67\x47\x27\x09\x06\x40\x46"sv.find(head[4]) != std::string_view::npos;
 }
 
 class VideoFile final : public Decoder {
@@ -71,7 +93,7 @@ private:
     void decodeFrames(std::size_t first, std::size_t count, std::byte* into) override try {
         const ImageFormat& format = storedFormat();
         for (std::size_t i = 0; i < count; ++i) {
-            picture(first + i)->toRgb({format, into + i * format.bytes(), format.rowBytes()});
+            picture(first + i)->toFrame({format, into + i * format.bytes(), format.rowBytes()});
         }
     } catch (const FileError&) {
         throw;
@@ -121,13 +143,26 @@ private:
 } // namespace
 
 bool hasVideoExtension(std::string_view path) {
-    return hasExtensionAmong(path, ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .flv "
-                                   ".wmv .ogv .mxf .3gp .dv .ivf .y4m .nut .h264 .h265 .hevc");
+    return hasExtensionAmong(path, ".mp4 .m4v .mov .3gp .3g2 .f4v .mkv .webm .avi .ts .mts .m2ts "
+                                   ".m2t .mpg .mpeg .vob .m1v .m2v .flv .wmv .asf .ogv .mxf .dv "
+                                   ".ivf .y4m .nut .h264 .264 .avc .h265 .265 .hevc") ||
+           isMotionJpegPath(path);
+}
+
+bool isMotionJpegPath(std::string_view path) {
+    return hasExtensionAmong(path, ".mjpeg .mjpg");
 }
 
 bool looksLikeVideo(std::string_view head) {
-    return looksLikeMovie(head) || head.starts_with("\x1A\x45\xDF\xA3") ||
-           (head.starts_with("RIFF") && holdsAt(head, 8, "AVI "));
+    // Matroska, FLV, ASF, Ogg, MXF, IVF, Y4M, NUT, and MPEG's program stream and bare video.
+    constexpr std::array signatures{
+        "\x1A\x45\xDF\xA3"sv, "FLV\x01"sv,          "\x30\x26\xB2\x75\x8E\x66"sv,
+        "OggS\0"sv,           "\x06\x0E\x2B\x34"sv, "DKIF\0"sv,
+        "YUV4MPEG2 "sv,       "nut/multimedia"sv,   "\0\0\x01\xBA"sv,
+        "\0\0\x01\xB3"sv};
+    return std::ranges::any_of(signatures, [&](auto start) { return head.starts_with(start); }) ||
+           (head.starts_with("RIFF") && holdsAt(head, 8, "AVI ")) || looksLikeMovie(head) ||
+           looksLikeTransportStream(head) || looksLikeBareStream(head);
 }
 
 std::unique_ptr<ImageFile> openVideo(InputFile&& file, const ReadOptions& options) try {

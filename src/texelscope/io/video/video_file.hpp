@@ -13,6 +13,8 @@ struct VideoModule;
 
 /// Such as ".mp4" or ".mkv", in any letter case.
 bool hasVideoExtension(std::string_view path);
+/// Such a file starts as one JPEG does, so only its name tells.
+bool isMotionJpegPath(std::string_view path);
 /// Whether a file that starts so is in one of the containers. It loads no module.
 bool looksLikeVideo(std::string_view head);
 

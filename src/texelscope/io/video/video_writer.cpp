@@ -119,7 +119,8 @@ std::unique_ptr<ImageWriter> createVideo(const std::string& path, const ImageFor
                                          const FrameSource& from) {
     const bool picture = (format.channels == 1 || format.channels == 3) &&
                          format.type != SampleType::F32 && frames > 0;
-    // A video's deep samples fill their range. A camera's seldom do, and would come out black.
+    // A video says what its white is. A camera's deep samples seldom fill their range, and would
+    // come out black.
     const bool deepEnough = format.type == SampleType::U8 || hasExtensionAmong(path, ".mkv") ||
                             (from.file != nullptr && videoSourceOf(*from.file) != nullptr);
     if (!picture || !deepEnough) {

@@ -1,2 +1,2 @@
-texelscope_use(ffmpeg)
-texelscope_loadable(video PkgConfig::ffmpeg)
+texelscope_use(ffmpeg libdeflate)
+texelscope_loadable(video PkgConfig::ffmpeg PkgConfig::libdeflate)

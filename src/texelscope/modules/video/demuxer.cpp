@@ -10,7 +10,8 @@ namespace {
 
 /// Each holds its own pictures. A playlist is not among them.
 constexpr const char* demuxers =
-    "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,nut,dv,ivf,yuv4mpegpipe,h264,hevc,m4v";
+    "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,nut,dv,ivf,yuv4mpegpipe,h264,hevc,m4v,"
+    "mjpeg";
 constexpr int readBlockBytes = 64 << 10;
 
 int refuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
@@ -41,9 +42,12 @@ Demuxer::Demuxer(const VideoInput& input, bool examine) : input_(input) {
     container->io_open = refuseToOpen;
     container->format_whitelist = allocated(av_strdup(demuxers));
     container->protocol_whitelist = allocated(av_strdup("none"));
-    log_.emplace(container);
     const AVInputFormat* format = nullptr;
     av_probe_input_buffer2(bytes_.get(), &format, "", nullptr, 0, 0);
+    // A short run of JPEGs is taken for one picture. A camera's server puts text between them.
+    if (format != nullptr && av_match_list(format->name, "jpeg_pipe,mpjpeg", ',') > 0) {
+        format = av_find_input_format("mjpeg");
+    }
     if (format == nullptr || av_match_list(format->name, demuxers, ',') <= 0) {
         avformat_free_context(container);
         rethrowFailedRead();
@@ -62,10 +66,9 @@ Demuxer::Demuxer(const VideoInput& input, bool examine) : input_(input) {
         status = examineStreams(*container, input.maxPixels);
     }
     rethrowFailedRead();
-    const std::string complaint = log_->takeError();
     if (status < 0) {
-        throw Error("the video is cut short or damaged (" +
-                    (complaint.empty() ? describeStatus(status) : complaint) + "); copy it again");
+        throw Error("the video is cut short or damaged (its header or index cannot be read); "
+                    "copy it again");
     }
 }
 
@@ -79,26 +82,30 @@ AVPacket* Demuxer::next() {
     av_packet_unref(packet_.get());
     const int status = av_read_frame(container_.get(), packet_.get());
     rethrowFailedRead();
-    damage_ = log_->takeError();
-    if (damage_.empty() && status < 0 && status != AVERROR_EOF) {
-        damage_ = describeStatus(status);
-    }
+    damage_ = status < 0 && status != AVERROR_EOF ? describeStatus(status) : "";
     return status < 0 ? nullptr : packet_.get();
 }
 
 AVPacket* Demuxer::next(int stream) {
-    std::string first;
     AVPacket* packet = nullptr;
     do {
         packet = next();
-        first = first.empty() ? damage_ : first;
     } while (packet != nullptr && (packet->stream_index != stream || packet->size == 0));
-    damage_ = first;
     return packet;
 }
 
 bool Demuxer::seek(int stream, std::int64_t stamp) {
     const int status = av_seek_frame(container_.get(), stream, stamp, AVSEEK_FLAG_BACKWARD);
+    rethrowFailedRead();
+    return status >= 0;
+}
+
+bool Demuxer::startsAnywhere() const {
+    return isContainer(*container_, "mpegts,mpeg,mpegvideo,h264,hevc,m4v,mjpeg");
+}
+
+bool Demuxer::seekToByte(std::int64_t offset) {
+    const int status = av_seek_frame(container_.get(), -1, offset, AVSEEK_FLAG_BYTE);
     rethrowFailedRead();
     return status >= 0;
 }

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <exception>
-#include <optional>
+#include <string>
 
-#include "log_watch.hpp"
+#include "ffmpeg.hpp"
 
 namespace txs::io::video {
 
@@ -25,10 +25,13 @@ public:
     AVPacket* next();
     /// Of that stream.
     AVPacket* next(int stream);
-    /// What was wrong with the container in the last `next`, or empty.
+    /// Why the last `next` could not go on, or empty at the end.
     [[nodiscard]] const std::string& damage() const { return damage_; }
     /// To that time or earlier, if the container's index is sound.
     bool seek(int stream, std::int64_t stamp);
+    /// Whether reading can start at any byte, as in a stream with no index.
+    [[nodiscard]] bool startsAnywhere() const;
+    bool seekToByte(std::int64_t offset);
 
 private:
     struct Close {
@@ -44,7 +47,6 @@ private:
     std::exception_ptr failedRead_;
     Owned<AVIOContext> bytes_;
     std::unique_ptr<AVFormatContext, Close> container_;
-    std::optional<LogWatch> log_;
     Owned<AVPacket> packet_ = own(av_packet_alloc());
     std::string damage_;
 };

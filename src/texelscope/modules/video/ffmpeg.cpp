@@ -6,6 +6,10 @@
 
 namespace txs::io::video {
 
+bool isContainer(const AVFormatContext& container, const char* names) {
+    return av_match_list(container.iformat->name, names, ',') > 0;
+}
+
 std::string describeStatus(int status) {
     std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
     av_strerror(status, text.data(), text.size());

@@ -19,6 +19,7 @@ extern "C" {
 namespace txs::io::video {
 
 struct Free {
+    void operator()(AVBufferRef* memory) const { av_buffer_unref(&memory); }
     void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
     void operator()(AVFrame* frame) const { av_frame_free(&frame); }
     void operator()(AVPacket* packet) const { av_packet_free(&packet); }
@@ -39,12 +40,20 @@ template <typename Object> Owned<Object> own(Object* object) {
     return Owned<Object>(allocated(object));
 }
 
+/// `names` are FFmpeg's, such as "mpegts,mpeg".
+bool isContainer(const AVFormatContext& container, const char* names);
+
 std::string describeStatus(int status);
 /// Throws Error for a negative status. `task` is such as "start the encoder".
 void require(int status, const char* task);
 
 /// What a decoder may allocate for frames of up to so many pixels, which it pads.
 std::int64_t pixelAllowance(std::uint64_t maxPixels);
+
+/// Of a known pixel format.
+inline const AVPixFmtDescriptor& layoutOf(int format) {
+    return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
+}
 
 /// With padded rows, which the scaler's vector code needs.
 Owned<AVFrame> makeFrame(AVPixelFormat format, Size size);

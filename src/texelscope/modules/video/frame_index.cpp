@@ -1,11 +1,13 @@
 #include "frame_index.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <numeric>
 #include <optional>
-#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "packet_list.hpp"
 
 namespace txs::io::video {
 namespace {
@@ -15,52 +17,31 @@ constexpr std::int64_t mostReordering = 64;
 /// How many frames are decoded to see whether the container's order is the true one.
 constexpr std::size_t trialFrames = 24;
 
-struct PacketNote {
-    std::int64_t pts = AV_NOPTS_VALUE;
-    std::int64_t dts = AV_NOPTS_VALUE;
-    bool hidden = false;
-};
-
 /// The numbers of the packets that make frames, in the order shown.
 using Order = std::vector<std::size_t>;
-
-bool makesOnePicture(AVCodecID codec, const AVPacket& packet) {
-    constexpr int longestEmptyMpeg4Picture = 19;
-    constexpr int vp8ShowFrame = 0x10;
-    switch (codec) {
-    case AV_CODEC_ID_H264:
-    case AV_CODEC_ID_HEVC:
-    case AV_CODEC_ID_VP9:
-    case AV_CODEC_ID_AV1:
-    case AV_CODEC_ID_FFV1:
-        return true;
-    case AV_CODEC_ID_VP8:
-        return (packet.data[0] & vp8ShowFrame) != 0;
-    case AV_CODEC_ID_MPEG4:
-        return packet.size > longestEmptyMpeg4Picture;
-    default:
-        return (avcodec_descriptor_get(codec)->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
-    }
-}
 
 class Indexer {
 public:
     Indexer(const VideoInput& input, Demuxer& demuxer, AVStream& stream)
-        : input_(input), demuxer_(demuxer), stream_(stream) {}
+        : input_(input), demuxer_(demuxer), stream_(stream),
+          list_(listPackets(input, demuxer, stream)),
+          allHavePts_(std::ranges::none_of(
+              packets_, [](const PacketNote& packet) { return packet.pts == AV_NOPTS_VALUE; })) {}
 
     FrameIndex run() {
-        readPackets();
         if (!packets_.empty()) {
             order_ = orderByStamps();
-            if (!regular_ || !confirmOrder()) {
+            if (!list_.regular || !confirmOrder()) {
                 orderByDecoding();
             }
+        }
+        if (!list_.statesEnd && !cut_ && !fault_ && skipsPicturesAtItsEnd()) {
+            cut_ = "its end is missing";
         }
         std::erase_if(order_, [&](std::size_t packet) { return packets_[packet].hidden; });
         if (cut_) {
             // A lost picture may belong before those that the decoder was still holding back.
-            const auto held = static_cast<std::size_t>(stream_.codecpar->video_delay);
-            order_.resize(order_.size() - std::min(held, order_.size()));
+            order_.resize(order_.size() - heldBack());
             index_.breakage = "the video is cut short or damaged at frame " +
                               std::to_string(order_.size()) + " (" + *cut_ + "); copy it again";
         }
@@ -74,47 +55,49 @@ public:
     }
 
 private:
-    void readPackets() {
-        std::int64_t lastOffset = -1;
-        for (;;) {
-            const AVPacket* packet = demuxer_.next(stream_.index);
-            if (!demuxer_.damage().empty()) {
-                cut_ = demuxer_.damage();
-            } else if (packet != nullptr && (packet->flags & AV_PKT_FLAG_CORRUPT) != 0) {
-                cut_ = "part of a picture is missing";
-            }
-            if (packet == nullptr || cut_) {
-                break;
-            }
-            if ((packet->flags & AV_PKT_FLAG_KEY) != 0) {
-                keys_.push_back({static_cast<std::int64_t>(packets_.size()),
-                                 packet->pos > lastOffset ? packet->pos : -1, packet->pts,
-                                 packet->dts});
-            }
-            lastOffset = std::max(lastOffset, packet->pos);
-            packets_.push_back(
-                {packet->pts, packet->dts, (packet->flags & AV_PKT_FLAG_DISCARD) != 0});
-            allHavePts_ = allHavePts_ && packet->pts != AV_NOPTS_VALUE;
-            regular_ = regular_ && makesOnePicture(stream_.codecpar->codec_id, *packet);
-        }
-        if (keys_.empty()) {
-            keys_.emplace_back();
-        }
-        if (!cut_ && endsBeforeItsHeaderSays()) {
-            cut_ = "its end is missing";
-        }
+    [[nodiscard]] std::size_t heldBack() const {
+        return std::min(static_cast<std::size_t>(stream_.codecpar->video_delay), order_.size());
     }
 
-    /// An AVI that is cut between two chunks reads like a whole one, but has lost its index.
-    [[nodiscard]] bool endsBeforeItsHeaderSays() const {
-        if (std::string_view(demuxer_.container().iformat->name) != "avi") {
+    /// A stream that is cut between two packets may have lost pictures that are shown before its
+    /// last ones. That shows where the pictures had kept an even pace until then.
+    [[nodiscard]] bool skipsPicturesAtItsEnd() const {
+        if (order_.empty() || (list_.countStep == 0 && !allHavePts_)) {
             return false;
         }
-        std::array<std::uint8_t, 4> length{};
-        input_.read(4, length.size(), length.data());
-        const std::uint32_t claimed = AV_RL32(length.data());
-        // One that was written to a pipe claims no length.
-        return claimed != std::numeric_limits<std::uint32_t>::max() && claimed > input_.size;
+        const auto stepTo = [&](std::size_t frame) {
+            const PacketNote& from = packets_[order_[frame - 1]];
+            const PacketNote& to = packets_[order_[frame]];
+            return list_.countStep > 0 ? to.count - from.count : av_sat_sub64(to.pts, from.pts);
+        };
+        const std::size_t tail = std::max<std::size_t>(order_.size() - heldBack(), 1);
+        std::vector<std::int64_t> steps;
+        for (std::size_t frame = tail - 1; frame > 0 && steps.size() < trialFrames; --frame) {
+            if (stepTo(frame) > 0) {
+                steps.push_back(stepTo(frame));
+            }
+        }
+        if (steps.empty()) {
+            steps.push_back(list_.countStep > 0 ? list_.countStep : usualInterval());
+        }
+        const auto [least, most] = std::ranges::minmax(steps);
+        for (std::size_t frame = tail; most - least <= least / 8 && frame < order_.size();
+             ++frame) {
+            if (av_sat_sub64(stepTo(frame), most) > most / 2) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    [[nodiscard]] std::int64_t usualInterval() const {
+        const AVRational rate = av_guess_frame_rate(&demuxer_.container(), &stream_, nullptr);
+        return av_rescale_q(1, rate.num > 0 && rate.den > 0 ? av_inv_q(rate) : AVRational{1, 25},
+                            stream_.time_base);
+    }
+
+    [[nodiscard]] auto timeOf(std::size_t packet) const {
+        return std::tuple(packets_[packet].recording, packets_[packet].pts);
     }
 
     [[nodiscard]] std::size_t firstKey() const { return static_cast<std::size_t>(keys_[0].number); }
@@ -124,7 +107,7 @@ private:
         std::iota(order.begin(), order.end(), firstKey());
         if (allHavePts_) {
             std::stable_sort(order.begin(), order.end(), [&](std::size_t one, std::size_t other) {
-                return packets_[one].pts < packets_[other].pts;
+                return timeOf(one) < timeOf(other);
             });
         }
         return order;
@@ -139,8 +122,7 @@ private:
         }
         for (std::size_t i = 0; i < order_.size(); ++i) {
             const auto moved = static_cast<std::int64_t>(order_[i] - firstKey() - i);
-            const bool tied =
-                allHavePts_ && i > 0 && packets_[order_[i]].pts == packets_[order_[i - 1]].pts;
+            const bool tied = allHavePts_ && i > 0 && timeOf(order_[i]) == timeOf(order_[i - 1]);
             if (std::abs(moved) > mostReordering || (tied && reorders)) {
                 return false;
             }
@@ -172,7 +154,7 @@ private:
     }
 
     Order decode(std::size_t most) {
-        Playhead playhead(input_, stream_, static_cast<std::int64_t>(packets_.size()));
+        Playhead playhead(input_, stream_, std::ssize(packets_), input_.threads);
         playhead.startAt(keys_[0]);
         Order seen;
         std::vector<bool> used(packets_.size());
@@ -212,10 +194,7 @@ private:
 
     /// Where the container has no time for a frame, or its clock jumps back, the rate stands in.
     void stampFrames() {
-        const AVRational rate = av_guess_frame_rate(&demuxer_.container(), &stream_, nullptr);
-        const std::int64_t usual =
-            av_rescale_q(1, rate.num > 0 && rate.den > 0 ? av_inv_q(rate) : AVRational{1, 25},
-                         stream_.time_base);
+        const std::int64_t usual = usualInterval();
         const bool byPts = std::all_of(order_.begin(), order_.end(), [&](std::size_t packet) {
             return packets_[packet].pts != AV_NOPTS_VALUE;
         });
@@ -224,23 +203,36 @@ private:
         // Some tools write the times in the order stored, whatever the order shown.
         const bool asStored =
             !byPts || std::is_sorted(stored.begin(), stored.end(), [&](auto one, auto other) {
-                return packets_[one].pts < packets_[other].pts;
+                return timeOf(one) < timeOf(other);
             });
         std::vector<std::int64_t>& stamps = index_.stamps;
+        // The sound goes by the times at which pictures are shown, which are a little later.
+        const PacketNote& first = packets_[stored[0]];
+        const std::int64_t delay =
+            byPts || first.pts == AV_NOPTS_VALUE || first.dts == AV_NOPTS_VALUE
+                ? 0
+                : av_sat_sub64(first.pts, first.dts);
         std::int64_t shift = 0;
-        bool clockSeen = false;
-        for (const std::size_t packet : asStored ? stored : order_) {
-            const std::int64_t own = byPts ? packets_[packet].pts : packets_[packet].dts;
+        std::optional<std::uint32_t> recording;
+        for (const std::size_t number : asStored ? stored : order_) {
+            const PacketNote& packet = packets_[number];
             const std::int64_t following = stamps.empty() ? 0 : av_sat_add64(stamps.back(), usual);
-            if (own != AV_NOPTS_VALUE && !stamps.empty() && !clockSeen) {
-                shift = av_sat_sub64(following, own);
-            } else if (own != AV_NOPTS_VALUE && clockSeen &&
-                       av_sat_add64(own, shift) < stamps.back()) {
-                shift = av_sat_sub64(following, own);
-                input_.notice("its clock jumps back, so the times go on from the frame before");
+            if (!byPts && packet.dts == AV_NOPTS_VALUE) {
+                stamps.push_back(following);
+                continue;
             }
-            clockSeen = clockSeen || own != AV_NOPTS_VALUE;
-            stamps.push_back(own == AV_NOPTS_VALUE ? following : av_sat_add64(own, shift));
+            const std::int64_t own = byPts ? packet.pts : av_sat_add64(packet.dts, delay);
+            if (!stamps.empty() &&
+                (recording != packet.recording || av_sat_add64(own, shift) < stamps.back())) {
+                shift = av_sat_sub64(following, own);
+                if (recording) {
+                    input_.notice("its clock jumps back, so the times go on from the frame before");
+                }
+            }
+            if (std::exchange(recording, packet.recording) != packet.recording) {
+                index_.recordings.push_back({list_.recordingOffsets[packet.recording], shift});
+            }
+            stamps.push_back(av_sat_add64(own, shift));
         }
     }
 
@@ -248,13 +240,12 @@ private:
     Demuxer& demuxer_;
     AVStream& stream_;
 
-    std::vector<PacketNote> packets_;
-    std::vector<PacketMark> keys_;
-    bool allHavePts_ = true;
-    /// Each packet is known to make one picture.
-    bool regular_ = true;
-    /// What is wrong with the container after the last packet, and with the last decoding.
-    std::optional<std::string> cut_;
+    PacketList list_;
+    const std::vector<PacketNote>& packets_ = list_.packets;
+    const std::vector<PacketMark>& keys_ = list_.keys;
+    std::optional<std::string>& cut_ = list_.cut;
+    bool allHavePts_;
+    /// What was wrong with the last decoding.
     std::optional<std::string> fault_;
     Order order_;
     FrameIndex index_;

@@ -16,6 +16,13 @@ struct Keyframe {
     std::size_t frame = 0;
 };
 
+/// One of those that a file was joined from, or the only one.
+struct Recording {
+    std::int64_t offset = 0;
+    /// What is added to its times, in the stream's time base.
+    std::int64_t shift = 0;
+};
+
 /// Which frames a stream has, in the order shown, and where to start decoding for each.
 struct FrameIndex {
     static constexpr std::uint32_t notShown = std::numeric_limits<std::uint32_t>::max();
@@ -26,6 +33,8 @@ struct FrameIndex {
     std::vector<std::int64_t> stamps{};
     /// In order. The first is for frame 0.
     std::vector<Keyframe> keys{};
+    /// Empty where the container has no times.
+    std::vector<Recording> recordings{};
     /// Why the frames end before they should, or empty.
     std::string breakage{};
 };

@@ -3,7 +3,8 @@
 
 extern "C" [[gnu::visibility("default")]] const void* texelscopeModule() {
     using namespace txs::io;
-    video::LogWatch::takeOverLog();
+    // A failure is one line of ours. Nothing is learnt from the log, which any library may take.
+    av_log_set_level(AV_LOG_QUIET);
     static const VideoModule module{[](VideoInput input) -> std::unique_ptr<VideoSource> {
                                         return std::make_unique<video::Source>(std::move(input));
                                     },

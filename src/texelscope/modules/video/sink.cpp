@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "scaler.hpp"
@@ -69,17 +70,48 @@ public:
     }
 
 private:
+    /// Of the source's grey, which is read as it is stored. 0 if the output has other samples.
+    [[nodiscard]] int greyBits() const {
+        const bool same = source_ != nullptr && output_.format.channels == 1 &&
+                          source_->facts().format.type == output_.format.type;
+        return same ? source_->appearance().greyBits : 0;
+    }
+
+    [[nodiscard]] AVColorRange rangeOfSamples() const {
+        const bool narrow =
+            greyBits() > 0 && source_->stream().codecpar->color_range == AVCOL_RANGE_MPEG;
+        return narrow ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
+    }
+
+    /// H.264 shows deep grey as its source is shown, where white may be 1023 or 4095.
+    void fillRange(AVFrame& grey) const {
+        const int bits = greyBits();
+        for (int y = 0; y < grey.height; ++y) {
+            auto* row = reinterpret_cast<std::uint16_t*>(grey.data[0] +
+                                                         std::ptrdiff_t{y} * grey.linesize[0]);
+            for (std::uint16_t& sample : std::span(row, static_cast<std::size_t>(grey.width))) {
+                if (sample >> bits != 0) {
+                    throw Error("some samples are past the " + std::to_string(bits) +
+                                " bits of their source, so white is not known; write .mkv, or end "
+                                "with -f convert:type=u8");
+                }
+                sample =
+                    static_cast<std::uint16_t>(sample << (16 - bits) | sample >> (2 * bits - 16));
+            }
+        }
+    }
+
     void chooseFfv1() {
         const ImageFormat& format = output_.format;
-        // Deep grey is stored as RGB, since FFmpeg rounds it on the way to RGB.
-        encoder_->pix_fmt = format.type == SampleType::U16 ? AV_PIX_FMT_GBRP16
-                            : format.channels == 1         ? AV_PIX_FMT_GRAY8
-                                                           : AV_PIX_FMT_0RGB32;
-        encoder_->color_range = AVCOL_RANGE_JPEG;
-        // Version 3 has checksums, and slices for threads, which the least frames are too small
-        // for. With keyframes alone, any frame is read at once.
-        constexpr int leastSideForSlices = 16;
+        encoder_->pix_fmt = format.channels == 1            ? packedFormat(format)
+                            : format.type == SampleType::U8 ? AV_PIX_FMT_0RGB32
+                                                            : AV_PIX_FMT_GBRP16;
+        encoder_->color_range = rangeOfSamples();
+        // Version 3 has checksums, and slices for threads. FFmpeg gets it wrong for a thinner
+        // frame, which goes by Matroska's checksums alone.
+        constexpr int leastSideForSlices = 3;
         encoder_->level = std::min(format.width, format.height) < leastSideForSlices ? 1 : 3;
+        // With keyframes alone, any frame is read at once.
         encoder_->gop_size = 1;
     }
 
@@ -135,7 +167,7 @@ private:
     const AVFrame& padded(ImageView pixels) {
         if (!padded_) {
             padded_ = makeFrame(packedFormat(pixels.format), {encoder_->width, encoder_->height});
-            padded_->color_range = AVCOL_RANGE_JPEG;
+            padded_->color_range = rangeOfSamples();
         }
         const std::size_t rowBytes = pixels.format.rowBytes();
         const std::size_t pixelBytes = pixels.format.pixelBytes();
@@ -146,12 +178,15 @@ private:
                 std::memcpy(row + rowBytes, row + rowBytes - pixelBytes, pixelBytes);
             }
         }
+        if (!output_.lossless && greyBits() > 8) {
+            fillRange(*padded_);
+        }
         return *padded_;
     }
 
     static void splitPlanes(ImageView pixels, AVFrame& frame) {
-        const int channels = pixels.format.channels;
-        for (int plane = 0; plane < 3; ++plane) {
+        constexpr int channels = 3;
+        for (int plane = 0; plane < channels; ++plane) {
             const int channel = (plane + 1) % channels; // Green, blue, red.
             for (int y = 0; y < frame.height; ++y) {
                 const std::uint16_t* from = pixels.row<std::uint16_t>(y) + channel;

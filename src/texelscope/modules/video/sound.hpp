@@ -5,9 +5,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 
-#include "aac_track.hpp"
-#include "source.hpp"
+#include "converted_track.hpp"
 
 namespace txs::io::video {
 
@@ -27,27 +27,32 @@ private:
     struct Track {
         AVStream* to = nullptr;
         /// Null where the packets are copied.
-        std::unique_ptr<AacTrack> converted{};
-        std::int64_t lastStamp = std::numeric_limits<std::int64_t>::min();
+        std::unique_ptr<ConvertedTrack> converted{};
+        /// Of the last that was copied.
+        std::int64_t lastTime = std::numeric_limits<std::int64_t>::min();
     };
 
-    void addTrack(const AVStream& from);
-    void write(AVPacket& packet, Track& track);
+    void chooseSpan();
+    [[nodiscard]] bool canCopy(const AVCodecParameters& codec) const;
+    /// Decodes the tracks whose headers may not hold for all of their sound.
+    [[nodiscard]] std::map<int, SoundShape>
+    survey(const std::vector<const AVStream*>& streams) const;
+    void addTrack(const AVStream& from, const SoundShape& shape);
+    /// Whether a decoder needs it for the span.
+    [[nodiscard]] bool isNear(const SoundPacket& sound) const;
+    void copy(SoundPacket sound, const TimeSpan& kept, Track& track);
 
+    const Source& source_;
     const VideoOutput& output_;
     Muxer& muxer_;
     /// By the number of the source's stream.
     std::map<int, Track> tracks_;
-    std::optional<Demuxer> demuxer_;
+    std::optional<SoundPackets> packets_;
     /// By the source's clock: the output's zero, and the part that is kept.
     std::int64_t origin_ = 0;
-    std::int64_t from_ = std::numeric_limits<std::int64_t>::min();
-    std::int64_t until_ = std::numeric_limits<std::int64_t>::max();
+    TimeSpan span_;
     std::int64_t lead_ = 0;
     std::int64_t reached_ = std::numeric_limits<std::int64_t>::min();
 };
-
-/// AV_TIME_BASE_Q is no C++.
-inline constexpr AVRational microsecond{1, AV_TIME_BASE};
 
 } // namespace txs::io::video

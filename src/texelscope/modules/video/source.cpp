@@ -9,7 +9,7 @@ namespace {
 
 class Picture final : public VideoPicture {
 public:
-    Picture(Owned<AVFrame> frame, RgbMaker& rgb) : frame_(std::move(frame)), rgb_(rgb) {}
+    Picture(Owned<AVFrame> frame, FrameMaker& maker) : frame_(std::move(frame)), maker_(maker) {}
 
     [[nodiscard]] std::size_t bytes() const override {
         std::size_t total = sizeof(AVFrame);
@@ -18,11 +18,11 @@ public:
         }
         return total;
     }
-    void toRgb(MutableImageView into) const override { rgb_.make(*frame_, into); }
+    void toFrame(MutableImageView into) const override { maker_.make(*frame_, into); }
 
 private:
     Owned<AVFrame> frame_;
-    RgbMaker& rgb_;
+    FrameMaker& maker_;
 };
 
 /// The one that the ffmpeg command takes: the largest, with a bonus for the default.
@@ -58,26 +58,19 @@ AVStream& mainStream(const AVFormatContext& container, const VideoNotice& notice
 
 Source::Source(VideoInput input)
     : input_(std::move(input)), demuxer_(input_, true),
-      stream_(mainStream(demuxer_.container(), input_.notice)),
-      orientation_(input_.orient ? orientationOf(stream_, input_.notice) : 1),
-      rgb_(input_, orientation_) {
+      stream_(mainStream(demuxer_.container(), input_.notice)) {
     const AVCodecParameters& codec = *stream_.codecpar;
-    const AVPixFmtDescriptor* layout =
-        av_pix_fmt_desc_get(static_cast<AVPixelFormat>(codec.format));
-    Size size{codec.width, codec.height};
-    if (size.width > 0 && size.height > 0) {
-        input_.checkSize(size);
+    const bool sized = codec.width > 0 && codec.height > 0;
+    if (sized) {
+        input_.checkSize({codec.width, codec.height});
     }
     demuxer_.keepOnly(AVMEDIA_TYPE_VIDEO);
     index_ = indexFrames(input_, demuxer_, stream_);
-    if (layout == nullptr || size.width <= 0 || size.height <= 0) {
+    if (!sized || av_pix_fmt_desc_get(static_cast<AVPixelFormat>(codec.format)) == nullptr) {
         throw Error(describeDamage(0, "no picture can be decoded"));
     }
-    if (orientation_ >= 5) {
-        std::swap(size.width, size.height);
-    }
-    facts_.format = {size.width, size.height, 3,
-                     layout->comp[0].depth > 8 ? SampleType::U16 : SampleType::U8};
+    appearance_ = appearanceOf(input_, stream_, firstKeyframe().get());
+    facts_.format = appearance_.format;
     facts_.lossy = (avcodec_descriptor_get(codec.codec_id)->props & AV_CODEC_PROP_LOSSY) != 0;
     facts_.breakage = index_.breakage;
     facts_.seconds.reserve(index_.stamps.size());
@@ -87,9 +80,21 @@ Source::Source(VideoInput input)
     }
 }
 
+Owned<AVFrame> Source::firstKeyframe() const try {
+    if (!appearanceNeedsPicture(*stream_.codecpar)) {
+        return nullptr;
+    }
+    const PacketMark& key = index_.keys[0].packet;
+    Playhead playhead(input_, stream_, key.number + 1, 1);
+    playhead.startAt(key, key.number + 1);
+    return playhead.next();
+} catch (const BadPicture&) {
+    return nullptr; // Whoever reads it is told.
+}
+
 AVRational Source::pixelShape() const {
     const AVRational shape = av_guess_sample_aspect_ratio(&demuxer_.container(), &stream_, nullptr);
-    return orientation_ >= 5 && shape.num != 0 ? av_inv_q(shape) : shape;
+    return swapsSides(appearance_.orientation) && shape.num != 0 ? av_inv_q(shape) : shape;
 }
 
 void Source::decodeTo(std::size_t frame, const Take& take) {
@@ -127,7 +132,7 @@ void Source::decodeTo(std::size_t frame, const Take& take) {
 void Source::startAt(std::size_t key, std::size_t trusted) {
     next_.reset();
     if (!playhead_) {
-        playhead_.emplace(input_, stream_, static_cast<std::int64_t>(index_.frameOf.size()));
+        playhead_.emplace(input_, stream_, std::ssize(index_.frameOf), input_.threads);
     }
     playhead_->startAt(index_.keys[key].packet, index_.keys[trusted].packet.number);
     next_ = index_.keys[trusted].frame;
@@ -156,9 +161,12 @@ bool Source::runTo(std::size_t frame, const Take& take) {
         if (picture->width != codec.width || picture->height != codec.height) {
             input_.notice("its frames change size, and are all scaled to one");
         }
+        if (input_.orient && asksForAnotherTurn(*picture, appearance_)) {
+            input_.notice("its rotation changes, and every frame is turned as the first is");
+        }
         inStep_ = true;
         next_ = number + 1;
-        take(number, std::make_shared<Picture>(std::move(picture), rgb_));
+        take(number, std::make_shared<Picture>(std::move(picture), maker_));
     }
     return true;
 }
