@@ -11,8 +11,11 @@ texelscope_strict(cuda_on_host)
 set_target_properties(cuda_on_host PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/cuda_on_host)
 
-texelscope_suite(cuda_ptx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_ptx.sh
-  ${PROJECT_BINARY_DIR}/src/texelscope/cuda/ptx/kernels.ptx NEEDS texelscope_kernels)
+foreach(check ptx spills)
+  texelscope_suite(cuda_${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_${check}.sh
+    ${PROJECT_BINARY_DIR}/src/texelscope/cuda/ptx/kernels.ptx NEEDS texelscope_kernels)
+endforeach()
+set_tests_properties(cuda_spills PROPERTIES SKIP_RETURN_CODE 77)
 
 # The same tests again, on what the compiler made of the kernels.
 function(texelscope_ptx_suite name filter)

@@ -17,7 +17,3 @@ forbid '\b(fma|mad)\.[a-z.]*f(32|64)|\b(mul|add|sub)\.f(32|64)' "the coco rule w
 forbid '\.(ftz|approx)\b' "floats would not be exact"
 forbid '\.extern|\.func' "nothing may be called: there is no library, and a call is slow"
 forbid '\.local' "a job or an array was copied to slow local memory"
-
-if command -v ptxas >/dev/null; then
-    ptxas -arch=sm_90 --warn-on-spills --warning-as-error "$ptx" -o /dev/null
-fi

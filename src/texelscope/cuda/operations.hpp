@@ -47,6 +47,8 @@ struct DeviceVertices {
 };
 
 Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertices vertices = {});
+/// One region of outlines that the scene was made from. It reads none of the caller's memory again.
+void addRegionOf(Outlines& into, const Outlines& from, const Scene& scene, std::size_t region);
 /// A region for each frame: the pixels of which any of the first `colors` channels is not zero.
 Outlines outlinesFromImage(Queue& queue, const View& view, int colors);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <stdexcept>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -154,7 +155,7 @@ void Outlines::add(std::span<const Region> all, Size frame) {
     }
 }
 
-void Outlines::add(const Outlines& other, std::size_t region) {
+void Outlines::add(const Outlines& other, std::size_t region, const Edge* snapped) {
     beginRegion();
     const RegionRecord& record = other.regions[region];
     for (unsigned index = record.firstPart; index < record.endPart; ++index) {
@@ -163,12 +164,15 @@ void Outlines::add(const Outlines& other, std::size_t region) {
         for (auto next = std::ranges::lower_bound(other.rings, index, {}, &RingRecord::part);
              next != other.rings.end() && next->part == index; ++next) {
             const RingRecord& ring = *next;
-            if (ring.source == RingSource::OnDevice) {
-                throw Error("regions whose vertices are in device memory cannot be picked from or "
-                            "mixed with others; rasterize those that are wanted in one call");
+            const unsigned count = ring.endEdge - ring.firstEdge;
+            if (ring.source >= RingSource::OnDevice) {
+                if (snapped == nullptr) {
+                    throw std::logic_error("a ring on the device is copied without its edges");
+                }
+                addEdges(count, RingSource::Snapped, {snapped + ring.firstEdge, 0, 0, {}});
+                continue;
             }
-            const auto vertices =
-                std::span(other.sent).subspan(ring.firstSent, ring.endEdge - ring.firstEdge);
+            const auto vertices = std::span(other.sent).subspan(ring.firstSent, count);
             addEdges(vertices.size(), ring.source);
             sent.insert(sent.end(), vertices.begin(), vertices.end());
         }

@@ -28,9 +28,9 @@ struct Outlines {
 
     void add(const Region& region, Size frame);
     void add(std::span<const Region> all, Size frame);
-    /// One of another's regions. Throws Error if its vertices were in device memory, which may have
-    /// changed since.
-    void add(const Outlines& other, std::size_t region);
+    /// One of another's regions. Its vertices in device memory may have changed since, so such
+    /// rings need the edges that were made of them: see `addRegionOf`.
+    void add(const Outlines& other, std::size_t region, const Edge* snapped = nullptr);
 
     /// Their boxes leave out the rings that are on the device.
     std::vector<RegionRecord> regions;

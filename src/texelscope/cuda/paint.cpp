@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "cuda/operations.hpp"
 
@@ -13,7 +12,6 @@ using FillSamples = std::span<const std::optional<float>>;
 void mixInks(PaintJob& job, FillSamples samples) {
     const unsigned sampleBytes = 1U << job.view.sampleShift;
     const Word wholeSample = ~0U >> (32 - 8 * sampleBytes);
-    Ink inks[4]{};
     for (unsigned first = 0; first < samples.size(); ++first) {
         for (unsigned at = 0; at < sizeof(Ink::value); at += sampleBytes) {
             const std::optional<float>& sample =
@@ -22,10 +20,10 @@ void mixInks(PaintJob& job, FillSamples samples) {
             const Word bits = !sample            ? wholeSample
                               : sampleBytes == 4 ? std::bit_cast<Word>(*sample)
                                                  : static_cast<Word>(*sample);
-            (sample ? inks[first].value : inks[first].kept)[at / 4] |= bits << at % 4 * 8;
+            Ink& ink = job.inks[first];
+            (sample ? ink.value : ink.kept)[at / 4] |= bits << at % 4 * 8;
         }
     }
-    std::memcpy(job.inks, inks, sizeof(inks));
 }
 
 void launchPainting(Queue::Turn& turn, Kernel kernel, const View& view, const Scene& scene,

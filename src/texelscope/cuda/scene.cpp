@@ -135,7 +135,8 @@ Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertic
     };
     const std::size_t bytes = offsetAfter<Edge>(job.layout.edges, outlines.edgeCount);
     if (!cardSnaps && bytes <= sizeof(job.carried)) {
-        job.carriedWords = static_cast<unsigned>(bytes / sizeof(job.carried[0]));
+        job.carriedByWarp =
+            static_cast<unsigned>(divideRoundingUp(bytes, blockWarps * sizeof(job.carried[0])));
         writeTables(reinterpret_cast<Byte*>(job.carried));
         return scene;
     }
@@ -166,6 +167,16 @@ Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertic
         scene.vertices.snapped = std::move(fence);
     }
     return scene;
+}
+
+void addRegionOf(Outlines& into, const Outlines& from, const Scene& scene, std::size_t region) {
+    const bool onDevice = from.edgeCount > from.sent.size();
+    into.add(from, region,
+             onDevice ? reinterpret_cast<const Edge*>(scene.job.memory + scene.job.layout.edges)
+                      : nullptr);
+    if (onDevice) {
+        into.owners.push_back(scene.memory.back());
+    }
 }
 
 Outlines outlinesFromImage(Queue& queue, const View& view, int colors) {

@@ -109,10 +109,19 @@ TEST_F(CudaScene, ReadsRingsWhereTheyLieWithoutBlocking) {
 
     unsigned char* reached = newBytes();
     must(set(reached, 1, queue->stream()));
-    const auto found = areas(makeScene(*queue, outlines, frame));
+    const cuda::Scene scene = makeScene(*queue, outlines, frame);
+    const auto found = areas(scene);
+    for (const cuda::Loan& vertices : loans) {
+        queue->run({StageKind::Fill},
+                   [&](cuda::Queue::Turn& turn) { turn.set(vertices.get(), 0, 32); });
+    }
+    cuda::Outlines picked;
+    addRegionOf(picked, outlines, scene, 2);
+    addRegionOf(picked, outlines, scene, 1);
+    const auto foundInPicked = areas(makeScene(*queue, picked, frame));
     EXPECT_EQ(*reached, 0);
     EXPECT_THAT(found.get(), testing::ElementsAre(10, 400 - 21, 105));
-    EXPECT_THAT([&] { cuda::Outlines().add(outlines, 1); }, isRefusedWith("in one call"));
+    EXPECT_THAT(foundInPicked.get(), testing::ElementsAre(105, 400 - 21));
 }
 
 TEST_F(CudaScene, ReportsAWideIntegerThatIsPastTheLimit) {
@@ -120,8 +129,12 @@ TEST_F(CudaScene, ReportsAWideIntegerThatIsPastTheLimit) {
     beginRegion(outlines);
     outlines.addRingOnDevice(
         3, DeviceRing::packed(onCard<std::int64_t>({0, 0, 9, 0, 0, 1LL << 32}), VertexType::I64));
-    const auto found = areas(makeScene(*queue, outlines, frame));
-    EXPECT_THAT([&] { found.get(); }, isRefusedWith("past the limit"));
+    const cuda::Scene scene = makeScene(*queue, outlines, frame);
+    EXPECT_THAT([&] { areas(scene).get(); }, isRefusedWith("past the limit"));
+    cuda::Outlines picked;
+    addRegionOf(picked, outlines, scene, 0);
+    EXPECT_THAT([&] { areas(makeScene(*queue, picked, frame)).get(); },
+                isRefusedWith("past the limit"));
 }
 
 } // namespace

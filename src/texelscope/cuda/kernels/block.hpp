@@ -76,6 +76,13 @@ inline void atomicRaise(int& value, int to) {
     __atomic_fetch_max(&value, to, __ATOMIC_RELAXED);
 }
 
+/// For a word of the job. The compiler would otherwise merge its load with one from memory, and to
+/// that end copy the whole job to slow local memory.
+inline std::uint64_t readApart(std::uint64_t word) {
+    asm("" : "+l"(word));
+    return word;
+}
+
 /// Adds the products of the bytes to `sum`.
 inline Word dotOfBytes(Word a, Word b, Word sum) {
     asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
@@ -133,6 +140,10 @@ inline void atomicLower(int& value, int to) {
 }
 inline void atomicRaise(int& value, int to) {
     value = most(value, to);
+}
+
+inline std::uint64_t readApart(std::uint64_t word) {
+    return word;
 }
 
 inline Word dotOfBytes(Word a, Word b, Word sum) {

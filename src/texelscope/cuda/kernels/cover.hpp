@@ -48,26 +48,34 @@ struct TileMarks {
     }
 };
 
+/// It needs no Cover, so a block can tell that it has nothing to mark before it copies the scene.
+inline RegionRecord regionOf(const SceneJob& job, unsigned index) {
+    if (job.memory != nullptr) {
+        return reinterpret_cast<const RegionRecord*>(job.memory)[index];
+    }
+    const std::uint64_t* record = job.carried + 3 * index;
+    const std::uint64_t words[]{readApart(record[0]), readApart(record[1]), readApart(record[2])};
+    return __builtin_bit_cast(RegionRecord, words);
+}
+
 class Cover {
 public:
     Cover(const SceneJob& job, int frameWidth, CoverMemory& memory)
         : memory_(memory), bitRow_(wordsInBitRow(frameWidth)) {
-        scene_ = job.memory;
-        if (scene_ == nullptr) {
+        const Byte* scene = job.memory;
+        if (scene == nullptr) {
+            // A warp reads a job at one address at a time, so the warps share the words evenly.
             eachThread([&](unsigned thread) {
-                if (thread < job.carriedWords) {
-                    memory.carried[thread] = job.carried[thread];
+                if (const unsigned lane = thread % warpThreads; lane < job.carriedByWarp) {
+                    const unsigned word = thread / warpThreads * job.carriedByWarp + lane;
+                    memory.carried[word] = job.carried[word];
                 }
             });
-            scene_ = reinterpret_cast<const Byte*>(memory.carried);
+            scene = reinterpret_cast<const Byte*>(memory.carried);
         }
-        parts_ = reinterpret_cast<const PartRecord*>(scene_ + job.layout.parts);
-        bins_ = reinterpret_cast<const EdgeBin*>(scene_ + job.layout.bins);
-        edges_ = reinterpret_cast<const Edge*>(scene_ + job.layout.edges);
-    }
-
-    [[nodiscard]] RegionRecord region(unsigned index) const {
-        return reinterpret_cast<const RegionRecord*>(scene_)[index];
+        parts_ = reinterpret_cast<const PartRecord*>(scene + job.layout.parts);
+        bins_ = reinterpret_cast<const EdgeBin*>(scene + job.layout.bins);
+        edges_ = reinterpret_cast<const Edge*>(scene + job.layout.edges);
     }
 
     /// Starts a tile, with nothing covered.
@@ -211,7 +219,6 @@ private:
 
     CoverMemory& memory_;
     unsigned bitRow_;
-    const Byte* scene_;
     const PartRecord* parts_;
     const EdgeBin* bins_;
     const Edge* edges_;

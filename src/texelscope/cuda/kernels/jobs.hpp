@@ -144,7 +144,8 @@ union SentVertex {
     Span span;
 };
 
-enum class RingSource : std::uint8_t { SentPoints, SentSpans, OnDevice };
+/// `Snapped` is the edges of another scene, at `onDevice.data`.
+enum class RingSource : std::uint8_t { SentPoints, SentSpans, OnDevice, Snapped };
 
 /// It has an edge for each vertex, and at least one.
 struct RingRecord {
@@ -167,7 +168,8 @@ struct SceneJob {
     SceneLayout layout;
     /// The record after theirs is of their union.
     unsigned regions;
-    unsigned carriedWords;
+    /// The words of `carried` that each warp copies.
+    unsigned carriedByWarp;
     std::uint64_t carried[blockThreads];
 };
 
@@ -246,7 +248,6 @@ struct alignas(16) Ink {
     /// Ones over the samples that stay.
     Word kept[4];
 };
-inline constexpr unsigned inkWords = 4 * sizeof(Ink) / sizeof(Word);
 
 enum class Painting : unsigned {
     Inside,
@@ -261,8 +262,8 @@ struct PaintJob {
     View view;
     Tiling tiling;
     Painting painting;
-    /// An Ink for each of up to four channels or planes.
-    Word inks[inkWords];
+    /// For each channel or plane.
+    Ink inks[4];
 };
 
 /// Of one channel. For floats, `squares` are of the distances from the mean.

@@ -12,6 +12,10 @@ template <typename Number> struct RegionMemory {
     TeamMemory<Number> team;
     /// Of the tiles so far. In registers they would halve the blocks that run at once.
     Totals<Number> channels[4];
+    /// Likewise what is needed only once for each tile, which would spill.
+    Tiling tiling;
+    RegionRecord region;
+    Byte* plane;
 };
 using IntegerRegionMemory = RegionMemory<std::uint64_t>;
 using FloatRegionMemory = RegionMemory<double>;
@@ -67,30 +71,33 @@ void measureFrames(const FramesJob& job, unsigned block, TeamMemory<Number>& mem
 template <typename Sample, typename Number>
 void measureRegions(const RegionsJob& job, unsigned block, RegionMemory<Number>& memory) {
     const View& view = job.view;
-    const unsigned item = block / job.slices;
-    const unsigned slice = block % job.slices;
-    const unsigned frame = item / view.planes / job.scene.regions;
     Cover cover(job.scene, view.width, memory.cover);
-    const RegionRecord region = cover.region(item / view.planes % job.scene.regions);
-    const Tiling tiling = Tiling::of(region.box.within(view.box()));
     eachThread([&](unsigned thread) {
         if (thread < view.interleaved) {
             memory.channels[thread] = noTotals<Number>();
         }
+        if (thread == 0) {
+            const unsigned item = block / job.slices;
+            const RegionRecord region = regionOf(job.scene, item / view.planes % job.scene.regions);
+            memory.tiling = Tiling::of(region.box.within(view.box()));
+            memory.region = region;
+            memory.plane =
+                view.at(item / view.planes / job.scene.regions, item % view.planes, 0, 0);
+        }
     });
     TXS_ROLLED
-    for (unsigned index = slice; index < tiling.count; index += job.slices) {
-        const Tile tile = tiling.at(index);
+    for (unsigned index = block % job.slices; index < memory.tiling.count; index += job.slices) {
+        const Tile tile = memory.tiling.at(index);
         cover.clear(tile);
-        cover.forParts(region.firstPart, region.endPart,
+        cover.forParts(memory.region.firstPart, memory.region.endPart,
                        [&](const PartRecord& part) { cover.add(part); });
         PerThread<ChannelCounters<Sample, true>> counters;
         eachThreadApart([&](unsigned thread) {
-            counters[thread].add({view.at(frame, item % view.planes, tile.left, tile.top),
-                                  view.rowStride, static_cast<unsigned>(tile.width),
-                                  static_cast<unsigned>(tile.height), view.interleaved, thread,
-                                  blockThreads},
-                                 [&](unsigned x, unsigned y) { return cover.bitsFrom(x, y); });
+            counters[thread].add(
+                {memory.plane + (tile.top * view.rowStride + tile.left * view.pixelBytes()),
+                 view.rowStride, static_cast<unsigned>(tile.width),
+                 static_cast<unsigned>(tile.height), view.interleaved, thread, blockThreads},
+                [&](unsigned x, unsigned y) { return cover.bitsFrom(x, y); });
         });
         mergeChannels(counters, view.interleaved, blockThreads, memory.team,
                       [&](unsigned, unsigned channel, const Totals<Number>& totals) {

@@ -121,15 +121,15 @@ private:
 inline void paintTiles(const PaintJob& job, unsigned block, PaintMemory& memory) {
     const unsigned frame = block / job.tiling.count;
     const Tile tile = job.tiling.at(block % job.tiling.count);
-    Cover cover(job.scene, job.view.width, memory.cover);
-    const RegionRecord wanted =
-        cover.region(job.painting == Painting::RegionInEachFrame ? frame : job.scene.regions);
+    const RegionRecord wanted = regionOf(
+        job.scene, job.painting == Painting::RegionInEachFrame ? frame : job.scene.regions);
     if (const Canvas canvas(job.view, frame, 0, tile);
         job.painting >= Painting::Union && !tile.meets(wanted.box) && canvas.isOneRun()) {
         canvas.clear();
         return;
     }
 
+    Cover cover(job.scene, job.view.width, memory.cover);
     bool any = false;
     cover.clear(tile);
     cover.forParts(wanted.firstPart, wanted.endPart, [&](const PartRecord& part) {
@@ -139,9 +139,15 @@ inline void paintTiles(const PaintJob& job, unsigned block, PaintMemory& memory)
     if (!any && job.painting == Painting::Inside) {
         return;
     }
+    // A lane to a word would be no quicker, as a warp reads a job at one address at a time.
     eachThread([&](unsigned thread) {
-        if (thread < inkWords) {
-            reinterpret_cast<Word*>(memory.inks)[thread] = job.inks[thread];
+        if (const unsigned ink = thread / warpThreads;
+            thread % warpThreads == 0 && ink < job.view.planes * job.view.interleaved) {
+            TXS_UNROLLED
+            for (unsigned word = 0; word < 4; ++word) {
+                memory.inks[ink].value[word] = job.inks[ink].value[word];
+                memory.inks[ink].kept[word] = job.inks[ink].kept[word];
+            }
         }
     });
     TXS_ROLLED
@@ -170,7 +176,7 @@ inline void labelTiles(const PaintJob& job, unsigned block, PaintMemory& memory)
     };
     cover.clear(tile);
     paint(0, Painting::Outside);
-    cover.forParts(0, cover.region(job.scene.regions).endPart, [&](const PartRecord& part) {
+    cover.forParts(0, regionOf(job.scene, job.scene.regions).endPart, [&](const PartRecord& part) {
         cover.add(part);
         paint(part.region + 1, Painting::Inside);
         cover.clear(tile);

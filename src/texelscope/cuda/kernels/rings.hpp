@@ -6,6 +6,10 @@
 
 namespace txs::cuda {
 
+/// Kept as the x0 of an edge with a vertex past the limit, so that a copy of its part is faulty
+/// too.
+inline constexpr int unsoundMark = INT32_MIN;
+
 inline double coordinateAt(const DeviceRing& ring, unsigned vertex, unsigned axis) {
     const void* address =
         static_cast<const Byte*>(ring.data) + (vertex * ring.vertexStride + axis * ring.axisStride);
@@ -29,6 +33,11 @@ inline Edge edgeOf(const RingRecord& ring, unsigned index, const SentVertex* sen
     if (ring.source == RingSource::SentSpans) {
         const SentVertex::Span span = sent[ring.firstSent + from].span;
         return {span.first, span.y, span.last, span.y};
+    }
+    if (ring.source == RingSource::Snapped) {
+        const Edge edge = static_cast<const Edge*>(ring.onDevice.data)[from];
+        sound = edge.x0 != unsoundMark;
+        return sound ? edge : Edge{};
     }
     const DeviceRing vertices = ring.source == RingSource::OnDevice
                                     ? ring.onDevice

@@ -57,7 +57,8 @@ inline void snapVertices(const SnapJob& job, unsigned block, SnapMemory& memory)
         const Edge edge =
             edgeOf(ring, index, reinterpret_cast<const SentVertex*>(job.scene + job.layout.sent),
                    job.limit, sound);
-        reinterpret_cast<Edge*>(job.scene + job.layout.edges)[index] = edge;
+        reinterpret_cast<Edge*>(job.scene + job.layout.edges)[index] = {
+            sound ? edge.x0 : unsoundMark, edge.y0, edge.x1, edge.y1};
         if (!sound) {
             atomicRaise(parts[ring.part].faulty, 1);
             // Not every bus has atomics, and all who write here agree.
