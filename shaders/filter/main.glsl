@@ -14,12 +14,29 @@ layout(std140, binding = 0) uniform TxsPass {
 } txsPass;
 
 layout(binding = 0) uniform TexelSampler txsInput;
+#if !FIRST_PASS
 layout(binding = 1) uniform sampler2D txsPrevious;
+#endif
+
+#ifdef TxsSecond
+layout(binding = 1) uniform TxsSecond txsSecond;
+vec4 secondInput(ivec2 p) {
+    return vec4(texelFetch(txsSecond, p - txsPass.targetOrigin, 0)).TxsSecondChannels;
+}
+#endif
+#ifdef TxsThird
+layout(binding = 2) uniform TxsThird txsThird;
+vec4 thirdInput(ivec2 p) {
+    return vec4(texelFetch(txsThird, p - txsPass.targetOrigin, 0)).TxsThirdChannels;
+}
+#endif
 
 vec4 filterPixel(ivec2 p);
 
 float txsParameter(int i) { return txsPass.parameters[i >> 2][i & 3]; }
 float parameter(int i) { return txsParameter(i); }
+
+ivec2 inputSize() { return txsPass.frameSize; }
 
 vec4 original(ivec2 p) { return vec4(texelFetch(txsInput, p - txsPass.windowOrigin, 0)); }
 
@@ -39,9 +56,12 @@ vec4 source(ivec2 p) {
 #endif
 }
 
-#if LAST_PASS
-#define TxsResult Texel
-#define TxsTarget TexelImage
+#define txsWhole (TxsOutputBits < 32)
+const float txsWhite = txsWhole ? float((1 << (TxsOutputBits & 31)) - 1) : 1.0;
+
+#if LAST_PASS && txsWhole
+#define TxsResult uvec4
+#define TxsTarget uimage2D
 #else
 #define TxsResult vec4
 #define TxsTarget image2D
@@ -50,11 +70,10 @@ vec4 source(ivec2 p) {
 // A step's result with the input's alpha. Adding 2^23 rounds an integer sample half to even, into
 // the low bits, faster than a card's conversion unit.
 vec4 txsShifted(vec4 value, ivec2 p, int channels) {
-#if COLOR_CHANNELS < CHANNELS
-    value[channels - 1] = original(p)[CHANNELS - 1];
+#if TxsKeepsAlpha && COLOR_CHANNELS < CHANNELS
+    value[channels - 1] = original(p)[CHANNELS - 1] * (txsWhite / FULL_SCALE);
 #endif
-    precise vec4 shifted =
-        INTEGER_SAMPLES == 1 ? min(max(value, 0.0), FULL_SCALE) + 8388608.0 : value;
+    precise vec4 shifted = txsWhole ? min(max(value, 0.0), txsWhite) + 8388608.0 : value;
     return shifted;
 }
 
@@ -73,7 +92,7 @@ TxsResult txsFinished(vec4 value, ivec2 texel) {
     // Nothing reads the padding, and this spares the arithmetic on it.
     value = mix(value, vec4(0.0), greaterThanEqual(ivec4(0, 1, 2, 3), ivec4(OUTPUT_CHANNELS)));
 #endif
-#if LAST_PASS && INTEGER_SAMPLES
+#if LAST_PASS && txsWhole
     return floatBitsToUint(value) & 0xffffu;
 #else
     return value;

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "core/rasterize.hpp"
+#include "cpu/chain.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
 #include "cpu/simd_target.hpp"
@@ -98,9 +99,10 @@ Case sumCase(ThreadPool& pool) {
 }
 
 Case filterCase(const char* text, ThreadPool& pool) {
-    const FilterPlan plan = filters::plan({filters::parse(text)}, photo().format()).front();
-    return imageCase(Image::zeros(plan.output),
-                     [=, &pool](Image& output) { plan.cpu(photo().view(), output.view(), pool); });
+    const auto plans = filters::plan({filters::parse(text)}, photo().format());
+    return imageCase(Image::zeros(plans.back().output), [=, &pool](Image& output) {
+        cpu::runChain(plans, photo().view(), output.view(), pool);
+    });
 }
 
 Case starStatistics(ThreadPool& pool) {

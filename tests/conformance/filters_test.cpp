@@ -32,10 +32,20 @@ protected:
     template <typename Choose> FilterStep stepWith(SampleType type, Choose choose) const {
         FilterStep step{.name = definition.name};
         for (const filters::Parameter& parameter : definition.parameters) {
+            if (parameter.kind == filters::Parameter::Kind::Image) {
+                step.images[parameter.name].path = "random";
+                continue;
+            }
             const double value = choose(parameter, step.values.size()) *
-                                 (parameter.sampleUnits ? fullScale(type) : 1);
-            step.values[parameter.name] = std::clamp(parameter.whole ? std::ceil(value) : value,
-                                                     parameter.min, parameter.max);
+                                 (parameter.sampleUnits ? fullScale(type) : 1) *
+                                 (parameter.pixelUnits ? 60 : 1);
+            // A list holds samples, and a crop at the ends of its ranges would not fit in memory.
+            const bool samples = parameter.kind == filters::Parameter::Kind::List &&
+                                 parameter.sampleUnits && type != SampleType::F32;
+            step.values[parameter.name] =
+                samples ? std::clamp(std::ceil(value), 0.0, fullScale(type))
+                        : std::clamp(parameter.whole ? std::ceil(value) : value, parameter.min,
+                                     parameter.pixelUnits ? 300 : parameter.max);
         }
         return step;
     }
@@ -61,16 +71,19 @@ protected:
         return definition.tolerance == 0 ? 0 : type == SampleType::U8 ? bytesSlack : 0.49;
     }
 
-    /// A filter with no reference loop is still held to its own CPU code.
     static reference::Exact expectedOf(const FilterStep& step, ImageView input) {
-        if (auto exact = reference::filter(step, input)) {
-            return std::move(*exact);
+        auto exact = reference::filter(step, input);
+        return exact ? std::move(*exact)
+                     : throw Error(step.name + " needs a loop in tests/conformance/reference");
+    }
+
+    /// With seeded noise for each further image.
+    static FilterStep withImages(FilterStep step, const ImageFormat& format) {
+        for (auto& [key, operand] : step.images) {
+            const auto noise = std::make_shared<Image>(randomImage(format, 99));
+            operand.image = std::make_shared<StepImage>(StepImage{noise->view(), {}, noise});
         }
-        const FilterPlan plan = filters::plan({step}, input.format).front();
-        Image output(plan.output);
-        ThreadPool pool(1);
-        plan.cpu(input, output.view(), pool);
-        return reference::Exact::of(output.view());
+        return step;
     }
 
     void expectResult(const FilterStep& step, ImageView input, const reference::Exact& expected) {
@@ -84,7 +97,8 @@ protected:
         }
     }
 
-    void check(const FilterStep& step, ImageView input) {
+    void check(const FilterStep& settings, ImageView input) {
+        const FilterStep step = withImages(settings, input.format);
         if (step.name == "gray" && input.format.dataChannels) {
             trip.load(input);
             EXPECT_THROW(trip.apply({.chain = {step}}), Error);
@@ -156,12 +170,13 @@ TEST_P(Filter, CarriesNanInfinityAndFloatsOutsideFullScale) {
     check(typical(SampleType::F32), image.view());
 }
 
-TEST_P(Filter, AgreesWithOpenCvOrElseTheReference) {
+TEST_P(Filter, AgreesWithOpenCv) {
     for (const SampleType type : {SampleType::U8, SampleType::U16, SampleType::F32}) {
         const Image image = randomImage({133, 31, 1, type}, 6);
-        const FilterStep step = typical(type);
+        const FilterStep step = withImages(typical(type), image.format());
         const auto peer = reference::filterWithOpenCv(step, image.view());
-        expectResult(step, image.view(), peer ? *peer : expectedOf(step, image.view()));
+        ASSERT_TRUE(peer) << step.name << " needs a case in tests/conformance/reference/opencv.cpp";
+        expectResult(step, image.view(), *peer);
     }
 }
 

@@ -28,14 +28,22 @@ const std::vector<Part>& polygons() {
     return parts;
 }
 
-/// Under `opencv` the answer is fillPoly's own, wherever it can give one.
 std::vector<PolygonCase> polygonCases(FillRule rule) {
     std::vector<PolygonCase> cases;
     for (const Part& part : polygons()) {
         const Region region{.rule = rule, .parts = {part}};
-        auto peer =
-            rule == FillRule::OpenCv ? reference::maskWithOpenCv(part, maskFrame) : std::nullopt;
-        cases.push_back({region, peer ? std::move(*peer) : reference::mask(region, maskFrame)});
+        cases.push_back({region, reference::mask(region, maskFrame)});
+    }
+    return cases;
+}
+
+/// Without the few whose canvas would be too large for fillPoly.
+std::vector<PolygonCase> fillPolyCases() {
+    std::vector<PolygonCase> cases;
+    for (const Part& part : polygons()) {
+        if (auto peer = reference::maskWithOpenCv(part, maskFrame)) {
+            cases.push_back({{.parts = {part}}, std::move(*peer)});
+        }
     }
     return cases;
 }
@@ -82,6 +90,15 @@ TEST(MaskReference, IsWhatFillPolyDraws) {
 }
 
 TEST_P(Masks, TwoThousandPolygonsEqualFillPoly) {
+    if (!reference::openCvFollowsTheRule()) {
+        GTEST_SKIP() << "this OpenCV's fillPoly is not that of 4.6 and 5.0";
+    }
+    static const auto cases = fillPolyCases();
+    EXPECT_GT(cases.size(), 1950U);
+    checkAll(cases);
+}
+
+TEST_P(Masks, TwoThousandPolygonsFollowOurLoopForOpenCvsRule) {
     static const auto cases = polygonCases(FillRule::OpenCv);
     checkAll(cases);
 }

@@ -22,6 +22,32 @@ std::optional<Stage> parseStage(std::string_view text) {
     return std::nullopt;
 }
 
+Operand Operand::named(std::string_view text) {
+    return text == "input"      ? Operand{Kind::Input}
+           : text == "previous" ? Operand{Kind::Previous}
+                                : Operand{Kind::File, std::string(text)};
+}
+
+std::string Operand::text() const {
+    if (kind != Kind::File) {
+        return kind == Kind::Input ? "input" : "previous";
+    }
+    return named(path).kind == Kind::File ? path : "./" + path;
+}
+
+bool FilterStep::sets(const std::string& key) const {
+    return values.contains(key) || lists.contains(key) || choices.contains(key) ||
+           images.contains(key);
+}
+
+bool readsPrevious(std::span<const FilterStep> chain) {
+    return std::ranges::any_of(chain, [](const FilterStep& step) {
+        return step.enabled && std::ranges::any_of(step.images, [](const auto& image) {
+                   return image.second.kind == Operand::Kind::Previous;
+               });
+    });
+}
+
 std::vector<Number> fillValues(const Fill& fill, const ImageFormat& format) {
     const auto channels = static_cast<std::size_t>(format.channels);
     const auto colors = static_cast<std::size_t>(format.colorChannels());

@@ -1,4 +1,5 @@
 #include "cpu/device.hpp"
+#include "cpu/chain.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -12,6 +13,7 @@
 #include "cpu/paint.hpp"
 #include "cpu/projection.hpp"
 #include "cpu/tally.hpp"
+#include "device/trip.hpp"
 
 namespace txs::cpu {
 namespace {
@@ -43,6 +45,11 @@ ImageView viewOf(const Frame& frame) {
 MutableImageView canvasOf(const Frame& frame) {
     const ImageView view = viewOf(frame);
     return {view.format, const_cast<std::byte*>(view.data), view.stride};
+}
+
+bool isWritable(const Frame& frame) {
+    const Pixels::Use use = frame.as<Pixels>().use;
+    return use == Pixels::Use::InPlace || (use == Pixels::Use::Own && !frame.shared());
 }
 
 bool mayOverlap(ImageView a, ImageView b) {
@@ -104,6 +111,25 @@ std::uint64_t bytesUnder(std::span<const SpanMask* const> masks, const Frame& fr
         pixels += masks[index]->count();
     }
     return pixels * frame.format().pixelBytes();
+}
+
+/// The order that the steps want their frame in, as a change from the stored one.
+Reorder changeFor(std::span<const FilterPlan> steps, const Frame& frame) {
+    for (const FilterPlan& step : steps) {
+        if (!step.cpu) {
+            throw UsageError(fmt::format("the {} filter runs on GL only", step.name));
+        }
+    }
+    return std::ranges::all_of(steps, &FilterPlan::symmetric) ? Reorder() : frame.order();
+}
+
+/// A chain is one stage, as its steps take turns on each tile.
+std::string stageDetail(std::span<const FilterPlan> steps, const Timeline* timeline) {
+    std::string names;
+    for (std::size_t index = 0; timeline != nullptr && index < steps.size(); ++index) {
+        names += (index > 0 ? "+" : "") + steps[index].name;
+    }
+    return names;
 }
 
 class CachedBatch final : public device::Batch {
@@ -168,8 +194,7 @@ Frame Device::copy(const Frame& frame, Reorder order) {
 }
 
 Frame Device::writable(Frame frame) {
-    const Pixels::Use use = frame.as<Pixels>().use;
-    if (use == Pixels::Use::Read || (use == Pixels::Use::Own && frame.shared())) {
+    if (!isWritable(frame)) {
         frame = copy(frame, frame.order());
     }
     return frame;
@@ -209,30 +234,51 @@ Frame Device::draw(const Masks& masks, bool labels) {
     return image;
 }
 
-Frame Device::filter(const Frame& frame, std::span<const FilterPlan> steps, Stage /*stage*/,
+Frame Device::filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,
                      const Frame& into) {
-    const bool anyOrder = std::ranges::all_of(steps, &FilterPlan::symmetric);
-    Frame current = anyOrder || !frame.order().any() ? frame : copy(frame, {});
-    const auto overlaps = [&] { return mayOverlap(viewOf(current), viewOf(into)); };
-    for (const FilterPlan& step : steps) {
-        if (!step.cpu) {
-            throw UsageError(fmt::format("the {} filter runs on GL only", step.name));
-        }
-        const bool direct = into && &step == &steps.back() &&
-                            !current.order().then(into.order()).any() && !overlaps();
-        Frame next = direct ? into : allocate(step.output, current.order());
-        const CpuStage stage(options().timeline, StageKind::Filter,
-                             current.format().bytes() + step.output.bytes(), step.name);
-        step.cpu(viewOf(current), canvasOf(next), pool());
-        current = std::move(next);
+    const ImageView input = viewOf(frame);
+    const bool overlaps = into && mayOverlap(input, viewOf(into));
+    Frame result = frame;
+    if (!steps.empty()) {
+        const device::FittedSteps fitted(*this, frame, steps, stage);
+        const Reorder change = changeFor(fitted.steps, frame);
+        const Reorder worked = frame.order().then(change);
+        ChainOptions how{change, worked.then(into.order()), &options().cancelled};
+        const bool direct = into && (!overlaps || (input.data == viewOf(into).data &&
+                                                   input.stride == viewOf(into).stride &&
+                                                   runsInPlace(fitted.steps, how)));
+        result = direct ? into : allocate(steps.back().output, worked);
+        how.output = worked.then(result.order());
+        const CpuStage timed(options().timeline, StageKind::Filter,
+                             input.format.bytes() + result.format().bytes(),
+                             stageDetail(steps, options().timeline));
+        runChain(fitted.steps, input, canvasOf(result), pool(), how);
+    } else if (!into || overlaps) {
+        result = copy(frame, frame.order());
     }
-    if (steps.empty() && (!into || overlaps())) {
-        current = copy(current, current.order());
+    if (into && (steps.empty() || result != into)) {
+        download(result, canvasOf(into), into.order());
     }
-    if (into && current != into) {
-        download(current, canvasOf(into), into.order());
+    return into ? into : result;
+}
+
+Frame Device::filterInside(Frame frame, std::span<const FilterPlan> steps, Stage stage,
+                           const Masks& masks) {
+    if (steps.empty()) {
+        return frame;
     }
-    return into ? into : current;
+    const device::FittedSteps fitted(*this, frame, steps, stage);
+    const Reorder change = changeFor(fitted.steps, frame);
+    const SpanMask* inside = &unionOn(masks, frame);
+    const CpuStage timed(options().timeline, StageKind::Filter,
+                         2 * bytesUnder({&inside, 1}, frame, options().timeline),
+                         stageDetail(steps, options().timeline));
+    // Where the frame has to be copied, its tiles are read from the original.
+    const Frame original = isWritable(frame) ? Frame() : frame;
+    frame = writable(std::move(frame));
+    runChainInside(fitted.steps, viewOf(original ? original : frame), canvasOf(frame), *inside,
+                   pool(), {change, change, &options().cancelled});
+    return frame;
 }
 
 Frame Device::replaceInside(Frame frame, const Frame& filtered, const Masks& masks) {

@@ -29,6 +29,8 @@ public:
     Frame filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,
                  const Frame& into = {}) override;
     Frame replaceInside(Frame frame, const Frame& filtered, const Masks& masks) override;
+    Frame filterInside(Frame frame, std::span<const FilterPlan> steps, Stage stage,
+                       const Masks& masks) override;
     Frame fill(Frame frame, const Masks& masks, const Fill& fill) override;
     device::Pending<Statistics> measure(const Frame& frame, Detail detail) override;
     device::Pending<std::vector<Statistics>> measure(const Frame& frame,

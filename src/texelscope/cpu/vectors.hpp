@@ -15,8 +15,8 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
-#include "cpu/point_filter.hpp"
 #include "cpu/prefetch.hpp"
+#include "cpu/step.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
@@ -43,7 +43,7 @@ template <typename T> HWY_INLINE Vec<T> load(const T* from) {
 template <typename T> HWY_INLINE void store(Vec<T> value, T* to) {
     hn::StoreU(value, Tag<T>(), to);
 }
-/// With `stream`, past the cache. That needs an aligned address, and hwy::FlushStream afterwards.
+/// With `stream`, past the cache. That needs an aligned address, and a fence afterwards.
 template <typename T> HWY_INLINE void store(Vec<T> value, T* to, bool stream) {
     stream ? hn::Stream(value, Tag<T>(), to) : store(value, to);
 }
@@ -123,30 +123,80 @@ template <typename T> HWY_INLINE Mask<T> alphaLanes(const ImageFormat& format) {
     return hn::RebindMask(Tag<T>(), (hn::Iota(Tag<Bits>(), 0) & last) == last);
 }
 
-/// Writes `change(vector)` for each vector of the run, in order. Alpha passes through.
+/// Writes `change(vector, fetch)` for each vector of the run, in order. `fetch(samples)` loads the
+/// same lanes of other samples that lie as the input's do. Alpha passes through.
 template <typename T, typename Change>
-HWY_FLATTEN void mapVectors(const cpu::Run& run, Change change) {
+HWY_FLATTEN void mapFetching(const cpu::Run& run, Change change) {
     const T* input = static_cast<const T*>(run.input);
     T* output = static_cast<T*>(run.output);
     const std::size_t count = run.pixels * static_cast<std::size_t>(run.format.channels);
     const bool hasAlpha = run.format.hasAlpha();
     const Mask<T> alpha = alphaLanes<T>(run.format);
     const bool stream = streamsOutput(run);
-    const auto result = [&](Vec<T> samples) HWY_ATTR {
-        const Vec<T> changed = change(samples);
+    const auto result = [&](const auto& fetch) HWY_ATTR {
+        const Vec<T> samples = fetch(input);
+        const Vec<T> changed = change(samples, fetch);
         return hasAlpha ? hn::IfThenElse(alpha, samples, changed) : changed;
     };
-    const std::size_t lead = streamLead();
+    const std::size_t lead = run.lead;
     std::size_t i = 0;
     for (; i + lanes<T> <= count; i += lanes<T>) {
         prefetch(input + i, lead);
-        store(result(load(input + i)), output + i, stream);
+        store(result([i](const T* from) HWY_ATTR { return load(from + i); }), output + i, stream);
     }
-    if (i < count) {
-        storeFirst(result(loadFirst(input + i, count - i)), output + i, count - i);
+    if (const std::size_t left = count - i; left > 0) {
+        storeFirst(result([=](const T* from) HWY_ATTR { return loadFirst(from + i, left); }),
+                   output + i, left);
     }
-    if (stream) {
-        hwy::FlushStream();
+}
+
+/// Writes `change(vector)` likewise.
+template <typename T, typename Change>
+HWY_INLINE void mapVectors(const cpu::Run& run, Change change) {
+    mapFetching<T>(run, [change](Vec<T> samples, const auto&) HWY_ATTR { return change(samples); });
+}
+
+/// Writes a combination of the input with its first further one, which has its colours or else one.
+/// Where they have one format, that is `alike(samples, others)`. Or else it is `mixed` of both as
+/// floats, rounded and clamped, with 0 for NaN in an integer. Alpha passes through.
+template <typename T, typename Alike, typename Mixed>
+HWY_FLATTEN void combineVectors(const cpu::Run& run, Alike alike, Mixed mixed) {
+    const cpu::Run::Other& other = run.others[0];
+    if (other.format->type == run.format.type && other.format->channels == run.format.channels &&
+        other.format->hasAlpha() == run.format.hasAlpha()) {
+        const T* others = static_cast<const T*>(other.pixels);
+        mapFetching<T>(run, [=](Vec<T> samples, const auto& fetch)
+                                HWY_ATTR { return alike(samples, fetch(others)); });
+        return;
+    }
+    const T* input = static_cast<const T*>(run.input);
+    T* output = static_cast<T*>(run.output);
+    const std::size_t count = run.pixels * static_cast<std::size_t>(run.format.channels);
+    const bool hasAlpha = run.format.hasAlpha();
+    const Mask<float> alpha = alphaLanes<float>(run.format);
+    constexpr std::size_t block = 512;
+    float others[block];
+    T samples[block];
+    for (std::size_t first = 0; first < count; first += block) {
+        const std::size_t size = std::min(block, count - first);
+        const bool whole = size == block;
+        if (!whole) {
+            std::fill_n(others, block, 0.0F);
+            std::fill(std::copy_n(input + first, size, samples), samples + block, T{});
+        }
+        cpu::spreadAsFloats(other, run.format, first, {others, size});
+        for (std::size_t i = 0; i < size; i += lanes<float>) {
+            const Floats own = loadFloats((whole ? input + first : samples) + i);
+            Floats value = mixed(own, load(others + i));
+            if constexpr (!isFloat<T>) {
+                value = hn::Min(hn::IfThenElseZero(value > all(0.0F), value), all<float>(white<T>));
+            }
+            storeFloats(hasAlpha ? hn::IfThenElse(alpha, own, value) : value,
+                        (whole ? output + first : samples) + i);
+        }
+        if (!whole) {
+            std::copy_n(samples, size, output + first);
+        }
     }
 }
 

@@ -1,20 +1,20 @@
-// The image is cut into strips narrow enough that the rows of the window stay in the first cache.
+// A tile is cut into strips narrow enough that the rows of the window stay in the first cache.
 
 #include "cpu/window_filter.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
-#include "core/arithmetic.hpp"
 #include "cpu/paint_kernels.hpp"
 #include "cpu/prefetch.hpp"
+#include "cpu/scratch.hpp"
 
 namespace txs::cpu {
 namespace {
 
 constexpr int blockSamples = 64;
 constexpr std::size_t windowBytes = std::size_t{22} << 10;
-constexpr int stripsPerTask = 8;
 constexpr int rowsAhead = 3;
 
 int reflect(int position, int size) {
@@ -22,145 +22,180 @@ int reflect(int position, int size) {
         return position;
     }
     const std::int64_t period = std::max<std::int64_t>(2 * (std::int64_t{size} - 1), 1);
-    const std::int64_t folded = std::abs(position) % period;
+    const std::int64_t distance = std::abs(position);
+    const std::int64_t folded = distance < period ? distance : distance % period;
     return static_cast<int>(folded < size ? folded : period - folded);
 }
 
-/// Zeroed, and aligned to a cache line.
-Image scratchBytes(std::size_t bytes) {
-    return Image::zeros({.width = static_cast<int>(bytes), .height = 1});
+/// A sample of a padded row that lies past the frame, and the one of the patch's row that it takes.
+struct Reflection {
+    std::size_t to;
+    std::size_t from;
+};
+
+template <std::size_t Bytes>
+void copyReflected(std::span<const Reflection> reflections, const std::byte* row,
+                   std::byte* padded) {
+    for (const Reflection& sample : reflections) {
+        std::memcpy(padded + sample.to * Bytes, row + sample.from * Bytes, Bytes);
+    }
 }
 
 /// Filters strips of up to `width` columns, one at a time.
 class StripFilter {
 public:
-    StripFilter(const WindowKernel& kernel, ImageView input, MutableImageView output, int width)
-        : kernel_(kernel), input_(input), output_(output), pixelBytes_(input.format.pixelBytes()),
-          window_(2 * static_cast<std::size_t>(kernel.radius) + 1), rows_(2 * window_) {
-        const std::size_t paddedSamples = samplesIn(width + 2 * kernel.radius + 2 * blockSamples);
+    StripFilter(const WindowKernel& kernel, const Patch& input, int width)
+        : kernel_(kernel), input_(input), format_(input.pixels.format),
+          channels_(static_cast<std::size_t>(format_.channels)),
+          sampleBytes_(bytesPerSample(format_.type)),
+          window_(2 * static_cast<std::size_t>(kernel.radius) + 1) {
+        const std::size_t paddedSamples = samplesIn(width + 2 * kernel.radius) + 2 * blockSamples;
         const std::size_t keptBytes = samplesIn(width) * kernel.keptBytesPerSample;
-        kept_ = scratchBytes(window_ * keptBytes);
-        floats_ = scratchBytes(paddedSamples * sizeof(float));
-        padded_ = scratchBytes(paddedSamples * bytesPerSample(input.format.type));
-        result_ = scratchBytes(padded_.format().bytes());
+        const std::size_t lineBytes = paddedSamples * sizeof(float);
+        const std::size_t listBytes = 2 * window_ * sizeof(void*);
+        thread_local Scratch scratch;
+        std::byte* kept = scratch.atLeast(window_ * keptBytes + 3 * lineBytes + listBytes +
+                                          window_ * channels_ * sizeof(Reflection));
+        floats_ = kept + window_ * keptBytes;
+        padded_ = floats_ + lineBytes;
+        result_ = padded_ + lineBytes;
+        rows_ = reinterpret_cast<void**>(result_ + lineBytes);
+        reflections_ = reinterpret_cast<Reflection*>(result_ + lineBytes + listBytes);
         // Listed twice, so that any turn of the ring is one slice.
-        for (std::size_t row = 0; row < rows_.size(); ++row) {
-            rows_[row] = kept_.view().data + row % window_ * keptBytes;
+        for (std::size_t row = 0; row < window_; ++row) {
+            rows_[row] = rows_[row + window_] = kept + row * keptBytes;
         }
     }
 
-    void run(const Rect& area) {
-        Strip strip{samplesIn(area.width), static_cast<std::size_t>(input_.format.channels),
-                    window_ / 2, kernel_.parameters, floats_.samples<float>().data()};
+    /// `output` has the area's size.
+    void run(const Rect& area, MutableImageView output) {
+        const int radius = kernel_.radius;
+        Strip strip{samplesIn(area.width), channels_, window_ / 2, kernel_.parameters, floats_};
+        const std::span<const Reflection> reflections = reflectionsFor(area);
+        const std::size_t paddedBytes =
+            (strip.samples + (window_ - 1) * channels_ + blockSamples) * sampleBytes_;
         std::size_t oldest = 0;
-        for (int y = area.y - kernel_.radius; y < area.bottom() + kernel_.radius; ++y) {
-            strip.laterInput = later(input_, area.x, y);
-            strip.laterOutput = later(output_, area.x, y - kernel_.radius);
+        for (int y = area.y - radius; y < area.bottom() + radius; ++y) {
+            const int later = std::clamp(y + rowsAhead, input_.area.y, input_.area.bottom() - 1);
+            strip.laterInput = at(area.x, later);
+            strip.laterOutput =
+                output.row(std::clamp(y - radius - area.y + rowsAhead, 0, area.height - 1));
             // The window reaches into the cache lines on either side.
             prefetch(strip.laterInput, bytesIn(area.width));
-            prefetch(later(input_, std::max(area.x - 1, 0), y), 0);
-            kernel_.alongRow(strip, paddedRow(area, y), rows_[oldest]);
+            prefetch(at(std::max(area.x - 1, input_.area.x), later), 0);
+            const int row = reflect(y, input_.frame.height);
+            const bool asItLies = reflections.empty() && mayRead(area.x - radius, row, paddedBytes);
+            kernel_.alongRow(strip,
+                             asItLies ? at(area.x - radius, row) : pad(area, row, reflections),
+                             rows_[oldest]);
             oldest = oldest + 1 == window_ ? 0 : oldest + 1;
-            if (y - kernel_.radius >= area.y) {
-                writeRow(strip, &rows_[oldest], area, y - kernel_.radius);
+            if (y - radius >= area.y) {
+                writeRow(strip, &rows_[oldest], area, y - radius, output.row(y - radius - area.y));
             }
         }
     }
 
 private:
     [[nodiscard]] std::size_t samplesIn(int pixels) const {
-        return static_cast<std::size_t>(
-                   divideRoundingUp(pixels * input_.format.channels, blockSamples)) *
+        return divideRoundingUp(static_cast<std::size_t>(pixels) * channels_, blockSamples) *
                blockSamples;
     }
     [[nodiscard]] std::size_t bytesIn(int pixels) const {
-        return static_cast<std::size_t>(pixels) * pixelBytes_;
+        return static_cast<std::size_t>(pixels) * channels_ * sampleBytes_;
+    }
+    [[nodiscard]] const std::byte* at(int x, int y) const {
+        return input_.pixels.row(y - input_.area.y) + bytesIn(x - input_.area.x);
     }
 
-    [[nodiscard]] const void* later(ImageView image, int x, int y) const {
-        return image.row(std::clamp(y + rowsAhead, 0, image.format.height - 1)) + bytesIn(x);
+    /// Where rows are packed, a kernel may read on into the next.
+    [[nodiscard]] bool mayRead(int x, int y, std::size_t bytes) const {
+        const int last = input_.pixels.contiguous() ? input_.area.bottom() - 1 : y;
+        return std::cmp_less_equal(bytes, at(input_.area.right(), last) - at(x, y));
     }
 
-    const std::byte* paddedRow(const Rect& area, int y) {
-        const int width = input_.format.width;
-        const std::byte* row = input_.row(reflect(y, input_.format.height));
+    std::span<const Reflection> reflectionsFor(const Rect& area) {
         const int left = area.x - kernel_.radius;
-        const int right = area.right() + kernel_.radius;
-        if (left >= 0 && right + 2 * blockSamples <= width) {
-            return row + bytesIn(left);
-        }
-        std::byte* padded = padded_.view().data;
-        for (int x = left; x < right;) {
-            const int pixels = x >= 0 && x < width ? std::min(right, width) - x : 1;
-            std::memcpy(padded + bytesIn(x - left), row + bytesIn(reflect(x, width)),
-                        bytesIn(pixels));
-            x += pixels;
-        }
-        return padded;
+        std::size_t count = 0;
+        const auto add = [&](int from, int to) {
+            for (int x = from; x < to; ++x) {
+                const auto source =
+                    static_cast<std::size_t>(reflect(x, input_.frame.width) - input_.area.x);
+                for (std::size_t channel = 0; channel < channels_; ++channel) {
+                    reflections_[count++] = {static_cast<std::size_t>(x - left) * channels_ +
+                                                 channel,
+                                             source * channels_ + channel};
+                }
+            }
+        };
+        add(left, 0);
+        add(input_.frame.width, area.right() + kernel_.radius);
+        return {reflections_, count};
     }
 
-    void writeRow(const Strip& strip, const void* const* kept, const Rect& area, int y) {
-        const std::byte* original = input_.row(y) + bytesIn(area.x);
-        std::byte* output = output_.row(y) + bytesIn(area.x);
+    const std::byte* pad(const Rect& area, int y, std::span<const Reflection> reflections) {
+        const int left = area.x - kernel_.radius;
+        const int first = std::max(left, 0);
+        const int end = std::min(area.right() + kernel_.radius, input_.frame.width);
+        std::memcpy(padded_ + bytesIn(first - left), at(first, y), bytesIn(end - first));
+        (sampleBytes_ == 1   ? copyReflected<1>
+         : sampleBytes_ == 2 ? copyReflected<2>
+                             : copyReflected<4>)(reflections, at(input_.area.x, y), padded_);
+        return padded_;
+    }
+
+    void writeRow(const Strip& strip, const void* const* kept, const Rect& area, int y,
+                  std::byte* output) {
+        const std::byte* original = at(area.x, y);
         const std::size_t bytes = bytesIn(area.width);
-        if (bytes == strip.samples * bytesPerSample(input_.format.type)) {
+        const std::size_t blockBytes = strip.samples * sampleBytes_;
+        if (bytes == blockBytes) {
             kernel_.acrossRows(strip, kept, original, output);
         } else {
-            std::memcpy(padded_.view().data, original, bytes);
-            kernel_.acrossRows(strip, kept, padded_.view().data, result_.view().data);
-            std::memcpy(output, result_.view().data, bytes);
+            const void* readable =
+                mayRead(area.x, y, blockBytes) ? original : std::memcpy(padded_, original, bytes);
+            kernel_.acrossRows(strip, kept, readable, result_);
+            std::memcpy(output, result_, bytes);
         }
-        if (input_.format.hasAlpha()) {
-            copyAlpha(input_.format, original, output, static_cast<std::size_t>(area.width));
+        if (kernel_.keepsAlpha && format_.hasAlpha()) {
+            copyAlpha(format_, original, output, static_cast<std::size_t>(area.width));
         }
     }
 
     const WindowKernel& kernel_;
-    ImageView input_;
-    MutableImageView output_;
-    std::size_t pixelBytes_;
+    const Patch& input_;
+    const ImageFormat& format_;
+    std::size_t channels_;
+    std::size_t sampleBytes_;
     std::size_t window_;
-    std::vector<void*> rows_;
-    Image kept_, floats_, padded_, result_;
+    std::byte* floats_;
+    std::byte* padded_;
+    std::byte* result_;
+    void** rows_;
+    Reflection* reflections_;
 };
 
-int stripWidth(const WindowKernel& kernel, const ImageFormat& format) {
+/// As wide as the first cache allows, and about equal.
+int stripWidth(const WindowKernel& kernel, int channels, int width) {
     const std::size_t columnBytes = static_cast<std::size_t>(2 * kernel.radius + 1) *
-                                    static_cast<std::size_t>(format.channels) *
-                                    kernel.keptBytesPerSample;
-    const int blocks = std::max(static_cast<int>(windowBytes / columnBytes) / blockSamples,
-                                format.channels < 3 ? 2 : 1);
-    return std::min(blocks * blockSamples, format.width);
-}
-
-void slideWindow(const WindowKernel& kernel, ImageView input, MutableImageView output,
-                 ThreadPool& pool) {
-    const Rect frame = Rect::of(input.format.size());
-    if (frame.empty()) {
-        return;
-    }
-    const int width = stripWidth(kernel, input.format);
-    // Each tile works along 2 * radius rows more than it writes.
-    const Size tile{width * stripsPerTask, std::max(64, 40 * kernel.radius)};
-    const int across = divideRoundingUp(frame.width, tile.width);
-    const int tiles = across * divideRoundingUp(frame.height, tile.height);
-    pool.forEach(static_cast<std::size_t>(tiles), [&](std::size_t task) {
-        const int left = static_cast<int>(task) % across * tile.width;
-        const int top = static_cast<int>(task) / across * tile.height;
-        StripFilter filter(kernel, input, output, width);
-        for (int x = left; x < std::min(left + tile.width, frame.width); x += width) {
-            filter.run(intersect({x, top, width, tile.height}, frame));
-        }
-    });
+                                    static_cast<std::size_t>(channels) * kernel.keptBytesPerSample;
+    const int most =
+        std::max(static_cast<int>(windowBytes / columnBytes) / blockSamples, channels < 3 ? 2 : 1);
+    const int blocks = divideRoundingUp(width, blockSamples);
+    return std::min(divideRoundingUp(blocks, divideRoundingUp(blocks, most)) * blockSamples, width);
 }
 
 } // namespace
 
-decltype(FilterPlan::cpu) windowFilter(WindowKernel kernel) {
-    return
-        [kernel = std::move(kernel)](ImageView input, MutableImageView output, ThreadPool& pool) {
-            slideWindow(kernel, input, output, pool);
-        };
+AreaKernel windowFilter(WindowKernel kernel) {
+    return [kernel = std::move(kernel)](std::span<const Patch> inputs, const Rect& area,
+                                        MutableImageView output) {
+        const int width = stripWidth(kernel, output.format.channels, area.width);
+        StripFilter filter(kernel, inputs.front(), width);
+        for (int x = 0; x < area.width; x += width) {
+            const Rect strip{x, 0, std::min(width, area.width - x), area.height};
+            filter.run(strip.moved(area.x, area.y), output.crop(strip));
+        }
+    };
 }
 
 } // namespace txs::cpu

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/filter_plan.hpp"
+#include "cpu/step.hpp"
 
 namespace txs::cpu {
 
@@ -35,9 +35,10 @@ struct WindowKernel {
     void (*acrossRows)(const Strip& strip, const void* const* kept, const void* original,
                        void* output) = nullptr;
     std::vector<float> parameters{};
+    bool keepsAlpha = true;
 };
 
-/// The CPU side of such a filter. It reflects the borders and passes alpha through.
-decltype(FilterPlan::cpu) windowFilter(WindowKernel kernel);
+/// The CPU side of such a filter. It reflects the borders.
+AreaKernel windowFilter(WindowKernel kernel);
 
 } // namespace txs::cpu

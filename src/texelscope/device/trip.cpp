@@ -42,6 +42,10 @@ Zones zonesOf(Device& device, std::span<const Region> regions, Size frame) {
 
 Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,
             Frame filtered) {
+    if ((recipe.limitToRegions || !zones.spared.each().empty()) && movementOf(recipe.steps)) {
+        throw UsageError("a chain that moves pixels can neither be limited to regions nor spare "
+                         "any; run that step on its own");
+    }
     if (!recipe.steps.empty() && recipe.limitToRegions && !filtered) {
         frame = device.filterInside(std::move(frame), recipe.steps, recipe.stage, zones.processed);
     } else if (!recipe.steps.empty()) {
@@ -61,6 +65,27 @@ Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& r
                             *recipe.fill);
     }
     return frame;
+}
+
+FittedSteps::FittedSteps(Device& device, const Frame& frame, std::span<const FilterPlan> planned,
+                         Stage stage)
+    : steps(planned) {
+    for (std::size_t index = 0; index < planned.size(); ++index) {
+        if (!planned[index].fit) {
+            continue;
+        }
+        if (own_.empty()) {
+            own_.assign(planned.begin(), planned.end());
+            steps = own_;
+        }
+        FilterPlan& step = own_[index];
+        const StepInput& input = step.inputs.front();
+        FilterPlan fitted = std::exchange(step.fit, nullptr)(
+            device, input.image ? device.import(input.image->pixels, input.image)
+                                : device.filter(frame, steps.first(input.result), stage));
+        step.passes = std::move(fitted.passes);
+        step.cpu = std::move(fitted.cpu);
+    }
 }
 
 Frame transfer(Device& from, const Frame& frame, Device& to) {

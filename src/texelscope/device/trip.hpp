@@ -25,6 +25,18 @@ Zones zonesOf(Device& device, std::span<const Region> regions, Size frame);
 Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,
             Frame filtered = {});
 
+/// A chain's steps, after each `fit` among them has seen its input. The plans outlive it.
+class FittedSteps {
+public:
+    FittedSteps(Device& device, const Frame& frame, std::span<const FilterPlan> planned,
+                Stage stage);
+
+    std::span<const FilterPlan> steps;
+
+private:
+    std::vector<FilterPlan> own_;
+};
+
 /// The same pixels on another device, by way of ordinary memory, or the frame itself on its own.
 Frame transfer(Device& from, const Frame& frame, Device& to);
 /// Likewise. Each mask is drawn and moved as a whole frame, so rasterize again if that is possible.

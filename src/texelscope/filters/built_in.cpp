@@ -2,24 +2,25 @@
 
 namespace txs::filters {
 
-float floatValue(const FilterStep& step, const std::string& key) {
-    return static_cast<float>(step.values.at(key));
-}
-
-FilterPlan pointPlan(const FilterStep& step, const ImageFormat& output,
-                     void (*kernel)(const cpu::Run&), std::vector<float> parameters) {
-    FilterPlan plan{.name = step.name, .output = output};
-    plan.passes.push_back({.file = "filter/" + step.name + ".glsl", .parameters = parameters});
-    plan.cpu = cpu::pointFilter(kernel, std::move(parameters));
+FilterPlan onePass(const Planning& step, cpu::Step kernel, std::vector<float> parameters) {
+    if (kernel.parameters.empty() && kernel.point != nullptr) {
+        kernel.parameters = parameters;
+    }
+    FilterPlan plan{.output = step.input(), .cpu = std::make_shared<cpu::Step>(std::move(kernel))};
+    plan.passes.push_back(
+        {.file = "filter/" + step.step().name + ".glsl", .parameters = std::move(parameters)});
     return plan;
 }
 
-FilterPlan windowPlan(const FilterStep& step, const ImageFormat& output, cpu::WindowKernel kernel) {
-    FilterPlan plan{.name = step.name, .output = output, .reach = kernel.radius};
-    plan.passes.push_back({.file = "filter/" + step.name + ".glsl",
-                           .defines = "#define RADIUS " + std::to_string(kernel.radius) + "\n",
-                           .parameters = kernel.parameters});
-    plan.cpu = cpu::windowFilter(std::move(kernel));
+FilterPlan windowPlan(const Planning& step, cpu::WindowKernel kernel) {
+    const int radius = kernel.radius;
+    const bool keepsAlpha = kernel.keepsAlpha;
+    std::vector<float> parameters = kernel.parameters;
+    FilterPlan plan =
+        onePass(step, {.area = cpu::windowFilter(std::move(kernel))}, std::move(parameters));
+    plan.reach = radius;
+    plan.keepsAlpha = keepsAlpha;
+    plan.passes.front().defines = "#define RADIUS " + std::to_string(radius) + "\n";
     return plan;
 }
 

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
+#include "filters/planning.hpp"
 #include "filters/user_shader.hpp"
 
 // Declares and calls the function that a filter's file defines, so that listing it takes one line.
@@ -29,6 +30,8 @@ std::span<const Definition> catalogue() {
         BUILT_IN(gaussianFilter),
         BUILT_IN(sharpenFilter),
         BUILT_IN(sobelFilter),
+        BUILT_IN(subtractFilter),
+        BUILT_IN(cropFilter),
         shaderFilter(),
     };
     // clang-format on
@@ -45,20 +48,71 @@ template <typename Items> std::string listNames(const Items& items) {
     return names;
 }
 
-void checkValue(const FilterStep& step, const std::vector<Parameter>& parameters,
-                const std::string& key, double value) {
-    const auto parameter = std::find_if(parameters.begin(), parameters.end(),
-                                        [&](const Parameter& known) { return known.name == key; });
-    if (parameter == parameters.end()) {
-        throw UsageError(fmt::format("{} has no parameter \"{}\"; it takes {}",
-                                     isUserShader(step) ? step.file : step.name, key,
-                                     parameters.empty() ? "none" : listNames(parameters)));
+/// Holds a step's settings to some parameters.
+struct SettingsCheck {
+    const FilterStep& step;
+    std::span<const Parameter> parameters;
+
+    [[noreturn]] void reject(const Parameter& parameter, std::string_view given) const {
+        const std::string numbers =
+            fmt::format("a {}number from {} to {}", parameter.whole ? "whole " : "", parameter.min,
+                        parameter.max);
+        throw UsageError(fmt::format(
+            "{}: {} cannot be {}; give {}", step.name, parameter.name, given,
+            parameter.kind == Parameter::Kind::Number ? numbers
+            : parameter.kind == Parameter::Kind::List ? numbers + ", or several with slashes"
+            : parameter.kind == Parameter::Kind::Choice
+                ? fmt::format("one of {}", fmt::join(parameter.choices, ", "))
+                : parameter.help));
     }
-    if (!(value >= parameter->min && value <= parameter->max) ||
-        (parameter->whole && value != std::floor(value))) {
-        throw UsageError(fmt::format("{}: {} cannot be {}; give a {}number from {} to {}",
-                                     step.name, key, value, parameter->whole ? "whole " : "",
-                                     parameter->min, parameter->max));
+
+    [[nodiscard]] const Parameter& named(const std::string& key) const {
+        const auto found = std::ranges::find(parameters, key, &Parameter::name);
+        if (found == parameters.end()) {
+            throw UsageError(fmt::format("{} has no parameter \"{}\"; it takes {}",
+                                         isUserShader(step) ? step.file : step.name, key,
+                                         parameters.empty() ? "none" : listNames(parameters)));
+        }
+        return *found;
+    }
+
+    void number(const Parameter& parameter, double value) const {
+        if (!parameter.isNumeric() || !(value >= parameter.min && value <= parameter.max) ||
+            (parameter.whole && value != std::floor(value))) {
+            reject(parameter, fmt::format("{}", value));
+        }
+    }
+
+    void all() const {
+        for (const auto& [key, value] : step.values) {
+            number(named(key), value);
+        }
+        for (const auto& [key, list] : step.lists) {
+            const Parameter& parameter = named(key);
+            if (parameter.kind != Parameter::Kind::List || list.empty()) {
+                reject(parameter, fmt::format("a list of {}", list.size()));
+            }
+            std::ranges::for_each(list, [&](double value) { number(parameter, value); });
+        }
+        for (const auto& [key, choice] : step.choices) {
+            if (std::ranges::count(named(key).choices, choice) == 0) {
+                reject(named(key), fmt::format("\"{}\"", choice));
+            }
+        }
+        for (const auto& [key, operand] : step.images) {
+            if (named(key).kind != Parameter::Kind::Image ||
+                (operand.kind == Operand::Kind::File && operand.path.empty())) {
+                reject(named(key), fmt::format("\"{}\"", operand.text()));
+            }
+        }
+    }
+};
+
+void checkLimit(const Recipe& recipe) {
+    if (const FilterStep* moving = recipe.limitToRegions ? firstThatMoves(recipe.chain) : nullptr) {
+        throw UsageError(fmt::format("{} moves pixels, so its chain cannot be limited to regions; "
+                                     "run it before or after that, on its own",
+                                     moving->name));
     }
 }
 
@@ -78,42 +132,62 @@ std::vector<Parameter> parametersOf(const FilterStep& step) {
     return isUserShader(step) ? shaderParameters(step.source) : find(step.name).parameters;
 }
 
-void validate(const FilterStep& step) {
-    if (isUserShader(step) && step.source.empty()) {
-        if (step.file.empty()) {
-            throw UsageError("shader: no file is named; write shader:file=PATH");
-        }
-        // Its uniforms are not known until the file is read.
-        return;
+std::string howToWrite(const Definition& definition) {
+    if (definition.parameters.empty()) {
+        return "this filter takes no parameters";
     }
-    const std::vector<Parameter> parameters = parametersOf(step);
-    for (const auto& [key, value] : step.values) {
-        checkValue(step, parameters, key, value);
+    return fmt::format("write, say, {}:{}", definition.name,
+                       definition.example.empty() ? definition.parameters.front().name + "=1"
+                                                  : definition.example);
+}
+
+void validate(const Definition& definition, const FilterStep& step) {
+    for (const Parameter& parameter : definition.parameters) {
+        if (!parameter.optional &&
+            (parameter.kind == Parameter::Kind::File
+                 ? step.file.empty() && step.source.empty()
+                 : parameter.kind == Parameter::Kind::Image && !step.sets(parameter.name))) {
+            throw UsageError(fmt::format("{} needs {}: {}; {}", step.name, parameter.name,
+                                         parameter.help, howToWrite(definition)));
+        }
+    }
+    if (!isUserShader(step)) {
+        SettingsCheck{step, definition.parameters}.all();
+    } else if (!step.source.empty()) {
+        // Its uniforms are not known until the file is read.
+        SettingsCheck{step, shaderParameters(step.source)}.all();
     }
 }
 
-std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input) {
-    std::vector<FilterPlan> plans;
-    ImageFormat format = input;
-    for (FilterStep step : chain) {
-        if (!step.enabled) {
-            continue;
+void validate(const FilterStep& step) {
+    validate(find(step.name), step);
+}
+
+void validate(const Recipe& recipe) {
+    for (const FilterStep& step : recipe.chain) {
+        if (step.enabled) {
+            validate(step);
         }
-        validate(step);
-        for (const Parameter& parameter : parametersOf(step)) {
-            const double unit = parameter.sampleUnits ? fullScale(format.type) : 1;
-            step.values.try_emplace(parameter.name, parameter.defaultValue * unit);
-        }
-        const Definition& definition = find(step.name);
-        plans.push_back(definition.plan(step, format));
-        plans.back().symmetric = definition.symmetric;
-        format = plans.back().output;
     }
+    checkLimit(recipe);
+}
+
+const FilterStep* firstThatMoves(const FilterChain& chain) {
+    const auto found = std::ranges::find_if(
+        chain, [](const FilterStep& step) { return step.enabled && find(step.name).movesPixels; });
+    return found != chain.end() ? &*found : nullptr;
+}
+
+std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input, bool boolean) {
+    std::vector<FilterPlan> plans;
+    plans.reserve(chain.size());
+    Planning::Chain{plans, {input}, boolean}.add(chain);
     return plans;
 }
 
-RecipePlan planRecipe(const Recipe& recipe, const ImageFormat& input) {
-    return {plan(recipe.chain, input), recipe.stage, recipe.limitToRegions, recipe.fill};
+RecipePlan planRecipe(const Recipe& recipe, const ImageFormat& input, bool boolean) {
+    checkLimit(recipe);
+    return {plan(recipe.chain, input, boolean), recipe.stage, recipe.limitToRegions, recipe.fill};
 }
 
 } // namespace txs::filters

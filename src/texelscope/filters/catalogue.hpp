@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/filter_plan.hpp"
 #include "filters/definition.hpp"
 
 namespace txs::filters {
@@ -18,12 +19,23 @@ const Definition& find(std::string_view name);
 /// The step's parameters. For `shader` they are the uniforms of its source.
 std::vector<Parameter> parametersOf(const FilterStep& step);
 
-/// Throws UsageError for an unknown filter or parameter, or a value out of range.
+/// Throws UsageError for an unknown filter or parameter, or a value that is wrong or lacking.
 void validate(const FilterStep& step);
+void validate(const Definition& definition, const FilterStep& step);
+/// Likewise for each step that is switched on, and for steps that cannot be limited to regions.
+void validate(const Recipe& recipe);
 
-/// One plan for each enabled step, each for the format that the one before it leaves.
-std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input);
+/// The end of a message, such as "write, say, gaussian:sigma=2".
+std::string howToWrite(const Definition& definition);
 
-RecipePlan planRecipe(const Recipe& recipe, const ImageFormat& input);
+/// The first that is switched on and moves pixels, or null.
+const FilterStep* firstThatMoves(const FilterChain& chain);
+
+/// The plans of the steps that are switched on, each for the format that the one before it leaves.
+/// With `boolean`, the input's u8 samples were stored as true and false.
+std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input,
+                             bool boolean = false);
+
+RecipePlan planRecipe(const Recipe& recipe, const ImageFormat& input, bool boolean = false);
 
 } // namespace txs::filters

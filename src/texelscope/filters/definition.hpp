@@ -1,17 +1,31 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "core/filter_plan.hpp"
-#include "core/recipe.hpp"
-
 namespace txs::filters {
 
-/// Declared once. The help text, the checks, the sliders and the conformance cases come from it.
+class Planning;
+
+/// Declared once. The text, the help, the checks, the editor and the conformance cases come from
+/// it.
 struct Parameter {
+    enum class Kind : std::uint8_t {
+        Number,
+        /// One or more numbers, written with slashes.
+        List,
+        /// One of `choices`, whose first is the default.
+        Choice,
+        /// The path of the step's own text, in FilterStep::file.
+        File,
+        /// An image's path, `input` or `previous`.
+        Image
+    };
+
     std::string name{};
     std::string help{};
+    Kind kind = Kind::Number;
     double defaultValue = 1;
     /// A value outside these is wrong usage.
     double min = 0;
@@ -22,18 +36,31 @@ struct Parameter {
     bool whole = false;
     /// The value is in sample units. Its default and slider range are shares of full scale.
     bool sampleUnits = false;
+    /// The value is in pixels, and its slider spans the frame.
+    bool pixelUnits = false;
+    /// It has no default, and may be left out. The help says what happens then.
+    bool optional = false;
+    std::vector<std::string> choices{};
+
+    [[nodiscard]] bool isNumeric() const { return kind == Kind::Number || kind == Kind::List; }
 };
 
 struct Definition {
     std::string name{};
     std::string summary{};
     std::vector<Parameter> parameters{};
+    /// Usual settings, for messages, `check` and `bench`, where the defaults would not do.
+    std::string example{};
     /// How many levels the CPU and GL may differ by on integer images.
     int tolerance = 0;
     /// It treats all colours alike, and up like down, so BGR or a flipped image needs no copy.
     bool symmetric = false;
-    /// The step has passed `validate`, and holds a value for every parameter.
-    FilterPlan (*plan)(const FilterStep& step, const ImageFormat& input) = nullptr;
+    /// It takes samples of every type. Otherwise those of no kernel type reach it as f32.
+    bool anyType = false;
+    /// Its plans have `moves`.
+    bool movesPixels = false;
+    /// Adds the step's plans. The step has passed `validate`.
+    void (*plan)(Planning& step) = nullptr;
 };
 
 } // namespace txs::filters

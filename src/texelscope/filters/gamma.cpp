@@ -1,6 +1,8 @@
 #include <cmath>
+#include <deque>
+#include <mutex>
 
-#include "cpu/paint_kernels.hpp"
+#include "cpu/point_kernels.hpp"
 #include "filters/built_in.hpp"
 #define HWY_TARGET_INCLUDE "filters/gamma.cpp"
 #include <hwy/foreach_target.h>
@@ -13,22 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
 namespace {
 
-/// The result for every sample. A thread keeps its last table, since a batch uses only one.
-template <typename T> const T* gammaTable(float exponent) {
-    thread_local std::vector<T> table;
-    thread_local float tableExponent = 0;
-    if (exponent != tableExponent) {
-        constexpr double full = white<T>;
-        table.resize(std::size_t{white<T>} + 1);
-        for (std::size_t sample = 0; sample < table.size(); ++sample) {
-            const double share = std::pow(static_cast<double>(sample) / full, double{exponent});
-            table[sample] = static_cast<T>(std::lrint(full * share));
-        }
-        tableExponent = exponent;
-    }
-    return table.data();
-}
-
 /// A negative sample keeps its sign. Zero, infinity and NaN stay as they are.
 HWY_INLINE Floats power(Floats samples, float exponent) {
     const Tag<float> tag;
@@ -39,36 +25,9 @@ HWY_INLINE Floats power(Floats samples, float exponent) {
     return hn::IfThenElse(ordinary, hn::CopySignToAbs(result, samples), samples);
 }
 
-/// Looks up the low four bits in each sixteenth of the table that the high bits may choose.
-template <int Entries>
-HWY_INLINE Vec<std::uint8_t> lookUp(const std::uint8_t* table, Vec<std::uint8_t> samples) {
-    if constexpr (Entries == 16) {
-        return hn::TableLookupBytes(hn::LoadDup128(Tag<std::uint8_t>(), table),
-                                    samples & all<std::uint8_t>(15));
-    } else {
-        return hn::IfThenElse(hn::TestBit(samples, all<std::uint8_t>(Entries / 2)),
-                              lookUp<Entries / 2>(table + Entries / 2, samples),
-                              lookUp<Entries / 2>(table, samples));
-    }
-}
-
-template <typename T> void applyGamma(const cpu::Run& run) {
+void raiseFloats(const cpu::Run& run) {
     const float exponent = run.parameters[0];
-    if constexpr (isFloat<T>) {
-        mapVectors<T>(run, [=](Floats samples) HWY_ATTR { return power(samples, exponent); });
-    } else if constexpr (sizeof(T) == 1) {
-        const T* table = gammaTable<T>(exponent);
-        mapVectors<T>(run, [=](Vec<T> samples) HWY_ATTR { return lookUp<256>(table, samples); });
-    } else {
-        // No vector instruction beats plain loads from a table of this size.
-        const T* table = gammaTable<T>(exponent);
-        const T* input = static_cast<const T*>(run.input);
-        std::transform(input, input + run.pixels * static_cast<std::size_t>(run.format.channels),
-                       static_cast<T*>(run.output), [table](T sample) { return table[sample]; });
-        if (run.format.hasAlpha()) {
-            cpu::copyAlpha(run.format, run.input, run.output, run.pixels);
-        }
-    }
+    mapVectors<float>(run, [=](Floats samples) HWY_ATTR { return power(samples, exponent); });
 }
 
 } // namespace
@@ -77,6 +36,56 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace txs::filters {
+namespace {
+
+/// The result for every sample. The latest few are kept, since each frame is planned anew.
+template <typename T> std::shared_ptr<const void> gammaTable(float exponent) {
+    static std::mutex mutex;
+    static std::deque<std::pair<float, std::shared_ptr<const void>>> latest;
+    const std::lock_guard lock(mutex);
+    for (const auto& [known, table] : latest) {
+        if (known == exponent) {
+            return table;
+        }
+    }
+    constexpr double full = std::numeric_limits<T>::max();
+    const auto table = std::make_shared<std::vector<T>>(static_cast<std::size_t>(full) + 1);
+    for (std::size_t sample = 0; sample < table->size(); ++sample) {
+        const double share = std::pow(static_cast<double>(sample) / full, double{exponent});
+        (*table)[sample] = static_cast<T>(std::lrint(full * share));
+    }
+    if (latest.size() == 8) {
+        latest.pop_back();
+    }
+    return latest.emplace_front(exponent, std::shared_ptr<const void>(table, table->data())).second;
+}
+
+cpu::Step gammaKernel(SampleType type, float exponent) {
+    if (type == SampleType::F32) {
+        return {.point = TXS_DISPATCH(raiseFloats)};
+    }
+    return {.point = cpu::lookUpKernel(type, false),
+            .table = type == SampleType::U8 ? gammaTable<std::uint8_t>(exponent)
+                                            : gammaTable<std::uint16_t>(exponent),
+            .sampleCycles = cpu::lookUpCycles(type)};
+}
+
+void planGamma(Planning& step) {
+    const SampleType type = step.input().type;
+    const auto exponent = static_cast<float>(1 / step.number("value"));
+    if (isKernelType(type)) {
+        step.add(onePass(step, gammaKernel(type, exponent), {exponent}));
+        return;
+    }
+    step.add(planInDoubles(
+        {step.latest()}, [exponent, full = fullScale(type)](std::span<double> samples, auto) {
+            for (double& sample : samples) {
+                sample = std::copysign(full * std::pow(std::abs(sample) / full, exponent), sample);
+            }
+        }));
+}
+
+} // namespace
 
 Definition gammaFilter() {
     return {.name = "gamma",
@@ -87,12 +96,11 @@ Definition gammaFilter() {
                             .max = 100,
                             .sliderMin = 0.2,
                             .sliderMax = 5}},
+            .example = "value=2.2",
             .tolerance = 1,
             .symmetric = true,
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
-                return pointPlan(step, input, TXS_DISPATCH_FOR(input.type, applyGamma),
-                                 {static_cast<float>(1 / step.values.at("value"))});
-            }};
+            .anyType = true,
+            .plan = planGamma};
 }
 
 } // namespace txs::filters

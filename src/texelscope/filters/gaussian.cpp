@@ -167,6 +167,7 @@ namespace {
 /// From the centre outwards. With their mirror images they sum to 1.
 std::vector<float> gaussianWeights(double sigma, int radius) {
     std::vector<double> heights;
+    heights.reserve(static_cast<std::size_t>(radius) + 1);
     for (int offset = 0; offset <= radius; ++offset) {
         heights.push_back(std::exp(-0.5 * (offset / sigma) * (offset / sigma)));
     }
@@ -180,12 +181,19 @@ std::vector<float> gaussianWeights(double sigma, int radius) {
 cpu::WindowKernel blurKernel(SampleType type, int radius, bool sharpen,
                              const std::vector<float>& parameters) {
     if (type == SampleType::U8 && !sharpen && radius <= HWY_NAMESPACE::largestFixedRadius) {
-        return {radius, sizeof(std::uint16_t), TXS_DISPATCH(fixedAlong), TXS_DISPATCH(fixedAcross),
-                parameters};
+        return {radius,
+                sizeof(std::uint16_t),
+                TXS_DISPATCH(fixedAlong),
+                TXS_DISPATCH(fixedAcross),
+                parameters,
+                false};
     }
-    return {radius, sizeof(float), TXS_DISPATCH_FOR(type, blurAlong),
+    return {radius,
+            sizeof(float),
+            TXS_DISPATCH_FOR(type, blurAlong),
             sharpen ? TXS_DISPATCH_FOR(type, sharpenAcross) : TXS_DISPATCH_FOR(type, blurAcross),
-            parameters};
+            parameters,
+            sharpen};
 }
 
 } // namespace
@@ -200,8 +208,9 @@ Parameter sigmaParameter() {
             .sliderMax = 20};
 }
 
-FilterPlan blurPlan(const FilterStep& step, const ImageFormat& input, std::optional<float> amount) {
-    const double sigma = step.values.at("sigma");
+FilterPlan blurPlan(const Planning& step, std::optional<float> amount) {
+    const ImageFormat input = step.input();
+    const double sigma = step.number("sigma");
     const auto radius = static_cast<int>(std::ceil(3 * sigma));
     std::vector<float> parameters = gaussianWeights(sigma, radius);
     parameters.insert(parameters.begin(), {static_cast<float>(radius), amount.value_or(0)});
@@ -209,24 +218,27 @@ FilterPlan blurPlan(const FilterStep& step, const ImageFormat& input, std::optio
         return ShaderPass{"filter/gaussian.glsl", defines, parameters};
     };
     const std::string across = "#define ACROSS_ROWS\n";
-    return {.name = step.name,
-            .output = input,
-            .reach = radius,
-            .passes = {pass(""), pass(amount ? across + "#define SHARPEN\n" : across)},
-            .cpu =
-                cpu::windowFilter(blurKernel(input.type, radius, amount.has_value(), parameters)),
-            .separable = true};
+    cpu::Step kernel{
+        .area = cpu::windowFilter(blurKernel(input.type, radius, amount.has_value(), parameters))};
+    FilterPlan plan{.output = input,
+                    .reach = radius,
+                    .cpu = std::make_shared<cpu::Step>(std::move(kernel)),
+                    .separable = true,
+                    .keepsAlpha = amount.has_value()};
+    plan.passes.reserve(2);
+    plan.passes.push_back(pass(""));
+    plan.passes.push_back(pass(amount ? across + "#define SHARPEN\n" : across));
+    return plan;
 }
 
 Definition gaussianFilter() {
     return {.name = "gaussian",
             .summary = "Blurs with a Gaussian, out to 3 sigma",
             .parameters = {sigmaParameter()},
+            .example = "sigma=2",
             .tolerance = 1,
             .symmetric = true,
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
-                return blurPlan(step, input, std::nullopt);
-            }};
+            .plan = [](Planning& step) { step.add(blurPlan(step, std::nullopt)); }};
 }
 
 } // namespace txs::filters

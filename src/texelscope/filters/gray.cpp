@@ -76,15 +76,12 @@ template <typename T, std::size_t Channels> void grayPixels(const cpu::Run& run)
     const std::size_t rest = run.pixels % lanes<T>;
     const std::size_t whole = run.pixels - rest;
     std::copy_n(input + whole * Channels, rest * Channels, last);
-    const std::size_t lead = streamLead();
+    const std::size_t lead = run.lead;
     const bool stream = streamsOutput(run);
-    for (std::size_t x = 0; x <= whole; x += lanes<T>) {
+    for (std::size_t x = 0; x < run.pixels; x += lanes<T>) {
         grayVector<T, Channels>(x < whole ? input + x * Channels : last,
                                 x < whole ? output + x * (Channels - 2) : result, lead,
                                 stream && x < whole);
-    }
-    if (stream) {
-        hwy::FlushStream();
     }
     std::copy_n(result, rest * (Channels - 2), output + whole * (Channels - 2));
 }
@@ -95,7 +92,7 @@ template <typename T> void gray(const cpu::Run& run) {
     } else if (run.format.channels == 4) {
         grayPixels<T, 4>(run);
     } else {
-        std::memcpy(run.output, run.input, run.pixels * run.format.pixelBytes());
+        std::memmove(run.output, run.input, run.pixels * run.format.pixelBytes());
     }
 }
 
@@ -109,14 +106,15 @@ namespace txs::filters {
 Definition grayFilter() {
     return {.name = "gray",
             .summary = "Turns colour to grey, as (299 R + 587 G + 114 B) / 1000",
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
+            .plan = [](Planning& step) {
+                const ImageFormat input = step.input();
                 if (input.colorChannels() != 1 && input.colorChannels() != 3) {
                     throw Error("gray needs red, green and blue, and this image is " +
                                 describe(input) + "; leave the filter out");
                 }
-                ImageFormat output = input;
-                output.channels -= input.colorChannels() - 1;
-                return pointPlan(step, output, TXS_DISPATCH_FOR(input.type, gray));
+                FilterPlan plan = onePass(step, {.point = TXS_DISPATCH_FOR(input.type, gray)});
+                plan.output.channels -= input.colorChannels() - 1;
+                step.add(std::move(plan));
             }};
 }
 

@@ -18,14 +18,31 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace txs::filters {
+namespace {
+
+void planInvert(Planning& step) {
+    const SampleType type = step.input().type;
+    if (isKernelType(type)) {
+        step.add(onePass(step, {.point = TXS_DISPATCH_FOR(type, invert), .sampleCycles = 2}));
+        return;
+    }
+    // An integer type's maximum plus its minimum.
+    const double ends = isSignedInteger(type) ? -1 : fullScale(type);
+    step.add(planInDoubles({step.latest()}, [ends](std::span<double> samples, auto) {
+        for (double& sample : samples) {
+            sample = ends - sample;
+        }
+    }));
+}
+
+} // namespace
 
 Definition invertFilter() {
     return {.name = "invert",
             .summary = "Takes each sample from full scale",
             .symmetric = true,
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
-                return pointPlan(step, input, TXS_DISPATCH_FOR(input.type, invert));
-            }};
+            .anyType = true,
+            .plan = planInvert};
 }
 
 } // namespace txs::filters

@@ -132,14 +132,15 @@ Definition medianFilter() {
                             .sliderMax = 2,
                             .whole = true}},
             .symmetric = true,
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
-                const auto radius = static_cast<int>(step.values.at("radius"));
+            .plan = [](Planning& step) {
+                const SampleType type = step.input().type;
+                const int radius = step.whole("radius");
                 const std::size_t side = 2 * static_cast<std::size_t>(radius) + 1;
-                return windowPlan(step, input,
-                                  {.radius = radius,
-                                   .keptBytesPerSample = side * bytesPerSample(input.type),
-                                   .alongRow = TXS_DISPATCH_FOR(input.type, medianAlong),
-                                   .acrossRows = TXS_DISPATCH_FOR(input.type, medianAcross)});
+                step.add(windowPlan(step, {.radius = radius,
+                                           .keptBytesPerSample = side * bytesPerSample(type),
+                                           .alongRow = TXS_DISPATCH_FOR(type, medianAlong),
+                                           .acrossRows = TXS_DISPATCH_FOR(type, medianAcross),
+                                           .keepsAlpha = false}));
             }};
 }
 

@@ -9,8 +9,8 @@ namespace txs::HWY_NAMESPACE {
 namespace {
 
 /// The factor of each lane of each slot, for as many vectors as there are channels.
-template <typename T> std::vector<float> laneFactors(const cpu::Run& run) {
-    const auto channels = static_cast<std::size_t>(run.format.channels);
+template <typename T>
+std::vector<float> laneFactors(std::size_t channels, std::span<const float> given) {
     // Integers clamp to 0 under a negative factor, as they do under 0.
     const float least = isFloat<T> ? std::numeric_limits<float>::lowest() : 0;
     std::vector<float> factors(channels * lanes<T>);
@@ -18,14 +18,14 @@ template <typename T> std::vector<float> laneFactors(const cpu::Run& run) {
     for (std::size_t sample = 0; sample < factors.size(); ++sample) {
         const std::size_t lane = sample % lanes<T>;
         factors[sample - lane + lane % slots<T> * lanes<float> + lane / slots<T>] =
-            std::max(least, run.parameters[std::min<std::size_t>(channel, 3)]);
+            std::max(least, given[std::min<std::size_t>(channel, 3)]);
         channel = channel + 1 == channels ? 0 : channel + 1;
     }
     return factors;
 }
 
 template <typename T> void scale(const cpu::Run& run) {
-    const std::vector<float> factors = laneFactors<T>(run);
+    const std::span<const float> factors = run.parameters;
     const float* first = factors.data();
     const float* last = first + factors.size() - lanes<T>;
     const float* next = first;
@@ -61,12 +61,18 @@ Definition scaleFilter() {
                            multiplier("r", "for red, or the first channel, on top of factor"),
                            multiplier("g", "for green, or the second channel, on top of factor"),
                            multiplier("b", "for blue, or the third channel, on top of factor")},
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
+            .example = "r=0.25,g=0.25,b=0.5",
+            .plan = [](Planning& step) {
+                const ImageFormat input = step.input();
                 const auto times = [&](const char* key) {
-                    return static_cast<float>(step.values.at("factor") * step.values.at(key));
+                    return static_cast<float>(step.number("factor") * step.number(key));
                 };
-                return pointPlan(step, input, TXS_DISPATCH_FOR(input.type, scale),
-                                 {times("r"), times("g"), times("b"), floatValue(step, "factor")});
+                std::vector factors{times("r"), times("g"), times("b"), step.real("factor")};
+                cpu::Step kernel{.point = TXS_DISPATCH_FOR(input.type, scale),
+                                 .parameters = TXS_DISPATCH_FOR(input.type, laneFactors)(
+                                     static_cast<std::size_t>(input.channels), factors),
+                                 .sampleCycles = input.type == SampleType::U8 ? 10 : 5};
+                step.add(onePass(step, std::move(kernel), std::move(factors)));
             }};
 }
 

@@ -12,9 +12,7 @@ Definition sharpenFilter() {
                             .sliderMax = 5}},
             .tolerance = 1,
             .symmetric = true,
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
-                return blurPlan(step, input, floatValue(step, "amount"));
-            }};
+            .plan = [](Planning& step) { step.add(blurPlan(step, step.real("amount"))); }};
 }
 
 } // namespace txs::filters

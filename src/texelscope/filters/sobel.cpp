@@ -53,11 +53,11 @@ Definition sobelFilter() {
             .summary = "Gives the size of each channel's gradient, from the 3x3 Sobel kernels",
             .tolerance = 1,
             .symmetric = true,
-            .plan = [](const FilterStep& step, const ImageFormat& input) {
-                return windowPlan(step, input,
-                                  {.keptBytesPerSample = 2 * sizeof(float),
-                                   .alongRow = TXS_DISPATCH_FOR(input.type, sobelAlong),
-                                   .acrossRows = TXS_DISPATCH_FOR(input.type, sobelAcross)});
+            .plan = [](Planning& step) {
+                const SampleType type = step.input().type;
+                step.add(windowPlan(step, {.keptBytesPerSample = 2 * sizeof(float),
+                                           .alongRow = TXS_DISPATCH_FOR(type, sobelAlong),
+                                           .acrossRows = TXS_DISPATCH_FOR(type, sobelAcross)}));
             }};
 }
 

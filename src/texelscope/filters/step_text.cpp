@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "core/parse_number.hpp"
@@ -22,13 +22,24 @@ double parseValue(const FilterStep& step, std::string_view key, std::string_view
     return *value;
 }
 
+/// Null for a shader's uniform, and for a key that `validate` will refuse.
+const Parameter* declared(const Definition& definition, std::string_view key) {
+    const auto found = std::ranges::find(definition.parameters, key, &Parameter::name);
+    return found != definition.parameters.end() ? &*found : nullptr;
+}
+
 /// Where the first `key=value` ends. A path may hold commas, so it runs up to the next key.
-std::size_t endOfSetting(std::string_view text) {
+std::size_t endOfSetting(const Definition& definition, std::string_view text) {
     std::size_t comma = text.find(',');
-    if (text.starts_with("file=")) {
+    const Parameter* parameter = declared(definition, text.substr(0, text.find('=')));
+    const bool isFile = parameter != nullptr && parameter->kind == Parameter::Kind::File;
+    if (isFile || (parameter != nullptr && parameter->kind == Parameter::Kind::Image)) {
         for (; comma != std::string_view::npos; comma = text.find(',', comma + 1)) {
             const std::size_t next = text.find_first_of("=,/ ", comma + 1);
-            if (next != std::string_view::npos && text[next] == '=') {
+            // A shader's keys are not known until its file is read.
+            if (next != std::string_view::npos && text[next] == '=' &&
+                (isFile ||
+                 declared(definition, text.substr(comma + 1, next - comma - 1)) != nullptr)) {
                 break;
             }
         }
@@ -36,25 +47,36 @@ std::size_t endOfSetting(std::string_view text) {
     return std::min(comma, text.size());
 }
 
-void applySetting(FilterStep& step, std::string_view setting) {
+void setList(FilterStep& step, const std::string& key, std::string_view text) {
+    std::vector<double>& list = step.lists[key];
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = std::min(text.find('/', start), text.size());
+        list.push_back(parseValue(step, key, text.substr(start, end - start)));
+        start = end + 1;
+    }
+}
+
+void applySetting(const Definition& definition, FilterStep& step, std::string_view setting) {
     const std::size_t equals = setting.find('=');
     if (equals == std::string_view::npos) {
-        const std::vector<Parameter>& parameters = find(step.name).parameters;
-        throw UsageError(fmt::format(
-            "{}: \"{}\" is not key=value; {}", step.name, setting,
-            isUserShader(step) ? "write shader:file=PATH"
-            : parameters.empty()
-                ? "this filter takes no parameters"
-                : fmt::format("write, say, {}:{}=1", step.name, parameters.front().name)));
+        throw UsageError(fmt::format("{}: \"{}\" is not key=value; {}", step.name, setting,
+                                     howToWrite(definition)));
     }
     const std::string key(setting.substr(0, equals));
     const std::string_view text = setting.substr(equals + 1);
-    const bool isFile = isUserShader(step) && key == "file";
-    if (isFile ? !step.file.empty() : step.values.contains(key)) {
+    const Parameter* parameter = declared(definition, key);
+    const Parameter::Kind kind = parameter != nullptr ? parameter->kind : Parameter::Kind::Number;
+    if (kind == Parameter::Kind::File ? !step.file.empty() : step.sets(key)) {
         throw UsageError(fmt::format("{}: {} is given twice; keep one", step.name, key));
     }
-    if (isFile) {
+    if (kind == Parameter::Kind::File) {
         step.file = text;
+    } else if (kind == Parameter::Kind::Image) {
+        step.images[key] = Operand::named(text);
+    } else if (kind == Parameter::Kind::Choice || (parameter == nullptr && !isUserShader(step))) {
+        step.choices[key] = text;
+    } else if (kind == Parameter::Kind::List && text.find('/') != std::string_view::npos) {
+        setList(step, key, text);
     } else {
         step.values[key] = parseValue(step, key, text);
     }
@@ -62,25 +84,78 @@ void applySetting(FilterStep& step, std::string_view setting) {
 
 } // namespace
 
-FilterStep parse(std::string_view text) {
-    const std::size_t colon = std::min(text.find(':'), text.size());
-    FilterStep step{.name = find(text.substr(0, colon)).name};
-    for (text.remove_prefix(colon); text.size() > 1;) {
-        text.remove_prefix(1);
-        const std::size_t end = endOfSetting(text);
-        applySetting(step, text.substr(0, end));
-        text.remove_prefix(end);
+FilterStep parse(const Definition& definition, std::string_view settings) {
+    FilterStep step{.name = definition.name};
+    while (!settings.empty()) {
+        const std::size_t end = endOfSetting(definition, settings);
+        applySetting(definition, step, settings.substr(0, end));
+        settings.remove_prefix(std::min(end + 1, settings.size()));
     }
-    validate(step);
+    validate(definition, step);
     return step;
 }
 
+FilterStep parse(std::string_view text) {
+    const std::size_t colon = std::min(text.find(':'), text.size());
+    return parse(find(text.substr(0, colon)), text.substr(std::min(colon + 1, text.size())));
+}
+
 std::string toString(const FilterStep& step) {
-    std::string settings = step.file.empty() ? "" : ",file=" + step.file;
+    std::map<std::string, std::string> texts = step.choices;
     for (const auto& [key, value] : step.values) {
-        settings += fmt::format(",{}={}", key, value);
+        texts[key] = fmt::format("{}", value);
+    }
+    for (const auto& [key, list] : step.lists) {
+        texts[key] = fmt::format("{}", fmt::join(list, "/"));
+    }
+    for (const auto& [key, operand] : step.images) {
+        texts[key] = operand.text();
+    }
+    std::string settings = step.file.empty() ? "" : ",file=" + step.file;
+    for (const auto& [key, text] : texts) {
+        settings += fmt::format(",{}={}", key, text);
     }
     return settings.empty() ? step.name : step.name + ":" + settings.substr(1);
+}
+
+std::string canonical(const FilterStep& step) {
+    FilterStep plain = step;
+    // Adding zero turns -0 into 0.
+    for (auto& [key, value] : plain.values) {
+        value += 0.0;
+    }
+    for (auto& [key, list] : plain.lists) {
+        std::ranges::for_each(list, [](double& value) { value += 0.0; });
+    }
+    for (const Parameter& parameter : parametersOf(step)) {
+        // A share of full scale is another number for each sample type.
+        const bool fixed =
+            !parameter.optional && !(parameter.sampleUnits && parameter.defaultValue != 0);
+        if (const auto set = plain.values.find(parameter.name);
+            fixed && set != plain.values.end() && set->second == parameter.defaultValue) {
+            plain.values.erase(set);
+        }
+        if (const auto set = plain.choices.find(parameter.name);
+            fixed && set != plain.choices.end() && !parameter.choices.empty() &&
+            set->second == parameter.choices.front()) {
+            plain.choices.erase(set);
+        }
+    }
+    return toString(plain);
+}
+
+FilterStep exampleOf(const Definition& definition) {
+    return parse(definition, definition.example);
+}
+
+FilterStep newStep(const Definition& definition) {
+    FilterStep step{.name = definition.name};
+    for (const Parameter& parameter : definition.parameters) {
+        if (parameter.kind == Parameter::Kind::Image && !parameter.optional) {
+            step.images[parameter.name] = {Operand::Kind::Input};
+        }
+    }
+    return step;
 }
 
 } // namespace txs::filters

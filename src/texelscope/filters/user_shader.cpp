@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "filters/planning.hpp"
 
 // The sliders must be known with no GL context, so declarations are read here, from the text.
 // A uniform that this does not understand gets no slider, and keeps the value in the file.
@@ -224,7 +225,9 @@ void readDirectives(const FilterStep& step, ShaderPass& pass, int& reach) {
     }
 }
 
-FilterPlan planShader(const FilterStep& step, const ImageFormat& input) {
+void planShader(Planning& planning) {
+    const FilterStep& step = planning.step();
+    const ImageFormat input = planning.input();
     if (step.source.find("shade") == std::string::npos) {
         throw ShaderError(step.file, 0, "the shader must define `vec4 shade(ivec2 p)`");
     }
@@ -234,19 +237,23 @@ FilterPlan planShader(const FilterStep& step, const ImageFormat& input) {
     for (Declaration& declaration : readDeclarations(step.source)) {
         ShaderUniform& uniform = declaration.uniform;
         for (std::size_t component = 0; component < uniform.values.size(); ++component) {
-            uniform.values[component] = step.values.at(parameterName(uniform, component));
+            if (const auto set = step.values.find(parameterName(uniform, component));
+                set != step.values.end()) {
+                uniform.values[component] = set->second;
+            }
         }
         pass.uniforms.push_back(std::move(uniform));
     }
-    return {.name = step.name, .output = input, .reach = reach, .passes = {std::move(pass)}};
+    planning.add(FilterPlan{.output = input, .reach = reach, .passes = {std::move(pass)}});
 }
 
 } // namespace
 
 Definition shaderFilter() {
     return {.name = "shader",
-            .summary =
-                "Runs the GLSL in file=PATH, whose uniforms are the other parameters (GL only)",
+            .summary = "Runs your own GLSL, whose uniforms are the other parameters (GL only)",
+            .parameters = {{.name = "file", .help = "its source", .kind = Parameter::Kind::File}},
+            .example = "file=PATH",
             .plan = planShader};
 }
 

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/recipe.hpp"
 #include "filters/definition.hpp"
 
 namespace txs::filters {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "device/trip.hpp"
 #include "gl/foreign_texture.hpp"
 #include "gl/operations.hpp"
 #include "gl/plumbing/context_thread.hpp"
@@ -193,13 +194,14 @@ Frame Device::draw(const Masks& masks, bool labels) {
 
 Frame Device::filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,
                      const Frame& into) {
+    const device::FittedSteps fitted(*this, frame, steps, stage);
     return call([&](Resources& resources) {
         // With no step to make a copy, the result would share the caller's texels.
         const ForeignTexture* foreign = foreignOf(frame);
         GpuImage result = foreign != nullptr && steps.empty()
                               ? foreign->copy(resources, frame.order(), StageKind::Filter)
                               : tilesOf(resources, frame, StageKind::Filter, frame.order());
-        result = gl::filter(resources, result, steps, stage);
+        result = gl::filter(resources, result, fitted.steps, stage);
         if (into) {
             into.as<Held<ForeignTexture>>().value.write(resources, result, into.order());
         }
@@ -219,6 +221,22 @@ Frame Device::replaceInside(Frame frame, const Frame& filtered, const Masks& mas
         gl::replaceInside(resources, image, source, inside);
         return frameOf(std::move(image));
     });
+}
+
+Frame Device::filterInside(Frame frame, std::span<const FilterPlan> steps, Stage stage,
+                           const Masks& masks) {
+    const device::FittedSteps fitted(*this, frame, steps, stage);
+    Rect bounds;
+    for (const RegionMask* mask : patchesOf(masks)) {
+        for (const MaskPatch& patch : mask->patches) {
+            bounds = enclose(bounds, patch.area);
+        }
+    }
+    const Frame filtered = call([&](Resources& resources) {
+        const GpuImage image = tilesOf(resources, frame, StageKind::Filter, frame.order());
+        return frameOf(gl::filter(resources, image, fitted.steps, stage, bounds));
+    });
+    return replaceInside(std::move(frame), filtered, masks);
 }
 
 Frame Device::fill(Frame frame, const Masks& masks, const Fill& fill) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -58,20 +59,27 @@ void setUniform(GLuint program, const ShaderUniform& uniform) {
 /// Runs one step of a chain, a tile at a time.
 class StepRunner {
 public:
-    StepRunner(Resources& resources, const GpuImage& input, const FusedStep& step, Stage stage)
-        : resources_(resources), input_(input), step_(step), stage_(stage) {}
+    StepRunner(Resources& resources, std::span<const GpuImage> inputs, const FusedStep& step,
+               Stage stage)
+        : resources_(resources), input_(inputs.front()), others_(inputs.subspan(1)), step_(step),
+          plan_(step.plans.front()), stage_(stage) {}
 
-    GpuImage run() {
-        GpuImage output = allocateImage(resources_, step_.output);
+    /// Outside `wanted`, the result is undefined.
+    GpuImage run(const Rect& wanted) {
+        GpuImage output = allocateImage(resources_, step_.plans.back().output);
         for (const ImageTile& tile : output.tiles) {
-            runTile(matchingTile(input_, tile), tile);
+            if (const Rect area = intersect(tile.area, wanted); !area.empty()) {
+                runTile(tile, area, output.format.type);
+            }
         }
         return output;
     }
 
 private:
-    void runTile(const ImageTile& from, const ImageTile& to) {
-        const Window source = windowAround(from);
+    void runTile(const ImageTile& to, const Rect& area, SampleType type) {
+        const Rect needed = plan_.needs(0, area);
+        const ImageTile& from = tileFor(to.firstChannel, needed);
+        const Window source = windowOver(from, needed);
         const auto bytesOf = [](const Rect& area, const TexelFormat& texel) {
             return static_cast<std::uint64_t>(area.area()) * texel.bytes;
         };
@@ -80,44 +88,60 @@ private:
         Window previous;
         for (std::size_t pass = 0; pass < step_.passes.size(); ++pass) {
             const bool last = pass + 1 == step_.passes.size();
-            const TexelFormat written =
-                last ? texelFormat(step_.output.type, to.channels) : unrounded;
+            const TexelFormat written = last ? texelFormat(type, to.channels) : unrounded;
             const Window target =
                 last ? Window{to.area, to.texture}
                      : Window{source.area,
                               resources_.texture(source.area.size(), written.internalFormat)};
-            const GLuint program =
-                filterProgram(resources_, step_, pass, stage_, input_.format, from, to);
+            const Rect texels = (last ? area : needed).moved(-target.area.x, -target.area.y);
+            const GLuint program = filterProgram(resources_, step_, pass, stage_, from, to);
             const Buffer block = blockFor(step_.passes[pass].parameters, source.area, target.area);
             Uses uses{buffer(Access::Uniforms, block.name()), fetching(0, *source.texture)};
             if (previous.texture) {
                 uses.push_back(fetching(1, *previous.texture));
             }
+            for (GLuint other = 0; other < others_.size(); ++other) {
+                uses.push_back(fetching(1 + other, *matchingTile(others_[other], to).texture));
+            }
             const std::string name =
                 step_.passes.size() == 1
                     ? step_.name
                     : fmt::format("{} {}/{}", step_.name, pass + 1, step_.passes.size());
-            resources_.timer.time(StageKind::Filter, name,
-                                  bytesOf(target.area, read) + bytesOf(target.area, written), [&] {
-                                      glUseProgram(program);
-                                      for (const ShaderUniform& uniform :
-                                           step_.passes[pass].origin->uniforms) {
-                                          setUniform(program, uniform);
-                                      }
-                                      runPass(program, step_.passes[pass], uses, *target.texture);
-                                  });
+            resources_.timer.time(
+                StageKind::Filter, name, bytesOf(texels, read) + bytesOf(texels, written), [&] {
+                    glUseProgram(program);
+                    for (const ShaderUniform& uniform : step_.passes[pass].origin->uniforms) {
+                        setUniform(program, uniform);
+                    }
+                    runPass(program, step_.passes[pass], uses, *target.texture, texels);
+                });
             previous = target;
             read = written;
         }
     }
 
-    /// The tile with as much of its neighbours as the step reads.
-    Window windowAround(const ImageTile& tile) {
-        const Size frame = input_.format.size();
-        const int reach = std::min(step_.reach, std::max(frame.width, frame.height));
-        const Rect area = intersect(tile.area.grown(reach), Rect::of(frame));
-        if (area == tile.area) {
-            return {area, tile.texture};
+    static bool holds(const ImageTile& tile, const Rect& area) {
+        return area.empty() || intersect(tile.area, area) == area;
+    }
+
+    /// One with those channels, and if possible the whole area.
+    [[nodiscard]] const ImageTile& tileFor(int firstChannel, const Rect& area) const {
+        const ImageTile* found = &input_.tiles.front();
+        for (const ImageTile& tile : input_.tiles) {
+            if (tile.firstChannel == firstChannel) {
+                found = &tile;
+                if (holds(tile, area)) {
+                    break;
+                }
+            }
+        }
+        return *found;
+    }
+
+    /// The tile, or else a copy of the area from it and its neighbours.
+    Window windowOver(const ImageTile& tile, const Rect& area) {
+        if (holds(tile, area)) {
+            return {tile.area, tile.texture};
         }
         if (std::max(area.width, area.height) > resources_.driver.maxTextureSize) {
             throw Error(fmt::format("{} reads too far for a frame that is past the GPU's texture "
@@ -153,18 +177,19 @@ private:
         return Buffers::holding(&block, sizeof block);
     }
 
-    void runPass(GLuint program, const FusedStep::Pass& pass, Uses uses, const Texture& target) {
+    void runPass(GLuint program, const FusedStep::Pass& pass, Uses uses, const Texture& target,
+                 const Rect& texels) {
         if (stage_ == Stage::Fragment) {
             const RenderTarget framebuffer(resources_.passes, target.size, {target});
-            inSlices(program, pass, target.size,
+            inSlices(program, pass, texels,
                      [&](const Rect& slice) { framebuffer.cover(uses, slice); });
             return;
         }
         Size group = resources_.tuning.filterGroup;
-        group.height *= step_.reach == 0 ? resources_.tuning.pointwiseRows : 1;
+        group.height *= plan_.reach == 0 ? resources_.tuning.pointwiseRows : 1;
         group = step_.separableTile.area() > 0 ? step_.separableTile : group;
         uses.push_back(storing(target));
-        inSlices(program, pass, target.size, [&](const Rect& slice) {
+        inSlices(program, pass, texels, [&](const Rect& slice) {
             glUniform4i(0, slice.x, slice.y, slice.right(), slice.bottom());
             resources_.passes.dispatch(uses, Size{divideRoundingUp(slice.width, group.width),
                                                   divideRoundingUp(slice.height, group.height)});
@@ -173,27 +198,26 @@ private:
 
     /// A GPU cannot be interrupted within a pass, so a long one is cut into bands, for the
     /// hang-watchdog and so that it can be cancelled.
-    void inSlices(GLuint program, const FusedStep::Pass& pass, Size size,
+    void inSlices(GLuint program, const FusedStep::Pass& pass, const Rect& area,
                   const std::function<void(const Rect&)>& run) {
         const auto& cancelled = resources_.options.cancelled;
         if (!resources_.tuning.card && !cancelled) {
-            run(Rect::of(size));
+            run(area);
         } else if (resources_.tuning.card && pass.origin->userText.empty()) {
             // A built-in filter's cost is known well enough to queue the bands without waiting.
             constexpr std::int64_t tapsInSlice = std::int64_t{1} << 28;
-            const std::int64_t side = 2 * step_.reach + 1;
-            const std::int64_t taps = step_.reach > 2 ? side : side * side;
+            const std::int64_t side = 2 * plan_.reach + 1;
+            const std::int64_t taps = plan_.reach > 2 ? side : side * side;
             const auto rows =
-                static_cast<int>(std::max<std::int64_t>(tapsInSlice / taps / size.width, 1));
-            for (const Rect& slice :
-                 split(Rect::of(size), {size.width, std::min(rows, size.height)})) {
-                if (slice.y > 0) {
+                static_cast<int>(std::max<std::int64_t>(tapsInSlice / taps / area.width, 1));
+            for (const Rect& slice : split(area, {area.width, std::min(rows, area.height)})) {
+                if (slice.y > area.y) {
                     glFlush();
                 }
                 run(slice);
             }
         } else {
-            inTimedSlices(paceOf(program, pass), size, run);
+            inTimedSlices(paceOf(program, pass), area, run);
         }
     }
 
@@ -211,18 +235,18 @@ private:
     }
 
     /// Bands of about a display frame each. A pass that is known to fit in one is not waited for.
-    void inTimedSlices(std::int64_t& pixels, Size size,
+    void inTimedSlices(std::int64_t& pixels, const Rect& area,
                        const std::function<void(const Rect&)>& run) {
         constexpr double sliceSeconds = 0.015;
         const auto& cancelled = resources_.options.cancelled;
-        if (pixels >= size.area()) {
-            run(Rect::of(size));
+        if (pixels >= area.area()) {
+            run(area);
             return;
         }
-        for (int top = 0; top < size.height;) {
+        for (int top = area.y; top < area.bottom();) {
             const auto rows =
-                static_cast<int>(std::clamp<std::int64_t>(pixels / size.width, 8, 1 << 20));
-            const Rect slice{0, top, size.width, std::min(rows, size.height - top)};
+                static_cast<int>(std::clamp<std::int64_t>(pixels / area.width, 8, 1 << 20));
+            const Rect slice{area.x, top, area.width, std::min(rows, area.bottom() - top)};
             const double start = nowSeconds();
             run(slice);
             glFinish();
@@ -231,7 +255,7 @@ private:
             }
             const double growth = std::min(8.0, sliceSeconds / (nowSeconds() - start + 1e-9));
             // The last band may be too thin to judge by.
-            if (slice.height == rows || top == 0) {
+            if (slice.height == rows || top == area.y) {
                 pixels = static_cast<std::int64_t>(static_cast<double>(slice.area()) * growth);
             }
             top = slice.bottom();
@@ -240,21 +264,47 @@ private:
 
     Resources& resources_;
     const GpuImage& input_;
+    std::span<const GpuImage> others_;
     const FusedStep& step_;
+    const FilterPlan& plan_;
     Stage stage_;
 };
+
+/// A file's pixels cross once, and stay for as long as a chain holds them.
+GpuImage uploadOnce(Resources& resources, const std::shared_ptr<const StepImage>& image) {
+    std::erase_if(resources.stepImages, [](const auto& kept) { return kept.first.expired(); });
+    const auto found = resources.stepImages.find(image);
+    return found != resources.stepImages.end()
+               ? found->second
+               : resources.stepImages.emplace(image, upload(resources, image->pixels))
+                     .first->second;
+}
 
 } // namespace
 
 GpuImage filter(Resources& resources, const GpuImage& image, std::span<const FilterPlan> steps,
-                Stage stage) {
-    GpuImage result = image;
-    while (!steps.empty()) {
-        const FusedStep step = takeFusedStep(resources, steps, result.format, stage);
-        result = StepRunner(resources, result, step, stage).run();
+                Stage stage, std::optional<Rect> wanted) {
+    std::vector<Rect> needed(steps.size() + 1);
+    needed.back() =
+        wanted.value_or(Rect::of((steps.empty() ? image.format : steps.back().output).size()));
+    for (std::size_t result = steps.size(); result > 0; --result) {
+        steps[result - 1].addNeeds(needed[result], needed);
+    }
+    std::map<std::size_t, GpuImage> results{{0, image}};
+    for (std::size_t done = 0; done < steps.size();) {
+        const FusedStep step = fuseFrom(resources, steps, done, stage);
+        std::vector<GpuImage> inputs;
+        for (const StepInput& input : steps[done].inputs) {
+            inputs.push_back(input.image ? uploadOnce(resources, input.image)
+                                         : results.at(input.result));
+        }
+        done += step.plans.size();
+        std::erase_if(results,
+                      [&](const auto& kept) { return lastReader(steps, kept.first) <= done; });
+        results[done] = StepRunner(resources, inputs, step, stage).run(needed[done]);
     }
     checkErrors("filtering an image");
-    return result;
+    return results.at(steps.size());
 }
 
 } // namespace txs::gl

@@ -14,7 +14,8 @@ constexpr int largestSeparableReach = 14;
 bool fusesAsPoint(const FilterPlan& step) {
     const ShaderPass& pass = step.passes.front();
     return step.reach == 0 && step.passes.size() == 1 && pass.userText.empty() &&
-           pass.defines.empty();
+           pass.defines.empty() && step.keepsAlpha && !step.moves && step.inputs.size() == 1 &&
+           step.output.type == step.inputs.front().format.type;
 }
 
 std::string redefine(std::string_view name, std::string_view value) {
@@ -31,8 +32,9 @@ void append(FusedStep::Pass& into, const ShaderPass& pass, const std::string& fu
 }
 
 /// Each step reads the rounded result of the one before, which never leaves the registers.
-FusedStep fusePoints(std::span<const FilterPlan> steps, const ImageFormat& input) {
-    FusedStep fused{.output = steps.back().output};
+FusedStep fusePoints(std::span<const FilterPlan> steps) {
+    const ImageFormat& input = steps.front().inputs.front().format;
+    FusedStep fused{.plans = steps};
     FusedStep::Pass& pass = fused.passes.emplace_back();
     pass.origin = steps.front().passes.data();
     for (const FilterPlan& step : steps.first(steps.size() - 1)) {
@@ -53,22 +55,33 @@ FusedStep fusePoints(std::span<const FilterPlan> steps, const ImageFormat& input
     return fused;
 }
 
+std::string furtherInputs(const FilterPlan& plan) {
+    std::string defines;
+    for (std::size_t input = 1; input < plan.inputs.size(); ++input) {
+        const ImageFormat& format = plan.inputs[input].format;
+        defines += fmt::format("#define Txs{0} {1}\n#define Txs{0}Channels {2}\n",
+                               input == 1 ? "Second" : "Third",
+                               format.type == SampleType::F32 ? "sampler2D" : "usampler2D",
+                               format.colorChannels() == 1 ? "xxxx" : "xyzw");
+    }
+    return defines;
+}
+
 } // namespace
 
-FusedStep takeFusedStep(const Resources& resources, std::span<const FilterPlan>& steps,
-                        const ImageFormat& input, Stage stage) {
+FusedStep fuseFrom(const Resources& resources, std::span<const FilterPlan> steps, std::size_t first,
+                   Stage stage) {
+    const FilterPlan& plan = steps[first];
     std::size_t count = 1;
-    while (fusesAsPoint(steps.front()) && count < std::min(steps.size(), mostFused) &&
-           fusesAsPoint(steps[count])) {
+    while (fusesAsPoint(plan) && count < mostFused && feedsOnlyNext(steps, first + count) &&
+           fusesAsPoint(steps[first + count])) {
         ++count;
     }
-    const std::span<const FilterPlan> taken = steps.first(count);
-    steps = steps.subspan(count);
     if (count > 1) {
-        return fusePoints(taken, input);
+        return fusePoints(steps.subspan(first, count));
     }
-    const FilterPlan& plan = taken.front();
-    FusedStep step{plan.name, plan.output, plan.reach};
+    const ImageFormat& input = plan.inputs.front().format;
+    FusedStep step{plan.name, steps.subspan(first, 1)};
     // Its one reflection at the border must be enough.
     if (plan.separable && resources.tuning.card && stage == Stage::Compute &&
         plan.reach <= largestSeparableReach && plan.reach < std::min(input.width, input.height)) {
@@ -86,28 +99,32 @@ FusedStep takeFusedStep(const Resources& resources, std::span<const FilterPlan>&
 }
 
 GLuint filterProgram(Resources& resources, const FusedStep& step, std::size_t pass, Stage stage,
-                     const ImageFormat& input, const ImageTile& from, const ImageTile& to) {
+                     const ImageTile& from, const ImageTile& to) {
+    const FilterPlan& plan = step.plans.front();
+    const ImageFormat& input = plan.inputs.front().format;
+    const auto outputBits = static_cast<int>(8 * bytesPerSample(step.plans.back().output.type));
     const ShaderPass& origin = *step.passes[pass].origin;
     const Tuning& tuning = resources.tuning;
     const bool separable = step.separableTile.area() > 0;
     ProgramSource source{.vertex = {"common/cover.vert"},
                          .ending = step.passes[pass].text,
                          .userText = origin.userText};
-    source.defines = sampleDefines(input.type, from.channels) +
-                     define("COLOR_CHANNELS", from.channels - (input.hasAlpha() ? 1 : 0)) +
-                     define("OUTPUT_CHANNELS", to.channels) +
-                     define("FIRST_CHANNEL", from.firstChannel) +
-                     define("POINTWISE", step.reach == 0) + define("FIRST_PASS", pass == 0) +
-                     define("LAST_PASS", pass + 1 == step.passes.size()) +
-                     define("COMPUTE", stage == Stage::Compute) + define("SEPARABLE", separable) +
-                     define("ROWS", step.reach == 0 ? tuning.pointwiseRows : 1) +
-                     define("GROUP_WIDTH", tuning.filterGroup.width) +
-                     define("GROUP_HEIGHT", tuning.filterGroup.height) + origin.defines;
+    source.defines =
+        sampleDefines(input.type, from.channels) +
+        define("COLOR_CHANNELS", from.channels - (input.hasAlpha() ? 1 : 0)) +
+        define("OUTPUT_CHANNELS", to.channels) + define("FIRST_CHANNEL", from.firstChannel) +
+        define("POINTWISE", plan.reach == 0) + define("FIRST_PASS", pass == 0) +
+        define("LAST_PASS", pass + 1 == step.passes.size()) +
+        define("COMPUTE", stage == Stage::Compute) + define("SEPARABLE", separable) +
+        define("ROWS", plan.reach == 0 ? tuning.pointwiseRows : 1) +
+        define("GROUP_WIDTH", tuning.filterGroup.width) +
+        define("GROUP_HEIGHT", tuning.filterGroup.height) + define("TxsOutputBits", outputBits) +
+        define("TxsKeepsAlpha", plan.keepsAlpha) + furtherInputs(plan) + origin.defines;
     std::vector<std::string>& files = stage == Stage::Compute ? source.compute : source.fragment;
     files = {"common/samples.glsl", "filter/common.glsl", "filter/main.glsl"};
     if (separable) {
         source.defines +=
-            define("RADIUS", step.reach) + define("TILE_ROWS", step.separableTile.height);
+            define("RADIUS", plan.reach) + define("TILE_ROWS", step.separableTile.height);
         files.emplace_back("filter/separable.glsl");
     }
     try {

@@ -19,20 +19,20 @@ struct FusedStep {
     };
 
     std::string name{};
-    ImageFormat output{};
-    int reach = 0;
+    /// Those that it stands for. It has the inputs of the first, and the output of the last.
+    std::span<const FilterPlan> plans{};
     std::vector<Pass> passes{};
     /// If not empty, shaders/filter/separable.glsl runs both axes, on tiles of this size.
     Size separableTile{};
 };
 
-/// Takes as many steps from the front of `steps` as can run as one: a row of those that read only
-/// their own pixel, or else the first.
-FusedStep takeFusedStep(const Resources& resources, std::span<const FilterPlan>& steps,
-                        const ImageFormat& input, Stage stage);
+/// As many steps from `first` on as can run as one: a row of those that read only their own pixel,
+/// or else that one.
+FusedStep fuseFrom(const Resources& resources, std::span<const FilterPlan> steps, std::size_t first,
+                   Stage stage);
 
-/// `from` and `to` are the tiles that the step reads and writes. Throws ShaderError.
+/// `from` and `to` are tiles that the step reads and writes. Throws ShaderError.
 GLuint filterProgram(Resources& resources, const FusedStep& step, std::size_t pass, Stage stage,
-                     const ImageFormat& input, const ImageTile& from, const ImageTile& to);
+                     const ImageTile& from, const ImageTile& to);
 
 } // namespace txs::gl

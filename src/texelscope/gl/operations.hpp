@@ -17,9 +17,9 @@ template <typename Result> using Collect = std::function<Result()>;
 GpuImage upload(Resources& resources, ImageView image);
 void download(Resources& resources, const GpuImage& image, MutableImageView into);
 
-/// With no steps, the result shares the input.
+/// With no steps, the result shares the input. Outside `wanted`, it is undefined.
 GpuImage filter(Resources& resources, const GpuImage& image, std::span<const FilterPlan> steps,
-                Stage stage);
+                Stage stage, std::optional<Rect> wanted = {});
 
 /// With the rasterizer and the stencil buffer.
 std::vector<RegionMask> rasterize(Resources& resources, std::span<const Region> regions,

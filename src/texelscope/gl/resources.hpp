@@ -50,6 +50,7 @@ public:
         std::int64_t pixels = 0;
     };
     std::map<GLuint, Pace> paces;
+    std::map<std::weak_ptr<const StepImage>, GpuImage, std::owner_less<>> stepImages;
 
 private:
     std::map<ProgramSource, Program> programs_;

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "core/filter_plan.hpp"
+
 namespace txs::reference {
 namespace {
 
@@ -29,16 +31,17 @@ struct Around {
     }
 };
 
-/// Computes the first `colors` channels, and copies any alpha.
+/// Computes the first `colors` channels, and copies any alpha unless that is among them.
 Exact map(const Exact& input, int colors, const std::function<double(const Around&)>& compute) {
     Exact output{input.format};
-    output.format.channels = colors + (input.format.hasAlpha() ? 1 : 0);
+    const bool copiesAlpha = input.format.hasAlpha() && colors < input.format.channels;
+    output.format.channels = colors + (copiesAlpha ? 1 : 0);
     for (int y = 0; y < input.format.height; ++y) {
         for (int x = 0; x < input.format.width; ++x) {
             for (int channel = 0; channel < colors; ++channel) {
                 output.samples.push_back(compute({input, x, y, channel}));
             }
-            if (input.format.hasAlpha()) {
+            if (copiesAlpha) {
                 output.samples.push_back(Around{input, x, y, input.format.channels - 1}());
             }
         }
@@ -54,7 +57,7 @@ Exact blur(const Exact& input, double sigma) {
         total += weights.emplace_back(std::exp(-k * k / (2 * sigma * sigma)));
     }
     const auto along = [&](const Exact& image, int dx, int dy) {
-        return map(image, image.format.colorChannels(), [&](const Around& v) {
+        return map(image, image.format.channels, [&](const Around& v) {
             double sum = 0;
             for (int k = -radius; k <= radius; ++k) {
                 sum += weights[k + radius] * v(k * dx, k * dy);
@@ -84,6 +87,23 @@ double sobel(const Around& v) {
     return std::sqrt(gx * gx + gy * gy);
 }
 
+Exact crop(const Exact& input, const FilterStep& step) {
+    const ImageFormat& format = input.format;
+    const auto whole = [&](const char* key) { return static_cast<int>(step.values.at(key)); };
+    Exact output{format.resized({whole("width"), whole("height")})};
+    for (int y = whole("y"); y < whole("y") + whole("height"); ++y) {
+        for (int x = whole("x"); x < whole("x") + whole("width"); ++x) {
+            for (int channel = 0; channel < format.channels; ++channel) {
+                const bool inside = x >= 0 && y >= 0 && x < format.width && y < format.height;
+                output.samples.push_back(inside               ? Around{input, x, y, channel}()
+                                         : step.lists.empty() ? step.values.at("value")
+                                                              : step.lists.at("value").at(channel));
+            }
+        }
+    }
+    return output;
+}
+
 /// The filters that make each colour sample from its own channel. Empty for any other.
 std::function<double(const Around&)> formula(const FilterStep& step, const Exact& input) {
     const double full = fullScale(input.format.type);
@@ -101,7 +121,7 @@ std::function<double(const Around&)> formula(const FilterStep& step, const Exact
     }
     if (step.name == "threshold") {
         const double level = full == 1 ? static_cast<float>(value("level")) : value("level");
-        return [=](const Around& v) { return v() > level ? full : 0; };
+        return [=](const Around& v) { return std::isnan(v()) ? v() : v() > level ? full : 0; };
     }
     if (step.name == "median") {
         return [radius = value("radius")](const Around& v) { return median(v, int(radius)); };
@@ -109,6 +129,13 @@ std::function<double(const Around&)> formula(const FilterStep& step, const Exact
     if (step.name == "gamma") {
         return [=, exponent = 1 / value("value")](const Around& v) {
             return std::copysign(full * std::pow(std::abs(v()) / full, exponent), v());
+        };
+    }
+    if (step.name == "subtract") {
+        return [=, other = Exact::of(step.images.at("with").image->pixels)](const Around& v) {
+            const int channel = other.format.colorChannels() == 1 ? 0 : v.channel;
+            const double left = static_cast<float>(v() - Around{other, v.x, v.y, channel}());
+            return full > 1 && std::isnan(left) ? 0 : left;
         };
     }
     if (step.name == "sharpen") {
@@ -159,7 +186,10 @@ Image Exact::rounded() const {
 
 std::optional<Exact> filter(const FilterStep& step, ImageView input) {
     const Exact exact = Exact::of(input);
-    const int colors = input.format.colorChannels();
+    const int colors = step.name == "median" ? input.format.channels : input.format.colorChannels();
+    if (step.name == "crop") {
+        return crop(exact, step);
+    }
     if (step.name == "gray") {
         return map(exact, 1, [=](const Around& v) {
             return colors == 1 ? v() : (299 * v() + 587 * v(0, 0, 1) + 114 * v(0, 0, 2)) / 1000;

@@ -22,8 +22,8 @@ struct Exact {
 /// The step holds a value for every parameter. Nothing if the filter has no reference loop.
 std::optional<Exact> filter(const FilterStep& step, ImageView input);
 
-/// What OpenCV makes of one channel, for the filters that it has. Its median repeats the edge, so
-/// it is given a reflected border.
+/// What OpenCV makes of one channel. Nothing if the filter has no case here. Its median repeats the
+/// edge, so it is given a reflected border.
 std::optional<Exact> filterWithOpenCv(const FilterStep& step, ImageView grey);
 
 /// Describes the first sample that is wrong, or is empty. An integer may be `slack` further off

@@ -1,5 +1,6 @@
 #include <opencv2/imgproc.hpp>
 
+#include "core/filter_plan.hpp"
 #include "filters.hpp"
 #include "masks.hpp"
 
@@ -60,11 +61,32 @@ std::optional<Exact> filterWithOpenCv(const FilterStep& step, ImageView grey) {
     } else if (step.name == "threshold") {
         cv::threshold(image, result, step.values.at("level"), fullScale(grey.format.type),
                       cv::THRESH_BINARY);
+    } else if (step.name == "scale") {
+        image.convertTo(result, CV_32F);
+        result *= static_cast<float>(step.values.at("factor") * step.values.at("r"));
+    } else if (step.name == "invert") {
+        cv::subtract(fullScale(grey.format.type), image, result);
+    } else if (step.name == "gamma") {
+        cv::pow(image / fullScale(grey.format.type), 1 / step.values.at("value"), result);
+        result *= fullScale(grey.format.type);
+    } else if (step.name == "gray") {
+        image.convertTo(result, CV_32F);
+        cv::cvtColor(result, result, cv::COLOR_GRAY2RGB);
+        cv::cvtColor(result, result, cv::COLOR_RGB2GRAY);
+    } else if (step.name == "subtract") {
+        Exact other = Exact::of(step.images.at("with").image->pixels);
+        cv::subtract(image, cv::Mat(image.size(), CV_64F, other.samples.data()), result);
+    } else if (step.name == "crop") {
+        const auto at = [&](const char* key) { return cvRound(step.values.at(key)); };
+        const cv::Matx23d shift(1, 0, -at("x"), 0, 1, -at("y"));
+        cv::warpAffine(image, result, shift, {at("width"), at("height")}, cv::INTER_NEAREST,
+                       cv::BORDER_CONSTANT, step.values.at("value"));
     } else {
         return std::nullopt;
     }
-    result.convertTo(image, CV_64F);
-    return exact;
+    result.clone().convertTo(result, CV_64F);
+    return Exact{grey.format.resized({result.cols, result.rows}),
+                 {result.begin<double>(), result.end<double>()}};
 }
 
 } // namespace txs::reference

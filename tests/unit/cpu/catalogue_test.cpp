@@ -23,11 +23,68 @@ TEST(Catalogue, AShadersPathMayHoldCommasAndColons) {
     EXPECT_EQ(parse(toString(step)), step);
 }
 
+TEST(Catalogue, ListsAndImagesAreReadAndPrintedBack) {
+    const FilterStep crop = parse("crop:y=2,value=1/2.5/3,x=1");
+    EXPECT_THAT(crop.lists.at("value"), testing::ElementsAre(1, 2.5, 3));
+    EXPECT_EQ(toString(crop), "crop:value=1/2.5/3,x=1,y=2");
+    EXPECT_EQ(parse("subtract:with=dark,t=3.tif").images.at("with").path, "dark,t=3.tif");
+    EXPECT_EQ(parse("subtract:with=previous").images.at("with").kind, Operand::Kind::Previous);
+    EXPECT_EQ(toString({.name = "subtract", .images = {{"with", {.path = "input"}}}}),
+              "subtract:with=./input");
+}
+
+TEST(Catalogue, AChoiceIsOneOfItsWords) {
+    const Definition flip{
+        .name = "flip",
+        .parameters = {{.name = "axis", .kind = Parameter::Kind::Choice, .choices = {"x", "y"}}}};
+    EXPECT_EQ(toString(parse(flip, "axis=y")), "flip:axis=y");
+    EXPECT_THAT([&] { parse(flip, "axis=z"); },
+                testing::ThrowsMessage<UsageError>(testing::HasSubstr("give one of x, y")));
+}
+
+TEST(Catalogue, EqualStepsHaveOneText) {
+    EXPECT_EQ(canonical(parse("sharpen:sigma=1.0,amount=+2e0")), "sharpen:amount=2");
+    EXPECT_EQ(canonical(parse("crop:y=-0,value=0,width=1,x=3")), "crop:width=1,x=3");
+    EXPECT_EQ(canonical(parse("threshold:level=0.5")), "threshold:level=0.5");
+    EXPECT_EQ(canonical(parse("threshold:level=-0")), "threshold:level=0");
+}
+
+TEST(Catalogue, WhatCannotBePlannedSaysWhy) {
+    const auto refusal = [](const char* words) {
+        return testing::ThrowsMessage<Error>(testing::HasSubstr(words));
+    };
+    const auto planning = [](FilterChain chain, bool limited = false) {
+        return [=] { planRecipe({.chain = chain, .limitToRegions = limited}, {8, 8, 3}); };
+    };
+    EXPECT_THAT(planning({parse("crop:x=1")}, true), refusal("cannot be limited to regions"));
+    EXPECT_THAT(planning({parse("crop:x=8")}), refusal("past the 8x8 frame"));
+    EXPECT_THAT(planning({parse("crop:width=200000,height=200000")}), refusal("past the limit"));
+    EXPECT_THAT(planning({parse("crop:value=1/2")}), refusal("one for each channel"));
+    EXPECT_THAT(planning({parse("crop:value=256")}), refusal("does not fit u8"));
+    EXPECT_THAT(planning({parse("gray"), parse("subtract:with=input")}),
+                refusal("is 8x8 RGB u8, and the frame at that step is 8x8 grey u8"));
+    EXPECT_THAT(planning(FilterChain(2, parse("subtract:with=previous"))),
+                refusal("only one step"));
+}
+
+TEST(Catalogue, APointFollowsEveryStepThatMovesPixels) {
+    const auto plans =
+        plan({parse("crop:x=3,y=1"), parse("sobel"), parse("crop:x=-1,y=2")}, {9, 9});
+    EXPECT_EQ((*movementOf(plans))({4.5, 4}), (Point{2.5, 1}));
+    EXPECT_EQ(plans[2].needs(0, {0, 0, 3, 99}), (Rect{0, 2, 2, 6}));
+    EXPECT_FALSE(movementOf(plan({parse("sobel")}, {9, 9})));
+    // A quarter turn of a frame 4 high, and then twice the size.
+    const Transform turned =
+        Transform{{0, -1, 4, 1, 0, 0, 0, 0, 1}}.then({{2, 0, 0, 0, 2, 0, 0, 0, 1}});
+    EXPECT_EQ(turned({1, 0}), (Point{8, 2}));
+    EXPECT_EQ(turned.inverse().boxAround({5, 2, 3, 2}, 0, {0, 0, 9, 4}), (Rect{1, 0, 1, 2}));
+}
+
 TEST(Catalogue, WrongUsageSaysWhatIsAllowed) {
     const std::vector<std::pair<const char*, const char*>> cases{
         {"blur", "gaussian"},
         {"", "choose from"},
-        {"gaussian:2", "gaussian:sigma=1"},
+        {"gaussian:2", "gaussian:sigma=2"},
         {"gaussian:radius=2", "it takes sigma"},
         {"gaussian:sigma=0", "from 0.1 to 200"},
         {"gaussian:sigma=", "give a number"},
@@ -36,6 +93,12 @@ TEST(Catalogue, WrongUsageSaysWhatIsAllowed) {
         {"gaussian:sigma=1,sigma=2", "twice"},
         {"median:radius=1.5", "whole number from 1 to 2"},
         {"invert:level=1", "it takes none"},
+        {"subtract", "subtract:with=input"},
+        {"subtract:with=", "an image file"},
+        {"crop:x=1/2", "give a number"},
+        {"crop:value=1//2", "give a number"},
+        {"crop:width=0", "from 1 to 262143"},
+        {"crop:size=big", "it takes x, y"},
         {"shader", "shader:file=PATH"}};
     for (const auto& wrong : cases) {
         EXPECT_THAT([&] { parse(wrong.first); },

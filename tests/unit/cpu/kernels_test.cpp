@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
+#include "cpu/chain.hpp"
 #include "cpu/device.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
@@ -46,7 +47,7 @@ protected:
 
     Image run(const FilterPlan& plan, ImageView input) {
         Image output(plan.output);
-        plan.cpu(input, output.view(), one);
+        cpu::runChain({&plan, 1}, input, output.view(), one);
         return output;
     }
 
@@ -54,9 +55,10 @@ protected:
         const Fenced input(image.view());
         for (const filters::Definition& definition : filters::catalogue()) {
             if (definition.name != "shader") {
-                const FilterPlan plan = filters::plan({{definition.name}}, image.format()).at(0);
+                const FilterPlan plan =
+                    filters::plan({filters::exampleOf(definition)}, image.format()).at(0);
                 const Fenced output(Image::zeros(plan.output).view());
-                plan.cpu(input.view, output.view, one);
+                cpu::runChain({&plan, 1}, input.view, output.view, one);
                 EXPECT_TRUE(samePixels(output.view, run(plan, image.view()).view()));
             }
         }
@@ -101,12 +103,12 @@ TEST_P(Kernels, TouchNothingPastTheImage) {
 
 TEST_P(Kernels, AnOutputThatBypassesTheCacheIsTheSame) {
     const Image image = randomImage({2001, 2200, 3}, 3);
-    const FilterPlan plan = filters::plan({filters::parse("scale:g=0.3")}, image.format()).at(0);
-    const Image whole = run(plan, image.view());
+    const FilterStep step = filters::parse("scale:g=0.3");
+    const Image whole = run(filters::plan({step}, image.format()).at(0), image.view());
     for (const int top : {0, 1100, 2150}) {
         const Rect band{0, top, 2001, 50};
-        Image part(image.format().resized(band.size()));
-        plan.cpu(image.view().crop(band), part.view(), one);
+        const ImageView rows = image.view().crop(band);
+        const Image part = run(filters::plan({step}, rows.format).at(0), rows);
         EXPECT_TRUE(samePixels(whole.view().crop(band), part.view()));
     }
 }

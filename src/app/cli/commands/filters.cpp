@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -10,13 +10,20 @@ namespace {
 
 std::string describeParameter(const filters::Parameter& parameter) {
     const auto number = engine::formatNumber;
-    std::string range;
-    if (parameter.max < 1e9) {
-        range = fmt::format("{} to {}, ", number(parameter.min), number(parameter.max));
+    std::vector<std::string> notes;
+    if (parameter.isNumeric() && parameter.max < 1e9) {
+        notes.push_back(fmt::format("{} to {}", number(parameter.min), number(parameter.max)));
     }
-    return fmt::format("  {:<10}{} ({}default {}{})\n", parameter.name, parameter.help, range,
-                       number(parameter.defaultValue),
-                       parameter.sampleUnits ? " of full scale" : "");
+    if (!parameter.choices.empty()) {
+        notes.push_back(fmt::format("{}", fmt::join(parameter.choices, ", ")));
+        notes.push_back("default " + parameter.choices.front());
+    } else if (parameter.isNumeric() && !parameter.optional) {
+        const bool share = parameter.sampleUnits && parameter.defaultValue != 0;
+        notes.push_back("default " + number(parameter.defaultValue) +
+                        (share ? " of full scale" : ""));
+    }
+    return fmt::format("  {:<10}{}{}\n", parameter.name, parameter.help,
+                       notes.empty() ? "" : fmt::format(" ({})", fmt::join(notes, ", ")));
 }
 
 int runFilters(const Arguments&) {
@@ -36,7 +43,8 @@ int runFilters(const Arguments&) {
 Command filtersCommand() {
     return {.name = "filters",
             .summary = "List the filters and their parameters",
-            .details = "Give one to a command as -f NAME or -f NAME:key=value,key=value.",
+            .details = "Give one to a command as -f NAME or -f NAME:key=value,key=value. A list is "
+                       "written with slashes.",
             .example = "texelscope filters",
             .mostOperands = 0,
             .run = runFilters};

@@ -18,12 +18,8 @@ namespace {
 
 using BenchCases = std::vector<BenchCase>;
 
-/// The usual settings, where a default would be trivial.
 FilterStep typicalStep(const std::string& name) {
-    return filters::parse(name == "scale"      ? "scale:r=0.25,g=0.25,b=0.5"
-                          : name == "gaussian" ? "gaussian:sigma=2"
-                          : name == "gamma"    ? "gamma:value=2.2"
-                                               : name);
+    return filters::exampleOf(filters::find(name));
 }
 
 void addFilterTimings(BenchCases& cases, device::Device& device, const device::Frame& frame) {

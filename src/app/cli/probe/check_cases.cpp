@@ -86,10 +86,10 @@ CheckCase& addRecipeCase(Cases& cases, const std::string& name, const ImageForma
     return test;
 }
 
-/// Many defaults change nothing, so the first parameter moves off its own.
+/// Many defaults change nothing, so with no example the first parameter moves off its own.
 FilterStep tellingStep(const filters::Definition& filter, SampleType type) {
-    FilterStep step{.name = filter.name};
-    if (!filter.parameters.empty()) {
+    FilterStep step = filters::exampleOf(filter);
+    if (filter.example.empty() && !filter.parameters.empty()) {
         const filters::Parameter& first = filter.parameters.front();
         const double value = first.sampleUnits ? first.defaultValue * fullScale(type)
                              : first.whole && type == SampleType::U8
@@ -108,9 +108,12 @@ void addFilterCases(Cases& cases) {
                 if (engine::hasShader({step})) {
                     continue;
                 }
+                // A step that reads the chain's input needs something else to set against it.
+                FilterChain chain(step.images.size(), filters::parse("invert"));
+                chain.push_back(step);
                 addRecipeCase(cases,
                               fmt::format("filter {} {}", filters::toString(step), toString(stage)),
-                              nextFormat(cases, type), {{step}, stage})
+                              nextFormat(cases, type), {chain, stage})
                     .tolerance = filter.tolerance;
             }
         }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "document/paths.hpp"
 #include "filters/step_text.hpp"
 #include "viewer/session/editing.hpp"
@@ -47,9 +49,75 @@ StepAction editStepHeader(FilterStep& step, bool first, bool last) {
     return chosen;
 }
 
+/// It takes what is typed whenever that is a list which the step accepts.
+void editList(FilterStep& step, const filters::Parameter& parameter) {
+    const std::string& key = parameter.name;
+    std::string text = step.lists.contains(key)
+                           ? fmt::format("{}", fmt::join(step.lists.at(key), "/"))
+                       : step.values.contains(key) ? fmt::format("{}", step.values.at(key))
+                                                   : "";
+    const std::string hint = parameter.optional ? "" : fmt::format("{}", parameter.defaultValue);
+    if (ui::textField("##list", text, hint.c_str())) {
+        try {
+            FilterStep typed = filters::parse({.name = step.name, .parameters = {parameter}},
+                                              text.empty() ? "" : key + "=" + text);
+            step.values.erase(key);
+            step.lists.erase(key);
+            step.values.merge(typed.values);
+            step.lists.merge(typed.lists);
+        } catch (const UsageError&) {
+            return; // It is half typed.
+        }
+    }
+    ui::tooltip(parameter.help + "\nPart several numbers with slashes.");
+}
+
+void editChoice(FilterStep& step, const filters::Parameter& parameter) {
+    const auto set = step.choices.find(parameter.name);
+    const std::string now = set != step.choices.end() ? set->second : parameter.choices.front();
+    if (ImGui::BeginCombo("##choice", now.c_str())) {
+        for (const std::string& choice : parameter.choices) {
+            if (ImGui::Selectable(choice.c_str(), choice == now)) {
+                step.choices[parameter.name] = choice;
+            }
+        }
+        ImGui::EndCombo();
+    }
+    ui::tooltip(parameter.help);
+}
+
 } // namespace
 
-void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& parameter) const {
+void ChainEditor::editImage(FilterStep& step, const filters::Parameter& parameter) {
+    const ImGuiID id = ImGui::GetID("##image");
+    if (picked && picked->first == id) {
+        step.images[parameter.name] = {.path = std::exchange(picked, std::nullopt)->second};
+    }
+    const auto set = step.images.find(parameter.name);
+    const Operand now = set != step.images.end() ? set->second : Operand();
+    const bool isFile = now.kind == Operand::Kind::File;
+    if (ImGui::BeginCombo("##image",
+                          (isFile ? document::fileName(now.path) : now.text()).c_str())) {
+        for (const char* word : {"input", "previous"}) {
+            if (ImGui::Selectable(word, now.text() == word)) {
+                step.images[parameter.name] = Operand::named(word);
+            }
+        }
+        if (ImGui::Selectable("An image file…", isFile)) {
+            dialogs.fileRequest = {FileRequest::Kind::Open,
+                                   "Choose an image for " + step.name,
+                                   {},
+                                   "It has the frame's size, and its channels or else one.",
+                                   [this, id](const std::string& path) {
+                                       picked = {id, path};
+                                   }};
+        }
+        ImGui::EndCombo();
+    }
+    ui::tooltip(now.path.empty() ? parameter.help : now.path);
+}
+
+void ChainEditor::editNumber(FilterStep& step, const filters::Parameter& parameter) const {
     const SampleType type = work.stack ? work.frame()->image.format().type : SampleType::U8;
     const double unit = parameter.sampleUnits ? fullScale(type) : 1;
     const auto set = step.values.find(parameter.name);
@@ -59,11 +127,17 @@ void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& para
         // 12-bit data would otherwise lie in the slider's first sixteenth.
         range = display.activeWindow();
     }
+    if (parameter.pixelUnits) {
+        const Size frame = work.stack ? work.frame()->image.format().size() : Size{1024, 1024};
+        range.high = std::max(frame.width, frame.height);
+    }
     const bool whole = parameter.whole || (parameter.sampleUnits && type != SampleType::F32);
-    ImGui::PushID(parameter.name.c_str());
-    ui::label(parameter.name);
+    const bool unset = parameter.optional && set == step.values.end();
+    value = unset ? range.high : value;
     if (ImGui::SliderScalar("##value", ImGuiDataType_Double, &value, &range.low, &range.high,
-                            whole ? "%.0f" : "%.4g") &&
+                            unset   ? "not set"
+                            : whole ? "%.0f"
+                                    : "%.4g") &&
         std::isfinite(value)) {
         step.values[parameter.name] =
             std::clamp(whole ? std::round(value) : value, parameter.min, parameter.max);
@@ -73,7 +147,6 @@ void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& para
     }
     ui::tooltip(parameter.help + (parameter.help.empty() ? "" : "\n") +
                 "Ctrl+click to type. Right-click to reset.");
-    ImGui::PopID();
 }
 
 void ChainEditor::editStepBody(FilterStep& step) {
@@ -85,7 +158,18 @@ void ChainEditor::editStepBody(FilterStep& step) {
     } else if (step.enabled) {
         for (const filters::Parameter& parameter :
              filters::parametersOf(work.shaders.resolve(step))) {
-            editParameter(step, parameter);
+            ImGui::PushID(parameter.name.c_str());
+            ui::label(parameter.name);
+            if (parameter.kind == filters::Parameter::Kind::Number) {
+                editNumber(step, parameter);
+            } else if (parameter.kind == filters::Parameter::Kind::List) {
+                editList(step, parameter);
+            } else if (parameter.kind == filters::Parameter::Kind::Choice) {
+                editChoice(step, parameter);
+            } else {
+                editImage(step, parameter);
+            }
+            ImGui::PopID();
         }
     }
 }
@@ -100,7 +184,9 @@ void ChainEditor::addFromText(const std::string& text, const Add& add) {
         askToAddShader(dialogs, work.shaders, add);
         return;
     }
-    const FilterStep step = filters::parse(spec);
+    const FilterStep step = spec.find(':') == std::string::npos
+                                ? filters::newStep(filters::find(spec))
+                                : filters::parse(spec);
     if (!step.file.empty()) {
         work.shaders.trust(step.file);
     }

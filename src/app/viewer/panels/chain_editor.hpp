@@ -5,7 +5,7 @@
 
 namespace txs::viewer {
 
-/// A chain's steps with their sliders, and a button that adds one.
+/// A chain's steps with their settings, and a button that adds one.
 struct ChainEditor {
     using Add = std::function<void(const FilterStep&)>;
 
@@ -14,12 +14,15 @@ struct ChainEditor {
     Dialogs& dialogs;
     Actions& actions;
     std::string typed{};
+    /// An image that the file dialog has chosen, and the widget that asked for it.
+    std::optional<std::pair<std::uint32_t, std::string>> picked{};
 
     /// `add` is called after the frame, or once a shader's file has been chosen.
     void draw(FilterChain& chain, const char* tip, const Add& add);
 
 private:
-    void editParameter(FilterStep& step, const filters::Parameter& parameter) const;
+    void editNumber(FilterStep& step, const filters::Parameter& parameter) const;
+    void editImage(FilterStep& step, const filters::Parameter& parameter);
     void editStepBody(FilterStep& step);
     void addFromText(const std::string& text, const Add& add);
     void drawFilterPicker(const Add& add);

@@ -91,7 +91,7 @@ std::vector<PaletteEntry> Palette::everything() const {
         }
     }
     for (const filters::Definition& filter : filters::catalogue()) {
-        const auto add = [this, &filter] { addStep(editor, filters::parse(filter.name)); };
+        const auto add = [this, &filter] { addStep(editor, filters::newStep(filter)); };
         // A shader needs its file, which "Add shader…" asks for.
         if (filter.name != "shader") {
             all.push_back(

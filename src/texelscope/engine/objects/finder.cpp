@@ -11,6 +11,7 @@
 #include "core/limits.hpp"
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
+#include "cpu/chain.hpp"
 #include "engine/objects/levels.hpp"
 #include "engine/picture/channels.hpp"
 #include "filters/catalogue.hpp"
@@ -121,12 +122,11 @@ ObjectFinder::ObjectFinder(const Picture& frame, const ObjectSpec& spec, ThreadP
         const Image copy = alone ? Image() : channelAlone(frame.pixels, plane_.channel);
         const ImageView sharp = alone ? frame.pixels : copy.view();
         // On the CPU for every device, so that all find the same objects.
-        const FilterPlan blur =
-            filters::plan({{"gaussian", {{"sigma", spec.sigma}}}}, sharp.format).front();
-        blurred_.reset(blur.output);
-        blur.cpu(sharp, blurred_.view(), pool);
+        const auto blur = filters::plan({{"gaussian", {{"sigma", spec.sigma}}}}, sharp.format);
+        blurred_.reset(blur.back().output);
+        cpu::runChain(blur, sharp, blurred_.view(), pool);
         plane_ = {blurred_.view()};
-        gaps = widened(gaps, blur.reach, size);
+        gaps = widened(gaps, blur.back().reach, size);
     }
     plane_.present = gaps.complement(size);
 }

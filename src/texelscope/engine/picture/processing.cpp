@@ -2,35 +2,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/span_algebra.hpp"
+#include "engine/picture/gaps.hpp"
 #include "engine/picture/stages.hpp"
 
 namespace txs::engine {
 namespace {
-
-using ChannelGaps = std::vector<SpanMask>;
-
-/// A result is missing if any sample that it may have read is.
-ChannelGaps gapsAfterStep(const ChannelGaps& before, const ImageFormat& input,
-                          const FilterPlan& step) {
-    // Only a user's shader has no CPU code, and it may read and write any channel.
-    const bool anyChannel = !step.cpu;
-    const auto read = static_cast<std::size_t>(anyChannel ? input.channels : input.colorChannels());
-    const auto written =
-        static_cast<std::size_t>(anyChannel ? step.output.channels : step.output.colorChannels());
-    ChannelGaps after;
-    if (anyChannel || read != written) {
-        after.assign(written,
-                     widened(unite(std::span(before).first(read)), step.reach, input.size()));
-    }
-    for (std::size_t c = after.size(); c < written; ++c) {
-        after.push_back(c > 0 && before[c] == before[c - 1]
-                            ? after.back()
-                            : widened(before[c], step.reach, input.size()));
-    }
-    after.resize(static_cast<std::size_t>(step.output.channels), before.back());
-    return after;
-}
 
 void copyOneChannel(ImageView from, MutableImageView to, std::size_t channel) {
     const std::size_t bytes = bytesPerSample(to.format.type);
@@ -107,19 +83,15 @@ device::Frame presenceFrame(device::Device& device, const MissingSamples& missin
 
 MissingSamples missingAfter(device::Device& device, const Picture& picture,
                             const PlacedRegions& regions, const RecipePlan& recipe) {
-    ImageFormat format = picture.pixels.format;
+    const ImageFormat& format = picture.pixels.format;
     // A step could turn a marked NaN into a number.
-    MissingSamples before =
+    const MissingSamples before =
         picture.info().marksMissing && format.type == SampleType::F32 && !recipe.steps.empty()
             ? MissingSamples::equalTo(picture.pixels, NAN)
             : picture.missing;
-    if (before.empty()) {
-        return before;
-    }
-    MissingSamples filtered = before;
-    for (const FilterPlan& step : recipe.steps) {
-        filtered.channels = gapsAfterStep(filtered.channels, format, step);
-        format = step.output;
+    MissingSamples filtered = gapsAfter(recipe.steps, before);
+    if (before.empty() && filtered.empty()) {
+        return filtered;
     }
     const bool partly =
         !recipe.steps.empty() && (recipe.limitToRegions || !regions.zones.spared.each().empty());
@@ -133,7 +105,8 @@ MissingSamples missingAfter(device::Device& device, const Picture& picture,
     }
     const device::Frame marks = applyInRegions(
         device, presenceFrame(device, before, picture.pixels.format), regions, marking,
-        recipe.steps.empty() ? device::Frame() : presenceFrame(device, filtered, format));
+        recipe.steps.empty() ? device::Frame()
+                             : presenceFrame(device, filtered, recipe.steps.back().output));
     Image scratch;
     return MissingSamples::equalTo(device.pixels(marks, scratch), 0);
 }
@@ -174,6 +147,10 @@ PlacedRegions place(device::Device& device, const std::shared_ptr<const io::Regi
 
 Processed process(device::Device& device, const Picture& picture, const PlacedRegions& regions,
                   const RecipePlan& recipe, const KeptWork& kept) {
+    if (!regions.each.empty() && !recipe.steps.empty() && !recipe.limitToRegions &&
+        movementOf(recipe.steps)) {
+        throw Error("these regions have not followed the chain's move");
+    }
     return {applyInRegions(device, kept.imported ? kept.imported : device.import(picture.pixels),
                            regions, recipe, kept.filtered),
             missingAfter(device, picture, regions, recipe), picture.place()};

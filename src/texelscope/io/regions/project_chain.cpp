@@ -1,3 +1,4 @@
+#include "core/parse_number.hpp"
 #include "io/paths.hpp"
 #include "io/regions/project_json.hpp"
 
@@ -9,7 +10,21 @@ FilterStep stepFrom(const JsonObject& object, const std::string& baseFolder) {
                     .enabled = object["enabled"].boolean(true)};
     const JsonObject values(object["values"]);
     for (const auto& [key, value] : values.members()) {
-        step.values[key] = value.number();
+        if (value.isArray() && value.size() != 1) {
+            std::vector<double>& list = step.lists[key];
+            for (const JsonValue item : value) {
+                list.push_back(item.number());
+            }
+        } else if (value.isString() && !parseNumber(value.text())) {
+            step.choices[key] = value.text();
+        } else {
+            step.values[key] = (value.isArray() ? value.first() : value).number();
+        }
+    }
+    const JsonObject images(object["images"]);
+    for (const auto& [key, value] : images.members()) {
+        Operand& operand = step.images[key] = Operand::named(value.text());
+        operand.path = resolvedPath(operand.path, baseFolder);
     }
     return step;
 }
@@ -19,7 +34,22 @@ Json stepJson(const FilterStep& step, const std::string& baseFolder) {
     if (!step.file.empty()) {
         members.emplace_back("file", storedPath(step.file, baseFolder));
     }
-    members.emplace_back("values", Json::object({step.values.begin(), step.values.end()}));
+    Json::Members values(step.values.begin(), step.values.end());
+    values.insert(values.end(), step.choices.begin(), step.choices.end());
+    for (const auto& [key, list] : step.lists) {
+        values.emplace_back(key, Json::listOf(list, std::identity()));
+    }
+    members.emplace_back("values", Json::object(values));
+    Json::Members images;
+    for (auto [key, operand] : step.images) {
+        if (operand.kind == Operand::Kind::File) {
+            operand.path = storedPath(operand.path, baseFolder);
+        }
+        images.emplace_back(key, operand.text());
+    }
+    if (!images.empty()) {
+        members.emplace_back("images", Json::object(images));
+    }
     members.emplace_back("enabled", step.enabled);
     return Json::object(members);
 }

@@ -1,0 +1,52 @@
+#include "engine/job/step_files.hpp"
+
+#include <cmath>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "io/resume_record.hpp"
+
+namespace txs::engine {
+
+std::shared_ptr<const StepImage> readStepImage(const std::string& path,
+                                               const io::ReadOptions& options) {
+    io::ReadOptions own{.orient = options.orient, .maxPixels = options.maxPixels};
+    own.warn = options.warn;
+    own.threads = options.threads;
+    const std::unique_ptr<io::ImageFile> file = io::openImage(path, own);
+    if (const std::size_t frames = file->info().frames; frames != 1) {
+        throw FileError(path, fmt::format("it has {} frames, and a filter takes one; texelscope "
+                                          "projection makes one of a stack",
+                                          frames));
+    }
+    const auto pixels = std::make_shared<Image>();
+    file->read(0, *pixels);
+    const ImageView view = pixels->view();
+    const auto image = std::make_shared<StepImage>(
+        StepImage{view,
+                  isFloating(view.format.type) ? MissingSamples::equalTo(view, NAN)
+                                               : file->findMissing(0, view),
+                  pixels});
+    image->checksum = io::checksum(io::checksum(0, describe(view.format)),
+                                   {reinterpret_cast<const char*>(view.data), view.format.bytes()});
+    if (!isKernelType(view.format.type)) {
+        image->asFloats = inFloats(*image);
+    }
+    return image;
+}
+
+void loadStepImages(FilterChain& chain, const io::ReadOptions& options) {
+    std::map<std::string, std::shared_ptr<const StepImage>> read;
+    for (FilterStep& step : chain) {
+        for (auto& [key, operand] : step.images) {
+            if (step.enabled && operand.kind == Operand::Kind::File && !operand.image) {
+                std::shared_ptr<const StepImage>& image = read[operand.path];
+                operand.image = image = image ? image : readStepImage(operand.path, options);
+            }
+        }
+    }
+}
+
+} // namespace txs::engine

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "core/filter_plan.hpp"
+
+namespace txs::engine {
+
+/// The missing samples of a chain's result: each that may have read one, of the chain's input or of
+/// a further image.
+MissingSamples gapsAfter(std::span<const FilterPlan> steps, const MissingSamples& before);
+
+} // namespace txs::engine
