@@ -170,8 +170,9 @@ TEST_F(OneAnswer, AdviceIsInTheViewersWordsAndCanBeTaken) {
     start({.inputs = {image},
            .regions = folder.write("boxes.json", "[[2, 2, 4, 5], [9, 9, 12, 14]]")});
     const std::string advice = session().notices.current().at(0).text;
-    EXPECT_THAT(advice, testing::AllOf(HasSubstr("“Shapes: xywh” in File › Reading options"),
-                                       Not(HasSubstr("--"))));
+    EXPECT_THAT(advice, testing::AllOf(
+                            HasSubstr("“Shapes” xywh, xyxy or cxcywh (see File › Reading options)"),
+                            Not(HasSubstr("--"))));
     viewer::changeReadingOptions(session(), {{{"--shapes", {"xywh"}}}});
     EXPECT_EQ(meanOf(0), 7);
     EXPECT_EQ(session().live.results->regions[0].statistics->front().count, 20U);

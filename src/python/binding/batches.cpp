@@ -12,11 +12,8 @@ template <typename Work> auto runBatch(py::handle batch, py::handle progress, co
     ts::BatchOptions options{.read = readOptionsOf(batch.attr("read"), notices),
                              .filters = fromTexts(batch.attr("filters")),
                              .regionFile = fromText(batch.attr("region_file")),
-                             .objects = fromText(batch.attr("objects")),
-                             .regionOptions =
-                                 regionOptionsOf(batch.attr("region_options"), notices),
-                             .select = fromTexts(batch.attr("select")),
-                             .device = fromText(batch.attr("device"))};
+                             .regionOptions = {.mask = batch.attr("mask").cast<bool>()},
+                             .named = namedOptionsOf(batch.attr("named"))};
     if (const py::object regions = batch.attr("regions"); !regions.is_none()) {
         options.regions = regions.cast<const Regions&>().set;
     }
@@ -54,8 +51,9 @@ py::tuple measureFiles(py::handle batch, py::handle columns, int ddof, py::handl
         runBatch(batch, progress, [&](const ts::Inputs& inputs, const ts::BatchOptions& options) {
             return ts::measureFiles(inputs, names, options, ddof);
         });
-    return py::make_tuple(toTexts(found.texts), Block::of(std::move(found.rows)),
-                          Block::of(std::move(found.values)), found.integers, failures);
+    return py::make_tuple(toTexts(found.columns), toTexts(found.texts),
+                          Block::of(std::move(found.rows)), Block::of(std::move(found.values)),
+                          found.integers, failures);
 }
 
 py::list rowsOf(const ts::Summary& summary, int ddof) {

@@ -6,10 +6,6 @@
 namespace binding {
 namespace {
 
-template <typename Value> std::optional<Value> optionalOf(py::handle value) {
-    return value.is_none() ? std::nullopt : std::optional(value.cast<Value>());
-}
-
 /// One of the library's objects, with the notices that it gives as it is used.
 template <typename Object> struct Noticing {
     Noticing(Object opened, Notices given) : object(std::move(opened)), notices(std::move(given)) {}
@@ -110,33 +106,18 @@ void writeRegionFile(const std::string& path, const Regions& regions, const std:
 
 } // namespace
 
-ts::ReadOptions readOptionsOf(py::handle options, const Notices& notices) {
-    ts::ReadOptions read{.orient = options.attr("orient").cast<bool>(),
-                         .axes = fromText(options.attr("axes")),
-                         .difference = options.attr("difference").cast<bool>(),
-                         .nodata = optionalOf<double>(options.attr("nodata")),
-                         .ignoreMissing = options.attr("ignore_missing").cast<bool>(),
-                         .pixelSize = fromText(options.attr("pixel_size")),
-                         .maxPixels = options.attr("max_pixels").cast<std::uint64_t>(),
-                         .threads = threadsOr(options.attr("threads").cast<int>()),
-                         .notice = notices.listener()};
-    if (const py::object slice = options.attr("frames"); !slice.is_none()) {
-        read.frames = {optionalOf<std::int64_t>(slice.attr("start")),
-                       optionalOf<std::int64_t>(slice.attr("stop")),
-                       optionalOf<std::int64_t>(slice.attr("step")).value_or(1)};
+ts::NamedOptions namedOptionsOf(py::handle pairs) {
+    ts::NamedOptions named;
+    for (const py::handle pair : pairs) {
+        named.emplace_back(fromText(pair[py::int_(0)]), fromText(pair[py::int_(1)]));
     }
-    return read;
+    return named;
 }
 
-ts::RegionOptions regionOptionsOf(py::handle options, const Notices& notices) {
-    const auto flag = [&](const char* name) { return options.attr(name).cast<bool>(); };
-    return {ruleOf(options.attr("rule")),
-            flag("rescale"),
-            flag("fractions"),
-            flag("ignore_folders"),
-            flag("mask"),
-            flag("positions"),
-            notices.listener()};
+ts::ReadOptions readOptionsOf(py::handle options, const Notices& notices) {
+    return {.threads = threadsOr(options.attr("threads").cast<int>()),
+            .notice = notices.listener(),
+            .named = namedOptionsOf(options.attr("named"))};
 }
 
 ts::Inputs inputsOf(py::handle inputs) {
@@ -191,9 +172,18 @@ void bindFiles(py::module_& module) {
     py::class_<OpenRegions>(module, "RegionFile")
         .def("regions_for", regionsFor)
         .def("images", imagesOf);
-    module.def("open_regions", [](const std::string& path, py::handle options) {
+    module.def("named_options", [] {
+        py::dict all;
+        for (const ts::OptionInfo& option : ts::namedOptions()) {
+            all[toText(option.keyword)] =
+                py::make_tuple(static_cast<int>(option.scope), option.takesValue, option.repeats);
+        }
+        return all;
+    });
+    module.def("open_regions", [](const std::string& path, bool mask, py::handle named) {
         const Notices notices;
-        const ts::RegionOptions forFile = regionOptionsOf(options, notices);
+        const ts::RegionOptions forFile{
+            .mask = mask, .notice = notices.listener(), .named = namedOptionsOf(named)};
         return openWith(notices, [&] { return ts::RegionFile::open(path, forFile); });
     });
     module.def("write_regions", writeRegionFile);

@@ -7,7 +7,7 @@
 namespace binding {
 
 ts::ReadOptions readOptionsOf(py::handle options, const Notices& notices);
-ts::RegionOptions regionOptionsOf(py::handle options, const Notices& notices);
+ts::NamedOptions namedOptionsOf(py::handle pairs);
 /// The tuple must outlive the result.
 ts::Inputs inputsOf(py::handle inputs);
 

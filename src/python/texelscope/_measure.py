@@ -233,6 +233,7 @@ def measure(
             threads=threads,
             **for_files,
         )
+        names = () if columns is None else names
         return measure_files(batch, names, ddof, progress)
     _options.refuse_for_arrays(for_files)
     frames = _core.Array(array, "array", axes, stream, True)
@@ -259,7 +260,7 @@ def measure_files(
 ) -> Measurements:
     with reporting(progress) as report:
         found = _core.measure_files(batch, names, ddof, report)
-    listed, rows, values, integers, failures = found
+    names, listed, rows, values, integers, failures = found
     texts = np.array(listed, object)
     file, frame, region, channel, unit = (
         np.frombuffer(rows, np.intp).reshape(-1, 5).T

@@ -1,5 +1,6 @@
 """Checks arguments, and packs them as the extension takes them."""
 
+import numbers
 import operator
 import os
 from collections.abc import Iterable
@@ -101,32 +102,62 @@ def set_threads(threads: int | None) -> None:
     _core.set_threads(thread_count(threads))
 
 
+Named: TypeAlias = list[tuple[str, str]]
+# Where an option may be given, as the library numbers them.
+READ, REGION_FILE, BATCH = range(3)
+#: Each keyword's scope, whether it takes a value, and whether it repeats.
+OPTIONS = _core.named_options()
+#: What joins the parts of a value that has several, where no comma does.
+SEPARATORS = {"pixel_size": "x", "baseline": ":"}
+
+
+def spelt(value: Any, name: str) -> str:
+    """A value as the command takes it."""
+    if name == "frames" and not isinstance(value, slice):
+        raise TypeError(f"frames must be a slice, not {type(value).__name__}")
+    if isinstance(value, str):
+        return value
+    if isinstance(value, slice):
+        far = (1 << 63) - 1
+        ends = [value.start, value.stop]
+        ends += [value.step] * (value.step is not None)
+        return ":".join(
+            "" if end is None else str(whole(end, name, -far, far))
+            for end in ends
+        )
+    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+        parts = (spelt(part, name) for part in value)
+        return SEPARATORS.get(name, ",").join(parts)
+    if isinstance(value, numbers.Integral):
+        return str(int(value))
+    if hasattr(value, "__float__"):
+        return repr(float(value))
+    raise TypeError(f"{name} cannot be a {type(value).__name__}")
+
+
+def named(given: dict[str, Any], *scopes: int) -> Named:
+    """The command's options, from keywords. None stands for the default."""
+    pairs: Named = []
+    for name, value in given.items():
+        if name == "orient":
+            name, value = "no_orient", not value
+        scope, takes_value, repeats = OPTIONS.get(name, (-1, False, False))
+        if scope not in scopes:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if value is None:
+            continue
+        if repeats:
+            pairs += [(name, each) for each in texts(value, name)]
+        elif takes_value:
+            pairs.append((name, spelt(value, name)))
+        elif value:
+            pairs.append((name, ""))
+    return pairs
+
+
 class ReadOptions(NamedTuple):
-    orient: bool
-    axes: str
-    frames: slice | None
-    difference: bool
-    nodata: float | None
-    ignore_missing: bool
-    pixel_size: str
-    max_pixels: int
+    named: Named
     threads: int
-
-
-def frame_slice(frames: Any) -> slice | None:
-    if frames is None:
-        return None
-    if not isinstance(frames, slice):
-        kind = type(frames).__name__
-        raise TypeError(f"frames must be a slice, not {kind}")
-    if frames.step == 0:
-        raise ValueError("frames has a step of 0")
-    far = (1 << 63) - 1
-    start, stop, step = (
-        None if part is None else whole(part, "frames", -far, far)
-        for part in (frames.start, frames.stop, frames.step)
-    )
-    return slice(start, stop, step)
 
 
 def pixel_sides(size: Any) -> tuple[float, float]:
@@ -142,33 +173,8 @@ def pixel_sides(size: Any) -> tuple[float, float]:
     return float(width), float(height)
 
 
-def read_options(
-    *,
-    orient: bool = True,
-    axes: str | None = None,
-    frames: slice | None = None,
-    difference: bool = False,
-    nodata: float | Literal["none"] | None = None,
-    pixel_size: Any = None,
-    max_pixels: int = 1 << 30,
-    threads: int | None = None,
-) -> ReadOptions:
-    ignore = isinstance(nodata, str) and nodata == "none"
-    if not (ignore or nodata is None or hasattr(nodata, "__float__")):
-        raise TypeError("nodata must be a number, or 'none'")
-    if not (pixel_size is None or isinstance(pixel_size, str)):
-        pixel_size = "{}x{}".format(*pixel_sides(pixel_size))
-    return ReadOptions(
-        bool(orient),
-        "" if axes is None else text(axes, "axes"),
-        frame_slice(frames),
-        bool(difference),
-        None if ignore or nodata is None else float(nodata),
-        ignore,
-        pixel_size or "",
-        whole(max_pixels, "max_pixels", 1, 1 << 40),
-        thread_count(threads),
-    )
+def read_options(*, threads: int | None = None, **given: Any) -> ReadOptions:
+    return ReadOptions(named(given, READ), thread_count(threads))
 
 
 class Inputs(NamedTuple):
@@ -200,25 +206,14 @@ def inputs(
     )
 
 
-class RegionOptions(NamedTuple):
-    rule: Rule
-    rescale: bool
-    fractions: bool
-    ignore_folders: bool
-    mask: bool
-    positions: bool
-
-
 class Batch(NamedTuple):
     inputs: Inputs
     read: ReadOptions
     filters: list[str]
     regions: _core.Regions | None
     region_file: bytes
-    objects: str
-    region_options: RegionOptions
-    select: list[str]
-    device: str
+    mask: bool
+    named: Named
     go_on: bool
 
 
@@ -228,21 +223,16 @@ def batch(
     rule: Rule,
     *,
     filters: Texts = (),
-    objects: str | None = None,
     mask: "Path | None" = None,
-    select: Texts = (),
-    rescale: bool = False,
-    fractions: bool = False,
-    ignore_folders: bool = False,
-    positions: bool = False,
     include: Texts = (),
     exclude: Texts = (),
     shard: tuple[int, int] = (0, 1),
-    device: str = "cpu",
+    threads: int | None = None,
     errors: Errors = "warn",
-    **reading: Any,
+    **given: Any,
 ) -> Batch:
-    if sum(given is not None for given in (polygons, objects, mask)) > 1:
+    sources = polygons, given.get("objects"), mask
+    if sum(source is not None for source in sources) > 1:
         raise ValueError("polygons, objects and mask exclude each other")
     regions, region_file = None, b""
     if mask is not None:
@@ -251,22 +241,19 @@ def batch(
         region_file = path_bytes(polygons, "polygons")
     elif polygons is not None:
         regions = _core.as_regions(polygons, rule)
-    if (rescale or fractions or positions) and not region_file:
-        raise ValueError(
-            "rescale, fractions and positions need polygons to be the path "
-            "of a region file"
-        )
-    flags = rescale, fractions, ignore_folders, mask is not None, positions
+    options = named({"rule": rule, **given}, READ, REGION_FILE, BATCH)
+    for name, _ in options:
+        if OPTIONS[name][0] == REGION_FILE and name != "rule":
+            if not region_file:
+                raise ValueError(f"{name} needs the path of a region file")
     return Batch(
         inputs(paths, include, exclude, shard),
-        read_options(**reading),
+        read_options(threads=threads),
         texts(filters, "filters"),
         regions,
         region_file,
-        "" if objects is None else text(objects, "objects"),
-        RegionOptions(rule, *map(bool, flags)),
-        texts(select, "select"),
-        text(device, "device"),
+        mask is not None,
+        options,
         choice(errors, "errors", "warn", "raise") == "warn",
     )
 

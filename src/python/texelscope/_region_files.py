@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from . import _core, _options
-from ._options import Path, RegionOptions, Rule, is_path, path_bytes, whole
+from ._options import Path, Rule, is_path, path_bytes, whole
 from ._regions import Polygons, Regions, frame_size
 
 
@@ -49,11 +49,21 @@ class RegionFile:
         fractions: bool = False,
         ignore_folders: bool = False,
         mask: bool = False,
+        **options: Any,
     ) -> None:
-        self._given = path, rule, rescale, fractions, ignore_folders, mask
-        flags = map(bool, (rescale, fractions, ignore_folders, mask, False))
+        self._path = path
+        self._options = options = {
+            "rule": rule,
+            "rescale": rescale,
+            "fractions": fractions,
+            "ignore_folders": ignore_folders,
+            **options,
+        }
+        self._mask = bool(mask)
         self._native = _core.open_regions(
-            _options.existing(path, "path"), RegionOptions(rule, *flags)
+            _options.existing(path, "path"),
+            self._mask,
+            _options.named(options, _options.REGION_FILE),
         )
 
     @property
@@ -67,8 +77,11 @@ class RegionFile:
         """See `read_regions`."""
         return Regions._of(self._native.regions_for(*target_of(image, frame)))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return RegionFile, self._given
+    def __getstate__(self) -> tuple[Path, dict[str, Any]]:
+        return self._path, {"mask": self._mask, **self._options}
+
+    def __setstate__(self, state: tuple[Path, dict[str, Any]]) -> None:
+        RegionFile.__init__(self, state[0], **state[1])
 
 
 def read_regions(
@@ -76,24 +89,20 @@ def read_regions(
     image: Any = None,
     *,
     frame: int | None = None,
-    rule: Rule = None,
-    rescale: bool = False,
-    fractions: bool = False,
-    ignore_folders: bool = False,
-    mask: bool = False,
+    **options: Any,
 ) -> Regions:
     """Reads a region file of any format, with that format's fill rule.
 
     `image` is a path, which also picks the image's entry from a COCO file or
     a folder; or an array, or (height, width). `frame` picks a plane of a label
     stack. With `mask`, the file is a mask image, and so one region. The other
-    options are the command's.
+    options are the command's: `rule`, `rescale`, `fractions`, `shapes`,
+    `region_columns` and `ignore_folders`.
 
     >>> ts.read_regions("zones.json", image="frames/1.png")
     <Regions: 'door' (1)>
     """
-    file = RegionFile(path, rule, rescale, fractions, ignore_folders, mask)
-    return file.regions_for(image, frame)
+    return RegionFile(path, **options).regions_for(image, frame)
 
 
 def regions_of(

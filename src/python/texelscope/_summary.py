@@ -196,9 +196,9 @@ def summary(
     file, which is matched to each input. A bad file is a warning and a line
     of `failures`, and the rest are done, unless `errors` is "raise".
 
-    The other options are the command's: `filters`, `objects`, `mask`,
-    `select`, `rescale`, `fractions`, `ignore_folders`, `positions`, `include`,
-    `exclude`, `shard` (a pair), `device` ("cpu"), and those of `read`.
+    Each option of the command is a keyword, as `region_columns` is for
+    `--region-columns`. `filters` is a list of steps, `shard` is a pair, and
+    `device` is "cpu" unless it is given.
 
     >>> ts.summary("frames").mean
     array([ 51., 102., 153.])

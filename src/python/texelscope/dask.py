@@ -234,6 +234,11 @@ def parts_of_files(
     batch = _options.batch(
         paths, request.polygons, request.rule, **request.options
     )
+    for name, value in batch.named:
+        whole_set = (name, value) == ("along", "inputs")
+        if whole_set or name in ("baseline", "interval"):
+            raise ValueError(f"{name} runs through all inputs, so no task "
+                             "could do a part of it; call ts.measure")
     if files_per_task is not None:
         files_per_task = _options.whole(files_per_task, "files_per_task", 1)
     runs, request.tiffs = split(

@@ -72,7 +72,7 @@ TEST(Options, EachFaceNamesThemInItsOwnWords) {
               "a--rule.png: no region is called 'x --rule y'; give `nodata=none`, or "
               "use `region_columns`, as `nodata` leaves none out");
     EXPECT_EQ(engine::inWordsOf(Face::Viewer, "it's too small; use --rescale to scale them"),
-              "it's too small; use “Rescale to fit” in File › Reading options to scale them");
+              "it's too small; use “Rescale to fit” to scale them (see File › Reading options)");
     EXPECT_EQ(engine::inWordsOf(Face::Library, "use .tif, in the name or with --ext"), "use .tif");
     EXPECT_EQ(engine::inWordsOf(Face::Viewer, "with oiiotool --flatten"),
               "with oiiotool --flatten");

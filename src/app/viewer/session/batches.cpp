@@ -160,7 +160,7 @@ void projectFrames(Session& session, engine::ProjectionKind kind,
                             .displayInverted = info.displayInverted,
                             .metadata = projected.metadata};
         auto frame = std::make_shared<Frame>(std::move(projected.image), std::move(about));
-        frame->path = job.inputs->path(0);
+        frame->path = projected.path;
         frame->position = position;
         frame->derived = projectionName({kind});
         frame->projection = spec;

@@ -20,6 +20,7 @@ const StackInfo& Stack::info() const { refuseFiles(); }
 DecodedFrame Stack::read(std::size_t) const { refuseFiles(); }
 void Stack::readInto(std::size_t, std::size_t, void*, std::size_t) const { refuseFiles(); }
 std::vector<std::string> listInputs(const Inputs&) { refuseFiles(); }
+std::vector<OptionInfo> namedOptions() { refuseFiles(); }
 InputReader::InputReader(const Inputs&, const ReadOptions&) { refuseFiles(); }
 std::optional<Stack> InputReader::next() { refuseFiles(); }
 RegionFile RegionFile::open(const std::string&, const RegionOptions&) { refuseFiles(); }

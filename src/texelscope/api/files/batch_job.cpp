@@ -1,100 +1,74 @@
 #include "batch_job.hpp"
 
-#include <charconv>
-
 #include <fmt/core.h>
 
-#include "engine/devices.hpp"
 #include "engine/picture/frame_regions.hpp"
-#include "filters/catalogue.hpp"
 #include "io/strings.hpp"
 
 namespace txs::api {
 namespace {
 
-std::shared_ptr<io::RegionSource> sourceOf(const texelscope::BatchOptions& options) {
-    if (int{options.regions.has_value()} + int{!options.regionFile.empty()} +
-            int{!options.objects.empty()} >
-        1) {
+engine::JobOptions optionsOf(const texelscope::BatchOptions& given,
+                             const engine::TableSpec& table) {
+    texelscope::RegionOptions forFile = given.regionOptions;
+    forFile.notice = forFile.notice ? forFile.notice : given.read.notice;
+    engine::JobOptions options = with(with({}, given.read), forFile, given.regionFile);
+    options.recipe.chain = toEngine(given.filters);
+    options.select = given.select;
+    options.table = table;
+    texelscope::NamedOptions spelt{{"device", given.device}};
+    if (!given.objects.empty()) {
+        spelt.emplace_back("objects", given.objects);
+    }
+    constexpr auto any = texelscope::OptionScope::Batch;
+    options = with(with(std::move(options), spelt, any), given.named, any);
+    if (engine::checkRegionSource(options) && given.regions) {
         throw UsageError("regions, a region file and objects exclude each other; give one");
     }
-    if (options.regions) {
-        return engine::fixedRegions(toStored(*options.regions));
-    }
-    if (!options.objects.empty()) {
-        return engine::objectSource(parseObjectSpec(options.objects));
-    }
-    if (options.regionFile.empty()) {
-        return nullptr;
-    }
-    texelscope::RegionOptions forFile = options.regionOptions;
-    forFile.notice = forFile.notice ? forFile.notice : options.read.notice;
-    return openRegionFile(options.regionFile, forFile);
-}
-
-engine::DeviceRequest requestFor(const std::string& name, int threads) {
-    engine::DeviceRequest request{.options = {.threads = threads}};
-    if (name == "auto") {
-        return request;
-    }
-    const std::size_t colon = name.find(':');
-    request.kind = engine::findDeviceKind(name.substr(0, colon));
-    bool known = request.kind != nullptr;
-    if (known && colon != std::string::npos) {
-        const char* end = name.data() + name.size();
-        const auto read = std::from_chars(name.data() + colon + 1, end, request.number.emplace());
-        known = request.kind->numbered && read.ec == std::errc{} && read.ptr == end &&
-                *request.number >= 0;
-    }
-    if (!known) {
-        throw UsageError(fmt::format("there is no device {}; name auto, {}", io::excerpt(name),
-                                     engine::listDeviceNames()));
-    }
-    return request;
+    engine::deviceRequestOf(options);
+    return options;
 }
 
 } // namespace
 
-engine::Job planBatch(const texelscope::Inputs& inputs, const texelscope::BatchOptions& options,
-                      const engine::TableSpec& table) {
-    engine::Job job{.read = toEngine(options.read),
-                    .recipe = {.chain = toEngine(options.filters)},
-                    .table = table};
-    for (const FilterStep& step : job.recipe.chain) {
-        filters::validate(step);
+PlannedBatch planBatch(const texelscope::Inputs& inputs, const texelscope::BatchOptions& given,
+                       const engine::TableSpec& table) {
+    const engine::JobOptions options = optionsOf(given, table);
+    engine::Job job = engine::startJob(options);
+    job.table = engine::tableOf(options);
+    if (given.regions) {
+        io::RegionSet set = toStored(*given.regions);
+        set.byPosition = options.regions.positions;
+        job.regions = engine::fixedRegions(std::move(set));
+    } else {
+        job.regions = engine::openRegionSource(options);
     }
-    requestFor(options.device, 0);
-    job.regions = sourceOf(options);
-    for (const std::string& name : options.select) {
-        if (!job.regions) {
-            throw UsageError(fmt::format("there are no regions, so none is named {}; give some",
-                                         io::excerpt(name)));
-        }
-        engine::checkRegionName(*job.regions, name);
-    }
-    if (!options.select.empty()) {
-        job.selection = std::make_shared<engine::RegionSelection>(options.select);
-    }
+    job.selection = engine::selectRegions(options, job.regions.get());
     const auto list = listAll(inputs);
     keepShard(inputs, list, job.read);
     job.inputs = list;
-    return job;
+    return {options, std::move(job)};
 }
 
-std::size_t runPlanned(const engine::Job& job, const texelscope::BatchOptions& options,
-                       engine::BatchObserver results) {
-    results.cancelled = options.cancelled;
-    results.failed = options.failed ? options.failed : [](const std::string& message) {
+texelscope::Notify failureListener(const texelscope::BatchOptions& given) {
+    return inOurWords(given.failed ? given.failed : [](const std::string& message) {
         throw texelscope::FileError(message);
-    };
-    if (options.progress) {
+    });
+}
+
+std::size_t runPlanned(const PlannedBatch& batch, const texelscope::BatchOptions& given,
+                       engine::BatchObserver results) {
+    const engine::Job& job = batch.job;
+    results.cancelled = given.cancelled;
+    results.failed = failureListener(given);
+    if (given.progress) {
         const std::size_t inputs = job.inputs->hasArchives() ? 0 : job.inputs->size();
-        results.progress = [&options, inputs](const engine::BatchProgress& now) {
-            options.progress({now.inputsDone, now.inputsFailed, now.framesDone, inputs});
+        results.progress = [&given, inputs](const engine::BatchProgress& now) {
+            given.progress({now.inputsDone, now.inputsFailed, now.framesDone, inputs});
         };
     }
     const engine::ChosenDevice chosen =
-        engine::openDevice(requestFor(options.device, job.read.threads), job);
+        engine::openDevice(engine::deviceRequestOf(batch.options), job);
     const engine::BatchProgress end = engine::runBatch(job, *chosen.device, results);
     if (end.cancelled) {
         throw Cancelled();

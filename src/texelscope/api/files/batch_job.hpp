@@ -7,12 +7,21 @@
 
 namespace txs::api {
 
-/// Everything that can be wrong usage is looked at before any file is.
-engine::Job planBatch(const texelscope::Inputs& inputs, const texelscope::BatchOptions& options,
-                      const engine::TableSpec& table);
+struct PlannedBatch {
+    engine::JobOptions options{};
+    engine::Job job{};
+};
+
+/// `table` has what no option sets. Everything that can be wrong usage is looked at before any
+/// file is.
+PlannedBatch planBatch(const texelscope::Inputs& inputs, const texelscope::BatchOptions& given,
+                       const engine::TableSpec& table);
+
+/// Gets a line for each input that fails.
+texelscope::Notify failureListener(const texelscope::BatchOptions& given);
 
 /// `results` has the callbacks that take the figures. Returns how many inputs failed.
-std::size_t runPlanned(const engine::Job& job, const texelscope::BatchOptions& options,
+std::size_t runPlanned(const PlannedBatch& batch, const texelscope::BatchOptions& given,
                        engine::BatchObserver results);
 
 } // namespace txs::api

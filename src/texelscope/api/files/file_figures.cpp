@@ -1,7 +1,10 @@
+#include <algorithm>
+#include <functional>
 #include <unordered_map>
 
 #include "../calls.hpp"
 #include "batch_job.hpp"
+#include "engine/tables/ordered_table.hpp"
 
 namespace texelscope {
 
@@ -17,24 +20,35 @@ public:
         }
     }
 
+    void addColumns(const std::vector<std::string>& names) {
+        figures_.columns.insert(figures_.columns.end(), names.begin(), names.end());
+    }
+
     void add(const txs::engine::FrameResult& frame) {
+        for (std::size_t region = 0; region < frame.regionCount; ++region) {
+            for (std::size_t channel = 0; channel < frame.channelCount(); ++channel) {
+                if (frame.has(region, channel)) {
+                    addRow(frame, region, channel, {});
+                }
+            }
+        }
+    }
+
+    void addRow(const txs::engine::FrameResult& frame, std::size_t region, std::size_t channel,
+                std::span<const txs::measures::Cell> trace) {
         // Paths seldom come twice, and are too many to look up.
         if (figures_.rows.empty() || figures_.texts[file_] != frame.path) {
             file_ = figures_.texts.size();
             figures_.texts.push_back(frame.path);
         }
-        figures_.integers = figures_.integers && frame.format.type != txs::SampleType::F32;
-        const std::size_t unit = placeOf(unitOf(frame));
-        for (std::size_t region = 0; region < frame.regionCount; ++region) {
-            const std::size_t name =
-                placeOf(frame.regions ? frame.regions->regions[region].name : std::string());
-            for (std::size_t channel = 0; channel < frame.channelCount(); ++channel) {
-                if (frame.has(region, channel)) {
-                    figures_.rows.push_back({file_, frame.frame, name, channel, unit});
-                    addCells(frame.reading(region, channel, table_.ddof));
-                }
-            }
-        }
+        figures_.integers = figures_.integers && !txs::isFloating(frame.format.type);
+        figures_.rows.push_back(
+            {file_, frame.frame,
+             placeOf(frame.regions ? frame.regions->regions[region].name : std::string()), channel,
+             placeOf(unitOf(frame))});
+        addCells(frame.reading(region, channel, table_.ddof));
+        std::ranges::transform(trace, figures_.values.end() - std::ssize(trace),
+                               [](const auto& cell) { return txs::measures::toNumber(cell); });
     }
 
     FileFigures take() { return std::move(figures_); }
@@ -72,13 +86,22 @@ private:
 
 FileFigures measureFiles(const Inputs& inputs, const std::vector<std::string>& columns,
                          const BatchOptions& options, int ddof) {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         checkDdof(ddof);
-        const txs::engine::TableSpec table{.ddof = ddof,
-                                           .columns = txs::measures::Columns(columns)};
+        PlannedBatch batch =
+            planBatch(inputs, options, {.ddof = ddof, .columns = txs::measures::Columns(columns)});
+        const txs::engine::TableSpec table = *batch.job.table;
         FigureCollector collector(table);
-        runPlanned(planBatch(inputs, options, table), options,
-                   {.frame = [&](const txs::engine::FrameResult& frame) { collector.add(frame); }});
+        // The rows are made here as numbers, so the batch only has to measure what they need.
+        batch.job.table = {.ddof = table.ddof, .columns = table.work()};
+        txs::engine::OrderedTable ordered(table, false, failureListener(options),
+                                          batch.job.read.warn);
+        ordered.takeRow = std::bind_front(&FigureCollector::addRow, &collector);
+        collector.addColumns(ordered.traceColumns());
+        runPlanned(batch, options, {.frame = [&](const txs::engine::FrameResult& frame) {
+                       table.ordered() ? ordered.add(frame) : collector.add(frame);
+                   }});
+        ordered.finish();
         return collector.take();
     });
 }

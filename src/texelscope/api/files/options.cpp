@@ -6,30 +6,86 @@
 
 #include "core/thread_pool.hpp"
 #include "engine/inputs/shared_sets.hpp"
+#include "io/strings.hpp"
 
 namespace txs::api {
 namespace {
 
-std::function<void(const std::string&)> orIgnore(const texelscope::Notify& notice) {
-    return notice ? notice : [](const std::string&) {};
+texelscope::OptionScope scopeOf(const engine::OptionField& field) {
+    using engine::OptionGroup;
+    return field.group == OptionGroup::Frames || field.group == OptionGroup::Reading
+               ? texelscope::OptionScope::Read
+           : field.group == OptionGroup::RegionFile ? texelscope::OptionScope::RegionFile
+                                                    : texelscope::OptionScope::Batch;
 }
 
 } // namespace
 
-io::ReadOptions toEngine(const texelscope::ReadOptions& options) {
-    io::checkAxes(options.axes);
-    io::ReadOptions read{.orient = options.orient,
-                         .axes = options.axes,
-                         .maxPixels = options.maxPixels,
-                         .warn = orIgnore(options.notice),
-                         .nodata = {!options.ignoreMissing, options.nodata},
-                         .threads =
-                             std::clamp(options.threads, 0, ThreadPool::availableCores() * 16),
-                         .difference = options.difference};
-    if (!options.pixelSize.empty()) {
-        read.pixelSize = parsePixelSize(options.pixelSize);
+void rethrowInOurWords(const Error& error) {
+    const std::string text = engine::inWordsOf(engine::Face::Library, error.what());
+    if (text == error.what()) {
+        throw;
     }
-    if (const auto& slice = options.frames) {
+    if (const auto* fault = dynamic_cast<const FileError*>(&error)) {
+        throw FileError(
+            std::string(fault->file()),
+            engine::inWordsOf(engine::Face::Library, error.what() + fault->file().size() + 2));
+    }
+    if (dynamic_cast<const DeviceError*>(&error) != nullptr) {
+        throw DeviceError(text);
+    }
+    throw Error(text);
+}
+
+texelscope::Notify inOurWords(const texelscope::Notify& notice) {
+    return [notice](const std::string& line) {
+        if (notice) {
+            notice(engine::inWordsOf(engine::Face::Library, line));
+        }
+    };
+}
+
+engine::JobOptions with(engine::JobOptions options, const texelscope::NamedOptions& named,
+                        texelscope::OptionScope scope) {
+    engine::OptionTexts texts;
+    for (const auto& [keyword, value] : named) {
+        const engine::OptionField* field = engine::findOption(keyword);
+        if (field == nullptr ||
+            (scope != texelscope::OptionScope::Batch && scope != scopeOf(*field))) {
+            throw UsageError(fmt::format("this call has no option {}", io::excerpt(keyword)));
+        }
+        if (value.empty() != field->value.empty()) {
+            throw UsageError(
+                fmt::format("{} {}", field->flag,
+                            value.empty() ? "needs a value" : "is a switch, and takes no value"));
+        }
+        if (texts.has(field->flag) && !field->repeats) {
+            throw UsageError(fmt::format("{} is given more than once", field->flag));
+        }
+        texts.options[std::string(field->flag)].push_back(value);
+    }
+    return named.empty() ? std::move(options) : engine::parseOptions(texts, std::move(options));
+}
+
+io::ReadOptions toEngine(const texelscope::ReadOptions& options) {
+    return with({}, options).read;
+}
+
+engine::JobOptions with(engine::JobOptions options, const texelscope::ReadOptions& given) {
+    io::checkAxes(given.axes);
+    io::ReadOptions& read = options.read;
+    read = {.orient = given.orient,
+            .axes = given.axes,
+            .maxPixels = given.maxPixels,
+            .warn = inOurWords(given.notice),
+            .nodata = {!given.ignoreMissing, given.nodata},
+            .threads = std::clamp(given.threads, 0, ThreadPool::availableCores() * 16),
+            .difference = given.difference};
+    options.device.options.threads = read.threads;
+    if (!given.pixelSize.empty()) {
+        read.pixelSize = parsePixelSize(given.pixelSize);
+    }
+    if (const auto& slice = given.frames) {
         if (slice->step == 0) {
             throw UsageError("the step between frames is 0; give another");
         }
@@ -41,7 +97,7 @@ io::ReadOptions toEngine(const texelscope::ReadOptions& options) {
                        slice->stop ? std::optional(bounded(*slice->stop)) : std::nullopt,
                        bounded(slice->step)};
     }
-    return read;
+    return with(std::move(options), given.named, texelscope::OptionScope::Read);
 }
 
 std::shared_ptr<engine::InputList> listAll(const texelscope::Inputs& inputs) {
@@ -71,16 +127,16 @@ void keepShard(const texelscope::Inputs& inputs, const std::shared_ptr<engine::I
     }
 }
 
-std::unique_ptr<io::RegionSource> openRegionFile(const std::string& path,
-                                                 const texelscope::RegionOptions& options) {
-    const io::RegionOptions stored{.rule = options.rule ? std::optional(toEngine(*options.rule))
-                                                        : std::nullopt,
-                                   .rescale = options.rescale,
-                                   .notice = orIgnore(options.notice),
-                                   .fractions = options.fractions,
-                                   .ignoreFolders = options.ignoreFolders,
-                                   .positions = options.positions};
-    return options.mask ? io::openMask(path, stored) : io::openRegions(path, stored);
+engine::JobOptions with(engine::JobOptions options, const texelscope::RegionOptions& regions,
+                        const std::string& path) {
+    (regions.mask ? options.maskFile : options.regionFile) = path;
+    options.regions = {.rule = regions.rule ? std::optional(toEngine(*regions.rule)) : std::nullopt,
+                       .rescale = regions.rescale,
+                       .notice = inOurWords(regions.notice),
+                       .fractions = regions.fractions,
+                       .ignoreFolders = regions.ignoreFolders,
+                       .positions = regions.positions};
+    return with(std::move(options), regions.named, texelscope::OptionScope::RegionFile);
 }
 
 io::RegionSet toStored(const texelscope::RegionSet& set) {
@@ -96,3 +152,12 @@ io::RegionSet toStored(const texelscope::RegionSet& set) {
 }
 
 } // namespace txs::api
+
+std::vector<texelscope::OptionInfo> texelscope::namedOptions() {
+    std::vector<OptionInfo> all;
+    for (const txs::engine::OptionField& field : txs::engine::optionTable()) {
+        all.push_back({field.keyword(), field.help, txs::api::scopeOf(field), !field.value.empty(),
+                       field.repeats});
+    }
+    return all;
+}

@@ -13,18 +13,21 @@ using namespace txs::api;
 struct RegionFile::State {
     std::string path;
     Notify notice;
-    std::unique_ptr<txs::io::RegionSource> source;
+    std::shared_ptr<txs::io::RegionSource> source;
 };
 
 RegionFile RegionFile::open(const std::string& path, const RegionOptions& options) {
-    return translatingErrors([&] {
-        return RegionFile(
-            std::make_shared<State>(State{path, options.notice, openRegionFile(path, options)}));
+    return callingFiles([&] {
+        if (path.empty()) {
+            throw txs::UsageError("the region file's path is empty");
+        }
+        return RegionFile(std::make_shared<State>(
+            State{path, options.notice, txs::engine::openRegionSource(with({}, options, path))}));
     });
 }
 
 RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         if (target.frames > 0 && target.frame >= target.frames) {
             throw txs::Error(fmt::format("there is no frame {} of {}; they count from 0",
                                          target.frame, target.frames));
@@ -43,7 +46,7 @@ RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
 }
 
 std::vector<RegionTarget> RegionFile::images() const {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         std::vector<RegionTarget> all;
         for (const txs::io::RegionTarget& image : state_->source->images()) {
             const txs::Size size = image.size.value_or(txs::Size{});
@@ -56,7 +59,7 @@ std::vector<RegionTarget> RegionFile::images() const {
 void writeRegions(const std::string& path, const RegionSet& regions, const std::string& format,
                   const Notify& notice) {
     namespace io = txs::io;
-    translatingErrors([&] {
+    callingFiles([&] {
         const auto chosen =
             format.empty() ? io::regionFormatForPath(path) : io::parseRegionFormat(format);
         if (!chosen || chosen == io::RegionFormat::LabelImage) {
@@ -70,7 +73,7 @@ void writeRegions(const std::string& path, const RegionSet& regions, const std::
         }
         for (const std::string& loss : io::writeRegions(path, *chosen, toStored(regions))) {
             if (notice) {
-                notice(loss);
+                inOurWords(notice)(loss);
             }
         }
     });

@@ -55,7 +55,7 @@ struct Stack::State {
 };
 
 Stack Stack::open(const std::string& path, const ReadOptions& options) {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         const txs::io::ReadOptions read = toEngine(options);
         return Stack(std::make_shared<State>(path, txs::io::openImage(path, read), read));
     });
@@ -66,7 +66,7 @@ const StackInfo& Stack::info() const {
 }
 
 DecodedFrame Stack::read(std::size_t frame) const {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         state_->checkFrames(frame, 1);
         const auto image = std::make_shared<txs::Image>();
         state_->read(frame, *image);
@@ -76,7 +76,7 @@ DecodedFrame Stack::read(std::size_t frame) const {
 }
 
 void Stack::readInto(std::size_t first, std::size_t count, void* into, std::size_t bytes) const {
-    translatingErrors([&] {
+    callingFiles([&] {
         state_->checkFrames(first, count);
         if (!info().uniform) {
             throw txs::FileError(info().path,
@@ -101,7 +101,7 @@ void Stack::readInto(std::size_t first, std::size_t count, void* into, std::size
 }
 
 std::vector<std::string> listInputs(const Inputs& inputs) {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         const auto list = listAll(inputs);
         std::vector<std::string> paths;
         paths.reserve(list->size());
@@ -120,7 +120,7 @@ struct InputReader::State {
 };
 
 InputReader::InputReader(const Inputs& inputs, const ReadOptions& options)
-    : state_(translatingErrors([&] {
+    : state_(callingFiles([&] {
           txs::io::ReadOptions read = toEngine(options);
           const auto list = listAll(inputs);
           keepShard(inputs, list, read);
@@ -128,12 +128,12 @@ InputReader::InputReader(const Inputs& inputs, const ReadOptions& options)
       })) {}
 
 std::optional<Stack> InputReader::next() {
-    return translatingErrors([&]() -> std::optional<Stack> {
+    return callingFiles([&]() -> std::optional<Stack> {
         const txs::io::ReadOptions& read = state_->job.read;
         for (auto taken = state_->feed.take(1); !taken.empty(); taken = state_->feed.take(1)) {
             txs::engine::Input& input = taken.front();
             if (!input.problem.empty()) {
-                throw FileError(input.problem);
+                throw FileError(txs::engine::inWordsOf(txs::engine::Face::Library, input.problem));
             }
             // One file of a set stands for all of them, and the others have no frames.
             if (auto file = input.open(read); file->info().frames > 0) {

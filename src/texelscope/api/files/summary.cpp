@@ -7,9 +7,8 @@
 #include "../cpu_state.hpp"
 #include "batch_job.hpp"
 #include "engine/batch/outputs.hpp"
+#include "engine/job/identity.hpp"
 #include "engine/summary/summary_state.hpp"
-#include "filters/step_text.hpp"
-#include "io/resume_record.hpp"
 
 namespace texelscope {
 
@@ -23,52 +22,6 @@ struct Summary::State : SummaryState {
 };
 
 namespace {
-
-constexpr std::string_view regionsByName = "--regions for each image";
-
-/// Spelt as the command saves them, so that the states of both can be merged.
-std::vector<std::string> settingsOf(const BatchOptions& options, const txs::engine::Job& job) {
-    const ReadOptions& read = options.read;
-    const RegionOptions& file = options.regionOptions;
-    const bool hasFile = !options.regionFile.empty();
-    std::vector<std::string> settings;
-    const auto note = [&](bool set, std::string text) {
-        if (set) {
-            settings.push_back(std::move(text));
-        }
-    };
-    note(!read.orient, "--no-orient");
-    note(!read.axes.empty(), "--axes " + read.axes);
-    note(read.difference, "--difference");
-    note(read.ignoreMissing, "--nodata none");
-    note(read.nodata.has_value(), "--nodata " + txs::engine::formatNumber(read.nodata.value_or(0)));
-    note(!options.objects.empty(), "--objects " + options.objects);
-    note(hasFile && file.rule,
-         fmt::format("--rule {}", toString(toEngine(file.rule.value_or(FillRule::OpenCv)))));
-    note(hasFile && file.rescale, "--rescale");
-    note(hasFile && file.fractions, "--fractions");
-    note(hasFile && file.ignoreFolders, "--ignore-folders");
-    note(hasFile && file.positions, "--positions");
-    for (const std::string& name : options.select) {
-        settings.push_back("--select " + name);
-    }
-    std::ranges::sort(settings);
-    for (txs::FilterStep step : job.recipe.chain) {
-        if (!step.file.empty()) {
-            step.file = fmt::format("{:08x}", txs::io::checksum(0, step.source));
-        }
-        settings.push_back("--filter " + txs::filters::toString(step));
-    }
-    if (hasFile && !job.regions->isPerImage() &&
-        txs::io::fileStatus(options.regionFile).kind == txs::io::FileKind::File) {
-        settings.push_back(
-            fmt::format("--regions of checksum {:08x}",
-                        txs::io::checksum(0, txs::io::readFile(options.regionFile))));
-    } else {
-        note(hasFile || options.regions, std::string(regionsByName));
-    }
-    return settings;
-}
 
 SummaryState stateOfOneRun() {
     SummaryState state;
@@ -91,17 +44,17 @@ void joinWholeRuns(std::vector<SummaryState::Part>& parts) {
 Summary::Summary() : state_(std::make_shared<State>(stateOfOneRun())) {}
 
 Summary Summary::fromText(const std::string& text) {
-    return translatingErrors(
+    return callingFiles(
         [&] { return Summary(std::make_shared<State>(txs::engine::parseSummaryState(text))); });
 }
 
 Summary Summary::load(const std::string& path) {
-    return translatingErrors(
+    return callingFiles(
         [&] { return Summary(std::make_shared<State>(txs::engine::readSummaryState(path))); });
 }
 
 Summary Summary::operator+(const Summary& other) const {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         if (state_->settings != other.state_->settings &&
             (state_->blank() || other.state_->blank())) {
             return state_->blank() ? other : *this;
@@ -118,7 +71,7 @@ bool Summary::operator==(const Summary& other) const {
 }
 
 std::vector<SummaryRow> Summary::rows(int ddof) const {
-    return translatingErrors([&] {
+    return callingFiles([&] {
         checkDdof(ddof);
         std::vector<SummaryRow> all;
         for (const txs::engine::SummaryRow& row : state_->summary.rows()) {
@@ -142,24 +95,29 @@ std::vector<std::string> Summary::notices() const {
 }
 
 std::string Summary::toText() const {
-    return translatingErrors([&] { return txs::engine::toText(*state_); });
+    return callingFiles([&] { return txs::engine::toText(*state_); });
 }
 
 void Summary::save(const std::string& path) const {
-    translatingErrors([&] {
+    callingFiles([&] {
         txs::engine::refuseTextOverImage(path);
         txs::io::writeFile(path, toText());
     });
 }
 
 Summary summarize(const Inputs& inputs, const BatchOptions& options) {
-    return translatingErrors([&] {
-        const txs::engine::Job job =
+    return callingFiles([&] {
+        const PlannedBatch batch =
             planBatch(inputs, options, {.shape = txs::engine::TableShape::Summary});
+        if (const txs::engine::TableSpec& table = batch.options.table;
+            table.ordered() || !table.columns.empty()) {
+            throw txs::UsageError(
+                "a summary has no --columns, --background, --baseline or --interval");
+        }
         SummaryState state = stateOfOneRun();
-        state.settings = settingsOf(options, job);
+        state.settings = txs::engine::summarySettings(batch.options, batch.job);
         state.parts.front().inputsFailed = runPlanned(
-            job, options,
+            batch, options,
             {.summary = [&](const txs::engine::Summary& summary) { state.summary = summary; }});
         return Summary(std::make_shared<Summary::State>(std::move(state)));
     });
@@ -175,7 +133,7 @@ Summary Cpu::summarize(ArrayView array, const RegionSet* regions) {
         const txs::device::Masks masks = device.rasterize(set.regions, size);
         SummaryState state = stateOfOneRun();
         if (regions != nullptr) {
-            state.settings.emplace_back(regionsByName);
+            state.settings.emplace_back(txs::engine::regionsByName);
         }
         std::mutex adding;
         frames.inRuns(device.pool(), [&](std::size_t first, std::size_t end) {

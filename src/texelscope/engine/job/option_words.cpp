@@ -23,18 +23,18 @@ constexpr auto rewordings = std::to_array<Rewording>(
      {"name the image with --like", "give its shape", "open the image first"},
      {"give it as --regions", "read it as regions", "import it as regions"},
      {"add --regions", "give some", "draw or import some"},
-     {"--no-orient", "`orient=False`", "“Ignore the orientation” in File › Reading options"},
+     {"--no-orient", "`orient=False`", "“Ignore the orientation” (see File › Reading options)"},
      {"--include", "`include`", "--include"},
      {"--exclude", "`exclude`", "--exclude"}});
 
 std::string_view placeInViewer(const OptionField& field) {
     if (field.flag == "--pixel-size" || field.flag == "--positions") {
-        return "in the Measure menu";
+        return "the Measure menu";
     }
-    return field.group == OptionGroup::Device    ? "under Filters"
-           : field.group == OptionGroup::Columns ? "under Regions"
-           : field.group == OptionGroup::Traces  ? "above the plot"
-                                                 : "in File › Reading options";
+    return field.group == OptionGroup::Device    ? "Filters"
+           : field.group == OptionGroup::Columns ? "Regions"
+           : field.group == OptionGroup::Traces  ? "the plot"
+                                                 : "File › Reading options";
 }
 
 /// The word that `rest` starts with, after a space, if the option takes that as its value.
@@ -53,14 +53,6 @@ std::string_view valueAfter(const OptionField& field, std::string_view rest) {
     }
 }
 
-std::string optionInWords(Face face, const OptionField& field, std::string_view value) {
-    if (face == Face::Library) {
-        return fmt::format("`{}{}{}`", field.keyword(), value.empty() ? "" : "=", value);
-    }
-    return fmt::format("“{}{}{}” {}", field.label, value.empty() ? "" : ": ", value,
-                       placeInViewer(field));
-}
-
 } // namespace
 
 std::string inWordsOf(Face face, std::string_view message) {
@@ -68,6 +60,7 @@ std::string inWordsOf(Face face, std::string_view message) {
         return std::string(message);
     }
     std::string text;
+    std::string_view place;
     // Users' own text is in quotes, or is part of a path.
     bool quoted = false;
     for (std::string_view rest = message; !rest.empty();) {
@@ -75,16 +68,20 @@ std::string inWordsOf(Face face, std::string_view message) {
         const auto* const phrase = std::ranges::find_if(
             rewordings, [&](const Rewording& one) { return rest.starts_with(one.command); });
         const std::string_view word = rest.substr(0, rest.find_first_of(" ,;)"));
-        const OptionField* field = word.starts_with("--") ? findOption(word) : nullptr;
+        const OptionField* field =
+            !quoted && startsWord && word.starts_with("--") ? findOption(word) : nullptr;
         if (!quoted && phrase != rewordings.end() && (startsWord || rest.front() == ',')) {
             text += face == Face::Library ? phrase->library : phrase->viewer;
             rest.remove_prefix(phrase->command.size());
-        } else if (!quoted && startsWord && field != nullptr &&
-                   (face == Face::Library || !field->label.empty())) {
+        } else if (field != nullptr && face == Face::Library) {
             rest.remove_prefix(word.size());
             const std::string_view value = valueAfter(*field, rest);
             rest.remove_prefix(value.empty() ? 0 : value.size() + 1);
-            text += optionInWords(face, *field, value);
+            text += fmt::format("`{}{}{}`", field->keyword(), value.empty() ? "" : "=", value);
+        } else if (field != nullptr && !field->label.empty()) {
+            rest.remove_prefix(word.size());
+            text += fmt::format("“{}”", field->label);
+            place = placeInViewer(*field);
         } else {
             if (rest.front() == '\'' || rest.front() == '"') {
                 quoted = !quoted && startsWord;
@@ -93,7 +90,7 @@ std::string inWordsOf(Face face, std::string_view message) {
             rest.remove_prefix(1);
         }
     }
-    return text;
+    return place.empty() ? text : fmt::format("{} (see {})", text, place);
 }
 
 } // namespace txs::engine

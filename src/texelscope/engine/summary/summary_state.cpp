@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include "core/parse_number.hpp"
+#include "engine/job/identity.hpp"
 #include "io/file.hpp"
 #include "io/json.hpp"
 #include "io/paths.hpp"
@@ -146,6 +147,7 @@ SummaryState stateFromJson(const io::JsonObject& root) {
     for (const io::JsonValue setting : root.required("settings")) {
         state.settings.push_back(setting.text());
     }
+    state.settings = respelt(state.settings);
     for (const io::JsonValue item : root.required("parts")) {
         const auto field = [part = io::JsonObject(item)](std::string_view key) {
             return wholeFromJson<std::uint64_t>(part, key);

@@ -179,6 +179,12 @@ void OrderedTable::writeLong(const FrameResult& frame) {
             if (!frame.has(region, channel)) {
                 continue;
             }
+            trace.clear();
+            addTrace(frame, shown, channel, trace);
+            if (takeRow) {
+                takeRow(frame, region, channel, trace);
+                continue;
+            }
             long_->cell(file)
                 .integer(frame.frame)
                 .text(layout_->keys[shown].first)
@@ -186,8 +192,6 @@ void OrderedTable::writeLong(const FrameResult& frame) {
             for (const measures::Column& column : spec_.figures().each()) {
                 long_->figure(column.cell(frame.reading(region, channel, spec_.ddof)));
             }
-            trace.clear();
-            addTrace(frame, shown, channel, trace);
             for (const measures::Cell& cell : trace) {
                 long_->figure(cell);
             }

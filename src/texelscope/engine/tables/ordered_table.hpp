@@ -25,6 +25,13 @@ public:
     /// `failed` gets one line for an input whose rows are not all there.
     OrderedTable(const TableSpec& spec, bool regionsVary, Tell failed, Tell notice);
 
+    /// Set, it gets each row of a long table in place of the writer. `trace` has the cells of
+    /// `traceColumns`.
+    std::function<void(const FrameResult& frame, std::size_t region, std::size_t channel,
+                       std::span<const measures::Cell> trace)>
+        takeRow{};
+    [[nodiscard]] const std::vector<std::string>& traceColumns() const { return traceColumns_; }
+
     void add(FrameResult frame);
     /// After the last frame.
     void finish();

@@ -51,6 +51,9 @@ struct BatchOptions {
     std::function<void(const BatchProgress&)> progress{};
     /// Asked at least every 50 ms. True throws Cancelled, once the frames in hand are done.
     std::function<bool()> cancelled{};
+
+    /// Such as "projection", or for `measureFiles` "background" and "baseline".
+    NamedOptions named{};
 };
 
 /// One channel of all the regions of one name, in frames of one sample type.
@@ -121,7 +124,8 @@ struct FileFigures {
     bool integers = true;
 };
 
-/// Any of `columns()` and `fileColumns()`. Sizes are in each file's own unit.
+/// Any of `columns()` and `fileColumns()`. Sizes are in each file's own unit. A background or
+/// a baseline adds the column "net" or "dff".
 TEXELSCOPE_API FileFigures measureFiles(const Inputs& inputs,
                                         const std::vector<std::string>& columns,
                                         const BatchOptions& options = {}, int ddof = 0);

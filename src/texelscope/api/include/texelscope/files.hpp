@@ -18,6 +18,24 @@
 
 namespace texelscope {
 
+/// The command's options by their keywords, with values as they are typed: `--region-columns x,y`
+/// is {"region_columns", "x,y"}, and a switch has an empty value. They override any field of the
+/// same meaning. One that is unknown, or does not suit the call, throws Error.
+using NamedOptions = std::vector<std::pair<std::string, std::string>>;
+
+/// Where an option can be named, besides BatchOptions, which takes them all.
+enum class OptionScope : std::uint8_t { Read, RegionFile, Batch };
+
+struct OptionInfo {
+    std::string keyword{};
+    std::string help{};
+    OptionScope scope = OptionScope::Batch;
+    bool takesValue = true;
+    bool repeats = false;
+};
+
+TEXELSCOPE_API std::vector<OptionInfo> namedOptions();
+
 /// As Python's `start:stop:step`. The step is not 0.
 struct FrameSlice {
     std::optional<std::int64_t> start{};
@@ -45,6 +63,7 @@ struct ReadOptions {
     int threads = 0;
     /// It is kept for as long as what was opened with it.
     Notify notice{};
+    NamedOptions named{};
 };
 
 struct StackInfo {
@@ -137,6 +156,8 @@ struct RegionOptions {
     /// In a batch, each ImageJ ROI keeps to its own plane.
     bool positions = false;
     Notify notice{};
+    /// Such as "shapes" and "region_columns".
+    NamedOptions named{};
 };
 
 /// The image that regions are wanted for. Any field may be unknown, and so empty or 0.
