@@ -13,7 +13,7 @@ const Ring& outlineOf(const Project& project, std::size_t region) {
 
 TEST_F(Desktop, ADrawnPolygonMeasuresAsOpenCvDoes) {
     Image image = save("photo.png", randomImage(photo, 1));
-    start("photo.png --project project.json");
+    start("photo.png --project project.json --rule opencv");
     shell("xdotool key p mousemove 500 300 click 1 mousemove 800 250 click 1 mousemove 640 360 "
           "click 1 mousemove 700 520 click 1 key Return ctrl+s ctrl+q");
     ASSERT_EQ(viewer->wait(), 0);
@@ -80,10 +80,10 @@ TEST_F(Desktop, ZonesAreDrawnAndTakenAway) {
     answer("F2", "door");
     EXPECT_EQ(copied("ctrl+shift+n", "np."),
               "np.array([[200, 180], [299, 180], [299, 259], [200, 259]], dtype=np.int32)");
-    keys("u h");
+    keys("h");
     drag({{220, 200}, {240, 220}});
     drag({{20, 200}, {50, 230}});
-    keys("Right shift+Down shift+x");
+    keys("u u Right shift+Down shift+x");
     // The door is under the center rule, and the other under opencv, which includes its edges.
     const auto labelAt = [](int x, int y) {
         const auto in = [&](Rect box) { return !intersect(box, {x, y, 1, 1}).empty(); };

@@ -103,7 +103,7 @@ TEST_F(Interface, TheRuleSwitchAndItsFiguresCoverThreeRules) {
     press("Rectangle");
     drag({10.5, 10.5}, {20.5, 20.5});
     press("Mark where the rules differ");
-    for (const FillRule next : {FillRule::Center, FillRule::Coco, FillRule::OpenCv}) {
+    for (const FillRule next : {FillRule::Coco, FillRule::OpenCv, FillRule::Center}) {
         press("Switch fill rule");
         settle();
         const viewer::RegionResult& result = session().live.results->regions.at(0);

@@ -1,1 +1,2 @@
-texelscope_module(document PUBLIC texelscope_engine)
+texelscope_use(clipper)
+texelscope_module(document PUBLIC texelscope_engine PRIVATE PkgConfig::clipper)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -35,6 +36,19 @@ bool holdsWork(const std::string& folder) {
     }
 }
 
+/// Regions and paths say what is in a picture that others may not read.
+void keepToOwner(const std::string& path) {
+    if (chmod(path.c_str(), isFolder(path) ? S_IRWXU : S_IRUSR | S_IWUSR) != 0) {
+        throw FileError(path, "cannot be kept from other users; point XDG_STATE_HOME at a folder "
+                              "of your own");
+    }
+}
+
+void writeForOwner(const std::string& path, const std::string& text) {
+    io::writeFile(path, text);
+    keepToOwner(path);
+}
+
 } // namespace
 
 Autosave::Autosave(std::string folder)
@@ -56,6 +70,8 @@ std::unique_ptr<Autosave> Autosave::create(const std::string& root) {
     const std::string folder =
         fmt::format("{}/{:020}-{}", root, now / std::chrono::microseconds(1), getpid());
     makeFolders(folder);
+    keepToOwner(root);
+    keepToOwner(folder);
     std::unique_ptr<Autosave> autosave(new Autosave(folder));
     if (!autosave->lock()) {
         autosave->discard();
@@ -65,8 +81,12 @@ std::unique_ptr<Autosave> Autosave::create(const std::string& root) {
 }
 
 std::unique_ptr<Autosave> Autosave::adoptOrphan(const std::string& root) {
-    std::vector<FolderEntry> entries =
-        isFolder(root) ? listFolder(root) : std::vector<FolderEntry>();
+    if (!isFolder(root)) {
+        return nullptr;
+    }
+    // What is there may have been left open to all.
+    keepToOwner(root);
+    std::vector<FolderEntry> entries = listFolder(root);
     std::sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.name > b.name; });
     for (const FolderEntry& entry : entries) {
         const std::string folder = joinPath(root, entry.name);
@@ -81,7 +101,7 @@ std::unique_ptr<Autosave> Autosave::adoptOrphan(const std::string& root) {
 }
 
 void Autosave::write(const UnsavedWork& work) const {
-    io::writeFile(
+    writeForOwner(
         folder_ + originFile,
         std::string(secondHeader) +
             io::jsonFile(
@@ -89,7 +109,7 @@ void Autosave::write(const UnsavedWork& work) const {
                  {"project_stamp", std::to_string(work.projectStamp)},
                  {"changed_images", work.changedImages},
                  {"labels", work.labels}}));
-    io::writeFile(folder_ + workFile, io::projectToText(work.project, ""));
+    writeForOwner(folder_ + workFile, io::projectToText(work.project, ""));
 }
 
 UnsavedWork Autosave::read() const {

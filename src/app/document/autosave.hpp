@@ -19,8 +19,9 @@ struct UnsavedWork {
     std::size_t changedImages = 0;
 };
 
-/// One window's copy of its unsaved work, in a folder of its own. The folder is locked while the
-/// process lives, so one that is not locked was left by a crash. The lock is POSIX's.
+/// One window's copy of its unsaved work, in a folder that only its owner can read. The folder is
+/// locked while the process lives, so one that is not locked was left by a crash. The lock is
+/// POSIX's.
 class Autosave {
 public:
     /// Makes a new folder under `root`. Throws FileError.

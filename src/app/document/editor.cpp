@@ -1,7 +1,9 @@
 #include "document/editor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <unordered_set>
 #include <utility>
 
 #include "document/shapes.hpp"
@@ -16,17 +18,46 @@ template <typename List> auto iteratorAt(List& list, std::size_t index) {
     return list.begin() + static_cast<std::ptrdiff_t>(index);
 }
 
-std::size_t highestNumber(const Document& document) {
-    std::size_t highest = document.items.size();
-    for (const Item& item : document.items) {
-        const std::string& name = item.region->name;
-        std::uint32_t number = 0;
-        if (std::from_chars(name.data(), name.data() + name.size(), number).ptr ==
-            name.data() + name.size()) {
-            highest = std::max<std::size_t>(highest, number);
-        }
+/// 0 unless its name is a number, and no class.
+std::uint64_t numberNamed(const Region& region) {
+    const std::string& name = region.name;
+    std::uint32_t number = 0;
+    const char* end = std::from_chars(name.data(), name.data() + name.size(), number).ptr;
+    return end == name.data() + name.size() && region.identity.classId != name ? number : 0;
+}
+
+std::uint64_t highestNumber(const Region& region) {
+    return std::max(numberNamed(region), region.identity.number);
+}
+
+std::uint64_t highestNumber(const std::vector<Item>& items) {
+    std::uint64_t highest = 0;
+    for (const Item& item : items) {
+        highest = std::max(highest, highestNumber(*item.region));
     }
     return highest;
+}
+
+/// Takes from regions that join `items` each number and id that is in use there.
+void giveWay(std::vector<Region>& regions, const std::vector<Item>& items, bool namesAreClasses) {
+    std::unordered_set<std::uint64_t> numbers;
+    std::unordered_set<std::string_view> ids;
+    for (const Item& item : items) {
+        numbers.insert({numberNamed(*item.region), item.region->identity.number});
+        ids.insert(item.region->identity.id);
+    }
+    numbers.erase(0);
+    for (Region& region : regions) {
+        if (!namesAreClasses && numbers.contains(numberNamed(region))) {
+            region.name.clear();
+        }
+        if (numbers.contains(region.identity.number)) {
+            region.identity.number = 0;
+        }
+        if (ids.contains(region.identity.id)) {
+            region.identity.id.clear();
+        }
+    }
 }
 
 } // namespace
@@ -36,6 +67,28 @@ Item Editor::itemOf(RegionId id, Region region) const {
     const std::size_t shade = fresh.className ? classShade(region.name) : id - 1;
     const bool away = isHere_ && !isHere_(region.position);
     return {id, std::make_shared<const Region>(std::move(region)), bounds, shade, away};
+}
+
+FillRule Editor::ruleForNew(bool box) const {
+    std::array<std::size_t, std::size(everyFillRule)> uses{};
+    for (const Item& item : present_.items) {
+        const Region& region = *item.region;
+        const std::optional<Shape> shape = shapeOf(region);
+        const bool isBox = shape && shape->kind == Shape::Kind::Rectangle;
+        // A bitmap has the same pixels under every rule.
+        const bool hasRings =
+            std::ranges::any_of(region.parts, [](const Part& part) { return !part.bitmap; });
+        if (hasRings && (!fresh.boxRule || isBox == box)) {
+            ++uses.at(static_cast<std::size_t>(region.rule));
+        }
+    }
+    FillRule most = givenRule.value_or(box ? fresh.boxRule.value_or(fresh.rule) : fresh.rule);
+    for (const FillRule rule : everyFillRule) {
+        if (uses.at(static_cast<std::size_t>(rule)) > uses.at(static_cast<std::size_t>(most))) {
+            most = rule;
+        }
+    }
+    return most;
 }
 
 void Editor::reset(Recipe recipe, std::vector<Region> regions, std::vector<Mark> marks,
@@ -73,7 +126,9 @@ void Editor::commit() {
     step.sideB = std::exchange(committedSideB_, present_.sideB);
     if (Sheet& sheet = sheets_.at(image_);
         sheet.items != present_.items || sheet.marks != present_.marks) {
-        step.sheet = std::exchange(sheet, {present_.items, present_.marks, true});
+        step.sheet =
+            std::exchange(sheet, {present_.items, present_.marks, true,
+                                  std::max(sheet.highestNumber, highestNumber(sheet.items))});
         step.sheet->edited = true;
         watcher(image_, sheet.items);
     } else if (step.recipe == present_.recipe && step.setup == present_.setup &&
@@ -220,7 +275,14 @@ void Editor::setRecipe(Recipe recipe) {
 }
 
 void Editor::add(std::vector<Region> regions) {
-    std::size_t number = highestNumber(present_);
+    giveWay(regions, present_.items, fresh.className.has_value());
+    // A region with no number goes by its place in a label image.
+    std::uint64_t number =
+        std::max({sheets_.at(image_).highestNumber, highestNumber(present_.items),
+                  std::uint64_t{present_.items.size()}});
+    for (const Region& region : regions) {
+        number = std::max(number, highestNumber(region));
+    }
     select({});
     for (Region& region : regions) {
         region.origin = 0;
@@ -249,6 +311,9 @@ void Editor::change(RegionId id, const std::function<void(Region&)>& edit) {
     if (const Item* item = present_.find(id)) {
         Region region = *item->region;
         edit(region);
+        if (region.name != item->region->name) {
+            region.identity.classId.clear();
+        }
         present_.items[static_cast<std::size_t>(item - present_.items.data())] =
             itemOf(id, std::move(region));
         ++revision_;
@@ -324,6 +389,7 @@ void Editor::duplicateSelected(Point offset) {
     std::vector<Region> copies;
     for (const RegionId id : selection_) {
         Region& copy = copies.emplace_back(*present_.find(id)->region);
+        copy.identity = copy.identity.ofCopy();
         if (!fresh.className) {
             const bool numbered = copy.name.find_first_not_of("0123456789") == std::string::npos;
             copy.name = numbered ? "" : copy.name + " copy";

@@ -17,12 +17,19 @@ class Editor {
 public:
     /// What a new region starts with.
     struct Fresh {
-        FillRule rule = FillRule::OpenCv;
+        /// Their file's, for when no region is there to go by.
+        FillRule rule = FillRule::Center;
         /// Set where names are classes, which regions share, and which give them their colours.
         std::optional<std::string> className{};
         /// It holds on to its colour, which not every file can store.
         bool colored = true;
+        /// Set where their file has another rule for boxes.
+        std::optional<FillRule> boxRule{};
     } fresh;
+    /// What --rule has made every file's.
+    std::optional<FillRule> givenRule;
+    /// That of most of the regions that are open, or else their file's.
+    [[nodiscard]] FillRule ruleForNew(bool box) const;
 
     [[nodiscard]] const Document& document() const { return present_; }
     /// Changes whenever the document may have.
@@ -69,17 +76,18 @@ public:
     /// Its place among the marks. A mark and regions are never selected together.
     [[nodiscard]] const std::optional<std::size_t>& selectedMark() const { return mark_; }
     void selectMark(std::size_t index);
-    /// It is selected. With no name it gets the next free number.
     void setMarks(std::vector<Mark> marks);
+    /// It is selected. With no name it gets the next free number.
     void addMark(Mark mark);
     void changeMark(std::size_t index, const std::function<void(Mark&)>& edit);
 
     void setSetup(Setup setup);
     void setSideB(std::optional<SideB> side);
     void setRecipe(Recipe recipe);
-    /// As new regions, which are selected. One with no name gets the class, or the next free
-    /// number.
+    /// As new regions, which are selected. One with no name gets the class, or a number that no
+    /// region of this image has had. So does one whose number is in use, and no id comes twice.
     void add(std::vector<Region> regions);
+    /// Its identity stays, but for the id of a class that it leaves.
     void change(RegionId id, const std::function<void(Region&)>& edit);
     void moveVertex(const VertexRef& vertex, Point to);
     /// The new vertex takes that place, and is selected.
@@ -100,6 +108,8 @@ private:
         std::vector<Mark> marks{};
         /// The history needs it. Any other is dropped when it leaves the screen.
         bool edited = false;
+        /// Of all the regions that it has had, deleted ones too.
+        std::uint64_t highestNumber = 0;
     };
     /// What a step has replaced.
     struct Step {

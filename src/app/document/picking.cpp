@@ -81,15 +81,23 @@ std::optional<VertexHit> pickEdge(const Item& item, Point at, double reach) {
 }
 
 RegionId pickRegion(std::span<const Item> items, Point at, double reach) {
-    const Item* best = nullptr;
-    for (const Item& item : items) {
-        if (isNear(item, at, reach) &&
-            (best == nullptr || item.bounds.area() <= best->bounds.area()) &&
-            (contains(*item.region, at) || pickOutline(item, at, reach))) {
-            best = &item;
+    const auto smallest = [&](const auto& counts) {
+        const Item* best = nullptr;
+        for (const Item& item : items) {
+            if (isNear(item, at, reach) &&
+                (best == nullptr || item.bounds.area() <= best->bounds.area()) && counts(item)) {
+                best = &item;
+            }
         }
-    }
-    return best != nullptr ? best->id : 0;
+        return best;
+    };
+    const Item* holder = smallest([&](const Item& item) { return contains(*item.region, at); });
+    const Item* beside = smallest([&](const Item& item) {
+        return (holder == nullptr || (item.bounds != holder->bounds &&
+                                      intersect(item.bounds, holder->bounds) == item.bounds)) &&
+               pickOutline(item, at, reach);
+    });
+    return beside != nullptr ? beside->id : holder != nullptr ? holder->id : 0;
 }
 
 Point snap(std::span<const Item> items, Point at, double reach, Snapping snapping,

@@ -26,7 +26,8 @@ std::optional<VertexHit> pickVertex(std::span<const Item> items, Point at, doubl
 /// A rectangle or an ellipse takes no vertex.
 std::optional<VertexHit> pickEdge(const Item& item, Point at, double reach);
 
-/// The smallest region that holds the point or whose outline is within reach, or else 0.
+/// The smallest region that holds the point, or else 0. One whose outline is within reach counts
+/// too, unless the point is in a neighbour of it.
 RegionId pickRegion(std::span<const Item> items, Point at, double reach);
 
 struct Snapping {

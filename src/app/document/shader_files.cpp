@@ -26,10 +26,37 @@ void ShaderFiles::trust(const std::string& path) {
     sources_[io::absolutePath(path)] = std::move(text);
 }
 
+void ShaderFiles::trust(const FilterStep& step) {
+    if (step.source.empty()) {
+        trust(step.file);
+    } else {
+        pinned_.insert(step.source);
+    }
+}
+
+FilterChain ShaderFiles::pin(FilterChain chain) {
+    for (FilterStep& step : chain) {
+        if (const std::string* source = sourceOf(step)) {
+            step.source = *pinned_.insert(*source).first;
+        }
+    }
+    return chain;
+}
+
+const std::string* ShaderFiles::sourceOf(const FilterStep& step) const {
+    if (!step.source.empty()) {
+        const auto known = pinned_.find(step.source);
+        return known != pinned_.end() ? &*known : nullptr;
+    }
+    const auto known =
+        step.file.empty() ? sources_.end() : sources_.find(io::absolutePath(step.file));
+    return known != sources_.end() ? &known->second : nullptr;
+}
+
 std::vector<std::string> ShaderFiles::untrusted(const FilterChain& chain) const {
     std::vector<std::string> files;
     for (const FilterStep& step : chain) {
-        if (step.enabled && !step.file.empty() && !sources_.contains(io::absolutePath(step.file)) &&
+        if (step.enabled && !step.file.empty() && sourceOf(step) == nullptr &&
             std::find(files.begin(), files.end(), step.file) == files.end()) {
             files.push_back(step.file);
         }
@@ -54,12 +81,11 @@ bool ShaderFiles::reload(const FilterChain& chain) {
 }
 
 FilterStep ShaderFiles::resolve(FilterStep step) const {
-    const auto known =
-        step.file.empty() ? sources_.end() : sources_.find(io::absolutePath(step.file));
-    if (known == sources_.end()) {
+    const std::string* source = sourceOf(step);
+    step.source = source != nullptr ? *source : "";
+    if (source == nullptr) {
         return step;
     }
-    step.source = known->second;
     std::map<std::string, double> accepted;
     for (const filters::Parameter& parameter : filters::parametersOf(step)) {
         if (const auto set = step.values.find(parameter.name); set != step.values.end()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,15 @@
 namespace txs::document {
 
 /// The text of the shaders that the user has agreed to run. No other shader file is ever read.
+/// A step that comes with its source is pinned: it keeps that, whatever becomes of its file.
 class ShaderFiles {
 public:
     /// Reads the file. Throws FileError.
     void trust(const std::string& path);
+    /// Its file, or its source if it is pinned.
+    void trust(const FilterStep& step);
+    /// With the text that each of its shaders has now.
+    [[nodiscard]] FilterChain pin(FilterChain chain);
 
     /// The files of the enabled steps that have not been agreed to.
     [[nodiscard]] std::vector<std::string> untrusted(const FilterChain& chain) const;
@@ -27,8 +33,12 @@ public:
     [[nodiscard]] FilterChain resolve(FilterChain chain) const;
 
 private:
+    /// Null unless it has been agreed to.
+    [[nodiscard]] const std::string* sourceOf(const FilterStep& step) const;
+
     /// By absolute path.
     std::map<std::string, std::string> sources_;
+    std::set<std::string> pinned_;
 };
 
 } // namespace txs::document

@@ -17,13 +17,6 @@ int nearestWhole(double value) {
     return static_cast<int>(std::lround(value));
 }
 
-SpanMask withoutRing(const SpanMask& bitmap, const Ring& ring, FillRule rule) {
-    const Rect box = bitmap.bounds();
-    const std::array outside{bitmap.moved(-box.x, -box.y).complement(box.size()),
-                             rasterize(Region::polygon(ring, rule), box).moved(-box.x, -box.y)};
-    return unite(outside).complement(box.size()).moved(box.x, box.y);
-}
-
 } // namespace
 
 double distance(Point a, Point b) {
@@ -118,24 +111,6 @@ void translate(Region& region, Point by) {
                 part.bitmap->moved(nearestWhole(by.x), nearestWhole(by.y)));
         }
     }
-}
-
-bool cutHole(Region& region, const Ring& hole) {
-    bool cut = false;
-    for (Part& part : region.parts) {
-        if (std::none_of(hole.begin(), hole.end(), [&](Point at) { return contains(part, at); })) {
-            continue;
-        }
-        cut = true;
-        if (part.bitmap) {
-            part.bitmap =
-                std::make_shared<const SpanMask>(withoutRing(*part.bitmap, hole, region.rule));
-        } else {
-            part.rings.push_back(hole);
-            part.shape.reset();
-        }
-    }
-    return cut;
 }
 
 SpanMask ruleDisagreement(Region region, Size frame) {

@@ -38,9 +38,6 @@ bool contains(const Region& region, Point point);
 /// A bitmap moves by whole pixels.
 void translate(Region& region, Point by);
 
-/// Takes the ring out of every part that holds one of its vertices. False if there is none.
-bool cutHole(Region& region, const Ring& hole);
-
 /// The pixels of a frame that one fill rule gives the region and another does not.
 SpanMask ruleDisagreement(Region region, Size frame);
 

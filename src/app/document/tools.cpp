@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "document/clipping.hpp"
 #include "document/shapes.hpp"
 
 namespace txs::document {
@@ -59,7 +60,8 @@ Hover Tools::hover(const Pointer& pointer) const {
     if (editable) {
         under.vertex = pickHandle(*selected, pointer.at, pointer.reach);
     }
-    if (!under.vertex) {
+    // The Select tool holds only the handles that are on screen.
+    if (!under.vertex && tool_ == Tool::Polygon) {
         const auto hit = pickVertex(document.items, pointer.at, pointer.reach);
         if (hit && hasHandles(*document.find(hit->vertex.region), pointer.reach)) {
             under.vertex = hit;
@@ -80,6 +82,7 @@ bool Tools::press(const Pointer& pointer) {
     pressed_ = pointer.at;
     anchor_ = under.snapped;
     moved_ = false;
+    clicked_ = 0;
     shape_.reset();
     if (under.line) {
         holdLine(*under.line);
@@ -101,7 +104,21 @@ bool Tools::press(const Pointer& pointer) {
     return true;
 }
 
+RegionId Tools::clickedRegion(const Pointer& pointer, const Hover& under) const {
+    const std::optional<VertexHit>& hit = under.vertex ? under.vertex : under.edge;
+    if (!hit) {
+        return under.region;
+    }
+    // A handle reaches into its neighbours, which must stay easy to click.
+    const Item* other = editor_.document().find(under.region);
+    const bool meant =
+        other != nullptr && other->id != hit->vertex.region &&
+        (!hasHandles(*other, pointer.reach) || distance(hit->at, pointer.at) > pointer.reach / 3);
+    return meant ? other->id : 0;
+}
+
 bool Tools::pressToSelect(const Pointer& pointer, const Hover& under) {
+    clicked_ = pointer.shift ? 0 : clickedRegion(pointer, under);
     if (pointer.shift) {
         drag_ = Drag::Box;
     } else if (under.vertex) {
@@ -218,7 +235,7 @@ void Tools::extendShape(const Pointer& pointer) {
     shape_ = Shape::between(
         tool_ == Tool::Rectangle ? Shape::Kind::Rectangle : Shape::Kind::Ellipse, anchor_, to);
     const bool flat = to.x == anchor_.x || to.y == anchor_.y;
-    draft_ = flat ? Ring{anchor_, to} : shapePart(*shape_, editor_.fresh.rule).rings.front();
+    draft_ = flat ? Ring{anchor_, to} : shapePart(*shape_, editor_.ruleForNew(false)).rings.front();
 }
 
 void Tools::release(const Pointer& pointer) {
@@ -233,6 +250,10 @@ void Tools::release(const Pointer& pointer) {
         editor_.toggleSelected(hover(pointer).region);
     } else if (ended == Drag::Vertex && tool_ == Tool::Polygon && !moved_) {
         draft_ = {anchor_};
+    } else if (ended != Drag::None && clicked_ != 0 && !moved_) {
+        // The press may have inserted a vertex.
+        editor_.revert();
+        editor_.select({clicked_});
     }
     editor_.commit();
 }
@@ -259,14 +280,18 @@ void Tools::finish() {
         return shape_ ? shapePart(*shape_, rule) : Part{{ring}};
     };
     if (role == ShapeRole::NewRegion || target == nullptr) {
-        editor_.add({{.rule = editor_.fresh.rule, .parts = {partUnder(editor_.fresh.rule)}}});
+        const FillRule rule = editor_.ruleForNew(shape_ && shape_->kind == Shape::Kind::Rectangle);
+        editor_.add({{.rule = rule, .parts = {partUnder(rule)}}});
         drawn();
     } else {
+        editor_.select({target->id});
         editor_.change(target->id, [&](Region& region) {
             if (role == ShapeRole::Part) {
                 region.parts.push_back(partUnder(region.rule));
-            } else if (!cutHole(region, ring)) {
-                throw Error("that hole misses the selected region; draw it inside the region");
+            } else if (!subtract(region, partUnder(region.rule).rings.front())) {
+                throw Error("that hole misses the selected region; draw it over the region");
+            } else if (region.parts.empty()) {
+                throw Error("that hole would leave nothing of the region; Delete removes it");
             }
         });
     }

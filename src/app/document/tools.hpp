@@ -56,7 +56,8 @@ public:
     void move(const Pointer& pointer);
     void release(const Pointer& pointer);
 
-    // Whichever call finishes a shape throws Error if it is a hole that misses its region.
+    // Whichever call finishes a shape throws Error if it is a hole that misses its region, or
+    // leaves nothing of it.
 
     /// Closes a polygon of three vertices or more.
     void finish();
@@ -79,6 +80,7 @@ private:
 
     [[nodiscard]] Point snapped(const Pointer& pointer, RegionId except = 0) const;
     bool pressToSelect(const Pointer& pointer, const Hover& under);
+    [[nodiscard]] RegionId clickedRegion(const Pointer& pointer, const Hover& under) const;
     void pressPolygon(const Hover& under);
     void moveHeld(const Pointer& pointer);
     void moveRegions(const Pointer& pointer);
@@ -98,6 +100,8 @@ private:
     /// The pointer has left the place of the press, so this is a drag and not a click.
     bool moved_ = false;
     VertexRef held_;
+    /// What is selected alone, if the press turns out to be a click.
+    RegionId clicked_ = 0;
     std::vector<Item> beforeDrag_;
     LineHit heldLine_;
     Ring lineBeforeDrag_;

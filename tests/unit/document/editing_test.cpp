@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
 #include "core/rescale.hpp"
+#include "document/clipping.hpp"
 #include "document/shapes.hpp"
 #include "document/tools.hpp"
 
@@ -211,6 +212,86 @@ TEST_F(Drawing, ACopyKeepsItsClassButIsANewRecord) {
     EXPECT_EQ(region(2).rule, FillRule::Center);
 }
 
+TEST_F(Drawing, TheFirstClickSelectsARegionAlone) {
+    drawCorners({10, 10}, {22, 22});
+    drawCorners({22, 10}, {34, 22});
+    const Document before = editor.document();
+    tools.pick(Tool::Select);
+    // With nothing selected, with its neighbour's vertex or edge in reach, and with both selected.
+    for (const auto& [others, at] : std::vector<std::pair<std::set<RegionId>, Point>>{
+             {{}, {11, 11}}, {{2}, {20, 11}}, {{2}, {20.7, 16}}, {{1, 2}, {11, 11}}}) {
+        editor.select(others);
+        click(at);
+        EXPECT_EQ(editor.selection(), std::set<RegionId>{1}) << at.x;
+        EXPECT_FALSE(editor.selectedVertex()) << at.x;
+        EXPECT_EQ(editor.document(), before) << at.x;
+    }
+    click({11, 11});
+    EXPECT_EQ(editor.selectedVertex(), (VertexRef{1, 0, 0, 0}));
+}
+
+TEST_F(Drawing, ANewRegionTakesTheRuleOfTheOthersOrElseOfTheirFile) {
+    const Ring ring{{0, 0}, {9, 0}, {0, 9}};
+    const Region mask{.parts = {{.bitmap = std::make_shared<SpanMask>(SpanMask{{{0, 0, 5}}})}}};
+    const auto ruleAmong = [&](std::vector<Region> regions) {
+        editor.reset({}, std::move(regions));
+        drawBox({100, 100}, {150, 150});
+        return region(count() - 1).rule;
+    };
+    EXPECT_EQ(ruleAmong({}), FillRule::Center);
+    EXPECT_EQ(ruleAmong({mask}), FillRule::Center);
+    EXPECT_EQ(ruleAmong({Region::polygon(ring, FillRule::OpenCv)}), FillRule::OpenCv);
+    editor.fresh.rule = FillRule::Coco;
+    EXPECT_EQ(ruleAmong({}), FillRule::Coco);
+    EXPECT_EQ(ruleAmong({Region::polygon(ring, FillRule::Center)}), FillRule::Center);
+    editor.fresh = {.rule = FillRule::OpenCv, .boxRule = FillRule::Center};
+    EXPECT_EQ(ruleAmong({Region::polygon(ring, FillRule::OpenCv)}), FillRule::Center);
+}
+
+TEST_F(Drawing, AnEditKeepsARegionsIdentityAndACopyHasItsOwn) {
+    Region cat = Region::polygon(rectangleRing({10, 10}, {50, 50}), FillRule::Center, "cat");
+    cat.identity = {.id = "71", .classId = "4", .imageId = "9", .score = 0.5, .number = 3};
+    editor.fresh.className = "cat";
+    editor.reset({}, {cat});
+    drag({30, 30}, {35, 30});
+    drag({15, 10}, {12, 8});
+    tools.pick(Tool::Rectangle);
+    tools.role = ShapeRole::Hole;
+    drag({0, 20}, {90, 30});
+    ASSERT_EQ(region(0).parts.size(), 2U);
+    EXPECT_EQ(region(0).identity, cat.identity);
+
+    const Identity another{.classId = "4", .imageId = "9", .score = 0.5};
+    editor.duplicateSelected({5, 5});
+    editor.add({cat});
+    EXPECT_EQ(region(1).identity, another);
+    EXPECT_EQ(region(2).identity, another);
+    editor.change(editor.document().items[0].id, [](Region& it) { it.name = "dog"; });
+    EXPECT_EQ(region(0).identity.id, "71");
+    EXPECT_EQ(region(0).identity.classId, "");
+}
+
+TEST_F(Drawing, NoNumberIsGivenTwice) {
+    const auto numbered = [](std::uint64_t number) {
+        Region label = Region::polygon({{0, 0}, {9, 0}, {0, 9}}, {}, std::to_string(number));
+        label.identity.number = number;
+        return label;
+    };
+    editor.reset({}, {numbered(2), numbered(7)});
+    editor.selectNext(-1);
+    editor.deleteSelected();
+    drawBox({100, 100}, {150, 150});
+    EXPECT_EQ(region(1).name, "8") << "7 named another in the tables so far";
+    editor.add({numbered(2), numbered(20)});
+    EXPECT_EQ(region(2).name, "21");
+    EXPECT_EQ(region(2).identity.number, 0U);
+    EXPECT_EQ(region(3), [&] {
+        Region same = numbered(20);
+        same.color = region(3).color;
+        return same;
+    }());
+}
+
 TEST_F(Drawing, HolesAndPartsChangeTheArea) {
     drawBox({10, 10}, {50, 50});
     tools.role = ShapeRole::Hole;
@@ -221,6 +302,7 @@ TEST_F(Drawing, HolesAndPartsChangeTheArea) {
     EXPECT_EQ(pixels(0), 1600U - 100 + 50);
     tools.role = ShapeRole::Hole;
     EXPECT_THROW(drag({300, 300}, {320, 320}), Error);
+    EXPECT_THROW(drag({0, 0}, {320, 320}), Error);
     EXPECT_EQ(pixels(0), 1550U);
     EXPECT_FALSE(tools.dragging());
 }
@@ -228,7 +310,7 @@ TEST_F(Drawing, HolesAndPartsChangeTheArea) {
 TEST_F(Drawing, ABitmapTakesAHoleMovesAndScales) {
     Region box = Region::polygon(rectangleRing({10, 10}, {50, 50}), FillRule::Center);
     box.parts = {{.bitmap = std::make_shared<SpanMask>(rasterize(box, {0, 0, 99, 99}))}};
-    EXPECT_TRUE(cutHole(box, rectangleRing({20, 20}, {30, 30})));
+    EXPECT_TRUE(subtract(box, rectangleRing({20, 20}, {30, 30})));
     translate(box, {5, 0});
     rescale(box, {100, 100}, {200, 300});
     EXPECT_EQ(box.parts[0].bitmap->count(), 1500U * 6);

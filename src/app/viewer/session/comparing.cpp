@@ -137,7 +137,7 @@ void askToCompare(Session& session, FileRequest::Kind kind) {
 void pinChain(Session& session) {
     SideB side = session.work.document().sideB.value_or(SideB{});
     side.path.clear();
-    side.chain = session.work.document().recipe.chain;
+    side.chain = session.work.shaders.pin(session.work.document().recipe.chain);
     session.work.editor.setSideB(std::move(side));
     showComparison(session);
     session.panels.show("Compare");

@@ -36,7 +36,7 @@ void flipSides(Session& session);
 /// Makes a file, a stack or a folder side B. Throws FileError if it is not there.
 void compareWith(Session& session, const std::string& path);
 void askToCompare(Session& session, FileRequest::Kind kind);
-/// Makes a copy of the chain side B.
+/// Makes a copy of the chain side B, with its shaders as they are now.
 void pinChain(Session& session);
 
 } // namespace txs::viewer

@@ -146,8 +146,8 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
     for (const std::string& path : request.paths) {
         if (hasExtension(path, {".glsl", ".frag", ".comp"})) {
             loaded.shaders.push_back(path);
-        } else if (!hasExtension(path, {".json", ".geojson", ".zip", ".roi", ".csv", ".txt", ".dat",
-                                        ".raw"}) ||
+        } else if (!hasExtension(path, {".json", ".geojson", ".zip", ".roi", ".csv", ".txt", ".xml",
+                                        ".dat", ".raw"}) ||
                    engine::holdsImages(path)) {
             images.push_back(path);
         } else if (auto project = loaded.project ? std::nullopt : projectIn(path)) {

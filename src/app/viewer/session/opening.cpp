@@ -72,20 +72,25 @@ void checkSize(Session& session, Size drawnOn) {
 }
 
 void askToRunShaders(Session& session) {
-    const std::vector<std::string> named =
-        session.work.shaders.untrusted(session.work.document().allSteps());
-    const std::set<std::string> files(named.begin(), named.end());
-    if (files.empty()) {
+    FilterChain waiting = session.work.document().allSteps();
+    std::erase_if(waiting, [&](const FilterStep& step) {
+        return session.work.shaders.untrusted({step}).empty();
+    });
+    if (waiting.empty()) {
         return;
     }
-    std::string text = "A shader is code, and a bad one can hang the GPU. This project names:\n";
-    for (const std::string& file : files) {
-        text += '\n';
-        text += file;
+    std::set<std::string> names;
+    for (const FilterStep& step : waiting) {
+        names.insert(step.file + (step.source.empty() ? "" : ", as a copy that the project holds"));
     }
-    const auto trust = [&session, files] {
-        for (const std::string& file : files) {
-            session.work.shaders.trust(file);
+    std::string text = "A shader is code, and a bad one can hang the GPU. This project names:\n";
+    for (const std::string& name : names) {
+        text += '\n';
+        text += name;
+    }
+    const auto trust = [&session, waiting] {
+        for (const FilterStep& step : waiting) {
+            session.work.shaders.trust(step);
         }
     };
     session.dialogs.prompts.push_back(

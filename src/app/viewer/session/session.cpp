@@ -143,6 +143,7 @@ bool Session::update() {
         followLabels(work, notices);
         changed = true;
     }
+    work.editor.givenRule = options.regionOptions.rule;
     followPlane();
     resumeTraces(*this);
     if (auto results = live.evaluator.take()) {

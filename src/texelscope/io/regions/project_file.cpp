@@ -58,6 +58,11 @@ std::optional<SideB> sideBFrom(const JsonObject& root, const std::string& baseFo
         return SideB{.path = resolvedPath(image, baseFolder)};
     }
     Recipe recipe = recipeFrom(object, baseFolder);
+    const JsonValue sources = object["sources"];
+    for (std::size_t index = 0; index < std::min(sources.size(), recipe.chain.size()); ++index) {
+        FilterStep& step = recipe.chain[index];
+        step.source = step.file.empty() ? "" : sources[index].text();
+    }
     return SideB{{}, std::move(recipe.chain), recipe.stage, object["onCpu"].boolean(false)};
 }
 
@@ -66,7 +71,11 @@ Json sideBJson(const SideB& side, const std::string& baseFolder) {
         return Json::object({{"image", storedPath(side.path, baseFolder)}});
     }
     const auto step = [&](const FilterStep& each) { return stepJson(each, baseFolder); };
+    const auto source = [](const FilterStep& it) {
+        return it.source.empty() ? Json() : Json(it.source);
+    };
     return Json::object({{"chain", Json::listOf(side.chain, step)},
+                         {"sources", Json::listOf(side.chain, source)},
                          {"stage", toString(side.stage)},
                          {"onCpu", side.onCpu}});
 }
