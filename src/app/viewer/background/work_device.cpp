@@ -47,8 +47,9 @@ const std::vector<WorkDevice>& workDevices() {
     return all;
 }
 
-DeviceOpener openerOf(const WorkDevice& choice, const device::Options& options,
+DeviceOpener openerOf(const WorkDevice& choice, const device::Options& given,
                       const std::function<SharedContext()>& shareContext) {
+    const device::Options options = engine::withHost(choice.kind(), given);
     if (choice.other != nullptr) {
         return [choice, options] { return choice.other->open(choice.number, options); };
     }

@@ -37,7 +37,7 @@ using DeviceOpener = std::function<std::unique_ptr<device::Device>()>;
 
 /// For a task that wants a device of its own. GL gets a context of the window's, since a driver
 /// may refuse a headless one beside that. Call this, and drop the opener, on the window's thread.
-DeviceOpener openerOf(const WorkDevice& choice, const device::Options& options,
+DeviceOpener openerOf(const WorkDevice& choice, const device::Options& given,
                       const std::function<SharedContext()>& shareContext);
 
 } // namespace txs::viewer
