@@ -17,15 +17,10 @@ inline void require(bool holds) {
     }
 }
 
-inline void readAsRegions(std::string_view bytes, io::ReadOptions options, io::ImageFile& file) {
+inline void readAsRegions(io::ImageFile& file) {
     const SpanMask mask = io::readMaskFrame(file, 0);
-    const io::OpenImage again = [&](const io::ReadOptions& wanted) {
-        options.word = wanted.word;
-        options.nodata = wanted.nodata;
-        return io::openImageBytes(bytes, "input", options);
-    };
     try {
-        for (const io::Label& label : io::readLabelFrame(file, again, 0, [] {})) {
+        for (const io::Label& label : io::readLabelFrame(file, 0, [] {})) {
             require(!label.pixels.spans.empty() && label.pixels.count() <= mask.count());
         }
     } catch (const Error& refusal) {
@@ -56,7 +51,7 @@ inline void readImage(std::string_view bytes, const std::string& axes = "") {
         if (info.frames <= 64) {
             io::encodeTiffFrame(image.view(), {0, info.frames, &info.metadata}, nowhere);
         }
-        readAsRegions(bytes, options, *file);
+        readAsRegions(*file);
     } catch (const FileError& error) {
         requireOneLine(error.what());
     }

@@ -8,7 +8,7 @@ namespace txs::test {
 
 Image filled(const ImageFormat& format, double value) {
     Image image(format);
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
+    withAnySampleType(format.type, [&]<typename Sample>(Sample) {
         const std::span<Sample> samples = image.samples<Sample>();
         std::fill_n(samples.data(), samples.size(), static_cast<Sample>(value));
     });
@@ -18,10 +18,10 @@ Image filled(const ImageFormat& format, double value) {
 Image randomImage(const ImageFormat& format, std::uint32_t seed) {
     Image image(format);
     std::mt19937 random(seed);
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
+    withAnySampleType(format.type, [&]<typename Sample>(Sample) {
         for (Sample& sample : image.samples<Sample>()) {
-            if constexpr (std::is_floating_point_v<Sample>) {
-                sample = static_cast<float>(random() >> 8) * 0x1p-24F;
+            if constexpr (isFloatSample<Sample>) {
+                sample = static_cast<Sample>(static_cast<float>(random() >> 8) * 0x1p-24F);
             } else {
                 sample = static_cast<Sample>(random());
             }
@@ -36,7 +36,7 @@ testing::AssertionResult samePixels(ImageView actual, ImageView expected, double
         return testing::AssertionFailure()
                << describe(actual.format) << " is not " << describe(format);
     }
-    return withSampleType(format.type, [&]<typename Sample>(Sample) {
+    return withAnySampleType(format.type, [&]<typename Sample>(Sample) {
         for (int y = 0; y < format.height; ++y) {
             for (int i = 0; i < format.width * format.channels; ++i) {
                 const double got = actual.row<Sample>(y)[i];

@@ -131,7 +131,7 @@ Interval histogramRange(Interval values, SampleType type, int bins) {
     if (!std::isfinite(values.width()) || values.width() < 0) {
         return {0, fullScale(type)};
     }
-    if (type == SampleType::U16) {
+    if (!isFloating(type)) {
         return {values.low, values.low + bins * std::ceil((values.width() + 1) / bins)};
     }
     return values.width() > 0

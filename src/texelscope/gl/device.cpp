@@ -159,6 +159,9 @@ device::Info Device::info() const {
 }
 
 Frame Device::import(ImageView pixels, std::shared_ptr<const void> /*owner*/) {
+    if (!isKernelType(pixels.format.type)) {
+        return import(Image::copyOf(pixels, SampleType::F32).view());
+    }
     return call([&](Resources& resources) { return frameOf(upload(resources, pixels)); });
 }
 

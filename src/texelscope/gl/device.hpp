@@ -29,6 +29,7 @@ public:
     [[nodiscard]] const DriverInfo& driver() const;
 
     [[nodiscard]] device::Info info() const override;
+    /// A type that is no kernel type becomes f32, which is good for showing it and for a shader.
     Frame import(ImageView pixels, std::shared_ptr<const void> owner = {}) override;
     void download(const Frame& frame, MutableImageView into, Reorder order = {}) override;
     Masks rasterize(std::span<const Region> regions, Size frame) override;

@@ -33,6 +33,7 @@ std::span<const Definition> catalogue() {
         COLUMN(majorColumn),
         COLUMN(minorColumn),
         COLUMN(unitColumn),
+        COLUMN(channelNameColumn),
         COLUMN(zColumn),
         COLUMN(tColumn),
         COLUMN(timeColumn),

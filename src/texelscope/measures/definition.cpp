@@ -7,7 +7,8 @@ namespace txs::measures {
 Place Place::of(const Metadata& metadata, std::size_t frame, std::size_t frames) {
     Place place{.seconds = metadata.secondsAt(frame),
                 .pixel = metadata.pixelSize.value_or(PixelSize{}),
-                .channels = metadata.channels};
+                .channels = metadata.channels,
+                .calibration = metadata.calibration};
     if (metadata.depth > 0) {
         place.z = frame % metadata.depth;
         place.t = frame / metadata.depth;

@@ -34,7 +34,7 @@ enum class Need : std::uint8_t {
 /// What a figure differs by. A long table repeats it on the rows that share it.
 enum class Scope : std::uint8_t { Frame, Region, Channel };
 
-/// Where a frame lies on its file's axes, and how large its pixels are.
+/// Where a frame lies on its file's axes, how large its pixels are, and what its samples are of.
 struct Place {
     std::optional<std::size_t> z{};
     std::optional<std::size_t> t{};
@@ -43,6 +43,8 @@ struct Place {
     PixelSize pixel{};
     /// One for each channel, or none.
     std::vector<ChannelLabel> channels{};
+    /// It applies to the figures of a type that it suits.
+    std::optional<Calibration> calibration{};
 
     /// Of one of the `frames` that the metadata describes.
     static Place of(const Metadata& metadata, std::size_t frame, std::size_t frames);

@@ -84,13 +84,21 @@ TEST(Exr, LuminanceAndChromaBecomeRgb) {
     EXPECT_TRUE(samePixels(decoded(sampleFile("chroma.exr")).view(), expected.view(), 2e-3));
 }
 
-TEST(Exr, IntegersWarnIfRoundedAndAreExactAsLabels) {
+TEST(Exr, IntegersAreNeverRounded) {
     const std::string ids = sampleFile("ids.exr");
+    EXPECT_EQ(decoded(ids).format().type, U32);
     EXPECT_EQ(sampleAt(decoded(ids).view(), 0, 0, 0), 7);
-    EXPECT_EQ(sampleAt(decoded(ids).view(), 2, 1, 0), 1 << 24);
-    EXPECT_THAT(warningsOf(ids), ElementsAre(HasSubstr("f32")));
-    const Image bits = decoded(ids, {.word = io::SampleWord::Low});
-    EXPECT_EQ(bits.samples<std::uint32_t>()[3 * 12 + 4], (1U << 24) + 1);
+    EXPECT_EQ(sampleAt(decoded(ids).view(), 4, 3, 0), (1U << 24) + 1);
+    EXPECT_THAT(warningsOf(ids), IsEmpty());
+
+    const TempFolder folder;
+    const Image mixed = imageOf({2, 1, 2, F64, true}, {0.5, 7, -0.25, 0x1p32 - 1});
+    io::writeImage(folder / "a.exr", mixed.view());
+    EXPECT_TRUE(samePixels(io::readImage(folder / "a.exr").view(), mixed.view()));
+    EXPECT_THAT(failureOf([&] {
+                    io::writeImage(folder / "b.exr", filled({1, 1, 1, F64}, 0.1).view());
+                }),
+                HasSubstr("32 bits"));
 }
 
 TEST(Exr, DeepAndBrokenFilesAreRefused) {

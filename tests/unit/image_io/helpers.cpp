@@ -16,7 +16,7 @@ void readEveryFrame(io::ImageFile& file) {
 } // namespace
 
 Values valuesOf(const Image& image) {
-    return withSampleType(image.format().type, [&]<typename Sample>(Sample) {
+    return withAnySampleType(image.format().type, [&]<typename Sample>(Sample) {
         return Values(image.samples<Sample>().begin(), image.samples<Sample>().end());
     });
 }
@@ -29,7 +29,7 @@ Image imageOf(const ImageFormat& format, const Values& values) {
 
 Image imageFrom(const ImageFormat& format, const std::function<double(int, int, int)>& sample) {
     Image image(format);
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
+    withAnySampleType(format.type, [&]<typename Sample>(Sample) {
         for (int y = 0; y < format.height; ++y) {
             for (int i = 0; i < format.width * format.channels; ++i) {
                 image.view().row<Sample>(y)[i] =

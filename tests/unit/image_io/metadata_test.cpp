@@ -35,12 +35,22 @@ TEST(Metadata, ImageJAndOmeSayTheSameInTheirOwnUnits) {
     EXPECT_EQ(expected.secondsAt(4), 121);
 }
 
-TEST(Metadata, PlainTagsGiveAPixelSize) {
-    EXPECT_EQ(metadataOf(withResolution(200, 100, RESUNIT_INCH)).pixelSize,
-              (PixelSize{0.005, 0.01, "inch"}));
+TEST(Metadata, PlainTagsGiveAPixelSizeIfItIsFineOrAskedFor) {
+    const auto asked = [](const std::string& file) {
+        return opened(file, {.pixelSize = parsePixelSize("file")})->info().metadata.pixelSize;
+    };
+    EXPECT_EQ(asked(withResolution(200, 100, RESUNIT_INCH)), (PixelSize{0.005, 0.01, "inch"}));
+    EXPECT_EQ(metadataOf(withResolution(4000, 4000, RESUNIT_INCH)).pixelSize,
+              (PixelSize{0.00025, 0.00025, "inch"}));
+    for (const double coarse : {72, 96, 300, 2540}) {
+        EXPECT_FALSE(metadataOf(withResolution(coarse, coarse, RESUNIT_INCH)).pixelSize);
+    }
+    for (const double junk : {0.0, 0.001, 4294967295.0}) {
+        EXPECT_FALSE(asked(withResolution(junk, junk, RESUNIT_CENTIMETER))) << junk;
+        EXPECT_FALSE(metadataOf(withResolution(junk, junk, RESUNIT_CENTIMETER)).pixelSize) << junk;
+    }
     EXPECT_EQ(metadataOf(withResolution(40000, 20000, RESUNIT_CENTIMETER, "", 6)).pixelSize,
               (PixelSize{0.5, 0.25, microns}));
-    EXPECT_EQ(metadataOf(withResolution(72, 72, RESUNIT_INCH)), Metadata{});
     EXPECT_EQ(metadataOf(withResolution(5, 5, RESUNIT_NONE)), Metadata{});
     EXPECT_EQ(metadataOf(withResolution(5, 5, RESUNIT_NONE, "ImageJ=1\nunit=pixels")), Metadata{});
     EXPECT_EQ(metadataOf(withResolution(4, 4, RESUNIT_NONE, "ImageJ=1\nunit=Microns")).pixelSize,

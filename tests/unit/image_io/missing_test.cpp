@@ -78,23 +78,25 @@ TEST(Missing, ANamedValueHoldsForAnyFormatAndEveryWayOfReading) {
     EXPECT_EQ(nansIn(image), 2);
 }
 
-TEST(Missing, MarksInASideFileGetANotice) {
+TEST(Missing, SideFilesMarkSamples) {
     const TempFolder folder;
-    io::writeImage(folder / "a.tif", imageOf({3, 1}, {1, 7, 7}).view());
-    const auto notices = [&](io::Nodata nodata = {}) {
-        std::vector<std::string> said;
-        io::ReadOptions options{.nodata = nodata};
-        options.warn = [&](const std::string& notice) { said.push_back(notice); };
-        io::openImage(folder / "a.tif", options);
-        return said;
+    io::writeImage(folder / "a.tif", imageOf({4, 1}, {1, 7, 7, 2}).view());
+    const auto present = [&](io::Nodata nodata = {}) {
+        const auto file = io::openImage(folder / "a.tif", {.nodata = nodata});
+        Image image = frameOf(*file, 0);
+        file->findMissing(0, image.view()).paint(image.view(), 0);
+        return valuesOf(image);
     };
     folder.write("a.tif.aux.xml", "<PAMDataset><PAMRasterBand band=\"1\"/></PAMDataset>");
-    EXPECT_THAT(notices(), ElementsAre());
-    folder.write("a.tif.aux.xml", "<PAMDataset><PAMRasterBand band=\"1\"><NoDataValue>7"
+    EXPECT_THAT(present(), ElementsAre(1, 7, 7, 2));
+    folder.write("a.tif.aux.xml", "<PAMDataset><PAMRasterBand band=\"1\"><NoDataValue>7.00E+00"
                                   "</NoDataValue></PAMRasterBand></PAMDataset>");
-    folder.write("a.tif.msk", "");
-    EXPECT_THAT(notices(), ElementsAre(HasSubstr("--nodata"), HasSubstr("--mask")));
-    EXPECT_THAT(notices({.value = 7}), ElementsAre());
+    EXPECT_THAT(present(), ElementsAre(1, 0, 0, 2));
+    io::writeImage(folder / "m.tif", imageOf({4, 1}, {255, 255, 255, 0}).view());
+    folder.write("a.tif.msk", slurp(folder / "m.tif"));
+    EXPECT_THAT(present(), ElementsAre(1, 0, 0, 0));
+    EXPECT_THAT(present({.value = 1}), ElementsAre(0, 7, 7, 0));
+    EXPECT_THAT(present({.fromFile = false}), ElementsAre(1, 7, 7, 2));
 }
 
 TEST(Missing, ATiffKeepsTheValue) {

@@ -44,30 +44,52 @@ TEST(Npy, ReadsEveryNumericTypeInBothByteOrders) {
     expectNpyType<std::uint8_t>("b1", {0, 1, 255}, U8, {0, 1, 1});
     expectNpyType<std::uint8_t>("u1", {0, 200}, U8, {0, 200});
     expectNpyType<std::uint16_t>("u2", {258, 65535}, U16, {258, 65535});
-    expectNpyType<std::uint32_t>("u4", {7, 1U << 31}, F32, {7, 0x1p31});
-    expectNpyType<std::uint64_t>("u8", {7, 1ULL << 63}, F32, {7, 0x1p63});
-    expectNpyType<std::int8_t>("i1", {-128, 127}, F32, {-128, 127});
-    expectNpyType<std::int16_t>("i2", {-300, 32767}, F32, {-300, 32767});
-    expectNpyType<std::int32_t>("i4", {-70000, 1}, F32, {-70000, 1});
-    expectNpyType<std::int64_t>("i8", {-5, 1LL << 40}, F32, {-5, 0x1p40});
-    expectNpyType<std::uint16_t>("f2", {0x3C00, 0xC100, 1, 0x7BFF, 0xFC00}, F32,
+    expectNpyType<std::uint32_t>("u4", {7, 1U << 31}, U32, {7, 0x1p31});
+    expectNpyType<std::uint64_t>("u8", {7, 1ULL << 63}, U64, {7, 0x1p63});
+    expectNpyType<std::int8_t>("i1", {-128, 127}, I8, {-128, 127});
+    expectNpyType<std::int16_t>("i2", {-300, 32767}, I16, {-300, 32767});
+    expectNpyType<std::int32_t>("i4", {-70000, 1}, I32, {-70000, 1});
+    expectNpyType<std::int64_t>("i8", {-5, 1LL << 40}, I64, {-5, 0x1p40});
+    expectNpyType<std::uint16_t>("f2", {0x3C00, 0xC100, 1, 0x7BFF, 0xFC00}, F16,
                                  {1, -2.5, 0x1p-24, 65504, -INFINITY});
     expectNpyType<float>("f4", {0.25F, -3}, F32, {0.25, -3});
-    expectNpyType<double>("f8", {0.25, INFINITY}, F32, {0.25, INFINITY});
-    expectNpyType<long double>("f" + std::to_string(sizeof(long double)), {0.5L, -8}, F32,
+    expectNpyType<double>("f8", {0.25, INFINITY}, F64, {0.25, INFINITY});
+    expectNpyType<long double>("f" + std::to_string(sizeof(long double)), {0.5L, -8}, F64,
                                {0.5, -8});
     expectNpyType<float>("c8", {1, 0, -2, 0}, F32, {1, -2});
-    expectNpyType<double>("c16", {1, 0, -2, 0}, F32, {1, -2});
+    expectNpyType<double>("c16", {1, 0, -2, 0}, F64, {1, -2});
 }
 
-TEST(Npy, WarnsOnceIfAValueChanges) {
-    const auto changed = ElementsAre(AllOf(HasSubstr("sample: "), HasSubstr("f32")));
-    EXPECT_THAT(warningsOf(npyFile("<f8", "2, 1, 1, 1", numberBytes<double>({0.1, 0.2}))), changed);
-    EXPECT_THAT(warningsOf(npyFile("<i4", "1, 1", numberBytes<int>({(1 << 24) + 1}))), changed);
-    EXPECT_THAT(warningsOf(npyFile("<i8", "1, 1", numberBytes<std::int64_t>({(1LL << 60) + 1}))),
-                changed);
-    EXPECT_THAT(warningsOf(npyFile("<c8", "1, 1", numberBytes<float>({1, 2}))), changed);
-    EXPECT_THAT(warningsOf(npyFile("<f8", "1, 1", numberBytes<double>({NAN}))), IsEmpty());
+TEST(Npy, KeepsEveryDigitOrWarnsOnce) {
+    const std::string large =
+        npyFile(">i8", "1, 1", numberBytes<std::int64_t>({(1LL << 60) + 1}, true));
+    EXPECT_EQ(exactSampleAt(decoded(large).view(), 0, 0, 0), (1LL << 60) + 1);
+    EXPECT_THAT(valuesOf(decoded(npyFile("<f8", "1, 1", numberBytes<double>({0.1})))),
+                ElementsAre(0.1));
+    EXPECT_THAT(warningsOf(npyFile("<c8", "2, 1, 1, 1", numberBytes<float>({1, 2, 3, 4}))),
+                ElementsAre(AllOf(HasSubstr("sample: "), HasSubstr("real part"))));
+    EXPECT_TRUE(opened(npyFile("|b1", "1, 1", "\1"))->info().boolean);
+}
+
+TEST(Npy, OnlyFourChannelsOfBytesOrWordsEndInAlpha) {
+    const auto hasAlpha = [](const char* type, const char* shape, const char* axes = "") {
+        return opened(npyFile(type, shape, std::string(16, '\0')), {.axes = axes})
+            ->info()
+            .format.hasAlpha();
+    };
+    EXPECT_TRUE(hasAlpha("|u1", "1, 1, 4"));
+    EXPECT_TRUE(hasAlpha("<u2", "1, 1, 4"));
+    EXPECT_FALSE(hasAlpha("|u1", "1, 1, 2"));
+    EXPECT_FALSE(hasAlpha("<f4", "1, 1, 2"));
+    EXPECT_FALSE(hasAlpha("<f4", "1, 1, 4"));
+    EXPECT_FALSE(hasAlpha("|u1", "4, 2, 2", "CHW"));
+}
+
+TEST(Npy, SaysWhenTheLastAxisCouldBeChannels) {
+    const std::string samples(28 * 28 * 28, '\0');
+    EXPECT_THAT(warningsOf(npyFile("|u1", "28, 28, 5", samples)),
+                ElementsAre(HasSubstr("--axes HWC")));
+    EXPECT_THAT(warningsOf(npyFile("|u1", "28, 28, 28", samples)), IsEmpty());
 }
 
 TEST(Npy, ReadsEveryVersionAndSpelling) {

@@ -106,7 +106,8 @@ TEST(TiffDialect, ImageJsSignedImagesKeepTheirSign) {
     EXPECT_EQ(meansOf(stack("cf=0\nc0=-32768.0\nc1=1.0\n")), (Means{{-32768, -1}, {0, 32767}}));
     const std::string other = stack("cf=0\nc0=-1024.0\nc1=1.0\n");
     EXPECT_EQ(meansOf(other), (Means{{0, 32767}, {32768, 65535}}));
-    EXPECT_THAT(warningsOf(other), ElementsAre(HasSubstr("calibration is not applied")));
+    EXPECT_EQ(opened(other)->info().metadata.calibration, (Calibration{0, {-1024, 1}}));
+    EXPECT_THAT(warningsOf(stack("cf=7\nc0=1\n")), ElementsAre(HasSubstr("calibration")));
 }
 
 TEST(TiffDialect, ThePagesDecideWhetherRgbCountsAsThreeChannels) {

@@ -34,7 +34,7 @@ TEST(TiffPage, ReadsOneToThirtyTwoBitsSignedOrNot) {
                 {19, 3, 1,
                  bits <= 8    ? U8
                  : bits <= 16 ? U16
-                              : F32},
+                              : U32},
                 [&](int x, int y, int c) {
                     return bits < 8 ? std::round(stored(x, y, c) * 255 / (range - 1))
                                     : stored(x, y, c);
@@ -42,7 +42,11 @@ TEST(TiffPage, ReadsOneToThirtyTwoBitsSignedOrNot) {
                 mode);
             page.sampleFormat = SAMPLEFORMAT_INT;
             expectTiff(
-                page, {19, 3, 1, F32},
+                page,
+                {19, 3, 1,
+                 bits <= 8    ? I8
+                 : bits <= 16 ? I16
+                              : I32},
                 [&](int x, int y, int c) {
                     return stored(x, y, c) - (stored(x, y, c) >= range / 2 ? range : 0);
                 },
@@ -51,7 +55,7 @@ TEST(TiffPage, ReadsOneToThirtyTwoBitsSignedOrNot) {
     }
 }
 
-TEST(TiffPage, ReadsFloatsAndWarnsIfTheyChange) {
+TEST(TiffPage, ReadsFloatsOfEachWidth) {
     const auto floats = [](int bits, std::uint64_t value) {
         return tiffFile({{.width = 1,
                           .height = 1,
@@ -65,8 +69,7 @@ TEST(TiffPage, ReadsFloatsAndWarnsIfTheyChange) {
                 ElementsAre(-2.5));
     EXPECT_THAT(valuesOf(decoded(floats(64, std::bit_cast<std::uint64_t>(-2.5)))),
                 ElementsAre(-2.5));
-    EXPECT_THAT(warningsOf(floats(64, std::bit_cast<std::uint64_t>(0.1))),
-                ElementsAre(HasSubstr("f32")));
+    EXPECT_THAT(valuesOf(decoded(floats(64, std::bit_cast<std::uint64_t>(0.1)))), ElementsAre(0.1));
 }
 
 TEST(TiffPage, ReadsEveryArrangementAndCompression) {

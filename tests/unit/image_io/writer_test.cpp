@@ -18,9 +18,11 @@ Image writtenAndRead(const std::string& extension, ImageView image) {
 }
 
 TEST(ImageWriter, LosslessFormatsKeepEverySample) {
+    const std::vector every{U8, I8, U16, I16, U32, I32, U64, I64, F16, F32, F64};
     const std::vector<WritableCase> cases{{".png", {U8, U16}, {1, 2, 3, 4}},
-                                          {".TIF", {U8, U16, F32}, {1, 2, 3, 4}},
-                                          {".npy", {U8, U16, F32}, {1, 2, 3, 4}},
+                                          {".TIF", every, {1, 2, 3, 4}},
+                                          {".npy", every, {1, 3}},
+                                          {".npy", {U8, U16}, {4}},
                                           {".webp", {U8}, {3, 4}},
                                           {".bmp", {U8}, {3, 4}},
                                           {".tga", {U8}, {1, 2, 3, 4}},
@@ -77,7 +79,10 @@ void expectStackSurvives(const std::string& extension, const ImageFormat& format
     writer->finish();
     const auto file = opened(slurp(folder / ("a" + extension)));
     ASSERT_EQ(file->info().frames, 3);
-    ASSERT_EQ(describe(file->info().format), describe(format));
+    ImageFormat found = file->info().format;
+    // An array does not say whether it has alpha.
+    found.dataChannels = extension == ".npy" ? format.dataChannels : found.dataChannels;
+    ASSERT_EQ(describe(found), describe(format));
     EXPECT_EQ(file->info().extension, extension);
     std::string frames(expected.size(), '\0');
     file->readFrames(0, 3, reinterpret_cast<std::byte*>(frames.data()));

@@ -48,40 +48,41 @@ Menu viewCommands() {
                        },
                        hasImage};
     };
-    return {
-        {"View", "Fit", "F 0", [](Session& s) { s.look.view.fit(); }, hasImage},
-        {"View", "Actual pixels", "1",
-         [](Session& s) { s.look.view.setZoom(1, s.look.view.canvasCentre()); }, hasImage},
-        zoom("Zoom in", "+ =", 2),
-        zoom("Zoom out", "-", 0.5),
-        {"View", "Zoom to the selection", "Z", zoomToSelection, hasSelection},
-        {"View"},
-        {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
-         hasImage},
-        {"View", "Auto contrast for every channel", "Alt+C",
-         [](Session& s) { s.look.contrastPending = true; },
-         [](const Session& s) { return hasImage(s) && !s.look.display.channels.empty(); }},
-        {"View", "Full range", "Shift+C",
-         [](Session& s) {
-             s.look.display.activeWindow() = {0, fullScale(s.work.frame()->image.format().type)};
-             s.look.display.exposure = 0;
-         },
-         hasImage},
-        {"View", "More exposure", "Shift+E", [](Session& s) { expose(s, 0.5); }, hasImage},
-        {"View", "Less exposure", "Alt+E", [](Session& s) { expose(s, -0.5); }, hasImage},
-        {"View", "Reset the exposure", "Alt+0", [](Session& s) { s.look.exposure() = 0; },
-         hasImage},
-        toggle(
-            "View", "Linear light as sRGB", "Alt+L",
-            [](auto& s) -> auto& { return s.look.display.srgb; }),
-        {"View", "Next channel", "K", nextChannel, hasImage},
-        {"View", "A colour for each channel", "Alt+K",
-         [](Session& s) { s.look.toggleChannels(*s.live.results); }, hasImage,
-         [](const Session& s) { return !s.look.display.channels.empty(); }},
-        {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
-        {"View"},
-        toggle(
-            "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};
+    return {{"View", "Fit", "F 0", [](Session& s) { s.look.view.fit(); }, hasImage},
+            {"View", "Actual pixels", "1",
+             [](Session& s) { s.look.view.setZoom(1, s.look.view.canvasCentre()); }, hasImage},
+            zoom("Zoom in", "+ =", 2),
+            zoom("Zoom out", "-", 0.5),
+            {"View", "Zoom to the selection", "Z", zoomToSelection, hasSelection},
+            {"View"},
+            {"View", "Auto contrast", "C", [](Session& s) { s.look.autoContrast(*s.live.results); },
+             hasImage},
+            {"View", "Auto contrast for every channel", "Alt+C",
+             [](Session& s) { s.look.contrastPending = true; },
+             [](const Session& s) { return hasImage(s) && !s.look.display.channels.empty(); }},
+            {"View", "Full range", "Shift+C",
+             [](Session& s) {
+                 const SampleType type = s.work.frame()->image.format().type;
+                 const double low = isFloating(type) ? Number() : lowestSample(type);
+                 s.look.display.activeWindow() = {low, low + fullScale(type)};
+                 s.look.display.exposure = 0;
+             },
+             hasImage},
+            {"View", "More exposure", "Shift+E", [](Session& s) { expose(s, 0.5); }, hasImage},
+            {"View", "Less exposure", "Alt+E", [](Session& s) { expose(s, -0.5); }, hasImage},
+            {"View", "Reset the exposure", "Alt+0", [](Session& s) { s.look.exposure() = 0; },
+             hasImage},
+            toggle(
+                "View", "Linear light as sRGB", "Alt+L",
+                [](auto& s) -> auto& { return s.look.display.srgb; }),
+            {"View", "Next channel", "K", nextChannel, hasImage},
+            {"View", "A colour for each channel", "Alt+K",
+             [](Session& s) { s.look.toggleChannels(*s.live.results); }, hasImage,
+             [](const Session& s) { return !s.look.display.channels.empty(); }},
+            {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
+            {"View"},
+            toggle(
+                "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};
 }
 
 Menu windowCommands() {

@@ -56,6 +56,10 @@ void drawFigureHeaders(std::string_view first, std::span<const FigureColumn> col
 
 std::string cellText(const measures::Cell& cell, const ui::Decimals& decimals) {
     const auto* words = std::get_if<std::string_view>(&cell);
+    if (const auto* whole = std::get_if<__int128_t>(&cell);
+        whole != nullptr && !Number::ofWhole(*whole).fitsDouble()) {
+        return toString(Number::ofWhole(*whole));
+    }
     return words != nullptr ? std::string(*words) : decimals.text(measures::toNumber(cell));
 }
 

@@ -53,8 +53,7 @@ void drawWholeFrames(const engine::Summary& summary, const Frame& shown, bool wh
                              toString(pool.front().type), whole ? "" : " so far"),
                  ui::color::dim, ui::Font::Small);
         drawStatistics(pooledFormat(pool, shown.image.format()), shown.labels(), totals,
-                       whole ? ui::color::text : ui::color::faint,
-                       pool.front().type != SampleType::F32);
+                       whole ? ui::color::text : ui::color::faint, !isFloating(pool.front().type));
     });
 }
 

@@ -42,9 +42,11 @@ void chooseWindows(Look& look, const Results& results) {
         display.separate(results.processed->format, results.frame->labels(), *results.windows);
         if (fresh && showsLight(*results.frame)) {
             // A render's further channels, such as depth, would drown its colours.
+            const auto red =
+                static_cast<std::size_t>(*engine::linearPictureAt(results.frame->info()));
             for (std::size_t index = 0; index < display.channels.size(); ++index) {
                 document::ChannelDisplay& own = display.channels[index];
-                own.shown = index < 3;
+                own.shown = index >= red && index < red + 3;
                 own.window = own.shown ? document::Interval{0, 1} : own.window;
             }
         }
@@ -88,7 +90,7 @@ document::Display displayFrom(const ProjectView& view, document::Display display
 } // namespace
 
 bool showsLight(const Frame& frame) {
-    return engine::isLinearPicture(frame.info());
+    return engine::linearPictureAt(frame.info()).has_value();
 }
 
 void suitToFile(document::Display& display, const Frame& frame) {

@@ -21,7 +21,7 @@ std::size_t SmallFrames::Limits::capacity(const io::ImageInfo& info) const {
     const ImageFormat& format = info.format;
     const std::size_t frames = bytes_ / std::max<std::size_t>(format.bytes(), 1);
     const bool suits =
-        info.uniform && !info.marksMissing && format.channels <= 4 &&
+        info.uniform && !info.marksMissing && !info.metadata.calibration && format.channels <= 4 &&
         (onHost_ || (isKernelType(format.type) && (takesFloats_ || !isFloating(format.type))));
     return suits && frames >= 4 ? std::min(frames, mostFrames) : 0;
 }

@@ -101,6 +101,9 @@ std::unique_ptr<io::ImageWriter>
 BatchTask::createImage(const Source& source, const std::string& path, const ImageFormat& format) {
     Metadata metadata = source.file->info().metadata;
     metadata.nodata.reset();
+    // The frames are new, and not those that these describe.
+    metadata.calibration.reset();
+    metadata.inverted = false;
     return io::createImage(path, format, source.file->info().frames, metadata);
 }
 

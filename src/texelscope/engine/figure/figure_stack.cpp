@@ -40,7 +40,7 @@ std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& firs
     const ImageFormat& format = first.stored.format();
     const std::vector<ChannelLabel>& labels = info.seriesOf(0).metadata.channels;
     const std::vector<Window> windows = startingWindows(first, startsAsComposite(format, labels));
-    const bool render = isLinearPicture(info);
+    const std::optional<int> render = linearPictureAt(info);
     std::vector<Shading> shadings;
     for (int channel = 0; channel < format.colorChannels(); ++channel) {
         const auto names = [&](const std::string& wanted) {
@@ -48,7 +48,7 @@ std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& firs
                    channelNamed(wanted, format.colorChannels(), labels, "to show") == channel;
         };
         Shading shading{channel, windows.at(static_cast<std::size_t>(channel))};
-        shading.srgb = render && channel < 3;
+        shading.srgb = render && channel >= *render && channel < *render + 3;
         shading.window = shading.srgb ? Window{0, 1} : shading.window;
         std::uint32_t color = startingColor(format, labels, channel);
         for (const auto& [name, given] : spec.colors) {
@@ -58,7 +58,7 @@ std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& firs
             shading.window = names(name) ? given : shading.window;
         }
         shading.colors = rampTo(color);
-        if (info.displayInverted) {
+        if (info.metadata.inverted) {
             std::ranges::reverse(shading.colors);
         }
         if (spec.channels.empty() ? !render || shading.srgb
@@ -86,6 +86,10 @@ public:
                  .metadata = source.metadata};
         info_.metadata.channels.clear();
         info_.metadata.nodata.reset();
+        if (std::optional<Georeference>& map = info_.metadata.georeference) {
+            map =
+                map->moved({1, 0, static_cast<double>(area.x), 0, 1, static_cast<double>(area.y)});
+        }
     }
 
     [[nodiscard]] const io::ImageInfo& info() const override { return info_; }

@@ -15,7 +15,7 @@ namespace {
 constexpr std::array<unsigned, 3> colorShifts{16, 8, 0};
 
 /// Those of a large frame are spread evenly over it.
-std::vector<float> finiteSamples(ImageView image, int channel) {
+std::vector<double> finiteSamples(ImageView image, int channel) {
     constexpr std::int64_t enough = 1 << 20;
     const ImageFormat& format = image.format;
     std::int64_t step = 1 + format.size().area() / enough;
@@ -23,12 +23,12 @@ std::vector<float> finiteSamples(ImageView image, int channel) {
     while (std::gcd(step, std::int64_t{format.width}) != 1) {
         ++step;
     }
-    std::vector<float> samples;
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
+    std::vector<double> samples;
+    withAnySampleType(format.type, [&]<typename Sample>(Sample) {
         for (std::int64_t at = 0; at < format.size().area(); at += step) {
             const auto* row = image.row<Sample>(static_cast<int>(at / format.width));
             const auto value =
-                static_cast<float>(row[at % format.width * format.channels + channel]);
+                static_cast<double>(row[at % format.width * format.channels + channel]);
             if (std::isfinite(value)) {
                 samples.push_back(value);
             }
@@ -37,14 +37,14 @@ std::vector<float> finiteSamples(ImageView image, int channel) {
     return samples;
 }
 
-Window windowOfSamples(std::vector<float> samples) {
+Window windowOfSamples(std::vector<double> samples) {
     if (samples.empty()) {
         return {};
     }
     const auto ranked = [&](std::size_t rank) {
         const auto at = samples.begin() + static_cast<std::ptrdiff_t>(rank);
         std::nth_element(samples.begin(), at, samples.end());
-        return static_cast<double>(*at);
+        return *at;
     };
     // A few spots on a flat ground are all in the brightest thousandth.
     for (const std::size_t spare : {samples.size() / 1000, std::size_t{0}}) {
@@ -63,7 +63,7 @@ void addLight(const Sample* samples, int channels, const Shading& shading,
     const double gain = 1 / std::max(shading.window.high - shading.window.low, 1e-30);
     samples += shading.channel;
     for (std::size_t at = 0; at < row.size(); at += 3, samples += channels) {
-        const double share = (*samples - shading.window.low) * gain;
+        const double share = (static_cast<double>(*samples) - shading.window.low) * gain;
         const double level = 255 * (shading.srgb ? encodeSrgb(share) : share) + 0.5;
         if (std::isnan(level)) {
             continue;
@@ -79,9 +79,11 @@ void addLight(const Sample* samples, int channels, const Shading& shading,
 
 template <typename Sample>
 void fadeToWhite(const Sample* samples, const ImageFormat& format, std::span<std::uint8_t> row) {
+    const double opaque = opaqueAlpha(format.type);
     samples += format.channels - 1;
     for (std::size_t at = 0; at < row.size(); at += 3, samples += format.channels) {
-        const double opacity = *samples > 0 ? std::min(*samples / fullScale(format.type), 1.0) : 0;
+        const double opacity =
+            *samples > 0 ? std::min(static_cast<double>(*samples) / opaque, 1.0) : 0;
         for (std::uint8_t& part : row.subspan(at, 3)) {
             part = static_cast<std::uint8_t>(std::lround(255 + (part - 255) * opacity));
         }
@@ -129,19 +131,22 @@ bool startsAsComposite(const ImageFormat& format, std::span<const ChannelLabel> 
                                 : format.dataChannels;
 }
 
-bool isLinearPicture(const io::ImageInfo& info) {
-    if (!io::holdsLinearLight(info)) {
-        return false;
+std::optional<int> linearPictureAt(const io::ImageInfo& info) {
+    const std::vector<ChannelLabel>& labels = info.metadata.channels;
+    if (!io::holdsLinearLight(info) || !isFloating(info.format.type)) {
+        return std::nullopt;
     }
-    // Without the layer's name.
-    const auto nameOf = [&labels = info.metadata.channels](std::size_t channel) {
-        const std::string name = channel < labels.size() ? labels[channel].name : "";
-        return name.substr(name.rfind('.') + 1);
-    };
-    if (info.format.channels == 1) {
-        return nameOf(0).empty() || nameOf(0) == "Y";
+    if (info.format.channels == 1 && !labels.empty()) {
+        const std::string& name = labels[0].name;
+        return name == "Y" || name.ends_with(".Y") ? std::optional(0) : std::nullopt;
     }
-    return !info.format.dataChannels || (nameOf(0) == "R" && nameOf(1) == "G" && nameOf(2) == "B");
+    if (!info.format.dataChannels) {
+        return 0;
+    }
+    // The reader gives colours to one layer.
+    const auto red = std::ranges::find(labels, 0xFF0000U, &ChannelLabel::color);
+    return red != labels.end() ? std::optional(static_cast<int>(red - labels.begin()))
+                               : std::nullopt;
 }
 
 std::vector<Window> autoWindows(ImageView image) {
@@ -182,7 +187,7 @@ std::optional<std::uint32_t> parseColor(std::string_view text) {
 Image composite(ImageView image, std::span<const Shading> shadings, bool alpha) {
     const ImageFormat& format = image.format;
     Image picture = Image::zeros({format.width, format.height, 3, SampleType::U8});
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
+    withAnySampleType(format.type, [&]<typename Sample>(Sample) {
         for (int y = 0; y < format.height; ++y) {
             const std::span row(picture.view().row<std::uint8_t>(y), picture.format().rowBytes());
             for (const Shading& shading : shadings) {

@@ -50,9 +50,9 @@ std::uint32_t startingColor(const ImageFormat& format, std::span<const ChannelLa
 /// Whether the channels start with a window and a colour each, and not as one grey or RGB picture.
 bool startsAsComposite(const ImageFormat& format, std::span<const ChannelLabel> labels);
 
-/// Whether its first channels are a picture in linear light, as a render's are and a depth map's
-/// are not. Those start as sRGB, with 1 as white, and any further channels start hidden.
-bool isLinearPicture(const io::ImageInfo& info);
+/// The first channel of a picture in linear light, which a render has and a depth map has not. It
+/// starts as sRGB, with 1 as white, and any other channels start hidden.
+std::optional<int> linearPictureAt(const io::ImageInfo& info);
 
 /// For each channel, without its darkest and brightest thousandth.
 std::vector<Window> autoWindows(ImageView image);

@@ -22,7 +22,7 @@ namespace {
 
 Image channelAlone(ImageView image, int channel) {
     Image alone({image.format.width, image.format.height, 1, image.format.type});
-    withSampleType(image.format.type, [&]<typename Sample>(Sample) {
+    withSampleBits(image.format.type, [&]<typename Sample>(Sample) {
         for (int y = 0; y < image.format.height; ++y) {
             const Sample* from = image.row<Sample>(y) + channel;
             Sample* to = alone.view().row<Sample>(y);
@@ -127,6 +127,10 @@ ObjectFinder::ObjectFinder(const Picture& frame, const ObjectSpec& spec, ThreadP
         cpu::runChain(blur, sharp, blurred_.view(), pool);
         plane_ = {blurred_.view()};
         gaps = widened(gaps, blur.back().reach, size);
+    } else if (!isKernelType(frame.pixels.format.type)) {
+        blurred_ =
+            Image::copyOf(channelAlone(frame.pixels, plane_.channel).view(), SampleType::F32);
+        plane_ = {blurred_.view()};
     }
     plane_.present = gaps.complement(size);
 }

@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
@@ -60,11 +61,26 @@ void leaveOutMissing(measures::Findings& found, device::Device& device, const Pr
     }
 }
 
+/// The frame as the values that its calibration gives. Nothing if it has none.
+std::optional<Processed> calibrated(device::Device& device, const Processed& processed) {
+    const std::optional<Calibration>& calibration = processed.place.calibration;
+    if (!calibration || !calibration->suits(processed.frame.format().type)) {
+        return std::nullopt;
+    }
+    Image scratch;
+    Image values = calibration->applied(device.pixels(processed.frame, scratch));
+    processed.missing.paint(values.view(), NAN);
+    return Processed{importOwned(device, std::move(values)), {}, processed.place};
+}
+
 } // namespace
 
 device::Pending<measures::Findings> figuresOf(device::Device& device, const Processed& processed,
                                               const PlacedRegions* regions,
                                               const measures::Columns& columns) {
+    if (const std::optional<Processed> values = calibrated(device, processed)) {
+        return figuresOf(device, *values, regions, columns);
+    }
     device::Pending<measures::Findings> pending = measures::measure(
         device, processed.frame, regions != nullptr ? &regions->zones.all : nullptr, columns);
     if (!processed.missing.empty()) {
@@ -86,9 +102,12 @@ device::Pending<measures::Findings> figuresOf(device::Device& device, const Proc
 
 device::Pending<std::vector<ChannelSum>> sumsOf(device::Device& device, const Processed& processed,
                                                 const SumOptions& options) {
+    if (const std::optional<Processed> values = calibrated(device, processed)) {
+        return sumsOf(device, *values, options);
+    }
     const device::Frame& frame = processed.frame;
     const MissingSamples& missing = processed.missing;
-    if (missing.empty() || !isExact(options.method) || frame.format().type == SampleType::F32) {
+    if (missing.empty() || !isExact(options.method) || isFloating(frame.format().type)) {
         return device.sum(withNanForMissing(device, processed), options);
     }
     // Integers stay integers, and so exact: a zero adds nothing, and comes off the count.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include <fmt/core.h>
+
 #include "engine/picture/saved_frame.hpp"
 #include "filters/catalogue.hpp"
 
@@ -33,10 +35,29 @@ Metadata FrameWork::metadataFor(const std::string& input, const io::ImageInfo& i
     Metadata metadata = info.metadata;
     metadata.channels.clear();
     metadata.nodata.reset();
+    metadata.inverted = false;
+    metadata.calibration.reset();
+    metadata.colorTags.clear();
+    if (metadata.georeference) {
+        metadata.georeference->bands.clear();
+    }
     return metadata;
 }
 
 FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scratch& scratch) {
+    const SampleType type = frame.pixels.format.type;
+    const bool leavesDevice = !isKernelType(type) && !device_.info().onHost && !job_.masks;
+    if (leavesDevice &&
+        (hasShader(job_.recipe.chain) || (job_.table && !isExact(job_.table->sum.method)))) {
+        const Image floats = frame.missing.asFloats(frame.pixels);
+        return run({frame.path, frame.fileInfo, frame.index, floats.view()}, image, scratch);
+    }
+    device::Device& device = leavesDevice ? device_.host() : device_;
+    if (leavesDevice) {
+        notices_.once(frame.path,
+                      fmt::format("the {} device has no {} samples, so the CPU works on them",
+                                  device_.info().kind, toString(type)));
+    }
     FrameOutput output;
     std::shared_ptr<const io::RegionSet>& regions = output.regions;
     if (!job_.figure) {
@@ -45,29 +66,33 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     std::optional<Picture> result;
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;
     std::optional<device::Pending<measures::Findings>> findings;
-    device_.inOneTurn([&] {
-        updateMasks(regions, frame.pixels.format.size(), scratch.masks);
-        const PlacedRegions& placed = scratch.masks->placed;
+    device.inOneTurn([&] {
+        const Size size = frame.pixels.format.size();
+        const PlacedRegions onHost = leavesDevice ? place(device, regions, size) : PlacedRegions();
+        if (!leavesDevice) {
+            updateMasks(regions, size, scratch.masks);
+        }
+        const PlacedRegions& placed = leavesDevice ? onHost : scratch.masks->placed;
         if (job_.masks) {
-            drawMaskImage(device_, placed.zones.all, regions->regions, *job_.masks, scratch.pixels);
+            drawMaskImage(device, placed.zones.all, regions->regions, *job_.masks, scratch.pixels);
             output.pixels = scratch.pixels.view();
             return;
         }
         const RecipePlan recipe = filters::planRecipe(job_.recipe, frame.pixels.format);
-        const Processed processed = process(device_, frame, placed, recipe);
+        const Processed processed = process(device, frame, placed, recipe);
         if (!processed.missing.empty() && std::ranges::any_of(recipe.steps, &FilterPlan::reach)) {
             notices_.once(frame.path, "a result that reads a missing sample is missing too, so the "
                                       "filters' reach widens each gap");
         }
         if (job_.table && job_.table->sum.method != SumMethod::Reduce) {
-            sums = sumsOf(device_, processed, job_.table->sum);
+            sums = sumsOf(device, processed, leavesDevice ? SumOptions{} : job_.table->sum);
             output.findings = {
                 .regionCount = 1, .format = processed.frame.format(), .place = processed.place};
         } else if (job_.table) {
-            findings = figuresOf(device_, processed, regions ? &placed : nullptr, columns_);
+            findings = figuresOf(device, processed, regions ? &placed : nullptr, columns_);
         }
         if (job_.images) {
-            result = pictureOf(device_, processed, frame, scratch.pixels);
+            result = pictureOf(device, processed, frame, scratch.pixels);
             // Pixels that were downloaded need not hold the device's memory.
             if (result->pixels.data != scratch.pixels.view().data) {
                 output.result = processed.frame;

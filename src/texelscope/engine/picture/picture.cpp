@@ -1,5 +1,7 @@
 #include "engine/picture/picture.hpp"
 
+#include <cmath>
+
 namespace txs::engine {
 namespace {
 
@@ -39,7 +41,10 @@ ImageView Picture::withNanForMissing(Image& scratch) const {
     if (missing.empty()) {
         return pixels;
     }
-    scratch = missing.asFloats(pixels);
+    const bool fitsFloat =
+        bytesPerSample(pixels.format.type) < 4 || isKernelType(pixels.format.type);
+    scratch = Image::copyOf(pixels, fitsFloat ? SampleType::F32 : SampleType::F64);
+    missing.paint(scratch.view(), NAN);
     return scratch.view();
 }
 

@@ -38,10 +38,18 @@ Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
             notices.once(input, "its axes and scale are not in the output, as only a TIFF holds "
                                 "them; to keep them, write .tif");
         }
+        if (metadata.georeference || metadata.calibration || metadata.inverted) {
+            notices.once(input,
+                         fmt::format("its {} is not in the output, as only a TIFF holds it; to "
+                                     "keep it, write .tif",
+                                     metadata.georeference  ? "georeference"
+                                     : metadata.calibration ? "calibration"
+                                                            : "min-is-white polarity"));
+        }
     } else if (!info.series.empty()) {
         notices.once(input, "its series are written as one run of frames, with no axes or times");
     }
-    if (info.marksMissing && info.format.type == SampleType::F32) {
+    if (info.marksMissing && isFloating(info.format.type)) {
         metadata.nodata = NAN;
     }
     return metadata;
@@ -58,9 +66,10 @@ ImageView withMissingMarked(const Picture& from, const std::string& output, Imag
     const ImageView result = from.pixels;
     const MissingSamples& missing = from.missing;
     const SampleType type = result.format.type;
-    const std::optional<double> value = type == SampleType::F32 ? NAN : from.info().metadata.nodata;
+    const std::optional<Number> value =
+        isFloating(type) ? Number(NAN) : from.info().metadata.nodata;
     const bool markable = value && holdsValue(type, *value);
-    if (type != SampleType::F32) {
+    if (!isFloating(type)) {
         const bool tagged = markable && io::keepsMetadata(output);
         if (tagged && anyOtherHas(*value, result, missing)) {
             notices.once(

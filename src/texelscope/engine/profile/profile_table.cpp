@@ -16,7 +16,13 @@ std::string ProfileTable::rows(const Picture& frame, std::span<const Mark> lines
     // A frame that failed may have left some rows.
     writer_.take();
     Image marked;
-    const ImageView samples = frame.withNanForMissing(marked);
+    const std::optional<Calibration>& calibration = frame.metadata().calibration;
+    if (calibration && calibration->suits(frame.pixels.format.type)) {
+        marked = calibration->applied(frame.pixels);
+        frame.missing.paint(marked.view(), NAN);
+    }
+    const ImageView samples =
+        marked.empty() ? frame.withNanForMissing(marked) : ImageView(marked.view());
     for (const Mark& line : lines) {
         if (!byPosition && line.position != StackPosition{}) {
             notices_.once(frame.path, "a line that is tied to one plane is sampled in every frame "

@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "engine/picture/picture.hpp"
+#include "io/image/calibrated.hpp"
 #include "io/image/chosen_frames.hpp"
 
 namespace txs::engine {
@@ -170,8 +171,21 @@ void requireProjectable(const ImageFormat& frame, const ImageFormat& others) {
     }
 }
 
+std::unique_ptr<io::ImageFile> asProjected(std::unique_ptr<io::ImageFile> stack,
+                                           const ProjectionSpec& spec) {
+    const io::ImageInfo& info = stack->info();
+    const device::ProjectionQuery query{spec.kind, spec.ddof, info.format, info.marksMissing};
+    return query.resultFormat() == info.format ? std::move(stack)
+                                               : io::withCalibratedValues(std::move(stack));
+}
+
 Metadata metadataOfProjection(const Metadata& frames) {
-    Metadata kept{.pixelSize = frames.pixelSize, .channels = frames.channels};
+    Metadata kept{.pixelSize = frames.pixelSize,
+                  .channels = frames.channels,
+                  .inverted = frames.inverted,
+                  .calibration = frames.calibration,
+                  .georeference = frames.georeference,
+                  .colorTags = frames.colorTags};
     if (kept.pixelSize) {
         kept.pixelSize->z.reset();
     }
@@ -190,7 +204,8 @@ std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> sta
     if (warn && spec.along && frames > 1 && !named) {
         warn(name + ": its frames have no named axes, so all of them are projected into one");
     }
-    auto projected = std::make_unique<ProjectedStack>(std::move(stack), spec, device);
+    auto projected =
+        std::make_unique<ProjectedStack>(asProjected(std::move(stack), spec), spec, device);
     if (warn && spec.along && frames > 1 && projected->info().frames == frames) {
         warn(fmt::format("{}: it has one {}, so each frame is its own projection; drop --along to "
                          "project all its frames",

@@ -25,4 +25,8 @@ void requireProjectable(const ImageFormat& frame, const ImageFormat& others);
 /// What still holds of the metadata of frames that are projected into one.
 Metadata metadataOfProjection(const Metadata& frames);
 
+/// With its calibration applied, unless the projection keeps the samples, and that with them.
+std::unique_ptr<io::ImageFile> asProjected(std::unique_ptr<io::ImageFile> stack,
+                                           const ProjectionSpec& spec);
+
 } // namespace txs::engine

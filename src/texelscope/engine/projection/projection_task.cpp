@@ -99,6 +99,12 @@ private:
         const Source* spoiled_ = nullptr;
     };
 
+    Source open(Input& input) override {
+        Source source = BatchTask::open(input);
+        source.file = asProjected(std::move(source.file), spec_);
+        return source;
+    }
+
     std::unique_ptr<Hand> makeHand() override { return std::make_unique<ReadingHand>(*this); }
 
     /// Fresh memory would cost a page fault for every few thousand samples.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 
 #include <fmt/core.h>
 #include <stb_image_write.h>
@@ -16,6 +17,8 @@ namespace {
 
 constexpr std::size_t bmpFileHeaderBytes = 14;
 constexpr std::size_t bmpCoreHeaderBytes = 12;
+
+constexpr std::array<std::uint64_t, 4> bmpByteMasks{0xFF0000, 0xFF00, 0xFF, 0xFF000000};
 
 enum class BmpCoding : std::uint8_t { Plain, Runs8, Runs4, Masks, AlphaMasks = 6 };
 
@@ -73,10 +76,17 @@ BmpHeader readBmpHeader(std::string_view file) {
             failUnsupported("a BMP of more than 8 bits a channel");
         }
     }
+    if (!header.hasMasks()) {
+        header.masks =
+            header.bits == 16 ? decltype(header.masks){0x7C00, 0x3E0, 0x1F, 0} : bmpByteMasks;
+    }
+    if (header.masks[0] == 0 || header.masks[1] == 0 || header.masks[2] == 0) {
+        failDamaged("a colour of the BMP has no bits");
+    }
     return header;
 }
 
-/// 256 entries of four bytes. Those that the file leaves out are black.
+/// 256 entries of red, green, blue and a spare byte. Those that the file leaves out are black.
 std::string fullBmpPalette(std::string_view beforePixels, const BmpHeader& header) {
     const std::size_t entryBytes = header.size == bmpCoreHeaderBytes ? 3 : 4;
     const std::string_view stored = beforePixels.substr(bmpFileHeaderBytes + header.size);
@@ -85,35 +95,12 @@ std::string fullBmpPalette(std::string_view beforePixels, const BmpHeader& heade
     }
     std::string palette(std::size_t{4} * 256, '\0');
     for (std::size_t i = 0; i < 256 && (i + 1) * entryBytes <= stored.size(); ++i) {
-        stored.copy(&palette[4 * i], 3, i * entryBytes);
+        std::reverse_copy(&stored[i * entryBytes], &stored[i * entryBytes] + 3, &palette[4 * i]);
     }
     return palette;
 }
 
-/// A version 4 header, whichever the file had.
-std::string plainBmpHeader(const BmpHeader& header, const std::string& palette) {
-    constexpr std::size_t size = 108;
-    std::string bytes = "BM";
-    const auto add = [&](std::uint64_t value, std::size_t count) {
-        appendUnsigned(bytes, value, count, std::endian::little);
-    };
-    add(0, 8);
-    add(bmpFileHeaderBytes + size + palette.size(), 4);
-    add(size, 4);
-    add(header.columns(), 4);
-    add(static_cast<std::uint64_t>(header.height), 4);
-    add(1, 2);
-    add(header.bits, 2);
-    add(header.hasMasks() ? 3 : 0, 4);
-    bytes.resize(54);
-    for (const std::uint64_t mask : header.masks) {
-        add(mask, 4);
-    }
-    bytes.resize(bmpFileHeaderBytes + size);
-    return bytes + palette;
-}
-
-/// Into rows of 8-bit indices, since stb_image does not read runs.
+/// Into rows of 8-bit indices.
 std::string expandBmpRuns(std::string_view runs, const BmpHeader& header, std::size_t stride) {
     enum Escape : std::uint8_t { EndOfRow, EndOfImage, Move };
     const auto bits = static_cast<unsigned>(header.bits);
@@ -163,36 +150,201 @@ bool looksLikeBmp(std::string_view head) {
     return size == bmpCoreHeaderBytes || (size >= 16 && size <= 124);
 }
 
-std::unique_ptr<ImageFile> openBmp(InputFile&& file, const ReadOptions& options) {
-    BmpHeader header = readBmpHeader(file.head());
-    const ImageFormat format =
-        checkedFormat(header.columns(), header.rows(), header.hasAlpha() ? 4 : 3, SampleType::U8,
-                      options.maxPixels);
-    const std::uint64_t offset = headerField(file.head(), 10, 4);
-    if (offset < bmpFileHeaderBytes + header.size) {
-        failDamaged("the BMP's pixels overlap its header");
+using ByteLanes [[gnu::vector_size(16)]] = std::uint8_t;
+
+/// Each byte is taken from its own place, or from two before or after it, which needs no shuffle.
+/// It reads that far around the pixels.
+template <std::size_t Channels>
+void copySwappingRedAndBlue(const std::uint8_t* from, std::size_t bytes, std::uint8_t* to) {
+    constexpr std::size_t width = sizeof(ByteLanes);
+    constexpr std::size_t period = 3 * width;
+    static constexpr auto firsts = [] {
+        std::array<std::uint8_t, period + Channels> marks{};
+        for (std::size_t at = 0; at < marks.size(); at += Channels) {
+            marks[at] = 0xFF;
+        }
+        return marks;
+    }();
+    const auto load = [](const std::uint8_t* at) {
+        ByteLanes lanes;
+        std::memcpy(&lanes, at, width);
+        return lanes;
+    };
+    std::size_t done = 0;
+    for (; done + period <= bytes; done += period) {
+        for (std::size_t lane = 0; lane < period; lane += width) {
+            const std::uint8_t* at = from + done + lane;
+            const ByteLanes red = load(&firsts[lane]);
+            const ByteLanes blue = load(&firsts[lane + Channels - 2]);
+            const ByteLanes swapped =
+                (load(at + 2) & red) | (load(at - 2) & blue) | (load(at) & ~(red | blue));
+            std::memcpy(to + done + lane, &swapped, width);
+        }
     }
-    if (offset > file.size()) {
-        failTruncated();
+    for (; done < bytes; done += Channels) {
+        std::memcpy(to + done, from + done, Channels);
+        to[done] = from[done + 2];
+        to[done + 2] = from[done];
     }
-    const Buffer bytes = file.takeAll();
-    const std::string palette =
-        header.bits <= 8 ? fullBmpPalette(bytes.view().substr(0, offset), header) : "";
-    std::string_view pixels = bytes.view().substr(offset);
-    std::string expanded;
-    if (header.hasRuns()) {
+}
+
+/// The bits under a mask, repeated until they fill a byte.
+class BmpField {
+public:
+    explicit BmpField(std::uint64_t mask)
+        : mask_(mask), shift_(mask == 0 ? 0
+                                        : std::max(static_cast<int>(std::bit_width(mask)) - 8,
+                                                   std::countr_zero(mask))) {
+        const auto bits = static_cast<unsigned>(std::bit_width(mask >> shift_));
+        for (unsigned value = 0; bits > 0 && value < 1U << bits; ++value) {
+            for (unsigned part = value << (8 - bits); part != 0; part >>= bits) {
+                levels_[value] |= static_cast<std::uint8_t>(part);
+            }
+        }
+    }
+    [[nodiscard]] std::uint8_t of(std::uint32_t pixel) const {
+        return levels_[(pixel & mask_) >> shift_];
+    }
+
+private:
+    std::uint64_t mask_;
+    int shift_;
+    std::array<std::uint8_t, 256> levels_{};
+};
+
+class BmpFile final : public Decoder {
+public:
+    BmpFile(InputFile&& input, const ReadOptions& options)
+        : Decoder(std::move(input), options), header_(readBmpHeader(file().head())),
+          offset_(headerField(file().head(), 10, 4)) {
+        ImageInfo info{.format = checkedFormat(header_.columns(), header_.rows(),
+                                               header_.hasAlpha() ? 4 : 3, SampleType::U8,
+                                               options.maxPixels),
+                       .extension = ".bmp"};
+        if (offset_ < bmpFileHeaderBytes + header_.size) {
+            failDamaged("the BMP's pixels overlap its header");
+        }
+        if (offset_ > file().size()) {
+            failTruncated();
+        }
+        if (header_.bits <= 8) {
+            palette_ = fullBmpPalette(file().head().substr(0, offset_), header_);
+            info.firstPaletteColor = paletteColor(palette_, std::endian::big);
+        }
+        if (header_.hasRuns()) {
+            expandRuns();
+        } else {
+            // Some writers leave out the last row's padding.
+            requireBytes(bytesOfRows(header_.rows()), file().size() - offset_);
+        }
+        publish(info);
+    }
+
+private:
+    [[nodiscard]] std::uint64_t bytesOfRows(std::uint64_t rows) const {
+        return header_.stride() * (rows - 1) +
+               divideRoundingUp(header_.columns() * header_.bits, 8);
+    }
+
+    void expandRuns() {
         constexpr std::uint64_t bestRunRatio = 128;
-        requirePlausible(header.columns() * header.rows(), pixels.size(), bestRunRatio);
-        const BmpHeader stored = header;
-        header.bits = 8;
-        pixels = expanded = expandBmpRuns(pixels, stored, header.stride());
+        const Buffer bytes = file().takeAll();
+        const std::string_view runs = bytes.view().substr(offset_);
+        requirePlausible(header_.columns() * header_.rows(), runs.size(), bestRunRatio);
+        const BmpHeader stored = header_;
+        header_.bits = 8;
+        expanded_ = expandBmpRuns(runs, stored, header_.stride());
     }
-    // Some writers leave out the last row's padding.
-    requireBytes(header.stride() * (header.rows() - 1) +
-                     divideRoundingUp(header.columns() * header.bits, 8),
-                 pixels.size());
-    return openWithStb(std::move(file), options, ".bmp",
-                       {format, plainBmpHeader(header, palette), pixels, false, palette});
+
+    void decode(std::size_t, Image& into) override {
+        // A block stays in the cache from its read to its conversion.
+        constexpr std::size_t blockBytes = std::size_t{128} << 10;
+        constexpr std::size_t margin = 64;
+        into.reset(storedFormat());
+        const std::size_t stride = header_.stride();
+        const std::size_t perBlock =
+            std::clamp<std::size_t>(blockBytes / stride, 1, header_.rows());
+        Buffer block(perBlock * stride + 2 * margin);
+        for (std::size_t first = 0; first < header_.rows(); first += perBlock) {
+            const std::size_t rows = std::min(perBlock, header_.rows() - first);
+            if (header_.hasRuns()) {
+                std::memcpy(block.data() + margin, &expanded_[first * stride], rows * stride);
+            } else {
+                file().read(offset_ + first * stride, bytesOfRows(rows), block.data() + margin);
+            }
+            for (std::size_t row = 0; row < rows; ++row) {
+                const std::size_t y =
+                    header_.height < 0 ? first + row : header_.rows() - 1 - first - row;
+                convertRow(block.data() + margin + row * stride,
+                           into.view().row<std::uint8_t>(static_cast<int>(y)));
+            }
+        }
+        if (header_.bits == 32 && !header_.hasMasks()) {
+            makeUnusedAlphaOpaque(into.samples<std::uint32_t>());
+        }
+    }
+
+    void convertRow(const std::uint8_t* from, std::uint8_t* to) const {
+        const std::size_t width = header_.columns();
+        if (header_.bits <= 8) {
+            lookUpRow(from, to);
+        } else if (header_.bits == 24) {
+            copySwappingRedAndBlue<3>(from, 3 * width, to);
+        } else if (header_.bits == 32 && header_.masks == bmpByteMasks) {
+            copySwappingRedAndBlue<4>(from, 4 * width, to);
+        } else {
+            const bool alpha = header_.hasAlpha();
+            const std::size_t step = header_.bits / 8;
+            for (std::size_t x = 0; x < width; ++x, from += step, to += alpha ? 4 : 3) {
+                std::uint32_t pixel = 0;
+                std::memcpy(&pixel, from, sizeof pixel);
+                pixel &= step == 2 ? 0xFFFFU : ~0U;
+                const std::array samples{fields_[0].of(pixel), fields_[1].of(pixel),
+                                         fields_[2].of(pixel)};
+                std::copy(samples.begin(), samples.end(), to);
+                if (alpha) {
+                    to[3] = fields_[3].of(pixel);
+                }
+            }
+        }
+    }
+
+    /// The next pixel is written over an entry's spare byte.
+    void lookUpRow(const std::uint8_t* from, std::uint8_t* to) const {
+        const char* entries = palette_.data();
+        const std::size_t last = header_.columns() - 1;
+        const auto bits = static_cast<unsigned>(header_.bits);
+        if (bits == 8) {
+            for (std::size_t x = 0; x < last; ++x) {
+                std::memcpy(to + 3 * x, entries + 4 * from[x], 4);
+            }
+        }
+        for (std::size_t x = bits == 8 ? last : 0; x <= last; ++x) {
+            const unsigned index =
+                from[x * bits / 8] >> (8 - bits - x * bits % 8) & ((1U << bits) - 1);
+            std::memcpy(to + 3 * x, entries + 4 * index, 3);
+        }
+    }
+
+    /// Most writers of 32 bits leave the fourth byte 0.
+    static void makeUnusedAlphaOpaque(std::span<std::uint32_t> pixels) {
+        if (std::ranges::none_of(pixels, [](std::uint32_t pixel) { return pixel >> 24 != 0; })) {
+            for (std::uint32_t& pixel : pixels) {
+                pixel |= 0xFF000000U;
+            }
+        }
+    }
+
+    BmpHeader header_;
+    std::uint64_t offset_;
+    std::array<BmpField, 4> fields_{BmpField(header_.masks[0]), BmpField(header_.masks[1]),
+                                    BmpField(header_.masks[2]), BmpField(header_.masks[3])};
+    std::string palette_;
+    std::string expanded_;
+};
+
+std::unique_ptr<ImageFile> openBmp(InputFile&& file, const ReadOptions& options) {
+    return std::make_unique<BmpFile>(std::move(file), options);
 }
 
 void encodeBmpFrame(ImageView frame, FramePlace, ByteSink& out) {

@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "io/image/calibrated.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io {
@@ -79,13 +80,24 @@ Metadata slicedMetadata(const Metadata& whole, const FrameRun& run) {
     return part;
 }
 
+/// One that holds every difference of two samples: a signed integer's needs the unsigned range.
+SampleType differenceType(SampleType type) {
+    using enum SampleType;
+    if (type == F16 || type == BF16) {
+        return F32;
+    }
+    return type == I8 ? U8 : type == I16 ? U16 : type == I32 ? U32 : type == I64 ? U64 : type;
+}
+
 template <typename Sample> void subtractAbsolutely(std::span<Sample> now, const Sample* before) {
+    // Unsigned, so that what passes a signed type's range wraps into the result's.
+    using Gap = std::conditional_t<std::is_integral_v<Sample>, SampleBits<Sample>, Sample>;
     for (std::size_t i = 0; i < now.size(); ++i) {
-        const Sample one = now[i];
-        const Sample other = before[i];
+        const auto one = static_cast<Gap>(now[i]);
+        const auto other = static_cast<Gap>(before[i]);
         // Equal infinities differ by nothing, and a missing sample stays missing.
-        now[i] =
-            one == other ? Sample{} : static_cast<Sample>(one > other ? one - other : other - one);
+        now[i] = one == other ? Sample{}
+                              : static_cast<Sample>(now[i] > before[i] ? one - other : other - one);
     }
 }
 
@@ -97,6 +109,9 @@ public:
         choose(options.frames.value_or(FrameSlice{}));
         if (options.frames && run_.count > 0) {
             describeRun();
+        }
+        if (difference_) {
+            info_.format.type = differenceType(info_.format.type);
         }
         if (info_.frames == 0 && options.warn) {
             options.warn(fmt::format("{}: --frames takes none of its {}, so it is passed over",
@@ -128,9 +143,15 @@ public:
                                                number, describe(into.format()),
                                                describe(before.format())));
         }
-        withSampleType(into.format().type, [&]<typename Sample>(Sample) {
+        const SampleType type = differenceType(into.format().type);
+        if (type == SampleType::F32 && into.format().type != type) {
+            into = Image::copyOf(into.view(), type);
+            before = Image::copyOf(before.view(), type);
+        }
+        withAnySampleType(into.format().type, [&]<typename Sample>(Sample) {
             subtractAbsolutely(into.samples<Sample>(), before.samples<Sample>().data());
         });
+        into.reset(into.format().retyped(type));
         giveBack(std::move(before));
     }
 
@@ -247,6 +268,9 @@ std::unique_ptr<ImageFile> withChosenFrames(std::unique_ptr<ImageFile> file,
                                             const std::string& name, const ReadOptions& options) {
     if ((!options.frames && !options.difference) || file->info().frames == 0) {
         return file;
+    }
+    if (options.difference) {
+        file = withCalibratedValues(std::move(file));
     }
     return std::make_unique<ChosenFrames>(std::move(file), name, options);
 }

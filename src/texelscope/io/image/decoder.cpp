@@ -102,6 +102,8 @@ void Decoder::publish(const ImageInfo& stored, int orientation) {
     stored_ = stored.format;
     info_ = stored;
     info_.format = uprightFormat(stored_, orientation_);
+    info_.displayInverted = info_.metadata.inverted;
+    turnMetadata(info_.metadata, stored_.size(), orientation_);
     if (nodata_.value || !nodata_.fromFile) {
         info_.marksMissing = nodata_.value.has_value();
         info_.metadata.nodata = nodata_.value;
@@ -142,7 +144,7 @@ void Decoder::read(std::size_t frame, Image& into) try {
         decode(frame, stored);
         turnUpright(stored.view(), orientation, into);
     }
-    if (info_.marksMissing && into.format().type == SampleType::F32) {
+    if (info_.marksMissing && isFloating(into.format().type)) {
         locateMissing(frame, into.view()).paint(into.view(), NAN);
     }
 } catch (...) {
@@ -151,7 +153,7 @@ void Decoder::read(std::size_t frame, Image& into) try {
 
 MissingSamples Decoder::findMissing(std::size_t frame, ImageView pixels) try {
     checkRange(frame, 1);
-    const bool marked = info_.marksMissing && pixels.format.type != SampleType::F32;
+    const bool marked = info_.marksMissing && !isFloating(pixels.format.type);
     return marked ? locateMissing(frame, pixels) : MissingSamples{};
 } catch (...) {
     rethrowNaming(file_.name());
@@ -159,7 +161,7 @@ MissingSamples Decoder::findMissing(std::size_t frame, ImageView pixels) try {
 
 MissingSamples Decoder::locateMissing(std::size_t frame, ImageView pixels) {
     const MissingMarks marks = nodata_.fromFile ? missingMarks(frame) : MissingMarks{};
-    const std::optional<double> value = nodata_.value ? nodata_.value : marks.value;
+    const std::optional<Number> value = nodata_.value ? nodata_.value : marks.value;
     MissingSamples missing = value ? MissingSamples::equalTo(pixels, *value) : MissingSamples{};
     // Whoever names the value needs no telling.
     if (!missing.empty() && !nodata_.value) {

@@ -55,11 +55,11 @@ inline std::uint32_t paletteColor(std::string_view entry, std::endian order) {
 
 /// How a file says which samples of a frame are missing.
 struct MissingMarks {
-    std::optional<double> value{};
+    std::optional<Number> value{};
     /// An image as it is stored, of one channel or of all, that is `value` where they are missing.
     struct Plane {
         Image image;
-        double value;
+        Number value;
     };
     std::vector<Plane> planes{};
 };

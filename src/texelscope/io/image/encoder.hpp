@@ -32,6 +32,12 @@ struct FramePlace {
     std::size_t count = 1;
     /// Of the whole file, for the formats that can hold it.
     const Metadata* metadata = nullptr;
+
+    /// Empty if there is none.
+    [[nodiscard]] const Metadata& described() const {
+        static const Metadata none;
+        return metadata != nullptr ? *metadata : none;
+    }
 };
 
 /// Writes one frame, with the file's header before the first and its trailer after the last.

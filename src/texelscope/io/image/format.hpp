@@ -28,6 +28,9 @@ struct Encoding {
     [[nodiscard]] bool holds(const ImageFormat& format, std::size_t frames) const;
 };
 
+/// What TIFF and NumPy hold: all but bf16.
+inline constexpr std::string_view everyStoredType = "u8 i8 u16 i16 u32 i32 u64 i64 f16 f32 f64";
+
 /// All that the rest of the program knows of a file format.
 struct FileFormat {
     /// For messages.

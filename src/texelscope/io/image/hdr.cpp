@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 #include <stb_image_write.h>
 
+#include "io/image/color_tags.hpp"
 #include "io/image/format.hpp"
 #include "io/image/header_words.hpp"
 #include "io/image/stb_codec.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
 namespace {
@@ -43,6 +45,18 @@ std::uint64_t hdrPixelDataBytes(std::string_view data, std::uint64_t width, std:
     return at;
 }
 
+Metadata hdrMetadata(std::string_view header) {
+    std::string kept;
+    while (!header.empty()) {
+        const std::string_view line = takeLine(header);
+        if (isAnyOf(line.substr(0, line.find('=')),
+                    {"EXPOSURE", "COLORCORR", "PRIMARIES", "PIXASPECT"})) {
+            kept.append(line) += '\n';
+        }
+    }
+    return kept.empty() ? Metadata{} : Metadata{.colorTags = {{"hdr:lines", kept}}};
+}
+
 std::unique_ptr<ImageFile> openHdr(InputFile&& file, const ReadOptions& options) {
     const std::string_view head = file.head();
     const std::size_t blankLine = head.find("\n\n");
@@ -61,16 +75,21 @@ std::unique_ptr<ImageFile> openHdr(InputFile&& file, const ReadOptions& options)
     if (lineEnd == std::string_view::npos) {
         failTruncated();
     }
+    const Metadata metadata = hdrMetadata(head.substr(0, blankLine));
     const Buffer bytes = file.takeAll();
     const std::string_view pixels = bytes.view().substr(lineEnd + 1);
     requireBytes(hdrPixelDataBytes(pixels, width, height), pixels.size());
     const std::string header =
         fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {} +X {}\n", height, width);
-    return openWithStb(std::move(file), options, ".hdr", {format, header, pixels});
+    return openWithStb(
+        std::move(file), options, ".hdr",
+        {.format = format, .header = header, .pixels = pixels, .metadata = metadata});
 }
 
-void encodeHdrFrame(ImageView frame, FramePlace, ByteSink& out) {
-    encodeWithStb(frame, out, [&](StbOutput put, void* context, Image& packed) {
+void encodeHdrFrame(ImageView frame, FramePlace place, ByteSink& out) {
+    std::string file;
+    ByteSink whole([&](std::string_view part) { file += part; });
+    encodeWithStb(frame, whole, [&](StbOutput put, void* context, Image& packed) {
         // The format has no sign, infinity or NaN.
         for (float& sample : packed.samples<float>()) {
             sample = sample > 0 ? std::min(sample, 0x1.FEp126F) : 0;
@@ -78,6 +97,10 @@ void encodeHdrFrame(ImageView frame, FramePlace, ByteSink& out) {
         stbi_write_hdr_to_func(put, context, frame.format.width, frame.format.height,
                                frame.format.channels, packed.samples<float>().data());
     });
+    whole.flush();
+    out.put(fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n{}",
+                        findColorTag(place.described(), "hdr:lines")));
+    out.put(std::string_view(file).substr(file.find("\n\n") + 1));
 }
 
 } // namespace

@@ -16,15 +16,12 @@
 
 namespace txs::io {
 
-/// Half of a 64-bit integer.
-enum class SampleWord : std::uint8_t { Low, High };
-
 /// Which samples are missing.
 struct Nodata {
     /// Heed the file's own value and mask pages.
     bool fromFile = true;
     /// In place of the file's value.
-    std::optional<double> value{};
+    std::optional<Number> value{};
 };
 
 /// As Python's `start:stop:step`. The step is not 0.
@@ -50,8 +47,6 @@ struct ReadOptions {
     std::function<bool(const std::string&)> isInput{};
     /// The file has a folder, in which the rest of its set may be looked for.
     bool onDisk = true;
-    /// For labels: in place of each f32, the bits of that half of the stored whole number.
-    std::optional<SampleWord> word{};
     /// The most that decode one video. 0 means every core.
     int threads = 0;
     /// The file then has only these: see `ImageFile::originOf`.
@@ -79,6 +74,8 @@ struct ImageInfo {
     std::string_view extension{};
     /// Min-is-white: a viewer shows the stored values inverted.
     bool displayInverted = false;
+    /// Its u8 samples were stored as booleans.
+    bool boolean = false;
     /// Its compression has changed the samples.
     bool lossy = false;
     /// The file breaks off. Its last frame stands for those that are lost, and fails to be read.
@@ -115,8 +112,8 @@ public:
     virtual void read(std::size_t frame, Image& into) = 0;
     /// Consecutive frames of a uniform file, packed into `count * info().format.bytes()` bytes.
     virtual void readFrames(std::size_t first, std::size_t count, std::byte* into);
-    /// Of an integer frame, given the `pixels` that `read` made of it. An f32 frame has none, as
-    /// its missing samples are read as NaN.
+    /// Of an integer frame, given the `pixels` that `read` made of it. A frame of floats has none,
+    /// as its missing samples are read as NaN.
     virtual MissingSamples findMissing(std::size_t frame, ImageView pixels) = 0;
     /// A hint, before any read. With it, a video keeps no frame longer than it is needed.
     virtual void expect(const ExpectedReads& /*reads*/) {}

@@ -1,6 +1,8 @@
 #include <array>
+#include <cmath>
 #include <csetjmp>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <vector>
 
@@ -10,6 +12,7 @@
 #include <jerror.h>
 
 #include "io/bytes.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/samples.hpp"
@@ -54,7 +57,7 @@ private:
         if (code == JWRN_EXTRANEOUS_DATA) {
             static_cast<JpegSession*>(source->client_data)->skippedBytes = true;
         } else if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM &&
-                   code != JWRN_NOT_SEQUENTIAL) {
+                   code != JWRN_NOT_SEQUENTIAL && code != JWRN_BOGUS_ICC) {
             abandon(source);
         }
     }
@@ -95,11 +98,29 @@ int jpegOrientation(const jpeg_decompress_struct& codec) {
     for (const auto* marker = codec.marker_list; marker != nullptr; marker = marker->next) {
         const std::string_view data(reinterpret_cast<const char*>(marker->data),
                                     marker->data_length);
-        if (data.starts_with("Exif")) {
+        if (marker->marker == JPEG_APP0 + 1 && data.starts_with("Exif")) {
             return exifOrientation(data);
         }
     }
     return 1;
+}
+
+Metadata jpegMetadata(JpegReader& reader) {
+    constexpr int perInch = 1;
+    constexpr int perCentimetre = 2;
+    Metadata metadata;
+    JOCTET* profile = nullptr;
+    unsigned size = 0;
+    reader.run([&] { jpeg_read_icc_profile(&reader.codec, &profile, &size); });
+    if (const std::unique_ptr<JOCTET, void (*)(void*)> owner(profile, std::free); owner) {
+        metadata.colorTags.push_back({"icc", {reinterpret_cast<const char*>(profile), size}});
+    }
+    if (const int unit = reader.codec.density_unit; unit == perInch || unit == perCentimetre) {
+        const double factor = unit == perInch ? 1 : 100 * metresInInch;
+        setDotsPerInch(metadata,
+                       {reader.codec.X_density * factor, reader.codec.Y_density * factor});
+    }
+    return metadata;
 }
 
 /// JPEG files follow Adobe in storing each ink inverted.
@@ -131,7 +152,11 @@ public:
             requireBytes(pixels / 64 / 8, bytes_.size());
         }
         requirePlausible(pixels, bytes_.size());
-        publish({.format = format, .extension = ".jpg", .lossy = true}, jpegOrientation(codec));
+        publish({.format = format,
+                 .extension = ".jpg",
+                 .lossy = true,
+                 .metadata = jpegMetadata(reader)},
+                jpegOrientation(codec));
     }
 
 private:
@@ -140,6 +165,7 @@ private:
             jpeg_create_decompress(&reader.codec);
             jpeg_mem_src(&reader.codec, bytes_.data(), bytes_.size());
             jpeg_save_markers(&reader.codec, JPEG_APP0 + 1, 0xFFFF);
+            jpeg_save_markers(&reader.codec, JPEG_APP0 + 2, 0xFFFF);
             jpeg_read_header(&reader.codec, TRUE);
         });
     }
@@ -192,10 +218,12 @@ std::unique_ptr<ImageFile> openJpeg(InputFile&& file, const ReadOptions& options
     return std::make_unique<JpegFile>(std::move(file), options);
 }
 
-void encodeJpegFrame(ImageView frame, FramePlace, ByteSink& out) {
+void encodeJpegFrame(ImageView frame, FramePlace place, ByteSink& out) {
+    const std::string profile = colorProfileFor(frame.format, place.described());
+    const std::optional<Point> dots = dotsPerInch(place.described());
     constexpr int quality = 95;
     // One call emits at most a row of 8x8 blocks, and a block takes under 512 bytes.
-    JpegDestination destination((frame.format.rowBytes() / 8 + 16) * 512);
+    JpegDestination destination((frame.format.rowBytes() / 8 + 16) * 512 + 2 * profile.size());
     JpegSession<jpeg_compress_struct> writer;
     jpeg_compress_struct& codec = writer.codec;
     writer.run([&] {
@@ -209,7 +237,16 @@ void encodeJpegFrame(ImageView frame, FramePlace, ByteSink& out) {
         jpeg_set_quality(&codec, quality, TRUE);
         // Colour at full resolution, so that it does not bleed across a region's edge.
         codec.comp_info[0].h_samp_factor = codec.comp_info[0].v_samp_factor = 1;
+        if (dots && std::min(dots->x, dots->y) >= 1 && std::max(dots->x, dots->y) <= UINT16_MAX) {
+            codec.density_unit = 1;
+            codec.X_density = static_cast<UINT16>(std::lround(dots->x));
+            codec.Y_density = static_cast<UINT16>(std::lround(dots->y));
+        }
         jpeg_start_compress(&codec, TRUE);
+        if (!profile.empty()) {
+            jpeg_write_icc_profile(&codec, reinterpret_cast<const JOCTET*>(profile.data()),
+                                   static_cast<unsigned>(profile.size()));
+        }
         for (int y = 0; y < frame.format.height; ++y) {
             auto* row = const_cast<std::uint8_t*>(frame.row<std::uint8_t>(y));
             jpeg_write_scanlines(&codec, &row, 1);

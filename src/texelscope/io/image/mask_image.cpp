@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 
@@ -12,7 +12,8 @@ namespace txs::io {
 namespace {
 
 template <typename Sample> std::uint32_t packedColor(const Sample* pixel) {
-    return static_cast<std::uint32_t>(pixel[0] * 65536.0 + pixel[1] * 256.0 + pixel[2]);
+    return static_cast<std::uint32_t>(pixel[0]) << 16 | static_cast<std::uint32_t>(pixel[1]) << 8 |
+           static_cast<std::uint32_t>(pixel[2]);
 }
 
 /// One frame, with whatever is background for any reason made zero.
@@ -30,12 +31,13 @@ public:
     }
 
     void whiten() {
-        forEach([&](Sample* pixel) { std::fill_n(pixel, colors_, Sample{1}); });
+        forEach([&](Sample* pixel) { std::fill_n(pixel, colors_, Sample(1)); });
     }
 
     void clearUpTo(double level) {
         std::replace_if(
-            samples_.begin(), samples_.end(), [&](Sample sample) { return sample <= level; }, 0);
+            samples_.begin(), samples_.end(),
+            [&](Sample sample) { return static_cast<double>(sample) <= level; }, Sample{});
     }
 
     void clearFirstOfPalette(std::uint32_t color) {
@@ -45,10 +47,10 @@ public:
     }
 
     void clearInvisible() {
-        if constexpr (std::is_floating_point_v<Sample>) {
+        if constexpr (isFloatSample<Sample>) {
             std::replace_if(
-                samples_.begin(), samples_.end(), [](float sample) { return std::isnan(sample); },
-                0);
+                samples_.begin(), samples_.end(), [](Sample sample) { return std::isnan(sample); },
+                Sample{});
         }
         if (hasAlpha_) {
             clearWhere([&](auto* pixel) { return pixel[colors_] == 0; });
@@ -84,7 +86,7 @@ Image readForeground(ImageFile& file, std::size_t frame, Purpose purpose) {
     file.read(frame, image);
     const MissingSamples missing = file.findMissing(frame, image.view());
     const ImageInfo& info = file.info();
-    withSampleType(image.format().type, [&]<typename Sample>(Sample) {
+    withAnySampleType(image.format().type, [&]<typename Sample>(Sample) {
         Foreground<Sample> pixels(image);
         if (purpose == Purpose::Mask && pixels.shapeIsInAlpha()) {
             pixels.whiten();
@@ -125,71 +127,37 @@ bool holdsGreyLabels(ImageView image) {
                 "this one as --mask");
 }
 
-/// From -2^63 to 2^64 - 1, which no one integer type holds. It sorts as the number does.
-struct LabelValue {
-    bool notNegative = true;
-    /// Two's complement.
-    std::uint64_t bits = 0;
-    bool operator<(const LabelValue& other) const {
-        return std::pair(notNegative, bits) < std::pair(other.notNegative, other.bits);
-    }
-    bool operator==(const LabelValue&) const = default;
-};
-
-/// The two halves of each stored number, for a frame in which f32 has rounded some.
-class LongLabels {
-public:
-    LongLabels(const OpenImage& open, std::size_t frame) {
-        for (const SampleWord word : {SampleWord::Low, SampleWord::High}) {
-            ReadOptions options{.word = word};
-            options.nodata.fromFile = false;
-            const std::unique_ptr<ImageFile> file = open(options);
-            file->read(frame, word == SampleWord::Low ? low_ : high_);
-        }
-    }
-
-    [[nodiscard]] std::uint64_t at(std::size_t sample) const {
-        return std::uint64_t{high_.samples<std::uint32_t>()[sample]} << 32 |
-               low_.samples<std::uint32_t>()[sample];
-    }
-
-private:
-    Image low_, high_;
-};
-
-/// Below this, no two whole numbers share an f32.
-constexpr float firstRoundedLabel = 0x1p24F;
-
 template <typename Sample>
-std::map<LabelValue, SpanMask> spansByLabel(const Image& image, bool grey,
-                                            const std::optional<LongLabels>& longLabels,
+std::map<__int128_t, SpanMask> spansByLabel(const Image& image, bool grey,
+
                                             const std::function<void()>& charge) {
     constexpr std::size_t mostLabels = 1 << 20;
     const ImageFormat& format = image.format();
-    const std::span<const Sample> samples = image.samples<Sample>();
-    const auto labelAt = [&](int x, int y) -> LabelValue {
-        const auto at =
-            static_cast<std::size_t>((std::int64_t{y} * format.width + x) * format.channels);
-        const Sample value = samples[at];
-        if constexpr (std::is_floating_point_v<Sample>) {
-            if (value != std::floor(value) || value < -0x1p63F || value > 0x1p64F) {
+    const auto labelOf = [&](const Sample* pixel) -> __int128_t {
+        if constexpr (isFloatSample<Sample>) {
+            const double value = *pixel;
+            if (value != std::floor(value) || value < -0x1p63 || value > 0x1p64) {
                 failNotLabels();
             }
-            return {value >= 0, std::abs(value) >= firstRoundedLabel
-                                    ? longLabels->at(at)
-                                    : static_cast<std::uint64_t>(static_cast<std::int64_t>(value))};
+            return static_cast<__int128_t>(value);
         } else {
-            return {true, grey ? value : packedColor(&samples[at])};
+            return grey ? __int128_t{*pixel} : packedColor(pixel);
         }
     };
-    std::map<LabelValue, SpanMask> labels;
+    std::map<__int128_t, SpanMask> labels;
     for (int y = 0; y < format.height; ++y) {
+        const Sample* row = image.view().row<Sample>(y);
         for (int begin = 0, end = 0; begin < format.width; begin = end) {
-            const LabelValue label = labelAt(begin, y);
-            while (end < format.width && labelAt(end, y) == label) {
+            const Sample* first = row + begin * format.channels;
+            const auto same = [&](const Sample* pixel) {
+                return pixel[0] == first[0] &&
+                       (grey || (pixel[1] == first[1] && pixel[2] == first[2]));
+            };
+            const __int128_t label = labelOf(first);
+            while (end < format.width && same(row + end * format.channels)) {
                 ++end;
             }
-            if (label.bits != 0) {
+            if (label != 0) {
                 charge();
                 labels[label].spans.push_back({y, begin, end});
             }
@@ -207,7 +175,7 @@ SpanMask readMaskFrame(ImageFile& file, std::size_t frame) {
     return SpanMask::fromImage(readForeground(file, frame, Purpose::Mask).view());
 }
 
-std::vector<Label> readLabelFrame(ImageFile& file, const OpenImage& open, std::size_t frame,
+std::vector<Label> readLabelFrame(ImageFile& file, std::size_t frame,
                                   const std::function<void()>& charge) {
     if (file.info().lossy) {
         throw Error("JPEG and other lossy formats blur the values of a label image; give a region "
@@ -215,25 +183,14 @@ std::vector<Label> readLabelFrame(ImageFile& file, const OpenImage& open, std::s
     }
     const Image image = readForeground(file, frame, Purpose::Labels);
     const bool grey = holdsGreyLabels(image.view());
-    std::optional<LongLabels> longLabels;
-    if (const auto values = image.samples<float>();
-        image.format().type == SampleType::F32 &&
-        std::any_of(values.begin(), values.end(),
-                    [](float value) { return std::abs(value) >= firstRoundedLabel; })) {
-        longLabels.emplace(open, frame);
-    }
-    auto spans = withSampleType(image.format().type, [&]<typename Sample>(Sample) {
-        return spansByLabel<Sample>(image, grey, longLabels, charge);
+    auto spans = withAnySampleType(image.format().type, [&]<typename Sample>(Sample) {
+        return spansByLabel<Sample>(image, grey, charge);
     });
     std::vector<Label> labels;
     for (auto& [value, pixels] : spans) {
-        const std::string name = !grey ? fmt::format("#{:06x}", value.bits)
-                                 : value.notNegative
-                                     ? std::to_string(value.bits)
-                                     : std::to_string(static_cast<std::int64_t>(value.bits));
-        labels.push_back(
-            {name, grey ? std::nullopt : std::optional(static_cast<std::uint32_t>(value.bits)),
-             std::move(pixels)});
+        const auto color = static_cast<std::uint32_t>(value);
+        labels.push_back({grey ? fmt::format("{}", value) : fmt::format("#{:06x}", color),
+                          grey ? std::nullopt : std::optional(color), std::move(pixels)});
     }
     return labels;
 }

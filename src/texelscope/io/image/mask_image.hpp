@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,12 +21,9 @@ struct Label {
     SpanMask pixels;
 };
 
-/// Opens the same file each time that it is called.
-using OpenImage = std::function<std::unique_ptr<ImageFile>(const ReadOptions&)>;
-
-/// In rising order, without the background. `file` came from `open`, which is called again where
-/// the labels are too long for f32. `charge` is called for each run of pixels. Throws Error.
-std::vector<Label> readLabelFrame(ImageFile& file, const OpenImage& open, std::size_t frame,
+/// In rising order, without the background. `charge` is called for each run of pixels. Throws
+/// Error.
+std::vector<Label> readLabelFrame(ImageFile& file, std::size_t frame,
                                   const std::function<void()>& charge);
 
 } // namespace txs::io

@@ -21,7 +21,13 @@ public:
         publish({.format = layout_.format,
                  .frames = layout_.frames,
                  .extension = ".npy",
+                 .boolean = layout_.type.kind == StoredType::Kind::Boolean,
                  .metadata = layout_.metadata});
+        if (options.axes.empty() && couldEndInChannels()) {
+            warnOnce(fmt::format("its array is read as {} frames of {}x{}; if its last axis is "
+                                 "channels, give --axes HWC, and else --axes NHW",
+                                 layout_.frames, layout_.format.width, layout_.format.height));
+        }
         std::uint64_t stride = 1;
         const auto expectNext = [&](const NpyAxis& axis) {
             packed_ &= axis.length == 1 || axis.stride == stride;
@@ -39,6 +45,12 @@ public:
     }
 
 private:
+    [[nodiscard]] bool couldEndInChannels() const {
+        return layout_.format.channels == 1 && layout_.columns.length > 4 &&
+               2 * layout_.columns.length <
+                   std::min<std::uint64_t>(layout_.frames, layout_.rows.length);
+    }
+
     void decode(std::size_t frame, Image& into) override {
         into.reset(layout_.format);
         decodeFrames(frame, 1, into.view().data);
@@ -60,7 +72,7 @@ private:
     }
 
     void convert(const std::uint8_t* from, std::size_t count, std::byte* to) {
-        if (!convertSamples(from, layout_.type, count, to)) {
+        if (!decodeSamples(from, layout_.type, count, to)) {
             warnOnce(layout_.type.lossWarning());
         }
     }
@@ -181,13 +193,13 @@ std::unique_ptr<ImageFile> openNpy(InputFile&& file, const ReadOptions& options)
 
 void encodeNpyFrame(ImageView frame, FramePlace place, ByteSink& out) {
     if (place.index == 0) {
-        constexpr std::array<std::string_view, 3> types{"|u1", "<u2", "<f4"};
+        const std::size_t bytes = bytesPerSample(frame.format.type);
         constexpr std::size_t dataOffset = 128;
         std::string header(npySignature);
         appendUnsigned(header, 1, 2, std::endian::little);
         appendUnsigned(header, dataOffset - 10, 2, std::endian::little);
-        header += fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
-                              types.at(static_cast<std::size_t>(frame.format.type)),
+        header += fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
+                              bytes == 1 ? '|' : '<', toString(frame.format.type)[0], bytes,
                               npyShapeOf(frame.format, place.count));
         header.resize(dataOffset - 1, ' ');
         out.put(header + '\n');
@@ -198,11 +210,12 @@ void encodeNpyFrame(ImageView frame, FramePlace place, ByteSink& out) {
 } // namespace
 
 FileFormat npyFormat() {
-    return {.name = ".npy",
-            .extensions = ".npy",
-            .signature = npySignature,
-            .open = openNpy,
-            .encodings = {{.encode = encodeNpyFrame, .sampleTypes = "u8 u16 f32", .stacks = true}}};
+    return {
+        .name = ".npy",
+        .extensions = ".npy",
+        .signature = npySignature,
+        .open = openNpy,
+        .encodings = {{.encode = encodeNpyFrame, .sampleTypes = everyStoredType, .stacks = true}}};
 }
 
 } // namespace txs::io

@@ -160,7 +160,6 @@ NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const Rea
     NpyLayout layout;
     layout.dataOffset = start + length;
     layout.type = npyType(npyValue(header, "descr"));
-    layout.type.word = options.word;
     const bool fortran = npyValue(header, "fortran_order").starts_with("True");
     const std::vector<std::uint64_t> shape = npyShape(npyValue(header, "shape"));
     const std::string letters = npyAxes(shape, options.axes);
@@ -185,6 +184,11 @@ NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const Rea
     }
     layout.format = checkedFormat(layout.columns.length, layout.rows.length, layout.channels.length,
                                   layout.type.readAs(), options.maxPixels);
+    // An array does not say what its channels are, and only a picture's look tells of alpha.
+    const bool rgba =
+        layout.format.channels == 4 && layout.channels.stride == 1 &&
+        (layout.format.type == SampleType::U8 || layout.format.type == SampleType::U16);
+    layout.format.dataChannels |= layout.format.hasAlpha() && !rgba;
     if (layout.frames == 0) {
         throw BadImage(
             fmt::format("an array of shape {} has no frames; save it again", shapeText(shape)));

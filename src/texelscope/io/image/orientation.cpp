@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "io/bytes.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/samples.hpp"
 
 namespace txs::io {
@@ -33,6 +34,14 @@ template <typename Size> void copyTurned(StoredWalk walk, Size bytes, MutableIma
             }
         }
     }
+}
+
+bool startsAtRight(int orientation) {
+    return orientation == 2 || orientation == 3 || orientation >= 7;
+}
+
+bool startsAtBottom(int orientation) {
+    return orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
 }
 
 } // namespace
@@ -78,9 +87,8 @@ void copyUpright(ImageView stored, int orientation, MutableImageView into) {
         return;
     }
     const ImageFormat& format = stored.format;
-    const bool fromRight = orientation == 2 || orientation == 3 || orientation >= 7;
-    const bool fromBottom =
-        orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    const bool fromRight = startsAtRight(orientation);
+    const bool fromBottom = startsAtBottom(orientation);
     StoredWalk walk{stored.row(fromBottom ? format.height - 1 : 0) +
                         (fromRight ? format.rowBytes() - format.pixelBytes() : 0),
                     static_cast<std::ptrdiff_t>(format.pixelBytes()) * (fromRight ? -1 : 1),
@@ -89,6 +97,20 @@ void copyUpright(ImageView stored, int orientation, MutableImageView into) {
         std::swap(walk.right, walk.down);
     }
     withConstantSize(format.pixelBytes(), [&](auto bytes) { copyTurned(walk, bytes, into); });
+}
+
+void turnMetadata(Metadata& metadata, Size stored, int orientation) {
+    const bool turned = orientation >= 5;
+    if (metadata.georeference) {
+        const double x = startsAtRight(orientation) ? -1 : 1;
+        const double y = startsAtBottom(orientation) ? -1 : 1;
+        metadata.georeference = metadata.georeference->moved(
+            {turned ? 0 : x, turned ? x : 0, x < 0 ? stored.width : 0.0, turned ? y : 0,
+             turned ? 0 : y, y < 0 ? stored.height : 0.0});
+    }
+    if (const std::optional<Point> dots = dotsPerInch(metadata); dots && turned) {
+        setDotsPerInch(metadata, {dots->y, dots->x});
+    }
 }
 
 } // namespace txs::io

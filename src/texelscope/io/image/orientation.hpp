@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/image.hpp"
+#include "core/metadata.hpp"
 
 namespace txs::io {
 
@@ -13,5 +14,8 @@ ImageFormat uprightFormat(const ImageFormat& stored, int orientation);
 void turnUpright(ImageView stored, int orientation, Image& into);
 /// `into` has the upright format already.
 void copyUpright(ImageView stored, int orientation, MutableImageView into);
+
+/// Its georeference and its resolution, for the upright image.
+void turnMetadata(Metadata& metadata, Size stored, int orientation);
 
 } // namespace txs::io

@@ -7,6 +7,7 @@
 #include <libdeflate.h>
 
 #include "io/image/decoder.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
 namespace {
@@ -85,6 +86,15 @@ PngChunks readPngChunks(Buffer& file) {
             found.transparency = chunk.data;
         } else if (chunk.type == "eXIf") {
             found.exif = chunk.data;
+        } else if (chunk.type == "pHYs" && dataStart == 0 && chunk.intact) {
+            found.resolution = chunk.data;
+        } else if (isAnyOf(chunk.type,
+                           {"iCCP", "sRGB", "gAMA", "cHRM", "cICP", "mDCV", "cLLI", "pCAL"})) {
+            constexpr std::size_t oneOfEach = 8;
+            if (chunk.intact && dataStart == 0 && found.colorTags.size() < oneOfEach) {
+                found.colorTags.push_back(
+                    {"png:" + std::string(chunk.type), std::string(chunk.data)});
+            }
         } else if (chunk.type == "acTL") {
             found.animated = true;
         } else if (chunk.critical()) {

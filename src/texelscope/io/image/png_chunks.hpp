@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "core/image.hpp"
+#include "core/metadata.hpp"
 #include "io/file.hpp"
 
 namespace txs::io {
@@ -23,6 +25,9 @@ struct PngChunks {
     std::string_view palette;
     std::string_view transparency;
     std::string_view exif;
+    /// Those that say how the samples are to be shown.
+    std::vector<ColorTag> colorTags;
+    std::string_view resolution;
     /// Every IDAT chunk's data, end to end.
     std::string_view compressed;
     /// A chunk that does not affect the pixels failed its checksum.

@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/png.hpp"
@@ -68,7 +69,8 @@ public:
                  .extension = ".png",
                  .firstPaletteColor = header_.indexed ? std::optional(paletteColor(
                                                             chunks_.palette, std::endian::big))
-                                                      : std::nullopt},
+                                                      : std::nullopt,
+                 .metadata = takeMetadata()},
                 exifOrientation(chunks_.exif));
         if (chunks_.animated) {
             warnOnce("only the default image of an animated PNG is read; for every frame, convert "
@@ -79,6 +81,19 @@ public:
     }
 
 private:
+    Metadata takeMetadata() {
+        Metadata metadata{.colorTags = std::move(chunks_.colorTags)};
+        if (chunks_.resolution.size() == 9 && chunks_.resolution[8] == 1) {
+            const auto inInch = [&](std::size_t at) {
+                return static_cast<double>(
+                           headerField(chunks_.resolution, at, 4, std::endian::big)) *
+                       metresInInch;
+            };
+            setDotsPerInch(metadata, {inInch(0), inInch(4)});
+        }
+        return metadata;
+    }
+
     [[nodiscard]] std::span<const PngPass> passes() const {
         return header_.interlaced ? std::span<const PngPass>(adam7Passes) : onePass;
     }

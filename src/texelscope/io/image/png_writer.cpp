@@ -1,10 +1,12 @@
 #include <array>
+#include <cmath>
 #include <new>
 #include <vector>
 
 #include <libdeflate.h>
 
 #include "io/bytes.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/png.hpp"
 #include "io/image/png_chunks.hpp"
 #include "io/image/png_filters.hpp"
@@ -51,23 +53,51 @@ Buffer filteredPngRows(ImageView image) {
     return filtered;
 }
 
-} // namespace
-
-void encodePngFrame(ImageView frame, FramePlace, ByteSink& out) {
+/// The result lies in `packed`.
+std::string_view deflated(std::string_view bytes, Buffer& packed) {
     constexpr int fastestLevel = 1;
-    constexpr std::size_t chunkBytes = std::size_t{1} << 20;
     thread_local std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
         libdeflate_alloc_compressor(fastestLevel), libdeflate_free_compressor);
     if (!deflater) {
         throw std::bad_alloc();
     }
-    const Buffer rows = filteredPngRows(frame);
-    Buffer packed(libdeflate_zlib_compress_bound(deflater.get(), rows.size()));
-    const std::string_view data =
-        packed.view().substr(0, libdeflate_zlib_compress(deflater.get(), rows.data(), rows.size(),
+    packed = Buffer(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()));
+    return packed.view().substr(0,
+                                libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(),
                                                          packed.data(), packed.size()));
+}
+
+void putPngColorChunks(const ImageFormat& format, const Metadata& metadata, ByteSink& out) {
+    const std::string profile = colorProfileFor(format, metadata);
+    for (const ColorTag& tag : metadata.colorTags) {
+        if (tag.name.starts_with("png:") && (tag.name != "png:iCCP" || !profile.empty())) {
+            putPngChunk(std::string_view(tag.name).substr(4), tag.bytes, out);
+        }
+    }
+    if (!profile.empty() && findColorTag(metadata, "png:iCCP").empty()) {
+        Buffer packed;
+        putPngChunk("iCCP", std::string("ICC\0\0", 5).append(deflated(profile, packed)), out);
+    }
+    if (const std::optional<Point> dots = dotsPerInch(metadata)) {
+        std::string data;
+        for (const double inInch : {dots->x, dots->y}) {
+            appendUnsigned(data, static_cast<std::uint64_t>(std::llround(inInch / metresInInch)), 4,
+                           std::endian::big);
+        }
+        putPngChunk("pHYs", data + '\1', out);
+    }
+}
+
+} // namespace
+
+void encodePngFrame(ImageView frame, FramePlace place, ByteSink& out) {
+    constexpr std::size_t chunkBytes = std::size_t{1} << 20;
+    const Buffer rows = filteredPngRows(frame);
+    Buffer packed;
+    const std::string_view data = deflated(rows.view(), packed);
     out.put(pngSignature);
     putPngChunk("IHDR", pngHeaderData(frame.format), out);
+    putPngColorChunks(frame.format, place.described(), out);
     for (std::size_t offset = 0; offset < data.size(); offset += chunkBytes) {
         putPngChunk("IDAT", data.substr(offset, chunkBytes), out);
     }

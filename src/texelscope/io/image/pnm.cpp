@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/format.hpp"
 #include "io/image/header_words.hpp"
 #include "io/image/samples.hpp"
@@ -31,6 +32,10 @@ struct PnmHeader {
     [[nodiscard]] bool text() const { return kind >= '1' && kind <= '3'; }
     [[nodiscard]] bool bitmap() const { return kind == '1' || kind == '4'; }
     [[nodiscard]] bool floats() const { return kind == 'f' || kind == 'F'; }
+    /// A limit such as 15 means grey of fewer than 8 bits. Any other leaves the values alone.
+    [[nodiscard]] bool scaled() const {
+        return !floats() && channels <= 2 && top < 255 && std::has_single_bit(top + 1);
+    }
     [[nodiscard]] SampleType type() const {
         return floats() ? SampleType::F32 : top > 255 ? SampleType::U16 : SampleType::U8;
     }
@@ -105,7 +110,11 @@ public:
         if (!header_.text()) {
             warnOfFurtherImages(start_ + needed);
         }
-        publish({.format = format, .extension = header_.extension()});
+        ImageInfo info{.format = format, .extension = header_.extension()};
+        if (!header_.floats() && !header_.scaled() && header_.top != 255 && header_.top != 65535) {
+            info.metadata.colorTags.push_back({"pnm:maxval", std::to_string(header_.top)});
+        }
+        publish(info);
     }
 
 private:
@@ -128,10 +137,8 @@ private:
         } else {
             readBytes(into.view());
         }
-        // A limit such as 15 means grey of fewer than 8 bits. Any other leaves the values alone.
-        const auto top = static_cast<unsigned>(header_.top);
-        if (!header_.floats() && header_.channels <= 2 && top < 255 &&
-            std::has_single_bit(top + 1)) {
+        if (header_.scaled()) {
+            const auto top = static_cast<unsigned>(header_.top);
             const auto bits = static_cast<unsigned>(std::bit_width(top));
             for (std::uint8_t& sample : into.samples<std::uint8_t>()) {
                 sample = scaledToByte(std::min<unsigned>(sample, top), bits);
@@ -202,19 +209,37 @@ std::unique_ptr<ImageFile> openPnm(InputFile&& file, const ReadOptions& options)
     return std::make_unique<PnmFile>(std::move(file), options);
 }
 
-void encodePnmFrame(ImageView frame, FramePlace, ByteSink& out) {
+/// The value that stands for white: the input's own, while no sample is above it.
+unsigned whiteOf(ImageView frame, const Metadata& metadata) {
+    const auto full = static_cast<unsigned>(fullScale(frame.format.type));
+    const auto own =
+        static_cast<unsigned>(Number::parse(findColorTag(metadata, "pnm:maxval")).value_or(full));
+    const PnmHeader readBack{'7', 0, 0, static_cast<std::uint64_t>(frame.format.channels), own};
+    bool fits = readBack.type() == frame.format.type && !readBack.scaled();
+    withSampleType(frame.format.type, [&]<typename Sample>(Sample) {
+        for (int y = 0; fits && own < full && y < frame.format.height; ++y) {
+            fits = *std::max_element(frame.row<Sample>(y),
+                                     frame.row<Sample>(y) +
+                                         frame.format.rowBytes() / sizeof(Sample)) <=
+                   static_cast<Sample>(own);
+        }
+    });
+    return fits ? own : full;
+}
+
+void encodePnmFrame(ImageView frame, FramePlace place, ByteSink& out) {
     const ImageFormat& format = frame.format;
     out.put(fmt::format("P{}\n{} {}\n{}\n", format.channels == 1 ? 5 : 6, format.width,
-                        format.height, static_cast<int>(fullScale(format.type))));
+                        format.height, whiteOf(frame, place.described())));
     putBigEndianRows(frame, out);
 }
 
-void encodePamFrame(ImageView frame, FramePlace, ByteSink& out) {
+void encodePamFrame(ImageView frame, FramePlace place, ByteSink& out) {
     const ImageFormat& format = frame.format;
-    out.put(fmt::format(
-        "P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}{}\nENDHDR\n", format.width,
-        format.height, format.channels, static_cast<int>(fullScale(format.type)),
-        format.channels < 3 ? "GRAYSCALE" : "RGB", format.hasAlpha() ? "_ALPHA" : ""));
+    out.put(
+        fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}{}\nENDHDR\n",
+                    format.width, format.height, format.channels, whiteOf(frame, place.described()),
+                    format.channels < 3 ? "GRAYSCALE" : "RGB", format.hasAlpha() ? "_ALPHA" : ""));
     putBigEndianRows(frame, out);
 }
 

@@ -18,25 +18,27 @@ struct StoredType {
     Kind kind = Kind::Unsigned;
     std::size_t bytes = 1;
     bool bigEndian = false;
-    /// As in ReadOptions.
-    std::optional<SampleWord> word{};
+
+    static StoredType of(SampleType type);
 
     [[nodiscard]] bool supported() const;
+    /// Its own type or, for a complex or a longer float, that which holds most of its real part.
     [[nodiscard]] SampleType readAs() const;
     /// Whether the stored bytes are the samples already.
     [[nodiscard]] bool native() const;
-    /// The warning for when `convertSamples` changed a value.
+    /// The warning for when `decodeSamples` changed a value.
     [[nodiscard]] std::string lossWarning() const;
 };
 
 /// Returns false if a value changed.
-bool convertSamples(const std::uint8_t* from, StoredType type, std::size_t count, std::byte* to);
+bool decodeSamples(const std::uint8_t* from, StoredType type, std::size_t count, std::byte* to);
 
 /// The same from a file: one bare read for a native type, and a block at a time for any other.
 bool readSamples(const InputFile& file, std::uint64_t offset, StoredType type, std::size_t count,
                  std::byte* to);
 
-/// Calls `visit` with `size`, as a constant if it is 1 to 4, so that a copy of it is not a call.
+/// Calls `visit` with `size`, as a constant if it is 1 to 4 or 8, so that a copy of it is not a
+/// call.
 template <typename Visitor> void withConstantSize(std::size_t size, Visitor visit) {
     switch (size) {
     case 1:
@@ -47,6 +49,8 @@ template <typename Visitor> void withConstantSize(std::size_t size, Visitor visi
         return visit(std::integral_constant<std::size_t, 3>());
     case 4:
         return visit(std::integral_constant<std::size_t, 4>());
+    case 8:
+        return visit(std::integral_constant<std::size_t, 8>());
     default:
         return visit(size);
     }

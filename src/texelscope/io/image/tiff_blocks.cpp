@@ -39,7 +39,7 @@ public:
         if (!direct) {
             const std::size_t rowSamples = std::min<std::size_t>(width_, page.width) * samples_;
             widened_ = Buffer(rowSamples * page_.type.bytes);
-            converted_ = Buffer(rowSamples * sizeof(float));
+            converted_ = Buffer(rowSamples * bytesPerSample(into_.format.type));
         }
         std::uint32_t index = 0;
         for (std::size_t plane = 0; plane < planes_; ++plane) {
@@ -77,15 +77,16 @@ private:
 
     /// A block that is left out holds the nodata value, or else zeros.
     void fillBlock(std::uint8_t* firstRow, std::size_t left, std::size_t plane, std::size_t rows) {
-        const double nodata = page_.directory.nodata.value_or(0);
-        const double value = holdsValue(into_.format.type, nodata) && !packed() ? nodata : 0;
+        const Number nodata = page_.directory.nodata.value_or(0);
+        const Number value = holdsValue(into_.format.type, nodata) && !packed() ? nodata : Number();
         const std::size_t count = std::min(width_, page_.directory.width - left) * samples_;
-        withSampleType(into_.format.type, [&]<typename Sample>(Sample) {
+        withAnySampleType(into_.format.type, [&]<typename Sample>(Sample) {
+            const auto ink = toSample<Sample>(value);
             for (std::size_t y = 0; y < rows; ++y) {
                 Sample* to = reinterpret_cast<Sample*>(firstRow + y * into_.stride) +
                              left * page_.directory.samples + plane;
                 for (std::size_t i = 0; i < count; ++i) {
-                    to[i * planes_] = static_cast<Sample>(value);
+                    to[i * planes_] = ink;
                 }
             }
         });
@@ -111,8 +112,8 @@ private:
             std::uint8_t* to =
                 firstRow + y * into_.stride + left * pixelBytes + plane * sampleBytes;
             std::uint8_t* run = planes_ == 1 ? to : converted_.data();
-            unchanged_ &= convertSamples(packed() ? widen(from, count) : from, page_.type, count,
-                                         reinterpret_cast<std::byte*>(run));
+            unchanged_ &= decodeSamples(packed() ? widen(from, count) : from, page_.type, count,
+                                        reinterpret_cast<std::byte*>(run));
             if (planes_ > 1) {
                 copyStrided(run, sampleBytes, to, pixelBytes, sampleBytes, count);
             }

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "io/bytes.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/tiff_dialects/imagej_extras.hpp"
 #include "io/text.hpp"
 
@@ -23,27 +24,6 @@ std::string withJavaEscapes(std::string_view text) {
                        : fmt::format("\\u{:04X}", static_cast<unsigned>(unit));
     }
     return escaped;
-}
-
-/// Pixels in a unit, as the closest convergent of the continued fraction that fits 31 bits.
-TiffEntry resolutionEntry(std::uint16_t number, double pixelSize) {
-    constexpr double most = INT32_MAX;
-    double rest = std::clamp(pixelSize, 1 / (most - 1), most - 1);
-    std::array<double, 2> earlier{0, 1};
-    std::array<double, 2> fraction{1, 0};
-    do {
-        const double whole = std::floor(rest);
-        const std::array next{whole * fraction[0] + earlier[0], whole * fraction[1] + earlier[1]};
-        if (std::max(next[0], next[1]) > most) {
-            break;
-        }
-        earlier = std::exchange(fraction, next);
-        rest = rest > whole ? 1 / (rest - whole) : 0;
-    } while (rest > 0 && fraction[0] / fraction[1] != pixelSize);
-    TiffEntry entry = TiffEntry::wholes(
-        number, TIFF_LONG,
-        {static_cast<std::uint64_t>(fraction[1]), static_cast<std::uint64_t>(fraction[0])});
-    return {number, TIFF_RATIONAL, 1, entry.values};
 }
 
 std::string colorRamp(std::uint32_t color) {
@@ -82,6 +62,14 @@ std::string imageJDescription(const ImageFormat& format, std::size_t channels, s
     }
     if (channels > 1) {
         text += anyColor(metadata.channels) ? "mode=composite\n" : "mode=grayscale\n";
+    }
+    if (const std::optional<Calibration>& curve = metadata.calibration) {
+        text += fmt::format("cf={}\n", curve->function);
+        for (std::size_t index = 0; index < curve->coefficients.size(); ++index) {
+            text += fmt::format("c{}={}\n", index, curve->coefficients[index]);
+        }
+        text += fmt::format("vunit={}\n{}", withJavaEscapes(curve->unit),
+                            curve->zeroClip ? "zeroclip=true\n" : "");
     }
     if (metadata.pixelSize) {
         text += fmt::format("unit={}\n", withJavaEscapes(metadata.pixelSize->unit));
@@ -149,6 +137,32 @@ TiffEntry TiffEntry::wholes(std::uint16_t number, TIFFDataType type,
     return entry;
 }
 
+// The closest convergent of the continued fraction that fits 31 bits.
+TiffEntry TiffEntry::reciprocal(std::uint16_t number, double value) {
+    constexpr double most = INT32_MAX;
+    double rest = std::clamp(value, 1 / (most - 1), most - 1);
+    std::array<double, 2> earlier{0, 1};
+    std::array<double, 2> fraction{1, 0};
+    do {
+        const double whole = std::floor(rest);
+        const std::array next{whole * fraction[0] + earlier[0], whole * fraction[1] + earlier[1]};
+        if (std::max(next[0], next[1]) > most) {
+            break;
+        }
+        earlier = std::exchange(fraction, next);
+        rest = rest > whole ? 1 / (rest - whole) : 0;
+    } while (rest > 0 && fraction[0] / fraction[1] != value);
+    TiffEntry entry = TiffEntry::wholes(
+        number, TIFF_LONG,
+        {static_cast<std::uint64_t>(fraction[1]), static_cast<std::uint64_t>(fraction[0])});
+    return {number, TIFF_RATIONAL, 1, entry.values};
+}
+
+TiffEntry TiffEntry::doubles(std::uint16_t number, const std::vector<double>& values) {
+    return {number, TIFF_DOUBLE, values.size(),
+            std::string(reinterpret_cast<const char*>(values.data()), 8 * values.size())};
+}
+
 TiffEntry TiffEntry::text(std::uint16_t number, const std::string& text) {
     return {number, TIFF_ASCII, text.size() + 1, text + '\0'};
 }
@@ -158,15 +172,19 @@ std::vector<TiffEntry> imageJEntries(const ImageFormat& format, std::size_t fram
     const auto channels = static_cast<std::size_t>(format.dataChannels ? format.channels : 1);
     Metadata fitted =
         metadata.fittedTo(format.channels == 1 || channels > 1 ? channels : 0, frames);
-    fitted.nodata.reset();
-    if (channels == 1 && fitted == Metadata{}) {
+    if (fitted.calibration && !fitted.calibration->suits(format.type)) {
+        fitted.calibration.reset();
+    }
+    if (channels == 1 && fitted.depth == 0 && !fitted.pixelSize && !fitted.interval &&
+        fitted.frameTimes.empty() && fitted.channels.empty() && !fitted.calibration &&
+        findColorTag(fitted, "tiff:320").empty()) {
         return {};
     }
     std::vector entries{TiffEntry::text(TIFFTAG_IMAGEDESCRIPTION,
                                         imageJDescription(format, channels, frames, fitted))};
     if (const std::optional<PixelSize>& size = fitted.pixelSize) {
-        entries.push_back(resolutionEntry(TIFFTAG_XRESOLUTION, size->x));
-        entries.push_back(resolutionEntry(TIFFTAG_YRESOLUTION, size->y));
+        entries.push_back(TiffEntry::reciprocal(TIFFTAG_XRESOLUTION, size->x));
+        entries.push_back(TiffEntry::reciprocal(TIFFTAG_YRESOLUTION, size->y));
         entries.push_back(TiffEntry::wholes(TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT,
                                             {size->unit == "inch" ? unsigned{RESUNIT_INCH}
                                              : size->unit == "cm" ? unsigned{RESUNIT_CENTIMETER}

@@ -21,6 +21,9 @@ struct TiffEntry {
     /// For SHORT, LONG and LONG8.
     static TiffEntry wholes(std::uint16_t number, TIFFDataType type,
                             const std::vector<std::uint64_t>& values);
+    static TiffEntry doubles(std::uint16_t number, const std::vector<double>& values);
+    /// The fraction that is closest to 1 / `value`.
+    static TiffEntry reciprocal(std::uint16_t number, double value);
     static TiffEntry text(std::uint16_t number, const std::string& text);
 };
 

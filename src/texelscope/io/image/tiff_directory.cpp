@@ -6,24 +6,20 @@
 
 #include <tiff.h>
 
-#include "core/parse_number.hpp"
 #include "io/image/decoder.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io {
-namespace {
 
-/// Writers round the extremes of f32 to a few digits, and GDAL takes those for the extremes.
-std::optional<double> parseGdalNodata(std::string text) {
+// Writers round the extremes of f32 to a few digits, and GDAL takes those for the extremes.
+std::optional<Number> parseGdalNodata(std::string text) {
     std::replace(text.begin(), text.end(), ',', '.');
-    const std::optional<double> value = parseNumber(trimmed(text));
+    const std::optional<Number> value = Number::parse(trimmed(text));
     if (value && std::abs(std::abs(*value) / FLT_MAX - 1) < 2e-6) {
         return std::copysign(double{FLT_MAX}, *value);
     }
     return value;
 }
-
-} // namespace
 
 TiffChain::TiffChain(const InputFile& file)
     : file_(file), window_(file, 1024), next_(TiffHeader(file).firstDirectory) {
@@ -94,6 +90,7 @@ void TiffChain::apply(const TiffTags& tags, const TiffTag& tag, TiffDirectory& d
         return;
     case TIFFTAG_EXTRASAMPLES:
         directory.extraIsData = tags.whole(tag) == EXTRASAMPLE_UNSPECIFIED;
+        directory.premultiplied = tags.whole(tag) == EXTRASAMPLE_ASSOCALPHA;
         return;
     case TIFFTAG_SUBFILETYPE:
         directory.reduced |= (tags.whole(tag) & FILETYPE_REDUCEDIMAGE) != 0;
@@ -106,8 +103,8 @@ void TiffChain::apply(const TiffTags& tags, const TiffTag& tag, TiffDirectory& d
         directory.hasDescription = true;
         return;
     case TIFFTAG_GDAL_NODATA:
-        directory.nodata =
-            tag.type == TIFF_ASCII ? parseGdalNodata(tags.text(&tag, 256)) : tags.real(tag.number);
+        directory.nodata = tag.type == TIFF_ASCII ? parseGdalNodata(tags.text(&tag, 256))
+                                                  : std::optional<Number>(tags.real(tag.number));
         sawBadNodata_ |= !directory.nodata;
         return;
     default:

@@ -36,11 +36,16 @@ struct TiffDirectory {
     bool isMask = false;
     /// The first extra sample is declared not to be alpha.
     bool extraIsData = false;
+    /// It is declared to be alpha by which the colours have been multiplied.
+    bool premultiplied = false;
     bool hasDescription = false;
     /// From GDAL's tag.
-    std::optional<double> nodata{};
+    std::optional<Number> nodata{};
     std::shared_ptr<const TiffDirectory> mask{};
 };
+
+/// From the text that GDAL writes.
+std::optional<Number> parseGdalNodata(std::string text);
 
 using TiffPages = std::vector<TiffDirectory>;
 

@@ -23,19 +23,16 @@ std::uint64_t samplesIn(const ImageFormat& format) {
 
 } // namespace
 
-TiffPage TiffFrames::pageOf(const TiffDirectory& directory, bool storedPalette) const {
-    TiffPage page(directory, storedPalette, maxPixels_);
-    page.type.word = word_;
-    return page;
-}
-
 TiffPage TiffFrames::pageOf(const TiffSeries& series, std::uint64_t plane) const {
-    return pageOf(series.directoryOf(plane), series.storedPalette);
+    return {series.directoryOf(plane), series.storedPalette, maxPixels_};
 }
 
 ImageFormat TiffFrames::format(const TiffSeries& series, std::size_t frame) const {
     const TiffPage page = pageOf(series, series.scattered() ? 0 : series.position(frame));
-    const SampleType type = series.offsetSigned ? SampleType::F32 : page.format.type;
+    if (series.offsetSigned && page.format.type != SampleType::U16) {
+        failDamaged("a page of a signed 16-bit stack has another type");
+    }
+    const SampleType type = series.offsetSigned ? SampleType::I16 : page.format.type;
     if (series.scattered()) {
         page.requireRoom(series.pages.size(), file_);
         ImageFormat format = checkedFormat(series.columns.length, series.rows.length,
@@ -64,11 +61,16 @@ void TiffFrames::decode(const TiffSeries& series, std::size_t frame, Image& into
     if (series.scattered()) {
         into.reset(whole);
         gather(series, frame, into.view());
-    } else if (series.channels() == 1 && !series.offsetSigned) {
+    } else if (series.channels() == 1) {
         decodePlane(series, series.position(frame), into);
         into.reset(whole);
     } else {
         interleave(series, frame, whole, into);
+    }
+    if (series.offsetSigned) {
+        for (std::uint16_t& sample : into.samples<std::uint16_t>()) {
+            sample ^= 0x8000U;
+        }
     }
 }
 
@@ -77,7 +79,6 @@ void TiffFrames::interleave(const TiffSeries& series, std::size_t frame, const I
     const ImageFormat planeFormat = pageOf(series, series.position(frame)).format;
     const std::size_t bytes = whole.pixelBytes() / series.channels();
     Image plane;
-    std::vector<float> signedValues;
     for (std::size_t channel = 0; channel < series.channels(); ++channel) {
         const std::uint64_t position = series.position(frame, channel);
         if (pageOf(series, position).format != planeFormat) {
@@ -86,19 +87,8 @@ void TiffFrames::interleave(const TiffSeries& series, std::size_t frame, const I
         decodePlane(series, position, plane);
         // Not before a plane has shown that its file can hold it.
         into.reset(whole);
-        const void* samples = plane.view().data;
-        if (series.offsetSigned) {
-            if (planeFormat.type != SampleType::U16) {
-                failDamaged("a page of a signed 16-bit stack has another type");
-            }
-            const auto stored = plane.samples<std::uint16_t>();
-            signedValues.resize(stored.size());
-            std::transform(stored.begin(), stored.end(), signedValues.begin(),
-                           [](std::uint16_t value) { return static_cast<float>(value - 32768); });
-            samples = signedValues.data();
-        }
-        copyStrided(samples, bytes, into.view().data + channel * bytes, whole.pixelBytes(), bytes,
-                    whole.bytes() / whole.pixelBytes());
+        copyStrided(plane.view().data, bytes, into.view().data + channel * bytes,
+                    whole.pixelBytes(), bytes, whole.bytes() / whole.pixelBytes());
     }
 }
 
@@ -181,7 +171,7 @@ void TiffFrames::decodePage(const TiffPage& page, Image& into) const {
 
 Image TiffFrames::decodePage(const TiffDirectory& directory, bool storedPalette) const {
     Image image;
-    decodePage(pageOf(directory, storedPalette), image);
+    decodePage(TiffPage(directory, storedPalette, maxPixels_), image);
     return image;
 }
 

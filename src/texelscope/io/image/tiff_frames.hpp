@@ -17,8 +17,7 @@ public:
     /// `file` and `layout` outlive this. `warn` gets the cause when values change.
     TiffFrames(const InputFile& file, const TiffLayout& layout, const ReadOptions& options,
                std::function<void(const std::string&)> warn)
-        : file_(file), layout_(layout), maxPixels_(options.maxPixels), word_(options.word),
-          warn_(std::move(warn)) {}
+        : file_(file), layout_(layout), maxPixels_(options.maxPixels), warn_(std::move(warn)) {}
 
     /// Refuses a frame past the limits, or too large for its file.
     [[nodiscard]] ImageFormat format(const TiffSeries& series, std::size_t frame) const;
@@ -27,7 +26,6 @@ public:
     [[nodiscard]] Image decodePage(const TiffDirectory& directory, bool storedPalette) const;
 
 private:
-    [[nodiscard]] TiffPage pageOf(const TiffDirectory& directory, bool storedPalette) const;
     [[nodiscard]] TiffPage pageOf(const TiffSeries& series, std::uint64_t plane) const;
     void decodePage(const TiffPage& page, Image& into) const;
     void decodePlane(const TiffSeries& series, std::uint64_t plane, Image& into) const;
@@ -40,7 +38,6 @@ private:
     const InputFile& file_;
     const TiffLayout& layout_;
     std::uint64_t maxPixels_;
-    std::optional<SampleWord> word_;
     std::function<void(const std::string&)> warn_;
 
     /// The planes that a scattered frame was last taken from. The next may lie in the same ones.

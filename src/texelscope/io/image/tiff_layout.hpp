@@ -22,7 +22,6 @@ struct TiffLayout {
     /// Every frame that it has a share in is read with another input, so `series` is only its own
     /// first page.
     bool readElsewhere = false;
-    std::optional<MapExtent> mapExtent;
     std::vector<std::string> notices;
 };
 

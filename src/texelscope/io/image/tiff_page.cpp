@@ -36,7 +36,7 @@ StoredType tiffSampleType(const TiffDirectory& page) {
 
 TiffPage::Color tiffColor(const TiffDirectory& page, SampleType type, bool storedPalette) {
     using enum TiffPage::Color;
-    const bool integers = type != SampleType::F32;
+    const bool integers = type == SampleType::U8 || type == SampleType::U16;
     switch (page.photometric) {
     case PHOTOMETRIC_PALETTE:
         if (storedPalette ||
@@ -185,7 +185,9 @@ TiffPage::TiffPage(const TiffDirectory& page, bool storedPalette, std::uint64_t 
     if (color == Color::Stored) {
         const bool rgb =
             page.photometric == PHOTOMETRIC_RGB || page.photometric == PHOTOMETRIC_YCBCR;
-        format.dataChannels |= !rgb && page.samples > (page.extraIsData ? 1 : 2);
+        // Such as the infrared band beside an aerial photograph's three.
+        format.dataChannels |=
+            rgb ? page.samples == 4 && page.extraIsData : page.samples > (page.extraIsData ? 1 : 2);
         return;
     }
     const int channels = color == Color::Palette ? page.samples + 2

@@ -24,7 +24,7 @@ struct TiffPage {
 
     /// Refuses `count` such pages where the file could not hold them.
     void requireRoom(std::size_t count, const InputFile& file) const;
-    /// Returns false if a value changed on becoming f32.
+    /// Returns false if a value changed.
     bool decode(const InputFile& file, Image& into) const;
     /// The same for bare pixels at `offset`, which libtiff cannot reach without a directory.
     bool decodeBare(const InputFile& file, std::uint64_t offset, Image& into) const;

@@ -6,6 +6,8 @@
 #include "io/image/orientation.hpp"
 #include "io/image/tiff.hpp"
 #include "io/image/tiff_frames.hpp"
+#include "io/image/tiff_meaning.hpp"
+#include "io/image/tiff_side_files.hpp"
 
 namespace txs::io {
 namespace {
@@ -15,11 +17,14 @@ public:
     TiffFile(InputFile&& input, const ReadOptions& options)
         : Decoder(std::move(input), options), layout_(readTiffLayout(file(), options)),
           frames_(file(), layout_, options, [this](const std::string& cause) { warnOnce(cause); }) {
+        if (options.nodata.fromFile && options.onDisk) {
+            maskFile_ = readSideFiles(file().name(), options, layout_);
+        }
         const TiffSeries& first = layout_.series[0];
         const TiffDirectory& page = first.pages[0];
         ImageInfo info{.format = frames_.format(first, 0), .frames = 0, .extension = ".tif"};
-        info.mapExtent = layout_.mapExtent;
-        info.displayInverted = page.photometric == PHOTOMETRIC_MINISWHITE;
+        info.mapExtent = mapExtentOf(first.metadata.georeference, info.format.size());
+        info.marksMissing = maskFile_ != nullptr;
         info.lossy = page.compression == COMPRESSION_JPEG || page.compression == COMPRESSION_OJPEG;
         info.firstPaletteColor =
             TiffPage(page, first.storedPalette, options.maxPixels).firstPaletteColor(file());
@@ -36,9 +41,6 @@ public:
         for (const std::string& notice : layout_.notices) {
             warnOnce(notice);
         }
-        if (options.nodata.fromFile && !options.nodata.value) {
-            noticeSideFiles();
-        }
     }
 
 private:
@@ -53,20 +55,6 @@ private:
             return page().orientation >= 1 && page().orientation <= 8 ? page().orientation : 1;
         }
     };
-
-    /// GDAL marks missing samples beside a file that it may not rewrite.
-    void noticeSideFiles() {
-        const std::string notes = file().name() + ".aux.xml";
-        if (fileStatus(notes).kind == FileKind::File &&
-            readFile(notes).find("<NoDataValue") != std::string::npos && !info().marksMissing) {
-            warnOnce("its .aux.xml file names a nodata value, which is not read; to leave those "
-                     "samples out, give the value with --nodata");
-        }
-        if (fileStatus(file().name() + ".msk").kind == FileKind::File) {
-            warnOnce("its .msk file is not read, so the pixels that it hides are counted; to leave "
-                     "them out, give it as --mask");
-        }
-    }
 
     [[nodiscard]] Place placeOf(std::size_t frame) const {
         const auto start = std::upper_bound(starts_.begin(), starts_.end(), frame) - 1;
@@ -109,7 +97,7 @@ private:
         const TiffDirectory& page = place.page();
         MissingMarks marks{page.nodata};
         if (page.nodata && page.bits < 8 && *page.nodata >= 0 && *page.nodata < 1U << page.bits) {
-            marks.value = scaledToByte(static_cast<std::uint32_t>(*page.nodata), page.bits);
+            marks.value = Number(scaledToByte(static_cast<std::uint32_t>(*page.nodata), page.bits));
         }
         if (page.nodata && page.photometric == PHOTOMETRIC_PALETTE && !place.series.storedPalette &&
             page.samples == 1) {
@@ -119,11 +107,16 @@ private:
         if (page.mask && place.series.channels() == 1 && !place.series.scattered()) {
             marks.planes.push_back({frames_.decodePage(*page.mask, true), 0});
         }
+        if (maskFile_) {
+            marks.planes.push_back(
+                {readSideMask(*maskFile_, frames_.format(place.series, place.frame)), 0});
+        }
         return marks;
     }
 
     TiffLayout layout_;
     TiffFrames frames_;
+    std::unique_ptr<ImageFile> maskFile_;
     /// The number of each series' first frame.
     std::vector<std::size_t> starts_;
 };
@@ -147,7 +140,7 @@ FileFormat tiffFormat() {
             .open = openTiff,
             .encodings = {{.extensions = ".tif .tiff .btf .tf8",
                            .encode = encodeTiffFrame,
-                           .sampleTypes = "u8 u16 f32",
+                           .sampleTypes = everyStoredType,
                            .stacks = true,
                            .keepsMetadata = true}}};
 }

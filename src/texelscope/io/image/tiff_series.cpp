@@ -60,6 +60,10 @@ void TiffSeries::arrange(std::vector<TiffAxis> axes) {
     }
 }
 
+bool TiffSeries::nodataIsSample() const {
+    return pages[0].bits >= 8 && (pages[0].photometric != PHOTOMETRIC_PALETTE || storedPalette);
+}
+
 std::size_t TiffSeries::frames() const {
     return lengthAlong(frameAxes);
 }

@@ -36,6 +36,8 @@ struct TiffSeries {
     [[nodiscard]] const TiffDirectory& directoryOf(std::uint64_t plane) const {
         return pages[blockStep > 0 ? 0 : plane];
     }
+    /// GDAL's nodata value is no index, and no level that is scaled on reading.
+    [[nodiscard]] bool nodataIsSample() const;
     /// A frame's rows and columns are not those of a page.
     [[nodiscard]] bool scattered() const { return rows.letter == 'Y'; }
 

@@ -9,24 +9,36 @@
 #include "core/arithmetic.hpp"
 #include "core/missing.hpp"
 #include "io/bytes.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/samples.hpp"
 #include "io/image/tiff.hpp"
 #include "io/image/tiff_description.hpp"
+#include "io/image/tiff_meaning.hpp"
 
 namespace txs::io {
 namespace {
 
+/// ImageJ wants data channels as a page each, but GDAL as the samples of one.
+bool hasChannelPages(const ImageFormat& format, const Metadata& metadata) {
+    return format.dataChannels && !metadata.georeference;
+}
+
 class TiffPlan {
 public:
     TiffPlan(const ImageFormat& format, std::size_t frames, const Metadata& metadata)
-        : plane_(format), planes_(frames), described_(imageJEntries(format, frames, metadata)) {
-        if (format.dataChannels) {
+        : plane_(format), planes_(frames), inverted_(metadata.inverted),
+          premultiplied_(!findColorTag(metadata, "tiff:premultiplied").empty()) {
+        if (hasChannelPages(format, metadata)) {
             plane_ = {format.width, format.height, 1, format.type};
             planes_ *= static_cast<std::size_t>(format.channels);
         }
-        // The missing samples of an f32 frame became NaN on reading.
+        ImageFormat seenByImageJ = format;
+        seenByImageJ.dataChannels = hasChannelPages(format, metadata);
+        described_ = imageJEntries(seenByImageJ, frames, metadata);
+        addMeaningEntries(plane_, metadata, described_);
+        // The missing samples of a frame of floats became NaN on reading.
         if (metadata.nodata && holdsValue(format.type, *metadata.nodata)) {
-            nodata_ = format.type == SampleType::F32 ? "nan" : fmt::format("{}", *metadata.nodata);
+            nodata_ = isFloating(format.type) ? "nan" : toString(*metadata.nodata);
         }
         measure(4);
         if (directoryOffset(planes_) > UINT32_MAX) {
@@ -79,6 +91,8 @@ private:
     [[nodiscard]] std::vector<TiffEntry> tags(std::size_t plane) const {
         const auto samples = static_cast<std::size_t>(plane_.channels);
         const auto height = static_cast<std::uint64_t>(plane_.height);
+        const bool rgb = samples >= 3 && !plane_.dataChannels;
+        const StoredType::Kind kind = StoredType::of(plane_.type).kind;
         const TIFFDataType word = wordBytes_ == 8 ? TIFF_LONG8 : TIFF_LONG;
         std::vector<TiffEntry> all{
             repeated(TIFFTAG_IMAGEWIDTH, TIFF_LONG, static_cast<std::uint64_t>(plane_.width)),
@@ -86,16 +100,22 @@ private:
             repeated(TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 8 * bytesPerSample(plane_.type), samples),
             repeated(TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_NONE),
             repeated(TIFFTAG_PHOTOMETRIC, TIFF_SHORT,
-                     samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB),
+                     rgb         ? PHOTOMETRIC_RGB
+                     : inverted_ ? PHOTOMETRIC_MINISWHITE
+                                 : PHOTOMETRIC_MINISBLACK),
             repeated(TIFFTAG_STRIPOFFSETS, word, planeOffset(plane)),
             repeated(TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, samples),
             repeated(TIFFTAG_ROWSPERSTRIP, TIFF_LONG, height),
             repeated(TIFFTAG_STRIPBYTECOUNTS, word, plane_.bytes()),
             repeated(TIFFTAG_PLANARCONFIG, TIFF_SHORT, PLANARCONFIG_CONTIG),
-            repeated(TIFFTAG_EXTRASAMPLES, TIFF_SHORT, EXTRASAMPLE_UNASSALPHA,
-                     plane_.hasAlpha() ? 1 : 0),
-            repeated(TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, SAMPLEFORMAT_IEEEFP,
-                     plane_.type == SampleType::F32 ? samples : 0)};
+            repeated(TIFFTAG_EXTRASAMPLES, TIFF_SHORT,
+                     plane_.dataChannels ? EXTRASAMPLE_UNSPECIFIED
+                     : premultiplied_    ? EXTRASAMPLE_ASSOCALPHA
+                                         : EXTRASAMPLE_UNASSALPHA,
+                     samples - (rgb ? 3 : 1)),
+            repeated(TIFFTAG_SAMPLEFORMAT, TIFF_SHORT,
+                     kind == StoredType::Kind::Float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_INT,
+                     kind == StoredType::Kind::Unsigned ? 0 : samples)};
         std::erase_if(all, [](const TiffEntry& tag) { return tag.count == 0; });
         if (!nodata_.empty()) {
             all.push_back(TiffEntry::text(TIFFTAG_GDAL_NODATA, nodata_));
@@ -134,6 +154,8 @@ private:
 
     ImageFormat plane_;
     std::size_t planes_;
+    bool inverted_;
+    bool premultiplied_;
     std::vector<TiffEntry> described_;
     std::string nodata_;
     /// Of an offset: 4, or 8 in BigTIFF.
@@ -158,14 +180,11 @@ void putChannelPlanes(ImageView frame, ByteSink& out) {
 } // namespace
 
 void encodeTiffFrame(ImageView frame, FramePlace place, ByteSink& out) {
-    const auto plan = [&] {
-        return TiffPlan(frame.format, place.count,
-                        place.metadata != nullptr ? *place.metadata : Metadata{});
-    };
+    const auto plan = [&] { return TiffPlan(frame.format, place.count, place.described()); };
     if (place.index == 0) {
         plan().putStart(out);
     }
-    if (frame.format.dataChannels) {
+    if (hasChannelPages(frame.format, place.described())) {
         putChannelPlanes(frame, out);
     } else {
         out.putRows(frame);

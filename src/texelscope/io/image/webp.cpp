@@ -3,7 +3,9 @@
 #include <webp/demux.h>
 #include <webp/encode.h>
 
+#include "io/bytes.hpp"
 #include "io/image/animation.hpp"
+#include "io/image/color_tags.hpp"
 #include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
 
@@ -48,11 +50,18 @@ WebpContent inspectWebp(InputFile& file, std::uint64_t maxPixels) {
     if (content.animated) {
         requirePlausible(width * height, data.size);
     }
-    WebPChunkIterator exif;
-    if (WebPDemuxGetChunk(chunks.get(), "EXIF", 1, &exif) != 0) {
-        content.orientation =
-            exifOrientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
-        WebPDemuxReleaseChunkIterator(&exif);
+    const auto chunkNamed = [&](const char* name) -> std::string_view {
+        WebPChunkIterator found;
+        if (WebPDemuxGetChunk(chunks.get(), name, 1, &found) == 0) {
+            return {};
+        }
+        const WebPData chunk = found.chunk;
+        WebPDemuxReleaseChunkIterator(&found);
+        return {reinterpret_cast<const char*>(chunk.bytes), chunk.size};
+    };
+    content.orientation = exifOrientation(chunkNamed("EXIF"));
+    if (const std::string_view profile = chunkNamed("ICCP"); !profile.empty()) {
+        content.info.metadata.colorTags.push_back({"icc", std::string(profile)});
     }
     return content;
 }
@@ -128,7 +137,27 @@ std::unique_ptr<ImageFile> openWebp(InputFile&& file, const ReadOptions& options
     return std::make_unique<WebpStill>(std::move(file), options, std::move(content));
 }
 
-void encodeWebpFrame(ImageView frame, FramePlace, ByteSink& out) {
+/// A profile needs the extended header, which goes before the chunk of a plain file's pixels.
+void putWithProfile(std::string_view plain, const WebPPicture& picture, std::string_view profile,
+                    ByteSink& out) {
+    const std::string_view pixels = plain.substr(12);
+    std::string chunks = "WEBPVP8X";
+    const auto add = [](std::string& to, std::uint64_t value, std::size_t size) {
+        appendUnsigned(to, value, size, std::endian::little);
+    };
+    add(chunks, 10, 4);
+    add(chunks, ICCP_FLAG | (WebPPictureHasTransparency(&picture) != 0 ? ALPHA_FLAG : 0U), 4);
+    add(chunks, static_cast<std::uint64_t>(picture.width - 1), 3);
+    add(chunks, static_cast<std::uint64_t>(picture.height - 1), 3);
+    add(chunks += "ICCP", profile.size(), 4);
+    chunks.append(profile).append(profile.size() % 2, '\0');
+    std::string start = "RIFF";
+    add(start, chunks.size() + pixels.size(), 4);
+    out.put(start + chunks);
+    out.put(pixels);
+}
+
+void encodeWebpFrame(ImageView frame, FramePlace place, ByteSink& out) {
     constexpr int quickEffort = 1;
     WebPConfig config;
     WebPPicture picture;
@@ -156,7 +185,10 @@ void encodeWebpFrame(ImageView frame, FramePlace, ByteSink& out) {
     if (WebPEncode(&config, &picture) == 0) {
         throw std::bad_alloc();
     }
-    out.put(memory.mem, memory.size);
+    const std::string_view plain(reinterpret_cast<const char*>(memory.mem), memory.size);
+    // Grey is stored as RGB.
+    const std::string profile = colorProfileFor({.channels = 3}, place.described());
+    profile.empty() ? out.put(plain) : putWithProfile(plain, picture, profile, out);
 }
 
 } // namespace

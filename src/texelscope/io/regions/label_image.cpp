@@ -6,9 +6,9 @@
 namespace txs::io::region_io {
 namespace {
 
-Draft labelsOf(ImageFile& file, const OpenImage& open, std::size_t frame) {
+Draft labelsOf(ImageFile& file, std::size_t frame) {
     Draft draft{.imageSize = file.info().format.size()};
-    for (Label& label : readLabelFrame(file, open, frame, [&] { draft.charge(2); })) {
+    for (Label& label : readLabelFrame(file, frame, [&] { draft.charge(2); })) {
         Region& region = draft.add(std::move(label.name), FillRule::OpenCv);
         region.color = label.color;
         region.parts.push_back(partOf(std::move(label.pixels)));
@@ -19,26 +19,19 @@ Draft labelsOf(ImageFile& file, const OpenImage& open, std::size_t frame) {
 } // namespace
 
 Draft readLabelImage(std::string_view bytes, const std::string& name) {
-    const OpenImage open = [&](const ReadOptions& options) {
-        return openImageBytes(bytes, name, options);
-    };
-    return labelsOf(*open({}), open, 0);
+    return labelsOf(*openImageBytes(bytes, name), 0);
 }
 
 std::unique_ptr<RegionSource> openLabelImage(Content content, const std::string& path,
                                              const RegionOptions& options) {
     const auto bytes = std::make_shared<Content>(std::move(content));
-    const OpenImage open = [bytes, path](ReadOptions reading) {
-        reading.onDisk = false;
-        return openImage(bytes->asFile(path), reading);
-    };
-    const std::shared_ptr<ImageFile> file = open({});
+    const std::shared_ptr<ImageFile> file = openImage(bytes->asFile(path), {.onDisk = false});
     if (file->info().frames > 1) {
         requireEqualFrames(*file);
-        const auto read = [open, file](std::size_t frame) { return labelsOf(*file, open, frame); };
+        const auto read = [bytes, file](std::size_t frame) { return labelsOf(*file, frame); };
         return std::make_unique<FrameStack>(path, file->info().frames, read, options);
     }
-    Draft draft = labelsOf(*file, open, 0);
+    Draft draft = labelsOf(*file, 0);
     if (storageOf(bytes->all()) != nullptr) {
         draft.from.format = RegionFormat::LabelImage;
     }

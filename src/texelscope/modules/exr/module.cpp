@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <exception>
 #include <new>
 #include <optional>
@@ -15,6 +16,7 @@
 #include <ImfOutputFile.h>
 #include <ImfPartType.h>
 #include <ImfRgbaFile.h>
+#include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
 #include <ImfStringVectorAttribute.h>
 
@@ -93,6 +95,10 @@ ExrPart partOf(const Imf::Header& header) {
     }
     if (const auto* order = header.findTypedAttribute<Imf::StringVectorAttribute>(orderAttribute)) {
         part.order = order->value();
+    }
+    if (Imf::hasChromaticities(header)) {
+        part.chromaticities.assign(reinterpret_cast<const char*>(&Imf::chromaticities(header)),
+                                   sizeof(Imf::Chromaticities));
     }
     return part;
 }
@@ -175,22 +181,32 @@ std::vector<Imath::half> asHalves(ImageView image, int channel) {
     return halves;
 }
 
-std::string encode(ImageView image, const std::vector<std::string>& names) try {
+std::string encode(ImageView image, const ExrPart& part) try {
     Imf::Header header(image.format.width, image.format.height);
     header.compression() = Imf::ZIP_COMPRESSION;
-    header.insert(orderAttribute, Imf::StringVectorAttribute(names));
+    if (part.chromaticities.size() == sizeof(Imf::Chromaticities)) {
+        std::array<float, 8> xy{};
+        std::memcpy(xy.data(), part.chromaticities.data(), sizeof xy);
+        Imf::addChromaticities(header,
+                               {{xy[0], xy[1]}, {xy[2], xy[3]}, {xy[4], xy[5]}, {xy[6], xy[7]}});
+    }
+    std::vector<std::string> names;
     Imf::FrameBuffer buffer;
     std::vector<std::vector<Imath::half>> planes;
-    for (int channel = 0; const std::string& name : names) {
-        const std::vector<Imath::half>& halves = planes.emplace_back(asHalves(image, channel));
-        header.channels().insert(name, Imf::Channel(halves.empty() ? Imf::FLOAT : Imf::HALF));
+    for (int channel = 0; const ExrChannel& each : part.channels) {
+        const std::string& name = names.emplace_back(each.name);
+        const std::vector<Imath::half>& halves =
+            planes.emplace_back(each.whole ? std::vector<Imath::half>() : asHalves(image, channel));
+        const Imf::PixelType full = each.whole ? Imf::UINT : Imf::FLOAT;
+        header.channels().insert(name, Imf::Channel(halves.empty() ? full : Imf::HALF));
         buffer.insert(name, halves.empty()
-                                ? Imf::Slice::Make(Imf::FLOAT, image.row<float>(0) + channel,
+                                ? Imf::Slice::Make(full, image.row<float>(0) + channel,
                                                    header.dataWindow(), image.format.pixelBytes(),
                                                    image.stride)
                                 : Imf::Slice::Make(Imf::HALF, halves.data(), header.dataWindow()));
         ++channel;
     }
+    header.insert(orderAttribute, Imf::StringVectorAttribute(names));
     Imf::StdOSStream stream;
     {
         // Its table of chunks is written as it closes.

@@ -42,6 +42,8 @@ struct ExrPart {
     std::vector<ExrChannel> channels{};
     /// The order that they had when texelscope wrote them, if it did.
     std::vector<std::string> order{};
+    /// The x and y of red, green, blue and white, as eight floats. Empty if it states none.
+    std::string chromaticities{};
 };
 
 /// A part's channel, and which channel of an image it goes to.
@@ -55,7 +57,7 @@ class ExrReader {
 public:
     virtual ~ExrReader() = default;
     [[nodiscard]] virtual std::vector<ExrPart> parts() const = 0;
-    /// `into` is f32, of the data window's size. Integers keep their bits.
+    /// `into` has samples of 32 bits, and the data window's size. Integers keep their bits.
     virtual void read(std::size_t part, std::span<const ExrSlot> slots, MutableImageView into) = 0;
     /// The first part's luminance and chroma, as RGB or RGBA.
     virtual void readColors(MutableImageView into) = 0;
@@ -65,8 +67,9 @@ struct ExrModule {
     /// Exactly `count` bytes. What it throws comes out of the reader.
     using Read = std::function<void(std::uint64_t offset, std::size_t count, void* into)>;
     std::unique_ptr<ExrReader> (*open)(Read read);
-    /// A whole file from an f32 image. A channel is stored as half if that changes no sample.
-    std::string (*encode)(ImageView image, const std::vector<std::string>& names);
+    /// A whole file, from samples as `read` gives them, and a part's `channels` in their order and
+    /// its `chromaticities`. Floats are stored as halves if that changes none in their channel.
+    std::string (*encode)(ImageView image, const ExrPart& part);
 };
 
 } // namespace txs::io

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
+#include "io/image/color_tags.hpp"
 #include "io/image/exr/attributes.hpp"
 #include "io/image/exr/layout.hpp"
 #include "io/image/format.hpp"
@@ -21,8 +23,7 @@ const ExrModule& exrModule() try {
 
 class ExrFile final : public Decoder {
 public:
-    ExrFile(InputFile&& input, const ReadOptions& options)
-        : Decoder(std::move(input), options), word_(options.word) {
+    ExrFile(InputFile&& input, const ReadOptions& options) : Decoder(std::move(input), options) {
         checkExrAttributes(file());
         withReader([&](ExrReader& reader) { parts_ = reader.parts(); });
         layout_ = exrLayout(parts_);
@@ -30,6 +31,10 @@ public:
                          .extension = ".exr",
                          .metadata = {.channels = layout_.labels}};
         stored.format.dataChannels = !layout_.picture;
+        stored.format.type = layout_.type;
+        if (!parts_[0].chromaticities.empty()) {
+            stored.metadata.colorTags.push_back({"exr:chromaticities", parts_[0].chromaticities});
+        }
         // A small data window may well lie in a large picture, but not in any that is claimed.
         if (stored.format.bytes() > std::size_t{1} << 30) {
             requirePlausible(stored.format.bytes(), file().size());
@@ -95,7 +100,27 @@ private:
     }
 
     void decode(std::size_t, Image& into) override {
+        if (layout_.type != SampleType::F64) {
+            readWords(storedFormat(), into);
+            return;
+        }
+        Image words;
+        readWords(storedFormat().retyped(SampleType::F32), words);
         into.reset(storedFormat());
+        convertSamples(words.view(), into.view());
+        const std::span<const std::uint32_t> wholes = words.samples<std::uint32_t>();
+        for (const std::vector<ExrSlot>& slots : layout_.slots) {
+            for (const ExrSlot& slot : slots) {
+                for (auto at = static_cast<std::size_t>(slot.index);
+                     slot.channel.whole && at < wholes.size(); at += layout_.channels) {
+                    into.samples<double>()[at] = wholes[at];
+                }
+            }
+        }
+    }
+
+    void readWords(const ImageFormat& format, Image& into) {
+        into.reset(format);
         if (std::ranges::any_of(parts_, [](const ExrPart& of) { return of.data != of.display; })) {
             std::ranges::fill(into.samples<float>(), 0.0F);
         }
@@ -106,13 +131,6 @@ private:
                 }
             }
         });
-        for (const std::vector<ExrSlot>& slots : layout_.slots) {
-            for (const ExrSlot& slot : slots) {
-                if (slot.channel.whole || word_) {
-                    convertChannel(slot, into);
-                }
-            }
-        }
     }
 
     void readPart(ExrReader& reader, std::size_t index, MutableImageView frame) const {
@@ -146,26 +164,6 @@ private:
         }
     }
 
-    void convertChannel(const ExrSlot& slot, Image& frame) {
-        using Kind = StoredType::Kind;
-        const StoredType type{slot.channel.whole ? Kind::Unsigned : Kind::Float, 4, false, word_};
-        const auto width = static_cast<std::size_t>(frame.format().width);
-        const std::size_t pixelBytes = frame.format().pixelBytes();
-        std::vector<std::uint8_t> stored(4 * width);
-        std::vector<std::byte> converted(4 * width);
-        bool exact = true;
-        for (int y = 0; y < frame.format().height; ++y) {
-            float* row = frame.view().row<float>(y) + slot.index;
-            copyStrided(row, pixelBytes, stored.data(), 4, 4, width);
-            exact = convertSamples(stored.data(), type, width, converted.data()) && exact;
-            copyStrided(converted.data(), 4, row, pixelBytes, 4, width);
-        }
-        if (!exact) {
-            warnOnce(type.lossWarning());
-        }
-    }
-
-    std::optional<SampleWord> word_;
     std::vector<ExrPart> parts_;
     ExrLayout layout_;
 };
@@ -174,10 +172,44 @@ std::unique_ptr<ImageFile> openExr(InputFile&& file, const ReadOptions& options)
     return std::make_unique<ExrFile>(std::move(file), options);
 }
 
+/// One channel of doubles, as floats or else as integers. False if either would change a sample.
+bool narrowChannel(ImageView doubles, int channel, bool whole, MutableImageView words) {
+    const int step = doubles.format.channels;
+    for (int y = 0; y < doubles.format.height; ++y) {
+        for (int at = channel; at < doubles.format.width * step; at += step) {
+            const double value = doubles.row<double>(y)[at];
+            const double kept =
+                whole ? double(words.row<std::uint32_t>(y)[at] = toSample<std::uint32_t>(value))
+                      : double(words.row<float>(y)[at] = static_cast<float>(value));
+            if (kept != value && !std::isnan(kept)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 void encodeExrFrame(ImageView frame, FramePlace place, ByteSink& out) try {
-    const std::vector<ChannelLabel> none;
-    out.put(exrModule().encode(
-        frame, exrChannelNames(frame.format, place.metadata ? place.metadata->channels : none)));
+    const SampleType type = frame.format.type;
+    ExrPart part{.chromaticities =
+                     std::string(findColorTag(place.described(), "exr:chromaticities"))};
+    for (std::string& name : exrChannelNames(frame.format, place.described().channels)) {
+        part.channels.push_back({std::move(name), type == SampleType::U32});
+    }
+    Image words;
+    if (type == SampleType::F16) {
+        words = Image::copyOf(frame, SampleType::F32);
+    } else if (type == SampleType::F64) {
+        words.reset(frame.format.retyped(SampleType::F32));
+        for (int index = 0; ExrChannel & channel : part.channels) {
+            channel.whole = !narrowChannel(frame, index, false, words.view());
+            if (channel.whole && !narrowChannel(frame, index, true, words.view())) {
+                throw BadExr("its floats have only 32 bits");
+            }
+            ++index;
+        }
+    }
+    out.put(exrModule().encode(words.empty() ? frame : ImageView(words.view()), part));
 } catch (const BadExr& bad) {
     throw BadImage(fmt::format("OpenEXR cannot hold this image ({}); use .tif or .npy",
                                printableExcerpt(bad.what())));
@@ -190,7 +222,7 @@ FileFormat exrFormat() {
             .extensions = ".exr",
             .signature = "\x76\x2F\x31\x01",
             .open = openExr,
-            .encodings = {{.encode = encodeExrFrame, .sampleTypes = "f32"}},
+            .encodings = {{.encode = encodeExrFrame, .sampleTypes = "u32 f16 f32 f64"}},
             .linear = true};
 }
 

@@ -1,6 +1,7 @@
 #include "io/image/exr/layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <tuple>
 
@@ -85,20 +86,33 @@ ExrLayout chromaLayout(const std::vector<ExrPart>& parts) {
     return layout;
 }
 
-/// The first layer that has red, green and blue is shown in those colours.
+/// The main layer, or what a renderer calls the whole picture among its passes.
+bool isFinalPass(const std::string& name) {
+    const std::string layer = '.' + lowerCase(layerOf(name));
+    return layer == "." ||
+           std::ranges::any_of(
+               std::array{".combined.", ".beauty.", ".rgba.", ".rgb.", ".finalimage."},
+               [&](const char* ending) { return layer.ends_with(ending); });
+}
+
+/// One layer of red, green and blue is shown in those colours: the final pass, or else the first.
 std::vector<ChannelLabel> labelsOf(const std::vector<std::string>& names) {
     std::vector<ChannelLabel> labels;
     labels.reserve(names.size());
     for (const std::string& name : names) {
         labels.push_back({name});
     }
+    std::optional<std::size_t> red;
     for (std::size_t at = 0; at + 3 <= names.size(); ++at) {
-        if (namePicture({names[at], names[at + 1], names[at + 2]})) {
-            labels[at].color = 0xFF0000;
-            labels[at + 1].color = 0x00FF00;
-            labels[at + 2].color = 0x0000FF;
-            break;
+        if (namePicture({names[at], names[at + 1], names[at + 2]}) &&
+            (!red || (isFinalPass(names[at]) && !isFinalPass(names[*red])))) {
+            red = at;
         }
+    }
+    if (red) {
+        labels[*red].color = 0xFF0000;
+        labels[*red + 1].color = 0x00FF00;
+        labels[*red + 2].color = 0x0000FF;
     }
     return labels;
 }
@@ -113,6 +127,7 @@ ExrLayout exrLayout(const std::vector<ExrPart>& parts) {
     }
     ExrLayout layout;
     std::vector<std::string> names;
+    std::size_t wholes = 0;
     for (const ExrPart& part : parts) {
         std::vector<ExrSlot>& slots = layout.slots.emplace_back();
         if (part.deep) {
@@ -131,6 +146,7 @@ ExrLayout exrLayout(const std::vector<ExrPart>& parts) {
                                             excerpt(channel.name)));
             }
             slots.push_back({channel, static_cast<int>(names.size())});
+            wholes += channel.whole ? 1U : 0U;
             const bool prefixed = parts.size() > 1 && !channel.name.starts_with(part.name + '.');
             names.push_back(prefixed ? part.name + '.' + channel.name : channel.name);
         }
@@ -140,6 +156,9 @@ ExrLayout exrLayout(const std::vector<ExrPart>& parts) {
                        "with oiiotool --flatten");
     }
     layout.channels = names.size();
+    layout.type = wholes == 0              ? SampleType::F32
+                  : wholes == names.size() ? SampleType::U32
+                                           : SampleType::F64;
     layout.picture = namePicture(names);
     if (names != plainNames(names.size())) {
         layout.labels = labelsOf(names);

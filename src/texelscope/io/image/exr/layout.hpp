@@ -13,6 +13,8 @@ struct ExrLayout {
     /// For each part. One that is passed over has none.
     std::vector<std::vector<ExrSlot>> slots{};
     std::size_t channels = 0;
+    /// u32 if all hold integers, and f64 if only some do, so that no id is rounded.
+    SampleType type = SampleType::F32;
     /// Grey or RGB, with or without alpha. Any other channels are data.
     bool picture = false;
     /// The first part holds luminance and chroma, in place of slots.

@@ -180,8 +180,40 @@ private:
         if (isLine(-32768) && source_.first.bits == 16) {
             series.offsetSigned = source_.first.sampleFormat == SAMPLEFORMAT_UINT;
         } else if (!function.empty() && function != none && !isLine(0)) {
-            source_.notice("its ImageJ intensity calibration is not applied; figures are of the "
-                           "stored values");
+            Calibration calibration{-1,
+                                    {},
+                                    withoutJavaEscapes(field("vunit")),
+                                    field("zeroclip") == "true",
+                                    source_.first.photometric == PHOTOMETRIC_MINISWHITE};
+            std::from_chars(function.data(), function.data() + function.size(),
+                            calibration.function);
+            constexpr std::size_t mostCoefficients = 5;
+            for (std::vector<double>& all = calibration.coefficients;
+                 all.size() < mostCoefficients;) {
+                const std::optional<double> next =
+                    parseNumber(field(fmt::format("c{}", all.size())));
+                if (!next) {
+                    break;
+                }
+                all.push_back(*next);
+            }
+            keepCalibration(std::move(calibration), series);
+        }
+    }
+
+    void keepCalibration(Calibration calibration, TiffSeries& series) const {
+        const TiffDirectory& page = source_.first;
+        // ImageJ applies none to colour, or to more than 16 bits.
+        if (page.bits > 16 || (page.bits <= 8 && page.samples > 1)) {
+            return;
+        }
+        if (page.sampleFormat == SAMPLEFORMAT_UINT &&
+            calibration.suits(page.bits > 8 ? SampleType::U16 : SampleType::U8)) {
+            series.metadata.calibration = std::move(calibration);
+        } else {
+            source_.notice(
+                "its ImageJ intensity calibration is of no kind that ImageJ has for such "
+                "samples; figures are of the stored values");
         }
     }
 
