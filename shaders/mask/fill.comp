@@ -2,12 +2,6 @@
 layout(binding = 0, TARGET_FORMAT) restrict uniform TexelImage target;
 layout(location = 1) uniform vec4 value;
 
-void visit(ivec2 p) {
-    Texel texel = Texel(value);
-#if KEEP_ALPHA
-    texel[CHANNELS - 1] = imageLoad(target, p)[CHANNELS - 1];
-#endif
-    imageStore(target, p, texel);
-}
+void visit(ivec2 p) { imageStore(target, p, Texel(value)); }
 
 void main() { runJob(); }

@@ -6,22 +6,19 @@
 namespace txs::cuda {
 namespace {
 
-/// For each of up to four channels. Nothing keeps the channel.
-using FillSamples = std::span<const std::optional<float>>;
+/// For each of up to four channels.
+using FillSamples = std::span<const Number>;
 
 void mixInks(PaintJob& job, FillSamples samples) {
     const unsigned sampleBytes = 1U << job.view.sampleShift;
-    const Word wholeSample = ~0U >> (32 - 8 * sampleBytes);
     for (unsigned first = 0; first < samples.size(); ++first) {
-        for (unsigned at = 0; at < sizeof(Ink::value); at += sampleBytes) {
-            const std::optional<float>& sample =
+        for (unsigned at = 0; at < sizeof(Ink); at += sampleBytes) {
+            const auto sample = static_cast<float>(
                 samples[job.view.interleaved > 1 ? (first + at / sampleBytes) % samples.size()
-                                                 : first];
-            const Word bits = !sample            ? wholeSample
-                              : sampleBytes == 4 ? std::bit_cast<Word>(*sample)
-                                                 : static_cast<Word>(*sample);
-            Ink& ink = job.inks[first];
-            (sample ? ink.value : ink.kept)[at / 4] |= bits << at % 4 * 8;
+                                                 : first]);
+            const Word bits =
+                sampleBytes == 4 ? std::bit_cast<Word>(sample) : static_cast<Word>(sample);
+            job.inks[first].value[at / 4] |= bits << at % 4 * 8;
         }
     }
 }
@@ -38,7 +35,7 @@ void launchPainting(Queue::Turn& turn, Kernel kernel, const View& view, const Sc
 }
 
 void drawMask(Queue& queue, std::string_view detail, Kernel kernel, const View& view,
-              const Scene& scene, Painting painting, std::optional<float> value) {
+              const Scene& scene, Painting painting, Number value) {
     const auto bytes = static_cast<std::uint64_t>(scene.frame.area() * view.pixelBytes());
     queue.run({StageKind::Mask, detail, bytes * view.frames}, [&](Queue::Turn& turn) {
         launchPainting(turn, kernel, view, scene, painting, {&value, 1});
@@ -49,7 +46,7 @@ void drawMask(Queue& queue, std::string_view detail, Kernel kernel, const View& 
 
 void fill(Queue& queue, const View& view, const ImageFormat& format, const Scene& scene,
           const Fill& fill) {
-    const std::vector<std::optional<float>> samples = fillSamples(fill, format);
+    const std::vector<Number> samples = fillValues(fill, format);
     queue.run({StageKind::Fill}, [&](Queue::Turn& turn) {
         for (unsigned first = 0; first < view.planes; first += 4) {
             View some = view;

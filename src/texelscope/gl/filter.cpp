@@ -148,7 +148,9 @@ private:
                                     "size of {}; a shader can promise less with `#pragma reach N`",
                                     step_.name, resources_.driver.maxTextureSize));
         }
-        Window window{area, resources_.texture(area.size(), tile.texture->internalFormat)};
+        Window window{
+            area, resources_.textureToUpdate(area.size(), tile.texture->internalFormat,
+                                             texelFormat(input_.format.type, tile.channels).bytes)};
         resources_.timer.time(StageKind::Filter, "margins", 0, [&] {
             for (const ImageTile& other : input_.tiles) {
                 if (other.firstChannel == tile.firstChannel) {

@@ -190,10 +190,8 @@ void ForeignTexture::fill(Resources& resources, const GpuMasks& masks, const Fil
                           bool flipRows) const {
     const GpuImage whole{format_, {{Rect::of(format_.size()), 0, format_.channels, nullptr}}};
     Paint value{whole, masks, {.flipRows = flipRows}, 0, fill.outside};
-    for (const std::optional<float>& sample : fillSamples(fill, format_)) {
-        if (sample) {
-            value.value.at(static_cast<std::size_t>(value.written++)) = *sample;
-        }
+    for (const Number sample : fillValues(fill, format_)) {
+        value.value.at(static_cast<std::size_t>(value.written++)) = static_cast<float>(sample);
     }
     paint(resources, value);
 }

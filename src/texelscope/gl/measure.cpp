@@ -1,3 +1,5 @@
+#include <array>
+
 #include "core/arithmetic.hpp"
 #include "gl/jobs.hpp"
 #include "gl/operations.hpp"
@@ -47,6 +49,9 @@ Collect<Statistics> sumWords(Resources& resources, const GpuImage& image) {
                                                 : GL_R8UI));
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
         glTextureParameteri(views.back().name(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
+        // The default border is of floats, which an integer texture reads as undefined.
+        constexpr std::array<GLuint, 4> zeros{};
+        glTextureParameterIuiv(views.back().name(), GL_TEXTURE_BORDER_COLOR, zeros.data());
     }
     resources.timer.time(StageKind::Reduce, "", storedBytes(image), [&] {
         glUseProgram(program);

@@ -9,12 +9,14 @@
 namespace txs::gl {
 namespace {
 
-using Samples = std::vector<std::optional<float>>;
+using Samples = std::vector<Number>;
 
 void makeUnshared(Resources& resources, GpuImage& image) {
     for (ImageTile& tile : image.tiles) {
         if (tile.texture.use_count() > 1) {
-            TextureLoan copy = resources.texture(tile.area.size(), tile.texture->internalFormat);
+            TextureLoan copy =
+                resources.textureToUpdate(tile.area.size(), tile.texture->internalFormat,
+                                          texelFormat(image.format.type, tile.channels).bytes);
             resources.timer.time(StageKind::Fill, "copy", 0, [&] {
                 copyOverlap(resources, *tile.texture, tile.area, *copy, tile.area);
             });
@@ -39,11 +41,7 @@ public:
         : type_(image.format.type), samples_(std::move(samples)),
           jobs_(jobsUnder(resources, image, masks)) {
         jobs_.prepare(
-            [&](const ImageTile& tile) {
-                // Only alpha can be kept, and it is the last channel.
-                return paintKernel(type_, tile, define("KEEP_ALPHA", samples_.back() ? 0 : 1),
-                                   "mask/fill.comp");
-            },
+            [&](const ImageTile& tile) { return paintKernel(type_, tile, {}, "mask/fill.comp"); },
             outside);
     }
 
@@ -53,8 +51,8 @@ public:
         jobs_.run([&](const ImageTile& tile) {
             std::array<float, 4> value{};
             for (std::size_t index = 0; index < static_cast<std::size_t>(tile.channels); ++index) {
-                value.at(index) =
-                    samples_[static_cast<std::size_t>(tile.firstChannel) + index].value_or(0);
+                value.at(index) = static_cast<float>(
+                    samples_[static_cast<std::size_t>(tile.firstChannel) + index]);
             }
             glUniform4fv(1, 1, value.data());
             return Uses{storing(*tile.texture)};
@@ -77,7 +75,7 @@ void clear(Resources& resources, const GpuImage& image) {
 } // namespace
 
 void fill(Resources& resources, GpuImage& image, const GpuMasks& masks, const Fill& fill) {
-    Samples samples = fillSamples(fill, image.format);
+    Samples samples = fillValues(fill, image.format);
     makeUnshared(resources, image);
     const Painter painter(resources, image, masks, std::move(samples), fill.outside);
     resources.timer.time(StageKind::Fill, "", painter.bytes(), [&] { painter.run(); });
@@ -104,18 +102,19 @@ void replaceInside(Resources& resources, GpuImage& image, const GpuImage& filter
 }
 
 GpuImage drawMasks(Resources& resources, const GpuMasks& masks, Size frame, bool labels) {
-    GpuImage image = allocateImage(resources, maskFormat(frame, masks.size(), labels));
+    GpuImage image =
+        allocateImage(resources, maskFormat(frame, masks.size(), labels), Written::ByUpdates);
     if (labels) {
         // One region at a time, since their order matters.
         resources.timer.time(StageKind::Mask, "labels", storedBytes(image), [&] {
             clear(resources, image);
             for (std::size_t index = 0; index < masks.size(); ++index) {
-                Painter(resources, image, {&masks[index], 1}, {static_cast<float>(index + 1)})
+                Painter(resources, image, {&masks[index], 1}, {static_cast<Number>(index + 1)})
                     .run();
             }
         });
     } else {
-        const Painter painter(resources, image, masks, {255.0F});
+        const Painter painter(resources, image, masks, {Number{255}});
         resources.timer.time(StageKind::Mask, "union", storedBytes(image) + painter.bytes(), [&] {
             clear(resources, image);
             painter.run();

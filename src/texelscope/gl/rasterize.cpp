@@ -210,6 +210,7 @@ std::vector<RegionMask> rasterize(Resources& resources, std::span<const Region> 
     }
 
     if (!placements.empty()) {
+        requireVertexStorage(resources.driver);
         PageRasterizer rasterizer(resources);
         resources.timer.time(StageKind::Mask, "", pixels, [&] {
             for (const Page& page : pack(std::move(placements))) {

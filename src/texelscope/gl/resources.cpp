@@ -31,8 +31,26 @@ GLuint Resources::groupProgram(ProgramSource kernel) {
 }
 
 TextureLoan Resources::texture(Size size, GLenum internalFormat, int levels) {
-    return textures_.borrow({size, internalFormat, levels},
+    return textures_.borrow({size, internalFormat, levels, false},
                             [&] { return createTexture(size, internalFormat, levels); });
+}
+
+TextureLoan Resources::textureToUpdate(Size size, GLenum internalFormat, std::size_t texelBytes) {
+    const std::tuple key{size, internalFormat, 1, true};
+    const auto markReturned = [&] {
+        if (textures_.awaitsFence(key)) {
+            textures_.markReturned(buffers.fence());
+        }
+    };
+    const std::size_t bytes = static_cast<std::size_t>(size.area()) * texelBytes;
+    // Two take turns, unless they are so large that a wait is cheaper than the second.
+    if (bytes >= decltype(textures_)::enoughBytes) {
+        markReturned();
+    }
+    TextureLoan loan =
+        textures_.borrowPastFence(key, bytes, [&] { return createTexture(size, internalFormat); });
+    markReturned();
+    return loan;
 }
 
 void Resources::copyBuffer(GLuint from, GLuint to, std::size_t bytes) {

@@ -28,8 +28,10 @@ public:
     /// Likewise, after common/groups.glsl and common/samples.glsl. The kernel has `sampleDefines`.
     GLuint groupProgram(ProgramSource kernel);
 
-    /// The texels start undefined.
+    /// The texels start undefined. Only passes may write it.
     TextureLoan texture(Size size, GLenum internalFormat, int levels = 1);
+    /// For an upload, a clear or a copy, which might overtake a queued pass. None uses this one.
+    TextureLoan textureToUpdate(Size size, GLenum internalFormat, std::size_t texelBytes);
 
     void copyBuffer(GLuint from, GLuint to, std::size_t bytes);
     /// Queues a copy, to be read once a fence has passed.
@@ -54,7 +56,8 @@ public:
 
 private:
     std::map<ProgramSource, Program> programs_;
-    Pool<std::tuple<Size, GLenum, int>, Texture> textures_;
+    /// By size, format, levels, and whether it is for updates.
+    Pool<std::tuple<Size, GLenum, int, bool>, Texture> textures_;
 };
 
 /// "#define NAME VALUE" and a line break.

@@ -47,14 +47,18 @@ std::vector<Rect> tileAreas(const Resources& resources, Size frame) {
     return split(Rect::of(frame), {limit, limit});
 }
 
-GpuImage allocateImage(Resources& resources, const ImageFormat& format) {
+GpuImage allocateImage(Resources& resources, const ImageFormat& format, Written written) {
     GpuImage image{format, {}};
     const std::vector<Rect> areas = tileAreas(resources, format.size());
     for (int first = 0; first < format.channels; first += 4) {
         const int channels = std::min(4, format.channels - first);
-        const GLenum stored = texelFormat(format.type, channels).internalFormat;
+        const TexelFormat texel = texelFormat(format.type, channels);
         for (const Rect& area : areas) {
-            image.tiles.push_back({area, first, channels, resources.texture(area.size(), stored)});
+            image.tiles.push_back(
+                {area, first, channels,
+                 written == Written::ByPasses
+                     ? resources.texture(area.size(), texel.internalFormat)
+                     : resources.textureToUpdate(area.size(), texel.internalFormat, texel.bytes)});
         }
     }
     return image;

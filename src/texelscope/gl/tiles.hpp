@@ -28,15 +28,20 @@ std::vector<Rect> split(const Rect& area, Size piece);
 /// The areas of a frame's tiles. They depend on its size alone, so masks suit any format.
 std::vector<Rect> tileAreas(const Resources& resources, Size frame);
 
+/// By passes alone, or by uploads, clears and copies too.
+enum class Written : std::uint8_t { ByPasses, ByUpdates };
+
 /// Tiles run through the areas for channels 0 to 3, then for 4 to 7, and so on.
 /// The samples start undefined.
-GpuImage allocateImage(Resources& resources, const ImageFormat& format);
+GpuImage allocateImage(Resources& resources, const ImageFormat& format,
+                       Written written = Written::ByPasses);
 
 /// The tile of `image` at the same place as `tile`, holding the same channels if there is one,
 /// and else the first.
 const ImageTile& matchingTile(const GpuImage& image, const ImageTile& tile);
 
-/// Copies the pixels that both areas hold. Each texture's first texel is its area's first pixel.
+/// Copies the pixels that both areas hold, to a `textureToUpdate`. Each texture's first texel is
+/// its area's first pixel.
 void copyOverlap(Resources& resources, const Texture& from, const Rect& fromArea, const Texture& to,
                  const Rect& toArea);
 

@@ -216,7 +216,7 @@ void crossTiles(Resources& resources, StageKind stage, const GpuImage& image, Vi
 } // namespace
 
 GpuImage upload(Resources& resources, ImageView image) {
-    GpuImage uploaded = allocateImage(resources, image.format);
+    GpuImage uploaded = allocateImage(resources, image.format, Written::ByUpdates);
     crossTiles(resources, StageKind::Upload, uploaded, image, &Crossing::upload);
     checkErrors("uploading an image");
     return uploaded;

@@ -9,7 +9,7 @@
 //
 // nv-update-overtakes-read   NVIDIA (580.178.04) lets an update or a clear of a buffer overtake a
 //                            queued pass that reads it, whatever the barriers. So no buffer is
-//                            written while queued work may use it.
+//                            written while queued work may use it, nor a texture but by a pass.
 // nv-lazy-allocation         It also accepts a buffer of any size. So we set a limit.
 // nv-indexed-dvec            Its compiler fails on a store to a dvec4 by index. So we use arrays.
 // llvmpipe-loop-limit        llvmpipe silently ends an invocation after 65,535 loop iterations.
@@ -24,6 +24,11 @@
 //                            asks, and each result is checked before it is used.
 // mesa-texture-target        Mesa 22 will not tell a texture's target in a compatibility context.
 // mesa-scissor-index         Mesa keeps the first scissor box while any other viewport's is on.
+//
+// This one is too slow for other drivers:
+//
+// zink-early-fence           Zink (Mesa 26.2.3), the default on NVIDIA's open stack, may signal a
+//                            fence before the work ahead of it is done. So a glFinish follows.
 
 namespace txs::gl {
 

@@ -1,5 +1,7 @@
+#include <cstring>
 #include <future>
 #include <set>
+#include <thread>
 
 #include "fixture.hpp"
 #include "gl/plumbing/buffers.hpp"
@@ -20,7 +22,9 @@ TEST_F(Gpu, ProgramsAreCompiledOnceAndTexturesReused) {
         timed.finish();
         return gl::Device::texturesOf(frame)->tiles[0].texture.get();
     };
+    // Two take turns.
     const gl::Texture* texture = trip();
+    trip();
     timeline.takeEvents();
     EXPECT_EQ(trip(), texture);
     EXPECT_THAT(timeline.takeEvents(),
@@ -58,6 +62,76 @@ TEST_F(Gpu, ABufferIsLentAgainOnlyPastAFenceThatFollowsItsLoan) {
         buffers.fence()->wait();
         EXPECT_EQ(buffers.borrow(place, 100)->name(), name);
     }
+}
+
+// llvmpipe would order such a write too, so this asks which texture is written.
+TEST_F(Gpu, ATextureIsUploadedClearedOrCopiedToOnlyPastAFenceThatFollowsItsLoan) {
+    const Image pixels = randomImage({40, 30}, 1);
+    const device::Frame kept = device.import(pixels.view());
+    const device::Masks none = device.rasterize({}, {40, 30});
+    const auto textureOf = [](const device::Frame& frame) {
+        return gl::Device::texturesOf(frame)->tiles[0].texture->name();
+    };
+    const std::function<device::Frame()> updates[]{[&] { return device.import(pixels.view()); },
+                                                   [&] { return device.draw(none, false); },
+                                                   [&] { return device.fill(kept, none, {{1}}); }};
+    for (const auto& update : updates) {
+        std::set<GLuint> names;
+        GLuint last = 0;
+        for (int turn = 0; turn < 20; ++turn) {
+            const device::Frame frame = update();
+            EXPECT_NE(textureOf(frame), last);
+            last = textureOf(frame);
+            names.insert(last);
+            device.finish();
+            // It is queued, and the frame is dropped with no fence after that.
+            device.measure(frame, Detail::SumOnly);
+        }
+        EXPECT_LE(names.size(), 3U);
+    }
+}
+
+TEST_F(Gpu, ALargeTextureIsWaitedForAndNotDoubled) {
+    const Image pixels = Image::zeros({4096, 4096, 4});
+    gl::Device whole({});
+    const auto uploaded = [&] {
+        return gl::Device::texturesOf(whole.import(pixels.view()))->tiles[0].texture->name();
+    };
+    const GLuint first = uploaded();
+    EXPECT_EQ(uploaded(), first);
+}
+
+// Zink fails this some times in a hundred without its workaround.
+TEST_F(Gpu, AFenceIsReachedOnlyWhenTheWorkBeforeItIsDone) {
+    const gl::MappedBuffer seen = gl::createMappedBuffer(sizeof(int), GL_MAP_READ_BIT);
+    const gl::Buffer busy = gl::Buffers::zeros(2 << 20);
+    int stale = 0;
+    for (int turn = 1; turn <= 2000; ++turn) {
+        for (int copy = 0; copy < turn % 5; ++copy) {
+            glCopyNamedBufferSubData(busy.name(), busy.name(), 0, 1 << 20, 1024 << turn % 11);
+            glFlush();
+        }
+        const gl::Buffer value = gl::Buffers::holding(&turn, sizeof(turn));
+        glCopyNamedBufferSubData(value.name(), seen.name(), 0, 0, sizeof(turn));
+        const gl::Fence fence;
+        if (turn % 2 == 0) {
+            fence.wait();
+        }
+        while (turn % 2 != 0 && !fence.reached()) {
+            std::this_thread::yield();
+        }
+        stale += std::memcmp(seen.memory, &turn, sizeof(turn)) != 0 ? 1 : 0;
+    }
+    EXPECT_EQ(stale, 0);
+}
+
+TEST_F(Gpu, ADriverWithNoStorageBuffersForVerticesIsNamed) {
+    gl::DriverInfo driver = device.driver();
+    EXPECT_NO_THROW(gl::requireVertexStorage(driver));
+    driver.vertexStorageBuffers = 0;
+    EXPECT_THAT([&] { gl::requireVertexStorage(driver); },
+                testing::ThrowsMessage<DeviceError>(testing::AllOf(
+                    testing::StartsWith(driver.renderer), testing::HasSubstr("--device cpu"))));
 }
 
 TEST_F(Gpu, AnAllocationThatFailsIsAnErrorAndTheDeviceGoesOn) {

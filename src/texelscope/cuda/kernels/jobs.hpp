@@ -245,8 +245,6 @@ struct PackJob {
 /// 16 bytes of a fill, from some channel on.
 struct alignas(16) Ink {
     Word value[4];
-    /// Ones over the samples that stay.
-    Word kept[4];
 };
 
 enum class Painting : unsigned {

@@ -80,15 +80,12 @@ private:
 
     void storeVector(Byte* address, const Ink& ink, Word bits, Word all) const {
         Vector value{ink.value[0], ink.value[1], ink.value[2], ink.value[3]};
-        const Vector kept{ink.kept[0], ink.kept[1], ink.kept[2], ink.kept[3]};
         if (bits != all) {
             const unsigned each = 4U >> shift_;
             value &=
                 Vector{spreadOverSamples(bits, shift_), spreadOverSamples(bits >> each, shift_),
                        spreadOverSamples(bits >> 2 * each, shift_),
                        spreadOverSamples(bits >> 3 * each, shift_)};
-        } else if ((kept[0] | kept[1] | kept[2] | kept[3]) != 0) {
-            value |= alignedAt<Vector>(address) & kept;
         }
         alignedAt<Vector>(address) = value;
     }
@@ -98,7 +95,7 @@ private:
         TXS_ROLLED
         for (unsigned at = 0; at < bytes; at += 1U << shift_) {
             const bool inside = (bits >> pixelOf(channel + (at >> shift_)) & 1) != 0;
-            if ((!inside && !opaque) || (ink.kept[at / 4] >> at % 4 * 8 & 1) != 0) {
+            if (!inside && !opaque) {
                 continue;
             }
             const Word value = inside ? ink.value[at / 4] >> at % 4 * 8 : 0;
@@ -146,7 +143,6 @@ inline void paintTiles(const PaintJob& job, unsigned block, PaintMemory& memory)
             TXS_UNROLLED
             for (unsigned word = 0; word < 4; ++word) {
                 memory.inks[ink].value[word] = job.inks[ink].value[word];
-                memory.inks[ink].kept[word] = job.inks[ink].kept[word];
             }
         }
     });
@@ -169,7 +165,6 @@ inline void labelTiles(const PaintJob& job, unsigned block, PaintMemory& memory)
         eachThread([&](unsigned thread) {
             if (thread < 4) {
                 memory.inks[0].value[thread] = word;
-                memory.inks[0].kept[thread] = 0;
             }
         });
         canvas.paint(cover, memory.inks, painting);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "gl/plumbing/objects.hpp"
+#include "gl/plumbing/pool.hpp"
 
 namespace txs::gl {
 
@@ -24,11 +24,6 @@ public:
         Resident
     };
 
-    Buffers() = default;
-    Buffers(const Buffers&) = delete;
-    Buffers& operator=(const Buffers&) = delete;
-    ~Buffers();
-
     static Buffer holding(const void* data, std::size_t bytes);
     template <typename Item> static Buffer holding(const std::vector<Item>& items) {
         return holding(items.data(), items.size() * sizeof(Item));
@@ -42,17 +37,8 @@ public:
     std::shared_ptr<const Fence> fence();
 
 private:
-    struct Entry {
-        Place place;
-        std::size_t bytes;
-        std::shared_ptr<MappedBuffer> buffer;
-        std::weak_ptr<const MappedBuffer> loan{};
-        /// The first fence after the loan's end.
-        std::shared_ptr<const Fence> returned{};
-    };
-
-    /// In the order in which they were last lent.
-    std::vector<Entry> entries_;
+    /// They come in few sizes, so none goes stale.
+    Pool<std::pair<Place, std::size_t>, MappedBuffer> pool_{UINT64_MAX};
 };
 
 } // namespace txs::gl

@@ -92,7 +92,17 @@ DriverInfo driverInfo() {
         (driverInteger(GL_SUBGROUP_SUPPORTED_STAGES_KHR) & GL_COMPUTE_SHADER_BIT) != 0 &&
         (driverInteger(GL_SUBGROUP_SUPPORTED_FEATURES_KHR) &
          GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR) != 0;
+    info.vertexStorageBuffers = driverInteger(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS);
     return info;
+}
+
+void requireVertexStorage(const DriverInfo& driver) {
+    if (driver.vertexStorageBuffers < 1) {
+        throw DeviceError(
+            fmt::format("{} lets no vertex shader read a storage buffer, so it cannot "
+                        "rasterize regions; use --device cpu",
+                        driver.renderer));
+    }
 }
 
 } // namespace txs::gl

@@ -17,6 +17,8 @@ struct DriverInfo {
     int maxTextureSize = 0;
     /// Compute shaders have subgroup arithmetic.
     bool subgroups = false;
+    /// GL 4.5 allows none.
+    int vertexStorageBuffers = 0;
 };
 
 using ProcAddress = void (*)();
@@ -27,6 +29,9 @@ void loadFunctions(ProcAddress (*lookUp)(const char*));
 
 /// Of the current context.
 DriverInfo driverInfo();
+
+/// Throws DeviceError unless a vertex shader may read a storage buffer, as that of masks does.
+void requireVertexStorage(const DriverInfo& driver);
 
 /// An OpenGL 4.5 core context that needs no display. It is current on the thread that made it.
 class HeadlessContext {

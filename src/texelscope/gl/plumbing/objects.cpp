@@ -1,12 +1,21 @@
 #include "gl/plumbing/objects.hpp"
 
 #include <cstdint>
+#include <string_view>
 
 #include <fmt/core.h>
 
 #include "gl/plumbing/errors.hpp"
 
 namespace txs::gl {
+namespace {
+
+bool isZink() {
+    const auto* renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+    return renderer != nullptr && std::string_view(renderer).starts_with("zink");
+}
+
+} // namespace
 
 void destroyTexture(GLuint name) {
     glDeleteTextures(1, &name);
@@ -86,7 +95,7 @@ VertexArray createVertexArray() {
     return VertexArray(name);
 }
 
-Fence::Fence() : sync_(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)) {
+Fence::Fence() : sync_(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)), doubted_(isZink()) {
     glFlush();
 }
 
@@ -96,8 +105,19 @@ Fence::~Fence() {
     }
 }
 
+// zink-early-fence
+void Fence::confirm() const {
+    if (std::exchange(doubted_, false)) {
+        glFinish();
+    }
+}
+
 bool Fence::reached() const {
-    return glClientWaitSync(sync_, 0, 0) != GL_TIMEOUT_EXPIRED;
+    if (glClientWaitSync(sync_, 0, 0) == GL_TIMEOUT_EXPIRED) {
+        return false;
+    }
+    confirm();
+    return true;
 }
 
 void Fence::wait() const {
@@ -106,6 +126,7 @@ void Fence::wait() const {
     while (status == GL_TIMEOUT_EXPIRED) {
         status = glClientWaitSync(sync_, 0, second);
     }
+    confirm();
     checkForReset();
     if (status == GL_WAIT_FAILED) {
         throw DeviceLost("the GPU stopped answering; try again");

@@ -100,7 +100,7 @@ MappedBuffer createMappedBuffer(std::size_t bytes, GLbitfield access);
 Framebuffer createFramebuffer();
 VertexArray createVertexArray();
 
-/// Marks a point in the command stream.
+/// Marks a point in the command stream. Only its own context may ask after it.
 class Fence {
 public:
     /// Also flushes, so that the fence is sure to be reached.
@@ -114,7 +114,11 @@ public:
     void wait() const;
 
 private:
+    void confirm() const;
+
     GLsync sync_;
+    /// It may yet report too soon.
+    mutable bool doubted_;
 };
 
 } // namespace txs::gl
