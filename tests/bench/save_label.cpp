@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "io/regions/label_set.hpp"
+#include "io/labels/label_set.hpp"
 
 int main(int count, char** words) try {
     if (count != 3) {

@@ -199,7 +199,7 @@ TEST_F(Axes, CvatTracksFollowTheFramesOfAStack) {
         <box frame="1" xtl="0" ytl="0" xbr="1" ybr="1"/><box frame="2" xtl="0" ytl="0" xbr="2" ybr="2"/>
         <box frame="3" outside="1" xtl="0" ytl="0" xbr="2" ybr="2"/></track></annotations>)");
     EXPECT_THAT(column(ok("texelscope measure h.tif --regions tracks.xml --wide"), "car_c0_count"),
-                ElementsAre("", "4", "9", "", "", ""));
+                ElementsAre("", "1", "4", "", "", ""));
 }
 
 TEST_F(Axes, ObjectsOfAProjectionOrASliceAreKept) {

@@ -28,13 +28,14 @@ TEST_F(Converting, AWholeSetKeepsItsFiguresThroughEachFormatAndBack) {
     for (const std::string format : {"yolo", "labelme", "geojson", "imagej", "project"}) {
         SCOPED_TRACE(format);
         const Outcome there =
-            run(fmt::format("texelscope regions set.json -o {0} --to {0}", format));
+            run(fmt::format("texelscope regions set.json -o {0} --to {0} --keep-pixels", format));
         EXPECT_EQ(there.status, 0);
         EXPECT_THAT(there.err, HasSubstr("keypoints"));
         EXPECT_EQ(ok("texelscope measure images --regions " + format), figures);
-        EXPECT_EQ(
-            run("texelscope regions " + format + " --like images -o back.json --to coco").status,
-            0);
+        EXPECT_EQ(run("texelscope regions " + format +
+                      " --like images -o back.json --to coco --keep-pixels")
+                      .status,
+                  0);
         EXPECT_EQ(ok("texelscope measure images --regions back.json"), figures);
     }
     EXPECT_EQ(text("yolo/day/classes.txt"), "cat\ndog\n");

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "io/image/image_writer.hpp"
-#include "io/regions/region_file.hpp"
+#include "io/regions/format.hpp"
 #include "shell.hpp"
 
 namespace txs::test {
@@ -64,7 +64,7 @@ TEST_F(ProfileCommand, FollowsSlicesProjectionsPlanesAndMissingSamples) {
     EXPECT_EQ(firstSteps("--line 0,0,2,0 --projection max --along z"), "0,50\n");
     EXPECT_EQ(firstSteps("--line 0,0,2,0 --nodata 50"), "0,10\n1,\n2,30\n");
     io::writeRegions(
-        folder / "tied.zip", io::RegionFormat::ImageJ,
+        folder / "tied.zip", *io::parseRegionFormat("imagej"),
         {.marks = {{.name = "a", .points = {{0, 0}, {2, 0}}, .position = {.plane = 3}}}});
     EXPECT_EQ(firstSteps("--regions tied.zip --positions"), "2,30\n");
     EXPECT_THAT(fails(0, "texelscope profile z.tif --regions tied.zip"), HasSubstr("--positions"));

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "io/file.hpp"
-#include "io/regions/label_set.hpp"
+#include "io/labels/label_set.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-// Tables of vertices or boxes, and YOLO labels, in any encoding.
+// Tables of vertices or boxes, MOT rows and YOLO labels, in any encoding.
 
 #include <cstdint>
 

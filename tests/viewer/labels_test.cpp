@@ -8,7 +8,7 @@
 #include "core/shape.hpp"
 #include "desktop.hpp"
 #include "io/json.hpp"
-#include "io/regions/region_file.hpp"
+#include "io/regions/format.hpp"
 
 namespace txs::test {
 namespace {
@@ -306,7 +306,7 @@ TEST_F(DataSet, AnImageJSetKeepsItsOvalAndItsOtherEntries) {
     };
     Region placed = Region::polygon({{20, 200}, {60, 210}, {30, 250}}, FillRule::Center, "placed");
     placed.position.plane = 3;
-    io::writeRegions(folder / "rois.zip", io::RegionFormat::ImageJ,
+    io::writeRegions(folder / "rois.zip", *io::parseRegionFormat("imagej"),
                      {{oval({300, 260}), placed}, labelled.size()});
     start("images/a.png --regions rois.zip");
     showActualPixels(labelled.size(), false, true);

@@ -8,10 +8,12 @@
 #include "engine/projection/projected_stack.hpp"
 #include "io/file.hpp"
 #include "io/regions/draft.hpp"
+#include "io/regions/format.hpp"
 
 namespace txs::cli {
 
-LikeImage::LikeImage(std::string path, const Arguments& arguments) : path_(std::move(path)) {
+LikeImage::LikeImage(std::string path, const Arguments& arguments)
+    : path_(std::move(path)), notices_(reportNotice) {
     const io::ReadOptions options = readOptions(arguments);
     file_ = io::openImage(path_ == "-" ? io::InputFile::standardInput() : io::InputFile(path_),
                           options);
@@ -23,28 +25,45 @@ LikeImage::LikeImage(std::string path, const Arguments& arguments) : path_(std::
     }
 }
 
-void LikeImage::forEachFrame(io::RegionSource& source, const Visit& visit) {
-    engine::Notices notices(reportNotice);
-    Image pixels;
-    for (std::size_t frame = 0; frame < file_->info().frames; ++frame) {
-        const engine::Picture picture = engine::readPicture(*file_, frame, path_, pixels);
-        visit(picture.index, *io::region_io::blaming(path_, [&] {
-                  return engine::regionsOn(picture, source, host_.pool(), notices);
-              }));
-    }
+std::shared_ptr<const io::RegionSet> LikeImage::regionsOn(std::size_t frame,
+                                                          io::RegionSource& source) {
+    return io::region_io::blaming(path_, [&] {
+        // Only objects need the pixels, and a video takes long to decode.
+        const bool unread =
+            source.followsFrames() && file_->info().uniform &&
+            !source.regionsFor({path_, target().size, numberOf(frame), info().frames})->objects;
+        return engine::regionsOn(unread ? engine::unreadPicture(*file_, frame, path_, pixels_)
+                                        : engine::readPicture(*file_, frame, path_, pixels_),
+                                 source, host_.pool(), notices_);
+    });
 }
 
-io::RegionSet LikeImage::outlines(io::RegionSource& source) {
+io::RegionSet LikeImage::outlines(io::RegionSource& source, const io::RegionFormat& format) {
     io::RegionSet all{.imageSize = target().size, .imagePath = path_};
-    forEachFrame(source, [&](std::size_t frame, const io::RegionSet& own) {
-        for (const Region& region : own.regions) {
+    // An outline along the pixels' borders would gain a row and a column under `opencv`.
+    const bool traced = format.rule != FillRule::OpenCv || format.holds.frames;
+    for (std::size_t frame = 0; frame < frames(); ++frame) {
+        const auto place = [&](auto& shape) {
+            shape.frames = {};
+            if (frames() > 1) {
+                shape.frames.only = numberOf(frame);
+                shape.position = engine::positionOf(info(), numberOf(frame));
+            }
+        };
+        const std::shared_ptr<const io::RegionSet> own = regionsOn(frame, source);
+        for (const Region& region : own->regions) {
             const bool bitmap = region.parts.size() == 1 && region.parts[0].bitmap;
-            all.regions.push_back(bitmap ? engine::outlined(region) : region);
-            if (file_->info().frames > 1) {
-                all.regions.back().position = engine::positionOf(info(), frame);
+            place(all.regions.emplace_back(bitmap && traced ? engine::outlined(region) : region));
+        }
+        for (const Mark& mark : own->marks) {
+            if (!mark.frames.isEvery()) {
+                place(all.marks.emplace_back(mark));
+            } else if (frame == 0) {
+                all.marks.push_back(mark);
             }
         }
-    });
+        all.from.unread.insert(own->from.unread.begin(), own->from.unread.end());
+    }
     return all;
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
 #include "cli/arguments.hpp"
 #include "cpu/device.hpp"
+#include "engine/picture/notices.hpp"
 #include "io/image/image_file.hpp"
 #include "io/regions/region_file.hpp"
 
@@ -22,16 +22,23 @@ public:
     /// For no frame in particular.
     [[nodiscard]] io::RegionTarget target() const { return {path_, file_->info().format.size()}; }
 
-    using Visit = std::function<void(std::size_t frame, const io::RegionSet& regions)>;
-    /// Reads each frame, for the regions that `measure` would give it.
-    void forEachFrame(io::RegionSource& source, const Visit& visit);
-    /// All of those as outlines, each tied to its frame if there are several.
-    io::RegionSet outlines(io::RegionSource& source);
+    /// How many are chosen, and the number that one of those has in the whole stack.
+    [[nodiscard]] std::size_t frames() const { return file_->info().frames; }
+    [[nodiscard]] std::size_t numberOf(std::size_t frame) const {
+        return file_->originOf(frame).frame;
+    }
+
+    /// The regions that `measure` would give that frame.
+    std::shared_ptr<const io::RegionSet> regionsOn(std::size_t frame, io::RegionSource& source);
+    /// Those of all its frames, for one file of that format. Of several, each keeps to its own.
+    io::RegionSet outlines(io::RegionSource& source, const io::RegionFormat& format);
 
 private:
     std::string path_;
     cpu::Device host_;
     std::unique_ptr<io::ImageFile> file_;
+    engine::Notices notices_;
+    Image pixels_;
 };
 
 /// The image that --like names, if any.

@@ -1,7 +1,7 @@
 #include "document/file_watch.hpp"
 
 #include "io/file_ledger.hpp"
-#include "io/regions/label_set.hpp"
+#include "io/labels/label_set.hpp"
 
 namespace txs::document {
 

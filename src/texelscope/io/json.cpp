@@ -61,13 +61,13 @@ std::string withEscapedBytes(std::string_view rest) {
     std::string text;
     for (std::size_t at = 0; at + 2 < rest.size(); ++at) {
         if (rest[at] == '\xED' && (rest[at + 1] & 0xFE) == 0xB2 && (rest[at + 2] & 0xC0) == 0x80) {
-            text += repairUtf8(rest.substr(0, at));
+            text += rest.substr(0, at);
             text += static_cast<char>(rest[at + 1] << 6 | (rest[at + 2] & 0x3F));
             rest.remove_prefix(at + 3);
             at = std::string_view::npos;
         }
     }
-    return text += repairUtf8(rest);
+    return text += rest;
 }
 
 /// The start of a value, for a message.

@@ -12,6 +12,7 @@
 #include <iconv.h>
 
 #include "core/error.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io {
 namespace {
@@ -48,6 +49,10 @@ std::string convertText(std::string_view bytes, const char* from, const char* to
         }
     }
     return text;
+}
+
+std::string fromWindows1252(std::string_view bytes) {
+    return convertText(bytes, "WINDOWS-1252", "UTF-8", 1);
 }
 
 /// Without a mark, UTF-16 shows as four ASCII characters that each have a zero byte.
@@ -102,12 +107,39 @@ std::size_t utf8Length(std::string_view text) {
     return continues && second >= lowest && second <= highest ? length : 0;
 }
 
-std::string repairUtf8(std::string_view text) {
-    std::string_view rest = text;
-    while (const std::size_t length = utf8Length(rest)) {
-        rest.remove_prefix(length);
+std::string asUnicode(std::string bytes, const std::function<void(const std::string&)>& tell) {
+    const auto isAscii = [](char byte) { return (byte & 0x80) == 0; };
+    std::string text;
+    auto copied = bytes.begin();
+    for (auto end = bytes.begin(); end != bytes.end();) {
+        const auto begin = std::find_if_not(end, bytes.end(), isAscii);
+        end = std::find_if(begin, bytes.end(), isAscii);
+        std::string_view rest(begin, end);
+        while (const std::size_t length = utf8Length(rest)) {
+            rest.remove_prefix(length);
+        }
+        if (rest.empty()) {
+            continue;
+        }
+        if (text.empty() && tell) {
+            const std::string_view all = bytes;
+            const auto at = static_cast<std::size_t>(begin - bytes.begin());
+            constexpr std::string_view breaks = " \t\r\n\"',;|<>=:";
+            const std::size_t from = all.find_last_of(breaks, at) + 1;
+            const std::string_view word = all.substr(from, all.find_first_of(breaks, at) - from);
+            tell(
+                fmt::format("its text is not Unicode, and is read as Windows-1252, which gives {}; "
+                            "if that is wrong, save it as UTF-8",
+                            excerpt(fromWindows1252(word.substr(0, 200)))));
+        }
+        text.append(copied, begin).append(fromWindows1252({begin, end}));
+        copied = end;
     }
-    return rest.empty() ? std::string(text) : convertText(text, "WINDOWS-1252", "UTF-8", 1);
+    return text.empty() ? std::move(bytes) : std::move(text.append(copied, bytes.end()));
+}
+
+std::string repairUtf8(std::string_view text) {
+    return asUnicode(std::string(text), {});
 }
 
 std::string fromUtf16(std::string_view bytes, bool bigEndian) {
@@ -116,7 +148,7 @@ std::string fromUtf16(std::string_view bytes, bool bigEndian) {
 
 std::u16string toUtf16(std::string_view text) {
     const char* native = std::endian::native == std::endian::big ? "UTF-16BE" : "UTF-16LE";
-    const std::string bytes = convertText(repairUtf8(text), "UTF-8", native, 1);
+    const std::string bytes = convertText(asUnicode(std::string(text), {}), "UTF-8", native, 1);
     std::u16string units(bytes.size() / 2, u'\0');
     std::memcpy(units.data(), bytes.data(), bytes.size());
     return units;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -18,7 +19,12 @@ bool isUtf16(std::string_view start);
 /// The length of the UTF-8 character that starts the text, or 0 if that is not a valid one.
 std::size_t utf8Length(std::string_view text);
 
-/// Valid UTF-8 as it is. Anything else is taken for Windows-1252, as spreadsheets save it.
+/// For the reader of a file, so that nothing after it meets other bytes. Valid UTF-8 stays. Any
+/// other run of bytes is taken for Windows-1252, as spreadsheets save it, and `tell` gets one line
+/// that says so. A piece of a text gives what it would within the whole.
+std::string asUnicode(std::string bytes, const std::function<void(const std::string&)>& tell);
+
+/// `asUnicode`, in silence.
 std::string repairUtf8(std::string_view text);
 
 /// UTF-16 with no mark. Half a surrogate pair becomes U+FFFD.

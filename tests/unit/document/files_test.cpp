@@ -7,7 +7,7 @@
 #include "document/settings.hpp"
 #include "document/shader_files.hpp"
 #include "document/snippets.hpp"
-#include "io/regions/label_set.hpp"
+#include "io/labels/label_set.hpp"
 #include "support/files.hpp"
 
 namespace txs::document {

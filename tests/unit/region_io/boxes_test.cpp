@@ -98,14 +98,14 @@ TEST(YoloExtras, KeypointsAndTrackIdsFollowTheBox) {
     EXPECT_THAT(
         countsOf(readFileRegions(
             folder.write("labels/ramp.txt", "0 0.5 0.5 0.4 0.6 0.5 0.25 0.4 0.45\n"), ramp)),
-        ElementsAre(4941));
+        ElementsAre(4800));
     EXPECT_THAT(countsOf(reading("0 0.5 0.5 0.4 0.6 0.5 0.25 2 0.4 0.45 2 0.6 0.45 2\n").set),
-                ElementsAre(4941));
+                ElementsAre(4800));
     EXPECT_THAT(countsOf(reading("0 0.5 0.5 0.4 0.6 1\n0 0.5 0.5 0.4 0.6 2\n").set),
-                ElementsAre(4941, 4941));
-    EXPECT_THAT(countsOf(reading("0 0.5 0.5 0.4 0.6 0.91 17\n").set), ElementsAre(4941));
+                ElementsAre(4800, 4800));
+    EXPECT_THAT(countsOf(reading("0 0.5 0.5 0.4 0.6 0.91 17\n").set), ElementsAre(4800));
     const auto doubtful = reading("0 0.5 0.5 0.4 0.6 0.91 1\n");
-    EXPECT_THAT(countsOf(doubtful.set), ElementsAre(4941));
+    EXPECT_THAT(countsOf(doubtful.set), ElementsAre(4800));
     EXPECT_THAT(doubtful.notices, ElementsAre(Says("track id", "--shapes")));
 }
 
@@ -117,7 +117,7 @@ TEST(Via, ReadsEachVersionAndShape) {
       {"shape_attributes": {"name": "ellipse", "cx": 50, "cy": 50, "rx": 20, "ry": 5, "theta": 0}, "region_attributes": {}},
       {"shape_attributes": {"name": "polyline", "all_points_x": [1, 2], "all_points_y": [3, 4]}, "region_attributes": {}}]}}})");
     EXPECT_THAT(namesOf(set), ElementsAre("zone", "a", "3"));
-    EXPECT_THAT(countsOf(set), ElementsAre(5751, 50, testing::_));
+    EXPECT_THAT(countsOf(set), ElementsAre(5751, 36, testing::_));
     EXPECT_EQ(pixelsOf(set, 2).bounds(), (Rect{30, 45, 41, 11}));
     EXPECT_EQ(set.marks.at(0).points, (Ring{{1, 3}, {2, 4}}));
     EXPECT_THAT(
@@ -131,7 +131,7 @@ TEST(Via, ReadsEachVersionAndShape) {
             reading("filename,region_shape_attributes,region_attributes\n"
                     R"(ramp.png,"{""name"":""rect"",""x"":1,""y"":2,""width"":9,""height"":4}",{})")
                 .set),
-        ElementsAre(50));
+        ElementsAre(36));
 }
 
 TEST(Cvat, ReadsShapesMasksAndTracks) {
@@ -143,14 +143,14 @@ TEST(Cvat, ReadsShapesMasksAndTracks) {
       <polyline label="edge" points="1,2;3,4"/><tag label="day"/></image></annotations>)");
     EXPECT_THAT(namesOf(set), ElementsAre("a & b", "turned", "mask"));
     EXPECT_EQ(countsOf(set)[0], 5751);
-    EXPECT_EQ(pixelsOf(set, 1).bounds(), (Rect{18, 12, 5, 21}));
+    EXPECT_EQ(pixelsOf(set, 1).bounds(), (Rect{18, 12, 4, 20}));
     EXPECT_EQ(pixelsOf(set, 2), (SpanMask{{{6, 6, 8}, {7, 5, 6}}}));
     EXPECT_THAT(set.marks, ElementsAre(Mark{"edge", Mark::Kind::Line, {{1, 2}, {3, 4}}}));
 
     const std::string video = R"(<annotations><track label="car">
       <box frame="3" outside="0" xtl="1" ytl="1" xbr="2" ybr="2"/>
       <box frame="4" outside="1" xtl="1" ytl="1" xbr="2" ybr="2"/></track></annotations>)";
-    EXPECT_THAT(countsOf(readText(video, {"frame_000003.png"})), ElementsAre(4));
+    EXPECT_THAT(countsOf(readText(video, {"frame_000003.png"})), ElementsAre(1));
     EXPECT_THAT(readText(video, {"frame_000004.png"}).regions, IsEmpty());
     EXPECT_THAT(refusalOf("<annotations>\n<image></annotations>"), Says("line 2", "XML"));
 }
@@ -230,7 +230,7 @@ TEST(GeoJsonWriter, CrossingEdgesBecomeValidPolygonsWithTheSamePixels) {
                              {{.rings = {box(10, 10, 50, 50)}}, {.rings = {box(30, 30, 70, 70)}}}};
     const io::RegionSet set{{overlapping, Region::polygon({{10, 10}, {60, 60}, {60, 10}, {10, 60}},
                                                           FillRule::Center, "b")}};
-    io::writeRegions(folder / "a.geojson", io::RegionFormat::GeoJson, set);
+    io::writeRegions(folder / "a.geojson", formatNamed("geojson"), set);
     const io::RegionSet read = readFileRegions(folder / "a.geojson");
     EXPECT_EQ(pixelsOf(read, 0), pixelsOf(set, 0));
     EXPECT_EQ(pixelsOf(read, 1), pixelsOf(set, 1));
@@ -257,7 +257,6 @@ TEST(BoxTable, OtherToolsRowsDoNotPassForShapesInSilence) {
         {" ,Area,X,Y\n1,200,20,15\n2,200,50,15\n3,210,50,45\n", "Area"},
         {",x,y\n0,10,10\n1,30,10\n2,30,30\n0,50,10\n1,70,10\n2,70,30\n", "line 5"},
         {"scan,xmin,ymin,xmax,ymax\nramp,10,10,30,20\nother,10,10,40,20\n", "scan"},
-        {"1,1,10,10,20,10,1,-1,-1,-1\n", "--region-columns"},
         {"Car 0.00 0 -1.58 10.0 10.0 30.0 20.0 1.65 1.67 3.64 -0.65 1.71 46.70 -1.59\n",
          "--region-columns"}};
     for (const auto& [text, word] : doubted) {

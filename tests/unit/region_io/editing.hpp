@@ -4,7 +4,7 @@
 
 #include "core/shape.hpp"
 #include "helpers.hpp"
-#include "io/regions/label_set.hpp"
+#include "io/labels/label_set.hpp"
 
 namespace txs::test {
 

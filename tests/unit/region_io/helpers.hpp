@@ -10,13 +10,17 @@
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
 #include "io/file.hpp"
-#include "io/regions/region_file.hpp"
+#include "io/regions/format.hpp"
 #include "support/files.hpp"
 
 namespace txs::test {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
+
+inline const io::RegionFormat& formatNamed(std::string_view name) {
+    return *io::parseRegionFormat(name);
+}
 
 inline Ring box(double left, double top, double right, double bottom) {
     return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
@@ -38,7 +42,15 @@ inline void keepAsSeed(const std::string& bytes) {
     const bool xml = bytes.starts_with('<');
     const bool via = bytes.find("shape_attributes") != std::string::npos ||
                      bytes.find("fid_list") != std::string::npos;
-    const char* reader = via ? "via" : json ? "json" : imagej ? "imagej" : xml ? "cvat" : "text";
+    const bool studio = bytes.find("\"result\"") != std::string::npos;
+    const bool voc = bytes.find("<annotation>") != std::string::npos;
+    const char* reader = studio   ? "label_studio"
+                         : voc    ? "voc"
+                         : via    ? "via"
+                         : json   ? "json"
+                         : imagej ? "imagej"
+                         : xml    ? "cvat"
+                                  : "text";
     for (const char* fuzzer : {reader, "save"}) {
         const std::string folder = std::string(seeds) + "/region_" + fuzzer + '/';
         std::filesystem::create_directories(folder);

@@ -3,7 +3,7 @@
 
 #include "helpers.hpp"
 #include "io/image/image_file.hpp"
-#include "io/regions/zip_archive.hpp"
+#include "io/regions/imagej/zip_archive.hpp"
 
 namespace txs::test {
 namespace {

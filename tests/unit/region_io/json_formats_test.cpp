@@ -49,7 +49,7 @@ TEST(PointList, RefusesWhatIsNotVertices) {
     EXPECT_THAT(refusalOf("[[10, 10, 20, 20]]"), Says("memory", "box", "--shapes"));
     EXPECT_THAT(refusalOf("[1, 2, 3]"), Says("expected"));
     EXPECT_THAT(refusalOf("[[[0, 0]], [[1, 1], [2, null]]]"), Says("polygon 2", "a number"));
-    EXPECT_THAT(refusalOf(R"({"name": "my-package"})"), Says("not a project"));
+    EXPECT_THAT(refusalOf(R"({"name": "my-package"})"), Says("not a format"));
     EXPECT_THAT(refusalOf("[[1, 2],\n [3 4]]"), Says("line 2, column 5", "not valid JSON"));
 }
 
@@ -143,7 +143,9 @@ TEST(Coco, WithNoSegmentationTheBoxIsTheRegion) {
         EXPECT_THAT(countsOf(readText(coco(none), {}, collecting(notices))), ElementsAre(4));
     }
     EXPECT_THAT(notices, IsEmpty());
-    readText(R"([{"image_id": 1, "segmentation": [], "bbox": []}])", {}, collecting(notices));
+    readText(
+        R"([{"image_id": 1, "segmentation": [], "bbox": []}, {"image_id": 1, "bbox": [1, 1, 2, 2]}])",
+        {}, collecting(notices));
     EXPECT_THAT(notices, ElementsAre(Says("1 shape with no area")));
 }
 

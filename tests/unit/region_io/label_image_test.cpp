@@ -3,8 +3,9 @@
 #include <random>
 
 #include "editing.hpp"
+#include "io/bytes.hpp"
 #include "io/image/image_writer.hpp"
-#include "io/regions/stored_pixels.hpp"
+#include "io/regions/label_image/stored_pixels.hpp"
 
 namespace txs::test {
 namespace {
@@ -93,6 +94,39 @@ TEST(LabelImageSave, AFoldersNewImageHasThePaletteOfTheOthers) {
                 });
     EXPECT_EQ(storedIn(slurp(folder / "masks/b.png")).bytes,
               std::string("\0\2", 2) + std::string(43, '\0'));
+}
+
+TEST(LabelImageSave, AnUncompressedTiffChangesOnlyItsSamples) {
+    // One big-endian strip, long enough for libtiff to want to cut it.
+    constexpr std::uint64_t side = 128;
+    constexpr std::uint64_t start = 8 + 2 + 8 * 12 + 4;
+    std::string before("MM\0*\0\0\0\10\0\10", 10);
+    for (const auto& [tag, value] :
+         std::map<std::uint64_t, std::uint64_t>{{256, side},
+                                                {257, side},
+                                                {258, 16},
+                                                {259, 1},
+                                                {262, 1},
+                                                {273, start},
+                                                {278, side},
+                                                {279, 2 * side * side}}) {
+        io::appendUnsigned(before, tag << 48 | std::uint64_t{4} << 32 | 1, 8, std::endian::big);
+        io::appendUnsigned(before, value, 4, std::endian::big);
+    }
+    before.resize(start + 2 * side * side);
+    const TempFolder folder;
+    editAndSave(folder.write("l.tif", before), {"a.png", Size{side, side}},
+                [](std::vector<Region>& regions) {
+                    regions.push_back({.name = "258", .parts = {rectangle(3, 100, 3, 100)}});
+                });
+    EXPECT_TRUE(slurp(folder / "l.tif") == before.replace(start + 2 * (100 * side + 3), 2, "\1\2"));
+}
+
+TEST(LabelImageSave, ARenamedLabelKeepsItsValue) {
+    const TempFolder folder;
+    const std::string path = folder.write("deep.png", labelFile("deep.png"));
+    editAndSave(path, cells, [](std::vector<Region>& regions) { regions.at(1).name = "big"; });
+    EXPECT_THAT(namesOf(readFileRegions(path)), ElementsAre("7", "300"));
 }
 
 TEST(LabelImageSave, OtherFormatsAreReadOnlyAndAFullRangeIsRefused) {

@@ -31,18 +31,18 @@ TEST(Text, TellsUtf8FromOtherBytes) {
          {"\x80", "\xC0\xAF", "\xE0\x80\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE4\xB8"}) {
         EXPECT_EQ(io::utf8Length(bad), 0);
     }
-    EXPECT_EQ(io::repairUtf8("caf\xE9 \x80\x9F"), "café €Ÿ");
-    EXPECT_EQ(io::repairUtf8("café"), "café");
+    EXPECT_EQ(io::asUnicode("caf\xE9 \x80\x9F", {}), "café €Ÿ");
+    EXPECT_EQ(io::asUnicode("café", {}), "café");
 }
 
 TEST(Text, GoesOnPastWhatItCannotConvert) {
-    EXPECT_EQ(io::repairUtf8("\x81 \xE9"), "\uFFFD é");
+    EXPECT_EQ(io::asUnicode("\x81 \xE9", {}), "\uFFFD é");
     EXPECT_EQ(io::fromUtf16(utf16(u"\xDC00 \xD800 z", true) + 'x', true), "\uFFFD \uFFFD z");
     std::string euros;
     for (int count = 0; count < 5000; ++count) {
         euros += "€";
     }
-    EXPECT_EQ(io::repairUtf8(std::string(5000, '\x80')), euros);
+    EXPECT_EQ(io::asUnicode(std::string(5000, '\x80'), {}), euros);
 }
 
 TEST(VertexTable, ReadsOnePolygonAsPeopleSaveIt) {
@@ -114,7 +114,8 @@ TEST(VertexTable, ReadsNapariShapes) {
                               {}, {.rule = FillRule::Center, .notice = collecting(notices).notice});
     EXPECT_EQ(firstRing(set), box(10.5, 1.5, 20.5, 5.5));
     EXPECT_NEAR(countsOf(set).at(1), std::numbers::pi * 100 * 50, 30);
-    EXPECT_THAT(notices, ElementsAre(Says("several planes", "axis-0"), Says("1 shape")));
+    EXPECT_THAT(notices, ElementsAre(Says("1 shape")));
+    EXPECT_EQ(set.regions[0].frames.only, 3U);
 }
 
 const io::RegionTarget frame{"a.png", Size{200, 100}};

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "editing.hpp"
-#include "io/regions/zip_archive.hpp"
+#include "io/regions/imagej/zip_archive.hpp"
 
 namespace txs::test {
 namespace {
@@ -189,7 +189,7 @@ TEST(ImageJSave, KeepsTheOtherRoisAndTheEditedOnesPlane) {
         return shapePart({Shape::Kind::Ellipse, {10, 10}, {right, 30}}, FillRule::Center);
     };
     const Mark axon{"axon", Mark::Kind::Line, {{1, 2}, {30, 2}, {30, 9.5}}, 2.5, {1, 2, 3}};
-    io::writeRegions(path, io::RegionFormat::ImageJ,
+    io::writeRegions(path, formatNamed("imagej"),
                      {.regions = {{"cell", FillRule::Center, {oval(40)}, {}, true, {1, 4, 2}},
                                   Region::polygon(box(1, 1, 5, 5), FillRule::Center, "square")},
                       .marks = {axon}});
@@ -227,18 +227,18 @@ TEST(WriteBack, RandomEditsReadBackThroughManySaves) {
                                                    {at.x + 9 + number(30), at.y + number(4)},
                                                    {at.x + number(4), at.y + 9 + number(20)}}}};
     };
-    for (const auto& [format, name] : {std::pair{io::RegionFormat::Coco, "a.json"},
-                                       {io::RegionFormat::LabelMe, "a.json"},
-                                       {io::RegionFormat::Yolo, "a.txt"},
-                                       {io::RegionFormat::GeoJson, "a.geojson"},
-                                       {io::RegionFormat::ImageJ, "a.zip"}}) {
+    for (const auto& [format, name] : {std::pair{"coco", "a.json"},
+                                       {"labelme", "a.json"},
+                                       {"yolo", "a.txt"},
+                                       {"geojson", "a.geojson"},
+                                       {"imagej", "a.zip"}}) {
         const TempFolder folder;
-        io::writeRegions(folder / name, format,
+        io::writeRegions(folder / name, formatNamed(format),
                          {{{"cat", FillRule::Center, {rectangle(1, 1, 9, 9)}},
                            {"dog", FillRule::Center, {rectangle(5, 5, 19, 9)}}},
                           photoSize,
                           "a.png"});
-        const std::string path = format == io::RegionFormat::Coco ? folder / name : folder.path();
+        const std::string path = std::string_view(format) == "coco" ? folder / name : folder.path();
         for (int session = 0; session < 6; ++session) {
             io::LabelSet set(path);
             for (int round = 0; round < 5; ++round) {
@@ -246,7 +246,9 @@ TEST(WriteBack, RandomEditsReadBackThroughManySaves) {
                 edit(set, photoA, [&](Regions& regions) {
                     std::erase_if(regions, [&](const Region&) { return random() % 5 == 0; });
                     regions.push_back({"cat", set.rule(), {shape()}});
-                    regions[random() % regions.size()].parts = {shape()};
+                    Region& reshaped = regions[random() % regions.size()];
+                    reshaped.rule = set.rule();
+                    reshaped.parts = {shape()};
                     regions[random() % regions.size()].name =
                         "kind " + std::to_string(random() % 4);
                     wanted = regions;

@@ -1,6 +1,8 @@
 #include <random>
 #include <set>
 
+#include "core/shape.hpp"
+#include "core/span_algebra.hpp"
 #include "helpers.hpp"
 #include "io/regions/outline.hpp"
 
@@ -57,12 +59,13 @@ struct Written {
     std::vector<std::string> losses;
 };
 
-Written throughFile(RegionFormat format, const std::vector<Region>& regions) {
+Written throughFile(const RegionFormat& format, const std::vector<Region>& regions,
+                    bool keepPixels = false) {
     const TempFolder folder;
     const io::RegionTarget target{folder / "1.png", canvas};
     // Read as a folder's file, since only there may YOLO's be empty.
-    const std::string path = folder / (format == RegionFormat::Yolo ? "1.txt" : "1.json");
-    auto losses = io::writeRegions(path, format, {regions, canvas, target.imagePath});
+    const std::string path = folder / (format.name == "yolo" ? "1.txt" : "1.json");
+    auto losses = io::writeRegions(path, format, {regions, canvas, target.imagePath}, keepPixels);
     keepAsSeed(slurp(path));
     return {readFileRegions(folder.path(), target), losses};
 }
@@ -79,27 +82,28 @@ SpanMask pixelsNamed(const io::RegionSet& set, const std::string& name) {
 
 class EveryFormat : public testing::TestWithParam<const char*> {
 protected:
-    static RegionFormat format() { return *io::parseRegionFormat(GetParam()); }
+    static const RegionFormat& format() { return formatNamed(GetParam()); }
 };
 
-TEST_P(EveryFormat, KeepsThePixelsOfRandomRegions) {
+TEST_P(EveryFormat, KeepsThePixelsOfRandomRegionsOnRequest) {
     std::mt19937 random(5);
     for (int round = 0; round < 300; ++round) {
         const std::vector<Region> regions{randomRegion(random, "a"), randomRegion(random, "细 b")};
-        const io::RegionSet set = throughFile(format(), regions).set;
+        const io::RegionSet set = throughFile(format(), regions, true).set;
         for (const Region& region : regions) {
             ASSERT_EQ(pixelsNamed(set, region.name), rasterize(region, Rect::of(canvas))) << round;
         }
-        if (format() != RegionFormat::Yolo && format() != RegionFormat::ImageJ) {
+        if (format().name != "yolo" && format().name != "imagej") {
             ASSERT_EQ(set.regions.size(), regions.size());
         }
     }
 }
 
-TEST_P(EveryFormat, KeepsTheVerticesUnderItsOwnRuleAndSaysWhenItCannot) {
-    const FillRule rule = format() == RegionFormat::Coco      ? FillRule::Coco
-                          : format() >= RegionFormat::GeoJson ? FillRule::Center
-                                                              : FillRule::OpenCv;
+TEST_P(EveryFormat, KeepsTheVerticesAndSaysWhereItsRuleChangesPixels) {
+    const FillRule rule = format().name == "coco" ? FillRule::Coco
+                          : format().name == "geojson" || format().name == "imagej"
+                              ? FillRule::Center
+                              : FillRule::OpenCv;
     const Ring ring{{1.25, 2}, {30, 4.5}, {12, 20}};
     const Region own = Region::polygon(ring, rule, "a/b");
     const Written kept = throughFile(format(), {own, own});
@@ -110,12 +114,64 @@ TEST_P(EveryFormat, KeepsTheVerticesUnderItsOwnRuleAndSaysWhenItCannot) {
         EXPECT_NEAR(firstRing(kept.set)[index].x, ring[index].x, 1e-6);
         EXPECT_NEAR(firstRing(kept.set)[index].y, ring[index].y, 1e-6);
     }
-    if (format() != RegionFormat::Project) {
+    if (format().name != "project") {
         const Region other = Region::polygon(
             ring, rule == FillRule::OpenCv ? FillRule::Center : FillRule::OpenCv, "a");
-        EXPECT_THAT(throughFile(format(), {other}).losses.at(0),
-                    Says("1 region", "not the vertices", "--rule " + std::string(toString(rule))));
+        const Written moved = throughFile(format(), {other});
+        EXPECT_EQ(firstRing(moved.set), firstRing(kept.set));
+        EXPECT_THAT(moved.losses, ElementsAre(Says("vertices of 1 region", "--keep-pixels")));
+        EXPECT_THAT(throughFile(format(), {other}, true).losses,
+                    ElementsAre(Says("1 region", "not the vertices")));
     }
+}
+
+TEST_P(EveryFormat, KeepsEachRandomInstanceWhole) {
+    std::mt19937 random(6);
+    for (int round = 0; round < 300; ++round) {
+        Region region = randomRegion(random, "a");
+        region.rule = format().rule;
+        const SpanMask pixels = rasterize(region, Rect::of(canvas));
+        const io::RegionSet set = throughFile(format(), {region}).set;
+        ASSERT_LE(set.regions.size(), 1U) << round;
+        // YOLO joins parts by a line, and cuts slanted edges at the image's sides.
+        if (format().name != "yolo" && format().name != "imagej") {
+            ASSERT_EQ(pixelsNamed(set, "a"), pixels) << round;
+        } else if (pixels.count() > 50) {
+            ASSERT_GT(overlap(pixelsNamed(set, "a"), pixels).count(), pixels.count() * 7 / 10)
+                << round;
+        }
+    }
+}
+
+TEST_P(EveryFormat, KeepsWhatItCanOfAnIdentity) {
+    Region region = Region::polygon({{1, 2}, {30, 4}, {12, 20}}, format().rule, "cat");
+    region.identity = {"51", "7", "100", 0.625, 83, true};
+    const Written written = throughFile(format(), {region});
+    if (format().name == "yolo") {
+        EXPECT_EQ(written.set.regions.at(0).identity, (Identity{.classId = "7", .score = 0.625}));
+        EXPECT_THAT(written.losses, ElementsAre(Says("crowd flag"), Says("the id of 1")));
+    } else {
+        EXPECT_EQ(written.set.regions.at(0).identity, region.identity);
+        EXPECT_THAT(written.losses, IsEmpty());
+    }
+    EXPECT_EQ(written.set.regions.at(0).name, "cat");
+}
+
+TEST_P(EveryFormat, KeepsThePixelsOfABoxUnderEachRule) {
+    for (const FillRule rule : everyFillRule) {
+        const Region box{"a", rule, {shapePart({Shape::Kind::Rectangle, {3, 4}, {13, 9}}, rule)}};
+        const Written written = throughFile(format(), {box});
+        EXPECT_EQ(pixelsOf(written.set, 0).bounds(),
+                  (rule == FillRule::OpenCv ? Rect{3, 4, 11, 6} : Rect{3, 4, 10, 5}));
+        EXPECT_TRUE(shapeOf(written.set.regions[0]));
+        EXPECT_THAT(written.losses, IsEmpty());
+    }
+}
+
+TEST_P(EveryFormat, RefusesWhatItCouldNotReadBack) {
+    const Region far = bitmapRegion({{{0, 270'000, 270'005}}}, "far");
+    EXPECT_THAT(messageOf([&] { throughFile(format(), {far}); }),
+                Says("'far'", "262144", "--labels"));
 }
 
 TEST_P(EveryFormat, HoldsNoRegions) {
@@ -131,27 +187,32 @@ TEST(Writers, HolesAndColoursSurviveWhereTheFormatHasThem) {
                       .rule = FillRule::Center,
                       .parts = {{.rings = {box(0, 0, 10, 10), box(2, 2, 8, 8)}}},
                       .color = 0x0080FF};
-    for (const RegionFormat format :
-         {RegionFormat::Project, RegionFormat::GeoJson, RegionFormat::ImageJ}) {
-        EXPECT_THAT(throughFile(format, {ring}).set.regions, ElementsAre(ring));
+    for (const char* name : {"project", "geojson", "imagej"}) {
+        EXPECT_THAT(throughFile(formatNamed(name), {ring}).set.regions, ElementsAre(ring));
     }
-    EXPECT_THAT(throughFile(RegionFormat::Coco, {ring}).losses,
-                ElementsAre(Says("colour"), Says("run-length")));
+    // One polygon goes in to the hole and comes back.
+    const Written coco = throughFile(formatNamed("coco"), {ring});
+    EXPECT_THAT(coco.losses, ElementsAre(Says("colour")));
+    EXPECT_THAT(countsOf(coco.set), ElementsAre(100 - 36));
+    EXPECT_EQ(firstRing(coco.set).size(), 4 + 4 + 2);
 }
 
 TEST(Writers, GeoJsonNeverTakesAnIslandForAHole) {
     const Region islands{.rule = FillRule::Center,
                          .parts = {{.rings = {box(0, 0, 4, 4), box(6, 0, 9, 4)}}}};
-    EXPECT_EQ(throughFile(RegionFormat::GeoJson, {islands}).set.regions.at(0).parts.size(), 2);
+    EXPECT_EQ(throughFile(formatNamed("geojson"), {islands}).set.regions.at(0).parts.size(), 2);
 }
 
-TEST(Writers, YoloSaysWhatItSplitsDropsAndRenames) {
+TEST(Writers, YoloSaysWhatItJoinsDropsAndRenames) {
     const Region two{.name = "a\nb",
                      .parts = {{.rings = {box(0, 0, 2, 2)}}, {.rings = {box(5, 5, 7, 7)}}}};
-    const Written written = throughFile(RegionFormat::Yolo, {two, bitmapRegion({}, "none")});
-    EXPECT_THAT(namesOf(written.set), ElementsAre("a b", "a b"));
+    const Written written = throughFile(formatNamed("yolo"), {two, bitmapRegion({}, "none")});
+    EXPECT_THAT(namesOf(written.set), ElementsAre("a b"));
+    // Two squares of 9 pixels, and the 2 on the diagonal between them.
+    EXPECT_THAT(countsOf(written.set), ElementsAre(9 + 9 + 2));
+    EXPECT_THAT(countsOf(throughFile(formatNamed("yolo"), {two}, true).set), ElementsAre(9, 9));
     EXPECT_THAT(written.losses,
-                ElementsAre(Says("split 1"), Says("renamed 1"), Says("left out 1")));
+                ElementsAre(Says("joined the parts of 1"), Says("renamed 1"), Says("left out 1")));
 }
 
 TEST(Writers, YoloKeepsTheClassNumbersOfItsFolder) {
@@ -160,31 +221,42 @@ TEST(Writers, YoloKeepsTheClassNumbersOfItsFolder) {
     const auto named = [](const char* name) {
         return Region::polygon({{0, 0}, {5, 0}, {5, 5}}, {}, name);
     };
-    io::writeRegions(folder / "a.txt", RegionFormat::Yolo,
+    io::writeRegions(folder / "a.txt", formatNamed("yolo"),
                      {{named("bird"), named("dog")}, Size{10, 10}});
     EXPECT_EQ(slurp(folder / "classes.txt"), "cat\ndog\nbird\n");
     EXPECT_THAT(slurp(folder / "a.txt"), testing::MatchesRegex("2 [0-9. ]*\n1 [0-9. ]*\n"));
+}
+
+TEST(Writers, YoloCutsAPolygonAtTheImagesSides) {
+    const Region region = Region::polygon({{-10, 0}, {10, 10}, {-10, 20}}, {}, "a");
+    const Ring ring = firstRing(throughFile(formatNamed("yolo"), {region}).set);
+    const Ring expected{{0, 5}, {10, 10}, {0, 15}};
+    ASSERT_EQ(ring.size(), expected.size());
+    for (std::size_t index = 0; index < ring.size(); ++index) {
+        EXPECT_NEAR(ring[index].x, expected[index].x, 1e-6);
+        EXPECT_NEAR(ring[index].y, expected[index].y, 1e-6);
+    }
 }
 
 TEST(Writers, ARefusalLeavesTheOldFile) {
     const TempFolder folder;
     const std::string path = folder.write("old.roi", "old");
     const Region region = Region::polygon(box(0, 0, 5, 5));
-    const auto failure = [&](RegionFormat format) {
+    const auto failure = [&](const RegionFormat& format) {
         return messageOf([&] { io::writeRegions(path, format, {{region, region}}); });
     };
-    EXPECT_THAT(failure(RegionFormat::Coco), Says("old.roi", "--like"));
-    EXPECT_THAT(failure(RegionFormat::Yolo), Says("--like"));
-    EXPECT_THAT(failure(RegionFormat::ImageJ), Says(".zip"));
+    EXPECT_THAT(failure(formatNamed("coco")), Says("old.roi", "--like"));
+    EXPECT_THAT(failure(formatNamed("yolo")), Says("--like"));
+    EXPECT_THAT(failure(formatNamed("imagej")), Says(".zip"));
     EXPECT_EQ(slurp(path), "old");
 }
 
 TEST(Writers, PickTheFormatByName) {
-    EXPECT_EQ(io::regionFormatForPath("a.b/c.JSON"), RegionFormat::Project);
-    EXPECT_EQ(io::regionFormatForPath("RoiSet.zip"), RegionFormat::ImageJ);
-    EXPECT_EQ(io::regionFormatForPath("a.geojson"), RegionFormat::GeoJson);
-    EXPECT_EQ(io::regionFormatForPath("a.json/c"), std::nullopt);
-    EXPECT_EQ(io::parseRegionFormat("voc"), std::nullopt);
+    EXPECT_EQ(io::regionFormatForPath("a.b/c.JSON"), &formatNamed("project"));
+    EXPECT_EQ(io::regionFormatForPath("RoiSet.zip"), &formatNamed("imagej"));
+    EXPECT_EQ(io::regionFormatForPath("a.geojson"), &formatNamed("geojson"));
+    EXPECT_EQ(io::regionFormatForPath("a.json/c"), nullptr);
+    EXPECT_EQ(io::parseRegionFormat("voc"), nullptr);
 }
 
 TEST(Outline, CoversExactlyThePixelsOfNoiseWithRingsThatDoNotTouchThemselves) {

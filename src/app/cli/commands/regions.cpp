@@ -3,12 +3,15 @@
 #include "cli/input_options.hpp"
 #include "cli/like_image.hpp"
 #include "cli/output_options.hpp"
+#include "cli/posix_process.hpp"
 #include "cli/protect.hpp"
 #include "cli/region_options.hpp"
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
 #include "engine/batch/outputs.hpp"
-#include "io/regions/set_conversion.hpp"
+#include "io/labels/set_conversion.hpp"
+#include "io/paths.hpp"
+#include "io/regions/framed_draft.hpp"
 
 namespace txs::cli {
 namespace {
@@ -52,24 +55,27 @@ private:
     bool byFrame_;
 };
 
-std::optional<io::RegionFormat> conversionFormat(const Arguments& arguments) {
+/// Null if the regions are only listed.
+const io::RegionFormat* conversionFormat(const Arguments& arguments) {
     if (!arguments.has("--output")) {
-        if (arguments.has("--to")) {
-            throw UsageError("--to needs -o");
+        for (const std::string option : {"--to", "--keep-pixels"}) {
+            if (arguments.has(option)) {
+                throw UsageError(option + " needs -o");
+            }
         }
-        return std::nullopt;
+        return nullptr;
     }
     arguments.forbidTogether("--output", "--format");
     if (arguments.has("--to")) {
-        const auto format = io::parseRegionFormat(arguments.text("--to"));
-        if (!format) {
-            arguments.reject("--to", "project, labelme, coco, yolo, geojson or imagej");
+        const io::RegionFormat* format = io::parseRegionFormat(arguments.text("--to"));
+        if (format == nullptr) {
+            arguments.reject("--to", io::regionFormatChoices());
         }
         return format;
     }
     const std::string path = arguments.text("--output");
-    const auto format = io::regionFormatForPath(path);
-    if (!format) {
+    const io::RegionFormat* format = io::regionFormatForPath(path);
+    if (format == nullptr) {
         throw UsageError(path + ": the name gives no region format; end it in .json, .geojson or "
                                 ".zip, or add --to");
     }
@@ -94,8 +100,10 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const std::stri
         }
         try {
             const std::string path = inputs.path(index);
+            const io::ImageInfo info = io::openImage(path, options)->info();
+            // A single image may be one frame of a sequence.
             images.push_back({inputs.relativePath(index),
-                              {path, io::openImage(path, options)->info().format.size()}});
+                              {path, info.format.size(), 0, info.frames == 1 ? 1U : 0U}});
         } catch (const FileError& error) {
             request.failed(error.what());
         }
@@ -103,19 +111,16 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const std::stri
     return images;
 }
 
-/// `like` is an image, a folder of them, or empty.
-int convertRegions(const Arguments& arguments, const std::string& like, io::SetConversion request,
-                   io::RegionSource& source) {
-    const bool likeFolder = isRegionsFolder(like);
-    const io::RegionTarget target = likeFolder ? io::RegionTarget{} : likeTarget(arguments);
-    const bool coco = request.format == io::RegionFormat::Coco;
-    const bool toFolder = isRegionsFolder(request.output);
-    if (!likeFolder && (!like.empty() || !source.isPerImage() ||
-                        (source.images().size() == 1 && !toFolder && !coco))) {
-        io::convertOne(request, source, target);
-        return exitDone;
-    }
-    if (!coco && !toFolder && io::regionFormatForPath(request.output)) {
+/// Whether the output is one image's file, and not a folder or a file of many.
+bool isOneImageFile(const io::SetConversion& request) {
+    return request.format->writeSet == nullptr && !isRegionsFolder(request.output) &&
+           io::regionFormatForPath(request.output) != nullptr;
+}
+
+int convertImages(
+    io::SetConversion request, io::RegionSource& source,
+    const std::function<std::vector<io::SetImage>(const io::SetConversion&)>& images) {
+    if (isOneImageFile(request)) {
         throw FileError(request.source,
                         "it holds the regions of many images, and that format holds one's; name "
                         "one with --like, or give -o a folder and --to its format");
@@ -125,11 +130,33 @@ int convertRegions(const Arguments& arguments, const std::string& like, io::SetC
         report(message);
         status = exitFailed;
     };
-    if (likeFolder) {
-        request.images = imagesLike(arguments, like, request);
+    // From there on, Ctrl+C waits for the last file.
+    request.beforeWriting = catchInterrupts;
+    if (images) {
+        request.images = images(request);
     }
     io::convertSet(request, source);
     return status;
+}
+
+/// `like` is an image, a folder of them, or empty.
+int convertRegions(const Arguments& arguments, const std::string& like,
+                   const io::SetConversion& request, io::RegionSource& source) {
+    if (isRegionsFolder(like)) {
+        return convertImages(request, source, [&](const io::SetConversion& reporting) {
+            return imagesLike(arguments, like, reporting);
+        });
+    }
+    const bool one = source.isPerImage()
+                         ? source.images().size() == 1 && request.format->writeSet == nullptr &&
+                               !isRegionsFolder(request.output) &&
+                               !io::extensionOf(request.output).empty()
+                         : !source.followsFrames() || isOneImageFile(request);
+    if (like.empty() && !one) {
+        return convertImages(request, source, {});
+    }
+    io::convertOne(request, source, likeTarget(arguments));
+    return exitDone;
 }
 
 /// The image whose frames each have regions of their own, or empty. A label stack is its own.
@@ -142,22 +169,55 @@ std::string framesWanted(const Arguments& arguments, const io::RegionSource& sou
                                                                                          : "";
 }
 
-/// Gives each image the outlines of what a source finds in its frames.
-class FoundInImages final : public io::RegionSource {
+/// Regions that are worked out when they are asked for.
+class FoundRegions final : public io::RegionSource {
 public:
-    FoundInImages(io::RegionSource& source, const Arguments& arguments)
-        : source_(source), arguments_(arguments) {}
+    using Find = std::function<io::RegionSet(const io::RegionTarget&)>;
+
+    FoundRegions(Find find, bool tracked) : find_(std::move(find)), tracked_(tracked) {}
 
     std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
-        return std::make_shared<io::RegionSet>(
-            LikeImage(target.imagePath, arguments_).outlines(source_));
+        return std::make_shared<io::RegionSet>(find_(target));
     }
     [[nodiscard]] bool isPerImage() const override { return true; }
+    [[nodiscard]] bool followsFrames() const override { return tracked_; }
 
 private:
-    io::RegionSource& source_;
-    const Arguments& arguments_;
+    Find find_;
+    bool tracked_;
 };
+
+/// The regions of one image's frames: to one file, or else to an image for each frame.
+int convertFrames(LikeImage& image, const io::SetConversion& request, io::RegionSource& source) {
+    const io::RegionFormat& format = *request.format;
+    const bool several = image.frames() > 1;
+    if (several && !isOneImageFile(request) &&
+        (!format.holds.positions || isRegionsFolder(request.output))) {
+        FoundRegions found(
+            [&](const io::RegionTarget& target) { return *image.regionsOn(target.frame, source); },
+            source.followsFrames());
+        return convertImages(request, found, [&](const io::SetConversion&) {
+            std::vector<io::SetImage> frames;
+            for (std::size_t frame = 0; frame < image.frames(); ++frame) {
+                frames.push_back(
+                    {io::region_io::frameName(image.numberOf(frame)),
+                     {image.target().imagePath, image.target().size, frame, image.frames()}});
+            }
+            return frames;
+        });
+    }
+    // Tracks stay tracks.
+    if (format.holds.frames && source.followsFrames() && !source.isPerImage() &&
+        image.frames() == image.info().frames && several &&
+        !source.regionsFor(image.target())->objects) {
+        io::convertOne(request, source, image.target());
+        return exitDone;
+    }
+    FoundRegions found([&](const io::RegionTarget&) { return image.outlines(source, format); },
+                       source.followsFrames());
+    io::convertOne(request, found, image.target());
+    return exitDone;
+}
 
 /// Lists the regions, or converts them if `request` has an output.
 int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
@@ -167,12 +227,21 @@ int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
     };
     const bool converting = !request.output.empty();
     const std::string frames = framesWanted(arguments, source);
-    if (frames.empty() && converting) {
+    if (converting && (frames.empty() || (isRegionsFolder(frames) && source.followsFrames()))) {
         return convertRegions(arguments, arguments.text("--like"), request, source);
     }
     if (frames.empty()) {
-        const io::RegionSet set = selected(*source.regionsFor(likeTarget(arguments)));
-        RegionList(tableFormat(arguments), false).add(set);
+        const auto all = source.regionsFor(likeTarget(arguments));
+        const std::unique_ptr<io::RegionSource> framed = io::openFramedSet(*all);
+        RegionList list(tableFormat(arguments), framed != nullptr);
+        if (!framed) {
+            list.add(selected(*all));
+            return exitDone;
+        }
+        for (const io::RegionTarget& frame : framed->images()) {
+            list.add(selected(*framed->regionsFor({frame.imagePath, all->imageSize})),
+                     *io::region_io::frameNamed(frame.imagePath));
+        }
         return exitDone;
     }
     if (isRegionsFolder(frames)) {
@@ -180,21 +249,21 @@ int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
             throw UsageError(
                 frames + ": a folder's regions are converted, not listed; add -o, or use measure");
         }
-        FoundInImages found(source, arguments);
+        FoundRegions found(
+            [&](const io::RegionTarget& target) {
+                return LikeImage(target.imagePath, arguments).outlines(source, *request.format);
+            },
+            false);
         return convertRegions(arguments, frames, request, found);
     }
     LikeImage image(frames, arguments);
     if (converting) {
-        for (const std::string& loss :
-             io::writeRegions(request.output, request.format, selected(image.outlines(source)))) {
-            report(loss);
-        }
-        return exitDone;
+        return convertFrames(image, request, source);
     }
     RegionList list(tableFormat(arguments), image.info().frames > 1);
-    image.forEachFrame(source, [&](std::size_t frame, const io::RegionSet& own) {
-        list.add(selected(own), frame);
-    });
+    for (std::size_t frame = 0; frame < image.frames(); ++frame) {
+        list.add(selected(*image.regionsOn(frame, source)), image.numberOf(frame));
+    }
     return exitDone;
 }
 
@@ -207,11 +276,11 @@ int runRegions(const Arguments& arguments) {
     if (!objects && arguments.operands.empty()) {
         throw UsageError("no region file is given");
     }
-    const std::optional<io::RegionFormat> conversion = conversionFormat(arguments);
+    const io::RegionFormat* conversion = conversionFormat(arguments);
     tableFormat(arguments);
     const std::string output = arguments.text("--output");
     io::RegionOptions options = regionOptions(arguments);
-    if (conversion) {
+    if (conversion != nullptr) {
         options.forWriting = true;
         options.usesMarks = true;
         // With no input to match, each name in the file stands for itself.
@@ -220,14 +289,15 @@ int runRegions(const Arguments& arguments) {
     readOptions(arguments);
     projectionOf(arguments);
     protectInputs(arguments);
-    if (conversion && (conversion != io::RegionFormat::ImageJ || io::hasImageExtension(output))) {
+    if (conversion != nullptr &&
+        (conversion->syntax != io::RegionFormat::Syntax::Bytes || io::hasImageExtension(output))) {
         engine::refuseTextOverImage(output);
     }
 
     const std::shared_ptr<io::RegionSource> source =
         objects ? regionSource(arguments) : io::openRegions(arguments.operands.front(), options);
     io::SetConversion request{objects ? "--objects" : arguments.operands.front(), options, output,
-                              conversion.value_or(io::RegionFormat::Project)};
+                              conversion, arguments.has("--keep-pixels")};
     const auto selection = regionSelection(arguments, source.get());
     if (selection) {
         request.narrow = [&](const io::RegionSet& set) {
@@ -242,6 +312,7 @@ int runRegions(const Arguments& arguments) {
 } // namespace
 
 Command regionsCommand() {
+    const std::vector<std::string_view> formats = io::regionFormatNames();
     return {.name = "regions",
             .summary = "List the regions in a file, or convert it",
             .usage = "(FILE [--like IMAGE] | IMAGE --objects SPEC) [-o OUT [--to FORMAT]]",
@@ -257,9 +328,10 @@ Command regionsCommand() {
                         {formatOption(),
                          {"--output", "OUT",
                           "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},
-                         offering({"project", "labelme", "coco", "yolo", "geojson", "imagej"},
-                                  {"--to", "FORMAT",
-                                   "project, labelme, coco, yolo, geojson or imagej"})},
+                         offering({formats.begin(), formats.end()},
+                                  {"--to", "FORMAT", io::regionFormatChoices()}),
+                         {"--keep-pixels", "",
+                          "Trace a region where the format's fill rule would change a pixel"}},
                         projectionOptions(),
                         frameOptions()},
             .mostOperands = 1,

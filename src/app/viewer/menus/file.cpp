@@ -49,7 +49,7 @@ Menu fileCommands() {
 }
 
 Menu exportCommands() {
-    const auto regions = [](std::string_view label, std::string_view key, io::RegionFormat format) {
+    const auto regions = [](std::string_view label, std::string_view key, std::string_view format) {
         return Command{"Export", label, key, [format](Session& s) { exportRegions(s, format); },
                        hasMasks};
     };
@@ -68,11 +68,11 @@ Menu exportCommands() {
              [](const Session& s) { return hasImage(s) && s.work.line() != nullptr; }},
             {"Export", "Trace of the profile…", "Shift+F9", exportTrace, hasProfile},
             {"Export"},
-            regions("Regions as LabelMe…", "Ctrl+1", io::RegionFormat::LabelMe),
-            regions("Regions as COCO…", "Ctrl+2", io::RegionFormat::Coco),
-            regions("Regions as YOLO…", "Ctrl+3", io::RegionFormat::Yolo),
-            regions("Regions as GeoJSON…", "Ctrl+4", io::RegionFormat::GeoJson),
-            regions("Regions as ImageJ…", "Ctrl+5", io::RegionFormat::ImageJ),
+            regions("Regions as LabelMe…", "Ctrl+1", "labelme"),
+            regions("Regions as COCO…", "Ctrl+2", "coco"),
+            regions("Regions as YOLO…", "Ctrl+3", "yolo"),
+            regions("Regions as GeoJSON…", "Ctrl+4", "geojson"),
+            regions("Regions as ImageJ…", "Ctrl+5", "imagej"),
             {"Export"},
             copy("Copy as JSON", "Ctrl+C", document::toJson, "JSON"),
             copy("Copy as NumPy", "Ctrl+Shift+N", document::toNumpy, "NumPy"),

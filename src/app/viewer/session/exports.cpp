@@ -1,8 +1,6 @@
 #include "viewer/session/exports.hpp"
 
 #include <algorithm>
-#include <array>
-
 #include <fmt/core.h>
 #include <imgui.h>
 
@@ -14,6 +12,7 @@
 #include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
+#include "io/regions/format.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/session/options.hpp"
 #include "viewer/session/saving.hpp"
@@ -33,12 +32,12 @@ std::unique_ptr<io::LabelSet> dataSetAt(const std::string& path) {
 }
 
 /// In a data set, it replaces only this image's. Returns a line for each thing that was lost.
-std::vector<std::string> writeOrMerge(const std::string& path, io::RegionFormat format,
+std::vector<std::string> writeOrMerge(const std::string& path, const io::RegionFormat* format,
                                       io::RegionSet regions) {
     const bool wasRead = io::wasRead(io::fileStatus(path));
     const std::unique_ptr<io::LabelSet> set = dataSetAt(path);
     if (!set) {
-        return wasRead ? throw io::OverwriteError(path) : io::writeRegions(path, format, regions);
+        return wasRead ? throw io::OverwriteError(path) : io::writeRegions(path, *format, regions);
     }
     const auto image = set->read({regions.imagePath, regions.imageSize});
     if (image->set.from.format != format) {
@@ -160,10 +159,13 @@ void exportTable(Session& session) {
                });
 }
 
-void exportRegions(Session& session, io::RegionFormat format) {
-    // In the order of RegionFormat.
-    constexpr std::array suffixes{".project.json", ".json",    ".coco.json",
-                                  ".txt",          ".geojson", "-rois.zip"};
+void exportRegions(Session& session, std::string_view formatName) {
+    const io::RegionFormat* format = io::parseRegionFormat(formatName);
+    // Beside an image, a bare .json is LabelMe's, and a bare .zip could be anything.
+    const std::string suffix = (format->writeSet != nullptr       ? fmt::format(".{}", format->name)
+                                : format->extensions[0] == ".zip" ? "-rois"
+                                                                  : "") +
+                               std::string(format->extensions[0]);
     const auto write = [&session, format](const std::string& path) {
         std::optional<Labels>& labels = session.work.labels;
         if (session.work.writesBack() && labels->shown &&
@@ -182,7 +184,7 @@ void exportRegions(Session& session, io::RegionFormat format) {
             }
         });
     };
-    askToWrite(session, "Export the regions", suffixes.at(static_cast<std::size_t>(format)),
+    askToWrite(session, "Export the regions", suffix,
                "This image's. In a COCO file that exists, the other images keep theirs.", write,
                [](auto&) { return true; });
 }

@@ -13,7 +13,8 @@ void writeInBackground(Session& session, const std::string& path,
 void exportImage(Session& session);
 void exportMask(Session& session, bool labels);
 void exportTable(Session& session);
-void exportRegions(Session& session, io::RegionFormat format);
+/// The format is named as for `--to`.
+void exportRegions(Session& session, std::string_view formatName);
 void exportTrace(Session& session);
 
 void copyText(Session& session, const std::string& text, const std::string& what);

@@ -31,20 +31,15 @@ private:
     std::shared_ptr<const io::RegionSet> none_ = std::make_shared<io::RegionSet>();
 };
 
-/// As document::Editor::image names it.
-std::string sheetOf(const io::LabelSet& set, const io::RegionTarget& target) {
-    return set.isPerFrame()                                ? std::to_string(target.frame)
-           : set.isPerImage() && !target.imagePath.empty() ? io::absolutePath(target.imagePath)
-                                                           : "";
-}
-
-/// The reverse.
+/// `sheet` is as document::Editor::image names it, which is the set's key.
 io::RegionTarget targetOf(const Labels& labels, const std::string& sheet) {
     if (!labels.set->isPerFrame() || !labels.shown) {
         return {sheet};
     }
     io::RegionTarget target = labels.shown->target;
-    target.frame = std::stoul(sheet);
+    std::size_t digits = 0;
+    target.frame = std::stoul(sheet, &digits);
+    target.imagePath = digits < sheet.size() ? sheet.substr(digits) : target.imagePath;
     return target;
 }
 
@@ -88,7 +83,7 @@ void adoptLabels(Work& work, Labels labels, Notices& notices) {
             open.set->edit(read, document::regionsOf(items));
         });
     };
-    show(work, work.labels->shown ? sheetOf(*work.labels->set, work.labels->shown->target) : "");
+    show(work, work.labels->shown ? work.labels->set->keyOf(work.labels->shown->target) : "");
 }
 
 std::shared_ptr<io::RegionSource> regionsOfEachImage(const Labels& labels) {
@@ -107,7 +102,7 @@ void followLabels(Work& work, Notices& notices) {
     }
     Labels& labels = *work.labels;
     const io::RegionTarget target = labels.targetFor(*work.frame());
-    const std::string image = sheetOf(*labels.set, target);
+    const std::string image = labels.set->keyOf(target);
     // Regions that serve every frame are fitted to each size, until they are edited.
     if (image == work.editor.image() && labels.shown &&
         labels.shown->target.frames == target.frames &&

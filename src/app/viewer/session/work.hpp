@@ -2,7 +2,7 @@
 
 #include "document/shader_files.hpp"
 #include "document/tools.hpp"
-#include "io/regions/label_set.hpp"
+#include "io/labels/label_set.hpp"
 #include "viewer/background/tasks.hpp"
 #include "viewer/session/stack.hpp"
 

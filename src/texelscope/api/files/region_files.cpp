@@ -4,6 +4,7 @@
 #include "../cpu_state.hpp"
 #include "engine/batch/outputs.hpp"
 #include "engine/picture/frame_regions.hpp"
+#include "io/regions/format.hpp"
 #include "options.hpp"
 
 namespace texelscope {
@@ -60,15 +61,14 @@ void writeRegions(const std::string& path, const RegionSet& regions, const std::
                   const Notify& notice) {
     namespace io = txs::io;
     callingFiles([&] {
-        const auto chosen =
+        const io::RegionFormat* chosen =
             format.empty() ? io::regionFormatForPath(path) : io::parseRegionFormat(format);
-        if (!chosen || chosen == io::RegionFormat::LabelImage) {
-            throw txs::UsageError(
-                fmt::format("{} gives no region format; name project, labelme, coco, yolo, geojson "
-                            "or imagej",
-                            format.empty() ? path : format));
+        if (chosen == nullptr) {
+            throw txs::UsageError(fmt::format("{} gives no region format; name {}",
+                                              format.empty() ? path : format,
+                                              io::regionFormatChoices()));
         }
-        if (chosen != io::RegionFormat::ImageJ || io::hasImageExtension(path)) {
+        if (chosen->syntax != io::RegionFormat::Syntax::Bytes || io::hasImageExtension(path)) {
             txs::engine::refuseTextOverImage(path);
         }
         for (const std::string& loss : io::writeRegions(path, *chosen, toStored(regions))) {

@@ -9,11 +9,13 @@
 #include <fmt/core.h>
 
 #include "core/parse_number.hpp"
+#include "core/region_numbers.hpp"
 #include "cpu/device.hpp"
 #include "engine/batch/feed.hpp"
 #include "engine/inputs/natural_order.hpp"
 #include "engine/projection/projected_stack.hpp"
-#include "io/regions/label_files.hpp"
+#include "io/labels/label_files.hpp"
+#include "io/regions/yolo/yolo.hpp"
 #include "io/strings.hpp"
 
 namespace txs::engine {
@@ -71,7 +73,8 @@ struct NamesInUse {
         for (const Region& region : set.regions) {
             names.insert(region.name);
         }
-        if (set.from.format == io::RegionFormat::Yolo && (!yolo || set.from.file < yolo->file)) {
+        if (set.from.format == &io::region_io::yoloFormat() &&
+            (!yolo || set.from.file < yolo->file)) {
             yolo = set.from;
         }
     }
@@ -105,6 +108,22 @@ struct NamesInUse {
         return all;
     }
 };
+
+std::vector<std::uint64_t> classNumbers(std::span<const Region> regions,
+                                        const ClassValues& classes) {
+    std::vector<std::uint64_t> numbers;
+    for (const Region& region : regions) {
+        const auto found = classes.byName.find(region.name);
+        if (found == classes.byName.end() || found->second == 0) {
+            throw Error(fmt::format(
+                "the class {} has {}; give it an id from 1, or use --labels",
+                io::excerpt(region.name),
+                found == classes.byName.end() ? "no id" : "the id 0, which is the background's"));
+        }
+        numbers.push_back(static_cast<std::uint64_t>(found->second));
+    }
+    return numbers;
+}
 
 } // namespace
 
@@ -172,33 +191,32 @@ void drawMaskImage(device::Device& device, const device::Masks& masks,
                    std::span<const Region> regions, const MaskSpec& spec, Image& image) {
     const device::Frame drawn = device.draw(masks, spec.kind != MaskKind::Union);
     ImageFormat format = drawn.format();
-    if (spec.kind != MaskKind::Classes) {
+    std::vector<std::uint64_t> values =
+        spec.kind == MaskKind::Classes  ? classNumbers(regions, spec.classes)
+        : spec.kind == MaskKind::Labels ? labelNumbers(regions)
+                                        : std::vector<std::uint64_t>();
+    values.insert(values.begin(), 0);
+    // The device has drawn each region's place.
+    if (spec.kind != MaskKind::Classes && std::ranges::is_sorted(values) &&
+        values.back() + 1 == values.size()) {
         image.reset(format);
         device.download(drawn, image.view());
         return;
     }
-    std::vector<int> valueOfLabel{0};
-    for (const Region& region : regions) {
-        const auto found = spec.classes.byName.find(region.name);
-        if (found == spec.classes.byName.end() || found->second == 0) {
-            throw Error(fmt::format("the class {} has {}; give it an id from 1, or use --labels",
-                                    io::excerpt(region.name),
-                                    found == spec.classes.byName.end()
-                                        ? "no id"
-                                        : "the id 0, which is the background's"));
-        }
-        valueOfLabel.push_back(found->second);
-    }
+    const std::uint64_t highest = std::ranges::max(values);
+    format.type = spec.kind == MaskKind::Classes ? spec.classes.type()
+                  : highest <= UINT16_MAX        ? SampleType::U16
+                  : highest <= UINT32_MAX        ? SampleType::U32
+                                                 : SampleType::U64;
     Image scratch;
-    const ImageView labels = device.pixels(drawn, scratch);
-    format.type = spec.classes.type();
+    const ImageView places = device.pixels(drawn, scratch);
     image.reset(format);
-    withSampleType(format.type, [&]<typename Sample>(Sample) {
+    withSampleBits(format.type, [&]<typename Sample>(Sample) {
         for (int y = 0; y < format.height; ++y) {
-            const std::uint16_t* row = labels.row<std::uint16_t>(y);
+            const std::uint16_t* row = places.row<std::uint16_t>(y);
             std::transform(row, row + format.width, image.view().row<Sample>(y),
-                           [values = valueOfLabel.data()](std::uint16_t label) {
-                               return static_cast<Sample>(values[label]);
+                           [table = values.data()](std::uint16_t place) {
+                               return static_cast<Sample>(table[place]);
                            });
         }
     });

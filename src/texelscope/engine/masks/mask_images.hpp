@@ -36,8 +36,9 @@ struct MaskSpec {
     ClassValues classes{};
 };
 
-/// Draws the masks of these regions into `image`. Later ones win. Throws Error if they are more
-/// than labels can number, or a class has no value or that of the background.
+/// Draws the masks of these regions into `image`. Later ones win. Labels have the values of
+/// labelNumbers, as u16 or, if one is too large for that, as u32 or u64. Throws Error if they are
+/// more than labels can number, or a class has no value or that of the background.
 void drawMaskImage(device::Device& device, const device::Masks& masks,
                    std::span<const Region> regions, const MaskSpec& spec, Image& image);
 

@@ -6,8 +6,10 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/region_numbers.hpp"
 #include "core/shape.hpp"
 #include "engine/objects/finder.hpp"
+#include "io/regions/format.hpp"
 #include "io/strings.hpp"
 
 namespace txs::engine {
@@ -16,7 +18,8 @@ namespace {
 class FixedRegions final : public io::RegionSource {
 public:
     explicit FixedRegions(io::RegionSet set)
-        : set_(std::make_shared<io::RegionSet>(std::move(set))) {}
+        : set_(std::make_shared<io::RegionSet>(std::move(set))), framed_(io::openFramedSet(*set_)) {
+    }
 
     std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
         if (set_->imageSize && target.size && *set_->imageSize != *target.size) {
@@ -26,12 +29,14 @@ public:
                                         target.size->width, target.size->height,
                                         set_->imageSize->width, set_->imageSize->height));
         }
-        return set_;
+        return framed_ ? framed_->regionsFor(target) : set_;
     }
-    [[nodiscard]] bool isPerFrame() const override { return set_->objects.has_value(); }
+    [[nodiscard]] bool isPerFrame() const override { return set_->objects || framed_; }
+    [[nodiscard]] bool followsFrames() const override { return framed_ != nullptr; }
 
 private:
     std::shared_ptr<const io::RegionSet> set_;
+    std::unique_ptr<io::RegionSource> framed_;
 };
 
 /// A frame's series as ImageJ counts it, where the colours of an RGB frame are one plane.
@@ -151,7 +156,7 @@ std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionS
     const Size size = frame.pixels.format.size();
     std::shared_ptr<const io::RegionSet> all =
         source.regionsFor({frame.path, size, frame.index, frame.info().frames});
-    if (frame.info().mapExtent && all->from.format == io::RegionFormat::GeoJson) {
+    if (frame.info().mapExtent && all->from.format != nullptr && all->from.format->geographic) {
         checkAgainstMap(*all, frame, notices);
     }
     if (!all->objects && !all->byPosition) {
@@ -169,6 +174,7 @@ std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionS
     }
     if (all->objects) {
         std::vector<Region> found = objectsOn(frame, *all->objects, pool, notices);
+        numberAfter(all->regions, found);
         found.insert(found.begin(), std::make_move_iterator(own->regions.begin()),
                      std::make_move_iterator(own->regions.end()));
         own->regions = std::move(found);

@@ -29,16 +29,17 @@ std::vector<std::string> knownRegionNames(io::RegionSource& source) {
 } // namespace
 
 std::shared_ptr<const io::RegionSet>
-RegionSelection::of(const std::shared_ptr<const io::RegionSet>& all) {
+RegionSelection::of(const std::shared_ptr<const io::RegionSet>& all, bool toChange) {
     const std::lock_guard lock(mutex_);
-    if (all != lastAsked_) {
+    if (std::pair(all, toChange) != lastAsked_) {
         auto kept = std::make_shared<io::RegionSet>(*all);
         std::erase_if(kept->regions,
                       [&](const Region& region) { return !names_.contains(region.name); });
-        for (const Region& region : kept->regions) {
+        for (Region& region : kept->regions) {
+            region.processed = region.processed || toChange;
             unseen_.erase(region.name);
         }
-        lastAsked_ = all;
+        lastAsked_ = {all, toChange};
         lastGiven_ = std::move(kept);
     }
     return lastGiven_;

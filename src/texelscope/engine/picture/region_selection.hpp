@@ -16,8 +16,10 @@ public:
     explicit RegionSelection(const std::vector<std::string>& names)
         : names_(names.begin(), names.end()), unseen_(names_) {}
 
-    /// In their own order. For the same set twice in a row, the pointer is the same.
-    std::shared_ptr<const io::RegionSet> of(const std::shared_ptr<const io::RegionSet>& all);
+    /// In their own order. For the same set twice in a row, the pointer is the same. Those that are
+    /// chosen `toChange` the image are processed, whatever their file says.
+    std::shared_ptr<const io::RegionSet> of(const std::shared_ptr<const io::RegionSet>& all,
+                                            bool toChange = false);
     /// The names that no region has had so far.
     [[nodiscard]] std::set<std::string> unseen() const;
 
@@ -25,7 +27,7 @@ private:
     std::set<std::string> names_;
     mutable std::mutex mutex_;
     std::set<std::string> unseen_;
-    std::shared_ptr<const io::RegionSet> lastAsked_;
+    std::pair<std::shared_ptr<const io::RegionSet>, bool> lastAsked_;
     std::shared_ptr<const io::RegionSet> lastGiven_;
 };
 

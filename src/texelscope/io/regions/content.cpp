@@ -1,6 +1,9 @@
 #include "io/regions/content.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <mutex>
+#include <utility>
 
 #include "io/text.hpp"
 
@@ -26,20 +29,32 @@ std::string_view Content::all() {
         bytes_ = read({0, size()});
         file_.reset();
     }
+    if (std::exchange(undecoded_, false)) {
+        bytes_ = unicode(std::move(bytes_));
+    }
     return bytes_;
+}
+
+std::string Content::unicode(std::string bytes) const {
+    return asUnicode(std::move(bytes), tell_);
 }
 
 InputFile Content::asFile(const std::string& name) const {
     return file_ ? file_->part(name, markBytes_, size()) : InputFile(name, Buffer::copyOf(bytes_));
 }
 
-void Content::decodeAsText() {
+void Content::decodeAsText(std::function<void(const std::string&)> tell) {
     const std::string first = start();
     if (!file_ || isUtf16(first)) {
         all();
         bytes_ = decodeText(std::move(bytes_));
     } else if (first.starts_with(utf8Mark)) {
         markBytes_ = utf8Mark.size();
+    }
+    undecoded_ = true;
+    if (tell) {
+        tell_ = [give = std::move(tell), once = std::make_shared<std::once_flag>()](
+                    const std::string& line) { std::call_once(*once, give, line); };
     }
 }
 

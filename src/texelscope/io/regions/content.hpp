@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,19 +24,28 @@ public:
     [[nodiscard]] std::uint64_t size() const;
     /// Cut short at the end of the file. Threads may read at the same time.
     [[nodiscard]] std::string read(ByteRange range) const;
+    /// The same as Unicode. The ranges go on counting the bytes, so that a save can keep them.
+    [[nodiscard]] std::string text(ByteRange range) const { return unicode(read(range)); }
+    /// Likewise for what `read` gave.
+    [[nodiscard]] std::string unicode(std::string bytes) const;
     /// Enough to recognise the format by.
     [[nodiscard]] std::string start() const { return read({0, 4096}); }
+    /// As Unicode, after `decodeAsText`. No range may be read afterwards.
     std::string_view all();
     /// All of it, as a file of that name.
     [[nodiscard]] InputFile asFile(const std::string& name) const;
 
-    /// From here on the content is UTF-8 with no byte-order mark.
-    void decodeAsText();
+    /// From here on the content has no byte-order mark and is not UTF-16. `tell` hears once of any
+    /// bytes that are not Unicode.
+    void decodeAsText(std::function<void(const std::string&)> tell = {});
 
 private:
     std::optional<InputFile> file_;
     std::uint64_t markBytes_ = 0;
     std::string bytes_;
+    std::function<void(const std::string&)> tell_;
+    /// It is text, and `all` has yet to decode it.
+    bool undecoded_ = false;
 };
 
 } // namespace txs::io::region_io

@@ -1,6 +1,7 @@
 #include "io/regions/draft.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
@@ -33,6 +34,21 @@ std::optional<Size> sizeToScaleFrom(const Draft& draft, const RegionTarget& targ
         saved.width, saved.height, target.imagePath.empty() ? "the image" : target.imagePath,
         target.size->width, target.size->height,
         swapped ? "the sides are swapped, so add or remove --no-orient, or " : ""));
+}
+
+/// Fractions are most often written to six places, which leaves a box's sides a hair from the
+/// pixels that they were drawn on.
+void snapBox(Part& part, Size size) {
+    const auto snap = [](double value, int side) {
+        const double near = std::round(2 * value) / 2;
+        return std::abs(value - near) <= std::min(0.76e-6 * side, 0.01) ? near : value;
+    };
+    if (part.shape && part.shape->kind == Shape::Kind::Rectangle) {
+        for (Point* corner : {&part.shape->low, &part.shape->high}) {
+            *corner = {snap(corner->x, size.width), snap(corner->y, size.height)};
+        }
+        part.rings = {rectangleRing(part.shape->low, part.shape->high)};
+    }
 }
 
 } // namespace
@@ -70,9 +86,14 @@ void Draft::addMark(std::string name, Mark::Kind kind, Ring points) {
     }
 }
 
+bool Draft::hasFrames() const {
+    const auto framed = [](const auto& shape) { return !shape.frames.isEvery(); };
+    return std::ranges::any_of(regions, framed) || std::ranges::any_of(marks, framed);
+}
+
 void Draft::doubtPositions(std::string_view tool, std::string_view noun) {
     const auto tied = std::count_if(regions.begin(), regions.end(), [](const Region& region) {
-        return region.position != StackPosition{};
+        return region.position != StackPosition{} && region.frames.isEvery();
     });
     tiedToPlanes = tied > 0;
     if (tiedToPlanes) {
@@ -115,6 +136,33 @@ Json ringJson(const Ring& ring) {
     return Json::listOf(ring, [](Point vertex) { return Json::list({vertex.x, vertex.y}); });
 }
 
+std::optional<std::size_t> frameNumber(std::optional<double> value) {
+    return value && *value >= 0 && *value < 1e9 && *value == std::floor(*value)
+               ? std::optional(static_cast<std::size_t>(*value))
+               : std::nullopt;
+}
+
+double tidied(double value) {
+    return std::round(value * 1e9) / 1e9;
+}
+
+void checkStorable(const Region& region) {
+    try {
+        for (const Part& part : region.parts) {
+            for (const Ring& ring : part.rings) {
+                std::ranges::for_each(ring, checkVertex);
+            }
+            if (part.bitmap) {
+                const Rect box = part.bitmap->bounds();
+                checkVertex({1.0 * box.right(), 1.0 * box.bottom()});
+            }
+        }
+    } catch (const Error& error) {
+        throw Error(fmt::format("region {}: {}; write a label image with mask --labels instead",
+                                excerpt(region.name), error.what()));
+    }
+}
+
 Part partOf(Ring ring) {
     Part part;
     part.rings.push_back(std::move(ring));
@@ -143,6 +191,9 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
         if (from) {
             rescale(region, *from, *target.size);
         }
+        for (std::size_t part = 0; draft.normalized && part < region.parts.size(); ++part) {
+            snapBox(region.parts[part], *target.size);
+        }
     }
     number = 0;
     for (Mark& mark : draft.marks) {
@@ -152,7 +203,9 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
         }
         if (from) {
             Region line = Region::polygon(std::move(mark.points));
+            line.frames = std::move(mark.frames);
             rescale(line, *from, *target.size);
+            mark.frames = std::move(line.frames);
             mark.points = std::move(line.parts[0].rings[0]);
         }
     }
@@ -172,10 +225,13 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
             .byPosition = options.positions && tied};
 }
 
-void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options) {
+void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options,
+                       bool closed) {
     if (count > 0 && options.notice) {
-        options.notice(fmt::format("{}: passed over {} with no area, such as points and lines",
-                                   path, counted(count, "shape")));
+        options.notice(
+            fmt::format("{}: passed over {} with no area, such as points and lines{}", path,
+                        counted(count, "shape"),
+                        closed ? "; if its closed lines are outlines, use --shapes polygon" : ""));
     }
 }
 

@@ -36,6 +36,10 @@ struct Draft {
     /// The `doubt` is that of `doubtPositions`.
     bool tiedToPlanes = false;
     std::optional<ObjectSpec> objects{};
+    /// How single images are matched to the frames that its regions keep to. Each takes
+    /// `frame_000000`.
+    enum class FrameNames : std::uint8_t { Cvat, FromZero, FromOne };
+    FrameNames frameNames = FrameNames::FromZero;
     /// Cells of a table that might name images, each with its column's title.
     std::map<std::string, std::string, std::less<>> otherNames{};
 
@@ -47,6 +51,8 @@ struct Draft {
     Ring ringFrom(JsonValue points);
     /// Counts a line or some points among the shapes with no area, and keeps them.
     void addMark(std::string name, Mark::Kind kind, Ring points);
+    /// Whether any region or line keeps to some frames.
+    [[nodiscard]] bool hasFrames() const;
     /// Sets `doubt` if the tool ties any region to a plane.
     void doubtPositions(std::string_view tool, std::string_view noun);
     /// Adds to `from.unread` the members that say something, but for those that are `known`.
@@ -60,6 +66,15 @@ std::optional<Size> sizeFrom(JsonValue width, JsonValue height);
 /// `[[x, y], ...]`
 Json ringJson(const Ring& ring);
 
+/// Nothing unless it is a number that a frame could have.
+std::optional<std::size_t> frameNumber(std::optional<double> value);
+/// Without the noise that arithmetic leaves in a coordinate's last digits.
+double tidied(double value);
+
+/// Throws Error if a file that held the region could not be read back, as for an object that was
+/// found past the limit on coordinates.
+void checkStorable(const Region& region);
+
 Part partOf(Ring ring);
 Part partOf(SpanMask pixels);
 Ring boxRing(Point corner, Point opposite);
@@ -67,8 +82,9 @@ Ring boxRing(Point corner, Point opposite);
 /// Numbers the unnamed regions, applies the options, and checks or scales to the target's size.
 RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& options);
 
-/// Gives the one notice about shapes with no area, if there were any.
-void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options);
+/// Gives the one notice about shapes with no area, if there were any. Some may be `closed` lines.
+void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options,
+                       bool closed = false);
 
 /// Runs `work`, and puts "NOUN NUMBER: " before the message of any Error.
 template <typename Work> void within(std::string_view noun, std::size_t number, Work&& work) {

@@ -1,16 +1,20 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <mutex>
 
 #include <fmt/core.h>
 
 #include "io/paths.hpp"
+#include "io/regions/format.hpp"
+#include "io/regions/framed_draft.hpp"
 #include "io/regions/image_drafts.hpp"
 #include "io/regions/matching.hpp"
 #include "io/regions/set_cache.hpp"
 #include "io/strings.hpp"
 
-namespace txs::io::region_io {
+namespace txs::io {
+namespace region_io {
 namespace {
 
 /// A box's centre and size may put its corners a little outside.
@@ -32,7 +36,30 @@ bool looksLikeFractions(std::span<const Draft> drafts) {
     return between;
 }
 
-/// Applies --fractions, and gives the notices.
+bool couldBeOutline(const Mark& mark) {
+    return mark.kind == Mark::Kind::Line && mark.points.size() >= 3;
+}
+
+/// People draw outlines with the tool for lines, too.
+void closeLines(Draft& draft) {
+    const FillRule rule = draft.from.format != nullptr ? draft.from.format->rule : FillRule::OpenCv;
+    for (const Mark& mark : draft.marks) {
+        if (couldBeOutline(mark)) {
+            Region& region =
+                draft.regions.emplace_back(Region::polygon(mark.points, rule, mark.name));
+            if (mark.points.front() == mark.points.back()) {
+                region.parts[0].rings[0].pop_back();
+            }
+            region.position = mark.position;
+            region.frames = mark.frames;
+            draft.withoutArea -= draft.withoutArea > 0 ? 1 : 0;
+            draft.from.readOnly = true;
+        }
+    }
+    std::erase_if(draft.marks, couldBeOutline);
+}
+
+/// Applies --fractions and --shapes, and gives the notices.
 void settleDrafts(std::span<Draft> drafts, const std::string& path, const RegionOptions& options) {
     const auto notice = [&](const std::string& line) {
         if (options.notice && !line.empty()) {
@@ -40,13 +67,20 @@ void settleDrafts(std::span<Draft> drafts, const std::string& path, const Region
         }
     };
     std::size_t withoutArea = 0;
+    bool closed = false;
     for (Draft& draft : drafts) {
         draft.from.file = path;
+        if (options.numbers == NumberLayout::Polygon) {
+            closeLines(draft);
+        }
+        closed = closed || std::ranges::any_of(draft.marks, [](const Mark& mark) {
+                     return couldBeOutline(mark) && mark.points.front() == mark.points.back();
+                 });
         draft.normalized = draft.normalized || options.fractions;
         withoutArea += draft.withoutArea -
                        (options.usesMarks ? std::min(draft.marks.size(), draft.withoutArea) : 0);
     }
-    noticeWithoutArea(path, withoutArea, options);
+    noticeWithoutArea(path, withoutArea, options, closed);
     for (const Draft& draft : drafts) {
         // The planes matter only where the regions are measured.
         const bool heeded = options.positions || options.usesMarks;
@@ -62,13 +96,57 @@ void settleDrafts(std::span<Draft> drafts, const std::string& path, const Region
     }
 }
 
-/// One image's regions, which serve every input.
+/// Fits some drafts to inputs, frame by frame where their regions keep to frames.
+class DraftFitter {
+public:
+    /// All of these outlive it.
+    DraftFitter(std::span<Draft> drafts, const std::string& path, const RegionOptions& options)
+        : path_(path), options_(options) {
+        settleDrafts(drafts, path, options);
+        for (const Draft& draft : drafts) {
+            if (draft.hasFrames()) {
+                framed_.try_emplace(&draft, draft, options);
+            }
+        }
+    }
+
+    [[nodiscard]] bool hasFrames() const { return !framed_.empty(); }
+    [[nodiscard]] std::vector<RegionTarget> framesOf(const Draft& draft) const {
+        return framed_.contains(&draft) ? framed_.at(&draft).images() : std::vector<RegionTarget>();
+    }
+
+    /// `listed` says that the draft is one of a file's named images.
+    std::shared_ptr<const RegionSet> regionsFor(const Draft& draft, const RegionTarget& target,
+                                                bool listed) {
+        const auto framed = framed_.find(&draft);
+        const bool ownImage = listed || (!draft.imagePath.empty() &&
+                                         nameOf(draft.imagePath) == nameOf(target.imagePath));
+        const std::optional<std::size_t> frame =
+            framed == framed_.end() ? std::nullopt : framed->second.frameOf(target, ownImage);
+        const std::string key =
+            (listed ? draft.imagePath : "") + (frame ? '\0' + frameName(*frame) : "");
+        return cache_.get(key, target.size, [&] {
+            Draft own = frame ? framed->second.on(*frame) : draft;
+            if (listed) {
+                own.imagePath = resolvedPath(own.imagePath, folderOf(path_));
+            }
+            return fit(std::move(own), target, options_);
+        });
+    }
+
+private:
+    const std::string& path_;
+    const RegionOptions& options_;
+    std::map<const Draft*, FramedDraft> framed_;
+    SetCache cache_;
+};
+
+/// One image's or one video's regions, which serve every input.
 class SingleSource final : public RegionSource {
 public:
     SingleSource(Draft draft, std::string path, RegionOptions options)
-        : path_(std::move(path)), draft_(std::move(draft)), options_(std::move(options)) {
-        settleDrafts({&draft_, 1}, path_, options_);
-    }
+        : path_(std::move(path)), draft_(std::move(draft)), options_(std::move(options)),
+          fitter_({&draft_, 1}, path_, options_) {}
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
         const auto named = draft_.otherNames.find(stemOf(target.imagePath));
@@ -78,19 +156,21 @@ public:
                                        "names {}; if it gives each row's image, call it image",
                                        path_, named->second, excerpt(named->first)));
         }
-        return blaming(path_, [&] {
-            return cache_.get({}, target.size, [&] { return fit(draft_, target, options_); });
-        });
+        return blaming(path_, [&] { return fitter_.regionsFor(draft_, target, false); });
     }
 
-    [[nodiscard]] bool isPerFrame() const override { return draft_.objects.has_value(); }
+    [[nodiscard]] bool isPerFrame() const override { return draft_.objects || followsFrames(); }
+    [[nodiscard]] bool followsFrames() const override { return fitter_.hasFrames(); }
+    [[nodiscard]] std::vector<RegionTarget> images() const override {
+        return fitter_.framesOf(draft_);
+    }
 
 private:
     std::string path_;
     Draft draft_;
     RegionOptions options_;
     std::once_flag noticed_;
-    SetCache cache_;
+    DraftFitter fitter_;
 };
 
 std::vector<std::string> imageNamesOf(const ImageDrafts& drafts) {
@@ -99,6 +179,9 @@ std::vector<std::string> imageNamesOf(const ImageDrafts& drafts) {
     for (const Draft& draft : drafts.images) {
         names.push_back(draft.imagePath);
     }
+    for (const auto& [name, place] : drafts.aliases) {
+        names.push_back(name);
+    }
     return names;
 }
 
@@ -106,22 +189,26 @@ class ManyImageSource final : public RegionSource {
 public:
     ManyImageSource(ImageDrafts drafts, std::string path, RegionOptions options)
         : path_(std::move(path)), drafts_(std::move(drafts)), options_(std::move(options)),
-          index_(imageNamesOf(drafts_)), check_(path_, folderOf(path_), options_) {
-        settleDrafts(drafts_.images, path_, options_);
+          index_(imageNamesOf(drafts_)), check_(path_, folderOf(path_), options_),
+          fitter_(drafts_.images, path_, options_) {
+        for (const Draft& draft : drafts_.images) {
+            if (const std::optional<std::size_t> frame = frameNamed(draft.imagePath)) {
+                frames_.emplace(*frame, &draft);
+            }
+        }
+        if (frames_.size() < drafts_.images.size()) {
+            frames_.clear();
+        }
     }
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
-        return blaming(path_, [&] {
-            const Draft& found = draftFor(target);
-            return cache_.get(found.imagePath, target.size, [&] {
-                Draft draft = found;
-                draft.imagePath = resolvedPath(draft.imagePath, folderOf(path_));
-                return fit(std::move(draft), target, options_);
-            });
-        });
+        return blaming(path_, [&] { return fitter_.regionsFor(draftFor(target), target, true); });
     }
 
     [[nodiscard]] bool isPerImage() const override { return true; }
+    [[nodiscard]] bool followsFrames() const override {
+        return fitter_.hasFrames() || !frames_.empty();
+    }
 
     [[nodiscard]] std::vector<RegionTarget> images() const override {
         std::vector<RegionTarget> listed;
@@ -136,6 +223,10 @@ private:
     const Draft& draftFor(const RegionTarget& target) {
         const std::string& image = target.imagePath;
         const std::vector<Draft>& all = drafts_.images;
+        if (target.frames > 1 && !frames_.empty() && !frameNamed(image)) {
+            const auto own = frames_.find(target.frame);
+            return own == frames_.end() ? nothing_ : *own->second;
+        }
         if (image.empty()) {
             if (all.size() != 1) {
                 throw Error(fmt::format("it holds the regions of {}; name one with --like",
@@ -144,15 +235,7 @@ private:
             return all[0];
         }
         if (const std::optional<std::size_t> found = index_.find(absolutePath(image), check_)) {
-            return all[*found];
-        }
-        if (drafts_.emptyFrame && target.frames > 1) {
-            return drafts_.ofFrame(target.frame);
-        }
-        const std::string_view stem = stemOf(image);
-        if (drafts_.emptyFrame && stem.starts_with("frame_") && stem.size() >= 12 &&
-            std::all_of(stem.begin() + 6, stem.end(), isDigit)) {
-            return *drafts_.emptyFrame;
+            return all[*found < all.size() ? *found : drafts_.aliases[*found - all.size()].second];
         }
         if (drafts_.oneServesAll && all.size() == 1) {
             if (options_.notice) {
@@ -165,11 +248,7 @@ private:
         }
         throw Unlabelled(
             path_,
-            fmt::format(
-                "it has no entry for {}; {}", image,
-                drafts_.emptyFrame
-                    ? "its tracks are for a video, or its frames as images named from frame_000000"
-                    : "an input's name must be among its images"));
+            fmt::format("it has no entry for {}; an input's name must be among its images", image));
     }
 
     std::string path_;
@@ -178,7 +257,10 @@ private:
     NameIndex index_;
     FolderCheck check_;
     std::once_flag noticed_;
-    SetCache cache_;
+    DraftFitter fitter_;
+    /// If all its images are named as the frames of a video.
+    std::map<std::size_t, const Draft*> frames_;
+    const Draft nothing_{.from = {path_}};
 };
 
 } // namespace
@@ -200,4 +282,18 @@ std::unique_ptr<RegionSource> openDrafts(ImageDrafts drafts, std::string path,
     return openDraft(std::move(drafts.images[0]), std::move(path), std::move(options));
 }
 
-} // namespace txs::io::region_io
+} // namespace region_io
+
+std::unique_ptr<RegionSource> openFramedSet(const RegionSet& set) {
+    const auto framed = [](const auto& shape) { return !shape.frames.isEvery(); };
+    if (std::ranges::none_of(set.regions, framed) && std::ranges::none_of(set.marks, framed)) {
+        return nullptr;
+    }
+    return region_io::openDraft({.regions = set.regions,
+                                 .imagePath = set.imagePath,
+                                 .marks = set.marks,
+                                 .objects = set.objects},
+                                "the regions", {.positions = set.byPosition});
+}
+
+} // namespace txs::io

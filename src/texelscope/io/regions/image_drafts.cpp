@@ -8,25 +8,15 @@
 #include "core/parse_number.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
-#include "io/text.hpp"
 
 namespace txs::io::region_io {
 
 Draft& ImageDrafts::of(std::string_view image) {
     const auto [place, isNew] = places_.try_emplace(std::string(image), images.size());
     if (isNew) {
-        images.push_back({.imagePath = withForwardSlashes(repairUtf8(image))});
+        images.push_back({.imagePath = withForwardSlashes(std::string(image))});
     }
     return images[place->second];
-}
-
-std::string ImageDrafts::frameName(long long frame) {
-    return fmt::format("frame_{:06}", frame);
-}
-
-const Draft& ImageDrafts::ofFrame(std::size_t frame) const {
-    const auto place = places_.find(frameName(static_cast<long long>(frame)));
-    return place == places_.end() ? emptyFrame.value() : images[place->second];
 }
 
 Part ImageDrafts::accepted(Part part) {
@@ -39,23 +29,11 @@ Part ImageDrafts::polygon(Ring ring) {
     return accepted(partOf(std::move(ring)));
 }
 
-Part ImageDrafts::box(Point corner, Point opposite, double radians) {
+Part ImageDrafts::box(Point corner, Point opposite, double degrees) {
     checkVertex(corner);
     checkVertex(opposite);
-    const Shape upright = Shape::between(Shape::Kind::Rectangle, corner, opposite);
-    if (radians == 0) {
-        return accepted(shapePart(upright, FillRule::OpenCv));
-    }
-    // Rounding must not move a quarter turn's whole coordinates into the pixel before.
-    const auto tidy = [](double value) { return std::round(value * 0x1p30) / 0x1p30; };
-    const Point centre = upright.centre();
-    Ring ring = rectangleRing(corner, opposite);
-    for (Point& vertex : ring) {
-        const Point arm{vertex.x - centre.x, vertex.y - centre.y};
-        vertex = {tidy(centre.x + arm.x * std::cos(radians) - arm.y * std::sin(radians)),
-                  tidy(centre.y + arm.x * std::sin(radians) + arm.y * std::cos(radians))};
-    }
-    return polygon(std::move(ring));
+    return accepted(turnedPart(Shape::between(Shape::Kind::Rectangle, corner, opposite), degrees,
+                               FillRule::Center));
 }
 
 Part ImageDrafts::ellipse(Point centre, Point u, Point v, FillRule rule) {
@@ -96,6 +74,15 @@ Part ImageDrafts::shape(std::span<const double> numbers, std::optional<NumberLay
     return box(first, layout == NumberLayout::Corners
                           ? second
                           : Point{first.x + second.x, first.y + second.y});
+}
+
+Part insetBox(const Part& box) {
+    if (!box.shape || box.shape->kind != Shape::Kind::Rectangle) {
+        return box;
+    }
+    const auto [kind, low, high] = *box.shape;
+    return shapePart(Shape::between(kind, {low.x + 0.5, low.y + 0.5}, {high.x - 0.5, high.y - 0.5}),
+                     FillRule::OpenCv);
 }
 
 Ring pairsOf(std::span<const double> numbers) {

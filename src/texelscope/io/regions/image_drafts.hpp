@@ -20,21 +20,17 @@ public:
     std::vector<Draft> images;
     /// If it names one image only, that serves other inputs too, with a notice.
     bool oneServesAll = false;
-    /// For a video's frames, what one that the file does not mention holds.
-    std::optional<Draft> emptyFrame;
+    /// Further names of some images, each with its place.
+    std::vector<std::pair<std::string, std::size_t>> aliases;
 
     /// Adds the image if it is new. Valid until the next call.
     Draft& of(std::string_view image);
-    /// The name that CVAT gives that frame of a video.
-    static std::string frameName(long long frame);
-    /// Only where there is an `emptyFrame`.
-    [[nodiscard]] const Draft& ofFrame(std::size_t frame) const;
 
     /// These check their vertices, and count them against the limit of the whole file.
     void charge(std::size_t count) { checkVertexCount(vertices_ += count); }
     Part polygon(Ring ring);
     /// Turned clockwise about its centre.
-    Part box(Point corner, Point opposite, double radians = 0);
+    Part box(Point corner, Point opposite, double degrees = 0);
     /// The points centre + u cos t + v sin t.
     Part ellipse(Point centre, Point u, Point v, FillRule rule);
     Part ellipse(Point centre, Point radii, double radians, FillRule rule);
@@ -58,6 +54,10 @@ std::vector<double> numbersIn(std::string_view text);
 
 /// x, y, x, y, ... Throws Error if a y is missing.
 Ring pairsOf(std::span<const double> numbers);
+
+/// A box that gives the pixels under `opencv` which it has under `center`, for a region of
+/// polygons.
+Part insetBox(const Part& box);
 
 /// Each of these gives the file's notices.
 std::unique_ptr<RegionSource> openDraft(Draft draft, std::string path, RegionOptions options);

@@ -49,8 +49,8 @@ public:
     std::size_t PutEnd(char*) const { return kept_; }
 
     [[nodiscard]] std::string textSince(std::uint64_t from) const {
-        return from >= offset_ ? chunk_.substr(from - offset_, Tell() - from)
-                               : file_.read({from, Tell() - from});
+        return file_.unicode(from >= offset_ ? chunk_.substr(from - offset_, Tell() - from)
+                                             : file_.read({from, Tell() - from}));
     }
 
 private:
@@ -101,6 +101,11 @@ public:
         const std::string_view key(text, length);
         holdsVertices_ = isAnyOf(key, {"segmentation", "coordinates", "points", "rings"});
         numbers_ = 0;
+        constexpr std::size_t mostKeys = 256;
+        if ((depth_ == 1 || (depth_ == 2 && rootKey_.empty() && items_ == 1)) &&
+            outline_.keys.size() < mostKeys) {
+            outline_.keys.insert(lowerCase(key));
+        }
         if (depth_ == 1) {
             rootKey_ = lowerCase(key);
         } else if (depth_ == annotationDepth_) {
@@ -158,6 +163,7 @@ private:
             outline_.root.offset = stream_.Tell() - 1;
         } else if (depth_ == 2) {
             memberStart_ = stream_.Tell() - 1;
+            ++items_;
         }
     }
 
@@ -203,6 +209,7 @@ private:
     int depth_ = 0;
     std::string rootKey_;
     std::uint64_t memberStart_ = 0;
+    std::size_t items_ = 0;
 
     bool holdsVertices_ = true;
     std::size_t numbers_ = 0;
@@ -250,6 +257,11 @@ std::uint64_t idNumber(std::string_view id) {
     std::uint64_t number = 0;
     std::from_chars(id.data(), id.data() + id.size(), number);
     return number;
+}
+
+std::optional<std::uint64_t> wholeId(std::string_view id) {
+    const std::uint64_t number = idNumber(id);
+    return std::to_string(number) == id ? std::optional(number) : std::nullopt;
 }
 
 JsonOutline scanJson(const Content& file) {

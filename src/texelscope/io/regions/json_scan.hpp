@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,6 +16,8 @@ struct JsonOutline {
     ByteRange root{};
     /// The root object's lists and objects, by their keys in lower case.
     std::map<std::string, ByteRange> members{};
+    /// The first keys of the root object, or of a root list's first one, in lower case.
+    std::set<std::string> keys{};
     /// The objects of the root list, or of "annotations", by their "image_id".
     std::unordered_map<std::string, std::vector<ByteRange>> annotations{};
     /// How many annotations have neither a segmentation nor a box.
@@ -25,6 +28,8 @@ struct JsonOutline {
     std::uint64_t highestId = 0;
 };
 
+/// Nothing unless the text is a whole number, as it would be printed.
+std::optional<std::uint64_t> wholeId(std::string_view id);
 /// The whole number that an id starts with, or 0.
 std::uint64_t idNumber(std::string_view id);
 

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <array>
 #include <charconv>
 
 #include <fmt/core.h>
 
+#include "io/regions/identity_json.hpp"
 #include "io/regions/project_json.hpp"
 
 namespace txs::io::region_io {
@@ -30,6 +32,22 @@ SpanMask spansFrom(JsonValue list, Draft& draft) {
         spans.push_back(span);
     }
     return SpanMask::fromSpans(std::move(spans));
+}
+
+Part partFrom(const JsonObject& object, Draft& draft) {
+    if (object.has("spans")) {
+        return partOf(spansFrom(object["spans"], draft));
+    }
+    Part part;
+    for (const JsonValue ring : object.required("rings")) {
+        part.rings.push_back(draft.ringFrom(ring));
+    }
+    for (const Shape::Kind kind : {Shape::Kind::Rectangle, Shape::Kind::Ellipse}) {
+        if (const Ring box = draft.ringFrom(object[shapeKey(kind)]); box.size() == 2) {
+            part.shape = Shape::between(kind, box[0], box[1]);
+        }
+    }
+    return part;
 }
 
 Json partJson(const Part& part) {
@@ -64,6 +82,58 @@ void addPosition(Json::Members& members, const StackPosition& position) {
     }
 }
 
+std::size_t frameFrom(JsonValue value) {
+    const std::optional<std::size_t> frame = frameNumber(value.number());
+    if (!frame) {
+        value.expected("a frame's number, from 0");
+    }
+    return *frame;
+}
+
+FrameScope framesFrom(const JsonObject& object, Draft& draft) {
+    FrameScope scope;
+    if (object.has("frame")) {
+        scope.only = frameFrom(object["frame"]);
+    }
+    for (const JsonValue keys : object["tracks"]) {
+        ShapeTrack& track = scope.tracks.emplace_back();
+        for (const JsonValue item : keys) {
+            const JsonObject key(item);
+            track.push_back({frameFrom(key.required("frame")),
+                             partFrom(JsonObject(key.required("part")), draft),
+                             key.has("turn") ? key["turn"].number() : 0,
+                             key["outside"].boolean(false)});
+        }
+        if (track.empty() || std::ranges::adjacent_find(track, std::greater_equal(),
+                                                        &TrackKey::frame) != track.end()) {
+            keys.expected("a track's keys, in rising order of frame");
+        }
+    }
+    return scope;
+}
+
+Json trackKeyJson(const TrackKey& key) {
+    Json::Members members{{"frame", key.frame}, {"part", partJson(key.part)}};
+    if (key.turn != 0) {
+        members.emplace_back("turn", key.turn);
+    }
+    if (key.outside) {
+        members.emplace_back("outside", true);
+    }
+    return Json::object(members);
+}
+
+void addFrames(Json::Members& members, const FrameScope& scope) {
+    if (scope.only) {
+        members.emplace_back("frame", *scope.only);
+    }
+    if (!scope.tracks.empty()) {
+        members.emplace_back("tracks", Json::listOf(scope.tracks, [](const ShapeTrack& track) {
+                                 return Json::listOf(track, trackKeyJson);
+                             }));
+    }
+}
+
 } // namespace
 
 std::optional<std::uint32_t> hexColorFrom(JsonValue value) {
@@ -86,7 +156,8 @@ Mark markFrom(const JsonObject& object, Draft& draft) {
               .kind = line ? Mark::Kind::Line : Mark::Kind::Points,
               .points = draft.ringFrom(points),
               .width = object.has("width") ? object["width"].number() : 0,
-              .position = positionFrom(object["position"])};
+              .position = positionFrom(object["position"]),
+              .frames = framesFrom(object, draft)};
     if (mark.points.empty()) {
         points.expected("at least one vertex");
     }
@@ -102,6 +173,7 @@ Json markJson(const Mark& mark) {
         members.emplace_back("width", mark.width);
     }
     addPosition(members, mark.position);
+    addFrames(members, mark.frames);
     members.emplace_back(mark.kind == Mark::Kind::Line ? "line" : "points", ringJson(mark.points));
     return Json::object(members);
 }
@@ -109,30 +181,20 @@ Json markJson(const Mark& mark) {
 void readProjectRegion(const JsonObject& object, Draft& draft) {
     Region& region =
         draft.add(object["name"].text(), choiceFrom(object["rule"], parseFillRule, FillRule::OpenCv,
-                                                    R"("opencv" or "center")"));
+                                                    R"("opencv", "center" or "coco")"));
     region.color = hexColorFrom(object["color"]);
     region.visible = object["visible"].boolean(true);
     region.processed = object["processed"].boolean(true);
     region.position = positionFrom(object["position"]);
+    region.identity = identityFrom(object);
+    region.frames = framesFrom(object, draft);
     for (const JsonValue item : object.required("parts")) {
-        const JsonObject part(item);
-        if (part.has("spans")) {
-            region.parts.push_back(partOf(spansFrom(part["spans"], draft)));
-            continue;
-        }
-        std::vector<Ring>& rings = region.parts.emplace_back().rings;
-        for (const JsonValue ring : part.required("rings")) {
-            rings.push_back(draft.ringFrom(ring));
-        }
-        for (const Shape::Kind kind : {Shape::Kind::Rectangle, Shape::Kind::Ellipse}) {
-            if (const Ring box = draft.ringFrom(part[shapeKey(kind)]); box.size() == 2) {
-                region.parts.back().shape = Shape::between(kind, box[0], box[1]);
-            }
-        }
+        region.parts.push_back(partFrom(JsonObject(item), draft));
     }
 }
 
 Json regionJson(const Region& region) {
+    checkStorable(region);
     Json::Members members{
         {"name", region.name},
         {"rule", toString(region.rule)},
@@ -141,7 +203,9 @@ Json regionJson(const Region& region) {
     if (!region.processed) {
         members.emplace_back("processed", false);
     }
+    std::ranges::move(identityMembers(region.identity), std::back_inserter(members));
     addPosition(members, region.position);
+    addFrames(members, region.frames);
     members.emplace_back("parts", Json::listOf(region.parts, partJson));
     return Json::object(members);
 }

@@ -16,16 +16,8 @@
 
 namespace txs::io {
 
-/// Those that are written. A label image is only ever written back.
-enum class RegionFormat : std::uint8_t {
-    Project,
-    LabelMe,
-    Coco,
-    Yolo,
-    GeoJson,
-    ImageJ,
-    LabelImage
-};
+/// See format.hpp.
+struct RegionFormat;
 
 /// What a run of bare numbers is: x,y,x,y,..., or a box as xywh, xyxy or cxcywh.
 enum class NumberLayout : std::uint8_t { Polygon, CornerAndSize, Corners, CentreAndSize };
@@ -37,7 +29,7 @@ struct RegionOptions {
     bool rescale = false;
     /// Gets one line that names the file, such as the count of shapes that have no area.
     std::function<void(const std::string&)> notice{};
-    /// Fill in what only writing needs: Provenance's `records` and `unread`.
+    /// Fill in what only writing needs: Provenance's texts and `unread`.
     bool forWriting = false;
     /// Settles it where a YOLO file, a table or a JSON list does not say.
     std::optional<NumberLayout> numbers{};
@@ -57,7 +49,8 @@ struct RegionOptions {
 struct RegionTarget {
     std::string imagePath{};
     std::optional<Size> size{};
-    /// One of so many frames. With 0 of them, the regions are wanted for no frame in particular.
+    /// One of so many frames. With 0 of them, the regions are wanted for no frame in particular:
+    /// those that keep to some frames then all come, each with its frames.
     std::size_t frame = 0;
     std::size_t frames = 0;
 };
@@ -65,12 +58,17 @@ struct RegionTarget {
 /// Where a set of regions was read, and what else is there.
 struct Provenance {
     std::string file{};
-    std::optional<RegionFormat> format{};
+    const RegionFormat* format = nullptr;
+    /// Edits cannot be saved to this file, whatever its format can do.
+    bool readOnly = false;
     /// The image size that the file states.
     std::optional<Size> imageSize{};
-    /// In a COCO file, the image's id and the text of each of its annotations.
+    /// In a file of many images: the image's id, and the text of each of its annotations.
     std::string entry{};
     std::vector<std::string> records{};
+    /// The text of the image's own record, and of the file without any images or annotations.
+    std::string imageRecord{};
+    std::shared_ptr<const std::string> shell{};
     /// What the file holds that no region does, such as "keypoints".
     std::set<std::string> unread{};
 };
@@ -112,11 +110,14 @@ public:
     virtual std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) = 0;
     /// Whether each image has regions of its own.
     [[nodiscard]] virtual bool isPerImage() const { return false; }
-    /// Whether each frame has, as with a label stack or objects.
-    [[nodiscard]] virtual bool isPerFrame() const { return false; }
+    /// Whether each frame has, as with a label stack, objects or tracks.
+    [[nodiscard]] virtual bool isPerFrame() const { return followsFrames(); }
+    /// Whether that is because its file gives regions a frame or a track.
+    [[nodiscard]] virtual bool followsFrames() const { return false; }
     /// For a file that covers many images: each of them, in the file's order.
     [[nodiscard]] virtual std::vector<RegionTarget> images() const { return {}; }
-    [[nodiscard]] virtual bool isCoco() const { return false; }
+    /// Of such a file, if its format is written.
+    [[nodiscard]] virtual const RegionFormat* setFormat() const { return nullptr; }
     /// The classes that such a file lists.
     [[nodiscard]] virtual std::vector<std::string> classes() const { return {}; }
     /// The id of each of those, if the file gives them one.
@@ -131,16 +132,15 @@ std::unique_ptr<RegionSource> openRegions(const std::string& path,
 std::unique_ptr<RegionSource> openRegionBytes(std::string bytes, const std::string& name,
                                               const RegionOptions& options = {});
 
+/// Regions in memory, of which each frame gets its own. Null if none of them keeps to some frames.
+std::unique_ptr<RegionSource> openFramedSet(const RegionSet& set);
+
 /// A mask image or `.dat` file as one region, named by the file's stem. Non-zero is inside.
 std::unique_ptr<RegionSource> openMask(const std::string& path, const RegionOptions& options = {});
 
-/// "project", "labelme", "coco", "yolo", "geojson" or "imagej".
-std::optional<RegionFormat> parseRegionFormat(std::string_view name);
-/// By extension: .json is a project, then .geojson, .zip or .roi, and .txt.
-std::optional<RegionFormat> regionFormatForPath(std::string_view path);
-
-/// Keeps the pixels where the format allows. Returns one line for each thing that was lost.
-std::vector<std::string> writeRegions(const std::string& path, RegionFormat format,
-                                      const RegionSet& regions);
+/// Keeps the vertices or, with `keepPixels`, traces those that the format's rule would give other
+/// pixels. Returns one line for each thing that was lost.
+std::vector<std::string> writeRegions(const std::string& path, const RegionFormat& format,
+                                      const RegionSet& regions, bool keepPixels = false);
 
 } // namespace txs::io

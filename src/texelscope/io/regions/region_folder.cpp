@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <mutex>
 #include <set>
@@ -8,33 +7,21 @@
 
 #include "io/paths.hpp"
 #include "io/regions/matching.hpp"
-#include "io/regions/readers.hpp"
+#include "io/regions/reading.hpp"
 #include "io/regions/set_cache.hpp"
+#include "io/regions/yolo/classes.hpp"
 #include "io/strings.hpp"
-#include "io/text.hpp"
 
 namespace txs::io::region_io {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// In order of preference. From `firstLabelImage` on they are images.
-constexpr std::array<std::string_view, 11> regionExtensions{
-    ".json", ".txt", ".geojson", ".zip", ".roi", ".csv", ".tsv", ".png", ".tif", ".tiff", ".npy"};
-constexpr std::size_t firstLabelImage = 7;
-
-std::size_t preferenceOf(std::string_view file) {
-    return static_cast<std::size_t>(
-        std::find(regionExtensions.begin(), regionExtensions.end(), extensionOf(file)) -
-        regionExtensions.begin());
-}
-
 /// An image beside the input is another input, not its labels.
 bool canServe(const std::string& file, const std::string& image) {
     std::error_code error;
     return fs::is_regular_file(file, error) &&
-           (preferenceOf(file) < firstLabelImage ||
-            !fs::equivalent(folderOf(file), folderOf(image), error));
+           (!isImageName(file) || !fs::equivalent(folderOf(file), folderOf(image), error));
 }
 
 /// Every region file in and under a folder, whose path ends in a slash.
@@ -47,7 +34,7 @@ std::vector<std::string> regionFilesUnder(const std::string& folder) {
         const std::string& file = at->path().native();
         if (nameOf(file).starts_with('.') || nameOf(file) == "__MACOSX") {
             at.disable_recursion_pending();
-        } else if (preferenceOf(file) < regionExtensions.size()) {
+        } else if (regionExtensionRank(file) != SIZE_MAX) {
             names.push_back(file.substr(folder.size()));
         }
     }
@@ -61,7 +48,8 @@ class FolderSource final : public RegionSource {
 public:
     FolderSource(std::string path, RegionOptions options)
         : path_(std::move(path)), prefix_(path_.ends_with('/') ? path_ : path_ + '/'),
-          options_(std::move(options)), check_(path_, prefix_, options_) {
+          options_(std::move(options)), check_(path_, prefix_, options_),
+          classes_(options_.notice) {
         if (options_.notice) {
             options_.notice = [this, give = options_.notice](const std::string& line) {
                 rationNotice(line, give);
@@ -72,16 +60,8 @@ public:
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
         // The source is kept, and not its answer, since a label stack has one for each frame.
         const auto source = cache_.get(target.imagePath, {}, [&] {
-            const std::string file = blaming(path_, [&] { return fileFor(target.imagePath); });
-            return blaming(file, [&] {
-                Content content{InputFile(file)};
-                // That is how YOLO labels an image with nothing in it.
-                if (extensionOf(file) == ".txt" && content.size() < 16 &&
-                    trimmed(decodeText(content.start())).empty()) {
-                    return openDraft({.from = {file, RegionFormat::Yolo}}, file, options_);
-                }
-                return openContent(std::move(content), file, options_, &classes_);
-            });
+            return openFolderFile(blaming(path_, [&] { return fileFor(target.imagePath); }),
+                                  options_, classes_);
         });
         return source->regionsFor(target);
     }
@@ -130,10 +110,12 @@ private:
     [[nodiscard]] std::string preferredFile(const std::string& named, const std::string& bare,
                                             const std::string& image) const {
         std::string best;
-        for (std::size_t index = 0;
-             index < (best.empty() ? regionExtensions.size() : firstLabelImage); ++index) {
+        for (const std::string_view extension : regionExtensions()) {
+            if (!best.empty() && isImageName("a" + std::string(extension))) {
+                break;
+            }
             for (const std::string* base : {&named, &bare}) {
-                std::string file = *base + std::string(regionExtensions[index]);
+                std::string file = *base + std::string(extension);
                 if (file == best || !canServe(file, image)) {
                     continue;
                 }
@@ -160,7 +142,7 @@ private:
         }
         const std::optional<std::size_t> found =
             index_->find(image, check_, [&](const std::string& name) {
-                return canServe(prefix_ + name, image) ? std::optional(preferenceOf(name))
+                return canServe(prefix_ + name, image) ? std::optional(regionExtensionRank(name))
                                                        : std::nullopt;
             });
         return found ? prefix_ + index_->name(*found) : std::string();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/rescale.hpp"
 #include "io/regions/writers.hpp"
@@ -20,17 +21,17 @@ bool sameLabels(const std::vector<Region>& a, const std::vector<Region>& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(), sameLabel);
 }
 
-Revision revisionOf(const ImageLabels& image, const std::vector<Region>& regions,
-                    const RegionOptions& options) {
-    Revision revision{image.set, image.original};
+Revision revisionOf(const RegionSet& read, const std::string& original,
+                    const std::vector<Region>& regions, const RegionOptions& options) {
+    Revision revision{read, original};
     RegionSet& set = revision.set;
     const std::optional<Size> shown = set.imageSize;
     set.imageSize = set.from.imageSize ? set.from.imageSize : shown;
     const auto inFileTerms = [&](Region region) {
         // Whoever reads the file by another rule wants the vertices kept under that one.
-        if (region.rule == options.rule && set.from.format &&
-            set.from.format != RegionFormat::LabelImage) {
-            region.rule = formatOf(*set.from.format).rule;
+        if (const RegionFormat* format = set.from.format;
+            region.rule == options.rule && format != nullptr && !format->holds.pixelsAlone) {
+            region.rule = isBox(region) ? format->boxRule.value_or(format->rule) : format->rule;
         }
         if (shown && set.imageSize && shown != set.imageSize) {
             rescale(region, *shown, *set.imageSize);
@@ -39,18 +40,22 @@ Revision revisionOf(const ImageLabels& image, const std::vector<Region>& regions
     };
 
     std::unordered_map<std::uint64_t, const Region*> heirs;
-    for (const Region& before : image.set.regions) {
+    std::unordered_set<std::string> ids{""};
+    for (const Region& before : read.regions) {
         heirs[before.origin] = nullptr;
+        ids.insert(before.identity.id);
     }
     for (const Region& region : regions) {
         const auto heir = heirs.find(region.origin);
         if (heir != heirs.end() && heir->second == nullptr) {
             heir->second = &region;
         } else {
-            revision.added.push_back(inFileTerms(region));
+            Identity& identity = revision.added.emplace_back(inFileTerms(region)).identity;
+            // An id is the original's, and not its copy's.
+            identity.id = ids.insert(identity.id).second ? identity.id : "";
         }
     }
-    for (const Region& before : image.set.regions) {
+    for (const Region& before : read.regions) {
         const Region* after = heirs[before.origin];
         if (after == nullptr || !sameLabel(before, *after)) {
             revision.changes.push_back(

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/regions/label_set.hpp"
+#include "io/regions/region_file.hpp"
 
 namespace txs::io::region_io {
 
@@ -34,9 +34,9 @@ struct Revision {
     std::vector<Mark> addedMarks{};
 };
 
-/// `options` are those that the image was read with.
-Revision revisionOf(const ImageLabels& image, const std::vector<Region>& regions,
-                    const RegionOptions& options);
+/// From the set that was `read` from those bytes with those options, to these regions.
+Revision revisionOf(const RegionSet& read, const std::string& original,
+                    const std::vector<Region>& regions, const RegionOptions& options);
 /// All of `set`, for a new file.
 Revision newFile(const std::string& path, RegionSet set);
 

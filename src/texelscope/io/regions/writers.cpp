@@ -1,53 +1,28 @@
 #include "io/regions/writers.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
 #include "core/rasterize.hpp"
 #include "core/shape.hpp"
-#include "io/paths.hpp"
-#include "io/regions/project_file.hpp"
+#include "io/regions/joined_rings.hpp"
+#include "io/regions/yolo/yolo.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace {
 
-std::string newProject(const Revision& revision, Writing&) {
-    const RegionSet& set = revision.set;
-    return projectToText({.image = set.imagePath,
-                          .imageSize = set.imageSize,
-                          .regions = revision.added,
-                          .marks = revision.addedMarks},
-                         folderOf(set.from.file));
+bool hasRings(const Region& region) {
+    return std::ranges::any_of(region.parts, [](const Part& part) { return !part.rings.empty(); });
 }
 
-/// In the order of RegionFormat.
-constexpr std::array<Format, 7> writtenFormats{{
-    {"project", "a project", ".json", FillRule::OpenCv, newProject, true, true, true, true},
-    {"labelme", "LabelMe", ".json", FillRule::OpenCv, rewriteLabelMe, false, false, true},
-    {"coco", "COCO", ".json", FillRule::Coco, nullptr},
-    {"yolo", "YOLO", ".txt", FillRule::OpenCv, rewriteYolo},
-    {"geojson", "GeoJSON", ".geojson", FillRule::Center, rewriteGeoJson, true, true, true},
-    {"imagej", "ImageJ", ".zip", FillRule::Center, rewriteImageJ, true, true, true, true},
-    {"labels", "a label image", ".png", FillRule::OpenCv, rewriteLabelImage},
-}};
+bool keepsPixelsUnder(FillRule rule, const Region& region, const RegionSet& set) {
+    return region.rule == rule || !hasRings(region) ||
+           pixelsOf(region, set) == pixelsOf({.rule = rule, .parts = region.parts}, set);
+}
 
 } // namespace
-
-const Format& formatOf(RegionFormat format) {
-    return writtenFormats.at(static_cast<std::size_t>(format));
-}
-
-std::optional<RegionFormat> formatNamed(std::string_view name) {
-    for (std::size_t index = 0; index < writtenFormats.size(); ++index) {
-        if (sameWord(name, writtenFormats[index].name)) {
-            return static_cast<RegionFormat>(index);
-        }
-    }
-    return std::nullopt;
-}
 
 void Losses::add(std::string wording, std::size_t count, std::string_view noun) {
     const auto found = std::find_if(losses_.begin(), losses_.end(),
@@ -59,19 +34,12 @@ void Losses::add(std::string wording, std::size_t count, std::string_view noun) 
     }
 }
 
-void Losses::addRedrawn(const Region& region, RegionFormat format, std::string_view storedAs) {
-    if (std::all_of(region.parts.begin(), region.parts.end(),
-                    [](const Part& part) { return part.rings.empty(); })) {
-        return;
-    }
-    const Format& target = formatOf(format);
-    const std::string cause =
-        region.rule == target.rule
-            ? fmt::format("{} polygons cannot hold such a shape", target.title)
-            : fmt::format("{0} is read by the {1} rule; change to that rule (--rule {1}) to keep "
-                          "the vertices instead",
-                          target.title, toString(target.rule));
-    add(fmt::format("kept the pixels of {{}} as {}, but not the vertices: {}", storedAs, cause));
+void Losses::addRedrawn(const Region& region, const RegionFormat& format,
+                        std::string_view storedAs) {
+    add(fmt::format("kept the pixels of {{}} as {}, but not the vertices: {}'s polygons would give "
+                    "other pixels, or cannot hold such a shape",
+                    storedAs, format.title),
+        hasRings(region) ? 1 : 0);
 }
 
 std::vector<std::string> Losses::lines(const std::string& path) const {
@@ -95,12 +63,18 @@ std::map<std::string, std::string> Writing::classFiles() const {
     return files;
 }
 
-void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses) {
-    const Format& target = formatOf(format);
+bool hasForeignNumbers(const RegionFormat* format, const RegionOptions& options) {
+    return format == &yoloFormat() ? options.numbers == NumberLayout::Corners ||
+                                         options.numbers == NumberLayout::CornerAndSize
+                                   : options.fractions;
+}
+
+void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& losses) {
+    const RegionFormat::Holds& target = format.holds;
     const auto lose = [&](bool lost, std::string_view what, std::string_view noun = "region") {
         if (lost) {
             losses.add(
-                fmt::format("left out the {} of {{}}: {} has no place for it", what, target.title),
+                fmt::format("left out the {} of {{}}: {} has no place for it", what, format.title),
                 1, noun);
         }
     };
@@ -110,6 +84,7 @@ void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses) {
     };
     for (const Region& region : revision.added) {
         note({}, region);
+        lose(!target.identity && region.identity.crowd, "crowd flag");
     }
     for (const Change& change : revision.changes) {
         if (change.after) {
@@ -118,7 +93,7 @@ void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses) {
     }
     if (!target.marks) {
         losses.add(
-            fmt::format("left out {{}} with no area: {} holds no lines or points", target.title),
+            fmt::format("left out {{}} with no area: {} holds no lines or points", format.title),
             revision.addedMarks.size(), "shape");
         return;
     }
@@ -132,25 +107,56 @@ SpanMask pixelsOf(const Region& region, const RegionSet& set) {
     return rasterize(region, set.imageSize ? Rect::of(*set.imageSize) : pixelBounds(region));
 }
 
-std::optional<std::vector<Part>> partsFor(RegionFormat format, const Region& region,
-                                          const RegionSet& set) {
-    const FillRule rule = formatOf(format).rule;
-    if (region.rule == rule) {
-        return region.parts;
-    }
-    const SpanMask pixels = pixelsOf(region, set);
-    if (pixels == pixelsOf({.rule = rule, .parts = region.parts}, set)) {
-        return region.parts;
-    }
+bool isBox(const Region& region) {
     const std::optional<Shape> shape = shapeOf(region);
-    if (!shape || shape->kind != Shape::Kind::Rectangle || pixels.spans.empty()) {
-        return std::nullopt;
+    return shape && shape->kind == Shape::Kind::Rectangle;
+}
+
+Shape boxUnder(FillRule rule, const Region& box, const Writing& writing) {
+    const Shape shape = *shapeOf(box);
+    const bool byArea = rule != FillRule::OpenCv && box.rule != FillRule::OpenCv;
+    if (rule == box.rule || (byArea && (!writing.keepPixels || keepsPixelsUnder(rule, box, {})))) {
+        return shape;
     }
-    Rect box = pixels.bounds();
+    Rect pixels = extentOf(box, pixelBounds(box).grown(1)).bounds;
+    if (pixels.empty()) {
+        return shape;
+    }
     // The `opencv` rule includes the far sides.
-    box.width -= rule == FillRule::OpenCv ? 1 : 0;
-    box.height -= rule == FillRule::OpenCv ? 1 : 0;
-    return std::vector{shapePart(Shape::over(shape->kind, box), rule)};
+    pixels.width -= rule == FillRule::OpenCv ? 1 : 0;
+    pixels.height -= rule == FillRule::OpenCv ? 1 : 0;
+    return Shape::over(shape.kind, pixels);
+}
+
+std::optional<std::vector<Part>> partsFor(const RegionFormat& format, const Region& region,
+                                          const RegionSet& set, const Writing& writing) {
+    if (isBox(region) && region.rule != format.rule) {
+        return std::vector{shapePart(boxUnder(format.rule, region, writing), format.rule)};
+    }
+    return !writing.keepPixels || keepsPixelsUnder(format.rule, region, set)
+               ? std::optional(region.parts)
+               : std::nullopt;
+}
+
+void noteChangedPixels(const RegionFormat& format, const Region& region, const RegionSet& set,
+                       Losses& losses) {
+    if (!isBox(region) && !keepsPixelsUnder(format.rule, region, set)) {
+        losses.add(
+            fmt::format("kept the vertices of {{}}, whose edges have other pixels under {}'s "
+                        "{} rule; --keep-pixels traces the pixels instead",
+                        format.title, toString(format.rule)));
+    }
+}
+
+std::optional<Part> withoutHoles(const Part& part, FillRule rule, const RegionSet& set) {
+    if (part.bitmap || part.rings.size() < 2) {
+        return isPlainPolygon(part) ? std::optional(part) : std::nullopt;
+    }
+    const Region joined = Region::polygon(joinedRings(part.rings), rule);
+    return isPlainPolygon(joined.parts[0]) &&
+                   pixelsOf(joined, set) == pixelsOf({.rule = rule, .parts = {part}}, set)
+               ? std::optional(joined.parts[0])
+               : std::nullopt;
 }
 
 bool isPlainPolygon(const Part& part) {

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "io/regions/format.hpp"
 #include "io/regions/revision.hpp"
-#include "io/regions/yolo_class_list.hpp"
+#include "io/regions/yolo/class_list.hpp"
 
-/// One writer for each format. Each gives the bytes of a file after a revision, and throws Error.
+/// What the formats' writers share.
 namespace txs::io::region_io {
 
 /// Counts what a format could not hold, through any number of images.
@@ -17,7 +19,7 @@ public:
     /// `wording` has a {} for the count and its noun, as in "3 regions".
     void add(std::string wording, std::size_t count = 1, std::string_view noun = "region");
     /// A region that was stored by its pixels. `storedAs` is such as "masks".
-    void addRedrawn(const Region& region, RegionFormat format, std::string_view storedAs);
+    void addRedrawn(const Region& region, const RegionFormat& format, std::string_view storedAs);
     /// A line for each kind of loss, which names the file.
     [[nodiscard]] std::vector<std::string> lines(const std::string& path) const;
 
@@ -30,14 +32,30 @@ private:
     std::vector<Loss> losses_;
 };
 
+struct RegionClass {
+    std::string name{};
+    std::string id{};
+    /// The source gives it a place in a list, which means more to YOLO than its id does.
+    bool byPlace = false;
+};
+
 /// What the files of one save or conversion share.
 struct Writing {
-    /// These are edits to someone's set, where their vertices and habits come first. A conversion
-    /// puts the pixels first.
+    /// These are edits to someone's set, where their habits come first.
     bool editing = false;
+    /// Trace a region if the format's rule would give its vertices other pixels.
+    bool keepPixels = false;
+    /// Only some of the source's regions are written.
+    bool narrowed = false;
+    /// The source's numbers were read as something that its format does not mean by them.
+    bool reinterpreted = false;
+    /// The source's ids are those of tracks.
+    bool tracked = false;
+    /// The source's classes are YOLO's, where a number is a class whatever a list calls it.
+    bool yoloNumbers = false;
     Losses losses{};
     /// Those that a new list of classes starts with, in order.
-    std::vector<std::string> classes{};
+    std::vector<RegionClass> classes{};
     /// By folder.
     std::map<std::string, YoloClassList> yoloClasses{};
 
@@ -45,51 +63,40 @@ struct Writing {
     [[nodiscard]] std::map<std::string, std::string> classFiles() const;
 };
 
-std::string rewriteLabelMe(const Revision& revision, Writing& writing);
-std::string rewriteYolo(const Revision& revision, Writing& writing);
-std::string rewriteGeoJson(const Revision& revision, Writing& writing);
-std::string rewriteImageJ(const Revision& revision, Writing& writing);
-std::string rewriteLabelImage(const Revision& revision, Writing& writing);
-
-struct Format {
-    std::string_view name;
-    /// For messages.
-    std::string_view title;
-    std::string_view extension;
-    /// The one that it is read by.
-    FillRule rule;
-    /// Null for COCO, which holds many images. A project is only ever written whole.
-    std::string (*rewrite)(const Revision&, Writing&);
-    /// Whether it holds colours, stack positions, lines and points, and the widths of lines.
-    bool colours = false;
-    bool positions = false;
-    bool marks = false;
-    bool widths = false;
+/// A new file of many images. Its calls throw Error.
+class SetWriter {
+public:
+    virtual ~SetWriter() = default;
+    /// An image that fails leaves nothing of itself behind.
+    virtual void add(const std::string& imageName, const RegionSet& set) = 0;
+    virtual void finish(const std::function<void(std::string_view)>& put) = 0;
 };
 
-const Format& formatOf(RegionFormat format);
-std::optional<RegionFormat> formatNamed(std::string_view name);
-inline bool isWrittenBack(std::optional<RegionFormat> format) {
-    return format && format != RegionFormat::Project;
+inline bool isWrittenBack(const RegionFormat* format) {
+    return format != nullptr && format->savesEdits;
 }
 
 /// Whether the file is read with other numbers than its format has, which a writer would mix with
 /// the format's own.
-inline bool hasForeignNumbers(std::optional<RegionFormat> format, const RegionOptions& options) {
-    return format == RegionFormat::Yolo ? options.numbers == NumberLayout::Corners ||
-                                              options.numbers == NumberLayout::CornerAndSize
-                                        : options.fractions;
-}
+bool hasForeignNumbers(const RegionFormat* format, const RegionOptions& options);
 
 /// Counts what the format has no place for in the new and changed regions.
-void noteUnheld(const Revision& revision, RegionFormat format, Losses& losses);
+void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& losses);
 
 /// Within the image, if its size is known.
 SpanMask pixelsOf(const Region& region, const RegionSet& set);
-/// Parts that give the region's pixels under the format's rule: its own, or a rectangle's with the
-/// sides moved. Nothing if there are no such parts.
-std::optional<std::vector<Part>> partsFor(RegionFormat format, const Region& region,
-                                          const RegionSet& set);
+bool isBox(const Region& region);
+/// A box with the pixels of the region's own, under that rule.
+Shape boxUnder(FillRule rule, const Region& box, const Writing& writing);
+/// The region's own parts, or a box's with the sides moved. Nothing if its pixels are to be kept,
+/// and the format's rule would change them.
+std::optional<std::vector<Part>> partsFor(const RegionFormat& format, const Region& region,
+                                          const RegionSet& set, const Writing& writing);
+/// Counts the region if its own parts have been written, and the format's rule gives other pixels.
+void noteChangedPixels(const RegionFormat& format, const Region& region, const RegionSet& set,
+                       Losses& losses);
+/// The part as one ring, which reaches each hole and comes back. Nothing if that changes a pixel.
+std::optional<Part> withoutHoles(const Part& part, FillRule rule, const RegionSet& set);
 /// Whether it is one ring of at least three vertices.
 bool isPlainPolygon(const Part& part);
 /// Whether each is, and there is one.

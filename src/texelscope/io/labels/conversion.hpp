@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "io/labels/staged_files.hpp"
+#include "io/regions/writers.hpp"
+
+namespace txs::io::region_io {
+
+/// Writes the regions of any number of images as new files, none before `finish`. Every failure is
+/// a FileError.
+class Conversion {
+public:
+    /// `path` is the one file that is written, or else their folder.
+    Conversion(std::string path, const RegionFormat& format, Writing writing);
+    Conversion(const Conversion&) = delete;
+    Conversion& operator=(const Conversion&) = delete;
+
+    /// `file` is the image's own, and `imageName` is its name in a file of many. If `whole` is
+    /// given, the set is all or some of it, as it was read. A file in the same format is then
+    /// copied with all else that it holds.
+    void add(const std::string& file, const std::string& imageName, RegionSet set,
+             const RegionSet* whole);
+    /// A line for each kind of thing that was lost or replaced.
+    std::vector<std::string> finish();
+
+private:
+    [[nodiscard]] bool canCopy(const std::string& file, const RegionSet& set);
+    /// Gives a class one number in every folder that is written.
+    void listClasses(const RegionSet& set);
+    /// For a format that has no frames.
+    void flattenFrames(RegionSet& set) const;
+
+    std::string path_;
+    const RegionFormat& format_;
+    Writing writing_;
+    std::unique_ptr<SetWriter> many_;
+    StagedFiles files_;
+    /// The content of `path_`, if it is one image's file.
+    std::optional<std::string> single_;
+    ClassFinder finder_;
+    std::set<std::string> listed_;
+    std::set<std::string> sourceFolders_;
+    std::set<std::string> unread_;
+};
+
+} // namespace txs::io::region_io

@@ -1,0 +1,124 @@
+#include "io/labels/label_edits.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "io/paths.hpp"
+#include "io/regions/base64.hpp"
+#include "io/regions/json_scan.hpp"
+#include "io/regions/project_json.hpp"
+#include "io/regions/writers.hpp"
+
+namespace txs::io::region_io {
+namespace {
+
+constexpr std::string_view editsMark = "texelscope-edits";
+constexpr int editsVersion = 1;
+
+const RegionFormat* formatNamed(std::string_view name) {
+    const auto found = std::ranges::find(regionFormats(), name, &RegionFormat::name);
+    return name.empty() || found == regionFormats().end() ? nullptr : *found;
+}
+
+Json sidesJson(const std::optional<Size>& size) {
+    return size ? Json::list({size->width, size->height}) : Json();
+}
+
+Json tracedRegionsJson(const std::vector<Region>& regions) {
+    return Json::listOf(regions, [](const Region& region) {
+        return Json::list({region.origin, regionJson(region)});
+    });
+}
+
+std::vector<Region> tracedRegionsFrom(JsonValue list) {
+    Draft draft;
+    for (const JsonValue pair : list) {
+        readProjectRegion(JsonObject(pair[1]), draft);
+        draft.regions.back().origin = idNumber(pair[0].text());
+    }
+    return std::move(draft.regions);
+}
+
+Json editedImageJson(const std::pair<EditedImage, std::uint64_t>& stored) {
+    const ImageLabels& labels = *stored.first.labels;
+    const Provenance& from = labels.set.from;
+    // Base64 keeps bytes that are not UTF-8.
+    return Json::object(
+        {{"image", storedPath(labels.target.imagePath, "")},
+         {"size", sidesJson(labels.set.imageSize)},
+         {"frame", labels.target.frame},
+         {"file", from.file},
+         {"stamp", stored.second},
+         {"format",
+          isWrittenBack(from.format) && !from.readOnly ? Json(from.format->name) : Json()},
+         {"statedSize", sidesJson(from.imageSize)},
+         {"entry", from.entry},
+         {"records", Json::listOf(from.records, toBase64)},
+         {"original", toBase64(labels.original)},
+         {"before", tracedRegionsJson(labels.set.regions)},
+         {"after", tracedRegionsJson(stored.first.now->regions)}});
+}
+
+std::pair<EditedImage, std::uint64_t> editedImageFrom(const JsonObject& object) {
+    ImageLabels labels{.target = {object["image"].text(),
+                                  sizeFrom(object["size"][0], object["size"][1]),
+                                  object.has("frame") ? idNumber(object["frame"].text()) : 0},
+                       .original = fromBase64(object["original"].text()),
+                       .stamp = idNumber(object["stamp"].text())};
+    RegionSet now{tracedRegionsFrom(object["after"]), labels.target.size, labels.target.imagePath};
+    labels.set = {tracedRegionsFrom(object["before"]), now.imageSize, now.imagePath};
+    labels.set.from = {.file = object.required("file").text(),
+                       .format = formatNamed(object["format"].text()),
+                       .imageSize = sizeFrom(object["statedSize"][0], object["statedSize"][1]),
+                       .entry = object["entry"].text()};
+    for (const JsonValue record : object["records"]) {
+        labels.set.from.records.push_back(fromBase64(record.text()));
+    }
+    const std::uint64_t stamp = labels.stamp;
+    return {{.labels = std::make_shared<const ImageLabels>(std::move(labels)),
+             .now = std::make_shared<const RegionSet>(std::move(now)),
+             .unsaved = true},
+            stamp};
+}
+
+} // namespace
+
+std::string editsToText(const StoredEdits& edits) {
+    return jsonFile(
+        {{"format", editsMark},
+         {"version", editsVersion},
+         {"labels", edits.path},
+         {"rule", edits.options.rule ? Json(toString(*edits.options.rule)) : Json()},
+         {"rescale", edits.options.rescale},
+         {"ignoreFolders", edits.options.ignoreFolders},
+         {"fractions", edits.options.fractions},
+         {"numbers",
+          edits.options.numbers ? Json(static_cast<int>(*edits.options.numbers)) : Json()},
+         {"columns", Json::listOf(edits.options.columns, std::identity())},
+         {"images", Json::listOf(edits.images, editedImageJson, Json::Layout::LineEach)}});
+}
+
+StoredEdits editsFromText(std::string_view text) {
+    const JsonDocument json(text);
+    const JsonObject root(json.root());
+    if (root["format"].text() != editsMark || root.required("version").integer() != editsVersion) {
+        throw Error(
+            "these are not edits that this texelscope stored; open them with the one that did");
+    }
+    StoredEdits edits{root.required("labels").text(),
+                      {parseFillRule(root["rule"].text()), root["rescale"].boolean(false)}};
+    edits.options.ignoreFolders = root["ignoreFolders"].boolean(false);
+    edits.options.fractions = root["fractions"].boolean(false);
+    if (root.has("numbers")) {
+        edits.options.numbers = static_cast<NumberLayout>(root["numbers"].integer());
+    }
+    for (const JsonValue title : root["columns"]) {
+        edits.options.columns.push_back(title.text());
+    }
+    for (const JsonValue image : root["images"]) {
+        edits.images.push_back(editedImageFrom(JsonObject(image)));
+    }
+    return edits;
+}
+
+} // namespace txs::io::region_io

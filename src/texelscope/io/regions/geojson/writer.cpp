@@ -1,0 +1,248 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/shape.hpp"
+#include "io/regions/draft.hpp"
+#include "io/regions/geojson/geojson.hpp"
+#include "io/regions/geojson/valid_polygons.hpp"
+#include "io/regions/identity_json.hpp"
+#include "io/regions/outline.hpp"
+#include "io/regions/text_patch.hpp"
+#include "io/regions/writers.hpp"
+
+namespace txs::io::region_io {
+namespace geojson {
+namespace {
+
+std::vector<Part> polygonsOf(const Region& region, const RegionSet& set, Writing& writing) {
+    if (auto parts = partsFor(geoJsonFormat(), region, set, writing);
+        parts && areValidPolygons(*parts)) {
+        noteChangedPixels(geoJsonFormat(), region, set, writing.losses);
+        return std::move(*parts);
+    }
+    writing.losses.addRedrawn(region, geoJsonFormat(), "traced outlines");
+    return traceForCenter(pixelsOf(region, set));
+}
+
+void setPolygons(JsonEdit& geometry, const std::vector<Part>& parts) {
+    const auto polygon = [](const Part& part) {
+        return Json::listOf(part.rings, [](Ring ring) {
+            ring.push_back(ring.front());
+            return ringJson(ring);
+        });
+    };
+    geometry.set("type", parts.size() > 1 ? "MultiPolygon" : "Polygon");
+    geometry.set("coordinates",
+                 parts.size() == 1 ? polygon(parts[0]) : Json::listOf(parts, polygon));
+    const std::optional<Shape> shape = parts.size() == 1 ? shapeOf(parts[0]) : std::nullopt;
+    // QuPath knows the first, and sees a rectangle for itself.
+    for (const auto& [key, kind] :
+         {std::pair{"isEllipse", Shape::Kind::Ellipse}, {"isRectangle", Shape::Kind::Rectangle}}) {
+        shape && shape->kind == kind ? geometry.set(key, true) : geometry.remove(key);
+    }
+}
+
+/// QuPath counts from 0, and has -1 for every channel.
+void setPlane(JsonEdit& geometry, const StackPosition& position) {
+    if (position != StackPosition{}) {
+        const int z = position.z > 0 ? position.z : position.plane;
+        geometry.set("plane", Json::object({{"c", position.c - 1},
+                                            {"z", std::max(z - 1, 0)},
+                                            {"t", std::max(position.t - 1, 0)}}));
+    }
+}
+
+void updateBox(JsonEdit& object, const std::vector<Part>& parts) {
+    if (object["bbox"].empty()) {
+        return;
+    }
+    Part shells;
+    for (const Part& part : parts) {
+        shells.rings.push_back(part.rings[0]);
+    }
+    const Shape box = shapeAround(shells, Shape::Kind::Rectangle);
+    parts.empty() ? object.remove("bbox")
+                  : object.set("bbox", Json::list({box.low.x, box.low.y, box.high.x, box.high.y}));
+}
+
+/// The points and lines of a collection stay in it.
+Json reshapedGeometry(const std::string& text, const std::vector<Part>& parts) {
+    JsonEdit geometry(text);
+    const JsonDocument json(text);
+    const JsonValue members = JsonObject(json.root())["geometries"];
+    if (members.isNull()) {
+        setPolygons(geometry, parts);
+        updateBox(geometry, parts);
+        return geometry.result();
+    }
+    JsonEdit list(geometry["geometries"]);
+    for (std::size_t index = 0; index < list.size(); ++index) {
+        if (!isPointOrLine(typeOf(JsonObject(members[index])))) {
+            list.remove(index);
+        }
+    }
+    JsonEdit polygons("{}");
+    setPolygons(polygons, parts);
+    list.append(polygons.result());
+    geometry.set("geometries", list.result());
+    geometry.remove("bbox");
+    return geometry.result();
+}
+
+Json colorJson(std::uint32_t rgb) {
+    return Json::list({rgb >> 16 & 255, rgb >> 8 & 255, rgb & 255});
+}
+
+Json featureJson(const Json& geometry, const Json::Members& properties,
+                 const std::string& id = {}) {
+    Json::Members members{
+        {"type", "Feature"}, {"geometry", geometry}, {"properties", Json::object(properties)}};
+    if (!id.empty()) {
+        members.insert(members.begin() + 1, {"id", idJson(id)});
+    }
+    return Json::object(members);
+}
+
+/// Whether the feature's name is that of its class.
+bool isNamedByClass(const JsonObject& feature) {
+    const JsonObject properties(feature["properties"].isObject() ? feature["properties"]
+                                                                 : JsonValue());
+    return properties["name"].isEmpty() && !properties["classification"].isEmpty();
+}
+
+class FeatureList {
+public:
+    FeatureList(const std::string& text, const RegionSet& set, Writing& writing)
+        : list_(text), json_(text), set_(set), writing_(writing) {
+        for (const JsonValue feature : json_.root()) {
+            byClass_ = byClass_ || (feature.isObject() && isNamedByClass(JsonObject(feature)));
+        }
+    }
+
+    void add(const Region& region) {
+        JsonEdit geometry("{}");
+        setPolygons(geometry, polygonsOf(region, set_, writing_));
+        setPlane(geometry, region.position);
+        Json::Members properties = propertiesFor(region.name);
+        if (region.color) {
+            properties.emplace_back("color", colorJson(*region.color));
+        }
+        Identity rest = region.identity;
+        rest.id.clear();
+        std::ranges::move(identityMembers(rest), std::back_inserter(properties));
+        list_.append(featureJson(geometry.result(), properties, region.identity.id));
+    }
+
+    void add(const Mark& mark) {
+        JsonEdit geometry("{}");
+        const bool one = mark.points.size() == 1;
+        geometry.set("type", one                             ? "Point"
+                             : mark.kind == Mark::Kind::Line ? "LineString"
+                                                             : "MultiPoint");
+        geometry.set("coordinates", one ? Json::list({mark.points[0].x, mark.points[0].y})
+                                        : ringJson(mark.points));
+        setPlane(geometry, mark.position);
+        list_.append(featureJson(geometry.result(), propertiesFor(mark.name)));
+    }
+
+    void apply(const Change& change) {
+        if (!change.after) {
+            list_.remove(change.index());
+            return;
+        }
+        const Region& before = change.before;
+        const Region& after = *change.after;
+        const JsonObject old(json_.root()[change.index()]);
+        JsonEdit feature(isFeature(old) ? list_[change.index()]
+                                        : featureJson(Json::raw(list_[change.index()]), {}).text());
+        if (isReshaped(before, after)) {
+            const std::vector<Part> parts = polygonsOf(after, set_, writing_);
+            feature.set("geometry", reshapedGeometry(feature["geometry"], parts));
+            updateBox(feature, parts);
+        }
+        if (after.name != before.name || after.color != before.color) {
+            JsonEdit properties(feature["properties"].starts_with('{') ? feature["properties"]
+                                                                       : "{}");
+            if (after.name != before.name && isNamedByClass(old)) {
+                properties.set("classification",
+                               old["properties"].isObject() &&
+                                       JsonObject(old["properties"])["classification"].isString()
+                                   ? Json(after.name)
+                                   : classNamed(after.name));
+            } else if (after.name != before.name) {
+                properties.set("name", after.name);
+            }
+            if (after.color != before.color) {
+                after.color ? properties.set("color", colorJson(*after.color))
+                            : properties.remove("color");
+            }
+            feature.set("properties", properties.result());
+        }
+        list_.set(change.index(), feature.result());
+    }
+
+    [[nodiscard]] Json result() const { return list_.result(); }
+
+private:
+    static Json classNamed(const std::string& name) { return Json::object({{"name", name}}); }
+
+    [[nodiscard]] Json::Members propertiesFor(const std::string& name) const {
+        return {{"objectType", "annotation"},
+                byClass_ ? Json::Members::value_type{"classification", classNamed(name)}
+                         : Json::Members::value_type{"name", name}};
+    }
+
+    JsonEdit list_;
+    JsonDocument json_;
+    const RegionSet& set_;
+    Writing& writing_;
+    bool byClass_ = false;
+};
+
+std::string collectionOf(const Json& features) {
+    return jsonFile({{"type", "FeatureCollection"}, {"features", features}});
+}
+
+std::string revisedText(std::string_view text, const Revision& revision, Writing& writing) {
+    const auto revised = [&](const std::string& list) {
+        FeatureList features(list, revision.set, writing);
+        for (const Change& change : revision.changes) {
+            features.apply(change);
+        }
+        for (const Region& region : revision.added) {
+            features.add(region);
+        }
+        for (const Mark& mark : revision.addedMarks) {
+            features.add(mark);
+        }
+        return features.result();
+    };
+    if (fromNextJsonValue(text).starts_with('[')) {
+        return revised(std::string(text)).text();
+    }
+    JsonEdit root(text);
+    if (root["features"].starts_with('[')) {
+        root.set("features", revised(root["features"]));
+        return root.result().text();
+    }
+    // One feature or geometry, which becomes a collection only if it must.
+    const Json list = revised(fmt::format("[{}\n]", text));
+    const JsonEdit features(list.text());
+    if (features.size() != 1) {
+        return collectionOf(list);
+    }
+    return revision.changes.empty() ? std::string(text) : features[0] + '\n';
+}
+
+} // namespace
+} // namespace geojson
+
+std::string rewriteGeoJson(const Revision& revision, Writing& writing) {
+    noteUnheld(revision, geoJsonFormat(), writing.losses);
+    return withText(
+        revision.original.empty() ? geojson::collectionOf(Json::list({})) : revision.original,
+        [&](std::string_view text) { return geojson::revisedText(text, revision, writing); });
+}
+
+} // namespace txs::io::region_io
