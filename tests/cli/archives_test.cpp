@@ -89,19 +89,27 @@ TEST_F(Archives, InAFolderTheyNeedIncludeAndExcludeDropsInputs) {
     const auto means = [&](const std::string& words) {
         return column(ok("texelscope sum " + words), "mean");
     };
-    EXPECT_EQ(means("set"), (Row{"1", "4"}));
-    EXPECT_EQ(means("set --include '*.tar'"), (Row{"1", "2", "3", "4"}));
-    EXPECT_EQ(means("set --include '*.tar' --exclude masks/ --exclude '2.*'"), (Row{"1", "3"}));
-    EXPECT_EQ(means("set --include '*.tar' --exclude '*.tar/in' --shard 1/2"), Row{"4"});
-    EXPECT_EQ(means("set in/2.png in/3.png --exclude 'set/*.png' --exclude 3.png"),
-              (Row{"4", "2"}));
-    EXPECT_EQ(means("set --exclude set"), (Row{"1", "4"}));
+    const Outcome plain = run("texelscope sum set");
+    EXPECT_EQ(column(plain.out, "mean"), (Row{"1", "4"}));
+    EXPECT_THAT(linesOf(plain.err), ElementsAre(HasSubstr("set/a.TAR: it is passed over")));
+    EXPECT_EQ(means("set --include '*.tar'"), (Row{"2", "3"}));
+    EXPECT_EQ(means("set --include '*.png'"), (Row{"1", "4"}));
+    const std::string all = "set --include '*.tar' --include '*.png' ";
+    EXPECT_EQ(means(all), (Row{"1", "2", "3", "4"}));
+    EXPECT_EQ(means(all + "--exclude masks/ --exclude '2.*'"), (Row{"1", "3"}));
+    EXPECT_EQ(means(all + "--exclude '*.tar/in' --shard 1/2"), Row{"4"});
+    EXPECT_EQ(means("set in/2.png in/3.png --exclude 'set/*.*' --exclude 3.png"), (Row{"4", "2"}));
+    EXPECT_EQ(means("set --exclude set --exclude '*.tar'"), (Row{"1", "4"}));
+    EXPECT_EQ(means("in set/a.TAR in/1.png in/3.png --include '3.*'"), (Row{"3", "3", "3"}));
+    EXPECT_EQ(means("set/a.TAR --include '*.tar'"), (Row{"2", "3"}));
     EXPECT_THAT(fails(1, "texelscope sum set --exclude '*'"), HasSubstr("--exclude"));
     folder.write("old.csv", "file,frame,channel\n");
     EXPECT_THAT(fails(1, "tar cf all.tar in; texelscope sum all.tar --exclude '*.png' -o old.csv"),
                 HasSubstr("--exclude"));
     EXPECT_EQ(text("old.csv"), "file,frame,channel\n");
-    EXPECT_THAT(fails(0, "texelscope sum set --include '1.png'"), HasSubstr("adds no file"));
+    for (const std::string input : {"in", "all.tar", "in/1.png"}) {
+        EXPECT_THAT(fails(1, "texelscope sum --include '*.pgn' " + input), HasSubstr("--include"));
+    }
 }
 
 TEST_F(Archives, ShardsCountMembersAsPositions) {
@@ -138,9 +146,10 @@ TEST_F(Archives, AShardIsResumedWithinAMemberAndAcrossArchives) {
 TEST_F(Archives, NoNameLeadsAnOutputOutOfItsFolderOrOverAnother) {
     saveFrames("in", 1);
     packNames("[\"../up.png\", \"a/../../up.png\", \"" + folder / "root.png" +
-              "\", \"sub/ok.png\", \"./sub/ok.png\"]");
+              "\", \"sub/ok.png\", \"sub/ok.PNG\"]");
     for (const std::string kind : {"a.tar", "a.zip"}) {
-        const Outcome outcome = run("rm -rf out; texelscope filter " + kind + " -f invert -o out");
+        const Outcome outcome =
+            run("rm -rf out; texelscope filter " + kind + " -f invert -o out --ext png");
         EXPECT_EQ(outcome.status, 1);
         EXPECT_THAT(linesOf(outcome.err),
                     ElementsAre(HasSubstr("/../up.png: its name could lead out"),
@@ -218,6 +227,83 @@ TEST_F(Archives, AMemberPastTheLimitIsRefusedUnlessItLiesInAPlainTar) {
     const Outcome outcome = run("texelscope sum a.zip");
     EXPECT_THAT(outcome.err, HasSubstr("a.zip/big.pgm: "));
     EXPECT_EQ(column(outcome.out, "count"), Row{"64"});
+}
+
+TEST_F(Archives, NamesAreTheStoredOnes) {
+    const std::string files = sourcePath("tests/cli/files/archives/");
+    ok("cp '" + files + "'* .");
+    const std::string table = ok("texelscope measure cp437.zip --regions coco-names.json -f gray");
+    EXPECT_EQ(column(table, "file"), (Row{"cp437.zip/Müller.png", "cp437.zip/Möller.png"}));
+    EXPECT_EQ(column(table, "count"), (Row{"2", "4"}));
+    EXPECT_EQ(column(ok("texelscope sum bad-name.zip"), "file"),
+              (Row{"bad-name.zip/a.png", "bad-name.zip/\xE9\xE9.png", "bad-name.zip/c.png"}));
+
+    saveFrames("in", 1);
+    packNames(R"(["cafe\u0301.png", "caf\u00e9.png", "\U0001F52C.png"])");
+    for (const std::string kind : {"a.tar", "a.zip"}) {
+        EXPECT_EQ(
+            column(ok("texelscope sum " + kind), "file"),
+            (Row{kind + "/cafe\u0301.png", kind + "/caf\u00e9.png", kind + "/\U0001F52C.png"}));
+    }
+}
+
+TEST_F(Archives, ADamagedNameLosesNoMemberInSilence) {
+    pack("a", saveNoise(3));
+    const std::string zip = text("a.zip");
+    // The name is stored twice: in the member's own header, and in the directory.
+    for (const std::size_t at : {zip.find("2.png"), zip.rfind("2.png")}) {
+        folder.write("a.zip", std::string(zip).replace(at + 2, 1, "q"));
+        const Outcome outcome = run("texelscope sum a.zip");
+        EXPECT_EQ(outcome.status, 1);
+        EXPECT_THAT(outcome.err, AllOf(HasSubstr("a.zip/2."), HasSubstr("two names")));
+        EXPECT_EQ(column(outcome.out, "file"), (Row{"a.zip/1.png", "a.zip/3.png"}));
+    }
+}
+
+TEST_F(Archives, MoreZerosThanPaddingAreDamage) {
+    const std::string names = saveNoise(30);
+    pack("a", names);
+    const std::string tar = text("a.tar");
+    const std::size_t from = tar.find(std::string("4.png\0", 6));
+    for (const std::size_t to : {tar.size(), tar.find("20.png")}) {
+        folder.write("holed.tar", std::string(tar).replace(from, to - from, to - from, '\0'));
+        const Outcome outcome = run("texelscope sum holed.tar");
+        EXPECT_EQ(outcome.status, 1);
+        EXPECT_THAT(outcome.err, HasSubstr("all zeros"));
+        EXPECT_EQ(column(outcome.out, "file").size(), 3U);
+    }
+    for (const std::string blocks : {"1", "20", "256", "2048"}) {
+        ok("tar -b " + blocks + " -cf b.tar 1.png; cat b.tar b.tar > two.tar");
+        EXPECT_EQ(column(ok("texelscope sum two.tar"), "file").size(), 2U) << blocks;
+    }
+}
+
+TEST_F(Archives, OfAMemberThatWasUpdatedOnlyTheNewestCounts) {
+    saveFrames("in", 4);
+    const std::string deep = "set/" + std::string(120, 'd');
+    for (const std::string format : {"gnu", "posix"}) {
+        for (const std::string& place : {std::string("set"), deep}) {
+            ok(fmt::format("rm -rf set; mkdir -p {1}; cp in/[123].png {1}; t='tar --format={0}'\n"
+                           "$t -cf a.tar ./{1}/[123].png; cp in/4.png {1}/1.png\n"
+                           "$t -rf a.tar {1}/1.png; gzip -kf a.tar",
+                           format, place));
+            for (const std::string kind : {"a.tar", "a.tar.gz"}) {
+                EXPECT_EQ(column(ok("texelscope sum " + kind), "mean"), (Row{"2", "3", "4"}));
+                EXPECT_EQ(column(ok("texelscope sum --shard 0/2 " + kind), "mean"),
+                          (Row{"2", "4"}));
+            }
+        }
+    }
+    ok("cd in; python3 -W ignore -c 'import zipfile\n"
+       "with zipfile.ZipFile(\"../a.zip\", \"w\") as z:\n"
+       "    z.write(\"1.png\"); z.write(\"2.png\"); z.write(\"4.png\", \"1.png\")'");
+    EXPECT_EQ(column(ok("texelscope sum a.zip"), "mean"), (Row{"2", "4"}));
+
+    save("noise.pgm", randomImage({1100, 1000}, 1));
+    EXPECT_THAT(run("tar cf big.tar in/1.png noise.pgm; tar rf big.tar in/1.png; gzip big.tar\n"
+                    "texelscope sum big.tar.gz")
+                    .err,
+                AllOf(HasSubstr("in/1.png: an older version"), HasSubstr("1 of 3")));
 }
 
 TEST_F(Archives, WhatCannotBeReadIsNamed) {

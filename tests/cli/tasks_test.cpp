@@ -133,6 +133,19 @@ TEST_F(Tasks, ARangeStandsForFullScaleAndFloatsPastThatNeedOne) {
     }
 }
 
+TEST_F(Tasks, TheDifferencesOfJpegsAreWrittenExactly) {
+    save("a/1.jpg", randomImage({16, 16}, 1));
+    save("b/1.jpg", randomImage({16, 16}, 2));
+    ok("texelscope compare a b -o gaps");
+    const Image a = load("a/1.jpg");
+    const Image b = load("b/1.jpg");
+    const Image gaps = load("gaps/1.png");
+    for (int x = 0; x < 16; ++x) {
+        EXPECT_EQ(sampleAt(gaps.view(), x, 3, 0),
+                  std::abs(sampleAt(a.view(), x, 3, 0) - sampleAt(b.view(), x, 3, 0)));
+    }
+}
+
 TEST_F(Tasks, ArchivesAreComparedInAnyOrder) {
     saveFrames("in", 150);
     ok("cd in; tar czf ../a.tgz $(ls); tar czf ../b.tgz $(ls -r); python3 -m zipfile -c ../b.zip "
@@ -144,6 +157,42 @@ TEST_F(Tasks, ArchivesAreComparedInAnyOrder) {
         // With no room to put members aside, they are unpacked again.
         EXPECT_EQ(ok("TMPDIR=/no/such/folder " + compare), table);
     }
+}
+
+TEST_F(Tasks, ADifferenceRunsThroughSingleImagesWhereverTheyLie) {
+    for (int number = 1; number <= 9; ++number) {
+        save(fmt::format("in/{}.png", number), filled({8, 8}, number * number));
+    }
+    saveStack("s.tif", {8, 8}, 2);
+    ok("tar czf a.tgz in/[345].png; python3 -m zipfile -c b.zip in/[67].png");
+    const Row steps{"0", "3", "5", "7", "9", "11", "13", "15", "17"};
+    for (const std::string inputs : {"in", "in/[12].png a.tgz b.zip in/[89].png"}) {
+        const std::string sum = "texelscope sum --difference " + inputs;
+        EXPECT_EQ(column(ok(sum), "mean"), steps);
+        EXPECT_EQ(column(ok(sum + " --shard 1/2"), "mean"), (Row{"3", "7", "11", "15"}));
+        EXPECT_EQ(column(ok(sum + " --shard 2/3"), "mean"), (Row{"5", "11", "17"}));
+    }
+    EXPECT_EQ(column(ok("texelscope sum --difference in/2.png s.tif in/[34].png | grep -v s.tif"),
+                     "mean"),
+              (Row{"0", "0", "7"}));
+    EXPECT_EQ(column(run("texelscope sum --difference in/[123].png --nodata 1").out, "count"),
+              (Row{"0", "0", "64"}));
+    ok("texelscope filter in --difference -f scale:factor=1 -o out");
+    EXPECT_TRUE(samePixels(load("out/9.png").view(), filled({8, 8}, 17).view()));
+    ok("texelscope filter in -f invert -o other; cd other; tar czf ../other.tgz $(ls -r); cd ..\n"
+       "texelscope compare in other.tgz --difference --max-error 0");
+
+    save("wide.png", filled({9, 8}, 1));
+    const Outcome broken = run("texelscope sum --difference gone.png in/[12].png wide.png");
+    EXPECT_EQ(column(broken.out, "mean"), Row{"3"});
+    EXPECT_THAT(linesOf(broken.err),
+                ElementsAre(HasSubstr("gone.png: cannot read"), HasSubstr("1.png: gone.png, which"),
+                            HasSubstr("wide.png: it is 9x8"), HasSubstr("3 of 4")));
+
+    saveFrames("many", 150);
+    ok("tar czf c.tgz many/{1..80}.png; tar cf d.tar many/{81..150}.png");
+    const std::string archives = "texelscope measure c.tgz d.tar --difference";
+    resumeOften(archives + " -o t.csv", ok(archives), 0);
 }
 
 TEST_F(Tasks, AClosedPipeEndsOnlyARunThatHasNothingElseToGive) {

@@ -316,10 +316,12 @@ TEST_F(VideoReading, ThreadsShareOneVideoInAFolderAnArchiveOrAPipe) {
     EXPECT_EQ(column(ok("texelscope measure in/a.mkv --regions all.json --threads 7"), "sum"),
               sums);
     EXPECT_EQ(column(ok("cat in/a.mkv | texelscope sum -"), "sum"), sums);
-    EXPECT_EQ(column(ok("texelscope sum in"), "sum"), Row{"4"});
-    sums.emplace_back("4");
+    const Outcome images = run("texelscope sum in");
+    EXPECT_EQ(column(images.out, "sum"), Row{"4"});
+    EXPECT_THAT(images.err, HasSubstr("in/a.mkv: it is passed over"));
     EXPECT_EQ(column(ok("texelscope sum in --include '*.mkv'"), "sum"), sums);
     ok("tar cf in.tar in/a.mkv in/b.png");
+    EXPECT_THAT(fails(0, "texelscope sum in.tar"), HasSubstr("--include '*.mkv'"));
     EXPECT_EQ(column(ok("texelscope sum in.tar --include '*.mkv'"), "sum"), sums);
 }
 

@@ -92,6 +92,7 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
         job.images =
             imageOutput(request.images, extension, engine::makesOnePicture(job) ? none : *inputs,
                         besideTable || (job.masks && io::extensionOf(request.images).empty()));
+        job.images->exact = request.task.exactImages;
         if (job.images->folder && std::ranges::count(request.inputs, "-") > 0) {
             throw UsageError("standard input has no name for a folder of images; give it alone, "
                              "and name the image with -o");
@@ -223,7 +224,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
         task.partners && !recordPath.empty() ? checksumOfInputs(*task.partners) << 32 : 0;
     io::filePolicy().keepIdentical = resume;
     if (table ? table->resuming() : resume) {
-        resumption.load(identity, *inputs);
+        resumption.load(identity, job);
     }
     const std::optional<io::ResumeRecord>& earlier = resumption.earlier();
     if (earlier && device.kind == nullptr && earlier->device < engine::deviceKinds().size()) {

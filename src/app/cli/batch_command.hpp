@@ -23,6 +23,8 @@ struct OwnTask {
     std::shared_ptr<const engine::InputList> partners{};
     /// The exit status is a verdict, which a reader that leaves early must not change.
     bool judges = false;
+    /// See ImageOutput::exact.
+    bool exactImages = false;
 };
 
 /// What each command that runs a batch decides for itself.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/console.hpp"
 #include "cli/job_options.hpp"
 #include "core/error.hpp"
 
@@ -35,14 +34,14 @@ Options frameOptions() {
 Options inputOptions() {
     return joined(
         {{"--list", "FILE", "Read paths, one a line; - is standard input", "", true},
-         {"--include", "GLOB", "Also take these files of a folder, such as '*.tar'", "", true},
+         {"--include", "GLOB", "Take only these files, of any kind, such as '*.tar'", "", true},
          {"--exclude", "GLOB", "Drop these files, and the files in such folders", "", true},
          {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"}},
         frameOptions());
 }
 
 void refuseAllExcluded() {
-    throw Error("--exclude drops every input; narrow it");
+    throw Error("--include and --exclude leave no input; change them");
 }
 
 engine::InputList listInputs(const std::vector<std::string>& paths, const Arguments& arguments,
@@ -68,10 +67,6 @@ engine::InputList listInputs(const std::vector<std::string>& paths, const Argume
     }
     if (inputs.empty()) {
         refuseAllExcluded();
-    }
-    if (arguments.has("--include") && !inputs.anyIncluded() && !inputs.hasArchives()) {
-        report(
-            "--include adds no file here, and every image is still an input; --exclude drops some");
     }
     return inputs;
 }

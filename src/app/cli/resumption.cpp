@@ -8,8 +8,20 @@
 
 #include "cli/console.hpp"
 #include "io/paths.hpp"
+#include "io/strings.hpp"
 
 namespace txs::cli {
+namespace {
+
+/// Whether the rows of release 0.2.0, or of an earlier one, may differ from ours. It took other
+/// members of archives and no difference between single images, and read many labels otherwise.
+bool isCorrectedSince(const engine::Job& job, const std::string& regionsPath) {
+    return job.inputs->hasArchives() || (job.read.difference && job.inputs->several()) ||
+           (job.regions && (job.regions->isPerImage() || job.regions->isPerFrame())) ||
+           io::isAnyOf(io::extensionOf(regionsPath), {".txt", ".xml", ".csv"});
+}
+
+} // namespace
 
 void refuseToResume(const std::string& output, std::string_view difference) {
     throw UsageError(fmt::format("{}: cannot resume a run that was made {}; repeat that run's "
@@ -37,7 +49,8 @@ void Resumption::log(const std::string& path, const io::FileStatus& file) {
     }
 }
 
-void Resumption::load(const io::RunIdentity& identity, const engine::InputList& inputs) {
+void Resumption::load(const io::RunIdentity& identity, const engine::Job& job) {
+    const engine::InputList& inputs = *job.inputs;
     if (io::fileStatus(path_).kind == io::FileKind::File) {
         earlier_ = io::readResumeRecord(io::InputFile(path_), [](const std::string& path) {
             return io::stampOf(io::fileStatus(path));
@@ -58,6 +71,9 @@ void Resumption::load(const io::RunIdentity& identity, const engine::InputList& 
     }
     if (earlier_->version == 1) {
         migrate(inputs);
+    }
+    if (earlier_->identity.options != identity.options && isCorrectedSince(job, regionsPath_)) {
+        earlier_->checkpoint = {};
     }
     if (!changed.empty()) {
         report(fmt::format("{}: changed since the interrupted run, so the work on {} is done again "
@@ -80,11 +96,6 @@ void Resumption::migrate(const engine::InputList& inputs) {
             return;
         }
         log(path, file);
-    }
-    if (begun > 0 && !regionsPath_.empty()) {
-        report(output_ + ": the rows that release 0.1.0 wrote are kept; drop --resume if a class "
-                         "list has changed since, or the regions are COCO's, which it filled by "
-                         "another rule");
     }
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cli/posix_process.hpp"
-#include "engine/inputs/inputs.hpp"
+#include "engine/job/job.hpp"
 #include "io/resume_record.hpp"
 
 namespace txs::cli {
@@ -27,7 +27,7 @@ public:
     Resumption& operator=(const Resumption&) = delete;
 
     /// Reads the earlier record, if there is one. Throws UsageError if it is another run's.
-    void load(const io::RunIdentity& identity, const engine::InputList& inputs);
+    void load(const io::RunIdentity& identity, const engine::Job& job);
     [[nodiscard]] const std::optional<io::ResumeRecord>& earlier() const { return earlier_; }
 
     /// Changes no file yet. `from` is the earlier checkpoint, or empty to start afresh.

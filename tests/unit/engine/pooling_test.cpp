@@ -101,9 +101,64 @@ TEST(SummaryState, RefusesAnotherVersionAndImpossibleTotals) {
         }
         return std::string();
     };
-    EXPECT_THAT(refusal(R"("version": 1)", R"("version": 2)"), HasSubstr("update"));
+    EXPECT_THAT(refusal(R"("version": 1)", R"("version": 3)"), HasSubstr("update"));
     EXPECT_THAT(refusal(R"("4")", R"("400")"), HasSubstr("sum cannot be right"));
     EXPECT_THAT(refusal(R"("u8")", R"("u9")"), HasSubstr("type"));
+}
+
+TEST(SummaryState, OfVersion2OpensWhole) {
+    // The i64 samples -2^63, 2^63 - 1 and 5, and the f64 samples 0.1 and 1e100.
+    const std::string text = test::slurp(test::sourcePath("tests/fixtures/summary-v2.json"));
+    const SummaryState state = parseSummaryState(text);
+    EXPECT_EQ(
+        summaryTable(state.summary, {.columns = measures::Columns::parse("count,sum,min,max")}),
+        "region,type,channel,frames,count,sum,min,max\n"
+        ",i64,0,1,3,4,-9223372036854775808,9223372036854775807\n"
+        ",f64,0,1,2,1e+100,0.1,1e+100\n");
+    EXPECT_NEAR(state.summary.rows().at(0).totals.stddev(), 0x1p63 * std::sqrt(2.0 / 3), 1e4);
+    EXPECT_EQ(parseSummaryState(toText(state)), state);
+
+    std::string saved;
+    for (const char letter : text) {
+        saved += letter == '\n' ? "\r\n\t" : std::string(1, letter);
+    }
+    EXPECT_EQ(parseSummaryState(saved), state);
+    for (std::size_t bit = 0; bit < 8 * text.size(); ++bit) {
+        std::string flipped = text;
+        flipped[bit / 8] = static_cast<char>(flipped[bit / 8] ^ (1 << bit % 8));
+        try {
+            ASSERT_EQ(parseSummaryState(flipped), state) << flipped;
+        } catch (const Error&) {
+            continue;
+        }
+    }
+}
+
+TEST(SummaryState, OfVersion1MergesWithSettingsThatAreSpeltOtherwise) {
+    std::string text = test::slurp(test::sourcePath("tests/fixtures/summary-v1.json"));
+    const std::string rule = "--rule center";
+    const SummaryState old =
+        parseSummaryState(text.replace(text.find(rule), rule.size(), "--nodata 9999.0"));
+    SummaryState now{.settings = {"--nodata 9999", old.settings.at(1)}};
+    now.add(old);
+    EXPECT_EQ(parseSummaryState(toText(now)).summary, old.summary);
+}
+
+TEST(Summary, OfVastDoublesEndsAndCanBeSaved) {
+    for (const auto& [value, sum] : {std::pair{1e200, 1e200}, {-1.7e308, -HUGE_VAL}}) {
+        SummaryState state;
+        for (const double sample : {value, 1.0}) {
+            state.summary.add({1, 1, 1, SampleType::F64}, Statistics{{.integral = false,
+                                                                      .count = 1,
+                                                                      .floatSum = sample,
+                                                                      .min = sample,
+                                                                      .max = sample}});
+        }
+        const ChannelStatistics totals =
+            parseSummaryState(toText(state)).summary.rows().at(0).totals;
+        EXPECT_EQ(totals.sum(), sum);
+        EXPECT_FALSE(std::isfinite(totals.stddev()));
+    }
 }
 
 std::vector<float> projected(ProjectionKind kind, const std::vector<std::vector<float>>& frames,

@@ -69,7 +69,8 @@ int runCompare(const Arguments& arguments) {
                                                 .tableOption = "--table",
                                                 .inputs = a,
                                                 .partners = spec.b,
-                                                .judges = spec.maxError.has_value()}});
+                                                .judges = spec.maxError.has_value(),
+                                                .exactImages = true}});
 }
 
 } // namespace

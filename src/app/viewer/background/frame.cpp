@@ -13,7 +13,7 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     frame->version = document::FileVersion::of(frame->path);
     if (!file || openInput_ != position.input || openVersion_ != frame->version) {
         openVersion_ = frame->version;
-        file = inputs_->input(position.input).open(options_);
+        file = inputs_->input(position.input, options_.difference).open(options_);
         openInput_ = position.input;
         storedFrames_ = file->info().frames;
         if (projection_) {

@@ -32,6 +32,9 @@ private:
     void passEntry(std::vector<Input>& taken);
     void passMember(std::vector<Input>& taken);
     void leaveArchive();
+    /// In a job that looks back, a copy of the member is kept for the input after it.
+    void chain(Input& member);
+    void noticePassedOver(const std::string& path);
 
     [[nodiscard]] bool reachedStart() const;
     [[nodiscard]] bool inShard() const;
@@ -40,11 +43,16 @@ private:
 
     const Job& job_;
     const InputList& inputs_;
+    /// Each input comes with the one `before` it.
+    bool looksBack_;
     /// Names in an archive are not known beforehand, so they are checked as they come.
     bool checksOutputs_;
     std::unordered_set<std::size_t> outputHashes_;
     Position at_;
     std::optional<Members> members_;
+    /// The input before the next, where the list cannot give it.
+    std::unique_ptr<Input> last_;
+    bool noticed_ = false;
     ReadAhead readAhead_;
     std::atomic<std::size_t> left_;
     std::atomic<bool> stopped_{false};

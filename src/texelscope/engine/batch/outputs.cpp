@@ -122,9 +122,12 @@ std::string outputPath(const Job& job, const Input& input) {
     }
     // A mask must lose nothing, so it keeps only the formats that stacks come in.
     const bool renamed =
-        job.masks && !io::isAnyOf(io::extensionOf(relative), {".tif", ".tiff", ".npy", ".png"});
+        job.masks ? !io::isAnyOf(io::extensionOf(relative), {".tif", ".tiff", ".npy", ".png"})
+                  : output.exact && io::isLossyPath(relative);
     if (!output.extension.empty() || renamed) {
-        const char* lossless = io::hasVideoExtension(relative) ? ".tif" : ".png";
+        const char* lossless = !io::hasVideoExtension(relative) ? ".png"
+                               : job.masks                      ? ".tif"
+                                                                : ".mkv";
         relative.resize(relative.size() - io::extensionOf(relative).size());
         relative += output.extension.empty() ? lossless : output.extension;
     }

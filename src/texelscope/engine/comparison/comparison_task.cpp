@@ -61,6 +61,9 @@ public:
         for (std::size_t entry = job.start.input; entry < a_.size(); ++entry) {
             if (partners_[entry] && a_.shard().takes(entry)) {
                 b_.expect(*partners_[entry]);
+                if (const std::optional<std::size_t> earlier = partnerBefore(entry)) {
+                    b_.expect(*earlier);
+                }
             }
         }
         giveHeader(makeTable().header());
@@ -170,6 +173,11 @@ private:
         return b_.path(*partners_[input.place.input]);
     }
 
+    /// For a difference, B's images run in the order of A's.
+    [[nodiscard]] std::optional<std::size_t> partnerBefore(std::size_t entry) const {
+        return read_.difference && entry > 0 ? partners_[entry - 1] : std::nullopt;
+    }
+
     void requireComparable(const Input& input, const ImageFormat& a, const ImageFormat& b) const {
         const std::string why = whyIncomparable(a, b, partnerOf(input), spec_.normalize);
         if (!why.empty()) {
@@ -182,7 +190,14 @@ private:
         if (!partner) {
             throw Error(withoutPartner(a_, input.place.input, "B"));
         }
+        const std::optional<std::size_t> earlier = partnerBefore(input.place.input);
+        std::unique_ptr<Input> before =
+            earlier ? std::make_unique<Input>(b_.input(*earlier)) : nullptr;
         Input other = b_.input(*partner);
+        other.before = std::move(before);
+        if (!earlier) {
+            input.before.reset();
+        }
         Source source = BatchTask::open(input);
         source.partner = other.open(read_);
         const io::ImageInfo& a = source.file->info();

@@ -36,6 +36,8 @@ struct Input {
     /// Where the path leads to no file.
     std::optional<io::InputFile> content{};
     std::shared_ptr<const HeldPicture> picture{};
+    /// Only for a job that looks back. If both are single images, a difference is from this one.
+    std::unique_ptr<Input> before{};
 
     Position place{};
     /// Where a batch stands once this is done.
@@ -48,15 +50,7 @@ struct Input {
     }
 
     /// Only once. Throws Error.
-    std::unique_ptr<io::ImageFile> open(const io::ReadOptions& options) {
-        if (!problem.empty()) {
-            throw Error(problem);
-        }
-        if (picture) {
-            return std::make_unique<HeldPicture>(*picture);
-        }
-        return content ? io::openImage(std::move(*content), options) : io::openImage(path, options);
-    }
+    std::unique_ptr<io::ImageFile> open(const io::ReadOptions& options);
 };
 
 } // namespace txs::engine

@@ -59,16 +59,19 @@ public:
 private:
     bool selects(const std::string& prefix, std::string_view name, FileKind kind) {
         const Selection& selection = list_.selection_;
-        const bool usual = kind == FileKind::Folder || io::hasImageExtension(name);
-        if (selection.include.empty() && selection.exclude.empty()) {
-            return usual;
+        const bool usual =
+            kind == FileKind::Folder || (selection.include.empty() && io::hasImageExtension(name));
+        if (usual && selection.exclude.empty()) {
+            return true;
         }
         const std::string path = prefix + std::string(name);
+        const bool excluded = selection.excludes(path, given_);
         if (!usual && !selection.includes(path)) {
+            if (selection.include.empty() && !excluded && isVideoOrArchive(name)) {
+                list_.passedOver_.push_back(path);
+            }
             return false;
         }
-        list_.anyIncluded_ = list_.anyIncluded_ || !usual;
-        const bool excluded = selection.excludes(path, given_);
         list_.excluded_ += excluded ? 1 : 0;
         return !excluded;
     }
@@ -129,7 +132,9 @@ void InputList::addStandardInput() {
 
 void InputList::addPath(const std::string& path) {
     if (fileStatus(path).kind != FileKind::Folder) {
-        if (selection_.excludes(path, 0)) {
+        const bool wanted = selection_.include.empty() || io::hasArchiveExtension(path) ||
+                            selection_.includes(path);
+        if (!wanted || selection_.excludes(path, 0)) {
             ++excluded_;
         } else {
             io::hasArchiveExtension(path) ? addArchive(path) : addFile(path);
@@ -138,14 +143,17 @@ void InputList::addPath(const std::string& path) {
     }
     expanded_ = true;
     const std::size_t before = size() + excluded_;
+    const std::size_t passed = passedOver_.size();
     Walk walk(*this, path);
     walk.visit(path, walk.realRoot());
     if (size() + excluded_ == before) {
+        passedOver_.resize(passed);
         addFile(
             path,
-            path +
-                ": the folder holds no file with an image extension; check the "
-                "path, name the files themselves, or add --include '*.tar', '*.mp4' or the like");
+            path + (selection_.include.empty()
+                        ? ": the folder holds no file with an image extension; check the path, "
+                          "name the files themselves, or add --include '*.tar', '*.mp4' or the like"
+                        : ": the folder holds no file that --include matches; widen it"));
     }
 }
 
@@ -192,6 +200,11 @@ void InputList::keepShard(std::size_t index, std::size_t count) {
         shard_ = {index, count};
         return;
     }
+    if (count == 1) {
+        return;
+    }
+    whole_ = std::make_shared<InputList>(*this);
+    kept_ = {index, count};
     std::vector<Entry> kept;
     for (std::size_t position = index; position < entries_.size(); position += count) {
         kept.push_back(entries_[position]);
@@ -237,9 +250,19 @@ void InputList::expect(std::size_t index) const {
     }
 }
 
-Input InputList::input(std::size_t index) const {
+std::unique_ptr<Input> InputList::before(std::size_t index) const {
+    if (whole_) {
+        return whole_->before(index * kept_.count + kept_.index);
+    }
+    return index > 0 && problem(index - 1).empty() && !isArchive(index - 1)
+               ? std::make_unique<Input>(input(index - 1))
+               : nullptr;
+}
+
+Input InputList::input(std::size_t index, bool withBefore) const {
     const Folder& folder = folderOf(index);
     Input input = named(index);
+    input.before = withBefore ? before(index) : nullptr;
     try {
         if (folder.holds == Holds::Picture) {
             input.picture = picture_;

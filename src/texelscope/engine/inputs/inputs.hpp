@@ -62,11 +62,13 @@ public:
     /// Whether it is a streamed archive, which stands for many inputs.
     [[nodiscard]] bool isArchive(std::size_t index) const;
     /// Of any other entry. A failure becomes its `problem`.
-    [[nodiscard]] Input input(std::size_t index) const;
+    [[nodiscard]] Input input(std::size_t index, bool withBefore = false) const;
+    /// The input before that entry, in any shard. Null if that is none, or is a streamed archive.
+    [[nodiscard]] std::unique_ptr<Input> before(std::size_t index) const;
     /// The same without its content, so it cannot be opened.
     [[nodiscard]] Input named(std::size_t index) const;
-    /// A hint that the entry is going to be read once. If it is a member, and is passed on the way
-    /// to another, it is then put aside, so that no order of reading unpacks an archive twice.
+    /// A hint that the entry is going to be read once more. If it is a member, and is passed on the
+    /// way to another, it is then put aside, so that no order of reading unpacks an archive twice.
     void expect(std::size_t index) const;
 
     /// Whether any entry came from a folder or a list.
@@ -74,8 +76,8 @@ public:
     [[nodiscard]] bool hasArchives() const { return hasArchives_; }
     /// Whether there may be more than one input.
     [[nodiscard]] bool several() const { return size() > 1 || hasArchives_; }
-    /// Whether the selection's `include` has added a file of a folder.
-    [[nodiscard]] bool anyIncluded() const { return anyIncluded_; }
+    /// The videos and archives in folders that gave other inputs, where no glob chose among them.
+    [[nodiscard]] const std::vector<std::string>& passedOver() const { return passedOver_; }
 
 private:
     class Walk;
@@ -118,7 +120,10 @@ private:
     std::size_t excluded_ = 0;
     bool expanded_ = false;
     bool hasArchives_ = false;
-    bool anyIncluded_ = false;
+    std::vector<std::string> passedOver_;
+    /// Where `keepShard` has dropped entries: all of them, and which are left.
+    std::shared_ptr<const InputList> whole_;
+    Shard kept_;
 };
 
 } // namespace txs::engine

@@ -1,28 +1,37 @@
 #include "engine/inputs/members.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "io/image/image_file.hpp"
+#include "io/video/video_file.hpp"
 
 namespace txs::engine {
 
 Members::Members(const std::string& archive, Selection selection, const std::atomic<bool>* stop)
-    : selection_(std::move(selection)), reader_(io::InputFile(archive), stop) {}
+    : selection_(std::move(selection)), reader_(io::InputFile(archive), stop),
+      whole_(selection_.include.empty() || selection_.includes(archive)) {}
 
 bool Members::next() {
     const std::string& archive = reader_.file().name();
     while (reader_.next()) {
         const std::string& path = reader_.path();
-        if (io::hasImageExtension(path) || selection_.includes(path)) {
-            anyImage_ = true;
-            if (!selection_.excludes(path, archive.size() + 1)) {
+        const bool taken = (whole_ && io::hasImageExtension(path)) || selection_.includes(path) ||
+                           !reader_.header().damage.empty();
+        anyImage_ = anyImage_ || taken;
+        const bool missed = !taken && whole_ && passedOver_.empty() && io::hasVideoExtension(path);
+        if ((taken || missed) && !selection_.excludes(path, archive.size() + 1)) {
+            if (taken) {
                 return true;
             }
+            passedOver_ = path;
         }
     }
     if (!anyImage_) {
-        throw FileError(archive, "the archive holds no file with an image extension; check it, or "
-                                 "name its files with --include");
+        throw FileError(archive,
+                        whole_ ? "the archive holds no file with an image extension; check "
+                                 "it, or name its files with --include"
+                               : "the archive holds no file that --include matches; widen it");
     }
     return false;
 }
@@ -38,19 +47,21 @@ bool holdsImages(const std::string& path) {
 void MemberIndex::add(std::size_t entry, std::size_t number, const io::ArchiveReader& reader) {
     const io::MemberHeader& header = reader.header();
     places_.resize(entry);
-    places_.push_back({number, header.link ? std::nullopt : header.offset, header.size.value_or(0),
-                       reader.file().status().modifiedNanoseconds});
+    places_.push_back({number, header.link || !header.damage.empty() ? std::nullopt : header.offset,
+                       header.size.value_or(0), reader.file().status().modifiedNanoseconds});
 }
 
-void MemberIndex::putAside(Place& place) {
-    place.expected = false;
-    try {
-        const io::InputFile content = open_->reader().content();
+void MemberIndex::expect(std::size_t entry) {
+    const std::lock_guard lock(mutex_);
+    ++places_[entry].expected;
+}
+
+io::InputFile MemberIndex::keeping(Place& place, io::InputFile content) {
+    if (place.expected > 0) {
         place.size = content.size();
         place.aside = aside_.put(io::readFile(content));
-    } catch (const io::BadMember&) {
-        return; // It fails in its turn.
     }
+    return content;
 }
 
 io::InputFile MemberIndex::read(std::size_t entry, const std::string& archive,
@@ -63,11 +74,11 @@ io::InputFile MemberIndex::read(std::size_t entry, const std::string& archive,
         return io::InputFile(archive).part(path, *place.offset, place.size);
     }
     const std::lock_guard lock(mutex_);
-    place.expected = false;
+    place.expected = std::max(place.expected - 1, 0);
     if (const std::optional<std::uint64_t> at = std::exchange(place.aside, std::nullopt)) {
         io::Buffer bytes(place.size);
         if (aside_.take(*at, bytes.data(), bytes.size())) {
-            return {path, std::move(bytes)};
+            return keeping(place, {path, std::move(bytes)});
         }
     }
     try {
@@ -80,11 +91,16 @@ io::InputFile MemberIndex::read(std::size_t entry, const std::string& archive,
             if (!open_->next()) {
                 throw FileError(archive, "the archive has changed; open it again");
             }
-            if (Place& passed = places_[openEntry_ + passed_]; passed.expected) {
-                putAside(passed);
+            Place& passed = places_[openEntry_ + passed_];
+            try {
+                if (&passed != &place && passed.expected > 0 && !passed.aside) {
+                    keeping(passed, open_->reader().content());
+                }
+            } catch (const io::BadMember&) {
+                continue; // It fails in its turn.
             }
         }
-        return open_->reader().content();
+        return keeping(place, open_->reader().content());
     } catch (const FileError&) {
         open_.reset();
         throw;

@@ -25,11 +25,16 @@ public:
     /// False after the last. Throws FileError, also if the archive holds no image at all.
     bool next();
     [[nodiscard]] io::ArchiveReader& reader() { return reader_; }
+    /// The first video so far that no glob has asked for, or empty.
+    [[nodiscard]] const std::string& passedOver() const { return passedOver_; }
 
 private:
     Selection selection_;
     io::ArchiveReader reader_;
+    /// Its images are inputs, whatever else is.
+    bool whole_;
     bool anyImage_ = false;
+    std::string passedOver_;
 };
 
 /// Whether it is an archive with an image in it. A zip may hold ImageJ's regions instead.
@@ -44,7 +49,7 @@ public:
     /// Notes the member that `reader` is at, which is the `number`th of its Members, as `entry`.
     void add(std::size_t entry, std::size_t number, const io::ArchiveReader& reader);
     /// See InputList::expect.
-    void expect(std::size_t entry) { places_[entry].expected = true; }
+    void expect(std::size_t entry);
     /// From any thread. Throws Error.
     io::InputFile read(std::size_t entry, const std::string& archive, const std::string& path);
 
@@ -54,13 +59,14 @@ private:
         std::optional<std::uint64_t> offset{};
         std::uint64_t size = 0;
         std::int64_t archiveModified = 0;
-        bool expected = false;
+        /// How many more times it is going to be read.
+        int expected = 0;
         /// Where it lies in `aside_`, while it does.
         std::optional<std::uint64_t> aside{};
     };
 
-    /// Of the member that the open archive is at. Where that fails, it is unpacked again later.
-    void putAside(Place& place);
+    /// If it is going to be read again. Where that fails, it is unpacked again then.
+    io::InputFile keeping(Place& place, io::InputFile content);
 
     Selection selection_;
     std::vector<Place> places_;

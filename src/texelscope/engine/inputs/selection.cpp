@@ -4,6 +4,9 @@
 
 #include <fnmatch.h>
 
+#include "io/archive/archive_reader.hpp"
+#include "io/video/video_file.hpp"
+
 namespace txs::engine {
 namespace {
 
@@ -31,6 +34,10 @@ bool Selection::excludes(const std::string& path, std::size_t given) const {
         const std::size_t start = glob.find('/') == std::string::npos ? given : 0;
         return matchesFrom(glob, path, start, FNM_LEADING_DIR);
     });
+}
+
+bool isVideoOrArchive(std::string_view path) {
+    return io::hasVideoExtension(path) || io::hasArchiveExtension(path);
 }
 
 } // namespace txs::engine

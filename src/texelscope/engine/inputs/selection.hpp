@@ -13,10 +13,13 @@ struct Selection {
     std::vector<std::string> include{};
     std::vector<std::string> exclude{};
 
-    /// Whether a glob adds this file of a folder or an archive, which is no image by its name.
+    /// Whether a glob of `include` matches. If there are any, no other file is an input.
     [[nodiscard]] bool includes(const std::string& path) const;
     /// The first `given` characters are the folder that the user gave, which a bare name spares.
     [[nodiscard]] bool excludes(const std::string& path, std::size_t given) const;
 };
+
+/// Whether a folder's file of that name is an input only through `include`, and so gets a notice.
+bool isVideoOrArchive(std::string_view path);
 
 } // namespace txs::engine

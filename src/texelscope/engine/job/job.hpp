@@ -29,6 +29,8 @@ struct ImageOutput {
     std::string extension{};
     /// The caller has put the job through checkOutputs, so the batch need not.
     bool checked = false;
+    /// An input's own format is kept only if it loses nothing.
+    bool exact = false;
 };
 
 /// What a batch does to each frame of each input: the recipe, then a table, images or both.

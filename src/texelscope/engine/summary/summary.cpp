@@ -13,6 +13,15 @@
 namespace txs::engine {
 namespace {
 
+/// With larger f64 samples, an exact sum of 2^64 of them, or of their squares, could overflow. The
+/// total then counts as infinite.
+constexpr double largestToSum = 1e280;
+constexpr double largestToSquare = 1e140;
+
+double magnitudeOf(const ChannelStatistics& totals) {
+    return std::max(std::abs(totals.min), std::abs(totals.max));
+}
+
 template <typename Whole> void addWithinRange(Whole& total, Whole more) {
     if (__builtin_add_overflow(total, more, &total)) {
         throw Error("the totals are too large to add up; summarize fewer frames");
@@ -65,11 +74,14 @@ void PooledChannel::add(const ChannelStatistics& frame) {
     if (frame.integral) {
         integerSum += frame.integerSum;
         integerSquares += frame.integerSquares;
-    } else if (frame.count > 0 && std::isfinite(frame.floatSum)) {
+    } else if (frame.count > 0 && magnitudeOf(frame) < largestToSum) {
+        floatSum.add(frame.floatSum);
+        if (magnitudeOf(frame) >= largestToSquare) {
+            return;
+        }
         // The deviations are moved from the mean to zero in a form that its rounding hardly
         // touches.
         const double mean = frame.mean();
-        floatSum.add(frame.floatSum);
         floatSquares.add(frame.floatDeviations);
         floatSquares.addProduct(2 * mean, frame.floatSum);
         floatSquares.addProduct(-static_cast<double>(frame.count), mean, mean);
@@ -98,8 +110,11 @@ ChannelStatistics PooledChannel::statistics(SampleType type) const {
     if (all.integral || count == 0) {
         return all;
     }
-    if (std::isinf(min) || std::isinf(max)) {
-        all.floatSum = min + max;
+    if (magnitudeOf(all) >= largestToSum) {
+        all.floatSum =
+            (min <= -largestToSum ? -HUGE_VAL : 0) + (max >= largestToSum ? HUGE_VAL : 0);
+    } else if (min < max && magnitudeOf(all) >= largestToSquare) {
+        all.floatDeviations = HUGE_VAL;
     } else if (min < max) {
         const double mean = all.mean();
         ExactSum deviations = floatSquares;

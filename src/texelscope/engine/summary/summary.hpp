@@ -19,7 +19,7 @@ struct PooledChannel {
     std::uint64_t nonzero = 0;
     __int128_t integerSum = 0;
     Wide256 integerSquares{};
-    /// Of the frames whose sum is finite. `min` and `max` tell of the others.
+    /// Of the frames with no infinite or vast sample. `min` and `max` tell of the others.
     ExactSum floatSum{};
     ExactSum floatSquares{};
     Number min = ChannelStatistics{}.min;

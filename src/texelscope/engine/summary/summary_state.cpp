@@ -11,11 +11,11 @@
 
 #include <fmt/core.h>
 
-#include "core/parse_number.hpp"
 #include "engine/job/identity.hpp"
 #include "io/file.hpp"
 #include "io/json.hpp"
 #include "io/paths.hpp"
+#include "io/resume_record.hpp"
 #include "io/strings.hpp"
 
 namespace txs::engine {
@@ -24,6 +24,7 @@ namespace {
 using io::Json;
 
 constexpr std::string_view stateFormatName = "texelscope summary";
+constexpr std::string_view checksumKey = "\"checksum\"";
 constexpr std::size_t markDigits = 16;
 
 /// As text, since other readers of JSON would round it.
@@ -31,20 +32,35 @@ Json wholeToJson(__int128_t value) {
     return fmt::format("{}", value);
 }
 
+Json sampleToJson(Number value) {
+    return value.fitsDouble() && std::abs(value) < 0x1p53 ? Json(double{value})
+                                                          : Json(toString(value));
+}
+
+/// Of all that precedes it, less white space, so that neither line ends nor indents matter.
+std::string checksumBefore(std::string_view text, std::size_t end) {
+    std::string dense(text.substr(0, end));
+    dense.erase(0, dense.find('{'));
+    std::erase_if(dense, [](char letter) {
+        return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+    });
+    return fmt::format("{:08x}", io::checksum(0, dense));
+}
+
 Json termsToJson(const ExactSum& sum) {
     return Json::listOf(sum.terms(), [](double term) { return term; });
 }
 
 Json channelToJson(const PooledChannel& channel, SampleType type) {
-    const bool floats = type == SampleType::F32;
+    const bool floats = isFloating(type);
     return Json::object(
         {{"count", wholeToJson(channel.count)},
          {"nonzero", wholeToJson(channel.nonzero)},
          {"sum", floats ? termsToJson(channel.floatSum) : wholeToJson(channel.integerSum)},
          {"squares",
           floats ? termsToJson(channel.floatSquares) : Json(toString(channel.integerSquares))},
-         {"min", channel.count > 0 ? Json(channel.min) : Json()},
-         {"max", channel.count > 0 ? Json(channel.max) : Json()}});
+         {"min", channel.count > 0 ? sampleToJson(channel.min) : Json()},
+         {"max", channel.count > 0 ? sampleToJson(channel.max) : Json()}});
 }
 
 Json groupToJson(const std::pair<const Summary::Key, Summary::Group>& entry) {
@@ -73,7 +89,9 @@ void requireOfState(bool holds, std::string_view what) {
 }
 
 template <typename Whole> Whole wholeFromJson(const io::JsonObject& object, std::string_view key) {
-    const std::string digits = object.required(key).text();
+    const std::string text = object.required(key).text();
+    const bool negative = static_cast<Whole>(-1) < 1 && text.starts_with('-');
+    const std::string_view digits = std::string_view(text).substr(negative ? 1 : 0);
     requireOfState(!digits.empty(), key);
     Whole value = 0;
     for (const char digit : digits) {
@@ -81,14 +99,14 @@ template <typename Whole> Whole wholeFromJson(const io::JsonObject& object, std:
                            !__builtin_add_overflow(value, digit - '0', &value),
                        key);
     }
-    return value;
+    return negative ? -value : value;
 }
 
 ExactSum termsFromJson(io::JsonValue terms) {
     ExactSum sum;
     for (const io::JsonValue term : terms) {
-        // Far past any sum of floats' squares, and far from overflowing.
-        requireOfState(std::abs(term.number()) < 1e120, "a sum");
+        // Past any total that is kept, and far from overflowing.
+        requireOfState(std::abs(term.number()) < 1e303, "a sum");
         sum.add(term.number());
     }
     return sum;
@@ -99,35 +117,39 @@ PooledChannel channelFromJson(const io::JsonObject& object, SampleType type) {
                           wholeFromJson<std::uint64_t>(object, "nonzero")};
     requireOfState(channel.nonzero <= channel.count, "nonzero");
     if (channel.count > 0) {
-        channel.min = parseNumber(object.required("min").text()).value_or(NAN);
-        channel.max = parseNumber(object.required("max").text()).value_or(NAN);
+        channel.min = Number::parse(object.required("min").text()).value_or(NAN);
+        channel.max = Number::parse(object.required("max").text()).value_or(NAN);
         requireOfState(channel.min <= channel.max, "min or max");
     }
-    if (type == SampleType::F32) {
+    if (isFloating(type)) {
         channel.floatSum = termsFromJson(object.required("sum"));
         channel.floatSquares = termsFromJson(object.required("squares"));
         return channel;
     }
     channel.integerSum = wholeFromJson<__int128_t>(object, "sum");
-    channel.integerSquares = wholeFromJson<__uint128_t>(object, "squares");
-    requireOfState(channel.count == 0 || (channel.min >= 0 && channel.max <= fullScale(type)),
+    const std::optional<Wide256> squares = Wide256::parse(object.required("squares").text());
+    requireOfState(squares.has_value(), "squares");
+    channel.integerSquares = *squares;
+    requireOfState(channel.count == 0 ||
+                       (channel.min >= lowestSample(type) && channel.max <= highestSample(type)),
                    "min or max");
-    const __uint128_t least = channel.count > 0 ? static_cast<std::uint64_t>(channel.min) : 0;
-    const __uint128_t most = channel.count > 0 ? static_cast<std::uint64_t>(channel.max) : 0;
-    const auto sum = static_cast<__uint128_t>(channel.integerSum);
+    requireOfState(channel.count < std::uint64_t{1} << 62, "count");
+    const __int128_t least = channel.count > 0 ? channel.min.whole() : 0;
+    const __int128_t most = channel.count > 0 ? channel.max.whole() : 0;
+    const __int128_t sum = channel.integerSum;
     requireOfState(sum >= least * channel.count && sum <= most * channel.count, "sum");
-    requireOfState(channel.integerSquares <= most * sum &&
-                       channel.integerSquares >=
-                           sum / std::max<std::uint64_t>(channel.count, 1) * sum,
+    const Wide256 count(channel.count);
+    requireOfState(*squares <= Wide256::square(std::max(most, -least)) * count &&
+                       *squares * count >= Wide256::square(sum),
                    "squares");
     return channel;
 }
 
 void addGroupFromJson(const io::JsonObject& object, Summary& summary) {
     Summary::Key key{object.required("region").text()};
-    const std::string type = object.required("type").text();
-    key.type = type == "u8" ? SampleType::U8 : type == "u16" ? SampleType::U16 : SampleType::F32;
-    requireOfState(toString(key.type) == type, "type");
+    const std::optional<SampleType> type = parseSampleType(object.required("type").text());
+    requireOfState(type.has_value(), "type");
+    key.type = *type;
     key.dataChannels = object.required("data_channels").boolean(false);
     Summary::Group group{wholeFromJson<std::uint64_t>(object, "frames")};
     for (const io::JsonValue channel : object.required("channels")) {
@@ -147,7 +169,9 @@ SummaryState stateFromJson(const io::JsonObject& root) {
     for (const io::JsonValue setting : root.required("settings")) {
         state.settings.push_back(setting.text());
     }
-    state.settings = respelt(state.settings);
+    if (root.required("version").integer() == 1) {
+        state.settings = respelt(state.settings);
+    }
     for (const io::JsonValue item : root.required("parts")) {
         const auto field = [part = io::JsonObject(item)](std::string_view key) {
             return wholeFromJson<std::uint64_t>(part, key);
@@ -254,14 +278,16 @@ std::string toText(const SummaryState& state) {
     for (const std::uint64_t mark : state.marks) {
         marks += fmt::format("{:016x}", mark);
     }
-    return io::jsonFile(
+    std::string text = io::jsonFile(
         {{"format", stateFormatName},
          {"version", summaryStateVersion},
          {"settings", Json::listOf(state.settings, [](const std::string& text) { return text; })},
          {"parts", Json::listOf(state.parts, partToJson)},
          {"has_nonzero", state.summary.hasNonzero},
          {"groups", Json::listOf(state.summary.groups, groupToJson, Json::Layout::LineEach)},
-         {"marks", marks}});
+         {"marks", marks},
+         {"checksum", "00000000"}});
+    return text.replace(text.rfind("00000000"), 8, checksumBefore(text, text.rfind(checksumKey)));
 }
 
 SummaryState parseSummaryState(std::string_view text) {
@@ -276,6 +302,10 @@ SummaryState parseSummaryState(std::string_view text) {
         version = root.required("version").integer();
         requireOfState(version > 0, "version");
         if (version <= summaryStateVersion) {
+            requireOfState((version == 1 && !root.has("checksum")) ||
+                               root.required("checksum").text() ==
+                                   checksumBefore(text, text.rfind(checksumKey)),
+                           "its checksum");
             return stateFromJson(root);
         }
     } catch (const Error& error) {

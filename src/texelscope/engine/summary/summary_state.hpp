@@ -9,7 +9,7 @@
 
 namespace txs::engine {
 
-inline constexpr int summaryStateVersion = 1;
+inline constexpr int summaryStateVersion = 2;
 
 /// A summary as it is stored, with what tells whether another may be added to it.
 struct SummaryState {

@@ -14,6 +14,8 @@ namespace {
 
 /// Up to here, a copy from the block in hand is cheaper than reading in place.
 constexpr std::uint64_t smallMemberBytes = std::uint64_t{256} << 10;
+/// Unpacking it twice takes a few milliseconds.
+constexpr std::uint64_t smallArchiveBytes = std::uint64_t{1} << 20;
 
 const ArchiveModule& archiveModule() {
     static const auto* const module =
@@ -50,26 +52,62 @@ bool hasArchiveExtension(std::string_view path) {
 }
 
 ArchiveReader::ArchiveReader(InputFile file, const std::atomic<bool>* stop)
-    : file_(std::move(file)) {
-    const auto read = [this, stop](std::uint64_t offset, std::size_t count, void* into) {
-        if (stop && *stop) {
+    : file_(std::move(file)), stop_(stop) {
+    try {
+        unpacker_ = openUnpacker();
+    } catch (const Error&) {
+        rethrowWithName();
+    }
+}
+
+std::unique_ptr<Unpacker> ArchiveReader::openUnpacker() {
+    const auto read = [this](std::uint64_t offset, std::size_t count, void* into) {
+        if (stop_ && *stop_) {
             throw Error("stopped");
         }
         file_.read(offset, count, into);
         reached_ = offset;
     };
-    try {
-        unpacker_ = archiveModule().open({file_.size(), read});
-    } catch (const Error&) {
-        rethrowWithName();
+    return archiveModule().open({file_.size(), read});
+}
+
+void ArchiveReader::countVersions() {
+    const std::uint64_t reached = reached_;
+    repeats_ = unpacker_->repeats();
+    if (repeats_ == Repeats::OnlyUnpackingTells && file_.size() < smallArchiveBytes) {
+        repeats_ = Repeats::Perhaps;
     }
+    try {
+        for (const auto ahead = repeats_ == Repeats::Perhaps ? openUnpacker() : nullptr;
+             const std::optional<MemberHeader> header = ahead ? ahead->next() : std::nullopt;) {
+            if (std::string name; appendMemberName(name, header->name)) {
+                ++versions_[{header->part, name}];
+            }
+        }
+    } catch (const Error&) {
+        // The pass itself comes to the same damage, after the members before it.
+    }
+    std::erase_if(versions_, [](const auto& entry) { return entry.second == 1; });
+    reached_ = reached;
+}
+
+bool ArchiveReader::isCurrent() {
+    repeated_ = repeats_ == Repeats::OnlyUnpackingTells &&
+                !seen_.insert(std::hash<std::string>{}(path_) + header_.part).second;
+    const auto found = versions_.empty()
+                           ? versions_.end()
+                           : versions_.find({header_.part, path_.substr(file_.name().size())});
+    return found == versions_.end() || --found->second == 0;
 }
 
 bool ArchiveReader::next() try {
     while (const std::optional<MemberHeader> header = unpacker_->next()) {
         header_ = *header;
         path_ = file_.name();
-        if (appendMemberName(path_, header_.name)) {
+        if (!repeats_) {
+            countVersions();
+        }
+        if (appendMemberName(path_, header_.name) && isCurrent()) {
             return true;
         }
     }
@@ -79,6 +117,14 @@ bool ArchiveReader::next() try {
 }
 
 InputFile ArchiveReader::content() try {
+    if (!header_.damage.empty()) {
+        throw BadMember(std::string(header_.damage));
+    }
+    if (repeated_) {
+        throw BadMember(
+            "an older version of it came earlier, and was taken; decompress the tar, in "
+            "which only the newest then counts");
+    }
     if (header_.link) {
         throw BadMember("a link, which is not followed in an archive; pack the file itself, as tar "
                         "does with --dereference --hard-dereference");

@@ -27,7 +27,14 @@ struct MemberHeader {
     std::optional<std::uint64_t> size{};
     /// Where its bytes lie in the archive, if they lie there as they are.
     std::optional<std::uint64_t> offset{};
+    /// Why it cannot be trusted, not even its name, or empty.
+    std::string_view damage{};
+    /// Which of the tars that `cat` has joined it is in.
+    std::size_t part = 0;
 };
+
+/// Whether an archive has two members of one name, as far as can be told at once.
+enum class Repeats : std::uint8_t { None, Perhaps, OnlyUnpackingTells };
 
 /// A member that cannot be read, in an archive that goes on.
 class BadMember : public Error {
@@ -43,6 +50,8 @@ public:
     virtual std::optional<MemberHeader> next() = 0;
     /// Of that member. Zero at its end, once its checksum has been checked.
     virtual std::size_t read(void* into, std::size_t most) = 0;
+    /// After the first `next`.
+    virtual Repeats repeats() = 0;
 };
 
 struct ArchiveModule {

@@ -28,6 +28,7 @@ public:
     /// The gzip stream stopped before its end.
     [[nodiscard]] bool cut() const { return cut_; }
 
+    [[nodiscard]] const ArchiveBytes& stored() const { return bytes_; }
     [[nodiscard]] std::uint64_t size() const { return bytes_.size; }
     [[nodiscard]] std::uint64_t offset() const { return offset_; }
     /// No further than the end.

@@ -1,5 +1,6 @@
 #include "io/archive/unpacker.hpp"
 
+#include <algorithm>
 #include <clocale>
 #include <cstdio>
 #include <exception>
@@ -11,24 +12,38 @@
 #include <archive_entry.h>
 
 #include "byte_stream.hpp"
+#include "listing.hpp"
 
 namespace txs::io {
 namespace {
 
 constexpr la_int64_t tarBlock = 512;
+/// A tar ends in two blocks of zeros, and then as many as fill its last record.
+constexpr la_int64_t tarEnd = 2 * tarBlock;
+constexpr la_int64_t tarRecord = 20 * tarBlock;
 
-/// libarchive gives names in the thread's locale, and drops those that "C" cannot hold.
-class Utf8Names {
+/// Whether a writer would leave so many zeros before that position, with records of the usual size
+/// or of a power of two up to 1 MiB.
+bool isPadding(la_int64_t zeros, la_int64_t end) {
+    const la_int64_t record = std::min<la_int64_t>(end & -end, 1 << 20);
+    return zeros < tarEnd + std::max(record, tarRecord);
+}
+
+/// libarchive converts names to the thread's locale, and normalises them on the way, so that they
+/// miss the label files that share their bytes. One that "C" cannot hold is left as it is stored in
+/// a tar, but dropped in a zip, which needs it once its directory is lost.
+class NameLocale {
 public:
-    Utf8Names() : before_(::uselocale(utf8())) {}
-    ~Utf8Names() { ::uselocale(before_); }
-    Utf8Names(const Utf8Names&) = delete;
-    Utf8Names& operator=(const Utf8Names&) = delete;
+    explicit NameLocale(bool zip) : before_(::uselocale(localeFor(zip))) {}
+    ~NameLocale() { ::uselocale(before_); }
+    NameLocale(const NameLocale&) = delete;
+    NameLocale& operator=(const NameLocale&) = delete;
 
 private:
-    static locale_t utf8() {
-        static auto* const locale = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-        return locale;
+    static locale_t localeFor(bool zip) {
+        static auto* const utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+        static auto* const ascii = ::newlocale(LC_CTYPE_MASK, "C", nullptr);
+        return zip ? utf8 : ascii;
     }
 
     locale_t before_;
@@ -39,8 +54,9 @@ public:
     explicit LibraryUnpacker(ArchiveBytes bytes)
         : stream_(std::move(bytes)),
           zip_(stream_.startsWith("PK\3\4") || stream_.startsWith("PK\5\6")) {
-        const Utf8Names names;
+        const NameLocale names(zip_);
         if (open(zip_ ? archive_read_support_format_zip_seekable : supportTar)) {
+            listing_ = zip_ ? listZip(stream_.stored()) : std::vector<ZipListing>();
             return;
         }
         // A cut zip has lost its directory, but each member has a header too.
@@ -51,7 +67,7 @@ public:
     }
 
     std::optional<MemberHeader> next() override {
-        const Utf8Names names;
+        const NameLocale names(zip_);
         for (archive_entry* entry = nullptr; nextEntry(entry);) {
             const auto type = archive_entry_filetype(entry);
             const bool link = type == AE_IFLNK || archive_entry_hardlink(entry) != nullptr;
@@ -71,6 +87,14 @@ public:
             failBroken(cause());
         }
         return static_cast<std::size_t>(got);
+    }
+
+    Repeats repeats() override {
+        if (!zip_ && !plainTar()) {
+            return Repeats::OnlyUnpackingTells;
+        }
+        const bool perhaps = zip_ ? namesMayRepeat(listing_) : tarNamesMayRepeat(stream_.stored());
+        return perhaps ? Repeats::Perhaps : Repeats::None;
     }
 
 private:
@@ -107,6 +131,10 @@ private:
         const la_int64_t before = position();
         const int status = archive_read_next_header(archive_.get(), &entry);
         if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
+            ++entries_;
+            if (!zip_) {
+                passZeros(entry, before);
+            }
             return true;
         }
         if (status != ARCHIVE_EOF) {
@@ -116,20 +144,58 @@ private:
         if (lostDirectory_ || stream_.cut() || (!zip_ && position() - before < tarBlock)) {
             failBroken("its end is missing");
         }
+        if (!zip_ && !isPadding(position() - before, position())) {
+            failBroken("its end is all zeros, as after an unfinished download");
+        }
+        if (entries_ < listing_.size()) {
+            failBroken("its directory lists a member that is not there");
+        }
         return false;
+    }
+
+    /// Of those between the last member, which ended at `before`, and this entry's header.
+    void passZeros(archive_entry* entry, la_int64_t before) {
+        const bool extended = archive_format(archive_.get()) == ARCHIVE_FORMAT_TAR_PAX_INTERCHANGE;
+        const char* name = archive_entry_pathname(entry);
+        const auto length = static_cast<la_int64_t>(name ? std::string_view(name).size() : 0);
+        const la_int64_t header =
+            tarBlock +
+            (extended || length >= 100 ? 2 * tarBlock + length / tarBlock * tarBlock : 0);
+        const la_int64_t zeros = position() - before - header;
+        if (zeros < tarEnd) {
+            return;
+        }
+        ++part_;
+        // A long header may hold attributes, so only what can be looked at is called damage.
+        char first = 1;
+        if (plainTar() && !isPadding(zeros, position() - header)) {
+            stream_.stored().read(static_cast<std::uint64_t>(before), 1, &first);
+        }
+        if (first == 0) {
+            failBroken("a part of it is all zeros, as after an unfinished download");
+        }
+    }
+
+    [[nodiscard]] bool plainTar() const {
+        return !zip_ && !stream_.gzipped() && archive_filter_count(archive_.get()) == 1;
     }
 
     MemberHeader headerOf(archive_entry* entry, bool link) {
         const char* name = archive_entry_pathname(entry);
-        if (!name) {
-            failBroken("a member's name is not valid UTF-8");
+        MemberHeader header{.name = name ? name : "?", .link = link, .part = part_};
+        if (entries_ <= listing_.size()) {
+            const ZipListing& listed = listing_[entries_ - 1];
+            if (header.name != listed.name && !headerAgrees(stream_.stored(), listed)) {
+                header.damage = "the archive has two names for it, so it is damaged; copy it again";
+            }
+            header.name = listed.name;
+        } else if (!name) {
+            header.damage = "a member's name is not valid UTF-8; pack it again";
         }
-        MemberHeader header{.name = name, .link = link};
         if (archive_entry_size_is_set(entry) != 0) {
             header.size = static_cast<std::uint64_t>(archive_entry_size(entry));
         }
-        const bool plain = !zip_ && !stream_.gzipped() && archive_filter_count(archive_.get()) == 1;
-        if (plain && header.size && archive_entry_sparse_count(entry) == 0) {
+        if (plainTar() && header.size && archive_entry_sparse_count(entry) == 0) {
             header.offset = static_cast<std::uint64_t>(position());
         }
         return header;
@@ -182,6 +248,10 @@ private:
     bool zip_;
     bool lostDirectory_ = false;
     bool begun_ = false;
+    std::vector<ZipListing> listing_;
+    /// So far, of any kind.
+    std::size_t entries_ = 0;
+    std::size_t part_ = 0;
     std::exception_ptr failure_;
     std::unique_ptr<archive, int (*)(archive*)> archive_{nullptr, archive_read_free};
 };
