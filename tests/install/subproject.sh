@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds an example in a project that takes texelscope in with FetchContent, which ends in
-# add_subdirectory. Only the library may be built, and it may need no more than release 0.1 did.
+# add_subdirectory. Only the library may be built, and it needs no format's library.
 set -euo pipefail
 source=$1
 work=$(mktemp -d)

@@ -39,7 +39,7 @@ TEST(Cpu, FiltersSeeTrueColours) {
     ts::Cpu cpu;
     cv::Mat picture = noise(CV_8UC3);
     const ts::Image grey = cpu.filter(viewOf(picture, ts::Channels::Bgr), {"gray"});
-    ASSERT_EQ(grey.view().format.channels, ts::Channels::Grey);
+    ASSERT_EQ(grey.format().channels, ts::Channels::Grey);
     cv::Mat expected;
     cv::cvtColor(picture, expected, cv::COLOR_BGR2GRAY);
     EXPECT_LE(

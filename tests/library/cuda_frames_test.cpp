@@ -63,7 +63,7 @@ protected:
         const auto pendingSums = cuda().sum(spread.view);
         const auto pendingWhole = cuda().measure(spread.view);
         const auto pendingZones = cuda().measure(spread.view, mask);
-        // With an even number of channels the last is alpha, which these keep.
+        // With an even number of channels the last is alpha, which these make opaque.
         const int colours = spread.channels - (spread.channels + 1) % 2;
         cuda().fill(spread.view, mask,
                     colours == 3 ? std::vector{11.0, 22.0, 33.0} : std::vector{11.0}, side);
@@ -87,10 +87,9 @@ protected:
             for (int channel = 0; channel < spread.channels; ++channel) {
                 const double sum = cv::sum(planes[channel])[0];
                 EXPECT_NEAR(sums[frame * spread.channels + channel].sum, sum, 1e-6 * sum);
-                if (channel < colours) {
-                    planes[channel].setTo(11 * (channel + 1),
-                                          side == ts::Side::Inside ? bothZones() : ~bothZones());
-                }
+                const double opaque = spread.depth == CV_32F ? 1 : 65535;
+                planes[channel].setTo(channel < colours ? 11 * (channel + 1) : opaque,
+                                      side == ts::Side::Inside ? bothZones() : ~bothZones());
             }
             cv::merge(planes, picture);
             spread.exchange(frame, picture, true);

@@ -136,7 +136,7 @@ TEST_F(CudaManners, RefusesWhatWouldFaultAndCarriesOn) {
     };
     const cv::Mat onHost = noise(CV_8U);
     expectRefused("not in CUDA device memory", [&](auto& it) { it.data = onHost.data; });
-    expectRefused("not in CUDA device memory", [](auto& it) { it.data = nullptr; });
+    expectRefused("is null", [](auto& it) { it.data = nullptr; });
     expectRefused("its allocation ends", [](auto& it) { it.frames = 1'000'000'000; });
     expectRefused("less than the 61 in a row", [](auto& it) { it.stride = 60; });
     expectRefused("past any memory", [](auto& it) { it.stride = std::size_t(-61); });
@@ -173,7 +173,8 @@ TEST_F(CudaManners, RefusesWhatWouldFaultAndCarriesOn) {
     EXPECT_THAT([&] { cuda().measure(view, mask, results, 1); }, isRefusedWith("room for 1"));
     EXPECT_THAT([&] { cuda().measure(view, mask, results, 2); },
                 isRefusedWith("results is not in CUDA device memory"));
-    EXPECT_THAT([&] { ts::Cuda::onDevice().fill(view, mask, {0}); }, isRefusedWith("another Cuda"));
+    EXPECT_THAT([&] { ts::Cuda::onDevice().fill(view, mask, {0}); },
+                isRefusedWith("another device"));
     EXPECT_THAT([] { ts::Cuda::onDevice(99); }, isRefusedWith("no CUDA device 99"));
 
     EXPECT_EQ(cuda().sum(view).get()[0].integerSum, 1U * width * height);
@@ -250,7 +251,9 @@ TEST_F(CudaManners, NamesItsStagesWhenAsked) {
         return testing::AllOf(testing::Field(&ts::StageTiming::name, name),
                               testing::Field(&ts::StageTiming::clock, ts::Clock::Gpu));
     };
-    EXPECT_THAT(timed.takeTimings(), testing::ElementsAre(stage("fill"), stage("reduce")));
+    EXPECT_THAT(timed.takeTimings(),
+                testing::ElementsAre(testing::Field(&ts::StageTiming::name, "mask snapping"),
+                                     stage("fill"), stage("reduce")));
     EXPECT_TRUE(cuda().takeTimings().empty());
 }
 

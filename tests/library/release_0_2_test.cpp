@@ -1,200 +1,125 @@
-// The arrays, region sets, files and batches that release 0.2 adds, with each declaration used.
-// Once it is released, this must keep passing as it stands.
-
-#include <cmath>
-#include <type_traits>
+// What the manual of release 0.2 shows, as a program of that time would use it. Edit it only where
+// the changelog gives an upgrade step.
 
 #include <gmock/gmock.h>
 
+#include "caller.hpp"
 #include "cuda_card.hpp"
 
-namespace release_0_2 {
+namespace library_test {
 namespace {
 
-using namespace texelscope;
 using testing::ElementsAre;
-using testing::HasSubstr;
-using txs::test::TempFolder;
-using Bytes = std::vector<unsigned char>;
-using Lines = std::vector<std::string>;
 
-static_assert(std::is_base_of_v<Error, FileError> && std::is_base_of_v<Error, DeviceError> &&
-              std::is_base_of_v<Error, Cancelled>);
+// With its outline it has 16 pixels.
+const std::vector<ts::Region> square{ts::Region::polygon({{1, 1}, {4, 1}, {4, 4}, {1, 4}})};
 
-/// For frames of 3 by 2: the first two pixels of the top row, and the last of the bottom one.
-RegionSet twoZones() {
-    const NamedRegion top{
-        "top", Region::polygon({{0, 0}, {1, 0}}), {}, 0xFF0000U, PlanePosition{0, 0, 0, 0}};
-    return {{top, {"corner", {}, {PixelRun{1, 2, 3}}}}, 3, 2, "a.pgm"};
+static_assert(std::is_base_of_v<ts::Error, ts::FileError> &&
+              std::is_base_of_v<ts::Error, ts::DeviceError> &&
+              std::is_base_of_v<ts::Error, ts::Cancelled>);
+
+TEST(Release02, OnAMat) {
+    cv::Mat mat(8, 9, CV_8UC3, cv::Scalar(7, 8, 9));
+    ts::Cpu cpu;
+    ts::MutableImageView view{{mat.cols, mat.rows, ts::Channels::Bgr}, mat.data, mat.step};
+    ts::CpuMask mask =
+        cpu.rasterize({ts::Region::polygon({{1, 1}, {4, 1}, {4, 4}, {1, 4}})}, mat.cols, mat.rows);
+
+    EXPECT_EQ(cpu.measure(view, mask)[0][0].mean, 7);
+    EXPECT_EQ(cpu.figures(view, mask, {{"median", "area"}}).at(0, 0, 1), 16);
+    cpu.fill(view, mask, {255, 0, 0});
+    EXPECT_EQ(mat.at<cv::Vec3b>(1, 1), cv::Vec3b(255, 0, 0));
+    cpu.filterInside(view, {"invert"}, mask);
+    cpu.fill(view, mask, {0}, ts::Side::Outside);
+    cpu.filter(view, {"scale:r=0"}, view);
+    const ts::Statistics inside = cpu.measure(view, cpu.maskFrom(view)).front();
+    EXPECT_EQ(std::tuple(inside[1].count, inside[1].max, inside[2].max), std::tuple(16U, 255, 0));
+    EXPECT_EQ(cpu.sum(cpu.filter(view, {"invert"}).view())[0].integerSum, 255U * 72);
+    EXPECT_TRUE(cpu.takeTimings().empty());
+    EXPECT_FALSE(ts::columns().empty() || ts::fileColumns().empty());
 }
 
-MutableArrayView greyFrames(Bytes& samples) {
-    const ArrayShape shape{samples.size() / 6, 2, 3, 1, SampleType::U8, false};
-    return {shape, samples.data(), packedStrides(shape)};
+TEST(Release02, OnArraysOfFrames) {
+    std::vector<unsigned char> bytes(8 * 9 * 3, 1);
+    bytes.resize(2 * bytes.size(), 5);
+    const void* data = bytes.data();
+    ts::Cpu cpu;
+    const ts::CpuMask mask = cpu.rasterize(square, 9, 8);
+
+    ts::ArrayShape shape{2, 8, 9, 3, ts::SampleType::U8};
+    ts::ArrayView batch{shape, data, ts::packedStrides(shape)};
+    ts::Figures means = cpu.figures(batch, mask, {{"mean"}});
+    EXPECT_THAT(means.values, ElementsAre(1, 1, 1, 5, 5, 5));
+    EXPECT_EQ(cpu.summarize(batch).rows()[0].mean, 3);
 }
 
-TEST(Release02, PlanarArrays) {
-    Cpu cpu;
-    const CpuMask mask = cpu.rasterizeSet(twoZones(), 3, 2);
-    Bytes planes{1, 2, 3, 4, 5, 6, 10, 20, 30, 40, 50, 60};
-    const MutableArrayView array{
-        {1, 2, 3, 2, SampleType::U8, true}, planes.data(), Strides{12, 3, 1, 6}};
-    const ArrayView readable = array;
-    EXPECT_THAT(cpu.arrayFigures(readable, {{"sum"}}).values, ElementsAre(21, 210));
-    EXPECT_THAT(cpu.arrayFigures(readable, {{"max"}}, &mask).values, ElementsAre(2, 20, 6, 60));
-    cpu.fillArray(array, mask, {0, 9}, Side::Outside);
-    EXPECT_THAT(planes, ElementsAre(1, 2, 0, 0, 0, 6, 10, 20, 9, 9, 9, 60));
-    cpu.filterArrayInside(array, {"scale:factor=2"}, mask);
-    cpu.filterArray(array, {"threshold:level=11"}, array);
-    EXPECT_THAT(planes, ElementsAre(0, 0, 0, 0, 0, 255, 255, 255, 0, 0, 0, 255));
-    EXPECT_EQ(filteredShape({5, 2, 3, 3}, {"gray"}).channels, 1);
-    EXPECT_THROW(cpu.rasterizeSet(twoZones(), 4, 2), Error);
-    EXPECT_THROW(cpu.arrayFigures({array.shape, nullptr, array.strides}, {{"sum"}}), Error);
+TEST(Release02, FilesObjectsAndSummaries) {
+    const txs::test::TempFolder folder;
+    const std::string well = folder.write("train/well.pgm", "P2 3 2 255 0 0 90 0 0 90");
+    ts::Cpu cpu;
+    ts::DecodedFrame frame = ts::Stack::open(well).read(0);
+    ts::RegionSet cells = cpu.findObjects(frame.view, "otsu:min=2");
+    ts::writeRegions(folder / "cells.zip", cells);
+    const ts::RegionSet again = ts::RegionFile::open(folder / "cells.zip").regionsFor();
+    EXPECT_EQ(cpu.measure(frame.view, cpu.rasterize(again, 3, 2))[0][0].sum, 180);
+
+    ts::Summary all = ts::summarize({{folder / "train"}}) + ts::summarize({{well}});
+    EXPECT_EQ(all.rows()[0].mean, 30);
+    EXPECT_THAT(ts::listInputs({{folder / "train"}}), ElementsAre(well));
+    EXPECT_TRUE(ts::InputReader({{well}}).next());
+    EXPECT_THAT(ts::measureFiles({{well}}, {"max"}).values, ElementsAre(90));
 }
 
-TEST(Release02, LabelsInstancesAndObjects) {
-    Cpu cpu;
-    const CpuMask mask = cpu.rasterizeSet(twoZones(), 3, 2);
-    Bytes labels(6);
-    Bytes instances(12);
-    cpu.fillLabels(greyFrames(labels), mask);
-    cpu.fillInstances(greyFrames(instances), mask, 7);
-    EXPECT_THAT(labels, ElementsAre(1, 1, 0, 0, 0, 2));
-    EXPECT_THAT(instances, ElementsAre(7, 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 7));
-    EXPECT_THROW(cpu.fillInstances(greyFrames(labels), mask), Error);
+TEST(Release02, OnTextures) {
+    ts::Gpu owner = ts::Gpu::headless();
+    ts::Gpu gpu = ts::Gpu::inCurrentContext(lookUp, {/*timings=*/true});
+    std::vector<unsigned char> bytes(8 * 9 * 4, 3);
+    const ts::OwnedTexture uploaded = gpu.upload({{9, 8, ts::Channels::Rgba}, bytes.data()});
+    ts::GpuMask zones = gpu.rasterize(square, 9, 8);
 
-    const RegionSet found = cpu.findObjects(greyFrames(labels), "level:value=1", Notify{});
-    ASSERT_EQ(found.regions.size(), 1);
-    const PixelRun run = found.regions[0].runs.at(0);
-    EXPECT_EQ(std::tuple(found.regions[0].name, run.y, run.begin, run.end),
-              std::tuple("1", 1, 2, 3));
+    ts::Texture frame{uploaded.texture().name, ts::Channels::Rgba, ts::RowOrder::BottomFirst};
+    auto pending = gpu.measure(frame, zones);
+    gpu.fill(frame, zones, {0});
+    EXPECT_EQ(pending.get()[0][0].sum, 48);
+    EXPECT_TRUE(pending.ready());
+    const ts::Pending<ts::Sums> sums = gpu.sum(gpu.maskTexture(zones).texture());
+    EXPECT_EQ(sums.get().front().integerSum, 16U * 255);
+    gpu.download(uploaded.texture(), {{9, 8, ts::Channels::Rgba}, bytes.data()});
+    EXPECT_EQ(std::tuple(bytes[(1 * 9 + 1) * 4], bytes[(6 * 9 + 1) * 4]), std::tuple(3, 0));
+    EXPECT_FALSE(gpu.takeTimings().empty());
 }
 
-class Release02Files : public testing::Test {
-protected:
-    TempFolder folder;
-    const std::string first = folder.write("in/a.pgm", "P2 3 2 255 1 2 3 4 5 6");
-    const std::string second = folder.write("in/b.pgm", "P2 3 2 255 7 7 7 7 7 7");
-    const Inputs both{{folder / "in"}, {}, {}, 0, 1, [](const std::string&) { return false; }};
-    Lines lines;
-    const Notify keep = [this](const std::string& line) { lines.push_back(line); };
-};
+using Release02Card = OnCard;
 
-TEST_F(Release02Files, Stacks) {
-    const ReadOptions options{
-        true, "", FrameSlice{0, 1, 1}, false, std::nullopt, false, "0.5x2mm", 100, 1, keep};
-    const Stack stack = Stack::open(first, options);
-    const StackInfo& info = stack.info();
-    EXPECT_EQ(
-        std::tuple(info.path, info.shape.frames, info.shape.height, info.shape.width, info.uniform),
-        std::tuple(first, 1U, 2, 3, true));
-    EXPECT_EQ(std::tuple(info.pixelWidth, info.pixelHeight, info.unit), std::tuple(0.5, 2.0, "mm"));
-    EXPECT_EQ(info.depth + info.timePoints + info.channelNames.size(), 0);
-    EXPECT_FALSE(info.interval);
+TEST_F(Release02Card, OnDeviceMemory) {
+    ts::Cuda cuda = ts::Cuda::onDevice(0, {nullptr});
+    const ts::CudaBuffer memory = cuda.allocate(2 * 8 * 32);
+    const ts::Format format{9, 8, ts::Channels::Bgr};
+    void* data = memory.data();
+    cv::Mat mat(8, 9, CV_8UC3, cv::Scalar(7, 8, 9));
+    ts::MutableCudaView frame{{mat.cols, mat.rows, ts::Channels::Bgr}, data, 32};
+    cuda.upload({format, mat.data, mat.step}, frame);
 
-    const DecodedFrame frame = Stack::open(first).read(0);
-    EXPECT_TRUE(frame.owner);
-    EXPECT_EQ(Cpu().arrayFigures(frame.view, {{"sum"}}).values.at(0), 21);
-    Bytes pixels(6);
-    stack.readInto(0, 1, pixels.data(), pixels.size());
-    EXPECT_THAT(pixels, ElementsAre(1, 2, 3, 4, 5, 6));
-    EXPECT_THROW(stack.readInto(0, 1, pixels.data(), 5), Error);
-    EXPECT_THROW(std::ignore = stack.read(1), Error);
-    EXPECT_THROW(Stack::open(first, {.maxPixels = 5}), FileError);
-}
+    cuda.fillPoly(frame, {ts::Region::polygon({{1, 1}, {4, 1}, {4, 4}, {1, 4}})}, {255, 0, 0});
+    ts::CudaMask zones = cuda.rasterize(square, mat.cols, mat.rows);
+    auto pending = cuda.measure(frame, zones);
+    EXPECT_EQ(pending.get()[0][0].mean, 255);
+    cuda.download(frame, {format, mat.data, mat.step});
+    EXPECT_EQ(cv::sum(mat)[0], 16 * 255 + 56 * 7);
 
-TEST_F(Release02Files, InputsGoOnAfterABadOne) {
-    EXPECT_THAT(listInputs(both), ElementsAre(first, second));
-    EXPECT_THAT(listInputs({.paths = both.paths, .exclude = {"a.*"}}), ElementsAre(second));
-    InputReader reader({{folder / "absent.png", second}}, {});
-    EXPECT_THROW(reader.next(), FileError);
-    EXPECT_EQ(reader.next().value().info().path, second);
-    EXPECT_FALSE(reader.next());
-}
-
-TEST_F(Release02Files, RegionFiles) {
-    RegionSet square{{{"cat", Region::polygon({{0, 0}, {2, 0}, {2, 2}, {0, 2}})}}, 3, 2, "a.pgm"};
-    square.regions[0].outline.rule = FillRule::Coco;
-    writeRegions(folder / "coco.json", square, "coco", keep);
-    const RegionOptions options{FillRule::Center, true, false, false, false, false, keep};
-    const RegionFile file = RegionFile::open(folder / "coco.json", options);
-    EXPECT_EQ(file.images().at(0).image, "a.pgm");
-    const RegionSet doubled = file.regionsFor(RegionTarget{first, 6, 4, 0, 0});
-    const NamedRegion& cat = doubled.regions.at(0);
-    EXPECT_EQ(std::tuple(cat.name, cat.outline.rule, cat.outline.parts.at(0).at(0).at(2).x,
-                         doubled.width),
-              std::tuple("cat", FillRule::Center, 4.0, 6));
-    EXPECT_THROW(RegionFile::open(folder.write("bad.json", "{")), FileError);
-}
-
-TEST_F(Release02Files, Summaries) {
-    const Summary whole = summarize(both);
-    const SummaryRow row = whole.rows(1).at(0);
-    EXPECT_EQ(std::tuple(row.region, row.type, row.channel, row.frames, row.integerSum,
-                         row.integerSumHigh),
-              std::tuple("", SampleType::U8, 0U, 2U, 63U, 0U));
-    EXPECT_DOUBLE_EQ(row.stddev, std::sqrt((91 + 6 * 49 - 63 * 63 / 12.0) / 11));
-
-    Bytes sevens(6, 7);
-    const Summary part = summarize({.paths = both.paths, .shard = 0, .shards = 2});
-    EXPECT_TRUE(part != whole);
-    EXPECT_TRUE(Summary() + part + Cpu().summarize(greyFrames(sevens)) == whole);
-    whole.save(folder / "state.json");
-    EXPECT_TRUE(Summary::load(folder / "state.json") == Summary::fromText(whole.toText()));
-    EXPECT_TRUE(whole.notices().empty());
-    EXPECT_THROW(std::ignore = whole + summarize(both, {.filters = {"invert"}}), Error);
-
-    const RegionSet zones = twoZones();
-    EXPECT_EQ(Cpu().summarize(greyFrames(sevens), &zones).rows().at(1).integerSum, 14);
-}
-
-TEST_F(Release02Files, Batches) {
-    folder.write("in/c.png", "no picture");
-    EXPECT_THROW(summarize(both), FileError);
-    BatchProgress latest;
-    BatchOptions options{ReadOptions{.pixelSize = "2mm"},
-                         {},
-                         twoZones(),
-                         "",
-                         "",
-                         RegionOptions{},
-                         {"top"},
-                         "cpu",
-                         keep,
-                         [&](const BatchProgress& now) { latest = now; },
-                         [] { return false; }};
-    const FileFigures table = measureFiles(both, {"sum", "area", "unit"}, options, 0);
-    ASSERT_EQ(table.rows.size(), 2);
-    const FileFigures::Row& row = table.rows[1];
-    EXPECT_EQ(std::tuple(table.texts.at(row.file), row.frame, table.texts.at(row.region),
-                         row.channel, table.texts.at(row.unit)),
-              std::tuple(second, 0U, "top", 0U, "mm"));
-    EXPECT_EQ(
-        std::tuple(table.columns.at(1), table.values.at(3), table.values.at(4), table.integers),
-        std::tuple("area", 14.0, 8.0, true));
-    EXPECT_THAT(lines, ElementsAre(HasSubstr("c.png")));
-    EXPECT_EQ(std::tuple(latest.inputsDone, latest.inputsFailed, latest.framesDone, latest.inputs),
-              std::tuple(3U, 1U, 2U, 3U));
-    EXPECT_EQ(summarize(both, options).inputsFailed(), 1);
-    EXPECT_EQ(fileColumns().size(), 4);
-
-    options.objects = "otsu";
-    EXPECT_THROW(summarize(both, options), Error);
-    EXPECT_THROW(summarize(both, {.failed = keep, .cancelled = [] { return true; }}), Cancelled);
-}
-
-using Release02Card = library_test::OnCard;
-
-TEST_F(Release02Card, RegionSetsAndStreams) {
-    const CudaBuffer memory = cuda().allocate(6);
-    EXPECT_EQ(Cuda::deviceOf(memory.data()), cuda().device());
-    cuda().drawLabels({{3, 2}, memory.data()}, cuda().rasterizeSet(twoZones(), 3, 2));
-    cuda().precede(nullptr);
-    Bytes labels(6);
-    cuda().download({{3, 2}, memory.data()}, {{3, 2}, labels.data()});
-    EXPECT_THAT(labels, ElementsAre(1, 1, 0, 0, 0, 2));
-    EXPECT_THROW(Cuda::deviceOf(labels.data()), Error);
+    // Views by their members alone.
+    cuda.fill({format, data, 0, ts::Layout::Interleaved, 2}, zones, {2}, ts::Side::Outside);
+    cuda.fill({format, data, 0, ts::Layout::Interleaved, 2}, zones, {2});
+    EXPECT_EQ(cuda.sum({format, data, 0, ts::Layout::Planar}).get()[2].sum, 2 * 72);
+    EXPECT_EQ(cuda.sum({format, data, 9, ts::Layout::Planar, 2, 216, 72}).get().size(), 6U);
+    cuda.drawUnion({{9, 8}, data}, zones);
+    cuda.drawLabels({{9, 8}, data}, cuda.maskFrom({{9, 8}, data}));
+    EXPECT_EQ(cuda.sum({{9, 8}, data}).get()[0].sum, 16);
+    cuda.drawInstances({{9, 8}, data}, zones);
+    cuda.check(zones);
+    cuda.setStream(nullptr);
+    cuda.wait();
 }
 
 } // namespace
-} // namespace release_0_2
+} // namespace library_test

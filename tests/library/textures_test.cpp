@@ -45,10 +45,12 @@ TEST_P(EachTexture, IsMeasuredAndFilledWhereItLies) {
         gpu.fill(texture, mask, {200});
         cv::Mat expected = picture.clone();
         const int colours = picture.channels() < 3 ? 1 : 3;
-        for (int channel = 0; channel < colours; ++channel) {
+        const double opaque = picture.depth() == CV_32F ? 1 : 255;
+        for (int channel = 0; channel < picture.channels(); ++channel) {
             cv::Mat plane;
             cv::extractChannel(expected, plane, channel);
-            cv::insertChannel(plane.setTo(200, bothZones()), expected, channel);
+            cv::insertChannel(plane.setTo(channel < colours ? 200 : opaque, bothZones()), expected,
+                              channel);
         }
         EXPECT_EQ(largestDifference(inOrder(readTexture(kind, texture.name), rows), expected), 0);
 

@@ -19,6 +19,7 @@ from support import (
     OnlyDlpack,
     box_sums,
     noise,
+    planar,
 )
 
 UNION = MASKS.any(0)
@@ -48,7 +49,9 @@ def test_every_layout_gives_numpys_answer(layout: str, dtype: str) -> None:
         plain[:, UNION] = values
         assert_array_equal(frames, plain)
         ts.fill_poly(frames, BOXES, 9, axes="NHWC", outside=True)
-        plain[:, ~UNION, : {2: 1, 4: 3}.get(channels, channels)] = 9
+        plain[:, ~UNION] = 9
+        if channels == 4 and dtype != "float32":
+            plain[:, ~UNION, 3] = np.iinfo(dtype).max
         assert_array_equal(frames, plain)
 
 
@@ -109,7 +112,7 @@ def test_no_numpy_copy_is_made() -> None:
 
 
 @pytest.mark.parametrize(
-    "dtype", ["bool", "i1", "i4", "i8", "f2", "f8", ">u2", ">f4"]
+    "dtype", ["bool", "i1", "i4", "i8", "f2", "f8", "g", ">u2", ">f4"]
 )
 def test_other_samples_are_measured_and_filled(dtype: str) -> None:
     image = noise((HEIGHT, WIDTH), dtype)
@@ -119,16 +122,83 @@ def test_other_samples_are_measured_and_filled(dtype: str) -> None:
     assert_array_equal(image, expected)
 
 
-def test_wide_integers_are_filled_exactly_and_measured_with_a_notice() -> None:
-    labels = ts.fill_poly(
-        np.zeros((HEIGHT, WIDTH), np.int64), BOXES, 2**60 + 1
-    )
-    assert_array_equal(labels, UNION * (2**60 + 1))
-    with pytest.warns(
-        ts.Notice, match="int64 samples are read as float32"
-    ) as seen:
-        ts.sum(labels)
+def test_wide_samples_keep_every_digit() -> None:
+    values = {"i8": -2**60 - 1, "u8": 2**64 - 1, "i4": 2**24 + 1}
+    for dtype, value in values.items():
+        image = ts.fill_poly(np.zeros((HEIGHT, WIDTH), dtype), BOXES, value)
+        assert image[UNION].tolist() == [value] * UNION.sum()
+        total = value * int(UNION.sum())
+        assert int(ts.sum(image)) == int(ts.summary(image).sum[0]) == total
+        found = ts.measure(image, BOXES)
+        assert int(found["min"][0, 0]) == int(found["max"][1, 0]) == value
+    doubles = 1e9 + noise((HEIGHT, WIDTH), "f8") / 1024
+    assert ts.sum(doubles) == doubles.sum()
+    assert ts.measure(doubles)["stddev"] == pytest.approx(doubles.std())
+
+
+def test_long_doubles_are_read_with_a_notice() -> None:
+    with pytest.warns(ts.Notice, match="read as float64") as seen:
+        ts.sum(np.ones((2, 2), np.longdouble) / 3)
     assert seen[0].filename == __file__
+
+
+def test_only_a_picture_has_alpha_by_default() -> None:
+    for shape, dtype, axes, alpha, kept in (
+        ((4, 4, 4), "u1", "HWC", None, True),
+        ((4, 4, 4), "u2", "HWC", None, True),
+        ((4, 4, 4), "u1", "HWC", False, False),
+        ((4, 4, 4), "u1", "CHW", None, False),
+        ((4, 4, 4), "f4", "HWC", None, False),
+        ((4, 4, 2), "u1", "HWC", None, False),
+        ((4, 4, 2), "f4", "HWC", None, False),
+        ((4, 4, 2), "f4", "HWC", True, True),
+    ):
+        image = np.full(shape, 8, dtype)
+        halved = ts.filter(image, "scale:factor=0.5", axes=axes, alpha=alpha)
+        assert (halved.flat[0], halved.flat[-1]) == (4, 8 if kept else 4)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_float_summary_equals_its_copys(layout: str) -> None:
+    plain = np.random.default_rng(3).lognormal(0, 9, (2, HEIGHT, WIDTH, 3))
+    for frames in (plain, plain.astype("f4")):
+        for regions in (None, BOXES):
+            strided = ts.summary(LAYOUTS[layout](frames), regions)
+            assert strided == ts.summary(frames, regions)
+
+
+def test_a_chain_may_change_the_size_and_read_other_images(tmp_path) -> None:
+    frames = planar(noise((3, HEIGHT, WIDTH, 3)))
+    cropped = ts.filter(frames, "crop:x=2,y=1,width=5,height=4")
+    assert_array_equal(cropped, frames[:, 1:5, 2:7])
+    with pytest.raises(ValueError, match="crop"):
+        ts.filter(frames, "crop:x=2,y=1,width=5,height=4", BOXES)
+    np.save(tmp_path / "dark.npy", frames[1])
+    less = ts.filter(frames, f"subtract:with={tmp_path}/dark.npy")
+    assert_array_equal(less, np.maximum(frames, frames[1]) - frames[1])
+    before = frames[[0, 0, 1]]
+    rises = np.maximum(frames, before) - before
+    assert_array_equal(ts.filter(frames, "subtract:with=previous"), rises)
+    inside = ts.filter(frames, "subtract:with=previous", BOXES)
+    assert_array_equal(inside, np.where(UNION[..., None], rises, frames))
+    assert_array_equal(ts.filter(UNION, "threshold"), UNION * 255)
+
+
+def test_wide_files_keep_every_digit(tmp_path) -> None:
+    samples = np.array([[2**62 + 1, 2**62 + 3, 2**62 + 5, 7]])
+    np.save(tmp_path / "a.npy", samples)
+    assert_array_equal(ts.read(tmp_path / "a.npy"), samples)
+    (row,) = ts.measure(tmp_path / "a.npy")
+    assert (row["sum"], row["max"]) == (3 * 2**62 + 16, 2**62 + 5)
+    assert ts.summary(tmp_path / "a.npy") == ts.summary(samples)
+    assert ts.read(tmp_path / "a.npy", nodata=7).dtype == np.float64
+
+
+def test_a_mistyped_path_is_an_error() -> None:
+    for call in (ts.summary, ts.measure, ts.images):
+        for paths in ("typo", ["typo", "another"]):
+            with pytest.raises(FileNotFoundError, match="typo"):
+                call(paths)
 
 
 def test_nan_is_left_out() -> None:
@@ -152,6 +222,7 @@ WRONG: list[tuple[type[Exception], str, Callable[[], object]]] = [
     (ValueError, "array", lambda: ts.sum(np.zeros((0, 4), "u1"))),
     (ValueError, "array", lambda: ts.sum(np.zeros((1,) * 5, "u1"))),
     (ValueError, "array.*NCHW", lambda: ts.sum(np.zeros((2, 3, 8, 8), "u1"))),
+    (ValueError, "array.*HWC", lambda: ts.sum(np.zeros((11, 12, 5), bool))),
     (ValueError, "array.*mask", lambda: ts.sum(np.ma.masked_equal(grey(), 0))),
     (
         ValueError,

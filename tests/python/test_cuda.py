@@ -25,6 +25,7 @@ from support import (
     WIDTH,
     Array,
     OnlyDlpack,
+    box,
     box_sums,
     noise,
     run_python,
@@ -37,6 +38,7 @@ except OSError:
     if not STAND_IN.exists():
         pytest.skip("there is no driver", allow_module_level=True)
     driver = ctypes.CDLL(str(STAND_IN))
+ON_STAND_IN = hasattr(driver, "countsOnHost")
 
 
 def call(name: str, *arguments: Any) -> None:
@@ -111,7 +113,7 @@ class Tensor:
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
-@pytest.mark.parametrize("layout", list(LAYOUTS)[:6])
+@pytest.mark.parametrize("layout", [*list(LAYOUTS)[:6], "last first"])
 def test_a_tensor_is_worked_on_where_it_lies(layout: str, dtype: str) -> None:
     plain = noise((2, HEIGHT, WIDTH, 3), dtype)
     tensor = Tensor(LAYOUTS[layout](plain))
@@ -140,6 +142,27 @@ def test_what_has_no_kernel_goes_through_the_host_with_a_notice() -> None:
         ts.fill_poly(tensor, BOXES, 5)
     plain[:, MASKS.any(0)] = 5
     assert_array_equal(tensor.get(), plain)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_wide_samples_go_through_the_host_exactly(layout: str) -> None:
+    plain = noise((2, HEIGHT, WIDTH, 3), "i8") + 2**50
+    tensor = Tensor(LAYOUTS[layout](plain))
+    with pytest.warns(ts.Notice, match="i64 samples"):
+        assert_array_equal(ts.sum(tensor).numpy(), plain.sum((1, 2)))
+        ts.fill_poly(tensor, BOXES, 2**60 + 1)
+    plain[:, MASKS.any(0)] = 2**60 + 1
+    assert_array_equal(tensor.get(), plain)
+
+
+def test_masks_and_labels_may_be_on_the_card() -> None:
+    plain = noise((2, HEIGHT, WIDTH, 3))
+    for mask in (Tensor(MASKS[1].copy()), MASKS[1]):
+        found = ts.measure(Tensor(plain), mask=mask)["sum"]
+        assert_array_equal(found.numpy(), box_sums(plain)[:, 1:])
+    with pytest.warns(ts.Notice, match="labels"):
+        found = ts.measure(Tensor(plain), labels=Tensor(MASKS[1] * 7))["sum"]
+    assert_array_equal(found.numpy(), box_sums(plain)[:, 1:])
 
 
 def test_masks_are_drawn_on_the_card() -> None:
@@ -185,9 +208,134 @@ def test_pytorchs_current_stream_is_followed(
     assert ts.sum(tensor).numpy() == plain.sum()
 
 
+ONES = np.ones((16, 16), np.uint8)
+SQUARE = [box(0, 0, 9, 9)]
+
+
+def test_a_named_stream_is_joined_to_the_tensors_own() -> None:
+    assert ts.sum(Tensor(ONES), stream=new_stream()).numpy() == 256
+    tensor = ts.fill_poly(Tensor(ONES), SQUARE, 0, stream=new_stream())
+    assert tensor.get().sum() == 156
+    mask = ts.rasterize(SQUARE, (16, 16), device="cuda", stream=new_stream())
+    assert ts.sum(mask, stream=new_stream()).numpy() == 100
+    ts.fill_poly(mask, [box(0, 0, 15, 15)], 1, stream=new_stream())
+    assert mask.numpy().all()
+
+
+def test_an_array_that_names_no_stream_is_asked_through_dlpack() -> None:
+    """As JAX's, which may not have been computed yet."""
+    mask = ts.rasterize(SQUARE, (16, 16), device="cuda", stream=new_stream())
+    jax = OnlyDlpack(mask)
+    face = mask.__cuda_array_interface__
+    jax.__cuda_array_interface__ = {
+        "version": 2,
+        "shape": face["shape"],
+        "typestr": face["typestr"],
+        "data": (face["data"][0], True),
+    }
+    assert ts.sum(jax).numpy() == 100
+    with pytest.raises(ValueError, match="read-only"):
+        ts.fill_poly(jax, SQUARE, 0)
+
+
+def test_a_result_outlives_its_stream() -> None:
+    tensors = [Tensor(ONES) for _ in range(3)]
+    results = [ts.sum(tensor) for tensor in tensors]
+    for tensor in tensors:
+        call("cuStreamDestroy_v2", c_void_p(tensor.stream))
+    assert results[0].numpy() == 256
+    wait_for(results[1].__cuda_array_interface__["stream"])
+    results[2].__dlpack__(stream=new_stream())
+
+
+@pytest.mark.parametrize("protocol", ["dlpack", "interface"])
+def test_a_shared_result_is_not_reused_while_it_is_read(protocol: str) -> None:
+    reader = Tensor(0 * ONES)
+    ours = new_stream()
+    mask = ts.rasterize(SQUARE, (16, 16), device="cuda", stream=ours)
+    if protocol == "dlpack":
+        mask.__dlpack__(stream=reader.stream)
+    else:
+        wait_for(mask.__cuda_array_interface__["stream"])
+    copy(reader.card, mask._memory.address, 256, reader.stream)
+    del mask
+    ts.rasterize([box(0, 0, 1, 1)], (16, 16), device="cuda", stream=ours)
+    wait_for(ours)
+    assert reader.get().sum() == 100
+
+
+@pytest.mark.parametrize("layout", ["packed", "bgr"])
+def test_results_are_packed(layout: str) -> None:
+    plain = noise((2, HEIGHT, WIDTH, 3))
+    tensor = Tensor(LAYOUTS[layout](plain))
+    face = ts.measure(tensor, BOXES)["sum"].__cuda_array_interface__
+    assert face["strides"] is None and face["data"][0] % 256 == 0
+    reader = Tensor(np.zeros((2, 2, 3), np.int64))
+    wait_for(face["stream"])
+    copy(reader.card, face["data"][0], reader.size, reader.stream)
+    assert_array_equal(reader.get(), box_sums(plain))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i4", "i8"])
+def test_vertices_on_the_card_stay_there(dtype: str) -> None:
+    plain = noise((2, HEIGHT, WIDTH, 3))
+    corners = np.array(BOXES, dtype)
+    yx = corners[..., ::-1].copy()
+    for polygons in (Tensor(corners), [Tensor(each[:, ::-1]) for each in yx]):
+        image = Tensor(plain)
+        # The stream is idle until something waits for it.
+        flag = Tensor(np.zeros(1, np.uint8))
+        copy(flag.host, image.card, 1, image.stream)
+        sums = ts.measure(image, polygons)["sum"]
+        ts.fill_poly(image, polygons, 0)
+        assert flag.view[0] == 0 or not ON_STAND_IN
+        assert_array_equal(sums.numpy(), box_sums(plain))
+        assert_array_equal(image.get(), plain * ~MASKS.any(0)[..., None])
+        assert flag.view[0] == plain.flat[0] != 0
+        drawn = ts.rasterize(
+            polygons, (HEIGHT, WIDTH), output="instances", device="cuda"
+        )
+        assert_array_equal(drawn.numpy(), MASKS)
+        assert_array_equal(ts.measure(plain, polygons)["sum"], box_sums(plain))
+
+
+def test_vertices_on_the_card_serve_the_host_too() -> None:
+    plain = noise((HEIGHT, WIDTH))
+    polygons = Tensor(np.array(BOXES, "f4"))
+    with pytest.warns(ts.Notice, match="area"):
+        areas = ts.measure(Tensor(plain), polygons, columns="area")["area"]
+    assert_array_equal(areas.numpy()[:, 0], MASKS.sum((1, 2)))
+
+
+def test_a_bad_vertex_on_the_card_is_reported() -> None:
+    polygons = Tensor(np.array([[0, 0], [np.nan, 0], [3, 3]], "f4"))
+    found = ts.measure(Tensor(ONES), polygons)
+    with pytest.warns(ts.Notice, match="polygons.*limit"):
+        found["sum"].numpy()
+
+
+@pytest.mark.skipif(not ON_STAND_IN, reason="only the stand-in counts")
+def test_idle_memory_is_capped_and_can_be_freed() -> None:
+    def mebibytes() -> float:
+        counts = (c_size_t * 16)()
+        driver.countsOnHost(counts)
+        return counts[1] / 2**20
+
+    ts.free_memory()
+    before, stream = mebibytes(), new_stream()
+    for count in range(10, 101, 5):
+        ts.rasterize(
+            [[]] * count, (640, 640), output="instances", device="cuda",
+            stream=stream,
+        )
+    assert 39 <= mebibytes() - before <= 128 + 40
+    ts.free_memory()
+    assert mebibytes() - before < 1
+
+
 def test_a_wrong_tensor_is_refused() -> None:
-    with pytest.raises(TypeError, match="array.*float64"):
-        ts.sum(Tensor(np.zeros((4, 4))))
+    with pytest.raises(TypeError, match="array.*real"):
+        ts.sum(Tensor(np.zeros((4, 4), np.complex64)))
     tensor = Tensor(np.zeros((4, 4), np.uint8))
     face = tensor.__cuda_array_interface__
     for wrong in (

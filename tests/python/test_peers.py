@@ -31,6 +31,14 @@ def test_fill_poly_has_opencvs_pixels() -> None:
         assert_array_equal(ours, theirs)
 
 
+def test_the_manuals_line_draws_what_find_contours_traced() -> None:
+    mask = np.uint8(ndimage.uniform_filter(noise((90, 120), "f4"), 5) > 125)
+    contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    region = ts.Region([contours[0]])
+    assert_array_equal(ts.rasterize(region, mask.shape), mask)
+    assert ts.rasterize(contours[0], mask.shape).sum() > mask.sum()
+
+
 def test_each_rule_and_output() -> None:
     for rule, pixels in (("opencv", 121), ("center", 100), ("coco", 100)):
         assert (

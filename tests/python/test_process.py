@@ -117,6 +117,7 @@ def test_forked_workers_use_what_the_parent_opened(photos: Array) -> None:
     "call",
     [
         "ts.sum(np.broadcast_to(big, (10**7, *big.shape)))",
+        "ts.filter(big.repeat(3, 0), ['gaussian:sigma=30'] * 5000, threads=2)",
         "ts.summary(['a.npy'] * 10**5, filters='median')",
     ],
 )

@@ -53,16 +53,17 @@ py::tuple measureFiles(py::handle batch, py::handle columns, int ddof, py::handl
         });
     return py::make_tuple(toTexts(found.columns), toTexts(found.texts),
                           Block::of(std::move(found.rows)), Block::of(std::move(found.values)),
-                          found.integers, failures);
+                          Block::of(std::move(found.remainders)), found.integers, failures);
 }
 
 py::list rowsOf(const ts::Summary& summary, int ddof) {
     py::list rows;
     for (const ts::SummaryRow& row : summary.rows(ddof)) {
         const py::object sum =
-            row.type == ts::SampleType::F32
+            ts::isFloating(row.type)
                 ? py::object(py::float_(row.sum))
-                : (py::int_(row.integerSumHigh) << py::int_(64)) + py::int_(row.integerSum);
+                : (py::int_(static_cast<std::int64_t>(row.integerSumHigh)) << py::int_(64)) +
+                      py::int_(row.integerSum);
         rows.append(py::make_tuple(toText(row.region), dtypeOf(row.type), row.channel, row.frames,
                                    row.count, sum, row.mean, row.min, row.max, row.stddev));
     }

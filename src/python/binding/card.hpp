@@ -1,43 +1,40 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <deque>
 
 #include "runtime.hpp"
 
 namespace binding {
 
 /// One stream of one card. Each has memory of its own, so what is dropped can be lent again at
-/// once.
+/// once. A stream is numbered as in DLPack, where 1 is the legacy default.
 struct Card {
-    /// With the GIL. A stream is numbered as in DLPack, where 1 is the legacy default.
+    // These are called with the GIL.
     static std::shared_ptr<Card> open(int device, std::uintptr_t stream);
+    /// On a stream that is never destroyed, as a caller's may have been.
+    static std::shared_ptr<Card> lasting(int device);
+    /// Keeps a mask whose vertices only the card has seen, to ask about them later.
+    void watch(const ts::Mask& mask);
+    /// Gives the notices of its calls, and one for a bad vertex in any but its latest masks.
+    void warn(std::size_t latest = 32);
 
-    // These two block.
-    void download(const std::byte* from, std::byte* to, std::size_t bytes);
-    void upload(const std::byte* from, std::byte* to, std::size_t bytes);
+    void precede(std::uintptr_t other);
 
     ts::Cuda cuda;
     int device;
     std::uintptr_t stream;
+    Notices notices;
+    std::deque<ts::Mask> unchecked{};
 };
 
 struct CardMemory {
     std::shared_ptr<Card> card;
     ts::CudaBuffer buffer;
     std::size_t bytes;
-
-    static CardMemory on(const std::shared_ptr<Card>& card, std::size_t bytes);
 };
 
-/// An array as the kernels take it.
-struct KernelView {
-    ts::MutableCudaView view;
-    /// Its channels are stored last first.
-    bool reversed;
-
-    /// Nothing for a layout that they cannot take.
-    static std::optional<KernelView> of(const ts::MutableArrayView& array);
-};
+/// Copies packed bytes, either way. Without the GIL.
+void copyBytes(Card& card, const void* from, void* to, std::size_t bytes, bool toCard);
 
 } // namespace binding

@@ -18,14 +18,15 @@ struct VersionedTensor {
     DLTensor tensor;
 };
 
-/// As NumPy names them.
+/// As NumPy names them, and 'E' for bfloat16.
 char kindOf(const DLDataType& type) {
-    return type.lanes != 1         ? 'V'
-           : type.code == kDLUInt  ? 'u'
-           : type.code == kDLInt   ? 'i'
-           : type.code == kDLFloat ? 'f'
-           : type.code == boolCode ? 'b'
-                                   : 'V';
+    return type.lanes != 1          ? 'V'
+           : type.code == kDLUInt   ? 'u'
+           : type.code == kDLInt    ? 'i'
+           : type.code == kDLFloat  ? 'f'
+           : type.code == kDLBfloat ? 'E'
+           : type.code == boolCode  ? 'b'
+                                    : 'V';
 }
 
 /// The capsule is left unconsumed, so it frees the tensor when it is dropped.
@@ -67,19 +68,22 @@ struct Exported {
     std::vector<std::int64_t> strides{};
 };
 
-py::object makeCapsule(const CardMemory& memory, std::size_t offset, const py::tuple& shape,
-                       const py::tuple& strides, char kind, int bytes) {
+/// Of a packed array.
+py::object makeCapsule(const CardMemory& memory, const py::tuple& shape, char kind, int bytes) {
     auto exported = std::make_unique<Exported>(Exported{.memory = memory});
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        exported->shape.push_back(shape[axis].cast<std::int64_t>());
-        exported->strides.push_back(strides[axis].cast<std::int64_t>() / bytes);
+    exported->shape.resize(shape.size());
+    exported->strides.resize(shape.size());
+    std::int64_t stride = 1;
+    for (std::size_t axis = shape.size(); axis-- > 0; stride *= exported->shape[axis]) {
+        exported->shape[axis] = shape[axis].cast<std::int64_t>();
+        exported->strides[axis] = stride;
     }
     const int code = kind == 'b'   ? int{boolCode}
                      : kind == 'u' ? kDLUInt
                      : kind == 'i' ? kDLInt
                                    : kDLFloat;
     exported->managed = {
-        {static_cast<std::byte*>(memory.buffer.data()) + offset,
+        {memory.buffer.data(),
          {kDLCUDA, memory.card->device},
          static_cast<int>(shape.size()),
          {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * bytes), 1},

@@ -1,229 +1,194 @@
+// The calls that make or change pixels.
+
 #include <algorithm>
-#include <cmath>
 
-#include "array.hpp"
 #include "regions.hpp"
-
-// The calls on arrays.
 
 namespace binding {
 namespace {
 
-constexpr const char* oddLayout = "kernel for this layout";
-
-std::vector<double> fillValues(py::handle value, const Array& image) {
-    std::vector<double> values;
-    const auto add = [&](py::handle number) {
-        values.push_back(PyFloat_AsDouble(number.ptr()));
-        if (values.back() == -1 && PyErr_Occurred() != nullptr) {
-            PyErr_Clear();
-            throw py::type_error("value must be a number, or one for each channel, not " +
-                                 typeNameOf(number));
+/// An integer keeps every digit.
+long double sampleOf(py::handle number) {
+    if (!PyFloat_Check(number.ptr()) && PyIndex_Check(number.ptr()) != 0) {
+        const auto whole = py::reinterpret_steal<py::object>(PyNumber_Index(number.ptr()));
+        int overflow = 0;
+        const long long value = whole ? PyLong_AsLongLongAndOverflow(whole.ptr(), &overflow) : 0;
+        const unsigned long long large = overflow > 0 ? PyLong_AsUnsignedLongLong(whole.ptr()) : 0;
+        if (PyErr_Occurred() == nullptr && overflow >= 0) {
+            return overflow > 0 ? static_cast<long double>(large) : static_cast<long double>(value);
         }
-    };
+        PyErr_Clear();
+    }
+    const double value = PyFloat_AsDouble(number.ptr());
+    if (value == -1 && PyErr_Occurred() != nullptr) {
+        PyErr_Clear();
+        throw py::type_error("value must be a number, or one for each channel, not " +
+                             typeNameOf(number));
+    }
+    return value;
+}
+
+ts::FillValues fillValues(py::handle value, const Array& image) {
+    ts::FillValues values{};
     if (PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr()) || PyBytes_Check(value.ptr()) ||
         !py::isinstance<py::iterable>(value)) {
-        add(value);
+        values.each.push_back(sampleOf(value));
     } else {
         for (const py::handle each : py::tuple(py::reinterpret_borrow<py::object>(value))) {
-            add(each);
+            values.each.push_back(sampleOf(each));
         }
     }
-    for (double& sample : values) {
-        sample = image.tensor.kind == 'b' && sample != 0 ? 1 : sample;
+    for (long double& sample : values.each) {
+        sample = image.tensor.boolean && sample != 0 ? 1 : sample;
     }
     return values;
 }
 
-/// False if the kernels cannot.
-bool fillOnCard(const Array& image, Regions& regions, std::vector<double> values, ts::Side side) {
-    const std::optional<KernelView> kernel = KernelView::of(image.view());
-    const auto channels = static_cast<std::size_t>(image.shape.channels);
-    if (values.size() == 1 && (image.shape.dataChannels || channels % 2 == 1)) {
-        values.assign(channels, double{values.front()});
-    }
-    if (!kernel || (values.size() != channels && (kernel->reversed || image.shape.dataChannels))) {
-        return false;
-    }
-    if (kernel->reversed) {
-        std::ranges::reverse(values);
-    }
-    const ts::CudaMask mask = regions.maskFor(image.tensor.card, image.shape);
-    withoutGil([&] {
-        blaming("image or value",
-                [&] { image.tensor.card->cuda.fill(kernel->view, mask, values, side); });
-        image.settle();
-    });
-    return true;
-}
-
-/// False, with nothing done, for samples that the engine lacks.
+/// False, with nothing done, for samples that the library lacks.
 bool fillPoly(py::handle target, py::handle polygons, py::handle value, py::handle rule,
-              py::handle axes, bool outside, bool alpha, py::handle stream) {
+              py::handle axes, bool outside, py::handle alpha, py::handle firstFrame,
+              py::handle stream) {
     Array image(target, "image", axes, stream, alpha, true);
-    if (image.tensor.readOnly) {
-        throw py::value_error("image is read-only; fill a copy of it");
+    if (!image.tensor.readOnly.empty()) {
+        throw py::value_error("image " + image.tensor.readOnly);
     }
-    if (!image.tensor.sampleType()) {
+    if (!image.tensor.type) {
         return false;
     }
-    const std::vector<double> values = fillValues(value, image);
-    const std::shared_ptr<Regions> regions = Regions::of(polygons, rule);
-    const ts::Side side = outside ? ts::Side::Outside : ts::Side::Inside;
-    if (image.tensor.card && fillOnCard(image, *regions, values, side)) {
-        return true;
-    }
-    if (image.tensor.card) {
-        image.useOnHost(oddLayout);
-    }
-    ts::Cpu& cpu = cpuWith(0);
-    const ts::CpuMask mask = regions->maskFor(cpu, image.shape);
-    LongCall(Py_None).inPieces(image.shape, [&](std::size_t first, std::size_t count) {
-        blaming("value", [&] { cpu.fillArray(image.piece(first, count), mask, values, side); });
-    });
-    if (image.tensor.card) {
-        withoutGil([&] {
-            image.tensor.moveBack();
-            image.settle();
+    const ts::FillValues values = fillValues(value, image);
+    const Placed placed(polygons, rule, image, firstFrame);
+    ts::Device& device = image.device();
+    image.inPieces(Py_None, [&](std::size_t first, std::size_t count) {
+        blaming(image.tensor.card ? "image or value" : "value", [&] {
+            device.fill(image.view.slice(first, count), *placed.mask, values,
+                        outside ? ts::Side::Outside : ts::Side::Inside);
         });
-    }
+    });
     return true;
 }
 
-/// On the host, the target starts as zeros.
-void draw(const Array& target, Regions& regions, const std::string& output) {
-    if (const std::shared_ptr<Card>& card = target.tensor.card) {
-        const ts::MutableCudaView view = KernelView::of(target.view()).value().view;
-        const ts::CudaMask mask = regions.maskFor(card, target.shape);
-        withoutGil([&] {
-            output == "union"    ? card->cuda.drawUnion(view, mask, 1)
-            : output == "labels" ? card->cuda.drawLabels(view, mask)
-                                 : card->cuda.drawInstances(view, mask, 1);
-        });
-        return;
+/// `make(regions, highest number)` gives the target, which starts as zeros on the host.
+py::object rasterize(py::handle polygons, py::handle rule, int height, int width,
+                     const std::shared_ptr<Card>& card, const std::string& output,
+                     py::handle make) {
+    Array frame(height, width, card);
+    const Placed placed(polygons, rule, frame, Py_None);
+    std::uint64_t highest = placed.mask->regions();
+    for (const ts::NamedRegion& region : placed.regions->set.regions) {
+        highest = std::max(highest, region.identity.number);
     }
-    ts::Cpu& cpu = cpuWith(0);
-    const ts::CpuMask mask = regions.maskFor(cpu, target.shape);
-    withoutGil([&] {
-        output == "union"    ? cpu.fillArray(target.view(), mask, {1})
-        : output == "labels" ? cpu.fillLabels(target.view(), mask)
-                             : cpu.fillInstances(target.view(), mask, 1);
+    py::object result = make(placed.mask->regions(), highest);
+    ts::MutableView target = frame.view;
+    target.shape.frames = output == "instances" ? placed.mask->regions() : 1;
+    const auto bytes = result.attr("dtype").attr("itemsize").cast<int>();
+    target.shape.type = bytes == 1   ? ts::SampleType::U8
+                        : bytes == 2 ? ts::SampleType::U16
+                        : bytes == 4 ? ts::SampleType::I32
+                                     : ts::SampleType::I64;
+    target.strides = ts::packedStrides(target.shape);
+    target.data = NewArray::dataOf(result, card);
+    ts::Device& device = frame.device();
+    const ts::Canvas canvas = card ? ts::Canvas::Anything : ts::Canvas::Zeros;
+    frame.inPieces(Py_None, [&](std::size_t, std::size_t) {
+        output == "union"    ? device.drawUnion(target, *placed.mask, 1, canvas)
+        : output == "labels" ? device.drawLabels(target, *placed.mask, canvas)
+                             : device.drawInstances(target, *placed.mask, 1, canvas);
     });
+    return result;
 }
 
-/// By frame, region, channel and column.
-Block figures(const Array& array, Regions* regions, py::handle columns, int ddof, double pixelWidth,
-              double pixelHeight, int threads, py::handle progress) {
-    const ts::FigureRequest request{fromTexts(columns), ddof, pixelWidth, pixelHeight};
-    ts::Cpu& cpu = cpuWith(threads);
-    const std::optional<ts::CpuMask> mask =
-        regions != nullptr ? std::optional(regions->maskFor(cpu, array.shape)) : std::nullopt;
-    std::vector<double> values;
-    LongCall(progress).inPieces(array.shape, [&](std::size_t first, std::size_t count) {
-        ts::Figures found = blaming("columns", [&] {
-            return cpu.arrayFigures(array.piece(first, count), request, mask ? &*mask : nullptr);
-        });
-        if (first == 0) {
-            values = std::move(found.values);
-        } else {
-            values.insert(values.end(), found.values.begin(), found.values.end());
+/// A new array with the axes of `like`, less that of the channels if they have become one.
+std::pair<py::object, ts::MutableView> resultLike(const Array& like, const ts::ArrayShape& shape) {
+    ts::MutableView view = like.view;
+    view.shape = shape;
+    std::array<std::size_t, Tensor::mostAxes> lengths{};
+    std::size_t first = lengths.size();
+    std::ptrdiff_t stride = bytesOf(shape.type);
+    for (auto letter = like.letters.rbegin(); letter != like.letters.rend(); ++letter) {
+        const auto add = [&](auto length, std::ptrdiff_t& step) {
+            lengths.at(--first) = static_cast<std::size_t>(length);
+            step = std::exchange(stride, stride * static_cast<std::ptrdiff_t>(length));
+        };
+        if (*letter != 'C') {
+            *letter == 'N'   ? add(shape.frames, view.strides.frame)
+            : *letter == 'H' ? add(shape.height, view.strides.row)
+                             : add(shape.width, view.strides.pixel);
+        } else if (shape.channels > 1 || like.view.shape.channels == 1) {
+            add(shape.channels, view.strides.channel);
         }
-    });
-    return Block::of(std::move(values));
-}
-
-/// The records, and whether each one's channels are reversed. None if the kernels cannot.
-py::object totalsOnCard(const Array& array, Regions* regions, bool sumsOnly) {
-    // _cuda.py knows their fields.
-    static_assert(sizeof(ts::ChannelSum) == 32 && sizeof(ts::ChannelStatistics) == 56);
-    const std::optional<KernelView> kernel = KernelView::of(array.view());
-    if (!kernel) {
-        return py::none();
     }
-    const std::shared_ptr<Card>& card = array.tensor.card;
-    const std::optional<ts::CudaMask> mask =
-        regions != nullptr ? std::optional(regions->maskFor(card, array.shape)) : std::nullopt;
-    const std::size_t count = array.shape.frames * (mask ? mask->regions() : 1) *
-                              static_cast<std::size_t>(array.shape.channels);
-    CardMemory records = withoutGil([&] {
-        CardMemory memory = CardMemory::on(
-            card, count * (sumsOnly ? sizeof(ts::ChannelSum) : sizeof(ts::ChannelStatistics)));
-        void* into = memory.buffer.data();
-        blaming("array", [&] {
-            auto* statistics = static_cast<ts::ChannelStatistics*>(into);
-            sumsOnly ? card->cuda.sum(kernel->view, static_cast<ts::ChannelSum*>(into), count)
-            : mask   ? card->cuda.measure(kernel->view, *mask, statistics, count)
-                     : card->cuda.measure(kernel->view, statistics, count);
-        });
-        array.settle();
-        return memory;
-    });
-    return py::make_tuple(std::move(records), kernel->reversed);
+    NewArray made(std::span(lengths).subspan(first), shape.type, like.tensor.card);
+    view.data = made.data;
+    return {std::move(made.object), view};
 }
 
-/// With regions, the target has the source's shape.
-void filter(const Array& source, py::handle steps, const Array& target, Regions* regions,
-            int threads, py::handle progress) {
-    const ts::FilterChain chain = fromTexts(steps);
-    ts::Cpu& cpu = cpuWith(threads);
-    const std::optional<ts::CpuMask> mask =
-        regions != nullptr ? std::optional(regions->maskFor(cpu, source.shape)) : std::nullopt;
-    LongCall(progress).inPieces(source.shape, [&](std::size_t first, std::size_t count) {
+py::object filter(py::handle array, py::handle steps, py::handle polygons, py::handle rule,
+                  py::handle axes, py::handle alpha, py::handle firstFrame, py::handle threads,
+                  py::handle stream, py::handle progress) {
+    Array source(array, "array", axes, stream, alpha);
+    const ts::FilterChain chain = textsOf(steps, "filters");
+    std::optional<Placed> placed;
+    if (!polygons.is_none()) {
+        placed.emplace(polygons, rule, source, firstFrame);
+    }
+    ts::ArrayShape shape =
+        blaming("filters", [&] { return ts::filteredShape(source.view.shape, chain); });
+    if (placed) {
+        shape = source.view.shape;
+    }
+    if (shape.type == ts::SampleType::BF16) {
+        throw py::type_error("array is bfloat16, which this result would keep, and NumPy lacks; "
+                             "convert it to float32");
+    }
+    if (shape.channels > 1 && !source.has('C')) {
+        source.letters += 'C';
+    }
+    auto made = resultLike(source, shape);
+    ts::Device& device = source.device(threads);
+    const auto work = [&](std::size_t first, std::size_t count) {
+        const ts::MutableView target = made.second.slice(first, count);
         blaming("filters", [&] {
-            cpu.filterArray(source.piece(first, count), mask ? ts::FilterChain() : chain,
-                            target.piece(first, count));
-            if (mask) {
-                cpu.filterArrayInside(target.piece(first, count), chain, *mask);
+            if (!placed) {
+                device.filter(source.view.slice(first, count), chain, target);
+                return;
             }
+            device.filter(source.view.slice(first, count), {}, target);
+            device.filterInside(target, chain, *placed->mask);
         });
-    });
+    };
+    // The first frame of a piece would have none before it.
+    source.inPieces(progress, work, std::ranges::any_of(chain, [](const std::string& step) {
+                        return step.find("previous") != std::string::npos;
+                    }));
+    return std::move(made.first);
 }
 
-std::shared_ptr<Regions> findObjects(const Array& frame, py::handle spec) {
+std::shared_ptr<Regions> findObjects(py::handle array, py::handle spec, py::handle axes,
+                                     py::handle alpha, py::handle stream) {
+    const Array frame(array, "array", axes, stream, alpha);
+    if (frame.view.shape.frames != 1) {
+        throw py::value_error("array has " + std::to_string(frame.view.shape.frames) +
+                              " frames; give one");
+    }
     const std::string text = fromText(spec);
     const Notices notices;
-    ts::Cpu& cpu = cpuWith(0);
-    ts::RegionSet found = withoutGil([&] {
-        return blaming("method",
-                       [&] { return cpu.findObjects(frame.view(), text, notices.listener()); });
+    ts::Device& device = frame.device();
+    ts::RegionSet found;
+    frame.inPieces(Py_None, [&](std::size_t, std::size_t) {
+        found = blaming("method",
+                        [&] { return device.findObjects(frame.view, text, notices.listener()); });
     });
     notices.warn();
     return std::make_shared<Regions>(std::move(found));
-}
-
-ts::Summary summarizeArray(const Array& array, Regions* regions, int threads, py::handle progress) {
-    ts::Cpu& cpu = cpuWith(threads);
-    ts::Summary all;
-    LongCall(progress).inPieces(array.shape, [&](std::size_t first, std::size_t count) {
-        all = all + blaming("polygons", [&] {
-                  return cpu.summarize(array.piece(first, count),
-                                       regions != nullptr ? &regions->set : nullptr);
-              });
-    });
-    return all;
 }
 
 } // namespace
 
 void bindPixels(py::module_& module) {
     module.def("fill_poly", fillPoly);
-    module.def("draw", draw);
-    module.def("figures", figures);
-    module.def("totals_on_card", totalsOnCard);
+    module.def("rasterize", rasterize);
     module.def("filter", filter);
-    module.def("filtered_channels", [](const Array& source, py::handle steps) {
-        return blaming("filters",
-                       [&] { return ts::filteredShape(source.shape, fromTexts(steps)).channels; });
-    });
     module.def("find_objects", findObjects);
-    module.def("summarize_array", summarizeArray);
-    module.def("columns", [](bool ofFiles) {
-        py::dict all;
-        for (const ts::ColumnInfo& column : ofFiles ? ts::fileColumns() : ts::columns()) {
-            all[toText(column.name)] = toText(column.help);
-        }
-        return all;
-    });
 }
 
 } // namespace binding

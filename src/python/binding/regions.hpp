@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "card.hpp"
+#include "array.hpp"
 
 namespace binding {
 
@@ -14,23 +14,35 @@ struct Regions {
     /// From anything that the package takes as `polygons`. `rule` is None, or replaces theirs.
     static std::shared_ptr<Regions> of(py::handle polygons, py::handle rule);
 
-    // With the GIL, which they release to rasterize.
-    ts::CpuMask maskFor(ts::Cpu& cpu, const ts::ArrayShape& shape);
-    ts::CudaMask maskFor(const std::shared_ptr<Card>& card, const ts::ArrayShape& shape);
+    /// On the device of those frames. With the GIL, which it releases to rasterize.
+    ts::Mask maskFor(const Array& frames);
 
     const ts::RegionSet set;
 
 private:
-    template <typename Mask> struct Kept {
+    struct Kept {
         int width = 0;
         int height = 0;
-        std::optional<Mask> mask{};
+        std::shared_ptr<Card> card{};
+        std::optional<ts::Mask> mask{};
     };
 
-    Kept<ts::CpuMask> onHost_;
-    Kept<ts::CudaMask> onCard_;
-    std::shared_ptr<Card> card_;
+    Kept onHost_;
+    Kept onCard_;
 };
+
+/// One call's polygons, on the device of its frames.
+struct Placed {
+    /// Vertices that are on the frames' card stay there. `firstFrame` is None, or the number of the
+    /// first of `frames` in its stack.
+    Placed(py::handle polygons, py::handle rule, Array& frames, py::handle firstFrame);
+
+    std::shared_ptr<Regions> regions;
+    std::optional<ts::Mask> mask;
+};
+
+/// Tells the frames where in their stack they are, if the regions need that.
+void setFirstFrame(Array& frames, const ts::RegionSet& regions, py::handle firstFrame);
 
 /// Nothing for None.
 std::optional<ts::FillRule> ruleOf(py::handle rule);

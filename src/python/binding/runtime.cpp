@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <thread>
 
 #include <pthread.h>
@@ -11,10 +12,11 @@ namespace {
 
 int defaultThreads = 0;
 int forks = 0;
+// Taking the GIL from a busy thread costs 5 ms.
+constexpr std::chrono::milliseconds pauseBetweenPolls(50);
 
 void raiseOwn(const char* type, const std::exception& error) {
-    PyErr_SetObject(py::module_::import("texelscope._errors").attr(type).ptr(),
-                    toText(error.what()).ptr());
+    PyErr_SetObject(fromPackage("_errors", type).ptr(), toText(error.what()).ptr());
 }
 
 void translateError(std::exception_ptr thrown) {
@@ -56,14 +58,12 @@ void Notices::warn() const {
         taken.swap(lines_->waiting);
     }
     for (const std::string& line : taken) {
-        py::module_::import("texelscope._errors").attr("notify")(toText(line));
+        fromPackage("_errors", "notify")(toText(line));
     }
 }
 
 void LongCall::poll(const ts::BatchProgress& now, bool last) {
-    // Taking the GIL from a busy thread costs 5 ms.
-    constexpr std::chrono::milliseconds pause(50);
-    if (!last && std::chrono::steady_clock::now() - polled_ < pause) {
+    if (!last && std::chrono::steady_clock::now() - polled_ < pauseBetweenPolls) {
         return;
     }
     unlocked_.withLock([&] {
@@ -78,6 +78,26 @@ void LongCall::poll(const ts::BatchProgress& now, bool last) {
         }
     });
     polled_ = std::chrono::steady_clock::now();
+}
+
+thread_local LongCall* LongCall::innermost_ = nullptr;
+
+void LongCall::lookForSignals() {
+    LongCall* const call = innermost_;
+    if (call == nullptr) {
+        return;
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (call->looked_ == decltype(now){}) {
+        call->looked_ = now;
+    } else if (now - call->looked_ >= pauseBetweenPolls) {
+        call->looked_ = now;
+        call->unlocked_.withLock([] {
+            if (PyErr_CheckSignals() != 0) {
+                throw py::error_already_set();
+            }
+        });
+    }
 }
 
 std::size_t LongCall::framesInPiece(const ts::ArrayShape& shape) {
@@ -95,7 +115,14 @@ ts::Cpu& cpuWith(int threads) {
     // of its threads to join.
     static auto& made = *new std::map<std::pair<int, int>, ts::Cpu>;
     const int wanted = threadsOr(threads);
-    return made.try_emplace({forks, wanted}, ts::CpuOptions{wanted}).first->second;
+    if (const auto found = made.find({forks, wanted}); found != made.end()) {
+        return found->second;
+    }
+    const ts::CpuOptions options{.threads = wanted, .cancelled = [] {
+                                     LongCall::lookForSignals();
+                                     return false;
+                                 }};
+    return made.try_emplace({forks, wanted}, options).first->second;
 }
 
 int forksSoFar() {
@@ -109,6 +136,10 @@ py::str toText(const std::string& bytes) {
 }
 
 std::string fromText(py::handle text) {
+    if (PyUnicode_CheckExact(text.ptr()) && PyUnicode_IS_ASCII(text.ptr())) {
+        return {static_cast<const char*>(PyUnicode_DATA(text.ptr())),
+                static_cast<std::size_t>(PyUnicode_GET_LENGTH(text.ptr()))};
+    }
     return py::isinstance<py::bytes>(text)
                ? text.cast<std::string>()
                : text.attr("encode")("utf-8", "surrogateescape").cast<std::string>();
@@ -122,6 +153,22 @@ std::vector<std::string> fromTexts(py::handle texts) {
     return all;
 }
 
+std::vector<std::string> textsOf(py::handle value, const char* argument) {
+    if (PyUnicode_Check(value.ptr())) {
+        return {fromText(value)};
+    }
+    if (PyList_CheckExact(value.ptr()) || PyTuple_CheckExact(value.ptr())) {
+        const std::span items(PySequence_Fast_ITEMS(value.ptr()),
+                              static_cast<std::size_t>(Py_SIZE(value.ptr())));
+        if (std::ranges::all_of(items, [](PyObject* item) { return PyUnicode_CheckExact(item); })) {
+            std::vector<std::string> all(items.size());
+            std::ranges::transform(items, all.begin(), fromText);
+            return all;
+        }
+    }
+    return fromTexts(fromPackage("_options", "texts")(value, argument));
+}
+
 py::list toTexts(const std::vector<std::string>& lines) {
     py::list all;
     for (const std::string& line : lines) {
@@ -132,6 +179,14 @@ py::list toTexts(const std::vector<std::string>& lines) {
 
 std::string typeNameOf(py::handle value) {
     return Py_TYPE(value.ptr())->tp_name;
+}
+
+py::object fromPackage(const char* module, const char* name) {
+    const py::str full(std::string("texelscope.") + module);
+    // Importing one that is there already takes several times as long.
+    PyObject* known = PyDict_GetItem(PyImport_GetModuleDict(), full.ptr());
+    return known != nullptr ? py::handle(known).attr(name)
+                            : py::module_::import(std::string(full).c_str()).attr(name);
 }
 
 void bindRuntime(py::module_& module) {
@@ -152,7 +207,7 @@ void bindRuntime(py::module_& module) {
 PYBIND11_MODULE(_core, module) {
     using namespace binding;
     for (const auto bind : {bindRuntime, bindCards, bindDlpack, bindArrays, bindRegions, bindPixels,
-                            bindFiles, bindBatches}) {
+                            bindFigures, bindFiles, bindBatches}) {
         bind(module);
     }
 }

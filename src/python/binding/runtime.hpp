@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <pybind11/pybind11.h>
@@ -64,14 +65,21 @@ class LongCall {
 public:
     /// `progress` is None, or takes what is done, the total, the frames and the failures.
     explicit LongCall(py::handle progress, const Notices* notices = nullptr)
-        : progress_(progress), notices_(notices) {}
+        : progress_(progress), notices_(notices), outer_(std::exchange(innermost_, this)) {}
+    ~LongCall() { innermost_ = outer_; }
+    LongCall(const LongCall&) = delete;
+    LongCall& operator=(const LongCall&) = delete;
+
+    /// From within the library's work, on any thread. On a long call's own, it throws for Ctrl+C.
+    static void lookForSignals();
 
     /// Throws what Python raised.
     void poll(const ts::BatchProgress& now, bool last = false);
 
-    /// Calls `work(first, count)` on pieces of a run of frames.
-    template <typename Work> void inPieces(const ts::ArrayShape& shape, const Work& work) {
-        const std::size_t most = framesInPiece(shape);
+    /// Calls `work(first, count)` on pieces of a run of frames, or on the `whole`.
+    template <typename Work>
+    void inPieces(const ts::ArrayShape& shape, const Work& work, bool whole = false) {
+        const std::size_t most = whole || shape.frames < 2 ? shape.frames : framesInPiece(shape);
         std::size_t done = 0;
         do {
             const std::size_t count = std::min(most, shape.frames - done);
@@ -86,9 +94,13 @@ public:
 private:
     static std::size_t framesInPiece(const ts::ArrayShape& shape);
 
+    static thread_local LongCall* innermost_;
+
     py::handle progress_;
     const Notices* notices_;
+    LongCall* outer_;
     std::chrono::steady_clock::time_point polled_{};
+    std::chrono::steady_clock::time_point looked_{};
     Unlocked unlocked_;
 };
 
@@ -114,8 +126,12 @@ template <typename Work> auto blaming(const char* argument, const Work& work) {
 py::str toText(const std::string& bytes);
 std::string fromText(py::handle text);
 std::vector<std::string> fromTexts(py::handle texts);
+/// Of an argument that is one text or several. Throws TypeError, with its name, for anything else.
+std::vector<std::string> textsOf(py::handle value, const char* argument);
 py::list toTexts(const std::vector<std::string>& lines);
 std::string typeNameOf(py::handle value);
+/// A name in one of the package's own modules.
+py::object fromPackage(const char* module, const char* name);
 
 /// Memory that Python sees as a buffer of bytes.
 struct Block {
@@ -135,6 +151,7 @@ void bindCards(py::module_& module);
 void bindDlpack(py::module_& module);
 void bindRegions(py::module_& module);
 void bindPixels(py::module_& module);
+void bindFigures(py::module_& module);
 void bindFiles(py::module_& module);
 void bindBatches(py::module_& module);
 

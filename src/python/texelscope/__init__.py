@@ -9,7 +9,7 @@
 """
 
 from ._core import VERSION as __version__
-from ._cuda import CudaArray
+from ._cuda import CudaArray, free_memory
 from ._errors import DeviceError, FileError, Notice
 from ._files import Stack, images, list_inputs, read
 from ._measure import Measurements, columns, measure, sum
@@ -36,6 +36,7 @@ __all__ = [
     "columns",
     "fill_poly",
     "filter",
+    "free_memory",
     "images",
     "list_inputs",
     "measure",

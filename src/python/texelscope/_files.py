@@ -98,8 +98,8 @@ def read(
 ) -> NDArray[Any]:
     """Reads an image as (H, W) or (H, W, C), with N first for several frames.
 
-    The samples are the stored ones, in RGB order, as uint8, uint16 or float32.
-    Where the file marks samples as missing, they are NaN in float32.
+    The samples are the stored ones, in their own type and in RGB order. Where
+    the file marks integers as missing, they are NaN in floats that hold them.
 
     The options are the command's: `frames` (a slice), `difference`, `orient`,
     `axes`, `nodata`, `pixel_size`, `max_pixels` and `threads`.
@@ -130,10 +130,9 @@ def images(
     [('frames.tar/1.png', (8, 6, 3)), ('frames.tar/2.png', (8, 6, 3))]
     """
     go_on = choice(errors, "errors", "warn", "raise") == "warn"
-    reader = _core.open_inputs(
-        _options.inputs(paths, include, exclude, shard),
-        _options.read_options(**reading),
-    )
+    inputs = _options.inputs(paths, include, exclude, shard)
+    _options.refuse_missing(inputs)
+    reader = _core.open_inputs(inputs, _options.read_options(**reading))
     return each_image(reader, reading, go_on)
 
 

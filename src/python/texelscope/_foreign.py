@@ -13,6 +13,9 @@ from ._options import whole
 HOST_DEVICES = (1, 3)  # DLPack's ordinary and pinned memory.
 CUDA_DEVICES = (2, 13)  # Its device and managed memory.
 LEGACY_STREAM = 1
+READ_ONLY = "is read-only; fill a copy of it"
+HAS_GRADIENTS = "requires gradients; fill a clone of its detach()"
+BFLOAT16 = "|E2"
 
 
 class Described(NamedTuple):
@@ -23,9 +26,11 @@ class Described(NamedTuple):
     shape: Any
     strides: Any  # In bytes. Empty where it is packed.
     typestr: str
-    read_only: bool
+    read_only: str  # Why, or empty.
     card: _core.Card | None = None
-    ordered: bool = True  # Its own library is known to use the card's stream.
+    # Its own library's, which is joined to the card's before and after a call.
+    # Where that is not known, the call waits for its own work.
+    stream: int | None = None
 
 
 def stream_number(stream: Any) -> int:
@@ -37,14 +42,23 @@ def stream_number(stream: Any) -> int:
     return whole(stream, "stream", 0, (1 << 64) - 1) or LEGACY_STREAM
 
 
-def callers_stream(value: Any, device: int, stream: Any) -> int | None:
-    """The one that was named, or else PyTorch's current one for its tensor."""
-    if stream is not None:
-        return stream_number(stream)
+def torchs_stream(value: Any, device: int) -> int | None:
+    """PyTorch's current one, for its own tensors."""
     torch = sys.modules.get("torch")
     if torch and isinstance(value, torch.Tensor):
         return stream_number(torch.cuda.current_stream(device).cuda_stream)
     return None
+
+
+def card_behind(device: int, theirs: int | None, named: Any) -> _core.Card:
+    """On the stream that was named or else theirs, after the work so far."""
+    card = _core.open_card(
+        device,
+        (theirs or LEGACY_STREAM) if named is None else stream_number(named),
+    )
+    if theirs is not None and theirs != card.stream:
+        card.follow(theirs)
+    return card
 
 
 def card_named(device: str, stream: Any) -> _core.Card:
@@ -73,25 +87,33 @@ def from_interface(value: Any, face: dict[str, Any], stream: Any) -> Described:
         device = value.__dlpack_device__()[1]
     else:
         device = _core.card_holding(address) if address else 0
-    known = callers_stream(value, device, stream) or face.get("stream")
+    theirs = torchs_stream(value, device) or face.get("stream")
+    # JAX names no stream, and may still be computing it. DLPack sees to that,
+    # and also has a name for bfloat16.
+    if hasattr(value, "__dlpack__") and (
+        theirs is None or "V" in face["typestr"]
+    ):
+        shared = from_dlpack(value, stream, theirs)
+        return shared._replace(read_only=READ_ONLY) if read_only else shared
+    card = card_behind(device, theirs, stream)
     return Described(
         value,
         address,
         face["shape"],
         face.get("strides") or (),
         face["typestr"],
-        bool(read_only),
-        _core.open_card(device, known or LEGACY_STREAM),
-        known is not None,
+        READ_ONLY * bool(read_only),
+        card,
+        card.stream if theirs is None and stream is not None else theirs,
     )
 
 
-def from_dlpack(value: Any, stream: Any) -> Described:
+def from_dlpack(value: Any, stream: Any, theirs: int | None) -> Described:
     kind, device = value.__dlpack_device__()
-    card, known, request = None, None, {}
+    card, request = None, {}
     if kind in CUDA_DEVICES:
-        known = callers_stream(value, device, stream)
-        card = _core.open_card(device, known or LEGACY_STREAM)
+        theirs = theirs or torchs_stream(value, device)
+        card = card_behind(device, theirs, stream)
         request["stream"] = card.stream
     elif kind not in HOST_DEVICES:
         raise TypeError("it is neither in ordinary memory nor on a CUDA card")
@@ -99,16 +121,23 @@ def from_dlpack(value: Any, stream: Any) -> Described:
         capsule = value.__dlpack__(max_version=(1, 0), **request)
     except TypeError:
         capsule = value.__dlpack__(**request)
-    ordered = card is None or known is not None
-    return Described(capsule, *_core.read_capsule(capsule), card, ordered)
+    address, shape, strides, typestr, fixed = _core.read_capsule(capsule)
+    read_only = READ_ONLY * fixed
+    return Described(
+        capsule, address, shape, strides, typestr, read_only, card, theirs
+    )
 
 
 def from_numpy(value: Any) -> Described:
-    """It may be a copy, so it cannot be written to."""
     array = np.asarray(value)
-    address = array.__array_interface__["data"][0]
     return Described(
-        array, address, array.shape, array.strides, array.dtype.str, True
+        array,
+        array.__array_interface__["data"][0],
+        array.shape,
+        array.strides,
+        BFLOAT16 if array.dtype.name == "bfloat16" else array.dtype.str,
+        # Anything but the array itself may have been copied.
+        "" if array is value and array.flags.writeable else READ_ONLY,
     )
 
 
@@ -127,19 +156,18 @@ def numbers_of(value: Any, name: str) -> NDArray[Any]:
 
 
 def converted(value: Any, name: str) -> NDArray[Any]:
-    """As for a file: uint16 in this machine's byte order, or else float32."""
+    """In this machine's byte order, and of at most 64 bits."""
     array = numbers_of(value, name)
-    if array.dtype.str[1:] == "u2":
-        return array.astype(np.uint16)
+    if array.dtype.itemsize <= 8:
+        return array.astype(array.dtype.newbyteorder("="))
     with np.errstate(all="ignore"):
-        floats = array.astype(np.float32)
-        back = floats.astype(array.dtype)
-    if not np.array_equal(back, array, equal_nan=array.dtype.kind == "f"):
+        doubles = array.astype(np.float64)
+    if not np.array_equal(doubles, array, equal_nan=True):
         notify(
-            f"{name}: its {array.dtype.name} samples are read as float32, "
+            f"{name}: its {array.dtype.name} samples are read as float64, "
             "which changes some of them"
         )
-    return floats
+    return doubles
 
 
 def cuda_interface(value: Any) -> Any:
@@ -153,11 +181,14 @@ def cuda_interface(value: Any) -> Any:
 
 
 def describe(value: Any, name: str, stream: Any) -> Described:
+    if getattr(value, "requires_grad", False):
+        detached = describe(value.detach(), name, stream)
+        return detached._replace(read_only=HAS_GRADIENTS)
     try:
         if face := cuda_interface(value):
             return from_interface(value, face, stream)
         if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
-            return from_dlpack(value, stream)
+            return from_dlpack(value, stream, None)
         if hasattr(value, "__array__") or hasattr(
             value, "__array_interface__"
         ):

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, KeysView, Sequence
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _cuda, _options
-from ._options import Rule, Texts, thread_count
-from ._progress import Watcher, reporting
-from ._region_files import regions_of
+from ._options import Rule, Texts
+from ._progress import Watcher, reporting, watched
+from ._region_files import polygons_for, read_regions
 from ._regions import Polygons, Regions
 
 USUAL = ("count", "sum", "mean", "min", "max", "stddev")
@@ -18,7 +20,7 @@ Table = dict[str, NDArray[Any]]
 
 
 def columns() -> dict[str, str]:
-    """What each column means. The last four are only for files.
+    """What each column means. The last few are only for files.
 
     >>> "median" in ts.columns()
     True
@@ -39,6 +41,9 @@ class Measurements:
 
     __module__ = "texelscope"
 
+    # An array's are made into Python's values only as they are asked for.
+    _found: _core.Found | None = None
+
     def __init__(
         self,
         figures: dict[str, Any],
@@ -47,8 +52,25 @@ class Measurements:
     ) -> None:
         self._figures = figures
         self._labels = labels or {}
-        #: A line for each file that could not be read.
         self.failures = list(failures)
+
+    @cached_property
+    def _figures(self) -> dict[str, Any]:
+        assert self._found is not None
+        return {name: self._found.get(name) for name in self._found.names()}
+
+    @cached_property
+    def _labels(self) -> dict[str, Sequence[Any]]:
+        assert self._found is not None
+        return self._found.labels()
+
+    @cached_property
+    def failures(self) -> list[str]:
+        """A line for each file that could not be read."""
+        return []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Measurements, (self._figures, self._labels, self.failures)
 
     @classmethod
     def _joined(cls, parts: Sequence["Measurements"]) -> "Measurements":
@@ -61,11 +83,16 @@ class Measurements:
         }
         labels = dict(parts[0]._labels)
         if labels:
-            labels["frame"] = range(len(next(iter(figures.values()))))
+            labels["frame"] = [
+                frame for part in parts for frame in part._labels["frame"]
+            ]
         failures = [line for part in parts for line in part.failures]
         return cls(figures, labels, failures)
 
     def __getitem__(self, column: str) -> Any:
+        if self._found is not None:
+            if (figure := self._found.get(column)) is not None:
+                return figure
         if column in self._labels:
             return np.array(self._labels[column])
         return self._figures[column]
@@ -108,59 +135,50 @@ class Measurements:
         return f"<Measurements {self.shape}: {', '.join(self.keys())}>"
 
 
+@lru_cache(maxsize=64)
+def names_in(listed: str) -> tuple[str, ...]:
+    return tuple(name.strip().lower() for name in listed.split(","))
+
+
 def column_names(given: "Texts | None") -> Sequence[str]:
     if given is None:
         return USUAL
-    listed = _options.texts(given, "columns")
-    names = [
-        name.strip().lower() for each in listed for name in each.split(",")
-    ]
-    if not names:
+    if isinstance(given, str):
+        return names_in(given)
+    if not (listed := _options.texts(given, "columns")):
         raise ValueError("columns is empty")
-    return names
+    return names_in(",".join(listed))
 
 
-def split_columns(values: Any, names: Sequence[str], integers: bool) -> Table:
-    """Whole numbers are exact as doubles: a frame's sum is under 2^46."""
+def split_columns(
+    values: Any, remainders: Any, names: Sequence[str], integers: bool
+) -> Table:
+    """A column that no double or int64 holds has Python's own numbers."""
     by_row = np.frombuffer(values, np.float64).reshape(-1, len(names))
+    rests = np.frombuffer(remainders, np.int64).reshape(-1, len(names))
     whole = ("count", "nonzero", "sum") if integers else ("count", "nonzero")
-    return {
-        name: by_row[:, index].astype(
-            np.int64 if name in whole else np.float64
-        )
-        for index, name in enumerate(names)
-    }
+    table = {}
+    for index, name in enumerate(names):
+        column, rest = by_row[:, index], rests[:, index]
+        if name in whole and (np.abs(column) < 2.0**63).all():
+            table[name] = column.astype(np.int64) + (rest if rest.size else 0)
+        elif name in whole or rest.any():
+            exact = zip_longest(column.tolist(), rest.tolist(), fillvalue=0)
+            table[name] = np.array(
+                [int(a) + b if b or name in whole else a for a, b in exact],
+                object,
+            )
+        else:
+            table[name] = column.copy()
+    return table
 
 
-def figures_of(
-    frames: _core.Array,
-    regions: _core.Regions | None,
-    names: Sequence[str],
-    shape: tuple[int, ...],
-    threads: int | None,
-    progress: Watcher,
-    ddof: int = 0,
-    pixel: tuple[float, float] = (1, 1),
-) -> dict[str, Any]:
-    """On the host or on the card, wherever the frames are."""
-    card = frames.card
-    if card is not None:
-        lacking = [repr(name) for name in names if name not in _cuda.FIELDS]
-        lacking += ["ddof"] * (ddof > 0 and "stddev" in names)
-        if not lacking and (
-            found := _cuda.totals(frames, regions, names, shape)
-        ):
-            return found
-        frames.use_on_host(f"kernel for {', '.join(lacking) or 'this layout'}")
-    with reporting(progress) as report:
-        values = _core.figures(
-            frames, regions, names, ddof, *pixel, thread_count(threads), report
-        )
-    flat = split_columns(values, names, frames.dtype != "float32")
-    return {
-        name: _cuda.place(column.reshape(shape), card)
-        for name, column in flat.items()
-    }
+def marks_pixels(polygons: Any) -> bool:
+    """Whether it is a mask or labels. Vertices end in an axis of x and y."""
+    shape = getattr(polygons, "shape", None)
+    if shape is None or isinstance(polygons, Regions) or len(shape) < 2:
+        return False
+    return shape[-1] != 2 or "bool" in str(polygons.dtype)
 
 
 def sum(
@@ -174,18 +192,13 @@ def sum(
     """Sums over H and W. The result has the axes N and C, if the array does.
 
     `axes` names the array's, such as "NHW" or "NCHW". Without it they are HW,
-    HWC with up to four channels, NHW or NHWC. Integers give exact int64.
-    Floats give float64, and leave NaN out.
+    HWC with up to four channels, NHW or NHWC. Integers give exact int64, or
+    past that Python's own. Floats give float64, and leave NaN out.
 
     >>> ts.sum(np.ones((3, 4, 5), np.uint8), axes="NHW")
     array([20, 20, 20])
     """
-    frames = _core.Array(array, "array", axes, stream, True)
-    count, _, _, channels = frames.shape
-    letters = frames.axes
-    shape = (count,) * ("N" in letters) + (channels,) * ("C" in letters)
-    sums = figures_of(frames, None, ["sum"], shape, threads, progress)["sum"]
-    return sums[()] if isinstance(sums, np.ndarray) else sums
+    return watched(progress, _core.sum, array, axes, threads, stream)
 
 
 def measure(
@@ -193,8 +206,11 @@ def measure(
     polygons: "Polygons | _options.Path | None" = None,
     rule: Rule = None,
     *,
+    mask: Any = None,
+    labels: Any = None,
     columns: "Texts | None" = None,
     axes: str | None = None,
+    first_frame: int | None = None,
     ddof: int = 0,
     pixel_size: Any = None,
     threads: int | None = None,
@@ -215,15 +231,34 @@ def measure(
     array([[ 2.5],
            [12.5]])
 
+    In place of polygons, `mask` is one region, where it is not zero. `labels`
+    has one for each value but 0 that occurs, and `result["region"]` names
+    them. Either is (H, W), or has a frame for each of the array's.
+
+    >>> ts.measure(image, labels=image // 8 * 7)["mean"]
+    array([[11.5]])
+
     Given paths in place of an array, it takes the options of `summary`, and
     the columns are flat, as the command's are.
 
     >>> ts.measure("frames", "zones.json", columns="mean")
     <Measurements (6,): file, frame, region, channel, mean>
     """
-    names = column_names(columns)
-    ddof = _options.whole(ddof, "ddof")
-    if not _options.is_array(array):
+    if polygons is not None or (mask is not None and labels is not None):
+        if mask is not None or labels is not None:
+            raise ValueError("polygons, mask and labels exclude each other")
+        if marks_pixels(polygons):
+            labels, polygons = polygons, None
+    plain = type(array) is np.ndarray and array.ndim > 1
+    if not plain and not _options.is_array(array):
+        if _options.is_path(mask):
+            for_files["mask"] = mask
+        elif mask is not None:
+            polygons = Regions.from_labels(np.nan_to_num(mask) != 0)
+        elif labels is not None:
+            polygons = Regions.from_labels(labels)
+        if first_frame is not None:
+            raise TypeError("first_frame is for an array, not for files")
         batch = _options.batch(
             array,
             polygons,
@@ -233,26 +268,29 @@ def measure(
             threads=threads,
             **for_files,
         )
-        names = () if columns is None else names
+        _options.refuse_missing(batch.inputs)
+        ddof = _options.whole(ddof, "ddof")
+        names = () if columns is None else column_names(columns)
         return measure_files(batch, names, ddof, progress)
-    _options.refuse_for_arrays(for_files)
-    frames = _core.Array(array, "array", axes, stream, True)
-    pixel = (1, 1) if pixel_size is None else _options.pixel_sides(pixel_size)
-    labels: dict[str, Sequence[Any]] = {}
-    if "N" in frames.axes:
-        labels["frame"] = range(frames.shape[0])
-    regions = regions_of(polygons, rule, frames)
-    if isinstance(polygons, Regions):
-        labels["region"] = polygons._names
-    elif regions is not None:
-        numbered = enumerate(regions.names(), 1)
-        labels["region"] = [name or str(number) for number, name in numbered]
-    labels["channel"] = range(frames.shape[3])
-    shape = tuple(map(len, labels.values()))
-    found = figures_of(
-        frames, regions, names, shape, threads, progress, ddof, pixel
+    if for_files:
+        _options.refuse_for_arrays(for_files)
+    if polygons is not None:
+        polygons = polygons_for(polygons, rule, array, axes)
+    elif mask is not None and type(mask) is not np.ndarray:
+        if _options.is_path(mask):
+            polygons, mask = read_regions(mask, mask=True), None
+    sizes = None
+    if ddof != 0 or pixel_size is not None:
+        sides = _options.pixel_sides(1 if pixel_size is None else pixel_size)
+        sizes = _options.whole(ddof, "ddof"), *sides
+    result = object.__new__(Measurements)
+    result._found = watched(
+        progress, _core.measure, array, polygons, rule,
+        labels if mask is None else mask, mask is not None,
+        None if columns is None else column_names(columns), sizes, axes,
+        first_frame, threads, stream,
     )
-    return Measurements(found, labels)
+    return result
 
 
 def measure_files(
@@ -260,7 +298,7 @@ def measure_files(
 ) -> Measurements:
     with reporting(progress) as report:
         found = _core.measure_files(batch, names, ddof, report)
-    names, listed, rows, values, integers, failures = found
+    names, listed, rows, values, remainders, integers, failures = found
     texts = np.array(listed, object)
     file, frame, region, channel, unit = (
         np.frombuffer(rows, np.intp).reshape(-1, 5).T
@@ -270,7 +308,7 @@ def measure_files(
         "frame": frame.astype(np.int64),
         "region": texts[region],
         "channel": channel.astype(np.int64),
-        **split_columns(values, names, integers),
+        **split_columns(values, remainders, names, integers),
     }
     if "unit" in names:
         table["unit"] = texts[unit]

@@ -258,6 +258,17 @@ def batch(
     )
 
 
+def refuse_missing(given: Inputs) -> None:
+    """A path that was mistyped must not pass for an empty data set."""
+    start = 0
+    while (end := given.paths.find(b"\0", start)) >= 0:
+        if os.path.lexists(given.paths[start:end]):
+            return
+        start = end + 1
+    if given.paths:
+        existing(given.paths[:given.paths.index(b"\0")], "paths")
+
+
 def refuse_for_arrays(options: dict[str, Any]) -> None:
     if options:
         names = ", ".join(options)

@@ -4,12 +4,12 @@ import re
 from typing import Any, Literal, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _core, _cuda
-from ._foreign import card_named, numbers_of
-from ._options import Rule, Texts, choice, text, texts, thread_count
-from ._progress import Watcher, reporting
+from ._foreign import card_named, converted, numbers_of
+from ._options import Rule, Texts, choice, text
+from ._progress import Watcher, watched
 from ._regions import Polygons, Regions, frame_size
 
 Image = TypeVar("Image")
@@ -23,17 +23,21 @@ def fill_poly(
     *,
     axes: str | None = None,
     outside: bool = False,
-    alpha: bool = True,
+    alpha: bool | None = None,
+    first_frame: int | None = None,
     stream: Any = None,
 ) -> Image:
     """Fills the polygons in every frame, in place, and returns `image`.
 
     Each polygon is an (n, 2) array of x and y, and they never cancel each
     other. `rule` is "opencv", "center" or "coco". Unless it is given, regions
-    keep their own, and arrays get "opencv", the pixels of `cv2.fillPoly`.
+    keep their own, and arrays get "opencv": what `cv2.fillPoly` draws for each
+    polygon by itself, on a canvas that holds all of it. A `Region` has holes.
 
-    `value` is one number, or one for each channel. One number keeps a second
-    or fourth channel, unless `alpha` is False.
+    `value` is one number, or one for each channel. One number makes alpha
+    opaque. Only uint8 and uint16 with four channels last have alpha, unless
+    `alpha` says otherwise. For regions that follow frames, `first_frame` is
+    the number in their stack of this array's first.
 
     >>> image = np.zeros((3, 4), np.uint8)
     >>> ts.fill_poly(image, [[(0, 0), (2, 0), (0, 2)]], 9)
@@ -41,32 +45,24 @@ def fill_poly(
            [9, 9, 0, 0],
            [9, 0, 0, 0]], dtype=uint8)
     """
-    outside, alpha = bool(outside), bool(alpha)
+    options = rule, axes, bool(outside)
     if not _core.fill_poly(
-        image, polygons, value, rule, axes, outside, alpha, stream
+        image, polygons, value, *options, alpha, first_frame, stream
     ):
-        # The engine has no such samples, so it marks where each value goes.
+        # The library has no such samples, so it fills a copy.
         target = numbers_of(image, "image")
         if not target.flags.writeable:
             raise ValueError("image cannot be written through NumPy")
-        values = samples_of(value, target.dtype)
-        marks = np.zeros(target.shape, np.uint16)
-        numbers = range(1, len(values) + 1)
+        filled = converted(np.zeros_like(target), "image")
+        inside = np.zeros(target.shape, bool)
         _core.fill_poly(
-            marks, polygons, numbers, rule, axes, outside, alpha, None
+            filled, polygons, value, *options, alpha, first_frame, None
         )
-        for number, sample in zip(numbers, values):
-            np.copyto(target, sample, where=marks == number)
+        _core.fill_poly(
+            inside, polygons, 1, *options, False, first_frame, None
+        )
+        np.copyto(target, filled, where=inside)
     return image
-
-
-def samples_of(value: ArrayLike, dtype: "np.dtype[Any]") -> NDArray[Any]:
-    given = numbers_of(value, "value").ravel()
-    with np.errstate(all="ignore"):
-        samples = given.astype(dtype)
-    if dtype.kind != "f" and samples.tolist() != given.tolist():
-        raise ValueError(f"value is {value!r}, which {dtype.name} cannot hold")
-    return samples
 
 
 def rasterize(
@@ -81,8 +77,9 @@ def rasterize(
     """Draws regions in a new array of that height and width.
 
     "union" is a boolean (H, W), and "instances" a boolean (N, H, W). "labels"
-    is a uint16 (H, W) of each region's number from 1, where a later one wins;
-    past 65,535 regions it is int32. On "cuda" or "cuda:N" it is a `CudaArray`.
+    is a uint16 (H, W) of each region's own number, or else its place from 1,
+    where a later one wins; past 65,535 it is int32 or int64. On "cuda" or
+    "cuda:N" it is a `CudaArray`.
 
     >>> left = [(0, 0), (2, 0), (2, 2), (0, 2)]
     >>> right = [(1, 0), (3, 0), (3, 1), (1, 1)]
@@ -90,24 +87,23 @@ def rasterize(
     array([[1, 2, 2, 0],
            [1, 1, 0, 0]], dtype=uint16)
     """
-    size: tuple[int, ...] = frame_size(shape, "shape")
+    size = frame_size(shape, "shape")
     choice(output, "output", "union", "instances", "labels")
     where = str(device)
     if where != "cpu" and not re.fullmatch("cuda(:[0-9]+)?", where):
         raise ValueError(f"device must be 'cpu' or 'cuda[:N]', not {device!r}")
-    regions = _core.as_regions(polygons, rule)
     card = None if where == "cpu" else card_named(where, stream)
-    if output == "labels" and len(regions) > 0xFFFF:
-        wide = np.zeros(size, np.float32)
-        _core.draw(_core.Array(wide, "", "HW", None, True), regions, output)
-        return _cuda.place(wide.astype(np.int32), card)
-    axes = "HW"
-    if output == "instances":
-        size, axes = (len(regions), *size), "NHW"
-    dtype = "uint16" if output == "labels" else "bool"
-    mask = _cuda.empty_on(card, size, dtype) if card else np.zeros(size, dtype)
-    _core.draw(_core.Array(mask, "shape", axes, None, True), regions, output)
-    return mask
+
+    def make(regions: int, highest: int) -> Any:
+        lengths = (regions, *size) if output == "instances" else size
+        wide = "int32" if highest < 1 << 31 else "int64"
+        labels = "uint16" if highest <= 0xFFFF else wide
+        dtype = labels if output == "labels" else "bool"
+        if card is None:
+            return np.zeros(lengths, dtype)
+        return _cuda.empty_on(card, lengths, dtype)
+
+    return _core.rasterize(polygons, rule, *size, card, output, make)
 
 
 def filter(
@@ -117,7 +113,8 @@ def filter(
     rule: Rule = None,
     *,
     axes: str | None = None,
-    alpha: bool = True,
+    alpha: bool | None = None,
+    first_frame: int | None = None,
     threads: int | None = None,
     progress: Watcher = False,
     stream: Any = None,
@@ -126,30 +123,16 @@ def filter(
 
     Each is written as for `texelscope filter -f`. With `polygons`, only the
     pixels inside them change. Otherwise "gray" drops the C axis. Channels are
-    RGB, and a second or fourth passes through unless `alpha` is False.
+    RGB. `alpha` and `first_frame` are as for `fill_poly`.
 
     >>> image = np.array([[10, 200]], np.uint8)
     >>> ts.filter(image, ["invert", "scale:factor=0.2"])
     array([[49, 11]], dtype=uint8)
     """
-    source = _core.Array(array, "array", axes, stream, bool(alpha))
-    chain = texts(filters, "filters")
-    regions = None if polygons is None else _core.as_regions(polygons, rule)
-    lengths = dict(zip("NHWC", source.shape))
-    letters = source.axes
-    channels = _core.filtered_channels(source, chain)
-    if regions is None and channels != lengths["C"]:
-        lengths["C"] = channels
-        letters = letters if channels > 1 else letters.replace("C", "")
-    result = np.empty([lengths[letter] for letter in letters], source.dtype)
-    # A filter makes any byte of a boolean's 0 and 1.
-    result = result.view(np.uint8) if source.dtype == "bool" else result
-    target = _core.Array(result, "array", letters, None, bool(alpha))
-    source.use_on_host("filters")
-    with reporting(progress) as report:
-        count = thread_count(threads)
-        _core.filter(source, chain, target, regions, count, report)
-    return _cuda.place(result, source.card)
+    return watched(
+        progress, _core.filter, array, filters, polygons, rule, axes, alpha,
+        first_frame, threads, stream,
+    )
 
 
 def objects(
@@ -157,7 +140,7 @@ def objects(
     method: str = "otsu",
     *,
     axes: str | None = None,
-    alpha: bool = True,
+    alpha: bool | None = None,
     stream: Any = None,
     **keys: float | str,
 ) -> Regions:
@@ -172,12 +155,8 @@ def objects(
     >>> ts.measure(image, cells, columns="area")["area"][:, 0]
     array([ 6., 16.])
     """
-    frame = _core.Array(array, "array", axes, stream, bool(alpha))
-    if frame.shape[0] != 1:
-        raise ValueError(f"array has {frame.shape[0]} frames; give one")
     spec = text(method, "method")
     for key, value in keys.items():
         shown = int(value) if isinstance(value, bool) else value
         spec += f"{',' if ':' in spec else ':'}{key}={shown}"
-    frame.use_on_host("finder of objects")
-    return Regions._of(_core.find_objects(frame, spec))
+    return Regions._of(_core.find_objects(array, spec, axes, alpha, stream))

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 
 class Progress(NamedTuple):
@@ -22,6 +22,7 @@ class Progress(NamedTuple):
 
 Watcher: TypeAlias = "bool | Callable[[Progress], object] | None"
 Report: TypeAlias = "Callable[[int, int, int, int], object] | None"
+Result = TypeVar("Result")
 
 
 class Line:
@@ -64,3 +65,14 @@ def reporting(progress: Watcher) -> Iterator[Report]:
     finally:
         if isinstance(watch, Line) and watch.text:
             watch.show("\n")
+
+
+def watched(
+    progress: Watcher, work: Callable[..., Result], *arguments: Any
+) -> Result:
+    """Calls `work` with a Report after its arguments."""
+    if progress is False:
+        # A context manager takes longer than the work on a small frame.
+        return work(*arguments, None)
+    with reporting(progress) as report:
+        return work(*arguments, report)

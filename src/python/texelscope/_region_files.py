@@ -19,8 +19,7 @@ def target_of(image: Any, frame: Any) -> tuple[bytes, int, int, int, int]:
     elif isinstance(image, (tuple, list)):
         height, width = frame_size(image, "image")
     elif image is not None:
-        array = _core.Array(image, "image", None, None, True)
-        count, height, width, _ = array.shape
+        _, count, height, width = _core.describe_array(image, "image", None)
     if frame is None:
         return path, height, width, 0, 0
     if not count:
@@ -95,9 +94,9 @@ def read_regions(
 
     `image` is a path, which also picks the image's entry from a COCO file or
     a folder; or an array, or (height, width). `frame` picks a plane of a label
-    stack. With `mask`, the file is a mask image, and so one region. The other
-    options are the command's: `rule`, `rescale`, `fractions`, `shapes`,
-    `region_columns` and `ignore_folders`.
+    stack, or the shapes on one frame of a video. With `mask`, the file is a
+    mask image, and so one region. The other options are the command's: `rule`,
+    `rescale`, `fractions`, `shapes`, `region_columns` and `ignore_folders`.
 
     >>> ts.read_regions("zones.json", image="frames/1.png")
     <Regions: 'door' (1)>
@@ -105,13 +104,12 @@ def read_regions(
     return RegionFile(path, **options).regions_for(image, frame)
 
 
-def regions_of(
-    polygons: Any, rule: Rule, frames: _core.Array
-) -> _core.Regions | None:
-    """For an array, from polygons or the path of a region file."""
-    if is_path(polygons):
-        polygons = read_regions(polygons, frames.shape[1:3], rule=rule)
-    return None if polygons is None else _core.as_regions(polygons, rule)
+def polygons_for(polygons: Any, rule: Rule, array: Any, axes: Any) -> Any:
+    """They may be the path of a region file, which is read for that array."""
+    if not is_path(polygons):
+        return polygons
+    size = _core.describe_array(array, "array", axes)[2:]
+    return read_regions(polygons, size, rule=rule)
 
 
 def write_regions(

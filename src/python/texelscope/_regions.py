@@ -1,8 +1,8 @@
 """Regions as values."""
 
+import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import Any, TypeAlias, overload
+from typing import Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,11 +35,58 @@ def run_bytes(runs: ArrayLike | None) -> bytes:
     return given.astype(np.int32).tobytes()
 
 
+class Fields(NamedTuple):
+    """All of a region, as the extension takes and gives it."""
+
+    parts: Any
+    name: str
+    rule: Rule
+    runs: bytes
+    color: int | None
+    position: tuple[int, ...]
+    id: str
+    class_id: str
+    image_id: str
+    score: float | None
+    number: int
+    crowd: bool
+    frame: int | None
+    # The keys of each moving part: frame, kind, rings, runs, turn, outside.
+    tracks: Any = ()
+
+
+def id_text(given: Any, name: str) -> str:
+    if given is None or isinstance(given, str):
+        return given or ""
+    return str(whole(given, name, -(1 << 64), 1 << 64))
+
+
+def id_of(stored: str) -> int | str | None:
+    """A file may hold a number or a word."""
+    if re.fullmatch("0|-?[1-9][0-9]{0,30}", stored):
+        return int(stored)
+    return stored or None
+
+
+def rings_of(buffers: Iterable[Any]) -> list[NDArray[np.float64]]:
+    return [np.frombuffer(ring, np.float64).reshape(-1, 2) for ring in buffers]
+
+
+def region_of(fields: Fields) -> "Region":
+    region = Region.__new__(Region)
+    region._native = _core.make_region(fields)
+    return region
+
+
 class Region:
     """The union of its parts and its runs of pixels. It never changes.
 
     A part is a list of rings, filled even-odd, which gives holes. A run is a
     row of y, the first x and the x past the last.
+
+    Its ids, `score` and `crowd` are kept for the files that it is written to.
+    `number` is its value in a label image. With a `frame`, or as a file's
+    track, it has pixels only on its own frames of a stack.
 
     >>> outer = [(0, 0), (10, 0), (10, 10), (0, 10)]
     >>> hole = [(2, 2), (8, 2), (8, 8), (2, 8)]
@@ -58,15 +105,42 @@ class Region:
         runs: ArrayLike | None = None,
         color: int | None = None,
         position: tuple[int, int, int, int] = (0, 0, 0, 0),
+        *,
+        id: int | str | None = None,
+        class_id: int | str | None = None,
+        image_id: int | str | None = None,
+        score: float | None = None,
+        number: int | None = None,
+        crowd: bool = False,
+        frame: int | None = None,
     ) -> None:
         c, z, t, plane = (whole(place, "position") for place in position)
-        self._native = _core.make_region(
+        fields = Fields(
+            parts,
             text(name, "name"),
             rule,
-            parts,
             run_bytes(runs),
             None if color is None else whole(color, "color", 0, 0xFFFFFF),
             (c, z, t, plane),
+            id_text(id, "id"),
+            id_text(class_id, "class_id"),
+            id_text(image_id, "image_id"),
+            None if score is None else float(score),
+            0 if number is None else whole(number, "number", 1, (1 << 63) - 1),
+            bool(crowd),
+            None if frame is None else whole(frame, "frame"),
+        )
+        self._native = _core.make_region(fields)
+
+    @property
+    def _fields(self) -> Fields:
+        fields = Fields(*self._native.describe(0))
+        return fields._replace(
+            parts=[rings_of(part) for part in fields.parts],
+            tracks=[
+                [(*key[:2], rings_of(key[2]), *key[3:]) for key in track]
+                for track in fields.tracks
+            ],
         )
 
     @property
@@ -75,28 +149,60 @@ class Region:
 
     @property
     def rule(self) -> str:
-        return self._native.describe(0)[1]
+        return str(self._fields.rule)
 
     @property
     def parts(self) -> list[list[NDArray[np.float64]]]:
         """Copies of the rings, each of shape (n, 2)."""
-        return [
-            [np.frombuffer(ring, np.float64).reshape(-1, 2) for ring in part]
-            for part in self._native.describe(0)[2]
-        ]
+        return list(self._fields.parts)
 
     @property
     def runs(self) -> NDArray[np.int32]:
-        runs = self._native.describe(0)[3]
+        runs = bytearray(self._fields.runs)
         return np.frombuffer(runs, np.int32).reshape(-1, 3)
 
+    @property
+    def id(self) -> int | str | None:
+        return id_of(self._fields.id)
+
+    @property
+    def class_id(self) -> int | str | None:
+        return id_of(self._fields.class_id)
+
+    @property
+    def image_id(self) -> int | str | None:
+        return id_of(self._fields.image_id)
+
+    @property
+    def score(self) -> float | None:
+        return self._fields.score
+
+    @property
+    def number(self) -> int | None:
+        return self._fields.number or None
+
+    @property
+    def crowd(self) -> bool:
+        return self._fields.crowd
+
+    @property
+    def frame(self) -> int | None:
+        """The one frame that it is on. None for all of them, or a track."""
+        return self._fields.frame
+
     def __reduce__(self) -> tuple[Any, ...]:
-        name, rule, _, _, color, position = self._native.describe(0)
-        return Region, (self.parts, name, rule, self.runs, color, position)
+        return region_of, (self._fields,)
 
     def _key(self) -> tuple[Any, ...]:
-        rings = tuple(tuple(r.tobytes() for r in part) for part in self.parts)
-        return self.name, self.rule, rings, self.runs.tobytes()
+        """Its name and its pixels, on each frame."""
+        own = self._fields
+        rings = tuple(tuple(r.tobytes() for r in part) for part in own.parts)
+        keys = tuple(
+            (*key[:2], *(ring.tobytes() for ring in key[2]), *key[3:])
+            for track in own.tracks
+            for key in track
+        )
+        return own.name, own.rule, rings, own.runs, own.frame, keys
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Region) and self._key() == other._key()
@@ -151,34 +257,29 @@ class Regions(Sequence[Region]):
 
     @classmethod
     def from_labels(cls, labels: ArrayLike) -> "Regions":
-        """One region for each value but 0, named by it. A mask has one.
+        """One region for each value but 0, named and numbered by it.
 
         >>> ts.Regions.from_labels([[0, 7, 7], [3, 0, 7]]).names
         ['3', '7']
         """
-        image = np.asarray(labels)
-        if image.dtype.kind not in "biu":
+        listed = isinstance(labels, (list, tuple))
+        image: Any = np.asarray(labels) if listed else labels
+        if getattr(getattr(image, "dtype", None), "kind", "i") not in "biu":
             raise TypeError(f"labels must be integers, not {image.dtype}")
-        height, width = frame_size(image.shape, "the shape of labels")
-        edges = np.ones(image.shape, bool)
-        edges[:, 1:] = image[:, 1:] != image[:, :-1]
-        starts = np.flatnonzero(edges)
-        y, x = np.divmod(starts, width)
-        runs = np.stack([y, x, x + np.diff(starts, append=image.size)], axis=1)
-        values = image[y, x]
-        order = np.argsort(values, kind="stable")
-        names, firsts = np.unique(values[order], return_index=True)
-        groups = zip(names, np.split(runs[order], firsts[1:]))
-        found = [Region(name=str(int(n)), runs=own) for n, own in groups if n]
-        return cls(found, shape=(height, width))
+        return cls._of(_core.regions_from_labels(image))
 
-    @cached_property
-    def _names(self) -> tuple[str, ...]:
-        return tuple(self._native.names())
+    def on_frame(self, frame: int) -> "Regions":
+        """Those that are on that frame of their stack, as they are there.
+
+        >>> boxes = [ts.Region([[[(0, 0), (n, n)]]], frame=n) for n in (1, 2)]
+        >>> ts.Regions(boxes).on_frame(2).names
+        ['2']
+        """
+        return Regions._of(self._native.on_frame(whole(frame, "frame")))
 
     @property
     def names(self) -> list[str]:
-        return list(self._names)
+        return self._native.names()
 
     @property
     def shape(self) -> tuple[int, int] | None:

@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 from . import _core, _options
 from ._errors import notify
 from ._options import Path, Rule, path_bytes, whole
-from ._progress import Watcher, reporting
-from ._region_files import regions_of
+from ._progress import Watcher, reporting, watched
+from ._region_files import polygons_for
 from ._regions import Polygons
 
 NAMING = ("region", "type", "channel")
 FIGURES = ("frames", "count", "sum", "mean", "min", "max", "stddev")
-FULL_SCALE = {"uint8": 255, "uint16": 65535, "float32": 1}
+
+
+def full_scale(dtype: str) -> float:
+    return 1 if "float" in dtype else 2.0 ** np.iinfo(dtype).bits - 1
 
 
 class Summary:
@@ -77,7 +80,7 @@ class Summary:
             for index, name in enumerate(NAMING + FIGURES)
         }
         if normalize:
-            scale = np.array([FULL_SCALE[kind] for kind in table["type"]])
+            scale = np.array([full_scale(kind) for kind in table["type"]])
             for name in FIGURES[2:]:
                 table[name] = table[name].astype(np.float64) / scale
         return table
@@ -174,7 +177,8 @@ class Summary:
 def as_array(values: list[Any]) -> NDArray[Any]:
     """NumPy would round an integer past int64, or cut a name's last null."""
     exact = any(
-        isinstance(value, str) or (isinstance(value, int) and value >= 1 << 63)
+        isinstance(value, str)
+        or (isinstance(value, int) and value.bit_length() > 63)
         for value in values
     )
     return np.array(values, object if exact else None)
@@ -194,7 +198,8 @@ def summary(
 
     Regions pool by name. For files, `polygons` may be the path of a region
     file, which is matched to each input. A bad file is a warning and a line
-    of `failures`, and the rest are done, unless `errors` is "raise".
+    of `failures`, and the rest are done, unless `errors` is "raise". If none
+    of the paths exists, that is an error.
 
     Each option of the command is a keyword, as `region_columns` is for
     `--region-columns`. `filters` is a list of steps, `shard` is a pair, and
@@ -209,16 +214,17 @@ def summary(
         batch = _options.batch(
             paths, polygons, rule, axes=axes, threads=threads, **for_files
         )
+        _options.refuse_missing(batch.inputs)
         with reporting(progress) as report:
             return Summary._of(*_core.summarize_files(batch, report))
-    alpha = bool(for_files.pop("alpha", True))
-    stream = for_files.pop("stream", None)
+    alpha, first_frame, stream = (
+        for_files.pop(key, None) for key in ("alpha", "first_frame", "stream")
+    )
     _options.refuse_for_arrays(for_files)
-    frames = _core.Array(paths, "paths", axes, stream, alpha)
-    regions = regions_of(polygons, rule, frames)
-    count = _options.thread_count(threads)
-    frames.use_on_host("kernel for summaries")
-    with reporting(progress) as report:
-        return Summary._of(
-            _core.summarize_array(frames, regions, count, report)
+    polygons = polygons_for(polygons, rule, paths, axes)
+    return Summary._of(
+        watched(
+            progress, _core.summarize_array, paths, polygons, rule, axes,
+            alpha, first_frame, threads, stream,
         )
+    )

@@ -184,10 +184,21 @@ def summarize_files(request: Request, *part: Any) -> Noticed[Summary]:
     )
 
 
-def summarize_block(request: Request, block: Any) -> Noticed[Summary]:
+def block_options(request: Request, first: int) -> dict[str, Any]:
+    """For the frames from that one on."""
+    if "N" not in request.options["axes"]:
+        return request.options
+    first += request.options.get("first_frame") or 0
+    return request.options | {"first_frame": first}
+
+
+def summarize_block(
+    request: Request, block: Any, first: int
+) -> Noticed[Summary]:
+    options = block_options(request, first)
     with keeping_notices() as lines:
         result = _summary.summary(
-            block, request.polygons, request.rule, **request.options
+            block, request.polygons, request.rule, **options
         )
     return Noticed(result, lines)
 
@@ -209,15 +220,14 @@ def measure_block(
 ) -> Noticed[Measurements]:
     with keeping_notices() as lines:
         result = _measure.measure(
-            block,
+            # One that arrives misaligned would be summed in another order.
+            np.require(block, requirements="A"),
             request.polygons,
             request.rule,
             columns=columns,
             ddof=ddof,
-            **request.options,
+            **block_options(request, first),
         )
-    if "frame" in result._labels:
-        result._labels["frame"] = range(first, first + result.shape[0])
     return Noticed(result, lines)
 
 
@@ -239,6 +249,7 @@ def parts_of_files(
         if whole_set or name in ("baseline", "interval"):
             raise ValueError(f"{name} runs through all inputs, so no task "
                              "could do a part of it; call ts.measure")
+    _options.refuse_missing(batch.inputs)
     if files_per_task is not None:
         files_per_task = _options.whole(files_per_task, "files_per_task", 1)
     runs, request.tiffs = split(
@@ -254,9 +265,7 @@ def blocks_of(array: Any, request: Request) -> list[tuple[Any, int]]:
             "inputs has no known shape; call compute_chunk_sizes()"
         )
     like = np.broadcast_to(np.uint8(0), array.shape)
-    axes = _core.Array(
-        like, "inputs", request.options.get("axes"), None, True
-    ).axes
+    axes = _core.describe_array(like, "inputs", request.options.get("axes"))[0]
     request.options["axes"] = axes
     sizes: dict[int, Any] = {
         axis: -1 for axis, letter in enumerate(axes) if letter != "N"
@@ -307,7 +316,7 @@ def summary(
     if is_dask_array(inputs):
         blocks = blocks_of(inputs, request)
         shared = delayed(request, traverse=False)
-        parts = [task(summarize_block, shared, block) for block, _ in blocks]
+        parts = [task(summarize_block, shared, *block) for block in blocks]
     else:
         runs = parts_of_files(inputs, request, files_per_task)
         shared = delayed(request, traverse=False)

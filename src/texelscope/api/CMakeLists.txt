@@ -1,7 +1,8 @@
 # Shared, with only the installed classes exported, so that its GL loader and its other insides
 # cannot clash with a caller's.
-add_library(texelscope_library SHARED array_frames.cpp calls.cpp convert.cpp cpu.cpp cpu_arrays.cpp
-            figures.cpp image.cpp regions.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(gpu|cuda[a-z_]*)\\.cpp$")
+add_library(texelscope_library SHARED ${sources})
 add_library(texelscope::texelscope ALIAS texelscope_library)
 texelscope_strict(texelscope_library)
 file(GLOB headers CONFIGURE_DEPENDS include/texelscope/*.hpp)
@@ -15,7 +16,7 @@ if(TEXELSCOPE_WITH_GL)
   target_link_libraries(texelscope_library PRIVATE texelscope_gl)
 endif()
 if(TEXELSCOPE_WITH_CUDA)
-  target_sources(texelscope_library PRIVATE cuda.cpp cuda_convert.cpp)
+  target_sources(texelscope_library PRIVATE cuda.cpp cuda_results.cpp cuda_vertices.cpp)
   target_link_libraries(texelscope_library PRIVATE texelscope_cuda)
 else()
   target_sources(texelscope_library PRIVATE absent/no_cuda.cpp)
@@ -25,7 +26,8 @@ if(TEXELSCOPE_WITH_FILES)
   target_sources(texelscope_library PRIVATE ${file_sources})
   target_link_libraries(texelscope_library PRIVATE texelscope_engine)
 else()
-  target_sources(texelscope_library PRIVATE absent/no_files.cpp)
+  target_sources(texelscope_library PRIVATE absent/no_files.cpp ../io/strings.cpp ../io/text.cpp)
+  target_include_directories(texelscope_library PRIVATE ..)
 endif()
 
 target_link_options(texelscope_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -37,5 +39,5 @@ set_target_properties(texelscope_library PROPERTIES
 # A wheel holds no links, and its copy is its own.
 if(NOT SKBUILD)
   # Raise SOVERSION with any change to the size or layout of an installed type.
-  set_target_properties(texelscope_library PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  set_target_properties(texelscope_library PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 endif()

@@ -1,97 +1,49 @@
 #include "convert.hpp"
 
-#include <array>
-#include <fstream>
 #include <limits>
 
 #include <fmt/core.h>
 
-#include "filters/step_text.hpp"
+#include "core/limits.hpp"
 
 namespace txs::api {
-namespace {
 
-using texelscope::Channels;
+static_assert(static_cast<int>(texelscope::SampleType::F64) == static_cast<int>(SampleType::F64));
 
-template <typename View, typename Installed> View checkedView(const Installed& view) {
-    const ImageFormat format = toEngine(view.format);
-    const std::size_t stride = view.stride == 0 ? format.rowBytes() : view.stride;
-    if (view.data == nullptr) {
-        throw Error("the view's data is null");
+SampleType toEngine(texelscope::SampleType type) {
+    if (static_cast<unsigned>(type) >= sampleTypeCount) {
+        throw Error("the sample type is not one of texelscope::SampleType");
     }
-    if (stride < format.rowBytes()) {
-        throw Error(fmt::format("a stride of {} bytes is less than the {} in a row of {}", stride,
-                                format.rowBytes(), describe(format)));
+    return static_cast<SampleType>(type);
+}
+
+Size frameSize(int width, int height) {
+    if (width <= 0 || height <= 0) {
+        throw Error(fmt::format("{}x{} is not the size of an image", width, height));
     }
-    if ((stride | reinterpret_cast<std::uintptr_t>(view.data)) % bytesPerSample(format.type) != 0) {
-        throw Error("the view's data and stride must be multiples of the size of a sample");
+    return {width, height};
+}
+
+ImageFormat toEngine(const texelscope::ArrayShape& shape) {
+    const Size size = frameSize(shape.width, shape.height);
+    if (shape.channels <= 0) {
+        throw Error(fmt::format("a frame cannot have {} channels", shape.channels));
     }
-    return {format, static_cast<decltype(View::data)>(view.data), stride};
-}
-
-texelscope::ChannelSum toSum(const ChannelStatistics& channel) {
-    return {channel.count, static_cast<std::uint64_t>(channel.integerSum), channel.sum(),
-            channel.mean()};
-}
-
-} // namespace
-
-int channelCount(Channels channels) {
-    switch (channels) {
-    case Channels::Grey:
-        return 1;
-    case Channels::GreyAlpha:
-        return 2;
-    case Channels::Rgb:
-    case Channels::Bgr:
-        return 3;
-    case Channels::Rgba:
-    case Channels::Bgra:
-        return 4;
+    if (static_cast<std::uint64_t>(size.area()) > limits::defaultMaxPixels) {
+        throw Error(fmt::format("a {}x{} frame is past the limit of {} pixels; work on it in parts",
+                                shape.width, shape.height, limits::defaultMaxPixels));
     }
-    throw Error("the channel order is not one of texelscope::Channels");
+    return {shape.width, shape.height, shape.channels, toEngine(shape.type),
+            shape.dataChannels || shape.channels > 4};
 }
 
-Reorder orderOf(Channels channels, texelscope::RowOrder rows) {
-    return {.swapRedAndBlue = channels == Channels::Bgr || channels == Channels::Bgra,
-            .flipRows = rows == texelscope::RowOrder::BottomFirst};
-}
-
-Reorder orderOf(const texelscope::Format& format) {
-    return orderOf(format.channels, format.rows);
-}
-
-ImageFormat toEngine(const texelscope::Format& format) {
-    if (format.width <= 0 || format.height <= 0) {
-        throw Error(fmt::format("{}x{} is not the size of an image", format.width, format.height));
-    }
-    return {format.width, format.height, channelCount(format.channels),
-            format.type == texelscope::SampleType::U8    ? SampleType::U8
-            : format.type == texelscope::SampleType::U16 ? SampleType::U16
-                                                         : SampleType::F32};
-}
-
-texelscope::SampleType toInstalled(SampleType type) {
-    return type == SampleType::U8    ? texelscope::SampleType::U8
-           : type == SampleType::U16 ? texelscope::SampleType::U16
-                                     : texelscope::SampleType::F32;
-}
-
-texelscope::Format toInstalled(const ImageFormat& format, Reorder order) {
-    const Channels three = order.swapRedAndBlue ? Channels::Bgr : Channels::Rgb;
-    const Channels four = order.swapRedAndBlue ? Channels::Bgra : Channels::Rgba;
-    const std::array byCount{Channels::Grey, Channels::GreyAlpha, three, four};
-    return {format.width, format.height, byCount.at(static_cast<std::size_t>(format.channels - 1)),
+texelscope::ArrayShape toShape(const ImageFormat& format, std::size_t frames) {
+    return {frames,
+            format.height,
+            format.width,
+            format.channels,
             toInstalled(format.type),
-            order.flipRows ? texelscope::RowOrder::BottomFirst : texelscope::RowOrder::TopFirst};
-}
-
-ImageView toEngine(const texelscope::ImageView& view) {
-    return checkedView<ImageView>(view);
-}
-
-MutableImageView toEngine(const texelscope::MutableImageView& view) {
-    return checkedView<MutableImageView>(view);
+            format.dataChannels};
 }
 
 FillRule toEngine(texelscope::FillRule rule) {
@@ -100,51 +52,16 @@ FillRule toEngine(texelscope::FillRule rule) {
                                                 : FillRule::OpenCv;
 }
 
-FilterChain toEngine(const texelscope::FilterChain& chain) {
-    FilterChain steps;
-    for (const std::string& text : chain) {
-        FilterStep& step = steps.emplace_back(filters::parse(text));
-        if (!step.file.empty()) {
-            std::ifstream file(step.file, std::ios::binary);
-            std::getline(file, step.source, '\0');
-            if (constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-                step.source.starts_with(byteOrderMark)) {
-                step.source.erase(0, byteOrderMark.size());
-            }
-            if (step.source.empty()) {
-                throw FileError(step.file, "the shader is empty or cannot be read");
-            }
-        }
-    }
-    return steps;
+texelscope::ChannelSum toSum(const ChannelStatistics& channel) {
+    return {channel.count, static_cast<std::uint64_t>(channel.integerSum), channel.sum(),
+            channel.mean()};
 }
 
-texelscope::Statistics toInstalled(const Statistics& statistics) {
-    constexpr double none = std::numeric_limits<double>::quiet_NaN();
-    texelscope::Statistics converted;
-    for (const ChannelStatistics& channel : statistics) {
-        const bool any = channel.count > 0;
-        converted.push_back({toSum(channel), any ? double{channel.min} : none,
-                             any ? double{channel.max} : none, channel.stddev()});
-    }
-    return converted;
-}
-
-std::vector<texelscope::Statistics> toInstalled(const std::vector<Statistics>& regions) {
-    std::vector<texelscope::Statistics> converted;
-    converted.reserve(regions.size());
-    for (const Statistics& region : regions) {
-        converted.push_back(toInstalled(region));
-    }
-    return converted;
-}
-
-texelscope::Sums toSums(const Statistics& statistics) {
-    texelscope::Sums sums;
-    for (const ChannelStatistics& channel : statistics) {
-        sums.push_back(toSum(channel));
-    }
-    return sums;
+texelscope::ChannelStatistics toInstalled(const ChannelStatistics& channel) {
+    const auto ifAny = [&](double value) {
+        return channel.count > 0 ? value : std::numeric_limits<double>::quiet_NaN();
+    };
+    return {toSum(channel), ifAny(channel.min), ifAny(channel.max), channel.stddev()};
 }
 
 std::vector<texelscope::StageTiming> toInstalled(const std::vector<StageEvent>& events) {
@@ -166,17 +83,16 @@ void checkMaskSize(Size mask, Size image) {
     }
 }
 
-void checkLabelsFit(std::size_t regions, SampleType type) {
-    const double mostLabels = type == SampleType::F32 ? 0x1p24 : fullScale(type);
-    if (static_cast<double>(regions) > mostLabels) {
-        throw Error(fmt::format("{} samples hold {} labels, and there are {} regions; give a "
-                                "target with wider samples",
-                                toString(type), mostLabels, regions));
+void checkDdof(int ddof) {
+    if (ddof < 0) {
+        throw UsageError("ddof is negative; give 0 or more");
     }
 }
 
 void checkTarget(const ImageFormat& result, const ImageFormat& target) {
-    if (result != target) {
+    // Which channels are data is for the source to say.
+    if (result.size() != target.size() || result.channels != target.channels ||
+        result.type != target.type) {
         throw Error(fmt::format("the result is {}, and the target is {}", describe(result),
                                 describe(target)));
     }

@@ -6,11 +6,10 @@
 
 #include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
+#include <texelscope/views.hpp>
 
 #include "core/error.hpp"
-#include "core/recipe.hpp"
 #include "core/region.hpp"
-#include "core/reorder.hpp"
 #include "core/statistics.hpp"
 #include "core/timeline.hpp"
 
@@ -34,20 +33,15 @@ template <typename Body> decltype(auto) translatingErrors(Body&& body) {
     }
 }
 
-int channelCount(texelscope::Channels channels);
-
-/// From the order of an image in the caller's memory or texture to the engine's: RGB, top first.
-Reorder orderOf(texelscope::Channels channels, texelscope::RowOrder rows);
-Reorder orderOf(const texelscope::Format& format);
-
-ImageFormat toEngine(const texelscope::Format& format);
-texelscope::SampleType toInstalled(SampleType type);
-/// `format`, in the channel and row order given.
-texelscope::Format toInstalled(const ImageFormat& format, Reorder order);
-
-/// These keep the stored order.
-ImageView toEngine(const texelscope::ImageView& view);
-MutableImageView toEngine(const texelscope::MutableImageView& view);
+// The two lists of sample types are in one order.
+inline texelscope::SampleType toInstalled(SampleType type) {
+    return static_cast<texelscope::SampleType>(type);
+}
+SampleType toEngine(texelscope::SampleType type);
+ImageFormat toEngine(const texelscope::ArrayShape& shape);
+texelscope::ArrayShape toShape(const ImageFormat& format, std::size_t frames);
+/// Throws Error unless it is that of a frame.
+Size frameSize(int width, int height);
 
 FillRule toEngine(texelscope::FillRule rule);
 Region toEngine(const texelscope::Region& region);
@@ -58,16 +52,14 @@ std::vector<Region> regionsForFrame(const texelscope::RegionSet& set, Size frame
 texelscope::RegionSet toInstalled(std::span<const Region> regions, Size frame);
 /// Nothing for 0 by 0.
 std::optional<Size> statedSize(int width, int height);
-FilterChain toEngine(const texelscope::FilterChain& chain);
 
-texelscope::Statistics toInstalled(const Statistics& statistics);
-std::vector<texelscope::Statistics> toInstalled(const std::vector<Statistics>& regions);
-texelscope::Sums toSums(const Statistics& statistics);
+texelscope::ChannelSum toSum(const ChannelStatistics& channel);
+texelscope::ChannelStatistics toInstalled(const ChannelStatistics& channel);
 std::vector<texelscope::StageTiming> toInstalled(const std::vector<StageEvent>& events);
 
 void checkMaskSize(Size mask, Size image);
 void checkStatedSize(const std::optional<Size>& stated, Size frame);
-void checkLabelsFit(std::size_t regions, SampleType type);
+void checkDdof(int ddof);
 void checkTarget(const ImageFormat& result, const ImageFormat& target);
 
 } // namespace txs::api

@@ -1,75 +1,38 @@
+#include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include <fmt/core.h>
 
-#include "calls.hpp"
+#include "measuring.hpp"
 
 namespace txs::api {
-
-void checkDdof(int ddof) {
-    if (ddof < 0) {
-        throw UsageError("ddof is negative; give 0 or more");
-    }
-}
-
-measures::Columns checkedColumns(const texelscope::FigureRequest& request) {
-    measures::Columns columns(request.columns);
-    for (const measures::Column& column : columns.each()) {
-        if (column.definition->need == measures::Need::Place) {
-            throw UsageError(
-                fmt::format("the column '{}' describes a file, not pixels; drop it", column.name));
-        }
-    }
-    checkDdof(request.ddof);
-    for (const double side : {request.pixelWidth, request.pixelHeight}) {
-        if (!std::isfinite(side) || side <= 0) {
-            throw UsageError(fmt::format("a pixel's side is {}; give a positive number", side));
-        }
-    }
-    return columns;
-}
-
-double* writeCells(const measures::Columns& columns, const measures::Reading& reading,
-                   double* into) {
-    for (const measures::Column& column : columns.each()) {
-        *into++ = measures::toNumber(column.cell(reading));
-    }
-    return into;
-}
-
-double* writeFigures(measures::Findings found, const measures::Columns& columns,
-                     const texelscope::FigureRequest& request, double* into) {
-    found.place.pixel = {request.pixelWidth, request.pixelHeight};
-    for (std::size_t region = 0; region < found.regionCount; ++region) {
-        for (std::size_t channel = 0; channel < found.channelCount(); ++channel) {
-            into = writeCells(columns, found.reading(region, channel, request.ddof), into);
-        }
-    }
-    return into;
-}
-
-device::Pending<texelscope::Figures> figuresOn(Device& device, const device::Frame& frame,
-                                               const device::Masks* masks,
-                                               const texelscope::FigureRequest& request) {
-    const measures::Columns columns = checkedColumns(request);
-    if (masks != nullptr) {
-        checkMaskSize(masks->frame(), frame.format().size());
-    }
-    return measures::measure(device, frame, masks, columns)
-        .then([columns, request](measures::Findings found) {
-            texelscope::Figures figures{request.columns, found.regionCount, found.channelCount()};
-            figures.values.resize(figures.regions * figures.channels * columns.each().size());
-            writeFigures(std::move(found), columns, request, figures.values.data());
-            return figures;
-        });
-}
-
 namespace {
+
+bool describesFile(const measures::Definition& column) {
+    return column.need == measures::Need::Place || column.need == measures::Need::Channel;
+}
+
+/// It keeps the thread's latest, since finding the names costs more than measuring a small frame.
+std::shared_ptr<const measures::Columns> columnsNamed(const std::vector<std::string>& names) {
+    thread_local std::pair<std::vector<std::string>, std::shared_ptr<const measures::Columns>> kept;
+    if (!kept.second || kept.first != names) {
+        auto columns = std::make_shared<const measures::Columns>(names);
+        for (const measures::Column& column : columns->each()) {
+            if (describesFile(*column.definition)) {
+                throw UsageError(fmt::format(
+                    "the column '{}' describes a file, not pixels; drop it", column.name));
+            }
+        }
+        kept = {names, std::move(columns)};
+    }
+    return kept.second;
+}
 
 std::vector<texelscope::ColumnInfo> listColumns(bool ofFiles) {
     std::vector<texelscope::ColumnInfo> all;
     for (const measures::Definition& column : measures::catalogue()) {
-        if ((column.need == measures::Need::Place) == ofFiles) {
+        if (describesFile(column) == ofFiles) {
             all.push_back({std::string(column.name), std::string(column.help)});
         }
     }
@@ -77,12 +40,96 @@ std::vector<texelscope::ColumnInfo> listColumns(bool ofFiles) {
 }
 
 } // namespace
+
+std::int64_t remainderOf(const measures::Cell& cell) {
+    const auto* whole = std::get_if<__int128_t>(&cell);
+    return whole != nullptr && (*whole > 1LL << 53 || *whole < -(1LL << 53))
+               ? static_cast<std::int64_t>(*whole -
+                                           static_cast<__int128_t>(static_cast<double>(*whole)))
+               : 0;
+}
+
+FigureWriter::FigureWriter(const texelscope::FigureRequest& request)
+    : columns_(columnsNamed(request.columns)), ddof_(request.ddof) {
+    checkDdof(request.ddof);
+    for (const double side : {request.pixelWidth, request.pixelHeight}) {
+        if (!std::isfinite(side) || side <= 0) {
+            throw UsageError(fmt::format("a pixel's side is {}; give a positive number", side));
+        }
+    }
+    place_.pixel.x = request.pixelWidth;
+    place_.pixel.y = request.pixelHeight;
+}
+
+texelscope::Figures FigureWriter::blank(const ImageFormat& format, std::size_t regions) const {
+    texelscope::Figures figures{.regions = regions,
+                                .channels = static_cast<std::size_t>(format.channels),
+                                .type = toInstalled(format.type)};
+    figures.values.resize(regions * figures.channels * columns_->each().size());
+    if (!isFloating(format.type) && bytesPerSample(format.type) > 2) {
+        figures.remainders.resize(figures.values.size());
+    }
+    return figures;
+}
+
+void FigureWriter::operator()(texelscope::Figures& into, std::size_t row,
+                              measures::Reading reading) const {
+    reading.place = &place_;
+    reading.ddof = ddof_;
+    std::size_t at = row * columns_->each().size();
+    for (const measures::Column& column : columns_->each()) {
+        const measures::Cell cell = column.cell(reading);
+        into.values[at] = measures::toNumber(cell);
+        if (!into.remainders.empty()) {
+            into.remainders[at] = remainderOf(cell);
+        }
+        ++at;
+    }
+}
+
 } // namespace txs::api
 
-std::vector<texelscope::ColumnInfo> texelscope::columns() {
+namespace texelscope {
+
+std::vector<ColumnInfo> columns() {
     return txs::api::listColumns(false);
 }
 
-std::vector<texelscope::ColumnInfo> texelscope::fileColumns() {
+std::vector<ColumnInfo> fileColumns() {
     return txs::api::listColumns(true);
 }
+
+SampleType columnType(const std::string& column, SampleType samples) {
+    const auto is = [&](std::string_view name) {
+        return std::ranges::equal(column, name, {}, [](char letter) { return letter | 0x20; });
+    };
+    if (is("count") || is("nonzero") || (is("sum") && !isFloating(samples))) {
+        return SampleType::I64;
+    }
+    const bool pastDoubles = samples == SampleType::I64 || samples == SampleType::U64;
+    return pastDoubles && (is("min") || is("max")) ? samples : SampleType::F64;
+}
+
+bool Figures::copyColumn(std::size_t column, void* into) const {
+    const SampleType packed = columnType(columns.at(column), type);
+    auto* next = static_cast<std::byte*>(into);
+    bool fits = true;
+    for (std::size_t at = column; at < values.size(); at += columns.size(), next += 8) {
+        if (packed == SampleType::F64) {
+            std::memcpy(next, &values[at], 8);
+        } else if (remainders.empty()) {
+            const auto whole = static_cast<std::int64_t>(values[at]);
+            std::memcpy(next, &whole, 8);
+        } else {
+            // The extremes of no samples are NaN, which no integer holds.
+            const __int128_t whole =
+                std::isnan(values[at]) ? 0 : static_cast<__int128_t>(values[at]) + remainders[at];
+            const auto bits = static_cast<std::int64_t>(whole);
+            fits = fits && (packed == SampleType::U64 || bits == whole);
+            std::memcpy(next, &bits, 8);
+        }
+    }
+    return fits;
+}
+
+} // namespace texelscope

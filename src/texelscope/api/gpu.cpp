@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "calls.hpp"
+#include "backend.hpp"
 #include "gl/device.hpp"
 #include "gl/plumbing/errors.hpp"
 #include "gl/plumbing/state_guard.hpp"
@@ -12,17 +12,31 @@ namespace texelscope {
 using namespace txs::api;
 namespace gl = txs::gl;
 
+namespace {
+
 // What it hands out keeps it alive, and makes no GL call when it is dropped.
-struct Gpu::State : std::enable_shared_from_this<State> {
-    State() = default;
-    State(const State&) = delete;
-    State& operator=(const State&) = delete;
-    ~State() {
+class GlBackend final : public Backend {
+public:
+    /// With no context of its own, in the current one.
+    GlBackend(bool headless, const GpuOptions& options) : Backend(Memory::Texture) {
+        if (headless) {
+            own_.emplace();
+        }
+        gl::discardErrors();
+        if (!headless) {
+            callers_.emplace();
+        }
+        device_.emplace(optionsFor(options.timings, options.fallback));
+    }
+
+    GlBackend(const GlBackend&) = delete;
+    GlBackend& operator=(const GlBackend&) = delete;
+    ~GlBackend() override {
         const auto stop = [this] {
-            device.reset();
-            callers.reset();
+            device_.reset();
+            callers_.reset();
         };
-        if (own ? !own->visit(stop) : !callers || !callers->isCurrent()) {
+        if (own_ ? !own_->visit(stop) : !callers_->isCurrent()) {
             // Its context frees the objects when it goes.
             const gl::Abandoning abandoning;
             stop();
@@ -30,83 +44,72 @@ struct Gpu::State : std::enable_shared_from_this<State> {
         stop();
     }
 
-    void start(const GpuOptions& options) {
-        gl::discardErrors();
-        if (!own) {
-            callers.emplace();
+    gl::Device& device() override { return *device_; }
+
+    Frame lend(const Strided& view, Run /*run*/) override {
+        return gl::Device::wrap(view.view().texture, view.format().channels, view.order());
+    }
+
+    void store(txs::ImageView pixels, txs::Reorder order, const Strided& into,
+               std::size_t /*frame*/) override {
+        device_->filter(device_->import(pixels), {}, txs::Stage::Compute,
+                        gl::Device::wrap(into.view().texture, into.format().channels,
+                                         order.then(into.order())));
+    }
+
+    std::optional<Image> adopt(const std::function<Frame()>& make, const Strided& like) override {
+        if (!like.onHost()) {
+            return publish(make(), like.order(), like.order(), lend(like, {}));
         }
-        device.emplace(txs::device::Options{.timeline = options.timings ? &stages : nullptr});
-    }
-
-    template <typename Body> decltype(auto) inContext(Body&& body) {
-        return translatingErrors([&] {
-            if (own) {
-                own->makeCurrent();
-            } else if (!callers->isCurrent()) {
-                throw txs::Error("the context in which this Gpu was made is not current; make it "
-                                 "current again, as a headless Gpu leaves its own current");
-            }
-            return body();
-        });
-    }
-
-    /// The body of an installed function that issues GL commands.
-    template <typename Body> decltype(auto) call(Body&& body) {
-        return inContext([&] {
-            const gl::StateGuard guard;
-            return body(*device);
-        });
-    }
-
-    template <typename Result> Pending<Result> later(txs::device::Pending<Result> work) {
-        const auto self = shared_from_this();
-        return {[self, work] { return self->inContext([&] { return work.ready(); }); },
-                [self, work] { return self->inContext([&] { return work.get(); }); }};
+        checkOneFrame(like, "a texture is made");
+        if (like.format().channels > 4 || !isKernelType(like.format().type)) {
+            throw txs::Error("a texture has up to four channels of U8, U16 or F32 samples");
+        }
+        const bool asStored = like.layout() == Strided::Layout::Interleaved;
+        return publish(make(), {like.view().blueFirst, asStored && like.order().flipRows}, {});
     }
 
     /// `stored` is the order of the texture, and `change` leads there from the frame's.
-    OwnedTexture publish(const txs::device::Frame& frame, txs::Reorder stored, txs::Reorder change,
-                         const txs::device::Frame& like = {}) {
-        auto texture = device->publish(frame, change, like);
-        const GLuint name = texture->view.name();
-        return {name, toInstalled(frame.format(), stored),
-                std::make_shared<std::pair<std::shared_ptr<State>, decltype(texture)>>(
-                    shared_from_this(), std::move(texture))};
+    Image publish(const Frame& frame, txs::Reorder stored, txs::Reorder change,
+                  const Frame& like = {}) {
+        auto texture = device_->publish(frame, change, like);
+        MutableView view{toShape(frame.format(), 1),
+                         nullptr,
+                         {.row = stored.flipRows ? -1 : 1},
+                         Memory::Texture};
+        view.blueFirst = stored.swapRedAndBlue && view.shape.channels >= 3;
+        view.texture = texture->view.name();
+        return {view, std::make_shared<std::pair<std::shared_ptr<Backend>, decltype(texture)>>(
+                          shared_from_this(), std::move(texture))};
     }
 
-    GpuMask keep(txs::device::Masks masks);
-    const txs::device::Masks& masksOf(const GpuMask& mask) const;
+    void pollTimers() override { device_->pollTimers(); }
+
+private:
+    std::shared_ptr<void> enter(bool commands) override {
+        if (own_) {
+            own_->makeCurrent();
+        } else if (!callers_->isCurrent()) {
+            throw txs::Error("the context in which this Gpu was made is not current; make it "
+                             "current again, as a headless Gpu leaves its own current");
+        }
+        return commands ? std::make_shared<gl::StateGuard>() : nullptr;
+    }
+
+    Strided inspect(const View& view) override {
+        View known = view;
+        if (view.memory == Memory::Texture) {
+            known.shape =
+                toShape(gl::Device::wrap(view.texture, view.shape.channels, {}).format(), 1);
+        }
+        return Strided(known);
+    }
 
     /// One of these two is set.
-    std::optional<gl::HeadlessContext> own;
-    std::optional<gl::ContextMark> callers;
-    txs::Timeline stages;
-    std::optional<gl::Device> device;
+    std::optional<gl::HeadlessContext> own_;
+    std::optional<gl::ContextMark> callers_;
+    std::optional<gl::Device> device_;
 };
-
-struct GpuMask::State {
-    std::shared_ptr<const void> owner;
-    txs::device::Masks masks;
-};
-
-GpuMask Gpu::State::keep(txs::device::Masks masks) {
-    return GpuMask(
-        std::make_shared<GpuMask::State>(GpuMask::State{shared_from_this(), std::move(masks)}));
-}
-
-const txs::device::Masks& Gpu::State::masksOf(const GpuMask& mask) const {
-    if (mask.state_->owner.get() != this) {
-        throw txs::Error("the mask was made by another Gpu");
-    }
-    return mask.state_->masks;
-}
-
-namespace {
-
-txs::device::Frame wrapTexture(const Texture& texture) {
-    return gl::Device::wrap(texture.name, channelCount(texture.channels),
-                            orderOf(texture.channels, texture.rows));
-}
 
 } // namespace
 
@@ -116,113 +119,20 @@ Gpu Gpu::inCurrentContext(GlFunction (*lookUp)(const char*), const GpuOptions& o
             throw txs::Error("the function that looks up OpenGL's is null");
         }
         gl::loadFunctions(lookUp);
-        auto state = std::make_shared<State>();
-        state->start(options);
-        return Gpu(std::move(state));
+        return Gpu(std::make_shared<GlBackend>(false, options));
     });
 }
 
 Gpu Gpu::headless(const GpuOptions& options) {
-    return translatingErrors([&] {
-        auto state = std::make_shared<State>();
-        state->own.emplace();
-        state->start(options);
-        return Gpu(std::move(state));
-    });
+    return translatingErrors([&] { return Gpu(std::make_shared<GlBackend>(true, options)); });
 }
 
-OwnedTexture Gpu::upload(ImageView image) {
-    return state_->call([&](Device& device) {
-        return state_->publish(device.import(toEngine(image)), orderOf(image.format), {});
-    });
-}
-
-void Gpu::download(Texture source, MutableImageView target) {
-    state_->call([&](Device& device) {
-        const txs::MutableImageView into = toEngine(target);
-        const txs::device::Frame frame = wrapTexture(source);
-        checkTarget(frame.format(), into.format);
-        device.download(frame, into, orderOf(target.format));
-    });
-}
-
-GpuMask Gpu::rasterize(const std::vector<Region>& regions, int width, int height) {
-    return state_->call(
-        [&](Device& device) { return state_->keep(rasterizeOn(device, regions, width, height)); });
-}
-
-GpuMask Gpu::maskFrom(Texture image) {
-    return state_->call(
-        [&](Device& device) { return state_->keep(device.maskFrom(wrapTexture(image))); });
-}
-
-OwnedTexture Gpu::maskTexture(const GpuMask& mask, RowOrder rows) {
-    return state_->call([&](Device& device) {
-        const txs::Reorder order = orderOf(Channels::Grey, rows);
-        return state_->publish(device.draw(state_->masksOf(mask), false), order, order);
-    });
-}
-
-void Gpu::fill(Texture image, const GpuMask& mask, const std::vector<double>& values, Side side) {
-    state_->call([&](Device& device) {
-        fillOn(device, wrapTexture(image), state_->masksOf(mask), values, side);
-    });
-}
-
-OwnedTexture Gpu::filter(Texture source, const FilterChain& chain) {
-    return state_->call([&](Device& device) {
-        const txs::device::Frame frame = wrapTexture(source);
-        return state_->publish(Steps(chain, frame).run(device, frame), frame.order(), frame.order(),
-                               frame);
-    });
-}
-
-void Gpu::filter(Texture source, const FilterChain& chain, Texture target) {
-    state_->call([&](Device& device) {
-        const txs::device::Frame frame = wrapTexture(source);
-        Steps(chain, frame).run(device, frame, wrapTexture(target));
-    });
-}
-
-void Gpu::filterInside(Texture image, const FilterChain& chain, const GpuMask& mask) {
-    state_->call([&](Device& device) {
-        filterInsideOn(device, wrapTexture(image), chain, state_->masksOf(mask));
-    });
-}
-
-Pending<Sums> Gpu::sum(Texture image) {
-    return state_->call(
-        [&](Device& device) { return state_->later(sumOn(device, wrapTexture(image))); });
-}
-
-Pending<Statistics> Gpu::measure(Texture image) {
-    return state_->call(
-        [&](Device& device) { return state_->later(measureOn(device, wrapTexture(image))); });
-}
-
-Pending<std::vector<Statistics>> Gpu::measure(Texture image, const GpuMask& mask) {
-    return state_->call([&](Device& device) {
-        return state_->later(measureOn(device, wrapTexture(image), state_->masksOf(mask)));
-    });
-}
-
-Pending<Figures> Gpu::figures(Texture image, const FigureRequest& request) {
-    return state_->call([&](Device& device) {
-        return state_->later(figuresOn(device, wrapTexture(image), nullptr, request));
-    });
-}
-
-Pending<Figures> Gpu::figures(Texture image, const GpuMask& mask, const FigureRequest& request) {
-    return state_->call([&](Device& device) {
-        return state_->later(
-            figuresOn(device, wrapTexture(image), &state_->masksOf(mask), request));
-    });
-}
-
-std::vector<StageTiming> Gpu::takeTimings() {
-    return state_->call([&](gl::Device& device) {
-        device.pollTimers();
-        return toInstalled(state_->stages.takeEvents());
+Image Gpu::maskTexture(const Mask& mask, RowOrder rows) {
+    auto& backend = static_cast<GlBackend&>(state());
+    return backend.call([&] {
+        const PlacedMask placed(backend, mask, backend.device(), mask.state().size);
+        const txs::Reorder order{.flipRows = rows == RowOrder::BottomFirst};
+        return backend.publish(backend.device().draw(placed.on(0), false), order, order);
     });
 }
 

@@ -1,8 +1,12 @@
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include <fmt/core.h>
 
 #include "convert.hpp"
+#include "core/shape.hpp"
+#include "core/track.hpp"
 
 namespace txs::api {
 namespace {
@@ -24,26 +28,93 @@ std::shared_ptr<const SpanMask> bitmapOf(const std::vector<texelscope::PixelRun>
     return std::make_shared<SpanMask>(SpanMask::fromSpans(std::move(spans)));
 }
 
+Part partOf(const std::vector<texelscope::Ring>& rings) {
+    Part part;
+    for (const texelscope::Ring& ring : rings) {
+        Ring& vertices = part.rings.emplace_back();
+        vertices.reserve(ring.size());
+        for (const texelscope::Point& vertex : ring) {
+            checkVertex(vertices.emplace_back(Point{vertex.x, vertex.y}));
+        }
+    }
+    return part;
+}
+
+std::vector<texelscope::Ring> ringsOf(const Part& part) {
+    std::vector<texelscope::Ring> rings;
+    for (const Ring& ring : part.rings) {
+        texelscope::Ring& vertices = rings.emplace_back();
+        for (const Point& vertex : ring) {
+            vertices.push_back({vertex.x, vertex.y});
+        }
+    }
+    return rings;
+}
+
+void appendRuns(const SpanMask& bitmap, std::vector<texelscope::PixelRun>& runs) {
+    for (const Span& span : bitmap.spans) {
+        runs.push_back({span.y, span.begin, span.end});
+    }
+}
+
+using KeyKind = texelscope::TrackKey::Kind;
+
+ShapeTrack trackOf(const std::vector<texelscope::TrackKey>& keys, FillRule rule) {
+    if (keys.empty() || std::ranges::adjacent_find(keys, std::greater_equal(),
+                                                   &texelscope::TrackKey::frame) != keys.end()) {
+        throw Error("a track needs keys, in rising order of frame");
+    }
+    ShapeTrack track;
+    for (const texelscope::TrackKey& key : keys) {
+        Part part = key.runs.empty() ? partOf(key.rings) : Part{.bitmap = bitmapOf(key.runs)};
+        if (key.kind != KeyKind::Outline) {
+            if (part.rings.size() != 1 || part.rings[0].size() != 2 || !std::isfinite(key.turn)) {
+                throw Error("a track's box or ellipse needs two corners, and a finite turn");
+            }
+            const auto kind =
+                key.kind == KeyKind::Box ? Shape::Kind::Rectangle : Shape::Kind::Ellipse;
+            part = shapePart(Shape::between(kind, part.rings[0][0], part.rings[0][1]), rule);
+        }
+        track.push_back({key.frame, std::move(part), key.turn, key.outside});
+    }
+    return track;
+}
+
+texelscope::TrackKey toInstalled(const TrackKey& key) {
+    texelscope::TrackKey installed{
+        .frame = key.frame, .rings = ringsOf(key.part), .turn = key.turn, .outside = key.outside};
+    if (const std::optional<Shape>& shape = key.part.shape) {
+        installed.kind = shape->kind == Shape::Kind::Rectangle ? KeyKind::Box : KeyKind::Ellipse;
+        installed.rings = {{{shape->low.x, shape->low.y}, {shape->high.x, shape->high.y}}};
+    } else if (key.part.bitmap) {
+        appendRuns(*key.part.bitmap, installed.runs);
+    }
+    return installed;
+}
+
 texelscope::NamedRegion toNamed(const Region& region) {
     const StackPosition& at = region.position;
+    const Identity& is = region.identity;
     texelscope::NamedRegion named{
-        .name = region.name, .color = region.color, .position = {at.c, at.z, at.t, at.plane}};
+        .name = region.name,
+        .color = region.color,
+        .position = {at.c, at.z, at.t, at.plane},
+        .identity = {is.id, is.classId, is.imageId, is.score, is.number, is.crowd},
+        .frame = region.frames.only};
     named.outline.rule = region.rule == FillRule::Center ? texelscope::FillRule::Center
                          : region.rule == FillRule::Coco ? texelscope::FillRule::Coco
                                                          : texelscope::FillRule::OpenCv;
     for (const Part& part : region.parts) {
         if (part.bitmap) {
-            for (const Span& span : part.bitmap->spans) {
-                named.runs.push_back({span.y, span.begin, span.end});
-            }
-            continue;
+            appendRuns(*part.bitmap, named.runs);
+        } else {
+            named.outline.parts.push_back(ringsOf(part));
         }
-        std::vector<texelscope::Ring>& rings = named.outline.parts.emplace_back();
-        for (const Ring& ring : part.rings) {
-            texelscope::Ring& vertices = rings.emplace_back();
-            for (const Point& vertex : ring) {
-                vertices.push_back({vertex.x, vertex.y});
-            }
+    }
+    for (const ShapeTrack& track : region.frames.tracks) {
+        std::vector<texelscope::TrackKey>& keys = named.tracks.emplace_back();
+        for (const TrackKey& key : track) {
+            keys.push_back(toInstalled(key));
         }
     }
     return named;
@@ -54,14 +125,7 @@ texelscope::NamedRegion toNamed(const Region& region) {
 Region toEngine(const texelscope::Region& region) {
     Region converted{.rule = toEngine(region.rule)};
     for (const std::vector<texelscope::Ring>& rings : region.parts) {
-        Part& part = converted.parts.emplace_back();
-        for (const texelscope::Ring& ring : rings) {
-            Ring& vertices = part.rings.emplace_back();
-            vertices.reserve(ring.size());
-            for (const texelscope::Point& vertex : ring) {
-                checkVertex(vertices.emplace_back(Point{vertex.x, vertex.y}));
-            }
-        }
+        converted.parts.push_back(partOf(rings));
     }
     return converted;
 }
@@ -84,6 +148,12 @@ std::vector<Region> toEngine(const texelscope::RegionSet& set) {
         region.name = named.name;
         region.color = named.color;
         region.position = {at.c, at.z, at.t, at.plane};
+        const texelscope::Identity& is = named.identity;
+        region.identity = {is.id, is.classId, is.imageId, is.score, is.number, is.crowd};
+        region.frames.only = named.frame;
+        for (const std::vector<texelscope::TrackKey>& keys : named.tracks) {
+            region.frames.tracks.push_back(trackOf(keys, region.rule));
+        }
         if (!named.runs.empty()) {
             region.parts.push_back({.bitmap = bitmapOf(named.runs)});
         }
@@ -95,7 +165,7 @@ std::optional<Size> statedSize(int width, int height) {
     if (width == 0 && height == 0) {
         return std::nullopt;
     }
-    return toEngine(texelscope::Format{width, height}).size();
+    return frameSize(width, height);
 }
 
 void checkStatedSize(const std::optional<Size>& stated, Size frame) {
@@ -121,3 +191,16 @@ texelscope::RegionSet toInstalled(std::span<const Region> regions, Size frame) {
 }
 
 } // namespace txs::api
+
+texelscope::RegionSet texelscope::regionsOnFrame(const RegionSet& regions, std::size_t frame) {
+    return txs::api::translatingErrors([&] {
+        RegionSet there{{}, regions.width, regions.height, regions.image};
+        for (const txs::Region& region : txs::api::toEngine(regions)) {
+            if (std::optional<txs::Region> found = onFrame(region, frame)) {
+                found->frames = {};
+                there.regions.push_back(txs::api::toNamed(*found));
+            }
+        }
+        return there;
+    });
+}

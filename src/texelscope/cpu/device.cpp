@@ -9,6 +9,7 @@
 #include "core/rasterize.hpp"
 #include "cpu/compare.hpp"
 #include "cpu/image_pool.hpp"
+#include "cpu/marked.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
 #include "cpu/projection.hpp"
@@ -313,6 +314,22 @@ device::Pending<std::vector<Statistics>> Device::measure(const Frame& frame, con
     const CpuStage stage(options().timeline, StageKind::Reduce,
                          bytesUnder(spans, frame, options().timeline), "regions");
     return cpu::measure(viewOf(frame), spans, pool());
+}
+
+Frame Device::inRowsOf(const Frame& frame, const Frame& like) {
+    return frame.order().flipRows == like.order().flipRows ? frame : copy(frame, like.order());
+}
+
+device::Pending<Statistics> Device::measureUnder(const Frame& frame, const Frame& mask,
+                                                 Detail detail) {
+    const CpuStage stage(options().timeline, StageKind::Reduce, frame.format().bytes(), "masked");
+    return cpu::measureUnder(viewOf(frame), viewOf(inRowsOf(mask, frame)), detail, pool());
+}
+
+device::LabelTotals Device::measureByLabels(const Frame& frame, const Frame& labels,
+                                            Detail detail) {
+    const CpuStage stage(options().timeline, StageKind::Reduce, frame.format().bytes(), "labels");
+    return cpu::measureByLabels(viewOf(frame), viewOf(inRowsOf(labels, frame)), detail, pool());
 }
 
 device::Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* masks,

@@ -35,6 +35,10 @@ public:
     device::Pending<Statistics> measure(const Frame& frame, Detail detail) override;
     device::Pending<std::vector<Statistics>> measure(const Frame& frame,
                                                      const Masks& masks) override;
+    device::Pending<Statistics> measureUnder(const Frame& frame, const Frame& mask,
+                                             Detail detail) override;
+    device::LabelTotals measureByLabels(const Frame& frame, const Frame& labels,
+                                        Detail detail) override;
     device::Pending<std::vector<Tallies>> tally(const Frame& frame, const Masks* masks,
                                                 std::span<const double> fractions) override;
     device::Pending<std::vector<Moments>> moments(const Masks& masks) override;
@@ -51,6 +55,8 @@ private:
     Frame allocate(const ImageFormat& format, Reorder order);
     Frame copy(const Frame& frame, Reorder order);
     Frame writable(Frame frame);
+    /// With its rows stored in the order of those of `like`.
+    Frame inRowsOf(const Frame& frame, const Frame& like);
 
     std::shared_ptr<ImagePool> spare_;
 };

@@ -11,12 +11,24 @@ using device::Masks;
 constexpr std::size_t pinnedBatchBytes = std::size_t{16} << 20;
 
 struct CardPixels : device::Storage {
+    /// None if it is the caller's.
     Loan memory;
     View view{};
 };
 
 const View& viewOf(const Frame& frame) {
     return frame.as<CardPixels>().view;
+}
+
+/// Transfers go by rows in memory order. This gives such a view, and how `order` differs from it.
+std::pair<View, Reorder> asStored(const Frame& frame, Reorder order) {
+    View view = viewOf(frame);
+    const bool bottomFirst = view.rowStride < 0;
+    if (bottomFirst) {
+        view.data = view.at(0, 0, 0, view.height - 1);
+        view.rowStride = -view.rowStride;
+    }
+    return {view, order.then({frame.order().swapRedAndBlue, bottomFirst})};
 }
 
 /// The regions of one call. Their outlines are kept for lists that mix several calls.
@@ -68,9 +80,10 @@ private:
 
 } // namespace
 
-Device::Device(device::Options options, std::shared_ptr<const Context> context)
+Device::Device(device::Options options, std::shared_ptr<const Context> context,
+               std::optional<CUstream> stream)
     : device::Device(std::move(options)),
-      queue_(std::move(context), std::nullopt, this->options().timeline) {}
+      queue_(std::move(context), stream, this->options().timeline) {}
 
 device::Info Device::info() const {
     return {.kind = "cuda", .model = queue_.context()->card().name, .batchBytes = pinnedBatchBytes};
@@ -84,14 +97,26 @@ Frame Device::allocate(const ImageFormat& format) {
     return {format, std::move(pixels)};
 }
 
+Frame Device::wrap(const View& view, const ImageFormat& format, bool swapRedAndBlue) {
+    auto pixels = std::make_shared<CardPixels>();
+    pixels->view = view;
+    return {format, std::move(pixels), {.swapRedAndBlue = swapRedAndBlue}};
+}
+
 Frame Device::import(ImageView pixels, std::shared_ptr<const void>) {
     Frame frame = allocate(pixels.format);
-    upload(queue_, pixels, viewOf(frame), {}, pool());
+    upload(pixels, {}, frame);
     return frame;
 }
 
+void Device::upload(ImageView pixels, Reorder order, const Frame& into) {
+    const auto [view, change] = asStored(into, order);
+    cuda::upload(queue_, pixels, view, change, pool());
+}
+
 void Device::download(const Frame& frame, MutableImageView into, Reorder order) {
-    cuda::download(queue_, viewOf(frame), into, order, pool());
+    const auto [view, change] = asStored(frame, order);
+    cuda::download(queue_, view, into, change, pool());
 }
 
 Masks Device::keep(Outlines outlines, Size frame) {
@@ -110,7 +135,7 @@ const Scene& Device::sceneOf(const Masks& masks) {
         Outlines outlines;
         for (const device::Mask& mask : masks.each()) {
             const auto& region = mask.as<RegionOfScene>();
-            outlines.add(region.kept->outlines, region.index);
+            addRegionOf(outlines, region.kept->outlines, region.kept->scene, region.index);
         }
         return keepScene(queue_, std::move(outlines), masks.frame());
     };
@@ -118,14 +143,16 @@ const Scene& Device::sceneOf(const Masks& masks) {
     return masks.each().empty() ? none : masks.derived<KeptScene>(gather).scene;
 }
 
+void Device::check(const Masks& masks) {
+    sceneOf(masks).vertices.require();
+}
+
 Masks Device::rasterize(std::span<const Region> regions, Size frame) {
     Outlines outlines;
     {
         const CpuStage stage(regions.empty() ? nullptr : options().timeline, StageKind::Mask, 0,
                              "snapping");
-        for (const Region& region : regions) {
-            outlines.add(region, frame);
-        }
+        outlines.add(regions, frame);
     }
     return keep(std::move(outlines), frame);
 }
@@ -145,15 +172,36 @@ Frame Device::draw(const Masks& masks, bool labels) {
     return image;
 }
 
-Frame Device::fill(Frame frame, const Masks& masks, const Fill& fill) {
-    if (frame.shared()) {
-        Frame copy = allocate(frame.format());
-        const std::size_t bytes = frame.format().bytes();
-        queue_.run({StageKind::Fill, "copy", 2 * bytes}, [&](Queue::Turn& turn) {
-            turn.copy(viewOf(copy).data, viewOf(frame).data, bytes);
-        });
-        frame = std::move(copy);
+Frame Device::drawInto(Frame target, const Masks& masks, const device::Drawing& drawing) {
+    // The kernel numbers regions by their places.
+    if (!drawing.numbers.empty()) {
+        return device::Device::drawInto(std::move(target), masks, drawing);
     }
+    target = writable(std::move(target));
+    const auto value = static_cast<float>(drawing.value);
+    if (drawing.of == device::Drawing::Of::Labels) {
+        drawLabels(queue_, viewOf(target), sceneOf(masks));
+    } else if (drawing.of == device::Drawing::Of::Union) {
+        drawUnion(queue_, viewOf(target), sceneOf(masks), value);
+    } else {
+        drawEachRegion(queue_, viewOf(target), sceneOf(masks), value);
+    }
+    return target;
+}
+
+Frame Device::writable(Frame frame) {
+    if (!frame.shared() || !frame.as<CardPixels>().memory) {
+        return frame;
+    }
+    Frame copy = allocate(frame.format());
+    const std::size_t bytes = frame.format().bytes();
+    queue_.run({StageKind::Fill, "copy", 2 * bytes},
+               [&](Queue::Turn& turn) { turn.copy(viewOf(copy).data, viewOf(frame).data, bytes); });
+    return copy;
+}
+
+Frame Device::fill(Frame frame, const Masks& masks, const Fill& fill) {
+    frame = writable(std::move(frame));
     cuda::fill(queue_, viewOf(frame), frame.format(), sceneOf(masks), fill);
     return frame;
 }
@@ -167,6 +215,38 @@ device::Pending<std::vector<Statistics>> Device::measure(const Frame& frame, con
         .then([channels = frame.format().channels](const std::vector<ChannelStatistics>& all) {
             return byRegion(all, channels);
         });
+}
+
+void Device::measureInto(const Frame& frame, const Masks* masks, Detail detail,
+                         std::span<const Field> fields, bool reversed) {
+    const Subject subject{viewOf(frame), masks != nullptr ? &sceneOf(*masks) : nullptr, detail};
+    const std::size_t record =
+        detail == Detail::Full ? sizeof(StatisticsRecord) : sizeof(SumRecord);
+    if (subject.records() == 0) {
+        return;
+    }
+    if (fields.size() == 1 && fields[0].bytes == record && !reversed) {
+        cuda::measureInto(queue_, subject, fields[0].to);
+        return;
+    }
+    const Loan records = queue_.borrow(subject.records() * record);
+    cuda::measureInto(queue_, subject, records.get());
+    const std::size_t group = reversed ? static_cast<std::size_t>(frame.format().channels) : 1;
+    queue_.run({StageKind::Reduce, "columns"}, [&](Queue::Turn& turn) {
+        for (const Field& field : fields) {
+            for (std::size_t channel = 0; channel < group; ++channel) {
+                CUDA_MEMCPY2D rows{};
+                rows.srcMemoryType = rows.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+                rows.srcDevice = addressOf(records.get()) + channel * record + field.offset;
+                rows.srcPitch = group * record;
+                rows.dstDevice = addressOf(field.to) + (group - 1 - channel) * field.bytes;
+                rows.dstPitch = group * field.bytes;
+                rows.WidthInBytes = field.bytes;
+                rows.Height = subject.records() / group;
+                turn.copyRows(rows);
+            }
+        }
+    });
 }
 
 std::unique_ptr<device::Batch> Device::makeBatch() {

@@ -50,6 +50,9 @@ Device& Device::host() {
 }
 
 Device& Device::fallBack(std::string_view what) {
+    if (options_.leaving) {
+        options_.leaving(what);
+    }
     if (!options_.host || (options_.byName && !options_.fellBack)) {
         refuse(info().kind, what, "auto");
     }
@@ -68,6 +71,32 @@ ImageView Device::pixels(const Frame& frame, Image& scratch) {
     scratch.reset(frame.format());
     download(frame, scratch.view());
     return scratch.view();
+}
+
+Frame Device::drawInto(Frame target, const Masks& masks, const Drawing& drawing) {
+    if (!drawing.onZeros) {
+        target = fill(std::move(target), masks, {.outside = true});
+    }
+    if (drawing.of != Drawing::Of::Labels) {
+        return fill(std::move(target), masks, {{drawing.value}});
+    }
+    for (std::size_t index = 0; index < masks.each().size(); ++index) {
+        const Number label = drawing.numbers.empty() ? index + 1 : drawing.numbers[index];
+        target = fill(std::move(target), {masks.frame(), {masks.each()[index]}}, {{label}});
+    }
+    return target;
+}
+
+Pending<Statistics> Device::measureUnder(const Frame& frame, const Frame& mask, Detail /*detail*/) {
+    return measure(frame, maskFrom(mask)).then([](std::vector<Statistics> regions) {
+        return std::move(regions.front());
+    });
+}
+
+LabelTotals Device::measureByLabels(const Frame& frame, const Frame& labels, Detail detail) {
+    Device& other = fallBack("kernel for labels");
+    return other.measureByLabels(transfer(*this, frame, other), transfer(*this, labels, other),
+                                 detail);
 }
 
 Frame Device::filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,

@@ -17,6 +17,8 @@
 #include "core/thread_pool.hpp"
 #include "core/timeline.hpp"
 #include "device/comparison.hpp"
+#include "device/drawing.hpp"
+#include "device/label_totals.hpp"
 #include "device/projection.hpp"
 #include "device/values.hpp"
 
@@ -39,6 +41,8 @@ struct Options {
     std::shared_ptr<Device> host{};
     /// The user chose this device, so what it lacks is refused, unless `fellBack` can say so.
     bool byName = false;
+    /// Told what the device lacks, before that work goes to the host. It may throw.
+    std::function<void(std::string_view what)> leaving{};
     /// Told what the device lacks, each time that work passes to the host.
     std::function<void(std::string_view what)> fellBack{};
 };
@@ -129,6 +133,9 @@ public:
     /// This device if it has the abilities, or else as `fallBack`. Asking before a frame is
     /// imported saves its trips to and fro.
     [[nodiscard]] Device& able(const Abilities& needed);
+    /// The one way in which work leaves a device: the host, for `what` this one lacks. Throws
+    /// UsageError if there is none, or if a device that was chosen `byName` would do so in silence.
+    Device& fallBack(std::string_view what);
 
     /// The pixels are never changed. They must stay as they are while the Frame, or any made from
     /// it, is in use. `owner` may see to that.
@@ -144,6 +151,8 @@ public:
     /// u8 with 255 in any mask or, with `labels`, u16 with the mask's number from 1. Later ones
     /// win.
     virtual Frame draw(const Masks& masks, bool labels) = 0;
+    /// Likewise into a frame of one channel, whose samples hold the values.
+    virtual Frame drawInto(Frame target, const Masks& masks, const Drawing& drawing);
 
     /// Runs the steps in turn. With none, the result is a copy. It is written over `into`, if that
     /// is a wrapped frame, which may be the input. Needs `filters`.
@@ -159,6 +168,12 @@ public:
     virtual Pending<Statistics> measure(const Frame& frame, Detail detail) = 0;
     /// One result for each mask.
     virtual Pending<std::vector<Statistics>> measure(const Frame& frame, const Masks& masks) = 0;
+    // These two take a frame of one channel that marks the regions, and are faster than making
+    // masks that are used once.
+    /// Where it is not zero.
+    virtual Pending<Statistics> measureUnder(const Frame& frame, const Frame& mask, Detail detail);
+    /// The labels are integers.
+    virtual LabelTotals measureByLabels(const Frame& frame, const Frame& labels, Detail detail);
     /// One result for each mask or, with null, one for the whole frame. The fractions are from 0 to
     /// 1, and their quantiles are exact. Needs `tallies`.
     virtual Pending<std::vector<Tallies>> tally(const Frame& frame, const Masks* masks,
@@ -192,10 +207,6 @@ public:
 
 protected:
     explicit Device(Options options) : options_(std::move(options)), pool_(options_.threads) {}
-
-    /// The one way in which work leaves a device: the host, for `what` this one lacks. Throws
-    /// UsageError if there is none, or if a device that was chosen `byName` would do so in silence.
-    Device& fallBack(std::string_view what);
 
 private:
     Options options_;

@@ -1,8 +1,14 @@
 // What stands for files/ where the libraries of the formats are not wanted. No object of these
 // classes can be made, so their other members are never reached.
 
+#include <fstream>
+#include <sstream>
+
 #include <texelscope/batches.hpp>
-#include <texelscope/cpu.hpp>
+#include <texelscope/device.hpp>
+
+#include "../chain.hpp"
+#include "io/text.hpp"
 
 namespace texelscope {
 namespace {
@@ -27,8 +33,8 @@ RegionFile RegionFile::open(const std::string&, const RegionOptions&) { refuseFi
 RegionSet RegionFile::regionsFor(const RegionTarget&) const { refuseFiles(); }
 std::vector<RegionTarget> RegionFile::images() const { refuseFiles(); }
 void writeRegions(const std::string&, const RegionSet&, const std::string&, const Notify&) { refuseFiles(); }
-RegionSet Cpu::findObjects(ArrayView, const std::string&, const Notify&) { refuseFiles(); }
-Summary Cpu::summarize(ArrayView, const RegionSet*) { refuseFiles(); }
+RegionSet Device::findObjects(const View&, const std::string&, const Notify&) { refuseFiles(); }
+Summary Device::summarize(const View&, const RegionSet*) { refuseFiles(); }
 Summary::Summary() { refuseFiles(); }
 Summary Summary::fromText(const std::string&) { refuseFiles(); }
 Summary Summary::load(const std::string&) { refuseFiles(); }
@@ -44,3 +50,21 @@ FileFigures measureFiles(const Inputs&, const std::vector<std::string>&, const B
 // clang-format on
 
 } // namespace texelscope
+
+// Shaders work in such a build too.
+void txs::api::readStepFiles(FilterChain& chain) {
+    for (FilterStep& step : chain) {
+        for (const auto& [key, operand] : step.images) {
+            if (operand.kind == Operand::Kind::File) {
+                texelscope::refuseFiles();
+            }
+        }
+        if (!step.file.empty()) {
+            std::ostringstream bytes;
+            if (!(bytes << std::ifstream(step.file, std::ios::binary).rdbuf())) {
+                throw FileError(step.file, "the shader is empty or cannot be read");
+            }
+            step.source = io::decodeText(bytes.str());
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "../chain.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "io/strings.hpp"
 
@@ -13,7 +14,7 @@ engine::JobOptions optionsOf(const texelscope::BatchOptions& given,
     texelscope::RegionOptions forFile = given.regionOptions;
     forFile.notice = forFile.notice ? forFile.notice : given.read.notice;
     engine::JobOptions options = with(with({}, given.read), forFile, given.regionFile);
-    options.recipe.chain = toEngine(given.filters);
+    options.recipe.chain = parseChain(given.filters);
     options.select = given.select;
     options.table = table;
     texelscope::NamedOptions spelt{{"device", given.device}};

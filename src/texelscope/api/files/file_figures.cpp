@@ -1,8 +1,7 @@
-#include <algorithm>
 #include <functional>
 #include <unordered_map>
 
-#include "../calls.hpp"
+#include "../measuring.hpp"
 #include "batch_job.hpp"
 #include "engine/tables/ordered_table.hpp"
 
@@ -46,9 +45,13 @@ public:
             {file_, frame.frame,
              placeOf(frame.regions ? frame.regions->regions[region].name : std::string()), channel,
              placeOf(unitOf(frame))});
-        addCells(frame.reading(region, channel, table_.ddof));
-        std::ranges::transform(trace, figures_.values.end() - std::ssize(trace),
-                               [](const auto& cell) { return txs::measures::toNumber(cell); });
+        const txs::measures::Reading reading = frame.reading(region, channel, table_.ddof);
+        for (const txs::measures::Column& column : table_.figures().each()) {
+            addCell(column.cell(reading));
+        }
+        for (const txs::measures::Cell& cell : trace) {
+            addCell(cell);
+        }
     }
 
     FileFigures take() { return std::move(figures_); }
@@ -62,10 +65,13 @@ private:
         return std::string(text != nullptr ? *text : "");
     }
 
-    void addCells(const txs::measures::Reading& reading) {
-        const std::size_t start = figures_.values.size();
-        figures_.values.resize(start + figures_.columns.size());
-        writeCells(table_.figures(), reading, figures_.values.data() + start);
+    void addCell(const txs::measures::Cell& cell) {
+        figures_.values.push_back(txs::measures::toNumber(cell));
+        if (const std::int64_t rest = remainderOf(cell);
+            rest != 0 || !figures_.remainders.empty()) {
+            figures_.remainders.resize(figures_.values.size());
+            figures_.remainders.back() = rest;
+        }
     }
 
     std::size_t placeOf(const std::string& text) {

@@ -1,9 +1,6 @@
 #include <fmt/core.h>
 
-#include "../array_frames.hpp"
-#include "../cpu_state.hpp"
 #include "engine/batch/outputs.hpp"
-#include "engine/picture/frame_regions.hpp"
 #include "io/regions/format.hpp"
 #include "options.hpp"
 
@@ -42,7 +39,7 @@ RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
         }
         RegionSet set = toInstalled(found->regions, found->imageSize.value_or(txs::Size{}));
         set.image = target.image.empty() ? found->imagePath : target.image;
-        return set;
+        return target.frames > 0 ? regionsOnFrame(set, target.frame) : set;
     });
 }
 
@@ -76,23 +73,6 @@ void writeRegions(const std::string& path, const RegionSet& regions, const std::
                 inOurWords(notice)(loss);
             }
         }
-    });
-}
-
-RegionSet Cpu::findObjects(ArrayView frame, const std::string& spec, const Notify& notice) {
-    return state_->call([&](Device& device) {
-        const ArrayFrames frames(frame);
-        if (frames.count() != 1) {
-            throw txs::Error(fmt::format("objects are found in one frame, and there are {}; give "
-                                         "each in turn",
-                                         frames.count()));
-        }
-        txs::Image scratch;
-        txs::engine::Notices notices(notice);
-        const auto found = txs::engine::regionsOn(
-            txs::engine::Picture::of(frames.upright(0, scratch), "the array"),
-            *txs::engine::objectSource(txs::parseObjectSpec(spec)), device.pool(), notices);
-        return toInstalled(found->regions, frames.format().size());
     });
 }
 

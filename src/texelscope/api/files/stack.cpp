@@ -1,8 +1,8 @@
 #include <cstring>
+#include <limits>
 
 #include <fmt/core.h>
 
-#include "../array_frames.hpp"
 #include "engine/batch/feed.hpp"
 #include "options.hpp"
 
@@ -29,10 +29,16 @@ struct Stack::State {
         for (const txs::ChannelLabel& channel : metadata.channels) {
             info.channelNames.push_back(channel.name);
         }
-        if (stored.marksMissing && info.shape.type != SampleType::F32) {
-            info.shape.type = SampleType::F32;
-            options.warn(path + ": it is read as f32, so that its missing samples can be NaN");
+        if (stored.marksMissing && !isFloating(stored.format.type)) {
+            info.shape.type = toInstalled(withNan(stored.format.type));
+            options.warn(fmt::format("{}: it is read as {}, so that its missing samples can be NaN",
+                                     path, toString(withNan(stored.format.type))));
         }
+    }
+
+    /// The floats that hold those integers.
+    static txs::SampleType withNan(txs::SampleType type) {
+        return bytesPerSample(type) <= 2 ? txs::SampleType::F32 : txs::SampleType::F64;
     }
 
     void checkFrames(std::size_t first, std::size_t count) const {
@@ -45,8 +51,10 @@ struct Stack::State {
 
     void read(std::size_t frame, txs::Image& into) const {
         file->read(frame, into);
-        if (file->info().marksMissing && into.format().type != txs::SampleType::F32) {
-            into = file->findMissing(frame, into.view()).asFloats(into.view());
+        if (file->info().marksMissing && !isFloating(into.format().type)) {
+            const txs::MissingSamples missing = file->findMissing(frame, into.view());
+            into = txs::Image::copyOf(into.view(), withNan(into.format().type));
+            missing.paint(into.view(), std::numeric_limits<double>::quiet_NaN());
         }
     }
 

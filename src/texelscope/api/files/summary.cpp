@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <mutex>
 
 #include <fmt/core.h>
 
-#include "../array_frames.hpp"
-#include "../cpu_state.hpp"
+#include "arrays.hpp"
 #include "batch_job.hpp"
 #include "engine/batch/outputs.hpp"
 #include "engine/job/identity.hpp"
@@ -75,9 +73,8 @@ std::vector<SummaryRow> Summary::rows(int ddof) const {
         checkDdof(ddof);
         std::vector<SummaryRow> all;
         for (const txs::engine::SummaryRow& row : state_->summary.rows()) {
-            all.push_back({toInstalled(txs::Statistics{row.totals}).front(), row.region,
-                           toInstalled(row.type), row.channel, row.frames,
-                           static_cast<std::uint64_t>(row.totals.integerSum >> 64)});
+            all.push_back({toInstalled(row.totals), row.region, toInstalled(row.type), row.channel,
+                           row.frames, static_cast<std::uint64_t>(row.totals.integerSum >> 64)});
             all.back().stddev = row.totals.stddev(ddof);
         }
         return all;
@@ -123,31 +120,13 @@ Summary summarize(const Inputs& inputs, const BatchOptions& options) {
     });
 }
 
-Summary Cpu::summarize(ArrayView array, const RegionSet* regions) {
-    return state_->call([&](Device& device) {
-        const ArrayFrames frames(array);
-        const txs::Size size = frames.format().size();
-        const txs::io::RegionSet set =
-            regions != nullptr ? toStored(*regions) : txs::io::RegionSet{};
-        checkStatedSize(set.imageSize, size);
-        const txs::device::Masks masks = device.rasterize(set.regions, size);
+Summary Device::summarize(const View& image, const RegionSet* regions) {
+    return state_->call([&] {
         SummaryState state = stateOfOneRun();
         if (regions != nullptr) {
             state.settings.emplace_back(txs::engine::regionsByName);
         }
-        std::mutex adding;
-        frames.inRuns(device.pool(), [&](std::size_t first, std::size_t end) {
-            txs::engine::Summary part;
-            txs::Image scratch;
-            for (std::size_t frame = first; frame < end; ++frame) {
-                part.add(frames.measure(device, frame, regions != nullptr ? &masks : nullptr,
-                                        txs::measures::Columns::defaults(txs::Detail::Full),
-                                        scratch),
-                         regions != nullptr ? &set.regions : nullptr);
-            }
-            const std::lock_guard lock(adding);
-            state.summary += part;
-        });
+        state.summary = poolFrames(*state_, image, regions);
         return Summary(std::make_shared<Summary::State>(std::move(state)));
     });
 }

@@ -63,7 +63,7 @@ struct SummaryRow : ChannelStatistics {
     SampleType type = SampleType::U8;
     std::size_t channel = 0;
     std::uint64_t frames = 0;
-    /// The exact sum is this times 2^64, plus `integerSum`.
+    /// The exact sum is this, cast to int64, times 2^64, plus `integerSum`.
     std::uint64_t integerSumHigh = 0;
 };
 
@@ -97,7 +97,7 @@ public:
     void save(const std::string& path) const;
 
 private:
-    friend class Cpu;
+    friend class Device;
     friend Summary summarize(const Inputs& inputs, const BatchOptions& options);
     struct State;
     explicit Summary(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -120,8 +120,10 @@ struct FileFigures {
     std::vector<Row> rows{};
     /// By row, then column. NaN where there is no figure, and for "unit".
     std::vector<double> values{};
-    /// Whether no frame had F32 samples, so that every sum is a whole number.
+    /// Whether no frame had floats, so that every sum is a whole number.
     bool integers = true;
+    /// A whole number past 2^53 is its value plus its remainder. Empty if none has one.
+    std::vector<std::int64_t> remainders{};
 };
 
 /// Any of `columns()` and `fileColumns()`. Sizes are in each file's own unit. A background or

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <texelscope/arrays.hpp>
 #include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
+#include <texelscope/views.hpp>
 
 // Images and region files, read as the command reads them. A fault in a file throws FileError.
 // In a library that was built with TEXELSCOPE_WITH_FILES off, every call throws Error.
@@ -68,7 +68,7 @@ struct ReadOptions {
 
 struct StackInfo {
     std::string path{};
-    /// Of the first frame. Where samples are marked as missing, frames are F32 with NaN for them.
+    /// Of the first frame. Where samples are marked as missing, frames are floats, with NaN.
     ArrayShape shape{};
     /// False where frames differ in size or type.
     bool uniform = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,7 +26,35 @@ struct PlanePosition {
     int plane = 0;
 };
 
-/// A region as files and `Cpu::findObjects` give it: the union of its outline and its runs.
+/// What a region is known by, whatever becomes of its name and shape. An id is text, as a file may
+/// hold a number or a word, and is empty where there is none.
+struct Identity {
+    /// Its own, such as an annotation's or a track's.
+    std::string id{};
+    std::string classId{};
+    std::string imageId{};
+    std::optional<double> score{};
+    /// Its value in a label image, or its number among a frame's objects, or else 0.
+    std::uint64_t number = 0;
+    bool crowd = false;
+};
+
+/// One moving part of a region, as it was set on one frame. It is interpolated up to the next key.
+struct TrackKey {
+    enum class Kind { Outline, Box, Ellipse };
+
+    std::size_t frame = 0;
+    Kind kind = Kind::Outline;
+    /// A box or an ellipse has one, of two opposite corners.
+    std::vector<Ring> rings{};
+    std::vector<PixelRun> runs{};
+    /// Of a box or an ellipse: degrees clockwise about its centre.
+    double turn = 0;
+    /// It is gone from this frame until the next key.
+    bool outside = false;
+};
+
+/// A region as files and `Device::findObjects` give it: the union of its outline and its runs.
 struct NamedRegion {
     std::string name{};
     Region outline{};
@@ -35,6 +64,11 @@ struct NamedRegion {
     /// 0xRRGGBB.
     std::optional<std::uint32_t> color{};
     PlanePosition position{};
+    Identity identity{};
+    /// The one frame that it is on, from 0. On any other it has no pixels.
+    std::optional<std::size_t> frame{};
+    /// The keys of each moving part, in rising order of frame. They stand in for outline and runs.
+    std::vector<std::vector<TrackKey>> tracks{};
 };
 
 struct RegionSet {
@@ -45,5 +79,8 @@ struct RegionSet {
     /// That image's path, or empty.
     std::string image{};
 };
+
+/// Those that are on that frame, as they are there. The result applies to any frame.
+TEXELSCOPE_API RegionSet regionsOnFrame(const RegionSet& regions, std::size_t frame);
 
 } // namespace texelscope

@@ -9,11 +9,12 @@
 // - Errors. A failure throws texelscope::Error, or std::bad_alloc. Arguments are checked before
 //   any pixel changes.
 
-#include <texelscope/arrays.hpp>
 #include <texelscope/batches.hpp>
 #include <texelscope/cpu.hpp>
 #include <texelscope/cuda.hpp>
+#include <texelscope/device.hpp>
 #include <texelscope/files.hpp>
 #include <texelscope/gpu.hpp>
 #include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
+#include <texelscope/views.hpp>

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -48,7 +49,12 @@ public:
 /// change a figure. Unless a declaration says otherwise, several threads may call it at once.
 using Notify = std::function<void(const std::string& line)>;
 
-enum class SampleType { U8, U16, F32 };
+/// Every device works on the first three. The CPU measures and fills the rest as they are stored.
+enum class SampleType { U8, U16, F32, I8, I16, U32, I32, U64, I64, F16, BF16, F64 };
+
+constexpr bool isFloating(SampleType type) {
+    return type == SampleType::F32 || type >= SampleType::F16;
+}
 
 /// The channels of a pixel, as they lie in memory or in a texture's r, g, b and a. OpenCV's are
 /// Bgr. Fill values and statistics follow this order. Filters see true red, green and blue.
@@ -64,38 +70,6 @@ struct Format {
     Channels channels = Channels::Grey;
     SampleType type = SampleType::U8;
     RowOrder rows = RowOrder::TopFirst;
-};
-
-/// The caller's pixels, to be read. It owns nothing. `data` and `stride` are multiples of the size
-/// of a sample, and the bytes between rows are never touched.
-struct ImageView {
-    Format format{};
-    const void* data = nullptr;
-    /// Bytes from one stored row to the next, or 0 if the rows are packed.
-    std::size_t stride = 0;
-};
-
-/// The same, to be written.
-struct MutableImageView {
-    Format format{};
-    void* data = nullptr;
-    std::size_t stride = 0;
-
-    operator ImageView() const { return {format, data, stride}; }
-};
-
-/// Pixels that it owns, in packed rows. Its views are valid until it is assigned to or destroyed.
-class TEXELSCOPE_API Image {
-public:
-    /// All zeros. Throws Error unless the size is positive.
-    explicit Image(const Format& format);
-
-    [[nodiscard]] ImageView view() const;
-    [[nodiscard]] MutableImageView view();
-
-private:
-    Format format_;
-    std::vector<unsigned char> bytes_;
 };
 
 /// Pixel (x, y) covers [x, x+1) by [y, y+1), and row 0 is the top of the picture.
@@ -132,6 +106,16 @@ struct Region {
 /// Inside any of a mask's regions, or outside all of them.
 enum class Side { Inside, Outside };
 
+/// In sample units, so 0 to 255 for GL_RGBA8: one for all colour channels, one for each, or one for
+/// each and alpha. Alpha that has none becomes opaque. A vector of 64-bit integers stays exact.
+struct FillValues {
+    FillValues(std::initializer_list<double> given) : each(given.begin(), given.end()) {}
+    template <typename Number>
+    FillValues(const std::vector<Number>& given) : each(given.begin(), given.end()) {}
+
+    std::vector<long double> each;
+};
+
 /// Filters in the order in which they run, each written as for `texelscope filter -f`, such as
 /// "gaussian:sigma=2". The file of a "shader" step is read at each call.
 using FilterChain = std::vector<std::string>;
@@ -139,7 +123,8 @@ using FilterChain = std::vector<std::string>;
 /// Of one channel. NaN samples are left out. With no samples, `mean` is NaN.
 struct ChannelSum {
     std::uint64_t count = 0;
-    /// Exact, for U8 and U16 samples. 0 for F32.
+    /// Of integers, modulo 2^64: so exact up to 32 bits, once a signed type's is cast to int64.
+    /// 0 for floats. `figures` has every digit of any sum.
     std::uint64_t integerSum = 0;
     double sum = 0;
     double mean = 0;
@@ -153,7 +138,7 @@ struct ChannelStatistics : ChannelSum {
     double stddev = 0;
 };
 
-/// One entry for each channel.
+/// One entry for each channel of each frame.
 using Sums = std::vector<ChannelSum>;
 using Statistics = std::vector<ChannelStatistics>;
 
@@ -180,19 +165,32 @@ struct FigureRequest {
     double pixelHeight = 1;
 };
 
-/// One row for each channel of each region. A whole frame is one region.
-struct Figures {
+/// One row for each channel of each region. A whole frame is one region, and a batch has the
+/// regions of each frame in turn.
+struct TEXELSCOPE_API Figures {
     std::vector<std::string> columns{};
     std::size_t regions = 0;
     std::size_t channels = 0;
     /// By region, then channel, then column. NaN where there is no figure, as for the mean of no
-    /// samples. A whole number is exact up to 2^53.
+    /// samples.
     std::vector<double> values{};
+    /// A whole number past 2^53 is its value plus its remainder. Empty if no type could have one.
+    std::vector<std::int64_t> remainders{};
+    /// Of the samples that were measured.
+    SampleType type = SampleType::U8;
+    /// With `Labels`, the label of each of a frame's regions.
+    std::vector<std::int64_t> labels{};
 
     [[nodiscard]] double at(std::size_t region, std::size_t channel, std::size_t column) const {
         return values.at((region * channels + channel) * columns.size() + column);
     }
+    /// Writes one column, packed, in its `columnType`. False if a sum does not fit that.
+    bool copyColumn(std::size_t column, void* into) const;
 };
+
+/// I64 for counts and for sums of integers, the samples' own type for the extremes of 64-bit
+/// integers, and otherwise F64.
+TEXELSCOPE_API SampleType columnType(const std::string& column, SampleType samples);
 
 /// Where a duration came from: a timer query, wall time between fences, or plain wall time.
 enum class Clock { Gpu, Fence, Cpu };

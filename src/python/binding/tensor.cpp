@@ -1,0 +1,246 @@
+#include "tensor.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+
+namespace binding {
+namespace {
+
+constexpr char nativeOrder = std::endian::native == std::endian::little ? '<' : '>';
+
+struct KnownType {
+    const char* name;
+    /// As NumPy's, and 'E' for bfloat16.
+    char kind;
+    std::ptrdiff_t bytes;
+};
+
+/// In the order of ts::SampleType.
+constexpr std::array<KnownType, 12> knownTypes{{{"uint8", 'u', 1},
+                                                {"uint16", 'u', 2},
+                                                {"float32", 'f', 4},
+                                                {"int8", 'i', 1},
+                                                {"int16", 'i', 2},
+                                                {"uint32", 'u', 4},
+                                                {"int32", 'i', 4},
+                                                {"uint64", 'u', 8},
+                                                {"int64", 'i', 8},
+                                                {"float16", 'f', 2},
+                                                {"bfloat16", 'E', 2},
+                                                {"float64", 'f', 8}}};
+
+/// From the letters of Python's struct module.
+char kindOfFormat(std::string_view format) {
+    if (format.size() == 2 && (format[0] == '@' || format[0] == '=' || format[0] == nativeOrder)) {
+        format.remove_prefix(1);
+    }
+    const auto among = [&](std::string_view codes) {
+        return format.size() == 1 && codes.find(format[0]) != std::string_view::npos;
+    };
+    return among("BHILQN")   ? 'u'
+           : among("bhilqn") ? 'i'
+           : among("efd")    ? 'f'
+           : among("?")      ? 'b'
+                             : 'V';
+}
+
+} // namespace
+
+Tensor::Tensor(py::handle value, const char* name, py::handle stream) {
+    if (std::string_view(Py_TYPE(value.ptr())->tp_name) != "numpy.ndarray" &&
+        py::hasattr(value, "_mask") &&
+        py::bool_(py::module_::import("numpy.ma").attr("is_masked")(value))) {
+        throw py::value_error(std::string(name) +
+                              " is a masked array, whose mask would be ignored; "
+                              "give float32 with NaN there, or its data");
+    }
+    if (!takeBuffer(value, name)) {
+        takeForeign(value, name, stream);
+    }
+}
+
+Tensor::~Tensor() {
+    if (!card || theirStream_ == card->stream) {
+        return;
+    }
+    try {
+        withoutGil([&] { theirStream_ ? card->precede(*theirStream_) : card->cuda.wait(); });
+    } catch (const std::exception& error) {
+        PyErr_SetString(PyExc_RuntimeError, error.what());
+        PyErr_WriteUnraisable(owner_.ptr());
+    }
+}
+
+bool Tensor::couldBe(py::handle value) {
+    PyObject* object = value.ptr();
+    if (PyList_Check(object) || PyTuple_Check(object) || PyBytes_Check(object)) {
+        return false;
+    }
+    return PyObject_CheckBuffer(object) != 0 || py::hasattr(value, "__dlpack__") ||
+           py::hasattr(value, "__cuda_array_interface__") || py::hasattr(value, "__array__");
+}
+
+void Tensor::setAxes(std::size_t count, const char* name) {
+    if (count > mostAxes) {
+        throw py::value_error(std::string(name) + " has " + std::to_string(count) +
+                              " axes, and the most is 4; reshape it");
+    }
+    axes = count;
+}
+
+void Tensor::setType(char kind, std::ptrdiff_t bytes) {
+    boolean = kind == 'b';
+    itemBytes_ = bytes;
+    const auto* found = std::ranges::find_if(knownTypes, [&](const KnownType& known) {
+        return known.kind == (boolean ? 'u' : kind) && known.bytes == bytes;
+    });
+    if (found != knownTypes.end()) {
+        type = static_cast<ts::SampleType>(found - knownTypes.begin());
+    }
+}
+
+void Tensor::packStrides() {
+    std::ptrdiff_t stride = itemBytes_;
+    for (std::size_t axis = axes; axis-- > 0; stride *= shape[axis]) {
+        strides[axis] = stride;
+    }
+}
+
+bool Tensor::takeBuffer(py::handle value, const char* name) {
+    if (PyObject_CheckBuffer(value.ptr()) == 0) {
+        return false;
+    }
+    if (PyObject_GetBuffer(value.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0) {
+        // An array on a card may have the protocol, and refuse it.
+        PyErr_Clear();
+        buffer_.obj = nullptr;
+        return false;
+    }
+    data = static_cast<std::byte*>(buffer_.buf);
+    setType(kindOfFormat(buffer_.format != nullptr ? buffer_.format : "B"), buffer_.itemsize);
+    if (buffer_.readonly != 0) {
+        readOnly = "is read-only; fill a copy of it";
+    }
+    setAxes(static_cast<std::size_t>(buffer_.ndim), name);
+    std::copy_n(buffer_.shape, axes, shape.begin());
+    if (buffer_.strides != nullptr) {
+        std::copy_n(buffer_.strides, axes, strides.begin());
+    } else {
+        packStrides();
+    }
+    return true;
+}
+
+void Tensor::takeForeign(py::handle value, const char* name, py::handle stream) {
+    const py::tuple found = fromPackage("_foreign", "describe")(value, name, stream);
+    owner_ = found[0];
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python holds an address as a number.
+    data = reinterpret_cast<std::byte*>(found[1].cast<std::uintptr_t>());
+    const py::sequence lengths = found[2];
+    const py::sequence steps = found[3];
+    const auto text = found[4].cast<std::string>();
+    if (text.size() > 2 && (text[0] == '|' || text[0] == nativeOrder)) {
+        setType(text[1], std::atoi(text.c_str() + 2));
+    }
+    readOnly = found[5].cast<std::string>();
+    card = found[6].is_none() ? nullptr : found[6].cast<std::shared_ptr<Card>>();
+    if (!found[7].is_none()) {
+        theirStream_ = found[7].cast<std::uintptr_t>();
+    }
+    setAxes(lengths.size(), name);
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+        shape[axis] = lengths[axis].cast<std::ptrdiff_t>();
+        strides[axis] = steps.empty() ? 0 : steps[axis].cast<std::ptrdiff_t>();
+        if (shape[axis] < 0) {
+            throw py::value_error(std::string(name) + " has an axis of negative length");
+        }
+    }
+    if (steps.empty()) {
+        packStrides();
+    }
+}
+
+void Tensor::convert(py::handle value, const char* name) {
+    owner_ = fromPackage("_foreign", "converted")(value, name);
+    PyBuffer_Release(&buffer_);
+    takeBuffer(owner_, name);
+}
+
+std::string Tensor::shapeText() const {
+    std::string text = "(";
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+        text += (axis > 0 ? ", " : "") + std::to_string(shape[axis]);
+    }
+    return text + (axes == 1 ? ",)" : ")");
+}
+
+void Tensor::moveToHost() {
+    const auto length = [&](std::size_t axis) { return axis < axes ? shape[axis] : 1; };
+    const auto side = [&](std::size_t axis) {
+        return static_cast<int>(std::min<std::ptrdiff_t>(length(axis), INT32_MAX));
+    };
+    if (length(0) == 0 || side(1) == 0 || side(2) == 0 || side(3) == 0) {
+        return;
+    }
+    // Frames are moved one at a time, so the first axis is their rows.
+    const ts::ArrayShape frames{static_cast<std::size_t>(length(3)), side(0), side(1), side(2),
+                                *type};
+    const ts::View there{
+        frames, data, {strides[3], strides[0], strides[1], strides[2]}, ts::Memory::Cuda};
+    const ts::Strides packed = ts::packedStrides(frames);
+    copy_.resize(frames.frames * static_cast<std::size_t>(packed.frame));
+    data = copy_.data();
+    strides = {packed.row, packed.pixel, packed.channel, packed.frame};
+    withoutGil([&] { card->cuda.download(there, {frames, data, packed}); });
+}
+
+const char* dtypeOf(ts::SampleType type) {
+    return knownTypes.at(static_cast<std::size_t>(type)).name;
+}
+
+std::ptrdiff_t bytesOf(ts::SampleType type) {
+    return knownTypes.at(static_cast<std::size_t>(type)).bytes;
+}
+
+NewArray::NewArray(std::span<const std::size_t> shape, ts::SampleType type,
+                   const std::shared_ptr<Card>& card) {
+    const py::tuple lengths(shape.size());
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        PyTuple_SET_ITEM(lengths.ptr(), static_cast<Py_ssize_t>(axis),
+                         py::int_(shape[axis]).release().ptr());
+    }
+    if (card) {
+        object = fromPackage("_cuda", "empty_on")(card, lengths, dtypeOf(type));
+        data = dataOf(object, card);
+        return;
+    }
+    // Looked up once, with the GIL as the only lock.
+    static PyObject* empty = nullptr;
+    static std::array<PyObject*, knownTypes.size()> dtypes{};
+    PyObject*& dtype = dtypes.at(static_cast<std::size_t>(type));
+    if (dtype == nullptr) {
+        const py::module_ numpy = py::module_::import("numpy");
+        empty = py::object(numpy.attr("empty")).release().ptr();
+        dtype = numpy.attr("dtype")(dtypeOf(type)).release().ptr();
+    }
+    const std::array arguments{lengths.ptr(), dtype};
+    object = py::reinterpret_steal<py::object>(
+        PyObject_Vectorcall(empty, arguments.data(), arguments.size(), nullptr));
+    if (!object) {
+        throw py::error_already_set();
+    }
+    data = dataOf(object, card);
+}
+
+void* NewArray::dataOf(py::handle array, const std::shared_ptr<Card>& card) {
+    // The start of NumPy's struct, which every compiled extension relies on.
+    struct Head {
+        PyObject object;
+        void* data;
+    };
+    return card ? array.attr("_memory").cast<const CardMemory&>().buffer.data()
+                : reinterpret_cast<const Head*>(array.ptr())->data;
+}
+
+} // namespace binding

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <texelscope/cuda.hpp>
+
+#include "backend.hpp"
+#include "cuda/device.hpp"
+
+namespace txs::api {
+
+class CudaBackend final : public Backend {
+public:
+    CudaBackend(std::shared_ptr<const cuda::Context> context,
+                const texelscope::CudaOptions& options);
+    static CudaBackend& of(const texelscope::Cuda& cuda) {
+        return static_cast<CudaBackend&>(cuda.state());
+    }
+
+    cuda::Device& device() override { return device_; }
+    cuda::Queue& queue() { return device_.queue(); }
+
+    [[nodiscard]] bool takes(const Strided& view, bool trueColors) const override;
+    Frame lend(const Strided& view, Run run) override;
+    void store(ImageView pixels, Reorder order, const Strided& into, std::size_t frame) override;
+    texelscope::Image allocate(const texelscope::View& like) override;
+    void pollTimers() override { queue().poll(); }
+
+    /// Device memory that keeps this alive.
+    std::shared_ptr<void> borrow(std::size_t bytes);
+    /// Throws Error unless the kernels can reach those bytes, and `start` is a multiple of `unit`.
+    void checkMemory(const void* start, std::size_t bytes, std::size_t unit, std::string_view what);
+
+private:
+    Strided inspect(const texelscope::View& view) override;
+
+    cuda::Device device_;
+};
+
+} // namespace txs::api

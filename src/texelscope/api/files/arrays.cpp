@@ -1,0 +1,123 @@
+// The calls on a caller's frames that need the engine.
+
+#include "arrays.hpp"
+
+#include <mutex>
+
+#include "../chain.hpp"
+#include "../measuring.hpp"
+#include "core/track.hpp"
+#include "engine/job/job.hpp"
+#include "engine/job/step_files.hpp"
+#include "engine/picture/frame_regions.hpp"
+#include "options.hpp"
+
+namespace txs::api {
+namespace {
+
+/// Adds the regions that are on that frame of the stack.
+void addRegions(engine::Summary& summary, const ImageFormat& format,
+                std::span<const ChannelStatistics> rows, const texelscope::Mask& mask,
+                std::size_t frame) {
+    const std::vector<Region>& all = *mask.state().regions;
+    const auto channels = static_cast<std::size_t>(format.channels);
+    measures::Findings found{.format = format};
+    std::vector<Region> present;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        if (mask.state().moves) {
+            std::optional<Region> there = onFrame(all[index], frame);
+            if (!there) {
+                continue;
+            }
+            present.push_back(std::move(*there));
+        }
+        const auto own = rows.subspan(index * channels, channels);
+        found.statistics.emplace_back(own.begin(), own.end());
+    }
+    found.regionCount = found.statistics.size();
+    summary.add(found, mask.state().moves ? &present : &all);
+}
+
+} // namespace
+
+void readStepFiles(FilterChain& chain) {
+    engine::loadShaderSources(chain);
+    engine::loadStepImages(chain, {});
+}
+
+engine::Summary poolFrames(Backend& backend, const texelscope::View& image,
+                           const texelscope::RegionSet* regions) {
+    const Strided given = backend.check(image);
+    const ImageFormat& format = given.format();
+    std::optional<texelscope::Mask> mask;
+    if (regions != nullptr) {
+        io::RegionSet set = toStored(*regions);
+        checkStatedSize(set.imageSize, format.size());
+        mask = rasterizeOn(backend, std::move(set.regions), format.size());
+    }
+    // Summaries compare to the bit, and the last bits of a sum of floats follow the layout.
+    const bool repack = isFloating(format.type) && image.memory != texelscope::Memory::Texture &&
+                        (given.layout() != Strided::Layout::Interleaved ||
+                         std::cmp_not_equal(given.view().strides.row, format.rowBytes()));
+    device::Device& device = backend.worker(
+        {&given}, {.onlyOnHost = repack && !given.onHost() ? "summaries of strided floats" : ""});
+    const Frames frames(backend, device, given);
+    const std::size_t rowsInFrame =
+        (mask ? mask->regions() : 1) * static_cast<std::size_t>(format.channels);
+    const std::size_t atOnce = repack ? 1 : 1 + 4096 / (rowsInFrame + 1);
+
+    engine::Summary all;
+    std::mutex adding;
+    frames.inShares([&](std::size_t first, std::size_t end) {
+        engine::Summary share;
+        Image scratch;
+        Statistics rows;
+        for (std::size_t next = first; next < end; next += atOnce) {
+            texelscope::View some = frames.view().view().slice(next, std::min(atOnce, end - next));
+            if (repack) {
+                some.data = frames.view().gather(next, scratch, false).data;
+                some.strides = packedStrides(some.shape);
+            }
+            rows.resize(some.shape.frames * rowsInFrame);
+            Measuring(backend, device, Strided(some), mask ? &*mask : nullptr,
+                      measures::Columns::defaults(Detail::Full))
+                .finish([&](std::size_t row, const measures::Reading& reading) {
+                    rows[row] = *reading.totals;
+                });
+            for (std::size_t frame = 0; frame < some.shape.frames; ++frame) {
+                const auto own = std::span(rows).subspan(frame * rowsInFrame, rowsInFrame);
+                mask ? addRegions(share, format, own, *mask, some.firstFrame + frame)
+                     : share.add(format, own);
+            }
+        }
+        const std::lock_guard lock(adding);
+        all += share;
+    });
+    return all;
+}
+
+} // namespace txs::api
+
+texelscope::RegionSet texelscope::Device::findObjects(const View& frame, const std::string& spec,
+                                                      const Notify& notice) {
+    using namespace txs::api;
+    const auto find = [&] {
+        const Strided view = state_->check(frame);
+        checkOneFrame(view, "objects are found");
+        const auto source = txs::engine::objectSource(txs::parseObjectSpec(spec));
+        txs::device::Device& host = state_->worker({&view}, {.onlyOnHost = "objects"});
+        const Frames frames(*state_, host, view);
+        txs::Image scratch;
+        txs::Image upright;
+        txs::engine::Notices notices(notice);
+        RegionSet objects;
+        frames.inTrueColors({}, scratch, [&](const txs::device::Frame& pixels) {
+            const auto found = txs::engine::regionsOn(
+                txs::engine::Picture::of(host.pixels(pixels, upright), "the array"), *source,
+                host.pool(), notices);
+            objects = toInstalled(found->regions, view.format().size());
+        });
+        return objects;
+    };
+    return state_->call([&] { return callingFiles(find); });
+}
