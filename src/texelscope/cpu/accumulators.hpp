@@ -29,9 +29,17 @@ using Lane = std::conditional_t<std::is_integral_v<Sample>, SampleBits<Sample>,
 template <typename Sample> HWY_INLINE Vec<Lane<Sample>> loadLanes(const Sample* at) {
     using T = Lane<Sample>;
     if constexpr (std::is_same_v<Sample, T>) {
-        return load(at);
+        Vec<T> values = load(at);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+        // Or GCC loads it again for each use, which halves the speed from the cache.
+        asm("" : "+v"(values.raw));
+#endif
+        return values;
     } else if constexpr (std::is_integral_v<Sample>) {
         return as<T>(load(at)) ^ all(signBitOf<Sample>);
+    } else if constexpr (std::is_same_v<Sample, Half> && HWY_TARGET <= HWY_AVX2) {
+        return hn::PromoteTo(Tag<float>(), hn::LoadU(hn::Rebind<hwy::float16_t, Tag<float>>(),
+                                                     reinterpret_cast<const hwy::float16_t*>(at)));
     } else {
         const auto bits = hn::PromoteTo(Tag<std::uint32_t>(),
                                         hn::LoadU(hn::Rebind<std::uint16_t, Tag<float>>(),
@@ -326,6 +334,44 @@ private:
     Range<T> range_;
 };
 
+/// Takes the bits of samples. It sums those that are neither zero nor NaN, and takes each NaN off
+/// the count. `Infinity` is a float's, or 0 for an integer.
+template <typename T, T Infinity> class NonzeroCount {
+public:
+    static constexpr int stretch = std::min(IntegerSum<T>::stretch, 32768);
+    static constexpr int stretches = IntegerSum<T>::stretches;
+    static constexpr bool light = true;
+
+    explicit NonzeroCount(Totals totals) : nonzero_(totals), nans_(all<T>(0)) {}
+    HWY_INLINE void add(Vec<T> bits) {
+        if constexpr (Infinity == 0) {
+            nonzero_.add(hn::IfThenZeroElse(bits == all<T>(0), all<T>(1)));
+        } else {
+            using Signed = std::make_signed_t<T>;
+            const auto magnitude = as<Signed>(hn::AndNot(all(signBitOf<T>), bits));
+            const auto isNan = magnitude > all(static_cast<Signed>(Infinity));
+            const auto counts = hn::AndNot(isNan, magnitude > all<Signed>(0));
+            nonzero_.add(as<T>(hn::IfThenElseZero(counts, all<Signed>(1))));
+            nans_ = nans_ - as<T>(hn::VecFromMask(Tag<Signed>(), isNan));
+        }
+    }
+    HWY_INLINE void add(Vec<T> bits, Vec<T> wanted) { add(bits & wanted); }
+    HWY_INLINE void carry() { nonzero_.carry(); }
+    HWY_INLINE void addTo(Totals totals) const {
+        nonzero_.addTo(totals);
+        if constexpr (Infinity != 0) {
+            const LaneValues<T> nans(nans_);
+            totals.forEachChannel(lanes<T>, [&](ChannelStatistics& into, Totals::Lanes own) {
+                into.count -= own.sum<std::uint64_t>(nans.values);
+            });
+        }
+    }
+
+private:
+    IntegerSum<T> nonzero_;
+    Vec<T> nans_;
+};
+
 /// The lanes of a vector of floats or doubles, at double precision. Doubles use only `low`.
 template <typename T> struct Doubles {
     Doubles() : low(all(0.0)), high(all(0.0)) {}
@@ -364,14 +410,45 @@ struct FloatAccumulator {
     static constexpr bool light = true;
 };
 
-template <typename T> class FloatSum : public FloatAccumulator {
+/// A first try, which a NaN spoils. It counts nothing.
+template <typename T> class HastyFloatSum : public FloatAccumulator {
 public:
-    explicit FloatSum(Totals /*unused*/) : counts_(all<Count>(0)) {}
+    explicit HastyFloatSum(Totals /*unused*/) {}
+    HWY_INLINE void add(Vec<T> values) {
+        const Doubles<T> wide(values);
+        addDoubles(wide.low, wide.high);
+    }
+    HWY_INLINE void add(Vec<T> values, Vec<T> wanted) { add(values & wanted); }
+    /// Widening as it loads saves a shuffle.
+    HWY_INLINE void addFrom(const T* at) requires isFloat<T> {
+        const hn::Rebind<T, Tag<double>> half;
+        addDoubles(hn::PromoteTo(Tag<double>(), hn::LoadU(half, at)),
+                   hn::PromoteTo(Tag<double>(), hn::LoadU(half, at + lanes<double>)));
+    }
+    HWY_INLINE void addTo(Totals totals) const { sum_.addTo(totals, &ChannelStatistics::floatSum); }
+
+private:
+    /// Times one changes nothing, but the multipliers are idle while the adders convert.
+    HWY_INLINE void addDoubles(Vec<double> low, Vec<double> high) {
+        sum_.low = hn::MulAdd(low, all(1.0), sum_.low);
+        if constexpr (isFloat<T>) {
+            sum_.high = hn::MulAdd(high, all(1.0), sum_.high);
+        }
+    }
+
+    Doubles<T> sum_;
+};
+
+template <typename T> class FloatSumAndRange : public FloatAccumulator {
+public:
+    explicit FloatSumAndRange(Totals /*unused*/) : counts_(all<Count>(0)) {}
     HWY_INLINE void add(Vec<T> values) {
         const Mask<T> numbers = hn::Eq(values, values);
         const Doubles<T> wide(hn::IfThenElseZero(numbers, values));
         sum_.add(wide.low, wide.high);
         counts_ = counts_ - as<Count>(hn::VecFromMask(Tag<T>(), numbers));
+        range_.add(hn::IfThenElse(numbers, values, all(Range<T>::highest)),
+                   hn::IfThenElse(numbers, values, all(Range<T>::lowest)));
     }
     HWY_INLINE void addTo(Totals totals) const {
         const LaneValues<Count> counts(counts_);
@@ -379,30 +456,13 @@ public:
             into.count += own.sum<std::uint64_t>(counts.values);
         });
         sum_.addTo(totals, &ChannelStatistics::floatSum);
+        range_.addTo(totals);
     }
 
 private:
     using Count = SampleBits<T>;
     Doubles<T> sum_;
     Vec<Count> counts_;
-};
-
-template <typename T> class FloatSumAndRange : public FloatAccumulator {
-public:
-    explicit FloatSumAndRange(Totals totals) : sum_(totals) {}
-    HWY_INLINE void add(Vec<T> values) {
-        const Mask<T> numbers = hn::Eq(values, values);
-        sum_.add(values);
-        range_.add(hn::IfThenElse(numbers, values, all(Range<T>::highest)),
-                   hn::IfThenElse(numbers, values, all(Range<T>::lowest)));
-    }
-    HWY_INLINE void addTo(Totals totals) const {
-        sum_.addTo(totals);
-        range_.addTo(totals);
-    }
-
-private:
-    FloatSum<T> sum_;
     Range<T> range_;
 };
 

@@ -4,7 +4,9 @@
 #include "cpu/measure.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "core/arithmetic.hpp"
 #include "cpu/measure_kernels.hpp"
 #include "cpu/prefetch.hpp"
 
@@ -28,9 +30,15 @@ std::size_t channelsOf(ImageView image) {
 /// A frame as bands of rows.
 class Bands {
 public:
-    explicit Bands(ImageView image)
-        : image_(image), rows_(bytesPerPiece / std::max<std::size_t>(image.format.rowBytes(), 1)) {
-        rows_ = std::max<std::size_t>(rows_, 1);
+    /// Integers add up the same however they are cut, so they need only `enough` bands.
+    Bands(ImageView image, std::size_t enough) : image_(image) {
+        constexpr std::size_t mostBytes = std::size_t{64} << 20;
+        const std::size_t rowBytes = std::max<std::size_t>(image.format.rowBytes(), 1);
+        const std::size_t rows =
+            isFloating(image.format.type)
+                ? bytesPerPiece / rowBytes
+                : std::min(divideRoundingUp(height(), enough), mostBytes / rowBytes);
+        rows_ = std::max<std::size_t>(rows, 1);
     }
 
     [[nodiscard]] std::size_t count() const {
@@ -42,8 +50,9 @@ public:
         const auto top = static_cast<int>(band * rows_);
         const auto rows = static_cast<int>(std::min(rows_, height() - band * rows_));
         if (image_.contiguous()) {
-            const Span whole{top, 0, rows * width};
-            measureSpans(image_, {&whole, 1}, detail, into);
+            const int head = pixelsToAlign(top, rows * width);
+            const std::array<Span, 2> parts{{{top, 0, head}, {top, head, rows * width}}};
+            measureSpans(image_, std::span(parts).subspan(head > 0 ? 0 : 1), detail, into);
             return;
         }
         if (isFloating(image_.format.type)) {
@@ -65,12 +74,27 @@ public:
     }
 
 private:
+    /// Vectors that straddle cache lines load slower. A sum of floats must not depend on an
+    /// address.
+    [[nodiscard]] int pixelsToAlign(int top, int pixels) const {
+        constexpr int line = 64;
+        auto address = reinterpret_cast<std::uintptr_t>(image_.row(top));
+        for (int head = 0; head < line && pixels > 4096 && !isFloating(image_.format.type);
+             ++head) {
+            if (address % line == 0) {
+                return head;
+            }
+            address += image_.format.pixelBytes();
+        }
+        return 0;
+    }
+
     [[nodiscard]] std::size_t height() const {
         return static_cast<std::size_t>(image_.format.height);
     }
 
     ImageView image_;
-    std::size_t rows_;
+    std::size_t rows_ = 1;
 };
 
 void mergeInto(std::span<ChannelStatistics> total, const ChannelStatistics* piece) {
@@ -121,7 +145,7 @@ Statistics measure(ImageView image, Detail detail, ThreadPool& pool) {
         measureInto(image, detail, total);
         return total;
     }
-    const Bands bands(image);
+    const Bands bands(image, runsOfBands * static_cast<std::size_t>(pool.threads()));
     Statistics pieces(bands.count() * channels);
     inRuns(bands.count(), image.format.bytes(), runsOfBands, pool, [&](std::size_t band) {
         bands.measure(band, detail, std::span(pieces).subspan(band * channels, channels));
@@ -133,7 +157,7 @@ Statistics measure(ImageView image, Detail detail, ThreadPool& pool) {
 }
 
 void measureInto(ImageView image, Detail detail, std::span<ChannelStatistics> into) {
-    const Bands bands(image);
+    const Bands bands(image, 1);
     bands.measure(0, detail, into);
     for (std::size_t band = 1; band < bands.count(); ++band) {
         thread_local Statistics piece;

@@ -34,11 +34,20 @@ template <typename T> HWY_INLINE const std::uint8_t* bitsOfFirst(std::ptrdiff_t 
 template <typename Sample, typename Accumulator>
 HWY_INLINE void addWanted(Accumulator& accumulator, const Sample* at, const std::uint8_t* bits) {
     const auto wanted = as<Lane<Sample>>(load(bits));
-    if constexpr (isFloatSample<Sample>) {
+    if constexpr (requires { accumulator.add(wanted, wanted); }) {
+        accumulator.add(loadLanes(at), wanted);
+    } else {
         // All bits set is a NaN, which is left out.
         accumulator.add(loadLanes(at) | hn::Not(wanted));
+    }
+}
+
+template <typename Sample, typename Accumulator>
+HWY_INLINE void addAll(Accumulator& accumulator, const Sample* at) {
+    if constexpr (requires { accumulator.addFrom(at); }) {
+        accumulator.addFrom(at);
     } else {
-        accumulator.add(loadLanes(at), wanted);
+        accumulator.add(loadLanes(at));
     }
 }
 
@@ -49,6 +58,9 @@ std::size_t leadOf(ImageView image, std::span<const Span> spans) {
         return streamLead();
     }
     const Span& typical = spans[spans.size() / 2];
+    if (typical.end > image.format.width) {
+        return streamLead();
+    }
     const auto rows = static_cast<std::size_t>(spans.back().y - spans.front().y) + 1;
     const std::size_t bytesInRow = static_cast<std::size_t>(typical.end - typical.begin) *
                                    image.format.pixelBytes() * spans.size() / rows;
@@ -66,11 +78,11 @@ public:
 
     HWY_INLINE void add(const Sample* at, std::size_t lead) {
         prefetch(at, lead);
-        a_.add(loadLanes(at));
+        addAll(a_, at);
         if constexpr (Vectors == 3) {
             prefetch(at + samples / 2, lead);
-            b_.add(loadLanes(at + width));
-            c_.add(loadLanes(at + 2 * width));
+            addAll(b_, at + width);
+            addAll(c_, at + 2 * width);
         }
     }
 
@@ -155,12 +167,17 @@ template <typename Sample, typename Accumulator>
 void accumulate(ImageView image, std::span<const Span> spans, std::span<ChannelStatistics> into) {
     constexpr std::size_t width = lanes<Lane<Sample>>;
     const std::size_t period = std::lcm(into.size(), width);
-    // Along one long span, three accumulators that do not wait for each other are faster.
-    const bool unrolled = Accumulator::light && period == width && spans.size() == 1 &&
-                          spans[0].end - spans[0].begin > int{64 * width};
-    if (period == 3 * width || unrolled) {
-        sweep<Sample, Accumulator, 3>(image, spans, 3 * width, {into, 0});
-        return;
+    // Along long spans, three accumulators that do not wait for each other are faster.
+    const bool unrolled =
+        Accumulator::light && period == width && !spans.empty() &&
+
+        spans[spans.size() / 2].end - spans[spans.size() / 2].begin > int{64 * width};
+    // Emulated vectors gain nothing by it, and take long to compile.
+    if constexpr (HWY_TARGET != HWY_EMU128) {
+        if (period == 3 * width || unrolled) {
+            sweep<Sample, Accumulator, 3>(image, spans, 3 * width, {into, 0});
+            return;
+        }
     }
     for (std::size_t first = 0; first < period; first += width) {
         sweep<Sample, Accumulator, 1>(image, spans, static_cast<std::ptrdiff_t>(period),
@@ -168,23 +185,50 @@ void accumulate(ImageView image, std::span<const Span> spans, std::span<ChannelS
     }
 }
 
+std::uint64_t pixelsIn(std::span<const Span> spans) {
+    std::uint64_t pixels = 0;
+    for (const Span& span : spans) {
+        pixels += static_cast<std::uint64_t>(span.end - span.begin);
+    }
+    return pixels;
+}
+
+template <typename Sample>
+void countVectors(ImageView image, std::span<const Span> spans, std::span<ChannelStatistics> into) {
+    using Bits = SampleBits<Sample>;
+    constexpr auto infinity = static_cast<Bits>(!isFloatSample<Sample>         ? 0
+                                                : std::is_same_v<Sample, Half> ? 0x7C00
+                                                : sizeof(Sample) == 2          ? 0x7F80
+                                                : sizeof(Sample) == 4          ? 0x7F800000
+                                                                               : 0x7FFULL << 52);
+    std::fill(into.begin(), into.end(), ChannelStatistics{.count = pixelsIn(spans)});
+    accumulate<Bits, NonzeroCount<Bits, infinity>>(image, spans, into);
+}
+
 template <typename Sample>
 void measureVectors(ImageView image, std::span<const Span> spans, Detail detail,
                     std::span<ChannelStatistics> into) {
     using T = Lane<Sample>;
+    const std::uint64_t pixels = pixelsIn(spans);
     if constexpr (isFloatSample<Sample>) {
-        std::fill(into.begin(), into.end(), ChannelStatistics{.integral = false});
         if (detail == Detail::SumOnly) {
-            accumulate<Sample, FloatSum<T>>(image, spans, into);
-        } else {
-            accumulate<Sample, FloatSumAndRange<T>>(image, spans, into);
+            std::fill(into.begin(), into.end(),
+                      ChannelStatistics{.integral = false, .count = pixels});
+            accumulate<Sample, HastyFloatSum<T>>(image, spans, into);
+            if (std::ranges::none_of(into, [](auto& of) { return std::isnan(of.floatSum); })) {
+                return;
+            }
+        }
+        std::fill(into.begin(), into.end(), ChannelStatistics{.integral = false});
+        accumulate<Sample, FloatSumAndRange<T>>(image, spans, into);
+        if (detail == Detail::Full) {
             accumulate<Sample, FloatDeviations<T>>(image, spans, into);
+        } else {
+            for (ChannelStatistics& channel : into) {
+                channel = {.integral = false, .count = channel.count, .floatSum = channel.floatSum};
+            }
         }
     } else {
-        std::uint64_t pixels = 0;
-        for (const Span& span : spans) {
-            pixels += static_cast<std::uint64_t>(span.end - span.begin);
-        }
         std::fill(into.begin(), into.end(), ChannelStatistics{.count = pixels});
         if (detail == Detail::SumOnly) {
             accumulate<Sample, IntegerSum<T>>(image, spans, into);
@@ -226,6 +270,18 @@ void measureSpans(ImageView image, std::span<const Span> spans, Detail detail,
         for (ChannelStatistics& channel : into) {
             removeBias(channel, __uint128_t{1} << (8 * bytesPerSample(type) - 1), detail);
         }
+    }
+}
+
+void countSpans(ImageView image, std::span<const Span> spans, std::span<Tally> into) {
+    thread_local Statistics counts;
+    counts.resize(into.size());
+    withAnySampleType(image.format.type, []<typename Sample>(Sample) {
+        return TXS_DISPATCH(countVectors<Sample>);
+    })(image, spans, counts);
+    for (std::size_t channel = 0; channel < into.size(); ++channel) {
+        into[channel].count += counts[channel].count;
+        into[channel].nonzero += static_cast<std::uint64_t>(counts[channel].integerSum);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "core/image.hpp"
 #include "core/span_mask.hpp"
 #include "core/statistics.hpp"
+#include "core/tally.hpp"
 
 namespace txs::cpu {
 
@@ -12,5 +13,8 @@ namespace txs::cpu {
 /// may run on into the rows below.
 void measureSpans(ImageView image, std::span<const Span> spans, Detail detail,
                   std::span<ChannelStatistics> into);
+
+/// Likewise, but it adds to the two counts of each channel.
+void countSpans(ImageView image, std::span<const Span> spans, std::span<Tally> into);
 
 } // namespace txs::cpu

@@ -11,12 +11,15 @@
 #include <numeric>
 #include <utility>
 
+#include "cpu/measure_kernels.hpp"
+
 namespace txs::cpu {
 namespace {
 
-constexpr int rangeBits = 16;
 /// Fewer samples are done before another thread has woken and cleared its bins.
 constexpr std::uint64_t samplesWorthSharing = 1 << 19;
+
+constexpr int joinedPixels = samplesWorthSharing / 2;
 
 using Bins = std::vector<std::uint64_t>;
 
@@ -47,10 +50,10 @@ template <typename Sample> struct ChannelSamples {
     /// The sum of the bins that `fill` makes of each part of the spans.
     template <typename Fill> [[nodiscard]] Bins inParts(std::size_t bins, const Fill& fill) const {
         // A part's counts fit in 32 bits.
-        const auto longest = static_cast<std::size_t>(image.format.width);
+        const auto longest = static_cast<std::size_t>(std::max(image.format.width, joinedPixels));
         const std::size_t parts =
             std::max(pixels < samplesWorthSharing ? 1 : static_cast<std::size_t>(pool.threads()),
-                     (spans.size() * longest >> 31U) + 1);
+                     pixels >> 32U == 0 ? 1 : (spans.size() * longest >> 31U) + 1);
         Bins total(bins);
         std::mutex mutex;
         pool.forEach(parts, [&](std::size_t part) {
@@ -74,18 +77,37 @@ template <typename Sample> bool isSample(Sample sample) {
     return !isFloatSample<Sample> || !std::isnan(sample);
 }
 
-template <typename Sample> Tally countOnly(const ChannelSamples<Sample>& samples) {
-    const Bins found = samples.inParts(2, [&](std::span<const Span> some, std::uint32_t* counts) {
-        std::uint32_t present = 0;
-        std::uint32_t zeros = 0;
-        samples.each(some, [&](Sample sample) {
-            present += isSample(sample) ? 1U : 0U;
-            zeros += sample == 0 ? 1U : 0U;
-        });
-        counts[0] = present;
-        counts[1] = present - zeros;
+Tallies countsOf(ImageView image, std::span<const Span> spans, std::uint64_t pixels,
+                 ThreadPool& pool) {
+    Tallies total(static_cast<std::size_t>(image.format.channels));
+    if (pixels < samplesWorthSharing) {
+        countSpans(image, spans, total);
+        return total;
+    }
+    const auto parts = static_cast<std::size_t>(pool.threads());
+    std::mutex mutex;
+    pool.forEach(parts, [&](std::size_t part) {
+        const std::size_t first = spans.size() * part / parts;
+        Tallies own(total.size());
+        countSpans(image, spans.subspan(first, spans.size() * (part + 1) / parts - first), own);
+        const std::lock_guard lock(mutex);
+        for (std::size_t channel = 0; channel < own.size(); ++channel) {
+            total[channel].count += own[channel].count;
+            total[channel].nonzero += own[channel].nonzero;
+        }
     });
-    return {found[0], found[1]};
+    return total;
+}
+
+/// Packed rows are joined, since each span has a cost.
+SpanMask wholeFrame(ImageView image) {
+    const auto [width, height] = image.format.size();
+    const int rows = image.contiguous() ? std::max(joinedPixels / std::max(width, 1), 1) : 1;
+    SpanMask all;
+    for (int y = 0; y < height; y += rows) {
+        all.spans.push_back({y, 0, std::min(rows, height - y) * width});
+    }
+    return all;
 }
 
 /// `sampleOfRank` is asked only if there are samples.
@@ -128,20 +150,17 @@ template <typename Sample> Number valueOfKey(std::uint64_t key) {
 }
 
 template <typename Sample>
-Tally byPartition(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
+void byPartition(const ChannelSamples<Sample>& samples, std::span<const double> fractions,
+                 Tally& tally) {
     Partition<SampleBits<Sample>> all;
     all.keys.reserve(samples.pixels);
-    Tally tally;
     samples.each(samples.spans, [&](Sample sample) {
         if (isSample(sample)) {
             all.keys.push_back(sortKey(sample));
-            tally.nonzero += sample != 0 ? 1U : 0U;
         }
     });
-    tally.count = all.keys.size();
     addQuantiles(tally, fractions,
                  [&](std::uint64_t rank) { return valueOfKey<Sample>(all.ofRank(rank)); });
-    return tally;
 }
 
 /// Counts that have been added up, so that a rank is found by bisection.
@@ -163,21 +182,20 @@ private:
 };
 
 template <typename Sample>
-Tally byValues(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
+void byValues(const ChannelSamples<Sample>& samples, std::span<const double> fractions,
+              Tally& tally) {
     constexpr std::size_t values = std::size_t{1} << 8 * sizeof(Sample);
     const RunningCounts counts(samples.binned(values + 1, [](Sample sample) {
         return isSample(sample) ? std::size_t{sortKey(sample)} : values;
     }));
-    Tally tally{counts.before(values), counts.before(values) - counts.in(sortKey(Sample{}))};
     addQuantiles(tally, fractions,
                  [&](std::uint64_t rank) { return valueOfKey<Sample>(counts.binOf(rank)); });
-    return tally;
 }
 
-/// Finds samples by rank, among keys of 32 or 64 bits. The keys of NaN lie outside all others.
+/// Finds samples by rank. The keys of NaN lie outside all others.
 template <typename Sample> class Narrowing {
 public:
-    using Key = SampleBits<Sample>;
+    using Key = std::common_type_t<SampleBits<Sample>, std::uint32_t>;
 
     Narrowing(const ChannelSamples<Sample>& samples, Key least, Key greatest)
         : samples_(samples), whole_(count({least, static_cast<Key>(greatest - least)})) {}
@@ -196,21 +214,22 @@ private:
         /// The greatest less the least.
         Key span;
 
-        [[nodiscard]] int shift() const {
-            return std::max(static_cast<int>(std::bit_width(span)) - rangeBits, 0);
-        }
-        [[nodiscard]] Range part(Key bin) const {
-            const Key start = bin << shift();
-            return {least + start, std::min<Key>((Key{1} << shift()) - 1, span - start)};
+        [[nodiscard]] Range part(Key bin, int shift) const {
+            const Key start = bin << shift;
+            return {least + start, std::min<Key>((Key{1} << shift) - 1, span - start)};
         }
     };
     struct Counted {
         Range range;
+        int shift;
         RunningCounts counts;
     };
 
     [[nodiscard]] Counted count(Range range) const {
-        const int shift = range.shift();
+        // Clearing and adding up the bins must cost less than counting.
+        const int binBits =
+            std::clamp(static_cast<int>(std::bit_width(samples_.pixels)) - 3, 7, 15);
+        const int shift = std::max(static_cast<int>(std::bit_width(range.span)) - binBits, 0);
         const auto fill = [&](std::span<const Span> some, std::uint32_t* counts) {
             samples_.each(some, [=](Sample sample) {
                 if (const Key offset = sortKey(sample) - range.least; offset <= range.span) {
@@ -218,7 +237,7 @@ private:
                 }
             });
         };
-        return {range, RunningCounts(samples_.inParts((range.span >> shift) + 1, fill))};
+        return {range, shift, RunningCounts(samples_.inParts((range.span >> shift) + 1, fill))};
     }
 
     void narrowTo(std::uint64_t rank) {
@@ -226,7 +245,7 @@ private:
             const std::uint32_t bin = counted.counts.binOf(rank - first_);
             first_ += counted.counts.before(bin);
             size_ = counted.counts.in(bin);
-            range_ = counted.range.part(bin);
+            range_ = counted.range.part(bin, counted.shift);
         };
         first_ = 0;
         enter(whole_);
@@ -255,36 +274,34 @@ private:
 };
 
 template <typename Sample>
-Tally byRanges(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
-    using Limits = std::numeric_limits<Sample>;
-    Sample least = Limits::has_infinity ? Limits::infinity() : Limits::max();
-    Sample greatest = Limits::has_infinity ? -Limits::infinity() : Limits::min();
-    Tally tally;
-    std::uint64_t zeros = 0;
+void byRanges(const ChannelSamples<Sample>& samples, std::span<const double> fractions,
+              Tally& tally) {
+    using Key = typename Narrowing<Sample>::Key;
+    Key least = std::numeric_limits<Key>::max();
+    Key greatest = 0;
     samples.each(samples.spans, [&](Sample sample) {
-        least = std::min(least, sample);
-        greatest = std::max(greatest, sample);
-        tally.count += isSample(sample) ? 1U : 0U;
-        zeros += sample == 0 ? 1U : 0U;
+        if (isSample(sample)) {
+            least = std::min<Key>(least, sortKey(sample));
+            greatest = std::max<Key>(greatest, sortKey(sample));
+        }
     });
-    tally.nonzero = tally.count - zeros;
-    Narrowing<Sample> search(samples, sortKey(std::min(least, greatest)), sortKey(greatest));
+    Narrowing<Sample> search(samples, std::min(least, greatest), greatest);
     addQuantiles(tally, fractions,
                  [&](std::uint64_t rank) { return valueOfKey<Sample>(search.keyOfRank(rank)); });
-    return tally;
 }
 
 template <typename Sample>
-Tally tallyChannel(const ChannelSamples<Sample>& samples, std::span<const double> fractions) {
-    // Below these, clearing and adding up the bins takes longer than partitioning.
-    constexpr std::uint64_t fewest = sizeof(Sample) == 1 ? 48 : sizeof(Sample) == 2 ? 10000 : 15000;
-    if (fractions.empty() || samples.pixels < fewest) {
-        return fractions.empty() ? countOnly(samples) : byPartition(samples, fractions);
-    }
-    if constexpr (sizeof(Sample) <= 2) {
-        return byValues(samples, fractions);
+void findQuantiles(const ChannelSamples<Sample>& samples, std::span<const double> fractions,
+                   Tally& tally) {
+    // Below these, clearing and adding up the bins takes longer than the other way.
+    if (samples.pixels < (sizeof(Sample) == 1 ? 48 : 200)) {
+        byPartition(samples, fractions, tally);
+    } else if constexpr (sizeof(Sample) == 1) {
+        byValues(samples, fractions, tally);
+    } else if constexpr (sizeof(Sample) == 2) {
+        (samples.pixels < 200'000 ? byRanges<Sample> : byValues<Sample>)(samples, fractions, tally);
     } else {
-        return byRanges(samples, fractions);
+        byRanges(samples, fractions, tally);
     }
 }
 
@@ -301,15 +318,14 @@ std::vector<Tallies> tally(ImageView image, std::span<const SpanMask* const> mas
     }
     const auto tallyMask = [&](std::size_t index) {
         const SpanMask* mask = masks[index];
-        const SpanMask whole =
-            mask != nullptr ? SpanMask{} : SpanMask{}.complement(image.format.size());
+        const SpanMask whole = mask != nullptr ? SpanMask{} : wholeFrame(image);
         const std::span<const Span> spans = mask != nullptr ? mask->spans : whole.spans;
-        for (int channel = 0; channel < image.format.channels; ++channel) {
-            results[index].push_back(
-                withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
-                    return tallyChannel<Sample>({image, spans, pixels[index], channel, pool},
-                                                fractions);
-                }));
+        results[index] = countsOf(image, spans, pixels[index], pool);
+        for (int channel = 0; !fractions.empty() && channel < image.format.channels; ++channel) {
+            withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
+                findQuantiles<Sample>({image, spans, pixels[index], channel, pool}, fractions,
+                                      results[index][static_cast<std::size_t>(channel)]);
+            });
         }
     };
     // A large region is shared among the threads. Of the small ones, each thread takes some.

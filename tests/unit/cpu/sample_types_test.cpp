@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/missing.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
 #include "cpu/simd_target.hpp"
@@ -131,6 +132,8 @@ TEST_P(EveryType, TotalsAreThoseOfTheStoredValues) {
                 }
                 expectTotals(measure(image.view(), std::array{&band}, pool)[0][channel], inBand,
                              Detail::Full);
+                EXPECT_EQ(tally(image.view(), std::array{&band}, {}, pool)[0][channel],
+                          (Tally{inBand.size(), inBand.size() - std::ranges::count(inBand, 0)}));
             });
         }
     }
@@ -147,11 +150,28 @@ TEST_P(EveryType, OneLongRowOfTheGreatestValueDoesNotOverflow) {
                   value.whole() * width);
         EXPECT_TRUE(detail == Detail::SumOnly || found.stddev() == 0);
     }
+    const auto counted = [&] {
+        return tally(image.view(), std::array<const SpanMask*, 1>{}, {}, pool)[0][0];
+    };
+    EXPECT_EQ(counted().nonzero, width);
+    if (isFloating(type)) {
+        fill(image.view(), {{{0, 1, width}}}, {{NAN}}, pool);
+        EXPECT_EQ(counted(), (Tally{1, 1}));
+    }
 }
 
-TEST_P(EveryType, AStrideChangesNoDigit) {
-    const Image image = drawImage({700, 200, 3, type}, Spread::Anything);
+TEST_P(EveryType, NoStrideOrDetailChangesADigit) {
+    Image image = drawImage({700, 200, 3, type}, Spread::Anything);
+    if (isFloating(type)) {
+        MissingSamples::equalTo(image.view(), NAN).paint(image.view(), 0.1);
+    }
     const ImageView part = image.view().crop({3, 2, 601, 190});
+    for (const ImageView view : {part, ImageView(image.view().crop({0, 1, 700, 199}))}) {
+        const ChannelStatistics sum = measure(view, Detail::SumOnly, pool)[2];
+        const ChannelStatistics full = measure(Image::copyOf(view).view(), Detail::Full, pool)[2];
+        EXPECT_EQ(std::tuple(sum.count, sum.integerSum, sum.floatSum),
+                  std::tuple(full.count, full.integerSum, full.floatSum));
+    }
     EXPECT_EQ(measure(part, Detail::Full, pool),
               measure(Image::copyOf(part).view(), Detail::Full, pool));
 }
@@ -159,11 +179,12 @@ TEST_P(EveryType, AStrideChangesNoDigit) {
 TEST_P(EveryType, QuantilesAreStoredValues) {
     const std::array fractions{0.5, 0.0, 1.0, 0.125, 0.9375, 0.25};
     for (const Spread spread : {Spread::Anything, Spread::NearTheTop, Spread::MostlyZero}) {
-        for (const int side : {5, 33, 161}) {
+        for (const int side : {5, 33, 161, bytesPerSample(type) == 2 ? 449 : 15}) {
             const Image image = drawImage({side, side, 2, type, true}, spread);
             const SpanMask whole = SpanMask{}.complement({side, side});
             const Plain sorted = sortedSamples(image.view(), whole, 1);
-            const Tally found = tally(image.view(), std::array{&whole}, fractions, pool)[0][1];
+            const Tally found = tally(image.view(), std::array{side == 33 ? &whole : nullptr},
+                                      fractions, pool)[0][1];
             EXPECT_EQ(found.count, sorted.size());
             EXPECT_EQ(found.nonzero, sorted.size() - std::ranges::count(sorted, 0));
             for (std::size_t index = 0; index < fractions.size(); ++index) {
