@@ -38,6 +38,8 @@ TEST_F(Converting, AWholeSetKeepsItsFiguresThroughEachFormatAndBack) {
                   0);
         EXPECT_EQ(ok("texelscope measure images --regions back.json"), figures);
     }
+    // The box is a polygon too, as the other image has one.
+    EXPECT_EQ(ok("wc -w <yolo/day/1.txt"), "9\n");
     EXPECT_EQ(text("yolo/day/classes.txt"), "cat\ndog\n");
     EXPECT_EQ(text("yolo/night/classes.txt"), "cat\ndog\n");
 }

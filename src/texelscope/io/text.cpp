@@ -138,10 +138,6 @@ std::string asUnicode(std::string bytes, const std::function<void(const std::str
     return text.empty() ? std::move(bytes) : std::move(text.append(copied, bytes.end()));
 }
 
-std::string repairUtf8(std::string_view text) {
-    return asUnicode(std::string(text), {});
-}
-
 std::string fromUtf16(std::string_view bytes, bool bigEndian) {
     return convertText(bytes, bigEndian ? "UTF-16BE" : "UTF-16LE", "UTF-8", 2);
 }

@@ -24,9 +24,6 @@ std::size_t utf8Length(std::string_view text);
 /// that says so. A piece of a text gives what it would within the whole.
 std::string asUnicode(std::string bytes, const std::function<void(const std::string&)>& tell);
 
-/// `asUnicode`, in silence.
-std::string repairUtf8(std::string_view text);
-
 /// UTF-16 with no mark. Half a surrogate pair becomes U+FFFD.
 std::string fromUtf16(std::string_view bytes, bool bigEndian);
 std::u16string toUtf16(std::string_view text);

@@ -119,6 +119,19 @@ TEST(TiffStack, OmeSaysWhereEachPlaneIs) {
     EXPECT_THAT(warningsOf(omeTiff(4, sizes)), IsEmpty());
 }
 
+TEST(TiffStack, NamesThatAreNotUnicodeGetANotice) {
+    const std::string sizes =
+        "SizeC='1' SizeZ='1' SizeT='1' PhysicalSizeX='2' PhysicalSizeXUnit='\xB5m'";
+    EXPECT_THAT(warningsOf(omeTiff(1, sizes)), IsEmpty());
+    const std::string named = omeTiff(1, sizes,
+                                      "<Channel Name='n\xFA"
+                                      "cleo'/>");
+    EXPECT_THAT(warningsOf(named), ElementsAre(HasSubstr("Windows-1252, which gives 'núcleo'")));
+    const Metadata metadata = io::openImageBytes(named, "a.tif")->info().metadata;
+    EXPECT_EQ(metadata.channels.at(0).name, "núcleo");
+    EXPECT_EQ(metadata.pixelSize->unit, tidyUnit("µm"));
+}
+
 TEST(TiffStack, OmeColourPlanesSeriesAndPrefixes) {
     const std::string series = "<o:Image><o:Pixels SizeC='3' SizeT='2'><o:Channel "
                                "SamplesPerPixel='3'/></o:Pixels></o:Image>";

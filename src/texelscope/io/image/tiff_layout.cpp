@@ -6,6 +6,7 @@
 
 #include "io/image/tiff_dialects/dialect.hpp"
 #include "io/image/tiff_meaning.hpp"
+#include "io/text.hpp"
 
 namespace txs::io {
 namespace {
@@ -53,6 +54,25 @@ void readCommonTags(TiffSource& source) {
     }
 }
 
+/// A tag's text has no stated encoding.
+void decodeNames(TiffSource& source) {
+    std::string doubt;
+    const auto tell = [&](const std::string& line) { doubt = doubt.empty() ? line : doubt; };
+    for (TiffSeries& series : source.layout.series) {
+        for (ChannelLabel& channel : series.metadata.channels) {
+            channel.name = asUnicode(std::move(channel.name), tell);
+        }
+        if (std::optional<PixelSize>& size = series.metadata.pixelSize) {
+            // Every Western, Central European, Greek and Cyrillic code page has the micro sign
+            // there.
+            size->unit = tidyUnit(size->unit == "\xB5m" ? "um" : asUnicode(size->unit, tell));
+        }
+    }
+    if (!doubt.empty()) {
+        source.notice(doubt);
+    }
+}
+
 } // namespace
 
 TiffLayout readTiffLayout(const InputFile& file, const ReadOptions& options) {
@@ -63,6 +83,7 @@ TiffLayout readTiffLayout(const InputFile& file, const ReadOptions& options) {
         }
     }
     readCommonTags(source);
+    decodeNames(source);
     return std::move(source.layout);
 }
 

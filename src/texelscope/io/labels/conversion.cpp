@@ -87,6 +87,21 @@ void Conversion::listClasses(const RegionSet& set) {
     }
 }
 
+void Conversion::stageAsPolygons(Revision revision) {
+    if (!std::ranges::all_of(revision.added, isBox)) {
+        sawPolygons_ = true;
+    } else if (!revision.added.empty()) {
+        for (Region& region : revision.added) {
+            const Shape box = boxUnder(format_.rule, region, writing_);
+            region.parts = {partOf(rectangleRing(box.low, box.high))};
+            region.rule = format_.rule;
+        }
+        const Losses before = writing_.losses;
+        files_.addAlternative(format_.rewrite(revision, writing_));
+        writing_.losses = before;
+    }
+}
+
 void Conversion::flattenFrames(RegionSet& set) const {
     std::size_t first = SIZE_MAX;
     std::size_t last = 0;
@@ -133,11 +148,22 @@ void Conversion::add(const std::string& file, const std::string& imageName, Regi
             revision = newFile(file, std::move(set));
         }
         std::string content = format_.rewrite(revision, writing_);
-        file == path_ ? void(single_ = std::move(content)) : files_.add(file, content);
+        if (file == path_) {
+            single_ = std::move(content);
+            return;
+        }
+        files_.add(file, content);
+        if (&format_ == &yoloFormat()) {
+            stageAsPolygons(std::move(revision));
+        }
     });
 }
 
 std::vector<std::string> Conversion::finish() {
+    if (sawPolygons_) {
+        writing_.losses.add("wrote the boxes of {} as polygons: YOLO does not mix the two in a set",
+                            files_.useAlternatives(), "image");
+    }
     std::vector<std::string> backups;
     blaming(path_, [&] {
         std::optional<AtomicFile> own;

@@ -31,6 +31,9 @@ private:
     [[nodiscard]] bool canCopy(const std::string& file, const RegionSet& set);
     /// Gives a class one number in every folder that is written.
     void listClasses(const RegionSet& set);
+    /// ultralytics drops every polygon of a set in which one file has boxes. So such a file is
+    /// staged as polygons too, which it becomes if any other has one.
+    void stageAsPolygons(Revision revision);
     /// For a format that has no frames.
     void flattenFrames(RegionSet& set) const;
 
@@ -41,6 +44,7 @@ private:
     StagedFiles files_;
     /// The content of `path_`, if it is one image's file.
     std::optional<std::string> single_;
+    bool sawPolygons_ = false;
     ClassFinder finder_;
     std::set<std::string> listed_;
     std::set<std::string> sourceFolders_;

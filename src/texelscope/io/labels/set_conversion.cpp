@@ -147,7 +147,11 @@ private:
             attempt([&] {
                 try {
                     RegionSet set = *regions_.regionsFor(image.target);
-                    taken.insert(isFolder() ? set.from.file : set.from.entry + image.name);
+                    // A results file answers for an image that it does not hold.
+                    if (!set.from.shell || !set.from.imageRecord.empty() ||
+                        !set.from.records.empty()) {
+                        taken.insert(isFolder() ? set.from.file : set.from.entry + image.name);
+                    }
                     set.imagePath = image.target.frames > 1 ? image.name : image.target.imagePath;
                     add(image.name, image.target.frames > 0 ? asImage(std::move(set)) : set);
                 } catch (const Unlabelled&) {

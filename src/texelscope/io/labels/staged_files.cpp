@@ -61,6 +61,19 @@ void StagedFiles::add(std::string path, std::string_view content, bool extended)
     files_.push_back({std::move(path), spool_.add(content), extended});
 }
 
+void StagedFiles::addAlternative(std::string_view content) {
+    files_.back().alternative = spool_.add(content);
+}
+
+std::size_t StagedFiles::useAlternatives() {
+    std::size_t count = 0;
+    for (Staged& file : files_) {
+        file.content = file.alternative.value_or(file.content);
+        count += file.alternative ? 1U : 0U;
+    }
+    return count;
+}
+
 std::vector<std::string> StagedFiles::commit() {
     namespace fs = std::filesystem;
     // Labels never have a class that their list lacks, even after a power cut.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,10 @@ class StagedFiles {
 public:
     /// A file that is `extended` has been read, and holds all that it did.
     void add(std::string path, std::string_view content, bool extended = false);
+    /// Another content for the file that was added last, which it gets after `useAlternatives`.
+    void addAlternative(std::string_view content);
+    /// Returns how many files had one.
+    std::size_t useAlternatives();
 
     /// Writes those that are extended first. One that holds its content already is left alone, and
     /// any other is kept as a backup. Returns the backups. After a FileError all is as it was.
@@ -29,6 +34,7 @@ private:
         std::string path;
         ByteRange content;
         bool extended;
+        std::optional<ByteRange> alternative{};
     };
 
     std::vector<Staged> files_;

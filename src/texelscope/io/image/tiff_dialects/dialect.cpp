@@ -10,7 +10,6 @@
 #include "core/parse_number.hpp"
 #include "io/image/decoder.hpp"
 #include "io/strings.hpp"
-#include "io/text.hpp"
 
 namespace txs::io {
 namespace {
@@ -104,7 +103,7 @@ std::optional<double> statedSize(std::string_view text) {
 }
 
 std::optional<PixelSize> checkedPixelSize(double x, double y, std::string_view unit) {
-    PixelSize size{x, y, tidyUnit(repairUtf8(trimmed(unit)))};
+    PixelSize size{x, y, tidyUnit(trimmed(unit))};
     if (size.unit.empty()) {
         return std::nullopt;
     }

@@ -23,7 +23,7 @@ namespace {
 /// A description is a Java properties file, in which "\u00B5" is a character.
 std::string withoutJavaEscapes(std::string_view text) {
     std::string units;
-    for (const char16_t unit : toUtf16(repairUtf8(text))) {
+    for (const char16_t unit : toUtf16(text)) {
         appendUnsigned(units, unit, 2, std::endian::little);
         constexpr std::size_t escapeBytes = 12;
         const std::size_t start = units.size() - escapeBytes;

@@ -10,7 +10,6 @@
 #include "core/parse_number.hpp"
 #include "io/image/tiff_dialects/dialect.hpp"
 #include "io/strings.hpp"
-#include "io/text.hpp"
 
 namespace txs::io {
 namespace {
@@ -41,7 +40,7 @@ OmePlace omePlace(pugi::xml_node node, const std::string& prefix) {
 void readOmeMetadata(pugi::xml_node pixels, OmeSeries& series) {
     for (const pugi::xml_node channel : omeChildren(pixels, "Channel")) {
         ChannelLabel& label = series.metadata.channels.emplace_back();
-        label.name = repairUtf8(channel.attribute("Name").as_string());
+        label.name = channel.attribute("Name").as_string();
         // RGBA, as a signed number.
         if (const pugi::xml_attribute color = channel.attribute("Color")) {
             label.color = static_cast<std::uint32_t>(color.as_llong()) >> 8;

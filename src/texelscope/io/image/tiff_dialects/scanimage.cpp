@@ -10,7 +10,6 @@
 #include "io/image/decoder.hpp"
 #include "io/image/tiff_dialects/dialect.hpp"
 #include "io/strings.hpp"
-#include "io/text.hpp"
 
 namespace txs::io {
 namespace {
@@ -57,7 +56,7 @@ std::string matlabString(std::string_view text, double number) {
             break;
         }
         if (at == number) {
-            return repairUtf8(text.substr(open + 1, close - open - 1));
+            return std::string(text.substr(open + 1, close - open - 1));
         }
         text.remove_prefix(close + 1);
     }

@@ -14,9 +14,12 @@ namespace {
 
 using MotRow = std::vector<double>;
 
-MotRow motNumbers(const Row& row, const NumberStyle& style) {
+MotRow motNumbers(const Row& row) {
     MotRow numbers;
     for (const std::string& cell : row.cells) {
+        // Programs write these files, with no separator between thousands.
+        NumberStyle style(';');
+        style.observe(cell.find(',') == std::string::npos ? "0.5" : "0,5");
         numbers.push_back(style.parse(cell));
     }
     return numbers;
@@ -32,17 +35,14 @@ bool isMotRow(const MotRow& row) {
            (row.size() >= 9 && share && std::abs(row.back()) <= 2);
 }
 
-/// Visits each row below any titles, with the style of its numbers.
+/// Visits each row below any titles.
 template <typename Visit> void forEachMotRow(std::string_view text, char delimiter, Visit&& visit) {
-    NumberStyle style(delimiter);
-    // Programs write these files, with no separator between thousands.
-    style.observe(delimiter == ';' && text.find(',') != std::string_view::npos ? "0,5" : "0.5");
     bool started = false;
     for (RowReader reader(text, delimiter); reader.next();) {
         const Row& row = reader.row();
         started = started || std::ranges::count_if(row.cells, NumberStyle::isNumber) > 3;
         if (started && !row.cell(0).starts_with('#')) {
-            within("line", row.line, [&] { visit(row, style); });
+            within("line", row.line, [&] { visit(row); });
         }
     }
 }
@@ -54,12 +54,12 @@ char motDelimiter(std::string_view top) {
     for (const char delimiter : {',', ';', ' '}) {
         std::size_t rows = 0;
         std::size_t fitting = 0;
-        forEachMotRow(top, delimiter, [&](const Row& row, const NumberStyle& style) {
-            try {
-                fitting += isMotRow(motNumbers(row, style)) ? 1U : 0U;
+        forEachMotRow(top, delimiter, [&](const Row& row) {
+            // A row with other cells says nothing of the format, and is named when the file is
+            // read.
+            if (std::ranges::all_of(row.cells, NumberStyle::isNumber)) {
+                fitting += isMotRow(motNumbers(row)) ? 1U : 0U;
                 ++rows;
-            } catch (const Error&) {
-                return; // It says nothing of the format, and is named when the file is read.
             }
         });
         // A few bad rows are then named, and do not make it another format.
@@ -73,29 +73,26 @@ char motDelimiter(std::string_view top) {
 std::unique_ptr<RegionSource> openMot(RegionFile& file) {
     Draft draft{.frameNames = Draft::FrameNames::FromOne};
     ImageDrafts shapes;
-    forEachMotRow(
-        file.content.all(), motDelimiter(file.top()),
-        [&](const Row& cells, const NumberStyle& style) {
-            const MotRow row = motNumbers(cells, style);
-            if (row.size() < 7 || !frameNumber(row[0]) || !frameNumber(row[1] + 1)) {
-                throw Error("it is not a MOT row of frame, id, left, top, width, height and "
-                            "confidence; correct it");
-            }
-            const std::string id =
-                row[1] < 0 ? "" : std::to_string(static_cast<std::int64_t>(row[1]));
-            Region& region = draft.add(id, FillRule::Center);
-            region.parts.push_back(shapes.shape({&row[2], 4}, NumberLayout::CornerAndSize));
-            region.frames.only = frameNumber(row[0]);
-            region.identity.id = id;
-            const bool truth = row.size() == 9 && (row[6] == 0 || row[6] == 1) && row[8] >= 0;
-            region.identity.crowd = truth && row[6] == 0;
-            if (!truth && row[6] != -1) {
-                region.identity.score = row[6];
-            }
-            if (row.size() > 7 && frameNumber(row[7]) && std::abs(row.back()) <= 2) {
-                region.identity.classId = std::to_string(static_cast<std::int64_t>(row[7]));
-            }
-        });
+    forEachMotRow(file.content.all(), motDelimiter(file.top()), [&](const Row& cells) {
+        const MotRow row = motNumbers(cells);
+        if (row.size() < 7 || !frameNumber(row[0]) || !frameNumber(row[1] + 1)) {
+            throw Error("it is not a MOT row of frame, id, left, top, width, height and "
+                        "confidence; correct it");
+        }
+        const std::string id = row[1] < 0 ? "" : std::to_string(static_cast<std::int64_t>(row[1]));
+        Region& region = draft.add(id, FillRule::Center);
+        region.parts.push_back(shapes.shape({&row[2], 4}, NumberLayout::CornerAndSize));
+        region.frames.only = frameNumber(row[0]);
+        region.identity.id = id;
+        const bool truth = row.size() == 9 && (row[6] == 0 || row[6] == 1) && row[8] >= 0;
+        region.identity.crowd = truth && row[6] == 0;
+        if (!truth && row[6] != -1) {
+            region.identity.score = row[6];
+        }
+        if (row.size() > 7 && frameNumber(row[7]) && std::abs(row.back()) <= 2) {
+            region.identity.classId = std::to_string(static_cast<std::int64_t>(row[7]));
+        }
+    });
     // Older ground truth has a 1 there.
     if (std::ranges::all_of(draft.regions,
                             [](auto& region) { return region.identity.score == 1; })) {
@@ -122,8 +119,8 @@ const RegionFormat& motFormat() {
                                          [](RegionFile& file) {
                                              return !file.options.numbers &&
                                                     file.options.columns.empty() &&
-                                                    motDelimiter(file.top()) != '\0' &&
-                                                    !hasTableHeader(file.top());
+                                                    !hasTableHeader(file.top()) &&
+                                                    motDelimiter(file.top()) != '\0';
                                          },
                                      .open = openMot};
     return format;

@@ -166,7 +166,8 @@ void TableSurvey::doubtImageSize(const std::vector<ColumnRuns>& runs) {
         runs[at[2]].values != 1 || runs[at[3]].values != 1 || runs[at[2]].rows < 3) {
         return;
     }
-    bool inside = true;
+    // A frame with fewer than three rows has no polygon.
+    bool inside = columns_.frame == noColumn || runs[columns_.frame].steady;
     table_.rows([&](const Row& row) {
         const auto value = [&](std::size_t index) {
             return parseNumber(row.cell(at[index])).value_or(0);
