@@ -39,8 +39,8 @@ TEST(Pnm, ReadsHeadersAsPeopleWriteThem) {
         EXPECT_THAT(valuesOf(decoded(file)), ElementsAre(7, 8)) << file;
     }
     EXPECT_THAT(valuesOf(decoded("P5 2 1 255\r\n\7")), ElementsAre(10, 7));
-    EXPECT_THAT(warningsOf("P5 1 1 255\n\1P5 1 1 255\n\2"),
-                ElementsAre(HasSubstr("only the first")));
+    EXPECT_THAT(valuesOf(frameOf(*opened("P5 1 1 255\n\1P5 1 1 255\n\2"), 1)), ElementsAre(2));
+    EXPECT_THAT(refusalOf("P5 1 1 255\n\1P5 2 1 255\n\2"), HasSubstr("truncated"));
 }
 
 TEST(Pnm, RefusesImpossibleValues) {

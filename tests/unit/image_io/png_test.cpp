@@ -153,13 +153,39 @@ TEST(Png, RefusesBadPixelDataUnderAGoodChunkChecksum) {
     EXPECT_THAT(refusalOf(PngShape{2, 1, 8, 3}.file("\0\1\2"s)), HasSubstr("palette"));
 }
 
-TEST(Png, WarnsOfDamagedMetadataAndOfAnimation) {
+TEST(Png, WarnsOfDamagedMetadata) {
     std::string comment = pngChunk("tEXt", "Title\0x"s);
     comment.back() ^= 1;
     const PngShape shape{1, 1};
     EXPECT_THAT(warningsOf(shape.file("\0\1"s, comment)), ElementsAre(HasSubstr("checksum")));
-    EXPECT_THAT(warningsOf(shape.file("\0\1"s, pngChunk("acTL", std::string(8, 1)))),
-                ElementsAre(HasSubstr("animated")));
+}
+
+TEST(Png, AnAnimationIsDrawnFrameByFrame) {
+    const auto control = [](int x, int width, int disposal, int blend) {
+        return pngChunk("fcTL", bigEndian(0, 4) + bigEndian(width, 4) + bigEndian(1, 4) +
+                                    bigEndian(x, 4) + bigEndian(0, 8) + bigEndian(disposal, 1) +
+                                    bigEndian(blend, 1));
+    };
+    const auto later = [&](int x, int disposal, int blend, const std::string& pixel) {
+        return control(x, 1, disposal, blend) +
+               pngChunk("fdAT", bigEndian(0, 4) + deflated('\0' + pixel));
+    };
+    const auto animation = [&](int stated, int lastX) {
+        return "\x89PNG\r\n\x1A\n" +
+               pngChunk("IHDR", bigEndian(2, 4) + bigEndian(1, 4) + "\x08\4\0\0\0"s) +
+               pngChunk("acTL", bigEndian(stated, 4) + bigEndian(0, 4)) + control(0, 2, 0, 0) +
+               pngChunk("IDAT", deflated("\0\x64\xFF\x0A\xFF"s)) + later(0, 2, 1, "\xC8\x33") +
+               later(1, 1, 0, "\7\x33") + later(lastX, 0, 1, "\x09\0"s) + pngChunk("IEND", "");
+    };
+    const auto file = opened(animation(4, 0));
+    ASSERT_EQ(file->info().frames, 4);
+    EXPECT_THAT(valuesOf(frameOf(*file, 3)), ElementsAre(100, 255, 0, 0));
+    EXPECT_THAT(valuesOf(frameOf(*file, 0)), ElementsAre(100, 255, 10, 255));
+    // A fifth of 200 over 100.
+    EXPECT_THAT(valuesOf(frameOf(*file, 1)), ElementsAre(120, 255, 10, 255));
+    EXPECT_THAT(valuesOf(frameOf(*file, 2)), ElementsAre(100, 255, 7, 51));
+    EXPECT_THAT(refusalOf(animation(5, 0)), HasSubstr("lacks"));
+    EXPECT_THAT(refusalOf(animation(4, 2)), HasSubstr("canvas"));
 }
 
 TEST(Png, AppliesEveryExifOrientation) {

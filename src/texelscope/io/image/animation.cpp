@@ -5,6 +5,11 @@
 
 namespace txs::io {
 
+ImageView Animation::rgbaCanvas(const void* pixels) const {
+    const ImageFormat format{storedFormat().width, storedFormat().height, 4};
+    return {format, static_cast<const std::byte*>(pixels), format.rowBytes()};
+}
+
 void Animation::decode(std::size_t frame, Image& into) {
     const std::scoped_lock lock(mutex_);
     if (drawn_ == 0 || frame < drawn_ - recent_.size()) {
@@ -24,16 +29,16 @@ void Animation::advance() {
     constexpr std::size_t keptFrames = 1024;
     const ImageFormat& format = storedFormat();
     const std::size_t before = std::exchange(drawn_, 0);
-    const std::uint8_t* canvas = drawNext();
+    const ImageView canvas = drawNext();
     if (recent_.size() >= keptFrames || recent_.size() * format.bytes() >= keptBytes) {
         recent_.pop_front();
     }
     const auto samples = recent_.emplace_back(format).samples<std::uint8_t>();
-    if (format.channels == 4) {
-        std::memcpy(samples.data(), canvas, samples.size());
+    if (canvas.format == format) {
+        std::memcpy(samples.data(), canvas.data, samples.size());
     } else {
         for (std::size_t pixel = 0; pixel < samples.size() / 3; ++pixel) {
-            std::memcpy(&samples[3 * pixel], canvas + 4 * pixel, 3);
+            std::memcpy(&samples[3 * pixel], canvas.data + 4 * pixel, 3);
         }
     }
     drawn_ = before + 1;

@@ -14,8 +14,9 @@ protected:
     using Decoder::Decoder;
 
     virtual void rewind() = 0;
-    /// The RGBA canvas with the next frame drawn on it.
-    virtual const std::uint8_t* drawNext() = 0;
+    /// The canvas with the next frame drawn on it: of the stored format, or else RGBA for RGB.
+    virtual ImageView drawNext() = 0;
+    [[nodiscard]] ImageView rgbaCanvas(const void* pixels) const;
 
 private:
     void decode(std::size_t frame, Image& into) final;

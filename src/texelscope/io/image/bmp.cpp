@@ -315,6 +315,7 @@ private:
         const std::size_t last = header_.columns() - 1;
         const auto bits = static_cast<unsigned>(header_.bits);
         if (bits == 8) {
+#pragma GCC unroll 8
             for (std::size_t x = 0; x < last; ++x) {
                 std::memcpy(to + 3 * x, entries + 4 * from[x], 4);
             }

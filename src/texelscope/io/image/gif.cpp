@@ -199,7 +199,7 @@ private:
         }
     }
 
-    const std::uint8_t* drawNext() override {
+    ImageView drawNext() override {
         disposeOfLast();
         const std::optional<GifFrame> frame = stream_->nextFrame();
         const GifFileType& gif = stream_->gif();
@@ -223,7 +223,7 @@ private:
                 }
             }
         }
-        return reinterpret_cast<const std::uint8_t*>(canvas_.data());
+        return rgbaCanvas(canvas_.data());
     }
 
     Buffer bytes_;

@@ -27,7 +27,8 @@ PngChunk pngChunkAt(std::string_view file, std::size_t offset) {
     const std::uint64_t checksum = headerField(file, offset + 8 + length, 4, std::endian::big);
     const PngChunk chunk{file.substr(offset + 4, 4), file.substr(offset + 8, length),
                          checksum == libdeflate_crc32(0, file.data() + offset + 4, 4 + length)};
-    if (!chunk.intact && (chunk.critical() || chunk.type == "tRNS" || chunk.type == "eXIf")) {
+    if (!chunk.intact &&
+        (chunk.critical() || isAnyOf(chunk.type, {"tRNS", "eXIf", "fcTL", "fdAT"}))) {
         failDamaged(
             fmt::format("the checksum of PNG chunk {} is wrong", printableExcerpt(chunk.type)));
     }
@@ -70,6 +71,7 @@ PngChunks readPngChunks(Buffer& file) {
     std::size_t dataStart = 0;
     std::size_t dataSize = 0;
     bool dataEnded = false;
+    std::uint64_t statedFrames = 0;
     for (std::size_t offset = afterHeader;;) {
         const PngChunk chunk = pngChunkAt(file.view(), offset);
         const bool isData = chunk.type == "IDAT";
@@ -95,8 +97,13 @@ PngChunks readPngChunks(Buffer& file) {
                 found.colorTags.push_back(
                     {"png:" + std::string(chunk.type), std::string(chunk.data)});
             }
-        } else if (chunk.type == "acTL") {
-            found.animated = true;
+        } else if (chunk.type == "acTL" && dataStart == 0) {
+            found.frames.resize(1);
+            statedFrames = headerField(chunk.data, 0, 4, std::endian::big);
+        } else if (chunk.type == "fcTL" && !found.frames.empty()) {
+            (dataStart == 0 ? found.frames[0] : found.frames.emplace_back()).control = chunk.data;
+        } else if (chunk.type == "fdAT" && found.frames.size() > 1 && chunk.data.size() >= 4) {
+            found.frames.back().parts.push_back(chunk.data.substr(4));
         } else if (chunk.critical()) {
             failDamaged(fmt::format("PNG chunk {} is out of place", printableExcerpt(chunk.type)));
         }
@@ -106,6 +113,10 @@ PngChunks readPngChunks(Buffer& file) {
     }
     if (dataStart == 0) {
         failDamaged("the PNG has no pixel data");
+    }
+    if (found.frames.size() > 1 &&
+        found.frames.size() - (found.frames[0].control.empty() ? 1 : 0) < statedFrames) {
+        failDamaged("the animated PNG lacks some of its frames");
     }
     found.compressed = file.view().substr(dataStart, dataSize);
     return found;

@@ -32,7 +32,15 @@ struct PngChunks {
     std::string_view compressed;
     /// A chunk that does not affect the pixels failed its checksum.
     bool damagedMetadata = false;
-    bool animated = false;
+
+    struct Frame {
+        /// Its fcTL chunk. The first image may have none.
+        std::string_view control{};
+        /// The compressed pixels of any but the first.
+        std::vector<std::string_view> parts{};
+    };
+    /// Of an animation. Otherwise empty.
+    std::vector<Frame> frames;
 };
 
 PngHeader readPngHeader(std::string_view head, std::uint64_t maxPixels);

@@ -1,250 +1,173 @@
-#include <array>
-#include <cstring>
-#include <new>
-#include <span>
+#include <cmath>
+#include <limits>
 
-#include <libdeflate.h>
-
-#include "core/arithmetic.hpp"
-#include "io/bytes.hpp"
+#include "io/image/animation.hpp"
 #include "io/image/color_tags.hpp"
 #include "io/image/format.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/png.hpp"
-#include "io/image/png_chunks.hpp"
-#include "io/image/png_filters.hpp"
-#include "io/image/samples.hpp"
+#include "io/image/png_pixels.hpp"
 
 namespace txs::io {
 namespace {
 
-/// The pixels that one pass of a PNG holds.
-struct PngPass {
-    std::size_t left, top, xStep, yStep;
+std::uint64_t pngField(std::string_view data, std::size_t at, std::size_t size = 4) {
+    return headerField(data, at, size, std::endian::big);
+}
 
-    [[nodiscard]] std::size_t columns(const ImageFormat& format) const {
-        return (static_cast<std::size_t>(format.width) + xStep - 1 - left) / xStep;
+struct PngContent {
+    PngHeader header;
+    Buffer bytes;
+    PngChunks chunks = readPngChunks(bytes);
+
+    [[nodiscard]] PngData firstImage() const {
+        return {header, chunks.palette, chunks.transparency, chunks.compressed};
     }
-    [[nodiscard]] std::size_t rows(const ImageFormat& format) const {
-        const auto height = static_cast<std::size_t>(format.height);
-        return columns(format) == 0 ? 0 : (height + yStep - 1 - top) / yStep;
+
+    [[nodiscard]] ImageInfo info() const {
+        ImageInfo info{.format = pngPixelFormat(firstImage()),
+                       .extension = ".png",
+                       .metadata = {.colorTags = chunks.colorTags}};
+        if (header.indexed) {
+            info.firstPaletteColor = paletteColor(chunks.palette, std::endian::big);
+        }
+        if (chunks.resolution.size() == 9 && chunks.resolution[8] == 1) {
+            setDotsPerInch(info.metadata,
+                           {static_cast<double>(pngField(chunks.resolution, 0)) * metresInInch,
+                            static_cast<double>(pngField(chunks.resolution, 4)) * metresInInch});
+        }
+        return info;
     }
 };
 
-constexpr std::array<PngPass, 1> onePass{{{0, 0, 1, 1}}};
-constexpr std::array<PngPass, 7> adam7Passes{{{0, 0, 8, 8},
-                                              {4, 0, 8, 8},
-                                              {0, 4, 4, 8},
-                                              {2, 0, 4, 4},
-                                              {0, 2, 2, 4},
-                                              {1, 0, 2, 2},
-                                              {0, 1, 1, 2}}};
+constexpr std::string_view damagedPngMetadata =
+    "some metadata fails its checksum; the pixels are not affected";
 
-void inflateExactly(std::string_view compressed, std::uint8_t* to, std::size_t size) {
-    thread_local std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
-        inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (!inflater) {
-        throw std::bad_alloc();
-    }
-    if (libdeflate_zlib_decompress(inflater.get(), compressed.data(), compressed.size(), to, size,
-                                   nullptr) != LIBDEFLATE_SUCCESS) {
-        failDamaged("the PNG's pixel data fails its checksum, or has the wrong length");
-    }
-}
-
-class PngFile final : public Decoder {
+class PngStill final : public Decoder {
 public:
-    PngFile(InputFile&& input, const ReadOptions& options)
-        : Decoder(std::move(input), options),
-          header_(readPngHeader(file().head(), options.maxPixels)), bytes_(file().takeAll()),
-          chunks_(readPngChunks(bytes_)) {
-        for (const PngPass& pass : passes()) {
-            filteredBytes_ += pass.rows(header_.format) * (1 + rowBytes(pass));
-        }
-        requireBytes(filteredBytes_ / bestDeflateRatio, chunks_.compressed.size());
-        const auto channels = static_cast<std::uint64_t>(checkedChannels());
-        publish({.format = checkedFormat(static_cast<std::uint64_t>(header_.format.width),
-                                         static_cast<std::uint64_t>(header_.format.height),
-                                         channels, header_.format.type, options.maxPixels),
-                 .extension = ".png",
-                 .firstPaletteColor = header_.indexed ? std::optional(paletteColor(
-                                                            chunks_.palette, std::endian::big))
-                                                      : std::nullopt,
-                 .metadata = takeMetadata()},
-                exifOrientation(chunks_.exif));
-        if (chunks_.animated) {
-            warnOnce("only the default image of an animated PNG is read; for every frame, convert "
-                     "it to TIFF");
-        } else if (chunks_.damagedMetadata) {
-            warnOnce("some metadata fails its checksum; the pixels are not affected");
+    PngStill(InputFile&& input, const ReadOptions& options, PngContent content)
+        : Decoder(std::move(input), options), content_(std::move(content)) {
+        publish(content_.info(), exifOrientation(content_.chunks.exif));
+        if (content_.chunks.damagedMetadata) {
+            warnOnce(damagedPngMetadata);
         }
     }
 
 private:
-    Metadata takeMetadata() {
-        Metadata metadata{.colorTags = std::move(chunks_.colorTags)};
-        if (chunks_.resolution.size() == 9 && chunks_.resolution[8] == 1) {
-            const auto inInch = [&](std::size_t at) {
-                return static_cast<double>(
-                           headerField(chunks_.resolution, at, 4, std::endian::big)) *
-                       metresInInch;
-            };
-            setDotsPerInch(metadata, {inInch(0), inInch(4)});
+    void decode(std::size_t, Image& into) override { decodePngPixels(content_.firstImage(), into); }
+
+    PngContent content_;
+};
+
+/// Both have alpha, which is not premultiplied.
+template <typename Sample> void drawOver(ImageView above, MutableImageView below) {
+    constexpr double full = std::numeric_limits<Sample>::max();
+    const int alpha = above.format.channels - 1;
+    for (int y = 0; y < above.format.height; ++y) {
+        const Sample* from = above.row<Sample>(y);
+        Sample* to = below.row<Sample>(y);
+        for (int x = 0; x < above.format.width; ++x, from += alpha + 1, to += alpha + 1) {
+            const double own = from[alpha];
+            const double through = to[alpha] * (full - own) / full;
+            for (int color = 0; own > 0 && color < alpha; ++color) {
+                to[color] = static_cast<Sample>(
+                    std::lround((from[color] * own + to[color] * through) / (own + through)));
+            }
+            to[alpha] = static_cast<Sample>(std::lround(own + through));
         }
-        return metadata;
+    }
+}
+
+/// A first image that is no part of the animation is a frame all the same, as in Pillow.
+class PngAnimation final : public Animation {
+public:
+    PngAnimation(InputFile&& input, const ReadOptions& options, PngContent content)
+        : Animation(std::move(input), options), content_(std::move(content)) {
+        ImageInfo info = content_.info();
+        info.frames = content_.chunks.frames.size();
+        publish(info, exifOrientation(content_.chunks.exif));
+        if (content_.chunks.damagedMetadata) {
+            warnOnce(damagedPngMetadata);
+        }
     }
 
-    [[nodiscard]] std::span<const PngPass> passes() const {
-        return header_.interlaced ? std::span<const PngPass>(adam7Passes) : onePass;
-    }
-    [[nodiscard]] std::size_t pixelBits() const {
-        return static_cast<std::size_t>(header_.format.channels) * header_.depth;
-    }
-    [[nodiscard]] std::size_t rowBytes(const PngPass& pass) const {
-        return divideRoundingUp(pass.columns(header_.format) * pixelBits(), 8);
+private:
+    enum class Disposal : std::uint8_t { Stay, Clear, Restore };
+    struct Control {
+        Rect area{};
+        Disposal disposal = Disposal::Clear;
+        bool blends = false;
+    };
+
+    [[nodiscard]] Control controlOf(std::string_view chunk) const {
+        const Size size = storedFormat().size();
+        if (chunk.empty()) {
+            return {Rect::of(size)};
+        }
+        const auto within = [&](std::size_t lengthAt, int most) {
+            const std::uint64_t length = pngField(chunk, lengthAt);
+            return length > 0 &&
+                   length + pngField(chunk, lengthAt + 8) <= static_cast<unsigned>(most);
+        };
+        const auto side = [&](std::size_t at) { return static_cast<int>(pngField(chunk, at)); };
+        if (!within(4, size.width) || !within(8, size.height) || pngField(chunk, 24, 1) > 2) {
+            failDamaged("a frame of the PNG does not fit its canvas");
+        }
+        return {{side(12), side(16), side(4), side(8)},
+                static_cast<Disposal>(pngField(chunk, 24, 1)),
+                pngField(chunk, 25, 1) != 0};
     }
 
-    /// After expanding the palette or the colour key. Like libpng, drops a tRNS that does not fit.
-    int checkedChannels() {
-        const std::size_t palette = chunks_.palette.size();
-        if (header_.indexed && (palette == 0 || palette % 3 != 0 || palette > 3 * 256)) {
-            failDamaged("the PNG's palette is missing or of the wrong size");
-        }
-        const std::size_t size = chunks_.transparency.size();
-        const int channels = header_.indexed ? 3 : header_.format.channels;
-        if (header_.indexed ? size > palette / 3
-                            : channels % 2 == 0 || size != 2 * static_cast<std::size_t>(channels)) {
-            chunks_.transparency = {};
-        }
-        return channels + (chunks_.transparency.empty() ? 0 : 1);
+    void rewind() override {
+        canvas_ = Image::zeros(storedFormat());
+        covered_ = {};
+        next_ = 0;
     }
 
-    void decode(std::size_t, Image& into) override {
-        if (header_.interlaced || header_.depth < 8 || storedFormat() != header_.format) {
-            decodeExpanding(into);
+    ImageView drawNext() override {
+        if (!covered_.empty()) {
+            copyPixels(covered_.view(), canvas_.view().crop(lastArea_));
+        }
+        const PngChunks::Frame& frame = content_.chunks.frames.at(next_);
+        const Control control = controlOf(frame.control);
+        PngData data = content_.firstImage();
+        std::string joined;
+        if (next_++ > 0) {
+            for (const std::string_view part : frame.parts) {
+                joined += part;
+            }
+            data.compressed = joined;
+        }
+        data.header.format = data.header.format.resized(control.area.size());
+        decodePngPixels(data, patch_);
+        lastArea_ = control.area;
+        const MutableImageView under = canvas_.view().crop(control.area);
+        covered_ = control.disposal == Disposal::Stay    ? Image()
+                   : control.disposal == Disposal::Clear ? Image::zeros(under.format)
+                                                         : Image::copyOf(under);
+        if (control.blends && under.format.hasAlpha()) {
+            (under.format.type == SampleType::U8 ? drawOver<std::uint8_t>
+                                                 : drawOver<std::uint16_t>)(patch_.view(), under);
         } else {
-            decodeInPlace(into);
+            copyPixels(patch_.view(), under);
         }
-        if (header_.depth == 16) {
-            std::byte* samples = into.view().data;
-            swapSampleBytes(samples, 2, storedFormat().bytes() / 2, samples);
-        }
+        return canvas_.view();
     }
 
-    [[nodiscard]] std::size_t workingBytes() const { return filteredBytes_ + 2 * pngRowSlack; }
-
-    /// Inflates into `work`, and moves each unfiltered row down so that they end up packed.
-    template <typename Visitor> void forEachRow(std::uint8_t* work, Visitor visit) const {
-        const std::uint8_t* from = work + pngRowSlack;
-        inflateExactly(chunks_.compressed, work + pngRowSlack, filteredBytes_);
-        const std::size_t pixelBytes = divideRoundingUp(pixelBits(), 8);
-        for (const PngPass& pass : passes()) {
-            const std::size_t size = rowBytes(pass);
-            for (std::size_t y = 0, rows = pass.rows(header_.format); y < rows; ++y) {
-                if (!unfilterPngRow(from, y > 0 ? work - size : nullptr, size, pixelBytes, work)) {
-                    failDamaged("a PNG row names an unknown filter");
-                }
-                visit(pass, y, work);
-                from += 1 + size;
-                work += size;
-            }
-        }
-    }
-
-    /// The usual case needs no second buffer, only a little room after the image.
-    void decodeInPlace(Image& into) const {
-        constexpr int unit = 1 << 10;
-        into.reset({unit, static_cast<int>(divideRoundingUp(workingBytes(), unit))});
-        into.reset(storedFormat());
-        forEachRow(into.view().row<std::uint8_t>(0),
-                   [](const PngPass&, std::size_t, const void*) {});
-    }
-
-    void decodeExpanding(Image& into) const {
-        Buffer work(workingBytes());
-        into.reset(storedFormat());
-        const std::size_t pixelBytes = storedFormat().pixelBytes();
-        const Lookup lookup = header_.indexed ? paletteLookup() : greyLookup();
-        forEachRow(work.data(), [&](const PngPass& pass, std::size_t y, const std::uint8_t* row) {
-            std::uint8_t* to =
-                into.view().row<std::uint8_t>(static_cast<int>(pass.top + y * pass.yStep)) +
-                pass.left * pixelBytes;
-            const std::size_t count = pass.columns(header_.format);
-            const std::size_t step = pass.xStep * pixelBytes;
-            if (pixelBits() > 8) {
-                copyKeyedRow(row, count, to, step);
-            } else {
-                lookUpRow(lookup, row, count, to, step);
-            }
-        });
-    }
-
-    /// The finished pixel for each value of 8 bits or fewer.
-    using Lookup = std::array<std::array<std::uint8_t, 4>, 256>;
-
-    [[nodiscard]] Lookup paletteLookup() const {
-        Lookup lookup;
-        lookup.fill({0, 0, 0, 255});
-        for (std::size_t i = 0; i < chunks_.palette.size(); ++i) {
-            lookup[i / 3][i % 3] = static_cast<std::uint8_t>(chunks_.palette[i]);
-        }
-        for (std::size_t i = 0; i < chunks_.transparency.size(); ++i) {
-            lookup[i][3] = static_cast<std::uint8_t>(chunks_.transparency[i]);
-        }
-        return lookup;
-    }
-
-    [[nodiscard]] Lookup greyLookup() const {
-        Lookup lookup{};
-        const unsigned levels = 1U << std::min(header_.depth, 8U);
-        for (unsigned value = 0; value < levels; ++value) {
-            lookup[value] = {scaledToByte(value, header_.depth), 255};
-        }
-        if (!chunks_.transparency.empty()) {
-            lookup[static_cast<std::uint8_t>(chunks_.transparency[1]) % levels][1] = 0;
-        }
-        return lookup;
-    }
-
-    void lookUpRow(const Lookup& lookup, const std::uint8_t* row, std::size_t count,
-                   std::uint8_t* to, std::size_t step) const {
-        const unsigned depth = header_.depth;
-        withConstantSize(storedFormat().pixelBytes(), [&](auto channels) {
-            for (std::size_t x = 0; x < count; ++x) {
-                const std::size_t bit = x * depth;
-                const unsigned value = row[bit / 8] >> (8 - depth - bit % 8);
-                std::memcpy(to + x * step, lookup[value & ((1U << depth) - 1)].data(), channels);
-            }
-        });
-    }
-
-    /// Adds alpha where there is a colour key.
-    void copyKeyedRow(const std::uint8_t* row, std::size_t count, std::uint8_t* to,
-                      std::size_t step) const {
-        const std::size_t pixelBytes = pixelBits() / 8;
-        const std::size_t sampleBytes = header_.depth / 8;
-        const std::string_view stored = chunks_.transparency;
-        std::array<char, 8> key{};
-        for (std::size_t i = 0; i < pixelBytes && !stored.empty(); ++i) {
-            key[i] = stored[sampleBytes == 2 ? i : 2 * i + 1];
-        }
-        for (std::size_t x = 0; x < count; ++x, row += pixelBytes) {
-            std::memcpy(to + x * step, row, pixelBytes);
-            if (!stored.empty()) {
-                const bool clear = std::memcmp(row, key.data(), pixelBytes) == 0;
-                std::memset(to + x * step + pixelBytes, clear ? 0 : 255, sampleBytes);
-            }
-        }
-    }
-
-    PngHeader header_;
-    Buffer bytes_;
-    PngChunks chunks_;
-    std::size_t filteredBytes_ = 0;
+    PngContent content_;
+    Image canvas_, patch_;
+    /// What the last frame's area goes back to.
+    Image covered_;
+    Rect lastArea_;
+    std::size_t next_ = 0;
 };
 
 std::unique_ptr<ImageFile> openPng(InputFile&& file, const ReadOptions& options) {
-    return std::make_unique<PngFile>(std::move(file), options);
+    PngContent content{readPngHeader(file.head(), options.maxPixels), file.takeAll()};
+    if (content.chunks.frames.size() > 1) {
+        return std::make_unique<PngAnimation>(std::move(file), options, std::move(content));
+    }
+    return std::make_unique<PngStill>(std::move(file), options, std::move(content));
 }
 
 } // namespace

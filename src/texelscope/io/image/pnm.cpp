@@ -89,47 +89,35 @@ PnmHeader readPnmHeader(std::string_view head) {
     return header;
 }
 
-class PnmFile final : public Decoder {
+/// One of the images that follow one another in a file.
+class PnmImage {
 public:
-    PnmFile(InputFile&& input, const ReadOptions& options)
-        : Decoder(std::move(input), options), header_(readPnmHeader(file().head())),
-          start_(header_.end + 1) {
-        const ImageFormat format = checkedFormat(header_.width, header_.height, header_.channels,
-                                                 header_.type(), options.maxPixels);
+    /// `head` is what the file has from `offset` on.
+    PnmImage(const InputFile& file, std::uint64_t offset, std::string_view head,
+             std::uint64_t maxPixels)
+        : file_(file), header_(readPnmHeader(head)),
+          format_(checkedFormat(header_.width, header_.height, header_.channels, header_.type(),
+                                maxPixels)),
+          start_(offset + header_.end + 1) {
         const std::uint64_t samples = header_.width * header_.height * header_.channels;
         const std::uint64_t needed = header_.kind == '4'
                                          ? divideRoundingUp(header_.width, 8) * header_.height
                                      : header_.text() ? samples
-                                                      : format.bytes();
-        requireBytes(needed, file().size() - start_);
+                                                      : format_.bytes();
+        requireBytes(needed, file.size() - start_);
         // A Windows line end after the header, unless its second byte is needed as a pixel.
-        if (file().head().substr(header_.end).starts_with("\r\n") &&
-            start_ + needed + 1 == file().size()) {
+        if (head.substr(header_.end).starts_with("\r\n") && start_ + needed + 1 == file.size()) {
             ++start_;
         }
-        if (!header_.text()) {
-            warnOfFurtherImages(start_ + needed);
-        }
-        ImageInfo info{.format = format, .extension = header_.extension()};
-        if (!header_.floats() && !header_.scaled() && header_.top != 255 && header_.top != 65535) {
-            info.metadata.colorTags.push_back({"pnm:maxval", std::to_string(header_.top)});
-        }
-        publish(info);
+        end_ = header_.text() ? file.size() : start_ + needed;
     }
 
-private:
-    void warnOfFurtherImages(std::uint64_t end) {
-        std::array<char, 3> next{};
-        if (end + next.size() <= file().size()) {
-            file().read(end, next.size(), next.data());
-        }
-        if (looksLikePnm({next.data(), next.size()})) {
-            warnOnce("only the first image in the file is read; for all, convert it to TIFF");
-        }
-    }
+    [[nodiscard]] const PnmHeader& header() const { return header_; }
+    [[nodiscard]] const ImageFormat& format() const { return format_; }
+    [[nodiscard]] std::uint64_t end() const { return end_; }
 
-    void decode(std::size_t, Image& into) override {
-        into.reset(storedFormat());
+    void decode(Image& into) const {
+        into.reset(format_);
         if (header_.text()) {
             readText(into);
         } else if (header_.bitmap()) {
@@ -146,13 +134,14 @@ private:
         }
     }
 
-    Buffer rest() {
-        Buffer bytes(file().size() - start_);
-        file().read(start_, bytes.size(), bytes.data());
+private:
+    [[nodiscard]] Buffer rest() const {
+        Buffer bytes(end_ - start_);
+        file_.read(start_, bytes.size(), bytes.data());
         return bytes;
     }
 
-    void readText(Image& into) {
+    void readText(Image& into) const {
         const Buffer text = rest();
         HeaderWords words(text.view());
         withSampleType(header_.type(), [&]<typename Sample>(Sample) {
@@ -169,7 +158,7 @@ private:
         });
     }
 
-    void readBits(Image& into) {
+    void readBits(Image& into) const {
         const Buffer bits = rest();
         const std::size_t stride = divideRoundingUp(header_.width, 8);
         std::uint8_t* sample = into.samples<std::uint8_t>().data();
@@ -180,10 +169,10 @@ private:
         }
     }
 
-    void readBytes(MutableImageView into) {
+    void readBytes(MutableImageView into) const {
         const ImageFormat& format = into.format;
         const std::size_t sampleBytes = bytesPerSample(format.type);
-        file().read(start_, format.bytes(), into.data);
+        file_.read(start_, format.bytes(), into.data);
         if (header_.bigEndian && sampleBytes > 1) {
             swapSampleBytes(into.data, sampleBytes, format.bytes() / sampleBytes, into.data);
         }
@@ -192,8 +181,42 @@ private:
         }
     }
 
+    const InputFile& file_;
     PnmHeader header_;
+    ImageFormat format_;
     std::uint64_t start_;
+    std::uint64_t end_ = 0;
+};
+
+class PnmFile final : public Decoder {
+public:
+    PnmFile(InputFile&& input, const ReadOptions& options) : Decoder(std::move(input), options) {
+        const PnmImage first = images_.emplace_back(file(), 0, file().head(), options.maxPixels);
+        const PnmHeader& header = first.header();
+        ImageInfo info{.format = first.format(), .extension = header.extension()};
+        if (!header.floats() && !header.scaled() && header.top != 255 && header.top != 65535) {
+            info.metadata.colorTags.push_back({"pnm:maxval", std::to_string(header.top)});
+        }
+        for (std::string head; looksLikePnm(head = headAt(images_.back().end()));) {
+            const std::uint64_t offset = images_.back().end();
+            info.uniform &=
+                images_.emplace_back(file(), offset, head, options.maxPixels).format() ==
+                info.format;
+        }
+        info.frames = images_.size();
+        publish(info);
+    }
+
+private:
+    std::string headAt(std::uint64_t offset) {
+        std::string head(std::min<std::uint64_t>(file().size() - offset, 1024), '\0');
+        file().read(offset, head.size(), head.data());
+        return head;
+    }
+
+    void decode(std::size_t frame, Image& into) override { images_[frame].decode(into); }
+
+    std::vector<PnmImage> images_;
 };
 
 void putBigEndianRows(ImageView frame, ByteSink& out) {

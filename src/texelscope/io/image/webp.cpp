@@ -101,13 +101,13 @@ private:
         player_.reset(WebPAnimDecoderNew(&data, nullptr));
     }
 
-    const std::uint8_t* drawNext() override {
+    ImageView drawNext() override {
         std::uint8_t* canvas = nullptr;
         int time = 0;
         if (!player_ || WebPAnimDecoderGetNext(player_.get(), &canvas, &time) == 0) {
             failWebp();
         }
-        return canvas;
+        return rgbaCanvas(canvas);
     }
 
     WebpContent content_;
