@@ -131,6 +131,25 @@ TEST_F(VideoDamage, ALostPictureFailsThoseThatAreDrawnFromIt) {
     }
 }
 
+TEST_F(VideoDamage, AStreamMayAllowGapsInItsPictures) {
+    for (const std::string options :
+         {"-profile:v baseline", "-x264-params cqm4=6,9,9,9,9,9,9,9,9,9,9,9,9,9,9,40"}) {
+        film("a.h264", "-pix_fmt yuv420p -bf 0 " + options, 10);
+        const std::vector<std::size_t> starts = offsetsOf("a.h264");
+        std::string bytes = text("a.h264").erase(starts.at(4), starts.at(5) - starts.at(4));
+        EXPECT_THAT(readOn(bytes, "gap.h264", ffmpegFrames("a.h264", small)).failure,
+                    HasSubstr("at frame 4"));
+
+        const std::size_t flag =
+            std::stoul(ok("ffmpeg -i a.h264 -c copy -bsf:v trace_headers -f null - 2>&1 | "
+                          "awk '/gaps_in_frame_num/ && !seen++ {print $4}'"));
+        // It counts from the first unit, which follows a start code.
+        bytes[4 + flag / 8] ^= static_cast<char>(0x80 >> flag % 8);
+        folder.write("gap.h264", bytes);
+        expectFramesOfFfmpeg("gap.h264", small);
+    }
+}
+
 TEST_F(VideoDamage, ALostSliceIsNotLeftToWhatTheMemoryHeld) {
     for (const auto& [name, options] : std::vector<std::pair<std::string, std::string>>{
              {"a.h264", h264 + "-bf 0 -slices 2"},

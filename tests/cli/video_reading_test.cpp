@@ -75,6 +75,7 @@ TEST_F(VideoReading, EachCodecAndContainerGivesTheSamplesOfFfmpegInAnyOrder) {
              {"raw.m2v", "-g 8 -bf 2"},
              {"raw.mjpeg", ""},
              {"mpeg1.mpg", "-g 8"},
+             {"open.mpg", "-g 6 -bf 2 -q:v 3 -vf noise=alls=20:allf=t"},
              {"mpeg2.vob", "-g 8 -bf 2"},
              {"h264.m2ts", h264}}) {
         film(name, options);
@@ -153,6 +154,8 @@ TEST_F(VideoReading, ATurnInTheStreamHoldsForEveryFrame) {
     EXPECT_TRUE(
         samePixels(ffmpegFrames("turned.mp4", {64, 96, 3}).at(0).view(), expected[0].view()));
     expectFrames("turned.mp4", expected);
+    ffmpeg("-i turned.mp4 -c copy turned.ts");
+    expectFrames("turned.ts", expected);
     EXPECT_EQ(io::openImage(folder / "turned.mp4", {.orient = false})->info().format, small);
 }
 
@@ -212,10 +215,13 @@ TEST_F(VideoReading, AStepThroughAStreamWithNoIndexReadsItOnlyAFewTimes) {
         const auto file = io::openImage(folder / name);
         file->expect([](std::size_t) { return 0; });
         ASSERT_EQ(file->info().frames, 1000U);
+        const std::vector<Image> expected = ffmpegFrames(name, small);
         const std::size_t before = bytesRead();
         Image frame;
         for (std::size_t step = 0; step < 80; ++step) {
-            file->read(25 * (step < 40 ? step : 79 - step), frame);
+            const std::size_t number = 25 * (step < 40 ? step : 79 - step);
+            file->read(number, frame);
+            ASSERT_TRUE(samePixels(frame.view(), expected.at(number).view())) << name << number;
         }
         // From the start each time would be forty times its size.
         EXPECT_LT(bytesRead() - before, 6 * text(name).size()) << name;

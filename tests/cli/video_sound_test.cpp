@@ -113,6 +113,14 @@ TEST_F(VideoSound, ASliceHasNoneOfTheSoundAroundIt) {
     }
 }
 
+TEST_F(VideoSound, TheFramesBeforeAFaultHaveOnlyTheirOwn) {
+    film("in.mkv", beep(1.7, 2) + "-c:v ffv1 -g 1 -c:a pcm_s16le", 50);
+    folder.write("bad.mkv", text("in.mkv").replace(offsetsOf("in.mkv").at(25) + 20, 4, "????"));
+    const std::size_t frames = linesOf(run("texelscope sum bad.mkv -f gray").out).size() - 1;
+    convert(fmt::format("bad.mkv --frames :{}", frames), "out.mkv");
+    EXPECT_THAT(onsetsOf("out.mkv"), IsEmpty());
+}
+
 TEST_F(VideoSound, AGapKeepsItsPlace) {
     for (const std::string codec : {"libopus", "pcm_s16le", "aac"}) {
         film("in.mkv", beep(1.6, 1.8) + "-af 'aselect=not(between(t\\,0.4\\,1.2))' -c:a " + codec,

@@ -93,11 +93,6 @@ Rect Margins::within(Size size, int pixelFormat) const {
                : Rect{0, 0, size.width, size.height};
 }
 
-bool appearanceNeedsPicture(const AVCodecParameters& codec) {
-    return codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC ||
-           codec.codec_id == AV_CODEC_ID_MJPEG || codec.format == AV_PIX_FMT_PAL8;
-}
-
 Appearance appearanceOf(const VideoInput& input, const AVStream& stream, const AVFrame* first) {
     const AVCodecParameters& codec = *stream.codecpar;
     const AVPixFmtDescriptor& layout = layoutOf(codec.format);

@@ -26,9 +26,7 @@ struct Appearance {
     int greyBits = 0;
 };
 
-/// Whether a picture may know what the stream's header does not: a rotation, or a palette.
-bool appearanceNeedsPicture(const AVCodecParameters& codec);
-/// `first` is the first picture, or null.
+/// `first` is the first picture, which may know a rotation or a palette, or null.
 Appearance appearanceOf(const VideoInput& input, const AVStream& stream, const AVFrame* first);
 bool asksForAnotherTurn(const AVFrame& picture, const Appearance& appearance);
 

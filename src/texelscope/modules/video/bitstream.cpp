@@ -55,6 +55,18 @@ public:
         }
     }
 
+    /// Each 255 says that another follows.
+    std::size_t sumOfBytes() {
+        std::size_t sum = 0;
+        for (std::uint32_t byte = 255; byte == 255; sum += byte) {
+            byte = take(8);
+        }
+        return sum;
+    }
+
+    void skipBytes(std::size_t count) { at_ += 8 * count; }
+    [[nodiscard]] bool ended() const { return at_ / 8 >= bytes_.size(); }
+
 private:
     std::string bytes_;
     std::size_t at_ = 0;
@@ -77,6 +89,31 @@ std::string_view firstSequenceSet(std::string_view extra) {
 bool startsSlice(AVCodecID codec, std::uint8_t header) {
     return codec == AV_CODEC_ID_HEVC ? header >> 1 < 32
                                      : (header & 0x1F) == 1 || (header & 0x1F) == 5;
+}
+
+/// Whether `holds` is true of a NAL unit in a packet. Only H.264 and HEVC have them.
+template <typename Test>
+bool anyUnit(const AVCodecParameters& codec, const AVPacket& packet, Test holds) {
+    if (codec.codec_id != AV_CODEC_ID_H264 && codec.codec_id != AV_CODEC_ID_HEVC) {
+        return false;
+    }
+    // As in MP4, each follows its length. Otherwise it follows a start code.
+    const int lengthAt = codec.codec_id == AV_CODEC_ID_HEVC ? 21 : 4;
+    const std::size_t lengthBytes = codec.extradata_size > lengthAt && codec.extradata[0] == 1
+                                        ? 1U + (codec.extradata[lengthAt] & 3U)
+                                        : 0;
+    for (std::string_view rest = textOf(packet.data, packet.size); rest.size() > 4;) {
+        const std::string_view unit =
+            lengthBytes > 0
+                ? rest.substr(lengthBytes, loadUnsigned(rest.data(), lengthBytes, std::endian::big))
+                : rest.substr(0, rest.find(startCode));
+        if (holds(unit)) {
+            return true;
+        }
+        rest.remove_prefix(std::min(
+            unit.size() + (lengthBytes > 0 ? lengthBytes : startCode.size()), rest.size()));
+    }
+    return false;
 }
 
 void skipScalingList(UnitBits& bits, int length) {
@@ -141,33 +178,35 @@ bool endsInHeaders(AVCodecID codec, const AVPacket& packet) {
     return (code == 0 || code > lastSliceCode) && code != sequenceEndCode;
 }
 
-bool holdsWipedSlice(const AVCodecContext& codec, const AVPacket& packet) {
-    const bool hevc = codec.codec_id == AV_CODEC_ID_HEVC;
-    if (!hevc && codec.codec_id != AV_CODEC_ID_H264) {
-        return false;
-    }
-    // As in MP4, each unit follows its length. Otherwise it follows a start code.
-    const int lengthAt = hevc ? 21 : 4;
-    const std::size_t lengthBytes = codec.extradata_size > lengthAt && codec.extradata[0] == 1
-                                        ? 1U + (codec.extradata[lengthAt] & 3U)
-                                        : 0;
-    for (std::string_view rest = textOf(packet.data, packet.size); rest.size() > 4;) {
-        const std::string_view unit =
-            lengthBytes > 0
-                ? rest.substr(lengthBytes, loadUnsigned(rest.data(), lengthBytes, std::endian::big))
-                : rest.substr(0, rest.find(startCode));
-        rest.remove_prefix(std::min(
-            unit.size() + (lengthBytes > 0 ? lengthBytes : startCode.size()), rest.size()));
-        // Zeros may fill up the end.
+bool holdsWipedSlice(const AVCodecParameters& codec, const AVPacket& packet) {
+    return anyUnit(codec, packet, [&](std::string_view unit) {
+        // Zeros may fill up the end, and some cameras put start codes within a unit.
         const std::size_t more =
             unit.find_first_not_of('\0', unit.find(std::string_view("\0\0\0", 3)));
-        // Some cameras put several slices, with start codes, into one unit.
-        if (more != std::string_view::npos && unit[more] != 1 &&
-            startsSlice(codec.codec_id, static_cast<std::uint8_t>(unit[0]))) {
-            return true;
-        }
+        return more != std::string_view::npos && unit[more] != 1 &&
+               startsSlice(codec.codec_id, static_cast<std::uint8_t>(unit[0]));
+    });
+}
+
+bool mayAskForTurn(const AVCodecParameters& codec, const AVPacket& packet) {
+    if (codec.codec_id == AV_CODEC_ID_MJPEG) {
+        return textOf(packet.data, packet.size).find("Exif") != std::string_view::npos;
     }
-    return false;
+    return anyUnit(codec, packet, [&](std::string_view unit) {
+        const bool hevc = codec.codec_id == AV_CODEC_ID_HEVC;
+        if (unit.size() < 2 || (hevc ? unit[0] >> 1 != 39 : (unit[0] & 0x1F) != 6)) {
+            return false;
+        }
+        UnitBits messages(unit.substr(hevc ? 2 : 1));
+        constexpr std::size_t displayOrientation = 47;
+        while (!messages.ended()) {
+            if (messages.sumOfBytes() == displayOrientation) {
+                return true;
+            }
+            messages.skipBytes(messages.sumOfBytes());
+        }
+        return false;
+    });
 }
 
 // RFC 9043, 4.9: a slice ends with its size, a status and the parity that makes its CRC 0.

@@ -26,7 +26,10 @@ bool endsInHeaders(AVCodecID codec, const AVPacket& packet);
 
 /// Whether part of a slice of H.264 or HEVC is wiped, as by a bad sector or an unfinished download.
 /// No slice has three zero bytes in a row, but the decoders make pictures of them.
-bool holdsWipedSlice(const AVCodecContext& codec, const AVPacket& packet);
+bool holdsWipedSlice(const AVCodecParameters& codec, const AVPacket& packet);
+
+/// Whether a packet has a message that can state a rotation, which only decoding brings out.
+bool mayAskForTurn(const AVCodecParameters& codec, const AVPacket& packet);
 
 /// Checks the packets of one FFV1 stream. Its decoder paints over a slice whose checksum fails.
 class Ffv1Checksums {

@@ -49,6 +49,7 @@ public:
             throw Error(index_.breakage.empty() ? "the video has no frame; export it again"
                                                 : index_.breakage);
         }
+        index_.mayTurn = list_.mayTurn;
         numberFrames();
         stampFrames();
         return std::move(index_);

@@ -35,6 +35,8 @@ struct FrameIndex {
     std::vector<Keyframe> keys{};
     /// Empty where the container has no times.
     std::vector<Recording> recordings{};
+    /// The first keyframe may state a rotation.
+    bool mayTurn = false;
     /// Why the frames end before they should, or empty.
     std::string breakage{};
 };

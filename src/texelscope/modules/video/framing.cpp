@@ -87,7 +87,7 @@ Framing checkAvi(FileBytes& file, AVStream& stream) {
         if (at >= file.size()) {
             return Framing::cutAt(at);
         }
-        if (file.little(at + 4, 4) != static_cast<std::uint64_t>(chunk->size) ||
+        if (file.little(at + 4, 4) > static_cast<std::uint64_t>(chunk->size) + 1 ||
             std::isdigit(static_cast<int>(file.big(at, 1))) == 0) {
             // Where the first is amiss, so is the index.
             if (i > 0) {

@@ -104,6 +104,8 @@ private:
                        packet.dts, packet.size, std::max<std::int64_t>(anchor_.offset, 0)};
         }
         if ((packet.flags & AV_PKT_FLAG_KEY) != 0) {
+            list_.mayTurn =
+                list_.keys.empty() ? mayAskForTurn(*stream_.codecpar, packet) : list_.mayTurn;
             list_.keys.push_back({size(), anchor_});
         }
         if (packet.dts != AV_NOPTS_VALUE) {

@@ -28,6 +28,8 @@ struct PacketList {
     std::vector<std::int64_t> recordingOffsets{0};
     /// Each packet is known to make one picture.
     bool regular = true;
+    /// The first keyframe may state a rotation.
+    bool mayTurn = false;
     bool statesEnd = false;
     /// Of `PacketNote::count`, or 0.
     int countStep = 0;

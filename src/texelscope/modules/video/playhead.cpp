@@ -16,7 +16,7 @@ constexpr const char* referenceMissing = "a picture that it is drawn from is mis
 
 Playhead::Playhead(const VideoInput& input, const AVStream& stream, std::int64_t packets,
                    int threads)
-    : packets_(input, stream.index), end_(packets),
+    : parameters_(*stream.codecpar), packets_(input, stream.index), end_(packets),
       allowsGaps_(h264TraitsOf(*stream.codecpar).allowsGaps) {
     const AVCodec* decoder = avcodec_find_decoder(stream.codecpar->codec_id);
     codec_ = own(avcodec_alloc_context3(decoder));
@@ -135,7 +135,7 @@ void Playhead::feed() {
         if (codec_->codec_id == AV_CODEC_ID_FFV1 && !checksums_.holdFor(*packet)) {
             spoil(number, "a checksum fails");
         }
-        if (holdsWipedSlice(*codec_, *packet)) {
+        if (holdsWipedSlice(parameters_, *packet)) {
             spoil(number, partMissing);
         }
         if (padsLast_ && number + 1 == end_ && endsInSlice(codec_->codec_id, *packet)) {

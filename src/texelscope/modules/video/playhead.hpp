@@ -43,6 +43,7 @@ private:
     /// False for a picture that is to be passed over. Throws BadPicture.
     bool vouchFor(const AVFrame& picture);
 
+    const AVCodecParameters& parameters_;
     PacketFinder packets_;
     std::int64_t end_;
     bool allowsGaps_;

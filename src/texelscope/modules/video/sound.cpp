@@ -80,6 +80,10 @@ void Sound::chooseSpan() {
     }
     if (output_.sound->last + 1 < source_.facts().seconds.size()) {
         span_.until = timeOf(output_.sound->last + 1);
+    } else if (const std::size_t last = output_.sound->last; !source_.facts().breakage.empty()) {
+        // The frames after the break have no times, but the sound may go on.
+        const std::int64_t interval = av_sat_sub64(timeOf(last), timeOf(last > 0 ? last - 1 : 0));
+        span_.until = av_sat_add64(timeOf(last), interval);
     }
 }
 

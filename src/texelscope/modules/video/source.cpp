@@ -81,7 +81,7 @@ Source::Source(VideoInput input)
 }
 
 Owned<AVFrame> Source::firstKeyframe() const try {
-    if (!appearanceNeedsPicture(*stream_.codecpar)) {
+    if (!index_.mayTurn && stream_.codecpar->format != AV_PIX_FMT_PAL8) {
         return nullptr;
     }
     const PacketMark& key = index_.keys[0].packet;
