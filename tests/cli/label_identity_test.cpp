@@ -216,6 +216,21 @@ TEST_F(KeepingIdentity, ATrackIsFilledOnEveryFrameAndConvertsFrameByFrame) {
                 HasSubstr("several frames"));
 }
 
+TEST_F(KeepingIdentity, MasksAndProfilesFollowFramesToo) {
+    saveStack("clip.tif", {32, 24}, 4);
+    folder.write("tracks/clip.txt", "1,1,2,2,4,4,0.5,-1,-1,-1\n3,1,2,2,5,5,0.5,-1,-1,-1\n");
+    ok("texelscope mask --regions tracks --like clip.tif -o masks.tif");
+    EXPECT_THAT(column(ok("texelscope measure masks.tif --columns nonzero"), "nonzero"),
+                ElementsAre("16", "0", "25", "0"));
+    EXPECT_THAT(fails(1, "texelscope mask --regions tracks/clip.txt --size 32x24 -o one.png"),
+                HasSubstr("--like"));
+    folder.write("line.xml", R"(<annotations><track label="edge">
+        <polyline frame="1" points="0,0;1,0" outside="0"/>
+        <polyline frame="3" points="0,0;3,0" outside="1"/></track></annotations>)");
+    EXPECT_THAT(column(ok("texelscope profile clip.tif --regions line.xml"), "frame"),
+                ElementsAre("1", "1", "2", "2", "2"));
+}
+
 TEST_F(KeepingIdentity, AFillNeverLeavesARegionInSilence) {
     save("photo.png", randomImage({48, 32}, 1));
     folder.write("faces.json", R"({"format": "texelscope-project", "version": 2, "regions": [

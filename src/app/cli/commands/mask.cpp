@@ -58,6 +58,13 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
         return runMaskBatch(arguments, kind, {target.imagePath});
     }
     std::shared_ptr<const io::RegionSet> set = regions->regionsFor(target);
+    if (io::openFramedSet(*set)) {
+        if (like) {
+            return runMaskBatch(arguments, kind, {target.imagePath});
+        }
+        throw FileError(source,
+                        "its regions keep to frames; name their video or stack with --like");
+    }
     engine::MaskSpec spec{kind};
     if (kind == engine::MaskKind::Classes) {
         spec.classes = engine::classValuesOf(*regions, *set);

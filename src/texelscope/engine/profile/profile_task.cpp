@@ -41,10 +41,11 @@ private:
     std::vector<Mark> linesFor(const Picture& picture) {
         std::vector<Mark> lines = spec_.lines;
         if (job_.regions) {
-            const auto set = job_.regions->regionsFor({picture.path, picture.pixels.format.size()});
+            const auto set = job_.regions->regionsFor(
+                {picture.path, picture.pixels.format.size(), picture.index, picture.info().frames});
             std::ranges::copy_if(set->marks, std::back_inserter(lines),
                                  [](const Mark& mark) { return mark.kind == Mark::Kind::Line; });
-            if (lines.empty()) {
+            if (lines.empty() && !job_.regions->followsFrames()) {
                 throw FileError(spec_.regionsPath,
                                 "it has no line for this image; draw one, or use --line");
             }
