@@ -8,7 +8,11 @@ target_link_libraries(texelscope_python PRIVATE texelscope::texelscope pybind11:
 target_include_directories(texelscope_python SYSTEM PRIVATE ${DLPACK_INCLUDE})
 target_compile_definitions(texelscope_python PRIVATE TEXELSCOPE_VERSION="${PROJECT_VERSION}")
 # pybind11's templates take far longer to optimise fully, and run no faster for it.
-target_compile_options(texelscope_python PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(texelscope_python PRIVATE $<$<CONFIG:Release>:-O2>)
+
+# With a RUNPATH the interpreter's own search path would be passed over, and the system's libstdc++
+# loaded, which is too old for a conda environment's PyTorch.
+target_link_options(texelscope_python PRIVATE LINKER:--disable-new-dtags)
 
 set(package ${PROJECT_BINARY_DIR}/python/texelscope)
 set_target_properties(texelscope_python PROPERTIES

@@ -110,10 +110,8 @@ TEST_P(EachDevice, KeepsEveryDigitOfWideSamples) {
 
 TEST_P(EachDevice, FollowsRegionsThroughTheirFrames) {
     ts::Device device = open();
-    using Key = ts::TrackKey;
     ts::NamedRegion moving{.name = "car", .outline = {.rule = ts::FillRule::Center}};
-    moving.tracks = {
-        {Key{1, Key::Kind::Box, {{{0, 0}, {1, 1}}}}, Key{3, Key::Kind::Box, {{{2, 0}, {3, 1}}}}}};
+    moving.tracks = {{{1, ts::Box{{0, 0}, {1, 1}}}, {3, ts::Box{{2, 0}, {3, 1}}}}};
     const ts::RegionSet set{{moving, {.name = "flash", .runs = {{0, 3, 4}}, .frame = 2}}};
     const ts::Mask mask = device.rasterize(set, 4, 1);
     std::vector<unsigned char> video(16);

@@ -191,7 +191,8 @@ def test_wide_files_keep_every_digit(tmp_path) -> None:
     (row,) = ts.measure(tmp_path / "a.npy")
     assert (row["sum"], row["max"]) == (3 * 2**62 + 16, 2**62 + 5)
     assert ts.summary(tmp_path / "a.npy") == ts.summary(samples)
-    assert ts.read(tmp_path / "a.npy", nodata=7).dtype == np.float64
+    with pytest.warns(ts.Notice, match="read as f64"):
+        assert ts.read(tmp_path / "a.npy", nodata=7).dtype == np.float64
 
 
 def test_a_mistyped_path_is_an_error() -> None:

@@ -81,3 +81,21 @@ def test_a_track_is_filled_between_its_keys(tmp_path: Path) -> None:
     assert ts.summary(expected, track).frames == [[3]]
     with pytest.raises(ValueError, match="on_frame"):
         ts.rasterize(track, (4, 8))
+
+
+def test_a_box_stays_a_box(tmp_path: Path) -> None:
+    (tmp_path / "in.txt").write_text("16 0.5 0.25 0.5 0.25\n")
+    boxes = ts.read_regions(tmp_path / "in.txt", (8, 8))
+    assert boxes[0].class_id == 16
+    ts.write_regions(
+        tmp_path / "out.txt", pickle.loads(pickle.dumps(boxes)), "yolo"
+    )
+    written = (tmp_path / "out.txt").read_text().split()
+    assert list(map(float, written)) == [16, 0.5, 0.25, 0.5, 0.25]
+
+
+def test_pixels_are_kept_where_that_is_asked_for(tmp_path: Path) -> None:
+    path = tmp_path / "zones.geojson"
+    with pytest.warns(ts.Notice, match="kept the pixels"):
+        ts.write_regions(path, [box(1, 1, 4, 4)], keep_pixels=True)
+    assert ts.rasterize(ts.read_regions(path), (8, 8)).sum() == 16

@@ -114,6 +114,7 @@ def test_objects_and_every_column() -> None:
     for name, values in expected.items():
         assert_allclose(found[name][:, 0], values, atol=1e-6, err_msg=name)
     assert set(ts.columns()) - set(expected) == {
+        "channel_name",
         "pN",
         "unit",
         "z",

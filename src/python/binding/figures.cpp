@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fast_call.hpp"
 #include "regions.hpp"
 
 namespace binding {
@@ -65,6 +66,14 @@ public:
                                : pastInt64(index, array.object.attr("shape"));
         }
         return made_[index];
+    }
+
+    /// As NumPy's scalar, of a result with no axes.
+    [[nodiscard]] py::object onlyCell() const {
+        std::uint64_t cell = 0;
+        return figures_.copyColumn(0, &cell)
+                   ? newScalar(ts::columnType(figures_.columns[0], figures_.type), &cell)
+                   : pastInt64(0, py::tuple())[py::tuple()];
     }
 
     /// None for another name.
@@ -181,14 +190,36 @@ private:
     std::vector<py::object> made_;
 };
 
+constexpr const char* foundName = "texelscope.Found";
+
+/// A capsule is made several times faster than an instance of a bound class.
+py::object inCapsule(std::unique_ptr<Found> found) {
+    PyObject* capsule = PyCapsule_New(found.get(), foundName, [](PyObject* self) {
+        delete static_cast<Found*>(PyCapsule_GetPointer(self, foundName));
+    });
+    if (capsule == nullptr) {
+        throw py::error_already_set();
+    }
+    std::ignore = found.release();
+    return py::reinterpret_steal<py::object>(capsule);
+}
+
+Found& foundIn(py::handle capsule) {
+    void* found = PyCapsule_GetPointer(capsule.ptr(), foundName);
+    return found != nullptr ? *static_cast<Found*>(found) : throw py::error_already_set();
+}
+
+py::object columnOf(py::handle found, py::handle name) {
+    return foundIn(found).get(name);
+}
+
 py::object sum(py::handle array, py::handle axes, py::handle threads, py::handle stream,
                py::handle progress) {
     static const ts::FigureRequest request{{"sum"}};
     const Array frames(array, "array", axes, stream);
     Found found(frames, frames.has('C'));
     found.measure(frames, nullptr, request, threads, progress);
-    py::object sums = found.column(0);
-    return frames.letters.size() == 2 && !frames.tensor.card ? py::object(sums[py::tuple()]) : sums;
+    return frames.letters.size() == 2 && !frames.tensor.card ? found.onlyCell() : found.column(0);
 }
 
 /// The marks of a frame have its axes, less that of the channels.
@@ -201,11 +232,12 @@ py::str axesOfMarks(const Array& frames, py::handle marks) {
     return letters;
 }
 
-/// `marks` is None, or an array that is a mask or labels, in place of `polygons`. `columns` is None
+/// At most one of `polygons`, `mask` and `labelled` is not None. `columns` is None
 /// or names, and `sizes` None or the ddof and a pixel's sides.
-Found measure(py::handle array, py::handle polygons, py::handle rule, py::handle marks, bool isMask,
-              py::handle columns, py::handle sizes, py::handle axes, py::handle firstFrame,
-              py::handle threads, py::handle stream, py::handle progress) {
+py::object measure(py::handle array, py::handle polygons, py::handle rule, py::handle mask,
+                   py::handle labelled, py::handle columns, py::handle sizes, py::handle axes,
+                   py::handle firstFrame, py::handle threads, py::handle stream,
+                   py::handle progress) {
     static const ts::FigureRequest usual{{"count", "sum", "mean", "min", "max", "stddev"}};
     ts::FigureRequest own;
     if (!columns.is_none() || !sizes.is_none()) {
@@ -223,17 +255,20 @@ Found measure(py::handle array, py::handle polygons, py::handle rule, py::handle
     } else {
         setFirstFrame(frames, {}, firstFrame);
     }
-    Found found(frames, true);
+    const bool isMask = !mask.is_none();
+    const py::handle marks = isMask ? mask : labelled;
+    auto made = std::make_unique<Found>(frames, true);
+    Found& found = *made;
     if (marks.is_none()) {
         found.measure(frames, placed ? &*placed : nullptr, request, threads, progress);
-        return found;
+        return inCapsule(std::move(made));
     }
     const py::object sameStream = frames.tensor.card ? py::int_(frames.tensor.card->stream)
                                                      : py::reinterpret_borrow<py::object>(stream);
     const Array labels(marks, isMask ? "mask" : "labels", axesOfMarks(frames, marks), sameStream);
     found.measureByLabels(frames, labels, isMask || labels.tensor.boolean, request, threads,
                           progress);
-    return found;
+    return inCapsule(std::move(made));
 }
 
 ts::Summary summarize(py::handle array, py::handle polygons, py::handle rule, py::handle axes,
@@ -259,12 +294,11 @@ ts::Summary summarize(py::handle array, py::handle polygons, py::handle rule, py
 } // namespace
 
 void bindFigures(py::module_& module) {
-    py::class_<Found>(module, "Found")
-        .def("get", &Found::get)
-        .def("names", &Found::names)
-        .def("labels", &Found::labels);
-    module.def("sum", sum);
-    module.def("measure", measure);
+    defineFast<sum>(module, "sum");
+    defineFast<measure>(module, "measure");
+    defineFast<columnOf>(module, "column_of");
+    module.def("names_of", [](py::handle found) { return foundIn(found).names(); });
+    module.def("labels_of", [](py::handle found) { return foundIn(found).labels(); });
     module.def("summarize_array", summarize);
     module.def("columns", [](bool ofFiles) {
         py::dict all;

@@ -98,9 +98,11 @@ py::list imagesOf(const OpenRegions& file) {
     return all;
 }
 
-void writeRegionFile(const std::string& path, const Regions& regions, const std::string& format) {
+void writeRegionFile(const std::string& path, const Regions& regions, const std::string& format,
+                     bool keepPixels) {
     const Notices notices;
-    withoutGil([&] { ts::writeRegions(path, regions.set, format, notices.listener()); });
+    withoutGil(
+        [&] { ts::writeRegions(path, regions.set, format, notices.listener(), keepPixels); });
     notices.warn();
 }
 

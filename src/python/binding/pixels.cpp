@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fast_call.hpp"
 #include "regions.hpp"
 
 namespace binding {
@@ -73,10 +74,9 @@ py::object rasterize(py::handle polygons, py::handle rule, int height, int width
                      py::handle make) {
     Array frame(height, width, card);
     const Placed placed(polygons, rule, frame, Py_None);
-    std::uint64_t highest = placed.mask->regions();
-    for (const ts::NamedRegion& region : placed.regions->set.regions) {
-        highest = std::max(highest, region.identity.number);
-    }
+    const std::uint64_t highest = output == "labels" && placed.mask->regions() > 0
+                                      ? std::ranges::max(placed.mask->labels())
+                                      : 0;
     py::object result = make(placed.mask->regions(), highest);
     ts::MutableView target = frame.view;
     target.shape.frames = output == "instances" ? placed.mask->regions() : 1;
@@ -117,7 +117,7 @@ std::pair<py::object, ts::MutableView> resultLike(const Array& like, const ts::A
             add(shape.channels, view.strides.channel);
         }
     }
-    NewArray made(std::span(lengths).subspan(first), shape.type, like.tensor.card);
+    NewArray made({lengths.data() + first, lengths.size() - first}, shape.type, like.tensor.card);
     view.data = made.data;
     return {std::move(made.object), view};
 }
@@ -187,7 +187,7 @@ std::shared_ptr<Regions> findObjects(py::handle array, py::handle spec, py::hand
 void bindPixels(py::module_& module) {
     module.def("fill_poly", fillPoly);
     module.def("rasterize", rasterize);
-    module.def("filter", filter);
+    defineFast<filter>(module, "filter");
     module.def("find_objects", findObjects);
 }
 

@@ -7,8 +7,6 @@
 namespace binding {
 namespace {
 
-constexpr std::array ruleNames{"opencv", "center", "coco"};
-
 template <typename Value> double load(const std::byte* from) {
     Value value;
     std::memcpy(&value, from, sizeof value);
@@ -79,19 +77,6 @@ template <typename Take> void readRings(py::handle value, bool several, const Ta
              });
 }
 
-/// A copy, since converting an item can run code that changes a list.
-py::tuple itemsOf(py::handle value) {
-    PyObject* object = value.ptr();
-    if (!PyList_Check(object) && !PyTuple_Check(object) &&
-        (PyUnicode_Check(object) || PyBytes_Check(object) || PyDict_Check(object) ||
-         !py::isinstance<py::iterable>(value))) {
-        throw py::type_error("polygons must be (n, 2) arrays of x and y, or what read_regions "
-                             "gave, not " +
-                             typeNameOf(value));
-    }
-    return py::reinterpret_borrow<py::object>(value);
-}
-
 bool isCoordinate(py::handle value) {
     return PyNumber_Check(value.ptr()) != 0 && PySequence_Check(value.ptr()) == 0 &&
            !py::hasattr(value, "__len__");
@@ -103,6 +88,20 @@ bool isPair(py::handle value) {
         return false;
     }
     return isCoordinate(value[py::int_(0)]);
+}
+
+} // namespace
+
+py::tuple itemsOf(py::handle value) {
+    PyObject* object = value.ptr();
+    if (!PyList_Check(object) && !PyTuple_Check(object) &&
+        (PyUnicode_Check(object) || PyBytes_Check(object) || PyDict_Check(object) ||
+         !py::isinstance<py::iterable>(value))) {
+        throw py::type_error("polygons must be (n, 2) arrays of x and y, or what read_regions "
+                             "gave, not " +
+                             typeNameOf(value));
+    }
+    return py::reinterpret_borrow<py::object>(value);
 }
 
 ts::Ring ringOf(py::handle value) {
@@ -125,6 +124,8 @@ ts::Ring ringOf(py::handle value) {
     }
     return ring;
 }
+
+namespace {
 
 /// Of the package's Regions and Region. Null for anything else.
 std::shared_ptr<Regions> nativeOf(py::handle value) {
@@ -190,115 +191,6 @@ std::optional<ts::CudaPolygons> ringsOnCard(py::handle polygons, const Card& car
             });
     }
     return found.rings.empty() ? std::nullopt : std::optional(std::move(found));
-}
-
-std::vector<ts::Ring> ringsOf(py::handle part) {
-    std::vector<ts::Ring> rings;
-    for (const py::handle ring : itemsOf(part)) {
-        rings.push_back(ringOf(ring));
-    }
-    return rings;
-}
-
-py::list toBlocks(const std::vector<ts::Ring>& rings) {
-    py::list blocks;
-    for (const ts::Ring& ring : rings) {
-        blocks.append(Block::of(ring));
-    }
-    return blocks;
-}
-
-/// Three int32 each.
-std::vector<ts::PixelRun> runsOf(const py::bytes& packed) {
-    const std::string_view bytes = packed;
-    std::vector<ts::PixelRun> runs(bytes.size() / sizeof(ts::PixelRun));
-    std::copy_n(bytes.data(), runs.size() * sizeof(ts::PixelRun),
-                reinterpret_cast<char*>(runs.data()));
-    return runs;
-}
-
-template <typename Value> py::object orNone(const std::optional<Value>& value) {
-    return value ? py::cast(*value) : py::none();
-}
-
-/// From the Fields of _regions.py.
-std::shared_ptr<Regions> makeRegion(py::handle fields) {
-    const auto field = [&](const char* name) -> py::object { return fields.attr(name); };
-    const auto take = [&]<typename Value>(const char* name, std::optional<Value>& into) {
-        into = field(name).is_none() ? std::nullopt
-                                     : std::optional(field(name).template cast<Value>());
-    };
-    const py::tuple position = field("position");
-    const auto place = [&](std::size_t index) { return position[index].cast<int>(); };
-    ts::NamedRegion region{
-        .name = fromText(field("name")),
-        .outline = {.rule = ruleOf(field("rule")).value_or(ts::FillRule::OpenCv)},
-        .runs = runsOf(field("runs")),
-        .position = {place(0), place(1), place(2), place(3)},
-        .identity = {fromText(field("id")), fromText(field("class_id")),
-                     fromText(field("image_id")), std::nullopt,
-                     field("number").cast<std::uint64_t>(), field("crowd").cast<bool>()}};
-    take("color", region.color);
-    take("score", region.identity.score);
-    take("frame", region.frame);
-    for (const py::handle part : itemsOf(field("parts"))) {
-        region.outline.parts.push_back(ringsOf(part));
-    }
-    for (const py::handle track : field("tracks")) {
-        std::vector<ts::TrackKey>& keys = region.tracks.emplace_back();
-        for (const py::handle each : track) {
-            const auto key = each.cast<py::tuple>();
-            keys.push_back({key[0].cast<std::size_t>(),
-                            static_cast<ts::TrackKey::Kind>(key[1].cast<int>()), ringsOf(key[2]),
-                            runsOf(key[3]), key[4].cast<double>(), key[5].cast<bool>()});
-        }
-    }
-    return std::make_shared<Regions>(ts::RegionSet{{std::move(region)}});
-}
-
-py::bytes toBytes(const std::vector<ts::PixelRun>& runs) {
-    return {reinterpret_cast<const char*>(runs.data()), runs.size() * sizeof(ts::PixelRun)};
-}
-
-/// Those Fields, with a buffer for each ring.
-py::tuple describeRegion(const Regions& regions, std::size_t index) {
-    const ts::NamedRegion& region = regions.set.regions.at(index);
-    py::list parts;
-    for (const std::vector<ts::Ring>& part : region.outline.parts) {
-        parts.append(toBlocks(part));
-    }
-    py::list tracks;
-    for (const std::vector<ts::TrackKey>& track : region.tracks) {
-        py::list keys;
-        for (const ts::TrackKey& key : track) {
-            keys.append(py::make_tuple(key.frame, static_cast<int>(key.kind), toBlocks(key.rings),
-                                       toBytes(key.runs), key.turn, key.outside));
-        }
-        tracks.append(keys);
-    }
-    const ts::PlanePosition& at = region.position;
-    const ts::Identity& is = region.identity;
-    return py::make_tuple(
-        parts, toText(region.name), ruleNames.at(static_cast<std::size_t>(region.outline.rule)),
-        toBytes(region.runs), orNone(region.color), py::make_tuple(at.c, at.z, at.t, at.plane),
-        toText(is.id), toText(is.classId), toText(is.imageId), orNone(is.score), is.number,
-        is.crowd, orNone(region.frame), tracks);
-}
-
-std::shared_ptr<Regions> makeRegions(py::handle polygons, py::handle rule, py::handle names,
-                                     int height, int width, py::handle image) {
-    ts::RegionSet set{Regions::of(polygons, rule)->set.regions, width, height, fromText(image)};
-    const std::vector<std::string> given =
-        names.is_none() ? std::vector<std::string>() : fromTexts(names);
-    if (!names.is_none() && given.size() != set.regions.size()) {
-        throw py::value_error("names has " + std::to_string(given.size()) + " names, for " +
-                              std::to_string(set.regions.size()) + " regions");
-    }
-    for (std::size_t index = 0; index < set.regions.size(); ++index) {
-        std::string& name = set.regions[index].name;
-        name = !given.empty() ? given[index] : name.empty() ? std::to_string(index + 1) : name;
-    }
-    return std::make_shared<Regions>(std::move(set));
 }
 
 } // namespace
@@ -391,43 +283,6 @@ void setFirstFrame(Array& frames, const ts::RegionSet& regions, py::handle first
         only = region.frame ? region.frame : only;
     }
     frames.view.firstFrame = only.value_or(0);
-}
-
-void bindRegions(py::module_& module) {
-    py::class_<Regions, std::shared_ptr<Regions>>(module, "Regions")
-        .def("__len__", [](const Regions& regions) { return regions.set.regions.size(); })
-        .def("describe", describeRegion)
-        .def("pick",
-             [](const Regions& regions, std::size_t index) {
-                 return std::make_shared<Regions>(ts::RegionSet{{regions.set.regions.at(index)}});
-             })
-        .def("on_frame",
-             [](const Regions& regions, std::size_t frame) {
-                 return std::make_shared<Regions>(ts::regionsOnFrame(regions.set, frame));
-             })
-        .def("names",
-             [](const Regions& regions) {
-                 py::list names;
-                 for (const ts::NamedRegion& region : regions.set.regions) {
-                     names.append(toText(region.name));
-                 }
-                 return names;
-             })
-        .def("target", [](const Regions& regions) {
-            return py::make_tuple(regions.set.height, regions.set.width, toText(regions.set.image));
-        });
-    module.def("make_region", makeRegion);
-    module.def("make_regions", makeRegions);
-    module.def("as_regions", Regions::of);
-    module.def("regions_from_labels", [](py::handle value) {
-        const Array labels(value, "labels", py::str("HW"), Py_None);
-        ts::Device& device = labels.device();
-        ts::RegionSet found;
-        labels.inPieces(Py_None, [&](std::size_t, std::size_t) {
-            found = blaming("labels", [&] { return device.regionsFrom(labels.view); });
-        });
-        return std::make_shared<Regions>(std::move(found));
-    });
 }
 
 } // namespace binding

@@ -44,6 +44,12 @@ struct Placed {
 /// Tells the frames where in their stack they are, if the regions need that.
 void setFirstFrame(Array& frames, const ts::RegionSet& regions, py::handle firstFrame);
 
+/// A copy, since converting an item can run code that changes a list.
+py::tuple itemsOf(py::handle value);
+/// Of an array, or of pairs.
+ts::Ring ringOf(py::handle value);
+
+inline constexpr std::array ruleNames{"opencv", "center", "coco"};
 /// Nothing for None.
 std::optional<ts::FillRule> ruleOf(py::handle rule);
 

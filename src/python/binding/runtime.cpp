@@ -7,6 +7,8 @@
 
 #include <pthread.h>
 
+#include "fast_call.hpp"
+
 namespace binding {
 namespace {
 
@@ -32,6 +34,15 @@ void translateError(std::exception_ptr thrown) {
 }
 
 } // namespace
+
+void raiseInPython(const std::exception_ptr& thrown) noexcept {
+    try {
+        const py::cpp_function rethrow([&] { std::rethrow_exception(thrown); });
+        Py_XDECREF(PyObject_CallNoArgs(rethrow.ptr()));
+    } catch (...) {
+        PyErr_NoMemory();
+    }
+}
 
 void Unlocked::lock() noexcept {
     try {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <string_view>
 
 namespace binding {
@@ -29,6 +30,25 @@ constexpr std::array<KnownType, 12> knownTypes{{{"uint8", 'u', 1},
                                                 {"float16", 'f', 2},
                                                 {"bfloat16", 'E', 2},
                                                 {"float64", 'f', 8}}};
+
+struct NumPyType {
+    PyObject* empty = nullptr;
+    PyObject* dtype = nullptr;
+    PyTypeObject* scalar = nullptr;
+};
+
+/// It is looked up once, with the GIL as the only lock.
+const NumPyType& inNumPy(ts::SampleType type) {
+    static std::array<NumPyType, knownTypes.size()> kept{};
+    NumPyType& found = kept.at(static_cast<std::size_t>(type));
+    if (found.dtype == nullptr) {
+        const py::module_ numpy = py::module_::import("numpy");
+        py::object dtype = numpy.attr("dtype")(dtypeOf(type));
+        auto* scalar = reinterpret_cast<PyTypeObject*>(dtype.attr("type").ptr());
+        found = {py::object(numpy.attr("empty")).release().ptr(), dtype.release().ptr(), scalar};
+    }
+    return found;
+}
 
 /// From the letters of Python's struct module.
 char kindOfFormat(std::string_view format) {
@@ -203,6 +223,17 @@ std::ptrdiff_t bytesOf(ts::SampleType type) {
     return knownTypes.at(static_cast<std::size_t>(type)).bytes;
 }
 
+py::object newScalar(ts::SampleType type, const void* bytes) {
+    PyTypeObject* kind = inNumPy(type).scalar;
+    PyObject* scalar = kind->tp_alloc(kind, 0);
+    if (scalar == nullptr) {
+        throw py::error_already_set();
+    }
+    // As NumPy's own macros do it, the value follows the header.
+    std::memcpy(static_cast<void*>(scalar + 1), bytes, 8);
+    return py::reinterpret_steal<py::object>(scalar);
+}
+
 NewArray::NewArray(std::span<const std::size_t> shape, ts::SampleType type,
                    const std::shared_ptr<Card>& card) {
     const py::tuple lengths(shape.size());
@@ -215,18 +246,10 @@ NewArray::NewArray(std::span<const std::size_t> shape, ts::SampleType type,
         data = dataOf(object, card);
         return;
     }
-    // Looked up once, with the GIL as the only lock.
-    static PyObject* empty = nullptr;
-    static std::array<PyObject*, knownTypes.size()> dtypes{};
-    PyObject*& dtype = dtypes.at(static_cast<std::size_t>(type));
-    if (dtype == nullptr) {
-        const py::module_ numpy = py::module_::import("numpy");
-        empty = py::object(numpy.attr("empty")).release().ptr();
-        dtype = numpy.attr("dtype")(dtypeOf(type)).release().ptr();
-    }
-    const std::array arguments{lengths.ptr(), dtype};
+    const NumPyType& numpy = inNumPy(type);
+    const std::array arguments{lengths.ptr(), numpy.dtype};
     object = py::reinterpret_steal<py::object>(
-        PyObject_Vectorcall(empty, arguments.data(), arguments.size(), nullptr));
+        PyObject_Vectorcall(numpy.empty, arguments.data(), arguments.size(), nullptr));
     if (!object) {
         throw py::error_already_set();
     }

@@ -73,6 +73,9 @@ private:
 const char* dtypeOf(ts::SampleType type);
 std::ptrdiff_t bytesOf(ts::SampleType type);
 
+/// NumPy's scalar, from the bytes of an I64 or an F64.
+py::object newScalar(ts::SampleType type, const void* bytes);
+
 /// A packed array whose samples start undefined: NumPy's, or a CudaArray on that card.
 struct NewArray {
     NewArray(std::span<const std::size_t> shape, ts::SampleType type,

@@ -42,7 +42,7 @@ class Measurements:
     __module__ = "texelscope"
 
     # An array's are made into Python's values only as they are asked for.
-    _found: _core.Found | None = None
+    _found: object = None
 
     def __init__(
         self,
@@ -56,13 +56,12 @@ class Measurements:
 
     @cached_property
     def _figures(self) -> dict[str, Any]:
-        assert self._found is not None
-        return {name: self._found.get(name) for name in self._found.names()}
+        names = _core.names_of(self._found)
+        return {name: _core.column_of(self._found, name) for name in names}
 
     @cached_property
     def _labels(self) -> dict[str, Sequence[Any]]:
-        assert self._found is not None
-        return self._found.labels()
+        return _core.labels_of(self._found)
 
     @cached_property
     def failures(self) -> list[str]:
@@ -91,7 +90,7 @@ class Measurements:
 
     def __getitem__(self, column: str) -> Any:
         if self._found is not None:
-            if (figure := self._found.get(column)) is not None:
+            if (figure := _core.column_of(self._found, column)) is not None:
                 return figure
         if column in self._labels:
             return np.array(self._labels[column])
@@ -198,7 +197,8 @@ def sum(
     >>> ts.sum(np.ones((3, 4, 5), np.uint8), axes="NHW")
     array([20, 20, 20])
     """
-    return watched(progress, _core.sum, array, axes, threads, stream)
+    run = _core.sum if progress is False else watched(_core.sum, progress)
+    return run(array, axes, threads, stream)
 
 
 def measure(
@@ -283,10 +283,12 @@ def measure(
     if ddof != 0 or pixel_size is not None:
         sides = _options.pixel_sides(1 if pixel_size is None else pixel_size)
         sizes = _options.whole(ddof, "ddof"), *sides
+    run = _core.measure
+    if progress is not False:
+        run = watched(run, progress)
     result = object.__new__(Measurements)
-    result._found = watched(
-        progress, _core.measure, array, polygons, rule,
-        labels if mask is None else mask, mask is not None,
+    result._found = run(
+        array, polygons, rule, mask, labels,
         None if columns is None else column_names(columns), sizes, axes,
         first_frame, threads, stream,
     )

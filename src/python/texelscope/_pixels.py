@@ -129,9 +129,12 @@ def filter(
     >>> ts.filter(image, ["invert", "scale:factor=0.2"])
     array([[49, 11]], dtype=uint8)
     """
-    return watched(
-        progress, _core.filter, array, filters, polygons, rule, axes, alpha,
-        first_frame, threads, stream,
+    run = _core.filter
+    if progress is not False:
+        run = watched(run, progress)
+    return run(
+        array, filters, polygons, rule, axes, alpha, first_frame, threads,
+        stream,
     )
 
 

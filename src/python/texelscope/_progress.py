@@ -68,11 +68,15 @@ def reporting(progress: Watcher) -> Iterator[Report]:
 
 
 def watched(
-    progress: Watcher, work: Callable[..., Result], *arguments: Any
-) -> Result:
-    """Calls `work` with a Report after its arguments."""
-    if progress is False:
-        # A context manager takes longer than the work on a small frame.
-        return work(*arguments, None)
-    with reporting(progress) as report:
-        return work(*arguments, report)
+    work: Callable[..., Result], progress: Watcher
+) -> Callable[..., Result]:
+    """`work`, with a Report after its arguments.
+
+    It takes longer than a small frame does, so callers skip it for False.
+    """
+
+    def run(*arguments: Any) -> Result:
+        with reporting(progress) as report:
+            return work(*arguments, report)
+
+    return run

@@ -119,11 +119,13 @@ def write_regions(
     *,
     shape: tuple[int, int] | None = None,
     image: "Path | None" = None,
+    keep_pixels: bool = False,
 ) -> None:
-    """Writes a project, labelme, coco, yolo, geojson or imagej file.
+    """Writes a region file, in a format such as "coco", "yolo" or "imagej".
 
     With no `format`, the extension decides. Some formats need the image's
-    `shape` and path. What a format cannot hold is a warning.
+    `shape` and path. What a format cannot hold is a warning. Vertices are kept
+    or, with `keep_pixels`, traced anew where its rule would give other pixels.
 
     >>> ts.write_regions("door.geojson", ts.read_regions("zones.json"))
     >>> ts.read_regions("door.geojson").names
@@ -134,4 +136,5 @@ def write_regions(
         path_bytes(path, "path"),
         Regions(polygons, shape=shape, image=name)._native,
         "" if format is None else _options.text(format, "format"),
+        bool(keep_pixels),
     )

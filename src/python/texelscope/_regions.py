@@ -51,8 +51,10 @@ class Fields(NamedTuple):
     number: int
     crowd: bool
     frame: int | None
-    # The keys of each moving part: frame, kind, rings, runs, turn, outside.
+    # The keys of each moving part: frame, box, rings, runs, turn, outside.
     tracks: Any = ()
+    # A box is its left, top, right and bottom, and whether it is an ellipse.
+    drawn_as: Any = None
 
 
 def id_text(given: Any, name: str) -> str:

@@ -222,9 +222,7 @@ def summary(
     )
     _options.refuse_for_arrays(for_files)
     polygons = polygons_for(polygons, rule, paths, axes)
+    run = watched(_core.summarize_array, progress)
     return Summary._of(
-        watched(
-            progress, _core.summarize_array, paths, polygons, rule, axes,
-            alpha, first_frame, threads, stream,
-        )
+        run(paths, polygons, rule, axes, alpha, first_frame, threads, stream)
     )

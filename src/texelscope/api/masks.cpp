@@ -1,32 +1,40 @@
 #include <algorithm>
+#include <numeric>
 
 #include "backend.hpp"
+#include "core/region_numbers.hpp"
 #include "core/track.hpp"
 #include "device/trip.hpp"
 
 namespace txs::api {
 namespace {
 
-texelscope::Mask maskOf(Backend& backend, texelscope::Mask::State state, std::size_t regions) {
+std::shared_ptr<texelscope::Mask::State> startMask(Backend& backend, Size size) {
+    auto state = std::make_shared<texelscope::Mask::State>();
+    state->size = size;
     if (backend.memory() != texelscope::Memory::Host) {
-        state.owner = backend.shared_from_this();
+        state->owner = backend.shared_from_this();
     }
-    return {std::make_shared<texelscope::Mask::State>(std::move(state)), regions};
+    return state;
 }
 
 } // namespace
 
 texelscope::Mask rasterizeOn(Backend& backend, std::vector<Region> regions, Size size) {
-    const std::size_t count = regions.size();
-    const bool moves =
+    const auto state = startMask(backend, size);
+    state->moves =
         std::ranges::any_of(regions, [](const Region& region) { return !region.frames.isEvery(); });
-    device::Masks masks = moves ? device::Masks() : backend.device().rasterize(regions, size);
-    return maskOf(backend, {nullptr, size, std::move(regions), moves, std::move(masks)}, count);
+    if (!state->moves) {
+        state->masks = backend.device().rasterize(regions, size);
+    }
+    state->regions = std::move(regions);
+    return {state, state->regions->size()};
 }
 
 texelscope::Mask keepMasks(Backend& backend, device::Masks masks) {
-    const std::size_t count = masks.each().size();
-    return maskOf(backend, {.size = masks.frame(), .masks = std::move(masks)}, count);
+    const auto state = startMask(backend, masks.frame());
+    state->masks = std::move(masks);
+    return {state, state->masks.each().size()};
 }
 
 PlacedMask::PlacedMask(Backend& backend, const texelscope::Mask& mask, device::Device& worker,
@@ -70,6 +78,15 @@ device::Masks PlacedMask::on(std::size_t frame) const {
 namespace texelscope {
 
 using namespace txs::api;
+
+std::vector<std::uint64_t> Mask::labels() const {
+    if (state_->regions) {
+        return txs::labelNumbers(*state_->regions);
+    }
+    std::vector<std::uint64_t> places(regions_);
+    std::iota(places.begin(), places.end(), 1);
+    return places;
+}
 
 Mask Device::rasterize(const std::vector<Region>& regions, int width, int height) {
     return state_->call(

@@ -48,13 +48,12 @@ void fillFrames(Backend& backend, const Strided& view, const Mask& mask, const F
 
 /// Empty if each region's is its place.
 std::vector<std::uint64_t> ownNumbers(const Mask& mask) {
-    std::vector<std::uint64_t> numbers;
-    bool differ = false;
-    for (std::size_t place = 1; mask.state().regions && place <= mask.regions(); ++place) {
-        const std::uint64_t own = (*mask.state().regions)[place - 1].identity.number;
-        differ = numbers.emplace_back(own != 0 ? own : place) != place || differ;
+    std::vector<std::uint64_t> numbers = mask.labels();
+    std::uint64_t place = 0;
+    if (std::ranges::all_of(numbers, [&](std::uint64_t number) { return number == ++place; })) {
+        numbers.clear();
     }
-    return differ ? numbers : std::vector<std::uint64_t>();
+    return numbers;
 }
 
 void checkLabelsFit(std::uint64_t highest, txs::SampleType type) {

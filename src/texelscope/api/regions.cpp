@@ -57,7 +57,17 @@ void appendRuns(const SpanMask& bitmap, std::vector<texelscope::PixelRun>& runs)
     }
 }
 
-using KeyKind = texelscope::TrackKey::Kind;
+Shape shapeOfBox(const texelscope::Box& box) {
+    return Shape::between(box.ellipse ? Shape::Kind::Ellipse : Shape::Kind::Rectangle,
+                          {box.low.x, box.low.y}, {box.high.x, box.high.y});
+}
+
+std::optional<texelscope::Box> boxOf(const std::optional<Shape>& shape) {
+    return shape ? std::optional(texelscope::Box{{shape->low.x, shape->low.y},
+                                                 {shape->high.x, shape->high.y},
+                                                 shape->kind == Shape::Kind::Ellipse})
+                 : std::nullopt;
+}
 
 ShapeTrack trackOf(const std::vector<texelscope::TrackKey>& keys, FillRule rule) {
     if (keys.empty() || std::ranges::adjacent_find(keys, std::greater_equal(),
@@ -66,26 +76,21 @@ ShapeTrack trackOf(const std::vector<texelscope::TrackKey>& keys, FillRule rule)
     }
     ShapeTrack track;
     for (const texelscope::TrackKey& key : keys) {
-        Part part = key.runs.empty() ? partOf(key.rings) : Part{.bitmap = bitmapOf(key.runs)};
-        if (key.kind != KeyKind::Outline) {
-            if (part.rings.size() != 1 || part.rings[0].size() != 2 || !std::isfinite(key.turn)) {
-                throw Error("a track's box or ellipse needs two corners, and a finite turn");
-            }
-            const auto kind =
-                key.kind == KeyKind::Box ? Shape::Kind::Rectangle : Shape::Kind::Ellipse;
-            part = shapePart(Shape::between(kind, part.rings[0][0], part.rings[0][1]), rule);
+        if (!std::isfinite(key.turn)) {
+            throw Error("a track's turn must be finite");
         }
+        Part part = key.box            ? shapePart(shapeOfBox(*key.box), rule)
+                    : key.runs.empty() ? partOf(key.rings)
+                                       : Part{.bitmap = bitmapOf(key.runs)};
         track.push_back({key.frame, std::move(part), key.turn, key.outside});
     }
     return track;
 }
 
 texelscope::TrackKey toInstalled(const TrackKey& key) {
-    texelscope::TrackKey installed{
-        .frame = key.frame, .rings = ringsOf(key.part), .turn = key.turn, .outside = key.outside};
-    if (const std::optional<Shape>& shape = key.part.shape) {
-        installed.kind = shape->kind == Shape::Kind::Rectangle ? KeyKind::Box : KeyKind::Ellipse;
-        installed.rings = {{{shape->low.x, shape->low.y}, {shape->high.x, shape->high.y}}};
+    texelscope::TrackKey installed{key.frame, boxOf(key.part.shape), {}, {}, key.turn, key.outside};
+    if (!key.part.shape && !key.part.bitmap) {
+        installed.rings = ringsOf(key.part);
     } else if (key.part.bitmap) {
         appendRuns(*key.part.bitmap, installed.runs);
     }
@@ -100,7 +105,8 @@ texelscope::NamedRegion toNamed(const Region& region) {
         .color = region.color,
         .position = {at.c, at.z, at.t, at.plane},
         .identity = {is.id, is.classId, is.imageId, is.score, is.number, is.crowd},
-        .frame = region.frames.only};
+        .frame = region.frames.only,
+        .drawnAs = boxOf(shapeOf(region))};
     named.outline.rule = region.rule == FillRule::Center ? texelscope::FillRule::Center
                          : region.rule == FillRule::Coco ? texelscope::FillRule::Coco
                                                          : texelscope::FillRule::OpenCv;
@@ -151,6 +157,9 @@ std::vector<Region> toEngine(const texelscope::RegionSet& set) {
         const texelscope::Identity& is = named.identity;
         region.identity = {is.id, is.classId, is.imageId, is.score, is.number, is.crowd};
         region.frames.only = named.frame;
+        if (named.drawnAs && region.parts.size() == 1) {
+            region.parts[0].shape = shapeOfBox(*named.drawnAs);
+        }
         for (const std::vector<texelscope::TrackKey>& keys : named.tracks) {
             region.frames.tracks.push_back(trackOf(keys, region.rule));
         }

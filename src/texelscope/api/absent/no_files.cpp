@@ -32,7 +32,7 @@ std::optional<Stack> InputReader::next() { refuseFiles(); }
 RegionFile RegionFile::open(const std::string&, const RegionOptions&) { refuseFiles(); }
 RegionSet RegionFile::regionsFor(const RegionTarget&) const { refuseFiles(); }
 std::vector<RegionTarget> RegionFile::images() const { refuseFiles(); }
-void writeRegions(const std::string&, const RegionSet&, const std::string&, const Notify&) { refuseFiles(); }
+void writeRegions(const std::string&, const RegionSet&, const std::string&, const Notify&, bool) { refuseFiles(); }
 RegionSet Device::findObjects(const View&, const std::string&, const Notify&) { refuseFiles(); }
 Summary Device::summarize(const View&, const RegionSet*) { refuseFiles(); }
 Summary::Summary() { refuseFiles(); }

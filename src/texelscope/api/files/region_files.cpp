@@ -55,7 +55,7 @@ std::vector<RegionTarget> RegionFile::images() const {
 }
 
 void writeRegions(const std::string& path, const RegionSet& regions, const std::string& format,
-                  const Notify& notice) {
+                  const Notify& notice, bool keepPixels) {
     namespace io = txs::io;
     callingFiles([&] {
         const io::RegionFormat* chosen =
@@ -68,7 +68,8 @@ void writeRegions(const std::string& path, const RegionSet& regions, const std::
         if (chosen->syntax != io::RegionFormat::Syntax::Bytes || io::hasImageExtension(path)) {
             txs::engine::refuseTextOverImage(path);
         }
-        for (const std::string& loss : io::writeRegions(path, *chosen, toStored(regions))) {
+        for (const std::string& loss :
+             io::writeRegions(path, *chosen, toStored(regions), keepPixels)) {
             if (notice) {
                 inOurWords(notice)(loss);
             }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -18,13 +19,15 @@ class Summary;
 
 /// Regions that are ready for frames of one size. It never changes, and its copies share it. It
 /// works with the device that made it, and a Cpu's with any Cpu. Any other throws Error.
-class Mask {
+class TEXELSCOPE_API Mask {
 public:
     struct State;
     Mask(std::shared_ptr<const State> state, std::size_t regions)
         : state_(std::move(state)), regions_(regions) {}
 
     [[nodiscard]] std::size_t regions() const { return regions_; }
+    /// Each region's value in a label image: its own number, or else its place from 1.
+    [[nodiscard]] std::vector<std::uint64_t> labels() const;
     /// For the library.
     [[nodiscard]] const State& state() const { return *state_; }
 
@@ -99,8 +102,7 @@ public:
     /// `value` inside any region.
     void drawUnion(const MutableView& target, const Mask& mask, double value = 255,
                    Canvas canvas = Canvas::Anything);
-    /// A region's own number, or else its place from 1. A later one wins. Throws Error if they do
-    /// not fit the samples.
+    /// The mask's `labels`, where a later region wins. Throws Error if they do not fit the samples.
     void drawLabels(const MutableView& target, const Mask& mask, Canvas canvas = Canvas::Anything);
     /// `target` has a frame for each region, with `value` inside that region.
     void drawInstances(const MutableView& target, const Mask& mask, double value = 255,

@@ -113,7 +113,7 @@ private:
 /// Files, folders and tar or zip archives.
 struct Inputs {
     std::vector<std::string> paths{};
-    /// Globs that add videos and archives to a folder's images, and that drop inputs.
+    /// Globs. With any to include, only the files that match are inputs, videos and archives too.
     std::vector<std::string> include{};
     std::vector<std::string> exclude{};
     /// Only the inputs whose position, once folders and archives are expanded, is `shard` modulo
@@ -186,9 +186,11 @@ private:
     std::shared_ptr<State> state_;
 };
 
-/// `format` is "project", "labelme", "coco", "yolo", "geojson" or "imagej". If it is empty, the
-/// extension decides. `notice` is told of each thing that the format cannot hold.
+/// `format` is as for `--to`, such as "coco" or "yolo". If it is empty, the extension decides.
+/// `notice` is told of each thing that the format cannot hold. Vertices are kept or, with
+/// `keepPixels`, traced anew where the format's rule would give other pixels.
 TEXELSCOPE_API void writeRegions(const std::string& path, const RegionSet& regions,
-                                 const std::string& format = {}, const Notify& notice = {});
+                                 const std::string& format = {}, const Notify& notice = {},
+                                 bool keepPixels = false);
 
 } // namespace texelscope

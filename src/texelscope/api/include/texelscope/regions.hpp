@@ -39,13 +39,18 @@ struct Identity {
     bool crowd = false;
 };
 
+/// An upright box or ellipse, by two opposite corners.
+struct Box {
+    Point low{};
+    Point high{};
+    bool ellipse = false;
+};
+
 /// One moving part of a region, as it was set on one frame. It is interpolated up to the next key.
 struct TrackKey {
-    enum class Kind { Outline, Box, Ellipse };
-
     std::size_t frame = 0;
-    Kind kind = Kind::Outline;
-    /// A box or an ellipse has one, of two opposite corners.
+    // One of these three.
+    std::optional<Box> box{};
     std::vector<Ring> rings{};
     std::vector<PixelRun> runs{};
     /// Of a box or an ellipse: degrees clockwise about its centre.
@@ -69,6 +74,9 @@ struct NamedRegion {
     std::optional<std::size_t> frame{};
     /// The keys of each moving part, in rising order of frame. They stand in for outline and runs.
     std::vector<std::vector<TrackKey>> tracks{};
+    /// What its one ring was drawn as, for the formats that tell boxes from polygons. The ring
+    /// alone gives the pixels.
+    std::optional<Box> drawnAs{};
 };
 
 struct RegionSet {
