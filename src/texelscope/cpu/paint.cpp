@@ -13,6 +13,10 @@ void forEachShare(const SpanMask& mask, const ImageFormat& format, ThreadPool& p
                   const std::function<void(std::span<const Span>)>& work) {
     constexpr std::size_t bytesPerShare = std::size_t{256} << 10;
     constexpr std::size_t costOfSpan = 64;
+    if (pool.threads() == 1) {
+        work(mask.spans);
+        return;
+    }
     std::vector<std::size_t> starts;
     std::size_t bytes = bytesPerShare;
     for (std::size_t i = 0; i < mask.spans.size(); ++i) {

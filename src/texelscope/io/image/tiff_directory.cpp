@@ -85,6 +85,13 @@ void TiffChain::apply(const TiffTags& tags, const TiffTag& tag, TiffDirectory& d
     case TIFFTAG_TILEOFFSETS:
         directory.blocks = tag.count;
         return set(directory.dataOffset);
+    case TIFFTAG_STRIPBYTECOUNTS:
+        // A longer list lies elsewhere, and would cost a read.
+        directory.dataBytes = tag.count == 1 ? tags.whole(tag) : 0;
+        return;
+    case TIFFTAG_FILLORDER:
+        directory.lowBitFirst = tags.whole(tag) == FILLORDER_LSB2MSB;
+        return;
     case TIFFTAG_PLANARCONFIG:
         directory.planar = tags.whole(tag) == PLANARCONFIG_SEPARATE;
         return;

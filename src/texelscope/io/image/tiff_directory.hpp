@@ -14,6 +14,8 @@ struct TiffDirectory {
     std::uint64_t offset = 0;
     /// Of the first strip or tile.
     std::uint64_t dataOffset = 0;
+    /// Of its strip, if it has just one.
+    std::uint64_t dataBytes = 0;
     /// How many strips or tiles it lists.
     std::uint64_t blocks = 0;
     /// 0, or 1 + its place among the other files of a set.
@@ -30,6 +32,7 @@ struct TiffDirectory {
     std::uint16_t orientation = 1;
     bool tiled = false;
     bool planar = false;
+    bool lowBitFirst = false;
     /// A thumbnail or a pyramid level.
     bool reduced = false;
     /// Zero where another page's samples are missing.

@@ -11,6 +11,7 @@
 #include "io/image/decoder.hpp"
 #include "io/image/tiff_blocks.hpp"
 #include "io/image/tiff_handle.hpp"
+#include "io/image/tiff_series.hpp"
 
 namespace txs::io {
 namespace {
@@ -245,6 +246,13 @@ bool TiffPage::decodeBare(const InputFile& file, std::uint64_t offset, Image& in
 }
 
 bool TiffPage::decode(const InputFile& file, Image& into) const {
+    // libtiff takes longer to read a directory again than a small page takes to copy.
+    if (color == Color::Stored && directory.blocks == 1 && directory.dataOffset != 0 &&
+        !directory.lowBitFirst && directory.dataBytes > 0 &&
+        directory.dataBytes == barePlaneBytes(directory) && directory.bits == 8 * type.bytes &&
+        directory.dataBytes <= file.size() - std::min(directory.dataOffset, file.size())) {
+        return decodeBare(file, directory.dataOffset, into);
+    }
     const TiffHandle tiff(file, directory.offset);
     prepareTiffPage(tiff, directory);
     into.reset(format);
