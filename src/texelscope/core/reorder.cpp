@@ -5,6 +5,10 @@
 namespace txs {
 
 void copyReordered(ImageView from, MutableImageView to, Reorder order) {
+    if (!order.any()) {
+        copyPixels(from, to);
+        return;
+    }
     const ImageFormat& format = from.format;
     withSampleBits(format.type, [&]<typename Sample>(Sample) {
         const auto channels = static_cast<std::size_t>(format.channels);

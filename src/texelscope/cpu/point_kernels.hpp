@@ -13,7 +13,7 @@ PointKernel lookUpKernel(SampleType type, bool eachChannel);
 
 /// As Step::sampleCycles.
 constexpr int lookUpCycles(SampleType type) {
-    return type == SampleType::U8 ? 11 : 20;
+    return type == SampleType::U8 ? 15 : 22;
 }
 
 /// As copyReordered, with vectors.

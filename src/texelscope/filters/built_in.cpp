@@ -12,14 +12,9 @@ FilterPlan onePass(const Planning& step, cpu::Step kernel, std::vector<float> pa
     return plan;
 }
 
-FilterPlan windowPlan(const Planning& step, cpu::WindowKernel kernel) {
-    const int radius = kernel.radius;
-    const bool keepsAlpha = kernel.keepsAlpha;
-    std::vector<float> parameters = kernel.parameters;
-    FilterPlan plan =
-        onePass(step, {.area = cpu::windowFilter(std::move(kernel))}, std::move(parameters));
+FilterPlan windowPlan(const Planning& step, int radius, cpu::AreaKernel kernel) {
+    FilterPlan plan = onePass(step, {.area = std::move(kernel)});
     plan.reach = radius;
-    plan.keepsAlpha = keepsAlpha;
     plan.passes.front().defines = "#define RADIUS " + std::to_string(radius) + "\n";
     return plan;
 }

@@ -16,8 +16,8 @@ namespace txs::filters {
 /// The kernel gets the pass's parameters, unless it has its own.
 FilterPlan onePass(const Planning& step, cpu::Step kernel, std::vector<float> parameters = {});
 
-/// Likewise, with RADIUS defined.
-FilterPlan windowPlan(const Planning& step, cpu::WindowKernel kernel);
+/// Likewise, reading that far around each pixel, with RADIUS defined.
+FilterPlan windowPlan(const Planning& step, int radius, cpu::AreaKernel kernel);
 
 /// The `sigma` of the Gaussian blur.
 Parameter sigmaParameter();

@@ -59,19 +59,45 @@ HWY_INLINE void convolveFloats(const cpu::Strip& strip, const Tap& tap, const Fi
         finish);
 }
 
-template <typename Tap, typename Finish>
+/// With a `Radius` that is not 0, the weights and the taps' addresses stay in registers.
+template <std::size_t Radius, typename Tap, typename Finish>
 HWY_INLINE void convolveFixed(const cpu::Strip& strip, const Tap& tap, const Finish& finish) {
-    Vec<Fixed> weights[largestFixedRadius + 1];
-    for (std::size_t k = 0; k <= strip.radius; ++k) {
+    const auto weightOf = [&](std::size_t k) HWY_ATTR {
         const float scaled = strip.parameters[firstWeight + k] * 65536 + 0.5F;
-        weights[k] = all(static_cast<Fixed>(std::min(scaled, 65535.0F)));
+        return all(static_cast<Fixed>(std::min(scaled, 65535.0F)));
+    };
+    if constexpr (Radius == 0) {
+        Vec<Fixed> weights[largestFixedRadius + 1];
+        for (std::size_t k = 0; k <= strip.radius; ++k) {
+            weights[k] = weightOf(k);
+        }
+        convolve<Fixed>(
+            strip, tap,
+            [&](std::ptrdiff_t k, Vec<Fixed> taps)
+                HWY_ATTR { return hn::MulHigh(weights[k], taps); },
+            finish);
+    } else {
+        Vec<Fixed> weights[Radius + 1];
+        const Fixed* before[Radius + 1];
+        const Fixed* after[Radius + 1];
+        HWY_UNROLL(8)
+        for (std::size_t k = 0; k <= Radius; ++k) {
+            weights[k] = weightOf(k);
+            before[k] = tap(-static_cast<std::ptrdiff_t>(k));
+            after[k] = tap(static_cast<std::ptrdiff_t>(k));
+        }
+        for (std::size_t i = 0, end = strip.samples; i < end; i += lanes<Fixed>) {
+            Vec<Fixed> sum = hn::MulHigh(weights[0], load(before[0] + i));
+            HWY_UNROLL(8)
+            for (std::size_t k = 1; k <= Radius; ++k) {
+                sum = sum + hn::MulHigh(weights[k], load(before[k] + i) + load(after[k] + i));
+            }
+            finish(sum, i);
+        }
     }
-    convolve<Fixed>(
-        strip, tap,
-        [&](std::ptrdiff_t k, Vec<Fixed> taps) HWY_ATTR { return hn::MulHigh(weights[k], taps); },
-        finish);
 }
 
+template <std::size_t Radius>
 void fixedAlong(const cpu::Strip& strip, const void* padded, void* kept) {
     const std::size_t margin = strip.radius * strip.channels;
     const auto* bytes = static_cast<const std::uint8_t*>(padded);
@@ -82,7 +108,7 @@ void fixedAlong(const cpu::Strip& strip, const void* padded, void* kept) {
     }
     const auto channels = static_cast<std::ptrdiff_t>(strip.channels);
     const void* later = strip.laterInput;
-    convolveFixed(
+    convolveFixed<Radius>(
         strip, [=](std::ptrdiff_t k) { return row + margin + k * channels; },
         [=](Vec<Fixed> blur, std::size_t i) HWY_ATTR {
             prefetch(later, i);
@@ -90,6 +116,7 @@ void fixedAlong(const cpu::Strip& strip, const void* padded, void* kept) {
         });
 }
 
+template <std::size_t Radius>
 void fixedAcross(const cpu::Strip& strip, const void* const* kept, const void* /*original*/,
                  void* output) {
     const void* const* middle = kept + strip.radius;
@@ -97,7 +124,7 @@ void fixedAcross(const cpu::Strip& strip, const void* const* kept, const void* /
     // Half a level, and the half unit that each product of both passes loses on average.
     const auto rounding = static_cast<Fixed>((1U << (fractionBits - 1)) + strip.radius + 1);
     const hn::Rebind<std::uint8_t, Tag<Fixed>> narrow;
-    convolveFixed(
+    convolveFixed<Radius>(
         strip, [=](std::ptrdiff_t k) { return static_cast<const Fixed*>(middle[k]); },
         [=](Vec<Fixed> blur, std::size_t i) HWY_ATTR {
             prefetch(later, i);
@@ -178,15 +205,24 @@ std::vector<float> gaussianWeights(double sigma, int radius) {
     return weights;
 }
 
+template <std::size_t Radius>
+cpu::WindowKernel fixedKernel(int radius, const std::vector<float>& parameters) {
+    return {radius,
+            sizeof(std::uint16_t),
+            TXS_DISPATCH(fixedAlong<Radius>),
+            TXS_DISPATCH(fixedAcross<Radius>),
+            parameters,
+            false};
+}
+
 cpu::WindowKernel blurKernel(SampleType type, int radius, bool sharpen,
                              const std::vector<float>& parameters) {
     if (type == SampleType::U8 && !sharpen && radius <= HWY_NAMESPACE::largestFixedRadius) {
-        return {radius,
-                sizeof(std::uint16_t),
-                TXS_DISPATCH(fixedAlong),
-                TXS_DISPATCH(fixedAcross),
-                parameters,
-                false};
+        // Those of sigma 1, 1.5 and 2.
+        return radius == 3   ? fixedKernel<3>(radius, parameters)
+               : radius == 5 ? fixedKernel<5>(radius, parameters)
+               : radius == 6 ? fixedKernel<6>(radius, parameters)
+                             : fixedKernel<0>(radius, parameters);
     }
     return {radius,
             sizeof(float),

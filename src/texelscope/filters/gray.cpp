@@ -28,16 +28,15 @@ HWY_INLINE Vec<std::uint16_t> luma(Vec<std::uint16_t> red, Vec<std::uint16_t> gr
     });
 }
 
-/// Of bytes, in 16 bits: the sum plus 500 is 8 * high + low, and an eighth of it fits.
+/// Of bytes, in 16 bits. Weights in 256ths are off by under 0.46, so the result is their floor or
+/// the next, and what is left of the true sum is small enough to be found modulo 2^16.
 HWY_INLINE Vec<std::uint16_t> lumaOfBytes(Vec<std::uint16_t> red, Vec<std::uint16_t> green,
                                           Vec<std::uint16_t> blue) {
     const auto word = [](std::uint16_t value) HWY_ATTR { return all(value); };
-    const auto high = word(37) * red + word(73) * green + word(14) * blue;
-    const auto low = word(3) * (red + green) + blue + blue + word(500);
-    // 33555 / 2^22 divides any 15-bit number by 125.
-    const auto up = hn::ShiftRight<6>(hn::MulHigh(high + hn::ShiftRight<3>(low), word(33555)));
-    const auto tie = hn::ShiftLeft<3>(high) + low == up * word(1000);
-    return hn::AndNot(hn::IfThenElseZero(tie, word(1)), up);
+    const auto guess = hn::ShiftRight<8>(word(77) * red + word(150) * green + word(29) * blue);
+    const auto rest = word(299) * red + word(587) * green + word(114) * blue - word(1000) * guess;
+    const auto up = as<std::int16_t>(rest + (guess & word(1))) > all<std::int16_t>(500);
+    return guess - as<std::uint16_t>(hn::VecFromMask(Tag<std::int16_t>(), up));
 }
 
 HWY_INLINE Vec<std::uint8_t> luma(Vec<std::uint8_t> red, Vec<std::uint8_t> green,

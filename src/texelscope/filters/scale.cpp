@@ -24,23 +24,40 @@ std::vector<float> laneFactors(std::size_t channels, std::span<const float> give
     return factors;
 }
 
-template <typename T> void scale(const cpu::Run& run) {
-    const std::span<const float> factors = run.parameters;
-    const float* first = factors.data();
-    const float* last = first + factors.size() - lanes<T>;
+/// `factorsOf(slot)` gives the factors of that slot's lanes.
+template <typename T, typename Factors>
+HWY_INLINE Vec<T> scaled(Vec<T> samples, const Factors& factorsOf) {
+    if constexpr (isFloat<T>) {
+        return samples * factorsOf(0);
+    } else {
+        return joinSlots<T>([&](auto slot) HWY_ATTR {
+            const Floats value =
+                hn::ConvertTo(Tag<float>(), takeSlot<T, slot>(samples)) * factorsOf(slot);
+            // From 16 bits up, the shift into place drops the bias.
+            const auto biased = hn::Min(value, all<float>(white<T>)) + all(roundingBias);
+            return slot * sizeof(T) >= 2 ? as<std::int32_t>(biased)
+                                         : as<std::int32_t>(biased) & all<std::int32_t>(white<T>);
+        });
+    }
+}
+
+template <typename T> void scaleAlike(const cpu::Run& run) {
+    const float factor = run.parameters[0];
+    mapVectors<T>(run, [factor](Vec<T> samples) HWY_ATTR {
+        return scaled<T>(samples, [factor](int) HWY_ATTR { return all(factor); });
+    });
+}
+
+template <typename T> void scaleEach(const cpu::Run& run) {
+    const float* first = run.parameters.data();
+    const float* last = first + run.parameters.size() - lanes<T>;
     const float* next = first;
     mapVectors<T>(run, [first, last, &next](Vec<T> samples) HWY_ATTR {
-        const float* factor = next;
+        const float* factors = next;
         next = next == last ? first : next + lanes<T>;
-        if constexpr (isFloat<T>) {
-            return samples * load(factor);
-        } else {
-            return joinSlots<T>([&](auto slot) HWY_ATTR {
-                const Floats value = hn::ConvertTo(Tag<float>(), takeSlot<T, slot>(samples)) *
-                                     load(factor + slot * lanes<float>);
-                return nearest(hn::Min(value, all<float>(white<T>)));
-            });
-        }
+        return scaled<T>(samples, [factors](int slot) HWY_ATTR {
+            return load(factors + static_cast<std::size_t>(slot) * lanes<float>);
+        });
     });
 }
 
@@ -68,10 +85,14 @@ Definition scaleFilter() {
                     return static_cast<float>(step.number("factor") * step.number(key));
                 };
                 std::vector factors{times("r"), times("g"), times("b"), step.real("factor")};
-                cpu::Step kernel{.point = TXS_DISPATCH_FOR(input.type, scale),
-                                 .parameters = TXS_DISPATCH_FOR(input.type, laneFactors)(
+                cpu::Step kernel{.parameters = TXS_DISPATCH_FOR(input.type, laneFactors)(
                                      static_cast<std::size_t>(input.channels), factors),
-                                 .sampleCycles = input.type == SampleType::U8 ? 10 : 5};
+                                 .sampleCycles = input.type == SampleType::U8 ? 9 : 4};
+                const bool alike = std::ranges::all_of(kernel.parameters, [&](float factor) {
+                    return factor == kernel.parameters[0];
+                });
+                kernel.point = alike ? TXS_DISPATCH_FOR(input.type, scaleAlike)
+                                     : TXS_DISPATCH_FOR(input.type, scaleEach);
                 step.add(onePass(step, std::move(kernel), std::move(factors)));
             }};
 }

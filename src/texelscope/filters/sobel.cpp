@@ -55,9 +55,11 @@ Definition sobelFilter() {
             .symmetric = true,
             .plan = [](Planning& step) {
                 const SampleType type = step.input().type;
-                step.add(windowPlan(step, {.keptBytesPerSample = 2 * sizeof(float),
-                                           .alongRow = TXS_DISPATCH_FOR(type, sobelAlong),
-                                           .acrossRows = TXS_DISPATCH_FOR(type, sobelAcross)}));
+                step.add(windowPlan(
+                    step, 1,
+                    cpu::windowFilter({.keptBytesPerSample = 2 * sizeof(float),
+                                       .alongRow = TXS_DISPATCH_FOR(type, sobelAlong),
+                                       .acrossRows = TXS_DISPATCH_FOR(type, sobelAcross)})));
             }};
 }
 
