@@ -12,7 +12,9 @@
 #include "offscreen.hpp"
 #include "process.hpp"
 #include "support/csv.hpp"
+#include "support/images.hpp"
 #include "viewer/background/host_stages.hpp"
+#include "viewer/session/editing.hpp"
 #include "viewer/session/options.hpp"
 
 namespace txs::test {
@@ -197,6 +199,36 @@ TEST_F(OneAnswer, TheCopiedCommandReadsADataSetAsTheViewerDid) {
     const std::string table = printed(command);
     EXPECT_EQ(slurp(exported("Table…", "table.csv")), table);
     expectCellsIn(table);
+}
+
+TEST_F(OneAnswer, RegionsAndThePictureFollowACropAfterASubtraction) {
+    const std::string dark = save("dark, 1.png", filled({48, 40}, 3));
+    start({.inputs = {saveStack("a.tif", 1)}, .project = project});
+    ready();
+    std::vector<Region> regions = someRegions();
+    regions.pop_back();
+    session().work.editor.add(regions);
+    for (const std::string& text : {"subtract:with=" + dark, std::string("crop:x=12,y=6,width=40"),
+                                    std::string("subtract:with=previous")}) {
+        viewer::addStep(session().work.editor, filters::parse(text));
+    }
+    run("Next frame");
+    ready();
+    run("Save");
+    const viewer::Results& results = *session().live.results;
+    ASSERT_EQ(results.chainError + results.failure, "");
+    EXPECT_EQ(results.shownArea(), (Rect{12, 6, 40, 34}));
+    EXPECT_GT(results.whole->front().mean(), 0);
+    EXPECT_EQ(shownAt({3, 20}), shownAt({30, 1})) << "the canvas, beside the crop";
+    const std::string table = printed(copiedCommand());
+    EXPECT_EQ(slurp(exported("Table…", "table.csv")), table);
+    expectCellsIn(table);
+    EXPECT_EQ(io::readImage(exported("Processed frame…", "out.tif")).format().size(),
+              (Size{40, 34}));
+
+    viewer::toggleLimit(session().work.editor);
+    settle();
+    EXPECT_THAT(session().live.results->chainError, HasSubstr("crop moves pixels"));
 }
 
 class Mixes : public OneAnswer, public testing::WithParamInterface<std::uint32_t> {

@@ -40,15 +40,8 @@ const std::vector<FilterPlan>& FramePlans::next(device::Device& device,
     if (!steps_.inTurn) {
         return steps_.plans;
     }
-    FilterChain chain = steps_.chain;
-    for (FilterStep& step : chain) {
-        for (auto& [key, operand] : step.images) {
-            if (operand.kind == Operand::Kind::Previous) {
-                operand.image = previous_;
-            }
-        }
-    }
-    plans_ = filters::plan(chain, steps_.input, steps_.boolean);
+    plans_ =
+        filters::plan(filters::withPrevious(steps_.chain, previous_), steps_.input, steps_.boolean);
     const auto pixels = std::make_shared<Image>(frame.format());
     device.download(frame, pixels->view());
     previous_ = std::make_shared<StepImage>(StepImage{.pixels = pixels->view(), .owner = pixels});

@@ -77,4 +77,21 @@ PixelSize moved(const PixelSize& size, const Transform& movement) {
     return {lengthOfAxis(0), lengthOfAxis(1), size.unit, size.z};
 }
 
+Metadata moved(Metadata metadata, const Transform& movement) {
+    if (metadata.pixelSize) {
+        const PixelSize size = moved(*metadata.pixelSize, movement);
+        metadata.pixelSize = size.unit.empty() ? std::nullopt : std::optional(size);
+    }
+    const std::array<double, 9> back = movement.inverse().matrix;
+    if (back[6] != 0 || back[7] != 0) {
+        metadata.georeference.reset();
+    } else if (metadata.georeference) {
+        std::array<double, 6> toSource{};
+        std::transform(back.begin(), back.begin() + 6, toSource.begin(),
+                       [&](double entry) { return entry / back[8]; });
+        metadata.georeference = metadata.georeference->moved(toSource);
+    }
+    return metadata;
+}
+
 } // namespace txs

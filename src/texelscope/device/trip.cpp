@@ -18,6 +18,14 @@ Frame replaceAround(Device& device, const Frame& input, const Frame& filtered, c
     return device.replaceInside(std::move(result), filtered, zones.processed);
 }
 
+/// Rounded and clamped, so that it can replace part of a frame of that type.
+Frame inType(Device& device, const Frame& frame, SampleType type) {
+    Image scratch;
+    const auto converted =
+        std::make_shared<Image>(Image::copyOf(device.pixels(frame, scratch), type));
+    return device.import(converted->view(), converted);
+}
+
 } // namespace
 
 Zones::Zones(const Masks& masks, const std::vector<bool>& isProcessed) : Zones(masks) {
@@ -45,6 +53,14 @@ Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& r
     if ((recipe.limitToRegions || !zones.spared.each().empty()) && movementOf(recipe.steps)) {
         throw UsageError("a chain that moves pixels can neither be limited to regions nor spare "
                          "any; run that step on its own");
+    }
+    const bool partly =
+        !recipe.steps.empty() && (recipe.limitToRegions || !zones.spared.each().empty());
+    if (partly &&
+        (filtered ? filtered.format() : recipe.steps.back().output).type != frame.format().type) {
+        filtered =
+            inType(device, filtered ? filtered : device.filter(frame, recipe.steps, recipe.stage),
+                   frame.format().type);
     }
     if (!recipe.steps.empty() && recipe.limitToRegions && !filtered) {
         frame = device.filterInside(std::move(frame), recipe.steps, recipe.stage, zones.processed);

@@ -178,6 +178,17 @@ const FilterStep* firstThatMoves(const FilterChain& chain) {
     return found != chain.end() ? &*found : nullptr;
 }
 
+FilterChain withPrevious(FilterChain chain, const std::shared_ptr<const StepImage>& previous) {
+    for (FilterStep& step : chain) {
+        for (auto& [key, operand] : step.images) {
+            if (operand.kind == Operand::Kind::Previous) {
+                operand.image = previous;
+            }
+        }
+    }
+    return chain;
+}
+
 std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input, bool boolean) {
     std::vector<FilterPlan> plans;
     plans.reserve(chain.size());

@@ -31,6 +31,9 @@ std::string howToWrite(const Definition& definition);
 /// The first that is switched on and moves pixels, or null.
 const FilterStep* firstThatMoves(const FilterChain& chain);
 
+/// With that image for each step that reads the previous frame. Null stands for the frame itself.
+FilterChain withPrevious(FilterChain chain, const std::shared_ptr<const StepImage>& previous);
+
 /// The plans of the steps that are switched on, each for the format that the one before it leaves.
 /// With `boolean`, the input's u8 samples were stored as true and false.
 std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input,

@@ -286,6 +286,13 @@ GpuImage uploadOnce(Resources& resources, const std::shared_ptr<const StepImage>
 
 GpuImage filter(Resources& resources, const GpuImage& image, std::span<const FilterPlan> steps,
                 Stage stage, std::optional<Rect> wanted) {
+    for (const FilterPlan& step : steps) {
+        if (step.passes.empty()) {
+            throw DeviceError(
+                fmt::format("only the CPU filters {} samples; choose it as the device",
+                            toString(step.inputs.front().format.type)));
+        }
+    }
     std::vector<Rect> needed(steps.size() + 1);
     needed.back() =
         wanted.value_or(Rect::of((steps.empty() ? image.format : steps.back().output).size()));

@@ -75,6 +75,20 @@ TEST(ProjectFile, WritesTheFixtureAsItIs) {
     EXPECT_EQ(unspaced(io::projectToText(secondFixtureProject("/a/b"), "/a/b")), wanted);
 }
 
+TEST(ProjectFile, KeepsListsChoicesAndFurtherImages) {
+    const auto projectIn = [](const std::string& folder) {
+        const FilterStep step{
+            .name = "any",
+            .values = {{"n", 2}},
+            .lists = {{"list", {1, 2.5}}},
+            .choices = {{"axis", "y"}},
+            .images = {{"dark", {.path = folder + "/input"}}, {"with", {Operand::Kind::Previous}}}};
+        return Project{.recipe = {.chain = {step}}};
+    };
+    EXPECT_EQ(io::projectFromText(io::projectToText(projectIn("/a/b"), "/a/b"), "/c"),
+              projectIn("/c"));
+}
+
 TEST(ProjectFile, NeedsOnlyItsFormatAndVersion) {
     EXPECT_EQ(io::projectFromText(R"({"format": "texelscope-project", "version": 1})", "."),
               Project{});

@@ -1,8 +1,55 @@
 #include "viewer/background/frame.hpp"
+
+#include <mutex>
+
 #include "cpu/device.hpp"
+#include "engine/picture/previous.hpp"
 #include "engine/projection/projected_stack.hpp"
 
 namespace txs::viewer {
+namespace {
+
+/// The frame before another, which is found only if a chain asks for it.
+struct Predecessor {
+    Predecessor(std::shared_ptr<const engine::InputList> list, io::ReadOptions read,
+                bool ofProjection, const engine::Position& place,
+                const std::shared_ptr<const Frame>& known)
+        : inputs(std::move(list)), options(std::move(read)), projected(ofProjection),
+          position(place), decoded(known) {}
+
+    std::shared_ptr<const engine::InputList> inputs;
+    io::ReadOptions options;
+    bool projected;
+    engine::Position position;
+    /// While a stack plays, it has just been decoded.
+    std::weak_ptr<const Frame> decoded;
+    std::mutex mutex;
+    bool found = false;
+    std::shared_ptr<const StepImage> image{};
+
+    std::shared_ptr<const StepImage> get() {
+        const std::lock_guard lock(mutex);
+        if (!found) {
+            if (const std::shared_ptr<const Frame> frame = decoded.lock()) {
+                // A copy, as holding the frame would hold each one before it too.
+                const auto pixels = std::make_shared<Image>(Image::copyOf(frame->pixels));
+                image =
+                    std::make_shared<StepImage>(StepImage{pixels->view(), frame->missing, pixels});
+            } else if (!projected) {
+                engine::Input input = inputs->input(position.input, true);
+                input.place.input = position.input;
+                image = engine::PreviousFrames(inputs, options, false)
+                            .before(*input.open(options), position.frame, input);
+            } else if (position != engine::Position{}) {
+                throw Error("with=previous needs the projection before this one; step back and on");
+            }
+            found = true;
+        }
+        return image;
+    }
+};
+
+} // namespace
 
 std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     auto frame = std::make_shared<Frame>();
@@ -33,6 +80,14 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
         engine::readPicture(*file, index, frame->path, frame->image);
     // The frame outlives the file.
     frame->fileInfo = info_;
+    const std::shared_ptr<const Frame> last = std::exchange(latest_, frame).lock();
+    const bool follows = last && last->fileInfo == info_ && last->index + 1 == frame->index &&
+                         file->originOf(index).file.info().seriesOf(frame->index).frame > 0;
+    frame->previous = [before = std::make_shared<Predecessor>(
+                           inputs_, options_, projection_.has_value(),
+                           engine::Position{position.input, index}, follows ? last : nullptr)] {
+        return before->get();
+    };
     file_ = std::move(file);
     frame->decoding = {StageKind::Decode,    stageName(StageKind::Decode), Clock::Cpu, start,
                        nowSeconds() - start, frame->image.format().bytes()};

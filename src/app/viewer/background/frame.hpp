@@ -64,6 +64,7 @@ private:
     std::shared_ptr<const io::ImageInfo> info_;
     std::size_t openInput_ = 0;
     document::FileVersion openVersion_;
+    std::weak_ptr<const Frame> latest_;
 };
 
 /// One frame on or back, across files and round the ends. `frames` is the length of the file that

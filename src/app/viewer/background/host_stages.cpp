@@ -162,7 +162,7 @@ void HostStages::measure(const Request& request, const Devices& devices,
             figures.findings.place = processed.place;
             if (const std::vector<Region>& objects = figures.found->regions; !objects.empty()) {
                 const engine::PlacedRegions placed =
-                    engine::place(devices.host, objects, *found_, processed.frame.format().size());
+                    engine::place(devices.host, objects, *found_, processed.ground());
                 figures.findings =
                     engine::figuresOf(devices.host, onHost(), &placed, figures.columns).get();
             }
@@ -172,8 +172,10 @@ void HostStages::measure(const Request& request, const Devices& devices,
     results.objects = *figures_;
 
     if (request.line) {
-        line_.update({revision, *request.line},
-                     [&] { return share(profileOf(devices.host, onHost(), *request.line)); });
+        line_.update({revision, *request.line}, [&] {
+            return share(
+                profileOf(devices.host, onHost(), processed.ground().follow(*request.line)));
+        });
     }
     results.line = request.line ? *line_ : nullptr;
     if (!request.line && !*found_) {

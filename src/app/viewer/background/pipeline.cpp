@@ -21,6 +21,15 @@ bool sameSteps(const FilterChain& a, const FilterChain& b) {
     });
 }
 
+bool movesPixels(const FilterChain& chain) {
+    return filters::firstThatMoves(chain) != nullptr;
+}
+
+bool refusesMoves(const Request& request) {
+    return request.recipe.limitToRegions ||
+           std::ranges::any_of(request.items, [](auto& item) { return !item.region->processed; });
+}
+
 void forgetTimings(Results& results, StageKind kind) {
     std::erase_if(results.timings, [&](auto& stage) { return stage.kind == kind; });
 }
@@ -47,8 +56,12 @@ Pipeline::Twin Pipeline::twinOf(engine::Processed processed) {
     twin.shown.frame = device::transfer(*worker_, twin.working.frame, screen_);
     twin.textures = gl::Device::texturesOf(twin.shown.frame);
     if (const MissingSamples& missing = twin.working.missing; !missing.empty()) {
-        const std::array gaps{Region{.parts = {{.bitmap = share(unite(missing.channels))}}}};
-        const device::Masks mask = screen_.rasterize(gaps, twin.shown.frame.format().size());
+        const Rect shown = twin.working.movement ? results_.shownArea()
+                                                 : Rect::of(twin.shown.frame.format().size());
+        const std::array gaps{
+            Region{.parts = {{.bitmap = share(unite(missing.channels).moved(shown.x, shown.y))}}}};
+        const device::Masks mask =
+            screen_.rasterize(gaps, {std::max(shown.right(), 1), std::max(shown.bottom(), 1)});
         twin.missing = share(MissingResult{missing, gl::Device::texturesOf(mask.each().front())});
     }
     return twin;
@@ -68,7 +81,7 @@ void Pipeline::clearStages() {
     hostStages_.clear();
     results_ = {.serial = results_.serial};
     std::apply([](auto&... stages) { (stages.clear(), ...); },
-               std::tie(source_, regions_, filtered_, processed_));
+               std::tie(source_, movedObjects_, regions_, filtered_, processed_));
 }
 
 void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
@@ -102,8 +115,8 @@ void Pipeline::runStages(const Request& request) {
         comparer_.readFile(request);
     }
     updateSource(request);
-    updateMasks(request);
     updateFiltered(request);
+    updateMasks(request);
     updateProcessed(request);
     if (againstFile) {
         comparer_.showFile(request, processed_->working.frame.format(), results_.comparison);
@@ -135,9 +148,12 @@ void Pipeline::runStages(const Request& request) {
 
 void Pipeline::updateSource(const Request& request) {
     const Frame& frame = *request.frame;
-    device::Device& wanted = deviceOf(request.device);
+    // A GPU would hold such samples as f32, which only a shader is worth.
+    const bool wide =
+        !isKernelType(frame.pixels.format.type) && !engine::hasShader(request.recipe.chain);
+    device::Device& wanted = wide ? hostDevices().host : deviceOf(request.device);
     if (std::exchange(worker_, &wanted) != &wanted || !source_->working.frame ||
-        source_->working.frame.format() != frame.image.format()) {
+        (results_.frame && results_.frame->pixels.format != frame.pixels.format)) {
         const FilterChain lastGood = filtered_->chain;
         clearStages();
         filtered_.update({}, [&] { return Filtered{{}, lastGood}; });
@@ -162,6 +178,9 @@ void Pipeline::updateSource(const Request& request) {
 
 void Pipeline::updateMasks(const Request& request) {
     const Size size = source_->working.frame.format().size();
+    if (std::exchange(results_.ground, filtered_->ground) != filtered_->ground) {
+        results_.regions.clear();
+    }
     rasterizeRegions(request.items, size, *worker_, screen_, results_);
     std::vector<std::shared_ptr<const Region>> shapes;
     std::vector<device::Mask> masks;
@@ -172,29 +191,53 @@ void Pipeline::updateMasks(const Request& request) {
         zones.emplace_back(mask, region->processed, request.byPosition ? region->position.c : 0);
     };
     for (const RegionResult& region : results_.regions) {
-        add(region.item.region, region.pixels);
+        add(region.placed, region.pixels);
     }
     if (const FoundObjects* objects = hostStages_.findObjects(request, hostDevices());
         objects != nullptr && objects->all) {
-        add(objects->all, objects->pixels);
+        if (results_.ground.movement) {
+            movedObjects_.update({objects->all, results_.ground}, [&] {
+                return engine::place(*worker_, {objects->all.get(), 1}, objects->all,
+                                     results_.ground);
+            });
+            add(movedObjects_->each.front(), movedObjects_->zones.all.each().front());
+        } else {
+            add(objects->all, objects->pixels);
+        }
     }
     regions_.update(zones, [&] {
-        return engine::PlacedRegions(std::move(shapes), {size, std::move(masks)},
+        return engine::PlacedRegions(std::move(shapes), {results_.ground.frame, std::move(masks)},
                                      request.byPosition);
     });
 }
 
+RecipePlan Pipeline::planOf(Recipe recipe, engine::Picture picture) {
+    stepImages_.load(recipe.chain, {});
+    picture.pixels.format = source_->working.frame.format();
+    return engine::planFor(recipe, picture);
+}
+
 void Pipeline::updateFiltered(const Request& request) {
     const Recipe& recipe = request.recipe;
-    filtered_.update({source_.revision(), recipe.chain, recipe.stage}, [&] {
+    // It is part of the key only where it matters, so that limiting a slow chain does not rerun it.
+    const bool refused =
+        refusesMoves(request) && (movesPixels(recipe.chain) || filtered_->ground.movement);
+    filtered_.update({source_.revision(), recipe.chain, recipe.stage, refused}, [&] {
         const device::Frame& source = source_->working.frame;
-        Filtered result{source, {}};
+        Filtered result{source, {}, source.format().size()};
         const auto run = [&](const FilterChain& chain) {
             return mistakeIn([&] {
                 request.device.checkCanRun(chain);
-                const RecipePlan plan = filters::planRecipe({chain, recipe.stage}, source.format());
+                if (const FilterStep* moving =
+                        refusesMoves(request) ? filters::firstThatMoves(chain) : nullptr) {
+                    throw Error(moving->name +
+                                " moves pixels, so the filters can neither be limited "
+                                "to regions nor spare any");
+                }
+                const RecipePlan plan = planOf({chain, recipe.stage}, *request.frame);
                 result = {engine::process(*worker_, *request.frame, {}, plan, {source}).frame,
-                          chain};
+                          chain,
+                          {*request.frame, plan}};
             });
         };
         results_.chainError = run(recipe.chain);
@@ -214,8 +257,7 @@ void Pipeline::updateProcessed(const Request& request) {
     const bool limited = recipe.limitToRegions && engine::abilitiesFor(filtered_->chain).filters;
     const bool changed = plan_.update(
         {filtered_.revision(), limited, recipe.fill, request.byPosition, pixelSize}, [&] {
-            return filters::planRecipe({filtered_->chain, recipe.stage, limited, recipe.fill},
-                                       source_->working.frame.format());
+            return planOf({filtered_->chain, recipe.stage, limited, recipe.fill}, *request.frame);
         });
     if (!recipe.fill) {
         forgetTimings(results_, StageKind::Fill);
@@ -286,7 +328,7 @@ void Pipeline::updateHistogram(const Request& request) {
             // The first one sets the contrast, so it does not give way to a stack that is playing.
             return share(countValues(
                 on.device, on.picture, mask,
-                region != nullptr ? intersect(pixelBounds(*region->item.region), frame) : frame,
+                region != nullptr ? intersect(pixelBounds(*region->placed), frame) : frame,
                 region != nullptr ? *region->statistics : **whole_, request.histogramChannel,
                 results_.histogram ? hooks_.superseded : hooks_.edited));
         });

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "engine/job/step_files.hpp"
 #include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/cached.hpp"
@@ -47,6 +48,7 @@ private:
         device::Frame frame{};
         /// The last that ran without an error.
         FilterChain chain{};
+        engine::Ground ground{};
     };
     /// All that a region's figures depend on: the filtered frame, the limit, the fill, whether
     /// regions keep to their channels, and the pixel size.
@@ -64,6 +66,8 @@ private:
     void runStages(const Request& request);
     void updateSource(const Request& request);
     void updateMasks(const Request& request);
+    /// For the picture as the worker holds it.
+    RecipePlan planOf(Recipe recipe, engine::Picture picture);
     void updateFiltered(const Request& request);
     void updateProcessed(const Request& request);
     void updateWindows(const Request& request);
@@ -80,10 +84,14 @@ private:
     device::Device* worker_ = &screen_;
     Results results_;
     HostStages hostStages_;
+    engine::StepImageCache stepImages_;
+    /// All of the objects as one region, once that has followed a chain that moves pixels.
+    Cached<std::pair<std::shared_ptr<const Region>, engine::Ground>, engine::PlacedRegions>
+        movedObjects_;
 
     Cached<std::shared_ptr<const Frame>, Twin> source_;
     Cached<std::vector<Zone>, engine::PlacedRegions> regions_;
-    Cached<std::tuple<Revision, FilterChain, Stage>, Filtered> filtered_;
+    Cached<std::tuple<Revision, FilterChain, Stage, bool>, Filtered> filtered_;
     Cached<Contents, RecipePlan> plan_;
     /// Of the plan, and of the masks if it uses them.
     Cached<std::tuple<Revision, Revision>, Twin> processed_;

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "engine/devices.hpp"
+#include "engine/job/step_files.hpp"
 #include "engine/picture/stages.hpp"
-#include "filters/catalogue.hpp"
 #include "gl/device.hpp"
 #include "io/image/image_writer.hpp"
 
@@ -17,7 +17,7 @@ constexpr std::size_t fewestRuns = 4;
 constexpr std::size_t mostRuns = 21;
 constexpr double secondsForEachDevice = 2;
 
-void makeTrip(const ProfileSubject& subject, device::Device& device,
+void makeTrip(const ProfileSubject& subject, device::Device& device, const RecipePlan& plan,
               const engine::PlacedRegions& regions, Image& scratch) {
     Timeline* timeline = device.options().timeline;
     const Frame& frame = *subject.frame;
@@ -30,8 +30,7 @@ void makeTrip(const ProfileSubject& subject, device::Device& device,
         file = subject.inputs->input(frame.position.input).open(subject.read);
         picture = engine::readPicture(*file, frame.position.frame, frame.path, decoded);
     }
-    const engine::Processed processed = engine::process(
-        device, picture, regions, filters::planRecipe(subject.recipe, picture.pixels.format));
+    const engine::Processed processed = engine::process(device, picture, regions, plan);
     engine::figuresOf(device, processed, regions.each.empty() ? nullptr : &regions,
                       measures::Columns::defaults(Detail::Full))
         .get();
@@ -52,12 +51,15 @@ Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& tas
     Runs runs;
     const double start = nowSeconds();
     double done = 0;
+    Recipe recipe = subject.recipe;
+    engine::loadStepImages(recipe.chain, subject.read);
+    const RecipePlan plan = engine::planFor(recipe, *subject.frame);
     // Masks are kept while their regions are, so only the first run makes them.
     const engine::PlacedRegions regions =
-        engine::place(device, subject.regions, nullptr, subject.frame->image.format().size());
+        engine::place(device, subject.regions, nullptr, {*subject.frame, plan});
     Image scratch;
     while (done < 1 && !task.cancelled) {
-        makeTrip(subject, device, regions, scratch);
+        makeTrip(subject, device, plan, regions, scratch);
         device.finish();
         runs.push_back(device.options().timeline->takeEvents());
         const auto count = static_cast<double>(runs.size());

@@ -25,18 +25,27 @@ void rasterizeRegions(const std::vector<document::Item>& items, Size size, devic
             region.statistics.reset();
             region.disagreement.reset();
         }
+        if (before != item.region.get()) {
+            region.placed =
+                results.ground.movement ? share(results.ground.follow(*item.region)) : item.region;
+        }
         region.item = item;
         if (!same) {
             edited.push_back(&region);
             shapes.push_back(*item.region);
         }
     }
-    const device::Masks made = worker.rasterize(shapes, size);
-    const device::Masks shown = &worker == &screen ? made : screen.rasterize(shapes, size);
+    const engine::Ground& ground = results.ground;
+    const device::Masks drawn = screen.rasterize(shapes, size);
+    for (std::size_t i = 0; ground.movement && i < shapes.size(); ++i) {
+        shapes[i] = *edited[i]->placed;
+    }
+    const device::Masks shown = ground.movement ? screen.rasterize(shapes, ground.frame) : drawn;
+    const device::Masks made = &worker == &screen ? shown : worker.rasterize(shapes, ground.frame);
     for (std::size_t i = 0; i < edited.size(); ++i) {
         edited[i]->pixels = made.each()[i];
         edited[i]->shown = shown.each()[i];
-        edited[i]->mask = gl::Device::texturesOf(shown.each()[i]);
+        edited[i]->mask = gl::Device::texturesOf(drawn.each()[i]);
     }
     results.regions = std::move(regions);
 }
@@ -50,7 +59,7 @@ void measureRegions(const Request& request, const Measured& on, Results& results
     for (RegionResult& region : results.regions) {
         if (others || !region.statistics) {
             stale.push_back(&region);
-            shapes.push_back(region.item.region);
+            shapes.push_back(region.placed);
             masks.push_back(region.*on.mask);
         }
     }
@@ -77,7 +86,7 @@ void measureRegions(const Request& request, const Measured& on, Results& results
 
 void findDisagreements(const Measured& on, gl::Device& screen, Results& results) {
     constexpr std::size_t rules = std::size(everyFillRule);
-    const Size size = on.picture.frame.format().size();
+    const Size size = results.frame->pixels.format.size();
     std::vector<RegionResult*> regions;
     const auto others = std::make_shared<io::RegionSet>();
     std::vector<Region> marks;
@@ -95,7 +104,7 @@ void findDisagreements(const Measured& on, gl::Device& screen, Results& results)
         return;
     }
     const device::Masks shown = screen.rasterize(marks, size);
-    const engine::PlacedRegions placed = engine::place(on.device, others, size);
+    const engine::PlacedRegions placed = engine::place(on.device, others, results.ground);
     const std::vector<Statistics> figures =
         engine::figuresOf(on.device, on.picture, &placed, measures::Columns::defaults(Detail::Full))
             .get()

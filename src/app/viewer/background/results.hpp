@@ -7,6 +7,7 @@
 #include "document/display.hpp"
 #include "document/document.hpp"
 #include "document/profile.hpp"
+#include "engine/picture/stages.hpp"
 #include "gl/textures.hpp"
 #include "measures/catalogue.hpp"
 #include "viewer/background/comparison.hpp"
@@ -65,7 +66,9 @@ struct FurtherFigures {
 
 struct RegionResult {
     document::Item item{};
-    /// On the device that measures, on the display's, and as the canvas draws it.
+    /// It has followed the chain to the results' ground.
+    std::shared_ptr<const Region> placed{};
+    /// That on the device that measures and on the display's, and the item as the canvas draws it.
     device::Mask pixels{};
     device::Mask shown{};
     std::shared_ptr<const gl::RegionMask> mask{};
@@ -78,7 +81,7 @@ struct RegionResult {
 /// The samples of a picture that hold no measurement.
 struct MissingResult {
     MissingSamples samples{};
-    /// The pixels that lack any channel.
+    /// The pixels that lack any channel, where the canvas shows them.
     std::shared_ptr<const gl::RegionMask> mask{};
 };
 
@@ -112,6 +115,8 @@ struct Results {
     /// Null if the frame could not be uploaded.
     std::shared_ptr<const gl::GpuImage> source{};
     std::shared_ptr<const gl::GpuImage> processed{};
+    /// The size of `processed`, and where the frame's points are on it.
+    engine::Ground ground{};
     /// Of `processed`. Null if none is missing.
     std::shared_ptr<const MissingResult> missing{};
     /// In the order of their ids.
@@ -141,6 +146,8 @@ struct Results {
     device::Info worker{};
     Clock clock = Clock::Gpu;
 
+    /// Where the canvas shows `processed`. A crop lies over the pixels that it was cut from.
+    [[nodiscard]] Rect shownArea() const;
     [[nodiscard]] const RegionResult* find(document::RegionId id) const;
     /// Of one of `columns`. Empty until it is known.
     [[nodiscard]] measures::Cell cell(document::RegionId id, const measures::Column& column,

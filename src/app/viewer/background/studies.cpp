@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "engine/job/step_files.hpp"
 #include "engine/picture/frame_regions.hpp"
-#include "filters/catalogue.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -115,7 +115,6 @@ std::vector<MethodResult> sumByEachMethod(device::Device& device,
 }
 
 Race raceChains(device::Device& own, device::Device& rivals, const Request& request) {
-    const ImageFormat& format = request.frame->pixels.format;
     engine::Notices unsaid({});
     const auto regions =
         engine::regionsOn(*request.frame,
@@ -123,15 +122,16 @@ Race raceChains(device::Device& own, device::Device& rivals, const Request& requ
                                                  .objects = request.setup.objects,
                                                  .byPosition = request.byPosition}),
                           own.pool(), unsaid);
-    const auto run = [&](device::Device& device, const Recipe& recipe, double& seconds) {
-        const engine::PlacedRegions placed = engine::place(device, regions, format.size());
+    const auto run = [&](device::Device& device, Recipe recipe, double& seconds) {
+        engine::loadStepImages(recipe.chain, {});
+        const RecipePlan plan = engine::planFor(recipe, *request.frame);
+        const engine::PlacedRegions placed = engine::place(device, regions, {*request.frame, plan});
         device.finish();
         device.options().timeline->takeEvents();
         engine::Processed result;
         seconds = warmSeconds(device, [&] {
-            result =
-                engine::process(device, *request.frame, placed, filters::planRecipe(recipe, format),
-                                {device.import(request.frame->pixels, request.frame)});
+            result = engine::process(device, *request.frame, placed, plan,
+                                     {device.import(request.frame->pixels, request.frame)});
         });
         return result;
     };

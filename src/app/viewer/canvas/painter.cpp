@@ -196,7 +196,8 @@ void Painter::drawPicture(const Picture& picture, const document::View& view, in
                         format.type != SampleType::F32, mapped, alpha, grid, taps,
                         picture.display.srgb, alpha && picture.display.premultiplied));
         setPlaneUniforms(plane, format, mapped, alpha);
-        for (const gl::ImageTile& tile : picture.image->tiles) {
+        for (gl::ImageTile tile : picture.image->tiles) {
+            tile.area = tile.area.moved(picture.x, picture.y);
             const Rect shown = intersect(pixelsShowing(tile.area, view), columns);
             if (!shown.empty() && tile.firstChannel == firstChannel) {
                 setTileUniforms(tile, view);

@@ -57,6 +57,10 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
     }
     Picture main{results.processed ? results.processed : results.source, look.display, canvas.x,
                  canvas.right()};
+    if (results.processed) {
+        main.x = results.shownArea().x;
+        main.y = results.shownArea().y;
+    }
     if (look.contrastPending) {
         main.display.channels.clear();
         main.display.window = {0, 255};
@@ -84,6 +88,7 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
     left.right = main.left = *divider;
     if (look.layout == Layout::BeforeAfter) {
         left.image = results.source;
+        left.x = left.y = 0;
         // A filter has changed the channels that the windows are for.
         if (left.image->format.channels != main.image->format.channels) {
             left.display.join();

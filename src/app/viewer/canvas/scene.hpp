@@ -13,6 +13,9 @@ struct Picture {
     document::Display display{};
     int left = 0;
     int right = 0;
+    /// Where its first pixel lies on the frame.
+    int x = 0;
+    int y = 0;
     bool operator==(const Picture&) const = default;
 };
 

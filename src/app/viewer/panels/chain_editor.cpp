@@ -6,6 +6,7 @@
 
 #include "document/paths.hpp"
 #include "filters/step_text.hpp"
+#include "io/paths.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/ui/bridge.hpp"
 
@@ -184,9 +185,11 @@ void ChainEditor::addFromText(const std::string& text, const Add& add) {
         askToAddShader(dialogs, work.shaders, add);
         return;
     }
-    const FilterStep step = spec.find(':') == std::string::npos
-                                ? filters::newStep(filters::find(spec))
-                                : filters::parse(spec);
+    FilterStep step = spec.find(':') == std::string::npos ? filters::newStep(filters::find(spec))
+                                                          : filters::parse(spec);
+    for (auto& [key, operand] : step.images) {
+        operand.path = operand.path.empty() ? "" : io::absolutePath(operand.path);
+    }
     if (!step.file.empty()) {
         work.shaders.trust(step.file);
     }

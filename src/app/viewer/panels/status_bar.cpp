@@ -104,18 +104,20 @@ void StatusBar::drawPixel(const Rect& at) {
     }
     drawValues(work.frame()->image.view().crop(at), &work.frame()->missing, at);
     const Results& results = *live.results;
+    const Rect shown = results.shownArea();
+    const Rect there = at.moved(-shown.x, -shown.y);
     if (results.processed && results.processed != results.source &&
-        results.frame.get() == work.frame()) {
+        results.frame.get() == work.frame() && !intersect(at, shown).empty()) {
         ImGui::SameLine();
         ui::text("→", ui::color::dim, ui::Font::Mono);
-        drawValues(probe_.read(results.processed, at),
-                   results.missing ? &results.missing->samples : nullptr, at);
+        drawValues(probe_.read(results.processed, there),
+                   results.missing ? &results.missing->samples : nullptr, there);
     }
     if (const auto& rival = results.comparison.rival;
-        rival && !intersect(at, Rect::of(rival->format.size())).empty()) {
+        rival && !intersect(there, Rect::of(rival->format.size())).empty()) {
         ImGui::SameLine();
         ui::text(" B", ui::color::dim, ui::Font::Mono);
-        drawValues(probeOfB_.read(rival, at), nullptr, at);
+        drawValues(probeOfB_.read(rival, there), nullptr, there);
     }
 }
 

@@ -5,11 +5,11 @@
 #include "engine/batch/outputs.hpp"
 #include "engine/devices.hpp"
 #include "engine/figure/figure.hpp"
+#include "engine/job/step_files.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "engine/picture/frame_work.hpp"
 #include "engine/profile/profile_table.hpp"
 #include "engine/projection/projected_stack.hpp"
-#include "filters/catalogue.hpp"
 #include "io/file.hpp"
 #include "io/image/image_writer.hpp"
 #include "viewer/background/batch_task.hpp"
@@ -35,15 +35,26 @@ ViewSnapshot::ViewSnapshot(const Session& session, Recipe recipe)
 }
 
 void ViewSnapshot::process(const Use& use) const {
-    const std::unique_ptr<device::Device> device = openDevice_();
-    const ImageFormat& format = picture_.pixels.format;
+    const std::unique_ptr<device::Device> opened = openDevice_();
+    device::Device* device =
+        isKernelType(picture_.pixels.format.type) ? opened.get() : &opened->host();
     engine::Notices unsaid({});
     const auto regions = engine::selectedRegions(job_, picture_, device->pool(), unsaid);
+    Recipe recipe = job_.recipe;
+    engine::loadStepImages(recipe.chain, job_.read);
+    const RecipePlan plan = engine::planFor(recipe, picture_);
+    const engine::Ground ground(picture_, plan);
     const engine::Processed processed =
-        engine::process(*device, picture_, engine::place(*device, regions, format.size()),
-                        filters::planRecipe(job_.recipe, format));
+        engine::process(*device, picture_, engine::place(*device, regions, ground), plan);
+    io::RegionSet followed = *regions;
+    for (Region& region : followed.regions) {
+        region = ground.follow(region);
+    }
+    for (Mark& mark : followed.marks) {
+        mark = ground.follow(mark);
+    }
     Image scratch;
-    use(engine::pictureOf(*device, processed, picture_, scratch), *regions);
+    use(engine::pictureOf(*device, processed, picture_, scratch), followed, ground);
 }
 
 void ViewSnapshot::writeAs(engine::Job job, const std::string& path) const {
@@ -77,14 +88,17 @@ void exportFigure(Session& session) {
         const engine::FigureStyle style{.crop = session.look.view.visiblePixels(),
                                         .bar = session.look.scaleBar};
         const auto draw = [path, style, display = session.look.display](
-                              const engine::Picture& result, const io::RegionSet& set) {
+                              const engine::Picture& result, const io::RegionSet& set,
+                              const engine::Ground& ground) {
+            engine::FigureStyle placed = style;
+            placed.crop = ground.follow(*style.crop);
             const ImageFormat& format = result.pixels.format;
             const std::optional<PixelSize>& pixel = result.metadata().pixelSize;
             Image scratch;
             const Image figure =
                 engine::drawFigure({result.withNanForMissing(scratch), display.shadings(format),
                                     display.showsAlpha(format), set.regions, set.marks, pixel},
-                                   style);
+                                   placed);
             io::writeImage(path, figure.view(), {.pixelSize = pixel});
         };
         writeInBackground(session, path,
@@ -103,19 +117,24 @@ void exportLineProfiles(Session& session) {
         engine::refuseTextOverImage(path);
         std::vector<Mark> lines = session.work.document().marks;
         std::erase_if(lines, [](const Mark& it) { return it.kind != Mark::Kind::Line; });
-        writeInBackground(
-            session, path,
-            [path, lines, byPosition = session.work.byPosition, warn = session.options.read.warn,
-             view = ViewSnapshot(session, recipe)] {
-                io::AtomicFile file(path);
-                engine::Notices notices(warn);
-                engine::ProfileTable table(engine::TableFormat::Csv, notices);
-                view.process([&](const engine::Picture& result, const io::RegionSet&) {
-                    const std::string text = table.header() + table.rows(result, lines, byPosition);
-                    file.write(std::as_bytes(std::span(text)));
-                });
-                file.commit();
-            });
+        writeInBackground(session, path,
+                          [path, lines, byPosition = session.work.byPosition,
+                           warn = session.options.read.warn, view = ViewSnapshot(session, recipe)] {
+                              io::AtomicFile file(path);
+                              engine::Notices notices(warn);
+                              engine::ProfileTable table(engine::TableFormat::Csv, notices);
+                              view.process([&](const engine::Picture& result, const io::RegionSet&,
+                                               const engine::Ground& ground) {
+                                  std::vector<Mark> placed = lines;
+                                  for (Mark& line : placed) {
+                                      line = ground.follow(line);
+                                  }
+                                  const std::string text =
+                                      table.header() + table.rows(result, placed, byPosition);
+                                  file.write(std::as_bytes(std::span(text)));
+                              });
+                              file.commit();
+                          });
     };
     askToWrite(session, "Export the line profiles", "-profile.csv",
                "Every line and channel in this frame, as texelscope profile prints them.", write);

@@ -13,7 +13,8 @@ public:
     ViewSnapshot(const Session& session, Recipe recipe);
 
     /// Gets the processed picture, and its regions: those on this plane, and then the objects.
-    using Use = std::function<void(const engine::Picture& result, const io::RegionSet& regions)>;
+    using Use = std::function<void(const engine::Picture& result, const io::RegionSet& regions,
+                                   const engine::Ground& ground)>;
     void process(const Use& use) const;
     /// As a batch writes it.
     void write(const std::string& path) const;

@@ -9,6 +9,7 @@
 #include "engine/batch/task.hpp"
 #include "engine/figure/figure_stack.hpp"
 #include "engine/picture/frame_work.hpp"
+#include "engine/picture/previous.hpp"
 #include "engine/picture/saved_frame.hpp"
 #include "engine/projection/projection_task.hpp"
 #include "engine/tables/table_outlet.hpp"
@@ -41,10 +42,15 @@ private:
 
         void work(Piece& piece, Source& source, std::size_t frame, bool alone) override {
             const Input& input = source.input;
-            const Picture picture =
+            Picture picture =
                 sizeIsEnough(source, frame)
                     ? unreadPicture(*source.file, frame, input.path, frame_)
                     : readPicture(*source.file, frame, input.path, frame_, task_.timeline_);
+            if (source.looksBack) {
+                picture.previous = [earlier = previous_.before(*source.file, frame, input)] {
+                    return earlier;
+                };
+            }
             const ThreadPool::Alone keepingToItself(alone);
             FrameOutput output = task_.work_.run(
                 picture, job_.images ? outputPath(job_, input) : std::string(), scratch_);
@@ -87,6 +93,7 @@ private:
         std::optional<FigureKeeper> figures_;
         std::optional<SmallFrames> small_;
         Image frame_;
+        PreviousFrames previous_{job_.inputs, task_.read_, job_.projection.has_value()};
         FrameWork::Scratch scratch_;
     };
 
@@ -94,6 +101,7 @@ private:
 
     Source open(Input& input) override {
         Source source = BatchTask::open(input);
+        source.looksBack = readsPrevious(job_.recipe.chain);
         const std::size_t frames = source.file->info().frames;
         if (source.file->info().cutShort && !job_.table) {
             // No image is written of part of a stack, so it may as well fail now.

@@ -20,6 +20,8 @@ struct Source {
     std::unique_ptr<io::ImageFile> partner{};
     /// How many frames make a piece. With 0, workers tune that as they learn the cost.
     std::size_t framesAtOnce = 0;
+    /// Each frame is read again for the one after it.
+    bool looksBack = false;
 };
 
 /// A source of several frames, which workers share.

@@ -97,7 +97,9 @@ private:
             place.input == start.input && place.member == start.member ? start.frame : 0;
         for (io::ImageFile* file : {source.file.get(), source.partner.get()}) {
             if (file != nullptr) {
-                file->expect([first](std::size_t frame) { return frame >= first ? 1 : 0; });
+                file->expect([first, back = source.looksBack](std::size_t frame) {
+                    return (frame >= first ? 1 : 0) + (back && frame + 1 >= first ? 1 : 0);
+                });
             }
         }
         schedule_.cut(piece, index, std::make_shared<Stack>(std::move(source)), first);

@@ -72,8 +72,13 @@ std::vector<std::string> settingsOf(const JobOptions& options, const Job& job, O
         if (!step.file.empty()) {
             step.file = fmt::format("{:08x}", checksum(0, step.source));
         }
+        for (auto& [key, operand] : step.images) {
+            if (operand.image) {
+                operand.path = fmt::format("{:08x}", operand.image->checksum);
+            }
+        }
         if (step.enabled) {
-            settings.push_back("--filter " + filters::toString(step));
+            settings.push_back("--filter " + filters::canonical(step));
         }
     }
     return settings;

@@ -304,7 +304,7 @@ Spelling writeChain(const JobOptions& from) {
     Spelling steps;
     for (const FilterStep& step : from.recipe.chain) {
         if (step.enabled) {
-            steps.push_back(filters::toString(step));
+            steps.push_back(filters::canonical(step));
         }
     }
     return steps;

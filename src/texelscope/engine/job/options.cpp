@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "engine/job/step_files.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "filters/catalogue.hpp"
 #include "io/strings.hpp"
@@ -132,11 +133,8 @@ Job startJob(const JobOptions& options) {
     Job job{.read = options.read, .recipe = options.recipe, .projection = options.projectionSpec()};
     job.recipe.stage = options.stage.value_or(job.recipe.stage);
     loadShaderSources(job.recipe.chain);
-    for (const FilterStep& step : job.recipe.chain) {
-        if (step.enabled) {
-            filters::validate(step);
-        }
-    }
+    filters::validate(job.recipe);
+    loadStepImages(job.recipe.chain, job.read);
     return job;
 }
 

@@ -1,11 +1,11 @@
 #include "engine/job/step_files.hpp"
 
 #include <cmath>
-#include <map>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "io/file_ledger.hpp"
 #include "io/resume_record.hpp"
 
 namespace txs::engine {
@@ -37,16 +37,24 @@ std::shared_ptr<const StepImage> readStepImage(const std::string& path,
     return image;
 }
 
-void loadStepImages(FilterChain& chain, const io::ReadOptions& options) {
-    std::map<std::string, std::shared_ptr<const StepImage>> read;
+void StepImageCache::load(FilterChain& chain, const io::ReadOptions& options) {
+    decltype(kept_) named;
     for (FilterStep& step : chain) {
         for (auto& [key, operand] : step.images) {
             if (step.enabled && operand.kind == Operand::Kind::File && !operand.image) {
-                std::shared_ptr<const StepImage>& image = read[operand.path];
-                operand.image = image = image ? image : readStepImage(operand.path, options);
+                const std::pair version(operand.path,
+                                        io::fileStatus(operand.path).changedNanoseconds);
+                std::shared_ptr<const StepImage>& image = kept_[version];
+                image = image ? image : readStepImage(operand.path, options);
+                operand.image = named[version] = image;
             }
         }
     }
+    kept_ = std::move(named);
+}
+
+void loadStepImages(FilterChain& chain, const io::ReadOptions& options) {
+    StepImageCache().load(chain, options);
 }
 
 } // namespace txs::engine

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -15,5 +16,15 @@ std::shared_ptr<const StepImage> readStepImage(const std::string& path,
 
 /// Reads each image that a step which is switched on names, once, unless it is there already.
 void loadStepImages(FilterChain& chain, const io::ReadOptions& options);
+
+/// Does the same, and keeps each image for as long as a chain names it and its file is unchanged.
+class StepImageCache {
+public:
+    void load(FilterChain& chain, const io::ReadOptions& options);
+
+private:
+    /// By the file's path and the time of its last change.
+    std::map<std::pair<std::string, std::int64_t>, std::shared_ptr<const StepImage>> kept_;
+};
 
 } // namespace txs::engine

@@ -5,23 +5,29 @@
 
 #include <fmt/core.h>
 
+#include "engine/job/step_files.hpp"
 #include "engine/picture/saved_frame.hpp"
 #include "filters/catalogue.hpp"
 
 namespace txs::engine {
 
-void FrameWork::updateMasks(const std::shared_ptr<const io::RegionSet>& regions, Size size,
-                            std::shared_ptr<const KeptMasks>& own) {
-    const auto current = [&] {
-        return own && own->regions == regions && own->placed.zones.all.frame() == size;
-    };
+FrameWork::FrameWork(const Job& job, device::Device& device)
+    : job_(job), recipe_(job.recipe), device_(device),
+      columns_(job.table ? job.table->work() : measures::Columns()), notices_(job.read.warn) {
+    loadStepImages(recipe_.chain, job.read);
+}
+
+void FrameWork::updateMasks(const std::shared_ptr<const io::RegionSet>& regions,
+                            const Ground& ground, std::shared_ptr<const KeptMasks>& own) {
+    const auto current = [&] { return own && own->regions == regions && own->ground == ground; };
     if (!current()) {
         const std::lock_guard lock(mutex_);
         own = latest_.lock();
     }
     if (!current()) {
         own.reset();
-        own = std::make_shared<KeptMasks>(KeptMasks{regions, place(device_, regions, size)});
+        own = std::make_shared<KeptMasks>(
+            KeptMasks{regions, ground, place(device_, regions, ground)});
         const std::lock_guard lock(mutex_);
         latest_ = own;
     }
@@ -30,7 +36,8 @@ void FrameWork::updateMasks(const std::shared_ptr<const io::RegionSet>& regions,
 Metadata FrameWork::metadataFor(const std::string& input, const io::ImageInfo& info,
                                 const std::string& image) {
     if (!job_.masks && !job_.figure) {
-        return metadataToSave(input, info, image, notices_);
+        return metadataAfter(metadataToSave(input, info, image, notices_), info.format,
+                             filters::planRecipe(recipe_, info.format));
     }
     Metadata metadata = info.metadata;
     metadata.channels.clear();
@@ -50,7 +57,8 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     if (leavesDevice &&
         (hasShader(job_.recipe.chain) || (job_.table && !isExact(job_.table->sum.method)))) {
         const Image floats = frame.missing.asFloats(frame.pixels);
-        return run({frame.path, frame.fileInfo, frame.index, floats.view()}, image, scratch);
+        return run({frame.path, frame.fileInfo, frame.index, floats.view(), {}, frame.previous},
+                   image, scratch);
     }
     device::Device& device = leavesDevice ? device_.host() : device_;
     if (leavesDevice) {
@@ -63,14 +71,16 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     if (!job_.figure) {
         regions = selectedRegions(job_, frame, device_.pool(), notices_);
     }
+    const RecipePlan recipe = planFor(recipe_, frame);
+    const Ground ground(frame, recipe);
     std::optional<Picture> result;
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;
     std::optional<device::Pending<measures::Findings>> findings;
     device.inOneTurn([&] {
-        const Size size = frame.pixels.format.size();
-        const PlacedRegions onHost = leavesDevice ? place(device, regions, size) : PlacedRegions();
+        const PlacedRegions onHost =
+            leavesDevice ? place(device, regions, ground) : PlacedRegions();
         if (!leavesDevice) {
-            updateMasks(regions, size, scratch.masks);
+            updateMasks(regions, ground, scratch.masks);
         }
         const PlacedRegions& placed = leavesDevice ? onHost : scratch.masks->placed;
         if (job_.masks) {
@@ -78,7 +88,6 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
             output.pixels = scratch.pixels.view();
             return;
         }
-        const RecipePlan recipe = filters::planRecipe(job_.recipe, frame.pixels.format);
         const Processed processed = process(device, frame, placed, recipe);
         if (!processed.missing.empty() && std::ranges::any_of(recipe.steps, &FilterPlan::reach)) {
             notices_.once(frame.path, "a result that reads a missing sample is missing too, so the "

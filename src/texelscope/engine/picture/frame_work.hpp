@@ -28,6 +28,7 @@ public:
     struct KeptMasks {
         /// Holding the set keeps its address from being reused.
         std::shared_ptr<const io::RegionSet> regions;
+        Ground ground;
         PlacedRegions placed;
     };
 
@@ -37,9 +38,8 @@ public:
         Image pixels{};
     };
 
-    FrameWork(const Job& job, device::Device& device)
-        : job_(job), device_(device), columns_(job.table ? job.table->work() : measures::Columns()),
-          notices_(job.read.warn) {}
+    /// Reads any images that the chain names and lacks. Throws FileError.
+    FrameWork(const Job& job, device::Device& device);
 
     /// What is found for the table.
     [[nodiscard]] const measures::Columns& columns() const { return columns_; }
@@ -53,10 +53,11 @@ public:
                          const std::string& image);
 
 private:
-    void updateMasks(const std::shared_ptr<const io::RegionSet>& regions, Size size,
+    void updateMasks(const std::shared_ptr<const io::RegionSet>& regions, const Ground& ground,
                      std::shared_ptr<const KeptMasks>& own);
 
     const Job& job_;
+    Recipe recipe_;
     device::Device& device_;
     measures::Columns columns_;
     Notices notices_;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
+#include "core/recipe.hpp"
 #include "core/timeline.hpp"
 #include "engine/picture/notices.hpp"
 #include "io/image/image_file.hpp"
@@ -23,6 +25,8 @@ struct Picture {
     /// They belong to whoever made the picture.
     ImageView pixels{};
     MissingSamples missing{};
+    /// Gives the frame before it, for a chain that reads that. With none, it is the first.
+    std::function<std::shared_ptr<const StepImage>()> previous{};
 
     /// Of pixels that come from no file.
     static Picture of(ImageView pixels, std::string name);

@@ -2,8 +2,10 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/region_motion.hpp"
 #include "engine/picture/gaps.hpp"
 #include "engine/picture/stages.hpp"
+#include "filters/catalogue.hpp"
 
 namespace txs::engine {
 namespace {
@@ -113,6 +115,37 @@ MissingSamples missingAfter(device::Device& device, const Picture& picture,
 
 } // namespace
 
+RecipePlan planFor(const Recipe& recipe, const Picture& picture) {
+    if (!readsPrevious(recipe.chain)) {
+        return filters::planRecipe(recipe, picture.pixels.format, picture.info().boolean);
+    }
+    Recipe supplied = recipe;
+    std::shared_ptr<const StepImage> previous = picture.previous ? picture.previous() : nullptr;
+    // The picture itself has become f32 for a GPU.
+    if (previous && !isKernelType(previous->pixels.format.type) &&
+        isKernelType(picture.pixels.format.type)) {
+        previous = inFloats(*previous);
+    }
+    supplied.chain = filters::withPrevious(std::move(supplied.chain), previous);
+    return filters::planRecipe(supplied, picture.pixels.format, picture.info().boolean);
+}
+
+Ground::Ground(const Picture& picture, const RecipePlan& recipe)
+    : frame((recipe.steps.empty() ? picture.pixels.format : recipe.steps.back().output).size()),
+      movement(movementOf(recipe.steps)) {}
+
+Region Ground::follow(const Region& region) const {
+    return movement ? moved(region, *movement, frame) : region;
+}
+
+Mark Ground::follow(const Mark& mark) const {
+    return movement ? moved(mark, *movement) : mark;
+}
+
+Rect Ground::follow(const Rect& area) const {
+    return movement.value_or(Transform()).boxAround(area, 0, Rect::of(frame));
+}
+
 PlacedRegions::PlacedRegions(std::vector<std::shared_ptr<const Region>> regions,
                              const device::Masks& masks, bool keepToChannels)
     : each(std::move(regions)), byPosition(keepToChannels) {
@@ -128,37 +161,77 @@ std::optional<std::size_t> PlacedRegions::channelOf(std::size_t region) const {
 }
 
 PlacedRegions place(device::Device& device, std::span<const Region> regions,
-                    const std::shared_ptr<const void>& owner, Size frame) {
+                    const std::shared_ptr<const void>& owner, const Ground& ground) {
+    if (ground.movement) {
+        const auto followed = std::make_shared<std::vector<Region>>(regions.size());
+        device.pool().forEach(regions.size(), [&](std::size_t index) {
+            (*followed)[index] = ground.follow(regions[index]);
+        });
+        return place(device, *followed, followed, ground.frame);
+    }
     std::vector<std::shared_ptr<const Region>> each;
     each.reserve(regions.size());
     for (const Region& region : regions) {
         each.emplace_back(owner, &region);
     }
-    return {std::move(each), device.rasterize(regions, frame), false};
+    return {std::move(each), device.rasterize(regions, ground.frame), false};
 }
 
 PlacedRegions place(device::Device& device, const std::shared_ptr<const io::RegionSet>& set,
-                    Size frame) {
+                    const Ground& ground) {
     PlacedRegions placed =
-        place(device, set ? set->regions : std::span<const Region>(), set, frame);
+        place(device, set ? set->regions : std::span<const Region>(), set, ground);
     placed.byPosition = set && set->byPosition;
     return placed;
 }
 
 Processed process(device::Device& device, const Picture& picture, const PlacedRegions& regions,
                   const RecipePlan& recipe, const KeptWork& kept) {
-    if (!regions.each.empty() && !recipe.steps.empty() && !recipe.limitToRegions &&
-        movementOf(recipe.steps)) {
+    const Ground ground(picture, recipe);
+    const std::optional<Transform>& movement = ground.movement;
+    if (movement && !regions.each.empty() && regions.zones.all.frame() != ground.frame) {
         throw Error("these regions have not followed the chain's move");
+    }
+    measures::Place place = picture.place();
+    place.pixel = movement ? moved(place.pixel, *movement) : place.pixel;
+    if (!recipe.steps.empty() && recipe.steps.back().output.type != picture.pixels.format.type) {
+        place.calibration.reset();
     }
     return {applyInRegions(device, kept.imported ? kept.imported : device.import(picture.pixels),
                            regions, recipe, kept.filtered),
-            missingAfter(device, picture, regions, recipe), picture.place()};
+            missingAfter(device, picture, regions, recipe), std::move(place), movement};
+}
+
+Metadata metadataAfter(Metadata metadata, const ImageFormat& input, const RecipePlan& recipe) {
+    if (recipe.steps.empty() || recipe.limitToRegions) {
+        return metadata;
+    }
+    const ImageFormat& output = recipe.steps.back().output;
+    if (output.type != input.type) {
+        metadata.calibration.reset();
+    }
+    if (output.channels != input.channels) {
+        metadata.channels.clear();
+        if (metadata.georeference) {
+            metadata.georeference->bands.clear();
+        }
+    }
+    const std::optional<Transform> movement = movementOf(recipe.steps);
+    return movement ? moved(std::move(metadata), *movement) : metadata;
 }
 
 Picture pictureOf(device::Device& device, const Processed& processed, const Picture& source,
                   Image& scratch) {
-    return {source.path, source.fileInfo, source.index, device.pixels(processed.frame, scratch),
+    std::shared_ptr<const io::ImageInfo> info = source.fileInfo;
+    if (processed.movement) {
+        io::ImageInfo followed = *info;
+        followed.metadata = moved(std::move(followed.metadata), *processed.movement);
+        for (Series& series : followed.series) {
+            series.metadata = moved(std::move(series.metadata), *processed.movement);
+        }
+        info = std::make_shared<io::ImageInfo>(std::move(followed));
+    }
+    return {source.path, std::move(info), source.index, device.pixels(processed.frame, scratch),
             processed.missing};
 }
 

@@ -15,9 +15,29 @@
 
 namespace txs::engine {
 
+/// The recipe's plans for a picture, with its `previous` for a step that reads that.
+RecipePlan planFor(const Recipe& recipe, const Picture& picture);
+
+/// The frame that regions are wanted on: a picture's own or, if a chain moves its pixels, the
+/// result.
+struct Ground {
+    Ground(Size size = {}, const std::optional<Transform>& moves = {})
+        : frame(size), movement(moves) {}
+    Ground(const Picture& picture, const RecipePlan& recipe);
+
+    Size frame;
+    std::optional<Transform> movement{};
+
+    [[nodiscard]] Region follow(const Region& region) const;
+    [[nodiscard]] Mark follow(const Mark& mark) const;
+    /// The part of `frame` that an area of the picture goes to.
+    [[nodiscard]] Rect follow(const Rect& area) const;
+    bool operator==(const Ground&) const = default;
+};
+
 /// A picture's regions, with their pixels on one device.
 struct PlacedRegions {
-    /// One for each of the zones' masks.
+    /// One for each of the zones' masks, in their positions.
     std::vector<std::shared_ptr<const Region>> each{};
     device::Zones zones{};
     /// A region that is tied to a channel keeps to it.
@@ -33,16 +53,20 @@ struct PlacedRegions {
 
 /// `owner` keeps the regions.
 PlacedRegions place(device::Device& device, std::span<const Region> regions,
-                    const std::shared_ptr<const void>& owner, Size frame);
+                    const std::shared_ptr<const void>& owner, const Ground& ground);
 /// The set may be null, for none.
 PlacedRegions place(device::Device& device, const std::shared_ptr<const io::RegionSet>& set,
-                    Size frame);
+                    const Ground& ground);
 
 /// A picture that has been through a recipe, on the device that did it.
 struct Processed {
     device::Frame frame{};
     MissingSamples missing{};
     measures::Place place{};
+    /// Where the picture's points have gone, if the chain moved them.
+    std::optional<Transform> movement{};
+
+    [[nodiscard]] Ground ground() const { return {frame.format().size(), movement}; }
 };
 
 /// Work that a caller has kept from before. Either may be empty.
@@ -52,9 +76,13 @@ struct KeptWork {
     device::Frame filtered{};
 };
 
-/// The chain, its limit to the regions, and the fill. The result may share the picture's pixels.
+/// The chain, its limit to the regions, and the fill. The regions are on the recipe's Ground.
+/// The result may share the picture's pixels.
 Processed process(device::Device& device, const Picture& picture, const PlacedRegions& regions,
                   const RecipePlan& recipe, const KeptWork& kept = {});
+
+/// What still holds of frames of that format, once they have been through the recipe.
+Metadata metadataAfter(Metadata metadata, const ImageFormat& input, const RecipePlan& recipe);
 
 /// The result in ordinary memory. It is valid while `processed`, `source` and `scratch` are.
 Picture pictureOf(device::Device& device, const Processed& processed, const Picture& source,

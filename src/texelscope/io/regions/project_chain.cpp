@@ -41,11 +41,9 @@ Json stepJson(const FilterStep& step, const std::string& baseFolder) {
     }
     members.emplace_back("values", Json::object(values));
     Json::Members images;
-    for (auto [key, operand] : step.images) {
-        if (operand.kind == Operand::Kind::File) {
-            operand.path = storedPath(operand.path, baseFolder);
-        }
-        images.emplace_back(key, operand.text());
+    for (const auto& [key, operand] : step.images) {
+        images.emplace_back(key,
+                            Operand{operand.kind, storedPath(operand.path, baseFolder)}.text());
     }
     if (!images.empty()) {
         members.emplace_back("images", Json::object(images));

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "core/filter_plan.hpp"
+#include "engine/inputs/inputs.hpp"
+
+namespace txs::engine {
+
+/// Reads the frame before another, for a step `with=previous`. One thread uses it at a time.
+class PreviousFrames {
+public:
+    /// With `projected`, the files that it is asked about are projections of the inputs.
+    PreviousFrames(std::shared_ptr<const InputList> inputs, io::ReadOptions options,
+                   bool projected);
+
+    /// `file` is the input, which has its `before`, as the options open it. The frame before is
+    /// that in the stack as it is stored, whatever the slice, or else the single image before. Null
+    /// for the first. Throws Error if it cannot be reached.
+    std::shared_ptr<const StepImage> before(io::ImageFile& file, std::size_t frame,
+                                            const Input& input);
+
+private:
+    std::shared_ptr<const InputList> inputs_;
+    io::ReadOptions unsliced_;
+    bool projected_;
+    /// The latest input whose slice left such a frame out.
+    std::unique_ptr<io::ImageFile> whole_;
+    std::size_t wholeInput_ = 0;
+};
+
+} // namespace txs::engine
