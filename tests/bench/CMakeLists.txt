@@ -19,6 +19,10 @@ target_link_libraries(bench_coco PRIVATE texelscope_cpu)
 texelscope_bench_side(bench_cuda ours_cuda.cpp)
 target_link_libraries(bench_cuda PRIVATE texelscope::texelscope)
 
+add_library(bench_sweep MODULE EXCLUDE_FROM_ALL sweep/library.cpp)
+target_link_libraries(bench_sweep PRIVATE texelscope::texelscope)
+set_target_properties(bench_sweep PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
 texelscope_bench_side(bench_save_label save_label.cpp)
 target_link_libraries(bench_save_label PRIVATE texelscope_io)
 
