@@ -40,13 +40,7 @@ struct Scene {
     VertexCheck vertices{};
 };
 
-/// Packed pairs of x and y in device memory, for the rings of `Outlines::addRingOnDevice`.
-struct DeviceVertices {
-    const void* data = nullptr;
-    VertexType type = VertexType::F32;
-};
-
-Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertices vertices = {});
+Scene makeScene(Queue& queue, const Outlines& outlines, Size frame);
 /// One region of outlines that the scene was made from. It reads none of the caller's memory again.
 void addRegionOf(Outlines& into, const Outlines& from, const Scene& scene, std::size_t region);
 /// A region for each frame: the pixels of which any of the first `colors` channels is not zero.

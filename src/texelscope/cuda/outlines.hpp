@@ -21,8 +21,8 @@ struct Outlines {
         addPoints({reinterpret_cast<const SentVertex*>(ring.data()), ring.size()});
     }
     /// Only the card reads it, in the turn that makes the scene. The caller has checked its bounds
-    /// and alignment. With no data, it is the next of the vertices that `makeScene` is given.
-    void addRingOnDevice(std::size_t vertices, DeviceRing where = {});
+    /// and alignment.
+    void addRingOnDevice(std::size_t vertices, DeviceRing where);
     /// The whole part, in device memory that `owner` keeps.
     void setBits(const Word* bits, Size frame, const Loan& owner);
 

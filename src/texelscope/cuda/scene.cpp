@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <utility>
 
 #include <fmt/core.h>
 
@@ -42,18 +41,8 @@ void writeRegions(Byte* memory, const Scene& scene, const Outlines& outlines) {
     putTable<PartRecord>(memory + scene.job.layout.parts, outlines.parts);
 }
 
-void writeVertices(Byte* memory, const SceneLayout& layout, const Outlines& outlines,
-                   DeviceVertices vertices) {
-    DeviceRing next = DeviceRing::packed(vertices.data, vertices.type);
-    Byte* record = memory + layout.rings;
-    for (RingRecord ring : outlines.rings) {
-        if (ring.source == RingSource::OnDevice && ring.onDevice.data == nullptr) {
-            ring.onDevice = next;
-            next.data = static_cast<const Byte*>(next.data) +
-                        (ring.endEdge - ring.firstEdge) * next.vertexStride;
-        }
-        std::memcpy(std::exchange(record, record + sizeof(ring)), &ring, sizeof(ring));
-    }
+void writeVertices(Byte* memory, const SceneLayout& layout, const Outlines& outlines) {
+    putTable<RingRecord>(memory + layout.rings, outlines.rings);
     putTable<SentVertex>(memory + layout.sent, outlines.sent);
 }
 
@@ -120,7 +109,7 @@ void VertexCheck::require() const {
     }
 }
 
-Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertices vertices) {
+Scene makeScene(Queue& queue, const Outlines& outlines, Size frame) {
     const bool onDevice = outlines.edgeCount > outlines.sent.size();
     const bool cardSnaps = onDevice || outlines.edgeCount > mostSnappedOnHost;
     Scene scene{.frame = frame, .memory = outlines.owners};
@@ -130,7 +119,7 @@ Scene makeScene(Queue& queue, const Outlines& outlines, Size frame, DeviceVertic
     job.regions = static_cast<unsigned>(outlines.regions.size());
     const auto writeTables = [&](Byte* tables) {
         writeRegions(tables, scene, outlines);
-        cardSnaps ? writeVertices(tables, job.layout, outlines, vertices)
+        cardSnaps ? writeVertices(tables, job.layout, outlines)
                   : writeEdges(tables, job.layout, outlines);
     };
     const std::size_t bytes = offsetAfter<Edge>(job.layout.edges, outlines.edgeCount);

@@ -102,7 +102,7 @@ TEST_F(CudaScene, ReadsRingsWhereTheyLieWithoutBlocking) {
     outlines.addRingOnDevice(
         4, {onCard<std::int64_t>({1, 4, 4, 1, 2, 2, 9, 9}), 8, 32, VertexType::I64});
     beginRegion(outlines);
-    outlines.addRingOnDevice(0);
+    outlines.addRingOnDevice(0, {});
     // Backwards, with y first.
     outlines.addRingOnDevice(
         4, {onCard<std::int32_t>({0, 0, 0, 35, 3, 35, 3, 0}) + 7, -8, -4, VertexType::I32});
