@@ -158,8 +158,8 @@ GpuImage ForeignTexture::copy(Resources& resources, Reorder order, StageKind sta
     // A fetch may decode sRGB whatever it is told, so the bits go through a linear texture.
     TextureLoan linear;
     if (internalFormat_ == GL_SRGB8 || internalFormat_ == GL_SRGB8_ALPHA8) {
-        linear =
-            resources.texture(format_.size(), internalFormat_ == GL_SRGB8 ? GL_RGB8 : GL_RGBA8);
+        linear = resources.textureToUpdate(format_.size(),
+                                           internalFormat_ == GL_SRGB8 ? GL_RGB8 : GL_RGBA8, 4);
         resources.passes.prepare({copying(named()), copying(*linear)});
         glCopyImageSubData(name_, GL_TEXTURE_2D, 0, 0, 0, 0, linear->name(), GL_TEXTURE_2D, 0, 0, 0,
                            0, format_.width, format_.height, 1);

@@ -25,10 +25,13 @@
 // mesa-texture-target        Mesa 22 will not tell a texture's target in a compatibility context.
 // mesa-scissor-index         Mesa keeps the first scissor box while any other viewport's is on.
 //
-// This one is too slow for other drivers:
+// These are too slow for other drivers:
 //
 // zink-early-fence           Zink (Mesa 26.2.3), the default on NVIDIA's open stack, may signal a
 //                            fence before the work ahead of it is done. So a glFinish follows.
+// zink-stale-image           It also crashes on a store to a texture that stayed bound as an image
+//                            while a view in another format was first read. Only a dispatch unbinds
+//                            an image there, so an empty one follows each that stores.
 
 namespace txs::gl {
 

@@ -125,6 +125,16 @@ TEST_F(Gpu, AFenceIsReachedOnlyWhenTheWorkBeforeItIsDone) {
     EXPECT_EQ(stale, 0);
 }
 
+// A sum reads the texture through a view. A recent Zink crashes on this without its workaround.
+TEST_F(Gpu, ATextureIsStoredToAgainAfterASum) {
+    const device::Masks none = device.rasterize({}, {40, 30});
+    device::Frame frame = device.import(Image::zeros({40, 30, 3}).view());
+    for (unsigned value = 1; value < 20; ++value) {
+        frame = device.fill(std::move(frame), none, {{static_cast<double>(value)}, true});
+        EXPECT_EQ(device.measure(frame, Detail::SumOnly).get().at(2).integerSum, value * 1200);
+    }
+}
+
 TEST_F(Gpu, ADriverWithNoStorageBuffersForVerticesIsNamed) {
     gl::DriverInfo driver = device.driver();
     EXPECT_NO_THROW(gl::requireVertexStorage(driver));

@@ -8,14 +8,11 @@
 #include "gl/plumbing/errors.hpp"
 
 namespace txs::gl {
-namespace {
 
 bool isZink() {
     const auto* renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
     return renderer != nullptr && std::string_view(renderer).starts_with("zink");
 }
-
-} // namespace
 
 void destroyTexture(GLuint name) {
     glDeleteTextures(1, &name);

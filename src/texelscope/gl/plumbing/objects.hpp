@@ -9,6 +9,9 @@
 
 namespace txs::gl {
 
+/// Of the current context's driver.
+bool isZink();
+
 /// For its lifetime, this thread drops GL objects without deleting them. That is for when their
 /// context is not current, and their names would be another's.
 class Abandoning {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gl/plumbing/errors.hpp"
+#include "gl/plumbing/program.hpp"
 
 namespace txs::gl {
 
@@ -28,6 +29,7 @@ void Passes::prepare(const Uses& uses) {
 void Passes::dispatch(const Uses& uses, Size groups) {
     prepare(uses);
     glDispatchCompute(static_cast<GLuint>(groups.width), static_cast<GLuint>(groups.height), 1);
+    releaseImages(uses);
 }
 
 void Passes::dispatch(const Uses& uses, std::size_t groups, std::int64_t pixelsInGroup) {
@@ -43,6 +45,23 @@ void Passes::dispatch(const Uses& uses, std::size_t groups, std::int64_t pixelsI
         glUniform1ui(0, static_cast<GLuint>(first));
         glDispatchCompute(static_cast<GLuint>(std::min(most, groups - first)), 1, 1);
     }
+    releaseImages(uses);
+}
+
+// zink-stale-image
+void Passes::releaseImages(const Uses& uses) {
+    if (std::ranges::count(uses, Access::Store, &Use::access) == 0 || !isZink()) {
+        return;
+    }
+    if (noImage_.name() == 0) {
+        noImage_ = buildProgram({.compute = {"common/no_image.comp"}});
+    }
+    GLint current = 0;
+    glGetIntegerv(GL_CURRENT_PROGRAM, &current);
+    glUseProgram(noImage_.name());
+    glBindImageTexture(0, 0, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R8UI);
+    glDispatchCompute(1, 1, 1);
+    glUseProgram(static_cast<GLuint>(current));
 }
 
 void Passes::settle() {

@@ -23,7 +23,10 @@ public:
     void settle();
 
 private:
+    void releaseImages(const Uses& uses);
+
     Barriers barriers_;
+    Program noImage_;
 };
 
 /// Binds a framebuffer for its lifetime, with a viewport of the whole size.
