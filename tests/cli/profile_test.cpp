@@ -45,8 +45,8 @@ TEST_F(ProfileCommand, ALineKeepsItsWidthThroughImageJAndAProject) {
     EXPECT_THAT(wide.err, HasSubstr("leaves the image"));
     EXPECT_THAT(ok("texelscope profile in/a.png --regions set.zip --width 1"),
                 HasSubstr("top,0,1,pixel,2\n"));
-    EXPECT_THAT(fails(0, "texelscope regions p.json -o l.json --to labelme"),
-                HasSubstr("width of 1 line"));
+    ok("texelscope regions p.json -o l.json --to labelme");
+    EXPECT_EQ(run("texelscope profile in/a.png --regions l.json").out, wide.out);
     EXPECT_THAT(fails(0, "texelscope measure in/a.png --regions back.json"),
                 HasSubstr("1 shape with no area"));
 }

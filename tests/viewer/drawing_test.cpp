@@ -131,8 +131,10 @@ TEST_F(Desktop, PerImageRegionsFollowTheFrameAndCanBePasted) {
     keys("Right");
     ASSERT_TRUE(titleBecomes("b.png"));
     EXPECT_EQ(copied("ctrl+c", "[["), "[[100, 150], [400, 150], [400, 300]]");
-    keys("ctrl+v");
-    EXPECT_EQ(outlineOf(saved(), 1), (Ring{{100, 150}, {400, 150}, {400, 300}}));
+    keys("ctrl+v ctrl+s Return ctrl+q");
+    ASSERT_EQ(viewer->wait(), 0);
+    EXPECT_EQ(csvRows(shell("texelscope run project.json")).size(), 1U + 3 * photo.channels)
+        << "one region on the first image, and two on the second";
 }
 
 TEST_F(Desktop, PanningComputesNothingAndAnEditOnlyItsRegion) {

@@ -45,6 +45,33 @@ TEST_F(Edits, ADrawnRegionHasTheRuleOfItsFileAndAnXmlFileOpensByItself) {
     EXPECT_EQ(countOf(0), 400U);
 }
 
+class Darkened : public Edits {
+protected:
+    /// A photo at 80% of full scale, but for a black band, with a filter that takes a quarter.
+    std::uint32_t shownAs(SampleType type) {
+        Image photo = filled({100, 80, 3, type}, 0.8 * fullScale(type));
+        const std::span bytes = photo.samples<std::uint8_t>();
+        std::fill_n(bytes.begin(), bytes.size() / 4, 0);
+        io::writeProject(folder / "p.json", {.image = save("a.png", photo),
+                                             .recipe = {{{"scale", {{"factor", 0.25}}}}}});
+        start({.inputs = {folder / "p.json"}});
+        return shownAt({50, 50});
+    }
+};
+
+TEST_F(Darkened, APhotoIsNotStretched) {
+    EXPECT_EQ(shownAs(SampleType::U8), 0x333333U);
+}
+
+TEST_F(Darkened, ADeepPhotoShowsAQuarterOfItsOwnWhite) {
+    EXPECT_EQ(shownAs(SampleType::U16), 0x404040U);
+}
+
+TEST_F(Darkened, AFrameThatIsStoredDarkIsStillStretched) {
+    start({.inputs = {save("dim.png", filled(small, 10))}});
+    EXPECT_GT(shownAt({50, 50}), 0x707070U);
+}
+
 TEST_F(Edits, APinnedShaderStaysAsItWasPinned) {
     const auto write = [&](const std::string& factor) {
         return folder.write("s.glsl", "vec4 shade(ivec2 p) { return pixel(p) * " + factor + "; }");

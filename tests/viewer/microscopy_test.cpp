@@ -293,7 +293,7 @@ TEST_F(Microscopy, EditsToAFileThatHasLinesComeBackAfterACrash) {
     work.editor.changeMark(0, [](Mark& line) { line.width = 7; });
     work.editor.commit();
     document::UnsavedWork left{.project = work.toProject(),
-                               .labels = work.labels->set->unsavedText()};
+                               .labels = {work.labels->files.first()->unsavedText()}};
     left.project.regions.clear();
 
     start({});

@@ -84,8 +84,8 @@ std::unique_ptr<Autosave> Autosave::adoptOrphan(const std::string& root) {
     if (!isFolder(root)) {
         return nullptr;
     }
-    // What is there may have been left open to all.
-    keepToOwner(root);
+    // What is there may have been left open to all. It is offered back even if that stays so.
+    chmod(root.c_str(), S_IRWXU);
     std::vector<FolderEntry> entries = listFolder(root);
     std::sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.name > b.name; });
     for (const FolderEntry& entry : entries) {
@@ -101,6 +101,7 @@ std::unique_ptr<Autosave> Autosave::adoptOrphan(const std::string& root) {
 }
 
 void Autosave::write(const UnsavedWork& work) const {
+    const std::vector more(work.labels.begin() + (work.labels.empty() ? 0 : 1), work.labels.end());
     writeForOwner(
         folder_ + originFile,
         std::string(secondHeader) +
@@ -108,7 +109,8 @@ void Autosave::write(const UnsavedWork& work) const {
                 {{"project", work.projectPath.empty() ? "" : io::absolutePath(work.projectPath)},
                  {"project_stamp", std::to_string(work.projectStamp)},
                  {"changed_images", work.changedImages},
-                 {"labels", work.labels}}));
+                 {"labels", work.labels.empty() ? "" : work.labels.front()},
+                 {"more_labels", io::Json::listOf(more, std::identity())}}));
     writeForOwner(folder_ + workFile, io::projectToText(work.project, ""));
 }
 
@@ -121,9 +123,14 @@ UnsavedWork Autosave::read() const {
     try {
         const io::JsonDocument json(std::string_view(origin).substr(secondHeader.size()));
         const io::JsonObject root(json.root());
+        std::vector<std::string> labels{root["labels"].text()};
+        for (const io::JsonValue more : root["more_labels"]) {
+            labels.push_back(more.text());
+        }
+        std::erase(labels, "");
         return {project, root["project"].text(),
-                std::strtoull(root["project_stamp"].text().c_str(), nullptr, 10),
-                root["labels"].text(), static_cast<std::size_t>(root["changed_images"].integer())};
+                std::strtoull(root["project_stamp"].text().c_str(), nullptr, 10), labels,
+                static_cast<std::size_t>(root["changed_images"].integer())};
     } catch (const Error& error) {
         throw FileError(folder_ + originFile, error.what());
     }

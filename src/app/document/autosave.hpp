@@ -14,8 +14,8 @@ struct UnsavedWork {
     std::string projectPath{};
     /// Of that file, when it was last read or written.
     std::uint64_t projectStamp = 0;
-    /// An io::LabelSet's unsaved text, if the regions are to be written back to one.
-    std::string labels{};
+    /// The unsaved text of each io::LabelSet that the regions are to be written back to.
+    std::vector<std::string> labels{};
     std::size_t changedImages = 0;
 };
 

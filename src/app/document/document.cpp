@@ -15,7 +15,7 @@ std::uint32_t paletteColor(std::size_t shade) {
 }
 
 bool Item::operator==(const Item& other) const {
-    return id == other.id && (region == other.region || *region == *other.region);
+    return id == other.id && (whole() == other.whole() || *whole() == *other.whole());
 }
 
 const Item* Document::find(RegionId id) const {
@@ -37,7 +37,7 @@ std::vector<Region> regionsOf(const std::vector<Item>& items) {
     std::vector<Region> result;
     result.reserve(items.size());
     for (const Item& item : items) {
-        result.push_back(*item.region);
+        result.push_back(*item.whole());
     }
     return result;
 }

@@ -15,6 +15,9 @@ namespace txs::document {
 /// Names a region for as long as the window is open, through edits and undo. Never 0.
 using RegionId = std::uint64_t;
 
+/// Where several files are open, the bits of an origin from here up hold its file's place.
+inline constexpr unsigned fileShift = 48;
+
 /// 0xRRGGBB.
 std::uint32_t paletteColor(std::size_t shade);
 
@@ -30,9 +33,15 @@ struct Item {
     Rect bounds{};
     /// Its place in the palette.
     std::size_t shade = 0;
-    /// It is tied to another plane than the one on screen.
+    /// It keeps to another plane or frame than the one on screen.
     bool away = false;
+    /// Set where `region` is a track as it is on the frame on screen.
+    std::shared_ptr<const Region> track{};
 
+    /// With all of its frames, as it is stored.
+    [[nodiscard]] const std::shared_ptr<const Region>& whole() const {
+        return track ? track : region;
+    }
     [[nodiscard]] bool shown() const { return region->visible && !away; }
     [[nodiscard]] std::uint32_t color() const {
         return region->color.value_or(paletteColor(shade));

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <unordered_set>
 #include <utility>
 
+#include "core/track.hpp"
+#include "document/numbering.hpp"
 #include "document/shapes.hpp"
+#include "document/track_edits.hpp"
 
 namespace txs::document {
 namespace {
@@ -18,55 +19,34 @@ template <typename List> auto iteratorAt(List& list, std::size_t index) {
     return list.begin() + static_cast<std::ptrdiff_t>(index);
 }
 
-/// 0 unless its name is a number, and no class.
-std::uint64_t numberNamed(const Region& region) {
-    const std::string& name = region.name;
-    std::uint32_t number = 0;
-    const char* end = std::from_chars(name.data(), name.data() + name.size(), number).ptr;
-    return end == name.data() + name.size() && region.identity.classId != name ? number : 0;
-}
-
-std::uint64_t highestNumber(const Region& region) {
-    return std::max(numberNamed(region), region.identity.number);
-}
-
-std::uint64_t highestNumber(const std::vector<Item>& items) {
-    std::uint64_t highest = 0;
-    for (const Item& item : items) {
-        highest = std::max(highest, highestNumber(*item.region));
-    }
-    return highest;
-}
-
-/// Takes from regions that join `items` each number and id that is in use there.
-void giveWay(std::vector<Region>& regions, const std::vector<Item>& items, bool namesAreClasses) {
-    std::unordered_set<std::uint64_t> numbers;
-    std::unordered_set<std::string_view> ids;
-    for (const Item& item : items) {
-        numbers.insert({numberNamed(*item.region), item.region->identity.number});
-        ids.insert(item.region->identity.id);
-    }
-    numbers.erase(0);
-    for (Region& region : regions) {
-        if (!namesAreClasses && numbers.contains(numberNamed(region))) {
-            region.name.clear();
-        }
-        if (numbers.contains(region.identity.number)) {
-            region.identity.number = 0;
-        }
-        if (ids.contains(region.identity.id)) {
-            region.identity.id.clear();
-        }
-    }
-}
-
 } // namespace
 
 Item Editor::itemOf(RegionId id, Region region) const {
     const Rect bounds = pixelBounds(region);
-    const std::size_t shade = fresh.className ? classShade(region.name) : id - 1;
-    const bool away = isHere_ && !isHere_(region.position);
-    return {id, std::make_shared<const Region>(std::move(region)), bounds, shade, away};
+    // A class has another colour in each file, which tells a result from the truth.
+    const std::size_t shade =
+        fresh.className ? classShade(region.name) + (region.origin >> fileShift) : id - 1;
+    Item item{id, std::make_shared<const Region>(std::move(region)), bounds, shade};
+    place(item);
+    return item;
+}
+
+void Editor::place(Item& item) const {
+    const std::shared_ptr<const Region> whole = item.whole();
+    item.away = isHere_ && !isHere_(whole->position);
+    if (whole->frames.tracks.empty()) {
+        item.away = item.away || (whole->frames.only && whole->frames.only != frame_);
+        return;
+    }
+    std::optional<Region> now = frame_ ? onFrame(*whole, *frame_) : std::nullopt;
+    item.away = item.away || !now;
+    item.track = now ? whole : nullptr;
+    item.region = now ? std::make_shared<const Region>(std::move(*now)) : whole;
+    item.bounds = pixelBounds(*item.region);
+}
+
+std::optional<Mark> Editor::placed(const Mark& mark) const {
+    return mark.frames.isEvery() ? mark : frame_ ? onFrame(mark, *frame_) : std::nullopt;
 }
 
 FillRule Editor::ruleForNew(bool box) const {
@@ -117,6 +97,33 @@ void Editor::show(const std::string& image, std::vector<Region> regions, std::ve
     revert();
 }
 
+void Editor::refresh(std::vector<Region> regions, std::vector<Mark> marks) {
+    commit();
+    Sheet& sheet = sheets_.at(image_);
+    std::multimap<std::pair<std::uint64_t, std::string_view>, const Item*> known;
+    for (const Item& item : sheet.items) {
+        known.insert({{item.region->origin, item.region->name}, &item});
+    }
+    std::vector<Item> items;
+    for (Region& region : regions) {
+        const std::pair<std::uint64_t, std::string_view> key(region.origin, region.name);
+        const auto same = known.lower_bound(key);
+        if (same == known.end() || same->first != key) {
+            items.push_back(itemOf(nextId_++, std::move(region)));
+            continue;
+        }
+        const Item& old = *same->second;
+        items.push_back(*old.whole() == region ? old : itemOf(old.id, std::move(region)));
+        known.erase(same);
+    }
+    std::ranges::sort(items, {}, &Item::id);
+    sheet.items = std::move(items);
+    if (!std::ranges::is_permutation(marks, sheet.marks)) {
+        sheet.marks = std::move(marks);
+    }
+    revert();
+}
+
 void Editor::commit() {
     if (std::exchange(committedRevision_, revision_) == revision_) {
         return;
@@ -130,7 +137,7 @@ void Editor::commit() {
             std::exchange(sheet, {present_.items, present_.marks, true,
                                   std::max(sheet.highestNumber, highestNumber(sheet.items))});
         step.sheet->edited = true;
-        watcher(image_, sheet.items);
+        watcher(image_, sheet.items, sheet.marks);
     } else if (step.recipe == present_.recipe && step.setup == present_.setup &&
                step.sideB == present_.sideB) {
         return;
@@ -162,7 +169,7 @@ std::optional<std::string> Editor::travel(std::deque<Step>& from, std::deque<Ste
     std::swap(step.sideB, committedSideB_);
     if (step.sheet) {
         std::swap(*step.sheet, sheets_.at(step.image));
-        watcher(step.image, sheets_.at(step.image).items);
+        watcher(step.image, sheets_.at(step.image).items, sheets_.at(step.image).marks);
     }
     revert();
     return step.sheet && step.image != image_ ? std::optional(step.image) : std::nullopt;
@@ -182,7 +189,14 @@ void Editor::changed() {
 void Editor::keepToPlane(std::function<bool(const StackPosition&)> isHere) {
     isHere_ = std::move(isHere);
     for (Item& item : present_.items) {
-        item.away = isHere_ && !isHere_(item.region->position);
+        place(item);
+    }
+}
+
+void Editor::keepToFrame(std::optional<std::size_t> frame) {
+    if (std::exchange(frame_, frame) != frame) {
+        keepToPlane(isHere_);
+        vertex_ = vertex_ && findVertex(present_, *vertex_) ? vertex_ : std::nullopt;
     }
 }
 
@@ -201,6 +215,7 @@ void Editor::addMark(Mark mark) {
         const std::string name = std::to_string(number);
         mark.name = std::ranges::count(present_.marks, name, &Mark::name) == 0 ? name : "";
     }
+    mark.origin = 0;
     present_.marks.push_back(std::move(mark));
     selectMark(present_.marks.size() - 1);
     ++revision_;
@@ -314,6 +329,9 @@ void Editor::change(RegionId id, const std::function<void(Region&)>& edit) {
         if (region.name != item->region->name) {
             region.identity.classId.clear();
         }
+        if (item->track && region.frames.tracks.empty()) {
+            region = withFrameEdited(*item->track, std::move(region));
+        }
         present_.items[static_cast<std::size_t>(item - present_.items.data())] =
             itemOf(id, std::move(region));
         ++revision_;
@@ -381,7 +399,7 @@ void Editor::deleteVertex(VertexRef vertex) {
         }
     });
     std::erase_if(present_.items, [&](const Item& item) {
-        return item.id == vertex.region && item.region->parts.empty();
+        return item.id == vertex.region && item.whole()->parts.empty();
     });
 }
 

@@ -40,14 +40,18 @@ public:
                Setup setup = {});
 
     /// Turns to that image's regions: those that the history knows, or else `regions`.
+    /// `refresh` then brings the former up to date.
     void show(const std::string& image, std::vector<Region> regions, std::vector<Mark> marks = {});
-    /// Its absolute path, its number in a label stack, or nothing while the regions serve every
-    /// frame.
+    /// Puts these on screen as no step of undo, for when their file has settled them. A region that
+    /// keeps its name and origin keeps its id.
+    void refresh(std::vector<Region> regions, std::vector<Mark> marks);
+    /// Its key among its labels, or nothing while the regions serve every frame.
     [[nodiscard]] const std::string& image() const { return image_; }
     [[nodiscard]] bool edited() const { return sheets_.at(image_).edited; }
-    /// Told of each step, undo and redo that changes an image's regions.
-    std::function<void(const std::string& image, const std::vector<Item>&)> watcher = [](auto&,
-                                                                                         auto&) {};
+    /// Told of each step, undo and redo that changes an image's regions or marks.
+    std::function<void(const std::string& image, const std::vector<Item>&,
+                       const std::vector<Mark>&)>
+        watcher = [](auto&&...) {};
 
     void commit();
     /// Drops the edits since the last commit.
@@ -72,6 +76,10 @@ public:
 
     /// Marks the regions as away whose positions fail the test. Null brings them all back.
     void keepToPlane(std::function<bool(const StackPosition&)> isHere);
+    /// Likewise those that keep to other frames, and puts each track where it is on this one.
+    void keepToFrame(std::optional<std::size_t> frame);
+    /// As it is on that frame, if it is there.
+    [[nodiscard]] std::optional<Mark> placed(const Mark& mark) const;
 
     /// Its place among the marks. A mark and regions are never selected together.
     [[nodiscard]] const std::optional<std::size_t>& selectedMark() const { return mark_; }
@@ -87,7 +95,8 @@ public:
     /// As new regions, which are selected. One with no name gets the class, or a number that no
     /// region of this image has had. So does one whose number is in use, and no id comes twice.
     void add(std::vector<Region> regions);
-    /// Its identity stays, but for the id of a class that it leaves.
+    /// Its identity stays, but for the id of a class that it leaves. A track is edited as it is on
+    /// the frame on screen, unless `edit` puts a whole one in its place.
     void change(RegionId id, const std::function<void(Region&)>& edit);
     void moveVertex(const VertexRef& vertex, Point to);
     /// The new vertex takes that place, and is selected.
@@ -122,6 +131,7 @@ private:
 
     std::optional<std::string> travel(std::deque<Step>& from, std::deque<Step>& to);
     [[nodiscard]] Item itemOf(RegionId id, Region region) const;
+    void place(Item& item) const;
     void replace(std::vector<Region> regions);
     void changed();
     void deleteVertex(VertexRef vertex);
@@ -133,6 +143,7 @@ private:
     Setup committedSetup_;
     std::optional<SideB> committedSideB_;
     std::function<bool(const StackPosition&)> isHere_;
+    std::optional<std::size_t> frame_;
     std::deque<Step> past_;
     std::deque<Step> future_;
     std::set<RegionId> selection_;

@@ -48,7 +48,13 @@ Hover Tools::hover(const Pointer& pointer) const {
         return under;
     }
     if (tool_ == Tool::Select || tool_ == Tool::Line) {
-        under.line = pickLine(editor_.document().marks, pointer.at, pointer.reach);
+        // The lines of other frames are not on screen, and a track of lines is only shown.
+        std::vector<Mark> lines;
+        for (const Mark& mark : editor_.document().marks) {
+            lines.push_back(mark.frames.tracks.empty() ? editor_.placed(mark).value_or(Mark{})
+                                                       : Mark{});
+        }
+        under.line = pickLine(lines, pointer.at, pointer.reach);
     }
     if (under.line || (tool_ != Tool::Select && tool_ != Tool::Polygon)) {
         return under;

@@ -68,6 +68,8 @@ struct Project {
     std::optional<SideB> sideB{};
     StoredOptions options{};
     std::optional<ProjectView> view{};
+    /// Region files or folders that give each image or frame its own, in place of `regions`.
+    std::vector<std::string> labels{};
     bool operator==(const Project&) const = default;
 };
 

@@ -59,6 +59,11 @@ Region Region::polygon(Ring ring, FillRule rule, std::string name) {
     return region;
 }
 
+bool Mark::operator==(const Mark& other) const {
+    return name == other.name && kind == other.kind && points == other.points &&
+           width == other.width && position == other.position && frames == other.frames;
+}
+
 void checkVertex(Point vertex) {
     if (!(std::abs(vertex.x) < limits::coordinate && std::abs(vertex.y) < limits::coordinate)) {
         throw Error(fmt::format("the vertex ({}, {}) is past the limit: a coordinate must be "

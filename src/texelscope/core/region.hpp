@@ -134,7 +134,9 @@ struct Mark {
     double width = 0;
     StackPosition position{};
     FrameScope frames{};
-    bool operator==(const Mark&) const = default;
+    /// As a region's. The marks of one record share it.
+    std::uint64_t origin = 0;
+    bool operator==(const Mark& other) const;
 };
 
 /// Throws Error, naming the limit, unless the vertex is finite and within limits::coordinate.

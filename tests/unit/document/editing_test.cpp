@@ -168,7 +168,7 @@ TEST_F(Drawing, EachImageKeepsItsEditsAndUndoSaysWhichItChanged) {
         editor.commit();
     };
     std::map<std::string, std::vector<Region>> told;
-    editor.watcher = [&](const std::string& image, const std::vector<Item>& items) {
+    editor.watcher = [&](const std::string& image, const std::vector<Item>& items, auto&) {
         told[image] = regionsOf(items);
     };
     editor.show("a", triangleAt(10));
@@ -290,6 +290,45 @@ TEST_F(Drawing, NoNumberIsGivenTwice) {
         same.color = region(3).color;
         return same;
     }());
+}
+
+TEST_F(Drawing, ATrackIsShownAndEditedOnTheFrameOnScreen) {
+    const auto boxAt = [](double x) {
+        return shapePart({Shape::Kind::Rectangle, {x, 10}, {x + 30, 40}}, FillRule::Center);
+    };
+    const Region car{.name = "car",
+                     .rule = FillRule::Center,
+                     .parts = {boxAt(0)},
+                     .frames = {.tracks = {{{2, boxAt(0)}, {10, boxAt(80)}}}}};
+    editor.reset({}, {car, {.parts = {boxAt(500)}, .frames = {.only = 3}}});
+    const Document read = editor.document();
+    const auto leftOn = [&](std::size_t frame) {
+        editor.keepToFrame(frame);
+        return editor.document().items[0].away ? -1 : outline(0)[0].x;
+    };
+    EXPECT_EQ(leftOn(1), -1);
+    EXPECT_EQ(leftOn(3), 10);
+    EXPECT_FALSE(editor.document().items[1].away);
+    EXPECT_EQ(leftOn(6), 40);
+    EXPECT_TRUE(editor.document().items[1].away);
+    EXPECT_EQ(editor.document(), read) << "looking is no edit";
+
+    drag({55, 25}, {75, 25});
+    EXPECT_EQ(leftOn(4), 30);
+    EXPECT_EQ(leftOn(10), 80);
+    EXPECT_EQ(leftOn(8), 70);
+    tools.pick(Tool::Rectangle);
+    tools.role = ShapeRole::Hole;
+    drag({0, 20}, {200, 30});
+    for (const std::size_t frame : {7U, 8U, 9U}) {
+        editor.keepToFrame(frame);
+        EXPECT_EQ(pixels(0), frame == 8 ? 600U : 900U);
+    }
+    EXPECT_EQ(leftOn(9), 75);
+    editor.undo();
+    editor.undo();
+    EXPECT_EQ(editor.document().regions().at(0), car);
+    EXPECT_EQ(leftOn(9), 70);
 }
 
 TEST_F(Drawing, HolesAndPartsChangeTheArea) {

@@ -110,7 +110,7 @@ TEST(Autosave, VersionTwoIsReadAndWrittenBack) {
         // In a.png, the cat of this set was deleted and its dog moved right.
         const test::TempFolder data;
         std::filesystem::copy_file(fixture("autosave-v2/labels.json"), data / "labels.json");
-        const auto set = io::LabelSet::recover(movedTo(work.labels, data.path()));
+        const auto set = io::LabelSet::recover(movedTo(work.labels.at(0), data.path()));
         set->save();
         const auto saved = io::openRegions(data / "labels.json")->regionsFor({"a.png"});
         ASSERT_EQ(saved->regions.size(), 1U);

@@ -17,7 +17,7 @@ std::string labelFile(const std::string& name) {
 }
 
 io::region_io::StoredPixels storedIn(const std::string& bytes) {
-    return io::region_io::storageOf(bytes)->load(bytes);
+    return io::region_io::storageOf(bytes)->load(bytes, 0);
 }
 
 TEST(LabelImageSave, KeepsValuesSampleTypeAndNotes) {

@@ -23,7 +23,13 @@ int runProject(const Arguments& arguments) {
     const std::string& path = arguments.operands.front();
     const Project project = io::readProject(path);
     engine::JobOptions stored = engine::optionsOfProject(project, path);
-    if (!project.regions.empty() || project.objects) {
+    if (project.labels.size() > 1) {
+        throw FileError(path, "it shows several region files together; measure with each of them");
+    }
+    if (!project.labels.empty()) {
+        stored.regionFile = project.labels.front();
+        stored.objects = project.objects;
+    } else if (!project.regions.empty() || project.objects) {
         stored.regionFile = path;
     } else {
         stored.regions.positions = false;

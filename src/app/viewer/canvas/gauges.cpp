@@ -45,7 +45,11 @@ void drawMarks(ImDrawList& list, const document::View& view, const Work& work,
     const std::vector<Mark>& marks = work.document().marks;
     const std::optional<PixelSize> pixel = work.pixelSize();
     for (std::size_t index = 0; index < marks.size(); ++index) {
-        const Mark& mark = marks[index];
+        const std::optional<Mark> placed = work.editor.placed(marks[index]);
+        if (!placed) {
+            continue;
+        }
+        const Mark& mark = *placed;
         const ImU32 color =
             ui::rgb(engine::plainOutlineColor, work.isHere(mark.position) ? 255 : 70);
         std::vector<ImVec2> points;

@@ -26,15 +26,22 @@ void confirm(Session& s) {
     }
 }
 
+/// `image` is one that undo or redo has changed, and that is not on screen.
+void showChanged(Session& s, const std::optional<std::string>& image) {
+    if (image && s.work.labels) {
+        goToFrame(s, s.work.labels->edited.at(*image));
+    }
+}
+
 void undo(Session& s) {
     if (!s.work.tools.retract() && !s.work.tools.cancel()) {
-        goToImage(s, s.work.editor.undo().value_or(""));
+        showChanged(s, s.work.editor.undo());
     }
 }
 
 void redo(Session& s) {
     s.work.tools.cancel();
-    goToImage(s, s.work.editor.redo().value_or(""));
+    showChanged(s, s.work.editor.redo());
 }
 
 void duplicate(Session& s) {

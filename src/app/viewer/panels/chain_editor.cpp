@@ -30,7 +30,9 @@ StepAction editStepHeader(FilterStep& step, bool first, bool last) {
     const ImVec2 at = ImGui::GetCursorScreenPos();
     ImGui::PushClipRect(
         at, {ImGui::GetWindowPos().x + right - buttons, at.y + ImGui::GetFrameHeight()}, true);
-    ui::text(step.file.empty() ? step.name : document::fileName(step.file),
+    ui::text(step.file.empty()
+                 ? step.name
+                 : document::fileName(step.file) + (step.source.empty() ? "" : ", as pinned"),
              step.enabled ? ui::color::text : ui::color::faint, ui::Font::Strong);
     ui::tooltip(step.file.empty() ? filters::find(step.name).summary : step.file);
     ImGui::PopClipRect();
@@ -154,7 +156,7 @@ void ChainEditor::editStepBody(FilterStep& step) {
     if (!work.shaders.untrusted({step}).empty()) {
         ui::paragraph("This shader is code, and has not been run.", ui::color::warning);
         if (ImGui::Button("Run it")) {
-            actions.request([this, file = step.file] { work.shaders.trust(file); });
+            actions.request([this, step] { work.shaders.trust(step); });
         }
     } else if (step.enabled) {
         for (const filters::Parameter& parameter :

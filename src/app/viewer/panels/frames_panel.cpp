@@ -126,7 +126,7 @@ void FramesPanel::drawRow(Stack& stack, std::size_t row, bool current) const {
         fromRight(ui::brief(browsing.figureOf(row), 6), ui::color::text, ui::Font::Mono);
     }
     const bool changed =
-        work.perImage() && work.labels->set->isUnsaved(stack.inputs()->path(position.input));
+        work.perImage() && work.labels->files.isUnsaved(stack.inputs()->path(position.input));
     if (changed) {
         fromRight("changed", ui::color::warning, ui::Font::Small);
     }

@@ -27,11 +27,11 @@ bool Measuring::isCurrent(const Work& work) const {
     if (latest->byClass()) {
         return subject.recipe == work.recipe() && labelsRevision == work.labels->revision;
     }
-    const auto sameRows = [](const document::Item& a, const document::Item& b) {
-        return a.region == b.region ||
-               (a.region->name == b.region->name && a.region->rule == b.region->rule &&
-                a.region->processed == b.region->processed &&
-                a.region->position == b.region->position && a.region->parts == b.region->parts);
+    const auto sameRows = [](const document::Item& now, const document::Item& then) {
+        const Region& a = *now.whole();
+        const Region& b = *then.whole();
+        return &a == &b || (a.name == b.name && a.rule == b.rule && a.processed == b.processed &&
+                            a.position == b.position && a.parts == b.parts && a.frames == b.frames);
     };
     const std::vector<document::Item>& items = work.document().items;
     return subject.recipe == work.recipe() &&
@@ -69,7 +69,7 @@ engine::Job jobOf(const Session& session) {
                     "them, or switch them off");
     }
     if (work.perImage()) {
-        job.regions = regionsOfEachImage(*work.labels);
+        job.regions = work.labels->files.snapshot();
     }
     return job;
 }

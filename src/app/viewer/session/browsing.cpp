@@ -8,7 +8,6 @@
 
 #include "engine/devices.hpp"
 #include "io/strings.hpp"
-#include "viewer/session/labels.hpp"
 #include "viewer/session/session.hpp"
 #include "viewer/ui/widgets.hpp"
 
@@ -56,7 +55,7 @@ void Browsing::follow(const Work& work) {
         revision_ = revision + 1;
         inputs_ = inputs;
     }
-    if (const auto labels = work.perImage() ? work.labels->set : nullptr;
+    if (const auto labels = work.perImage() ? work.labels->files.sets().back() : nullptr;
         labels != labels_.lock() || (!labels && counts_)) {
         labels_ = labels;
         cancel(counting_);
@@ -66,7 +65,7 @@ void Browsing::follow(const Work& work) {
     if (!work.perImage() && query.figure == regionCountFigure) {
         query = {query.text};
     }
-    if (work.stack && work.perImage() && work.labels->shown) {
+    if (work.stack && work.perImage() && work.labels->shown.read.front()) {
         shownCounts_[work.frame()->position.input] =
             static_cast<double>(work.document().items.size());
     }
@@ -99,7 +98,7 @@ void Browsing::startCounting(Session& session) {
     counts_.emplace();
     counting_ = session.tasks.start(
         "Counting the regions",
-        [this, inputs = inputs_, source = regionsOfEachImage(*session.work.labels),
+        [this, inputs = inputs_, source = session.work.labels->files.snapshot(),
          options = session.options.read](Task& task) -> Task::Finish {
             return [this, counts = countRegions(*inputs, *source, options, task)] {
                 counts_ = counts;

@@ -50,7 +50,12 @@ std::vector<std::string> writeOrMerge(const std::string& path, const io::RegionF
         region.origin = same != there.end() ? same->origin : 0;
     }
     set->edit(image, std::move(regions.regions));
-    return set->save().notices;
+    std::vector<std::string> losses = set->save().notices;
+    if (!regions.marks.empty()) {
+        losses.push_back(path +
+                         ": the lines and points were left out, as it has no place for them");
+    }
+    return losses;
 }
 
 /// `command` is its name and any operands before the inputs.
@@ -168,16 +173,25 @@ void exportRegions(Session& session, std::string_view formatName) {
                                std::string(format->extensions[0]);
     const auto write = [&session, format](const std::string& path) {
         std::optional<Labels>& labels = session.work.labels;
-        if (session.work.writesBack() && labels->shown &&
-            labels->shown->set.from.format == format &&
-            document::isSameFile(path, labels->shown->set.from.file)) {
+        const auto own = session.work.writesBack() ? labels->shown.read.front() : nullptr;
+        if (own && labels->files.paths().size() == 1 && own->set.from.format == format &&
+            document::isSameFile(path, own->set.from.file)) {
             labels->agreed = true;
             saveLabels(session);
             return;
         }
         const Frame& frame = *session.work.frame();
-        const io::RegionSet set{session.work.document().regions(), frame.image.format().size(),
-                                frame.path, session.work.document().marks};
+        io::RegionSet set{{}, frame.image.format().size(), frame.path};
+        for (const document::Item& item : session.work.document().items) {
+            if (!item.away || item.region->frames.isEvery()) {
+                set.regions.emplace_back(*item.region).frames = {};
+            }
+        }
+        for (const Mark& mark : session.work.document().marks) {
+            if (const std::optional<Mark> here = session.work.editor.placed(mark)) {
+                set.marks.emplace_back(*here).frames = {};
+            }
+        }
         writeInBackground(session, path, [=, tell = session.options.regionOptions.notice] {
             for (const std::string& loss : writeOrMerge(path, format, set)) {
                 tell(loss);
@@ -206,13 +220,15 @@ void copyRegions(Session& session, std::string (*toText)(const std::vector<Regio
                  const char* as) {
     std::vector<Region> regions;
     for (const document::Item& item : session.work.document().items) {
-        if (session.work.editor.selection().empty() || session.work.editor.isSelected(item.id)) {
+        if (session.work.editor.selection().empty() ? !item.away
+                                                    : session.work.editor.isSelected(item.id)) {
             regions.push_back(*item.region);
         }
     }
     const std::string what =
         regions.size() == 1 ? "the region" : fmt::format("{} regions", regions.size());
-    copyText(session, toText(regions), what + " as " + as);
+    session.work.copied = {toText(regions), regions};
+    copyText(session, session.work.copied.first, what + " as " + as);
 }
 
 void copyCommandLine(Session& session) {
@@ -221,6 +237,9 @@ void copyCommandLine(Session& session) {
     if (perImage && (recipe.fill || recipe.limitToRegions)) {
         throw Error("no one command fills or limits the filters and measures each image's own "
                     "regions; see texelscope fill and filter");
+    }
+    if (perImage && session.work.labels->files.paths().size() > 1) {
+        throw Error("a command takes one region file; export the table, or open each by itself");
     }
     // It refuses what no table can be made of.
     jobOf(session);

@@ -1,6 +1,6 @@
 #include "viewer/session/labels.hpp"
 
-#include "io/paths.hpp"
+#include "io/regions/format.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -12,88 +12,93 @@ bool namesAreClasses(const io::LabelSet& set) {
            (set.isPerImage() && (format == "LabelMe" || format == "GeoJSON"));
 }
 
-class SparseLabels final : public io::RegionSource {
-public:
-    explicit SparseLabels(std::shared_ptr<io::RegionSource> source) : source_(std::move(source)) {}
-
-    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
-        try {
-            return source_->regionsFor(target);
-        } catch (const io::Unlabelled&) {
-            return none_;
-        }
+/// A class that was typed here goes with its last region.
+void listClasses(Work& work) {
+    Labels& labels = *work.labels;
+    const std::vector<std::string> inUse = labels.files.first()->classes();
+    labels.classes = labels.classesRead;
+    labels.classes.insert(inUse.begin(), inUse.end());
+    if (std::optional<std::string>& next = work.editor.fresh.className;
+        next && !labels.classes.contains(*next)) {
+        next = inUse.empty() ? "object" : inUse.front();
     }
-    [[nodiscard]] bool isPerImage() const override { return source_->isPerImage(); }
-    [[nodiscard]] bool isPerFrame() const override { return source_->isPerFrame(); }
-
-private:
-    std::shared_ptr<io::RegionSource> source_;
-    std::shared_ptr<const io::RegionSet> none_ = std::make_shared<io::RegionSet>();
-};
-
-/// `sheet` is as document::Editor::image names it, which is the set's key.
-io::RegionTarget targetOf(const Labels& labels, const std::string& sheet) {
-    if (!labels.set->isPerFrame() || !labels.shown) {
-        return {sheet};
-    }
-    io::RegionTarget target = labels.shown->target;
-    std::size_t digits = 0;
-    target.frame = std::stoul(sheet, &digits);
-    target.imagePath = digits < sheet.size() ? sheet.substr(digits) : target.imagePath;
-    return target;
 }
 
-void show(Work& work, const std::string& image) {
+void passEdit(Work& work, const std::string& image, const io::RegionSet& now) {
     Labels& labels = *work.labels;
-    const std::vector<Region> regions =
-        labels.shown ? labels.set->regionsOf(*labels.shown) : std::vector<Region>();
-    for (const Region& region : regions) {
-        labels.classes.insert(region.name);
-    }
-    work.project.saved.marks = labels.shown ? labels.shown->set.marks : std::vector<Mark>();
-    work.editor.show(image, regions, work.project.saved.marks);
-    work.project.saved.items = work.document().items;
+    labels.revision = work.editor.revision();
+    const bool onScreen = image == work.editor.image();
+    const io::RegionTarget& target =
+        labels.edited.try_emplace(image, labels.shown.target).first->second;
+    labels.files.edit(onScreen ? labels.shown : labels.files.read(target, [](const Error&) {}),
+                      now);
+    listClasses(work);
 }
 
 } // namespace
 
+void showLabels(Work& work) {
+    Labels& labels = *work.labels;
+    work.editor.commit();
+    for (const auto& image : labels.shown.read) {
+        for (std::size_t index = 0; image && index < image->set.regions.size(); ++index) {
+            labels.classesRead.insert(image->set.regions[index].name);
+            labels.classes.insert(image->set.regions[index].name);
+        }
+    }
+    if (const auto& own = labels.shown.read.front(); own && own->set.from.format != nullptr) {
+        work.editor.fresh.rule = own->set.from.format->rule;
+        work.editor.fresh.boxRule = own->set.from.format->boxRule;
+    }
+    const io::RegionSet now = labels.files.contentsOf(labels.shown);
+    work.editor.show(labels.files.keyOf(labels.shown.target), now.regions, now.marks);
+    if (work.editor.edited()) {
+        work.editor.refresh(now.regions, now.marks);
+    }
+    work.project.saved.items = work.document().items;
+}
+
 void adoptLabels(Work& work, Labels labels, Notices& notices) {
     work.tools.cancel();
     work.editor.reset(work.document().recipe, {}, {}, work.document().setup);
-    const std::vector<std::string> classes = labels.set->classes();
-    labels.classes = {classes.begin(), classes.end()};
-    const std::string_view format = labels.set->formatName();
-    work.editor.fresh = {.rule = labels.set->rule(),
+    const io::LabelSet& set = *labels.files.first();
+    const std::string_view format = set.formatName();
+    work.editor.fresh = {.rule = set.rule(),
                          .colored = format.empty() || format == "ImageJ" || format == "GeoJSON"};
-    if (namesAreClasses(*labels.set)) {
-        work.editor.fresh.className = classes.empty() ? "object" : classes.front();
+    if (namesAreClasses(set)) {
+        work.editor.fresh.className = "";
     }
     labels.revision = work.editor.revision();
+    labels.edited.clear();
     work.labels = std::move(labels);
-    work.editor.watcher = [&](const std::string& image, const std::vector<document::Item>& items) {
-        Labels& open = *work.labels;
-        open.revision = work.editor.revision();
+    listClasses(work);
+    work.editor.watcher = [&](const std::string& image, const std::vector<document::Item>& items,
+                              const std::vector<Mark>& marks) {
         notices.attempt([&] {
-            const auto read =
-                image == work.editor.image() ? open.shown : open.set->read(targetOf(open, image));
-            if (!read) {
-                throw FileError(open.set->path(), "this image's regions could not be read from it, "
-                                                  "so this edit cannot be saved there");
-            }
-            open.set->edit(read, document::regionsOf(items));
+            passEdit(work, image, {.regions = document::regionsOf(items), .marks = marks});
         });
     };
-    show(work, work.labels->shown ? work.labels->set->keyOf(work.labels->shown->target) : "");
+    showLabels(work);
+    work.project.saved.marks = work.document().marks;
 }
 
-std::shared_ptr<io::RegionSource> regionsOfEachImage(const Labels& labels) {
-    return std::make_shared<SparseLabels>(labels.set->snapshot());
+void addLabels(Work& work, std::shared_ptr<io::LabelSet> more, Notices& notices) {
+    work.editor.commit();
+    Labels labels = *work.labels;
+    labels.files.add(std::move(more));
+    labels.shown = labels.files.read(labels.shown.target, [&](const Error& error) {
+        notices.post(Severity::Warning, error.what());
+    });
+    labels.agreed = false;
+    std::vector<Mark> saved = work.project.saved.marks;
+    adoptLabels(work, std::move(labels), notices);
+    work.project.saved.marks = std::move(saved);
 }
 
 void dropLabels(Work& work) {
     work.labels.reset();
     work.editor.fresh = {};
-    work.editor.watcher = [](auto&, auto&) {};
+    work.editor.watcher = [](auto&&...) {};
 }
 
 void followLabels(Work& work, Notices& notices) {
@@ -101,24 +106,23 @@ void followLabels(Work& work, Notices& notices) {
         return;
     }
     Labels& labels = *work.labels;
-    const io::RegionTarget target = labels.targetFor(*work.frame());
-    const std::string image = labels.set->keyOf(target);
+    const io::RegionTarget target = targetOf(*work.frame());
+    const io::RegionTarget& before = labels.shown.target;
     // Regions that serve every frame are fitted to each size, until they are edited.
-    if (image == work.editor.image() && labels.shown &&
-        labels.shown->target.frames == target.frames &&
-        (labels.shown->target.size == target.size || work.editor.edited())) {
+    if (labels.files.keyOf(target) == work.editor.image() && labels.shown.read.front() &&
+        (before.frames == target.frames || !labels.files.isPerFrame()) &&
+        (before.size == target.size || work.editor.edited())) {
         return;
     }
     work.tools.cancel();
     work.editor.commit();
-    labels.shown.reset();
-    try {
-        labels.shown = labels.set->read(target);
-    } catch (const Error& error) {
-        notices.post(Severity::Warning, error.what());
-    }
+    labels.shown = labels.files.read(
+        target, [&](const Error& error) { notices.post(Severity::Warning, error.what()); });
     work.project.imageSize = target.size;
-    show(work, image);
+    showLabels(work);
+    if (!work.writesBack()) {
+        work.project.saved.marks = work.document().marks;
+    }
 }
 
 } // namespace txs::viewer

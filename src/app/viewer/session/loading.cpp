@@ -1,5 +1,7 @@
 #include "viewer/session/loading.hpp"
 
+#include <utility>
+
 #include "core/error.hpp"
 #include "document/paths.hpp"
 #include "engine/inputs/members.hpp"
@@ -84,36 +86,85 @@ std::optional<std::string> imageBeside(const std::string& regionFile, const std:
     return std::nullopt;
 }
 
-void loadRegions(const std::string& path, const ViewerOptions& options, const Frame* shown,
-                 Loaded& into) {
-    const auto frame = [&] { return into.stack ? into.stack->frame().get() : shown; };
-    const auto target = [&] {
-        return frame() != nullptr ? io::RegionTarget{frame()->path, frame()->image.format().size()}
-                                  : io::RegionTarget{};
-    };
-    if (io::isRawMaskPath(path)) {
-        into.regions.push_back(
-            io::openMask(path, options.regionOptions)->regionsFor(target())->regions.at(0));
-        into.labels.reset();
-        return;
+/// Opens region files into `into`. `shown` is the frame that they are for, unless that has another.
+class RegionLoader {
+public:
+    RegionLoader(const ViewerOptions& options, const Frame* shown, Loaded& into)
+        : options_(options), shown_(shown), into_(into) {}
+
+    /// Of those that give each image its own, the `leading` one takes new regions.
+    void open(const std::string& path, bool leading) {
+        if (io::isRawMaskPath(path)) {
+            masks_.push_back(path);
+            return;
+        }
+        auto set = std::make_shared<io::LabelSet>(path, options_.regionOptions);
+        if (!target().size) {
+            if (const auto beside = imageBeside(path, set->read({})->set.imagePath)) {
+                into_.stack = openStack({*beside}, options_.read, into_.errors);
+            }
+        }
+        const io::RegionSet own = read(document::LabelFiles({set})).read.front()->set;
+        if (own.regions.empty() && own.marks.empty() && set->isPerImage() && !set->isPerFrame()) {
+            options_.regionOptions.notice(path + ": it has no regions for " + target().imagePath +
+                                          " yet");
+        }
+        into_.regions.insert(into_.regions.end(), own.regions.begin(), own.regions.end());
+        into_.marks.insert(into_.marks.end(), own.marks.begin(), own.marks.end());
+        const bool first = set->isPerImage() && (leading || !hasDataSet());
+        sets_.insert(first ? sets_.begin() : sets_.end(), std::move(set));
     }
-    Labels labels{std::make_shared<io::LabelSet>(path, options.regionOptions)};
-    if (!target().size) {
-        if (const auto beside = imageBeside(path, labels.set->read({})->set.imagePath)) {
-            into.stack = openStack({*beside}, options.read, into.errors);
+
+    /// Files whose regions all serve every frame are merged, and are then a project's to keep.
+    void finish() {
+        if (hasDataSet() || (sets_.size() == 1 && masks_.empty())) {
+            const bool named = into_.project && !into_.project->labels.empty();
+            adopt(document::LabelFiles(sets_, named ? std::exchange(into_.project->marks, {})
+                                                    : std::vector<Mark>()));
+        }
+        for (const std::string& path : masks_) {
+            if (hasDataSet()) {
+                throw FileError(path, "a raw mask is not shown beside a data set's own regions; "
+                                      "give it as a PNG");
+            }
+            into_.regions.push_back(
+                io::openMask(path, options_.regionOptions)->regionsFor(target())->regions.at(0));
         }
     }
-    labels.shown = labels.set->read(frame() != nullptr ? labels.targetFor(*frame()) : target());
-    const std::vector<Region>& regions = labels.shown->set.regions;
-    if (regions.empty() && labels.set->isPerImage()) {
-        options.regionOptions.notice(path + ": it has no regions for " + target().imagePath +
-                                     " yet");
+
+    void recover(const document::UnsavedWork& work) {
+        for (const std::string& text : work.labels) {
+            sets_.push_back(io::LabelSet::recover(text, options_.regionOptions));
+        }
+        // Lines that were there first would keep the labels' files from being taken on.
+        into_.labels = {document::LabelFiles(sets_, std::exchange(into_.project->marks, {}))};
+        into_.labels->shown.read.resize(sets_.size());
     }
-    into.labels = into.regions.empty() ? std::optional(labels) : std::nullopt;
-    into.regions.insert(into.regions.end(), regions.begin(), regions.end());
-    const std::vector<Mark>& marks = labels.shown->set.marks;
-    into.marks.insert(into.marks.end(), marks.begin(), marks.end());
-}
+
+private:
+    [[nodiscard]] bool hasDataSet() const { return !sets_.empty() && sets_.front()->isPerImage(); }
+
+    [[nodiscard]] io::RegionTarget target() const {
+        const Frame* frame = into_.stack ? into_.stack->frame().get() : shown_;
+        return frame != nullptr ? targetOf(*frame) : io::RegionTarget{};
+    }
+
+    [[nodiscard]] document::FrameLabels read(const document::LabelFiles& files) const {
+        return files.read(target(), [](const Error&) { throw; });
+    }
+
+    void adopt(document::LabelFiles files) {
+        files.openLines(options_.regionOptions);
+        document::FrameLabels shown = read(files);
+        into_.labels = {std::move(files), std::move(shown)};
+    }
+
+    const ViewerOptions& options_;
+    const Frame* shown_;
+    Loaded& into_;
+    document::LabelFiles::Sets sets_;
+    std::vector<std::string> masks_;
+};
 
 } // namespace
 
@@ -162,6 +213,7 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
     if (!request.regions.empty()) {
         regionFiles.push_back(request.regions);
     }
+    regionFiles.insert(regionFiles.end(), request.moreRegions.begin(), request.moreRegions.end());
     loaded.projectStamp =
         request.recovered ? request.recovered->projectStamp : io::fileStamp(loaded.projectPath);
     if (images.empty() && loaded.project && !loaded.project->image.empty()) {
@@ -181,15 +233,19 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
         projection = own.along == engine::Along::Inputs ? std::nullopt : own.projectionSpec();
     }
     loaded.stack = openStack(images, options.read, loaded.errors, projection, request.position);
-    // Regions meant for an image that failed would land on the wrong one.
-    for (std::size_t i = 0; (loaded.stack || images.empty()) && i < regionFiles.size(); ++i) {
-        attempt([&] { loadRegions(regionFiles[i], options, shown, loaded); });
+    if (loaded.project && regionFiles.empty()) {
+        regionFiles = loaded.project->labels;
     }
+    RegionLoader regions(options, shown, loaded);
     if (request.recovered && !request.recovered->labels.empty()) {
         // A failure ends the whole opening, which leaves the work on offer.
-        loaded.labels = {io::LabelSet::recover(request.recovered->labels, options.regionOptions)};
-        // Lines that were there first would keep the labels' file from being taken on.
-        loaded.project->marks.clear();
+        regions.recover(*request.recovered);
+    } else if (loaded.stack || images.empty()) {
+        // Regions meant for an image that failed would land on the wrong one.
+        for (const std::string& path : regionFiles) {
+            attempt([&] { regions.open(path, path == request.regions); });
+        }
+        attempt([&] { regions.finish(); });
     }
     return loaded;
 }

@@ -14,7 +14,7 @@ struct Loaded {
     std::shared_ptr<Stack> stack{};
     std::vector<Region> regions{};
     std::vector<Mark> marks{};
-    /// Where `regions` came from, if from one place.
+    /// Where `regions` came from, if that is one file, or files of which one is a data set.
     std::optional<Labels> labels{};
     std::vector<std::string> shaders{};
     std::vector<std::string> errors{};

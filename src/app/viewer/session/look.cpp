@@ -9,6 +9,46 @@
 namespace txs::viewer {
 namespace {
 
+/// In 8 bits. A frame that is darker all over is labels, or too dim to be seen as it is.
+constexpr double leastWhiteOfPhoto = 64;
+
+/// The top of the window that the frame would get with no filter, from an even sample of it.
+double storedWhite(const Frame& frame) {
+    constexpr int mostSteps = 256;
+    const ImageFormat& format = frame.pixels.format;
+    std::vector<double> values{-HUGE_VAL};
+    for (int y = 0; y < format.height; y += format.height / mostSteps + 1) {
+        for (int x = 0; x < format.width; x += format.width / mostSteps + 1) {
+            for (int channel = 0; channel < std::min(format.colorChannels(), 3); ++channel) {
+                const double value = sampleAt(frame.pixels, x, y, channel);
+                if (std::isfinite(value) && !lacksSample(frame.missing, x, y, channel)) {
+                    values.push_back(value);
+                }
+            }
+        }
+    }
+    const auto top = values.end() - 1 - std::ssize(values) / 1000;
+    std::nth_element(values.begin(), top, values.end());
+    return *top;
+}
+
+/// A picture that its filters darken must look darker. Other data is shown on its own range.
+void keepDarkening(document::Display& display, const Results& results) {
+    const ImageFormat& stored = results.frame->pixels.format;
+    const ImageFormat& format = results.processed->format;
+    const bool photograph = stored.colorChannels() == 3 && !stored.dataChannels;
+    if (results.processed == results.source || (!photograph && stored.type != SampleType::U8)) {
+        return;
+    }
+    const double white =
+        storedWhite(*results.frame) * fullScale(format.type) / fullScale(stored.type);
+    if (format.type == SampleType::U8 && white >= leastWhiteOfPhoto) {
+        display.window = {0, 255};
+    } else if (format.type == stored.type) {
+        display.window.high = std::max(display.window.high, white);
+    }
+}
+
 void chooseContrast(Look& look, const Results& results) {
     const ImageFormat& format = results.processed->format;
     document::Display& display = look.display;
@@ -23,11 +63,14 @@ void chooseContrast(Look& look, const Results& results) {
     if (look.contrastPending && showsLight(*results.frame)) {
         // As a renderer means it: 1 is white, whatever the highlights reach.
         display.window = {0, 1};
-    } else if (automatic && format.type == SampleType::U8 && values.high >= 64) {
+    } else if (automatic && format.type == SampleType::U8 && values.high >= leastWhiteOfPhoto) {
         // Photographs look as they do elsewhere. Label images and dark frames are stretched.
         display.window = {0, 255};
     } else if (automatic || (lost && !showsLight(*results.frame))) {
         look.autoContrast(results);
+        if (automatic) {
+            keepDarkening(display, results);
+        }
     }
     if (automatic) {
         look.openingWindow = display.window;

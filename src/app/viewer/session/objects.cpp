@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/region_numbers.hpp"
 #include "document/shapes.hpp"
 #include "engine/objects/finder.hpp"
 #include "io/strings.hpp"
@@ -42,6 +43,7 @@ void setObjects(Work& work, const std::optional<ObjectSpec>& spec) {
 Region editableOutline(const Region& object) {
     Region region = engine::outlined(object);
     region.name.clear();
+    region.identity.number = 0;
     return region;
 }
 
@@ -80,16 +82,21 @@ void makeRegionsOfObjects(Session& session) {
                                         regions.size(), mostEditableObjects));
             }
             for (std::size_t index = 0; index < regions.size() && !task.cancelled; ++index) {
-                regions[index] = editableOutline(regions[index]);
+                regions[index] = engine::outlined(regions[index]);
                 task.progress = static_cast<double>(index) / static_cast<double>(regions.size());
             }
-            return [&session, &work, there, spec, made = std::move(regions)] {
+            return [&session, &work, there, spec, made = std::move(regions)]() mutable {
                 // A second press, or a level that has moved meanwhile.
                 if (!there() || work.document().setup.objects != spec) {
                     return;
                 }
                 work.tools.cancel();
                 work.editor.commit();
+                // They keep the numbers that their table has shown.
+                numberAfter(work.document().regions(), made);
+                for (Region& region : made) {
+                    region.name = work.editor.fresh.className.value_or(region.name);
+                }
                 work.editor.add(made);
                 work.editor.select({});
                 setObjects(work, std::nullopt);

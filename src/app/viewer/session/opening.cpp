@@ -6,7 +6,6 @@
 #include <imgui.h>
 
 #include "core/error.hpp"
-#include "core/parse_number.hpp"
 #include "core/rescale.hpp"
 #include "document/paths.hpp"
 #include "viewer/session/editing.hpp"
@@ -146,14 +145,21 @@ void installRegions(Session& session, Loaded& loaded) {
     if (loaded.labels && !work.labels && work.document().items.empty() &&
         work.document().marks.empty()) {
         adopt();
-    } else if (loaded.labels && loaded.labels->set->isPerImage()) {
-        session.dialogs.prompts.push_back(
-            {"Open " + document::fileName(loaded.labels->set->path()) +
-                 " in place of these regions?",
-             "It gives each image regions of its own.",
-             {{"Open it", [&session, adopt] { afterSettlingWork(session, adopt); }},
-              {"Add this image's", add, GLFW_KEY_A},
-              {"Cancel"}}});
+    } else if (loaded.labels && loaded.labels->files.isPerImage()) {
+        Prompt question{"Open " + document::fileName(loaded.labels->files.first()->path()) +
+                            " in place of these regions?",
+                        "It gives each image regions of its own.",
+                        {{"Open it", [&session, adopt] { afterSettlingWork(session, adopt); }},
+                         {"Add this image's", add, GLFW_KEY_A},
+                         {"Cancel"}}};
+        if (work.perImage()) {
+            const auto beside = [&session, more = loaded.labels->files.first()] {
+                addLabels(session.work, more, session.notices);
+            };
+            question.choices.insert(question.choices.begin() + 1,
+                                    {"Open it beside them", beside, GLFW_KEY_B});
+        }
+        session.dialogs.prompts.push_back(std::move(question));
     } else {
         // Regions that are still only their files' are no unsaved work.
         const bool first = work.document().items.empty() && !work.labels;
@@ -169,10 +175,20 @@ void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
         return;
     }
     const std::optional<PixelSize> size = work.pixelSize();
-    if (keptSize && size != work.frame()->metadata().pixelSize) {
+    const std::optional<PixelSize>& own = work.frame()->metadata().pixelSize;
+    if (keptSize && own && size != own) {
+        const auto forget = [&editor = session.work.editor] {
+            editor.setSetup({.objects = editor.document().setup.objects});
+        };
+        session.dialogs.prompts.push_back(
+            {"This image has a pixel size of its own",
+             fmt::format("It is {}, and you had set {}.", toString(*own),
+                         toString(*work.document().setup.pixelSize)),
+             {{"Use the file's", forget}, {"Keep mine"}}});
+    } else if (keptSize && !own) {
         session.notices.post(Severity::Warning,
-                             fmt::format("The pixel size is still the one that you set, {}, and "
-                                         "not this file's. Ctrl+U changes it.",
+                             fmt::format("This file has no pixel size, so it is still the one that "
+                                         "you set, {}. Ctrl+U changes it.",
                                          toString(*work.document().setup.pixelSize)));
     }
     const auto tied = [](const document::Item& item) {
@@ -188,14 +204,27 @@ void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
 
 void finishRecovering(Session& session, const Project& recovered) {
     Work& work = session.work;
-    if (work.labels && !work.perImage()) {
-        work.editor.setMarks(recovered.marks);
+    const bool loose = work.labels && work.labels->files.leavesLinesLoose();
+    if (work.labels && !work.perImage() && !loose && recovered.marks != work.document().marks) {
+        // Release 0.2.0 kept them in the project alone.
+        std::vector<Mark> marks = recovered.marks;
+        std::vector<Mark> read = work.document().marks;
+        for (Mark& mark : marks) {
+            if (const auto same = std::ranges::find(read, mark.name, &Mark::name);
+                same != read.end()) {
+                mark.origin = same->origin;
+                read.erase(same);
+            }
+        }
+        work.editor.setMarks(std::move(marks));
+        work.editor.commit();
     }
-    work.project.amended = !work.labels || work.document().recipe != Recipe{} ||
+    work.project.amended = !work.labels || (loose && !recovered.marks.empty()) ||
+                           work.document().recipe != Recipe{} ||
                            work.document().setup != document::Setup{};
     session.recovery.adoptOffer();
     if (work.perImage() && work.labelsUnsaved()) {
-        goToImage(session, work.labels->set->unsavedImages().front().imagePath);
+        goToFrame(session, work.labels->files.unsavedImages().front());
     }
 }
 
@@ -308,19 +337,12 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
     session.look.view.fit();
 }
 
-void goToImage(Session& session, const std::string& path) {
-    if (!path.empty() && session.work.stack && session.work.labels &&
-        session.work.labels->set->isPerFrame()) {
-        // In a label stack, an image goes by the number of its frame.
-        if (const std::optional<double> frame = parseNumber(path)) {
-            session.work.stack->go(
-                {session.work.stack->position().input, static_cast<std::size_t>(*frame)});
-        }
-    } else if (const auto input = path.empty() ? std::nullopt : session.work.inputAt(path)) {
+void goToFrame(Session& session, const io::RegionTarget& target) {
+    if (const auto input = session.work.inputAt(target.imagePath)) {
         session.work.stack->playing = false;
-        session.work.stack->go({*input, 0});
-    } else if (!path.empty()) {
-        open(session, {{path}});
+        session.work.stack->go({*input, target.frame});
+    } else if (!target.imagePath.empty()) {
+        open(session, {.paths = {target.imagePath}, .position = {0, target.frame}});
     }
 }
 
@@ -346,13 +368,22 @@ void askToImportRegions(Session& session) {
 
 void pasteRegions(Session& session) {
     const char* text = ImGui::GetClipboardText();
-    const auto source = io::openRegionBytes(text != nullptr ? text : "", "the clipboard",
-                                            session.options.regionOptions);
     const Frame& frame = *session.work.frame();
+    const bool own = text != nullptr && *text != 0 && session.work.copied.first == text;
     std::vector<Region> regions =
-        source->regionsFor({frame.path, frame.image.format().size()})->regions;
+        own ? session.work.copied.second
+            : io::openRegionBytes(text != nullptr ? text : "", "the clipboard",
+                                  session.options.regionOptions)
+                  ->regionsFor({frame.path, frame.image.format().size()})
+                  ->regions;
     for (Region& region : regions) {
-        if (region.name.find_first_not_of("0123456789") == std::string::npos) {
+        if (own) {
+            region.identity = region.identity.ofCopy();
+            region.identity.imageId.clear();
+            region.frames = {};
+        }
+        const bool isClass = own && session.work.editor.fresh.className;
+        if (!isClass && region.name.find_first_not_of("0123456789") == std::string::npos) {
             region.name.clear();
         }
     }

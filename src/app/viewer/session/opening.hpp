@@ -18,6 +18,8 @@ struct OpenRequest {
     /// For images that are read again.
     std::optional<engine::ProjectionSpec> projection{};
     engine::Position position{};
+    /// Files or folders that are shown beside `regions`.
+    std::vector<std::string> moreRegions{};
 };
 
 /// In the background. What cannot be read becomes a notice, and the open work stays.
@@ -26,7 +28,7 @@ void askToOpen(Session& session, FileRequest::Kind kind);
 void askToImportRegions(Session& session);
 void pasteRegions(Session& session);
 /// Opens it if it is not among the inputs.
-void goToImage(Session& session, const std::string& path);
+void goToFrame(Session& session, const io::RegionTarget& target);
 /// Replaces the open image. Null closes it.
 void setStack(Session& session, std::shared_ptr<Stack> stack);
 

@@ -28,7 +28,9 @@ void reopen(Session& session, bool regionsToo) {
         open(session, request);
         return;
     }
-    request.regions = work.labels->set->path();
+    const std::vector<std::string> files = work.labels->files.paths();
+    request.regions = files.front();
+    request.moreRegions = {files.begin() + 1, files.end()};
     const auto again = [&session, request] {
         Work& kept = session.work;
         dropLabels(kept);
@@ -47,7 +49,7 @@ engine::JobOptions optionsOnScreen(const Session& session) {
                                .recipe = work.recipe()};
     options.read.pixelSize = work.document().setup.pixelSize;
     if (work.perImage()) {
-        options.regionFile = io::absolutePath(work.labels->set->path());
+        options.regionFile = work.labels->files.first()->path();
         options.regions = session.options.regionOptions;
     } else {
         options.regions.positions = work.byPosition;

@@ -41,16 +41,20 @@ void Recovery::keep() {
         earliestWrite_ += 600;
         return;
     }
-    document::UnsavedWork work{work_.toProject(), work_.project.path, work_.project.stamp};
-    const auto labels = work_.writesBack() ? work_.labels->set : nullptr;
-    if (labels) {
+    document::UnsavedWork work{work_.toProject(true), work_.project.path, work_.project.stamp};
+    document::LabelFiles::Sets labels;
+    if (work_.writesBack()) {
+        labels = work_.labels->files.sets();
         work.project.regions.clear();
-        work.changedImages = labels->unsavedImages().size();
+        work.project.labels.clear();
+        work.changedImages = work_.labels->files.unsavedImages().size();
     }
     writing_ = tasks_.start(
         {},
         [autosave = own_, labels, work = std::move(work)](Task&) mutable {
-            work.labels = labels ? labels->unsavedText() : "";
+            for (const auto& set : labels) {
+                work.labels.push_back(set->unsavedText());
+            }
             autosave->write(work);
             return nullptr;
         },

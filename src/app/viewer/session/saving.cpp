@@ -10,6 +10,7 @@
 #include "viewer/session/labels.hpp"
 #include "viewer/session/opening.hpp"
 #include "viewer/session/options.hpp"
+#include "viewer/session/stranded_edits.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -42,15 +43,24 @@ void indexAgain(io::LabelSet& set) {
     }
 }
 
+/// Those with edits to save.
+document::LabelFiles::Sets unsavedSets(const Work& work) {
+    document::LabelFiles::Sets sets = work.labels->files.sets();
+    std::erase_if(sets, [](const auto& set) { return set->unsavedImages().empty(); });
+    return sets;
+}
+
 void writeLabels(Session& session, const std::function<void()>& then) {
     session.work.labels->agreed = true;
-    const std::shared_ptr<io::LabelSet> set = session.work.labels->set;
+    const document::LabelFiles::Sets sets = unsavedSets(session.work);
     session.work.saving = session.tasks.start(
-        "Saving " + document::fileName(set->path()),
-        [&session, set, then](Task&) -> Task::Finish {
-            io::SavedLabels written = set->save();
-            indexAgain(*set);
-            return [&session, set, then, saved = std::move(written)] {
+        "Saving " + document::fileName(session.work.labels->files.first()->path()),
+        [&session, sets, then](Task&) -> Task::Finish {
+            bool repainted = false;
+            for (const auto& set : sets) {
+                const io::SavedLabels saved = set->save();
+                indexAgain(*set);
+                repainted = repainted || saved.repainted;
                 for (const std::string& loss : saved.notices) {
                     session.notices.post(Severity::Warning, loss);
                 }
@@ -60,12 +70,51 @@ void writeLabels(Session& session, const std::function<void()>& then) {
                                          : fmt::format("Saved {} in {}",
                                                        io::counted(saved.files.size(), "file"),
                                                        set->path()));
+            }
+            return [&session, repainted, then] {
+                Work& work = session.work;
+                if (work.labels && repainted) {
+                    if (work.tools.dragging()) {
+                        work.tools.cancel();
+                    }
+                    // A label image has settled which region gets each pixel.
+                    showLabels(work);
+                    work.labels->revision = work.editor.revision();
+                }
                 if (then) {
                     then();
                 }
             };
         },
         true);
+}
+
+void askAboutLines(Session& session, const std::function<void()>& then) {
+    const document::LabelFiles& files = session.work.labels->files;
+    const auto settle = [&session, then](bool keep) {
+        Labels& labels = *session.work.labels;
+        keep ? labels.files.houseWaitingLines(session.options.regionOptions)
+             : labels.files.dropWaitingLines();
+        labels.shown = labels.files.read(labels.shown.target, [](const Error&) {});
+        showLabels(session.work);
+        if (keep && labels.files.first()->unsavedImages().empty() &&
+            unsavedSets(session.work).size() == 1) {
+            // That answer was about the new folder alone.
+            const bool agreed = labels.agreed;
+            writeLabels(session, then);
+            labels.agreed = agreed;
+        } else {
+            saveLabels(session, then);
+        }
+    };
+    session.dialogs.prompts.push_front(
+        {document::fileName(files.first()->path()) + " has no place for lines",
+         fmt::format(
+             "They can be saved as LabelMe in {}, and are then shown whenever it is opened.",
+             files.linesFolder()),
+         {{"Save them there", [settle] { settle(true); }},
+          {"Discard the lines", [settle] { settle(false); }, GLFW_KEY_D},
+          {"Cancel"}}});
 }
 
 void writeTo(Session& session, const std::string& path, const std::function<void()>& then) {
@@ -96,12 +145,13 @@ void save(Session& session, const std::function<void()>& then) {
     const auto labels = [&session, then] { saveLabels(session, then); };
     // Filters alone need a project only when they are about to be lost, or nothing else is unsaved.
     if (!work.writesBack() || !work.project.path.empty() ||
-        (work.projectUnsaved() && (then || !work.labelsUnsaved()))) {
+        (work.projectUnsaved() && (then || !work.labelsUnsaved() || work.linesUnsaved()))) {
         saveProject(session, false, labels);
     } else if (work.labelsUnsaved() || then) {
         labels();
     } else {
-        session.notices.post(Severity::Done, "Nothing has changed in " + work.labels->set->path());
+        session.notices.post(Severity::Done,
+                             "Nothing has changed in " + work.labels->files.first()->path());
     }
 }
 
@@ -112,15 +162,32 @@ void saveLabels(Session& session, const std::function<void()>& then) {
         }
         return;
     }
-    const io::LabelSet& set = *session.work.labels->set;
-    if (const std::string why = set.whyReadOnly(); !why.empty()) {
-        throw Error(why);
+    const document::LabelFiles& open = session.work.labels->files;
+    if (open.hasWaitingLines()) {
+        askAboutLines(session, then);
+        return;
+    }
+    std::vector<std::string> files;
+    std::string names;
+    std::string places;
+    for (const auto& set : unsavedSets(session.work)) {
+        if (const std::string why = set->whyReadOnly(); !why.empty()) {
+            if (set == open.first() && offerCopyOfLabels(session, then)) {
+                return;
+            }
+            throw Error(why);
+        }
+        std::ranges::move(set->changedOnDisk(), std::back_inserter(files));
+        names += (names.empty() ? "" : " and ") + document::fileName(set->path());
+        places += fmt::format("{}{}, as {}", places.empty() ? "" : ", and to ", set->path(),
+                              set->formatName());
     }
     const auto write = [&session, then] { writeLabels(session, then); };
     const std::string edits =
-        set.isPerImage() ? "the regions of " + io::counted(set.unsavedImages().size(), "image")
-                         : "the regions";
-    if (const std::vector<std::string> files = set.changedOnDisk(); !files.empty()) {
+        !open.isPerImage() ? "the regions"
+                           : "the regions of " + io::counted(open.unsavedImages().size(),
+                                                             open.isPerFrame() ? "frame" : "image");
+    if (!files.empty()) {
         session.dialogs.prompts.push_front(
             {document::fileName(files.front()) + (files.size() > 1 ? " and others have" : " has") +
                  " changed on disk",
@@ -130,10 +197,10 @@ void saveLabels(Session& session, const std::function<void()>& then) {
              {{"Save all the same", write}, {"Cancel"}}});
     } else if (!session.work.labels->agreed) {
         session.dialogs.prompts.push_front(
-            {"Save to " + document::fileName(set.path()) + "?",
-             fmt::format("This writes {} back to {}, as {}. All else there stays as it is, and a "
+            {"Save to " + names + "?",
+             fmt::format("This writes {} back to {}. All else there stays as it is, and a "
                          "backup is kept.",
-                         edits, set.path(), set.formatName()),
+                         edits, places),
              {{"Save", write}, {"Cancel"}}});
     } else {
         write();

@@ -17,6 +17,27 @@ bool namesShaderFile(const FilterChain& chain) {
     return std::any_of(chain.begin(), chain.end(), [](auto& step) { return !step.file.empty(); });
 }
 
+/// The frame that a command takes a single image for, if anything keeps to that one.
+std::optional<std::size_t> frameOfImage(const document::Document& document,
+                                        const std::string& path) {
+    io::RegionSet set{.marks = document.marks};
+    for (const document::Item& item : document.items) {
+        if (!item.whole()->frames.isEvery()) {
+            set.regions.push_back(*item.whole());
+        }
+    }
+    const std::unique_ptr<io::RegionSource> framed = io::openFramedSet(set);
+    if (!framed) {
+        return std::nullopt;
+    }
+    const auto here = framed->regionsFor({.imagePath = path, .frames = 1});
+    std::optional<std::size_t> frame;
+    for (const Mark& mark : here->marks) {
+        frame = std::max(frame, mark.frames.only);
+    }
+    return here->regions.empty() ? frame : here->regions.front().frames.only;
+}
+
 } // namespace
 
 Session::Session(const ViewerOptions& given, document::Settings remembered, Host surroundings)
@@ -69,7 +90,7 @@ Request Session::request() const {
     request.byPosition = work.byPosition;
     std::erase_if(request.items, [](const document::Item& item) { return item.away; });
     if (const Mark* line = showsPanel("Line") ? work.line() : nullptr) {
-        request.line = *line;
+        request.line = work.editor.placed(*line);
     }
     request.windows = look.wantsWindows(*request.frame);
     request.histogramChannel = look.display.channels.empty() ? -1 : look.display.activeChannel();
@@ -134,6 +155,17 @@ void Session::followPlane() {
     }
 }
 
+void Session::followFrame() {
+    const Frame* frame = work.frame();
+    if (frame == nullptr || frame->info().frames > 1) {
+        work.editor.keepToFrame(frame != nullptr ? std::optional(frame->index) : std::nullopt);
+        numbered_ = {};
+    } else if (std::pair now(frame->path, work.editor.revision()); now != numbered_) {
+        numbered_ = std::move(now);
+        work.editor.keepToFrame(frameOfImage(work.document(), frame->path));
+    }
+}
+
 bool Session::update() {
     const double now = nowSeconds();
     bool changed = tasks.collect();
@@ -145,6 +177,7 @@ bool Session::update() {
     }
     work.editor.givenRule = options.regionOptions.rule;
     followPlane();
+    followFrame();
     resumeTraces(*this);
     if (auto results = live.evaluator.take()) {
         accept(std::move(results));

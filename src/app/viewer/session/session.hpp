@@ -77,10 +77,13 @@ private:
     [[nodiscard]] bool autosaves() const { return options.screenshot.empty() && !quitting; }
 
     void followPlane();
+    void followFrame();
 
     double nextShaderCheck_ = 0;
     /// The frame that the regions were last kept to, if they are.
     std::optional<std::weak_ptr<const Frame>> plane_;
+    /// What the number of the frame on screen was last worked out for.
+    std::pair<std::string, std::uint64_t> numbered_;
 };
 
 } // namespace txs::viewer

@@ -5,6 +5,33 @@
 #include "engine/picture/frame_regions.hpp"
 
 namespace txs::viewer {
+namespace {
+
+std::vector<Mark> drawnOf(std::vector<Mark> marks) {
+    std::erase_if(marks, [](const Mark& mark) { return mark.origin != 0; });
+    return marks;
+}
+
+/// The regions on screen are one frame's, and must not come to serve the others.
+void referToLabels(Project& project, const document::LabelFiles& files, const Frame& frame,
+                   bool besideEdits) {
+    const auto stranded = [](const auto& set) {
+        return !set->whyReadOnly().empty() && !set->unsavedImages().empty();
+    };
+    if (besideEdits || std::ranges::none_of(files.sets(), stranded)) {
+        project.labels = files.paths();
+        project.regions.clear();
+        project.marks = files.leavesLinesLoose() ? drawnOf(project.marks) : std::vector<Mark>();
+        return;
+    }
+    // Edits that no file of theirs can take are at least kept for this frame.
+    project.image = frame.path;
+    for (Region& region : project.regions) {
+        region.frames = {files.isPerFrame() ? std::optional(frame.index) : std::nullopt};
+    }
+}
+
+} // namespace
 
 std::optional<PixelSize> Work::pixelSize() const {
     Metadata scale{.pixelSize = stack ? frame()->metadata().pixelSize : std::nullopt};
@@ -31,11 +58,20 @@ const Mark* Work::line() const {
 }
 
 bool Work::writesBack() const {
-    return perImage() || (labels && project.path.empty() && labels->set->whyReadOnly().empty());
+    return perImage() ||
+           (labels && project.path.empty() && labels->files.first()->whyReadOnly().empty());
 }
 
 bool Work::labelsUnsaved() const {
-    return writesBack() && !labels->set->unsavedImages().empty();
+    return writesBack() && !labels->files.unsavedImages().empty();
+}
+
+bool Work::linesUnsaved() const {
+    if (!writesBack()) {
+        return document().marks != project.saved.marks;
+    }
+    return labels->files.leavesLinesLoose() &&
+           drawnOf(document().marks) != drawnOf(project.saved.marks);
 }
 
 bool Work::projectUnsaved() const {
@@ -51,8 +87,7 @@ bool Work::projectUnsaved() const {
     };
     return project.amended || otherSideB || (!project.path.empty() && stack && otherOptions()) ||
            document().recipe != project.saved.recipe || document().setup != project.saved.setup ||
-           document().marks != project.saved.marks ||
-           (!writesBack() && document().items != project.saved.items);
+           linesUnsaved() || (!writesBack() && document().items != project.saved.items);
 }
 
 std::optional<std::size_t> Work::inputAt(const std::string& path) const {
@@ -66,7 +101,7 @@ std::optional<std::size_t> Work::inputAt(const std::string& path) const {
     return std::nullopt;
 }
 
-Project Work::toProject() const {
+Project Work::toProject(bool besideEdits) const {
     Project whole{project.missingImage,      project.imageSize, document().recipe,
                   document().regions(),      document().marks,  document().setup.objects,
                   document().setup.pixelSize};
@@ -81,6 +116,9 @@ Project Work::toProject() const {
         const std::vector<std::string>& given = stack->given();
         whole.image = given.size() == 1 ? given.front() : stack->stored().path;
         whole.imageSize = shown->image.format().size();
+        if (perImage()) {
+            referToLabels(whole, labels->files, *shown, besideEdits);
+        }
     }
     return whole;
 }

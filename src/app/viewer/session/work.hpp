@@ -1,8 +1,8 @@
 #pragma once
 
+#include "document/label_files.hpp"
 #include "document/shader_files.hpp"
 #include "document/tools.hpp"
-#include "io/labels/label_set.hpp"
 #include "viewer/background/tasks.hpp"
 #include "viewer/session/stack.hpp"
 
@@ -27,23 +27,24 @@ struct ProjectState {
     std::optional<Size> imageSize{};
 };
 
-/// The region file or folder that the regions came from.
+/// The region files or folders that the regions came from.
 struct Labels {
-    std::shared_ptr<io::LabelSet> set{};
-    /// Those of the frame on screen. Null if they could not be read.
-    std::shared_ptr<const io::ImageLabels> shown{};
-    /// Its list, and any more that have been seen or typed. Empty unless names are classes.
+    document::LabelFiles files;
+    document::FrameLabels shown{};
+    /// The frames that the history has changed, by the editor's name for each.
+    std::map<std::string, io::RegionTarget> edited{};
+    /// The first file's list, those that have been read, and those of the edits.
     std::set<std::string> classes{};
-    /// The user has agreed to its being written.
+    std::set<std::string> classesRead{};
+    /// The user has agreed to their being written.
     bool agreed = false;
-    /// The editor's revision when any image's regions last changed, or were first shown.
+    /// It changes with any image's regions.
     std::uint64_t revision = 0;
-
-    [[nodiscard]] io::RegionTarget targetFor(const Frame& frame) const {
-        return {frame.path, frame.image.format().size(), frame.index,
-                set->isPerFrame() ? frame.info().frames : 0};
-    }
 };
+
+inline io::RegionTarget targetOf(const Frame& frame) {
+    return {frame.path, frame.image.format().size(), frame.index, frame.info().frames};
+}
 
 /// The open images, the regions and filters on them, and where those are saved.
 struct Work {
@@ -60,6 +61,8 @@ struct Work {
     bool byPosition = false;
     /// How objects were found before that was switched off. The wand goes by it.
     std::optional<ObjectSpec> lastObjects;
+    /// The text that was last copied, and its regions, of which it holds the vertices alone.
+    std::pair<std::string, std::vector<Region>> copied;
     /// What a project holds of the rest of the window.
     std::function<StoredOptions()> shownOptions = [] { return StoredOptions(); };
     std::function<std::optional<ProjectView>()> shownView = [] { return std::nullopt; };
@@ -72,15 +75,18 @@ struct Work {
     [[nodiscard]] bool isHere(const StackPosition& position) const;
     /// The selected line, or else the latest. Null if there is none.
     [[nodiscard]] const Mark* line() const;
-    [[nodiscard]] bool perImage() const { return labels && labels->set->isPerImage(); }
+    [[nodiscard]] bool perImage() const { return labels && labels->files.isPerImage(); }
     /// Whether Ctrl+S writes the regions back. A project takes over those that serve every frame.
     [[nodiscard]] bool writesBack() const;
     [[nodiscard]] bool labelsUnsaved() const;
+    /// Those that only a project can hold.
+    [[nodiscard]] bool linesUnsaved() const;
     [[nodiscard]] bool projectUnsaved() const;
     [[nodiscard]] bool unsaved() const { return labelsUnsaved() || projectUnsaved(); }
     /// The place of that file among the open inputs.
     [[nodiscard]] std::optional<std::size_t> inputAt(const std::string& path) const;
-    [[nodiscard]] Project toProject() const;
+    /// `besideEdits` is for an autosave, which holds the labels' edits itself.
+    [[nodiscard]] Project toProject(bool besideEdits = false) const;
     /// With its shaders' sources. Those that have not been agreed to are switched off.
     [[nodiscard]] Recipe recipe() const;
     /// The same, but it throws Error for such a shader.

@@ -142,7 +142,8 @@ void Conversion::add(const std::string& file, const std::string& imageName, Regi
         }
         Revision revision;
         if (copying) {
-            revision = revisionOf(*whole, readFile(set.from.file), set.regions, {});
+            revision = revisionOf(*whole, readFile(set.from.file),
+                                  {.regions = set.regions, .marks = whole->marks}, {});
             revision.set.from.file = file;
         } else {
             revision = newFile(file, std::move(set));

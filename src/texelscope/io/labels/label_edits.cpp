@@ -39,6 +39,22 @@ std::vector<Region> tracedRegionsFrom(JsonValue list) {
     return std::move(draft.regions);
 }
 
+Json tracedMarksJson(const std::vector<Mark>& marks) {
+    return Json::listOf(marks, [](const Mark& mark) {
+        return Json::list({mark.origin, markJson(mark)});
+    });
+}
+
+std::vector<Mark> tracedMarksFrom(JsonValue list) {
+    Draft draft;
+    std::vector<Mark> marks;
+    for (const JsonValue pair : list) {
+        marks.push_back(markFrom(JsonObject(pair[1]), draft));
+        marks.back().origin = idNumber(pair[0].text());
+    }
+    return marks;
+}
+
 Json editedImageJson(const std::pair<EditedImage, std::uint64_t>& stored) {
     const ImageLabels& labels = *stored.first.labels;
     const Provenance& from = labels.set.from;
@@ -56,7 +72,9 @@ Json editedImageJson(const std::pair<EditedImage, std::uint64_t>& stored) {
          {"records", Json::listOf(from.records, toBase64)},
          {"original", toBase64(labels.original)},
          {"before", tracedRegionsJson(labels.set.regions)},
-         {"after", tracedRegionsJson(stored.first.now->regions)}});
+         {"after", tracedRegionsJson(stored.first.now->regions)},
+         {"marksBefore", tracedMarksJson(labels.set.marks)},
+         {"marksAfter", tracedMarksJson(stored.first.now->marks)}});
 }
 
 std::pair<EditedImage, std::uint64_t> editedImageFrom(const JsonObject& object) {
@@ -65,8 +83,10 @@ std::pair<EditedImage, std::uint64_t> editedImageFrom(const JsonObject& object) 
                                   object.has("frame") ? idNumber(object["frame"].text()) : 0},
                        .original = fromBase64(object["original"].text()),
                        .stamp = idNumber(object["stamp"].text())};
-    RegionSet now{tracedRegionsFrom(object["after"]), labels.target.size, labels.target.imagePath};
-    labels.set = {tracedRegionsFrom(object["before"]), now.imageSize, now.imagePath};
+    RegionSet now{tracedRegionsFrom(object["after"]), labels.target.size, labels.target.imagePath,
+                  tracedMarksFrom(object["marksAfter"])};
+    labels.set = {tracedRegionsFrom(object["before"]), now.imageSize, now.imagePath,
+                  tracedMarksFrom(object["marksBefore"])};
     labels.set.from = {.file = object.required("file").text(),
                        .format = formatNamed(object["format"].text()),
                        .imageSize = sizeFrom(object["statedSize"][0], object["statedSize"][1]),
@@ -116,6 +136,7 @@ StoredEdits editsFromText(std::string_view text) {
         edits.options.columns.push_back(title.text());
     }
     for (const JsonValue image : root["images"]) {
+        edits.hasMarks = !JsonObject(image)["marksAfter"].isNull();
         edits.images.push_back(editedImageFrom(JsonObject(image)));
     }
     return edits;

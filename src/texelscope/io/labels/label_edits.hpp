@@ -23,6 +23,8 @@ struct StoredEdits {
     RegionOptions options{};
     /// Each one's stamp is that of its file when it was last read or saved.
     std::vector<std::pair<EditedImage, std::uint64_t>> images{};
+    /// Release 0.2.0 left their lines and points out.
+    bool hasMarks = true;
 };
 
 std::string editsToText(const StoredEdits& edits);

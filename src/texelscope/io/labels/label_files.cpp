@@ -101,7 +101,9 @@ std::vector<std::string> classesIn(const std::vector<RegionSet>& sets) {
     return names;
 }
 
-LabelFolder::LabelFolder(std::string path, const RegionOptions& options) : path_(std::move(path)) {
+LabelFolder::LabelFolder(std::string path, const RegionOptions& options,
+                         const RegionFormat* ifEmpty)
+    : path_(std::move(path)) {
     // Opening a folder must not take as long as reading it.
     constexpr std::size_t mostFiles = 500;
     constexpr std::uintmax_t mostBytes = 16 << 20;
@@ -135,8 +137,10 @@ LabelFolder::LabelFolder(std::string path, const RegionOptions& options) : path_
             return a.second.size() < b.second.size();
         });
     if (commonest == byFormat.end()) {
-        classes_ = YoloClassList(path_).names();
-        format_ = classes_.empty() ? &labelMeFormat() : &yoloFormat();
+        classes_ = ifEmpty != nullptr ? std::vector<std::string>() : YoloClassList(path_).names();
+        format_ = ifEmpty != nullptr ? ifEmpty
+                  : classes_.empty() ? &labelMeFormat()
+                                     : &yoloFormat();
         return;
     }
     format_ = commonest->first.empty() ? nullptr : commonest->second[0].from.format;

@@ -23,10 +23,11 @@ std::vector<std::string> classesIn(const std::vector<RegionSet>& sets);
 /// A folder of per-image files, as its first files show it.
 class LabelFolder {
 public:
-    LabelFolder(std::string path, const RegionOptions& options);
+    LabelFolder(std::string path, const RegionOptions& options,
+                const RegionFormat* ifEmpty = nullptr);
 
-    /// Of most of its files. An empty folder gets YOLO if a list of classes is near, or else
-    /// LabelMe.
+    /// Of most of its files. An empty folder gets `ifEmpty`, or YOLO if a list of classes is near,
+    /// or else LabelMe.
     [[nodiscard]] const RegionFormat* format() const { return format_; }
     /// Whether any of them gives its regions frames.
     [[nodiscard]] bool followsFrames() const { return followsFrames_; }

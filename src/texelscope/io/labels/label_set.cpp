@@ -1,187 +1,67 @@
 #include "io/labels/label_set.hpp"
 
-#include <algorithm>
 #include <filesystem>
-#include <map>
-#include <mutex>
 
 #include <fmt/core.h>
 
-#include "io/file.hpp"
 #include "io/image/image_file.hpp"
-#include "io/labels/edited_source.hpp"
-#include "io/labels/label_files.hpp"
-#include "io/labels/staged_files.hpp"
+#include "io/labels/label_set_state.hpp"
 #include "io/paths.hpp"
 #include "io/regions/coco/coco.hpp"
-#include "io/regions/coco/save.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/label_image/label_image.hpp"
+#include "io/regions/label_image/stored_pixels.hpp"
 
 namespace txs::io {
 
 using namespace region_io;
 
-struct LabelSet::State {
-    std::string path;
-    RegionOptions options;
-    std::shared_ptr<CurrentSource> disk = std::make_shared<CurrentSource>(path, options);
-    std::optional<LabelFolder> folder{};
-    Owner owner = Owner::Nothing;
-    const RegionFormat* format = nullptr;
-    std::vector<std::string> classes{};
-
-    /// Guards `edits` and `stamps`.
-    std::mutex mutex{};
-    EditedImages edits{};
-    /// Of each edited image's file, when it was last read or saved.
-    std::map<std::string, std::uint64_t> stamps{};
-
-    /// Guards the rest, through a whole save.
-    std::mutex saving{};
-    std::set<std::string> backedUp{};
-    /// No new annotation gets the id of a deleted one, which undo may bring back.
-    std::uint64_t highestCocoId = 0;
-
-    EditedImages unsaved() {
-        const std::lock_guard lock(mutex);
-        EditedImages found;
-        std::copy_if(edits.begin(), edits.end(), std::inserter(found, found.end()),
-                     [](const auto& edit) { return edit.second.unsaved; });
-        return found;
+void LabelSet::State::readFromDisk(ImageLabels& image) {
+    image.stamp = fileStamp(path);
+    image.set = *disk->get()->regionsFor(image.target);
+    const std::string file = image.set.from.file.empty() ? path : image.set.from.file;
+    if (folder && image.set.from.format != &cocoFormat()) {
+        // The folder's source may remember an older content of the file.
+        image.stamp = fileStamp(file);
+        RegionOptions quiet = options;
+        quiet.notice = {};
+        image.set = readLabelFile(file, image.target, quiet);
     }
-
-    bool isChangedOnDisk(const std::string& file) {
-        const std::uint64_t now = fileStamp(file);
-        const std::lock_guard lock(mutex);
-        const auto known = stamps.find(file);
-        return known != stamps.end() && known->second != now;
+    image.set.from.file = file;
+    if (isWrittenBack(image.set.from.format) && image.set.from.format != &cocoFormat() &&
+        owner < Owner::EachFrame) {
+        image.original = readFile(file);
     }
+    const auto number = [](auto& records) {
+        for (std::size_t index = 0; index < records.size(); ++index) {
+            records[index].origin = records[index].origin == 0 ? index + 1 : records[index].origin;
+        }
+    };
+    number(image.set.regions);
+    number(image.set.marks);
+}
 
-    void readFromDisk(ImageLabels& image) {
-        image.stamp = fileStamp(path);
-        image.set = *disk->get()->regionsFor(image.target);
-        const std::string file = image.set.from.file.empty() ? path : image.set.from.file;
-        if (folder && image.set.from.format != &cocoFormat()) {
-            // The folder's source may remember an older content of the file.
-            image.stamp = fileStamp(file);
-            RegionOptions quiet = options;
-            quiet.notice = {};
-            image.set = readLabelFile(file, image.target, quiet);
-        }
-        image.set.from.file = file;
-        if (isWrittenBack(image.set.from.format) && image.set.from.format != &cocoFormat() &&
-            owner < Owner::EachFrame) {
-            image.original = readFile(file);
-        }
-        for (std::size_t index = 0; index < image.set.regions.size(); ++index) {
-            std::uint64_t& origin = image.set.regions[index].origin;
-            origin = origin == 0 ? index + 1 : origin;
-        }
-    }
-
-    void startLabels(ImageLabels& image) {
-        image.set = {.imageSize = image.target.size, .imagePath = image.target.imagePath};
-        image.set.from = {.file = path, .format = format, .imageSize = image.target.size};
-        if (folder) {
-            image.set.from.file =
-                folder->newFileFor(image.target.imagePath, [&](const std::string& file) {
-                    const std::lock_guard lock(mutex);
-                    return stamps.contains(file);
-                });
-            image.stamp = 0;
-        }
-    }
-
-    void replace(const std::string& file, const std::function<void(AtomicFile&)>& write,
-                 SavedLabels& saved) {
-        makeFoldersOf(file);
-        AtomicFile output(file);
-        write(output);
-        if (fileStamp(file) != 0 && (!backedUp.contains(file) || isChangedOnDisk(file))) {
-            saved.backups.push_back(keepBackup(file));
-        }
-        backedUp.insert(file);
-        output.commit();
-        saved.files.push_back(file);
-    }
-
-    void markSaved(const std::string& key, const EditedImage& written) {
-        const std::string& file = written.labels->set.from.file;
-        const std::uint64_t stamp = fileStamp(file);
-        const std::lock_guard lock(mutex);
-        stamps[file] = stamp;
-        EditedImage& image = edits.at(key);
-        image.saved = written.now;
-        image.unsaved = !sameLabels(image.now->regions, image.saved->regions);
-    }
-
-    void saveCoco(const EditedImages& images, Writing& writing, SavedLabels& saved) {
-        std::vector<Revision> revisions;
-        for (const auto& [key, image] : images) {
-            revisions.push_back(
-                revisionOf(image.labels->set, image.labels->original, image.now->regions, options));
-        }
-        disk->close();
-        const TextPatch patch = patchCoco(path, revisions, highestCocoId, writing);
-        if (!patch.empty()) {
-            replace(
-                path, [&](AtomicFile& output) { patch.writeTo(output); }, saved);
-        }
-        for (const auto& [key, image] : images) {
-            markSaved(key, image);
-        }
-    }
-
-    void saveFiles(const EditedImages& images, Writing& writing, SavedLabels& saved) {
-        // All are made before any is written, so that a refusal changes nothing.
-        std::map<std::string, std::string> contents;
-        for (const auto& [key, image] : images) {
-            const Provenance& from = image.labels->set.from;
-            blaming(from.file, [&, &edited = image] {
-                if (!isWrittenBack(from.format) || from.readOnly || from.format == &cocoFormat()) {
-                    throw Error(
-                        "this file's format is not written back; export its regions instead");
-                }
-                if (contents.contains(from.file)) {
-                    throw Error(
-                        "two images that share this file were edited; undo the edits of one");
-                }
-                Revision revision = revisionOf(edited.labels->set, edited.labels->original,
-                                               edited.now->regions, options);
-                if (revision.original.empty() && from.format == &labelImageFormat() && folder) {
-                    revision.original =
-                        folder->blankLabelImage(neededSize(revision.set, "A label image"));
-                }
-                contents[from.file] = from.format->rewrite(revision, writing);
+void LabelSet::State::startLabels(ImageLabels& image) {
+    image.set = {.imageSize = image.target.size, .imagePath = image.target.imagePath};
+    image.set.from = {.file = path, .format = format, .imageSize = image.target.size};
+    if (folder) {
+        image.set.from.file =
+            folder->newFileFor(image.target.imagePath, [&](const std::string& file) {
+                const std::lock_guard lock(mutex);
+                return stamps.contains(file);
             });
-        }
-        const auto put = [&](const std::string& file, const std::string& content) {
-            if (fileStamp(file) == 0 || readFile(file) != content) {
-                replace(
-                    file,
-                    [&](AtomicFile& output) { output.write(std::as_bytes(std::span(content))); },
-                    saved);
-            }
-        };
-        for (const auto& [file, content] : writing.classFiles()) {
-            put(file, content);
-        }
-        for (const auto& [key, image] : images) {
-            put(image.labels->set.from.file, contents[image.labels->set.from.file]);
-            markSaved(key, image);
-        }
-        disk->close();
+        image.stamp = 0;
     }
-};
+}
 
-LabelSet::LabelSet(const std::string& path, const RegionOptions& options)
+LabelSet::LabelSet(const std::string& path, const RegionOptions& options,
+                   const RegionFormat* ifEmpty)
     : state_(new State{absolutePath(path), options}) {
     State& state = *state_;
     const std::shared_ptr<RegionSource> source = state.disk->get();
     state.owner = source->isPerImage() ? Owner::EachImage : Owner::Nothing;
     if (std::error_code error; std::filesystem::is_directory(path, error)) {
-        state.folder.emplace(state.path, options);
+        state.folder.emplace(state.path, options, ifEmpty);
         state.format = state.folder->format();
         state.classes = state.folder->classes();
         if (state.folder->followsFrames() && state.format == nullptr) {
@@ -191,6 +71,8 @@ LabelSet::LabelSet(const std::string& path, const RegionOptions& options)
         state.owner = Owner::EachFrameOfEachImage;
     } else if (source->isPerFrame() && hasImageExtension(path)) {
         state.owner = Owner::EachFrame;
+        const std::string start = Content(InputFile(state.path)).start();
+        state.format = storageOf(start) != nullptr ? &labelImageFormat() : nullptr;
     } else if (source->isPerImage()) {
         state.classes = source->classes();
         state.format = source->setFormat();
@@ -223,10 +105,6 @@ std::string LabelSet::keyOf(const RegionTarget& target) const {
 }
 
 std::string LabelSet::whyReadOnly() const {
-    if (state_->owner == Owner::EachFrame) {
-        return state_->path + ": a label stack is not written back; export each edited frame's "
-                              "labels or regions";
-    }
     return isWrittenBack(state_->format)
                ? std::string()
                : fmt::format(
@@ -239,9 +117,13 @@ std::string_view LabelSet::formatName() const {
     return isWrittenBack(state_->format) ? state_->format->title : std::string_view();
 }
 
+bool LabelSet::holdsLines() const {
+    return isWrittenBack(state_->format) && state_->format->holds.marks;
+}
+
 FillRule LabelSet::rule() const {
     return state_->options.rule.value_or(state_->format != nullptr ? state_->format->rule
-                                                                   : FillRule::OpenCv);
+                                                                   : FillRule::Center);
 }
 
 std::vector<std::string> LabelSet::classes() const {
@@ -281,10 +163,19 @@ std::vector<Region> LabelSet::regionsOf(const ImageLabels& image) const {
     return found != state_->edits.end() ? found->second.now->regions : image.set.regions;
 }
 
-void LabelSet::edit(std::shared_ptr<const ImageLabels> image, std::vector<Region> regions) {
+std::vector<Mark> LabelSet::marksOf(const ImageLabels& image) const {
+    const std::lock_guard lock(state_->mutex);
+    const auto found = state_->edits.find(editKey(state_->owner, image.target));
+    return found != state_->edits.end() ? found->second.now->marks : image.set.marks;
+}
+
+void LabelSet::edit(std::shared_ptr<const ImageLabels> image, std::vector<Region> regions,
+                    std::optional<std::vector<Mark>> marks) {
+    marks = marks ? std::move(marks) : marksOf(*image);
     const std::string key = editKey(state_->owner, image->target);
     const std::lock_guard lock(state_->mutex);
-    if (!state_->edits.contains(key) && regions == image->set.regions) {
+    if (!state_->edits.contains(key) && regions == image->set.regions &&
+        marks == image->set.marks) {
         return;
     }
     EditedImage& edited = state_->edits[key];
@@ -295,13 +186,18 @@ void LabelSet::edit(std::shared_ptr<const ImageLabels> image, std::vector<Region
     }
     const RegionSet& read = edited.labels->set;
     edited.now = std::make_shared<const RegionSet>(
-        RegionSet{std::move(regions), read.imageSize, read.imagePath, read.marks});
-    edited.unsaved = !edited.saved || !sameLabels(edited.now->regions, edited.saved->regions);
+        RegionSet{std::move(regions), read.imageSize, read.imagePath, std::move(*marks)});
+    edited.unsaved = !edited.saved || !sameLabels(*edited.now, *edited.saved);
 }
 
 bool LabelSet::isUnsaved(const std::string& imagePath) const {
     const std::string key = editKey(state_->owner, {imagePath});
     const std::lock_guard lock(state_->mutex);
+    if (isPerFrame()) {
+        return std::ranges::any_of(state_->edits, [&](const auto& edit) {
+            return edit.second.unsaved && edit.second.labels->target.imagePath == imagePath;
+        });
+    }
     const auto found = state_->edits.find(key);
     return found != state_->edits.end() && found->second.unsaved;
 }
@@ -328,26 +224,6 @@ std::vector<std::string> LabelSet::changedOnDisk() const {
     return {files.begin(), files.end()};
 }
 
-SavedLabels LabelSet::save() {
-    State& state = *state_;
-    const std::lock_guard lock(state.saving);
-    SavedLabels saved;
-    const EditedImages images = state.unsaved();
-    if (images.empty()) {
-        return saved;
-    }
-    if (!isWrittenBack(state.format)) {
-        throw FileError(state.path, whyReadOnly().substr(state.path.size() + 2));
-    }
-    Writing writing{.editing = true};
-    blaming(state.path, [&] {
-        state.format == &cocoFormat() ? state.saveCoco(images, writing, saved)
-                                      : state.saveFiles(images, writing, saved);
-    });
-    saved.notices = writing.losses.lines(state.path);
-    return saved;
-}
-
 std::string LabelSet::unsavedText() const {
     StoredEdits stored{state_->path, state_->options};
     for (const auto& [key, image] : state_->unsaved()) {
@@ -364,6 +240,17 @@ std::shared_ptr<LabelSet> LabelSet::recover(std::string_view text, const RegionO
     auto set = std::make_shared<LabelSet>(stored.path, stored.options);
     for (auto& [image, stamp] : stored.images) {
         set->state_->stamps[image.labels->set.from.file] = stamp;
+        if (const ImageLabels& read = *image.labels;
+            !stored.hasMarks && set->holdsLines() && !read.original.empty()) {
+            ImageLabels whole = read;
+            RegionSet now = *image.now;
+            now.marks = whole.set.marks =
+                openRegionBytes(read.original, read.set.from.file, {.rescale = true})
+                    ->regionsFor(read.target)
+                    ->marks;
+            image.now = std::make_shared<const RegionSet>(std::move(now));
+            image.labels = std::make_shared<const ImageLabels>(std::move(whole));
+        }
         const std::string key = editKey(set->state_->owner, image.labels->target);
         set->state_->edits[key] = std::move(image);
     }

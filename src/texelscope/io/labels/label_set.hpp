@@ -28,14 +28,17 @@ struct SavedLabels {
     std::vector<std::string> backups{};
     /// A line for each thing that the format could not hold as it was drawn.
     std::vector<std::string> notices{};
+    /// They were label images, so their regions are now those that they read as.
+    bool repainted = false;
 };
 
 /// A region file or folder that is being edited. Threads may share one, and only the calls that say
 /// so wait for the disk. Every failure is a FileError.
 class LabelSet {
 public:
-    /// Reads the disk.
-    explicit LabelSet(const std::string& path, const RegionOptions& options = {});
+    /// Reads the disk. A folder with no files gets `ifEmpty`, if that is given.
+    explicit LabelSet(const std::string& path, const RegionOptions& options = {},
+                      const RegionFormat* ifEmpty = nullptr);
     ~LabelSet();
 
     [[nodiscard]] const std::string& path() const;
@@ -50,6 +53,8 @@ public:
     [[nodiscard]] std::string whyReadOnly() const;
     /// Such as "COCO". Empty if it is read only.
     [[nodiscard]] std::string_view formatName() const;
+    /// Whether lines and points are written back too. If not, `save` refuses any change to them.
+    [[nodiscard]] bool holdsLines() const;
     /// The rule to give a new region, so that it is saved as it was drawn.
     [[nodiscard]] FillRule rule() const;
     /// The set's list of classes, or else the names in use; then any new names in the edits.
@@ -59,9 +64,11 @@ public:
     std::shared_ptr<const ImageLabels> read(const RegionTarget& target);
     /// The image's regions, with any edits.
     [[nodiscard]] std::vector<Region> regionsOf(const ImageLabels& image) const;
+    [[nodiscard]] std::vector<Mark> marksOf(const ImageLabels& image) const;
     /// All the regions that the image has now. Those without an origin are new, and so is the
-    /// second of two that share one.
-    void edit(std::shared_ptr<const ImageLabels> image, std::vector<Region> regions);
+    /// second of two that share one. Likewise its marks, which stay unless they are given.
+    void edit(std::shared_ptr<const ImageLabels> image, std::vector<Region> regions,
+              std::optional<std::vector<Mark>> marks = {});
 
     /// Whether its regions differ from those last read or saved. Hiding one is no change.
     [[nodiscard]] bool isUnsaved(const std::string& imagePath) const;
@@ -76,6 +83,7 @@ public:
     [[nodiscard]] std::vector<std::string> changedOnDisk() const;
     /// Writes the unsaved images, each file atomically. What was there is kept as NAME.bak the
     /// first time, and whenever something else has changed it. Editing may go on meanwhile.
+    /// A label image's regions then become those that it reads as.
     SavedLabels save();
 
     /// The unsaved edits, for crash recovery, as text that can be kept anywhere.

@@ -29,7 +29,6 @@ struct RegionFormat {
         bool positions = false;
         bool frames = false;
         bool marks = false;
-        bool widths = false;
         bool identity = false;
         /// It has no vertices at all.
         bool pixelsAlone = false;

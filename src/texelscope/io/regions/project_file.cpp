@@ -178,6 +178,10 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
         within("mark", draft.marks.size() + 1,
                [&] { draft.marks.push_back(markFrom(JsonObject(mark), draft)); });
     }
+    std::vector<std::string> labels;
+    for (const JsonValue path : root["labels"]) {
+        labels.push_back(resolvedPath(path.text(), baseFolder));
+    }
     const JsonObject size(root["imageSize"]);
     return {.image = resolvedPath(root["image"].text(), baseFolder),
             .imageSize = sizeFrom(size["width"], size["height"]),
@@ -188,7 +192,8 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
             .pixelSize = optionFrom(root["pixelSize"], parsePixelSize),
             .sideB = sideBFrom(root, baseFolder),
             .options = storedOptionsFrom(root["options"]),
-            .view = viewFrom(root["view"])};
+            .view = viewFrom(root["view"]),
+            .labels = std::move(labels)};
 }
 
 } // namespace region_io
@@ -197,24 +202,29 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
     using namespace region_io;
     const Recipe& recipe = project.recipe;
     const auto step = [&](const FilterStep& each) { return stepJson(each, baseFolder); };
+    const auto stored = [&](const std::string& path) { return storedPath(path, baseFolder); };
     const std::optional<Size>& size = project.imageSize;
-    return jsonFile(
-        {{"format", projectMark},
-         {"version", projectVersion},
-         {"image", project.image.empty() ? Json() : Json(storedPath(project.image, baseFolder))},
-         {"imageSize",
-          size ? Json::object({{"width", size->width}, {"height", size->height}}) : Json()},
-         {"chain", Json::listOf(recipe.chain, step, Json::Layout::LineEach)},
-         {"stage", toString(recipe.stage)},
-         {"limitToRegions", recipe.limitToRegions},
-         {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
-         {"pixelSize", project.pixelSize ? Json(toString(*project.pixelSize)) : Json()},
-         {"objects", project.objects ? Json(toString(*project.objects)) : Json()},
-         {"compare", project.sideB ? sideBJson(*project.sideB, baseFolder) : Json()},
-         {"options", storedOptionsJson(project.options)},
-         {"view", project.view ? viewJson(*project.view) : Json()},
-         {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
-         {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}});
+    Json::Members members{
+        {"format", projectMark},
+        {"version", projectVersion},
+        {"image", project.image.empty() ? Json() : Json(storedPath(project.image, baseFolder))},
+        {"imageSize",
+         size ? Json::object({{"width", size->width}, {"height", size->height}}) : Json()},
+        {"chain", Json::listOf(recipe.chain, step, Json::Layout::LineEach)},
+        {"stage", toString(recipe.stage)},
+        {"limitToRegions", recipe.limitToRegions},
+        {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
+        {"pixelSize", project.pixelSize ? Json(toString(*project.pixelSize)) : Json()},
+        {"objects", project.objects ? Json(toString(*project.objects)) : Json()},
+        {"compare", project.sideB ? sideBJson(*project.sideB, baseFolder) : Json()},
+        {"options", storedOptionsJson(project.options)},
+        {"view", project.view ? viewJson(*project.view) : Json()},
+        {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
+        {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}};
+    if (!project.labels.empty()) {
+        members.emplace_back("labels", Json::listOf(project.labels, stored));
+    }
+    return jsonFile(members);
 }
 
 Project projectFromText(std::string text, const std::string& baseFolder) {

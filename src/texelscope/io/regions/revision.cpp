@@ -1,6 +1,7 @@
 #include "io/regions/revision.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -15,14 +16,40 @@ bool sameLabel(const Region& a, const Region& b) {
            a.position == b.position && !isReshaped(a, b);
 }
 
-} // namespace
-
-bool sameLabels(const std::vector<Region>& a, const std::vector<Region>& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end(), sameLabel);
+void reviseMarks(Revision& revision, const RegionSet& read, const std::vector<Mark>& marks) {
+    const auto inFileTerms = [&](Mark mark) {
+        if (read.imageSize && revision.set.imageSize && read.imageSize != revision.set.imageSize) {
+            Region line = Region::polygon(std::move(mark.points));
+            rescale(line, *read.imageSize, *revision.set.imageSize);
+            mark.points = std::move(line.parts[0].rings[0]);
+        }
+        return mark;
+    };
+    std::map<std::uint64_t, MarkChange> records;
+    for (const Mark& mark : read.marks) {
+        records[mark.origin].before.push_back(inFileTerms(mark));
+    }
+    for (const Mark& mark : marks) {
+        const auto record = records.find(mark.origin);
+        const bool own =
+            record != records.end() && record->second.after.size() < record->second.before.size();
+        (own ? record->second.after : revision.addedMarks).push_back(inFileTerms(mark));
+    }
+    for (auto& [origin, change] : records) {
+        if (change.after != change.before) {
+            revision.markChanges.push_back(std::move(change));
+        }
+    }
 }
 
-Revision revisionOf(const RegionSet& read, const std::string& original,
-                    const std::vector<Region>& regions, const RegionOptions& options) {
+} // namespace
+
+bool sameLabels(const RegionSet& a, const RegionSet& b) {
+    return std::ranges::equal(a.regions, b.regions, sameLabel) && a.marks == b.marks;
+}
+
+Revision revisionOf(const RegionSet& read, const std::string& original, const RegionSet& now,
+                    const RegionOptions& options) {
     Revision revision{read, original};
     RegionSet& set = revision.set;
     const std::optional<Size> shown = set.imageSize;
@@ -45,7 +72,7 @@ Revision revisionOf(const RegionSet& read, const std::string& original,
         heirs[before.origin] = nullptr;
         ids.insert(before.identity.id);
     }
-    for (const Region& region : regions) {
+    for (const Region& region : now.regions) {
         const auto heir = heirs.find(region.origin);
         if (heir != heirs.end() && heir->second == nullptr) {
             heir->second = &region;
@@ -63,6 +90,7 @@ Revision revisionOf(const RegionSet& read, const std::string& original,
                  after != nullptr ? std::optional(inFileTerms(*after)) : std::nullopt});
         }
     }
+    reviseMarks(revision, read, now.marks);
     return revision;
 }
 

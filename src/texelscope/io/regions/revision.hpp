@@ -18,6 +18,14 @@ struct Change {
     [[nodiscard]] std::size_t index() const { return before.origin - 1; }
 };
 
+/// Likewise the lines or points of one record.
+struct MarkChange {
+    std::vector<Mark> before{};
+    std::vector<Mark> after{};
+
+    [[nodiscard]] std::size_t index() const { return before.front().origin - 1; }
+};
+
 /// Whether its outline or its rule has changed.
 inline bool isReshaped(const Region& before, const Region& after) {
     return before.rule != after.rule || before.parts != after.parts;
@@ -32,15 +40,19 @@ struct Revision {
     std::vector<Change> changes{};
     std::vector<Region> added{};
     std::vector<Mark> addedMarks{};
+    std::vector<MarkChange> markChanges{};
+    /// In a label stack.
+    std::size_t frame = 0;
 };
 
-/// From the set that was `read` from those bytes with those options, to these regions.
-Revision revisionOf(const RegionSet& read, const std::string& original,
-                    const std::vector<Region>& regions, const RegionOptions& options);
+/// From the set that was `read` from those bytes with those options, to the regions and marks of
+/// `now`.
+Revision revisionOf(const RegionSet& read, const std::string& original, const RegionSet& now,
+                    const RegionOptions& options);
 /// All of `set`, for a new file.
 Revision newFile(const std::string& path, RegionSet set);
 
 /// Whether a file would hold the two alike.
-bool sameLabels(const std::vector<Region>& a, const std::vector<Region>& b);
+bool sameLabels(const RegionSet& a, const RegionSet& b);
 
 } // namespace txs::io::region_io

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "core/limits.hpp"
+#include "core/parse_number.hpp"
 #include "core/rasterize.hpp"
 #include "core/shape.hpp"
 #include "io/regions/joined_rings.hpp"
@@ -69,6 +71,19 @@ bool hasForeignNumbers(const RegionFormat* format, const RegionOptions& options)
                                    : options.fractions;
 }
 
+double lineWidthIn(const JsonObject& object) {
+    const JsonValue value = object[lineWidthKey];
+    const double width =
+        value.isArray() || value.isObject() ? 0 : parseNumber(value.text()).value_or(0);
+    return width > 0 && width < limits::coordinate ? width : 0;
+}
+
+void setLineWidth(JsonEdit& object, const Mark& before, const Mark& after) {
+    if (after.width != before.width) {
+        after.width > 1 ? object.set(lineWidthKey, after.width) : object.remove(lineWidthKey);
+    }
+}
+
 void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& losses) {
     const RegionFormat::Holds& target = format.holds;
     const auto lose = [&](bool lost, std::string_view what, std::string_view noun = "region") {
@@ -98,7 +113,6 @@ void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& lo
         return;
     }
     for (const Mark& mark : revision.addedMarks) {
-        lose(!target.widths && mark.width > 0, "width", "line");
         lose(!target.positions && mark.position != StackPosition{}, "stack position");
     }
 }

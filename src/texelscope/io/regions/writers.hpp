@@ -8,6 +8,7 @@
 
 #include "io/regions/format.hpp"
 #include "io/regions/revision.hpp"
+#include "io/regions/text_patch.hpp"
 #include "io/regions/yolo/class_list.hpp"
 
 /// What the formats' writers share.
@@ -79,6 +80,13 @@ inline bool isWrittenBack(const RegionFormat* format) {
 /// Whether the file is read with other numbers than its format has, which a writer would mix with
 /// the format's own.
 bool hasForeignNumbers(const RegionFormat* format, const RegionOptions& options);
+
+/// The member that holds a line's width in JSON. A line without it is one pixel wide.
+inline constexpr std::string_view lineWidthKey = "line_width";
+/// 0 unless it is there, and a width.
+double lineWidthIn(const JsonObject& object);
+/// Of a record that held `before`.
+void setLineWidth(JsonEdit& object, const Mark& before, const Mark& after);
 
 /// Counts what the format has no place for in the new and changed regions.
 void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& losses);

@@ -24,7 +24,8 @@ std::string memberText(const std::string& object, std::string_view key) {
 class IdList {
 public:
     IdList(const Content& file, const JsonOutline& outline, const std::string& member,
-           std::string_view nameKey) {
+           std::string_view nameKey, std::set<std::string>& added)
+        : added_(added) {
         const auto found = outline.members.find(member);
         if (found == outline.members.end()) {
             return;
@@ -39,6 +40,7 @@ public:
             const Json written = id.isString() ? Json(id.text()) : Json::raw(id.text());
             byId_.try_emplace(id.identifier(), written);
             idByName_.try_emplace(item[nameKey].text(), id.identifier());
+            placeByName_.try_emplace(item[nameKey].text(), index);
             firstName_ = index == 0 ? item[nameKey].text() : firstName_;
         }
     }
@@ -57,13 +59,23 @@ public:
         if (isNew && list_) {
             byId_[found->second] = ++highest_;
             list_->append(make(highest_));
-            grown_ = true;
+            added_.insert(name);
+            changed_ = true;
         }
         return found->second;
     }
 
+    /// Removes it if an earlier save added it.
+    void takeBack(const std::string& name) {
+        const auto place = placeByName_.find(name);
+        if (place != placeByName_.end() && added_.erase(name) > 0) {
+            list_->remove(place->second);
+            changed_ = true;
+        }
+    }
+
     void addTo(TextPatch& patch) const {
-        if (grown_ && list_) {
+        if (changed_ && list_) {
             patch.add({{range_, list_->result().text()}});
         }
     }
@@ -75,21 +87,24 @@ private:
     std::unordered_map<std::string, std::string> idByName_;
     std::string firstName_;
     std::uint64_t highest_ = 0;
-    bool grown_ = false;
+    std::unordered_map<std::string, std::size_t> placeByName_;
+    std::set<std::string>& added_;
+    bool changed_ = false;
 };
 
 class CocoPatcher {
 public:
-    CocoPatcher(const Content& file, std::uint64_t& highestId, Writing& writing)
-        : file_(file), outline_(scanJson(file)), images_(file, outline_, "images", "file_name"),
-          categories_(file, outline_, "categories", "name"), highestId_(highestId),
+    CocoPatcher(const Content& file, CocoSaves& saves, Writing& writing)
+        : file_(file), outline_(scanJson(file)),
+          images_(file, outline_, "images", "file_name", saves.images),
+          categories_(file, outline_, "categories", "name", saves.categories), saves_(saves),
           writing_(writing) {
-        highestId_ = std::max(highestId_, outline_.highestId);
+        saves_.highestId = std::max(saves_.highestId, outline_.highestId);
     }
 
     void revise(const Revision& revision) {
         noteUnheld(revision, cocoFormat(), writing_.losses);
-        const std::string image = imageIdOf(revision.set);
+        const std::string image = imageIdOf(revision);
         if (!revised_.insert(image).second) {
             throw Error(fmt::format(
                 "two images that share the image_id {} were edited; undo the edits of one",
@@ -109,13 +124,14 @@ public:
         std::map<std::string, std::deque<std::size_t>> recordsById;
         for (std::size_t index = 0; index < records.size(); ++index) {
             const std::string id = memberText(records[index], "id");
-            highestId_ = std::max(highestId_, idNumber(id));
+            saves_.highestId = std::max(saves_.highestId, idNumber(id));
             if (wanted[index] || !id.empty()) {
                 recordsById[id].push_back(index);
             }
         }
         std::deque<ByteRange> spare;
         for (const ByteRange& range : outline_.annotations[image]) {
+            owners_[range.offset] = image;
             std::deque<std::size_t>& matches = recordsById[memberText(file_.read(range), "id")];
             if (matches.empty()) {
                 spare.push_back(range);
@@ -126,13 +142,18 @@ public:
         }
         for (std::optional<std::string>& text : wanted) {
             if (text) {
-                appended_.push_back(std::move(*text));
+                bringBack(image, std::move(*text));
             }
         }
         addNew(revision, image, spare);
     }
 
-    void finish(TextPatch& patch) {
+    void finish(const std::set<std::string>& inUse, TextPatch& patch) {
+        for (const std::string& name : std::set(saves_.categories)) {
+            if (!inUse.contains(name)) {
+                categories_.takeBack(name);
+            }
+        }
         images_.addTo(patch);
         categories_.addTo(patch);
         std::vector<ByteRange> items;
@@ -154,6 +175,7 @@ public:
                 std::lower_bound(items.begin(), items.end(), ByteRange{offset}, earlier);
             changes.replaced[static_cast<std::size_t>(item - items.begin())] = std::move(text);
         }
+        fillGaps(items, changes);
         if (isResults()) {
             patch.add(spliceList(file_, outline_.root, items, changes));
         } else if (outline_.members.contains("annotations")) {
@@ -168,7 +190,64 @@ public:
 private:
     [[nodiscard]] bool isResults() const { return file_.read({outline_.root.offset, 1}) == "["; }
 
-    std::string imageIdOf(const RegionSet& set) {
+    /// To the place that it had, if that is known.
+    void bringBack(const std::string& image, std::string text) {
+        const std::string id = memberText(text, "id");
+        for (std::size_t index = 0; index < saves_.gaps.size(); ++index) {
+            const CocoSaves::Gap& gap = saves_.gaps[index];
+            if (gap.image == image && gap.id == id && !returning_.contains(index)) {
+                returning_[index] = std::move(text);
+                return;
+            }
+        }
+        appended_.push_back(std::move(text));
+    }
+
+    /// Puts in the annotations that come back, and notes the gaps that this save leaves.
+    void fillGaps(const std::vector<ByteRange>& items, ListChanges& changes) {
+        struct Event {
+            CocoSaves::Gap gap;
+            /// What it does to the places after it.
+            int shift = 0;
+        };
+        std::vector<Event> events;
+        for (std::size_t index = 0; index < saves_.gaps.size(); ++index) {
+            events.push_back({saves_.gaps[index], returning_.contains(index) ? 1 : 0});
+        }
+        for (const auto& [place, text] : changes.replaced) {
+            if (!text) {
+                const ByteRange range = items[place];
+                events.push_back(
+                    {{owners_.at(range.offset), memberText(file_.read(range), "id"), place}, -1});
+            }
+        }
+        const std::uint64_t firstEnd = items.empty() ? 0 : items[0].offset + items[0].size;
+        const std::string comma =
+            items.size() > 1 ? file_.read({firstEnd, items[1].offset - firstEnd}) : ", ";
+        for (auto back = returning_.rbegin(); back != returning_.rend(); ++back) {
+            const std::size_t place = saves_.gaps[back->first].place;
+            if (place >= items.size()) {
+                changes.appended.insert(changes.appended.begin(), back->second);
+                continue;
+            }
+            std::optional<std::string>& next =
+                changes.replaced.try_emplace(place, file_.read(items[place])).first->second;
+            next = next ? back->second + comma + *next : back->second;
+        }
+        std::ranges::stable_sort(events, {}, [](const Event& event) { return event.gap.place; });
+        saves_.gaps.clear();
+        std::ptrdiff_t moved = 0;
+        for (Event& event : events) {
+            event.gap.place += static_cast<std::size_t>(moved);
+            moved += event.shift;
+            if (event.shift <= 0) {
+                saves_.gaps.push_back(std::move(event.gap));
+            }
+        }
+    }
+
+    std::string imageIdOf(const Revision& revision) {
+        const RegionSet& set = revision.set;
         if (!set.from.entry.empty()) {
             return set.from.entry;
         }
@@ -185,6 +264,9 @@ private:
         }
         const std::string name =
             images_.firstName().starts_with('/') ? whole : whole.substr(start + 1);
+        if (revision.added.empty()) {
+            images_.takeBack(name);
+        }
         return images_.idOf(name, [&](std::uint64_t id) {
             return newCocoImage(id, name, neededSize(set, "COCO"));
         });
@@ -254,7 +336,7 @@ private:
                 spare.pop_front();
             }
             std::uint64_t id = place ? idNumber(memberText(file_.read(*place), "id")) : 0;
-            id = id == 0 && !isResults() ? ++highestId_ : id;
+            id = id == 0 && !isResults() ? ++saves_.highestId : id;
             const Region& region = revision.added[index];
             Json::Members members{{"image_id", imageId},
                                   {"category_id", categoryIdOf(region.name)}};
@@ -278,24 +360,28 @@ private:
     JsonOutline outline_;
     IdList images_;
     IdList categories_;
-    std::uint64_t& highestId_;
+    CocoSaves& saves_;
     Writing& writing_;
     std::set<std::string> revised_;
     /// By where an annotation starts: its new text, or nothing to remove it.
     std::map<std::uint64_t, std::optional<std::string>> fates_;
+    /// Likewise its image's id.
+    std::map<std::uint64_t, std::string> owners_;
+    /// By the gap that they fill.
+    std::map<std::size_t, std::string> returning_;
     std::vector<std::string> appended_;
 };
 
 } // namespace
 
 TextPatch patchCoco(const std::string& path, const std::vector<Revision>& revisions,
-                    std::uint64_t& highestId, Writing& writing) {
+                    const std::set<std::string>& inUse, CocoSaves& saves, Writing& writing) {
     TextPatch patch{Content(InputFile(path))};
-    CocoPatcher patcher(patch.text(), highestId, writing);
+    CocoPatcher patcher(patch.text(), saves, writing);
     for (const Revision& revision : revisions) {
         patcher.revise(revision);
     }
-    patcher.finish(patch);
+    patcher.finish(inUse, patch);
     return patch;
 }
 

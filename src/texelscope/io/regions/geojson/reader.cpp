@@ -7,6 +7,7 @@
 #include "core/parse_number.hpp"
 #include "io/regions/identity_json.hpp"
 #include "io/regions/reading.hpp"
+#include "io/regions/writers.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
@@ -208,10 +209,12 @@ void addGeoJson(JsonValue value, std::size_t number, Draft& draft) {
                                       properties.has("name") ? "name" : "classification"});
         draft.regions.push_back(std::move(region));
     }
-    for (std::size_t index = marks; index < draft.marks.size() && object["properties"].isObject();
-         ++index) {
-        const JsonValue name = JsonObject(object["properties"])["name"];
-        draft.marks[index].name = name.isString() ? name.text() : std::string();
+    for (Mark& mark : std::span(draft.marks).subspan(marks)) {
+        const JsonObject properties(object["properties"].isObject() ? object["properties"]
+                                                                    : JsonValue());
+        mark.name = properties["name"].isString() ? properties["name"].text() : std::string();
+        mark.width = lineWidthIn(properties);
+        mark.origin = std::max<std::size_t>(number, 1);
     }
 }
 

@@ -143,7 +143,55 @@ public:
         geometry.set("coordinates", one ? Json::list({mark.points[0].x, mark.points[0].y})
                                         : ringJson(mark.points));
         setPlane(geometry, mark.position);
-        list_.append(featureJson(geometry.result(), propertiesFor(mark.name)));
+        Json::Members properties{{"objectType", "annotation"}, {"name", mark.name}};
+        if (mark.width > 1) {
+            properties.emplace_back(lineWidthKey, mark.width);
+        }
+        list_.append(featureJson(geometry.result(), properties));
+    }
+
+    void apply(const MarkChange& change) {
+        const JsonObject old(json_.root()[change.index()]);
+        const std::string type =
+            lowerCase((isFeature(old) ? JsonObject(old["geometry"]) : old)["type"].text());
+        if (type == "geometrycollection") {
+            throw Error("a line in a GeometryCollection is not written back; undo its edit, or "
+                        "export the regions");
+        }
+        if (change.after.empty()) {
+            list_.remove(change.index());
+            return;
+        }
+        JsonEdit feature = featureAt(change.index());
+        const Mark& first = change.after.front();
+        if (!std::ranges::equal(change.before, change.after, {}, &Mark::points, &Mark::points)) {
+            const auto line = [](const Mark& mark) { return ringJson(mark.points); };
+            JsonEdit geometry(feature["geometry"]);
+            geometry.set("coordinates", type == "multilinestring" ? Json::listOf(change.after, line)
+                                        : type == "point"
+                                            ? Json::list({first.points[0].x, first.points[0].y})
+                                            : line(first));
+            std::vector<Part> lines;
+            for (const Mark& mark : change.after) {
+                lines.push_back({{mark.points}});
+            }
+            updateBox(geometry, lines);
+            updateBox(feature, lines);
+            feature.set("geometry", geometry.result());
+        }
+        JsonEdit properties(feature["properties"].starts_with('{') ? feature["properties"] : "{}");
+        const std::string unchanged = properties.result().text();
+        // The lines of one feature have one name and one width.
+        for (const Mark& mark : change.after) {
+            if (std::ranges::count(change.before, mark.name, &Mark::name) == 0) {
+                properties.set("name", mark.name);
+            }
+            setLineWidth(properties, change.before.front(), mark);
+        }
+        if (properties.result().text() != unchanged) {
+            feature.set("properties", properties.result());
+        }
+        list_.set(change.index(), feature.result());
     }
 
     void apply(const Change& change) {
@@ -154,8 +202,7 @@ public:
         const Region& before = change.before;
         const Region& after = *change.after;
         const JsonObject old(json_.root()[change.index()]);
-        JsonEdit feature(isFeature(old) ? list_[change.index()]
-                                        : featureJson(Json::raw(list_[change.index()]), {}).text());
+        JsonEdit feature = featureAt(change.index());
         if (isReshaped(before, after)) {
             const std::vector<Part> parts = polygonsOf(after, set_, writing_);
             feature.set("geometry", reshapedGeometry(feature["geometry"], parts));
@@ -185,6 +232,13 @@ public:
     [[nodiscard]] Json result() const { return list_.result(); }
 
 private:
+    /// A bare geometry becomes one.
+    [[nodiscard]] JsonEdit featureAt(std::size_t index) const {
+        return JsonEdit(isFeature(JsonObject(json_.root()[index]))
+                            ? list_[index]
+                            : featureJson(Json::raw(list_[index]), {}).text());
+    }
+
     static Json classNamed(const std::string& name) { return Json::object({{"name", name}}); }
 
     [[nodiscard]] Json::Members propertiesFor(const std::string& name) const {
@@ -210,6 +264,9 @@ std::string revisedText(std::string_view text, const Revision& revision, Writing
         for (const Change& change : revision.changes) {
             features.apply(change);
         }
+        for (const MarkChange& change : revision.markChanges) {
+            features.apply(change);
+        }
         for (const Region& region : revision.added) {
             features.add(region);
         }
@@ -232,7 +289,8 @@ std::string revisedText(std::string_view text, const Revision& revision, Writing
     if (features.size() != 1) {
         return collectionOf(list);
     }
-    return revision.changes.empty() ? std::string(text) : features[0] + '\n';
+    return revision.changes.empty() && revision.markChanges.empty() ? std::string(text)
+                                                                    : features[0] + '\n';
 }
 
 } // namespace

@@ -67,7 +67,7 @@ public:
         }
         if (part.rings.empty()) {
             ++draft.withoutArea;
-            addMark(draft, fileName);
+            addMark(draft, fileName, number);
             return;
         }
         if (isComposite() || (isPolygon() && !isSpline())) {
@@ -207,14 +207,15 @@ private:
         return rings;
     }
 
-    void addMark(Draft& draft, std::string_view fileName) const {
+    void addMark(Draft& draft, std::string_view fileName, std::size_t number) const {
         if (isComposite() || isPolygon() || type() == Type::None) {
             return;
         }
         Mark mark{.name = name(fileName),
                   .kind = type() == Type::Points ? Mark::Kind::Points : Mark::Kind::Line,
                   .width = strokeWidth(),
-                  .position = stackPosition()};
+                  .position = stackPosition(),
+                  .origin = number};
         try {
             mark.points = type() == Type::Line
                               ? Ring{checkedPoint(at::lineEnds, at::lineEnds + 4),
@@ -360,8 +361,7 @@ const RegionFormat& imageJFormat() {
         .rewrite = rewriteImageJ,
         .converts = true,
         .savesEdits = true,
-        .holds = {
-            .colours = true, .positions = true, .marks = true, .widths = true, .identity = true}};
+        .holds = {.colours = true, .positions = true, .marks = true, .identity = true}};
     return format;
 }
 

@@ -137,6 +137,18 @@ std::string changedRoi(std::string_view old, const Change& change, const RegionS
     return roi.take();
 }
 
+std::string changedRoi(std::string_view old, const MarkChange& change) {
+    if (change.after.empty()) {
+        return {};
+    }
+    RoiWriter roi(old);
+    roi.setMark(change.after.front());
+    if (change.after.front().name != change.before.front().name) {
+        roi.setName(change.after.front().name);
+    }
+    return roi.take();
+}
+
 /// Only those that are new or changed. One with no bytes is gone.
 std::vector<ZipEntry> revisedEntries(const std::vector<ZipEntry>& old, const Revision& revision,
                                      Writing& writing) {
@@ -150,6 +162,13 @@ std::vector<ZipEntry> revisedEntries(const std::vector<ZipEntry>& old, const Rev
         const bool renamed = change.after && change.after->name != change.before.name;
         entries.push_back({renamed ? entryName(change.after->name, uses) : entry.name,
                            changedRoi(entry.bytes, change, revision.set, writing), entry.index});
+    }
+    for (const MarkChange& change : revision.markChanges) {
+        const ZipEntry& entry = old.at(change.index());
+        const bool renamed =
+            !change.after.empty() && change.after.front().name != change.before.front().name;
+        entries.push_back({renamed ? entryName(change.after.front().name, uses) : entry.name,
+                           changedRoi(entry.bytes, change), entry.index});
     }
     const auto add = [&](RoiWriter& roi, const auto& named) {
         roi.setName(named.name);
@@ -192,7 +211,7 @@ std::string rewriteImageJ(const Revision& revision, Writing& writing) {
     if (!wasOne && !isOne) {
         return zipped(entries, original);
     }
-    if (!revision.changes.empty()) {
+    if (!revision.changes.empty() || !revision.markChanges.empty()) {
         all.clear();
     }
     std::copy_if(entries.begin(), entries.end(), std::back_inserter(all),

@@ -10,7 +10,11 @@ namespace txs::io::region_io {
 const RegionFormat& labelImageFormat();
 std::string rewriteLabelImage(const Revision& revision, Writing& writing);
 
-/// A region for each value of its first frame that is not zero. `name` is for messages.
-Draft readLabelImage(std::string_view bytes, const std::string& name);
+/// A region for each value of that frame that is not zero. `name` is for messages.
+Draft readLabelImage(std::string_view bytes, const std::string& name, std::size_t frame = 0);
+
+/// The regions that were `drawn`, as a label image holds them from which these were `read`. One
+/// that has kept its pixels is as it was drawn.
+std::vector<Region> asPainted(const RegionSet& drawn, std::vector<Region> read);
 
 } // namespace txs::io::region_io

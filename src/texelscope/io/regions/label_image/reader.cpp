@@ -46,14 +46,15 @@ std::unique_ptr<RegionSource> openLabelImage(RegionFile& source) {
 
 } // namespace
 
-Draft readLabelImage(std::string_view bytes, const std::string& name) {
-    return labelsOf(*openImageBytes(bytes, name), 0);
+Draft readLabelImage(std::string_view bytes, const std::string& name, std::size_t frame) {
+    return labelsOf(*openImageBytes(bytes, name), frame);
 }
 
 const RegionFormat& labelImageFormat() {
     static const RegionFormat format{.name = "labels",
                                      .title = "a label image",
                                      .extensions = {".png", ".tif", ".tiff", ".npy"},
+                                     .rule = FillRule::Center,
                                      .syntax = RegionFormat::Syntax::Bytes,
                                      .recognises = isLabelImage,
                                      .open = openLabelImage,

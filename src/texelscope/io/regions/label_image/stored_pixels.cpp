@@ -36,14 +36,21 @@ void appendChunk(std::string& file, std::string_view type, std::string_view data
                    std::endian::big);
 }
 
-/// Calls `visit` with the place of each sample in the file, in the order of StoredPixels.
-template <typename Visit> void forEachNpySample(const NpyLayout& layout, Visit&& visit) {
+/// Calls `visit` with the place of each sample of a frame, in the order of StoredPixels.
+template <typename Visit>
+void forEachNpySample(const NpyLayout& layout, std::size_t frame, Visit&& visit) {
+    std::uint64_t start = 0;
+    for (auto axis = layout.frameAxes.rbegin(); axis != layout.frameAxes.rend(); ++axis) {
+        start += frame % axis->length * axis->stride;
+        frame /= axis->length;
+    }
     for (std::uint64_t y = 0; y < layout.rows.length; ++y) {
         for (std::uint64_t x = 0; x < layout.columns.length; ++x) {
             for (std::uint64_t channel = 0; channel < layout.channels.length; ++channel) {
-                visit(layout.dataOffset + (y * layout.rows.stride + x * layout.columns.stride +
-                                           channel * layout.channels.stride) *
-                                              layout.type.bytes);
+                visit(layout.dataOffset +
+                      (start + y * layout.rows.stride + x * layout.columns.stride +
+                       channel * layout.channels.stride) *
+                          layout.type.bytes);
             }
         }
     }
@@ -54,24 +61,24 @@ void copyNpySample(const char* from, char* to, const StoredType& type) {
                    : std::copy_n(from, type.bytes, to);
 }
 
-StoredPixels loadNpy(std::string_view file) {
+StoredPixels loadNpy(std::string_view file, std::size_t frame) {
     const NpyLayout layout = readNpyLayout(file, file.size(), {});
     StoredPixels pixels{layout.format.size(), layout.type.kind, 8 * layout.type.bytes,
                         layout.channels.length};
     pixels.bytes.resize(pixels.offsetOf(0, pixels.size.height));
     char* to = pixels.bytes.data();
-    forEachNpySample(layout, [&](std::uint64_t at) {
+    forEachNpySample(layout, frame, [&](std::uint64_t at) {
         copyNpySample(&file[at], to, layout.type);
         to += layout.type.bytes;
     });
     return pixels;
 }
 
-std::string storeNpy(std::string_view file, const StoredPixels& pixels) {
+std::string storeNpy(std::string_view file, const StoredPixels& pixels, std::size_t frame) {
     const NpyLayout layout = readNpyLayout(file, file.size(), {});
     std::string bytes(file);
     const char* from = pixels.bytes.data();
-    forEachNpySample(layout, [&](std::uint64_t at) {
+    forEachNpySample(layout, frame, [&](std::uint64_t at) {
         copyNpySample(from, &bytes[at], layout.type);
         from += layout.type.bytes;
     });
@@ -173,7 +180,9 @@ std::string storePng(std::string_view file, const StoredPixels& pixels) {
 }
 
 const Storage* storageOf(std::string_view file) {
-    static constexpr Storage png{loadPng, storePng};
+    static constexpr Storage png{[](std::string_view bytes, std::size_t) { return loadPng(bytes); },
+                                 [](std::string_view bytes, const StoredPixels& pixels,
+                                    std::size_t) { return storePng(bytes, pixels); }};
     static constexpr Storage tiff{loadTiff, storeTiff};
     static constexpr Storage npy{loadNpy, storeNpy};
     return file.starts_with(pngSignature)                     ? &png

@@ -31,9 +31,9 @@ struct StoredPixels {
 };
 
 struct Storage {
-    StoredPixels (*load)(std::string_view file);
-    /// The file with those pixels, and with all else that it holds.
-    std::string (*store)(std::string_view file, const StoredPixels& pixels);
+    StoredPixels (*load)(std::string_view file, std::size_t frame);
+    /// The file with those pixels in that frame, and with all else that it holds.
+    std::string (*store)(std::string_view file, const StoredPixels& pixels, std::size_t frame);
 };
 
 /// Null unless it is a PNG, a TIFF or a .npy file.
@@ -41,8 +41,8 @@ const Storage* storageOf(std::string_view file);
 
 StoredPixels loadPng(std::string_view file);
 std::string storePng(std::string_view file, const StoredPixels& pixels);
-StoredPixels loadTiff(std::string_view file);
-std::string storeTiff(std::string_view file, const StoredPixels& pixels);
+StoredPixels loadTiff(std::string_view file, std::size_t page);
+std::string storeTiff(std::string_view file, const StoredPixels& pixels, std::size_t page);
 
 /// Sets a sample of 1, 2 or 4 bits, in a row that is packed from the high bit down.
 void putPackedSample(std::uint8_t* row, std::size_t index, std::size_t bits, char value);

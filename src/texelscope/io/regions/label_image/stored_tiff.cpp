@@ -17,10 +17,10 @@ void requireTiff(bool done) {
     }
 }
 
-/// The first page of a TIFF in memory, which may grow.
+/// A page of a TIFF in memory, which may grow.
 class MemoryTiff {
 public:
-    MemoryTiff(std::string_view bytes, const char* mode) : bytes_(bytes) {
+    MemoryTiff(std::string_view bytes, const char* mode, std::size_t page) : bytes_(bytes) {
         const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
             TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
         const auto quiet = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
@@ -30,7 +30,8 @@ public:
             "labels", mode, this, read, write, seek, [](thandle_t) { return 0; },
             [](thandle_t handle) -> toff_t { return self(handle).bytes_.size(); }, nullptr, nullptr,
             options.get()));
-        requireTiff(tiff_ != nullptr);
+        requireTiff(tiff_ != nullptr &&
+                    (page == 0 || TIFFSetDirectory(get(), static_cast<tdir_t>(page)) == 1));
     }
     MemoryTiff(const MemoryTiff&) = delete;
     MemoryTiff& operator=(const MemoryTiff&) = delete;
@@ -161,8 +162,8 @@ bool overwriteBlock(const MemoryTiff& old, LabelBlock& block, std::size_t sample
 
 } // namespace
 
-StoredPixels loadTiff(std::string_view file) {
-    const MemoryTiff tiff(file, "rmc");
+StoredPixels loadTiff(std::string_view file, std::size_t page) {
+    const MemoryTiff tiff(file, "rmc", page);
     const auto format = tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
     const auto photometric = tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC);
     StoredPixels pixels{{tiff.field<int>(TIFFTAG_IMAGEWIDTH), tiff.field<int>(TIFFTAG_IMAGELENGTH)},
@@ -201,8 +202,8 @@ StoredPixels loadTiff(std::string_view file) {
     return pixels;
 }
 
-std::string storeTiff(std::string_view file, const StoredPixels& pixels) {
-    const MemoryTiff old(file, "rmc");
+std::string storeTiff(std::string_view file, const StoredPixels& pixels, std::size_t page) {
+    const MemoryTiff old(file, "rmc", page);
     std::string bytes(file);
     std::vector<LabelBlock> toEncode;
     const std::size_t size = pixels.sampleBytes();
@@ -222,7 +223,7 @@ std::string storeTiff(std::string_view file, const StoredPixels& pixels) {
     if (toEncode.empty()) {
         return bytes;
     }
-    MemoryTiff tiff(bytes, "r+mc");
+    MemoryTiff tiff(bytes, "r+mc", page);
     const auto encode = TIFFIsTiled(old.get()) != 0 ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
     for (LabelBlock& block : toEncode) {
         requireTiff(encode(tiff.get(), block.number, block.bytes.data(), std::ssize(block.bytes)) >=

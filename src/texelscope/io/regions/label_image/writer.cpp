@@ -229,15 +229,15 @@ struct PaintedLabel {
 
 /// A file may mean something else by a sample than the painting took it to, as one that is stored
 /// on its side does. What it reads as now must be the labels that were wanted, under some name.
-void checkPainted(const std::string& bytes, const std::map<Ink, PaintedLabel>& wanted,
-                  Losses& losses) {
+void checkPainted(const std::string& bytes, std::size_t frame,
+                  const std::map<Ink, PaintedLabel>& wanted, Losses& losses) {
     std::map<std::pair<int, int>, const PaintedLabel*> byStart;
     for (const auto& [ink, label] : wanted) {
         if (!label.pixels.spans.empty()) {
             byStart[{label.pixels.spans[0].y, label.pixels.spans[0].begin}] = &label;
         }
     }
-    const std::vector<Region> read = readLabelImage(bytes, "the edited labels").regions;
+    const std::vector<Region> read = readLabelImage(bytes, "the edited labels", frame).regions;
     bool same = read.size() == byStart.size();
     for (const Region& label : read) {
         const SpanMask& pixels = pixelsOfLabel(label);
@@ -265,8 +265,8 @@ std::string rewriteLabelImage(const Revision& revision, Writing& writing) {
     }
     noteUnheld(revision, labelImageFormat(), writing.losses);
     // The revision's own regions may have been scaled, and these have the file's very pixels.
-    const Draft old = readLabelImage(revision.original, revision.set.from.file);
-    StoredPixels stored = storage->load(revision.original);
+    const Draft old = readLabelImage(revision.original, revision.set.from.file, revision.frame);
+    StoredPixels stored = storage->load(revision.original, revision.frame);
     if (stored.size != old.imageSize) {
         throw Error("it is stored turned, and is not written back; export the regions instead");
     }
@@ -312,9 +312,29 @@ std::string rewriteLabelImage(const Revision& revision, Writing& writing) {
             }
         }
     }
-    std::string bytes = storage->store(revision.original, canvas.pixels());
-    checkPainted(bytes, wanted, writing.losses);
+    std::string bytes = storage->store(revision.original, canvas.pixels(), revision.frame);
+    checkPainted(bytes, revision.frame, wanted, writing.losses);
     return bytes;
+}
+
+std::vector<Region> asPainted(const RegionSet& drawn, std::vector<Region> read) {
+    std::map<std::string, Region*> unclaimed;
+    for (Region& label : read) {
+        label.origin = 0;
+        unclaimed[label.name] = &label;
+    }
+    std::vector<Region> regions;
+    for (const Region& region : drawn.regions) {
+        if (const auto label = unclaimed.extract(region.name)) {
+            Region& kept = regions.emplace_back(region);
+            if (pixelsOf(region, drawn) != pixelsOf(*label.mapped(), drawn)) {
+                kept.parts = label.mapped()->parts;
+            }
+        }
+    }
+    std::ranges::copy_if(read, std::back_inserter(regions),
+                         [&](const Region& label) { return unclaimed.contains(label.name); });
+    return regions;
 }
 
 } // namespace txs::io::region_io

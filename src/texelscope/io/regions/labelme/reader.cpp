@@ -9,6 +9,7 @@
 #include "io/regions/identity_json.hpp"
 #include "io/regions/labelme/labelme.hpp"
 #include "io/regions/reading.hpp"
+#include "io/regions/writers.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io::region_io {
@@ -40,7 +41,7 @@ std::optional<Part> labelMePart(const JsonObject& shape, Draft& draft) {
             draft.marks.push_back(
                 {shape["label"].text(),
                  isAnyOf(type, {"line", "linestrip"}) ? Mark::Kind::Line : Mark::Kind::Points,
-                 std::move(points)});
+                 std::move(points), lineWidthIn(shape)});
         }
         return std::nullopt;
     }
@@ -84,9 +85,14 @@ Draft readLabelMe(const JsonObject& root, const std::string& path) {
     for (const JsonValue item : root["shapes"]) {
         within("shape", ++number, [&] {
             const JsonObject shape(item);
+            const std::size_t marks = draft.marks.size();
             std::optional<Part> part = labelMePart(shape, draft);
-            draft.noteUnread(shape, {"label", "points", "shape_type", "mask", "group_id", "id",
-                                     "class_id", "image_id", "score", "iscrowd", "number"});
+            if (draft.marks.size() > marks) {
+                draft.marks.back().origin = number;
+            }
+            draft.noteUnread(shape,
+                             {"label", "points", "shape_type", "mask", "group_id", "id", "class_id",
+                              "image_id", "score", "iscrowd", "number", lineWidthKey});
             if (!part) {
                 ++draft.withoutArea;
                 return;

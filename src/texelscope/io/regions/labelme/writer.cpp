@@ -151,13 +151,35 @@ public:
 
     void add(const Mark& mark) {
         if (mark.kind == Mark::Kind::Line) {
-            list_.append(newShape(
-                mark.name, {mark.points.size() == 2 ? "line" : "linestrip", mark.points}, {}));
+            JsonEdit shape(newShape(mark.name,
+                                    {mark.points.size() == 2 ? "line" : "linestrip", mark.points},
+                                    {})
+                               .text());
+            setLineWidth(shape, {}, mark);
+            list_.append(shape.result());
             return;
         }
         for (const Point& point : mark.points) {
             list_.append(newShape(mark.name, {"point", {point}}, {}));
         }
+    }
+
+    void apply(const MarkChange& change) {
+        if (change.after.empty()) {
+            list_.remove(change.index());
+            return;
+        }
+        const Mark& before = change.before.front();
+        const Mark& after = change.after.front();
+        JsonEdit shape(list_[change.index()]);
+        if (after.name != before.name) {
+            shape.set("label", after.name);
+        }
+        if (after.points != before.points) {
+            shape.set("points", ringJson(after.points));
+        }
+        setLineWidth(shape, before, after);
+        list_.set(change.index(), shape.result());
     }
 
     void apply(const Change& change) {
@@ -276,6 +298,9 @@ std::string rewriteLabelMe(const Revision& revision, Writing& writing) {
                         JsonEdit root(text);
                         ShapeList shapes(root["shapes"], revision, writing);
                         for (const Change& change : revision.changes) {
+                            shapes.apply(change);
+                        }
+                        for (const MarkChange& change : revision.markChanges) {
                             shapes.apply(change);
                         }
                         for (const Region& region : revision.added) {

@@ -9,6 +9,9 @@ namespace {
 
 std::unique_ptr<RegionSource> openProjectRegions(RegionFile& file) {
     Project project = projectFrom(JsonObject(file.json()), folderOf(file.path));
+    if (!project.labels.empty()) {
+        throw Error("its regions are in " + project.labels.front() + "; give that instead");
+    }
     const bool onlyObjects = project.objects && project.regions.empty();
     Draft draft{.regions = std::move(project.regions),
                 .imageSize = onlyObjects ? std::nullopt : project.imageSize,
@@ -50,7 +53,7 @@ const RegionFormat& projectFormat() {
                                      .open = openProjectRegions,
                                      .rewrite = newProject,
                                      .converts = true,
-                                     .holds = {true, true, true, true, true, true}};
+                                     .holds = {true, true, true, true, true}};
     return format;
 }
 

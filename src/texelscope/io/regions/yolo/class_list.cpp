@@ -42,6 +42,14 @@ std::vector<std::string> YoloClassList::names() const {
     return all;
 }
 
+std::set<std::string> YoloClassList::addedNames() const {
+    std::set<std::string> all;
+    for (const auto& [number, name] : added_) {
+        all.insert(name);
+    }
+    return all;
+}
+
 std::size_t YoloClassList::firstNew() const {
     return names_.empty() ? 0 : names_.rbegin()->first + 1;
 }

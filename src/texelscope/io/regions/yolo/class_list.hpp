@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ public:
     [[nodiscard]] bool isListed(std::size_t number) const { return number < firstNew(); }
 
     [[nodiscard]] bool hasGrown() const { return !added_.empty(); }
+    [[nodiscard]] std::set<std::string> addedNames() const;
     [[nodiscard]] const std::string& path() const { return path_; }
     /// Of the file with the new names. Throws FileError.
     [[nodiscard]] std::string bytes() const;
