@@ -325,6 +325,22 @@ def test_channels_are_named():
     ) == ["R", "G", "B", "A", "DAPI", "'=GFP"]
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+def test_every_frame_of_an_animated_png_is_read(mode):
+    frames = np.repeat(samples("u1", (1, 12, 16, 4)), 4, 0)
+    for index, frame in enumerate(frames):
+        frame[index:5, 3:9] = 9 * index
+    first, *rest = [Image.fromarray(each).convert(mode) for each in frames]
+    first.save("a.png", save_all=True, append_images=rest)
+    run("filter a.png -f crop:x=0,y=0,width=16,height=12 -o b.npy")
+    assert_array_equal(load("b.npy"), [np.array(first), *map(np.array, rest)])
+
+
+def test_every_image_of_a_pnm_is_read():
+    Path("a.pgm").write_bytes(b"P5 2 1 255 \1\2P5 1 1 999 \1\0P5 1 1 255 \7")
+    assert column("sum a.pgm", "sum") == ["3", "256", "7"]
+
+
 @pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA"])
 @pytest.mark.parametrize("width", [1, 15, 16, 17, 1001])
 def test_a_bmp_has_pillows_pixels(mode, width):

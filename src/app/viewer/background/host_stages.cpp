@@ -56,7 +56,8 @@ measures::Columns objectColumns(const measures::Columns& chosen) {
 
 LineProfile profileOf(device::Device& host, const engine::Processed& picture, const Mark& line) {
     try {
-        const device::Frame samples = engine::withNanForMissing(host, picture);
+        const device::Frame samples =
+            engine::withNanForMissing(host, engine::calibrated(host, picture).value_or(picture));
         Image scratch;
         return {engine::profileAlong(host.pixels(samples, scratch), line, picture.place.pixel),
                 picture.place.pixel.unit};

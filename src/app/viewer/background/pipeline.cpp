@@ -292,6 +292,11 @@ void Pipeline::updateProcessed(const Request& request) {
             return untouched;
         });
     results_.processed = processed_->textures;
+    const device::Frame& working = processed_->working.frame;
+    results_.wideFrame = isKernelType(working.format().type) ? device::Frame() : working;
+    Image unused;
+    results_.wideSamples =
+        results_.wideFrame ? std::optional(worker_->pixels(working, unused)) : std::nullopt;
     results_.missing = processed_->missing;
     // Only what a spared region holds can depend on another region's shape.
     for (RegionResult& region : results_.regions) {

@@ -6,6 +6,7 @@
 #include "engine/job/step_files.hpp"
 #include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
+#include "io/image/format.hpp"
 #include "io/image/image_writer.hpp"
 
 namespace txs::viewer {
@@ -36,7 +37,7 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const Recip
         .get();
     const ImageView result = device.pixels(processed.frame, scratch);
     // PNG is the usual output. What it cannot hold goes to .npy, which is the samples as they are.
-    const bool png = result.format.type != SampleType::F32 && !result.format.dataChannels;
+    const bool png = io::encodingFor(".png")->holds(result.format, 1);
     const CpuStage stage(timeline, StageKind::Encode, result.format.bytes(), png ? "png" : "npy");
     if (png) {
         io::encodePng(result);

@@ -115,6 +115,9 @@ struct Results {
     /// Null if the frame could not be uploaded.
     std::shared_ptr<const gl::GpuImage> source{};
     std::shared_ptr<const gl::GpuImage> processed{};
+    /// The samples of `processed` and what keeps them, where its textures hold them only as f32.
+    std::optional<ImageView> wideSamples{};
+    device::Frame wideFrame{};
     /// The size of `processed`, and where the frame's points are on it.
     engine::Ground ground{};
     /// Of `processed`. Null if none is missing.

@@ -56,15 +56,14 @@ device::Histogram countInParts(device::Device& device, const device::Frame& fram
 /// Infinity is a statistic's answer, but no end for an axis.
 void leaveOutInfinities(device::Device& device, const device::Frame& frame,
                         std::vector<document::Interval>& values) {
-    Image pixels(frame.format());
-    device.download(frame, pixels.view());
-    const std::span<const float> samples = pixels.samples<float>();
+    Image scratch;
+    const Image pixels = Image::copyOf(device.pixels(frame, scratch), SampleType::F64);
+    const std::span<const double> samples = pixels.samples<double>();
     values.assign(values.size(), {std::numeric_limits<double>::infinity(),
                                   -std::numeric_limits<double>::infinity()});
     for (std::size_t i = 0; i < samples.size(); ++i) {
         if (document::Interval& range = values[i % values.size()]; std::isfinite(samples[i])) {
-            range = {std::min<double>(range.low, samples[i]),
-                     std::max<double>(range.high, samples[i])};
+            range = {std::min(range.low, samples[i]), std::max(range.high, samples[i])};
         }
     }
 }
@@ -78,7 +77,12 @@ HistogramResult countValues(device::Device& device, const engine::Processed& pic
     const device::Frame frame = engine::withNanForMissing(device, picture);
     HistogramResult result{.colorChannels = frame.format().colorChannels()};
     bool infinite = false;
-    for (const ChannelStatistics& own : statistics) {
+    // The figures are of calibrated values, but the display goes by the stored ones.
+    const Statistics stored =
+        !picture.place.calibration ? statistics
+        : mask ? device.measure(frame, {frame.format().size(), {mask}}).get().front()
+               : device.measure(frame, Detail::Full).get();
+    for (const ChannelStatistics& own : stored) {
         result.values.push_back({own.min, own.max});
         infinite = infinite || (own.count > 0 && !std::isfinite(own.max - own.min));
     }

@@ -42,8 +42,14 @@ void drawPixelValues(ImDrawList& list, const Look& look, const Results& results,
     }
     for (const Picture& picture : picturesOf(look, results)) {
         const ImageFormat& format = picture.image->format;
-        const int first = std::clamp(picture.display.channel, 0, format.channels - 1);
-        const int lines = picture.display.channel >= 0 ? 1 : std::min(format.channels, 4);
+        const auto& channels = picture.display.channels;
+        const auto shown = std::ranges::find_if(channels, &document::ChannelDisplay::shown);
+        const int chosen = picture.display.channel;
+        const bool skips = format.channels > 4 && shown != channels.end();
+        const int first =
+            std::clamp(chosen < 0 && skips ? static_cast<int>(shown - channels.begin()) : chosen, 0,
+                       format.channels - 1);
+        const int lines = chosen >= 0 ? 1 : std::min(format.channels - first, 4);
         const float letters = format.type == SampleType::U8    ? 4
                               : format.type == SampleType::U16 ? 6
                                                                : 9;
@@ -52,7 +58,7 @@ void drawPixelValues(ImDrawList& list, const Look& look, const Results& results,
                                                    static_cast<float>(lines) * letter.y + px(6))) {
             continue;
         }
-        const ImageView pixels = probe.read(picture.image, area);
+        const ImageView pixels = probe.read(results, picture.image, area);
         list.PushClipRect({static_cast<float>(picture.left), 0},
                           {static_cast<float>(picture.right), 1e5F}, true);
         for (int i = 0; i < area.area(); ++i) {

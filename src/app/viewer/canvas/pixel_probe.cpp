@@ -4,7 +4,14 @@
 
 namespace txs::viewer {
 
-ImageView PixelProbe::read(const std::shared_ptr<const gl::GpuImage>& image, const Rect& area) {
+ImageView PixelProbe::read(const Results& results, const std::shared_ptr<const gl::GpuImage>& image,
+                           const Rect& area) {
+    if (image == results.source) {
+        return results.frame->pixels.crop(area);
+    }
+    if (image == results.processed && results.wideSamples) {
+        return results.wideSamples->crop(area);
+    }
     if (image_.lock() == image && area_ == area) {
         return pixels_.view();
     }

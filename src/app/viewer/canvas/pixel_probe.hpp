@@ -1,14 +1,16 @@
 #pragma once
 
-#include "gl/textures.hpp"
+#include "viewer/background/results.hpp"
 
 namespace txs::viewer {
 
 /// Reads a few stored values back from the GPU, and keeps them until another area is asked for.
 class PixelProbe {
 public:
-    /// The pixels of `area`, which lies within the image, as f32, which holds every sample exactly.
-    ImageView read(const std::shared_ptr<const gl::GpuImage>& image, const Rect& area);
+    /// The pixels of `area`, which lies within one of the results' images, in a type that holds
+    /// them.
+    ImageView read(const Results& results, const std::shared_ptr<const gl::GpuImage>& image,
+                   const Rect& area);
 
 private:
     std::weak_ptr<const gl::GpuImage> image_;

@@ -134,7 +134,7 @@ void ChainEditor::editNumber(FilterStep& step, const filters::Parameter& paramet
         const Size frame = work.stack ? work.frame()->image.format().size() : Size{1024, 1024};
         range.high = std::max(frame.width, frame.height);
     }
-    const bool whole = parameter.whole || (parameter.sampleUnits && type != SampleType::F32);
+    const bool whole = parameter.whole || (parameter.sampleUnits && !isFloating(type));
     const bool unset = parameter.optional && set == step.values.end();
     value = unset ? range.high : value;
     if (ImGui::SliderScalar("##value", ImGuiDataType_Double, &value, &range.low, &range.high,

@@ -203,8 +203,10 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
     if (editor.selected() == nullptr) {
         if (results.whole && results.processed) {
             ui::heading("Whole frame");
-            drawStatistics(results.processed->format, results.frame->labels(), *results.whole,
-                           color);
+            drawStatistics(
+                results.processed->format, results.frame->labels(), *results.whole, color,
+                !results.place.calibration &&
+                    (!results.wideSamples || isFloating(results.wideSamples->format.type)));
         }
         return;
     }

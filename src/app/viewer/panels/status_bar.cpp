@@ -31,16 +31,31 @@ std::string_view toolHint(const document::Tools& tools) {
     return hints.at(static_cast<std::size_t>(tools.tool()));
 }
 
+/// In the shortest form that is that sample, and then any calibrated value.
+std::string sampleText(ImageView pixel, int channel,
+                       const std::optional<Calibration>& calibration) {
+    const SampleType type = pixel.format.type;
+    const Number value = exactSampleAt(pixel, 0, 0, channel);
+    const bool fitsFloat = isFloating(type) && type != SampleType::F64;
+    std::string text = fitsFloat ? fmt::format("{:>3}", static_cast<float>(value))
+                                 : fmt::format("{:>3}", toString(value));
+    if (calibration && calibration->suits(type)) {
+        text += fmt::format(" ({}{}{})", static_cast<float>(calibration->valueOf(value)),
+                            calibration->unit.empty() ? "" : " ", calibration->unit);
+    }
+    return text;
+}
+
 /// `gaps` may be null.
-void drawValues(ImageView pixel, const MissingSamples* gaps, const Rect& at) {
+void drawValues(ImageView pixel, const MissingSamples* gaps, const Rect& at,
+                const std::optional<Calibration>& calibration = {}) {
     constexpr int mostChannels = 6;
     const ImageFormat& format = pixel.format;
     for (int channel = 0; channel < std::min(format.channels, mostChannels); ++channel) {
         ImGui::SameLine();
-        // As a float, it prints in the shortest form that is that sample.
         ui::text(gaps != nullptr && lacksSample(*gaps, at.x, at.y, channel)
                      ? "missing"
-                     : fmt::format("{:>3}", static_cast<float>(sampleAt(pixel, 0, 0, channel))),
+                     : sampleText(pixel, channel, calibration),
                  channelColor(format, channel), ui::Font::Mono);
     }
     if (format.channels > mostChannels) {
@@ -102,7 +117,8 @@ void StatusBar::drawPixel(const Rect& at) {
                              (at.y + 0.5) * size->y, decimals, size->unit),
                  ui::color::dim, ui::Font::Mono);
     }
-    drawValues(work.frame()->image.view().crop(at), &work.frame()->missing, at);
+    drawValues(work.frame()->image.view().crop(at), &work.frame()->missing, at,
+               work.frame()->metadata().calibration);
     const Results& results = *live.results;
     const Rect shown = results.shownArea();
     const Rect there = at.moved(-shown.x, -shown.y);
@@ -110,14 +126,14 @@ void StatusBar::drawPixel(const Rect& at) {
         results.frame.get() == work.frame() && !intersect(at, shown).empty()) {
         ImGui::SameLine();
         ui::text("→", ui::color::dim, ui::Font::Mono);
-        drawValues(probe_.read(results.processed, there),
+        drawValues(probe_.read(results, results.processed, there),
                    results.missing ? &results.missing->samples : nullptr, there);
     }
     if (const auto& rival = results.comparison.rival;
         rival && !intersect(there, Rect::of(rival->format.size())).empty()) {
         ImGui::SameLine();
         ui::text(" B", ui::color::dim, ui::Font::Mono);
-        drawValues(probeOfB_.read(rival, there), nullptr, there);
+        drawValues(probeOfB_.read(results, rival, there), nullptr, there);
     }
 }
 

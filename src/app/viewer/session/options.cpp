@@ -68,14 +68,19 @@ engine::JobOptions optionsOnScreen(const Session& session) {
     return options;
 }
 
+void leavePixelSizeToWork(io::ReadOptions& read) {
+    if (read.pixelSize && !read.pixelSize->defersToFile()) {
+        read.pixelSize.reset();
+    }
+}
+
 void useOptions(ViewerOptions& viewer, const engine::JobOptions& options) {
     io::ReadOptions& read = viewer.read;
     io::RegionOptions& regions = viewer.regionOptions;
     engine::JobOptions next = options;
     next.read.warn = read.warn;
     next.read.threads = read.threads;
-    // It is part of the work.
-    next.read.pixelSize.reset();
+    leavePixelSizeToWork(next.read);
     next.regions.notice = regions.notice;
     next.regions.usesMarks = true;
     read = std::move(next.read);

@@ -27,4 +27,7 @@ void restoreView(Session& session, const engine::JobOptions& options,
 /// Plots the traces that were being restored, as soon as their shaders may run.
 void resumeTraces(Session& session);
 
+/// A size is part of the work, where it can be changed. But only a reader can heed "file".
+void leavePixelSizeToWork(io::ReadOptions& read);
+
 } // namespace txs::viewer

@@ -61,7 +61,8 @@ void leaveOutMissing(measures::Findings& found, device::Device& device, const Pr
     }
 }
 
-/// The frame as the values that its calibration gives. Nothing if it has none.
+} // namespace
+
 std::optional<Processed> calibrated(device::Device& device, const Processed& processed) {
     const std::optional<Calibration>& calibration = processed.place.calibration;
     if (!calibration || !calibration->suits(processed.frame.format().type)) {
@@ -72,8 +73,6 @@ std::optional<Processed> calibrated(device::Device& device, const Processed& pro
     processed.missing.paint(values.view(), NAN);
     return Processed{importOwned(device, std::move(values)), {}, processed.place};
 }
-
-} // namespace
 
 device::Pending<measures::Findings> figuresOf(device::Device& device, const Processed& processed,
                                               const PlacedRegions* regions,
@@ -128,7 +127,7 @@ device::Frame withNanForMissing(device::Device& device, const Processed& process
         return processed.frame;
     }
     Image scratch;
-    return importOwned(device, processed.missing.asFloats(device.pixels(processed.frame, scratch)));
+    return importOwned(device, withNan(device.pixels(processed.frame, scratch), processed.missing));
 }
 
 } // namespace txs::engine

@@ -41,11 +41,16 @@ ImageView Picture::withNanForMissing(Image& scratch) const {
     if (missing.empty()) {
         return pixels;
     }
+    scratch = withNan(pixels, missing);
+    return scratch.view();
+}
+
+Image withNan(ImageView pixels, const MissingSamples& missing) {
     const bool fitsFloat =
         bytesPerSample(pixels.format.type) < 4 || isKernelType(pixels.format.type);
-    scratch = Image::copyOf(pixels, fitsFloat ? SampleType::F32 : SampleType::F64);
-    missing.paint(scratch.view(), NAN);
-    return scratch.view();
+    Image floats = Image::copyOf(pixels, fitsFloat ? SampleType::F32 : SampleType::F64);
+    missing.paint(floats.view(), NAN);
+    return floats;
 }
 
 Picture readPicture(io::ImageFile& file, std::size_t frame, std::string path, Image& buffer,

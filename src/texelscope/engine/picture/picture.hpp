@@ -37,9 +37,12 @@ struct Picture {
     [[nodiscard]] measures::Place place() const;
     /// As if the file had been read with that pixel size.
     [[nodiscard]] Picture withPixelSize(const std::optional<PixelSize>& given) const;
-    /// Its pixels, as f32 with NaN in `scratch` if any are missing.
+    /// Its pixels or, if any are missing, `withNan` of them in `scratch`.
     [[nodiscard]] ImageView withNanForMissing(Image& scratch) const;
 };
+
+/// A copy with NaN for the missing samples: f32, or f64 for a type that has more digits.
+Image withNan(ImageView pixels, const MissingSamples& missing);
 
 /// Decodes a frame into `buffer`. The picture is valid while that and the file are.
 Picture readPicture(io::ImageFile& file, std::size_t frame, std::string path, Image& buffer,

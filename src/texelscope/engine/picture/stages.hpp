@@ -98,7 +98,10 @@ device::Pending<measures::Findings> figuresOf(device::Device& device, const Proc
 device::Pending<std::vector<ChannelSum>> sumsOf(device::Device& device, const Processed& processed,
                                                 const SumOptions& options);
 
-/// The frame, as f32 with NaN for any missing samples, which every device leaves out.
+/// The values that its calibration gives, with NaN for missing samples. Nothing if it has none.
+std::optional<Processed> calibrated(device::Device& device, const Processed& processed);
+
+/// The frame, as floats with NaN for any missing samples, which every device leaves out.
 device::Frame withNanForMissing(device::Device& device, const Processed& processed);
 
 } // namespace txs::engine
