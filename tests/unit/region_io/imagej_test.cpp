@@ -91,6 +91,28 @@ TEST(ImageJ, CloseCallsGoImageJsWay) {
         testing::Pair(5173, 61729727));
 }
 
+// The points are SciPy's natural CubicSpline, over the square roots of the chords' lengths.
+TEST(ImageJ, ALineFollowsItsSpline) {
+    constexpr int segmentedLine = 5;
+    const Ring line = readText(Roi(segmentedLine, {})
+                                   .set(16, 4)
+                                   .set(50, 1)
+                                   .shorts({0, 40, 60, 120, 0, 30, 10, 50})
+                                   .bytes)
+                          .marks.at(0)
+                          .points;
+    ASSERT_EQ(line.size(), 100);
+    for (const auto& [index, point] :
+         std::vector<std::pair<std::size_t, Point>>{{0, {0.00000, 0.00000}},
+                                                    {20, {25.91137, 25.68945}},
+                                                    {50, {52.50296, 16.35506}},
+                                                    {80, {87.97628, 20.94461}},
+                                                    {99, {120.00000, 50.00000}}}) {
+        EXPECT_NEAR(line[index].x, point.x, 1e-4);
+        EXPECT_NEAR(line[index].y, point.y, 1e-4);
+    }
+}
+
 TEST(ImageJ, AnOvalIsThePixelsWhoseCentresAreInside) {
     for (int width = 1; width <= 40; ++width) {
         for (int height = 1; height <= 40; height += 3) {

@@ -2,6 +2,7 @@
 
 #include "core/region_numbers.hpp"
 #include "editing.hpp"
+#include "io/regions/project_file.hpp"
 
 namespace txs::test {
 namespace {
@@ -189,6 +190,16 @@ TEST(Text, BytesThatAreNotUnicodeGetOneNotice) {
                                         squarePng, collecting(notices))),
                 ElementsAre("êîò", "пёс"));
     EXPECT_THAT(notices, ElementsAre(Says("classes.txt", "Windows-1252")));
+}
+
+TEST(Text, SoDoesAProjectThatIsOpened) {
+    const TempFolder folder;
+    const std::string path =
+        folder.write("p.json", "{\"format\": \"texelscope-project\", \"version\": 2, \"regions\": "
+                               "[{\"name\": \"ni\xF1o\", \"parts\": []}]}");
+    std::vector<std::string> notices;
+    EXPECT_EQ(io::readProject(path, collecting(notices).notice).regions.at(0).name, "niño");
+    EXPECT_THAT(notices, ElementsAre(Says("p.json", "Windows-1252")));
 }
 
 TEST(Text, ASaveKeepsSuchBytes) {

@@ -1,4 +1,5 @@
 #include "cli/batch_command.hpp"
+#include "cli/console.hpp"
 #include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
 #include "cli/job_options.hpp"
@@ -21,7 +22,7 @@ int runProject(const Arguments& arguments) {
     // Wrong usage is told before any file is read.
     jobOptions(arguments);
     const std::string& path = arguments.operands.front();
-    const Project project = io::readProject(path);
+    const Project project = io::readProject(path, reportNotice);
     engine::JobOptions stored = engine::optionsOfProject(project, path);
     if (project.labels.size() > 1) {
         throw FileError(path, "it shows several region files together; measure with each of them");

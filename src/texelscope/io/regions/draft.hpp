@@ -31,8 +31,6 @@ struct Draft {
     /// Those of the points and lines that could be read.
     std::vector<Mark> marks{};
     Provenance from{};
-    /// Some of those lines are splines, of which only the knots were kept.
-    bool curvedLines = false;
     /// The `doubt` is that of `doubtPositions`.
     bool tiedToPlanes = false;
     std::optional<ObjectSpec> objects{};

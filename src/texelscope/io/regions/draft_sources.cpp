@@ -85,10 +85,6 @@ void settleDrafts(std::span<Draft> drafts, const std::string& path, const Region
         // The planes matter only where the regions are measured.
         const bool heeded = options.positions || options.usesMarks;
         notice(heeded && draft.tiedToPlanes ? "" : draft.doubt);
-        if (options.usesMarks && draft.curvedLines) {
-            notice("a line that is fitted with a spline is read as straight steps between its "
-                   "knots; to follow the curve, use ImageJ's Edit > Selection > Interpolate first");
-        }
     }
     if (looksLikeFractions(drafts)) {
         notice("every vertex lies within 0..1, and is read as pixels; if they are fractions of "

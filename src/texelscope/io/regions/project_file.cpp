@@ -227,10 +227,11 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
     return jsonFile(members);
 }
 
-Project projectFromText(std::string text, const std::string& baseFolder) {
+Project projectFromText(std::string text, const std::string& baseFolder,
+                        const std::function<void(const std::string&)>& tell) {
     using namespace region_io;
     Content file(std::move(text));
-    file.decodeAsText();
+    file.decodeAsText(tell);
     if (fromNextJsonValue(file.all()).starts_with('{')) {
         scanJson(file);
         const JsonDocument json(file.all());
@@ -243,9 +244,15 @@ Project projectFromText(std::string text, const std::string& baseFolder) {
                     : "it is not a texelscope project; if it holds regions, give it as --regions");
 }
 
-Project readProject(const std::string& path) {
-    return region_io::blaming(path,
-                              [&] { return projectFromText(readFile(path), folderOf(path)); });
+Project readProject(const std::string& path,
+                    const std::function<void(const std::string&)>& notice) {
+    const auto tell = [&](const std::string& line) {
+        if (notice) {
+            notice(path + ": " + line);
+        }
+    };
+    return region_io::blaming(
+        path, [&] { return projectFromText(readFile(path), folderOf(path), tell); });
 }
 
 void writeProject(const std::string& path, const Project& project) {

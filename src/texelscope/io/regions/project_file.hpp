@@ -1,13 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "core/project.hpp"
 
 namespace txs::io {
 
-/// Reads no shader file and no image. Throws FileError.
-Project readProject(const std::string& path);
+/// Reads no shader file and no image. Throws FileError. `notice` gets a line that names the file.
+Project readProject(const std::string& path,
+                    const std::function<void(const std::string&)>& notice = {});
 
 /// Atomic. Throws FileError.
 void writeProject(const std::string& path, const Project& project);
@@ -17,6 +19,7 @@ void writeProject(const std::string& path, const Project& project);
 std::string projectToText(const Project& project, const std::string& baseFolder);
 
 /// Relative paths start from `baseFolder`. Throws Error.
-Project projectFromText(std::string text, const std::string& baseFolder);
+Project projectFromText(std::string text, const std::string& baseFolder,
+                        const std::function<void(const std::string&)>& tell = {});
 
 } // namespace txs::io

@@ -227,7 +227,9 @@ private:
             return;
         }
         if (isSpline() && mark.kind == Mark::Kind::Line) {
-            draft.curvedLines = true;
+            checkVertexCount(draft.vertices + splineVertices(mark.points, false));
+            mark.points = splineRing(mark.points, false);
+            std::ranges::for_each(mark.points, checkVertex);
         }
         draft.charge(mark.points.size());
         if (!mark.points.empty()) {

@@ -47,10 +47,10 @@ void flatten(Ring& ring, std::array<Point, 4> controls, std::size_t last, int ha
 
 /// The second derivatives at each knot, and at the first again. ImageJ closes a spline by running
 /// it on for up to seven knots each way, to ends that do not bend.
-Ring splineBends(const Ring& knots, const std::vector<double>& steps) {
+Ring splineBends(const Ring& knots, const std::vector<double>& steps, bool closed) {
     const std::size_t count = knots.size();
-    const std::size_t runOn = std::min<std::size_t>(count, 7);
-    Ring bends(count + 1 + 2 * runOn);
+    const std::size_t runOn = closed ? std::min<std::size_t>(count, 7) : 0;
+    Ring bends(steps.size() + 1 + 2 * runOn);
     // The equations are diagonally dominant, so each sweep at least halves the error.
     for (int sweep = 0; sweep < 30; ++sweep) {
         for (std::size_t index = 1; index + 1 < bends.size(); ++index) {
@@ -155,32 +155,33 @@ void appendCurve(Ring& ring, const Ring& controls) {
     flatten(ring, {controls[0], controls[1], controls[2], controls.back()}, controls.size() - 1, 0);
 }
 
-std::size_t splineVertices(const Ring& knots) {
+std::size_t splineVertices(const Ring& knots, bool closed) {
     double length = 0;
-    for (std::size_t at = 0; at < knots.size(); ++at) {
+    for (std::size_t at = 0; at + (closed ? 0 : 1) < knots.size(); ++at) {
         length += distanceBetween(knots[at], knots[(at + 1) % knots.size()]);
     }
     // ImageJ takes a point every two pixels, and its last repeats its first. Past 256 between two
     // knots, more would only let a few bytes ask for millions.
     return std::clamp<std::size_t>(static_cast<std::size_t>(length / 2), 100, 256 * knots.size()) -
-           1;
+           (closed ? 1 : 0);
 }
 
-Ring splineRing(const Ring& knots) {
+Ring splineRing(const Ring& knots, bool closed) {
     // The parameter grows by the square root of each chord's length.
     std::vector<double> steps;
     double total = 0;
-    for (std::size_t at = 0; at < knots.size(); ++at) {
+    for (std::size_t at = 0; at + (closed ? 0 : 1) < knots.size(); ++at) {
         const double chord = distanceBetween(knots[at], knots[(at + 1) % knots.size()]);
         total += steps.emplace_back(std::max(std::sqrt(chord), 0.001));
     }
-    const Ring bends = splineBends(knots, steps);
-    Ring ring(splineVertices(knots));
+    const Ring bends = splineBends(knots, steps, closed);
+    Ring ring(splineVertices(knots, closed));
+    const auto chords = static_cast<double>(ring.size() - (closed ? 0 : 1));
     std::size_t at = 0;
     double start = 0;
     for (std::size_t index = 0; index < ring.size(); ++index) {
-        const double place = total * static_cast<double>(index) / static_cast<double>(ring.size());
-        while (at + 1 < knots.size() && place > start + steps[at]) {
+        const double place = total * static_cast<double>(index) / chords;
+        while (at + 1 < steps.size() && place > start + steps[at]) {
             start += steps[at++];
         }
         const std::size_t after = (at + 1) % knots.size();

@@ -13,9 +13,9 @@ Ring roundedRing(const Rect& box, int cornerDiameter);
 void appendCurve(Ring& ring, const Ring& controls);
 
 /// How many vertices splineRing gives.
-std::size_t splineVertices(const Ring& knots);
-/// The closed cubic spline through the knots.
-Ring splineRing(const Ring& knots);
+std::size_t splineVertices(const Ring& knots, bool closed = true);
+/// The cubic spline through the knots. One that is not closed is a line, whose ends do not bend.
+Ring splineRing(const Ring& knots, bool closed = true);
 
 /// ImageJ fills in floating point, where the `center` rule rounds each vertex. Where that would put
 /// a pixel's centre on the other side of an edge, this pins the edge with a vertex on each row.
