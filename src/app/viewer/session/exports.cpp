@@ -73,6 +73,9 @@ void copyMeasureCommand(Session& session) {
     engine::JobOptions options = optionsOnScreen(session);
     for (FilterStep& step : options.recipe.chain) {
         step.file = step.file.empty() ? "" : io::absolutePath(step.file);
+        for (auto& [key, operand] : step.images) {
+            operand.path = operand.path.empty() ? "" : io::absolutePath(operand.path);
+        }
     }
     if (options.recipe.stage != Recipe().stage && options.device.kind->can.shaders) {
         options.stage = options.recipe.stage;
