@@ -1,4 +1,5 @@
 // The viewer's cells, its exports, its copied command and its project, held to the command.
+#include <numeric>
 #include <random>
 
 #include <fmt/format.h>
@@ -199,6 +200,21 @@ TEST_F(OneAnswer, TheCopiedCommandReadsADataSetAsTheViewerDid) {
     const std::string table = printed(command);
     EXPECT_EQ(slurp(exported("Table…", "table.csv")), table);
     expectCellsIn(table);
+
+    io::writeProject(project, session().work.toProject());
+    EXPECT_EQ(printed("texelscope run project.json " + folder / "set"), table);
+    start({.inputs = {project}});
+    EXPECT_FALSE(session().work.unsaved());
+    EXPECT_EQ(slurp(exported("Table…", "again.csv")), table);
+}
+
+TEST_F(OneAnswer, AMaskIsOneRegionWhateverItsValues) {
+    Image mask = filled({20, 20}, 0);
+    std::iota(mask.view().row<std::uint8_t>(3), mask.view().row<std::uint8_t>(5), 1);
+    start({.inputs = {save("grey.png", filled({20, 20}, 7))}, .mask = save("mask.png", mask)});
+    EXPECT_EQ(meanOf(0), 7);
+    ASSERT_EQ(session().live.results->regions.size(), 1U);
+    EXPECT_EQ(session().live.results->regions[0].statistics->front().count, 40U);
 }
 
 TEST_F(OneAnswer, RegionsAndThePictureFollowACropAfterASubtraction) {
@@ -243,11 +259,12 @@ protected:
         viewer::ViewerOptions options{.inputs = {saveStack("plate/a.tif", GetParam())},
                                       .project = project};
         if (pick(3) == 0) {
-            saveStack("plate/b.tif", GetParam() + 100);
-            options.inputs = {folder / "plate"};
+            options.inputs.push_back(saveStack("plate/b.tif", GetParam() + 100));
+            options.inputs = pick(2) == 0 ? options.inputs : std::vector{folder / "plate"};
         }
         options.read.nodata = among<io::Nodata>({{}, {}, {.fromFile = false}, {.value = 250}});
         options.read.pixelSize = among<std::optional<PixelSize>>({{}, PixelSize{0.5, 0.25, "µm"}});
+        options.read.difference = pick(5) == 0;
         options.regionOptions.positions = pick(2) == 0;
         options.device = viewer::workDevices().at(pick(2));
         if (pick(3) == 0) {
@@ -299,7 +316,8 @@ TEST_P(Mixes, EveryWayOutOfTheViewerGivesTheCommandsTable) {
     const std::string table = printed(command);
     EXPECT_EQ(slurp(exported("Table…", "table.csv")), table);
     const std::string plain = "texelscope run project.json --device " + options.device.name();
-    EXPECT_EQ(printed(plain + " '" + options.inputs[0] + "' --images out"), table);
+    EXPECT_EQ(printed(fmt::format("{} '{}' --images out", plain, fmt::join(options.inputs, "' '"))),
+              table);
     if (!traces) {
         expectCellsIn(table);
     }

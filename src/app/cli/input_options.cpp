@@ -19,16 +19,8 @@ std::vector<std::string> globsOf(const Arguments& arguments, std::string_view op
 
 } // namespace
 
-Options readingOptions() {
-    return optionsOf(OptionGroup::Reading);
-}
-
-io::ReadOptions readOptions(const Arguments& arguments) {
-    return jobOptions(arguments).read;
-}
-
 Options frameOptions() {
-    return joined(optionsOf(OptionGroup::Frames), readingOptions());
+    return joined(optionsOf(OptionGroup::Frames), optionsOf(OptionGroup::Reading));
 }
 
 Options inputOptions() {

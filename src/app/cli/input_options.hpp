@@ -11,10 +11,6 @@
 
 namespace txs::cli {
 
-/// --no-orient, --axes, --nodata, --pixel-size and --max-pixels.
-Options readingOptions();
-io::ReadOptions readOptions(const Arguments& arguments);
-
 /// --frames and --difference, with the reading options.
 Options frameOptions();
 /// --list, --include, --exclude and --shard, with those.

@@ -33,4 +33,8 @@ engine::JobOptions jobOptions(const Arguments& arguments, const engine::JobOptio
     return options;
 }
 
+engine::DeviceRequest deviceRequest(const Arguments& arguments) {
+    return engine::deviceRequestOf(jobOptions(arguments));
+}
+
 } // namespace txs::cli

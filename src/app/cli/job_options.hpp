@@ -14,5 +14,6 @@ Option optionNamed(std::string_view flag);
 
 /// Those that are typed, over the `base`. Notices go to standard error. Throws UsageError.
 engine::JobOptions jobOptions(const Arguments& arguments, const engine::JobOptions& base = {});
+engine::DeviceRequest deviceRequest(const Arguments& arguments);
 
 } // namespace txs::cli

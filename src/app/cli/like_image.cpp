@@ -1,8 +1,8 @@
 #include "cli/like_image.hpp"
 
 #include "cli/console.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "engine/objects/finder.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "engine/projection/projected_stack.hpp"
@@ -14,13 +14,13 @@ namespace txs::cli {
 
 LikeImage::LikeImage(std::string path, const Arguments& arguments)
     : path_(std::move(path)), notices_(reportNotice) {
-    const io::ReadOptions options = readOptions(arguments);
+    const io::ReadOptions options = jobOptions(arguments).read;
     file_ = io::openImage(path_ == "-" ? io::InputFile::standardInput() : io::InputFile(path_),
                           options);
     if (file_->info().frames == 0) {
         throw FileError(path_, "no frame of it is left to find regions for; change --frames");
     }
-    if (const auto projection = projectionOf(arguments)) {
+    if (const auto projection = jobOptions(arguments).projectionSpec()) {
         file_ = engine::projectedStack(std::move(file_), *projection, host_, path_, options.warn);
     }
 }
@@ -68,7 +68,7 @@ io::RegionSet LikeImage::outlines(io::RegionSource& source, const io::RegionForm
 }
 
 io::RegionTarget likeTarget(const Arguments& arguments) {
-    readOptions(arguments);
+    jobOptions(arguments);
     return arguments.has("--like") ? LikeImage(arguments.text("--like"), arguments).target()
                                    : io::RegionTarget{};
 }

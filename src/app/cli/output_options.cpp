@@ -22,8 +22,9 @@ engine::TableFormat tableFormat(const Arguments& arguments, std::string_view fil
                : engine::TableFormat::JsonLines;
 }
 
-Option ddofOption() {
-    return optionNamed("--ddof");
+Options columnOptions() {
+    return {optionNamed("--columns"),
+            {"--wide", "", "One row a frame, with a column for each region, channel and figure"}};
 }
 
 Options tableOptions() {

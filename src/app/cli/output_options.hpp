@@ -12,7 +12,8 @@ namespace txs::cli {
 Option formatOption();
 engine::TableFormat tableFormat(const Arguments& arguments,
                                 std::string_view fileOption = "--output");
-Option ddofOption();
+/// --columns and --wide.
+Options columnOptions();
 /// -o, --format and --resume.
 Options tableOptions();
 engine::TableSpec tableSpec(const Arguments& arguments, Detail detail,

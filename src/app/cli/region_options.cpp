@@ -8,28 +8,8 @@
 
 namespace txs::cli {
 
-Options ruleOptions() {
-    return optionsOf(OptionGroup::RegionFile);
-}
-
-io::RegionOptions regionOptions(const Arguments& arguments) {
-    return jobOptions(arguments).regions;
-}
-
-Option regionsOption() {
-    return optionNamed("--regions");
-}
-
-Option objectsOption() {
-    return optionNamed("--objects");
-}
-
-Option positionsOption() {
-    return optionNamed("--positions");
-}
-
 Options regionSourceOptions() {
-    return joined(optionsOf(OptionGroup::RegionSource), ruleOptions());
+    return joined(optionsOf(OptionGroup::RegionSource), optionsOf(OptionGroup::RegionFile));
 }
 
 bool hasRegionSource(const Arguments& arguments) {
@@ -40,10 +20,6 @@ std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments, bool 
     engine::JobOptions options = jobOptions(arguments);
     options.regions.usesMarks = usesMarks;
     return engine::openRegionSource(options);
-}
-
-Option selectOption() {
-    return optionNamed("--select");
 }
 
 std::shared_ptr<engine::RegionSelection> regionSelection(const Arguments& arguments,

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cli/command.hpp"
+#include "cli/job_options.hpp"
 #include "engine/picture/region_selection.hpp"
 #include "io/regions/region_file.hpp"
 
@@ -10,20 +10,13 @@
 
 namespace txs::cli {
 
-/// --rule, --rescale, and those that settle how a region file is read.
-Options ruleOptions();
-io::RegionOptions regionOptions(const Arguments& arguments);
-Option regionsOption();
-Option objectsOption();
-Option positionsOption();
-/// --regions, --objects, --mask and --positions, with the rule options.
+/// --regions, --objects, --mask --positions and --select, and how a region file is read.
 Options regionSourceOptions();
 /// Whether one of the first three is given. Throws UsageError if more are, or if it is mistyped.
 bool hasRegionSource(const Arguments& arguments);
 /// Null if none is given.
 std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments, bool usesMarks = false);
 
-Option selectOption();
 /// Null without --select. Throws UsageError for a name that the regions are sure to lack.
 std::shared_ptr<engine::RegionSelection> regionSelection(const Arguments& arguments,
                                                          io::RegionSource* regions);

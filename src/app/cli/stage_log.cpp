@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
-#include "cli/device_options.hpp"
+#include "cli/job_options.hpp"
 #include "engine/timing_report.hpp"
 #include "io/file_ledger.hpp"
 
@@ -15,7 +15,7 @@ constexpr std::size_t traceCapacity = 200'000;
 } // namespace
 
 Options deviceAndTimingOptions() {
-    return joined(deviceOptions(),
+    return joined(optionsOf(OptionGroup::Device),
                   {{"--timings", "", "Print the time of each stage to standard error"},
                    {"--trace", "FILE", "Write the stages as Chrome trace JSON"}});
 }

@@ -42,12 +42,12 @@ App::App(const ViewerOptions& options, const document::Settings& settings, const
     : bridge_(host.window), session_(options, settings, host) {
     if (!options.inputs.empty() || !options.project.empty() || !options.regions.empty() ||
         options.sample) {
-        open(session_, {options.inputs,
-                        options.project,
-                        options.regions,
-                        {},
-                        options.sample,
-                        options.compare});
+        open(session_, {.paths = options.inputs,
+                        .project = options.project,
+                        .regions = options.regions,
+                        .sample = options.sample,
+                        .compare = options.compare,
+                        .mask = options.mask});
     }
     if (options.screenshot.empty()) {
         session_.recovery.findOffer();

@@ -33,6 +33,7 @@ struct ViewerOptions {
     std::optional<ObjectSpec> objects{};
     /// An image, a stack or a folder to be side B.
     std::string compare{};
+    std::string mask{};
 };
 
 /// Returns the exit status. Throws Error if no window can be opened.

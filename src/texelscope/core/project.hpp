@@ -70,6 +70,8 @@ struct Project {
     std::optional<ProjectView> view{};
     /// Region files or folders that give each image or frame its own, in place of `regions`.
     std::vector<std::string> labels{};
+    /// Further inputs, which follow `image`.
+    std::vector<std::string> moreImages{};
     bool operator==(const Project&) const = default;
 };
 

@@ -64,15 +64,26 @@ TEST(ProjectFile, KeepsAllOfVersion1WhenItIsSavedAgain) {
     EXPECT_EQ(io::projectFromText(io::projectToText(project, "/a/b"), "/a/b"), project);
 }
 
-TEST(ProjectFile, WritesTheFixtureAsItIs) {
-    const auto unspaced = [](std::string text) {
-        std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
-        return text;
-    };
-    std::string wanted = unspaced(slurp(sourcePath("tests/fixtures/project-v2.json")));
-    wanted.replace(wanted.find(R"("version":2)"), 11, R"("version":3)");
-    wanted.insert(wanted.find(R"("regions":)"), R"("options":{},"view":null,)");
-    EXPECT_EQ(unspaced(io::projectToText(secondFixtureProject("/a/b"), "/a/b")), wanted);
+TEST(ProjectFile, KeepsAllOfVersion2WhenItIsSavedAgain) {
+    const Project project = secondFixtureProject("/a/b");
+    EXPECT_EQ(io::projectFromText(io::projectToText(project, "/a/b"), "/a/b"), project);
+}
+
+TEST(ProjectFile, OpensEveryFieldOfVersion3AndWritesItAsItIs) {
+    const std::string folder = sourcePath("tests/fixtures");
+    const Project read = io::readProject(folder + "/project-v3.json");
+    EXPECT_EQ(read.moreImages, std::vector{folder + "/frames/second.png"});
+    EXPECT_EQ(read.labels, std::vector{folder + "/labels.json"});
+    EXPECT_EQ(read.options,
+              (StoredOptions{{"nodata", "9999"}, {"positions", ""}, {"projection", "max"}}));
+    EXPECT_EQ(read.view,
+              (ProjectView{{0, 4095}, {{{10, 900.5}, 0x00ff00, false}}, 0, "Magma", 1.5, {"p99"}}));
+    EXPECT_EQ(read.recipe.chain.at(0).images.at("with").path, folder + "/dark.tif");
+    EXPECT_EQ(read.regions.at(0).identity, (Identity{"41", "3", "7", 0.5, 12, true}));
+    EXPECT_EQ(read.regions.at(0).frames.only, 2U);
+    const ShapeTrack& track = read.regions.at(1).frames.tracks.at(0);
+    EXPECT_EQ(track.at(1), (TrackKey{9, {.rings = {{{5, 5}, {9, 5}, {9, 8}}}}, 0, true}));
+    EXPECT_EQ(io::projectToText(read, folder), slurp(folder + "/project-v3.json"));
 }
 
 TEST(ProjectFile, KeepsListsChoicesAndFurtherImages) {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
-#include "cli/device_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/probe/bench_cases.hpp"
 #include "cli/probe/samples.hpp"
@@ -193,7 +193,7 @@ int runBench(const Arguments& arguments) {
 } // namespace
 
 Command benchCommand() {
-    Options device = deviceOptions();
+    Options device = optionsOf(OptionGroup::Device);
     device.front().help = engine::listDeviceNames() + " (default: every device)";
     return {
         .name = "bench",

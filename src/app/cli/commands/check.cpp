@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/console.hpp"
-#include "cli/device_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/posix_process.hpp"
 #include "cli/probe/check_cases.hpp"
 #include "core/error.hpp"
@@ -70,7 +70,7 @@ int runCheck(const Arguments& arguments) {
 } // namespace
 
 Command checkCommand() {
-    Options device = deviceOptions();
+    Options device = optionsOf(OptionGroup::Device);
     device.front().help =
         engine::listDeviceNames() + " (default gl); cpu checks all threads against one";
     return {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "cli/batch_command.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
@@ -128,7 +128,7 @@ Command figureCommand() {
               {"--outline", "COLOR", "In place of each region's own"},
               {"--outline-width", "N", "In pixels (default: by the figure's size)"}},
              regionSourceOptions(),
-             projectionOptions(),
+             optionsOf(OptionGroup::Projection),
              imageOptions(),
              inputOptions(),
              threadsAndTimingOptions()},

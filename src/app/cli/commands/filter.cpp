@@ -1,7 +1,6 @@
 #include "cli/batch_command.hpp"
-#include "cli/device_options.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
@@ -11,7 +10,7 @@ namespace txs::cli {
 namespace {
 
 int runFilter(const Arguments& arguments) {
-    Recipe recipe = recipeOf(arguments);
+    Recipe recipe = jobOptions(arguments).recipe;
     if (recipe.chain.empty()) {
         throw UsageError("-f is missing; 'texelscope filters' lists the filters");
     }
@@ -29,8 +28,9 @@ Command filterCommand() {
             .usage = "INPUT... -f SPEC... [--regions FILE] -o OUT [OPTION...]",
             .details = "With regions or a mask, only the pixels inside change.",
             .example = "texelscope filter photo.png -f gaussian:sigma=2 -f sobel -o edges.png",
-            .options = {chainOptions(), regionSourceOptions(), projectionOptions(), imageOptions(),
-                        inputOptions(), deviceAndTimingOptions()},
+            .options = {optionsOf(OptionGroup::Chain), regionSourceOptions(),
+                        optionsOf(OptionGroup::Projection), imageOptions(), inputOptions(),
+                        deviceAndTimingOptions()},
             .run = runFilter};
 }
 

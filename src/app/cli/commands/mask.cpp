@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
 #include "cli/batch_command.hpp"
-#include "cli/device_options.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/like_image.hpp"
 #include "cli/mask_output.hpp"
 #include "cli/output_options.hpp"
@@ -24,7 +23,7 @@ io::RegionTarget targetOfSize(const Arguments& arguments) {
     if (!size) {
         throw UsageError("--size or --like is missing, and no input is given");
     }
-    const std::uint64_t limit = readOptions(arguments).maxPixels;
+    const std::uint64_t limit = jobOptions(arguments).read.maxPixels;
     if (static_cast<std::uint64_t>(size->area()) > limit) {
         throw FileError(arguments.text("--output"),
                         fmt::format("{}x{} is past the limit of {} pixels; --max-pixels raises it",
@@ -42,7 +41,7 @@ int runMaskBatch(const Arguments& arguments, engine::MaskKind kind,
 int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
     const std::string source = arguments.required("--regions");
     const std::string output = arguments.required("--output");
-    const io::RegionOptions options = regionOptions(arguments);
+    const io::RegionOptions options = jobOptions(arguments).regions;
     StageLog log(arguments);
     engine::DeviceRequest device = deviceRequest(arguments);
     device.options.timeline = log.timeline();
@@ -89,7 +88,7 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
         worker.finish();
         const CpuStage stage(log.timeline(), StageKind::Encode, pixels.format.bytes());
         Metadata scale{.pixelSize = like ? like->info().metadata.pixelSize : std::nullopt};
-        if (const std::optional<PixelSize> given = readOptions(arguments).pixelSize) {
+        if (const std::optional<PixelSize> given = jobOptions(arguments).read.pixelSize) {
             scale.correctPixelSize(*given);
         }
         io::writeImage(output, pixels, scale);
@@ -146,14 +145,15 @@ Command maskCommand() {
         .details = "Each INPUT gets one, in the folder OUT. A mask is u8, 0 or 255. A .dat or .raw "
                    "file has no header.",
         .example = "texelscope mask --regions zones.json --like photo.png -o mask.png",
-        .options = {joined({regionsOption(), objectsOption(), positionsOption(), selectOption()},
-                           ruleOptions()),
+        .options = {joined({optionNamed("--regions"), optionNamed("--objects"),
+                            optionNamed("--positions"), optionNamed("--select")},
+                           optionsOf(OptionGroup::RegionFile)),
                     {{"--size", "WxH", "The size of the one mask"},
                      {"--like", "IMAGE", "Take the size from this image"},
                      {"--labels", "",
                       "u16, with each region's own number, or else its place from 1"},
                      {"--classes", "", "Each region's class id; classes.csv beside it names them"}},
-                    projectionOptions(),
+                    optionsOf(OptionGroup::Projection),
                     imageOptions(),
                     inputOptions(),
                     deviceAndTimingOptions()},

@@ -1,7 +1,6 @@
 #include "cli/batch_command.hpp"
-#include "cli/device_options.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
@@ -10,7 +9,7 @@ namespace txs::cli {
 namespace {
 
 int runMeasure(const Arguments& arguments) {
-    return runBatchCommand(arguments, {.recipe = recipeOf(arguments),
+    return runBatchCommand(arguments, {.recipe = jobOptions(arguments).recipe,
                                        .table = tableSpec(arguments, Detail::Full),
                                        .inputs = arguments.operands});
 }
@@ -24,10 +23,10 @@ Command measureCommand() {
             .details = "An INPUT is an image, a stack or a folder. The columns are "
                        "file,frame,region,channel,count,sum,mean,min,max,stddev.",
             .example = "texelscope measure stack.tif --regions zones.json",
-            .options = {regionSourceOptions(), chainOptions(),
-                        joined(columnOptions(), {ddofOption()}), traceOptions(),
-                        projectionOptions(), tableOptions(), inputOptions(),
-                        deviceAndTimingOptions()},
+            .options = {regionSourceOptions(), optionsOf(OptionGroup::Chain),
+                        joined(columnOptions(), {optionNamed("--ddof")}),
+                        optionsOf(OptionGroup::Traces), optionsOf(OptionGroup::Projection),
+                        tableOptions(), inputOptions(), deviceAndTimingOptions()},
             .run = runMeasure};
 }
 

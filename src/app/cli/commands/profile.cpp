@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "cli/batch_command.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
@@ -64,9 +64,9 @@ Command profileCommand() {
                           "", true},
                          {"--width", "N",
                           "Average N samples across each line (default: its own width, or 1)"}},
-                        joined({regionsOption(), positionsOption()},
-                               without(ruleOptions(), {"--rule"})),
-                        projectionOptions(),
+                        joined({optionNamed("--regions"), optionNamed("--positions")},
+                               without(optionsOf(OptionGroup::RegionFile), {"--rule"})),
+                        optionsOf(OptionGroup::Projection),
                         tableOptions(),
                         inputOptions(),
                         threadsAndTimingOptions()},

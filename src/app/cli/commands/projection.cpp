@@ -1,6 +1,6 @@
 #include "cli/batch_command.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/stage_log.hpp"
 
@@ -8,10 +8,12 @@ namespace txs::cli {
 namespace {
 
 int runProjection(const Arguments& arguments) {
-    std::optional<engine::ProjectionSpec> spec = projectionOf(arguments, "--of");
-    if (!spec) {
+    if (!arguments.has("--of")) {
         throw UsageError("--of is missing; give mean, max, min or stddev");
     }
+    engine::JobOptions options = jobOptions(arguments);
+    engine::findOption("--projection")->read(arguments, "--of", options);
+    std::optional<engine::ProjectionSpec> spec = options.projectionSpec();
     spec->ofAllInputs = !spec->along;
     return runBatchCommand(arguments, {.inputs = arguments.operands,
                                        .images = arguments.required("--output"),
@@ -31,7 +33,7 @@ Command projectionCommand() {
             .example = "texelscope projection stack.tif --of max -o brightest.tif",
             .options = {{offering({"mean", "max", "min", "stddev"},
                                   {"--of", "KIND", "mean, max, min or stddev"}),
-                         alongOption(), ddofOption()},
+                         optionNamed("--along"), optionNamed("--ddof")},
                         imageOptions(),
                         inputOptions(),
                         threadsAndTimingOptions()},

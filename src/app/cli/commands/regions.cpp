@@ -1,6 +1,6 @@
 #include "cli/console.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/like_image.hpp"
 #include "cli/output_options.hpp"
 #include "cli/posix_process.hpp"
@@ -91,7 +91,7 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const std::stri
                                      const io::SetConversion& request) {
     engine::InputList inputs;
     inputs.add(folder);
-    const io::ReadOptions options = readOptions(arguments);
+    const io::ReadOptions options = jobOptions(arguments).read;
     std::vector<io::SetImage> images;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         if (!inputs.problem(index).empty()) {
@@ -279,15 +279,14 @@ int runRegions(const Arguments& arguments) {
     const io::RegionFormat* conversion = conversionFormat(arguments);
     tableFormat(arguments);
     const std::string output = arguments.text("--output");
-    io::RegionOptions options = regionOptions(arguments);
+    io::RegionOptions options = jobOptions(arguments).regions;
     if (conversion != nullptr) {
         options.forWriting = true;
         options.usesMarks = true;
         // With no input to match, each name in the file stands for itself.
         options.ignoreFolders = options.ignoreFolders || !arguments.has("--like");
     }
-    readOptions(arguments);
-    projectionOf(arguments);
+    static_cast<void>(jobOptions(arguments).projectionSpec());
     protectInputs(arguments);
     if (conversion != nullptr &&
         (conversion->syntax != io::RegionFormat::Syntax::Bytes || io::hasImageExtension(output))) {
@@ -322,9 +321,9 @@ Command regionsCommand() {
             .example = "texelscope regions zones.json --like photo.png -o RoiSet.zip",
             .options = {joined({{"--like", "IMAGE",
                                  "The image that the regions are for, or with -o a folder of them"},
-                                objectsOption(),
-                                selectOption()},
-                               ruleOptions()),
+                                optionNamed("--objects"),
+                                optionNamed("--select")},
+                               optionsOf(OptionGroup::RegionFile)),
                         {formatOption(),
                          {"--output", "OUT",
                           "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},
@@ -332,7 +331,7 @@ Command regionsCommand() {
                                   {"--to", "FORMAT", io::regionFormatChoices()}),
                          {"--keep-pixels", "",
                           "Trace a region where the format's fill rule would change a pixel"}},
-                        projectionOptions(),
+                        optionsOf(OptionGroup::Projection),
                         frameOptions()},
             .mostOperands = 1,
             .run = runRegions};

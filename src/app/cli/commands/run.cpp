@@ -1,6 +1,5 @@
 #include "cli/batch_command.hpp"
 #include "cli/console.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
 #include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
@@ -42,7 +41,8 @@ int runProject(const Arguments& arguments) {
                          .images = arguments.text("--images"),
                          .base = stored};
     if (request.inputs.empty() && !arguments.has("--list") && !project.image.empty()) {
-        request.inputs.push_back(project.image);
+        request.inputs = project.moreImages;
+        request.inputs.insert(request.inputs.begin(), project.image);
     }
     return runBatchCommand(arguments, request);
 }
@@ -60,10 +60,11 @@ Command runCommand() {
             .options = {{{"--images", "DIR", "Also write the processed images here"},
                          extensionOption(),
                          optionNamed("--stage")},
-                        joined({selectOption(), positionsOption()}, ruleOptions()),
-                        joined(columnOptions(), {ddofOption()}),
-                        traceOptions(),
-                        projectionOptions(),
+                        joined({optionNamed("--select"), optionNamed("--positions")},
+                               optionsOf(OptionGroup::RegionFile)),
+                        joined(columnOptions(), {optionNamed("--ddof")}),
+                        optionsOf(OptionGroup::Traces),
+                        optionsOf(OptionGroup::Projection),
                         tableOptions(),
                         inputOptions(),
                         deviceAndTimingOptions()},

@@ -1,9 +1,8 @@
 #include <limits>
 
 #include "cli/batch_command.hpp"
-#include "cli/device_options.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/stage_log.hpp"
 
@@ -39,7 +38,8 @@ int runSum(const Arguments& arguments) {
             "--wide has no columns for the bounds of an estimate; drop it or --method");
     }
     return runBatchCommand(
-        arguments, {.recipe = recipeOf(arguments), .table = table, .inputs = arguments.operands});
+        arguments,
+        {.recipe = jobOptions(arguments).recipe, .table = table, .inputs = arguments.operands});
 }
 
 } // namespace
@@ -59,9 +59,9 @@ Command sumCommand() {
                           "or sample, which add the columns method,low,high"}),
                      {"--samples", "N", "How many pixels 'sample' reads (default 65536)"},
                      {"--seed", "N", "Which pixels it reads (default 0)"}},
-                    chainOptions(),
+                    optionsOf(OptionGroup::Chain),
                     columnOptions(),
-                    projectionOptions(),
+                    optionsOf(OptionGroup::Projection),
                     tableOptions(),
                     inputOptions(),
                     deviceAndTimingOptions()},

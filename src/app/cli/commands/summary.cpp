@@ -2,9 +2,8 @@
 
 #include "cli/batch_command.hpp"
 #include "cli/console.hpp"
-#include "cli/device_options.hpp"
-#include "cli/figure_options.hpp"
 #include "cli/input_options.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/protect.hpp"
 #include "cli/region_options.hpp"
@@ -79,7 +78,8 @@ int runSummary(const Arguments& arguments) {
         return runMerge(arguments, table);
     }
     return runBatchCommand(
-        arguments, {.recipe = recipeOf(arguments), .table = table, .inputs = arguments.operands});
+        arguments,
+        {.recipe = jobOptions(arguments).recipe, .table = table, .inputs = arguments.operands});
 }
 
 } // namespace
@@ -96,10 +96,10 @@ Command summaryCommand() {
                          {"--merge", "", "Add up saved states, such as those of shards"},
                          {"--columns", "A,B,...",
                           "The figures, in place of the usual ones; nonzero is another"},
-                         ddofOption()},
+                         optionNamed("--ddof")},
                         regionSourceOptions(),
-                        chainOptions(),
-                        projectionOptions(),
+                        optionsOf(OptionGroup::Chain),
+                        optionsOf(OptionGroup::Projection),
                         {{"--output", "FILE", "Write the table here, not to standard output", "-o"},
                          formatOption()},
                         inputOptions(),

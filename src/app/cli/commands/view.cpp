@@ -1,4 +1,3 @@
-#include "cli/device_options.hpp"
 #include "cli/input_options.hpp"
 #include "cli/protect.hpp"
 #include "cli/region_options.hpp"
@@ -7,6 +6,7 @@
 #include "io/file_ledger.hpp"
 
 #ifdef TEXELSCOPE_BUILD_VIEWER
+#include "cli/job_options.hpp"
 #include "viewer/viewer.hpp"
 #endif
 
@@ -14,14 +14,12 @@ namespace txs::cli {
 namespace {
 
 int runView(const Arguments& arguments) {
-    const engine::DeviceRequest device = deviceRequest(arguments);
+    const engine::JobOptions options = jobOptions(arguments);
+    const engine::DeviceRequest& device = options.device;
     const bool displays = device.kind == nullptr || device.kind->can.shaders;
     if (displays && device.number) {
         throw UsageError("the viewer's GL device is the display's own; give --device no number");
     }
-    [[maybe_unused]] const std::optional<ObjectSpec> objects =
-        arguments.has("--objects") ? std::optional(parseObjectSpec(arguments.text("--objects")))
-                                   : std::nullopt;
     if (arguments.has("--compare") && arguments.operands.empty() && !arguments.has("--project") &&
         !arguments.has("--sample")) {
         throw UsageError("--compare gives side B; give side A too, as in: a.exr --compare b.exr");
@@ -40,13 +38,14 @@ int runView(const Arguments& arguments) {
                                     .screenshot = arguments.text("--screenshot"),
                                     .timeline = stages.timeline(),
                                     .windowSize = arguments.size("--window"),
-                                    .read = readOptions(arguments),
-                                    .regionOptions = regionOptions(arguments),
+                                    .read = options.read,
+                                    .regionOptions = options.regions,
                                     .device = {displays ? nullptr : device.kind, device.number},
                                     .threads = device.options.threads,
                                     .textureLimit = device.options.textureLimit,
-                                    .objects = objects,
-                                    .compare = arguments.text("--compare")});
+                                    .objects = options.objects,
+                                    .compare = arguments.text("--compare"),
+                                    .mask = arguments.text("--mask")});
     stages.publish(described);
     return status;
 #else
@@ -60,21 +59,22 @@ int runView(const Arguments& arguments) {
 Command viewCommand() {
     Options device = deviceAndTimingOptions();
     device.front().help = "Where to filter and measure; auto and gl are the display's GL";
-    return {
-        .name = "view",
-        .summary = "Open images, stacks, folders or a project in the viewer",
-        .usage = "[INPUT...] [--regions FILE] [--project FILE] [--screenshot PNG]",
-        .details = "The word 'view' may be left out.",
-        .example = "texelscope view photo.jpg --regions zones.json",
-        .options = {{{"--project", "FILE", "Open this project if it exists, and save to it"},
-                     {"--compare", "B", "Compare with this image, stack or folder"},
-                     {"--sample", "", "Open a generated picture with a region on it"},
-                     {"--screenshot", "PNG", "Write the window once results are in, and exit"},
-                     {"--window", "WxH", "The size of the window"}},
-                    joined({regionsOption(), objectsOption(), positionsOption()}, ruleOptions()),
-                    readingOptions(),
-                    device},
-        .run = runView};
+    return {.name = "view",
+            .summary = "Open images, stacks, folders or a project in the viewer",
+            .usage = "[INPUT...] [--regions FILE] [--project FILE] [--screenshot PNG]",
+            .details = "The word 'view' may be left out.",
+            .example = "texelscope view photo.jpg --regions zones.json",
+            .options = {{{"--project", "FILE", "Open this project if it exists, and save to it"},
+                         {"--compare", "B", "Compare with this image, stack or folder"},
+                         {"--sample", "", "Open a generated picture with a region on it"},
+                         {"--screenshot", "PNG", "Write the window once results are in, and exit"},
+                         {"--window", "WxH", "The size of the window"}},
+                        joined({optionNamed("--regions"), optionNamed("--objects"),
+                                optionNamed("--mask"), optionNamed("--positions")},
+                               optionsOf(OptionGroup::RegionFile)),
+                        joined({optionNamed("--difference")}, optionsOf(OptionGroup::Reading)),
+                        device},
+            .run = runView};
 }
 
 } // namespace txs::cli

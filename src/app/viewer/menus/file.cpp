@@ -36,6 +36,7 @@ Menu fileCommands() {
              [](Session& s) { askToOpen(s, FileRequest::Kind::OpenFolder); }},
             {"File", "Open the sample", "", [](Session& s) { open(s, {.sample = true}); }},
             {"File", "Import regions…", "Ctrl+I", askToImportRegions},
+            {"File", "Import a mask…", "", askToImportMask, hasImage},
             {"File", "Reading options…", "Ctrl+Shift+U",
              [](Session& s) { s.dialogs.ask = Ask::ReadingOptions; }},
             {"File", "Restore unsaved work", "Ctrl+R", restore, hasOffer},

@@ -81,13 +81,15 @@ void OptionsDialog::draw() {
     }
     ui::text("Reading options", ui::color::text, ui::Font::Strong);
     ui::paragraph("What is open is read again.");
-    std::optional<engine::OptionGroup> group;
+    std::string_view heading;
     for (const engine::OptionField& field : engine::optionTable()) {
         if (!isReadingOption(field)) {
             continue;
         }
-        if (std::exchange(group, field.group) != field.group) {
-            ui::heading(group == engine::OptionGroup::Reading ? "Images" : "Region files");
+        const std::string_view own =
+            field.group == engine::OptionGroup::RegionFile ? "Region files" : "Images";
+        if (std::exchange(heading, own) != own) {
+            ui::heading(own);
         }
         drawField(field);
     }

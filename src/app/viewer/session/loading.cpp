@@ -36,9 +36,9 @@ Project checked(Project project, const std::string& path) {
     return project;
 }
 
-std::optional<Project> projectIn(const std::string& path) {
+std::optional<Project> projectIn(const std::string& path, const ViewerOptions& options) {
     try {
-        return io::readProject(path);
+        return io::readProject(path, options.read.warn);
     } catch (const FileError&) {
         // Read as regions next, which reports a broken project too.
         return std::nullopt;
@@ -95,7 +95,7 @@ public:
     /// Of those that give each image its own, the `leading` one takes new regions.
     void open(const std::string& path, bool leading) {
         if (io::isRawMaskPath(path)) {
-            masks_.push_back(path);
+            openMask(path);
             return;
         }
         auto set = std::make_shared<io::LabelSet>(path, options_.regionOptions);
@@ -115,6 +115,8 @@ public:
         sets_.insert(first ? sets_.begin() : sets_.end(), std::move(set));
     }
 
+    void openMask(const std::string& path) { masks_.push_back(path); }
+
     /// Files whose regions all serve every frame are merged, and are then a project's to keep.
     void finish() {
         if (hasDataSet() || (sets_.size() == 1 && masks_.empty())) {
@@ -124,8 +126,8 @@ public:
         }
         for (const std::string& path : masks_) {
             if (hasDataSet()) {
-                throw FileError(path, "a raw mask is not shown beside a data set's own regions; "
-                                      "give it as a PNG");
+                throw FileError(path, "a mask is not shown beside a data set's own regions; import "
+                                      "it as regions, from a PNG");
             }
             into_.regions.push_back(
                 io::openMask(path, options_.regionOptions)->regionsFor(target())->regions.at(0));
@@ -185,7 +187,8 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
     attempt([&] {
         if (!request.project.empty()) {
             if (document::pathExists(request.project)) {
-                loaded.project = checked(io::readProject(request.project), request.project);
+                loaded.project =
+                    checked(io::readProject(request.project, options.read.warn), request.project);
             }
             // Not reached for a file that could not be read, which Ctrl+S must not replace.
             loaded.projectPath = request.project;
@@ -201,7 +204,7 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
                                         ".dat", ".raw"}) ||
                    engine::holdsImages(path)) {
             images.push_back(path);
-        } else if (auto project = loaded.project ? std::nullopt : projectIn(path)) {
+        } else if (auto project = loaded.project ? std::nullopt : projectIn(path, options)) {
             attempt([&] {
                 loaded.project = checked(std::move(*project), path);
                 loaded.projectPath = loaded.projectPath.empty() ? path : loaded.projectPath;
@@ -217,7 +220,8 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
     loaded.projectStamp =
         request.recovered ? request.recovered->projectStamp : io::fileStamp(loaded.projectPath);
     if (images.empty() && loaded.project && !loaded.project->image.empty()) {
-        images.push_back(loaded.project->image);
+        images = loaded.project->moreImages;
+        images.insert(images.begin(), loaded.project->image);
     } else if (images.empty() && request.sample && !loaded.project) {
         attempt([&] {
             loaded.project = writeSample();
@@ -244,6 +248,9 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
         // Regions meant for an image that failed would land on the wrong one.
         for (const std::string& path : regionFiles) {
             attempt([&] { regions.open(path, path == request.regions); });
+        }
+        if (!request.mask.empty()) {
+            regions.openMask(request.mask);
         }
         attempt([&] { regions.finish(); });
     }

@@ -108,6 +108,10 @@ void installProject(Session& session, Loaded& loaded) {
         const FillRule rule = session.options.regionOptions.rule.value_or(region.rule);
         overridden = std::exchange(region.rule, rule) != rule || overridden;
     }
+    if (project.labels.empty()) {
+        // Its regions are its own now, so how a region file is read is no part of it.
+        loaded.options.regions = {.positions = loaded.options.regions.positions};
+    }
     session.work.tools.cancel();
     dropLabels(session.work);
     session.work.editor.setSideB(std::move(project.sideB));
@@ -364,6 +368,15 @@ void askToImportRegions(Session& session) {
         {},
         "LabelMe, COCO, YOLO, GeoJSON, ImageJ, CSV, points or a label image.",
         [&session](const std::string& path) { open(session, {.regions = path}); }};
+}
+
+void askToImportMask(Session& session) {
+    session.dialogs.fileRequest = {
+        FileRequest::Kind::Open,
+        "Import a mask",
+        {},
+        "Its pixels that are not zero become one region.",
+        [&session](const std::string& path) { open(session, {.mask = path}); }};
 }
 
 void pasteRegions(Session& session) {

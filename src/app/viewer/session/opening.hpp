@@ -18,6 +18,8 @@ struct OpenRequest {
     /// For images that are read again.
     std::optional<engine::ProjectionSpec> projection{};
     engine::Position position{};
+    /// An image whose pixels that are not zero are one region.
+    std::string mask{};
     /// Files or folders that are shown beside `regions`.
     std::vector<std::string> moreRegions{};
 };
@@ -26,6 +28,7 @@ struct OpenRequest {
 void open(Session& session, OpenRequest request);
 void askToOpen(Session& session, FileRequest::Kind kind);
 void askToImportRegions(Session& session);
+void askToImportMask(Session& session);
 void pasteRegions(Session& session);
 /// Opens it if it is not among the inputs.
 void goToFrame(Session& session, const io::RegionTarget& target);

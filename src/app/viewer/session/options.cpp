@@ -88,9 +88,10 @@ void useOptions(ViewerOptions& viewer, const engine::JobOptions& options) {
 }
 
 bool isReadingOption(const engine::OptionField& field) {
-    return (field.group == engine::OptionGroup::Reading ||
-            field.group == engine::OptionGroup::RegionFile) &&
-           field.flag != "--pixel-size";
+    using engine::OptionGroup;
+    return (field.group == OptionGroup::Frames || field.group == OptionGroup::Reading ||
+            field.group == OptionGroup::RegionFile) &&
+           !field.label.empty() && field.flag != "--pixel-size";
 }
 
 engine::OptionTexts readingOptions(const Session& session) {

@@ -26,6 +26,7 @@ void referToLabels(Project& project, const document::LabelFiles& files, const Fr
     }
     // Edits that no file of theirs can take are at least kept for this frame.
     project.image = frame.path;
+    project.moreImages.clear();
     for (Region& region : project.regions) {
         region.frames = {files.isPerFrame() ? std::optional(frame.index) : std::nullopt};
     }
@@ -114,7 +115,8 @@ Project Work::toProject(bool besideEdits) const {
     }
     if (const Frame* shown = frame()) {
         const std::vector<std::string>& given = stack->given();
-        whole.image = given.size() == 1 ? given.front() : stack->stored().path;
+        whole.image = given.front();
+        whole.moreImages.assign(given.begin() + 1, given.end());
         whole.imageSize = shown->image.format().size();
         if (perImage()) {
             referToLabels(whole, labels->files, *shown, besideEdits);

@@ -24,14 +24,19 @@ constexpr auto rewordings = std::to_array<Rewording>(
      {"give it as --regions", "read it as regions", "import it as regions"},
      {"add --regions", "give some", "draw or import some"},
      {"--no-orient", "`orient=False`", "“Ignore the orientation” (see File › Reading options)"},
+     {", or add --include '*.tar', '*.mp4' or the like", ", or add `include`", ""},
+     {", or name its files with --include", ", or name its files with `include`", ""},
+     {"give --include", "give `include`", "open by name those like"},
      {"--include", "`include`", "--include"},
-     {"--exclude", "`exclude`", "--exclude"}});
+     {"--exclude", "`exclude`", "--exclude"},
+     {"--keep-pixels", "`keep_pixels`", "texelscope regions --keep-pixels"}});
 
 std::string_view placeInViewer(const OptionField& field) {
     if (field.flag == "--pixel-size" || field.flag == "--positions") {
         return "the Measure menu";
     }
-    return field.group == OptionGroup::Device    ? "Filters"
+    return field.flag == "--mask"                ? "the File menu"
+           : field.group == OptionGroup::Device  ? "Filters"
            : field.group == OptionGroup::Columns ? "Regions"
            : field.group == OptionGroup::Traces  ? "the plot"
                                                  : "File › Reading options";

@@ -178,10 +178,13 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
         within("mark", draft.marks.size() + 1,
                [&] { draft.marks.push_back(markFrom(JsonObject(mark), draft)); });
     }
-    std::vector<std::string> labels;
-    for (const JsonValue path : root["labels"]) {
-        labels.push_back(resolvedPath(path.text(), baseFolder));
-    }
+    const auto pathsUnder = [&](std::string_view key) {
+        std::vector<std::string> paths;
+        for (const JsonValue path : root[key]) {
+            paths.push_back(resolvedPath(path.text(), baseFolder));
+        }
+        return paths;
+    };
     const JsonObject size(root["imageSize"]);
     return {.image = resolvedPath(root["image"].text(), baseFolder),
             .imageSize = sizeFrom(size["width"], size["height"]),
@@ -193,7 +196,8 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
             .sideB = sideBFrom(root, baseFolder),
             .options = storedOptionsFrom(root["options"]),
             .view = viewFrom(root["view"]),
-            .labels = std::move(labels)};
+            .labels = pathsUnder("labels"),
+            .moreImages = pathsUnder("moreImages")};
 }
 
 } // namespace region_io
@@ -223,6 +227,9 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
         {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}};
     if (!project.labels.empty()) {
         members.emplace_back("labels", Json::listOf(project.labels, stored));
+    }
+    if (!project.moreImages.empty()) {
+        members.emplace_back("moreImages", Json::listOf(project.moreImages, stored));
     }
     return jsonFile(members);
 }
