@@ -98,6 +98,8 @@ struct FrameScope {
     std::optional<std::size_t> only{};
     /// One for each part that moves. The owner's own shape is then that of its first frame.
     std::vector<ShapeTrack> tracks{};
+    /// Its file numbered frames from 1, as the names of its sequence of images then do.
+    bool namedFromOne = false;
 
     [[nodiscard]] bool isEvery() const { return !only && tracks.empty(); }
     bool operator==(const FrameScope&) const = default;

@@ -88,6 +88,8 @@ TEST(Frames, MotCountsFromOneAndNamesEachTrack) {
     EXPECT_THAT(onFrameOf(results, 2).regions, IsEmpty());
     // A sequence of images counts from 1 too.
     EXPECT_EQ(readText(results, {"img1/000002.jpg", clipSize, 0, 1}).regions.size(), 2);
+    const std::string project = io::projectToText({.regions = readText(results, {}).regions}, "");
+    EXPECT_EQ(readText(project, {"img1/000002.jpg", clipSize, 0, 1}).regions.size(), 2);
     const io::RegionSet truth = onFrameOf("1,1,2,3,10,20,1,1,0.5\n1,2,2,3,4,4,0,7,1\n", 0);
     EXPECT_EQ(truth.regions.at(0).identity, (Identity{.id = "1", .classId = "1"}));
     EXPECT_EQ(truth.regions.at(1).identity, (Identity{.id = "2", .classId = "7", .crowd = true}));

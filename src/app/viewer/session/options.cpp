@@ -1,6 +1,7 @@
 #include "viewer/session/options.hpp"
 
 #include "io/paths.hpp"
+#include "viewer/background/batch_task.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/opening.hpp"
 #include "viewer/session/saving.hpp"

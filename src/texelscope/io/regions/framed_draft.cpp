@@ -37,6 +37,7 @@ FramedDraft::FramedDraft(const Draft& draft, const RegionOptions& options)
                                               .objects = draft.objects} {
     std::size_t place = 0;
     const auto note = [&](const FrameScope& scope) {
+        names_ = scope.namedFromOne ? Draft::FrameNames::FromOne : names_;
         (scope.only && scope.tracks.empty() ? byFrame_[*scope.only] : lasting_).push_back(place++);
         if (scope.isEvery()) {
             return;
@@ -68,20 +69,20 @@ std::optional<std::size_t> FramedDraft::frameOf(const RegionTarget& target, bool
             return frame;
         }
         const std::optional<std::size_t> number = frameNumber(parseNumber(lastDigitsOf(image)));
-        if (target.frames == 1 && number > 0 && draft_.frameNames == Names::FromOne) {
+        if (target.frames == 1 && number > 0 && names_ == Names::FromOne) {
             return *number - 1;
         }
         // With one frame in the file, there is nothing to choose.
-        if (target.frames == 1 && draft_.frameNames != Names::Cvat && first_ == last_) {
+        if (target.frames == 1 && names_ != Names::Cvat && first_ == last_) {
             return first_;
         }
-        if (target.frames == 1 && number && draft_.frameNames == Names::FromZero) {
+        if (target.frames == 1 && number && names_ == Names::FromZero) {
             notice(byName_, fmt::format("a single image is taken for the frame whose number ends "
                                         "its name, so {} is frame {}",
                                         image, *number));
             return number;
         }
-        if (target.frames == 1 && draft_.frameNames == Names::Cvat && last_ > 0) {
+        if (target.frames == 1 && names_ == Names::Cvat && last_ > 0) {
             throw Unlabelled(draft_.from.file,
                              fmt::format("it has no entry for {}; its tracks are for a video, or "
                                          "its frames as images named from frame_000000",

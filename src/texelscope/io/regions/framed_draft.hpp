@@ -37,6 +37,7 @@ private:
     void notice(std::once_flag& once, const std::string& line) const;
 
     const Draft& draft_;
+    Draft::FrameNames names_ = draft_.frameNames;
     const RegionOptions& options_;
     /// All but the shapes.
     Draft bare_;

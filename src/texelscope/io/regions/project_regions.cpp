@@ -91,7 +91,7 @@ std::size_t frameFrom(JsonValue value) {
 }
 
 FrameScope framesFrom(const JsonObject& object, Draft& draft) {
-    FrameScope scope;
+    FrameScope scope{.namedFromOne = object["named_from_one"].boolean(false)};
     if (object.has("frame")) {
         scope.only = frameFrom(object["frame"]);
     }
@@ -126,6 +126,9 @@ Json trackKeyJson(const TrackKey& key) {
 void addFrames(Json::Members& members, const FrameScope& scope) {
     if (scope.only) {
         members.emplace_back("frame", *scope.only);
+    }
+    if (scope.namedFromOne) {
+        members.emplace_back("named_from_one", true);
     }
     if (!scope.tracks.empty()) {
         members.emplace_back("tracks", Json::listOf(scope.tracks, [](const ShapeTrack& track) {

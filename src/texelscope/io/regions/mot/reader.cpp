@@ -71,7 +71,7 @@ char motDelimiter(std::string_view top) {
 }
 
 std::unique_ptr<RegionSource> openMot(RegionFile& file) {
-    Draft draft{.frameNames = Draft::FrameNames::FromOne};
+    Draft draft;
     ImageDrafts shapes;
     forEachMotRow(file.content.all(), motDelimiter(file.top()), [&](const Row& cells) {
         const MotRow row = motNumbers(cells);
@@ -99,10 +99,12 @@ std::unique_ptr<RegionSource> openMot(RegionFile& file) {
         std::ranges::for_each(draft.regions, [](Region& region) { region.identity.score.reset(); });
     }
     // The format counts from 1, and some trackers do not.
-    if (std::ranges::any_of(draft.regions, [](auto& region) { return region.frames.only == 0U; })) {
-        draft.frameNames = Draft::FrameNames::FromZero;
-    } else {
-        std::ranges::for_each(draft.regions, [](Region& region) { --*region.frames.only; });
+    if (std::ranges::none_of(draft.regions,
+                             [](auto& region) { return region.frames.only == 0U; })) {
+        for (Region& region : draft.regions) {
+            --*region.frames.only;
+            region.frames.namedFromOne = true;
+        }
     }
     return file.sourceOf(std::move(draft));
 }

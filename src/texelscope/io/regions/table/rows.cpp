@@ -60,8 +60,8 @@ public:
         for (Draft& draft : std::span(drafts_.images).subspan(firstImage)) {
             draft.normalized = draft.normalized || columns_.fractions;
             if (columns_.firstFrame > 0 && !sawFrameZero_) {
-                draft.frameNames = Draft::FrameNames::FromOne;
                 for (Region& region : draft.regions) {
+                    region.frames.namedFromOne = true;
                     region.frames.only =
                         frameNumber(static_cast<double>(region.frames.only.value_or(0)) - 1);
                 }
