@@ -133,6 +133,22 @@ TEST_F(Tasks, ARangeStandsForFullScaleAndFloatsPastThatNeedOne) {
     }
 }
 
+TEST_F(Tasks, WideIntegersAreComparedProjectedAndPooledAsTheyAreStored) {
+    for (const std::int64_t step : {0, 1}) {
+        Image image({4, 4, 1, SampleType::I64});
+        std::ranges::fill(image.samples<std::int64_t>(), step - (std::int64_t{1} << 60));
+        save(fmt::format("in/{}.npy", step), image);
+    }
+    EXPECT_THAT(fails(1, "texelscope compare in/0.npy in/1.npy --max-error 0"),
+                HasSubstr(" by 1 at"));
+    EXPECT_EQ(column(ok("texelscope measure in --projection max --along inputs"), "min"),
+              Row{"-1152921504606846975"});
+    ok("for i in 0 1; do texelscope summary in --shard $i/2 --save $i.state; done");
+    EXPECT_EQ(ok("texelscope summary --merge 0.state 1.state --columns sum,max,stddev"),
+              "region,type,channel,frames,sum,max,stddev\n"
+              ",i64,0,2,-36893488147419103216,-1152921504606846975,0.5\n");
+}
+
 TEST_F(Tasks, TheDifferencesOfJpegsAreWrittenExactly) {
     save("a/1.jpg", randomImage({16, 16}, 1));
     save("b/1.jpg", randomImage({16, 16}, 2));

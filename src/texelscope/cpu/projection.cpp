@@ -8,6 +8,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "core/huge_pages.hpp"
 #include "cpu/row_kernels.hpp"
 
 namespace txs::cpu {
@@ -18,18 +19,25 @@ using device::ProjectionKind;
 /// A band's totals stay in the cache while each frame is added to them.
 constexpr std::size_t projectionBandBytes = std::size_t{16} << 10;
 
+template <typename Total>
+void startTotals(std::vector<Total>& totals, std::size_t count, Total value = {}) {
+    totals.reserve(count);
+    preferHugePages(totals.data(), count * sizeof(Total));
+    totals.assign(count, value);
+}
+
 template <typename Sample> class TypedProjection final : public device::Projection {
 public:
     TypedProjection(const device::ProjectionQuery& query, ThreadPool& pool, Timeline* timeline)
         : query_(query), pool_(pool), timeline_(timeline),
           samples_(query.format.bytes() / sizeof(Sample)) {
         if (extreme()) {
-            extremes_.assign(samples_, beaten());
+            startTotals(extremes_, samples_, beaten());
             return;
         }
-        sums_.resize(samples_);
-        spreads_.resize(query.kind == ProjectionKind::Deviation ? samples_ : 0);
-        lacking_.resize(floats ? samples_ : 0);
+        startTotals(sums_, samples_);
+        startTotals(spreads_, query.kind == ProjectionKind::Deviation ? samples_ : 0);
+        startTotals(lacking_, floats ? samples_ : 0);
     }
 
     void add(std::span<const Layer> layers) override {

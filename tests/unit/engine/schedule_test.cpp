@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <thread>
 
@@ -239,7 +240,55 @@ TEST_P(Mix, AProjectionTakesEachFrameOnce) {
     }
 }
 
-/// Its last piece is empty, and is done while an earlier one has yet to give back its rest.
+/// One worker gives back the rest of a piece while the other is finding the archive's end. That
+/// one's piece is then empty, and is the last to tune the size of pieces.
+class LateEnd final : public BatchTask {
+public:
+    LateEnd(const Job& job, device::Device& device, const BatchObserver& observer)
+        : BatchTask(job, device, observer, {}) {}
+
+    void reachEnd() {
+        step_ = std::max(step_.load(), 1);
+        await(2);
+    }
+
+private:
+    struct WaitingHand final : Hand {
+        explicit WaitingHand(LateEnd& of) : task(of) {}
+
+        void work(Piece& piece, Source&, std::size_t, bool) override {
+            if (piece.last - piece.first > 1 && !task.held_.exchange(true)) {
+                holding = true;
+                task.await(1);
+                std::this_thread::sleep_for(std::chrono::milliseconds(34));
+            }
+        }
+        void flush(Piece& piece) override {
+            if (std::exchange(holding, false)) {
+                task.step_ = 2;
+                task.await(3);
+            } else if (piece.first == piece.last) {
+                task.step_ = 3;
+            }
+        }
+
+        LateEnd& task;
+        bool holding = false;
+    };
+
+    std::unique_ptr<Hand> makeHand() override { return std::make_unique<WaitingHand>(*this); }
+
+    /// On a slow machine no piece may grow, and then the other's step never comes.
+    void await(int step) const {
+        for (int tries = 0; step_ < step && tries < 1000; ++tries) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+    }
+
+    std::atomic<bool> held_{false};
+    std::atomic<int> step_{0};
+};
+
 TEST(Schedule, ABatchThatEndsInAnArchiveEnds) {
     const test::TempFolder folder;
     const auto inputs = std::make_shared<InputList>();
@@ -250,15 +299,19 @@ TEST(Schedule, ABatchThatEndsInAnArchiveEnds) {
     }
     // A member of this size ends a piece, before the archive's end has been seen.
     io::writeImage(folder / "large.pgm", test::filled({600, 600}, 0).view());
-    ASSERT_EQ(std::system(("cd '" + folder.path() + "' && tar czf last.tgz large.pgm").c_str()), 0);
+    // The notice of this one tells when the end has been.
+    folder.write("unasked.mkv", "");
+    ASSERT_EQ(std::system(
+                  ("cd '" + folder.path() + "' && tar czf last.tgz large.pgm unasked.mkv").c_str()),
+              0);
     inputs->add(folder / "last.tgz");
-    const Job job{inputs};
+    std::optional<LateEnd> task;
+    const Job job{inputs, {.warn = [&](const std::string&) { task->reachEnd(); }}};
     cpu::Device device({.threads = 2});
     std::size_t pieces = 0;
     const BatchObserver observer{.progress = [&](const BatchProgress&) { ++pieces; },
                                  .cancelled = [&] { return pieces > 1000; }};
-    const BatchProgress end =
-        Recorder(job, device, observer, [](int value) { return value == 2; }).run();
+    const BatchProgress end = task.emplace(job, device, observer).run();
     EXPECT_FALSE(end.cancelled);
     EXPECT_EQ(end.framesDone, 13U);
 }

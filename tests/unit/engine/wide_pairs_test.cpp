@@ -78,6 +78,38 @@ TEST_P(EachType, ErrorsAreOfTheStoredValues) {
               highestSample(type).whole() - lowestSample(type).whole());
 }
 
+TEST(FramePair, MatchesChannelsByNameAndValuesByCalibration) {
+    cpu::Device host;
+    const auto pixelOf = [](const std::vector<std::uint8_t>& samples) {
+        Image image({1, 1, static_cast<int>(samples.size()), SampleType::U8, true});
+        std::ranges::copy(samples, image.samples<std::uint8_t>().begin());
+        return image;
+    };
+    const auto errors = [&](const FramePair& pair) {
+        std::vector<std::optional<double>> largest;
+        for (const ErrorFigures& channel : pair.measure(host)) {
+            largest.push_back(channel.largest());
+        }
+        return largest;
+    };
+    const Image a = pixelOf({10, 20, 30});
+    const Image b = pixelOf({33, 11, 22});
+    const Metadata named{.channels = {{"DAPI"}, {"GFP"}, {"Cy5"}}};
+    const Metadata turned{.channels = {{"Cy5"}, {"DAPI"}, {"GFP"}}};
+    const MissingSamples missing = MissingSamples::equalTo(b.view(), 33.0);
+    EXPECT_THAT(
+        errors({{a.view(), nullptr, false, &named}, {b.view(), &missing, false, &turned}, false}),
+        testing::ElementsAre(1, 2, std::nullopt));
+
+    // The straight line 5 + 2x.
+    const Metadata calibrated{.calibration = Calibration{0, {5, 2}}};
+    const Metadata plain;
+    EXPECT_THAT(
+        errors(
+            {{a.view(), nullptr, false, &calibrated}, {a.view(), nullptr, false, &plain}, false}),
+        testing::ElementsAre(15, 25, 35));
+}
+
 TEST_P(EachType, ProjectionsAreOfTheStoredValues) {
     const std::array frames{rowOf({1, 7}), rowOf({5, 7}), rowOf({3, 7})};
     const auto project = [&](ProjectionKind kind, const MissingSamples* lackedByLast = nullptr) {

@@ -135,7 +135,8 @@ void Comparer::measure(const Request& request, const SideA& a,
         const bool mixed = pair.a->side.pixels.format.type != pair.b->side.pixels.format.type;
         const auto sideOf = [](const Pixels& pixels, const Frame& source) {
             return engine::ComparedSide{pixels.side.pixels, pixels.side.missing,
-                                        io::holdsLinearLight(source.info())};
+                                        io::holdsLinearLight(source.info()),
+                                        pixels.stored ? &pixels.stored->metadata() : nullptr};
         };
         pair.frames = std::make_shared<engine::FramePair>(
             sideOf(*pair.a, *request.frame),

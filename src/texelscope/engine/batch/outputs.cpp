@@ -135,22 +135,21 @@ std::string outputPath(const Job& job, const Input& input) {
 }
 
 void checkOutputs(const Job& job, const std::vector<std::string>& others) {
+    std::vector<std::string> named = others;
     Replaced replaced;
-    for (const std::string& path : others) {
-        replaced.add(path);
-    }
     if (job.images && makesOnePicture(job) && !job.images->folder) {
-        Job reading = job;
-        reading.images.reset();
-        checkOutputs(reading, {job.images->path});
+        named.push_back(job.images->path);
     } else if (job.images) {
         checkImageNames(job, replaced);
+    }
+    for (const std::string& path : named) {
+        replaced.add(path);
     }
     // Only an output that exists can be an input.
     if (job.inputs && (replaced.any || (job.images && job.inputs->hasArchives()))) {
         markInputs(job, replaced);
     }
-    for (const std::string& path : others) {
+    for (const std::string& path : named) {
         io::refuseIfRead(path);
     }
     for (const std::size_t input : replaced.images) {

@@ -118,8 +118,8 @@ private:
                 task_.notices_.once(a.path, "its partner has other channels; grey stands for each "
                                             "colour, and an image with no alpha is opaque");
             }
-            FramePair pair({a.pixels, &a.missing, io::holdsLinearLight(a.info())},
-                           {b.pixels, &b.missing, io::holdsLinearLight(b.info())},
+            FramePair pair({a.pixels, &a.missing, io::holdsLinearLight(a.info()), &a.metadata()},
+                           {b.pixels, &b.missing, io::holdsLinearLight(b.info()), &b.metadata()},
                            task_.spec_.normalize, task_.spec_.range);
             if (!pair.peak()) {
                 task_.notices_.once(a.path,

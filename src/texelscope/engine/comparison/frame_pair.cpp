@@ -152,6 +152,52 @@ float mapErrorsOfRow(const In* a, const In* b, std::span<float> out, int channel
     return largest;
 }
 
+/// For each of A's channels, B's of that name. Empty unless B has the same names in another order.
+std::vector<std::size_t> channelsByName(const Metadata& a, const Metadata& b) {
+    std::vector<std::size_t> order;
+    for (const ChannelLabel& channel : a.channels) {
+        const auto found = std::ranges::find(b.channels, channel.name, &ChannelLabel::name);
+        const auto at = static_cast<std::size_t>(found - b.channels.begin());
+        if (channel.name.empty() || found == b.channels.end() ||
+            std::ranges::count(order, at) > 0) {
+            return {};
+        }
+        order.push_back(at);
+    }
+    return order.size() == b.channels.size() && !std::ranges::is_sorted(order)
+               ? order
+               : std::vector<std::size_t>();
+}
+
+Image inOrder(ImageView from, const std::vector<std::size_t>& order) {
+    Image result(from.format);
+    withSampleBits(from.format.type, [&]<typename Bits>(Bits) {
+        Bits* out = result.samples<Bits>().data();
+        for (int y = 0; y < from.format.height; ++y) {
+            const Bits* pixel = from.row<Bits>(y);
+            for (int x = 0; x < from.format.width; ++x, pixel += order.size()) {
+                out = std::ranges::transform(order, out, [&](std::size_t at) {
+                          return pixel[at];
+                      }).out;
+            }
+        }
+    });
+    return result;
+}
+
+/// As floats, calibrated if it has a calibration, and with NaN for what is missing.
+Image valuesOf(const ComparedSide& side) {
+    const std::optional<Calibration>& calibration = side.metadata->calibration;
+    const SampleType type = side.pixels.format.type;
+    Image values = calibration && calibration->suits(type)
+                       ? calibration->applied(side.pixels)
+                       : Image::copyOf(side.pixels, device::floatsFor(type));
+    if (lacksSamples(side)) {
+        side.missing->paint(values.view(), NAN);
+    }
+    return values;
+}
+
 std::string channelNamesOf(const io::ImageInfo& info) {
     std::string all;
     for (const ChannelLabel& channel : info.metadata.channels) {
@@ -211,7 +257,8 @@ std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& 
     std::vector<std::string> caveats;
     const std::string namesOfA = channelNamesOf(a);
     const std::string namesOfB = channelNamesOf(b);
-    if (!namesOfA.empty() && !namesOfB.empty() && namesOfA != namesOfB) {
+    if (!namesOfA.empty() && !namesOfB.empty() && namesOfA != namesOfB &&
+        channelsByName(a.metadata, b.metadata).empty()) {
         caveats.push_back(fmt::format("its channels are {} and its partner's are {}; they are "
                                       "compared in those orders",
                                       io::excerpt(namesOfA), io::excerpt(namesOfB)));
@@ -233,10 +280,26 @@ std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& 
     return caveats;
 }
 
-FramePair::FramePair(const ComparedSide& a, const ComparedSide& b, bool normalize,
-                     std::optional<double> range)
-    : format_(commonFormat(a.pixels.format, b.pixels.format, normalize)), peak_(range) {
-    const ImageFormat common = format_;
+FramePair::FramePair(ComparedSide a, ComparedSide b, bool normalize, std::optional<double> range)
+    : peak_(range) {
+    MissingSamples reordered;
+    if (a.metadata != nullptr && b.metadata != nullptr) {
+        const std::vector<std::size_t> order = channelsByName(*a.metadata, *b.metadata);
+        if (std::ssize(order) == b.pixels.format.channels) {
+            b.pixels = made_.emplace_back(inOrder(b.pixels, order)).view();
+            for (std::size_t at = 0; lacksSamples(b) && at < order.size(); ++at) {
+                reordered.channels.push_back(b.missing->channels[order[at]]);
+            }
+            b.missing = &reordered;
+        }
+        if (a.metadata->calibration != b.metadata->calibration) {
+            for (ComparedSide* side : {&a, &b}) {
+                *side = {made_.emplace_back(valuesOf(*side)).view()};
+            }
+        }
+    }
+    const ImageFormat common = format_ = commonFormat(a.pixels.format, b.pixels.format, normalize);
+    const std::size_t first = made_.size();
     format_.type = unsignedTwin(common.type);
     const bool gaps = !isFloating(common.type) && (lacksSamples(a) || lacksSamples(b));
     bool scaleKnown = true;
@@ -263,7 +326,7 @@ FramePair::FramePair(const ComparedSide& a, const ComparedSide& b, bool normaliz
                made_.emplace_back(conformed(b, floats, 1)).view()};
     withSampleBits(common.type, [&]<typename Bits>(Bits) {
         forEachGap(marked_, [&](std::size_t at, bool /*both*/) {
-            made_[0].samples<Bits>()[at] = made_[1].samples<Bits>()[at] = 0;
+            made_[first].samples<Bits>()[at] = made_[first + 1].samples<Bits>()[at] = 0;
         });
     });
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/metadata.hpp"
 #include "core/missing.hpp"
 #include "device/device.hpp"
 
@@ -44,6 +45,8 @@ struct ComparedSide {
     const MissingSamples* missing = nullptr;
     /// Its format is for light that may be brighter than full scale.
     bool highDynamicRange = false;
+    /// Null unless the pixels are as the file stores them.
+    const Metadata* metadata = nullptr;
 };
 
 /// Why frames of these formats cannot be compared, with what to do, or empty. It reads as the cause
@@ -61,12 +64,12 @@ struct ErrorMap {
 };
 
 /// Two frames, brought to one layout. Grey stands for each colour channel of the other, and a frame
-/// with no alpha is opaque. The frames outlive it.
+/// with no alpha is opaque. Channels of the same names are matched by them, and frames whose
+/// calibrations differ are compared by their values. The frames outlive it.
 class FramePair {
 public:
     /// They are comparable. With `normalize`, samples are shares of their own full scale.
-    FramePair(const ComparedSide& a, const ComparedSide& b, bool normalize,
-              std::optional<double> range = {});
+    FramePair(ComparedSide a, ComparedSide b, bool normalize, std::optional<double> range = {});
 
     /// Of the difference, which is unsigned for integers.
     [[nodiscard]] const ImageFormat& format() const { return format_; }

@@ -146,9 +146,9 @@ private:
         if (!layers.empty()) {
             projection_->add(layers);
         }
-        // Only a large frame is worth keeping, and only as many as will be used at once.
+        // Only a large frame is worth keeping. There are never more than were in use at once.
         const std::lock_guard lock(mutex_);
-        if (decoded.size() == 1 && std::ssize(spare_) < device_.pool().threads()) {
+        if (decoded.size() == 1) {
             spare_.push_back(std::move(decoded.front().pixels));
         }
     }

@@ -281,7 +281,7 @@ std::string toText(const SummaryState& state) {
     std::string text = io::jsonFile(
         {{"format", stateFormatName},
          {"version", summaryStateVersion},
-         {"settings", Json::listOf(state.settings, [](const std::string& text) { return text; })},
+         {"settings", Json::listOf(state.settings, [](const std::string& line) { return line; })},
          {"parts", Json::listOf(state.parts, partToJson)},
          {"has_nonzero", state.summary.hasNonzero},
          {"groups", Json::listOf(state.summary.groups, groupToJson, Json::Layout::LineEach)},
