@@ -1,6 +1,8 @@
 """Layouts, sample types and wrong arguments."""
 
 import array
+import inspect
+import pickle
 import tracemalloc
 from collections.abc import Callable
 from typing import Any
@@ -193,6 +195,22 @@ def test_wide_files_keep_every_digit(tmp_path) -> None:
     assert ts.summary(tmp_path / "a.npy") == ts.summary(samples)
     with pytest.warns(ts.Notice, match="read as f64"):
         assert ts.read(tmp_path / "a.npy", nodata=7).dtype == np.float64
+
+
+def test_the_extensions_stand_ins_act_as_functions() -> None:
+    assert pickle.loads(pickle.dumps(ts.measure)) is ts.measure
+    assert "pixel_size" in inspect.signature(ts.measure).parameters
+    assert ts.sum(array=np.ones((2, 3), "u1"), axes="WH") == 6
+    for wrong in ((), (grey(), "HW", 1)):
+        with pytest.raises(TypeError, match="argument"):
+            ts.sum(*wrong)
+    with pytest.raises(TypeError, match="multiple values"):
+        ts.sum(grey(), "HW", axes="HW")
+    found = ts.measure(grey() + 2, columns=" Mean,sum")
+    assert list(pickle.loads(pickle.dumps(found))) == list(found)
+    assert (found["mean"], found["channel"]) == (2, 0)
+    with pytest.raises(KeyError):
+        found["max"]
 
 
 def test_a_mistyped_path_is_an_error() -> None:

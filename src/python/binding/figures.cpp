@@ -190,27 +190,72 @@ private:
     std::vector<py::object> made_;
 };
 
-constexpr const char* foundName = "texelscope.Found";
+/// The base of the package's Measurements, which is far quicker to make and to index than a bound
+/// class. One that was made of Python's own values has no Found.
+struct FoundObject {
+    PyObject head;
+    Found* found;
 
-/// A capsule is made several times faster than an instance of a bound class.
-py::object inCapsule(std::unique_ptr<Found> found) {
-    PyObject* capsule = PyCapsule_New(found.get(), foundName, [](PyObject* self) {
-        delete static_cast<Found*>(PyCapsule_GetPointer(self, foundName));
-    });
-    if (capsule == nullptr) {
-        throw py::error_already_set();
+    static py::object holding(std::unique_ptr<Found> found) {
+        static PyObject* measurements = nullptr;
+        if (measurements == nullptr) {
+            measurements = fromPackage("_measure", "Measurements").release().ptr();
+        }
+        auto* type = reinterpret_cast<PyTypeObject*>(measurements);
+        PyObject* made = type->tp_alloc(type, 0);
+        if (made == nullptr) {
+            throw py::error_already_set();
+        }
+        reinterpret_cast<FoundObject*>(made)->found = found.release();
+        return py::reinterpret_steal<py::object>(made);
     }
-    std::ignore = found.release();
-    return py::reinterpret_steal<py::object>(capsule);
-}
 
-Found& foundIn(py::handle capsule) {
-    void* found = PyCapsule_GetPointer(capsule.ptr(), foundName);
-    return found != nullptr ? *static_cast<Found*>(found) : throw py::error_already_set();
-}
+    static Found& in(py::handle result) {
+        Found* found = PyObject_TypeCheck(result.ptr(), base) != 0
+                           ? reinterpret_cast<FoundObject*>(result.ptr())->found
+                           : nullptr;
+        return found != nullptr ? *found : throw py::type_error("it is no array's Measurements");
+    }
 
-py::object columnOf(py::handle found, py::handle name) {
-    return foundIn(found).get(name);
+    static PyObject* item(PyObject* self, PyObject* name) noexcept {
+        return forPython([&] {
+            Found* found = reinterpret_cast<FoundObject*>(self)->found;
+            py::object column = found != nullptr ? found->get(name) : py::none();
+            return column.is_none() ? py::handle(self).attr("_column")(py::handle(name)) : column;
+        });
+    }
+
+    static void destroy(PyObject* self) noexcept {
+        PyTypeObject* type = Py_TYPE(self);
+        delete reinterpret_cast<FoundObject*>(self)->found;
+        type->tp_free(self);
+        Py_DECREF(type);
+    }
+
+    static py::handle makeType() {
+        std::array<PyType_Slot, 3> slots{{{Py_mp_subscript, reinterpret_cast<void*>(&item)},
+                                          {Py_tp_dealloc, reinterpret_cast<void*>(&destroy)},
+                                          {}}};
+        PyType_Spec spec{"texelscope._core.Found", sizeof(FoundObject), 0,
+                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};
+        base = reinterpret_cast<PyTypeObject*>(PyType_FromSpec(&spec));
+        return base != nullptr ? reinterpret_cast<PyObject*>(base) : throw py::error_already_set();
+    }
+
+    static inline PyTypeObject* base = nullptr;
+};
+
+/// From text, or from names that the package has checked. Texts seldom change, so the latest is
+/// kept.
+std::vector<std::string> columnsOf(py::handle columns) {
+    if (!PyUnicode_Check(columns.ptr())) {
+        return fromTexts(columns);
+    }
+    static std::pair<std::string, std::vector<std::string>> latest;
+    if (std::string text = fromText(columns); text != latest.first || latest.second.empty()) {
+        latest = {std::move(text), fromTexts(fromPackage("_measure", "column_names")(columns))};
+    }
+    return latest.second;
 }
 
 py::object sum(py::handle array, py::handle axes, py::handle threads, py::handle stream,
@@ -223,25 +268,31 @@ py::object sum(py::handle array, py::handle axes, py::handle threads, py::handle
 }
 
 /// The marks of a frame have its axes, less that of the channels.
-py::str axesOfMarks(const Array& frames, py::handle marks) {
+py::object axesOfMarks(const Array& frames, py::handle marks) {
+    if (!frames.has('N') && frames.letters.find('H') < frames.letters.find('W')) {
+        return py::none();
+    }
     const py::object shape = py::getattr(marks, "shape", py::none());
     const bool oneFrame = shape.is_none() || py::len(shape) == 2;
     std::string letters = frames.letters;
     std::erase_if(letters,
                   [&](char letter) { return letter == 'C' || (letter == 'N' && oneFrame); });
-    return letters;
+    return py::str(letters);
 }
 
-/// At most one of `polygons`, `mask` and `labelled` is not None. `columns` is None
+/// `columns` is None
 /// or names, and `sizes` None or the ddof and a pixel's sides.
 py::object measure(py::handle array, py::handle polygons, py::handle rule, py::handle mask,
                    py::handle labelled, py::handle columns, py::handle sizes, py::handle axes,
                    py::handle firstFrame, py::handle threads, py::handle stream,
                    py::handle progress) {
     static const ts::FigureRequest usual{{"count", "sum", "mean", "min", "max", "stddev"}};
+    if (int{!polygons.is_none()} + int{!mask.is_none()} + int{!labelled.is_none()} > 1) {
+        throw py::value_error("polygons, mask and labels exclude each other");
+    }
     ts::FigureRequest own;
     if (!columns.is_none() || !sizes.is_none()) {
-        own.columns = columns.is_none() ? usual.columns : textsOf(columns, "columns");
+        own.columns = columns.is_none() ? usual.columns : columnsOf(columns);
     }
     if (!sizes.is_none()) {
         std::tie(own.ddof, own.pixelWidth, own.pixelHeight) =
@@ -261,14 +312,14 @@ py::object measure(py::handle array, py::handle polygons, py::handle rule, py::h
     Found& found = *made;
     if (marks.is_none()) {
         found.measure(frames, placed ? &*placed : nullptr, request, threads, progress);
-        return inCapsule(std::move(made));
+        return FoundObject::holding(std::move(made));
     }
     const py::object sameStream = frames.tensor.card ? py::int_(frames.tensor.card->stream)
                                                      : py::reinterpret_borrow<py::object>(stream);
     const Array labels(marks, isMask ? "mask" : "labels", axesOfMarks(frames, marks), sameStream);
     found.measureByLabels(frames, labels, isMask || labels.tensor.boolean, request, threads,
                           progress);
-    return inCapsule(std::move(made));
+    return FoundObject::holding(std::move(made));
 }
 
 ts::Summary summarize(py::handle array, py::handle polygons, py::handle rule, py::handle axes,
@@ -294,11 +345,18 @@ ts::Summary summarize(py::handle array, py::handle polygons, py::handle rule, py
 } // namespace
 
 void bindFigures(py::module_& module) {
-    defineFast<sum>(module, "sum");
-    defineFast<measure>(module, "measure");
-    defineFast<columnOf>(module, "column_of");
-    module.def("names_of", [](py::handle found) { return foundIn(found).names(); });
-    module.def("labels_of", [](py::handle found) { return foundIn(found).labels(); });
+    FastCall<sum>::define(module, "sum", {{"array", 0}, {"axes", 1}, {"threads", 2}}, 1, 2);
+    FastCall<measure>::define(module, "measure",
+                              {{"array", 0},
+                               {"mask", 3, numPyArrayType()},
+                               {"labels", 4, numPyArrayType()},
+                               {"columns", 5, &PyUnicode_Type},
+                               {"axes", 7},
+                               {"threads", 9}},
+                              1, 1);
+    module.add_object("Found", FoundObject::makeType());
+    module.def("names_of", [](py::handle result) { return FoundObject::in(result).names(); });
+    module.def("labels_of", [](py::handle result) { return FoundObject::in(result).labels(); });
     module.def("summarize_array", summarize);
     module.def("columns", [](bool ofFiles) {
         py::dict all;

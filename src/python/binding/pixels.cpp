@@ -187,7 +187,9 @@ std::shared_ptr<Regions> findObjects(py::handle array, py::handle spec, py::hand
 void bindPixels(py::module_& module) {
     module.def("fill_poly", fillPoly);
     module.def("rasterize", rasterize);
-    defineFast<filter>(module, "filter");
+    FastCall<filter>::define(
+        module, "filter", {{"array", 0}, {"filters", 1}, {"axes", 4}, {"alpha", 5}, {"threads", 7}},
+        2, 2);
     module.def("find_objects", findObjects);
 }
 

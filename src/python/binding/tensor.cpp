@@ -5,10 +5,14 @@
 #include <cstring>
 #include <string_view>
 
+#include <pybind11/numpy.h>
+
 namespace binding {
 namespace {
 
 constexpr char nativeOrder = std::endian::native == std::endian::little ? '<' : '>';
+
+constexpr const char* isReadOnly = "is read-only; fill a copy of it";
 
 struct KnownType {
     const char* name;
@@ -32,7 +36,6 @@ constexpr std::array<KnownType, 12> knownTypes{{{"uint8", 'u', 1},
                                                 {"float64", 'f', 8}}};
 
 struct NumPyType {
-    PyObject* empty = nullptr;
     PyObject* dtype = nullptr;
     PyTypeObject* scalar = nullptr;
 };
@@ -45,7 +48,7 @@ const NumPyType& inNumPy(ts::SampleType type) {
         const py::module_ numpy = py::module_::import("numpy");
         py::object dtype = numpy.attr("dtype")(dtypeOf(type));
         auto* scalar = reinterpret_cast<PyTypeObject*>(dtype.attr("type").ptr());
-        found = {py::object(numpy.attr("empty")).release().ptr(), dtype.release().ptr(), scalar};
+        found = {dtype.release().ptr(), scalar};
     }
     return found;
 }
@@ -68,8 +71,10 @@ char kindOfFormat(std::string_view format) {
 } // namespace
 
 Tensor::Tensor(py::handle value, const char* name, py::handle stream) {
-    if (std::string_view(Py_TYPE(value.ptr())->tp_name) != "numpy.ndarray" &&
-        py::hasattr(value, "_mask") &&
+    if (takeNumPyArray(value, name)) {
+        return;
+    }
+    if (py::hasattr(value, "_mask") &&
         py::bool_(py::module_::import("numpy.ma").attr("is_masked")(value))) {
         throw py::value_error(std::string(name) +
                               " is a masked array, whose mask would be ignored; "
@@ -127,6 +132,35 @@ void Tensor::packStrides() {
     }
 }
 
+/// Its fields are read in a tenth of the time that it takes to give a buffer.
+bool Tensor::takeNumPyArray(py::handle value, const char* name) {
+    if (Py_TYPE(value.ptr()) != numPyArrayType()) {
+        return false;
+    }
+    const auto* array = py::detail::array_proxy(value.ptr());
+    // Both of NumPy's layouts of a dtype begin with these fields, and later ones differ.
+    const auto* dtype = py::detail::array_descriptor_proxy(array->descr);
+    // By NumPy's own numbers for its types, from bool to double.
+    constexpr std::array<std::ptrdiff_t, 13> sizes{1, 1, 1, 2, 2, 4, 4, sizeof(long), sizeof(long),
+                                                   8, 8, 4, 8};
+    const auto number = static_cast<std::size_t>(dtype->type_num);
+    if (number >= sizes.size() || (dtype->byteorder != '=' && dtype->byteorder != '|')) {
+        return false;
+    }
+    owner_ = py::reinterpret_borrow<py::object>(value);
+    data = reinterpret_cast<std::byte*>(array->data);
+    setType(dtype->kind, sizes[number]);
+    if ((array->flags & py::detail::npy_api::NPY_ARRAY_WRITEABLE_) == 0) {
+        readOnly = isReadOnly;
+    }
+    setAxes(static_cast<std::size_t>(array->nd), name);
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+        shape[axis] = array->dimensions[axis];
+        strides[axis] = array->strides[axis];
+    }
+    return true;
+}
+
 bool Tensor::takeBuffer(py::handle value, const char* name) {
     if (PyObject_CheckBuffer(value.ptr()) == 0) {
         return false;
@@ -140,7 +174,7 @@ bool Tensor::takeBuffer(py::handle value, const char* name) {
     data = static_cast<std::byte*>(buffer_.buf);
     setType(kindOfFormat(buffer_.format != nullptr ? buffer_.format : "B"), buffer_.itemsize);
     if (buffer_.readonly != 0) {
-        readOnly = "is read-only; fill a copy of it";
+        readOnly = isReadOnly;
     }
     setAxes(static_cast<std::size_t>(buffer_.ndim), name);
     std::copy_n(buffer_.shape, axes, shape.begin());
@@ -223,6 +257,14 @@ std::ptrdiff_t bytesOf(ts::SampleType type) {
     return knownTypes.at(static_cast<std::size_t>(type)).bytes;
 }
 
+PyTypeObject* numPyArrayType() {
+    return py::detail::npy_api::get().PyArray_Type_;
+}
+
+int axesOfNumPyArray(PyObject* value) {
+    return Py_TYPE(value) == numPyArrayType() ? py::detail::array_proxy(value)->nd : 0;
+}
+
 py::object newScalar(ts::SampleType type, const void* bytes) {
     PyTypeObject* kind = inNumPy(type).scalar;
     PyObject* scalar = kind->tp_alloc(kind, 0);
@@ -236,34 +278,30 @@ py::object newScalar(ts::SampleType type, const void* bytes) {
 
 NewArray::NewArray(std::span<const std::size_t> shape, ts::SampleType type,
                    const std::shared_ptr<Card>& card) {
-    const py::tuple lengths(shape.size());
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        PyTuple_SET_ITEM(lengths.ptr(), static_cast<Py_ssize_t>(axis),
-                         py::int_(shape[axis]).release().ptr());
-    }
     if (card) {
+        py::list lengths;
+        for (const std::size_t length : shape) {
+            lengths.append(length);
+        }
         object = fromPackage("_cuda", "empty_on")(card, lengths, dtypeOf(type));
-        data = dataOf(object, card);
-        return;
-    }
-    const NumPyType& numpy = inNumPy(type);
-    const std::array arguments{lengths.ptr(), numpy.dtype};
-    object = py::reinterpret_steal<py::object>(
-        PyObject_Vectorcall(numpy.empty, arguments.data(), arguments.size(), nullptr));
-    if (!object) {
-        throw py::error_already_set();
+    } else {
+        std::array<Py_intptr_t, Tensor::mostAxes> lengths{};
+        std::ranges::transform(shape, lengths.begin(),
+                               [](auto length) { return static_cast<Py_intptr_t>(length); });
+        // It takes over the reference to the dtype.
+        object = py::reinterpret_steal<py::object>(py::detail::npy_api::get().PyArray_NewFromDescr_(
+            numPyArrayType(), py::handle(inNumPy(type).dtype).inc_ref().ptr(),
+            static_cast<int>(shape.size()), lengths.data(), nullptr, nullptr, 0, nullptr));
+        if (!object) {
+            throw py::error_already_set();
+        }
     }
     data = dataOf(object, card);
 }
 
 void* NewArray::dataOf(py::handle array, const std::shared_ptr<Card>& card) {
-    // The start of NumPy's struct, which every compiled extension relies on.
-    struct Head {
-        PyObject object;
-        void* data;
-    };
     return card ? array.attr("_memory").cast<const CardMemory&>().buffer.data()
-                : reinterpret_cast<const Head*>(array.ptr())->data;
+                : py::detail::array_proxy(array.ptr())->data;
 }
 
 } // namespace binding

@@ -55,6 +55,7 @@ private:
         Buffer& operator=(const Buffer&) = delete;
     };
 
+    bool takeNumPyArray(py::handle value, const char* name);
     bool takeBuffer(py::handle value, const char* name);
     void takeForeign(py::handle value, const char* name, py::handle stream);
     void setAxes(std::size_t count, const char* name);
@@ -72,6 +73,11 @@ private:
 /// As NumPy names it.
 const char* dtypeOf(ts::SampleType type);
 std::ptrdiff_t bytesOf(ts::SampleType type);
+
+/// Of numpy.ndarray itself.
+PyTypeObject* numPyArrayType();
+/// 0 for anything but exactly that.
+int axesOfNumPyArray(PyObject* value);
 
 /// NumPy's scalar, from the bytes of an I64 or an F64.
 py::object newScalar(ts::SampleType type, const void* bytes);

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, KeysView, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _cuda, _options
+from ._front import behind
 from ._options import Rule, Texts
 from ._progress import Watcher, reporting, watched
 from ._region_files import polygons_for, read_regions
@@ -28,7 +29,7 @@ def columns() -> dict[str, str]:
     return _core.columns(False) | _core.columns(True)
 
 
-class Measurements:
+class Measurements(_core.Found):
     """What `measure` found. `result["mean"]` is one column's array.
 
     Iterating gives rows, so `pandas.DataFrame(result)` works. `table` gives
@@ -41,9 +42,6 @@ class Measurements:
 
     __module__ = "texelscope"
 
-    # An array's are made into Python's values only as they are asked for.
-    _found: object = None
-
     def __init__(
         self,
         figures: dict[str, Any],
@@ -54,14 +52,14 @@ class Measurements:
         self._labels = labels or {}
         self.failures = list(failures)
 
+    # An array's are made into Python's values only as they are asked for.
     @cached_property
     def _figures(self) -> dict[str, Any]:
-        names = _core.names_of(self._found)
-        return {name: _core.column_of(self._found, name) for name in names}
+        return {name: self[name] for name in _core.names_of(self)}
 
     @cached_property
     def _labels(self) -> dict[str, Sequence[Any]]:
-        return _core.labels_of(self._found)
+        return _core.labels_of(self)
 
     @cached_property
     def failures(self) -> list[str]:
@@ -88,10 +86,8 @@ class Measurements:
         failures = [line for part in parts for line in part.failures]
         return cls(figures, labels, failures)
 
-    def __getitem__(self, column: str) -> Any:
-        if self._found is not None:
-            if (figure := _core.column_of(self._found, column)) is not None:
-                return figure
+    def _column(self, column: str) -> Any:
+        """For `[]`, of any that the extension does not hold."""
         if column in self._labels:
             return np.array(self._labels[column])
         return self._figures[column]
@@ -134,19 +130,16 @@ class Measurements:
         return f"<Measurements {self.shape}: {', '.join(self.keys())}>"
 
 
-@lru_cache(maxsize=64)
-def names_in(listed: str) -> tuple[str, ...]:
-    return tuple(name.strip().lower() for name in listed.split(","))
-
-
 def column_names(given: "Texts | None") -> Sequence[str]:
     if given is None:
         return USUAL
-    if isinstance(given, str):
-        return names_in(given)
-    if not (listed := _options.texts(given, "columns")):
+    listed = _options.texts(given, "columns")
+    names = [
+        name.strip().lower() for each in listed for name in each.split(",")
+    ]
+    if not names:
         raise ValueError("columns is empty")
-    return names_in(",".join(listed))
+    return names
 
 
 def split_columns(
@@ -180,6 +173,7 @@ def marks_pixels(polygons: Any) -> bool:
     return shape[-1] != 2 or "bool" in str(polygons.dtype)
 
 
+@behind(_core.sum_in_front)
 def sum(
     array: Any,
     axes: str | None = None,
@@ -197,10 +191,10 @@ def sum(
     >>> ts.sum(np.ones((3, 4, 5), np.uint8), axes="NHW")
     array([20, 20, 20])
     """
-    run = _core.sum if progress is False else watched(_core.sum, progress)
-    return run(array, axes, threads, stream)
+    return watched(_core.sum, progress)(array, axes, threads, stream)
 
 
+@behind(_core.measure_in_front)
 def measure(
     array: Any,
     polygons: "Polygons | _options.Path | None" = None,
@@ -272,27 +266,21 @@ def measure(
         ddof = _options.whole(ddof, "ddof")
         names = () if columns is None else column_names(columns)
         return measure_files(batch, names, ddof, progress)
-    if for_files:
-        _options.refuse_for_arrays(for_files)
+    _options.refuse_for_arrays(for_files)
     if polygons is not None:
         polygons = polygons_for(polygons, rule, array, axes)
-    elif mask is not None and type(mask) is not np.ndarray:
-        if _options.is_path(mask):
-            polygons, mask = read_regions(mask, mask=True), None
+    elif _options.is_path(mask):
+        polygons, mask = read_regions(mask, mask=True), None
     sizes = None
     if ddof != 0 or pixel_size is not None:
         sides = _options.pixel_sides(1 if pixel_size is None else pixel_size)
         sizes = _options.whole(ddof, "ddof"), *sides
-    run = _core.measure
-    if progress is not False:
-        run = watched(run, progress)
-    result = object.__new__(Measurements)
-    result._found = run(
-        array, polygons, rule, mask, labels,
-        None if columns is None else column_names(columns), sizes, axes,
+    if columns is not None and not isinstance(columns, str):
+        columns = column_names(columns)
+    return watched(_core.measure, progress)(
+        array, polygons, rule, mask, labels, columns, sizes, axes,
         first_frame, threads, stream,
     )
-    return result
 
 
 def measure_files(

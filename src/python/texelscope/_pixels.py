@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, _cuda
 from ._foreign import card_named, converted, numbers_of
+from ._front import behind
 from ._options import Rule, Texts, choice, text
 from ._progress import Watcher, watched
 from ._regions import Polygons, Regions, frame_size
@@ -106,6 +107,7 @@ def rasterize(
     return _core.rasterize(polygons, rule, *size, card, output, make)
 
 
+@behind(_core.filter_in_front)
 def filter(
     array: Any,
     filters: Texts,
@@ -129,10 +131,7 @@ def filter(
     >>> ts.filter(image, ["invert", "scale:factor=0.2"])
     array([[49, 11]], dtype=uint8)
     """
-    run = _core.filter
-    if progress is not False:
-        run = watched(run, progress)
-    return run(
+    return watched(_core.filter, progress)(
         array, filters, polygons, rule, axes, alpha, first_frame, threads,
         stream,
     )

@@ -70,10 +70,9 @@ def reporting(progress: Watcher) -> Iterator[Report]:
 def watched(
     work: Callable[..., Result], progress: Watcher
 ) -> Callable[..., Result]:
-    """`work`, with a Report after its arguments.
-
-    It takes longer than a small frame does, so callers skip it for False.
-    """
+    """`work`, with a Report after its arguments if one is wanted."""
+    if progress is False:
+        return work
 
     def run(*arguments: Any) -> Result:
         with reporting(progress) as report:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from . import _core, _options
 from ._errors import notify
 from ._options import Path, Rule, path_bytes, whole
-from ._progress import Watcher, reporting, watched
+from ._progress import Watcher, reporting
 from ._region_files import polygons_for
 from ._regions import Polygons
 
@@ -222,7 +222,10 @@ def summary(
     )
     _options.refuse_for_arrays(for_files)
     polygons = polygons_for(polygons, rule, paths, axes)
-    run = watched(_core.summarize_array, progress)
-    return Summary._of(
-        run(paths, polygons, rule, axes, alpha, first_frame, threads, stream)
-    )
+    with reporting(progress) as report:
+        return Summary._of(
+            _core.summarize_array(
+                paths, polygons, rule, axes, alpha, first_frame, threads,
+                stream, report,
+            )
+        )

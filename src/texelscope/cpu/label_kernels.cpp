@@ -112,14 +112,14 @@ template <typename Sample> struct RunningWholes {
     std::uint64_t count = 0;
     std::int64_t sum = 0;
     std::conditional_t<sizeof(Sample) <= 2, std::uint64_t, __uint128_t> squares = 0;
-    Sample min = std::numeric_limits<Sample>::max();
-    Sample max = std::numeric_limits<Sample>::min();
+    std::int64_t min = INT64_MAX;
+    std::int64_t max = INT64_MIN;
 
-    template <Detail detail> void add(Sample sample) {
+    template <Detail detail> void add(std::int64_t sample) {
         ++count;
         sum += sample;
         if constexpr (detail == Detail::Full) {
-            const auto wide = static_cast<std::uint64_t>(std::int64_t{sample});
+            const auto wide = static_cast<std::uint64_t>(sample);
             squares += wide * wide;
             min = std::min(min, sample);
             max = std::max(max, sample);
@@ -129,8 +129,8 @@ template <typename Sample> struct RunningWholes {
     [[nodiscard]] ChannelStatistics totals(Detail detail) const {
         ChannelStatistics all{.count = count, .integerSum = sum, .integerSquares = squares};
         if (detail == Detail::Full) {
-            all.min = valueOf(min);
-            all.max = valueOf(max);
+            all.min = static_cast<double>(min);
+            all.max = static_cast<double>(max);
         }
         return all;
     }
@@ -179,6 +179,10 @@ void addLabelRuns(const Sample* row, std::size_t channels, std::span<const Label
         for (const LabelRun& run : runs) {
             Running& kept = totals[run.slot * channels + channel];
             const Sample* at = row + static_cast<std::size_t>(run.begin) * channels + channel;
+            if (run.end - run.begin == 1) {
+                kept.template add<detail>(*at);
+                continue;
+            }
             // A copy, which can stay in registers.
             Running running = kept;
             int left = run.end - run.begin;

@@ -85,7 +85,7 @@ void siftPixels(const Sieve& sieve, const std::uint8_t* pixels, const std::uint8
         }
     }
     // Each vector's part of the mask is read as 16 bytes, which may pass the end of the group.
-    for (; size <= Sieve::widest && x + groupPixels + 16 <= count; x += groupPixels) {
+    for (; size > 1 && size <= Sieve::widest && x + groupPixels + 16 <= count; x += groupPixels) {
         const std::size_t wanted = hn::CountTrue(tag, hn::LoadU(tag, mask + x) != hn::Zero(tag));
         inside += wanted;
         const std::uint8_t* from = pixels + x * size;
@@ -182,7 +182,9 @@ Statistics measureUnder(ImageView image, ImageView mask, Detail detail, ThreadPo
     Sieve sieve;
     sieve.pixelBytes = format.pixelBytes();
     sieve.filler = floats ? notANumber.data() : inside->row<std::uint8_t>(0);
-    TXS_DISPATCH(prepareSieve)(sieve);
+    if (sieve.pixelBytes > 1) {
+        TXS_DISPATCH(prepareSieve)(sieve);
+    }
 
     constexpr std::size_t bytesInBand = 64 << 10;
     const auto height = static_cast<std::size_t>(format.height);
