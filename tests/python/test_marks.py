@@ -76,8 +76,9 @@ def test_any_layout_of_either_will_do(layout: str) -> None:
         check(shared, (1, 0), plain[1], labels[0] != 0)
 
 
-def test_large_frames_are_the_same_on_any_number_of_threads() -> None:
-    image = samples((1100, 1000, 1), "f4")
+@pytest.mark.parametrize("dtype, crop", [("f4", 0), ("u1", 0), ("i2", 3)])
+def test_threads_change_no_large_frames_result(dtype: str, crop: int) -> None:
+    image = samples((1100, 1000 + crop, 3), dtype)[:, crop:]
     labels = np.tile(patches(50, 1000), (22, 1))
     for marks in ({"labels": labels}, {"mask": labels == 1}):
         one, three = (ts.measure(image, threads=n, **marks) for n in (1, 3))

@@ -149,7 +149,7 @@ def split_columns(
     by_row = np.frombuffer(values, np.float64).reshape(-1, len(names))
     rests = np.frombuffer(remainders, np.int64).reshape(-1, len(names))
     whole = ("count", "nonzero", "sum") if integers else ("count", "nonzero")
-    table = {}
+    table: Table = {}
     for index, name in enumerate(names):
         column, rest = by_row[:, index], rests[:, index]
         if name in whole and (np.abs(column) < 2.0**63).all():

@@ -125,7 +125,7 @@ def spelt(value: Any, name: str) -> str:
             "" if end is None else str(whole(end, name, -far, far))
             for end in ends
         )
-    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+    if isinstance(value, Iterable) and getattr(value, "ndim", True):
         parts = (spelt(part, name) for part in value)
         return SEPARATORS.get(name, ",").join(parts)
     if isinstance(value, numbers.Integral):

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "cpu/marked.hpp"
 #include "cpu/measure_kernels.hpp"
@@ -30,11 +31,15 @@ struct Sieve {
     std::uint8_t pixelOf[widest * widest];
     /// For each vector of a group, that first pixel.
     std::uint8_t firstPixel[widest];
+    /// The sizes of a group and of a pixel that those two were last worked out for.
+    std::pair<std::size_t, std::size_t> placedFor{};
 };
 
 struct Sifted {
     std::size_t written = 0;
     std::size_t inside = 0;
+    /// If it is set, groups that are all inside go there and are not copied.
+    std::vector<Span>* whole = nullptr;
 };
 
 } // namespace txs::cpu
@@ -50,24 +55,24 @@ using GroupTag = hn::CappedTag<std::uint8_t, Sieve::widest>;
 constexpr std::size_t groupPixels = hn::MaxLanes(GroupTag());
 
 void prepareSieve(Sieve& sieve) {
-    std::size_t pixel = 0;
-    std::size_t byte = 0;
-    for (std::size_t at = 0;
-         sieve.pixelBytes <= Sieve::widest && at < groupPixels * sieve.pixelBytes; ++at) {
-        if (at % groupPixels == 0) {
-            sieve.firstPixel[at / groupPixels] = static_cast<std::uint8_t>(pixel);
-        }
-        sieve.pattern[at] = sieve.filler[byte];
-        sieve.pixelOf[at] = static_cast<std::uint8_t>(pixel - sieve.firstPixel[at / groupPixels]);
-        if (++byte == sieve.pixelBytes) {
-            byte = 0;
-            ++pixel;
-        }
+    const std::size_t bytes = groupPixels * sieve.pixelBytes;
+    std::memcpy(sieve.pattern, sieve.filler, sieve.pixelBytes);
+    for (std::size_t filled = sieve.pixelBytes; filled < bytes; filled *= 2) {
+        std::memcpy(sieve.pattern + filled, sieve.pattern, filled);
+    }
+    const std::pair wanted{groupPixels, sieve.pixelBytes};
+    if (std::exchange(sieve.placedFor, wanted) == wanted) {
+        return;
+    }
+    for (std::size_t at = 0; at < bytes; ++at) {
+        const std::size_t first = at / groupPixels * groupPixels / sieve.pixelBytes;
+        sieve.firstPixel[at / groupPixels] = static_cast<std::uint8_t>(first);
+        sieve.pixelOf[at] = static_cast<std::uint8_t>(at / sieve.pixelBytes - first);
     }
 }
 
 /// Appends to `copy`. Groups that are all outside are left out.
-void siftPixels(const Sieve& sieve, const std::uint8_t* pixels, const std::uint8_t* mask,
+void siftPixels(const Sieve& sieve, const std::uint8_t* pixels, const std::uint8_t* mask, int y,
                 std::size_t count, std::uint8_t* copy, Sifted& done) {
     const GroupTag tag;
     const std::size_t size = sieve.pixelBytes;
@@ -84,14 +89,30 @@ void siftPixels(const Sieve& sieve, const std::uint8_t* pixels, const std::uint8
             next += wanted > 0 ? groupPixels : 0;
         }
     }
-    // Each vector's part of the mask is read as 16 bytes, which may pass the end of the group.
-    for (; size > 1 && size <= Sieve::widest && x + groupPixels + 16 <= count; x += groupPixels) {
+    for (; size > 1 && size <= Sieve::widest && x + groupPixels <= count; x += groupPixels) {
         const std::size_t wanted = hn::CountTrue(tag, hn::LoadU(tag, mask + x) != hn::Zero(tag));
+        if (wanted == groupPixels && done.whole != nullptr) {
+            const Span group{y, static_cast<int>(x), static_cast<int>(x + groupPixels)};
+            std::vector<Span>& spans = *done.whole;
+            if (!spans.empty() && spans.back().y == y && spans.back().end == group.begin) {
+                spans.back().end = group.end;
+            } else {
+                spans.push_back(group);
+            }
+            continue;
+        }
         inside += wanted;
         const std::uint8_t* from = pixels + x * size;
+        // Each vector's part of the mask is read as 16 bytes, which may pass the end of the group.
+        const std::uint8_t* marked = mask + x;
+        std::uint8_t spare[groupPixels + 16];
+        if (x + sizeof spare > count) {
+            std::memset(spare, 0, sizeof spare);
+            marked = static_cast<const std::uint8_t*>(std::memcpy(spare, marked, groupPixels));
+        }
         for (std::size_t at = 0; wanted > 0 && at < groupPixels * size; at += groupPixels) {
             const auto marks = hn::TableLookupBytes(
-                hn::LoadDup128(tag, mask + x + sieve.firstPixel[at / groupPixels]),
+                hn::LoadDup128(tag, marked + sieve.firstPixel[at / groupPixels]),
                 hn::LoadU(tag, sieve.pixelOf + at));
             hn::StoreU(hn::IfThenElse(marks == hn::Zero(tag), hn::LoadU(tag, sieve.pattern + at),
                                       hn::LoadU(tag, from + at)),
@@ -100,13 +121,19 @@ void siftPixels(const Sieve& sieve, const std::uint8_t* pixels, const std::uint8
         }
     }
     for (; x < count; ++x) {
-        for (std::size_t byte = 0; byte < size; ++byte) {
-            next[byte] = pixels[x * size + byte];
+        if (mask[x] == 0) {
+            continue;
         }
-        inside += mask[x] != 0 ? 1 : 0;
-        next += mask[x] != 0 ? size : 0;
+        if (size == 1) {
+            *next = pixels[x];
+        } else {
+            std::memcpy(next, pixels + x * size, size);
+        }
+        next += size;
+        ++inside;
     }
-    done = {static_cast<std::size_t>(next - copy) / size, done.inside + inside};
+    done.written = static_cast<std::size_t>(next - copy) / size;
+    done.inside += inside;
 }
 
 } // namespace
@@ -179,14 +206,16 @@ Statistics measureUnder(ImageView image, ImageView mask, Detail detail, ThreadPo
     }
     // All bits set is a NaN in every type of float.
     const std::vector<std::uint8_t> notANumber(floats ? format.pixelBytes() : 0, 0xFF);
-    Sieve sieve;
+    thread_local Sieve kept;
+    // The pool's threads read this thread's.
+    Sieve& sieve = kept;
     sieve.pixelBytes = format.pixelBytes();
     sieve.filler = floats ? notANumber.data() : inside->row<std::uint8_t>(0);
-    if (sieve.pixelBytes > 1) {
+    if (sieve.pixelBytes > 1 && sieve.pixelBytes <= Sieve::widest) {
         TXS_DISPATCH(prepareSieve)(sieve);
     }
 
-    constexpr std::size_t bytesInBand = 64 << 10;
+    const std::size_t bytesInBand = std::min<std::size_t>(format.pixelBytes(), 4) << 16;
     const auto height = static_cast<std::size_t>(format.height);
     const std::size_t rowsInBand =
         std::clamp<std::size_t>(bytesInBand / format.rowBytes(), 1, height);
@@ -197,11 +226,14 @@ Statistics measureUnder(ImageView image, ImageView mask, Detail detail, ThreadPo
         const std::size_t together = image.contiguous() && mask.contiguous() ? rows : 1;
         thread_local Image copy;
         copy.reset(format.resized({format.width, static_cast<int>(rowsInBand)}));
-        Sifted done;
+        thread_local std::vector<Span> whole;
+        whole.clear();
+        // In a small frame, a second call of the kernels costs more than the copy.
+        Sifted done{.whole = bands > 1 ? &whole : nullptr};
         for (std::size_t row = 0; row < rows; row += together) {
             const auto y = static_cast<int>(band * rowsInBand + row);
             TXS_DISPATCH(siftPixels)
-            (sieve, image.row<std::uint8_t>(y), mask.row<std::uint8_t>(y),
+            (sieve, image.row<std::uint8_t>(y), mask.row<std::uint8_t>(y), y,
              together * static_cast<std::size_t>(format.width), copy.view().row<std::uint8_t>(0),
              done);
         }
@@ -212,9 +244,16 @@ Statistics measureUnder(ImageView image, ImageView mask, Detail detail, ThreadPo
                 removeFiller(own, *inside, done.written - done.inside, detail);
             }
         }
+        if (!whole.empty()) {
+            Statistics inPlace(channels);
+            measureSpans(image, whole, detail, inPlace);
+            for (std::size_t channel = 0; channel < channels; ++channel) {
+                own[channel].merge(inPlace[channel]);
+            }
+        }
     };
-    // Neighbouring bands are read as one stream, and under 16 are done before a thread has woken.
-    const std::size_t shares = std::max<std::size_t>(bands / 16, 1);
+    // Neighbouring bands are read as one stream, and under 1 MiB is done before a thread has woken.
+    const std::size_t shares = std::clamp<std::size_t>(format.bytes() >> 20, 1, bands);
     const auto measureShare = [&](std::size_t share) {
         for (std::size_t band = share * bands / shares; band < (share + 1) * bands / shares;
              ++band) {
