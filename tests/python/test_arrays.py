@@ -173,7 +173,7 @@ def test_a_chain_may_change_the_size_and_read_other_images(tmp_path) -> None:
     frames = planar(noise((3, HEIGHT, WIDTH, 3)))
     cropped = ts.filter(frames, "crop:x=2,y=1,width=5,height=4")
     assert_array_equal(cropped, frames[:, 1:5, 2:7])
-    with pytest.raises(ValueError, match="crop"):
+    with pytest.raises(ValueError, match="moves pixels"):
         ts.filter(frames, "crop:x=2,y=1,width=5,height=4", BOXES)
     np.save(tmp_path / "dark.npy", frames[1])
     less = ts.filter(frames, f"subtract:with={tmp_path}/dark.npy")
@@ -184,6 +184,17 @@ def test_a_chain_may_change_the_size_and_read_other_images(tmp_path) -> None:
     inside = ts.filter(frames, "subtract:with=previous", BOXES)
     assert_array_equal(inside, np.where(UNION[..., None], rises, frames))
     assert_array_equal(ts.filter(UNION, "threshold"), UNION * 255)
+
+
+@pytest.mark.parametrize("layout", ["packed", "planar", "bgr", "upside down"])
+def test_a_filter_in_regions_keeps_a_wide_type(layout: str) -> None:
+    for dtype in ("i2", "i8", "f8"):
+        plain = noise((2, HEIGHT, WIDTH, 3), dtype)
+        frames = LAYOUTS[layout](plain)
+        found = ts.filter(frames, "scale:r=2", BOXES)
+        assert found.dtype == dtype
+        plain[:, UNION, 0] *= 2
+        assert_array_equal(found, plain)
 
 
 def test_wide_files_keep_every_digit(tmp_path) -> None:

@@ -194,7 +194,7 @@ private:
 /// class. One that was made of Python's own values has no Found.
 struct FoundObject {
     PyObject head;
-    Found* found;
+    Found* held;
 
     static py::object holding(std::unique_ptr<Found> found) {
         static PyObject* measurements = nullptr;
@@ -206,20 +206,20 @@ struct FoundObject {
         if (made == nullptr) {
             throw py::error_already_set();
         }
-        reinterpret_cast<FoundObject*>(made)->found = found.release();
+        reinterpret_cast<FoundObject*>(made)->held = found.release();
         return py::reinterpret_steal<py::object>(made);
     }
 
     static Found& in(py::handle result) {
         Found* found = PyObject_TypeCheck(result.ptr(), base) != 0
-                           ? reinterpret_cast<FoundObject*>(result.ptr())->found
+                           ? reinterpret_cast<FoundObject*>(result.ptr())->held
                            : nullptr;
         return found != nullptr ? *found : throw py::type_error("it is no array's Measurements");
     }
 
     static PyObject* item(PyObject* self, PyObject* name) noexcept {
         return forPython([&] {
-            Found* found = reinterpret_cast<FoundObject*>(self)->found;
+            Found* found = reinterpret_cast<FoundObject*>(self)->held;
             py::object column = found != nullptr ? found->get(name) : py::none();
             return column.is_none() ? py::handle(self).attr("_column")(py::handle(name)) : column;
         });
@@ -227,7 +227,7 @@ struct FoundObject {
 
     static void destroy(PyObject* self) noexcept {
         PyTypeObject* type = Py_TYPE(self);
-        delete reinterpret_cast<FoundObject*>(self)->found;
+        delete reinterpret_cast<FoundObject*>(self)->held;
         type->tp_free(self);
         Py_DECREF(type);
     }

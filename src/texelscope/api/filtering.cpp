@@ -1,5 +1,5 @@
 #include "chain.hpp"
-#include "filters/catalogue.hpp"
+#include "device/trip.hpp"
 #include "frames.hpp"
 
 namespace texelscope {
@@ -82,21 +82,18 @@ void Device::filterInside(const MutableView& image, const FilterChain& chain, co
     state_->call([&] {
         const Strided view = state_->check(image);
         const auto steps = Steps::of(chain, view.view().shape);
-        txs::filters::validate(txs::Recipe{.chain = steps->chain, .limitToRegions = true});
         txs::device::Device& device = state_->worker({&view}, {{.filters = true}, true});
         const PlacedMask inside(*state_, mask, device, view.format().size());
         const Frames frames(*state_, device, view, Frames::Use::Change);
-        eachFrame(device, frames, *steps,
-                  [&](Run run, FramePlans& plans, txs::Image& scratch, txs::Image&) {
-                      frames.inTrueColors(run, scratch, [&](Frame frame) {
-                          const std::vector<txs::FilterPlan>& own = plans.next(device, frame);
-                          return own.empty()
-                                     ? frame
-                                     : device.filterInside(std::move(frame), own,
-                                                           txs::Stage::Compute,
-                                                           inside.on(image.firstFrame + run.first));
-                      });
-                  });
+        const auto change = [&](Run run, FramePlans& plans, txs::Image& scratch, txs::Image&) {
+            frames.inTrueColors(run, scratch, [&](Frame frame) {
+                const txs::RecipePlan recipe{.steps = plans.next(device, frame),
+                                             .limitToRegions = true};
+                return apply(device, std::move(frame), inside.on(image.firstFrame + run.first),
+                             recipe);
+            });
+        };
+        eachFrame(device, frames, *steps, change);
         frames.finish();
     });
 }
