@@ -101,18 +101,20 @@ TEST_F(Ptx, TellsRacesFromSharing) {
     const std::string cleared = "st.shared.u32 [%rd2], 0; bar.sync 0;";
     const std::string ownByte = "cvt.u64.u32 %rd5, %r0; add.s64 %rd5, %rd5, %rd4;";
     const std::string lastOnly = "setp.eq.u32 %p0, %r0, 255; @%p0 ";
-    for (const std::string& sound :
-         {cleared + "ld.shared.u32 %r1, [%rd4];", cleared + "atom.shared.or.b32 %r1, [%rd4], %r0;",
-          ownByte + "st.shared.u8 [%rd5], %r0; ld.shared.u8 %r1, [%rd5];",
-          std::string("st.global.u32 [%rd1], 1; bar.sync 0; ld.global.u32 %r1, [%rd1+4];")}) {
+    const std::string soundBodies[]{
+        cleared + "ld.shared.u32 %r1, [%rd4];", cleared + "atom.shared.or.b32 %r1, [%rd4], %r0;",
+        ownByte + "st.shared.u8 [%rd5], %r0; ld.shared.u8 %r1, [%rd5];",
+        "st.global.u32 [%rd1], 1; bar.sync 0; ld.global.u32 %r1, [%rd1+4];"};
+    for (const std::string& sound : soundBodies) {
         EXPECT_EQ(outcome(sound), "") << sound;
     }
-    for (const std::string& racy :
-         {cleared + "st.shared.u32 [%rd4], %r0;",
-          cleared + "ld.shared.u32 %r1, [%rd4];" + lastOnly + "st.shared.u8 [%rd4+3], 1;",
-          cleared + "atom.shared.or.b32 %r1, [%rd4], 1;" + lastOnly + "ld.shared.u32 %r1, [%rd4];",
-          cleared + "cvta.shared.u64 %rd5, %rd4; st.u32 [%rd5], %r0;",
-          std::string("st.global.u32 [%rd1], 1; ld.global.u32 %r1, [%rd1+4];")}) {
+    const std::string racyBodies[]{
+        cleared + "st.shared.u32 [%rd4], %r0;",
+        cleared + "ld.shared.u32 %r1, [%rd4];" + lastOnly + "st.shared.u8 [%rd4+3], 1;",
+        cleared + "atom.shared.or.b32 %r1, [%rd4], 1;" + lastOnly + "ld.shared.u32 %r1, [%rd4];",
+        cleared + "cvta.shared.u64 %rd5, %rd4; st.u32 [%rd5], %r0;",
+        "st.global.u32 [%rd1], 1; ld.global.u32 %r1, [%rd1+4];"};
+    for (const std::string& racy : racyBodies) {
         EXPECT_THAT(outcome(racy), HasSubstr("with no barrier since")) << racy;
     }
     EXPECT_THAT(outcome("ld.shared.u32 %r1, [%rd2];"), HasSubstr("never written"));
