@@ -155,6 +155,13 @@ def test_wide_samples_go_through_the_host_exactly(layout: str) -> None:
     assert_array_equal(tensor.get(), plain)
 
 
+def test_a_failed_call_leaves_no_notice_for_the_next() -> None:
+    tensor = Tensor(np.full((2, 2), 2**62))
+    with pytest.warns(ts.Notice), pytest.raises(ValueError, match="64 bits"):
+        ts.sum(tensor)
+    assert ts.sum(Tensor(np.ones((2, 2), np.uint8))).numpy() == 4
+
+
 def test_masks_and_labels_may_be_on_the_card() -> None:
     plain = noise((2, HEIGHT, WIDTH, 3))
     for mask in (Tensor(MASKS[1].copy()), MASKS[1]):

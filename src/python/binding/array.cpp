@@ -32,8 +32,13 @@ Array::Array(int height, int width, std::shared_ptr<Card> card)
       view({1, height, width}, nullptr, {}, tensor.card ? ts::Memory::Cuda : ts::Memory::Host) {}
 
 ts::Device& Array::device(py::handle threads) const {
-    const int count =
-        threads.is_none() ? 0 : fromPackage("_options", "thread_count")(threads).cast<int>();
+    // The package checks any but the usual numbers, which takes as long as a small call.
+    int overflow = 0;
+    const long given =
+        PyLong_CheckExact(threads.ptr()) ? PyLong_AsLongAndOverflow(threads.ptr(), &overflow) : 0;
+    const int count = threads.is_none() || (given >= 1 && given <= 64)
+                          ? static_cast<int>(given)
+                          : fromPackage("_options", "thread_count")(threads).cast<int>();
     return tensor.card ? static_cast<ts::Device&>(tensor.card->cuda) : cpuWith(count);
 }
 

@@ -23,7 +23,15 @@ public:
     /// Calls `work(first, count)` on pieces of its frames, without the GIL. If `whole`, on all.
     template <typename Work>
     void inPieces(py::handle progress, const Work& work, bool whole = false) const {
-        LongCall(progress).inPieces(view.shape, work, whole || tensor.card);
+        try {
+            LongCall(progress).inPieces(view.shape, work, whole || tensor.card);
+        } catch (const ts::Error&) {
+            // Its notices would otherwise come with the next call.
+            if (tensor.card) {
+                tensor.card->notices.warn();
+            }
+            throw;
+        }
         if (tensor.card) {
             tensor.card->warn();
         }
