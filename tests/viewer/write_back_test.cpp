@@ -11,6 +11,7 @@
 #include "io/regions/project_file.hpp"
 #include "offscreen.hpp"
 #include "support/images.hpp"
+#include "viewer/background/host_stages.hpp"
 #include "viewer/session/opening.hpp"
 
 namespace txs::test {
@@ -303,6 +304,7 @@ TEST_F(WriteBack, ExportedLabelsHaveTheNumbersOfTheTable) {
     draw("Rectangle", {10, 50}, {15, 55});
     run("Find objects");
     const Counts all{{"1", 25}, {"2", 100}, {"3", 100}, {"4", 100}};
+    EXPECT_EQ(session().live.results->objects->found->regions.at(0).name, "2");
     EXPECT_EQ(labelsIn(exportedLabels()), all);
     run("Make regions of the objects");
     EXPECT_EQ(table(), all);

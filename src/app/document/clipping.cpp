@@ -100,8 +100,10 @@ bool losesSpurs(const Part& before, std::vector<Part> after, const Ring& cut) {
 std::optional<std::vector<Part>> remainsOf(const Part& part, const Ring& cut, FillRule rule) {
     const std::span cutter(&cut, 1);
     const Rect box = pixelBounds(part);
+    // A bitmap has no rule of its own, so it loses the pixels that are seen to be in the cut.
     const auto pixelsLess = [&](const SpanMask& pixels) {
-        return without(pixels, pixelsOfParts({{{cut}}}, rule, box));
+        return without(pixels,
+                       pixelsOfParts({{{cut}}}, part.bitmap ? FillRule::Center : rule, box));
     };
     if (part.bitmap) {
         SpanMask left = pixelsLess(*part.bitmap);

@@ -35,7 +35,7 @@ TEST(Clipping, ACutAcrossAnEdgeAddsNoBackground) {
 
 TEST(Clipping, AStripRightAcrossLeavesTwoPartsOfOneRegion) {
     Region box = centredBox({10, 10}, {50, 50});
-    Region bitmap{.rule = box.rule,
+    Region bitmap{.rule = FillRule::OpenCv,
                   .parts = {{.bitmap = std::make_shared<SpanMask>(coveredBy(box))}}};
     for (Region* region : {&box, &bitmap}) {
         ASSERT_TRUE(subtract(*region, rectangleRing({0, 20}, {70, 30})));

@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/region_numbers.hpp"
+#include "document/numbering.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -108,6 +110,7 @@ FoundObjects HostStages::find(const Request& request, const Devices& devices) {
         found.bars = barsOf(finder_->histogram());
         found.level = finder_->level(spec);
         found.regions = finder_->find(spec);
+        numberAfter(document::regionsOf(request.items), found.regions);
     } catch (const Cancelled&) {
         throw;
     } catch (const Error& error) {
@@ -138,7 +141,7 @@ const FoundObjects* HostStages::findObjects(const Request& request, const Device
         figures_.clear();
         return nullptr;
     }
-    found_.update({request.frame, *request.setup.objects},
+    found_.update({request.frame, *request.setup.objects, document::highestNumber(request.items)},
                   [&] { return std::make_shared<const FoundObjects>(find(request, devices)); });
     return (*found_).get();
 }

@@ -75,7 +75,9 @@ private:
     /// The finder reads it.
     std::shared_ptr<const Frame> searched_;
     std::optional<engine::ObjectFinder> finder_;
-    Cached<std::pair<std::shared_ptr<const Frame>, ObjectSpec>, std::shared_ptr<const FoundObjects>>
+    /// With the highest number of the regions, after which the objects are numbered.
+    Cached<std::tuple<std::shared_ptr<const Frame>, ObjectSpec, std::uint64_t>,
+           std::shared_ptr<const FoundObjects>>
         found_;
     Cached<std::uint64_t, engine::Processed> onHost_;
     Cached<std::tuple<std::uint64_t, std::uint64_t, measures::Columns>,
