@@ -16,8 +16,7 @@ struct ObjectWork {
 
     void run(const ObjectSpec& spec) {
         const engine::Picture input = engine::Picture::of(frame.view(), "");
-        const std::vector<Region> found =
-            engine::ObjectFinder(input, spec, device.pool()).find(spec);
+        const std::vector<Region> found = engine::ObjectFinder(input, spec, device).find(spec);
         figures = device
                       .measure(device.import(frame.view()),
                                device.rasterize(found, frame.format().size()))

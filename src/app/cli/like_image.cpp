@@ -34,7 +34,7 @@ std::shared_ptr<const io::RegionSet> LikeImage::regionsOn(std::size_t frame,
             !source.regionsFor({path_, target().size, numberOf(frame), info().frames})->objects;
         return engine::regionsOn(unread ? engine::unreadPicture(*file_, frame, path_, pixels_)
                                         : engine::readPicture(*file_, frame, path_, pixels_),
-                                 source, host_.pool(), notices_);
+                                 source, host_, notices_);
     });
 }
 

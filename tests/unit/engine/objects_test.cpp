@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/rasterize.hpp"
+#include "cpu/device.hpp"
 #include "engine/objects/finder.hpp"
 #include "engine/objects/levels.hpp"
 #include "support/images.hpp"
@@ -11,8 +12,8 @@
 namespace txs::test {
 namespace {
 
-engine::ObjectFinder finderOf(const Image& image, ThreadPool& pool) {
-    return {engine::Picture::of(image.view(), "a"), {}, pool};
+engine::ObjectFinder finderOf(const Image& image, device::Device& host) {
+    return {engine::Picture::of(image.view(), "a"), {}, host};
 }
 
 cv::Mat matOf(Image& image) {
@@ -62,7 +63,7 @@ std::vector<SpanMask> pixelsOfEach(const std::vector<Region>& objects) {
 
 TEST(ObjectFinder, NoiseAtAnyLevelGivesOpenCvsObjects) {
     std::mt19937 random(1);
-    ThreadPool pool(1);
+    cpu::Device host({.threads = 1});
     for (std::uint32_t round = 0; round < 200; ++round) {
         const auto upTo = [&](unsigned most) { return static_cast<int>(random() % (most + 1)); };
         Image image = randomImage({1 + upTo(70), 1 + upTo(30)}, round);
@@ -71,20 +72,20 @@ TEST(ObjectFinder, NoiseAtAnyLevelGivesOpenCvsObjects) {
                               .dark = round % 2 == 0,
                               .keepHoles = round % 3 != 0};
         const cv::Mat mask = spec.dark ? matOf(image) <= spec.value : matOf(image) > spec.value;
-        ASSERT_EQ(pixelsOfEach(finderOf(image, pool).find(spec)),
+        ASSERT_EQ(pixelsOfEach(finderOf(image, host).find(spec)),
                   openCvObjects(spec.keepHoles ? mask : withOpenCvHolesFilled(mask)))
             << round;
     }
 }
 
 TEST(ObjectFinder, ALargeFrameIsSharedAmongThreads) {
-    ThreadPool pool(3);
+    cpu::Device host({.threads = 3});
     Image image = randomImage({1200, 900, 1, SampleType::U16}, 2);
     cv::Mat samples = matOf(image);
     cv::blur(samples.clone(), samples, {31, 31});
     cv::Mat cut;
     const double level = cv::threshold(samples, cut, 0, 1, cv::THRESH_OTSU);
-    engine::ObjectFinder finder = finderOf(image, pool);
+    engine::ObjectFinder finder = finderOf(image, host);
     EXPECT_EQ(finder.level({}), level);
     EXPECT_TRUE(pixelsOfEach(finder.find({})) == openCvObjects(samples > level));
 }
@@ -100,10 +101,10 @@ TEST(ObjectFinder, OtsuTakesTheLowestOfEqualLevels) {
 }
 
 TEST(ObjectFinder, OneIsPickedAndOutlinedWithTheSamePixels) {
-    ThreadPool pool(1);
+    cpu::Device host({.threads = 1});
     Image image = randomImage({40, 30}, 3);
     const ObjectSpec spec{.method = LevelMethod::Level, .value = 150, .min = 1000};
-    engine::ObjectFinder finder = finderOf(image, pool);
+    engine::ObjectFinder finder = finderOf(image, host);
     const cv::Mat mask = matOf(image) > spec.value;
     for (const SpanMask& object : openCvObjects(mask)) {
         const Span& last = object.spans.back();

@@ -105,7 +105,7 @@ FoundObjects HostStages::find(const Request& request, const Devices& devices) {
         if (searched_ != request.frame || !finder_ || !finder_->suits(spec)) {
             finder_.reset();
             searched_ = request.frame;
-            finder_.emplace(*searched_, spec, devices.host.pool());
+            finder_.emplace(*searched_, spec, devices.host);
         }
         found.bars = barsOf(finder_->histogram());
         found.level = finder_->level(spec);

@@ -125,7 +125,7 @@ Race raceChains(device::Device& own, device::Device& rivals, const Request& requ
                           *engine::fixedRegions({.regions = document::regionsOf(request.items),
                                                  .objects = request.setup.objects,
                                                  .byPosition = request.byPosition}),
-                          own.pool(), unsaid);
+                          own, unsaid);
     const auto run = [&](device::Device& device, Recipe recipe, double& seconds) {
         engine::loadStepImages(recipe.chain, {});
         const RecipePlan plan = engine::planFor(recipe, *request.frame);

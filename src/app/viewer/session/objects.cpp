@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/region_numbers.hpp"
+#include "cpu/device.hpp"
 #include "document/shapes.hpp"
 #include "engine/objects/finder.hpp"
 #include "io/strings.hpp"
@@ -71,8 +72,8 @@ void makeRegionsOfObjects(Session& session) {
         "Outlining the objects",
         [&session, &work, frame = work.stack->frame(), spec = specToUse(session),
          there = stillThere(work), threads = session.options.threads](Task& task) -> Task::Finish {
-            ThreadPool pool(threads);
-            std::vector<Region> regions = engine::ObjectFinder(*frame, spec, pool).find(spec);
+            cpu::Device host({.threads = threads});
+            std::vector<Region> regions = engine::ObjectFinder(*frame, spec, host).find(spec);
             if (regions.empty()) {
                 throw Error("there is no object to make a region of; move the level");
             }
@@ -122,8 +123,8 @@ void pickObject(Session& session, Point at) {
         {},
         [&session, &work, at, frame = work.stack->frame(), spec = specToUse(session),
          there = stillThere(work), threads = session.options.threads](Task&) -> Task::Finish {
-            ThreadPool pool(threads);
-            engine::ObjectFinder finder(*frame, spec, pool);
+            cpu::Device host({.threads = threads});
+            engine::ObjectFinder finder(*frame, spec, host);
             const std::optional<Region> object = finder.pick(
                 spec, static_cast<int>(std::floor(at.x)), static_cast<int>(std::floor(at.y)));
             if (!object) {

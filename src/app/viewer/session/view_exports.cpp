@@ -39,7 +39,7 @@ void ViewSnapshot::process(const Use& use) const {
     device::Device* device =
         isKernelType(picture_.pixels.format.type) ? opened.get() : &opened->host();
     engine::Notices unsaid({});
-    const auto regions = engine::selectedRegions(job_, picture_, device->pool(), unsaid);
+    const auto regions = engine::selectedRegions(job_, picture_, *device, unsaid);
     Recipe recipe = job_.recipe;
     engine::loadStepImages(recipe.chain, job_.read);
     const RecipePlan plan = engine::planFor(recipe, picture_);

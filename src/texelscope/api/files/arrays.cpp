@@ -113,8 +113,8 @@ texelscope::RegionSet texelscope::Device::findObjects(const View& frame, const s
         RegionSet objects;
         frames.inTrueColors({}, scratch, [&](const txs::device::Frame& pixels) {
             const auto found = txs::engine::regionsOn(
-                txs::engine::Picture::of(host.pixels(pixels, upright), "the array"), *source,
-                host.pool(), notices);
+                txs::engine::Picture::of(host.pixels(pixels, upright), "the array"), *source, host,
+                notices);
             objects = toInstalled(found->regions, view.format().size());
         });
         return objects;

@@ -109,8 +109,8 @@ private:
             source.file->read(frames - 1, lost);
         }
         if (job_.figure && frames > 0) {
-            source.file = figureStack(std::move(source.file), input.path, job_, device_.pool(),
-                                      work_.notices());
+            source.file =
+                figureStack(std::move(source.file), input.path, job_, device_, work_.notices());
         }
         if (const std::size_t capacity = small_.capacity(source.file->info())) {
             constexpr std::size_t readAtOnce = std::size_t{16} << 20;

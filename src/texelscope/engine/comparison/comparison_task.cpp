@@ -81,7 +81,8 @@ private:
             Verdict& verdict = piece.stack ? piece.harvest<Verdict>() : single;
             // A frame that failed may have left some rows.
             table_.take();
-            if (const auto set = selectedRegions(task_.job_, sides_[0], pool(), task_.notices_)) {
+            if (const auto set =
+                    selectedRegions(task_.job_, sides_[0], task_.device_, task_.notices_)) {
                 for (std::size_t index = 0; index < set->regions.size(); ++index) {
                     addRows(pair, verdict, &set->regions[index], set->channelOf(index));
                 }

@@ -72,8 +72,8 @@ std::vector<Shading> shadingsFor(const FigureSpec& spec, const FigureFrame& firs
 class FigureStack final : public io::ImageFile {
 public:
     FigureStack(std::unique_ptr<io::ImageFile> stack, std::string path, const Job& job,
-                ThreadPool& pool, Notices& notices)
-        : stack_(std::move(stack)), path_(std::move(path)), job_(job), pool_(pool),
+                device::Device& device, Notices& notices)
+        : stack_(std::move(stack)), path_(std::move(path)), job_(job), device_(device),
           notices_(notices), first_(*stack_, 0, path_),
           shadings_(shadingsFor(*job.figure, first_, stack_->info())) {
         const io::ImageInfo& source = stack_->info();
@@ -111,7 +111,7 @@ private:
         }
         auto regions = std::make_shared<const io::RegionSet>();
         if (job_.regions) {
-            regions = selectedRegions(job_, frame.picture, pool_, notices_);
+            regions = selectedRegions(job_, frame.picture, device_, notices_);
         }
         const FigureStyle& style = job_.figure->style;
         const std::optional<PixelSize>& pixel = frame.picture.metadata().pixelSize;
@@ -127,7 +127,7 @@ private:
     std::unique_ptr<io::ImageFile> stack_;
     std::string path_;
     const Job& job_;
-    ThreadPool& pool_;
+    device::Device& device_;
     Notices& notices_;
     FigureFrame first_;
     std::vector<Shading> shadings_;
@@ -138,8 +138,8 @@ private:
 
 std::unique_ptr<io::ImageFile> figureStack(std::unique_ptr<io::ImageFile> stack,
                                            const std::string& path, const Job& job,
-                                           ThreadPool& pool, Notices& notices) {
-    return std::make_unique<FigureStack>(std::move(stack), path, job, pool, notices);
+                                           device::Device& device, Notices& notices) {
+    return std::make_unique<FigureStack>(std::move(stack), path, job, device, notices);
 }
 
 } // namespace txs::engine

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/thread_pool.hpp"
+#include "device/device.hpp"
 #include "engine/figure/figure.hpp"
 #include "engine/picture/picture.hpp"
 
@@ -28,6 +28,6 @@ struct FigureSpec {
 /// outlive it. Throws Error.
 std::unique_ptr<io::ImageFile> figureStack(std::unique_ptr<io::ImageFile> stack,
                                            const std::string& path, const Job& job,
-                                           ThreadPool& pool, Notices& notices);
+                                           device::Device& device, Notices& notices);
 
 } // namespace txs::engine

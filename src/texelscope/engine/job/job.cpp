@@ -56,11 +56,11 @@ void noticeUnchanged(const Job& job, const Picture& frame, const io::RegionSet& 
 } // namespace
 
 std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const Picture& frame,
-                                                     ThreadPool& pool, Notices& notices) {
+                                                     device::Device& device, Notices& notices) {
     if (!job.regions) {
         return nullptr;
     }
-    const auto all = regionsOn(frame, *job.regions, pool, notices);
+    const auto all = regionsOn(frame, *job.regions, device, notices);
     const bool changes = !job.masks && (job.recipe.fill || job.recipe.limitToRegions);
     auto selected = job.selection ? job.selection->of(all, changes && !job.table) : all;
     if (changes) {

@@ -7,6 +7,7 @@
 
 #include "core/project.hpp"
 #include "core/recipe.hpp"
+#include "device/device.hpp"
 #include "engine/inputs/inputs.hpp"
 #include "engine/masks/mask_images.hpp"
 #include "engine/picture/picture.hpp"
@@ -57,7 +58,7 @@ struct Job {
 
 /// The frame's regions that the job selects, as `regionsOn` finds them. Null if the job has none.
 std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const Picture& frame,
-                                                     ThreadPool& pool, Notices& notices);
+                                                     device::Device& device, Notices& notices);
 
 /// The job that `texelscope run` makes of this project, for a project held in memory.
 /// `byPosition` is its --positions.

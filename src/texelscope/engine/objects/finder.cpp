@@ -11,7 +11,6 @@
 #include "core/limits.hpp"
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
-#include "cpu/chain.hpp"
 #include "engine/objects/levels.hpp"
 #include "engine/picture/channels.hpp"
 #include "filters/catalogue.hpp"
@@ -111,8 +110,8 @@ int channelOf(const ObjectSpec& spec, const Picture& frame) {
                         "to find objects in");
 }
 
-ObjectFinder::ObjectFinder(const Picture& frame, const ObjectSpec& spec, ThreadPool& pool)
-    : pool_(pool), prepared_(spec), plane_{frame.pixels, channelOf(spec, frame)} {
+ObjectFinder::ObjectFinder(const Picture& frame, const ObjectSpec& spec, device::Device& device)
+    : host_(device.host()), prepared_(spec), plane_{frame.pixels, channelOf(spec, frame)} {
     const Size size = frame.pixels.format.size();
     SpanMask gaps = frame.missing.empty()
                         ? SpanMask{}
@@ -121,16 +120,13 @@ ObjectFinder::ObjectFinder(const Picture& frame, const ObjectSpec& spec, ThreadP
         const bool alone = frame.pixels.format.channels == 1;
         const Image copy = alone ? Image() : channelAlone(frame.pixels, plane_.channel);
         const ImageView sharp = alone ? frame.pixels : copy.view();
-        // On the CPU for every device, so that all find the same objects.
         const auto blur = filters::plan({{"gaussian", {{"sigma", spec.sigma}}}}, sharp.format);
-        blurred_.reset(blur.back().output);
-        cpu::runChain(blur, sharp, blurred_.view(), pool);
-        plane_ = {blurred_.view()};
+        blurred_ = host_.filter(host_.import(sharp), blur, Stage::Compute);
+        plane_ = {host_.pixels(blurred_, floats_)};
         gaps = widened(gaps, blur.back().reach, size);
     } else if (!isKernelType(frame.pixels.format.type)) {
-        blurred_ =
-            Image::copyOf(channelAlone(frame.pixels, plane_.channel).view(), SampleType::F32);
-        plane_ = {blurred_.view()};
+        floats_ = Image::copyOf(channelAlone(frame.pixels, plane_.channel).view(), SampleType::F32);
+        plane_ = {floats_.view()};
     }
     plane_.present = gaps.complement(size);
 }
@@ -141,7 +137,7 @@ bool ObjectFinder::suits(const ObjectSpec& spec) const {
 
 const LevelHistogram& ObjectFinder::histogram() {
     if (!histogram_) {
-        histogram_ = plane_.histogram(pool_);
+        histogram_ = plane_.histogram(host_.pool());
     }
     return *histogram_;
 }
@@ -171,7 +167,7 @@ SpanMask ObjectFinder::foreground(const ObjectSpec& spec, bool limited) {
         const auto end = std::partition_point(rest.begin(), rest.end(), [&](const Span& span) {
             return span.y - rest.front().y < rows;
         });
-        plane_.threshold({rest.begin(), end}, cut, spec.dark, mask, pool_);
+        plane_.threshold({rest.begin(), end}, cut, spec.dark, mask, host_.pool());
         rest = {end, rest.end()};
         if (mask.spans.size() > mostRuns) {
             throw Error(fmt::format("its objects are past the limit of {} runs of pixels; blur it "

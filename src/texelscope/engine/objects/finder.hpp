@@ -6,6 +6,7 @@
 
 #include "core/object_spec.hpp"
 #include "core/region.hpp"
+#include "device/device.hpp"
 #include "engine/objects/plane.hpp"
 #include "engine/picture/picture.hpp"
 
@@ -15,12 +16,12 @@ namespace txs::engine {
 int channelOf(const ObjectSpec& spec, const Picture& frame);
 
 /// Finds objects in one channel of one frame. It blurs and counts once, so that trying another
-/// level costs one pass. The frame's pixels and the pool must outlive it. One thread uses it at a
+/// level costs one pass. The frame's pixels and the device must outlive it. One thread uses it at a
 /// time.
 class ObjectFinder {
 public:
     /// Takes `channel` and `sigma` from the spec. Throws Error if there is no such channel.
-    ObjectFinder(const Picture& frame, const ObjectSpec& spec, ThreadPool& pool);
+    ObjectFinder(const Picture& frame, const ObjectSpec& spec, device::Device& device);
 
     /// Whether the spec has the same channel and blur, as those given to the calls below must.
     [[nodiscard]] bool suits(const ObjectSpec& spec) const;
@@ -36,9 +37,12 @@ public:
 private:
     SpanMask foreground(const ObjectSpec& spec, bool limited);
 
-    ThreadPool& pool_;
+    /// The host, so that every device finds the same objects.
+    device::Device& host_;
     ObjectSpec prepared_;
-    Image blurred_;
+    /// The plane lies in one of these, unless it is the frame's own.
+    device::Frame blurred_;
+    Image floats_;
     Plane plane_;
     std::optional<LevelHistogram> histogram_;
 };

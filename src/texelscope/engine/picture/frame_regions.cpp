@@ -131,13 +131,13 @@ void checkAgainstMap(const io::RegionSet& set, const Picture& frame, Notices& no
     }
 }
 
-std::vector<Region> objectsOn(const Picture& frame, const ObjectSpec& spec, ThreadPool& pool,
+std::vector<Region> objectsOn(const Picture& frame, const ObjectSpec& spec, device::Device& device,
                               Notices& notices) {
     if (spec.channel.empty() && frame.pixels.format.colorChannels() > 1) {
         notices.once(frame.path, "objects are found in its first channel; name one with "
                                  "channel=N, counting from 0");
     }
-    std::vector<Region> found = ObjectFinder(frame, spec, pool).find(spec);
+    std::vector<Region> found = ObjectFinder(frame, spec, device).find(spec);
     if (found.empty()) {
         notices.once(frame.path, "no object is found in it, or in one of its frames; such a frame "
                                  "has no rows, and any others are not named");
@@ -152,7 +152,7 @@ std::shared_ptr<io::RegionSource> fixedRegions(io::RegionSet set) {
 }
 
 std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionSource& source,
-                                               ThreadPool& pool, Notices& notices) {
+                                               device::Device& device, Notices& notices) {
     const Size size = frame.pixels.format.size();
     std::shared_ptr<const io::RegionSet> all =
         source.regionsFor({frame.path, size, frame.index, frame.info().frames});
@@ -173,7 +173,7 @@ std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionS
         own->regions = all->regions;
     }
     if (all->objects) {
-        std::vector<Region> found = objectsOn(frame, *all->objects, pool, notices);
+        std::vector<Region> found = objectsOn(frame, *all->objects, device, notices);
         numberAfter(all->regions, found);
         found.insert(found.begin(), std::make_move_iterator(own->regions.begin()),
                      std::make_move_iterator(own->regions.end()));

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/object_spec.hpp"
-#include "core/thread_pool.hpp"
+#include "device/device.hpp"
 #include "engine/picture/picture.hpp"
 #include "io/regions/region_file.hpp"
 
@@ -20,7 +20,7 @@ inline std::shared_ptr<io::RegionSource> objectSource(const ObjectSpec& spec) {
 /// The regions of one frame: its image's, or its own in a label stack, less those that are tied to
 /// other planes, and then the objects found in it. While the answer is the same, so is the pointer.
 std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionSource& source,
-                                               ThreadPool& pool, Notices& notices);
+                                               device::Device& device, Notices& notices);
 
 /// Nothing unless the position takes in that frame. `c` is then the one channel that it keeps to,
 /// from 1, or else 0.

@@ -69,7 +69,7 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     FrameOutput output;
     std::shared_ptr<const io::RegionSet>& regions = output.regions;
     if (!job_.figure) {
-        regions = selectedRegions(job_, frame, device_.pool(), notices_);
+        regions = selectedRegions(job_, frame, device_, notices_);
     }
     const RecipePlan recipe = planFor(recipe_, frame);
     const Ground ground(frame, recipe);
