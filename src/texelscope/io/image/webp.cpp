@@ -146,7 +146,8 @@ void putWithProfile(std::string_view plain, const WebPPicture& picture, std::str
         appendUnsigned(to, value, size, std::endian::little);
     };
     add(chunks, 10, 4);
-    add(chunks, ICCP_FLAG | (WebPPictureHasTransparency(&picture) != 0 ? ALPHA_FLAG : 0U), 4);
+    add(chunks, ICCP_FLAG | (WebPPictureHasTransparency(&picture) != 0 ? unsigned{ALPHA_FLAG} : 0U),
+        4);
     add(chunks, static_cast<std::uint64_t>(picture.width - 1), 3);
     add(chunks, static_cast<std::uint64_t>(picture.height - 1), 3);
     add(chunks += "ICCP", profile.size(), 4);
