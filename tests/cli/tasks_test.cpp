@@ -251,7 +251,8 @@ TEST_F(Tasks, ResumingWritesTheImagesThatAFullDiskLost) {
 
 TEST_F(Tasks, ResumingReadsAnInputThatHasTurnedUp) {
     saveFrames("in", 200);
-    const std::string sum = "texelscope sum late.png in -o t.csv";
+    // More threads could read so far ahead that the record met the limit first.
+    const std::string sum = "texelscope sum late.png in -o t.csv --threads 1";
     EXPECT_EQ(run("ulimit -f 4; " + sum).status, 1);
     EXPECT_THAT(fails(0, "cp in/1.png late.png; " + sum + " --resume"),
                 HasSubstr("late.png: changed"));
