@@ -80,8 +80,8 @@ private:
         const Rect needed = plan_.needs(0, area);
         const ImageTile& from = tileFor(to.firstChannel, needed);
         const Window source = windowOver(from, needed);
-        const auto bytesOf = [](const Rect& area, const TexelFormat& texel) {
-            return static_cast<std::uint64_t>(area.area()) * texel.bytes;
+        const auto bytesOf = [](const Rect& part, const TexelFormat& texel) {
+            return static_cast<std::uint64_t>(part.area()) * texel.bytes;
         };
         const TexelFormat unrounded = texelFormat(SampleType::F32, from.channels);
         TexelFormat read = texelFormat(input_.format.type, from.channels);
