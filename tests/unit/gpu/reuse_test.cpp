@@ -93,7 +93,7 @@ TEST_F(Gpu, ATextureIsUploadedClearedOrCopiedToOnlyPastAFenceThatFollowsItsLoan)
 
 TEST_F(Gpu, ALargeTextureIsWaitedForAndNotDoubled) {
     const Image pixels = Image::zeros({4096, 4096, 4});
-    gl::Device whole({});
+    gl::Device whole(device::Options{});
     const auto uploaded = [&] {
         return gl::Device::texturesOf(whole.import(pixels.view()))->tiles[0].texture->name();
     };

@@ -117,8 +117,10 @@ public:
         const auto framed = framed_.find(&draft);
         const bool ownImage = listed || (!draft.imagePath.empty() &&
                                          nameOf(draft.imagePath) == nameOf(target.imagePath));
-        const std::optional<std::size_t> frame =
-            framed == framed_.end() ? std::nullopt : framed->second.frameOf(target, ownImage);
+        std::optional<std::size_t> frame;
+        if (framed != framed_.end()) {
+            frame = framed->second.frameOf(target, ownImage);
+        }
         const std::string key =
             (listed ? draft.imagePath : "") + (frame ? '\0' + frameName(*frame) : "");
         return cache_.get(key, target.size, [&] {
