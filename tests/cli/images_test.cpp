@@ -148,7 +148,8 @@ TEST_F(Images, AnEmptyListOfPolygonsHoldsNoRegions) {
     save("a.png", filled({8, 8}, 1));
     folder.write("none.json", "[]");
     EXPECT_EQ(linesOf(ok("texelscope measure a.png --regions none.json")).size(), 1U);
-    ok("texelscope fill a.png --regions none.json --value 3 --outside -o b.png");
+    EXPECT_THAT(fails(0, "texelscope fill a.png --regions none.json --value 3 --outside -o b.png"),
+                testing::HasSubstr("no region touches"));
     EXPECT_EQ(totalOf(load("b.png"), 0, {0, 0, 8, 8}), 192);
 }
 

@@ -1,5 +1,6 @@
 // crop and subtract, with all that has to follow them.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "io/image/image_file.hpp"
@@ -95,8 +96,9 @@ TEST_F(Steps, SummariesMergeByTheFurtherImagesContent) {
     save("same.png", filled({8, 8}, 2));
     save("other.png", filled({8, 8}, 3));
     for (const std::string name : {"dark", "same", "other"}) {
-        ok("cp a.png " + name + "_a.png; texelscope summary " + name + "_a.png --save " + name +
-           ".json -f subtract:with=" + name + ".png");
+        ok(fmt::format("cp a.png {0}_a.png; texelscope summary {0}_a.png --save {0}.json -f "
+                       "subtract:with={0}.png",
+                       name));
     }
     EXPECT_THAT(column(ok("texelscope summary --merge dark.json same.json"), "mean"),
                 ElementsAre("7"));

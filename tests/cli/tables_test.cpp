@@ -190,7 +190,8 @@ TEST_F(Table, RegionsListsAndConverts) {
                                                "1,opencv,1,121,10,10,11,11\n"
                                                "2,opencv,1,100,-5,-5,10,10\n");
     for (const std::string output : {"p.json", "q.geojson", "r.zip", "l.json --to labelme"}) {
-        EXPECT_EQ(run("texelscope regions z.json --like a.png --keep-pixels -o " + output).status, 0);
+        EXPECT_EQ(run("texelscope regions z.json --like a.png --keep-pixels -o " + output).status,
+                  0);
         const std::string name = output.substr(0, output.find(' '));
         EXPECT_EQ(column(ok("texelscope measure a.png --regions " + name), "count"),
                   (Row{"121", "25"}))

@@ -277,7 +277,7 @@ TEST_F(VideoReading, RecordingsThatAreJoinedFollowOneAnother) {
         // The second's clock starts far back, a little back, straight on, or ahead.
         for (const std::string start : {"0", "100.5", "100.84", "200"}) {
             SCOPED_TRACE(codec + start);
-            film("b.ts", codec + "-vf negate -output_ts_offset " + start, 10);
+            film("b.ts", fmt::format("{}-vf negate -output_ts_offset {}", codec, start), 10);
             ok("cat a.ts b.ts > both.ts");
             expected.resize(21);
             std::ranges::move(ffmpegFrames("b.ts", small), std::back_inserter(expected));

@@ -28,7 +28,7 @@ fi
 # The headers include only each other and the standard library, and nothing private is exported.
 test -z "$(grep -rh '^#include' "$prefix/include" | grep -vE '<(texelscope/[a-z]+\.hpp|[a-z_]+)>')"
 exported=$(nm -DC --defined-only "$prefix"/lib*/libtexelscope.so)
-grep -q 'texelscope::Gpu::fill' <<<"$exported"
+grep -q 'texelscope::Device::fill' <<<"$exported"
 test -z "$(grep -vE 'texelscope::| __odr_asan' <<<"$exported")"
 
 cmake -S "$source/examples" -B "$work/examples" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null

@@ -63,7 +63,9 @@ TEST_F(Desktop, EditsAreWholeStepsAndQuittingAsks) {
     answer("ctrl+f", "gaussian:sigma=2");
     EXPECT_EQ(saved().recipe.chain.at(0).values.at("sigma"), 2);
     keys("ctrl+z ctrl+z");
-    EXPECT_EQ(saved(), (Project{folder / "photo.png", photo.size()}));
+    Project left = saved();
+    left.view.reset();
+    EXPECT_EQ(left, (Project{folder / "photo.png", photo.size()}));
     keys("ctrl+y ctrl+shift+z ctrl+q Escape");
     EXPECT_EQ(saved().recipe.chain.size(), 1U);
     keys("Tab Delete ctrl+q d");

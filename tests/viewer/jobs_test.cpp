@@ -33,8 +33,9 @@ TEST_F(Desktop, ARegionIsFollowedThroughAStack) {
     const std::string table = slurp(written("table.csv"));
     EXPECT_EQ(saved().regions.size(), 1U);
     EXPECT_EQ(table, shell("texelscope run project.json"));
+    // 29 by 9 pixels, as a region that is drawn has the rule center.
     EXPECT_THAT(csvRows(table).at(1 + spike),
-                testing::ElementsAre("stack.npy", "1000", "1", "0", "300", "1200000", "4000",
+                testing::ElementsAre("stack.npy", "1000", "1", "0", "261", "1044000", "4000",
                                      "4000", "4000", "0"));
     // Two columns off the spike, where each column holds several frames.
     shell("xdotool mousemove 485 566 click 1");

@@ -53,15 +53,15 @@ public:
             argument.interned = PyUnicode_InternFromString(argument.name);
         }
         front_ = new Front{std::move(passed), required, positional};
-        module.def(
-            (std::string(name) + "_in_front").c_str(), [name](py::object whole, std::string doc) {
-                front_->whole = whole.release().ptr();
-                front_->doc = std::move(doc);
-                front_->method = {name, untyped(&inFront), METH_FASTCALL | METH_KEYWORDS,
-                                  front_->doc.c_str()};
-                return py::reinterpret_steal<py::object>(
-                    PyCFunction_NewEx(&front_->method, nullptr, py::str("texelscope").ptr()));
-            });
+        module.def((std::string(name) + "_in_front").c_str(),
+                   [name](py::object whole, const std::string& doc) {
+                       front_->whole = whole.release().ptr();
+                       front_->doc = doc;
+                       front_->method = {name, untyped(&inFront), METH_FASTCALL | METH_KEYWORDS,
+                                         front_->doc.c_str()};
+                       return py::reinterpret_steal<py::object>(PyCFunction_NewEx(
+                           &front_->method, nullptr, py::str("texelscope").ptr()));
+                   });
     }
 
 private:
@@ -112,10 +112,12 @@ private:
             }
         }
         // An array of one axis may hold paths.
-        return plain && axesOfNumPyArray(given[0]) > 1
-                   ? run(arguments)
-                   : PyObject_Vectorcall(front_->whole, given, static_cast<std::size_t>(count),
-                                         names);
+        return forPython([&] {
+            return plain && axesOfNumPyArray(given[0]) > 1
+                       ? std::apply(function, arguments)
+                       : py::reinterpret_steal<py::object>(PyObject_Vectorcall(
+                             front_->whole, given, static_cast<std::size_t>(count), names));
+        });
     }
 
     static inline Front* front_ = nullptr;

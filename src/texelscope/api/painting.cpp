@@ -121,6 +121,7 @@ Mask Device::maskFrom(const View& image) {
             return keepMasks(*state_, transfer(device, made[0], own));
         }
         std::vector<txs::device::Mask> all;
+        all.reserve(made.size());
         for (const Masks& masks : made) {
             all.push_back(masks.each().front());
         }

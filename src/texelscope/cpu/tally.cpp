@@ -296,11 +296,15 @@ void findQuantiles(const ChannelSamples<Sample>& samples, std::span<const double
     // Below these, clearing and adding up the bins takes longer than the other way.
     if (samples.pixels < (sizeof(Sample) == 1 ? 48 : 200)) {
         byPartition(samples, fractions, tally);
-    } else if constexpr (sizeof(Sample) == 1) {
-        byValues(samples, fractions, tally);
-    } else if constexpr (sizeof(Sample) == 2) {
-        (samples.pixels < 200'000 ? byRanges<Sample> : byValues<Sample>)(samples, fractions, tally);
-    } else {
+        return;
+    }
+    if constexpr (sizeof(Sample) <= 2) {
+        if (sizeof(Sample) == 1 || samples.pixels >= 200'000) {
+            byValues(samples, fractions, tally);
+            return;
+        }
+    }
+    if constexpr (sizeof(Sample) > 1) {
         byRanges(samples, fractions, tally);
     }
 }

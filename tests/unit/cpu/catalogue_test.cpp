@@ -53,7 +53,7 @@ TEST(Catalogue, WhatCannotBePlannedSaysWhy) {
     const auto refusal = [](const char* words) {
         return testing::ThrowsMessage<Error>(testing::HasSubstr(words));
     };
-    const auto planning = [](FilterChain chain, bool limited = false) {
+    const auto planning = [](const FilterChain& chain, bool limited = false) {
         return [=] { planRecipe({.chain = chain, .limitToRegions = limited}, {8, 8, 3}); };
     };
     EXPECT_THAT(planning({parse("crop:x=1")}, true), refusal("cannot be limited to regions"));

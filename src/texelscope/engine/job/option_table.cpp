@@ -74,10 +74,7 @@ OptionField withChoice(OptionField field, Reach /*reach*/) {
     return field;
 }
 
-#define IN_OPTIONS(member)                                                                         \
-    [](auto& options) -> auto& {                                                                   \
-        return options.member;                                                                     \
-    }
+#define IN_OPTIONS(member) ([](auto& options) -> auto& { return options.member; })
 
 constexpr std::array ruleNames{"opencv", "center", "coco"};
 constexpr std::array layoutNames{"polygon", "xywh", "xyxy", "cxcywh"};
