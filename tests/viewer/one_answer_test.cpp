@@ -32,7 +32,7 @@ protected:
     /// Two slices at three times. Noise under 500, two bright boxes, and a stripe of no data that
     /// moves from frame to frame in the first channel.
     std::string saveStack(const std::string& name, std::uint32_t seed) {
-        const std::string path = folder.write(name, "");
+        std::string path = folder.write(name, "");
         const auto writer = io::createImage(
             path, format, 6, {.depth = 2, .timePoints = 3, .interval = 0.5, .nodata = gap});
         std::mt19937 random(seed);

@@ -156,6 +156,7 @@ HWY_FLATTEN void medianOfNine(std::span<const cpu::Patch> inputs, const Rect& ar
                               {output.row<T>(y), output.row<T>(std::min(y + 1, area.height - 1))},
                               2 * input.pixels.stride};
         constexpr std::size_t fewer = 16 / sizeof(T);
+        // NOLINTNEXTLINE(bugprone-branch-clone): they are the same only where a vector is 16 bytes.
         if (std::cmp_greater_equal(end - first, lanes<T>)) {
             pair.template runAll<lanes<T>>(first, end, -next, next);
         } else if (std::cmp_greater_equal(end - first, fewer)) {

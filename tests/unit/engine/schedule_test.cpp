@@ -71,10 +71,10 @@ protected:
 
     /// Returns its name.
     std::string makeFile(const std::string& archive, std::size_t kind) {
-        const std::string name = fmt::format("{}.{}", files++,
-                                             kind == 0   ? "mkv"
-                                             : kind == 1 ? "npy"
-                                                         : "png");
+        std::string name = fmt::format("{}.{}", files++,
+                                       kind == 0   ? "mkv"
+                                       : kind == 1 ? "npy"
+                                                   : "png");
         Expected& made = expected.emplace_back(Expected{folder / (archive + name)});
         if (kind == 2) {
             folder.write(name, "no image");
@@ -92,10 +92,10 @@ protected:
 
     std::string makeArchive() {
         const std::size_t kind = below(3);
-        const std::string name = fmt::format("{}.{}", files++,
-                                             kind == 0   ? "tar"
-                                             : kind == 1 ? "tgz"
-                                                         : "zip");
+        std::string name = fmt::format("{}.{}", files++,
+                                       kind == 0   ? "tar"
+                                       : kind == 1 ? "tgz"
+                                                   : "zip");
         // Its last members may give no work, and neither may any.
         const std::size_t count = below(3) == 0 ? 0 : below(7);
         const bool barren = count == 0 && below(2) == 0;

@@ -23,8 +23,9 @@ TEST(Boxes, HaveWidthTimesHeightPixels) {
              <bndbox><xmin>201</xmin><ymin>51</ymin><xmax>300</xmax><ymax>150</ymax></bndbox>
              <part><name>wheel</name><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox></part>
              </object></annotation>)",
-         "ImageID,Source,LabelName,Confidence,XMin,XMax,YMin,YMax\nsquare,x,/m/"
-         "0k4j,1,0.5,0.75,0.25,0.75\n"}) {
+         R"(ImageID,Source,LabelName,Confidence,XMin,XMax,YMin,YMax
+square,x,/m/0k4j,1,0.5,0.75,0.25,0.75
+)"}) {
         SCOPED_TRACE(text);
         const io::RegionSet set = readText(text, squarePng);
         EXPECT_THAT(countsOf(set), ElementsAre(10000));
@@ -172,7 +173,7 @@ TEST(Text, BytesThatAreNotUnicodeGetOneNotice) {
     // The name is Windows-1251.
     const std::string name = "\xEA\xEE\xF2";
     for (const std::string& text :
-         {"name,x,y,w,h\n" + name + ",1,1,2,2\n" + name + ",1,1,2,2\n",
+         {fmt::format("name,x,y,w,h\n{0},1,1,2,2\n{0},1,1,2,2\n", name),
           "{\"" + name + "\": [[1, 1], [5, 1], [5, 5]]}",
           R"({"images": [{"id": 1}], "categories": [{"id": 1, "name": ")" + name +
               R"("}], "annotations": [{"image_id": 1, "category_id": 1, "bbox": [1, 1, 2, 2]}]})",
