@@ -330,3 +330,15 @@ def test_a_wrong_argument_is_named(
 ) -> None:
     with pytest.raises(error, match=words):
         call()
+
+
+def test_a_list_of_columns_that_changes_is_read_again() -> None:
+    image = np.array([[1, 2], [3, 10]], np.uint8)
+    columns = ["Max "]
+    assert ts.measure(image, columns=columns)["max"].item() == 10
+    columns[0] = "sum"
+    assert ts.measure(image, columns=columns)["sum"].item() == 16
+    with pytest.raises(TypeError, match="each of columns"):
+        ts.measure(image, columns=["sum", 3])
+    with pytest.raises(ValueError, match="columns is empty"):
+        ts.measure(image, columns=[])

@@ -245,15 +245,23 @@ struct FoundObject {
     static inline PyTypeObject* base = nullptr;
 };
 
-/// From text, or from names that the package has checked. Texts seldom change, so the latest is
-/// kept.
+/// Callers seldom change their columns, so the latest are kept.
 std::vector<std::string> columnsOf(py::handle columns) {
-    if (!PyUnicode_Check(columns.ptr())) {
-        return fromTexts(columns);
+    const auto read = [&] { return fromTexts(fromPackage("_measure", "column_names")(columns)); };
+    const auto isText = [](py::handle name) { return PyUnicode_Check(name.ptr()) != 0; };
+    std::vector<std::string> given;
+    if (isText(columns)) {
+        given.push_back(fromText(columns));
+    } else if ((PyList_Check(columns.ptr()) || PyTuple_Check(columns.ptr())) &&
+               std::all_of(columns.begin(), columns.end(), isText)) {
+        given = fromTexts(columns);
     }
-    static std::pair<std::string, std::vector<std::string>> latest;
-    if (std::string text = fromText(columns); text != latest.first || latest.second.empty()) {
-        latest = {std::move(text), fromTexts(fromPackage("_measure", "column_names")(columns))};
+    if (given.empty()) {
+        return read();
+    }
+    static std::pair<std::vector<std::string>, std::vector<std::string>> latest;
+    if (given != latest.first) {
+        latest = {std::move(given), read()};
     }
     return latest.second;
 }
@@ -350,7 +358,7 @@ void bindFigures(py::module_& module) {
                               {{"array", 0},
                                {"mask", 3, numPyArrayType()},
                                {"labels", 4, numPyArrayType()},
-                               {"columns", 5, &PyUnicode_Type},
+                               {"columns", 5},
                                {"axes", 7},
                                {"threads", 9}},
                               1, 1);

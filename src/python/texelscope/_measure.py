@@ -275,8 +275,6 @@ def measure(
     if ddof != 0 or pixel_size is not None:
         sides = _options.pixel_sides(1 if pixel_size is None else pixel_size)
         sizes = _options.whole(ddof, "ddof"), *sides
-    if columns is not None and not isinstance(columns, str):
-        columns = column_names(columns)
     return watched(_core.measure, progress)(
         array, polygons, rule, mask, labels, columns, sizes, axes,
         first_frame, threads, stream,

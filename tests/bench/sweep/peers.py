@@ -119,9 +119,10 @@ def opencv_steps(scene: Scene) -> dict[str, Call]:
     }
 
 
-def vips_steps(scene: Scene) -> dict[str, Call]:
+def vips_steps(scene: Scene, alone: bool) -> dict[str, Call]:
     whole = scene.kind[0] == "u"
-    precision = "integer" if scene.kind == "u8" else "float"
+    # The integer blur is faster, but up to four levels off.
+    precision = "integer" if scene.kind == "u8" and not alone else "float"
     stored = {"u8": "uchar", "u16": "ushort"}.get(scene.kind, "float")
 
     def threshold(image: Any) -> Any:
@@ -148,7 +149,7 @@ def in_turn(steps: list[Call]) -> Call:
 
 
 def chain(texts: list[str], scene: Scene) -> Peers:
-    opencv, streamed = opencv_steps(scene), vips_steps(scene)
+    opencv, streamed = opencv_steps(scene), vips_steps(scene, len(texts) == 1)
     peers = {OPENCV: in_turn([opencv[text] for text in texts])}
     if all(text in streamed for text in texts):
         peers["libvips"] = vips(in_turn([streamed[text] for text in texts]))

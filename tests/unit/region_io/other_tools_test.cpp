@@ -172,14 +172,15 @@ TEST(Yolo, ALineGivesItsClassConfidenceAndTrack) {
 TEST(Text, BytesThatAreNotUnicodeGetOneNotice) {
     // The name is Windows-1251.
     const std::string name = "\xEA\xEE\xF2";
-    for (const std::string& text :
-         {fmt::format("name,x,y,w,h\n{0},1,1,2,2\n{0},1,1,2,2\n", name),
-          "{\"" + name + "\": [[1, 1], [5, 1], [5, 5]]}",
-          R"({"images": [{"id": 1}], "categories": [{"id": 1, "name": ")" + name +
-              R"("}], "annotations": [{"image_id": 1, "category_id": 1, "bbox": [1, 1, 2, 2]}]})",
-          "<annotation><object><name>" + name +
-              "</name><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox></"
-              "object></annotation>"}) {
+    const std::vector<std::string> texts{
+        fmt::format("name,x,y,w,h\n{0},1,1,2,2\n{0},1,1,2,2\n", name),
+        "{\"" + name + "\": [[1, 1], [5, 1], [5, 5]]}",
+        R"({"images": [{"id": 1}], "categories": [{"id": 1, "name": ")" + name +
+            R"("}], "annotations": [{"image_id": 1, "category_id": 1, "bbox": [1, 1, 2, 2]}]})",
+        "<annotation><object><name>" + name +
+            "</name><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox>"
+            "</object></annotation>"};
+    for (const std::string& text : texts) {
         std::vector<std::string> notices;
         EXPECT_EQ(readText(text, {}, collecting(notices)).regions.at(0).name, "êîò");
         EXPECT_THAT(notices, ElementsAre(Says("memory", "Windows-1252", "'êîò'", "UTF-8")));
