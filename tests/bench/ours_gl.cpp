@@ -1,6 +1,7 @@
 // texelscope's GL device. Every case is timed until the GPU has finished.
 
 #include <cstring>
+#include <utility>
 
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
@@ -77,23 +78,25 @@ Case glCallersFill() {
             [frame, texture] { return fingerprintOf(frame); }};
 }
 
+/// The steps keep the photo's format.
 Case glChain(const std::vector<const char*>& steps, bool oneByOne = false) {
+    std::vector<std::vector<FilterPlan>> runs;
     FilterChain chain;
-    for (const char* step : steps) {
+    for (const char* const& step : steps) {
         chain.push_back(filters::parse(step));
+        if (oneByOne || &step == &steps.back()) {
+            runs.push_back(filters::plan(std::exchange(chain, {}), photo().format()));
+        }
     }
     const auto result = std::make_shared<Frame>();
-    return {
-        [=, frame = gpu().import(photo().view()), plans = filters::plan(chain, photo().format())] {
-            *result = frame;
-            const std::size_t run = oneByOne ? 1 : plans.size();
-            for (std::size_t first = 0; first < plans.size(); first += run) {
-                *result =
-                    gpu().filter(*result, std::span(plans).subspan(first, run), Stage::Compute);
-            }
-            gpu().finish();
-        },
-        [=] { return fingerprintOf(*result); }};
+    return {[=, frame = gpu().import(photo().view())] {
+                *result = frame;
+                for (const std::vector<FilterPlan>& run : runs) {
+                    *result = gpu().filter(*result, run, Stage::Compute);
+                }
+                gpu().finish();
+            },
+            [=] { return fingerprintOf(*result); }};
 }
 
 /// The same bytes serve as many small frames and as one large one.
