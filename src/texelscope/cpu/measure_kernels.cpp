@@ -167,11 +167,11 @@ template <typename Sample, typename Accumulator>
 void accumulate(ImageView image, std::span<const Span> spans, std::span<ChannelStatistics> into) {
     constexpr std::size_t width = lanes<Lane<Sample>>;
     const std::size_t period = std::lcm(into.size(), width);
-    // Along long spans, three accumulators that do not wait for each other are faster.
+    // Along long spans, three accumulators that do not wait for each other are faster. On a small
+    // frame, emptying them costs more than that gains.
     const bool unrolled =
         Accumulator::light && period == width && !spans.empty() &&
-
-        spans[spans.size() / 2].end - spans[spans.size() / 2].begin > int{64 * width};
+        spans[spans.size() / 2].end - spans[spans.size() / 2].begin > int{512 * width};
     // Emulated vectors gain nothing by it, and take long to compile.
     if constexpr (HWY_TARGET != HWY_EMU128) {
         if (period == 3 * width || unrolled) {
