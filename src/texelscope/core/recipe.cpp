@@ -87,12 +87,4 @@ Image fillPixel(const Fill& fill, const ImageFormat& format) {
     return pixel;
 }
 
-std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageFormat& format) {
-    std::vector<std::optional<float>> samples;
-    for (const Number value : fillValues(fill, format)) {
-        samples.emplace_back(toSample<float>(value));
-    }
-    return samples;
-}
-
 } // namespace txs

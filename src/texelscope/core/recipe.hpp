@@ -72,8 +72,6 @@ struct Fill {
 std::vector<Number> fillValues(const Fill& fill, const ImageFormat& format);
 /// The same as an image of one pixel.
 Image fillPixel(const Fill& fill, const ImageFormat& format);
-/// The same for a kernel type. Every channel has a value.
-std::vector<std::optional<float>> fillSamples(const Fill& fill, const ImageFormat& format);
 
 /// What is done to a frame before it is measured or written: the chain, then the fill.
 struct Recipe {
