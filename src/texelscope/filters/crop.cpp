@@ -121,6 +121,8 @@ Definition cropFilter() {
     constexpr double largest = std::numeric_limits<float>::max();
     return {.name = "crop",
             .summary = "Cuts out a rectangle, which may pass the frame's edges",
+            .group = Group::Geometry,
+            .words = "cut trim pad border",
             .parameters = {edge("x", "its first column"),
                            edge("y", "its first row"),
                            side("width", "or else up to the right edge"),

@@ -45,9 +45,15 @@ struct Parameter {
     [[nodiscard]] bool isNumeric() const { return kind == Kind::Number || kind == Kind::List; }
 };
 
+/// Filters are listed under these, in this order.
+enum class Group : std::uint8_t { Tone, Color, Smooth, Detail, Shape, Combine, Geometry, Own };
+
 struct Definition {
     std::string name{};
     std::string summary{};
+    Group group = Group::Own;
+    /// What else people call it, in lower case, such as "blur smooth denoise".
+    std::string words{};
     std::vector<Parameter> parameters{};
     /// Usual settings, for messages, `check` and `bench`, where the defaults would not do.
     std::string example{};

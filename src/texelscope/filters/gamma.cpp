@@ -125,6 +125,8 @@ void planGamma(Planning& step) {
 Definition gammaFilter() {
     return {.name = "gamma",
             .summary = "Raises each sample, as a share of full scale, to the power 1 / value",
+            .group = Group::Tone,
+            .words = "brightness brighten darken curve",
             .parameters = {{.name = "value",
                             .help = "above 1 brightens, and below 1 darkens",
                             .min = 0.05,

@@ -270,6 +270,8 @@ FilterPlan blurPlan(const Planning& step, std::optional<float> amount) {
 Definition gaussianFilter() {
     return {.name = "gaussian",
             .summary = "Blurs with a Gaussian, out to 3 sigma",
+            .group = Group::Smooth,
+            .words = "blur smooth soften denoise",
             .parameters = {sigmaParameter()},
             .example = "sigma=2",
             .tolerance = 1,

@@ -105,6 +105,8 @@ namespace txs::filters {
 Definition grayFilter() {
     return {.name = "gray",
             .summary = "Turns colour to grey, as (299 R + 587 G + 114 B) / 1000",
+            .group = Group::Color,
+            .words = "grey grayscale greyscale monochrome luminance desaturate",
             .plan = [](Planning& step) {
                 const ImageFormat input = step.input();
                 if (input.colorChannels() != 1 && input.colorChannels() != 3) {

@@ -40,6 +40,8 @@ void planInvert(Planning& step) {
 Definition invertFilter() {
     return {.name = "invert",
             .summary = "Takes each sample from full scale",
+            .group = Group::Tone,
+            .words = "negative negate",
             .symmetric = true,
             .anyType = true,
             .plan = planInvert};

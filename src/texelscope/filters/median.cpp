@@ -223,6 +223,8 @@ namespace txs::filters {
 Definition medianFilter() {
     return {.name = "median",
             .summary = "Takes the median of the 3x3 or 5x5 window",
+            .group = Group::Smooth,
+            .words = "blur denoise despeckle salt pepper noise",
             .parameters = {{.name = "radius",
                             .help = "1 for 3x3, or 2 for 5x5",
                             .min = 1,

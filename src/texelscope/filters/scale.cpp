@@ -74,6 +74,8 @@ Definition scaleFilter() {
     };
     return {.name = "scale",
             .summary = "Multiplies each sample by a factor",
+            .group = Group::Tone,
+            .words = "brightness brighten darken gain exposure tint",
             .parameters = {multiplier("factor", "for every colour channel"),
                            multiplier("r", "for red, or the first channel, on top of factor"),
                            multiplier("g", "for green, or the second channel, on top of factor"),

@@ -5,6 +5,8 @@ namespace txs::filters {
 Definition sharpenFilter() {
     return {.name = "sharpen",
             .summary = "Adds the detail that a Gaussian blur takes away (an unsharp mask)",
+            .group = Group::Detail,
+            .words = "unsharp crisp",
             .parameters = {sigmaParameter(),
                            {.name = "amount",
                             .help = "how much of that detail to add",

@@ -51,6 +51,8 @@ namespace txs::filters {
 Definition sobelFilter() {
     return {.name = "sobel",
             .summary = "Gives the size of each channel's gradient, from the 3x3 Sobel kernels",
+            .group = Group::Detail,
+            .words = "edges gradient outline",
             .tolerance = 1,
             .symmetric = true,
             .plan = [](Planning& step) {

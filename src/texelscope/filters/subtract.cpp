@@ -49,6 +49,8 @@ void planSubtract(Planning& step) {
 Definition subtractFilter() {
     return {.name = "subtract",
             .summary = "Takes another image's samples from the frame's",
+            .group = Group::Combine,
+            .words = "minus background",
             .parameters = {{.name = "with",
                             .help = "an image file, the chain's input, or the previous frame",
                             .kind = Parameter::Kind::Image}},

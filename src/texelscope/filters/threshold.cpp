@@ -60,6 +60,8 @@ Definition thresholdFilter() {
     constexpr double largest = std::numeric_limits<float>::max();
     return {.name = "threshold",
             .summary = "Sets samples above a level to full scale, and the rest to 0",
+            .group = Group::Tone,
+            .words = "binary binarize mask segment",
             .parameters = {{.name = "level",
                             .help = "in sample units",
                             .defaultValue = 0.5,

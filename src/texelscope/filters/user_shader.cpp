@@ -252,6 +252,8 @@ void planShader(Planning& planning) {
 Definition shaderFilter() {
     return {.name = "shader",
             .summary = "Runs your own GLSL, whose uniforms are the other parameters (GL only)",
+            .group = Group::Own,
+            .words = "glsl custom shadertoy isf compute",
             .parameters = {{.name = "file", .help = "its source", .kind = Parameter::Kind::File}},
             .example = "file=PATH",
             .plan = planShader};
