@@ -241,7 +241,7 @@ int runBatchCommand(const Arguments& arguments, const BatchRequest& request) {
     resumption.begin(identity, chosen.position, from);
 
     engine::BatchObserver observer{.table = rowsTo(table, !job.images && !task.judges &&
-                                                              !arguments.has("--save") &&
+                                                              !saver.wanted() &&
                                                               !arguments.has("--trace"))};
     saver.listen(observer);
     const engine::BatchProgress progress =

@@ -1,8 +1,12 @@
 #include "cli/summary_saver.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
 
 #include "cli/input_options.hpp"
+#include "cli/output_options.hpp"
 #include "cli/run_identity.hpp"
 #include "engine/batch/outputs.hpp"
 #include "engine/job/identity.hpp"
@@ -10,34 +14,61 @@
 
 namespace txs::cli {
 
-void checkStatePath(const Arguments& arguments, const engine::Job& job) {
-    const std::string path = arguments.text("--save");
-    for (const std::string_view other : {"--output", "--trace"}) {
-        if (arguments.has(other) &&
-            io::absolutePath(arguments.text(other)) == io::absolutePath(path)) {
-            throw FileError(path, "two outputs have this name; give --save another");
+namespace {
+
+constexpr std::array summaryFiles{"--save", "--histogram"};
+
+} // namespace
+
+void checkSummaryPaths(const Arguments& arguments, const engine::Job& job) {
+    std::vector<std::string_view> others{"--output", "--trace"};
+    for (const std::string_view option : summaryFiles) {
+        if (!arguments.has(option)) {
+            continue;
         }
+        const std::string path = arguments.text(option);
+        for (const std::string_view other : others) {
+            if (arguments.has(other) &&
+                io::absolutePath(arguments.text(other)) == io::absolutePath(path)) {
+                throw FileError(path,
+                                fmt::format("two outputs have this name; give {} another", option));
+            }
+        }
+        others.push_back(option);
+        engine::checkOutputs(job, {path});
+        engine::refuseTextOverImage(path);
+        const io::AtomicFile trial(path);
     }
-    engine::checkOutputs(job, {path});
-    engine::refuseTextOverImage(path);
-    const io::AtomicFile trial(path);
+}
+
+void writeSummaryFiles(const Arguments& arguments, const engine::SummaryState& state) {
+    if (arguments.has("--histogram")) {
+        const std::string path = arguments.text("--histogram");
+        io::writeFile(path,
+                      engine::histogramTable(state.summary, tableFormat(arguments, "--histogram")));
+    }
+    if (arguments.has("--save")) {
+        io::writeFile(arguments.text("--save"), engine::toText(state));
+    }
 }
 
 SummarySaver::SummarySaver(const Arguments& arguments, const engine::JobOptions& options,
                            const engine::Job& job)
-    : path_(arguments.text("--save")) {
-    if (path_.empty()) {
+    : arguments_(arguments), wanted_(arguments.has("--save") || arguments.has("--histogram")) {
+    if (!wanted_) {
         return;
     }
-    checkStatePath(arguments, job);
+    checkSummaryPaths(arguments, job);
     state_.settings = engine::summarySettings(options, job);
     const engine::Shard shard = shardOf(arguments);
     state_.parts.push_back({checksumOfInputs(*job.inputs), shard.index, shard.count});
 }
 
 void SummarySaver::listen(engine::BatchObserver& observer) {
-    if (!path_.empty()) {
+    if (wanted_) {
         observer.summary = [this](const engine::Summary& summary) { state_.summary = summary; };
+    }
+    if (arguments_.has("--save")) {
         observer.marks = [this](std::span<const std::uint64_t> marks) {
             state_.marks.insert(state_.marks.end(), marks.begin(), marks.end());
         };
@@ -46,12 +77,15 @@ void SummarySaver::listen(engine::BatchObserver& observer) {
 
 void SummarySaver::save(std::size_t inputsFailed) {
     // As with a table, a run that gave nothing leaves an older one alone.
-    const bool spared = inputsFailed > 0 && state_.summary.groups.empty() &&
-                        io::fileStatus(path_).kind == io::FileKind::File;
-    if (!path_.empty() && !spared) {
+    const bool spared =
+        inputsFailed > 0 && state_.summary.groups.empty() &&
+        std::ranges::any_of(summaryFiles, [&](std::string_view option) {
+            return io::fileStatus(arguments_.text(option)).kind == io::FileKind::File;
+        });
+    if (wanted_ && !spared) {
         state_.parts.front().inputsFailed = inputsFailed;
         std::ranges::sort(state_.marks);
-        io::writeFile(path_, engine::toText(state_));
+        writeSummaryFiles(arguments_, state_);
     }
 }
 

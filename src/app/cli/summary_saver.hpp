@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "cli/arguments.hpp"
 #include "engine/batch/batch.hpp"
 #include "engine/job/options.hpp"
@@ -9,22 +7,26 @@
 
 namespace txs::cli {
 
-/// Throws FileError, before any work, if the state that --save names could not or may not be
-/// written.
-void checkStatePath(const Arguments& arguments, const engine::Job& job = {});
+/// Throws FileError, before any work, if the files that --save and --histogram name could not or
+/// may not be written.
+void checkSummaryPaths(const Arguments& arguments, const engine::Job& job = {});
+void writeSummaryFiles(const Arguments& arguments, const engine::SummaryState& state);
 
-/// Serves --save, and does nothing without it.
+/// Serves those two, and does nothing without them.
 class SummarySaver {
 public:
     /// The job's inputs are not yet sharded.
     SummarySaver(const Arguments& arguments, const engine::JobOptions& options,
                  const engine::Job& job);
 
+    [[nodiscard]] bool wanted() const { return wanted_; }
     void listen(engine::BatchObserver& observer);
     void save(std::size_t inputsFailed);
 
 private:
-    std::string path_;
+    const Arguments& arguments_;
+    /// Whether there is anything to write.
+    bool wanted_;
     engine::SummaryState state_;
 };
 

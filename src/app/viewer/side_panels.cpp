@@ -27,7 +27,7 @@ Panel makeCompare(Session& s, Actions& actions) {
 }
 
 Panel makeFrames(Session& s, Actions& actions) {
-    return framesPanel(s.work, s.browsing, s.measuring, actions);
+    return framesPanel(s.work, s.look.display, s.browsing, s.measuring, actions);
 }
 
 bool hasFiles(const Session& s) {

@@ -13,7 +13,8 @@ template <typename Work> auto runBatch(py::handle batch, py::handle progress, co
                              .filters = fromTexts(batch.attr("filters")),
                              .regionFile = fromText(batch.attr("region_file")),
                              .regionOptions = {.mask = batch.attr("mask").cast<bool>()},
-                             .named = namedOptionsOf(batch.attr("named"))};
+                             .named = namedOptionsOf(batch.attr("named")),
+                             .histogram = batch.attr("histogram").cast<bool>()};
     if (const py::object regions = batch.attr("regions"); !regions.is_none()) {
         options.regions = regions.cast<const Regions&>().set;
     }
@@ -70,6 +71,14 @@ py::list rowsOf(const ts::Summary& summary, int ddof) {
     return rows;
 }
 
+py::list histogramsOf(const ts::Summary& summary) {
+    py::list rows;
+    for (std::vector<ts::ValueCount>& row : summary.histograms()) {
+        rows.append(Block::of(std::move(row)));
+    }
+    return rows;
+}
+
 } // namespace
 
 void bindBatches(py::module_& module) {
@@ -79,6 +88,9 @@ void bindBatches(py::module_& module) {
         .def("add", [](const Summary& one, const Summary& other) { return one + other; })
         .def("equals", [](const Summary& one, const Summary& other) { return one == other; })
         .def("rows", rowsOf)
+        .def("histograms", histogramsOf)
+        .def("percentiles", [](const Summary& summary,
+                               double percent) { return Block::of(summary.percentiles(percent)); })
         .def("inputs_failed", &Summary::inputsFailed)
         .def("notices", [](const Summary& summary) { return toTexts(summary.notices()); })
         .def("to_text", [](const Summary& summary) { return py::bytes(summary.toText()); })

@@ -332,7 +332,7 @@ py::object measure(py::handle array, py::handle polygons, py::handle rule, py::h
 
 ts::Summary summarize(py::handle array, py::handle polygons, py::handle rule, py::handle axes,
                       py::handle alpha, py::handle firstFrame, py::handle threads,
-                      py::handle stream, py::handle progress) {
+                      py::handle stream, bool histogram, py::handle progress) {
     Array frames(array, "paths", axes, stream, alpha);
     const std::shared_ptr<Regions> regions =
         polygons.is_none() ? nullptr : Regions::of(polygons, rule);
@@ -344,7 +344,7 @@ ts::Summary summarize(py::handle array, py::handle polygons, py::handle rule, py
     frames.inPieces(progress, [&](std::size_t first, std::size_t count) {
         all = all + blaming("polygons", [&] {
                   return device.summarize(frames.view.slice(first, count),
-                                          regions ? &regions->set : nullptr);
+                                          regions ? &regions->set : nullptr, histogram);
               });
     });
     return all;

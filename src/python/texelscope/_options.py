@@ -215,6 +215,7 @@ class Batch(NamedTuple):
     mask: bool
     named: Named
     go_on: bool
+    histogram: bool = False
 
 
 def batch(
@@ -229,6 +230,7 @@ def batch(
     shard: tuple[int, int] = (0, 1),
     threads: int | None = None,
     errors: Errors = "warn",
+    histogram: bool = False,
     **given: Any,
 ) -> Batch:
     sources = polygons, given.get("objects"), mask
@@ -255,6 +257,7 @@ def batch(
         mask is not None,
         options,
         choice(errors, "errors", "warn", "raise") == "warn",
+        bool(histogram),
     )
 
 

@@ -15,6 +15,7 @@ from ._regions import Polygons
 
 NAMING = ("region", "type", "channel")
 FIGURES = ("frames", "count", "sum", "mean", "min", "max", "stddev")
+COUNTED = np.dtype([("value", np.float64), ("count", np.int64)])
 
 
 def full_scale(dtype: str) -> float:
@@ -92,18 +93,24 @@ class Summary:
         return [name for name in dict.fromkeys(names) if name]
 
     def _figure(self, name: str) -> NDArray[Any]:
+        index = (NAMING + FIGURES).index(name)
+        return self._by_channel(
+            [row[index] for row in self._native.rows(0)],
+            0 if name in ("frames", "count", "sum") else np.nan,
+        )
+
+    def _by_channel(self, values: list[Any], nothing: float) -> NDArray[Any]:
+        """`values` has one for each row."""
         rows = self._native.rows(0)
         if len({row[1] for row in rows}) > 1:
             raise ValueError(
                 "the frames have several sample types, which are not pooled; "
                 "use table()"
             )
-        index = (NAMING + FIGURES).index(name)
         channels = max((row[2] + 1 for row in rows), default=0)
-        nothing = 0 if name in ("frames", "count", "sum") else np.nan
         grid = {row[0]: [nothing] * channels for row in rows}
-        for row in rows:
-            grid[row[0]][row[2]] = row[index]
+        for row, value in zip(rows, values):
+            grid[row[0]][row[2]] = value
         flat = as_array([value for own in grid.values() for value in own])
         return flat.reshape(-1, channels) if any(grid) else flat
 
@@ -141,6 +148,48 @@ class Summary:
     @property
     def stddev(self) -> NDArray[Any]:
         return self._figure("stddev")
+
+    @property
+    def median(self) -> NDArray[Any]:
+        return self.percentile(50)
+
+    def percentile(self, percent: float) -> NDArray[Any]:
+        """Exact, as `numpy.percentile` of all the pixels would be.
+
+        It needs `histogram=True`, and samples of 8 or 16 bits.
+
+        >>> ts.summary("frames", histogram=True).percentile(99.5)
+        array([ 52., 104., 156.])
+        """
+        self._require_narrow()
+        found = np.frombuffer(self._native.percentiles(percent), np.float64)
+        return self._by_channel(found.tolist(), np.nan)
+
+    def histogram(self) -> dict[str, NDArray[Any]]:
+        """The table of `--histogram`: the count of each value that occurs.
+
+        >>> list(ts.summary("frames", histogram=True).histogram())
+        ['region', 'type', 'channel', 'value', 'count']
+        """
+        self._require_narrow()
+        rows = self._native.rows(0)
+        blocks = self._native.histograms()
+        each = [np.frombuffer(block, COUNTED) for block in blocks]
+        lengths = [len(own) for own in each]
+        table = {
+            name: as_array([row[index] for row in rows]).repeat(lengths)
+            for index, name in enumerate(NAMING)
+        }
+        counted = np.concatenate([np.empty(0, COUNTED), *each])
+        return table | {name: counted[name] for name in ("value", "count")}
+
+    def _require_narrow(self) -> None:
+        for row in self._native.rows(0):
+            if not row[1].endswith(("8", "16")):
+                raise ValueError(
+                    f"{row[1]} frames have too many values to pool a "
+                    "percentile or a histogram; convert them to 16 bits"
+                )
 
     def __add__(self, other: "Summary") -> "Summary":
         if not isinstance(other, Summary):
@@ -192,6 +241,7 @@ def summary(
     axes: str | None = None,
     threads: int | None = None,
     progress: Watcher = False,
+    histogram: bool = False,
     **for_files: Any,
 ) -> Summary:
     """Pools every pixel of some files, folders and archives, or of an array.
@@ -199,7 +249,8 @@ def summary(
     Regions pool by name. For files, `polygons` may be the path of a region
     file, which is matched to each input. A bad file is a warning and a line
     of `failures`, and the rest are done, unless `errors` is "raise". If none
-    of the paths exists, that is an error.
+    of the paths exists, that is an error. `histogram` keeps the count of each
+    value, for percentiles too.
 
     Each option of the command is a keyword, as `region_columns` is for
     `--region-columns`. `filters` is a list of steps, `shard` is a pair, and
@@ -212,7 +263,8 @@ def summary(
     """
     if not _options.is_array(paths):
         batch = _options.batch(
-            paths, polygons, rule, axes=axes, threads=threads, **for_files
+            paths, polygons, rule, axes=axes, threads=threads,
+            histogram=histogram, **for_files,
         )
         _options.refuse_missing(batch.inputs)
         with reporting(progress) as report:
@@ -226,6 +278,6 @@ def summary(
         return Summary._of(
             _core.summarize_array(
                 paths, polygons, rule, axes, alpha, first_frame, threads,
-                stream, report,
+                stream, histogram, report,
             )
         )

@@ -1,11 +1,33 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/sample_type.hpp"
 
 namespace txs {
+
+/// How often each value occurs among samples of 8 or 16 bits, which a float holds exactly.
+struct ValueCounts {
+    struct Entry {
+        float value = 0;
+        std::uint64_t count = 0;
+        bool operator==(const Entry&) const = default;
+    };
+
+    /// In rising order of value. No count is 0.
+    std::vector<Entry> entries{};
+
+    static constexpr bool suits(SampleType type) { return bytesPerSample(type) <= 2; }
+
+    /// Its cost follows the other's size, unless that brings new values.
+    ValueCounts& operator+=(const ValueCounts& other);
+    [[nodiscard]] std::uint64_t total() const;
+    /// One for each fraction, from 0 to 1. NaN if there are no samples.
+    [[nodiscard]] std::vector<Number> quantiles(std::span<const double> fractions) const;
+    bool operator==(const ValueCounts&) const = default;
+};
 
 /// What counting the samples of one channel gives. NaN samples are left out.
 struct Tally {
@@ -13,6 +35,8 @@ struct Tally {
     std::uint64_t nonzero = 0;
     /// One for each fraction that was asked for. NaN when count is 0.
     std::vector<Number> quantiles{};
+    /// Only from Device::countValues.
+    ValueCounts values{};
     bool operator==(const Tally&) const = default;
 };
 

@@ -332,15 +332,25 @@ device::LabelTotals Device::measureByLabels(const Frame& frame, const Frame& lab
     return cpu::measureByLabels(viewOf(frame), viewOf(inRowsOf(labels, frame)), detail, pool());
 }
 
-device::Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* masks,
-                                                    std::span<const double> fractions) {
+std::vector<Tallies> Device::tallyOf(const Frame& frame, const Masks* masks,
+                                     std::span<const double> fractions, bool withValues) {
     const std::vector<const SpanMask*> spans =
         masks != nullptr ? spansOf(*masks, frame) : std::vector<const SpanMask*>{nullptr};
     const CpuStage stage(options().timeline, StageKind::Reduce,
                          masks != nullptr ? bytesUnder(spans, frame, options().timeline)
                                           : frame.format().bytes(),
                          "tally");
-    return cpu::tally(viewOf(frame), spans, fractions, pool());
+    return cpu::tally(viewOf(frame), spans, fractions, pool(), withValues);
+}
+
+device::Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* masks,
+                                                    std::span<const double> fractions) {
+    return tallyOf(frame, masks, fractions, false);
+}
+
+std::vector<Tallies> Device::countValues(const Frame& frame, const Masks* masks,
+                                         std::span<const double> fractions) {
+    return tallyOf(frame, masks, fractions, true);
 }
 
 device::Pending<std::vector<Moments>> Device::moments(const Masks& masks) {

@@ -41,6 +41,8 @@ public:
                                         Detail detail) override;
     device::Pending<std::vector<Tallies>> tally(const Frame& frame, const Masks* masks,
                                                 std::span<const double> fractions) override;
+    std::vector<Tallies> countValues(const Frame& frame, const Masks* masks,
+                                     std::span<const double> fractions) override;
     device::Pending<std::vector<Moments>> moments(const Masks& masks) override;
     device::Pending<device::Histogram> histogram(const Frame& frame,
                                                  const device::HistogramQuery& query) override;
@@ -52,6 +54,8 @@ public:
     double copyBandwidth() override;
 
 private:
+    std::vector<Tallies> tallyOf(const Frame& frame, const Masks* masks,
+                                 std::span<const double> fractions, bool withValues);
     Frame allocate(const ImageFormat& format, Reorder order);
     Frame copy(const Frame& frame, Reorder order);
     Frame writable(Frame frame);

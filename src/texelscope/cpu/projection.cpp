@@ -216,8 +216,8 @@ private:
         }
         const auto sum = static_cast<double>(sums_[at]);
         const auto all = static_cast<double>(count);
-        if (query_.kind == ProjectionKind::Mean) {
-            return sum / all;
+        if (query_.kind != ProjectionKind::Deviation) {
+            return query_.kind == ProjectionKind::Mean ? sum / all : sum;
         }
         auto spread = static_cast<double>(spreads_[at]);
         if constexpr (narrow) {

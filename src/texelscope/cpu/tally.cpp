@@ -150,15 +150,22 @@ template <typename Sample> Number valueOfKey(std::uint64_t key) {
 }
 
 template <typename Sample>
+std::vector<SampleBits<Sample>> keysOf(const ChannelSamples<Sample>& samples) {
+    std::vector<SampleBits<Sample>> keys;
+    keys.reserve(samples.pixels);
+    samples.each(samples.spans, [&](Sample sample) {
+        if (isSample(sample)) {
+            keys.push_back(sortKey(sample));
+        }
+    });
+    return keys;
+}
+
+template <typename Sample>
 void byPartition(const ChannelSamples<Sample>& samples, std::span<const double> fractions,
                  Tally& tally) {
     Partition<SampleBits<Sample>> all;
-    all.keys.reserve(samples.pixels);
-    samples.each(samples.spans, [&](Sample sample) {
-        if (isSample(sample)) {
-            all.keys.push_back(sortKey(sample));
-        }
-    });
+    all.keys = keysOf(samples);
     addQuantiles(tally, fractions,
                  [&](std::uint64_t rank) { return valueOfKey<Sample>(all.ofRank(rank)); });
 }
@@ -181,13 +188,45 @@ private:
     Bins upTo_;
 };
 
+/// One for each key, and a last one for NaN.
+template <typename Sample> Bins binsOfValues(const ChannelSamples<Sample>& samples) {
+    constexpr std::size_t values = std::size_t{1} << 8 * sizeof(Sample);
+    return samples.binned(values + 1, [](Sample sample) {
+        return isSample(sample) ? std::size_t{sortKey(sample)} : values;
+    });
+}
+
+template <typename Sample> ValueCounts valueCountsOf(const ChannelSamples<Sample>& samples) {
+    ValueCounts found;
+    const auto add = [&](std::uint64_t key, std::uint64_t count) {
+        found.entries.push_back({static_cast<float>(valueOfKey<Sample>(key)), count});
+    };
+    constexpr std::size_t values = std::size_t{1} << 8 * sizeof(Sample);
+    // Few samples are sorted sooner than the bins are cleared.
+    if (samples.pixels < values / 32) {
+        std::vector<SampleBits<Sample>> keys = keysOf(samples);
+        std::ranges::sort(keys);
+        for (auto at = keys.begin(); at != keys.end();) {
+            const auto end = std::find_if(at, keys.end(), [at](auto key) { return key != *at; });
+            add(*at, static_cast<std::uint64_t>(end - at));
+            at = end;
+        }
+        return found;
+    }
+    const Bins bins = binsOfValues(samples);
+    found.entries.reserve(std::min<std::uint64_t>(values, samples.pixels));
+    for (std::size_t key = 0; key < values; ++key) {
+        if (bins[key] > 0) {
+            add(key, bins[key]);
+        }
+    }
+    return found;
+}
+
 template <typename Sample>
 void byValues(const ChannelSamples<Sample>& samples, std::span<const double> fractions,
               Tally& tally) {
-    constexpr std::size_t values = std::size_t{1} << 8 * sizeof(Sample);
-    const RunningCounts counts(samples.binned(values + 1, [](Sample sample) {
-        return isSample(sample) ? std::size_t{sortKey(sample)} : values;
-    }));
+    const RunningCounts counts(binsOfValues(samples));
     addQuantiles(tally, fractions,
                  [&](std::uint64_t rank) { return valueOfKey<Sample>(counts.binOf(rank)); });
 }
@@ -292,7 +331,17 @@ void byRanges(const ChannelSamples<Sample>& samples, std::span<const double> fra
 
 template <typename Sample>
 void findQuantiles(const ChannelSamples<Sample>& samples, std::span<const double> fractions,
-                   Tally& tally) {
+                   bool withValues, Tally& tally) {
+    if constexpr (sizeof(Sample) <= 2) {
+        if (withValues) {
+            tally.values = valueCountsOf(samples);
+            tally.quantiles = tally.values.quantiles(fractions);
+            return;
+        }
+    }
+    if (fractions.empty()) {
+        return;
+    }
     // Below these, clearing and adding up the bins takes longer than the other way.
     if (samples.pixels < (sizeof(Sample) == 1 ? 48 : 200)) {
         byPartition(samples, fractions, tally);
@@ -312,7 +361,7 @@ void findQuantiles(const ChannelSamples<Sample>& samples, std::span<const double
 } // namespace
 
 std::vector<Tallies> tally(ImageView image, std::span<const SpanMask* const> masks,
-                           std::span<const double> fractions, ThreadPool& pool) {
+                           std::span<const double> fractions, ThreadPool& pool, bool withValues) {
     std::vector<Tallies> results(masks.size());
     std::vector<std::uint64_t> pixels;
     pixels.reserve(masks.size());
@@ -325,9 +374,10 @@ std::vector<Tallies> tally(ImageView image, std::span<const SpanMask* const> mas
         const SpanMask whole = mask != nullptr ? SpanMask{} : wholeFrame(image);
         const std::span<const Span> spans = mask != nullptr ? mask->spans : whole.spans;
         results[index] = countsOf(image, spans, pixels[index], pool);
-        for (int channel = 0; !fractions.empty() && channel < image.format.channels; ++channel) {
+        for (int channel = 0; channel < image.format.channels; ++channel) {
             withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
                 findQuantiles<Sample>({image, spans, pixels[index], channel, pool}, fractions,
+                                      withValues,
                                       results[index][static_cast<std::size_t>(channel)]);
             });
         }

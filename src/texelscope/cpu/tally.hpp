@@ -10,8 +10,9 @@
 
 namespace txs::cpu {
 
-/// As Device::tally. A null mask stands for the whole frame.
+/// As Device::tally, or Device::countValues. A null mask stands for the whole frame.
 std::vector<Tallies> tally(ImageView image, std::span<const SpanMask* const> masks,
-                           std::span<const double> fractions, ThreadPool& pool);
+                           std::span<const double> fractions, ThreadPool& pool,
+                           bool withValues = false);
 
 } // namespace txs::cpu

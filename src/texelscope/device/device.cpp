@@ -144,6 +144,14 @@ Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* mas
                        fractions);
 }
 
+std::vector<Tallies> Device::countValues(const Frame& frame, const Masks* masks,
+                                         std::span<const double> fractions) {
+    Device& other = host();
+    const Masks there = masks != nullptr ? transfer(*this, *masks, other) : Masks();
+    return other.countValues(transfer(*this, frame, other), masks != nullptr ? &there : nullptr,
+                             fractions);
+}
+
 Pending<std::vector<Moments>> Device::moments(const Masks& masks) {
     Device& other = fallBack(wordsFor({.moments = true}));
     return other.moments(transfer(*this, masks, other));

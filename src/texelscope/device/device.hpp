@@ -178,6 +178,10 @@ public:
     /// 1, and their quantiles are exact. Needs `tallies`.
     virtual Pending<std::vector<Tallies>> tally(const Frame& frame, const Masks* masks,
                                                 std::span<const double> fractions);
+    /// Likewise, with the count of each value if the type suits that. There may be as many counts
+    /// as pixels, so this is the host's work.
+    virtual std::vector<Tallies> countValues(const Frame& frame, const Masks* masks,
+                                             std::span<const double> fractions);
     /// One result for each mask. Needs `moments`.
     virtual Pending<std::vector<Moments>> moments(const Masks& masks);
     /// Any method but Reduce needs `sumMethods`. Throws Error for Atomic on f32.

@@ -13,7 +13,7 @@ constexpr SampleType floatsFor(SampleType type) {
     return bytesPerSample(type) < 4 || type == SampleType::F32 ? SampleType::F32 : SampleType::F64;
 }
 
-enum class ProjectionKind : std::uint8_t { Mean, Maximum, Minimum, Deviation };
+enum class ProjectionKind : std::uint8_t { Mean, Maximum, Minimum, Deviation, Sum };
 
 struct ProjectionQuery {
     ProjectionKind kind = ProjectionKind::Mean;
@@ -24,8 +24,12 @@ struct ProjectionQuery {
     /// Some integer samples may be missing, so the result needs NaN.
     bool gaps = false;
 
-    /// An extreme keeps the sample type. All else is of floats, in the frames' own units.
+    /// An extreme keeps the sample type. All else is of floats, in the frames' own units. A sum
+    /// of integers is f64, since f32 would round it from 2^24 on.
     [[nodiscard]] ImageFormat resultFormat() const {
+        if (kind == ProjectionKind::Sum && !isFloating(format.type)) {
+            return format.retyped(SampleType::F64);
+        }
         const bool extreme = kind == ProjectionKind::Maximum || kind == ProjectionKind::Minimum;
         return extreme && (!gaps || isFloating(format.type))
                    ? format

@@ -49,7 +49,9 @@ public:
     void require(Need need) { needs_ |= bitOf(need); }
     [[nodiscard]] bool needs(Need need) const { return (needs_ & bitOf(need)) != 0; }
     [[nodiscard]] bool needsTotals() const { return needs(Need::Sums) || needs(Need::Spread); }
-    [[nodiscard]] bool needsTally() const { return needs(Need::Counts) || needs(Need::Quantile); }
+    [[nodiscard]] bool needsTally() const {
+        return needs(Need::Counts) || needs(Need::Quantile) || needs(Need::Values);
+    }
     [[nodiscard]] bool needsOnlyTotals() const {
         return (needs_ & ~(bitOf(Need::Sums) | bitOf(Need::Spread))) == 0;
     }

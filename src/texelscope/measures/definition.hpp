@@ -26,6 +26,8 @@ enum class Need : std::uint8_t {
     Counts,
     /// Its own quantile of the tally.
     Quantile,
+    /// The tally's count of each value, from which a summary has its quantiles.
+    Values,
     Moments,
     /// No work: it is in the Place, for each channel.
     Channel

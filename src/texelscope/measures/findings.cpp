@@ -46,7 +46,8 @@ private:
 } // namespace
 
 device::Abilities abilitiesFor(const Columns& columns) {
-    return {.tallies = columns.needsTally(), .moments = columns.needs(Need::Moments)};
+    return {.tallies = columns.needsTally() && !columns.needs(Need::Values),
+            .moments = columns.needs(Need::Moments)};
 }
 
 device::Pending<Findings> measure(device::Device& device, const device::Frame& frame,
@@ -61,7 +62,10 @@ device::Pending<Findings> measure(device::Device& device, const device::Frame& f
                             return std::vector<Statistics>{std::move(whole)};
                         }));
     }
-    if (columns.needsTally()) {
+    if (columns.needs(Need::Values)) {
+        found.add<std::vector<Tallies>>(&Findings::tallies,
+                                        device.countValues(frame, masks, columns.fractions()));
+    } else if (columns.needsTally()) {
         found.add(&Findings::tallies, device.tally(frame, masks, columns.fractions()));
     }
     if (columns.needs(Need::Moments)) {

@@ -9,7 +9,7 @@ namespace {
 
 int runProjection(const Arguments& arguments) {
     if (!arguments.has("--of")) {
-        throw UsageError("--of is missing; give mean, max, min or stddev");
+        throw UsageError("--of is missing; give mean, max, min, stddev or sum");
     }
     engine::JobOptions options = jobOptions(arguments);
     engine::findOption("--projection")->read(arguments, "--of", options);
@@ -25,14 +25,14 @@ int runProjection(const Arguments& arguments) {
 Command projectionCommand() {
     // Reading the frames takes longer than projecting them, so no other device could gain.
     return {.name = "projection",
-            .summary = "Write the mean, maximum, minimum or deviation picture of frames",
+            .summary = "Write the mean, maximum, minimum, deviation or sum of frames",
             .usage = "INPUT... --of KIND [--along z|t] -o OUT [OPTION...]",
             .details =
                 "All frames of all inputs make one picture or, with --along, each input makes "
-                "a stack of its own. mean and stddev are floats, which need .tif, .npy or .exr.",
+                "a stack of its own. All but max and min are floats, which need .tif or .npy.",
             .example = "texelscope projection stack.tif --of max -o brightest.tif",
-            .options = {{offering({"mean", "max", "min", "stddev"},
-                                  {"--of", "KIND", "mean, max, min or stddev"}),
+            .options = {{offering({"mean", "max", "min", "stddev", "sum"},
+                                  {"--of", "KIND", "mean, max, min, stddev or sum"}),
                          optionNamed("--along"), optionNamed("--ddof")},
                         imageOptions(),
                         inputOptions(),

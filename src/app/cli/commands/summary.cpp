@@ -31,7 +31,7 @@ engine::SummaryState mergedStates(const std::vector<std::string>& paths) {
 int runMerge(const Arguments& arguments, const engine::TableSpec& table) {
     for (const auto& [name, values] : arguments.options) {
         if (!io::isAnyOf(name, {"--merge", "--save", "--normalize", "--columns", "--ddof",
-                                "--output", "--format"})) {
+                                "--output", "--format", "--histogram"})) {
             throw UsageError(
                 fmt::format("--merge reads no image, so {} has no effect; drop it", name));
         }
@@ -42,20 +42,18 @@ int runMerge(const Arguments& arguments, const engine::TableSpec& table) {
     const std::string output = arguments.text("--output") == "-" ? "" : arguments.text("--output");
     protectInputs(arguments);
     engine::refuseTextOverImage(output);
-    if (arguments.has("--save")) {
-        checkStatePath(arguments);
-    }
+    checkSummaryPaths(arguments);
     const engine::SummaryState state = mergedStates(arguments.operands);
     const std::string text = engine::summaryTable(state.summary, table);
-    if (arguments.has("--save")) {
-        io::writeFile(arguments.text("--save"), engine::toText(state));
-    }
+    writeSummaryFiles(arguments, state);
     try {
         output.empty() ? print(text) : io::writeFile(output, text);
     } catch (const ClosedPipe&) {
         // What follows is still to be told, and may change the exit status.
     }
-    for (const std::vector<std::string>& lines : {state.summary.notices(), state.missingShards()}) {
+    const bool valuesWanted = table.work().needs(measures::Need::Values);
+    for (const std::vector<std::string>& lines :
+         {state.summary.notices(valuesWanted), state.missingShards()}) {
         for (const std::string& line : lines) {
             report(line);
         }
@@ -73,6 +71,7 @@ int runSummary(const Arguments& arguments) {
     engine::TableSpec table = tableSpec(arguments, Detail::Full);
     table.shape = engine::TableShape::Summary;
     table.normalize = arguments.has("--normalize");
+    table.histogram = arguments.has("--histogram");
     engine::checkSummaryColumns(table.figures());
     if (arguments.has("--merge")) {
         return runMerge(arguments, table);
@@ -85,26 +84,28 @@ int runSummary(const Arguments& arguments) {
 } // namespace
 
 Command summaryCommand() {
-    return {.name = "summary",
-            .summary = "Print the pooled statistics of a whole set, or of each class",
-            .usage = "(INPUT... [--regions FILE] [--save STATE] | --merge STATE...)",
-            .details = "Every pixel counts alike, and regions pool by name. The columns are "
-                       "region,type,channel,frames,count,sum,mean,min,max,stddev.",
-            .example = "texelscope summary frames --normalize",
-            .options = {{{"--normalize", "", "Divide by full scale: 255, 65535 or 1"},
-                         {"--save", "STATE", "Also write the exact totals, for --merge"},
-                         {"--merge", "", "Add up saved states, such as those of shards"},
-                         {"--columns", "A,B,...",
-                          "The figures, in place of the usual ones; nonzero is another"},
-                         optionNamed("--ddof")},
-                        regionSourceOptions(),
-                        optionsOf(OptionGroup::Chain),
-                        optionsOf(OptionGroup::Projection),
-                        {{"--output", "FILE", "Write the table here, not to standard output", "-o"},
-                         formatOption()},
-                        inputOptions(),
-                        deviceAndTimingOptions()},
-            .run = runSummary};
+    return {
+        .name = "summary",
+        .summary = "Print the pooled statistics of a whole set, or of each class",
+        .usage = "(INPUT... [--regions FILE] [--save STATE] | --merge STATE...)",
+        .details = "Every pixel counts alike, and regions pool by name. The columns are "
+                   "region,type,channel,frames,count,sum,mean,min,max,stddev.",
+        .example = "texelscope summary frames --normalize",
+        .options = {{{"--normalize", "", "Divide by full scale: 255, 65535 or 1"},
+                     {"--save", "STATE", "Also write the exact totals, for --merge"},
+                     {"--histogram", "FILE", "Also write the count of each value"},
+                     {"--merge", "", "Add up saved states, such as those of shards"},
+                     {"--columns", "A,B,...",
+                      "The figures, in place of the usual ones; nonzero, median and pN are others"},
+                     optionNamed("--ddof")},
+                    regionSourceOptions(),
+                    optionsOf(OptionGroup::Chain),
+                    optionsOf(OptionGroup::Projection),
+                    {{"--output", "FILE", "Write the table here, not to standard output", "-o"},
+                     formatOption()},
+                    inputOptions(),
+                    deviceAndTimingOptions()},
+        .run = runSummary};
 }
 
 } // namespace txs::cli

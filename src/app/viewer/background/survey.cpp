@@ -6,7 +6,12 @@
 
 namespace txs::viewer {
 
-Survey::Survey(const std::string& figure) : columns_(withDefaultColumns({figure})) {}
+Survey::Survey(const std::string& figure, bool countValues)
+    : columns_(withDefaultColumns({figure})) {
+    if (countValues) {
+        columns_.require(measures::Need::Values);
+    }
+}
 
 void Survey::add(const engine::FrameResult& frame) {
     const std::lock_guard lock(mutex_);

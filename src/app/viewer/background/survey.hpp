@@ -16,9 +16,11 @@ public:
     static constexpr int highestChannel = -1;
     static constexpr int lowestChannel = -2;
 
-    /// It finds the figures that a summary brings with it, and this one too.
-    explicit Survey(const std::string& figure);
+    /// It finds the figures that a summary brings with it, and this one too. Counting the
+    /// values, for a histogram, takes longer.
+    Survey(const std::string& figure, bool countValues);
 
+    [[nodiscard]] bool countsValues() const { return columns_.needs(measures::Need::Values); }
     [[nodiscard]] bool has(std::string_view figure) const {
         return columns_.find(figure) != nullptr;
     }

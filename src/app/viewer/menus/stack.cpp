@@ -96,7 +96,9 @@ Menu stackCommands() {
             {"Stack", "Minimum projection", "Alt+J",
              [](Session& s) { projectFrames(s, Kind::Minimum); }, hasFrames},
             {"Stack", "Deviation projection", "Ctrl+J",
-             [](Session& s) { projectFrames(s, Kind::Deviation); }, hasFrames}};
+             [](Session& s) { projectFrames(s, Kind::Deviation); }, hasFrames},
+            {"Stack", "Sum projection", "Ctrl+Alt+J",
+             [](Session& s) { projectFrames(s, Kind::Sum); }, hasFrames}};
 }
 
 Menu measureCommands() {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/bars.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
@@ -21,37 +22,13 @@ void drawBins(const HistogramResult& histogram, const ImageFormat& format,
     const int shown = display.activeChannel();
     const int first = std::max(shown, 0);
     const int last = shown >= 0 ? first : std::min(format.colorChannels(), 3) - 1;
-    const auto countsOf = [&](int channel) -> auto& {
-        return histogram.counts.at(static_cast<std::size_t>(channel));
-    };
-    const auto height = [&](std::uint32_t count) {
-        return logarithmic ? std::log1p(static_cast<float>(count)) : static_cast<float>(count);
-    };
-    float tallest = 1e-6F;
+    std::vector<ui::Bars> all;
     for (int channel = first; channel <= last; ++channel) {
-        // A flat background fills one bin, which would flatten all the others.
-        std::array<std::uint32_t, 2> top{};
-        std::partial_sort_copy(countsOf(channel).begin(), countsOf(channel).end(), top.begin(),
-                               top.end(), std::greater());
-        tallest = std::max(tallest, std::min(height(top[0]), 1.5F * height(std::max(top[1], 1U))));
+        const auto& counts = histogram.counts.at(static_cast<std::size_t>(channel));
+        all.push_back({{counts.begin(), counts.end()},
+                       ui::rgb(legibleColor(display, format, channel), first == last ? 190 : 120)});
     }
-    const ImVec2 corner = ImGui::GetItemRectMin();
-    const ImVec2 size = ImGui::GetItemRectSize();
-    for (int channel = first; channel <= last; ++channel) {
-        const std::vector<std::uint32_t>& counts = countsOf(channel);
-        const ImU32 color =
-            ui::rgb(legibleColor(display, format, channel), first == last ? 190 : 120);
-        const float width = size.x / static_cast<float>(counts.size());
-        for (std::size_t bin = 0; bin < counts.size(); ++bin) {
-            const float left = corner.x + width * static_cast<float>(bin);
-            const float bar =
-                std::ceil(std::min(1.0F, height(counts[bin]) / tallest) * (size.y - px(4)));
-            if (bar > 0) {
-                ImGui::GetWindowDrawList()->AddRectFilled({left, corner.y + size.y - bar},
-                                                          {left + width, corner.y + size.y}, color);
-            }
-        }
-    }
+    ui::drawBars(all, logarithmic);
 }
 
 /// Shades what lies outside the window, and shows the colours of what lies inside.
@@ -204,9 +181,7 @@ void DisplayPanel::draw() {
     ImGui::SameLine(0, px(2));
     switchButton("Log", settings.logHistogram, "Show the counts on a logarithmic scale", quarter);
 
-    ImGui::InvisibleButton("histogram", {full, px(68)});
-    ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(),
-                                              ui::color::well);
+    ui::beginBars("histogram", {full, px(68)});
     dragWindow(look.display.activeWindow(), histogram->range);
     drawBins(*histogram, results.processed->format, look.display, settings.logHistogram);
     drawWindow(look, results, histogram->range);

@@ -25,6 +25,7 @@ void editBound(const char* id, const char* hint, std::string& typed, std::option
 
 struct FramesPanel {
     const Work& work;
+    const document::Display& display;
     Browsing& browsing;
     const Measuring& measuring;
     Actions& actions;
@@ -178,7 +179,7 @@ void FramesPanel::draw() {
     }
     if (browsing.showSummary) {
         ImGui::BeginChild("summary");
-        drawSummary(browsing, measuring, work);
+        drawSummary(browsing, measuring, work, display);
         ImGui::EndChild();
         return;
     }
@@ -214,9 +215,9 @@ float framesPanelHeight(const Browsing& browsing) {
            static_cast<float>(browsing.rowCount() + 1) * ImGui::GetTextLineHeightWithSpacing();
 }
 
-Panel framesPanel(const Work& work, Browsing& browsing, const Measuring& measuring,
-                  Actions& actions) {
-    return panelOf(FramesPanel{work, browsing, measuring, actions});
+Panel framesPanel(const Work& work, const document::Display& display, Browsing& browsing,
+                  const Measuring& measuring, Actions& actions) {
+    return panelOf(FramesPanel{work, display, browsing, measuring, actions});
 }
 
 } // namespace txs::viewer

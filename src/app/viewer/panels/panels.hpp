@@ -27,7 +27,8 @@ void drawCompare(document::Editor& editor, Look& look, const Evaluation& live, C
                  Actions& actions);
 /// Of the selected region, or else of the whole frame.
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs);
-void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work);
+void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work,
+                 const document::Display& display);
 /// Each channel's switch, colour and window, if they have their own.
 void drawChannels(document::Display& display, const Results& results);
 void drawSums(const Evaluation& live);
@@ -57,8 +58,8 @@ Panel displayPanel(Look& look, const Evaluation& live, document::Settings& setti
                    Actions& actions);
 /// The files of a folder, or the frames of one stack, as a list to sort and narrow, and their
 /// summary.
-Panel framesPanel(const Work& work, Browsing& browsing, const Measuring& measuring,
-                  Actions& actions);
+Panel framesPanel(const Work& work, const document::Display& display, Browsing& browsing,
+                  const Measuring& measuring, Actions& actions);
 /// What it needs for a few rows, or 0 if it can use any height.
 float framesPanelHeight(const Browsing& browsing);
 /// One row for each region, with the `columns` that are chosen there.

@@ -1,7 +1,10 @@
+#include <array>
 #include <cfloat>
+#include <cmath>
 
 #include "io/strings.hpp"
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/bars.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
@@ -42,7 +45,47 @@ void drawPoolHeading(const std::string& words, const engine::Summary& summary, b
     }
 }
 
-void drawWholeFrames(const engine::Summary& summary, const Frame& shown, bool whole) {
+/// The colour channels' histograms, and their pooled percentiles.
+void drawPooledValues(SummaryRows pool, const ImageFormat& format, const Frame& shown,
+                      const document::Display& display) {
+    const auto colors = pool.first(static_cast<std::size_t>(format.colorChannels()));
+    document::Interval range{HUGE_VAL, -HUGE_VAL};
+    for (const engine::SummaryRow& row : colors) {
+        if (!row.hasValues() || !std::isfinite(row.totals.max - row.totals.min)) {
+            return;
+        }
+        range = {std::min<double>(range.low, row.totals.min),
+                 std::max<double>(range.high, row.totals.max)};
+    }
+    // Whole values fill whole bins, or some bins would hold more of them than others.
+    const double step = isFloating(format.type) ? std::max(range.width(), 1e-9) / 127
+                                                : std::ceil((range.width() + 1) / 128);
+    std::vector<ui::Bars> all;
+    ui::Figures table{.headers = {"p1", "median", "p99"}};
+    for (const engine::SummaryRow& row : colors) {
+        const auto channel = static_cast<int>(row.channel);
+        all.push_back(
+            {std::vector<double>(static_cast<std::size_t>(range.width() / step) + 1),
+             ui::rgb(legibleColor(display, format, channel), colors.size() == 1 ? 190 : 120)});
+        for (const auto& [value, count] : row.tally.values.entries) {
+            all.back().counts[static_cast<std::size_t>((value - range.low) / step)] +=
+                static_cast<double>(count);
+        }
+        table.rows.push_back({channelName(format, channel, shown.labels())});
+        for (const double value : row.tally.values.quantiles(std::array{0.01, 0.5, 0.99})) {
+            table.rows.back().cells.push_back({ui::brief(value, 6), ui::color::text});
+        }
+    }
+    ui::beginBars("pooled", {ImGui::GetContentRegionAvail().x, ui::px(56)});
+    ui::drawBars(all, true);
+    ui::tooltip(
+        "Every pixel of the set, on a logarithmic scale, as summary --histogram counts them");
+    ui::labelEnds(range.low, range.high);
+    ui::drawFigures(table);
+}
+
+void drawWholeFrames(const engine::Summary& summary, const Frame& shown,
+                     const document::Display& display, bool whole) {
     drawPoolHeading("Whole frames, as stored", summary, whole);
     forEachPool(summary.rows(), [&](SummaryRows pool) {
         Statistics totals;
@@ -52,8 +95,12 @@ void drawWholeFrames(const engine::Summary& summary, const Frame& shown, bool wh
         ui::text(fmt::format("{} of {}{}", io::counted(pool.front().frames, "frame"),
                              toString(pool.front().type), whole ? "" : " so far"),
                  ui::color::dim, ui::Font::Small);
-        drawStatistics(pooledFormat(pool, shown.image.format()), shown.labels(), totals,
-                       whole ? ui::color::text : ui::color::faint, !isFloating(pool.front().type));
+        const ImageFormat format = pooledFormat(pool, shown.image.format());
+        ImGui::PushID(static_cast<int>(format.type));
+        drawStatistics(format, shown.labels(), totals, whole ? ui::color::text : ui::color::faint,
+                       !isFloating(pool.front().type));
+        drawPooledValues(pool, format, shown, display);
+        ImGui::PopID();
     });
 }
 
@@ -92,10 +139,12 @@ void drawByName(const engine::Summary& summary, const Frame& shown, bool whole) 
 
 } // namespace
 
-void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work) {
+void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work,
+                 const document::Display& display) {
     const Frame& shown = *work.frame();
     if (const Survey* survey = browsing.survey()) {
-        drawWholeFrames(survey->summary(), shown, !browsing.reading() && !browsing.stopped());
+        drawWholeFrames(survey->summary(), shown, display,
+                        !browsing.reading() && !browsing.stopped());
     }
     if (work.document().items.empty() && !work.perImage()) {
         return;

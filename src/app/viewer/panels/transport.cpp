@@ -27,7 +27,7 @@ bool indexSlider(const char* what, std::size_t& index, std::size_t count, float 
 void chooseProjection(const Frame& frame, std::optional<engine::StackAxis> along,
                       Actions& actions) {
     // After the first, in the order of ProjectionKind.
-    constexpr std::array choices{"Each", "Mean", "Max", "Min", "SD"};
+    constexpr std::array choices{"Single", "Mean", "Max", "Min", "SD", "Sum"};
     const bool projected = frame.projection && frame.projection->along == along;
     int chosen = projected ? 1 + static_cast<int>(frame.projection->kind) : 0;
     ImGui::SameLine(0, px(2));

@@ -73,7 +73,7 @@ void Browsing::follow(const Work& work) {
 
 void Browsing::startSurvey(Session& session) {
     cancel(surveying_);
-    survey_ = std::make_shared<Survey>(byColumn() ? query.figure : "mean");
+    survey_ = std::make_shared<Survey>(byColumn() ? query.figure : "mean", showSummary);
     surveyed_ = false;
     sortedBy_.reset();
     positions_.clear();
@@ -113,7 +113,8 @@ bool Browsing::update(Session& session) {
     if (!inputs_) {
         return false;
     }
-    if (byColumn() ? !survey_ || !survey_->has(query.figure) : showSummary && !survey_) {
+    if ((byColumn() && (!survey_ || !survey_->has(query.figure))) ||
+        (showSummary && (!survey_ || !survey_->countsValues()))) {
         startSurvey(session);
     }
     if (query.figure == regionCountFigure && !counts_) {

@@ -29,7 +29,7 @@ std::size_t matchingFrame(const Frame& shown, const std::optional<engine::Projec
 
 std::string projectionName(const engine::ProjectionSpec& spec) {
     // In the order of ProjectionKind.
-    constexpr std::array kinds{"mean", "maximum", "minimum", "deviation"};
+    constexpr std::array kinds{"mean", "maximum", "minimum", "deviation", "sum"};
     return fmt::format("{} projection{}", kinds.at(static_cast<std::size_t>(spec.kind)),
                        !spec.along                          ? ""
                        : spec.along == engine::StackAxis::Z ? " along Z"

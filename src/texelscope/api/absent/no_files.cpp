@@ -34,13 +34,15 @@ RegionSet RegionFile::regionsFor(const RegionTarget&) const { refuseFiles(); }
 std::vector<RegionTarget> RegionFile::images() const { refuseFiles(); }
 void writeRegions(const std::string&, const RegionSet&, const std::string&, const Notify&, bool) { refuseFiles(); }
 RegionSet Device::findObjects(const View&, const std::string&, const Notify&) { refuseFiles(); }
-Summary Device::summarize(const View&, const RegionSet*) { refuseFiles(); }
+Summary Device::summarize(const View&, const RegionSet*, bool) { refuseFiles(); }
 Summary::Summary() { refuseFiles(); }
 Summary Summary::fromText(const std::string&) { refuseFiles(); }
 Summary Summary::load(const std::string&) { refuseFiles(); }
 Summary Summary::operator+(const Summary&) const { refuseFiles(); }
 bool Summary::operator==(const Summary&) const { refuseFiles(); }
 std::vector<SummaryRow> Summary::rows(int) const { refuseFiles(); }
+std::vector<std::vector<ValueCount>> Summary::histograms() const { refuseFiles(); }
+std::vector<double> Summary::percentiles(double) const { refuseFiles(); }
 std::uint64_t Summary::inputsFailed() const { refuseFiles(); }
 std::vector<std::string> Summary::notices() const { refuseFiles(); }
 std::string Summary::toText() const { refuseFiles(); }

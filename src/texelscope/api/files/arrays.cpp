@@ -15,17 +15,23 @@
 namespace txs::api {
 namespace {
 
-/// Adds the regions that are on that frame of the stack.
-void addRegions(engine::Summary& summary, const ImageFormat& format,
-                std::span<const ChannelStatistics> rows, const texelscope::Mask& mask,
-                std::size_t frame) {
-    const std::vector<Region>& all = *mask.state().regions;
+/// Adds one frame's rows: of the regions that are on that frame of the stack or, with no mask, of
+/// the whole. `tallies` may be empty.
+void addFrame(engine::Summary& summary, const ImageFormat& format,
+              std::span<const ChannelStatistics> rows, std::span<const Tally> tallies,
+              const texelscope::Mask* mask, std::size_t frame) {
+    if (mask == nullptr && tallies.empty()) {
+        summary.add(format, rows);
+        return;
+    }
+    const std::vector<Region>* all = mask != nullptr ? &*mask->state().regions : nullptr;
+    const bool moves = mask != nullptr && mask->state().moves;
     const auto channels = static_cast<std::size_t>(format.channels);
     measures::Findings found{.format = format};
     std::vector<Region> present;
-    for (std::size_t index = 0; index < all.size(); ++index) {
-        if (mask.state().moves) {
-            std::optional<Region> there = onFrame(all[index], frame);
+    for (std::size_t index = 0; index < rows.size() / channels; ++index) {
+        if (moves) {
+            std::optional<Region> there = onFrame((*all)[index], frame);
             if (!there) {
                 continue;
             }
@@ -33,9 +39,13 @@ void addRegions(engine::Summary& summary, const ImageFormat& format,
         }
         const auto own = rows.subspan(index * channels, channels);
         found.statistics.emplace_back(own.begin(), own.end());
+        if (!tallies.empty()) {
+            const auto counted = tallies.subspan(index * channels, channels);
+            found.tallies.emplace_back(counted.begin(), counted.end());
+        }
     }
     found.regionCount = found.statistics.size();
-    summary.add(found, mask.state().moves ? &present : &all);
+    summary.add(found, moves ? &present : all);
 }
 
 } // namespace
@@ -46,7 +56,7 @@ void readStepFiles(FilterChain& chain) {
 }
 
 engine::Summary poolFrames(Backend& backend, const texelscope::View& image,
-                           const texelscope::RegionSet* regions) {
+                           const texelscope::RegionSet* regions, bool histogram) {
     const Strided given = backend.check(image);
     const ImageFormat& format = given.format();
     std::optional<texelscope::Mask> mask;
@@ -64,7 +74,9 @@ engine::Summary poolFrames(Backend& backend, const texelscope::View& image,
     const Frames frames(backend, device, given);
     const std::size_t rowsInFrame =
         (mask ? mask->regions() : 1) * static_cast<std::size_t>(format.channels);
-    const std::size_t atOnce = repack ? 1 : 1 + 4096 / (rowsInFrame + 1);
+    const std::size_t atOnce = repack || histogram ? 1 : 1 + 4096 / (rowsInFrame + 1);
+    const measures::Columns columns =
+        engine::TableSpec{.shape = engine::TableShape::Summary, .histogram = histogram}.work();
 
     engine::Summary all;
     std::mutex adding;
@@ -72,6 +84,7 @@ engine::Summary poolFrames(Backend& backend, const texelscope::View& image,
         engine::Summary share;
         Image scratch;
         Statistics rows;
+        Tallies tallies(histogram ? rowsInFrame : 0);
         for (std::size_t next = first; next < end; next += atOnce) {
             texelscope::View some = frames.view().view().slice(next, std::min(atOnce, end - next));
             if (repack) {
@@ -79,15 +92,17 @@ engine::Summary poolFrames(Backend& backend, const texelscope::View& image,
                 some.strides = packedStrides(some.shape);
             }
             rows.resize(some.shape.frames * rowsInFrame);
-            Measuring(backend, device, Strided(some), mask ? &*mask : nullptr,
-                      measures::Columns::defaults(Detail::Full))
+            Measuring(backend, device, Strided(some), mask ? &*mask : nullptr, columns)
                 .finish([&](std::size_t row, const measures::Reading& reading) {
                     rows[row] = *reading.totals;
+                    if (histogram) {
+                        tallies[row] = *reading.tally;
+                    }
                 });
             for (std::size_t frame = 0; frame < some.shape.frames; ++frame) {
                 const auto own = std::span(rows).subspan(frame * rowsInFrame, rowsInFrame);
-                mask ? addRegions(share, format, own, *mask, some.firstFrame + frame)
-                     : share.add(format, own);
+                addFrame(share, format, own, tallies, mask ? &*mask : nullptr,
+                         some.firstFrame + frame);
             }
         }
         const std::lock_guard lock(adding);

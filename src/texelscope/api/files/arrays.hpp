@@ -7,6 +7,6 @@ namespace txs::api {
 
 /// Of whole frames, or of those regions.
 engine::Summary poolFrames(Backend& backend, const texelscope::View& image,
-                           const texelscope::RegionSet* regions);
+                           const texelscope::RegionSet* regions, bool histogram);
 
 } // namespace txs::api

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -35,6 +36,12 @@ void joinWholeRuns(std::vector<SummaryState::Part>& parts) {
         return part.shards == 1;
     });
     parts.push_back(joined);
+}
+
+std::vector<txs::engine::SummaryRow> rowsWithValues(const SummaryState& state) {
+    std::vector<txs::engine::SummaryRow> rows = state.summary.rows();
+    txs::engine::requireValues(rows);
+    return rows;
 }
 
 } // namespace
@@ -81,6 +88,32 @@ std::vector<SummaryRow> Summary::rows(int ddof) const {
     });
 }
 
+std::vector<std::vector<ValueCount>> Summary::histograms() const {
+    return callingFiles([&] {
+        std::vector<std::vector<ValueCount>> all;
+        for (const txs::engine::SummaryRow& row : rowsWithValues(*state_)) {
+            std::vector<ValueCount>& own = all.emplace_back();
+            for (const auto& [value, count] : row.tally.values.entries) {
+                own.push_back({value, count});
+            }
+        }
+        return all;
+    });
+}
+
+std::vector<double> Summary::percentiles(double percent) const {
+    return callingFiles([&] {
+        if (!(percent >= 0 && percent <= 100)) {
+            throw txs::UsageError(fmt::format("a percentile is from 0 to 100, not {}", percent));
+        }
+        std::vector<double> all;
+        for (const txs::engine::SummaryRow& row : rowsWithValues(*state_)) {
+            all.push_back(row.tally.values.quantiles(std::array{percent / 100}).front());
+        }
+        return all;
+    });
+}
+
 std::uint64_t Summary::inputsFailed() const {
     return state_->inputsFailed();
 }
@@ -105,7 +138,8 @@ void Summary::save(const std::string& path) const {
 Summary summarize(const Inputs& inputs, const BatchOptions& options) {
     return callingFiles([&] {
         const PlannedBatch batch =
-            planBatch(inputs, options, {.shape = txs::engine::TableShape::Summary});
+            planBatch(inputs, options,
+                      {.shape = txs::engine::TableShape::Summary, .histogram = options.histogram});
         if (const txs::engine::TableSpec& table = batch.options.table;
             table.ordered() || !table.columns.empty()) {
             throw txs::UsageError(
@@ -120,13 +154,13 @@ Summary summarize(const Inputs& inputs, const BatchOptions& options) {
     });
 }
 
-Summary Device::summarize(const View& image, const RegionSet* regions) {
+Summary Device::summarize(const View& image, const RegionSet* regions, bool histogram) {
     return state_->call([&] {
         SummaryState state = stateOfOneRun();
         if (regions != nullptr) {
             state.settings.emplace_back(txs::engine::regionsByName);
         }
-        state.summary = poolFrames(*state_, image, regions);
+        state.summary = poolFrames(*state_, image, regions, histogram);
         return Summary(std::make_shared<Summary::State>(std::move(state)));
     });
 }

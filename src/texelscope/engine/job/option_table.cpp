@@ -79,7 +79,7 @@ OptionField withChoice(OptionField field, Reach /*reach*/) {
 constexpr std::array ruleNames{"opencv", "center", "coco"};
 constexpr std::array layoutNames{"polygon", "xywh", "xyxy", "cxcywh"};
 constexpr std::array stageNames{"fragment", "compute"};
-constexpr std::array projectionNames{"mean", "max", "min", "stddev"};
+constexpr std::array projectionNames{"mean", "max", "min", "stddev", "sum"};
 constexpr std::array alongNames{"z", "t", "inputs"};
 
 void readSlice(Given given, Flag flag, JobOptions& into) {
@@ -369,7 +369,7 @@ std::vector<OptionField> workFields() {
         withChoice<projectionNames>(
             {.flag = "--projection",
              .value = "KIND",
-             .help = "Work on each stack's mean, max, min or stddev picture",
+             .help = "Work on each stack's mean, max, min, stddev or sum picture",
              .group = Group::Projection,
              .stored = true},
             IN_OPTIONS(projection)),

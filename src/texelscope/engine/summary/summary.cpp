@@ -66,8 +66,18 @@ std::map<SampleType, Mixture> mixturesOf(const Summary& summary) {
 
 } // namespace
 
-void PooledChannel::add(const ChannelStatistics& frame) {
+void PooledChannel::addValues(std::uint64_t samples, const ValueCounts& counts) {
+    if (samples > 0 && counts.entries.empty()) {
+        values = {};
+    } else if (count == 0 || !values.entries.empty()) {
+        values += counts;
+    }
+}
+
+void PooledChannel::add(const ChannelStatistics& frame, const Tally& tally) {
+    addValues(frame.count, tally.values);
     count += frame.count;
+    nonzero += tally.nonzero;
     // Of the two zeros, neither must depend on the order.
     min = std::min(min, frame.min == 0 ? Number() : frame.min);
     max = std::max(max, frame.max == 0 ? Number() : frame.max);
@@ -89,6 +99,7 @@ void PooledChannel::add(const ChannelStatistics& frame) {
 }
 
 void PooledChannel::add(const PooledChannel& other) {
+    addValues(other.count, other.values);
     addWithinRange(count, other.count);
     addWithinRange(integerSum, other.integerSum);
     integerSquares += other.integerSquares;
@@ -147,9 +158,9 @@ void Summary::add(const measures::Findings& frame, const std::vector<Region>* re
                 continue;
             }
             const measures::Reading reading = frame.reading(region, channel);
-            group.channels[channel].add(*reading.totals);
-            group.channels[channel].nonzero +=
-                reading.tally != nullptr ? reading.tally->nonzero : 0;
+            static const Tally uncounted;
+            group.channels[channel].add(*reading.totals,
+                                        reading.tally != nullptr ? *reading.tally : uncounted);
             hasNonzero = hasNonzero && reading.tally != nullptr;
         }
     }
@@ -187,18 +198,24 @@ std::vector<SummaryRow> Summary::rows() const {
             }
         }
         for (const auto& [channel, pooled] : byRow) {
-            all.push_back({first.region, first.type, channel, pooled.first,
-                           pooled.second.statistics(first.type),
-                           Tally{pooled.second.count, pooled.second.nonzero}});
+            all.push_back(
+                {first.region, first.type, channel, pooled.first,
+                 pooled.second.statistics(first.type),
+                 Tally{pooled.second.count, pooled.second.nonzero, {}, pooled.second.values}});
         }
     }
     std::ranges::stable_sort(all, naturalLess, &SummaryRow::region);
     return all;
 }
 
-std::vector<std::string> Summary::notices() const {
+std::vector<std::string> Summary::notices(bool valuesWanted) const {
     std::vector<std::string> lines;
     for (const auto& [type, mixture] : mixturesOf(*this)) {
+        if (valuesWanted && !ValueCounts::suits(type)) {
+            lines.push_back(fmt::format("the {} frames have too many values to pool a percentile "
+                                        "or a histogram; convert them, as with -f convert:type=u16",
+                                        toString(type)));
+        }
         if (mixture.grey && mixture.color) {
             lines.push_back(fmt::format("some {} frames are grey and some are colour, so the grey "
                                         "ones count in all three colour channels",
@@ -215,8 +232,7 @@ std::vector<std::string> Summary::notices() const {
 
 void checkSummaryColumns(const measures::Columns& columns) {
     const auto pools = [](const measures::Definition& column) {
-        return column.scope() == measures::Scope::Channel &&
-               column.need != measures::Need::Quantile;
+        return column.scope() == measures::Scope::Channel;
     };
     std::string choices;
     for (const measures::Definition& column : measures::catalogue()) {
@@ -227,6 +243,15 @@ void checkSummaryColumns(const measures::Columns& columns) {
             throw UsageError(
                 fmt::format("a summary cannot pool '{}'; use measure, or choose from{}",
                             column.name, choices.substr(1)));
+        }
+    }
+}
+
+void requireValues(std::span<const SummaryRow> rows) {
+    for (const SummaryRow& row : rows) {
+        if (ValueCounts::suits(row.type) && !row.hasValues()) {
+            throw Error("percentiles and histograms need the count of each value, which a part "
+                        "lacks; make each with --histogram, or a percentile");
         }
     }
 }
@@ -242,14 +267,37 @@ std::string summaryTable(const Summary& summary, const TableSpec& spec) {
         names.push_back(column.name);
     }
     TableWriter writer(spec.format, names);
-    for (const SummaryRow& row : summary.rows()) {
+    std::vector<SummaryRow> rows = summary.rows();
+    if (columns.needs(measures::Need::Quantile)) {
+        requireValues(rows);
+    }
+    for (SummaryRow& row : rows) {
+        row.tally.quantiles = row.tally.values.quantiles(columns.fractions());
         writer.text(row.region).text(toString(row.type)).integer(row.channel).integer(row.frames);
         for (const measures::Column& column : columns.each()) {
+            const bool known =
+                column.definition->need != measures::Need::Quantile || row.hasValues();
             const measures::Cell cell =
-                column.cell({.totals = &row.totals, .tally = &row.tally, .ddof = spec.ddof});
+                !known
+                    ? measures::Cell()
+                    : column.cell({.totals = &row.totals, .tally = &row.tally, .ddof = spec.ddof});
             const bool scaled = spec.normalize && column.definition->sampleUnits &&
                                 !std::holds_alternative<std::monostate>(cell);
             writer.figure(scaled ? measures::toNumber(cell) / fullScale(row.type) : cell);
+        }
+    }
+    return writer.header() + writer.take();
+}
+
+std::string histogramTable(const Summary& summary, TableFormat format) {
+    const std::vector<SummaryRow> rows = summary.rows();
+    requireValues(rows);
+    TableWriter writer(format, {"region", "type", "channel", "value", "count"});
+    for (const SummaryRow& row : rows) {
+        const std::string region = writer.encode(row.region);
+        for (const auto& [value, count] : row.tally.values.entries) {
+            writer.cell(region).text(toString(row.type)).integer(row.channel);
+            writer.number(value).integer(count);
         }
     }
     return writer.header() + writer.take();

@@ -24,12 +24,17 @@ struct PooledChannel {
     ExactSum floatSquares{};
     Number min = ChannelStatistics{}.min;
     Number max = ChannelStatistics{}.max;
+    /// Empty unless those of every frame were counted.
+    ValueCounts values{};
 
-    void add(const ChannelStatistics& frame);
+    void add(const ChannelStatistics& frame, const Tally& tally = {});
     /// Throws Error if a total would overflow.
     void add(const PooledChannel& other);
     [[nodiscard]] ChannelStatistics statistics(SampleType type) const;
     bool operator==(const PooledChannel&) const = default;
+
+private:
+    void addValues(std::uint64_t samples, const ValueCounts& counts);
 };
 
 struct SummaryRow {
@@ -40,8 +45,13 @@ struct SummaryRow {
     /// Those that have the region and the channel.
     std::uint64_t frames = 0;
     ChannelStatistics totals{};
-    /// Without quantiles.
+    /// Without quantiles, which follow from its values.
     Tally tally{};
+
+    /// Whether its percentiles and its histogram are known.
+    [[nodiscard]] bool hasValues() const {
+        return totals.count == 0 || !tally.values.entries.empty();
+    }
 };
 
 /// The pooled figures of a set of frames, by region name and sample type. However the frames are
@@ -76,14 +86,21 @@ struct Summary {
 
     /// By name in natural order, then type and channel.
     [[nodiscard]] std::vector<SummaryRow> rows() const;
-    /// One line for each way in which `rows` pools frames that differ.
-    [[nodiscard]] std::vector<std::string> notices() const;
+    /// One line for each way in which `rows` pools frames that differ and, if `valuesWanted`, for
+    /// each type that has none.
+    [[nodiscard]] std::vector<std::string> notices(bool valuesWanted = false) const;
 };
 
 /// Throws UsageError for a column that cannot be pooled.
 void checkSummaryColumns(const measures::Columns& columns);
 
-/// With its header. Throws Error if it is to show `nonzero`, which was not counted.
+/// Throws Error if the values of a type that suits that were not counted.
+void requireValues(std::span<const SummaryRow> rows);
+
+/// With its header. Throws Error if it is to show `nonzero` or a percentile, which was not counted.
 std::string summaryTable(const Summary& summary, const TableSpec& spec);
+
+/// A row for each value that occurs in each of the summary's rows. Throws likewise.
+std::string histogramTable(const Summary& summary, TableFormat format);
 
 } // namespace txs::engine

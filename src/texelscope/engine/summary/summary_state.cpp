@@ -51,6 +51,15 @@ Json termsToJson(const ExactSum& sum) {
     return Json::listOf(sum.terms(), [](double term) { return term; });
 }
 
+/// Each value, and then its count.
+std::string valuesToText(const ValueCounts& values) {
+    std::string text;
+    for (const auto& [value, count] : values.entries) {
+        fmt::format_to(std::back_inserter(text), "{}{}:{}", text.empty() ? "" : ",", value, count);
+    }
+    return text;
+}
+
 Json channelToJson(const PooledChannel& channel, SampleType type) {
     const bool floats = isFloating(type);
     return Json::object(
@@ -60,7 +69,8 @@ Json channelToJson(const PooledChannel& channel, SampleType type) {
          {"squares",
           floats ? termsToJson(channel.floatSquares) : Json(toString(channel.integerSquares))},
          {"min", channel.count > 0 ? sampleToJson(channel.min) : Json()},
-         {"max", channel.count > 0 ? sampleToJson(channel.max) : Json()}});
+         {"max", channel.count > 0 ? sampleToJson(channel.max) : Json()},
+         {"values", valuesToText(channel.values)}});
 }
 
 Json groupToJson(const std::pair<const Summary::Key, Summary::Group>& entry) {
@@ -112,6 +122,28 @@ ExactSum termsFromJson(io::JsonValue terms) {
     return sum;
 }
 
+ValueCounts valuesFromText(std::string_view text, const PooledChannel& channel) {
+    ValueCounts values;
+    std::uint64_t left = channel.count;
+    const char* end = text.data() + text.size();
+    for (const char* at = text.data(); at != end; at += at != end ? 1 : 0) {
+        ValueCounts::Entry entry;
+        at = std::from_chars(at, end, entry.value).ptr;
+        requireOfState(at != end && *at == ':', "values");
+        at = std::from_chars(at + 1, end, entry.count).ptr;
+        requireOfState(entry.count > 0 && entry.count <= left && (at == end || *at == ',') &&
+                           (values.entries.empty() ? Number(double{entry.value}) == channel.min
+                                                   : entry.value > values.entries.back().value),
+                       "values");
+        left -= entry.count;
+        values.entries.push_back(entry);
+    }
+    requireOfState(text.empty() ||
+                       (left == 0 && Number(double{values.entries.back().value}) == channel.max),
+                   "values");
+    return values;
+}
+
 PooledChannel channelFromJson(const io::JsonObject& object, SampleType type) {
     PooledChannel channel{wholeFromJson<std::uint64_t>(object, "count"),
                           wholeFromJson<std::uint64_t>(object, "nonzero")};
@@ -120,6 +152,9 @@ PooledChannel channelFromJson(const io::JsonObject& object, SampleType type) {
         channel.min = Number::parse(object.required("min").text()).value_or(NAN);
         channel.max = Number::parse(object.required("max").text()).value_or(NAN);
         requireOfState(channel.min <= channel.max, "min or max");
+    }
+    if (object.has("values")) {
+        channel.values = valuesFromText(object.required("values").text(), channel);
     }
     if (isFloating(type)) {
         channel.floatSum = termsFromJson(object.required("sum"));

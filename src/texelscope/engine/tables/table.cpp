@@ -172,6 +172,9 @@ measures::Columns TableSpec::work() const {
     measures::Columns needed = figures();
     if (shape == TableShape::Summary) {
         needed.require(measures::Need::Spread);
+        if (histogram || needed.needs(measures::Need::Quantile)) {
+            needed.require(measures::Need::Values);
+        }
     } else if (trace.any()) {
         needed.require(measures::Need::Sums);
     }

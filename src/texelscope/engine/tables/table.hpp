@@ -85,6 +85,8 @@ struct TableSpec {
     std::optional<double> interval{};
     /// A summary's figures are shares of full scale.
     bool normalize = false;
+    /// A summary keeps the count of each value, though no column may need that.
+    bool histogram = false;
 
     [[nodiscard]] const measures::Columns& figures() const {
         return columns.empty() ? measures::Columns::defaults(detail) : columns;

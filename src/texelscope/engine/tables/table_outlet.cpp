@@ -65,8 +65,9 @@ void TableOutlet::finish() {
     if (!job_.table || job_.table->shape != TableShape::Summary) {
         return;
     }
+    const bool valuesWanted = job_.table->work().needs(measures::Need::Values);
     for (const std::string& line :
-         job_.read.warn ? summary_.notices() : std::vector<std::string>()) {
+         job_.read.warn ? summary_.notices(valuesWanted) : std::vector<std::string>()) {
         job_.read.warn(line);
     }
     if (observer_.summary) {

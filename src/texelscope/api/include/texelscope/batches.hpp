@@ -54,6 +54,8 @@ struct BatchOptions {
 
     /// Such as "projection", or for `measureFiles` "background" and "baseline".
     NamedOptions named{};
+    /// A Summary keeps the count of each value, for its histograms and percentiles.
+    bool histogram = false;
 };
 
 /// One channel of all the regions of one name, in frames of one sample type.
@@ -65,6 +67,11 @@ struct SummaryRow : ChannelStatistics {
     std::uint64_t frames = 0;
     /// The exact sum is this, cast to int64, times 2^64, plus `integerSum`.
     std::uint64_t integerSumHigh = 0;
+};
+
+struct ValueCount {
+    double value = 0;
+    std::uint64_t count = 0;
 };
 
 class TEXELSCOPE_API Summary;
@@ -89,6 +96,12 @@ public:
 
     /// By name in natural order, then type and channel. `stddev` divides by count - ddof.
     [[nodiscard]] std::vector<SummaryRow> rows(int ddof = 0) const;
+    // These two have an entry for each row. They throw Error unless every part was made with
+    // `histogram`. Samples of over 16 bits give no counts, and NaN.
+    /// The values that occur, in rising order.
+    [[nodiscard]] std::vector<std::vector<ValueCount>> histograms() const;
+    /// From 0 to 100, as numpy.percentile gives it.
+    [[nodiscard]] std::vector<double> percentiles(double percent) const;
     [[nodiscard]] std::uint64_t inputsFailed() const;
     /// A line for each way in which it pools frames that differ, or lacks shards.
     [[nodiscard]] std::vector<std::string> notices() const;

@@ -135,7 +135,8 @@ public:
     /// In one frame. `spec` is as for `--objects`, such as "otsu:sigma=2,min=20".
     RegionSet findObjects(const View& frame, const std::string& spec, const Notify& notice = {});
     /// Of whole frames, or of regions, which pool by name. See <texelscope/batches.hpp>.
-    Summary summarize(const View& image, const RegionSet* regions = nullptr);
+    Summary summarize(const View& image, const RegionSet* regions = nullptr,
+                      bool histogram = false);
 
     /// A copy of frames in ordinary memory, in the device's own. A Gpu takes one frame, and makes a
     /// normalised or float texture in its order, unless it is past the driver's texture size.
