@@ -66,7 +66,7 @@ TEST_F(PooledValues, AHistogramNeverReplacesAnInputOrTheTable) {
 
 TEST_F(PooledValues, ASumOfFramesIsExactPastAFloat) {
     folder.write("white.pgm", "P2 1 1 65535 65535\n");
-    ok("yes white.pgm | head -257 | texelscope projection --list - --of sum -o sum.tif");
+    ok("texelscope projection $(seq 257 | sed s/.*/white.pgm/) --of sum -o sum.tif");
     EXPECT_EQ(sampleAt(load("sum.tif").view(), 0, 0, 0), 257.0 * 65535);
 }
 

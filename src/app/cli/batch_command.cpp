@@ -78,6 +78,7 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
     const std::string extension = extensionOf(arguments);
     if (!request.task.inputs) {
         *inputs = listInputs(request.inputs, arguments);
+        inputs->keepOneOfEachSet(options.read.channelFiles);
     }
     engine::Job job = engine::startJob(options);
     job.inputs = inputs;

@@ -63,16 +63,56 @@ py::tuple readFrame(const OpenStack& stack, std::size_t index) {
         describeShape(frame.view.shape));
 }
 
-void readAll(const OpenStack& stack, const py::buffer& packed, py::handle progress) {
+void readRun(const OpenStack& stack, std::size_t start, const py::buffer& packed,
+             py::handle progress) {
     const py::buffer_info into = packed.request(true);
-    const ts::ArrayShape& shape = stack.object.info().shape;
+    ts::ArrayShape shape = stack.object.info().shape;
+    shape.frames = static_cast<std::size_t>(into.shape.at(0));
     const auto frameBytes = static_cast<std::size_t>(ts::packedStrides(shape).frame);
     const auto room = static_cast<std::size_t>(into.size * into.itemsize);
     LongCall(progress, &stack.notices).inPieces(shape, [&](std::size_t first, std::size_t count) {
-        stack.object.readInto(first, count, static_cast<std::byte*>(into.ptr) + first * frameBytes,
+        stack.object.readInto(start + first, count,
+                              static_cast<std::byte*>(into.ptr) + first * frameBytes,
                               room - first * frameBytes);
     });
     stack.notices.warn();
+}
+
+/// `parts` are arrays, which have `frames` in all.
+void writeStack(const std::string& path, py::handle parts, std::size_t frames, py::handle how) {
+    const Notices notices;
+    const ts::WriteOptions options{.interval =
+                                       how.attr("interval").is_none()
+                                           ? std::nullopt
+                                           : std::optional(how.attr("interval").cast<double>()),
+                                   .pixelSize = fromText(how.attr("pixel_size")),
+                                   .channelNames = fromTexts(how.attr("channel_names")),
+                                   .threads = threadsOr(how.attr("threads").cast<int>()),
+                                   .notice = notices.listener()};
+    std::optional<ts::StackWriter> writer;
+    for (const py::handle part : parts) {
+        const Array array(part, "array", how.attr("axes"), Py_None, how.attr("alpha"));
+        if (!writer) {
+            ts::ArrayShape shape = array.view.shape;
+            shape.frames = frames;
+            withoutGil([&] { writer.emplace(path, shape, options); });
+        }
+        ts::Device& device = array.device();
+        array.inPieces(Py_None, [&](std::size_t first, std::size_t count) {
+            ts::View some = array.view.slice(first, count);
+            std::vector<std::byte> copy;
+            if (some.memory != ts::Memory::Host) {
+                const ts::Strides strides = ts::packedStrides(some.shape);
+                copy.resize(count * static_cast<std::size_t>(strides.frame));
+                const ts::MutableView packed(some.shape, copy.data(), strides, ts::Memory::Host);
+                device.download(some, packed);
+                some = packed;
+            }
+            writer->append(some);
+        });
+    }
+    withoutGil([&] { writer.value().finish(); });
+    notices.warn();
 }
 
 py::object nextInput(OpenInputs& inputs) {
@@ -148,12 +188,21 @@ void bindFiles(py::module_& module) {
         .def("inherited", &OpenStack::inherited)
         .def("describe", describeStack)
         .def("read", readFrame)
-        .def("read_all", readAll);
+        .def("read_run", readRun);
     module.def("open_stack", [](const std::string& path, py::handle options) {
         const Notices notices;
         const ts::ReadOptions read = readOptionsOf(options, notices);
         return openWith(notices, [&] { return ts::Stack::open(path, read); });
     });
+    module.def("decode_stack", [](const py::buffer& content, py::handle options) {
+        const Notices notices;
+        const ts::ReadOptions read = readOptionsOf(options, notices);
+        const py::buffer_info bytes = content.request();
+        return openWith(notices, [&] {
+            return ts::Stack::decode(bytes.ptr, static_cast<std::size_t>(bytes.size), read);
+        });
+    });
+    module.def("write_stack", writeStack);
     py::class_<OpenInputs>(module, "InputReader").def("next", nextInput);
     module.def("open_inputs", [](py::handle given, py::handle options) {
         const Notices notices;
@@ -161,11 +210,12 @@ void bindFiles(py::module_& module) {
         const ts::ReadOptions read = readOptionsOf(options, notices);
         return openWith(notices, [&] { return ts::InputReader(inputs, read); });
     });
-    module.def("list_inputs", [](py::handle given) {
+    module.def("list_inputs", [](py::handle given, py::handle options) {
         const ts::Inputs inputs = inputsOf(given);
+        const ts::ReadOptions read = readOptionsOf(options, {});
         return py::bytes(withoutGil([&] {
             std::string packed;
-            for (const std::string& path : ts::listInputs(inputs)) {
+            for (const std::string& path : ts::listInputs(inputs, read)) {
                 packed.append(path) += '\0';
             }
             return packed;

@@ -19,6 +19,7 @@ from ._progress import Progress
 from ._region_files import RegionFile, read_regions, write_regions
 from ._regions import Region, Regions
 from ._summary import Summary, summary
+from ._writing import write
 
 __all__ = [
     "CudaArray",
@@ -47,5 +48,6 @@ __all__ = [
     "set_threads",
     "sum",
     "summary",
+    "write",
     "write_regions",
 ]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,43 +10,95 @@ from numpy.typing import NDArray
 from . import _core, _options
 from ._errors import FileError, notify
 from ._options import Errors, Path, Paths, Texts, choice, existing, whole
+from ._pixels import filter
 from ._progress import Watcher, reporting
+
+Source: TypeAlias = "Path | bytes | bytearray | memoryview | BinaryIO"
+Mode: TypeAlias = 'Literal["rgb", "gray"] | None'
 
 
 def frame_shape(shape: "_core.Shape") -> tuple[int, ...]:
     return shape[1:4] if shape[3] > 1 else shape[1:3]
 
 
+def content_of(source: Any) -> memoryview:
+    content = source.read() if hasattr(source, "read") else source
+    try:
+        view = memoryview(content)
+    except TypeError:
+        kind = type(content).__name__
+        raise TypeError(f"path must be a path or bytes, not {kind}") from None
+    if view.ndim != 1 or view.itemsize != 1 or not view.contiguous:
+        raise TypeError("path must be a path or bytes, not an array")
+    return view
+
+
+def in_mode(pixels: NDArray[Any], mode: Mode, where: str) -> NDArray[Any]:
+    """Of (N, H, W) or (N, H, W, C). Alpha is dropped."""
+    channels = pixels.shape[3] if pixels.ndim == 4 else 1
+    if mode is None or channels == (3 if mode == "rgb" else 1):
+        return pixels
+    if channels > 4:
+        raise ValueError(f"{where}: its {channels} channels are not colours")
+    pixels = pixels.reshape(*pixels.shape[:3], channels)
+    colors = pixels[..., :3] if channels > 2 else pixels[..., :1]
+    if mode == "rgb":
+        return colors.repeat(3 // colors.shape[3], 3)
+    if channels == 2:
+        return colors[..., 0].copy()
+    grey: NDArray[Any] = filter(colors, "gray", axes="NHWC")
+    return grey
+
+
 class Stack:
     """An open image, stack or video, whose frames are decoded on demand.
 
-    Its options are those of `read`. Threads may share it. A pickle holds the
-    path, and opens the file again, as a forked process does.
+    Its options are those of `read`. It is indexed as the array of all its
+    frames would be, and reads only those that are asked for. Threads may share
+    it. A pickle holds the path, and opens the file again, as a fork does.
 
     >>> stack = ts.Stack("stack.npy")
     >>> len(stack), stack.frame_shape, stack[-1].dtype
     (5, (8, 6), dtype('uint16'))
+    >>> stack[1::2].shape, stack[[4, 0, 1], 2:4].shape
+    ((2, 8, 6), (3, 2, 6))
     """
 
     __module__ = "texelscope"
+    _content: bytes | None = None
 
-    def __init__(self, path: Path, **reading: Any) -> None:
+    def __init__(
+        self, path: Source, *, mode: Mode = None, **reading: Any
+    ) -> None:
         options = _options.read_options(**reading)
-        self._take(_core.open_stack(existing(path, "path"), options), reading)
+        if isinstance(path, (str, os.PathLike)):
+            native = _core.open_stack(existing(path, "path"), options)
+            self._take(native, mode, reading)
+        else:
+            content = content_of(path)
+            self._take(_core.decode_stack(content, options), mode, reading)
+            self._content = path if isinstance(path, bytes) else bytes(content)
 
     def _opened(self) -> _core.Stack:
         if self._native.inherited():
-            Stack.__init__(self, self.path, **self._reading)
+            self.__setstate__(self.__getstate__())
         return self._native
 
-    def _take(self, native: _core.Stack, reading: dict[str, Any]) -> None:
-        self._native, self._reading = native, reading
+    def _take(
+        self, native: _core.Stack, mode: Mode, reading: dict[str, Any]
+    ) -> None:
+        if mode is not None:
+            choice(mode, "mode", "rgb", "gray")
+        self._native, self._mode, self._reading = native, mode, reading
         info = native.describe()
         self._shape = info[1]
         self.path: str = info[0]
+        none = self._empty(0)
+        if mode is not None:
+            none = in_mode(none, mode, self.path)
         #: Of the first frame: (H, W), or (H, W, C).
-        self.frame_shape = frame_shape(self._shape)
-        self.dtype: np.dtype[Any] = np.dtype(self._shape[4])
+        self.frame_shape = none.shape[1:]
+        self.dtype: np.dtype[Any] = none.dtype
         #: Whether a second or fourth channel is alpha, and not data.
         self.alpha: bool = not self._shape[5]
         #: False where frames differ in size or type.
@@ -68,48 +120,91 @@ class Stack:
         """All of it, with an axis of frames if several or a slice."""
         if len(self) == 1 and not self._reading.get("frames"):
             return self[0]
-        frames = np.empty((len(self), *self.frame_shape), self.dtype)
+        return self._run(0, len(self), progress)
+
+    def _empty(self, frames: int) -> NDArray[Any]:
+        return np.empty((frames, *frame_shape(self._shape)), self._shape[4])
+
+    def _run(self, first: int, count: int, progress: Watcher) -> NDArray[Any]:
+        frames = self._empty(count)
         with reporting(progress) as report:
-            self._opened().read_all(frames, report)
+            self._opened().read_run(first, frames, report)
+        return in_mode(frames, self._mode, self.path)
+
+    def _frame(self, frame: Any) -> NDArray[Any]:
+        index = whole(frame, "frame", -1 << 62, 1 << 62)
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"{self.path} has {len(self)} frames")
+        pixels, shape = self._opened().read(index % len(self))
+        one = np.frombuffer(pixels, shape[4]).reshape(1, *frame_shape(shape))
+        only: NDArray[Any] = in_mode(one, self._mode, self.path)[0]
+        return only
+
+    def _frames(self, key: Any) -> NDArray[Any]:
+        if isinstance(key, slice):
+            wanted = range(len(self))[key]
+            if wanted.step == 1:
+                return self._run(wanted.start, len(wanted), False)
+        numbers = np.arange(len(self))[key]
+        frames = np.empty((*numbers.shape, *self.frame_shape), self.dtype)
+        each = frames.reshape(-1, *self.frame_shape)
+        # In order, so that a video is decoded once.
+        for place in np.argsort(numbers, None):
+            each[place] = self._run(numbers.flat[place], 1, False)[0]
         return frames
 
     def __len__(self) -> int:
         return self._shape[0]
 
-    def __getitem__(self, frame: int) -> NDArray[Any]:
-        index = whole(frame, "frame", -1 << 62, 1 << 62)
-        if not -len(self) <= index < len(self):
-            raise IndexError(f"{self.path} has {len(self)} frames")
-        pixels, shape = self._opened().read(index % len(self))
-        return np.frombuffer(pixels, shape[4]).reshape(frame_shape(shape))
+    def __getitem__(self, key: Any) -> NDArray[Any]:
+        first, *rest = key if isinstance(key, tuple) and key else (key,)
+        if first is Ellipsis:
+            picked, rest = self._frames(slice(None)), [first, *rest]
+        elif isinstance(first, slice) or np.ndim(first):
+            picked = self._frames(first)
+            rest = [slice(None), *rest] if rest else []
+        else:
+            picked = self._frame(first)
+        # A copy, or a small window would keep all its frames in memory.
+        return np.array(picked[tuple(rest)]) if rest else picked
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
         return (self[index] for index in range(len(self)))
 
-    def __getstate__(self) -> tuple[str, dict[str, Any]]:
-        return self.path, self._reading
+    def __getstate__(self) -> tuple[str | bytes, dict[str, Any]]:
+        return self._content or self.path, self._reading | {"mode": self._mode}
 
-    def __setstate__(self, state: tuple[str, dict[str, Any]]) -> None:
+    def __setstate__(self, state: tuple[str | bytes, dict[str, Any]]) -> None:
         Stack.__init__(self, state[0], **state[1])
 
 
 def read(
-    path: Path, *, progress: Watcher = False, **reading: Any
+    path: Source,
+    *,
+    mode: Mode = None,
+    progress: Watcher = False,
+    **reading: Any,
 ) -> NDArray[Any]:
     """Reads an image as (H, W) or (H, W, C), with N first for several frames.
 
     The samples are the stored ones, in their own type and in RGB order. Where
     the file marks integers as missing, they are NaN in floats that hold them.
 
+    `path` may be a file's bytes, or an open file. `mode` is "rgb" or "gray",
+    for that many channels whatever the file has.
+
     The options are the command's: `frames` (a slice), `difference`, `orient`,
-    `axes`, `nodata`, `pixel_size`, `max_pixels` and `threads`.
+    `axes`, `channel_files`, `nodata`, `pixel_size`, `max_pixels`, `threads`.
 
     >>> ts.read("frames/1.png").shape
     (8, 6, 3)
+    >>> with open("frames/1.png", "rb") as file:
+    ...     ts.read(file.read(), mode="gray").shape
+    (8, 6)
     >>> ts.read("stack.npy", frames=slice(1, None, 2)).shape
     (2, 8, 6)
     """
-    return Stack(path, **reading).read(progress)
+    return Stack(path, mode=mode, **reading).read(progress)
 
 
 def images(
@@ -119,6 +214,7 @@ def images(
     exclude: Texts = (),
     shard: tuple[int, int] = (0, 1),
     errors: Errors = "warn",
+    mode: Mode = None,
     **reading: Any,
 ) -> Iterator[tuple[str, NDArray[Any]]]:
     """Reads each image of some files, folders and archives, in order.
@@ -133,11 +229,11 @@ def images(
     inputs = _options.inputs(paths, include, exclude, shard)
     _options.refuse_missing(inputs)
     reader = _core.open_inputs(inputs, _options.read_options(**reading))
-    return each_image(reader, reading, go_on)
+    return each_image(reader, mode, reading, go_on)
 
 
 def each_image(
-    reader: _core.InputReader, reading: dict[str, Any], go_on: bool
+    reader: _core.InputReader, mode: Mode, reading: dict[str, Any], go_on: bool
 ) -> Iterator[tuple[str, NDArray[Any]]]:
     while True:
         try:
@@ -145,7 +241,7 @@ def each_image(
             if native is None:
                 return
             stack = Stack.__new__(Stack)
-            stack._take(native, reading)
+            stack._take(native, mode, reading)
             pixels = stack.read()
         except FileError as error:
             if not go_on:
@@ -158,10 +254,11 @@ def each_image(
 def list_inputs(
     paths: Paths, *, include: Texts = (), exclude: Texts = ()
 ) -> list[str]:
-    """The inputs with folders expanded, in order. An archive stays one path.
+    """The inputs with folders and globs expanded. An archive stays one path.
 
     >>> ts.list_inputs(["frames", "frames.tar"])
     ['frames/1.png', 'frames/2.png', 'frames.tar']
     """
-    packed = _core.list_inputs(_options.inputs(paths, include, exclude))
+    inputs = _options.inputs(paths, include, exclude)
+    packed = _core.list_inputs(inputs, _options.read_options())
     return os.fsdecode(packed).split("\0")[:-1]

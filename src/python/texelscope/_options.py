@@ -265,7 +265,12 @@ def refuse_missing(given: Inputs) -> None:
     """A path that was mistyped must not pass for an empty data set."""
     start = 0
     while (end := given.paths.find(b"\0", start)) >= 0:
-        if os.path.lexists(given.paths[start:end]):
+        path = given.paths[start:end]
+        if not os.path.lexists(path):
+            alone = Inputs(path + b"\0", [], [], 0, 1)
+            matches = _core.list_inputs(alone, read_options())
+            path = matches.partition(b"\0")[0]
+        if os.path.lexists(path):
             return
         start = end + 1
     if given.paths:

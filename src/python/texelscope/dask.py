@@ -159,7 +159,7 @@ def batch_here(request: Request, files: Files) -> tuple[_options.Batch, str]:
         elsewhere=found(request.tiffs),
         exclude=batch.inputs.exclude if files.archive else [],
     )
-    if inputs.exclude and not _core.list_inputs(inputs):
+    if inputs.exclude and not _core.list_inputs(inputs, batch.read):
         raise ValueError(
             "exclude matches a folder above the archives; narrow the pattern"
         )
@@ -252,8 +252,11 @@ def parts_of_files(
     _options.refuse_missing(batch.inputs)
     if files_per_task is not None:
         files_per_task = _options.whole(files_per_task, "files_per_task", 1)
+    sets = _options.read_options(
+        channel_files=request.options.get("channel_files")
+    )
     runs, request.tiffs = split(
-        _core.list_inputs(batch.inputs), files_per_task
+        _core.list_inputs(batch.inputs, sets), files_per_task
     )
     return runs
 

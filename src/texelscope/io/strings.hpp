@@ -19,6 +19,7 @@ constexpr bool isDigit(char letter) {
 /// Without white space at either end, no-break spaces included.
 std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
+std::string upperCase(std::string_view text);
 /// In any letter case.
 bool sameWord(std::string_view a, std::string_view b);
 bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> choices);

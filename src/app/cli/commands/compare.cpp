@@ -31,8 +31,10 @@ std::shared_ptr<engine::InputList> listSide(const std::string& path, const Argum
     if (path != "-" && io::fileStatus(path).kind == io::FileKind::Missing) {
         throw FileError(path, "there is no such file or folder; check the path");
     }
-    return std::make_shared<engine::InputList>(
+    auto inputs = std::make_shared<engine::InputList>(
         listInputs({path}, arguments, engine::InputList::Archives::Listed));
+    inputs->keepOneOfEachSet(jobOptions(arguments).read.channelFiles);
+    return inputs;
 }
 
 int runCompare(const Arguments& arguments) {

@@ -13,6 +13,7 @@ void PartnerReader::list() {
     auto inputs = std::make_shared<engine::InputList>(engine::Selection{},
                                                       engine::InputList::Archives::Listed);
     inputs->add(rival_.side.path);
+    inputs->keepOneOfEachSet(rival_.read->channelFiles);
     partners_ = engine::findPartners(*rival_.inputs, *inputs);
     reader_.emplace(inputs, *rival_.read);
     projector_.reset();

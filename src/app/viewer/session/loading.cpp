@@ -56,6 +56,7 @@ std::shared_ptr<Stack> openStack(const std::vector<std::string>& paths,
     for (const std::string& path : paths) {
         inputs->add(path);
     }
+    inputs->keepOneOfEachSet(options.channelFiles);
     FrameReader reader(inputs, options, projection);
     const std::size_t first = start.input < inputs->size() ? start.input : 0;
     for (std::size_t input = first; input < std::min(inputs->size(), first + tries); ++input) {

@@ -22,10 +22,14 @@ namespace {
 
 // clang-format off
 Stack Stack::open(const std::string&, const ReadOptions&) { refuseFiles(); }
+Stack Stack::decode(const void*, std::size_t, const ReadOptions&) { refuseFiles(); }
+StackWriter::StackWriter(const std::string&, const ArrayShape&, const WriteOptions&) { refuseFiles(); }
+void StackWriter::append(const View&) { refuseFiles(); }
+void StackWriter::finish() { refuseFiles(); }
 const StackInfo& Stack::info() const { refuseFiles(); }
 DecodedFrame Stack::read(std::size_t) const { refuseFiles(); }
 void Stack::readInto(std::size_t, std::size_t, void*, std::size_t) const { refuseFiles(); }
-std::vector<std::string> listInputs(const Inputs&) { refuseFiles(); }
+std::vector<std::string> listInputs(const Inputs&, const ReadOptions&) { refuseFiles(); }
 std::vector<OptionInfo> namedOptions() { refuseFiles(); }
 InputReader::InputReader(const Inputs&, const ReadOptions&) { refuseFiles(); }
 std::optional<Stack> InputReader::next() { refuseFiles(); }

@@ -116,6 +116,7 @@ void keepShard(const texelscope::Inputs& inputs, const std::shared_ptr<engine::I
         throw UsageError(fmt::format("there is no shard {} of {}; they count from 0", inputs.shard,
                                      inputs.shards));
     }
+    list->keepOneOfEachSet(read.channelFiles);
     const bool whole = inputs.shards == 1;
     read.isInput = [here =
                         engine::isAmong(whole ? list : std::make_shared<engine::InputList>(*list)),

@@ -38,7 +38,8 @@ texelscope::Notify inOurWords(const texelscope::Notify& notice);
 
 io::ReadOptions toEngine(const texelscope::ReadOptions& options);
 std::shared_ptr<engine::InputList> listAll(const texelscope::Inputs& inputs);
-/// Leaves in `list` only the shard that is asked for, and tells `read` of the others.
+/// Leaves in `list` only the shard that is asked for, with one entry for a set of channel files,
+/// and tells `read` of the others.
 void keepShard(const texelscope::Inputs& inputs, const std::shared_ptr<engine::InputList>& list,
                io::ReadOptions& read);
 /// Regions with no name get their number from 1.

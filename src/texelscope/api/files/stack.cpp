@@ -65,7 +65,17 @@ struct Stack::State {
 Stack Stack::open(const std::string& path, const ReadOptions& options) {
     return callingFiles([&] {
         const txs::io::ReadOptions read = toEngine(options);
-        return Stack(std::make_shared<State>(path, txs::io::openImage(path, read), read));
+        return Stack(std::make_shared<State>(path, txs::engine::Input{path}.open(read), read));
+    });
+}
+
+Stack Stack::decode(const void* bytes, std::size_t size, const ReadOptions& options) {
+    return callingFiles([&] {
+        const txs::io::ReadOptions read = toEngine(options);
+        const std::string name = "the bytes";
+        return Stack(std::make_shared<State>(
+            name, txs::io::openImageBytes({static_cast<const char*>(bytes), size}, name, read),
+            read));
     });
 }
 
@@ -108,9 +118,10 @@ void Stack::readInto(std::size_t first, std::size_t count, void* into, std::size
     });
 }
 
-std::vector<std::string> listInputs(const Inputs& inputs) {
+std::vector<std::string> listInputs(const Inputs& inputs, const ReadOptions& options) {
     return callingFiles([&] {
         const auto list = listAll(inputs);
+        list->keepOneOfEachSet(toEngine(options).channelFiles);
         std::vector<std::string> paths;
         paths.reserve(list->size());
         for (std::size_t index = 0; index < list->size(); ++index) {

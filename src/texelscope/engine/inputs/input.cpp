@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/inputs/channel_files.hpp"
 #include "io/image/chosen_frames.hpp"
 
 namespace txs::engine {
@@ -63,7 +64,9 @@ std::unique_ptr<io::ImageFile> Input::open(const io::ReadOptions& options) {
         return std::make_unique<HeldPicture>(*picture);
     }
     if (!before || !options.difference) {
-        return content ? io::openImage(std::move(*content), options) : io::openImage(path, options);
+        return content                        ? io::openImage(std::move(*content), options)
+               : options.channelFiles.empty() ? io::openImage(path, options)
+                                              : openChannelFiles(path, options);
     }
     const std::unique_ptr<Input> earlier = std::move(before);
     io::ReadOptions whole = options;

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
+#include <utility>
 
 #include "core/error.hpp"
+#include "engine/inputs/channel_files.hpp"
 #include "engine/inputs/members.hpp"
 #include "engine/inputs/natural_order.hpp"
 #include "engine/inputs/path_list.hpp"
+#include "engine/inputs/patterns.hpp"
 #include "engine/inputs/posix_files.hpp"
 #include "io/file.hpp"
 #include "io/image/image_file.hpp"
@@ -116,7 +120,22 @@ InputList::InputList(Selection selection, Archives archives)
 }
 
 void InputList::add(const std::string& path) {
-    path == "-" ? addStandardInput() : addPath(path);
+    if (path == "-") {
+        addStandardInput();
+    } else if (!isPattern(path) || fileStatus(path).kind != FileKind::Missing) {
+        addPath(path);
+    } else {
+        addMatches(path);
+    }
+}
+
+void InputList::addMatches(const std::string& pattern) try {
+    expanded_ = true;
+    for (const std::string& path : expandPattern(pattern)) {
+        addPath(path);
+    }
+} catch (const FileError& error) {
+    addFile(pattern, error.what());
 }
 
 void InputList::addStandardInput() {
@@ -193,6 +212,43 @@ void InputList::addListed(const std::string& listPath) {
 void InputList::addPicture(const std::string& path, Image image, Metadata metadata) {
     picture_ = std::make_shared<HeldPicture>(std::move(image), std::move(metadata));
     addFile(path, {}, Holds::Picture);
+}
+
+void InputList::keepOneOfEachSet(const std::vector<std::string>& words) {
+    if (words.empty()) {
+        return;
+    }
+    InputList all = std::exchange(*this, InputList(selection_));
+    std::unordered_set<std::string> seen;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        Folder folder = all.folderOf(index);
+        std::string path = all.path(index);
+        try {
+            if (folder.holds != Holds::Files) {
+                throw FileError(path, "--channel-files joins files that lie in folders; unpack it");
+            }
+            if (folder.problem.empty()) {
+                const std::vector<std::string> files = channelFilesOf(path, words);
+                if (files.empty() && all.size() > 1) {
+                    continue;
+                }
+                path = files.empty() ? path : files.front();
+            }
+        } catch (const FileError& error) {
+            folder.problem = error.what();
+        }
+        if (seen.insert(path).second) {
+            // A word may be in a folder's name, so the part that was given may have changed.
+            const auto depth =
+                std::count(folder.prefix.begin(),
+                           folder.prefix.begin() + static_cast<std::ptrdiff_t>(folder.given), '/');
+            addFile(path, std::move(folder.problem), Holds::Files, static_cast<std::size_t>(depth));
+        }
+    }
+    if (empty() && !all.empty()) {
+        addFile(all.path(0), noChannelWord(all.path(0), words).what());
+    }
+    expanded_ = all.expanded_;
 }
 
 void InputList::keepShard(std::size_t index, std::size_t count) {
@@ -278,9 +334,14 @@ Input InputList::input(std::size_t index, bool withBefore) const {
     return input;
 }
 
-void InputList::addFile(std::string_view path, std::string problem, Holds holds) {
+void InputList::addFile(std::string_view path, std::string problem, Holds holds,
+                        std::size_t givenFolders) {
     const std::string_view prefix = path.substr(0, path.rfind('/') + 1);
-    Folder folder{std::string(prefix), prefix.size(), std::move(problem), holds};
+    std::size_t given = 0;
+    for (std::size_t level = 0; level < givenFolders && given < prefix.size(); ++level) {
+        given = prefix.find('/', given) + 1;
+    }
+    Folder folder{std::string(prefix), given, std::move(problem), holds};
     if (folders_.empty() || folders_.back() != folder) {
         folders_.push_back(std::move(folder));
     }

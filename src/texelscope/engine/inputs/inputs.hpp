@@ -34,15 +34,18 @@ public:
     InputList() = default;
     explicit InputList(Selection selection, Archives archives = Archives::Streamed);
 
-    /// Adds a file, an archive, or the images in and under a folder in natural order. "-" is the
-    /// image on standard input. Nothing is thrown: a folder that is unreadable or has no image
-    /// becomes an entry with a `problem`.
+    /// Adds a file, an archive, the images in and under a folder in natural order, or what a
+    /// pattern matches. "-" is the image on standard input. Nothing is thrown: a folder that is
+    /// unreadable or has no image becomes an entry with a `problem`.
     void add(const std::string& path);
     /// Adds the paths in a text file, one a line. "-" is standard input. An empty list becomes an
     /// entry with a `problem`. Throws FileError.
     void addListed(const std::string& listPath);
     /// At most one. `path` only names it.
     void addPicture(const std::string& path, Image image, Metadata metadata);
+    /// For --channel-files: each set becomes one entry, named by its first file. Files with none of
+    /// the words are dropped. With no words it does nothing.
+    void keepOneOfEachSet(const std::vector<std::string>& words);
     /// Keeps the inputs whose position is `index` modulo `count`.
     void keepShard(std::size_t index, std::size_t count);
     /// What is left of that for a Feed, since an archive hides the positions that follow it.
@@ -98,9 +101,12 @@ private:
     };
 
     void addPath(const std::string& path);
+    void addMatches(const std::string& pattern);
     void addStandardInput();
     void addArchive(const std::string& path);
-    void addFile(std::string_view path, std::string problem = {}, Holds holds = Holds::Files);
+    /// The user gave so many of the path's folders.
+    void addFile(std::string_view path, std::string problem = {}, Holds holds = Holds::Files,
+                 std::size_t givenFolders = SIZE_MAX);
     void append(std::size_t folder, std::string_view name);
     [[nodiscard]] const Folder& folderOf(std::size_t index) const {
         return folders_[entries_[index].folder];

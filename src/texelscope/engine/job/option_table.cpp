@@ -119,11 +119,19 @@ void readAxes(Given given, Flag flag, JobOptions& into) {
 }
 
 Spelling writeAxes(const JobOptions& from) {
-    std::string letters = from.read.axes;
-    for (char& letter : letters) {
-        letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+    return spelledIf(!from.read.axes.empty(), io::upperCase(from.read.axes));
+}
+
+void readChannelFiles(Given given, Flag flag, JobOptions& into) {
+    std::set<std::string> distinct;
+    into.read.channelFiles.clear();
+    for (const std::string& word : partsBetween(',', given.text(flag))) {
+        distinct.insert(io::lowerCase(into.read.channelFiles.emplace_back(io::trimmed(word))));
     }
-    return spelledIf(!from.read.axes.empty(), std::move(letters));
+    if (distinct.size() < std::max<std::size_t>(into.read.channelFiles.size(), 2) ||
+        distinct.contains("")) {
+        given.reject(flag, "two or more different words, such as DAPI,GFP");
+    }
 }
 
 void readNodata(Given given, Flag flag, JobOptions& into) {
@@ -172,6 +180,18 @@ std::vector<OptionField> readingFields() {
          .label = "Axes",
          .read = readAxes,
          .write = writeAxes},
+        {.flag = "--channel-files",
+         .value = "A,B,...",
+         .help = "Make one image of the files whose names differ only in these words",
+         .group = Group::Reading,
+         .stored = true,
+         .label = "Channels' files",
+         .read = readChannelFiles,
+         .write =
+             [](const JobOptions& from) {
+                 const Spelling& words = from.read.channelFiles;
+                 return spelledIf(!words.empty(), fmt::format("{}", fmt::join(words, ",")));
+             }},
         {.flag = "--nodata",
          .value = "V",
          .help = "Leave out samples of this value; none counts those marked as missing",

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "engine/inputs/channel_files.hpp"
 #include "io/file_ledger.hpp"
 #include "io/resume_record.hpp"
 
@@ -15,7 +16,11 @@ std::shared_ptr<const StepImage> readStepImage(const std::string& path,
     io::ReadOptions own{.orient = options.orient, .maxPixels = options.maxPixels};
     own.warn = options.warn;
     own.threads = options.threads;
-    const std::unique_ptr<io::ImageFile> file = io::openImage(path, own);
+    own.channelFiles = options.channelFiles;
+    // A plate's flat field may be one file, or one for each channel as its images are.
+    const std::unique_ptr<io::ImageFile> file = channelFilesOf(path, own.channelFiles).empty()
+                                                    ? io::openImage(path, own)
+                                                    : openChannelFiles(path, own);
     if (const std::size_t frames = file->info().frames; frames != 1) {
         throw FileError(path, fmt::format("it has {} frames, and a filter takes one; texelscope "
                                           "projection makes one of a stack",

@@ -259,7 +259,7 @@ void requireValues(std::span<const SummaryRow> rows) {
 std::string summaryTable(const Summary& summary, const TableSpec& spec) {
     const measures::Columns& columns = spec.figures();
     checkSummaryColumns(columns);
-    if (columns.needsTally() && !summary.hasNonzero) {
+    if (columns.needs(measures::Need::Counts) && !summary.hasNonzero) {
         throw Error("non-zero samples were not counted in every part; save each with that column");
     }
     std::vector<std::string_view> names{"region", "type", "channel", "frames"};

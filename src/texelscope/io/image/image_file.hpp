@@ -53,6 +53,8 @@ struct ReadOptions {
     std::optional<FrameSlice> frames{};
     /// A frame is its absolute difference from the one before it in the whole stack.
     bool difference = false;
+    /// The engine joins the files whose names differ in these words, as one input's channels.
+    std::vector<std::string> channelFiles{};
 };
 
 /// The box that a georeferenced image covers, in its map's units.

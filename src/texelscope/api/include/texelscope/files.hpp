@@ -97,6 +97,8 @@ class TEXELSCOPE_API Stack {
 public:
     /// Recognises the format by content, and checks the header against the limits.
     static Stack open(const std::string& path, const ReadOptions& options = {});
+    /// Likewise for a file's content, which is copied.
+    static Stack decode(const void* bytes, std::size_t size, const ReadOptions& options = {});
 
     [[nodiscard]] const StackInfo& info() const;
     [[nodiscard]] DecodedFrame read(std::size_t frame) const;
@@ -110,7 +112,36 @@ private:
     std::shared_ptr<State> state_;
 };
 
-/// Files, folders and tar or zip archives.
+struct WriteOptions {
+    /// Seconds from one frame to the next.
+    std::optional<double> interval{};
+    // A TIFF keeps these two.
+    /// Such as "0.65um".
+    std::string pixelSize{};
+    std::vector<std::string> channelNames{};
+    /// The most to use. 0 means every core.
+    int threads = 0;
+    Notify notice{};
+};
+
+/// Writes an image, a stack or a video, in the format that the extension names. The file takes its
+/// name only in `finish`. Booleans become 0 and 255, but in a .npy file. One thread uses it.
+class TEXELSCOPE_API StackWriter {
+public:
+    /// Throws FileError, before anything is written, if the format cannot hold such frames.
+    StackWriter(const std::string& path, const ArrayShape& shape, const WriteOptions& options = {});
+
+    /// The next frames, in ordinary memory and any layout.
+    void append(const View& frames);
+    /// Throws FileError unless all the frames have come.
+    void finish();
+
+private:
+    struct State;
+    std::shared_ptr<State> state_;
+};
+
+/// Files, folders, tar or zip archives, and patterns such as "train-*.tar" or "{00..15}.tar".
 struct Inputs {
     std::vector<std::string> paths{};
     /// Globs. With any to include, only the files that match are inputs, videos and archives too.
@@ -127,7 +158,8 @@ struct Inputs {
 
 /// Their paths with folders expanded, in order. An archive stays one path, and is not read. What
 /// cannot be read is listed too, and fails when it is opened. It takes no shard.
-TEXELSCOPE_API std::vector<std::string> listInputs(const Inputs& inputs);
+TEXELSCOPE_API std::vector<std::string> listInputs(const Inputs& inputs,
+                                                   const ReadOptions& options = {});
 
 /// Opens inputs in order, reading each archive through once.
 class TEXELSCOPE_API InputReader {
