@@ -111,6 +111,34 @@ TEST_F(FigureCommand, AStackKeepsTheWindowOfItsFirstFrame) {
     EXPECT_EQ(colorAt(load("f.png"), 0, 0), 0x999999);
 }
 
+TEST_F(FigureCommand, ASmallImageGrowsUntilItsBarFits) {
+    ok("texelscope figure in/a.tif --crop 16,16,16,8 --window 0:1000 --bar 2um -o f.tif");
+    const Image figure = load("f.tif");
+    ASSERT_EQ(figure.format().size(), (Size{512, 256}));
+    // The bright square starts four pixels in, and 2 um are four pixels.
+    EXPECT_EQ(colorAt(figure, 127, 128), 0x003333);
+    EXPECT_EQ(colorAt(figure, 128, 128), 0x0033ff);
+    EXPECT_EQ(longestRun(figure, 0xffffff), 128);
+    EXPECT_EQ(io::openImage(folder / "f.tif")->info().metadata.pixelSize.value().x, 0.5 / 32);
+    EXPECT_THAT(fails(1, "texelscope figure in/a.tif --zoom 256 -o g.png"), HasSubstr("limit"));
+}
+
+TEST_F(FigureCommand, PanelsShowEachChannelAndThenAll) {
+    folder.write("box.json", "[[20,60],[30,60],[30,70],[20,70]]");
+    ok("texelscope figure in/a.tif --panels --zoom 2 --window 0:1000 --regions box.json --rule "
+       "center --outline red -o f.png");
+    const Image figure = load("f.png");
+    ASSERT_EQ(figure.format().size(), (Size{3 * 400 + 2 * 3, 200}));
+    const std::array<std::uint32_t, 3> square{0x0000ff, 0x003300, 0x0033ff};
+    for (int panel = 0; panel < 3; ++panel) {
+        EXPECT_EQ(colorAt(figure, 403 * panel + 79, 79),
+                  square.at(static_cast<std::size_t>(panel)));
+        EXPECT_EQ(colorAt(figure, 403 * panel + 40, 130), 0xff0000);
+        EXPECT_NE(colorAt(figure, 403 * panel + 41, 130), 0xff0000);
+    }
+    EXPECT_EQ(colorAt(figure, 401, 100), 0xffffff);
+}
+
 TEST_F(FigureCommand, MistakesAreNamedAndWriteNothing) {
     const std::string start = "texelscope figure in/a.tif -o f.png ";
     EXPECT_THAT(fails(1, start + "--channels RFP"), HasSubstr("DAPI"));

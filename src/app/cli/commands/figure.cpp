@@ -96,6 +96,8 @@ int runFigure(const Arguments& arguments) {
         style.outlineColor = colorIn("--outline", arguments.text("--outline"));
     }
     style.outlineWidth = arguments.integer("--outline-width", 0, 1, 64);
+    style.zoom = arguments.integer("--zoom", 0, 1, 256);
+    style.panels = arguments.has("--panels");
     readBar(arguments, style);
     return runBatchCommand(
         arguments,
@@ -109,7 +111,7 @@ Command figureCommand() {
         .name = "figure",
         .summary = "Draw channels in their colours, with outlines and a scale bar",
         .usage = "INPUT... [--regions FILE | --objects SPEC] -o OUT [OPTION...]",
-        .details = "A figure is 8-bit RGB, with one pixel for each of the image's. A CHANNEL is a "
+        .details = "A figure is 8-bit RGB. A CHANNEL is a "
                    "name or a number from 0. Without one, a colour or a window is for them all. "
                    "Give windows to make the figures of several inputs comparable.",
         .example = "texelscope figure stack.tif --frames 0:1 --color green --pixel-size 0.65 -o "
@@ -122,7 +124,10 @@ Command figureCommand() {
                "The values of black and of full colour (default: from each input's first frame); "
                "repeat it",
                "", true},
-              {"--crop", "X,Y,W,H", "Show only this part"}},
+              {"--crop", "X,Y,W,H", "Show only this part"},
+              {"--zoom", "N",
+               "Enlarge each pixel N times (default: 1, unless lettering needs more)"},
+              {"--panels", "", "Give each channel a panel of its own, beside the merged one"}},
              {{"--bar", "LENGTH", "The scale bar's, such as 20um; auto (default) or none"},
               {"--bar-color", "COLOR", "Of the bar and its label (default: white)"},
               {"--outline", "COLOR", "In place of each region's own"},

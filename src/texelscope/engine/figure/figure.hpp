@@ -29,6 +29,10 @@ struct FigureStyle {
     std::optional<double> barLength{};
     std::string barUnit{};
     std::uint32_t barColor = 0xffffff;
+    /// So many pixels each way for one of the frame's. 0 is 1, unless lettering needs more room.
+    int zoom = 0;
+    /// Each channel has a panel with its name, and a last one has them all.
+    bool panels = false;
 };
 
 /// What a figure shows.
@@ -40,10 +44,33 @@ struct FigureSubject {
     std::span<const Region> regions{};
     std::span<const Mark> marks{};
     std::optional<PixelSize> pixelSize{};
+    /// They name the panels. There may be none.
+    std::span<const ChannelLabel> labels{};
 };
 
-/// RGB u8, with one pixel for each of the frame's. Hidden regions are left out. Throws Error if the
-/// crop misses the frame, or the bar does not fit.
+/// Where a figure's pixels come from.
+struct FigureLayout {
+    /// Of the frame.
+    Rect area{};
+    int zoom = 1;
+    int panels = 1;
+    int columns = 1;
+    /// Between panels.
+    int gap = 0;
+
+    /// For a frame of which so many channels are shown. Throws Error if the crop misses the frame,
+    /// or the figure would pass the limit of pixels.
+    FigureLayout(Size frame, std::size_t channels, const std::optional<PixelSize>& pixel,
+                 const FigureStyle& style);
+
+    [[nodiscard]] Rect panel(int index) const;
+    [[nodiscard]] Size size() const;
+    /// What still holds of the frame's.
+    [[nodiscard]] Metadata describe(Metadata frame) const;
+};
+
+/// RGB u8. Hidden regions are left out. Throws Error as FigureLayout does, and if the bar does not
+/// fit.
 Image drawFigure(const FigureSubject& subject, const FigureStyle& style);
 
 } // namespace txs::engine

@@ -77,19 +77,13 @@ public:
           notices_(notices), first_(*stack_, 0, path_),
           shadings_(shadingsFor(*job.figure, first_, stack_->info())) {
         const io::ImageInfo& source = stack_->info();
-        const Rect frame = Rect::of(source.format.size());
-        const Rect area = intersect(job.figure->style.crop.value_or(frame), frame);
-        info_ = {.format = {area.empty() ? 1 : area.width, area.empty() ? 1 : area.height, 3},
+        const FigureLayout layout(source.format.size(), shadings_.size(),
+                                  first_.picture.metadata().pixelSize, job.figure->style);
+        info_ = {.format = {layout.size().width, layout.size().height, 3},
                  .frames = source.frames,
                  .uniform = source.uniform,
                  .extension = source.extension,
-                 .metadata = source.metadata};
-        info_.metadata.channels.clear();
-        info_.metadata.nodata.reset();
-        if (std::optional<Georeference>& map = info_.metadata.georeference) {
-            map =
-                map->moved({1, 0, static_cast<double>(area.x), 0, 1, static_cast<double>(area.y)});
-        }
+                 .metadata = layout.describe(source.metadata)};
     }
 
     [[nodiscard]] const io::ImageInfo& info() const override { return info_; }
@@ -119,9 +113,9 @@ private:
             notices_.once(path_, "its pixel size is unknown, so the figure has no scale bar; give "
                                  "--pixel-size, or --bar none");
         }
-        return drawFigure(
-            {frame.shown, shadings_, format.hasAlpha(), regions->regions, regions->marks, pixel},
-            style);
+        return drawFigure({frame.shown, shadings_, format.hasAlpha(), regions->regions,
+                           regions->marks, pixel, frame.picture.metadata().channels},
+                          style);
     }
 
     std::unique_ptr<io::ImageFile> stack_;
