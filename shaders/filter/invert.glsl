@@ -1,3 +1,1 @@
-vec4 filterPixel(ivec2 p) {
-    return FULL_SCALE - source(p);
-}
+vec4 filterPoint(vec4 samples, ivec2 p) { return FULL_SCALE - samples; }

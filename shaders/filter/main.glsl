@@ -1,133 +1,198 @@
-// Runs `filterPixel` as a fragment pass or, if COMPUTE, as a compute pass.
+// Runs TxsEntry as a fragment pass or, if TxsCompute, as a compute pass. gl/filter_programs.cpp
+// writes txsTexel0 to 5, which read the input, the pass before and the earlier ones, and txsFinish.
 // Names here start with `txs`, to keep clear of those in a user's shader.
 layout(std140, binding = 0) uniform TxsPass {
-    ivec2 frameSize;
-    // The frame position of the first texel of the textures read, and their last texel.
-    ivec2 windowOrigin;
-    ivec2 windowLast;
-    // Likewise of the texture written.
+    // Of the step's input, and of this pass's result.
+    ivec4 sizes;
+    // For each of those six: the first and the last place that may be read, and that of texel 0.
+    ivec4 bounds[6];
+    ivec4 origins[6];
+    // Likewise of what is written.
+    ivec4 written;
     ivec2 targetOrigin;
-    // Reflections repeat with this period, in pixels. The second is its inverse.
-    vec2 period;
-    vec2 frequency;
-    vec4 parameters[1020];
+    ivec2 run;
+    // Reflections repeat with this period, in pixels, and then its inverse: in the input, and in
+    // the result of the pass before.
+    vec4 periods[2];
+    int reach;
+    int invocations;
+    vec4 parameters[1000];
 } txsPass;
 
-layout(binding = 0) uniform TexelSampler txsInput;
-#if !FIRST_PASS
-layout(binding = 1) uniform sampler2D txsPrevious;
-#endif
-
-#ifdef TxsSecond
-layout(binding = 1) uniform TxsSecond txsSecond;
-vec4 secondInput(ivec2 p) {
-    return vec4(texelFetch(txsSecond, p - txsPass.targetOrigin, 0)).TxsSecondChannels;
-}
-#endif
-#ifdef TxsThird
-layout(binding = 2) uniform TxsThird txsThird;
-vec4 thirdInput(ivec2 p) {
-    return vec4(texelFetch(txsThird, p - txsPass.targetOrigin, 0)).TxsThirdChannels;
-}
-#endif
-
-vec4 filterPixel(ivec2 p);
-
+#if TxsManyParameters
+layout(std430, binding = 1) restrict readonly buffer TxsParameters { float txsParameters[]; };
+float txsParameter(int i) { return txsParameters[i]; }
+#else
 float txsParameter(int i) { return txsPass.parameters[i >> 2][i & 3]; }
-float parameter(int i) { return txsParameter(i); }
+#endif
 
-ivec2 inputSize() { return txsPass.frameSize; }
+#define txsWithin(n, p) (clamp(p, txsPass.bounds[n].xy, txsPass.bounds[n].zw) - txsPass.origins[n].xy)
 
-vec4 original(ivec2 p) { return vec4(texelFetch(txsInput, p - txsPass.windowOrigin, 0)); }
-
-vec4 source(ivec2 p) {
-#if POINTWISE
-    p -= txsPass.windowOrigin;
-#else
-    // The reflected position is the distance to the nearest multiple of the period.
+// The distance to the nearest multiple of the period.
+ivec2 txsReflected(ivec2 p, vec4 period) {
     vec2 position = vec2(p);
-    p = ivec2(abs(position - txsPass.period * roundEven(position * txsPass.frequency)));
-    p = clamp(p - txsPass.windowOrigin, ivec2(0), txsPass.windowLast);
-#endif
-#if FIRST_PASS
-    return vec4(texelFetch(txsInput, p, 0));
-#else
-    return texelFetch(txsPrevious, p, 0);
-#endif
+    return ivec2(abs(position - period.xy * roundEven(position * period.zw)));
 }
 
-#define txsWhole (TxsOutputBits < 32)
-const float txsWhite = txsWhole ? float((1 << (TxsOutputBits & 31)) - 1) : 1.0;
+ivec2 inputSize() { return txsPass.sizes.xy; }
 
-#if LAST_PASS && txsWhole
-#define TxsResult uvec4
-#define TxsTarget uimage2D
+#if TxsKind == TxsPoint
+vec4 original(ivec2 p) { return txsTexel0(p - txsPass.origins[0].xy); }
+vec4 txsSource(ivec2 p) { return txsTexel1(p - txsPass.origins[1].xy); }
 #else
-#define TxsResult vec4
-#define TxsTarget image2D
+vec4 original(ivec2 p) { return txsTexel0(txsWithin(0, p)); }
+vec4 txsSource(ivec2 p) { return txsTexel1(txsWithin(1, p)); }
 #endif
 
-// A step's result with the input's alpha. Adding 2^23 rounds an integer sample half to even, into
-// the low bits, faster than a card's conversion unit.
-vec4 txsShifted(vec4 value, ivec2 p, int channels) {
-#if TxsKeepsAlpha && COLOR_CHANNELS < CHANNELS
-    value[channels - 1] = original(p)[CHANNELS - 1] * (txsWhite / FULL_SCALE);
-#endif
-    precise vec4 shifted = txsWhole ? min(max(value, 0.0), txsWhite) + 8388608.0 : value;
+vec4 txsInput(ivec2 p) { return original(p); }
+vec4 source(ivec2 p) { return txsSource(txsReflected(p, txsPass.periods[1])); }
+
+// A step's result, with the input's alpha at alpha.y. Adding 2^23 rounds an integer sample half to
+// even, into the low bits, faster than a card's conversion unit. `white` is 0 for floats.
+vec4 txsShifted(vec4 value, vec4 samples, ivec2 alpha, float gain, float white, bool mayBeNaN) {
+    if (alpha.x > 0) {
+        value[alpha.y] = samples[alpha.x] * gain;
+    }
+    if (white > 0.0 && mayBeNaN) {
+        value = mix(value, vec4(0.0), isNaN(value));
+    }
+    precise vec4 shifted = white > 0.0 ? min(max(value, 0.0), white) + 8388608.0 : value;
     return shifted;
 }
 
 // The same as the next step would read it back.
-vec4 txsStored(vec4 value, ivec2 p, int channels) {
-    precise vec4 stored = txsShifted(value, p, channels);
-#if INTEGER_SAMPLES
-    stored -= 8388608.0;
-#endif
+vec4 txsUnshifted(vec4 shifted, float white) {
+    precise vec4 stored = white > 0.0 ? shifted - 8388608.0 : shifted;
     return stored;
 }
 
-TxsResult txsFinished(vec4 value, ivec2 texel) {
-#if LAST_PASS
-    value = txsShifted(value, texel + txsPass.targetOrigin, OUTPUT_CHANNELS);
-    // Nothing reads the padding, and this spares the arithmetic on it.
-    value = mix(value, vec4(0.0), greaterThanEqual(ivec4(0, 1, 2, 3), ivec4(OUTPUT_CHANNELS)));
-#endif
-#if LAST_PASS && txsWhole
-    return floatBitsToUint(value) & 0xffffu;
+vec4 txsFinish(vec4 value, ivec2 p);
+
+#if TxsFloatResult
+#define TxsResult vec4
+#define TxsTarget image2D
 #else
+#define TxsResult uvec4
+#define TxsTarget uimage2D
+#endif
+
+TxsResult txsResult(vec4 value, ivec2 p) {
+    // Nothing reads the padding, and this spares the arithmetic on it.
+    bvec4 padding = greaterThanEqual(ivec4(0, 1, 2, 3), ivec4(TxsResultChannels));
+    value = mix(txsFinish(value, p), vec4(0.0), padding);
+#if TxsFloatResult
     return value;
+#else
+    return floatBitsToUint(value) & TxsResultBits;
 #endif
 }
 
-#if COMPUTE
+#if TxsKind == TxsRun || (TxsCompute && TxsKind < TxsRun)
 layout(binding = 0) restrict writeonly uniform TxsTarget txsTarget;
-// The texels to write: the first, and one past the last.
-layout(location = 0) uniform ivec4 txsArea;
+void txsStore(ivec2 p, TxsResult result) { imageStore(txsTarget, p - txsPass.targetOrigin, result); }
 #endif
 
-#define txsResult(texel) txsFinished(filterPixel((texel) + txsPass.targetOrigin), texel)
+// The calls to make: the first, and one past the last. They are pixels, or the blocks of a Run, or
+// a Table's indices in rows of 64.
+layout(location = 0) uniform ivec4 txsCalls;
 
-#if COMPUTE && !SEPARABLE
+#ifndef TxsUser
+#define sourceInside txsSource
+#define earlier(i, p) txsEarlier(i, p)
+vec4 txsEarlier(int i, ivec2 p) {
+    return i == 0   ? txsTexel2(txsWithin(2, p))
+           : i == 1 ? txsTexel3(txsWithin(3, p))
+           : i == 2 ? txsTexel4(txsWithin(4, p))
+                    : txsTexel5(txsWithin(5, p));
+}
+vec4 picked(ivec2 p) {
+    return vec4(earlier(0, p)[TxsPicks.x], earlier(1, p)[TxsPicks.y], earlier(2, p)[TxsPicks.z],
+                earlier(3, p)[TxsPicks.w]);
+}
+ivec2 resultSize() { return txsPass.sizes.zw; }
+ivec2 reflected(ivec2 p) { return txsReflected(p, txsPass.periods[0]); }
+int reach() { return TxsReach; }
+
+void emit(ivec2 p, vec4 value) {
+#if TxsKind == TxsRun
+    if (p == clamp(p, txsPass.written.xy, txsPass.written.zw)) {
+        txsStore(p, txsResult(value, p));
+    }
+#endif
+}
+
+#if TxsHasTable
+layout(std430, binding = 0) restrict buffer TxsWords { uint txsWords[]; };
+uint table(int i) { return txsWords[i]; }
+void setTable(int i, uint value) { txsWords[i] = value; }
+void tableAdd(int i, uint amount) { atomicAdd(txsWords[i], amount); }
+void tableRaise(int i, uint least) { atomicMax(txsWords[i], least); }
+#else
+uint table(int i) { return 0u; }
+void setTable(int i, uint value) {}
+void tableAdd(int i, uint amount) {}
+void tableRaise(int i, uint least) {}
+#endif
+#endif
+
+#if TxsKind == TxsPoint
+vec4 TxsEntry(vec4 samples, ivec2 p);
+#define txsPixel(p) txsResult(TxsEntry(txsSource(p), p), p)
+#elif TxsKind == TxsPixel
+vec4 TxsEntry(ivec2 p);
+#define txsPixel(p) txsResult(TxsEntry(p), p)
+#elif TxsKind == TxsRun
+void TxsEntry(ivec2 first, ivec2 count);
+void txsCall(ivec2 block) {
+    ivec2 first = block * txsPass.run;
+    TxsEntry(first, min(txsPass.run, txsPass.sizes.zw - first));
+}
+#elif TxsKind == TxsCount
+void TxsEntry(vec4 samples, ivec2 p);
+void txsCall(ivec2 p) { TxsEntry(original(p), p); }
+#else
+void TxsEntry(int index);
+void txsCall(ivec2 place) {
+    if (place.y * 64 + place.x < txsPass.invocations) {
+        TxsEntry(place.y * 64 + place.x);
+    }
+}
+#endif
+
+#if !TxsCompute && TxsKind < TxsRun
+layout(location = 0) out TxsResult txsOutput;
+
+void main() { txsOutput = txsPixel(ivec2(gl_FragCoord.xy) + txsPass.targetOrigin); }
+#elif !TxsCompute
+void main() {
+    if (!gl_HelperInvocation) {
+        txsCall(txsCalls.xy + ivec2(gl_FragCoord.xy));
+    }
+}
+#elif !TxsSeparable
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
 void main() {
-    ivec2 first = txsArea.xy + ivec2(gl_GlobalInvocationID.x,
-                                     gl_WorkGroupID.y * uint(GROUP_HEIGHT * ROWS) +
-                                         gl_LocalInvocationID.y);
+    ivec2 first = txsCalls.xy + ivec2(gl_GlobalInvocationID.x,
+                                      gl_WorkGroupID.y * uint(GROUP_HEIGHT * ROWS) +
+                                          gl_LocalInvocationID.y);
+#if TxsKind < TxsRun
     // All loads come before the first store, so that they are in flight together.
     TxsResult results[ROWS];
     for (int row = 0; row < ROWS; ++row) {
-        results[row] = txsResult(min(first + ivec2(0, row * GROUP_HEIGHT), txsArea.zw - 1));
+        ivec2 p = min(first + ivec2(0, row * GROUP_HEIGHT), txsCalls.zw - 1);
+        results[row] = txsPixel(p);
     }
     for (int row = 0; row < ROWS; ++row) {
-        ivec2 texel = first + ivec2(0, row * GROUP_HEIGHT);
-        if (all(lessThan(texel, txsArea.zw))) {
-            imageStore(txsTarget, texel, results[row]);
+        ivec2 p = first + ivec2(0, row * GROUP_HEIGHT);
+        if (all(lessThan(p, txsCalls.zw))) {
+            txsStore(p, results[row]);
         }
     }
+#else
+    if (all(lessThan(first, txsCalls.zw))) {
+        txsCall(first);
+    }
+#endif
 }
-#elif !COMPUTE
-layout(location = 0) out TxsResult txsOutput;
-
-void main() { txsOutput = txsResult(ivec2(gl_FragCoord.xy)); }
 #endif

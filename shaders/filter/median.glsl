@@ -1,71 +1,59 @@
-// RADIUS is 1 or 2. Once the rows of the window and then its columns are sorted, the median lies
-// on or next to the rising diagonal.
+// constant(0) is the radius, 1 or 2. Once the rows of the window and then its columns are sorted,
+// the median lies on or next to the rising diagonal. It is all written out, since a loop that a
+// driver leaves rolled would put the window in memory.
 
-const int side = 2 * RADIUS + 1;
-
-#if INTEGER_SAMPLES
-#define Key vec4
-#define toKey(samples) (samples)
-#define fromKey(key) (key)
-#else
 // Floats are sorted as integers, which puts NaN above infinity on every device.
-#define Key ivec4
-ivec4 flipNegatives(ivec4 bits) {
-    return bits ^ ((bits >> 31) & 0x7FFFFFFF);
-}
-ivec4 toKey(vec4 samples) {
-    ivec4 bits = floatBitsToInt(samples);
-    ivec4 size = bits & 0x7FFFFFFF;
-    return mix(flipNegatives(bits), size, greaterThan(size, ivec4(0x7F800000)));
-}
-#define fromKey(key) intBitsToFloat(flipNegatives(key))
-#endif
+ivec4 flipNegatives(ivec4 bits) { return bits ^ ((bits >> 31) & 0x7FFFFFFF); }
 
-void order(inout Key low, inout Key high) {
-    Key least = min(low, high);
+ivec4 keyAt(ivec2 p) {
+    ivec4 bits = floatBitsToInt(source(p));
+    ivec4 size = bits & 0x7FFFFFFF;
+    return INTEGER_SAMPLES ? bits
+                           : mix(flipNegatives(bits), size, greaterThan(size, ivec4(0x7F800000)));
+}
+
+vec4 fromKey(ivec4 key) { return intBitsToFloat(INTEGER_SAMPLES ? key : flipNegatives(key)); }
+
+void order(inout ivec4 low, inout ivec4 high) {
+    ivec4 least = min(low, high);
     high = max(low, high);
     low = least;
 }
 
-Key middle(Key a, Key b, Key c) {
-    return max(min(a, b), min(max(a, b), c));
+ivec4 middle(ivec4 a, ivec4 b, ivec4 c) { return max(min(a, b), min(max(a, b), c)); }
+
+void sortFive(inout ivec4 a, inout ivec4 b, inout ivec4 c, inout ivec4 d, inout ivec4 e) {
+    order(a, d), order(b, e), order(a, c), order(b, d), order(a, b);
+    order(c, e), order(b, c), order(d, e), order(c, d);
 }
 
-void sortKeys(inout Key v[side]) {
-#if RADIUS == 1
+void sortedThree(ivec2 p, out ivec4 v[3]) {
+    v[0] = keyAt(p - ivec2(1, 0)), v[1] = keyAt(p), v[2] = keyAt(p + ivec2(1, 0));
     order(v[0], v[1]), order(v[1], v[2]), order(v[0], v[1]);
-#else
-    order(v[0], v[3]), order(v[1], v[4]), order(v[0], v[2]), order(v[1], v[3]), order(v[0], v[1]);
-    order(v[2], v[4]), order(v[1], v[2]), order(v[3], v[4]), order(v[2], v[3]);
-#endif
 }
 
-// Written out, since a loop that a driver leaves rolled would put the window in memory.
-#if RADIUS == 1
-#define EACH(item) Key[side](item(0), item(1), item(2))
-#else
-#define EACH(item) Key[side](item(0), item(1), item(2), item(3), item(4))
-#endif
-
-Key[side] sortedRow(ivec2 p, int y) {
-#define TAP(x) toKey(source(p + ivec2(x, y) - RADIUS))
-    Key row[side] = EACH(TAP);
-    sortKeys(row);
-    return row;
+void sortedFive(ivec2 p, out ivec4 v[5]) {
+    v[0] = keyAt(p - ivec2(2, 0)), v[1] = keyAt(p - ivec2(1, 0)), v[2] = keyAt(p);
+    v[3] = keyAt(p + ivec2(1, 0)), v[4] = keyAt(p + ivec2(2, 0));
+    sortFive(v[0], v[1], v[2], v[3], v[4]);
 }
 
-vec4 filterPixel(ivec2 p) {
-    Key r0[side] = sortedRow(p, 0), r1[side] = sortedRow(p, 1), r2[side] = sortedRow(p, 2);
-#if RADIUS == 1
-    return fromKey(middle(max(max(r0[0], r1[0]), r2[0]), middle(r0[1], r1[1], r2[1]),
-                          min(min(r0[2], r1[2]), r2[2])));
-#else
-    Key r3[side] = sortedRow(p, 3), r4[side] = sortedRow(p, 4);
-#define COLUMN(name, x) Key name[side] = Key[side](r0[x], r1[x], r2[x], r3[x], r4[x]); sortKeys(name)
-    COLUMN(c0, 0); COLUMN(c1, 1); COLUMN(c2, 2); COLUMN(c3, 3); COLUMN(c4, 4);
-    Key diagonal[side] = Key[side](c0[4], c1[3], c2[2], c3[1], c4[0]);
-    sortKeys(diagonal);
-    return fromKey(middle(max(max(c0[3], c1[2]), max(c2[1], c3[0])), diagonal[2],
-                          min(min(c1[4], c2[3]), min(c3[2], c4[1]))));
-#endif
+vec4 medianOfNine(ivec2 p) {
+    ivec4 a[3], b[3], c[3];
+    sortedThree(p - ivec2(0, 1), a), sortedThree(p, b), sortedThree(p + ivec2(0, 1), c);
+    return fromKey(middle(max(max(a[0], b[0]), c[0]), middle(a[1], b[1], c[1]),
+                          min(min(a[2], b[2]), c[2])));
 }
+
+vec4 medianOfTwentyFive(ivec2 p) {
+    ivec4 a[5], b[5], c[5], d[5], e[5];
+    sortedFive(p - ivec2(0, 2), a), sortedFive(p - ivec2(0, 1), b), sortedFive(p, c);
+    sortedFive(p + ivec2(0, 1), d), sortedFive(p + ivec2(0, 2), e);
+    sortFive(a[0], b[0], c[0], d[0], e[0]), sortFive(a[1], b[1], c[1], d[1], e[1]);
+    sortFive(a[2], b[2], c[2], d[2], e[2]), sortFive(a[3], b[3], c[3], d[3], e[3]);
+    sortFive(a[4], b[4], c[4], d[4], e[4]), sortFive(e[0], d[1], c[2], b[3], a[4]);
+    return fromKey(middle(max(max(d[0], c[1]), max(b[2], a[3])), c[2],
+                          min(min(e[1], d[2]), min(c[3], b[4]))));
+}
+
+vec4 filterPixel(ivec2 p) { return constant(0) == 1 ? medianOfNine(p) : medianOfTwentyFive(p); }

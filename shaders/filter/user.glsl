@@ -1,7 +1,7 @@
 // What a user's shader sees: RGBA from 0 to 1, whatever the image holds. See docs/shaders.md.
 vec4 shade(ivec2 p);
 
-ivec2 frameSize() { return txsPass.frameSize; }
+ivec2 frameSize() { return inputSize(); }
 
 vec4 pixel(ivec2 p) {
     vec4 samples = source(p) / FULL_SCALE;

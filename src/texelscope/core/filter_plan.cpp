@@ -12,6 +12,14 @@ std::shared_ptr<const StepImage> inFloats(const StepImage& image) {
     return std::make_shared<StepImage>(StepImage{floats->view(), image.missing, floats});
 }
 
+ShaderPass::Kind ShaderPass::kind() const {
+    return entry.ends_with("Point")   ? Kind::Point
+           : entry.ends_with("Run")   ? Kind::Run
+           : entry.ends_with("Count") ? Kind::Count
+           : entry.ends_with("Table") ? Kind::Table
+                                      : Kind::Pixel;
+}
+
 Rect FilterPlan::needs(std::size_t input, const Rect& area) const {
     if (input > 0 || area.empty()) {
         return area;

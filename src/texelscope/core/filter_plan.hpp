@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -31,18 +32,49 @@ struct ShaderUniform {
     std::vector<double> values{};
 };
 
-/// One GL pass of a filter. shaders/filter/common.glsl says what its GLSL may use.
+/// One pass of a filter on GL or CUDA. shaders/filter/common.glsl says what its file may use.
 struct ShaderPass {
-    /// A file under shaders/, such as "filter/scale.glsl". It defines `filterPixel`.
+    /// The ending of its function's name.
+    enum class Kind : std::uint8_t { Point, Pixel, Run, Count, Table };
+    static constexpr std::size_t mostReads = 4;
+
+    /// A file under shaders/, such as "filter/scale.glsl", and the function in it that is run.
     std::string file{};
-    /// GLSL placed before the file. Each distinct text is another program to compile.
-    std::string defines{};
-    /// Read by `parameter(i)`. Changing them compiles nothing.
+    std::string entry = "filterPixel";
+    /// Read by `parameter(i)`. There may be any number, and changing them compiles nothing.
     std::vector<float> parameters{};
-    /// `shader` only: the user's GLSL, which follows the file, its path and its uniforms.
+    /// Read by `constant(i)`. On GL, each set is another program to compile.
+    std::array<int, 4> constants{};
+    /// The block of pixels that one call of a Run makes.
+    Size run{1, 1};
+    /// Roughly, the reads for each pixel, by which a long pass is sliced. 0 is a row of the reach.
+    int taps = 0;
+    /// How many times a Table is called.
+    int invocations = 0;
+
+    // The result of any pass but the last.
+    /// F32 is unrounded. U32 keeps the bits of the floats, and so holds any word.
+    SampleType type = SampleType::F32;
+    /// 0 and empty stand for the input's.
+    int channels = 0;
+    Size size{};
+    /// The part of it that a rectangle of the plan's output is made from. By default that is all of
+    /// a `size` of its own, or else the part of the input that the plan needs.
+    std::function<Rect(const Rect& output)> area{};
+
+    /// The numbers, from 0, of the passes that `earlier` reads.
+    std::vector<std::size_t> reads{};
+    /// For `picked`, in a pass with no `reads`: the input's channel for each of the output's.
+    std::vector<int> picks{};
+
+    /// `shader` only: GLSL placed before the file, the user's GLSL, which follows it, its path and
+    /// its uniforms.
+    std::string defines{};
     std::string userText{};
     std::string userFile{};
     std::vector<ShaderUniform> uniforms{};
+
+    [[nodiscard]] Kind kind() const;
 };
 
 /// The pixels of an Operand, in ordinary memory.
@@ -77,14 +109,15 @@ struct FilterPlan {
     ImageFormat output{};
     /// How many pixels of its first input the step reads around a place, over all of its passes.
     int reach = 0;
-    /// Every pass but the last writes unrounded floats for the next to read.
+    /// Any that are Counts or Tables come first.
     std::vector<ShaderPass> passes{};
     /// Null for a filter that runs on GL only.
     std::shared_ptr<const cpu::Step> cpu{};
     /// It treats all colours alike, and up like down, so BGR or a flipped image needs no copy.
     bool symmetric = false;
-    /// The passes are two, along the rows and then across them. With RADIUS defined as the reach,
-    /// they read at offsets that are known when they compile.
+    /// The passes are two Pixels with one file and one list of parameters, along the rows and then
+    /// across them. With `reach()` a constant, they read at offsets that are known when they
+    /// compile.
     bool separable = false;
     /// Alpha passes through. A step that blurs, ranks or moves pixels treats it as any channel.
     bool keepsAlpha = true;
@@ -95,6 +128,11 @@ struct FilterPlan {
     /// For a step that depends on figures of all of its first input, such as percentiles: it gives
     /// the plan whose `passes` and `cpu` are run.
     std::function<FilterPlan(device::Device&, const device::Frame& input)> fit{};
+    /// The size of the table in which its passes gather such figures for themselves. With one, only
+    /// the CPU calls `fit`.
+    std::size_t tableWords = 0;
+    /// The place in its chain of the step that it is part of.
+    std::size_t step = 0;
 
     /// The rectangle of an input that a rectangle of the output is made from.
     [[nodiscard]] Rect needs(std::size_t input, const Rect& area) const;

@@ -87,7 +87,7 @@ FittedSteps::FittedSteps(Device& device, const Frame& frame, std::span<const Fil
                          Stage stage)
     : steps(planned) {
     for (std::size_t index = 0; index < planned.size(); ++index) {
-        if (!planned[index].fit) {
+        if (!planned[index].fit || (planned[index].tableWords > 0 && !device.info().onHost)) {
             continue;
         }
         if (own_.empty()) {

@@ -16,7 +16,7 @@ namespace txs::filters {
 /// The kernel gets the pass's parameters, unless it has its own.
 FilterPlan onePass(const Planning& step, cpu::Step kernel, std::vector<float> parameters = {});
 
-/// Likewise, reading that far around each pixel, with RADIUS defined.
+/// Likewise, reading that far around each pixel, which is `constant(0)`.
 FilterPlan windowPlan(const Planning& step, int radius, cpu::AreaKernel kernel);
 
 /// The `sigma` of the Gaussian blur.

@@ -250,10 +250,9 @@ FilterPlan blurPlan(const Planning& step, std::optional<float> amount) {
     const auto radius = static_cast<int>(std::ceil(3 * sigma));
     std::vector<float> parameters = gaussianWeights(sigma, radius);
     parameters.insert(parameters.begin(), {static_cast<float>(radius), amount.value_or(0)});
-    const auto pass = [&](const std::string& defines) {
-        return ShaderPass{"filter/gaussian.glsl", defines, parameters};
+    const auto pass = [&](const char* entry) {
+        return ShaderPass{"filter/gaussian.glsl", entry, parameters};
     };
-    const std::string across = "#define ACROSS_ROWS\n";
     cpu::Step kernel{
         .area = cpu::windowFilter(blurKernel(input.type, radius, amount.has_value(), parameters))};
     FilterPlan plan{.output = input,
@@ -262,8 +261,8 @@ FilterPlan blurPlan(const Planning& step, std::optional<float> amount) {
                     .separable = true,
                     .keepsAlpha = amount.has_value()};
     plan.passes.reserve(2);
-    plan.passes.push_back(pass(""));
-    plan.passes.push_back(pass(amount ? across + "#define SHARPEN\n" : across));
+    plan.passes.push_back(pass("alongPixel"));
+    plan.passes.push_back(pass(amount ? "sharpenPixel" : "acrossPixel"));
     return plan;
 }
 

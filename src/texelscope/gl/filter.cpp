@@ -8,27 +8,63 @@
 #include "core/arithmetic.hpp"
 #include "gl/filter_programs.hpp"
 #include "gl/operations.hpp"
+#include "gl/slices.hpp"
 #include "gl/tiles.hpp"
 
 namespace txs::gl {
 namespace {
 
+using Corners = std::array<std::int32_t, 4>;
+
 /// The block `TxsPass` of shaders/filter/main.glsl.
 struct PassBlock {
-    Size frameSize;
-    std::array<std::int32_t, 2> windowOrigin;
-    std::array<std::int32_t, 2> windowLast;
+    Size inputSize;
+    Size resultSize;
+    std::array<Corners, passReads> bounds;
+    std::array<Corners, passReads> origins;
+    Corners written;
     std::array<std::int32_t, 2> targetOrigin;
-    std::array<float, 2> period;
-    std::array<float, 2> frequency;
-    std::array<float, 4080> parameters;
+    Size run;
+    std::array<std::array<float, 4>, 2> periods;
+    std::int32_t reach;
+    std::int32_t invocations;
+    alignas(16) std::array<float, mostUniformParameters> parameters;
 };
 
-/// A texture, and the part of the frame that it holds.
+/// A texture that holds part of a frame, or of a pass's result.
 struct Window {
+    /// The part that it lies over, and within that the part that is made or read.
     Rect area{};
+    Rect used{};
     TextureLoan texture{};
+    ImageFormat format{};
 };
+
+using Reads = std::array<Window, passReads>;
+
+/// The first and the last pixel. An empty area has one, of no account.
+Corners cornersOf(const Window& window) {
+    const Rect used = window.used.empty() ? Rect{window.area.x, window.area.y, 1, 1} : window.used;
+    return {used.x, used.y, used.right() - 1, used.bottom() - 1};
+}
+
+std::array<float, 4> periodsOf(Size size) {
+    const auto period = [](int side) { return 2.0F * static_cast<float>(side - 1); };
+    const auto frequency = [&](int side) { return side > 1 ? 1 / period(side) : 0.0F; };
+    return {period(size.width), period(size.height), frequency(size.width), frequency(size.height)};
+}
+
+/// Words are as wide as floats.
+TexelFormat texelOf(const ImageFormat& format) {
+    const bool words = format.type == SampleType::U32;
+    TexelFormat texel = texelFormat(words ? SampleType::F32 : format.type, format.channels);
+    if (words) {
+        texel.internalFormat = texel.channels == 1   ? GL_R32UI
+                               : texel.channels == 2 ? GL_RG32UI
+                                                     : GL_RGBA32UI;
+    }
+    return texel;
+}
 
 void setUniform(GLuint program, const ShaderUniform& uniform) {
     // The compiler drops a uniform that has no effect, and GL ignores its location.
@@ -56,67 +92,112 @@ void setUniform(GLuint program, const ShaderUniform& uniform) {
     }
 }
 
-/// Runs one step of a chain, a tile at a time.
+/// Runs joined steps, a tile at a time.
 class StepRunner {
+    using Kind = ShaderPass::Kind;
+
 public:
-    StepRunner(Resources& resources, std::span<const GpuImage> inputs, const FusedStep& step,
+    StepRunner(Resources& resources, std::span<const GpuImage> inputs, const JoinedSteps& steps,
                Stage stage)
-        : resources_(resources), input_(inputs.front()), others_(inputs.subspan(1)), step_(step),
-          plan_(step.plans.front()), stage_(stage) {}
+        : resources_(resources), input_(inputs.front()), others_(inputs.subspan(1)), steps_(steps),
+          plan_(steps.head()), stage_(stage) {}
 
     /// Outside `wanted`, the result is undefined.
     GpuImage run(const Rect& wanted) {
-        GpuImage output = allocateImage(resources_, step_.plans.back().output);
+        const std::size_t first = fillTable();
+        GpuImage output = allocateImage(resources_, steps_.output());
         for (const ImageTile& tile : output.tiles) {
             if (const Rect area = intersect(tile.area, wanted); !area.empty()) {
-                runTile(tile, area, output.format.type);
+                runTile(first, tile, area);
             }
         }
         return output;
     }
 
 private:
-    void runTile(const ImageTile& to, const Rect& area, SampleType type) {
+    /// Runs the passes that make no pixels, and counts them.
+    std::size_t fillTable() {
+        if (plan_.tableWords > 0) {
+            table_ = Buffers::zeros(plan_.tableWords * sizeof(std::uint32_t));
+        }
+        std::size_t index = 0;
+        for (; plan_.passes.at(index).kind() > Kind::Run; ++index) {
+            const ShaderPass& pass = plan_.passes[index];
+            if (pass.kind() == Kind::Table) {
+                runPass({steps_, index, stage_}, {}, {},
+                        {0, 0, 64, divideRoundingUp(pass.invocations, 64)});
+                continue;
+            }
+            for (const ImageTile& tile : input_.tiles) {
+                runPass({steps_, index, stage_, tile.firstChannel}, {windowOver(tile, tile.area)},
+                        {}, tile.area);
+            }
+        }
+        return index;
+    }
+
+    void runTile(std::size_t first, const ImageTile& to, const Rect& area) {
         const Rect needed = plan_.needs(0, area);
-        const ImageTile& from = tileFor(to.firstChannel, needed);
-        const Window source = windowOver(from, needed);
-        const auto bytesOf = [](const Rect& part, const TexelFormat& texel) {
-            return static_cast<std::uint64_t>(part.area()) * texel.bytes;
-        };
-        const TexelFormat unrounded = texelFormat(SampleType::F32, from.channels);
-        TexelFormat read = texelFormat(input_.format.type, from.channels);
-        Window previous;
-        for (std::size_t pass = 0; pass < step_.passes.size(); ++pass) {
-            const bool last = pass + 1 == step_.passes.size();
-            const TexelFormat written = last ? texelFormat(type, to.channels) : unrounded;
-            const Window target =
-                last ? Window{to.area, to.texture}
-                     : Window{source.area,
-                              resources_.texture(source.area.size(), written.internalFormat)};
-            const Rect texels = (last ? area : needed).moved(-target.area.x, -target.area.y);
-            const GLuint program = filterProgram(resources_, step_, pass, stage_, from, to);
-            const Buffer block = blockFor(step_.passes[pass].parameters, source.area, target.area);
-            Uses uses{buffer(Access::Uniforms, block.name()), fetching(0, *source.texture)};
-            if (previous.texture) {
-                uses.push_back(fetching(1, *previous.texture));
+        const Window input = windowOver(tileFor(to.firstChannel, needed), needed);
+        const Size separableTile = separableTileFor(resources_, plan_, stage_);
+        first += separableTile.area() > 0 ? 1U : 0U;
+        std::map<std::size_t, Window> results;
+        for (std::size_t index = first; index < plan_.passes.size(); ++index) {
+            const ShaderPass& pass = plan_.passes[index];
+            Reads reads{input, index == first ? input : results.at(index - 1)};
+            for (std::size_t read = 0; read < pass.reads.size(); ++read) {
+                reads.at(2 + read) = results.at(pass.reads[read]);
             }
-            for (GLuint other = 0; other < others_.size(); ++other) {
-                uses.push_back(fetching(1 + other, *matchingTile(others_[other], to).texture));
+            for (int read = 0; !pass.picks.empty() && read < to.channels; ++read) {
+                const int pick = pass.picks.at(static_cast<std::size_t>(to.firstChannel + read));
+                reads.at(2 + static_cast<std::size_t>(read)) =
+                    windowOver(tileFor(pick / 4 * 4, needed), needed);
             }
-            const std::string name =
-                step_.passes.size() == 1
-                    ? step_.name
-                    : fmt::format("{} {}/{}", step_.name, pass + 1, step_.passes.size());
-            resources_.timer.time(
-                StageKind::Filter, name, bytesOf(texels, read) + bytesOf(texels, written), [&] {
-                    glUseProgram(program);
-                    for (const ShaderUniform& uniform : step_.passes[pass].origin->uniforms) {
-                        setUniform(program, uniform);
-                    }
-                    runPass(program, step_.passes[pass], uses, *target.texture, texels);
-                });
-            previous = target;
-            read = written;
+            const Window& target = results[index] = targetOf(index, to, area);
+            Uses further;
+            for (GLuint other = 0; steps_.isLast(index) && other < others_.size(); ++other) {
+                further.push_back(fetching(static_cast<GLuint>(passReads) + other,
+                                           *matchingTile(others_[other], to).texture));
+            }
+            runPass({steps_, index, stage_, to.firstChannel, {}, separableTile}, reads, target,
+                    blocksOver(target.used, pass.run), std::move(further));
+            std::erase_if(results,
+                          [&](const auto& kept) { return !steps_.stillRead(kept.first, index); });
+        }
+    }
+
+    static Rect blocksOver(const Rect& area, Size block) {
+        return Rect::between(area.x / block.width, area.y / block.height,
+                             divideRoundingUp(area.right(), block.width),
+                             divideRoundingUp(area.bottom(), block.height));
+    }
+
+    Window targetOf(std::size_t index, const ImageTile& to, const Rect& area) {
+        ImageFormat format = steps_.formatOf(index);
+        if (steps_.isLast(index)) {
+            format.channels = to.channels;
+            return {to.area, area, to.texture, format};
+        }
+        if (plan_.passes[index].channels == 0) {
+            format.channels = std::clamp(format.channels - to.firstChannel, 1, 4);
+        }
+        const Rect used = steps_.areaOf(index, area);
+        // That of the whole tile, so that the same textures serve whatever part is wanted.
+        Rect whole = enclose(steps_.areaOf(index, to.area), used);
+        whole = whole.empty() ? Rect{0, 0, 1, 1} : whole;
+        requireFit(whole);
+        return {whole, used, resources_.texture(whole.size(), texelOf(format).internalFormat),
+                format};
+    }
+
+    void requireFit(const Rect& area) const {
+        if (std::max(area.width, area.height) > resources_.driver.maxTextureSize) {
+            throw Error(fmt::format("{} reads too far for a frame that is past the GPU's texture "
+                                    "size of {}; {}",
+                                    plan_.name, resources_.driver.maxTextureSize,
+                                    plan_.cpu
+                                        ? "use --device cpu"
+                                        : "a shader can promise less with `#pragma reach N`"));
         }
     }
 
@@ -140,17 +221,16 @@ private:
 
     /// The tile, or else a copy of the area from it and its neighbours.
     Window windowOver(const ImageTile& tile, const Rect& area) {
+        ImageFormat format = input_.format;
+        format.channels = tile.channels;
         if (holds(tile, area)) {
-            return {tile.area, tile.texture};
+            return {tile.area, area, tile.texture, format};
         }
-        if (std::max(area.width, area.height) > resources_.driver.maxTextureSize) {
-            throw Error(fmt::format("{} reads too far for a frame that is past the GPU's texture "
-                                    "size of {}; a shader can promise less with `#pragma reach N`",
-                                    step_.name, resources_.driver.maxTextureSize));
-        }
-        Window window{
-            area, resources_.textureToUpdate(area.size(), tile.texture->internalFormat,
-                                             texelFormat(input_.format.type, tile.channels).bytes)};
+        requireFit(area);
+        Window window{area, area,
+                      resources_.textureToUpdate(area.size(), tile.texture->internalFormat,
+                                                 texelOf(format).bytes),
+                      format};
         resources_.timer.time(StageKind::Filter, "margins", 0, [&] {
             for (const ImageTile& other : input_.tiles) {
                 if (other.firstChannel == tile.firstChannel) {
@@ -161,115 +241,122 @@ private:
         return window;
     }
 
-    Buffer blockFor(const std::vector<float>& parameters, const Rect& source, const Rect& target) {
-        const Size frame = input_.format.size();
-        const auto period = [](int side) { return 2.0F * static_cast<float>(side - 1); };
-        const auto frequency = [&](int side) { return side > 1 ? 1 / period(side) : 0.0F; };
-        PassBlock block{frame,
-                        {source.x, source.y},
-                        {source.width - 1, source.height - 1},
-                        {target.x, target.y},
-                        {period(frame.width), period(frame.height)},
-                        {frequency(frame.width), frequency(frame.height)},
+    [[nodiscard]] Buffer blockFor(const ShaderPass& pass, std::span<const float> parameters,
+                                  const Reads& reads, const Window& target) const {
+        PassBlock block{input_.format.size(),
+                        target.format.size(),
+                        {},
+                        {},
+                        cornersOf(target),
+                        {target.area.x, target.area.y},
+                        pass.run,
+                        {periodsOf(input_.format.size()), periodsOf(reads[1].format.size())},
+                        plan_.reach,
+                        pass.invocations,
                         {}};
-        if (parameters.size() > block.parameters.size()) {
-            throw Error(fmt::format("{} has too many parameters for the GPU", step_.name));
+        for (std::size_t read = 0; read < passReads; ++read) {
+            block.bounds[read] = cornersOf(reads[read]);
+            block.origins[read] = {reads[read].area.x, reads[read].area.y};
         }
-        std::copy(parameters.begin(), parameters.end(), block.parameters.begin());
+        if (parameters.size() <= mostUniformParameters) {
+            std::ranges::copy(parameters, block.parameters.begin());
+        }
         return Buffers::holding(&block, sizeof block);
     }
 
-    void runPass(GLuint program, const FusedStep::Pass& pass, Uses uses, const Texture& target,
-                 const Rect& texels) {
-        if (stage_ == Stage::Fragment) {
-            const RenderTarget framebuffer(resources_.passes, target.size, {target});
-            inSlices(program, pass, texels,
+    /// `calls` are as `txsCalls` counts them.
+    void runPass(PassOnTile pass, const Reads& reads, const Window& target, const Rect& calls,
+                 Uses uses = {}) {
+        if (calls.empty()) {
+            return;
+        }
+        for (GLuint unit = 0; unit < passReads; ++unit) {
+            if (reads[unit].texture) {
+                pass.reads[unit] = reads[unit].format.type;
+                uses.push_back(fetching(unit, *reads[unit].texture));
+            }
+        }
+        const ShaderPass& own = pass.own();
+        const std::vector<float> parameters = pass.parameters();
+        const Buffer block = blockFor(own, parameters, reads, target);
+        uses.push_back(buffer(Access::Uniforms, block.name()));
+        Buffer many;
+        if (parameters.size() > mostUniformParameters) {
+            many = Buffers::holding(parameters);
+            uses.push_back(buffer(Access::Read, many.name(), 1));
+        }
+        if (plan_.tableWords > 0) {
+            uses.push_back(buffer(target.texture ? Access::Read : Access::Write, table_.name()));
+        }
+        const GLuint program = filterProgram(resources_, pass);
+        const auto bytesOf = [&](const Window& window) {
+            const Rect& part = target.texture ? target.used : calls;
+            return window.texture
+                       ? static_cast<std::uint64_t>(part.area()) * texelOf(window.format).bytes
+                       : 0;
+        };
+        const std::string name =
+            pass.separableTile.area() > 0 ? steps_.name() : steps_.nameOf(pass.index);
+        resources_.timer.time(StageKind::Filter, name,
+                              bytesOf(reads[target.texture ? 1 : 0]) + bytesOf(target), [&] {
+                                  glUseProgram(program);
+                                  for (const ShaderUniform& uniform : own.uniforms) {
+                                      setUniform(program, uniform);
+                                  }
+                                  issue(pass, costOf(own, program), std::move(uses), target, calls);
+                              });
+    }
+
+    [[nodiscard]] PassCost costOf(const ShaderPass& pass, GLuint program) const {
+        PassCost cost{.program = program, .settings = {1.0 * plan_.reach, 1.0 * pass.taps}};
+        if (pass.userText.empty()) {
+            const std::int64_t side = 2 * plan_.reach + 1;
+            cost.taps = (pass.taps > 0     ? pass.taps
+                         : plan_.reach > 2 ? side
+                                           : side * side) *
+                        pass.run.area();
+        }
+        for (const ShaderUniform& uniform : pass.uniforms) {
+            cost.settings.insert(cost.settings.end(), uniform.values.begin(), uniform.values.end());
+        }
+        return cost;
+    }
+
+    void issue(const PassOnTile& pass, const PassCost& cost, Uses uses, const Window& target,
+               const Rect& calls) {
+        if (stage_ == Stage::Fragment && pass.own().kind() < Kind::Run) {
+            const RenderTarget framebuffer(resources_.passes, target.texture->size,
+                                           {*target.texture});
+            inSlices(resources_, cost, calls.moved(-target.area.x, -target.area.y),
                      [&](const Rect& slice) { framebuffer.cover(uses, slice); });
             return;
         }
-        Size group = resources_.tuning.filterGroup;
-        group.height *= plan_.reach == 0 ? resources_.tuning.pointwiseRows : 1;
-        group = step_.separableTile.area() > 0 ? step_.separableTile : group;
-        uses.push_back(storing(target));
-        inSlices(program, pass, texels, [&](const Rect& slice) {
+        if (target.texture) {
+            uses.push_back(storing(*target.texture));
+        }
+        Size group = pass.group(resources_.tuning);
+        group.height *= pass.rows(resources_.tuning);
+        group = pass.separableTile.area() > 0 ? pass.separableTile : group;
+        inSlices(resources_, cost, calls, [&](const Rect& slice) {
             glUniform4i(0, slice.x, slice.y, slice.right(), slice.bottom());
-            resources_.passes.dispatch(uses, Size{divideRoundingUp(slice.width, group.width),
-                                                  divideRoundingUp(slice.height, group.height)});
+            if (stage_ == Stage::Fragment) {
+                RenderTarget(resources_.passes, slice.size(), {})
+                    .cover(uses, Rect::of(slice.size()));
+            } else {
+                resources_.passes.dispatch(uses,
+                                           Size{divideRoundingUp(slice.width, group.width),
+                                                divideRoundingUp(slice.height, group.height)});
+            }
         });
-    }
-
-    /// A GPU cannot be interrupted within a pass, so a long one is cut into bands, for the
-    /// hang-watchdog and so that it can be cancelled.
-    void inSlices(GLuint program, const FusedStep::Pass& pass, const Rect& area,
-                  const std::function<void(const Rect&)>& run) {
-        const auto& cancelled = resources_.options.cancelled;
-        if (!resources_.tuning.card && !cancelled) {
-            run(area);
-        } else if (resources_.tuning.card && pass.origin->userText.empty()) {
-            // A built-in filter's cost is known well enough to queue the bands without waiting.
-            constexpr std::int64_t tapsInSlice = std::int64_t{1} << 28;
-            const std::int64_t side = 2 * plan_.reach + 1;
-            const std::int64_t taps = plan_.reach > 2 ? side : side * side;
-            const auto rows =
-                static_cast<int>(std::max<std::int64_t>(tapsInSlice / taps / area.width, 1));
-            for (const Rect& slice : split(area, {area.width, std::min(rows, area.height)})) {
-                if (slice.y > area.y) {
-                    glFlush();
-                }
-                run(slice);
-            }
-        } else {
-            inTimedSlices(paceOf(program, pass), area, run);
-        }
-    }
-
-    /// The pixels that fit in a slice, as far as earlier runs with these settings have shown.
-    std::int64_t& paceOf(GLuint program, const FusedStep::Pass& pass) {
-        std::vector<double> settings(pass.parameters.begin(), pass.parameters.end());
-        for (const ShaderUniform& uniform : pass.origin->uniforms) {
-            settings.insert(settings.end(), uniform.values.begin(), uniform.values.end());
-        }
-        Resources::Pace& pace = resources_.paces[program];
-        if (pace.settings != settings) {
-            pace = {std::move(settings)};
-        }
-        return pace.pixels;
-    }
-
-    /// Bands of about a display frame each. A pass that is known to fit in one is not waited for.
-    void inTimedSlices(std::int64_t& pixels, const Rect& area,
-                       const std::function<void(const Rect&)>& run) {
-        constexpr double sliceSeconds = 0.015;
-        const auto& cancelled = resources_.options.cancelled;
-        if (pixels >= area.area()) {
-            run(area);
-            return;
-        }
-        for (int top = area.y; top < area.bottom();) {
-            const auto rows =
-                static_cast<int>(std::clamp<std::int64_t>(pixels / area.width, 8, 1 << 20));
-            const Rect slice{area.x, top, area.width, std::min(rows, area.bottom() - top)};
-            const double start = nowSeconds();
-            run(slice);
-            glFinish();
-            if (cancelled && cancelled()) {
-                throw Cancelled();
-            }
-            const double growth = std::min(8.0, sliceSeconds / (nowSeconds() - start + 1e-9));
-            // The last band may be too thin to judge by.
-            if (slice.height == rows || top == area.y) {
-                pixels = static_cast<std::int64_t>(static_cast<double>(slice.area()) * growth);
-            }
-            top = slice.bottom();
-        }
     }
 
     Resources& resources_;
     const GpuImage& input_;
     std::span<const GpuImage> others_;
-    const FusedStep& step_;
+    const JoinedSteps& steps_;
     const FilterPlan& plan_;
     Stage stage_;
+    Buffer table_;
 };
 
 /// A file's pixels cross once, and stay for as long as a chain holds them.
@@ -286,31 +373,22 @@ GpuImage uploadOnce(Resources& resources, const std::shared_ptr<const StepImage>
 
 GpuImage filter(Resources& resources, const GpuImage& image, std::span<const FilterPlan> steps,
                 Stage stage, std::optional<Rect> wanted) {
-    for (const FilterPlan& step : steps) {
-        if (step.passes.empty()) {
-            throw DeviceError(
-                fmt::format("only the CPU filters {} samples; choose it as the device",
-                            toString(step.inputs.front().format.type)));
-        }
-    }
-    std::vector<Rect> needed(steps.size() + 1);
-    needed.back() =
-        wanted.value_or(Rect::of((steps.empty() ? image.format : steps.back().output).size()));
-    for (std::size_t result = steps.size(); result > 0; --result) {
-        steps[result - 1].addNeeds(needed[result], needed);
-    }
+    requirePasses(steps);
+    const std::vector<Rect> needed = neededByPasses(
+        steps,
+        wanted.value_or(Rect::of((steps.empty() ? image.format : steps.back().output).size())));
     std::map<std::size_t, GpuImage> results{{0, image}};
     for (std::size_t done = 0; done < steps.size();) {
-        const FusedStep step = fuseFrom(resources, steps, done, stage);
+        const JoinedSteps joined = JoinedSteps::from(steps, done);
         std::vector<GpuImage> inputs;
-        for (const StepInput& input : steps[done].inputs) {
-            inputs.push_back(input.image ? uploadOnce(resources, input.image)
-                                         : results.at(input.result));
+        for (const StepInput* input : joined.inputs()) {
+            inputs.push_back(input->image ? uploadOnce(resources, input->image)
+                                          : results.at(input->result));
         }
-        done += step.plans.size();
+        done += joined.plans.size();
         std::erase_if(results,
                       [&](const auto& kept) { return lastReader(steps, kept.first) <= done; });
-        results[done] = StepRunner(resources, inputs, step, stage).run(needed[done]);
+        results[done] = StepRunner(resources, inputs, joined, stage).run(needed[done]);
     }
     checkErrors("filtering an image");
     return results.at(steps.size());

@@ -1,139 +1,241 @@
 #include "gl/filter_programs.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 namespace txs::gl {
 namespace {
 
-constexpr std::size_t mostFused = 16;
+using Kind = ShaderPass::Kind;
+
 /// shaders/filter/separable.glsl keeps this many rows of 32 columns, in the least shared memory
 /// that GL allows, and writes runs of 8.
 constexpr int keptRows = 60;
 constexpr int largestSeparableReach = 14;
 
-bool fusesAsPoint(const FilterPlan& step) {
-    const ShaderPass& pass = step.passes.front();
-    return step.reach == 0 && step.passes.size() == 1 && pass.userText.empty() &&
-           pass.defines.empty() && step.keepsAlpha && !step.moves && step.inputs.size() == 1 &&
-           step.output.type == step.inputs.front().format.type;
-}
-
-std::string redefine(std::string_view name, std::string_view value) {
+template <typename Value> std::string redefine(std::string_view name, const Value& value) {
     return fmt::format("#undef {}\n#define {} {}\n", name.substr(0, name.find('(')), name, value);
 }
 
-/// Adds a filter's file, with its `filterPixel` named `function` and its parameters moved along.
-void append(FusedStep::Pass& into, const ShaderPass& pass, const std::string& function) {
-    into.text += function.empty() ? "#undef filterPixel\n" : redefine("filterPixel", function);
-    into.text +=
-        redefine("parameter(i)", fmt::format("txsParameter({} + (i))", into.parameters.size()));
-    into.text += pass.defines + quoteShader(pass.file);
-    into.parameters.insert(into.parameters.end(), pass.parameters.begin(), pass.parameters.end());
+/// A function that reads a texel as floats. With no type there is no texture.
+std::string texelReader(std::size_t unit, std::optional<SampleType> type) {
+    if (!type) {
+        return fmt::format("vec4 txsTexel{}(ivec2 t) {{ return vec4(0.0); }}\n", unit);
+    }
+    return fmt::format(
+        "layout(binding = {0}) uniform {1}sampler2D txsTexture{0};\n"
+        "vec4 txsTexel{0}(ivec2 t) {{ return {2}(texelFetch(txsTexture{0}, t, 0)); }}\n",
+        unit, type == SampleType::F32 ? "" : "u",
+        type == SampleType::U32 ? "uintBitsToFloat" : "vec4");
 }
 
-/// Each step reads the rounded result of the one before, which never leaves the registers.
-FusedStep fusePoints(std::span<const FilterPlan> steps) {
-    const ImageFormat& input = steps.front().inputs.front().format;
-    FusedStep fused{.plans = steps};
-    FusedStep::Pass& pass = fused.passes.emplace_back();
-    pass.origin = steps.front().passes.data();
-    for (const FilterPlan& step : steps.first(steps.size() - 1)) {
-        const std::string number = std::to_string(&step - steps.data());
-        append(pass, step.passes.front(), "txsStep" + number);
-        if (step.output.channels != input.channels) {
-            pass.text += redefine("CHANNELS", std::to_string(step.output.channels)) +
-                         redefine("COLOR_CHANNELS", std::to_string(step.output.colorChannels()));
+/// The functions and constants that a filter's file defines. Each starts a line with its type.
+std::vector<std::string_view> definedNames(std::string_view text) {
+    constexpr std::string_view letters =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    std::vector<std::string_view> names;
+    while (!text.empty()) {
+        std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        line.remove_prefix(line.starts_with("const ") ? line.find(' ') + 1 : 0);
+        const std::size_t space = line.find_first_not_of(letters);
+        if (space > 0 && space != std::string_view::npos && line[space] == ' ') {
+            line.remove_prefix(space + 1);
+            names.push_back(line.substr(0, line.find_first_not_of(letters)));
         }
-        pass.text += fmt::format(
-            "vec4 txsAfter{0}(ivec2 p) {{ return txsStored(txsStep{0}(p), p, CHANNELS); }}\n",
-            number);
-        pass.text += redefine("source", "txsAfter" + number);
-        fused.name += step.name + "+";
     }
-    append(pass, steps.back().passes.front(), {});
-    fused.name += steps.back().name;
-    return fused;
+    return names;
 }
 
-std::string furtherInputs(const FilterPlan& plan) {
-    std::string defines;
-    for (std::size_t input = 1; input < plan.inputs.size(); ++input) {
-        const ImageFormat& format = plan.inputs[input].format;
-        defines += fmt::format("#define Txs{0} {1}\n#define Txs{0}Channels {2}\n",
-                               input == 1 ? "Second" : "Third",
-                               format.type == SampleType::F32 ? "sampler2D" : "usampler2D",
-                               format.colorChannels() == 1 ? "xxxx" : "xyzw");
+/// Writes the files of a pass's steps, each among the macros that describe it, and `txsFinish`.
+class StepWriter {
+public:
+    explicit StepWriter(const PassOnTile& pass) : pass_(pass) {}
+
+    std::string text() {
+        const JoinedSteps& steps = pass_.steps;
+        const bool last = steps.isLast(pass_.index);
+        describe(steps.head(), pass_.own(), last);
+        text_ += quoteShader(pass_.own().file);
+        if (last) {
+            finish(steps.head(), "value", "txsInput(p)");
+            for (const FilterPlan& plan : steps.plans.subspan(1)) {
+                join(plan);
+            }
+        } else {
+            body_ = fmt::format("value = txsShifted(value, value, ivec2(0), 1.0, {:.1f}, true);\n",
+                                whiteOf(pass_.own().type));
+        }
+        return text_ + "vec4 txsFinish(vec4 value, ivec2 p) {\n" + body_ + "return value;\n}\n";
     }
-    return defines;
+
+private:
+    static double whiteOf(SampleType type) {
+        return type == SampleType::U8 || type == SampleType::U16 ? fullScale(type) : 0;
+    }
+
+    [[nodiscard]] int channelsOf(const ImageFormat& format) const {
+        const int left = format.channels - pass_.firstChannel;
+        return std::min(left > 0 ? left : format.channels, 4);
+    }
+
+    void describe(const FilterPlan& plan, const ShaderPass& pass, bool withFurtherInputs) {
+        const ImageFormat& input = plan.inputs.front().format;
+        const auto scale = [](SampleType type) { return fmt::format("{:.1f}", fullScale(type)); };
+        const auto& [first, second, third, fourth] = pass.constants;
+        text_ += redefine("CHANNELS", channelsOf(input)) +
+                 redefine("COLOR_CHANNELS", channelsOf(input) - (input.hasAlpha() ? 1 : 0)) +
+                 redefine("FIRST_CHANNEL", pass_.firstChannel) +
+                 redefine("FULL_SCALE", scale(input.type)) +
+                 redefine("OUTPUT_CHANNELS", channelsOf(plan.output));
+        if (!pass.userText.empty()) {
+            return;
+        }
+        text_ += redefine("INTEGER_SAMPLES", input.type != SampleType::F32) +
+                 redefine("OUTPUT_SCALE", scale(plan.output.type)) +
+                 redefine("parameter(i)", fmt::format("txsParameter({} + (i))", parameters_)) +
+                 redefine("constant(i)",
+                          fmt::format("ivec4({}, {}, {}, {})[i]", first, second, third, fourth));
+        parameters_ += pass.parameters.size();
+        for (std::size_t further = 1; further < mostStepInputs; ++further) {
+            std::string read = "vec4(0.0)";
+            if (withFurtherInputs && further < plan.inputs.size()) {
+                const ImageFormat& format = plan.inputs[further].format;
+                text_ += texelReader(unit_, format.type);
+                read = fmt::format("txsTexel{}((p) - txsPass.targetOrigin).{}", unit_++,
+                                   format.colorChannels() == 1 ? "xxxx" : "xyzw");
+            }
+            text_ += redefine(further == 1 ? "secondInput(p)" : "thirdInput(p)", read);
+        }
+    }
+
+    /// Rounds a step's value, and gives it the alpha of its samples.
+    void finish(const FilterPlan& plan, std::string_view value, std::string_view samples) {
+        const ImageFormat& input = plan.inputs.front().format;
+        const bool alpha = plan.keepsAlpha && input.hasAlpha() && plan.output.hasAlpha();
+        const bool floats = std::ranges::any_of(
+            plan.inputs, [](const StepInput& any) { return any.format.type == SampleType::F32; });
+        white_ = whiteOf(plan.output.type);
+        body_ += fmt::format("value = txsShifted({}, {}, ivec2({}, {}), {:.9e}, {:.1f}, {});\n",
+                             value, samples, alpha ? input.channels - 1 : 0,
+                             alpha ? plan.output.channels - 1 : 0,
+                             fullScale(plan.output.type) / fullScale(input.type), white_, floats);
+    }
+
+    /// A file may be in a program twice, so its names get a prefix.
+    void join(const FilterPlan& plan) {
+        const ShaderPass& pass = plan.passes.front();
+        const std::string prefix = fmt::format("txs{}_", &plan - pass_.steps.plans.data());
+        const std::string file = quoteShader(pass.file);
+        describe(plan, pass, true);
+        std::string undone;
+        for (const std::string_view name : definedNames(file)) {
+            text_ += redefine(name, prefix + std::string(name));
+            undone += fmt::format("#undef {}\n", name);
+        }
+        text_ += file + undone;
+        body_ += fmt::format("value = txsUnshifted(value, {:.1f});\n", white_);
+        finish(plan, prefix + pass.entry + "(value, p)", "value");
+    }
+
+    const PassOnTile& pass_;
+    std::string text_;
+    std::string body_;
+    std::size_t parameters_ = 0;
+    std::size_t unit_ = passReads;
+    /// Of the latest step's output.
+    double white_ = 0;
+};
+
+std::string resultDefines(const PassOnTile& pass) {
+    const ImageFormat result = pass.steps.formatOf(pass.index);
+    const int channels = pass.steps.isLast(pass.index) || pass.own().channels == 0
+                             ? result.channels - pass.firstChannel
+                             : result.channels;
+    return define("TxsFloatResult", result.type == SampleType::F32) +
+           define("TxsResultChannels", channels) +
+           redefine("TxsResultBits", result.type == SampleType::U32 ? "0xffffffffu" : "0xffffu");
+}
+
+std::string picksDefine(const PassOnTile& pass) {
+    const auto pick = [&](int component) {
+        const auto channel = static_cast<std::size_t>(pass.firstChannel + component);
+        return channel < pass.own().picks.size() ? pass.own().picks[channel] % 4 : 0;
+    };
+    return fmt::format("#define TxsPicks ivec4({}, {}, {}, {})\n", pick(0), pick(1), pick(2),
+                       pick(3));
 }
 
 } // namespace
 
-FusedStep fuseFrom(const Resources& resources, std::span<const FilterPlan> steps, std::size_t first,
-                   Stage stage) {
-    const FilterPlan& plan = steps[first];
-    std::size_t count = 1;
-    while (fusesAsPoint(plan) && count < mostFused && feedsOnlyNext(steps, first + count) &&
-           fusesAsPoint(steps[first + count])) {
-        ++count;
+std::vector<float> PassOnTile::parameters() const {
+    std::vector<float> all = own().parameters;
+    if (steps.isLast(index)) {
+        for (const FilterPlan& plan : steps.plans.subspan(1)) {
+            const std::vector<float>& more = plan.passes.front().parameters;
+            all.insert(all.end(), more.begin(), more.end());
+        }
     }
-    if (count > 1) {
-        return fusePoints(steps.subspan(first, count));
-    }
-    const ImageFormat& input = plan.inputs.front().format;
-    FusedStep step{plan.name, steps.subspan(first, 1)};
-    // Its one reflection at the border must be enough.
-    if (plan.separable && resources.tuning.card && stage == Stage::Compute &&
-        plan.reach <= largestSeparableReach && plan.reach < std::min(input.width, input.height)) {
-        step.separableTile = {32, (keptRows - 2 * plan.reach) / 8 * 8};
-        FusedStep::Pass& both = step.passes.emplace_back();
-        both.origin = plan.passes.data();
-        append(both, plan.passes.at(0), "txsAlong");
-        append(both, plan.passes.at(1), "txsAcross");
-        return step;
-    }
-    for (const ShaderPass& pass : plan.passes) {
-        step.passes.push_back({quoteShader(pass.file), pass.parameters, &pass});
-    }
-    return step;
+    return all;
 }
 
-GLuint filterProgram(Resources& resources, const FusedStep& step, std::size_t pass, Stage stage,
-                     const ImageTile& from, const ImageTile& to) {
-    const FilterPlan& plan = step.plans.front();
+Size PassOnTile::group(const Tuning& tuning) const {
+    // A row of the image has few blocks.
+    return own().kind() == Kind::Run && own().run.width > 1 ? Size{4, 16} : tuning.filterGroup;
+}
+
+int PassOnTile::rows(const Tuning& tuning) const {
+    return own().kind() < Kind::Run && steps.head().reach == 0 ? tuning.pointwiseRows : 1;
+}
+
+Size separableTileFor(const Resources& resources, const FilterPlan& plan, Stage stage) {
     const ImageFormat& input = plan.inputs.front().format;
-    const auto outputBits = static_cast<int>(8 * bytesPerSample(step.plans.back().output.type));
-    const ShaderPass& origin = *step.passes[pass].origin;
-    const Tuning& tuning = resources.tuning;
-    const bool separable = step.separableTile.area() > 0;
+    // Its one reflection at the border must be enough.
+    return plan.separable && resources.tuning.card && stage == Stage::Compute &&
+                   plan.reach <= largestSeparableReach &&
+                   plan.reach < std::min(input.width, input.height)
+               ? Size{32, (keptRows - 2 * plan.reach) / 8 * 8}
+               : Size{};
+}
+
+GLuint filterProgram(Resources& resources, const PassOnTile& pass) {
+    const FilterPlan& plan = pass.steps.head();
+    const ShaderPass& own = pass.own();
+    const Size group = pass.group(resources.tuning);
+    const bool separable = pass.separableTile.area() > 0;
     ProgramSource source{.vertex = {"common/cover.vert"},
-                         .ending = step.passes[pass].text,
-                         .userText = origin.userText};
+                         .ending = StepWriter(pass).text(),
+                         .userText = own.userText};
     source.defines =
-        sampleDefines(input.type, from.channels) +
-        define("COLOR_CHANNELS", from.channels - (input.hasAlpha() ? 1 : 0)) +
-        define("OUTPUT_CHANNELS", to.channels) + define("FIRST_CHANNEL", from.firstChannel) +
-        define("POINTWISE", plan.reach == 0) + define("FIRST_PASS", pass == 0) +
-        define("LAST_PASS", pass + 1 == step.passes.size()) +
-        define("COMPUTE", stage == Stage::Compute) + define("SEPARABLE", separable) +
-        define("ROWS", plan.reach == 0 ? tuning.pointwiseRows : 1) +
-        define("GROUP_WIDTH", tuning.filterGroup.width) +
-        define("GROUP_HEIGHT", tuning.filterGroup.height) + define("TxsOutputBits", outputBits) +
-        define("TxsKeepsAlpha", plan.keepsAlpha) + furtherInputs(plan) + origin.defines;
-    std::vector<std::string>& files = stage == Stage::Compute ? source.compute : source.fragment;
+        own.defines + (own.userText.empty() ? "" : "#define TxsUser\n") +
+        "#define TxsPoint 0\n#define TxsPixel 1\n#define TxsRun 2\n#define TxsCount 3\n" +
+        define("TxsKind", static_cast<int>(own.kind())) + redefine("TxsEntry", own.entry) +
+        sampleDefines(pass.steps.input().type, 4) +
+        define("TxsCompute", pass.stage == Stage::Compute) + define("TxsSeparable", separable) +
+        redefine("TxsReach", separable ? std::to_string(plan.reach) : "txsPass.reach") +
+        define("TxsManyParameters", pass.parameters().size() > mostUniformParameters) +
+        define("TxsHasTable", plan.tableWords > 0) + define("ROWS", pass.rows(resources.tuning)) +
+        define("GROUP_WIDTH", group.width) + define("GROUP_HEIGHT", group.height) +
+        resultDefines(pass) + picksDefine(pass);
+    for (std::size_t unit = 0; unit < passReads; ++unit) {
+        source.defines += texelReader(unit, pass.reads.at(unit));
+    }
+    std::vector<std::string>& files =
+        pass.stage == Stage::Compute ? source.compute : source.fragment;
     files = {"common/samples.glsl", "filter/common.glsl", "filter/main.glsl"};
     if (separable) {
-        source.defines +=
-            define("RADIUS", plan.reach) + define("TILE_ROWS", step.separableTile.height);
+        source.defines += redefine("TxsAlong", plan.passes.front().entry) +
+                          define("TxsTileRows", pass.separableTile.height);
         files.emplace_back("filter/separable.glsl");
     }
     try {
         return resources.program(source);
     } catch (const CompileError& error) {
-        if (origin.userText.empty()) {
+        if (own.userText.empty()) {
             throw;
         }
-        throw ShaderError(origin.userFile, static_cast<std::size_t>(error.userLine), error.what());
+        throw ShaderError(own.userFile, static_cast<std::size_t>(error.userLine), error.what());
     }
 }
 

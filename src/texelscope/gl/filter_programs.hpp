@@ -1,38 +1,43 @@
 #pragma once
 
+#include <array>
 #include <span>
-#include <string>
 #include <vector>
 
+#include "core/pass_chain.hpp"
 #include "gl/resources.hpp"
 
 namespace txs::gl {
 
-/// One step of a chain, or several that run as one, in the passes that this driver will run.
-struct FusedStep {
-    struct Pass {
-        /// The filters' own text, with whatever joins it up.
-        std::string text{};
-        std::vector<float> parameters{};
-        /// The first of the passes that it stands for.
-        const ShaderPass* origin = nullptr;
-    };
+/// What shaders/filter/main.glsl reads: the step's input, the pass before, and the earlier ones.
+/// The further inputs follow.
+inline constexpr std::size_t passReads = 2 + ShaderPass::mostReads;
+/// More than these go in a storage buffer.
+inline constexpr std::size_t mostUniformParameters = 4000;
 
-    std::string name{};
-    /// Those that it stands for. It has the inputs of the first, and the output of the last.
-    std::span<const FilterPlan> plans{};
-    std::vector<Pass> passes{};
+/// One pass of joined steps, on the channels from `firstChannel` on.
+struct PassOnTile {
+    const JoinedSteps& steps;
+    std::size_t index = 0;
+    Stage stage = Stage::Compute;
+    int firstChannel = 0;
+    /// The type of each of the `passReads` that it has.
+    std::array<std::optional<SampleType>, passReads> reads{};
     /// If not empty, shaders/filter/separable.glsl runs both axes, on tiles of this size.
     Size separableTile{};
+
+    [[nodiscard]] const ShaderPass& own() const { return steps.head().passes[index]; }
+    /// Its own, and then those of each step that has joined it.
+    [[nodiscard]] std::vector<float> parameters() const;
+    /// The invocations of a work group, and the rows of calls that each makes.
+    [[nodiscard]] Size group(const Tuning& tuning) const;
+    [[nodiscard]] int rows(const Tuning& tuning) const;
 };
 
-/// As many steps from `first` on as can run as one: a row of those that read only their own pixel,
-/// or else that one.
-FusedStep fuseFrom(const Resources& resources, std::span<const FilterPlan> steps, std::size_t first,
-                   Stage stage);
+/// Empty unless both passes should share a dispatch.
+Size separableTileFor(const Resources& resources, const FilterPlan& plan, Stage stage);
 
-/// `from` and `to` are tiles that the step reads and writes. Throws ShaderError.
-GLuint filterProgram(Resources& resources, const FusedStep& step, std::size_t pass, Stage stage,
-                     const ImageTile& from, const ImageTile& to);
+/// Throws ShaderError.
+GLuint filterProgram(Resources& resources, const PassOnTile& pass);
 
 } // namespace txs::gl

@@ -7,8 +7,9 @@
 namespace txs::gl {
 namespace {
 
-/// Passes use no draw buffer, texture unit or storage binding past these.
+/// Passes use no draw buffer or storage binding past these, and no texture unit past those.
 constexpr GLuint slotsUsed = 3;
+constexpr GLuint unitsUsed = 10;
 
 GLint signedState(GLenum name) {
     GLint value = 0;
@@ -192,7 +193,7 @@ void StateGuard::guardBuffers() {
 
 void StateGuard::guardTextures() {
     restorers_.emplace_back([unit = unsignedState(GL_ACTIVE_TEXTURE)] { glActiveTexture(unit); });
-    for (GLuint unit = 0; unit < slotsUsed; ++unit) {
+    for (GLuint unit = 0; unit < unitsUsed; ++unit) {
         glActiveTexture(GL_TEXTURE0 + unit);
         restorers_.emplace_back([unit, texture = unsignedState(GL_TEXTURE_BINDING_2D),
                                  sampler = unsignedState(GL_SAMPLER_BINDING)] {
