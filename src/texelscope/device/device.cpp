@@ -73,6 +73,16 @@ ImageView Device::pixels(const Frame& frame, Image& scratch) {
     return scratch.view();
 }
 
+Pending<std::vector<SpanMask>> Device::runs(std::span<const Frame> masks, const RunQuery& query) {
+    Device& other = fallBack("kernel for runs");
+    std::vector<Frame> there;
+    there.reserve(masks.size());
+    for (const Frame& mask : masks) {
+        there.push_back(transfer(*this, mask, other));
+    }
+    return other.runs(there, query);
+}
+
 Frame Device::drawInto(Frame target, const Masks& masks, const Drawing& drawing) {
     if (!drawing.onZeros) {
         target = fill(std::move(target), masks, {.outside = true});

@@ -25,6 +25,8 @@
 namespace txs::device {
 
 class Device;
+/// See runs.hpp.
+struct RunQuery;
 
 struct Options {
     /// The most CPU threads to use. 0 means every core.
@@ -148,6 +150,10 @@ public:
     virtual Masks rasterize(std::span<const Region> regions, Size frame) = 0;
     /// One region: the pixels of which any colour channel is not zero.
     virtual Masks maskFrom(const Frame& frame) = 0;
+    /// The runs of each mask, or of each frame of logits, with one wait for all. The frames have
+    /// one format, of one channel. Throws Error past `mostRuns`.
+    virtual Pending<std::vector<SpanMask>> runs(std::span<const Frame> masks,
+                                                const RunQuery& query);
     /// u8 with 255 in any mask or, with `labels`, u16 with the mask's number from 1. Later ones
     /// win.
     virtual Frame draw(const Masks& masks, bool labels) = 0;

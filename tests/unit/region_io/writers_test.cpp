@@ -1,10 +1,10 @@
 #include <random>
 #include <set>
 
+#include "core/outline.hpp"
 #include "core/shape.hpp"
 #include "core/span_algebra.hpp"
 #include "helpers.hpp"
-#include "io/regions/outline.hpp"
 
 namespace txs::test {
 namespace {
@@ -263,8 +263,7 @@ TEST(Outline, CoversExactlyThePixelsOfNoiseWithRingsThatDoNotTouchThemselves) {
     std::mt19937 random(9);
     for (int round = 0; round < 300; ++round) {
         const SpanMask pixels = noiseMask(random);
-        const Region edges{.rule = FillRule::Center,
-                           .parts = io::region_io::traceForCenter(pixels)};
+        const Region edges{.rule = FillRule::Center, .parts = traceForCenter(pixels)};
         ASSERT_EQ(rasterize(edges, Rect::of(canvas).grown(2)), pixels);
         for (const Part& part : edges.parts) {
             for (const Ring& ring : part.rings) {
@@ -276,7 +275,7 @@ TEST(Outline, CoversExactlyThePixelsOfNoiseWithRingsThatDoNotTouchThemselves) {
             ASSERT_EQ(pixelBounds(part), pixelBounds(Part{.rings = {part.rings[0]}}));
         }
         Region centres;
-        for (const Ring& ring : io::region_io::traceForOpenCv(pixels)) {
+        for (const Ring& ring : traceForOpenCv(pixels)) {
             centres.parts.push_back({.rings = {ring}});
         }
         ASSERT_EQ(rasterize(centres, Rect::of(canvas).grown(2)), pixels);

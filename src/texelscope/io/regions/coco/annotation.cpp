@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/regions/coco/rle.hpp"
+#include "core/run_lengths.hpp"
 #include "io/regions/identity_json.hpp"
 
 namespace txs::io::region_io {
@@ -47,7 +47,7 @@ Part runLengthPart(const JsonObject& rle, Draft& draft) {
             runs.push_back(count.integer());
         }
     }
-    return partOf(maskFromRuns(runs, *size, draft));
+    return partOf(maskFromRuns(runs, *size, [&](std::uint64_t spans) { draft.charge(2 * spans); }));
 }
 
 std::vector<Part> annotationParts(const JsonObject& annotation, Draft& draft) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/run_lengths.hpp"
 #include "io/regions/coco/annotation.hpp"
 #include "io/regions/coco/coco.hpp"
-#include "io/regions/coco/rle.hpp"
 #include "io/regions/text_patch.hpp"
 
 namespace txs::io::region_io {

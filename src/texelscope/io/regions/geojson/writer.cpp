@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "core/outline.hpp"
 #include "core/shape.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/geojson/geojson.hpp"
 #include "io/regions/geojson/valid_polygons.hpp"
 #include "io/regions/identity_json.hpp"
-#include "io/regions/outline.hpp"
 #include "io/regions/text_patch.hpp"
 #include "io/regions/writers.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "core/outline.hpp"
 #include "core/rasterize.hpp"
 #include "core/shape.hpp"
 #include "io/paths.hpp"
@@ -14,7 +15,6 @@
 #include "io/regions/imagej/roi_writer.hpp"
 #include "io/regions/imagej/shapes.hpp"
 #include "io/regions/imagej/zip_archive.hpp"
-#include "io/regions/outline.hpp"
 #include "io/regions/writers.hpp"
 #include "io/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "core/outline.hpp"
 #include "core/shape.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
@@ -11,7 +12,6 @@
 #include "io/regions/identity_json.hpp"
 #include "io/regions/json_scan.hpp"
 #include "io/regions/labelme/labelme.hpp"
-#include "io/regions/outline.hpp"
 #include "io/regions/text_patch.hpp"
 #include "io/regions/writers.hpp"
 #include "io/strings.hpp"

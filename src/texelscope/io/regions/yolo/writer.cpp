@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "core/outline.hpp"
 #include "core/shape.hpp"
 #include "core/span_algebra.hpp"
 #include "io/paths.hpp"
 #include "io/regions/joined_rings.hpp"
 #include "io/regions/json_scan.hpp"
-#include "io/regions/outline.hpp"
 #include "io/regions/text_patch.hpp"
 #include "io/regions/writers.hpp"
 #include "io/regions/yolo/yolo.hpp"
