@@ -43,7 +43,7 @@ TEST_F(Desktop, NanIsMarkedAndAlphaShowsTheCheckerboard) {
     }));
     answer("ctrl+i", "labels.png");
     keys("1");
-    EXPECT_TRUE(showsAt({0, 20}, 0xffc233)) << "a bitmap region's border";
+    EXPECT_TRUE(showsAt({0, 20}, 0x4cc9f0)) << "a bitmap region's border";
 }
 
 TEST_F(Desktop, MinIsWhiteIsShownInverted) {

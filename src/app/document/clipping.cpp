@@ -4,12 +4,11 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <clipper.hpp>
 
-#include "core/rasterize.hpp"
-#include "core/span_algebra.hpp"
-#include "io/regions/outline.hpp"
+#include "document/shapes.hpp"
 
 namespace txs::document {
 namespace {
@@ -82,53 +81,64 @@ private:
     std::int64_t count_ = 0;
 };
 
-SpanMask pixelsOfParts(std::vector<Part> parts, FillRule rule, const Rect& box) {
-    return rasterize(Region{.rule = rule, .parts = std::move(parts)}, box);
+/// `offset` holds paths in that many steps to the pixel.
+std::vector<Ring> offsetRings(ClipperLib::ClipperOffset& offset, double by, double steps,
+                              double cleaning) {
+    ClipperLib::Paths paths;
+    offset.Execute(paths, by * steps);
+    if (cleaning > 0) {
+        ClipperLib::CleanPolygons(paths, cleaning * steps);
+    }
+    std::vector<Ring> rings;
+    for (const ClipperLib::Path& path : paths) {
+        Ring ring;
+        for (const ClipperLib::IntPoint& at : path) {
+            ring.push_back({static_cast<double>(at.X) / steps, static_cast<double>(at.Y) / steps});
+        }
+        if (!ring.empty()) {
+            rings.push_back(std::move(ring));
+        }
+    }
+    return rings;
 }
 
-/// Under `opencv` a spur with no area has pixels, as in what findContours gives for a thin line.
-bool losesSpurs(const Part& before, std::vector<Part> after, const Ring& cut) {
-    const Rect box = pixelBounds(before);
-    const auto inBox = [&](std::vector<Part> parts) {
-        return pixelsOfParts(std::move(parts), FillRule::OpenCv, box).moved(-box.x, -box.y);
-    };
-    after.push_back({{cut}});
-    return !without(inBox({before}), widened(inBox(std::move(after)), 1, box.size())).spans.empty();
+ClipperLib::Path pathInSteps(const Ring& ring, double steps) {
+    ClipperLib::Path path;
+    for (const Point at : ring) {
+        path.emplace_back(std::llround(at.x * steps), std::llround(at.y * steps));
+    }
+    return path;
 }
 
-/// Nothing if the cut misses it.
-std::optional<std::vector<Part>> remainsOf(const Part& part, const Ring& cut, FillRule rule) {
-    const std::span cutter(&cut, 1);
-    const Rect box = pixelBounds(part);
-    // A bitmap has no rule of its own, so it loses the pixels that are seen to be in the cut.
-    const auto pixelsLess = [&](const SpanMask& pixels) {
-        return without(pixels,
-                       pixelsOfParts({{{cut}}}, part.bitmap ? FillRule::Center : rule, box));
+/// Closes the hair's breadth that a cut leaves: each new vertex goes to an old one that is that
+/// near, or to its twin across the cut.
+void weld(std::vector<Part>& pieces, std::span<const Ring> before) {
+    constexpr double reach = 2e-3;
+    std::set<std::pair<double, double>> old;
+    for (const Ring& ring : before) {
+        for (const Point at : ring) {
+            old.emplace(at.x, at.y);
+        }
+    }
+    std::set<std::pair<double, double>> anchors = old;
+    const auto welded = [&](Point at) {
+        auto near = anchors.lower_bound({at.x - reach, 0});
+        for (; near != anchors.end() && near->first <= at.x + reach; ++near) {
+            if (distance({near->first, near->second}, at) <= reach) {
+                return Point{near->first, near->second};
+            }
+        }
+        at = {std::round(at.x * 1e4) / 1e4 + 0.0, std::round(at.y * 1e4) / 1e4 + 0.0};
+        anchors.emplace(at.x, at.y);
+        return at;
     };
-    if (part.bitmap) {
-        SpanMask left = pixelsLess(*part.bitmap);
-        if (left == *part.bitmap) {
-            return std::nullopt;
+    for (Part& piece : pieces) {
+        for (Ring& ring : piece.rings) {
+            for (Point& at : ring) {
+                at = old.contains({at.x, at.y}) ? at : welded(at);
+            }
         }
-        return left.spans.empty()
-                   ? std::vector<Part>()
-                   : std::vector{Part{.bitmap = std::make_shared<SpanMask>(std::move(left))}};
     }
-    const bool meets = !combined(SetOperation::Intersection, part.rings, cutter).empty();
-    std::vector<Part> pieces = combined(SetOperation::Difference, part.rings, cutter);
-    if (rule == FillRule::OpenCv && losesSpurs(part, pieces, cut)) {
-        const SpanMask pixels = pixelsOfParts({part}, rule, box);
-        const SpanMask left = pixelsLess(pixels);
-        if (left == pixels) {
-            return std::nullopt;
-        }
-        pieces.clear();
-        for (Ring& ring : io::region_io::traceForOpenCv(left)) {
-            pieces.push_back({{std::move(ring)}});
-        }
-        return pieces;
-    }
-    return meets ? std::optional(std::move(pieces)) : std::nullopt;
 }
 
 } // namespace
@@ -156,19 +166,48 @@ std::vector<Part> combined(SetOperation operation, std::span<const Ring> first,
     return parts;
 }
 
-bool subtract(Region& region, const Ring& cut) {
-    std::vector<Part> parts;
-    bool met = false;
-    for (Part& part : region.parts) {
-        if (const auto remains = remainsOf(part, cut, region.rule)) {
-            parts.insert(parts.end(), remains->begin(), remains->end());
-            met = true;
-        } else {
-            parts.push_back(std::move(part));
+std::vector<Part> piecesAlong(std::span<const Ring> rings, const Ring& path) {
+    ClipperLib::ClipperOffset offset;
+    offset.AddPath(pathInSteps(path, stepsInPixel), ClipperLib::jtSquare, ClipperLib::etOpenSquare);
+    std::vector<Part> apart = combined(SetOperation::Difference, rings,
+                                       offsetRings(offset, 4 / stepsInPixel, stepsInPixel, 0));
+    weld(apart, rings);
+    // Where the path has only gone into a piece, it has left a slit with no area.
+    std::vector<Part> pieces;
+    for (const Part& piece : apart) {
+        if (Part whole{ringsOf(combined(SetOperation::Union, piece.rings, {}))};
+            !whole.rings.empty()) {
+            pieces.push_back(std::move(whole));
         }
     }
-    region.parts = std::move(parts);
-    return met;
+    return pieces;
+}
+
+std::vector<Ring> swept(const Ring& path, double radius, double tolerance) {
+    const double steps = std::round(10 / tolerance);
+    ClipperLib::ClipperOffset offset(2, tolerance * steps);
+    offset.AddPath(pathInSteps(path, steps), ClipperLib::jtRound, ClipperLib::etOpenRound);
+    return offsetRings(offset, radius, steps, tolerance / 2);
+}
+
+std::vector<Ring> grown(std::span<const Ring> rings, double margin) {
+    if (margin == 0) {
+        return {rings.begin(), rings.end()};
+    }
+    // An offset goes by the direction of each ring, which this settles.
+    ClipperLib::Paths paths = VertexGrid().pathsOf(rings);
+    ClipperLib::SimplifyPolygons(paths);
+    ClipperLib::ClipperOffset offset;
+    offset.AddPaths(paths, ClipperLib::jtMiter, ClipperLib::etClosedPolygon);
+    return offsetRings(offset, margin, stepsInPixel, 0);
+}
+
+std::vector<Ring> ringsOf(std::span<const Part> parts) {
+    std::vector<Ring> rings;
+    for (const Part& part : parts) {
+        rings.insert(rings.end(), part.rings.begin(), part.rings.end());
+    }
+    return rings;
 }
 
 } // namespace txs::document

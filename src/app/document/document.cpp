@@ -1,18 +1,8 @@
 #include "document/document.hpp"
 
-#include <array>
-
 #include "document/shapes.hpp"
 
 namespace txs::document {
-
-std::uint32_t paletteColor(std::size_t shade) {
-    // Light enough to read on the dark theme, with neighbours far apart in hue.
-    constexpr std::array<std::uint32_t, 10> palette{0xffc233, 0x4cc9f0, 0xff6b8b, 0x6ee7a0,
-                                                    0xb794ff, 0xff9147, 0x5c9dff, 0xd4e84f,
-                                                    0xf57ae0, 0x3fd9c8};
-    return palette[shade % palette.size()];
-}
 
 bool Item::operator==(const Item& other) const {
     return id == other.id && (whole() == other.whole() || *whole() == *other.whole());

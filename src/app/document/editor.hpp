@@ -7,6 +7,7 @@
 #include <set>
 
 #include "document/document.hpp"
+#include "document/palette.hpp"
 
 namespace txs::document {
 
@@ -25,11 +26,18 @@ public:
         bool colored = true;
         /// Set where their file has another rule for boxes.
         std::optional<FillRule> boxRule{};
+        /// Their file is a label image, so one that is painted is a bitmap.
+        bool bitmap = false;
     } fresh;
+    std::shared_ptr<ClassShades> shades = std::make_shared<ClassShades>();
     /// What --rule has made every file's.
     std::optional<FillRule> givenRule;
     /// That of most of the regions that are open, or else their file's.
     [[nodiscard]] FillRule ruleForNew(bool box) const;
+    /// The regions came from a label image or from objects, so a pixel belongs to one of them.
+    [[nodiscard]] bool holdsLabels() const;
+    /// No region of this image has had a higher one.
+    [[nodiscard]] std::uint64_t lastNumber() const;
 
     [[nodiscard]] const Document& document() const { return present_; }
     /// Changes whenever the document may have.
@@ -66,6 +74,8 @@ public:
     [[nodiscard]] bool isSelected(RegionId id) const { return selection_.contains(id); }
     /// The selected region, if there is exactly one.
     [[nodiscard]] const Item* selected() const;
+    /// Those that are not away, starting with the one that was selected first.
+    [[nodiscard]] std::vector<Item> selectedItems() const;
     [[nodiscard]] const std::optional<VertexRef>& selectedVertex() const { return vertex_; }
     void select(std::set<RegionId> regions);
     void selectVertex(const VertexRef& vertex);
@@ -98,6 +108,9 @@ public:
     /// Its identity stays, but for the id of a class that it leaves. A track is edited as it is on
     /// the frame on screen, unless `edit` puts a whole one in its place.
     void change(RegionId id, const std::function<void(Region&)>& edit);
+    /// Makes it `before` with those parts, so a drag can do so again and again. With no parts it is
+    /// removed, or a track leaves this frame.
+    void reshape(const Item& before, std::vector<Part> parts);
     void moveVertex(const VertexRef& vertex, Point to);
     /// The new vertex takes that place, and is selected.
     void insertVertex(const VertexRef& place, Point at);
@@ -147,6 +160,8 @@ private:
     std::deque<Step> past_;
     std::deque<Step> future_;
     std::set<RegionId> selection_;
+    /// The one that was selected alone before the others joined it, or 0.
+    RegionId first_ = 0;
     std::optional<VertexRef> vertex_;
     std::optional<std::size_t> mark_;
     RegionId nextId_ = 1;

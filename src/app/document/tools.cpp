@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "document/clipping.hpp"
+#include "document/corrections.hpp"
+#include "document/sculpting.hpp"
 #include "document/shapes.hpp"
 
 namespace txs::document {
@@ -20,7 +21,17 @@ Point squared(Point anchor, Point to) {
 } // namespace
 
 bool Tools::hasHandles(const Item& item, double reach) {
-    return item.shown() && std::max(item.bounds.width, item.bounds.height) > 3 * reach;
+    const double side = std::max(item.bounds.width, item.bounds.height);
+    if (!item.shown() || side <= 3 * reach || side > 16 * reach) {
+        return item.shown() && side > 3 * reach;
+    }
+    double handles = 0;
+    for (const Part& part : item.region->parts) {
+        forEachHandleRing(part, [&](std::size_t, const Ring& ring) {
+            handles += static_cast<double>(ring.size());
+        });
+    }
+    return 1.5 * reach * handles <= 4 * side;
 }
 
 void Tools::pick(Tool tool) {
@@ -28,7 +39,7 @@ void Tools::pick(Tool tool) {
         cancel();
         tool_ = tool;
     }
-    if (tool == Tool::Select) {
+    if (tool == Tool::Select || tool == Tool::Knife || brushing()) {
         role = ShapeRole::NewRegion;
     }
 }
@@ -39,6 +50,9 @@ Point Tools::snapped(const Pointer& pointer, RegionId except) const {
 }
 
 Hover Tools::hover(const Pointer& pointer) const {
+    if (brushing() || tool_ == Tool::Knife) {
+        return {.snapped = snap({}, pointer.at, 0, {false, false})};
+    }
     Hover under{.snapped = snapped(pointer)};
     if (tool_ == Tool::Polygon && !draft_.empty()) {
         // A second click on the last vertex is a double click.
@@ -103,8 +117,14 @@ bool Tools::press(const Pointer& pointer) {
         drag_ = Drag::NewLine;
     } else if (tool_ == Tool::Wand) {
         wand(pointer.at);
+    } else if (brushing()) {
+        stroke_ = tool_ == Tool::Brush
+                      ? startPainting(editor_, brush, frame, anchor_, pointer.shift)
+                      : startErasing(editor_, brush, frame);
+        drag_ = Drag::Stroke;
+        stroke_->extend(anchor_);
     } else {
-        drag_ = Drag::Shape;
+        drag_ = tool_ == Tool::Knife ? Drag::Cut : Drag::Shape;
         draft_ = {anchor_};
     }
     return true;
@@ -172,6 +192,10 @@ void Tools::move(const Pointer& pointer) {
         moveLine(pointer);
     } else if (drag_ == Drag::Shape) {
         extendShape(pointer);
+    } else if (drag_ == Drag::Stroke) {
+        stroke_->extend(hover(pointer).snapped);
+    } else if (drag_ == Drag::Cut) {
+        extendCut(pointer);
     } else if (drag_ == Drag::Box) {
         draft_ = rectangleRing(pressed_, pointer.at);
     }
@@ -244,12 +268,32 @@ void Tools::extendShape(const Pointer& pointer) {
     draft_ = flat ? Ring{anchor_, to} : shapePart(*shape_, editor_.ruleForNew(false)).rings.front();
 }
 
+void Tools::extendCut(const Pointer& pointer) {
+    const Point at = hover(pointer).snapped;
+    if (pointer.shift) {
+        draft_ = {anchor_};
+    } else if (draft_.size() > 1 && distance(draft_.end()[-2], draft_.back()) < pointer.reach) {
+        draft_.pop_back();
+    }
+    draft_.push_back(at);
+}
+
 void Tools::release(const Pointer& pointer) {
     move(pointer);
     const Drag ended = std::exchange(drag_, Drag::None);
     if (ended == Drag::Shape) {
         finish();
         draft_.clear();
+    } else if (ended == Drag::Stroke) {
+        if (std::exchange(stroke_, nullptr)->finish()) {
+            drawn();
+        }
+    } else if (ended == Drag::Cut && moved_) {
+        cutRegions(editor_, std::exchange(draft_, {}));
+    } else if (ended == Drag::Cut) {
+        draft_.clear();
+        const RegionId under = pickRegion(editor_.document().items, pointer.at, pointer.reach / 2);
+        editor_.select(under != 0 ? std::set{under} : std::set<RegionId>());
     } else if (ended == Drag::Box && moved_) {
         selectInBox();
     } else if (ended == Drag::Box && hover(pointer).region != 0) {
@@ -311,6 +355,7 @@ bool Tools::cancel() {
         editor_.revert();
     }
     drag_ = Drag::None;
+    stroke_.reset();
     draft_.clear();
     return busy;
 }

@@ -5,10 +5,22 @@
 #include "document/editor.hpp"
 #include "document/lines.hpp"
 #include "document/picking.hpp"
+#include "document/stroke.hpp"
 
 namespace txs::document {
 
-enum class Tool : std::uint8_t { Select, Polygon, Rectangle, Ellipse, Freehand, Line, Wand };
+enum class Tool : std::uint8_t {
+    Select,
+    Polygon,
+    Rectangle,
+    Ellipse,
+    Freehand,
+    Line,
+    Wand,
+    Brush,
+    Eraser,
+    Knife
+};
 
 /// What the next finished shape becomes.
 enum class ShapeRole : std::uint8_t { NewRegion, Part, Hole };
@@ -18,7 +30,7 @@ struct Pointer {
     Point at{};
     /// How far from a vertex or an edge still counts as on it, in image pixels.
     double reach = 1;
-    /// Adds to the selection, or makes a square or a circle.
+    /// Adds to the selection, makes a square, a circle or a straight cut, or paints the selection.
     bool shift = false;
     bool unsnapped = false;
 };
@@ -47,8 +59,12 @@ public:
     std::function<void(Point)> wand = [](Point) {};
     /// Of a new line.
     double lineWidth = 1;
+    Brush brush;
+    /// A stroke keeps within it.
+    Size frame;
 
     [[nodiscard]] Tool tool() const { return tool_; }
+    [[nodiscard]] bool brushing() const { return tool_ == Tool::Brush || tool_ == Tool::Eraser; }
     void pick(Tool tool);
 
     /// False if nothing took the press, which leaves it free to pan the view.
@@ -57,7 +73,7 @@ public:
     void release(const Pointer& pointer);
 
     // Whichever call finishes a shape throws Error if it is a hole that misses its region, or
-    // leaves nothing of it.
+    // leaves nothing of it, or a cut that parts nothing.
 
     /// Closes a polygon of three vertices or more.
     void finish();
@@ -72,11 +88,21 @@ public:
     [[nodiscard]] bool dragging() const { return drag_ != Drag::None; }
     [[nodiscard]] Hover hover(const Pointer& pointer) const;
 
-    /// A region too small on screen shows no handles, so that it can still be moved.
+    /// A region too small on screen for its handles shows none, so that it can be seen and moved.
     static bool hasHandles(const Item& item, double reach);
 
 private:
-    enum class Drag : std::uint8_t { None, Vertex, Regions, Shape, Box, NewLine, Line };
+    enum class Drag : std::uint8_t {
+        None,
+        Vertex,
+        Regions,
+        Shape,
+        Box,
+        NewLine,
+        Line,
+        Stroke,
+        Cut
+    };
 
     [[nodiscard]] Point snapped(const Pointer& pointer, RegionId except = 0) const;
     bool pressToSelect(const Pointer& pointer, const Hover& under);
@@ -85,6 +111,7 @@ private:
     void moveHeld(const Pointer& pointer);
     void moveRegions(const Pointer& pointer);
     void extendShape(const Pointer& pointer);
+    void extendCut(const Pointer& pointer);
     void selectInBox();
     void holdLine(const LineHit& hit);
     void moveLine(const Pointer& pointer);
@@ -105,6 +132,7 @@ private:
     std::vector<Item> beforeDrag_;
     LineHit heldLine_;
     Ring lineBeforeDrag_;
+    std::unique_ptr<Stroke> stroke_;
 };
 
 } // namespace txs::document

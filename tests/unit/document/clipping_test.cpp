@@ -5,6 +5,7 @@
 
 #include "core/rasterize.hpp"
 #include "document/clipping.hpp"
+#include "document/sculpting.hpp"
 #include "document/shapes.hpp"
 
 namespace txs::document {

@@ -8,6 +8,7 @@
 #include "core/rasterize.hpp"
 #include "core/rescale.hpp"
 #include "document/clipping.hpp"
+#include "document/sculpting.hpp"
 #include "document/shapes.hpp"
 #include "document/tools.hpp"
 

@@ -1,6 +1,7 @@
 // Times the viewer's frames at 1920x1080 on a 3840x3160 image: panning with no regions, against
 // dragging one of 1,000. A frame runs from the pointer's move until the window has shown all that
 // follows from it, which for the drag includes the region's new mask and statistics.
+// A brush stroke among those regions is set against dragging a vertex of one.
 // Then it times duplicating many regions, which must follow their number, and sorting a long list.
 
 #include <cmath>
@@ -8,6 +9,7 @@
 #include <filesystem>
 
 #include "../process.hpp"
+#include "document/sculpting.hpp"
 #include "document/shapes.hpp"
 #include "io/image/image_writer.hpp"
 #include "support/images.hpp"
@@ -58,6 +60,48 @@ void timeDrag(Window& window, App& app, Point from, int button, std::vector<doub
         times.push_back(frameAfter(window, app, {Kind::Move, at}));
     }
     frameAfter(window, app, {Kind::Release, at, button});
+}
+
+/// Vertex drags and brush strokes take turns, on polygons or on labels. Returns their ratio.
+double compareBrushing(Window& window, App& app, bool labels) {
+    Work& work = app.session().work;
+    const document::View& view = app.session().look.view;
+    std::vector<double> vertex;
+    std::vector<double> brush;
+    for (int round = 0; round < 2 * rounds; ++round) {
+        const bool brushing = round % 2 == 1;
+        std::vector<Region> regions = thousandRegions();
+        for (Region& region : regions) {
+            if (labels && brushing) {
+                region.parts = {
+                    {.bitmap = std::make_shared<SpanMask>(document::allPixelsOf(region))}};
+            }
+        }
+        // Large enough for its handles.
+        regions[500] =
+            brushing ? regions[500] : Region::polygon(rectangleRing({1900, 1500}, {2100, 1700}));
+        work.editor.reset({}, std::move(regions));
+        const document::Item held = work.document().items[500];
+        work.editor.select({held.id});
+        work.tools.pick(brushing ? document::Tool::Brush : document::Tool::Select);
+        work.tools.brush.size = 40;
+        frameAfter(window, app, {});
+        const double inset = brushing ? 40 : 0;
+        timeDrag(window, app, view.toWindow({held.bounds.x + inset, held.bounds.y + inset}),
+                 GLFW_MOUSE_BUTTON_LEFT, brushing ? brush : vertex);
+        if (work.document().find(held.id)->bounds.size() == held.bounds.size()) {
+            throw Error("the drag reshaped no region");
+        }
+    }
+    work.tools.pick(document::Tool::Select);
+    const auto median = [](const auto& times) { return document::percentile(times, 0.5); };
+    fmt::print(
+        "among 1,000 {}: a brush stroke median {:.1f} ms, p95 {:.1f} ms; a vertex {:.1f} ms, "
+        "p95 {:.1f} ms\nratio {:.2f} (target: at most 1.25)\n",
+        labels ? "labels" : "polygons", 1e3 * median(brush),
+        1e3 * document::percentile(brush, 0.95), 1e3 * median(vertex),
+        1e3 * document::percentile(vertex, 0.95), median(brush) / median(vertex));
+    return median(brush) / median(vertex);
 }
 
 /// From Ctrl+D, with that many small regions selected, until the copies' figures are shown.
@@ -155,6 +199,9 @@ int compareFrames() {
     const double ratio = document::percentile(dragging, 0.5) / document::percentile(panning, 0.5);
     fmt::print("ratio {:.2f} (target: at most 2)\n", ratio);
 
+    const double onPolygons = compareBrushing(window, app, false);
+    const double brushing = std::max(onPolygons, compareBrushing(window, app, true));
+
     const double few = timeDuplicating(window, app, 2000);
     const double many = timeDuplicating(window, app, 16000);
     fmt::print("duplicating 2,000 regions {:.0f} ms, and 16,000 {:.0f} ms\n", 1e3 * few,
@@ -165,7 +212,7 @@ int compareFrames() {
                "more than panning)\n",
                1e3 * sorting);
     const bool smooth = sorting <= document::percentile(panning, 0.5) + 0.1;
-    return ratio <= 2 && many / few <= 12 && smooth ? 0 : 1;
+    return ratio <= 2 && brushing <= 1.25 && many / few <= 12 && smooth ? 0 : 1;
 }
 
 } // namespace

@@ -1,11 +1,13 @@
 #include "viewer/canvas/annotations.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "document/paths.hpp"
 #include "document/shapes.hpp"
 #include "viewer/canvas/scene.hpp"
 #include "viewer/ui/legends.hpp"
+#include "viewer/ui/tag_room.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -104,10 +106,12 @@ void drawRegionNames(ImDrawList& list, const document::View& view, const documen
             named.push_back(item);
         }
     }
-    for (const document::Item* item : named) {
-        const std::string_view name = item->region->name;
-        ui::drawTag(list, place(*item), {0.5F, 1}, name.substr(0, name.find('\n')),
-                    rgb(item->color()));
+    // The last come first, and a name that would lie on another is left out.
+    ui::TagRoom room;
+    for (auto item = named.rbegin(); item != named.rend(); ++item) {
+        const std::string_view name = (*item)->region->name;
+        room.draw(list, place(**item), {0.5F, 1}, name.substr(0, name.find('\n')),
+                  rgb((*item)->color()));
     }
 }
 
@@ -135,7 +139,8 @@ void drawHandles(ImDrawList& list, const document::View& view, const document::E
             }
         });
     }
-    const float radius = 2 * crowded > handles.size() ? px(1) : px(3);
+    const bool small = std::max(item->bounds.width, item->bounds.height) < 8 * reach;
+    const float radius = 2 * crowded > handles.size() ? px(1) : small ? px(2) : px(3);
     for (std::size_t i = 0; handles.size() <= mostHandles && i < handles.size(); ++i) {
         drawHandle(list, handles[i], radius, rgb(0xffffff));
     }
@@ -149,18 +154,33 @@ void drawDraft(ImDrawList& list, const document::View& view, const document::Too
                const std::optional<document::Hover>& hover) {
     const auto place = [&](Point at) { return toVec(view.toWindow(at)); };
     const bool polygon = tools.tool() == document::Tool::Polygon;
+    const bool knife = tools.tool() == document::Tool::Knife;
     const ImU32 color =
-        tools.role == document::ShapeRole::Hole ? ui::color::error : ui::color::accent;
+        tools.role == document::ShapeRole::Hole || knife ? ui::color::error : ui::color::accent;
     std::vector<ImVec2> points;
     for (const Point at : tools.draft()) {
         points.push_back(place(at));
+    }
+    if (tools.brushing() && hover) {
+        const double radius = tools.brush.size / 2.0;
+        constexpr int corners = 48;
+        for (int corner = 0; corner < corners; ++corner) {
+            const double angle = 2 * std::numbers::pi * corner / corners;
+            points.push_back(place({hover->snapped.x + radius * std::cos(angle),
+                                    hover->snapped.y + radius * std::sin(angle)}));
+        }
+        list.AddPolyline(points.data(), corners, rgb(0, 140), ImDrawFlags_Closed, px(3));
+        list.AddPolyline(points.data(), corners,
+                         tools.tool() == document::Tool::Brush ? rgb(0xffffff) : ui::color::error,
+                         ImDrawFlags_Closed, px(1));
+        return;
     }
     const std::size_t placed = points.size();
     if (polygon && hover && placed > 0) {
         points.push_back(hover->closes ? points.front() : place(hover->snapped));
     }
     const int count = static_cast<int>(points.size());
-    const ImDrawFlags closed = polygon ? ImDrawFlags_None : ImDrawFlags_Closed;
+    const ImDrawFlags closed = polygon || knife ? ImDrawFlags_None : ImDrawFlags_Closed;
     list.AddPolyline(points.data(), count, rgb(0, 140), closed, px(4));
     list.AddPolyline(points.data(), count, color, closed, px(2));
     for (std::size_t i = 0; polygon && i < placed; ++i) {
@@ -177,7 +197,7 @@ void drawDraft(ImDrawList& list, const document::View& view, const document::Too
         list.AddCircleFilled(place(hover->edge->at), px(6), rgb(0x101010));
         ui::drawText(list, place(hover->edge->at), {0.5F, 0.55F}, "+", rgb(0xffffff));
     } else if (tools.tool() != document::Tool::Select && tools.tool() != document::Tool::Line &&
-               tools.tool() != document::Tool::Wand) {
+               tools.tool() != document::Tool::Wand && !knife) {
         drawHandle(list, place(hover->snapped), px(2), color);
     }
 }

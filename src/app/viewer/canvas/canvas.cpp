@@ -29,7 +29,10 @@ void Canvas::handle(const InputEvent& event) {
     const Point before = std::exchange(at_, event.at);
     modifiers_ = event.modifiers;
     document::View& view = look_.view;
-    if (event.kind == Kind::Scroll) {
+    if (event.kind == Kind::Scroll && work_.tools.brushing() &&
+        (modifiers_ & GLFW_MOD_CONTROL) == 0) {
+        work_.tools.brush.resize(gesture_ == Gesture::Tool ? 0 : event.scroll.y);
+    } else if (event.kind == Kind::Scroll) {
         view.setZoom(view.zoom() * std::pow(2, event.scroll.y / 3), at_);
     } else if (event.kind == Kind::Press && !captured()) {
         press(event.code);
@@ -55,6 +58,8 @@ void Canvas::press(int button) {
     } else if (onDivider()) {
         gesture_ = Gesture::Divider;
     } else {
+        work_.tools.frame = work_.stack ? work_.frame()->image.format().size()
+                                        : work_.project.imageSize.value_or(Size{});
         gesture_ = work_.tools.press(pointer()) ? Gesture::Tool : Gesture::Pan;
     }
 }
@@ -101,7 +106,7 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
         if (!intersect(under, Rect::of(work_.frame()->image.format().size())).empty()) {
             pixel_ = under;
         }
-        if (!captured()) {
+        if (!captured() || work_.tools.brushing()) {
             hover = work_.tools.hover(here);
         }
         const bool selecting = work_.tools.tool() == document::Tool::Select;
@@ -124,7 +129,9 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
     drawRegionNames(list, look_.view, work_.editor, settings.names, hover ? hover->region : 0);
     drawObjectNames(list, look_, *live.results, settings.names, object_);
     drawMarks(list, look_.view, work_, hover);
-    drawHandles(list, look_.view, work_.editor, here.reach);
+    if (!work_.tools.brushing() && work_.tools.tool() != document::Tool::Knife) {
+        drawHandles(list, look_.view, work_.editor, here.reach);
+    }
     drawDraft(list, look_.view, work_.tools, hover);
     if (work_.stack) {
         drawDivider(list, look_);

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "document/corrections.hpp"
 #include "viewer/menus/menus.hpp"
 #include "viewer/session/editing.hpp"
 #include "viewer/session/opening.hpp"
@@ -12,6 +13,20 @@ using document::Tool;
 
 bool hasOneSelected(const Session& s) {
     return s.work.editor.selected() != nullptr;
+}
+
+bool hasSeveralSelected(const Session& s) {
+    return s.work.editor.selection().size() > 1;
+}
+
+Command correction(std::string_view label, std::string_view key, void (*edit)(document::Editor&),
+                   bool (*enabled)(const Session&) = hasSeveralSelected) {
+    return {"Edit", label, key,
+            [edit](Session& s) {
+                s.work.tools.cancel();
+                edit(s.work.editor);
+            },
+            enabled};
 }
 
 /// Enter: closes the polygon, or takes the offer of recovered work.
@@ -70,6 +85,12 @@ Menu editCommands() {
              return hasSelection(s) || s.work.editor.selectedMark() ||
                     !s.work.tools.draft().empty();
          }},
+        {"Edit"},
+        correction("Merge", "Shift+U", document::mergeSelected),
+        correction("Subtract from the first", "Shift+H", document::subtractSelected),
+        correction("Intersect the first", "Shift+N", document::intersectSelected),
+        correction("Separate the pieces", "Shift+Y", document::separateSelected, hasSelection),
+        {"Edit"},
         {"Edit", "Rename", "F2", [](Session& s) { askPanel(s, "Regions", Ask::Rename); },
          hasOneSelected},
         {"Edit", "Choose the class…", "Q", [](Session& s) { s.dialogs.ask = Ask::Class; },
@@ -109,6 +130,13 @@ Menu drawCommands() {
             tool("Freehand", "L", Tool::Freehand),
             tool("Line", "Shift+L", Tool::Line),
             tool("Wand", "Shift+A", Tool::Wand),
+            {"Draw"},
+            tool("Brush", "3", Tool::Brush),
+            tool("Eraser", "4", Tool::Eraser),
+            tool("Knife", "5", Tool::Knife),
+            toggle(
+                "Draw", "Keep out of other regions", "Alt+N",
+                [](auto& s) -> auto& { return s.work.tools.brush.keepsOut; }),
             {"Draw"},
             role("Add a part", "A", ShapeRole::Part),
             role("Cut a hole", "H", ShapeRole::Hole),

@@ -53,7 +53,7 @@ struct ClassPicker {
                 chosen = index;
                 clicked = true;
             }
-            ui::swatch(ui::rgb(document::paletteColor(document::classShade(names[index]))));
+            ui::swatch(ui::rgb(document::paletteColor(work.editor.shades->peek(names[index]))));
             ImGui::SameLine();
             ui::text(names[index]);
             if (!work.labels->classes.contains(names[index])) {

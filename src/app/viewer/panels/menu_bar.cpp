@@ -70,7 +70,7 @@ void drawIconRow(Actions& actions, const IconRow& row, float x) {
     }
 }
 
-/// In a narrow window the view's buttons go first, then the panels', and then the last tools. The
+/// In a narrow window the last groups go first, then the panels' buttons, and then the tools. The
 /// menus have all.
 void drawToolbar(Actions& actions) {
     IconRow tools{{"Select", Icon::Pointer},
@@ -81,11 +81,15 @@ void drawToolbar(Actions& actions) {
                   {"Line", Icon::Line},
                   {"Wand", Icon::Wand},
                   {},
-                  {"Add a part", Icon::AddPart},
-                  {"Cut a hole", Icon::Hole},
+                  {"Brush", Icon::Brush},
+                  {"Eraser", Icon::Eraser},
+                  {"Knife", Icon::Knife},
                   {},
                   {"Undo", Icon::Undo},
                   {"Redo", Icon::Redo},
+                  {},
+                  {"Add a part", Icon::AddPart},
+                  {"Cut a hole", Icon::Hole},
                   {},
                   {"Fit", Icon::Fit},
                   {"Before and after", Icon::Split}};
@@ -97,7 +101,8 @@ void drawToolbar(Actions& actions) {
     const float start = ImGui::GetCursorPosX();
     const float end = ImGui::GetWindowWidth() - px(6);
     const auto spare = [&] { return end - start - widthOf(tools) - widthOf(panels); };
-    if (spare() < px(14)) {
+    // Each of the last three groups is a gap and two buttons.
+    for (int group = 0; group < 3 && spare() < px(14); ++group) {
         tools.erase(tools.end() - 3, tools.end());
     }
     if (spare() < px(14)) {
@@ -133,11 +138,29 @@ void drawContextMenu(Actions& actions, bool opening) {
         ImGui::OpenPopup("canvas menu");
     }
     if (ImGui::BeginPopup("canvas menu")) {
-        for (const std::string_view label :
-             {"Rename", "Choose the class…", "Duplicate", "Delete", "", "Add a part", "Cut a hole",
-              "Make a polygon", "Switch fill rule", "Only measure it", "", "Copy as JSON",
-              "Copy as NumPy", "Copy as cv::Point vector", "Paste regions", "",
-              "Zoom to the selection", "Fit"}) {
+        for (const std::string_view label : {"Rename",
+                                             "Choose the class…",
+                                             "Duplicate",
+                                             "Delete",
+                                             "",
+                                             "Merge",
+                                             "Subtract from the first",
+                                             "Intersect the first",
+                                             "Separate the pieces",
+                                             "",
+                                             "Add a part",
+                                             "Cut a hole",
+                                             "Make a polygon",
+                                             "Switch fill rule",
+                                             "Only measure it",
+                                             "",
+                                             "Copy as JSON",
+                                             "Copy as NumPy",
+                                             "Copy as cv::Point vector",
+                                             "Paste regions",
+                                             "",
+                                             "Zoom to the selection",
+                                             "Fit"}) {
             menuItem(actions, command(label));
         }
         ImGui::EndPopup();

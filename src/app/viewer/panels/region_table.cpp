@@ -16,8 +16,9 @@ using ui::px;
 
 enum FixedColumn : std::uint8_t { NameColumn, FirstFigureColumn };
 
-/// Of the first column, which then holds the rule alone.
-constexpr float leastNameWidth = 42;
+/// Of the first column. The figures scroll past it if they have no room.
+constexpr float leastNameWidth = 48;
+constexpr float mostNameWidth = 116;
 /// On each side of a cell.
 constexpr float cellPadding = 5;
 
@@ -33,9 +34,10 @@ struct RegionTable {
     void fitFigures();
     [[nodiscard]] float spareWidth(float width);
     void fitNames(float width);
+    [[nodiscard]] static float mostHeight();
     void setUpColumns(float width);
     void sortRows();
-    [[nodiscard]] float rowHeight() const;
+    [[nodiscard]] static float rowHeight();
     void drawName(const document::Item& item, ImU32 color) const;
     void drawRow(std::size_t row);
     void click(std::size_t row);
@@ -47,12 +49,10 @@ struct RegionTable {
     std::map<std::string, float> widths_{};
     /// Of the results that the widths were last shrunk for.
     ImageFormat fittedFormat_{};
-    /// The figures leave no room for the names, which go on a line above them.
-    bool twoLines_ = false;
-    /// There is room for each region's rule.
+    /// What the longest name needs, within the limits.
+    float nameWidth_ = 0;
+    /// The regions' rules differ, and there is room to show them.
     bool rules_ = false;
-    /// Where a name on such a line must end.
-    float rightEdge_ = 0;
     /// Positions in the document, as sorted.
     std::vector<std::size_t> order_{};
     std::uint64_t sortedRevision_ = 0;
@@ -131,23 +131,33 @@ float RegionTable::spareWidth(float width) {
 void RegionTable::fitNames(float width) {
     const auto longest = std::ranges::max_element(
         work.document().items, {}, [](const document::Item& it) { return it.region->name.size(); });
-    const float left =
-        spareWidth(width) - px(34) - ui::measure(longest->region->name, ui::Font::Small).x;
-    twoLines_ = left < 0;
-    rules_ = twoLines_ || left > ui::measure("  opencv", ui::Font::Small).x;
+    const float wanted = px(34) + ui::measure(longest->region->name, ui::Font::Small).x;
+    nameWidth_ = std::clamp(wanted, px(leastNameWidth), px(mostNameWidth));
+    rules_ = spareWidth(width) - wanted > ui::measure("  opencv", ui::Font::Small).x &&
+             std::ranges::any_of(work.document().items, [&](const document::Item& it) {
+                 return it.region->rule != longest->region->rule && !it.region->parts.empty() &&
+                        !it.region->parts.front().bitmap;
+             });
 }
 
-float RegionTable::rowHeight() const {
-    return ImGui::GetTextLineHeight() * (twoLines_ ? 2.0F : 1.0F) + 2 * px(3);
+float RegionTable::rowHeight() {
+    return ImGui::GetTextLineHeight() + 2 * px(3);
+}
+
+/// It leaves room for the details below it, and does not change with the selection, which would
+/// move the rows under the pointer.
+float RegionTable::mostHeight() {
+    constexpr float detailsHeight = 250;
+    return std::max(px(130), ImGui::GetWindowHeight() - ImGui::GetCursorPosY() - px(detailsHeight));
 }
 
 void RegionTable::setUpColumns(float width) {
     ImGui::TableSetupScrollFreeze(1, 1);
-    ImGui::TableSetupColumn("name", 0, std::max(px(leastNameWidth), spareWidth(width)));
+    ImGui::TableSetupColumn("name", 0, std::max(nameWidth_, spareWidth(width)));
     for (const FigureColumn& figure : figures_) {
         ImGui::TableSetupColumn(figure.title.c_str(), 0, std::ceil(widths_[figure.title]));
     }
-    drawFigureHeaders("name", figures_);
+    drawFigureHeaders(rules_ ? "name and rule" : "name", figures_);
 }
 
 void RegionTable::sortRows() {
@@ -215,16 +225,11 @@ void RegionTable::drawName(const document::Item& item, ImU32 color) const {
     const float line = ImGui::GetTextLineHeight();
     const float cell = ImGui::GetContentRegionAvail().x;
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    ui::drawText(list, at + (twoLines_ ? ImVec2(-line - px(4), line) : ImVec2(cell, 0)),
-                 {twoLines_ ? 0.0F : 1.0F, 0}, rule, ui::color::dim);
-    const float end =
-        twoLines_ ? rightEdge_ : at.x + cell - ui::measure(rule, ui::Font::Small).x + px(1);
-    // Past its own cell, and still within the rows.
-    ImGui::PushClipRect(list.GetClipRectMin(), {end, list.GetClipRectMax().y}, false);
+    ui::drawText(list, at + ImVec2(cell, 0), {1, 0}, rule, ui::color::dim);
+    const float end = at.x + cell - ui::measure(rule, ui::Font::Small).x + px(1);
     ui::swatch(ui::rgb(item.color()), region.processed);
     ui::drawText(list, at + ImVec2(px(14), 0), {0, 0},
                  ui::fitted(region.name, end - at.x - px(14), ui::Font::Small), color);
-    ImGui::PopClipRect();
     ImGui::SameLine(0, 0);
     ImGui::Dummy({std::max(0.0F, ImGui::GetContentRegionAvail().x), line});
     ui::tooltip(region.name + (region.processed ? "" : "\nIt is only measured."));
@@ -236,7 +241,7 @@ void RegionTable::drawRow(std::size_t row) {
     const float line = ImGui::GetTextLineHeight();
     ImGui::TableNextRow(0, rowHeight());
     ImGui::TableNextColumn();
-    if (ui::listRow(work.editor.isSelected(item.id), twoLines_ ? 2 * line : line)) {
+    if (ui::listRow(work.editor.isSelected(item.id), line)) {
         click(row);
     }
     if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0)) {
@@ -255,7 +260,6 @@ void RegionTable::drawRow(std::size_t row) {
         const std::string text = cellText(cell, figure.decimals);
         widths_[figure.title] =
             std::max(widths_[figure.title], ui::measure(text, ui::Font::Mono).x);
-        ImGui::SetCursorPosY(ImGui::GetCursorPosY() + (twoLines_ ? line : 0));
         ui::figure(text, color);
         ui::tooltip(cellText(cell, ui::Decimals(17)));
     }
@@ -275,14 +279,12 @@ void RegionTable::draw() {
     fitFigures();
     const float bar = ImGui::GetStyle().ScrollbarSize;
     const float header = ImGui::GetTextLineHeight() + 2 * px(3);
-    const float most = std::max(px(180), std::round(0.4F * ImGui::GetWindowHeight()));
+    const float most = mostHeight();
     const auto fullHeight = [&] { return header + rowHeight() * static_cast<float>(count); };
     float width = ImGui::GetContentRegionAvail().x;
     fitNames(width - bar);
     width -= fullHeight() > most ? bar : 0;
-    const float height =
-        std::min(most, fullHeight()) + (spareWidth(width) < px(leastNameWidth) ? bar : 0);
-    rightEdge_ = ImGui::GetCursorScreenPos().x + width;
+    const float height = std::min(most, fullHeight()) + (spareWidth(width) < nameWidth_ ? bar : 0);
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(cellPadding), px(3)});
     if (ImGui::BeginTable("regions", FirstFigureColumn + static_cast<int>(figures_.size()),
                           figureTableFlags, {0, height})) {

@@ -10,7 +10,23 @@ namespace {
 
 using ui::px;
 
-std::string_view toolHint(const document::Tools& tools) {
+std::string brushHint(const document::Tools& tools) {
+    const bool paints = tools.tool() == document::Tool::Brush;
+    const bool keepsOut = tools.brush.keepsOut;
+    return fmt::format("{} px (wheel; Ctrl+wheel zooms). {} (Alt+N).{}", tools.brush.size,
+                       paints     ? (keepsOut ? "Keeps out of others" : "Paints over others")
+                       : keepsOut ? "Keeps to one region"
+                                  : "Erases all that it crosses",
+                       paints ? " Shift adds to the selection." : "");
+}
+
+std::string toolHint(const document::Tools& tools) {
+    if (tools.brushing()) {
+        return brushHint(tools);
+    }
+    if (tools.tool() == document::Tool::Knife) {
+        return "Drag right across a region to cut it in two. Shift keeps the cut straight.";
+    }
     if (tools.tool() == document::Tool::Polygon && !tools.draft().empty()) {
         return "Enter or the first vertex closes it. Backspace takes a vertex back. Esc cancels.";
     }

@@ -22,9 +22,10 @@ void chooseBackground(std::string& background, const Measurement::Traces& traces
         return;
     }
     ImGui::SameLine();
-    ImGui::SetNextItemWidth(px(140));
-    const std::string shown = ui::fitted(
-        background.empty() ? "No background" : "Less " + background, px(108), ui::Font::Body);
+    ImGui::SetNextItemWidth(px(160));
+    const std::string shown =
+        ui::fitted(background.empty() ? "No background" : "Background: " + background, px(128),
+                   ui::Font::Body);
     if (ImGui::BeginCombo("##background", shown.c_str())) {
         ui::visibleRows(traces.traces.size() + 1, [&](std::size_t row) {
             const std::string name = row == 0 ? "" : traces.traces[row - 1].name;

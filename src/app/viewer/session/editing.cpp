@@ -78,7 +78,8 @@ void setClass(Work& work, const std::string& name) {
 }
 
 void toggleRole(document::Tools& tools, ShapeRole role) {
-    if (tools.tool() == document::Tool::Select) {
+    if (tools.tool() == document::Tool::Select || tools.tool() == document::Tool::Knife ||
+        tools.brushing()) {
         tools.pick(document::Tool::Polygon);
     }
     tools.role = tools.role == role ? ShapeRole::NewRegion : role;

@@ -1,6 +1,7 @@
 #include "viewer/session/labels.hpp"
 
 #include "io/regions/format.hpp"
+#include "io/regions/label_image/label_image.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -64,9 +65,15 @@ void adoptLabels(Work& work, Labels labels, Notices& notices) {
     const io::LabelSet& set = *labels.files.first();
     const std::string_view format = set.formatName();
     work.editor.fresh = {.rule = set.rule(),
-                         .colored = format.empty() || format == "ImageJ" || format == "GeoJSON"};
+                         .colored = format.empty() || format == "ImageJ" || format == "GeoJSON",
+                         .bitmap = format == io::region_io::labelImageFormat().title};
+    work.editor.shades = std::make_shared<document::ClassShades>();
     if (namesAreClasses(set)) {
         work.editor.fresh.className = "";
+        // By the set's own list, so that a class has its colour whichever image is seen first.
+        for (const std::string& name : set.classes()) {
+            work.editor.shades->of(name);
+        }
     }
     labels.revision = work.editor.revision();
     labels.edited.clear();
