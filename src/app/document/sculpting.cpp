@@ -1,16 +1,15 @@
 #include "document/sculpting.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
 #include "core/components.hpp"
+#include "core/outline.hpp"
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
 #include "document/clipping.hpp"
 #include "document/shapes.hpp"
-#include "io/regions/outline.hpp"
 
 namespace txs::document {
 namespace {
@@ -196,7 +195,7 @@ bool followsPixels(const Region& region) {
         return !part.shape && !part.rings.empty() && std::ranges::all_of(part.rings.front(), whole);
     };
     return region.rule == FillRule::Center && std::ranges::all_of(region.parts, onGrid) &&
-           region.parts == io::region_io::traceForCenter(allPixelsOf(region));
+           region.parts == traceForCenter(allPixelsOf(region));
 }
 
 std::vector<Part> partsLike(const Region& model, SpanMask pixels) {
@@ -207,10 +206,10 @@ std::vector<Part> partsLike(const Region& model, SpanMask pixels) {
         return {{.bitmap = std::make_shared<const SpanMask>(std::move(pixels))}};
     }
     if (model.rule != FillRule::OpenCv) {
-        return io::region_io::traceForCenter(pixels);
+        return traceForCenter(pixels);
     }
     std::vector<Part> parts;
-    for (Ring& ring : io::region_io::traceForOpenCv(pixels)) {
+    for (Ring& ring : traceForOpenCv(pixels)) {
         parts.push_back({{std::move(ring)}});
     }
     return parts;
@@ -219,8 +218,7 @@ std::vector<Part> partsLike(const Region& model, SpanMask pixels) {
 std::vector<Ring> outlineOf(const Region& region) {
     std::vector<Ring> outline;
     for (const Part& part : region.parts) {
-        std::vector<Ring> own =
-            isBitmap(part) ? ringsOf(io::region_io::traceForCenter(*part.bitmap)) : part.rings;
+        std::vector<Ring> own = isBitmap(part) ? ringsOf(traceForCenter(*part.bitmap)) : part.rings;
         outline =
             outline.empty() ? std::move(own) : ringsOf(combined(SetOperation::Union, outline, own));
     }
@@ -237,7 +235,7 @@ void merge(Region& region, const Region& other) {
             return;
         }
     }
-    region.parts = partsLike(region, unite(std::array{allPixelsOf(region), allPixelsOf(other)}));
+    region.parts = partsLike(region, unite(allPixelsOf(region), allPixelsOf(other)));
 }
 
 bool subtract(Region& region, const Region& other) {
@@ -259,8 +257,7 @@ Pieces cutAlong(const Region& region, const Ring& path) {
         return cutOutline(region, path);
     }
     SpanMask rest = allPixelsOf(region);
-    Pieces pieces =
-        cutOutline(regionOfParts(io::region_io::traceForCenter(rest), FillRule::Center), path);
+    Pieces pieces = cutOutline(regionOfParts(traceForCenter(rest), FillRule::Center), path);
     for (std::size_t index = pieces.size(); index-- > 0;) {
         SpanMask own =
             index == 0 ? rest

@@ -102,13 +102,13 @@ private:
                 (target_ && item.id == target_->id) || !met_.insert(item.id).second) {
                 continue;
             }
-            SpanMask pixels = allPixelsOf(*item.region);
+            const SpanMask pixels = allPixelsOf(*item.region);
             if (holdsTarget(pixels)) {
                 continue;
             }
             neighbours_.push_back(item);
             if (keepsOut_) {
-                blocked_ = unite(std::array{std::move(blocked_), std::move(pixels)});
+                blocked_ = unite(blocked_, pixels);
             }
             if (keepsOut_ && !byPixels_) {
                 others_ = ringsOf(combined(SetOperation::Union, others_, outlineOf(*item.region)));
@@ -125,9 +125,8 @@ private:
 
     [[nodiscard]] std::optional<std::vector<Part>> paintedPixels() const {
         const SpanMask gain = without(without(trail_.pixels(), blocked_), startPixels_);
-        return gain.spans.empty()
-                   ? std::nullopt
-                   : std::optional(partsLike(start_, unite(std::array{startPixels_, gain})));
+        return gain.spans.empty() ? std::nullopt
+                                  : std::optional(partsLike(start_, unite(startPixels_, gain)));
     }
 
     std::optional<std::vector<Part>> paintedOutline() {
@@ -265,7 +264,7 @@ Rect Trail::extend(Point to) {
     // Moving it by nothing brings its vertices within the limits.
     translate(disc, {});
     const Rect area = intersect(pixelBounds(disc).grown(1), frame_);
-    pixels_ = unite(std::array{std::move(pixels_), rasterize(disc, area)});
+    pixels_ = unite(pixels_, rasterize(disc, area));
     bounds_ = enclose(bounds_, area);
     return area;
 }
