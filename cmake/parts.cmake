@@ -32,7 +32,7 @@ if(NOT TEXELSCOPE_WITH_CUDA)
 endif()
 
 if(TEXELSCOPE_WITH_FILES)
-  set(texelscope_file_parts io engine)
+  set(texelscope_file_parts io finders engine)
 else()
   set(texelscope_file_parts "")
 endif()

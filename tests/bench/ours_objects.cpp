@@ -42,7 +42,7 @@ void addObjectCases(Cases& cases, const Settings& settings) {
                         }};
         };
     };
-    const ObjectSpec level{.method = LevelMethod::Level, .value = nucleiLevel};
+    const ObjectSpec level{{"level", {{"value", nucleiLevel}}}};
     add("objects", 5'000, level);
     add("objects_otsu", 5'000, {});
     add("more_objects", 50'000, level);

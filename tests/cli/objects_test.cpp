@@ -108,7 +108,6 @@ TEST_F(Objects, MistakesAndGuessesAreNamed) {
         EXPECT_THAT(fails(2, "texelscope measure nuclei.tif --objects " + wrong),
                     HasSubstr("objects: "));
     }
-    fails(2, "texelscope measure nuclei.tif --objects otsu --regions z.json");
     EXPECT_THAT(fails(1, "texelscope measure nuclei.tif --objects otsu:channel=2"),
                 AllOf(HasSubstr("nuclei.tif"), HasSubstr("0 to 1"), HasSubstr("GFP")));
     EXPECT_THAT(run("texelscope measure nuclei.tif --objects otsu").err, HasSubstr("channel=N"));

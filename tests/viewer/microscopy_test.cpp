@@ -129,9 +129,9 @@ TEST_F(Microscopy, ObjectsFollowTheLevelAndBecomeRegions) {
     EXPECT_THAT(figures("area"), ElementsAre(12.5));
     EXPECT_TRUE(session().work.unsaved());
     run("Save");
-    const ObjectSpec stored = io::readProject(project).objects.value();
-    EXPECT_EQ(stored.method, LevelMethod::Level);
-    EXPECT_THAT(stored.value, DoubleNear(900, 99));
+    const ObjectSpec stored = io::readProject(project).regionRecipe.objects.value();
+    EXPECT_EQ(stored.finder.name, "level");
+    EXPECT_THAT(stored.finder.values.at("value"), DoubleNear(900, 99));
 
     run("Make regions of the objects");
     EXPECT_EQ(session().live.results->objects, nullptr);
@@ -156,7 +156,7 @@ TEST_F(Microscopy, TheWandOutlinesOneObjectOnce) {
 }
 
 TEST_F(Microscopy, ATypedPixelSizeCountsAndIsSaved) {
-    open({.objects = ObjectSpec{.channel = "0"}});
+    open({.regionRecipe = {.objects = ObjectSpec{.channel = "0"}, .anywhere = true}});
     press("Pixel size…");
     type("2");
     key(GLFW_KEY_TAB);
@@ -330,7 +330,7 @@ TEST_F(Offscreen, MillionsOfObjectsAreRefusedInTheirPanel) {
     for (int at = 0; at < 1001 * 1001; ++at) {
         specks.view().row<std::uint8_t>(at / 1001 * 2)[std::ptrdiff_t{2} * (at % 1001)] = 200;
     }
-    start({.inputs = {save("specks.npy", specks)}, .objects = ObjectSpec{}});
+    start({.inputs = {save("specks.npy", specks)}, .regionRecipe = {.objects = ObjectSpec{}}});
     EXPECT_THAT(session().live.results->objects->found->error,
                 testing::AllOf(HasSubstr("1000000"), HasSubstr("min")));
     EXPECT_EQ(session().live.results->failure, "");

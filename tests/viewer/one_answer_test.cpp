@@ -268,7 +268,8 @@ protected:
         options.regionOptions.positions = pick(2) == 0;
         options.device = viewer::workDevices().at(pick(2));
         if (pick(3) == 0) {
-            options.objects = ObjectSpec{.channel = "1", .min = 5};
+            options.regionRecipe = {.objects = parseObjectSpec("otsu:channel=1,min=5"),
+                                    .anywhere = true};
         }
         return options;
     }
@@ -302,7 +303,7 @@ TEST_P(Mixes, EveryWayOutOfTheViewerGivesTheCommandsTable) {
                                  "Mean projection", "Maximum projection"});
     run(view);
     ready();
-    const bool traces = view == "Next frame" && pick(2) == 0 && !options.objects;
+    const bool traces = view == "Next frame" && pick(2) == 0 && !options.regionRecipe.objects;
     if (traces) {
         run("Measure all");
         session().measuring.choice = {"dark", engine::BaselineFrames{0, 4}, 0.25};

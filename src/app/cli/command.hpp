@@ -75,6 +75,7 @@ Command compareCommand();
 Command regionsCommand();
 Command devicesCommand();
 Command filtersCommand();
+Command findersCommand();
 Command columnsCommand();
 Command checkCommand();
 Command benchCommand();

@@ -20,7 +20,13 @@ LikeImage::LikeImage(std::string path, const Arguments& arguments)
     if (file_->info().frames == 0) {
         throw FileError(path_, "no frame of it is left to find regions for; change --frames");
     }
-    if (const auto projection = jobOptions(arguments).projectionSpec()) {
+    const auto projection = jobOptions(arguments).projectionSpec();
+    makePrevious_ = [path = path_, options, projected = projection.has_value()] {
+        const auto inputs = std::make_shared<engine::InputList>();
+        inputs->add(path);
+        return engine::PreviousFrames(inputs, options, projected);
+    };
+    if (projection) {
         file_ = engine::projectedStack(std::move(file_), *projection, host_, path_, options.warn);
     }
 }
@@ -30,11 +36,14 @@ std::shared_ptr<const io::RegionSet> LikeImage::regionsOn(std::size_t frame,
     return io::region_io::blaming(path_, [&] {
         // Only objects need the pixels, and a video takes long to decode.
         const bool unread =
-            source.followsFrames() && file_->info().uniform &&
-            !source.regionsFor({path_, target().size, numberOf(frame), info().frames})->objects;
-        return engine::regionsOn(unread ? engine::unreadPicture(*file_, frame, path_, pixels_)
-                                        : engine::readPicture(*file_, frame, path_, pixels_),
-                                 source, host_, notices_);
+            source.followsFrames() && file_->info().uniform && source.recipe().empty();
+        engine::Picture picture = unread ? engine::unreadPicture(*file_, frame, path_, pixels_)
+                                         : engine::readPicture(*file_, frame, path_, pixels_);
+        picture.previous = [&] {
+            return (previous_ ? *previous_ : previous_.emplace(makePrevious_()))
+                .before(*file_, frame, {path_});
+        };
+        return engine::regionsOn(picture, source, host_, notices_);
     });
 }
 

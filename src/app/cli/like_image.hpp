@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cli/arguments.hpp"
 #include "cpu/device.hpp"
 #include "engine/picture/notices.hpp"
+#include "engine/picture/previous.hpp"
 #include "io/image/image_file.hpp"
 #include "io/regions/region_file.hpp"
 
@@ -39,6 +42,8 @@ private:
     std::unique_ptr<io::ImageFile> file_;
     engine::Notices notices_;
     Image pixels_;
+    std::function<engine::PreviousFrames()> makePrevious_;
+    std::optional<engine::PreviousFrames> previous_;
 };
 
 /// The image that --like names, if any.

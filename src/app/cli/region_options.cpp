@@ -9,7 +9,9 @@
 namespace txs::cli {
 
 Options regionSourceOptions() {
-    return joined(optionsOf(OptionGroup::RegionSource), optionsOf(OptionGroup::RegionFile));
+    return joined(
+        joined(optionsOf(OptionGroup::RegionSource), optionsOf(OptionGroup::RegionRecipe)),
+        optionsOf(OptionGroup::RegionFile));
 }
 
 bool hasRegionSource(const Arguments& arguments) {

@@ -10,9 +10,9 @@
 
 namespace txs::cli {
 
-/// --regions, --objects, --mask --positions and --select, and how a region file is read.
+/// Where regions come from, what is made of them, and how a region file is read.
 Options regionSourceOptions();
-/// Whether one of the first three is given. Throws UsageError if more are, or if it is mistyped.
+/// Whether --regions, --mask or --objects is given. Throws UsageError for wrong usage of them.
 bool hasRegionSource(const Arguments& arguments);
 /// Null if none is given.
 std::shared_ptr<io::RegionSource> regionSource(const Arguments& arguments, bool usesMarks = false);

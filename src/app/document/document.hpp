@@ -51,9 +51,8 @@ struct Item {
 
 std::vector<Region> regionsOf(const std::vector<Item>& items);
 
-/// What is measured besides the regions, and in which units.
-struct Setup {
-    std::optional<ObjectSpec> objects{};
+/// What is made of the regions, or found besides them, and in which units.
+struct Setup : RegionRecipe {
     /// In place of the files' own.
     std::optional<PixelSize> pixelSize{};
     bool operator==(const Setup&) const = default;

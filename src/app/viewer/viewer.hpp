@@ -30,7 +30,7 @@ struct ViewerOptions {
     int threads = 0;
     /// Lowers the driver's texture size. 0 keeps it.
     int textureLimit = 0;
-    std::optional<ObjectSpec> objects{};
+    RegionRecipe regionRecipe{};
     /// An image, a stack or a folder to be side B.
     std::string compare{};
     std::string mask{};

@@ -10,7 +10,8 @@ namespace txs::api {
 namespace {
 
 bool describesFile(const measures::Definition& column) {
-    return column.need == measures::Need::Place || column.need == measures::Need::Channel;
+    return column.need == measures::Need::Place || column.need == measures::Need::Channel ||
+           column.need == measures::Need::Kin || column.readsInner;
 }
 
 /// It keeps the thread's latest, since finding the names costs more than measuring a small frame.
@@ -19,7 +20,7 @@ std::shared_ptr<const measures::Columns> columnsNamed(const std::vector<std::str
     if (!kept.second || kept.first != names) {
         auto columns = std::make_shared<const measures::Columns>(names);
         for (const measures::Column& column : columns->each()) {
-            if (describesFile(*column.definition)) {
+            if (describesFile(*column.definition) || column.reachesOut()) {
                 throw UsageError(fmt::format(
                     "the column '{}' describes a file, not pixels; drop it", column.name));
             }

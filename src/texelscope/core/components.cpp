@@ -38,6 +38,33 @@ Components connectedComponents(const SpanMask& mask, Joined joined) {
     return {std::move(parents), count};
 }
 
+std::vector<SpanMask> setsOf(const SpanMask& mask, const Components& sets,
+                             const std::vector<bool>& wanted) {
+    std::vector<std::uint32_t> sizes(sets.count);
+    for (const std::uint32_t label : sets.labels) {
+        ++sizes[label];
+    }
+    std::vector<SpanMask> each(static_cast<std::size_t>(std::ranges::count(wanted, true)));
+    std::vector<SpanMask*> homes(sets.count);
+    for (std::size_t set = 0, next = 0; set < sets.count; ++set) {
+        if (wanted[set]) {
+            homes[set] = &each[next++];
+            homes[set]->spans.reserve(sizes[set]);
+        }
+    }
+    for (std::size_t at = 0; at < mask.spans.size(); ++at) {
+        if (SpanMask* home = homes[sets.labels[at]]) {
+            home->spans.push_back(mask.spans[at]);
+        }
+    }
+    return each;
+}
+
+std::vector<SpanMask> connectedSets(const SpanMask& mask) {
+    const Components sets = connectedComponents(mask, Joined::ByCorners);
+    return setsOf(mask, sets, std::vector<bool>(sets.count, true));
+}
+
 SpanMask withHolesFilled(const SpanMask& mask, Size frame) {
     const SpanMask others = mask.complement(frame);
     const Components parts = connectedComponents(others, Joined::BySides);

@@ -21,6 +21,12 @@ struct Components {
 /// Time follows the spans, of which there are under 2^32.
 Components connectedComponents(const SpanMask& mask, Joined joined);
 
+/// The pixels of each set that is `wanted`.
+std::vector<SpanMask> setsOf(const SpanMask& mask, const Components& sets,
+                             const std::vector<bool>& wanted);
+/// Those of all the 8-connected sets.
+std::vector<SpanMask> connectedSets(const SpanMask& mask);
+
 /// With every other pixel of the frame that has no way to the border from side to side.
 SpanMask withHolesFilled(const SpanMask& mask, Size frame);
 

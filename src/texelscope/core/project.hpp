@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/metadata.hpp"
-#include "core/object_spec.hpp"
 #include "core/recipe.hpp"
 #include "core/region.hpp"
+#include "core/region_recipe.hpp"
 
 namespace txs {
 
@@ -61,8 +61,7 @@ struct Project {
     Recipe recipe{};
     std::vector<Region> regions{};
     std::vector<Mark> marks{};
-    /// Found in each frame, and measured after `regions`.
-    std::optional<ObjectSpec> objects{};
+    RegionRecipe regionRecipe{};
     /// In place of the inputs' own: see io::ReadOptions.
     std::optional<PixelSize> pixelSize{};
     std::optional<SideB> sideB{};
@@ -72,6 +71,13 @@ struct Project {
     std::vector<std::string> labels{};
     /// Further inputs, which follow `image`.
     std::vector<std::string> moreImages{};
+
+    /// With no regions to lie in, its objects are sought anywhere.
+    [[nodiscard]] RegionRecipe regionRecipeToRun() const {
+        RegionRecipe own = regionRecipe;
+        own.anywhere = own.anywhere || (regions.empty() && labels.empty());
+        return own.withoutIdleParts();
+    }
     bool operator==(const Project&) const = default;
 };
 

@@ -42,6 +42,12 @@ Rect Shape::nearestPixels() const {
     return Rect::between(edge(low.x), edge(low.y), edge(high.x), edge(high.y));
 }
 
+Region Region::ofPixels(SpanMask pixels, std::string name) {
+    Region region{std::move(name), FillRule::Center};
+    region.parts.emplace_back().bitmap = std::make_shared<const SpanMask>(std::move(pixels));
+    return region;
+}
+
 bool Region::operator==(const Region& other) const {
     return name == other.name && rule == other.rule && color == other.color &&
            visible == other.visible && position == other.position && processed == other.processed &&

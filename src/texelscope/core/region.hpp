@@ -105,6 +105,16 @@ struct FrameScope {
     bool operator==(const FrameScope&) const = default;
 };
 
+/// What a RegionRecipe has found out about one frame's region. It is never stored.
+struct Kinship {
+    /// For an object: the name of the region that it lies in.
+    std::string parent{};
+    /// For such a region: how many objects do.
+    std::optional<std::size_t> objects{};
+    /// Its pixels before it grew, or became a ring.
+    std::shared_ptr<const SpanMask> inner{};
+};
+
 /// The union of its parts.
 struct Region {
     std::string name{};
@@ -121,8 +131,11 @@ struct Region {
     bool processed = true;
     Identity identity{};
     FrameScope frames{};
+    /// Comparisons pass over it.
+    Kinship kin{};
 
     static Region polygon(Ring ring, FillRule rule = FillRule::OpenCv, std::string name = {});
+    static Region ofPixels(SpanMask pixels, std::string name = {});
     bool operator==(const Region& other) const;
 };
 

@@ -65,6 +65,7 @@ class Spans : public device::Storage {
 public:
     explicit Spans(SpanMask spans) : topFirst_(std::move(spans)) {}
 
+    [[nodiscard]] const SpanMask& topFirst() const { return topFirst_; }
     /// Flipping the spans, once, is far less work than flipping the pixels.
     const SpanMask& on(const Frame& frame) const {
         if (!frame.order().flipRows) {
@@ -207,6 +208,10 @@ void Device::download(const Frame& frame, MutableImageView into, Reorder order) 
 
 ImageView Device::pixels(const Frame& frame, Image& scratch) {
     return frame.order().any() ? device::Device::pixels(frame, scratch) : viewOf(frame);
+}
+
+const SpanMask& Device::pixelsOf(const device::Mask& mask) {
+    return mask.as<Spans>().topFirst();
 }
 
 Masks Device::rasterize(std::span<const Region> regions, Size frame) {

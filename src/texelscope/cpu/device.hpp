@@ -18,6 +18,8 @@ public:
     static Frame wrap(ImageView pixels, Reorder order);
     /// Likewise, to be changed where they lie.
     static Frame wrap(MutableImageView pixels, Reorder order);
+    /// Of one of its own masks. They are valid while that is.
+    static const SpanMask& pixelsOf(const device::Mask& mask);
 
     [[nodiscard]] device::Info info() const override;
     Frame import(ImageView pixels, std::shared_ptr<const void> owner = {}) override;

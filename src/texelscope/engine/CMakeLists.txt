@@ -1,6 +1,6 @@
 list(TRANSFORM texelscope_devices PREPEND texelscope_ OUTPUT_VARIABLE device_libraries)
-texelscope_module(engine PUBLIC ${device_libraries} texelscope_filters texelscope_io
-                  texelscope_measures)
+texelscope_module(engine PUBLIC ${device_libraries} texelscope_filters texelscope_finders
+                  texelscope_io texelscope_measures)
 
 list(TRANSFORM texelscope_devices REPLACE ".+" "DEVICE(\\0)" OUTPUT_VARIABLE device_list)
 list(JOIN device_list " " device_list)

@@ -1,1 +1,1 @@
-texelscope_module(measures PUBLIC texelscope_device)
+texelscope_module(measures PUBLIC texelscope_device PRIVATE texelscope_cpu)

@@ -1,10 +1,12 @@
 #include "measures/catalogue.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "measures/findings.hpp"
 
 // Declares and calls the function that a column's file defines, so that listing it takes one line.
 #define COLUMN(function)                                                                           \
@@ -14,6 +16,46 @@
     }()
 
 namespace txs::measures {
+namespace {
+
+/// Sets what the prefixes of its name say, in either order, and gives the rest.
+std::string_view readPrefixes(Column& column) {
+    constexpr std::string_view inner = "inner_";
+    for (std::string_view rest = column.name;;) {
+        if (!column.inner && rest.starts_with(inner)) {
+            column.inner = true;
+            rest.remove_prefix(inner.size());
+            continue;
+        }
+        if (column.channel || !rest.starts_with('c')) {
+            return rest;
+        }
+        std::size_t channel = 0;
+        const auto [end, error] =
+            std::from_chars(rest.data() + 1, rest.data() + rest.size(), channel);
+        const auto length = static_cast<std::size_t>(end - rest.data());
+        if (error != std::errc() || !rest.substr(length).starts_with('_')) {
+            return rest;
+        }
+        column.channel = channel;
+        rest.remove_prefix(length + 1);
+    }
+}
+
+void checkPrefixes(const Column& column) {
+    const Definition& kind = *column.definition;
+    if (column.channel && kind.scope() != Scope::Channel) {
+        throw UsageError(fmt::format("the column '{}' is the same in every channel; write {}{}",
+                                     column.name, column.inner ? "inner_" : "", kind.name));
+    }
+    if (column.inner &&
+        (kind.readsInner || kind.text || kind.need == Need::Kin || kind.scope() == Scope::Frame)) {
+        throw UsageError(
+            fmt::format("the column '{}' is no figure of some pixels; drop inner_", column.name));
+    }
+}
+
+} // namespace
 
 std::span<const Definition> catalogue() {
     // clang-format off
@@ -32,7 +74,14 @@ std::span<const Definition> catalogue() {
         COLUMN(centroidYColumn),
         COLUMN(majorColumn),
         COLUMN(minorColumn),
+        COLUMN(perimeterColumn),
+        COLUMN(circularityColumn),
+        COLUMN(solidityColumn),
+        COLUMN(feretColumn),
         COLUMN(unitColumn),
+        COLUMN(parentColumn),
+        COLUMN(objectsColumn),
+        COLUMN(ratioColumn),
         COLUMN(channelNameColumn),
         COLUMN(zColumn),
         COLUMN(tColumn),
@@ -51,6 +100,18 @@ const std::string& listNames() {
         return text;
     }();
     return names;
+}
+
+Cell Column::cellElsewhere(const Reading& reading) const {
+    const Findings* found =
+        reading.found != nullptr && inner ? reading.found->inner.get() : reading.found;
+    if (found == nullptr || channel.value_or(0) >= found->channelCount()) {
+        return {};
+    }
+    Reading there = found->reading(reading.region, channel.value_or(reading.channel), reading.ddof);
+    there.place = reading.place;
+    there.quantile = reading.quantile;
+    return definition->cell(there);
 }
 
 Columns::Columns(const std::vector<std::string>& names) {
@@ -86,15 +147,41 @@ const Column* Columns::find(std::string_view name) const {
     return found != columns_.end() ? &*found : nullptr;
 }
 
+Columns Columns::with(const std::string& name) const {
+    Columns more = *this;
+    if (find(name) == nullptr) {
+        more.add(name);
+    }
+    return more;
+}
+
+std::optional<std::size_t> Columns::channelOfOneRow() const {
+    const auto named = std::ranges::find_if(
+        columns_, [](const Column& column) { return column.channel.has_value(); });
+    const bool differs = std::ranges::count(columns_, Scope::Channel, &Column::scope) > 0;
+    return named != columns_.end() && !differs ? named->channel : std::nullopt;
+}
+
+bool Columns::needsInner() const {
+    return std::ranges::any_of(columns_, [](const Column& column) {
+        return column.inner || column.definition->readsInner;
+    });
+}
+
 void Columns::add(std::string name) {
     if (find(name) != nullptr) {
         throw UsageError(fmt::format("the column '{}' is named twice; drop one", name));
     }
+    Column column{std::move(name), nullptr, fractions_.size()};
+    const std::string_view kind = readPrefixes(column);
     for (const Definition& definition : catalogue()) {
         const std::optional<double> fraction =
-            definition.fraction != nullptr ? definition.fraction(name) : std::nullopt;
-        if (fraction || (definition.fraction == nullptr && definition.name == name)) {
-            columns_.push_back({std::move(name), &definition, fractions_.size()});
+            definition.fraction != nullptr ? definition.fraction(kind) : std::nullopt;
+        if (fraction || (definition.fraction == nullptr && definition.name == kind)) {
+            column.definition = &definition;
+            checkPrefixes(column);
+            reachesOut_ = reachesOut_ || column.reachesOut();
+            columns_.push_back(std::move(column));
             require(definition.need);
             if (fraction) {
                 fractions_.push_back(*fraction);
@@ -102,7 +189,8 @@ void Columns::add(std::string name) {
             return;
         }
     }
-    throw UsageError(fmt::format("there is no column '{}'; choose from {}", name, listNames()));
+    throw UsageError(
+        fmt::format("there is no column '{}'; choose from {}", column.name, listNames()));
 }
 
 } // namespace txs::measures

@@ -21,11 +21,21 @@ struct Column {
     const Definition* definition = nullptr;
     /// Its place in Columns::fractions.
     std::size_t quantile = 0;
+    /// From a name such as "c1_mean": the channel that it is of, whichever the row's is.
+    std::optional<std::size_t> channel{};
+    /// From one such as "inner_mean": it is of the region's pixels before it grew.
+    bool inner = false;
 
+    [[nodiscard]] Scope scope() const { return channel ? Scope::Region : definition->scope(); }
+    /// It needs the Findings of a file's regions.
+    [[nodiscard]] bool reachesOut() const {
+        return channel || inner || definition->readsInner || definition->need == Need::Kin;
+    }
     [[nodiscard]] Cell cell(Reading reading) const {
         reading.quantile = quantile;
-        return definition->cell(reading);
+        return channel || inner ? cellElsewhere(reading) : definition->cell(reading);
     }
+    [[nodiscard]] Cell cellElsewhere(const Reading& reading) const;
     bool operator==(const Column&) const = default;
 };
 
@@ -45,6 +55,19 @@ public:
     /// Null if there is none of that name.
     [[nodiscard]] const Column* find(std::string_view name) const;
 
+    /// These and then that one, unless it is among them.
+    [[nodiscard]] Columns with(const std::string& name) const;
+    /// If some name their channel, and no other differs by channel, a region needs only one row:
+    /// that of the first channel that is named.
+    [[nodiscard]] std::optional<std::size_t> channelOfOneRow() const;
+    [[nodiscard]] bool needsInner() const;
+
+    /// Only the work that reads samples.
+    [[nodiscard]] Columns ofSamples() const {
+        Columns some = *this;
+        some.needs_ &= ~(bitOf(Need::Moments) | bitOf(Need::Contour));
+        return some;
+    }
     /// Asks for that work, though no column may show it.
     void require(Need need) { needs_ |= bitOf(need); }
     [[nodiscard]] bool needs(Need need) const { return (needs_ & bitOf(need)) != 0; }
@@ -53,7 +76,7 @@ public:
         return needs(Need::Counts) || needs(Need::Quantile) || needs(Need::Values);
     }
     [[nodiscard]] bool needsOnlyTotals() const {
-        return (needs_ & ~(bitOf(Need::Sums) | bitOf(Need::Spread))) == 0;
+        return (needs_ & ~(bitOf(Need::Sums) | bitOf(Need::Spread))) == 0 && !reachesOut_;
     }
     [[nodiscard]] Detail detail() const {
         return needs(Need::Spread) ? Detail::Full : Detail::SumOnly;
@@ -68,6 +91,7 @@ private:
     std::vector<Column> columns_;
     std::vector<double> fractions_;
     unsigned needs_ = 0;
+    bool reachesOut_ = false;
 };
 
 } // namespace txs::measures

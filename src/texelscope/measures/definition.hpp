@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "core/contour.hpp"
 #include "core/image.hpp"
 #include "core/metadata.hpp"
 #include "core/moments.hpp"
@@ -29,6 +30,10 @@ enum class Need : std::uint8_t {
     /// The tally's count of each value, from which a summary has its quantiles.
     Values,
     Moments,
+    /// The region's border and hull, which the host finds.
+    Contour,
+    /// No work: it is in the region's Kinship.
+    Kin,
     /// No work: it is in the Place, for each channel.
     Channel
 };
@@ -52,6 +57,8 @@ struct Place {
     static Place of(const Metadata& metadata, std::size_t frame, std::size_t frames);
 };
 
+struct Findings;
+
 /// One channel of one region. Only what the columns need is set.
 struct Reading {
     const ChannelStatistics* totals = nullptr;
@@ -63,9 +70,13 @@ struct Reading {
     std::size_t quantile = 0;
     std::size_t channel = 0;
     const ImageFormat* format = nullptr;
+    const Contour* contour = nullptr;
+    /// For a figure that reaches beyond this channel, or these pixels.
+    const Findings* found = nullptr;
+    std::size_t region = 0;
 };
 
-/// Empty, a whole number, any other number, or text that lives as long as the Place.
+/// Empty, a whole number, any other number, or text that lives as long as the Findings.
 using Cell = std::variant<std::monostate, __int128_t, double, std::string_view>;
 
 /// NaN for an empty cell, and for text.
@@ -78,6 +89,10 @@ struct Definition {
     Need need = Need::Place;
     /// It is in sample units, so `--normalize` divides it by full scale.
     bool sampleUnits = false;
+    /// Its cells are names.
+    bool text = false;
+    /// It needs the same work on the pixels that the region had before it grew.
+    bool readsInner = false;
     Cell (*cell)(const Reading&) = nullptr;
     /// For a quantile: its fraction, if a column of that name is of this kind.
     std::optional<double> (*fraction)(std::string_view name) = nullptr;
@@ -85,9 +100,8 @@ struct Definition {
     std::string_view example{};
 
     [[nodiscard]] Scope scope() const {
-        return need == Need::Place     ? Scope::Frame
-               : need == Need::Moments ? Scope::Region
-                                       : Scope::Channel;
+        const bool ofRegion = need == Need::Moments || need == Need::Contour || need == Need::Kin;
+        return need == Need::Place ? Scope::Frame : ofRegion ? Scope::Region : Scope::Channel;
     }
     [[nodiscard]] std::string_view usableName() const { return example.empty() ? name : example; }
 };

@@ -4,6 +4,9 @@
 #include <functional>
 #include <memory>
 
+#include "cpu/device.hpp"
+#include "device/trip.hpp"
+
 namespace txs::measures {
 namespace {
 
@@ -43,6 +46,18 @@ private:
     std::vector<std::function<void(Findings&)>> collect_;
 };
 
+std::vector<Contour> contoursOf(device::Device& device, const device::Masks& masks) {
+    if (!device.info().onHost) {
+        device::Device& host = device.fallBack("perimeters or hulls");
+        return contoursOf(host, device::transfer(device, masks, host));
+    }
+    std::vector<Contour> contours(masks.each().size());
+    device.pool().forEach(contours.size(), [&](std::size_t index) {
+        contours[index] = Contour::of(cpu::Device::pixelsOf(masks.each()[index]));
+    });
+    return contours;
+}
+
 } // namespace
 
 device::Abilities abilitiesFor(const Columns& columns) {
@@ -51,7 +66,8 @@ device::Abilities abilitiesFor(const Columns& columns) {
 }
 
 device::Pending<Findings> measure(device::Device& device, const device::Frame& frame,
-                                  const device::Masks* masks, const Columns& columns) {
+                                  const device::Masks* masks, const Columns& columns,
+                                  const device::Masks* onHost) {
     Gathering found(
         {.regionCount = masks != nullptr ? masks->each().size() : 1, .format = frame.format()});
     if (columns.needsTotals()) {
@@ -72,6 +88,14 @@ device::Pending<Findings> measure(device::Device& device, const device::Frame& f
         found.add<std::vector<Moments>>(
             &Findings::moments, masks != nullptr ? device.moments(*masks)
                                                  : std::vector{Moments::of(frame.format().size())});
+    }
+    if (columns.needs(Need::Contour)) {
+        found.add<std::vector<Contour>>(
+            &Findings::contours,
+            masks == nullptr
+                ? std::vector{Contour::of(SpanMask().complement(frame.format().size()))}
+            : onHost != nullptr ? contoursOf(device.host(), *onHost)
+                                : contoursOf(device, *masks));
     }
     return std::move(found).pending();
 }

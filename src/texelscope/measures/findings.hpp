@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,11 @@ struct Findings {
     Place place{};
     /// Likewise: for each region, the one channel that it keeps to, if any. It may be empty.
     std::vector<std::optional<std::size_t>> onlyChannel{};
+    std::vector<Contour> contours{};
+    // The caller sets these two, from the regions.
+    std::vector<Kinship> kin{};
+    /// The same figures, of the pixels that the regions had before they grew.
+    std::shared_ptr<const Findings> inner{};
 
     /// Whether that channel's figures are the region's.
     [[nodiscard]] bool has(std::size_t region, std::size_t channel) const {
@@ -37,14 +43,19 @@ struct Findings {
                 ddof,
                 0,
                 channel,
-                &format};
+                &format,
+                contours.empty() ? nullptr : &contours[region],
+                this,
+                region};
     }
 };
 
 device::Abilities abilitiesFor(const Columns& columns);
 
 /// Starts the work that the columns need, and no other. With no masks, on the whole frame.
+/// `onHost` are the same masks there, which saves fetching them for contours.
 device::Pending<Findings> measure(device::Device& device, const device::Frame& frame,
-                                  const device::Masks* masks, const Columns& columns);
+                                  const device::Masks* masks, const Columns& columns,
+                                  const device::Masks* onHost = nullptr);
 
 } // namespace txs::measures

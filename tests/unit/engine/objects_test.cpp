@@ -6,7 +6,8 @@
 #include "core/rasterize.hpp"
 #include "cpu/device.hpp"
 #include "engine/objects/finder.hpp"
-#include "engine/objects/levels.hpp"
+#include "finders/catalogue.hpp"
+#include "finders/levels.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -67,13 +68,13 @@ TEST(ObjectFinder, NoiseAtAnyLevelGivesOpenCvsObjects) {
     for (std::uint32_t round = 0; round < 200; ++round) {
         const auto upTo = [&](unsigned most) { return static_cast<int>(random() % (most + 1)); };
         Image image = randomImage({1 + upTo(70), 1 + upTo(30)}, round);
-        const ObjectSpec spec{.method = LevelMethod::Level,
-                              .value = upTo(600) / 2.0 - 20,
-                              .dark = round % 2 == 0,
-                              .keepHoles = round % 3 != 0};
-        const cv::Mat mask = spec.dark ? matOf(image) <= spec.value : matOf(image) > spec.value;
+        const double level = upTo(600) / 2.0 - 20;
+        const bool dark = round % 2 == 0;
+        const bool holes = round % 3 != 0;
+        const ObjectSpec spec{{"level", {{"value", level}, {"dark", dark}, {"holes", holes}}}};
+        const cv::Mat mask = dark ? matOf(image) <= level : matOf(image) > level;
         ASSERT_EQ(pixelsOfEach(finderOf(image, host).find(spec)),
-                  openCvObjects(spec.keepHoles ? mask : withOpenCvHolesFilled(mask)))
+                  openCvObjects(holes ? mask : withOpenCvHolesFilled(mask)))
             << round;
     }
 }
@@ -92,20 +93,20 @@ TEST(ObjectFinder, ALargeFrameIsSharedAmongThreads) {
 
 TEST(ObjectFinder, OtsuTakesTheLowestOfEqualLevels) {
     using Counts = std::vector<std::uint64_t>;
-    EXPECT_EQ(engine::otsuBin(Counts{5, 0, 0, 5}), 0U);
-    EXPECT_EQ(engine::otsuBin(Counts{7}), 0U);
+    EXPECT_EQ(finders::otsuBin(Counts{5, 0, 0, 5}), 0U);
+    EXPECT_EQ(finders::otsuBin(Counts{7}), 0U);
     // Mirror images tie, and one pixel more in 10^11 decides.
     constexpr std::uint64_t many = 33'333'333'337;
-    EXPECT_EQ(engine::otsuBin(Counts{many, many, many}), 0U);
-    EXPECT_EQ(engine::otsuBin(Counts{many, many, many + 1}), 1U);
+    EXPECT_EQ(finders::otsuBin(Counts{many, many, many}), 0U);
+    EXPECT_EQ(finders::otsuBin(Counts{many, many, many + 1}), 1U);
 }
 
 TEST(ObjectFinder, OneIsPickedAndOutlinedWithTheSamePixels) {
     cpu::Device host({.threads = 1});
     Image image = randomImage({40, 30}, 3);
-    const ObjectSpec spec{.method = LevelMethod::Level, .value = 150, .min = 1000};
+    const ObjectSpec spec = finders::parse("level:value=150,min=1000");
     engine::ObjectFinder finder = finderOf(image, host);
-    const cv::Mat mask = matOf(image) > spec.value;
+    const cv::Mat mask = matOf(image) > 150;
     for (const SpanMask& object : openCvObjects(mask)) {
         const Span& last = object.spans.back();
         const Region outline = engine::outlined(finder.pick(spec, last.end - 1, last.y).value());
@@ -118,10 +119,10 @@ TEST(ObjectFinder, OneIsPickedAndOutlinedWithTheSamePixels) {
 TEST(ObjectSpec, ItsTextReadsBack) {
     const std::string text =
         "level:value=-0.5,channel=DAPI,sigma=2,dark=1,min=3,max=9,holes=0,edges=0";
-    const ObjectSpec spec{LevelMethod::Level, -0.5, "DAPI", 2, true, 3, 9, false, false};
-    EXPECT_EQ(parseObjectSpec(text), spec);
-    EXPECT_EQ(toString(spec), text);
-    EXPECT_EQ(toString(parseObjectSpec("Otsu: Min = 1e3, holes=1")), "otsu:min=1000");
+    const ObjectSpec spec = finders::parse(text);
+    EXPECT_EQ(finders::canonical(spec), text);
+    EXPECT_EQ(parseObjectSpec(toString(spec)), spec);
+    EXPECT_EQ(finders::canonical(finders::parse("Otsu: Min = 1e3, holes=1")), "otsu:min=1000");
 }
 
 } // namespace

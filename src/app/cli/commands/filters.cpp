@@ -1,9 +1,12 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "engine/tables/table.hpp"
 #include "filters/catalogue.hpp"
+#include "finders/catalogue.hpp"
 
 namespace txs::cli {
 namespace {
@@ -38,7 +41,39 @@ int runFilters(const Arguments&) {
     return exitDone;
 }
 
+int runFinders(const Arguments&) {
+    const std::span<const filters::Parameter> shared = finders::sharedKeys();
+    std::string text;
+    for (const finders::Definition& finder : finders::catalogue()) {
+        text += fmt::format("{:<12}{}\n", finder.name, finder.summary);
+        for (filters::Parameter key : finder.parameters) {
+            // One that must be given has no default to tell of.
+            key.optional = key.optional || (key.sampleUnits && key.defaultValue != 0);
+            if (std::ranges::count(shared, key.help, &filters::Parameter::help) == 0) {
+                text += describeParameter(key);
+            }
+        }
+    }
+    text +=
+        "Each also takes\n  channel   to look in, by its number from 0 or its name (default 0)\n";
+    for (const filters::Parameter& key : shared) {
+        text += describeParameter(key);
+    }
+    print(text);
+    return exitDone;
+}
+
 } // namespace
+
+Command findersCommand() {
+    return {.name = "finders",
+            .summary = "List the ways to find objects, and their keys",
+            .details =
+                "Give one to a command as --objects NAME or --objects NAME:key=value,key=value.",
+            .example = "texelscope finders",
+            .mostOperands = 0,
+            .run = runFinders};
+}
 
 Command filtersCommand() {
     return {.name = "filters",

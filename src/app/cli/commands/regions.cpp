@@ -208,8 +208,7 @@ int convertFrames(LikeImage& image, const io::SetConversion& request, io::Region
     }
     // Tracks stay tracks.
     if (format.holds.frames && source.followsFrames() && !source.isPerImage() &&
-        image.frames() == image.info().frames && several &&
-        !source.regionsFor(image.target())->objects) {
+        image.frames() == image.info().frames && several && source.recipe().empty()) {
         io::convertOne(request, source, image.target());
         return exitDone;
     }
@@ -268,7 +267,15 @@ int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
 }
 
 int runRegions(const Arguments& arguments) {
-    const bool objects = hasRegionSource(arguments);
+    const bool objects = arguments.has("--objects");
+    if (arguments.has("--regions") && !objects) {
+        throw UsageError("--regions is for --objects to lie in; name the file by itself");
+    }
+    engine::JobOptions derived = jobOptions(arguments);
+    engine::checkRegionSource(derived, !objects);
+    if (!objects && !derived.regionRecipe.empty() && !arguments.has("--like")) {
+        throw UsageError("--grow, --ring and --where need the image; name it with --like");
+    }
     if (objects && arguments.operands.empty() != arguments.has("--like")) {
         throw UsageError(
             "--objects needs one image or folder; name it once, with or without --like");
@@ -293,8 +300,11 @@ int runRegions(const Arguments& arguments) {
         engine::refuseTextOverImage(output);
     }
 
-    const std::shared_ptr<io::RegionSource> source =
-        objects ? regionSource(arguments) : io::openRegions(arguments.operands.front(), options);
+    if (!objects) {
+        derived.regionFile = arguments.operands.front();
+        derived.regions = options;
+    }
+    const std::shared_ptr<io::RegionSource> source = engine::openRegionSource(derived);
     io::SetConversion request{objects ? "--objects" : arguments.operands.front(), options, output,
                               conversion, arguments.has("--keep-pixels")};
     const auto selection = regionSelection(arguments, source.get());
@@ -321,9 +331,10 @@ Command regionsCommand() {
             .example = "texelscope regions zones.json --like photo.png -o RoiSet.zip",
             .options = {joined({{"--like", "IMAGE",
                                  "The image that the regions are for, or with -o a folder of them"},
-                                optionNamed("--objects"),
+                                optionNamed("--regions"),
                                 optionNamed("--select")},
-                               optionsOf(OptionGroup::RegionFile)),
+                               joined(optionsOf(OptionGroup::RegionRecipe),
+                                      optionsOf(OptionGroup::RegionFile))),
                         {formatOption(),
                          {"--output", "OUT",
                           "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},

@@ -28,11 +28,11 @@ int runProject(const Arguments& arguments) {
     }
     if (!project.labels.empty()) {
         stored.regionFile = project.labels.front();
-        stored.objects = project.objects;
-    } else if (!project.regions.empty() || project.objects) {
+    } else if (!project.regions.empty() || stored.regionRecipe.objects) {
         stored.regionFile = path;
     } else {
         stored.regions.positions = false;
+        stored.regionRecipe = {};
     }
 
     BatchRequest request{.recipe = project.recipe,

@@ -29,7 +29,8 @@ int runSum(const Arguments& arguments) {
     const measures::Columns& columns = table.figures();
     if (table.sum.method != SumMethod::Reduce &&
         (columns.needs(measures::Need::Spread) || columns.needsTally() ||
-         columns.needs(measures::Need::Moments))) {
+         columns.needs(measures::Need::Moments) || columns.needs(measures::Need::Contour) ||
+         std::ranges::any_of(columns.each(), &measures::Column::reachesOut))) {
         throw UsageError(
             "this --method finds only count, sum and mean; drop it, or the other columns");
     }

@@ -3,6 +3,7 @@
 #include "cli/region_options.hpp"
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
+#include "engine/objects/finder.hpp"
 #include "io/file_ledger.hpp"
 
 #ifdef TEXELSCOPE_BUILD_VIEWER
@@ -15,6 +16,7 @@ namespace {
 
 int runView(const Arguments& arguments) {
     const engine::JobOptions options = jobOptions(arguments);
+    engine::checkPreparation(options.regionRecipe.prepare);
     const engine::DeviceRequest& device = options.device;
     const bool displays = device.kind == nullptr || device.kind->can.shaders;
     if (displays && device.number) {
@@ -30,6 +32,9 @@ int runView(const Arguments& arguments) {
     // Opened here, so that a device that cannot be had is an error before there is a window.
     const std::string described =
         displays ? "gl, the display's" : engine::openDevice(device).describe();
+    RegionRecipe regionRecipe = options.regionRecipe;
+    regionRecipe.anywhere =
+        regionRecipe.objects && options.regionFile.empty() && options.maskFile.empty();
     StageLog stages(arguments);
     const int status = viewer::run({.inputs = arguments.operands,
                                     .sample = arguments.has("--sample"),
@@ -43,7 +48,7 @@ int runView(const Arguments& arguments) {
                                     .device = {displays ? nullptr : device.kind, device.number},
                                     .threads = device.options.threads,
                                     .textureLimit = device.options.textureLimit,
-                                    .objects = options.objects,
+                                    .regionRecipe = regionRecipe,
                                     .compare = arguments.text("--compare"),
                                     .mask = arguments.text("--mask")});
     stages.publish(described);
@@ -69,9 +74,10 @@ Command viewCommand() {
                          {"--sample", "", "Open a generated picture with a region on it"},
                          {"--screenshot", "PNG", "Write the window once results are in, and exit"},
                          {"--window", "WxH", "The size of the window"}},
-                        joined({optionNamed("--regions"), optionNamed("--objects"),
-                                optionNamed("--mask"), optionNamed("--positions")},
-                               optionsOf(OptionGroup::RegionFile)),
+                        joined({optionNamed("--regions"), optionNamed("--mask"),
+                                optionNamed("--positions")},
+                               joined(optionsOf(OptionGroup::RegionRecipe),
+                                      optionsOf(OptionGroup::RegionFile))),
                         joined({optionNamed("--difference")}, optionsOf(OptionGroup::Reading)),
                         device},
             .run = runView};

@@ -4,14 +4,13 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "core/region_numbers.hpp"
 #include "document/numbering.hpp"
 
 namespace txs::viewer {
 namespace {
 
 /// A few hot pixels would squeeze the rest into one bar, so the last bar takes them in.
-LevelBars barsOf(const engine::LevelHistogram& histogram) {
+LevelBars barsOf(const finders::LevelHistogram& histogram) {
     constexpr std::size_t mostBars = 136;
     const std::vector<std::uint64_t>& counts = histogram.counts;
     if (counts.empty()) {
@@ -92,25 +91,38 @@ std::optional<std::size_t> ChosenObject::in(const Results& results) const {
 
 void HostStages::clear() {
     finder_.reset();
+    prepared_.reset();
     searched_.reset();
     std::apply([](auto&... stages) { (stages.clear(), ...); },
                std::tie(found_, onHost_, figures_, line_));
 }
 
-FoundObjects HostStages::find(const Request& request, const Devices& devices) {
-    const ObjectSpec& spec = *request.setup.objects;
+FoundObjects HostStages::find(const Request& request, const RegionRecipe& recipe,
+                              const Devices& devices) {
+    const ObjectSpec& spec = *recipe.objects;
     FoundObjects found{spec};
     try {
-        found.channel = engine::channelOf(spec, *request.frame);
-        if (searched_ != request.frame || !finder_ || !finder_->suits(spec)) {
+        if (searched_ != request.frame || preparedBy_ != recipe.prepare || !prepared_) {
             finder_.reset();
+            prepared_.reset();
             searched_ = request.frame;
-            finder_.emplace(*searched_, spec, devices.host);
+            preparedBy_ = recipe.prepare;
+            prepared_ = engine::prepared(*searched_, preparedBy_, devices.host);
+        }
+        found.channel = engine::channelOf(spec, *prepared_);
+        const std::vector<Region> given = document::regionsOf(request.items);
+        engine::Parents parents = engine::parentsOf(*searched_, given, recipe, devices.host);
+        if (!finder_ || !finder_->suits(spec) || finder_->inside() != parents.inside) {
+            finder_.emplace(*prepared_, spec, devices.host, parents.inside);
         }
         found.bars = barsOf(finder_->histogram());
-        found.level = finder_->level(spec);
-        found.regions = finder_->find(spec);
-        numberAfter(document::regionsOf(request.items), found.regions);
+        found.level = finder_->level(spec).value_or(0);
+        std::vector<Region> objects = finder_->find(spec);
+        engine::settleObjects(objects, parents, given, recipe, *searched_, devices.host);
+        engine::Notices unsaid({});
+        engine::keepMeeting(objects, recipe, searched_->withPixelSize(request.setup.pixelSize),
+                            devices.host, unsaid);
+        found.regions = std::move(objects);
     } catch (const Cancelled&) {
         throw;
     } catch (const Error& error) {
@@ -136,13 +148,19 @@ FoundObjects HostStages::find(const Request& request, const Devices& devices) {
 const FoundObjects* HostStages::findObjects(const Request& request, const Devices& devices) {
     if (!request.setup.objects) {
         finder_.reset();
+        prepared_.reset();
         searched_.reset();
         found_.clear();
         figures_.clear();
         return nullptr;
     }
-    found_.update({request.frame, *request.setup.objects, document::highestNumber(request.items)},
-                  [&] { return std::make_shared<const FoundObjects>(find(request, devices)); });
+    document::Setup setup = request.setup;
+    setup.anywhere = setup.anywhere || request.items.empty();
+    const bool inRegions = !setup.anywhere || setup.perRegion;
+    found_.update(
+        {request.frame, setup, inRegions ? request.items : std::vector<document::Item>(),
+         document::highestNumber(request.items)},
+        [&] { return std::make_shared<const FoundObjects>(find(request, setup, devices)); });
     return (*found_).get();
 }
 

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "engine/objects/finder.hpp"
+#include "engine/objects/derived_regions.hpp"
 #include "engine/picture/stages.hpp"
 #include "engine/profile/profile.hpp"
 #include "gl/device.hpp"
@@ -70,13 +70,16 @@ public:
     void clear();
 
 private:
-    FoundObjects find(const Request& request, const Devices& devices);
+    FoundObjects find(const Request& request, const RegionRecipe& recipe, const Devices& devices);
 
-    /// The finder reads it.
+    /// The finder reads the picture, which may be the frame's own pixels.
     std::shared_ptr<const Frame> searched_;
+    FilterChain preparedBy_;
+    std::shared_ptr<const engine::Picture> prepared_;
     std::optional<engine::ObjectFinder> finder_;
-    /// With the highest number of the regions, after which the objects are numbered.
-    Cached<std::tuple<std::shared_ptr<const Frame>, ObjectSpec, std::uint64_t>,
+    /// With the regions that they lie in, or else the highest number of those that they follow.
+    Cached<std::tuple<std::shared_ptr<const Frame>, document::Setup, std::vector<document::Item>,
+                      std::uint64_t>,
            std::shared_ptr<const FoundObjects>>
         found_;
     Cached<std::uint64_t, engine::Processed> onHost_;

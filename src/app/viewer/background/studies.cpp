@@ -123,8 +123,8 @@ Race raceChains(device::Device& own, device::Device& rivals, const Request& requ
     const auto regions =
         engine::regionsOn(*request.frame,
                           *engine::fixedRegions({.regions = document::regionsOf(request.items),
-                                                 .objects = request.setup.objects,
-                                                 .byPosition = request.byPosition}),
+                                                 .byPosition = request.byPosition},
+                                                request.setup),
                           own, unsaid);
     const auto run = [&](device::Device& device, Recipe recipe, double& seconds) {
         engine::loadStepImages(recipe.chain, {});

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "engine/figure/figure.hpp"
+#include "finders/catalogue.hpp"
 #include "io/strings.hpp"
 #include "viewer/background/host_stages.hpp"
 #include "viewer/panels/panels.hpp"
@@ -39,9 +40,18 @@ void drawLevelBars(const LevelBars& bars, double level, bool dark) {
 
 void setLevel(ObjectSpec& spec, double value) {
     if (std::isfinite(value)) {
-        spec.method = LevelMethod::Level;
-        spec.value = value;
+        spec = finders::withFinder(spec, finders::find("level"));
+        spec.finder.values["value"] = value;
     }
+}
+
+double settingOf(const ObjectSpec& spec, const std::string& key, double otherwise) {
+    return spec.finder.sets(key) ? spec.finder.values.at(key) : otherwise;
+}
+
+/// A key at its default is left out.
+void setKey(ObjectSpec& spec, const std::string& key, double value, double usual) {
+    value != usual ? void(spec.finder.values[key] = value) : void(spec.finder.values.erase(key));
 }
 
 void dragLevel(ObjectSpec& spec, const FoundObjects& found, float width) {
@@ -61,25 +71,24 @@ void dragLevel(ObjectSpec& spec, const FoundObjects& found, float width) {
         const double value = bars.range.low + share * bars.range.width();
         setLevel(spec, bars.whole ? std::round(value) : value);
     }
-    drawLevelBars(bars, spec.method == LevelMethod::Level ? spec.value : found.level, spec.dark);
+    drawLevelBars(bars, settingOf(spec, "value", found.level), settingOf(spec, "dark", 0) != 0);
     ui::tooltip("Drag to set the level. The counts are on a logarithmic scale.");
 }
 
 void editLevel(ObjectSpec& spec, const FoundObjects& found, float third) {
     for (const auto& [method, name] :
-         {std::pair{LevelMethod::Otsu, "Otsu"}, {LevelMethod::Triangle, "Triangle"}}) {
-        if (spec.method == method ? ui::primaryButton(name, third)
-                                  : ImGui::Button(name, {third, 0})) {
-            spec.method = method;
-            spec.value = 0;
+         {std::pair<std::string, const char*>{"otsu", "Otsu"}, {"triangle", "Triangle"}}) {
+        if (spec.finder.name == method ? ui::primaryButton(name, third)
+                                       : ImGui::Button(name, {third, 0})) {
+            spec = finders::withFinder(spec, finders::find(method));
         }
-        ui::tooltip(method == LevelMethod::Otsu
+        ui::tooltip(method == "otsu"
                         ? "Each frame's own level, for objects that cover a fair share of it"
                         : "Each frame's own level, for a few faint objects on much background");
         ImGui::SameLine(0, px(4));
     }
-    const bool fixed = spec.method == LevelMethod::Level;
-    double level = fixed ? spec.value : found.level;
+    const bool fixed = spec.finder.name == "level";
+    double level = settingOf(spec, "value", found.level);
     ImGui::SetNextItemWidth(third);
     ImGui::PushStyleColor(ImGuiCol_FrameBg, fixed ? ui::color::accentFill : ui::color::control);
     if (ImGui::DragScalar("##level", ImGuiDataType_Double, &level,
@@ -116,38 +125,44 @@ void editSizes(ObjectSpec& spec, float third) {
     const double least = 0;
     const double most = 50;
     ImGui::SetNextItemWidth(third);
-    ImGui::DragScalar("##sigma", ImGuiDataType_Double, &spec.sigma, 0.02F, &least, &most,
-                      "Blur %.1f", ImGuiSliderFlags_AlwaysClamp);
+    if (double sigma = settingOf(spec, "sigma", 0);
+        ImGui::DragScalar("##sigma", ImGuiDataType_Double, &sigma, 0.02F, &least, &most,
+                          "Blur %.1f", ImGuiSliderFlags_AlwaysClamp)) {
+        setKey(spec, "sigma", sigma, 0);
+    }
     ui::tooltip("The sigma of a blur beforehand, in pixels. The figures are without it.");
     ImGui::SameLine(0, px(4));
     ImGui::SetNextItemWidth(third);
-    const bool raised = ImGui::DragScalar("##min", ImGuiDataType_U64, &spec.min, 0.5F, nullptr,
+    auto smallest = static_cast<std::uint64_t>(settingOf(spec, "min", 0));
+    const bool raised = ImGui::DragScalar("##min", ImGuiDataType_U64, &smallest, 0.5F, nullptr,
                                           nullptr, "Min %llu");
     ui::tooltip("The fewest pixels in an object. Drag, or double-click to type.");
     ImGui::SameLine(0, px(4));
     ImGui::SetNextItemWidth(third);
-    std::uint64_t largest = spec.max.value_or(0);
+    auto largest = static_cast<std::uint64_t>(settingOf(spec, "max", 0));
     if (ImGui::DragScalar("##max", ImGuiDataType_U64, &largest, 5, nullptr, nullptr,
                           largest == 0 ? "No max##%llu" : "Max %llu") ||
         raised) {
         // A project with these the wrong way round could not be read again.
-        spec.max = largest == 0 ? std::nullopt : std::optional(std::max(largest, spec.min));
+        setKey(spec, "min", static_cast<double>(smallest), 0);
+        setKey(spec, "max", largest == 0 ? 0 : static_cast<double>(std::max(largest, smallest)), 0);
     }
     ui::tooltip("The most pixels in an object, or 0 for any. Drag, or double-click to type.");
 }
 
 void editSwitches(ObjectSpec& spec, float third) {
-    const auto flip = [&](const char* name, bool& flag, bool lit, const char* tip) {
-        if (flag == lit ? ui::primaryButton(name, third) : ImGui::Button(name, {third, 0})) {
-            flag = !flag;
+    const auto flip = [&](const char* name, const char* key, double usual, const char* tip) {
+        const double value = settingOf(spec, key, usual);
+        if (value != usual ? ui::primaryButton(name, third) : ImGui::Button(name, {third, 0})) {
+            setKey(spec, key, 1 - value, usual);
         }
         ui::tooltip(tip);
     };
-    flip("Dark", spec.dark, true, "Objects are at or below the level");
+    flip("Dark", "dark", 0, "Objects are at or below the level");
     ImGui::SameLine(0, px(4));
-    flip("Fill holes", spec.keepHoles, false, "Each object takes in what it encloses");
+    flip("Fill holes", "holes", 1, "Each object takes in what it encloses");
     ImGui::SameLine(0, px(4));
-    flip("Whole only", spec.keepEdges, false, "Drop the objects that touch the frame's border");
+    flip("Whole only", "edges", 1, "Drop the objects that touch the frame's border");
 }
 
 struct ObjectsPanel {

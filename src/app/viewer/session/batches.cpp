@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "cpu/device.hpp"
+#include "engine/picture/frame_regions.hpp"
 #include "engine/projection/projection_task.hpp"
 #include "gl/plumbing/errors.hpp"
 #include "viewer/background/batch_task.hpp"
@@ -64,12 +65,12 @@ engine::Job jobOf(const Session& session) {
     engine::Job job = engine::projectJob(project, reading.inputs, work.byPosition);
     job.read = reading.read;
     job.projection = work.frame()->projection;
-    if (work.perImage() && project.objects) {
+    if (work.perImage() && project.regionRecipe.objects && project.regionRecipe.anywhere) {
         throw Error("objects are not measured beside a data set's own regions; make regions of "
                     "them, or switch them off");
     }
     if (work.perImage()) {
-        job.regions = work.labels->files.snapshot();
+        job.regions = engine::withRecipe(work.labels->files.snapshot(), project.regionRecipe);
     }
     return job;
 }

@@ -71,11 +71,16 @@ void copyCommand(Session& session, std::vector<std::string> command, engine::Job
 
 void copyMeasureCommand(Session& session) {
     engine::JobOptions options = optionsOnScreen(session);
-    for (FilterStep& step : options.recipe.chain) {
-        step.file = step.file.empty() ? "" : io::absolutePath(step.file);
-        for (auto& [key, operand] : step.images) {
-            operand.path = operand.path.empty() ? "" : io::absolutePath(operand.path);
+    for (FilterChain* chain : {&options.recipe.chain, &options.regionRecipe.prepare}) {
+        for (FilterStep& step : *chain) {
+            step.file = step.file.empty() ? "" : io::absolutePath(step.file);
+            for (auto& [key, operand] : step.images) {
+                operand.path = operand.path.empty() ? "" : io::absolutePath(operand.path);
+            }
         }
+    }
+    if (!options.regionRecipe.objects && options.regionFile.empty()) {
+        options.regionRecipe = {};
     }
     if (options.recipe.stage != Recipe().stage && options.device.kind->can.shaders) {
         options.stage = options.recipe.stage;
@@ -88,7 +93,7 @@ void copyRunCommand(Session& session) {
     engine::JobOptions options = optionsOnScreen(session);
     // These are in the project.
     options.recipe = {};
-    options.objects.reset();
+    options.regionRecipe = {};
     options.read.pixelSize.reset();
     options.regions.positions = options.regions.positions && !session.work.document().items.empty();
     copyCommand(session, {"run", io::absolutePath(session.work.project.path)}, std::move(options));

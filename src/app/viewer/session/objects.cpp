@@ -9,7 +9,7 @@
 #include "core/region_numbers.hpp"
 #include "cpu/device.hpp"
 #include "document/shapes.hpp"
-#include "engine/objects/finder.hpp"
+#include "engine/objects/derived_regions.hpp"
 #include "io/strings.hpp"
 #include "viewer/session/session.hpp"
 
@@ -31,12 +31,13 @@ ObjectSpec specToUse(const Session& session) {
     const int channels = work.frame()->image.format().colorChannels();
     const int channel = std::clamp(session.look.display.activeChannel(), 0, channels - 1);
     // Specks of noise would bury the rows of the real ones.
-    return {.channel = channels > 1 ? std::to_string(channel) : "", .min = 10};
+    return {{"otsu", {{"min", 10}}}, channels > 1 ? std::to_string(channel) : ""};
 }
 
 void setObjects(Work& work, const std::optional<ObjectSpec>& spec) {
     document::Setup setup = work.document().setup;
     work.lastObjects = std::exchange(setup.objects, spec);
+    setup.anywhere = spec.has_value();
     work.editor.setSetup(std::move(setup));
 }
 
@@ -70,10 +71,18 @@ void makeRegionsOfObjects(Session& session) {
     Work& work = session.work;
     session.tasks.start(
         "Outlining the objects",
-        [&session, &work, frame = work.stack->frame(), spec = specToUse(session),
-         there = stillThere(work), threads = session.options.threads](Task& task) -> Task::Finish {
+        [&session, &work, frame = work.stack->frame(), setup = work.document().setup,
+         spec = specToUse(session), given = work.document().regions(), there = stillThere(work),
+         threads = session.options.threads](Task& task) -> Task::Finish {
             cpu::Device host({.threads = threads});
-            std::vector<Region> regions = engine::ObjectFinder(*frame, spec, host).find(spec);
+            RegionRecipe recipe = setup;
+            recipe.objects = spec;
+            recipe.perRegion = false;
+            recipe.anywhere = recipe.anywhere || given.empty();
+            engine::Notices unsaid({});
+            std::vector<Region> regions = engine::derivedRegions(
+                frame->withPixelSize(setup.pixelSize),
+                recipe.anywhere ? std::vector<Region>() : given, recipe, host, unsaid);
             if (regions.empty()) {
                 throw Error("there is no object to make a region of; move the level");
             }
@@ -101,6 +110,11 @@ void makeRegionsOfObjects(Session& session) {
                 work.editor.add(made);
                 work.editor.select({});
                 setObjects(work, std::nullopt);
+                // They have grown, and been chosen, already.
+                document::Setup rest = work.document().setup;
+                rest.grow = rest.ring = 0;
+                rest.where.clear();
+                work.editor.setSetup(std::move(rest));
                 work.editor.commit();
                 // Their table goes on giving their areas.
                 if (std::vector<std::string>& columns = session.settings.columns;
@@ -122,16 +136,21 @@ void pickObject(Session& session, Point at) {
     session.tasks.start(
         {},
         [&session, &work, at, frame = work.stack->frame(), spec = specToUse(session),
-         there = stillThere(work), threads = session.options.threads](Task&) -> Task::Finish {
+         chain = work.document().setup.prepare, there = stillThere(work),
+         threads = session.options.threads](Task&) -> Task::Finish {
             cpu::Device host({.threads = threads});
-            engine::ObjectFinder finder(*frame, spec, host);
+            const auto searched = engine::prepared(*frame, chain, host);
+            engine::ObjectFinder finder(*searched, spec, host);
             const std::optional<Region> object = finder.pick(
                 spec, static_cast<int>(std::floor(at.x)), static_cast<int>(std::floor(at.y)));
             if (!object) {
-                session.notices.post(Severity::Done,
-                                     fmt::format("No object is there at the level of {:g}. Shift+O "
-                                                 "sets the level.",
-                                                 finder.level(spec)));
+                const std::optional<double> level = finder.level(spec);
+                session.notices.post(
+                    Severity::Done,
+                    level ? fmt::format("No object is there at the level of {:g}. Shift+O "
+                                        "sets the level.",
+                                        *level)
+                          : "No object is there. Shift+O sets how they are found.");
                 return nullptr;
             }
             return [&work, there, region = editableOutline(*object)] {

@@ -102,7 +102,8 @@ void installProject(Session& session, Loaded& loaded) {
     session.work.byPosition = loaded.options.regions.positions;
     // What the command line has changed is not in the file.
     const document::Setup& given = session.givenSetup;
-    bool overridden = (given.objects && given.objects != project.objects) ||
+    const RegionRecipe regionRecipe = given.empty() ? project.regionRecipe : RegionRecipe(given);
+    bool overridden = regionRecipe != project.regionRecipe ||
                       (given.pixelSize && given.pixelSize != project.pixelSize);
     for (Region& region : project.regions) {
         const FillRule rule = session.options.regionOptions.rule.value_or(region.rule);
@@ -115,10 +116,9 @@ void installProject(Session& session, Loaded& loaded) {
     session.work.tools.cancel();
     dropLabels(session.work);
     session.work.editor.setSideB(std::move(project.sideB));
-    session.work.editor.reset(std::move(project.recipe), std::move(project.regions),
-                              std::move(project.marks),
-                              {given.objects ? given.objects : project.objects,
-                               given.pixelSize ? given.pixelSize : project.pixelSize});
+    session.work.editor.reset(
+        std::move(project.recipe), std::move(project.regions), std::move(project.marks),
+        {regionRecipe, given.pixelSize ? given.pixelSize : project.pixelSize});
     session.work.project = {.saved = session.work.document(),
                             .options = project.options,
                             .shownOptions = engine::storedOptions(loaded.options),
@@ -182,7 +182,7 @@ void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
     const std::optional<PixelSize>& own = work.frame()->metadata().pixelSize;
     if (keptSize && own && size != own) {
         const auto forget = [&editor = session.work.editor] {
-            editor.setSetup({.objects = editor.document().setup.objects});
+            editor.setSetup({editor.document().setup, std::nullopt});
         };
         session.dialogs.prompts.push_back(
             {"This image has a pixel size of its own",

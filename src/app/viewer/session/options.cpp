@@ -46,7 +46,7 @@ void reopen(Session& session, bool regionsToo) {
 engine::JobOptions optionsOnScreen(const Session& session) {
     const Work& work = session.work;
     engine::JobOptions options{.read = session.options.read,
-                               .objects = work.document().setup.objects,
+                               .regionRecipe = work.document().setup.withoutIdleParts(),
                                .recipe = work.recipe()};
     options.read.pixelSize = work.document().setup.pixelSize;
     if (work.perImage()) {

@@ -49,7 +49,7 @@ Session::Session(const ViewerOptions& given, document::Settings remembered, Host
     options.regionOptions.notice = warn;
     options.regionOptions.usesMarks = true;
     // As part of the work it can be changed, undone and saved.
-    givenSetup = {options.objects, options.read.pixelSize};
+    givenSetup = {options.regionRecipe, options.read.pixelSize};
     leavePixelSizeToWork(options.read);
     work.editor.reset({}, {}, {}, givenSetup);
     work.project.saved = work.document();

@@ -24,14 +24,12 @@ ViewSnapshot::ViewSnapshot(const Session& session, Recipe recipe)
       job_{.read = session.options.read, .recipe = std::move(recipe)},
       openDevice_(session.deviceFor(job_.recipe.chain)) {
     const Work& work = session.work;
-    io::RegionSet set{.marks = work.document().marks,
-                      .objects = work.document().setup.objects,
-                      .byPosition = work.byPosition};
+    io::RegionSet set{.marks = work.document().marks, .byPosition = work.byPosition};
     for (const document::Item& item : work.document().items) {
         set.regions.push_back(*item.region);
         set.regions.back().color = item.color();
     }
-    job_.regions = engine::fixedRegions(std::move(set));
+    job_.regions = engine::fixedRegions(std::move(set), work.document().setup);
 }
 
 void ViewSnapshot::process(const Use& use) const {

@@ -104,7 +104,7 @@ std::optional<std::size_t> Work::inputAt(const std::string& path) const {
 
 Project Work::toProject(bool besideEdits) const {
     Project whole{project.missingImage,      project.imageSize, document().recipe,
-                  document().regions(),      document().marks,  document().setup.objects,
+                  document().regions(),      document().marks,  document().setup,
                   document().setup.pixelSize};
     whole.sideB = document().sideB;
     whole.options = stack ? shownOptions() : project.options;

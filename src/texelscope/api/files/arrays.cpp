@@ -119,7 +119,7 @@ texelscope::RegionSet texelscope::Device::findObjects(const View& frame, const s
     const auto find = [&] {
         const Strided view = state_->check(frame);
         checkOneFrame(view, "objects are found");
-        const auto source = txs::engine::objectSource(txs::parseObjectSpec(spec));
+        const auto source = txs::engine::fixedRegions({}, {.objects = txs::parseObjectSpec(spec)});
         txs::device::Device& host = state_->worker({&view}, {.onlyOnHost = "objects"});
         const Frames frames(*state_, host, view);
         txs::Image scratch;

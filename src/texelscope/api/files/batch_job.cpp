@@ -23,9 +23,7 @@ engine::JobOptions optionsOf(const texelscope::BatchOptions& given,
     }
     constexpr auto any = texelscope::OptionScope::Batch;
     options = with(with(std::move(options), spelt, any), given.named, any);
-    if (engine::checkRegionSource(options) && given.regions) {
-        throw UsageError("regions, a region file and objects exclude each other; give one");
-    }
+    engine::checkRegionSource(options, given.regions.has_value());
     engine::deviceRequestOf(options);
     return options;
 }
@@ -36,14 +34,13 @@ PlannedBatch planBatch(const texelscope::Inputs& inputs, const texelscope::Batch
                        const engine::TableSpec& table) {
     const engine::JobOptions options = optionsOf(given, table);
     engine::Job job = engine::startJob(options);
-    job.table = engine::tableOf(options);
+    job.table = engine::tableOf(options, given.regions.has_value());
     if (given.regions) {
         io::RegionSet set = toStored(*given.regions);
         set.byPosition = options.regions.positions;
         job.regions = engine::fixedRegions(std::move(set));
-    } else {
-        job.regions = engine::openRegionSource(options);
     }
+    job.regions = engine::openRegionSource(options, job.regions);
     job.selection = engine::selectRegions(options, job.regions.get());
     const auto list = listAll(inputs);
     keepShard(inputs, list, job.read);

@@ -32,10 +32,14 @@ RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
         }
         const auto found = state_->source->regionsFor(
             {target.image, statedSize(target.width, target.height), target.frame, target.frames});
-        if (found->objects && state_->notice) {
-            state_->notice(fmt::format("{}: it also finds objects ({}), which are not among these "
-                                       "regions; find them in each frame",
-                                       state_->path, toString(*found->objects)));
+        if (const txs::RegionRecipe& recipe = state_->source->recipe();
+            !recipe.empty() && state_->notice) {
+            state_->notice(fmt::format(
+                "{}: it also {}; do that in each frame", state_->path,
+                recipe.objects
+                    ? fmt::format("finds objects ({}), which are not among these regions",
+                                  toString(*recipe.objects))
+                    : "grows these regions, or chooses among them"));
         }
         RegionSet set = toInstalled(found->regions, found->imageSize.value_or(txs::Size{}));
         set.image = target.image.empty() ? found->imagePath : target.image;

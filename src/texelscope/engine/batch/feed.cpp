@@ -18,8 +18,7 @@ constexpr std::size_t manyInputs = std::size_t{1} << 20;
 } // namespace
 
 Feed::Feed(const Job& job)
-    : job_(job), inputs_(*job.inputs),
-      looksBack_(job.read.difference || readsPrevious(job.recipe.chain)),
+    : job_(job), inputs_(*job.inputs), looksBack_(job.read.difference || readsPreviousFrame(job)),
       checksOutputs_(job.images && inputs_.hasArchives()),
       // These two need what came before the start.
       at_(checksOutputs_ || (looksBack_ && inputs_.hasArchives())

@@ -43,7 +43,7 @@ private:
         void work(Piece& piece, Source& source, std::size_t frame, bool alone) override {
             const Input& input = source.input;
             Picture picture =
-                sizeIsEnough(source, frame)
+                sizeIsEnough(source)
                     ? unreadPicture(*source.file, frame, input.path, frame_)
                     : readPicture(*source.file, frame, input.path, frame_, task_.timeline_);
             if (source.looksBack) {
@@ -76,16 +76,9 @@ private:
 
     private:
         /// A mask needs only the size, which the header gives, unless it is of objects.
-        [[nodiscard]] bool sizeIsEnough(const Source& source, std::size_t frame) const {
+        [[nodiscard]] bool sizeIsEnough(const Source& source) const {
             const io::ImageInfo& info = source.file->info();
-            if (!job_.masks || !info.uniform || info.cutShort || job_.regions->isPerFrame()) {
-                return false;
-            }
-            const io::ImageFile::Origin origin = source.file->originOf(frame);
-            return !job_.regions
-                        ->regionsFor({source.input.path, info.format.size(), origin.frame,
-                                      origin.file.info().frames})
-                        ->objects;
+            return job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame();
         }
 
         FrameTask& task_;
@@ -101,7 +94,7 @@ private:
 
     Source open(Input& input) override {
         Source source = BatchTask::open(input);
-        source.looksBack = readsPrevious(job_.recipe.chain);
+        source.looksBack = readsPreviousFrame(job_);
         const std::size_t frames = source.file->info().frames;
         if (source.file->info().cutShort && !job_.table) {
             // No image is written of part of a stack, so it may as well fail now.
@@ -154,7 +147,8 @@ private:
                 notice("its frames have no named axes, so the columns z and t are empty");
             }
         }
-        if (columns.needs(measures::Need::Moments) && columns.find("unit") == nullptr) {
+        if ((columns.needs(measures::Need::Moments) || columns.needs(measures::Need::Contour)) &&
+            columns.find("unit") == nullptr) {
             std::call_once(unitSeen_, [&] { unit_ = place.pixel.unit; });
             if (place.pixel.unit != unit_) {
                 notice("its lengths and areas are not in the unit of the other inputs; add the "

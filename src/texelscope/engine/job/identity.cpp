@@ -53,22 +53,10 @@ std::string respeltLine(const OptionField& field, const std::string& value) {
     }
 }
 
-} // namespace
-
-std::vector<std::string> settingsOf(const JobOptions& options, const Job& job, OptionEffect least) {
-    std::vector<std::string> settings;
-    for (const OptionField& field : optionTable()) {
-        if (field.effect >= least && field.flag != "--filter") {
-            for (const std::string& value : field.write(options)) {
-                settings.push_back(settingLine(field.flag, value));
-            }
-        }
-    }
-    std::ranges::sort(settings);
-    if (least == OptionEffect::Totals && options.projection == ProjectionKind::Deviation) {
-        settings.push_back(fmt::format("--ddof {}", options.table.ddof));
-    }
-    for (FilterStep step : job.recipe.chain) {
+/// In their order, with each file known by its content.
+void addStepLines(std::string_view flag, const FilterChain& chain,
+                  std::vector<std::string>& lines) {
+    for (FilterStep step : chain) {
         if (!step.file.empty()) {
             step.file = fmt::format("{:08x}", checksum(0, step.source));
         }
@@ -78,9 +66,30 @@ std::vector<std::string> settingsOf(const JobOptions& options, const Job& job, O
             }
         }
         if (step.enabled) {
-            settings.push_back("--filter " + filters::canonical(step));
+            lines.push_back(settingLine(flag, filters::canonical(step)));
         }
     }
+}
+
+} // namespace
+
+std::vector<std::string> settingsOf(const JobOptions& options, const Job& job, OptionEffect least) {
+    std::vector<std::string> settings;
+    for (const OptionField& field : optionTable()) {
+        if (field.effect >= least && field.flag != "--filter" && field.flag != "--prepare") {
+            for (const std::string& value : field.write(options)) {
+                settings.push_back(settingLine(field.flag, value));
+            }
+        }
+    }
+    std::ranges::sort(settings);
+    if (least == OptionEffect::Totals && options.projection == ProjectionKind::Deviation) {
+        settings.push_back(fmt::format("--ddof {}", options.table.ddof));
+    }
+    if (job.regions && options.regionRecipe.objects) {
+        addStepLines("--prepare", job.regions->recipe().prepare, settings);
+    }
+    addStepLines("--filter", job.recipe.chain, settings);
     return settings;
 }
 
@@ -91,7 +100,7 @@ std::vector<std::string> summarySettings(const JobOptions& options, const Job& j
     if (!file.empty() && !job.regions->isPerImage()) {
         settings.push_back(
             fmt::format("--regions of checksum {:08x}", checksumOfRegions(file, job)));
-    } else if (job.regions && !options.objects) {
+    } else if (job.regions && (!options.regionRecipe.objects || !file.empty())) {
         settings.emplace_back(regionsByName);
     }
     return settings;
@@ -103,7 +112,7 @@ std::vector<std::string> respelt(const std::vector<std::string>& settings) {
     for (std::string line : settings) {
         const std::size_t space = std::min(line.find(' '), line.size());
         const std::string flag = line.substr(0, space);
-        const bool last = io::isAnyOf(flag, {"--ddof", "--filter", "--regions"});
+        const bool last = io::isAnyOf(flag, {"--ddof", "--prepare", "--filter", "--regions"});
         if (const OptionField* field = findOption(flag); field != nullptr && flag != "--ddof") {
             line = respeltLine(*field, line.substr(std::min(space + 1, line.size())));
         }

@@ -60,7 +60,10 @@ std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const Pictu
     if (!job.regions) {
         return nullptr;
     }
-    const auto all = regionsOn(frame, *job.regions, device, notices);
+    const auto all = regionsOn(frame, *job.regions, device, notices,
+                               job.table && !job.regions->recipe().where.empty()
+                                   ? TableSamples{job.recipe.chain, job.table->ddof}
+                                   : TableSamples{});
     const bool changes = !job.masks && (job.recipe.fill || job.recipe.limitToRegions);
     auto selected = job.selection ? job.selection->of(all, changes && !job.table) : all;
     if (changes) {
@@ -72,15 +75,19 @@ std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const Pictu
 Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs, bool byPosition) {
     Job job{.inputs = std::move(inputs), .recipe = project.recipe, .table = TableSpec{}};
     job.read.pixelSize = project.pixelSize;
-    if (!project.regions.empty() || project.objects) {
+    if (!project.regions.empty() || project.regionRecipe.objects) {
         job.regions =
             fixedRegions({.regions = project.regions,
                           .imageSize = project.regions.empty() ? std::nullopt : project.imageSize,
                           .imagePath = project.image,
-                          .objects = project.objects,
-                          .byPosition = byPosition});
+                          .byPosition = byPosition},
+                         project.regionRecipe);
     }
     return job;
+}
+
+bool readsPreviousFrame(const Job& job) {
+    return readsPrevious(job.recipe.chain) || (job.regions && job.regions->recipe().looksBack());
 }
 
 bool hasShader(const FilterChain& chain) {

@@ -65,6 +65,9 @@ std::shared_ptr<const io::RegionSet> selectedRegions(const Job& job, const Pictu
 Job projectJob(const Project& project, std::shared_ptr<const InputList> inputs,
                bool byPosition = false);
 
+/// Whether its chain does, or the one that prepares for its objects.
+bool readsPreviousFrame(const Job& job);
+
 /// Whether an enabled step is a `shader`, which runs on GL only.
 bool hasShader(const FilterChain& chain);
 

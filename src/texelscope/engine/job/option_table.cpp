@@ -231,19 +231,6 @@ std::vector<OptionField> regionFields() {
                   .group = Group::RegionSource,
                   .effect = Effect::None},
                  IN_OPTIONS(regionFile)),
-        {.flag = "--objects",
-         .value = "SPEC",
-         .help =
-             "Find regions in each frame: otsu, triangle or level:value=V, with the keys channel, "
-             "sigma, dark, min, max, holes and edges, as in otsu:channel=1,min=20",
-         .group = Group::RegionSource,
-         .choices = {"otsu", "triangle", "level"},
-         .read = [](Given given, Flag flag,
-                    JobOptions& into) { into.objects = parseObjectSpec(given.text(flag)); },
-         .write =
-             [](const JobOptions& from) {
-                 return from.objects ? Spelling{toString(*from.objects)} : Spelling{};
-             }},
         withText({.flag = "--mask",
                   .value = "FILE",
                   .help = "A mask image or .dat file; non-zero is inside",
@@ -526,7 +513,8 @@ std::vector<OptionField> tableFields() {
 std::span<const OptionField> optionTable() {
     static const std::vector<OptionField> table = [] {
         std::vector<OptionField> all;
-        for (const auto fields : {readingFields, regionFields, workFields, tableFields}) {
+        for (const auto fields :
+             {readingFields, regionFields, regionRecipeFields, workFields, tableFields}) {
             std::ranges::move(fields(), std::back_inserter(all));
         }
         return all;

@@ -11,6 +11,31 @@
 #include "io/strings.hpp"
 
 namespace txs::engine {
+namespace {
+
+constexpr const char* positionsNeedRegions =
+    "--positions needs --regions, with ROIs that are tied to planes";
+
+/// A mistake in it is the file's.
+void checkStoredRecipe(const RegionRecipe& recipe, const std::string& path) {
+    try {
+        checkRegionRecipe(recipe);
+    } catch (const UsageError& error) {
+        throw FileError(path, error.what());
+    }
+}
+
+/// Each part of a project's recipe holds unless an option gives that part.
+RegionRecipe overStored(RegionRecipe given, const RegionRecipe& stored) {
+    RegionRecipe both = given.objects ? given : stored;
+    const RegionRecipe& growth = given.grows() || given.objects ? given : stored;
+    both.grow = growth.grow;
+    both.ring = growth.ring;
+    both.where = given.where.empty() ? both.where : std::move(given.where);
+    return both;
+}
+
+} // namespace
 
 std::optional<ProjectionSpec> JobOptions::projectionSpec() const {
     if (!projection) {
@@ -80,29 +105,50 @@ std::vector<std::string> commandWords(const OptionTexts& texts) {
     return words;
 }
 
-std::shared_ptr<io::RegionSource> openRegionSource(const JobOptions& options) {
-    checkRegionSource(options);
-    if (options.regions.positions && options.regionFile.empty()) {
-        throw UsageError("--positions needs --regions, with ROIs that are tied to planes");
+std::shared_ptr<io::RegionSource> openRegionSource(const JobOptions& options,
+                                                   std::shared_ptr<io::RegionSource> held) {
+    if (!checkRegionSource(options, held != nullptr)) {
+        return options.regions.positions ? throw UsageError(positionsNeedRegions) : nullptr;
     }
-    if (options.objects) {
-        return objectSource(*options.objects);
+    if (options.regions.positions && options.regionFile.empty() && !held) {
+        throw UsageError(positionsNeedRegions);
     }
+    RegionRecipe recipe = options.regionRecipe;
+    std::shared_ptr<io::RegionSource> source = std::move(held);
     if (!options.maskFile.empty()) {
-        return io::openMask(options.maskFile, options.regions);
+        source = io::openMask(options.maskFile, options.regions);
+    } else if (!options.regionFile.empty()) {
+        source = io::openRegions(options.regionFile, options.regions);
+        checkStoredRecipe(source->recipe(), options.regionFile);
+        recipe = overStored(std::move(recipe), source->recipe());
+    } else if (!source) {
+        source = fixedRegions({});
+        recipe.anywhere = true;
     }
-    return options.regionFile.empty() ? nullptr
-                                      : io::openRegions(options.regionFile, options.regions);
+    return withRecipe(std::move(source), std::move(recipe), options.read);
 }
 
-bool checkRegionSource(const JobOptions& options) {
-    const OptionTexts given = spellOptions({.regionFile = options.regionFile,
-                                            .maskFile = options.maskFile,
-                                            .objects = options.objects});
+bool checkRegionSource(const JobOptions& options, bool heldRegions) {
+    const RegionRecipe& recipe = options.regionRecipe;
+    const OptionTexts given = spellOptions(
+        {.regionFile = options.regionFile, .maskFile = options.maskFile, .regionRecipe = recipe});
     given.forbidTogether("--regions", "--mask");
-    given.forbidTogether("--regions", "--objects");
-    given.forbidTogether("--mask", "--objects");
-    return !given.options.empty();
+    if (heldRegions && (given.has("--regions") || given.has("--mask"))) {
+        throw UsageError("regions and a region file exclude each other; give one");
+    }
+    const bool any = heldRegions || recipe.objects || given.has("--regions") || given.has("--mask");
+    for (const std::string_view flag : {"--prepare", "--within", "--per-region"}) {
+        if (given.has(flag) && !recipe.objects) {
+            throw UsageError(fmt::format("{} needs --objects; add it", flag));
+        }
+    }
+    for (const std::string_view flag : {"--grow", "--ring", "--where"}) {
+        if (given.has(flag) && !any) {
+            throw UsageError(fmt::format("{} needs regions; add --regions, or --objects", flag));
+        }
+    }
+    checkPreparation(recipe.prepare);
+    return any;
 }
 
 std::shared_ptr<RegionSelection> selectRegions(const JobOptions& options,
@@ -121,11 +167,21 @@ std::shared_ptr<RegionSelection> selectRegions(const JobOptions& options,
     return options.select.empty() ? nullptr : std::make_shared<RegionSelection>(names);
 }
 
-TableSpec tableOf(const JobOptions& options) {
+TableSpec tableOf(const JobOptions& options, bool heldRegions) {
     TableSpec table = options.table;
     if (table.columns.empty() && table.trace.any()) {
         table.columns = measures::Columns::parse("time,mean");
     }
+    const RegionRecipe& recipe = options.regionRecipe;
+    if (table.columns.needsInner() && !recipe.grows()) {
+        throw UsageError("ratio and the inner_ columns are of a region before it grew; add --ring, "
+                         "or --grow");
+    }
+    if (recipe.perRegion) {
+        table.columns = table.figures().with("objects");
+    }
+    const bool regions = heldRegions || !options.regionFile.empty() || !options.maskFile.empty();
+    table.parents = recipe.objects && (recipe.within || (regions && !recipe.anywhere));
     return table;
 }
 
@@ -165,9 +221,11 @@ JobOptions optionsOfProject(const Project& project, const std::string& path) {
         }
         texts.set(field->flag, value);
     }
+    checkStoredRecipe(project.regionRecipe, path);
     try {
-        JobOptions options = parseOptions(
-            texts, {.read = {.pixelSize = project.pixelSize}, .recipe = project.recipe});
+        JobOptions options = parseOptions(texts, {.read = {.pixelSize = project.pixelSize},
+                                                  .regionRecipe = project.regionRecipeToRun(),
+                                                  .recipe = project.recipe});
         static_cast<void>(options.projectionSpec());
         return options;
     } catch (const UsageError& error) {

@@ -21,10 +21,10 @@ enum class Along : std::uint8_t { Z, T, Inputs };
 /// All that a job is told, but for its inputs and outputs.
 struct JobOptions {
     io::ReadOptions read{};
-    // At most one of these three.
+    // At most one of these two.
     std::string regionFile{};
     std::string maskFile{};
-    std::optional<ObjectSpec> objects{};
+    RegionRecipe regionRecipe{};
     io::RegionOptions regions{};
     std::vector<std::string> select{};
     Recipe recipe{};
@@ -45,6 +45,7 @@ enum class OptionGroup : std::uint8_t {
     Frames,
     Reading,
     RegionSource,
+    RegionRecipe,
     RegionFile,
     Chain,
     Columns,
@@ -88,6 +89,8 @@ struct OptionField {
 };
 
 std::span<const OptionField> optionTable();
+/// Its part for a RegionRecipe.
+std::vector<OptionField> regionRecipeFields();
 /// By its flag or its keyword. Null if there is none.
 const OptionField* findOption(std::string_view name);
 
@@ -98,15 +101,18 @@ OptionTexts spellOptions(const JobOptions& options);
 /// The same as the words of a command.
 std::vector<std::string> commandWords(const OptionTexts& texts);
 
-/// Whether a source of regions is named. Throws UsageError if several are.
-bool checkRegionSource(const JobOptions& options);
-/// Null if none is. Throws FileError.
-std::shared_ptr<io::RegionSource> openRegionSource(const JobOptions& options);
+// For these, `heldRegions` says that the caller has regions in memory, which stand for a file's.
+
+/// Whether there are regions, or objects. Throws UsageError for options that do not go together.
+bool checkRegionSource(const JobOptions& options, bool heldRegions = false);
+/// With its recipe. Null if there is none. Throws FileError.
+std::shared_ptr<io::RegionSource> openRegionSource(const JobOptions& options,
+                                                   std::shared_ptr<io::RegionSource> held = {});
 /// Null if none is selected. Throws UsageError for a name that the regions are sure to lack.
 std::shared_ptr<RegionSelection> selectRegions(const JobOptions& options,
                                                io::RegionSource* regions);
-/// A trace has the columns time and mean, unless others are named.
-TableSpec tableOf(const JobOptions& options);
+/// A trace has the columns time and mean, unless others are named. Counted regions have objects.
+TableSpec tableOf(const JobOptions& options, bool heldRegions = false);
 /// With no inputs, regions or table yet. It reads the shaders, and so agrees to run them.
 Job startJob(const JobOptions& options);
 /// The device, which is GL if a stage, a shader or else `glOnlyChoice` needs that. Throws

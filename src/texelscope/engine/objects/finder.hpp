@@ -1,33 +1,44 @@
 #pragma once
 
+#include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "core/object_spec.hpp"
 #include "core/region.hpp"
-#include "device/device.hpp"
-#include "engine/objects/plane.hpp"
 #include "engine/picture/picture.hpp"
+#include "finders/plane.hpp"
 
 namespace txs::engine {
+
+/// Throws UsageError for a step that is wrong, moves pixels or is a shader.
+void checkPreparation(const FilterChain& chain);
+
+/// The picture in which objects are sought: the frame as the chain leaves it, on the host. It reads
+/// any image that a step names and lacks. It is valid while the frame is.
+std::shared_ptr<const Picture> prepared(const Picture& frame, FilterChain chain,
+                                        device::Device& device);
 
 /// The one that the spec names. Throws Error if there is none.
 int channelOf(const ObjectSpec& spec, const Picture& frame);
 
-/// Finds objects in one channel of one frame. It blurs and counts once, so that trying another
-/// level costs one pass. The frame's pixels and the device must outlive it. One thread uses it at a
-/// time.
+/// Finds objects in one channel of one prepared picture. It blurs and counts once, so that trying
+/// another level costs one pass. The picture's pixels and the device must outlive it. One thread
+/// uses it at a time.
 class ObjectFinder {
 public:
-    /// Takes `channel` and `sigma` from the spec. Throws Error if there is no such channel.
-    ObjectFinder(const Picture& frame, const ObjectSpec& spec, device::Device& device);
+    /// Takes the channel and the blur from the spec. With `inside`, it looks only at those pixels.
+    /// Throws Error if there is no such channel.
+    ObjectFinder(const Picture& picture, const ObjectSpec& spec, device::Device& device,
+                 std::optional<SpanMask> inside = {});
 
     /// Whether the spec has the same channel and blur, as those given to the calls below must.
     [[nodiscard]] bool suits(const ObjectSpec& spec) const;
-    /// Of the samples that the level is set against.
-    const LevelHistogram& histogram();
-    double level(const ObjectSpec& spec);
+    [[nodiscard]] const std::optional<SpanMask>& inside() const { return plane_.inside(); }
+    /// Of the samples that a level is set against.
+    const finders::LevelHistogram& histogram() { return plane_.histogram(); }
+    /// Nothing for a finder that has no one level.
+    std::optional<double> level(const ObjectSpec& spec);
     /// Bitmaps, named from 1 in the order of their first pixels. Throws Error past
     /// limits::objectsInFrame.
     std::vector<Region> find(const ObjectSpec& spec);
@@ -35,16 +46,9 @@ public:
     std::optional<Region> pick(const ObjectSpec& spec, int x, int y);
 
 private:
-    SpanMask foreground(const ObjectSpec& spec, bool limited);
-
-    /// The host, so that every device finds the same objects.
-    device::Device& host_;
-    ObjectSpec prepared_;
-    /// The plane lies in one of these, unless it is the frame's own.
-    device::Frame blurred_;
-    Image floats_;
-    Plane plane_;
-    std::optional<LevelHistogram> histogram_;
+    std::string channel_;
+    double blur_;
+    finders::Plane plane_;
 };
 
 /// The same pixels as rings along their edges, under the `center` rule, which can be edited.

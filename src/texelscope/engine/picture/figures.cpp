@@ -1,5 +1,8 @@
 #include <array>
 #include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
 
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
@@ -10,10 +13,6 @@
 namespace txs::engine {
 namespace {
 
-Region regionOfPixels(SpanMask pixels) {
-    return {.parts = {{.bitmap = std::make_shared<const SpanMask>(std::move(pixels))}}};
-}
-
 device::Frame importOwned(device::Device& device, Image image) {
     const auto kept = std::make_shared<const Image>(std::move(image));
     return device.import(kept->view(), kept);
@@ -23,12 +22,12 @@ device::Frame importOwned(device::Device& device, Image image) {
 device::Masks presentMasks(device::Device& device, const PlacedRegions* regions, Size frame,
                            const SpanMask& gaps) {
     if (regions == nullptr) {
-        return device.rasterize(std::array{regionOfPixels(gaps.complement(frame))}, frame);
+        return device.rasterize(std::array{Region::ofPixels(gaps.complement(frame))}, frame);
     }
     std::vector<Region> present(regions->each.size());
     device.pool().forEach(present.size(), [&](std::size_t index) {
         present[index] =
-            regionOfPixels(without(rasterize(*regions->each[index], Rect::of(frame)), gaps));
+            Region::ofPixels(without(rasterize(*regions->each[index], Rect::of(frame)), gaps));
     });
     return device.rasterize(present, frame);
 }
@@ -45,7 +44,8 @@ void leaveOutMissing(measures::Findings& found, device::Device& device, const Pr
         }
         const device::Masks masks =
             presentMasks(device, regions, frame.format().size(), gaps[first]);
-        const measures::Findings present = measures::measure(device, frame, &masks, columns).get();
+        const measures::Findings present =
+            measures::measure(device, frame, &masks, columns.ofSamples()).get();
         for (std::size_t c = first; c < gaps.size(); ++c) {
             if (done[c] || gaps[c] != gaps[first]) {
                 continue;
@@ -61,6 +61,55 @@ void leaveOutMissing(measures::Findings& found, device::Device& device, const Pr
     }
 }
 
+device::Masks masksOnHost(device::Device& device, const PlacedRegions& regions, Size frame) {
+    std::vector<Region> shapes;
+    shapes.reserve(regions.each.size());
+    for (const std::shared_ptr<const Region>& region : regions.each) {
+        shapes.push_back({.rule = region->rule, .parts = region->parts});
+    }
+    return device.host().rasterize(shapes, frame);
+}
+
+device::Pending<measures::Findings> measureRegions(device::Device& device,
+                                                   const Processed& processed,
+                                                   const PlacedRegions* regions,
+                                                   const measures::Columns& columns) {
+    const bool fetches =
+        regions != nullptr && columns.needs(measures::Need::Contour) && !device.info().onHost;
+    const device::Masks onHost =
+        fetches ? masksOnHost(device, *regions, processed.ground().frame) : device::Masks();
+    device::Pending<measures::Findings> pending = measures::measure(
+        device, processed.frame, regions != nullptr ? &regions->zones.all : nullptr, columns,
+        fetches ? &onHost : nullptr);
+    if (processed.missing.empty()) {
+        return pending;
+    }
+    measures::Findings found = std::move(pending).get();
+    leaveOutMissing(found, device, processed, regions, columns);
+    return found;
+}
+
+/// The regions as they were before they grew.
+PlacedRegions innerRegions(device::Device& device, const PlacedRegions& regions,
+                           const Ground& ground) {
+    const auto inner = std::make_shared<std::vector<Region>>();
+    for (const std::shared_ptr<const Region>& region : regions.each) {
+        const std::shared_ptr<const SpanMask>& pixels = region->kin.inner;
+        inner->push_back(pixels ? ground.follow(Region{.parts = {{.bitmap = pixels}}}) : *region);
+    }
+    return place(device, *inner, inner, ground.frame);
+}
+
+void checkChannels(const measures::Columns& columns, int channels) {
+    for (const measures::Column& column : columns.each()) {
+        if (column.channel && std::cmp_greater_equal(*column.channel, channels)) {
+            throw Error(fmt::format("it has no channel {} for the column {}; give {}",
+                                    *column.channel, column.name,
+                                    channels == 1 ? "c0" : fmt::format("c0 to c{}", channels - 1)));
+        }
+    }
+}
+
 } // namespace
 
 std::optional<Processed> calibrated(device::Device& device, const Processed& processed) {
@@ -71,7 +120,8 @@ std::optional<Processed> calibrated(device::Device& device, const Processed& pro
     Image scratch;
     Image values = calibration->applied(device.pixels(processed.frame, scratch));
     processed.missing.paint(values.view(), NAN);
-    return Processed{importOwned(device, std::move(values)), {}, processed.place};
+    return Processed{
+        importOwned(device, std::move(values)), {}, processed.place, processed.movement};
 }
 
 device::Pending<measures::Findings> figuresOf(device::Device& device, const Processed& processed,
@@ -80,21 +130,32 @@ device::Pending<measures::Findings> figuresOf(device::Device& device, const Proc
     if (const std::optional<Processed> values = calibrated(device, processed)) {
         return figuresOf(device, *values, regions, columns);
     }
-    device::Pending<measures::Findings> pending = measures::measure(
-        device, processed.frame, regions != nullptr ? &regions->zones.all : nullptr, columns);
-    if (!processed.missing.empty()) {
-        measures::Findings found = std::move(pending).get();
-        leaveOutMissing(found, device, processed, regions, columns);
-        pending = std::move(found);
+    checkChannels(columns, processed.frame.format().channels);
+    const std::size_t count = regions != nullptr ? regions->each.size() : 1;
+    measures::Findings known{.place = processed.place};
+    if (const std::optional<std::size_t> channel = columns.channelOfOneRow()) {
+        known.onlyChannel.assign(count, channel);
+    } else if (regions != nullptr && regions->byPosition) {
+        for (std::size_t region = 0; region < count; ++region) {
+            known.onlyChannel.push_back(regions->channelOf(region));
+        }
     }
-    std::vector<std::optional<std::size_t>> onlyChannel;
-    while (regions != nullptr && regions->byPosition && onlyChannel.size() < regions->each.size()) {
-        onlyChannel.push_back(regions->channelOf(onlyChannel.size()));
+    if (regions != nullptr && columns.needs(measures::Need::Kin)) {
+        for (const std::shared_ptr<const Region>& region : regions->each) {
+            known.kin.push_back({region->kin.parent, region->kin.objects});
+        }
     }
-    return std::move(pending).then(
-        [place = processed.place, channels = std::move(onlyChannel)](measures::Findings found) {
-            found.place = place;
-            found.onlyChannel = channels;
+    if (regions != nullptr && columns.needsInner()) {
+        const PlacedRegions inner = innerRegions(device, *regions, processed.ground());
+        known.inner = std::make_shared<const measures::Findings>(
+            measureRegions(device, processed, &inner, columns).get());
+    }
+    return measureRegions(device, processed, regions, columns)
+        .then([known = std::move(known)](measures::Findings found) {
+            found.place = known.place;
+            found.onlyChannel = known.onlyChannel;
+            found.kin = known.kin;
+            found.inner = known.inner;
             return found;
         });
 }

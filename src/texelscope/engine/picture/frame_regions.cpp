@@ -6,9 +6,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "core/region_numbers.hpp"
 #include "core/shape.hpp"
-#include "engine/objects/finder.hpp"
+#include "engine/job/step_files.hpp"
 #include "io/regions/format.hpp"
 #include "io/strings.hpp"
 
@@ -31,12 +30,34 @@ public:
         }
         return framed_ ? framed_->regionsFor(target) : set_;
     }
-    [[nodiscard]] bool isPerFrame() const override { return set_->objects || framed_; }
     [[nodiscard]] bool followsFrames() const override { return framed_ != nullptr; }
 
 private:
     std::shared_ptr<const io::RegionSet> set_;
     std::unique_ptr<io::RegionSource> framed_;
+};
+
+class RecipeOverSource final : public io::RegionSource {
+public:
+    RecipeOverSource(std::shared_ptr<io::RegionSource> source, RegionRecipe recipe)
+        : source_(std::move(source)), recipe_(std::move(recipe)) {}
+
+    std::shared_ptr<const io::RegionSet> regionsFor(const io::RegionTarget& target) override {
+        return source_->regionsFor(target);
+    }
+    [[nodiscard]] const RegionRecipe& recipe() const override { return recipe_; }
+    [[nodiscard]] bool isPerImage() const override { return source_->isPerImage(); }
+    [[nodiscard]] bool isPerFrame() const override { return true; }
+    [[nodiscard]] bool followsFrames() const override { return source_->followsFrames(); }
+    [[nodiscard]] std::vector<io::RegionTarget> images() const override {
+        return source_->images();
+    }
+    [[nodiscard]] std::vector<std::string> classes() const override { return source_->classes(); }
+    [[nodiscard]] std::vector<std::string> classIds() const override { return source_->classIds(); }
+
+private:
+    std::shared_ptr<io::RegionSource> source_;
+    RegionRecipe recipe_;
 };
 
 /// A frame's series as ImageJ counts it, where the colours of an RGB frame are one plane.
@@ -131,35 +152,34 @@ void checkAgainstMap(const io::RegionSet& set, const Picture& frame, Notices& no
     }
 }
 
-std::vector<Region> objectsOn(const Picture& frame, const ObjectSpec& spec, device::Device& device,
-                              Notices& notices) {
-    if (spec.channel.empty() && frame.pixels.format.colorChannels() > 1) {
-        notices.once(frame.path, "objects are found in its first channel; name one with "
-                                 "channel=N, counting from 0");
-    }
-    std::vector<Region> found = ObjectFinder(frame, spec, device).find(spec);
-    if (found.empty()) {
-        notices.once(frame.path, "no object is found in it, or in one of its frames; such a frame "
-                                 "has no rows, and any others are not named");
-    }
-    return found;
-}
-
 } // namespace
 
-std::shared_ptr<io::RegionSource> fixedRegions(io::RegionSet set) {
-    return std::make_shared<FixedRegions>(std::move(set));
+std::shared_ptr<io::RegionSource> fixedRegions(io::RegionSet set, RegionRecipe recipe) {
+    recipe.anywhere = recipe.anywhere || set.regions.empty();
+    return withRecipe(std::make_shared<FixedRegions>(std::move(set)), std::move(recipe));
+}
+
+std::shared_ptr<io::RegionSource> withRecipe(std::shared_ptr<io::RegionSource> source,
+                                             RegionRecipe recipe, const io::ReadOptions& read) {
+    if (recipe.empty()) {
+        return source;
+    }
+    checkRegionRecipe(recipe);
+    loadStepImages(recipe.prepare, read);
+    return std::make_shared<RecipeOverSource>(std::move(source), std::move(recipe));
 }
 
 std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionSource& source,
-                                               device::Device& device, Notices& notices) {
+                                               device::Device& device, Notices& notices,
+                                               const TableSamples& samples) {
+    const RegionRecipe& recipe = source.recipe();
     const Size size = frame.pixels.format.size();
     std::shared_ptr<const io::RegionSet> all =
         source.regionsFor({frame.path, size, frame.index, frame.info().frames});
     if (frame.info().mapExtent && all->from.format != nullptr && all->from.format->geographic) {
         checkAgainstMap(*all, frame, notices);
     }
-    if (!all->objects && !all->byPosition) {
+    if (recipe.empty() && !all->byPosition) {
         return all;
     }
     auto own = std::make_shared<io::RegionSet>(
@@ -172,12 +192,9 @@ std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionS
     } else {
         own->regions = all->regions;
     }
-    if (all->objects) {
-        std::vector<Region> found = objectsOn(frame, *all->objects, device, notices);
-        numberAfter(all->regions, found);
-        found.insert(found.begin(), std::make_move_iterator(own->regions.begin()),
-                     std::make_move_iterator(own->regions.end()));
-        own->regions = std::move(found);
+    if (!recipe.empty()) {
+        own->regions =
+            derivedRegions(frame, std::move(own->regions), recipe, device, notices, samples);
     }
     return own;
 }

@@ -26,6 +26,11 @@ std::vector<std::string> knownRegionNames(io::RegionSource& source) {
     return names;
 }
 
+/// An object that was found inside regions is chosen with its parent.
+const std::string& nameToSelect(const Region& region) {
+    return region.kin.parent.empty() ? region.name : region.kin.parent;
+}
+
 } // namespace
 
 std::shared_ptr<const io::RegionSet>
@@ -34,10 +39,10 @@ RegionSelection::of(const std::shared_ptr<const io::RegionSet>& all, bool toChan
     if (std::pair(all, toChange) != lastAsked_) {
         auto kept = std::make_shared<io::RegionSet>(*all);
         std::erase_if(kept->regions,
-                      [&](const Region& region) { return !names_.contains(region.name); });
+                      [&](const Region& region) { return !names_.contains(nameToSelect(region)); });
         for (Region& region : kept->regions) {
             region.processed = region.processed || toChange;
-            unseen_.erase(region.name);
+            unseen_.erase(nameToSelect(region));
         }
         lastAsked_ = {all, toChange};
         lastGiven_ = std::move(kept);

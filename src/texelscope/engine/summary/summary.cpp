@@ -232,14 +232,14 @@ std::vector<std::string> Summary::notices(bool valuesWanted) const {
 
 void checkSummaryColumns(const measures::Columns& columns) {
     const auto pools = [](const measures::Definition& column) {
-        return column.scope() == measures::Scope::Channel;
+        return column.scope() == measures::Scope::Channel && !column.readsInner;
     };
     std::string choices;
     for (const measures::Definition& column : measures::catalogue()) {
         choices += pools(column) ? fmt::format(", {}", column.name) : "";
     }
     for (const measures::Column& column : columns.each()) {
-        if (!pools(*column.definition)) {
+        if (!pools(*column.definition) || column.reachesOut()) {
             throw UsageError(
                 fmt::format("a summary cannot pool '{}'; use measure, or choose from{}",
                             column.name, choices.substr(1)));

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/job/identity.hpp"
 #include "io/file.hpp"

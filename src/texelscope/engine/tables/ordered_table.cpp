@@ -203,7 +203,7 @@ WideTable& OrderedTable::wide() {
     if (!wide_) {
         WideTable::Figures figures;
         for (const measures::Column& column : spec_.figures().each()) {
-            const Scope scope = column.definition->scope();
+            const Scope scope = column.scope();
             (scope == Scope::Frame    ? figures.ofFrame
              : scope == Scope::Region ? figures.ofRegion
                                       : figures.ofChannel)
@@ -221,7 +221,7 @@ void OrderedTable::writeWide(const FrameResult& frame) {
     WideTable::Row row{frame.path, frame.frame, frame.channelCount()};
     const auto show = [&](Scope scope, const measures::Reading& reading, bool present) {
         for (const measures::Column& column : spec_.figures().each()) {
-            if (column.definition->scope() == scope) {
+            if (column.scope() == scope) {
                 row.cells.push_back(present ? column.cell(reading) : measures::Cell());
             }
         }

@@ -168,6 +168,14 @@ TableWriter& TableWriter::endCell(char* end) {
     return *this;
 }
 
+const measures::Columns& TableSpec::figures() const {
+    static const measures::Columns withParent =
+        measures::Columns::defaults(Detail::Full).with("parent");
+    return !columns.empty()                       ? columns
+           : parents && shape == TableShape::Long ? withParent
+                                                  : measures::Columns::defaults(detail);
+}
+
 measures::Columns TableSpec::work() const {
     measures::Columns needed = figures();
     if (shape == TableShape::Summary) {

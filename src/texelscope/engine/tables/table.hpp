@@ -87,10 +87,10 @@ struct TableSpec {
     bool normalize = false;
     /// A summary keeps the count of each value, though no column may need that.
     bool histogram = false;
+    /// The regions are objects that lie in others, so the usual columns end with parent.
+    bool parents = false;
 
-    [[nodiscard]] const measures::Columns& figures() const {
-        return columns.empty() ? measures::Columns::defaults(detail) : columns;
-    }
+    [[nodiscard]] const measures::Columns& figures() const;
     /// The figures, with all the work that the table needs.
     [[nodiscard]] measures::Columns work() const;
     /// Its rows depend on other frames, so an OrderedTable writes them.

@@ -210,10 +210,6 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
         }
     }
     draft.from.imageSize = draft.imageSize;
-    if (draft.objects && target.frames == 0 && options.notice) {
-        options.notice(draft.from.file + ": its objects are passed over, as they are found in the "
-                                         "frames of an image; name one with --like");
-    }
     const bool tied = std::any_of(draft.regions.begin(), draft.regions.end(),
                                   [](auto& region) { return region.position != StackPosition{}; });
     return {.regions = std::move(draft.regions),
@@ -221,7 +217,6 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
             .imagePath = target.imagePath.empty() ? draft.imagePath : target.imagePath,
             .marks = std::move(draft.marks),
             .from = std::move(draft.from),
-            .objects = draft.objects,
             .byPosition = options.positions && tied};
 }
 

@@ -33,7 +33,7 @@ struct Draft {
     Provenance from{};
     /// The `doubt` is that of `doubtPositions`.
     bool tiedToPlanes = false;
-    std::optional<ObjectSpec> objects{};
+    RegionRecipe recipe{};
     /// How single images are matched to the frames that its regions keep to. Each takes
     /// `frame_000000`.
     enum class FrameNames : std::uint8_t { Cvat, FromZero, FromOne };

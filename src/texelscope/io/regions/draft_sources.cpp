@@ -154,10 +154,14 @@ public:
                                        "names {}; if it gives each row's image, call it image",
                                        path_, named->second, excerpt(named->first)));
         }
+        if (!draft_.recipe.empty() && target.frames == 0 && options_.notice) {
+            options_.notice(path_ + ": its objects, growth and conditions are passed over, as they "
+                                    "need the frames of an image; name one with --like");
+        }
         return blaming(path_, [&] { return fitter_.regionsFor(draft_, target, false); });
     }
 
-    [[nodiscard]] bool isPerFrame() const override { return draft_.objects || followsFrames(); }
+    [[nodiscard]] const RegionRecipe& recipe() const override { return draft_.recipe; }
     [[nodiscard]] bool followsFrames() const override { return fitter_.hasFrames(); }
     [[nodiscard]] std::vector<RegionTarget> images() const override {
         return fitter_.framesOf(draft_);
@@ -287,11 +291,9 @@ std::unique_ptr<RegionSource> openFramedSet(const RegionSet& set) {
     if (std::ranges::none_of(set.regions, framed) && std::ranges::none_of(set.marks, framed)) {
         return nullptr;
     }
-    return region_io::openDraft({.regions = set.regions,
-                                 .imagePath = set.imagePath,
-                                 .marks = set.marks,
-                                 .objects = set.objects},
-                                "the regions", {.positions = set.byPosition});
+    return region_io::openDraft(
+        {.regions = set.regions, .imagePath = set.imagePath, .marks = set.marks}, "the regions",
+        {.positions = set.byPosition});
 }
 
 } // namespace txs::io

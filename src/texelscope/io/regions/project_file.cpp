@@ -1,5 +1,6 @@
 #include "io/regions/project_file.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
@@ -78,6 +79,55 @@ Json sideBJson(const SideB& side, const std::string& baseFolder) {
                          {"sources", Json::listOf(side.chain, source)},
                          {"stage", toString(side.stage)},
                          {"onCpu", side.onCpu}});
+}
+
+int distanceFrom(JsonValue value) {
+    const int distance = value.isNull() ? 0 : value.integer();
+    if (distance < 0 || distance > RegionRecipe::mostGrowth) {
+        value.expected(fmt::format("0 to {} pixels", RegionRecipe::mostGrowth));
+    }
+    return distance;
+}
+
+RegionRecipe regionRecipeFrom(const JsonObject& root, const std::string& baseFolder) {
+    RegionRecipe recipe{.within = optionFrom(root["within"], parseObjectSpec),
+                        .objects = optionFrom(root["objects"], parseObjectSpec),
+                        .perRegion = root["perRegion"].boolean(false),
+                        .grow = distanceFrom(root["grow"]),
+                        .ring = distanceFrom(root["ring"])};
+    recipe.anywhere = recipe.objects && !root["objectsInRegions"].boolean(false);
+    for (const JsonValue step : root["prepare"]) {
+        within("preparing filter", recipe.prepare.size() + 1,
+               [&] { recipe.prepare.push_back(stepFrom(JsonObject(step), baseFolder)); });
+    }
+    for (const JsonValue text : root["where"]) {
+        for (Condition& condition :
+             optionFrom(text, parseConditions).value_or(std::vector<Condition>())) {
+            recipe.where.push_back(std::move(condition));
+        }
+    }
+    return recipe;
+}
+
+/// But for "objects", each is left out at its default.
+Json::Members regionRecipeJson(const RegionRecipe& recipe, const std::string& baseFolder) {
+    Json::Members members{{"objects", recipe.objects ? Json(toString(*recipe.objects)) : Json()}};
+    const auto add = [&](bool wanted, const char* key, Json value) {
+        if (wanted) {
+            members.emplace_back(key, std::move(value));
+        }
+    };
+    const auto step = [&](const FilterStep& each) { return stepJson(each, baseFolder); };
+    const auto text = [](const Condition& condition) { return toString(condition); };
+    add(recipe.objects && !recipe.anywhere, "objectsInRegions", true);
+    add(!recipe.prepare.empty(), "prepare",
+        Json::listOf(recipe.prepare, step, Json::Layout::LineEach));
+    add(recipe.within.has_value(), "within", toString(recipe.within.value_or(ObjectSpec())));
+    add(recipe.perRegion, "perRegion", true);
+    add(recipe.grow > 0, "grow", recipe.grow);
+    add(recipe.ring > 0, "ring", recipe.ring);
+    add(!recipe.where.empty(), "where", Json::listOf(recipe.where, text));
+    return members;
 }
 
 Json fillJson(const Fill& fill) {
@@ -191,7 +241,7 @@ Project projectFrom(const JsonObject& root, const std::string& baseFolder) {
             .recipe = recipeFrom(root, baseFolder),
             .regions = std::move(draft.regions),
             .marks = std::move(draft.marks),
-            .objects = optionFrom(root["objects"], parseObjectSpec),
+            .regionRecipe = regionRecipeFrom(root, baseFolder),
             .pixelSize = optionFrom(root["pixelSize"], parsePixelSize),
             .sideB = sideBFrom(root, baseFolder),
             .options = storedOptionsFrom(root["options"]),
@@ -219,12 +269,14 @@ std::string projectToText(const Project& project, const std::string& baseFolder)
         {"limitToRegions", recipe.limitToRegions},
         {"fill", recipe.fill ? fillJson(*recipe.fill) : Json()},
         {"pixelSize", project.pixelSize ? Json(toString(*project.pixelSize)) : Json()},
-        {"objects", project.objects ? Json(toString(*project.objects)) : Json()},
         {"compare", project.sideB ? sideBJson(*project.sideB, baseFolder) : Json()},
         {"options", storedOptionsJson(project.options)},
         {"view", project.view ? viewJson(*project.view) : Json()},
         {"regions", Json::listOf(project.regions, regionJson, Json::Layout::LineEach)},
         {"marks", Json::listOf(project.marks, markJson, Json::Layout::LineEach)}};
+    const Json::Members recipeOfRegions = regionRecipeJson(project.regionRecipe, baseFolder);
+    members.insert(std::ranges::find(members, "compare", &Json::Members::value_type::first),
+                   recipeOfRegions.begin(), recipeOfRegions.end());
     if (!project.labels.empty()) {
         members.emplace_back("labels", Json::listOf(project.labels, stored));
     }

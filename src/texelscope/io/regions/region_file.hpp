@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/object_spec.hpp"
 #include "core/region.hpp"
+#include "core/region_recipe.hpp"
 
 namespace txs::io {
 
@@ -81,10 +81,7 @@ struct RegionSet {
     std::string imagePath{};
     std::vector<Mark> marks{};
     Provenance from{};
-    // engine::regionsOn makes one frame's regions of these.
-    /// To be found in each frame, after `regions`.
-    std::optional<ObjectSpec> objects{};
-    /// Some regions keep to their own planes.
+    /// Some regions keep to their own planes, which engine::regionsOn sees to.
     bool byPosition = false;
 
     /// Among one frame's regions: the only channel that this one applies to, if it keeps to one.
@@ -108,10 +105,15 @@ public:
     virtual ~RegionSource() = default;
     /// While the answer is the same, so is the pointer: callers keep their masks by it.
     virtual std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) = 0;
+    /// What engine::regionsOn is to make of them, in each frame.
+    [[nodiscard]] virtual const RegionRecipe& recipe() const {
+        static const RegionRecipe none;
+        return none;
+    }
     /// Whether each image has regions of its own.
     [[nodiscard]] virtual bool isPerImage() const { return false; }
     /// Whether each frame has, as with a label stack, objects or tracks.
-    [[nodiscard]] virtual bool isPerFrame() const { return followsFrames(); }
+    [[nodiscard]] virtual bool isPerFrame() const { return followsFrames() || !recipe().empty(); }
     /// Whether that is because its file gives regions a frame or a track.
     [[nodiscard]] virtual bool followsFrames() const { return false; }
     /// For a file that covers many images: each of them, in the file's order.

@@ -8,6 +8,7 @@ Definition channelNameColumn() {
     return {.name = "channel_name",
             .help = "The channel's name in its file, or else R, G, B, A or Grey in a picture",
             .need = Need::Channel,
+            .text = true,
             .cell = [](const Reading& of) -> Cell {
                 const std::vector<ChannelLabel>& labels = of.place->channels;
                 const ImageFormat& format = *of.format;

@@ -12,13 +12,14 @@ std::unique_ptr<RegionSource> openProjectRegions(RegionFile& file) {
     if (!project.labels.empty()) {
         throw Error("its regions are in " + project.labels.front() + "; give that instead");
     }
-    const bool onlyObjects = project.objects && project.regions.empty();
+    const RegionRecipe recipe = project.regionRecipeToRun();
+    const bool onlyObjects = recipe.objects && project.regions.empty();
     Draft draft{.regions = std::move(project.regions),
                 .imageSize = onlyObjects ? std::nullopt : project.imageSize,
                 .imagePath = project.image,
                 .withoutArea = project.marks.size(),
                 .marks = std::move(project.marks),
-                .objects = project.objects};
+                .recipe = recipe};
     if (!project.recipe.chain.empty() || project.recipe.fill) {
         draft.from.unread.insert("its filters or fill");
     }

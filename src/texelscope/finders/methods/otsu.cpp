@@ -1,10 +1,12 @@
-#include "engine/objects/levels.hpp"
+#include "finders/levels.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-namespace txs::engine {
+#include "finders/definition.hpp"
+
+namespace txs::finders {
 namespace {
 
 /// Least significant first. 2^40 pixels of 16 bits need 272 bits.
@@ -74,22 +76,13 @@ std::size_t otsuBin(std::span<const std::uint64_t> counts) {
     return bestBin;
 }
 
-std::size_t triangleBin(std::span<const std::uint64_t> counts) {
-    const std::size_t last = counts.size() - 1;
-    const auto peak =
-        static_cast<std::size_t>(std::max_element(counts.begin(), counts.end()) - counts.begin());
-    const bool tailIsAbove = peak < last - peak;
-    const std::size_t width = tailIsAbove ? last - peak : peak;
-    const auto binAt = [&](std::size_t step) { return tailIsAbove ? last - step : step; };
-    const auto depthAt = [&](std::size_t step) {
-        return static_cast<std::int64_t>(counts[peak] * step) -
-               static_cast<std::int64_t>(counts[binAt(step)] * width);
-    };
-    std::size_t deepest = 0;
-    for (std::size_t step = 1; step < width; ++step) {
-        deepest = depthAt(step) > depthAt(deepest) ? step : deepest;
-    }
-    return binAt(deepest);
+Definition otsuFinder() {
+    return {.name = "otsu",
+            .summary = "Above Otsu's level, for objects that cover a fair share of the frame",
+            .level = [](Plane& plane, const Settings&) {
+                const LevelHistogram& bins = plane.histogram();
+                return bins.levelOf(otsuBin(bins.counts));
+            }};
 }
 
-} // namespace txs::engine
+} // namespace txs::finders

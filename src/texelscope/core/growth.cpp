@@ -1,0 +1,270 @@
+#include "core/growth.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/owned_runs.hpp"
+
+// The nearest pixel of any mask is found as an exact distance map is: along each column, and then
+// along each row. Both look only near the masks.
+
+namespace txs {
+namespace {
+
+/// The parts of a row's runs that lie in none of `cover`, which are in order and apart.
+template <typename Take>
+void eachUncovered(std::span<const OwnedRun> runs, std::span<const OwnedRun> cover,
+                   const Take& take) {
+    auto next = cover.begin();
+    for (OwnedRun rest : runs) {
+        while (next != cover.end() && next->end <= rest.begin) {
+            ++next;
+        }
+        for (auto cut = next; cut != cover.end() && cut->begin < rest.end; ++cut) {
+            if (rest.begin < cut->begin) {
+                take(OwnedRun{rest.begin, cut->begin, rest.owner});
+            }
+            rest.begin = cut->end;
+        }
+        if (rest.begin < rest.end) {
+            take(rest);
+        }
+    }
+}
+
+class Grower {
+public:
+    Grower(const OwnedRuns& owned, std::size_t owners, double distance, Size frame)
+        : owned_(owned), frame_(frame), owners_(static_cast<std::int64_t>(owners)),
+          // The square of a root may fall just short.
+          limit_(static_cast<std::int64_t>(distance * distance + 1e-9)),
+          reach_(static_cast<int>(distance + 1e-9)),
+          columns_(static_cast<std::size_t>(frame.width)),
+          lastNear_(static_cast<std::size_t>(frame.width / block) + 1, never) {
+        for (std::int64_t dy = 0; dy <= reach_; ++dy) {
+            widths_.push_back(static_cast<int>(std::sqrt(static_cast<double>(limit_ - dy * dy))));
+        }
+        linkTops();
+    }
+
+    /// `take(y, run)` gets the added runs, row by row and from the left.
+    template <typename Take> void run(const Take& take) {
+        const int first = std::max(owned_.top() - reach_, 0);
+        const int end = std::min(owned_.bottom() + reach_, frame_.height);
+        for (int y = first, marked = owned_.top(); y < end; ++y) {
+            for (; marked <= y + reach_ && marked < owned_.bottom(); ++marked) {
+                for (const OwnedRun& run : owned_.row(marked)) {
+                    std::fill(lastNear_.begin() + run.begin / block,
+                              lastNear_.begin() + (run.end - 1) / block + 1, marked);
+                }
+            }
+            passRow(y);
+            const OwnedRun* left = nullptr;
+            const auto takeInRow = [&](const OwnedRun& run) { take(y, run); };
+            for (const OwnedRun& right : owned_.row(y)) {
+                fillGap(y, left, &right, takeInRow);
+                left = &right;
+            }
+            fillGap(y, left, nullptr, takeInRow);
+        }
+    }
+
+private:
+    static constexpr int block = 8;
+    static constexpr int never = std::numeric_limits<int>::min() / 2;
+
+    /// A pixel of a mask that has a free one over it.
+    struct Top {
+        int y = -never;
+        std::uint32_t owner = 0;
+        /// The next in its column.
+        std::uint32_t next = 0;
+    };
+    /// The nearest pixels of masks, above and below the row in hand.
+    struct Column {
+        int above = never;
+        std::uint32_t ownerAbove = 0;
+        Top below{};
+    };
+    /// The nearest pixel of one column.
+    struct Source {
+        int x;
+        int dy;
+        std::uint32_t owner;
+    };
+
+    void linkTops() {
+        for (int y = owned_.bottom() - 1; y >= owned_.top(); --y) {
+            eachUncovered(owned_.row(y), owned_.row(y - 1), [&](const OwnedRun& run) {
+                for (int x = run.begin; x < run.end; ++x) {
+                    Top& below = columns_[static_cast<std::size_t>(x)].below;
+                    tops_.push_back(below);
+                    below = {y, run.owner, static_cast<std::uint32_t>(tops_.size() - 1)};
+                }
+            });
+        }
+    }
+
+    void passRow(int y) {
+        eachUncovered(owned_.row(y - 1), owned_.row(y), [&](const OwnedRun& run) {
+            for (int x = run.begin; x < run.end; ++x) {
+                Column& column = columns_[static_cast<std::size_t>(x)];
+                column = {y - 1, run.owner, tops_[column.below.next]};
+            }
+        });
+    }
+
+    /// Of the free pixels between two runs. Null stands for the border.
+    template <typename Take>
+    void fillGap(int y, const OwnedRun* left, const OwnedRun* right, const Take& take) {
+        const int begin = left != nullptr ? left->end : 0;
+        const int end = right != nullptr ? right->begin : frame_.width;
+        if (begin == end) {
+            return;
+        }
+        // The sources whose pixels in this row may meet are settled together.
+        OwnedRun group{0, never, 0};
+        bool mixed = false;
+        std::size_t count = 0;
+        sources_.resize(std::max(sources_.size(), static_cast<std::size_t>(end - begin) + 2));
+        const auto settle = [&] {
+            const OwnedRun run{std::max(group.begin, begin), std::min(group.end, end), group.owner};
+            if (count > 0 && run.begin < run.end) {
+                mixed ? share(run, {sources_.data(), count}, take) : take(run);
+            }
+        };
+        const auto add = [&](const Source& source) {
+            const int width = widths_[static_cast<std::size_t>(source.dy)];
+            if (source.x - reach_ > group.end) {
+                settle();
+                group = {source.x - width, never, source.owner};
+                mixed = false;
+                count = 0;
+            }
+            mixed =
+                mixed || source.owner != group.owner || (count > 0 && source.x - width > group.end);
+            group.begin = std::min(group.begin, source.x - width);
+            group.end = std::max(group.end, source.x + width + 1);
+            sources_[count++] = source;
+        };
+        if (left != nullptr) {
+            add({begin - 1, 0, left->owner});
+        }
+        for (int x = begin; x < end;) {
+            const int stop = std::min((x / block + 1) * block, end);
+            if (lastNear_[static_cast<std::size_t>(x / block)] < y - reach_) {
+                x = stop;
+            }
+            for (; x < stop; ++x) {
+                const Column& column = columns_[static_cast<std::size_t>(x)];
+                const int up = y - column.above;
+                const int down = column.below.y - y;
+                if (std::min(up, down) <= reach_) {
+                    const bool above =
+                        up < down || (up == down && column.ownerAbove < column.below.owner);
+                    add({x, std::min(up, down), above ? column.ownerAbove : column.below.owner});
+                }
+            }
+        }
+        if (right != nullptr) {
+            add({end, 0, right->owner});
+        }
+        settle();
+    }
+
+    /// By the lower envelope of the sources' squared distances, whose last digits are their owners.
+    template <typename Take>
+    void share(const OwnedRun& range, std::span<const Source> sources, const Take& take) {
+        const auto cost = [&](const Source& source, std::int64_t x) {
+            return ((x - source.x) * (x - source.x) + std::int64_t{source.dy} * source.dy) *
+                       owners_ +
+                   source.owner;
+        };
+        lowest_.clear();
+        for (const Source& source : sources) {
+            while (!lowest_.empty() && cost(lowest_.back().first, lowest_.back().second) >
+                                           cost(source, lowest_.back().second)) {
+                lowest_.pop_back();
+            }
+            std::int64_t from = range.begin;
+            if (!lowest_.empty()) {
+                const auto& [last, start] = lowest_.back();
+                from =
+                    start + 1 +
+                    (cost(source, start) - cost(last, start)) / (2 * owners_ * (source.x - last.x));
+            }
+            if (from < range.end) {
+                lowest_.emplace_back(source, static_cast<int>(from));
+            }
+        }
+        for (std::size_t at = 0; at < lowest_.size(); ++at) {
+            const auto& [source, from] = lowest_[at];
+            const int width = widths_[static_cast<std::size_t>(source.dy)];
+            const int to = at + 1 < lowest_.size() ? lowest_[at + 1].second : range.end;
+            const OwnedRun run{std::max(from, source.x - width), std::min(to, source.x + width + 1),
+                               source.owner};
+            if (run.begin < run.end) {
+                take(run);
+            }
+        }
+    }
+
+    const OwnedRuns& owned_;
+    Size frame_;
+    std::int64_t owners_;
+    /// The greatest squared distance, and the greatest along an axis.
+    std::int64_t limit_;
+    int reach_;
+    /// How far a source reaches along a row that is so many from its own.
+    std::vector<int> widths_;
+    std::vector<Column> columns_;
+    std::vector<Top> tops_;
+    /// For each block of columns, the last row in reach that has a mask's pixel in it.
+    std::vector<int> lastNear_;
+    std::vector<Source> sources_;
+    /// Each with the column from which it is the nearest.
+    std::vector<std::pair<Source, int>> lowest_;
+};
+
+void appendJoined(std::vector<Span>& spans, const Span& span) {
+    if (!spans.empty() && spans.back().y == span.y && spans.back().end == span.begin) {
+        spans.back().end = span.end;
+    } else {
+        spans.push_back(span);
+    }
+}
+
+} // namespace
+
+std::vector<SpanMask> grownMasks(std::span<const SpanMask* const> masks, double distance,
+                                 Size frame, Growth growth) {
+    std::vector<SpanMask> grown(masks.size());
+    // What is left of each mask's own spans, which go in between the added ones.
+    std::vector<std::span<const Span>> own(masks.size());
+    for (std::size_t index = 0; index < masks.size(); ++index) {
+        const std::vector<Span>& spans = masks[index]->spans;
+        own[index] = growth == Growth::WithOwn ? spans : std::span<const Span>();
+        grown[index].spans.reserve((growth == Growth::WithOwn ? 1 : 2) * spans.size() +
+                                   2 * static_cast<std::size_t>(std::min(distance, 16.0)));
+    }
+    const auto catchUp = [&](std::size_t index, int y, int x) {
+        std::span<const Span>& rest = own[index];
+        for (; !rest.empty() && (rest[0].y != y ? rest[0].y < y : rest[0].begin < x);
+             rest = rest.subspan(1)) {
+            appendJoined(grown[index].spans, rest[0]);
+        }
+    };
+    const OwnedRuns owned = OwnedRuns(masks).withoutOverlaps();
+    Grower(owned, masks.size(), distance, frame).run([&](int y, const OwnedRun& run) {
+        catchUp(run.owner, y, run.begin);
+        appendJoined(grown[run.owner].spans, {y, run.begin, run.end});
+    });
+    for (std::size_t index = 0; index < masks.size(); ++index) {
+        catchUp(index, frame.height, 0);
+    }
+    return grown;
+}
+
+} // namespace txs

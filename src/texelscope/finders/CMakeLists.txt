@@ -1,0 +1,3 @@
+texelscope_use(highway)
+texelscope_module(finders PUBLIC texelscope_device texelscope_filters PRIVATE texelscope_cpu)
+texelscope_highway_kernels(texelscope_finders)
