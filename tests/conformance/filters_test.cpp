@@ -7,7 +7,7 @@
 #include "devices.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
-#include "reference/filters.hpp"
+#include "reference/listed.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -16,7 +16,9 @@ namespace {
 std::vector<std::string> builtInNames() {
     std::vector<std::string> names;
     for (const filters::Definition& definition : filters::catalogue()) {
-        names.push_back(definition.name);
+        if (reference::listedSettings(definition.name).empty()) {
+            names.push_back(definition.name);
+        }
     }
     std::erase(names, "shader");
     return names;

@@ -125,6 +125,12 @@ struct FilterPlan {
     std::vector<StepInput> inputs{};
     /// Where a point of the first input goes, if the step moves pixels.
     std::optional<Transform> moves{};
+    /// The pixels of the output that read any of these of the first input, where `reach` and
+    /// `moves` would give too many.
+    std::function<SpanMask(const SpanMask&)> readers{};
+    /// For each channel of the output, the channel of the first input that it is, or -1 if it is
+    /// made of all colours. Empty where each is made of its own.
+    std::vector<int> sources{};
     /// For a step that depends on figures of all of its first input, such as percentiles: it gives
     /// the plan whose `passes` and `cpu` are run.
     std::function<FilterPlan(device::Device&, const device::Frame& input)> fit{};

@@ -156,50 +156,6 @@ HWY_INLINE void mapVectors(const cpu::Run& run, Change change) {
     mapFetching<T>(run, [change](Vec<T> samples, const auto&) HWY_ATTR { return change(samples); });
 }
 
-/// Writes a combination of the input with its first further one, which has its colours or else one.
-/// Where they have one format, that is `alike(samples, others)`. Or else it is `mixed` of both as
-/// floats, rounded and clamped, with 0 for NaN in an integer. Alpha passes through.
-template <typename T, typename Alike, typename Mixed>
-HWY_FLATTEN void combineVectors(const cpu::Run& run, Alike alike, Mixed mixed) {
-    const cpu::Run::Other& other = run.others[0];
-    if (other.format->type == run.format.type && other.format->channels == run.format.channels &&
-        other.format->hasAlpha() == run.format.hasAlpha()) {
-        const T* others = static_cast<const T*>(other.pixels);
-        mapFetching<T>(run, [=](Vec<T> samples, const auto& fetch)
-                                HWY_ATTR { return alike(samples, fetch(others)); });
-        return;
-    }
-    const T* input = static_cast<const T*>(run.input);
-    T* output = static_cast<T*>(run.output);
-    const std::size_t count = run.pixels * static_cast<std::size_t>(run.format.channels);
-    const bool hasAlpha = run.format.hasAlpha();
-    const Mask<float> alpha = alphaLanes<float>(run.format);
-    constexpr std::size_t block = 512;
-    float others[block];
-    T samples[block];
-    for (std::size_t first = 0; first < count; first += block) {
-        const std::size_t size = std::min(block, count - first);
-        const bool whole = size == block;
-        if (!whole) {
-            std::fill_n(others, block, 0.0F);
-            std::fill(std::copy_n(input + first, size, samples), samples + block, T{});
-        }
-        cpu::spreadAsFloats(other, run.format, first, {others, size});
-        for (std::size_t i = 0; i < size; i += lanes<float>) {
-            const Floats own = loadFloats((whole ? input + first : samples) + i);
-            Floats value = mixed(own, load(others + i));
-            if constexpr (!isFloat<T>) {
-                value = hn::Min(hn::IfThenElseZero(value > all(0.0F), value), all<float>(white<T>));
-            }
-            storeFloats(hasAlpha ? hn::IfThenElse(alpha, own, value) : value,
-                        (whole ? output + first : samples) + i);
-        }
-        if (!whole) {
-            std::copy_n(samples, size, output + first);
-        }
-    }
-}
-
 } // namespace txs::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -30,7 +30,20 @@ std::span<const Definition> catalogue() {
         BUILT_IN(gaussianFilter),
         BUILT_IN(sharpenFilter),
         BUILT_IN(sobelFilter),
+        BUILT_IN(convertFilter),
+        BUILT_IN(normalizeFilter),
+        BUILT_IN(channelsFilter),
+        BUILT_IN(stainsFilter),
+        BUILT_IN(addFilter),
         BUILT_IN(subtractFilter),
+        BUILT_IN(differenceFilter),
+        BUILT_IN(multiplyFilter),
+        BUILT_IN(divideFilter),
+        BUILT_IN(flatfieldFilter),
+        BUILT_IN(flipFilter),
+        BUILT_IN(rotateFilter),
+        BUILT_IN(resizeFilter),
+        BUILT_IN(warpFilter),
         BUILT_IN(cropFilter),
         shaderFilter(),
     };
@@ -156,6 +169,9 @@ void validate(const Definition& definition, const FilterStep& step) {
     } else if (!step.source.empty()) {
         // Its uniforms are not known until the file is read.
         SettingsCheck{step, shaderParameters(step.source)}.all();
+    }
+    if (definition.check != nullptr) {
+        definition.check(step);
     }
 }
 

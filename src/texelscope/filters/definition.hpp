@@ -4,6 +4,10 @@
 #include <string>
 #include <vector>
 
+namespace txs {
+struct FilterStep;
+}
+
 namespace txs::filters {
 
 class Planning;
@@ -65,6 +69,8 @@ struct Definition {
     bool anyType = false;
     /// Its plans have `moves`.
     bool movesPixels = false;
+    /// Throws UsageError for settings that are each in range, but wrong together on any image.
+    void (*check)(const FilterStep& step) = nullptr;
     /// Adds the step's plans. The step has passed `validate`.
     void (*plan)(Planning& step) = nullptr;
 };

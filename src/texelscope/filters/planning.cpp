@@ -24,7 +24,13 @@ void Planning::Chain::add(std::span<const FilterStep> steps) {
 Planning::Planning(Chain& chain, const Definition& definition, const FilterStep& step)
     : chain_(chain), definition_(definition), step_(step) {
     validate(definition, step);
-    if (!definition.anyType && !isKernelType(input().type)) {
+    if (!definition.anyType) {
+        takeKernelType();
+    }
+}
+
+void Planning::takeKernelType() {
+    if (!isKernelType(input().type)) {
         FilterPlan floats = planInDoubles({latest()});
         floats.name = "f32";
         add(std::move(floats));
@@ -87,9 +93,8 @@ StepInput Planning::image(const std::string& key) {
     return before.latest;
 }
 
-StepInput Planning::matchingImage(const std::string& key) {
+StepInput Planning::matchingImage(const std::string& key, ImageFormat own) {
     StepInput other = image(key);
-    const ImageFormat own = input();
     const int colors = other.format.colorChannels();
     if (other.format.size() != own.size() || (colors != 1 && colors != own.colorChannels())) {
         const Operand& operand = step_.images.at(key);

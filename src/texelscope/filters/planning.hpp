@@ -49,8 +49,11 @@ public:
     StepInput image(const std::string& key);
     /// The same, to be read at each pixel's own place. Throws Error unless it has the input's size,
     /// and its colours or else one.
-    StepInput matchingImage(const std::string& key);
+    StepInput matchingImage(const std::string& key) { return matchingImage(key, input()); }
+    StepInput matchingImage(const std::string& key, ImageFormat own);
 
+    /// Adds a plan that gives f32, if the input is of no kernel type.
+    void takeKernelType();
     /// With no inputs, it reads `latest`.
     void add(FilterPlan plan);
     /// For a filter that is made of others.

@@ -1,4 +1,4 @@
-#include "filters.hpp"
+#include "listed.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -131,13 +131,6 @@ std::function<double(const Around&)> formula(const FilterStep& step, const Exact
             return std::copysign(full * std::pow(std::abs(v()) / full, exponent), v());
         };
     }
-    if (step.name == "subtract") {
-        return [=, other = Exact::of(step.images.at("with").image->pixels)](const Around& v) {
-            const int channel = other.format.colorChannels() == 1 ? 0 : v.channel;
-            const double left = static_cast<float>(v() - Around{other, v.x, v.y, channel}());
-            return full > 1 && std::isnan(left) ? 0 : left;
-        };
-    }
     if (step.name == "sharpen") {
         return [amount = value("amount"), soft = blur(input, value("sigma"))](const Around& v) {
             return v() + amount * (v() - Around{soft, v.x, v.y, v.channel}());
@@ -189,6 +182,9 @@ std::optional<Exact> filter(const FilterStep& step, ImageView input) {
     const int colors = step.name == "median" ? input.format.channels : input.format.colorChannels();
     if (step.name == "crop") {
         return crop(exact, step);
+    }
+    if (auto result = changedPoints(step, exact); result || (result = movedPixels(step, exact))) {
+        return result;
     }
     if (step.name == "gray") {
         return map(exact, 1, [=](const Around& v) {

@@ -54,7 +54,8 @@ protected:
     void checkAtFence(const Image& image) {
         const Fenced input(image.view());
         for (const filters::Definition& definition : filters::catalogue()) {
-            if (definition.name != "shader") {
+            const bool refused = definition.name == "stains" && image.format().channels < 3;
+            if (definition.name != "shader" && !refused) {
                 const FilterPlan plan =
                     filters::plan({filters::exampleOf(definition)}, image.format()).at(0);
                 const Fenced output(Image::zeros(plan.output).view());

@@ -38,7 +38,8 @@ void addFilterTimings(BenchCases& cases, device::Device& device, const device::F
         }
     };
     for (const filters::Definition& filter : filters::catalogue()) {
-        if (!engine::hasShader({{.name = filter.name}})) {
+        const bool lacksColor = filter.name == "stains" && frame.format().colorChannels() != 3;
+        if (!engine::hasShader({{.name = filter.name}}) && !lacksColor) {
             add(filters::toString(typicalStep(filter.name)), {typicalStep(filter.name)});
         }
     }

@@ -111,9 +111,12 @@ void addFilterCases(Cases& cases) {
                 // A step that reads the chain's input needs something else to set against it.
                 FilterChain chain(step.images.size(), filters::parse("invert"));
                 chain.push_back(step);
+                ImageFormat format = nextFormat(cases, type);
+                format.channels +=
+                    filter.group == filters::Group::Color && format.channels < 3 ? 2 : 0;
                 addRecipeCase(cases,
                               fmt::format("filter {} {}", filters::toString(step), toString(stage)),
-                              nextFormat(cases, type), {chain, stage})
+                              format, {chain, stage})
                     .tolerance = filter.tolerance;
             }
         }

@@ -9,6 +9,9 @@ namespace {
 
 /// The pixels of a step's output that read any of these pixels of its first input.
 SpanMask readersOf(const SpanMask& pixels, const FilterPlan& step) {
+    if (step.readers) {
+        return step.readers(pixels);
+    }
     const Size size = step.output.size();
     if (!step.moves) {
         return widened(pixels, step.reach, size);
@@ -39,7 +42,12 @@ MissingSamples gapsThrough(const FilterPlan& step, std::size_t input,
         return input == 0 ? readersOf(gaps, step) : gaps;
     };
     std::vector<SpanMask> after;
-    if (anyChannel || read != written) {
+    if (!step.sources.empty()) {
+        for (const int source : step.sources) {
+            after.push_back(source < 0 ? unite(before.first(read))
+                                       : before[static_cast<std::size_t>(source)]);
+        }
+    } else if (anyChannel || read != written) {
         after.assign(written, follow(unite(before.first(read))));
     }
     for (std::size_t c = after.size(); c < written; ++c) {

@@ -1,0 +1,1 @@
+vec4 filterPixel(ivec2 p) { return picked(p); }
