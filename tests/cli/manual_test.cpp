@@ -12,7 +12,7 @@ namespace {
 
 const Row commandNames{"view",  "sum",   "measure", "summary", "projection", "columns", "filter",
                        "fill",  "mask",  "run",     "regions", "devices",    "filters", "finders",
-                       "check", "bench", "profile", "figure",  "compare"};
+                       "check", "bench", "profile", "figure",  "compare",    "overlap"};
 
 /// The files that the manual's examples take for granted.
 class Examples : public Shell {
@@ -31,7 +31,7 @@ protected:
         tools_.write("texelscope", "#!/bin/bash\nreal='" + buildPath("texelscope") + "'\n" + R"(
 case $1 in
 sum | measure | filter | fill | mask | run | regions | devices | filters | check | bench | \
-    summary | projection | profile | figure | compare | columns | finders | \
+    summary | projection | profile | figure | compare | overlap | columns | finders | \
     help | --help | --version) exec "$real" "$@" ;;
 esac
 [[ $* == *--screenshot* ]] || set -- "$@" --screenshot "$XDG_STATE_HOME/window.png"

@@ -72,6 +72,7 @@ Command projectionCommand();
 Command profileCommand();
 Command figureCommand();
 Command compareCommand();
+Command overlapCommand();
 Command regionsCommand();
 Command devicesCommand();
 Command filtersCommand();

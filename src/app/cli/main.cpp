@@ -43,9 +43,9 @@ void refuseStrayWords(std::span<const Command> commands, std::span<const std::st
 int dispatch(std::span<const std::string> words) {
     const std::vector<Command> commands{
         viewCommand(),    sumCommand(),     measureCommand(), summaryCommand(), projectionCommand(),
-        profileCommand(), figureCommand(),  compareCommand(), filterCommand(),  fillCommand(),
-        maskCommand(),    runCommand(),     regionsCommand(), devicesCommand(), filtersCommand(),
-        findersCommand(), columnsCommand(), checkCommand(),   benchCommand()};
+        profileCommand(), figureCommand(),  compareCommand(), overlapCommand(), filterCommand(),
+        fillCommand(),    maskCommand(),    runCommand(),     regionsCommand(), devicesCommand(),
+        filtersCommand(), findersCommand(), columnsCommand(), checkCommand(),   benchCommand()};
     const bool helpWord = !words.empty() && words[0] == "help";
     words = words.subspan(helpWord ? 1 : 0);
     const Command* named = words.empty() ? nullptr : findCommand(commands, words[0]);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -12,6 +13,10 @@
 
 namespace txs {
 namespace {
+
+constexpr auto isReadEarlier = [](const Span& one, const Span& other) {
+    return one.y != other.y ? one.y < other.y : one.begin < other.begin;
+};
 
 /// Where a mask's spans begin and end, as numbers that rise in the order of reading.
 class Boundaries {
@@ -102,9 +107,41 @@ SpanMask overlap(const SpanMask& mask, const SpanMask& other) {
 SpanMask unite(const SpanMask& a, const SpanMask& b) {
     std::vector<Span> spans(a.spans.size() + b.spans.size());
     std::merge(a.spans.begin(), a.spans.end(), b.spans.begin(), b.spans.end(), spans.begin(),
-               [](const Span& one, const Span& other) {
-                   return one.y != other.y ? one.y < other.y : one.begin < other.begin;
-               });
+               isReadEarlier);
+    return SpanMask::fromSpans(std::move(spans));
+}
+
+// Dealing the spans to their rows first leaves only short sorts.
+SpanMask unite(std::span<const SpanMask* const> masks) {
+    Rect rows;
+    std::size_t count = 0;
+    for (const SpanMask* mask : masks) {
+        if (!mask->spans.empty()) {
+            rows =
+                enclose(rows, Rect::between(0, mask->spans.front().y, 1, mask->spans.back().y + 1));
+            count += mask->spans.size();
+        }
+    }
+    // Masks that lie far apart share rows of the table.
+    const auto shift = std::bit_width(static_cast<std::size_t>(rows.height) / (count + 1));
+    const auto rowOf = [&](int y) { return static_cast<std::size_t>(y - rows.y) >> shift; };
+    std::vector<std::ptrdiff_t> places(rowOf(rows.bottom()) + 2);
+    for (const SpanMask* mask : masks) {
+        for (const Span& span : mask->spans) {
+            ++places[rowOf(span.y) + 1];
+        }
+    }
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    std::vector<Span> spans(count);
+    for (const SpanMask* mask : masks) {
+        for (const Span& span : mask->spans) {
+            spans.begin()[places[rowOf(span.y)]++] = span;
+        }
+    }
+    std::ptrdiff_t first = 0;
+    for (const std::ptrdiff_t end : places) {
+        std::sort(spans.begin() + std::exchange(first, end), spans.begin() + end, isReadEarlier);
+    }
     return SpanMask::fromSpans(std::move(spans));
 }
 

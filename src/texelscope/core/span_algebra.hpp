@@ -11,6 +11,7 @@ namespace txs {
 SpanMask without(const SpanMask& mask, const SpanMask& other);
 SpanMask overlap(const SpanMask& mask, const SpanMask& other);
 SpanMask unite(const SpanMask& a, const SpanMask& b);
+SpanMask unite(std::span<const SpanMask* const> masks);
 /// The pixels that are in one and not both.
 SpanMask differing(const SpanMask& a, const SpanMask& b);
 /// The pixels that differ from the one above them: the level edges of the outline are their tops.

@@ -13,6 +13,7 @@
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
 #include "cpu/projection.hpp"
+#include "cpu/runs.hpp"
 #include "cpu/tally.hpp"
 #include "device/trip.hpp"
 
@@ -231,6 +232,20 @@ Masks Device::maskFrom(const Frame& frame) {
         inside = inside.flipped(frame.format().height);
     }
     return {frame.format().size(), {device::Mask(std::make_shared<Spans>(std::move(inside)))}};
+}
+
+device::Pending<std::vector<SpanMask>> Device::runs(std::span<const Frame> masks,
+                                                    const device::RunQuery& query) {
+    const CpuStage stage(options().timeline, StageKind::Mask,
+                         masks.empty() ? 0 : masks.size() * masks.front().format().bytes(), "runs");
+    std::vector<Frame> upright;
+    std::vector<ImageView> views;
+    views.reserve(masks.size());
+    for (const Frame& mask : masks) {
+        views.push_back(
+            viewOf(mask.order().flipRows ? upright.emplace_back(copy(mask, {})) : mask));
+    }
+    return runsOf(views, query, pool());
 }
 
 Frame Device::draw(const Masks& masks, bool labels) {

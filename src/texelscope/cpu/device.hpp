@@ -27,6 +27,8 @@ public:
     ImageView pixels(const Frame& frame, Image& scratch) override;
     Masks rasterize(std::span<const Region> regions, Size frame) override;
     Masks maskFrom(const Frame& frame) override;
+    device::Pending<std::vector<SpanMask>> runs(std::span<const Frame> masks,
+                                                const device::RunQuery& query) override;
     Frame draw(const Masks& masks, bool labels) override;
     Frame filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,
                  const Frame& into = {}) override;

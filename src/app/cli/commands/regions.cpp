@@ -58,7 +58,7 @@ private:
 /// Null if the regions are only listed.
 const io::RegionFormat* conversionFormat(const Arguments& arguments) {
     if (!arguments.has("--output")) {
-        for (const std::string option : {"--to", "--keep-pixels"}) {
+        for (const std::string option : {"--to", "--keep-pixels", "--class", "--separate"}) {
             if (arguments.has(option)) {
                 throw UsageError(option + " needs -o");
             }
@@ -307,6 +307,7 @@ int runRegions(const Arguments& arguments) {
     const std::shared_ptr<io::RegionSource> source = engine::openRegionSource(derived);
     io::SetConversion request{objects ? "--objects" : arguments.operands.front(), options, output,
                               conversion, arguments.has("--keep-pixels")};
+    request.instances = {arguments.text("--class"), arguments.has("--separate")};
     const auto selection = regionSelection(arguments, source.get());
     if (selection) {
         request.narrow = [&](const io::RegionSet& set) {
@@ -322,30 +323,32 @@ int runRegions(const Arguments& arguments) {
 
 Command regionsCommand() {
     const std::vector<std::string_view> formats = io::regionFormatNames();
-    return {.name = "regions",
-            .summary = "List the regions in a file, or convert it",
-            .usage = "(FILE [--like IMAGE] | IMAGE --objects SPEC) [-o OUT [--to FORMAT]]",
-            .details =
-                "The columns are region,rule,parts,count,x,y,width,height. A set of many images "
-                "converts to one COCO file, or to a folder with a file for each image.",
-            .example = "texelscope regions zones.json --like photo.png -o RoiSet.zip",
-            .options = {joined({{"--like", "IMAGE",
-                                 "The image that the regions are for, or with -o a folder of them"},
-                                optionNamed("--regions"),
-                                optionNamed("--select")},
-                               joined(optionsOf(OptionGroup::RegionRecipe),
-                                      optionsOf(OptionGroup::RegionFile))),
-                        {formatOption(),
-                         {"--output", "OUT",
-                          "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},
-                         offering({formats.begin(), formats.end()},
-                                  {"--to", "FORMAT", io::regionFormatChoices()}),
-                         {"--keep-pixels", "",
-                          "Trace a region where the format's fill rule would change a pixel"}},
-                        optionsOf(OptionGroup::Projection),
-                        frameOptions()},
-            .mostOperands = 1,
-            .run = runRegions};
+    return {
+        .name = "regions",
+        .summary = "List the regions in a file, or convert it",
+        .usage = "(FILE [--like IMAGE] | IMAGE --objects SPEC) [-o OUT [--to FORMAT]]",
+        .details = "The columns are region,rule,parts,count,x,y,width,height. A set of many images "
+                   "converts to one COCO file, or to a folder with a file for each image.",
+        .example = "texelscope regions zones.json --like photo.png -o RoiSet.zip",
+        .options = {joined({{"--like", "IMAGE",
+                             "The image that the regions are for, or with -o a folder of them"},
+                            optionNamed("--regions"),
+                            optionNamed("--select")},
+                           joined(optionsOf(OptionGroup::RegionRecipe),
+                                  optionsOf(OptionGroup::RegionFile))),
+                    {formatOption(),
+                     {"--output", "OUT",
+                      "Convert: .json is a project, .geojson is GeoJSON, .zip is ImageJ", "-o"},
+                     offering({formats.begin(), formats.end()},
+                              {"--to", "FORMAT", io::regionFormatChoices()}),
+                     {"--keep-pixels", "",
+                      "Trace a region where the format's fill rule would change a pixel"},
+                     {"--class", "NAME", "Give every region this class, as for masks of instances"},
+                     {"--separate", "", "Make each connected piece of a region an instance"}},
+                    optionsOf(OptionGroup::Projection),
+                    frameOptions()},
+        .mostOperands = 1,
+        .run = runRegions};
 }
 
 } // namespace txs::cli

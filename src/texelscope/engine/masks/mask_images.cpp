@@ -47,8 +47,11 @@ ClassValues valuesOfCategories(const io::RegionSource& source) {
     const bool numbered = !ids.empty() && std::ranges::all_of(ids, [](const std::string& id) {
         return wholeNumberIn(id).has_value();
     });
+    // In an image, 0 is the background.
+    const double shift = source.countsClassesFromZero() ? 1 : 0;
     for (std::size_t index = 0; index < names.size(); ++index) {
-        const double value = numbered ? *wholeNumberIn(ids[index]) : static_cast<double>(index + 1);
+        const double value =
+            numbered ? *wholeNumberIn(ids[index]) + shift : static_cast<double>(index + 1);
         // Some exporters list a parent category 0 under the name of one of its children.
         if (const auto known = values.byName.find(names[index]); known != values.byName.end()) {
             if (known->second != 0 && value != 0 && known->second != value) {

@@ -81,6 +81,10 @@ void Conversion::listClasses(const RegionSet& set) {
         for (const auto& [number, name] : finder_.setFor(folderOf(set.from.file)).names) {
             list(name, std::to_string(number));
         }
+        // So that every part of a set says that it counts from 0, whichever classes it has.
+        if (many_ && !finder_.setFor(folderOf(set.from.file)).names.contains(0)) {
+            list("0", "0");
+        }
     }
     for (std::size_t index = 0; !many_ && index < set.regions.size(); ++index) {
         list(set.regions[index].name, set.regions[index].identity.classId);

@@ -30,6 +30,9 @@ Writing writingFor(const SetConversion& request, const RegionSource& regions) {
                     .narrowed = bool(request.narrow),
                     .reinterpreted = request.options.fractions,
                     .tracked = regions.followsFrames()};
+    if (!request.instances.className.empty()) {
+        return writing;
+    }
     const std::vector<std::string> ids = regions.classIds();
     for (const std::string& name : regions.classes()) {
         const std::size_t place = writing.classes.size();
@@ -38,12 +41,28 @@ Writing writingFor(const SetConversion& request, const RegionSource& regions) {
     return writing;
 }
 
-/// `whole` is as it was read.
-void addSelected(Conversion& conversion, const SetConversion& request, const std::string& file,
-                 const std::string& name, const RegionSet& whole) {
-    conversion.add(file, name, request.narrow ? request.narrow(whole) : whole,
-                   isAsRead(request) ? &whole : nullptr);
-}
+/// A Conversion of what a request selects, as the instances that it asks for.
+class RequestedConversion {
+public:
+    RequestedConversion(const SetConversion& request, const RegionSource& regions)
+        : request_(request),
+          conversion_(request.output, *request.format, writingFor(request, regions)),
+          instances_(request.instances, request.source, *request.format, request.options.notice) {}
+
+    /// `whole` is as it was read.
+    void add(const std::string& file, const std::string& name, const RegionSet& whole) {
+        RegionSet set = request_.narrow ? request_.narrow(whole) : whole;
+        const bool changed = instances_.apply(set);
+        conversion_.add(file, name, std::move(set),
+                        isAsRead(request_) && !changed ? &whole : nullptr);
+    }
+    std::vector<std::string> finish() { return conversion_.finish(); }
+
+private:
+    const SetConversion& request_;
+    Conversion conversion_;
+    InstanceMaker instances_;
+};
 
 /// One frame's regions, for a file or an entry of their own.
 RegionSet asImage(RegionSet set) {
@@ -91,8 +110,7 @@ std::size_t sharedRootLength(const std::vector<RegionTarget>& images) {
 class SetConverter {
 public:
     SetConverter(const SetConversion& request, RegionSource& regions)
-        : request_(request), regions_(regions),
-          conversion_(request.output, *request.format, writingFor(request, regions)) {}
+        : request_(request), regions_(regions), conversion_(request, regions) {}
 
     void run() {
         if (request_.images) {
@@ -205,13 +223,13 @@ private:
                 throw FileError(file, "two images would have this file; rename one of them");
             }
         }
-        addSelected(conversion_, request_, file, name, set);
+        conversion_.add(file, name, set);
         ++done_;
     }
 
     const SetConversion& request_;
     RegionSource& regions_;
-    Conversion conversion_;
+    RequestedConversion conversion_;
     std::set<std::string> written_;
     std::size_t done_ = 0;
     std::size_t failures_ = 0;
@@ -223,7 +241,7 @@ private:
 void convertSet(const SetConversion& request, RegionSource& regions) {
     using namespace region_io;
     if (regions.setFormat() == request.format && !request.images && !request.narrow &&
-        isAsRead(request)) {
+        isAsRead(request) && request.instances.className.empty() && !request.instances.separate) {
         AtomicFile copy(request.output);
         TextPatch(Content(InputFile(request.source))).writeTo(copy);
         copy.commit();
@@ -241,8 +259,8 @@ void convertSet(const SetConversion& request, RegionSource& regions) {
 void convertOne(const SetConversion& request, RegionSource& regions, const RegionTarget& target) {
     using namespace region_io;
     const std::shared_ptr<const RegionSet> set = regions.regionsFor(target);
-    Conversion conversion(request.output, *request.format, writingFor(request, regions));
-    addSelected(conversion, request, request.output, std::string(nameOf(set->imagePath)), *set);
+    RequestedConversion conversion(request, regions);
+    conversion.add(request.output, std::string(nameOf(set->imagePath)), *set);
     tellAll(conversion.finish(), request.options);
 }
 

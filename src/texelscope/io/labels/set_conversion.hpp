@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/labels/instances.hpp"
 #include "io/regions/format.hpp"
 
 namespace txs::io {
@@ -34,6 +35,7 @@ struct SetConversion {
     std::function<RegionSet(const RegionSet&)> narrow{};
     /// Called when all has been converted, and before the first file is written.
     std::function<void()> beforeWriting{};
+    Instancing instances{};
 };
 
 /// `regions` is the source, opened with those options. Throws FileError, and then has changed

@@ -23,6 +23,7 @@ std::span<const RegionFormat* const> listedFormats() {
         // Before COCO, as several of them have "annotations" too.
         REGION_FORMAT(foreignFormat),
         REGION_FORMAT(cocoFormat),
+        REGION_FORMAT(cocoResultsFormat),
         REGION_FORMAT(labelMeFormat),
         REGION_FORMAT(yoloFormat),
         REGION_FORMAT(geoJsonFormat),

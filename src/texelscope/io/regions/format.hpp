@@ -32,6 +32,8 @@ struct RegionFormat {
         bool identity = false;
         /// It has no vertices at all.
         bool pixelsAlone = false;
+        /// A region's name is its class.
+        bool classes = false;
     };
 
     /// As `--to` takes it.

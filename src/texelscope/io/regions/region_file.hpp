@@ -53,6 +53,8 @@ struct RegionTarget {
     /// those that keep to some frames then all come, each with its frames.
     std::size_t frame = 0;
     std::size_t frames = 0;
+    /// As COCO knows it. A results file goes by this, and any other if there is no path.
+    std::string imageId{};
 };
 
 /// Where a set of regions was read, and what else is there.
@@ -124,6 +126,8 @@ public:
     [[nodiscard]] virtual std::vector<std::string> classes() const { return {}; }
     /// The id of each of those, if the file gives them one.
     [[nodiscard]] virtual std::vector<std::string> classIds() const { return {}; }
+    /// The id 0 is a class like any other, as in YOLO, and not the background or a heading.
+    [[nodiscard]] virtual bool countsClassesFromZero() const { return false; }
 };
 
 /// Recognises the format by content.

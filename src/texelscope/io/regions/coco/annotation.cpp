@@ -88,10 +88,10 @@ bool isBoxOnly(const JsonObject& annotation) {
 }
 
 void addAnnotation(std::string_view text, std::size_t number, const CategoryNames& categories,
-                   const RegionOptions& options, Draft& draft) {
+                   const RegionOptions& options, Draft& draft, bool evenEmpty) {
     const JsonDocument json(text);
     const JsonObject annotation(json.root());
-    if (std::vector<Part> parts = annotationParts(annotation, draft); !parts.empty()) {
+    if (std::vector<Part> parts = annotationParts(annotation, draft); !parts.empty() || evenEmpty) {
         const std::string id = annotation["category_id"].identifier();
         const auto category = categories.find(id);
         Region& region =

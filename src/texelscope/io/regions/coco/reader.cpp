@@ -7,6 +7,7 @@
 #include "io/paths.hpp"
 #include "io/regions/coco/annotation.hpp"
 #include "io/regions/coco/coco.hpp"
+#include "io/regions/identity_json.hpp"
 #include "io/regions/matching.hpp"
 #include "io/regions/reading.hpp"
 #include "io/regions/set_cache.hpp"
@@ -17,6 +18,12 @@
 
 namespace txs::io::region_io {
 namespace {
+
+bool meansBackground(const std::string& name) {
+    const std::string word = lowerCase(name);
+    return word.find("background") != std::string::npos ||
+           isAnyOf(word, {"bg", "unlabeled", "unlabelled", "void", "none", "ignore"});
+}
 
 class CocoSource final : public RegionSource {
 public:
@@ -45,7 +52,8 @@ public:
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
         return blaming(path_, [&] {
-            const Entry image = imageFor(target.imagePath);
+            const Entry image =
+                goesById(target) ? imageOfId(target.imageId) : imageFor(target.imagePath);
             return cache_.get(image.id, target.size,
                               [&] { return fit(draftOf(image), target, options_); });
         });
@@ -56,6 +64,7 @@ public:
     [[nodiscard]] std::vector<RegionTarget> images() const override { return listed_; }
     [[nodiscard]] std::vector<std::string> classes() const override { return classes_; }
     [[nodiscard]] std::vector<std::string> classIds() const override { return classIds_; }
+    [[nodiscard]] bool countsClassesFromZero() const override { return fromZero_; }
 
 private:
     struct Entry {
@@ -90,12 +99,19 @@ private:
 
     void readCategories(const std::string& text) {
         const JsonDocument list(text.empty() ? "[]" : text);
+        std::unordered_set<std::string> others;
         for (const JsonValue item : list.root()) {
             const JsonObject category(item);
+            if (category["id"].identifier() != "0") {
+                others.insert({category["name"].text(), idFrom(category["supercategory"])});
+            }
             categories_[category["id"].identifier()] = category["name"].text();
             classes_.push_back(category["name"].text());
             classIds_.push_back(category["id"].identifier());
         }
+        const auto zero = categories_.find("0");
+        fromZero_ = zero != categories_.end() && !others.contains(zero->second) &&
+                    !meansBackground(zero->second);
     }
 
     void readImages(const std::string& text) {
@@ -111,7 +127,9 @@ private:
                                 image[image.has("file_name") ? "file_name" : "coco_url"].text()),
                             sizeFrom(image["width"], image["height"]), place - 1};
                 if (seen.insert(entry.id + '/' + entry.fileName).second) {
-                    listed_.push_back({entry.fileName, entry.size});
+                    listed_.push_back(
+                        {.imagePath = entry.fileName, .size = entry.size, .imageId = entry.id});
+                    byId_.emplace(lowerCase(entry.id), images_.size());
                     names.push_back(entry.fileName);
                     images_.push_back(std::move(entry));
                 }
@@ -123,13 +141,27 @@ private:
             for (const auto& [id, ranges] : annotations_) {
                 byId_.emplace(lowerCase(id), images_.size());
                 images_.push_back({id});
-                listed_.push_back({id});
+                listed_.push_back({.imagePath = id, .imageId = id});
                 numbered_ = numbered_ && wholeId(id);
             }
             std::ranges::sort(listed_, {}, [&](const RegionTarget& image) {
                 return annotations_.at(image.imagePath).at(0).offset;
             });
         }
+    }
+
+    [[nodiscard]] bool goesById(const RegionTarget& target) const {
+        return !target.imageId.empty() && (isResults_ || target.imagePath.empty());
+    }
+
+    [[nodiscard]] Entry imageOfId(const std::string& id) const {
+        if (const auto found = byId_.find(lowerCase(id)); found != byId_.end()) {
+            return images_[found->second];
+        }
+        return isResults_ ? Entry{id}
+                          : throw Unlabelled(
+                                path_, fmt::format("it has no image with the id {}; check the id",
+                                                   excerpt(id)));
     }
 
     [[nodiscard]] Entry imageFor(const std::string& image) {
@@ -216,7 +248,7 @@ private:
     FolderCheck check_;
     std::vector<Entry> images_;
     NameIndex index_{std::vector<std::string>()};
-    /// For a results file: each image's place, by its id in lower case.
+    /// Each image's place, by its id in lower case.
     std::unordered_map<std::string, std::size_t> byId_;
     bool isResults_ = false;
     /// All its ids are numbers.
@@ -227,6 +259,7 @@ private:
     std::vector<RegionTarget> listed_;
     std::vector<std::string> classes_;
     std::vector<std::string> classIds_;
+    bool fromZero_ = false;
     SetCache cache_;
 };
 
@@ -258,7 +291,7 @@ const RegionFormat& cocoFormat() {
                                      .writeSet = newCocoWriter,
                                      .converts = true,
                                      .savesEdits = true,
-                                     .holds = {.identity = true}};
+                                     .holds = {.identity = true, .classes = true}};
     return format;
 }
 

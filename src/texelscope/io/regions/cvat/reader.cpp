@@ -315,7 +315,8 @@ const RegionFormat& cvatFormat() {
         .syntax = RegionFormat::Syntax::Xml,
         .recognises =
             [](RegionFile& file) { return std::string_view(file.xml().name()) == "annotations"; },
-        .open = [](RegionFile& file) { return file.sourceOf(CvatReader().read(file.xml())); }};
+        .open = [](RegionFile& file) { return file.sourceOf(CvatReader().read(file.xml())); },
+        .holds = {.classes = true}};
     return format;
 }
 

@@ -332,10 +332,12 @@ const RegionFormat& labelStudioFormat() {
                                      .extensions = {".json"},
                                      .rule = FillRule::Center,
                                      .recognises = isLabelStudio,
-                                     .open = [](RegionFile& file) {
-                                         return file.sourceOf(
-                                             StudioReader(file.reading).read(file.json()));
-                                     }};
+                                     .open =
+                                         [](RegionFile& file) {
+                                             return file.sourceOf(
+                                                 StudioReader(file.reading).read(file.json()));
+                                         },
+                                     .holds = {.classes = true}};
     return format;
 }
 

@@ -134,7 +134,7 @@ const RegionFormat& labelMeFormat() {
                                      .rewrite = rewriteLabelMe,
                                      .converts = true,
                                      .savesEdits = true,
-                                     .holds = {.marks = true, .identity = true}};
+                                     .holds = {.marks = true, .identity = true, .classes = true}};
     return format;
 }
 

@@ -98,7 +98,8 @@ const RegionFormat& vocFormat() {
                                      .rule = FillRule::Center,
                                      .syntax = RegionFormat::Syntax::Xml,
                                      .recognises = isVoc,
-                                     .open = openVoc};
+                                     .open = openVoc,
+                                     .holds = {.classes = true}};
     return format;
 }
 

@@ -324,7 +324,8 @@ const RegionFormat& yoloFormat() {
                                      .open = openYolo,
                                      .rewrite = rewriteYolo,
                                      .converts = true,
-                                     .savesEdits = true};
+                                     .savesEdits = true,
+                                     .holds = {.classes = true}};
     return format;
 }
 

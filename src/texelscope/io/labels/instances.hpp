@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "io/regions/region_file.hpp"
+
+namespace txs::io {
+
+/// What masks do not say about their instances.
+struct Instancing {
+    /// Every region is of this class, unless it is empty.
+    std::string className{};
+    /// Each 8-connected piece of a region becomes one of its own.
+    bool separate = false;
+};
+
+namespace region_io {
+
+/// Gives the regions of a conversion their classes, and parts them.
+class InstanceMaker {
+public:
+    /// `source` is the file or folder that is converted. If `format` has classes, `notice` hears
+    /// where a label image's values are taken for them.
+    InstanceMaker(Instancing wanted, const std::string& source, const RegionFormat& format,
+                  std::function<void(const std::string&)> notice);
+
+    /// Whether it changed them. The source's records then no longer stand for them.
+    bool apply(RegionSet& set);
+
+private:
+    Instancing wanted_;
+    std::string source_;
+    bool classesWanted_;
+    std::function<void(const std::string&)> notice_;
+    /// From the classes.csv that `mask --classes` leaves beside its masks, by value.
+    std::optional<std::map<std::string, std::string>> names_;
+};
+
+} // namespace region_io
+} // namespace txs::io
