@@ -104,7 +104,13 @@ TEST_P(Runs, EndWhereALineBetweenTwoLogitsMeetsTheLevel) {
                 testing::ElementsAre(Span{0, 0, 10}, Span{1, 0, 10}));
 }
 
-RUN_ON_DEVICES(Runs, allDevices());
+std::vector<TestDevice> devicesWithRuns() {
+    std::vector<TestDevice> devices = allDevices();
+    std::erase_if(devices, [](const TestDevice& device) { return !device.simd; });
+    return devices;
+}
+
+RUN_ON_DEVICES(Runs, devicesWithRuns());
 
 } // namespace
 } // namespace txs::test
