@@ -64,6 +64,7 @@ TEST_F(ChannelFiles, WordsThatFitTwiceOrNotAtAllAreRefused) {
     EXPECT_THAT(fails(1, "texelscope sum s1_w1.pgm --channel-files 1,2"), HasSubstr("two ways"));
     EXPECT_THAT(fails(1, "texelscope sum . --channel-files red,green"),
                 HasSubstr("none of the words"));
+    EXPECT_THAT(run("texelscope sum . typo.png --channel-files w1,w2").err, HasSubstr("typo.png"));
     EXPECT_THAT(fails(2, "texelscope sum . --channel-files w1,W1"), HasSubstr("different words"));
 }
 

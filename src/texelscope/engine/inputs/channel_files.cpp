@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "io/file.hpp"
 #include "io/file_ledger.hpp"
 #include "io/image/calibrated.hpp"
 #include "io/image/chosen_frames.hpp"
@@ -236,6 +237,8 @@ std::unique_ptr<io::ImageFile> openChannelFiles(const std::string& path,
                                                 const io::ReadOptions& options) {
     const std::vector<std::string> files = channelFilesOf(path, options.channelFiles);
     if (files.empty()) {
+        // A file that cannot be opened at all says so.
+        const io::InputFile there(path);
         throw noChannelWord(path, options.channelFiles);
     }
     io::ReadOptions whole = options;

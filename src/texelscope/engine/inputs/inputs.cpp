@@ -229,7 +229,7 @@ void InputList::keepOneOfEachSet(const std::vector<std::string>& words) {
             }
             if (folder.problem.empty()) {
                 const std::vector<std::string> files = channelFilesOf(path, words);
-                if (files.empty() && all.size() > 1) {
+                if (files.empty() && all.size() > 1 && fileStatus(path).kind != FileKind::Missing) {
                     continue;
                 }
                 path = files.empty() ? path : files.front();
