@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,20 @@ inline void readAsRegions(io::ImageFile& file) {
     }
 }
 
+/// A window of the last frame holds what the whole frame has there.
+inline void readWindows(io::ImageFile& file) {
+    const std::size_t last = file.info().frames - 1;
+    Image whole;
+    Image part;
+    file.read(last, whole);
+    const Size size = whole.format().size();
+    const Rect area = Rect::between(size.width / 3, size.height / 2, size.width, size.height);
+    file.readWindow(last, area, part);
+    const Image expected = Image::copyOf(whole.view().crop(area));
+    require(part.format() == expected.format() &&
+            std::memcmp(part.view().data, expected.view().data, part.format().bytes()) == 0);
+}
+
 /// Reads a few frames, out of order. Anything but pixels of the promised format or a one-line
 /// FileError is a finding.
 inline void readImage(std::string_view bytes, const std::string& axes = "") {
@@ -52,6 +67,7 @@ inline void readImage(std::string_view bytes, const std::string& axes = "") {
             io::encodeTiffFrame(image.view(), {0, info.frames, &info.metadata}, nowhere);
         }
         readAsRegions(*file);
+        readWindows(*file);
     } catch (const FileError& error) {
         requireOneLine(error.what());
     }

@@ -49,18 +49,30 @@ py::tuple describeShape(const ts::ArrayShape& shape) {
 
 py::tuple describeStack(const OpenStack& stack) {
     const ts::StackInfo& info = stack.object.info();
+    py::list levels;
+    for (const auto& [width, height] : info.levels) {
+        levels.append(py::make_tuple(height, width));
+    }
     return py::make_tuple(toText(info.path), describeShape(info.shape), info.uniform, info.depth,
                           info.timePoints, py::make_tuple(info.pixelWidth, info.pixelHeight),
                           toText(info.unit),
                           info.interval ? py::object(py::float_(*info.interval)) : py::none(),
-                          toTexts(info.channelNames));
+                          toTexts(info.channelNames), levels);
 }
 
-py::tuple readFrame(const OpenStack& stack, std::size_t index) {
-    const ts::DecodedFrame frame = stack.use([&] { return stack.object.read(index); });
+py::tuple asBlock(const ts::DecodedFrame& frame) {
     return py::make_tuple(
         Block{frame.owner, frame.view.data, static_cast<std::size_t>(frame.view.strides.frame)},
         describeShape(frame.view.shape));
+}
+
+py::tuple readFrame(const OpenStack& stack, std::size_t index) {
+    return asBlock(stack.use([&] { return stack.object.read(index); }));
+}
+
+py::tuple readWindow(const OpenStack& stack, std::size_t index, int x, int y, int width,
+                     int height) {
+    return asBlock(stack.use([&] { return stack.object.read(index, x, y, width, height); }));
 }
 
 void readRun(const OpenStack& stack, std::size_t start, const py::buffer& packed,
@@ -188,6 +200,7 @@ void bindFiles(py::module_& module) {
         .def("inherited", &OpenStack::inherited)
         .def("describe", describeStack)
         .def("read", readFrame)
+        .def("read_window", readWindow)
         .def("read_run", readRun);
     module.def("open_stack", [](const std::string& path, py::handle options) {
         const Notices notices;

@@ -53,9 +53,12 @@ class Stack:
 
     def describe(self) -> tuple[
         str, Shape, bool, int, int, tuple[float, float], str, float | None,
-        list[str]
+        list[str], list[tuple[int, int]]
     ]: ...
     def read(self, frame: int, /) -> tuple[Block, Shape]: ...
+    def read_window(
+        self, frame: int, x: int, y: int, width: int, height: int, /
+    ) -> tuple[Block, Shape]: ...
     def read_run(
         self, first: int, packed: object, progress: Report, /
     ) -> None: ...

@@ -15,6 +15,8 @@ from ._progress import Watcher, reporting
 
 Source: TypeAlias = "Path | bytes | bytearray | memoryview | BinaryIO"
 Mode: TypeAlias = 'Literal["rgb", "gray"] | None'
+#: x, y, width and height.
+Window: TypeAlias = tuple[int, int, int, int]
 
 
 def frame_shape(shape: "_core.Shape") -> tuple[int, ...]:
@@ -54,8 +56,9 @@ class Stack:
     """An open image, stack or video, whose frames are decoded on demand.
 
     Its options are those of `read`. It is indexed as the array of all its
-    frames would be, and reads only those that are asked for. Threads may share
-    it. A pickle holds the path, and opens the file again, as a fork does.
+    frames would be, and reads only the frames and the tiles that are asked
+    for. So `slide[0, 5000:5500, 200:700]` is quick, whatever the slide's size.
+    Threads may share it. A pickle holds the path, and opens the file again.
 
     >>> stack = ts.Stack("stack.npy")
     >>> len(stack), stack.frame_shape, stack[-1].dtype
@@ -115,6 +118,8 @@ class Stack:
         #: Seconds from one time point to the next.
         self.interval: float | None = info[7]
         self.channel_names: list[str] = info[8]
+        #: The (H, W) of each level of a pyramid, which `level=` opens.
+        self.levels: list[tuple[int, int]] = info[9]
 
     def read(self, progress: Watcher = False) -> NDArray[Any]:
         """All of it, with an axis of frames if several or a slice."""
@@ -126,32 +131,63 @@ class Stack:
         return np.empty((frames, *frame_shape(self._shape)), self._shape[4])
 
     def _run(self, first: int, count: int, progress: Watcher) -> NDArray[Any]:
+        # With no frames, it only holds a frame to the limit on pixels.
+        self._opened().read_run(first if count else 0, self._empty(0), None)
         frames = self._empty(count)
         with reporting(progress) as report:
-            self._opened().read_run(first, frames, report)
+            self._opened().read_run(first if count else 0, frames, report)
         return in_mode(frames, self._mode, self.path)
 
-    def _frame(self, frame: Any) -> NDArray[Any]:
+    def _frame(self, frame: Any, window: Window | None = None) -> NDArray[Any]:
         index = whole(frame, "frame", -1 << 62, 1 << 62)
         if not -len(self) <= index < len(self):
             raise IndexError(f"{self.path} has {len(self)} frames")
-        pixels, shape = self._opened().read(index % len(self))
+        native, index = self._opened(), index % len(self)
+        pixels, shape = (
+            native.read_window(index, *window) if window
+            else native.read(index)
+        )
         one = np.frombuffer(pixels, shape[4]).reshape(1, *frame_shape(shape))
         only: NDArray[Any] = in_mode(one, self._mode, self.path)[0]
         return only
 
-    def _frames(self, key: Any) -> NDArray[Any]:
-        if isinstance(key, slice):
+    def _frames(self, key: Any, window: Window | None = None) -> NDArray[Any]:
+        if isinstance(key, slice) and not window:
             wanted = range(len(self))[key]
             if wanted.step == 1:
                 return self._run(wanted.start, len(wanted), False)
         numbers = np.arange(len(self))[key]
-        frames = np.empty((*numbers.shape, *self.frame_shape), self.dtype)
-        each = frames.reshape(-1, *self.frame_shape)
+        shape = self.frame_shape
+        shape = (window[3], window[2], *shape[2:]) if window else shape
+        frames = np.empty((numbers.size, *shape), self.dtype)
         # In order, so that a video is decoded once.
         for place in np.argsort(numbers, None):
-            each[place] = self._run(numbers.flat[place], 1, False)[0]
-        return frames
+            number = numbers.flat[place]
+            frames[place] = (
+                self._frame(number, window) if window
+                else self._run(number, 1, False)[0]
+            )
+        return frames.reshape(*numbers.shape, *shape)
+
+    def _window(self, keys: list[Any]) -> Window | None:
+        """What the keys of rows and columns span. They become its own."""
+        plain = (slice, int, np.integer)
+        if not self.uniform or not any(isinstance(k, plain) for k in keys[:1]):
+            return None
+        ends = [[0, length] for length in self.frame_shape[:2]]
+        for axis, key in enumerate(keys[:2]):
+            if not isinstance(key, plain):
+                break
+            picked = range(self.frame_shape[axis])[key]
+            if isinstance(picked, int):
+                ends[axis], keys[axis] = [picked, 1], 0
+            elif picked:
+                low, high = sorted((picked[0], picked[-1]))
+                ends[axis] = [low, high + 1 - low]
+                keys[axis] = slice(None, None, picked.step)
+            else:
+                ends[axis], keys[axis] = [0, 1], slice(0)
+        return ends[1][0], ends[0][0], ends[1][1], ends[0][1]
 
     def __len__(self) -> int:
         return self._shape[0]
@@ -161,12 +197,13 @@ class Stack:
         if first is Ellipsis:
             picked, rest = self._frames(slice(None)), [first, *rest]
         elif isinstance(first, slice) or np.ndim(first):
-            picked = self._frames(first)
+            picked = self._frames(first, self._window(rest))
             rest = [slice(None), *rest] if rest else []
         else:
-            picked = self._frame(first)
-        # A copy, or a small window would keep all its frames in memory.
-        return np.array(picked[tuple(rest)]) if rest else picked
+            picked = self._frame(first, self._window(rest))
+        part: NDArray[Any] = picked[tuple(rest)]
+        # A copy, or a small part would keep all that was read in memory.
+        return part if part.size == picked.size else part.copy()
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
         return (self[index] for index in range(len(self)))
@@ -194,7 +231,8 @@ def read(
     for that many channels whatever the file has.
 
     The options are the command's: `frames` (a slice), `difference`, `orient`,
-    `axes`, `channel_files`, `nodata`, `pixel_size`, `max_pixels`, `threads`.
+    `axes`, `channel_files`, `level`, `nodata`, `pixel_size`, `max_pixels` and
+    `threads`.
 
     >>> ts.read("frames/1.png").shape
     (8, 6, 3)

@@ -62,6 +62,16 @@ void MissingSamples::add(const MissingSamples& other, std::size_t channelCount) 
     }
 }
 
+MissingSamples MissingSamples::cropped(const Rect& area) const {
+    MissingSamples inside;
+    bool any = false;
+    for (const SpanMask& channel : channels) {
+        any |= !inside.channels.emplace_back(channel.clipped(area).moved(-area.x, -area.y))
+                    .spans.empty();
+    }
+    return any ? inside : MissingSamples{};
+}
+
 void MissingSamples::paint(MutableImageView image, Number value) const {
     withAnySampleType(image.format.type, [&]<typename Sample>(Sample) {
         const auto ink = toSample<Sample>(value);

@@ -18,6 +18,8 @@ struct MissingSamples {
     [[nodiscard]] bool empty() const { return channels.empty(); }
     /// `other` has as many channels, or one that stands for all `channelCount` of them.
     void add(const MissingSamples& other, std::size_t channelCount);
+    /// Those in the area, in its own positions.
+    [[nodiscard]] MissingSamples cropped(const Rect& area) const;
     /// Sets every missing sample to `value`, which the sample type can hold.
     void paint(MutableImageView image, Number value) const;
     /// An f32 copy, with NaN in their place.

@@ -21,6 +21,7 @@ TEST(Options, EachHasOneSpellingThatReadsBack) {
         {"--no-orient", "true", ""},
         {"--axes", "nhw", "NHW"},
         {"--channel-files", "DAPI, GFP", "DAPI,GFP"},
+        {"--level", "02", "2"},
         {"--nodata", "9.999e3", "9999"},
         {"--pixel-size", "0.50um", "0.5µm"},
         {"--max-pixels", "0100", "100"},

@@ -204,8 +204,8 @@ TEST(TiffPage, RefusesCutAndSpoiltPixels) {
     }
     EXPECT_THAT(
         refusalOf(bareTiff(
-            {{256, 1}, {257, 1}, {258, 8}, {259, 33005}, {262, 1}, {273, 512}, {279, 1}}, "x")),
-        HasSubstr("compression 33005 is not supported"));
+            {{256, 1}, {257, 1}, {258, 8}, {259, 22610}, {262, 1}, {273, 512}, {279, 1}}, "x")),
+        HasSubstr("compression 22610 is not supported"));
 }
 
 TEST(TiffVolume, IsRefusedAndNotCutToItsFirstPlane) {

@@ -28,6 +28,7 @@ void StackWriter::append(const View&) { refuseFiles(); }
 void StackWriter::finish() { refuseFiles(); }
 const StackInfo& Stack::info() const { refuseFiles(); }
 DecodedFrame Stack::read(std::size_t) const { refuseFiles(); }
+DecodedFrame Stack::read(std::size_t, int, int, int, int) const { refuseFiles(); }
 void Stack::readInto(std::size_t, std::size_t, void*, std::size_t) const { refuseFiles(); }
 std::vector<std::string> listInputs(const Inputs&, const ReadOptions&) { refuseFiles(); }
 std::vector<OptionInfo> namedOptions() { refuseFiles(); }

@@ -29,6 +29,9 @@ struct Stack::State {
         for (const txs::ChannelLabel& channel : metadata.channels) {
             info.channelNames.push_back(channel.name);
         }
+        for (const txs::Size level : stored.levels) {
+            info.levels.emplace_back(level.width, level.height);
+        }
         if (stored.marksMissing && !isFloating(stored.format.type)) {
             info.shape.type = toInstalled(withNan(stored.format.type));
             options.warn(fmt::format("{}: it is read as {}, so that its missing samples can be NaN",
@@ -49,13 +52,23 @@ struct Stack::State {
         }
     }
 
-    void read(std::size_t frame, txs::Image& into) const {
-        file->read(frame, into);
+    void read(std::size_t frame, txs::Image& into,
+              const std::optional<txs::Rect>& area = {}) const {
+        const txs::MissingSamples missing = file->readWindow(
+            frame, area ? *area : txs::Rect::of(file->gridOf(frame).format.size()), into);
         if (file->info().marksMissing && !isFloating(into.format().type)) {
-            const txs::MissingSamples missing = file->findMissing(frame, into.view());
             into = txs::Image::copyOf(into.view(), withNan(into.format().type));
             missing.paint(into.view(), std::numeric_limits<double>::quiet_NaN());
         }
+    }
+
+    [[nodiscard]] DecodedFrame decode(std::size_t frame,
+                                      const std::optional<txs::Rect>& area) const {
+        checkFrames(frame, 1);
+        const auto image = std::make_shared<txs::Image>();
+        read(frame, *image, area);
+        const ArrayShape shape = toShape(image->format(), 1);
+        return {{shape, image->view().data, packedStrides(shape)}, image};
     }
 
     std::unique_ptr<txs::io::ImageFile> file;
@@ -64,7 +77,8 @@ struct Stack::State {
 
 Stack Stack::open(const std::string& path, const ReadOptions& options) {
     return callingFiles([&] {
-        const txs::io::ReadOptions read = toEngine(options);
+        txs::io::ReadOptions read = toEngine(options);
+        read.inWindows = true;
         return Stack(std::make_shared<State>(path, txs::engine::Input{path}.open(read), read));
     });
 }
@@ -84,13 +98,11 @@ const StackInfo& Stack::info() const {
 }
 
 DecodedFrame Stack::read(std::size_t frame) const {
-    return callingFiles([&] {
-        state_->checkFrames(frame, 1);
-        const auto image = std::make_shared<txs::Image>();
-        state_->read(frame, *image);
-        const ArrayShape shape = toShape(image->format(), 1);
-        return DecodedFrame{{shape, image->view().data, packedStrides(shape)}, image};
-    });
+    return callingFiles([&] { return state_->decode(frame, std::nullopt); });
+}
+
+DecodedFrame Stack::read(std::size_t frame, int x, int y, int width, int height) const {
+    return callingFiles([&] { return state_->decode(frame, txs::Rect{x, y, width, height}); });
 }
 
 void Stack::readInto(std::size_t first, std::size_t count, void* into, std::size_t bytes) const {
@@ -106,7 +118,7 @@ void Stack::readInto(std::size_t first, std::size_t count, void* into, std::size
                                          frameBytes, into != nullptr ? bytes : 0));
         }
         auto* memory = static_cast<std::byte*>(into);
-        if (count > 0 && !state_->file->info().marksMissing) {
+        if (state_->file->info().frames > 0 && (count == 0 || !state_->file->info().marksMissing)) {
             state_->file->readFrames(first, count, memory);
             return;
         }

@@ -1,6 +1,7 @@
 #include "engine/inputs/channel_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <set>
 #include <utility>
@@ -90,6 +91,31 @@ void copyIntoChannels(ImageView from, MutableImageView into, std::size_t first) 
     });
 }
 
+/// Only if each is a known dye, since the others' colours might be the same.
+void colorByDyes(std::vector<ChannelLabel>& labels) {
+    constexpr auto dyes =
+        std::to_array<std::pair<std::string_view, std::uint32_t>>({{"dapi", 0x0000ff},
+                                                                   {"hoechst", 0x0000ff},
+                                                                   {"gfp", 0x00ff00},
+                                                                   {"fitc", 0x00ff00},
+                                                                   {"rfp", 0xff0000},
+                                                                   {"cherry", 0xff0000},
+                                                                   {"tritc", 0xff0000},
+                                                                   {"cy3", 0xff0000},
+                                                                   {"cy5", 0xff00ff}});
+    std::vector<ChannelLabel> colored = labels;
+    for (ChannelLabel& label : colored) {
+        const auto* dye = std::ranges::find_if(dyes, [&](const auto& known) {
+            return io::lowerCase(label.name).find(known.first) != std::string::npos;
+        });
+        if (dye == dyes.end()) {
+            return;
+        }
+        label.color = label.color.value_or(dye->second);
+    }
+    labels = std::move(colored);
+}
+
 class JoinedChannels final : public io::ImageFile {
 public:
     JoinedChannels(const std::vector<std::string>& paths, const io::ReadOptions& options) {
@@ -116,6 +142,7 @@ public:
             info_.lossy = info_.lossy || own.lossy;
             addLabels(labels, options.channelFiles[index], own);
         }
+        colorByDyes(labels);
         info_.metadata.channels = labels;
         info_.metadata.colorTags.clear();
         for (Series& series : info_.series) {
@@ -126,32 +153,34 @@ public:
     [[nodiscard]] const io::ImageInfo& info() const override { return info_; }
 
     void read(std::size_t frame, Image& into) override {
-        into.reset(info_.format);
-        Image part;
-        std::size_t first = 0;
-        for (const std::unique_ptr<io::ImageFile>& file : files_) {
-            file->read(frame, part);
-            copyIntoChannels(part.view(), into.view(), first);
-            first += static_cast<std::size_t>(part.format().channels);
-        }
+        readWindow(frame, Rect::of(info_.format.size()), into);
     }
 
     MissingSamples findMissing(std::size_t frame, ImageView /*pixels*/) override {
+        Image again;
+        return info_.marksMissing ? readWindow(frame, Rect::of(info_.format.size()), again)
+                                  : MissingSamples{};
+    }
+
+    MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into) override {
         MissingSamples all;
         std::size_t first = 0;
         Image part;
         for (const std::unique_ptr<io::ImageFile>& file : files_) {
-            if (file->info().marksMissing) {
-                file->read(frame, part);
-                MissingSamples own = file->findMissing(frame, part.view());
-                if (!own.empty()) {
-                    all.channels.resize(static_cast<std::size_t>(info_.format.channels));
-                    std::ranges::move(own.channels, &all.channels[first]);
-                }
+            MissingSamples own = file->readWindow(frame, area, part);
+            into.reset(info_.format.resized(area.size()));
+            copyIntoChannels(part.view(), into.view(), first);
+            if (!own.empty()) {
+                all.channels.resize(static_cast<std::size_t>(info_.format.channels));
+                std::ranges::move(own.channels, &all.channels[first]);
             }
-            first += static_cast<std::size_t>(file->info().format.channels);
+            first += static_cast<std::size_t>(part.format().channels);
         }
         return all;
+    }
+
+    [[nodiscard]] io::FrameGrid gridOf(std::size_t frame) const override {
+        return {info_.format, files_.front()->gridOf(frame).block};
     }
 
     void expect(const io::ExpectedReads& reads) override {

@@ -24,6 +24,12 @@ public:
     MissingSamples findMissing(std::size_t frame, ImageView pixels) override {
         return files_.at(frame)->findMissing(0, pixels);
     }
+    MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into) override {
+        return files_.at(frame)->readWindow(0, area, into);
+    }
+    [[nodiscard]] io::FrameGrid gridOf(std::size_t frame) const override {
+        return files_.at(frame)->gridOf(0);
+    }
 
 private:
     std::array<std::unique_ptr<io::ImageFile>, 2> files_;
@@ -47,6 +53,12 @@ public:
     void read(std::size_t /*frame*/, Image& into) override { both_->read(1, into); }
     MissingSamples findMissing(std::size_t /*frame*/, ImageView pixels) override {
         return both_->findMissing(1, pixels);
+    }
+    MissingSamples readWindow(std::size_t /*frame*/, const Rect& area, Image& into) override {
+        return both_->readWindow(1, area, into);
+    }
+    [[nodiscard]] io::FrameGrid gridOf(std::size_t /*frame*/) const override {
+        return both_->gridOf(1);
     }
 
 private:

@@ -14,6 +14,7 @@
 #include "engine/inputs/posix_files.hpp"
 #include "io/file.hpp"
 #include "io/image/image_file.hpp"
+#include "io/image/zarr/zarr.hpp"
 #include "io/paths.hpp"
 #include "io/text.hpp"
 
@@ -92,6 +93,12 @@ private:
                 continue;
             }
             const std::string child = prefix + std::string(name);
+            if (io::isZarrImage(child)) {
+                if (list_.selection_.include.empty() || list_.selection_.includes(child)) {
+                    list_.append(folder, name);
+                }
+                continue;
+            }
             const std::string target = withSlash(realPath(child).value_or(child));
             const bool isLink = target != real + std::string(name) + '/';
             if (!(isLink && leadsBack(target, real)) && visited_.insert(target).second) {
@@ -158,6 +165,10 @@ void InputList::addPath(const std::string& path) {
         } else {
             io::hasArchiveExtension(path) ? addArchive(path) : addFile(path);
         }
+        return;
+    }
+    if (io::isZarrImage(path)) {
+        addFile(std::string_view(path).substr(0, path.find_last_not_of('/') + 1));
         return;
     }
     expanded_ = true;

@@ -21,15 +21,29 @@ public:
 
     void read(std::size_t frame, Image& into) override {
         file_->read(frame, into);
-        const MissingSamples missing = file_->findMissing(frame, into.view());
-        into = calibration_.suits(into.format().type) ? calibration_.applied(into.view())
-                                                      : Image::copyOf(into.view(), SampleType::F32);
-        missing.paint(into.view(), NAN);
+        calibrate(into, file_->findMissing(frame, into.view()));
+    }
+
+    MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into) override {
+        calibrate(into, file_->readWindow(frame, area, into));
+        return {};
+    }
+
+    [[nodiscard]] FrameGrid gridOf(std::size_t frame) const override {
+        const FrameGrid stored = file_->gridOf(frame);
+        return {stored.format.retyped(SampleType::F32), stored.block};
     }
 
     MissingSamples findMissing(std::size_t /*frame*/, ImageView /*pixels*/) override { return {}; }
 
 private:
+    void calibrate(Image& image, const MissingSamples& missing) const {
+        image = calibration_.suits(image.format().type)
+                    ? calibration_.applied(image.view())
+                    : Image::copyOf(image.view(), SampleType::F32);
+        missing.paint(image.view(), NAN);
+    }
+
     std::unique_ptr<ImageFile> file_;
     ImageInfo info_;
     Calibration calibration_;

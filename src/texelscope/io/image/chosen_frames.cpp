@@ -137,22 +137,27 @@ public:
         Image before = borrow();
         file_->read(previous(number), before);
         file_->read(number, into);
-        if (before.format() != into.format()) {
-            throw FileError(name_, fmt::format("frame {} is {} and the one before it is {}, so "
-                                               "they have no difference; drop --difference",
-                                               number, describe(into.format()),
-                                               describe(before.format())));
-        }
-        const SampleType type = differenceType(into.format().type);
-        if (type == SampleType::F32 && into.format().type != type) {
-            into = Image::copyOf(into.view(), type);
-            before = Image::copyOf(before.view(), type);
-        }
-        withAnySampleType(into.format().type, [&]<typename Sample>(Sample) {
-            subtractAbsolutely(into.samples<Sample>(), before.samples<Sample>().data());
-        });
-        into.reset(into.format().retyped(type));
+        takeDifference(number, before, into);
         giveBack(std::move(before));
+    }
+
+    MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into) override {
+        const std::size_t number = originOf(frame).frame;
+        MissingSamples missing = file_->readWindow(number, area, into);
+        if (difference_) {
+            Image before = borrow();
+            missing.add(file_->readWindow(previous(number), area, before),
+                        static_cast<std::size_t>(into.format().channels));
+            takeDifference(number, before, into);
+            giveBack(std::move(before));
+        }
+        return missing;
+    }
+
+    [[nodiscard]] FrameGrid gridOf(std::size_t frame) const override {
+        FrameGrid grid = file_->gridOf(originOf(frame).frame);
+        grid.format.type = difference_ ? differenceType(grid.format.type) : grid.format.type;
+        return grid;
     }
 
     void readFrames(std::size_t first, std::size_t count, std::byte* into) override {
@@ -201,6 +206,24 @@ public:
     }
 
 private:
+    void takeDifference(std::size_t number, Image& before, Image& into) const {
+        if (before.format() != into.format()) {
+            throw FileError(name_, fmt::format("frame {} is {} and the one before it is {}, so "
+                                               "they have no difference; drop --difference",
+                                               number, describe(into.format()),
+                                               describe(before.format())));
+        }
+        const SampleType type = differenceType(into.format().type);
+        if (type == SampleType::F32 && into.format().type != type) {
+            into = Image::copyOf(into.view(), type);
+            before = Image::copyOf(before.view(), type);
+        }
+        withAnySampleType(into.format().type, [&]<typename Sample>(Sample) {
+            subtractAbsolutely(into.samples<Sample>(), before.samples<Sample>().data());
+        });
+        into.reset(into.format().retyped(type));
+    }
+
     void choose(const FrameSlice& slice) {
         const std::size_t sound = info_.frames - (info_.cutShort ? 1 : 0);
         run_ = runOf(slice, sound);
@@ -227,9 +250,7 @@ private:
         }
         info_.series.clear();
         if (!whole.uniform) {
-            Image first;
-            file_->read(run_.at(0), first);
-            info_.format = first.format();
+            info_.format = file_->gridOf(run_.at(0)).format;
         }
     }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -79,6 +80,31 @@ ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64
             channels > 4};
 }
 
+std::uint64_t frameLimit(const ReadOptions& options) {
+    return std::max(options.maxPixels,
+                    options.inWindows ? limits::longestSide * limits::longestSide : 0);
+}
+
+void scaleToLevel(Metadata& metadata, Size full, Size level) {
+    const double x = static_cast<double>(full.width) / level.width;
+    const double y = static_cast<double>(full.height) / level.height;
+    if (metadata.pixelSize) {
+        metadata.pixelSize->x *= x;
+        metadata.pixelSize->y *= y;
+    }
+    if (metadata.georeference && full != level) {
+        metadata.georeference = metadata.georeference->moved({x, 0, 0, 0, y, 0});
+    }
+}
+
+void requireLevel(std::size_t level, std::size_t count) {
+    if (level > 0 && level >= count) {
+        throw BadImage(
+            count > 1 ? fmt::format("it has no level {}; give --level 0 to {}", level, count - 1)
+                      : "it has no reduced levels; drop --level");
+    }
+}
+
 void requireBytes(std::uint64_t needed, std::uint64_t present) {
     if (needed > present) {
         throw BadImage(fmt::format("the file is truncated (its header promises at least {} bytes "
@@ -94,8 +120,9 @@ void requirePlausible(std::uint64_t decodedBytes, std::uint64_t present, std::ui
 }
 
 Decoder::Decoder(InputFile&& file, const ReadOptions& options)
-    : file_(std::move(file)), orient_(options.orient), warn_(options.warn), nodata_(options.nodata),
-      pixelSize_(options.pixelSize) {}
+    : file_(std::move(file)), maxPixels_(options.maxPixels), level_(options.level),
+      inWindows_(options.inWindows), orient_(options.orient), warn_(options.warn),
+      nodata_(options.nodata), pixelSize_(options.pixelSize) {}
 
 void Decoder::publish(const ImageInfo& stored, int orientation) {
     orientation_ = orient_ ? orientation : 1;
@@ -112,12 +139,74 @@ void Decoder::publish(const ImageInfo& stored, int orientation) {
         warnOnce(fmt::format("no {} sample can be {}, so --nodata leaves none out",
                              toString(stored_.type), *nodata_.value));
     }
+    requireLevel(level_, info_.levels.size());
+    for (Size& level : info_.levels) {
+        level = uprightFormat(stored_.resized(level), orientation_).size();
+    }
     if (pixelSize_) {
-        info_.metadata.correctPixelSize(*pixelSize_);
+        // The size that is given is that of full resolution.
+        Metadata given{.pixelSize = pixelSize_};
+        scaleToLevel(given, level_ > 0 ? info_.levels[0] : info_.format.size(),
+                     info_.format.size());
+        info_.metadata.correctPixelSize(*given.pixelSize);
         for (Series& series : info_.series) {
-            series.metadata.correctPixelSize(*pixelSize_);
+            series.metadata.correctPixelSize(*given.pixelSize);
         }
     }
+}
+
+void Decoder::requireInMemory(Size size) const {
+    if (inWindows_) {
+        checkedFormat(static_cast<std::uint64_t>(size.width),
+                      static_cast<std::uint64_t>(size.height), 1, SampleType::U8, maxPixels_);
+    }
+}
+
+FrameGrid Decoder::gridOf(std::size_t frame) const try {
+    checkRange(frame, 1);
+    const FrameGrid stored = storedGrid(frame);
+    const Size size = stored.format.size();
+    if (std::cmp_greater(size.area(), maxPixels_) &&
+        std::cmp_greater(std::max(size.width, size.height), limits::longestSide)) {
+        throw BadImage(
+            fmt::format("{}x{} is over the limit of {} pixels along a side; split the file",
+                        size.width, size.height, limits::longestSide));
+    }
+    requireInMemory(stored.block);
+    const int orientation = orientationOf(frame);
+    return {uprightFormat(stored.format, orientation),
+            uprightFormat(stored.format.resized(stored.block), orientation).size()};
+} catch (...) {
+    rethrowNaming(file_.name());
+}
+
+MissingSamples Decoder::readWindow(std::size_t frame, const Rect& area, Image& into) try {
+    const FrameGrid upright = gridOf(frame);
+    requireInside(area, upright.format.size());
+    requireInMemory(area.size());
+    const int orientation = orientationOf(frame);
+    const FrameGrid grid = orientation >= 5 ? storedGrid(frame) : upright;
+    const Rect stored = storedArea(area, grid.format.size(), orientation);
+    Image unturned;
+    blocks_.read(
+        frame, grid, stored,
+        [&](const Rect& blocks, Image& part) { decodeBlocks(frame, blocks, part); },
+        orientation == 1 ? into : unturned);
+    if (orientation != 1) {
+        turnUpright(unturned.view(), orientation, into);
+    }
+    MissingSamples missing =
+        info_.marksMissing ? locateMissing(frame, into.view(), stored) : MissingSamples{};
+    if (isFloating(into.format().type)) {
+        std::exchange(missing, {}).paint(into.view(), NAN);
+    }
+    return missing;
+} catch (...) {
+    rethrowNaming(file_.name());
+}
+
+Rect Decoder::wholeStored(std::size_t frame, ImageView pixels) const {
+    return Rect::of(uprightFormat(pixels.format, orientationOf(frame)).size());
 }
 
 void Decoder::warnOnce(std::string_view cause) {
@@ -136,7 +225,10 @@ void Decoder::checkRange(std::size_t first, std::size_t count) const {
 
 void Decoder::read(std::size_t frame, Image& into) try {
     checkRange(frame, 1);
-    const int orientation = orient_ ? storedOrientation(frame) : 1;
+    if (inWindows_) {
+        requireInMemory(storedGrid(frame).format.size());
+    }
+    const int orientation = orientationOf(frame);
     if (orientation == 1) {
         decode(frame, into);
     } else {
@@ -145,7 +237,7 @@ void Decoder::read(std::size_t frame, Image& into) try {
         turnUpright(stored.view(), orientation, into);
     }
     if (info_.marksMissing && isFloating(into.format().type)) {
-        locateMissing(frame, into.view()).paint(into.view(), NAN);
+        locateMissing(frame, into.view(), wholeStored(frame, into.view())).paint(into.view(), NAN);
     }
 } catch (...) {
     rethrowNaming(file_.name());
@@ -154,13 +246,13 @@ void Decoder::read(std::size_t frame, Image& into) try {
 MissingSamples Decoder::findMissing(std::size_t frame, ImageView pixels) try {
     checkRange(frame, 1);
     const bool marked = info_.marksMissing && !isFloating(pixels.format.type);
-    return marked ? locateMissing(frame, pixels) : MissingSamples{};
+    return marked ? locateMissing(frame, pixels, wholeStored(frame, pixels)) : MissingSamples{};
 } catch (...) {
     rethrowNaming(file_.name());
 }
 
-MissingSamples Decoder::locateMissing(std::size_t frame, ImageView pixels) {
-    const MissingMarks marks = nodata_.fromFile ? missingMarks(frame) : MissingMarks{};
+MissingSamples Decoder::locateMissing(std::size_t frame, ImageView pixels, const Rect& area) {
+    const MissingMarks marks = nodata_.fromFile ? missingMarks(frame, area) : MissingMarks{};
     const std::optional<Number> value = nodata_.value ? nodata_.value : marks.value;
     MissingSamples missing = value ? MissingSamples::equalTo(pixels, *value) : MissingSamples{};
     // Whoever names the value needs no telling.
@@ -170,7 +262,7 @@ MissingSamples Decoder::locateMissing(std::size_t frame, ImageView pixels) {
     }
     Image upright;
     for (const MissingMarks::Plane& plane : marks.planes) {
-        turnUpright(plane.image.view(), orient_ ? storedOrientation(frame) : 1, upright);
+        turnUpright(plane.image.view(), orientationOf(frame), upright);
         const MissingSamples more = MissingSamples::equalTo(upright.view(), plane.value);
         missing.add(more, static_cast<std::size_t>(pixels.format.channels));
         if (!more.empty()) {
@@ -183,6 +275,7 @@ MissingSamples Decoder::locateMissing(std::size_t frame, ImageView pixels) {
 
 void Decoder::readFrames(std::size_t first, std::size_t count, std::byte* into) try {
     checkRange(first, count);
+    requireInMemory(stored_.size());
     if (info_.marksMissing) {
         Decoder::decodeFrames(first, count, into);
     } else {

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "io/file.hpp"
+#include "io/image/block_cache.hpp"
 #include "io/image/image_file.hpp"
 
 namespace txs::io {
@@ -32,10 +33,20 @@ std::uint64_t headerField(std::string_view bytes, std::uint64_t offset, std::siz
                           std::endian order = std::endian::little);
 
 inline constexpr std::uint64_t mostChannels = 4096;
+/// Of a pyramid. More would be under a pixel across.
+inline constexpr std::size_t mostLevels = 32;
 
 /// Refuses an empty frame, and one past the limits.
 ImageFormat checkedFormat(std::uint64_t width, std::uint64_t height, std::uint64_t channels,
                           SampleType type, std::uint64_t maxPixels);
+
+/// The most pixels that a frame may claim, in a format that can be read in windows.
+std::uint64_t frameLimit(const ReadOptions& options);
+
+/// Makes the pixel size and the georeference of full resolution those of a level.
+void scaleToLevel(Metadata& metadata, Size full, Size level);
+/// Throws BadImage unless there is that level. `count` includes full resolution.
+void requireLevel(std::size_t level, std::size_t count);
 
 /// Refuses a header whose pixels need at least `needed` bytes of a file that has only `present`.
 void requireBytes(std::uint64_t needed, std::uint64_t present);
@@ -71,6 +82,8 @@ public:
     void read(std::size_t frame, Image& into) final;
     void readFrames(std::size_t first, std::size_t count, std::byte* into) final;
     MissingSamples findMissing(std::size_t frame, ImageView pixels) final;
+    MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into) final;
+    [[nodiscard]] FrameGrid gridOf(std::size_t frame) const final;
 
 protected:
     Decoder(InputFile&& file, const ReadOptions& options);
@@ -80,13 +93,22 @@ protected:
     /// For a format that can do better than one `decode` and one copy a frame.
     virtual void decodeFrames(std::size_t first, std::size_t count, std::byte* into);
 
+    // These two are for a format with blocks. Positions are the stored frame's.
+    [[nodiscard]] virtual FrameGrid storedGrid(std::size_t /*frame*/) const {
+        return {stored_, stored_.size()};
+    }
+    /// One block, or a rectangle of them, cut at the frame's edges.
+    virtual void decodeBlocks(std::size_t frame, const Rect& /*area*/, Image& into) {
+        decode(frame, into);
+    }
+
     /// For a format in which frames can differ.
     [[nodiscard]] virtual int storedOrientation(std::size_t /*frame*/) const {
         return orientation_;
     }
 
-    /// For a format that sets `marksMissing`.
-    virtual MissingMarks missingMarks(std::size_t /*frame*/) { return {}; }
+    /// For a format that sets `marksMissing`. Its planes are of that area of the stored frame.
+    virtual MissingMarks missingMarks(std::size_t /*frame*/, const Rect& /*area*/) { return {}; }
 
     /// Ends every constructor. `stored` is before the EXIF `orientation` is applied.
     void publish(const ImageInfo& stored, int orientation = 1);
@@ -96,11 +118,21 @@ protected:
 
 private:
     void checkRange(std::size_t first, std::size_t count) const;
-    MissingSamples locateMissing(std::size_t frame, ImageView pixels);
+    [[nodiscard]] int orientationOf(std::size_t frame) const {
+        return orient_ ? storedOrientation(frame) : 1;
+    }
+    /// `pixels` are upright, and came from that area of the stored frame.
+    MissingSamples locateMissing(std::size_t frame, ImageView pixels, const Rect& area);
+    [[nodiscard]] Rect wholeStored(std::size_t frame, ImageView pixels) const;
+    void requireInMemory(Size size) const;
 
     InputFile file_;
     ImageInfo info_;
     ImageFormat stored_;
+    std::uint64_t maxPixels_;
+    std::size_t level_;
+    bool inWindows_;
+    BlockReader blocks_;
     bool orient_;
     int orientation_ = 1;
     std::function<void(const std::string&)> warn_;

@@ -6,9 +6,12 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "io/image/block_cache.hpp"
 #include "io/image/chosen_frames.hpp"
 #include "io/image/extension.hpp"
 #include "io/image/format.hpp"
+#include "io/image/slide.hpp"
+#include "io/image/zarr/zarr.hpp"
 #include "io/video/picture_run.hpp"
 #include "io/video/video_file.hpp"
 
@@ -29,6 +32,9 @@ std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& op
     if (file.size() == 0) {
         throw BadImage("the file is empty; copy or export it again");
     }
+    if (hasExtensionAmong(file.name(), slideExtensions)) {
+        return openSlide(std::move(file), options);
+    }
     if (const FileFormat* format = formatOfContent(file.head())) {
         if (format->name == "JPEG" && isMotionJpegPath(file.name())) {
             return openVideo(std::move(file), options);
@@ -46,6 +52,21 @@ std::unique_ptr<ImageFile> openByContent(InputFile&& file, const ReadOptions& op
         known.append(known.empty() ? "" : last ? " or " : ", ").append(format.name);
     }
     throw BadImage("not an image in a known format; use " + known);
+}
+
+std::unique_ptr<ImageFile> openFileOrStore(const std::string& path, const ReadOptions& options) {
+    // Asking what the path is first would cost every small file a system call.
+    std::optional<InputFile> file;
+    try {
+        file.emplace(path);
+    } catch (const FileError&) {
+        if (auto store =
+                fileStatus(path).kind == FileKind::Folder ? openZarr(path, options) : nullptr) {
+            return store;
+        }
+        throw;
+    }
+    return openByContent(std::move(*file), options);
 }
 
 Image firstFrame(ImageFile& file) {
@@ -68,6 +89,20 @@ void ImageFile::readFrames(std::size_t first, std::size_t count, std::byte* into
     }
 }
 
+MissingSamples ImageFile::readWindow(std::size_t frame, const Rect& area, Image& into) {
+    read(frame, into);
+    const MissingSamples missing = findMissing(frame, into.view());
+    requireInside(area, into.format().size());
+    if (area.size() != into.format().size()) {
+        into = Image::copyOf(into.view().crop(area));
+    }
+    return missing.cropped(area);
+}
+
+FrameGrid ImageFile::gridOf(std::size_t /*frame*/) const {
+    return {info().format, info().format.size()};
+}
+
 ImageInfo::SeriesPlace ImageInfo::seriesOf(std::size_t frame) const {
     if (series.empty()) {
         return {metadata, frame, frames};
@@ -80,7 +115,7 @@ ImageInfo::SeriesPlace ImageInfo::seriesOf(std::size_t frame) const {
 }
 
 std::unique_ptr<ImageFile> openImage(const std::string& path, const ReadOptions& options) try {
-    return withChosenFrames(openByContent(InputFile(path), options), path, options);
+    return withChosenFrames(openFileOrStore(path, options), path, options);
 } catch (...) {
     rethrowNaming(path);
 }
@@ -116,9 +151,11 @@ bool looksLikeImage(std::string_view head) {
 }
 
 bool hasImageExtension(std::string_view path) {
-    return std::ranges::any_of(fileFormats(), [&](const FileFormat& format) {
-        return hasExtensionAmong(path, format.extensions);
-    });
+    return std::ranges::any_of(fileFormats(),
+                               [&](const FileFormat& format) {
+                                   return hasExtensionAmong(path, format.extensions);
+                               }) ||
+           hasExtensionAmong(path, slideExtensions);
 }
 
 bool isRawMaskPath(std::string_view path) {

@@ -55,6 +55,10 @@ struct ReadOptions {
     bool difference = false;
     /// The engine joins the files whose names differ in these words, as one input's channels.
     std::vector<std::string> channelFiles{};
+    /// Of a pyramid, from 0 for full resolution. The file's frames are then that level's.
+    std::size_t level = 0;
+    /// The caller keeps to `readWindow`, so `maxPixels` bounds a window and a block, not a frame.
+    bool inWindows = false;
 };
 
 /// The box that a georeferenced image covers, in its map's units.
@@ -92,6 +96,9 @@ struct ImageInfo {
     /// Where there are several, each with its own axes and scale. Otherwise empty.
     std::vector<Series> series{};
 
+    /// The sizes of frame 0 in a pyramid, from full resolution down. Otherwise empty.
+    std::vector<Size> levels{};
+
     /// Where a frame stands in its own series, or else in the file.
     struct SeriesPlace {
         const Metadata& metadata;
@@ -99,6 +106,13 @@ struct ImageInfo {
         std::size_t frames;
     };
     [[nodiscard]] SeriesPlace seriesOf(std::size_t frame) const;
+};
+
+/// How a frame is stored.
+struct FrameGrid {
+    ImageFormat format{};
+    /// The least that is decoded at once: a tile, a strip, a chunk, one pixel or the whole frame.
+    Size block{};
 };
 
 /// How often a frame is going to be read.
@@ -117,6 +131,10 @@ public:
     /// Of an integer frame, given the `pixels` that `read` made of it. A frame of floats has none,
     /// as its missing samples are read as NaN.
     virtual MissingSamples findMissing(std::size_t frame, ImageView pixels) = 0;
+    /// Part of a frame, with the missing samples of that part. It decodes only the blocks that it
+    /// touches, and a cache keeps those that a neighbouring window will need too.
+    virtual MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into);
+    [[nodiscard]] virtual FrameGrid gridOf(std::size_t frame) const;
     /// A hint, before any read. With it, a video keeps no frame longer than it is needed.
     virtual void expect(const ExpectedReads& /*reads*/) {}
 

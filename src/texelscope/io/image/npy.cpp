@@ -56,6 +56,31 @@ private:
         decodeFrames(frame, 1, into.view().data);
     }
 
+    [[nodiscard]] FrameGrid storedGrid(std::size_t /*frame*/) const override {
+        return {layout_.format, {1, 1}};
+    }
+
+    void decodeBlocks(std::size_t frame, const Rect& area, Image& into) override {
+        into.reset(layout_.format.resized(area.size()));
+        const std::size_t rowSamples =
+            static_cast<std::size_t>(area.width) * layout_.channels.length;
+        if (!packed_) {
+            convert(gather(frame, 1, area).data(),
+                    rowSamples * static_cast<std::size_t>(area.height), into.view().data);
+            return;
+        }
+        const int atOnce = area.width == layout_.format.width ? area.height : 1;
+        for (int y = 0; y < area.height; y += atOnce) {
+            readPacked(frame * frameSamples_ + sampleOffsetOf(area.x, area.y + y),
+                       rowSamples * static_cast<std::size_t>(atOnce), into.view().row(y));
+        }
+    }
+
+    [[nodiscard]] std::uint64_t sampleOffsetOf(int x, int y) const {
+        return static_cast<std::uint64_t>(x) * layout_.columns.stride +
+               static_cast<std::uint64_t>(y) * layout_.rows.stride;
+    }
+
     void decodeFrames(std::size_t first, std::size_t count, std::byte* into) override {
         if (packed_) {
             readPacked(first * frameSamples_, count * frameSamples_, into);
@@ -65,7 +90,8 @@ private:
             if (interleaved_) {
                 readInterleaved(frame, into);
             } else {
-                convert(gather(frame, 1).data(), frameSamples_, into);
+                convert(gather(frame, 1, Rect::of(layout_.format.size())).data(), frameSamples_,
+                        into);
             }
             into += layout_.format.bytes();
         }
@@ -99,7 +125,7 @@ private:
         Group& group = groups_[frame / perGroup % groups_.size()];
         if (group.first != first) {
             group = {};
-            group = {first, gather(first, count)};
+            group = {first, gather(first, count, Rect::of(layout_.format.size()))};
         }
         const std::size_t size = layout_.type.bytes;
         Buffer own(frameBytes);
@@ -130,29 +156,34 @@ private:
     static bool inFileOrder(const Move& a, const Move& b) { return a.from < b.from; }
 
     /// Stored samples in the order of an image, with those of `count` frames side by side.
-    Buffer gather(std::size_t first, std::size_t count) {
+    Buffer gather(std::size_t first, std::size_t count, const Rect& area) {
         const std::size_t size = layout_.type.bytes;
-        Buffer result(count * frameSamples_ * size);
+        Buffer result(count * static_cast<std::size_t>(area.area()) * layout_.channels.length *
+                      size);
         withConstantSize(size, [&](auto bytes) {
-            copyInFileOrder(frameStarts(first, count), bytes, result.data());
+            copyInFileOrder(frameStarts(first, count), area, bytes, result.data());
         });
         return result;
     }
 
     template <typename Size>
-    void copyInFileOrder(const std::vector<Move>& starts, Size size, std::uint8_t* result) {
+    void copyInFileOrder(const std::vector<Move>& starts, const Rect& area, Size size,
+                         std::uint8_t* result) {
+        const auto columns = static_cast<std::uint64_t>(area.width);
+        const std::uint64_t corner = sampleOffsetOf(area.x, area.y);
         const std::uint64_t pixel = starts.size() * layout_.channels.length;
         std::array<Move, 3> axes{
             {{layout_.channels.stride, starts.size(), layout_.channels.length},
-             {layout_.columns.stride, pixel, layout_.columns.length},
-             {layout_.rows.stride, pixel * layout_.columns.length, layout_.rows.length}}};
+             {layout_.columns.stride, pixel, columns},
+             {layout_.rows.stride, pixel * columns, static_cast<std::uint64_t>(area.height)}}};
         std::sort(axes.begin(), axes.end(), inFileOrder);
         const auto [inner, middle, outer] = axes;
         FileWindow window(file(), std::size_t{64} << 10);
         for (std::uint64_t i = 0; i < outer.length; ++i) {
             for (std::uint64_t j = 0; j < middle.length; ++j) {
                 for (std::uint64_t k = 0; k < inner.length; ++k) {
-                    const std::uint64_t from = i * outer.from + j * middle.from + k * inner.from;
+                    const std::uint64_t from =
+                        corner + i * outer.from + j * middle.from + k * inner.from;
                     const std::uint64_t to = i * outer.to + j * middle.to + k * inner.to;
                     for (const Move& start : starts) {
                         std::memcpy(

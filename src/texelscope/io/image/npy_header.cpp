@@ -34,30 +34,6 @@ std::string_view npyValue(std::string_view header, std::string_view key) {
     return afterAny(rest.substr(1), " \t\r\n");
 }
 
-StoredType npyType(std::string_view value) {
-    if (value.starts_with('[')) {
-        throw BadImage("a structured array is not an image; save one of its numeric fields");
-    }
-    const std::string_view quoted = afterAny(value, "'\"");
-    const std::string_view name = quoted.substr(0, quoted.find_first_of("'\""));
-    const std::string_view code = afterAny(name, "<>|=");
-    if (code.starts_with('O')) {
-        throw BadImage("an object array holds pickled Python, which is never loaded; save a "
-                       "numeric array");
-    }
-    constexpr std::string_view kinds = "buifc";
-    const std::size_t kind = code.empty() ? std::string_view::npos : kinds.find(code[0]);
-    StoredType type{static_cast<StoredType::Kind>(kind), 0, name.starts_with('>')};
-    if (kind != std::string_view::npos) {
-        std::from_chars(code.data() + 1, code.data() + code.size(), type.bytes);
-    }
-    if (type.bytes == 0 || !type.supported()) {
-        throw BadImage(fmt::format("the array's type '{}' is not a number; save a numeric array",
-                                   printableExcerpt(name)));
-    }
-    return type;
-}
-
 std::vector<std::uint64_t> npyShape(std::string_view value) {
     constexpr std::size_t mostAxes = 64;
     if (!value.starts_with('(')) {
@@ -140,36 +116,48 @@ Metadata namedNpyAxes(const std::vector<std::uint64_t>& shape, std::string_view 
 
 } // namespace
 
+StoredType npyType(std::string_view value) {
+    if (value.starts_with('[')) {
+        throw BadImage("a structured array is not an image; save one of its numeric fields");
+    }
+    const std::string_view quoted = afterAny(value, "'\"");
+    const std::string_view name = quoted.substr(0, quoted.find_first_of("'\""));
+    const std::string_view code = afterAny(name, "<>|=");
+    if (code.starts_with('O')) {
+        throw BadImage("an object array holds pickled Python, which is never loaded; save a "
+                       "numeric array");
+    }
+    constexpr std::string_view kinds = "buifc";
+    const std::size_t kind = code.empty() ? std::string_view::npos : kinds.find(code[0]);
+    StoredType type{static_cast<StoredType::Kind>(kind), 0, name.starts_with('>')};
+    if (kind != std::string_view::npos) {
+        std::from_chars(code.data() + 1, code.data() + code.size(), type.bytes);
+    }
+    if (type.bytes == 0 || !type.supported()) {
+        throw BadImage(fmt::format("the array's type '{}' is not a number; save a numeric array",
+                                   printableExcerpt(name)));
+    }
+    return type;
+}
+
 void checkAxes(std::string_view axes) {
     if (!axes.empty()) {
         plainAxes(axes);
     }
 }
 
-NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const ReadOptions& options) {
-    const std::uint64_t version = headerField(head, npySignature.size(), 1);
-    if (version < 1 || version > 3) {
-        failUnsupported(fmt::format(".npy version {}", version));
-    }
-    const std::size_t start = version == 1 ? 10 : 12;
-    const std::uint64_t length = headerField(head, 8, start - 8);
-    if (start + length > fileSize) {
-        failTruncated();
-    }
-    const std::string_view header = head.substr(start, length);
+NpyLayout arrayLayout(const std::vector<std::uint64_t>& shape, bool fortran, StoredType type,
+                      std::string_view named, const ReadOptions& options) {
     NpyLayout layout;
-    layout.dataOffset = start + length;
-    layout.type = npyType(npyValue(header, "descr"));
-    const bool fortran = npyValue(header, "fortran_order").starts_with("True");
-    const std::vector<std::uint64_t> shape = npyShape(npyValue(header, "shape"));
-    const std::string letters = npyAxes(shape, options.axes);
-    layout.metadata = namedNpyAxes(shape, options.axes);
+    layout.type = type;
+    const std::string letters = npyAxes(shape, named);
+    layout.metadata = namedNpyAxes(shape, named);
 
     std::vector<NpyAxis> axes(shape.size());
     std::uint64_t samples = 1;
     for (std::size_t step = 0; step < shape.size(); ++step) {
         const std::size_t i = fortran ? step : shape.size() - 1 - step;
-        axes[i] = {shape[i], samples};
+        axes[i] = {shape[i], samples, i};
         samples = saturatingProduct(samples, shape[i]);
     }
     for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -183,7 +171,7 @@ NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const Rea
         }
     }
     layout.format = checkedFormat(layout.columns.length, layout.rows.length, layout.channels.length,
-                                  layout.type.readAs(), options.maxPixels);
+                                  layout.type.readAs(), frameLimit(options));
     // An array does not say what its channels are, and only a picture's look tells of alpha.
     const bool rgba =
         layout.format.channels == 4 && layout.channels.stride == 1 &&
@@ -193,6 +181,27 @@ NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const Rea
         throw BadImage(
             fmt::format("an array of shape {} has no frames; save it again", shapeText(shape)));
     }
+    return layout;
+}
+
+NpyLayout readNpyLayout(std::string_view head, std::uint64_t fileSize, const ReadOptions& options) {
+    const std::uint64_t version = headerField(head, npySignature.size(), 1);
+    if (version < 1 || version > 3) {
+        failUnsupported(fmt::format(".npy version {}", version));
+    }
+    const std::size_t start = version == 1 ? 10 : 12;
+    const std::uint64_t length = headerField(head, 8, start - 8);
+    if (start + length > fileSize) {
+        failTruncated();
+    }
+    const std::string_view header = head.substr(start, length);
+    const StoredType type = npyType(npyValue(header, "descr"));
+    const bool fortran = npyValue(header, "fortran_order").starts_with("True");
+    NpyLayout layout =
+        arrayLayout(npyShape(npyValue(header, "shape")), fortran, type, options.axes, options);
+    layout.dataOffset = start + length;
+    const std::uint64_t samples = saturatingProduct(
+        layout.frames, layout.rows.length * layout.columns.length * layout.channels.length);
     requireBytes(saturatingProduct(samples, layout.type.bytes), fileSize - layout.dataOffset);
     return layout;
 }

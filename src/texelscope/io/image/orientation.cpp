@@ -99,6 +99,14 @@ void copyUpright(ImageView stored, int orientation, MutableImageView into) {
     withConstantSize(format.pixelBytes(), [&](auto bytes) { copyTurned(walk, bytes, into); });
 }
 
+Rect storedArea(Rect upright, Size stored, int orientation) {
+    Rect area =
+        orientation >= 5 ? Rect{upright.y, upright.x, upright.height, upright.width} : upright;
+    area.x = startsAtRight(orientation) ? stored.width - area.right() : area.x;
+    area.y = startsAtBottom(orientation) ? stored.height - area.bottom() : area.y;
+    return area;
+}
+
 void turnMetadata(Metadata& metadata, Size stored, int orientation) {
     const bool turned = orientation >= 5;
     if (metadata.georeference) {

@@ -15,6 +15,9 @@ void turnUpright(ImageView stored, int orientation, Image& into);
 /// `into` has the upright format already.
 void copyUpright(ImageView stored, int orientation, MutableImageView into);
 
+/// Where an area of the upright image lies in the stored one.
+Rect storedArea(Rect upright, Size stored, int orientation);
+
 /// Its georeference and its resolution, for the upright image.
 void turnMetadata(Metadata& metadata, Size stored, int orientation);
 

@@ -216,6 +216,10 @@ private:
 
     void decode(std::size_t frame, Image& into) override { images_[frame].decode(into); }
 
+    [[nodiscard]] FrameGrid storedGrid(std::size_t frame) const override {
+        return {images_[frame].format(), images_[frame].format().size()};
+    }
+
     std::vector<PnmImage> images_;
 };
 

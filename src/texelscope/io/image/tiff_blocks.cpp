@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
+
+#include <fmt/core.h>
 
 #include "core/arithmetic.hpp"
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
+#include "io/image/jpeg2000.hpp"
 
 namespace txs::io {
 namespace {
@@ -32,7 +36,7 @@ public:
         }
     }
 
-    bool readAll(std::uint64_t fileSize) {
+    bool read(const Rect& area, std::uint64_t fileSize) {
         const TiffDirectory& page = page_.directory;
         const std::uint64_t blockBytes = saturatingProduct(rowBytes_, height_);
         const bool direct = !tiled_ && planes_ == 1 && page_.type.native() && !packed();
@@ -41,12 +45,24 @@ public:
             widened_ = Buffer(rowSamples * page_.type.bytes);
             converted_ = Buffer(rowSamples * bytesPerSample(into_.format.type));
         }
-        std::uint32_t index = 0;
+        left_ = static_cast<std::size_t>(area.x);
+        const auto first = static_cast<std::size_t>(area.y);
+        const auto right = static_cast<std::size_t>(area.right());
+        const auto bottom = static_cast<std::size_t>(area.bottom());
+        if (left_ % width_ != 0 || first % height_ != 0 ||
+            (right % width_ != 0 && right != page.width) ||
+            (bottom % height_ != 0 && bottom != page.height)) {
+            failDamaged("the TIFF's tags contradict each other");
+        }
+        const std::size_t across = divideRoundingUp<std::size_t>(page.width, width_);
+        const std::size_t down = divideRoundingUp<std::size_t>(page.height, height_);
         for (std::size_t plane = 0; plane < planes_; ++plane) {
-            for (std::size_t top = 0; top < page.height; top += height_) {
+            for (std::size_t top = first; top < bottom; top += height_) {
                 const std::size_t rows = std::min(height_, page.height - top);
-                for (std::size_t left = 0; left < page.width; left += width_, ++index) {
-                    auto* row = into_.row<std::uint8_t>(static_cast<int>(top));
+                for (std::size_t left = left_; left < right; left += width_) {
+                    const auto index = static_cast<std::uint32_t>(
+                        (plane * down + top / height_) * across + left / width_);
+                    auto* row = into_.row<std::uint8_t>(static_cast<int>(top - first));
                     if (isLeftOut(index)) {
                         fillBlock(row, left, plane, rows);
                         continue;
@@ -55,8 +71,15 @@ public:
                         requireTiffRoom(page.compression, tiled_ ? blockBytes : 0, fileSize);
                         block_ = Buffer(blockBytes);
                     }
-                    readBlock(index, direct ? row : block_.data(),
-                              tiled_ ? blockBytes : rows * rowBytes_);
+                    try {
+                        readBlock(index, direct ? row : block_.data(), tiled_ ? height_ : rows,
+                                  fileSize);
+                    } catch (const BadImage& bad) {
+                        throw page.blocks < 2 ? bad
+                                              : BadImage(fmt::format("{} {}, at x {} and y {}: {}",
+                                                                     tiled_ ? "tile" : "strip",
+                                                                     index, left, top, bad.what()));
+                    }
                     if (!direct) {
                         placeBlock(row, left, plane, rows);
                     }
@@ -84,7 +107,7 @@ private:
             const auto ink = toSample<Sample>(value);
             for (std::size_t y = 0; y < rows; ++y) {
                 Sample* to = reinterpret_cast<Sample*>(firstRow + y * into_.stride) +
-                             left * page_.directory.samples + plane;
+                             (left - left_) * page_.directory.samples + plane;
                 for (std::size_t i = 0; i < count; ++i) {
                     to[i * planes_] = ink;
                 }
@@ -92,15 +115,36 @@ private:
         });
     }
 
-    void readBlock(std::uint32_t index, std::uint8_t* to, std::size_t bytes) const {
+    void readBlock(std::uint32_t index, std::uint8_t* to, std::size_t rows,
+                   std::uint64_t fileSize) const {
+        const std::size_t bytes = rows * rowBytes_;
         const auto size = static_cast<tmsize_t>(bytes);
         // Some codecs succeed without filling the block, and leave unused bits as they were.
         if (page_.directory.compression != COMPRESSION_NONE) {
             std::memset(to, 0, bytes);
         }
-        const auto read = tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-        tiff_.check(TIFFGetStrileByteCount(tiff_.get(), index) > 0 &&
-                    read(tiff_.get(), index, to, size) == size);
+        const std::uint64_t stored = TIFFGetStrileByteCount(tiff_.get(), index);
+        tiff_.check(stored > 0);
+        if (!isJpeg2000(page_.directory.compression)) {
+            const auto decode = tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+            tiff_.check(decode(tiff_.get(), index, to, size) == size);
+            return;
+        }
+        if (packed()) {
+            failUnsupported("JPEG 2000 in a TIFF whose samples are not whole bytes");
+        }
+        requireBytes(stored, fileSize);
+        Buffer coded(stored);
+        const auto copy = tiled_ ? TIFFReadRawTile : TIFFReadRawStrip;
+        tiff_.check(std::cmp_equal(
+            copy(tiff_.get(), index, coded.data(), static_cast<tmsize_t>(stored)), stored));
+        decodeJpeg2000(coded.view(),
+                       page_.directory.compression == aperioYCbCrCompression ||
+                           page_.directory.photometric == PHOTOMETRIC_YCBCR,
+                       {{static_cast<int>(width_), static_cast<int>(rows),
+                         static_cast<int>(samples_), page_.type.readAs()},
+                        reinterpret_cast<std::byte*>(to),
+                        rowBytes_});
     }
 
     void placeBlock(std::uint8_t* firstRow, std::size_t left, std::size_t plane, std::size_t rows) {
@@ -110,7 +154,7 @@ private:
         for (std::size_t y = 0; y < rows; ++y) {
             const std::uint8_t* from = block_.data() + y * rowBytes_;
             std::uint8_t* to =
-                firstRow + y * into_.stride + left * pixelBytes + plane * sampleBytes;
+                firstRow + y * into_.stride + (left - left_) * pixelBytes + plane * sampleBytes;
             std::uint8_t* run = planes_ == 1 ? to : converted_.data();
             unchanged_ &= decodeSamples(packed() ? widen(from, count) : from, page_.type, count,
                                         reinterpret_cast<std::byte*>(run));
@@ -145,6 +189,8 @@ private:
     std::size_t planes_;
     /// These describe one block.
     std::size_t samples_, width_, height_, rowBytes_;
+    /// The page's column at which `into_` starts.
+    std::size_t left_ = 0;
     Buffer block_, widened_, converted_;
     bool unchanged_ = true;
 };
@@ -170,8 +216,8 @@ void requireTiffRoom(std::uint16_t compression, std::uint64_t bytes, std::uint64
 }
 
 bool readTiffBlocks(const TiffHandle& tiff, const TiffPage& page, std::uint64_t fileSize,
-                    MutableImageView into) {
-    return TiffBlockReader(tiff, page, into).readAll(fileSize);
+                    const Rect& area, MutableImageView into) {
+    return TiffBlockReader(tiff, page, into).read(area, fileSize);
 }
 
 } // namespace txs::io

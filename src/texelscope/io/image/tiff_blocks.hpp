@@ -10,8 +10,16 @@ namespace txs::io {
 /// Refuses `bytes` of samples where no such compression could fit them in the file.
 void requireTiffRoom(std::uint16_t compression, std::uint64_t bytes, std::uint64_t fileSize);
 
-/// Decodes every strip or tile. Returns false if a value changed on becoming f32.
+/// libtiff leaves these to us. Aperio's first has YCbCr samples.
+inline constexpr std::uint16_t aperioYCbCrCompression = 33003;
+constexpr bool isJpeg2000(std::uint16_t compression) {
+    return (compression >= aperioYCbCrCompression && compression <= 33005) ||
+           compression == COMPRESSION_JP2000;
+}
+
+/// Decodes the strips or tiles of an area that starts and ends with them. Returns false if a value
+/// changed on becoming f32.
 bool readTiffBlocks(const TiffHandle& tiff, const TiffPage& page, std::uint64_t fileSize,
-                    MutableImageView into);
+                    const Rect& area, MutableImageView into);
 
 } // namespace txs::io

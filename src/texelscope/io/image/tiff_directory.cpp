@@ -21,8 +21,10 @@ std::optional<Number> parseGdalNodata(std::string text) {
     return value;
 }
 
-TiffChain::TiffChain(const InputFile& file)
-    : file_(file), window_(file, 1024), next_(TiffHeader(file).firstDirectory) {
+TiffChain::TiffChain(const InputFile& file) : TiffChain(file, TiffHeader(file).firstDirectory) {}
+
+TiffChain::TiffChain(const InputFile& file, std::uint64_t offset)
+    : file_(file), window_(file, 1024), next_(offset) {
     if (next_ == 0) {
         failDamaged("the TIFF has no pages");
     }
@@ -80,7 +82,16 @@ void TiffChain::apply(const TiffTags& tags, const TiffTag& tag, TiffDirectory& d
     case TIFFTAG_ORIENTATION:
         return set(directory.orientation);
     case TIFFTAG_TILEWIDTH:
-        return set(directory.tiled);
+        set(directory.tiled);
+        return set(directory.blockWidth);
+    case TIFFTAG_TILELENGTH:
+        return set(directory.blockHeight);
+    case TIFFTAG_ROWSPERSTRIP:
+        // Some writers leave it beside their tiles.
+        return tags.find(TIFFTAG_TILELENGTH) == nullptr ? set(directory.blockHeight) : void();
+    case TIFFTAG_SUBIFD:
+        directory.hasSubDirectories = true;
+        return;
     case TIFFTAG_STRIPOFFSETS:
     case TIFFTAG_TILEOFFSETS:
         directory.blocks = tag.count;

@@ -22,6 +22,9 @@ struct TiffDirectory {
     std::size_t file = 0;
     std::uint32_t width = 0;
     std::uint32_t height = 0;
+    /// Of a tile. A strip has only a height.
+    std::uint32_t blockWidth = UINT32_MAX;
+    std::uint32_t blockHeight = UINT32_MAX;
     /// Planes within the one page, as SGI's extension has them.
     std::uint32_t depth = 1;
     std::uint16_t bits = 1;
@@ -42,6 +45,7 @@ struct TiffDirectory {
     /// It is declared to be alpha by which the colours have been multiplied.
     bool premultiplied = false;
     bool hasDescription = false;
+    bool hasSubDirectories = false;
     /// From GDAL's tag.
     std::optional<Number> nodata{};
     std::shared_ptr<const TiffDirectory> mask{};
@@ -57,6 +61,8 @@ using TiffPages = std::vector<TiffDirectory>;
 class TiffChain {
 public:
     explicit TiffChain(const InputFile& file);
+    /// From that directory on.
+    TiffChain(const InputFile& file, std::uint64_t offset);
 
     /// Reads on until `count` directories are known, or all of them.
     const TiffPages& read(std::size_t count = SIZE_MAX);

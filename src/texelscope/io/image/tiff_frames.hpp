@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "io/image/decoder.hpp"
+#include "io/image/tiff_handle.hpp"
 #include "io/image/tiff_layout.hpp"
 #include "io/image/tiff_page.hpp"
 
@@ -17,23 +19,26 @@ public:
     /// `file` and `layout` outlive this. `warn` gets the cause when values change.
     TiffFrames(const InputFile& file, const TiffLayout& layout, const ReadOptions& options,
                std::function<void(const std::string&)> warn)
-        : file_(file), layout_(layout), maxPixels_(options.maxPixels), warn_(std::move(warn)) {}
+        : file_(file), layout_(layout), maxPixels_(frameLimit(options)), warn_(std::move(warn)) {}
 
     /// Refuses a frame past the limits, or too large for its file.
     [[nodiscard]] ImageFormat format(const TiffSeries& series, std::size_t frame) const;
-    void decode(const TiffSeries& series, std::size_t frame, Image& into);
-    /// A page by itself. `storedPalette` keeps a palette's indices.
-    [[nodiscard]] Image decodePage(const TiffDirectory& directory, bool storedPalette) const;
+    [[nodiscard]] FrameGrid grid(const TiffSeries& series, std::size_t frame) const;
+    /// An area of whole blocks or, with none, all of the frame.
+    void decode(const TiffSeries& series, std::size_t frame, std::optional<Rect> area, Image& into);
+    /// Any area of a page by itself, with a palette's indices as they are.
+    [[nodiscard]] Image decodeStored(const TiffDirectory& directory, const Rect& area);
 
 private:
     [[nodiscard]] TiffPage pageOf(const TiffSeries& series, std::uint64_t plane) const;
-    void decodePage(const TiffPage& page, Image& into) const;
-    void decodePlane(const TiffSeries& series, std::uint64_t plane, Image& into) const;
-    void interleave(const TiffSeries& series, std::size_t frame, const ImageFormat& whole,
-                    Image& into) const;
+    [[nodiscard]] ImageFormat formatOf(const TiffSeries& series, const TiffPage& page) const;
+    void decodePage(const TiffPage& page, const Rect& area, Image& into);
+    void decodePlane(const TiffSeries& series, std::uint64_t plane, const Rect& area, Image& into);
+    void interleave(const TiffSeries& series, std::size_t frame, const ImageFormat& format,
+                    const Rect& area, Image& into);
     void gather(const TiffSeries& series, std::size_t frame, MutableImageView into);
     [[nodiscard]] Buffer storedOrder(const TiffSeries& series, std::uint64_t first,
-                                     std::uint64_t last) const;
+                                     std::uint64_t last);
 
     const InputFile& file_;
     const TiffLayout& layout_;
@@ -47,6 +52,9 @@ private:
         Buffer samples{};
     } kept_;
     std::mutex keptMutex_;
+    IdleTiffHandles idle_;
+    /// For `decodeStored`, by the offset of the page.
+    BlockReader lonePages_;
 };
 
 } // namespace txs::io

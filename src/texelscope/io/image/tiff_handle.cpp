@@ -11,7 +11,8 @@
 
 namespace txs::io {
 
-TiffHandle::TiffHandle(const InputFile& file, std::uint64_t directoryOffset) : file_(file) {
+TiffHandle::TiffHandle(const InputFile& file, std::uint64_t directoryOffset, bool fewBlocks)
+    : file_(file) {
     const TiffHeader stored(file);
     header_ = file.head().substr(0, stored.wordBytes);
     appendUnsigned(header_, directoryOffset, stored.wordBytes, stored.order);
@@ -27,7 +28,8 @@ TiffHandle::TiffHandle(const InputFile& file, std::uint64_t directoryOffset) : f
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, this);
     tiff_ = TIFFClientOpenExt(
-        "TIFF", "rmc", this, read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek,
+        "TIFF", fewBlocks ? "rmcO" : "rmc", this, read,
+        [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek,
         [](thandle_t) { return 0; },
         [](thandle_t handle) -> toff_t { return static_cast<TiffHandle*>(handle)->file_.size(); },
         nullptr, nullptr, options.get());
@@ -96,6 +98,30 @@ int TiffHandle::onWarning(TIFF* tiff, void* handle, const char* module, const ch
     const bool damage = source == "JPEGLib" || source.starts_with("Fax") ||
                         std::string_view(format).starts_with("Improper JPEG strip");
     return damage ? onError(tiff, handle, module, format, values) : 1;
+}
+
+std::unique_ptr<TiffHandle> IdleTiffHandles::take(const InputFile& file,
+                                                  std::uint64_t directoryOffset) {
+    {
+        const std::scoped_lock lock(mutex_);
+        const auto found = std::ranges::find_if(
+            idle_, [&](const auto& idle) { return idle.first == directoryOffset; });
+        if (found != idle_.end()) {
+            std::unique_ptr<TiffHandle> handle = std::move(found->second);
+            idle_.erase(found);
+            return handle;
+        }
+    }
+    return std::make_unique<TiffHandle>(file, directoryOffset, true);
+}
+
+void IdleTiffHandles::keep(std::uint64_t directoryOffset, std::unique_ptr<TiffHandle> handle) {
+    constexpr std::size_t mostIdle = 32;
+    const std::scoped_lock lock(mutex_);
+    if (idle_.size() == mostIdle) {
+        idle_.erase(idle_.begin());
+    }
+    idle_.emplace_back(directoryOffset, std::move(handle));
 }
 
 } // namespace txs::io

@@ -2,7 +2,11 @@
 
 #include <cstdarg>
 #include <exception>
+#include <memory>
+#include <mutex>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <tiffio.h>
 
@@ -14,7 +18,8 @@ namespace txs::io {
 /// same short time, and threads share nothing.
 class TiffHandle {
 public:
-    TiffHandle(const InputFile& file, std::uint64_t directoryOffset);
+    /// With `fewBlocks`, the places of strips and tiles are read only as they are needed.
+    TiffHandle(const InputFile& file, std::uint64_t directoryOffset, bool fewBlocks = false);
     ~TiffHandle() { TIFFClose(tiff_); }
     TiffHandle(const TiffHandle&) = delete;
     TiffHandle& operator=(const TiffHandle&) = delete;
@@ -42,6 +47,21 @@ private:
     std::string problem_;
     std::exception_ptr readFailure_;
     TIFF* tiff_ = nullptr;
+};
+
+/// Handles on one file that are kept between windows, since opening one takes as long as a small
+/// tile. Threads may share it.
+class IdleTiffHandles {
+public:
+    /// An idle one, or else a new one.
+    std::unique_ptr<TiffHandle> take(const InputFile& file, std::uint64_t directoryOffset);
+    /// Only one that has not failed.
+    void keep(std::uint64_t directoryOffset, std::unique_ptr<TiffHandle> handle);
+
+private:
+    std::mutex mutex_;
+    /// The latest is last.
+    std::vector<std::pair<std::uint64_t, std::unique_ptr<TiffHandle>>> idle_;
 };
 
 } // namespace txs::io

@@ -5,6 +5,7 @@
 #include <tiff.h>
 
 #include "io/image/tiff_dialects/dialect.hpp"
+#include "io/image/tiff_levels.hpp"
 #include "io/image/tiff_meaning.hpp"
 #include "io/text.hpp"
 
@@ -20,7 +21,8 @@ bool readPlainDialect(TiffSource& source) {
 /// The first that knows the file decides. OME says more than the ImageJ description that may stand
 /// beside it, and tifffile adds its own to any that it is given.
 constexpr std::array tiffDialects{readOmeDialect,       readImageJDialect, readMetaMorphDialect,
-                                  readScanImageDialect, readShapedDialect, readPlainDialect};
+                                  readScanImageDialect, readAperioDialect, readShapedDialect,
+                                  readPlainDialect};
 
 /// What any dialect leaves to the standard's tags and to GDAL's.
 void readCommonTags(TiffSource& source) {
@@ -84,6 +86,7 @@ TiffLayout readTiffLayout(const InputFile& file, const ReadOptions& options) {
     }
     readCommonTags(source);
     decodeNames(source);
+    chooseTiffLevel(source);
     return std::move(source.layout);
 }
 

@@ -22,6 +22,8 @@ struct TiffLayout {
     /// Every frame that it has a share in is read with another input, so `series` is only its own
     /// first page.
     bool readElsewhere = false;
+    /// Of the first page, as ImageInfo has them.
+    std::vector<Size> levels;
     std::vector<std::string> notices;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -59,7 +61,9 @@ TiffPage::Color tiffColor(const TiffDirectory& page, SampleType type, bool store
         }
         break;
     case PHOTOMETRIC_YCBCR:
-        return page.samples == 1 || (page.compression == COMPRESSION_JPEG && !page.planar)
+        return page.samples == 1 ||
+                       ((page.compression == COMPRESSION_JPEG || isJpeg2000(page.compression)) &&
+                        !page.planar)
                    ? Stored
                    : Rendered;
     case PHOTOMETRIC_CIELAB:
@@ -131,12 +135,22 @@ void xyzToRgb(const Image& xyz, Image& into) {
     }
 }
 
-void renderTiffPage(const TiffHandle& tiff, const TiffDirectory& page, Image& into) {
-    Image rgba({into.format().width, into.format().height, 4});
+void renderTiffArea(const TiffHandle& tiff, const Rect& area, Image& into) {
+    Image rgba({area.width, area.height, 4});
     const auto packed = rgba.samples<std::uint32_t>();
+    TIFFRGBAImage render{};
+    std::array<char, 1024> refusal{};
+    if (TIFFRGBAImageBegin(&render, tiff.get(), 1, refusal.data()) == 0) {
+        failDamaged(printableExcerpt(refusal.data()));
+    }
+    const std::unique_ptr<TIFFRGBAImage, void (*)(TIFFRGBAImage*)> ending(&render,
+                                                                          TIFFRGBAImageEnd);
     // Asking for the page's own orientation leaves the rows as they are stored.
-    tiff.check(TIFFReadRGBAImageOriented(tiff.get(), page.width, page.height, packed.data(),
-                                         tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION), 1) != 0);
+    render.req_orientation = render.orientation;
+    render.col_offset = area.x;
+    render.row_offset = area.y;
+    tiff.check(TIFFRGBAImageGet(&render, packed.data(), static_cast<std::uint32_t>(area.width),
+                                static_cast<std::uint32_t>(area.height)) != 0);
     for (std::size_t i = 0; i < packed.size(); ++i) {
         std::memcpy(into.view().data + 3 * i, &packed[i], 3);
     }
@@ -144,7 +158,7 @@ void renderTiffPage(const TiffHandle& tiff, const TiffDirectory& page, Image& in
 
 /// Asks libtiff's codecs for plain samples, and checks that it sees the page that was measured.
 void prepareTiffPage(const TiffHandle& tiff, const TiffDirectory& page) {
-    if (TIFFIsCODECConfigured(page.compression) == 0) {
+    if (TIFFIsCODECConfigured(page.compression) == 0 && !isJpeg2000(page.compression)) {
         failUnsupported(fmt::format("TIFF compression {}", page.compression));
     }
     const auto compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
@@ -226,45 +240,82 @@ std::optional<std::uint32_t> TiffPage::firstPaletteColor(const InputFile& file) 
     return red << 16 | green << 8 | blue;
 }
 
-bool TiffPage::decodeBare(const InputFile& file, std::uint64_t offset, Image& into) const {
-    into.reset(format);
+bool TiffPage::isBare(const InputFile& file) const {
+    return color == Color::Stored && directory.blocks == 1 && directory.dataOffset != 0 &&
+           !directory.lowBitFirst && directory.dataBytes > 0 &&
+           directory.dataBytes == barePlaneBytes(directory) && directory.bits == 8 * type.bytes &&
+           directory.dataBytes <= file.size() - std::min(directory.dataOffset, file.size());
+}
+
+Size TiffPage::block(const InputFile& file) const {
+    const auto side = [](std::uint32_t stated, int whole) {
+        return stated == 0 || std::cmp_greater(stated, whole) ? whole : static_cast<int>(stated);
+    };
+    return directory.file == 0 && isBare(file) ? Size{1, 1}
+           : directory.compression == COMPRESSION_OJPEG
+               ? format.size()
+               : Size{side(directory.blockWidth, format.width),
+                      side(directory.blockHeight, format.height)};
+}
+
+bool TiffPage::decodeBare(const InputFile& file, std::uint64_t offset, const Rect& area,
+                          Image& into) const {
+    into.reset(format.resized(area.size()));
     const std::size_t size = bytesPerSample(format.type);
     StoredType stored = type;
     stored.bigEndian = TiffHeader(file).order == std::endian::big;
-    if (!directory.planar || format.channels == 1) {
-        return readSamples(file, offset, stored, format.bytes() / size, into.view().data);
-    }
-    const std::size_t pixels = format.bytes() / format.pixelBytes();
-    Image plane({format.width, format.height, 1, format.type});
+    const std::size_t planes = directory.planar ? directory.samples : 1;
+    const std::size_t samples = directory.samples / planes;
+    const int rowsAtOnce = area.width == format.width ? area.height : 1;
+    const auto pixels = static_cast<std::size_t>(area.width) * static_cast<std::size_t>(rowsAtOnce);
+    Buffer plane(planes > 1 ? pixels * size : 0);
     bool unchanged = true;
-    for (std::size_t c = 0; c < directory.samples; ++c, offset += pixels * type.bytes) {
-        unchanged &= readSamples(file, offset, stored, pixels, plane.view().data);
-        copyStrided(plane.view().data, size, into.view().data + c * size, format.pixelBytes(), size,
-                    pixels);
+    for (std::size_t c = 0; c < planes; ++c) {
+        for (int y = 0; y < area.height; y += rowsAtOnce) {
+            const std::uint64_t first =
+                (c * directory.height + static_cast<std::size_t>(area.y + y)) * directory.width +
+                static_cast<std::size_t>(area.x);
+            std::byte* row = into.view().row(y);
+            unchanged &=
+                readSamples(file, offset + first * samples * type.bytes, stored, pixels * samples,
+                            planes > 1 ? reinterpret_cast<std::byte*>(plane.data()) : row);
+            if (planes > 1) {
+                copyStrided(plane.data(), size, row + c * size, format.pixelBytes(), size, pixels);
+            }
+        }
     }
     return unchanged;
 }
 
-bool TiffPage::decode(const InputFile& file, Image& into) const {
+bool TiffPage::decode(const InputFile& file, const Rect& area, Image& into,
+                      IdleTiffHandles* idle) const {
     // libtiff takes longer to read a directory again than a small page takes to copy.
-    if (color == Color::Stored && directory.blocks == 1 && directory.dataOffset != 0 &&
-        !directory.lowBitFirst && directory.dataBytes > 0 &&
-        directory.dataBytes == barePlaneBytes(directory) && directory.bits == 8 * type.bytes &&
-        directory.dataBytes <= file.size() - std::min(directory.dataOffset, file.size())) {
-        return decodeBare(file, directory.dataOffset, into);
+    if (isBare(file)) {
+        return decodeBare(file, directory.dataOffset, area, into);
     }
-    const TiffHandle tiff(file, directory.offset);
+    const bool whole = area.size() == format.size();
+    if (whole || idle == nullptr) {
+        return decodeWith(TiffHandle(file, directory.offset, !whole), file.size(), area, into);
+    }
+    std::unique_ptr<TiffHandle> tiff = idle->take(file, directory.offset);
+    const bool unchanged = decodeWith(*tiff, file.size(), area, into);
+    idle->keep(directory.offset, std::move(tiff));
+    return unchanged;
+}
+
+bool TiffPage::decodeWith(const TiffHandle& tiff, std::uint64_t fileSize, const Rect& area,
+                          Image& into) const {
     prepareTiffPage(tiff, directory);
-    into.reset(format);
+    into.reset(format.resized(area.size()));
     if (color == Color::Rendered) {
-        renderTiffPage(tiff, directory, into);
+        renderTiffArea(tiff, area, into);
         return true;
     }
     if (color == Color::Stored) {
-        return readTiffBlocks(tiff, *this, file.size(), into.view());
+        return readTiffBlocks(tiff, *this, fileSize, area, into.view());
     }
-    Image samples(sampleFormat);
-    readTiffBlocks(tiff, *this, file.size(), samples.view());
+    Image samples(sampleFormat.resized(area.size()));
+    readTiffBlocks(tiff, *this, fileSize, area, samples.view());
     if (color == Color::Palette) {
         expandTiffPalette(tiffPalette(tiff, directory.bits), samples, into);
     } else if (color == Color::LogLuv) {

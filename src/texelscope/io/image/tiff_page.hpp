@@ -7,6 +7,9 @@
 
 namespace txs::io {
 
+class IdleTiffHandles;
+class TiffHandle;
+
 /// How the samples of one TIFF page become pixels.
 struct TiffPage {
     enum class Color : std::uint8_t {
@@ -24,10 +27,13 @@ struct TiffPage {
 
     /// Refuses `count` such pages where the file could not hold them.
     void requireRoom(std::size_t count, const InputFile& file) const;
-    /// Returns false if a value changed.
-    bool decode(const InputFile& file, Image& into) const;
+    /// The least that is decoded at once.
+    [[nodiscard]] Size block(const InputFile& file) const;
+    /// An area of whole blocks. Returns false if a value changed. `idle` is for `file`, or null.
+    bool decode(const InputFile& file, const Rect& area, Image& into, IdleTiffHandles* idle) const;
     /// The same for bare pixels at `offset`, which libtiff cannot reach without a directory.
-    bool decodeBare(const InputFile& file, std::uint64_t offset, Image& into) const;
+    bool decodeBare(const InputFile& file, std::uint64_t offset, const Rect& area,
+                    Image& into) const;
     /// 0xRRGGBB, where the palette is expanded.
     [[nodiscard]] std::optional<std::uint32_t> firstPaletteColor(const InputFile& file) const;
 
@@ -40,6 +46,10 @@ struct TiffPage {
     ImageFormat format;
 
 private:
+    [[nodiscard]] bool isBare(const InputFile& file) const;
+    bool decodeWith(const TiffHandle& tiff, std::uint64_t fileSize, const Rect& area,
+                    Image& into) const;
+
     std::uint64_t maxPixels_;
 };
 

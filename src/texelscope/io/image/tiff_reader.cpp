@@ -26,8 +26,9 @@ public:
         info.mapExtent = mapExtentOf(first.metadata.georeference, info.format.size());
         info.marksMissing = maskFile_ != nullptr;
         info.lossy = page.compression == COMPRESSION_JPEG || page.compression == COMPRESSION_OJPEG;
+        info.levels = layout_.levels;
         info.firstPaletteColor =
-            TiffPage(page, first.storedPalette, options.maxPixels).firstPaletteColor(file());
+            TiffPage(page, first.storedPalette, frameLimit(options)).firstPaletteColor(file());
         for (const TiffSeries& series : layout_.series) {
             describe(series, options.orient, info);
         }
@@ -88,11 +89,21 @@ private:
 
     void decode(std::size_t frame, Image& into) override {
         const Place place = placeOf(frame);
-        frames_.decode(place.series, place.frame, into);
+        frames_.decode(place.series, place.frame, std::nullopt, into);
+    }
+
+    [[nodiscard]] FrameGrid storedGrid(std::size_t frame) const override {
+        const Place place = placeOf(frame);
+        return frames_.grid(place.series, place.frame);
+    }
+
+    void decodeBlocks(std::size_t frame, const Rect& area, Image& into) override {
+        const Place place = placeOf(frame);
+        frames_.decode(place.series, place.frame, area, into);
     }
 
     /// GDAL's value is a stored one: an index in a palette, and not yet scaled under 8 bits.
-    MissingMarks missingMarks(std::size_t frame) override {
+    MissingMarks missingMarks(std::size_t frame, const Rect& area) override {
         const Place place = placeOf(frame);
         const TiffDirectory& page = place.page();
         MissingMarks marks{page.nodata};
@@ -101,15 +112,14 @@ private:
         }
         if (page.nodata && page.photometric == PHOTOMETRIC_PALETTE && !place.series.storedPalette &&
             page.samples == 1) {
-            marks.planes.push_back({frames_.decodePage(page, true), *marks.value});
+            marks.planes.push_back({frames_.decodeStored(page, area), *marks.value});
             marks.value.reset();
         }
         if (page.mask && place.series.channels() == 1 && !place.series.scattered()) {
-            marks.planes.push_back({frames_.decodePage(*page.mask, true), 0});
+            marks.planes.push_back({frames_.decodeStored(*page.mask, area), 0});
         }
         if (maskFile_) {
-            marks.planes.push_back(
-                {readSideMask(*maskFile_, frames_.format(place.series, place.frame)), 0});
+            marks.planes.push_back({readSideMask(*maskFile_, storedGrid(frame).format, area), 0});
         }
         return marks;
     }
@@ -135,7 +145,7 @@ bool looksLikeTiff(std::string_view head) {
 
 FileFormat tiffFormat() {
     return {.name = "TIFF",
-            .extensions = ".tif .tiff .btf .tf8 .stk",
+            .extensions = ".tif .tiff .btf .tf8 .stk .svs",
             .recognises = looksLikeTiff,
             .open = openTiff,
             .encodings = {{.extensions = ".tif .tiff .btf .tf8",

@@ -48,10 +48,14 @@ std::unique_ptr<ImageFile> readSideFiles(const std::string& path, const ReadOpti
     if (fileStatus(masks).kind != FileKind::File) {
         return nullptr;
     }
-    return openImage(masks, {.orient = false, .maxPixels = options.maxPixels, .nodata = {false}});
+    return openImage(masks, {.orient = false,
+                             .maxPixels = options.maxPixels,
+                             .nodata = {false},
+                             .level = options.level,
+                             .inWindows = options.inWindows});
 }
 
-Image readSideMask(ImageFile& masks, const ImageFormat& stored) {
+Image readSideMask(ImageFile& masks, const ImageFormat& stored, const Rect& area) {
     const ImageFormat& format = masks.info().format;
     if (format.size() != stored.size() ||
         (format.channels != 1 && format.channels != stored.channels)) {
@@ -61,7 +65,7 @@ Image readSideMask(ImageFile& masks, const ImageFormat& stored) {
                         describe(format)));
     }
     Image mask;
-    masks.read(0, mask);
+    masks.readWindow(0, area, mask);
     return mask;
 }
 

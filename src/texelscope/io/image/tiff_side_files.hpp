@@ -15,6 +15,6 @@ std::unique_ptr<ImageFile> readSideFiles(const std::string& path, const ReadOpti
                                          TiffLayout& layout);
 
 /// Of one channel or of all, and 0 where samples are missing. Throws BadImage if it does not fit.
-Image readSideMask(ImageFile& masks, const ImageFormat& stored);
+Image readSideMask(ImageFile& masks, const ImageFormat& stored, const Rect& area);
 
 } // namespace txs::io

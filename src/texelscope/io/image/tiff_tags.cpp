@@ -14,8 +14,8 @@ namespace {
 std::size_t tiffWholeBytes(unsigned type) {
     return type == TIFF_BYTE || type == TIFF_ASCII || type == TIFF_UNDEFINED ? 1
            : type == TIFF_SHORT || type == TIFF_SSHORT                       ? 2
-           : type == TIFF_LONG || type == TIFF_SLONG                         ? 4
-           : type == TIFF_LONG8                                              ? 8
+           : type == TIFF_LONG || type == TIFF_SLONG || type == TIFF_IFD     ? 4
+           : type == TIFF_LONG8 || type == TIFF_IFD8                         ? 8
                                                                              : 0;
 }
 

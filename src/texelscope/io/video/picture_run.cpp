@@ -1,6 +1,7 @@
 #include "io/video/picture_run.hpp"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include <fmt/core.h>
@@ -123,12 +124,15 @@ public:
         for (std::size_t frame = 0; frame < pictures_.size(); ++frame) {
             try {
                 const ImageInfo each = open(frame)->info();
-                info.uniform = info.uniform && each.format == first.format;
+                if (each.format != first.format) {
+                    others_[frame] = each.format;
+                }
                 info.lossy = info.lossy || each.lossy;
             } catch (const FileError&) {
                 continue; // Whoever reads that frame is told.
             }
         }
+        info.uniform = others_.empty();
         info.frames = pictures_.size() + (list.breaksOff ? 1 : 0);
         publish(info);
     }
@@ -149,8 +153,15 @@ private:
         open(frame)->read(0, into);
     }
 
+    [[nodiscard]] FrameGrid storedGrid(std::size_t frame) const override {
+        const ImageFormat& format = others_.contains(frame) ? others_.at(frame) : storedFormat();
+        return {format, format.size()};
+    }
+
     std::vector<PictureBytes> pictures_;
     ReadOptions options_;
+    /// Of the frames that differ from the first.
+    std::map<std::size_t, ImageFormat> others_;
 };
 
 } // namespace

@@ -83,6 +83,9 @@ struct StackInfo {
     std::optional<double> interval{};
     /// One for each channel, or none.
     std::vector<std::string> channelNames{};
+    /// The width and height of each level of a pyramid, from full resolution down. The option
+    /// "level" opens one.
+    std::vector<std::pair<int, int>> levels{};
 };
 
 /// One packed frame. Its copies share the pixels, which `owner` keeps.
@@ -102,6 +105,8 @@ public:
 
     [[nodiscard]] const StackInfo& info() const;
     [[nodiscard]] DecodedFrame read(std::size_t frame) const;
+    /// Part of a frame, which may itself be past `maxPixels`. Only the tiles under it are decoded.
+    [[nodiscard]] DecodedFrame read(std::size_t frame, int x, int y, int width, int height) const;
     /// Consecutive frames of a uniform stack, packed. `bytes` is the room at `into`.
     void readInto(std::size_t first, std::size_t count, void* into, std::size_t bytes) const;
 

@@ -15,14 +15,13 @@ namespace txs::io {
 namespace {
 
 /// Whole-slide scanners and some libraries leave the levels of a tiled pyramid unmarked.
-bool isUnmarkedPyramid(const TiffPages& pages, std::string_view description) {
+bool isUnmarkedPyramid(const TiffPages& pages) {
     const auto breaksPyramid = [](const TiffDirectory& above, const TiffDirectory& level) {
         const double scale = static_cast<double>(level.width) / std::max(above.width, 1U);
         return !level.tiled || scale > 0.75 || std::abs(scale * above.height - level.height) > 2;
     };
     return pages[0].tiled &&
-           (description.starts_with("Aperio") ||
-            std::adjacent_find(pages.begin(), pages.end(), breaksPyramid) == pages.end());
+           std::adjacent_find(pages.begin(), pages.end(), breaksPyramid) == pages.end();
 }
 
 } // namespace
@@ -48,7 +47,7 @@ TiffPages TiffSource::fullSizePages() {
             notice("a mask page is ignored, since it has not the size of the page before it");
         }
     }
-    if (pages.empty() || isUnmarkedPyramid(pages, descriptions[0])) {
+    if (pages.empty() || isUnmarkedPyramid(pages)) {
         return {pages.empty() ? first : pages[0]};
     }
     return pages;

@@ -36,8 +36,8 @@ public:
 
 /// Adds the file's series to the layout, or returns false if it is not in this dialect.
 using TiffDialect = bool(TiffSource& source);
-TiffDialect readImageJDialect, readMetaMorphDialect, readOmeDialect, readScanImageDialect,
-    readShapedDialect;
+TiffDialect readAperioDialect, readImageJDialect, readMetaMorphDialect, readOmeDialect,
+    readScanImageDialect, readShapedDialect;
 
 bool looksLikeImageJ(std::string_view description);
 bool looksLikeOme(std::string_view description);

@@ -1,0 +1,2 @@
+texelscope_use(blosc)
+texelscope_loadable(blosc PkgConfig::blosc)

@@ -1,0 +1,2 @@
+texelscope_use(openslide)
+texelscope_loadable(slide PkgConfig::openslide)
