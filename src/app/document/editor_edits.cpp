@@ -91,7 +91,7 @@ void Editor::change(RegionId id, const std::function<void(Region&)>& edit) {
         if (region.name != item->region->name) {
             region.identity.classId.clear();
         }
-        if (item->track && region.frames.tracks.empty()) {
+        if (item->track && region.frames.tracks.empty() && region.frames.only) {
             region = withFrameEdited(*item->track, std::move(region));
         }
         present_.items[static_cast<std::size_t>(item - present_.items.data())] =

@@ -1,6 +1,7 @@
 #include "document/track_edits.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "core/track.hpp"
@@ -26,6 +27,14 @@ void leaveOutFrame(ShapeTrack& track, std::size_t frame, FillRule rule) {
             setKey(track, {.frame = near, .part = std::move(*part), .outside = near == frame});
         }
     }
+}
+
+/// A track's own shape is that of its first frame.
+Region withOwnShape(Region tracked) {
+    if (std::optional<Region> first = onFrame(tracked, namedFrames(tracked.frames).first)) {
+        tracked.parts = std::move(first->parts);
+    }
+    return tracked;
 }
 
 } // namespace
@@ -56,10 +65,51 @@ Region withFrameEdited(const Region& tracked, Region edited) {
         tracks.push_back({{.frame = frame, .part = after[added]},
                           {.frame = frame + 1, .part = after[added], .outside = true}});
     }
-    if (std::optional<Region> first = onFrame(edited, namedFrames(edited.frames).first)) {
-        edited.parts = std::move(first->parts);
+    return withOwnShape(std::move(edited));
+}
+
+std::vector<std::size_t> keyframesOf(const Region& region) {
+    std::set<std::size_t> frames;
+    for (const ShapeTrack& track : region.frames.tracks) {
+        for (const TrackKey& key : track) {
+            frames.insert(key.frame);
+        }
     }
-    return edited;
+    return {frames.begin(), frames.end()};
+}
+
+Region withKeyframe(Region region, std::size_t frame) {
+    std::vector<ShapeTrack>& tracks = region.frames.tracks;
+    if (tracks.empty()) {
+        const std::size_t first = std::exchange(region.frames.only, std::nullopt).value_or(0);
+        for (const Part& part : region.parts) {
+            tracks.push_back({{.frame = first, .part = part}});
+        }
+    }
+    const bool there = onFrame(region, frame).has_value();
+    for (ShapeTrack& track : tracks) {
+        if (std::ranges::count(track, frame, &TrackKey::frame) > 0) {
+            continue;
+        }
+        if (std::optional<Part> part = partOn(track, frame, region.rule)) {
+            setKey(track, {.frame = frame, .part = std::move(*part)});
+        } else if (!there) {
+            const auto next = std::ranges::upper_bound(track, frame, {}, &TrackKey::frame);
+            const TrackKey& nearest = next == track.begin() ? *next : next[-1];
+            setKey(track, {.frame = frame, .part = nearest.part, .turn = nearest.turn});
+        }
+    }
+    return tracks.empty() ? region : withOwnShape(std::move(region));
+}
+
+Region withoutKeyframe(Region region, std::size_t frame) {
+    for (ShapeTrack& track : region.frames.tracks) {
+        std::erase_if(track, [&](const TrackKey& key) { return key.frame == frame; });
+    }
+    std::erase_if(region.frames.tracks, [](const ShapeTrack& track) {
+        return std::ranges::all_of(track, &TrackKey::outside);
+    });
+    return region.frames.tracks.empty() ? region : withOwnShape(std::move(region));
 }
 
 void replaceFrame(std::vector<Region>& all, std::size_t frame, std::vector<Region> now) {

@@ -162,7 +162,7 @@ void Workspace::draw(Size window) {
     }
     if (stacked) {
         beginPanel("transport", transport);
-        drawTransport(*work.stack, work.pixelSize(), actions_);
+        drawTransport(work, actions_);
         ImGui::End();
     }
     if (plotted) {

@@ -114,19 +114,24 @@ Part partBetween(const TrackKey& from, const TrackKey& to, double share, FillRul
         return turnedPart({a.kind, partWay(a.low, b.low, share), partWay(a.high, b.high, share)},
                           from.turn + turn * share, rule);
     }
-    const auto isOneRing = [](const Part& part) {
-        return part.rings.size() == 1 && !part.rings[0].empty();
+    const auto hasVertices = [](const Part& part) {
+        return !part.rings.empty() && std::ranges::count(part.rings, Ring()) == 0;
     };
-    if (!isOneRing(from.part) || !isOneRing(to.part)) {
+    if (!hasVertices(from.part) || !hasVertices(to.part) ||
+        from.part.rings.size() != to.part.rings.size()) {
         return partOfKey(from, rule);
     }
-    const Ring& a = from.part.rings[0];
-    const Ring& b = to.part.rings[0];
-    if (outline == Outline::Points && a.size() + b.size() > 2) {
-        return from.part;
+    Part between;
+    for (std::size_t ring = 0; ring < from.part.rings.size(); ++ring) {
+        const Ring& a = from.part.rings[ring];
+        const Ring& b = to.part.rings[ring];
+        if (outline == Outline::Points && a.size() + b.size() > 2) {
+            return from.part;
+        }
+        between.rings.push_back(outline == Outline::Closed ? ringBetween(a, b, share)
+                                                           : pathBetween(a, b, share));
     }
-    return {.rings = {outline == Outline::Closed ? ringBetween(a, b, share)
-                                                 : pathBetween(a, b, share)}};
+    return between;
 }
 
 std::optional<Part> outlineOn(const ShapeTrack& track, std::size_t frame, FillRule rule,

@@ -61,6 +61,8 @@ Menu exportCommands() {
     };
     return {{"Export", "Processed frame…", "Ctrl+E", exportImage, hasImage},
             {"Export", "Stack or projection…", "Ctrl+Shift+J", exportStack, hasImage},
+            {"Export", "Video…", "Ctrl+Shift+M", exportVideo,
+             [](const Session& s) { return hasImage(s) && s.work.frame()->info().frames > 1; }},
             {"Export", "Figure…", "Ctrl+Shift+E", exportFigure, hasImage},
             {"Export", "Mask…", "Ctrl+M", [](Session& s) { exportMask(s, false); }, hasAreas},
             {"Export", "Labels…", "Ctrl+L", [](Session& s) { exportMask(s, true); }, hasAreas},

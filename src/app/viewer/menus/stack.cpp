@@ -1,6 +1,7 @@
 #include "engine/picture/frame_regions.hpp"
 #include "viewer/menus/menus.hpp"
 #include "viewer/session/editing.hpp"
+#include "viewer/session/keyframes.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/objects.hpp"
 #include "viewer/session/projecting.hpp"
@@ -12,6 +13,10 @@ using engine::StackAxis;
 
 bool hasFrames(const Session& s) {
     return s.work.stack && s.work.stack->hasManyFrames();
+}
+
+bool canKey(const Session& s) {
+    return takesKeyframes(s.work) && hasSelection(s);
 }
 
 bool hasSlices(const Session& s) {
@@ -67,38 +72,45 @@ void toggleTie(Session& s) {
 
 Menu stackCommands() {
     using Kind = engine::ProjectionKind;
-    return {{"Stack", "Play", "Space",
-             [](Session& s) { s.work.stack->playing = !s.work.stack->playing; }, hasFrames,
-             [](const Session& s) { return s.work.stack && s.work.stack->playing; }},
-            {"Stack", "Next frame", "Right PageDown .", [](Session& s) { s.work.stack->step(1); },
-             hasFrames},
-            {"Stack", "Previous frame", "Left PageUp ,", [](Session& s) { s.work.stack->step(-1); },
-             hasFrames},
-            {"Stack", "Next slice", "]", [](Session& s) { s.work.stack->stepSlice(1); }, hasSlices},
-            {"Stack", "Previous slice", "[", [](Session& s) { s.work.stack->stepSlice(-1); },
-             hasSlices},
-            {"Stack", "Next in the list", "Down",
-             [](Session& s) { s.browsing.step(*s.work.stack, 1); }, hasFrames},
-            {"Stack", "Previous in the list", "Up",
-             [](Session& s) { s.browsing.step(*s.work.stack, -1); }, hasFrames},
-            {"Stack", "First frame", "Home", [](Session& s) { s.work.stack->go({}); }, hasFrames},
-            {"Stack", "Last frame", "End", [](Session& s) { s.work.stack->goToEnd(); }, hasFrames},
-            {"Stack"},
-            {"Stack", "Measure all", "M", measureAndPlotAll, hasFrames},
-            {"Stack", "Show the plot", "Shift+M",
-             [](Session& s) { s.measuring.showPlot = !s.measuring.showPlot; },
-             [](const Session& s) { return s.measuring.latest != nullptr; },
-             [](const Session& s) { return s.measuring.showPlot; }},
-            {"Stack", "Mean projection", "J", [](Session& s) { projectFrames(s, Kind::Mean); },
-             hasFrames},
-            {"Stack", "Maximum projection", "Shift+J",
-             [](Session& s) { projectFrames(s, Kind::Maximum); }, hasFrames},
-            {"Stack", "Minimum projection", "Alt+J",
-             [](Session& s) { projectFrames(s, Kind::Minimum); }, hasFrames},
-            {"Stack", "Deviation projection", "Ctrl+J",
-             [](Session& s) { projectFrames(s, Kind::Deviation); }, hasFrames},
-            {"Stack", "Sum projection", "Ctrl+Alt+J",
-             [](Session& s) { projectFrames(s, Kind::Sum); }, hasFrames}};
+    return {
+        {"Stack", "Play", "Space",
+         [](Session& s) { s.work.stack->playing = !s.work.stack->playing; }, hasFrames,
+         [](const Session& s) { return s.work.stack && s.work.stack->playing; }},
+        {"Stack", "Next frame", "Right PageDown .", [](Session& s) { s.work.stack->step(1); },
+         hasFrames},
+        {"Stack", "Previous frame", "Left PageUp ,", [](Session& s) { s.work.stack->step(-1); },
+         hasFrames},
+        {"Stack", "Next slice", "]", [](Session& s) { s.work.stack->stepSlice(1); }, hasSlices},
+        {"Stack", "Previous slice", "[", [](Session& s) { s.work.stack->stepSlice(-1); },
+         hasSlices},
+        {"Stack", "Next in the list", "Down", [](Session& s) { s.browsing.step(*s.work.stack, 1); },
+         hasFrames},
+        {"Stack", "Previous in the list", "Up",
+         [](Session& s) { s.browsing.step(*s.work.stack, -1); }, hasFrames},
+        {"Stack", "First frame", "Home", [](Session& s) { s.work.stack->go({}); }, hasFrames},
+        {"Stack", "Last frame", "End", [](Session& s) { s.work.stack->goToEnd(); }, hasFrames},
+        {"Stack"},
+        {"Stack", "Keyframe", "Shift+F", [](Session& s) { toggleKeyframe(s.work, s.notices); },
+         canKey, [](const Session& s) { return isOnKeyframe(s.work); }},
+        {"Stack", "Next keyframe", "Alt+F", [](Session& s) { stepToKeyframe(s.work, 1); }, canKey},
+        {"Stack", "Previous keyframe", "Alt+D", [](Session& s) { stepToKeyframe(s.work, -1); },
+         canKey},
+        {"Stack"},
+        {"Stack", "Measure all", "M", measureAndPlotAll, hasFrames},
+        {"Stack", "Show the plot", "Shift+M",
+         [](Session& s) { s.measuring.showPlot = !s.measuring.showPlot; },
+         [](const Session& s) { return s.measuring.latest != nullptr; },
+         [](const Session& s) { return s.measuring.showPlot; }},
+        {"Stack", "Mean projection", "J", [](Session& s) { projectFrames(s, Kind::Mean); },
+         hasFrames},
+        {"Stack", "Maximum projection", "Shift+J",
+         [](Session& s) { projectFrames(s, Kind::Maximum); }, hasFrames},
+        {"Stack", "Minimum projection", "Alt+J",
+         [](Session& s) { projectFrames(s, Kind::Minimum); }, hasFrames},
+        {"Stack", "Deviation projection", "Ctrl+J",
+         [](Session& s) { projectFrames(s, Kind::Deviation); }, hasFrames},
+        {"Stack", "Sum projection", "Ctrl+Alt+J", [](Session& s) { projectFrames(s, Kind::Sum); },
+         hasFrames}};
 }
 
 Menu measureCommands() {

@@ -20,7 +20,7 @@ struct ChainEditor;
 
 void drawMenuBar(document::Settings& settings, Actions& actions);
 void drawContextMenu(Actions& actions, bool opening);
-void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions& actions);
+void drawTransport(const Work& work, Actions& actions);
 void drawFilters(document::Editor& editor, const Look& look, const Evaluation& live,
                  ChainEditor& steps, Actions& actions);
 void drawCompare(document::Editor& editor, Look& look, const Evaluation& live, ChainEditor& steps,

@@ -18,9 +18,9 @@ enum FixedColumn : std::uint8_t { NameColumn, FirstFigureColumn };
 
 /// Of the first column. The figures scroll past it if they have no room.
 constexpr float leastNameWidth = 48;
-constexpr float mostNameWidth = 116;
+constexpr float mostNameWidth = 84;
 /// On each side of a cell.
-constexpr float cellPadding = 5;
+constexpr float cellPadding = 4;
 
 struct RegionTable {
     Work& work;

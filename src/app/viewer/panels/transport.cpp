@@ -1,4 +1,5 @@
 #include "viewer/panels/panels.hpp"
+#include "viewer/session/keyframes.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -83,19 +84,44 @@ std::vector<FrameAxis> frameAxes(const Stack& stack, const std::optional<PixelSi
     return axes;
 }
 
+/// Along the top of the slider that was drawn last, where its grab would be.
+void markKeyframes(const std::vector<std::size_t>& frames, const FrameAxis& axis) {
+    const ImVec2 corner = ImGui::GetItemRectMin();
+    // ImGui keeps the grab this far from each end, at any scale.
+    constexpr float inset = 2;
+    const float length = ImGui::GetItemRectSize().x - 2 * inset;
+    const float grab =
+        std::max(length / static_cast<float>(axis.count), ImGui::GetStyle().GrabMinSize);
+    const float half = px(4);
+    for (const std::size_t frame : frames) {
+        if (const std::size_t index = frame / axis.stride; index < axis.count) {
+            const float share = static_cast<float>(index) / static_cast<float>(axis.count - 1);
+            const ImVec2 at = corner + ImVec2(inset + grab / 2 + share * (length - grab), 0);
+            ImGui::GetWindowDrawList()->AddQuadFilled(at - ImVec2(0, half), at + ImVec2(half, 0),
+                                                      at + ImVec2(0, half), at - ImVec2(half, 0),
+                                                      ui::color::text);
+        }
+    }
+}
+
 } // namespace
 
-void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions& actions) {
+void drawTransport(const Work& work, Actions& actions) {
+    Stack& stack = *work.stack;
     ImGui::SetCursorPosY(std::round((ImGui::GetWindowHeight() - ImGui::GetFrameHeight()) / 2));
     commandIcon(actions, "Previous frame", ui::Icon::Previous);
     ImGui::SameLine(0, px(2));
     commandIcon(actions, "Play", stack.playing ? ui::Icon::Pause : ui::Icon::Play);
     ImGui::SameLine(0, px(2));
     commandIcon(actions, "Next frame", ui::Icon::Next);
+    if (takesKeyframes(work)) {
+        ImGui::SameLine(0, px(2));
+        commandIcon(actions, "Keyframe", ui::Icon::Keyframe);
+    }
     ImGui::SameLine();
 
     const bool files = stack.inputs()->size() > 1;
-    const std::vector<FrameAxis> axes = frameAxes(stack, pixel);
+    const std::vector<FrameAxis> axes = frameAxes(stack, work.pixelSize());
     const auto sliders = static_cast<float>(axes.size() + (files || axes.empty() ? 1 : 0));
     const float room = ImGui::GetContentRegionAvail().x - px(76) -
                        px(choiceWidth) * static_cast<float>(axes.size());
@@ -117,6 +143,9 @@ void drawTransport(Stack& stack, const std::optional<PixelSize>& pixel, Actions&
                    indexSlider(axis.name, index, axis.count, width, axis.note)) {
             const std::size_t frame = std::min(position.frame, stack.stored().info().frames - 1);
             stack.go({position.input, frame - axis.index * axis.stride + index * axis.stride});
+        }
+        if (&axis == &axes.back() && takesKeyframes(work)) {
+            markKeyframes(selectedKeyframes(work), axis);
         }
         chooseProjection(stack.stored(), axis.along, actions);
     }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "document/labels_beside.hpp"
 #include "document/paths.hpp"
 #include "engine/inputs/members.hpp"
 #include "filters/catalogue.hpp"
@@ -240,6 +241,16 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
     loaded.stack = openStack(images, options.read, loaded.errors, projection, request.position);
     if (loaded.project && regionFiles.empty()) {
         regionFiles = loaded.project->labels;
+    }
+    // A folder that is only being read again keeps the regions that it has.
+    const bool bare = regionFiles.empty() && request.mask.empty() && options.regionRecipe.empty() &&
+                      !loaded.project && loaded.projectPath.empty() && loaded.stack;
+    if (bare && images.size() == 1 && document::isFolder(images.front()) &&
+        (shown == nullptr || !shown->path.starts_with(document::joinPath(images.front(), "")))) {
+        if (std::string own = document::labelsBeside(images.front(), *loaded.stack->inputs());
+            !own.empty()) {
+            regionFiles.push_back(std::move(own));
+        }
     }
     RegionLoader regions(options, shown, loaded);
     if (request.recovered && !request.recovered->labels.empty()) {

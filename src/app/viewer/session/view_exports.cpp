@@ -17,6 +17,40 @@
 #include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
+namespace {
+
+/// Every frame of the file on screen, as a batch writes them.
+void askToWriteFrames(Session& session, std::string title, const std::string& suffix,
+                      std::string hint) {
+    engine::Job job = jobOf(session);
+    auto inputs = std::make_shared<engine::InputList>();
+    inputs->add(session.work.frame()->path);
+    job.inputs = inputs;
+    job.table.reset();
+    if (!job.recipe.fill && !engine::abilitiesFor(job.recipe.chain).filters) {
+        job.regions.reset();
+    }
+    const auto write = [&session, job](const std::string& path) {
+        engine::Job writing = job;
+        writing.images = engine::ImageOutput{path};
+        session.tasks.start(
+            "Writing " + document::fileName(path),
+            [&session, path, writing,
+             openDevice = session.deviceFor(job.recipe.chain)](Task& task) -> Task::Finish {
+                const std::string failure = runAsTask(writing, task, {}, [&](auto& observer) {
+                    return engine::runBatch(writing, *openDevice(), observer);
+                });
+                if (!failure.empty()) {
+                    throw Error(failure);
+                }
+                return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
+            },
+            true);
+    };
+    askToWrite(session, std::move(title), suffix, std::move(hint), write);
+}
+
+} // namespace
 
 ViewSnapshot::ViewSnapshot(const Session& session, Recipe recipe)
     : frame_(session.work.stack->frame()),
@@ -144,34 +178,18 @@ void exportStack(Session& session) {
         exportImage(session);
         return;
     }
-    engine::Job job = jobOf(session);
-    auto inputs = std::make_shared<engine::InputList>();
-    inputs->add(frame.path);
-    job.inputs = inputs;
-    job.table.reset();
-    if (!job.recipe.fill && !engine::abilitiesFor(job.recipe.chain).filters) {
-        job.regions.reset();
-    }
-    const auto write = [&session, job](const std::string& path) {
-        engine::Job writing = job;
-        writing.images = engine::ImageOutput{path};
-        session.tasks.start(
-            "Writing " + document::fileName(path),
-            [&session, path, writing,
-             openDevice = session.deviceFor(job.recipe.chain)](Task& task) -> Task::Finish {
-                const std::string failure = runAsTask(writing, task, {}, [&](auto& observer) {
-                    return engine::runBatch(writing, *openDevice(), observer);
-                });
-                if (!failure.empty()) {
-                    throw Error(failure);
-                }
-                return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
-            },
-            true);
-    };
-    askToWrite(session, job.projection ? "Export the projection" : "Export the processed stack",
-               job.projection ? "-projection.tif" : "-processed.tif",
-               "A TIFF keeps the axes, the channels and the scale, as ImageJ reads them.", write);
+    askToWriteFrames(session,
+                     frame.projection ? "Export the projection" : "Export the processed stack",
+                     frame.projection ? "-projection.tif" : "-processed.tif",
+                     "A TIFF keeps the axes, the channels and the scale, as ImageJ reads them.");
+}
+
+void exportVideo(Session& session) {
+    // H.264 is written in 8 bits.
+    const bool deep = session.work.frame()->image.format().type != SampleType::U8;
+    askToWriteFrames(
+        session, "Export the processed video", deep ? "-processed.mkv" : "-processed.mp4",
+        "Every frame, with its times and sound. .mp4 plays anywhere; .mkv loses nothing.");
 }
 
 } // namespace txs::viewer

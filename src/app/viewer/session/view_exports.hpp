@@ -37,5 +37,6 @@ void exportFigure(Session& session);
 void exportLineProfiles(Session& session);
 /// Every frame of the file on screen, or each of its projections.
 void exportStack(Session& session);
+void exportVideo(Session& session);
 
 } // namespace txs::viewer

@@ -35,6 +35,7 @@ enum class Icon : std::uint8_t {
     Pause,
     Previous,
     Next,
+    Keyframe,
     Folder,
     File,
     Help,
