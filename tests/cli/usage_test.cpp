@@ -40,7 +40,7 @@ TEST_F(Usage, WrongUsageIsOneLineAndStatusTwo) {
         {"sum a.png --resume", "-o"},
         {"sum a.png --axes QQ", "QQ"},
         {"sum a.png -f blur", "gaussian"},
-        {"sum a.png -f median:radius=3", "radius"},
+        {"sum a.png -f median:radius=101", "radius"},
         {"measure a.png --regions z.json --mask a.png", "not both"},
         {"measure a.png --regions z.json --rule odd", "center"},
         {"measure a.png --ddof -1", "--ddof"},

@@ -8,6 +8,7 @@
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
 #include "reference/listed.hpp"
+#include "reference/windows.hpp"
 #include "support/images.hpp"
 
 namespace txs::test {
@@ -38,6 +39,13 @@ protected:
                 step.images[parameter.name].path = "random";
                 continue;
             }
+            if (parameter.kind == filters::Parameter::Kind::Choice) {
+                // It has no range, so its share picks one of its words.
+                const double place = choose(parameter, step.values.size());
+                step.choices[parameter.name] =
+                    place < 0.5 ? parameter.choices.front() : parameter.choices.back();
+                continue;
+            }
             const double value = choose(parameter, step.values.size()) *
                                  (parameter.sampleUnits ? fullScale(type) : 1) *
                                  (parameter.pixelUnits ? 60 : 1);
@@ -66,7 +74,8 @@ protected:
     /// Under half a level either way, so that any two devices are within one level.
     double slack(SampleType type) const {
         if (type == SampleType::F32) {
-            return definition.tolerance == 0 ? 3e-7 : 2e-5;
+            // A box adds up to 40,401 floats.
+            return definition.tolerance > 0 ? 2e-5 : definition.name == "box" ? 2e-6 : 3e-7;
         }
         // Only the blur works in 16-bit fixed point on u8.
         const double bytesSlack = definition.name == "gaussian" ? 0.25 : 0.02;
@@ -85,15 +94,15 @@ protected:
             const auto noise = std::make_shared<Image>(randomImage(format, 99));
             operand.image = std::make_shared<StepImage>(StepImage{noise->view(), {}, noise});
         }
-        return step;
+        return reference::suitedTo(std::move(step), format);
     }
 
-    void expectResult(const FilterStep& step, ImageView input, const reference::Exact& expected) {
+    void expectResult(const FilterStep& step, ImageView input, const reference::Exact& expected,
+                      double allowed) {
         for (const Stage stage : device.stages()) {
             trip.load(input);
             trip.apply({.chain = {step}, .stage = stage});
-            EXPECT_EQ(reference::firstMismatch(trip.pixels(), expected, slack(input.format.type)),
-                      "")
+            EXPECT_EQ(reference::firstMismatch(trip.pixels(), expected, allowed), "")
                 << filters::toString(step) << " on " << describe(input.format) << ", "
                 << toString(stage);
         }
@@ -105,7 +114,7 @@ protected:
             trip.load(input);
             EXPECT_THROW(trip.apply({.chain = {step}}), Error);
         } else {
-            expectResult(step, input, expectedOf(step, input));
+            expectResult(step, input, expectedOf(step, input), slack(input.format.type));
         }
     }
 };
@@ -178,7 +187,9 @@ TEST_P(Filter, AgreesWithOpenCv) {
         const FilterStep step = withImages(typical(type), image.format());
         const auto peer = reference::filterWithOpenCv(step, image.view());
         ASSERT_TRUE(peer) << step.name << " needs a case in tests/conformance/reference/opencv.cpp";
-        expectResult(step, image.view(), *peer);
+        // OpenCV's clahe has rounded, and may have broken a tie the other way.
+        expectResult(step, image.view(), *peer,
+                     step.name == "clahe" && type != SampleType::F32 ? 0.5 : slack(type));
     }
 }
 

@@ -137,9 +137,16 @@ struct FilterPlan {
     /// The size of the table in which its passes gather such figures for themselves. With one, only
     /// the CPU calls `fit`.
     std::size_t tableWords = 0;
+    /// Samples of its first input that are missing. `fit` then gets f32, with NaN in their place.
+    std::shared_ptr<const MissingSamples> leftOut{};
     /// The place in its chain of the step that it is part of.
     std::size_t step = 0;
 
+    /// Only the host knows which samples are missing, so the passes gather no figures then.
+    void leaveOut(std::shared_ptr<const MissingSamples> missing) {
+        leftOut = std::move(missing);
+        tableWords = 0;
+    }
     /// The rectangle of an input that a rectangle of the output is made from.
     [[nodiscard]] Rect needs(std::size_t input, const Rect& area) const;
     /// Widens the rectangles of the results that it reads by those.

@@ -22,6 +22,7 @@ constexpr std::size_t mostCachedBytes = std::size_t{24} << 20;
 constexpr std::size_t bytesInTile = std::size_t{512} << 10;
 /// A result that tiles would read further than this beyond their edges is computed once, and kept.
 constexpr int widestMargin = 40;
+constexpr int narrowestTile = 256;
 
 /// The lists of one call lie on its stack, unless the chain is very long.
 class StackMemory : public std::pmr::monotonic_buffer_resource {
@@ -186,8 +187,22 @@ private:
         }
         const auto pixels = static_cast<int>(bytesInTile / std::max(between, format.pixelBytes()));
         const int rows = std::max(64, 32 * std::min(reach, 1024));
-        const int columns = reach == 0 ? format.width : std::max(pixels / rows, 256);
-        return {columns, std::max(reach == 0 ? 1 : rows, pixels / std::min(columns, format.width))};
+        if (reach == 0) {
+            return {format.width, std::max(1, pixels / format.width)};
+        }
+        const int columns =
+            std::min(std::max({pixels / rows, rows / 2, narrowestTile}), format.width);
+        Size tile{columns, std::min(std::max(rows, pixels / columns), format.height)};
+        // A far reach makes few tiles, which would leave threads idle and be slow to cancel.
+        const bool cancels = options_.cancelled != nullptr && *options_.cancelled;
+        const int parts = std::max(pool_.threads() > 1 ? 2 * pool_.threads() : 1, cancels ? 16 : 1);
+        const int shortest = std::max(narrowestTile, 4 * reach);
+        while (tile.area() * parts > format.size().area() &&
+               std::max(tile.width, tile.height) >= 2 * shortest) {
+            int& longer = tile.width > tile.height ? tile.width : tile.height;
+            longer = divideRoundingUp(longer, 2);
+        }
+        return tile;
     }
 
     void findNeeds(std::size_t target, const Rect& area, std::span<Rect> needed) const {

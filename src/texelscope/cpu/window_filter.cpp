@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "cpu/padded_rows.hpp"
 #include "cpu/paint_kernels.hpp"
 #include "cpu/prefetch.hpp"
 #include "cpu/scratch.hpp"
@@ -16,16 +17,6 @@ namespace {
 constexpr int blockSamples = 64;
 constexpr std::size_t windowBytes = std::size_t{22} << 10;
 constexpr int rowsAhead = 3;
-
-int reflect(int position, int size) {
-    if (position >= 0 && position < size) {
-        return position;
-    }
-    const std::int64_t period = std::max<std::int64_t>(2 * (std::int64_t{size} - 1), 1);
-    const std::int64_t distance = std::abs(position);
-    const std::int64_t folded = distance < period ? distance : distance % period;
-    return static_cast<int>(folded < size ? folded : period - folded);
-}
 
 /// A sample of a padded row that lies past the frame, and the one of the patch's row that it takes.
 struct Reflection {

@@ -96,9 +96,16 @@ FittedSteps::FittedSteps(Device& device, const Frame& frame, std::span<const Fil
         }
         FilterPlan& step = own_[index];
         const StepInput& input = step.inputs.front();
-        FilterPlan fitted = std::exchange(step.fit, nullptr)(
-            device, input.image ? device.import(input.image->pixels, input.image)
-                                : device.filter(frame, steps.first(input.result), stage));
+        Frame seen = input.image         ? device.import(input.image->pixels, input.image)
+                     : input.result == 0 ? frame
+                                         : device.filter(frame, steps.first(input.result), stage);
+        if (step.leftOut) {
+            Image scratch;
+            const auto floats =
+                std::make_shared<Image>(step.leftOut->asFloats(device.pixels(seen, scratch)));
+            seen = device.import(floats->view(), floats);
+        }
+        FilterPlan fitted = std::exchange(step.fit, nullptr)(device, seen);
         step.passes = std::move(fitted.passes);
         step.cpu = std::move(fitted.cpu);
     }

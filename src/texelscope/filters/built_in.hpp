@@ -23,6 +23,6 @@ FilterPlan windowPlan(const Planning& step, int radius, cpu::AreaKernel kernel);
 Parameter sigmaParameter();
 
 /// The Gaussian blur or, with an amount, the input plus that much of what the blur takes away.
-FilterPlan blurPlan(const Planning& step, std::optional<float> amount);
+FilterPlan blurPlan(const Planning& step, std::optional<float> amount, bool keepsAlpha);
 
 } // namespace txs::filters

@@ -45,6 +45,18 @@ std::span<const Definition> catalogue() {
         BUILT_IN(resizeFilter),
         BUILT_IN(warpFilter),
         BUILT_IN(cropFilter),
+        BUILT_IN(stretchFilter),
+        BUILT_IN(claheFilter),
+        BUILT_IN(boxFilter),
+        BUILT_IN(bilateralFilter),
+        BUILT_IN(pixelateFilter),
+        BUILT_IN(laplaceFilter),
+        BUILT_IN(convolveFilter),
+        BUILT_IN(erodeFilter),
+        BUILT_IN(dilateFilter),
+        BUILT_IN(openFilter),
+        BUILT_IN(closeFilter),
+        BUILT_IN(tophatFilter),
         shaderFilter(),
     };
     // clang-format on

@@ -207,12 +207,8 @@ std::vector<float> gaussianWeights(double sigma, int radius) {
 
 template <std::size_t Radius>
 cpu::WindowKernel fixedKernel(int radius, const std::vector<float>& parameters) {
-    return {radius,
-            sizeof(std::uint16_t),
-            TXS_DISPATCH(fixedAlong<Radius>),
-            TXS_DISPATCH(fixedAcross<Radius>),
-            parameters,
-            false};
+    return {radius, sizeof(std::uint16_t), TXS_DISPATCH(fixedAlong<Radius>),
+            TXS_DISPATCH(fixedAcross<Radius>), parameters};
 }
 
 cpu::WindowKernel blurKernel(SampleType type, int radius, bool sharpen,
@@ -224,12 +220,9 @@ cpu::WindowKernel blurKernel(SampleType type, int radius, bool sharpen,
                : radius == 6 ? fixedKernel<6>(radius, parameters)
                              : fixedKernel<0>(radius, parameters);
     }
-    return {radius,
-            sizeof(float),
-            TXS_DISPATCH_FOR(type, blurAlong),
+    return {radius, sizeof(float), TXS_DISPATCH_FOR(type, blurAlong),
             sharpen ? TXS_DISPATCH_FOR(type, sharpenAcross) : TXS_DISPATCH_FOR(type, blurAcross),
-            parameters,
-            sharpen};
+            parameters};
 }
 
 } // namespace
@@ -244,7 +237,7 @@ Parameter sigmaParameter() {
             .sliderMax = 20};
 }
 
-FilterPlan blurPlan(const Planning& step, std::optional<float> amount) {
+FilterPlan blurPlan(const Planning& step, std::optional<float> amount, bool keepsAlpha) {
     const ImageFormat input = step.input();
     const double sigma = step.number("sigma");
     const auto radius = static_cast<int>(std::ceil(3 * sigma));
@@ -253,13 +246,14 @@ FilterPlan blurPlan(const Planning& step, std::optional<float> amount) {
     const auto pass = [&](const char* entry) {
         return ShaderPass{"filter/gaussian.glsl", entry, parameters};
     };
-    cpu::Step kernel{
-        .area = cpu::windowFilter(blurKernel(input.type, radius, amount.has_value(), parameters))};
+    cpu::WindowKernel window = blurKernel(input.type, radius, amount.has_value(), parameters);
+    window.keepsAlpha = keepsAlpha;
+    cpu::Step kernel{.area = cpu::windowFilter(std::move(window))};
     FilterPlan plan{.output = input,
                     .reach = radius,
                     .cpu = std::make_shared<cpu::Step>(std::move(kernel)),
                     .separable = true,
-                    .keepsAlpha = amount.has_value()};
+                    .keepsAlpha = keepsAlpha};
     plan.passes.reserve(2);
     plan.passes.push_back(pass("alongPixel"));
     plan.passes.push_back(pass(amount ? "sharpenPixel" : "acrossPixel"));
@@ -275,7 +269,7 @@ Definition gaussianFilter() {
             .example = "sigma=2",
             .tolerance = 1,
             .symmetric = true,
-            .plan = [](Planning& step) { step.add(blurPlan(step, std::nullopt)); }};
+            .plan = [](Planning& step) { step.add(blurPlan(step, std::nullopt, false)); }};
 }
 
 } // namespace txs::filters

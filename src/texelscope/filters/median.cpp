@@ -1,7 +1,8 @@
 #include <array>
 #include <utility>
 
-#include "filters/built_in.hpp"
+#include "filters/median_counts.hpp"
+#include "filters/windows.hpp"
 #define HWY_TARGET_INCLUDE "filters/median.cpp"
 #include <hwy/foreach_target.h>
 
@@ -219,34 +220,36 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace txs::filters {
+namespace {
+
+void planMedian(Planning& step) {
+    const SampleType type = step.input().type;
+    const int radius = step.whole("radius");
+    if (radius > 2) {
+        step.add(planOverWindow(step, radius, medianByCounts(radius), medianPasses(type, radius)));
+        return;
+    }
+    const cpu::WindowKernel wide{.radius = 2,
+                                 .keptBytesPerSample = 5 * bytesPerSample(type),
+                                 .alongRow = TXS_DISPATCH_FOR(type, sortAlong),
+                                 .acrossRows = TXS_DISPATCH_FOR(type, selectAcross),
+                                 .keepsAlpha = false};
+    FilterPlan plan = windowPlan(
+        step, radius, radius == 1 ? TXS_DISPATCH_FOR(type, medianOfNine) : cpu::windowFilter(wide));
+    plan.keepsAlpha = false;
+    step.add(std::move(plan));
+}
+
+} // namespace
 
 Definition medianFilter() {
     return {.name = "median",
-            .summary = "Takes the median of the 3x3 or 5x5 window",
+            .summary = "Takes the median of a square window",
             .group = Group::Smooth,
             .words = "blur denoise despeckle salt pepper noise",
-            .parameters = {{.name = "radius",
-                            .help = "1 for 3x3, or 2 for 5x5",
-                            .min = 1,
-                            .max = 2,
-                            .sliderMin = 1,
-                            .sliderMax = 2,
-                            .whole = true}},
+            .parameters = {radiusParameter("of the window, in pixels", 100, 10)},
             .symmetric = true,
-            .plan = [](Planning& step) {
-                const SampleType type = step.input().type;
-                const int radius = step.whole("radius");
-                const cpu::WindowKernel wide{.radius = 2,
-                                             .keptBytesPerSample = 5 * bytesPerSample(type),
-                                             .alongRow = TXS_DISPATCH_FOR(type, sortAlong),
-                                             .acrossRows = TXS_DISPATCH_FOR(type, selectAcross),
-                                             .keepsAlpha = false};
-                FilterPlan plan = windowPlan(step, radius,
-                                             radius == 1 ? TXS_DISPATCH_FOR(type, medianOfNine)
-                                                         : cpu::windowFilter(wide));
-                plan.keepsAlpha = false;
-                step.add(std::move(plan));
-            }};
+            .plan = planMedian};
 }
 
 } // namespace txs::filters

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/filter_plan.hpp"
+#include "windows.hpp"
 
 namespace txs::reference {
 namespace {
@@ -68,19 +69,6 @@ Exact blur(const Exact& input, double sigma) {
     return along(along(input, 0, 1), 1, 0);
 }
 
-double median(const Around& v, int radius) {
-    double window[25];
-    int count = 0;
-    for (int dy = -radius; dy <= radius; ++dy) {
-        for (int dx = -radius; dx <= radius; ++dx) {
-            window[count++] = v(dx, dy);
-        }
-    }
-    std::nth_element(window, window + count / 2, window + count,
-                     [](double a, double b) { return std::isnan(b) ? !std::isnan(a) : a < b; });
-    return window[count / 2];
-}
-
 double sobel(const Around& v) {
     const double gx = v(1, -1) + 2 * v(1, 0) + v(1, 1) - v(-1, -1) - 2 * v(-1, 0) - v(-1, 1);
     const double gy = v(-1, 1) + 2 * v(0, 1) + v(1, 1) - v(-1, -1) - 2 * v(0, -1) - v(1, -1);
@@ -122,9 +110,6 @@ std::function<double(const Around&)> formula(const FilterStep& step, const Exact
     if (step.name == "threshold") {
         const double level = full == 1 ? static_cast<float>(value("level")) : value("level");
         return [=](const Around& v) { return std::isnan(v()) ? v() : v() > level ? full : 0; };
-    }
-    if (step.name == "median") {
-        return [radius = value("radius")](const Around& v) { return median(v, int(radius)); };
     }
     if (step.name == "gamma") {
         return [=, exponent = 1 / value("value")](const Around& v) {
@@ -179,7 +164,10 @@ Image Exact::rounded() const {
 
 std::optional<Exact> filter(const FilterStep& step, ImageView input) {
     const Exact exact = Exact::of(input);
-    const int colors = step.name == "median" ? input.format.channels : input.format.colorChannels();
+    if (auto result = windowFilter(step, exact)) {
+        return result;
+    }
+    const int colors = input.format.colorChannels();
     if (step.name == "crop") {
         return crop(exact, step);
     }

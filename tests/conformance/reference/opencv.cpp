@@ -3,6 +3,7 @@
 #include "core/filter_plan.hpp"
 #include "filters.hpp"
 #include "masks.hpp"
+#include "windows.hpp"
 
 namespace txs::reference {
 
@@ -37,6 +38,9 @@ std::optional<Image> maskWithOpenCv(const Part& part, Size frame) {
 
 std::optional<Exact> filterWithOpenCv(const FilterStep& step, ImageView grey) {
     Exact exact = Exact::of(grey);
+    if (auto result = windowFilterWithOpenCv(step, exact)) {
+        return result;
+    }
     cv::Mat image(grey.format.height, grey.format.width, CV_64F, exact.samples.data());
     cv::Mat result;
     if (step.name == "gaussian" || step.name == "sharpen") {

@@ -91,7 +91,7 @@ TEST(Catalogue, WrongUsageSaysWhatIsAllowed) {
         {"gaussian:sigma=2px", "give a number"},
         {"gaussian:sigma=nan", "give a number"},
         {"gaussian:sigma=1,sigma=2", "twice"},
-        {"median:radius=1.5", "whole number from 1 to 2"},
+        {"median:radius=1.5", "whole number from 1 to 100"},
         {"invert:level=1", "it takes none"},
         {"subtract", "subtract:with=input"},
         {"subtract:with=", "an image file"},

@@ -79,4 +79,20 @@ MissingSamples gapsAfter(std::span<const FilterPlan> steps, const MissingSamples
     return std::move(results.back());
 }
 
+RecipePlan leavingOut(RecipePlan recipe, const MissingSamples& before) {
+    for (FilterPlan& step : recipe.steps) {
+        if (!step.fit) {
+            continue;
+        }
+        const StepInput& input = step.inputs.front();
+        MissingSamples gaps = input.image
+                                  ? input.image->missing
+                                  : gapsAfter(std::span(recipe.steps).first(input.result), before);
+        if (!gaps.empty()) {
+            step.leaveOut(std::make_shared<MissingSamples>(std::move(gaps)));
+        }
+    }
+    return recipe;
+}
+
 } // namespace txs::engine

@@ -10,4 +10,7 @@ namespace txs::engine {
 /// a further image.
 MissingSamples gapsAfter(std::span<const FilterPlan> steps, const MissingSamples& before);
 
+/// Tells each step that depends on figures of its input which samples are missing there.
+RecipePlan leavingOut(RecipePlan recipe, const MissingSamples& before);
+
 } // namespace txs::engine
