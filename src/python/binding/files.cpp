@@ -137,15 +137,16 @@ py::object nextInput(OpenInputs& inputs) {
 }
 
 std::shared_ptr<Regions> regionsFor(const OpenRegions& file, py::handle image, int height,
-                                    int width, std::size_t frame, std::size_t frames) {
-    const ts::RegionTarget target{fromText(image), width, height, frame, frames};
+                                    int width, std::size_t frame, std::size_t frames,
+                                    py::handle imageId) {
+    const ts::RegionTarget target{fromText(image), width, height, frame, frames, fromText(imageId)};
     return std::make_shared<Regions>(file.use([&] { return file.object.regionsFor(target); }));
 }
 
 py::list imagesOf(const OpenRegions& file) {
     py::list all;
     for (const ts::RegionTarget& image : file.use([&] { return file.object.images(); })) {
-        all.append(toText(image.image));
+        all.append(py::make_tuple(toText(image.image), toText(image.imageId)));
     }
     return all;
 }

@@ -117,7 +117,9 @@ py::tuple describeRegion(const Regions& regions, std::size_t index) {
 
 std::shared_ptr<Regions> makeRegions(py::handle polygons, py::handle rule, py::handle names,
                                      int height, int width, py::handle image) {
-    ts::RegionSet set{Regions::of(polygons, rule)->set.regions, width, height, fromText(image)};
+    const std::shared_ptr<Regions> source = Regions::of(polygons, rule);
+    ts::RegionSet set{source->set.regions, width, height, fromText(image),
+                      source->set.namesAreClasses};
     const std::vector<std::string> given =
         names.is_none() ? std::vector<std::string>() : fromTexts(names);
     if (!names.is_none() && given.size() != set.regions.size()) {
@@ -139,7 +141,9 @@ void bindRegions(py::module_& module) {
         .def("describe", describeRegion)
         .def("pick",
              [](const Regions& regions, std::size_t index) {
-                 return std::make_shared<Regions>(ts::RegionSet{{regions.set.regions.at(index)}});
+                 return std::make_shared<Regions>(
+                     ts::RegionSet{.regions = {regions.set.regions.at(index)},
+                                   .namesAreClasses = regions.set.namesAreClasses});
              })
         .def("on_frame",
              [](const Regions& regions, std::size_t frame) {

@@ -38,13 +38,23 @@ Load loaderFor(const Tensor& vertices) {
                                       "float64, in this machine's byte order");
 }
 
-/// An array of one ring, as (n, 2) or OpenCV's (n, 1, 2), or if `several` of many, as (m, n, 2).
-/// Calls `take(first vertex, vertices, bytes to the next, bytes from an x to its y)` for each.
+/// Whether so many bare numbers are COCO's x, y, x, y, ... Four could as well be a box.
+bool isFlatPolygon(std::ptrdiff_t numbers) {
+    return numbers >= 6 && numbers % 2 == 0;
+}
+
+/// An array of one ring, as (n, 2), (2n) or OpenCV's (n, 1, 2), or if `several` of many, as (m, n,
+/// 2). Calls `take(first vertex, vertices, bytes to the next, bytes from an x to its y)` for each.
 template <typename Take> void eachRing(const Tensor& vertices, bool several, const Take& take) {
     if (vertices.axes == 1 && vertices.shape[0] == 0) {
         if (!several) {
             take(nullptr, 0, 0, 0);
         }
+        return;
+    }
+    if (vertices.axes == 1 && isFlatPolygon(vertices.shape[0])) {
+        take(vertices.data, static_cast<std::size_t>(vertices.shape[0] / 2),
+             2 * vertices.strides[0], vertices.strides[0]);
         return;
     }
     const bool one = vertices.axes == 2 || (vertices.axes == 3 && vertices.shape[1] == 1);
@@ -110,8 +120,12 @@ ts::Ring ringOf(py::handle value) {
         readRings(value, false, [&](ts::Ring read) { ring = std::move(read); });
         return ring;
     }
-    for (const py::handle vertex : itemsOf(value)) {
-        const py::tuple pair = isCoordinate(vertex) ? py::tuple() : itemsOf(vertex);
+    const py::tuple items = itemsOf(value);
+    const bool flat = isFlatPolygon(std::ssize(items)) && isCoordinate(items[0]);
+    for (std::size_t at = 0; at < items.size(); at += flat ? 2 : 1) {
+        const py::tuple pair = flat                      ? py::make_tuple(items[at], items[at + 1])
+                               : isCoordinate(items[at]) ? py::tuple()
+                                                         : itemsOf(items[at]);
         if (pair.size() != 2) {
             throw py::value_error("polygons has a vertex that is no pair; give each as (x, y)");
         }
@@ -147,19 +161,23 @@ ts::RegionSet parsePolygons(py::handle polygons) {
         return set;
     }
     const py::tuple items = itemsOf(polygons);
-    if (!items.empty() && isPair(items[0])) {
+    if (!items.empty() &&
+        (isPair(items[0]) || (isFlatPolygon(std::ssize(items)) && isCoordinate(items[0])))) {
         add(ringOf(items));
         return set;
     }
     set.regions.reserve(items.size());
+    std::size_t classed = 0;
     for (const py::handle item : items) {
         if (const std::shared_ptr<Regions> native = nativeOf(item)) {
             set.regions.insert(set.regions.end(), native->set.regions.begin(),
                                native->set.regions.end());
+            classed += native->set.namesAreClasses ? native->set.regions.size() : 0;
         } else {
             add(ringOf(item));
         }
     }
+    set.namesAreClasses = classed > 0 && classed == set.regions.size();
     return set;
 }
 

@@ -217,8 +217,8 @@ void bindRuntime(py::module_& module) {
 // NOLINTNEXTLINE(bugprone-*): pybind11's own code.
 PYBIND11_MODULE(_core, module) {
     using namespace binding;
-    for (const auto bind : {bindRuntime, bindCards, bindDlpack, bindArrays, bindRegions, bindPixels,
-                            bindFigures, bindFiles, bindBatches}) {
+    for (const auto bind : {bindRuntime, bindCards, bindDlpack, bindArrays, bindRegions,
+                            bindInstances, bindPixels, bindFigures, bindFiles, bindBatches}) {
         bind(module);
     }
 }

@@ -150,6 +150,7 @@ void bindArrays(py::module_& module);
 void bindCards(py::module_& module);
 void bindDlpack(py::module_& module);
 void bindRegions(py::module_& module);
+void bindInstances(py::module_& module);
 void bindPixels(py::module_& module);
 void bindFigures(py::module_& module);
 void bindFiles(py::module_& module);

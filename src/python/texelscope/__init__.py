@@ -12,12 +12,14 @@ from ._core import VERSION as __version__
 from ._cuda import CudaArray, free_memory
 from ._errors import DeviceError, FileError, Notice
 from ._files import Stack, images, list_inputs, read
+from ._instances import Matches, iou, match, write_coco
 from ._measure import Measurements, columns, measure, sum
 from ._options import set_threads
 from ._pixels import fill_poly, filter, objects, rasterize
 from ._progress import Progress
+from ._region import Region
 from ._region_files import RegionFile, read_regions, write_regions
-from ._regions import Region, Regions
+from ._regions import Regions
 from ._summary import Summary, summary
 from ._writing import write
 
@@ -25,6 +27,7 @@ __all__ = [
     "CudaArray",
     "DeviceError",
     "FileError",
+    "Matches",
     "Measurements",
     "Notice",
     "Progress",
@@ -39,7 +42,9 @@ __all__ = [
     "filter",
     "free_memory",
     "images",
+    "iou",
     "list_inputs",
+    "match",
     "measure",
     "objects",
     "rasterize",
@@ -49,5 +54,6 @@ __all__ = [
     "sum",
     "summary",
     "write",
+    "write_coco",
     "write_regions",
 ]

@@ -1,10 +1,12 @@
 """Reading and writing region files."""
 
+import numbers
 import os
 from typing import Any
 
 from . import _core, _options
 from ._options import Path, Rule, is_path, path_bytes, whole
+from ._region import id_of, id_text
 from ._regions import Polygons, Regions, frame_size
 
 
@@ -68,13 +70,28 @@ class RegionFile:
     @property
     def images(self) -> list[str]:
         """The names in a file that covers many images, such as COCO's."""
-        return self._native.images()
+        return [name for name, _ in self._native.images()]
+
+    @property
+    def image_ids(self) -> list[int | str | None]:
+        """Their ids, in a COCO file."""
+        return [id_of(image_id) for _, image_id in self._native.images()]
 
     def regions_for(
-        self, image: Any = None, frame: int | None = None
+        self,
+        image: Any = None,
+        frame: int | None = None,
+        *,
+        image_id: int | str | None = None,
     ) -> Regions:
         """See `read_regions`."""
-        return Regions._of(self._native.regions_for(*target_of(image, frame)))
+        if isinstance(image, numbers.Integral):
+            image, image_id = None, int(image)
+        return Regions._of(
+            self._native.regions_for(
+                *target_of(image, frame), id_text(image_id, "image_id")
+            )
+        )
 
     def __getstate__(self) -> tuple[Path, dict[str, Any]]:
         return self._path, {"mask": self._mask, **self._options}
@@ -88,20 +105,23 @@ def read_regions(
     image: Any = None,
     *,
     frame: int | None = None,
+    image_id: int | str | None = None,
     **options: Any,
 ) -> Regions:
     """Reads a region file of any format, with that format's fill rule.
 
     `image` is a path, which also picks the image's entry from a COCO file or
-    a folder; or an array, or (height, width). `frame` picks a plane of a label
-    stack, or the shapes on one frame of a video. With `mask`, the file is a
-    mask image, and so one region. The other options are the command's: `rule`,
-    `rescale`, `fractions`, `shapes`, `region_columns` and `ignore_folders`.
+    a folder; or an array, or (height, width); or a COCO id, as `image_id` is.
+    `frame` picks a plane of a label stack, or the shapes on one frame of a
+    video. With `mask`, the file is a mask image, and so one region. The other
+    options are the command's: `rule`, `rescale`, `fractions`, `shapes`,
+    `region_columns` and `ignore_folders`.
 
     >>> ts.read_regions("zones.json", image="frames/1.png")
     <Regions: 'door' (1)>
     """
-    return RegionFile(path, **options).regions_for(image, frame)
+    opened = RegionFile(path, **options)
+    return opened.regions_for(image, frame, image_id=image_id)
 
 
 def polygons_for(polygons: Any, rule: Rule, array: Any, axes: Any) -> Any:

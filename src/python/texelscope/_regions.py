@@ -1,14 +1,15 @@
-"""Regions as values."""
+"""Regions as values, and as a model's instances."""
 
-import re
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias, overload
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
+from . import _columns, _core
+from ._columns import real
 from ._options import Rule, text, texts, whole
+from ._region import Region, id_of
 
 Polygons: TypeAlias = "Regions | Region | Iterable[Region | Any] | ArrayLike"
 
@@ -24,196 +25,8 @@ def frame_size(shape: Any, name: str) -> tuple[int, int]:
     return sides[0], sides[1]
 
 
-def run_bytes(runs: ArrayLike | None) -> bytes:
-    given = np.asarray(() if runs is None else runs)
-    if given.size == 0:
-        return b""
-    if given.dtype.kind not in "iu":
-        raise TypeError(f"runs must be integers, not {given.dtype}")
-    if given.shape[1:] != (3,) or np.abs(given).max() > 1 << 30:
-        raise ValueError("runs must be rows of y, first x and end x")
-    return given.astype(np.int32).tobytes()
-
-
-class Fields(NamedTuple):
-    """All of a region, as the extension takes and gives it."""
-
-    parts: Any
-    name: str
-    rule: Rule
-    runs: bytes
-    color: int | None
-    position: tuple[int, ...]
-    id: str
-    class_id: str
-    image_id: str
-    score: float | None
-    number: int
-    crowd: bool
-    frame: int | None
-    # The keys of each moving part: frame, box, rings, runs, turn, outside.
-    tracks: Any = ()
-    # A box is its left, top, right and bottom, and whether it is an ellipse.
-    drawn_as: Any = None
-
-
-def id_text(given: Any, name: str) -> str:
-    if given is None or isinstance(given, str):
-        return given or ""
-    return str(whole(given, name, -(1 << 64), 1 << 64))
-
-
-def id_of(stored: str) -> int | str | None:
-    """A file may hold a number or a word."""
-    if re.fullmatch("0|-?[1-9][0-9]{0,30}", stored):
-        return int(stored)
-    return stored or None
-
-
-def rings_of(buffers: Iterable[Any]) -> list[NDArray[np.float64]]:
-    return [np.frombuffer(ring, np.float64).reshape(-1, 2) for ring in buffers]
-
-
-def region_of(fields: Fields) -> "Region":
-    region = Region.__new__(Region)
-    region._native = _core.make_region(fields)
-    return region
-
-
-class Region:
-    """The union of its parts and its runs of pixels. It never changes.
-
-    A part is a list of rings, filled even-odd, which gives holes. A run is a
-    row of y, the first x and the x past the last.
-
-    Its ids, `score` and `crowd` are kept for the files that it is written to.
-    `number` is its value in a label image. With a `frame`, or as a file's
-    track, it has pixels only on its own frames of a stack.
-
-    >>> outer = [(0, 0), (10, 0), (10, 10), (0, 10)]
-    >>> hole = [(2, 2), (8, 2), (8, 8), (2, 8)]
-    >>> frame = ts.Region([[outer, hole]], name="frame", rule="center")
-    >>> int(ts.rasterize([frame], (12, 12)).sum())
-    64
-    """
-
-    __module__ = "texelscope"
-
-    def __init__(
-        self,
-        parts: Iterable[Iterable[ArrayLike]] = (),
-        name: str = "",
-        rule: Rule = "opencv",
-        runs: ArrayLike | None = None,
-        color: int | None = None,
-        position: tuple[int, int, int, int] = (0, 0, 0, 0),
-        *,
-        id: int | str | None = None,
-        class_id: int | str | None = None,
-        image_id: int | str | None = None,
-        score: float | None = None,
-        number: int | None = None,
-        crowd: bool = False,
-        frame: int | None = None,
-    ) -> None:
-        c, z, t, plane = (whole(place, "position") for place in position)
-        fields = Fields(
-            parts,
-            text(name, "name"),
-            rule,
-            run_bytes(runs),
-            None if color is None else whole(color, "color", 0, 0xFFFFFF),
-            (c, z, t, plane),
-            id_text(id, "id"),
-            id_text(class_id, "class_id"),
-            id_text(image_id, "image_id"),
-            None if score is None else float(score),
-            0 if number is None else whole(number, "number", 1, (1 << 63) - 1),
-            bool(crowd),
-            None if frame is None else whole(frame, "frame"),
-        )
-        self._native = _core.make_region(fields)
-
-    @property
-    def _fields(self) -> Fields:
-        fields = Fields(*self._native.describe(0))
-        return fields._replace(
-            parts=[rings_of(part) for part in fields.parts],
-            tracks=[
-                [(*key[:2], rings_of(key[2]), *key[3:]) for key in track]
-                for track in fields.tracks
-            ],
-        )
-
-    @property
-    def name(self) -> str:
-        return self._native.names()[0]
-
-    @property
-    def rule(self) -> str:
-        return str(self._fields.rule)
-
-    @property
-    def parts(self) -> list[list[NDArray[np.float64]]]:
-        """Copies of the rings, each of shape (n, 2)."""
-        return list(self._fields.parts)
-
-    @property
-    def runs(self) -> NDArray[np.int32]:
-        runs = bytearray(self._fields.runs)
-        return np.frombuffer(runs, np.int32).reshape(-1, 3)
-
-    @property
-    def id(self) -> int | str | None:
-        return id_of(self._fields.id)
-
-    @property
-    def class_id(self) -> int | str | None:
-        return id_of(self._fields.class_id)
-
-    @property
-    def image_id(self) -> int | str | None:
-        return id_of(self._fields.image_id)
-
-    @property
-    def score(self) -> float | None:
-        return self._fields.score
-
-    @property
-    def number(self) -> int | None:
-        return self._fields.number or None
-
-    @property
-    def crowd(self) -> bool:
-        return self._fields.crowd
-
-    @property
-    def frame(self) -> int | None:
-        """The one frame that it is on. None for all of them, or a track."""
-        return self._fields.frame
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return region_of, (self._fields,)
-
-    def _key(self) -> tuple[Any, ...]:
-        """Its name and its pixels, on each frame."""
-        own = self._fields
-        rings = tuple(tuple(r.tobytes() for r in part) for part in own.parts)
-        keys = tuple(
-            (*key[:2], *(ring.tobytes() for ring in key[2]), *key[3:])
-            for track in own.tracks
-            for key in track
-        )
-        return own.name, own.rule, rings, own.runs, own.frame, keys
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Region) and self._key() == other._key()
-
-    def __hash__(self) -> int:
-        return hash(self._key())
-
-    def __repr__(self) -> str:
-        return f"<Region {self.name!r} {self.rule}>"
+def stated_size(shape: Any) -> tuple[int, int]:
+    return (0, 0) if shape is None else frame_size(shape, "shape")
 
 
 class Regions(Sequence[Region]):
@@ -221,6 +34,7 @@ class Regions(Sequence[Region]):
 
     It keeps its latest mask, so it is rasterized once for any number of
     frames of one size. With a `shape`, frames of another size are refused.
+    A list of places, or a boolean array, picks some of them.
 
     >>> zones = ts.Regions([[(0, 0), (3, 0), (3, 3)]], names=["door"])
     >>> for value in (1, 2):
@@ -247,7 +61,7 @@ class Regions(Sequence[Region]):
             polygons,
             rule,
             None if names is None else texts(names, "names"),
-            *((0, 0) if shape is None else frame_size(shape, "shape")),
+            *stated_size(shape),
             text(image, "image"),
         )
 
@@ -269,6 +83,284 @@ class Regions(Sequence[Region]):
         if getattr(getattr(image, "dtype", None), "kind", "i") not in "biu":
             raise TypeError(f"labels must be integers, not {image.dtype}")
         return cls._of(_core.regions_from_labels(image))
+
+    @classmethod
+    def from_masks(
+        cls,
+        masks: Any,
+        level: float = 0,
+        shape: tuple[int, int] | None = None,
+        *,
+        axes: str | None = None,
+        threads: int | None = None,
+        stream: Any = None,
+        **fields: Any,
+    ) -> "Regions":
+        """A region for each mask, empty ones too: its pixels above `level`.
+
+        `masks` is (N, H, W) of any real type, (N, 1, H, W), one (H, W) or a
+        list of those. pycocotools' order is `axes="HWN"`. With a `shape` they
+        are resized on the way, as by PyTorch's bilinear `interpolate`, and no
+        mask of that size is made. Booleans are then cut at a half. `fields`
+        are those of `replace`.
+
+        >>> logits = np.array([[[3.0, -1.0]], [[-2.0, -2.0]]])
+        >>> found = ts.Regions.from_masks(logits, shape=(2, 16), classes=7)
+        >>> found.areas, found.classes
+        (array([20,  0]), array([7, 7]))
+        """
+        size = stated_size(shape)
+        least = real(level, "level")
+
+        def convert(array: Any) -> "Regions":
+            usual = _columns.AXES_OF_MASKS.get(_columns.axes_of(array))
+            return cls._of(
+                _core.regions_from_masks(
+                    array, axes or usual, least, *size, threads, stream
+                )
+            )
+
+        if not isinstance(masks, (list, tuple)):
+            found = convert(masks)
+        elif masks and _columns.axes_of(masks[0]) < 2:
+            found = convert(np.asarray(masks))
+        else:
+            parts = [convert(_columns.as_array(mask)) for mask in masks]
+            shapes = {part.shape for part in parts}
+            if len(shapes) > 1:
+                raise ValueError("masks differ in size; give them a shape")
+            numbers = range(1, sum(map(len, parts)) + 1)
+            found = cls(parts, None, map(str, numbers), *shapes or [shape])
+        return found.replace(**fields) if fields else found
+
+    @classmethod
+    def from_coco(
+        cls,
+        annotations: Any,
+        shape: tuple[int, int] | None = None,
+        **fields: Any,
+    ) -> "Regions":
+        """A region for each of one image's annotations, results or RLEs.
+
+        An item may also be a bare "segmentation": a flat polygon, or a list of
+        them. Polygons take the rule "coco". `fields` are those of `replace`.
+
+        >>> square = [0, 0, 4, 0, 4, 4, 0, 4]
+        >>> note = {"segmentation": [square], "category_id": 3, "id": 12}
+        >>> truth = ts.Regions.from_coco([note], (8, 8))
+        >>> truth.areas, truth.ids
+        (array([16]), array([12]))
+        """
+        found = cls._of(
+            _core.regions_from_coco(
+                _columns.annotation_texts(annotations), *stated_size(shape)
+            )
+        )
+        return found.replace(**fields) if fields else found
+
+    @classmethod
+    def from_rle(cls, rles: Any, **fields: Any) -> "Regions":
+        """The reverse of `rle`. "counts" may also be text, or a list.
+
+        >>> ts.Regions.from_rle({"size": [2, 3], "counts": [1, 4, 1]}).areas
+        array([4])
+        """
+        return cls.from_coco(rles, **fields)
+
+    def replace(
+        self,
+        *,
+        classes: Any = None,
+        scores: Any = None,
+        ids: Any = None,
+        crowd: Any = None,
+        image_id: Any = None,
+        names: Iterable[str] | Mapping[Any, str] | None = None,
+        image: str | None = None,
+    ) -> "Regions":
+        """A copy with these fields: one value for each region, or one for all.
+
+        A class is an id or a name, and the region is named by it, as in COCO.
+        `names` may map class ids to names.
+
+        >>> zones = ts.read_regions("zones.json")
+        >>> zones.replace(classes=[2], names={2: "gate"}, scores=0.5)
+        <Regions: 'gate' (1)>
+        """
+        count = len(self)
+        by_name = _core.names_are_classes(self._native)
+        shown = class_ids = None
+        if classes is not None:
+            shown, class_ids, by_name = _columns.classes_of(classes, count)
+        if isinstance(names, Mapping):
+            own = _core.ids_of(self._native, 1)
+            shown = [
+                text(names.get(id_of(class_id), name), "each of names")
+                for class_id, name in zip(
+                    class_ids or own, shown or self.names
+                )
+            ]
+        elif names is not None:
+            shown = texts(_columns.each(names, count, "names"), "names")
+        native = _core.relabelled(
+            self._native,
+            shown,
+            _columns.id_texts(ids, count, "ids"),
+            class_ids,
+            _columns.id_texts(image_id, count, "image_id"),
+            _columns.reals(scores, count, "scores"),
+            _columns.reals(crowd, count, "crowd"),
+            by_name,
+        )
+        changed = Regions._of(native)
+        return changed if image is None else Regions(changed, image=image)
+
+    @property
+    def ids(self) -> NDArray[Any]:
+        """Integers or, if any is text or None, objects."""
+        return _columns.column(map(id_of, _core.ids_of(self._native, 0)))
+
+    @property
+    def classes(self) -> NDArray[Any]:
+        """Likewise: each class's id or, as in LabelMe's files, its name."""
+        by_name = _core.names_are_classes(self._native)
+        return _columns.column(
+            id_of(class_id) if class_id or not by_name else name
+            for class_id, name in zip(
+                _core.ids_of(self._native, 1), self.names
+            )
+        )
+
+    @property
+    def image_id(self) -> int | str | None:
+        """The one that they all have, if they do."""
+        each = set(_core.ids_of(self._native, 2))
+        return id_of(each.pop()) if len(each) == 1 else None
+
+    @property
+    def scores(self) -> NDArray[np.float64]:
+        """NaN where there is none."""
+        both = np.frombuffer(_core.scores_and_crowds(self._native))
+        return both[::2].copy()
+
+    @property
+    def crowd(self) -> NDArray[np.bool_]:
+        both = np.frombuffer(_core.scores_and_crowds(self._native))
+        return both[1::2].astype(bool)
+
+    def _extents(self) -> NDArray[np.int64]:
+        extents = _core.extents(self._native)
+        return np.frombuffer(extents, np.int64).reshape(-1, 5)
+
+    @property
+    def areas(self) -> NDArray[np.int64]:
+        """The pixels of each, within `shape` if there is one."""
+        return self._extents()[:, 0].copy()
+
+    @property
+    def boxes(self) -> NDArray[np.int64]:
+        """(N, 4) as x, y, width and height of those pixels, or zeros."""
+        return self._extents()[:, 1:].copy()
+
+    def rle(self) -> list[dict[str, Any]]:
+        """What `pycocotools.mask.encode` gives for their masks.
+
+        >>> ts.Regions.from_masks([[0, 1, 1], [1, 1, 0]]).rle()
+        [{'size': [2, 3], 'counts': b'141'}]
+        """
+        shape = self.shape or ()
+        return [
+            {"size": list(shape), "counts": counts}
+            for counts in _core.encode_rle(self._native)
+        ]
+
+    def polygons(
+        self, tolerance: float = 0
+    ) -> list[list[NDArray[np.float64]]]:
+        """For each region its rings, as (n, 2) of x and y.
+
+        They follow the borders of pixels, so even-odd under "center" they give
+        the mask back. Each piece's outer ring runs clockwise on screen, and its
+        holes follow it and run the other way. With a `tolerance`, in pixels,
+        vertices are dropped that lie no further from the edges that are left.
+
+        >>> ts.Regions.from_masks([[0, 1, 1]]).polygons()[0][0].tolist()
+        [[1.0, 0.0], [3.0, 0.0], [3.0, 1.0], [1.0, 1.0]]
+        """
+        points, ring_ends, region_ends = _core.outlines(
+            self._native, real(tolerance, "tolerance")
+        )
+        vertices = np.frombuffer(points, np.float64).reshape(-1, 2)
+        rings = _columns.cut(vertices, ring_ends)
+        return _columns.cut(rings, region_ends)
+
+    def traced(self, tolerance: float = 0) -> "Regions":
+        """The same regions, with those rings for their shapes."""
+        most = real(tolerance, "tolerance")
+        return Regions._of(_core.as_outlines(self._native, most))
+
+    def transform(
+        self, matrix: ArrayLike, shape: tuple[int, int]
+    ) -> "Regions":
+        """The regions on a frame of that shape, as `warp` moves its pixels.
+
+        `matrix` is 2×3 or 3×3, from these positions to the new ones, where
+        pixels have their centres at +0.5. Polygons keep their vertices, and
+        each pixel of a mask takes the old one under its centre.
+
+        >>> found = ts.Regions.from_masks([[0, 1, 1]])
+        >>> found.transform([[2, 0, 0], [0, 2, 0]], (2, 6)).boxes
+        array([[2, 0, 4, 2]])
+        """
+        return Regions._of(
+            _core.transformed(
+                self._native,
+                _columns.matrix_entries(matrix),
+                *frame_size(shape, "shape"),
+            )
+        )
+
+    def _combined(self, how: int, others: Polygons) -> "Regions":
+        native = _core.as_regions(others, None)
+        return Regions._of(_core.combined(self._native, how, native))
+
+    def union(self, others: "Polygons | None" = None) -> "Regions":
+        """Each with the one in its place in `others`, or with their only one.
+
+        With no `others`, all of them become one region. `|`, `&` and `-` are
+        `union`, `intersection` and `difference`.
+
+        >>> found = ts.Regions.from_masks([[[1, 1, 0]], [[0, 1, 1]]])
+        >>> found.union().areas, (found - found[0]).areas
+        (array([3]), array([0, 1]))
+        """
+        if others is None:
+            return Regions._of(_core.merged(self._native))
+        return self._combined(0, others)
+
+    def intersection(self, others: Polygons) -> "Regions":
+        return self._combined(1, others)
+
+    def difference(self, others: Polygons) -> "Regions":
+        return self._combined(2, others)
+
+    __or__, __and__, __sub__ = union, intersection, difference
+
+    def suppress(
+        self, iou: float = 0.5, *, ignore_classes: bool = False
+    ) -> "Regions":
+        """Those that stay, by falling score, when each drops those of its
+        class that have a lower score, and an IoU with it over `iou`.
+
+        >>> masks = [[[1, 1, 1, 0]], [[1, 1, 1, 1]], [[0, 0, 0, 1]]]
+        >>> found = ts.Regions.from_masks(masks, scores=[0.6, 0.9, 0.7])
+        >>> found.suppress().scores
+        array([0.9, 0.7])
+        """
+        kept = _core.suppress(
+            self._native, real(iou, "iou"), bool(ignore_classes)
+        )
+        return self._some(np.frombuffer(kept, np.uintp).tolist())
 
     def on_frame(self, frame: int) -> "Regions":
         """Those that are on that frame of their stack, as they are there.
@@ -299,8 +391,7 @@ class Regions(Sequence[Region]):
         return self._some(i for i, n in enumerate(self.names) if n in names)
 
     def _some(self, indices: Iterable[int]) -> "Regions":
-        chosen = [self[index] for index in indices]
-        return Regions(chosen, shape=self.shape, image=self.image)
+        return Regions._of(_core.taken(self._native, indices))
 
     def __len__(self) -> int:
         return len(self._native)
@@ -309,17 +400,28 @@ class Regions(Sequence[Region]):
     def __getitem__(self, index: int) -> Region: ...
 
     @overload
-    def __getitem__(self, index: slice) -> "Regions": ...
+    def __getitem__(
+        self, index: slice | Sequence[int] | NDArray[Any]
+    ) -> "Regions": ...
 
-    def __getitem__(self, index: int | slice) -> "Region | Regions":
+    def __getitem__(self, index: Any) -> "Region | Regions":
         if isinstance(index, slice):
             return self._some(range(len(self))[index])
+        if not isinstance(index, int) and _columns.axes_of(index) > 0:
+            return self._some(_columns.places(index, len(self)))
         region = Region.__new__(Region)
         region._native = self._native.pick(range(len(self))[index])
         return region
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Regions, (list(self), None, None, self.shape, self.image)
+        by_name = _core.names_are_classes(self._native) or None
+        parts = list(self), None, None, self.shape, self.image
+        return Regions, parts, by_name
+
+    def __setstate__(self, names_are_classes: bool) -> None:
+        self._native = _core.relabelled(
+            self._native, None, None, None, None, None, None, names_are_classes
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Regions):

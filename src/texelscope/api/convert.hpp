@@ -44,6 +44,9 @@ texelscope::ArrayShape toShape(const ImageFormat& format, std::size_t frames);
 Size frameSize(int width, int height);
 
 FillRule toEngine(texelscope::FillRule rule);
+SpanMask toEngine(const std::vector<texelscope::PixelRun>& runs);
+std::vector<texelscope::PixelRun> toInstalled(const SpanMask& pixels);
+std::vector<texelscope::Ring> toInstalled(const std::vector<Ring>& rings);
 Region toEngine(const texelscope::Region& region);
 std::vector<Region> toEngine(const std::vector<texelscope::Region>& regions);
 std::vector<Region> toEngine(const texelscope::RegionSet& set);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include <fmt/core.h>
 
@@ -11,21 +10,15 @@
 namespace txs::api {
 namespace {
 
+/// Either way between the installed Identity and the engine's. A member that is added to one alone
+/// fails to compile here.
+template <typename To, typename From> To copyOfIdentity(const From& from) {
+    const auto& [id, classId, imageId, score, number, crowd] = from;
+    return {id, classId, imageId, score, number, crowd};
+}
+
 std::shared_ptr<const SpanMask> bitmapOf(const std::vector<texelscope::PixelRun>& runs) {
-    constexpr std::int64_t farthest = 1 << 30;
-    std::vector<Span> spans;
-    spans.reserve(runs.size());
-    for (const texelscope::PixelRun& run : runs) {
-        if (run.end < run.begin || run.begin < -farthest || run.end > farthest ||
-            std::abs(std::int64_t{run.y}) > farthest) {
-            throw Error(
-                fmt::format("{} to {} in row {} is no run of pixels", run.begin, run.end, run.y));
-        }
-        if (run.begin < run.end) {
-            spans.push_back({run.y, run.begin, run.end});
-        }
-    }
-    return std::make_shared<SpanMask>(SpanMask::fromSpans(std::move(spans)));
+    return std::make_shared<SpanMask>(toEngine(runs));
 }
 
 Part partOf(const std::vector<texelscope::Ring>& rings) {
@@ -38,23 +31,6 @@ Part partOf(const std::vector<texelscope::Ring>& rings) {
         }
     }
     return part;
-}
-
-std::vector<texelscope::Ring> ringsOf(const Part& part) {
-    std::vector<texelscope::Ring> rings;
-    for (const Ring& ring : part.rings) {
-        texelscope::Ring& vertices = rings.emplace_back();
-        for (const Point& vertex : ring) {
-            vertices.push_back({vertex.x, vertex.y});
-        }
-    }
-    return rings;
-}
-
-void appendRuns(const SpanMask& bitmap, std::vector<texelscope::PixelRun>& runs) {
-    for (const Span& span : bitmap.spans) {
-        runs.push_back({span.y, span.begin, span.end});
-    }
 }
 
 Shape shapeOfBox(const texelscope::Box& box) {
@@ -90,31 +66,30 @@ ShapeTrack trackOf(const std::vector<texelscope::TrackKey>& keys, FillRule rule)
 texelscope::TrackKey toInstalled(const TrackKey& key) {
     texelscope::TrackKey installed{key.frame, boxOf(key.part.shape), {}, {}, key.turn, key.outside};
     if (!key.part.shape && !key.part.bitmap) {
-        installed.rings = ringsOf(key.part);
+        installed.rings = api::toInstalled(key.part.rings);
     } else if (key.part.bitmap) {
-        appendRuns(*key.part.bitmap, installed.runs);
+        installed.runs = api::toInstalled(*key.part.bitmap);
     }
     return installed;
 }
 
 texelscope::NamedRegion toNamed(const Region& region) {
     const StackPosition& at = region.position;
-    const Identity& is = region.identity;
-    texelscope::NamedRegion named{
-        .name = region.name,
-        .color = region.color,
-        .position = {at.c, at.z, at.t, at.plane},
-        .identity = {is.id, is.classId, is.imageId, is.score, is.number, is.crowd},
-        .frame = region.frames.only,
-        .drawnAs = boxOf(shapeOf(region))};
+    texelscope::NamedRegion named{.name = region.name,
+                                  .color = region.color,
+                                  .position = {at.c, at.z, at.t, at.plane},
+                                  .identity = copyOfIdentity<texelscope::Identity>(region.identity),
+                                  .frame = region.frames.only,
+                                  .drawnAs = boxOf(shapeOf(region))};
     named.outline.rule = region.rule == FillRule::Center ? texelscope::FillRule::Center
                          : region.rule == FillRule::Coco ? texelscope::FillRule::Coco
                                                          : texelscope::FillRule::OpenCv;
     for (const Part& part : region.parts) {
         if (part.bitmap) {
-            appendRuns(*part.bitmap, named.runs);
+            const std::vector<texelscope::PixelRun> runs = api::toInstalled(*part.bitmap);
+            named.runs.insert(named.runs.end(), runs.begin(), runs.end());
         } else {
-            named.outline.parts.push_back(ringsOf(part));
+            named.outline.parts.push_back(api::toInstalled(part.rings));
         }
     }
     for (const ShapeTrack& track : region.frames.tracks) {
@@ -127,6 +102,45 @@ texelscope::NamedRegion toNamed(const Region& region) {
 }
 
 } // namespace
+
+SpanMask toEngine(const std::vector<texelscope::PixelRun>& runs) {
+    constexpr int farthest = 1 << 30;
+    std::vector<Span> spans(runs.size());
+    // Most runs come from a SpanMask, and need no more work.
+    bool tidy = true;
+    Span last{-farthest - 1};
+    for (std::size_t at = 0; at < runs.size(); ++at) {
+        const Span run{runs[at].y, runs[at].begin, runs[at].end};
+        if (run.end < run.begin || run.begin < -farthest || run.end > farthest ||
+            run.y < -farthest || run.y > farthest) {
+            throw Error(
+                fmt::format("{} to {} in row {} is no run of pixels", run.begin, run.end, run.y));
+        }
+        tidy = tidy && run.begin < run.end &&
+               (run.y > last.y || (run.y == last.y && run.begin > last.end));
+        spans[at] = last = run;
+    }
+    return tidy ? SpanMask{std::move(spans)} : SpanMask::fromSpans(std::move(spans));
+}
+
+std::vector<texelscope::PixelRun> toInstalled(const SpanMask& pixels) {
+    std::vector<texelscope::PixelRun> runs(pixels.spans.size());
+    std::transform(pixels.spans.begin(), pixels.spans.end(), runs.begin(), [](const Span& span) {
+        return texelscope::PixelRun{span.y, span.begin, span.end};
+    });
+    return runs;
+}
+
+std::vector<texelscope::Ring> toInstalled(const std::vector<Ring>& rings) {
+    std::vector<texelscope::Ring> installed;
+    for (const Ring& ring : rings) {
+        std::transform(ring.begin(), ring.end(), installed.emplace_back(ring.size()).begin(),
+                       [](Point vertex) {
+                           return texelscope::Point{vertex.x, vertex.y};
+                       });
+    }
+    return installed;
+}
 
 Region toEngine(const texelscope::Region& region) {
     Region converted{.rule = toEngine(region.rule)};
@@ -154,8 +168,7 @@ std::vector<Region> toEngine(const texelscope::RegionSet& set) {
         region.name = named.name;
         region.color = named.color;
         region.position = {at.c, at.z, at.t, at.plane};
-        const texelscope::Identity& is = named.identity;
-        region.identity = {is.id, is.classId, is.imageId, is.score, is.number, is.crowd};
+        region.identity = copyOfIdentity<Identity>(named.identity);
         region.frames.only = named.frame;
         if (named.drawnAs && region.parts.size() == 1) {
             region.parts[0].shape = shapeOfBox(*named.drawnAs);
@@ -203,7 +216,7 @@ texelscope::RegionSet toInstalled(std::span<const Region> regions, Size frame) {
 
 texelscope::RegionSet texelscope::regionsOnFrame(const RegionSet& regions, std::size_t frame) {
     return txs::api::translatingErrors([&] {
-        RegionSet there{{}, regions.width, regions.height, regions.image};
+        RegionSet there{{}, regions.width, regions.height, regions.image, regions.namesAreClasses};
         for (const txs::Region& region : txs::api::toEngine(regions)) {
             if (std::optional<txs::Region> found = onFrame(region, frame)) {
                 found->frames = {};

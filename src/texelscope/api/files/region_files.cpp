@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/batch/outputs.hpp"
+#include "engine/overlap/frame_scorer.hpp"
 #include "io/regions/format.hpp"
 #include "options.hpp"
 
@@ -30,8 +31,9 @@ RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
             throw txs::Error(fmt::format("there is no frame {} of {}; they count from 0",
                                          target.frame, target.frames));
         }
-        const auto found = state_->source->regionsFor(
-            {target.image, statedSize(target.width, target.height), target.frame, target.frames});
+        const auto found =
+            state_->source->regionsFor({target.image, statedSize(target.width, target.height),
+                                        target.frame, target.frames, target.imageId});
         if (const txs::RegionRecipe& recipe = state_->source->recipe();
             !recipe.empty() && state_->notice) {
             state_->notice(fmt::format(
@@ -42,6 +44,7 @@ RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
                     : "grows these regions, or chooses among them"));
         }
         RegionSet set = toInstalled(found->regions, found->imageSize.value_or(txs::Size{}));
+        set.namesAreClasses = txs::engine::classedRegions(*found).namesAreClasses;
         set.image = target.image.empty() ? found->imagePath : target.image;
         return target.frames > 0 ? regionsOnFrame(set, target.frame) : set;
     });
@@ -52,7 +55,7 @@ std::vector<RegionTarget> RegionFile::images() const {
         std::vector<RegionTarget> all;
         for (const txs::io::RegionTarget& image : state_->source->images()) {
             const txs::Size size = image.size.value_or(txs::Size{});
-            all.push_back({image.imagePath, size.width, size.height});
+            all.push_back({image.imagePath, size.width, size.height, 0, 0, image.imageId});
         }
         return all;
     });

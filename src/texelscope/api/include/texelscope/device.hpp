@@ -130,6 +130,12 @@ public:
     Pending<Figures> figures(const View& image, const Labels& labels, const FigureRequest& request);
     /// The regions of one frame of labels, each named and numbered by its value. It blocks.
     RegionSet regionsFrom(const View& labels);
+    /// A region for each frame of masks or logits, empty ones too: its pixels above `level`. With
+    /// a size, the frames are resized to it on the way, as by PyTorch's bilinear `interpolate`, and
+    /// no mask of that size is made. Throws Error past 100 million runs of pixels in all.
+    /// <texelscope/instances.hpp> has what can be done with them.
+    Pending<RegionSet> regionsFromMasks(const View& masks, double level = 0, int width = 0,
+                                        int height = 0);
 
     // These two block, and need a library that was built with TEXELSCOPE_WITH_FILES.
     /// In one frame. `spec` is as for `--objects`, such as "otsu:sigma=2,min=20".

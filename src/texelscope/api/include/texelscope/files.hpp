@@ -205,6 +205,8 @@ struct RegionTarget {
     /// One of so many frames, for a label stack.
     std::size_t frame = 0;
     std::size_t frames = 0;
+    /// In a COCO file, in place of `image`.
+    std::string imageId{};
 };
 
 /// A region file of any format, a project, or a folder of per-image files. Its copies share it.

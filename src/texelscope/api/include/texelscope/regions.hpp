@@ -86,6 +86,8 @@ struct RegionSet {
     int height = 0;
     /// That image's path, or empty.
     std::string image{};
+    /// As in LabelMe's files. A region that has a class id has a class in any case.
+    bool namesAreClasses = false;
 };
 
 /// Those that are on that frame, as they are there. The result applies to any frame.

@@ -10,11 +10,13 @@
 //   any pixel changes.
 
 #include <texelscope/batches.hpp>
+#include <texelscope/coco.hpp>
 #include <texelscope/cpu.hpp>
 #include <texelscope/cuda.hpp>
 #include <texelscope/device.hpp>
 #include <texelscope/files.hpp>
 #include <texelscope/gpu.hpp>
+#include <texelscope/instances.hpp>
 #include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
 #include <texelscope/views.hpp>
