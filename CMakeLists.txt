@@ -41,7 +41,7 @@ endif()
 # The generated sources alone, which is all that clang-tidy needs built.
 add_custom_target(texelscope_generated)
 
-foreach(module core device ${texelscope_devices} filters measures ${texelscope_file_parts} api)
+foreach(module core device ${texelscope_devices} dialects filters measures ${texelscope_file_parts} api)
   add_subdirectory(src/texelscope/${module})
 endforeach()
 

@@ -78,7 +78,6 @@ bvec4 isNaN(vec4 samples) {
     return greaterThan(floatBitsToUint(samples) & 0x7FFFFFFFu, uvec4(0x7F800000u));
 }
 
-#ifndef TxsUser
 bvec4 isFinite(vec4 samples) {
     return lessThan(floatBitsToUint(samples) & 0x7FFFFFFFu, uvec4(0x7F800000u));
 }
@@ -93,4 +92,3 @@ vec4 quotient(vec4 a, vec4 b) {
     return mix(rough, refined, bvec4(uvec4(isFinite(refined)) & uvec4(notEqual(rough, vec4(0.0)))));
 #endif
 }
-#endif

@@ -96,7 +96,6 @@ void txsStore(ivec2 p, TxsResult result) { imageStore(txsTarget, p - txsPass.tar
 // a Table's indices in rows of 64.
 layout(location = 0) uniform ivec4 txsCalls;
 
-#ifndef TxsUser
 #define sourceInside txsSource
 #define earlier(i, p) txsEarlier(i, p)
 vec4 txsEarlier(int i, ivec2 p) {
@@ -132,7 +131,6 @@ uint table(int i) { return 0u; }
 void setTable(int i, uint value) {}
 void tableAdd(int i, uint amount) {}
 void tableRaise(int i, uint least) {}
-#endif
 #endif
 
 #if TxsKind == TxsPoint

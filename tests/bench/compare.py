@@ -19,6 +19,7 @@ from label_rows import label_rows
 from object_rows import object_rows
 from python_rows import python_rows
 from rows import Bench, Row, all_rows, close
+from shader_rows import shader_rows
 from sides import Case, Command, Program, Side
 from storage_rows import storage_rows
 from video_rows import video_rows
@@ -26,6 +27,7 @@ from video_rows import video_rows
 ROW_GROUPS = [
     all_rows,
     device_rows,
+    shader_rows,
     label_rows,
     coco_rows,
     figure_rows,

@@ -99,6 +99,62 @@ Case glChain(const std::vector<const char*>& steps, bool oneByOne = false) {
             [=] { return fingerprintOf(*result); }};
 }
 
+/// Of a shader's text, or of a built-in filter's name.
+Case glShader(const std::string& source, Stage stage) {
+    const FilterStep step = source.find('(') == std::string::npos
+                                ? filters::parse(source)
+                                : FilterStep{"shader", {}, "bench", source};
+    const auto result = std::make_shared<Frame>();
+    return {
+        [=, frame = gpu().import(photo().view()), plans = filters::plan({step}, photo().format())] {
+            *result = {};
+            *result = gpu().filter(frame, plans, stage);
+            gpu().finish();
+        },
+        [=] { return fingerprintOf(*result); }};
+}
+
+/// Each does the work of `sobel`, or of `invert`, at the same stage.
+void addShaderCases(Cases& cases) {
+    const auto add = [&](const std::string& name, const std::string& source, Stage stage) {
+        cases["gl_shader_" + name] = [=] { return glShader(source, stage); };
+    };
+    const std::string sobel = R"(
+        vec4 edges(ivec2 p) {
+            vec4 a = AT(-1, -1), b = AT(1, -1), c = AT(-1, 1), d = AT(1, 1);
+            vec4 x = b + d - a - c + 2.0 * (AT(1, 0) - AT(-1, 0));
+            vec4 y = c + d - a - b + 2.0 * (AT(0, 1) - AT(0, -1));
+            return sqrt(x * x + y * y);
+        })";
+    const std::string fetched =
+        "#define AT(x, y) texelFetch(iChannel0, last - abs(last - abs(p + ivec2(x, y))), 0)\n"
+        "#define last (textureSize(iChannel0, 0) - 1)\n";
+    add("sobel_compute", "sobel", Stage::Compute);
+    add("sobel_fragment", "sobel", Stage::Fragment);
+    add("invert_compute", "invert", Stage::Compute);
+    add("invert_fragment", "invert", Stage::Fragment);
+    add("sobel_ours",
+        "#define AT(x, y) pixel(p + ivec2(x, y))" + sobel +
+            "vec4 shade(ivec2 p) { return edges(p); }",
+        Stage::Compute);
+    add("sobel_shadertoy",
+        fetched + sobel + "void mainImage(out vec4 c, vec2 p) { c = edges(ivec2(p)); }",
+        Stage::Fragment);
+    add("invert_ours", "#pragma reach 0\nvec4 shade(ivec2 p) { return 1.0 - pixel(p); }",
+        Stage::Compute);
+    add("invert_shadertoy",
+        "void mainImage(out vec4 c, vec2 p) { c = 1.0 - texelFetch(iChannel0, ivec2(p), 0); }",
+        Stage::Fragment);
+    add("invert_kernel", R"(layout(local_size_x = 64, local_size_y = 4) in;
+        uniform sampler2D frame;
+        layout(rgba8) writeonly uniform image2D result;
+        void main() {
+            ivec2 p = ivec2(gl_GlobalInvocationID);
+            imageStore(result, p, 1.0 - texelFetch(frame, p, 0));
+        })",
+        Stage::Compute);
+}
+
 /// The same bytes serve as many small frames and as one large one.
 std::shared_ptr<const Image> sparsePixels() {
     const auto image = std::make_shared<Image>(ImageFormat{12800, 16000});
@@ -182,6 +238,7 @@ void addGlCases(Cases& cases) {
     cases["gl_one_step"] = [] { return glChain({row.front()}); };
     cases["gl_four_steps"] = [] { return glChain(row); };
     cases["gl_four_passes"] = [] { return glChain(row, true); };
+    addShaderCases(cases);
     cases["gl_frames"] = glManyFrames;
     cases["gl_image"] = glOneImage;
     cases["gl_reduce"] = glReduce;

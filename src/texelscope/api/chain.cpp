@@ -1,5 +1,8 @@
 #include "chain.hpp"
 
+#include <algorithm>
+
+#include "core/user_shader.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
 
@@ -27,7 +30,7 @@ std::shared_ptr<const Steps> Steps::of(const texelscope::FilterChain& chain,
     readStepFiles(steps->chain);
     steps->plans = filters::plan(steps->chain, input, boolean);
     steps->output = steps->plans.empty() ? input : steps->plans.back().output;
-    steps->inTurn = readsPrevious(typed);
+    steps->inTurn = readsPrevious(typed) || std::ranges::any_of(typed, filters::isUserShader);
     // A file may have changed by the next call.
     if (steps->chain == typed) {
         latest = {chain, steps};
@@ -42,6 +45,12 @@ const std::vector<FilterPlan>& FramePlans::next(device::Device& device,
     }
     plans_ =
         filters::plan(filters::withPrevious(steps_.chain, previous_), steps_.input, steps_.boolean);
+    filters::setMoment(plans_, Moment::steady(done_), Moment::steady(done_ - (done_ > 0 ? 1 : 0)));
+    memory_ = filters::carryMemory(plans_, memory_);
+    ++done_;
+    if (!readsPrevious(steps_.chain)) {
+        return plans_;
+    }
     const auto pixels = std::make_shared<Image>(frame.format());
     device.download(frame, pixels->view());
     previous_ = std::make_shared<StepImage>(StepImage{.pixels = pixels->view(), .owner = pixels});

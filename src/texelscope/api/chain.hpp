@@ -5,6 +5,7 @@
 #include "convert.hpp"
 #include "core/filter_plan.hpp"
 #include "device/device.hpp"
+#include "filters/user_shader.hpp"
 
 namespace txs::api {
 
@@ -24,7 +25,7 @@ struct Steps {
     /// For a frame with none before it.
     std::vector<FilterPlan> plans{};
     ImageFormat output{};
-    /// A step reads the frame before, so the frames go in turn.
+    /// A step reads the frame before, or is a shader, which counts them. So the frames go in turn.
     bool inTurn = false;
 };
 
@@ -40,6 +41,8 @@ private:
     const Steps& steps_;
     std::shared_ptr<const StepImage> previous_;
     std::vector<FilterPlan> plans_;
+    std::size_t done_ = 0;
+    filters::ChainMemory memory_;
 };
 
 } // namespace txs::api

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/user_shader.hpp"
+
 namespace txs {
 
 std::shared_ptr<const StepImage> inFloats(const StepImage& image) {
@@ -21,6 +23,10 @@ ShaderPass::Kind ShaderPass::kind() const {
 }
 
 Rect FilterPlan::needs(std::size_t input, const Rect& area) const {
+    // Persistent buffers are filled whole, however little of the result is wanted.
+    if (shader && (input > 0 || !shader->targets.empty())) {
+        return Rect::of(inputs[input].format.size());
+    }
     if (input > 0 || area.empty()) {
         return area;
     }

@@ -24,13 +24,7 @@ class Device;
 class Frame;
 } // namespace device
 
-/// A value for a scalar or vector uniform of a user's shader.
-struct ShaderUniform {
-    enum class Kind : std::uint8_t { Float, Signed, Unsigned };
-    std::string name{};
-    Kind kind = Kind::Float;
-    std::vector<double> values{};
-};
+struct UserShader;
 
 /// One pass of a filter on GL or CUDA. shaders/filter/common.glsl says what its file may use.
 struct ShaderPass {
@@ -66,13 +60,6 @@ struct ShaderPass {
     std::vector<std::size_t> reads{};
     /// For `picked`, in a pass with no `reads`: the input's channel for each of the output's.
     std::vector<int> picks{};
-
-    /// `shader` only: GLSL placed before the file, the user's GLSL, which follows it, its path and
-    /// its uniforms.
-    std::string defines{};
-    std::string userText{};
-    std::string userFile{};
-    std::vector<ShaderUniform> uniforms{};
 
     [[nodiscard]] Kind kind() const;
 };
@@ -146,7 +133,9 @@ struct FilterPlan {
     void leaveOut(std::shared_ptr<const MissingSamples> missing) {
         leftOut = std::move(missing);
         tableWords = 0;
-    }
+    } /// A user's shader has this in place of `passes`. It may read anywhere in its further inputs.
+    std::shared_ptr<const UserShader> shader{};
+
     /// The rectangle of an input that a rectangle of the output is made from.
     [[nodiscard]] Rect needs(std::size_t input, const Rect& area) const;
     /// Widens the rectangles of the results that it reads by those.

@@ -94,7 +94,7 @@ std::vector<Rect> neededByPasses(std::span<const FilterPlan> steps, const Rect& 
 
 void requirePasses(std::span<const FilterPlan> steps) {
     for (const FilterPlan& step : steps) {
-        if (step.passes.empty()) {
+        if (step.passes.empty() && !step.shader) {
             throw DeviceError(
                 fmt::format("only the CPU filters {} samples; choose it as the device",
                             toString(step.inputs.front().format.type)));

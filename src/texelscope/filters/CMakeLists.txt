@@ -1,3 +1,3 @@
 texelscope_use(highway)
-texelscope_module(filters PUBLIC texelscope_core PRIVATE texelscope_cpu)
+texelscope_module(filters PUBLIC texelscope_core texelscope_dialects PRIVATE texelscope_cpu)
 texelscope_highway_kernels(texelscope_filters)

@@ -33,6 +33,7 @@ public:
     [[nodiscard]] const FilterStep& step() const { return step_; }
     /// The result that the next plan will read.
     [[nodiscard]] const StepInput& latest() const { return chain_.latest; }
+    [[nodiscard]] const StepInput& chainInput() const { return chain_.input; }
     [[nodiscard]] ImageFormat input() const { return latest().format; }
 
     // A parameter that was left out has its default.

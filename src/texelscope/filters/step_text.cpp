@@ -33,12 +33,15 @@ std::size_t endOfSetting(const Definition& definition, std::string_view text) {
     std::size_t comma = text.find(',');
     const Parameter* parameter = declared(definition, text.substr(0, text.find('=')));
     const bool isFile = parameter != nullptr && parameter->kind == Parameter::Kind::File;
-    if (isFile || (parameter != nullptr && parameter->kind == Parameter::Kind::Image)) {
+    const std::string_view first = text.substr(0, comma);
+    // A shader's keys are not known until its file is read.
+    const bool anyKey = isFile || (parameter == nullptr && definition.name == "shader" &&
+                                   !parseNumber(first.substr(first.find('=') + 1)));
+    if (anyKey || (parameter != nullptr && parameter->kind == Parameter::Kind::Image)) {
         for (; comma != std::string_view::npos; comma = text.find(',', comma + 1)) {
             const std::size_t next = text.find_first_of("=,/ ", comma + 1);
-            // A shader's keys are not known until its file is read.
             if (next != std::string_view::npos && text[next] == '=' &&
-                (isFile ||
+                (anyKey ||
                  declared(definition, text.substr(comma + 1, next - comma - 1)) != nullptr)) {
                 break;
             }
@@ -56,6 +59,16 @@ void setList(FilterStep& step, const std::string& key, std::string_view text) {
     }
 }
 
+/// By its look alone. `settleShader` has the last word.
+Parameter::Kind kindInShader(std::string_view key, std::string_view text) {
+    if (key.ends_with(".wrap") || key.ends_with(".filter")) {
+        return Parameter::Kind::Choice;
+    }
+    const bool numbers = parseNumber(text.substr(0, text.find('/'))) &&
+                         parseNumber(text.substr(text.rfind('/') + 1));
+    return numbers || text.empty() ? Parameter::Kind::List : Parameter::Kind::Image;
+}
+
 void applySetting(const Definition& definition, FilterStep& step, std::string_view setting) {
     const std::size_t equals = setting.find('=');
     if (equals == std::string_view::npos) {
@@ -65,7 +78,9 @@ void applySetting(const Definition& definition, FilterStep& step, std::string_vi
     const std::string key(setting.substr(0, equals));
     const std::string_view text = setting.substr(equals + 1);
     const Parameter* parameter = declared(definition, key);
-    const Parameter::Kind kind = parameter != nullptr ? parameter->kind : Parameter::Kind::Number;
+    const Parameter::Kind kind = parameter != nullptr ? parameter->kind
+                                 : isUserShader(step) ? kindInShader(key, text)
+                                                      : Parameter::Kind::Choice;
     if (kind == Parameter::Kind::File ? !step.file.empty() : step.sets(key)) {
         throw UsageError(fmt::format("{}: {} is given twice; keep one", step.name, key));
     }
@@ -73,7 +88,7 @@ void applySetting(const Definition& definition, FilterStep& step, std::string_vi
         step.file = text;
     } else if (kind == Parameter::Kind::Image) {
         step.images[key] = Operand::named(text);
-    } else if (kind == Parameter::Kind::Choice || (parameter == nullptr && !isUserShader(step))) {
+    } else if (kind == Parameter::Kind::Choice) {
         step.choices[key] = text;
     } else if (kind == Parameter::Kind::List && text.find('/') != std::string_view::npos) {
         setList(step, key, text);

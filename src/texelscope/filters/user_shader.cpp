@@ -2,272 +2,278 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <charconv>
 #include <cmath>
-#include <limits>
-#include <optional>
+#include <filesystem>
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include "dialects/description.hpp"
+#include "dialects/expression.hpp"
 #include "filters/planning.hpp"
-
-// The sliders must be known with no GL context, so declarations are read here, from the text.
-// A uniform that this does not understand gets no slider, and keeps the value in the file.
 
 namespace txs::filters {
 namespace {
 
-constexpr std::string_view blanks = " \t\r\n";
+class ShaderPlanner {
+public:
+    explicit ShaderPlanner(Planning& planning)
+        : planning_(planning), step_(planning.step()), input_(planning.input()),
+          described_(dialects::describe(step_.source)) {
+        settleShader(step_);
+        plan_.inputs = {planning.latest()};
+        shader_.file = step_.file;
+        shader_.code = {described_, &described_->code};
+        shader_.resultName = described_->resultName;
+        shader_.result = described_->result;
+    }
 
-struct Declaration {
-    ShaderUniform uniform;
-    bool boolean = false;
-    /// What follows `//` on the same line.
-    std::string_view comment;
+    FilterPlan plan() {
+        addValues();
+        addTextures();
+        addPasses();
+        const Dialect dialect = described_->code.dialect;
+        plan_.name = std::filesystem::path(step_.file).filename().string();
+        plan_.output = output();
+        plan_.reach = described_->reach.value_or(std::max(input_.width, input_.height));
+        plan_.keepsAlpha =
+            dialect == Dialect::Own || dialect == Dialect::Shadertoy || shader_.result.channels < 4;
+        plan_.shader = std::make_shared<UserShader>(std::move(shader_));
+        return std::move(plan_);
+    }
+
+private:
+    [[nodiscard]] std::vector<double> valuesOf(const dialects::Input& input) const {
+        std::vector<double> values = input.defaults;
+        for (std::size_t component = 0; component < values.size(); ++component) {
+            if (const auto set = step_.values.find(input.key(component));
+                set != step_.values.end()) {
+                values[component] = set->second;
+            }
+        }
+        return values;
+    }
+
+    void addValues() {
+        shader_.values = described_->provided;
+        for (const dialects::Input& input : described_->inputs) {
+            const std::vector<double> values = valuesOf(input);
+            if (!input.uniform.empty()) {
+                shader_.values.push_back({input.uniform, input.kind, values});
+            } else if (&input == described_->time()) {
+                for (ShaderValue& value : shader_.values) {
+                    value.values.back() +=
+                        value.source == ShaderValue::Source::Time ? values[0] : 0;
+                }
+            } else if (input.name == dialects::groupsInput) {
+                shader_.groups = {static_cast<int>(values[0]), static_cast<int>(values[1])};
+            } else if (input.name == dialects::alphaInput) {
+                addsAlpha_ = values[0] != 0;
+            }
+        }
+    }
+
+    /// A shader that is not ours writes colours, also where it read grey.
+    [[nodiscard]] ImageFormat output() const {
+        const bool grey = shader_.result.channels == 1;
+        if (described_->code.dialect == Dialect::Own || input_.channels > 4 ||
+            (input_.dataChannels && (input_.channels == 1) == grey)) {
+            return input_;
+        }
+        return {input_.width, input_.height,
+                (grey ? 1 : 3) + (input_.hasAlpha() || addsAlpha_ ? 1 : 0), input_.type};
+    }
+
+    StepInput imageOf(const std::string& key, const Operand& operand) {
+        // An import is not in the step as it was given, unless it has been read.
+        return planning_.has(key) ? planning_.image(key)
+                                  : throw FileError(operand.path, "the shader needs it read first");
+    }
+
+    /// Returns its size.
+    Size connect(ShaderTexture& texture, const StepInput& source) {
+        if (source.image) {
+            texture.from = ShaderTexture::From::File;
+            texture.file =
+                isKernelType(source.format.type) ? source.image : inFloats(*source.image);
+        } else if (!isKernelType(source.format.type)) {
+            throw DeviceError(
+                fmt::format("a shader cannot read {} samples; convert the input to f32 first",
+                            toString(source.format.type)));
+        } else if (plan_.inputs[0].image || source.result != plan_.inputs[0].result) {
+            texture.index = plan_.inputs.size();
+            plan_.inputs.push_back(source);
+        }
+        return source.format.size();
+    }
+
+    template <typename Choice>
+    void choose(Choice& choice, const std::string& key,
+                const std::array<std::string_view, 3>& words) const {
+        if (const auto set = step_.choices.find(key); set != step_.choices.end()) {
+            choice = static_cast<Choice>(std::ranges::find(words, set->second) - words.begin());
+        }
+    }
+
+    void addTextures() {
+        const bool shadertoy = described_->code.dialect == Dialect::Shadertoy;
+        std::map<std::string, Size> sizes{{"iChannel0", input_.size()}};
+        for (const dialects::Sampler& sampler : described_->samplers) {
+            ShaderTexture texture = sampler.texture;
+            if (const auto given = step_.images.find(sampler.name); given != step_.images.end()) {
+                sizes[sampler.name] = connect(texture, imageOf(given->first, given->second));
+                // As Shadertoy's own textures do.
+                if (shadertoy && given->second.kind == Operand::Kind::File) {
+                    texture.wrap = ShaderTexture::Wrap::Repeat;
+                }
+            }
+            choose(texture.filter, sampler.name + ".filter", {"linear", "nearest", "mipmap"});
+            choose(texture.wrap, sampler.name + ".wrap", {"clamp", "repeat", "mirror"});
+            shader_.textures.push_back(std::move(texture));
+        }
+        for (ShaderTexture texture : described_->hidden) {
+            if (texture.name == dialects::chainInputSampler) {
+                connect(texture, planning_.chainInput());
+            }
+            shader_.textures.push_back(std::move(texture));
+        }
+        for (int channel = 0; shadertoy && channel < 4; ++channel) {
+            const Size size = sizes[fmt::format("iChannel{}", channel)];
+            shader_.values.push_back({fmt::format("iChannelResolution[{}]", channel),
+                                      ShaderValue::Kind::Float,
+                                      {1.0 * size.width, 1.0 * size.height, 1}});
+        }
+    }
+
+    [[nodiscard]] double sideOf(const dialects::PassEntry& pass, const std::string& expression,
+                                int frame) const {
+        const auto named = [this](std::string_view name) -> std::optional<double> {
+            if (name == "WIDTH" || name == "HEIGHT") {
+                return name == "WIDTH" ? input_.width : input_.height;
+            }
+            const auto input = std::ranges::find(described_->inputs, name, &dialects::Input::name);
+            return input != described_->inputs.end() ? std::optional(valuesOf(*input)[0])
+                                                     : std::nullopt;
+        };
+        const std::optional<double> side =
+            expression.empty() ? frame : dialects::evaluate(expression, named);
+        if (!side || std::isnan(*side)) {
+            throw ShaderError(
+                step_.file, pass.line,
+                fmt::format("the size of {} is not understood; write, say, floor($WIDTH / 2)",
+                            pass.target));
+        }
+        return std::max(std::floor(*side), 1.0);
+    }
+
+    [[nodiscard]] Size sizeOf(const dialects::PassEntry& pass) const {
+        constexpr int longest = 16384;
+        constexpr double mostPixels = 8192.0 * 8192;
+        const double width = sideOf(pass, pass.width, input_.width);
+        const double height = sideOf(pass, pass.height, input_.height);
+        if (std::max(width, height) > std::max({longest, input_.width, input_.height}) ||
+            width * height > std::max(mostPixels, static_cast<double>(input_.size().area()))) {
+            throw ShaderError(
+                step_.file, pass.line,
+                fmt::format("the target {} would be {}x{}, past the limit of {} a side "
+                            "and 8192x8192 pixels in all; make it smaller",
+                            pass.target, width, height, longest));
+        }
+        return {static_cast<int>(width), static_cast<int>(height)};
+    }
+
+    void addPasses() {
+        constexpr std::size_t mostPasses = 64;
+        constexpr std::uint64_t mostBytes = std::uint64_t{4} << 30;
+        const std::vector<dialects::PassEntry>& entries = described_->passes;
+        std::uint64_t bytes = 0;
+        for (const dialects::PassEntry& entry : entries) {
+            UserPass& pass = shader_.passes.emplace_back(UserPass{.size = input_.size()});
+            if (entries.size() > 1) {
+                pass.name = fmt::format(" {}/{}{}{}", shader_.passes.size(), entries.size(),
+                                        entry.target.empty() ? "" : " ", entry.target);
+            }
+            if (!entry.target.empty()) {
+                pass.size = sizeOf(entry);
+                pass.target = targetOf(entry, pass.size);
+                bytes += static_cast<std::uint64_t>(pass.size.area()) * 4 *
+                         bytesPerSample(shader_.targets[*pass.target].type);
+            }
+            if (shader_.passes.size() > mostPasses || bytes > mostBytes) {
+                throw ShaderError(step_.file, entry.line,
+                                  "it is past the limit of 64 passes and 4 GiB of targets");
+            }
+        }
+        if (entries.empty()) {
+            shader_.passes = {{.size = input_.size()}};
+        }
+    }
+
+    std::size_t targetOf(const dialects::PassEntry& entry, Size size) {
+        std::vector<ShaderTarget>& targets = shader_.targets;
+        const auto index = static_cast<std::size_t>(
+            std::ranges::find(targets, entry.target, &ShaderTarget::name) - targets.begin());
+        if (index == targets.size()) {
+            targets.push_back({entry.target, size, input_.type});
+        }
+        targets[index].type = entry.floats ? SampleType::F32 : targets[index].type;
+        targets[index].persistent |= entry.persistent;
+        return index;
+    }
+
+    Planning& planning_;
+    FilterStep step_;
+    ImageFormat input_;
+    std::shared_ptr<const dialects::Description> described_;
+    FilterPlan plan_;
+    UserShader shader_;
+    bool addsAlpha_ = false;
 };
 
-void skipBlanks(std::string_view& text) {
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-}
-
-bool take(std::string_view& text, std::string_view expected) {
-    skipBlanks(text);
-    const bool found = text.starts_with(expected);
-    text.remove_prefix(found ? expected.size() : 0);
-    return found;
-}
-
-std::string_view takeWord(std::string_view& text) {
-    skipBlanks(text);
-    const auto* end = std::find_if(text.begin(), text.end(), [](unsigned char letter) {
-        return std::isalnum(letter) == 0 && letter != '_';
-    });
-    const std::string_view word(text.begin(), end);
-    text.remove_prefix(word.size());
-    return word;
-}
-
-std::optional<double> takeNumber(std::string_view& text) {
-    if (take(text, "true")) {
-        return 1;
-    }
-    if (take(text, "false")) {
-        return 0;
-    }
-    const std::string_view digits = text.substr(0, text.find(".."));
-    double value = 0;
-    const auto [end, problem] =
-        std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (problem != std::errc{} || !std::isfinite(value)) {
-        return std::nullopt;
-    }
-    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-    text.remove_prefix(std::min(text.find_first_not_of("fFuU"), text.size()));
-    return value;
-}
-
-/// The same text, with spaces in place of its comments.
-std::string withoutComments(std::string_view source) {
-    std::string code(source);
-    for (std::size_t at = 0; (at = code.find('/', at)) != std::string::npos; ++at) {
-        std::size_t end = at;
-        if (code.compare(at, 2, "//") == 0) {
-            end = std::min(code.find('\n', at), code.size());
-        } else if (code.compare(at, 2, "/*") == 0) {
-            end = std::min(code.find("*/", at + 2), code.size() - 2) + 2;
-        }
-        for (std::size_t index = at; index < end; ++index) {
-            code[index] = code[index] == '\n' ? '\n' : ' ';
-        }
-    }
-    return code;
-}
-
-std::optional<Declaration> declarationOfType(std::string_view type) {
-    using Kind = ShaderUniform::Kind;
-    static constexpr std::array<std::array<std::string_view, 2>, 4> types{
-        {{"float", "vec"}, {"int", "ivec"}, {"uint", "uvec"}, {"bool", "bvec"}}};
-    static constexpr std::array kinds{Kind::Float, Kind::Signed, Kind::Unsigned, Kind::Signed};
-    for (std::size_t index = 0; index < types.size(); ++index) {
-        for (std::size_t size = 1; size <= 4; ++size) {
-            const auto& [scalar, vector] = types.at(index);
-            if (size == 1 ? type == scalar : type == fmt::format("{}{}", vector, size)) {
-                return Declaration{
-                    {{}, kinds.at(index), std::vector<double>(size)}, scalar == "bool", {}};
+/// Calls `change` with a copy of each shader, and whether it works on the previous frame.
+template <typename Change> void changeShaders(std::span<FilterPlan> plans, const Change& change) {
+    for (FilterPlan& plan : plans) {
+        if (plan.shader) {
+            const StepInput* root = &plan.inputs.front();
+            while (!root->image && root->result > 0) {
+                root = &plans[root->result - 1].inputs.front();
             }
+            const auto copy = std::make_shared<UserShader>(*plan.shader);
+            change(*copy, root->image != nullptr);
+            plan.shader = copy;
         }
     }
-    return std::nullopt;
-}
-
-/// Reads `1.5`, `vec3(1.5)` or `vec3(1, 2, 3)`.
-bool takeInitialiser(std::string_view& text, std::string_view type, std::vector<double>& values) {
-    const bool constructed = take(text, type) && take(text, "(");
-    std::vector<double> given;
-    do {
-        const std::optional<double> value = takeNumber(text);
-        if (!value) {
-            return false;
-        }
-        given.push_back(*value);
-    } while (constructed && take(text, ","));
-    if (given.size() == 1) {
-        given.assign(values.size(), double{given.front()});
-    }
-    const bool whole = given.size() == values.size() && (!constructed || take(text, ")"));
-    values = std::move(given);
-    return whole;
-}
-
-/// Reads `float a = 1.0, b`, which is what lies between `uniform` and the semicolon.
-void readStatement(std::string_view text, std::string_view comment,
-                   std::vector<Declaration>& into) {
-    std::string_view type = takeWord(text);
-    if (type == "lowp" || type == "mediump" || type == "highp") {
-        type = takeWord(text);
-    }
-    while (std::optional<Declaration> declaration = declarationOfType(type)) {
-        declaration->uniform.name = takeWord(text);
-        declaration->comment = comment;
-        const bool understood =
-            !take(text, "=") || takeInitialiser(text, type, declaration->uniform.values);
-        if (!understood || declaration->uniform.name.empty() ||
-            !(take(text, ",") || text.empty())) {
-            return;
-        }
-        into.push_back(std::move(*declaration));
-    }
-}
-
-std::vector<Declaration> readDeclarations(std::string_view source) {
-    const std::string code = withoutComments(source);
-    std::vector<Declaration> declarations;
-    for (std::string_view rest = code; !rest.empty();) {
-        const std::string_view word = takeWord(rest);
-        if (word.empty() && !rest.empty()) {
-            rest.remove_prefix(1);
-        } else if (const std::size_t end = word == "uniform" ? rest.find(';') : std::string::npos;
-                   end != std::string::npos) {
-            std::string_view line = source.substr(code.size() - rest.size() + end);
-            line = line.substr(0, line.find_first_of("\r\n"));
-            const std::size_t slashes = line.find("//");
-            readStatement(rest.substr(0, end),
-                          slashes == std::string::npos ? "" : line.substr(slashes + 2),
-                          declarations);
-            rest.remove_prefix(end);
-        }
-    }
-    return declarations;
-}
-
-std::string parameterName(const ShaderUniform& uniform, std::size_t component) {
-    return uniform.values.size() == 1 ? uniform.name
-                                      : fmt::format("{}.{}", uniform.name, "xyzw"[component]);
-}
-
-Parameter parameterOf(const Declaration& declaration, std::size_t component) {
-    const ShaderUniform& uniform = declaration.uniform;
-    const double value = uniform.values[component];
-    const bool whole = uniform.kind != ShaderUniform::Kind::Float;
-    const double most = whole ? double{std::numeric_limits<std::int32_t>::max()}
-                              : double{std::numeric_limits<float>::max()};
-    Parameter parameter{.name = parameterName(uniform, component),
-                        .defaultValue = value,
-                        .min = uniform.kind == ShaderUniform::Kind::Unsigned ? 0 : -most,
-                        .max = uniform.kind == ShaderUniform::Kind::Unsigned ? 2 * most + 1 : most,
-                        .sliderMin = std::min(0.0, 2 * value),
-                        .sliderMax = std::max(whole ? 10.0 : 1.0, 2 * value),
-                        .whole = whole};
-    std::string_view help = declaration.comment;
-    std::string_view afterRange = help;
-    const std::optional<double> low = takeNumber(afterRange);
-    const std::optional<double> high =
-        take(afterRange, "..") ? takeNumber(afterRange) : std::nullopt;
-    if (low && high && *low < *high) {
-        parameter.sliderMin = *low;
-        parameter.sliderMax = *high;
-        help = afterRange;
-    }
-    skipBlanks(help);
-    parameter.help = help;
-    if (declaration.boolean) {
-        parameter.min = parameter.sliderMin = 0;
-        parameter.max = parameter.sliderMax = 1;
-    }
-    return parameter;
-}
-
-/// Takes out the lines that are ours to read or to write, and keeps the line numbers.
-void readDirectives(const FilterStep& step, ShaderPass& pass, int& reach) {
-    const std::string code = withoutComments(step.source);
-    std::size_t number = 1;
-    for (std::size_t start = 0; start < code.size(); ++number) {
-        const std::size_t end = std::min(code.find('\n', start), code.size());
-        std::string_view line = std::string_view(code).substr(start, end - start);
-        const std::string_view whole = line;
-        const std::string_view directive = take(line, "#") ? takeWord(line) : "";
-        if (directive == "extension") {
-            pass.defines += fmt::format("{}\n", whole);
-        } else if (directive == "pragma" && takeWord(line) == "reach") {
-            const std::optional<double> pixels = takeNumber(line);
-            if (!pixels || *pixels < 0 || *pixels > 4096) {
-                throw ShaderError(step.file, number,
-                                  "`#pragma reach` needs a number of pixels, from 0 to 4096");
-            }
-            reach = static_cast<int>(std::ceil(*pixels));
-        } else if (directive != "version") {
-            pass.userText += whole;
-        }
-        pass.userText += '\n';
-        start = end + 1;
-    }
-}
-
-void planShader(Planning& planning) {
-    const FilterStep& step = planning.step();
-    const ImageFormat input = planning.input();
-    if (step.source.find("shade") == std::string::npos) {
-        throw ShaderError(step.file, 0, "the shader must define `vec4 shade(ivec2 p)`");
-    }
-    ShaderPass pass{.file = "filter/user.glsl", .userFile = step.file};
-    int reach = std::max(input.width, input.height);
-    readDirectives(step, pass, reach);
-    for (Declaration& declaration : readDeclarations(step.source)) {
-        ShaderUniform& uniform = declaration.uniform;
-        for (std::size_t component = 0; component < uniform.values.size(); ++component) {
-            if (const auto set = step.values.find(parameterName(uniform, component));
-                set != step.values.end()) {
-                uniform.values[component] = set->second;
-            }
-        }
-        pass.uniforms.push_back(std::move(uniform));
-    }
-    planning.add(FilterPlan{.output = input, .reach = reach, .passes = {std::move(pass)}});
 }
 
 } // namespace
 
 Definition shaderFilter() {
     return {.name = "shader",
-            .summary = "Runs your own GLSL, whose uniforms are the other parameters (GL only)",
+            .summary = "Runs your own GLSL, whose inputs are the other parameters (GL only)",
             .group = Group::Own,
             .words = "glsl custom shadertoy isf compute",
             .parameters = {{.name = "file", .help = "its source", .kind = Parameter::Kind::File}},
             .example = "file=PATH",
-            .plan = planShader};
+            .plan = [](Planning& step) { step.add(ShaderPlanner(step).plan()); }};
 }
 
-std::vector<Parameter> shaderParameters(std::string_view source) {
-    std::vector<Parameter> parameters;
-    for (const Declaration& declaration : readDeclarations(source)) {
-        for (std::size_t component = 0; component < declaration.uniform.values.size();
-             ++component) {
-            parameters.push_back(parameterOf(declaration, component));
+void setMoment(std::span<FilterPlan> plans, const Moment& now, const Moment& before) {
+    changeShaders(
+        plans, [&](UserShader& shader, bool previous) { shader.moment = previous ? before : now; });
+}
+
+ChainMemory carryMemory(std::span<FilterPlan> plans, const ChainMemory& before) {
+    ChainMemory after;
+    std::array<std::size_t, 2> counts{};
+    changeShaders(plans, [&](UserShader& shader, bool previous) {
+        if (std::ranges::none_of(shader.targets, &ShaderTarget::persistent)) {
+            return;
         }
-    }
-    return parameters;
+        const std::pair key(previous, counts.at(previous ? 1 : 0)++);
+        const auto kept = before.find(key);
+        shader.before = kept != before.end() ? kept->second : nullptr;
+        after[key] = shader.after = std::make_shared<ShaderMemory>();
+    });
+    return after;
 }
 
 } // namespace txs::filters

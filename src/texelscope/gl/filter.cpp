@@ -10,6 +10,7 @@
 #include "gl/operations.hpp"
 #include "gl/slices.hpp"
 #include "gl/tiles.hpp"
+#include "gl/user/run.hpp"
 
 namespace txs::gl {
 namespace {
@@ -64,32 +65,6 @@ TexelFormat texelOf(const ImageFormat& format) {
                                                      : GL_RGBA32UI;
     }
     return texel;
-}
-
-void setUniform(GLuint program, const ShaderUniform& uniform) {
-    // The compiler drops a uniform that has no effect, and GL ignores its location.
-    const GLint location = glGetUniformLocation(program, uniform.name.c_str());
-    std::array<GLfloat, 4> floats{};
-    std::array<GLint, 4> integers{};
-    std::array<GLuint, 4> naturals{};
-    for (std::size_t index = 0; index < uniform.values.size(); ++index) {
-        floats.at(index) = static_cast<GLfloat>(uniform.values[index]);
-        if (uniform.kind != ShaderUniform::Kind::Float) {
-            const long long whole = std::llround(uniform.values[index]);
-            integers.at(index) = static_cast<GLint>(whole);
-            naturals.at(index) = static_cast<GLuint>(whole);
-        }
-    }
-    const auto set = [&](const auto& setters, const auto& values) {
-        setters.at(uniform.values.size() - 1)(location, 1, values.data());
-    };
-    if (uniform.kind == ShaderUniform::Kind::Float) {
-        set(std::array{glUniform1fv, glUniform2fv, glUniform3fv, glUniform4fv}, floats);
-    } else if (uniform.kind == ShaderUniform::Kind::Unsigned) {
-        set(std::array{glUniform1uiv, glUniform2uiv, glUniform3uiv, glUniform4uiv}, naturals);
-    } else {
-        set(std::array{glUniform1iv, glUniform2iv, glUniform3iv, glUniform4iv}, integers);
-    }
 }
 
 /// Runs joined steps, a tile at a time.
@@ -300,26 +275,14 @@ private:
         resources_.timer.time(StageKind::Filter, name,
                               bytesOf(reads[target.texture ? 1 : 0]) + bytesOf(target), [&] {
                                   glUseProgram(program);
-                                  for (const ShaderUniform& uniform : own.uniforms) {
-                                      setUniform(program, uniform);
-                                  }
                                   issue(pass, costOf(own, program), std::move(uses), target, calls);
                               });
     }
 
     [[nodiscard]] PassCost costOf(const ShaderPass& pass, GLuint program) const {
-        PassCost cost{.program = program, .settings = {1.0 * plan_.reach, 1.0 * pass.taps}};
-        if (pass.userText.empty()) {
-            const std::int64_t side = 2 * plan_.reach + 1;
-            cost.taps = (pass.taps > 0     ? pass.taps
-                         : plan_.reach > 2 ? side
-                                           : side * side) *
-                        pass.run.area();
-        }
-        for (const ShaderUniform& uniform : pass.uniforms) {
-            cost.settings.insert(cost.settings.end(), uniform.values.begin(), uniform.values.end());
-        }
-        return cost;
+        const std::int64_t side = 2 * plan_.reach + 1;
+        const std::int64_t taps = pass.taps > 0 ? pass.taps : plan_.reach > 2 ? side : side * side;
+        return {taps * pass.run.area(), program, {1.0 * plan_.reach, 1.0 * pass.taps}};
     }
 
     void issue(const PassOnTile& pass, const PassCost& cost, Uses uses, const Window& target,
@@ -359,7 +322,8 @@ private:
     Buffer table_;
 };
 
-/// A file's pixels cross once, and stay for as long as a chain holds them.
+} // namespace
+
 GpuImage uploadOnce(Resources& resources, const std::shared_ptr<const StepImage>& image) {
     std::erase_if(resources.stepImages, [](const auto& kept) { return kept.first.expired(); });
     const auto found = resources.stepImages.find(image);
@@ -368,8 +332,6 @@ GpuImage uploadOnce(Resources& resources, const std::shared_ptr<const StepImage>
                : resources.stepImages.emplace(image, upload(resources, image->pixels))
                      .first->second;
 }
-
-} // namespace
 
 GpuImage filter(Resources& resources, const GpuImage& image, std::span<const FilterPlan> steps,
                 Stage stage, std::optional<Rect> wanted) {
@@ -388,7 +350,9 @@ GpuImage filter(Resources& resources, const GpuImage& image, std::span<const Fil
         done += joined.plans.size();
         std::erase_if(results,
                       [&](const auto& kept) { return lastReader(steps, kept.first) <= done; });
-        results[done] = StepRunner(resources, inputs, joined, stage).run(needed[done]);
+        results[done] = joined.head().shader
+                            ? runUserShader({resources, joined.head(), inputs, stage, needed[done]})
+                            : StepRunner(resources, inputs, joined, stage).run(needed[done]);
     }
     checkErrors("filtering an image");
     return results.at(steps.size());

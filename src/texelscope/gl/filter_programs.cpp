@@ -89,9 +89,6 @@ private:
                  redefine("FIRST_CHANNEL", pass_.firstChannel) +
                  redefine("FULL_SCALE", scale(input.type)) +
                  redefine("OUTPUT_CHANNELS", channelsOf(plan.output));
-        if (!pass.userText.empty()) {
-            return;
-        }
         text_ += redefine("INTEGER_SAMPLES", input.type != SampleType::F32) +
                  redefine("OUTPUT_SCALE", scale(plan.output.type)) +
                  redefine("parameter(i)", fmt::format("txsParameter({} + (i))", parameters_)) +
@@ -204,11 +201,8 @@ GLuint filterProgram(Resources& resources, const PassOnTile& pass) {
     const ShaderPass& own = pass.own();
     const Size group = pass.group(resources.tuning);
     const bool separable = pass.separableTile.area() > 0;
-    ProgramSource source{.vertex = {"common/cover.vert"},
-                         .ending = StepWriter(pass).text(),
-                         .userText = own.userText};
+    ProgramSource source{.vertex = {"common/cover.vert"}, .ending = StepWriter(pass).text()};
     source.defines =
-        own.defines + (own.userText.empty() ? "" : "#define TxsUser\n") +
         "#define TxsPoint 0\n#define TxsPixel 1\n#define TxsRun 2\n#define TxsCount 3\n" +
         define("TxsKind", static_cast<int>(own.kind())) + redefine("TxsEntry", own.entry) +
         sampleDefines(pass.steps.input().type, 4) +
@@ -229,14 +223,7 @@ GLuint filterProgram(Resources& resources, const PassOnTile& pass) {
                           define("TxsTileRows", pass.separableTile.height);
         files.emplace_back("filter/separable.glsl");
     }
-    try {
-        return resources.program(source);
-    } catch (const CompileError& error) {
-        if (own.userText.empty()) {
-            throw;
-        }
-        throw ShaderError(own.userFile, static_cast<std::size_t>(error.userLine), error.what());
-    }
+    return resources.program(source);
 }
 
 } // namespace txs::gl

@@ -15,6 +15,8 @@ namespace txs::gl {
 template <typename Result> using Collect = std::function<Result()>;
 
 GpuImage upload(Resources& resources, ImageView image);
+/// A file's pixels cross once, and stay for as long as a chain holds them.
+GpuImage uploadOnce(Resources& resources, const std::shared_ptr<const StepImage>& image);
 void download(Resources& resources, const GpuImage& image, MutableImageView into);
 
 /// With no steps, the result shares the input. Outside `wanted`, it is undefined.

@@ -51,7 +51,7 @@ public:
         std::vector<double> settings{};
         std::int64_t pixels = 0;
     };
-    std::map<GLuint, Pace> paces;
+    std::map<std::pair<GLuint, std::size_t>, Pace> paces;
     std::map<std::weak_ptr<const StepImage>, GpuImage, std::owner_less<>> stepImages;
 
 private:

@@ -53,7 +53,7 @@ void inSlices(Resources& resources, const PassCost& cost, const Rect& area,
             run(slice);
         }
     } else {
-        Resources::Pace& pace = resources.paces[cost.program];
+        Resources::Pace& pace = resources.paces[{cost.program, cost.pass}];
         if (pace.settings != cost.settings) {
             pace = {cost.settings};
         }

@@ -16,6 +16,8 @@ struct PassCost {
     /// What a trial holds for.
     GLuint program = 0;
     std::vector<double> settings{};
+    /// One program may run each of a shader's passes.
+    std::size_t pass = 0;
 };
 
 /// Throws Cancelled.

@@ -135,7 +135,7 @@ TEST(ShaderFiles, FollowsTheFileThatALinkAndTwoDotsLeadTo) {
 TEST(ShaderFiles, RunsOnlyWhatWasAgreedToAndFollowsARename) {
     const test::TempFolder folder;
     const FilterChain chain{
-        {"shader", {{"gain", 0.5}}, folder.write("a.glsl", "uniform float gain;")}};
+        {"shader", {{"gain", 0.5}}, folder.write("a.glsl", "uniform float gain; void main() {}")}};
     ShaderFiles files;
     EXPECT_FALSE(files.reload(chain));
     EXPECT_FALSE(files.resolve(chain)[0].enabled);
@@ -146,9 +146,9 @@ TEST(ShaderFiles, RunsOnlyWhatWasAgreedToAndFollowsARename) {
 
     std::filesystem::remove(chain[0].file);
     EXPECT_FALSE(files.reload(chain));
-    std::filesystem::rename(folder.write("b", "uniform float bias;"), chain[0].file);
+    std::filesystem::rename(folder.write("b", "uniform float bias; void main() {}"), chain[0].file);
     EXPECT_TRUE(files.reload(chain));
-    EXPECT_EQ(files.resolve(chain)[0].source, "uniform float bias;");
+    EXPECT_EQ(files.resolve(chain)[0].source, "uniform float bias; void main() {}");
     EXPECT_TRUE(files.resolve(chain)[0].values.empty());
 }
 

@@ -9,7 +9,7 @@ using testing::HasSubstr;
 using testing::StartsWith;
 using testing::ThrowsMessage;
 
-class UserShader : public Gpu {
+class OwnShader : public Gpu {
 protected:
     Image run(const Image& input, const std::string& source,
               std::map<std::string, double> values = {}, Stage stage = Stage::Compute) {
@@ -19,7 +19,7 @@ protected:
     }
 };
 
-TEST_F(UserShader, ReadsAnyPixelOfATiledFrameAtBothStages) {
+TEST_F(OwnShader, ReadsAnyPixelOfATiledFrameAtBothStages) {
     for (const ImageFormat format :
          {ImageFormat{150, 70, 3}, ImageFormat{70, 9, 1, SampleType::U16},
           ImageFormat{5, 66, 6, SampleType::F32, true}}) {
@@ -39,7 +39,7 @@ TEST_F(UserShader, ReadsAnyPixelOfATiledFrameAtBothStages) {
     }
 }
 
-TEST_F(UserShader, TakesUniformsOfEachKindAndKeepsAlpha) {
+TEST_F(OwnShader, TakesUniformsOfEachKindAndKeepsAlpha) {
     const Image input = randomImage({3, 2, 4}, 2);
     const Image output = run(input, R"(#version 330
         uniform vec2 a = vec2(1, 2); uniform int b = 3, unused; uniform bool c; uniform uint d = 5u;
@@ -50,12 +50,12 @@ TEST_F(UserShader, TakesUniformsOfEachKindAndKeepsAlpha) {
                 testing::ElementsAre(41, 30, 5, input.samples<std::uint8_t>()[3]));
 }
 
-TEST_F(UserShader, ErrorsNameTheUsersFileAndLine) {
+TEST_F(OwnShader, ErrorsNameTheUsersFileAndLine) {
     const Image input = randomImage({4, 4}, 3);
     EXPECT_THAT(
         [&] { run(input, "#version 450\n/* a\nb */\nvec4 shade(ivec2 p) {\n return oops;\n}"); },
         ThrowsMessage<ShaderError>(testing::AllOf(StartsWith("mine.glsl:5: "), HasSubstr("oops"))));
-    EXPECT_THAT([&] { run(input, "void main() {}"); },
+    EXPECT_THAT([&] { run(input, "void other() {}"); },
                 ThrowsMessage<ShaderError>(HasSubstr("vec4 shade(ivec2 p)")));
     EXPECT_THAT([&] { run(input, "// shade\n#pragma reach far"); },
                 ThrowsMessage<ShaderError>(StartsWith("mine.glsl:2: ")));
@@ -63,7 +63,7 @@ TEST_F(UserShader, ErrorsNameTheUsersFileAndLine) {
                 ThrowsMessage<ShaderError>(StartsWith("mine.glsl: ")));
 }
 
-TEST_F(UserShader, ExamplesChangeNothingWhenTurnedDown) {
+TEST_F(OwnShader, ExamplesChangeNothingWhenTurnedDown) {
     const Image input = randomImage({90, 70, 3}, 4);
     const std::vector<std::pair<std::string, std::map<std::string, double>>> examples{
         {"tint", {{"strength", 0}}},
@@ -71,7 +71,8 @@ TEST_F(UserShader, ExamplesChangeNothingWhenTurnedDown) {
         {"swirl", {{"turns", 0}}},
         {"bilateral", {{"tolerance", 0.0001}}}};
     for (const auto& [name, off] : examples) {
-        const std::string source = slurp(sourcePath("assets/shaders/" + name + ".glsl"));
+        const std::string source =
+            slurp(sourcePath("assets/shaders/" + name + ".glsl")) + "#pragma texelscope_example\n";
         EXPECT_TRUE(samePixels(run(input, source, off).view(), input.view())) << name;
         EXPECT_FALSE(samePixels(run(input, source).view(), input.view())) << name;
     }
@@ -86,7 +87,8 @@ TEST(UserShaderParameters, ComeFromDeclarationsAndTheirComments) {
         uniform float computed = 1.0 / 3.0;
         uniform float table[3];
         uniform mat2 turn;
-        float nonuniform = 2.0;)"});
+        float nonuniform = 2.0;
+        vec4 shade(ivec2 p);)"});
     ASSERT_EQ(found.size(), 3);
     EXPECT_EQ(std::tie(found[0].name, found[0].defaultValue, found[0].sliderMin, found[0].sliderMax,
                        found[0].help),
@@ -95,7 +97,7 @@ TEST(UserShaderParameters, ComeFromDeclarationsAndTheirComments) {
               std::tuple("shift.y", -3, true));
 }
 
-TEST_F(UserShader, CanBeCancelledBetweenSlices) {
+TEST_F(OwnShader, CanBeCancelledBetweenSlices) {
     int asked = 0;
     gl::Device impatient({.cancelled = [&] { return ++asked == 2; }});
     const Image input = randomImage({16, 900}, 5);

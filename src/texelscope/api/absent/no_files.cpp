@@ -8,6 +8,8 @@
 #include <texelscope/device.hpp>
 
 #include "../chain.hpp"
+#include "dialects/files.hpp"
+#include "filters/user_shader.hpp"
 #include "io/text.hpp"
 
 namespace texelscope {
@@ -61,17 +63,20 @@ FileFigures measureFiles(const Inputs&, const std::vector<std::string>&, const B
 // Shaders work in such a build too.
 void txs::api::readStepFiles(FilterChain& chain) {
     for (FilterStep& step : chain) {
+        if (!step.file.empty()) {
+            step.source = dialects::gather(step.file, [](const std::string& path) {
+                std::ostringstream bytes;
+                if (!(bytes << std::ifstream(path, std::ios::binary).rdbuf())) {
+                    throw FileError(path, "the shader is empty or cannot be read");
+                }
+                return io::decodeText(bytes.str());
+            });
+            filters::settleShader(step);
+        }
         for (const auto& [key, operand] : step.images) {
             if (operand.kind == Operand::Kind::File) {
                 texelscope::refuseFiles();
             }
-        }
-        if (!step.file.empty()) {
-            std::ostringstream bytes;
-            if (!(bytes << std::ifstream(step.file, std::ios::binary).rdbuf())) {
-                throw FileError(step.file, "the shader is empty or cannot be read");
-            }
-            step.source = io::decodeText(bytes.str());
         }
     }
 }

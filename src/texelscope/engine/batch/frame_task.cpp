@@ -51,6 +51,9 @@ private:
                     return earlier;
                 };
             }
+            picture.earlier = [this, &input](std::size_t index) {
+                return previous_.stored(input, index);
+            };
             const ThreadPool::Alone keepingToItself(alone);
             FrameOutput output = task_.work_.run(
                 picture, job_.images ? outputPath(job_, input) : std::string(), scratch_);

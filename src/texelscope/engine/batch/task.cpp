@@ -8,6 +8,7 @@
 #include "engine/inputs/posix_files.hpp"
 #include "engine/inputs/shared_sets.hpp"
 #include "engine/projection/projected_stack.hpp"
+#include "filters/user_shader.hpp"
 #include "io/write_error.hpp"
 
 namespace txs::engine {
@@ -47,7 +48,11 @@ BatchTask::BatchTask(const Job& job, device::Device& device, const BatchObserver
     : job_(job), device_(device), observer_(observer), timeline_(device.options().timeline),
       read_(job.read), needs_(needs),
       // A worker that waits for the GPU uses no core, so one more keeps them all busy.
-      workers_(static_cast<std::size_t>(device.pool().threads()) + (device.info().onHost ? 0 : 1)),
+      // A shader's buffers go through the frames in order.
+      workers_(filters::remembersFrames(job.recipe.chain)
+                   ? 1
+                   : static_cast<std::size_t>(device.pool().threads()) +
+                         (device.info().onHost ? 0 : 1)),
       schedule_(job, workers_), progress_{.next = job.start} {
     if (job.images && !job.images->checked) {
         checkOutputs(job);

@@ -4,7 +4,9 @@
 
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
+#include "dialects/files.hpp"
 #include "engine/picture/frame_regions.hpp"
+#include "filters/user_shader.hpp"
 #include "io/file.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
@@ -17,10 +19,12 @@ bool isActiveShader(const FilterStep& step) {
 }
 
 void loadShaderSource(FilterStep& step) {
-    step.source = io::decodeText(io::readFile(step.file));
+    step.source = dialects::gather(
+        step.file, [](const std::string& path) { return io::decodeText(io::readFile(path)); });
     if (step.source.empty()) {
         throw FileError(step.file, "the shader file is empty; write its entry point first");
     }
+    filters::settleShader(step);
 }
 
 bool touchesFrame(const Region& region, const Rect& frame) {

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "engine/inputs/channel_files.hpp"
+#include "filters/user_shader.hpp"
 #include "io/file_ledger.hpp"
 #include "io/resume_record.hpp"
 
@@ -45,6 +46,9 @@ std::shared_ptr<const StepImage> readStepImage(const std::string& path,
 void StepImageCache::load(FilterChain& chain, const io::ReadOptions& options) {
     decltype(kept_) named;
     for (FilterStep& step : chain) {
+        if (step.enabled && filters::isUserShader(step)) {
+            filters::settleShader(step);
+        }
         for (auto& [key, operand] : step.images) {
             if (step.enabled && operand.kind == Operand::Kind::File && !operand.image) {
                 const std::pair version(operand.path,

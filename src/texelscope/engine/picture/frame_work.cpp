@@ -57,7 +57,13 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     if (leavesDevice &&
         (hasShader(job_.recipe.chain) || (job_.table && !isExact(job_.table->sum.method)))) {
         const Image floats = frame.missing.asFloats(frame.pixels);
-        return run({frame.path, frame.fileInfo, frame.index, floats.view(), {}, frame.previous},
+        return run({frame.path,
+                    frame.fileInfo,
+                    frame.index,
+                    floats.view(),
+                    {},
+                    frame.previous,
+                    frame.earlier},
                    image, scratch);
     }
     device::Device& device = leavesDevice ? device_.host() : device_;
@@ -71,7 +77,7 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     if (!job_.figure) {
         regions = selectedRegions(job_, frame, device_, notices_);
     }
-    const RecipePlan recipe = planFor(recipe_, frame);
+    const RecipePlan recipe = feedback_.plan(device, recipe_, frame);
     const Ground ground(frame, recipe);
     std::optional<Picture> result;
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;

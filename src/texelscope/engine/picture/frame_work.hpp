@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/job/job.hpp"
+#include "engine/picture/feedback.hpp"
 #include "engine/picture/stages.hpp"
 
 namespace txs::engine {
@@ -63,6 +64,8 @@ private:
     Notices notices_;
     std::mutex mutex_;
     std::weak_ptr<const KeptMasks> latest_;
+    /// A batch that needs it has one worker.
+    Feedback feedback_;
 };
 
 } // namespace txs::engine

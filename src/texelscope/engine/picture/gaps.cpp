@@ -39,6 +39,12 @@ MissingSamples gapsThrough(const FilterPlan& step, std::size_t input,
     const auto written =
         static_cast<std::size_t>(withAlpha ? step.output.channels : step.output.colorChannels());
     const auto follow = [&](const SpanMask& gaps) {
+        // A shader's further inputs may have any size, and be read anywhere.
+        if (step.shader && input > 0 && !gaps.spans.empty()) {
+            const Size size = step.output.size();
+            return widened(SpanMask::fromSpans({{0, 0, 1}}), std::max(size.width, size.height),
+                           size);
+        }
         return input == 0 ? readersOf(gaps, step) : gaps;
     };
     std::vector<SpanMask> after;

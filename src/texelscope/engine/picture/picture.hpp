@@ -27,6 +27,8 @@ struct Picture {
     MissingSamples missing{};
     /// Gives the frame before it, for a chain that reads that. With none, it is the first.
     std::function<std::shared_ptr<const StepImage>()> previous{};
+    /// Gives an earlier frame of its stack, by its `index`, for a shader that keeps buffers.
+    std::function<std::shared_ptr<const StepImage>(std::size_t index)> earlier{};
 
     /// Of pixels that come from no file.
     static Picture of(ImageView pixels, std::string name);

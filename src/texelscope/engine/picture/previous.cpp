@@ -53,11 +53,21 @@ std::shared_ptr<const StepImage> PreviousFrames::before(io::ImageFile& file, std
         const std::unique_ptr<io::ImageFile> single = input.before->open(unsliced_);
         return single->info().frames == 1 ? stepImageOf(*single, 0) : nullptr;
     }
+    return stored(input, origin.frame - 1);
+}
+
+std::shared_ptr<const StepImage> PreviousFrames::stored(const Input& input, std::size_t index) {
+    const Position& place = input.place;
+    if (projected_ || inputs_->isArchive(place.input)) {
+        throw Error(fmt::format(
+            "a shader that keeps buffers cannot reach the frames before this one; first {}",
+            projected_ ? "write the projections" : "unpack the archive, or drop --frames"));
+    }
     if (!whole_ || wholeInput_ != place.input) {
         whole_ = inputs_->input(place.input).open(unsliced_);
         wholeInput_ = place.input;
     }
-    return stepImageOf(*whole_, origin.frame - 1);
+    return stepImageOf(*whole_, index);
 }
 
 } // namespace txs::engine

@@ -19,6 +19,8 @@ public:
     /// for the first. Throws Error if it cannot be reached.
     std::shared_ptr<const StepImage> before(io::ImageFile& file, std::size_t frame,
                                             const Input& input);
+    /// Any frame of the input as it is stored. Throws Error likewise.
+    std::shared_ptr<const StepImage> stored(const Input& input, std::size_t index);
 
 private:
     std::shared_ptr<const InputList> inputs_;

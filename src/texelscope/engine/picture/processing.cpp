@@ -3,9 +3,11 @@
 #include <cstring>
 
 #include "core/region_motion.hpp"
+#include "core/user_shader.hpp"
 #include "engine/picture/gaps.hpp"
 #include "engine/picture/stages.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/user_shader.hpp"
 
 namespace txs::engine {
 namespace {
@@ -113,9 +115,19 @@ MissingSamples missingAfter(device::Device& device, const Picture& picture,
     return MissingSamples::equalTo(device.pixels(marks, scratch), 0);
 }
 
-} // namespace
+/// `back` frames before the picture, or else the first.
+Moment momentOf(const Picture& picture, std::size_t back) {
+    const io::ImageInfo::SeriesPlace place = picture.info().seriesOf(picture.index);
+    Moment moment = Moment::steady(place.frame - std::min(back, place.frame));
+    const std::size_t later = std::max<std::size_t>(moment.frame, 1);
+    const std::optional<double> from = place.metadata.secondsAt(later - 1);
+    const std::optional<double> to = place.metadata.secondsAt(later);
+    moment.seconds = place.metadata.secondsAt(moment.frame).value_or(moment.seconds);
+    moment.step = from && to && *to > *from ? *to - *from : moment.step;
+    return moment;
+}
 
-RecipePlan planFor(const Recipe& recipe, const Picture& picture) {
+RecipePlan planWithPrevious(const Recipe& recipe, const Picture& picture) {
     if (!readsPrevious(recipe.chain)) {
         return filters::planRecipe(recipe, picture.pixels.format, picture.info().boolean);
     }
@@ -128,6 +140,16 @@ RecipePlan planFor(const Recipe& recipe, const Picture& picture) {
     }
     supplied.chain = filters::withPrevious(std::move(supplied.chain), previous);
     return filters::planRecipe(supplied, picture.pixels.format, picture.info().boolean);
+}
+
+} // namespace
+
+RecipePlan planFor(const Recipe& recipe, const Picture& picture) {
+    RecipePlan plan = planWithPrevious(recipe, picture);
+    if (std::ranges::any_of(recipe.chain, filters::isUserShader)) {
+        filters::setMoment(plan.steps, momentOf(picture, 0), momentOf(picture, 1));
+    }
+    return plan;
 }
 
 Ground::Ground(const Picture& picture, const RecipePlan& recipe)

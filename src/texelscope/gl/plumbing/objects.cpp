@@ -47,11 +47,12 @@ Texture createTexture(Size size, GLenum internalFormat, int levels) {
     return texture;
 }
 
-Texture createView(TextureName texture, Size size, GLenum internalFormat) {
+Texture createView(TextureName texture, Size size, GLenum internalFormat, int levels) {
     // A view needs a name that has no target yet, which glCreateTextures cannot give.
     GLuint name = 0;
     glGenTextures(1, &name);
-    glTextureView(name, GL_TEXTURE_2D, texture.name, internalFormat, 0, 1, 0, 1);
+    glTextureView(name, GL_TEXTURE_2D, texture.name, internalFormat, 0, static_cast<GLuint>(levels),
+                  0, 1);
     glTextureParameteri(name, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTextureParameteri(name, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     return {Handle<destroyTexture>(name), size, internalFormat, texture.storage};

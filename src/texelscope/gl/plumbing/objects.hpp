@@ -86,8 +86,9 @@ struct Texture {
 
 // Those that allocate throw OutOfMemory.
 Texture createTexture(Size size, GLenum internalFormat, int levels = 1);
-/// Level 0 of an immutable texture, read as another format whose texels have the same size.
-Texture createView(TextureName texture, Size size, GLenum internalFormat);
+/// The first levels of an immutable texture, read as another format whose texels have the same
+/// size.
+Texture createView(TextureName texture, Size size, GLenum internalFormat, int levels = 1);
 Buffer createBuffer(std::size_t bytes, const void* data, GLbitfield flags);
 
 /// A buffer in the CPU's memory that stays mapped, and needs only fences to stay in step.

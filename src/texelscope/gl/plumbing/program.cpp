@@ -39,6 +39,8 @@ std::string assemble(const ProgramSource& source, const std::vector<std::string>
     text += withEnding ? source.ending : "";
     if (withEnding && !source.userText.empty()) {
         text += fmt::format("// The user's file\n#line 1\n{}\n", source.userText);
+    } else if (!source.userVertex.empty()) {
+        text += fmt::format("// The user's file\n{}\n", source.userVertex);
     }
     return text;
 }

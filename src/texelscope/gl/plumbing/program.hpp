@@ -18,6 +18,8 @@ struct ProgramSource {
     /// More of our own GLSL, and then a user's. They end the fragment or compute stage.
     std::string ending{};
     std::string userText{};
+    /// It ends the vertex stage, and numbers its own lines.
+    std::string userVertex{};
     // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison.
     auto operator<=>(const ProgramSource&) const = default;
 };

@@ -7,9 +7,8 @@
 namespace txs::gl {
 namespace {
 
-/// Passes use no draw buffer or storage binding past these, and no texture unit past those.
+/// Passes use no draw buffer or storage binding past these.
 constexpr GLuint slotsUsed = 3;
-constexpr GLuint unitsUsed = 10;
 
 GLint signedState(GLenum name) {
     GLint value = 0;
@@ -45,7 +44,7 @@ StateGuard::StateGuard() {
     discardErrors();
     // The caller may have written the texture from a shader.
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
-    restorers_.reserve(96);
+    restorers_.reserve(160);
     if (signedState(GL_TRANSFORM_FEEDBACK_ACTIVE) != 0 &&
         signedState(GL_TRANSFORM_FEEDBACK_PAUSED) == 0) {
         glPauseTransformFeedback();
@@ -193,7 +192,7 @@ void StateGuard::guardBuffers() {
 
 void StateGuard::guardTextures() {
     restorers_.emplace_back([unit = unsignedState(GL_ACTIVE_TEXTURE)] { glActiveTexture(unit); });
-    for (GLuint unit = 0; unit < unitsUsed; ++unit) {
+    for (GLuint unit = 0; unit < guardedTextureUnits; ++unit) {
         glActiveTexture(GL_TEXTURE0 + unit);
         restorers_.emplace_back([unit, texture = unsignedState(GL_TEXTURE_BINDING_2D),
                                  sampler = unsignedState(GL_SAMPLER_BINDING)] {
@@ -203,19 +202,21 @@ void StateGuard::guardTextures() {
         });
         glBindSampler(unit, 0);
     }
-    const auto image = [](GLenum name) {
-        GLint value = 0;
-        glGetIntegeri_v(name, 0, &value);
-        return value;
-    };
-    restorers_.emplace_back([texture = static_cast<GLuint>(image(GL_IMAGE_BINDING_NAME)),
-                             level = image(GL_IMAGE_BINDING_LEVEL),
-                             layered = static_cast<GLboolean>(image(GL_IMAGE_BINDING_LAYERED)),
-                             layer = image(GL_IMAGE_BINDING_LAYER),
-                             access = static_cast<GLenum>(image(GL_IMAGE_BINDING_ACCESS)),
-                             format = static_cast<GLenum>(image(GL_IMAGE_BINDING_FORMAT))] {
-        glBindImageTexture(0, texture, level, layered, layer, access, format);
-    });
+    for (GLuint unit = 0; unit < guardedImageUnits; ++unit) {
+        const auto image = [unit](GLenum name) {
+            GLint value = 0;
+            glGetIntegeri_v(name, unit, &value);
+            return value;
+        };
+        restorers_.emplace_back([unit, texture = static_cast<GLuint>(image(GL_IMAGE_BINDING_NAME)),
+                                 level = image(GL_IMAGE_BINDING_LEVEL),
+                                 layered = static_cast<GLboolean>(image(GL_IMAGE_BINDING_LAYERED)),
+                                 layer = image(GL_IMAGE_BINDING_LAYER),
+                                 access = static_cast<GLenum>(image(GL_IMAGE_BINDING_ACCESS)),
+                                 format = static_cast<GLenum>(image(GL_IMAGE_BINDING_FORMAT))] {
+            glBindImageTexture(unit, texture, level, layered, layer, access, format);
+        });
+    }
 }
 
 void StateGuard::guardLegacyState() {

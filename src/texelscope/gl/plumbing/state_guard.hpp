@@ -7,6 +7,10 @@
 
 namespace txs::gl {
 
+/// No pass uses more. Only a user's shader comes near.
+inline constexpr GLuint guardedTextureUnits = 32;
+inline constexpr GLuint guardedImageUnits = 8;
+
 /// Lets passes run in someone else's context. It sets all state that affects them to GL's
 /// defaults, and at the end of its life puts back that and every binding that they change.
 class StateGuard {

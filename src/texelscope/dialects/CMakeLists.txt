@@ -1,0 +1,6 @@
+texelscope_module(dialects PUBLIC texelscope_core)
+if(TEXELSCOPE_WITH_FILES)
+  texelscope_use(rapidjson)
+  target_link_libraries(texelscope_dialects PRIVATE PkgConfig::RAPIDJSON)
+  target_compile_definitions(texelscope_dialects PRIVATE TEXELSCOPE_WITH_JSON)
+endif()
