@@ -60,6 +60,16 @@ public:
     [[nodiscard]] bool isPerFrame() const override {
         return std::ranges::any_of(sources_, &io::RegionSource::isPerFrame);
     }
+    // The first file speaks for all.
+    [[nodiscard]] std::vector<io::RegionTarget> images() const override {
+        return sources_.front()->images();
+    }
+    [[nodiscard]] std::vector<std::string> classes() const override {
+        return sources_.front()->classes();
+    }
+    [[nodiscard]] std::vector<std::string> classIds() const override {
+        return sources_.front()->classIds();
+    }
 
 private:
     std::shared_ptr<const io::RegionSet> regionsIn(io::RegionSource& source,

@@ -20,6 +20,12 @@ struct SideB {
     FilterChain chain{};
     Stage stage = Stage::Fragment;
     bool onCpu = false;
+    /// If it is not empty, side B is the regions of this file or folder. They are scored against
+    /// those of side A, as `overlap` does with the options below.
+    std::string regions{};
+    double iou = 0.5;
+    std::optional<double> minScore{};
+    bool ignoreClasses = false;
     bool operator==(const SideB&) const = default;
 };
 

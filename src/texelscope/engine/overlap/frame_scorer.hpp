@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/matching.hpp"
+#include "engine/inputs/input.hpp"
 #include "io/regions/region_file.hpp"
 
 namespace txs::engine {
@@ -25,6 +26,8 @@ struct OverlapSpec {
     bool total = false;
     /// Only so many rows, from the lowest F1 up. With 0, all of them, in order.
     std::size_t worst = 0;
+    /// Told of each frame of the inputs, by any thread and in any order. May be empty.
+    std::function<void(Position, const MatchCounts&)> scored{};
 };
 
 /// A set's regions, as `matchRegions` takes them.

@@ -41,7 +41,7 @@ class OverlapTask final : public BatchTask {
 public:
     OverlapTask(const Job& job, const OverlapSpec& spec, device::Device& device,
                 const BatchObserver& observer)
-        : BatchTask(job, device, observer, {}), scorer_(spec, *job.regions), byClass_(spec.byClass),
+        : BatchTask(job, device, observer, {}), scorer_(spec, *job.regions), spec_(spec),
           table_(spec, job.table->format) {
         giveHeader(table_.header());
     }
@@ -72,9 +72,12 @@ private:
             const auto ask = [&](io::RegionSource& side) {
                 return regionsOn(picture, side, task_.device_, task_.notices_);
             };
-            piece.harvest<Scored>().frames.push_back(countsOfFrame(
-                {path, picture.index}, task_.scorer_.match(picture.pixels.format.size(), ask),
-                task_.byClass_));
+            MatchedFrame matched = task_.scorer_.match(picture.pixels.format.size(), ask);
+            if (task_.spec_.scored) {
+                task_.spec_.scored({source.input.place.input, frame}, matched.matching.counts);
+            }
+            piece.harvest<Scored>().frames.push_back(
+                countsOfFrame({path, picture.index}, std::move(matched), task_.spec_.byClass));
         }
 
     private:
@@ -102,7 +105,7 @@ private:
     void finish(BatchProgress& /*progress*/) override { finishOverlap(table_, job_, observer_); }
 
     FrameScorer scorer_;
-    bool byClass_;
+    const OverlapSpec& spec_;
     OverlapTable table_;
     Notices notices_{job_.read.warn};
 };

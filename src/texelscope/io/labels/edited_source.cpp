@@ -12,7 +12,27 @@ public:
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
         const auto found = edits_.find(editKey(owner_, target));
-        return found != edits_.end() ? found->second.now : disk_->get()->regionsFor(target);
+        if (found == edits_.end()) {
+            return disk_->get()->regionsFor(target);
+        }
+        const std::lock_guard lock(mutex_);
+        std::shared_ptr<RegionSet>& set = given_[found->first];
+        if (!set) {
+            // It is still that file's, and the same image of it.
+            const Provenance& from = found->second.labels->set.from;
+            set = std::make_shared<RegionSet>(*found->second.now);
+            set->from = {.file = from.file, .format = from.format, .entry = from.entry};
+        }
+        return set;
+    }
+    [[nodiscard]] std::vector<RegionTarget> images() const override {
+        return disk_->get()->images();
+    }
+    [[nodiscard]] std::vector<std::string> classes() const override {
+        return disk_->get()->classes();
+    }
+    [[nodiscard]] std::vector<std::string> classIds() const override {
+        return disk_->get()->classIds();
     }
     [[nodiscard]] bool isPerImage() const override {
         return owner_ == Owner::EachImage || owner_ == Owner::EachFrameOfEachImage;
@@ -23,6 +43,8 @@ private:
     std::shared_ptr<CurrentSource> disk_;
     EditedImages edits_;
     Owner owner_;
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<RegionSet>> given_;
 };
 
 } // namespace

@@ -58,6 +58,18 @@ std::optional<SideB> sideBFrom(const JsonObject& root, const std::string& baseFo
     if (const std::string image = object["image"].text(); !image.empty()) {
         return SideB{.path = resolvedPath(image, baseFolder)};
     }
+    if (const std::string regions = object["regions"].text(); !regions.empty()) {
+        SideB side{.regions = resolvedPath(regions, baseFolder),
+                   .ignoreClasses = object["ignoreClasses"].boolean(false)};
+        side.iou = object["iou"].isNull() ? side.iou : object["iou"].number();
+        if (!object["minScore"].isNull()) {
+            side.minScore = object["minScore"].number();
+        }
+        if (!(side.iou >= 0 && side.iou < 1) || !std::isfinite(side.minScore.value_or(0))) {
+            throw Error("in 'compare', 'iou' must be from 0 to under 1, and 'minScore' finite");
+        }
+        return side;
+    }
     Recipe recipe = recipeFrom(object, baseFolder);
     const JsonValue sources = object["sources"];
     for (std::size_t index = 0; index < std::min(sources.size(), recipe.chain.size()); ++index) {
@@ -70,6 +82,12 @@ std::optional<SideB> sideBFrom(const JsonObject& root, const std::string& baseFo
 Json sideBJson(const SideB& side, const std::string& baseFolder) {
     if (!side.path.empty()) {
         return Json::object({{"image", storedPath(side.path, baseFolder)}});
+    }
+    if (!side.regions.empty()) {
+        return Json::object({{"regions", storedPath(side.regions, baseFolder)},
+                             {"iou", side.iou},
+                             {"minScore", side.minScore ? Json(*side.minScore) : Json()},
+                             {"ignoreClasses", side.ignoreClasses}});
     }
     const auto step = [&](const FilterStep& each) { return stepJson(each, baseFolder); };
     const auto source = [](const FilterStep& it) {
