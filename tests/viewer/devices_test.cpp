@@ -77,7 +77,7 @@ TEST_F(Offscreen, ASlowStageOnASoftwareDriverOffersTheCpuOnce) {
     const auto pretend = [&](bool software, double seconds) {
         viewer::Results results = *live.results;
         results.worker.software = software;
-        results.timings = {{StageKind::Filter, "filter gaussian", {seconds}}};
+        results.passes.rows = {{"gaussian", {.kind = StageKind::Filter, .warm = {{seconds}}}}};
         live.results = std::make_shared<viewer::Results>(results);
         live.noticeSlowness(0);
         return live.offer();

@@ -70,16 +70,6 @@ TEST_F(Interface, APanelComesWithItsContentAndNeverMovesWhatWasZoomedTo) {
     EXPECT_EQ(canvas().width, 1280);
 }
 
-TEST_F(Interface, AClickOnTheTimingBarOpensTheTable) {
-    session().settings.timings = true;
-    const Point corner = session().look.view.toImage({1000, 660});
-    EXPECT_EQ(shownAt(corner), 0x5a5a5aU);
-    click({1150, 705});
-    EXPECT_NE(shownAt(corner), 0x5a5a5aU);
-    click({1150, 705});
-    EXPECT_EQ(shownAt(corner), 0x5a5a5aU);
-}
-
 TEST_F(Interface, ThePaletteFindsActionsByWordsInAnyOrder) {
     find("ELLIP");
     EXPECT_EQ(session().work.tools.tool(), document::Tool::Ellipse);

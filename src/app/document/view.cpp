@@ -78,6 +78,12 @@ void View::setZoom(double zoom, Point anchor) {
     fitted_ = false;
 }
 
+void View::closeIn(Point image, double zoom, Point place) {
+    setZoom(std::max(zoom_, zoom), place);
+    const Point now = toWindow(image);
+    pan({place.x - now.x, place.y - now.y});
+}
+
 void View::pan(Point windowPixels) {
     centre_ = {centre_.x - windowPixels.x / zoom_, centre_.y - windowPixels.y / zoom_};
     fitted_ = false;

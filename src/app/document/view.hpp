@@ -27,6 +27,8 @@ public:
     void frame(const Rect& area);
     /// The image point under `anchor`, a point of the window, stays there.
     void setZoom(double zoom, Point anchor);
+    /// Brings a point of the image to that place in the window, at no less than this zoom.
+    void closeIn(Point image, double zoom, Point place);
     void pan(Point windowPixels);
 
     bool operator==(const View&) const = default;

@@ -1,6 +1,7 @@
 #include "viewer/side_panels.hpp"
 
 #include "viewer/panels/chain_editor.hpp"
+#include "viewer/panels/timings.hpp"
 #include "viewer/session/session.hpp"
 
 namespace txs::viewer {
@@ -69,7 +70,7 @@ Panel makeSums(Session& s, Actions& /*actions*/) {
 }
 
 Panel makeProfile(Session& s, Actions& actions) {
-    return [&] { drawProfile(s.profiling, actions); };
+    return [&] { drawProfile(s.live.results->passes, s.profiling, actions); };
 }
 
 Panel makeDisplay(Session& s, Actions& actions) {
@@ -90,7 +91,7 @@ std::span<const SidePanel> sidePanels() {
         {"Objects panel", "Alt+8", Icon::Objects, makeObjects, findsObjects, false, true, 390},
         {"Line panel", "Alt+9", Icon::Curve, makeLine, hasLine},
         {"Sums panel", "Alt+5", Icon::Sum, makeSums},
-        {"Profile panel", "Alt+6", Icon::Stopwatch, makeProfile,
+        {"Profile panel", "T Alt+6", Icon::Stopwatch, makeProfile,
          [](const Session& s) { return s.profiling.latest || !s.profiling.task.expired(); }},
         {"Display panel", "Alt+7", Icon::Contrast, makeDisplay, nullptr, true}};
     return all;

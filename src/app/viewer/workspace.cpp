@@ -174,11 +174,8 @@ void Workspace::draw(Size window) {
     if (!work.stack) {
         drawWelcome(work, view, settings.recent, actions_);
     }
-    if (work.stack && !session_.timingTable) {
+    if (work.stack) {
         drawPictureLegend(rest, session_.look.display, *session_.live.results);
-    }
-    if (session_.timingTable && work.stack) {
-        drawTimingTable(rest, *session_.live.results);
     }
     drawMessages(rest, work.stack.get(), session_.live, session_.notices, session_.recovery,
                  actions_);

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "filters/planning.hpp"
+#include "filters/step_names.hpp"
 #include "filters/user_shader.hpp"
 
 // Declares and calls the function that a filter's file defines, so that listing it takes one line.
@@ -221,6 +222,7 @@ std::vector<FilterPlan> plan(const FilterChain& chain, const ImageFormat& input,
     std::vector<FilterPlan> plans;
     plans.reserve(chain.size());
     Planning::Chain{plans, {input}, boolean}.add(chain);
+    nameApart(chain, plans);
     return plans;
 }
 

@@ -16,7 +16,11 @@ void Planning::Chain::add(std::span<const FilterStep> steps) {
             earlier = steps.first(index);
             const Definition& definition = find(steps[index].name);
             Planning planning(*this, definition, steps[index]);
+            const std::size_t first = plans.size();
             definition.plan(planning);
+            for (FilterPlan& plan : std::span(plans).subspan(first)) {
+                plan.step = index;
+            }
         }
     }
 }

@@ -102,32 +102,14 @@ TEST(FrameList, SortsAndNarrowsWithUnknownFiguresLast) {
     EXPECT_EQ(reversed.neighbour(5, -1), 6U);
 }
 
-TEST(Profile, SeparatesTheFirstRunAndAddsUpTiles) {
-    std::vector<std::vector<StageEvent>> runs{
-        {{.kind = StageKind::Filter, .name = "filter", .seconds = 9},
-         {.kind = StageKind::Compile, .name = "compile filter", .seconds = 5}}};
-    for (int i = 1; i <= 20; ++i) {
-        runs.push_back(
-            {{.kind = StageKind::Filter, .name = "filter", .seconds = i / 2.0, .bytes = 50},
-             {.kind = StageKind::Filter, .name = "filter", .seconds = i / 2.0, .bytes = 50}});
-    }
-    const std::vector<StageSummary> stages = summarize(runs);
-    ASSERT_EQ(stages.size(), 2U);
-    EXPECT_EQ(stages[0].name, "compile");
-    EXPECT_EQ(stages[0].median, 0);
-    EXPECT_EQ(stages[1].first, 9);
-    EXPECT_EQ(stages[1].median, 10);
-    EXPECT_EQ(stages[1].p95, 19);
-    EXPECT_EQ(stages[1].bytesPerSecond(), 10);
-}
-
 TEST(Profile, TheVerdictFollowsTheMeasurements) {
     const auto against = [](double cpuSeconds) {
-        return verdict(
-            {.gl = {{.kind = StageKind::Upload, .name = "upload", .median = 0.012},
-                    {.kind = StageKind::Filter, .name = "filter", .median = 0.001},
-                    {.kind = StageKind::Download, .name = "download", .median = 0.007}},
-             .cpu = {{.kind = StageKind::Filter, .name = "filter", .median = cpuSeconds}}});
+        const auto stage = [](StageKind kind, double seconds) {
+            return engine::StageTimes{.kind = kind, .name = stageName(kind), .warm = {{seconds}}};
+        };
+        return verdict({.gl = {{stage(StageKind::Upload, 0.012), stage(StageKind::Filter, 0.001),
+                                stage(StageKind::Download, 0.007)}},
+                        .cpu = {{stage(StageKind::Filter, cpuSeconds)}}});
     };
     EXPECT_THAT(against(0.005),
                 ElementsAre("\"upload\" dominates: 12.0 ms of a warm trip of 20.0 ms (60%).",

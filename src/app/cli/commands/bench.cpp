@@ -8,19 +8,13 @@
 #include "cli/job_options.hpp"
 #include "cli/output_options.hpp"
 #include "cli/probe/bench_cases.hpp"
+#include "cli/probe/bench_chain.hpp"
 #include "cli/probe/samples.hpp"
 #include "core/error.hpp"
+#include "engine/passes/repeat.hpp"
 
 namespace txs::cli {
 namespace {
-
-struct BenchSettings {
-    ImageFormat format{};
-    int runs = 0;
-    std::string only{};
-    /// With none, a table for reading.
-    std::optional<engine::TableFormat> table{};
-};
 
 struct BenchTiming {
     Clock clock = Clock::Cpu;
@@ -33,31 +27,29 @@ struct BenchTiming {
 
 BenchTiming timeCase(const BenchCase& test, device::Device& device, int runs) {
     BenchTiming timing;
-    std::vector<double> times;
-    std::uint64_t bytes = 0;
-    // The first run compiles and allocates.
-    for (int run = 0; run <= runs; ++run) {
+    engine::Times times;
+    std::uint64_t bytes = test.bytes;
+    const auto work = [&] {
         const double start = nowSeconds();
         test.run();
         device.finish();
-        times.push_back(test.stage ? 0 : (nowSeconds() - start) / std::max(test.queuedCalls, 1));
-        bytes = test.bytes;
-        for (const StageEvent& event : device.options().timeline->takeEvents()) {
-            if (event.kind == test.stage) {
-                times.back() += event.seconds;
-                bytes += event.bytes;
-                timing.clock = event.clock;
-            }
+        times.each.push_back((nowSeconds() - start) / std::max(test.queuedCalls, 1));
+    };
+    engine::Runs all =
+        engine::repeat({&device, work}, engine::Budget::exactly(static_cast<std::size_t>(runs)));
+    // The first run compiles and allocates.
+    times.each.erase(times.each.begin());
+    if (test.stage) {
+        std::erase_if(all.stages, [&](const auto& stage) { return stage.kind != test.stage; });
+        times = all.totals();
+        for (const engine::StageTimes& stage : all.stages) {
+            bytes += stage.bytes;
+            timing.clock = stage.clock;
         }
     }
-    times.erase(times.begin());
-    std::sort(times.begin(), times.end());
-    const std::size_t last = times.size() - 1;
-    timing.median = (times[last / 2] + times[(last + 1) / 2]) / 2;
-    if (timing.median > 0) {
-        timing.spread = (times[last - last / 4] - times[last / 4]) / timing.median;
-        timing.bytesPerSecond = static_cast<double>(bytes) / timing.median;
-    }
+    timing.median = times.median();
+    timing.spread = times.spread();
+    timing.bytesPerSecond = timing.median > 0 ? static_cast<double>(bytes) / timing.median : 0;
     return timing;
 }
 
@@ -160,6 +152,19 @@ std::vector<engine::DeviceRequest> benchDevices(engine::DeviceRequest request) {
 
 int runBench(const Arguments& arguments) {
     const BenchSettings settings = benchSettings(arguments);
+    if (arguments.has("--filter")) {
+        arguments.forbidTogether("--filter", "--only");
+        for (const char* noise : {"--size", "--type", "--channels"}) {
+            if (arguments.has(noise) && !arguments.operands.empty()) {
+                throw UsageError(fmt::format("{} is for noise; drop it or the image", noise));
+            }
+        }
+        return benchChain(arguments, settings);
+    }
+    if (!arguments.operands.empty() || arguments.has("--against") || arguments.has("--sweep") ||
+        arguments.has("--stage")) {
+        throw UsageError("-f is missing, which an image, --against, --sweep and --stage go with");
+    }
     const std::vector<engine::DeviceRequest> devices = benchDevices(deviceRequest(arguments));
     const Image image = noiseImage(settings.format);
     BenchReport output(settings);
@@ -197,10 +202,13 @@ Command benchCommand() {
     device.front().help = engine::listDeviceNames() + " (default: every device)";
     return {
         .name = "bench",
-        .summary = "Time each stage and method on this machine's devices",
-        .usage = "[--device DEVICE] [--only TEXT] [OPTION...]",
-        .details = "It prints the median, the spread, GB/s, the share of the device's own "
-                   "copy bandwidth, and the clock.",
+        .summary = "Time this machine's devices, or time and check each pass of a chain",
+        .usage = "[-f SPEC... [IMAGE]] [--device DEVICE] [OPTION...]",
+        .details =
+            "It prints the median, the spread, GB/s, the share of the device's own "
+            "copy bandwidth, and the clock. With -f it times each pass on the image's first "
+            "frame, then each step as fragment, as compute and on the CPU. It exits with 1 if "
+            "a pass leaves pixels unwritten, makes NaN or infinity, or is not repeatable.",
         .example = "texelscope bench --size 1920x1080 --only sum",
         .options = {{{"--size", "WxH", "The size of the image (default 3840x3160)"},
                      offering({"u8", "u16", "f32"}, {"--type", "TYPE", "u8 (default), u16 or f32"}),
@@ -209,8 +217,14 @@ Command benchCommand() {
                      {"--only", "TEXT", "Run the cases whose names hold this"},
                      offering({"table", "csv", "jsonl"},
                               {"--format", "FORMAT", "table (default), csv or jsonl"})},
+                    joined(optionsOf(OptionGroup::Chain),
+                           {{"--against", "SPEC",
+                             "An earlier chain, repeated likewise: is -f faster, and are its "
+                             "pixels the same?",
+                             "", true},
+                            {"--sweep", "", "Time each compute shader at other work-group sizes"}}),
                     device},
-        .mostOperands = 0,
+        .mostOperands = 1,
         .run = runBench};
 }
 

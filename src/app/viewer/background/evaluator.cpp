@@ -1,5 +1,6 @@
 #include "viewer/background/evaluator.hpp"
 
+#include <chrono>
 #include <utility>
 
 #include "gl/plumbing/errors.hpp"
@@ -54,6 +55,13 @@ bool Evaluator::shouldCancel() {
              sideOf(*waiting_) != sideOf(running_) || waiting_->device != running_.device));
 }
 
+bool Evaluator::staysIdle() {
+    // Long enough for the window to draw the results, and for the next step of a slider to come.
+    constexpr std::chrono::milliseconds pause(250);
+    std::unique_lock lock(mutex_);
+    return !changed_.wait_for(lock, pause, [&] { return stopping_ || waiting_; });
+}
+
 void Evaluator::serve(int textureLimit, int threads, Timeline* trace) {
     const std::shared_ptr<void> current = context_();
     gl::enableDebugOutput();
@@ -84,6 +92,9 @@ void Evaluator::serve(int textureLimit, int threads, Timeline* trace) {
             }
             startedAt_ = nowSeconds();
             pipeline->evaluate(running_, serial);
+            if (staysIdle()) {
+                pipeline->studyWhileIdle(running_);
+            }
         } catch (const std::exception& error) {
             post({.serial = serial,
                   .complete = true,

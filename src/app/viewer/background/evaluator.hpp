@@ -28,6 +28,8 @@ private:
     void serve(int textureLimit, int threads, Timeline* trace);
     void post(Results results);
     bool shouldCancel();
+    /// Waits a moment. True if no request has come.
+    bool staysIdle();
 
     SharedContext context_;
     /// The thread's own.

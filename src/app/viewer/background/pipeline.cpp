@@ -15,12 +15,6 @@
 namespace txs::viewer {
 namespace {
 
-bool sameSteps(const FilterChain& a, const FilterChain& b) {
-    return std::ranges::equal(a, b, [](auto& left, auto& right) {
-        return left.name == right.name && left.enabled == right.enabled;
-    });
-}
-
 bool movesPixels(const FilterChain& chain) {
     return filters::firstThatMoves(chain) != nullptr;
 }
@@ -30,16 +24,14 @@ bool refusesMoves(const Request& request) {
            std::ranges::any_of(request.items, [](auto& item) { return !item.region->processed; });
 }
 
-void forgetTimings(Results& results, StageKind kind) {
-    std::erase_if(results.timings, [&](auto& stage) { return stage.kind == kind; });
-}
-
 } // namespace
 
 Pipeline::Pipeline(Hooks hooks, int textureLimit, int threads, Timeline* trace)
     : hooks_(std::move(hooks)), trace_(trace),
       screen_(engine::withHost(*engine::findDeviceKind("gl"),
-                               {threads, &timeline_, textureLimit, hooks_.cancelled})) {}
+                               {threads, &timeline_, textureLimit, [this] {
+                                    return idle_ ? hooks_.superseded() : hooks_.cancelled();
+                                }})) {}
 
 device::Device& Pipeline::deviceOf(const WorkDevice& choice) {
     if (choice.other == nullptr) {
@@ -79,12 +71,14 @@ HostStages::Devices Pipeline::hostDevices() {
 
 void Pipeline::clearStages() {
     hostStages_.clear();
+    passStudy_.clear();
     results_ = {.serial = results_.serial};
     std::apply([](auto&... stages) { (stages.clear(), ...); },
                std::tie(source_, movedObjects_, regions_, filtered_, processed_));
 }
 
 void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
+    idle_ = false;
     results_.serial = serial;
     results_.complete = false;
     results_.failure.clear();
@@ -121,6 +115,7 @@ void Pipeline::runStages(const Request& request) {
     if (againstFile) {
         comparer_.showFile(request, processed_->working.frame.format(), results_.comparison);
     }
+    updatePasses(request);
     updateWindows(request);
     measureRegions(request, measuredWith(measures::abilitiesFor(request.columns)), results_);
     hostStages_.measure(request, hostDevices(), processed_->working, processed_.revision(),
@@ -165,6 +160,7 @@ void Pipeline::updateSource(const Request& request) {
         return twinOf({worker_->import(frame.pixels, request.frame), frame.missing});
     });
     if (loaded) {
+        passStudy_.noteFrame();
         results_.frame = request.frame;
         results_.source = source_->textures;
         results_.processed.reset();
@@ -235,17 +231,16 @@ void Pipeline::updateFiltered(const Request& request) {
                                 "to regions nor spare any");
                 }
                 const RecipePlan plan = planOf({chain, recipe.stage}, *request.frame);
+                takeStages();
                 result = {engine::process(*worker_, *request.frame, {}, plan, {source}).frame,
                           chain,
                           {*request.frame, plan}};
+                passStudy_.noteRun(chain, plan, takeStages());
             });
         };
         results_.chainError = run(recipe.chain);
-        if (!results_.chainError.empty()) {
-            run(filtered_->chain);
-        }
-        if (!sameSteps(result.chain, filtered_->chain)) {
-            forgetTimings(results_, StageKind::Filter);
+        if (!results_.chainError.empty() && !run(filtered_->chain).empty()) {
+            passStudy_.clear();
         }
         return result;
     });
@@ -259,11 +254,7 @@ void Pipeline::updateProcessed(const Request& request) {
         {filtered_.revision(), limited, recipe.fill, request.byPosition, pixelSize}, [&] {
             return planOf({filtered_->chain, recipe.stage, limited, recipe.fill}, *request.frame);
         });
-    if (!recipe.fill) {
-        forgetTimings(results_, StageKind::Fill);
-    }
-    const bool masked =
-        limited || recipe.fill || (!plan_->steps.empty() && !regions_->zones.spared.each().empty());
+    const bool masked = recipe.fill || chainNeedsRegions();
     const ImageFormat before = processed_->working.frame.format();
     const bool redone =
         processed_.update({plan_.revision(), masked ? regions_.revision() : 0}, [&] {
@@ -380,14 +371,7 @@ void Pipeline::compare(const Request& request) {
 
 void Pipeline::publish() {
     results_.worker = worker_->info();
-    results_.clock = worker_->clock();
-    worker_->finish();
-    screen_.finish();
-    const std::vector<StageEvent> events = timeline_.takeEvents();
-    document::recordRun(results_.timings, events);
-    for (std::size_t i = 0; trace_ != nullptr && i < events.size(); ++i) {
-        trace_->record(events[i]);
-    }
+    takeStages();
     hooks_.publish(results_);
 }
 

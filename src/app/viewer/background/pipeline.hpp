@@ -10,6 +10,7 @@
 #include "viewer/background/cached.hpp"
 #include "viewer/background/comparer.hpp"
 #include "viewer/background/host_stages.hpp"
+#include "viewer/background/pass_study.hpp"
 #include "viewer/background/region_stages.hpp"
 
 namespace txs::viewer {
@@ -33,6 +34,9 @@ public:
     Pipeline(Hooks hooks, int textureLimit, int threads, Timeline* trace);
 
     void evaluate(const Request& request, std::uint64_t serial);
+    /// Times and checks the passes of the request that was last evaluated. It ends by itself, or as
+    /// soon as another is waiting.
+    void studyWhileIdle(const Request& request);
 
 private:
     using Revision = std::uint64_t;
@@ -76,7 +80,15 @@ private:
     void compare(const Request& request);
     void publish();
 
+    /// Waits for the work so far, and gives its stages to the trace too.
+    std::vector<StageEvent> takeStages();
+    [[nodiscard]] bool chainNeedsRegions() const;
+    PassStudy::Sequel sequelOf(const Request& request);
+    void updatePasses(const Request& request);
+
     Hooks hooks_;
+    /// Any request then cancels the work in progress.
+    bool idle_ = false;
     Timeline* trace_;
     Timeline timeline_;
     gl::Device screen_;
@@ -101,6 +113,7 @@ private:
     Cached<Revision, std::shared_ptr<const std::vector<engine::Window>>> windows_;
     Cached<Revision, std::shared_ptr<const std::vector<MethodResult>>> sums_;
     Comparer comparer_{screen_};
+    PassStudy passStudy_{screen_, results_.passes};
 };
 
 } // namespace txs::viewer

@@ -1,9 +1,10 @@
 #include "viewer/background/profiler.hpp"
 
-#include <utility>
+#include <optional>
 
 #include "engine/devices.hpp"
 #include "engine/job/step_files.hpp"
+#include "engine/passes/repeat.hpp"
 #include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
 #include "io/image/format.hpp"
@@ -12,11 +13,7 @@
 namespace txs::viewer {
 namespace {
 
-using Runs = std::vector<std::vector<StageEvent>>;
-
-constexpr std::size_t fewestRuns = 4;
-constexpr std::size_t mostRuns = 21;
-constexpr double secondsForEachDevice = 2;
+constexpr engine::Budget tripBudget{.fewest = 3, .most = 20, .seconds = 2};
 
 void makeTrip(const ProfileSubject& subject, device::Device& device, const RecipePlan& plan,
               const engine::PlacedRegions& regions, Image& scratch) {
@@ -32,8 +29,9 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const Recip
         picture = engine::readPicture(*file, frame.position.frame, frame.path, decoded);
     }
     const engine::Processed processed = engine::process(device, picture, regions, plan);
-    engine::figuresOf(device, processed, regions.each.empty() ? nullptr : &regions,
-                      measures::Columns::defaults(Detail::Full))
+    const bool whole = regions.each.empty();
+    engine::figuresOf(device, processed, whole ? nullptr : &regions,
+                      whole ? measures::Columns::defaults(Detail::Full) : subject.columns)
         .get();
     const ImageView result = device.pixels(processed.frame, scratch);
     // PNG is the usual output. What it cannot hold goes to .npy, which is the samples as they are.
@@ -47,28 +45,25 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const Recip
 }
 
 /// `progress` is the share of the task that was done before.
-Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& task,
-                double progress) {
-    Runs runs;
-    const double start = nowSeconds();
-    double done = 0;
+engine::Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& task,
+                        double progress, std::vector<StageEvent>& events) {
     Recipe recipe = subject.recipe;
     engine::loadStepImages(recipe.chain, subject.read);
     const RecipePlan plan = engine::planFor(recipe, *subject.frame);
-    // Masks are kept while their regions are, so only the first run makes them.
-    const engine::PlacedRegions regions =
-        engine::place(device, subject.regions, nullptr, {*subject.frame, plan});
+    std::optional<engine::PlacedRegions> regions;
     Image scratch;
-    while (done < 1 && !task.cancelled) {
-        makeTrip(subject, device, plan, regions, scratch);
-        device.finish();
-        runs.push_back(device.options().timeline->takeEvents());
-        const auto count = static_cast<double>(runs.size());
-        done = std::min(count / fewestRuns,
-                        std::max(count / mostRuns, (nowSeconds() - start) / secondsForEachDevice));
-        task.progress = progress + std::min(done, 1.0) / 2;
-    }
-    return runs;
+    const auto trip = [&] {
+        // Masks are kept while their regions are, so only the first run makes them.
+        if (!regions) {
+            regions = engine::place(device, subject.regions, nullptr, {*subject.frame, plan});
+        }
+        makeTrip(subject, device, plan, *regions, scratch);
+    };
+    return engine::repeat({&device, trip}, tripBudget,
+                          [&](std::span<const StageEvent> stages, double used) {
+                              events.insert(events.end(), stages.begin(), stages.end());
+                              task.progress = progress + used / 2;
+                          });
 }
 
 } // namespace
@@ -76,27 +71,15 @@ Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& tas
 document::Profile profileTrip(const ProfileSubject& subject, Task& task) {
     Timeline timeline;
     document::Profile profile;
-    const auto keep = [&](const Runs& runs) {
-        for (const std::vector<StageEvent>& run : runs) {
-            profile.events.insert(profile.events.end(), run.begin(), run.end());
-        }
-        return document::summarize(runs);
-    };
-    gl::Device device(
-        {subject.threads, &timeline, subject.textureLimit, [&] { return task.cancelled.load(); }});
+    gl::Device device(engine::withHost(
+        *engine::findDeviceKind("gl"),
+        {subject.threads, &timeline, subject.textureLimit, [&] { return task.cancelled.load(); }}));
     profile.renderer = device.driver().renderer;
     profile.software = device.driver().software;
-    const Runs runs = repeatTrip(subject, device, task, 0);
-    profile.runs = runs.size();
-    profile.gl = keep(runs);
+    profile.gl = repeatTrip(subject, device, task, 0, profile.events);
     profile.copyBytesPerSecond = device.copyBandwidth();
-    device.finish();
-    timeline.takeEvents();
-
-    if (const device::Kind& host = engine::deviceKinds().front();
-        host.can.covers(engine::abilitiesFor(subject.recipe.chain))) {
-        profile.cpu =
-            keep(repeatTrip(subject, *host.open(std::nullopt, device.options()), task, 0.5));
+    if (device.host().info().can.covers(engine::abilitiesFor(subject.recipe.chain))) {
+        profile.cpu = repeatTrip(subject, device.host(), task, 0.5, profile.events);
     }
     return profile;
 }

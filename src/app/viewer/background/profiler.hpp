@@ -1,6 +1,7 @@
 #pragma once
 
 #include "document/profile.hpp"
+#include "measures/catalogue.hpp"
 #include "viewer/background/frame.hpp"
 #include "viewer/background/tasks.hpp"
 
@@ -12,6 +13,8 @@ struct ProfileSubject {
     io::ReadOptions read{};
     Recipe recipe{};
     std::vector<Region> regions{};
+    /// Of the regions' figures.
+    measures::Columns columns{};
     int textureLimit = 0;
     int threads = 0;
 };

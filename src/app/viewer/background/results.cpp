@@ -67,6 +67,10 @@ Rect Results::shownArea() const {
     return Rect::of(ground.frame).moved(-dx, -dy);
 }
 
+Rect Results::areaOfPass(Size size) const {
+    return size == ground.frame ? shownArea() : Rect::of(size);
+}
+
 const RegionResult* Results::find(document::RegionId id) const {
     const auto found = std::lower_bound(
         regions.begin(), regions.end(), id,

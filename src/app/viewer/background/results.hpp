@@ -6,12 +6,12 @@
 #include "device/values.hpp"
 #include "document/display.hpp"
 #include "document/document.hpp"
-#include "document/profile.hpp"
 #include "engine/picture/stages.hpp"
 #include "gl/textures.hpp"
 #include "measures/catalogue.hpp"
 #include "viewer/background/comparison.hpp"
 #include "viewer/background/frame.hpp"
+#include "viewer/background/pass_findings.hpp"
 #include "viewer/background/work_device.hpp"
 
 namespace txs::viewer {
@@ -45,6 +45,7 @@ struct Request {
     bool byPosition = false;
     /// The one whose profile is wanted.
     std::optional<Mark> line{};
+    PassQuestions passes{};
     bool operator==(const Request&) const = default;
 };
 
@@ -145,12 +146,13 @@ struct Results {
     /// Why nothing further could be computed, such as running out of GPU memory.
     std::string failure{};
 
-    std::vector<document::StageHistory> timings{};
+    PassFindings passes{};
     device::Info worker{};
-    Clock clock = Clock::Gpu;
 
     /// Where the canvas shows `processed`. A crop lies over the pixels that it was cut from.
     [[nodiscard]] Rect shownArea() const;
+    /// Likewise for a pass's picture of that size.
+    [[nodiscard]] Rect areaOfPass(Size size) const;
     [[nodiscard]] const RegionResult* find(document::RegionId id) const;
     /// Of one of `columns`. Empty until it is known.
     [[nodiscard]] measures::Cell cell(document::RegionId id, const measures::Column& column,

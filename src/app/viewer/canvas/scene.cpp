@@ -19,10 +19,9 @@ document::Display differenceDisplay(const Look& look, const ErrorPicture& differ
             .exposure = look.differenceStops};
 }
 
-/// Equal shares of full scale look alike, but for the encoding of a render beside a photograph.
-document::Display displayOfB(document::Display display, const Results& results) {
-    const ImageFormat& a = results.processed->format;
-    const ImageFormat& b = results.comparison.rival->format;
+/// For a picture of format `b`, from that of `a`. Equal shares of full scale look alike.
+document::Display displayFor(document::Display display, const ImageFormat& a,
+                             const ImageFormat& b) {
     if (a.colorChannels() != b.colorChannels()) {
         display.join();
     }
@@ -34,6 +33,14 @@ document::Display displayOfB(document::Display display, const Results& results) 
     for (document::ChannelDisplay& channel : display.channels) {
         rescale(channel.window);
     }
+    return display;
+}
+
+/// Likewise, but for the encoding of a render beside a photograph.
+document::Display displayOfB(document::Display display, const Results& results) {
+    const ImageFormat& a = results.processed->format;
+    const ImageFormat& b = results.comparison.rival->format;
+    display = displayFor(std::move(display), a, b);
     if (const Frame* file = results.comparison.partner.frame.get();
         file != nullptr && a.type != b.type && showsLight(*file) != showsLight(*results.frame)) {
         const double stops = display.exposure;
@@ -64,6 +71,11 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
     if (look.contrastPending) {
         main.display.channels.clear();
         main.display.window = {0, 255};
+    }
+    if (const auto& pass = results.passes.picture; pass && results.processed) {
+        const Rect area = results.areaOfPass(pass->image->format.size());
+        return {{pass->image, displayFor(main.display, main.image->format, pass->image->format),
+                 main.left, main.right, area.x, area.y}};
     }
     const Comparison& comparison = results.comparison;
     Picture rival = main;
@@ -109,6 +121,9 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
         look.comparing() || recipe.limitToRegions || (recipe.fill && !recipe.fill->outside);
     if (results.missing && results.processed && look.layout == Layout::Single) {
         scene.still.tints.push_back({results.missing->mask, missingColor, 0.85F});
+    }
+    if (const auto& pass = results.passes.picture; pass && pass->marks) {
+        scene.still.marks.push_back({pass->marks, disagreementColor, 0.6F});
     }
     if (results.objects && results.objects->found->mask) {
         scene.still.tints.push_back({results.objects->found->mask, engine::plainOutlineColor,

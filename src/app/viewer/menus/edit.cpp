@@ -144,6 +144,7 @@ Menu drawCommands() {
             {" Draw", "Cancel, or deselect", "Esc",
              [](Session& s) {
                  s.notices.clear();
+                 s.profiling.picture.clear();
                  escape(s.work);
              }},
             {"Draw"},

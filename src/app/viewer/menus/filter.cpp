@@ -21,6 +21,27 @@ Command layoutCommand(std::string_view menu, std::string_view label, std::string
             [layout](const Session& s) { return s.look.layout == layout; }};
 }
 
+bool hasPasses(const Session& s) {
+    return s.work.stack && s.live.results->passes.hasChain();
+}
+
+/// A switch for a table of the Profile panel.
+Command studyCommand(std::string_view label, std::string_view key, bool Profiling::*wanted,
+                     bool (*enabled)(const Session&)) {
+    const auto shown = [wanted](const Session& s) {
+        return s.profiling.*wanted && s.showsPanel("Profile");
+    };
+    return {"Filter",
+            label,
+            key,
+            [wanted, shown](Session& s) {
+                s.profiling.*wanted = !shown(s);
+                s.showPanel("Profile");
+            },
+            enabled,
+            shown};
+}
+
 } // namespace
 
 Menu filterCommands() {
@@ -53,6 +74,15 @@ Menu filterCommands() {
             {"Filter"},
             layoutCommand("Filter", "Before and after", "B", Layout::BeforeAfter),
             {"Filter"},
+            {"Filter", "Next pass's picture", "F7", [](Session& s) { stepThroughPasses(s, 1); },
+             hasPasses},
+            {"Filter", "Previous pass's picture", "Shift+F7",
+             [](Session& s) { stepThroughPasses(s, -1); }, hasPasses},
+            {"Filter", "Go to the next fault", "F8", goToNextFault, hasPasses},
+            studyCommand("Time fragment, compute and the CPU", "F10", &Profiling::sideBySide,
+                         hasPasses),
+            studyCommand("Sweep the work-group size", "Shift+F10", &Profiling::sweep,
+                         [](const Session& s) { return s.live.results->passes.canSweep; }),
             {"Filter", "Profile the whole trip", "F9", runProfile, hasImage}};
 }
 

@@ -106,8 +106,6 @@ Menu windowCommands() {
              "Window", "Panels on both sides", "",
              [](auto& s) -> auto& { return s.settings.bothSides; }),
          toggle(
-             "Window", "Timing table", "T", [](auto& s) -> auto& { return s.timingTable; }),
-         toggle(
              "Window", "Timing bar", "Shift+T",
              [](auto& s) -> auto& { return s.settings.timings; }),
          {"Window"},

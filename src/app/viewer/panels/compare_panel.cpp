@@ -144,7 +144,7 @@ void drawChainOfB(document::Editor& editor, const Evaluation& live, ChainEditor&
     const auto timeRow = [](char letter, std::string_view where, double seconds) {
         ui::text(fmt::format("Time of {} ({})", letter, where), ui::color::dim);
         ImGui::SameLine();
-        ui::figure(document::formatSeconds(seconds));
+        ui::figure(engine::formatSeconds(seconds));
     };
     if (comparison.rival && !comparison.partner.frame) {
         timeRow('A', toString(live.request.recipe.stage), comparison.seconds);

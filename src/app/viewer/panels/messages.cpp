@@ -74,6 +74,28 @@ void addDeviceOffer(const Evaluation& live, Actions& actions, Pile& pile) {
              });
 }
 
+void addPassMessages(const PassFindings& passes, Pile& pile) {
+    std::string faults;
+    std::size_t count = 0;
+    for (std::size_t i = 0; passes.faults && i < passes.faults->size(); ++i) {
+        // On a pass's picture, all of its own. Otherwise the first, which may cause the rest.
+        const engine::Fault& fault = passes.faults->at(i);
+        faults += (passes.picture ? fault.pass == passes.picture->name : i == 0)
+                      ? fault.describe() + ".\n"
+                      : "";
+        ++count;
+    }
+    if (passes.picture) {
+        pile.add(fmt::format("{}This is the picture of {}. F7 shows the next, and Esc the result.",
+                             faults, passes.picture->name),
+                 faults.empty() ? ui::color::dim : ui::color::warning);
+    } else if (count > 0) {
+        pile.add(faults + (count == 1 ? "F8 goes there."
+                                      : fmt::format("F8 goes to each of {} faults.", count)),
+                 ui::color::warning);
+    }
+}
+
 std::string describeDisagreement(const Results& results) {
     std::uint64_t pixels = 0;
     double largest = 0;
@@ -180,6 +202,7 @@ void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live
         pile.add(inOurWords(results.failure) + "\nThe regions are kept, and can be saved.",
                  ui::color::error);
     }
+    addPassMessages(results.passes, pile);
     if (live.request.disagreement && !results.regions.empty()) {
         pile.add(describeDisagreement(results), ui::color::text);
     }

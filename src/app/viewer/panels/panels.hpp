@@ -41,9 +41,6 @@ void drawTraceControls(Measuring& measuring, const Measurement::Traces& traces);
 float traceLegendWidth(const Measurement::Traces& traces);
 void drawTraceLegend(document::Editor& editor, const Measurement::Traces& traces);
 bool isTraceSelected(const document::Editor& editor, const Trace& trace);
-void drawProfile(const Profiling& profiling, Actions& actions);
-/// Each stage's share of the time, across the rest of the line.
-void drawTimingBar(const Results& results, Actions& actions);
 
 /// One with a state of its own, which is drawn by calling it.
 using Panel = std::function<void()>;
@@ -91,7 +88,6 @@ Panel optionsDialog(Dialogs& dialogs, std::function<engine::OptionTexts()> curre
                     std::function<void(const engine::OptionTexts&)> apply);
 /// A switch for each channel of a composite.
 void drawPictureLegend(const Rect& canvas, document::Display& display, const Results& results);
-void drawTimingTable(const Rect& canvas, const Results& results);
 void drawWelcome(const Work& work, const document::View& view,
                  const std::vector<std::string>& recent, Actions& actions);
 void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live,

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "viewer/canvas/pixel_probe.hpp"
-#include "viewer/panels/panels.hpp"
+#include "viewer/panels/timings.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
@@ -138,8 +138,15 @@ void StatusBar::drawPixel(const Rect& at) {
     const Results& results = *live.results;
     const Rect shown = results.shownArea();
     const Rect there = at.moved(-shown.x, -shown.y);
-    if (results.processed && results.processed != results.source &&
-        results.frame.get() == work.frame() && !intersect(at, shown).empty()) {
+    if (const auto& pass = results.passes.picture) {
+        const Rect area = results.areaOfPass(pass->image->format.size());
+        if (!intersect(at, area).empty()) {
+            ImGui::SameLine();
+            ui::text("→", ui::color::dim, ui::Font::Mono);
+            drawValues(probe_.read(results, pass->image, at.moved(-area.x, -area.y)), nullptr, at);
+        }
+    } else if (results.processed && results.processed != results.source &&
+               results.frame.get() == work.frame() && !intersect(at, shown).empty()) {
         ImGui::SameLine();
         ui::text("→", ui::color::dim, ui::Font::Mono);
         drawValues(probe_.read(results, results.processed, there),
@@ -163,10 +170,11 @@ void StatusBar::draw() {
     }
     // From the right, for as long as there is room.
     float end = ImGui::GetWindowWidth() - px(12);
-    if (settings.timings && work.stack && !live.results->timings.empty() && end - px(220) > used) {
-        ImGui::SetCursorPos({end - px(220), top});
+    if (const float bar = px(live.results->passes.edit ? 380 : 260);
+        settings.timings && work.stack && !live.results->passes.rows.empty() && end - bar > used) {
+        ImGui::SetCursorPos({end - bar, top});
         drawTimingBar(*live.results, actions);
-        end -= px(240);
+        end -= bar + px(20);
     }
     const float start = std::max(used, std::min(px(300), end - px(340)));
     if (const Frame* frame = work.frame()) {

@@ -39,7 +39,7 @@ void drawChannel(const std::vector<MethodResult>& methods, std::size_t channel,
              "Mean " + ui::brief(sum.total.mean(), 10) + (isExact(result.method) ? "" : bounds)},
             {equal ? "0" : fmt::format("{:+.1e}", (sum.total.sum() - exact) / std::abs(exact)),
              equal ? ui::color::good : ui::color::warning},
-            {document::formatSeconds(result.seconds), color}};
+            {engine::formatSeconds(result.seconds), color}};
     }
     ui::drawFigures(table);
 }

@@ -1,124 +1,232 @@
-#include <array>
+#include <algorithm>
 
-#include "viewer/panels/panels.hpp"
+#include "viewer/panels/timings.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
 namespace {
 
+using engine::formatSeconds;
+using engine::SpeedChange;
 using ui::px;
 
-double lastRunSeconds(const Results& results) {
-    double total = 1e-12;
-    for (const document::StageHistory& stage : results.timings) {
-        total += stage.seconds.back();
-    }
-    return total;
+ImU32 verdictColor(const SpeedChange& change) {
+    return change.verdict == SpeedChange::Verdict::Faster   ? ui::color::good
+           : change.verdict == SpeedChange::Verdict::Slower ? ui::color::warning
+                                                            : ui::color::dim;
 }
 
-std::string shareText(const document::StageHistory& stage, double total) {
-    return fmt::format("{:.0f}%", 100 * stage.seconds.back() / total);
+std::string briefVerdict(const SpeedChange& change) {
+    return change.verdict == SpeedChange::Verdict::WithinNoise ? "within the noise"
+                                                               : change.describe();
 }
 
-void drawHistory(const document::StageHistory& stage) {
-    const float height = ImGui::GetTextLineHeight() - px(3);
-    ImVec2 foot = ImGui::GetCursorScreenPos() + ImVec2(0, height + px(1));
-    const double longest = *std::max_element(stage.seconds.begin(), stage.seconds.end());
-    for (const double seconds : stage.seconds) {
-        const float bar =
-            std::max(1.0F, static_cast<float>(seconds / std::max(longest, 1e-9)) * height);
-        ImGui::GetWindowDrawList()->AddRectFilled(foot - ImVec2(0, bar), foot + ImVec2(px(2), 0),
-                                                  stageColor(stage.kind));
-        foot.x += px(3);
-    }
+std::string spreadText(const engine::Times& times) {
+    return times.each.size() < 4 ? "–" : fmt::format("{:.0f}%", 100 * times.spread());
 }
 
-void drawStageRows(const Results& results, bool fenced) {
-    const int figures = fenced ? 4 : 3;
-    if (!ImGui::BeginTable("stages", figures + 2, ImGuiTableFlags_SizingFixedFit)) {
-        return;
-    }
-    // Fixed widths, so that the table keeps still while its figures change.
-    ImGui::TableSetupColumn("stage");
-    for (int column = 0; column < figures; ++column) {
-        ImGui::TableSetupColumn("", 0,
-                                ui::measure(column == 0 ? "100% " : "00.0 ms ", ui::Font::Mono).x);
-    }
-    ImGui::TableSetupColumn("history", 0, 16 * px(3));
-    const auto cells = [&](const std::array<std::string, 4>& texts, ImU32 color) {
-        for (int column = 0; column < figures; ++column) {
-            ImGui::TableNextColumn();
-            ui::figure(texts.at(static_cast<std::size_t>(column)),
-                       column < 2 ? color : ui::color::dim);
+void drawSegments(const PassFindings& passes, ImVec2 from, ImVec2 to, std::string& tip) {
+    const double total = passes.seconds() + 1e-12;
+    float left = from.x;
+    double before = 0;
+    for (const engine::PassRow& row : passes.rows) {
+        before += row.times.seconds();
+        const float right =
+            from.x + std::round(static_cast<float>(before / total) * (to.x - from.x));
+        // A gap parts two stages of one colour.
+        ImGui::GetWindowDrawList()->AddRectFilled(
+            {left, from.y + px(5)}, {right - (right - left > 2 ? 1.0F : 0.0F), to.y - px(5)},
+            stageColor(row.times.kind));
+        if (ImGui::IsMouseHoveringRect({left, from.y}, {right, to.y})) {
+            tip = fmt::format("{}: {}, {:.0f}%.", row.name, formatSeconds(row.times.seconds()),
+                              100 * row.times.seconds() / total);
         }
-        ImGui::TableNextColumn();
-    };
-    ImGui::TableNextColumn();
-    cells({"share", "last", "median", "query"}, ui::color::dim);
-    const double total = lastRunSeconds(results);
-    for (const document::StageHistory& stage : results.timings) {
-        ImGui::TableNextColumn();
-        ui::swatch(stageColor(stage.kind));
-        ImGui::SameLine();
-        ui::text(stage.name, ui::color::text, ui::Font::Small);
-        cells({shareText(stage, total), document::formatSeconds(stage.seconds.back()),
-               document::formatSeconds(stage.median()),
-               stage.querySeconds ? document::formatSeconds(*stage.querySeconds) : ""},
-              ui::color::text);
-        drawHistory(stage);
+        left = right;
     }
-    ImGui::EndTable();
+}
+
+ui::Figures::Row passRow(const engine::PassRow& row, const PassFindings& passes) {
+    const engine::StageTimes& times = row.times;
+    const bool warm = !times.warm.each.empty();
+    const double rate = times.bytesPerSecond();
+    const bool rated = warm && rate > 0 && passes.copyBandwidth > 0;
+    std::string tip = row.joined() ? "These steps were joined into one pass. " : "";
+    tip += row.hasPicture ? "Click for its picture (F7)." : "";
+    return {.name = row.name + (row.joined() ? ", joined" : ""),
+            .cells = {{formatSeconds(times.seconds()), warm ? ui::color::text : ui::color::dim,
+                       warm ? fmt::format("The median of {} warm runs. The first took {}.",
+                                          times.warm.each.size(), formatSeconds(times.first))
+                            : "One cold run"},
+                      {spreadText(times.warm), ui::color::dim,
+                       "The distance between the quartiles, as a share of the median"},
+                      {rated ? fmt::format("{:.0f}%", 100 * rate / passes.copyBandwidth) : "–",
+                       ui::color::dim,
+                       rated ? fmt::format("It reads and writes {:.2f} GB/s, and a plain copy "
+                                           "{:.1f}. Near 100%, it is bound by memory.",
+                                           rate / 1e9, passes.copyBandwidth / 1e9)
+                             : ""}},
+            .tip = tip,
+            .swatch = stageColor(times.kind),
+            .selected = passes.picture && passes.picture->name == row.name};
+}
+
+void drawPassRows(const PassFindings& passes, Profiling& profiling) {
+    ui::Figures table{"pass", {passes.cold() ? "first run" : "time", "spread", "of copy"}};
+    std::vector<const engine::PassRow*> owners;
+    for (const engine::PassRow& row : passes.rows) {
+        table.rows.push_back(passRow(row, passes));
+        owners.push_back(&row);
+        for (std::size_t i = 0; row.joined() && passes.alone && i < passes.alone->rows.size();
+             ++i) {
+            const engine::StepTable::Row& step = passes.alone->rows[i];
+            if (step.runs.front() && std::ranges::count(row.steps, step.step) > 0) {
+                table.rows.push_back(
+                    {"     " + step.name + " alone",
+                     {{formatSeconds(step.runs.front()->seconds()), ui::color::dim},
+                      {spreadText(step.runs.front()->totals()), ui::color::dim}},
+                     "What the step takes when it is run on its own"});
+                owners.push_back(nullptr);
+            }
+        }
+    }
+    if (passes.rows.size() > 1) {
+        table.rows.push_back({"all",
+                              {{formatSeconds(passes.seconds()),
+                                passes.cold() ? ui::color::dim : ui::color::text}}});
+        owners.push_back(nullptr);
+    }
+    if (const std::optional<std::size_t> clicked = ui::drawFigures(table);
+        clicked && owners[*clicked] != nullptr && owners[*clicked]->hasPicture) {
+        profiling.picture = table.rows[*clicked].selected ? "" : owners[*clicked]->name;
+    }
+}
+
+void drawSideBySide(const engine::StepTable& steps) {
+    ui::Figures table{"step", steps.routes};
+    for (const engine::StepTable::Row& step : steps.rows) {
+        ui::Figures::Row& row = table.rows.emplace_back(ui::Figures::Row{step.name});
+        const std::optional<std::size_t> fastest = step.fastest();
+        for (const std::optional<engine::Runs>& runs : step.runs) {
+            const bool wins = fastest == row.cells.size();
+            row.cells.push_back(
+                !runs ? ui::Figures::Cell{"–", ui::color::dim, "The shader does not run there"}
+                      : ui::Figures::Cell{formatSeconds(runs->seconds()),
+                                          wins ? ui::color::good : ui::color::text,
+                                          fmt::format("{}Spread {}, with its input already there.",
+                                                      wins ? "The fastest, beyond the noise. " : "",
+                                                      spreadText(runs->totals()))});
+        }
+    }
+    ui::drawFigures(table);
+    ui::paragraph(steps.note, ui::color::dim, ui::Font::Small);
+}
+
+void drawSweep(const engine::GroupSweep& sweep) {
+    ui::Figures table{"group", {"time", "spread", "pixels"}};
+    for (const engine::GroupSweep::Row& size : sweep.rows) {
+        if (!size.outcome) {
+            table.rows.push_back({size.name(), {{"refused", ui::color::dim}}, size.error});
+            continue;
+        }
+        const engine::Outcome& outcome = *size.outcome;
+        const bool written = &size == sweep.rows.data();
+        const bool faster = outcome.speed.verdict == SpeedChange::Verdict::Faster;
+        table.rows.push_back(
+            {size.name(),
+             {{formatSeconds(outcome.after.seconds()),
+               faster && !outcome.pixels.any() ? ui::color::good : ui::color::text},
+              {spreadText(outcome.after.totals()), ui::color::dim},
+              {written                ? ""
+               : outcome.pixels.any() ? "differ"
+                                      : "same",
+               outcome.pixels.any() ? ui::color::warning : ui::color::dim}},
+             written ? "" : outcome.describe()});
+    }
+    ui::paragraph(sweep.conclusion(), ui::color::text, ui::Font::Small);
+    if (!table.rows.empty()) {
+        ui::drawFigures(table);
+    }
 }
 
 } // namespace
 
 void drawTimingBar(const Results& results, Actions& actions) {
+    const PassFindings& passes = results.passes;
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const ImVec2 size(ImGui::GetContentRegionAvail().x, ImGui::GetTextLineHeight());
-    const Command& table = command("Timing table");
+    const Command& panel = command("Profile panel");
     if (ImGui::InvisibleButton("timings", size)) {
-        actions.request(table);
+        actions.request(panel);
     }
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const double total = lastRunSeconds(results);
-    const float width = size.x - ui::measure(" 00.0 ms", ui::Font::Mono).x;
-    std::string tip = "The last time of each stage.";
-    float left = at.x;
-    double before = 0;
-    for (const document::StageHistory& stage : results.timings) {
-        before += stage.seconds.back();
-        const float right = at.x + std::round(static_cast<float>(before / total) * width);
-        // A gap parts two stages of one colour.
-        list.AddRectFilled({left, at.y + px(5)},
-                           {right - (right - left > 2 ? 1.0F : 0.0F), at.y + size.y - px(5)},
-                           stageColor(stage.kind));
-        if (ImGui::IsMouseHoveringRect({left, at.y}, {right, at.y + size.y})) {
-            tip =
-                fmt::format("{}: {}, {}.", stage.name,
-                            document::formatSeconds(stage.seconds.back()), shareText(stage, total));
-        }
-        left = right;
-    }
-    ui::drawText(list, at + ImVec2(size.x, px(1)), {1, 0}, document::formatSeconds(total),
-                 ImGui::IsItemHovered() || actions.checked(table) ? ui::color::text
-                                                                  : ui::color::dim,
+    const bool hovered = ImGui::IsItemHovered();
+    const std::string where = results.worker.software ? "software GL" : results.worker.kind;
+    ui::drawText(list, at + ImVec2(0, px(1)), {0, 0}, where, ui::color::dim);
+    ui::drawText(list, at + ImVec2(size.x, px(1)), {1, 0}, formatSeconds(passes.seconds()),
+                 passes.cold() ? ui::color::faint
+                 : hovered     ? ui::color::text
+                               : ui::color::dim,
                  ui::Font::Mono);
-    ui::tooltip(fmt::format("{} Click for the table ({}).", tip, table.firstKey()));
+    ImVec2 end = at + size - ImVec2(ui::measure(" 00.0 ms", ui::Font::Mono).x, 0);
+    const std::string news =
+        passes.cold() ? "first run"
+        : passes.edit ? briefVerdict(passes.edit->speed) +
+                            (passes.edit->pixels.any() ? ", other pixels" : ", same pixels")
+                      : "";
+    if (!news.empty()) {
+        ui::drawText(list, {end.x, at.y + px(1)}, {1, 0}, news,
+                     passes.edit ? verdictColor(passes.edit->speed) : ui::color::faint);
+        end.x -= ui::measure(news, ui::Font::Small).x + px(8);
+    }
+    const ImVec2 start = at + ImVec2(ui::measure(where, ui::Font::Small).x + px(8), 0);
+    std::string tip = passes.edit ? "Since the last edit: " + passes.edit->describe() + "."
+                                  : "The filters, the fill and the regions' figures.";
+    if (end.x > start.x) {
+        drawSegments(passes, start, end, tip);
+    }
+    ui::tooltip(fmt::format("{} Click for each pass ({}).", tip, panel.firstKey()));
 }
 
-void drawTimingTable(const Rect& canvas, const Results& results) {
-    ImGui::SetNextWindowPos(bottomRight(canvas) - ImVec2(px(8), px(8)), ImGuiCond_Always, {1, 1});
-    ImGui::Begin("timing table", nullptr,
-                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoInputs |
-                     ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing);
-    const bool fenced = results.clock == Clock::Fence;
-    drawStageRows(results, fenced);
-    ui::text(fenced                        ? "Fence clock: this driver's timer queries are false"
-             : results.clock == Clock::Gpu ? "GPU clock: timer queries"
-                                           : "CPU clock",
-             fenced ? ui::color::warning : ui::color::good, ui::Font::Small);
-    ui::text(results.worker.name(), ui::color::dim, ui::Font::Small);
-    ImGui::End();
+void drawPasses(const PassFindings& passes, Profiling& profiling, Actions& actions) {
+    if (passes.rows.empty()) {
+        ui::paragraph("Each pass of the filters is timed here, with the fill and the regions' "
+                      "figures.");
+        return;
+    }
+    const float gap = ImGui::GetStyle().ItemSpacing.x;
+    const float half = std::floor((ImGui::GetContentRegionAvail().x - gap) / 2);
+    commandButton(actions, "Time fragment, compute and the CPU", "Side by side", half);
+    ImGui::SameLine();
+    commandButton(actions, "Sweep the work-group size", "Work groups", half);
+    const bool sweeping = profiling.sweep && passes.canSweep;
+    const bool comparing = profiling.sideBySide && passes.hasChain();
+    if (sweeping && passes.sweeps) {
+        std::ranges::for_each(*passes.sweeps, drawSweep);
+    }
+    if (comparing && passes.sideBySide) {
+        drawSideBySide(*passes.sideBySide);
+    }
+    if (passes.problem.empty() &&
+        ((comparing && !passes.sideBySide) || (sweeping && !passes.sweeps))) {
+        ui::paragraph("Timing…");
+    }
+    drawPassRows(passes, profiling);
+    if (passes.edit) {
+        ui::paragraph("Since the last edit: " + passes.edit->describe() + ".",
+                      verdictColor(passes.edit->speed), ui::Font::Small);
+    }
+    if (passes.faults && passes.faults->empty()) {
+        ui::paragraph("No fault was found in any pass.", ui::color::dim, ui::Font::Small);
+    }
+    for (std::size_t i = 0; passes.faults && i < passes.faults->size(); ++i) {
+        ui::paragraph(passes.faults->at(i).describe(), ui::color::warning, ui::Font::Small);
+    }
+    if (!passes.problem.empty()) {
+        ui::paragraph(passes.problem, ui::color::error, ui::Font::Small);
+    }
+    if (!comparing || !passes.sideBySide) {
+        ui::paragraph(passes.timer, ui::color::dim, ui::Font::Small);
+    }
 }
 
 } // namespace txs::viewer

@@ -149,10 +149,14 @@ void drawTransport(const Work& work, Actions& actions) {
         }
         chooseProjection(stack.stored(), axis.along, actions);
     }
+    // Photos in a folder have no frame rate, though a slide show of them has a pace.
+    if (axes.empty() && !stack.playing) {
+        return;
+    }
     ImGui::SameLine();
     ImGui::SetNextItemWidth(px(76));
-    ImGui::DragFloat("##rate", &stack.framesPerSecond, 0.25F, 1, 240, "%.4g fps",
-                     ImGuiSliderFlags_AlwaysClamp);
+    ImGui::DragFloat("##rate", &stack.framesPerSecond, 0.25F, 1, 240,
+                     axes.empty() ? "%.3g files/s" : "%.4g fps", ImGuiSliderFlags_AlwaysClamp);
     ui::tooltip("The playback rate. Drag it, or double-click to type.");
 }
 

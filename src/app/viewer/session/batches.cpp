@@ -8,9 +8,7 @@
 #include "cpu/device.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "engine/projection/projection_task.hpp"
-#include "gl/plumbing/errors.hpp"
 #include "viewer/background/batch_task.hpp"
-#include "viewer/background/profiler.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/projecting.hpp"
 #include "viewer/session/session.hpp"
@@ -192,31 +190,6 @@ void useDevice(Session& session, const WorkDevice& device) {
         changes && running && !running->essential && !running->cancelled) {
         measureAll(session);
     }
-}
-
-void runProfile(Session& session) {
-    session.showPanel("Profile");
-    if (!session.profiling.task.expired()) {
-        return;
-    }
-    const ProfileSubject subject{session.work.stack->inputs(),
-                                 session.work.stack->frame(),
-                                 session.options.read,
-                                 session.work.wholeRecipe(),
-                                 session.work.document().regions(),
-                                 session.options.textureLimit,
-                                 session.options.threads};
-    session.work.stack->playing = false;
-    session.profiling.latest.reset();
-    session.profiling.task = session.tasks.start(
-        "Profiling",
-        [&session, subject, context = session.host.shareContext()](Task& task) -> Task::Finish {
-            const std::shared_ptr<void> current = context();
-            gl::enableDebugOutput();
-            return [&session, profile = profileTrip(subject, task)] {
-                session.profiling.latest = profile;
-            };
-        });
 }
 
 } // namespace txs::viewer

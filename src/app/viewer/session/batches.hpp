@@ -1,6 +1,5 @@
 #pragma once
 
-#include "document/profile.hpp"
 #include "engine/projection/projection.hpp"
 #include "viewer/background/measurement.hpp"
 #include "viewer/background/work_device.hpp"
@@ -49,11 +48,6 @@ struct Measuring {
     void drop();
 };
 
-struct Profiling {
-    std::optional<document::Profile> latest;
-    std::weak_ptr<Task> task;
-};
-
 // These need an open image, and may throw.
 
 /// Reads the frames that the viewer moves through, and does nothing with them.
@@ -71,6 +65,5 @@ void projectFrames(Session& session, engine::ProjectionKind kind,
                    const std::function<void()>& then = {});
 /// A "Measure all" that is running starts again on it, unless an export waits for that.
 void useDevice(Session& session, const WorkDevice& device);
-void runProfile(Session& session);
 
 } // namespace txs::viewer

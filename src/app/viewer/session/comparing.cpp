@@ -62,10 +62,7 @@ bool Comparing::goToWorst(Session& session) {
                                                                  : "No pixel differs");
         return true;
     }
-    const Point place = clearPlace(look);
-    look.view.setZoom(std::max(look.view.zoom(), closeZoom), place);
-    const Point now = look.view.toWindow({worst->x + 0.5, worst->y + 0.5});
-    look.view.pan({place.x - now.x, place.y - now.y});
+    look.view.closeIn({worst->x + 0.5, worst->y + 0.5}, closeZoom, clearPlace(look));
     return true;
 }
 

@@ -19,12 +19,13 @@ bool Evaluation::noticeSlowness(double measuring) {
     if (!mayOffer || !slowWork.empty() || !results->worker.software) {
         return false;
     }
-    for (const document::StageHistory& stage : results->timings) {
-        // A stage that runs once for each image, or for each program, is not worth a question.
-        const bool repeats = stage.kind == StageKind::Filter || stage.kind == StageKind::Fill;
-        if (repeats && stage.median() > slowStageSeconds) {
-            slowWork = fmt::format("The stage '{}' took {}", stage.name,
-                                   document::formatSeconds(stage.median()));
+    for (const engine::PassRow& row : results->passes.rows) {
+        // A first run also compiles, so it counts only where no other will follow.
+        const bool telling = !row.times.warm.each.empty() || !request.passes.timed;
+        if (telling && row.times.kind != StageKind::Reduce &&
+            row.times.seconds() > slowStageSeconds) {
+            slowWork = fmt::format("The pass '{}' took {}", row.name,
+                                   engine::formatSeconds(row.times.seconds()));
         }
     }
     if (slowWork.empty() && measuring > slowRunSeconds) {

@@ -334,6 +334,7 @@ void setStack(Session& session, std::shared_ptr<Stack> stack) {
         session.dialogs.fileRequest.reset();
     }
     session.profiling.latest.reset();
+    session.profiling.picture.clear();
     session.live.results = std::make_shared<Results>();
     session.look.contrastPending = true;
     session.look.display.join();

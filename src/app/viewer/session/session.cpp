@@ -100,6 +100,7 @@ Request Session::request() const {
         request.histogramRegion = selected->id;
     }
     request.rival = comparing.rival(*this);
+    request.passes = passQuestions(*this);
     return request;
 }
 

@@ -9,6 +9,7 @@
 #include "viewer/session/dialogs.hpp"
 #include "viewer/session/evaluation.hpp"
 #include "viewer/session/look.hpp"
+#include "viewer/session/profiling.hpp"
 #include "viewer/session/recovery.hpp"
 #include "viewer/session/reloading.hpp"
 
@@ -24,7 +25,6 @@ struct Session {
     Host host;
     document::Settings settings;
     document::PanelStates panels{settings.keptPanels};
-    bool timingTable = false;
     Notices notices;
     Dialogs dialogs;
     Work work;

@@ -45,8 +45,9 @@ void drawFigureRow(const Figures::Row& row, std::size_t first, std::span<const f
         return;
     }
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    if (striped) {
-        list.AddRectFilled(at, end, ImGui::GetColorU32(ImGuiCol_TableRowBgAlt));
+    if (striped || row.selected) {
+        list.AddRectFilled(
+            at, end, ImGui::GetColorU32(row.selected ? ImGuiCol_Header : ImGuiCol_TableRowBgAlt));
     }
     ImVec2 name = at + ImVec2(px(4), px(2));
     if (row.swatch != 0) {
@@ -99,14 +100,14 @@ std::size_t columnsPerBlock(std::span<const float> widths, float room) {
     return (widths.size() + blocks - 1) / blocks;
 }
 
-void drawFigures(const Figures& figures) {
+std::optional<std::size_t> drawFigures(const Figures& figures) {
     std::vector<float> widths = columnWidths(figures);
     Figures::Row head{figures.title};
     for (const std::string& header : figures.headers) {
         head.cells.push_back({header, color::dim});
     }
     if (widths.empty()) {
-        return;
+        return std::nullopt;
     }
     float names = nameNeed(head, 0, widths.front());
     for (const Figures::Row& row : figures.rows) {
@@ -122,6 +123,7 @@ void drawFigures(const Figures& figures) {
     for (float& width : widths) {
         width += std::floor(std::clamp(spare / static_cast<float>(step), 0.0F, px(24)));
     }
+    std::optional<std::size_t> clicked;
     ImGui::BeginGroup();
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
     for (std::size_t first = 0; first < widths.size(); first += step) {
@@ -130,11 +132,15 @@ void drawFigures(const Figures& figures) {
         bool striped = true;
         for (const Figures::Row& row : figures.rows) {
             drawFigureRow(row, first, block, striped, Font::Mono);
+            if (ImGui::IsItemClicked()) {
+                clicked = static_cast<std::size_t>(&row - figures.rows.data());
+            }
             striped = !striped;
         }
     }
     ImGui::PopStyleVar();
     ImGui::EndGroup();
+    return clicked;
 }
 
 } // namespace txs::viewer::ui

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "viewer/ui/widgets.hpp"
 
 namespace txs::viewer::ui {
@@ -33,6 +35,7 @@ struct Figures {
         std::string tip{};
         /// A square of this colour before the name, unless it is 0.
         ImU32 swatch = 0;
+        bool selected = false;
     };
 
     std::string title{};
@@ -41,8 +44,8 @@ struct Figures {
 };
 
 /// Columns never touch: those that the width cannot hold go into a further block below, and a long
-/// name gets a line of its own.
-void drawFigures(const Figures& figures);
+/// name gets a line of its own. Returns the row that has just been clicked, if any.
+std::optional<std::size_t> drawFigures(const Figures& figures);
 
 /// How many columns of these widths go into each block, so that the blocks are few and even.
 std::size_t columnsPerBlock(std::span<const float> widths, float room);
