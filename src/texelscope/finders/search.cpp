@@ -1,8 +1,8 @@
 #include "finders/search.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -126,17 +126,20 @@ std::vector<SpanMask> splitAtNecks(std::vector<SpanMask> objects, double depth,
     if (depth == 0) {
         return objects;
     }
-    return partEach(
-        objects, plane.host().pool(), [&](const SpanMask& object, Watershed& watershed) {
-            std::vector<SpanMask> parts;
-            for (Basin& basin :
-                 watershed.ofDistance(object, plane.size(), [&](float peak, float neck) {
-                     return double{peak} - neck >= depth;
-                 })) {
-                parts.push_back(std::move(basin.pixels));
-            }
-            return parts;
-        });
+    const Watershed::Apart deepEnough = [&](float peak, float neck) {
+        return double{peak} - neck >= depth;
+    };
+    std::vector<std::vector<Basin>> parts(objects.size());
+    forEachWithWatershed(objects.size(), plane.host().pool(), [&](std::size_t at, Watershed& own) {
+        parts[at] = own.ofDistance(std::exchange(objects[at], {}), plane.size(), deepEnough);
+    });
+    objects.clear();
+    for (std::vector<Basin>& some : parts) {
+        for (Basin& part : some) {
+            objects.push_back(std::move(part.pixels));
+        }
+    }
+    return objects;
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "finders/watershed.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <limits>
 #include <numeric>
 #include <tuple>
@@ -189,24 +188,24 @@ std::vector<Basin> Watershed::flood(const Apart& apart) {
     return found;
 }
 
-std::vector<SpanMask>
-partEach(std::span<const SpanMask> objects, ThreadPool& pool,
-         const std::function<std::vector<SpanMask>(const SpanMask&, Watershed&)>& part) {
-    const std::size_t shares =
-        std::min(objects.size(), 4 * static_cast<std::size_t>(pool.threads()));
-    std::vector<std::vector<SpanMask>> parts(shares);
+std::vector<SpanMask> pixelsOf(std::vector<Basin> basins) {
+    std::vector<SpanMask> pixels;
+    pixels.reserve(basins.size());
+    for (Basin& basin : basins) {
+        pixels.push_back(std::move(basin.pixels));
+    }
+    return pixels;
+}
+
+void forEachWithWatershed(std::size_t count, ThreadPool& pool,
+                          const std::function<void(std::size_t, Watershed&)>& task) {
+    const std::size_t shares = std::min(count, 4 * static_cast<std::size_t>(pool.threads()));
     pool.forEach(shares, [&](std::size_t share) {
         Watershed watershed;
-        const std::size_t end = objects.size() * (share + 1) / shares;
-        for (std::size_t at = objects.size() * share / shares; at < end; ++at) {
-            std::ranges::move(part(objects[at], watershed), std::back_inserter(parts[share]));
+        for (std::size_t at = count * share / shares; at < count * (share + 1) / shares; ++at) {
+            task(at, watershed);
         }
     });
-    std::vector<SpanMask> all;
-    for (std::vector<SpanMask>& some : parts) {
-        std::ranges::move(some, std::back_inserter(all));
-    }
-    return all;
 }
 
 } // namespace txs::finders

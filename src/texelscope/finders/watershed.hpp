@@ -46,9 +46,10 @@ private:
     std::vector<std::uint32_t> hills_;
 };
 
-/// The parts of all the objects, in their order, whatever the number of threads.
-std::vector<SpanMask>
-partEach(std::span<const SpanMask> objects, ThreadPool& pool,
-         const std::function<std::vector<SpanMask>(const SpanMask&, Watershed&)>& part);
+std::vector<SpanMask> pixelsOf(std::vector<Basin> basins);
+
+/// As ThreadPool::forEach, with a Watershed that is the thread's own.
+void forEachWithWatershed(std::size_t count, ThreadPool& pool,
+                          const std::function<void(std::size_t, Watershed&)>& task);
 
 } // namespace txs::finders
