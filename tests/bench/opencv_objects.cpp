@@ -49,6 +49,17 @@ void addObjectCases(Cases& cases, const Settings& settings) {
     cases["objects/compare"] = [] { return componentsCase(5'000, Cut::Compare); };
     cases["objects_otsu"] = [] { return componentsCase(5'000, Cut::Otsu); };
     cases["more_objects"] = [] { return componentsCase(50'000, Cut::Compare); };
+    cases["distances"] = [] {
+        cv::Mat frame(nucleiSide, nucleiSide, CV_16U);
+        drawTouchingDiscs({frame.ptr<std::uint16_t>(), frame.total()});
+        const auto distances = std::make_shared<cv::Mat>();
+        return Case{[distances, mask = cv::Mat(frame > nucleiLevel)] {
+                        cv::distanceTransform(mask, *distances, cv::DIST_L2, cv::DIST_MASK_PRECISE);
+                    },
+                    [distances] {
+                        return Answer{5000, 1.0 * cv::countNonZero(*distances)};
+                    }};
+    };
     cases["write_nuclei"] = [path = settings.folder + "/nuclei.raw"] {
         const cv::Mat frame = nuclei(5'000);
         std::ofstream(path, std::ios::binary)

@@ -95,6 +95,63 @@ void drawNuclei(std::span<std::uint16_t> samples, int count) {
     }
 }
 
+void drawTouchingDiscs(std::span<std::uint16_t> samples) {
+    std::minstd_rand random(6);
+    for (std::uint16_t& sample : samples) {
+        sample = static_cast<std::uint16_t>(200 + random() % 128);
+    }
+    constexpr int across = 50;
+    constexpr int cell = nucleiSide / across;
+    for (int pair = 0; pair < across * across; ++pair) {
+        const double turn = static_cast<double>(random() % 628) / 100;
+        for (const int side : {-1, 1}) {
+            const int radius = 12 + static_cast<int>(random() % 5);
+            const int centreX =
+                pair % across * cell + cell / 2 +
+                static_cast<int>(std::lround(side * 0.85 * radius * std::cos(turn)));
+            const int centreY =
+                pair / across * cell + cell / 2 +
+                static_cast<int>(std::lround(side * 0.85 * radius * std::sin(turn)));
+            for (int y = -radius; y <= radius; ++y) {
+                for (int x = -radius; x <= radius; ++x) {
+                    if (x * x + y * y <= radius * radius) {
+                        samples[(centreY + y) * nucleiSide + centreX + x] =
+                            static_cast<std::uint16_t>(2000 + random() % 128);
+                    }
+                }
+            }
+        }
+    }
+}
+
+void drawField(std::span<std::uint16_t> samples) {
+    std::minstd_rand random(7);
+    const auto share = [&] { return static_cast<double>(random() % 1000) / 1000; };
+    std::vector<double> light(samples.size(), 150);
+    constexpr int across = 14;
+    constexpr int down = nucleiInField / across;
+    for (int nucleus = 0; nucleus < nucleiInField; ++nucleus) {
+        const int column = nucleus % across;
+        const bool touches = column % 6 == 1;
+        const double centreX = (column + 0.5) * fieldWidth / across - (touches ? 25 : 0);
+        const double centreY = (nucleus / across + 0.5) * fieldHeight / down + 4 * share();
+        const double length = 14 + 4 * share();
+        const double brightness = 350 + 300 * share();
+        for (int y = static_cast<int>(centreY) - 24; y < centreY + 24; ++y) {
+            for (int x = static_cast<int>(centreX) - 22; x < centreX + 22; ++x) {
+                const double out = std::hypot((x - centreX) / 13.5, (y - centreY) / length) - 1;
+                const double mottle = 1 + 0.1 * std::sin(x * 0.7 + nucleus) * std::sin(y * 0.6);
+                double& own = light[y * fieldWidth + x];
+                own = std::max(own, 150 + brightness * mottle / (1 + std::exp(20 * out)));
+            }
+        }
+    }
+    for (std::size_t at = 0; at < samples.size(); ++at) {
+        const double noise = share() + share() + share() - 1.5;
+        samples[at] = static_cast<std::uint16_t>(light[at] + noise * std::sqrt(light[at]));
+    }
+}
+
 Polygon star() {
     return around(photoCentre, 64, [](int point) { return point % 2 == 0 ? 1500 : 700; });
 }

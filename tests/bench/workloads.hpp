@@ -37,6 +37,15 @@ void drawSparse(std::span<std::uint8_t> samples, unsigned seed);
 /// eighth of the frame.
 void drawNuclei(std::span<std::uint16_t> samples, int count);
 
+/// 5,000 discs of radius 12 to 16 on that background, which overlap in pairs.
+void drawTouchingDiscs(std::span<std::uint16_t> samples);
+
+inline constexpr int fieldWidth = 696;
+inline constexpr int fieldHeight = 520;
+inline constexpr int nucleiInField = 126;
+/// Mottled ellipses with soft edges and shot noise, as a microscope's field. A third touch another.
+void drawField(std::span<std::uint16_t> samples);
+
 /// 64 points, centred on the photo, at radii of 1,500 and 700 in turn.
 Polygon star();
 

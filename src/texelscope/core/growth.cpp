@@ -42,7 +42,8 @@ public:
           limit_(static_cast<std::int64_t>(distance * distance + 1e-9)),
           reach_(static_cast<int>(distance + 1e-9)),
           columns_(static_cast<std::size_t>(frame.width)),
-          lastNear_(static_cast<std::size_t>(frame.width / block) + 1, never) {
+          lastNear_(static_cast<std::size_t>(frame.width / block) + 1, never),
+          sources_(columns_.size() + 3) {
         for (std::int64_t dy = 0; dy <= reach_; ++dy) {
             widths_.push_back(static_cast<int>(std::sqrt(static_cast<double>(limit_ - dy * dy))));
         }
@@ -116,7 +117,41 @@ private:
         });
     }
 
-    /// Of the free pixels between two runs. Null stands for the border.
+    /// Those of the free pixels between two runs, of which null stands for the border.
+    std::span<const Source> sourcesBetween(int y, const OwnedRun* left, const OwnedRun* right) {
+        const int begin = left != nullptr ? left->end : 0;
+        const int end = right != nullptr ? right->begin : frame_.width;
+        Source* next = sources_.data();
+        if (left != nullptr) {
+            *next++ = {begin - 1, 0, left->owner};
+        }
+        const int reach = reach_;
+        const Column* const columns = columns_.data();
+        const int* const first = lastNear_.data();
+        const int* const last = first + (end - 1) / block + 1;
+        const auto isNear = [&](int row) { return row >= y - reach; };
+        for (const int* near = first + begin / block; near != last;) {
+            near = std::find_if(near, last, isNear);
+            const int from = std::max(static_cast<int>(near - first) * block, begin);
+            near = std::find_if_not(near, last, isNear);
+            const int to = std::min(static_cast<int>(near - first) * block, end);
+            // With no branch, as none could be foreseen.
+            for (int x = from; x < to; ++x) {
+                const std::int64_t above =
+                    std::int64_t{y - columns[x].above} << 32 | columns[x].ownerAbove;
+                const std::int64_t below =
+                    std::int64_t{columns[x].below.y - y} << 32 | columns[x].below.owner;
+                const std::int64_t nearer = std::min(above, below);
+                *next = {x, static_cast<int>(nearer >> 32), static_cast<std::uint32_t>(nearer)};
+                next += next->dy <= reach ? 1 : 0;
+            }
+        }
+        if (right != nullptr) {
+            *next++ = {end, 0, right->owner};
+        }
+        return {sources_.data(), next};
+    }
+
     template <typename Take>
     void fillGap(int y, const OwnedRun* left, const OwnedRun* right, const Take& take) {
         const int begin = left != nullptr ? left->end : 0;
@@ -124,54 +159,27 @@ private:
         if (begin == end) {
             return;
         }
+        const int reach = reach_;
+        const int* const widths = widths_.data();
         // The sources whose pixels in this row may meet are settled together.
-        OwnedRun group{0, never, 0};
-        bool mixed = false;
-        std::size_t count = 0;
-        sources_.resize(std::max(sources_.size(), static_cast<std::size_t>(end - begin) + 2));
-        const auto settle = [&] {
-            const OwnedRun run{std::max(group.begin, begin), std::min(group.end, end), group.owner};
-            if (count > 0 && run.begin < run.end) {
-                mixed ? share(run, {sources_.data(), count}, take) : take(run);
+        for (std::span<const Source> rest = sourcesBetween(y, left, right); !rest.empty();) {
+            OwnedRun run{rest[0].x, rest[0].x, rest[0].owner};
+            bool mixed = false;
+            std::size_t count = 0;
+            for (; count < rest.size() && rest[count].x - reach <= run.end; ++count) {
+                const Source& source = rest[count];
+                const int width = widths[source.dy];
+                mixed |= source.owner != run.owner;
+                mixed |= source.x - width > run.end;
+                run.begin = std::min(run.begin, source.x - width);
+                run.end = std::max(run.end, source.x + width + 1);
             }
-        };
-        const auto add = [&](const Source& source) {
-            const int width = widths_[static_cast<std::size_t>(source.dy)];
-            if (source.x - reach_ > group.end) {
-                settle();
-                group = {source.x - width, never, source.owner};
-                mixed = false;
-                count = 0;
+            run = {std::max(run.begin, begin), std::min(run.end, end), run.owner};
+            if (run.begin < run.end) {
+                mixed ? share(run, rest.first(count), take) : take(run);
             }
-            mixed =
-                mixed || source.owner != group.owner || (count > 0 && source.x - width > group.end);
-            group.begin = std::min(group.begin, source.x - width);
-            group.end = std::max(group.end, source.x + width + 1);
-            sources_[count++] = source;
-        };
-        if (left != nullptr) {
-            add({begin - 1, 0, left->owner});
+            rest = rest.subspan(count);
         }
-        for (int x = begin; x < end;) {
-            const int stop = std::min((x / block + 1) * block, end);
-            if (lastNear_[static_cast<std::size_t>(x / block)] < y - reach_) {
-                x = stop;
-            }
-            for (; x < stop; ++x) {
-                const Column& column = columns_[static_cast<std::size_t>(x)];
-                const int up = y - column.above;
-                const int down = column.below.y - y;
-                if (std::min(up, down) <= reach_) {
-                    const bool above =
-                        up < down || (up == down && column.ownerAbove < column.below.owner);
-                    add({x, std::min(up, down), above ? column.ownerAbove : column.below.owner});
-                }
-            }
-        }
-        if (right != nullptr) {
-            add({end, 0, right->owner});
-        }
-        settle();
     }
 
     /// By the lower envelope of the sources' squared distances, whose last digits are their owners.

@@ -4,6 +4,7 @@
 #include "cpu/tally.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -67,8 +68,35 @@ template <typename Sample> struct ChannelSamples {
     }
 
     template <typename BinOf> [[nodiscard]] Bins binned(std::size_t bins, BinOf binOf) const {
+        if (pixels / 32 >= bins && image.format.channels == 1) {
+            return binnedInLanes(bins, binOf);
+        }
         return inParts(bins, [&](std::span<const Span> some, std::uint32_t* counts) {
             each(some, [=](Sample sample) { ++counts[binOf(sample)]; });
+        });
+    }
+
+    /// Neighbours are often equal, and one counter would make each wait for the last.
+    template <typename BinOf>
+    [[nodiscard]] Bins binnedInLanes(std::size_t bins, BinOf binOf) const {
+        constexpr std::size_t lanes = 4;
+        return inParts(bins, [&](std::span<const Span> some, std::uint32_t* counts) {
+            std::vector<std::array<std::uint32_t, lanes>> apart(bins);
+            for (const Span& span : some) {
+                const Sample* next = image.row<Sample>(span.y) + span.begin;
+                auto left = static_cast<std::size_t>(span.end - span.begin);
+                for (; left >= lanes; left -= lanes, next += lanes) {
+                    for (std::size_t lane = 0; lane < lanes; ++lane) {
+                        ++apart[binOf(next[lane])][lane];
+                    }
+                }
+                while (left-- > 0) {
+                    ++apart[binOf(next[left])][0];
+                }
+            }
+            for (std::size_t bin = 0; bin < bins; ++bin) {
+                counts[bin] = std::accumulate(apart[bin].begin(), apart[bin].end(), 0U);
+            }
         });
     }
 };

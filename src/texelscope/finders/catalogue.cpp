@@ -71,6 +71,7 @@ std::span<const Definition> catalogue() {
         FINDER(levelFinder),
         FINDER(localFinder),
         FINDER(spotsFinder),
+        FINDER(nucleiFinder),
     };
     // clang-format on
     return definitions;
