@@ -16,6 +16,7 @@ from compare_rows import compare_rows
 from device_rows import device_rows
 from figure_rows import figure_rows
 from label_rows import label_rows
+from moving_rows import moving_rows
 from object_rows import object_rows
 from python_rows import python_rows
 from rows import Bench, Row, all_rows, close
@@ -35,6 +36,7 @@ ROW_GROUPS = [
     video_rows,
     object_rows,
     compare_rows,
+    moving_rows,
     python_rows,
 ]
 

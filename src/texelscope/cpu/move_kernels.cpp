@@ -259,6 +259,15 @@ void regroupRows(BasicImageView<Mixed> mixed, std::span<const BasicImageView<Pla
     });
 }
 
+void repeatGrey(const cpu::Run& run) {
+    withSampleBits(run.format.type, [&]<typename Sample>(Sample) HWY_ATTR {
+        const auto* grey = static_cast<const Sample*>(run.input);
+        const std::array planes{grey, grey, grey};
+        regroup(static_cast<Sample*>(run.output), std::span<const Sample* const>(planes),
+                run.pixels);
+    });
+}
+
 void splitPlanes(ImageView from, std::span<const MutableImageView> planes) {
     regroupRows(from, planes);
 }
@@ -283,6 +292,9 @@ void copyTurned(ImageView from, MutableImageView to, bool clockwise) {
 }
 
 Step pickChannels(const ImageFormat& input, std::span<const int> order) {
+    if (input.channels == 1 && order.size() == 3) {
+        return {.point = TXS_DISPATCH(repeatGrey)};
+    }
     const std::size_t sample = bytesPerSample(input.type);
     const auto table = std::make_shared<std::vector<std::size_t>>(1, order.size() * sample);
     for (const int channel : order) {

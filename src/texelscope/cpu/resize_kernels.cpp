@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "cpu/dispatch.hpp"
 #include "cpu/scratch.hpp"
@@ -132,7 +133,8 @@ HWY_INLINE Vec<Sum> plusTap(Vec<Sum> sum, Vec<std::uint8_t> shuffled, Vec<Sum> w
 }
 
 /// It writes up to a block past each row's end. `lead` is the way to the rows that come next.
-template <typename T, typename Sum>
+/// `Taps` is their number, or 0 for any.
+template <typename T, typename Sum, std::size_t Taps>
 void alongRows(const Groups& groups, const InputRows inputs, const OutputRows outputs,
                std::size_t lead) {
     constexpr bool copies = std::is_same_v<Sum, Copied>;
@@ -140,7 +142,7 @@ void alongRows(const Groups& groups, const InputRows inputs, const OutputRows ou
     const std::uint8_t* shuffles = groups.shuffles.data();
     const std::size_t* const end = groups.from.data() + groups.from.size();
     const std::size_t* to = groups.to.data();
-    const std::size_t taps = copies ? 1 : groups.taps;
+    const std::size_t taps = Taps > 0 ? Taps : groups.taps;
     const std::size_t pixel = groups.pixelBytes;
     for (const std::size_t* from = groups.from.data(); from != end;
          from += blocksInVector, to += blocksInVector, shuffles += sizeof(Floats)) {
@@ -153,8 +155,8 @@ void alongRows(const Groups& groups, const InputRows inputs, const OutputRows ou
         }
         std::size_t offsets[blocksInVector];
         std::copy_n(from, blocksInVector, offsets);
-        std::size_t tap = 0;
-        do {
+        HWY_UNROLL(2)
+        for (std::size_t tap = 0; tap < taps; ++tap) {
             const Vec<Sum> weight = copies ? sums[0] : load(weights);
             weights += copies ? 0 : lanes<Sum>;
             HWY_UNROLL(4)
@@ -166,7 +168,7 @@ void alongRows(const Groups& groups, const InputRows inputs, const OutputRows ou
             for (std::size_t& offset : offsets) {
                 offset += pixel;
             }
-        } while (++tap < taps);
+        }
         std::copy_n(to, blocksInVector, offsets);
         const bool full = offsets[blocksInVector - 1] - offsets[0] == sizeof(Floats) - blockBytes;
         HWY_UNROLL(4)
@@ -187,9 +189,8 @@ struct RowTap {
 constexpr std::size_t vectorsInStride = 4;
 constexpr std::size_t shortestRow = vectorsInStride * lanes<Fixed>;
 
-template <typename In, typename Out>
-void acrossRows(std::span<const RowTap> taps, std::size_t samples, std::byte* into,
-                std::size_t lead) {
+template <typename In, typename Out, typename Taps>
+HWY_INLINE void sumRows(const Taps taps, std::size_t samples, std::byte* into, std::size_t lead) {
     constexpr bool fixed = std::is_same_v<In, Fixed>;
     using Sum = std::conditional_t<fixed, Fixed, float>;
     constexpr std::size_t stride = vectorsInStride * lanes<Sum>;
@@ -200,6 +201,7 @@ void acrossRows(std::span<const RowTap> taps, std::size_t samples, std::byte* in
         for (Vec<Sum>& sum : sums) {
             sum = all(Sum{0});
         }
+        HWY_UNROLL(2)
         for (const RowTap& tap : taps) {
             const In* input = reinterpret_cast<const In*>(tap.row) + first;
             for (std::size_t line = 0; lead != 0 && line < stride * sizeof(In); line += 64) {
@@ -228,6 +230,13 @@ void acrossRows(std::span<const RowTap> taps, std::size_t samples, std::byte* in
             }
         }
     }
+}
+
+template <typename In, typename Out>
+void acrossRows(std::span<const RowTap> taps, std::size_t samples, std::byte* into,
+                std::size_t lead) {
+    taps.size() == 2 && lead == 0 ? sumRows<In, Out>(std::array{taps[0], taps[1]}, samples, into, 0)
+                                  : sumRows<In, Out>(taps, samples, into, lead);
 }
 
 void copyRow(std::span<const RowTap> taps, std::size_t bytes, std::byte* into, std::size_t) {
@@ -340,7 +349,8 @@ public:
             }
             const int step =
                 first_ ? 0 : turns[std::min(done + rowsAtOnce, turns.size() - 1)] - turns[done];
-            along_(groups, inputs, outputs, static_cast<std::size_t>(step) * input.pixels.stride);
+            (groups.taps == 2 ? alongPairs_ : along_)(
+                groups, inputs, outputs, static_cast<std::size_t>(step) * input.pixels.stride);
             done += rowsAtOnce;
         };
 
@@ -370,7 +380,12 @@ private:
     using Across = void (*)(std::span<const RowTap>, std::size_t, std::byte*, std::size_t);
 
     template <typename T, typename Sum> void use(Across last) {
-        along_ = alongRows<T, Sum>;
+        if constexpr (std::is_same_v<Sum, Copied>) {
+            along_ = alongPairs_ = alongRows<T, Sum, 1>;
+        } else {
+            along_ = alongRows<T, Sum, 0>;
+            alongPairs_ = alongRows<T, Sum, 2>;
+        }
         group_ = groupsFor<Sum>;
         last_ = last;
         sampleBytes_ = sizeof(T);
@@ -390,7 +405,8 @@ private:
     std::shared_ptr<const cpu::ResizeTaps> taps_;
     /// Null if the rows go along first.
     Across first_ = nullptr;
-    decltype(&alongRows<float, float>) along_ = nullptr;
+    decltype(&alongRows<float, float, 0>) along_ = nullptr;
+    decltype(along_) alongPairs_ = nullptr;
     Across last_ = nullptr;
     decltype(&groupsFor<float>) group_ = nullptr;
     std::size_t channels_ = 0;
@@ -415,6 +431,13 @@ HWY_AFTER_NAMESPACE();
 namespace txs::cpu {
 
 AreaKernel resizeKernel(const ImageFormat& input, std::shared_ptr<const ResizeTaps> taps) {
+    const auto halves = [](const Taps& axis, int side) {
+        return axis.most == 2 && std::cmp_equal(side, 2 * axis.ranges.size());
+    };
+    if (halves(taps->columns, input.width) && halves(taps->rows, input.height) &&
+        input.channels <= 4) {
+        return halvingKernel(input.type);
+    }
     return TXS_DISPATCH(resizer)(input, std::move(taps));
 }
 

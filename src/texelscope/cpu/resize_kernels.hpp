@@ -10,6 +10,9 @@ struct ResizeTaps {
     Taps rows;
 };
 
+/// Each pixel is the mean of a square of four. It has up to four channels.
+AreaKernel halvingKernel(SampleType type);
+
 /// With one tap on both axes, the samples may be of any type.
 AreaKernel resizeKernel(const ImageFormat& input, std::shared_ptr<const ResizeTaps> taps);
 

@@ -167,9 +167,46 @@ void blendFour(const Reading from, const Places& places, std::size_t count,
     }
 }
 
+/// Of one channel, which would leave most of a block's lanes idle.
+template <typename T>
+void blendGrey(const Reading from, const Places& places, std::size_t count, std::byte* into) {
+    Floats nanIfAnyIsNotFinite = all(0.0F);
+    for (std::size_t i = 0; i < count; i += lanes<float>) {
+        const Wholes offsets = load(places.offset + i);
+        const Floats right = load(places.right + i);
+        const auto words = [&](const std::byte* start) HWY_ATTR {
+            return hn::GatherOffset(Tag<std::int32_t>(),
+                                    reinterpret_cast<const std::int32_t*>(start), offsets);
+        };
+        const auto row = [&](const std::byte* start) HWY_ATTR {
+            if constexpr (isFloat<T>) {
+                return between<false>(as<float>(words(start)), as<float>(words(start + sizeof(T))),
+                                      right);
+            } else {
+                const Vec<T> pairs = as<T>(words(start));
+                return between<false>(hn::ConvertTo(Tag<float>(), takeSlot<T, 0>(pairs)),
+                                      hn::ConvertTo(Tag<float>(), takeSlot<T, 1>(pairs)), right);
+            }
+        };
+        const Floats value =
+            between<false>(row(from.first), row(from.first + from.stride), load(places.down + i));
+        nanIfAnyIsNotFinite = nanIfAnyIsNotFinite | (value * all(0.0F));
+        storeFloats(value, reinterpret_cast<T*>(into) + i);
+    }
+    if constexpr (isFloat<T>) {
+        if (!hn::AllFalse(Tag<float>(), hn::IsNaN(nanIfAnyIsNotFinite))) {
+            blendFour<T, false, true>(from, places, count, into);
+        }
+    }
+}
+
 template <typename T>
 void blendLinear(const Reading from, const Places& places, std::size_t count, std::byte* into) {
     constexpr std::size_t four = 4 * sizeof(T);
+    if (from.pixel == sizeof(T)) {
+        blendGrey<T>(from, places, count, into);
+        return;
+    }
     if (from.pixel <= four) {
         blendFour<T, !isFloat<T>>(from, places, count, into);
         return;
@@ -228,9 +265,15 @@ public:
         for (int top = 0; top < area.height; top += pieceRows) {
             for (int x = 0; x < area.width; x += int{piecePixels}) {
                 const auto count = std::min(piecePixels, static_cast<std::size_t>(area.width - x));
+                // It may write a little past its end, if the next piece will cover that.
+                const bool spills = area.width - x >= int{piecePixels + blockBytes};
                 for (int y = top; y < std::min(top + pieceRows, area.height); ++y) {
                     findPlaces({1.0 * (area.x + x), 1.0 * (area.y + y)}, count);
-                    std::memcpy(output.crop({x, y, 1, 1}).data, piece(count), count * pixel_);
+                    std::byte* into = output.crop({x, y, 1, 1}).data;
+                    fillPiece(count, spills ? into : row_);
+                    if (!spills) {
+                        std::memcpy(into, row_, count * pixel_);
+                    }
                 }
             }
         }
@@ -314,15 +357,14 @@ private:
         }
     }
 
-    /// The pixels at the places.
-    const std::byte* piece(std::size_t count) {
+    void fillPiece(std::size_t count, std::byte* into) {
         std::size_t toMend = 0;
         for (const std::uint64_t bits : places_.toMend) {
             toMend += static_cast<std::size_t>(std::popcount(bits));
         }
         // Offset 0 is safe if any is.
         if (toMend < divideRoundingUp(count, lanes<float>) * lanes<float>) {
-            take_({input_.pixels.data, input_.pixels.stride, pixel_}, places_, count, row_);
+            take_({input_.pixels.data, input_.pixels.stride, pixel_}, places_, count, into);
         }
         std::array<std::size_t, piecePixels> nearEdge;
         std::size_t edges = 0;
@@ -330,7 +372,7 @@ private:
             for (std::uint64_t bits = places_.outside[word]; bits != 0;
                  bits &= bits + (bits & -bits)) {
                 const int first = std::countr_zero(bits);
-                std::memcpy(row_ + (64 * word + static_cast<std::size_t>(first)) * pixel_, padding_,
+                std::memcpy(into + (64 * word + static_cast<std::size_t>(first)) * pixel_, padding_,
                             static_cast<std::size_t>(std::countr_one(bits >> first)) * pixel_);
             }
             for (std::uint64_t bits = places_.toMend[word] & ~places_.outside[word]; bits != 0;
@@ -339,13 +381,12 @@ private:
             }
         }
         if (edges > 0) {
-            mend(std::span(nearEdge).first(edges));
+            mend(std::span(nearEdge).first(edges), into);
         }
-        return row_;
     }
 
     /// The pixels that each reads are copied to two rows of their own, and taken from there.
-    void mend(std::span<const std::size_t> pixels) {
+    void mend(std::span<const std::size_t> pixels, std::byte* into) {
         const std::size_t stride = 2 * piecePixels * pixel_;
         std::fill_n(places_.offset, divideRoundingUp(pixels.size(), lanes<float>) * lanes<float>,
                     0);
@@ -364,7 +405,7 @@ private:
         }
         take_({corners_, stride, pixel_}, places_, pixels.size(), mended_);
         for (std::size_t i = 0; i < pixels.size(); ++i) {
-            std::memcpy(row_ + pixels[i] * pixel_, mended_ + i * pixel_, pixel_);
+            std::memcpy(into + pixels[i] * pixel_, mended_ + i * pixel_, pixel_);
         }
     }
 

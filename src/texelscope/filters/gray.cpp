@@ -13,19 +13,18 @@ HWY_INLINE Floats luma(Floats red, Floats green, Floats blue) {
     return (all(299.0F) * red + all(587.0F) * green + all(114.0F) * blue) / all(1000.0F);
 }
 
-/// A float cannot hold the sum, so the remainder settles the near ties.
+/// In 16 bits. The guess is at most 3.4 too low and 0.4 too high, so what is left of the true sum
+/// is small enough to be found modulo 2^16.
 HWY_INLINE Vec<std::uint16_t> luma(Vec<std::uint16_t> red, Vec<std::uint16_t> green,
                                    Vec<std::uint16_t> blue) {
-    using T = std::uint16_t;
-    return joinSlots<T>([&](auto slot) HWY_ATTR {
-        const auto sum = all(299) * takeSlot<T, slot>(red) + all(587) * takeSlot<T, slot>(green) +
-                         all(114) * takeSlot<T, slot>(blue);
-        const auto guess = nearest(hn::ConvertTo(Tag<float>(), sum) * all(0.001F));
-        const auto rest = sum - guess * all(1000);
-        const auto odd = guess & all(1);
-        return guess - hn::VecFromMask(Tag<std::int32_t>(), rest + odd > all(500)) +
-               hn::VecFromMask(Tag<std::int32_t>(), rest - odd < all(-500));
-    });
+    const auto word = [](std::uint16_t value) HWY_ATTR { return all(value); };
+    const auto guess = hn::MulHigh(red, word(19595)) + hn::MulHigh(green, word(38470)) +
+                       hn::MulHigh(blue, word(7471));
+    const auto rest =
+        word(299) * red + word(587) * green + word(114) * blue - word(1000) * guess + word(500);
+    const auto thousands = hn::ShiftRight<9>(hn::MulHigh(rest, word(33555)));
+    return hn::AndNot(hn::IfThenElseZero(rest == thousands * word(1000), word(1)),
+                      guess + thousands);
 }
 
 /// Of bytes, in 16 bits. Weights in 256ths are off by under 0.46, so the result is their floor or

@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from . import peers
+from . import moves, peers
 from .scene import Scene, in_opencvs_order
 from .timing import Side
 
@@ -163,6 +163,11 @@ OPERATIONS = [
     filtering("points", SCALE, GAMMA, "invert", "threshold", outliers=0.02),
     filtering(
         "chain", "gray", BLUR, "threshold", "invert", outliers=0.05, **COLOUR
+    ),
+    *(
+        Operation(f"filter-{name}", "filter", moves.peers_of(text), [text],
+                  **{"types": ("u8", "u16", "f32"), **more})
+        for name, text, more in moves.STEPS
     ),
     Operation(
         "filter-zone",

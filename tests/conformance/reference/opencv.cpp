@@ -77,19 +77,9 @@ std::optional<Exact> filterWithOpenCv(const FilterStep& step, ImageView grey) {
         image.convertTo(result, CV_32F);
         cv::cvtColor(result, result, cv::COLOR_GRAY2RGB);
         cv::cvtColor(result, result, cv::COLOR_RGB2GRAY);
-    } else if (const std::string& name = step.name; name == "add" || name == "subtract" ||
-                                                    name == "difference" || name == "multiply" ||
-                                                    name == "divide") {
-        Exact samples = Exact::of(step.images.at("with").image->pixels);
-        const cv::Mat other(image.size(), CV_64F, samples.samples.data());
-        name == "add"          ? cv::add(image, other, result)
-        : name == "subtract"   ? cv::subtract(image, other, result)
-        : name == "difference" ? cv::absdiff(image, other, result)
-        : name == "multiply"   ? cv::multiply(image, other, result)
-                               : cv::divide(image, other, result);
-        result.convertTo(result, CV_32F);
-        exact.format.type =
-            name == "multiply" || name == "divide" ? SampleType::F32 : exact.format.type;
+    } else if (step.name == "subtract") {
+        Exact other = Exact::of(step.images.at("with").image->pixels);
+        cv::subtract(image, cv::Mat(image.size(), CV_64F, other.samples.data()), result);
     } else if (step.name == "crop") {
         const auto at = [&](const char* key) { return cvRound(step.values.at(key)); };
         const cv::Matx23d shift(1, 0, -at("x"), 0, 1, -at("y"));
@@ -99,7 +89,7 @@ std::optional<Exact> filterWithOpenCv(const FilterStep& step, ImageView grey) {
         return std::nullopt;
     }
     result.clone().convertTo(result, CV_64F);
-    return Exact{exact.format.resized({result.cols, result.rows}),
+    return Exact{grey.format.resized({result.cols, result.rows}),
                  {result.begin<double>(), result.end<double>()}};
 }
 
