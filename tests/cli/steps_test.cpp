@@ -77,6 +77,19 @@ TEST_P(StepsOn, PreviousIsTheFrameBeforeWhateverTheSliceOrTheShard) {
 
 using Steps = Shell;
 
+TEST_F(Steps, PreviousIsReachedInASlicedStackInAnArchive) {
+    saveStack("a.npy", {20, 9}, 7);
+    saveStack("b.npy", {9, 20}, 6);
+    const std::string steps = " -f gaussian -f difference:with=previous -f threshold:level=9";
+    const Row a = column(ok("texelscope sum a.npy" + steps), "sum");
+    const Row b = column(ok("texelscope sum b.npy" + steps), "sum");
+    ok("tar cf plain.tar a.npy b.npy && tar czf packed.tgz a.npy b.npy");
+    for (const std::string archive : {"plain.tar", "packed.tgz"}) {
+        EXPECT_THAT(column(ok("texelscope sum --frames 2::3 " + archive + steps), "sum"),
+                    ElementsAre(a[2], a[5], b[2], b[5]));
+    }
+}
+
 TEST_F(Steps, AFurtherImageIsCheckedAndNeverWrittenOver) {
     save("a.png", filled({8, 8}, 9));
     save("dark.png", filled({8, 8}, 2));

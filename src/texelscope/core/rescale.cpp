@@ -42,7 +42,8 @@ void rescalePart(Part& part, Size from, Size to) {
     }
 }
 
-/// A turned box that is stretched one way is no box, so it becomes a polygon on each frame.
+} // namespace
+
 ShapeTrack withoutTurns(const ShapeTrack& track, FillRule rule) {
     ShapeTrack keys;
     checkVertexCount(4 * (track.back().frame - track.front().frame));
@@ -52,8 +53,6 @@ ShapeTrack withoutTurns(const ShapeTrack& track, FillRule rule) {
     }
     return keys;
 }
-
-} // namespace
 
 void rescale(Region& region, Size from, Size to) {
     for (Part& part : region.parts) {

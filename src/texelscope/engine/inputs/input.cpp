@@ -76,6 +76,10 @@ std::unique_ptr<io::ImageFile> Input::open(const io::ReadOptions& options) {
         return std::make_unique<HeldPicture>(*picture);
     }
     if (!before || !options.difference) {
+        // A slice may leave out a frame that a step reads, so the content is kept.
+        if (content && options.frames) {
+            return io::openImage(content->part(content->name(), 0, content->size()), options);
+        }
         return content                        ? io::openImage(std::move(*content), options)
                : options.channelFiles.empty() ? io::openImage(path, options)
                                               : openChannelFiles(path, options);

@@ -49,7 +49,7 @@ struct Input {
         return std::string_view(path).substr(given);
     }
 
-    /// Only once. Throws Error.
+    /// Only once, but `content` stays if the options have a slice. Throws Error.
     std::unique_ptr<io::ImageFile> open(const io::ReadOptions& options);
 };
 

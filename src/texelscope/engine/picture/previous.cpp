@@ -24,6 +24,7 @@ std::shared_ptr<const StepImage> stepImageOf(io::ImageFile& file, std::size_t fr
 PreviousFrames::PreviousFrames(std::shared_ptr<const InputList> inputs, io::ReadOptions options,
                                bool projected)
     : inputs_(std::move(inputs)), unsliced_(std::move(options)), projected_(projected) {
+    sliced_ = unsliced_.frames.has_value();
     unsliced_.frames.reset();
     // The input's own turn gives its notices.
     unsliced_.warn = [](const std::string&) {};
@@ -42,12 +43,10 @@ std::shared_ptr<const StepImage> PreviousFrames::before(io::ImageFile& file, std
     if (!inStack && !input.before && !unsliced_.difference) {
         return nullptr;
     }
-    const Position& place = input.place;
-    if (projected_ || (inStack ? inputs_->isArchive(place.input) : unsliced_.difference)) {
-        throw Error(fmt::format("with=previous cannot reach the frame before this one; first {}",
-                                projected_ ? "write the projections"
-                                : inStack  ? "unpack the archive, or drop --frames"
-                                           : "write the differences"));
+    if (projected_ || (!inStack && unsliced_.difference)) {
+        throw Error(
+            fmt::format("with=previous cannot reach the frame before this one; first write the {}",
+                        projected_ ? "projections" : "differences"));
     }
     if (!inStack) {
         const std::unique_ptr<io::ImageFile> single = input.before->open(unsliced_);
@@ -58,14 +57,17 @@ std::shared_ptr<const StepImage> PreviousFrames::before(io::ImageFile& file, std
 
 std::shared_ptr<const StepImage> PreviousFrames::stored(const Input& input, std::size_t index) {
     const Position& place = input.place;
-    if (projected_ || inputs_->isArchive(place.input)) {
+    const bool member = inputs_->isArchive(place.input);
+    if (projected_ || (member && !sliced_)) {
         throw Error(fmt::format(
             "a shader that keeps buffers cannot reach the frames before this one; first {}",
-            projected_ ? "write the projections" : "unpack the archive, or drop --frames"));
+            projected_ ? "write the projections" : "unpack the archive"));
     }
-    if (!whole_ || wholeInput_ != place.input) {
-        whole_ = inputs_->input(place.input).open(unsliced_);
-        wholeInput_ = place.input;
+    if (const std::pair at(place.input, place.member); !whole_ || wholeInput_ != at) {
+        whole_ = member ? io::openImage(input.content->part(input.path, 0, input.content->size()),
+                                        unsliced_)
+                        : inputs_->input(place.input).open(unsliced_);
+        wholeInput_ = at;
     }
     return stepImageOf(*whole_, index);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "core/filter_plan.hpp"
 #include "engine/inputs/inputs.hpp"
@@ -26,9 +27,10 @@ private:
     std::shared_ptr<const InputList> inputs_;
     io::ReadOptions unsliced_;
     bool projected_;
+    bool sliced_ = false;
     /// The latest input whose slice left such a frame out.
     std::unique_ptr<io::ImageFile> whole_;
-    std::size_t wholeInput_ = 0;
+    std::pair<std::size_t, std::size_t> wholeInput_;
 };
 
 } // namespace txs::engine

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "core/region_motion.hpp"
 #include "core/user_shader.hpp"
@@ -88,9 +89,14 @@ device::Frame presenceFrame(device::Device& device, const MissingSamples& missin
 MissingSamples missingAfter(device::Device& device, const Picture& picture,
                             const PlacedRegions& regions, const RecipePlan& recipe) {
     const ImageFormat& format = picture.pixels.format;
-    // A step could turn a marked NaN into a number.
+    // A step could turn a marked NaN into a number, and an integer holds no NaN at all.
+    const bool losesNan =
+        !recipe.limitToRegions && std::ranges::any_of(recipe.steps, [](const FilterPlan& step) {
+            return !isFloating(step.output.type);
+        });
     const MissingSamples before =
-        picture.info().marksMissing && format.type == SampleType::F32 && !recipe.steps.empty()
+        (picture.info().marksMissing && format.type == SampleType::F32 && !recipe.steps.empty()) ||
+                (losesNan && isFloating(format.type))
             ? MissingSamples::equalTo(picture.pixels, NAN)
             : picture.missing;
     MissingSamples filtered = gapsAfter(recipe.steps, before);
@@ -232,10 +238,20 @@ Metadata metadataAfter(Metadata metadata, const ImageFormat& input, const Recipe
     if (output.type != input.type) {
         metadata.calibration.reset();
     }
-    if (output.channels != input.channels) {
-        metadata.channels.clear();
+    for (const FilterPlan& step : recipe.steps) {
+        if (step.sources.empty() && step.output.channels == step.inputs.front().format.channels) {
+            continue;
+        }
         if (metadata.georeference) {
             metadata.georeference->bands.clear();
+        }
+        const auto before = std::exchange(metadata.channels, {});
+        if (std::ranges::all_of(step.sources, [&](int source) {
+                return source >= 0 && source < std::ssize(before);
+            })) {
+            for (const int source : step.sources) {
+                metadata.channels.push_back(before[static_cast<std::size_t>(source)]);
+            }
         }
     }
     const std::optional<Transform> movement = movementOf(recipe.steps);

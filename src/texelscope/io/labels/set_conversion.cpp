@@ -185,8 +185,8 @@ private:
                     request_.options);
         }
         if (held > taken.size()) {
-            tellAll({fmt::format("{}: left out the regions of {} that --like does not hold",
-                                 request_.source, counted(held - taken.size(), "image"))},
+            tellAll({fmt::format("{}: left out the regions of {} that {}", request_.source,
+                                 counted(held - taken.size(), "image"), request_.notAmongImages)},
                     request_.options);
         }
     }

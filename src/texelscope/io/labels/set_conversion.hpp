@@ -36,6 +36,8 @@ struct SetConversion {
     /// Called when all has been converted, and before the first file is written.
     std::function<void()> beforeWriting{};
     Instancing instances{};
+    /// Said of images that the source has and `images` lacks.
+    std::string_view notAmongImages = "--like does not hold";
 };
 
 /// `regions` is the source, opened with those options. Throws FileError, and then has changed

@@ -18,6 +18,9 @@ namespace txs::io {
 
 /// See format.hpp.
 struct RegionFormat;
+namespace region_io {
+struct LabelMove;
+}
 
 /// What a run of bare numbers is: x,y,x,y,..., or a box as xywh, xyxy or cxcywh.
 enum class NumberLayout : std::uint8_t { Polygon, CornerAndSize, Corners, CentreAndSize };
@@ -73,6 +76,8 @@ struct Provenance {
     std::shared_ptr<const std::string> shell{};
     /// What the file holds that no region does, such as "keypoints".
     std::set<std::string> unread{};
+    /// If the regions have followed their image's pixels since.
+    std::shared_ptr<const region_io::LabelMove> move{};
 };
 
 struct RegionSet {

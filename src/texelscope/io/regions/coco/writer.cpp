@@ -8,6 +8,7 @@
 #include "io/regions/coco/coco.hpp"
 #include "io/regions/coco/geometry.hpp"
 #include "io/regions/coco/ids.hpp"
+#include "io/regions/coco/moved_records.hpp"
 #include "io/regions/identity_json.hpp"
 #include "io/regions/json_scan.hpp"
 #include "io/regions/spool.hpp"
@@ -16,37 +17,6 @@
 
 namespace txs::io::region_io {
 namespace {
-
-/// The stated box and area are scaled, and not worked out again, as they decide a score.
-std::string scaledRecord(const std::string& text, const Region* region, const RegionSet& set,
-                         Writing& writing) {
-    const Size from = *set.from.imageSize;
-    const Point scale{1.0 * set.imageSize->width / from.width,
-                      1.0 * set.imageSize->height / from.height};
-    const JsonDocument json(text);
-    const JsonObject old(json.root());
-    JsonEdit annotation(text);
-    for (const auto& [key, stride] : {std::pair{"bbox", 2U}, {"keypoints", 3U}}) {
-        std::vector<Json> numbers;
-        for (const JsonValue number : old[key]) {
-            const std::size_t axis = numbers.size() % stride;
-            numbers.emplace_back(tidied(number.number() * (axis == 0   ? scale.x
-                                                           : axis == 1 ? scale.y
-                                                                       : 1)));
-        }
-        if (!numbers.empty()) {
-            annotation.set(key, Json::list(numbers));
-        }
-    }
-    if (old.has("area")) {
-        annotation.set("area", tidied(old["area"].number() * scale.x * scale.y));
-    }
-    if (const CocoStyle style = cocoStyleOf(text);
-        region != nullptr && style != CocoStyle::BoxAlone) {
-        annotation.set("segmentation", *cocoGeometry(*region, style, set, writing).segmentation);
-    }
-    return annotation.result().text();
-}
 
 /// Sets only those that differ, so that the others keep their spelling.
 std::string withMembers(const std::string& text, const Json::Members& members) {
@@ -59,6 +29,19 @@ std::string withMembers(const std::string& text, const Json::Members& members) {
         }
     }
     return edit.result().text();
+}
+
+/// A moved image takes its original's place in the set, so it stays in that one's folders.
+std::string fileNameOf(const RegionSet& set, const std::string& imageName) {
+    if (!set.from.move) {
+        return imageName;
+    }
+    const JsonDocument json(asUnicode(set.from.imageRecord, {}));
+    const std::string own = JsonObject(json.root())["file_name"].text();
+    const bool relative = !own.empty() && !own.starts_with('/') &&
+                          own.find(':') == std::string::npos && own.find("..") == std::string::npos;
+    return relative ? own.substr(0, own.find_last_of("/\\") + 1).append(nameOf(imageName))
+                    : imageName;
 }
 
 class CocoWriter final : public SetWriter {
@@ -75,11 +58,12 @@ public:
                         .name = imageName};
         if (!results) {
             const Size size = neededSize(set, "COCO");
-            image.text = from.imageRecord.empty()
-                             ? newCocoImage(0, imageName, size).text()
-                             : withMembers(from.imageRecord, {{"file_name", imageName},
-                                                              {"width", size.width},
-                                                              {"height", size.height}});
+            image.text =
+                from.imageRecord.empty()
+                    ? newCocoImage(0, imageName, size).text()
+                    : withMembers(from.imageRecord, {{"file_name", fileNameOf(set, imageName)},
+                                                     {"width", size.width},
+                                                     {"height", size.height}});
         }
         noteUnheld({.added = set.regions, .addedMarks = set.marks}, cocoFormat(), writing_.losses);
         const Texts texts = recorded ? recordsOf(set) : newTextsOf(set);
@@ -177,14 +161,15 @@ private:
         for (std::size_t index = 0; index < regions.size(); ++index) {
             const Region* region = regions[index];
             const std::string& text = from.records[index];
-            if (region == nullptr && writing_.narrowed) {
+            if (region == nullptr &&
+                (writing_.narrowed || (from.move && from.move->gone.contains(index + 1)))) {
                 continue;
             }
             if (region != nullptr && (writing_.reinterpreted ||
                                       (writing_.keepPixels && region->rule != FillRule::Coco))) {
                 texts.emplace_back(region, withCocoGeometry(text, *region, set, writing_));
-            } else if (from.imageSize && set.imageSize && from.imageSize != set.imageSize) {
-                texts.emplace_back(region, scaledRecord(text, region, set, writing_));
+            } else if (MovedRecords::differ(set)) {
+                texts.emplace_back(region, moved_.text(text, region, set, writing_));
             } else {
                 texts.emplace_back(region, text);
             }
@@ -294,6 +279,7 @@ private:
     std::unordered_set<std::string> imageIds_;
     std::vector<Annotation> annotations_;
     CocoCategories categories_;
+    MovedRecords moved_;
     Spool spool_;
     bool segmented_ = false;
 };

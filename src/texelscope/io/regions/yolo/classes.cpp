@@ -50,7 +50,9 @@ YoloSet setFromYaml(std::string text, const std::string& path) {
             return set;
         }
         if (const YAML::Node shape = root["kpt_shape"]; shape && !shape.IsNull()) {
-            set.keypointNumbers = shape[0].as<std::size_t>() * shape[1].as<std::size_t>();
+            set.keypointSize = shape[1].as<std::size_t>();
+            set.keypointNumbers = shape[0].as<std::size_t>() * set.keypointSize;
+            set.partners = root["flip_idx"].as<std::vector<std::size_t>>(set.partners);
         }
         const YAML::Node list = root["names"];
         for (const auto& item : list) {
@@ -106,9 +108,10 @@ YoloSet findYoloSet(const std::string& labelFolder, std::string& doubt) {
             } else if (listed.names.empty() || text.find("kpt_shape") != std::string::npos) {
                 if (YoloSet set = setFromYaml(text, file);
                     !set.names.empty() || set.keypointNumbers > 0) {
-                    listed.keypointNumbers = set.keypointNumbers;
-                    set.namesFile = set.names.empty() ? listed.namesFile : file;
-                    return listed.names.empty() ? set : listed;
+                    set.namesFile =
+                        set.names.empty() || !listed.names.empty() ? listed.namesFile : file;
+                    set.names = listed.names.empty() ? set.names : listed.names;
+                    return set;
                 }
             }
         }

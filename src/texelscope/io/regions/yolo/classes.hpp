@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 namespace txs::io::region_io {
 
@@ -17,6 +18,10 @@ struct YoloSet {
     std::size_t keypointNumbers = 0;
     /// The file that gave the names, if any did.
     std::string namesFile{};
+    /// Of one keypoint: 2, or 3 with its visibility.
+    std::size_t keypointSize = 3;
+    /// By `flip_idx`: for each keypoint, the one on the other side.
+    std::vector<std::size_t> partners{};
 };
 
 /// Finds the names of YOLO's class numbers, once for each folder. Threads may share one.

@@ -5,13 +5,16 @@
 #include <fmt/core.h>
 
 #include "core/outline.hpp"
+#include "core/parse_number.hpp"
 #include "core/shape.hpp"
 #include "core/span_algebra.hpp"
 #include "io/paths.hpp"
 #include "io/regions/joined_rings.hpp"
 #include "io/regions/json_scan.hpp"
+#include "io/regions/label_move.hpp"
 #include "io/regions/text_patch.hpp"
 #include "io/regions/writers.hpp"
+#include "io/regions/yolo/classes.hpp"
 #include "io/regions/yolo/yolo.hpp"
 #include "io/strings.hpp"
 
@@ -145,6 +148,42 @@ std::size_t afterWords(std::string_view line, std::size_t count) {
     return at;
 }
 
+/// `rest` is what follows a line's box. A keypoint that is not seen, or leaves the frame, is zeros.
+std::string withKeypointsMoved(std::string_view rest, const LabelMove& move, Losses& losses) {
+    const YoloSet& pose = *move.yolo;
+    const std::size_t size = std::max<std::size_t>(pose.keypointSize, 2);
+    std::vector<std::string_view> points;
+    while ((pose.keypointNumbers == 0 || points.size() * size < pose.keypointNumbers) &&
+           !trimmed(rest.substr(afterWords(rest, size - 1))).empty()) {
+        points.push_back(rest.substr(0, afterWords(rest, size)));
+        rest.remove_prefix(points.back().size());
+    }
+    const bool swaps = move.mirrors() && pose.partners.size() == points.size() &&
+                       std::ranges::all_of(
+                           pose.partners, [&](std::size_t other) { return other < points.size(); });
+    losses.add(
+        "mirrored the keypoints of {} with no swap of sides: data.yaml has no flip_idx for them",
+        move.mirrors() && !swaps ? 1 : 0);
+    std::string text;
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        const std::string_view point = points[swaps ? pose.partners[index] : index];
+        const auto fraction = [&](std::size_t word) {
+            std::string number(trimmed(
+                point.substr(0, afterWords(point, word + 1)).substr(afterWords(point, word))));
+            std::ranges::replace(number, ',', '.');
+            return parseNumber(number).value_or(0);
+        };
+        const Point before{fraction(0) * move.from.width, fraction(1) * move.from.height};
+        if (const std::optional<Point> there =
+                before == Point{} ? std::nullopt : move.keypoint(before)) {
+            text.append(polygonText({*there}, move.to)).append(point.substr(afterWords(point, 2)));
+        } else {
+            text += size == 2 ? " 0 0" : " 0 0 0";
+        }
+    }
+    return text.append(rest);
+}
+
 /// The lines of one file, each with its ending.
 class LabelLines {
 public:
@@ -179,14 +218,17 @@ public:
         const std::size_t classEnd = afterWords(line, 1);
         const std::string number =
             before.name == change.after->name ? line.substr(0, classEnd) : classText(*change.after);
-        if (!isReshaped(before, *change.after)) {
+        if (!isReshaped(before, *change.after) && !set_.from.move) {
             line = number + line.substr(classEnd);
             return;
         }
         const bool wasBox = before.parts.at(0).shape.has_value();
         // Keypoints, a confidence and a track id follow the shape.
-        const std::string rest = line.substr(
+        std::string rest = line.substr(
             afterWords(line, 1 + (wasBox ? 4 : 2 * before.parts[0].rings.at(0).size())));
+        if (set_.from.move && set_.from.unread.contains("keypoints")) {
+            rest = withKeypointsMoved(rest, *set_.from.move, writing_.losses);
+        }
         line.clear();
         for (const std::string& shape : shapesOf(*change.after, wasBox)) {
             line += line.empty() || line.ends_with('\n') ? "" : ending_;
@@ -290,6 +332,14 @@ std::string rewriteYolo(const Revision& revision, Writing& writing) {
         LabelLines lines(text, revision, writing);
         for (const Change& change : revision.changes) {
             lines.apply(change);
+        }
+        // Fractions of a frame that is only scaled stay as they are.
+        if (const auto& move = revision.set.from.move; move && !move->onlyScales()) {
+            auto after = revision.set.regions.begin();
+            for (const Region& before : move->before->regions) {
+                lines.apply({before, move->gone.contains(before.origin) ? std::nullopt
+                                                                        : std::optional(*after++)});
+            }
         }
         for (const Region& region : revision.added) {
             lines.add(region);
