@@ -1,10 +1,13 @@
 """PyTorch's own tensors, on the CPU. scripts/prove-wheel installs it."""
 
+import io
+
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 import texelscope as ts
-from support import BOXES, HEIGHT, MASKS, WIDTH, box_sums, noise
+from support import BOXES, HEIGHT, MASKS, WIDTH, box, box_sums, noise
 
 torch = pytest.importorskip("torch")
 TYPES = "uint8 int16 int32 int64 float16 bfloat16 float32 float64".split()
@@ -43,3 +46,53 @@ def test_a_loaders_workers_give_the_same() -> None:
         frames, batch_size=None, num_workers=2, collate_fn=ts.sum
     )
     assert list(loader) == frames.sum((1, 2)).tolist()
+
+
+class Scenes(torch.utils.data.Dataset):
+    """Each item is a white box on black, under a matrix of its own."""
+
+    def __len__(self) -> int:
+        return 4
+
+    def __getitem__(self, index: int) -> tuple[object, ...]:
+        encoded = io.BytesIO()
+        Image.fromarray(MASKS[1]).save(encoded, "png")
+        image = torch.from_numpy(ts.read(encoded.getvalue(), mode="rgb"))
+        matrix = torch.tensor([[2, 0.1 * index, 0], [0, 2, index]])
+        steps = [
+            ts.Step("warp", matrix=matrix, width=64, height=48),
+            ts.Step("normalize", mean=[0.5, 0.5, 0.5], std=0.5),
+        ]
+        polygons = [box(8, 6, 28, 20)]
+        image, regions = ts.filter(
+            image, steps, follow=polygons, rule="center", out_axes="CHW"
+        )
+        quarter = regions.transform([[0.25, 0, 0], [0, 0.25, 0]], (12, 16))
+        return (
+            image,
+            ts.rasterize(regions, (48, 64), output="instances"),
+            ts.rasterize(quarter, (12, 16), output="instances"),
+        )
+
+
+def test_a_dataset_warps_an_image_with_its_polygons() -> None:
+    loader = torch.utils.data.DataLoader(Scenes(), 4, num_workers=2)
+    images, masks, quarters = next(iter(loader))
+    assert images.shape == (4, 3, 48, 64) and images.dtype == torch.float32
+    # The blend rounds a box's corners off.
+    assert ((images[:, :1] > 0) != masks).sum((1, 2, 3)).max() <= 4
+    covered = torch.nn.functional.avg_pool2d(masks.float(), 4)
+    assert quarters[covered == 1].all() and not quarters[covered == 0].any()
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_a_tensor_gives_a_tensor(dtype: str) -> None:
+    batch = torch.tensor(noise((2, 3, HEIGHT, WIDTH))).to(getattr(torch, dtype))
+    flipped = ts.filter(batch, "flip", axes="NCHW")
+    assert flipped.dtype == batch.dtype and flipped.is_contiguous()
+    assert torch.equal(flipped, batch.flip(3))
+    small = ts.filter(batch.float(), "resize:width=11,height=7", axes="NCHW")
+    expected = torch.nn.functional.interpolate(
+        batch.float(), (7, 11), mode="bilinear", antialias=True
+    )
+    assert torch.allclose(small, expected, atol=1e-3)

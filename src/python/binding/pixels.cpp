@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fast_call.hpp"
+#include "filters.hpp"
 #include "regions.hpp"
 
 namespace binding {
@@ -97,72 +97,6 @@ py::object rasterize(py::handle polygons, py::handle rule, int height, int width
     return result;
 }
 
-/// A new array with the axes of `like`, less that of the channels if they have become one.
-std::pair<py::object, ts::MutableView> resultLike(const Array& like, const ts::ArrayShape& shape) {
-    ts::MutableView view = like.view;
-    view.shape = shape;
-    std::array<std::size_t, Tensor::mostAxes> lengths{};
-    std::size_t first = lengths.size();
-    std::ptrdiff_t stride = bytesOf(shape.type);
-    for (auto letter = like.letters.rbegin(); letter != like.letters.rend(); ++letter) {
-        const auto add = [&](auto length, std::ptrdiff_t& step) {
-            lengths.at(--first) = static_cast<std::size_t>(length);
-            step = std::exchange(stride, stride * static_cast<std::ptrdiff_t>(length));
-        };
-        if (*letter != 'C') {
-            *letter == 'N'   ? add(shape.frames, view.strides.frame)
-            : *letter == 'H' ? add(shape.height, view.strides.row)
-                             : add(shape.width, view.strides.pixel);
-        } else if (shape.channels > 1 || like.view.shape.channels == 1) {
-            add(shape.channels, view.strides.channel);
-        }
-    }
-    NewArray made({lengths.data() + first, lengths.size() - first}, shape.type, like.tensor.card);
-    view.data = made.data;
-    return {std::move(made.object), view};
-}
-
-py::object filter(py::handle array, py::handle steps, py::handle polygons, py::handle rule,
-                  py::handle axes, py::handle alpha, py::handle firstFrame, py::handle threads,
-                  py::handle stream, py::handle progress) {
-    Array source(array, "array", axes, stream, alpha);
-    const ts::FilterChain chain = textsOf(steps, "filters");
-    std::optional<Placed> placed;
-    if (!polygons.is_none()) {
-        placed.emplace(polygons, rule, source, firstFrame);
-    }
-    ts::ArrayShape shape =
-        blaming("filters", [&] { return ts::filteredShape(source.view.shape, chain); });
-    if (placed) {
-        shape = source.view.shape;
-    }
-    if (shape.type == ts::SampleType::BF16) {
-        throw py::type_error("array is bfloat16, which this result would keep, and NumPy lacks; "
-                             "convert it to float32");
-    }
-    if (shape.channels > 1 && !source.has('C')) {
-        source.letters += 'C';
-    }
-    auto made = resultLike(source, shape);
-    ts::Device& device = source.device(threads);
-    const auto work = [&](std::size_t first, std::size_t count) {
-        const ts::MutableView target = made.second.slice(first, count);
-        blaming("filters", [&] {
-            if (!placed) {
-                device.filter(source.view.slice(first, count), chain, target);
-                return;
-            }
-            device.filter(source.view.slice(first, count), {}, target);
-            device.filterInside(target, chain, *placed->mask);
-        });
-    };
-    // The first frame of a piece would have none before it.
-    source.inPieces(progress, work, std::ranges::any_of(chain, [](const std::string& step) {
-                        return step.find("previous") != std::string::npos;
-                    }));
-    return std::move(made.first);
-}
-
 std::shared_ptr<Regions> findObjects(py::handle array, py::handle spec, py::handle axes,
                                      py::handle alpha, py::handle stream) {
     const Array frame(array, "array", axes, stream, alpha);
@@ -187,9 +121,7 @@ std::shared_ptr<Regions> findObjects(py::handle array, py::handle spec, py::hand
 void bindPixels(py::module_& module) {
     module.def("fill_poly", fillPoly);
     module.def("rasterize", rasterize);
-    FastCall<filter>::define(
-        module, "filter", {{"array", 0}, {"filters", 1}, {"axes", 4}, {"alpha", 5}, {"threads", 7}},
-        2, 2);
+    bindFilters(module);
     module.def("find_objects", findObjects);
 }
 

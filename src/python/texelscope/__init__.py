@@ -12,14 +12,16 @@ from ._core import VERSION as __version__
 from ._cuda import CudaArray, free_memory
 from ._errors import DeviceError, FileError, Notice
 from ._files import Stack, images, list_inputs, read
+from ._filters import filter
 from ._instances import Matches, iou, match, write_coco
 from ._measure import Measurements, columns, measure, sum
 from ._options import set_threads
-from ._pixels import fill_poly, filter, objects, rasterize
+from ._pixels import fill_poly, objects, rasterize
 from ._progress import Progress
 from ._region import Region
 from ._region_files import RegionFile, read_regions, write_regions
 from ._regions import Regions
+from ._steps import Step
 from ._summary import Summary, summary
 from ._writing import write
 
@@ -35,6 +37,7 @@ __all__ = [
     "RegionFile",
     "Regions",
     "Stack",
+    "Step",
     "Summary",
     "__version__",
     "columns",

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from . import _core, _options
 from ._errors import FileError, notify
+from ._filters import filter
 from ._options import Errors, Path, Paths, Texts, choice, existing, whole
-from ._pixels import filter
 from ._progress import Watcher, reporting
 
 Source: TypeAlias = "Path | bytes | bytearray | memoryview | BinaryIO"

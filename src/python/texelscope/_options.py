@@ -223,7 +223,7 @@ def batch(
     polygons: Any,
     rule: Rule,
     *,
-    filters: Texts = (),
+    filters: Any = (),
     mask: "Path | None" = None,
     include: Texts = (),
     exclude: Texts = (),
@@ -248,10 +248,13 @@ def batch(
         if OPTIONS[name][0] == REGION_FILE and name != "rule":
             if not region_file:
                 raise ValueError(f"{name} needs the path of a region file")
+    # That module is built on this one.
+    from ._steps import step_texts
+
     return Batch(
         inputs(paths, include, exclude, shard),
         read_options(threads=threads),
-        texts(filters, "filters"),
+        step_texts(filters),
         regions,
         region_file,
         mask is not None,

@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, _cuda
 from ._foreign import card_named, converted, numbers_of
-from ._front import behind
-from ._options import Rule, Texts, choice, text
-from ._progress import Watcher, watched
+from ._options import Rule, choice, text
 from ._regions import Polygons, Regions, frame_size
 
 Image = TypeVar("Image")
@@ -105,36 +103,6 @@ def rasterize(
         return _cuda.empty_on(card, lengths, dtype)
 
     return _core.rasterize(polygons, rule, *size, card, output, make)
-
-
-@behind(_core.filter_in_front)
-def filter(
-    array: Any,
-    filters: Texts,
-    polygons: "Polygons | None" = None,
-    rule: Rule = None,
-    *,
-    axes: str | None = None,
-    alpha: bool | None = None,
-    first_frame: int | None = None,
-    threads: int | None = None,
-    progress: Watcher = False,
-    stream: Any = None,
-) -> Any:
-    """Runs a chain of filters on each frame, and returns a new array.
-
-    Each is written as for `texelscope filter -f`. With `polygons`, only the
-    pixels inside them change. Otherwise "gray" drops the C axis. Channels are
-    RGB. `alpha` and `first_frame` are as for `fill_poly`.
-
-    >>> image = np.array([[10, 200]], np.uint8)
-    >>> ts.filter(image, ["invert", "scale:factor=0.2"])
-    array([[49, 11]], dtype=uint8)
-    """
-    return watched(_core.filter, progress)(
-        array, filters, polygons, rule, axes, alpha, first_frame, threads,
-        stream,
-    )
 
 
 def objects(

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "core/user_shader.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
@@ -16,35 +18,58 @@ FilterChain parseChain(const texelscope::FilterChain& chain) {
     return steps;
 }
 
-std::shared_ptr<const Steps> Steps::of(const texelscope::FilterChain& chain,
+std::shared_ptr<const Steps> Steps::of(const texelscope::Filters& chain,
                                        const texelscope::ArrayShape& shape) {
     thread_local std::pair<texelscope::FilterChain, std::shared_ptr<const Steps>> latest;
     const ImageFormat input = toEngine(shape);
     const bool boolean = shape.boolean && input.type == SampleType::U8;
-    if (const auto& [text, known] = latest;
-        known && known->input == input && known->boolean == boolean && text == chain) {
+    if (const auto& [text, known] = latest; known && known->input == input &&
+                                            known->boolean == boolean && text == chain.steps() &&
+                                            chain.data().empty()) {
         return known;
     }
-    const FilterChain typed = parseChain(chain);
+    const FilterChain typed = parseChain(chain.steps());
     const auto steps = std::make_shared<Steps>(Steps{typed, input, boolean});
+    for (const auto& data : chain.data()) {
+        if (data->frames != 0U) {
+            data->setIn(steps->chain, 0);
+        }
+        if (data->frames) {
+            steps->ownValues.push_back(data);
+        }
+    }
     readStepFiles(steps->chain);
     steps->plans = filters::plan(steps->chain, input, boolean);
     steps->output = steps->plans.empty() ? input : steps->plans.back().output;
     steps->inTurn = readsPrevious(typed) || std::ranges::any_of(typed, filters::isUserShader);
     // A file may have changed by the next call.
-    if (steps->chain == typed) {
-        latest = {chain, steps};
+    if (steps->chain == typed && chain.data().empty()) {
+        latest = {chain.steps(), steps};
     }
     return steps;
 }
 
+std::vector<FilterPlan> Steps::plansOf(std::size_t frame,
+                                       const std::shared_ptr<const StepImage>& previous) const {
+    FilterChain own = filters::withPrevious(chain, previous);
+    for (const auto& data : ownValues) {
+        data->setIn(own, frame);
+    }
+    std::vector<FilterPlan> made = filters::plan(own, input, boolean);
+    if (made.back().output != output) {
+        throw Error(
+            fmt::format("frame {} would be {}, and the first {}; give all one size and type", frame,
+                        describe(made.back().output), describe(output)));
+    }
+    return made;
+}
+
 const std::vector<FilterPlan>& FramePlans::next(device::Device& device,
                                                 const device::Frame& frame) {
-    if (!steps_.inTurn) {
+    if (!steps_.inTurn && !steps_.varies()) {
         return steps_.plans;
     }
-    plans_ =
-        filters::plan(filters::withPrevious(steps_.chain, previous_), steps_.input, steps_.boolean);
+    plans_ = steps_.plansOf(frame_++, previous_);
     filters::setMoment(plans_, Moment::steady(done_), Moment::steady(done_ - (done_ > 0 ? 1 : 0)));
     memory_ = filters::carryMemory(plans_, memory_);
     ++done_;
@@ -58,10 +83,3 @@ const std::vector<FilterPlan>& FramePlans::next(device::Device& device,
 }
 
 } // namespace txs::api
-
-texelscope::ArrayShape texelscope::filteredShape(const ArrayShape& source,
-                                                 const FilterChain& chain) {
-    using namespace txs::api;
-    return translatingErrors(
-        [&] { return toShape(Steps::of(chain, source)->output, source.frames); });
-}

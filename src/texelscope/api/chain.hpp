@@ -2,10 +2,24 @@
 
 #include <memory>
 
+#include <texelscope/filters.hpp>
+
 #include "convert.hpp"
 #include "core/filter_plan.hpp"
 #include "device/device.hpp"
 #include "filters/user_shader.hpp"
+
+struct texelscope::Filters::Data {
+    std::size_t step = 0;
+    std::string key{};
+    /// How many frames have values of their own. Nothing if all have the same.
+    std::optional<std::size_t> frames{};
+    std::vector<double> numbers{};
+    std::vector<std::shared_ptr<const txs::StepImage>> images{};
+
+    /// Puts that frame's value in its step.
+    void setIn(txs::FilterChain& chain, std::size_t frame) const;
+};
 
 namespace txs::api {
 
@@ -16,7 +30,7 @@ void readStepFiles(FilterChain& chain);
 /// A caller's chain, planned for frames of one shape.
 struct Steps {
     /// It keeps the thread's latest, since planning costs more than filtering a small frame.
-    static std::shared_ptr<const Steps> of(const texelscope::FilterChain& chain,
+    static std::shared_ptr<const Steps> of(const texelscope::Filters& chain,
                                            const texelscope::ArrayShape& shape);
 
     FilterChain chain{};
@@ -27,18 +41,26 @@ struct Steps {
     ImageFormat output{};
     /// A step reads the frame before, or is a shader, which counts them. So the frames go in turn.
     bool inTurn = false;
+    /// The parameters that differ from frame to frame. `chain` and `plans` have the first frame's.
+    std::vector<std::shared_ptr<const texelscope::Filters::Data>> ownValues{};
+
+    [[nodiscard]] bool varies() const { return !ownValues.empty(); }
+    /// Throws Error if that frame has no values, or they give another output.
+    [[nodiscard]] std::vector<FilterPlan>
+    plansOf(std::size_t frame, const std::shared_ptr<const StepImage>& previous) const;
 };
 
 /// The plans of each frame of a run.
 class FramePlans {
 public:
-    explicit FramePlans(const Steps& steps) : steps_(steps) {}
+    FramePlans(const Steps& steps, std::size_t firstFrame) : steps_(steps), frame_(firstFrame) {}
 
     /// Before the frame is changed. They are valid until the next call.
     const std::vector<FilterPlan>& next(device::Device& device, const device::Frame& frame);
 
 private:
     const Steps& steps_;
+    std::size_t frame_;
     std::shared_ptr<const StepImage> previous_;
     std::vector<FilterPlan> plans_;
     std::size_t done_ = 0;

@@ -1,4 +1,7 @@
+#include <functional>
+
 #include "chain.hpp"
+#include "cpu/device.hpp"
 #include "device/trip.hpp"
 #include "frames.hpp"
 
@@ -14,7 +17,7 @@ template <typename Work>
 void eachFrame(const txs::device::Device& device, const Frames& frames, const Steps& steps,
                const Work& work) {
     const auto share = [&](std::size_t first, std::size_t end) {
-        FramePlans plans(steps);
+        FramePlans plans(steps, frames.view().view().firstFrame + first);
         txs::Image input;
         txs::Image output;
         for (Run run{first}; run.first < end; ++run.first) {
@@ -27,17 +30,52 @@ void eachFrame(const txs::device::Device& device, const Frames& frames, const St
     steps.inTurn ? share(0, frames.view().count()) : frames.inShares(share);
 }
 
+/// Whether writing the target could change what is still to be read. A device sees to that within
+/// a frame that it is lent both of.
+bool endangers(const Strided& source, const Strided& target) {
+    if (!source.onHost() || !target.onHost()) {
+        return false;
+    }
+    const std::span<std::byte> read = source.extent();
+    const std::span<std::byte> written = target.extent();
+    if (!std::less()(read.data(), written.data() + written.size()) ||
+        !std::less()(written.data(), read.data() + read.size())) {
+        return false;
+    }
+    const bool frameOnFrame = read.data() == written.data() && read.size() == written.size() &&
+                              source.view().strides.frame == target.view().strides.frame &&
+                              source.layout() == target.layout();
+    return !frameOnFrame;
+}
+
 void filterFrames(Backend& backend, const Strided& source, const Steps& steps,
                   const Strided& target) {
     checkTarget(steps.output, target.format());
     checkFrameCounts(source, target);
+    if (endangers(source, target)) {
+        Image copy = backend.Backend::allocate(source.view());
+        filterFrames(backend, source, *Steps::of({}, source.view().shape), Strided(copy.view()));
+        View apart = copy.view();
+        apart.firstFrame = source.view().firstFrame;
+        filterFrames(backend, Strided(apart), steps, target);
+        return;
+    }
     // Some devices can only copy by filtering.
     txs::device::Device& device = backend.worker({&source, &target}, {{.filters = true}, true});
     const Frames from(backend, device, source);
     const Frames to(backend, device, target, Frames::Use::Overwrite);
+    auto* const cpu = steps.plans.empty() ? nullptr : dynamic_cast<txs::cpu::Device*>(&device);
     eachFrame(device, from, steps,
               [&](Run run, FramePlans& plans, txs::Image& input, txs::Image& output) {
                   from.inTrueColors(run, input, [&](const Frame& frame) {
+                      const Strided& view = to.view();
+                      if (const auto planes = cpu != nullptr
+                                                  ? view.planes(run.first, view.view().blueFirst)
+                                                  : std::vector<txs::MutableImageView>();
+                          !planes.empty()) {
+                          cpu->filterToPlanes(frame, plans.next(device, frame), planes);
+                          return;
+                      }
                       to.inTrueColors(run, output, [&](const Frame& into) {
                           return device.filter(frame, plans.next(device, frame),
                                                txs::Stage::Compute, into);
@@ -49,13 +87,15 @@ void filterFrames(Backend& backend, const Strided& source, const Steps& steps,
 
 } // namespace
 
-Image Device::filter(const View& source, const FilterChain& chain) {
+Image Device::filter(const View& source, const Filters& chain) {
     return state_->call([&] {
         const Strided from = state_->check(source);
         const auto steps = Steps::of(chain, from.view().shape);
         const auto make = [&] {
-            return state_->device().filter(state_->lend(from, {}), steps->plans,
-                                           txs::Stage::Compute);
+            return state_->device().filter(
+                state_->lend(from, {}),
+                steps->varies() ? steps->plansOf(source.firstFrame, nullptr) : steps->plans,
+                txs::Stage::Compute);
         };
         if (std::optional<Image> made = from.onHost() ? std::nullopt : state_->adopt(make, from)) {
             return std::move(*made);
@@ -68,7 +108,7 @@ Image Device::filter(const View& source, const FilterChain& chain) {
     });
 }
 
-void Device::filter(const View& source, const FilterChain& chain, const MutableView& target) {
+void Device::filter(const View& source, const Filters& chain, const MutableView& target) {
     state_->call([&] {
         const Strided from = state_->check(source);
         const auto steps = Steps::of(chain, from.view().shape);
@@ -78,7 +118,7 @@ void Device::filter(const View& source, const FilterChain& chain, const MutableV
     });
 }
 
-void Device::filterInside(const MutableView& image, const FilterChain& chain, const Mask& mask) {
+void Device::filterInside(const MutableView& image, const Filters& chain, const Mask& mask) {
     state_->call([&] {
         const Strided view = state_->check(image);
         const auto steps = Steps::of(chain, view.view().shape);

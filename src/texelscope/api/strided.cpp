@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "cpu/move_kernels.hpp"
+
 namespace txs::api {
 
 Strided::Strided(const texelscope::View& view) : view_(view), format_(toEngine(view.shape)) {
@@ -96,10 +98,21 @@ void Strided::eachSample(std::size_t frame, ImageView copy, bool swap, Move move
     });
 }
 
+std::vector<MutableImageView> Strided::planes(std::size_t frame, bool swap) const {
+    std::vector<MutableImageView> all;
+    for (int channel = 0;
+         layout_ == Layout::Planar && !order().flipRows && channel < format_.channels; ++channel) {
+        all.push_back(stored(frame, swap && channel < 3 ? 2 - channel : channel));
+    }
+    return all;
+}
+
 MutableImageView Strided::gather(std::size_t frame, Image& copy, bool swap) const {
     copy.reset(format_);
     if (layout_ == Layout::Interleaved) {
         copyReordered(stored(frame), copy.view(), {swap, order().flipRows});
+    } else if (const std::vector<MutableImageView> each = planes(frame, swap); !each.empty()) {
+        cpu::copyFromPlanes(std::vector<ImageView>(each.begin(), each.end()), copy.view());
     } else {
         eachSample(frame, copy.view(), swap,
                    [](const std::byte* from, auto& to) { std::memcpy(&to, from, sizeof to); });
@@ -110,6 +123,8 @@ MutableImageView Strided::gather(std::size_t frame, Image& copy, bool swap) cons
 void Strided::scatter(std::size_t frame, ImageView copy, bool swap) const {
     if (layout_ == Layout::Interleaved) {
         copyReordered(copy, stored(frame), {swap, order().flipRows});
+    } else if (const std::vector<MutableImageView> each = planes(frame, swap); !each.empty()) {
+        cpu::copyToPlanes(copy, each);
     } else {
         eachSample(frame, copy, swap,
                    [](std::byte* to, const auto& from) { std::memcpy(to, &from, sizeof from); });

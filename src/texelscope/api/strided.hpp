@@ -33,6 +33,8 @@ public:
     [[nodiscard]] std::byte* at(std::size_t frame, int y, int channel) const;
     /// Rows and channels in memory order. Of a planar frame, that plane.
     [[nodiscard]] MutableImageView stored(std::size_t frame, int plane = 0) const;
+    /// Those of a planar frame that is top first, or else none. `swap` exchanges red and blue.
+    [[nodiscard]] std::vector<MutableImageView> planes(std::size_t frame, bool swap) const;
     /// From its lowest byte to its highest. Throws Error if no memory could hold that.
     [[nodiscard]] std::span<std::byte> extent() const;
 

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <memory_resource>
 #include <vector>
 
 #include "core/error.hpp"
+#include "cpu/move_kernels.hpp"
 #include "cpu/paint.hpp"
 #include "cpu/point_kernels.hpp"
 #include "cpu/point_row.hpp"
@@ -23,6 +25,8 @@ constexpr std::size_t bytesInTile = std::size_t{512} << 10;
 /// A result that tiles would read further than this beyond their edges is computed once, and kept.
 constexpr int widestMargin = 40;
 constexpr int narrowestTile = 256;
+/// A tile of a shrunken frame is made from about this many pixels.
+constexpr double mostPixelsRead = 1 << 20;
 
 /// The lists of one call lie on its stack, unless the chain is very long.
 class StackMemory : public std::pmr::monotonic_buffer_resource {
@@ -39,6 +43,19 @@ Reorder asItAffects(const ImageFormat& format, Reorder order) {
 
 Rect reordered(const Rect& area, int height, Reorder order) {
     return order.flipRows ? Rect{area.x, height - area.bottom(), area.width, area.height} : area;
+}
+
+/// The rectangles that its tiles read would overlap a great deal.
+bool slants(const FilterPlan& step) {
+    const std::array m = step.moves.value_or(Transform()).matrix;
+    return m[6] != 0 || m[7] != 0 || (m[0] != 0 && m[1] != 0) || (m[3] != 0 && m[4] != 0);
+}
+
+/// The pixels of its input for each one of its output, if that is over 1.
+double shrinkingOf(const FilterPlan& step) {
+    const std::array m = step.moves.value_or(Transform()).matrix;
+    return slants(step) ? 1
+                        : std::clamp(m[8] * m[8] / std::abs(m[0] * m[4] - m[1] * m[3]), 1.0, 1e6);
 }
 
 /// Result 0 is the input, and result n that of the nth step.
@@ -63,7 +80,8 @@ public:
         keepFarReadResults(reordered(wanted, steps.back().output.height, options_.output));
     }
 
-    [[nodiscard]] Size tile() const { return tileOf(steps_.size()); }
+    /// With `staged`, the result too stays in the cache, to be copied on.
+    [[nodiscard]] Size tile(bool staged = false) const { return tileOf(steps_.size(), staged); }
 
     /// The area is in the output's stored order.
     void compute(const Rect& area, MutableImageView into, bool bypassCache) const {
@@ -149,7 +167,8 @@ private:
             for (const StepInput& input : planOf(result).inputs) {
                 if (!input.image) {
                     int& wider = results_[input.result].margin;
-                    wider = std::max(wider, margin + planOf(result).reach);
+                    wider = std::max({wider, margin + planOf(result).reach,
+                                      slants(planOf(result)) ? widestMargin + 1 : 0});
                     any = any || tooFar(input.result);
                 }
             }
@@ -172,21 +191,27 @@ private:
     }
 
     /// Tall enough that the rows which two tiles both work along are few.
-    [[nodiscard]] Size tileOf(std::size_t target) const {
+    [[nodiscard]] Size tileOf(std::size_t target, bool staged = false) const {
         const ImageFormat& format = formatOf(target);
-        std::size_t between = 0;
+        const auto own = static_cast<double>(format.pixelBytes());
+        double between = staged ? 2 * own : 0;
+        // A result's pixels for each of the target's.
+        double density = 1;
         int reach = 0;
         for (std::size_t result = target; !results_[result].kept; --result) {
             if (result < target && !results_[result].joinsNext) {
-                between += formatOf(result).pixelBytes();
+                between += density * static_cast<double>(formatOf(result).pixelBytes());
             }
             if (result == 0) {
                 break;
             }
-            reach += planOf(result).reach;
+            density = std::min(density * shrinkingOf(planOf(result)), mostPixelsRead);
+            reach += static_cast<int>(
+                std::lround(std::ceil(planOf(result).reach / std::sqrt(density) - 0.25)));
         }
-        const auto pixels = static_cast<int>(bytesInTile / std::max(between, format.pixelBytes()));
-        const int rows = std::max(64, 32 * std::min(reach, 1024));
+        const auto pixels = static_cast<int>(
+            std::min(bytesInTile / std::max(between, own), mostPixelsRead / density));
+        const int rows = std::max(density > 4 ? 16 : 64, 32 * std::min(reach, 1024));
         if (reach == 0) {
             return {format.width, std::max(1, pixels / format.width)};
         }
@@ -341,6 +366,24 @@ void runChain(std::span<const FilterPlan> steps, ImageView input, MutableImageVi
         input.data != output.data && input.format.bytes() + output.format.bytes() > mostCachedBytes;
     chain.forEachTile(frame, chain.tile(), [&](const Rect& part) {
         chain.compute(part, output.crop(part), bypassCache);
+    });
+}
+
+void runChainToPlanes(std::span<const FilterPlan> steps, ImageView input,
+                      std::span<const MutableImageView> planes, ThreadPool& pool,
+                      const ChainOptions& options) {
+    const Rect frame = Rect::of(steps.back().output.size());
+    const Chain chain(steps, input, options, frame, pool);
+    chain.forEachTile(frame, chain.tile(true), [&](const Rect& part) {
+        thread_local Scratch scratch;
+        const ImageFormat format = steps.back().output.resized(part.size());
+        const MutableImageView tile{format, scratch.atLeast(format.bytes()), format.rowBytes()};
+        chain.compute(part, tile, false);
+        std::vector<MutableImageView> parts(planes.size());
+        std::ranges::transform(planes, parts.begin(),
+                               [&](const MutableImageView& plane) { return plane.crop(part); });
+        copyToPlanes(tile, parts);
+        scratch.trim();
     });
 }
 

@@ -26,6 +26,11 @@ bool runsInPlace(std::span<const FilterPlan> steps, const ChainOptions& options)
 void runChain(std::span<const FilterPlan> steps, ImageView input, MutableImageView output,
               ThreadPool& pool, const ChainOptions& options = {});
 
+/// Likewise into a view of one channel for each of the result's. None overlaps the input.
+void runChainToPlanes(std::span<const FilterPlan> steps, ImageView input,
+                      std::span<const MutableImageView> planes, ThreadPool& pool,
+                      const ChainOptions& options = {});
+
 /// Computes only the tiles that the mask touches, and takes the result inside it, as
 /// `replaceInside` does. `image` holds the input's pixels, and may be its memory.
 void runChainInside(std::span<const FilterPlan> steps, ImageView input, MutableImageView image,

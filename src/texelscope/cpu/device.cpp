@@ -283,6 +283,17 @@ Frame Device::filter(const Frame& frame, std::span<const FilterPlan> steps, Stag
     return into ? into : result;
 }
 
+void Device::filterToPlanes(const Frame& frame, std::span<const FilterPlan> steps,
+                            std::span<const MutableImageView> planes) {
+    const device::FittedSteps fitted(*this, frame, steps, Stage::Compute);
+    const Reorder change = changeFor(fitted.steps, frame);
+    const CpuStage timed(options().timeline, StageKind::Filter,
+                         frame.format().bytes() + steps.back().output.bytes(),
+                         stageDetail(steps, options().timeline));
+    runChainToPlanes(fitted.steps, viewOf(frame), planes, pool(),
+                     {change, frame.order().then(change), &options().cancelled});
+}
+
 Frame Device::filterInside(Frame frame, std::span<const FilterPlan> steps, Stage stage,
                            const Masks& masks) {
     if (steps.empty()) {

@@ -32,6 +32,10 @@ public:
     Frame draw(const Masks& masks, bool labels) override;
     Frame filter(const Frame& frame, std::span<const FilterPlan> steps, Stage stage,
                  const Frame& into = {}) override;
+    /// Likewise with one or more steps, into a view of one channel for each of the result's, in its
+    /// true order. None overlaps the frame.
+    void filterToPlanes(const Frame& frame, std::span<const FilterPlan> steps,
+                        std::span<const MutableImageView> planes);
     Frame replaceInside(Frame frame, const Frame& filtered, const Masks& masks) override;
     Frame filterInside(Frame frame, std::span<const FilterPlan> steps, Stage stage,
                        const Masks& masks) override;

@@ -74,7 +74,7 @@ void txs::api::readStepFiles(FilterChain& chain) {
             filters::settleShader(step);
         }
         for (const auto& [key, operand] : step.images) {
-            if (operand.kind == Operand::Kind::File) {
+            if (operand.kind == Operand::Kind::File && !operand.image) {
                 texelscope::refuseFiles();
             }
         }

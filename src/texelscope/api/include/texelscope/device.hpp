@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <texelscope/filters.hpp>
 #include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
 #include <texelscope/views.hpp>
@@ -111,12 +112,12 @@ public:
     /// The result has the `filteredShape`, and the source's memory and order. A texture is
     /// normalised, or integer if the source is, or float for F32 samples. Throws Error for a step
     /// that is unknown, out of range or does not compile, and for "shader" except on a Gpu.
-    Image filter(const View& source, const FilterChain& chain);
-    /// `target` has the `filteredShape`. It may be `source`. A batch shares no other memory with
-    /// it.
-    void filter(const View& source, const FilterChain& chain, const MutableView& target);
+    Image filter(const View& source, const Filters& chain);
+    /// `target` has the `filteredShape`. It may be `source`, and in ordinary memory may overlap
+    /// it. A planar one is written with no further pass.
+    void filter(const View& source, const Filters& chain, const MutableView& target);
     /// Changes the pixels inside the mask only. Grey is repeated across the colour channels.
-    void filterInside(const MutableView& image, const FilterChain& chain, const Mask& mask);
+    void filterInside(const MutableView& image, const Filters& chain, const Mask& mask);
 
     /// Faster than `measure`, which gives the same sums.
     Pending<Sums> sum(const View& image);

@@ -15,6 +15,7 @@
 #include <texelscope/cuda.hpp>
 #include <texelscope/device.hpp>
 #include <texelscope/files.hpp>
+#include <texelscope/filters.hpp>
 #include <texelscope/gpu.hpp>
 #include <texelscope/instances.hpp>
 #include <texelscope/regions.hpp>

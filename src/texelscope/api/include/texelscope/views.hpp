@@ -45,9 +45,6 @@ struct Strides {
 /// Those of a packed (N, H, W, C) array.
 TEXELSCOPE_API Strides packedStrides(const ArrayShape& shape);
 
-/// Of the result of a chain. Throws Error for a step that is unknown or out of range.
-TEXELSCOPE_API ArrayShape filteredShape(const ArrayShape& source, const FilterChain& chain);
-
 enum class Layout {
     /// A pixel's channels lie together, as in a cv::Mat or an (H, W, C) tensor.
     Interleaved,
@@ -116,7 +113,7 @@ protected:
 ///
 /// Interleaved, reversed and planar channels are measured and filled where they lie, with rows in
 /// either order and with any gaps between rows, planes and frames. Anything else, and a planar
-/// frame that is filtered, goes through a copy.
+/// frame that a filter reads, goes through a copy.
 template <typename Data> struct BasicView : Arrangement {
     /// The first sample: that of the top row, and of the first frame and channel.
     Data* data = nullptr;

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "runtime.hpp"
+
+namespace binding {
+
+void bindFilters(py::module_& module);
+
+} // namespace binding
