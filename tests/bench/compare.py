@@ -15,6 +15,7 @@ from coco_rows import coco_rows
 from compare_rows import compare_rows
 from device_rows import device_rows
 from figure_rows import figure_rows
+from instance_rows import instance_rows
 from label_rows import label_rows
 from moving_rows import moving_rows
 from object_rows import object_rows
@@ -38,6 +39,7 @@ ROW_GROUPS = [
     compare_rows,
     moving_rows,
     python_rows,
+    instance_rows,
 ]
 
 

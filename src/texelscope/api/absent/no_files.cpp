@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include <texelscope/batches.hpp>
+#include <texelscope/coco.hpp>
 #include <texelscope/device.hpp>
 
 #include "../chain.hpp"
@@ -40,6 +41,10 @@ RegionFile RegionFile::open(const std::string&, const RegionOptions&) { refuseFi
 RegionSet RegionFile::regionsFor(const RegionTarget&) const { refuseFiles(); }
 std::vector<RegionTarget> RegionFile::images() const { refuseFiles(); }
 void writeRegions(const std::string&, const RegionSet&, const std::string&, const Notify&, bool) { refuseFiles(); }
+RegionSet regionsFromCoco(const std::vector<std::string>&, int, int) { refuseFiles(); }
+CocoWriter::CocoWriter(const std::string&, CocoFile, const Notify&) { refuseFiles(); }
+void CocoWriter::add(const RegionSet&) { refuseFiles(); }
+void CocoWriter::finish() { refuseFiles(); }
 RegionSet Device::findObjects(const View&, const std::string&, const Notify&) { refuseFiles(); }
 Summary Device::summarize(const View&, const RegionSet*, bool) { refuseFiles(); }
 Summary::Summary() { refuseFiles(); }
