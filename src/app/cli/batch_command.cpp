@@ -21,6 +21,7 @@
 #include "cli/table_file.hpp"
 #include "core/error.hpp"
 #include "engine/batch/outputs.hpp"
+#include "engine/inputs/blank.hpp"
 #include "engine/inputs/posix_files.hpp"
 #include "engine/inputs/shared_sets.hpp"
 #include "io/paths.hpp"
@@ -76,11 +77,23 @@ engine::Job planJob(const Arguments& arguments, const BatchRequest& request,
                     const engine::JobOptions& options,
                     const std::shared_ptr<engine::InputList>& inputs) {
     const std::string extension = extensionOf(arguments);
-    if (!request.task.inputs) {
+    const bool named = !request.inputs.empty() || arguments.has("--list");
+    if (named && arguments.has("--size")) {
+        throw UsageError("an input has a size of its own; drop --size, or use the resize filter");
+    }
+    const std::optional<Size> size =
+        arguments.has("--size") ? arguments.size("--size") : request.size;
+    if (!named && size) {
+        *inputs = blankInput(*size, options.read);
+    } else if (!request.task.inputs) {
         *inputs = listInputs(request.inputs, arguments);
         inputs->keepOneOfEachSet(options.read.channelFiles);
     }
     engine::Job job = engine::startJob(options);
+    if (inputs->isBlank() && !engine::needsNoInput(job.recipe.chain)) {
+        throw UsageError("no input is given, and only a shader that reads no frame runs at --size; "
+                         "name a file or a folder");
+    }
     job.inputs = inputs;
     job.table = request.table;
     job.figure = request.figure;

@@ -42,6 +42,8 @@ struct BatchRequest {
     std::optional<engine::MaskKind> masks{};
     std::shared_ptr<const engine::FigureSpec> figure{};
     OwnTask task{};
+    /// In place of --size.
+    std::optional<Size> size{};
 };
 
 /// Checks the usage, lists the inputs, runs the batch and reports. Returns the exit status.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "cli/job_options.hpp"
 #include "core/error.hpp"
 
@@ -30,6 +32,25 @@ Options inputOptions() {
          {"--exclude", "GLOB", "Drop these files, and the files in such folders", "", true},
          {"--shard", "I/N", "Take inputs I, I+N, I+2N..., counting from 0"}},
         frameOptions());
+}
+
+Option sizeOption() {
+    return {"--size", "WxH", "In place of an INPUT, for a shader that reads none"};
+}
+
+engine::InputList blankInput(Size size, const io::ReadOptions& read) {
+    constexpr std::int64_t mostFrames = 1'000'000;
+    if (static_cast<std::uint64_t>(size.area()) > read.maxPixels) {
+        throw UsageError(fmt::format(
+            "--size is past the limit of {} pixels; --max-pixels raises it", read.maxPixels));
+    }
+    const std::int64_t frames = read.frames ? read.frames->stop.value_or(0) : 1;
+    if (frames < 1 || frames > mostFrames) {
+        throw UsageError("with --size, --frames needs an end of up to a million, as in 0:60");
+    }
+    engine::InputList inputs;
+    inputs.addBlank(size, static_cast<std::size_t>(frames));
+    return inputs;
 }
 
 void refuseAllExcluded() {

@@ -15,6 +15,10 @@ namespace txs::cli {
 Options frameOptions();
 /// --list, --include, --exclude and --shard, with those.
 Options inputOptions();
+/// For a command whose chain may start with a shader that reads no image.
+Option sizeOption();
+/// Black frames of that size: one, or as many as --frames needs. Throws UsageError.
+engine::InputList blankInput(Size size, const io::ReadOptions& read);
 /// Unsharded. Throws UsageError if no input is named.
 engine::InputList
 listInputs(const std::vector<std::string>& paths, const Arguments& arguments,

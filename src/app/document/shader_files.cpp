@@ -1,9 +1,13 @@
 #include "document/shader_files.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
+#include "dialects/description.hpp"
+#include "dialects/files.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/user_shader.hpp"
 #include "io/file.hpp"
 #include "io/paths.hpp"
 #include "io/text.hpp"
@@ -11,9 +15,14 @@
 namespace txs::document {
 namespace {
 
+std::string wholeShader(const std::string& path) {
+    return dialects::gather(
+        path, [](const std::string& file) { return io::decodeText(io::readFile(file)); });
+}
+
 std::string textOrNothing(const std::string& path) {
     try {
-        return io::decodeText(io::readFile(path));
+        return wholeShader(path);
     } catch (const Error&) {
         return {};
     }
@@ -22,7 +31,7 @@ std::string textOrNothing(const std::string& path) {
 } // namespace
 
 void ShaderFiles::trust(const std::string& path) {
-    std::string text = io::decodeText(io::readFile(path));
+    std::string text = wholeShader(path);
     sources_[io::absolutePath(path)] = std::move(text);
 }
 
@@ -83,17 +92,42 @@ bool ShaderFiles::reload(const FilterChain& chain) {
 FilterStep ShaderFiles::resolve(FilterStep step) const {
     const std::string* source = sourceOf(step);
     step.source = source != nullptr ? *source : "";
-    if (source == nullptr) {
+    // A mistake in the text must not cost the user's settings.
+    if (!filters::knowsParameters(step)) {
         return step;
     }
-    std::map<std::string, double> accepted;
+    if (const dialects::Input* time = dialects::describe(step.source)->time();
+        time != nullptr && clock) {
+        step.values[time->name] += clock->seconds;
+    }
+    FilterStep accepted{.name = step.name,
+                        .file = step.file,
+                        .source = step.source,
+                        .enabled = step.enabled,
+                        .lists = step.lists};
+    using Kind = filters::Parameter::Kind;
     for (const filters::Parameter& parameter : filters::parametersOf(step)) {
-        if (const auto set = step.values.find(parameter.name); set != step.values.end()) {
-            accepted[parameter.name] = std::clamp(set->second, parameter.min, parameter.max);
+        if (parameter.kind == Kind::Image) {
+            accepted.images.insert(step.images.extract(parameter.name));
+        } else if (parameter.kind == Kind::Choice) {
+            accepted.choices.insert(step.choices.extract(parameter.name));
+        } else if (const auto set = step.values.find(parameter.name); set != step.values.end()) {
+            const double value = parameter.whole ? std::round(set->second) : set->second;
+            accepted.values[parameter.name] = std::clamp(value, parameter.min, parameter.max);
         }
     }
-    step.values = std::move(accepted);
-    return step;
+    return accepted;
+}
+
+FilterStep ShaderFiles::settled(FilterStep step) const {
+    FilterStep read = step;
+    read.source = resolve(step).source;
+    if (!filters::knowsParameters(read)) {
+        return step;
+    }
+    filters::settleValues(read);
+    read.source = step.source;
+    return read;
 }
 
 FilterChain ShaderFiles::resolve(FilterChain chain) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,7 +10,8 @@
 
 namespace txs::document {
 
-/// The text of the shaders that the user has agreed to run. No other shader file is ever read.
+/// The text of the shaders that the user has agreed to run, with their includes and vertex
+/// shaders. No other shader file is ever read.
 /// A step that comes with its source is pinned: it keeps that, whatever becomes of its file.
 class ShaderFiles {
 public:
@@ -27,10 +29,19 @@ public:
     /// that writes in place. A missing or empty file is one in mid-save. True if any has changed.
     bool reload(const FilterChain& chain);
 
-    /// The step with its source, and with only the values that its uniforms now accept.
+    /// The step with its source, and with only the settings that its inputs now accept.
     [[nodiscard]] FilterStep resolve(FilterStep step) const;
     /// Likewise, with the untrusted steps switched off.
     [[nodiscard]] FilterChain resolve(FilterChain chain) const;
+    /// A step as it was typed, with values in place of its lists and words. Throws UsageError.
+    [[nodiscard]] FilterStep settled(FilterStep step) const;
+
+    /// While it is set, `resolve` adds its seconds to each shader's time.
+    struct Clock {
+        double start = 0;
+        double seconds = 0;
+    };
+    std::optional<Clock> clock;
 
 private:
     /// Null unless it has been agreed to.

@@ -34,6 +34,8 @@ struct ViewerOptions {
     /// An image, a stack or a folder to be side B.
     std::string compare{};
     std::string mask{};
+    /// Of the frame of a shader that reads none.
+    Size shaderSize{800, 450};
 };
 
 /// Returns the exit status. Throws Error if no window can be opened.

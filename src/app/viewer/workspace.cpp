@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "viewer/panels/chain_editor.hpp"
 #include "viewer/session/options.hpp"
 #include "viewer/ui/bridge.hpp"
 
@@ -177,6 +178,7 @@ void Workspace::draw(Size window) {
     if (work.stack) {
         drawPictureLegend(rest, session_.look.display, *session_.live.results);
     }
+    drawShaderPoints(session_.work, view);
     drawMessages(rest, work.stack.get(), session_.live, session_.notices, session_.recovery,
                  actions_);
     beginPanel("status", status);

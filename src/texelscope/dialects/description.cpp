@@ -183,10 +183,6 @@ bool Description::remembers() const {
         passes, [](const PassEntry& pass) { return pass.persistent && !pass.target.empty(); });
 }
 
-bool Description::readsFrame() const {
-    return std::ranges::any_of(samplers, &Sampler::readsFrame) || code.readsResult || callsPixel;
-}
-
 const Input* Description::time() const {
     const auto found = std::ranges::find(inputs, Input::Control::Time, &Input::control);
     return found != inputs.end() ? &*found : nullptr;

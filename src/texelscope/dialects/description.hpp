@@ -85,7 +85,6 @@ struct Description {
     [[nodiscard]] bool upright() const;
     /// It has buffers that persist from frame to frame.
     [[nodiscard]] bool remembers() const;
-    [[nodiscard]] bool readsFrame() const;
     [[nodiscard]] const Input* time() const;
 };
 

@@ -106,12 +106,12 @@ std::vector<Parameter> shaderParameters(const std::string& source) {
                                   .help = "how it is read between pixels",
                                   .kind = Parameter::Kind::Choice,
                                   .optional = true,
-                                  .choices = {"linear", "nearest", "mipmap"}});
+                                  .choices = {"auto", "linear", "nearest", "mipmap"}});
             parameters.push_back({.name = sampler.name + ".wrap",
                                   .help = "what lies past its border",
                                   .kind = Parameter::Kind::Choice,
                                   .optional = true,
-                                  .choices = {"clamp", "repeat", "mirror"}});
+                                  .choices = {"auto", "clamp", "repeat", "mirror"}});
         }
     }
     return parameters;

@@ -109,7 +109,8 @@ private:
     template <typename Choice>
     void choose(Choice& choice, const std::string& key,
                 const std::array<std::string_view, 3>& words) const {
-        if (const auto set = step_.choices.find(key); set != step_.choices.end()) {
+        if (const auto set = step_.choices.find(key);
+            set != step_.choices.end() && set->second != "auto") {
             choice = static_cast<Choice>(std::ranges::find(words, set->second) - words.begin());
         }
     }

@@ -26,7 +26,8 @@ Command measureCommand() {
             .options = {regionSourceOptions(), optionsOf(OptionGroup::Chain),
                         joined(columnOptions(), {optionNamed("--ddof")}),
                         optionsOf(OptionGroup::Traces), optionsOf(OptionGroup::Projection),
-                        tableOptions(), inputOptions(), deviceAndTimingOptions()},
+                        tableOptions(), joined(inputOptions(), {sizeOption()}),
+                        deviceAndTimingOptions()},
             .run = runMeasure};
 }
 

@@ -40,9 +40,13 @@ int runProject(const Arguments& arguments) {
                          .inputs = {arguments.operands.begin() + 1, arguments.operands.end()},
                          .images = arguments.text("--images"),
                          .base = stored};
-    if (request.inputs.empty() && !arguments.has("--list") && !project.image.empty()) {
+    if (request.inputs.empty() && !arguments.has("--list") && !arguments.has("--size") &&
+        !project.image.empty()) {
         request.inputs = project.moreImages;
         request.inputs.insert(request.inputs.begin(), project.image);
+    }
+    if (engine::hasShader(project.recipe.chain)) {
+        request.size = project.imageSize;
     }
     return runBatchCommand(arguments, request);
 }
@@ -66,7 +70,7 @@ Command runCommand() {
                         optionsOf(OptionGroup::Traces),
                         optionsOf(OptionGroup::Projection),
                         tableOptions(),
-                        inputOptions(),
+                        joined(inputOptions(), {sizeOption()}),
                         deviceAndTimingOptions()},
             .run = runProject};
 }

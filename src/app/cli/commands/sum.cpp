@@ -64,7 +64,7 @@ Command sumCommand() {
                     columnOptions(),
                     optionsOf(OptionGroup::Projection),
                     tableOptions(),
-                    inputOptions(),
+                    joined(inputOptions(), {sizeOption()}),
                     deviceAndTimingOptions()},
         .run = runSum};
 }

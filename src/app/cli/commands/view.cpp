@@ -7,6 +7,7 @@
 #include "io/file_ledger.hpp"
 
 #ifdef TEXELSCOPE_BUILD_VIEWER
+#include "cli/input_options.hpp"
 #include "cli/job_options.hpp"
 #include "viewer/viewer.hpp"
 #endif
@@ -35,6 +36,7 @@ int runView(const Arguments& arguments) {
     RegionRecipe regionRecipe = options.regionRecipe;
     regionRecipe.anywhere =
         regionRecipe.objects && options.regionFile.empty() && options.maskFile.empty();
+    const Size size = arguments.size("--size").value_or(viewer::ViewerOptions().shaderSize);
     StageLog stages(arguments);
     const int status = viewer::run({.inputs = arguments.operands,
                                     .sample = arguments.has("--sample"),
@@ -50,7 +52,8 @@ int runView(const Arguments& arguments) {
                                     .textureLimit = device.options.textureLimit,
                                     .regionRecipe = regionRecipe,
                                     .compare = arguments.text("--compare"),
-                                    .mask = arguments.text("--mask")});
+                                    .mask = arguments.text("--mask"),
+                                    .shaderSize = size});
     stages.publish(described);
     return status;
 #else
@@ -73,7 +76,8 @@ Command viewCommand() {
                          {"--compare", "B", "Compare with this image, stack or folder"},
                          {"--sample", "", "Open a generated picture with a region on it"},
                          {"--screenshot", "PNG", "Write the window once results are in, and exit"},
-                         {"--window", "WxH", "The size of the window"}},
+                         {"--window", "WxH", "The size of the window"},
+                         sizeOption()},
                         joined({optionNamed("--regions"), optionNamed("--mask"),
                                 optionNamed("--positions")},
                                joined(optionsOf(OptionGroup::RegionRecipe),

@@ -49,6 +49,17 @@ struct Predecessor {
     }
 };
 
+/// The frames of one input, for a shader whose buffers have to catch up.
+struct EarlierFrames {
+    EarlierFrames(const std::shared_ptr<const engine::InputList>& inputs,
+                  const io::ReadOptions& options, bool projected, std::size_t input)
+        : frames(inputs, options, projected), place{.place = {input}} {}
+
+    std::mutex mutex;
+    engine::PreviousFrames frames;
+    engine::Input place;
+};
+
 } // namespace
 
 std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
@@ -71,6 +82,12 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
                                           options_.warn);
         }
         info_ = std::make_shared<io::ImageInfo>(file->info());
+        earlier_ = [all =
+                        std::make_shared<EarlierFrames>(inputs_, options_, projection_.has_value(),
+                                                        position.input)](std::size_t stored) {
+            const std::lock_guard lock(all->mutex);
+            return all->frames.stored(all->place, stored);
+        };
     }
     frame->position = position;
     frame->projection = projection_;
@@ -88,6 +105,7 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
                            engine::Position{position.input, index}, follows ? last : nullptr)] {
         return before->get();
     };
+    frame->earlier = earlier_;
     file_ = std::move(file);
     frame->decoding = {StageKind::Decode,    stageName(StageKind::Decode), Clock::Cpu, start,
                        nowSeconds() - start, frame->image.format().bytes()};

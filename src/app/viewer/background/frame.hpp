@@ -62,6 +62,7 @@ private:
     std::size_t storedFrames_ = 1;
     std::unique_ptr<io::ImageFile> file_;
     std::shared_ptr<const io::ImageInfo> info_;
+    decltype(engine::Picture::earlier) earlier_;
     std::size_t openInput_ = 0;
     document::FileVersion openVersion_;
     std::weak_ptr<const Frame> latest_;

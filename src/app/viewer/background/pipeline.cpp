@@ -70,6 +70,7 @@ HostStages::Devices Pipeline::hostDevices() {
 }
 
 void Pipeline::clearStages() {
+    feedback_ = {};
     hostStages_.clear();
     passStudy_.clear();
     results_ = {.serial = results_.serial};
@@ -207,10 +208,10 @@ void Pipeline::updateMasks(const Request& request) {
     });
 }
 
-RecipePlan Pipeline::planOf(Recipe recipe, engine::Picture picture) {
+RecipePlan Pipeline::planOf(Recipe recipe, engine::Picture picture, bool toRun) {
     stepImages_.load(recipe.chain, {});
     picture.pixels.format = source_->working.frame.format();
-    return engine::planFor(recipe, picture);
+    return toRun ? feedback_.plan(*worker_, recipe, picture) : engine::planFor(recipe, picture);
 }
 
 void Pipeline::updateFiltered(const Request& request) {
@@ -230,7 +231,7 @@ void Pipeline::updateFiltered(const Request& request) {
                                 " moves pixels, so the filters can neither be limited "
                                 "to regions nor spare any");
                 }
-                const RecipePlan plan = planOf({chain, recipe.stage}, *request.frame);
+                const RecipePlan plan = planOf({chain, recipe.stage}, *request.frame, true);
                 takeStages();
                 result = {engine::process(*worker_, *request.frame, {}, plan, {source}).frame,
                           chain,

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "engine/job/step_files.hpp"
+#include "engine/picture/feedback.hpp"
 #include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
 #include "viewer/background/cached.hpp"
@@ -71,7 +72,7 @@ private:
     void updateSource(const Request& request);
     void updateMasks(const Request& request);
     /// For the picture as the worker holds it.
-    RecipePlan planOf(Recipe recipe, engine::Picture picture);
+    RecipePlan planOf(Recipe recipe, engine::Picture picture, bool toRun = false);
     void updateFiltered(const Request& request);
     void updateProcessed(const Request& request);
     void updateWindows(const Request& request);
@@ -97,6 +98,7 @@ private:
     Results results_;
     HostStages hostStages_;
     engine::StepImageCache stepImages_;
+    engine::Feedback feedback_;
     /// All of the objects as one region, once that has followed a chain that moves pixels.
     Cached<std::pair<std::shared_ptr<const Region>, engine::Ground>, engine::PlacedRegions>
         movedObjects_;

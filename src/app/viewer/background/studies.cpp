@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "engine/job/step_files.hpp"
+#include "engine/picture/feedback.hpp"
 #include "engine/picture/frame_regions.hpp"
 
 namespace txs::viewer {
@@ -128,7 +129,7 @@ Race raceChains(device::Device& own, device::Device& rivals, const Request& requ
                           own, unsaid);
     const auto run = [&](device::Device& device, Recipe recipe, double& seconds) {
         engine::loadStepImages(recipe.chain, {});
-        const RecipePlan plan = engine::planFor(recipe, *request.frame);
+        const RecipePlan plan = engine::Feedback().plan(device, recipe, *request.frame);
         const engine::PlacedRegions placed = engine::place(device, regions, {*request.frame, plan});
         device.finish();
         device.options().timeline->takeEvents();

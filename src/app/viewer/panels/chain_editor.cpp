@@ -107,13 +107,14 @@ void ChainEditor::editImage(FilterStep& step, const filters::Parameter& paramete
             }
         }
         if (ImGui::Selectable("An image file…", isFile)) {
-            dialogs.fileRequest = {FileRequest::Kind::Open,
-                                   "Choose an image for " + step.name,
-                                   {},
-                                   "It has the frame's size, and its channels or else one.",
-                                   [this, id](const std::string& path) {
-                                       picked = {id, path};
-                                   }};
+            dialogs.fileRequest = {
+                FileRequest::Kind::Open,
+                "Choose an image for " + step.name,
+                {},
+                step.file.empty() ? "It has the frame's size, and its channels or else one." : "",
+                [this, id](const std::string& path) {
+                    picked = {id, path};
+                }};
         }
         ImGui::EndCombo();
     }
@@ -152,27 +153,32 @@ void ChainEditor::editNumber(FilterStep& step, const filters::Parameter& paramet
                 "Ctrl+click to type. Right-click to reset.");
 }
 
+void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& parameter) {
+    ImGui::PushID(parameter.name.c_str());
+    ui::label(parameter.name);
+    if (parameter.kind == filters::Parameter::Kind::Number) {
+        editNumber(step, parameter);
+    } else if (parameter.kind == filters::Parameter::Kind::List) {
+        editList(step, parameter);
+    } else if (parameter.kind == filters::Parameter::Kind::Choice) {
+        editChoice(step, parameter);
+    } else {
+        editImage(step, parameter);
+    }
+    ImGui::PopID();
+}
+
 void ChainEditor::editStepBody(FilterStep& step) {
     if (!work.shaders.untrusted({step}).empty()) {
         ui::paragraph("This shader is code, and has not been run.", ui::color::warning);
         if (ImGui::Button("Run it")) {
             actions.request([this, step] { work.shaders.trust(step); });
         }
+    } else if (step.enabled && !step.file.empty()) {
+        editShader(step);
     } else if (step.enabled) {
-        for (const filters::Parameter& parameter :
-             filters::parametersOf(work.shaders.resolve(step))) {
-            ImGui::PushID(parameter.name.c_str());
-            ui::label(parameter.name);
-            if (parameter.kind == filters::Parameter::Kind::Number) {
-                editNumber(step, parameter);
-            } else if (parameter.kind == filters::Parameter::Kind::List) {
-                editList(step, parameter);
-            } else if (parameter.kind == filters::Parameter::Kind::Choice) {
-                editChoice(step, parameter);
-            } else {
-                editImage(step, parameter);
-            }
-            ImGui::PopID();
+        for (const filters::Parameter& parameter : filters::parametersOf(step)) {
+            editParameter(step, parameter);
         }
     }
 }
@@ -189,11 +195,12 @@ void ChainEditor::addFromText(const std::string& text, const Add& add) {
     }
     FilterStep step = spec.find(':') == std::string::npos ? filters::newStep(filters::find(spec))
                                                           : filters::parse(spec);
-    for (auto& [key, operand] : step.images) {
-        operand.path = operand.path.empty() ? "" : io::absolutePath(operand.path);
-    }
     if (!step.file.empty()) {
         work.shaders.trust(step.file);
+        step = work.shaders.settled(std::move(step));
+    }
+    for (auto& [key, operand] : step.images) {
+        operand.path = operand.path.empty() ? "" : io::absolutePath(operand.path);
     }
     add(step);
 }

@@ -23,9 +23,14 @@ struct ChainEditor {
 private:
     void editNumber(FilterStep& step, const filters::Parameter& parameter) const;
     void editImage(FilterStep& step, const filters::Parameter& parameter);
+    void editParameter(FilterStep& step, const filters::Parameter& parameter);
+    void editShader(FilterStep& step);
     void editStepBody(FilterStep& step);
     void addFromText(const std::string& text, const Add& add);
     void drawFilterPicker(const Add& add);
 };
+
+/// A ring to drag on the canvas, for each point that a shader takes.
+void drawShaderPoints(Work& work, const document::View& view);
 
 } // namespace txs::viewer

@@ -109,7 +109,7 @@ void askToAddShader(Dialogs& dialogs, document::ShaderFiles& shaders,
     dialogs.fileRequest = {FileRequest::Kind::Open,
                            "Add a shader",
                            {},
-                           "A GLSL file that defines vec4 shade(ivec2 p). Saving it reloads it.",
+                           "Shadertoy, ISF, fragment or compute GLSL. Saving it reloads it.",
                            [&shaders, add](const std::string& path) {
                                shaders.trust(path);
                                add({.name = "shader", .file = path});

@@ -64,7 +64,8 @@ void copyCommand(Session& session, std::vector<std::string> command, engine::Job
     const std::vector<std::string> flags = engine::commandWords(engine::spellOptions(options));
     command.insert(command.end(), flags.begin(), flags.end());
     for (const std::string& path : session.work.stack->given()) {
-        command.push_back(io::absolutePath(path));
+        const bool blank = session.work.stack->inputs()->isBlank();
+        command.push_back(blank ? "--size=" + path : io::absolutePath(path));
     }
     copyText(session, document::commandLine(command), "the command line");
 }

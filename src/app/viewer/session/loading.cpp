@@ -3,8 +3,11 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "dialects/description.hpp"
+#include "dialects/files.hpp"
 #include "document/labels_beside.hpp"
 #include "document/paths.hpp"
+#include "engine/inputs/blank.hpp"
 #include "engine/inputs/members.hpp"
 #include "filters/catalogue.hpp"
 #include "io/paths.hpp"
@@ -69,6 +72,30 @@ std::shared_ptr<Stack> openStack(const std::vector<std::string>& paths,
         }
     }
     return nullptr;
+}
+
+/// A minute of black frames, for a shader that reads none.
+std::shared_ptr<Stack> blankStack(Size size) {
+    const auto inputs = std::make_shared<engine::InputList>();
+    inputs->addBlank(size, 3600);
+    return std::make_shared<Stack>(std::vector{inputs->path(0)}, inputs, io::ReadOptions(),
+                                   FrameReader(inputs, {}).read({}));
+}
+
+/// For a shader that is opened with no image: the sample, unless it reads none.
+std::shared_ptr<Stack> stackForShader(const std::string& path, const ViewerOptions& options,
+                                      std::vector<std::string>& errors) {
+    document::ShaderFiles files;
+    files.trust(path);
+    const FilterStep step = files.resolve(FilterStep{.name = "shader", .file = path});
+    if (!engine::needsNoInput({step})) {
+        return openStack({writeSample().image}, {}, errors);
+    }
+    std::shared_ptr<Stack> blank = blankStack(options.shaderSize);
+    const auto shader = dialects::describe(step.source);
+    blank->playing =
+        options.screenshot.empty() && (shader->time() != nullptr || shader->remembers());
+    return blank;
 }
 
 /// The image of a region file that was opened by itself. The name in the file is often wrong.
@@ -200,7 +227,7 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
     std::vector<std::string> images;
     std::vector<std::string> regionFiles;
     for (const std::string& path : request.paths) {
-        if (hasExtension(path, {".glsl", ".frag", ".comp"})) {
+        if (dialects::isShaderPath(path) && !document::isFolder(path)) {
             loaded.shaders.push_back(path);
         } else if (!hasExtension(path, {".json", ".geojson", ".zip", ".roi", ".csv", ".txt", ".xml",
                                         ".dat", ".raw"}) ||
@@ -239,6 +266,16 @@ Loaded load(const OpenRequest& request, ViewerOptions options, const engine::Opt
         projection = own.along == engine::Along::Inputs ? std::nullopt : own.projectionSpec();
     }
     loaded.stack = openStack(images, options.read, loaded.errors, projection, request.position);
+    attempt([&] {
+        // A project's shader is not read until the user has agreed to it.
+        if (images.empty() && loaded.project && loaded.project->imageSize &&
+            engine::hasShader(loaded.project->recipe.chain)) {
+            loaded.stack = blankStack(*loaded.project->imageSize);
+        } else if (images.empty() && regionFiles.empty() && shown == nullptr &&
+                   !loaded.shaders.empty()) {
+            loaded.stack = stackForShader(loaded.shaders.front(), options, loaded.errors);
+        }
+    });
     if (loaded.project && regionFiles.empty()) {
         regionFiles = loaded.project->labels;
     }

@@ -282,7 +282,8 @@ void finishOpening(Session& session, const OpenRequest& request,
         if (loaded->project) {
             session.settings.addRecent(loaded->projectPath);
         } else if (loaded->stack) {
-            session.settings.addRecent(loaded->stack->given().front());
+            const bool blank = loaded->stack->inputs()->isBlank();
+            session.settings.addRecent((blank ? loaded->shaders : loaded->stack->given()).front());
         }
     }
     const auto proceed = [&session, loaded, recovered = request.recovered,

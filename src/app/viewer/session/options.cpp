@@ -19,7 +19,7 @@ void reopen(Session& session, bool regionsToo) {
         open(session, *session.failedRequest);
         return;
     }
-    if (!work.stack) {
+    if (!work.stack || work.stack->inputs()->isBlank()) {
         return;
     }
     OpenRequest request{.paths = work.stack->given(),

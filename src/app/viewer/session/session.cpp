@@ -1,4 +1,6 @@
 #include "viewer/session/session.hpp"
+#include "filters/user_shader.hpp"
+#include "viewer/session/shaders.hpp"
 
 #include <limits>
 #include <utility>
@@ -186,7 +188,10 @@ bool Session::update() {
         changed = true;
     }
     if (readyToPlay() && now >= work.stack->nextFrameTime) {
-        work.stack->advance(now);
+        work.stack->advance(now, filters::remembersFrames(live.request.recipe.chain));
+    }
+    if (live.answered()) {
+        advanceShaderTime(work, now);
     }
     if (watchesShaders() && now >= nextShaderCheck_) {
         nextShaderCheck_ = now + shaderCheckSeconds;

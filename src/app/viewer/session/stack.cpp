@@ -24,10 +24,10 @@ std::optional<double> Stack::ownRate() const {
                : std::nullopt;
 }
 
-void Stack::advance(double now) {
+void Stack::advance(double now, bool everyFrame) {
     const std::size_t last = framesInFile() - 1;
     const std::optional<double> rate = ownRate();
-    if (!rate || position_.frame >= last) {
+    if (everyFrame || !rate || position_.frame >= last) {
         const double period = 1.0 / framesPerSecond;
         nextFrameTime = std::max(nextFrameTime + period, now + period / 2);
         step(1);

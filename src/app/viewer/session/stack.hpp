@@ -42,8 +42,8 @@ public:
     void stepSlice(int direction);
     void goToEnd();
     /// Playback's next step, which sets `nextFrameTime`. With a rate of its own, the file keeps to
-    /// the clock, and passes over frames that are late.
-    void advance(double now);
+    /// the clock, and passes over frames that are late, unless `everyFrame` is needed.
+    void advance(double now, bool everyFrame = false);
     /// Frames a second, if the file on screen records a rate that is fit for playing.
     [[nodiscard]] std::optional<double> ownRate() const;
     /// Until the next move.

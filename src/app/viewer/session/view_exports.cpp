@@ -6,6 +6,7 @@
 #include "engine/devices.hpp"
 #include "engine/figure/figure.hpp"
 #include "engine/job/step_files.hpp"
+#include "engine/picture/feedback.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "engine/picture/frame_work.hpp"
 #include "engine/profile/profile_table.hpp"
@@ -25,7 +26,7 @@ void askToWriteFrames(Session& session, std::string title, const std::string& su
     engine::Job job = jobOf(session);
     auto inputs = std::make_shared<engine::InputList>();
     inputs->add(session.work.frame()->path);
-    job.inputs = inputs;
+    job.inputs = session.work.stack->inputs()->isBlank() ? session.work.stack->inputs() : inputs;
     job.table.reset();
     if (!job.recipe.fill && !engine::abilitiesFor(job.recipe.chain).filters) {
         job.regions.reset();
@@ -74,7 +75,7 @@ void ViewSnapshot::process(const Use& use) const {
     const auto regions = engine::selectedRegions(job_, picture_, *device, unsaid);
     Recipe recipe = job_.recipe;
     engine::loadStepImages(recipe.chain, job_.read);
-    const RecipePlan plan = engine::planFor(recipe, picture_);
+    const RecipePlan plan = engine::Feedback().plan(*device, recipe, picture_);
     const engine::Ground ground(picture_, plan);
     const engine::Processed processed =
         engine::process(*device, picture_, engine::place(*device, regions, ground), plan);

@@ -110,12 +110,13 @@ Project Work::toProject(bool besideEdits) const {
     whole.options = stack ? shownOptions() : project.options;
     whole.view = shownView();
     for (FilterStep& step : whole.recipe.chain) {
-        // Without the values of uniforms that have since been removed, which `run` would refuse.
-        step.values = shaders.resolve(step).values;
+        // Without the settings of inputs that have since been removed, which `run` would refuse.
+        step = shaders.resolve(step);
+        step.source.clear();
     }
     if (const Frame* shown = frame()) {
         const std::vector<std::string>& given = stack->given();
-        whole.image = given.front();
+        whole.image = stack->inputs()->isBlank() ? "" : given.front();
         whole.moreImages.assign(given.begin() + 1, given.end());
         whole.imageSize = shown->image.format().size();
         if (perImage()) {

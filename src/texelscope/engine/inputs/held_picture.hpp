@@ -6,11 +6,12 @@
 
 namespace txs::engine {
 
-/// An image in memory, which stands for a file of one frame. Copies share it.
+/// An image in memory, which stands for a file whose frames are all alike. Copies share it.
 class HeldPicture final : public io::ImageFile {
 public:
-    HeldPicture(Image image, Metadata metadata)
-        : image_(std::make_shared<Image>(std::move(image))), info_{.format = image_->format()} {
+    HeldPicture(Image image, Metadata metadata, std::size_t frames = 1)
+        : image_(std::make_shared<Image>(std::move(image))), info_{.format = image_->format(),
+                                                                   .frames = frames} {
         info_.metadata = std::move(metadata);
     }
 

@@ -43,6 +43,9 @@ public:
     void addListed(const std::string& listPath);
     /// At most one. `path` only names it.
     void addPicture(const std::string& path, Image image, Metadata metadata);
+    /// In place of that: black frames, 60 to the second, for a shader that reads none.
+    void addBlank(Size size, std::size_t frames);
+    [[nodiscard]] bool isBlank() const { return blank_; }
     /// For --channel-files: each set becomes one entry, named by its first file. Files with none of
     /// the words are dropped. With no words it does nothing.
     void keepOneOfEachSet(const std::vector<std::string>& words);
@@ -124,6 +127,7 @@ private:
     std::shared_ptr<MemberIndex> members_;
     /// How many files and folders the selection has dropped.
     std::size_t excluded_ = 0;
+    bool blank_ = false;
     bool expanded_ = false;
     bool hasArchives_ = false;
     std::vector<std::string> passedOver_;
