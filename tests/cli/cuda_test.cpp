@@ -50,8 +50,8 @@ TEST_F(OnCuda, IsNeverChosenUnasked) {
 }
 
 TEST_F(OnCuda, WhatItCannotDoIsWrongUsageEvenWithNoDriver) {
-    EXPECT_THAT(fails(2, "texelscope sum a.png -f invert --device cuda"),
-                HasSubstr("has no filters; use --device cpu"));
+    EXPECT_THAT(fails(2, "texelscope sum a.png --columns median --device cuda"),
+                HasSubstr("has no percentiles or nonzero; use --device cpu"));
     EXPECT_THAT(fails(2, "texelscope sum a.png --method mipmap --device cuda"), HasSubstr("GL"));
 }
 

@@ -20,7 +20,7 @@ protected:
     const std::vector<Region> regions = assortedRegions(image.format().size());
     const std::shared_ptr<device::Device> host = std::make_shared<cpu::Device>();
 
-    /// It has no filters, tallies, moments or histogram.
+    /// It has no tallies or moments.
     Trip onCuda(bool byName, std::function<void(std::string_view)> tell = {}) const {
         static const cuda::Driver driver(buildPath("tests/cuda_on_host/libcuda.so.1"));
         return loaded(std::make_shared<cuda::Device>(
@@ -39,13 +39,13 @@ protected:
 TEST_F(Fallback, GivesTheHostsAnswers) {
     Trip card = onCuda(false);
     Trip cpu = loaded(host);
-    for (const bool limited : {true, false}) {
-        const Recipe recipe{.chain = {filters::parse("median"), filters::parse("gray")},
-                            .limitToRegions = limited};
-        card.apply(recipe);
-        cpu.apply(recipe);
-        EXPECT_TRUE(samePixels(card.pixels(), cpu.pixels()));
-    }
+    // Every device has filters, so these name the calls that a new one would start with.
+    const auto steps =
+        filters::plan({filters::parse("median"), filters::parse("gray")}, image.format());
+    const auto filtered = card.device->Device::filter(card.frame, steps, Stage::Compute);
+    card.frame = card.device->Device::replaceInside(card.frame, filtered, card.masks);
+    cpu.frame = host->filterInside(cpu.frame, steps, Stage::Compute, cpu.masks);
+    EXPECT_TRUE(samePixels(card.pixels(), cpu.pixels()));
     const auto tallies = [](Trip& on) {
         auto found = on.device->tally(on.frame, &on.masks, std::vector{0.5}).get();
         // The median of an empty region is NaN.
@@ -54,27 +54,24 @@ TEST_F(Fallback, GivesTheHostsAnswers) {
     };
     EXPECT_EQ(tallies(card), tallies(cpu));
     EXPECT_EQ(card.device->moments(card.masks).get(), cpu.device->moments(cpu.masks).get());
-    const auto histogram = [](Trip& on) {
-        return on.device->histogram(on.frame, {0, 256, on.masks.each()[0]}).get();
-    };
-    EXPECT_EQ(histogram(card), histogram(cpu));
-    EXPECT_EQ(&card.device->able({.filters = true}), host.get());
+    EXPECT_EQ(card.device->Device::histogram(card.frame, {0, 256, card.masks.each()[0]}).get(),
+              host->histogram(cpu.frame, {0, 256, cpu.masks.each()[0]}).get());
+    EXPECT_EQ(&card.device->able({.tallies = true}), host.get());
     EXPECT_EQ(&card.device->able({}), card.device.get());
     EXPECT_THROW((void)card.device->able({.shaders = true}), UsageError);
 }
 
 TEST_F(Fallback, IsRefusedByADeviceThatWasChosenByName) {
     Trip card = onCuda(true);
-    EXPECT_THAT([&] { card.apply({.chain = {filters::parse("invert")}}); },
-                testing::ThrowsMessage<UsageError>(testing::HasSubstr("cuda device has no filt")));
-    EXPECT_THROW(card.device->moments(card.masks), UsageError);
+    EXPECT_THAT([&] { card.device->moments(card.masks); },
+                testing::ThrowsMessage<UsageError>(testing::HasSubstr("cuda device has no areas")));
     EXPECT_THROW((void)card.device->able({.tallies = true}), UsageError);
     EXPECT_EQ(&card.device->host(), host.get());
 
     std::string told;
     Trip candid = onCuda(true, [&](std::string_view what) { told += what; });
-    candid.apply({.chain = {filters::parse("invert")}});
-    EXPECT_EQ(told, "filters");
+    candid.device->moments(candid.masks);
+    EXPECT_EQ(told, "areas, centroids or axes");
 }
 
 } // namespace

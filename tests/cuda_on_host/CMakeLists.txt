@@ -7,6 +7,7 @@ target_include_directories(cuda_on_host PRIVATE
   $<TARGET_PROPERTY:texelscope_cuda,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(cuda_on_host PRIVATE fmt::fmt)
 target_compile_options(cuda_on_host PRIVATE -O2 -fno-strict-aliasing)
+add_dependencies(cuda_on_host texelscope_translated_filters)
 texelscope_strict(cuda_on_host)
 set_target_properties(cuda_on_host PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/cuda_on_host)
@@ -23,7 +24,8 @@ function(texelscope_ptx_suite name filter)
     COMMAND ${name}_tests --gtest_brief=1 --gtest_filter=${filter} NEEDS ${name}_tests)
   set_tests_properties(${name}_on_ptx PROPERTIES ENVIRONMENT CUDA_ON_HOST_RUN=ptx)
 endfunction()
-texelscope_ptx_suite(conformance */cuda_on_host*)
+# A filter's large images would take minutes there, and take no other path.
+texelscope_ptx_suite(conformance */cuda_on_host*-Every/Filter.*OnLargeImages*)
 texelscope_ptx_suite(cuda CudaScene.*)
 texelscope_ptx_suite(library *Cuda*)
 set_tests_properties(conformance_on_ptx PROPERTIES COST 200)

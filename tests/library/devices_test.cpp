@@ -52,7 +52,7 @@ TEST_P(EachDevice, RunsTheSameProgramOnABatchInOrdinaryMemory) {
             EXPECT_EQ(largestDifference(inOrder(stored, rows), expected), 0);
         }
     }
-    EXPECT_EQ(lines.empty(), GetParam() != "cuda");
+    EXPECT_EQ(lines.empty(), GetParam() != "cuda"); // For the areas.
 }
 
 TEST_P(EachDevice, RunsItInItsOwnMemoryToo) {
@@ -130,9 +130,8 @@ using NoHost = OnCard;
 
 TEST_F(NoHost, WhatACardLacksIsRefusedAndNeverDoneInSilence) {
     const ts::MutableCudaView view = put(noise(CV_8U), ts::Channels::Grey);
-    EXPECT_THAT([&] { cuda().filter(view, {"invert"}, view); },
-                testing::ThrowsMessage<ts::DeviceError>(HasSubstr("no filters")));
-    EXPECT_THROW(cuda().figures(view, {{"median"}}), ts::DeviceError);
+    EXPECT_THAT([&] { cuda().figures(view, {{"median"}}); },
+                testing::ThrowsMessage<ts::DeviceError>(HasSubstr("no percentiles")));
     EXPECT_THAT([&] { ts::Cpu().sum(view); },
                 testing::ThrowsMessage<ts::Error>(HasSubstr("a Cuda")));
     EXPECT_EQ(largestDifference(fetch(view, CV_8U), noise(CV_8U)), 0);

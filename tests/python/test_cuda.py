@@ -136,7 +136,7 @@ def test_what_has_no_kernel_goes_through_the_host_with_a_notice() -> None:
     with pytest.warns(ts.Notice, match="median"):
         median = ts.measure(tensor, columns="median")["median"]
     assert_array_equal(median.numpy(), np.median(plain, (1, 2)))
-    with pytest.warns(ts.Notice, match="filters"):
+    with pytest.warns(ts.Notice, match="layout"):
         assert_array_equal(ts.filter(tensor, "invert").numpy(), 255 - plain)
     with pytest.warns(ts.Notice, match="layout"):
         ts.fill_poly(tensor, BOXES, 5)

@@ -72,6 +72,13 @@ public:
         return std::nullopt;
     }
 
+    /// Whether `filterTogether` takes whole batches.
+    [[nodiscard]] virtual bool filtersBatches() const { return false; }
+    /// With one chain, or one for each frame.
+    virtual void filterTogether(const Strided& /*source*/,
+                                std::span<const std::span<const txs::FilterPlan>> /*chains*/,
+                                const Strided& /*target*/) {}
+
     /// Records the stages that have finished.
     virtual void pollTimers() {}
 

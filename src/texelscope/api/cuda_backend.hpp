@@ -22,6 +22,12 @@ public:
     Frame lend(const Strided& view, Run run) override;
     void store(ImageView pixels, Reorder order, const Strided& into, std::size_t frame) override;
     texelscope::Image allocate(const texelscope::View& like) override;
+    [[nodiscard]] bool filtersBatches() const override { return true; }
+    void filterTogether(const Strided& source, std::span<const cuda::Chain> chains,
+                        const Strided& target) override {
+        device_.filterEach(lend(source, {0, source.count()}), chains,
+                           lend(target, {0, target.count()}));
+    }
     void pollTimers() override { queue().poll(); }
 
     /// Device memory that keeps this alive.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 
 namespace txs {
@@ -77,6 +78,20 @@ std::string JoinedSteps::name() const {
 std::string JoinedSteps::nameOf(std::size_t pass) const {
     const std::size_t passes = head().passes.size();
     return passes == 1 ? name() : fmt::format("{} {}/{}", name(), pass + 1, passes);
+}
+
+bool passesAlpha(const FilterPlan& plan) {
+    return plan.keepsAlpha && plan.inputs.front().format.hasAlpha() && plan.output.hasAlpha();
+}
+
+int channelsFrom(const ImageFormat& format, int first) {
+    return std::min(first < format.channels ? format.channels - first : format.channels, 4);
+}
+
+Rect blocksOver(const Rect& area, Size block) {
+    return Rect::between(area.x / block.width, area.y / block.height,
+                         divideRoundingUp(area.right(), block.width),
+                         divideRoundingUp(area.bottom(), block.height));
 }
 
 std::vector<Rect> neededByPasses(std::span<const FilterPlan> steps, const Rect& wanted) {

@@ -38,6 +38,14 @@ struct JoinedSteps {
     [[nodiscard]] std::string nameOf(std::size_t pass) const;
 };
 
+/// Whether a plan's output gets the alpha of its input.
+bool passesAlpha(const FilterPlan& plan);
+/// How many channels a pass takes, of those from `first` on. Past the last, it takes the first
+/// ones.
+int channelsFrom(const ImageFormat& format, int first);
+/// The blocks of that size that an area touches, counted from (0, 0).
+Rect blocksOver(const Rect& area, Size block);
+
 /// For each result of a chain, the part that `wanted` of the last is made from.
 std::vector<Rect> neededByPasses(std::span<const FilterPlan> steps, const Rect& wanted);
 

@@ -1,7 +1,9 @@
 #include "cuda/context.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -10,10 +12,12 @@
 namespace txs::cuda {
 namespace {
 
-constexpr struct {
-    const char* file;
+struct PtxUnit {
+    std::string_view name;
     const char* text;
-} embeddedPtx[]{
+};
+
+constexpr PtxUnit embeddedPtx[]{
 #include "embedded_kernels.inc"
 };
 
@@ -73,20 +77,43 @@ bool isReachedByKernels(const Driver& driver, CUdeviceptr address) {
     return inKernels != 0;
 }
 
+std::string_view ptxOf(std::string_view unit) {
+    const auto* found = std::ranges::find(embeddedPtx, unit, &PtxUnit::name);
+    return found != std::end(embeddedPtx) ? found->text : std::string_view();
+}
+
+/// A unit with only one of its kernels, which call nothing and share nothing.
+std::string ptxOf(std::string_view unit, const std::string& kernel) {
+    constexpr std::string_view opening = ".visible .entry ";
+    const std::string_view text = ptxOf(unit);
+    const std::size_t start = text.find(fmt::format("{}{}(", opening, kernel));
+    if (start == std::string_view::npos) {
+        throw Error(fmt::format("the CUDA kernel {} is not part of this build", kernel));
+    }
+    return std::string(text.substr(0, text.find(opening)))
+        .append(text.substr(start, text.find(opening, start + 1) - start));
+}
+
 } // namespace
 
-/// The last Context that holds it is current, and unloads it.
-struct Context::Module {
-    explicit Module(const Driver& driver) : unload(driver.cuModuleUnload) {
-        driver.check(driver.cuModuleLoadData(&handle, embeddedPtx[0].text),
-                     "compiling the kernels");
+/// Those of one CUDA context. The last Context that holds them is current, and unloads them.
+struct Context::Modules {
+    explicit Modules(const Driver& driver) : unload(driver.cuModuleUnload) {}
+    ~Modules() { std::ranges::for_each(handles, unload); }
+    Modules(const Modules&) = delete;
+    Modules& operator=(const Modules&) = delete;
+
+    CUmodule load(const Driver& driver, const std::string& ptx) {
+        CUmodule handle = nullptr;
+        driver.check(driver.cuModuleLoadData(&handle, ptx.c_str()), "compiling the kernels");
+        return handles.emplace_back(handle);
     }
-    ~Module() { unload(handle); }
-    Module(const Module&) = delete;
-    Module& operator=(const Module&) = delete;
 
     tcuModuleUnload* unload;
-    CUmodule handle = nullptr;
+    std::mutex mutex;
+    /// The first has every Kernel.
+    std::vector<CUmodule> handles;
+    std::map<std::string, CUfunction> onFirstUse;
 };
 
 Context::Context(const Driver& driver, Card card) : driver_(driver), card_(std::move(card)) {
@@ -128,23 +155,44 @@ std::shared_ptr<const Context> Context::current(const Driver& driver) {
 // are loaded all at once, since loading a kernel may wait for the whole context.
 void Context::loadKernels() {
     static std::mutex mutex;
-    static std::map<CUcontext, std::weak_ptr<const Module>> loaded;
+    static std::map<CUcontext, std::weak_ptr<Modules>> known;
     const std::lock_guard lock(mutex);
     const Entered entered(*this);
-    module_ = loaded[handle_].lock();
-    if (!module_) {
-        loaded[handle_] = module_ = std::make_shared<const Module>(driver_);
+    modules_ = known[handle_].lock();
+    if (!modules_) {
+        modules_ = std::make_shared<Modules>(driver_);
+        modules_->load(driver_, std::string(ptxOf("kernels")));
+        known[handle_] = modules_;
     }
+    const std::lock_guard ownLock(modules_->mutex);
     for (std::size_t index = 0; index < functions_.size(); ++index) {
-        driver_.check(
-            driver_.cuModuleGetFunction(&functions_[index], module_->handle, kernelNames[index]),
-            "loading a kernel");
+        driver_.check(driver_.cuModuleGetFunction(&functions_[index], modules_->handles.front(),
+                                                  kernelNames[index]),
+                      "loading a kernel");
     }
 }
 
+CUfunction Context::loaded(const std::string& name) const {
+    const std::lock_guard lock(modules_->mutex);
+    const auto found = modules_->onFirstUse.find(name);
+    return found != modules_->onFirstUse.end() ? found->second : nullptr;
+}
+
+CUfunction Context::function(std::string_view unit, const std::string& name) const {
+    const std::lock_guard lock(modules_->mutex);
+    CUfunction& function = modules_->onFirstUse[name];
+    if (function == nullptr) {
+        const Entered entered(*this);
+        driver_.check(driver_.cuModuleGetFunction(
+                          &function, modules_->load(driver_, ptxOf(unit, name)), name.c_str()),
+                      "loading a kernel");
+    }
+    return function;
+}
+
 Context::~Context() {
-    if (module_) {
-        release([&] { module_.reset(); });
+    if (modules_) {
+        release([&] { modules_.reset(); });
     }
     if (retained_) {
         driver_.cuDevicePrimaryCtxRelease_v2(card_.handle);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "cuda/driver.hpp"
@@ -51,12 +52,17 @@ public:
         return functions_.at(static_cast<std::size_t>(kernel));
     }
 
+    /// A kernel of another unit of PTX, which the driver compiles when it is first asked for.
+    [[nodiscard]] CUfunction function(std::string_view unit, const std::string& name) const;
+    /// Null until then.
+    [[nodiscard]] CUfunction loaded(const std::string& name) const;
+
     // A kernel that faults ruins the context for its owner too, so these throw Error beforehand.
     void requireDeviceMemory(const void* memory, std::size_t bytes, std::string_view what) const;
     void requireOwnStream(CUstream stream) const;
 
 private:
-    struct Module;
+    struct Modules;
 
     Context(const Driver& driver, Card card);
     void loadKernels();
@@ -65,7 +71,7 @@ private:
     Card card_;
     CUcontext handle_ = nullptr;
     bool retained_ = false;
-    std::shared_ptr<const Module> module_;
+    std::shared_ptr<Modules> modules_;
     std::array<CUfunction, static_cast<std::size_t>(Kernel::count)> functions_{};
 };
 

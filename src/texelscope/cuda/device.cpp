@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cuda/frames.hpp"
+
 namespace txs::cuda {
 namespace {
 
@@ -9,16 +11,6 @@ using device::Frame;
 using device::Masks;
 
 constexpr std::size_t pinnedBatchBytes = std::size_t{16} << 20;
-
-struct CardPixels : device::Storage {
-    /// None if it is the caller's.
-    Loan memory;
-    View view{};
-};
-
-const View& viewOf(const Frame& frame) {
-    return frame.as<CardPixels>().view;
-}
 
 /// Transfers go by rows in memory order. This gives such a view, and how `order` differs from it.
 std::pair<View, Reorder> asStored(const Frame& frame, Reorder order) {
@@ -86,13 +78,16 @@ Device::Device(device::Options options, std::shared_ptr<const Context> context,
       queue_(std::move(context), stream, this->options().timeline) {}
 
 device::Info Device::info() const {
-    return {.kind = "cuda", .model = queue_.context()->card().name, .batchBytes = pinnedBatchBytes};
+    return {.kind = "cuda",
+            .model = queue_.context()->card().name,
+            .can = abilities,
+            .batchBytes = pinnedBatchBytes};
 }
 
-Frame Device::allocate(const ImageFormat& format) {
+Frame Device::allocate(const ImageFormat& format, std::size_t frames) {
     auto pixels = std::make_shared<CardPixels>();
-    pixels->view = packedView(nullptr, format);
-    pixels->memory = queue_.borrow(format.bytes());
+    pixels->view = packedView(nullptr, format, frames);
+    pixels->memory = queue_.borrow(format.bytes() * frames);
     pixels->view.data = pixels->memory.get();
     return {format, std::move(pixels)};
 }
@@ -193,8 +188,8 @@ Frame Device::writable(Frame frame) {
     if (!frame.shared() || !frame.as<CardPixels>().memory) {
         return frame;
     }
-    Frame copy = allocate(frame.format());
-    const std::size_t bytes = frame.format().bytes();
+    Frame copy = allocate(frame.format(), viewOf(frame).frames);
+    const std::size_t bytes = frame.format().bytes() * viewOf(frame).frames;
     queue_.run({StageKind::Fill, "copy", 2 * bytes},
                [&](Queue::Turn& turn) { turn.copy(viewOf(copy).data, viewOf(frame).data, bytes); });
     return copy;

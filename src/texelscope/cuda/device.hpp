@@ -1,6 +1,8 @@
 #pragma once
 
-#include "cuda/operations.hpp"
+#include <map>
+
+#include "cuda/filter.hpp"
 #include "device/device.hpp"
 #include "device/trials.hpp"
 
@@ -13,9 +15,11 @@ struct Field {
     void* to = nullptr;
 };
 
-/// An NVIDIA card. It rasterizes, fills and measures.
+/// An NVIDIA card. It rasterizes, filters, fills and measures.
 class Device final : public device::Device, public device::HasTrials {
 public:
+    static constexpr device::Abilities abilities{.filters = true};
+
     /// On a stream of its own, or else the caller's.
     Device(device::Options options, std::shared_ptr<const Context> context,
            std::optional<CUstream> stream = std::nullopt);
@@ -30,11 +34,19 @@ public:
     device::Frame draw(const device::Masks& masks, bool labels) override;
     device::Frame drawInto(device::Frame target, const device::Masks& masks,
                            const device::Drawing& drawing) override;
+    device::Frame filter(const device::Frame& frame, std::span<const FilterPlan> steps, Stage stage,
+                         const device::Frame& into = {}) override;
+    device::Frame replaceInside(device::Frame frame, const device::Frame& filtered,
+                                const device::Masks& masks) override;
+    device::Frame filterInside(device::Frame frame, std::span<const FilterPlan> steps, Stage stage,
+                               const device::Masks& masks) override;
     device::Frame fill(device::Frame frame, const device::Masks& masks, const Fill& fill) override;
 
     device::Pending<Statistics> measure(const device::Frame& frame, Detail detail) override;
     device::Pending<std::vector<Statistics>> measure(const device::Frame& frame,
                                                      const device::Masks& masks) override;
+    device::Pending<device::Histogram> histogram(const device::Frame& frame,
+                                                 const device::HistogramQuery& query) override;
     std::unique_ptr<device::Batch> makeBatch() override;
 
     void finish() override { queue_.finish(); }
@@ -48,6 +60,9 @@ public:
     /// A caller's frames of that format, which are changed where they lie. Of a batch, each call
     /// gives the results of every frame in turn, and `maskFrom` a mask for each.
     static device::Frame wrap(const View& view, const ImageFormat& format, bool swapRedAndBlue);
+    /// With one chain, or one for each frame of a batch. Their results have the format of `into`.
+    void filterEach(const device::Frame& frames, std::span<const Chain> chains,
+                    const device::Frame& into);
     /// Into one wrapped frame, from pixels that are stored in that order.
     void upload(ImageView pixels, Reorder order, const device::Frame& into);
     /// Of outlines whose rings may be in device memory.
@@ -60,11 +75,15 @@ public:
                      std::span<const Field> fields, bool reversed);
 
 private:
-    device::Frame allocate(const ImageFormat& format);
+    device::Frame allocate(const ImageFormat& format, std::size_t frames = 1);
     device::Frame writable(device::Frame frame);
     const Scene& sceneOf(const device::Masks& masks);
+    void runChains(const device::Frame& frames, std::span<const Chain> chains, const Pixels& into);
+    Pixels imageOnCard(const std::shared_ptr<const StepImage>& image);
 
     Queue queue_;
+    std::mutex imagesMutex_;
+    std::map<std::weak_ptr<const StepImage>, device::Frame, std::owner_less<>> stepImages_;
 };
 
 } // namespace txs::cuda

@@ -45,10 +45,11 @@ bool cardMayExist() {
 
 } // namespace
 
-// It has no estimate, so `auto` never takes it: with no filters, the CPU is done with a frame from
-// a file before an upload would be.
+// It has no estimate, so `auto` never takes it: no card has yet been timed against the CPU, on
+// frames that start in files.
 device::Kind kind() {
     return {.name = "cuda",
+            .can = Device::abilities,
             .numbered = true,
             .open = openCard,
             .list = listCards,

@@ -66,15 +66,15 @@ void Queue::Turn::set(Byte* memory, Byte value, std::size_t bytes) {
         "setting memory");
 }
 
-void Queue::Turn::launchWith(Kernel kernel, std::uint64_t blocks, const void* job) {
+void Queue::Turn::launchWith(CUfunction kernel, std::uint64_t blocks, const void* job) {
     if (blocks > INT32_MAX) {
         throw Error("the work is too much for one CUDA launch; give fewer frames or regions");
     }
     if (blocks > 0) {
         void* parameter = const_cast<void*>(job);
-        queue_.driver_.check(queue_.driver_.cuLaunchKernel(
-                                 queue_.context_->function(kernel), static_cast<unsigned>(blocks),
-                                 1, 1, blockThreads, 1, 1, 0, queue_.stream_, &parameter, nullptr),
+        queue_.driver_.check(queue_.driver_.cuLaunchKernel(kernel, static_cast<unsigned>(blocks), 1,
+                                                           1, blockThreads, 1, 1, 0, queue_.stream_,
+                                                           &parameter, nullptr),
                              "starting a kernel");
     }
 }
@@ -207,6 +207,19 @@ Fence Queue::run(const Stage& stage, const std::function<void(Turn&)>& work) {
         std::rethrow_exception(failure);
     }
     return {context_, last_};
+}
+
+CUfunction Queue::load(std::string_view unit, const std::string& name) {
+    if (const CUfunction known = context_->loaded(name)) {
+        return known;
+    }
+    {
+        const std::lock_guard lock(mutex_);
+        const Context::Entered entered(*context_);
+        refuseCapture(stream_);
+    }
+    const CpuStage stage(timeline_, StageKind::Compile);
+    return context_->function(unit, name);
 }
 
 Loan Queue::borrowFrom(MemoryPool& pool, std::size_t bytes) {

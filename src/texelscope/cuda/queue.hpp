@@ -49,6 +49,10 @@ public:
         void set(Byte* memory, Byte value, std::size_t bytes);
         /// The job is copied at once.
         template <typename Job> void launch(Kernel kernel, std::uint64_t blocks, const Job& job) {
+            launch(queue_.context_->function(kernel), blocks, job);
+        }
+        template <typename Job>
+        void launch(CUfunction kernel, std::uint64_t blocks, const Job& job) {
             static_assert(sizeof(Job) <= 4096, "the most that a kernel can be given");
             launchWith(kernel, blocks, &job);
         }
@@ -56,7 +60,7 @@ public:
     private:
         friend class Queue;
         explicit Turn(const Queue& queue) : queue_(queue) {}
-        void launchWith(Kernel kernel, std::uint64_t blocks, const void* job);
+        void launchWith(CUfunction kernel, std::uint64_t blocks, const void* job);
 
         const Queue& queue_;
         std::vector<Loan> held_;
@@ -71,6 +75,9 @@ public:
 
     /// `work` only queues: its memory is borrowed beforehand, and dropped afterwards.
     Fence run(const Stage& stage, const std::function<void(Turn&)>& work);
+
+    /// A kernel that is compiled on first use, as a stage of its own. Ask for it before the turn.
+    CUfunction load(std::string_view unit, const std::string& name);
 
     Loan borrow(std::size_t bytes) { return borrowFrom(*deviceMemory_, bytes); }
     Loan borrowPinned(std::size_t bytes) { return borrowFrom(*pinnedMemory_, bytes); }

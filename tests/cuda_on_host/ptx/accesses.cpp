@@ -10,11 +10,12 @@ namespace txs::on_host::ptx {
 namespace {
 
 /// With `isVolatile`, it is a form's option.
-enum Space : unsigned { generic, global, shared, job };
-constexpr unsigned isVolatile = 4;
+enum Space : unsigned { generic, global, shared, job, local };
+constexpr unsigned isVolatile = 8;
 
-/// The generic address of shared memory, which is no address of the host.
+/// The generic addresses of shared and local memory, which are no addresses of the host.
 constexpr u64 sharedWindow = u64{1} << 62;
+constexpr u64 localWindow = u64{1} << 61;
 
 bool liesIn(u64 offset, unsigned bytes, std::size_t size) {
     return offset < size && bytes <= size - offset;
@@ -29,6 +30,9 @@ char* locate(const Instruction& instruction, Warp& warp, std::size_t operand, un
     if (space == generic && address >= sharedWindow) {
         space = shared;
         address -= sharedWindow;
+    } else if (space == generic && address >= localWindow) {
+        space = local;
+        address -= localWindow;
     }
     if ((address & (bytes - 1)) != 0) {
         throw Fault(lane, "the address is not a multiple of " + std::to_string(bytes));
@@ -41,6 +45,11 @@ char* locate(const Instruction& instruction, Warp& warp, std::size_t operand, un
         fault =
             liesIn(address, bytes, machine.job.size()) ? nullptr : "the address is past the job";
         memory = fault == nullptr ? const_cast<char*>(machine.job.data()) + address : nullptr;
+    } else if (space == local) {
+        fault = liesIn(address, bytes, machine.localBytes) ? nullptr
+                                                           : "the address is past local memory";
+        memory = fault == nullptr ? &machine.local[access.thread * machine.localBytes + address]
+                                  : nullptr;
     } else if (space == shared) {
         fault = liesIn(address, bytes, machine.shared.size()) ? machine.races.inShared(access)
                                                               : "the address is past shared memory";
@@ -88,7 +97,9 @@ template <typename T> void load(const Instruction& instruction, Warp& warp) {
     };
     const auto first = static_cast<unsigned>(std::countr_zero(warp.active));
     const char* forAll = nullptr;
-    if (isUniform(warp.at(instruction, count), warp, first)) {
+    const bool mayBeLocal = warp.machine->localBytes > 0 && (instruction.form.option == local ||
+                                                             instruction.form.option == generic);
+    if (!mayBeLocal && isUniform(warp.at(instruction, count), warp, first)) {
         // Two readers show as much to the search for races as all of them would.
         located(first);
         forAll = located(lanes - 1 - static_cast<unsigned>(std::countl_zero(warp.active)));
@@ -182,9 +193,12 @@ void addAccesses(Forms& forms) {
             }
         }
         addMoves<T>(forms, ".global.nc", global);
+        addMoves<T>(forms, ".local", local);
         addMoves<T>(forms, ".param", job);
     });
     forms["cvta.global.u64"] = forms["cvta.to.global.u64"] = {shiftAddress<0>, 2, 0, Role::Copy};
+    forms["cvta.local.u64"] = {shiftAddress<localWindow>, 2, 0, Role::Copy};
+    forms["cvta.to.local.u64"] = {shiftAddress<0 - localWindow>, 2, 0, Role::Copy};
     forms["cvta.shared.u64"] = {shiftAddress<sharedWindow>, 2, 0, Role::Copy};
     forms["cvta.to.shared.u64"] = {shiftAddress<0 - sharedWindow>, 2, 0, Role::Copy};
 }

@@ -289,6 +289,9 @@ void addArithmetic(Forms& forms) {
         forTypes<u8, u16, u32, u64, s8, s16, s32, s64, float, double>(
             [&]<typename From>(From) { addConversion<To, From>(forms); });
     });
+    // A card's are within 2 in the last place.
+    define(forms, "ex2.approx.f32", [](unsigned, float a) { return std::exp2(a); });
+    define(forms, "lg2.approx.f32", [](unsigned, float a) { return std::log2(a); });
     addByteWork(forms);
     addPacking<u32, u16>(forms);
     addPacking<u64, u32>(forms);

@@ -23,6 +23,8 @@ public:
     Launch(const Program& program, const void* job, unsigned blocks) : program_(program) {
         machine_.job = {static_cast<const char*>(job), program.jobBytes};
         machine_.shared.resize(program.sharedBytes);
+        machine_.localBytes = program.localBytes;
+        machine_.local.assign(program.localBytes * cuda::blockThreads, '\x5A');
         // Kept, as it is megabytes. The driver runs one launch at a time.
         static std::vector<Register>& file = *new std::vector<Register>;
         file.resize(std::max<std::size_t>(file.size(), warps_.size() * program.registers));

@@ -183,6 +183,10 @@ private:
                 divideRoundingUp(program_.sharedBytes, pair) * pair + variable.alignment;
             names_[variable.name] = constant(start);
             program_.sharedBytes = start + variable.bytes;
+        } else if (tokens_.skip(".local")) {
+            const Variable variable = readVariable(tokens_);
+            names_[variable.name] = constant(program_.localBytes);
+            program_.localBytes += divideRoundingUp(variable.bytes, 16) * 16;
         } else if (tokens_.skip(".pragma")) {
             tokens_.take();
         } else {

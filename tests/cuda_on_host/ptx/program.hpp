@@ -75,6 +75,8 @@ struct Program {
     std::string name{};
     std::size_t jobBytes = 0;
     std::size_t sharedBytes = 0;
+    /// Of each thread.
+    std::size_t localBytes = 0;
     unsigned registers = specials;
     /// The register that holds each.
     std::map<std::uint64_t, unsigned> constants{};

@@ -80,6 +80,9 @@ struct Fault : std::runtime_error {
 struct Machine {
     std::span<const char> job{};
     std::vector<char> shared{};
+    /// Each thread has `localBytes` of it.
+    std::vector<char> local{};
+    std::size_t localBytes = 0;
     Races races{};
     Tally tally{};
     /// The allocation that was last used.

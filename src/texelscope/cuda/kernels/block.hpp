@@ -15,10 +15,14 @@
 //   vote(words, thread, b)  Makes bit `thread` of the words b. Every thread of the step calls it.
 //   mergeWarps(values, f)   Outside a step: merges each warp's values into its first thread's.
 //   atomic...               For a word that several threads of a step change.
+//   readShared(word)        Reads such a word.
+//   claim(word, nobody, c)  Makes it c if it is `nobody`, and says whether it is c.
 
 namespace txs::cuda {
 
 using Vector = Word __attribute__((vector_size(16)));
+
+struct NoMemory {};
 
 #ifdef __CUDA_ARCH__
 
@@ -74,6 +78,29 @@ inline void atomicLower(int& value, int to) {
 }
 inline void atomicRaise(int& value, int to) {
     __atomic_fetch_max(&value, to, __ATOMIC_RELAXED);
+}
+
+inline void atomicRaise(Word& value, Word to) {
+    __atomic_fetch_max(&value, to, __ATOMIC_RELAXED);
+}
+inline void atomicIncrease(Word& value, Word by) {
+    __atomic_fetch_add(&value, by, __ATOMIC_RELAXED);
+}
+inline Word readShared(const Word& value) {
+    return *static_cast<const volatile Word*>(&value);
+}
+inline bool claim(Word& owner, Word nobody, Word claimant) {
+    Word found = readShared(owner);
+    if (found == nobody) {
+        found = __sync_val_compare_and_swap(&owner, nobody, claimant);
+    }
+    return found == nobody || found == claimant;
+}
+
+/// Each digit of `choices` names a byte of the two words, for a byte of the result.
+inline Word pickBytes(Word low, Word high, Word choices) {
+    asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(choices));
+    return low;
 }
 
 /// For a word of the job. The compiler would otherwise merge its load with one from memory, and to
@@ -140,6 +167,28 @@ inline void atomicLower(int& value, int to) {
 }
 inline void atomicRaise(int& value, int to) {
     value = most(value, to);
+}
+
+inline void atomicRaise(Word& value, Word to) {
+    value = most(value, to);
+}
+inline void atomicIncrease(Word& value, Word by) {
+    value += by;
+}
+inline Word readShared(const Word& value) {
+    return value;
+}
+inline bool claim(Word& owner, Word nobody, Word claimant) {
+    owner = owner == nobody ? claimant : owner;
+    return owner == claimant;
+}
+
+inline Word pickBytes(Word low, Word high, Word choices) {
+    Word picked = 0;
+    for (unsigned place = 0; place < 4; ++place, choices >>= 4) {
+        picked |= (((choices & 4) != 0 ? high : low) >> 8 * (choices & 3) & 255) << 8 * place;
+    }
+    return picked;
 }
 
 inline std::uint64_t readApart(std::uint64_t word) {

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cuda/kernels/entry.hpp"
+
 // A call would put its arguments, the job among them, in slow local memory.
 #pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
 #pragma clang force_cuda_host_device begin
@@ -12,13 +14,4 @@
 #pragma clang force_cuda_host_device end
 #pragma clang attribute pop
 
-// NOLINTBEGIN(bugprone-macro-parentheses,performance-unnecessary-value-param)
-#define TXS_ENTRY(name, Job, Memory, resident)                                                     \
-    extern "C" __attribute__((global, launch_bounds(txs::cuda::blockThreads, resident))) void      \
-    name(const txs::cuda::Job job) {                                                               \
-        __attribute__((shared)) txs::cuda::Memory memory;                                          \
-        txs::cuda::name(job, static_cast<unsigned>(__nvvm_read_ptx_sreg_ctaid_x()), memory);       \
-    }
-
-TXS_CUDA_KERNELS(TXS_ENTRY)
-// NOLINTEND(bugprone-macro-parentheses,performance-unnecessary-value-param)
+TXS_CUDA_KERNELS(TXS_LISTED_KERNEL)

@@ -7,8 +7,6 @@
 
 namespace txs::cuda {
 
-struct NoMemory {};
-
 struct SnapMemory {
     Box bins[blockWarps];
 };

@@ -1,0 +1,11 @@
+# Writes each of FILES to OUTPUT as a {name, text} initialiser, without its comments and indents.
+set(entries "")
+foreach(path IN LISTS FILES)
+  get_filename_component(name ${path} NAME_WE)
+  file(READ ${path} text)
+  string(REGEX REPLACE "//[^\n]*" "" text "${text}")
+  string(REPLACE " \t" " " text "${text}")
+  string(REPLACE "\n\t" "\n" text "${text}")
+  string(APPEND entries "{\"${name}\", R\"ptx(${text})ptx\"},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${entries}")
