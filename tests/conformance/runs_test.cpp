@@ -49,10 +49,6 @@ TEST_P(Runs, AreThePixelsAboveTheLevel) {
     std::mt19937 random(1);
     for (int index = 0; index < sampleTypeCount; ++index) {
         const auto type = static_cast<SampleType>(index);
-        // Only the host holds the other types.
-        if (!isKernelType(type) && !trip.device->info().onHost) {
-            continue;
-        }
         for (const Size size : {Size{1, 1}, Size{63, 3}, Size{128, 2}, Size{203, 5}}) {
             const std::array images{patchyLogits(size, type, random),
                                     patchyLogits(size, type, random)};
@@ -104,9 +100,33 @@ TEST_P(Runs, EndWhereALineBetweenTwoLogitsMeetsTheLevel) {
                 testing::ElementsAre(Span{0, 0, 10}, Span{1, 0, 10}));
 }
 
+TEST_P(Runs, OfEveryTypeAreEnlargedAsItsFloatsAre) {
+    std::mt19937 random(3);
+    for (int index = 0; index < sampleTypeCount; ++index) {
+        const std::array logits{patchyLogits({41, 7}, static_cast<SampleType>(index), random)};
+        const std::array floats{Image::copyOf(logits[0].view(), SampleType::F32)};
+        EXPECT_EQ(runsOf(logits, {0.5, {150, 20}}), runsOf(floats, {0.5, {150, 20}})) << index;
+    }
+}
+
+// A card's tile holds 65,536 pixels, and its first list has room for half a million runs.
+TEST_P(Runs, CrossTilesAndOutgrowTheUsualRoom) {
+    for (const Size size : {Size{70001, 2}, Size{1501, 730}}) {
+        const auto inside = [&](int x, int y) {
+            return size.height > 2 ? (x + y) % 2 == 0 : x % 9000 > 5 * y;
+        };
+        std::array images{Image({size.width, size.height})};
+        for (int at = 0; at < size.area(); ++at) {
+            images[0].samples<std::uint8_t>()[at] =
+                inside(at % size.width, at / size.width) ? 7 : 0;
+        }
+        EXPECT_TRUE(runsOf(images, {0.0, size}).at(0) == runsWhere(size, inside)) << size.width;
+    }
+}
+
 std::vector<TestDevice> devicesWithRuns() {
     std::vector<TestDevice> devices = allDevices();
-    std::erase_if(devices, [](const TestDevice& device) { return !device.simd; });
+    std::erase_if(devices, [](const TestDevice& device) { return device.isGl(); });
     return devices;
 }
 

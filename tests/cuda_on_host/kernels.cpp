@@ -1,5 +1,6 @@
 #include "kernels.hpp"
 
+#include "cuda/kernels/masks.hpp"
 #include "cuda/kernels/measure.hpp"
 #include "cuda/kernels/paint.hpp"
 #include "cuda/kernels/scenes.hpp"
@@ -7,7 +8,7 @@
 namespace txs::on_host {
 
 Kernels kernelsFromSource(std::string_view ptx) {
-    Kernels kernels{TXS_CUDA_KERNELS(TXS_ON_HOST)};
+    Kernels kernels{TXS_CUDA_KERNELS(TXS_ON_HOST) TXS_MASK_KERNELS(TXS_ON_HOST)};
     kernels.merge(pointKernels());
     kernels.merge(entryKernels());
     std::erase_if(kernels, [ptx](const auto& entry) {

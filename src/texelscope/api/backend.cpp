@@ -27,7 +27,7 @@ txs::device::Device& Device::State::worker(std::initializer_list<const Strided*>
         return able;
     }
     for (const Strided* view : views) {
-        if (!isKernelType(view->format().type)) {
+        if (!needs.anyType && !isKernelType(view->format().type)) {
             return device().fallBack(
                 fmt::format("kernel for {} samples", toString(view->format().type)));
         }

@@ -21,6 +21,8 @@ struct Needs {
     bool trueColors = false;
     /// The name of work that no GPU has a kernel for.
     std::string_view onlyOnHost{};
+    /// Its kernel reads samples of every type.
+    bool anyType = false;
 };
 
 } // namespace txs::api

@@ -32,7 +32,9 @@ View withAxesSwapped(View view) {
 
 txs::device::Pending<MaskRuns> runsOfView(Backend& backend, const Strided& view,
                                           const txs::device::RunQuery& query) {
-    txs::device::Device& device = backend.worker({&view}, {.onlyOnHost = "runs"});
+    txs::device::Device& device =
+        backend.worker({&view}, backend.memory() == Memory::Cuda ? Needs{.anyType = true}
+                                                                 : Needs{.onlyOnHost = "runs"});
     const Frames frames(backend, device, view);
     const bool copied =
         frames.view().onHost() &&

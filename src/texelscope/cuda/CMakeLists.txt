@@ -40,7 +40,7 @@ add_custom_target(texelscope_translated_filters DEPENDS translated.stamp)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/ptx)
 set(all_ptx "")
 set(own ${CMAKE_CURRENT_SOURCE_DIR}/kernels)
-foreach(unit ${own}/points.cu ${own}/kernels.cu ${filter_units})
+foreach(unit ${own}/points.cu ${own}/kernels.cu ${own}/masks.cu ${filter_units})
   get_filename_component(name ${unit} NAME_WE)
   set(ptx ${CMAKE_CURRENT_BINARY_DIR}/ptx/${name}.ptx)
   add_custom_command(

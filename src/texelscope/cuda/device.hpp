@@ -31,6 +31,8 @@ public:
 
     device::Masks rasterize(std::span<const Region> regions, Size frame) override;
     device::Masks maskFrom(const device::Frame& frame) override;
+    device::Pending<std::vector<SpanMask>> runs(std::span<const device::Frame> masks,
+                                                const device::RunQuery& query) override;
     device::Frame draw(const device::Masks& masks, bool labels) override;
     device::Frame drawInto(device::Frame target, const device::Masks& masks,
                            const device::Drawing& drawing) override;
@@ -73,6 +75,12 @@ public:
     /// no masks, of whole frames. If `reversed`, the last channel's come first.
     void measureInto(const device::Frame& frame, const device::Masks* masks, Detail detail,
                      std::span<const Field> fields, bool reversed);
+    // Of batches of masks or logits, as `runs` would find them. These do not wait.
+    /// Leaves an ExtentRecord for each in device memory.
+    void extentsInto(const device::Frame& masks, const device::RunQuery& query, void* records);
+    /// Likewise a row for each of the first. The queries have one size.
+    void iouInto(const device::Frame& first, const device::RunQuery& ofFirst,
+                 const device::Frame& second, const device::RunQuery& ofSecond, double* matrix);
 
 private:
     device::Frame allocate(const ImageFormat& format, std::size_t frames = 1);

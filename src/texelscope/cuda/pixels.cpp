@@ -35,10 +35,7 @@ Pixels Pixels::scratch(Queue& queue, const ImageFormat& format, const Rect& area
     const Rect part = area.empty() ? Rect{0, 0, 1, 1} : area;
     const int left = part.x / 4 * 4;
     const int width = divideRoundingUp(part.right() - left, 4) * 4;
-    // Words are as wide as floats.
-    const ImageFormat stored =
-        format.retyped(isKernelType(format.type) ? format.type : SampleType::F32);
-    View view = packedView(nullptr, stored.resized(part.size()), frames);
+    View view = packedView(nullptr, format.resized(part.size()), frames);
     view.rowStride = width * view.pixelBytes();
     view.planeStride = view.rowStride * part.height;
     view.frameStride = view.planeStride * view.planes;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -97,7 +98,7 @@ View packedView(Byte* data, const ImageFormat& format, std::size_t frames) {
             .interleaved = channels / planes,
             .planes = planes,
             .frames = static_cast<unsigned>(frames),
-            .sampleShift = static_cast<unsigned>(format.type)};
+            .sampleShift = static_cast<unsigned>(std::countr_zero(bytesPerSample(format.type)))};
 }
 
 void VertexCheck::require() const {

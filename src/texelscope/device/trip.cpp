@@ -99,13 +99,15 @@ FittedSteps::FittedSteps(Device& device, const Frame& frame, std::span<const Fil
         Frame seen = input.image         ? device.import(input.image->pixels, input.image)
                      : input.result == 0 ? frame
                                          : device.filter(frame, steps.first(input.result), stage);
+        // A frame with missing samples comes to the host in any case.
+        Device& fitter = step.leftOut && device.options().host ? device.host() : device;
         if (step.leftOut) {
             Image scratch;
             const auto floats =
                 std::make_shared<Image>(step.leftOut->asFloats(device.pixels(seen, scratch)));
-            seen = device.import(floats->view(), floats);
+            seen = fitter.import(floats->view(), floats);
         }
-        FilterPlan fitted = std::exchange(step.fit, nullptr)(device, seen);
+        FilterPlan fitted = std::exchange(step.fit, nullptr)(fitter, seen);
         step.passes = std::move(fitted.passes);
         step.cpu = std::move(fitted.cpu);
     }

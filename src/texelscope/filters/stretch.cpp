@@ -90,6 +90,30 @@ FilterPlan stretchPlan(const ImageFormat& format, const Tallies& tallies) {
             .cpu = std::make_shared<cpu::Step>(std::move(kernel))};
 }
 
+/// The passes that find the percentiles where the frame lies, with no wait.
+void gatherOnDevice(FilterPlan& plan, std::span<const double> fractions) {
+    constexpr std::size_t channelWords = 1040;
+    const ImageFormat& format = plan.output;
+    const auto bits = static_cast<int>(8 * bytesPerSample(format.type));
+    const std::string file = plan.passes.front().file;
+    plan.passes.clear();
+    for (int below = bits - 8; below >= 0; below -= 8) {
+        std::vector parameters{static_cast<float>(below), below == bits - 8 ? 1.0F : 0.0F};
+        for (const double fraction : fractions) {
+            const auto most = static_cast<float>(fraction);
+            parameters.insert(parameters.end(), {most, static_cast<float>(fraction - most)});
+        }
+        plan.passes.push_back({.file = file, .entry = "digitCount", .parameters = parameters});
+        plan.passes.push_back({.file = file,
+                               .entry = "digitTable",
+                               .parameters = parameters,
+                               .invocations = format.colorChannels()});
+    }
+    plan.passes.push_back({.file = file, .entry = "tablePoint"});
+    plan.tableWords =
+        channelWords * static_cast<std::size_t>(divideRoundingUp(format.channels, 4) * 4);
+}
+
 void planStretch(Planning& step) {
     const std::array fractions{step.number("low") / 100, step.number("high") / 100};
     if (fractions[0] >= fractions[1]) {
@@ -99,6 +123,7 @@ void planStretch(Planning& step) {
     }
     const ImageFormat format = step.input();
     FilterPlan plan = stretchPlan(format, {});
+    gatherOnDevice(plan, fractions);
     plan.fit = [=](device::Device& device, const device::Frame& input) {
         return stretchPlan(format, device.tally(input, nullptr, fractions).get().front());
     };

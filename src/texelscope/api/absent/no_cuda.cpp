@@ -33,6 +33,8 @@ void Cuda::sum(const View&, ChannelSum*, std::size_t) { refuseCuda(); }
 void Cuda::measure(const View&, ChannelStatistics*, std::size_t) { refuseCuda(); }
 void Cuda::measure(const View&, const Mask&, ChannelStatistics*, std::size_t) { refuseCuda(); }
 void Cuda::figures(const View&, const Mask*, const FigureRequest&, const std::vector<void*>&, std::size_t) { refuseCuda(); }
+void Cuda::extents(const View&, Extent*, std::size_t, double, int, int) { refuseCuda(); }
+void Cuda::iou(const View&, const View&, double*, std::size_t, double, double) { refuseCuda(); }
 // clang-format on
 
 } // namespace texelscope

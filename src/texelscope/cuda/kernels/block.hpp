@@ -16,6 +16,7 @@
 //   mergeWarps(values, f)   Outside a step: merges each warp's values into its first thread's.
 //   atomic...               For a word that several threads of a step change.
 //   readShared(word)        Reads such a word.
+//   takeNext(count, more)   Adds to it, and gives what it was.
 //   claim(word, nobody, c)  Makes it c if it is `nobody`, and says whether it is c.
 
 namespace txs::cuda {
@@ -85,6 +86,9 @@ inline void atomicRaise(Word& value, Word to) {
 }
 inline void atomicIncrease(Word& value, Word by) {
     __atomic_fetch_add(&value, by, __ATOMIC_RELAXED);
+}
+inline std::uint64_t takeNext(std::uint64_t& count, std::uint64_t more) {
+    return __atomic_fetch_add(&count, more, __ATOMIC_RELAXED);
 }
 inline Word readShared(const Word& value) {
     return *static_cast<const volatile Word*>(&value);
@@ -174,6 +178,9 @@ inline void atomicRaise(Word& value, Word to) {
 }
 inline void atomicIncrease(Word& value, Word by) {
     value += by;
+}
+inline std::uint64_t takeNext(std::uint64_t& count, std::uint64_t more) {
+    return (count += more) - more;
 }
 inline Word readShared(const Word& value) {
     return value;

@@ -7,6 +7,7 @@
 
 #include <texelscope/cpu.hpp>
 #include <texelscope/device.hpp>
+#include <texelscope/instances.hpp>
 
 // It needs NVIDIA's driver when it runs, and no CUDA toolkit or header. In a library that was
 // built with TEXELSCOPE_WITH_CUDA off, there is no device, and opening one throws DeviceError.
@@ -129,6 +130,16 @@ public:
     /// A packed array of its `columnType` for each column. With no mask, of whole frames.
     void figures(const View& image, const Mask* mask, const FigureRequest& request,
                  const std::vector<void*>& columns, std::size_t count);
+
+    // Of masks or logits on the card, as `regionsFromMasks` would find them, but left in device
+    // memory with no wait. A size of 0 is that of the frames.
+    /// One for each frame.
+    void extents(const View& masks, Extent* results, std::size_t count, double level = 0,
+                 int width = 0, int height = 0);
+    /// A row for each of `found`, and a column for each of `truth`, whose size the found are given.
+    /// It is 0 where both are empty. They take an eighth of a byte a pixel meanwhile.
+    void iou(const View& found, const View& truth, double* results, std::size_t count,
+             double foundLevel = 0, double truthLevel = 0);
 
 private:
     explicit Cuda(std::shared_ptr<State> state) : Device(std::move(state)) {}
