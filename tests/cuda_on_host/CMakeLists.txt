@@ -14,7 +14,7 @@ set_target_properties(cuda_on_host PROPERTIES
 
 foreach(check ptx spills)
   texelscope_suite(cuda_${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_${check}.sh
-    ${PROJECT_BINARY_DIR}/src/texelscope/cuda/ptx/kernels.ptx NEEDS texelscope_kernels)
+    ${PROJECT_BINARY_DIR}/src/texelscope/cuda/ptx NEEDS texelscope_kernels)
 endforeach()
 set_tests_properties(cuda_spills PROPERTIES SKIP_RETURN_CODE 77)
 

@@ -82,10 +82,10 @@ TEST_F(CudaMasks, BecomeTheRegionsThatTheCpuFinds) {
     const std::vector<cv::Mat> masks = discs(2, 4);
     const ts::RegionSet found = cuda().regionsFromMasks(putAll(masks)).get();
     for (std::size_t index = 0; index < masks.size(); ++index) {
-        EXPECT_EQ(ts::encodeRle(found).at(index),
-                  ts::encodeRle(
-                      ts::Cpu().regionsFromMasks(viewOf(masks[index], ts::Channels::Grey)).get())
-                      .at(0));
+        EXPECT_EQ(
+            ts::encodeRle(found).at(index),
+            ts::encodeRle(ts::Cpu().regionsFromMasks(viewOf(masks[index], ts::Channels::Grey)))
+                .at(0));
     }
 }
 
