@@ -109,11 +109,14 @@ def test_objects_and_every_column() -> None:
         "centroid_y": [each.centroid[0] * 2 + 1 for each in shapes],
         "major": [each.axis_major_length * 2 for each in shapes],
         "minor": [each.axis_minor_length * 2 for each in shapes],
+        "perimeter": [each.perimeter * 2 for each in shapes],
     }
     found = ts.measure(image, cells, columns=list(expected), pixel_size=2)
     for name, values in expected.items():
         assert_allclose(found[name][:, 0], values, atol=1e-6, err_msg=name)
     assert set(ts.columns()) - set(expected) == {
+        # test_objects.py has these.
+        *("circularity", "solidity", "feret", "parent", "objects", "ratio"),
         "channel_name",
         "pN",
         "unit",

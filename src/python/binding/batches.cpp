@@ -5,10 +5,7 @@
 namespace binding {
 namespace {
 
-/// Runs `work(inputs, options)` for a Batch of _options.py. Returns its result and the failures.
-template <typename Work> auto runBatch(py::handle batch, py::handle progress, const Work& work) {
-    const Notices notices;
-    const ts::Inputs inputs = inputsOf(batch.attr("inputs"));
+ts::BatchOptions batchOptionsOf(py::handle batch, const Notices& notices) {
     ts::BatchOptions options{.read = readOptionsOf(batch.attr("read"), notices),
                              .filters = fromTexts(batch.attr("filters")),
                              .regionFile = fromText(batch.attr("region_file")),
@@ -18,6 +15,14 @@ template <typename Work> auto runBatch(py::handle batch, py::handle progress, co
     if (const py::object regions = batch.attr("regions"); !regions.is_none()) {
         options.regions = regions.cast<const Regions&>().set;
     }
+    return options;
+}
+
+/// Runs `work(inputs, options)` for a Batch of _options.py. Returns its result and the failures.
+template <typename Work> auto runBatch(py::handle batch, py::handle progress, const Work& work) {
+    const Notices notices;
+    const ts::Inputs inputs = inputsOf(batch.attr("inputs"));
+    ts::BatchOptions options = batchOptionsOf(batch, notices);
     std::vector<std::string> failures;
     if (batch.attr("go_on").cast<bool>()) {
         options.failed = [&, notify = notices.listener()](const std::string& line) {
@@ -46,15 +51,56 @@ py::tuple summarizeFiles(py::handle batch, py::handle progress) {
     return py::make_tuple(summary, failures);
 }
 
+py::tuple partsOf(ts::FileFigures found) {
+    return py::make_tuple(toTexts(found.columns), toTexts(found.texts),
+                          Block::of(std::move(found.rows)), Block::of(std::move(found.values)),
+                          Block::of(std::move(found.remainders)), found.integers);
+}
+
 py::tuple measureFiles(py::handle batch, py::handle columns, int ddof, py::handle progress) {
     const std::vector<std::string> names = fromTexts(columns);
     auto [found, failures] =
         runBatch(batch, progress, [&](const ts::Inputs& inputs, const ts::BatchOptions& options) {
             return ts::measureFiles(inputs, names, options, ddof);
         });
-    return py::make_tuple(toTexts(found.columns), toTexts(found.texts),
-                          Block::of(std::move(found.rows)), Block::of(std::move(found.values)),
-                          Block::of(std::move(found.remainders)), found.integers, failures);
+    return py::make_tuple(partsOf(std::move(found)), failures);
+}
+
+/// `work(device, options)` sees all of the frames at once.
+template <typename Work> void runOnFrames(const Array& frames, py::handle batch, const Work& work) {
+    const Notices notices;
+    const ts::BatchOptions options = batchOptionsOf(batch, notices);
+    const int threads = options.read.threads;
+    ts::Device& device = frames.device(threads > 0 ? py::object(py::int_(threads)) : py::none());
+    frames.inPieces(
+        Py_None, [&](std::size_t, std::size_t) { work(device, options); }, true);
+    notices.warn();
+}
+
+std::shared_ptr<Regions> findRegions(py::handle array, py::handle batch, py::handle axes,
+                                     py::handle alpha, py::handle stream) {
+    const Array frame(array, "array", axes, stream, alpha);
+    if (frame.view.shape.frames != 1) {
+        throw py::value_error("array has " + std::to_string(frame.view.shape.frames) +
+                              " frames; give one");
+    }
+    ts::RegionSet found;
+    runOnFrames(frame, batch, [&](ts::Device& device, const ts::BatchOptions& options) {
+        found = device.findRegions(frame.view, options);
+    });
+    return std::make_shared<Regions>(std::move(found));
+}
+
+py::tuple measureRegions(py::handle array, py::handle batch, py::handle columns, int ddof,
+                         py::handle axes, std::size_t firstFrame, py::handle stream) {
+    Array frames(array, "array", axes, stream);
+    frames.view.firstFrame = firstFrame;
+    const std::vector<std::string> names = fromTexts(columns);
+    ts::FileFigures found;
+    runOnFrames(frames, batch, [&](ts::Device& device, const ts::BatchOptions& options) {
+        found = device.measureRegions(frames.view, names, options, ddof);
+    });
+    return partsOf(std::move(found));
 }
 
 py::list rowsOf(const ts::Summary& summary, int ddof) {
@@ -103,6 +149,8 @@ void bindBatches(py::module_& module) {
     });
     module.def("summarize_files", summarizeFiles);
     module.def("measure_files", measureFiles);
+    module.def("find_regions", findRegions);
+    module.def("measure_regions", measureRegions);
 }
 
 } // namespace binding

@@ -97,32 +97,12 @@ py::object rasterize(py::handle polygons, py::handle rule, int height, int width
     return result;
 }
 
-std::shared_ptr<Regions> findObjects(py::handle array, py::handle spec, py::handle axes,
-                                     py::handle alpha, py::handle stream) {
-    const Array frame(array, "array", axes, stream, alpha);
-    if (frame.view.shape.frames != 1) {
-        throw py::value_error("array has " + std::to_string(frame.view.shape.frames) +
-                              " frames; give one");
-    }
-    const std::string text = fromText(spec);
-    const Notices notices;
-    ts::Device& device = frame.device();
-    ts::RegionSet found;
-    frame.inPieces(Py_None, [&](std::size_t, std::size_t) {
-        found = blaming("method",
-                        [&] { return device.findObjects(frame.view, text, notices.listener()); });
-    });
-    notices.warn();
-    return std::make_shared<Regions>(std::move(found));
-}
-
 } // namespace
 
 void bindPixels(py::module_& module) {
     module.def("fill_poly", fillPoly);
     module.def("rasterize", rasterize);
     bindFilters(module);
-    module.def("find_objects", findObjects);
 }
 
 } // namespace binding

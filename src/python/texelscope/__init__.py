@@ -15,8 +15,9 @@ from ._files import Stack, images, list_inputs, read
 from ._filters import filter
 from ._instances import Matches, iou, match, write_coco
 from ._measure import Measurements, columns, measure, sum
+from ._objects import objects
 from ._options import set_threads
-from ._pixels import fill_poly, objects, rasterize
+from ._pixels import fill_poly, rasterize
 from ._progress import Progress
 from ._region import Region
 from ._region_files import RegionFile, read_regions, write_regions

@@ -17,11 +17,15 @@ from ._region_files import polygons_for, read_regions
 from ._regions import Polygons, Regions
 
 USUAL = ("count", "sum", "mean", "min", "max", "stddev")
+#: These make the regions differ from frame to frame.
+DERIVING = frozenset(
+    ("objects", "prepare", "within", "per_region", "grow", "ring", "where")
+)
 Table = dict[str, NDArray[Any]]
 
 
 def columns() -> dict[str, str]:
-    """What each column means. The last few are only for files.
+    """What each column means. The last few are for files, or objects.
 
     >>> "median" in ts.columns()
     True
@@ -148,16 +152,17 @@ def split_columns(
     """A column that no double or int64 holds has Python's own numbers."""
     by_row = np.frombuffer(values, np.float64).reshape(-1, len(names))
     rests = np.frombuffer(remainders, np.int64).reshape(-1, len(names))
-    whole = ("count", "nonzero", "sum") if integers else ("count", "nonzero")
+    kinds = {"count", "nonzero", "objects"} | ({"sum"} if integers else set())
     table: Table = {}
     for index, name in enumerate(names):
         column, rest = by_row[:, index], rests[:, index]
-        if name in whole and (np.abs(column) < 2.0**63).all():
+        whole = name.rpartition("_")[2] in kinds and not np.isnan(column).any()
+        if whole and (np.abs(column) < 2.0**63).all():
             table[name] = column.astype(np.int64) + (rest if rest.size else 0)
-        elif name in whole or rest.any():
+        elif whole or rest.any():
             exact = zip_longest(column.tolist(), rest.tolist(), fillvalue=0)
             table[name] = np.array(
-                [int(a) + b if b or name in whole else a for a, b in exact],
+                [int(a) + b if b or whole else a for a, b in exact],
                 object,
             )
         else:
@@ -237,6 +242,11 @@ def measure(
 
     >>> ts.measure("frames", "zones.json", columns="mean")
     <Measurements (6,): file, frame, region, channel, mean>
+
+    So they are for an array with `objects`, `grow`, `ring` or `where`.
+
+    >>> ts.measure(image, objects="level:value=11", ring=1, columns="ratio")
+    <Measurements (1,): frame, region, channel, ratio>
     """
     if polygons is not None or (mask is not None and labels is not None):
         if mask is not None or labels is not None:
@@ -244,20 +254,21 @@ def measure(
         if marks_pixels(polygons):
             labels, polygons = polygons, None
     plain = type(array) is np.ndarray and array.ndim > 1
-    if not plain and not _options.is_array(array):
+    of_files = not plain and not _options.is_array(array)
+    if of_files or (for_files and not DERIVING.isdisjoint(for_files)):
         if _options.is_path(mask):
             for_files["mask"] = mask
         elif mask is not None:
             polygons = Regions.from_labels(np.nan_to_num(mask) != 0)
         elif labels is not None:
             polygons = Regions.from_labels(labels)
-        if first_frame is not None:
+        if of_files and first_frame is not None:
             raise TypeError("first_frame is for an array, not for files")
         batch = _options.batch(
-            array,
+            array if of_files else (),
             polygons,
             rule,
-            axes=axes,
+            axes=axes if of_files else None,
             pixel_size=pixel_size,
             threads=threads,
             **for_files,
@@ -265,7 +276,16 @@ def measure(
         _options.refuse_missing(batch.inputs)
         ddof = _options.whole(ddof, "ddof")
         names = () if columns is None else column_names(columns)
-        return measure_files(batch, names, ddof, progress)
+        if of_files:
+            return measure_files(batch, names, ddof, progress)
+        first = _options.whole(first_frame or 0, "first_frame")
+        table = table_of(
+            _core.measure_regions(
+                array, batch, names, ddof, axes, first, stream
+            )
+        )
+        del table["file"]
+        return Measurements(table)
     _options.refuse_for_arrays(for_files)
     if polygons is not None:
         polygons = polygons_for(polygons, rule, array, axes)
@@ -285,11 +305,15 @@ def measure_files(
     batch: _options.Batch, names: Sequence[str], ddof: int, progress: Watcher
 ) -> Measurements:
     with reporting(progress) as report:
-        found = _core.measure_files(batch, names, ddof, report)
-    names, listed, rows, values, remainders, integers, failures = found
+        found, failures = _core.measure_files(batch, names, ddof, report)
+    return Measurements(table_of(found), failures=failures)
+
+
+def table_of(found: "_core.Rows") -> Table:
+    names, listed, rows, values, remainders, integers = found
     texts = np.array(listed, object)
-    file, frame, region, channel, unit = (
-        np.frombuffer(rows, np.intp).reshape(-1, 5).T
+    file, frame, region, channel, unit, parent = (
+        np.frombuffer(rows, np.intp).reshape(-1, 6).T
     )
     table = {
         "file": texts[file],
@@ -300,4 +324,6 @@ def measure_files(
     }
     if "unit" in names:
         table["unit"] = texts[unit]
-    return Measurements(table, failures=failures)
+    if "parent" in names:
+        table["parent"] = texts[parent]
+    return table

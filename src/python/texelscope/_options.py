@@ -233,9 +233,8 @@ def batch(
     histogram: bool = False,
     **given: Any,
 ) -> Batch:
-    sources = polygons, given.get("objects"), mask
-    if sum(source is not None for source in sources) > 1:
-        raise ValueError("polygons, objects and mask exclude each other")
+    if polygons is not None and mask is not None:
+        raise ValueError("polygons and mask exclude each other")
     regions, region_file = None, b""
     if mask is not None:
         region_file = path_bytes(mask, "mask")

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from . import _core, _cuda
 from ._foreign import card_named, converted, numbers_of
-from ._options import Rule, choice, text
-from ._regions import Polygons, Regions, frame_size
+from ._options import Rule, choice
+from ._regions import Polygons, frame_size
 
 Image = TypeVar("Image")
 
@@ -103,30 +103,3 @@ def rasterize(
         return _cuda.empty_on(card, lengths, dtype)
 
     return _core.rasterize(polygons, rule, *size, card, output, make)
-
-
-def objects(
-    array: Any,
-    method: str = "otsu",
-    *,
-    axes: str | None = None,
-    alpha: bool | None = None,
-    stream: Any = None,
-    **keys: float | str,
-) -> Regions:
-    """Finds the objects in one frame, named from 1.
-
-    `method` is "otsu", "triangle" or "level", with the keys of `--objects`:
-    `value`, `channel`, `sigma`, `dark`, `min`, `max`, `holes` and `edges`.
-
-    >>> image = np.zeros((9, 9), np.uint8)
-    >>> image[1:3, 1:4] = image[5:9, 5:9] = image[0, 8] = 200
-    >>> cells = ts.objects(image, min=2)
-    >>> ts.measure(image, cells, columns="area")["area"][:, 0]
-    array([ 6., 16.])
-    """
-    spec = text(method, "method")
-    for key, value in keys.items():
-        shown = int(value) if isinstance(value, bool) else value
-        spec += f"{',' if ':' in spec else ':'}{key}={shown}"
-    return Regions._of(_core.find_objects(array, spec, axes, alpha, stream))

@@ -16,46 +16,72 @@ std::uint32_t rootAmong(std::uint32_t* links, std::uint32_t at) {
     return at;
 }
 
-/// Leaves the highest pass of each pair of hills.
-void keepHighestPasses(std::vector<Pass>& passes) {
-    std::ranges::sort(passes, [](const Pass& a, const Pass& b) {
-        return std::tie(a.one, a.other, b.height) < std::tie(b.one, b.other, a.height);
-    });
-    const auto same = [](const Pass& a, const Pass& b) {
-        return a.one == b.one && a.other == b.other;
-    };
-    passes.erase(std::unique(passes.begin(), passes.end(), same), passes.end());
-}
+/// For each hill, the others that are as high as it is, and as the pass between them.
+class LevelNeighbours {
+public:
+    LevelNeighbours(std::span<const Pass> passes, std::span<const float> peaks)
+        : ends_(peaks.size() + 1) {
+        const auto eachWay = [&](const auto& take) {
+            for (const Pass& pass : passes) {
+                if (peaks[pass.one] == pass.height && peaks[pass.other] == pass.height) {
+                    take(pass.one, pass.other);
+                    take(pass.other, pass.one);
+                }
+            }
+        };
+        eachWay([&](std::uint32_t from, std::uint32_t) { ++ends_[from]; });
+        std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+        others_.resize(ends_.back());
+        eachWay([&](std::uint32_t from, std::uint32_t to) { others_[--ends_[from]] = to; });
+    }
 
-/// Each pixel of a level ridge is a hill of its own. This gives their steps from higher ground, so
-/// that a ridge between two peaks is shared at its middle.
-std::vector<std::uint32_t> stepsAlongLevels(std::span<const Pass> passes,
-                                            std::span<const float> peaks) {
+    [[nodiscard]] std::span<const std::uint32_t> of(std::uint32_t hill) const {
+        return {others_.data() + ends_[hill], ends_[hill + 1] - ends_[hill]};
+    }
+
+private:
+    std::vector<std::size_t> ends_;
+    std::vector<std::uint32_t> others_;
+};
+
+/// Each pixel of a level ridge is a hill of its own. This links it towards the nearest higher
+/// ground, so that a ridge between two peaks is shared at its middle, or else to the first of its
+/// ridge. The order of the passes changes nothing.
+void linkLevelHills(std::span<const Pass> passes, std::span<const float> peaks,
+                    std::span<std::uint32_t> higher) {
     std::vector<std::uint32_t> steps(peaks.size());
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> ways;
     std::vector<std::uint32_t> reached;
-    const auto reach = [&](std::uint32_t hill, std::uint32_t count) {
+    const auto reach = [&](std::uint32_t hill, std::uint32_t from, std::uint32_t count) {
         if (steps[hill] == 0) {
             steps[hill] = count;
+            higher[hill] = from;
             reached.push_back(hill);
+        } else if (steps[hill] == count) {
+            higher[hill] = std::min(higher[hill], from);
         }
     };
     for (const Pass& pass : passes) {
         for (const auto& [from, to] : {std::pair(pass.one, pass.other), {pass.other, pass.one}}) {
-            if (peaks[to] == pass.height) {
-                peaks[from] > pass.height ? reach(to, 1) : void(ways.emplace_back(from, to));
+            if (peaks[to] == pass.height && peaks[from] > pass.height) {
+                reach(to, from, 1);
             }
         }
     }
-    std::ranges::sort(ways);
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-        const std::uint32_t from = reached[next];
-        for (auto way = std::ranges::lower_bound(ways, std::pair(from, 0U));
-             way != ways.end() && way->first == from; ++way) {
-            reach(way->second, steps[from] + 1);
+    const LevelNeighbours neighbours(passes, peaks);
+    std::size_t next = 0;
+    for (std::uint32_t top = 0; next < reached.size() || top < peaks.size();) {
+        if (next == reached.size()) {
+            if (steps[top] == 0) {
+                reach(top, top, 1);
+            }
+            ++top;
+            continue;
+        }
+        const std::uint32_t from = reached[next++];
+        for (const std::uint32_t to : neighbours.of(from)) {
+            reach(to, from, steps[from] + 1);
         }
     }
-    return steps;
 }
 
 } // namespace
@@ -118,13 +144,18 @@ std::vector<std::uint32_t> Watershed::joinHills(const Apart& apart) {
                            [&](std::uint32_t top) { return relief_.heights[top]; });
     relief_.findPasses();
     std::vector<Pass>& passes = relief_.passes;
-    keepHighestPasses(passes);
     for (Pass& pass : passes) {
         pass = {hills_[pass.one], hills_[pass.other], pass.height};
     }
-    const std::vector<std::uint32_t> steps = stepsAlongLevels(passes, peaks);
-    std::ranges::sort(passes, {}, [&](const Pass& pass) {
-        return std::tuple(-pass.height, steps[pass.one] + steps[pass.other], pass.one, pass.other);
+    linkLevelHills(passes, peaks, higher);
+    for (Pass& pass : passes) {
+        const std::uint32_t one = rootAmong(higher.data(), pass.one);
+        const std::uint32_t other = rootAmong(higher.data(), pass.other);
+        pass = {std::min(one, other), std::max(one, other), pass.height};
+    }
+    std::erase_if(passes, [](const Pass& pass) { return pass.one == pass.other; });
+    std::ranges::sort(passes, [](const Pass& a, const Pass& b) {
+        return std::tie(b.height, a.one, a.other) < std::tie(a.height, b.one, b.other);
     });
     for (const Pass& pass : passes) {
         std::uint32_t high = rootAmong(higher.data(), pass.one);

@@ -46,6 +46,8 @@ CocoWriter::CocoWriter(const std::string&, CocoFile, const Notify&) { refuseFile
 void CocoWriter::add(const RegionSet&) { refuseFiles(); }
 void CocoWriter::finish() { refuseFiles(); }
 RegionSet Device::findObjects(const View&, const std::string&, const Notify&) { refuseFiles(); }
+RegionSet Device::findRegions(const View&, const BatchOptions&) { refuseFiles(); }
+FileFigures Device::measureRegions(const View&, const std::vector<std::string>&, const BatchOptions&, int) { refuseFiles(); }
 Summary Device::summarize(const View&, const RegionSet*, bool) { refuseFiles(); }
 Summary::Summary() { refuseFiles(); }
 Summary Summary::fromText(const std::string&) { refuseFiles(); }

@@ -9,7 +9,6 @@
 #include "core/track.hpp"
 #include "engine/job/job.hpp"
 #include "engine/job/step_files.hpp"
-#include "engine/picture/frame_regions.hpp"
 #include "options.hpp"
 
 namespace txs::api {
@@ -112,27 +111,3 @@ engine::Summary poolFrames(Backend& backend, const texelscope::View& image,
 }
 
 } // namespace txs::api
-
-texelscope::RegionSet texelscope::Device::findObjects(const View& frame, const std::string& spec,
-                                                      const Notify& notice) {
-    using namespace txs::api;
-    const auto find = [&] {
-        const Strided view = state_->check(frame);
-        checkOneFrame(view, "objects are found");
-        const auto source = txs::engine::fixedRegions({}, {.objects = txs::parseObjectSpec(spec)});
-        txs::device::Device& host = state_->worker({&view}, {.onlyOnHost = "objects"});
-        const Frames frames(*state_, host, view);
-        txs::Image scratch;
-        txs::Image upright;
-        txs::engine::Notices notices(notice);
-        RegionSet objects;
-        frames.inTrueColors({}, scratch, [&](const txs::device::Frame& pixels) {
-            const auto found = txs::engine::regionsOn(
-                txs::engine::Picture::of(host.pixels(pixels, upright), "the array"), *source, host,
-                notices);
-            objects = toInstalled(found->regions, view.format().size());
-        });
-        return objects;
-    };
-    return state_->call([&] { return callingFiles(find); });
-}

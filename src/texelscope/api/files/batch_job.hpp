@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <texelscope/batches.hpp>
 
 #include "engine/batch/batch.hpp"
@@ -23,5 +25,10 @@ texelscope::Notify failureListener(const texelscope::BatchOptions& given);
 /// `results` has the callbacks that take the figures. Returns how many inputs failed.
 std::size_t runPlanned(const PlannedBatch& batch, const texelscope::BatchOptions& given,
                        engine::BatchObserver results);
+
+/// The batch's table as numbers. `run` gives each frame's result to its observer.
+texelscope::FileFigures
+collectFigures(PlannedBatch& batch, const texelscope::BatchOptions& given,
+               const std::function<void(const engine::BatchObserver&)>& run);
 
 } // namespace txs::api

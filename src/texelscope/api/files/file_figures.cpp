@@ -44,7 +44,8 @@ public:
         figures_.rows.push_back(
             {file_, frame.frame,
              placeOf(frame.regions ? frame.regions->regions[region].name : std::string()), channel,
-             placeOf(unitOf(frame))});
+             placeOf(unitOf(frame)),
+             placeOf(frame.kin.empty() ? std::string() : frame.kin[region].parent)});
         const txs::measures::Reading reading = frame.reading(region, channel, table_.ddof);
         for (const txs::measures::Column& column : table_.figures().each()) {
             addCell(column.cell(reading));
@@ -96,20 +97,27 @@ FileFigures measureFiles(const Inputs& inputs, const std::vector<std::string>& c
         checkDdof(ddof);
         PlannedBatch batch =
             planBatch(inputs, options, {.ddof = ddof, .columns = txs::measures::Columns(columns)});
-        const txs::engine::TableSpec table = *batch.job.table;
-        FigureCollector collector(table);
-        // The rows are made here as numbers, so the batch only has to measure what they need.
-        batch.job.table = {.ddof = table.ddof, .columns = table.work()};
-        txs::engine::OrderedTable ordered(table, false, failureListener(options),
-                                          batch.job.read.warn);
-        ordered.takeRow = std::bind_front(&FigureCollector::addRow, &collector);
-        collector.addColumns(ordered.traceColumns());
-        runPlanned(batch, options, {.frame = [&](const txs::engine::FrameResult& frame) {
-                       table.ordered() ? ordered.add(frame) : collector.add(frame);
-                   }});
-        ordered.finish();
-        return collector.take();
+        return collectFigures(batch, options, [&](const txs::engine::BatchObserver& observer) {
+            runPlanned(batch, options, observer);
+        });
     });
 }
 
 } // namespace texelscope
+
+texelscope::FileFigures
+txs::api::collectFigures(PlannedBatch& batch, const texelscope::BatchOptions& given,
+                         const std::function<void(const engine::BatchObserver&)>& run) {
+    const engine::TableSpec table = *batch.job.table;
+    texelscope::FigureCollector collector(table);
+    // The rows are made here as numbers, so the batch only has to measure what they need.
+    batch.job.table = {.ddof = table.ddof, .columns = table.work()};
+    engine::OrderedTable ordered(table, false, failureListener(given), batch.job.read.warn);
+    ordered.takeRow = std::bind_front(&texelscope::FigureCollector::addRow, &collector);
+    collector.addColumns(ordered.traceColumns());
+    run({.frame = [&](const engine::FrameResult& frame) {
+        table.ordered() ? ordered.add(frame) : collector.add(frame);
+    }});
+    ordered.finish();
+    return collector.take();
+}

@@ -30,11 +30,11 @@ struct BatchOptions {
     ReadOptions read{};
     FilterChain filters{};
 
-    // At most one of these three. With none, whole frames are measured.
+    // At most one of these two. With none, whole frames are measured.
     std::optional<RegionSet> regions{};
     /// As for RegionFile::open, with `regionOptions`. It is matched to each input.
     std::string regionFile{};
-    /// As for Cpu::findObjects, in each frame.
+    /// As for Cpu::findObjects, in each frame, and inside any of those regions.
     std::string objects{};
     RegionOptions regionOptions{};
     /// Only the regions with these names, if there are any.
@@ -52,7 +52,8 @@ struct BatchOptions {
     /// Asked at least every 50 ms. True throws Cancelled, once the frames in hand are done.
     std::function<bool()> cancelled{};
 
-    /// Such as "projection", or for `measureFiles` "background" and "baseline".
+    /// Such as "prepare", "ring", "where" and "projection", or for `measureFiles` "background" and
+    /// "baseline".
     NamedOptions named{};
     /// A Summary keeps the count of each value, for its histograms and percentiles.
     bool histogram = false;
@@ -119,19 +120,20 @@ private:
 
 /// A row for each channel of each region of each frame, in input order.
 struct FileFigures {
-    /// `file`, `region` and `unit` are places in `texts`.
+    /// `file`, `region`, `unit` and `parent` are places in `texts`.
     struct Row {
         std::size_t file = 0;
         std::size_t frame = 0;
         std::size_t region = 0;
         std::size_t channel = 0;
         std::size_t unit = 0;
+        std::size_t parent = 0;
     };
 
     std::vector<std::string> columns{};
     std::vector<std::string> texts{};
     std::vector<Row> rows{};
-    /// By row, then column. NaN where there is no figure, and for "unit".
+    /// By row, then column. NaN where there is no figure, and for "unit" and "parent".
     std::vector<double> values{};
     /// Whether no frame had floats, so that every sum is a whole number.
     bool integers = true;

@@ -17,6 +17,8 @@
 namespace texelscope {
 
 class Summary;
+struct BatchOptions;
+struct FileFigures;
 
 /// Regions that are ready for frames of one size. It never changes, and its copies share it. It
 /// works with the device that made it, and a Cpu's with any Cpu. Any other throws Error.
@@ -138,9 +140,14 @@ public:
     Pending<RegionSet> regionsFromMasks(const View& masks, double level = 0, int width = 0,
                                         int height = 0);
 
-    // These two block, and need a library that was built with TEXELSCOPE_WITH_FILES.
+    // These four block, and need a library that was built with TEXELSCOPE_WITH_FILES.
     /// In one frame. `spec` is as for `--objects`, such as "otsu:sigma=2,min=20".
     RegionSet findObjects(const View& frame, const std::string& spec, const Notify& notice = {});
+    /// What those options make of one frame: objects inside regions, rings, and so on.
+    RegionSet findRegions(const View& frame, const BatchOptions& options);
+    /// As measureFiles, of frames in memory, so no option of how files are read applies.
+    FileFigures measureRegions(const View& frames, const std::vector<std::string>& columns,
+                               const BatchOptions& options, int ddof = 0);
     /// Of whole frames, or of regions, which pool by name. See <texelscope/batches.hpp>.
     Summary summarize(const View& image, const RegionSet* regions = nullptr,
                       bool histogram = false);
