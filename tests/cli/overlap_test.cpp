@@ -132,8 +132,7 @@ TEST_F(Scoring, AFolderOfMasksBecomesInstances) {
 
 TEST_F(Scoring, ConvertedResultsScoreAsTheirSource) {
     EXPECT_EQ(run("texelscope regions truth.json -o same.json --to results").status, 0);
-    EXPECT_THAT(text("same.json"),
-                testing::StartsWith("[\n  {\"image_id\": 2, \"category_id\": 5,"));
+    EXPECT_THAT(text("same.json"), testing::StartsWith("[\n  {\"image_id\":2,\"category_id\":5,"));
     EXPECT_THAT(ok("texelscope overlap --regions truth.json --found same.json --total"),
                 HasSubstr(",,3,3,3,1,1\n"));
 }

@@ -294,7 +294,7 @@ WRONG: list[tuple[type[Exception], str, Callable[[], object]]] = [
     (
         ValueError,
         "polygons",
-        lambda: ts.fill_poly(grey(), [[1, 2, 3, 4, 5, 6]], 1),
+        lambda: ts.fill_poly(grey(), [[1, 2, 3, 4, 5]], 1),
     ),
     (ValueError, "polygons", lambda: ts.fill_poly(grey(), [[(np.nan, 0)]], 1)),
     (ValueError, "polygons", lambda: ts.fill_poly(grey(), [[(1e9, 0)]], 1)),

@@ -23,7 +23,7 @@ def instances(value: Any) -> Regions:
     if isinstance(first, Mapping):
         return Regions.from_coco(value)
     shape = getattr(first, "shape", ())
-    flags = "bool" in str(getattr(first, "dtype", ""))
+    flags = str(getattr(first, "dtype", "")).endswith(("bool", "int8"))
     if isinstance(first, Regions) or len(shape) < 2:
         return Regions(value)
     # Vertices come in pairs.

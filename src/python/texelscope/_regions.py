@@ -280,8 +280,8 @@ class Regions(Sequence[Region]):
         """For each region its rings, as (n, 2) of x and y.
 
         They follow the borders of pixels, so even-odd under "center" they give
-        the mask back. Each piece's outer ring runs clockwise on screen, and its
-        holes follow it and run the other way. With a `tolerance`, in pixels,
+        the mask back. Each piece's outer ring runs clockwise on screen. Its
+        holes follow it, and run the other way. With a `tolerance`, in pixels,
         vertices are dropped that lie no further from the edges that are left.
 
         >>> ts.Regions.from_masks([[0, 1, 1]]).polygons()[0][0].tolist()

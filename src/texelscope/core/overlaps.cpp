@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -91,6 +92,50 @@ std::uint64_t sharedPixels(const Slab& first, const Slab& second) {
     return static_cast<std::uint64_t>(shared);
 }
 
+bool startsWithin(const Slab& later, const Slab& slab) {
+    return later.band == slab.band && later.left < slab.right;
+}
+
+/// Calls `visit(slab, others, isFirst)` with each slab, and the other side's that start after it.
+template <typename Visit>
+void sweep(std::span<const Slab> firsts, std::span<const Slab> seconds, const Visit& visit) {
+    while (!firsts.empty() && !seconds.empty()) {
+        const bool isFirst =
+            std::tie(firsts[0].band, firsts[0].left) <= std::tie(seconds[0].band, seconds[0].left);
+        std::span<const Slab>& own = isFirst ? firsts : seconds;
+        visit(own[0], isFirst ? seconds : firsts, isFirst);
+        own = own.subspan(1);
+    }
+}
+
+void checkOverlapCount(std::size_t pairs) {
+    if (pairs > mostOverlaps) {
+        throw Error(fmt::format("over the limit of {} million pairs of regions touch, or nearly; "
+                                "drop those of low score, or compare fewer at a time",
+                                mostOverlaps / 1'000'000));
+    }
+}
+
+/// The pairs that meet in one band are all different, and can be counted without being looked at.
+void checkEachBand(std::span<const Slab> firsts, std::span<const Slab> seconds) {
+    int band = 0;
+    std::size_t pairs = 0;
+    sweep(firsts, seconds, [&](const Slab& slab, std::span<const Slab> others, bool) {
+        pairs = std::exchange(band, slab.band) == slab.band ? pairs : 0;
+        // Doubling finds the usual few at once.
+        std::size_t reach = 1;
+        while (reach <= others.size() && startsWithin(others[reach - 1], slab)) {
+            reach *= 2;
+        }
+        const std::span<const Slab> near = others.first(std::min(reach, others.size()));
+        pairs += static_cast<std::size_t>(
+            std::partition_point(near.begin(), near.end(),
+                                 [&](const Slab& other) { return startsWithin(other, slab); }) -
+            near.begin());
+        checkOverlapCount(pairs);
+    });
+}
+
 /// Adds up what the same pair shares in each band.
 class PairTotals {
 public:
@@ -138,11 +183,7 @@ private:
             }
         }
         pairs_.resize(kept);
-        if (kept > mostOverlaps) {
-            throw Error(fmt::format("over the limit of {} million pairs of regions overlap; drop "
-                                    "those of low score, or compare fewer at a time",
-                                    mostOverlaps / 1'000'000));
-        }
+        checkOverlapCount(kept);
         nextJoin_ = std::min(2 * kept, mostOverlaps + mostOverlaps / 4) + usualPairs;
     }
 
@@ -168,23 +209,16 @@ Overlaps overlaps(std::span<const SpanMask* const> first, std::span<const SpanMa
     Overlaps result;
     const std::vector<Slab> firsts = slabsOf(first, result.firstAreas);
     const std::vector<Slab> seconds = slabsOf(second, result.secondAreas);
-    PairTotals totals(first.size(), second.size());
-    const auto startsWithin = [](const Slab& later, const Slab& slab) {
-        return later.band == slab.band && later.left < slab.right;
-    };
-    for (auto a = firsts.begin(), b = seconds.begin(); a != firsts.end() && b != seconds.end();) {
-        if (std::tie(a->band, a->left) <= std::tie(b->band, b->left)) {
-            for (auto other = b; other != seconds.end() && startsWithin(*other, *a); ++other) {
-                totals.add(*a, *other);
-            }
-            ++a;
-        } else {
-            for (auto other = a; other != firsts.end() && startsWithin(*other, *b); ++other) {
-                totals.add(*other, *b);
-            }
-            ++b;
-        }
+    if (first.size() * second.size() > mostOverlaps) {
+        checkEachBand(firsts, seconds);
     }
+    PairTotals totals(first.size(), second.size());
+    sweep(firsts, seconds, [&](const Slab& slab, std::span<const Slab> others, bool isFirst) {
+        for (auto other = others.begin(); other != others.end() && startsWithin(*other, slab);
+             ++other) {
+            totals.add(isFirst ? slab : *other, isFirst ? *other : slab);
+        }
+    });
     result.pairs = std::move(totals).take();
     return result;
 }

@@ -60,7 +60,8 @@ std::size_t scanRunVectors(ImageView image, const std::array<device::BitRange, 2
     const LaneRange<T> other(ranges[1]);
     const int width = image.format.width;
     const int rest = width % 64;
-    const std::size_t lead = streamLead();
+    // The usual lead is a fifth slower here, where so little is done with each line.
+    const std::size_t lead = streamLead() == cpu::jumpLead ? 1024 : streamLead();
     std::vector<int> boundaries(static_cast<std::size_t>(width) + 1);
     T narrow[64] = {};
     std::size_t count = 0;

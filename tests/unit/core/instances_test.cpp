@@ -56,6 +56,8 @@ TEST(Instances, UnionDifferenceAndTransposingAgreeWithALoop) {
         ASSERT_EQ(unite(a, b), pixelsWhere(area, [&](int x, int y) {
                       return hasPixel(a, x, y) || hasPixel(b, x, y);
                   }));
+        const SpanMask far = a.moved(0, round * 1000);
+        ASSERT_EQ(unite(std::array<const SpanMask*, 3>{&far, &b, &a}), unite(unite(a, b), far));
         ASSERT_EQ(differing(a, b), pixelsWhere(area, [&](int x, int y) {
                       return hasPixel(a, x, y) != hasPixel(b, x, y);
                   }));
@@ -189,6 +191,12 @@ TEST(Instances, OverlapsAreThoseOfEveryPair) {
     EXPECT_GT(expected.size(), 50);
     EXPECT_EQ(found.pairs, expected);
     EXPECT_EQ(found.secondAreas[5], sides[1][5].count());
+}
+
+TEST(Instances, TooManyPairsAreRefusedBeforeAnyIsMade) {
+    const std::vector<SpanMask> same(100'000, boxOfPixels({0, 0, 2, 1}));
+    EXPECT_THAT([&] { overlaps(same, same); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("50 million pairs")));
 }
 
 TEST(Instances, TheBestPairIsMadeFirst) {
