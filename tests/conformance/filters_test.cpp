@@ -77,8 +77,9 @@ protected:
             // A box adds up to 40,401 floats.
             return definition.tolerance > 0 ? 2e-5 : definition.name == "box" ? 2e-6 : 3e-7;
         }
-        // Only the blur works in 16-bit fixed point on u8.
-        const double bytesSlack = definition.name == "gaussian" ? 0.25 : 0.02;
+        // On u8, the blur works in 16-bit fixed point, and bilateral with rough weights.
+        const bool rough = definition.name == "gaussian" || definition.name == "bilateral";
+        const double bytesSlack = rough ? 0.25 : 0.02;
         return definition.tolerance == 0 ? 0 : type == SampleType::U8 ? bytesSlack : 0.49;
     }
 

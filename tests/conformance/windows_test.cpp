@@ -75,12 +75,12 @@ TEST_P(Windows, WideWindowsMatchTheReference) {
     int channels = 0;
     for (const SampleType type : windowTypes) {
         const Image image = landscape({141, 45, ++channels, type});
-        for (const char* text : {"erode:radius=9,shape=square", "close:radius=7,shape=disk",
+        for (const char* text : {"erode:radius=1,shape=square", "dilate:radius=2", "erode:radius=9,shape=square", "close:radius=7,shape=disk",
                                  "tophat:radius=4,shape=square,dark=1", "median:radius=3",
                                  "median:radius=9", "pixelate:size=50"}) {
             expectReference(filters::parse(text), image, type == SampleType::F32 ? 3e-7 : 0);
         }
-        for (const int radius : {7, 8, 30}) {
+        for (const int radius : {2, 3, 7, 8, 30}) {
             expectReference({"box", {{"radius", radius}}}, image,
                             type == SampleType::F32 ? 1e-6 : 0);
         }
@@ -90,6 +90,13 @@ TEST_P(Windows, WideWindowsMatchTheReference) {
 TEST_P(Windows, TheSumOfTheWidestBoxOfWhiteDoesNotOverflow) {
     const Image white = filled({9, 9, 1, SampleType::U16}, 65535);
     EXPECT_TRUE(samePixels(filtered("box:radius=100", white).view(), white.view()));
+}
+
+TEST_P(Windows, AGreyBlurOfBytesIsRightAtEachRadiusThatHasItsOwnCode) {
+    for (const double sigma : {1.0, 1.5, 2.0}) {
+        expectReference({"gaussian", {{"sigma", sigma}}}, randomImage({333, 20}, 3), 0.25);
+        expectReference({"gaussian", {{"sigma", sigma}}}, filled({70, 3}, 255));
+    }
 }
 
 TEST_P(Windows, NanOrAVastFloatChangesOnlyTheWindowsThatHoldIt) {
@@ -110,7 +117,7 @@ TEST_P(Windows, LaplaceIsPreciseOnABrightBackground) {
 
 TEST_P(Windows, AKernelMayHaveAnyShapeAndOnlyABlurChangesAlpha) {
     const Image image = randomImage({67, 30, 4}, 1);
-    for (const Size size : {Size{1, 1}, {6, 1}, {1, 7}, {9, 8}, {21, 23}}) {
+    for (const Size size : {Size{1, 1}, {6, 1}, {1, 7}, {9, 8}}) {
         reference::Exact weights = reference::Exact::of(
             randomImage({size.width, size.height, 1, SampleType::F32}, 2).view());
         const double total = std::accumulate(weights.samples.begin(), weights.samples.end(), 0.0);
@@ -122,11 +129,28 @@ TEST_P(Windows, AKernelMayHaveAnyShapeAndOnlyABlurChangesAlpha) {
     }
 }
 
+// On the CPU each of these takes a Fourier transform of another size.
+TEST_P(Windows, ALargeKernelIsPreciseAndKeepsNanToItsWindow) {
+    const auto check = [&](Size size, const Image& image, double slack) {
+        reference::Exact weights = reference::Exact::of(
+            randomImage({size.width, size.height, 1, SampleType::F32}, 2).view());
+        std::ranges::for_each(weights.samples,
+                              [&](double& v) { v = (4 * v - 1) / static_cast<double>(size.area()); });
+        expectReference(convolveWith(weights), image, slack);
+    };
+    check({21, 22}, landscape({130, 90, 2}), 0.02);
+    check({30, 29}, landscape({99, 60, 1, SampleType::U16}), 0.2);
+    Image floats = landscape({110, 100, 1, SampleType::F32});
+    check({40, 41}, floats, 5e-6);
+    floats.samples<float>()[110 * 20 + 15] = NAN;
+    check({21, 22}, floats, 5e-6);
+}
+
 TEST_P(Windows, EachChannelOfAHyperstackIsItsOwn) {
     const Image image = landscape({40, 30, 6, SampleType::U8, true});
     for (const char* text : {"bilateral:sigma=1,range=30", "stretch:low=5,high=90",
                              "clahe:clip=2,tiles=3", "median:radius=3", "open:radius=3"}) {
-        expectReference(filters::parse(text), image, 0.02);
+        expectReference(filters::parse(text), image, 0.25);
     }
 }
 

@@ -74,11 +74,6 @@ template <typename T> Fold extremeOf(Fold::Kind kind) {
 } // namespace
 
 Fold Fold::ofIntegers(Kind kind, std::size_t bytes) {
-    if (kind == Kind::Sum) {
-        return {bytes == 2 ? TXS_DISPATCH(sumOfRows<std::uint16_t>)
-                           : TXS_DISPATCH(sumOfRows<std::uint32_t>),
-                kind};
-    }
     return bytes == 1   ? extremeOf<std::uint8_t>(kind)
            : bytes == 2 ? extremeOf<std::uint16_t>(kind)
                         : extremeOf<std::int32_t>(kind);

@@ -14,7 +14,7 @@ namespace txs::cpu {
 struct Fold {
     enum class Kind : std::uint8_t { Least, Greatest, Sum };
 
-    /// Of integers with 1, 2 or 4 bytes. The last are signed. Sums have 2 or 4, and wrap.
+    /// The least or the greatest of integers with 1, 2 or 4 bytes. The last are signed.
     static Fold ofIntegers(Kind kind, std::size_t bytes);
     static Fold sumOfFloats();
 

@@ -86,10 +86,19 @@ void PaddedRows::copyReflected(const std::byte* row, std::byte* line) const {
 }
 
 const std::byte* PaddedRows::row(int y, std::byte* line) const {
-    const std::byte* source = input_.pixels.row(reflect(y, input_.frame.height) - input_.area.y);
     if (asItLies_) {
-        return source + from_;
+        return input_.pixels.row(reflect(y, input_.frame.height) - input_.area.y) + from_;
     }
+    copy(y, line);
+    return line;
+}
+
+const std::byte* PaddedRows::later(int y) const {
+    return input_.pixels.row(std::clamp(y - input_.area.y, 0, input_.area.height - 1)) + from_;
+}
+
+void PaddedRows::copy(int y, std::byte* line) const {
+    const std::byte* source = input_.pixels.row(reflect(y, input_.frame.height) - input_.area.y);
     std::memcpy(line + to_, source + from_, inside_);
     if (outside_) {
         std::memset(line, static_cast<int>(*outside_), to_);
@@ -101,7 +110,6 @@ const std::byte* PaddedRows::row(int y, std::byte* line) const {
     } else {
         copyReflected<4>(source, line);
     }
-    return line;
 }
 
 void PaddedRows::prefetch(int y) const {

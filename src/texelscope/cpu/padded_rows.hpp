@@ -72,6 +72,9 @@ public:
     const std::byte* row(int y, std::byte* line) const;
     /// Likewise, until the next call.
     [[nodiscard]] const std::byte* row(int y) const { return row(y, line_.at()); }
+    void copy(int y, std::byte* line) const;
+    /// Where the part of a row that is inside the frame lies, for a kernel to prefetch as it goes.
+    [[nodiscard]] const std::byte* later(int y) const;
     /// Asks for a later row. The hardware does not foresee a walk down a narrow strip.
     void prefetch(int y) const;
 

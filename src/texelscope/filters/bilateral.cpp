@@ -13,16 +13,24 @@ namespace txs::HWY_NAMESPACE {
 namespace {
 
 /// 2 to a power of up to 0, within 4e-6 of itself. It is 0 for NaN, and well before it would be a
-/// subnormal, which is slow.
-HWY_INLINE Floats powerOfTwo(Floats power) {
+/// subnormal, which is slow. For bytes, `Rough` is within 2e-3, which is a quarter of a level.
+template <bool Rough> HWY_INLINE Floats powerOfTwo(Floats power) {
+    const Floats least = all(-60.0F);
+    power = Rough ? hn::Max(power, least) : power;
     const Floats shifted = power + all(roundingBias);
     const Floats part = power - (shifted - all(roundingBias));
-    Floats value = hn::MulAdd(all(0.00957010F), part, all(0.05591786F));
-    value = hn::MulAdd(value, part, all(0.24024745F));
-    value = hn::MulAdd(value, part, all(0.69312181F));
-    value = hn::MulAdd(value, part, all(0.99999926F));
-    const auto bits = as<std::int32_t>(value) + hn::ShiftLeft<23>(as<std::int32_t>(shifted));
-    return hn::IfThenElseZero(power > all(-60.0F), as<float>(bits));
+    Floats value;
+    if constexpr (Rough) {
+        value = hn::MulAdd(all(0.23842894F), part, all(0.70344801F));
+        value = hn::MulAdd(value, part, all(1.00044314F));
+    } else {
+        value = hn::MulAdd(all(0.00957010F), part, all(0.05591786F));
+        value = hn::MulAdd(value, part, all(0.24024745F));
+        value = hn::MulAdd(value, part, all(0.69312181F));
+        value = hn::MulAdd(value, part, all(0.99999926F));
+    }
+    value = as<float>(as<std::int32_t>(value) + hn::ShiftLeft<23>(as<std::int32_t>(shifted)));
+    return Rough ? value : hn::IfThenElseZero(power > least, value);
 }
 
 template <std::size_t Channels>
@@ -47,7 +55,7 @@ void splitChannels(const float* row, std::size_t pixels, std::size_t plane, floa
 /// The first tap is the pixel itself. `powers` has the logarithm of each one's weight in space, and
 /// `steepness` is what a squared difference takes from it. The means are of differences from the
 /// pixel, so their error follows the contrast and not the level.
-template <std::size_t Channels>
+template <std::size_t Channels, bool Rough>
 void weighByLikeness(std::span<const float* const> taps, const float* powers, float steepness,
                      std::size_t pixels, std::size_t plane, float* output) {
     for (std::size_t x = 0; x < pixels; x += lanes<float>) {
@@ -59,21 +67,29 @@ void weighByLikeness(std::span<const float* const> taps, const float* powers, fl
             own[c] = load(taps[0] + c * plane + x);
             sums[c] = all(0.0F);
         }
-        for (std::size_t tap = 1; tap < taps.size(); ++tap) {
-            Floats apart[Channels];
-            apart[0] = load(taps[tap] + x) - own[0];
-            Floats distance = Channels > 1 ? hn::Abs(apart[0]) : apart[0];
-            HWY_UNROLL(4)
-            for (std::size_t c = 1; c < Channels; ++c) {
-                apart[c] = load(taps[tap] + c * plane + x) - own[c];
-                distance = distance + hn::Abs(apart[c]);
+        // The taps come in opposite pairs, whose long chains of arithmetic overlap.
+        for (std::size_t tap = 1, other = taps.size() - 1; tap < other; ++tap, --other) {
+            Floats apart[2][Channels];
+            Floats weights[2];
+            HWY_UNROLL(2)
+            for (std::size_t side = 0; side < 2; ++side) {
+                const float* from = taps[side == 0 ? tap : other] + x;
+                apart[side][0] = load(from) - own[0];
+                Floats distance = Channels > 1 ? hn::Abs(apart[side][0]) : apart[side][0];
+                HWY_UNROLL(4)
+                for (std::size_t c = 1; c < Channels; ++c) {
+                    apart[side][c] = load(from + c * plane) - own[c];
+                    distance = distance + hn::Abs(apart[side][c]);
+                }
+                weights[side] =
+                    hn::NegMulAdd(distance * all(steepness), distance, all(powers[tap]));
             }
-            const Floats weight =
-                powerOfTwo(hn::NegMulAdd(distance * all(steepness), distance, all(powers[tap])));
-            total = total + weight;
+            weights[0] = powerOfTwo<Rough>(weights[0]);
+            weights[1] = powerOfTwo<Rough>(weights[1]);
+            total = total + (weights[0] + weights[1]);
             HWY_UNROLL(4)
             for (std::size_t c = 0; c < Channels; ++c) {
-                sums[c] = hn::MulAdd(weight, apart[c], sums[c]);
+                sums[c] = sums[c] + hn::MulAdd(weights[0], apart[0][c], weights[1] * apart[1][c]);
             }
         }
         const Floats share = all(1.0F) / total;
@@ -90,6 +106,13 @@ void weighByLikeness(std::span<const float* const> taps, const float* powers, fl
             hn::StoreInterleaved4(mean(0), mean(1), mean(2), mean(3), Tag<float>(), to);
         }
     }
+}
+
+auto likenessKernel(int channels, bool bytes) {
+    return channels == 1   ? (bytes ? weighByLikeness<1, true> : weighByLikeness<1, false>)
+           : channels == 3 ? (bytes ? weighByLikeness<3, true> : weighByLikeness<3, false>)
+           : channels == 2 ? weighByLikeness<2, false>
+                           : weighByLikeness<4, false>;
 }
 
 } // namespace
@@ -146,10 +169,7 @@ private:
         const auto split = joint == 2   ? TXS_DISPATCH(splitChannels<2>)
                            : joint == 3 ? TXS_DISPATCH(splitChannels<3>)
                                         : TXS_DISPATCH(splitChannels<4>);
-        const auto weigh = joint == 1   ? TXS_DISPATCH(weighByLikeness<1>)
-                           : joint == 2 ? TXS_DISPATCH(weighByLikeness<2>)
-                           : joint == 3 ? TXS_DISPATCH(weighByLikeness<3>)
-                                        : TXS_DISPATCH(weighByLikeness<4>);
+        const auto weigh = TXS_DISPATCH(likenessKernel)(joint, format.type == SampleType::U8);
         const std::size_t samples = format.rowBytes() / bytesPerSample(format.type);
         const cpu::PaddedRows rows(input, strip, radius_);
         const cpu::Lines lines(side() * planes, rows.samples() / planes * sizeof(float));

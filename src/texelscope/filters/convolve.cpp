@@ -4,8 +4,9 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "cpu/paint_kernels.hpp"
 #include "cpu/row_samples.hpp"
-#include "filters/windows.hpp"
+#include "filters/fourier_sums.hpp"
 #define HWY_TARGET_INCLUDE "filters/convolve.cpp"
 #include <hwy/foreach_target.h>
 
@@ -53,7 +54,8 @@ constexpr int longestKernelSide = 127;
 class WeightedSum {
 public:
     WeightedSum(const Weights& weights, bool keepsAlpha)
-        : size_(weights.size), scale_(weights.scale), keepsAlpha_(keepsAlpha) {
+        : size_(weights.size), scale_(weights.scale), keepsAlpha_(keepsAlpha),
+          fourier_(std::make_shared<FourierSums>(weights)) {
         for (int y = 0; y < size_.height; ++y) {
             for (int x = 0; x < size_.width; ++x) {
                 if (const float weight =
@@ -68,12 +70,19 @@ public:
 
     void operator()(std::span<const cpu::Patch> inputs, const Rect& area,
                     MutableImageView output) const {
-        const int width =
-            cpu::widthInCache(static_cast<std::size_t>(size_.height),
-                              output.format.retyped(SampleType::F32).pixelBytes(), size_.width / 2);
-        cpu::forEachStrip(area, output, width, [&](const Rect& strip, MutableImageView part) {
-            run(inputs.front(), strip, part);
-        });
+        const cpu::Patch& input = inputs.front();
+        if (input.pixels.format.type != output.format.type ||
+            !fourier_->beats(places_.size(), input.frame)) {
+            runDirectly(input, area, output);
+            return;
+        }
+        const Size most = fourier_->largestArea();
+        for (int y = 0; y < area.height; y += most.height) {
+            for (int x = 0; x < area.width; x += most.width) {
+                const Rect part = intersect({x, y, most.width, most.height}, Rect::of(area.size()));
+                runByFourier(input, part.moved(area.x, area.y), output.crop(part));
+            }
+        }
     }
 
 private:
@@ -81,6 +90,35 @@ private:
         int x;
         int y;
     };
+
+    void runByFourier(const cpu::Patch& input, const Rect& area, MutableImageView output) const {
+        const ImageFormat& format = output.format;
+        const ImageFormat floats = format.retyped(SampleType::F32);
+        const cpu::Lines sums(static_cast<std::size_t>(area.height), floats.rowBytes());
+        if (!fourier_->run(input, area, {floats, sums.at(), sums.stride()})) {
+            runDirectly(input, area, output);
+            return;
+        }
+        const cpu::Lines row(1, format.rowBytes());
+        for (int y = 0; y < area.height; ++y) {
+            cpu::rowFromFloats(format.type, sums.at<float>(static_cast<std::size_t>(y)), row.at(),
+                               floats.rowBytes() / sizeof(float));
+            std::memcpy(output.row(y), row.at(), format.rowBytes());
+            if (keepsAlpha_ && format.hasAlpha()) {
+                cpu::copyAlpha(format, input.at(area).row(y), output.row(y),
+                               static_cast<std::size_t>(area.width));
+            }
+        }
+    }
+
+    void runDirectly(const cpu::Patch& input, const Rect& area, MutableImageView output) const {
+        const int width =
+            cpu::widthInCache(static_cast<std::size_t>(size_.height),
+                              output.format.retyped(SampleType::F32).pixelBytes(), size_.width / 2);
+        cpu::forEachStrip(area, output, width, [&](const Rect& strip, MutableImageView part) {
+            run(input, strip, part);
+        });
+    }
 
     void run(const cpu::Patch& input, const Rect& strip, MutableImageView output) const {
         const ImageFormat& format = output.format;
@@ -129,6 +167,7 @@ private:
     Size size_;
     float scale_;
     bool keepsAlpha_;
+    std::shared_ptr<const FourierSums> fourier_;
     std::vector<Place> places_;
     std::vector<float> weights_;
 };

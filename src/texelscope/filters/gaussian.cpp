@@ -59,17 +59,34 @@ HWY_INLINE void convolveFloats(const cpu::Strip& strip, const Tap& tap, const Fi
         finish);
 }
 
+HWY_INLINE Vec<Fixed> fixedWeight(const cpu::Strip& strip, std::size_t k) {
+    const float scaled = strip.parameters[firstWeight + k] * 65536 + 0.5F;
+    return all(static_cast<Fixed>(std::min(scaled, 65535.0F)));
+}
+
+template <std::size_t Radius> struct FixedWeights {
+    HWY_INLINE explicit FixedWeights(const cpu::Strip& strip) {
+        HWY_UNROLL(8)
+        for (std::size_t k = 0; k <= Radius; ++k) {
+            at[k] = fixedWeight(strip, k);
+        }
+    }
+
+    Vec<Fixed> at[Radius + 1];
+};
+
+/// Half a level, and the half unit that each product of both passes loses on average.
+constexpr Fixed fixedRounding(std::size_t radius) {
+    return static_cast<Fixed>((1U << (fractionBits - 1)) + radius + 1);
+}
+
 /// With a `Radius` that is not 0, the weights and the taps' addresses stay in registers.
 template <std::size_t Radius, typename Tap, typename Finish>
 HWY_INLINE void convolveFixed(const cpu::Strip& strip, const Tap& tap, const Finish& finish) {
-    const auto weightOf = [&](std::size_t k) HWY_ATTR {
-        const float scaled = strip.parameters[firstWeight + k] * 65536 + 0.5F;
-        return all(static_cast<Fixed>(std::min(scaled, 65535.0F)));
-    };
     if constexpr (Radius == 0) {
         Vec<Fixed> weights[largestFixedRadius + 1];
         for (std::size_t k = 0; k <= strip.radius; ++k) {
-            weights[k] = weightOf(k);
+            weights[k] = fixedWeight(strip, k);
         }
         convolve<Fixed>(
             strip, tap,
@@ -77,20 +94,19 @@ HWY_INLINE void convolveFixed(const cpu::Strip& strip, const Tap& tap, const Fin
                 HWY_ATTR { return hn::MulHigh(weights[k], taps); },
             finish);
     } else {
-        Vec<Fixed> weights[Radius + 1];
+        const FixedWeights<Radius> weights(strip);
         const Fixed* before[Radius + 1];
         const Fixed* after[Radius + 1];
         HWY_UNROLL(8)
         for (std::size_t k = 0; k <= Radius; ++k) {
-            weights[k] = weightOf(k);
             before[k] = tap(-static_cast<std::ptrdiff_t>(k));
             after[k] = tap(static_cast<std::ptrdiff_t>(k));
         }
         for (std::size_t i = 0, end = strip.samples; i < end; i += lanes<Fixed>) {
-            Vec<Fixed> sum = hn::MulHigh(weights[0], load(before[0] + i));
+            Vec<Fixed> sum = hn::MulHigh(weights.at[0], load(before[0] + i));
             HWY_UNROLL(8)
             for (std::size_t k = 1; k <= Radius; ++k) {
-                sum = sum + hn::MulHigh(weights[k], load(before[k] + i) + load(after[k] + i));
+                sum = sum + hn::MulHigh(weights.at[k], load(before[k] + i) + load(after[k] + i));
             }
             finish(sum, i);
         }
@@ -121,8 +137,7 @@ void fixedAcross(const cpu::Strip& strip, const void* const* kept, const void* /
                  void* output) {
     const void* const* middle = kept + strip.radius;
     const void* later = strip.laterOutput;
-    // Half a level, and the half unit that each product of both passes loses on average.
-    const auto rounding = static_cast<Fixed>((1U << (fractionBits - 1)) + strip.radius + 1);
+    const Fixed rounding = fixedRounding(strip.radius);
     const hn::Rebind<std::uint8_t, Tag<Fixed>> narrow;
     convolveFixed<Radius>(
         strip, [=](std::ptrdiff_t k) { return static_cast<const Fixed*>(middle[k]); },
@@ -131,6 +146,70 @@ void fixedAcross(const cpu::Strip& strip, const void* const* kept, const void* /
             const auto whole = as<std::int16_t>(hn::ShiftRight<fractionBits>(blur + all(rounding)));
             hn::StoreU(hn::DemoteTo(narrow, whole), narrow, static_cast<std::uint8_t*>(output) + i);
         });
+}
+
+// Grey is kept as a vector of even pixels and then one of odd pixels. Both are made from the same
+// loads, and neither needs a shuffle.
+
+template <std::size_t Radius>
+void greyAlong(const cpu::Strip& strip, const void* padded, void* kept) {
+    const std::size_t pairs = strip.samples / 2;
+    const auto* bytes = static_cast<const std::uint8_t*>(padded);
+    auto* evens = static_cast<Fixed*>(strip.scratch);
+    Fixed* odds = evens + pairs + 64;
+    for (std::size_t i = 0; i < pairs + Radius; i += lanes<Fixed>) {
+        const auto both = as<Fixed>(load(bytes + 2 * i));
+        store(hn::ShiftRight<8 - fractionBits>(hn::ShiftLeft<8>(both)), evens + i);
+        store(hn::ShiftLeft<fractionBits>(hn::ShiftRight<8>(both)), odds + i);
+    }
+    const FixedWeights<Radius> weights(strip);
+    const void* later = strip.laterInput;
+    for (std::size_t i = 0; i < pairs; i += lanes<Fixed>) {
+        prefetch(later, 2 * i);
+        const auto tap = [=](std::size_t x)
+                             HWY_ATTR { return load((x % 2 == 0 ? evens : odds) + i + x / 2); };
+        Vec<Fixed> inner[2] = {tap(Radius), tap(Radius + 1)};
+        Vec<Fixed> even = hn::MulHigh(weights.at[0], inner[0]);
+        Vec<Fixed> odd = hn::MulHigh(weights.at[0], inner[1]);
+        HWY_UNROLL(8)
+        for (std::size_t k = 1; k <= Radius; ++k) {
+            const Vec<Fixed> left = tap(Radius - k);
+            const Vec<Fixed> right = tap(Radius + 1 + k);
+            even = even + hn::MulHigh(weights.at[k], left + inner[1]);
+            odd = odd + hn::MulHigh(weights.at[k], inner[0] + right);
+            inner[0] = left;
+            inner[1] = right;
+        }
+        store(even, static_cast<Fixed*>(kept) + 2 * i);
+        store(odd, static_cast<Fixed*>(kept) + 2 * i + lanes<Fixed>);
+    }
+}
+
+template <std::size_t Radius>
+void greyAcross(const cpu::Strip& strip, const void* const* kept, const void* /*original*/,
+                void* output) {
+    const FixedWeights<Radius> weights(strip);
+    const Fixed* rows[2 * Radius + 1];
+    HWY_UNROLL(16)
+    for (std::size_t y = 0; y <= 2 * Radius; ++y) {
+        rows[y] = static_cast<const Fixed*>(kept[y]);
+    }
+    const auto blur = [&](std::size_t i) HWY_ATTR {
+        Vec<Fixed> sum =
+            all(fixedRounding(Radius)) + hn::MulHigh(weights.at[0], load(rows[Radius] + i));
+        HWY_UNROLL(8)
+        for (std::size_t k = 1; k <= Radius; ++k) {
+            sum = sum + hn::MulHigh(weights.at[k],
+                                    load(rows[Radius - k] + i) + load(rows[Radius + k] + i));
+        }
+        return hn::ShiftRight<fractionBits>(sum);
+    };
+    const void* later = strip.laterOutput;
+    for (std::size_t i = 0, end = strip.samples; i < end; i += 2 * lanes<Fixed>) {
+        prefetch(later, i);
+        store(as<std::uint8_t>(blur(i) | hn::ShiftLeft<8>(blur(i + lanes<Fixed>))),
+              static_cast<std::uint8_t*>(output) + i);
+    }
 }
 
 template <typename T> void blurAlong(const cpu::Strip& strip, const void* padded, void* kept) {
@@ -206,19 +285,27 @@ std::vector<float> gaussianWeights(double sigma, int radius) {
 }
 
 template <std::size_t Radius>
-cpu::WindowKernel fixedKernel(int radius, const std::vector<float>& parameters) {
+cpu::WindowKernel fixedKernel(int radius, bool grey, const std::vector<float>& parameters) {
+    if constexpr (Radius > 0) {
+        if (grey) {
+            return {radius, sizeof(std::uint16_t), TXS_DISPATCH(greyAlong<Radius>),
+                    TXS_DISPATCH(greyAcross<Radius>), parameters};
+        }
+    }
     return {radius, sizeof(std::uint16_t), TXS_DISPATCH(fixedAlong<Radius>),
             TXS_DISPATCH(fixedAcross<Radius>), parameters};
 }
 
-cpu::WindowKernel blurKernel(SampleType type, int radius, bool sharpen,
+cpu::WindowKernel blurKernel(const ImageFormat& format, int radius, bool sharpen,
                              const std::vector<float>& parameters) {
+    const SampleType type = format.type;
+    const bool grey = format.channels == 1;
     if (type == SampleType::U8 && !sharpen && radius <= HWY_NAMESPACE::largestFixedRadius) {
         // Those of sigma 1, 1.5 and 2.
-        return radius == 3   ? fixedKernel<3>(radius, parameters)
-               : radius == 5 ? fixedKernel<5>(radius, parameters)
-               : radius == 6 ? fixedKernel<6>(radius, parameters)
-                             : fixedKernel<0>(radius, parameters);
+        return radius == 3   ? fixedKernel<3>(radius, grey, parameters)
+               : radius == 5 ? fixedKernel<5>(radius, grey, parameters)
+               : radius == 6 ? fixedKernel<6>(radius, grey, parameters)
+                             : fixedKernel<0>(radius, grey, parameters);
     }
     return {radius, sizeof(float), TXS_DISPATCH_FOR(type, blurAlong),
             sharpen ? TXS_DISPATCH_FOR(type, sharpenAcross) : TXS_DISPATCH_FOR(type, blurAcross),
@@ -246,7 +333,7 @@ FilterPlan blurPlan(const Planning& step, std::optional<float> amount, bool keep
     const auto pass = [&](const char* entry) {
         return ShaderPass{"filter/gaussian.glsl", entry, parameters};
     };
-    cpu::WindowKernel window = blurKernel(input.type, radius, amount.has_value(), parameters);
+    cpu::WindowKernel window = blurKernel(input, radius, amount.has_value(), parameters);
     window.keepsAlpha = keepsAlpha;
     cpu::Step kernel{.area = cpu::windowFilter(std::move(window))};
     FilterPlan plan{.output = input,

@@ -23,7 +23,7 @@ namespace {
 using Byte = std::uint8_t;
 using SixteenBytes = hn::FixedTag<Byte, 16>;
 
-/// Sixteen running counts, each of its own bin and those below it.
+/// For each of sixteen bins, how many samples lie in those below it.
 struct Counts {
     using Part = hn::CappedTag<std::int16_t, 16>;
     static constexpr std::size_t width = hn::MaxLanes(Part());
@@ -45,31 +45,35 @@ struct Counts {
     /// Of that many columns. Each `inByte` of them can be added as bytes.
     HWY_INLINE void sum(const Byte* columns, std::size_t count, std::size_t inByte) {
         each([](auto& part, std::size_t) HWY_ATTR { part = hn::Zero(Part()); });
+        const auto at = [=](std::size_t x)
+                            HWY_ATTR { return hn::Load(SixteenBytes(), columns + 16 * x); };
         for (std::size_t x = 0; x < count;) {
             auto bytes = hn::Zero(SixteenBytes());
-            for (const std::size_t end = std::min(x + inByte, count); x < end; ++x) {
-                bytes = bytes + hn::Load(SixteenBytes(), columns + 16 * x);
+            const std::size_t end = std::min(x + inByte, count);
+            for (; x + 2 < end; x += 3) {
+                bytes = bytes + (at(x) + at(x + 1) + at(x + 2));
+            }
+            for (; x < end; ++x) {
+                bytes = bytes + at(x);
             }
             alignas(16) Byte sums[16];
             hn::Store(bytes, SixteenBytes(), sums);
-            each([&](auto& part, std::size_t at) HWY_ATTR { part = part + widened(sums + at); });
+            each([&](auto& part, std::size_t i) HWY_ATTR { part = part + widened(sums + i); });
         }
     }
-    /// The bin of the `wanted`th sample, from 1. That becomes its place within the bin.
-    HWY_INLINE unsigned find(std::int16_t& wanted) {
-        alignas(32) std::int16_t over[32];
-        over[15] = static_cast<std::int16_t>(-wanted);
+    /// The bin of the sample with a rank, from 0. Ranks are kept as their complements. `ranks` gets
+    /// the sample's rank within each bin, so reading that can wait until the store is done.
+    HWY_INLINE unsigned find(std::int16_t notRank, std::int16_t* ranks) {
         std::size_t bytesBelow = 0;
         each([&](auto& part, std::size_t at) HWY_ATTR {
             // Counts may pass 2^15, but not their distance from the middle one.
-            const auto excess = part - hn::Set(Part(), wanted);
-            hn::Store(excess, Part(), over + 16 + at);
+            const auto excess = part + hn::Set(Part(), notRank);
+            hn::Store(excess, Part(), ranks + at);
             const hn::Repartition<Byte, Part> bytes;
             bytesBelow += hn::CountTrue(
                 bytes, hn::MaskFromVec(hn::BitCast(bytes, hn::BroadcastSignBit(excess))));
         });
-        wanted = static_cast<std::int16_t>(-over[15 + bytesBelow / 2]);
-        return static_cast<unsigned>(bytesBelow / 2);
+        return static_cast<unsigned>(bytesBelow / 2 - 1);
     }
 };
 
@@ -77,39 +81,49 @@ struct Counts {
 class Columns {
 public:
     Columns(std::size_t outputs, std::size_t side)
-        : outputs_(outputs), side_(side), counts_(17, 16 * (outputs + side)) {
+        : outputs_(outputs), side_(side), counts_(17, 16 * (outputs + side)),
+          ranks_(1, 32 * outputs) {
         std::memset(counts_.at(), 0, 17 * counts_.stride());
     }
 
     /// Each level is `step` bytes after the last. With a null `leaving`, a row is only added.
     void slide(const Byte* entering, const Byte* leaving, std::size_t step) const {
-        alignas(32) static constexpr Byte ramp[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-                                                      0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1,
-                                                      1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-        const SixteenBytes tag;
-        const auto from = [=](std::size_t bin) HWY_ATTR { return hn::LoadU(tag, ramp + 16 - bin); };
-        const std::size_t stride = counts_.stride();
-        Byte* levels = counts_.at<Byte>(0);
-        Byte* groups = counts_.at<Byte>(16);
-        const std::size_t end = 16 * (outputs_ + side_ - 1);
-        for (std::size_t at = 0, i = 0; at < end; at += 16, i += step) {
-            const std::size_t in = entering[i];
-            auto group = hn::Load(tag, groups + at) + from(in >> 4);
-            Byte* gains = levels + (in >> 4) * stride + at;
-            hn::Store(hn::Load(tag, gains) + from(in & 15), tag, gains);
-            if (leaving != nullptr) {
-                const std::size_t out = leaving[i];
-                group = group - from(out >> 4);
-                Byte* loses = levels + (out >> 4) * stride + at;
-                hn::Store(hn::Load(tag, loses) - from(out & 15), tag, loses);
+        alignas(64) static constexpr auto above = [] {
+            std::array<Byte, 256> ones{};
+            for (std::size_t i = 0; i < 256; ++i) {
+                ones[i] = i % 16 > i / 16 ? 1 : 0;
             }
-            hn::Store(group, tag, groups + at);
+            return ones;
+        }();
+        const SixteenBytes tag;
+        const auto from = [=](std::size_t high)
+                              HWY_ATTR { return hn::Load(tag, above.data() + (high & 0xF0)); };
+        const std::size_t sixteenth = counts_.stride() / 16;
+        const std::size_t toGroups = 16 * counts_.stride();
+        Byte* column = counts_.at<Byte>();
+        const Byte* end = column + 16 * (outputs_ + side_ - 1);
+        for (std::size_t i = 0; column < end; column += 16, i += step) {
+            const std::size_t in = entering[i];
+            const std::size_t out = leaving != nullptr ? leaving[i] : 0;
+            auto group = hn::Load(tag, column + toGroups) + from(in);
+            Byte* gains = column + (in & 0xF0) * sixteenth;
+            hn::Store(hn::Load(tag, gains) + from(in << 4), tag, gains);
+            if (leaving != nullptr) {
+                group = group - from(out);
+                Byte* loses = column + (out & 0xF0) * sixteenth;
+                hn::Store(hn::Load(tag, loses) - from(out << 4), tag, loses);
+            }
+            hn::Store(group, tag, column + toGroups);
         }
     }
 
-    /// Each window's median, and which of the samples at that level it is, from 1.
-    void medians(Byte* HWY_RESTRICT found, std::size_t step,
-                 std::int16_t* HWY_RESTRICT places) const {
+    /// After `medians`: which of the samples at its level a median is, from 0.
+    [[nodiscard]] unsigned placeOf(int x, Byte level) const {
+        return static_cast<unsigned>(~ranks_.at<std::int16_t>()[16 * x + level % 16]);
+    }
+
+    void medians(Byte* HWY_RESTRICT found, std::size_t step) const {
+        auto* ranks = ranks_.at<std::int16_t>();
         const std::size_t side = side_;
         const std::size_t outputs = outputs_;
         const std::size_t inByte = 255 / side;
@@ -118,10 +132,9 @@ public:
         const Byte* groups = counts_.at<Byte>(16);
         Counts counts{};
         counts.sum(groups, side, inByte);
+        const auto notMiddle = static_cast<std::int16_t>(~(side * side / 2));
         for (std::size_t x = 0; x < outputs; ++x) {
-            auto wanted = static_cast<std::int16_t>(side * side / 2 + 1);
-            found[x * step] = static_cast<Byte>(counts.find(wanted));
-            places[x] = wanted;
+            found[x * step] = static_cast<Byte>(counts.find(notMiddle, ranks + 16 * x));
             counts.slide(groups + 16 * (x + side), groups + 16 * x);
         }
         // A narrow window is summed afresh, for less than a wrongly predicted branch costs.
@@ -136,7 +149,8 @@ public:
                 counts.sum(window, side, inByte);
             }
             last = group | never;
-            found[x * step] = static_cast<Byte>(16 * group + counts.find(places[x]));
+            std::int16_t* own = ranks + 16 * x;
+            found[x * step] = static_cast<Byte>(16 * group + counts.find(own[group], own));
         }
     }
 
@@ -145,6 +159,7 @@ private:
     std::size_t side_;
     /// A line for the levels of each group, and then one for the groups.
     cpu::Lines counts_;
+    cpu::Lines ranks_;
 };
 
 void medianOfBytes(const cpu::Patch& input, const Rect& strip, MutableImageView output,
@@ -154,7 +169,6 @@ void medianOfBytes(const cpu::Patch& input, const Rect& strip, MutableImageView 
     const auto width = static_cast<std::size_t>(strip.width);
     const cpu::PaddedRows rows(input, strip, radius);
     const cpu::Lines lines(side + 1, rows.bytes());
-    const cpu::Lines places(1, width * sizeof(std::int16_t));
     for (std::size_t channel = 0; channel < channels; ++channel) {
         const Columns columns(width, side);
         cpu::RowRing ring(side + 1);
@@ -164,8 +178,7 @@ void medianOfBytes(const cpu::Patch& input, const Rect& strip, MutableImageView 
             columns.slide(window[side] + channel, y > radius ? window[0] + channel : nullptr,
                           channels);
             if (y >= radius) {
-                columns.medians(output.row<Byte>(y - radius) + channel, channels,
-                                places.at<std::int16_t>());
+                columns.medians(output.row<Byte>(y - radius) + channel, channels);
             }
         }
     }
@@ -256,21 +269,20 @@ public:
     void medians(const std::function<void(int, const std::uint32_t*)>& take) const {
         const auto outputs = static_cast<std::size_t>(outputs_.width);
         const Columns columns(outputs, side_);
-        const cpu::Lines row(3, outputs * sizeof(std::uint32_t));
+        const cpu::Lines row(2, outputs * sizeof(std::uint32_t));
         for (std::size_t y = 0; y < height_; ++y) {
             columns.slide(levels_.at<Byte>(y), y >= side_ ? levels_.at<Byte>(y - side_) : nullptr,
                           1);
             if (y + 1 >= side_) {
-                columns.medians(row.at<Byte>(0), 1, row.at<std::int16_t>(1));
-                pick(y + 1 - side_, row.at<Byte>(0), row.at<std::int16_t>(1),
-                     row.at<std::uint32_t>(2));
-                take(static_cast<int>(y + 1 - side_), row.at<std::uint32_t>(2));
+                columns.medians(row.at<Byte>(0), 1);
+                pick(y + 1 - side_, row.at<Byte>(0), columns, row.at<std::uint32_t>(1));
+                take(static_cast<int>(y + 1 - side_), row.at<std::uint32_t>(1));
             }
         }
     }
 
 private:
-    void pick(std::size_t top, const Byte* levels, const std::int16_t* places,
+    void pick(std::size_t top, const Byte* levels, const Columns& columns,
               std::uint32_t* HWY_RESTRICT keys) const {
         const Place* xs = places_.at<Place>(0);
         const Place* ys = places_.at<Place>(1);
@@ -278,7 +290,7 @@ private:
         const auto y = all(static_cast<Place>(top));
         auto x = all(Place{0});
         for (int left = 0; left < outputs_.width; ++left, x = x + all(Place{1})) {
-            auto nth = static_cast<unsigned>(places[left] - 1);
+            unsigned nth = columns.placeOf(left, levels[left]);
             for (std::size_t first = levels[left] * members_;; first += 64) {
                 std::uint64_t inWindow = 0;
                 HWY_UNROLL(8)

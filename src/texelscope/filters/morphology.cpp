@@ -4,6 +4,7 @@
 #include "cpu/row_samples.hpp"
 #include "filters/disk_cover.hpp"
 #include "filters/point_plans.hpp"
+#include "filters/small_morphology.hpp"
 #include "filters/windows.hpp"
 
 namespace txs::filters {
@@ -20,7 +21,7 @@ public:
 
     void operator()(std::span<const cpu::Patch> inputs, const Rect& area,
                     MutableImageView output) const {
-        const int width = cpu::widthInCache(sideOf(radius_), output.format.pixelBytes(), 2 * half_);
+        const int width = cpu::widthInCache(sideOf(radius_), output.format.pixelBytes(), 8 * half_);
         cpu::forEachStrip(area, output, width, [&](const Rect& strip, MutableImageView part) {
             run(inputs.front(), strip, part);
         });
@@ -62,13 +63,10 @@ private:
             std::byte* result = y < radius_ ? nullptr
                                 : floats    ? keys.at()
                                             : output.row(y - radius_);
-            if (half_ > 0) {
-                std::byte* square = squareLines.at(squares.slot());
-                along.run(row, across.next());
-                across.take(disk_ && y + radius_ >= 2 * half_ ? square : result);
-                row = square;
-            }
-            squares.push(row);
+            std::byte* square = squareLines.at(squares.slot());
+            along.run(row, across.next());
+            across.take(disk_ && y + radius_ >= 2 * half_ ? square : result);
+            squares.push(square);
             if (result != nullptr && disk_) {
                 aim(taps, originals, squares, pixelBytes);
                 fold_.rows(taps, bytes, result);
@@ -106,11 +104,10 @@ std::vector<ShaderPass> diskPasses(Extreme kind, const DiskCover& disk, SampleTy
     if (disk.half > 0) {
         passes = squarePasses(kind, disk.half, type);
     }
-    ShaderPass& last =
-        passes.emplace_back(ShaderPass{.file = "filter/fold.glsl",
-                                       .entry = "diskPixel",
-                                       .parameters = {static_cast<float>(disk.centers.size())},
-                                       .constants = {static_cast<int>(kind), 0}});
+    ShaderPass& last = passes.emplace_back(ShaderPass{
+        .file = "filter/fold.glsl",
+        .entry = "diskPixel",
+        .parameters = {static_cast<float>(kind), static_cast<float>(disk.centers.size())}});
     last.taps = static_cast<int>(disk.centers.size()) + 4;
     for (const DiskCover::Center center : disk.centers) {
         last.parameters.push_back(static_cast<float>(center.x));
@@ -125,7 +122,8 @@ void addExtremes(Planning& step, std::initializer_list<Extreme> kinds) {
     const auto disk =
         step.choice("shape") == "disk" ? std::optional(DiskCover(radius)) : std::nullopt;
     for (const Extreme kind : kinds) {
-        step.add(planOverWindow(step, radius, Morphology(type, kind, radius, disk),
+        const cpu::AreaKernel small = smallMorphology(type, kind, radius, disk.has_value());
+        step.add(planOverWindow(step, radius, small ? small : Morphology(type, kind, radius, disk),
                                 disk ? diskPasses(kind, *disk, type)
                                      : squarePasses(kind, radius, type)));
     }

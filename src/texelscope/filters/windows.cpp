@@ -29,8 +29,9 @@ std::vector<ShaderPass> squarePasses(cpu::Fold::Kind kind, int radius, SampleTyp
     for (const int across : {0, 1}) {
         ShaderPass pass{.file = "filter/fold.glsl",
                         .entry = "linePixel",
-                        .parameters = {static_cast<float>(radius), across == 1 ? divisor : 1},
-                        .constants = {static_cast<int>(kind), across}};
+                        .parameters = {static_cast<float>(kind), static_cast<float>(radius),
+                                       across == 1 ? divisor : 1},
+                        .constants = {kind == cpu::Fold::Kind::Sum ? 1 : 0, across}};
         pass.type = type;
         pass.taps = std::min(side, 2 * widestDirect + 1);
         if (radius > widestDirect) {
