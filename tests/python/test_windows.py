@@ -120,7 +120,8 @@ def test_stretch_leaves_out_what_a_file_marks_as_missing(tmp_path):
     image[0] = 0
     path = tmp_path / "gaps.tif"
     tifffile.imwrite(path, image, extratags=[(42113, "s", 0, "0")])
-    found = ts.summary(path, filters="stretch:low=0,high=100")
+    with pytest.warns(ts.Notice):
+        found = ts.summary(path, filters="stretch:low=0,high=100")
     assert_allclose(found.mean, 127.5, atol=0.1)
 
 

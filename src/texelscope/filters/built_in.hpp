@@ -22,7 +22,10 @@ FilterPlan windowPlan(const Planning& step, int radius, cpu::AreaKernel kernel);
 /// The `sigma` of the Gaussian blur.
 Parameter sigmaParameter();
 
+/// From the centre out to 3 sigma. With their mirror images they sum to 1.
+std::vector<double> gaussianWeights(double sigma);
+
 /// The Gaussian blur or, with an amount, the input plus that much of what the blur takes away.
-FilterPlan blurPlan(const Planning& step, std::optional<float> amount, bool keepsAlpha);
+FilterPlan blurPlan(const Planning& step, std::optional<float> amount);
 
 } // namespace txs::filters

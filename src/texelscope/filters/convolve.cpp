@@ -7,6 +7,7 @@
 #include "cpu/paint_kernels.hpp"
 #include "cpu/row_samples.hpp"
 #include "filters/fourier_sums.hpp"
+#include "filters/windows.hpp"
 #define HWY_TARGET_INCLUDE "filters/convolve.cpp"
 #include <hwy/foreach_target.h>
 
@@ -16,8 +17,8 @@ HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
 namespace {
 
-void weighRows(std::span<const float* const> taps, const float* weights, float scale,
-               std::size_t samples, float* output) {
+void weighRows(std::span<const float* const> taps, const float* weights, std::size_t samples,
+               float* output) {
     constexpr std::size_t vectors = std::min<std::size_t>(8, cpu::leastSamples / lanes<float>);
     forEachBlock<vectors * lanes<float>>(samples, [=](std::size_t i) HWY_ATTR {
         Floats sums[vectors];
@@ -35,7 +36,7 @@ void weighRows(std::span<const float* const> taps, const float* weights, float s
         }
         HWY_UNROLL(8)
         for (std::size_t v = 0; v < vectors; ++v) {
-            store(sums[v] * all(scale), output + i + v * lanes<float>);
+            store(sums[v], output + i + v * lanes<float>);
         }
     });
 }
@@ -54,7 +55,7 @@ constexpr int longestKernelSide = 127;
 class WeightedSum {
 public:
     WeightedSum(const Weights& weights, bool keepsAlpha)
-        : size_(weights.size), scale_(weights.scale), keepsAlpha_(keepsAlpha),
+        : size_(weights.size), keepsAlpha_(keepsAlpha),
           fourier_(std::make_shared<FourierSums>(weights)) {
         for (int y = 0; y < size_.height; ++y) {
             for (int x = 0; x < size_.width; ++x) {
@@ -71,8 +72,7 @@ public:
     void operator()(std::span<const cpu::Patch> inputs, const Rect& area,
                     MutableImageView output) const {
         const cpu::Patch& input = inputs.front();
-        if (input.pixels.format.type != output.format.type ||
-            !fourier_->beats(places_.size(), input.frame)) {
+        if (!fourier_->beats(places_.size(), input.frame)) {
             runDirectly(input, area, output);
             return;
         }
@@ -122,7 +122,7 @@ private:
 
     void run(const cpu::Patch& input, const Rect& strip, MutableImageView output) const {
         const ImageFormat& format = output.format;
-        const SampleType type = input.pixels.format.type;
+        const SampleType type = format.type;
         const std::size_t samples = format.rowBytes() / bytesPerSample(format.type);
         const cpu::PaddedRows rows(input, strip, size_.width / 2);
         const cpu::Lines lines(static_cast<std::size_t>(size_.height),
@@ -149,13 +149,13 @@ private:
             float* result =
                 format.type == SampleType::F32 ? output.row<float>(y) : sums.at<float>();
             std::ranges::transform(places_, taps.begin(), at);
-            weigh(taps, weights_.data(), scale_, samples, result);
+            weigh(taps, weights_.data(), samples, result);
             if (keepsAlpha_ && format.hasAlpha()) {
                 const float* own = at({size_.width / 2, size_.height / 2});
-                const auto divisor = static_cast<float>(fullScale(type) / fullScale(format.type));
+
                 const auto step = static_cast<std::size_t>(format.channels);
                 for (std::size_t i = step - 1; i < samples; i += step) {
-                    result[i] = own[i] / divisor;
+                    result[i] = own[i];
                 }
             }
             if (format.type != SampleType::F32) {
@@ -165,7 +165,7 @@ private:
     }
 
     Size size_;
-    float scale_;
+
     bool keepsAlpha_;
     std::shared_ptr<const FourierSums> fourier_;
     std::vector<Place> places_;
@@ -218,29 +218,21 @@ void planConvolve(Planning& step) {
     const bool blurs =
         std::ranges::min(weights.values) >= 0 &&
         std::abs(std::accumulate(weights.values.begin(), weights.values.end(), 0.0) - 1) < 1e-3;
-    step.add(weightsPlan(step, weights, step.input().type, !blurs));
-}
-
-} // namespace
-
-FilterPlan weightsPlan(const Planning& step, const Weights& weights, SampleType type,
-                       bool keepsAlpha) {
     const Size size = weights.size;
     // Small kernels are unrolled.
     const bool small = size.width <= 5 && size.height <= 5;
     ShaderPass pass{.file = "filter/convolve.glsl",
-                    .entry = "filterPixel",
-                    .parameters = {static_cast<float>(size.width), static_cast<float>(size.height),
-                                   weights.scale},
-                    .constants = {small ? size.width : 0, small ? size.height : 0}};
+                    .parameters = {static_cast<float>(size.width), static_cast<float>(size.height)},
+                    .constants = {small ? size.width : 0, small ? size.height : 0},
+                    .taps = size.width * size.height};
     pass.parameters.insert(pass.parameters.end(), weights.values.begin(), weights.values.end());
-    pass.taps = size.width * size.height;
     FilterPlan plan = planOverWindow(step, std::max(size.width, size.height) / 2,
-                                     WeightedSum(weights, keepsAlpha), {std::move(pass)});
-    plan.output.type = type;
-    plan.keepsAlpha = keepsAlpha;
-    return plan;
+                                     WeightedSum(weights, !blurs), {std::move(pass)});
+    plan.keepsAlpha = !blurs;
+    step.add(std::move(plan));
 }
+
+} // namespace
 
 Definition convolveFilter() {
     return {.name = "convolve",

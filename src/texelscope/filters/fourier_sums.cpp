@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "cpu/dispatch.hpp"
 #include "cpu/row_samples.hpp"
 #define HWY_TARGET_INCLUDE "filters/fourier_sums.cpp"
 #include <hwy/foreach_target.h>
@@ -153,7 +154,7 @@ namespace txs::filters {
 FourierSums::FourierSums(Weights weights) : weights_(std::move(weights)) {
     const int longer = std::max(weights_.size.width, weights_.size.height);
     for (const float weight : weights_.values) {
-        gain_ += std::abs(double{weight} * weights_.scale);
+        gain_ += std::abs(double{weight});
     }
     side_ = longer <= 23 ? 64 : longer <= 37 ? 128 : 256;
 }
@@ -183,8 +184,7 @@ void FourierSums::transformWeights() const {
     std::memset(square.at(), 0, side_ * square.stride());
     const auto width = static_cast<std::size_t>(weights_.size.width);
     for (std::size_t i = 0; i < weights_.values.size(); ++i) {
-        square.at<double>(i / width)[i % width] =
-            double{weights_.values[i]} * weights_.scale / (side * side);
+        square.at<double>(i / width)[i % width] = double{weights_.values[i]} / (side * side);
     }
     TXS_DISPATCH(transformSquare)(square, side_, turns_.data());
     for (std::size_t y = 0; y < side_; ++y) {

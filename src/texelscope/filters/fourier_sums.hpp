@@ -1,11 +1,17 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
+#include <vector>
 
-#include "filters/windows.hpp"
+#include "cpu/step.hpp"
 
 namespace txs::filters {
+
+/// Rows of weights. The one at half of each side, rounded down, lies on the pixel.
+struct Weights {
+    Size size{};
+    std::vector<float> values{};
+};
 
 /// The weighted sums of a large kernel, by Fourier transforms of square blocks. It works in
 /// doubles, so that where the blocks lie does not show in a float.

@@ -270,20 +270,6 @@ namespace txs::filters {
 
 namespace {
 
-/// From the centre outwards. With their mirror images they sum to 1.
-std::vector<float> gaussianWeights(double sigma, int radius) {
-    std::vector<double> heights;
-    heights.reserve(static_cast<std::size_t>(radius) + 1);
-    for (int offset = 0; offset <= radius; ++offset) {
-        heights.push_back(std::exp(-0.5 * (offset / sigma) * (offset / sigma)));
-    }
-    const double total = 2 * std::accumulate(heights.begin(), heights.end(), 0.0) - heights[0];
-    std::vector<float> weights(heights.size());
-    std::transform(heights.begin(), heights.end(), weights.begin(),
-                   [total](double height) { return static_cast<float>(height / total); });
-    return weights;
-}
-
 template <std::size_t Radius>
 cpu::WindowKernel fixedKernel(int radius, bool grey, const std::vector<float>& parameters) {
     if constexpr (Radius > 0) {
@@ -324,23 +310,34 @@ Parameter sigmaParameter() {
             .sliderMax = 20};
 }
 
-FilterPlan blurPlan(const Planning& step, std::optional<float> amount, bool keepsAlpha) {
+std::vector<double> gaussianWeights(double sigma) {
+    std::vector<double> heights(static_cast<std::size_t>(std::ceil(3 * sigma)) + 1);
+    for (std::size_t offset = 0; offset < heights.size(); ++offset) {
+        const double distance = static_cast<double>(offset) / sigma;
+        heights[offset] = std::exp(-0.5 * distance * distance);
+    }
+    const double total = 2 * std::accumulate(heights.begin(), heights.end(), 0.0) - heights[0];
+    std::ranges::for_each(heights, [total](double& height) { height /= total; });
+    return heights;
+}
+
+FilterPlan blurPlan(const Planning& step, std::optional<float> amount) {
     const ImageFormat input = step.input();
-    const double sigma = step.number("sigma");
-    const auto radius = static_cast<int>(std::ceil(3 * sigma));
-    std::vector<float> parameters = gaussianWeights(sigma, radius);
-    parameters.insert(parameters.begin(), {static_cast<float>(radius), amount.value_or(0)});
+    const std::vector<double> weights = gaussianWeights(step.number("sigma"));
+    const int radius = static_cast<int>(weights.size()) - 1;
+    std::vector<float> parameters{static_cast<float>(radius), amount.value_or(0)};
+    parameters.insert(parameters.end(), weights.begin(), weights.end());
     const auto pass = [&](const char* entry) {
         return ShaderPass{"filter/gaussian.glsl", entry, parameters};
     };
     cpu::WindowKernel window = blurKernel(input, radius, amount.has_value(), parameters);
-    window.keepsAlpha = keepsAlpha;
+    window.keepsAlpha = amount.has_value();
     cpu::Step kernel{.area = cpu::windowFilter(std::move(window))};
     FilterPlan plan{.output = input,
                     .reach = radius,
                     .cpu = std::make_shared<cpu::Step>(std::move(kernel)),
                     .separable = true,
-                    .keepsAlpha = keepsAlpha};
+                    .keepsAlpha = amount.has_value()};
     plan.passes.reserve(2);
     plan.passes.push_back(pass("alongPixel"));
     plan.passes.push_back(pass(amount ? "sharpenPixel" : "acrossPixel"));
@@ -356,7 +353,7 @@ Definition gaussianFilter() {
             .example = "sigma=2",
             .tolerance = 1,
             .symmetric = true,
-            .plan = [](Planning& step) { step.add(blurPlan(step, std::nullopt, false)); }};
+            .plan = [](Planning& step) { step.add(blurPlan(step, std::nullopt)); }};
 }
 
 } // namespace txs::filters

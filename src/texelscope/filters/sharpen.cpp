@@ -14,7 +14,7 @@ Definition sharpenFilter() {
                             .sliderMax = 5}},
             .tolerance = 1,
             .symmetric = true,
-            .plan = [](Planning& step) { step.add(blurPlan(step, step.real("amount"), true)); }};
+            .plan = [](Planning& step) { step.add(blurPlan(step, step.real("amount"))); }};
 }
 
 } // namespace txs::filters

@@ -21,16 +21,4 @@ FilterPlan planOverWindow(const Planning& step, int reach, cpu::AreaKernel kerne
 std::vector<ShaderPass> squarePasses(cpu::Fold::Kind kind, int radius, SampleType type,
                                      float divisor = 1);
 
-/// Rows of weights. The one at half of each side, rounded down, lies on the pixel.
-struct Weights {
-    Size size{};
-    std::vector<float> values{};
-    /// It multiplies the sum.
-    float scale = 1;
-};
-
-/// The weighted sum around each pixel, as that type.
-FilterPlan weightsPlan(const Planning& step, const Weights& weights, SampleType type,
-                       bool keepsAlpha);
-
 } // namespace txs::filters

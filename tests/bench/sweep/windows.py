@@ -119,3 +119,28 @@ def calls_for(text: str, white: int) -> Peers:
 
 def peers_of(text: str) -> Callable[[Any], Peers]:
     return lambda scene: calls_for(text, scene.white)
+
+
+# Each operation's name and step. Their windows fit the sweep's border.
+SWEPT = {
+    "erode-1": "erode",
+    "erode-7": "erode:radius=7",
+    "erode-square": "erode:radius=7,shape=square",
+    "dilate": "dilate:radius=2",
+    "open": "open:radius=3",
+    "close": "close:shape=square",
+    "box-1": "box",
+    "box-7": "box:radius=7",
+    "median9": "median:radius=4",
+    "pixelate": "pixelate:size=4",
+    "convolve-3": convolving(3),
+    "convolve-17": convolving(17),
+    "bilateral": "bilateral:sigma=2",
+}
+# These keep alpha, which the peers do not.
+SWEPT_WITHOUT_ALPHA = {
+    "tophat": "tophat:radius=3",
+    "laplace": "laplace",
+    "stretch": "stretch",
+    "clahe": "clahe",
+}

@@ -145,7 +145,8 @@ Exact laplace(const Exact& input, double sigma) {
     Exact output = soft.map([&](const double* v, int) {
         const std::ptrdiff_t x = soft.offset(1, 0);
         const std::ptrdiff_t y = soft.offset(0, 1);
-        return -sigma * sigma * (v[-x] + v[x] + v[-y] + v[y] - 4 * *v);
+        const double bend = v[-x] + v[x] + v[-y] + v[y] - 4 * *v;
+        return std::isfinite(bend) ? -sigma * sigma * bend : NAN;
     });
     output.format.type = SampleType::F32;
     return withAlphaOf(input, std::move(output));
