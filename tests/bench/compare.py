@@ -25,6 +25,7 @@ from shader_rows import shader_rows
 from sides import Case, Command, Program, Side
 from storage_rows import storage_rows
 from video_rows import video_rows
+from window_rows import window_rows
 
 ROW_GROUPS = [
     all_rows,
@@ -38,6 +39,7 @@ ROW_GROUPS = [
     object_rows,
     compare_rows,
     moving_rows,
+    window_rows,
     python_rows,
     instance_rows,
 ]

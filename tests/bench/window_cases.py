@@ -5,6 +5,7 @@ the share of its samples that are further from ours than is allowed.
 """
 
 import contextlib
+import ctypes
 import sys
 import time
 from typing import Any
@@ -66,7 +67,7 @@ def main() -> None:
     side, shape, kind, levels, *steps = sys.argv[1].split("+")
     image, ts = picture(shape, kind), package()
     cv2.setNumThreads(threads)
-    peers.pyvips.vips_lib.vips_concurrency_set(threads)
+    ctypes.CDLL("libvips.so.42").vips_concurrency_set(threads)
 
     def ours(a: Array) -> Any:
         return ts.filter(a, steps)

@@ -215,12 +215,14 @@ private:
         if (reach == 0) {
             return {format.width, std::max(1, pixels / format.width)};
         }
-        const int columns =
-            std::min(std::max({pixels / rows, rows / 2, narrowestTile}), format.width);
+        // With nothing between steps to keep in the cache, a window's kernel cuts its own strips.
+        const bool alone = between == 0 && !planOf(target).moves;
+        const int columns = std::min(
+            std::max({pixels / rows, rows / 2, alone ? 4096 : narrowestTile}), format.width);
         Size tile{columns, std::min(std::max(rows, pixels / columns), format.height)};
         // A far reach makes few tiles, which would leave threads idle and be slow to cancel.
         const bool cancels = options_.cancelled != nullptr && *options_.cancelled;
-        const int parts = std::max(pool_.threads() > 1 ? 2 * pool_.threads() : 1, cancels ? 16 : 1);
+        const int parts = std::max(pool_.threads() > 1 ? 4 * pool_.threads() : 1, cancels ? 16 : 1);
         const int shortest = std::max(narrowestTile, 4 * reach);
         while (tile.area() * parts > format.size().area() &&
                std::max(tile.width, tile.height) >= 2 * shortest) {

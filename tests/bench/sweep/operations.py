@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from . import moves, peers
+from . import moves, peers, windows
 from .scene import Scene, in_opencvs_order
 from .timing import Side
 
@@ -168,6 +168,11 @@ OPERATIONS = [
         Operation(f"filter-{name}", "filter", moves.peers_of(text), [text],
                   **{"types": ("u8", "u16", "f32"), **more})
         for name, text, more in moves.STEPS
+    ),
+    *(
+        Operation(f"filter-{name}", "filter", windows.peers_of(text), [text],
+                  ("u8", "u16", "f32"), channels, 2 * LEVEL)
+        for name, (text, channels) in windows.SWEPT.items()
     ),
     Operation(
         "filter-zone",

@@ -121,26 +121,25 @@ def peers_of(text: str) -> Callable[[Any], Peers]:
     return lambda scene: calls_for(text, scene.white)
 
 
-# Each operation's name and step. Their windows fit the sweep's border.
-SWEPT = {
-    "erode-1": "erode",
-    "erode-7": "erode:radius=7",
-    "erode-square": "erode:radius=7,shape=square",
-    "dilate": "dilate:radius=2",
-    "open": "open:radius=3",
-    "close": "close:shape=square",
-    "box-1": "box",
-    "box-7": "box:radius=7",
-    "median9": "median:radius=4",
-    "pixelate": "pixelate:size=4",
-    "convolve-3": convolving(3),
-    "convolve-17": convolving(17),
-    "bilateral": "bilateral:sigma=2",
-}
-# These keep alpha, which the peers do not.
-SWEPT_WITHOUT_ALPHA = {
-    "tophat": "tophat:radius=3",
-    "laplace": "laplace",
-    "stretch": "stretch",
-    "clahe": "clahe",
+# Each operation's step and channels. Their windows fit the sweep's border. The
+# peers do not keep alpha.
+ANY, OPAQUE = (1, 2, 3, 4), (1, 3)
+SWEPT: dict[str, tuple[str, tuple[int, ...]]] = {
+    "erode-1": ("erode", ANY),
+    "erode-7": ("erode:radius=7", ANY),
+    "erode-square": ("erode:radius=7,shape=square", ANY),
+    "dilate": ("dilate:radius=2", ANY),
+    "open": ("open:radius=3", ANY),
+    "close": ("close:shape=square", ANY),
+    "tophat": ("tophat:radius=3", OPAQUE),
+    "box-1": ("box", ANY),
+    "box-7": ("box:radius=7", ANY),
+    "median9": ("median:radius=4", ANY),
+    "pixelate": ("pixelate:size=4", ANY),
+    "laplace": ("laplace", OPAQUE),
+    "convolve-3": (convolving(3), ANY),
+    "convolve-17": (convolving(17), ANY),
+    "bilateral": ("bilateral:sigma=2", OPAQUE),
+    "stretch": ("stretch", OPAQUE),
+    "clahe": ("clahe", OPAQUE),
 }
