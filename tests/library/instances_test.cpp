@@ -1,6 +1,13 @@
-#include "scene.hpp"
+#include <array>
+
+#include <gtest/gtest.h>
+
+#include <texelscope/texelscope.hpp>
 
 namespace library_test {
+
+namespace ts = texelscope;
+
 namespace {
 
 /// Two frames of 6x4: a box of 3x2, and that box with one more column.

@@ -262,6 +262,15 @@ def test_masks_and_polygons_follow_a_warp():
         found.transform(np.zeros((2, 3)), SHAPE)
 
 
+def test_centres_on_a_border_go_where_warp_takes_them():
+    masks = np.uint8(noise((2, 90, 90)) > 127)
+    step = "warp:matrix=0.9/0.2/0/-0.2/0.9/20,method=nearest"
+    moved = ts.Regions.from_masks(masks).transform(
+        [[0.9, 0.2, 0], [-0.2, 0.9, 20]], (90, 90)
+    )
+    assert_array_equal(masks_of(moved), ts.filter(masks, step))
+
+
 def test_annotations_and_flat_polygons():
     square = [1, 1, 5, 1, 5, 5, 1, 5]
     notes = [
@@ -324,9 +333,12 @@ def test_noise_past_the_limit_is_refused():
     )
     with pytest.raises(ValueError, match="limit of 100 million runs"):
         ts.Regions.from_masks(stripes)
-    assert_array_equal(
-        ts.Regions.from_masks(stripes[:6], threads=1).areas, 1_000_000
-    )
+    some = ts.Regions.from_masks(stripes[:6], threads=1)
+    assert_array_equal(some.areas, 1_000_000)
+    dots = np.tile(np.eye(2, dtype=bool), (500, 1000))
+    dots[1::2] = False
+    with pytest.raises(ValueError, match="limit of 50 million vertices"):
+        ts.Regions.from_masks(np.broadcast_to(dots, (26, 1000, 2000))).traced()
 
 
 @pytest.mark.skipif(not (SOURCE / "docs").exists(), reason="no checkout")

@@ -123,7 +123,7 @@ def annotation_texts(annotations: Any) -> list[str]:
             "read a file with read_regions"
         )
     fields = "segmentation bbox id image_id category_id score iscrowd".split()
-    found = []
+    found: list[str] = []
     for item in annotations:
         if not isinstance(item, Mapping) or "counts" in item:
             item = {"segmentation": item}

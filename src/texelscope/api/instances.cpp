@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "convert.hpp"
+#include "core/limits.hpp"
 #include "core/matching.hpp"
 #include "core/outline.hpp"
 #include "core/overlaps.hpp"
@@ -91,6 +92,28 @@ RegionSet emptyLike(const RegionSet& like, const StatedSize& size) {
     return {{}, stated.width, stated.height, like.image, like.namesAreClasses};
 }
 
+/// A level edge has two vertices, and a run at most two such edges.
+void checkOutlineSize(const RegionSet& set) {
+    std::size_t runs = 0;
+    for (const NamedRegion& region : set.regions) {
+        runs += region.runs.size();
+    }
+    if (4 * runs <= txs::limits::verticesInFile) {
+        return;
+    }
+    const StatedSize size = sizeOfSet(set);
+    std::size_t vertices = 0;
+    for (const NamedRegion& region : set.regions) {
+        vertices += 2 * levelEdges(spansOfRegion(region, size)).spans.size();
+        if (vertices > txs::limits::verticesInFile) {
+            throw txs::Error(
+                fmt::format("the outlines have over the limit of {} million vertices, as those of "
+                            "noise would; check the level, or trace fewer at a time",
+                            txs::limits::verticesInFile / 1'000'000));
+        }
+    }
+}
+
 void checkIouLevel(double iou) {
     if (!(iou >= 0 && iou <= 1)) {
         throw txs::Error(fmt::format("iou is {}, and must be from 0 to 1", iou));
@@ -127,7 +150,7 @@ std::vector<Region> outlines(const RegionSet& regions, double tolerance) {
         throw Error(
             fmt::format("the tolerance is {}, and must be from 0 up, in pixels", tolerance));
     }
-    std::size_t vertices = 0;
+    translatingErrors([&] { checkOutlineSize(regions); });
     return fromEachMask(regions, [&](const SpanMask& pixels) {
         std::vector<txs::Part> parts = traceForCenter(pixels);
         if (tolerance > 0) {
@@ -135,11 +158,8 @@ std::vector<Region> outlines(const RegionSet& regions, double tolerance) {
         }
         Region outline{.rule = FillRule::Center};
         for (const txs::Part& part : parts) {
-            for (const Ring& ring : outline.parts.emplace_back(toInstalled(part.rings))) {
-                vertices += ring.size();
-            }
+            outline.parts.push_back(toInstalled(part.rings));
         }
-        txs::checkVertexCount(vertices);
         return outline;
     });
 }

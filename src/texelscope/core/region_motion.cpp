@@ -21,6 +21,8 @@ public:
     }
 
     [[nodiscard]] bool holds(Point point) const {
+        // A point on a border belongs to the later pixel, even if rounding has left it just short.
+        point = {point.x + 0x1p-32, point.y + 0x1p-32};
         if (!(point.y >= box_.y && point.y < box_.bottom())) {
             return false;
         }

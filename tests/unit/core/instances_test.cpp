@@ -114,8 +114,8 @@ TEST(Instances, AMovedPixelTakesTheOneUnderItsCentre) {
                               [&](int x, int y) {
                                   const Point old = back({x + 0.5, y + 0.5});
                                   return std::hypot(old.x, old.y) < 99 &&
-                                         hasPixel(mask, static_cast<int>(std::floor(old.x)),
-                                                  static_cast<int>(std::floor(old.y)));
+                                         hasPixel(mask, static_cast<int>(std::floor(old.x + 1e-10)),
+                                                  static_cast<int>(std::floor(old.y + 1e-10)));
                               }))
             << testing::PrintToString(movement.matrix);
     }
