@@ -96,6 +96,8 @@ struct FilterPlan {
     ImageFormat output{};
     /// How many pixels of its first input the step reads around a place, over all of its passes.
     int reach = 0;
+    /// A result depends on its place only modulo this.
+    int period = 1;
     /// Any that are Counts or Tables come first.
     std::vector<ShaderPass> passes{};
     /// Null for a filter that runs on GL only.
@@ -126,6 +128,8 @@ struct FilterPlan {
     std::size_t tableWords = 0;
     /// Samples of its first input that are missing. `fit` then gets f32, with NaN in their place.
     std::shared_ptr<const MissingSamples> leftOut{};
+    /// A user's shader has this in place of `passes`. It may read anywhere in its further inputs.
+    std::shared_ptr<const UserShader> shader{};
     /// The place in its chain of the step that it is part of.
     std::size_t step = 0;
 
@@ -133,8 +137,7 @@ struct FilterPlan {
     void leaveOut(std::shared_ptr<const MissingSamples> missing) {
         leftOut = std::move(missing);
         tableWords = 0;
-    } /// A user's shader has this in place of `passes`. It may read anywhere in its further inputs.
-    std::shared_ptr<const UserShader> shader{};
+    }
 
     /// The rectangle of an input that a rectangle of the output is made from.
     [[nodiscard]] Rect needs(std::size_t input, const Rect& area) const;

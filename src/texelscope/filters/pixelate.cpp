@@ -80,7 +80,9 @@ void planPixelate(Planning& step) {
     const auto kernel = [size, run = TXS_DISPATCH_FOR(type, pixelate)](
                             std::span<const cpu::Patch> inputs, const Rect& area,
                             MutableImageView output) { run(inputs.front(), area, output, size); };
-    step.add(planOverWindow(step, size - 1, kernel, {along, across}));
+    FilterPlan plan = planOverWindow(step, size - 1, kernel, {along, across});
+    plan.period = size;
+    step.add(std::move(plan));
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "engine/batch/outputs.hpp"
 #include "engine/batch/small_frames.hpp"
 #include "engine/batch/task.hpp"
+#include "engine/batch/tiled_frames.hpp"
 #include "engine/figure/figure_stack.hpp"
 #include "engine/picture/frame_work.hpp"
 #include "engine/picture/previous.hpp"
@@ -23,7 +24,9 @@ public:
     FrameTask(const Job& job, device::Device& device, const BatchObserver& observer)
         // With a recipe or an output, there are a result and a scratch copy too.
         : BatchTask(job, device, observer,
-                    {job.images || !job.recipe.chain.empty() || job.recipe.fill ? 4U : 2U}) {}
+                    {job.images || !job.recipe.chain.empty() || job.recipe.fill ? 4U : 2U}) {
+        read_.inWindows = tiled_.suitsJob();
+    }
 
 private:
     class FrameHand final : public Hand {
@@ -37,6 +40,12 @@ private:
 
         std::size_t workInBulk(Piece& piece, Source& source, std::size_t first,
                                std::size_t most) override {
+            if (task_.tiled_.takes(source)) {
+                flush(piece); // The rows of any small frames before it come first.
+                return task_.tiled_.run(source, first, [&](std::size_t index, FrameOutput output) {
+                    addFigures(piece, source.input, index, output);
+                });
+            }
             return small_ ? small_->take(piece, source, first, most) : 0;
         }
 
@@ -61,12 +70,7 @@ private:
                 task_.writeImage(piece, source, output.pixels);
             }
             if (figures_) {
-                task_.noticePlace(input, output.findings.place);
-                FrameResult result{std::move(output.findings)};
-                result.frame = picture.index;
-                result.regions = output.regions;
-                figures_->add(piece, input, std::move(result), output.sums);
-                figures_->flush(piece);
+                addFigures(piece, input, picture.index, output);
             }
         }
 
@@ -78,10 +82,22 @@ private:
         }
 
     private:
+        void addFigures(Piece& piece, const Input& input, std::size_t frame, FrameOutput& output) {
+            task_.noticePlace(input, output.findings.place);
+            FrameResult result{std::move(output.findings)};
+            result.frame = frame;
+            result.regions = output.regions;
+            if (figures_) {
+                figures_->add(piece, input, std::move(result), output.sums);
+                figures_->flush(piece);
+            }
+        }
+
         /// A mask needs only the size, which the header gives, unless it is of objects.
         [[nodiscard]] bool sizeIsEnough(const Source& source) const {
             const io::ImageInfo& info = source.file->info();
-            return job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame();
+            return job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame() &&
+                   std::cmp_less_equal(info.format.size().area(), job_.read.maxPixels);
         }
 
         FrameTask& task_;
@@ -161,6 +177,7 @@ private:
     }
 
     FrameWork work_{job_, device_};
+    TiledFrames tiled_{job_, work_, device_, [this] { return stopped(); }};
     SmallFrames::Limits small_{job_, device_, work_.columns()};
     TableOutlet outlet_{job_, observer_};
     std::once_flag unitSeen_;

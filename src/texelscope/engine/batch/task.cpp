@@ -143,7 +143,8 @@ void BatchTask::writeFrames(Piece& piece) {
             }
             writer_->append(image.view());
         }
-        if (piece.endsStack() && piece.failures.empty()) {
+        // Frames that were worked through in tiles have been written already.
+        if (piece.endsStack() && piece.failures.empty() && writer_) {
             writer_->finish();
         }
     } catch (const std::exception&) {

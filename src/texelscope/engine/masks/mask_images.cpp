@@ -190,27 +190,35 @@ ClassValues classValuesOf(const Job& job) {
     return found.values();
 }
 
-void drawMaskImage(device::Device& device, const device::Masks& masks,
-                   std::span<const Region> regions, const MaskSpec& spec, Image& image) {
-    const device::Frame drawn = device.draw(masks, spec.kind != MaskKind::Union);
-    ImageFormat format = drawn.format();
-    std::vector<std::uint64_t> values =
-        spec.kind == MaskKind::Classes  ? classNumbers(regions, spec.classes)
-        : spec.kind == MaskKind::Labels ? labelNumbers(regions)
-                                        : std::vector<std::uint64_t>();
-    values.insert(values.begin(), 0);
+MaskValues MaskValues::of(std::span<const Region> regions, const MaskSpec& spec) {
+    if (spec.kind != MaskKind::Labels) {
+        return spec.kind == MaskKind::Union
+                   ? MaskValues{}
+                   : MaskValues{spec.classes.type(), classNumbers(regions, spec.classes)};
+    }
+    std::vector<std::uint64_t> numbers = labelNumbers(regions);
+    const std::uint64_t highest = numbers.empty() ? 0 : std::ranges::max(numbers);
+    return {highest <= UINT16_MAX   ? SampleType::U16
+            : highest <= UINT32_MAX ? SampleType::U32
+                                    : SampleType::U64,
+            std::move(numbers)};
+}
+
+void drawMaskImage(device::Device& device, const device::Masks& masks, const MaskValues& values,
+                   Image& image) {
+    const device::Frame drawn = device.draw(masks, values.each.has_value());
+    const ImageFormat format = drawn.format().retyped(values.type);
+    std::vector<std::uint64_t> byPlace = values.each.value_or(std::vector<std::uint64_t>());
+    byPlace.insert(byPlace.begin(), 0);
     // The device has drawn each region's place.
-    if (spec.kind != MaskKind::Classes && std::ranges::is_sorted(values) &&
-        values.back() + 1 == values.size()) {
+    if (format == drawn.format() &&
+        std::ranges::adjacent_find(byPlace, [](std::uint64_t value, std::uint64_t next) {
+            return next != value + 1;
+        }) == byPlace.end()) {
         image.reset(format);
         device.download(drawn, image.view());
         return;
     }
-    const std::uint64_t highest = std::ranges::max(values);
-    format.type = spec.kind == MaskKind::Classes ? spec.classes.type()
-                  : highest <= UINT16_MAX        ? SampleType::U16
-                  : highest <= UINT32_MAX        ? SampleType::U32
-                                                 : SampleType::U64;
     Image scratch;
     const ImageView places = device.pixels(drawn, scratch);
     image.reset(format);
@@ -218,7 +226,7 @@ void drawMaskImage(device::Device& device, const device::Masks& masks,
         for (int y = 0; y < format.height; ++y) {
             const std::uint16_t* row = places.row<std::uint16_t>(y);
             std::transform(row, row + format.width, image.view().row<Sample>(y),
-                           [table = values.data()](std::uint16_t place) {
+                           [table = byPlace.data()](std::uint16_t place) {
                                return static_cast<Sample>(table[place]);
                            });
         }

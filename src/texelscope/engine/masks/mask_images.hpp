@@ -36,10 +36,24 @@ struct MaskSpec {
     ClassValues classes{};
 };
 
-/// Draws the masks of these regions into `image`. Later ones win. Labels have the values of
-/// labelNumbers, as u16 or, if one is too large for that, as u32 or u64. Throws Error if they are
-/// more than labels can number, or a class has no value or that of the background.
-void drawMaskImage(device::Device& device, const device::Masks& masks,
-                   std::span<const Region> regions, const MaskSpec& spec, Image& image);
+/// What each region is drawn as.
+struct MaskValues {
+    /// Labels have the values of labelNumbers, as u16 or, if one is too large for that, as u32 or
+    /// u64. Throws Error if a class has no value, or that of the background.
+    static MaskValues of(std::span<const Region> regions, const MaskSpec& spec);
+
+    SampleType type = SampleType::U8;
+    /// Nothing for their union.
+    std::optional<std::vector<std::uint64_t>> each{};
+};
+
+/// Draws the masks into `image`. Later ones win. Throws Error if they are more than labels can
+/// number.
+void drawMaskImage(device::Device& device, const device::Masks& masks, const MaskValues& values,
+                   Image& image);
+inline void drawMaskImage(device::Device& device, const device::Masks& masks,
+                          std::span<const Region> regions, const MaskSpec& spec, Image& image) {
+    drawMaskImage(device, masks, MaskValues::of(regions, spec), image);
+}
 
 } // namespace txs::engine

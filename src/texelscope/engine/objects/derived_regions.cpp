@@ -12,6 +12,7 @@
 #include "engine/objects/conditions.hpp"
 #include "engine/objects/kinship.hpp"
 #include "engine/picture/stages.hpp"
+#include "engine/tiles/tiled_figures.hpp"
 #include "filters/catalogue.hpp"
 #include "finders/catalogue.hpp"
 
@@ -93,15 +94,20 @@ private:
         return found;
     }
 
-    /// The work of the chain that those columns can tell.
-    [[nodiscard]] RecipePlan planOfTable(const measures::Columns& columns) const {
-        if (!columns.needsTotals() && !columns.needsTally() &&
-            filters::firstThatMoves(samples_.chain) == nullptr) {
-            return {};
-        }
-        Recipe recipe{samples_.chain};
+    [[nodiscard]] measures::Findings figuresFor(std::span<const Region> regions,
+                                                const measures::Columns& columns) const {
+        // The chain runs only if the columns can tell.
+        const bool told = columns.needsTotals() || columns.needsTally() ||
+                          filters::firstThatMoves(samples_.chain) != nullptr;
+        Recipe recipe{told ? samples_.chain : FilterChain()};
         loadStepImages(recipe.chain, {});
-        return planFor(recipe, frame_);
+        device::Device& worker = hasShader(recipe.chain) ? device_ : device_.host();
+        if (frame_.windows) {
+            return figuresInTiles({frame_, recipe, regions, false, worker}, true, columns);
+        }
+        const Processed processed = process(worker, frame_, {}, planFor(recipe, frame_));
+        const PlacedRegions placed = place(worker, regions, nullptr, processed.ground());
+        return figuresOf(worker, processed, &placed, columns).get();
     }
 
     const Picture& frame_;
@@ -117,12 +123,7 @@ void RegionDeriver::keep(std::vector<Region>& regions, std::span<const Condition
         return;
     }
     const measures::Columns columns = columnsOf(conditions);
-    const RecipePlan plan = planOfTable(columns);
-    device::Device& worker =
-        !plan.steps.empty() && hasShader(samples_.chain) ? device_ : device_.host();
-    const Processed processed = process(worker, frame_, {}, plan);
-    const PlacedRegions placed = place(worker, regions, nullptr, processed.ground());
-    const measures::Findings found = figuresOf(worker, processed, &placed, columns).get();
+    const measures::Findings found = figuresFor(regions, columns);
     const bool sameChannels = found.format.channels == frame_.pixels.format.channels;
     const std::size_t channel = sameChannels ? channelOfConditions(recipe_, frame_) : 0;
     for (const measures::Column& column : columns.each()) {

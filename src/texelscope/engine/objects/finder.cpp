@@ -1,6 +1,7 @@
 #include "engine/objects/finder.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -11,20 +12,39 @@
 #include "engine/job/step_files.hpp"
 #include "engine/picture/channels.hpp"
 #include "engine/picture/stages.hpp"
+#include "engine/tiles/tiled_recipe.hpp"
 #include "filters/catalogue.hpp"
 #include "finders/search.hpp"
 
 namespace txs::engine {
 namespace {
 
-finders::Plane planeToSearch(const Picture& picture, const ObjectSpec& spec, device::Device& host,
-                             std::optional<SpanMask> inside) {
-    const int channel = channelOf(spec, picture);
+/// What lies further from the pixels that are searched does not change what is found. The area
+/// starts on a coarse grid, for a finder that works at a smaller scale.
+Rect areaToSearch(Size frame, const ObjectSpec& spec, const std::optional<SpanMask>& inside) {
+    constexpr int reachOfFinders = 512;
+    constexpr int grid = 256;
+    if (!inside) {
+        return Rect::of(frame);
+    }
+    const auto blur = static_cast<int>(std::ceil(3 * finders::Settings(spec.finder).blur()));
+    const Rect near = intersect(inside->bounds().grown(reachOfFinders + blur), Rect::of(frame));
+    return Rect::between(near.x - near.x % grid, near.y - near.y % grid, near.right(),
+                         near.bottom());
+}
+
+finders::Plane planeToSearch(const Picture& whole, const ObjectSpec& spec, device::Device& host,
+                             const Rect& area, const std::optional<SpanMask>& inside,
+                             Image& buffer) {
+    const int named = channelOf(spec, whole);
+    const Picture picture = whole.windows ? channelWindow(whole, area, named, buffer, host.pool())
+                                          : windowOf(whole, area, buffer);
+    const int channel = whole.windows ? 0 : named;
     finders::Plane plane(host, picture.pixels, channel,
                          picture.missing.empty()
                              ? SpanMask{}
                              : picture.missing.channels.at(static_cast<std::size_t>(channel)),
-                         std::move(inside));
+                         inside ? std::optional(inside->moved(-area.x, -area.y)) : std::nullopt);
     const double sigma = finders::Settings(spec.finder).blur();
     return sigma > 0 ? plane.filtered({{"gaussian", {{"sigma", sigma}}}}) : std::move(plane);
 }
@@ -48,7 +68,8 @@ void checkPreparation(const FilterChain& chain) {
 std::shared_ptr<const Picture> prepared(const Picture& frame, FilterChain chain,
                                         device::Device& device) {
     struct Prepared {
-        Processed result;
+        Processed result{};
+        std::unique_ptr<TiledRecipe> inTiles{};
         Image scratch{};
         Picture picture{};
     };
@@ -60,9 +81,16 @@ std::shared_ptr<const Picture> prepared(const Picture& frame, FilterChain chain,
         throw Error("with=previous cannot reach the frame before this one here; use --difference");
     }
     loadStepImages(chain, {});
-    const RecipePlan plan = planFor({std::move(chain)}, frame);
-    const auto kept = std::make_shared<Prepared>(Prepared{process(device.host(), frame, {}, plan)});
-    kept->picture = pictureOf(device.host(), kept->result, frame, kept->scratch);
+    const Recipe recipe{std::move(chain)};
+    const auto kept = std::make_shared<Prepared>();
+    if (frame.windows) {
+        kept->inTiles = std::make_unique<TiledRecipe>(frame, recipe, std::span<const Region>(),
+                                                      false, device.host());
+        kept->picture = kept->inTiles->result();
+    } else {
+        kept->result = process(device.host(), frame, {}, planFor(recipe, frame));
+        kept->picture = pictureOf(device.host(), kept->result, frame, kept->scratch);
+    }
     if (kept->picture.pixels.format.channels != frame.pixels.format.channels) {
         // The names of the channels no longer hold.
         kept->picture.fileInfo = Picture::of(kept->picture.pixels, frame.path).fileInfo;
@@ -79,7 +107,8 @@ int channelOf(const ObjectSpec& spec, const Picture& frame) {
 ObjectFinder::ObjectFinder(const Picture& picture, const ObjectSpec& spec, device::Device& device,
                            std::optional<SpanMask> inside)
     : channel_(spec.channel), blur_(finders::Settings(spec.finder).blur()),
-      plane_(planeToSearch(picture, spec, device.host(), std::move(inside))) {}
+      inside_(std::move(inside)), area_(areaToSearch(picture.pixels.format.size(), spec, inside_)),
+      plane_(planeToSearch(picture, spec, device.host(), area_, inside_, pixels_)) {}
 
 bool ObjectFinder::suits(const ObjectSpec& spec) const {
     return spec.channel == channel_ && finders::Settings(spec.finder).blur() == blur_;
@@ -96,14 +125,18 @@ std::vector<Region> ObjectFinder::find(const ObjectSpec& spec) {
     std::vector<Region> found;
     found.reserve(masks.size());
     for (SpanMask& mask : masks) {
+        if (area_.x != 0 || area_.y != 0) {
+            mask = mask.moved(area_.x, area_.y);
+        }
         found.push_back(Region::ofPixels(std::move(mask), std::to_string(found.size() + 1)));
     }
     return found;
 }
 
 std::optional<Region> ObjectFinder::pick(const ObjectSpec& spec, int x, int y) {
-    std::optional<SpanMask> mask = finders::objectAt(plane_, finders::Settings(spec.finder), x, y);
-    return mask ? std::optional(Region::ofPixels(std::move(*mask))) : std::nullopt;
+    std::optional<SpanMask> mask =
+        finders::objectAt(plane_, finders::Settings(spec.finder), x - area_.x, y - area_.y);
+    return mask ? std::optional(Region::ofPixels(mask->moved(area_.x, area_.y))) : std::nullopt;
 }
 
 Region outlined(const Region& object) {

@@ -34,7 +34,7 @@ public:
 
     /// Whether the spec has the same channel and blur, as those given to the calls below must.
     [[nodiscard]] bool suits(const ObjectSpec& spec) const;
-    [[nodiscard]] const std::optional<SpanMask>& inside() const { return plane_.inside(); }
+    [[nodiscard]] const std::optional<SpanMask>& inside() const { return inside_; }
     /// Of the samples that a level is set against.
     const finders::LevelHistogram& histogram() { return plane_.histogram(); }
     /// Nothing for a finder that has no one level.
@@ -48,6 +48,10 @@ public:
 private:
     std::string channel_;
     double blur_;
+    std::optional<SpanMask> inside_;
+    /// The part of the picture that the plane holds, and its samples if they had to be read.
+    Rect area_;
+    Image pixels_;
     finders::Plane plane_;
 };
 

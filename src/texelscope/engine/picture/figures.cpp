@@ -1,3 +1,5 @@
+#include "engine/picture/figures.hpp"
+
 #include <array>
 #include <cmath>
 #include <utility>
@@ -6,7 +8,6 @@
 
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
-#include "engine/picture/stages.hpp"
 
 // Devices know nothing of missing samples. They are taken out of the masks here, for every face.
 
@@ -70,36 +71,6 @@ device::Masks masksOnHost(device::Device& device, const PlacedRegions& regions, 
     return device.host().rasterize(shapes, frame);
 }
 
-device::Pending<measures::Findings> measureRegions(device::Device& device,
-                                                   const Processed& processed,
-                                                   const PlacedRegions* regions,
-                                                   const measures::Columns& columns) {
-    const bool fetches =
-        regions != nullptr && columns.needs(measures::Need::Contour) && !device.info().onHost;
-    const device::Masks onHost =
-        fetches ? masksOnHost(device, *regions, processed.ground().frame) : device::Masks();
-    device::Pending<measures::Findings> pending = measures::measure(
-        device, processed.frame, regions != nullptr ? &regions->zones.all : nullptr, columns,
-        fetches ? &onHost : nullptr);
-    if (processed.missing.empty()) {
-        return pending;
-    }
-    measures::Findings found = std::move(pending).get();
-    leaveOutMissing(found, device, processed, regions, columns);
-    return found;
-}
-
-/// The regions as they were before they grew.
-PlacedRegions innerRegions(device::Device& device, const PlacedRegions& regions,
-                           const Ground& ground) {
-    const auto inner = std::make_shared<std::vector<Region>>();
-    for (const std::shared_ptr<const Region>& region : regions.each) {
-        const std::shared_ptr<const SpanMask>& pixels = region->kin.inner;
-        inner->push_back(pixels ? ground.follow(Region{.parts = {{.bitmap = pixels}}}) : *region);
-    }
-    return place(device, *inner, inner, ground.frame);
-}
-
 void checkChannels(const measures::Columns& columns, int channels) {
     for (const measures::Column& column : columns.each()) {
         if (column.channel && std::cmp_greater_equal(*column.channel, channels)) {
@@ -124,12 +95,36 @@ std::optional<Processed> calibrated(device::Device& device, const Processed& pro
         importOwned(device, std::move(values)), {}, processed.place, processed.movement};
 }
 
-device::Pending<measures::Findings> figuresOf(device::Device& device, const Processed& processed,
-                                              const PlacedRegions* regions,
-                                              const measures::Columns& columns) {
-    if (const std::optional<Processed> values = calibrated(device, processed)) {
-        return figuresOf(device, *values, regions, columns);
+device::Pending<measures::Findings> measureRegions(device::Device& device,
+                                                   const Processed& processed,
+                                                   const PlacedRegions* regions,
+                                                   const measures::Columns& columns) {
+    const bool fetches =
+        regions != nullptr && columns.needs(measures::Need::Contour) && !device.info().onHost;
+    const device::Masks onHost =
+        fetches ? masksOnHost(device, *regions, processed.ground().frame) : device::Masks();
+    device::Pending<measures::Findings> pending = measures::measure(
+        device, processed.frame, regions != nullptr ? &regions->zones.all : nullptr, columns,
+        fetches ? &onHost : nullptr);
+    if (processed.missing.empty()) {
+        return pending;
     }
+    measures::Findings found = std::move(pending).get();
+    leaveOutMissing(found, device, processed, regions, columns);
+    return found;
+}
+
+std::vector<Region> innerRegions(const PlacedRegions& regions, const Ground& ground) {
+    std::vector<Region> inner;
+    for (const std::shared_ptr<const Region>& region : regions.each) {
+        const std::shared_ptr<const SpanMask>& pixels = region->kin.inner;
+        inner.push_back(pixels ? ground.follow(Region{.parts = {{.bitmap = pixels}}}) : *region);
+    }
+    return inner;
+}
+
+measures::Findings knownFigures(const Processed& processed, const PlacedRegions* regions,
+                                const measures::Columns& columns) {
     checkChannels(columns, processed.frame.format().channels);
     const std::size_t count = regions != nullptr ? regions->each.size() : 1;
     measures::Findings known{.place = processed.place};
@@ -145,18 +140,33 @@ device::Pending<measures::Findings> figuresOf(device::Device& device, const Proc
             known.kin.push_back({region->kin.parent, region->kin.objects});
         }
     }
+    return known;
+}
+
+measures::Findings withKnown(measures::Findings found, const measures::Findings& known) {
+    found.place = known.place;
+    found.onlyChannel = known.onlyChannel;
+    found.kin = known.kin;
+    found.inner = known.inner;
+    return found;
+}
+
+device::Pending<measures::Findings> figuresOf(device::Device& device, const Processed& processed,
+                                              const PlacedRegions* regions,
+                                              const measures::Columns& columns) {
+    if (const std::optional<Processed> values = calibrated(device, processed)) {
+        return figuresOf(device, *values, regions, columns);
+    }
+    measures::Findings known = knownFigures(processed, regions, columns);
     if (regions != nullptr && columns.needsInner()) {
-        const PlacedRegions inner = innerRegions(device, *regions, processed.ground());
+        const std::vector<Region> shapes = innerRegions(*regions, processed.ground());
+        const PlacedRegions inner = place(device, shapes, nullptr, processed.ground().frame);
         known.inner = std::make_shared<const measures::Findings>(
             measureRegions(device, processed, &inner, columns).get());
     }
     return measureRegions(device, processed, regions, columns)
         .then([known = std::move(known)](measures::Findings found) {
-            found.place = known.place;
-            found.onlyChannel = known.onlyChannel;
-            found.kin = known.kin;
-            found.inner = known.inner;
-            return found;
+            return withKnown(std::move(found), known);
         });
 }
 

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/region_motion.hpp"
+#include "core/rescale.hpp"
 #include "core/shape.hpp"
 #include "engine/job/step_files.hpp"
 #include "io/regions/format.hpp"
@@ -169,13 +171,37 @@ std::shared_ptr<io::RegionSource> withRecipe(std::shared_ptr<io::RegionSource> s
     return std::make_shared<RecipeOverSource>(std::move(source), std::move(recipe));
 }
 
+std::shared_ptr<const io::RegionSet> regionsAsRead(const Picture& frame, io::RegionSource& source) {
+    const io::ImageInfo& info = frame.info();
+    const Size size = frame.pixels.format.size();
+    if (info.levels.empty() || info.levels.front() == info.format.size()) {
+        return source.regionsFor({frame.path, size, frame.index, info.frames});
+    }
+    const Size full = info.levels.front();
+    const auto set = std::make_shared<io::RegionSet>(
+        *source.regionsFor({frame.path, full, frame.index, info.frames}));
+    if (size != info.format.size() && !(set->regions.empty() && set->marks.empty())) {
+        throw FileError(frame.path, "its frames differ in size, so regions cannot be scaled to "
+                                    "a level; drop --level");
+    }
+    set->imageSize = size;
+    for (Region& region : set->regions) {
+        rescale(region, full, size);
+    }
+    const Transform scale{
+        {1.0 * size.width / full.width, 0, 0, 0, 1.0 * size.height / full.height, 0, 0, 0, 1}};
+    for (Mark& mark : set->marks) {
+        mark = moved(std::move(mark), scale);
+    }
+    return set;
+}
+
 std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionSource& source,
                                                device::Device& device, Notices& notices,
                                                const TableSamples& samples) {
     const RegionRecipe& recipe = source.recipe();
     const Size size = frame.pixels.format.size();
-    std::shared_ptr<const io::RegionSet> all =
-        source.regionsFor({frame.path, size, frame.index, frame.info().frames});
+    std::shared_ptr<const io::RegionSet> all = regionsAsRead(frame, source);
     if (frame.info().mapExtent && all->from.format != nullptr && all->from.format->geographic) {
         checkAgainstMap(*all, frame, notices);
     }

@@ -51,27 +51,31 @@ Metadata FrameWork::metadataFor(const std::string& input, const io::ImageInfo& i
     return metadata;
 }
 
+bool FrameWork::lacksSamples(const Picture& frame) const {
+    return !isKernelType(frame.pixels.format.type) && !device_.info().onHost && !job_.masks;
+}
+
+device::Device& FrameWork::deviceFor(const Picture& frame) {
+    if (!lacksSamples(frame)) {
+        return device_;
+    }
+    notices_.once(frame.path,
+                  fmt::format("the {} device has no {} samples, so the CPU works on them",
+                              device_.info().kind, toString(frame.pixels.format.type)));
+    return device_.host();
+}
+
 FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scratch& scratch) {
-    const SampleType type = frame.pixels.format.type;
-    const bool leavesDevice = !isKernelType(type) && !device_.info().onHost && !job_.masks;
+    const bool leavesDevice = lacksSamples(frame);
     if (leavesDevice &&
         (hasShader(job_.recipe.chain) || (job_.table && !isExact(job_.table->sum.method)))) {
         const Image floats = frame.missing.asFloats(frame.pixels);
-        return run({frame.path,
-                    frame.fileInfo,
-                    frame.index,
-                    floats.view(),
-                    {},
-                    frame.previous,
-                    frame.earlier},
-                   image, scratch);
+        Picture converted = frame;
+        converted.pixels = floats.view();
+        converted.missing = {};
+        return run(converted, image, scratch);
     }
-    device::Device& device = leavesDevice ? device_.host() : device_;
-    if (leavesDevice) {
-        notices_.once(frame.path,
-                      fmt::format("the {} device has no {} samples, so the CPU works on them",
-                                  device_.info().kind, toString(type)));
-    }
+    device::Device& device = deviceFor(frame);
     FrameOutput output;
     std::shared_ptr<const io::RegionSet>& regions = output.regions;
     if (!job_.figure) {

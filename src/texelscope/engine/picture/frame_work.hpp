@@ -47,6 +47,11 @@ public:
 
     [[nodiscard]] Notices& notices() { return notices_; }
 
+    /// The job's, with its images read.
+    [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+    /// The job's own or, with a notice, the host for samples that a GPU lacks.
+    device::Device& deviceFor(const Picture& frame);
+
     /// `image` names the file that the pixels are for, in a job that has images.
     FrameOutput run(const Picture& frame, const std::string& image, Scratch& scratch);
     /// What that file is to say of itself.
@@ -54,6 +59,7 @@ public:
                          const std::string& image);
 
 private:
+    [[nodiscard]] bool lacksSamples(const Picture& frame) const;
     void updateMasks(const std::shared_ptr<const io::RegionSet>& regions, const Ground& ground,
                      std::shared_ptr<const KeptMasks>& own);
 

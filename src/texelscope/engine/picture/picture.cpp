@@ -3,7 +3,6 @@
 #include <cmath>
 
 namespace txs::engine {
-namespace {
 
 Picture pictureOfFrame(const io::ImageFile& file, std::size_t frame, std::string path,
                        ImageView pixels) {
@@ -11,8 +10,6 @@ Picture pictureOfFrame(const io::ImageFile& file, std::size_t frame, std::string
     // Borrowed, since a video's holds the time of each frame.
     return {std::move(path), {std::shared_ptr<void>(), &origin.file.info()}, origin.frame, pixels};
 }
-
-} // namespace
 
 Picture Picture::of(ImageView pixels, std::string name) {
     return {std::move(name), std::make_shared<io::ImageInfo>(io::ImageInfo{pixels.format}), 0,

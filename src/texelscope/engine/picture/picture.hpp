@@ -13,6 +13,9 @@
 
 namespace txs::engine {
 
+/// See engine/tiles/windows.hpp.
+struct Windows;
+
 /// One frame in ordinary memory, with its missing samples, its place and its metadata. Every face
 /// takes it through the same three stages: see stages.hpp.
 struct Picture {
@@ -29,6 +32,8 @@ struct Picture {
     std::function<std::shared_ptr<const StepImage>()> previous{};
     /// Gives an earlier frame of its stack, by its `index`, for a shader that keeps buffers.
     std::function<std::shared_ptr<const StepImage>(std::size_t index)> earlier{};
+    /// For a frame that is too large to hold. `pixels` then has only its format.
+    std::shared_ptr<const Windows> windows{};
 
     /// Of pixels that come from no file.
     static Picture of(ImageView pixels, std::string name);
@@ -46,6 +51,9 @@ struct Picture {
 /// A copy with NaN for the missing samples: f32, or f64 for a type that has more digits.
 Image withNan(ImageView pixels, const MissingSamples& missing);
 
+/// A file's frame, with those pixels. It is valid while the file is.
+Picture pictureOfFrame(const io::ImageFile& file, std::size_t frame, std::string path,
+                       ImageView pixels);
 /// Decodes a frame into `buffer`. The picture is valid while that and the file are.
 Picture readPicture(io::ImageFile& file, std::size_t frame, std::string path, Image& buffer,
                     Timeline* timeline = nullptr);

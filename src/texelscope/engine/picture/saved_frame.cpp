@@ -6,6 +6,7 @@
 
 #include "core/span_algebra.hpp"
 #include "io/image/format.hpp"
+#include "io/image/pyramid/pyramid_writer.hpp"
 #include "io/video/video_writer.hpp"
 
 namespace txs::engine {
@@ -28,13 +29,16 @@ Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
                         const std::string& output, Notices& notices) {
     Metadata metadata = info.metadata;
     const io::Encoding* encoding = io::encodingFor(output);
-    if (encoding != nullptr ? info.frames > 1 && !encoding->stacks : !io::writesVideo(output)) {
+    const bool zarr = io::isZarrPath(output);
+    if (encoding != nullptr ? info.frames > 1 && !encoding->stacks
+                            : !zarr && !io::writesVideo(output)) {
         return metadata; // The output is refused, so nothing is lost.
     }
     if (!io::keepsMetadata(output)) {
         // A video keeps the times, and one frame has none to lose.
         const bool timed = info.frames > 1 && (metadata.depth > 0 || metadata.meanInterval());
-        if (metadata.pixelSize || (io::writesVideo(output) ? metadata.depth > 1 : timed)) {
+        if (!zarr &&
+            (metadata.pixelSize || (io::writesVideo(output) ? metadata.depth > 1 : timed))) {
             notices.once(input, "its axes and scale are not in the output, as only a TIFF holds "
                                 "them; to keep them, write .tif");
         }

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "engine/batch/task.hpp"
+#include "engine/picture/frame_regions.hpp"
 #include "engine/profile/profile_table.hpp"
 #include "engine/projection/projection_task.hpp"
 
@@ -41,8 +42,7 @@ private:
     std::vector<Mark> linesFor(const Picture& picture) {
         std::vector<Mark> lines = spec_.lines;
         if (job_.regions) {
-            const auto set = job_.regions->regionsFor(
-                {picture.path, picture.pixels.format.size(), picture.index, picture.info().frames});
+            const auto set = regionsAsRead(picture, *job_.regions);
             std::ranges::copy_if(set->marks, std::back_inserter(lines),
                                  [](const Mark& mark) { return mark.kind == Mark::Kind::Line; });
             if (lines.empty() && !job_.regions->followsFrames()) {

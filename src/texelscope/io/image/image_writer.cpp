@@ -6,6 +6,7 @@
 #include "io/image/extension.hpp"
 #include "io/image/format.hpp"
 #include "io/image/png.hpp"
+#include "io/image/pyramid/pyramid_writer.hpp"
 #include "io/paths.hpp"
 #include "io/video/video_file.hpp"
 #include "io/video/video_writer.hpp"
@@ -83,6 +84,10 @@ std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFor
                                          const FrameSource& from) {
     if (writesVideo(path)) {
         return createVideo(path, format, frames, metadata, from);
+    }
+    if (writesPyramid(path, format.size(), metadata)) {
+        return std::make_unique<PyramidWriter>(path, format, frames, metadata, from.labels,
+                                               from.threads);
     }
     return std::make_unique<FileWriter>(path, format, frames, metadata);
 }

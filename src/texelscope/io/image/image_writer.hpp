@@ -32,6 +32,8 @@ struct FrameSource {
     std::function<void(const std::string&)> notice{};
     /// The most that encode it. 0 means every core.
     int threads = 0;
+    /// The samples number regions, so a pyramid's smaller levels must not mix them.
+    bool labels = false;
 };
 
 /// Picks the format by extension. Refuses, before writing anything, one that cannot hold the

@@ -7,6 +7,7 @@
 
 #include "io/bytes.hpp"
 #include "io/image/color_tags.hpp"
+#include "io/image/deflated.hpp"
 #include "io/image/png.hpp"
 #include "io/image/png_chunks.hpp"
 #include "io/image/png_filters.hpp"
@@ -51,20 +52,6 @@ Buffer filteredPngRows(ImageView image) {
         row.swap(above);
     }
     return filtered;
-}
-
-/// The result lies in `packed`.
-std::string_view deflated(std::string_view bytes, Buffer& packed) {
-    constexpr int fastestLevel = 1;
-    thread_local std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
-        libdeflate_alloc_compressor(fastestLevel), libdeflate_free_compressor);
-    if (!deflater) {
-        throw std::bad_alloc();
-    }
-    packed = Buffer(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()));
-    return packed.view().substr(0,
-                                libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(),
-                                                         packed.data(), packed.size()));
 }
 
 void putPngColorChunks(const ImageFormat& format, const Metadata& metadata, ByteSink& out) {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "engine/batch/piece.hpp"
+#include "engine/picture/frame_work.hpp"
+#include "engine/tiles/tiled_recipe.hpp"
+#include "io/image/image_writer.hpp"
+
+namespace txs::engine {
+
+/// Does a job's work on frames that are too large to hold, tile by tile. Threads may share it.
+class TiledFrames {
+public:
+    /// The job, the work and the device outlive it.
+    TiledFrames(const Job& job, FrameWork& work, device::Device& device,
+                std::function<bool()> cancelled);
+
+    /// Whether the job can take its inputs in windows at all.
+    [[nodiscard]] bool suitsJob() const { return suitsJob_; }
+    /// Whether it takes this source's frames.
+    [[nodiscard]] bool takes(const Source& source) const;
+
+    /// Writes the source's image, if the job has images, and gives each frame's figures, if it has
+    /// a table. Returns how many frames it did: all, for an image, or else one.
+    std::size_t run(const Source& source, std::size_t first,
+                    const std::function<void(std::size_t index, FrameOutput)>& measured) const;
+
+private:
+    [[nodiscard]] Picture pictureAt(const Source& source, std::size_t frame) const;
+    void append(const TiledRecipe& recipe, const Source& source, const io::RegionSet* regions,
+                std::unique_ptr<io::ImageWriter>& writer) const;
+
+    const Job& job_;
+    FrameWork& work_;
+    device::Device& device_;
+    std::function<bool()> cancelled_;
+    bool suitsJob_;
+};
+
+} // namespace txs::engine

@@ -1,0 +1,248 @@
+#include "io/image/pyramid/pyramid_writer.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "core/arithmetic.hpp"
+#include "core/error.hpp"
+#include "io/image/deflated.hpp"
+#include "io/image/extension.hpp"
+#include "io/image/samples.hpp"
+
+namespace txs::io {
+namespace {
+
+constexpr Size pyramidTile{pyramidTileSide, pyramidTileSide};
+
+Size halfOf(Size size) {
+    return {divideRoundingUp(size.width, 2), divideRoundingUp(size.height, 2)};
+}
+
+std::vector<Size> levelsDownToOneTile(Size full) {
+    std::vector<Size> levels{full};
+    while (std::max(levels.back().width, levels.back().height) > pyramidTileSide) {
+        levels.push_back(halfOf(levels.back()));
+    }
+    return levels;
+}
+
+template <typename Sample> Sample meanOfFour(Sample a, Sample b, Sample c, Sample d) {
+    if constexpr (isFloatSample<Sample>) {
+        return static_cast<Sample>((double{a} + double{b} + double{c} + double{d}) / 4);
+    } else {
+        using Wide = std::conditional_t<sizeof(Sample) <= 2, int, __int128_t>;
+        return static_cast<Sample>((Wide{a} + b + c + d + 2) >> 2);
+    }
+}
+
+template <typename Sample> void takeMeansOfSquares(ImageView from, MutableImageView to) {
+    const auto pairs = static_cast<std::size_t>(from.format.width / 2);
+    withConstantSize(static_cast<std::size_t>(from.format.channels), [&](auto channels) {
+        for (int y = 0; y < to.format.height; ++y) {
+            const Sample* upper = from.row<Sample>(2 * y);
+            const Sample* lower = from.row<Sample>(std::min(2 * y + 1, from.format.height - 1));
+            Sample* out = to.row<Sample>(y);
+            for (std::size_t x = 0; x < pairs; ++x) {
+                for (std::size_t c = 0; c < channels; ++c) {
+                    const std::size_t at = 2 * x * channels + c;
+                    out[x * channels + c] = meanOfFour(upper[at], upper[at + channels], lower[at],
+                                                       lower[at + channels]);
+                }
+            }
+            for (std::size_t c = 0; from.format.width % 2 == 1 && c < channels; ++c) {
+                const std::size_t at = 2 * pairs * channels + c;
+                out[pairs * channels + c] = meanOfFour(upper[at], upper[at], lower[at], lower[at]);
+            }
+        }
+    });
+}
+
+Image halved(ImageView from, bool picksPixels) {
+    Image half(from.format.resized(halfOf(from.format.size())));
+    const MutableImageView to = half.view();
+    if (picksPixels) {
+        const std::size_t bytes = from.format.pixelBytes();
+        for (int y = 0; y < to.format.height; ++y) {
+            copyStrided(from.row(2 * y), 2 * bytes, to.row(y), bytes, bytes,
+                        static_cast<std::size_t>(to.format.width));
+        }
+    } else {
+        withAnySampleType(from.format.type,
+                          [&]<typename Sample>(Sample) { takeMeansOfSquares<Sample>(from, to); });
+    }
+    return half;
+}
+
+/// `row` is apart from `out`.
+void storeDifferences(const std::byte* row, std::byte* out, const ImageFormat& format) {
+    withSampleBits(format.type, [&]<typename Bits>(Bits) {
+        const auto* samples = reinterpret_cast<const Bits*>(row);
+        auto* differences = reinterpret_cast<Bits*>(out);
+        const auto step = static_cast<std::size_t>(format.channels);
+        const std::size_t count = format.rowBytes() / sizeof(Bits);
+        std::copy_n(samples, step, differences);
+        for (std::size_t at = step; at < count; ++at) {
+            differences[at] = static_cast<Bits>(samples[at] - samples[at - step]);
+        }
+    });
+}
+
+/// Some channels of the pixels, as a whole tile.
+std::string packedPlane(ImageView pixels, int firstChannel, int channels, bool differences) {
+    const ImageFormat used{pixels.format.width, pixels.format.height, channels, pixels.format.type};
+    Image tile = used.size() == pyramidTile ? Image(used) : Image::zeros(used.resized(pyramidTile));
+    std::vector<std::byte> gathered(used.rowBytes());
+    for (int y = 0; y < used.height; ++y) {
+        const std::byte* row = pixels.row(y);
+        if (channels < pixels.format.channels) {
+            copyStrided(row + static_cast<std::size_t>(firstChannel) * bytesPerSample(used.type),
+                        pixels.format.pixelBytes(), gathered.data(), used.pixelBytes(),
+                        used.pixelBytes(), static_cast<std::size_t>(used.width));
+            row = gathered.data();
+        }
+        if (differences) {
+            storeDifferences(row, tile.view().row(y), used);
+        } else {
+            std::copy_n(row, used.rowBytes(), tile.view().row(y));
+        }
+    }
+    Buffer packed;
+    return std::string(deflated({tile.samples<char>().data(), tile.format().bytes()}, packed));
+}
+
+} // namespace
+
+bool isZarrPath(std::string_view path) {
+    return hasExtensionAmong(path, ".zarr");
+}
+
+bool canBePyramid(std::string_view path, const Metadata& metadata) {
+    return isZarrPath(path) || (hasExtensionAmong(path, ".tif .tiff") && !metadata.calibration);
+}
+
+bool writesPyramid(std::string_view path, Size frame, const Metadata& metadata) {
+    return isZarrPath(path) ||
+           (frame.area() > mostPixelsInPlainTiff && canBePyramid(path, metadata));
+}
+
+PyramidWriter::PyramidWriter(const std::string& path, const ImageFormat& format, std::size_t frames,
+                             const Metadata& metadata, bool labels, int threads)
+    : layout_{path, format, frames,
+              metadata.fittedTo(static_cast<std::size_t>(format.channels), frames),
+              levelsDownToOneTile(format.size())},
+      // A mean with an integer's nodata value would be taken for a measurement.
+      picksPixels_(labels || (metadata.nodata && !isFloating(format.type))), threads_(threads) {
+    if (format.type == SampleType::BF16) {
+        throw FileError(path, "a pyramid cannot hold bf16 samples; convert them to f32");
+    }
+    store_ = isZarrPath(path) ? createOmeZarr(layout_) : createOmeTiff(layout_);
+}
+
+void PyramidWriter::requireFormat(const ImageFormat& given, Size expected) const {
+    if (given != layout_.format.resized(expected) || frame_ == layout_.frames) {
+        throw FileError(layout_.path,
+                        fmt::format("frame {} does not belong in a file of {} frames of {}; write "
+                                    "it to a file of its own",
+                                    frame_, layout_.frames, describe(layout_.format)));
+    }
+}
+
+void PyramidWriter::append(ImageView frame) {
+    requireFormat(frame.format, layout_.format.size());
+    const Tiling tiling(frame.format.size(), pyramidTile);
+    ThreadPool pool(threads_);
+    append(
+        tiling, [&](std::size_t tile, Scratch&) { return frame.crop(tiling.at(tile)); }, pool);
+}
+
+void PyramidWriter::append(const Tiling& tiling, const MakeTile& make, ThreadPool& pool) {
+    requireFormat(layout_.format.resized(tiling.frame()), layout_.format.size());
+    makeInWaves<Scratch>(
+        pool, tiling.count(),
+        [&](std::size_t index, Scratch& scratch) {
+            const Rect area = tiling.at(index);
+            const ImageView pixels = make(index, scratch);
+            requireFormat(pixels.format, area.size());
+            const Tiling parts(area.size(), pyramidTile);
+            std::vector<Packed> packed;
+            for (std::size_t part = 0; part < parts.count(); ++part) {
+                const Rect own = parts.at(part);
+                packed.push_back(pack({frame_, 0, (area.y + own.y) / pyramidTileSide,
+                                       (area.x + own.x) / pyramidTileSide},
+                                      pixels.crop(own)));
+            }
+            return packed;
+        },
+        [&](std::span<std::vector<Packed>> wave) {
+            std::vector<Packed> all;
+            for (std::vector<Packed>& some : wave) {
+                std::ranges::move(some, std::back_inserter(all));
+            }
+            store(std::move(all), pool);
+        });
+    ++frame_;
+}
+
+PyramidWriter::Packed PyramidWriter::pack(const TilePlace& place, ImageView pixels) const {
+    Packed packed{place};
+    const int together = store_->storesChannelsApart() ? 1 : pixels.format.channels;
+    for (int first = 0; first < pixels.format.channels; first += together) {
+        packed.planes.push_back(packedPlane(pixels, first, together, store_->storesDifferences()));
+    }
+    if (place.level + 1 < layout_.levels.size()) {
+        packed.half = halved(pixels, picksPixels_);
+    }
+    return packed;
+}
+
+/// And then those of the smaller levels that they complete.
+void PyramidWriter::store(std::vector<Packed> tiles, ThreadPool& pool) {
+    while (!tiles.empty()) {
+        std::vector<std::pair<TilePlace, Image>> complete;
+        for (const Packed& tile : tiles) {
+            TilePlace place = tile.place;
+            for (const std::string& plane : tile.planes) {
+                store_->put(place, plane);
+                ++place.plane;
+            }
+            if (tile.half.empty()) {
+                continue;
+            }
+            const TilePlace above{frame_, place.level + 1, place.row / 2, place.column / 2};
+            Unfinished& parent = unfinished_[above];
+            if (parent.pixels.empty()) {
+                const Rect area = intersect(
+                    Rect::of(pyramidTile)
+                        .moved(above.column * pyramidTileSide, above.row * pyramidTileSide),
+                    Rect::of(layout_.levels[above.level]));
+                parent = {Image(layout_.format.resized(area.size())), area.area()};
+            }
+            const Rect quarter = Rect::of(tile.half.format().size())
+                                     .moved(place.column % 2 * pyramidTileSide / 2,
+                                            place.row % 2 * pyramidTileSide / 2);
+            copyPixels(tile.half.view(), parent.pixels.view().crop(quarter));
+            parent.pixelsLacking -= quarter.area();
+            if (parent.pixelsLacking == 0) {
+                complete.emplace_back(above, std::move(parent.pixels));
+                unfinished_.erase(above);
+            }
+        }
+        tiles = std::vector<Packed>(complete.size());
+        pool.forEach(tiles.size(), [&](std::size_t index) {
+            tiles[index] = pack(complete[index].first, complete[index].second.view());
+        });
+    }
+}
+
+void PyramidWriter::finish() {
+    if (frame_ != layout_.frames || frame_ == 0) {
+        throw FileError(layout_.path, fmt::format("only {} of {} frames were made, so it is not "
+                                                  "written",
+                                                  frame_, layout_.frames));
+    }
+    store_->finish();
+}
+
+} // namespace txs::io

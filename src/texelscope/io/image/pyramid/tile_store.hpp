@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/image.hpp"
+#include "core/metadata.hpp"
+
+namespace txs::io {
+
+inline constexpr int pyramidTileSide = 512;
+
+/// What a pyramid is to hold.
+struct PyramidLayout {
+    std::string path{};
+    ImageFormat format{};
+    std::size_t frames = 1;
+    /// It fits the channels and frames.
+    Metadata metadata{};
+    /// From full resolution down. Each has half the sides of the one before, rounded up.
+    std::vector<Size> levels{};
+
+    /// Frames with no named axes run along Z, unless they have times.
+    [[nodiscard]] std::size_t depth() const {
+        return metadata.depth > 0 ? metadata.depth : metadata.meanInterval() ? 1 : frames;
+    }
+};
+
+struct TilePlace {
+    std::size_t frame = 0;
+    std::size_t level = 0;
+    int row = 0;
+    int column = 0;
+    /// Its channel, where those are stored apart.
+    int plane = 0;
+    auto operator<=>(const TilePlace&) const = default;
+};
+
+/// Where a pyramid's tiles go, each as a zlib stream of its full size. The output takes its name
+/// only in `finish`. Every failure is a FileError.
+class TileStore {
+public:
+    virtual ~TileStore() = default;
+    [[nodiscard]] virtual bool storesChannelsApart() const = 0;
+    /// Each sample is stored less that of the pixel to its left.
+    [[nodiscard]] virtual bool storesDifferences() const { return false; }
+    virtual void put(const TilePlace& place, std::string_view bytes) = 0;
+    virtual void finish() = 0;
+};
+
+/// The layout outlives each.
+std::unique_ptr<TileStore> createOmeTiff(const PyramidLayout& layout);
+std::unique_ptr<TileStore> createOmeZarr(const PyramidLayout& layout);
+
+} // namespace txs::io
