@@ -1,8 +1,9 @@
-// Tints the pixels of a mask. With EDGED as 1, those on its border are opaque.
+// Tints the pixels of a mask. With EDGED as 1, those on its border are opaque. With MOVED as 1,
+// the quad is only a box around the patch.
 layout(binding = 0) uniform usampler2D masks;
 layout(location = 1) uniform float texelsPerPixel;
 
-in vec2 texel;
+in vec3 projected;
 flat in vec4 patchTexels;
 flat in vec4 regionTexels;
 flat in vec4 tint;
@@ -15,6 +16,14 @@ float inside(vec2 at) {
 }
 
 void main() {
+#if MOVED
+    vec2 texel = projected.xy / projected.z;
+    if (any(lessThan(texel, patchTexels.xy)) || any(greaterThanEqual(texel, patchTexels.zw))) {
+        discard;
+    }
+#else
+    vec2 texel = projected.xy;
+#endif
     float alpha = tint.a;
 #if EDGED
     vec2 reach = vec2(texelsPerPixel, 0.0);

@@ -87,13 +87,16 @@ class Command(Side):
         subprocess.run(self.words, stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - start
 
-    def answer(self) -> list[float]:
-        """The number of rows in the table of `texelscope sum`, and the total of their sums."""
+    def printed(self) -> str:
+        """Runs it once more, which also measures its memory."""
         # GNU time is small. A child of this process would report this process's memory as its own.
         memory = self.table.with_suffix(".memory")
         with self.table.open("w") as table:
             subprocess.run(["time", "-f", "%M", "-o", os.fspath(memory), *self.words], stdout=table, check=True)
         self.peak_megabytes = int(memory.read_text()) * 1024 / 1e6
-        with self.table.open() as table:
-            sums = [int(row["sum"]) for row in csv.DictReader(table)]
+        return self.table.read_text()
+
+    def answer(self) -> list[float]:
+        """The number of rows in the table of `texelscope sum`, and the total of their sums."""
+        sums = [int(row["sum"]) for row in csv.DictReader(self.printed().splitlines())]
         return [len(sums), sum(sums)]

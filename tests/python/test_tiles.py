@@ -184,7 +184,7 @@ def test_objects_are_found_in_a_region_of_a_frame_past_the_limit():
     assert "--regions" in command(f"{line} {LARGE_TILES}", 1)
 
 
-def test_a_mask_keeps_its_labels_on_every_level():
+def test_a_mask_is_drawn_in_tiles():
     save(noise(SHAPE))
     command(
         "mask --like a.tif --regions zones.geojson --labels -o m.tif "
@@ -194,6 +194,17 @@ def test_a_mask_keeps_its_labels_on_every_level():
     for number, mask in enumerate(zone_masks(), 1):
         expected[mask] = number
     assert_array_equal(tifffile.imread("m.tif"), expected, strict=True)
+
+
+def test_a_label_image_is_read_in_bands():
+    labels = np.zeros((2100, 2100), "u4")
+    labels[5:2090, 7:9], labels[2000:, 100:200] = 70000, 3
+    tifffile.imwrite("labels.tif", labels, tile=(256, 256), compression="zlib")
+    pixels = save(noise(labels.shape))
+    rows = table(f"measure a.tif --regions labels.tif {LARGE_TILES}")
+    assert rows["sum"].tolist() == [
+        pixels[labels == value].sum() for value in (3, 70000)
+    ]
 
 
 def halved(plane):

@@ -1,6 +1,8 @@
 // Axes, units, objects, lines, traces and figures, in whole frames with no window.
 #include <gmock/gmock.h>
 
+#include "filters/step_text.hpp"
+#include "finders/catalogue.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/regions/project_file.hpp"
 #include "offscreen.hpp"
@@ -141,6 +143,29 @@ TEST_F(Microscopy, ObjectsFollowTheLevelAndBecomeRegions) {
     press("Undo");
     EXPECT_TRUE(session().work.document().items.empty());
     EXPECT_THAT(figures("area"), ElementsAre(12.5));
+}
+
+TEST_F(Microscopy, ARecipeOfObjectsGivesTheTableOfItsProject) {
+    open();
+    addBox("left", {0, 0, 80, 120});
+    addBox("right", {80, 0, 120, 120});
+    document::Setup setup = session().work.document().setup;
+    setup.objects = finders::parse("level:value=300");
+    setup.prepare = {filters::parse("tophat:radius=12")};
+    setup.anywhere = false;
+    setup.where = parseConditions("area>20");
+    session().work.editor.setSetup(setup);
+    EXPECT_THAT(figures("mean"), ElementsAre(800)) << "the figures are of the stored samples";
+
+    setup.perRegion = true;
+    session().work.editor.setSetup(setup);
+    EXPECT_THAT(figures("objects"), ElementsAre(0, 1));
+    run("Save");
+    const std::string table = slurp(exported("Table…", "counts.csv"));
+    const std::size_t first = table.find("count");
+    EXPECT_THAT(table, HasSubstr(",objects"));
+    EXPECT_EQ(table, printed("run " + project + " " + stack + " --columns " +
+                             table.substr(first, table.find('\n') - first)));
 }
 
 TEST_F(Microscopy, TheWandOutlinesOneObjectOnce) {

@@ -104,6 +104,11 @@ void Offscreen::click(Point at) {
           {InputEvent::Kind::Release, at}});
 }
 
+void Offscreen::drop(const std::string& path, Point at) {
+    send({{InputEvent::Kind::Move, at},
+          {.kind = InputEvent::Kind::Drop, .at = at, .paths = {path}}});
+}
+
 void Offscreen::drag(Point from, Point to) {
     from = session().look.view.toWindow(from);
     to = session().look.view.toWindow(to);

@@ -28,6 +28,7 @@ protected:
     void key(int code, int modifiers = 0);
     void type(std::string_view text);
     void click(Point at);
+    void drop(const std::string& path, Point at);
     /// In the image's pixels.
     void drag(Point from, Point to);
 

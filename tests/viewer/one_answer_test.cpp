@@ -233,7 +233,7 @@ TEST_F(OneAnswer, RegionsAndThePictureFollowACropAfterASubtraction) {
     run("Save");
     const viewer::Results& results = *session().live.results;
     ASSERT_EQ(results.chainError + results.failure, "");
-    EXPECT_EQ(results.shownArea(), (Rect{12, 6, 40, 34}));
+    EXPECT_EQ(session().look.view.visiblePixels(), (Rect{12, 6, 40, 34}));
     EXPECT_GT(results.whole->front().mean(), 0);
     EXPECT_EQ(shownAt({3, 20}), shownAt({30, 1})) << "the canvas, beside the crop";
     const std::string table = printed(copiedCommand());

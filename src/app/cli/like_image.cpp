@@ -6,6 +6,7 @@
 #include "engine/objects/finder.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "engine/projection/projected_stack.hpp"
+#include "engine/tiles/windows.hpp"
 #include "io/file.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/format.hpp"
@@ -14,13 +15,15 @@ namespace txs::cli {
 
 LikeImage::LikeImage(std::string path, const Arguments& arguments)
     : path_(std::move(path)), notices_(reportNotice) {
-    const io::ReadOptions options = jobOptions(arguments).read;
-    file_ = io::openImage(path_ == "-" ? io::InputFile::standardInput() : io::InputFile(path_),
-                          options);
+    io::ReadOptions options = jobOptions(arguments).read;
+    const auto projection = jobOptions(arguments).projectionSpec();
+    options.inWindows = !projection;
+    mostPixels_ = options.maxPixels;
+    file_ = path_ == "-" ? io::openImage(io::InputFile::standardInput(), options)
+                         : io::openImage(path_, options);
     if (file_->info().frames == 0) {
         throw FileError(path_, "no frame of it is left to find regions for; change --frames");
     }
-    const auto projection = jobOptions(arguments).projectionSpec();
     makePrevious_ = [path = path_, options, projected = projection.has_value()] {
         const auto inputs = std::make_shared<engine::InputList>();
         inputs->add(path);
@@ -31,14 +34,20 @@ LikeImage::LikeImage(std::string path, const Arguments& arguments)
     }
 }
 
+bool LikeImage::isLarge() const {
+    return engine::suitsWindows(*file_, mostPixels_);
+}
+
 std::shared_ptr<const io::RegionSet> LikeImage::regionsOn(std::size_t frame,
                                                           io::RegionSource& source) {
     return io::region_io::blaming(path_, [&] {
         // Only objects need the pixels, and a video takes long to decode.
         const bool unread =
             source.followsFrames() && file_->info().uniform && source.recipe().empty();
-        engine::Picture picture = unread ? engine::unreadPicture(*file_, frame, path_, pixels_)
-                                         : engine::readPicture(*file_, frame, path_, pixels_);
+        engine::Picture picture = isLarge() && !readsPrevious(source.recipe().prepare)
+                                      ? engine::windowedPicture(*file_, frame, path_, mostPixels_)
+                                  : unread ? engine::unreadPicture(*file_, frame, path_, pixels_)
+                                           : engine::readPicture(*file_, frame, path_, pixels_);
         picture.previous = [&] {
             return (previous_ ? *previous_ : previous_.emplace(makePrevious_()))
                 .before(*file_, frame, {path_});

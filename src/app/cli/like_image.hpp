@@ -35,12 +35,15 @@ public:
     std::shared_ptr<const io::RegionSet> regionsOn(std::size_t frame, io::RegionSource& source);
     /// Those of all its frames, for one file of that format. Of several, each keeps to its own.
     io::RegionSet outlines(io::RegionSource& source, const io::RegionFormat& format);
+    /// It is read in windows.
+    [[nodiscard]] bool isLarge() const;
 
 private:
     std::string path_;
     cpu::Device host_;
     std::unique_ptr<io::ImageFile> file_;
     engine::Notices notices_;
+    std::uint64_t mostPixels_ = 0;
     Image pixels_;
     std::function<engine::PreviousFrames()> makePrevious_;
     std::optional<engine::PreviousFrames> previous_;

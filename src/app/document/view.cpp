@@ -19,6 +19,48 @@ void View::setBounds(const Rect& canvas, Size image) {
     }
 }
 
+void View::follow(const std::optional<Transform>& movement, Size result) {
+    if (movement != movement_) {
+        *this = unmoved();
+        movement_ = movement;
+        if (movement) {
+            centre_ = (*movement)(centre_);
+            zoom_ = allowedZoom(zoom_ * zoom_ / imageZoom());
+        }
+    }
+    result_ = movement ? result : Size{};
+    if (fitted_ || !std::isfinite(centre_.x + centre_.y + zoom_)) {
+        fit();
+    }
+}
+
+View View::ofResult() const {
+    View plain = *this;
+    plain.image_ = shownSize();
+    plain.movement_.reset();
+    return plain;
+}
+
+View View::unmoved() const {
+    View plain = *this;
+    plain.zoom_ = allowedZoom(imageZoom());
+    plain.centre_ = movement_ ? movement_->inverse()(centre_) : centre_;
+    plain.movement_.reset();
+    return plain;
+}
+
+double View::imageZoom() const {
+    if (!movement_) {
+        return zoom_;
+    }
+    const Transform back = movement_->inverse();
+    const Point at = back(centre_);
+    const Point right = back({centre_.x + 1, centre_.y});
+    const Point below = back({centre_.x, centre_.y + 1});
+    return zoom_ / std::sqrt(std::abs((right.x - at.x) * (below.y - at.y) -
+                                      (right.y - at.y) * (below.x - at.x)));
+}
+
 Point View::canvasCentre() const {
     return {canvas_.x + canvas_.width / 2.0, canvas_.y + canvas_.height / 2.0};
 }
@@ -29,17 +71,31 @@ Point View::origin() const {
     return {std::round(middle.x - centre_.x * zoom_), std::round(middle.y - centre_.y * zoom_)};
 }
 
-Point View::toWindow(Point image) const {
+Transform View::windowTransform() const {
     const Point zero = origin();
-    return {zero.x + image.x * zoom_, zero.y + image.y * zoom_};
+    const Transform shown{{zoom_, 0, zero.x, 0, zoom_, zero.y, 0, 0, 1}};
+    return movement_ ? movement_->then(shown) : shown;
+}
+
+Point View::toWindow(Point image) const {
+    return windowTransform()(image);
+}
+
+Rect View::boxInWindow(const Rect& image) const {
+    constexpr int far = 1 << 28;
+    return windowTransform().boxAround(image, 0, Rect::between(-far, -far, far, far));
 }
 
 Point View::toImage(Point window) const {
     const Point zero = origin();
-    return {(window.x - zero.x) / zoom_, (window.y - zero.y) / zoom_};
+    const Point shown{(window.x - zero.x) / zoom_, (window.y - zero.y) / zoom_};
+    return movement_ ? movement_->inverse()(shown) : shown;
 }
 
 Rect View::visiblePixels() const {
+    if (movement_) {
+        return movement_->inverse().boxAround(ofResult().visiblePixels(), 0, Rect::of(image_));
+    }
     const Point low = toImage({1.0 * canvas_.x, 1.0 * canvas_.y});
     const Point high = toImage({1.0 * canvas_.right(), 1.0 * canvas_.bottom()});
     const auto within = [](double value, int end) {
@@ -60,12 +116,12 @@ void View::show(const Rect& area, double share) {
 
 void View::fit() {
     // The margin leaves room to click on the image's edge.
-    show(Rect::of(image_), 0.96);
+    show(Rect::of(shownSize()), 0.96);
     fitted_ = true;
 }
 
 void View::frame(const Rect& area) {
-    show(area, 0.7);
+    show(movement_ ? movement_->boxAround(area, 0, Rect::of(result_)) : area, 0.7);
     fitted_ = false;
 }
 
@@ -78,9 +134,9 @@ void View::setZoom(double zoom, Point anchor) {
     fitted_ = false;
 }
 
-void View::closeIn(Point image, double zoom, Point place) {
+void View::closeIn(Point result, double zoom, Point place) {
     setZoom(std::max(zoom_, zoom), place);
-    const Point now = toWindow(image);
+    const Point now = ofResult().toWindow(result);
     pan({place.x - now.x, place.y - now.y});
 }
 

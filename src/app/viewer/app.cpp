@@ -160,6 +160,15 @@ int App::dispatch(const InputEvent& event) {
         return dispatchKey(event);
     }
     if (event.kind == InputEvent::Kind::Drop) {
+        const Point at = canvas_.pointerPlace();
+        for (const DropTarget& target : session_.dialogs.dropTargets) {
+            if (event.paths.size() == 1 &&
+                !intersect(target.area, {static_cast<int>(at.x), static_cast<int>(at.y), 1, 1})
+                     .empty()) {
+                target.dropped(event.paths.front());
+                return layoutsToSettle;
+            }
+        }
         open(session_, {event.paths});
         return 1;
     }

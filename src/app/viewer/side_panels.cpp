@@ -13,6 +13,7 @@ ChainEditor stepsOf(Session& s, Actions& actions) {
 
 Panel makeFilters(Session& s, Actions& actions) {
     return [&, steps = stepsOf(s, actions)]() mutable {
+        steps.cropping = &s.look.cropping;
         drawFilters(s.work.editor, s.look, s.live, steps, actions);
     };
 }
@@ -48,11 +49,11 @@ bool hasRows(const Session& s) {
 }
 
 Panel makeObjects(Session& s, Actions& actions) {
-    return objectsPanel(s.work, s.look, s.live, s.settings.columns, actions);
+    return objectsPanel(s.work, s.look, s.live, s.settings.columns, stepsOf(s, actions), actions);
 }
 
 bool findsObjects(const Session& s) {
-    return s.work.stack && s.work.document().setup.objects;
+    return s.work.stack && !s.work.document().setup.empty();
 }
 
 Panel makeLine(Session& s, Actions& actions) {

@@ -110,6 +110,9 @@ void Workspace::placeCanvas(const Rect& canvas, Size window) {
     const Point before = view.toWindow({});
     view.setBounds(canvas, work.stack ? work.frame()->image.format().size()
                                       : work.project.imageSize.value_or(Size{}));
+    if (const Results& results = *session_.live.results; results.processed || !work.stack) {
+        view.follow(work.stack ? results.ground.movement : std::nullopt, results.ground.frame);
+    }
     // What the user has zoomed to stays where it is on the screen.
     if (panelMoved && !view.fitted()) {
         const Point after = view.toWindow({});
@@ -118,6 +121,7 @@ void Workspace::placeCanvas(const Rect& canvas, Size window) {
 }
 
 void Workspace::draw(Size window) {
+    session_.dialogs.dropTargets.clear();
     document::Settings& settings = session_.settings;
     const Work& work = session_.work;
     document::View& view = session_.look.view;

@@ -4,8 +4,9 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "core/error.hpp"
 #include "engine/tables/table.hpp"
-#include "filters/catalogue.hpp"
+#include "filters/search.hpp"
 #include "finders/catalogue.hpp"
 
 namespace txs::cli {
@@ -29,13 +30,18 @@ std::string describeParameter(const filters::Parameter& parameter) {
                        notes.empty() ? "" : fmt::format(" ({})", fmt::join(notes, ", ")));
 }
 
-int runFilters(const Arguments&) {
+int runFilters(const Arguments& arguments) {
+    const std::string words = fmt::format("{}", fmt::join(arguments.operands, " "));
     std::string text;
-    for (const filters::Definition& filter : filters::catalogue()) {
-        text += fmt::format("{:<12}{}\n", filter.name, filter.summary);
-        for (const filters::Parameter& parameter : filter.parameters) {
+    for (const filters::Definition* filter : filters::search(words)) {
+        text += fmt::format("{:<12}{}\n", filter->name, filter->summary);
+        for (const filters::Parameter& parameter : filter->parameters) {
             text += describeParameter(parameter);
         }
+    }
+    if (text.empty()) {
+        throw UsageError(
+            fmt::format("no filter goes by '{}'; give no word, to list them all", words));
     }
     print(text);
     return exitDone;
@@ -78,10 +84,11 @@ Command findersCommand() {
 Command filtersCommand() {
     return {.name = "filters",
             .summary = "List the filters and their parameters",
-            .details = "Give one to a command as -f NAME or -f NAME:key=value,key=value. A list is "
+            .usage = "[WORD...]",
+            .details = "Words such as blur find some. Give one to a command as -f NAME or -f "
+                       "NAME:key=value,key=value. A list is "
                        "written with slashes.",
-            .example = "texelscope filters",
-            .mostOperands = 0,
+            .example = "texelscope filters blur",
             .run = runFilters};
 }
 

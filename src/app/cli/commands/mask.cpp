@@ -53,7 +53,8 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
     protectInputs(arguments);
 
     const std::unique_ptr<io::RegionSource> regions = io::openRegions(source, options);
-    if (like && regions->isPerFrame()) {
+    if (like &&
+        (regions->isPerFrame() || like->isLarge() || jobOptions(arguments).read.level > 0)) {
         return runMaskBatch(arguments, kind, {target.imagePath});
     }
     std::shared_ptr<const io::RegionSet> set = regions->regionsFor(target);

@@ -100,7 +100,9 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const std::stri
         }
         try {
             const std::string path = inputs.path(index);
-            const io::ImageInfo info = io::openImage(path, options)->info();
+            io::ReadOptions header = options;
+            header.inWindows = true;
+            const io::ImageInfo info = io::openImage(path, header)->info();
             // A single image may be one frame of a sequence.
             images.push_back({inputs.relativePath(index),
                               {path, info.format.size(), 0, info.frames == 1 ? 1U : 0U}});
@@ -272,6 +274,9 @@ int runRegions(const Arguments& arguments) {
         throw UsageError("--regions is for --objects to lie in; name the file by itself");
     }
     engine::JobOptions derived = jobOptions(arguments);
+    if (derived.read.level > 0) {
+        throw UsageError("region files are at full resolution, so regions takes no --level");
+    }
     engine::checkRegionSource(derived, !objects);
     if (!objects && !derived.regionRecipe.empty() && !arguments.has("--like")) {
         throw UsageError("--grow, --ring and --where need the image; name it with --like");

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/error.hpp"
 #include "cpu/device.hpp"
 #include "engine/picture/previous.hpp"
 #include "engine/projection/projected_stack.hpp"
@@ -71,6 +72,10 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     frame->version = document::FileVersion::of(frame->path);
     if (!file || openInput_ != position.input || openVersion_ != frame->version) {
         openVersion_ = frame->version;
+        if (options_.level > 0) {
+            throw UsageError("regions are drawn at full resolution, so the viewer takes no "
+                             "--level; write that level to a file with texelscope filter");
+        }
         file = inputs_->input(position.input, options_.difference).open(options_);
         openInput_ = position.input;
         storedFrames_ = file->info().frames;

@@ -48,12 +48,8 @@ Pipeline::Twin Pipeline::twinOf(engine::Processed processed) {
     twin.shown.frame = device::transfer(*worker_, twin.working.frame, screen_);
     twin.textures = gl::Device::texturesOf(twin.shown.frame);
     if (const MissingSamples& missing = twin.working.missing; !missing.empty()) {
-        const Rect shown = twin.working.movement ? results_.shownArea()
-                                                 : Rect::of(twin.shown.frame.format().size());
-        const std::array gaps{
-            Region{.parts = {{.bitmap = share(unite(missing.channels).moved(shown.x, shown.y))}}}};
-        const device::Masks mask =
-            screen_.rasterize(gaps, {std::max(shown.right(), 1), std::max(shown.bottom(), 1)});
+        const std::array gaps{Region{.parts = {{.bitmap = share(unite(missing.channels))}}}};
+        const device::Masks mask = screen_.rasterize(gaps, twin.shown.frame.format().size());
         twin.missing = share(MissingResult{missing, gl::Device::texturesOf(mask.each().front())});
     }
     return twin;
@@ -174,11 +170,10 @@ void Pipeline::updateSource(const Request& request) {
 }
 
 void Pipeline::updateMasks(const Request& request) {
-    const Size size = source_->working.frame.format().size();
     if (std::exchange(results_.ground, filtered_->ground) != filtered_->ground) {
         results_.regions.clear();
     }
-    rasterizeRegions(request.items, size, *worker_, screen_, results_);
+    rasterizeRegions(request.items, *worker_, screen_, results_);
     std::vector<std::shared_ptr<const Region>> shapes;
     std::vector<device::Mask> masks;
     std::vector<Zone> zones;
@@ -187,11 +182,15 @@ void Pipeline::updateMasks(const Request& request) {
         masks.push_back(mask);
         zones.emplace_back(mask, region->processed, request.byPosition ? region->position.c : 0);
     };
-    for (const RegionResult& region : results_.regions) {
-        add(region.placed, region.pixels);
+    // Otherwise the recipe's own result stands for them.
+    if (leavesRegionsAlone(request.setup)) {
+        for (const RegionResult& region : results_.regions) {
+            add(region.placed, region.pixels);
+        }
     }
-    if (const FoundObjects* objects = hostStages_.findObjects(request, hostDevices());
-        objects != nullptr && objects->all) {
+    if (const FoundObjects* objects =
+            hostStages_.objects.update(request, filtered_->chain, hostDevices()).get();
+        objects != nullptr && objects->all && !request.setup.empty()) {
         if (results_.ground.movement) {
             movedObjects_.update({objects->all, results_.ground}, [&] {
                 return engine::place(*worker_, {objects->all.get(), 1}, objects->all,

@@ -7,7 +7,7 @@
 
 namespace txs::viewer {
 
-void rasterizeRegions(const std::vector<document::Item>& items, Size size, device::Device& worker,
+void rasterizeRegions(const std::vector<document::Item>& items, device::Device& worker,
                       gl::Device& screen, Results& results) {
     std::vector<RegionResult> regions;
     regions.reserve(items.size());
@@ -32,20 +32,16 @@ void rasterizeRegions(const std::vector<document::Item>& items, Size size, devic
         region.item = item;
         if (!same) {
             edited.push_back(&region);
-            shapes.push_back(*item.region);
+            shapes.push_back(*region.placed);
         }
     }
     const engine::Ground& ground = results.ground;
-    const device::Masks drawn = screen.rasterize(shapes, size);
-    for (std::size_t i = 0; ground.movement && i < shapes.size(); ++i) {
-        shapes[i] = *edited[i]->placed;
-    }
-    const device::Masks shown = ground.movement ? screen.rasterize(shapes, ground.frame) : drawn;
+    const device::Masks shown = screen.rasterize(shapes, ground.frame);
     const device::Masks made = &worker == &screen ? shown : worker.rasterize(shapes, ground.frame);
     for (std::size_t i = 0; i < edited.size(); ++i) {
         edited[i]->pixels = made.each()[i];
         edited[i]->shown = shown.each()[i];
-        edited[i]->mask = gl::Device::texturesOf(drawn.each()[i]);
+        edited[i]->mask = gl::Device::texturesOf(shown.each()[i]);
     }
     results.regions = std::move(regions);
 }

@@ -17,7 +17,7 @@ struct Measured {
 };
 
 /// Makes the results' regions those of `items`. One whose shape is unchanged keeps its masks.
-void rasterizeRegions(const std::vector<document::Item>& items, Size size, device::Device& worker,
+void rasterizeRegions(const std::vector<document::Item>& items, device::Device& worker,
                       gl::Device& screen, Results& results);
 void measureRegions(const Request& request, const Measured& on, Results& results);
 void findDisagreements(const Measured& on, gl::Device& screen, Results& results);

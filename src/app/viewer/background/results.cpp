@@ -61,16 +61,6 @@ measures::Cell Results::cell(document::RegionId id, const measures::Column& colu
                         &further.moments, &place});
 }
 
-Rect Results::shownArea() const {
-    const auto shift = ground.movement ? ground.movement->wholeShift() : std::nullopt;
-    const auto [dx, dy] = shift.value_or(std::array{0, 0});
-    return Rect::of(ground.frame).moved(-dx, -dy);
-}
-
-Rect Results::areaOfPass(Size size) const {
-    return size == ground.frame ? shownArea() : Rect::of(size);
-}
-
 const RegionResult* Results::find(document::RegionId id) const {
     const auto found = std::lower_bound(
         regions.begin(), regions.end(), id,

@@ -19,6 +19,16 @@ namespace txs::viewer {
 struct FoundObjects;
 struct ObjectFigures;
 struct LineProfile;
+struct PreparedPicture;
+
+/// What is shown of objects, besides their outlines and their table.
+struct ObjectView {
+    /// In place of the frame.
+    bool showsPrepared = false;
+    /// The one whose histogram is wanted, if any. The objects that are dropped then show too.
+    std::string spreadColumn{};
+    bool operator==(const ObjectView&) const = default;
+};
 
 /// All that the window wants computed.
 struct Request {
@@ -46,6 +56,7 @@ struct Request {
     /// The one whose profile is wanted.
     std::optional<Mark> line{};
     PassQuestions passes{};
+    ObjectView objectView{};
     bool operator==(const Request&) const = default;
 };
 
@@ -69,7 +80,7 @@ struct RegionResult {
     document::Item item{};
     /// It has followed the chain to the results' ground.
     std::shared_ptr<const Region> placed{};
-    /// That on the device that measures and on the display's, and the item as the canvas draws it.
+    /// That on the device that measures and on the display's, with the latter's textures.
     device::Mask pixels{};
     device::Mask shown{};
     std::shared_ptr<const gl::RegionMask> mask{};
@@ -82,7 +93,7 @@ struct RegionResult {
 /// The samples of a picture that hold no measurement.
 struct MissingResult {
     MissingSamples samples{};
-    /// The pixels that lack any channel, where the canvas shows them.
+    /// The pixels that lack any channel.
     std::shared_ptr<const gl::RegionMask> mask{};
 };
 
@@ -129,6 +140,7 @@ struct Results {
     measures::Place place{};
     /// Null unless they were asked for.
     std::shared_ptr<const ObjectFigures> objects{};
+    std::shared_ptr<const PreparedPicture> prepared{};
     std::shared_ptr<const LineProfile> line{};
 
     // Until the results are complete, these may be of an earlier request.
@@ -149,10 +161,6 @@ struct Results {
     PassFindings passes{};
     device::Info worker{};
 
-    /// Where the canvas shows `processed`. A crop lies over the pixels that it was cut from.
-    [[nodiscard]] Rect shownArea() const;
-    /// Likewise for a pass's picture of that size.
-    [[nodiscard]] Rect areaOfPass(Size size) const;
     [[nodiscard]] const RegionResult* find(document::RegionId id) const;
     /// Of one of `columns`. Empty until it is known.
     [[nodiscard]] measures::Cell cell(document::RegionId id, const measures::Column& column,

@@ -37,12 +37,12 @@ void drawHandle(ImDrawList& list, ImVec2 at, float radius, ImU32 color) {
 
 void drawPixelValues(ImDrawList& list, const Look& look, const Results& results,
                      PixelProbe& probe) {
-    const document::View& view = look.view;
     const ImVec2 letter = ui::measure("0", ui::Font::Mono);
-    if (view.zoom() < 4 * letter.x) {
+    if (look.view.zoom() < 4 * letter.x) {
         return;
     }
     for (const Picture& picture : picturesOf(look, results)) {
+        const document::View& view = picture.view;
         const ImageFormat& format = picture.image->format;
         const auto& channels = picture.display.channels;
         const auto shown = std::ranges::find_if(channels, &document::ChannelDisplay::shown);
@@ -83,8 +83,8 @@ void drawPixelValues(ImDrawList& list, const Look& look, const Results& results,
 void drawRegionNames(ImDrawList& list, const document::View& view, const document::Editor& editor,
                      bool all, document::RegionId hovered) {
     const auto place = [&](const document::Item& item) {
-        const Point top{item.bounds.x + item.bounds.width / 2.0, 1.0 * item.bounds.y};
-        const ImVec2 at = toVec(view.toWindow(top));
+        const Rect box = view.boxInWindow(item.bounds);
+        const ImVec2 at = topLeft(box) + ImVec2(static_cast<float>(box.width) / 2, 0);
         // One at the canvas's top has its name inside it.
         const float edge = topLeft(view.canvas()).y;
         return ImVec2(at.x, at.y < edge ? at.y - px(5) : std::max(at.y - px(5), edge + px(20)));
@@ -92,7 +92,7 @@ void drawRegionNames(ImDrawList& list, const document::View& view, const documen
     std::vector<const document::Item*> named;
     for (const document::Item& item : editor.document().items) {
         if (all && named.size() <= mostNames && item.shown() && onCanvas(view, place(item)) &&
-            item.bounds.width * view.zoom() >=
+            item.bounds.width * view.imageZoom() >=
                 std::max(px(20), 0.7F * ui::measure(item.region->name, ui::Font::Small).x)) {
             named.push_back(&item);
         }
@@ -218,7 +218,7 @@ void drawDivider(ImDrawList& list, const Look& look) {
 
 void drawComparisonMarks(ImDrawList& list, const Look& look, const Results& results) {
     const Comparison& comparison = results.comparison;
-    const document::View& view = look.view;
+    const document::View view = look.view.ofResult();
     if (!look.comparing() || !comparison.rival) {
         return;
     }

@@ -13,7 +13,7 @@ namespace txs::viewer {
 
 document::Pointer Canvas::pointer() const {
     // Just short of the window pixel's centre, so that at 1:1 it snaps to the pixel that it is on.
-    return {look_.view.toImage({at_.x + 0.49, at_.y + 0.49}), ui::px(8) / look_.view.zoom(),
+    return {look_.view.toImage({at_.x + 0.49, at_.y + 0.49}), ui::px(8) / look_.view.imageZoom(),
             (modifiers_ & GLFW_MOD_SHIFT) != 0, (modifiers_ & GLFW_MOD_CONTROL) != 0};
 }
 
@@ -55,6 +55,9 @@ void Canvas::press(int button) {
     }
     if (button != GLFW_MOUSE_BUTTON_LEFT) {
         gesture_ = Gesture::Pan;
+    } else if (look_.cropping) {
+        gesture_ = Gesture::Crop;
+        crop_.press(at_);
     } else if (onDivider()) {
         gesture_ = Gesture::Divider;
     } else {
@@ -68,6 +71,8 @@ void Canvas::release() {
     const Gesture ended = std::exchange(gesture_, Gesture::None);
     if (ended == Gesture::Tool) {
         work_.tools.release(pointer());
+    } else if (ended == Gesture::Crop) {
+        crop_.release(at_);
     }
     if (ended != Gesture::Pan || document::distance(at_, pressedAt_) > ui::px(3)) {
         return;
@@ -97,19 +102,21 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
                        at_.x < area.right() && at_.y < area.bottom());
     const document::Pointer here = pointer();
     std::optional<document::Hover> hover;
-    pixel_.reset();
+    pixel_ = {};
     cursor_ = 0;
     if (over && work_.stack) {
-        const Point inside = document::withinLimits(here.at);
-        const Rect under{static_cast<int>(std::floor(inside.x)),
-                         static_cast<int>(std::floor(inside.y)), 1, 1};
-        if (!intersect(under, Rect::of(work_.frame()->image.format().size())).empty()) {
-            pixel_ = under;
-        }
-        if (!captured() || work_.tools.brushing()) {
+        const auto pixelOf = [&](const document::View& view, Size size) {
+            const Point inside = document::withinLimits(view.toImage({at_.x + 0.49, at_.y + 0.49}));
+            return intersect({static_cast<int>(std::floor(inside.x)),
+                              static_cast<int>(std::floor(inside.y)), 1, 1},
+                             Rect::of(size));
+        };
+        pixel_ = {pixelOf(look_.view, work_.frame()->image.format().size()),
+                  pixelOf(look_.view.ofResult(), look_.view.shownSize())};
+        if ((!captured() || work_.tools.brushing()) && !look_.cropping) {
             hover = work_.tools.hover(here);
         }
-        const bool selecting = work_.tools.tool() == document::Tool::Select;
+        const bool selecting = work_.tools.tool() == document::Tool::Select && !look_.cropping;
         cursor_ = gesture_ == Gesture::Divider || (!captured() && onDivider()) ? GLFW_HRESIZE_CURSOR
                   : gesture_ == Gesture::Pan || (hover && (hover->vertex || hover->line))
                       ? GLFW_HAND_CURSOR
@@ -118,8 +125,10 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
     }
 
     object_ = {};
-    if (const ObjectFigures* objects = live.results->objects.get(); objects != nullptr && pixel_) {
-        if (const std::optional<std::size_t> under = objects->found->at(pixel_->x, pixel_->y)) {
+    if (const ObjectFigures* objects = live.results->objects.get();
+        objects != nullptr && !pixel_.inImage.empty()) {
+        if (const std::optional<std::size_t> under =
+                objects->found->at(pixel_.inImage.x, pixel_.inImage.y)) {
             object_ = {objects->found, *under};
         }
     }
@@ -138,10 +147,13 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
     }
     if (const std::optional<PixelSize> size = work_.pixelSize();
         size && work_.stack && look_.scaleBar) {
-        drawScaleBar(list, look_.view, *size);
+        drawScaleBar(list, look_.view, look_.view.moves() ? live.results->place.pixel : *size);
     }
     drawComparisonMarks(list, look_, *live.results);
     drawColorBar(list, look_, *live.results);
+    if (look_.cropping) {
+        crop_.draw(list, at_);
+    }
     list.PopClipRect();
 }
 

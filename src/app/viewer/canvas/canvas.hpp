@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "document/settings.hpp"
+#include "viewer/canvas/crop_overlay.hpp"
 #include "viewer/canvas/pixel_probe.hpp"
 #include "viewer/input.hpp"
 #include "viewer/session/evaluation.hpp"
@@ -25,8 +26,9 @@ public:
     /// Within an ImGui frame.
     void annotate(const Evaluation& live, const document::Settings& settings);
 
-    /// The image's pixel under the pointer, as of `annotate`.
-    [[nodiscard]] const std::optional<Rect>& pixel() const { return pixel_; }
+    /// The pixels under the pointer, as of `annotate`.
+    [[nodiscard]] const PixelUnder& pixel() const { return pixel_; }
+    [[nodiscard]] Point pointerPlace() const { return at_; }
     /// One of GLFW's standard cursors, or 0 if the pointer is elsewhere.
     [[nodiscard]] int cursor() const { return cursor_; }
 
@@ -34,7 +36,7 @@ public:
     bool takeMenuRequest();
 
 private:
-    enum class Gesture : std::uint8_t { None, Tool, Pan, Divider };
+    enum class Gesture : std::uint8_t { None, Tool, Pan, Divider, Crop };
 
     [[nodiscard]] document::Pointer pointer() const;
     [[nodiscard]] bool onDivider() const;
@@ -49,11 +51,12 @@ private:
     Point at_;
     Point pressedAt_;
     bool menuRequested_ = false;
-    std::optional<Rect> pixel_;
+    PixelUnder pixel_;
     /// Under the pointer, as of `annotate`.
     ChosenObject object_;
     int cursor_ = 0;
     PixelProbe probe_;
+    CropOverlay crop_{work_, look_};
 };
 
 } // namespace txs::viewer

@@ -8,6 +8,7 @@
 #include "engine/figure/figure.hpp"
 #include "engine/figure/scale_bar.hpp"
 #include "viewer/background/host_stages.hpp"
+#include "viewer/ui/tag_room.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -63,7 +64,7 @@ void drawMarks(ImDrawList& list, const document::View& view, const Work& work,
             continue;
         }
         const bool selected = work.editor.selectedMark() == index;
-        drawLine(list, points, static_cast<float>(mark.width * view.zoom()), color, selected);
+        drawLine(list, points, static_cast<float>(mark.width * view.imageZoom()), color, selected);
         if (!points.empty() && (selected || (hover && hover->line && hover->line->mark == index))) {
             const ImVec2 top = *std::ranges::min_element(points, {}, &ImVec2::y);
             ui::drawTag(
@@ -86,13 +87,10 @@ void drawObjectNames(ImDrawList& list, const Look& look, const Results& results,
     const document::View& view = look.view;
     const Rect visible = view.visiblePixels();
     std::vector<std::size_t> named;
-    // They are in the order of their first rows, so those that start in sight are a run.
-    for (auto box = std::ranges::lower_bound(found.bounds, visible.y, {}, &Rect::y);
-         all && box != found.bounds.end() && box->y < visible.bottom() &&
-         named.size() <= mostNumbers;
-         ++box) {
-        if (box->right() > visible.x && box->x < visible.right()) {
-            named.push_back(static_cast<std::size_t>(box - found.bounds.begin()));
+    for (std::size_t index = 0; all && index < found.bounds.size() && named.size() <= mostNumbers;
+         ++index) {
+        if (!intersect(found.bounds[index], visible).empty()) {
+            named.push_back(index);
         }
     }
     if (named.size() > mostNumbers) {
@@ -101,23 +99,26 @@ void drawObjectNames(ImDrawList& list, const Look& look, const Results& results,
     if (const std::optional<std::size_t> under = hovered.in(results)) {
         named.push_back(*under);
     }
-    const auto corner = [&](int x, int y) { return toVec(view.toWindow({1.0 * x, 1.0 * y})); };
     if (const std::optional<std::size_t> chosen = look.chosenObject.in(results)) {
-        const Rect& box = found.bounds[*chosen];
-        const ImVec2 margin(px(4), px(4));
-        list.AddRect(corner(box.x, box.y) - margin, corner(box.right(), box.bottom()) + margin,
-                     ui::rgb(0xffffff), px(3), 0, px(2));
+        const Rect box = view.boxInWindow(found.bounds[*chosen]).grown(static_cast<int>(px(4)));
+        list.AddRect(topLeft(box), bottomRight(box), ui::rgb(0xffffff), px(3), 0, px(2));
         named.push_back(*chosen);
     }
+    ui::TagRoom room;
+    // The chosen one and the one under the pointer are last, and have the first claim.
+    std::ranges::reverse(named);
     for (const std::size_t index : named) {
-        const Rect& box = found.bounds[index];
-        ui::drawTag(list,
-                    (corner(box.x, box.y) + corner(box.right(), box.y)) * 0.5F - ImVec2(0, px(5)),
-                    {0.5F, 1}, found.regions[index].name, ui::rgb(engine::plainOutlineColor));
+        const Rect box = view.boxInWindow(found.bounds[index]);
+        room.draw(list, topLeft(box) + ImVec2(static_cast<float>(box.width) / 2, -px(5)), {0.5F, 1},
+                  found.regions[index].name, ui::rgb(engine::plainOutlineColor));
     }
 }
 
 void drawScaleBar(ImDrawList& list, const document::View& view, const PixelSize& pixel) {
+    // A perspective warp leaves no one size of a pixel.
+    if (pixel.unit.empty()) {
+        return;
+    }
     const engine::ScaleBar bar = engine::scaleBarWithin(px(150) / view.zoom(), pixel);
     const float length = std::round(static_cast<float>(bar.pixels * view.zoom()));
     const ImVec2 label = ui::measure(bar.label, ui::Font::Small);

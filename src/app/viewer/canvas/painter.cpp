@@ -1,6 +1,7 @@
 #include "viewer/canvas/painter.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include <fmt/core.h>
 #include <glm/common.hpp>
@@ -17,7 +18,7 @@ constexpr double gridZoom = 12;
 constexpr int mapEntries = 256;
 
 struct TintInstance {
-    glm::vec4 onCanvas, inTexture, patch, region, tint;
+    glm::vec4 onCanvas, topLeft, topRight, bottomLeft, patch, region, tint;
 };
 
 struct SegmentInstance {
@@ -66,10 +67,13 @@ bool clipSegment(glm::dvec2& from, glm::dvec2& to, glm::dvec2 size) {
 
 void addSegments(const Ring& ring, glm::vec4 style, const document::View& view,
                  std::vector<SegmentInstance>& segments) {
-    const Point zero = view.toWindow({});
-    const glm::dvec2 origin(zero.x - view.canvas().x, zero.y - view.canvas().y);
+    const Transform toCanvas =
+        view.windowTransform().then(Transform::shift(-view.canvas().x, -view.canvas().y));
     const glm::dvec2 size(view.canvas().width, view.canvas().height);
-    const auto place = [&](Point at) { return origin + glm::dvec2(at.x, at.y) * view.zoom(); };
+    const auto place = [&](Point vertex) {
+        const Point at = toCanvas(vertex);
+        return glm::dvec2(at.x, at.y);
+    };
     glm::dvec2 last = place(ring.back());
     for (const Point& vertex : ring) {
         glm::dvec2 to = place(vertex);
@@ -167,7 +171,8 @@ void Painter::loadColorMap(const engine::ColorTable& colors) {
     glBindTextureUnit(1, colorMap_.name());
 }
 
-void Painter::drawPicture(const Picture& picture, const document::View& view, int taps) {
+void Painter::drawPicture(const Picture& picture, int taps) {
+    const document::View& view = picture.view;
     const ImageFormat& format = picture.image->format;
     const bool mapped = picture.display.mapped(format);
     const bool alpha = picture.display.showsAlpha(format);
@@ -196,8 +201,7 @@ void Painter::drawPicture(const Picture& picture, const document::View& view, in
                         format.type != SampleType::F32, mapped, alpha, grid, taps,
                         picture.display.srgb, alpha && picture.display.premultiplied));
         setPlaneUniforms(plane, format, mapped, alpha);
-        for (gl::ImageTile tile : picture.image->tiles) {
-            tile.area = tile.area.moved(picture.x, picture.y);
+        for (const gl::ImageTile& tile : picture.image->tiles) {
             const Rect shown = intersect(pixelsShowing(tile.area, view), columns);
             if (!shown.empty() && tile.firstChannel == firstChannel) {
                 setTileUniforms(tile, view);
@@ -222,39 +226,48 @@ void Painter::drawOverlays(const Overlays& overlays, const document::View& view)
     glDisable(GL_BLEND);
 }
 
-void Painter::drawTints(const std::vector<Tint>& tints, const document::View& view) {
-    const Rect& canvas = view.canvas();
-    // One draw for each page of the atlas, with and without edges.
-    std::map<std::pair<bool, GLuint>, std::vector<TintInstance>> batches;
+void Painter::drawTints(const std::vector<Tint>& tints, const document::View& imageView) {
+    const Rect& canvas = imageView.canvas();
+    const document::View resultView = imageView.ofResult();
+    const Rect picture = intersect(resultView.boxInWindow(Rect::of(imageView.shownSize())), canvas);
+    // One draw for each page of the atlas, with and without edges, and moved or not.
+    std::map<std::tuple<bool, bool, GLuint>, std::vector<TintInstance>> batches;
     for (const Tint& tint : tints) {
+        const document::View& view = tint.onResult ? resultView : imageView;
+        const Transform toImage = view.windowTransform().inverse();
         Rect whole;
         for (const gl::MaskPatch& patch : tint.mask->patches) {
             whole = enclose(whole, patch.area);
         }
         for (const gl::MaskPatch& patch : tint.mask->patches) {
-            const Rect shown = pixelsShowing(patch.area, view);
+            const Rect shown = view.moves() ? intersect(view.boxInWindow(patch.area), picture)
+                                            : pixelsShowing(patch.area, view);
             if (shown.empty() || (tint.alpha == 0 && !tint.edged)) {
                 continue;
             }
             const int dx = patch.textureX - patch.area.x;
             const int dy = patch.textureY - patch.area.y;
-            const Point low = view.toImage({1.0 * shown.x, 1.0 * shown.y});
-            const Point high = view.toImage({1.0 * shown.right(), 1.0 * shown.bottom()});
-            batches[{tint.edged, patch.texture->name()}].push_back(
-                {cornersOf(shown.moved(-canvas.x, -canvas.y)),
-                 {low.x + dx, low.y + dy, high.x + dx, high.y + dy},
-                 cornersOf(patch.area.moved(dx, dy)),
-                 cornersOf(whole.moved(dx, dy)),
+            const auto texelAt = [m = toImage.then(Transform::shift(dx, dy)).matrix](int x, int y) {
+                return glm::vec4(m[0] * x + m[1] * y + m[2], m[3] * x + m[4] * y + m[5],
+                                 m[6] * x + m[7] * y + m[8], 0);
+            };
+            batches[{tint.edged, view.moves(), patch.texture->name()}].push_back(
+                {cornersOf(shown.moved(-canvas.x, -canvas.y)), texelAt(shown.x, shown.y),
+                 texelAt(shown.right(), shown.y), texelAt(shown.x, shown.bottom()),
+                 cornersOf(patch.area.moved(dx, dy)), cornersOf(whole.moved(dx, dy)),
                  withColor(tint.color, tint.alpha)});
         }
     }
     for (const auto& [key, instances] : batches) {
-        use("view/tint.vert", "view/tint.frag", fmt::format("#define EDGED {:d}\n", key.first));
+        const auto [edged, moved, texture] = key;
+        use("view/tint.vert", "view/tint.frag",
+            fmt::format("#define EDGED {:d}\n#define MOVED {:d}\n", edged, moved));
         glUniform2f(0, static_cast<float>(canvas.width), static_cast<float>(canvas.height));
-        if (key.first) {
-            glUniform1f(1, static_cast<float>(1.2 / view.zoom()));
+        if (edged) {
+            glUniform1f(
+                1, static_cast<float>(1.2 / (moved ? imageView.imageZoom() : imageView.zoom())));
         }
-        glBindTextureUnit(0, key.second);
+        glBindTextureUnit(0, texture);
         drawQuads(instances.data(), instances.size(), sizeof(TintInstance) / sizeof(glm::vec4));
     }
 }

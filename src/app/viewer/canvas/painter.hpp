@@ -13,7 +13,7 @@ public:
     Painter();
 
     /// Averages `taps` x `taps` samples for each pixel. The viewport starts at the origin.
-    void drawPicture(const Picture& picture, const document::View& view, int taps);
+    void drawPicture(const Picture& picture, int taps);
     void drawOverlays(const Overlays& overlays, const document::View& view);
 
 private:

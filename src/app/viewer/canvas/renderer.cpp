@@ -52,7 +52,7 @@ bool Renderer::updatePicture(const Scene& scene) {
     picture_.bind(scene.view.canvas().size());
     clearTo(ui::color::canvas);
     for (const Picture& picture : scene.pictures) {
-        painter_.drawPicture(picture, scene.view, taps);
+        painter_.drawPicture(picture, taps);
     }
     return true;
 }

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t mostLiveRegions = 16;
 constexpr std::uint32_t disagreementColor = 0xff2a55;
+constexpr std::uint32_t parentColor = 0x4dd2ff;
+constexpr std::uint32_t droppedColor = 0x7a6f8f;
 /// As picture.frag marks NaN.
 constexpr std::uint32_t missingColor = 0xcc00cc;
 
@@ -63,19 +65,23 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
         return {};
     }
     Picture main{results.processed ? results.processed : results.source, look.display, canvas.x,
-                 canvas.right()};
-    if (results.processed) {
-        main.x = results.shownArea().x;
-        main.y = results.shownArea().y;
-    }
+                 canvas.right(), results.processed ? look.view.ofResult() : look.view.unmoved()};
     if (look.contrastPending) {
         main.display.channels.clear();
         main.display.window = {0, 255};
     }
     if (const auto& pass = results.passes.picture; pass && results.processed) {
-        const Rect area = results.areaOfPass(pass->image->format.size());
         return {{pass->image, displayFor(main.display, main.image->format, pass->image->format),
-                 main.left, main.right, area.x, area.y}};
+                 main.left, main.right, main.view}};
+    }
+    if (results.prepared && results.objects && !look.view.moves()) {
+        const int channel = results.objects->found->searched.channel;
+        const engine::Window window =
+            results.prepared->windows.at(static_cast<std::size_t>(channel));
+        main.image = results.prepared->textures;
+        main.display = {.window = {window.low, window.high}};
+        main.display.channel = channel;
+        return {main};
     }
     const Comparison& comparison = results.comparison;
     Picture rival = main;
@@ -100,7 +106,7 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
     left.right = main.left = *divider;
     if (look.layout == Layout::BeforeAfter) {
         left.image = results.source;
-        left.x = left.y = 0;
+        left.view = look.view.unmoved();
         // A filter has changed the channels that the windows are for.
         if (left.image->format.channels != main.image->format.channels) {
             left.display.join();
@@ -120,14 +126,23 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
     const bool previewing =
         look.comparing() || recipe.limitToRegions || (recipe.fill && !recipe.fill->outside);
     if (results.missing && results.processed && look.layout == Layout::Single) {
-        scene.still.tints.push_back({results.missing->mask, missingColor, 0.85F});
+        scene.still.tints.push_back({results.missing->mask, missingColor, 0.85F, false, true});
     }
     if (const auto& pass = results.passes.picture; pass && pass->marks) {
-        scene.still.marks.push_back({pass->marks, disagreementColor, 0.6F});
+        scene.still.marks.push_back({pass->marks, disagreementColor, 0.6F, false, true});
     }
-    if (results.objects && results.objects->found->mask) {
-        scene.still.tints.push_back({results.objects->found->mask, engine::plainOutlineColor,
-                                     previewing ? 0 : 0.12F, true});
+    if (results.objects) {
+        const auto outline = [&](const OutlineLayers& layers, std::uint32_t color, float alpha) {
+            for (const auto& mask : layers) {
+                scene.still.tints.push_back({mask, color, alpha, true});
+            }
+        };
+        const FoundObjects& found = *results.objects->found;
+        outline(found.parentLayers, parentColor, 0);
+        if (!look.objectView.spreadColumn.empty()) {
+            outline(found.droppedLayers, droppedColor, 0);
+        }
+        outline(found.keptLayers, engine::plainOutlineColor, previewing ? 0 : 0.12F);
     }
     const bool fewSelected = editor.selection().size() <= mostLiveRegions;
     for (const document::Item& item : editor.document().items) {
@@ -145,7 +160,7 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
                                       previewing ? 0
                                       : selected ? 0.28F
                                                  : 0.18F,
-                                      bitmap});
+                                      bitmap, true});
             if (look.showDisagreement && result->disagreement) {
                 overlays.marks.push_back({result->disagreement->mask, disagreementColor, 0.9F});
             }

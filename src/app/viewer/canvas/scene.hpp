@@ -13,9 +13,8 @@ struct Picture {
     document::Display display{};
     int left = 0;
     int right = 0;
-    /// Where its first pixel lies on the frame.
-    int x = 0;
-    int y = 0;
+    /// For its own positions.
+    document::View view{};
     bool operator==(const Picture&) const = default;
 };
 
@@ -25,6 +24,8 @@ struct Tint {
     float alpha = 0;
     /// For a bitmap, which has no outline to draw.
     bool edged = false;
+    /// The mask is in the result's positions, and not the image's.
+    bool onResult = false;
     bool operator==(const Tint&) const = default;
 };
 

@@ -60,7 +60,7 @@ void redo(Session& s) {
 }
 
 void duplicate(Session& s) {
-    const double offset = std::max(1.0, std::round(16 / s.look.view.zoom()));
+    const double offset = std::max(1.0, std::round(16 / s.look.view.imageZoom()));
     s.work.editor.duplicateSelected({offset, offset});
 }
 
@@ -145,6 +145,7 @@ Menu drawCommands() {
              [](Session& s) {
                  s.notices.clear();
                  s.profiling.picture.clear();
+                 s.look.cropping.reset();
                  escape(s.work);
              }},
             {"Draw"},

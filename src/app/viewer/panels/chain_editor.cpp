@@ -17,10 +17,6 @@ using ui::px;
 
 enum class StepAction : std::uint8_t { None, Earlier, Later, Remove };
 
-float pickerWidth() {
-    return std::min(px(640), ImGui::GetIO().DisplaySize.x - px(40));
-}
-
 StepAction editStepHeader(FilterStep& step, bool first, bool last) {
     const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     const float buttons = 3 * ImGui::GetFrameHeight();
@@ -75,6 +71,20 @@ void editList(FilterStep& step, const filters::Parameter& parameter) {
     ui::tooltip(parameter.help + "\nPart several numbers with slashes.");
 }
 
+/// Some settings exclude each other, as resize's sizes do. The latest one stays.
+void dropRivalsOf(const std::string& key, FilterStep& step) {
+    for (const filters::Parameter& other : filters::parametersOf(step)) {
+        try {
+            filters::validate(step);
+            return;
+        } catch (const UsageError&) {
+            if (other.optional && other.name != key) {
+                step.values.erase(other.name);
+            }
+        }
+    }
+}
+
 void editChoice(FilterStep& step, const filters::Parameter& parameter) {
     const auto set = step.choices.find(parameter.name);
     const std::string now = set != step.choices.end() ? set->second : parameter.choices.front();
@@ -99,6 +109,12 @@ void ChainEditor::editImage(FilterStep& step, const filters::Parameter& paramete
     const auto set = step.images.find(parameter.name);
     const Operand now = set != step.images.end() ? set->second : Operand();
     const bool isFile = now.kind == Operand::Kind::File;
+    const auto take = [this, id](const std::string& path) { picked = {id, path}; };
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    dialogs.dropTargets.push_back(
+        {{static_cast<int>(corner.x), static_cast<int>(corner.y),
+          static_cast<int>(ImGui::CalcItemWidth()), static_cast<int>(ImGui::GetFrameHeight())},
+         take});
     if (ImGui::BeginCombo("##image",
                           (isFile ? document::fileName(now.path) : now.text()).c_str())) {
         for (const char* word : {"input", "previous"}) {
@@ -112,13 +128,11 @@ void ChainEditor::editImage(FilterStep& step, const filters::Parameter& paramete
                 "Choose an image for " + step.name,
                 {},
                 step.file.empty() ? "It has the frame's size, and its channels or else one." : "",
-                [this, id](const std::string& path) {
-                    picked = {id, path};
-                }};
+                take};
         }
         ImGui::EndCombo();
     }
-    ui::tooltip(now.path.empty() ? parameter.help : now.path);
+    ui::tooltip((now.path.empty() ? parameter.help : now.path) + "\nAn image may be dropped here.");
 }
 
 void ChainEditor::editNumber(FilterStep& step, const filters::Parameter& parameter) const {
@@ -145,6 +159,7 @@ void ChainEditor::editNumber(FilterStep& step, const filters::Parameter& paramet
         std::isfinite(value)) {
         step.values[parameter.name] =
             std::clamp(whole ? std::round(value) : value, parameter.min, parameter.max);
+        dropRivalsOf(parameter.name, step);
     }
     if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) {
         step.values.erase(parameter.name);
@@ -183,12 +198,8 @@ void ChainEditor::editStepBody(FilterStep& step) {
     }
 }
 
-/// `text` is a filter as `-f` takes it, or the start of a filter's name.
-void ChainEditor::addFromText(const std::string& text, const Add& add) {
-    std::string spec = text;
-    for (const filters::Definition& filter : filters::catalogue()) {
-        spec = spec == text && filter.name.starts_with(text) ? filter.name : spec;
-    }
+/// `spec` is a filter as `-f` takes it.
+void ChainEditor::addFromText(const std::string& spec, const Add& add) {
     if (spec == "shader") {
         askToAddShader(dialogs, work.shaders, add);
         return;
@@ -205,38 +216,18 @@ void ChainEditor::addFromText(const std::string& text, const Add& add) {
     add(step);
 }
 
-void ChainEditor::drawFilterPicker(const Add& add) {
-    if (ImGui::IsWindowAppearing()) {
-        typed.clear();
-        ui::Bridge::focusNextItem();
-    }
-    ImGui::SetNextItemWidth(pickerWidth());
-    std::string chosen;
-    if (ui::textField("##spec", typed, "Type a name, or as for -f: gaussian:sigma=2",
-                      ImGuiInputTextFlags_EnterReturnsTrue)) {
-        chosen = typed;
-    }
-    for (const filters::Definition& filter : filters::catalogue()) {
-        if (filter.name.starts_with(typed.substr(0, typed.find(':')))) {
-            if (ImGui::Selectable(filter.name.c_str())) {
-                chosen = filter.name;
-            }
-            ImGui::SameLine(px(96));
-            ui::text(ui::fitted(filter.summary, pickerWidth() - px(84), ui::Font::Body),
-                     ui::color::dim);
-        }
-    }
-    if (!chosen.empty()) {
-        ImGui::CloseCurrentPopup();
-        actions.request([this, chosen, add] { addFromText(chosen, add); });
-    }
-}
-
 void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
     for (std::size_t i = 0; i < chain.size(); ++i) {
         ImGui::PushID(static_cast<int>(i));
         const StepAction action = editStepHeader(chain[i], i == 0, i + 1 == chain.size());
         editStepBody(chain[i]);
+        if (cropping != nullptr && chain[i].name == "crop" && chain[i].enabled) {
+            const float width = ImGui::GetContentRegionAvail().x;
+            if (*cropping == i ? ui::primaryButton("Drag it on the picture", width)
+                               : ImGui::Button("Drag it on the picture", {width, 0})) {
+                *cropping = *cropping == i ? std::nullopt : std::optional(i);
+            }
+        }
         ImGui::Separator();
         ImGui::PopID();
         if (action == StepAction::Remove) {
@@ -247,20 +238,14 @@ void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
     }
     if (ImGui::Button("Add filter…", {ImGui::GetContentRegionAvail().x, 0}) ||
         dialogs.take(Ask::AddFilter)) {
-        ImGui::OpenPopup("add filter");
+        FilterPicker::open();
     }
     ui::tooltip(tip);
-    if (ImGui::IsPopupOpen("add filter")) {
-        const ImVec2 below(ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + px(4));
-        const auto rows = static_cast<float>(filters::catalogue().size());
-        const ImVec2 last =
-            ImGui::GetIO().DisplaySize -
-            ImVec2(pickerWidth() + px(32), px(56) + rows * ImGui::GetTextLineHeightWithSpacing());
-        ImGui::SetNextWindowPos({std::min(below.x, last.x), std::min(below.y, last.y)});
-    }
-    if (ImGui::BeginPopup("add filter")) {
-        drawFilterPicker(add);
-        ImGui::EndPopup();
+    if (const std::string chosen = picker.draw(); !chosen.empty()) {
+        if (chosen == "crop" && cropping != nullptr) {
+            actions.request([this, place = chain.size()] { *cropping = place; });
+        }
+        actions.request([this, chosen, add] { addFromText(chosen, add); });
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "filters/catalogue.hpp"
+#include "viewer/panels/filter_picker.hpp"
 #include "viewer/panels/panels.hpp"
 
 namespace txs::viewer {
@@ -13,7 +14,9 @@ struct ChainEditor {
     const document::Display& display;
     Dialogs& dialogs;
     Actions& actions;
-    std::string typed{};
+    /// Look::cropping, if this is the chain that the canvas shows.
+    std::optional<std::size_t>* cropping = nullptr;
+    FilterPicker picker{};
     /// An image that the file dialog has chosen, and the widget that asked for it.
     std::optional<std::pair<std::uint32_t, std::string>> picked{};
 
@@ -26,8 +29,7 @@ private:
     void editParameter(FilterStep& step, const filters::Parameter& parameter);
     void editShader(FilterStep& step);
     void editStepBody(FilterStep& step);
-    void addFromText(const std::string& text, const Add& add);
-    void drawFilterPicker(const Add& add);
+    void addFromText(const std::string& spec, const Add& add);
 };
 
 /// A ring to drag on the canvas, for each point that a shader takes.

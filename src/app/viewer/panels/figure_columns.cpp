@@ -7,7 +7,7 @@
 namespace txs::viewer {
 
 bool isByChannel(const measures::Column& column) {
-    return column.definition->scope() == measures::Scope::Channel && column.name != "count";
+    return column.scope() == measures::Scope::Channel && column.name != "count";
 }
 
 std::vector<FigureColumn> figureColumns(const measures::Columns& columns, const ImageFormat& format,

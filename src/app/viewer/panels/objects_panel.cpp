@@ -1,186 +1,44 @@
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
-#include "engine/figure/figure.hpp"
-#include "finders/catalogue.hpp"
 #include "io/strings.hpp"
 #include "viewer/background/host_stages.hpp"
-#include "viewer/panels/panels.hpp"
-#include "viewer/ui/legends.hpp"
+#include "viewer/panels/chain_editor.hpp"
+#include "viewer/panels/object_controls.hpp"
 
 namespace txs::viewer {
 namespace {
 
 using ui::px;
 
-/// On a logarithmic scale, since the background is most of any such picture.
-void drawLevelBars(const LevelBars& bars, double level, bool dark) {
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    const ImVec2 from = ImGui::GetItemRectMin();
-    const ImVec2 to = ImGui::GetItemRectMax();
-    const float cut = std::round(std::lerp(
-        from.x, to.x,
-        static_cast<float>(std::clamp((level - bars.range.low) / bars.range.width(), 0.0, 1.0))));
-    const float tallest = std::log1p(static_cast<float>(std::ranges::max(bars.counts)));
-    const float width = (to.x - from.x) / static_cast<float>(bars.counts.size());
-    for (std::size_t bar = 0; bar < bars.counts.size(); ++bar) {
-        const float left = from.x + width * static_cast<float>(bar);
-        const float share = std::log1p(static_cast<float>(bars.counts[bar])) / tallest;
-        list.AddRectFilled(
-            {left, to.y - std::ceil(share * (to.y - from.y - px(4)))}, {left + width, to.y},
-            (left + width / 2 > cut) != dark ? ui::rgb(engine::plainOutlineColor, 200)
-                                             : ui::color::faint);
-    }
-    list.AddRectFilled({cut - px(1), from.y}, {cut + px(1), to.y}, ui::color::text);
-    ui::drawText(list, {to.x - px(4), from.y + px(2)}, {1, 0}, ui::brief(bars.range.high, 4),
-                 ui::color::faint);
-}
-
-void setLevel(ObjectSpec& spec, double value) {
-    if (std::isfinite(value)) {
-        spec = finders::withFinder(spec, finders::find("level"));
-        spec.finder.values["value"] = value;
-    }
-}
-
-double settingOf(const ObjectSpec& spec, const std::string& key, double otherwise) {
-    return spec.finder.sets(key) ? spec.finder.values.at(key) : otherwise;
-}
-
-/// A key at its default is left out.
-void setKey(ObjectSpec& spec, const std::string& key, double value, double usual) {
-    value != usual ? void(spec.finder.values[key] = value) : void(spec.finder.values.erase(key));
-}
-
-void dragLevel(ObjectSpec& spec, const FoundObjects& found, float width) {
-    ImGui::InvisibleButton("levels", {width, px(60)});
-    ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(),
-                                              ui::color::well);
-    const LevelBars& bars = found.bars;
-    if (bars.counts.empty()) {
-        return;
-    }
-    if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
-        ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-    }
-    if (ImGui::IsItemActive()) {
-        const double share =
-            std::clamp((ImGui::GetIO().MousePos.x - ImGui::GetItemRectMin().x) / width, 0.0F, 1.0F);
-        const double value = bars.range.low + share * bars.range.width();
-        setLevel(spec, bars.whole ? std::round(value) : value);
-    }
-    drawLevelBars(bars, settingOf(spec, "value", found.level), settingOf(spec, "dark", 0) != 0);
-    ui::tooltip("Drag to set the level. The counts are on a logarithmic scale.");
-}
-
-void editLevel(ObjectSpec& spec, const FoundObjects& found, float third) {
-    for (const auto& [method, name] :
-         {std::pair<std::string, const char*>{"otsu", "Otsu"}, {"triangle", "Triangle"}}) {
-        if (spec.finder.name == method ? ui::primaryButton(name, third)
-                                       : ImGui::Button(name, {third, 0})) {
-            spec = finders::withFinder(spec, finders::find(method));
-        }
-        ui::tooltip(method == "otsu"
-                        ? "Each frame's own level, for objects that cover a fair share of it"
-                        : "Each frame's own level, for a few faint objects on much background");
-        ImGui::SameLine(0, px(4));
-    }
-    const bool fixed = spec.finder.name == "level";
-    double level = settingOf(spec, "value", found.level);
-    ImGui::SetNextItemWidth(third);
-    ImGui::PushStyleColor(ImGuiCol_FrameBg, fixed ? ui::color::accentFill : ui::color::control);
-    if (ImGui::DragScalar("##level", ImGuiDataType_Double, &level,
-                          static_cast<float>(found.bars.range.width() / 1000), nullptr, nullptr,
-                          found.bars.whole ? "Level %.0f" : "Level %.4g")) {
-        setLevel(spec, level);
-    }
-    ImGui::PopStyleColor();
-    ui::tooltip("One level for every frame. Drag, or double-click to type.");
-}
-
-void chooseObjectChannel(ObjectSpec& spec, const FoundObjects& found, const Frame& frame,
-                         float width) {
-    const ImageFormat& format = frame.image.format();
-    const std::string shown = channelName(format, found.channel, frame.labels());
-    ImGui::SetNextItemWidth(width);
-    if (ImGui::BeginCombo("##channel",
-                          ui::fitted("Find in " + shown, width - px(36), ui::Font::Body).c_str())) {
-        for (int channel = 0; channel < format.channels; ++channel) {
-            ImGui::PushID(channel);
-            if (ui::listRow(channel == found.channel)) {
-                spec.channel = std::to_string(channel);
-                ImGui::CloseCurrentPopup();
-            }
-            ui::text(channelName(format, channel, frame.labels()));
-            ImGui::PopID();
-        }
-        ImGui::EndCombo();
-    }
-    ui::tooltip("The channel to look in. Every channel is measured.");
-}
-
-void editSizes(ObjectSpec& spec, float third) {
-    const double least = 0;
-    const double most = 50;
-    ImGui::SetNextItemWidth(third);
-    if (double sigma = settingOf(spec, "sigma", 0);
-        ImGui::DragScalar("##sigma", ImGuiDataType_Double, &sigma, 0.02F, &least, &most,
-                          "Blur %.1f", ImGuiSliderFlags_AlwaysClamp)) {
-        setKey(spec, "sigma", sigma, 0);
-    }
-    ui::tooltip("The sigma of a blur beforehand, in pixels. The figures are without it.");
-    ImGui::SameLine(0, px(4));
-    ImGui::SetNextItemWidth(third);
-    auto smallest = static_cast<std::uint64_t>(settingOf(spec, "min", 0));
-    const bool raised = ImGui::DragScalar("##min", ImGuiDataType_U64, &smallest, 0.5F, nullptr,
-                                          nullptr, "Min %llu");
-    ui::tooltip("The fewest pixels in an object. Drag, or double-click to type.");
-    ImGui::SameLine(0, px(4));
-    ImGui::SetNextItemWidth(third);
-    auto largest = static_cast<std::uint64_t>(settingOf(spec, "max", 0));
-    if (ImGui::DragScalar("##max", ImGuiDataType_U64, &largest, 5, nullptr, nullptr,
-                          largest == 0 ? "No max##%llu" : "Max %llu") ||
-        raised) {
-        // A project with these the wrong way round could not be read again.
-        setKey(spec, "min", static_cast<double>(smallest), 0);
-        setKey(spec, "max", largest == 0 ? 0 : static_cast<double>(std::max(largest, smallest)), 0);
-    }
-    ui::tooltip("The most pixels in an object, or 0 for any. Drag, or double-click to type.");
-}
-
-void editSwitches(ObjectSpec& spec, float third) {
-    const auto flip = [&](const char* name, const char* key, double usual, const char* tip) {
-        const double value = settingOf(spec, key, usual);
-        if (value != usual ? ui::primaryButton(name, third) : ImGui::Button(name, {third, 0})) {
-            setKey(spec, key, 1 - value, usual);
-        }
-        ui::tooltip(tip);
-    };
-    flip("Dark", "dark", 0, "Objects are at or below the level");
-    ImGui::SameLine(0, px(4));
-    flip("Fill holes", "holes", 1, "Each object takes in what it encloses");
-    ImGui::SameLine(0, px(4));
-    flip("Whole only", "edges", 1, "Drop the objects that touch the frame's border");
-}
-
 struct ObjectsPanel {
+    enum class Page : std::uint8_t { Prepare, Find, Relate, Keep };
+
     Work& work;
+    Look& look;
     const Evaluation& live;
     std::vector<std::string>& columns;
+    ChainEditor steps;
     Actions& actions;
     Panel table;
 
     void draw();
+    void drawPage(document::Setup& setup, const FoundObjects& found);
+    void editPreparation(FilterChain& chain);
     void drawCount(const FoundObjects& found, float full);
 
+    Page page_ = Page::Find;
+    ConditionEditor conditions_{};
     std::string typed_{};
 };
 
 void ObjectsPanel::drawCount(const FoundObjects& found, float full) {
     ImGui::AlignTextToFramePadding();
-    ui::text(found.error.empty() ? io::counted(found.regions.size(), "object") : "No objects",
+    ui::text(!found.error.empty() ? "No objects"
+             : found.kept < found.candidates
+                 ? fmt::format("{} of {} kept", found.kept, found.candidates)
+                 : io::counted(found.kept, work.document().setup.objects ? "object" : "region"),
              live.slow() ? ui::color::faint : ui::color::text, ui::Font::Strong);
     std::string names;
     for (const measures::Column& column : live.results->objects->columns.each()) {
@@ -204,41 +62,66 @@ void ObjectsPanel::drawCount(const FoundObjects& found, float full) {
     }
 }
 
+void ObjectsPanel::editPreparation(FilterChain& chain) {
+    if (chain.empty()) {
+        ui::paragraph("Filters such as tophat help to find objects, and change no figure.");
+    }
+    steps.draw(chain, "Add a filter that comes before the finding", [this](const FilterStep& step) {
+        engine::checkPreparation({step});
+        document::Setup setup = work.document().setup;
+        setup.prepare.push_back(step);
+        work.editor.setSetup(std::move(setup));
+    });
+    ImGui::BeginDisabled(look.view.moves());
+    ImGui::Checkbox("Show the prepared picture", &look.objectView.showsPrepared);
+    ImGui::EndDisabled();
+}
+
+void ObjectsPanel::drawPage(document::Setup& setup, const FoundObjects& found) {
+    int page = static_cast<int>(page_);
+    ui::segmented("page", {"Prepare", "Find", "Relate", "Keep"}, page);
+    page_ = static_cast<Page>(page);
+    look.objectView.spreadColumn = page_ == Page::Keep ? conditions_.column : "";
+    const Frame& frame = *work.frame();
+    if (page_ == Page::Keep) {
+        conditions_.draw(setup.where, found);
+    } else if (page_ == Page::Relate) {
+        editKinship(setup, frame, !work.document().items.empty());
+    } else if (!setup.objects) {
+        commandButton(actions, "Find objects", nullptr, ImGui::GetContentRegionAvail().x);
+    } else if (page_ == Page::Find) {
+        editFinder(*setup.objects, frame, &found.searched);
+    } else {
+        editPreparation(setup.prepare);
+    }
+}
+
 void ObjectsPanel::draw() {
+    if (!work.stack) {
+        return;
+    }
     const float full = ImGui::GetContentRegionAvail().x;
     document::Setup setup = work.document().setup;
-    if (!setup.objects) {
-        ui::paragraph("A threshold can find the regions, so that none has to be drawn.");
-        commandButton(actions, "Find objects", nullptr, full);
-        return;
-    }
-    const Results& results = *live.results;
-    if (!results.objects) {
-        return;
-    }
-    const FoundObjects& found = *results.objects->found;
-    const float third = std::floor((full - 2 * px(4)) / 3);
-    ObjectSpec& spec = *setup.objects;
+    const std::shared_ptr<const ObjectFigures> figures = live.results->objects;
+    static const FoundObjects none;
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(4)});
-    if (results.frame->image.format().channels > 1 || found.bars.counts.empty()) {
-        chooseObjectChannel(spec, found, *results.frame, full);
-    }
-    dragLevel(spec, found, full);
-    editLevel(spec, found, third);
-    editSizes(spec, third);
-    editSwitches(spec, third);
+    drawPage(setup, figures ? *figures->found : none);
     work.editor.setSetup(setup);
-
-    ImGui::Dummy({0, px(2)});
-    commandButton(actions, "Make regions of the objects", "To regions", third);
-    ImGui::SameLine();
-    commandButton(actions, "Table…", "Export…", third);
-    ImGui::SameLine();
-    if (ImGui::Button("Switch off", {third, 0})) {
-        actions.request(command("Find objects"));
+    if (setup.objects) {
+        const float third = std::floor((full - 2 * px(4)) / 3);
+        ImGui::Dummy({0, px(2)});
+        commandButton(actions, "Make regions of the objects", "To regions", third);
+        ImGui::SameLine();
+        commandButton(actions, "Table…", "Export…", third);
+        ImGui::SameLine();
+        if (ImGui::Button("Switch off", {third, 0})) {
+            actions.request(command("Find objects"));
+        }
+        ui::tooltip("Stop finding objects (Shift+O). The wand keeps these settings.");
     }
-    ui::tooltip("Stop finding objects (Shift+O). The wand keeps these settings.");
-    drawCount(found, full);
+    if (figures) {
+        drawCount(*figures->found, full);
+    }
     ImGui::PopStyleVar();
     table();
 }
@@ -246,8 +129,9 @@ void ObjectsPanel::draw() {
 } // namespace
 
 Panel objectsPanel(Work& work, Look& look, const Evaluation& live,
-                   std::vector<std::string>& columns, Actions& actions) {
-    return panelOf(ObjectsPanel{work, live, columns, actions, objectTable(look, live)});
+                   std::vector<std::string>& columns, const ChainEditor& steps, Actions& actions) {
+    return panelOf(
+        ObjectsPanel{work, look, live, columns, steps, actions, objectTable(look, live)});
 }
 
 } // namespace txs::viewer

@@ -21,6 +21,8 @@ struct PaletteEntry {
     bool enabled = true;
     bool checked = false;
     int distance = 0;
+    /// It is found by these too.
+    std::string_view words{};
 };
 
 bool startsWord(std::string_view text, std::string_view word) {
@@ -41,7 +43,8 @@ std::optional<int> distanceOf(const PaletteEntry& entry, std::string_view typed)
         }
         if (ui::matches(label, word)) {
             distance += 2;
-        } else if (startsWord(entry.note, word) || startsWord(entry.key, word)) {
+        } else if (startsWord(entry.note, word) || startsWord(entry.words, word) ||
+                   startsWord(entry.key, word)) {
             distance += 3;
         } else {
             return std::nullopt;
@@ -96,6 +99,7 @@ std::vector<PaletteEntry> Palette::everything() const {
         if (filter.name != "shader") {
             all.push_back(
                 {"Add " + filter.name, filter.summary, "", [this, add] { actions.request(add); }});
+            all.back().words = filter.words;
         }
     }
     for (const std::string& path : recent) {

@@ -64,14 +64,13 @@ Panel regionTable(Work& work, const Evaluation& live, std::vector<std::string>& 
                   Actions& actions, document::View& view);
 /// How objects are found, and their table.
 Panel objectsPanel(Work& work, Look& look, const Evaluation& live,
-                   std::vector<std::string>& columns, Actions& actions);
+                   std::vector<std::string>& columns, const ChainEditor& steps, Actions& actions);
 Panel objectTable(Look& look, const Evaluation& live);
 /// Each region's mean against the frame, from "Measure all".
 Panel plotPanel(Measuring& measuring, Work& work, const Evaluation& live, Actions& actions);
 /// The pixel under the pointer, what the tool does, work in progress, the zoom and the timings.
 Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const document::View& view,
-                const std::optional<Rect>& pixel, const document::Settings& settings,
-                Actions& actions);
+                const PixelUnder& pixel, const document::Settings& settings, Actions& actions);
 
 // These make their own windows, over the canvas.
 

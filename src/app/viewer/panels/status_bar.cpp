@@ -111,7 +111,7 @@ struct StatusBar {
     const Evaluation& live;
     Tasks& tasks;
     const document::View& view;
-    const std::optional<Rect>& pixel;
+    const PixelUnder& pixel;
     const document::Settings& settings;
     Actions& actions;
 
@@ -136,17 +136,16 @@ void StatusBar::drawPixel(const Rect& at) {
     drawValues(work.frame()->image.view().crop(at), &work.frame()->missing, at,
                work.frame()->metadata().calibration);
     const Results& results = *live.results;
-    const Rect shown = results.shownArea();
-    const Rect there = at.moved(-shown.x, -shown.y);
+    const Rect& there = pixel.inResult;
     if (const auto& pass = results.passes.picture) {
-        const Rect area = results.areaOfPass(pass->image->format.size());
-        if (!intersect(at, area).empty()) {
+        if (!intersect(there, Rect::of(pass->image->format.size())).empty()) {
             ImGui::SameLine();
             ui::text("→", ui::color::dim, ui::Font::Mono);
-            drawValues(probe_.read(results, pass->image, at.moved(-area.x, -area.y)), nullptr, at);
+            drawValues(probe_.read(results, pass->image, there), nullptr, there);
         }
     } else if (results.processed && results.processed != results.source &&
-               results.frame.get() == work.frame() && !intersect(at, shown).empty()) {
+               results.frame.get() == work.frame() &&
+               !intersect(there, Rect::of(results.processed->format.size())).empty()) {
         ImGui::SameLine();
         ui::text("→", ui::color::dim, ui::Font::Mono);
         drawValues(probe_.read(results, results.processed, there),
@@ -163,9 +162,9 @@ void StatusBar::drawPixel(const Rect& at) {
 void StatusBar::draw() {
     const float top = std::round((ImGui::GetWindowHeight() - ImGui::GetTextLineHeight()) / 2);
     float used = 0;
-    if (pixel && work.stack) {
+    if (!pixel.inImage.empty() && work.stack) {
         ImGui::SetCursorPosY(top + px(1));
-        drawPixel(*pixel);
+        drawPixel(pixel.inImage);
         used = ImGui::GetItemRectMax().x + px(24);
     }
     // From the right, for as long as there is room.
@@ -178,9 +177,12 @@ void StatusBar::draw() {
     }
     const float start = std::max(used, std::min(px(300), end - px(340)));
     if (const Frame* frame = work.frame()) {
-        const std::string facts =
-            fmt::format("{}{}     {}%", live.slow() || work.stack->loading() ? "Working…     " : "",
-                        describe(frame->image.format()), ui::brief(100 * view.zoom(), 3));
+        const std::string facts = fmt::format(
+            "{}{}{}     {}%", live.slow() || work.stack->loading() ? "Working…     " : "",
+            describe(frame->image.format()),
+            view.moves() ? fmt::format(" → {}x{}", view.shownSize().width, view.shownSize().height)
+                         : "",
+            ui::brief(100 * view.zoom(), 3));
         if (const float left = end - ui::measure(facts, ui::Font::Small).x;
             left > start + px(tasks.running().empty() ? 0 : 320)) {
             ImGui::SetCursorPos({std::round(left), top + px(1)});
@@ -201,8 +203,7 @@ void StatusBar::draw() {
 } // namespace
 
 Panel statusBar(const Work& work, const Evaluation& live, Tasks& tasks, const document::View& view,
-                const std::optional<Rect>& pixel, const document::Settings& settings,
-                Actions& actions) {
+                const PixelUnder& pixel, const document::Settings& settings, Actions& actions) {
     return panelOf(StatusBar{work, live, tasks, view, pixel, settings, actions});
 }
 

@@ -82,6 +82,7 @@ measures::Columns tableColumns(const Session& session) {
     };
     const bool objects = session.work.document().setup.objects.has_value();
     add(objects, "area");
+    add(objects && session.work.document().setup.perRegion, "objects");
     add(objects ||
             (session.work.pixelSize() && measures::Columns(names).needs(measures::Need::Moments)),
         "unit");

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/geometry.hpp"
+
 namespace txs::viewer {
 
 /// A question in a dialog. Enter takes the first choice, and Esc the last.
@@ -32,6 +34,13 @@ struct FileRequest {
     std::function<void(const std::string&)> chosen{};
 };
 
+/// A control that takes a file which is dropped on it.
+struct DropTarget {
+    /// In the window's pixels.
+    Rect area{};
+    std::function<void(const std::string&)> dropped{};
+};
+
 /// What a command asks of a panel, for its next frame.
 enum class Ask : std::uint8_t {
     Nothing,
@@ -49,6 +58,8 @@ struct Dialogs {
     std::deque<Prompt> prompts;
     std::optional<FileRequest> fileRequest;
     Ask ask = Ask::Nothing;
+    /// As of the latest layout.
+    std::vector<DropTarget> dropTargets;
 
     /// Whether a command has asked for this, once.
     bool take(Ask wanted) {

@@ -13,6 +13,12 @@ bool showsLight(const Frame& frame);
 /// Sets what follows from the frame's kind of file.
 void suitToFile(document::Display& display, const Frame& frame);
 
+/// At one place on the canvas. Each is one pixel, or empty where that place is off its picture.
+struct PixelUnder {
+    Rect inImage{};
+    Rect inResult{};
+};
+
 /// How the picture is shown. None of it changes a figure.
 struct Look {
     document::View view;
@@ -27,6 +33,9 @@ struct Look {
     bool showDisagreement = false;
     bool scaleBar = true;
     ChosenObject chosenObject;
+    ObjectView objectView;
+    /// The chain's `crop` step whose rectangle is to be dragged. The chain stops before it.
+    std::optional<std::size_t> cropping;
     Layout layout = Layout::Single;
     /// Where the divider is, as a share of the canvas.
     double split = 0.5;

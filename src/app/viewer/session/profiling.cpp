@@ -80,11 +80,9 @@ void goToNextFault(Session& session) {
     profiling.picture = fault.pass;
     setLayout(session, Layout::Single);
     const Span first = fault.onFrame().spans.front();
-    const Rect area = results.areaOfPass(fault.frame);
     document::View& view = session.look.view;
     // Large enough for a float's digits.
-    view.closeIn({area.x + first.begin + 0.5, area.y + first.y + 0.5}, ui::px(88),
-                 view.canvasCentre());
+    view.closeIn({first.begin + 0.5, first.y + 0.5}, ui::px(88), view.canvasCentre());
 }
 
 } // namespace txs::viewer

@@ -89,7 +89,11 @@ Request Session::request() const {
                     .disagreement = look.showDisagreement,
                     .sums = showsPanel("Sums"),
                     .dragging = work.tools.dragging()};
+    if (look.cropping) {
+        request.recipe.chain.resize(*look.cropping);
+    }
     request.setup = work.document().setup;
+    request.objectView = showsPanel("Objects") ? look.objectView : ObjectView{};
     request.byPosition = work.byPosition;
     std::erase_if(request.items, [](const document::Item& item) { return item.away; });
     if (const Mark* line = showsPanel("Line") ? work.line() : nullptr) {
@@ -180,6 +184,11 @@ bool Session::update() {
         changed = true;
     }
     work.editor.givenRule = options.regionOptions.rule;
+    if (const FilterChain& chain = work.document().recipe.chain;
+        look.cropping &&
+        (!work.stack || *look.cropping >= chain.size() || chain[*look.cropping].name != "crop")) {
+        look.cropping.reset();
+    }
     followPlane();
     followFrame();
     resumeTraces(*this);

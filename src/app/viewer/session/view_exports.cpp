@@ -115,31 +115,32 @@ void ViewSnapshot::writeMask(const std::string& path, engine::MaskKind kind) con
     writeAs(std::move(job), path);
 }
 
-void exportFigure(Session& session) {
+void exportFigure(Session& session, bool panels) {
     const Recipe recipe = session.work.wholeRecipe();
-    const auto write = [&session, recipe](const std::string& path) {
-        const engine::FigureStyle style{.crop = session.look.view.visiblePixels(),
-                                        .bar = session.look.scaleBar};
+    const auto write = [&session, recipe, panels](const std::string& path) {
+        const engine::FigureStyle style{.crop = session.look.view.ofResult().visiblePixels(),
+                                        .bar = session.look.scaleBar,
+                                        .panels = panels};
         const auto draw = [path, style, display = session.look.display](
                               const engine::Picture& result, const io::RegionSet& set,
-                              const engine::Ground& ground) {
-            engine::FigureStyle placed = style;
-            placed.crop = ground.follow(*style.crop);
+                              const engine::Ground&) {
             const ImageFormat& format = result.pixels.format;
             const std::optional<PixelSize>& pixel = result.metadata().pixelSize;
             Image scratch;
-            const Image figure =
-                engine::drawFigure({result.withNanForMissing(scratch), display.shadings(format),
-                                    display.showsAlpha(format), set.regions, set.marks, pixel},
-                                   placed);
-            io::writeImage(path, figure.view(), {.pixelSize = pixel});
+            const std::vector<engine::Shading> shadings = display.shadings(format);
+            const Image figure = engine::drawFigure({result.withNanForMissing(scratch), shadings,
+                                                     display.showsAlpha(format), set.regions,
+                                                     set.marks, pixel, result.metadata().channels},
+                                                    style);
+            const engine::FigureLayout layout(format.size(), shadings.size(), pixel, style);
+            io::writeImage(path, figure.view(), layout.describe({.pixelSize = pixel}));
         };
         writeInBackground(session, path,
                           [draw, view = ViewSnapshot(session, recipe)] { view.process(draw); });
     };
     askToWrite(session, "Export the view as a figure", "-figure.png",
                session.work.pixelSize()
-                   ? "What the canvas shows, with one pixel for each of the image's."
+                   ? "What the canvas shows. A small image is enlarged, so that its bar fits."
                    : "It will have no scale bar, as the pixel size is unknown. Ctrl+U sets that.",
                write);
 }

@@ -33,7 +33,8 @@ private:
 
 // These need an open image, and may throw.
 
-void exportFigure(Session& session);
+/// With `panels`, each channel has its own.
+void exportFigure(Session& session, bool panels);
 void exportLineProfiles(Session& session);
 /// Every frame of the file on screen, or each of its projections.
 void exportStack(Session& session);

@@ -124,7 +124,9 @@ private:
             source.file =
                 figureStack(std::move(source.file), input.path, job_, device_, work_.notices());
         }
-        if (const std::size_t capacity = small_.capacity(source.file->info())) {
+        if (job_.images && frames > 1 && tiled_.takes(source)) {
+            source.framesAtOnce = frames; // One hand writes them all, as they are never whole.
+        } else if (const std::size_t capacity = small_.capacity(source.file->info())) {
             constexpr std::size_t readAtOnce = std::size_t{16} << 20;
             source.framesAtOnce = std::clamp<std::size_t>(
                 readAtOnce / source.file->info().format.bytes(), capacity, SmallFrames::mostFrames);

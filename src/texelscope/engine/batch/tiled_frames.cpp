@@ -58,14 +58,8 @@ Picture TiledFrames::pictureAt(const Source& source, std::size_t frame) const {
 }
 
 bool TiledFrames::takes(const Source& source) const {
-    const io::ImageInfo& info = source.file->info();
-    const Size size = info.format.size();
-    const std::uint64_t most = std::min(job_.read.maxPixels, mostPixelsInOnePiece);
-    if (!suitsJob_ || std::cmp_less_equal(size.area(), most) || info.cutShort) {
-        return false;
-    }
-    const Picture frame = pictureAt(source, 0);
-    return frame.windows->block != size && TiledRecipe::saves(frame, work_.recipe());
+    return suitsJob_ && suitsWindows(*source.file, job_.read.maxPixels) &&
+           TiledRecipe::saves(pictureAt(source, 0), work_.recipe());
 }
 
 std::size_t

@@ -32,132 +32,14 @@ void noticeFirstChannel(const std::optional<ObjectSpec>& spec, const Picture& se
     }
 }
 
-class RegionDeriver {
-public:
-    RegionDeriver(const Picture& frame, const RegionRecipe& recipe, device::Device& device,
-                  Notices& notices, const TableSamples& samples)
-        : frame_(frame), recipe_(recipe), device_(device), notices_(notices), samples_(samples),
-          size_(frame.pixels.format.size()) {}
-
-    std::vector<Region> of(std::vector<Region> given) {
-        if (!recipe_.objects) {
-            grow(given, recipe_, size_, device_.pool());
-            keep(given, recipe_.where);
-            return given;
-        }
-        noticeFirstChannel(recipe_.within, frame_, notices_);
-        Parents parents = parentsOf(frame_, given, recipe_, device_);
-        std::vector<Region> objects = find(parents);
-        if (followsRegions(recipe_) && !given.empty()) {
-            numberAfter(given, objects);
-            std::ranges::move(objects, std::back_inserter(given));
-            grow(given, recipe_, size_, device_.pool());
-            keep(given, recipe_.where);
-            return given;
-        }
-        settleObjects(objects, parents, given, recipe_, frame_, device_);
-        const std::size_t found = objects.size();
-        keep(objects, conditionsOn(false));
-        if (!recipe_.perRegion) {
-            return objects;
-        }
-        if (objects.size() < found) {
-            relate(parents.regions, objects, size_, device_.pool());
-        }
-        keep(parents.regions, conditionsOn(true));
-        return std::move(parents.regions);
-    }
-
-    /// Those for the parents that count their objects, or else all the others.
-    [[nodiscard]] std::vector<Condition> conditionsOn(bool parents) const {
-        std::vector<Condition> some = recipe_.where;
-        std::erase_if(some, [&](const Condition& condition) {
-            return (recipe_.perRegion && condition.column == "objects") != parents;
-        });
-        return some;
-    }
-
-    void keep(std::vector<Region>& regions, std::span<const Condition> conditions);
-
-private:
-    std::vector<Region> find(Parents& parents) {
-        const std::shared_ptr<const Picture> searched = prepared(frame_, recipe_.prepare, device_);
-        noticeFirstChannel(recipe_.objects, *searched, notices_);
-        std::vector<Region> found =
-            ObjectFinder(*searched, *recipe_.objects, device_, std::move(parents.inside))
-                .find(*recipe_.objects);
-        if (found.empty() && !recipe_.perRegion) {
-            notices_.once(frame_.path,
-                          "no object is found in it, or in one of its frames; such a frame has no "
-                          "rows, and any others are not named");
-        }
-        return found;
-    }
-
-    [[nodiscard]] measures::Findings figuresFor(std::span<const Region> regions,
-                                                const measures::Columns& columns) const {
-        // The chain runs only if the columns can tell.
-        const bool told = columns.needsTotals() || columns.needsTally() ||
-                          filters::firstThatMoves(samples_.chain) != nullptr;
-        Recipe recipe{told ? samples_.chain : FilterChain()};
-        loadStepImages(recipe.chain, {});
-        device::Device& worker = hasShader(recipe.chain) ? device_ : device_.host();
-        if (frame_.windows) {
-            return figuresInTiles({frame_, recipe, regions, false, worker}, true, columns);
-        }
-        const Processed processed = process(worker, frame_, {}, planFor(recipe, frame_));
-        const PlacedRegions placed = place(worker, regions, nullptr, processed.ground());
-        return figuresOf(worker, processed, &placed, columns).get();
-    }
-
-    const Picture& frame_;
-    const RegionRecipe& recipe_;
-    device::Device& device_;
-    Notices& notices_;
-    const TableSamples& samples_;
-    Size size_;
+struct Parents {
+    std::vector<Region> regions{};
+    /// Their pixels. Nothing for the whole frame.
+    std::optional<SpanMask> inside{};
 };
 
-void RegionDeriver::keep(std::vector<Region>& regions, std::span<const Condition> conditions) {
-    if (conditions.empty() || regions.empty()) {
-        return;
-    }
-    const measures::Columns columns = columnsOf(conditions);
-    const measures::Findings found = figuresFor(regions, columns);
-    const bool sameChannels = found.format.channels == frame_.pixels.format.channels;
-    const std::size_t channel = sameChannels ? channelOfConditions(recipe_, frame_) : 0;
-    for (const measures::Column& column : columns.each()) {
-        if (column.scope() == measures::Scope::Channel && column.name != "count" &&
-            found.format.colorChannels() > 1) {
-            notices_.once(frame_.path,
-                          fmt::format("--where tests {0} in channel {1}; to choose one, write "
-                                      "it as in c{1}_{0}",
-                                      column.name, channel));
-        }
-    }
-    std::vector<Region> kept;
-    for (const std::size_t index : meeting(conditions, found, columns, channel, samples_.ddof)) {
-        kept.push_back(std::move(regions[index]));
-    }
-    if (kept.empty() && !recipe_.perRegion) {
-        notices_.once(frame_.path, "no region meets --where in it, or in one of its frames; "
-                                   "any others like it are not named");
-    }
-    regions = std::move(kept);
-}
-
-} // namespace
-
-void checkRegionRecipe(const RegionRecipe& recipe) {
-    for (const std::optional<ObjectSpec>& spec : {recipe.objects, recipe.within}) {
-        if (spec) {
-            finders::validate(*spec);
-        }
-    }
-    checkPreparation(recipe.prepare);
-    columnsOf(recipe.where);
-}
-
+/// The given regions, or those that `within` finds. To count `perRegion` they have grown, and if
+/// there are none the whole frame is one.
 Parents parentsOf(const Picture& frame, std::vector<Region> given, const RegionRecipe& recipe,
                   device::Device& device) {
     if (followsRegions(recipe)) {
@@ -181,16 +63,89 @@ Parents parentsOf(const Picture& frame, std::vector<Region> given, const RegionR
     return {std::move(given), std::move(inside)};
 }
 
-void settleObjects(std::span<Region> objects, Parents& parents, std::span<const Region> given,
-                   const RegionRecipe& recipe, const Picture& frame, device::Device& device) {
+measures::Findings figuresAfter(const FilterChain& chain, std::span<const Region> regions,
+                                const measures::Columns& columns, const Picture& frame,
+                                device::Device& device) {
+    // The chain runs only if the columns can tell.
+    const bool told =
+        columns.needsTotals() || columns.needsTally() || filters::firstThatMoves(chain) != nullptr;
+    Recipe recipe{told ? chain : FilterChain()};
+    loadStepImages(recipe.chain, {});
+    device::Device& worker = hasShader(recipe.chain) ? device : device.host();
+    if (frame.windows) {
+        return figuresInTiles({frame, recipe, regions, false, worker}, true, columns);
+    }
+    const Processed processed = process(worker, frame, {}, planFor(recipe, frame));
+    const PlacedRegions placed = place(worker, regions, nullptr, processed.ground());
+    return figuresOf(worker, processed, &placed, columns).get();
+}
+
+void keepMeeting(std::vector<Region>& regions, std::span<const Condition> conditions,
+                 const RegionRecipe& recipe, const Picture& frame, device::Device& device,
+                 Notices& notices, const TableSamples& samples) {
+    if (conditions.empty() || regions.empty()) {
+        return;
+    }
+    const measures::Columns columns = columnsOf(conditions);
+    const auto [found, channel] = figuresToTest(regions, columns, recipe, frame, device, samples);
+    for (const measures::Column& column : columns.each()) {
+        if (column.scope() == measures::Scope::Channel && column.name != "count" &&
+            found.format.colorChannels() > 1) {
+            notices.once(frame.path,
+                         fmt::format("--where tests {0} in channel {1}; to choose one, write "
+                                     "it as in c{1}_{0}",
+                                     column.name, channel));
+        }
+    }
+    std::vector<Region> kept;
+    for (const std::size_t index : meeting(conditions, found, columns, channel, samples.ddof)) {
+        kept.push_back(std::move(regions[index]));
+    }
+    if (kept.empty() && !recipe.perRegion) {
+        notices.once(frame.path, "no region meets --where in it, or in one of its frames; "
+                                 "any others like it are not named");
+    }
+    regions = std::move(kept);
+}
+
+} // namespace
+
+void checkRegionRecipe(const RegionRecipe& recipe) {
+    for (const std::optional<ObjectSpec>& spec : {recipe.objects, recipe.within}) {
+        if (spec) {
+            finders::validate(*spec);
+        }
+    }
+    checkPreparation(recipe.prepare);
+    columnsOf(recipe.where);
+}
+
+Candidates candidatesOf(const Picture& frame, std::vector<Region> given, const RegionRecipe& recipe,
+                        device::Device& device, const FindInside& find) {
     const Size size = frame.pixels.format.size();
-    numberAfter(followsRegions(recipe) ? given : std::span<const Region>(), objects);
+    Parents parents;
+    if (recipe.objects) {
+        parents = parentsOf(frame, given, recipe, device);
+        std::vector<Region> objects = find(std::move(parents.inside));
+        given.resize(followsRegions(recipe) ? given.size() : 0);
+        numberAfter(given, objects);
+        std::ranges::move(objects, std::back_inserter(given));
+    }
     if (!parents.regions.empty()) {
-        relate(parents.regions, objects, size, device.pool());
+        relate(parents.regions, given, size, device.pool());
     }
-    if (!recipe.perRegion) {
-        grow(objects, recipe, size, device.pool());
+    if (!(recipe.objects && recipe.perRegion)) {
+        grow(given, recipe, size, device.pool());
     }
+    return {std::move(given), std::move(parents.regions)};
+}
+
+std::vector<Condition> conditionsOn(const RegionRecipe& recipe, bool parents) {
+    std::vector<Condition> some = recipe.where;
+    std::erase_if(some, [&](const Condition& condition) {
+        return (recipe.objects && recipe.perRegion && condition.column == "objects") != parents;
+    });
+    return some;
 }
 
 std::size_t channelOfConditions(const RegionRecipe& recipe, const Picture& frame) {
@@ -202,16 +157,48 @@ std::size_t channelOfConditions(const RegionRecipe& recipe, const Picture& frame
     }
 }
 
-void keepMeeting(std::vector<Region>& regions, const RegionRecipe& recipe, const Picture& frame,
-                 device::Device& device, Notices& notices, const TableSamples& samples) {
-    RegionDeriver deriver(frame, recipe, device, notices, samples);
-    deriver.keep(regions, deriver.conditionsOn(false));
+TestedFigures figuresToTest(std::span<const Region> regions, const measures::Columns& columns,
+                            const RegionRecipe& recipe, const Picture& frame,
+                            device::Device& device, const TableSamples& samples) {
+    measures::Findings found = figuresAfter(samples.chain, regions, columns, frame, device);
+    const bool sameChannels = found.format.channels == frame.pixels.format.channels;
+    return {std::move(found), sameChannels ? channelOfConditions(recipe, frame) : 0};
+}
+
+std::vector<Region> countedParents(std::vector<Region> parents, std::span<Region> kept,
+                                   const RegionRecipe& recipe, const Picture& frame,
+                                   device::Device& device) {
+    if (!conditionsOn(recipe, false).empty()) {
+        relate(parents, kept, frame.pixels.format.size(), device.pool());
+    }
+    Notices unsaid({});
+    keepMeeting(parents, conditionsOn(recipe, true), recipe, frame, device, unsaid, {});
+    return parents;
 }
 
 std::vector<Region> derivedRegions(const Picture& frame, std::vector<Region> given,
                                    const RegionRecipe& recipe, device::Device& device,
                                    Notices& notices, const TableSamples& samples) {
-    return RegionDeriver(frame, recipe, device, notices, samples).of(std::move(given));
+    Candidates all =
+        candidatesOf(frame, std::move(given), recipe, device, [&](std::optional<SpanMask> inside) {
+            noticeFirstChannel(recipe.within, frame, notices);
+            const std::shared_ptr<const Picture> searched = prepared(frame, recipe.prepare, device);
+            noticeFirstChannel(recipe.objects, *searched, notices);
+            std::vector<Region> found =
+                ObjectFinder(*searched, *recipe.objects, device, std::move(inside))
+                    .find(*recipe.objects);
+            if (found.empty() && !recipe.perRegion) {
+                notices.once(
+                    frame.path,
+                    "no object is found in it, or in one of its frames; such a frame has no "
+                    "rows, and any others are not named");
+            }
+            return found;
+        });
+    keepMeeting(all.regions, conditionsOn(recipe, false), recipe, frame, device, notices, samples);
+    return recipe.objects && recipe.perRegion
+               ? countedParents(std::move(all.parents), all.regions, recipe, frame, device)
+               : std::move(all.regions);
 }
 
 } // namespace txs::engine

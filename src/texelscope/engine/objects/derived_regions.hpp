@@ -1,37 +1,39 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/region_recipe.hpp"
 #include "engine/objects/finder.hpp"
+#include "measures/findings.hpp"
 
 // Takes a frame's regions through a RegionRecipe. `derivedRegions` does it all. The viewer runs its
 // stages one by one, and caches each:
 //
-//     parentsOf -> prepared -> ObjectFinder -> settleObjects -> figuresOf -> meeting -> relate
+//     prepared -> candidatesOf -> figuresToTest -> meeting -> countedParents
 
 namespace txs::engine {
 
 /// Throws UsageError for a wrong finder, step or column.
 void checkRegionRecipe(const RegionRecipe& recipe);
 
-struct Parents {
-    /// None where objects are sought anywhere, and are not counted.
+/// A frame's regions once they have been found and have grown, before any is tested.
+struct Candidates {
     std::vector<Region> regions{};
-    /// Their pixels, to give to the ObjectFinder. Nothing for the whole frame.
-    std::optional<SpanMask> inside{};
+    /// What the objects lie in. None where they are sought anywhere, and are not counted.
+    std::vector<Region> parents{};
 };
 
-/// The regions that the recipe's objects lie in: the given ones, or those that `within` finds. To
-/// count `perRegion` they have grown, and if there are none the whole frame is one.
-Parents parentsOf(const Picture& frame, std::vector<Region> given, const RegionRecipe& recipe,
-                  device::Device& device);
+/// Finds the recipe's objects among those pixels or, with none, in the whole frame.
+using FindInside = std::function<std::vector<Region>(std::optional<SpanMask> inside)>;
 
-/// Gives newly found objects their numbers and their parents, and grows them unless they are only
-/// counted. `given` are the frame's own regions.
-void settleObjects(std::span<Region> objects, Parents& parents, std::span<const Region> given,
-                   const RegionRecipe& recipe, const Picture& frame, device::Device& device);
+/// `given` are the frame's own regions.
+Candidates candidatesOf(const Picture& frame, std::vector<Region> given, const RegionRecipe& recipe,
+                        device::Device& device, const FindInside& find);
+
+/// The conditions for parents that count their objects, or else all the others.
+std::vector<Condition> conditionsOn(const RegionRecipe& recipe, bool parents);
 
 /// The channel in which a condition reads a column that names none: the objects' own, or the first.
 std::size_t channelOfConditions(const RegionRecipe& recipe, const Picture& frame);
@@ -42,10 +44,21 @@ struct TableSamples {
     int ddof = 0;
 };
 
-/// Measures what the recipe's conditions need, and drops the regions that fail one. For objects
-/// that are counted `perRegion`, a condition on that count is left to their parents.
-void keepMeeting(std::vector<Region>& regions, const RegionRecipe& recipe, const Picture& frame,
-                 device::Device& device, Notices& notices, const TableSamples& samples = {});
+struct TestedFigures {
+    measures::Findings findings{};
+    /// To give to `meeting`.
+    std::size_t channel = 0;
+};
+
+/// There is at least one region.
+TestedFigures figuresToTest(std::span<const Region> regions, const measures::Columns& columns,
+                            const RegionRecipe& recipe, const Picture& frame,
+                            device::Device& device, const TableSamples& samples);
+
+/// For `perRegion`: the parents that get rows, counting only the objects that were kept.
+std::vector<Region> countedParents(std::vector<Region> parents, std::span<Region> kept,
+                                   const RegionRecipe& recipe, const Picture& frame,
+                                   device::Device& device);
 
 /// The regions that get rows.
 std::vector<Region> derivedRegions(const Picture& frame, std::vector<Region> given,

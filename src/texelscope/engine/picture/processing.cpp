@@ -213,6 +213,17 @@ PlacedRegions place(device::Device& device, const std::shared_ptr<const io::Regi
     return placed;
 }
 
+measures::Place placeAfter(const Picture& picture, const RecipePlan& recipe) {
+    measures::Place place = picture.place();
+    if (const std::optional<Transform> movement = movementOf(recipe.steps)) {
+        place.pixel = moved(place.pixel, *movement);
+    }
+    if (!recipe.steps.empty() && recipe.steps.back().output.type != picture.pixels.format.type) {
+        place.calibration.reset();
+    }
+    return place;
+}
+
 Processed process(device::Device& device, const Picture& picture, const PlacedRegions& regions,
                   const RecipePlan& recipe, const KeptWork& kept) {
     const Ground ground(picture, recipe);
@@ -220,14 +231,9 @@ Processed process(device::Device& device, const Picture& picture, const PlacedRe
     if (movement && !regions.each.empty() && regions.zones.all.frame() != ground.frame) {
         throw Error("these regions have not followed the chain's move");
     }
-    measures::Place place = picture.place();
-    place.pixel = movement ? moved(place.pixel, *movement) : place.pixel;
-    if (!recipe.steps.empty() && recipe.steps.back().output.type != picture.pixels.format.type) {
-        place.calibration.reset();
-    }
     return {applyInRegions(device, kept.imported ? kept.imported : device.import(picture.pixels),
                            regions, recipe, kept.filtered),
-            missingAfter(device, picture, regions, recipe), std::move(place), movement};
+            missingAfter(device, picture, regions, recipe), placeAfter(picture, recipe), movement};
 }
 
 Metadata metadataAfter(Metadata metadata, const ImageFormat& input, const RecipePlan& recipe) {

@@ -69,6 +69,9 @@ struct Processed {
     [[nodiscard]] Ground ground() const { return {frame.format().size(), movement}; }
 };
 
+/// The picture's place, as it is after the chain.
+measures::Place placeAfter(const Picture& picture, const RecipePlan& recipe);
+
 /// Work that a caller has kept from before. Either may be empty.
 struct KeptWork {
     device::Frame imported{};

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
-#include "core/region_motion.hpp"
 
 namespace txs::engine {
 namespace {
@@ -23,17 +22,6 @@ std::optional<Rect> cutOut(const RecipePlan& plan) {
     }
     const Rect area = Rect::of(first.output.size()).moved(-(*shift)[0], -(*shift)[1]);
     return intersect(area, Rect::of(input.size())) == area ? std::optional(area) : std::nullopt;
-}
-
-measures::Place placeAfter(const Picture& picture, const RecipePlan& recipe) {
-    measures::Place place = picture.place();
-    if (const std::optional<Transform> movement = movementOf(recipe.steps)) {
-        place.pixel = moved(place.pixel, *movement);
-    }
-    if (!recipe.steps.empty() && recipe.steps.back().output.type != picture.pixels.format.type) {
-        place.calibration.reset();
-    }
-    return place;
 }
 
 bool readsOnlyNear(const FilterPlan& step) {

@@ -8,6 +8,13 @@
 
 namespace txs::engine {
 
+bool suitsWindows(const io::ImageFile& file, std::uint64_t mostPixels) {
+    constexpr std::uint64_t usualPiece = std::uint64_t{1} << 24;
+    const io::ImageInfo& info = file.info();
+    return std::cmp_greater(info.format.size().area(), std::min(mostPixels, usualPiece)) &&
+           !info.cutShort && file.gridOf(0).block != info.format.size();
+}
+
 Picture windowedPicture(io::ImageFile& file, std::size_t frame, std::string path,
                         std::uint64_t mostPixels, std::function<bool()> cancelled,
                         Timeline* timeline) {

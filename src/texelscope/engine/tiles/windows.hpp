@@ -20,8 +20,8 @@ struct Windows {
     std::function<MissingSamples(const Rect& area, Image& into)> read{};
 };
 
-/// A larger frame is worked through in tiles, if its file and its job allow.
-inline constexpr std::uint64_t mostPixelsInOnePiece = std::uint64_t{1} << 24;
+/// Whether its first frame is large, and a part of it can be read alone.
+bool suitsWindows(const io::ImageFile& file, std::uint64_t mostPixels);
 
 /// A picture with `windows`, and no pixels. It is valid while the file is.
 Picture windowedPicture(io::ImageFile& file, std::size_t frame, std::string path,

@@ -120,7 +120,10 @@ void decodeJpeg2000(std::string_view bytes, bool yCbCr, MutableImageView into) {
     default:
         failUnsupported("JPEG 2000 of over 16 bits");
     }
-    if (yCbCr && into.format.channels == 3 && into.format.type == SampleType::U8) {
+    if ((bare ? yCbCr : image->color_space == OPJ_CLRSPC_SYCC) && into.format.channels == 3) {
+        if (into.format.type != SampleType::U8) {
+            failUnsupported("JPEG 2000 with YCbCr samples of over 8 bits");
+        }
         yCbCrToRgb(into);
     }
 }

@@ -81,11 +81,8 @@ private:
 
 enum class Purpose : std::uint8_t { Mask, Labels };
 
-Image readForeground(ImageFile& file, std::size_t frame, Purpose purpose) {
-    Image image;
-    file.read(frame, image);
-    const MissingSamples missing = file.findMissing(frame, image.view());
-    const ImageInfo& info = file.info();
+void keepForeground(Image& image, const MissingSamples& missing, const ImageInfo& info,
+                    Purpose purpose) {
     withAnySampleType(image.format().type, [&]<typename Sample>(Sample) {
         Foreground<Sample> pixels(image);
         if (purpose == Purpose::Mask && pixels.shapeIsInAlpha()) {
@@ -98,7 +95,26 @@ Image readForeground(ImageFile& file, std::size_t frame, Purpose purpose) {
         pixels.clearInvisible();
     });
     missing.paint(image.view(), 0);
-    return image;
+}
+
+/// Gives the frame's foreground from the top down, each band with its first row. What colours mean
+/// depends on all of them, so only a frame of one channel comes in several bands.
+void forEachBand(ImageFile& file, std::size_t frame, Purpose purpose,
+                 const std::function<void(const Image&, int top)>& visit) {
+    constexpr int pixelsInBand = 1 << 22;
+    const FrameGrid grid = file.gridOf(frame);
+    const Size size = grid.format.size();
+    const int rows =
+        grid.format.channels > 1
+            ? size.height
+            : std::max(1, pixelsInBand / size.width / grid.block.height) * grid.block.height;
+    Image band;
+    for (int top = 0; top < size.height; top += std::min(rows, size.height - top)) {
+        const Rect area{0, top, size.width, std::min(rows, size.height - top)};
+        const MissingSamples missing = file.readWindow(frame, area, band);
+        keepForeground(band, missing, file.info(), purpose);
+        visit(band, top);
+    }
 }
 
 bool holdsGreyLabels(ImageView image) {
@@ -128,9 +144,8 @@ bool holdsGreyLabels(ImageView image) {
 }
 
 template <typename Sample>
-std::map<__int128_t, SpanMask> spansByLabel(const Image& image, bool grey,
-
-                                            const std::function<void()>& charge) {
+void addSpansByLabel(const Image& image, int top, bool grey, const std::function<void()>& charge,
+                     std::map<__int128_t, SpanMask>& labels) {
     constexpr std::size_t mostLabels = 1 << 20;
     const ImageFormat& format = image.format();
     const auto labelOf = [&](const Sample* pixel) -> __int128_t {
@@ -144,7 +159,6 @@ std::map<__int128_t, SpanMask> spansByLabel(const Image& image, bool grey,
             return grey ? __int128_t{*pixel} : packedColor(pixel);
         }
     };
-    std::map<__int128_t, SpanMask> labels;
     for (int y = 0; y < format.height; ++y) {
         const Sample* row = image.view().row<Sample>(y);
         for (int begin = 0, end = 0; begin < format.width; begin = end) {
@@ -159,20 +173,24 @@ std::map<__int128_t, SpanMask> spansByLabel(const Image& image, bool grey,
             }
             if (label != 0) {
                 charge();
-                labels[label].spans.push_back({y, begin, end});
+                labels[label].spans.push_back({top + y, begin, end});
             }
         }
         if (labels.size() > mostLabels) {
             failNotLabels();
         }
     }
-    return labels;
 }
 
 } // namespace
 
 SpanMask readMaskFrame(ImageFile& file, std::size_t frame) {
-    return SpanMask::fromImage(readForeground(file, frame, Purpose::Mask).view());
+    SpanMask mask;
+    forEachBand(file, frame, Purpose::Mask, [&](const Image& band, int top) {
+        const SpanMask part = SpanMask::fromImage(band.view()).moved(0, top);
+        mask.spans.insert(mask.spans.end(), part.spans.begin(), part.spans.end());
+    });
+    return mask;
 }
 
 std::vector<Label> readLabelFrame(ImageFile& file, std::size_t frame,
@@ -181,10 +199,13 @@ std::vector<Label> readLabelFrame(ImageFile& file, std::size_t frame,
         throw Error("JPEG and other lossy formats blur the values of a label image; give a region "
                     "file, or labels as PNG, lossless TIFF or .npy");
     }
-    const Image image = readForeground(file, frame, Purpose::Labels);
-    const bool grey = holdsGreyLabels(image.view());
-    auto spans = withAnySampleType(image.format().type, [&]<typename Sample>(Sample) {
-        return spansByLabel<Sample>(image, grey, charge);
+    bool grey = true;
+    std::map<__int128_t, SpanMask> spans;
+    forEachBand(file, frame, Purpose::Labels, [&](const Image& band, int top) {
+        grey = holdsGreyLabels(band.view());
+        withAnySampleType(band.format().type, [&]<typename Sample>(Sample) {
+            addSpansByLabel<Sample>(band, top, grey, charge, spans);
+        });
     });
     std::vector<Label> labels;
     for (auto& [value, pixels] : spans) {

@@ -139,7 +139,7 @@ private:
         tiff_.check(std::cmp_equal(
             copy(tiff_.get(), index, coded.data(), static_cast<tmsize_t>(stored)), stored));
         decodeJpeg2000(coded.view(),
-                       page_.directory.compression == aperioYCbCrCompression ||
+                       isYCbCrJpeg2000(page_.directory.compression) ||
                            page_.directory.photometric == PHOTOMETRIC_YCBCR,
                        {{static_cast<int>(width_), static_cast<int>(rows),
                          static_cast<int>(samples_), page_.type.readAs()},

@@ -10,10 +10,13 @@ namespace txs::io {
 /// Refuses `bytes` of samples where no such compression could fit them in the file.
 void requireTiffRoom(std::uint16_t compression, std::uint64_t bytes, std::uint64_t fileSize);
 
-/// libtiff leaves these to us. Aperio's first has YCbCr samples.
-inline constexpr std::uint16_t aperioYCbCrCompression = 33003;
+/// Aperio writes the first and libvips the second, each with YCbCr samples under any photometric.
+constexpr bool isYCbCrJpeg2000(std::uint16_t compression) {
+    return compression == 33003 || compression == 33004;
+}
+/// libtiff leaves these to us.
 constexpr bool isJpeg2000(std::uint16_t compression) {
-    return (compression >= aperioYCbCrCompression && compression <= 33005) ||
+    return isYCbCrJpeg2000(compression) || compression == 33005 ||
            compression == COMPRESSION_JP2000;
 }
 

@@ -63,7 +63,8 @@ private:
 };
 
 std::unique_ptr<RegionSource> openMaskImage(const std::string& path, const RegionOptions& options) {
-    const std::shared_ptr<ImageFile> file = isRawMaskPath(path) ? nullptr : openImage(path);
+    const std::shared_ptr<ImageFile> file =
+        isRawMaskPath(path) ? nullptr : openImage(path, {.inWindows = true});
     if (file && file->info().lossy && options.notice) {
         options.notice(path + ": lossy compression has blurred this mask, so it is cut at half "
                               "scale; for exact pixels, save it as PNG");

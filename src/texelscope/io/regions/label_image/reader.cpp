@@ -33,7 +33,8 @@ bool isLabelImage(RegionFile& file) {
 std::unique_ptr<RegionSource> openLabelImage(RegionFile& source) {
     const std::string path = source.path;
     const auto bytes = std::make_shared<Content>(std::move(source.content));
-    const std::shared_ptr<ImageFile> file = openImage(bytes->asFile(path), {.onDisk = false});
+    const std::shared_ptr<ImageFile> file =
+        openImage(bytes->asFile(path), {.onDisk = false, .inWindows = true});
     if (file->info().frames > 1) {
         requireEqualFrames(*file);
         const auto read = [bytes, file](std::size_t frame) { return labelsOf(*file, frame); };
