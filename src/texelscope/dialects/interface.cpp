@@ -1,13 +1,12 @@
 #include "dialects/interface.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <utility>
 
 #include <fmt/core.h>
 
 #include "dialects/declarations.hpp"
+#include "dialects/stages.hpp"
 #include "dialects/translation.hpp"
 
 namespace txs::dialects {
@@ -92,11 +91,11 @@ public:
                                       .kind = Kind::Unsigned,
                                       .defaults = {0, 0}});
         } else if (dialect_ != Dialect::Own) {
-            connectStages();
+            connectStages(tokens_, declarations_, shader_);
         }
         if ((dialect_ == Dialect::Fragment || dialect_ == Dialect::Compute) &&
             !shader_.samplers.empty()) {
-            shader_.samplers.front().readsFrame = true;
+            shader_.samplers.front().readsFrame = !frameUnread_ || dialect_ == Dialect::Compute;
         }
         finishSamplers();
     }
@@ -295,6 +294,7 @@ private:
                             fmt::format("layout(txsFormat_{}) ", nameInProgram(name)));
         }
         if (tokens_.count(name) < 2 && !image) {
+            frameUnread_ = frameUnread_ || shader_.samplers.empty();
             return;
         }
         const bool plain =
@@ -347,62 +347,6 @@ private:
         samplers.erase(result);
     }
 
-    /// Declares a fragment shader's output if it has none, and writes the body of a vertex shader
-    /// for its inputs.
-    void connectStages() {
-        std::string& prelude = shader_.code.main.prelude;
-        const auto output = std::ranges::find(declarations_, "out", &Declaration::storage);
-        const auto type = output != declarations_.end() ? numberType(output->type) : std::nullopt;
-        shader_.code.vertex.prelude = dialect_ == Dialect::Isf ? prelude : "";
-        if (type) {
-            shader_.result = {type->kind, static_cast<int>(type->size)};
-        } else if (output == declarations_.end()) {
-            prelude += tokens_.count("gl_FragData") > 0 ? "out vec4 txsData[1];\n"
-                                                        : "out vec4 txsColor;\n";
-        }
-        std::string outputs;
-        std::string body;
-        if (tokens_.count("gl_TexCoord") > 0) {
-            prelude += "in vec4 txsTexCoord[1];\n";
-            outputs += "out vec4 txsTexCoord[1];\n";
-            body += "txsTexCoord[0] = vec4(txsPlace(), 0.0, 1.0); ";
-        }
-        bool placed = false;
-        std::string_view block;
-        for (const Declaration& input : declarations_) {
-            if (input.storage != "in" || !shader_.code.vertex.text.empty()) {
-                continue;
-            }
-            const std::string name = nameInProgram(input.name.text);
-            const bool place = input.type == "vec2" && !std::exchange(placed, true);
-            const bool color = isOneOf(input.type, {"vec3", "vec4"}) &&
-                               lowerCase(name).find("col") != std::string::npos;
-            if (!place && !color && tokens_.count(input.name.text) > 1) {
-                throw Mistake{input.name.line,
-                              fmt::format("no vertex shader gives {}; only the first vec2 input, "
-                                          "and a colour, get a value",
-                                          input.name.text)};
-            }
-            if (!input.block.empty() && std::exchange(block, input.block) != input.block) {
-                outputs += fmt::format("out {} {};\n", input.block, input.instance);
-            } else if (input.block.empty() && (place || color)) {
-                outputs += fmt::format("{}out {} {};\n",
-                                       input.has("noperspective") ? "noperspective " : "",
-                                       input.type, name);
-            }
-            if (place || color) {
-                body += fmt::format("{}{}{} = {}({}); ", input.instance,
-                                    input.instance.empty() ? "" : ".", name, input.type,
-                                    place ? "txsPlace()" : "1.0");
-            }
-        }
-        if (shader_.code.vertex.text.empty()) {
-            shader_.code.vertex.prelude =
-                fmt::format("{}void txsMain() {{ {}{}}}\n", outputs, body,
-                            dialect_ == Dialect::Isf ? "isf_vertShaderInit(); " : "");
-        }
-    }
-
     void finishSamplers() {
         constexpr std::size_t most = 32;
         if (shader_.samplers.size() + shader_.hidden.size() > most) {
@@ -424,6 +368,8 @@ private:
     Description& shader_;
     Dialect dialect_;
     std::vector<Declaration> declarations_;
+    /// The first sampler is not used, which does not give the frame to the second.
+    bool frameUnread_ = false;
 };
 
 } // namespace

@@ -211,18 +211,19 @@ TEST_F(Shaders, IsfOneKeepsItsBuffersAndStretchesALastTarget) {
 }
 },
         "PASSES": [{"TARGET": "sum"}])J",
-        "gl_FragColor = vec4(IMG_NORM_PIXEL(sum, vv_FragNormCoord).r + 0.3 / 255., RENDERSIZE / 255., 1);");
-const Image input = Image::zeros({9, 8, 3});
-filters::ChainMemory memory;
-for (int frame = 1; frame <= 4; ++frame) {
-    std::vector<FilterPlan> plans = planned(input.format(), source);
-    memory = filters::carryMemory(plans, memory);
-    // A second run starts from the same buffers.
-    device.filter(device.import(input.view()), plans, Stage::Compute);
-    EXPECT_THAT(
-        firstPixel(downloaded(device.filter(device.import(input.view()), plans, Stage::Compute))),
-        ElementsAre(std::round(0.3 * frame), 6, 2));
-}
+                                   "gl_FragColor = vec4(IMG_NORM_PIXEL(sum, vv_FragNormCoord).r + "
+                                   "0.3 / 255., RENDERSIZE / 255., 1);");
+    const Image input = Image::zeros({9, 8, 3});
+    filters::ChainMemory memory;
+    for (int frame = 1; frame <= 4; ++frame) {
+        std::vector<FilterPlan> plans = planned(input.format(), source);
+        memory = filters::carryMemory(plans, memory);
+        // A second run starts from the same buffers.
+        device.filter(device.import(input.view()), plans, Stage::Compute);
+        EXPECT_THAT(firstPixel(downloaded(
+                        device.filter(device.import(input.view()), plans, Stage::Compute))),
+                    ElementsAre(std::round(0.3 * frame), 6, 2));
+    }
 }
 
 TEST_F(Shaders, MistakesNameTheirLine) {
@@ -235,6 +236,10 @@ TEST_F(Shaders, MistakesNameTheirLine) {
         errorOf(
             "void mainImage(out vec4 c, vec2 p) {\n/* \xc3\xa9\n*/ c = texture(iChannel0, 1);\n}"),
         AllOf(StartsWith("mine.glsl:3: "), HasSubstr("`texture(")));
+    EXPECT_THAT(
+        errorOf(
+            "uniform sampler2D a, lut; void main() { gl_FragColor = texture2D(lut, vec2(0)); }"),
+        HasSubstr("lut has no image"));
     EXPECT_THAT(errorOf("/*{\n\"INPUTS\": [\n oops]}*/"),
                 StartsWith("mine.glsl:3: the ISF header"));
     EXPECT_THAT(errorOf(isf(R"("INPUTS": [{"NAME": "a; float b", "TYPE": "float"}])", "")),

@@ -76,7 +76,7 @@ Command filterCommand() {
                                   {"--to", "FORMAT", "Their format, if it is not the source's"})},
                         optionsOf(OptionGroup::Projection),
                         imageOptions(),
-                        inputOptions(),
+                        joined(inputOptions(), {sizeOption()}),
                         deviceAndTimingOptions()},
             .run = runFilter};
 }

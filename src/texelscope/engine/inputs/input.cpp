@@ -73,7 +73,11 @@ std::unique_ptr<io::ImageFile> Input::open(const io::ReadOptions& options) {
         throw Error(problem);
     }
     if (picture) {
-        return std::make_unique<HeldPicture>(*picture);
+        auto held = std::make_unique<HeldPicture>(*picture);
+        if (held->info().frames > 1) {
+            return io::withChosenFrames(std::move(held), path, options);
+        }
+        return held;
     }
     if (!before || !options.difference) {
         // A slice may leave out a frame that a step reads, so the content is kept.
