@@ -24,6 +24,7 @@ from rows import Bench, Row, all_rows, close
 from shader_rows import shader_rows
 from sides import Case, Command, Program, Side
 from storage_rows import storage_rows
+from tile_rows import tile_rows
 from video_rows import video_rows
 from window_rows import window_rows
 
@@ -35,6 +36,7 @@ ROW_GROUPS = [
     coco_rows,
     figure_rows,
     storage_rows,
+    tile_rows,
     video_rows,
     object_rows,
     compare_rows,

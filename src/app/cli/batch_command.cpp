@@ -24,6 +24,7 @@
 #include "engine/inputs/blank.hpp"
 #include "engine/inputs/posix_files.hpp"
 #include "engine/inputs/shared_sets.hpp"
+#include "io/image/pyramid/pyramid_writer.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
 #include "io/video/video_writer.hpp"
@@ -35,10 +36,11 @@ namespace {
 engine::ImageOutput imageOutput(const std::string& path, const std::string& extension,
                                 const engine::InputList& inputs, bool alwaysFolder) {
     const engine::FileKind kind = engine::fileStatus(path).kind;
+    const bool store = io::isZarrPath(path);
     const bool namesImage =
-        io::hasImageExtension(path) || io::isRawMaskPath(path) || io::writesVideo(path);
+        store || io::hasImageExtension(path) || io::isRawMaskPath(path) || io::writesVideo(path);
     const bool folder = alwaysFolder || inputs.several() || path.ends_with('/') ||
-                        kind == engine::FileKind::Folder ||
+                        (kind == engine::FileKind::Folder && !store) ||
                         (!namesImage && (inputs.expanded() || !extension.empty()));
     if (folder && kind != engine::FileKind::Folder && kind != engine::FileKind::Missing) {
         throw FileError(path, "these images need a folder, and this is a file; name a folder");
