@@ -190,6 +190,8 @@ def test_each_frame_has_its_own_parameters_and_its_polygons_follow():
     [
         (("warp", {"matrix": [[1, 2, 0], [2, 4, 0]]}), {}, "singular"),
         (("warp", {"matrix": [1, 0, 0, 1]}), {}, "6 or 9"),
+        (("warp", {"matrix": np.eye(2)}), {}, r"shape \(2, 2\)"),
+        (("convolve", {"kernel": np.ones((2, 8))}), {}, "square"),
         (("warp", {"matrix": [np.eye(3), np.zeros((3, 3))]}), {}, "singular"),
         (("warp", {"matrix": [np.eye(3)] * 3}), {}, "for 3 frames"),
         (("warp", {"matrix": TURN * np.nan}), {}, "matrix cannot be"),
@@ -210,6 +212,13 @@ def test_each_frame_has_its_own_parameters_and_its_polygons_follow():
 def test_what_cannot_be_done_says_why(step, more, words):
     with pytest.raises((TypeError, ValueError), match=words):
         ts.filter(noise((2, 8, 9, 3)), [step], **more)
+
+
+def test_a_kernel_with_a_row_for_each_frame_is_still_one_kernel():
+    frames, kernel = noise((3, HEIGHT, WIDTH), "f4"), noise((3, 3), "f4")
+    expected = ndimage.correlate(frames, kernel[None], mode="mirror")
+    result = ts.filter(frames, ts.Step("convolve", kernel=kernel), axes="NHW")
+    assert_array_equal(result, expected)
 
 
 def test_files_take_steps_with_numbers(photos):

@@ -132,7 +132,8 @@ def test_yolo_follows_with_its_keypoints(coco):
     assert Path("small/labels/classes.txt").read_text() == "dog\ncat\n"
     for folder, step, expected in [
         ("mirror", "flip", [1, 0.75, 0.5, 0.25, 0.5, 0, 0, 0, 0.8, 0.3, 2]),
-        ("cut", "crop:width=20", [1, 0.75, 0.5, 0.5, 0.5, 0.8, 0.3, 2, 0, 0, 0]),
+        ("cut", "crop:width=20",
+         [1, 0.75, 0.5, 0.5, 0.5, 0.8, 0.3, 2, 0, 0, 0]),
     ]:
         command(words.format(folder) + f" -f {step}")
         assert_allclose(np.loadtxt(f"{folder}/labels/a.txt"), expected)

@@ -87,7 +87,8 @@ def test_a_dataset_warps_an_image_with_its_polygons() -> None:
 
 @pytest.mark.parametrize("dtype", TYPES)
 def test_a_tensor_gives_a_tensor(dtype: str) -> None:
-    batch = torch.tensor(noise((2, 3, HEIGHT, WIDTH))).to(getattr(torch, dtype))
+    plain = torch.tensor(noise((2, 3, HEIGHT, WIDTH)))
+    batch = plain.to(getattr(torch, dtype))
     flipped = ts.filter(batch, "flip", axes="NCHW")
     assert flipped.dtype == batch.dtype and flipped.is_contiguous()
     assert torch.equal(flipped, batch.flip(3))

@@ -12,7 +12,9 @@ from ._steps import Step, Steps, is_pair, like
 
 def followed(regions: Any, rule: Rule, *arguments: Any) -> Any:
     shape, matrices, batch = _core.movements(*arguments)
-    if batch and (isinstance(regions, Regions) or len(regions) != len(matrices)):
+    if batch and (
+        isinstance(regions, Regions) or len(regions) != len(matrices)
+    ):
         raise ValueError(
             f"follow must be a list with the regions of each of the "
             f"{len(matrices)} frames"

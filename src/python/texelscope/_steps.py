@@ -37,7 +37,7 @@ class Step:
         }
 
     def __repr__(self) -> str:
-        given = (f", {key}={value!r}" for key, value in self.parameters.items())
+        given = (f", {key}={own!r}" for key, own in self.parameters.items())
         return f"Step({self.name!r}{''.join(given)})"
 
 
@@ -69,6 +69,20 @@ def on_host(value: Any) -> Any:
     return value.get() if cupy and isinstance(value, cupy.ndarray) else value
 
 
+def by_rows(numbers: Any, name: str, key: str) -> Any:
+    """Two axes are one matrix or kernel, and never a list for each frame."""
+    *frames, rows, columns = numbers.shape
+    if key == "kernel" and rows != columns:
+        advice = "a square one, or any as with_"
+    elif key == "matrix" and (rows, columns) not in ((2, 3), (3, 3)):
+        advice = "(2, 3) or (3, 3), or one of those for each frame"
+    else:
+        return numbers.reshape(*frames, rows * columns)
+    raise ValueError(
+        f"{name}: {key} has the shape {numbers.shape}; give {advice}"
+    )
+
+
 def add_parameter(step: Described, key: str, value: Any) -> str:
     """Gives its text, or else adds it to the step as data and gives ""."""
     name = step.text.partition(":")[0]
@@ -86,8 +100,8 @@ def add_parameter(step: Described, key: str, value: Any) -> str:
         short = {"uint8": "u8", "uint16": "u16", "float32": "f32"}
         return f"{key}={short.get(word, word)}"
     numbers = numbers_of(on_host(value), f"{name}: {key}").astype(float)
-    if key == "matrix" and numbers.shape[-2:] in ((2, 3), (3, 3)):
-        numbers = numbers.reshape(*numbers.shape[:-2], numbers.shape[-2] * 3)
+    if kind == "list" and numbers.ndim > 1 and key in ("matrix", "kernel"):
+        numbers = by_rows(numbers, name, key)
     axes = 1 if kind == "list" else 0
     if numbers.ndim > axes + 1 or (numbers.ndim <= axes and not numbers.size):
         raise ValueError(
@@ -111,8 +125,13 @@ def is_pair(value: Any) -> bool:
 def described_step(given: Any) -> Described:
     if is_pair(given):
         given = Step(given[0], **given[1])
+    if isinstance(given, str):
+        return Described(given, [], [])
     if not isinstance(given, Step):
-        return Described(text(given, "each of filters"), [], [])
+        raise TypeError(
+            "each of filters must be text, a Step, or a name and a dict, not "
+            + type(given).__name__
+        )
     step = Described(given.name, [], [])
     texts = [add_parameter(step, *each) for each in given.parameters.items()]
     settings = ",".join(each for each in texts if each)
@@ -124,7 +143,8 @@ def described(filters: Any) -> list[Described]:
     if isinstance(filters, (str, Step)) or is_pair(filters):
         return [described_step(filters)]
     if not isinstance(filters, Iterable) or isinstance(filters, Mapping):
-        text(filters, "filters")
+        kind = type(filters).__name__
+        raise TypeError(f"filters must be a step or a list, not {kind}")
     return [described_step(step) for step in filters]
 
 
