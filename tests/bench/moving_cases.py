@@ -4,6 +4,7 @@ Each side's answer is 0, or else the share of its samples that are too far
 from ours.
 """
 
+import ctypes
 import sys
 from typing import Any
 
@@ -28,7 +29,7 @@ def main() -> None:
     if shape == "photo":
         image = cv2.resize(image, (640, 480), interpolation=cv2.INTER_NEAREST)
     cv2.setNumThreads(threads)
-    peers.pyvips.vips_lib.vips_concurrency_set(threads)
+    ctypes.CDLL("libvips.so.42").vips_concurrency_set(threads)
     peer = rival(steps, image)
 
     def ours() -> Any:

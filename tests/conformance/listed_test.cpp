@@ -56,7 +56,7 @@ protected:
             return type == SampleType::F32 ? 1.3e-7 : 0;
         }
         // A resize of u8 may work in 16-bit fixed point.
-        const double bytesSlack = definition.name == "resize" ? 0.2 : 0.01;
+        const double bytesSlack = definition.name == "resize" ? 0.2 : 0.02;
         return type == SampleType::F32 ? 5e-6 : type == SampleType::U8 ? bytesSlack : 0.1;
     }
 

@@ -98,9 +98,13 @@ template <typename Pixel> HWY_INLINE void transposeSquare(const Transposition& h
 /// The part is of the output, and its sides are multiples of 16.
 template <typename Pixel> void transposeSquares(Transposition how, const Rect part) {
     constexpr int side = blockBytes / sizeof(Pixel);
-    for (int y = part.y; y < part.bottom(); y += side) {
+    // Rows a power of two apart evict each other, so each cache line is finished at once.
+    constexpr int line = 64 / sizeof(Pixel);
+    for (int top = part.y; top < part.bottom(); top += line) {
         for (int x = part.x; x < part.right(); x += side) {
-            transposeSquare<Pixel>(how, x, y);
+            for (int y = top; y < std::min(top + line, part.bottom()); y += side) {
+                transposeSquare<Pixel>(how, x, y);
+            }
         }
     }
 }
@@ -134,7 +138,10 @@ void turn(ImageView from, MutableImageView to, bool clockwise) {
     // Wide copies would pass the ends of the rows at the last pixels.
     const Rect body =
         squares ? Rect::of(size) : Rect::between(0, 0, size.width - 1, size.height - 1);
-    const Size piece{pixel == 1 ? 64 : 32, static_cast<int>(256 / pixel / 16 + 1) * 16};
+    const Size piece{pixel == 1  ? 64
+                     : pixel > 8 ? 8
+                                 : 32,
+                     static_cast<int>(256 / pixel / 16 + 1) * 16};
     for (int y = 0; y < body.height; y += piece.height) {
         for (int x = 0; x < body.width; x += piece.width) {
             Rect part = intersect({x, y, piece.width, piece.height}, body);

@@ -265,7 +265,7 @@ public:
         const double columnsRead =
             1.0 * input.width / static_cast<double>(taps_->columns.ranges.size());
         const bool acrossFirst =
-            columnsRead * across + 3 * along + 1 < rowsRead * 3 * along + across;
+            columnsRead * across + 3 * along + 3 < rowsRead * 3 * along + across;
         withSampleType(input.type, [&]<typename T>(T) {
             first_ = acrossFirst ? acrossRows<T, float> : nullptr;
             acrossFirst ? use<float, float>(acrossRows<float, T>)

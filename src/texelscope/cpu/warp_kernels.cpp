@@ -57,6 +57,12 @@ struct AxisPlaces {
     }
 };
 
+HWY_INLINE Floats shareOf(Wholes fraction) {
+    const Wholes kept =
+        fraction & all((1 << fractionBits) - (1 << (fractionBits - cpu::warpPlaceBits)));
+    return hn::ConvertTo(Tag<float>(), kept) * all(1.0F / (1 << fractionBits));
+}
+
 /// In the patch's own positions.
 struct Places {
     std::int32_t x[piecePixels];
@@ -115,8 +121,13 @@ template <typename T> Vec<std::uint8_t> slotShuffle(bool toLanes, std::size_t of
 template <typename T, bool Paired, bool Careful = false>
 void blendFour(const Reading from, const Places& places, std::size_t count,
                std::byte* const output) {
+    // Bytes go along a row by one multiplication of 16-bit pairs, within 0.008 of a level.
+    constexpr bool inWords = Paired && sizeof(T) == 1;
+    constexpr int whole = inWords ? 1 << 14 : 1;
     const auto lefts = slotShuffle<T>(true);
     const auto rights = Paired ? slotShuffle<T>(true, from.pixel) : lefts;
+    const auto both = as<std::uint8_t>((as<std::uint32_t>(lefts) & all<std::uint32_t>(0xFFFF)) |
+                                       hn::ShiftLeft<16>(as<std::uint32_t>(rights)));
     const auto packed = slotShuffle<T>(false);
     std::size_t pitch[blocksInVector];
     for (std::size_t block = 0; block < blocksInVector; ++block) {
@@ -126,7 +137,11 @@ void blendFour(const Reading from, const Places& places, std::size_t count,
     Floats nanIfAnyIsNotFinite = all(0.0F);
     std::byte* into = output;
     for (std::size_t i = 0; i < count; i += lanes<float>) {
-        const Floats rightShares = load(places.right + i);
+        Floats rightShares = load(places.right + i);
+        if constexpr (inWords) {
+            const Wholes share = nearest(rightShares * all<float>(whole));
+            rightShares = as<float>(hn::ShiftLeft<16>(share) | (all(whole) - share));
+        }
         const Floats downShares = load(places.down + i);
         HWY_UNROLL(4)
         for (std::size_t first = 0; first < lanes<float>; first += blocksInVector) {
@@ -139,6 +154,12 @@ void blendFour(const Reading from, const Places& places, std::size_t count,
                 const auto next = Paired ? left : loadBlocks(start + from.pixel, offsets);
                 if constexpr (isFloat<T>) {
                     return between<Careful>(as<float>(left), as<float>(next), right);
+                } else if constexpr (inWords) {
+                    Wholes odd = all(0);
+                    const Wholes even = hn::ReorderWidenMulAccumulate(
+                        Tag<std::int32_t>(), as<std::int16_t>(hn::TableLookupBytesOr0(left, both)),
+                        as<std::int16_t>(right), all(0), odd);
+                    return hn::ConvertTo(Tag<float>(), hn::RearrangeToOddPlusEven(even, odd));
                 } else {
                     const auto widened = [](auto blocks, auto shuffle) HWY_ATTR {
                         return hn::ConvertTo(Tag<float>(), as<std::int32_t>(hn::TableLookupBytesOr0(
@@ -154,7 +175,9 @@ void blendFour(const Reading from, const Places& places, std::size_t count,
                 storeBlocks(as<std::uint8_t>(value), into, pitch);
             } else {
                 storeBlocks<4 * sizeof(T)>(
-                    hn::TableLookupBytesOr0(as<std::uint8_t>(value + all(roundingBias)), packed),
+                    hn::TableLookupBytesOr0(
+                        as<std::uint8_t>(hn::MulAdd(value, all(1.0F / whole), all(roundingBias))),
+                        packed),
                     into, pitch);
             }
             into += blocksInVector * from.pixel;
@@ -170,26 +193,33 @@ void blendFour(const Reading from, const Places& places, std::size_t count,
 /// Of one channel, which would leave most of a block's lanes idle.
 template <typename T>
 void blendGrey(const Reading from, const Places& places, std::size_t count, std::byte* into) {
+    // Plain copies of a pixel with its neighbour are faster than a gather instruction.
+    constexpr std::size_t pairBytes = isFloat<T> ? 8 : 4;
+    std::int32_t pairs[2][piecePixels * pairBytes / 4];
+    const std::size_t padded = divideRoundingUp(count, lanes<float>) * lanes<float>;
+    for (std::size_t row = 0; row < 2; ++row) {
+        const std::byte* start = from.first + row * from.stride;
+        HWY_UNROLL(8)
+        for (std::size_t i = 0; i < padded; ++i) {
+            std::memcpy(&pairs[row][i * pairBytes / 4], start + places.offset[i], pairBytes);
+        }
+    }
     Floats nanIfAnyIsNotFinite = all(0.0F);
     for (std::size_t i = 0; i < count; i += lanes<float>) {
-        const Wholes offsets = load(places.offset + i);
         const Floats right = load(places.right + i);
-        const auto words = [&](const std::byte* start) HWY_ATTR {
-            return hn::GatherOffset(Tag<std::int32_t>(),
-                                    reinterpret_cast<const std::int32_t*>(start), offsets);
-        };
-        const auto row = [&](const std::byte* start) HWY_ATTR {
+        const auto row = [&](const std::int32_t* words) HWY_ATTR {
             if constexpr (isFloat<T>) {
-                return between<false>(as<float>(words(start)), as<float>(words(start + sizeof(T))),
-                                      right);
+                const Floats first = as<float>(load(words + 2 * i));
+                const Floats second = as<float>(load(words + 2 * i + lanes<float>));
+                return between<false>(hn::ConcatEven(Tag<float>(), second, first),
+                                      hn::ConcatOdd(Tag<float>(), second, first), right);
             } else {
-                const Vec<T> pairs = as<T>(words(start));
-                return between<false>(hn::ConvertTo(Tag<float>(), takeSlot<T, 0>(pairs)),
-                                      hn::ConvertTo(Tag<float>(), takeSlot<T, 1>(pairs)), right);
+                const Vec<T> both = as<T>(load(words + i));
+                return between<false>(hn::ConvertTo(Tag<float>(), takeSlot<T, 0>(both)),
+                                      hn::ConvertTo(Tag<float>(), takeSlot<T, 1>(both)), right);
             }
         };
-        const Floats value =
-            between<false>(row(from.first), row(from.first + from.stride), load(places.down + i));
+        const Floats value = between<false>(row(pairs[0]), row(pairs[1]), load(places.down + i));
         nanIfAnyIsNotFinite = nanIfAnyIsNotFinite | (value * all(0.0F));
         storeFloats(value, reinterpret_cast<T*>(into) + i);
     }
@@ -258,6 +288,9 @@ public:
                 steps_[axis].whole[i] = whole;
                 steps_[axis].fraction[i] = fraction;
             }
+            stepOffsets_[i] = static_cast<std::int32_t>(
+                steps_[0].whole[i] * static_cast<std::int64_t>(pixel_) +
+                steps_[1].whole[i] * static_cast<std::int64_t>(view.stride));
         }
     }
 
@@ -280,24 +313,57 @@ public:
     }
 
 private:
+    /// For each axis, the whole part and the fraction of the first pixel's place.
+    using Starts = std::array<std::array<std::int32_t, 2>, 2>;
+
     /// Of the pixels from `first` on, with nothing added.
     void computeEach(Point first, std::size_t count) {
         const std::array<double, 9> m = m_;
+        const std::size_t padded = divideRoundingUp(count, lanes<float>) * lanes<float>;
+        // In two loops, as one would wait on its own long chains of results.
+        double places[2][piecePixels];
         Vec<double> columns = hn::Iota(Tag<double>(), first.x);
-        for (std::size_t i = 0; i < count; i += lanes<float>) {
-            Vec<double> xs[2];
-            Vec<double> ys[2];
-            HWY_UNROLL(2)
-            for (std::size_t half = 0; half < 2; ++half, columns += all(double{lanes<double>})) {
-                const auto row = [&](std::size_t at) HWY_ATTR {
-                    return hn::MulAdd(columns, all(m[at]), all(m[at + 1] * first.y + m[at + 2]));
-                };
-                const auto scale = all(1.0) / row(6);
-                xs[half] = row(0) * scale;
-                ys[half] = row(3) * scale;
+        for (std::size_t i = 0; i < padded;
+             i += lanes<double>, columns += all(double{lanes<double>})) {
+            const auto row = [&](std::size_t at) HWY_ATTR {
+                return hn::MulAdd(columns, all(m[at]), all(m[at + 1] * first.y + m[at + 2]));
+            };
+            const auto scale = all(1.0) / row(6);
+            store(row(0) * scale, places[0] + i);
+            store(row(3) * scale, places[1] + i);
+        }
+        for (std::size_t axis = 0; axis < 2; ++axis) {
+            for (std::size_t i = 0; i < padded; i += lanes<float>) {
+                steps_[axis].set(i, load(places[axis] + i), load(places[axis] + i + lanes<double>));
             }
-            steps_[0].set(i, xs[0], xs[1]);
-            steps_[1].set(i, ys[0], ys[1]);
+        }
+    }
+
+    /// Whether every pixel of a whole piece is far enough from the edges. Its ends tell.
+    [[nodiscard]] bool liesInside(const Starts& starts) const {
+        const auto fits = [&](std::size_t axis, int end) {
+            const auto [least, most] = std::minmax({0, steps_[axis].whole[piecePixels - 1]});
+            return starts[axis][0] + least >= 0 && starts[axis][0] + most + 1 < end;
+        };
+        return stepsEvenly_ && fits(0, safe_.width) && fits(1, safe_.height - 1);
+    }
+
+    void findPlacesInside(const Starts starts, std::size_t count) {
+        const std::array<std::int32_t, 2> units{static_cast<std::int32_t>(pixel_),
+                                                static_cast<std::int32_t>(input_.pixels.stride)};
+        const Wholes first = all(starts[0][0] * units[0] + starts[1][0] * units[1]);
+        const bool linear = linear_;
+        for (std::size_t i = 0; i < count; i += lanes<float>) {
+            const auto carried = [&](std::size_t axis, float* shares) HWY_ATTR {
+                const Wholes sum = load(steps_[axis].fraction + i) + all(starts[axis][1]);
+                if (linear) {
+                    store(shareOf(sum), shares + i);
+                }
+                return hn::IfThenElseZero(sum > all((1 << fractionBits) - 1), all(units[axis]));
+            };
+            store(first + load(stepOffsets_ + i) + carried(0, places_.right) +
+                      carried(1, places_.down),
+                  places_.offset + i);
         }
     }
 
@@ -311,7 +377,7 @@ private:
             return AxisPlaces::split(std::clamp(start, -2 * farthest, 2 * farthest) + halfStep -
                                      origin);
         };
-        const std::array starts{startOf(0, input_.area.x), startOf(3, input_.area.y)};
+        const Starts starts{startOf(0, input_.area.x), startOf(3, input_.area.y)};
         const auto stride = all(static_cast<std::uint32_t>(input_.pixels.stride));
         const auto pixel = all(static_cast<std::uint32_t>(pixel_));
         const auto before = all(linear_ ? -2 : -1);
@@ -320,13 +386,14 @@ private:
         const int safeInLastRow = safeInLastRow_;
         std::fill_n(places_.toMend, piecePixels / 64, 0);
         std::fill_n(places_.outside, piecePixels / 64, 0);
+        if (liesInside(starts)) {
+            findPlacesInside(starts, count);
+            return;
+        }
         for (std::size_t i = 0; i < count; i += lanes<float>) {
             const auto along = [&](std::size_t axis, float* shares) HWY_ATTR {
                 const Wholes sum = load(steps_[axis].fraction + i) + all(starts[axis][1]);
-                const Wholes kept =
-                    sum & all((1 << fractionBits) - (1 << (fractionBits - cpu::warpPlaceBits)));
-                store(hn::ConvertTo(Tag<float>(), kept) * all(1.0F / (1 << fractionBits)),
-                      shares + i);
+                store(shareOf(sum), shares + i);
                 return load(steps_[axis].whole + i) + all(starts[axis][0]) +
                        hn::ShiftRight<fractionBits>(sum);
             };
@@ -420,6 +487,8 @@ private:
     /// `steps_` are then the same for every piece, and count from its first pixel's place.
     bool stepsEvenly_ = false;
     std::array<AxisPlaces, 2> steps_;
+    /// Their whole parts, in bytes.
+    std::int32_t stepOffsets_[piecePixels];
     Places places_;
     std::byte* row_;
     std::byte* padding_;

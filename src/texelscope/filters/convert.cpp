@@ -17,8 +17,51 @@ HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
 namespace {
 
+/// Whole vectors of pixels, unless alpha has another factor. Gives how many pixels it did.
+template <typename In> std::size_t narrowToBytes(const cpu::Run& run) {
+    const float factor = run.parameters[0];
+    const In* input = static_cast<const In*>(run.input);
+    auto* output = static_cast<std::uint8_t*>(run.output);
+    const auto channels = static_cast<std::size_t>(run.format.channels);
+    const std::size_t pixels = factor == 1 && run.format.hasAlpha()
+                                   ? 0
+                                   : run.pixels / lanes<std::uint8_t> * lanes<std::uint8_t>;
+    const std::size_t lead = run.lead;
+    const auto words = [&](const In* from) HWY_ATTR {
+        prefetch(from, lead);
+        if constexpr (isFloat<In>) {
+            const auto half = [&](const In* at) HWY_ATTR {
+                return as<std::uint16_t>(clampedFor<std::uint8_t>(load(at) * all(factor)) +
+                                         all(roundingBias));
+            };
+            return as<std::uint8_t>(
+                hn::ConcatEven(Tag<std::uint16_t>(), half(from + lanes<float>), half(from)));
+        } else {
+            // This is a division by 257, rounded.
+            const Vec<In> raised = hn::SaturatedAdd(load(from), all<In>(128));
+            return as<std::uint8_t>(factor == 1
+                                        ? hn::Min(load(from), all<In>(255))
+                                        : hn::ShiftRight<8>(raised - hn::ShiftRight<8>(raised)));
+        }
+    };
+    for (std::size_t i = 0; i < pixels * channels; i += lanes<std::uint8_t>) {
+        store(hn::ConcatEven(Tag<std::uint8_t>(), words(input + i + lanes<std::uint16_t>),
+                             words(input + i)),
+              output + i);
+    }
+    return pixels;
+}
+
 /// The factor is the sum of the two parameters.
-template <typename In, typename Out> void convertRun(const cpu::Run& run) {
+template <typename In, typename Out> void convertRun(const cpu::Run& whole) {
+    cpu::Run run = whole;
+    if constexpr (sizeof(In) > 1 && sizeof(Out) == 1) {
+        const std::size_t done = narrowToBytes<In>(run);
+        const std::size_t samples = done * static_cast<std::size_t>(run.format.channels);
+        run.input = static_cast<const In*>(run.input) + samples;
+        run.output = static_cast<Out*>(run.output) + samples;
+        run.pixels -= done;
+    }
     if constexpr (std::is_same_v<In, Out>) {
         std::memmove(run.output, run.input, run.pixels * run.format.pixelBytes());
     } else {

@@ -3,7 +3,7 @@
 #define HWY_TARGET_INCLUDE "filters/gray.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/vectors.hpp"
+#include "cpu/byte_blocks.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
@@ -48,6 +48,49 @@ HWY_INLINE Vec<std::uint8_t> luma(Vec<std::uint8_t> red, Vec<std::uint8_t> green
                             hn::ShiftLeft<8>(lumaOfBytes(odd(red), odd(green), odd(blue))));
 }
 
+/// Among three blocks, each lane has a colour in just one. So blends gather a colour, and one
+/// shuffle sorts it, which for integers takes three fifths of LoadInterleaved3's work.
+template <typename T>
+HWY_INLINE void loadColors(const T* input, Vec<T>& red, Vec<T>& green, Vec<T>& blue) {
+    if constexpr (isFloat<T>) {
+        hn::LoadInterleaved3(Tag<T>(), input, red, green, blue);
+    } else {
+        constexpr std::size_t side = blockBytes / sizeof(T);
+        // For each colour: the order of its lanes, and those that it has in the second block and
+        // the third.
+        static constexpr auto tables = [] {
+            std::array<std::array<std::array<std::uint8_t, blockBytes>, 3>, 3> made{};
+            for (std::size_t byte = 0; byte < 3 * blockBytes; ++byte) {
+                const std::size_t sample = byte / sizeof(T);
+                auto& own = made[sample % 3];
+                own[0][sample / 3 * sizeof(T) + byte % sizeof(T)] =
+                    static_cast<std::uint8_t>(byte % blockBytes);
+                if (sample >= side) {
+                    own[sample / side][byte % blockBytes] = 0xFF;
+                }
+            }
+            return made;
+        }();
+        constexpr std::size_t offsets[] = {0, 3 * blockBytes, 6 * blockBytes, 9 * blockBytes};
+        const auto* bytes = reinterpret_cast<const std::byte*>(input);
+        const auto first = loadBlocks(bytes, offsets);
+        const auto second = loadBlocks(bytes + blockBytes, offsets);
+        const auto third = loadBlocks(bytes + 2 * blockBytes, offsets);
+        const auto color = [&](std::size_t index) HWY_ATTR {
+            const auto table = [&](std::size_t which) HWY_ATTR {
+                return hn::LoadDup128(Tag<std::uint8_t>(), tables[index][which].data());
+            };
+            return as<T>(hn::TableLookupBytes(
+                hn::IfThenElse(hn::MaskFromVec(table(2)), third,
+                               hn::IfThenElse(hn::MaskFromVec(table(1)), second, first)),
+                table(0)));
+        };
+        red = color(0);
+        green = color(1);
+        blue = color(2);
+    }
+}
+
 template <typename T, std::size_t Channels>
 HWY_INLINE void grayVector(const T* input, T* output, std::size_t lead, bool stream) {
     for (std::size_t line = 0; line < Channels * sizeof(Vec<T>); line += 64) {
@@ -57,7 +100,7 @@ HWY_INLINE void grayVector(const T* input, T* output, std::size_t lead, bool str
     Vec<T> green;
     Vec<T> blue;
     if constexpr (Channels == 3) {
-        hn::LoadInterleaved3(Tag<T>(), input, red, green, blue);
+        loadColors(input, red, green, blue);
         store(luma(red, green, blue), output, stream);
     } else {
         Vec<T> alpha;
