@@ -124,8 +124,27 @@ void emit(ivec2 p, vec4 value) {
 layout(std430, binding = 0) restrict buffer TxsWords { uint txsWords[]; };
 uint table(int i) { return txsWords[i]; }
 void setTable(int i, uint value) { txsWords[i] = value; }
-void tableAdd(int i, uint amount) { atomicAdd(txsWords[i], amount); }
 void tableRaise(int i, uint least) { atomicMax(txsWords[i], least); }
+
+#if TxsKind == TxsCount && ROWS > 1
+// Each slot serves the first word that asks for it, so the few words of a histogram see one
+// addition from each group.
+const uint txsSlots = 2048u;
+shared uint txsOwners[txsSlots];
+shared uint txsAmounts[txsSlots];
+
+void tableAdd(int i, uint amount) {
+    uint slot = (uint(i) + uint(i) / txsSlots * 1031u) % txsSlots;
+    uint owner = atomicCompSwap(txsOwners[slot], ~0u, uint(i));
+    if (owner == ~0u || owner == uint(i)) {
+        atomicAdd(txsAmounts[slot], amount);
+    } else {
+        atomicAdd(txsWords[i], amount);
+    }
+}
+#else
+void tableAdd(int i, uint amount) { atomicAdd(txsWords[i], amount); }
+#endif
 #else
 uint table(int i) { return 0u; }
 void setTable(int i, uint value) {}
@@ -185,6 +204,23 @@ void main() {
         ivec2 p = first + ivec2(0, row * GROUP_HEIGHT);
         if (all(lessThan(p, txsCalls.zw))) {
             txsStore(p, results[row]);
+        }
+    }
+#elif ROWS > 1
+    const uint invocations = uint(GROUP_WIDTH * GROUP_HEIGHT);
+    for (uint slot = gl_LocalInvocationIndex; slot < txsSlots; slot += invocations) {
+        txsOwners[slot] = ~0u;
+        txsAmounts[slot] = 0u;
+    }
+    barrier();
+    int end = first.x < txsCalls.z ? min(first.y + ROWS * GROUP_HEIGHT, txsCalls.w) : 0;
+    for (ivec2 p = first; p.y < end; p.y += GROUP_HEIGHT) {
+        txsCall(p);
+    }
+    barrier();
+    for (uint slot = gl_LocalInvocationIndex; slot < txsSlots; slot += invocations) {
+        if (txsAmounts[slot] != 0u) {
+            atomicAdd(txsWords[txsOwners[slot]], txsAmounts[slot]);
         }
     }
 #else

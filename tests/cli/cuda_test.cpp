@@ -42,6 +42,7 @@ TEST_F(OnCuda, IsListedCheckedAndHasARowForEachQueuedCall) {
                "case"),
         testing::IsSupersetOf({"fill star", "queued byte mask of star",
                                "queued byte mask of outline on card", "queued 1 polygons to planes",
+                               "queued runs of 1 masks", "filter invert",
                                "queued statistics in star", "queued sums of 254 frames of 64x64"}));
 }
 

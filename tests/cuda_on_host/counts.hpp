@@ -15,6 +15,9 @@ struct Counts {
     /// Of the kernels that ran as PTX.
     std::size_t warpInstructions = 0;
     std::size_t repeatedJobReads = 0;
+    std::size_t launches = 0;
+    /// Copied from device memory to the host's.
+    std::size_t downloadedBytes = 0;
 };
 
 } // namespace txs::on_host

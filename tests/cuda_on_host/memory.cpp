@@ -230,9 +230,13 @@ DRIVER_FUNCTION cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, std::size_t byte
     return inContext([&] {
         char* target = bytesAt(to, bytes);
         const char* source = bytesAt(from, bytes);
-        return target == nullptr || source == nullptr
-                   ? invalidValue
-                   : enqueue(stream, [=] { std::memcpy(target, source, bytes); });
+        if (target == nullptr || source == nullptr) {
+            return invalidValue;
+        }
+        if (rangeAround(to)->type == CU_MEMORYTYPE_HOST) {
+            lasting<Counts>().downloadedBytes += bytes;
+        }
+        return enqueue(stream, [=] { std::memcpy(target, source, bytes); });
     });
 }
 

@@ -130,6 +130,7 @@ DRIVER_FUNCTION cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gr
             gridY * gridZ * blockY * blockZ != 1 || shared != 0) {
             return invalidValue;
         }
+        ++lasting<Counts>().launches;
         const std::string job(static_cast<const char*>(parameters[0]), function->kernel.jobBytes);
         return enqueue(stream, [=] { runOrRuin(*function, job, blocks); });
     });

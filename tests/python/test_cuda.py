@@ -97,6 +97,7 @@ class Tensor:
         self.view = np.ndarray(
             view.shape, view.dtype, memory, offset, view.strides
         )
+        self.shape, self.dtype = view.shape, view.dtype
         self.__cuda_array_interface__ = {
             "version": 3,
             "shape": view.shape,
@@ -365,3 +366,89 @@ except ts.DeviceError as error:
 """,
         CUDA_VISIBLE_DEVICES="",
     )
+
+
+def counts() -> Any:
+    """Of the stand-in: its launches, and the bytes that came to the host."""
+    found = (c_size_t * 16)()
+    driver.countsOnHost(found)
+    return np.array(found[6:8])
+
+
+def test_a_batch_is_warped_to_planes_in_one_launch() -> None:
+    plain = noise((5, HEIGHT, WIDTH, 3))
+    shifts = [[[1, 0, frame], [0, 1, 0]] for frame in range(5)]
+    tensor = Tensor(plain)
+    before = counts() if ON_STAND_IN else 0
+    result = ts.filter(
+        tensor,
+        [("warp", {"matrix": np.array(shifts)}), "normalize:mean=0.5"],
+        out_axes="NCHW",
+    )
+    assert not ON_STAND_IN or list(counts() - before) == [1, 0]
+    expected = np.zeros(plain.shape)
+    for frame in range(5):
+        expected[frame, :, frame:] = plain[frame, :, : WIDTH - frame]
+    expected = expected.transpose(0, 3, 1, 2) / 255 - 0.5
+    assert_allclose(result.numpy(), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("other", ["previous", "batch", "one"])
+def test_a_second_image_stays_on_the_card(other: str) -> None:
+    plain = noise((6, HEIGHT, WIDTH, 3))
+    second = {
+        "previous": plain[[0, 0, 1, 2, 3, 4]],
+        "batch": 255 - plain,
+        "one": plain[3].copy(),
+    }[other]
+    tensor = Tensor(plain)
+    given = other if other == "previous" else Tensor(second)
+    before = counts() if ON_STAND_IN else 0
+    result = ts.filter(tensor, [("difference", {"with": given})])
+    launches = 2 if other == "previous" else 1
+    assert not ON_STAND_IN or list(counts() - before) == [launches, 0]
+    assert_array_equal(result.numpy(), abs(plain.astype(int) - second))
+
+
+def test_a_second_image_of_no_usual_layout_is_still_read() -> None:
+    plain = noise((2, HEIGHT, WIDTH, 3))
+    mirrored = Tensor(LAYOUTS["mirrored"](plain // 2))
+    with pytest.warns(ts.Notice, match="layout"):
+        result = ts.filter(Tensor(plain), [("subtract", {"with": mirrored})])
+    assert_array_equal(result.numpy(), plain - plain // 2)
+
+
+@pytest.mark.parametrize("step", ["stretch:low=5", "clahe:tiles=2", "open"])
+def test_each_frame_of_a_batch_has_its_own_figures(step: str) -> None:
+    plain = noise((3, HEIGHT, WIDTH, 3))
+    plain[1] //= 3
+    for polygons in (None, BOXES):
+        found = ts.filter(Tensor(plain), step, polygons).numpy()
+        assert_allclose(
+            found.astype(int), ts.filter(plain, step, polygons), atol=1
+        )
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int64", "float16", "float32"])
+def test_masks_become_regions_with_no_copy_of_them(dtype: str) -> None:
+    masks = np.stack([*MASKS, np.zeros_like(MASKS[0])])
+    tensor = Tensor(masks.astype(dtype))
+    before = counts() if ON_STAND_IN else 0
+    found = ts.Regions.from_masks(tensor)
+    assert not ON_STAND_IN or list(counts() - before) == [2, 0]
+    assert_array_equal(found.areas, masks.sum((1, 2)))
+    shape = (3 * HEIGHT, 2 * WIDTH + 1)
+    assert (
+        ts.Regions.from_masks(tensor, 0.5, shape).rle()
+        == ts.Regions.from_masks(masks.astype(dtype), 0.5, shape).rle()
+    )
+
+
+def test_the_iou_of_masks_stays_on_their_card() -> None:
+    found, truth = noise((3, HEIGHT, WIDTH)) > 99, np.array(MASKS)
+    matrix = ts.iou(Tensor(found), Tensor(truth))
+    assert matrix.device == "cuda:0"
+    both = (found[:, None] & truth).sum((2, 3))
+    either = (found[:, None] | truth).sum((2, 3))
+    assert_array_equal(matrix.numpy(), both / either)
+    assert_array_equal(ts.iou(Tensor(found), truth), both / either)

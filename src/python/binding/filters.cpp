@@ -18,6 +18,11 @@ std::string without(std::string letters, char letter) {
     return letters;
 }
 
+/// The one that the work is queued on, which other arrays must be joined to.
+py::object streamOf(const Array& source) {
+    return source.tensor.card ? py::object(py::int_(source.tensor.card->stream)) : py::none();
+}
+
 /// The caller's steps, and the arrays that they read.
 class Chain {
 public:
@@ -72,12 +77,16 @@ private:
                                                 : without(source.letters, 'N');
         Array& image = images_.emplace_back(
             value, "a step's image",
-            axes == letters.size() ? py::object(py::str(letters)) : py::none(), stream, alpha);
+            axes == letters.size() ? py::object(py::str(letters)) : py::none(),
+            source.tensor.card ? streamOf(source) : py::reinterpret_borrow<py::object>(stream),
+            alpha);
         if (image.view.shape.frames != 1) {
             checkCount(key, image.view.shape.frames, source);
         }
         ts::View pixels = image.view;
-        if (image.tensor.card) {
+        const bool stays = image.tensor.card && image.tensor.card == source.tensor.card &&
+                           ts::takesImageOnCard(filters.steps().back(), pixels.shape);
+        if (image.tensor.card && !stays) {
             ts::Image& copy =
                 copies_.emplace_back(ts::MutableView(pixels.shape, nullptr, {}), nullptr);
             withoutGil([&] { image.tensor.card->cuda.download(pixels, copy.view()); });
@@ -145,11 +154,6 @@ std::string axesThatFit(const Tensor& out, const std::string& usual, bool named,
     }
     throw py::value_error("out has the shape " + out.shapeText() + ", and the result is " + wanted +
                           ") as " + usual);
-}
-
-/// The one that the work is queued on, which `out` must be joined to.
-py::object streamOf(const Array& source) {
-    return source.tensor.card ? py::object(py::int_(source.tensor.card->stream)) : py::none();
 }
 
 /// Its lowest address, and the end of its highest sample.

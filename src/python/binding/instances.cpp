@@ -32,6 +32,35 @@ SharedRegions fromMasks(py::handle value, py::handle axes, py::handle level, int
     return std::make_shared<Regions>(std::move(found));
 }
 
+/// A CudaArray, or None unless both are masks of one size that one card can read where they lie.
+py::object iouOnCard(py::handle found, py::handle foundAxes, py::handle truth,
+                     py::handle truthAxes) {
+    const Array ours(found, "found", foundAxes, py::none(), Py_False);
+    const std::shared_ptr<Card>& card = ours.tensor.card;
+    if (!card) {
+        return py::none();
+    }
+    const Array theirs(truth, "truth", truthAxes, py::int_(card->stream), Py_False);
+    const auto suits = [&](const Array& masks) {
+        const ts::ArrayShape& shape = masks.view.shape;
+        return masks.tensor.card == card && shape.width == ours.view.shape.width &&
+               shape.height == ours.view.shape.height &&
+               masks.view.strides.pixel == bytesOf(shape.type);
+    };
+    const std::array lengths{ours.view.shape.frames, theirs.view.shape.frames};
+    constexpr double mostPairs = 1 << 28;
+    if (!suits(ours) || !suits(theirs) ||
+        static_cast<double>(lengths[0]) * static_cast<double>(lengths[1]) > mostPairs) {
+        return py::none();
+    }
+    NewArray matrix(lengths, ts::SampleType::F64, card);
+    ours.inPieces(Py_None, [&](std::size_t, std::size_t) {
+        card->cuda.iou(ours.view, theirs.view, static_cast<double*>(matrix.data),
+                       lengths[0] * lengths[1]);
+    });
+    return std::move(matrix.object);
+}
+
 /// Each list has an entry for every region, or is None for no change.
 SharedRegions relabelled(const Regions& regions, py::handle names, py::handle ids,
                          py::handle classIds, py::handle imageIds, py::handle scores,
@@ -159,6 +188,7 @@ void writeCoco(const std::string& path, py::handle images, bool results) {
 
 void bindInstances(py::module_& module) {
     module.def("regions_from_masks", fromMasks);
+    module.def("iou_on_card", iouOnCard);
     module.def("regions_from_coco", [](py::handle annotations, int height, int width) {
         const std::vector<std::string> texts = fromTexts(annotations);
         return madeUnlocked([&] { return ts::regionsFromCoco(texts, width, height); });

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._foreign import LEGACY_STREAM, stream_number
+from ._columns import AXES_OF_MASKS
+from ._foreign import CUDA_DEVICES, LEGACY_STREAM, stream_number
 
 
 class CudaArray:
@@ -86,6 +87,24 @@ def empty_on(
 ) -> CudaArray:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     return CudaArray(card.allocate(size), shape, dtype)
+
+
+def iou_on_card(found: Any, truth: Any) -> Any:
+    """None unless both are arrays of masks of one size, on one card."""
+    axes = [
+        AXES_OF_MASKS.get(len(getattr(masks, "shape", ())))
+        for masks in (found, truth)
+        if on_card(masks) and masks.shape[-1:] != (2,)
+    ]
+    if len(axes) < 2 or axes[0] is None or axes[1] is None:
+        return None
+    return _core.iou_on_card(found, axes[0], truth, axes[1])
+
+
+def on_card(value: Any) -> bool:
+    if hasattr(value, "__dlpack_device__"):
+        return value.__dlpack_device__()[0] in CUDA_DEVICES
+    return hasattr(value, "__cuda_array_interface__")
 
 
 def free_memory() -> None:

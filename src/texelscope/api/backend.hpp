@@ -76,6 +76,9 @@ public:
 
     /// Whether `filterTogether` takes whole batches.
     [[nodiscard]] virtual bool filtersBatches() const { return false; }
+    /// For such a backend: a step that reads that image, which has no pixels, gets this frame.
+    virtual void standIn(const std::shared_ptr<const txs::StepImage>& /*image*/,
+                         const Frame& /*frame*/) {}
     /// With one chain, or one for each frame.
     virtual void filterTogether(const Strided& /*source*/,
                                 std::span<const std::span<const txs::FilterPlan>> /*chains*/,

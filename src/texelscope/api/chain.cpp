@@ -18,6 +18,15 @@ FilterChain parseChain(const texelscope::FilterChain& chain) {
     return steps;
 }
 
+bool plansFromFormats(std::string_view filter) {
+    return filter == "add" || filter == "subtract" || filter == "difference" ||
+           filter == "multiply" || filter == "divide";
+}
+
+std::shared_ptr<const StepImage> formatOnly(const ImageFormat& format) {
+    return std::make_shared<StepImage>(StepImage{{format}});
+}
+
 std::shared_ptr<const Steps> Steps::of(const texelscope::Filters& chain,
                                        const texelscope::ArrayShape& shape) {
     thread_local std::pair<texelscope::FilterChain, std::shared_ptr<const Steps>> latest;
@@ -36,6 +45,9 @@ std::shared_ptr<const Steps> Steps::of(const texelscope::Filters& chain,
         }
         if (data->frames) {
             steps->ownValues.push_back(data);
+        }
+        if (data->onCard) {
+            steps->cardImages.push_back(data);
         }
     }
     readStepFiles(steps->chain);

@@ -16,6 +16,8 @@ struct texelscope::Filters::Data {
     std::optional<std::size_t> frames{};
     std::vector<double> numbers{};
     std::vector<std::shared_ptr<const txs::StepImage>> images{};
+    /// Where those are, if they are on a card. They then have only a format.
+    std::optional<View> onCard{};
 
     /// Puts that frame's value in its step.
     void setIn(txs::FilterChain& chain, std::size_t frame) const;
@@ -26,6 +28,11 @@ namespace txs::api {
 FilterChain parseChain(const texelscope::FilterChain& chain);
 /// Reads the files that the steps name. files/ and absent/ each have one.
 void readStepFiles(FilterChain& chain);
+
+/// Whether a filter's plans need only the format of its images, so that those may stay on a card.
+bool plansFromFormats(std::string_view filter);
+/// An image with no pixels.
+std::shared_ptr<const StepImage> formatOnly(const ImageFormat& format);
 
 /// A caller's chain, planned for frames of one shape.
 struct Steps {
@@ -43,6 +50,7 @@ struct Steps {
     bool inTurn = false;
     /// The parameters that differ from frame to frame. `chain` and `plans` have the first frame's.
     std::vector<std::shared_ptr<const texelscope::Filters::Data>> ownValues{};
+    std::vector<std::shared_ptr<const texelscope::Filters::Data>> cardImages{};
 
     [[nodiscard]] bool varies() const { return !ownValues.empty(); }
     /// Throws Error if that frame has no values, or they give another output.

@@ -23,6 +23,9 @@ public:
     void store(ImageView pixels, Reorder order, const Strided& into, std::size_t frame) override;
     texelscope::Image allocate(const texelscope::View& like) override;
     [[nodiscard]] bool filtersBatches() const override { return true; }
+    void standIn(const std::shared_ptr<const StepImage>& image, const Frame& frame) override {
+        device_.standIn(image, frame);
+    }
     void filterTogether(const Strided& source, std::span<const cuda::Chain> chains,
                         const Strided& target) override {
         device_.filterEach(lend(source, {0, source.count()}), chains,

@@ -1,6 +1,6 @@
 #include <functional>
 
-#include "chain.hpp"
+#include "card_chain.hpp"
 #include "cpu/device.hpp"
 #include "device/trip.hpp"
 #include "frames.hpp"
@@ -48,20 +48,29 @@ bool endangers(const Strided& source, const Strided& target) {
     return !frameOnFrame;
 }
 
-void filterFrames(Backend& backend, const Strided& source, const Steps& steps,
+void filterFrames(Backend& backend, const Strided& source, const Steps& given,
                   const Strided& target) {
-    checkTarget(steps.output, target.format());
+    checkTarget(given.output, target.format());
     checkFrameCounts(source, target);
     if (endangers(source, target)) {
         Image copy = backend.Backend::allocate(source.view());
         filterFrames(backend, source, *Steps::of({}, source.view().shape), Strided(copy.view()));
         View apart = copy.view();
         apart.firstFrame = source.view().firstFrame;
-        filterFrames(backend, Strided(apart), steps, target);
+        filterFrames(backend, Strided(apart), given, target);
         return;
     }
     // Some devices can only copy by filtering.
     txs::device::Device& device = backend.worker({&source, &target}, {{.filters = true}, true});
+    const std::optional<Steps> bound = given.cardImages.empty()
+                                           ? std::nullopt
+                                           : std::optional(withImagesFor(backend, device, given));
+    const Steps& steps = bound ? *bound : given;
+    if (backend.filtersBatches() && &device == &backend.device() && !source.onHost() &&
+        !target.onHost()) {
+        filterBatch(backend, source, steps, target);
+        return;
+    }
     const Frames from(backend, device, source);
     const Frames to(backend, device, target, Frames::Use::Overwrite);
     auto* const cpu = steps.plans.empty() ? nullptr : dynamic_cast<txs::cpu::Device*>(&device);
@@ -90,7 +99,7 @@ void filterFrames(Backend& backend, const Strided& source, const Steps& steps,
 Image Device::filter(const View& source, const Filters& chain) {
     return state_->call([&] {
         const Strided from = state_->check(source);
-        const auto steps = Steps::of(chain, from.view().shape);
+        const auto steps = stepsOn(*state_, chain, from);
         const auto make = [&] {
             return state_->device().filter(
                 state_->lend(from, {}),
@@ -111,7 +120,7 @@ Image Device::filter(const View& source, const Filters& chain) {
 void Device::filter(const View& source, const Filters& chain, const MutableView& target) {
     state_->call([&] {
         const Strided from = state_->check(source);
-        const auto steps = Steps::of(chain, from.view().shape);
+        const auto steps = stepsOn(*state_, chain, from);
         MutableView result = target;
         result.shape.dataChannels = steps->output.dataChannels;
         filterFrames(*state_, from, *steps, state_->check(result));
@@ -121,10 +130,19 @@ void Device::filter(const View& source, const Filters& chain, const MutableView&
 void Device::filterInside(const MutableView& image, const Filters& chain, const Mask& mask) {
     state_->call([&] {
         const Strided view = state_->check(image);
-        const auto steps = Steps::of(chain, view.view().shape);
+        const auto steps = stepsOn(*state_, chain, view);
         txs::device::Device& device = state_->worker({&view}, {{.filters = true}, true});
         const PlacedMask inside(*state_, mask, device, view.format().size());
         const Frames frames(*state_, device, view, Frames::Use::Change);
+        const Steps bound = withImagesFor(*state_, device, *steps);
+        // One mask and one chain for all lets a card take the whole batch at once.
+        if (state_->filtersBatches() && &device == &state_->device() && !view.onHost() &&
+            view.count() > 0 && !inside.moves() && !bound.inTurn && !bound.varies() &&
+            bound.output.type == view.format().type) {
+            apply(device, state_->lend(view, {0, view.count()}), inside.on(0),
+                  {.steps = bound.plans, .limitToRegions = true});
+            return;
+        }
         const auto change = [&](Run run, FramePlans& plans, txs::Image& scratch, txs::Image&) {
             frames.inTrueColors(run, scratch, [&](Frame frame) {
                 const txs::RecipePlan recipe{.steps = plans.next(device, frame),
@@ -133,7 +151,7 @@ void Device::filterInside(const MutableView& image, const Filters& chain, const 
                              recipe);
             });
         };
-        eachFrame(device, frames, *steps, change);
+        eachFrame(device, frames, bound, change);
         frames.finish();
     });
 }

@@ -105,7 +105,8 @@ Filters& Filters::withEach(const std::string& key, std::vector<double> numbers,
 
 Filters& Filters::withImage(const std::string& key, const View& image) {
     std::string& step = latestStep(steps_, key, true);
-    if (image.memory != Memory::Host || image.shape.frames == 0) {
+    const bool stays = image.memory == Memory::Cuda && takesImageOnCard(step, image.shape);
+    if ((image.memory != Memory::Host && !stays) || image.shape.frames == 0) {
         throw Error(fmt::format("{}: {} needs a frame in ordinary memory; download it first",
                                 nameOfStep(step), key));
     }
@@ -113,15 +114,22 @@ Filters& Filters::withImage(const std::string& key, const View& image) {
     translatingErrors([&] {
         const Strided view(image);
         for (std::size_t frame = 0; frame < view.count(); ++frame) {
-            data->images.push_back(stepImageOf(view, frame));
+            data->images.push_back(stays ? formatOnly(view.format()) : stepImageOf(view, frame));
         }
     });
     if (image.shape.frames > 1) {
         data->frames = image.shape.frames;
     }
+    data->onCard = stays ? std::optional(image) : std::nullopt;
     appendSetting(step, key, "the array");
     data_.push_back(data);
     return *this;
+}
+
+bool takesImageOnCard(const std::string& step, const ArrayShape& image) {
+    return translatingErrors([&] {
+        return plansFromFormats(nameOfStep(step)) && txs::isKernelType(toEngine(image).type);
+    });
 }
 
 ParameterKind parameterKind(const std::string& filter, const std::string& key) {

@@ -65,6 +65,8 @@ public:
     /// With one chain, or one for each frame of a batch. Their results have the format of `into`.
     void filterEach(const device::Frame& frames, std::span<const Chain> chains,
                     const device::Frame& into);
+    /// From now on a step that reads that image, which need have no pixels, gets this one frame.
+    void standIn(const std::shared_ptr<const StepImage>& image, device::Frame frame);
     /// Into one wrapped frame, from pixels that are stored in that order.
     void upload(ImageView pixels, Reorder order, const device::Frame& into);
     /// Of outlines whose rings may be in device memory.

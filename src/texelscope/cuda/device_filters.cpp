@@ -27,7 +27,6 @@ bool hasUserShader(Chain steps) {
 
 Pixels Device::imageOnCard(const std::shared_ptr<const StepImage>& image) {
     const std::lock_guard lock(imagesMutex_);
-    std::erase_if(stepImages_, [](const auto& kept) { return kept.first.expired(); });
     auto found = stepImages_.find(image);
     if (found == stepImages_.end()) {
         found = stepImages_.emplace(image, import(image->pixels)).first;
@@ -35,11 +34,20 @@ Pixels Device::imageOnCard(const std::shared_ptr<const StepImage>& image) {
     return pixelsOf(found->second);
 }
 
+void Device::standIn(const std::shared_ptr<const StepImage>& image, Frame frame) {
+    const std::lock_guard lock(imagesMutex_);
+    stepImages_[image] = std::move(frame);
+}
+
 void Device::runChains(const Frame& frames, std::span<const Chain> chains, const Pixels& into) {
     const Pixels from = pixelsOf(frames);
     const auto onCard = [this](const auto& image) { return imageOnCard(image); };
     if (std::ranges::any_of(chains, hasUserShader)) {
         device::refuse("cuda", abilities.lacking({.shaders = true}), "gl");
+    }
+    {
+        const std::lock_guard lock(imagesMutex_);
+        std::erase_if(stepImages_, [](const auto& kept) { return kept.first.expired(); });
     }
     const auto isFitted = [](const FilterPlan& step) { return step.fit && step.tableWords == 0; };
     if (std::ranges::none_of(chains,

@@ -50,7 +50,8 @@ JoinedSteps joinedOnCard(Chain steps, std::size_t first) {
 
 bool differOnlyInParameters(Chain a, Chain b) {
     const auto inputs = [](const StepInput& one, const StepInput& other) {
-        return one.format == other.format && one.result == other.result && one.image == other.image;
+        return one.format == other.format && one.result == other.result &&
+               !one.image == !other.image;
     };
     const auto shape = [](const ShaderPass& pass) {
         return std::tie(pass.file, pass.entry, pass.constants, pass.run, pass.invocations,
@@ -66,6 +67,67 @@ bool differOnlyInParameters(Chain a, Chain b) {
                std::ranges::equal(one.passes, other.passes, passes);
     });
 }
+
+std::vector<const StepInput*> imageInputs(Chain steps) {
+    std::vector<const StepInput*> found;
+    for (const FilterPlan& plan : steps) {
+        for (const StepInput& input : plan.inputs) {
+            if (input.image) {
+                found.push_back(&input);
+            }
+        }
+    }
+    return found;
+}
+
+auto layoutOf(const Pixels& pixels) {
+    const View& view = pixels.view;
+    return std::tuple(view.rowStride, view.planeStride, view.interleaved, view.planes,
+                      view.sampleShift, pixels.blueFirst);
+}
+
+/// The further images of chains that share their launches. Those of each input are one image, or
+/// lie evenly apart as the frames of a batch do.
+class ImageBatches {
+public:
+    ImageBatches(Chain first, const ImageOnCard& imageOnCard) : imageOnCard_(imageOnCard) {
+        for (const StepInput* input : imageInputs(first)) {
+            batches_.emplace_back(input, imageOnCard(input->image));
+        }
+    }
+
+    /// Those of the next chain, if they all follow on. If not, the frames so far stay as they are.
+    bool extend(Chain next) {
+        const std::vector<const StepInput*> inputs = imageInputs(next);
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            Pixels& batch = batches_[index].second;
+            const Pixels own = imageOnCard_(inputs[index]->image);
+            const auto distance =
+                static_cast<std::int64_t>(addressOf(own.view.data) - addressOf(batch.view.data));
+            if (layoutOf(own) != layoutOf(batch) ||
+                (count_ > 1 && distance != count_ * batch.view.frameStride)) {
+                return false;
+            }
+            batch.view.frameStride = distance / count_;
+        }
+        ++count_;
+        return true;
+    }
+
+    /// Of an input of the first chain.
+    [[nodiscard]] Pixels of(const StepInput& input) const {
+        Pixels batch = std::ranges::find(batches_, &input, &Batch::first)->second;
+        batch.view.frames = count_;
+        return batch;
+    }
+
+private:
+    using Batch = std::pair<const StepInput*, Pixels>;
+
+    const ImageOnCard& imageOnCard_;
+    std::vector<Batch> batches_;
+    unsigned count_ = 1;
+};
 
 std::size_t framesAtOnce(Chain steps) {
     std::size_t largest = 1;
@@ -144,7 +206,7 @@ public:
         uploadParameters();
     }
 
-    void run(const Pixels& from, const Pixels& to, const ImageOnCard& imageOnCard) {
+    void run(const Pixels& from, const Pixels& to, const ImageBatches& images) {
         needed_.resize(steps_.size() + 1);
         for (const Chain chain : chains_) {
             std::ranges::transform(needed_, neededByPasses(chain, to.area), needed_.begin(),
@@ -155,8 +217,7 @@ public:
             joined_ = joinedOnCard(steps_, first_);
             inputs_.clear();
             for (const StepInput* input : joined_.inputs()) {
-                inputs_.push_back(input->image ? imageOnCard(input->image)
-                                               : results.at(input->result));
+                inputs_.push_back(input->image ? images.of(*input) : results.at(input->result));
             }
             const std::size_t done = first_ + joined_.plans.size();
             std::erase_if(results,
@@ -353,18 +414,25 @@ private:
     Loan table_;
 };
 
-/// Whether each pixel of the source is last read by the thread that writes over it.
-bool canWriteOver(const Pixels& from, std::span<const Chain> chains, const Pixels& to) {
-    const auto layout = [](const View& view) {
-        return std::tuple(view.data, view.rowStride, view.planeStride, view.frameStride,
-                          view.interleaved, view.planes, view.sampleShift);
+/// Whether the result may be written where it belongs. It may lie over the source if each pixel is
+/// last read by the thread that writes it.
+bool canWriteInPlace(const Pixels& from, std::span<const Chain> chains, const Pixels& to,
+                     const ImageOnCard& imageOnCard) {
+    const auto isPoint = [](const FilterPlan& plan) {
+        return !plan.passes.empty() && plan.passes.back().kind() == PassKind::Point &&
+               plan.reach == 0;
     };
-    const auto onlyPoints = [](Chain chain) {
-        return std::ranges::all_of(chain, [](const FilterPlan& plan) {
-            return plan.passes.back().kind() == PassKind::Point && plan.reach == 0;
-        });
-    };
-    return layout(from.view) == layout(to.view) && std::ranges::all_of(chains, onlyPoints);
+    const bool over = from.meets(to);
+    if (over && (from.view.data != to.view.data || from.view.frameStride != to.view.frameStride ||
+                 layoutOf(from) != layoutOf(to))) {
+        return false;
+    }
+    return std::ranges::all_of(chains, [&](Chain chain) {
+        return (!over || std::ranges::all_of(chain, isPoint)) &&
+               std::ranges::none_of(imageInputs(chain), [&](const StepInput* input) {
+                   return imageOnCard(input->image).meets(to);
+               });
+    });
 }
 
 } // namespace
@@ -374,7 +442,7 @@ void filter(Queue& queue, const Pixels& from, std::span<const Chain> chains, con
     if (to.view.frames == 0 || to.area.empty()) {
         return;
     }
-    if (from.meets(to) && !canWriteOver(from, chains, to)) {
+    if (!canWriteInPlace(from, chains, to, imageOnCard)) {
         const View& view = to.view;
         const ImageFormat format{view.width, view.height,
                                  static_cast<int>(view.planes * view.interleaved),
@@ -389,8 +457,10 @@ void filter(Queue& queue, const Pixels& from, std::span<const Chain> chains, con
         const Chain chain = chains[shared ? 0 : first];
         requirePasses(chain);
         const std::size_t most = std::min(framesAtOnce(chain), to.view.frames - first);
+        ImageBatches images(chain, imageOnCard);
         count = shared ? most : 1;
-        while (count < most && differOnlyInParameters(chain, chains[first + count])) {
+        while (count < most && differOnlyInParameters(chain, chains[first + count]) &&
+               images.extend(chains[first + count])) {
             ++count;
         }
         if (chain.empty()) {
@@ -399,8 +469,7 @@ void filter(Queue& queue, const Pixels& from, std::span<const Chain> chains, con
         }
         ChainRunner(queue, shared ? chains : chains.subspan(first, count),
                     static_cast<unsigned>(count))
-            .run(from.frames(first, count), to.frames(first, count),
-                 [&](const auto& image) { return imageOnCard(image).frames(first, count); });
+            .run(from.frames(first, count), to.frames(first, count), images);
     }
 }
 

@@ -36,8 +36,8 @@ using ImageOnCard = std::function<Pixels(const std::shared_ptr<const StepImage>&
 using Chain = std::span<const FilterPlan>;
 
 /// Writes `to.area` of each frame's result. There is one chain, or one for each frame, and those
-/// that differ only in their parameters share their launches. `to` may be `from`. No plan needs
-/// fitting.
+/// that differ only in their parameters, or in frames of one batch, share their launches. `to` may
+/// be `from`. No plan needs fitting.
 void filter(Queue& queue, const Pixels& from, std::span<const Chain> chains, const Pixels& to,
             const ImageOnCard& imageOnCard);
 

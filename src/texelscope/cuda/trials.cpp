@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "cuda/device.hpp"
+#include "device/runs.hpp"
 
 namespace txs::cuda {
 namespace {
@@ -160,6 +161,18 @@ std::vector<device::Trial> Device::trials(ImageView image, const device::TrialSh
             Byte* memory = on.scratch(plane, planes).data;
             on.queue.run({StageKind::Fill},
                          [&](Queue::Turn& turn) { turn.set(memory, 0, planesBytes); });
+        });
+
+    // The masks are drawn by the first run, which is not the fastest.
+    add(fmt::format("runs of {} masks", planes), few, planesBytes,
+        [this, shapes, planes, masks = std::make_shared<device::Frame>()](TrialBench&) {
+            if (!*masks) {
+                const Size plane = shapes.instanceFrame;
+                *masks = drawInto(allocate({plane.width, plane.height}, planes),
+                                  rasterize(shapes.instances, plane),
+                                  {.of = device::Drawing::Of::Instances, .value = 1});
+            }
+            runs({masks.get(), 1}, {0, shapes.instanceFrame});
         });
 
     add("statistics in star", many, 0, [kept = star(*bench)](TrialBench& on) {

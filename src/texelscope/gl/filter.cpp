@@ -141,12 +141,6 @@ private:
         }
     }
 
-    static Rect blocksOver(const Rect& area, Size block) {
-        return Rect::between(area.x / block.width, area.y / block.height,
-                             divideRoundingUp(area.right(), block.width),
-                             divideRoundingUp(area.bottom(), block.height));
-    }
-
     Window targetOf(std::size_t index, const ImageTile& to, const Rect& area) {
         ImageFormat format = steps_.formatOf(index);
         if (steps_.isLast(index)) {

@@ -76,8 +76,7 @@ private:
     }
 
     [[nodiscard]] int channelsOf(const ImageFormat& format) const {
-        const int left = format.channels - pass_.firstChannel;
-        return std::min(left > 0 ? left : format.channels, 4);
+        return channelsFrom(format, pass_.firstChannel);
     }
 
     void describe(const FilterPlan& plan, const ShaderPass& pass, bool withFurtherInputs) {
@@ -110,7 +109,7 @@ private:
     /// Rounds a step's value, and gives it the alpha of its samples.
     void finish(const FilterPlan& plan, std::string_view value, std::string_view samples) {
         const ImageFormat& input = plan.inputs.front().format;
-        const bool alpha = plan.keepsAlpha && input.hasAlpha() && plan.output.hasAlpha();
+        const bool alpha = passesAlpha(plan);
         const bool floats = std::ranges::any_of(
             plan.inputs, [](const StepInput& any) { return any.format.type == SampleType::F32; });
         white_ = whiteOf(plan.output.type);
@@ -183,6 +182,10 @@ Size PassOnTile::group(const Tuning& tuning) const {
 }
 
 int PassOnTile::rows(const Tuning& tuning) const {
+    // Enough to pay for gathering a group's counts in shared memory.
+    if (own().kind() == Kind::Count && tuning.card && stage == Stage::Compute) {
+        return 32;
+    }
     return own().kind() < Kind::Run && steps.head().reach == 0 ? tuning.pointwiseRows : 1;
 }
 

@@ -28,9 +28,9 @@ public:
     /// An equal share of the numbers for each of that many frames, which count as a view's
     /// `firstFrame` does. Every frame's result must have one size and type.
     Filters& withEach(const std::string& key, std::vector<double> numbers, std::size_t frames);
-    /// One frame or, likewise, one for each. It is in ordinary memory, and stays as it is while
-    /// this object or a copy is used. What is worked out from it, or sent to a GPU, is kept that
-    /// long.
+    /// One frame or, likewise, one for each. It is in ordinary memory, unless
+    /// `takesImageOnCard`, and stays as it is while this object or a copy is used. What is worked
+    /// out from it, or sent to a GPU, is kept that long.
     Filters& withImage(const std::string& key, const View& image);
 
     [[nodiscard]] const FilterChain& steps() const { return steps_; }
@@ -45,6 +45,9 @@ private:
 };
 
 enum class ParameterKind { Number, List, Word, Image };
+
+/// Whether a Cuda reads such an image of that step where it lies, as it does for arithmetic.
+TEXELSCOPE_API bool takesImageOnCard(const std::string& step, const ArrayShape& image);
 
 /// Throws Error if there is no such filter, or it has no such parameter.
 TEXELSCOPE_API ParameterKind parameterKind(const std::string& filter, const std::string& key);
