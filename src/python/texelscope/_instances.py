@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _columns, _core
+from . import _columns, _core, _cuda
 from ._options import Path, path_bytes
 from ._regions import Regions
 
@@ -33,7 +33,7 @@ def instances(value: Any) -> Regions:
 
 def iou(
     found: Any, truth: Any, crowd: Any = None, *, sparse: bool = False
-) -> NDArray[Any]:
+) -> Any:
     """The (N, M) intersections over unions, exact, and 0 for an empty region.
 
     Each side is `Regions`, masks, RLEs or COCO's annotations. As in
@@ -42,12 +42,17 @@ def iou(
 
     With `sparse`, it gives only the pairs that touch, as records of "found",
     "truth" and "iou". Their cost follows those pairs, for any N and M.
+    Otherwise the matrix of two arrays of masks on one card is a `CudaArray`.
 
     >>> found = ts.Regions.from_masks([[[1, 1, 0, 0]], [[0, 0, 0, 1]]])
     >>> truth = ts.Regions.from_masks([[[1, 1, 1, 1]]])
     >>> ts.iou(found, truth).ravel(), ts.iou(found, truth, [1]).ravel()
     (array([0.5 , 0.25]), array([1., 1.]))
     """
+    if crowd is None and not sparse:
+        on_card = _cuda.iou_on_card(found, truth)
+        if on_card is not None:
+            return on_card
     ours, theirs = instances(found), instances(truth)
     if crowd is not None:
         theirs = theirs.replace(crowd=crowd)

@@ -77,19 +77,19 @@ private:
     }
 
     template <typename Bits> [[nodiscard]] Word bitsOf(Vector vector) const {
-        constexpr unsigned count = sizeof(Vector) / sizeof(Bits);
+        constexpr unsigned size = sizeof(Bits);
+        constexpr unsigned count = sizeof(Vector) / size;
         if ((vector[0] | vector[1] | vector[2] | vector[3]) == 0) {
             return isAbove(Bits{}) * ((1U << count) - 1);
         }
         Word bits = 0;
         TXS_UNROLLED
         for (unsigned index = 0; index < count; ++index) {
-            const unsigned word = index * sizeof(Bits) / 4;
+            const unsigned word = index * size / 4;
             if constexpr (sizeof(Bits) == 8) {
                 bits |= isAbove(Bits{vector[word + 1]} << 32 | vector[word]) << index;
             } else {
-                bits |= isAbove(static_cast<Bits>(vector[word] >> index * sizeof(Bits) % 4 * 8))
-                        << index;
+                bits |= isAbove(static_cast<Bits>(vector[word] >> index * size % 4 * 8)) << index;
             }
         }
         return bits;

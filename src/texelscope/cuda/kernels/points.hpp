@@ -42,6 +42,7 @@ template <bool Plain, typename Apply> void withPoint(unsigned point, const Apply
 template <bool Grey, bool Plain> class PointRow {
 public:
     static constexpr int Count = Grey ? greyQuads : 1;
+    using Array = typename Quads<Count, Grey>::Array;
 
     PointRow(const FilterJob& job, const Call& call)
         : job_(job), quads_(call.frame, call.place, call.rowStep, job.target) {}
@@ -63,7 +64,7 @@ private:
         }
     }
 
-    void loadFurther(const StepJob& step, Quad (&second)[Count], Quad (&third)[Count]) const {
+    void loadFurther(const StepJob& step, Array& second, Array& third) const {
         // The last first, so that one copy of the loads serves both.
         TXS_ROLLED
         for (unsigned left = step.furtherInputs; left > 0; --left) {
@@ -78,12 +79,12 @@ private:
     }
 
     void runStep(const StepJob& step) {
-        Quad second[Count];
-        Quad third[Count];
+        Array second;
+        Array third;
         if constexpr (!Plain) {
             loadFurther(step, second, third);
         }
-        Quad values[Count];
+        Array values;
         withPoint<Plain>(step.point, [&](auto entry) {
             eachQuad([&](int quad) {
                 const auto pixel = [&](vec4 Quad::*which, int index) {
@@ -120,7 +121,7 @@ private:
 
     const FilterJob& job_;
     Quads<Count, Grey> quads_;
-    Quad samples_[Count];
+    Array samples_;
 };
 
 template <bool Grey, bool Plain> void runPoints(const FilterJob& job, unsigned block) {

@@ -186,6 +186,8 @@ inline Quad foursOf(const Surface& surface, const Quad& pixels) {
 /// The `Count` quads of a thread, which lie under each other, `step` rows apart. Only the pixels in
 /// `area` are touched.
 template <int Count, bool Grey> struct Quads {
+    using Array = Quad[static_cast<unsigned>(Count)];
+
     unsigned frame;
     ivec2 first;
     int step;
@@ -209,7 +211,7 @@ template <int Count, bool Grey> struct Quads {
         return surface.quads != 0 && inside == (1U << 4 * Count) - 1;
     }
 
-    void load(const Surface& surface, Quad (&into)[Count]) const {
+    void load(const Surface& surface, Array& into) const {
         if (!areWhole(surface)) {
             eachPixel(into, [&](vec4& pixel, ivec2 p, bool wanted) {
                 pixel = wanted ? loadPixel(surface, frame, p, Grey) : vec4();
@@ -231,7 +233,7 @@ template <int Count, bool Grey> struct Quads {
         }
     }
 
-    void store(const Surface& surface, Quad (&from)[Count]) const {
+    void store(const Surface& surface, Array& from) const {
         if (!areWhole(surface)) {
             eachPixel(from, [&](const vec4& pixel, ivec2 p, bool wanted) {
                 if (wanted) {
@@ -262,7 +264,7 @@ private:
                                       : quad.map([](vec4 p) { return vec4(p.z, p.y, p.x, p.w); });
     }
 
-    template <typename Visit> void eachPixel(Quad (&quads)[Count], const Visit& visit) const {
+    template <typename Visit> void eachPixel(Array& quads, const Visit& visit) const {
         TXS_UNROLLED
         for (int quad = 0; quad < Count; ++quad) {
             const auto one = [&](vec4& pixel, int index) {
