@@ -85,7 +85,7 @@ TEST_F(BenchChain, SaysWhetherAnEditChangedThePixels) {
 TEST_F(BenchChain, SweepsWorkGroupsAndNoticesOneThatChangesThePixels) {
     // Right only while a group is at most 16 wide.
     folder.write("narrow.comp",
-                 kernelWith("imageStore(result, p, vec4(gl_LocalInvocationID.x / 16u));"));
+                 kernelWith("imageStore(result, p, vec4(uint(p.x) % gl_WorkGroupSize.x / 16u));"));
     const std::vector<std::string> rows = rowsOf("group", "-f shader:file=narrow.comp --sweep");
     EXPECT_EQ(rows.at(0), "narrow.comp as written|compute|");
     EXPECT_THAT(rows, testing::Contains(AllOf(HasSubstr(" 8x8|"), HasSubstr("the same pixels"))));
@@ -108,6 +108,48 @@ TEST_F(BenchChain, CountsPixelsThatWereNeverWritten) {
             .err,
         fault);
     EXPECT_EQ(totalOf(load("b.png"), 0, {0, 0, 40, 36}), 32 * 32 * 255);
+}
+
+TEST_F(BenchChain, FindsUnwrittenPixelsInAnImageOfAnyKind) {
+    for (const auto& [image, zero] :
+         {std::pair{"layout(rgba8ui) writeonly uniform uimage2D", "uvec4(0)"},
+          {"layout(r32f) writeonly uniform image2D", "vec4(0)"}}) {
+        folder.write("gap.comp", std::string("#version 450\nlayout(local_size_x = 8) in;\n") +
+                                     image +
+                                     " result;\nvoid main() {\n"
+                                     "    ivec2 p = ivec2(gl_GlobalInvocationID.xy);\n"
+                                     "    if (p.y != 3) imageStore(result, p, " +
+                                     zero + ");\n}\n");
+        EXPECT_THAT(faultsOf("-f shader:file=gap.comp"),
+                    HasSubstr("40 pixels never written, and left at 0; the first is at x 0, y 3"));
+    }
+}
+
+TEST_F(BenchChain, NamesThePassThatMadeANanThoughTheNextHidesIt) {
+    folder.write("two.fs", R"(/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}],
+        "PASSES": [{"TARGET": "half", "WIDTH": "$WIDTH/2", "HEIGHT": "$HEIGHT/2"}, {}]}*/
+        void main() {
+            float top = gl_FragCoord.y > 17.0 ? -gl_FragCoord.x : 1.0;
+            gl_FragColor = vec4(PASSINDEX == 0 ? sqrt(top) : 0.5);
+        })");
+    EXPECT_THAT(faultsOf("-f shader:file=two.fs"),
+                testing::EndsWith("half: NaN in 20 pixels; the first is at x 0, y 0 of 20x18\n"));
+}
+
+TEST_F(BenchChain, NoticesAResultThatDependsOnTheStage) {
+    folder.write("stage.glsl",
+                 "vec4 shade(ivec2 p) { return vec4(p.x < 2 ? 0.2 * TxsCompute : 0.0); }");
+    EXPECT_THAT(faultsOf("-f shader:file=stage.glsl"),
+                HasSubstr("between the fragment and compute stages in 72 pixels, of up to 51"));
+}
+
+TEST_F(BenchChain, BlamesAStepOnlyForWhatItsInputLacks) {
+    folder.write("nan.glsl", "vec4 shade(ivec2 p) { return vec4(sqrt(float(p.x - 1))); }");
+    folder.write("copy.comp", kernelWith(copiesPixel));
+    EXPECT_THAT(
+        linesOf(faultsOf(
+            "-f convert:type=f32 -f shader:file=nan.glsl -f gaussian -f shader:file=copy.comp")),
+        ElementsAre(HasSubstr("nan.glsl: NaN in 36 pixels")));
 }
 
 TEST_F(BenchChain, CountsNanAndInfinityThatRoundingHides) {

@@ -119,6 +119,8 @@ TEST_F(IdlePipeline, TimesJoinedStepsOnTheirOwnToo) {
     EXPECT_THAT(passes.rows[0].steps, ElementsAre(0, 2));
     ASSERT_TRUE(passes.alone);
     EXPECT_EQ(passes.alone->rows.at(1).name, "invert");
+    EXPECT_EQ(passes.secondsOf(2), passes.alone->rows[1].runs.at(0)->seconds());
+    EXPECT_FALSE(passes.secondsOf(1));
     EXPECT_GT(passes.copyBandwidth, 0);
 }
 

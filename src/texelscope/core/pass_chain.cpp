@@ -77,7 +77,10 @@ std::string JoinedSteps::name() const {
 
 std::string JoinedSteps::nameOf(std::size_t pass) const {
     const std::size_t passes = head().passes.size();
-    return passes == 1 ? name() : fmt::format("{} {}/{}", name(), pass + 1, passes);
+    // The steps that were joined run in the last pass alone.
+    return passes == 1 ? name()
+                       : fmt::format("{} {}/{}{}", head().name, pass + 1, passes,
+                                     isLast(pass) ? name().substr(head().name.size()) : "");
 }
 
 bool passesAlpha(const FilterPlan& plan) {

@@ -33,7 +33,7 @@ struct JoinedSteps {
     [[nodiscard]] Rect areaOf(std::size_t pass, const Rect& area) const;
     /// Whether any pass after `now` reads the result of `pass`.
     [[nodiscard]] bool stillRead(std::size_t pass, std::size_t now) const;
-    /// For a timeline: such as "gaussian+threshold", and "gaussian+threshold 1/2".
+    /// For a timeline: such as "gaussian+threshold", and "gaussian 2/2+threshold".
     [[nodiscard]] std::string name() const;
     [[nodiscard]] std::string nameOf(std::size_t pass) const;
 };

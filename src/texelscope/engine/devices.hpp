@@ -43,7 +43,8 @@ struct ChosenDevice {
 
     /// The name, and why this device was taken.
     [[nodiscard]] std::string describe() const {
-        return device->info().name() + " (" + reason + ")";
+        const device::Info info = device->info();
+        return info.name() + (info.software ? ", software and not a GPU (" : " (") + reason + ")";
     }
 };
 

@@ -14,9 +14,9 @@ std::string plainName(const FilterStep& step) {
     return name;
 }
 
-/// `same` says whether another place has this name too.
+/// The number of `place` among those that are the `same`, from 1, or 0 if it is the only one.
 template <typename Same>
-std::string numbered(std::string name, std::size_t place, std::size_t places, const Same& same) {
+std::size_t numberAmong(std::size_t place, std::size_t places, const Same& same) {
     std::size_t before = 0;
     std::size_t others = 0;
     for (std::size_t other = 0; other < places; ++other) {
@@ -25,16 +25,17 @@ std::string numbered(std::string name, std::size_t place, std::size_t places, co
             before += other < place ? 1 : 0;
         }
     }
-    return others == 0 ? std::move(name) : fmt::format("{} ({})", name, before + 1);
+    return others == 0 ? 0 : before + 1;
 }
 
 } // namespace
 
 std::string stepName(std::span<const FilterStep> chain, std::size_t step) {
-    const std::string name = plainName(chain[step]);
-    return numbered(name, step, chain.size(), [&](std::size_t other) {
+    std::string name = plainName(chain[step]);
+    const std::size_t number = numberAmong(step, chain.size(), [&](std::size_t other) {
         return chain[other].enabled && plainName(chain[other]) == name;
     });
+    return number == 0 ? std::move(name) : fmt::format("{} ({})", name, number);
 }
 
 void nameApart(std::span<const FilterStep> chain, std::span<FilterPlan> plans) {
@@ -45,8 +46,10 @@ void nameApart(std::span<const FilterStep> chain, std::span<FilterPlan> plans) {
         names.push_back(stepName(chain, plan.step) + (own ? "" : ": " + plan.name));
     }
     for (std::size_t plan = 0; plan < plans.size(); ++plan) {
-        plans[plan].name = numbered(names[plan], plan, plans.size(),
-                                    [&](std::size_t other) { return names[other] == names[plan]; });
+        const std::size_t number = numberAmong(
+            plan, plans.size(), [&](std::size_t other) { return names[other] == names[plan]; });
+        plans[plan].name =
+            number == 0 ? names[plan] : fmt::format("{} part {}", names[plan], number);
     }
 }
 

@@ -11,8 +11,8 @@ namespace txs::filters {
 /// number among them, as in "gaussian (2)".
 std::string stepName(std::span<const FilterStep> chain, std::size_t step);
 
-/// Gives each plan a name of its own, which starts with its step's, as in "open: erode". None holds
-/// a "+", which joins the names of plans that share a pass.
+/// Gives each plan a name of its own, which starts with its step's, as in "tophat part 1". None
+/// holds a "+", which joins the names of plans that share a pass.
 void nameApart(std::span<const FilterStep> chain, std::span<FilterPlan> plans);
 
 } // namespace txs::filters

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,9 +15,9 @@ namespace txs::viewer {
 
 /// What the window wants to know of the chain's passes, besides their faults.
 struct PassQuestions {
-    /// Warm times, and what the last edit changed.
+    /// Warm times, of each joined step on its own too, and what the last edit changed.
     bool timed = false;
-    /// The copy bandwidth, and the time of each joined step on its own.
+    /// The copy bandwidth.
     bool detailed = false;
     bool sideBySide = false;
     bool sweep = false;
@@ -56,6 +57,8 @@ struct PassFindings {
 
     /// Of all rows.
     [[nodiscard]] double seconds() const;
+    /// Of one step of the chain, once that is warm. One that was joined is timed on its own.
+    [[nodiscard]] std::optional<double> secondsOf(std::size_t step) const;
     [[nodiscard]] bool cold() const { return !rows.empty() && rows[0].times.warm.each.empty(); }
     [[nodiscard]] bool hasChain() const {
         return std::ranges::any_of(rows, &engine::PassRow::hasPicture);

@@ -50,6 +50,25 @@ double PassFindings::seconds() const {
     return total;
 }
 
+std::optional<double> PassFindings::secondsOf(std::size_t step) const {
+    std::optional<double> total;
+    bool joined = false;
+    for (const engine::PassRow& row : rows) {
+        if (!cold() && std::ranges::count(row.steps, step) > 0) {
+            total = total.value_or(0) + row.times.seconds();
+            joined = joined || row.joined();
+        }
+    }
+    if (joined && alone) {
+        const auto own =
+            std::ranges::find(alone->rows, std::optional(step), &engine::StepTable::Row::step);
+        if (own != alone->rows.end() && own->runs.front()) {
+            return own->runs.front()->seconds();
+        }
+    }
+    return joined ? std::nullopt : total;
+}
+
 engine::Specimen PassStudy::Version::on(const Subject& subject) const {
     RecipePlan limited = plan;
     limited.limitToRegions = subject.limitToRegions;
@@ -219,7 +238,7 @@ void PassStudy::study(const PassQuestions& asked, const Subject& subject,
     attempt(asked.timed, [&] { return timeSequel(subject.sequel); });
     attempt(asked.timed, [&] { return judgeEdit(subject); });
     attempt(asked.detailed, [&] { return findBandwidth(device); });
-    attempt(asked.detailed && std::ranges::any_of(findings_.rows, &engine::PassRow::joined), [&] {
+    attempt(asked.timed && std::ranges::any_of(findings_.rows, &engine::PassRow::joined), [&] {
         return supply(findings_.alone, [&] {
             return engine::timeSteps(
                 specimen, std::array{engine::Route{&device, shown_.plan.stage}}, warmingBudget);

@@ -6,28 +6,18 @@
 
 #include "core/error.hpp"
 #include "engine/job/step_files.hpp"
+#include "engine/passes/repeat.hpp"
 #include "engine/picture/feedback.hpp"
 #include "engine/picture/frame_regions.hpp"
 
 namespace txs::viewer {
 namespace {
 
-/// The time of the work's passes. It is run again if it had to compile.
-template <typename Work> double warmSeconds(device::Device& device, const Work& work) {
-    double seconds = 0;
-    bool cold = true;
-    for (int run = 0; cold && run < 2; ++run) {
-        work();
-        device.finish();
-        seconds = 0;
-        cold = false;
-        for (const StageEvent& event : device.options().timeline->takeEvents()) {
-            cold = cold || event.kind == StageKind::Compile;
-            const bool pass = event.kind >= StageKind::Filter && event.kind <= StageKind::Reduce;
-            seconds += pass ? event.seconds : 0;
-        }
-    }
-    return seconds;
+/// The median time of the work's passes. The user waits for it, so only quick work is repeated
+/// much.
+double warmSeconds(device::Device& device, const std::function<void()>& work) {
+    return engine::repeat({&device, work}, {.fewest = 1, .most = 9, .seconds = 0.05})
+        .seconds(StageKind::Filter, StageKind::Reduce);
 }
 
 /// In bands of rows, which grow while they stay quick.
@@ -112,6 +102,8 @@ std::vector<MethodResult> sumByEachMethod(device::Device& device,
             result.seconds = warmSeconds(device, [&] {
                 result.channels = engine::sumsOf(device, picture, {result.method}).get();
             });
+        } catch (const Cancelled&) {
+            throw;
         } catch (const Error& error) {
             result.error = error.what();
         }
@@ -131,8 +123,6 @@ Race raceChains(device::Device& own, device::Device& rivals, const Request& requ
         engine::loadStepImages(recipe.chain, {});
         const RecipePlan plan = engine::Feedback().plan(device, recipe, *request.frame);
         const engine::PlacedRegions placed = engine::place(device, regions, {*request.frame, plan});
-        device.finish();
-        device.options().timeline->takeEvents();
         engine::Processed result;
         seconds = warmSeconds(device, [&] {
             result = engine::process(device, *request.frame, placed, plan,

@@ -14,8 +14,6 @@
 namespace txs::engine {
 namespace {
 
-/// No shader stores this. It is a number, because a driver may change a NaN's bits.
-constexpr float unwrittenMark = -1.2345678e37F;
 /// A race need not show in every run.
 constexpr int runsToCompare = 3;
 
@@ -27,7 +25,10 @@ struct OddPixels {
     double share = 0;
 };
 
-OddPixels oddPixelsOf(ImageView image) {
+/// `mark` stands for an unwritten sample, unless it is 0.
+OddPixels oddPixelsOf(ImageView image, float mark = 0) {
+    // It may have been through an integer.
+    const float slack = std::abs(mark) * 1e-6F;
     const ImageFormat& format = image.format;
     OddPixels odd;
     if (format.type != SampleType::F32) {
@@ -37,7 +38,8 @@ OddPixels oddPixelsOf(ImageView image) {
     for (int y = 0; y < format.height; ++y) {
         const float* row = image.row<float>(y);
         for (int at = 0; at < format.width * format.channels; ++at) {
-            if (const float value = row[at]; value == unwrittenMark || !std::isfinite(value)) {
+            if (const float value = row[at];
+                std::abs(value - mark) < slack || !std::isfinite(value)) {
                 appendPixel(std::isnan(value)   ? odd.notANumber
                             : std::isinf(value) ? odd.infinite
                                                 : odd.unwritten,
@@ -62,8 +64,21 @@ double oddShareOfInputs(const ReadyPlans& one) {
     return share;
 }
 
-bool isComputeShader(const FilterPlan& plan) {
-    return plan.shader && plan.shader->code->dialect == Dialect::Compute;
+/// A fragment shader leaves a pixel only by saying `discard`, and one that loads from its result
+/// builds on what is there.
+bool owesEveryPixel(const FilterPlan& plan) {
+    return plan.shader && plan.shader->code->dialect == Dialect::Compute &&
+           !plan.shader->code->readsResult;
+}
+
+/// A value that no shader stores, and its image can hold. A driver may change a NaN's bits.
+float unwrittenMark(const FilterPlan& plan) {
+    if (!owesEveryPixel(plan)) {
+        return 0;
+    }
+    return plan.shader->result.kind == ShaderValue::Kind::Float
+               ? -1.2345678e37F
+               : static_cast<float>(987'654'321 / fullScale(plan.output.type));
 }
 
 bool mayBeFaulty(const FilterPlan& plan) {
@@ -95,16 +110,12 @@ struct FaultFinder {
         }
     }
 
-    /// A pass may have that share of NaN and infinity.
-    void checkPasses(double allowed) const {
-        watchPasses(one, unwrittenMark, [&](std::size_t pass, const Image& unrounded) {
-            OddPixels odd = oddPixelsOf(unrounded.view());
+    void checkPasses() const {
+        const double allowed = oddShareOfInputs(one);
+        watchPasses(one, unwrittenMark(plan), [&](std::size_t pass, const Image& unrounded) {
+            OddPixels odd = oddPixelsOf(unrounded.view(), unwrittenMark(plan));
             const std::string name = shaderPassName(plan, pass);
-            // A fragment shader leaves a pixel only by saying `discard`.
-            if (isComputeShader(plan)) {
-                note(Fault::Kind::Unwritten, name, std::move(odd.unwritten),
-                     unrounded.format().size());
-            }
+            note(Fault::Kind::Unwritten, name, std::move(odd.unwritten), unrounded.format().size());
             if (odd.share > allowed) {
                 noteValues(name, std::move(odd), unrounded.format().size());
             }
@@ -138,20 +149,6 @@ struct FaultFinder {
         }
     }
 };
-
-template <typename Check>
-std::vector<Fault> faultsOfEach(const ReadyPlans& chain, bool (*wanted)(const FilterPlan&),
-                                const Check& check) {
-    std::vector<Fault> faults;
-    for (std::size_t plan = 0; plan < chain.plans.size(); ++plan) {
-        if (wanted(chain.plans[plan])) {
-            giveWay(*chain.device);
-            const ReadyPlans one = chain.part(plan, plan + 1);
-            check(FaultFinder{one, faults});
-        }
-    }
-    return faults;
-}
 
 } // namespace
 
@@ -197,19 +194,54 @@ bool mayHaveFaults(std::span<const FilterPlan> plans) {
 }
 
 std::vector<Fault> findFaults(const ReadyPlans& chain) {
-    return faultsOfEach(chain, mayBeFaulty, [](const FaultFinder& finder) {
-        if (finder.plan.shader) {
-            finder.checkPasses(oddShareOfInputs(finder.one));
+    std::vector<Fault> faults;
+    for (std::size_t plan = 0; plan < chain.plans.size(); ++plan) {
+        if (!mayBeFaulty(chain.plans[plan])) {
+            continue;
+        }
+        giveWay(*chain.device);
+        const ReadyPlans one = chain.part(plan, plan + 1);
+        if (const FaultFinder finder{one, faults}; finder.plan.shader) {
+            finder.checkPasses();
             finder.compareResults();
         } else {
             finder.checkBuiltIn();
         }
-    });
+    }
+    return faults;
 }
 
-std::vector<Fault> findUnwritten(const ReadyPlans& chain) {
-    return faultsOfEach(chain, isComputeShader,
-                        [](const FaultFinder& finder) { finder.checkPasses(1); });
+void UnwrittenWatch::attach(std::span<FilterPlan> plans, const std::string& path,
+                            Notices& notices) {
+    constexpr std::size_t mostSizes = 8;
+    // The watch holds three copies of the frame in floats.
+    constexpr std::int64_t mostPixels = std::int64_t{1} << 25;
+    const auto first = std::ranges::find_if(plans, owesEveryPixel);
+    if (first == plans.end()) {
+        return;
+    }
+    const std::lock_guard lock(mutex_);
+    if (watched_.size() == mostSizes || std::ranges::count(watched_, first->output.size()) > 0) {
+        return;
+    }
+    watched_.push_back(first->output.size());
+    for (FilterPlan& plan : plans) {
+        const Size size = plan.output.size();
+        if (!owesEveryPixel(plan) || size.area() > mostPixels) {
+            continue;
+        }
+        const float mark = unwrittenMark(plan);
+        const auto look = [&notices, path, size, mark, name = plan.name](std::size_t /*pass*/,
+                                                                         const Image& unrounded) {
+            const auto left =
+                std::make_shared<SpanMask>(oddPixelsOf(unrounded.view(), mark).unwritten);
+            if (!left->spans.empty()) {
+                notices.once(path,
+                             Fault{Fault::Kind::Unwritten, name, left, size, size}.describe());
+            }
+        };
+        changeShader(plan, [&](UserShader& own) { own.watch = {look, mark}; });
+    }
 }
 
 } // namespace txs::engine

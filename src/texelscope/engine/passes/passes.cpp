@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <fmt/core.h>
+
 #include "core/user_shader.hpp"
 
 namespace txs::engine {
@@ -33,6 +35,33 @@ Image withoutAlpha(const Image& rgba) {
     return rgb;
 }
 
+bool hasPicture(const FilterPlan& plan, std::optional<std::size_t> pass) {
+    if (plan.shader || !pass) {
+        return pass || !plan.shader;
+    }
+    // Other passes of built-in filters hold tables, packed words or a layout of their own.
+    const auto isPlain = [](const ShaderPass& own) {
+        return own.type != SampleType::U32 && own.channels == 0 && own.size.area() == 0;
+    };
+    return plan.tableWords == 0 && !plan.fit && !plan.moves &&
+           std::ranges::all_of(std::span(plan.passes).first(*pass + 1), isPlain);
+}
+
+/// Of one built-in plan, which is cut short after that pass.
+Image resultSoFar(ReadyPlans one, std::size_t pass) {
+    FilterPlan& plan = one.plans.front();
+    const ImageFormat input = plan.inputs.front().format;
+    plan.passes.resize(pass + 1);
+    plan.output = input.retyped(SampleType::F32);
+    plan.separable = plan.keepsAlpha = false;
+    Image picture = one.result();
+    const auto white = static_cast<float>(fullScale(input.type));
+    for (float& sample : picture.samples<float>()) {
+        sample /= white;
+    }
+    return picture;
+}
+
 } // namespace
 
 std::string shaderPassName(const FilterPlan& plan, std::size_t pass) {
@@ -49,7 +78,13 @@ std::optional<PassPlace> findPass(std::string_view name, std::span<const FilterP
     const FilterPlan& plan = plans[*last];
     for (std::size_t pass = 0; plan.shader && pass < plan.shader->passes.size(); ++pass) {
         if (shaderPassName(plan, pass) == name) {
-            place.shaderPass = pass;
+            place.pass = pass;
+        }
+    }
+    const std::size_t passes = plans[*first].passes.size();
+    for (std::size_t pass = 0; pass + 1 < passes; ++pass) {
+        if (name == fmt::format("{} {}/{}", plans[*first].name, pass + 1, passes)) {
+            return PassPlace{*first, *first, pass};
         }
     }
     return place;
@@ -68,7 +103,7 @@ std::vector<PassRow> passRows(const Runs& runs, std::span<const FilterPlan> plan
         }
         row.name.erase(0, word.size());
         if (const std::optional<PassPlace> place = findPass(row.name, plans)) {
-            row.hasPicture = place->shaderPass || !plans[place->lastPlan].shader;
+            row.hasPicture = hasPicture(plans[place->firstPlan], place->pass);
             for (std::size_t plan = place->firstPlan; plan <= place->lastPlan; ++plan) {
                 if (row.steps.empty() || row.steps.back() != plans[plan].step) {
                     row.steps.push_back(plans[plan].step);
@@ -110,13 +145,16 @@ Image stretched(Image image, Size size) {
 }
 
 Image pictureOfPass(const ReadyPlans& chain, const PassPlace& place) {
-    if (!place.shaderPass) {
+    if (!place.pass) {
         return chain.part(0, place.lastPlan + 1).result();
+    }
+    if (!chain.plans[place.firstPlan].shader) {
+        return resultSoFar(chain.part(place.firstPlan, place.firstPlan + 1), *place.pass);
     }
     Image picture;
     watchPasses(chain.part(place.lastPlan, place.lastPlan + 1), 0,
                 [&](std::size_t pass, Image unrounded) {
-                    if (pass == place.shaderPass) {
+                    if (pass == place.pass) {
                         picture = std::move(unrounded);
                     }
                 });

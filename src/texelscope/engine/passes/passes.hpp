@@ -14,8 +14,8 @@ struct PassPlace {
     /// Several if they were joined into one pass.
     std::size_t firstPlan = 0;
     std::size_t lastPlan = 0;
-    /// Which of a user's shader's.
-    std::optional<std::size_t> shaderPass{};
+    /// Among the first plan's. Nothing stands for the last plan's result.
+    std::optional<std::size_t> pass{};
 };
 
 /// By its name, which is its stage's without the word "filter". Nothing if no plan has that name.
@@ -30,7 +30,7 @@ struct PassRow {
     StageTimes times{};
     /// The chain's steps that it does. With none, it is other work, such as a fill.
     std::vector<std::size_t> steps{};
-    /// It is no conversion around a user's shader.
+    /// It is no conversion around a user's shader, and writes pixels.
     bool hasPicture = false;
 
     [[nodiscard]] bool joined() const { return steps.size() > 1; }
@@ -39,8 +39,8 @@ struct PassRow {
 /// One for each stage but compiling.
 std::vector<PassRow> passRows(const Runs& runs, std::span<const FilterPlan> plans);
 
-/// What a pass wrote, stretched to the size of its step's result. A user's shader gives unrounded
-/// f32, with 1 as full scale. A built-in filter gives its result.
+/// What a pass wrote, stretched to the size of its step's result. It is unrounded f32, with 1 as
+/// full scale, but for a built-in filter's last pass.
 Image pictureOfPass(const ReadyPlans& chain, const PassPlace& place);
 
 /// Runs one plan, a user's shader, and shows each pass to `look`, as ShaderWatch describes.

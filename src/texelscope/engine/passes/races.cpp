@@ -169,8 +169,8 @@ std::string GroupSweep::Row::name() const {
 
 std::string GroupSweep::conclusion() const {
     if (rows.empty()) {
-        return name + " fixes its work-group size. To have it swept, size its shared arrays by "
-                      "gl_WorkGroupSize, or by the name that local_size has.";
+        return name + " depends on its work-group size. To have it swept, write what depends on "
+                      "that in terms of gl_WorkGroupSize, or of names that local_size is given.";
     }
     const Row* best = nullptr;
     for (const Row& row : rows) {
