@@ -127,7 +127,7 @@ TEST_F(IdlePipeline, TimesJoinedStepsOnTheirOwnToo) {
 class Passes : public Offscreen {
 protected:
     void startWith(const FilterChain& chain) {
-        start({.inputs = {save("a.png", filled(smallFrame, 40))}});
+        start({.inputs = {save("a.png", filled(smallFrame, 200))}});
         session().work.editor.setRecipe({chain});
         ASSERT_TRUE(runUntil([&] { return passes().hasChain(); }));
     }
@@ -151,7 +151,7 @@ TEST_F(Passes, EachHasAPicture) {
     startWith({{.name = "invert"}, {.name = "sobel"}});
     EXPECT_EQ(shownAt({30, 10}), 0U);
     press("Next pass's picture");
-    EXPECT_EQ(shownAt({30, 10}), 0xd7d7d7U);
+    EXPECT_EQ(shownAt({30, 10}), 0x373737U);
     key(GLFW_KEY_ESCAPE);
     EXPECT_EQ(shownAt({30, 10}), 0U);
 }
@@ -166,7 +166,7 @@ TEST_F(Passes, OneKeyGoesToTheFirstNan) {
     ASSERT_TRUE(runUntil([&] { return passes().faults != nullptr; }));
     EXPECT_EQ(shownAt({50, 7}), 0U) << "rounding hides it";
     press("Go to the next fault");
-    EXPECT_EQ(shownAt({49.6, 6.55}), 0xcc00ccU);
+    EXPECT_THAT(shownAt({49.6, 6.55}), testing::AnyOf(0xff00ffU, 0x990099U)) << "striped magenta";
     const document::View& view = session().look.view;
     const Point centre = view.toImage(view.canvasCentre());
     EXPECT_NEAR(centre.x, 50.5, 0.05);

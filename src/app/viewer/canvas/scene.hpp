@@ -41,7 +41,7 @@ struct Overlays {
     std::vector<Outline> outlines{};
     /// Above the outlines, which would hide a line of single pixels.
     std::vector<Tint> marks{};
-    [[nodiscard]] bool empty() const { return outlines.empty() && tints.empty(); }
+    [[nodiscard]] bool empty() const { return outlines.empty() && tints.empty() && marks.empty(); }
     bool operator==(const Overlays&) const = default;
 };
 

@@ -17,15 +17,20 @@ using ui::px;
 
 enum class StepAction : std::uint8_t { None, Earlier, Later, Remove };
 
-StepAction editStepHeader(FilterStep& step, bool first, bool last) {
+StepAction editStepHeader(FilterStep& step, bool first, bool last, std::optional<double> seconds) {
     const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     const float buttons = 3 * ImGui::GetFrameHeight();
     ImGui::Checkbox("##enabled", &step.enabled);
     ui::tooltip("Run this step");
     ImGui::SameLine();
     const ImVec2 at = ImGui::GetCursorScreenPos();
+    const std::string time = seconds && step.enabled ? engine::formatSeconds(*seconds) : "";
+    const float end = ImGui::GetWindowPos().x + right - buttons;
+    ui::drawText(*ImGui::GetWindowDrawList(), {end - px(2), at.y + ImGui::GetFrameHeight() / 2},
+                 {1, 0.5F}, time, ui::color::dim);
     ImGui::PushClipRect(
-        at, {ImGui::GetWindowPos().x + right - buttons, at.y + ImGui::GetFrameHeight()}, true);
+        at, {end - ui::measure(time, ui::Font::Small).x - px(6), at.y + ImGui::GetFrameHeight()},
+        true);
     ui::text(step.file.empty()
                  ? step.name
                  : document::fileName(step.file) + (step.source.empty() ? "" : ", as pinned"),
@@ -219,7 +224,9 @@ void ChainEditor::addFromText(const std::string& spec, const Add& add) {
 void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
     for (std::size_t i = 0; i < chain.size(); ++i) {
         ImGui::PushID(static_cast<int>(i));
-        const StepAction action = editStepHeader(chain[i], i == 0, i + 1 == chain.size());
+        const StepAction action =
+            editStepHeader(chain[i], i == 0, i + 1 == chain.size(),
+                           passes != nullptr ? passes->secondsOf(i) : std::nullopt);
         editStepBody(chain[i]);
         if (cropping != nullptr && chain[i].name == "crop" && chain[i].enabled) {
             const float width = ImGui::GetContentRegionAvail().x;

@@ -16,6 +16,8 @@ struct ChainEditor {
     Actions& actions;
     /// Look::cropping, if this is the chain that the canvas shows.
     std::optional<std::size_t>* cropping = nullptr;
+    /// Likewise, and then each step shows its time.
+    const PassFindings* passes = nullptr;
     FilterPicker picker{};
     /// An image that the file dialog has chosen, and the widget that asked for it.
     std::optional<std::pair<std::uint32_t, std::string>> picked{};

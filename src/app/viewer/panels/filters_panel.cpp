@@ -68,6 +68,7 @@ void drawFilters(document::Editor& editor, const Look& look, const Evaluation& l
     if (recipe.chain.empty()) {
         ui::paragraph("Filters run in order, and the figures are of their result.");
     }
+    steps.passes = &live.results->passes;
     steps.draw(recipe.chain, "Add a built-in filter or your own shader (Ctrl+F)",
                [&editor](const FilterStep& step) { addStep(editor, step); });
     ImGui::Dummy({0, px(2)});

@@ -81,7 +81,8 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     if (!job_.figure) {
         regions = selectedRegions(job_, frame, device_, notices_);
     }
-    const RecipePlan recipe = feedback_.plan(device, recipe_, frame);
+    RecipePlan recipe = feedback_.plan(device, recipe_, frame);
+    unwritten_.attach(recipe.steps, frame.path, notices_);
     const Ground ground(frame, recipe);
     std::optional<Picture> result;
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;

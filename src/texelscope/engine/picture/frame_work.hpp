@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/job/job.hpp"
+#include "engine/passes/faults.hpp"
 #include "engine/picture/feedback.hpp"
 #include "engine/picture/stages.hpp"
 
@@ -72,6 +73,7 @@ private:
     std::weak_ptr<const KeptMasks> latest_;
     /// A batch that needs it has one worker.
     Feedback feedback_;
+    UnwrittenWatch unwritten_;
 };
 
 } // namespace txs::engine
