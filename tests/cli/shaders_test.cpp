@@ -158,6 +158,12 @@ TEST_F(ShaderFiles, OneThatReadsNoFrameRunsAtASize) {
     EXPECT_THAT(means("one.png"), ElementsAre("30", "0", "120"));
     EXPECT_THAT(means("--size 9x4 --frames 5:7 -f shader:file=t.frag"),
                 ElementsAre("9", "5", "10", "9", "6", "12"));
+    folder.write(
+        "p.json",
+        R"({"format": "texelscope-project", "version": 3, "imageSize": {"width": 7, "height": 5},
+        "chain": [{"filter": "shader", "file": "t.frag", "values": {"iTime": 0.5}}]})");
+    ok("texelscope run p.json --images out --ext png");
+    EXPECT_THAT(means("out/7x5.png"), ElementsAre("7", "0", "60"));
     folder.write("count.fs", R"(/*{"PASSES": [{"TARGET": "n", "PERSISTENT": true}]}*/
         void main() { gl_FragColor = IMG_THIS_PIXEL(n) + 1. / 255.; })");
     EXPECT_THAT(means("--size 9x4 --frames 6:7 -f shader:file=count.fs"), Each("7"));
@@ -168,6 +174,19 @@ TEST_F(ShaderFiles, OneThatReadsNoFrameRunsAtASize) {
                 HasSubstr("drop --size"));
     EXPECT_THAT(fails(2, "texelscope sum --size 20000x4 -f shader:file=t.frag"),
                 HasSubstr("16384"));
+}
+
+TEST_F(ShaderFiles, OnlyGreyCanReplaceGreyInRegions) {
+    save("grey.png", filled({8, 6}, 10));
+    folder.write("z.json", "[[0,0],[4,0],[4,6],[0,6]]");
+    folder.write("t.frag",
+                 "void mainImage(out vec4 c, vec2 p) { c = 1. - texture(iChannel0, vec2(.5)); }");
+    const std::string command = "texelscope filter grey.png --regions z.json --rule center -o "
+                                "out.png -f shader:file=t.frag";
+    EXPECT_THAT(fails(1, command), HasSubstr("end it with gray"));
+    ok(command + " -f gray");
+    EXPECT_EQ(totalOf(load("out.png"), 0, {0, 0, 4, 6}), 24 * 245);
+    EXPECT_EQ(totalOf(load("out.png"), 0, {4, 0, 4, 6}), 24 * 10);
 }
 
 } // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 namespace txs::device {
 namespace {
 
@@ -24,6 +26,16 @@ Frame inType(Device& device, const Frame& frame, SampleType type) {
     const auto converted =
         std::make_shared<Image>(Image::copyOf(device.pixels(frame, scratch), type));
     return device.import(converted->view(), converted);
+}
+
+/// Grey can replace part of a colour frame, but no other channels can replace its own.
+void requireRoom(const ImageFormat& result, const ImageFormat& frame) {
+    if (result.channels != frame.channels &&
+        (result.colorChannels() != 1 || result.hasAlpha() != frame.hasAlpha())) {
+        throw Error(fmt::format(
+            "the chain gives {}, which cannot replace part of {}; end it with {}", describe(result),
+            describe(frame), frame.colorChannels() == 1 ? "gray" : "channels"));
+    }
 }
 
 } // namespace
@@ -56,6 +68,9 @@ Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& r
     }
     const bool partly =
         !recipe.steps.empty() && (recipe.limitToRegions || !zones.spared.each().empty());
+    if (partly) {
+        requireRoom(filtered ? filtered.format() : recipe.steps.back().output, frame.format());
+    }
     if (partly &&
         (filtered ? filtered.format() : recipe.steps.back().output).type != frame.format().type) {
         filtered =
