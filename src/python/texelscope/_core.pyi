@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from ._measure import Measurements
 from ._options import Batch, Inputs, Named, ReadOptions, Rule
 from ._progress import Report
-from ._regions import Fields
+from ._region import Fields
 
 VERSION: str
 
@@ -70,9 +70,10 @@ class InputReader:
 
 class RegionFile:
     def regions_for(
-        self, image: bytes, height: int, width: int, frame: int, frames: int, /
+        self, image: bytes, height: int, width: int, frame: int, frames: int,
+        image_id: str, /
     ) -> Regions: ...
-    def images(self) -> list[str]: ...
+    def images(self) -> list[tuple[str, str]]: ...
 
 
 class Summary:
@@ -120,6 +121,54 @@ def make_regions(
 def make_region(fields: Fields, /) -> Regions: ...
 def as_regions(polygons: object, rule: Rule, /) -> Regions: ...
 def regions_from_labels(labels: object, /) -> Regions: ...
+
+
+def regions_from_masks(
+    masks: object, axes: str | None, level: float, height: int, width: int,
+    threads: int | None, stream: object, /
+) -> Regions: ...
+
+
+def regions_from_coco(
+    annotations: list[str], height: int, width: int, /
+) -> Regions: ...
+
+
+def relabelled(
+    regions: Regions, names: list[str] | None, ids: list[str] | None,
+    class_ids: list[str] | None, image_ids: list[str] | None,
+    scores: list[float] | None, crowds: list[float] | None,
+    names_are_classes: bool, /
+) -> Regions: ...
+
+
+def transformed(
+    regions: Regions, matrix: list[float], height: int, width: int, /
+) -> Regions: ...
+
+
+def outlines(
+    regions: Regions, tolerance: float, /
+) -> tuple[Block, Block, Block]: ...
+
+
+def match(
+    found: Regions, truth: Regions, iou: float, any_class: bool, /
+) -> tuple[Block, float, float]: ...
+
+
+def write_coco(path: bytes, images: object, results: bool, /) -> None: ...
+def names_are_classes(regions: Regions, /) -> bool: ...
+def ids_of(regions: Regions, which: int, /) -> list[str]: ...
+def scores_and_crowds(regions: Regions, /) -> Block: ...
+def taken(regions: Regions, places: Iterable[int], /) -> Regions: ...
+def extents(regions: Regions, /) -> Block: ...
+def encode_rle(regions: Regions, /) -> list[bytes]: ...
+def as_outlines(regions: Regions, tolerance: float, /) -> Regions: ...
+def combined(regions: Regions, how: int, others: Regions, /) -> Regions: ...
+def merged(regions: Regions, /) -> Regions: ...
+def overlaps(found: Regions, truth: Regions, /) -> Block: ...
+def suppress(regions: Regions, iou: float, any_class: bool, /) -> Block: ...
 
 
 def fill_poly(

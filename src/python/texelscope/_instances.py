@@ -22,7 +22,7 @@ def instances(value: Any) -> Regions:
     first = value[0] if listed else value
     if isinstance(first, Mapping):
         return Regions.from_coco(value)
-    shape = getattr(first, "shape", ())
+    shape: tuple[int, ...] = getattr(first, "shape", ())
     flags = str(getattr(first, "dtype", "")).endswith(("bool", "int8"))
     if isinstance(first, Regions) or len(shape) < 2:
         return Regions(value)
