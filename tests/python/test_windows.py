@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 from skimage import exposure, measure, morphology
@@ -112,6 +113,16 @@ def test_stretch_is_scikit_images():
     ends = tuple(np.percentile(image, [0.1, 99.9]))
     theirs = exposure.rescale_intensity(image / 1, ends, (0, 65535))
     assert_within_a_level(ts.filter(image, "stretch"), theirs)
+
+
+def test_stretch_leaves_out_what_a_file_marks_as_missing(tmp_path):
+    image = np.arange(100, 200, dtype=np.uint8).reshape(10, 10)
+    image[0] = 0
+    path = tmp_path / "gaps.tif"
+    tifffile.imwrite(path, image, extratags=[(42113, "s", 0, "0")])
+    with pytest.warns(ts.Notice):
+        found = ts.summary(path, filters="stretch:low=0,high=100")
+    assert_allclose(found.mean, 127.5, atol=0.1)
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])

@@ -25,6 +25,8 @@ constexpr std::size_t bytesInTile = std::size_t{512} << 10;
 /// A result that tiles would read further than this beyond their edges is computed once, and kept.
 constexpr int widestMargin = 40;
 constexpr int narrowestTile = 256;
+/// A tile's pixels times their reach.
+constexpr std::int64_t mostTileWork = std::int64_t{1} << 27;
 /// A tile of a shrunken frame is made from about this many pixels.
 constexpr double mostPixelsRead = 1 << 20;
 
@@ -221,10 +223,9 @@ private:
             std::max({pixels / rows, rows / 2, alone ? 4096 : narrowestTile}), format.width);
         Size tile{columns, std::min(std::max(rows, pixels / columns), format.height)};
         // A far reach makes few tiles, which would leave threads idle and be slow to cancel.
-        const bool cancels = options_.cancelled != nullptr && *options_.cancelled;
-        const int parts = std::max(pool_.threads() > 1 ? 4 * pool_.threads() : 1, cancels ? 16 : 1);
+        const int parts = pool_.threads() > 1 ? 4 * pool_.threads() : 0;
         const int shortest = std::max(narrowestTile, 4 * reach);
-        while (tile.area() * parts > format.size().area() &&
+        while ((tile.area() * parts > format.size().area() || tile.area() * reach > mostTileWork) &&
                std::max(tile.width, tile.height) >= 2 * shortest) {
             int& longer = tile.width > tile.height ? tile.width : tile.height;
             longer = divideRoundingUp(longer, 2);

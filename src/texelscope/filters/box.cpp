@@ -307,7 +307,10 @@ void planBox(Planning& step) {
             (floats ? boxOfFloats : boxOfWholeNumbers)(inputs.front(), strip, part, radius);
         });
     };
-    step.add(planOverWindow(step, radius, kernel, boxPasses(type, radius)));
+    FilterPlan plan = planOverWindow(step, radius, kernel, boxPasses(type, radius));
+    // The order in which floats are added follows their place.
+    plan.period = type == SampleType::F32 ? 2 * radius + 1 : 1;
+    step.add(std::move(plan));
 }
 
 } // namespace

@@ -155,7 +155,7 @@ RecipePlan planFor(const Recipe& recipe, const Picture& picture) {
     if (std::ranges::any_of(recipe.chain, filters::isUserShader)) {
         filters::setMoment(plan.steps, momentOf(picture, 0), momentOf(picture, 1));
     }
-    return plan;
+    return leavingOut(std::move(plan), picture.missing);
 }
 
 Ground::Ground(const Picture& picture, const RecipePlan& recipe)
