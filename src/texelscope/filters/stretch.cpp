@@ -5,6 +5,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "cpu/tally.hpp"
 #include "device/device.hpp"
 #include "filters/built_in.hpp"
 #define HWY_TARGET_INCLUDE "filters/stretch.cpp"
@@ -124,8 +125,13 @@ void planStretch(Planning& step) {
     const ImageFormat format = step.input();
     FilterPlan plan = stretchPlan(format, {});
     gatherOnDevice(plan, fractions);
+    // A GPU comes here only with missing samples, which the host alone knows.
     plan.fit = [=](device::Device& device, const device::Frame& input) {
-        return stretchPlan(format, device.tally(input, nullptr, fractions).get().front());
+        Image scratch;
+        const std::array<const SpanMask*, 1> everywhere{};
+        return stretchPlan(
+            format, cpu::tally(device.pixels(input, scratch), everywhere, fractions, device.pool())
+                        .front());
     };
     step.add(std::move(plan));
 }
