@@ -9,6 +9,7 @@
 #include "core/project.hpp"
 #include "core/recipe.hpp"
 #include "core/region.hpp"
+#include "document/palette.hpp"
 
 namespace txs::document {
 
@@ -17,14 +18,6 @@ using RegionId = std::uint64_t;
 
 /// Where several files are open, the bits of an origin from here up hold its file's place.
 inline constexpr unsigned fileShift = 48;
-
-/// 0xRRGGBB.
-std::uint32_t paletteColor(std::size_t shade);
-
-/// The same in every image.
-inline std::size_t classShade(const std::string& name) {
-    return std::hash<std::string>()(name);
-}
 
 /// An edit replaces `region`, so a copy is cheap and an equal pointer means an equal region.
 struct Item {

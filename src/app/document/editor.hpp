@@ -7,7 +7,6 @@
 #include <set>
 
 #include "document/document.hpp"
-#include "document/palette.hpp"
 
 namespace txs::document {
 

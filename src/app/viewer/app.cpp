@@ -47,7 +47,8 @@ App::App(const ViewerOptions& options, const document::Settings& settings, const
                         .regions = options.regions,
                         .sample = options.sample,
                         .compare = options.compare,
-                        .mask = options.mask});
+                        .mask = options.mask,
+                        .found = options.found});
     }
     if (options.screenshot.empty()) {
         session_.recovery.findOffer();

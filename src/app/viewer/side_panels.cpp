@@ -1,6 +1,7 @@
 #include "viewer/side_panels.hpp"
 
 #include "viewer/panels/chain_editor.hpp"
+#include "viewer/panels/score_panel.hpp"
 #include "viewer/panels/timings.hpp"
 #include "viewer/session/session.hpp"
 
@@ -24,7 +25,12 @@ bool hasRecipe(const Session& s) {
 
 Panel makeCompare(Session& s, Actions& actions) {
     return [&, steps = stepsOf(s, actions)]() mutable {
-        drawCompare(s.work.editor, s.look, s.live, steps, actions);
+        if (const std::optional<SideB>& side = s.work.document().sideB;
+            side && !side->regions.empty()) {
+            drawScores(s.work.editor, s.live, s.browsing, actions);
+        } else {
+            drawCompare(s.work.editor, s.look, s.live, steps, actions);
+        }
     };
 }
 

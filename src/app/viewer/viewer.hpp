@@ -34,6 +34,8 @@ struct ViewerOptions {
     /// An image, a stack or a folder to be side B.
     std::string compare{};
     std::string mask{};
+    /// A file or a folder of regions to be side B.
+    std::string found{};
     /// Of the frame of a shader that reads none.
     Size shaderSize{800, 450};
 };

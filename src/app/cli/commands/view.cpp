@@ -27,7 +27,14 @@ int runView(const Arguments& arguments) {
         !arguments.has("--sample")) {
         throw UsageError("--compare gives side B; give side A too, as in: a.exr --compare b.exr");
     }
-    io::markAsRead(io::fileStatus(arguments.text("--compare")));
+    if (arguments.has("--found") && arguments.operands.empty() && !arguments.has("--project")) {
+        throw UsageError("--found gives regions to score; give their images too, as in: images "
+                         "--regions truth.json --found results.json");
+    }
+    arguments.forbidTogether("--compare", "--found");
+    for (const char* sideB : {"--compare", "--found"}) {
+        io::markAsRead(io::fileStatus(arguments.text(sideB)));
+    }
     protectInputs(arguments);
 #ifdef TEXELSCOPE_BUILD_VIEWER
     // Opened here, so that a device that cannot be had is an error before there is a window.
@@ -53,6 +60,7 @@ int runView(const Arguments& arguments) {
                                     .regionRecipe = regionRecipe,
                                     .compare = arguments.text("--compare"),
                                     .mask = arguments.text("--mask"),
+                                    .found = arguments.text("--found"),
                                     .shaderSize = size});
     stages.publish(described);
     return status;
@@ -74,6 +82,7 @@ Command viewCommand() {
             .example = "texelscope view photo.jpg --regions zones.json",
             .options = {{{"--project", "FILE", "Open this project if it exists, and save to it"},
                          {"--compare", "B", "Compare with this image, stack or folder"},
+                         {"--found", "FILE", "Score these regions against those of --regions"},
                          {"--sample", "", "Open a generated picture with a region on it"},
                          {"--screenshot", "PNG", "Write the window once results are in, and exit"},
                          {"--window", "WxH", "The size of the window"},

@@ -1,6 +1,7 @@
 #include "viewer/background/host_stages.hpp"
 
 #include "core/error.hpp"
+#include "viewer/background/scores.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -42,7 +43,8 @@ std::optional<std::size_t> ChosenObject::in(const Results& results) const {
 
 void HostStages::clear() {
     objects.clear();
-    std::apply([](auto&... stages) { (stages.clear(), ...); }, std::tie(onHost_, figures_, line_));
+    std::apply([](auto&... stages) { (stages.clear(), ...); },
+               std::tie(onHost_, figures_, line_, score_));
 }
 
 void HostStages::measure(const Request& request, const Devices& devices,
@@ -85,6 +87,12 @@ void HostStages::measure(const Request& request, const Devices& devices,
         });
     }
     results.line = request.line ? *line_ : nullptr;
+    score_.update({request.frame, request.scored}, [&] {
+        return request.scored ? share(scoreFrame(*request.scored, *request.frame, devices.host,
+                                                 devices.screen))
+                              : nullptr;
+    });
+    results.score = *score_;
     if (!request.line && !found) {
         onHost_.clear();
     }

@@ -27,14 +27,14 @@ struct LineProfile {
     std::string error{};
 };
 
-/// The stages of the pipeline that run on the CPU whatever the device: objects, and a line.
+/// The stages of the pipeline that run on the CPU whatever the device: objects, a line and scores.
 class HostStages {
 public:
     using Devices = HostDevices;
 
     ObjectStages objects;
 
-    /// Sets the results' objects and line.
+    /// Sets the results' objects, line and score.
     void measure(const Request& request, const Devices& devices, const engine::Processed& processed,
                  std::uint64_t revision, Results& results);
     void clear();
@@ -45,6 +45,9 @@ private:
            std::shared_ptr<const ObjectFigures>>
         figures_;
     Cached<std::tuple<std::uint64_t, Mark>, std::shared_ptr<const LineProfile>> line_;
+    Cached<std::tuple<std::shared_ptr<const Frame>, std::shared_ptr<const ScoreSubject>>,
+           std::shared_ptr<const FrameScore>>
+        score_;
 };
 
 } // namespace txs::viewer

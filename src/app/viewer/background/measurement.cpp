@@ -18,8 +18,9 @@ Error spoolError() {
 
 } // namespace
 
-Measurement::Measurement(document::Document subject, bool byClass)
-    : subject_(std::move(subject)), byClass_(byClass), table_(std::tmpfile(), std::fclose) {
+Measurement::Measurement(document::Document subject, std::shared_ptr<document::ClassShades> classes)
+    : subject_(std::move(subject)), classes_(std::move(classes)), byClass_(classes_ != nullptr),
+      table_(std::tmpfile(), std::fclose) {
     if (!table_) {
         throw spoolError();
     }
@@ -40,7 +41,7 @@ std::vector<Statistics> Measurement::poolByClass(const engine::FrameResult& fram
         const std::string& name = frame.regions->regions.at(index).name;
         const auto [place, added] = classTraces_.emplace(name, pooled.size());
         if (added) {
-            traces_.traces.push_back({0, name, document::paletteColor(document::classShade(name))});
+            traces_.traces.push_back({0, name, document::paletteColor(classes_->of(name))});
             pooled.emplace_back();
         }
         Statistics& total = pooled[place->second];

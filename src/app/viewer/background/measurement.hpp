@@ -32,9 +32,9 @@ public:
         std::size_t expectedFrames = 0;
     };
 
-    /// `byClass` is for images that have regions of their own: those of one name make one trace.
+    /// `classes` is for images that have regions of their own: those of one name make one trace.
     /// Throws Error if there is no room for the table.
-    Measurement(document::Document subject, bool byClass);
+    Measurement(document::Document subject, std::shared_ptr<document::ClassShades> classes);
 
     [[nodiscard]] bool byClass() const { return byClass_; }
     /// With objects and no regions, the one trace is their number.
@@ -72,6 +72,7 @@ private:
     [[nodiscard]] std::vector<std::vector<float>> valuesIn(const engine::FrameResult& frame);
 
     document::Document subject_;
+    std::shared_ptr<document::ClassShades> classes_;
     bool byClass_;
     std::map<std::string, std::size_t> classTraces_;
     /// The place of the first frame of the stack that is being measured.

@@ -19,6 +19,8 @@ namespace txs::viewer {
 struct FoundObjects;
 struct ObjectFigures;
 struct LineProfile;
+struct FrameScore;
+struct ScoreSubject;
 struct PreparedPicture;
 
 /// What is shown of objects, besides their outlines and their table.
@@ -57,6 +59,8 @@ struct Request {
     std::optional<Mark> line{};
     PassQuestions passes{};
     ObjectView objectView{};
+    /// Set where side B is regions.
+    std::shared_ptr<const ScoreSubject> scored{};
     bool operator==(const Request&) const = default;
 };
 
@@ -142,6 +146,7 @@ struct Results {
     std::shared_ptr<const ObjectFigures> objects{};
     std::shared_ptr<const PreparedPicture> prepared{};
     std::shared_ptr<const LineProfile> line{};
+    std::shared_ptr<const FrameScore> score{};
 
     // Until the results are complete, these may be of an earlier request.
     std::shared_ptr<const Statistics> whole{};

@@ -8,6 +8,7 @@
 #include "viewer/canvas/annotations.hpp"
 #include "viewer/canvas/gauges.hpp"
 #include "viewer/canvas/scene.hpp"
+#include "viewer/canvas/score_marks.hpp"
 
 namespace txs::viewer {
 
@@ -135,7 +136,13 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
     list.PushClipRect(topLeft(area), bottomRight(area));
     drawPixelValues(list, look_, *live.results, probe_);
-    drawRegionNames(list, look_.view, work_.editor, settings.names, hover ? hover->region : 0);
+    if (const FrameScore* score = live.results->score.get();
+        score != nullptr && score->error.empty()) {
+        drawScoredNames(list, look_.view, *score, settings.names, pixel_.inImage);
+        drawScoreLegend(list, look_.view, *score);
+    } else {
+        drawRegionNames(list, look_.view, work_.editor, settings.names, hover ? hover->region : 0);
+    }
     drawObjectNames(list, look_, *live.results, settings.names, object_);
     drawMarks(list, look_.view, work_, hover);
     if (!work_.tools.brushing() && work_.tools.tool() != document::Tool::Knife) {

@@ -1,6 +1,7 @@
 #include "viewer/canvas/scene.hpp"
 #include "engine/figure/figure.hpp"
 #include "viewer/background/host_stages.hpp"
+#include "viewer/canvas/score_marks.hpp"
 
 #include <cmath>
 
@@ -144,27 +145,33 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
         }
         outline(found.keptLayers, engine::plainOutlineColor, previewing ? 0 : 0.12F);
     }
+    // The errors then have the colours.
+    const bool scored = results.score && results.score->error.empty();
     const bool fewSelected = editor.selection().size() <= mostLiveRegions;
     for (const document::Item& item : editor.document().items) {
         if (!item.shown()) {
             continue;
         }
         const bool selected = editor.isSelected(item.id);
+        const std::uint32_t color = scored ? FrameScore::matchedColor : item.color();
         Overlays& overlays = selected && fewSelected ? scene.live : scene.still;
-        overlays.outlines.push_back({item.region, item.color(), (selected ? 2.2F : 1.3F) * scale});
+        overlays.outlines.push_back({item.region, color, (selected ? 2.2F : 1.3F) * scale});
         if (const RegionResult* result = results.find(item.id)) {
             const std::vector<Part>& parts = item.region->parts;
             const bool bitmap =
                 std::any_of(parts.begin(), parts.end(), [](auto& part) { return part.bitmap; });
-            overlays.tints.push_back({result->mask, item.color(),
-                                      previewing ? 0
-                                      : selected ? 0.28F
-                                                 : 0.18F,
+            overlays.tints.push_back({result->mask, color,
+                                      previewing || (scored && !selected) ? 0
+                                      : selected                          ? 0.28F
+                                                                          : 0.18F,
                                       bitmap, true});
             if (look.showDisagreement && result->disagreement) {
                 overlays.marks.push_back({result->disagreement->mask, disagreementColor, 0.9F});
             }
         }
+    }
+    if (scored) {
+        colorErrors(scene, *results.score);
     }
     return scene;
 }

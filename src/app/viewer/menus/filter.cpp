@@ -93,6 +93,10 @@ Menu compareCommands() {
             {"Compare", "Compare with a folder…", "",
              [](Session& s) { askToCompare(s, Kind::OpenFolder); }, hasImage},
             {"Compare", "Pin the chain as B", "Ctrl+P", pinChain, hasImage},
+            {"Compare", "Score a file of regions…", "Ctrl+Shift+F",
+             [](Session& s) { askToScore(s, Kind::Open); }, hasImage},
+            {"Compare", "Score a folder of regions…", "",
+             [](Session& s) { askToScore(s, Kind::OpenFolder); }, hasImage},
             {"Compare", "Remove side B", "", [](Session& s) { s.work.editor.setSideB({}); },
              [](const Session& s) { return s.work.document().sideB.has_value(); }},
             {"Compare"},
@@ -101,7 +105,11 @@ Menu compareCommands() {
             layoutCommand("Compare", "Difference of A and B", "Shift+W", Layout::Difference),
             {"Compare"},
             {"Compare", "Go to the worst pixel", "Shift+Z",
-             [](Session& s) { s.comparing.seekWorst(s); }, hasImage}};
+             [](Session& s) { s.comparing.seekWorst(s); }, hasImage},
+            {"Compare", "List the worst first", "", listWorstFirst, [](const Session& s) {
+                 return hasImage(s) && s.work.stack->hasManyFrames() &&
+                        s.scoring.subject() != nullptr;
+             }}};
 }
 
 } // namespace txs::viewer

@@ -58,6 +58,12 @@ void FramesPanel::chooseFigure() {
             picked = regionCountFigure;
         }
         ui::tooltip("How many regions each image of a data set has");
+        const std::optional<SideB>& side = work.document().sideB;
+        if (ImGui::MenuItem(std::string(scoreFigure).c_str(), nullptr, query.figure == scoreFigure,
+                            side && !side->regions.empty())) {
+            picked = scoreFigure;
+        }
+        ui::tooltip("How well the regions of side B match each frame's own");
         ImGui::Separator();
         if (const auto column = drawColumnMenu({query.figure}, false, typedFigure_)) {
             picked = column;
@@ -78,7 +84,7 @@ void FramesPanel::chooseFigure() {
 void FramesPanel::chooseBounds() {
     FrameQuery& query = browsing.query;
     const ImageFormat& format = work.frame()->image.format();
-    const bool channels = query.figure != regionCountFigure &&
+    const bool channels = query.figure != regionCountFigure && query.figure != scoreFigure &&
                           (format.channels > 1 || query.channel != Survey::highestChannel);
     const float width =
         std::floor((ImGui::GetContentRegionAvail().x + px(4)) / (channels ? 3.0F : 2.0F)) - px(4);
@@ -124,7 +130,8 @@ void FramesPanel::drawRow(Stack& stack, std::size_t row, bool current) const {
         room -= ui::measure(words, font).x + px(8);
     };
     if (!browsing.query.figure.empty()) {
-        fromRight(ui::brief(browsing.figureOf(row), 6), ui::color::text, ui::Font::Mono);
+        fromRight(ui::brief(browsing.figureOf(row), browsing.query.figure == scoreFigure ? 3 : 6),
+                  ui::color::text, ui::Font::Mono);
     }
     const bool changed =
         work.perImage() && work.labels->files.isUnsaved(stack.inputs()->path(position.input));

@@ -18,7 +18,7 @@ enum FixedColumn : std::uint8_t { NameColumn, FirstFigureColumn };
 
 /// Of the first column. The figures scroll past it if they have no room.
 constexpr float leastNameWidth = 48;
-constexpr float mostNameWidth = 84;
+constexpr float mostNameWidth = 70;
 /// On each side of a cell.
 constexpr float cellPadding = 4;
 
@@ -49,7 +49,7 @@ struct RegionTable {
     std::map<std::string, float> widths_{};
     /// Of the results that the widths were last shrunk for.
     ImageFormat fittedFormat_{};
-    /// What the longest name needs, within the limits.
+    /// What the names get even if the figures must then scroll.
     float nameWidth_ = 0;
     /// The regions' rules differ, and there is room to show them.
     bool rules_ = false;

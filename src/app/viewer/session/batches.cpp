@@ -110,7 +110,8 @@ void measureAll(Session& session,
     std::tie(measuring.choice, measuring.inSeconds) = kept;
     document::Document subject = session.work.document();
     subject.recipe = job.recipe;
-    measuring.latest = std::make_shared<Measurement>(std::move(subject), perImage);
+    measuring.latest = std::make_shared<Measurement>(
+        std::move(subject), perImage ? session.work.editor.shades : nullptr);
     measuring.tableChoice = derived;
     measuring.byPosition = session.work.byPosition;
     measuring.derived = !session.work.frame()->derived.empty();

@@ -42,7 +42,9 @@ std::vector<double> countRegions(const engine::InputList& inputs, io::RegionSour
 void Browsing::forget() {
     cancel(surveying_);
     cancel(counting_);
+    cancel(scoring_);
     survey_.reset();
+    scores_.reset();
     counts_.reset();
     sortedBy_.reset();
 }
@@ -107,6 +109,42 @@ void Browsing::startCounting(Session& session) {
         });
 }
 
+void Browsing::followScores(Session& session) {
+    const std::shared_ptr<const ScoreSubject>& subject = session.scoring.subject();
+    if (!subject && byScore()) {
+        query = {query.text};
+    }
+    if (const std::uint64_t edition = session.scoring.edition();
+        std::exchange(scoredEdition_, edition) != edition || !subject) {
+        cancel(scoring_);
+        scores_.reset();
+    }
+    // A slider that is being dragged starts one pass at a time.
+    if (byScore() && !scores_ && scoring_.expired()) {
+        scores_ = std::make_shared<SetScores>();
+        scoredAll_ = false;
+        sortedBy_.reset();
+        scoring_ = session.tasks.start(
+            "Scoring every frame",
+            [this, &session, subject, scores = scores_, threads = session.options.threads,
+             job = readingJob(session)](Task& task) -> Task::Finish {
+                const auto host = engine::deviceKinds().front().open(std::nullopt, {threads});
+                return [this, &session, failures = scores->run(*subject, job, *host, task)] {
+                    scoredAll_ = true;
+                    sortedBy_.reset();
+                    if (!failures.empty()) {
+                        session.notices.post(Severity::Failure, failures);
+                    }
+                };
+            });
+    }
+    const FrameScore* shown = session.live.results->score.get();
+    if (scores_ && shown != nullptr && shown->error.empty() && session.settled() &&
+        session.live.request.scored == subject && session.work.frame()->derived.empty()) {
+        scores_->correct(shown->position, shown->matched.matching.counts);
+    }
+}
+
 bool Browsing::update(Session& session) {
     constexpr double resortSeconds = 1;
     follow(session.work);
@@ -120,8 +158,10 @@ bool Browsing::update(Session& session) {
     if (query.figure == regionCountFigure && !counts_) {
         startCounting(session);
     }
-    const bool grown = byColumn() && survey_->frames() != rowCount_ &&
-                       (nowSeconds() > sortedAt_ + resortSeconds || surveying_.expired());
+    followScores(session);
+    const bool more = byColumn() ? survey_->frames() != rowCount_
+                                 : byScore() && scores_ && scores_->frames() != rowCount_;
+    const bool grown = more && (nowSeconds() > sortedAt_ + resortSeconds || !reading());
     if (sortedBy_ == query && !grown) {
         return false;
     }
@@ -132,9 +172,12 @@ bool Browsing::update(Session& session) {
 void Browsing::sort(const Stack& stack) {
     const bool oneStack = inputs_->size() == 1 && stack.stored().info().frames > 1 &&
                           query.figure != regionCountFigure;
-    rows_ = byColumn() ? Rows::Surveyed : oneStack ? Rows::Frames : Rows::Files;
+    rows_ = byColumn() || byScore() ? Rows::Surveyed : oneStack ? Rows::Frames : Rows::Files;
     if (byColumn()) {
+        positions_.clear();
         figures_ = survey_->figures(query.figure, query.channel, positions_);
+    } else if (byScore()) {
+        figures_ = scores_ ? scores_->f1s(positions_) : std::vector<double>();
     } else if (query.figure == regionCountFigure) {
         figures_ = *counts_;
         figures_.resize(inputs_->size(), std::nan(""));
@@ -144,9 +187,9 @@ void Browsing::sort(const Stack& stack) {
     } else {
         figures_.clear();
     }
-    rowCount_ = byColumn() ? figures_.size()
-                : oneStack ? stack.stored().info().frames
-                           : inputs_->size();
+    rowCount_ = rows_ == Rows::Surveyed ? figures_.size()
+                : oneStack              ? stack.stored().info().frames
+                                        : inputs_->size();
     std::vector<std::uint32_t> named;
     for (std::uint32_t row = 0; row < rowCount_; ++row) {
         if (query.text.empty() || ui::matches(nameOf(row), query.text)) {
@@ -198,10 +241,16 @@ double Browsing::figureOf(std::size_t row) const {
     if (rows_ == Rows::Files && !figures_.empty() && shownCounts_.contains(row)) {
         return shownCounts_.at(row);
     }
+    if (byScore() && scores_ && rows_ == Rows::Surveyed) {
+        return scores_->f1At(positionOf(row));
+    }
     return row < figures_.size() ? figures_[row] : std::nan("");
 }
 
 bool Browsing::stopped() const {
+    if (byScore() && !showSummary) {
+        return !reading() && scores_ && !scoredAll_;
+    }
     return !reading() && (showSummary || byColumn()
                               ? survey_ && !surveyed_
                               : query.figure == regionCountFigure && counts_ && counts_->empty());

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "document/frame_list.hpp"
+#include "viewer/background/scores.hpp"
 #include "viewer/background/survey.hpp"
 #include "viewer/session/work.hpp"
 
@@ -12,11 +13,13 @@ struct Session;
 
 /// The figure that is no column of the catalogue: how many regions an image has of its own.
 inline constexpr std::string_view regionCountFigure = "regions";
+/// Nor is this: how well the regions of side B match a frame's own.
+inline constexpr std::string_view scoreFigure = "F1";
 
 struct FrameQuery {
     /// Part of the name.
     std::string text{};
-    /// A column's name, or `regionCountFigure`. Empty keeps the inputs' own order.
+    /// A column's name, `regionCountFigure` or `scoreFigure`. Empty keeps the inputs' own order.
     std::string figure{};
     int channel = Survey::highestChannel;
     document::RowOrder order{};
@@ -51,7 +54,12 @@ public:
 
     /// Null until a column or the summary is asked for.
     [[nodiscard]] const Survey* survey() const { return survey_.get(); }
-    [[nodiscard]] bool reading() const { return !surveying_.expired() || !counting_.expired(); }
+    /// Null until the list is sorted by them.
+    [[nodiscard]] const SetScores* scores() const { return scores_.get(); }
+    [[nodiscard]] bool scoredAll() const { return scoredAll_; }
+    [[nodiscard]] bool reading() const {
+        return !surveying_.expired() || !counting_.expired() || !scoring_.expired();
+    }
     /// What is shown comes from a pass that was cancelled.
     [[nodiscard]] bool stopped() const;
 
@@ -62,11 +70,13 @@ private:
     enum class Rows : std::uint8_t { Files, Frames, Surveyed };
 
     [[nodiscard]] bool byColumn() const {
-        return !query.figure.empty() && query.figure != regionCountFigure;
+        return !query.figure.empty() && query.figure != regionCountFigure && !byScore();
     }
+    [[nodiscard]] bool byScore() const { return query.figure == scoreFigure; }
     void follow(const Work& work);
     void startSurvey(Session& session);
     void startCounting(Session& session);
+    void followScores(Session& session);
     void sort(const Stack& stack);
 
     std::shared_ptr<const engine::InputList> inputs_;
@@ -80,6 +90,10 @@ private:
     /// Of the inputs that have been on screen, where they can be edited.
     std::map<std::size_t, double> shownCounts_;
     std::weak_ptr<Task> counting_;
+    std::shared_ptr<SetScores> scores_;
+    std::weak_ptr<Task> scoring_;
+    bool scoredAll_ = false;
+    std::uint64_t scoredEdition_ = 0;
 
     /// What `list_` was made from. Empty if it must be made again.
     std::optional<FrameQuery> sortedBy_;

@@ -74,8 +74,9 @@ bool Comparing::update(Session& session) {
     // Opening a project, undo and redo bring a side B or take it away, as a command does.
     bool changed = side != known_;
     if (changed) {
-        side ? showComparison(session)
-             : setLayout(session, session.look.comparing() ? Layout::Single : session.look.layout);
+        side && side->regions.empty()
+            ? showComparison(session)
+            : setLayout(session, session.look.comparing() ? Layout::Single : session.look.layout);
         known_ = side;
     }
     // Panels that came with a project or a first region must not crowd out the errors.
@@ -134,6 +135,7 @@ void askToCompare(Session& session, FileRequest::Kind kind) {
 void pinChain(Session& session) {
     SideB side = session.work.document().sideB.value_or(SideB{});
     side.path.clear();
+    side.regions.clear();
     side.chain = session.work.shaders.pin(session.work.document().recipe.chain);
     session.work.editor.setSideB(std::move(side));
     showComparison(session);

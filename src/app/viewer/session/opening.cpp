@@ -286,14 +286,17 @@ void finishOpening(Session& session, const OpenRequest& request,
             session.settings.addRecent((blank ? loaded->shaders : loaded->stack->given()).front());
         }
     }
-    const auto proceed = [&session, loaded, recovered = request.recovered,
-                          sideB = request.compare] {
+    const auto proceed = [&session, loaded, recovered = request.recovered, sideB = request.compare,
+                          found = request.found] {
         install(session, *loaded);
         if (recovered) {
             finishRecovering(session, recovered->project);
         }
         if (!sideB.empty()) {
             compareWith(session, sideB);
+        }
+        if (!found.empty()) {
+            scoreAgainst(session, found);
         }
     };
     if (loaded->project) {

@@ -22,6 +22,8 @@ struct OpenRequest {
     std::string mask{};
     /// Files or folders that are shown beside `regions`.
     std::vector<std::string> moreRegions{};
+    /// Regions that become side B.
+    std::string found{};
 };
 
 /// In the background. What cannot be read becomes a notice, and the open work stays.

@@ -105,6 +105,7 @@ Request Session::request() const {
     if (selected != nullptr && look.histogramOfSelection && !look.contrastPending) {
         request.histogramRegion = selected->id;
     }
+    request.scored = scoring.subject();
     request.rival = comparing.rival(*this);
     request.passes = passQuestions(*this);
     return request;
@@ -123,6 +124,10 @@ void Session::accept(std::shared_ptr<const Results> results) {
     if (const std::string& error = now.comparison.error;
         !error.empty() && error != before->comparison.error) {
         std::fprintf(stderr, "texelscope: %s\n", error.c_str());
+    }
+    if (now.score && !now.score->error.empty() &&
+        (!before->score || before->score->error != now.score->error)) {
+        notices.post(Severity::Failure, now.score->error);
     }
     if (now.source && work.stack) {
         look.follow(*before, now, *work.stack);
@@ -208,6 +213,7 @@ bool Session::update() {
     }
     changed = reloading.update(*this, now) || changed;
     changed = comparing.update(*this) || changed;
+    scoring.follow(work, options.regionOptions);
     changed = browsing.update(*this) || changed;
     live.ask(request());
     changed = live.noticeSlowness(measuring.secondsRunning()) || changed;

@@ -12,6 +12,7 @@
 #include "viewer/session/profiling.hpp"
 #include "viewer/session/recovery.hpp"
 #include "viewer/session/reloading.hpp"
+#include "viewer/session/scoring.hpp"
 
 namespace txs::viewer {
 
@@ -34,6 +35,7 @@ struct Session {
     Browsing browsing;
     Profiling profiling;
     Comparing comparing;
+    Scoring scoring;
     Reloading reloading;
     Recovery recovery{work, tasks, notices};
     /// From the command line. It overrides that of the first project to be opened.
