@@ -34,8 +34,8 @@ def write_slide(slide: Path) -> None:
 
 def write_octagons(path: Path, across: int, radius: int) -> None:
     near = radius * 5 // 12
-    quarter = [(radius, near), (near, radius), (-near, radius), (-radius, near)]
-    corners = [*quarter, *((-x, -y) for x, y in quarter), quarter[0]]
+    half = [(radius, near), (near, radius), (-near, radius), (-radius, near)]
+    corners = [*half, *((-x, -y) for x, y in half), half[0]]
     centres = [(2 * at + 1) * SIDE // (2 * across) for at in range(across)]
     rings = (
         [(x + dx, y + dy) for dx, dy in corners]

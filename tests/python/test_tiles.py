@@ -165,7 +165,8 @@ def test_only_the_tiles_of_a_region_are_read():
     row = table(f"measure a.tif --regions one.geojson {SMALL_TILES}")[0]
     assert row["sum"] == pixels[6:30, 5:40].sum()
     assert "a.tif" in command(f"sum a.tif {SMALL_TILES}", 1)
-    assert "a.tif" in command(f"filter a.tif -f invert -o b.tif {LARGE_TILES}", 1)
+    failure = command(f"filter a.tif -f invert -o b.tif {LARGE_TILES}", 1)
+    assert "a.tif" in failure
     assert not list(Path().glob("*b.tif*"))
 
 
