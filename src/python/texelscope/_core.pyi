@@ -187,8 +187,14 @@ def rasterize(
 def filter(
     array: object, filters: object, polygons: object, rule: Rule,
     axes: str | None, alpha: bool | None, first_frame: int | None,
-    threads: int | None, stream: object, progress: Report = None, /
+    threads: int | None, stream: object, out: object, out_axes: str | None,
+    progress: Report = None, /
 ) -> Any: ...
+def movements(
+    array: object, filters: object, axes: str | None, alpha: bool | None,
+    stream: object, /
+) -> tuple[tuple[int, int], list[list[float]], bool]: ...
+def parameter_kind(name: str, key: str, /) -> str: ...
 
 
 def find_objects(
