@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import ndimage, spatial
+from scipy import ndimage
 from skimage import filters, measure, morphology, segmentation
 
 import texelscope as ts
@@ -161,15 +161,6 @@ def test_growth_goes_to_the_nearest_and_then_the_earlier(distance):
         assert (theirs == (masks | added).any(0)).all()
 
 
-def convex_pixels(mask):
-    """scikit-image before 0.20 leaves out some that lie on the hull."""
-    sides = [(-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5)]
-    points = (np.argwhere(mask)[:, None] + sides).reshape(-1, 2)
-    planes = spatial.ConvexHull(points).equations
-    centres = np.moveaxis(np.indices(mask.shape), 0, -1)
-    return (centres @ planes[:, :2].T + planes[:, 2] < 1e-9).all(-1)
-
-
 def test_shapes_are_scikit_images():
     rng = np.random.default_rng(2)
     masks = np.array(
@@ -182,13 +173,12 @@ def test_shapes_are_scikit_images():
         np.zeros((30, 37)), ts.Regions.from_masks(masks), columns=names
     )
     for index, mask in enumerate(masks):
-        convex = convex_pixels(mask)
-        contour = np.vstack(measure.find_contours(np.pad(convex, 2), 0.5))
-        length = measure.perimeter(mask)
+        (shape,) = measure.regionprops(mask.astype(int))
+        length = shape.perimeter
         expected = [
             length,
-            mask.sum() / convex.sum(),
-            spatial.distance.pdist(contour).max(),
+            shape.solidity,
+            shape.feret_diameter_max,
             4 * np.pi * mask.sum() / length**2 if length else np.nan,
         ]
         assert [found[name][index, 0] for name in names] == pytest.approx(
