@@ -93,6 +93,17 @@ TEST_F(RegionRecipes, AnOlderProjectsObjectsStillFollowItsRegions) {
                 AllOf(HasSubstr("p.json"), HasSubstr("size")));
 }
 
+TEST_F(RegionRecipes, EachProjectOfAFolderHasItsOwn) {
+    ok("mkdir projects; cp a.png b.png");
+    const std::string start = R"({"format": "texelscope-project", "version": 2, "objects": )";
+    folder.write("projects/a.json", start + R"("otsu:min=10"})");
+    folder.write("projects/b.json", start + R"("otsu:max=4"})");
+    EXPECT_THAT(column(ok("texelscope measure a.png b.png --regions projects"), "count"),
+                ElementsAre("16", "25", "4"));
+    ok("texelscope mask a.png b.png --regions projects --labels -o labels --ext tif");
+    EXPECT_THAT(column(ok("texelscope sum labels"), "sum"), ElementsAre("66", "4"));
+}
+
 TEST_F(RegionRecipes, PreparingMayReadTheFrameBeforeOrAFile) {
     const std::string moving = " --prepare difference:with=previous --objects level:value=9";
     ok("mkdir clip; cp blank.png clip/1.png; cp a.png clip/2.png; cp a.png clip/3.png");

@@ -52,7 +52,7 @@ private:
         void work(Piece& piece, Source& source, std::size_t frame, bool alone) override {
             const Input& input = source.input;
             Picture picture =
-                sizeIsEnough(source)
+                sizeIsEnough(source, frame)
                     ? unreadPicture(*source.file, frame, input.path, frame_)
                     : readPicture(*source.file, frame, input.path, frame_, task_.timeline_);
             if (source.looksBack) {
@@ -94,10 +94,15 @@ private:
         }
 
         /// A mask needs only the size, which the header gives, unless it is of objects.
-        [[nodiscard]] bool sizeIsEnough(const Source& source) const {
+        [[nodiscard]] bool sizeIsEnough(const Source& source, std::size_t frame) const {
+            const io::ImageFile::Origin origin = source.file->originOf(frame);
             const io::ImageInfo& info = source.file->info();
             return job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame() &&
-                   std::cmp_less_equal(info.format.size().area(), job_.read.maxPixels);
+                   std::cmp_less_equal(info.format.size().area(), job_.read.maxPixels) &&
+                   job_.regions
+                       ->regionsFor({source.input.path, info.format.size(), origin.frame,
+                                     origin.file.info().frames})
+                       ->recipe.empty();
         }
 
         FrameTask& task_;

@@ -25,16 +25,6 @@ void checkStoredRecipe(const RegionRecipe& recipe, const std::string& path) {
     }
 }
 
-/// Each part of a project's recipe holds unless an option gives that part.
-RegionRecipe overStored(RegionRecipe given, const RegionRecipe& stored) {
-    RegionRecipe both = given.objects ? given : stored;
-    const RegionRecipe& growth = given.grows() || given.objects ? given : stored;
-    both.grow = growth.grow;
-    both.ring = growth.ring;
-    both.where = given.where.empty() ? both.where : std::move(given.where);
-    return both;
-}
-
 } // namespace
 
 std::optional<ProjectionSpec> JobOptions::projectionSpec() const {

@@ -77,7 +77,7 @@ std::shared_ptr<const Picture> prepared(const Picture& frame, FilterChain chain,
         return std::make_shared<const Picture>(frame);
     }
     checkPreparation(chain);
-    if (readsPrevious(chain) && !frame.previous && frame.index > 0) {
+    if (readsPrevious(chain) && !frame.previous) {
         throw Error("with=previous cannot reach the frame before this one here; use --difference");
     }
     loadStepImages(chain, {});

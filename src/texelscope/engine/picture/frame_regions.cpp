@@ -161,6 +161,15 @@ std::shared_ptr<io::RegionSource> fixedRegions(io::RegionSet set, RegionRecipe r
     return withRecipe(std::make_shared<FixedRegions>(std::move(set)), std::move(recipe));
 }
 
+RegionRecipe overStored(RegionRecipe given, const RegionRecipe& stored) {
+    RegionRecipe both = given.objects ? given : stored;
+    const RegionRecipe& growth = given.grows() || given.objects ? given : stored;
+    both.grow = growth.grow;
+    both.ring = growth.ring;
+    both.where = given.where.empty() ? both.where : std::move(given.where);
+    return both;
+}
+
 std::shared_ptr<io::RegionSource> withRecipe(std::shared_ptr<io::RegionSource> source,
                                              RegionRecipe recipe, const io::ReadOptions& read) {
     if (recipe.empty()) {
@@ -199,12 +208,13 @@ std::shared_ptr<const io::RegionSet> regionsAsRead(const Picture& frame, io::Reg
 std::shared_ptr<const io::RegionSet> regionsOn(const Picture& frame, io::RegionSource& source,
                                                device::Device& device, Notices& notices,
                                                const TableSamples& samples) {
-    const RegionRecipe& recipe = source.recipe();
     const Size size = frame.pixels.format.size();
     std::shared_ptr<const io::RegionSet> all = regionsAsRead(frame, source);
     if (frame.info().mapExtent && all->from.format != nullptr && all->from.format->geographic) {
         checkAgainstMap(*all, frame, notices);
     }
+    const RegionRecipe recipe =
+        source.isPerImage() ? overStored(source.recipe(), all->recipe) : source.recipe();
     if (recipe.empty() && !all->byPosition) {
         return all;
     }

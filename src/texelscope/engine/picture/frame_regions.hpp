@@ -21,6 +21,9 @@ std::shared_ptr<io::RegionSource> withRecipe(std::shared_ptr<io::RegionSource> s
 /// The source's for that frame. They are drawn at full resolution, and scaled to a pyramid's level.
 std::shared_ptr<const io::RegionSet> regionsAsRead(const Picture& frame, io::RegionSource& source);
 
+/// Each part of a project's recipe holds, unless that part is `given`.
+RegionRecipe overStored(RegionRecipe given, const RegionRecipe& stored);
+
 /// The regions of one frame: its image's, or its own in a label stack, less those that are tied to
 /// other planes, and then taken through the source's recipe. While the answer is the same, and the
 /// recipe is empty, so is the pointer.

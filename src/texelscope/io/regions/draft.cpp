@@ -217,7 +217,8 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
             .imagePath = target.imagePath.empty() ? draft.imagePath : target.imagePath,
             .marks = std::move(draft.marks),
             .from = std::move(draft.from),
-            .byPosition = options.positions && tied};
+            .byPosition = options.positions && tied,
+            .recipe = std::move(draft.recipe)};
 }
 
 void noticeWithoutArea(const std::string& path, std::size_t count, const RegionOptions& options,

@@ -33,7 +33,8 @@ FramedDraft::FramedDraft(const Draft& draft, const RegionOptions& options)
     : draft_(draft), options_(options), bare_{.imageSize = draft.imageSize,
                                               .imagePath = draft.imagePath,
                                               .normalized = draft.normalized,
-                                              .from = draft.from} {
+                                              .from = draft.from,
+                                              .recipe = draft.recipe} {
     std::size_t place = 0;
     const auto note = [&](const FrameScope& scope) {
         names_ = scope.namedFromOne ? Draft::FrameNames::FromOne : names_;

@@ -90,6 +90,8 @@ struct RegionSet {
     Provenance from{};
     /// Some regions keep to their own planes, which engine::regionsOn sees to.
     bool byPosition = false;
+    /// That of its own file, which in a folder of projects differs from image to image.
+    RegionRecipe recipe{};
 
     /// Among one frame's regions: the only channel that this one applies to, if it keeps to one.
     [[nodiscard]] std::optional<std::size_t> channelOf(std::size_t region) const {
