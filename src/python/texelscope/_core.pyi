@@ -197,8 +197,8 @@ def movements(
 def parameter_kind(name: str, key: str, /) -> str: ...
 
 
-def find_objects(
-    array: object, spec: str, axes: str | None, alpha: bool | None,
+def find_regions(
+    array: object, batch: Batch, axes: str | None, alpha: bool | None,
     stream: object, /
 ) -> Regions: ...
 
@@ -253,6 +253,15 @@ def summarize_files(
 ) -> tuple[Summary, list[str]]: ...
 
 
+Rows: TypeAlias = tuple[list[str], list[str], Block, Block, Block, bool]
+
+
 def measure_files(
     batch: Batch, columns: Sequence[str], ddof: int, progress: Report, /
-) -> tuple[list[str], list[str], Block, Block, Block, bool, list[str]]: ...
+) -> tuple[Rows, list[str]]: ...
+
+
+def measure_regions(
+    array: object, batch: Batch, columns: Sequence[str], ddof: int,
+    axes: str | None, first_frame: int, stream: object, /
+) -> Rows: ...
