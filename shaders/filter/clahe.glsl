@@ -21,10 +21,10 @@ int claheHistogram(ivec2 tile, int channel) {
 void extentCount(vec4 samples, ivec2 p) {
     for (int c = 0; c < COLOR_CHANNELS; ++c) {
         uint size = floatBitsToUint(samples)[c] & 0x7FFFFFFFu;
-        if (size < 0x7F800000u && size > max(table(0), 0x3F800000u)) {
+        if (size < 0x7F800000u && size > 0x3F800000u) {
             tableRaise(0, size);
         }
-        if (size < 0x7F800000u && samples[c] < 0.0 && table(1) == 0u) {
+        if (size < 0x7F800000u && samples[c] < 0.0) {
             tableRaise(1, 1u);
         }
     }

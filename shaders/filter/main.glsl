@@ -124,7 +124,12 @@ void emit(ivec2 p, vec4 value) {
 layout(std430, binding = 0) restrict buffer TxsWords { uint txsWords[]; };
 uint table(int i) { return txsWords[i]; }
 void setTable(int i, uint value) { txsWords[i] = value; }
-void tableRaise(int i, uint least) { atomicMax(txsWords[i], least); }
+// Most calls raise nothing, and a read is far cheaper than an atomic.
+void tableRaise(int i, uint least) {
+    if (txsWords[i] < least) {
+        atomicMax(txsWords[i], least);
+    }
+}
 
 #if TxsKind == TxsCount && ROWS > 1
 // Each slot serves the first word that asks for it, so the few words of a histogram see one
