@@ -70,6 +70,9 @@ class Step:
         return calls[self.name]
 
     def with_libvips(self) -> Call | None:
+        # Its median of bytes is not SciPy's or OpenCV's.
+        if self.name == "median" and self.white == 255:
+            return None
         side = self.side
         row = peers.pyvips.Image.new_from_list([[1] * side], side)
         kernel = peers.pyvips.Image.new_from_list(self.kernel.tolist())
