@@ -86,6 +86,7 @@ TEST_F(Scores, WhatWasMissedInventedOrDiffersHasTheLegendsColour) {
     using viewer::FrameScore;
     startSet();
     EXPECT_THAT(counts(), ElementsAre(2, 2, 1));
+    EXPECT_TRUE(session().showsPanel("Compare"));
     EXPECT_EQ(session().look.layout, viewer::Layout::Single);
     EXPECT_TRUE(isTinted({20, 60}, FrameScore::missedColor));
     EXPECT_TRUE(isTinted({70, 60}, FrameScore::inventedColor));
@@ -102,6 +103,9 @@ TEST_F(Scores, TheListHasTheWorstFirstAndFollowsEditsAndSettings) {
     viewer::command("List the worst first").run(session());
     EXPECT_THAT(rows(), ElementsAre("c.png 0.00", "a.png 0.50", "b.png 1.00"));
     EXPECT_EQ(session().browsing.scores()->total().f1(), 0.5);
+    EXPECT_THAT(session().work.frame()->path, HasSubstr("c.png"));
+    press("Next in the list");
+    rest();
 
     click(session().look.view.toWindow({20, 60}));
     press("Delete");

@@ -162,11 +162,17 @@ bool Browsing::update(Session& session) {
     const bool more = byColumn() ? survey_->frames() != rowCount_
                                  : byScore() && scores_ && scores_->frames() != rowCount_;
     const bool grown = more && (nowSeconds() > sortedAt_ + resortSeconds || !reading());
-    if (sortedBy_ == query && !grown) {
-        return false;
+    const bool stale = sortedBy_ != query || grown;
+    if (stale) {
+        sort(*session.work.stack);
     }
-    sort(*session.work.stack);
-    return true;
+    seeksWorst = seeksWorst && byScore();
+    if (seeksWorst && scores_ && scoredAll_ && !list_.rows().empty()) {
+        seeksWorst = false;
+        session.work.stack->playing = false;
+        session.work.stack->go(positionOf(list_.rows().front()));
+    }
+    return stale;
 }
 
 void Browsing::sort(const Stack& stack) {

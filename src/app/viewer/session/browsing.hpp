@@ -32,6 +32,8 @@ class Browsing {
 public:
     FrameQuery query;
     bool showSummary = false;
+    /// Go to the first row, once every frame has been scored.
+    bool seeksWorst = false;
 
     /// Starts the work that is asked for and not yet done, and sorts. True if the list has changed.
     bool update(Session& session);

@@ -88,6 +88,11 @@ bool Comparing::update(Session& session) {
             changed = true;
         }
     }
+    if (const bool scored = session.live.results->score != nullptr;
+        std::exchange(scored_, scored) != scored && scored && session.panels.isOpen("Compare")) {
+        session.panels.show("Compare");
+        changed = true;
+    }
     if (seeking_ && session.settled() &&
         (!session.work.stack || session.live.request.rival == rival(session))) {
         seeking_ = false;

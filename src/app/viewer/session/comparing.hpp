@@ -27,6 +27,7 @@ private:
     std::optional<SideB> known_;
     /// Of the last errors. Empty until there have been any.
     std::optional<document::RegionId> region_;
+    bool scored_ = false;
     bool seeking_ = false;
 };
 

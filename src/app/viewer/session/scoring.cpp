@@ -37,9 +37,11 @@ void Scoring::follow(const Work& work, const io::RegionOptions& options) {
     }
     const bool perImage = work.perImage();
     const auto changes = [](auto& known, const auto& now) {
-        const bool differs = known != now;
-        known = differs ? now : known;
-        return differs;
+        if (known == now) {
+            return false;
+        }
+        known = now;
+        return true;
     };
     const bool reopens = changes(options_, engine::spellOptions({.regions = options})) ||
                          side_.regions != side->regions;
@@ -80,6 +82,7 @@ void askToScore(Session& session, FileRequest::Kind kind) {
 void listWorstFirst(Session& session) {
     session.browsing.query = {.figure = std::string(scoreFigure)};
     session.browsing.showSummary = false;
+    session.browsing.seeksWorst = true;
     session.showPanel("Frames");
 }
 
