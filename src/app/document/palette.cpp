@@ -17,12 +17,14 @@ std::uint32_t paletteColor(std::size_t shade) {
     // Steps of the golden ratio never come back to a hue. These run from green round to orange.
     const double share = std::fmod(static_cast<double>(shade) * std::numbers::phi, 1.0);
     const double hue = (85 + 300 * share) / 60;
-    const double saturation = std::array{0.4, 0.7, 0.55}.at(shade % 3);
+    // The nearest hues are 13, 21, 34 or 55 steps apart, none of which four divides.
+    const double saturation = shade % 2 == 0 ? 0.4 : 0.72;
+    const double brightness = shade % 4 < 2 ? 250 : 195;
     std::uint32_t color = 0;
     for (const double channel : {5, 3, 1}) {
         const double sector = std::fmod(channel + hue, 6.0);
         const double level = 1 - saturation * std::clamp(std::min(sector, 4 - sector), 0.0, 1.0);
-        color = color << 8U | static_cast<std::uint32_t>(std::lround(245 * level));
+        color = color << 8U | static_cast<std::uint32_t>(std::lround(brightness * level));
     }
     return color;
 }
