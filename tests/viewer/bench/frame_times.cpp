@@ -4,6 +4,7 @@
 // A brush stroke among those regions is set against dragging a vertex of one.
 // Then it times duplicating many regions, which must follow their number, and sorting a long list.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
@@ -22,6 +23,13 @@ constexpr Size windowSize{1920, 1080};
 constexpr ImageFormat imageFormat{3840, 3160, 3, SampleType::U8};
 constexpr int rounds = 5;
 constexpr int movesInRound = 30;
+
+/// By the nearest rank.
+double percentile(std::vector<double> times, double share) {
+    std::ranges::sort(times);
+    return times.at(
+        static_cast<std::size_t>(std::lround(share * static_cast<double>(times.size() - 1))));
+}
 
 /// Discs of radius 40, in 40 columns and 25 rows.
 std::vector<Region> thousandRegions() {
@@ -94,13 +102,12 @@ double compareBrushing(Window& window, App& app, bool labels) {
         }
     }
     work.tools.pick(document::Tool::Select);
-    const auto median = [](const auto& times) { return document::percentile(times, 0.5); };
+    const auto median = [](const auto& times) { return percentile(times, 0.5); };
     fmt::print(
         "among 1,000 {}: a brush stroke median {:.1f} ms, p95 {:.1f} ms; a vertex {:.1f} ms, "
         "p95 {:.1f} ms\nratio {:.2f} (target: at most 1.25)\n",
-        labels ? "labels" : "polygons", 1e3 * median(brush),
-        1e3 * document::percentile(brush, 0.95), 1e3 * median(vertex),
-        1e3 * document::percentile(vertex, 0.95), median(brush) / median(vertex));
+        labels ? "labels" : "polygons", 1e3 * median(brush), 1e3 * percentile(brush, 0.95),
+        1e3 * median(vertex), 1e3 * percentile(vertex, 0.95), median(brush) / median(vertex));
     return median(brush) / median(vertex);
 }
 
@@ -193,10 +200,9 @@ int compareFrames() {
     for (const auto* times : {&panning, &dragging}) {
         fmt::print("{:<32} median {:6.1f} ms   p95 {:6.1f} ms\n",
                    times == &panning ? "panning, no regions" : "dragging one of 1,000 regions",
-                   1e3 * document::percentile(*times, 0.5),
-                   1e3 * document::percentile(*times, 0.95));
+                   1e3 * percentile(*times, 0.5), 1e3 * percentile(*times, 0.95));
     }
-    const double ratio = document::percentile(dragging, 0.5) / document::percentile(panning, 0.5);
+    const double ratio = percentile(dragging, 0.5) / percentile(panning, 0.5);
     fmt::print("ratio {:.2f} (target: at most 2)\n", ratio);
 
     const double onPolygons = compareBrushing(window, app, false);
@@ -211,7 +217,7 @@ int compareFrames() {
     fmt::print("sorting and narrowing 100,000 images, slowest frame {:.0f} ms (target: at most 100 "
                "more than panning)\n",
                1e3 * sorting);
-    const bool smooth = sorting <= document::percentile(panning, 0.5) + 0.1;
+    const bool smooth = sorting <= percentile(panning, 0.5) + 0.1;
     return ratio <= 2 && brushing <= 1.25 && many / few <= 12 && smooth ? 0 : 1;
 }
 
