@@ -178,14 +178,14 @@ void Columns::add(std::string name) {
         const std::optional<double> fraction =
             definition.fraction != nullptr ? definition.fraction(kind) : std::nullopt;
         if (fraction || (definition.fraction == nullptr && definition.name == kind)) {
+            if (definition.fraction != nullptr) {
+                fractions_.push_back(fraction.value_or(0));
+            }
             column.definition = &definition;
             checkPrefixes(column);
             reachesOut_ = reachesOut_ || column.reachesOut();
             columns_.push_back(std::move(column));
             require(definition.need);
-            if (fraction) {
-                fractions_.push_back(*fraction);
-            }
             return;
         }
     }
