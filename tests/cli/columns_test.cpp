@@ -102,7 +102,7 @@ TEST_F(Columns, RefuseWhatTheyCannotGive) {
     EXPECT_THAT(fails(2, "texelscope measure a.png --columns sum,SUM"), HasSubstr("twice"));
     EXPECT_THAT(fails(2, "texelscope sum a.png --method sample --columns max"),
                 HasSubstr("--method"));
-    EXPECT_THAT(fails(2, "texelscope summary a.png --columns median"), HasSubstr("cannot pool"));
+    EXPECT_THAT(fails(2, "texelscope summary a.png --columns feret"), HasSubstr("cannot pool"));
 }
 
 TEST_F(Columns, SelectKeepsRegionsByNameAndRefusesASlip) {

@@ -69,7 +69,10 @@ TEST_F(Limits, HostileRegionFilesAreRefused) {
 
 TEST_F(Limits, RunningOutOfMemoryFailsThatInputAlone) {
     saveSparse("big.npy", "(32000, 32000)", 32000L * 32000);
-    const Outcome outcome = run("ulimit -v 1000000; texelscope sum big.npy a.png");
+    EXPECT_EQ(column(ok("ulimit -v 1000000; texelscope sum big.npy --threads 2"), "count"),
+              Row{"1024000000"})
+        << "in tiles it fits";
+    const Outcome outcome = run("ulimit -v 1000000; texelscope sum big.npy a.png -f flip:axis=x");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("big.npy: "), HasSubstr("memory")));
     EXPECT_EQ(column(outcome.out, "file"), Row{"a.png"});
@@ -81,7 +84,7 @@ TEST_F(Limits, RunningOutOfMemoryOnGlIsAnErrorAndNeverAFigure) {
     const Outcome outcome =
         run("device=$(texelscope devices | grep -m 1 llvmpipe | cut -d ' ' -f 1)\n"
             "export LP_NUM_THREADS=2 MALLOC_ARENA_MAX=1; ulimit -v 900000\n"
-            "texelscope sum big.npy a.png -f gaussian --threads 1 --device $device");
+            "texelscope sum big.npy a.png -f gaussian -f flip:axis=x --threads 1 --device $device");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("big.npy: "), HasSubstr("memory")));
     EXPECT_EQ(column(outcome.out, "sum"), Row{"64"});
@@ -89,8 +92,9 @@ TEST_F(Limits, RunningOutOfMemoryOnGlIsAnErrorAndNeverAFigure) {
 
 TEST_F(Limits, HugeFramesTakeTurnsWhateverTheThreads) {
     saveSparse("big.npy", "(4, 16000, 20000)", 4L * 16000 * 20000);
-    EXPECT_EQ(column(ok("ulimit -v 1000000; texelscope sum big.npy --threads 4"), "count"),
-              Row(4, "320000000"));
+    EXPECT_EQ(
+        column(ok("ulimit -v 1000000; texelscope sum big.npy -f flip:axis=x --threads 4"), "count"),
+        Row(4, "320000000"));
 }
 
 TEST_F(Limits, MemoryDoesNotFollowTheLengthOfAStack) {

@@ -128,7 +128,7 @@ TEST_F(Usage, ListsDevicesAndFilters) {
 }
 
 TEST_F(Usage, CheckPassesOnThisDriver) {
-    EXPECT_THAT(ok("texelscope check"), testing::ContainsRegex("^gl, .*all 1[0-9][0-9] cases"));
+    EXPECT_THAT(ok("texelscope check"), testing::ContainsRegex("^gl, .*all [1-9][0-9][0-9] cases"));
 }
 
 TEST_F(Usage, CheckNamesTheCaseThatABrokenDriverGetsWrong) {

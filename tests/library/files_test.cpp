@@ -177,7 +177,7 @@ TEST_F(Files, Batches) {
     EXPECT_EQ(summarize(both, options).inputsFailed(), 1);
     EXPECT_GE(fileColumns().size(), 4);
 
-    options.objects = "otsu";
+    options.objects = "no_such_finder";
     EXPECT_THROW(summarize(both, options), Error);
     EXPECT_THROW(summarize(both, {.failed = keep, .cancelled = [] { return true; }}), Cancelled);
 }

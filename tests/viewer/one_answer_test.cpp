@@ -233,9 +233,10 @@ TEST_F(OneAnswer, RegionsAndThePictureFollowACropAfterASubtraction) {
     run("Save");
     const viewer::Results& results = *session().live.results;
     ASSERT_EQ(results.chainError + results.failure, "");
-    EXPECT_EQ(session().look.view.visiblePixels(), (Rect{12, 6, 40, 34}));
+    const document::View& view = session().look.view;
+    EXPECT_EQ(view.ofResult().visiblePixels(), (Rect{0, 0, 40, 34}));
     EXPECT_GT(results.whole->front().mean(), 0);
-    EXPECT_EQ(shownAt({3, 20}), shownAt({30, 1})) << "the canvas, beside the crop";
+    EXPECT_EQ(view.boxInWindow({12, 6, 5, 5}), view.ofResult().boxInWindow({0, 0, 5, 5}));
     const std::string table = printed(copiedCommand());
     EXPECT_EQ(slurp(exported("Table…", "table.csv")), table);
     expectCellsIn(table);

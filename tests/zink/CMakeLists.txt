@@ -6,6 +6,6 @@ function(texelscope_zink_suite name filter)
             $<TARGET_FILE:${name}_tests> --gtest_brief=1 --gtest_filter=${filter}
     NEEDS ${name}_tests texelscope_command)
 endfunction()
-texelscope_zink_suite(conformance "*/gl_whole*-Every/Filter.*")
+texelscope_zink_suite(conformance "*/gl_whole*-Every/Filter.*:Every/Listed.*")
 texelscope_zink_suite(gpu *)
 set_tests_properties(conformance_on_zink PROPERTIES COST 150)

@@ -151,7 +151,7 @@ TEST_F(Ptx, RefusesWhatItDoesNotKnow) {
     EXPECT_THAT(outcome("sin.approx.f32 %r1, %r0;"),
                 HasSubstr("line 10 of the PTX, `sin.approx.f32` is an unknown instruction"));
     EXPECT_THAT(outcome("add.sat.s32 %r1, %r0, 1;"), HasSubstr("unknown instruction"));
-    EXPECT_THAT(outcome(".local .align 4 .b8 stack[8];"), HasSubstr("`.local` is an unknown"));
+    EXPECT_THAT(outcome(".const .align 4 .b8 table[8];"), HasSubstr("`.const` is an unknown"));
     EXPECT_THAT(outcome("mov.u32 %r1, %clock;"), HasSubstr("`%clock` is an unknown operand"));
     EXPECT_THAT(outcome("add.s32 %r1, %r0;"), HasSubstr("3 operands"));
     EXPECT_THAT(outcome("bra nowhere;"), HasSubstr("no label"));

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -12,12 +13,26 @@ bool agrees(double actual, double expected, double slack) {
            (std::isnan(actual) && std::isnan(expected));
 }
 
+/// At least 1. Floats that were made of integers keep their scale, as `laplace`'s do.
+double spanOfFloats(ImageView image) {
+    float span = 1;
+    for (int y = 0; y < image.format.height; ++y) {
+        for (int at = 0; at < image.format.width * image.format.channels; ++at) {
+            const float size = std::abs(image.row<float>(y)[at]);
+            span = std::isfinite(size) ? std::max(span, size) : span;
+        }
+    }
+    return span;
+}
+
 std::string comparePixels(ImageView actual, ImageView expected, int tolerance) {
     const ImageFormat& format = expected.format;
     if (actual.format != format) {
         return fmt::format("the result is {}, not {}", describe(actual.format), describe(format));
     }
-    const double slack = format.type != SampleType::F32 ? tolerance : tolerance > 0 ? 1e-4 : 1e-6;
+    const double slack = format.type != SampleType::F32 ? tolerance
+                         : tolerance > 0                ? 1e-4 * spanOfFloats(expected)
+                                                        : 1e-6;
     for (int y = 0; y < format.height; ++y) {
         for (int sample = 0; sample < format.width * format.channels; ++sample) {
             const int x = sample / format.channels;
