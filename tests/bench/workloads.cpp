@@ -134,7 +134,8 @@ void drawField(std::span<std::uint16_t> samples) {
         const int column = nucleus % across;
         const bool touches = column % 6 == 1;
         const double centreX = (column + 0.5) * fieldWidth / across - (touches ? 25 : 0);
-        const double centreY = (nucleus / across + 0.5) * fieldHeight / down + 4 * share();
+        const int row = nucleus / across;
+        const double centreY = (row + 0.5) * fieldHeight / down + 4 * share();
         const double length = 14 + 4 * share();
         const double brightness = 350 + 300 * share();
         for (int y = static_cast<int>(centreY) - 24; y < centreY + 24; ++y) {

@@ -84,9 +84,9 @@ TEST_F(Steps, PreviousIsReachedInASlicedStackInAnArchive) {
     const Row a = column(ok("texelscope sum a.npy" + steps), "sum");
     const Row b = column(ok("texelscope sum b.npy" + steps), "sum");
     ok("tar cf plain.tar a.npy b.npy && tar czf packed.tgz a.npy b.npy");
-    for (const std::string archive : {"plain.tar", "packed.tgz"}) {
-        EXPECT_THAT(column(ok("texelscope sum --frames 2::3 " + archive + steps), "sum"),
-                    ElementsAre(a[2], a[5], b[2], b[5]));
+    const std::string sliced = "texelscope sum --frames 2::3" + steps + " ";
+    for (const char* archive : {"plain.tar", "packed.tgz"}) {
+        EXPECT_THAT(column(ok(sliced + archive), "sum"), ElementsAre(a[2], a[5], b[2], b[5]));
     }
 }
 

@@ -9,7 +9,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace txs::dialects;
-    const std::string text(reinterpret_cast<const char*>(data), size);
+    std::string text(reinterpret_cast<const char*>(data), size);
     // The folder does not exist, so each include is marked as a fault.
     const std::string gathered = gather("no folder/a.fs", [&](const std::string&) { return text; });
     for (const std::string& source : {text, gathered}) {

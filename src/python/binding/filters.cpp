@@ -116,7 +116,7 @@ std::string usualAxes(const Array& source, const ts::ArrayShape& shape) {
 }
 
 std::string namedAxes(py::handle axes, const ts::ArrayShape& shape) {
-    const auto letters =
+    auto letters =
         fromPackage("_options", "text")(axes, "out_axes").attr("upper")().cast<std::string>();
     const auto count = [&](char letter) { return std::ranges::count(letters, letter); };
     const auto suits = [&](char letter) {

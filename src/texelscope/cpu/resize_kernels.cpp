@@ -268,6 +268,7 @@ public:
             columnsRead * across + 3 * along + 3 < rowsRead * 3 * along + across;
         withSampleType(input.type, [&]<typename T>(T) {
             first_ = acrossFirst ? acrossRows<T, float> : nullptr;
+            // NOLINTNEXTLINE(bugprone-branch-clone): they are the same only for floats
             acrossFirst ? use<float, float>(acrossRows<float, T>)
                         : use<T, float>(acrossRows<float, T>);
         });

@@ -23,7 +23,7 @@ std::pair<CUdeviceptr, CUdeviceptr> extentOf(const Pixels& pixels) {
 }
 
 Pixels unionOf(Queue& queue, const Scene& scene) {
-    const Pixels mask =
+    Pixels mask =
         Pixels::scratch(queue, {scene.frame.width, scene.frame.height}, Rect::of(scene.frame), 1);
     drawUnion(queue, mask.view, scene, 255);
     return mask;

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -60,7 +61,7 @@ public:
         for (int y = 0; y < size_.height; ++y) {
             for (int x = 0; x < size_.width; ++x) {
                 if (const float weight =
-                        weights.values[static_cast<std::size_t>(y * size_.width + x)];
+                        weights.values[static_cast<std::size_t>(std::int64_t{y} * size_.width + x)];
                     weight != 0) {
                     places_.push_back({x, y});
                     weights_.push_back(weight);
@@ -174,7 +175,7 @@ private:
 
 Weights weightsInList(const std::vector<double>& list) {
     const auto side = static_cast<int>(std::lround(std::sqrt(list.size())));
-    if (static_cast<std::size_t>(side * side) != list.size() || side > longestKernelSide) {
+    if (std::cmp_not_equal(side * side, list.size()) || side > longestKernelSide) {
         throw UsageError(fmt::format("convolve: kernel has {} numbers; give the rows of a square "
                                      "of up to {} by {}, such as 9 or 25 numbers",
                                      list.size(), longestKernelSide, longestKernelSide));

@@ -124,7 +124,8 @@ private:
                 reads.at(2 + read) = results.at(pass.reads[read]);
             }
             for (int read = 0; !pass.picks.empty() && read < to.channels; ++read) {
-                const int pick = pass.picks.at(static_cast<std::size_t>(to.firstChannel + read));
+                const int pick = pass.picks.at(static_cast<std::size_t>(to.firstChannel) +
+                                               static_cast<std::size_t>(read));
                 reads.at(2 + static_cast<std::size_t>(read)) =
                     windowOver(tileFor(pick / 4 * 4, needed), needed);
             }

@@ -156,7 +156,8 @@ std::string resultDefines(const PassOnTile& pass) {
 
 std::string picksDefine(const PassOnTile& pass) {
     const auto pick = [&](int component) {
-        const auto channel = static_cast<std::size_t>(pass.firstChannel + component);
+        const auto channel =
+            static_cast<std::size_t>(pass.firstChannel) + static_cast<std::size_t>(component);
         return channel < pass.own().picks.size() ? pass.own().picks[channel] % 4 : 0;
     };
     return fmt::format("#define TxsPicks ivec4({}, {}, {}, {})\n", pick(0), pick(1), pick(2),

@@ -36,10 +36,12 @@ std::vector<double> firstPixel(const Image& image) {
 
 TEST_F(Shaders, EachDialectReadsThePixelAboveWithItsOwnDirectionOfY) {
     const std::vector<std::string> sources{
-        "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, (p + vec2(0, 1)) / "
-        "iResolution.xy); }",
-        "void mainImage(out vec4 c, vec2 p) { c = textureOffset(iChannel0, p / "
-        "iChannelResolution[0].xy, ivec2(0, 1)); }",
+        R"(void mainImage(out vec4 c, vec2 p) {
+            c = texture(iChannel0, (p + vec2(0, 1)) / iResolution.xy);
+        })",
+        R"(void mainImage(out vec4 c, vec2 p) {
+            c = textureOffset(iChannel0, p / iChannelResolution[0].xy, ivec2(0, 1));
+        })",
         isf(isfFrame, "gl_FragColor = IMG_PIXEL(inputImage, gl_FragCoord.xy + vec2(0, 1));"),
         R"(precision mediump float; varying vec2 at; uniform sampler2D texture; uniform vec2 u_resolution;
            void main() { vec4 sample = texture2D(texture, at + vec2(0., 1. / u_resolution.y)); gl_FragColor = sample; })",

@@ -116,8 +116,7 @@ double meanAboveZero(std::span<const float> values) {
 } // namespace
 
 float quantileAmong(std::span<float> values, double share) {
-    const auto at = values.begin() + static_cast<std::ptrdiff_t>(
-                                         share * static_cast<double>(values.size() - 1) + 0.5);
+    const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
     std::ranges::nth_element(values, at);
     return *at;
 }

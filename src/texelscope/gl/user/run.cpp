@@ -71,7 +71,7 @@ public:
 private:
     Surface surfaceFor(const ShaderTexture& texture) {
         const bool isFrame = !texture.file && texture.index == 0;
-        const Surface stored = isFrame ? frame_ : storedSurface(job_, texture, firstChannel_);
+        Surface stored = isFrame ? frame_ : storedSurface(job_, texture, firstChannel_);
         // Where all that it loads is RGB, a macro gives it an alpha, which saves a copy.
         if (texture.image && isFrame && !job_.code().readsResult &&
             std::ranges::count_if(shader_.textures, &ShaderTexture::image) == 1 &&

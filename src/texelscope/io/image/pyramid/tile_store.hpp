@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "core/image.hpp"
@@ -35,7 +36,11 @@ struct TilePlace {
     int column = 0;
     /// Its channel, where those are stored apart.
     int plane = 0;
-    auto operator<=>(const TilePlace&) const = default;
+
+    bool operator<(const TilePlace& other) const {
+        return std::tie(frame, level, row, column, plane) <
+               std::tie(other.frame, other.level, other.row, other.column, other.plane);
+    }
 };
 
 /// Where a pyramid's tiles go, each as a zlib stream of its full size. The output takes its name
