@@ -197,6 +197,23 @@ def test_a_mask_is_drawn_in_tiles():
     assert_array_equal(tifffile.imread("m.tif"), expected, strict=True)
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mask --like a.tif -o m/a.zarr",
+        f"mask --like a.tif -o m/a.zarr {LARGE_TILES}",
+        "mask a.tif -o m/a.zarr",
+    ],
+)
+def test_the_levels_of_a_mask_mix_no_labels(line):
+    save(noise(SHAPE))
+    Path("m").mkdir()
+    command(f"{line} --regions zones.geojson --labels")
+    store = zarr.open("m/a.zarr", "r")
+    assert store["0"][:].max() == 4
+    assert_array_equal(store["1"], store["0"][..., ::2, ::2])
+
+
 def test_a_label_image_is_read_in_bands():
     labels = np.zeros((2100, 2100), "u4")
     labels[5:2090, 7:9], labels[2000:, 100:200] = 70000, 3

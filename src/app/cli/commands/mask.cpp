@@ -92,7 +92,7 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
         if (const std::optional<PixelSize> given = jobOptions(arguments).read.pixelSize) {
             scale.correctPixelSize(*given);
         }
-        io::writeImage(output, pixels, scale);
+        io::writeImage(output, pixels, scale, {.labels = true});
     } catch (const std::exception&) {
         throw Error(engine::describeFailure(output));
     }

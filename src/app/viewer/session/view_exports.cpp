@@ -102,7 +102,8 @@ void ViewSnapshot::writeAs(engine::Job job, const std::string& path) const {
     alone.metadata = engine::metadataOfProjection(picture_.metadata());
     alone.metadata.nodata = picture_.metadata().nodata;
     alone.series.clear();
-    io::writeImage(path, output.pixels, work.metadataFor(picture_.path, alone, path));
+    io::writeImage(path, output.pixels, work.metadataFor(picture_.path, alone, path),
+                   {.labels = job.masks.has_value()});
 }
 
 void ViewSnapshot::write(const std::string& path) const {

@@ -142,9 +142,10 @@ private:
     std::unique_ptr<io::ImageWriter> createImage(const Source& source, const std::string& path,
                                                  const ImageFormat& format) override {
         const io::ImageInfo& info = source.file->info();
+        io::FrameSource from = frameSourceOf(*source.file, job_.read);
+        from.labels = job_.masks.has_value();
         return io::createImage(path, format, info.frames,
-                               work_.metadataFor(source.input.path, info, path),
-                               frameSourceOf(*source.file, job_.read));
+                               work_.metadataFor(source.input.path, info, path), from);
     }
 
     void take(Piece& piece) override {
