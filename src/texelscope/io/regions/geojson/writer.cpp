@@ -10,6 +10,7 @@
 #include "io/regions/identity_json.hpp"
 #include "io/regions/text_patch.hpp"
 #include "io/regions/writers.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
 namespace geojson {
