@@ -108,7 +108,7 @@ void Workspace::placeCanvas(const Rect& canvas, Size window) {
     document::View& view = session_.look.view;
     const bool panelMoved = std::exchange(window_, window) == window && canvas != view.canvas();
     const Point before = view.toWindow({});
-    view.setBounds(canvas, work.stack ? work.frame()->image.format().size()
+    view.setBounds(canvas, work.stack ? work.frame()->format().size()
                                       : work.project.imageSize.value_or(Size{}));
     if (const Results& results = *session_.live.results; results.processed || !work.stack) {
         view.follow(work.stack ? results.ground.movement : std::nullopt, results.ground.frame);

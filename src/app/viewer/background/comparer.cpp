@@ -16,7 +16,7 @@ namespace {
 
 std::vector<std::string> notesOn(const Frame& a, const ImageFormat& formatOfA, const Frame& b,
                                  std::size_t filesOfA) {
-    const ImageFormat& formatOfB = b.image.format();
+    const ImageFormat& formatOfB = b.format();
     std::vector<std::string> notes;
     if (formatOfA.type != formatOfB.type) {
         notes.push_back(fmt::format("A is {} and B is {}, so errors are shares of full scale.",
@@ -84,7 +84,7 @@ void Comparer::showFile(const Request& request, const ImageFormat& formatOfA,
     if (const Frame* b = partner_->frame.get(); b == nullptr) {
         next.error = partner_->error;
     } else if (const std::string why =
-                   engine::whyIncomparable(formatOfA, b->image.format(), b->path, true);
+                   engine::whyIncomparable(formatOfA, b->format(), b->path, true);
                !why.empty()) {
         next.error = request.frame->path + ": " + why;
     } else {

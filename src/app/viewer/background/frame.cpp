@@ -113,7 +113,7 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     frame->earlier = earlier_;
     file_ = std::move(file);
     frame->decoding = {StageKind::Decode,    stageName(StageKind::Decode), Clock::Cpu, start,
-                       nowSeconds() - start, frame->image.format().bytes()};
+                       nowSeconds() - start, frame->format().bytes()};
     return frame;
 }
 

@@ -34,6 +34,7 @@ struct Frame : engine::Picture {
     /// How many of the file's frames go into each of those.
     std::size_t projectedFrames = 1;
 
+    [[nodiscard]] const ImageFormat& format() const { return pixels.format; }
     /// With no axis, all of the file's. With one, 0 unless the file names its axes.
     [[nodiscard]] std::size_t framesAlong(std::optional<engine::StackAxis> axis) const {
         return !axis                          ? info().frames

@@ -13,7 +13,7 @@ constexpr std::size_t cacheFrames = 128;
 constexpr std::size_t framesAhead = 4;
 
 std::size_t bytesOf(const FrameLoader::Loaded& loaded) {
-    return loaded.frame ? loaded.frame->image.format().bytes() : 0;
+    return loaded.frame ? loaded.frame->format().bytes() : 0;
 }
 
 } // namespace

@@ -24,7 +24,7 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const Recip
     engine::Picture picture = frame;
     // A projection is not what one trip decodes.
     if (frame.derived.empty() && !frame.projection) {
-        const CpuStage stage(timeline, StageKind::Decode, frame.image.format().bytes());
+        const CpuStage stage(timeline, StageKind::Decode, frame.format().bytes());
         file = subject.inputs->input(frame.position.input).open(subject.read);
         picture = engine::readPicture(*file, frame.position.frame, frame.path, decoded);
     }

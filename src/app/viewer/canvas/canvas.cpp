@@ -62,8 +62,8 @@ void Canvas::press(int button) {
     } else if (onDivider()) {
         gesture_ = Gesture::Divider;
     } else {
-        work_.tools.frame = work_.stack ? work_.frame()->image.format().size()
-                                        : work_.project.imageSize.value_or(Size{});
+        work_.tools.frame =
+            work_.stack ? work_.frame()->format().size() : work_.project.imageSize.value_or(Size{});
         gesture_ = work_.tools.press(pointer()) ? Gesture::Tool : Gesture::Pan;
     }
 }
@@ -112,7 +112,7 @@ void Canvas::annotate(const Evaluation& live, const document::Settings& settings
                               static_cast<int>(std::floor(inside.y)), 1, 1},
                              Rect::of(size));
         };
-        pixel_ = {pixelOf(look_.view, work_.frame()->image.format().size()),
+        pixel_ = {pixelOf(look_.view, work_.frame()->format().size()),
                   pixelOf(look_.view.ofResult(), look_.view.shownSize())};
         if ((!captured() || work_.tools.brushing()) && !look_.cropping) {
             hover = work_.tools.hover(here);

@@ -62,7 +62,7 @@ Menu viewCommands() {
              [](const Session& s) { return hasImage(s) && !s.look.display.channels.empty(); }},
             {"View", "Full range", "Shift+C",
              [](Session& s) {
-                 const SampleType type = s.work.frame()->image.format().type;
+                 const SampleType type = s.work.frame()->format().type;
                  const double low = isFloating(type) ? Number() : lowestSample(type);
                  s.look.display.activeWindow() = {low, low + fullScale(type)};
                  s.look.display.exposure = 0;

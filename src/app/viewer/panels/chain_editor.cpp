@@ -141,7 +141,7 @@ void ChainEditor::editImage(FilterStep& step, const filters::Parameter& paramete
 }
 
 void ChainEditor::editNumber(FilterStep& step, const filters::Parameter& parameter) const {
-    const SampleType type = work.stack ? work.frame()->image.format().type : SampleType::U8;
+    const SampleType type = work.stack ? work.frame()->format().type : SampleType::U8;
     const double unit = parameter.sampleUnits ? fullScale(type) : 1;
     const auto set = step.values.find(parameter.name);
     double value = set != step.values.end() ? set->second : parameter.defaultValue * unit;
@@ -151,7 +151,7 @@ void ChainEditor::editNumber(FilterStep& step, const filters::Parameter& paramet
         range = display.activeWindow();
     }
     if (parameter.pixelUnits) {
-        const Size frame = work.stack ? work.frame()->image.format().size() : Size{1024, 1024};
+        const Size frame = work.stack ? work.frame()->format().size() : Size{1024, 1024};
         range.high = std::max(frame.width, frame.height);
     }
     const bool whole = parameter.whole || (parameter.sampleUnits && !isFloating(type));

@@ -130,7 +130,7 @@ void drawFileOfB(const std::string& path, const Partner& partner, Actions& actio
     const float room = ImGui::GetContentRegionAvail().x - px(68);
     const float end = ImGui::GetCursorPosX() + room;
     ui::text(ui::fitted(name, room - px(6), ui::Font::Body));
-    ui::tooltip(frame != nullptr ? frame->path + "\n" + describe(frame->image.format()) : path);
+    ui::tooltip(frame != nullptr ? frame->path + "\n" + describe(frame->format()) : path);
     ImGui::SameLine();
     ImGui::SetCursorPosX(end);
     commandButton(actions, "Remove side B", "Remove", px(68));

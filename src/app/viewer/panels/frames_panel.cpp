@@ -83,7 +83,7 @@ void FramesPanel::chooseFigure() {
 
 void FramesPanel::chooseBounds() {
     FrameQuery& query = browsing.query;
-    const ImageFormat& format = work.frame()->image.format();
+    const ImageFormat& format = work.frame()->format();
     const bool channels = query.figure != regionCountFigure && query.figure != scoreFigure &&
                           (format.channels > 1 || query.channel != Survey::highestChannel);
     const float width =

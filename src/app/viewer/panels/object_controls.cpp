@@ -105,7 +105,7 @@ void chooseFinder(ObjectSpec& spec, const SearchedPicture* searched, float width
 }
 
 void chooseObjectChannel(ObjectSpec& spec, const Frame& frame, int channels, int chosen) {
-    ImageFormat format = frame.image.format();
+    ImageFormat format = frame.format();
     // Preparing has made others of them.
     const bool own = format.channels == channels;
     format = own ? format : ImageFormat{1, 1, channels, format.type, true};
@@ -181,7 +181,7 @@ void editGrowth(const char* name, int& pixels, const char* tip) {
 
 void editFinder(ObjectSpec& spec, const Frame& frame, const SearchedPicture* searched) {
     const ObjectSpec before = spec;
-    const int channels = searched != nullptr ? searched->channels : frame.image.format().channels;
+    const int channels = searched != nullptr ? searched->channels : frame.format().channels;
     const bool several = channels > 1 || !spec.channel.empty();
     chooseFinder(spec, searched, several ? ImGui::GetContentRegionAvail().x / 3 : -FLT_MIN);
     if (several) {
@@ -195,8 +195,8 @@ void editFinder(ObjectSpec& spec, const Frame& frame, const SearchedPicture* sea
     if (levelled) {
         dragLevel(spec, *searched);
     }
-    const double sampleRange = levelled ? searched->bars.range.width()
-                                        : std::min(fullScale(frame.image.format().type), 1024.0);
+    const double sampleRange =
+        levelled ? searched->bars.range.width() : std::min(fullScale(frame.format().type), 1024.0);
     Thirds places;
     for (const filters::Parameter& key : finders::find(spec.finder.name).parameters) {
         const double span =

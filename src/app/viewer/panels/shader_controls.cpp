@@ -252,8 +252,8 @@ void drawShaderPoints(Work& work, const document::View& view) {
         const auto shader = dialects::describe(work.shaders.resolve(step).source);
         for (const Input& input : shader->inputs) {
             if (input.control == Input::Control::Point) {
-                dragPoint(step, {input, work.frame()->image.format().size(), shader->upright()},
-                          view, fmt::format("point {} {}", index, input.name));
+                dragPoint(step, {input, work.frame()->format().size(), shader->upright()}, view,
+                          fmt::format("point {} {}", index, input.name));
             }
         }
     }

@@ -179,7 +179,7 @@ void StatusBar::draw() {
     if (const Frame* frame = work.frame()) {
         const std::string facts = fmt::format(
             "{}{}{}     {}%", live.slow() || work.stack->loading() ? "Working…     " : "",
-            describe(frame->image.format()),
+            describe(frame->format()),
             view.moves() ? fmt::format(" → {}x{}", view.shownSize().width, view.shownSize().height)
                          : "",
             ui::brief(100 * view.zoom(), 3));

@@ -95,7 +95,7 @@ void drawWholeFrames(const engine::Summary& summary, const Frame& shown,
         ui::text(fmt::format("{} of {}{}", io::counted(pool.front().frames, "frame"),
                              toString(pool.front().type), whole ? "" : " so far"),
                  ui::color::dim, ui::Font::Small);
-        const ImageFormat format = pooledFormat(pool, shown.image.format());
+        const ImageFormat format = pooledFormat(pool, shown.format());
         ImGui::PushID(static_cast<int>(format.type));
         drawStatistics(format, shown.labels(), totals, whole ? ui::color::text : ui::color::faint,
                        !isFloating(pool.front().type));
@@ -115,7 +115,7 @@ void drawByName(const engine::Summary& summary, const Frame& shown, bool whole) 
     ui::Figures table{.headers = {"frames"}};
     for (int channel = 0; channel < std::ssize(widest); ++channel) {
         table.headers.push_back(
-            channelName(pooledFormat(widest, shown.image.format()), channel, shown.labels()));
+            channelName(pooledFormat(widest, shown.format()), channel, shown.labels()));
     }
     std::vector<ui::Decimals> means(widest.size());
     forEachPool(rows, [&](SummaryRows pool) {

@@ -125,7 +125,7 @@ void writeInBackground(Session& session, const std::string& path,
 void exportImage(Session& session) {
     const Recipe recipe = session.work.wholeRecipe();
     session.live.device.checkCanRun(recipe.chain);
-    const ImageFormat& format = session.work.frame()->image.format();
+    const ImageFormat& format = session.work.frame()->format();
     const bool png = format.type != SampleType::F32 && !format.dataChannels &&
                      !session.work.pixelSize() && !session.work.frame()->info().marksMissing;
     askToWrite(session, "Export the processed frame", png ? "-processed.png" : "-processed.tif",
@@ -190,7 +190,7 @@ void exportRegions(Session& session, std::string_view formatName) {
             return;
         }
         const Frame& frame = *session.work.frame();
-        io::RegionSet set{{}, frame.image.format().size(), frame.path};
+        io::RegionSet set{{}, frame.format().size(), frame.path};
         for (const document::Item& item : session.work.document().items) {
             if (!item.away || item.region->frames.isEvery()) {
                 set.regions.emplace_back(*item.region).frames = {};

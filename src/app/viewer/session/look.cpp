@@ -171,8 +171,8 @@ void Look::toggleChannels(const Results& results) {
 }
 
 bool Look::wantsWindows(const Frame& frame) const {
-    return contrastPending && (!display.channels.empty() ||
-                               engine::startsAsComposite(frame.image.format(), frame.labels()));
+    return contrastPending &&
+           (!display.channels.empty() || engine::startsAsComposite(frame.format(), frame.labels()));
 }
 
 std::optional<ProjectView> Look::stored(const std::vector<std::string>& columns) const {
@@ -196,7 +196,7 @@ std::optional<ProjectView> Look::stored(const std::vector<std::string>& columns)
 }
 
 void Look::follow(const Results& before, const Results& now, const Stack& stack) {
-    if (before.source && before.frame->image.format().type != now.frame->image.format().type) {
+    if (before.source && before.frame->format().type != now.frame->format().type) {
         contrastPending = true;
     }
     if (!before.source) {

@@ -28,7 +28,7 @@ ObjectSpec specToUse(const Session& session) {
     if (work.lastObjects) {
         return *work.lastObjects;
     }
-    const int channels = work.frame()->image.format().colorChannels();
+    const int channels = work.frame()->format().colorChannels();
     const int channel = std::clamp(session.look.display.activeChannel(), 0, channels - 1);
     // Specks of noise would bury the rows of the real ones.
     return {{"otsu", {{"min", 10}}}, channels > 1 ? std::to_string(channel) : ""};

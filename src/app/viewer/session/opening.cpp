@@ -35,7 +35,7 @@ void askForImage(Session& session) {
 
 /// Regions drawn on an image of another size are never measured on this one without a word.
 void checkSize(Session& session, Size drawnOn) {
-    const Size size = session.work.frame()->image.format().size();
+    const Size size = session.work.frame()->format().size();
     if (drawnOn == size || session.work.document().items.empty()) {
         return;
     }
@@ -234,7 +234,7 @@ void finishRecovering(Session& session, const Project& recovered) {
 
 void install(Session& session, Loaded& loaded) {
     if (session.work.frame() != nullptr) {
-        session.work.project.imageSize = session.work.frame()->image.format().size();
+        session.work.project.imageSize = session.work.frame()->format().size();
     }
     const bool keptSize = session.work.stack && loaded.stack && !loaded.project &&
                           session.work.document().setup.pixelSize;
@@ -392,7 +392,7 @@ void pasteRegions(Session& session) {
         own ? session.work.copied.second
             : io::openRegionBytes(text != nullptr ? text : "", "the clipboard",
                                   session.options.regionOptions)
-                  ->regionsFor({frame.path, frame.image.format().size()})
+                  ->regionsFor({frame.path, frame.format().size()})
                   ->regions;
     for (Region& region : regions) {
         if (own) {

@@ -63,8 +63,8 @@ void followReload(Session& session, const Frame& before) {
     }
     session.measuring.drop();
     session.browsing.forget();
-    const Size from = before.image.format().size();
-    const Size to = now.image.format().size();
+    const Size from = before.format().size();
+    const Size to = now.format().size();
     if (from != to && !session.work.document().items.empty()) {
         session.notices.post(Severity::Warning,
                              fmt::format("{}: it has changed from {}x{} to {}x{}; the regions stay "

@@ -12,9 +12,8 @@ namespace {
 /// The regions of all the frames become the document's own.
 void takeOverTracks(Work& work, const io::RegionOptions& options) {
     io::LabelSet& set = *work.labels->files.first();
-    io::RegionSet whole =
-        *io::openRegions(set.path(), options)
-             ->regionsFor({work.frame()->path, work.frame()->image.format().size()});
+    io::RegionSet whole = *io::openRegions(set.path(), options)
+                               ->regionsFor({work.frame()->path, work.frame()->format().size()});
     for (const io::RegionTarget& target : set.unsavedImages()) {
         document::replaceFrame(whole.regions, target.frame, set.regionsOf(*set.read(target)));
     }

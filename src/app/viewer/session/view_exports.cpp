@@ -189,7 +189,7 @@ void exportStack(Session& session) {
 
 void exportVideo(Session& session) {
     // H.264 is written in 8 bits.
-    const bool deep = session.work.frame()->image.format().type != SampleType::U8;
+    const bool deep = session.work.frame()->format().type != SampleType::U8;
     askToWriteFrames(
         session, "Export the processed video", deep ? "-processed.mkv" : "-processed.mp4",
         "Every frame, with its times and sound. .mp4 plays anywhere; .mkv loses nothing.");

@@ -118,7 +118,7 @@ Project Work::toProject(bool besideEdits) const {
         const std::vector<std::string>& given = stack->given();
         whole.image = stack->inputs()->isBlank() ? "" : given.front();
         whole.moreImages.assign(given.begin() + 1, given.end());
-        whole.imageSize = shown->image.format().size();
+        whole.imageSize = shown->format().size();
         if (perImage()) {
             referToLabels(whole, labels->files, *shown, besideEdits);
         }

@@ -43,7 +43,7 @@ struct Labels {
 };
 
 inline io::RegionTarget targetOf(const Frame& frame) {
-    return {frame.path, frame.image.format().size(), frame.index, frame.info().frames};
+    return {frame.path, frame.format().size(), frame.index, frame.info().frames};
 }
 
 /// The open images, the regions and filters on them, and where those are saved.
