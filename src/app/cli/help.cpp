@@ -22,7 +22,10 @@ std::string wrapped(std::string_view text, std::size_t indent) {
 }
 
 std::string optionHelp(const Option& option, std::size_t indent = 24) {
-    return fmt::format("  {:<{}} {}", option.form(), indent - 3, wrapped(option.help, indent));
+    const std::string form = "  " + option.form();
+    const std::string gap = form.size() < indent ? std::string(indent - form.size(), ' ')
+                                                 : '\n' + std::string(indent, ' ');
+    return form + gap + wrapped(option.help, indent);
 }
 
 } // namespace

@@ -219,7 +219,8 @@ void planBilateral(Planning& step) {
 
 Definition bilateralFilter() {
     return {.name = "bilateral",
-            .summary = "Blurs among like samples, and so keeps edges",
+            .summary =
+                "Blurs among like samples out to 1.5 sigma, and so keeps edges, as in OpenCV",
             .group = Group::Smooth,
             .words = "blur denoise smooth surface edge preserving",
             .parameters = {{.name = "sigma",

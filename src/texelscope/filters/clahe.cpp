@@ -80,7 +80,8 @@ void planClahe(Planning& step) {
 
 Definition claheFilter() {
     return {.name = "clahe",
-            .summary = "Equalises the histogram of each tile, with a limit on the contrast",
+            .summary =
+                "Equalises the histogram of each tile, with a limit on the contrast, as in OpenCV",
             .group = Group::Tone,
             .words = "local contrast adaptive histogram equalize equalise enhance",
             .parameters = {{.name = "clip",

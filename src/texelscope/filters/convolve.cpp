@@ -236,25 +236,26 @@ void planConvolve(Planning& step) {
 } // namespace
 
 Definition convolveFilter() {
-    return {.name = "convolve",
-            .summary = "Weighs a window by a kernel of your own, as OpenCV's filter2D does",
-            .group = Group::Detail,
-            .words = "kernel custom filter2d correlate convolution emboss psf",
-            .parameters = {{.name = "with",
-                            .help = "the kernel, as an image or array of one channel",
-                            .kind = Parameter::Kind::Image,
-                            .optional = true},
-                           {.name = "kernel",
-                            .help = "or else the rows of a square one",
-                            .kind = Parameter::Kind::List,
-                            .min = -1e30,
-                            .max = 1e30,
-                            .sliderMin = -5,
-                            .sliderMax = 5,
-                            .optional = true}},
-            .example = "kernel=0/-1/0/-1/5/-1/0/-1/0",
-            .tolerance = 1,
-            .plan = planConvolve};
+    return {
+        .name = "convolve",
+        .summary = "Weighs a window by a kernel of your own, as OpenCV's filter2D does",
+        .group = Group::Detail,
+        .words = "kernel custom filter2d correlate convolution emboss psf",
+        .parameters = {{.name = "with",
+                        .help = "the kernel, as an image or array of one channel, up to 127x127",
+                        .kind = Parameter::Kind::Image,
+                        .optional = true},
+                       {.name = "kernel",
+                        .help = "or else the rows of a square one",
+                        .kind = Parameter::Kind::List,
+                        .min = -1e30,
+                        .max = 1e30,
+                        .sliderMin = -5,
+                        .sliderMax = 5,
+                        .optional = true}},
+        .example = "kernel=0/-1/0/-1/5/-1/0/-1/0",
+        .tolerance = 1,
+        .plan = planConvolve};
 }
 
 } // namespace txs::filters

@@ -155,7 +155,8 @@ void planFlatfield(Planning& step) {
 
 Definition flatfieldFilter() {
     return {.name = "flatfield",
-            .summary = "Evens out the light, by an image of an empty field",
+            .summary =
+                "Evens out the light, as (sample - dark) * mean(with - dark) / (with - dark)",
             .group = Group::Combine,
             .words = "flat field illumination shading vignette vignetting correction dark",
             .parameters = {{.name = "with",

@@ -131,15 +131,17 @@ void planLaplace(Planning& step) {
 } // namespace
 
 Definition laplaceFilter() {
-    return {.name = "laplace",
-            .summary = "Gives the Laplacian of a Gaussian, which peaks on bright spots",
-            .group = Group::Detail,
-            .words = "log laplacian blob spots edges mexican hat focus",
-            .parameters = {sigmaParameter()},
-            .example = "sigma=2",
-            .tolerance = 1,
-            .symmetric = true,
-            .plan = planLaplace};
+    return {
+        .name = "laplace",
+        .summary =
+            "Peaks on bright spots: the Laplacian of a Gaussian, times minus sigma squared, as f32",
+        .group = Group::Detail,
+        .words = "log laplacian blob spots edges mexican hat focus",
+        .parameters = {sigmaParameter()},
+        .example = "sigma=2",
+        .tolerance = 1,
+        .symmetric = true,
+        .plan = planLaplace};
 }
 
 } // namespace txs::filters

@@ -97,7 +97,8 @@ void planStains(Planning& step) {
 Definition stainsFilter() {
     return {
         .name = "stains",
-        .summary = "Gives each stain's amount in a brightfield image, as f32",
+        .summary = "Gives each stain's amount in a brightfield image, as f32, like scikit-image's "
+                   "separate_stains",
         .group = Group::Color,
         .words =
             "colour color deconvolution unmix histology haematoxylin hematoxylin eosin dab ihc",

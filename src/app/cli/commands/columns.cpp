@@ -10,7 +10,7 @@ namespace {
 int runColumns(const Arguments&) {
     std::string text;
     for (const measures::Definition& column : measures::catalogue()) {
-        text += fmt::format("{:<12}{}\n", column.name, column.help);
+        text += fmt::format("{:<14}{}\n", column.name, column.help);
     }
     print(text);
     return exitDone;

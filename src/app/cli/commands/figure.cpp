@@ -117,7 +117,7 @@ Command figureCommand() {
         .example = "texelscope figure stack.tif --frames 0:1 --color green --pixel-size 0.65 -o "
                    "figure.png",
         .options =
-            {{{"--channels", "A,B,...", "Show only these"},
+            {{{"--channels", "A,B,...", "Show only these channels"},
               {"--color", "[CHANNEL=]COLOR", "A name such as magenta, or RRGGBB; repeat it", "",
                true},
               {"--window", "[CHANNEL=]LOW:HIGH",

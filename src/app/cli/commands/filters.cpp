@@ -34,7 +34,8 @@ int runFilters(const Arguments& arguments) {
     const std::string words = fmt::format("{}", fmt::join(arguments.operands, " "));
     std::string text;
     for (const filters::Definition* filter : filters::search(words)) {
-        text += fmt::format("{:<12}{}\n", filter->name, filter->summary);
+        text += fmt::format("{:<12}{}{}\n", filter->name, filter->summary,
+                            filter->tolerance > 0 ? " (devices may round it differently)" : "");
         for (const filters::Parameter& parameter : filter->parameters) {
             text += describeParameter(parameter);
         }

@@ -147,18 +147,19 @@ Command maskCommand() {
         .details = "Each INPUT gets one, in the folder OUT. A mask is u8, 0 or 255. A .dat or .raw "
                    "file has no header.",
         .example = "texelscope mask --regions zones.json --like photo.png -o mask.png",
-        .options =
-            {joined(
-                 {optionNamed("--regions"), optionNamed("--positions"), optionNamed("--select")},
-                 joined(optionsOf(OptionGroup::RegionRecipe), optionsOf(OptionGroup::RegionFile))),
-             {{"--size", "WxH", "The size of the one mask"},
-              {"--like", "IMAGE", "Take the size from this image"},
-              {"--labels", "", "u16, with each region's own number, or else its place from 1"},
-              {"--classes", "", "Each region's class id; classes.csv beside it names them"}},
-             optionsOf(OptionGroup::Projection),
-             imageOptions(),
-             inputOptions(),
-             deviceAndTimingOptions()},
+        .options = {joined({optionNamed("--regions"), optionNamed("--positions"),
+                            optionNamed("--select")},
+                           joined(optionsOf(OptionGroup::RegionRecipe),
+                                  optionsOf(OptionGroup::RegionFile))),
+                    {{"--size", "WxH", "The size of the one mask"},
+                     {"--like", "IMAGE", "Take the size from this image"},
+                     {"--labels", "",
+                      "Each region's own number, or else its place from 1, as u16 or wider"},
+                     {"--classes", "", "Each region's class id; classes.csv beside it names them"}},
+                    optionsOf(OptionGroup::Projection),
+                    imageOptions(),
+                    inputOptions(),
+                    deviceAndTimingOptions()},
         .run = runMask};
 }
 

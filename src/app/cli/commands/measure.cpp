@@ -20,7 +20,7 @@ Command measureCommand() {
     return {.name = "measure",
             .summary = "Print the statistics of each region, or of each whole frame",
             .usage = "INPUT... [--regions FILE | --objects SPEC | --mask FILE] [OPTION...]",
-            .details = "An INPUT is an image, a stack or a folder. The columns are "
+            .details = "With -f it measures the filtered frame. The columns are "
                        "file,frame,region,channel,count,sum,mean,min,max,stddev.",
             .example = "texelscope measure stack.tif --regions zones.json",
             .options = {regionSourceOptions(), optionsOf(OptionGroup::Chain),

@@ -29,7 +29,8 @@ Command projectionCommand() {
             .usage = "INPUT... --of KIND [--along z|t] -o OUT [OPTION...]",
             .details =
                 "All frames of all inputs make one picture or, with --along, each input makes "
-                "a stack of its own. All but max and min are floats, which need .tif or .npy.",
+                "a stack of its own. All but max and min are floats, which need a format such as "
+                ".tif or .npy.",
             .example = "texelscope projection stack.tif --of max -o brightest.tif",
             .options = {{offering({"mean", "max", "min", "stddev", "sum"},
                                   {"--of", "KIND", "mean, max, min, stddev or sum"}),

@@ -50,8 +50,9 @@ Command sumCommand() {
         .name = "sum",
         .summary = "Print the count, sum and mean of each channel of each frame",
         .usage = "INPUT... [--method METHOD] [OPTION...]",
-        .details = "An INPUT is an image, a stack or a folder. The columns are "
-                   "file,frame,channel,count,sum,mean.",
+        .details =
+            "An INPUT is an image, a stack, a video, a folder or an archive. The columns are "
+            "file,frame,channel,count,sum,mean.",
         .example = "texelscope sum frames -o sums.csv",
         .options = {{offering(
                          {"reduce", "atomic", "pyramid", "mipmap", "sample"},

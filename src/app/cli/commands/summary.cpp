@@ -91,7 +91,7 @@ Command summaryCommand() {
         .details = "Every pixel counts alike, and regions pool by name. The columns are "
                    "region,type,channel,frames,count,sum,mean,min,max,stddev.",
         .example = "texelscope summary frames --normalize",
-        .options = {{{"--normalize", "", "Divide by full scale: 255, 65535 or 1"},
+        .options = {{{"--normalize", "", "Divide by full scale, such as 255 for u8"},
                      {"--save", "STATE", "Also write the exact totals, for --merge"},
                      {"--histogram", "FILE", "Also write the count of each value"},
                      {"--merge", "", "Add up saved states, such as those of shards"},

@@ -165,7 +165,7 @@ std::vector<OptionField> readingFields() {
                     .label = "Differences of frames"},
                    IN_OPTIONS(read.difference)),
         {.flag = "--no-orient",
-         .help = "Ignore the EXIF orientation",
+         .help = "Ignore the EXIF orientation, and a video's rotation",
          .group = Group::Reading,
          .stored = true,
          .label = "Ignore the orientation",
@@ -189,7 +189,7 @@ std::vector<OptionField> readingFields() {
                          IN_OPTIONS(read.level)),
         {.flag = "--channel-files",
          .value = "A,B,...",
-         .help = "Make one image of the files whose names differ only in these words",
+         .help = "Make one image of the files whose paths differ only in these words",
          .group = Group::Reading,
          .stored = true,
          .label = "Channels' files",
@@ -210,7 +210,7 @@ std::vector<OptionField> readingFields() {
          .write = writeNodata},
         {.flag = "--pixel-size",
          .value = "SIZE",
-         .help = "Such as 0.65um or 0.5x0.25um, in place of the file's own",
+         .help = "The size of a pixel, such as 0.65um or 0.5x0.25um, in place of the file's",
          .group = Group::Reading,
          .effect = Effect::Rows,
          .label = "Pixel size",
@@ -221,13 +221,14 @@ std::vector<OptionField> readingFields() {
                  return from.read.pixelSize ? Spelling{toString(*from.read.pixelSize)} : Spelling{};
              }},
         // No project may raise a limit.
-        withWhole<1, std::uint64_t{1} << 40>({.flag = "--max-pixels",
-                                              .value = "N",
-                                              .help = "Refuse larger frames (default 1073741824)",
-                                              .group = Group::Reading,
-                                              .effect = Effect::Rows,
-                                              .label = "Most pixels"},
-                                             IN_OPTIONS(read.maxPixels))};
+        withWhole<1, std::uint64_t{1} << 40>(
+            {.flag = "--max-pixels",
+             .value = "N",
+             .help = "The most pixels to hold in one piece (default 1073741824)",
+             .group = Group::Reading,
+             .effect = Effect::Rows,
+             .label = "Most pixels"},
+            IN_OPTIONS(read.maxPixels))};
 }
 
 std::vector<OptionField> regionFields() {

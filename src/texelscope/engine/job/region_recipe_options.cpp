@@ -116,7 +116,9 @@ std::vector<OptionField> regionRecipeFields() {
                  .help = "Give each region its nearest free pixels, up to N away",
                  .group = group}),
             withDistance<&RegionRecipe::ring>(
-                {.flag = "--ring", .help = "Take those added pixels alone", .group = group}),
+                {.flag = "--ring",
+                 .help = "Take only the free pixels around each region, up to N away",
+                 .group = group}),
             {.flag = "--where",
              .value = "TEST",
              .help = "Keep the regions that pass, as in 'area>50'; may be repeated",
