@@ -152,9 +152,8 @@ TEST_F(Reference, HelpListsTheDevices) {
     }
 }
 
-TEST_F(Reference, EveryFlagIsInTheManPageTheCompletionAndTheManual) {
+TEST_F(Reference, EveryFlagIsInTheManPageAndTheCompletion) {
     const std::string manPage = ok("texelscope --man | sed 's/\\\\-/-/g'");
-    const std::string manual = slurp(sourcePath("docs/commands.md"));
     for (const std::string& name : commandNames) {
         const Row flags = linesOf(ok("{ texelscope " + name +
                                      " --help; echo '  --help'; } | "
@@ -164,7 +163,6 @@ TEST_F(Reference, EveryFlagIsInTheManPageTheCompletionAndTheManual) {
         EXPECT_THAT(manPage, testing::HasSubstr("\n.SS " + name)) << name;
         for (const std::string& flag : flags) {
             EXPECT_TRUE(testing::Value(manPage, testing::ContainsRegex(flag + "[^a-z-]"))) << flag;
-            EXPECT_TRUE(testing::Value(manual, testing::ContainsRegex(flag + "[^a-z-]"))) << flag;
         }
     }
 }

@@ -159,10 +159,10 @@ TEST(Commands, TheManualListsThemAll) {
     const std::string path = sourcePath("docs/keys.md");
     const std::string page = slurp(path);
     const std::string wanted = page.substr(0, page.find("\n## ")) + tables;
-    if (std::getenv("TEXELSCOPE_UPDATE_KEYS") != nullptr) {
+    if (std::getenv("TEXELSCOPE_UPDATE_DOCS") != nullptr) {
         io::writeFile(path, wanted);
     }
-    EXPECT_EQ(slurp(path), wanted) << "run this test with TEXELSCOPE_UPDATE_KEYS=1 to rewrite it";
+    EXPECT_EQ(slurp(path), wanted) << "run this test with TEXELSCOPE_UPDATE_DOCS=1 to rewrite it";
 }
 
 } // namespace
