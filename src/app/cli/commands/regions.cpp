@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/rasterize.hpp"
 #include "engine/batch/outputs.hpp"
+#include "io/image/zarr/zarr.hpp"
 #include "io/labels/set_conversion.hpp"
 #include "io/paths.hpp"
 #include "io/regions/framed_draft.hpp"
@@ -83,7 +84,8 @@ const io::RegionFormat* conversionFormat(const Arguments& arguments) {
 }
 
 bool isRegionsFolder(const std::string& path) {
-    return path.ends_with('/') || io::fileStatus(path).kind == io::FileKind::Folder;
+    return io::fileStatus(path).kind == io::FileKind::Folder ? !io::isZarrImage(path)
+                                                             : path.ends_with('/');
 }
 
 /// The images in and under a folder, with their sizes.

@@ -19,6 +19,7 @@
 #include "io/paths.hpp"
 #include "io/regions/coco/coco.hpp"
 #include "io/regions/label_move.hpp"
+#include "io/regions/reading.hpp"
 #include "io/regions/yolo/classes.hpp"
 #include "io/regions/yolo/yolo.hpp"
 #include "io/strings.hpp"
@@ -132,7 +133,7 @@ private:
 const io::RegionFormat* labelFormatOf(const FollowingLabels& labels,
                                       const io::RegionSource& source) {
     const io::RegionFormat* format = labels.format != nullptr ? labels.format : source.setFormat();
-    const bool folder = io::fileStatus(labels.source).kind == io::FileKind::Folder;
+    const bool folder = io::region_io::isLabelFolder(labels.source);
     if (format == nullptr && folder) {
         format = io::region_io::LabelFolder(labels.source, {}).format();
     } else if (format == nullptr && !source.isPerImage()) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -143,10 +143,16 @@ bool holdsGreyLabels(ImageView image) {
                 "this one as --mask");
 }
 
+struct LabelHash {
+    std::size_t operator()(__int128_t label) const noexcept {
+        return static_cast<std::size_t>(label);
+    }
+};
+using SpansByLabel = std::unordered_map<__int128_t, SpanMask, LabelHash>;
+
 template <typename Sample>
 void addSpansByLabel(const Image& image, int top, bool grey, const std::function<void()>& charge,
-                     std::map<__int128_t, SpanMask>& labels) {
-    constexpr std::size_t mostLabels = 1 << 20;
+                     std::size_t mostLabels, SpansByLabel& labels) {
     const ImageFormat& format = image.format();
     const auto labelOf = [&](const Sample* pixel) -> __int128_t {
         if constexpr (isFloatSample<Sample>) {
@@ -200,15 +206,27 @@ std::vector<Label> readLabelFrame(ImageFile& file, std::size_t frame,
                     "file, or labels as PNG, lossless TIFF or .npy");
     }
     bool grey = true;
-    std::map<__int128_t, SpanMask> spans;
+    SpansByLabel spans;
+    // A slide has room for more cells than a photograph has values.
+    const auto mostLabels = static_cast<std::size_t>(
+        std::max<std::int64_t>(1 << 20, file.info().format.size().area() / 64));
     forEachBand(file, frame, Purpose::Labels, [&](const Image& band, int top) {
         grey = holdsGreyLabels(band.view());
         withAnySampleType(band.format().type, [&]<typename Sample>(Sample) {
-            addSpansByLabel<Sample>(band, top, grey, charge, spans);
+            addSpansByLabel<Sample>(band, top, grey, charge, mostLabels, spans);
         });
     });
     std::vector<Label> labels;
-    for (auto& [value, pixels] : spans) {
+    std::vector<__int128_t> values;
+    values.reserve(spans.size());
+    for (const auto& [value, pixels] : spans) {
+        values.push_back(value);
+    }
+    std::ranges::sort(values);
+    labels.reserve(values.size());
+    for (const __int128_t value : values) {
+        SpanMask& pixels = spans[value];
+        pixels.spans.shrink_to_fit();
         const auto color = static_cast<std::uint32_t>(value);
         labels.push_back({grey ? fmt::format("{}", value) : fmt::format("#{:06x}", color),
                           grey ? std::nullopt : std::optional(color), std::move(pixels)});

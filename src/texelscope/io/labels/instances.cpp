@@ -7,6 +7,7 @@
 #include "io/regions/delimited.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/json_scan.hpp"
+#include "io/regions/reading.hpp"
 #include "io/regions/writers.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
@@ -15,7 +16,7 @@ namespace txs::io::region_io {
 namespace {
 
 std::map<std::string, std::string> classesBesideMasks(const std::string& source) {
-    const bool folder = fileStatus(source).kind == FileKind::Folder;
+    const bool folder = isLabelFolder(source);
     const std::string path = resolvedPath("classes.csv", folder ? source : folderOf(source));
     std::map<std::string, std::string> names;
     if (fileStatus(path).kind != FileKind::File) {

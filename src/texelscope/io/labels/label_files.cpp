@@ -58,6 +58,9 @@ std::vector<std::string> labelFilesIn(const std::string& folder, std::size_t mos
         } else if (images.size() < most) {
             images.push_back(file);
         }
+        if (extensionOf(file) == ".zarr") {
+            at.disable_recursion_pending();
+        }
     }
     if (error) {
         throw FileError(folder,

@@ -11,6 +11,7 @@
 #include "io/regions/draft.hpp"
 #include "io/regions/label_image/label_image.hpp"
 #include "io/regions/label_image/stored_pixels.hpp"
+#include "io/regions/reading.hpp"
 
 namespace txs::io {
 
@@ -60,7 +61,7 @@ LabelSet::LabelSet(const std::string& path, const RegionOptions& options,
     State& state = *state_;
     const std::shared_ptr<RegionSource> source = state.disk->get();
     state.owner = source->isPerImage() ? Owner::EachImage : Owner::Nothing;
-    if (std::error_code error; std::filesystem::is_directory(path, error)) {
+    if (isLabelFolder(path)) {
         state.folder.emplace(state.path, options, ifEmpty);
         state.format = state.folder->format();
         state.classes = state.folder->classes();
@@ -69,6 +70,9 @@ LabelSet::LabelSet(const std::string& path, const RegionOptions& options,
         }
     } else if (source->followsFrames()) {
         state.owner = Owner::EachFrameOfEachImage;
+    } else if (fileStatus(path).kind == FileKind::Folder) {
+        // A Zarr store, which is not edited.
+        state.owner = source->isPerFrame() ? Owner::EachFrame : Owner::Nothing;
     } else if (source->isPerFrame() && hasImageExtension(path)) {
         state.owner = Owner::EachFrame;
         const std::string start = Content(InputFile(state.path)).start();

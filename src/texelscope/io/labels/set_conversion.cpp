@@ -12,6 +12,7 @@
 #include "io/regions/draft.hpp"
 #include "io/regions/framed_draft.hpp"
 #include "io/regions/matching.hpp"
+#include "io/regions/reading.hpp"
 #include "io/regions/text_patch.hpp"
 #include "io/strings.hpp"
 
@@ -141,9 +142,7 @@ public:
     }
 
 private:
-    [[nodiscard]] bool isFolder() const {
-        return fileStatus(request_.source).kind == FileKind::Folder;
-    }
+    [[nodiscard]] bool isFolder() const { return isLabelFolder(request_.source); }
 
     template <typename Work> void attempt(Work&& work) {
         try {
@@ -247,7 +246,7 @@ void convertSet(const SetConversion& request, RegionSource& regions) {
         copy.commit();
         return;
     }
-    if (fileStatus(request.source).kind == FileKind::Folder) {
+    if (isLabelFolder(request.source)) {
         // None may be written over before its turn to be read has come.
         for (const std::string& file : labelFilesIn(request.source)) {
             markAsRead(fileStatus(file));

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "io/image/extension.hpp"
+#include "io/image/slide.hpp"
 #include "io/paths.hpp"
 #include "io/strings.hpp"
 
@@ -266,7 +268,8 @@ std::optional<std::size_t> NameIndex::find(const std::string& input, FolderCheck
 
 bool isImageName(std::string_view text) {
     return isAnyOf(extensionOf(text), {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp",
-                                       ".gif", ".npy", ".pgm", ".ppm", ".exr"});
+                                       ".gif", ".npy", ".pgm", ".ppm", ".exr", ".zarr", ".svs"}) ||
+           hasExtensionAmong(text, slideExtensions);
 }
 
 } // namespace txs::io::region_io

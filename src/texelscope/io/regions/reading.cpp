@@ -1,12 +1,12 @@
 #include "io/regions/reading.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
 #include "io/paths.hpp"
+#include "io/regions/label_image/label_image.hpp"
 #include "io/regions/yolo/yolo.hpp"
 #include "io/strings.hpp"
 #include "io/text.hpp"
@@ -125,6 +125,9 @@ void refuseFormat(std::string_view what) {
 std::unique_ptr<RegionSource> openFolderFile(const std::string& file, const RegionOptions& options,
                                              ClassFinder& classes) {
     return blaming(file, [&] {
+        if (fileStatus(file).kind == FileKind::Folder) {
+            return openLabelStore(file, options);
+        }
         Content content{InputFile(file)};
         if (extensionOf(file) == ".txt" && content.size() < 16 &&
             trimmed(decodeText(content.start())).empty()) {
@@ -138,8 +141,11 @@ std::unique_ptr<RegionSource> openFolderFile(const std::string& file, const Regi
 
 std::unique_ptr<RegionSource> openRegions(const std::string& path, const RegionOptions& options) {
     using namespace region_io;
-    if (std::error_code error; std::filesystem::is_directory(path, error)) {
+    if (isLabelFolder(path)) {
         return openFolder(path, options);
+    }
+    if (fileStatus(path).kind == FileKind::Folder) {
+        return blaming(path, [&] { return openLabelStore(path, options); });
     }
     ClassFinder classes(options.notice);
     return blaming(

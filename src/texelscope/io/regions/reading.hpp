@@ -67,6 +67,9 @@ private:
 /// For a file in a format that is not read. `what` is such as "this XML".
 [[noreturn]] void refuseFormat(std::string_view what);
 
+/// Whether it is a folder of files for each image. A Zarr store is one label image.
+bool isLabelFolder(const std::string& path);
+
 /// Matches per-image files to inputs by name.
 std::unique_ptr<RegionSource> openFolder(std::string path, RegionOptions options);
 

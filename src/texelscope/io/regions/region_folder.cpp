@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "io/image/pyramid/pyramid_writer.hpp"
+#include "io/image/zarr/zarr.hpp"
 #include "io/paths.hpp"
 #include "io/regions/matching.hpp"
 #include "io/regions/reading.hpp"
@@ -17,10 +19,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool isLabelStore(const std::string& path) {
+    return isZarrPath(path) && fileStatus(path).kind == FileKind::Folder && isZarrImage(path);
+}
+
 /// An image beside the input is another input, not its labels.
 bool canServe(const std::string& file, const std::string& image) {
     std::error_code error;
-    return fs::is_regular_file(file, error) &&
+    return (fs::is_regular_file(file, error) || isLabelStore(file)) &&
            (!isImageName(file) || !fs::equivalent(folderOf(file), folderOf(image), error));
 }
 
@@ -36,6 +42,9 @@ std::vector<std::string> regionFilesUnder(const std::string& folder) {
             at.disable_recursion_pending();
         } else if (regionExtensionRank(file) != SIZE_MAX) {
             names.push_back(file.substr(folder.size()));
+            if (isLabelStore(file)) {
+                at.disable_recursion_pending();
+            }
         }
     }
     if (error) {
@@ -173,6 +182,10 @@ private:
 };
 
 } // namespace
+
+bool isLabelFolder(const std::string& path) {
+    return fileStatus(path).kind == FileKind::Folder && !isZarrImage(path);
+}
 
 std::unique_ptr<RegionSource> openFolder(std::string path, RegionOptions options) {
     return std::make_unique<FolderSource>(std::move(path), std::move(options));

@@ -10,6 +10,10 @@ namespace txs::io::region_io {
 const RegionFormat& labelImageFormat();
 std::string rewriteLabelImage(const Revision& revision, Writing& writing);
 
+/// A Zarr array or image, which is not edited. Throws Error.
+std::unique_ptr<RegionSource> openLabelStore(const std::string& folder,
+                                             const RegionOptions& options);
+
 /// A region for each value of that frame that is not zero. `name` is for messages.
 Draft readLabelImage(std::string_view bytes, const std::string& name, std::size_t frame = 0);
 

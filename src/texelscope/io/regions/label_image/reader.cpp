@@ -30,22 +30,32 @@ bool isLabelImage(RegionFile& file) {
            (looksLikeImage(start) || hasImageExtension(file.path));
 }
 
-std::unique_ptr<RegionSource> openLabelImage(RegionFile& source) {
-    const std::string path = source.path;
-    const auto bytes = std::make_shared<Content>(std::move(source.content));
-    const std::shared_ptr<ImageFile> file =
-        openImage(bytes->asFile(path), {.onDisk = false, .inWindows = true});
+std::unique_ptr<RegionSource> labelSource(const std::shared_ptr<ImageFile>& file,
+                                          const std::string& path, const RegionOptions& options,
+                                          const std::shared_ptr<Content>& bytes) {
     if (file->info().frames > 1) {
         requireEqualFrames(*file);
         const auto read = [bytes, file](std::size_t frame) { return labelsOf(*file, frame); };
-        return std::make_unique<FrameStack>(path, file->info().frames, read, source.options);
+        return std::make_unique<FrameStack>(path, file->info().frames, read, options);
     }
     Draft draft = labelsOf(*file, 0);
-    draft.from.readOnly = storageOf(bytes->start()) == nullptr;
-    return source.sourceOf(std::move(draft));
+    draft.from.format = &labelImageFormat();
+    draft.from.readOnly = !bytes || storageOf(bytes->start()) == nullptr;
+    return openDraft(std::move(draft), path, options);
+}
+
+std::unique_ptr<RegionSource> openLabelImage(RegionFile& source) {
+    const auto bytes = std::make_shared<Content>(std::move(source.content));
+    return labelSource(openImage(bytes->asFile(source.path), {.onDisk = false, .inWindows = true}),
+                       source.path, source.options, bytes);
 }
 
 } // namespace
+
+std::unique_ptr<RegionSource> openLabelStore(const std::string& folder,
+                                             const RegionOptions& options) {
+    return labelSource(openImage(folder, {.inWindows = true}), folder, options, nullptr);
+}
 
 Draft readLabelImage(std::string_view bytes, const std::string& name, std::size_t frame) {
     return labelsOf(*openImageBytes(bytes, name), frame);
@@ -54,7 +64,7 @@ Draft readLabelImage(std::string_view bytes, const std::string& name, std::size_
 const RegionFormat& labelImageFormat() {
     static const RegionFormat format{.name = "labels",
                                      .title = "a label image",
-                                     .extensions = {".png", ".tif", ".tiff", ".npy"},
+                                     .extensions = {".png", ".tif", ".tiff", ".npy", ".zarr"},
                                      .rule = FillRule::Center,
                                      .syntax = RegionFormat::Syntax::Bytes,
                                      .recognises = isLabelImage,
