@@ -142,3 +142,78 @@ def test_a_worker_is_killed_in_mid_run(photos: Array, client: Client) -> None:
     assert mark.exists()
     assert total == ts.summary("photos")
     assert_array_equal(total.sum, photos.sum((0, 1, 2)))
+
+
+def write_slide(dtype: str) -> Array:
+    values = np.random.default_rng(2).normal(3000, 500, (2, 700, 900))
+    pixels = values.astype(dtype)
+    tifffile.imwrite("slide.tif", pixels, tile=(64, 64), compression="zlib")
+    return pixels
+
+
+# In one tile, in two, across all the parts, and off the image.
+SLIDE_ZONES = [
+    np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])
+    for x0, y0, x1, y1 in [
+        (3, 4, 30, 20), (10, 50, 40, 80), (20, 9, 880, 690), (950, 0, 960, 9)
+    ]
+]
+
+
+@pytest.mark.parametrize("dtype", ["u2", "f4"])
+@pytest.mark.parametrize("zones", [None, SLIDE_ZONES])
+def test_one_images_tiles_are_shared(dtype: str, zones: Any) -> None:
+    pixels = write_slide(dtype)
+    options = {"max_pixels": 60000, "columns": "sum,stddev,p30,nonzero,area"}
+    (part,) = ts.dask.measure_parts("slide.tif", zones, "center", **options)
+    assert sum("measure_tiles" in str(key) for key in part.dask) == 8
+    ours = part.compute()
+    alone = ts.measure("slide.tif", zones, "center", **options)
+    for name in alone.keys():
+        assert_array_equal(ours[name], alone[name])
+    inside = pixels[1] if zones is None else pixels[1, 9:690, 20:880]
+    row = -1 if zones is None else -2
+    assert ours["p30"][row] == pytest.approx(np.percentile(inside, 30))
+    assert ours["sum"][row] == pytest.approx(inside.sum(dtype="f8"), rel=1e-12)
+
+
+def test_a_summary_shares_tiles_too() -> None:
+    write_slide("u2")
+    options = {"max_pixels": 60000, "histogram": True, "filters": "box"}
+    assert ts.dask.summary("slide.tif", SLIDE_ZONES, **options) == ts.summary(
+        "slide.tif", SLIDE_ZONES, **options
+    )
+
+
+def test_joining_reads_no_tile_and_refuses_parts_of_other_work() -> None:
+    pixels = write_slide("u2")
+
+    def run(tiles: Any, zones: Any = None) -> Any:
+        batch = ts._options.batch(
+            "slide.tif", zones, None, max_pixels=60000, errors="raise"
+        )
+        return ts._measure.measure_files(
+            batch._replace(tiles=tiles), ["sum"], 0, False
+        )
+
+    made: list[bytes] = []
+    for index in range(3):
+        assert len(run(ts._options.Tiles(made, (index, 3)))) == 0
+    tifffile.imwrite("slide.tif", pixels * 0, tile=(64, 64))
+    assert_array_equal(run(ts._options.Tiles(made))["sum"], pixels.sum((1, 2)))
+    with pytest.raises(OSError, match="other options"):
+        run(ts._options.Tiles(made), SLIDE_ZONES)
+    with pytest.raises(ValueError, match="damaged"):
+        run(ts._options.Tiles([made[0][:-3]]))
+
+
+def test_a_damaged_tile_fails_its_image_once() -> None:
+    write_slide("u2")
+    with tifffile.TiffFile("slide.tif") as tiff:
+        offset = tiff.pages[0].dataoffsets[70]
+    with open("slide.tif", "r+b") as file:
+        file.seek(offset)
+        file.write(bytes(200))
+    with pytest.warns(match="slide.tif"):
+        result = ts.dask.measure("slide.tif", max_pixels=60000)
+    assert len(result.failures) == 1 and len(result) == 0

@@ -30,6 +30,18 @@ template <typename Work> auto runBatch(py::handle batch, py::handle progress, co
             notify(line);
         };
     }
+    const py::object tiles = batch.attr("tiles");
+    std::string part;
+    if (!tiles.is_none()) {
+        for (const py::handle bytes : tiles.attr("parts")) {
+            options.tiles.known.push_back(bytes.cast<std::string>());
+        }
+        if (const py::object only = tiles.attr("only"); !only.is_none()) {
+            std::tie(options.tiles.part, options.tiles.parts) =
+                only.cast<std::pair<std::size_t, std::size_t>>();
+            options.tiles.made = [&part](std::string bytes) { part = std::move(bytes); };
+        }
+    }
     auto result = [&] {
         LongCall call(progress, &notices);
         ts::BatchProgress latest;
@@ -43,6 +55,9 @@ template <typename Work> auto runBatch(py::handle batch, py::handle progress, co
         call.poll(latest, true);
         return found;
     }();
+    if (options.tiles.made) {
+        tiles.attr("parts").attr("append")(py::bytes(part));
+    }
     return std::pair(std::move(result), toTexts(failures));
 }
 

@@ -206,6 +206,16 @@ def inputs(
     )
 
 
+class Tiles(NamedTuple):
+    """A batch that does `only` part i of n adds it to `parts`.
+
+    Any other joins them.
+    """
+
+    parts: list[bytes]
+    only: tuple[int, int] | None = None
+
+
 class Batch(NamedTuple):
     inputs: Inputs
     read: ReadOptions
@@ -216,6 +226,7 @@ class Batch(NamedTuple):
     named: Named
     go_on: bool
     histogram: bool = False
+    tiles: Tiles | None = None
 
 
 def batch(

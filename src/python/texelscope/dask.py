@@ -1,24 +1,39 @@
 """`summary` and `measure` on the Dask cluster or scheduler that is in use.
 
 Dask schedules and retries. Each task is one of the package's own calls on a
-part of the inputs, and the result equals that of a single call on them all.
+part of the inputs, or of one large image's tiles, and the result equals that
+of a single call on them all.
 The workers need the package, and must see the files under the same paths.
 """
 
 import math
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
-from . import _core, _measure, _options, _summary
-from ._errors import kept_notices, notify
+from . import _core, _measure, _options
+from ._dask_work import (
+    Files,
+    Noticed,
+    OnFiles,
+    Request,
+    join_tiles,
+    keeping_notices,
+    measure_block,
+    measure_files,
+    measure_tiles,
+    merge,
+    summarize_block,
+    summarize_files,
+)
+from ._files import Stack
 from ._measure import Measurements
-from ._options import Path, Rule, Texts, is_path
-from ._regions import Polygons, Regions
+from ._options import Path, Rule, Texts
+from ._regions import Polygons
 from ._summary import Summary
 
 try:
@@ -45,60 +60,22 @@ ARCHIVES = (
 TIFFS = (b".tif", b".tiff", b".tf8", b".btf")
 MOST_FILES_IN_TASK = 20_000
 MERGED_AT_ONCE = 16
-
-Result = TypeVar("Result")
-
-
-class Noticed(Generic[Result]):
-    """A worker's result, with the notices for the caller to give."""
-
-    def __init__(self, result: Result, lines: Sequence[str]) -> None:
-        self.result, self.lines = result, list(dict.fromkeys(lines))
-
-    def deliver(self) -> Result:
-        for line in self.lines:
-            notify(line)
-        return self.result
+# Each task reads all the regions, so it should have tiles enough to pay.
+LEAST_PIXELS_IN_TASK = 1 << 25
 
 
-class Request:
-    """What every task shares. It is a class, so Dask does not search it."""
-
-    def __init__(self, polygons: Any, rule: Rule, **options: Any) -> None:
-        for name in options.keys() & {"shard", "progress", "stream"}:
-            raise TypeError(f"{name}: there is no such argument on Dask")
-        given = polygons is not None and not is_path(polygons)
-        self.polygons = Regions(polygons, rule) if given else polygons
-        self.rule, self.options = rule, options
-        self.folder = os.getcwdb()
-        # An OME set may span tasks, and is read by one of them.
-        self.tiffs = b""
-
-
-class Files(NamedTuple):
-    packed: bytes
-    archive: bool
-    relative: bool
-
-
-@contextmanager
-def keeping_notices() -> Iterator[list[str]]:
-    lines: list[str] = []
-    token = kept_notices.set(lines)
-    try:
-        yield lines
-    finally:
-        kept_notices.reset(token)
-
-
-def tasks_wanted() -> int:
-    """Enough that the workers finish together."""
+def cluster_threads() -> int:
     with suppress(ImportError, ValueError):
         from distributed import default_client
 
         threads: int = sum(default_client().nthreads().values())
-        return max(32, 8 * threads)
-    return 8 * (os.cpu_count() or 4)
+        return max(4, threads)
+    return os.cpu_count() or 4
+
+
+def tasks_wanted() -> int:
+    """Enough that the workers finish together."""
+    return 8 * cluster_threads()
 
 
 def places_of(endings: Sequence[bytes], packed: bytes) -> list[int]:
@@ -141,100 +118,27 @@ def split(packed: bytes, most: int | None) -> tuple[list[Files], bytes]:
     return files or [Files(b"", False, False)], tiffs
 
 
-def batch_here(request: Request, files: Files) -> tuple[_options.Batch, str]:
-    """For a worker, and what it put before each path to find it from there."""
-    home = b""
-    if os.getcwdb() != request.folder:
-        home = os.path.join(request.folder, b"")
-
-    def found(packed: bytes) -> bytes:
-        paths = packed.split(b"\0")[:-1] if home else []
-        return b"".join(os.path.join(home, p) + b"\0" for p in paths) or packed
-
-    batch = _options.batch(
-        [], request.polygons, request.rule, **request.options
-    )
-    inputs = batch.inputs._replace(
-        paths=found(files.packed),
-        elsewhere=found(request.tiffs),
-        exclude=batch.inputs.exclude if files.archive else [],
-    )
-    if inputs.exclude and not _core.list_inputs(inputs, batch.read):
-        raise ValueError(
-            "exclude matches a folder above the archives; narrow the pattern"
-        )
-    region_file = batch.region_file and os.path.join(home, batch.region_file)
-    prefix = os.fsdecode(home) if files.relative else ""
-    return batch._replace(inputs=inputs, region_file=region_file), prefix
-
-
-def as_given(lines: Sequence[str], prefix: str) -> list[str]:
-    return [line.removeprefix(prefix) for line in lines]
-
-
-def summarize_files(request: Request, *part: Any) -> Noticed[Summary]:
-    batch, prefix = batch_here(request, Files(*part))
-    with keeping_notices() as lines:
-        native, failures = _core.summarize_files(batch, None)
-    # Those about pooling are given once, for the whole.
-    pooling = native.notices()
-    return Noticed(
-        Summary._of(native, as_given(failures, prefix)),
-        as_given([line for line in lines if line not in pooling], prefix),
-    )
-
-
-def block_options(request: Request, first: int) -> dict[str, Any]:
-    """For the frames from that one on."""
-    if "N" not in request.options["axes"]:
-        return request.options
-    first += request.options.get("first_frame") or 0
-    return request.options | {"first_frame": first}
-
-
-def summarize_block(
-    request: Request, block: Any, first: int
-) -> Noticed[Summary]:
-    options = block_options(request, first)
-    with keeping_notices() as lines:
-        result = _summary.summary(
-            block, request.polygons, request.rule, **options
-        )
-    return Noticed(result, lines)
-
-
-def measure_files(
-    request: Request, columns: Sequence[str], ddof: int, *part: Any
-) -> Noticed[Measurements]:
-    batch, prefix = batch_here(request, Files(*part))
-    with keeping_notices() as lines:
-        result = _measure.measure_files(batch, columns, ddof, False)
-    if prefix:
-        result["file"][:] = as_given(result["file"], prefix)
-        result.failures = as_given(result.failures, prefix)
-    return Noticed(result, as_given(lines, prefix))
-
-
-def measure_block(
-    request: Request, columns: Sequence[str], ddof: int, block: Any, first: int
-) -> Noticed[Measurements]:
-    with keeping_notices() as lines:
-        result = _measure.measure(
-            # One that arrives misaligned would be summed in another order.
-            np.require(block, requirements="A"),
-            request.polygons,
-            request.rule,
-            columns=columns,
-            ddof=ddof,
-            **block_options(request, first),
-        )
-    return Noticed(result, lines)
-
-
-def merge(*parts: Noticed[Summary]) -> Noticed[Summary]:
-    with keeping_notices():
-        total = sum((part.result for part in parts), Summary())
-    return Noticed(total, [line for part in parts for line in part.lines])
+def tile_parts(files: Files, request: Request) -> int:
+    """One, unless it is a single image that is worked through in tiles."""
+    options = request.options
+    # Objects are numbered over the whole frame, so one task finds them.
+    if files.archive or files.packed.count(b"\0") != 1 or (
+        options.keys() & {"objects", "where", "projection"}
+    ):
+        return 1
+    reading = {
+        name: value
+        for name, value in options.items()
+        if name in ("level", "axes", "max_pixels")
+    }
+    try:
+        with keeping_notices():
+            stack = Stack(os.fsdecode(files.packed[:-1]), **reading)
+    except (OSError, ValueError):
+        return 1  # Its own task tells of the fault.
+    least = min(options.get("max_pixels") or math.inf, LEAST_PIXELS_IN_TASK)
+    most = int(math.prod(stack.frame_shape[:2]) // least)
+    return max(1, min(most, 2 * cluster_threads()))
 
 
 def parts_of_files(
@@ -258,7 +162,9 @@ def parts_of_files(
     runs, request.tiffs = split(
         _core.list_inputs(batch.inputs, sets), files_per_task
     )
-    return runs
+    if len(runs) > tasks_wanted():
+        return runs
+    return [run._replace(tile_parts=tile_parts(run, request)) for run in runs]
 
 
 def blocks_of(array: Any, request: Request) -> list[tuple[Any, int]]:
@@ -295,6 +201,17 @@ def task(work: Callable[..., Any], *arguments: Any) -> Any:
     return delayed(work, pure=False)(*arguments)
 
 
+def file_task(work: OnFiles, shared: Any, files: Files) -> Any:
+    part, count = tuple(files), files.tile_parts
+    if count == 1:
+        return task(work, shared, part)
+    made = [
+        task(measure_tiles, work, shared, part, index, count)
+        for index in range(count)
+    ]
+    return task(join_tiles, work, shared, part, *made)
+
+
 def summary(
     inputs: Any,
     polygons: "Polygons | Path | None" = None,
@@ -308,8 +225,9 @@ def summary(
     """`texelscope.summary` of files, folders and archives, or of a Dask array.
 
     Folders are listed by the caller. Each archive is one task, and so is each
-    run of `files_per_task` other files. `threads` is for each task, and
-    `scheduler` is as for `dask.compute`.
+    run of `files_per_task` other files. Among few files, a large image's tiles
+    are shared too. `threads` is for each task, and `scheduler` is as for
+    `dask.compute`.
 
     >>> import texelscope.dask
     >>> ts.dask.summary("frames") == ts.summary("frames")
@@ -323,7 +241,7 @@ def summary(
     else:
         runs = parts_of_files(inputs, request, files_per_task)
         shared = delayed(request, traverse=False)
-        parts = [task(summarize_files, shared, *files) for files in runs]
+        parts = [file_task(summarize_files, shared, files) for files in runs]
     while len(parts) > 1:
         groups = partition_all(MERGED_AT_ONCE, parts)
         parts = [task(merge, *group) for group in groups]
@@ -344,18 +262,15 @@ def measuring(
     **options: Any,
 ) -> list[Any]:
     request = Request(polygons, rule, threads=threads, **options)
-    figures = _measure.column_names(columns), _options.whole(ddof, "ddof")
-    parts: Sequence[tuple[Any, ...]]
-    work: Callable[..., Noticed[Measurements]]
+    request.columns = _measure.column_names(columns)
+    request.ddof = _options.whole(ddof, "ddof")
     if is_dask_array(inputs):
-        work, parts = measure_block, blocks_of(inputs, request)
-    else:
-        work, parts = (
-            measure_files,
-            parts_of_files(inputs, request, files_per_task),
-        )
+        blocks = blocks_of(inputs, request)
+        shared = delayed(request, traverse=False)
+        return [task(measure_block, shared, *block) for block in blocks]
+    runs = parts_of_files(inputs, request, files_per_task)
     shared = delayed(request, traverse=False)
-    return [task(work, shared, *figures, *part) for part in parts]
+    return [file_task(measure_files, shared, files) for files in runs]
 
 
 def measure(

@@ -4,6 +4,7 @@
 
 #include "../chain.hpp"
 #include "engine/picture/frame_regions.hpp"
+#include "engine/tiles/tile_parts.hpp"
 #include "io/strings.hpp"
 
 namespace txs::api {
@@ -28,6 +29,25 @@ engine::JobOptions optionsOf(const texelscope::BatchOptions& given,
     return options;
 }
 
+std::shared_ptr<engine::TileParts> tilePartsOf(const texelscope::TileSharing& given,
+                                               const engine::InputList& inputs) {
+    if (!given.made && given.known.empty()) {
+        return nullptr;
+    }
+    if (inputs.size() != 1 || inputs.hasArchives() || given.part >= given.parts) {
+        throw UsageError("tiles are shared for one image file, in parts that count from 0");
+    }
+    auto parts = std::make_shared<engine::TileParts>();
+    if (given.made) {
+        parts->only = {given.part, given.parts};
+        return parts;
+    }
+    for (const std::string& bytes : given.known) {
+        parts->addBytes(bytes);
+    }
+    return parts;
+}
+
 } // namespace
 
 PlannedBatch planBatch(const texelscope::Inputs& inputs, const texelscope::BatchOptions& given,
@@ -45,6 +65,7 @@ PlannedBatch planBatch(const texelscope::Inputs& inputs, const texelscope::Batch
     const auto list = listAll(inputs);
     keepShard(inputs, list, job.read);
     job.inputs = list;
+    job.tiles = tilePartsOf(given.tiles, *list);
     return {options, std::move(job)};
 }
 
@@ -70,6 +91,9 @@ std::size_t runPlanned(const PlannedBatch& batch, const texelscope::BatchOptions
     const engine::BatchProgress end = engine::runBatch(job, *chosen.device, results);
     if (end.cancelled) {
         throw Cancelled();
+    }
+    if (given.tiles.made) {
+        given.tiles.made(job.tiles->toBytes());
     }
     for (const std::string& name :
          job.selection ? job.selection->unseen() : std::set<std::string>()) {

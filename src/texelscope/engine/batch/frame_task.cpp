@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <mutex>
 #include <optional>
 
@@ -14,6 +15,7 @@
 #include "engine/picture/saved_frame.hpp"
 #include "engine/projection/projection_task.hpp"
 #include "engine/tables/table_outlet.hpp"
+#include "engine/tiles/tile_parts.hpp"
 
 namespace txs::engine {
 namespace {
@@ -45,6 +47,9 @@ private:
                 return task_.tiled_.run(source, first, [&](std::size_t index, FrameOutput output) {
                     addFigures(piece, source.input, index, output);
                 });
+            }
+            if (job_.tiles && job_.tiles->only) {
+                return most; // They are left to the run that joins the parts.
             }
             return small_ ? small_->take(piece, source, first, most) : 0;
         }
@@ -95,13 +100,10 @@ private:
 
         /// A mask needs only the size, which the header gives, unless it is of objects.
         [[nodiscard]] bool sizeIsEnough(const Source& source, std::size_t frame) const {
-            const io::ImageFile::Origin origin = source.file->originOf(frame);
             const io::ImageInfo& info = source.file->info();
             return job_.masks && info.uniform && !info.cutShort && !job_.regions->isPerFrame() &&
                    std::cmp_less_equal(info.format.size().area(), job_.read.maxPixels) &&
-                   job_.regions
-                       ->regionsFor({source.input.path, info.format.size(), origin.frame,
-                                     origin.file.info().frames})
+                   job_.regions->regionsFor(regionTargetOf(*source.file, frame, source.input.path))
                        ->recipe.empty();
         }
 
@@ -144,6 +146,7 @@ private:
         const io::ImageInfo& info = source.file->info();
         io::FrameSource from = frameSourceOf(*source.file, job_.read);
         from.labels = job_.masks.has_value();
+        from.mostPixels = job_.read.maxPixels;
         return io::createImage(path, format, info.frames,
                                work_.metadataFor(source.input.path, info, path), from);
     }
@@ -185,7 +188,8 @@ private:
     }
 
     FrameWork work_{job_, device_};
-    TiledFrames tiled_{job_, work_, device_, [this] { return stopped(); }};
+    TiledFrames tiled_{job_, work_, device_, [this] { return stopped(); },
+                       std::bind_front(&FrameTask::startImage, this)};
     SmallFrames::Limits small_{job_, device_, work_.columns()};
     TableOutlet outlet_{job_, observer_};
     std::once_flag unitSeen_;

@@ -109,7 +109,8 @@ BatchTask::createImage(const Source& source, const std::string& path, const Imag
     // The frames are new, and not those that these describe.
     metadata.calibration.reset();
     metadata.inverted = false;
-    return io::createImage(path, format, source.file->info().frames, metadata);
+    return io::createImage(path, format, source.file->info().frames, metadata,
+                           {.mostPixels = job_.read.maxPixels});
 }
 
 std::unique_ptr<io::ImageWriter> BatchTask::startImage(const Source& source,

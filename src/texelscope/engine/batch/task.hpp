@@ -57,6 +57,8 @@ protected:
     /// For `writeImage`, on any thread.
     virtual std::unique_ptr<io::ImageWriter>
     createImage(const Source& source, const std::string& path, const ImageFormat& format);
+    /// The source's file among the job's images, for a hand that writes all of it.
+    std::unique_ptr<io::ImageWriter> startImage(const Source& source, const ImageFormat& format);
     /// Adds a frame to the source's file among the job's images.
     void writeImage(Piece& piece, const Source& source, ImageView pixels);
     /// Once the batch has been cancelled or has failed, what a hand makes is not used.
@@ -81,7 +83,6 @@ private:
     class Worker;
     class Crew;
 
-    std::unique_ptr<io::ImageWriter> startImage(const Source& source, const ImageFormat& format);
     void publish(Piece& piece);
     void writeFrames(Piece& piece);
     void advance(const Piece& piece);

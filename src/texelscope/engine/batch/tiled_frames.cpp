@@ -1,12 +1,7 @@
 #include "engine/batch/tiled_frames.hpp"
 
-#include <algorithm>
-
-#include <fmt/core.h>
-
 #include "core/error.hpp"
 #include "engine/batch/outputs.hpp"
-#include "engine/inputs/posix_files.hpp"
 #include "engine/picture/saved_frame.hpp"
 #include "engine/tiles/tiled_figures.hpp"
 #include "io/image/pyramid/pyramid_writer.hpp"
@@ -47,8 +42,9 @@ ImageView resultTile(const TiledRecipe& recipe, const Rect& area, const RegionPi
 } // namespace
 
 TiledFrames::TiledFrames(const Job& job, FrameWork& work, device::Device& device,
-                         std::function<bool()> cancelled)
+                         std::function<bool()> cancelled, StartImage startImage)
     : job_(job), work_(work), device_(device), cancelled_(std::move(cancelled)),
+      startImage_(std::move(startImage)),
       suitsJob_(!job.projection && !job.figure && !readsPreviousFrame(job) &&
                 (!job.table || job.table->sum.method == SumMethod::Reduce)) {}
 
@@ -77,9 +73,14 @@ TiledFrames::run(const Source& source, std::size_t first,
         if (job_.images) {
             append(recipe, source, regions.get(), writer);
         }
-        if (job_.table) {
+        if (job_.tiles && job_.tiles->only) {
+            job_.tiles->keep(frame.index, totalsOfPart(recipe, regions != nullptr, work_.columns(),
+                                                       *job_.tiles->only));
+        } else if (job_.table) {
+            const std::span<const PartTotals> known =
+                job_.tiles ? job_.tiles->of(frame.index) : std::span<const PartTotals>();
             measured(frame.index,
-                     {regions, figuresInTiles(recipe, regions != nullptr, work_.columns())});
+                     {regions, figuresInTiles(recipe, regions != nullptr, work_.columns(), known)});
         }
     }
     if (writer) {
@@ -97,23 +98,8 @@ void TiledFrames::append(const TiledRecipe& recipe, const Source& source,
     const Size size = recipe.ground().frame;
     const ImageFormat format =
         job_.masks ? ImageFormat{size.width, size.height, 1, values.type} : recipe.output();
-    const bool fits = std::cmp_less_equal(size.area(), job_.read.maxPixels);
     if (!writer) {
-        const io::ImageInfo& info = source.file->info();
-        const Metadata metadata = work_.metadataFor(source.input.path, info, path);
-        if (!fits && !io::canBePyramid(path, metadata)) {
-            throw FileError(path, fmt::format("{}x{} is over the limit of {} pixels in one piece; "
-                                              "write .tif or .zarr, or raise --max-pixels",
-                                              size.width, size.height, job_.read.maxPixels));
-        }
-        if (job_.images->folder) {
-            makeFoldersFor(path);
-        }
-        io::FrameSource from = frameSourceOf(*source.file, job_.read);
-        from.labels = job_.masks.has_value();
-        writer = fits ? io::createImage(path, format, info.frames, metadata, from)
-                      : std::make_unique<io::PyramidWriter>(path, format, info.frames, metadata,
-                                                            from.labels);
+        writer = startImage_(source, format);
     }
     const Tiling tiling = recipe.tiling({io::pyramidTileSide, io::pyramidTileSide});
     const TiledRegions tiled(job_.masks || recipe.usesRegions() ? recipe.regionPointers()
@@ -128,19 +114,7 @@ void TiledFrames::append(const TiledRecipe& recipe, const Source& source,
                    ? maskTile(recipe, values, tiling.at(tile), pieces, scratch.result)
                    : resultTile(recipe, tiling.at(tile), pieces, path, work_.notices(), scratch);
     };
-    if (auto* pyramid = dynamic_cast<io::PyramidWriter*>(writer.get())) {
-        pyramid->append(tiling, make, device_.pool());
-        return;
-    }
-    Image whole(format);
-    makeInWaves<TileScratch>(
-        device_.pool(), tiling.count(),
-        [&](std::size_t tile, TileScratch& scratch) {
-            copyPixels(make(tile, scratch), whole.view().crop(tiling.at(tile)));
-            return tile;
-        },
-        [](std::span<std::size_t>) {});
-    writer->append(whole.view());
+    io::appendTiles(*writer, format, tiling, make, device_.pool());
 }
 
 } // namespace txs::engine

@@ -13,9 +13,12 @@ namespace txs::engine {
 /// Does a job's work on frames that are too large to hold, tile by tile. Threads may share it.
 class TiledFrames {
 public:
+    using StartImage =
+        std::function<std::unique_ptr<io::ImageWriter>(const Source&, const ImageFormat&)>;
+
     /// The job, the work and the device outlive it.
     TiledFrames(const Job& job, FrameWork& work, device::Device& device,
-                std::function<bool()> cancelled);
+                std::function<bool()> cancelled, StartImage startImage);
 
     /// Whether the job can take its inputs in windows at all.
     [[nodiscard]] bool suitsJob() const { return suitsJob_; }
@@ -36,6 +39,7 @@ private:
     FrameWork& work_;
     device::Device& device_;
     std::function<bool()> cancelled_;
+    StartImage startImage_;
     bool suitsJob_;
 };
 

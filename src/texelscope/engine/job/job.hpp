@@ -20,6 +20,7 @@
 namespace txs::engine {
 
 struct FigureSpec;
+class TileParts;
 
 /// Where a batch writes its frames.
 struct ImageOutput {
@@ -54,6 +55,8 @@ struct Job {
     std::optional<MaskSpec> masks{};
     /// The images are figures, which show the regions. The recipe is empty.
     std::shared_ptr<const FigureSpec> figure{};
+    /// Shares the tiles of its one input among several runs. It has a table, and no images.
+    std::shared_ptr<TileParts> tiles{};
 };
 
 /// The frame's regions that the job selects, as `regionsOn` finds them. Null if the job has none.

@@ -175,10 +175,8 @@ ClassValues classValuesOf(const Job& job) {
                     file = projectedStack(std::move(file), *job.projection, idle, input.path, {});
                 }
                 for (std::size_t frame = 0; frame < file->info().frames; ++frame) {
-                    const io::ImageFile::Origin origin = file->originOf(frame);
                     const auto set =
-                        job.regions->regionsFor({input.path, file->info().format.size(),
-                                                 origin.frame, origin.file.info().frames});
+                        job.regions->regionsFor(regionTargetOf(*file, frame, input.path));
                     if (std::exchange(last, set) != set) {
                         found.add(*set);
                     }
@@ -232,6 +230,14 @@ void drawMaskImage(device::Device& device, const device::Masks& masks, const Mas
                            });
         }
     });
+}
+
+io::RegionTarget regionTargetOf(const io::ImageFile& file, std::size_t frame,
+                                const std::string& path) {
+    const io::ImageInfo& info = file.info();
+    const io::ImageFile::Origin origin = file.originOf(frame);
+    return {path, info.levels.empty() ? info.format.size() : info.levels.front(), origin.frame,
+            origin.file.info().frames};
 }
 
 } // namespace txs::engine

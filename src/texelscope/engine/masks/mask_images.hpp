@@ -6,6 +6,7 @@
 #include <string>
 
 #include "device/device.hpp"
+#include "io/image/image_file.hpp"
 #include "io/regions/region_file.hpp"
 
 namespace txs::engine {
@@ -55,5 +56,9 @@ inline void drawMaskImage(device::Device& device, const device::Masks& masks,
                           std::span<const Region> regions, const MaskSpec& spec, Image& image) {
     drawMaskImage(device, masks, MaskValues::of(regions, spec), image);
 }
+
+/// Asks for a frame's regions before it is read. They are at full resolution, whatever its level.
+io::RegionTarget regionTargetOf(const io::ImageFile& file, std::size_t frame,
+                                const std::string& path);
 
 } // namespace txs::engine

@@ -1,5 +1,7 @@
 #include "io/image/image_writer.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -82,10 +84,16 @@ private:
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
                                          std::size_t frames, const Metadata& metadata,
                                          const FrameSource& from) {
+    const bool fits = std::cmp_less_equal(format.size().area(), from.mostPixels);
+    if (!fits && !canBePyramid(path, metadata)) {
+        throw FileError(path, fmt::format("{}x{} is over the limit of {} pixels in one piece; "
+                                          "write .tif or .zarr, or raise --max-pixels",
+                                          format.width, format.height, from.mostPixels));
+    }
     if (writesVideo(path)) {
         return createVideo(path, format, frames, metadata, from);
     }
-    if (writesPyramid(path, format.size(), metadata)) {
+    if (!fits || writesPyramid(path, format.size(), metadata)) {
         return std::make_unique<PyramidWriter>(path, format, frames, metadata, from.labels,
                                                from.threads);
     }

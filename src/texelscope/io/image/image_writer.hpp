@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -34,6 +35,8 @@ struct FrameSource {
     int threads = 0;
     /// The samples number regions, so a pyramid's smaller levels must not mix them.
     bool labels = false;
+    /// A larger frame is never whole, so it can only be written as a pyramid.
+    std::uint64_t mostPixels = UINT64_MAX;
 };
 
 /// Picks the format by extension. Refuses, before writing anything, one that cannot hold the

@@ -25,6 +25,19 @@ struct BatchProgress {
     std::size_t inputs = 0;
 };
 
+/// Shares the tiles of one large input among processes. Each runs the batch for its own `part`. The
+/// batch that is then given all that they `made` reads no tile again, but for a percentile of
+/// samples of over 16 bits, and has the very figures of a single run.
+struct TileSharing {
+    std::size_t part = 0;
+    std::size_t parts = 1;
+    /// With it, the batch does only that part, and its own result is empty. The bytes are for the
+    /// same release, and are not to be stored.
+    std::function<void(std::string bytes)> made{};
+    /// In the parts' order.
+    std::vector<std::string> known{};
+};
+
 struct BatchOptions {
     /// Its `threads` and `notice` hold for the whole batch.
     ReadOptions read{};
@@ -57,6 +70,7 @@ struct BatchOptions {
     NamedOptions named{};
     /// A Summary keeps the count of each value, for its histograms and percentiles.
     bool histogram = false;
+    TileSharing tiles{};
 };
 
 /// One channel of all the regions of one name, in frames of one sample type.

@@ -245,4 +245,21 @@ void PyramidWriter::finish() {
     store_->finish();
 }
 
+void appendTiles(ImageWriter& writer, const ImageFormat& format, const Tiling& tiling,
+                 const PyramidWriter::MakeTile& make, ThreadPool& pool) {
+    if (auto* pyramid = dynamic_cast<PyramidWriter*>(&writer)) {
+        pyramid->append(tiling, make, pool);
+        return;
+    }
+    Image whole(format);
+    makeInWaves<PyramidWriter::Scratch>(
+        pool, tiling.count(),
+        [&](std::size_t tile, PyramidWriter::Scratch& scratch) {
+            copyPixels(make(tile, scratch), whole.view().crop(tiling.at(tile)));
+            return tile;
+        },
+        [](std::span<std::size_t>) {});
+    writer.append(whole.view());
+}
+
 } // namespace txs::io

@@ -66,4 +66,8 @@ private:
     std::map<TilePlace, Unfinished> unfinished_;
 };
 
+/// Appends a frame that is made in tiles, to a writer of any kind. See PyramidWriter::append.
+void appendTiles(ImageWriter& writer, const ImageFormat& format, const Tiling& tiling,
+                 const PyramidWriter::MakeTile& make, ThreadPool& pool);
+
 } // namespace txs::io
