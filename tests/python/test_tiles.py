@@ -182,7 +182,6 @@ def test_objects_are_found_in_a_region_of_a_frame_past_the_limit():
     assert rows["sum"].tolist() == [
         each.image_intensity.sum() for each in expected
     ]
-    assert "--regions" in command(f"{line} {LARGE_TILES}", 1)
 
 
 def test_a_mask_is_drawn_in_tiles():

@@ -1,6 +1,8 @@
 #include "core/components.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 namespace txs {
 
@@ -65,22 +67,51 @@ std::vector<SpanMask> connectedSets(const SpanMask& mask) {
     return setsOf(mask, sets, std::vector<bool>(sets.count, true));
 }
 
-SpanMask withHolesFilled(const SpanMask& mask, Size frame) {
-    const SpanMask others = mask.complement(frame);
-    const Components parts = connectedComponents(others, Joined::BySides);
-    std::vector<bool> open(parts.count);
-    for (std::size_t at = 0; at < others.spans.size(); ++at) {
-        if (touchesBorder(others.spans[at], frame)) {
-            open[parts.labels[at]] = true;
+// Only the pixels between two spans of a row can be in a hole. Those before its first span, and
+// after its last, reach the border.
+SpanMask withHolesFilled(SpanMask mask, double largest) {
+    std::vector<Span>& spans = mask.spans;
+    SpanMask between;
+    std::vector<Span> hulls;
+    for (const Span& span : spans) {
+        if (hulls.empty() || hulls.back().y != span.y) {
+            hulls.push_back(span);
+        } else {
+            between.spans.reserve(spans.size());
+            between.spans.push_back(
+                {span.y, std::exchange(hulls.back().end, span.end), span.begin});
         }
     }
-    SpanMask outside;
-    for (std::size_t at = 0; at < others.spans.size(); ++at) {
-        if (open[parts.labels[at]]) {
-            outside.spans.push_back(others.spans[at]);
+    if (between.spans.empty()) {
+        return mask;
+    }
+    const Components parts = connectedComponents(between, Joined::BySides);
+    constexpr double open = std::numeric_limits<double>::quiet_NaN();
+    std::vector<double> areas(parts.count);
+    std::size_t row = 0;
+    for (std::size_t at = 0; at < between.spans.size(); ++at) {
+        const Span& gap = between.spans[at];
+        while (hulls[row].y < gap.y) {
+            ++row;
+        }
+        const auto isCoveredBy = [&](const Span& hull) {
+            return std::abs(hull.y - gap.y) == 1 && hull.begin <= gap.begin && gap.end <= hull.end;
+        };
+        const bool covered = row > 0 && row + 1 < hulls.size() && isCoveredBy(hulls[row - 1]) &&
+                             isCoveredBy(hulls[row + 1]);
+        areas[parts.labels[at]] += covered ? gap.end - gap.begin : open;
+    }
+    std::size_t kept = 0;
+    auto label = parts.labels.begin();
+    for (const Span& span : spans) {
+        if (kept > 0 && spans[kept - 1].y == span.y && areas[*label++] <= largest) {
+            spans[kept - 1].end = span.end;
+        } else {
+            spans[kept++] = span;
         }
     }
-    return outside.complement(frame);
+    spans.resize(kept);
+    return mask;
 }
 
 } // namespace txs

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "core/span_mask.hpp"
@@ -27,8 +28,8 @@ std::vector<SpanMask> setsOf(const SpanMask& mask, const Components& sets,
 /// Those of all the 8-connected sets.
 std::vector<SpanMask> connectedSets(const SpanMask& mask);
 
-/// With every other pixel of the frame that has no way to the border from side to side.
-SpanMask withHolesFilled(const SpanMask& mask, Size frame);
+/// With each 4-connected set of other pixels that it encloses, and that has at most `largest`.
+SpanMask withHolesFilled(SpanMask mask, double largest = std::numeric_limits<double>::infinity());
 
 inline bool touchesBorder(const Span& span, Size frame) {
     return span.y == 0 || span.y == frame.height - 1 || span.begin == 0 || span.end == frame.width;

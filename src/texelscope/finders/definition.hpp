@@ -12,7 +12,7 @@ namespace txs::finders {
 class Settings;
 
 /// One way to find objects. The text, the help, the checks and the viewer's controls follow from
-/// it. It sets one of the three functions, and `findObjects` applies the keys that all share.
+/// it. It sets `level` or `objects`, and `findObjects` applies the keys that all share.
 struct Definition {
     std::string name{};
     std::string summary{};
@@ -22,10 +22,10 @@ struct Definition {
     std::string example{};
     /// Its `sigma` is no blur beforehand.
     bool ownSigma = false;
-    /// One level for the whole plane.
+    /// One level for the whole plane. The objects are the 8-connected sets above it.
     double (*level)(Plane& plane, const Settings& settings) = nullptr;
-    /// The pixels of all the objects, which are its 8-connected sets.
-    SpanMask (*mask)(Plane& plane, const Settings& settings) = nullptr;
+    /// With `level`: what is set against it, if not the samples themselves.
+    Plane (*compared)(const Plane& plane, const Settings& settings) = nullptr;
     /// Objects that share no pixel, in any order.
     std::vector<SpanMask> (*objects)(Plane& plane, const Settings& settings) = nullptr;
 };

@@ -1,217 +1,182 @@
 #include "finders/plane.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
-#include <memory>
+#include <numeric>
 #include <utility>
 
+#include "core/arithmetic.hpp"
 #include "core/span_algebra.hpp"
-#include "cpu/row_kernels.hpp"
 #include "filters/catalogue.hpp"
 
 namespace txs::finders {
-namespace {
 
-device::Frame ownedFrame(device::Device& host, Image image) {
-    const auto kept = std::make_shared<const Image>(std::move(image));
-    return host.import(kept->view(), kept);
+Rect LocalStep::windowFor(const Rect& area, Size frame) const {
+    const Rect wide = intersect(area.grown(reach), Rect::of(frame));
+    return Rect::between(wide.x - wide.x % period, wide.y - wide.y % period, wide.right(),
+                         wide.bottom());
 }
 
-Image channelAlone(ImageView image, int channel) {
-    Image alone({image.format.width, image.format.height, 1, image.format.type});
-    withSampleBits(image.format.type, [&]<typename Sample>(Sample) {
-        const int width = image.format.width;
-        const int step = image.format.channels;
-        for (int y = 0; y < image.format.height; ++y) {
-            const Sample* from = image.row<Sample>(y) + channel;
-            Sample* to = alone.view().row<Sample>(y);
-            for (int x = 0; x < width; ++x, from += step) {
-                to[x] = *from;
-            }
-        }
-    });
-    return alone;
-}
-
-std::span<const float> floatsOf(ImageView image, const Span& span) {
-    return {image.row<float>(span.y) + span.begin, static_cast<std::size_t>(span.end - span.begin)};
-}
-
-LevelHistogram histogramOfCounts(const ValueCounts& values) {
-    if (values.entries.empty()) {
-        return {};
+SpanMask joinedAtSeams(std::vector<SpanMask> masks) {
+    if (masks.size() == 1) {
+        return std::move(masks.front());
     }
-    const float least = values.entries.front().value;
-    const auto binOf = [&](float value) { return static_cast<std::size_t>(value - least); };
-    LevelHistogram bins{std::vector<std::uint64_t>(binOf(values.entries.back().value) + 1), least};
-    for (const ValueCounts::Entry& entry : values.entries) {
-        bins.counts[binOf(entry.value)] = entry.count;
-    }
-    return bins;
+    std::vector<const SpanMask*> each(masks.size());
+    std::ranges::transform(masks, each.begin(), [](const SpanMask& mask) { return &mask; });
+    return unite(each);
 }
 
-/// The device counts only integers exactly, and its bins take in infinities.
-LevelHistogram histogramOfFloats(ImageView image, const SpanMask& mask) {
-    const auto eachFinite = [&](const auto& take) {
-        for (const Span& span : mask.spans) {
-            for (const float sample : floatsOf(image, span)) {
-                if (std::isfinite(sample)) {
-                    take(sample);
-                }
-            }
-        }
+Plane::Plane(device::Device& host, Patch whole)
+    : host_(&host), size_(whole.area.size()), type_(whole.pixels.format.type),
+      held_(std::make_shared<const Patch>(std::move(whole))) {}
+
+Plane::Plane(device::Device& host, Size size, SampleType type, Layout layout, Read read)
+    : host_(&host), size_(size), type_(type), layout_(layout), read_(std::move(read)),
+      metGaps_(std::make_shared<std::atomic<bool>>()) {
+    // A source refuses a window past its limit, and a margin may take a tile there.
+    read_ = [source = *this](const Rect& area) {
+        return std::cmp_greater(area.area(), source.layout_.mostPixels / 4) ? source.assembled(area)
+                                                                            : source.read_(area);
     };
-    float low = std::numeric_limits<float>::infinity();
-    float high = -low;
-    bool whole = true;
-    eachFinite([&](float sample) {
-        low = std::min(low, sample);
-        high = std::max(high, sample);
-        whole = whole && sample == std::floor(sample);
-    });
-    if (low > high) {
-        return {};
-    }
-    const double width = double{high} - low;
-    const bool exact = (whole && width < 65536) || width == 0;
-    const std::size_t count = exact ? static_cast<std::size_t>(width) + 1 : 256;
-    const double step = exact ? 1 : width / 256;
-    LevelHistogram bins{std::vector<std::uint64_t>(count), low + (exact ? 0 : step / 2), step,
-                        exact};
-    eachFinite([&](double sample) {
-        ++bins.counts[std::min(static_cast<std::size_t>((sample - low) / step), count - 1)];
-    });
-    return bins;
 }
 
-/// The samples that are inside, from `low` to `high`. None are if `low` is the greater.
-template <typename Sample> struct InsideRange {
-    Sample low;
-    Sample high;
+Patch Plane::read(const Rect& area) const {
+    if (held_) {
+        return held_->cropped(area);
+    }
+    Patch patch = read_(area);
+    if (!patch.gaps.spans.empty()) {
+        *metGaps_ = true;
+    }
+    return patch;
+}
 
-    static InsideRange of(double level, bool dark) {
-        using Limits = std::numeric_limits<Sample>;
-        if constexpr (Limits::is_integer) {
-            const double low = dark ? 0 : std::max(std::floor(level) + 1, 0.0);
-            const double high =
-                dark ? std::min<double>(std::floor(level), Limits::max()) : double{Limits::max()};
-            return low > high ? InsideRange{1, 0}
-                              : InsideRange{static_cast<Sample>(low), static_cast<Sample>(high)};
-        } else {
-            const auto own =
-                static_cast<float>(std::clamp<double>(level, Limits::lowest(), Limits::max()));
-            return dark ? InsideRange{-Limits::infinity(), own}
-                        : InsideRange{std::nextafter(own, Limits::infinity()), Limits::infinity()};
+Patch Plane::assembled(const Rect& area) const {
+    const Tiling grid = tiling();
+    std::vector<std::size_t> touched = grid.over(area);
+    if (held_ || touched.size() == 1) {
+        return read(area);
+    }
+    std::ranges::sort(touched);
+    Image samples({area.width, area.height, 1, type_});
+    std::vector<SpanMask> gaps(touched.size());
+    host_->pool().forEach(touched.size(), [&](std::size_t index) {
+        Patch piece = read(intersect(grid.at(touched[index]), area));
+        copyPixels(piece.pixels, samples.view().crop(piece.area.moved(-area.x, -area.y)));
+        gaps[index] = std::move(piece.gaps);
+    });
+    return Patch::of(area, std::move(samples), joinedAtSeams(std::move(gaps)));
+}
+
+Plane Plane::within(std::optional<SpanMask> inside) const {
+    Plane result = *this;
+    result.inside_ = inside ? std::make_shared<const SpanMask>(std::move(*inside)) : nullptr;
+    result.histogram_.reset();
+    return result;
+}
+
+Plane Plane::part(const Rect& area) const {
+    const Patch patch = assembled(area);
+    return {*host_,
+            {Rect::of(area.size()), patch.pixels, patch.gaps.moved(-area.x, -area.y), patch.owner}};
+}
+
+Plane Plane::after(LocalStep step) const {
+    Plane result = *this;
+    result.type_ = step.type;
+    result.histogram_.reset();
+    if (held_) {
+        result.held_ = std::make_shared<const Patch>(step.make(*held_));
+        return result;
+    }
+    result.layout_.margin += step.reach;
+    result.read_ = [input = *this, step = std::move(step)](const Rect& area) {
+        return step.make(input.read(step.windowFor(area, input.size_))).cropped(area);
+    };
+    return result;
+}
+
+Plane Plane::filtered(const FilterStep& step, Gaps gaps) const {
+    LocalStep local;
+    for (const FilterPlan& plan : filters::plan({step}, {size_.width, size_.height, 1, type_})) {
+        local = {
+            {}, local.reach + plan.reach, std::lcm(local.period, plan.period), plan.output.type};
+    }
+    local.make = [host = host_, frame = size_, step,
+                  spread = gaps == Gaps::Widen ? local.reach : 0](const Patch& window) {
+        Patch result = window.filtered(*host, step);
+        if (spread > 0) {
+            result.gaps = widened(result.gaps, spread, frame).clipped(window.area);
         }
-    }
-};
-
-} // namespace
-
-Plane::Plane(device::Device& host, ImageView pixels, int channel, SpanMask gaps,
-             std::optional<SpanMask> inside)
-    : host_(&host), gaps_(std::move(gaps)), inside_(std::move(inside)) {
-    Image own = pixels.format.channels > 1 ? channelAlone(pixels, channel) : Image();
-    if (!isKernelType(pixels.format.type)) {
-        own = Image::copyOf(own.empty() ? pixels : std::as_const(own).view(), SampleType::F32);
-    }
-    hold(own.empty() ? host.import(pixels) : ownedFrame(host, std::move(own)));
-}
-
-Plane::Plane(device::Device& host, device::Frame frame, SpanMask gaps)
-    : host_(&host), gaps_(std::move(gaps)) {
-    hold(std::move(frame));
-}
-
-void Plane::hold(device::Frame frame) {
-    Image unneeded;
-    frame_ = std::move(frame);
-    pixels_ = host_->pixels(frame_, unneeded);
-    searched_ = inside_ ? without(*inside_, gaps_) : gaps_.complement(size());
-    histogram_.reset();
-}
-
-Plane Plane::filtered(const FilterChain& chain) const {
-    const std::vector<FilterPlan> steps = filters::plan(chain, pixels_.format);
-    Plane result = *this;
-    for (const FilterPlan& step : steps) {
-        result.gaps_ = widened(result.gaps_, step.reach, size());
-    }
-    result.hold(host_->filter(frame_, steps, Stage::Compute));
-    return result;
-}
-
-Plane Plane::holding(Image samples) const {
-    Plane result = *this;
-    result.hold(ownedFrame(*host_, std::move(samples)));
-    return result;
+        return result;
+    };
+    return after(std::move(local));
 }
 
 Plane Plane::inFloats(float factor) const {
-    Plane floats = pixels_.format.type == SampleType::F32
-                       ? *this
-                       : holding(Image::copyOf(pixels_, SampleType::F32));
-    if (factor == 1) {
-        return floats;
-    }
-    Image scaled = Image::copyOf(floats.pixels_);
-    for (float& sample : scaled.samples<float>()) {
-        sample *= factor;
-    }
-    return holding(std::move(scaled));
+    return after({[factor](const Patch& window) { return window.inFloats(factor); }});
 }
 
-const LevelHistogram& Plane::histogram() {
-    if (histogram_) {
-        return *histogram_;
+Plane::Searched Plane::searched(const Rect& area) const {
+    Searched found{area, inside_ ? inside_->clipped(area) : everyPixelOf(area)};
+    if (!found.pixels.spans.empty()) {
+        found.samples = read(found.pixels.bounds());
     }
-    if (isFloating(pixels_.format.type)) {
-        return histogram_.emplace(histogramOfFloats(pixels_, searched_));
+    if (!found.samples.gaps.spans.empty()) {
+        found.pixels = without(found.pixels, found.samples.gaps);
     }
-    const bool all = !inside_ && gaps_.spans.empty();
-    const device::Masks some =
-        all ? device::Masks() : host_->rasterize(std::array{Region::ofPixels(searched_)}, size());
-    return histogram_.emplace(
-        histogramOfCounts(host_->countValues(frame_, all ? nullptr : &some, {})[0][0].values));
+    return found;
 }
 
-void Plane::threshold(std::span<const Span> within, double level, bool dark, SpanMask& into) const {
+Tiling Plane::tiling() const {
+    if (!held_) {
+        return Tiling::suiting(size_, layout_.block, layout_.margin, layout_.mostPixels);
+    }
     // Fewer are done before another thread has woken.
-    constexpr std::int64_t pixelsWorthSharing = 1 << 20;
-    const auto shares =
-        static_cast<std::size_t>(size().area() < pixelsWorthSharing ? 1 : host_->pool().threads());
-    std::vector<std::vector<Span>> later(shares - 1);
-    host_->pool().forEach(shares, [&](std::size_t share) {
-        withSampleType(pixels_.format.type, [&]<typename Sample>(Sample) {
-            const auto [low, high] = InsideRange<Sample>::of(level, dark);
-            const std::size_t end = within.size() * (share + 1) / shares;
-            for (std::size_t at = within.size() * share / shares; at < end; ++at) {
-                const Span& span = within[at];
-                cpu::appendRunsBetween(pixels_.format.type,
-                                       pixels_.row<Sample>(span.y) + span.begin, span, low, high,
-                                       share == 0 ? into.spans : later[share - 1]);
-            }
-        });
+    constexpr std::int64_t leastPixels = 1 << 20;
+    constexpr std::int64_t mostPixels = 1 << 22;
+    const std::int64_t share =
+        std::clamp(size_.area() / host_->pool().threads(), leastPixels, mostPixels);
+    const auto bands = static_cast<int>(std::max<std::int64_t>(size_.area() / share, 1));
+    return {size_, {size_.width, divideRoundingUp(size_.height, bands)}};
+}
+
+std::vector<Rect> Plane::tiles() const {
+    const Tiling grid = tiling();
+    std::vector<std::size_t> touched = grid.over(inside_ ? inside_->bounds() : Rect::of(size_));
+    std::ranges::sort(touched);
+    std::vector<Rect> areas(touched.size());
+    std::ranges::transform(touched, areas.begin(), [&](std::size_t tile) { return grid.at(tile); });
+    return areas;
+}
+
+SpanMask Plane::joined(const std::function<SpanMask(const Searched&)>& maskOf) const {
+    std::vector<SpanMask> masks;
+    std::uint64_t runs = 0;
+    eachTile(maskOf, [&](SpanMask mask) {
+        checkRunCount(runs += mask.spans.size());
+        masks.push_back(std::move(mask));
+        if (masks.size() > 1) {
+            masks.back().spans.shrink_to_fit();
+        }
     });
-    for (const std::vector<Span>& runs : later) {
-        into.spans.insert(into.spans.end(), runs.begin(), runs.end());
-    }
+    return joinedAtSeams(std::move(masks));
 }
 
 SpanMask Plane::threshold(double level, bool dark) const {
-    SpanMask mask;
-    threshold(searched_.spans, level, dark, mask);
-    return mask;
+    return joined(
+        [&](const Searched& tile) { return tile.samples.threshold(tile.pixels, level, dark); });
 }
 
-void Plane::gather(const SpanMask& mask, std::vector<float>& into) const {
-    into.clear();
-    for (const Span& span : mask.spans) {
-        const std::span<const float> samples = floatsOf(pixels_, span);
-        into.insert(into.end(), samples.begin(), samples.end());
+SpanMask Plane::gapsMet() const {
+    if (held_ || !*metGaps_) {
+        return held_ ? held_->gaps : SpanMask();
     }
+    const std::vector<Rect> areas = tiles();
+    std::vector<SpanMask> gaps(areas.size());
+    host_->pool().forEach(areas.size(), [&](std::size_t index) {
+        gaps[index] = searched(areas[index]).samples.gaps;
+    });
+    return joinedAtSeams(std::move(gaps));
 }
 
 } // namespace txs::finders

@@ -1,6 +1,7 @@
 #include "finders/search.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/span_algebra.hpp"
+#include "finders/flood.hpp"
 #include "finders/watershed.hpp"
 
 namespace txs::finders {
@@ -28,97 +30,169 @@ struct Sieve {
     [[nodiscard]] bool keeps(std::uint64_t pixels, bool onBorder) const {
         return pixels >= least && pixels <= most && (edges || !onBorder);
     }
-    /// With `partial` there may be more.
-    void checkCount(std::size_t kept, bool partial = false) const {
-        if (kept > limits::objectsInFrame) {
-            throw Error(fmt::format("{}{} objects are past the limit of {} in a frame; drop the "
-                                    "specks with min, as in min={}, or blur with sigma",
-                                    partial ? "over " : "", kept, limits::objectsInFrame,
-                                    std::max<std::uint64_t>(10, 2 * least)));
-        }
+    void checkCount(std::size_t kept, Size frame, bool partial = false) const {
+        checkObjectCount(kept, frame, partial,
+                         fmt::format("drop the specks with min, as in min={}, or blur with sigma",
+                                     std::max<std::uint64_t>(10, 2 * least)));
     }
 };
 
-/// Which of a mask's connected sets are kept. With `partial` the mask goes on below, so those in
-/// its last row may yet join, and are left out.
-std::vector<bool> siftSets(const SpanMask& mask, const Components& sets, const Sieve& sieve,
-                           Size frame, bool partial) {
-    struct SetSize {
+/// The pixels of a finder that has a level.
+struct Cut {
+    Plane plane;
+    double level = 0;
+    bool dark = false;
+
+    static Cut of(Plane& plane, const Settings& settings) {
+        const Definition& finder = settings.definition();
+        if (finder.compared == nullptr) {
+            return {plane, finder.level(plane, settings), settings.flag("dark")};
+        }
+        Cut cut{finder.compared(plane, settings), 0, settings.flag("dark")};
+        cut.level = finder.level(cut.plane, settings);
+        return cut;
+    }
+    [[nodiscard]] SpanMask in(const Plane::Searched& tile) const {
+        return tile.pixels.spans.empty() ? SpanMask()
+                                         : tile.samples.threshold(tile.pixels, level, dark);
+    }
+};
+
+/// The connected sets of a mask that lies in one tile.
+class TileSets {
+public:
+    struct Extent {
         std::uint64_t pixels = 0;
+        Rect box{};
         bool onBorder = false;
-        bool inLastRow = false;
+        /// It may go on in another tile.
+        bool onSeam = false;
     };
-    std::vector<SetSize> sizes(sets.count);
-    for (std::size_t at = 0; at < mask.spans.size(); ++at) {
-        const Span& span = mask.spans[at];
-        SetSize& size = sizes[sets.labels[at]];
-        size.pixels += static_cast<std::uint64_t>(span.end - span.begin);
-        size.onBorder = size.onBorder || touchesBorder(span, frame);
-        size.inLastRow = span.y == mask.spans.back().y;
-    }
-    std::vector<bool> kept(sets.count);
-    std::size_t count = 0;
-    for (std::size_t set = 0; set < sets.count; ++set) {
-        const SetSize& size = sizes[set];
-        kept[set] = sieve.keeps(size.pixels, size.onBorder) && !(partial && size.inLastRow);
-        count += kept[set] ? 1U : 0U;
-    }
-    sieve.checkCount(count, partial);
-    return kept;
-}
 
-/// In bands, so that with a `sieve` the noise of a vast frame is refused before all of its runs are
-/// held.
-SpanMask aboveLevel(Plane& plane, const Settings& settings, const Sieve* sieve) {
-    constexpr int pixelsInBand = 1 << 24;
-    constexpr std::size_t runsThatCanBeNumbered = std::numeric_limits<std::int32_t>::max();
-    const double level = settings.definition().level(plane, settings);
-    const int rows = pixelsInBand / plane.size().width + 1;
-    SpanMask mask;
-    std::size_t runsAtNextCheck = limits::objectsInFrame;
-    for (std::span<const Span> rest = plane.searched().spans; !rest.empty();) {
-        const auto end = std::partition_point(rest.begin(), rest.end(), [&](const Span& span) {
-            return span.y - rest.front().y < rows;
+    TileSets(SpanMask mask, const Rect& tile, Size frame)
+        : mask_(std::move(mask)), sets_(connectedComponents(mask_, Joined::ByCorners)),
+          extents_(sets_.count) {
+        for (std::size_t at = 0; at < mask_.spans.size(); ++at) {
+            const Span& span = mask_.spans[at];
+            Extent& extent = extents_[sets_.labels[at]];
+            extent.pixels += static_cast<std::uint64_t>(span.end - span.begin);
+            extent.box = enclose(extent.box, {span.begin, span.y, span.end - span.begin, 1});
+        }
+        for (Extent& extent : extents_) {
+            const Rect& box = extent.box;
+            for (const int y : {box.y, box.bottom() - 1}) {
+                extent.onBorder |= touchesBorder({y, box.x, box.right()}, frame);
+                extent.onSeam |= touchesSeam({y, box.x, box.right()}, tile, frame);
+            }
+        }
+    }
+
+    /// Those that are whole, and pass the sieve.
+    [[nodiscard]] std::vector<SpanMask> finished(const Sieve& sieve) const {
+        std::vector<bool> kept(sets_.count);
+        std::transform(extents_.begin(), extents_.end(), kept.begin(), [&](const Extent& extent) {
+            return !extent.onSeam && sieve.keeps(extent.pixels, extent.onBorder);
         });
-        plane.threshold({rest.begin(), end}, level, settings.flag("dark"), mask);
-        rest = {end, rest.end()};
-        if (mask.spans.size() > runsThatCanBeNumbered) {
-            throw Error(fmt::format("its objects are past the limit of {} runs of pixels; blur it "
-                                    "with sigma, or crop it",
-                                    runsThatCanBeNumbered));
-        }
-        if (sieve != nullptr && !rest.empty() && mask.spans.size() > runsAtNextCheck) {
-            siftSets(mask, connectedComponents(mask, Joined::ByCorners), *sieve, plane.size(),
-                     true);
-            runsAtNextCheck = 3 * mask.spans.size();
-        }
+        return setsOf(mask_, sets_, kept);
     }
-    return mask;
+    template <typename Test> [[nodiscard]] SpanMask pixelsOfThose(const Test& passes) const {
+        SpanMask pixels;
+        for (std::size_t at = 0; at < mask_.spans.size(); ++at) {
+            if (passes(extents_[sets_.labels[at]])) {
+                pixels.spans.push_back(mask_.spans[at]);
+            }
+        }
+        return pixels;
+    }
+
+private:
+    SpanMask mask_;
+    Components sets_;
+    std::vector<Extent> extents_;
+};
+
+std::vector<SpanMask> siftedSets(SpanMask mask, const Sieve& sieve, Size frame) {
+    return TileSets(std::move(mask), Rect::of(frame), frame).finished(sieve);
 }
 
-SpanMask pixelsOfObjects(Plane& plane, const Settings& settings, const Sieve* sieve) {
-    const Definition& finder = settings.definition();
-    const bool fills = !settings.flag("holes");
-    // Filling a hole takes in the objects that lie in it, so their count has to wait.
-    SpanMask mask = finder.level != nullptr ? aboveLevel(plane, settings, fills ? nullptr : sieve)
-                                            : finder.mask(plane, settings);
-    if (!fills) {
-        return mask;
+/// Each tile drops its own specks, and only the sets on its seams wait to be joined. So the noise
+/// of a vast frame is never held, or is soon refused.
+std::vector<SpanMask> setsAboveLevel(const Cut& cut, const Sieve& sieve) {
+    struct Found {
+        std::vector<SpanMask> whole{};
+        SpanMask onSeams{};
+    };
+    const Size frame = cut.plane.size();
+    const std::vector<Rect> tiles = cut.plane.tiles();
+    std::vector<SpanMask> objects;
+    std::vector<SpanMask> onSeams;
+    std::uint64_t runs = 0;
+    makeInWaves<int>(
+        cut.plane.host().pool(), tiles.size(),
+        [&](std::size_t index, int&) {
+            const TileSets sets(cut.in(cut.plane.searched(tiles[index])), tiles[index], frame);
+            return Found{sets.finished(sieve),
+                         sets.pixelsOfThose([](const TileSets::Extent& of) { return of.onSeam; })};
+        },
+        [&](std::span<Found> wave) {
+            for (Found& found : wave) {
+                std::ranges::move(found.whole, std::back_inserter(objects));
+                runs += onSeams.emplace_back(std::move(found.onSeams)).spans.size();
+            }
+            checkRunCount(runs);
+            if (onSeams.size() < tiles.size()) {
+                sieve.checkCount(objects.size(), frame, true);
+            }
+        });
+    std::ranges::move(siftedSets(joinedAtSeams(std::move(onSeams)), sieve, frame),
+                      std::back_inserter(objects));
+    return objects;
+}
+
+/// Filling a hole takes in the objects that lie in it, so none is finished in its tile. But one
+/// whose box has under `least` pixels can only stay too small.
+std::vector<SpanMask> filledSets(const Cut& cut, const Sieve& sieve) {
+    const Size frame = cut.plane.size();
+    SpanMask mask = withHolesFilled(cut.plane.joined([&](const Plane::Searched& tile) {
+        if (sieve.least <= 1) {
+            return cut.in(tile);
+        }
+        return TileSets(cut.in(tile), tile.area, frame)
+            .pixelsOfThose([&](const TileSets::Extent& of) {
+                return of.onSeam || std::cmp_greater_equal(of.box.area(), sieve.least);
+            });
+    }));
+    if (const SpanMask* inside = cut.plane.inside()) {
+        mask = overlap(mask, *inside);
     }
-    mask = withHolesFilled(mask, plane.size());
-    return plane.inside() ? overlap(mask, *plane.inside()) : std::move(mask);
+    return siftedSets(std::move(mask), sieve, frame);
 }
 
 /// Those of a finder that parts them itself, less what lies outside the search.
 std::vector<SpanMask> partedObjects(Plane& plane, const Settings& settings) {
     std::vector<SpanMask> objects = settings.definition().objects(plane, settings);
-    if (plane.inside() || !plane.gaps().spans.empty()) {
+    const SpanMask gaps = plane.gapsMet();
+    if (plane.inside() != nullptr || !gaps.spans.empty()) {
         for (SpanMask& object : objects) {
-            object = overlap(object, plane.searched());
+            object = without(plane.inside() != nullptr ? overlap(object, *plane.inside()) : object,
+                             gaps);
         }
         std::erase_if(objects, [](const SpanMask& object) { return object.spans.empty(); });
     }
     return objects;
+}
+
+/// It reads only the tiles that the set lies in.
+std::vector<SpanMask> setAt(const Cut& cut, int x, int y) {
+    std::vector<SpanMask> parts;
+    followSet(
+        cut.plane.tiling(), {y, x, x + 1},
+        [&](const Rect& tile) { return cut.in(cut.plane.searched(tile)); },
+        [&](SpanMask part) {
+            parts.push_back(std::move(part));
+            return true;
+        });
+    return connectedSets(joinedAtSeams(std::move(parts)));
 }
 
 std::vector<SpanMask> splitAtNecks(std::vector<SpanMask> objects, double depth,
@@ -144,6 +218,24 @@ std::vector<SpanMask> splitAtNecks(std::vector<SpanMask> objects, double depth,
 
 } // namespace
 
+void checkObjectCount(std::size_t count, Size frame, bool partial, std::string_view remedy) {
+    const std::size_t most =
+        std::max(limits::objectsInFrame, static_cast<std::size_t>(frame.area() / 1000));
+    if (count > most) {
+        throw Error(fmt::format("{}{} objects are past the limit of {} in a frame; {}",
+                                partial ? "over " : "", count, most, remedy));
+    }
+}
+
+void sortByFirstPixels(std::vector<SpanMask>& objects) {
+    const auto first = [](const SpanMask& object) {
+        return std::pair(object.spans.front().y, object.spans.front().begin);
+    };
+    if (!std::ranges::is_sorted(objects, {}, first)) {
+        std::ranges::sort(objects, {}, first);
+    }
+}
+
 std::vector<SpanMask> findObjects(Plane& plane, const Settings& settings) {
     const Sieve sieve = Sieve::of(settings);
     const double depth = settings.number("split");
@@ -154,10 +246,11 @@ std::vector<SpanMask> findObjects(Plane& plane, const Settings& settings) {
     } else {
         // A part of one that is too large, or on the border, may be neither.
         const Sieve first = depth > 0 ? Sieve{sieve.least} : sieve;
-        const SpanMask mask = pixelsOfObjects(plane, settings, &first);
-        const Components sets = connectedComponents(mask, Joined::ByCorners);
-        objects = setsOf(mask, sets, siftSets(mask, sets, first, frame, false));
+        const Cut cut = Cut::of(plane, settings);
+        objects = settings.flag("holes") ? setsAboveLevel(cut, first) : filledSets(cut, first);
+        first.checkCount(objects.size(), frame);
         if (depth == 0) {
+            sortByFirstPixels(objects);
             return objects;
         }
     }
@@ -167,10 +260,8 @@ std::vector<SpanMask> findObjects(Plane& plane, const Settings& settings) {
         return !sieve.keeps(object.count(),
                             !sieve.edges && std::ranges::any_of(object.spans, onBorder));
     });
-    sieve.checkCount(objects.size());
-    std::ranges::sort(objects, {}, [](const SpanMask& object) {
-        return std::pair(object.spans.front().y, object.spans.front().begin);
-    });
+    sieve.checkCount(objects.size(), frame);
+    sortByFirstPixels(objects);
     return objects;
 }
 
@@ -184,16 +275,11 @@ std::optional<SpanMask> objectAt(Plane& plane, const Settings& settings, int x, 
     std::vector<SpanMask> objects;
     if (settings.definition().objects != nullptr) {
         objects = partedObjects(plane, settings);
-        std::erase_if(objects, misses);
     } else {
-        const SpanMask mask = pixelsOfObjects(plane, settings, nullptr);
-        const Components sets = connectedComponents(mask, Joined::ByCorners);
-        std::vector<bool> wanted(sets.count);
-        if (const auto under = std::ranges::find_if(mask.spans, holds); under != mask.spans.end()) {
-            wanted[sets.labels[static_cast<std::size_t>(under - mask.spans.begin())]] = true;
-        }
-        objects = setsOf(mask, sets, wanted);
+        const Cut cut = Cut::of(plane, settings);
+        objects = settings.flag("holes") ? setAt(cut, x, y) : filledSets(cut, {});
     }
+    std::erase_if(objects, misses);
     objects = splitAtNecks(std::move(objects), settings.number("split"), plane);
     std::erase_if(objects, misses);
     return objects.empty() ? std::nullopt : std::optional(std::move(objects.front()));

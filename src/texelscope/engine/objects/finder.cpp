@@ -33,20 +33,44 @@ Rect areaToSearch(Size frame, const ObjectSpec& spec, const std::optional<SpanMa
                          near.bottom());
 }
 
-finders::Plane planeToSearch(const Picture& whole, const ObjectSpec& spec, device::Device& host,
-                             const Rect& area, const std::optional<SpanMask>& inside,
-                             Image& buffer) {
-    const int named = channelOf(spec, whole);
-    const Picture picture = whole.windows ? channelWindow(whole, area, named, buffer, host.pool())
-                                          : windowOf(whole, area, buffer);
-    const int channel = whole.windows ? 0 : named;
-    finders::Plane plane(host, picture.pixels, channel,
-                         picture.missing.empty()
-                             ? SpanMask{}
-                             : picture.missing.channels.at(static_cast<std::size_t>(channel)),
-                         inside ? std::optional(inside->moved(-area.x, -area.y)) : std::nullopt);
+/// One channel of that part of any picture, whose place in the plane is `area`.
+finders::Patch patchOf(const Picture& picture, int channel, const Rect& part, const Rect& area) {
+    const auto buffer = std::make_shared<Image>();
+    const Picture window = windowOf(picture, part, *buffer);
+    SpanMask gaps =
+        window.missing.empty()
+            ? SpanMask()
+            : window.missing.channels.at(static_cast<std::size_t>(channel)).moved(area.x, area.y);
+    return finders::Patch{area, window.pixels, std::move(gaps), buffer}.channel(channel);
+}
+
+finders::Plane channelPlane(const Picture& picture, int channel, const Rect& searched,
+                            device::Device& host) {
+    const Rect whole = Rect::of(searched.size());
+    if (!picture.windows) {
+        return {host, patchOf(picture, channel, searched, whole)};
+    }
+    const Windows& windows = *picture.windows;
+    const finders::Plane plane(
+        host, searched.size(), finders::searchedType(picture.pixels.format.type),
+        {windows.block, windows.margin, windows.mostPixels},
+        [picture, channel, searched](const Rect& area) {
+            return patchOf(picture, channel, area.moved(searched.x, searched.y), area);
+        });
+    // As much as a few tiles is read once, however many passes follow.
+    constexpr std::uint64_t worthHolding = 1 << 22;
+    return std::cmp_greater(whole.area(), std::min(worthHolding, windows.mostPixels))
+               ? plane
+               : plane.part(whole);
+}
+
+finders::Plane planeToSearch(const Picture& picture, const ObjectSpec& spec, device::Device& host,
+                             const Rect& area, const std::optional<SpanMask>& inside) {
+    const finders::Plane plane =
+        channelPlane(picture, channelOf(spec, picture), area, host)
+            .within(inside ? std::optional(inside->moved(-area.x, -area.y)) : std::nullopt);
     const double sigma = finders::Settings(spec.finder).blur();
-    return sigma > 0 ? plane.filtered({{"gaussian", {{"sigma", sigma}}}}) : std::move(plane);
+    return sigma > 0 ? plane.filtered({"gaussian", {{"sigma", sigma}}}) : plane;
 }
 
 } // namespace
@@ -108,7 +132,7 @@ ObjectFinder::ObjectFinder(const Picture& picture, const ObjectSpec& spec, devic
                            std::optional<SpanMask> inside)
     : channel_(spec.channel), blur_(finders::Settings(spec.finder).blur()),
       inside_(std::move(inside)), area_(areaToSearch(picture.pixels.format.size(), spec, inside_)),
-      plane_(planeToSearch(picture, spec, device.host(), area_, inside_, pixels_)) {}
+      plane_(planeToSearch(picture, spec, device.host(), area_, inside_)) {}
 
 bool ObjectFinder::suits(const ObjectSpec& spec) const {
     return spec.channel == channel_ && finders::Settings(spec.finder).blur() == blur_;
@@ -116,8 +140,10 @@ bool ObjectFinder::suits(const ObjectSpec& spec) const {
 
 std::optional<double> ObjectFinder::level(const ObjectSpec& spec) {
     const finders::Settings settings(spec.finder);
-    const auto levelOf = settings.definition().level;
-    return levelOf != nullptr ? std::optional(levelOf(plane_, settings)) : std::nullopt;
+    const finders::Definition& finder = settings.definition();
+    return finder.level != nullptr && finder.compared == nullptr
+               ? std::optional(finder.level(plane_, settings))
+               : std::nullopt;
 }
 
 std::vector<Region> ObjectFinder::find(const ObjectSpec& spec) {

@@ -22,9 +22,10 @@ std::shared_ptr<const Picture> prepared(const Picture& frame, FilterChain chain,
 /// The one that the spec names. Throws Error if there is none.
 int channelOf(const ObjectSpec& spec, const Picture& frame);
 
-/// Finds objects in one channel of one prepared picture. It blurs and counts once, so that trying
-/// another level costs one pass. The picture's pixels and the device must outlive it. One thread
-/// uses it at a time.
+/// Finds objects in one channel of one prepared picture. It counts once, so that trying another
+/// level costs one pass. A picture with `windows` is worked through in tiles by each call, which
+/// may throw Cancelled. The picture's pixels and the device must outlive it. One thread uses it at
+/// a time.
 class ObjectFinder {
 public:
     /// Takes the channel and the blur from the spec. With `inside`, it looks only at those pixels.
@@ -39,8 +40,8 @@ public:
     const finders::LevelHistogram& histogram() { return plane_.histogram(); }
     /// Nothing for a finder that has no one level.
     std::optional<double> level(const ObjectSpec& spec);
-    /// Bitmaps, named from 1 in the order of their first pixels. Throws Error past
-    /// limits::objectsInFrame.
+    /// Bitmaps, named from 1 in the order of their first pixels. Throws Error if they are
+    /// too many.
     std::vector<Region> find(const ObjectSpec& spec);
     /// The one that holds a pixel, whatever its size and however many others there are.
     std::optional<Region> pick(const ObjectSpec& spec, int x, int y);
@@ -49,9 +50,8 @@ private:
     std::string channel_;
     double blur_;
     std::optional<SpanMask> inside_;
-    /// The part of the picture that the plane holds, and its samples if they had to be read.
+    /// The part of the picture that the plane covers.
     Rect area_;
-    Image pixels_;
     finders::Plane plane_;
 };
 

@@ -1,26 +1,34 @@
 #include <limits>
+#include <utility>
 
+#include "core/span_algebra.hpp"
 #include "finders/definition.hpp"
 
 namespace txs::finders {
 namespace {
 
-SpanMask aboveLocalMean(Plane& plane, const Settings& settings) {
-    // As floats, so that the mean is not rounded.
-    const Plane samples = plane.inFloats();
-    const Plane means = samples.filtered({{"box", {{"radius", settings.number("radius")}}}});
-    Image excess(samples.pixels().format);
-    const Size size = plane.size();
-    for (int y = 0; y < size.height; ++y) {
-        const float* sample = samples.pixels().row<float>(y);
-        const float* mean = means.pixels().row<float>(y);
-        float* into = excess.view().row<float>(y);
-        for (int x = 0; x < size.width; ++x) {
-            into[x] = sample[x] - mean[x];
+Plane lessLocalMean(const Plane& plane, const Settings& settings) {
+    const int radius = static_cast<int>(settings.number("radius"));
+    const auto lessMean = [&host = plane.host(), frame = plane.size(),
+                           radius](const Patch& window) {
+        // As floats, so that the mean is not rounded.
+        const Patch samples = window.inFloats();
+        const Patch means = samples.filtered(host, FilterStep{"box", {{"radius", radius}}});
+        const Rect& area = window.area;
+        Image excess(samples.pixels.format);
+        for (int y = 0; y < area.height; ++y) {
+            const float* sample = samples.pixels.row<float>(y);
+            const float* mean = means.pixels.row<float>(y);
+            float* into = excess.view().row<float>(y);
+            for (int x = 0; x < area.width; ++x) {
+                into[x] = sample[x] - mean[x];
+            }
         }
-    }
-    return means.holding(std::move(excess))
-        .threshold(settings.number("offset"), settings.flag("dark"));
+        return Patch::of(area, std::move(excess),
+                         widened(window.gaps, radius, frame).clipped(area));
+    };
+    // The order in which `box` adds floats follows their place in its side.
+    return plane.after({.make = lessMean, .reach = radius, .period = 2 * radius + 1});
 }
 
 } // namespace
@@ -44,7 +52,8 @@ Definition localFinder() {
                             .sliderMin = -0.1,
                             .sliderMax = 0.1,
                             .sampleUnits = true}},
-            .mask = aboveLocalMean};
+            .level = [](Plane&, const Settings& settings) { return settings.number("offset"); },
+            .compared = lessLocalMean};
 }
 
 } // namespace txs::finders

@@ -1,14 +1,13 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <utility>
 
 #include "core/components.hpp"
-#include "core/span_algebra.hpp"
 #include "finders/definition.hpp"
-#include "finders/nuclei/grid.hpp"
-#include "finders/nuclei/seams.hpp"
-#include "finders/nuclei/signal.hpp"
+#include "finders/nuclei/clumps.hpp"
+#include "finders/nuclei/fields.hpp"
 #include "finders/watershed.hpp"
 
 // The background is taken off, and each pixel is set against the brightness of the nuclei around
@@ -19,9 +18,6 @@
 namespace txs::finders {
 namespace {
 
-// Shares of the brightness around a pixel.
-constexpr double edgeShare = 0.52;
-constexpr double coreShare = 0.8;
 // Brightness, in deviations of the noise. The tail of noise alone stays under the first.
 constexpr double leastClarity = 6.3;
 constexpr double enoughClarity = 10;
@@ -29,7 +25,7 @@ constexpr double enoughClarity = 10;
 /// With the least blur that lifts the nuclei well out of the noise.
 Signal clearestSignal(const Plane& samples) {
     const auto clarity = [](const Signal& signal) {
-        return signal.brightness > 0 ? signal.brightness / signal.noise : 0;
+        return signal.light.brightness > 0 ? signal.light.brightness / signal.light.noise : 0;
     };
     Signal best = Signal::of(samples, 0.6);
     for (const double sigma : {1.3, 2.0, 3.0}) {
@@ -45,50 +41,37 @@ Signal clearestSignal(const Plane& samples) {
     return best;
 }
 
-/// Holes are filled, unless they are so large as to be the ground between nuclei.
-SpanMask withSmallHolesFilled(const SpanMask& mask, Size frame, double largest) {
-    const SpanMask others = mask.complement(frame);
-    const Components sets = connectedComponents(others, Joined::BySides);
-    std::vector<double> areas(sets.count);
-    for (std::size_t at = 0; at < others.spans.size(); ++at) {
-        const Span& span = others.spans[at];
-        areas[sets.labels[at]] += touchesBorder(span, frame) ? largest + 1 : span.end - span.begin;
+/// Where the weights of some figures balance. There is at least one.
+double weightedMedian(std::vector<std::pair<double, double>> figuresAndWeights) {
+    std::ranges::sort(figuresAndWeights);
+    double rest = 0;
+    for (const auto& [figure, weight] : figuresAndWeights) {
+        rest += weight / 2;
     }
-    SpanMask ground;
-    for (std::size_t at = 0; at < others.spans.size(); ++at) {
-        if (areas[sets.labels[at]] > largest) {
-            ground.spans.push_back(others.spans[at]);
-        }
-    }
-    return ground.complement(frame);
+    return std::ranges::find_if(
+               figuresAndWeights,
+               [&](const std::pair<double, double>& each) { return (rest -= each.second) <= 0; })
+        ->first;
 }
 
-struct UsualSize {
-    /// Of the largest disc in it.
-    double radius = 0;
-    double area = 0;
-};
-
 /// That of the nucleus which holds the middle pixel, so that specks weigh little. There is one.
-double medianByArea(std::vector<UsualSize>& sizes, double UsualSize::*figure) {
-    std::ranges::sort(sizes, {}, figure);
-    double rest = 0;
-    for (const UsualSize& size : sizes) {
-        rest += size.area / 2;
-    }
-    return *std::ranges::find_if(sizes, [&](const UsualSize& size) {
-        return (rest -= size.area) <= 0;
-    }).*figure;
+double medianByArea(const std::vector<UsualSize>& sizes, double UsualSize::*figure) {
+    std::vector<std::pair<double, double>> weighted(sizes.size());
+    std::ranges::transform(sizes, weighted.begin(), [&](const UsualSize& size) {
+        return std::pair(size.*figure, size.area);
+    });
+    return weightedMedian(std::move(weighted));
 }
 
 /// From a rough parting of some of the clumps. Zeros if there is only noise.
 UsualSize usualSizeOf(const Signal& signal) {
-    if (signal.brightness <= leastClarity * signal.noise) {
+    if (signal.light.brightness <= leastClarity * signal.light.noise) {
         return {};
     }
     const Size frame = signal.plane.size();
-    const SpanMask bright = signal.plane.threshold(std::max(signal.floor, 0.5 * signal.brightness));
-    const std::vector<SpanMask> clumps = connectedSets(withSmallHolesFilled(bright, frame, 30));
+    const SpanMask bright =
+        signal.plane.threshold(std::max(signal.light.floor, 0.5 * signal.light.brightness));
+    const std::vector<SpanMask> clumps = connectedSets(withHolesFilled(bright, 30));
     std::vector<UsualSize> sizes;
     Watershed watershed;
     double total = 0;
@@ -113,125 +96,6 @@ UsualSize usualSizeOf(const Signal& signal) {
     return {radius, std::min(medianByArea(sizes, &UsualSize::area), 4 * radius * radius)};
 }
 
-/// For each place, the mean around it of the mask's pixels that are brighter than an edge would be
-/// under an `earlier` estimate.
-Grid brightnessAround(const Signal& signal, const SpanMask& mask, double radius,
-                      const Grid* earlier = nullptr) {
-    const int cell = std::max(static_cast<int>(radius / 3), 2);
-    Grid sums(signal.plane.size(), cell, 0);
-    Grid counts(signal.plane.size(), cell, 0);
-    // A speck must not dim its neighbours.
-    const auto most = static_cast<float>(4 * signal.brightness);
-    for (const Span& span : mask.spans) {
-        const float* samples = signal.plane.pixels().row<float>(span.y);
-        const int row = span.y / cell;
-        for (int x = span.begin, column = x / cell; x < span.end; ++column) {
-            const float edge =
-                earlier != nullptr ? static_cast<float>(edgeShare) * earlier->row(row)[column] : 0;
-            float sum = 0;
-            float count = 0;
-            for (const int end = std::min((column + 1) * cell, span.end); x < end; ++x) {
-                const auto inside = static_cast<float>(samples[x] > edge);
-                sum += inside * std::min(samples[x], most);
-                count += inside;
-            }
-            sums.row(row)[column] += sum;
-            counts.row(row)[column] += count;
-        }
-    }
-    const FilterStep blur{"gaussian", {{"sigma", std::clamp(0.45 * radius / cell, 0.5, 100.0)}}};
-    Grid means = sums.filtered(signal.plane.host(), blur);
-    const Grid weights = counts.filtered(signal.plane.host(), blur);
-    // Where there are few, it tends to the whole frame's.
-    const auto prior = static_cast<float>(0.02 * cell * cell);
-    const auto usual = static_cast<float>(signal.brightness);
-    for (std::size_t at = 0; at < means.values().size(); ++at) {
-        means.values()[at] = (means.values()[at] + prior * usual) / (weights.values()[at] + prior);
-    }
-    return means;
-}
-
-/// Each pixel as a share of the brightness of the nuclei around it, so that bright and dim ones
-/// have their edges at one level. What is near the floor stays under that level.
-Plane relativeTo(const Grid& brightness, const Signal& signal) {
-    Image shares(signal.plane.pixels().format);
-    const int width = shares.format().width;
-    const auto least = static_cast<float>(
-        std::max({0.7 * signal.floor, Signal::leastOverNoise * signal.noise, 1e-37}) / edgeShare);
-    brightness.eachFrameRow([&](int y, const float* around) {
-        const float* from = signal.plane.pixels().row<float>(y);
-        float* into = shares.view().row<float>(y);
-        for (int x = 0; x < width; ++x) {
-            into[x] = from[x] / (around[x] > least ? around[x] : least);
-        }
-    });
-    return signal.plane.holding(std::move(shares));
-}
-
-/// Cuts a clump at each waist of its outline or of its bright core, and along dark lines.
-std::vector<SpanMask> piecesOf(const SpanMask& clump, const SpanMask& cores, const Plane& shares,
-                               double radius, Watershed& watershed) {
-    std::vector<float> heights;
-    shares.gather(clump, heights);
-    const auto weight = static_cast<float>(0.5 * radius);
-    for (float& height : heights) {
-        height = weight * std::min(height, 1.3F);
-    }
-    // A clump that fills the frame is endlessly far from any edge.
-    const auto farthest = static_cast<float>(20 * radius);
-    for (const SpanMask& part : {clump, overlap(clump, cores)}) {
-        const float* distance =
-            part.spans.empty() ? nullptr : watershed.distances(part, shares.size()).data();
-        auto inner = part.spans.begin();
-        float* into = heights.data();
-        for (const Span& span : clump.spans) {
-            for (; inner != part.spans.end() && inner->y == span.y && inner->begin < span.end;
-                 ++inner) {
-                for (int x = inner->begin - span.begin; x < inner->end - span.begin; ++x) {
-                    into[x] += std::min(*distance++, farthest);
-                }
-            }
-            into += span.end - span.begin;
-        }
-    }
-    const auto depth = static_cast<float>(0.05 * radius);
-    return pixelsOf(watershed.basins(clump, heights,
-                                     [&](float peak, float pass) { return peak - pass > depth; }));
-}
-
-/// A wide hole is a dark nucleolus if too little lies around it to be a ring of nuclei.
-std::vector<SpanMask> outlinesIn(const SpanMask& bright, Size frame, double usualArea) {
-    const SpanMask open = withSmallHolesFilled(bright, frame, 0.15 * usualArea);
-    std::vector<SpanMask> outlines;
-    for (SpanMask& closed : connectedSets(withSmallHolesFilled(open, frame, usualArea))) {
-        if (static_cast<double>(closed.count()) < 3.5 * usualArea) {
-            outlines.push_back(std::move(closed));
-        } else {
-            std::ranges::move(connectedSets(overlap(closed, open)), std::back_inserter(outlines));
-        }
-    }
-    return outlines;
-}
-
-std::vector<Clump> clumpsOf(const Signal& signal, const UsualSize& usual) {
-    // The first round's brightness is dimmed by the haze around the nuclei.
-    const SpanMask lit = signal.plane.threshold(signal.floor);
-    const Grid rough = brightnessAround(signal, lit, usual.radius);
-    const Plane shares = relativeTo(brightnessAround(signal, lit, usual.radius, &rough), signal);
-    const Size frame = shares.size();
-    const std::vector<SpanMask> outlines =
-        outlinesIn(shares.threshold(edgeShare), frame, usual.area);
-    const SpanMask cores =
-        withSmallHolesFilled(shares.threshold(coreShare), frame, 0.04 * usual.area);
-    std::vector<Clump> clumps(outlines.size());
-    forEachWithWatershed(
-        outlines.size(), shares.host().pool(), [&](std::size_t at, Watershed& watershed) {
-            clumps[at] = Clump(piecesOf(outlines[at], cores, shares, usual.radius, watershed),
-                               signal.plane.pixels());
-        });
-    return clumps;
-}
-
 /// From the nuclei that the clumps hold, if theirs is near the `rough` area.
 double usualAreaIn(const std::vector<Clump>& clumps, double rough) {
     std::vector<UsualSize> sizes;
@@ -250,44 +114,152 @@ bool grazesFrame(const SpanMask& nucleus, Size frame, double radius) {
            ((box.y == 0 || box.bottom() == frame.height) && box.height <= radius / 4);
 }
 
-std::vector<SpanMask> findNuclei(Plane& plane, const Settings& settings) {
-    const Plane samples = finiteSamples(plane, settings.flag("dark"));
-    Signal signal = clearestSignal(samples);
-    UsualSize usual = usualSizeOf(signal);
-    // The background cannot follow the top of a dome of light, which is left wide and faint.
-    const bool dome = usual.radius > 24 && signal.brightness < signal.unevenness / 10;
-    const double leastFloor = dome ? 2 * signal.brightness : 0;
-    if (dome) {
-        signal = Signal::of(samples, signal.sigma, leastFloor);
-        usual = signal.brightness > 1.5 * leastFloor ? usualSizeOf(signal) : UsualSize();
-    }
-    // One hot pixel, blurred, covers less.
-    const auto pointArea = [&] { return std::max(10.0, 12 * signal.sigma * signal.sigma); };
-    if (usual.area < pointArea()) {
-        return {};
-    }
-    if (const double sigma = std::min(usual.radius / 16, 20.0); sigma > 1.5 * signal.sigma) {
-        signal = Signal::of(samples, sigma, leastFloor);
-    }
-    const std::vector<Clump> clumps = clumpsOf(signal, usual);
-    usual.area = usualAreaIn(clumps, usual.area);
+/// One hot pixel, blurred, covers less.
+double pointArea(const Light& light) {
+    return std::max(10.0, 12 * light.sigma * light.sigma);
+}
+
+/// All that is taken from a whole field. With these, a nucleus follows from the pixels near it.
+struct Traits {
+    Light light{};
+    UsualSize rough{};
+    /// Of the usual nucleus, once the clumps have been parted.
+    double area = 0;
+};
+
+std::vector<SpanMask> nucleiOf(const Clump& clump, const Traits& traits, Size frame) {
+    const double leastArea = std::max(pointArea(traits.light), 0.02 * traits.area);
     std::vector<SpanMask> nuclei;
-    const double leastArea = std::max(pointArea(), 0.02 * usual.area);
-    for (const Clump& clump : clumps) {
-        for (const Clump::Group& group : clump.groups(usual.area)) {
-            const double area = group.sums.area;
-            const double mean = group.sums.light / area;
-            const bool speck = mean > 5 * signal.brightness && area < usual.area / 3;
-            if (area < leastArea || mean < leastClarity * signal.noise || speck) {
-                continue;
-            }
-            if (SpanMask pixels = clump.pixelsOf(group);
-                !grazesFrame(pixels, plane.size(), usual.radius)) {
-                nuclei.push_back(std::move(pixels));
-            }
+    for (const Clump::Group& group : clump.groups(traits.area)) {
+        const double area = group.sums.area;
+        const double mean = group.sums.light / area;
+        const bool speck = mean > 5 * traits.light.brightness && area < traits.area / 3;
+        if (area < leastArea || mean < leastClarity * traits.light.noise || speck) {
+            continue;
+        }
+        if (SpanMask pixels = clump.pixelsOf(group);
+            !grazesFrame(pixels, frame, traits.rough.radius)) {
+            nuclei.push_back(std::move(pixels));
         }
     }
     return nuclei;
+}
+
+struct Study {
+    Traits traits{};
+    std::vector<SpanMask> nuclei{};
+};
+
+/// Of bright samples in memory.
+Study studyOf(const Plane& field) {
+    const Plane samples =
+        field.held()->gaps.spans.empty() ? field : withGapsAt(groundValueOf(field), field);
+    Signal signal = clearestSignal(samples);
+    UsualSize usual = usualSizeOf(signal);
+    // The background cannot follow the top of a dome of light, which is left wide and faint.
+    const bool dome = usual.radius > 24 && signal.light.brightness < signal.light.unevenness / 10;
+    const double leastFloor = dome ? 2 * signal.light.brightness : 0;
+    if (dome) {
+        signal = Signal::of(samples, signal.light.sigma, leastFloor);
+        usual = signal.light.brightness > 1.5 * leastFloor ? usualSizeOf(signal) : UsualSize();
+    }
+    if (usual.area < pointArea(signal.light)) {
+        return {};
+    }
+    if (const double sigma = std::min(usual.radius / 16, 20.0); sigma > 1.5 * signal.light.sigma) {
+        signal = Signal::of(samples, sigma, leastFloor);
+    }
+    Clumps uncut(signal, usual);
+    std::vector<Clump> clumps(uncut.count());
+    std::move(uncut).cutEach([&](std::size_t at, Clump clump) { clumps[at] = std::move(clump); });
+    Study study{{signal.light, usual, usualAreaIn(clumps, usual.area)}};
+    for (const Clump& clump : clumps) {
+        std::ranges::move(nucleiOf(clump, study.traits, field.size()),
+                          std::back_inserter(study.nuclei));
+    }
+    return study;
+}
+
+/// What one field of a large frame says.
+struct Vote : Traits {
+    float ground = 0;
+    double nuclei = 0;
+    double fields = 0;
+};
+
+/// Each figure is that of the middle nucleus. Nothing if no field has any.
+std::optional<Vote> verdictOf(std::vector<Vote> votes) {
+    if (votes.empty()) {
+        return std::nullopt;
+    }
+    const auto median = [&](const auto& figureOf, const auto& weightOf) {
+        std::vector<std::pair<double, double>> weighted(votes.size());
+        std::ranges::transform(votes, weighted.begin(), [&](const Vote& vote) {
+            return std::pair<double, double>(figureOf(vote), weightOf(vote));
+        });
+        return weightedMedian(std::move(weighted));
+    };
+    // The faint patterns of blank glass may pass for nuclei, and stand for most of the fields.
+    const double brightness =
+        median([](const Vote& of) { return of.light.brightness; },
+               [](const Vote& of) { return of.nuclei * of.light.brightness; });
+    std::erase_if(votes, [&](const Vote& vote) { return vote.light.brightness < brightness / 4; });
+    Vote verdict;
+    const auto settle = [&](const auto& figureOf) {
+        auto& figure = figureOf(verdict);
+        figure = static_cast<std::remove_reference_t<decltype(figure)>>(
+            median(figureOf, [](const Vote& of) { return of.nuclei * of.fields; }));
+    };
+    for (const auto figure : {&Light::sigma, &Light::noise, &Light::floor, &Light::brightness}) {
+        settle([&](auto& of) -> auto& { return of.light.*figure; });
+    }
+    settle([](auto& of) -> auto& { return of.light.levelling.radius; });
+    settle([](auto& of) -> auto& { return of.light.levelling.domeRounds; });
+    settle([](auto& of) -> auto& { return of.light.middle; });
+    settle([](auto& of) -> auto& { return of.rough.radius; });
+    settle([](auto& of) -> auto& { return of.rough.area; });
+    settle([](auto& of) -> auto& { return of.area; });
+    settle([](auto& of) -> auto& { return of.ground; });
+    return verdict;
+}
+
+std::vector<SpanMask> nucleiOfLargeFrame(const Plane& samples) {
+    std::vector<Vote> votes;
+    for (const Field& field : fieldsToStudy(samples)) {
+        const Plane own = samples.part(field.area);
+        if (const Study study = studyOf(own); !study.nuclei.empty()) {
+            votes.push_back({study.traits, groundValueOf(own),
+                             static_cast<double>(study.nuclei.size()), field.weight});
+        }
+    }
+    const std::optional<Vote> verdict = verdictOf(std::move(votes));
+    if (!verdict) {
+        return {};
+    }
+    const Signal signal = Signal::under(verdict->light, withGapsAt(verdict->ground, samples));
+    Clumps clumps(signal, verdict->rough);
+    std::vector<std::vector<SpanMask>> ofEach(clumps.count());
+    std::move(clumps).cutEach([&](std::size_t at, const Clump& clump) {
+        ofEach[at] = nucleiOf(clump, *verdict, samples.size());
+    });
+    std::vector<SpanMask> nuclei;
+    for (std::vector<SpanMask>& some : ofEach) {
+        std::ranges::move(some, std::back_inserter(nuclei));
+    }
+    return nuclei;
+}
+
+std::vector<SpanMask> findNuclei(Plane& plane, const Settings& settings) {
+    const bool dark = settings.flag("dark");
+    const Size frame = plane.size();
+    if (isOneField(frame)) {
+        return studyOf(brightSamples(plane.part(Rect::of(frame)), dark)).nuclei;
+    }
+    const SpanMask* inside = plane.inside();
+    return nucleiOfLargeFrame(brightSamples(plane, dark)
+                                  .within(inside != nullptr
+                                              ? std::optional(surroundingsOf(*inside, frame))
+                                              : std::nullopt));
 }
 
 } // namespace

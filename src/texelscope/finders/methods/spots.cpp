@@ -1,10 +1,15 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "core/components.hpp"
 #include "core/growth.hpp"
+#include "core/span_algebra.hpp"
 #include "finders/definition.hpp"
+#include "finders/flood.hpp"
+#include "finders/key_bins.hpp"
+#include "finders/search.hpp"
 #include "finders/watershed.hpp"
 
 namespace txs::finders {
@@ -13,44 +18,113 @@ namespace {
 /// What noise reaches in about one pixel of ten million, and no less than a fiftieth of the peak.
 double heightOverNoise(const Plane& response) {
     constexpr double deviationsPerMedian = 1.4826;
-    std::vector<float> sizes;
-    response.gather(response.searched(), sizes);
-    std::erase_if(sizes, [](float value) { return !std::isfinite(value); });
-    if (sizes.empty()) {
+    KeyBins sizes = KeyBins::of(response, 0, KeyBins::widest, true);
+    std::uint64_t rank = 0;
+    for (const KeyBins::Bin& bin : sizes.bins) {
+        rank += bin.count;
+    }
+    if (rank == 0) {
         return 0;
     }
-    const double peak = std::ranges::max(sizes);
-    for (float& value : sizes) {
-        value = std::abs(value);
+    rank /= 2;
+    const auto keyAtRank = [&] {
+        std::size_t bin = 0;
+        for (; bin + 1 < KeyBins::size && rank >= sizes.bins[bin].count; ++bin) {
+            rank -= sizes.bins[bin].count;
+        }
+        return sizes.keyOf(bin);
+    };
+    sizes = KeyBins::of(response, keyAtRank(), 0, true);
+    return std::max(5.2 * deviationsPerMedian * fromSortKey(keyAtRank()), sizes.greatest / 50.0);
+}
+
+bool standsOut(float peak, float pass, double height) {
+    return peak > pass && double{peak} - pass >= height;
+}
+
+/// The side of the squares in which the way from a maximum is followed out of its tile.
+constexpr int wayBlock = 32;
+
+/// Whether no shallow way leads to a higher pixel, or to an equal one that is earlier. `near` has
+/// some of the response.
+bool isHighestAround(const Basin& top, double height, const Plane& response, const Patch& near) {
+    const float deep =
+        lastFloatThat(0, top.peak, [&](float pass) { return standsOut(top.peak, pass, height); });
+    Patch samples;
+    const auto shallow = [&](const Rect& block) {
+        samples = intersect(block, near.area) == block ? near.cropped(block) : response.read(block);
+        const SpanMask above = samples.threshold(samples.present(), deep);
+        return response.inside() != nullptr ? overlap(above, *response.inside()) : above;
+    };
+    const auto isLower = [&](const Span& span) {
+        for (int x = span.begin; x < span.end; ++x) {
+            if (std::tie(*samples.at(x, span.y), top.summit.y, top.summit.begin) >
+                std::tie(top.peak, span.y, x)) {
+                return false;
+            }
+        }
+        return true;
+    };
+    return followSet(
+        {response.size(), {wayBlock, wayBlock}}, top.summit, shallow,
+        [&](const SpanMask& part) { return std::ranges::all_of(part.spans, isLower); });
+}
+
+/// The maxima that stand out within a tile include all that do in the frame.
+std::vector<Span> maximaIn(const Rect& tile, const Plane& response, double height) {
+    const SpanMask inside =
+        response.inside() != nullptr ? response.inside()->clipped(tile) : everyPixelOf(tile);
+    if (inside.spans.empty()) {
+        return {};
     }
-    const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-    std::ranges::nth_element(sizes, middle);
-    return std::max(5.2 * deviationsPerMedian * *middle, peak / 50);
+    const Patch near =
+        response.read(intersect(inside.bounds().grown(wayBlock), Rect::of(response.size())));
+    std::vector<Span> maxima;
+    Watershed watershed;
+    std::vector<float> heights;
+    // Two maxima that no way above 0 joins are apart, if both are high enough to count.
+    for (const SpanMask& hill : connectedSets(near.threshold(without(inside, near.gaps), 0))) {
+        near.gather(hill, heights);
+        if (std::ranges::max(heights) < height) {
+            continue;
+        }
+        const bool goesOn = std::ranges::any_of(
+            hill.spans, [&](const Span& span) { return touchesSeam(span, tile, response.size()); });
+        for (const Basin& top : watershed.basins(hill, heights, [&](float peak, float pass) {
+                 return standsOut(peak, pass, height);
+             })) {
+            if (!goesOn || isHighestAround(top, height, response, near)) {
+                maxima.push_back(top.summit);
+            }
+        }
+    }
+    return maxima;
 }
 
 std::vector<SpanMask> discsAtMaxima(Plane& plane, const Settings& settings) {
     const double sigma = settings.number("sigma");
     const Plane response = (settings.flag("dark") ? plane.inFloats(-1) : plane)
-                               .filtered({{"laplace", {{"sigma", sigma}}}});
+                               .filtered({"laplace", {{"sigma", sigma}}});
     const double height =
         settings.has("height") ? settings.number("height") : heightOverNoise(response);
-    // Two maxima that no way above 0 joins are apart, if both are high enough to count.
-    const std::vector<SpanMask> hills = connectedSets(response.threshold(0));
+    const std::vector<Rect> tiles = response.tiles();
     std::vector<SpanMask> centres;
-    Watershed watershed;
-    std::vector<float> heights;
-    for (const SpanMask& hill : hills) {
-        response.gather(hill, heights);
-        if (std::ranges::max(heights) < height) {
-            continue;
-        }
-        const auto standsOut = [&](float peak, float pass) {
-            return peak > pass && double{peak} - pass >= height;
-        };
-        for (const Basin& basin : watershed.basins(hill, heights, standsOut)) {
-            centres.push_back({{basin.summit}});
-        }
-    }
+    std::size_t done = 0;
+    makeInWaves<int>(
+        plane.host().pool(), tiles.size(),
+        [&](std::size_t index, int&) { return maximaIn(tiles[index], response, height); },
+        [&](std::span<std::vector<Span>> wave) {
+            for (const std::vector<Span>& maxima : wave) {
+                for (const Span& summit : maxima) {
+                    centres.push_back({{summit}});
+                }
+            }
+            done += wave.size();
+            checkObjectCount(centres.size(), plane.size(), done < tiles.size(),
+                             "raise height or sigma");
+        });
+    // A pixel that is as near to two goes to the earlier.
+    sortByFirstPixels(centres);
     std::vector<const SpanMask*> seeds;
     seeds.reserve(centres.size());
     for (const SpanMask& centre : centres) {

@@ -9,32 +9,42 @@
 namespace txs::finders {
 namespace {
 
-std::pair<int, float> placeAmongCells(int pixel, int cell, int cells) {
+/// The place is worked out in the frame, so that its rounding does not depend on `first`.
+std::pair<int, float> placeAmongCells(int pixel, int cell, int first, int cells) {
     const float place = (static_cast<float>(pixel) + 0.5F) / static_cast<float>(cell) - 0.5F;
-    const int first = std::clamp(static_cast<int>(place), 0, std::max(cells - 2, 0));
-    return {first, place - static_cast<float>(first)};
+    const int before = std::clamp(static_cast<int>(place), first, first + std::max(cells - 2, 0));
+    return {before - first, place - static_cast<float>(before)};
 }
 
 } // namespace
 
-Grid::Grid(Size frame, int cell, float value)
-    : frame_(frame), cell_(cell),
-      values_({divideRoundingUp(frame.width, cell), divideRoundingUp(frame.height, cell), 1,
-               SampleType::F32}) {
-    std::ranges::fill(values(), value);
+Grid::Grid(const Rect& cells, int cell)
+    : cells_(cells), cell_(cell),
+      values_(Image::zeros({cells.width, cells.height, 1, SampleType::F32})) {}
+
+Rect Grid::cellsOver(const Rect& pixels, int cell) {
+    return Rect::between(pixels.x / cell, pixels.y / cell, divideRoundingUp(pixels.right(), cell),
+                         divideRoundingUp(pixels.bottom(), cell));
+}
+
+void Grid::copyFrom(const Grid& other) {
+    const Rect both = intersect(cells_, other.cells_);
+    copyPixels(other.values_.view().crop(both.moved(-other.cells_.x, -other.cells_.y)),
+               values_.view().crop(both.moved(-cells_.x, -cells_.y)));
 }
 
 Grid Grid::filtered(device::Device& host, const FilterStep& step) const {
-    Grid result(frame_, cell_, 0);
-    copyPixels(Plane(host, values_.view(), 0).filtered({step}).pixels(), result.values_.view());
+    Grid result(cells_, cell_);
+    copyPixels(Patch{cells_, values_.view()}.filtered(host, step).pixels, result.values_.view());
     return result;
 }
 
-Grid::Rows::Rows(const Grid& grid)
-    : grid_(grid), places_(static_cast<std::size_t>(grid.frame_.width)), upper_(places_.size()),
+Grid::Rows::Rows(const Grid& grid, const Rect& area)
+    : grid_(grid), places_(static_cast<std::size_t>(area.width)), upper_(places_.size()),
       lower_(places_.size()), between_(places_.size()) {
     for (std::size_t x = 0; x < places_.size(); ++x) {
-        places_[x] = placeAmongCells(static_cast<int>(x), grid.cell_, grid.size().width);
+        places_[x] = placeAmongCells(area.x + static_cast<int>(x), grid.cell_, grid.cells_.x,
+                                     grid.cells_.width);
     }
 }
 
@@ -48,7 +58,8 @@ void Grid::Rows::widen(int gridRow, std::vector<float>& into) const {
 }
 
 const float* Grid::Rows::at(int y) {
-    const auto [upperRow, share] = placeAmongCells(y, grid_.cell_, grid_.size().height);
+    const auto [upperRow, share] =
+        placeAmongCells(y, grid_.cell_, grid_.cells_.y, grid_.cells_.height);
     if (upperRow != upperRow_) {
         upperRow == upperRow_ + 1 ? upper_.swap(lower_) : widen(upperRow, upper_);
         widen(upperRow + 1, lower_);

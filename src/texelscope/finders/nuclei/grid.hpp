@@ -3,32 +3,40 @@
 #include <span>
 #include <vector>
 
-#include "finders/plane.hpp"
+#include "finders/patch.hpp"
 
 namespace txs::finders {
 
-/// One float for each square cell of a frame, for what changes slowly across it.
+/// One float for each square cell of a part of a frame, for what changes slowly across it. Cells
+/// are counted from the frame's corner, and rows from the grid's own.
 class Grid {
 public:
-    Grid(Size frame, int cell, float value);
+    /// Zeros, for those cells.
+    Grid(const Rect& cells, int cell);
+    /// The cells that those pixels lie in.
+    static Rect cellsOver(const Rect& pixels, int cell);
 
-    [[nodiscard]] int cell() const { return cell_; }
-    [[nodiscard]] Size size() const { return values_.format().size(); }
+    [[nodiscard]] const Rect& cells() const { return cells_; }
+    [[nodiscard]] Size size() const { return cells_.size(); }
     [[nodiscard]] std::span<float> values() { return values_.samples<float>(); }
     [[nodiscard]] std::span<const float> values() const { return values_.samples<float>(); }
-    [[nodiscard]] float* row(int y) { return first_ + static_cast<std::ptrdiff_t>(y) * width_; }
+    [[nodiscard]] float* row(int y) {
+        return first_ + static_cast<std::ptrdiff_t>(y) * cells_.width;
+    }
     [[nodiscard]] const float* row(int y) const {
-        return first_ + static_cast<std::ptrdiff_t>(y) * width_;
+        return first_ + static_cast<std::ptrdiff_t>(y) * cells_.width;
     }
 
+    /// Takes the cells that the other has too.
+    void copyFrom(const Grid& other);
     /// The step's lengths are in cells.
     [[nodiscard]] Grid filtered(device::Device& host, const FilterStep& step) const;
 
-    /// Calls `take(y, values)` for each row of the frame, with a value for each of its pixels that
-    /// is interpolated between the centres of the cells, and carried on past the outermost.
-    template <typename Take> void eachFrameRow(const Take& take) const {
-        Rows rows(*this);
-        for (int y = 0; y < frame_.height; ++y) {
+    /// Calls `take(y, values)` for each row of an area, with a value for each of its pixels that is
+    /// interpolated between the centres of the cells, and carried on past the outermost.
+    template <typename Take> void eachRowOf(const Rect& area, const Take& take) const {
+        Rows rows(*this, area);
+        for (int y = area.y; y < area.bottom(); ++y) {
             take(y, rows.at(y));
         }
     }
@@ -36,7 +44,7 @@ public:
 private:
     class Rows {
     public:
-        explicit Rows(const Grid& grid);
+        Rows(const Grid& grid, const Rect& area);
         /// In rising order.
         const float* at(int y);
 
@@ -52,11 +60,10 @@ private:
         std::vector<float> between_;
     };
 
-    Size frame_;
+    Rect cells_;
     int cell_;
     Image values_;
     float* first_ = values_.view().row<float>(0);
-    int width_ = values_.format().width;
 };
 
 } // namespace txs::finders

@@ -26,7 +26,7 @@ Seam operator+(const Seam& a, const Seam& b) {
 }
 
 /// Each pixel counts as a square, and its place is from the `origin`.
-Sums sumsOver(const SpanMask& pixels, ImageView signal, const Span& origin) {
+Sums sumsOver(const SpanMask& pixels, const MaskSamples& signal, const Span& origin) {
     Sums sums;
     for (const Span& span : pixels.spans) {
         const double count = span.end - span.begin;
@@ -35,8 +35,8 @@ Sums sumsOver(const SpanMask& pixels, ImageView signal, const Span& origin) {
         Sums run{count,         count * x,
                  count * y,     count * (x * x + count * count / 12),
                  count * x * y, count * (y * y + 1.0 / 12)};
-        const float* samples = signal.row<float>(span.y);
-        for (int at = span.begin; at < span.end; ++at) {
+        const float* samples = signal.at(0, span.begin, span.y);
+        for (int at = 0; at < span.end - span.begin; ++at) {
             run.light += samples[at];
             run.squares += double{samples[at]} * samples[at];
         }
@@ -83,7 +83,7 @@ double evidenceOfTwo(const Sums& a, const Sums& b, const Seam& seam, double usua
            23 * misshapen - 8.5 * mottled;
 }
 
-Clump::Seams seamsBetween(const std::vector<SpanMask>& pieces, ImageView signal) {
+Clump::Seams seamsBetween(const std::vector<SpanMask>& pieces, const MaskSamples& signal) {
     std::vector<const SpanMask*> masks;
     masks.reserve(pieces.size());
     for (const SpanMask& piece : pieces) {
@@ -96,13 +96,13 @@ Clump::Seams seamsBetween(const std::vector<SpanMask>& pieces, ImageView signal)
         seams[other.owner][one.owner] = seam = seam + part;
     };
     for (int y = runs.top(); y < runs.bottom(); ++y) {
-        const float* samples = signal.row<float>(y);
         const std::span<const OwnedRun> above = runs.row(y - 1);
         auto first = above.begin();
         const OwnedRun* left = nullptr;
         for (const OwnedRun& run : runs.row(y)) {
             if (left != nullptr && left->end == run.begin) {
-                add(*left, run, {1, 0, std::min(samples[run.begin - 1], samples[run.begin])});
+                const float* samples = signal.at(0, run.begin - 1, y);
+                add(*left, run, {1, 0, std::min(samples[0], samples[1])});
             }
             left = &run;
             while (first != above.end() && first->end <= run.begin) {
@@ -112,10 +112,12 @@ Clump::Seams seamsBetween(const std::vector<SpanMask>& pieces, ImageView signal)
                 if (over->owner == run.owner) {
                     continue;
                 }
+                const int begin = std::max(run.begin, over->begin);
+                const float* lower = signal.at(0, begin, y);
+                const float* upper = signal.at(0, begin, y - 1);
                 Seam part;
-                for (int x = std::max(run.begin, over->begin); x < std::min(run.end, over->end);
-                     ++x) {
-                    part = part + Seam{0, 1, std::min(samples[x], signal.row<float>(y - 1)[x])};
+                for (int x = 0; x < std::min(run.end, over->end) - begin; ++x) {
+                    part = part + Seam{0, 1, std::min(lower[x], upper[x])};
                 }
                 add(*over, run, part);
             }
@@ -126,7 +128,7 @@ Clump::Seams seamsBetween(const std::vector<SpanMask>& pieces, ImageView signal)
 
 } // namespace
 
-Clump::Clump(std::vector<SpanMask> pieces, ImageView signal)
+Clump::Clump(std::vector<SpanMask> pieces, const MaskSamples& signal)
     : pieces_(std::move(pieces)),
       seams_(pieces_.size() > 1 ? seamsBetween(pieces_, signal) : Seams(1)) {
     sums_.reserve(pieces_.size());

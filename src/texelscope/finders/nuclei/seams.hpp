@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/span_mask.hpp"
+#include "finders/nuclei/mask_samples.hpp"
 
 namespace txs::finders {
 
@@ -39,8 +40,8 @@ public:
     };
 
     Clump() = default;
-    /// `signal` has floats, which are near 0 in the background.
-    Clump(std::vector<SpanMask> pieces, ImageView signal);
+    /// The first plane of the clump's `signal` is near 0 in the background.
+    Clump(std::vector<SpanMask> pieces, const MaskSamples& signal);
 
     /// `usualArea` is that of the frame's nuclei.
     [[nodiscard]] std::vector<Group> groups(double usualArea) const;

@@ -9,7 +9,6 @@
 
 #include "core/span_algebra.hpp"
 #include "finders/levels.hpp"
-#include "finders/nuclei/background.hpp"
 
 namespace txs::finders {
 namespace {
@@ -18,7 +17,7 @@ namespace {
 template <typename Take> void eachSampled(const Plane& plane, const Take& take) {
     const auto step = static_cast<int>(
         std::clamp(std::sqrt(static_cast<double>(plane.size().area()) / 14'000), 1.0, 8.0));
-    for (const Span& span : plane.searched().spans) {
+    for (const Span& span : plane.held()->present().spans) {
         if (span.y % step == 0) {
             for (int x = span.begin + span.y / step % step; x < span.end; x += step) {
                 take(x, span.y);
@@ -29,14 +28,14 @@ template <typename Take> void eachSampled(const Plane& plane, const Take& take) 
 
 std::vector<float> sampledValues(const Plane& plane) {
     std::vector<float> values;
-    const ImageView pixels = plane.pixels();
+    const ImageView pixels = plane.held()->pixels;
     eachSampled(plane, [&](int x, int y) { values.push_back(pixels.row<float>(y)[x]); });
     return values;
 }
 
 /// The deviation of noise that differs between pixels which are `apart`. Edges add little to it.
 double noiseBetween(const Plane& samples, int apart) {
-    const ImageView pixels = samples.pixels();
+    const ImageView pixels = samples.held()->pixels;
     double sum = 0;
     double count = 0;
     eachSampled(samples, [&](int x, int y) {
@@ -113,52 +112,65 @@ double meanAboveZero(std::span<const float> values) {
            static_cast<double>(values.size());
 }
 
-} // namespace
-
+/// The value at that share of their order, which it changes. There is at least one.
 float quantileAmong(std::span<float> values, double share) {
     const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
     std::ranges::nth_element(values, at);
     return *at;
 }
 
-Plane finiteSamples(const Plane& plane, bool dark) {
-    const Plane floats = plane.inFloats(dark ? -1 : 1);
-    Plane whole(plane.host(), floats.frame(), plane.gaps());
-    if (!isFloating(plane.pixels().format.type) && plane.gaps().spans.empty()) {
-        return whole;
-    }
-    // Sums and squares of these stay finite.
-    constexpr double greatest = 1e30;
-    const SpanMask finite = without(whole.threshold(-greatest), whole.threshold(greatest));
-    const SpanMask gaps = finite.complement(plane.size());
-    if (gaps.spans.empty()) {
-        return whole;
-    }
-    whole = Plane(plane.host(), floats.frame(), gaps);
-    std::vector<float> values = sampledValues(whole);
-    Image filled = Image::copyOf(whole.pixels());
-    MissingSamples{{gaps}}.paint(filled.view(),
-                                 values.empty() ? 0.0 : double{quantileAmong(values, 0.1)});
-    return whole.holding(std::move(filled));
+Plane blurred(const Plane& samples, double sigma) {
+    return samples.filtered({"gaussian", {{"sigma", sigma}}}, Plane::Gaps::Stay);
+}
+
+} // namespace
+
+Plane brightSamples(const Plane& plane, bool dark) {
+    return plane.after({[dark](const Patch& window) {
+        Patch floats = window.inFloats(dark ? -1 : 1);
+        if (isFloating(window.pixels.format.type)) {
+            // Sums and squares of these stay finite.
+            constexpr double greatest = 1e30;
+            const SpanMask finite =
+                floats.threshold(floats.threshold(floats.present(), -greatest), greatest, true);
+            floats.gaps = without(everyPixelOf(floats.area), finite);
+        }
+        return floats;
+    }});
+}
+
+float groundValueOf(const Plane& samples) {
+    std::vector<float> values = sampledValues(samples);
+    return values.empty() ? 0 : quantileAmong(values, 0.1);
+}
+
+Plane withGapsAt(float value, const Plane& samples) {
+    return samples.after({[value](const Patch& window) {
+        if (window.gaps.spans.empty()) {
+            return window;
+        }
+        Image filled = Image::copyOf(window.pixels);
+        MissingSamples{{window.gaps.moved(-window.area.x, -window.area.y)}}.paint(filled.view(),
+                                                                                  double{value});
+        return Patch::of(window.area, std::move(filled), window.gaps);
+    }});
+}
+
+Signal Signal::under(const Light& light, const Plane& samples) {
+    return {lessBackground(blurred(samples, light.sigma), light.levelling, light.middle), light};
 }
 
 Signal Signal::of(const Plane& samples, double sigma, double leastFloor) {
-    const Plane smooth = samples.filtered({{"gaussian", {{"sigma", sigma}}}});
+    const Patch smooth = *blurred(samples, sigma).held();
     const double pixelNoise = noiseBetween(samples, 1);
     const double white = pixelNoise / (2 * std::sqrt(std::numbers::pi) * sigma);
-    Image flat(smooth.pixels().format);
-    const int width = flat.format().width;
-    const Grid ground = backgroundOf(smooth, white);
-    ground.eachFrameRow([&](int y, const float* background) {
-        const float* from = smooth.pixels().row<float>(y);
-        float* into = flat.view().row<float>(y);
-        for (int x = 0; x < width; ++x) {
-            into[x] = from[x] - background[x];
-        }
-    });
+    const Background ground = Background::of(samples.host(), smooth, white);
+    Image flat = lessBackground(smooth, ground.grid);
     const MutableImageView pixels = flat.view();
-    const auto [darkest, lightest] = std::ranges::minmax(ground.values());
-    Signal signal{samples.holding(std::move(flat)), sigma, double{lightest} - darkest};
+    const auto [darkest, lightest] = std::ranges::minmax(ground.grid.values());
+    Signal signal{{samples.host(), Patch::of(smooth.area, std::move(flat), smooth.gaps)},
+                  {sigma, ground.levelling, 0, double{lightest} - darkest}};
+    Light& light = signal.light;
     std::vector<float> values = sampledValues(signal.plane);
     const double mean = values.empty() ? 0 : meanAboveZero(values);
     if (mean == 0) {
@@ -179,11 +191,12 @@ Signal Signal::of(const Plane& samples, double sigma, double leastFloor) {
             value -= level.middle;
         }
     }
-    signal.noise = std::max(white, level.deviation);
-    signal.floor = std::max({leastFloor, leastOverNoise * signal.noise,
-                             levelInLogarithms(values, std::max(4 * signal.noise, mean / 10))});
-    std::erase_if(values, [&](float value) { return value <= signal.floor; });
-    signal.brightness = values.empty() ? 0 : quantileAmong(values, 0.5);
+    light.middle = level.middle;
+    light.noise = std::max(white, level.deviation);
+    light.floor = std::max({leastFloor, Light::leastOverNoise * light.noise,
+                            levelInLogarithms(values, std::max(4 * light.noise, mean / 10))});
+    std::erase_if(values, [&](float value) { return value <= light.floor; });
+    light.brightness = values.empty() ? 0 : quantileAmong(values, 0.5);
     return signal;
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "finders/plane.hpp"
+#include "finders/nuclei/background.hpp"
 
 namespace txs::finders {
 
-/// A picture less its background, and how its nuclei stand against its noise.
-struct Signal {
-    /// Floats, which are near 0 in the background.
-    Plane plane;
+/// How a picture's background is taken off, and how its nuclei then stand against its noise.
+struct Light {
     /// Of the blur that it has had.
     double sigma = 0;
+    Levelling levelling{};
+    /// Of the ground, over that background.
+    float middle = 0;
     /// From the darkest of the background that was taken off, to the lightest.
     double unevenness = 0;
     /// The deviation of the background, after that blur.
@@ -21,16 +22,25 @@ struct Signal {
 
     /// The floor is at least so many deviations.
     static constexpr double leastOverNoise = 4;
-
-    /// `samples` are finite floats.
-    static Signal of(const Plane& samples, double sigma, double leastFloor = 0);
 };
 
-/// As floats, with bright objects on a darker ground. What is missing or not finite becomes a gap,
-/// and holds a background's value.
-Plane finiteSamples(const Plane& plane, bool dark);
+/// A picture less its background.
+struct Signal {
+    /// Floats, which are near 0 in the background.
+    Plane plane;
+    Light light{};
 
-/// The value at that share of their order, which it changes. There is at least one.
-float quantileAmong(std::span<float> values, double share);
+    /// Works out the light. `samples` are finite floats, in memory.
+    static Signal of(const Plane& samples, double sigma, double leastFloor = 0);
+    /// For a light that is known, and a plane of any size.
+    static Signal under(const Light& light, const Plane& samples);
+};
+
+/// As floats, with bright objects on a darker ground. What is not finite becomes a gap.
+Plane brightSamples(const Plane& plane, bool dark);
+/// A background's value, among such samples in memory.
+float groundValueOf(const Plane& samples);
+/// With that value in its gaps, which stay gaps.
+Plane withGapsAt(float value, const Plane& samples);
 
 } // namespace txs::finders
