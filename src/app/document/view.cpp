@@ -49,6 +49,19 @@ View View::unmoved() const {
     return plain;
 }
 
+View View::ofLevel(double scale) const {
+    View level = *this;
+    level.image_ = {static_cast<int>(std::ceil(image_.width / scale)),
+                    static_cast<int>(std::ceil(image_.height / scale))};
+    if (movement_) {
+        level.movement_ = Transform{{scale, 0, 0, 0, scale, 0, 0, 0, 1}}.then(*movement_);
+    } else {
+        level.zoom_ *= scale;
+        level.centre_ = {centre_.x / scale, centre_.y / scale};
+    }
+    return level;
+}
+
 double View::imageZoom() const {
     if (!movement_) {
         return zoom_;

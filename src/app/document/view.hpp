@@ -20,6 +20,8 @@ public:
     [[nodiscard]] View ofResult() const;
     /// One that shows the image unmoved, as nearly as it can where this one shows the result.
     [[nodiscard]] View unmoved() const;
+    /// The same view, for positions in a level whose pixels are so many of the image's.
+    [[nodiscard]] View ofLevel(double scale) const;
     [[nodiscard]] const Rect& canvas() const { return canvas_; }
 
     /// Window pixels for each pixel that is shown.

@@ -43,9 +43,10 @@ bool hasFiles(const Session& s) {
 }
 
 Panel makeRegions(Session& s, Actions& actions) {
-    return [&s, table = regionTable(s.work, s.live, s.settings.columns, actions, s.look.view)] {
+    return [&s, &actions,
+            table = regionTable(s.work, s.live, s.settings.columns, actions, s.look.view)] {
         table();
-        drawDetails(s.work.editor, s.live, s.dialogs);
+        drawDetails(s.work.editor, s.live, s.dialogs, actions);
     };
 }
 

@@ -181,6 +181,7 @@ void Workspace::draw(Size window) {
     }
     if (work.stack) {
         drawPictureLegend(rest, session_.look.display, *session_.live.results);
+        drawLevelTag(session_.look, *session_.live.results);
     }
     drawShaderPoints(session_.work, view);
     drawMessages(rest, work.stack.get(), session_.live, session_.notices, session_.recovery,

@@ -22,6 +22,8 @@ double shareDone(const engine::Job& job, const engine::BatchProgress& progress) 
 std::string
 runAsTask(const engine::Job& job, Task& task, engine::BatchObserver observer,
           const std::function<engine::BatchProgress(const engine::BatchObserver&)>& run) {
+    // With a progress it can be cancelled, even inside its first input.
+    task.progress = 0;
     std::string first;
     observer.failed = [&](const std::string& why) { first = first.empty() ? why : first; };
     observer.progress = [&, also = observer.progress](const engine::BatchProgress& progress) {

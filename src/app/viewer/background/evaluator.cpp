@@ -52,7 +52,8 @@ bool Evaluator::shouldCancel() {
     return stopping_ ||
            (waiting_ && nowSeconds() - startedAt_ > patience &&
             (waiting_->frame != running_.frame || waiting_->recipe != running_.recipe ||
-             sideOf(*waiting_) != sideOf(running_) || waiting_->device != running_.device));
+             sideOf(*waiting_) != sideOf(running_) || waiting_->device != running_.device ||
+             waiting_->sight.shrink != running_.sight.shrink));
 }
 
 bool Evaluator::staysIdle() {

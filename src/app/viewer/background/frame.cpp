@@ -2,10 +2,13 @@
 
 #include <mutex>
 
+#include <fmt/core.h>
+
 #include "core/error.hpp"
 #include "cpu/device.hpp"
 #include "engine/picture/previous.hpp"
 #include "engine/projection/projected_stack.hpp"
+#include "viewer/background/large/pyramid.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -63,29 +66,77 @@ struct EarlierFrames {
 
 } // namespace
 
+bool Frame::fitsInMemory() const {
+    return !windows || std::cmp_less_equal(format().size().area(), windows->mostPixels);
+}
+
+std::string Frame::whyNot(std::string_view work) const {
+    return fmt::format("{}: {} needs the whole frame in memory{}", path, work,
+                       fitsInMemory()
+                           ? "; choose Hold the whole frame, under View"
+                           : fmt::format(", and {}x{} is over the limit of {} pixels; crop it, "
+                                         "export that part and open it",
+                                         format().width, format().height, windows->mostPixels));
+}
+
+bool FrameReader::isLarge(const io::ImageFile& file, std::size_t frame) const {
+    // Up to here a frame is read in about a second, and everything works on it.
+    constexpr std::int64_t mostPixels = 1 << 26;
+    constexpr std::size_t mostBytes = std::size_t{256} << 20;
+    if (!engine::suitsWindows(file, options_.maxPixels)) {
+        return false;
+    }
+    const io::FrameGrid grid = file.gridOf(frame);
+    const std::int64_t pixels = grid.format.size().area();
+    return grid.block != grid.format.size() &&
+           (std::cmp_greater(pixels, options_.maxPixels) ||
+            (!holdsWhole_ && (pixels > mostPixels || grid.format.bytes() > mostBytes)));
+}
+
+void FrameReader::openInWindows(const std::shared_ptr<io::ImageFile>& file, std::size_t index,
+                                Frame& frame) const {
+    engine::Picture& picture = frame;
+    picture = engine::windowedPicture(*file, index, frame.path, options_.maxPixels);
+    picture.fileInfo = info_;
+    io::ReadOptions ofLevels = options_;
+    ofLevels.inWindows = true;
+    // Full resolution has told of anything odd.
+    ofLevels.warn = nullptr;
+    const auto open = [inputs = inputs_, input = openInput_, ofLevels](std::size_t level) {
+        io::ReadOptions options = ofLevels;
+        options.level = level;
+        return inputs->input(input, options.difference).open(options);
+    };
+    frame.pyramid = std::make_shared<const Pyramid>(picture, file, index,
+                                                    projection_ ? Pyramid::OpenLevel() : open);
+}
+
 std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     auto frame = std::make_shared<Frame>();
     frame->path = inputs_->path(position.input);
     const double start = nowSeconds();
     // A failure closes the file, so that one that was rewritten is opened afresh.
-    std::unique_ptr<io::ImageFile> file = std::move(file_);
+    std::shared_ptr<io::ImageFile> file = std::move(file_);
     frame->version = document::FileVersion::of(frame->path);
     if (!file || openInput_ != position.input || openVersion_ != frame->version) {
         openVersion_ = frame->version;
-        if (options_.level > 0) {
-            throw UsageError("regions are drawn at full resolution, so the viewer takes no "
-                             "--level; write that level to a file with texelscope filter");
-        }
-        file = inputs_->input(position.input, options_.difference).open(options_);
+        io::ReadOptions options = options_;
+        options.inWindows = true;
+        // Regions are drawn at full resolution.
+        options.level = 0;
+        std::unique_ptr<io::ImageFile> opened =
+            inputs_->input(position.input, options.difference).open(options);
         openInput_ = position.input;
-        storedFrames_ = file->info().frames;
+        storedFrames_ = opened->info().frames;
         if (projection_) {
             host_ =
                 host_ ? std::move(host_)
-                      : std::make_unique<cpu::Device>(device::Options{.threads = options_.threads});
-            file = engine::projectedStack(std::move(file), *projection_, *host_, frame->path,
-                                          options_.warn);
+                      : std::make_shared<cpu::Device>(device::Options{.threads = options_.threads});
+            opened = engine::projectedStack(std::move(opened), *projection_, *host_, frame->path,
+                                            options_.warn);
         }
+        // A large frame keeps its file, and so the device that projects it.
+        file = {opened.release(), [host = host_](io::ImageFile* done) { delete done; }};
         info_ = std::make_shared<io::ImageInfo>(file->info());
         earlier_ = [all =
                         std::make_shared<EarlierFrames>(inputs_, options_, projection_.has_value(),
@@ -98,12 +149,17 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
     frame->projection = projection_;
     frame->projectedFrames = storedFrames_ / std::max<std::size_t>(info_->frames, 1);
     const std::size_t index = std::min(position.frame, info_->frames - 1);
-    static_cast<engine::Picture&>(*frame) =
-        engine::readPicture(*file, index, frame->path, frame->image);
+    if (isLarge(*file, index)) {
+        openInWindows(file, index, *frame);
+    } else {
+        static_cast<engine::Picture&>(*frame) =
+            engine::readPicture(*file, index, frame->path, frame->image);
+    }
     // The frame outlives the file.
     frame->fileInfo = info_;
     const std::shared_ptr<const Frame> last = std::exchange(latest_, frame).lock();
-    const bool follows = last && last->fileInfo == info_ && last->index + 1 == frame->index &&
+    const bool follows = last && !last->windows && last->fileInfo == info_ &&
+                         last->index + 1 == frame->index &&
                          file->originOf(index).file.info().seriesOf(frame->index).frame > 0;
     frame->previous = [before = std::make_shared<Predecessor>(
                            inputs_, options_, projection_.has_value(),

@@ -12,6 +12,8 @@
 
 namespace txs::viewer {
 
+class Pyramid;
+
 /// A decoded frame. Threads share it, so it never changes.
 struct Frame : engine::Picture {
     Frame() = default;
@@ -20,8 +22,10 @@ struct Frame : engine::Picture {
         : engine::Picture{{}, std::make_shared<io::ImageInfo>(std::move(about)), 0, own.view()},
           image(std::move(own)) {}
 
-    /// It holds the pixels.
+    /// It holds the pixels, unless the frame is large.
     Image image{};
+    /// Set where it is, and so has `windows`.
+    std::shared_ptr<const Pyramid> pyramid{};
     engine::Position position{};
     /// Such as "Mean projection", for a picture that is no frame of a file.
     std::string derived{};
@@ -35,6 +39,10 @@ struct Frame : engine::Picture {
     std::size_t projectedFrames = 1;
 
     [[nodiscard]] const ImageFormat& format() const { return pixels.format; }
+    /// Whether it is held whole, or could be.
+    [[nodiscard]] bool fitsInMemory() const;
+    /// Why some work, such as "comparing", cannot be done on a large frame, and what to do.
+    [[nodiscard]] std::string whyNot(std::string_view work) const;
     /// With no axis, all of the file's. With one, 0 unless the file names its axes.
     [[nodiscard]] std::size_t framesAlong(std::optional<engine::StackAxis> axis) const {
         return !axis                          ? info().frames
@@ -53,15 +61,22 @@ public:
 
     /// Throws FileError.
     std::shared_ptr<const Frame> read(engine::Position position);
+    /// From now on, a large frame is read whole if it is within the limit of pixels.
+    void holdWhole() { holdsWhole_ = true; }
 
 private:
+    [[nodiscard]] bool isLarge(const io::ImageFile& file, std::size_t frame) const;
+    void openInWindows(const std::shared_ptr<io::ImageFile>& file, std::size_t index,
+                       Frame& frame) const;
+
     std::shared_ptr<const engine::InputList> inputs_;
     io::ReadOptions options_;
     std::optional<engine::ProjectionSpec> projection_;
     /// Only for projections.
-    std::unique_ptr<device::Device> host_;
+    std::shared_ptr<device::Device> host_;
+    bool holdsWhole_ = false;
     std::size_t storedFrames_ = 1;
-    std::unique_ptr<io::ImageFile> file_;
+    std::shared_ptr<io::ImageFile> file_;
     std::shared_ptr<const io::ImageInfo> info_;
     decltype(engine::Picture::earlier) earlier_;
     std::size_t openInput_ = 0;

@@ -13,7 +13,10 @@ constexpr std::size_t cacheFrames = 128;
 constexpr std::size_t framesAhead = 4;
 
 std::size_t bytesOf(const FrameLoader::Loaded& loaded) {
-    return loaded.frame ? loaded.frame->format().bytes() : 0;
+    // A large frame may hold a pyramid on disk, so only a few are kept.
+    return !loaded.frame           ? 0
+           : loaded.frame->windows ? cacheBytes / 3
+                                   : loaded.frame->format().bytes();
 }
 
 } // namespace
@@ -38,6 +41,10 @@ void FrameLoader::want(engine::Position position, int direction) {
     wanted_ = position;
     direction_ = direction;
     changed_.notify_one();
+}
+
+void FrameLoader::holdWhole() {
+    holdsWhole_ = true;
 }
 
 std::optional<FrameLoader::Loaded> FrameLoader::take() {
@@ -76,8 +83,14 @@ FrameLoader::Loaded FrameLoader::fetch(engine::Position position) {
         return entry.position == position;
     });
     Loaded loaded{position};
+    const bool whole = holdsWhole_;
+    if (whole) {
+        reader_.holdWhole();
+    }
     if (cached != cache_.end()) {
-        if (cached->frame->version == document::FileVersion::of(cached->frame->path)) {
+        if (const Frame& frame = *cached->frame;
+            frame.version == document::FileVersion::of(frame.path) &&
+            !(whole && frame.windows && frame.fitsInMemory())) {
             loaded = *cached;
         }
         cache_.erase(cached);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -30,6 +31,8 @@ public:
 
     /// The latest call wins. Frames are fetched ahead in that direction.
     void want(engine::Position position, int direction);
+    /// As FrameReader's.
+    void holdWhole();
     /// A frame that was wanted, once.
     std::optional<Loaded> take();
 
@@ -42,6 +45,7 @@ private:
     FrameReader reader_;
     std::deque<Loaded> cache_;
 
+    std::atomic<bool> holdsWhole_ = false;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::optional<engine::Position> wanted_;

@@ -6,7 +6,20 @@
 namespace txs::viewer {
 namespace {
 
-/// The area, and then the chosen ones. The count would say the same again.
+LineProfile profileOf(device::Device& host, const engine::Processed& picture, const Mark& line) {
+    try {
+        const device::Frame samples =
+            engine::withNanForMissing(host, engine::calibrated(host, picture).value_or(picture));
+        Image scratch;
+        return {engine::profileAlong(host.pixels(samples, scratch), line, picture.place.pixel),
+                picture.place.pixel.unit};
+    } catch (const Error& error) {
+        return {.error = error.what()};
+    }
+}
+
+} // namespace
+
 measures::Columns objectColumns(const Request& request) {
     const document::Setup& setup = request.setup;
     const measures::Columns& chosen = request.columns;
@@ -21,20 +34,6 @@ measures::Columns objectColumns(const Request& request) {
     }
     return columns;
 }
-
-LineProfile profileOf(device::Device& host, const engine::Processed& picture, const Mark& line) {
-    try {
-        const device::Frame samples =
-            engine::withNanForMissing(host, engine::calibrated(host, picture).value_or(picture));
-        Image scratch;
-        return {engine::profileAlong(host.pixels(samples, scratch), line, picture.place.pixel),
-                picture.place.pixel.unit};
-    } catch (const Error& error) {
-        return {.error = error.what()};
-    }
-}
-
-} // namespace
 
 std::optional<std::size_t> ChosenObject::in(const Results& results) const {
     return results.objects && results.objects->found == among.lock() ? std::optional(index)
@@ -89,7 +88,7 @@ void HostStages::measure(const Request& request, const Devices& devices,
     results.line = request.line ? *line_ : nullptr;
     score_.update({request.frame, request.scored}, [&] {
         return request.scored ? share(scoreFrame(*request.scored, *request.frame, devices.host,
-                                                 devices.screen))
+                                                 *devices.screen))
                               : nullptr;
     });
     results.score = *score_;

@@ -21,6 +21,9 @@ struct ObjectFigures {
     measures::Findings findings{};
 };
 
+/// The area, and then the chosen ones. The count would say the same again.
+measures::Columns objectColumns(const Request& request);
+
 struct LineProfile {
     engine::Profile profile{};
     std::string unit{};

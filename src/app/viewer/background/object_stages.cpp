@@ -13,8 +13,6 @@
 namespace txs::viewer {
 namespace {
 
-using SharedSpans = std::vector<std::shared_ptr<const SpanMask>>;
-
 /// A few hot pixels would squeeze the rest into one bar, so the last bar takes them in.
 document::Spread barsOf(const finders::LevelHistogram& histogram) {
     constexpr std::size_t mostBars = 136;
@@ -83,6 +81,8 @@ Region asOneRegion(std::vector<Span> spans) {
     return Region::ofPixels(SpanMask::fromSpans(std::move(spans)));
 }
 
+} // namespace
+
 OutlineLayers layersOf(const SharedSpans& masks, Size frame, gl::Device& screen) {
     const std::vector<unsigned> numbers = layerNumbers(masks);
     std::vector<std::vector<Span>> spans(masks.empty() ? 0 : std::ranges::max(numbers) + 1);
@@ -98,8 +98,6 @@ OutlineLayers layersOf(const SharedSpans& masks, Size frame, gl::Device& screen)
     }
     return layers;
 }
-
-} // namespace
 
 bool leavesRegionsAlone(const RegionRecipe& recipe) {
     return !recipe.grows() && recipe.where.empty() &&
@@ -166,8 +164,10 @@ ObjectStages::Sought ObjectStages::seek(const Request& request, const RegionReci
     });
     if (recipe.within || (recipe.perRegion && recipe.grows())) {
         const Size size = frame_->pixels.format.size();
-        sought.parentLayers =
-            layersOf(spansOfEach(sought.candidates.parents, size), size, devices.screen);
+        sought.parentSpans = spansOfEach(sought.candidates.parents, size);
+        if (devices.screen != nullptr) {
+            sought.parentLayers = layersOf(sought.parentSpans, size, *devices.screen);
+        }
     }
     return sought;
 }
@@ -177,7 +177,8 @@ FoundObjects ObjectStages::choose(const Request& request, const RegionRecipe& re
                                   const HostDevices& devices) const {
     const std::vector<Region>& candidates = sought_->candidates.regions;
     FoundObjects found{sought_->searched, sought_->error + tested_->error};
-    found.parentLayers = sought_->parentLayers;
+    found.parentSpans = sought_->parentSpans;
+    found.layers.parents = sought_->parentLayers;
     if (!found.error.empty()) {
         return found;
     }
@@ -204,9 +205,8 @@ FoundObjects ObjectStages::choose(const Request& request, const RegionRecipe& re
     found.kept = found.regions.size();
 
     const Size size = frame_->pixels.format.size();
-    found.spans = spansOfEach(found.regions, size);
-    found.keptLayers = layersOf(found.spans, size, devices.screen);
-    found.droppedLayers = layersOf(spansOfEach(dropped, size), size, devices.screen);
+    found.spans = found.keptSpans = spansOfEach(found.regions, size);
+    found.droppedSpans = spansOfEach(dropped, size);
     if (recipe.objects && recipe.perRegion) {
         found.regions = engine::countedParents(sought_->candidates.parents, found.regions, recipe,
                                                *frame_, devices.host);
@@ -218,7 +218,11 @@ FoundObjects ObjectStages::choose(const Request& request, const RegionRecipe& re
         all.insert(all.end(), own->spans.begin(), own->spans.end());
     }
     found.all = share(asOneRegion(std::move(all)));
-    found.pixels = devices.worker.rasterize(std::span(found.all.get(), 1), size).each().front();
+    if (devices.screen != nullptr) {
+        found.layers.kept = layersOf(found.keptSpans, size, *devices.screen);
+        found.layers.dropped = layersOf(found.droppedSpans, size, *devices.screen);
+        found.pixels = devices.worker.rasterize(std::span(found.all.get(), 1), size).each().front();
+    }
     return found;
 }
 
@@ -252,7 +256,10 @@ ObjectStages::update(const Request& request, const FilterChain& chain, const Hos
             tested.error = mistakeIn([&] {
                 tested.figures = engine::figuresToTest(
                     regions, columns, recipe, frame_->withPixelSize(request.setup.pixelSize),
-                    engine::hasShader(chain) ? devices.screen : devices.host, {chain});
+                    !engine::hasShader(chain)   ? devices.host
+                    : devices.screen != nullptr ? *devices.screen
+                                                : devices.worker,
+                    {chain});
             });
         }
         return tested;
@@ -271,7 +278,7 @@ std::shared_ptr<const PreparedPicture> ObjectStages::preparedPicture(const Reque
     shown_.update(prepared_, [&] {
         Image scratch;
         return share(PreparedPicture{
-            gl::Device::texturesOf(devices.screen.import(prepared_->pixels, prepared_)),
+            gl::Device::texturesOf(devices.screen->import(prepared_->pixels, prepared_)),
             engine::autoWindows(prepared_->withNanForMissing(scratch))});
     });
     return *shown_;

@@ -17,12 +17,22 @@ namespace txs::viewer {
 struct HostDevices {
     device::Device& host;
     device::Device& worker;
-    gl::Device& screen;
+    /// Null off the pipeline's thread. Nothing is then made for the canvas.
+    gl::Device* screen;
 };
 
 /// Regions as a few masks, so that drawing costs the same however many there are. Two that touch
 /// are in different ones, so that the edge between them shows.
 using OutlineLayers = std::vector<std::shared_ptr<const gl::RegionMask>>;
+
+using SharedSpans = std::vector<std::shared_ptr<const SpanMask>>;
+OutlineLayers layersOf(const SharedSpans& masks, Size frame, gl::Device& screen);
+
+struct ObjectLayers {
+    OutlineLayers kept{};
+    OutlineLayers dropped{};
+    OutlineLayers parents{};
+};
 
 /// What the finder was shown.
 struct SearchedPicture {
@@ -51,9 +61,11 @@ struct FoundObjects {
     /// Those with rows as one region, for a fill or a limit.
     std::shared_ptr<const Region> all{};
     device::Mask pixels{};
-    OutlineLayers keptLayers{};
-    OutlineLayers droppedLayers{};
-    OutlineLayers parentLayers{};
+    /// What is outlined and, unless the frame is large, its masks.
+    SharedSpans keptSpans{};
+    SharedSpans droppedSpans{};
+    SharedSpans parentSpans{};
+    ObjectLayers layers{};
 
     /// The one that holds that pixel.
     [[nodiscard]] std::optional<std::size_t> at(int x, int y) const;
@@ -87,6 +99,7 @@ private:
         engine::Candidates candidates{};
         SearchedPicture searched{};
         std::string error{};
+        SharedSpans parentSpans{};
         OutlineLayers parentLayers{};
     };
     struct Tested {

@@ -16,6 +16,7 @@ void PartnerReader::list() {
     inputs->keepOneOfEachSet(rival_.read->channelFiles);
     partners_ = engine::findPartners(*rival_.inputs, *inputs);
     reader_.emplace(inputs, *rival_.read);
+    reader_->holdWhole();
     projector_.reset();
     list_ = std::move(inputs);
 }
@@ -54,6 +55,7 @@ std::shared_ptr<const Frame> PartnerReader::readLike(const Frame& a, engine::Pos
     }
     if (!projector_) {
         projector_.emplace(list_, *rival_.read, a.projection);
+        projector_->holdWhole();
     }
     return projector_->read(position);
 }
@@ -65,6 +67,9 @@ std::shared_ptr<const Frame> PartnerReader::frameFor(const Frame& a, std::size_t
     const bool held = last_ && last_->version == document::FileVersion::of(list_->path(entry)) &&
                       (last_->info().frames == 1 || last_->position.frame == wanted);
     std::shared_ptr<const Frame> frame = held ? last_ : readLike(a, {entry, wanted});
+    if (frame->windows) {
+        throw Error(frame->whyNot("comparing"));
+    }
     const std::size_t frames = frame->info().frames;
     if (frames > 1 && !a.derived.empty()) {
         throw FileError(frame->path, fmt::format("it is a stack, and side A is a {}; move to a "

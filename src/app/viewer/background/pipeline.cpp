@@ -62,11 +62,12 @@ Measured Pipeline::measuredWith(const device::Abilities& needed) {
 }
 
 HostStages::Devices Pipeline::hostDevices() {
-    return {deviceOf({engine::deviceKinds().data()}), *worker_, screen_};
+    return {deviceOf({engine::deviceKinds().data()}), *worker_, &screen_};
 }
 
 void Pipeline::clearStages() {
     feedback_ = {};
+    large_.reset();
     hostStages_.clear();
     passStudy_.clear();
     results_ = {.serial = results_.serial};
@@ -84,7 +85,9 @@ void Pipeline::evaluate(const Request& request, std::uint64_t serial) {
             comparer_.clear();
             results_.comparison = {};
         }
-        request.frame ? runStages(request) : clearStages();
+        !request.frame           ? clearStages()
+        : request.frame->pyramid ? runLargeStages(request)
+                                 : runStages(request);
         results_.complete = !hooks_.superseded();
     } catch (const Cancelled&) {
         screen_.finish();
@@ -136,6 +139,17 @@ void Pipeline::runStages(const Request& request) {
     }
     updateHistogram(request);
     runStudies(request);
+}
+
+void Pipeline::runLargeStages(const Request& request) {
+    if (!large_ || (results_.frame && results_.frame->format() != request.frame->format())) {
+        clearStages();
+        comparer_.clear();
+        large_.emplace(
+            LargeStages::Hooks{[this] { publish(); }, hooks_.superseded, hooks_.cancelled});
+    }
+    worker_ = engine::hasShader(request.recipe.chain) ? &screen_ : &hostDevices().host;
+    large_->run(request, hostDevices(), results_);
 }
 
 void Pipeline::updateSource(const Request& request) {

@@ -11,6 +11,7 @@
 #include "viewer/background/cached.hpp"
 #include "viewer/background/comparer.hpp"
 #include "viewer/background/host_stages.hpp"
+#include "viewer/background/large/large_stages.hpp"
 #include "viewer/background/pass_study.hpp"
 #include "viewer/background/region_stages.hpp"
 
@@ -69,6 +70,7 @@ private:
     HostStages::Devices hostDevices();
     void clearStages();
     void runStages(const Request& request);
+    void runLargeStages(const Request& request);
     void updateSource(const Request& request);
     void updateMasks(const Request& request);
     /// For the picture as the worker holds it.
@@ -97,6 +99,7 @@ private:
     device::Device* worker_ = &screen_;
     Results results_;
     HostStages hostStages_;
+    std::optional<LargeStages> large_;
     engine::StepImageCache stepImages_;
     engine::Feedback feedback_;
     /// All of the objects as one region, once that has followed a chain that moves pixels.

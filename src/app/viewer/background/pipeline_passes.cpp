@@ -45,7 +45,7 @@ void Pipeline::updatePasses(const Request& request) {
 }
 
 void Pipeline::studyWhileIdle(const Request& request) {
-    if (!results_.complete || !results_.processed || request.dragging) {
+    if (!results_.complete || !results_.processed || request.dragging || large_) {
         return;
     }
     std::vector<device::Device*> devices{&screen_, &hostDevices().host};

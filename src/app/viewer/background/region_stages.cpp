@@ -70,13 +70,8 @@ void measureRegions(const Request& request, const Measured& on, Results& results
                                        request.byPosition);
     measures::Findings found = engine::figuresOf(on.device, on.picture, &placed, columns).get();
     for (std::size_t i = 0; i < stale.size(); ++i) {
-        const std::optional<std::size_t> own = placed.channelOf(i);
-        const std::size_t channels = found.channelCount();
         stale[i]->statistics = share(std::move(found.statistics[i]));
-        stale[i]->further =
-            share(FurtherFigures{found.tallies.empty() ? Tallies() : found.tallies[i],
-                                 found.moments.empty() ? Moments() : found.moments[i],
-                                 own && *own < channels ? own : std::nullopt});
+        stale[i]->further = share(FurtherFigures::of(found, i, placed.channelOf(i)));
     }
 }
 

@@ -61,6 +61,20 @@ measures::Cell Results::cell(document::RegionId id, const measures::Column& colu
                         &further.moments, &place});
 }
 
+FurtherFigures FurtherFigures::of(const measures::Findings& found, std::size_t region,
+                                  std::optional<std::size_t> ownChannel) {
+    return {found.tallies.empty() ? Tallies() : found.tallies[region],
+            found.moments.empty() ? Moments() : found.moments[region],
+            ownChannel && *ownChannel < found.channelCount() ? ownChannel : std::nullopt};
+}
+
+const Sharpened* Results::sharpenedOf(const std::shared_ptr<const gl::GpuImage>& image) const {
+    const auto found = std::ranges::find_if(sharpened, [&](const auto& picture) {
+        return std::ranges::count(picture->levels, image, &LevelImage::image) > 0;
+    });
+    return found != sharpened.end() ? found->get() : nullptr;
+}
+
 const RegionResult* Results::find(document::RegionId id) const {
     const auto found = std::lower_bound(
         regions.begin(), regions.end(), id,

@@ -6,17 +6,21 @@
 #include "device/values.hpp"
 #include "document/display.hpp"
 #include "document/document.hpp"
+#include "document/levels.hpp"
 #include "engine/picture/stages.hpp"
 #include "gl/textures.hpp"
 #include "measures/catalogue.hpp"
 #include "viewer/background/comparison.hpp"
 #include "viewer/background/frame.hpp"
+#include "viewer/background/large/sharpened.hpp"
 #include "viewer/background/pass_findings.hpp"
 #include "viewer/background/work_device.hpp"
 
 namespace txs::viewer {
 
+struct ExactFigures;
 struct FoundObjects;
+struct ObjectLayers;
 struct ObjectFigures;
 struct LineProfile;
 struct FrameScore;
@@ -61,6 +65,15 @@ struct Request {
     ObjectView objectView{};
     /// Set where side B is regions.
     std::shared_ptr<const ScoreSubject> scored{};
+
+    // Only for a large frame.
+    document::Sight sight{};
+    /// The canvas shows the frame as it is stored, beside the result.
+    bool showsSource = false;
+    /// The revision of its pyramid.
+    std::uint64_t levels = 0;
+    std::shared_ptr<const ExactFigures> exact{};
+
     bool operator==(const Request&) const = default;
 };
 
@@ -78,6 +91,9 @@ struct FurtherFigures {
     Moments moments{};
     /// The one channel that the region keeps to, if any.
     std::optional<std::size_t> onlyChannel{};
+
+    static FurtherFigures of(const measures::Findings& found, std::size_t region,
+                             std::optional<std::size_t> ownChannel);
 };
 
 struct RegionResult {
@@ -109,6 +125,8 @@ struct HistogramResult {
     std::vector<document::Interval> values{};
     document::Interval range{};
     int colorChannels = 1;
+    /// Of the level that was counted, where the frame is large.
+    double scale = 1;
 
     /// Of one channel, or with -1 of all the colour channels.
     [[nodiscard]] document::Interval extent(int channel) const;
@@ -166,6 +184,15 @@ struct Results {
     PassFindings passes{};
     device::Info worker{};
 
+    // Only for a large frame. Its `source`, `processed` and `prepared` are then overviews.
+    std::vector<std::shared_ptr<const Sharpened>> sharpened{};
+    /// Of the level that the regions' masks and these are on. They are in the image's positions.
+    std::optional<double> maskScale{};
+    std::shared_ptr<const ObjectLayers> objectsInSight{};
+
+    /// The large picture that has this image among its levels, if any.
+    [[nodiscard]] const Sharpened*
+    sharpenedOf(const std::shared_ptr<const gl::GpuImage>& image) const;
     [[nodiscard]] const RegionResult* find(document::RegionId id) const;
     /// Of one of `columns`. Empty until it is known.
     [[nodiscard]] measures::Cell cell(document::RegionId id, const measures::Column& column,

@@ -61,6 +61,9 @@ void drawPixelValues(ImDrawList& list, const Look& look, const Results& results,
             continue;
         }
         const ImageView pixels = probe.read(results, picture.image, area);
+        if (picture.coarse || pixels.data == nullptr) {
+            continue;
+        }
         list.PushClipRect({static_cast<float>(picture.left), 0},
                           {static_cast<float>(picture.right), 1e5F}, true);
         for (int i = 0; i < area.area(); ++i) {

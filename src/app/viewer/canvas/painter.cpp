@@ -193,7 +193,8 @@ void Painter::drawPicture(const Picture& picture, int taps) {
     glEnable(GL_SCISSOR_TEST);
     glBlendFunc(GL_ONE, GL_ONE);
     for (const auto& [firstChannel, plane] : planes) {
-        const bool grid = view.zoom() >= gridZoom && firstChannel == planes.begin()->first;
+        const bool grid =
+            !picture.coarse && view.zoom() >= gridZoom && firstChannel == planes.begin()->first;
         use("common/cover.vert", "view/picture.frag",
             fmt::format("#define INTEGER {:d}\n#define MAPPED {:d}\n#define ALPHA {:d}\n"
                         "#define GRID {:d}\n#define TAPS {}\n#define SRGB {:d}\n"
@@ -231,9 +232,9 @@ void Painter::drawTints(const std::vector<Tint>& tints, const document::View& im
     const document::View resultView = imageView.ofResult();
     const Rect picture = intersect(resultView.boxInWindow(Rect::of(imageView.shownSize())), canvas);
     // One draw for each page of the atlas, with and without edges, and moved or not.
-    std::map<std::tuple<bool, bool, GLuint>, std::vector<TintInstance>> batches;
+    std::map<std::tuple<bool, bool, GLuint, double>, std::vector<TintInstance>> batches;
     for (const Tint& tint : tints) {
-        const document::View& view = tint.onResult ? resultView : imageView;
+        const document::View view = (tint.onResult ? resultView : imageView).ofLevel(tint.scale);
         const Transform toImage = view.windowTransform().inverse();
         Rect whole;
         for (const gl::MaskPatch& patch : tint.mask->patches) {
@@ -251,7 +252,7 @@ void Painter::drawTints(const std::vector<Tint>& tints, const document::View& im
                 return glm::vec4(m[0] * x + m[1] * y + m[2], m[3] * x + m[4] * y + m[5],
                                  m[6] * x + m[7] * y + m[8], 0);
             };
-            batches[{tint.edged, view.moves(), patch.texture->name()}].push_back(
+            batches[{tint.edged, view.moves(), patch.texture->name(), tint.scale}].push_back(
                 {cornersOf(shown.moved(-canvas.x, -canvas.y)), texelAt(shown.x, shown.y),
                  texelAt(shown.right(), shown.y), texelAt(shown.x, shown.bottom()),
                  cornersOf(patch.area.moved(dx, dy)), cornersOf(whole.moved(dx, dy)),
@@ -259,13 +260,13 @@ void Painter::drawTints(const std::vector<Tint>& tints, const document::View& im
         }
     }
     for (const auto& [key, instances] : batches) {
-        const auto [edged, moved, texture] = key;
+        const auto [edged, moved, texture, scale] = key;
         use("view/tint.vert", "view/tint.frag",
             fmt::format("#define EDGED {:d}\n#define MOVED {:d}\n", edged, moved));
         glUniform2f(0, static_cast<float>(canvas.width), static_cast<float>(canvas.height));
         if (edged) {
-            glUniform1f(
-                1, static_cast<float>(1.2 / (moved ? imageView.imageZoom() : imageView.zoom())));
+            glUniform1f(1, static_cast<float>(1.2 / scale /
+                                              (moved ? imageView.imageZoom() : imageView.zoom())));
         }
         glBindTextureUnit(0, texture);
         drawQuads(instances.data(), instances.size(), sizeof(TintInstance) / sizeof(glm::vec4));

@@ -6,6 +6,13 @@ namespace txs::viewer {
 
 ImageView PixelProbe::read(const Results& results, const std::shared_ptr<const gl::GpuImage>& image,
                            const Rect& area) {
+    if (const Sharpened* large = results.sharpenedOf(image)) {
+        Patch exact = large->samplesIn(area).value_or(Patch{});
+        image_.reset();
+        pixels_ = std::move(exact.pixels);
+        missing_ = std::move(exact.missing);
+        return pixels_.view();
+    }
     if (image == results.source) {
         return results.frame->pixels.crop(area);
     }

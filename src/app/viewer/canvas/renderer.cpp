@@ -42,9 +42,10 @@ bool Renderer::updatePicture(const Scene& scene) {
     if (!changed && !(refineTime_ && nowSeconds() >= *refineTime_)) {
         return false;
     }
-    const double shrink = 1 / scene.view.zoom();
+    const double zoom = (scene.pictures.empty() ? scene.view : scene.pictures.back().view).zoom();
+    const double shrink = 1 / zoom;
     // Enlarged a little, whole texels would be of visibly uneven widths.
-    const bool uneven = shrink > 0.25 && scene.view.zoom() != std::floor(scene.view.zoom());
+    const bool uneven = shrink > 0.25 && zoom != std::floor(zoom);
     const int full = shrink > 2 ? 4 : uneven ? 2 : 1;
     const int taps = software_ && changed ? (shrink > 2 ? 2 : 1) : full;
     refineTime_ = taps < full && !scene.pictures.empty() ? std::optional(nowSeconds() + restSeconds)

@@ -55,9 +55,7 @@ document::Display displayOfB(document::Display display, const Results& results) 
     return display;
 }
 
-} // namespace
-
-std::vector<Picture> picturesOf(const Look& look, const Results& results) {
+std::vector<Picture> sidesOf(const Look& look, const Results& results) {
     const Rect& canvas = look.view.canvas();
     // Until its window is known, 12-bit data would flash black.
     if (!results.source ||
@@ -119,6 +117,31 @@ std::vector<Picture> picturesOf(const Look& look, const Results& results) {
     return {left, main};
 }
 
+void markGaps(const Sharpened& picture, const document::View& view, Overlays& overlays) {
+    const LevelImage& level = picture.over(view.visiblePixels()).back();
+    for (const auto& gaps : level.gaps) {
+        overlays.tints.push_back({gaps, missingColor, 0.85F, false, true, level.scale});
+    }
+}
+
+} // namespace
+
+std::vector<Picture> picturesOf(const Look& look, const Results& results) {
+    std::vector<Picture> pictures;
+    for (const Picture& side : sidesOf(look, results)) {
+        const Sharpened* large = results.sharpenedOf(side.image);
+        if (large == nullptr) {
+            pictures.push_back(side);
+            continue;
+        }
+        for (const LevelImage& level : large->over(side.view.visiblePixels())) {
+            pictures.push_back({level.image, side.display, side.left, side.right,
+                                side.view.ofLevel(level.scale), level.sourceScale > 1});
+        }
+    }
+    return pictures;
+}
+
 Scene sceneOf(const document::Editor& editor, const Look& look, const Results& results,
               float scale) {
     Scene scene{look.view, picturesOf(look, results)};
@@ -129,21 +152,27 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
     if (results.missing && results.processed && look.layout == Layout::Single) {
         scene.still.tints.push_back({results.missing->mask, missingColor, 0.85F, false, true});
     }
+    if (const Sharpened* large = results.sharpenedOf(results.processed);
+        large != nullptr && look.layout == Layout::Single) {
+        markGaps(*large, look.view.ofResult(), scene.still);
+    }
+    const double maskScale = results.maskScale.value_or(1);
     if (const auto& pass = results.passes.picture; pass && pass->marks) {
         scene.still.marks.push_back({pass->marks, disagreementColor, 0.6F, false, true});
     }
     if (results.objects) {
-        const auto outline = [&](const OutlineLayers& layers, std::uint32_t color, float alpha) {
-            for (const auto& mask : layers) {
-                scene.still.tints.push_back({mask, color, alpha, true});
+        const auto outline = [&](const OutlineLayers& masks, std::uint32_t color, float alpha) {
+            for (const auto& mask : masks) {
+                scene.still.tints.push_back({mask, color, alpha, true, false, maskScale});
             }
         };
-        const FoundObjects& found = *results.objects->found;
-        outline(found.parentLayers, parentColor, 0);
+        const ObjectLayers& layers =
+            results.objectsInSight ? *results.objectsInSight : results.objects->found->layers;
+        outline(layers.parents, parentColor, 0);
         if (!look.objectView.spreadColumn.empty()) {
-            outline(found.droppedLayers, droppedColor, 0);
+            outline(layers.dropped, droppedColor, 0);
         }
-        outline(found.keptLayers, engine::plainOutlineColor, previewing ? 0 : 0.12F);
+        outline(layers.kept, engine::plainOutlineColor, previewing ? 0 : 0.12F);
     }
     // The errors then have the colours.
     const bool scored = results.score && results.score->error.empty();
@@ -156,7 +185,7 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
         const std::uint32_t color = scored ? FrameScore::matchedColor : item.color();
         Overlays& overlays = selected && fewSelected ? scene.live : scene.still;
         overlays.outlines.push_back({item.region, color, (selected ? 2.2F : 1.3F) * scale});
-        if (const RegionResult* result = results.find(item.id)) {
+        if (const RegionResult* result = results.find(item.id); result != nullptr && result->mask) {
             const std::vector<Part>& parts = item.region->parts;
             const bool bitmap =
                 std::any_of(parts.begin(), parts.end(), [](auto& part) { return part.bitmap; });
@@ -164,7 +193,7 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
                                       previewing || (scored && !selected) ? 0
                                       : selected                          ? 0.28F
                                                                           : 0.18F,
-                                      bitmap, true});
+                                      bitmap, !results.maskScale, maskScale});
             if (look.showDisagreement && result->disagreement) {
                 overlays.marks.push_back({result->disagreement->mask, disagreementColor, 0.9F});
             }

@@ -15,6 +15,8 @@ struct Picture {
     int right = 0;
     /// For its own positions.
     document::View view{};
+    /// Its pixels are those of a coarser level.
+    bool coarse = false;
     bool operator==(const Picture&) const = default;
 };
 
@@ -26,6 +28,8 @@ struct Tint {
     bool edged = false;
     /// The mask is in the result's positions, and not the image's.
     bool onResult = false;
+    /// Of the level that the mask is on.
+    double scale = 1;
     bool operator==(const Tint&) const = default;
 };
 
@@ -58,7 +62,8 @@ struct Scene {
 Scene sceneOf(const document::Editor& editor, const Look& look, const Results& results,
               float scale);
 
-/// None, one, or one for each side of the divider.
+/// None, one, or one for each side of the divider. Each that is large has one for each of the
+/// levels that show, from coarse to fine.
 std::vector<Picture> picturesOf(const Look& look, const Results& results);
 
 } // namespace txs::viewer

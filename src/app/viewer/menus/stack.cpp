@@ -68,6 +68,11 @@ void toggleTie(Session& s) {
     s.work.byPosition |= to != StackPosition{} && !s.work.perImage();
 }
 
+template <ExactWork::Part... parts> Command resuming(std::string_view label) {
+    return {"Measure", label, "", [](Session& s) { (s.live.exact.resume(parts), ...); },
+            [](const Session& s) { return (s.live.exact.standingOf(parts).stopped() || ...); }};
+}
+
 } // namespace
 
 Menu stackCommands() {
@@ -114,6 +119,7 @@ Menu stackCommands() {
 }
 
 Menu measureCommands() {
+    using Part = ExactWork::Part;
     return {
         {"Measure", "Pixel size…", "Ctrl+U", [](Session& s) { s.dialogs.ask = Ask::PixelSize; },
          hasImage},
@@ -123,6 +129,10 @@ Menu measureCommands() {
         {"Measure"},
         {"Measure", "Find objects", "Shift+O", toggleObjects, hasImage, showsObjects},
         {"Measure", "Make regions of the objects", "Shift+R", makeRegionsOfObjects, showsObjects},
+        {"Measure"},
+        resuming<Part::Whole>("Measure the whole frame"),
+        resuming<Part::Objects>("Search at full resolution"),
+        resuming<Part::Regions, Part::Pyramid>("Resume what was cancelled"),
         {"Measure"},
         {"Measure", "Project along Z", "Alt+Z",
          [](Session& s) { toggleProjection(s, StackAxis::Z); }, canProjectAlong<StackAxis::Z>,

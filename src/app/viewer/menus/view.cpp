@@ -81,6 +81,10 @@ Menu viewCommands() {
              [](const Session& s) { return !s.look.display.channels.empty(); }},
             {"View", "Next colour map", "Shift+K", nextColorMap, hasImage},
             {"View"},
+            {"View", "Hold the whole frame", "", [](Session& s) { s.work.stack->holdWhole(); },
+             [](const Session& s) {
+                 return hasImage(s) && s.work.frame()->pyramid && s.work.frame()->fitsInMemory();
+             }},
             toggle(
                 "View", "Region names", "N", [](auto& s) -> auto& { return s.settings.names; })};
 }

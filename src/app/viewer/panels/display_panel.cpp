@@ -169,9 +169,14 @@ void DisplayPanel::draw() {
     const float half = std::floor((full - ImGui::GetStyle().ItemSpacing.x) / 2);
     const float quarter = std::floor((half - px(2)) / 2);
     ImGui::AlignTextToFramePadding();
-    ui::text("Histogram", ui::color::dim);
     const Results& results = *live.results;
     const HistogramResult* histogram = results.histogram.get();
+    const bool coarse = histogram != nullptr && histogram->scale > 1;
+    ui::text(coarse ? "Histogram of " + document::scaleName(histogram->scale) : "Histogram",
+             ui::color::dim);
+    if (coarse) {
+        ui::tooltip("It counts the pixels of a coarser level, which may lack the extremes.");
+    }
     if (histogram == nullptr || !results.processed) {
         return;
     }

@@ -203,8 +203,14 @@ void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live
                  ui::color::error);
     }
     addPassMessages(results.passes, pile);
+    if (const Sharpened* large = results.sharpenedOf(results.processed);
+        large != nullptr && !large->error.empty()) {
+        pile.add(inOurWords(large->error) + "\nA coarser level is shown there.", ui::color::error);
+    }
     if (live.request.disagreement && !results.regions.empty()) {
-        pile.add(describeDisagreement(results), ui::color::text);
+        pile.add(results.frame->pyramid ? results.frame->whyNot("marking the fill rules")
+                                        : describeDisagreement(results),
+                 ui::color::text);
     }
     if (stack != nullptr && !stack->frame()->derived.empty()) {
         pile.add("This is the " + stack->frame()->derived + ". Move to a frame to leave it.",

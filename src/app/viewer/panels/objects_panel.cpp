@@ -122,6 +122,8 @@ void ObjectsPanel::draw() {
     if (figures) {
         drawCount(*figures->found, full);
     }
+    drawStanding(live.exact.standingOf(ExactWork::Part::Objects), ExactWork::Part::Objects, live,
+                 actions);
     ImGui::PopStyleVar();
     table();
 }

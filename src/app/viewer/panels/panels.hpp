@@ -26,7 +26,8 @@ void drawFilters(document::Editor& editor, const Look& look, const Evaluation& l
 void drawCompare(document::Editor& editor, Look& look, const Evaluation& live, ChainEditor& steps,
                  Actions& actions);
 /// Of the selected region, or else of the whole frame.
-void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs);
+void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs,
+                 Actions& actions);
 void drawSummary(const Browsing& browsing, const Measuring& measuring, const Work& work,
                  const document::Display& display);
 /// Each channel's switch, colour and window, if they have their own.
@@ -87,6 +88,8 @@ Panel optionsDialog(Dialogs& dialogs, std::function<engine::OptionTexts()> curre
                     std::function<void(const engine::OptionTexts&)> apply);
 /// A switch for each channel of a composite.
 void drawPictureLegend(const Rect& canvas, document::Display& display, const Results& results);
+/// Says so where the canvas shows a coarser level of a large frame.
+void drawLevelTag(const Look& look, const Results& results);
 void drawWelcome(const Work& work, const document::View& view,
                  const std::vector<std::string>& recent, Actions& actions);
 void drawMessages(const Rect& canvas, const Stack* stack, const Evaluation& live,
@@ -100,6 +103,10 @@ void drawShortcuts(Dialogs& dialogs);
 void commandButton(Actions& actions, std::string_view label, const char* text = nullptr,
                    float width = 0, bool primary = false);
 void commandIcon(Actions& actions, std::string_view label, ui::Icon icon, float side = 0);
+
+/// In place of a large frame's figures: their progress, a button that starts them, or their error.
+void drawStanding(const Standing& standing, ExactWork::Part part, const Evaluation& live,
+                  Actions& actions);
 
 /// A labelled value to drag, in stops. It leaves `spare` of the line free.
 void editExposure(const char* label, double& stops, const char* tip, float spare = 0);

@@ -197,7 +197,8 @@ void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> lab
     ui::drawFigures(table);
 }
 
-void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs) {
+void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs,
+                 Actions& actions) {
     const Results& results = *live.results;
     const ImU32 color = live.slow() ? ui::color::faint : ui::color::text;
     if (editor.selected() == nullptr) {
@@ -207,6 +208,10 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
                 results.processed->format, results.frame->labels(), *results.whole, color,
                 !results.place.calibration &&
                     (!results.wideSamples || isFloating(results.wideSamples->format.type)));
+        } else if (!results.sharpened.empty()) {
+            ui::heading("Whole frame");
+            drawStanding(live.exact.standingOf(ExactWork::Part::Whole), ExactWork::Part::Whole,
+                         live, actions);
         }
         return;
     }
@@ -222,6 +227,8 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
             drawStatistics(results.processed->format, results.frame->labels(), *result->statistics,
                            color, false, result->further->onlyChannel);
         }
+    } else {
+        drawStanding(live.exact.standingOf(item), ExactWork::Part::Regions, live, actions);
     }
     editRule(editor, item);
     editVertices(editor, item);

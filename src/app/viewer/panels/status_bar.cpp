@@ -80,9 +80,10 @@ void drawValues(ImageView pixel, const MissingSamples* gaps, const Rect& at,
     }
 }
 
-/// The first task that has a label, with its progress and a way to stop it.
+/// The latest task that has a label, with its progress and a way to stop it.
 bool drawTask(Tasks& tasks, float room) {
-    for (const std::shared_ptr<Task>& task : tasks.running()) {
+    for (auto at = tasks.running().rbegin(); at != tasks.running().rend(); ++at) {
+        const std::shared_ptr<Task>& task = *at;
         if (task->label.empty() || task->cancelled) {
             continue;
         }
@@ -117,10 +118,27 @@ struct StatusBar {
 
     void draw();
     void drawPixel(const Rect& at);
+    void drawLargePixel(const Rect& at);
 
     PixelProbe probe_{};
     PixelProbe probeOfB_{};
 };
+
+void StatusBar::drawLargePixel(const Rect& at) {
+    const Results& results = *live.results;
+    if (results.frame.get() != work.frame() || !results.source) {
+        return;
+    }
+    if (const ImageView stored = probe_.read(results, results.source, at); stored.data != nullptr) {
+        drawValues(stored, &probe_.missing(), {}, work.frame()->metadata().calibration);
+    }
+    if (const ImageView made = probe_.read(results, results.processed, pixel.inResult);
+        results.processed != results.source && made.data != nullptr) {
+        ImGui::SameLine();
+        ui::text("→", ui::color::dim, ui::Font::Mono);
+        drawValues(made, &probe_.missing(), {});
+    }
+}
 
 void StatusBar::drawPixel(const Rect& at) {
     ui::text(fmt::format("x {:<4} y {:<4}", at.x, at.y), ui::color::dim, ui::Font::Mono);
@@ -132,6 +150,10 @@ void StatusBar::drawPixel(const Rect& at) {
         ui::text(fmt::format("{:.{}f}, {:.{}f} {} ", (at.x + 0.5) * size->x, decimals,
                              (at.y + 0.5) * size->y, decimals, size->unit),
                  ui::color::dim, ui::Font::Mono);
+    }
+    if (work.frame()->pyramid) {
+        drawLargePixel(at);
+        return;
     }
     drawValues(work.frame()->image.view().crop(at), &work.frame()->missing, at,
                work.frame()->metadata().calibration);

@@ -50,6 +50,10 @@ void drawSums(const Evaluation& live) {
     ui::paragraph("The processed frame, summed five ways on the GPU. An error is relative to the "
                   "exact sum, and a time is for all channels.");
     const Results& results = *live.results;
+    if (live.request.frame && live.request.frame->pyramid) {
+        ui::paragraph(live.request.frame->whyNot("this"), ui::color::warning);
+        return;
+    }
     if (!results.sums || !results.processed) {
         ui::text(live.request.frame ? "Summing…" : "", ui::color::dim);
         return;

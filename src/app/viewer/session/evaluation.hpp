@@ -2,6 +2,7 @@
 
 #include "gl/plumbing/context.hpp"
 #include "viewer/background/evaluator.hpp"
+#include "viewer/session/exact_work.hpp"
 #include "viewer/viewer.hpp"
 
 namespace txs::viewer {
@@ -14,6 +15,7 @@ struct Evaluation {
 
     gl::DriverInfo driver = gl::driverInfo();
     Evaluator evaluator;
+    ExactWork exact;
     WorkDevice device;
     /// The user has not yet chosen a device, or declined to.
     bool mayOffer;
@@ -47,7 +49,9 @@ struct Evaluation {
         return !request.frame || (results->serial == serial && results->complete);
     }
     /// Whether the results have kept the user waiting long enough to say so.
-    [[nodiscard]] bool slow() const { return !answered() && nowSeconds() > requestTime + 0.4; }
+    [[nodiscard]] bool slow() const {
+        return exact.searches() || (!answered() && nowSeconds() > requestTime + 0.4);
+    }
 };
 
 } // namespace txs::viewer

@@ -112,11 +112,11 @@ bool projectIsAsShown(const Work& work) {
 } // namespace
 
 void writeInBackground(Session& session, const std::string& path,
-                       const std::function<void()>& write) {
+                       const std::function<void(Task&)>& write) {
     session.tasks.start(
         "Writing " + document::fileName(path),
-        [&session, path, write](Task&) -> Task::Finish {
-            write();
+        [&session, path, write](Task& task) -> Task::Finish {
+            write(task);
             return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
         },
         true);
@@ -126,51 +126,56 @@ void exportImage(Session& session) {
     const Recipe recipe = session.work.wholeRecipe();
     session.live.device.checkCanRun(recipe.chain);
     const ImageFormat& format = session.work.frame()->format();
-    const bool png = format.type != SampleType::F32 && !format.dataChannels &&
-                     !session.work.pixelSize() && !session.work.frame()->info().marksMissing;
+    const bool png = !session.work.frame()->pyramid && format.type != SampleType::F32 &&
+                     !format.dataChannels && !session.work.pixelSize() &&
+                     !session.work.frame()->info().marksMissing;
     askToWrite(session, "Export the processed frame", png ? "-processed.png" : "-processed.tif",
                "The name picks the format: .png, .tif, .npy, .jpg, .webp, .bmp and others.",
                [&session, recipe](const std::string& path) {
-                   writeInBackground(session, path, [path, view = ViewSnapshot(session, recipe)] {
-                       view.write(path);
-                   });
+                   writeInBackground(session, path,
+                                     [path, view = ViewSnapshot(session, recipe)](Task& task) {
+                                         view.write(path, task);
+                                     });
                });
 }
 
 void exportMask(Session& session, bool labels) {
-    askToWrite(
-        session, labels ? "Export the labels" : "Export the mask",
-        labels ? "-labels.png" : "-mask.png",
-        labels ? "16 bits, holding each region's number from 1. A later region wins."
-               : "255 inside any region. Name it .dat for bytes with no header.",
-        [&session, labels](const std::string& path) {
-            io::checkMaskPath(path);
-            writeInBackground(session, path, [path, labels, view = ViewSnapshot(session, {})] {
-                view.writeMask(path, labels ? engine::MaskKind::Labels : engine::MaskKind::Union);
-            });
-        });
+    askToWrite(session, labels ? "Export the labels" : "Export the mask",
+               std::string(labels ? "-labels" : "-mask") +
+                   (session.work.frame()->pyramid ? ".tif" : ".png"),
+               labels ? "16 bits, holding each region's number from 1. A later region wins."
+                      : "255 inside any region. Name it .dat for bytes with no header.",
+               [&session, labels](const std::string& path) {
+                   io::checkMaskPath(path);
+                   writeInBackground(
+                       session, path, [path, labels, view = ViewSnapshot(session, {})](Task& task) {
+                           view.writeMask(
+                               path, labels ? engine::MaskKind::Labels : engine::MaskKind::Union,
+                               task);
+                       });
+               });
 }
 
 void exportTable(Session& session) {
-    askToWrite(session, "Export the table", ".csv",
-               session.work.frame()->derived.empty()
-                   ? "Every region in every frame, as texelscope run prints it."
-                   : "Every region in the " + session.work.frame()->derived +
-                         ". Move to a frame for the table of each.",
-               [&session](const std::string& path) {
-                   engine::refuseTextOverImage(path);
-                   const auto write = [&session,
-                                       path](const std::shared_ptr<const Measurement>& done) {
-                       writeInBackground(session, path, [path, done] { done->writeTable(path); });
-                   };
-                   if (session.measuring.whole && session.measuring.isCurrent(session.work) &&
-                       session.measuring.columns == tableColumns(session) &&
-                       session.measuring.tableChoice == session.measuring.shownChoice()) {
-                       write(session.measuring.latest);
-                   } else {
-                       measureAll(session, write);
-                   }
-               });
+    askToWrite(
+        session, "Export the table", ".csv",
+        session.work.frame()->derived.empty()
+            ? "Every region in every frame, as texelscope run prints it."
+            : "Every region in the " + session.work.frame()->derived +
+                  ". Move to a frame for the table of each.",
+        [&session](const std::string& path) {
+            engine::refuseTextOverImage(path);
+            const auto write = [&session, path](const std::shared_ptr<const Measurement>& done) {
+                writeInBackground(session, path, [path, done](Task&) { done->writeTable(path); });
+            };
+            if (session.measuring.whole && session.measuring.isCurrent(session.work) &&
+                session.measuring.columns == tableColumns(session) &&
+                session.measuring.tableChoice == session.measuring.shownChoice()) {
+                write(session.measuring.latest);
+            } else {
+                measureAll(session, write);
+            }
+        });
 }
 
 void exportRegions(Session& session, std::string_view formatName) {
@@ -201,7 +206,7 @@ void exportRegions(Session& session, std::string_view formatName) {
                 set.marks.emplace_back(*here).frames = {};
             }
         }
-        writeInBackground(session, path, [=, tell = session.options.regionOptions.notice] {
+        writeInBackground(session, path, [=, tell = session.options.regionOptions.notice](Task&) {
             for (const std::string& loss : writeOrMerge(path, format, set)) {
                 tell(loss);
             }
@@ -216,7 +221,8 @@ void exportTrace(Session& session) {
     askToWrite(session, "Save the trace", "-trace.json", "Perfetto and chrome://tracing open it.",
                [&session, events = session.profiling.latest->events](const std::string& path) {
                    engine::refuseTextOverImage(path);
-                   writeInBackground(session, path, [=] { engine::writeTrace(path, events); });
+                   writeInBackground(session, path,
+                                     [=](Task&) { engine::writeTrace(path, events); });
                });
 }
 

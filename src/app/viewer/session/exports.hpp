@@ -6,7 +6,7 @@ namespace txs::viewer {
 
 /// `write` runs on another thread, so it takes copies and not the session.
 void writeInBackground(Session& session, const std::string& path,
-                       const std::function<void()>& write);
+                       const std::function<void(Task&)>& write);
 
 // These need an open image, and may throw.
 

@@ -13,15 +13,20 @@ namespace {
 constexpr double leastWhiteOfPhoto = 64;
 
 /// The top of the window that the frame would get with no filter, from an even sample of it.
-double storedWhite(const Frame& frame) {
+double storedWhite(const Results& results) {
     constexpr int mostSteps = 256;
-    const ImageFormat& format = frame.pixels.format;
+    const Sharpened* large = results.sharpenedOf(results.source);
+    const ImageView pixels =
+        large != nullptr ? large->overview->pixels.view() : results.frame->pixels;
+    const MissingSamples& missing =
+        large != nullptr ? large->overview->missing : results.frame->missing;
+    const ImageFormat& format = pixels.format;
     std::vector<double> values{-HUGE_VAL};
     for (int y = 0; y < format.height; y += format.height / mostSteps + 1) {
         for (int x = 0; x < format.width; x += format.width / mostSteps + 1) {
             for (int channel = 0; channel < std::min(format.colorChannels(), 3); ++channel) {
-                const double value = sampleAt(frame.pixels, x, y, channel);
-                if (std::isfinite(value) && !lacksSample(frame.missing, x, y, channel)) {
+                const double value = sampleAt(pixels, x, y, channel);
+                if (std::isfinite(value) && !lacksSample(missing, x, y, channel)) {
                     values.push_back(value);
                 }
             }
@@ -40,8 +45,7 @@ void keepDarkening(document::Display& display, const Results& results) {
     if (results.processed == results.source || (!photograph && stored.type != SampleType::U8)) {
         return;
     }
-    const double white =
-        storedWhite(*results.frame) * fullScale(format.type) / fullScale(stored.type);
+    const double white = storedWhite(results) * fullScale(format.type) / fullScale(stored.type);
     if (format.type == SampleType::U8 && white >= leastWhiteOfPhoto) {
         display.window = {0, 255};
     } else if (format.type == stored.type) {
@@ -217,6 +221,12 @@ void Look::follow(const Results& before, const Results& now, const Stack& stack)
     if (now.processed && display.channel >= now.processed->format.channels) {
         display.channel = -1;
     }
+    const Sharpened* large = now.sharpenedOf(now.processed);
+    const bool rough = large != nullptr && large->rough;
+    if (guessed && !rough) {
+        contrastPending = std::exchange(guessed, std::nullopt) == display || contrastPending;
+    }
+    const bool guessing = rough && (contrastPending || guessed == display);
     const bool edited = now.histogramFrame.lock() == before.histogramFrame.lock() &&
                         now.histogram != before.histogram;
     if (now.processed && now.histogram && now.histogramFrame.lock() == stack.frame() &&
@@ -228,6 +238,9 @@ void Look::follow(const Results& before, const Results& now, const Stack& stack)
         } else {
             contrastPending = leavesWindow(*this, before, now);
         }
+    }
+    if (guessing) {
+        guessed = display;
     }
 }
 

@@ -27,6 +27,9 @@ struct Look {
     bool contrastPending = false;
     /// What it was then set to. Any other window is the user's own.
     document::Interval openingWindow;
+    /// What the display was set to from a rough overview. Unless the user changes it, it is set
+    /// again.
+    std::optional<document::Display> guessed;
     /// A project's, to be used in place of that.
     std::optional<ProjectView> wanted;
     bool histogramOfSelection = false;

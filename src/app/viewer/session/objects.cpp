@@ -37,7 +37,8 @@ ObjectSpec specToUse(const Session& session) {
 void setObjects(Work& work, const std::optional<ObjectSpec>& spec) {
     document::Setup setup = work.document().setup;
     work.lastObjects = std::exchange(setup.objects, spec);
-    setup.anywhere = spec.has_value();
+    // A large frame is searched inside its regions, once it has any.
+    setup.anywhere = spec && !(work.stack && work.frame()->pyramid);
     work.editor.setSetup(std::move(setup));
 }
 
@@ -47,6 +48,16 @@ Region editableOutline(const Region& object) {
     region.name.clear();
     region.identity.number = 0;
     return region;
+}
+
+/// All that the wand looks at. Nothing for the whole frame.
+std::optional<SpanMask> surroundings(const Frame& frame, Point at) {
+    constexpr int reach = 1024;
+    const Rect near =
+        intersect(Rect{static_cast<int>(at.x), static_cast<int>(at.y), 1, 1}.grown(reach),
+                  Rect::of(frame.format().size()));
+    return frame.pyramid ? std::optional(SpanMask().complement(near.size()).moved(near.x, near.y))
+                         : std::nullopt;
 }
 
 /// Work that was begun on one picture must not land on another's regions.
@@ -69,9 +80,12 @@ void toggleObjects(Session& session) {
 
 void makeRegionsOfObjects(Session& session) {
     Work& work = session.work;
+    // Those of a large frame would take long to find again.
+    const std::shared_ptr<const FoundObjects> found =
+        work.document().setup.perRegion ? nullptr : session.live.exact.objects();
     session.tasks.start(
         "Outlining the objects",
-        [&session, &work, frame = work.stack->frame(), setup = work.document().setup,
+        [&session, &work, found, frame = work.stack->frame(), setup = work.document().setup,
          spec = specToUse(session), given = work.document().regions(), there = stillThere(work),
          threads = session.options.threads](Task& task) -> Task::Finish {
             cpu::Device host({.threads = threads});
@@ -80,9 +94,17 @@ void makeRegionsOfObjects(Session& session) {
             recipe.perRegion = false;
             recipe.anywhere = recipe.anywhere || given.empty();
             engine::Notices unsaid({});
-            std::vector<Region> regions = engine::derivedRegions(
-                frame->withPixelSize(setup.pixelSize),
-                recipe.anywhere ? std::vector<Region>() : given, recipe, host, unsaid);
+            ReadingMeter meter;
+            if (frame->pyramid) {
+                meter.start(task, pixelsToSearch(*frame, {}));
+            }
+            std::vector<Region> regions =
+                found && found->error.empty()
+                    ? found->regions
+                    : engine::derivedRegions(
+                          watched(frame->withPixelSize(setup.pixelSize),
+                                  [&](const Rect& window) { meter.note(window); }),
+                          recipe.anywhere ? std::vector<Region>() : given, recipe, host, unsaid);
             if (regions.empty()) {
                 throw Error("there is no object to make a region of; move the level");
             }
@@ -140,7 +162,7 @@ void pickObject(Session& session, Point at) {
          threads = session.options.threads](Task&) -> Task::Finish {
             cpu::Device host({.threads = threads});
             const auto searched = engine::prepared(*frame, chain, host);
-            engine::ObjectFinder finder(*searched, spec, host);
+            engine::ObjectFinder finder(*searched, spec, host, surroundings(*frame, at));
             const std::optional<Region> object = finder.pick(
                 spec, static_cast<int>(std::floor(at.x)), static_cast<int>(std::floor(at.y)));
             if (!object) {

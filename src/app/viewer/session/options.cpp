@@ -1,5 +1,7 @@
 #include "viewer/session/options.hpp"
 
+#include <fmt/core.h>
+
 #include "io/paths.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/session/labels.hpp"
@@ -138,6 +140,33 @@ void restoreView(Session& session, const engine::JobOptions& options,
     } else if (hasTraces(options)) {
         session.restoring = options;
     }
+}
+
+bool zoomToGivenLevel(Session& session) {
+    const Frame* frame = session.work.frame();
+    if (session.options.read.level == 0 || frame == nullptr || session.look.view.canvas().empty() ||
+        !session.work.opening.expired()) {
+        return false;
+    }
+    const std::size_t level = std::exchange(session.options.read.level, 0);
+    session.givenOptions.options.erase("--level");
+    const std::vector<Size>& levels = frame->info().levels;
+    if (level >= levels.size()) {
+        session.notices.post(
+            Severity::Failure,
+            fmt::format("{}: it has no level {}, so it is shown whole", frame->path, level));
+        return true;
+    }
+    const double scale = document::scaleOfLevel(levels.front(), levels[level]);
+    document::View& view = session.look.view;
+    view.setBounds(view.canvas(), frame->format().size());
+    view.setZoom(1 / scale, view.canvasCentre());
+    session.notices.post(
+        Severity::Warning,
+        fmt::format("It is zoomed to level {}, which is {}. In the viewer, figures "
+                    "and exports are always of full resolution.",
+                    level, document::scaleName(scale)));
+    return true;
 }
 
 void resumeTraces(Session& session) {

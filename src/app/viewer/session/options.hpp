@@ -30,4 +30,8 @@ void resumeTraces(Session& session);
 /// A size is part of the work, where it can be changed. But only a reader can heed "file".
 void leavePixelSizeToWork(io::ReadOptions& read);
 
+/// A level that the options name only sets the zoom, once the image is on screen. It then leaves
+/// them, so that tables and commands give the figures that are shown. True if it did.
+bool zoomToGivenLevel(Session& session);
+
 } // namespace txs::viewer

@@ -23,6 +23,9 @@ PassQuestions passQuestions(const Session& session) {
 }
 
 void runProfile(Session& session) {
+    if (const Frame& frame = *session.work.frame(); frame.pyramid) {
+        throw Error(frame.whyNot("a profile"));
+    }
     session.showPanel("Profile");
     if (!session.profiling.task.expired()) {
         return;

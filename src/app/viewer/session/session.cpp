@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "engine/devices.hpp"
 #include "measures/findings.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/objects.hpp"
@@ -108,7 +109,27 @@ Request Session::request() const {
     request.scored = scoring.subject();
     request.rival = comparing.rival(*this);
     request.passes = passQuestions(*this);
+    request.sight = sight();
+    request.showsSource = request.frame->pyramid && look.layout == Layout::BeforeAfter;
     return request;
+}
+
+document::Sight Session::sight() const {
+    return work.stack && work.frame()->pyramid ? document::Sight::of(look.view) : document::Sight();
+}
+
+bool Session::ask() {
+    Request wanted = request();
+    if (const FilterChain& chain = wanted.recipe.chain;
+        wanted.frame && wanted.frame->pyramid && wanted.frame->fitsInMemory() &&
+        (wanted.rival || wanted.scored || engine::hasShader(chain) || readsPrevious(chain))) {
+        work.stack->holdWhole();
+    }
+    const bool changed = live.exact.update(
+        wanted, {tasks, options.threads,
+                 [this](const FilterChain& chain) { return deviceFor(chain); }, options.read.warn});
+    live.ask(std::move(wanted));
+    return changed;
 }
 
 void Session::accept(std::shared_ptr<const Results> results) {
@@ -139,20 +160,30 @@ bool Session::readyToPlay() const {
     if (!work.stack || !work.stack->playing) {
         return false;
     }
-    const bool shown = !work.stack->loading() && live.results->frame == work.stack->frame() &&
+    const bool drawn = !work.stack->loading() && live.results->frame == work.stack->frame() &&
                        live.results->processed;
-    return settled() || (shown && work.stack->ownRate());
+    return shown() || (drawn && work.stack->ownRate());
+}
+
+bool Session::shown() const {
+    return work.opening.expired() && (!work.stack || (!work.stack->loading() && live.answered() &&
+                                                      live.request.frame == work.stack->frame() &&
+                                                      live.request.sight == sight()));
 }
 
 bool Session::settled() const {
-    return work.opening.expired() && (!work.stack || (!work.stack->loading() && live.answered() &&
-                                                      live.request.frame == work.stack->frame()));
+    return shown() && !live.exact.busy();
 }
 
 DeviceOpener Session::deviceFor(const FilterChain& chain, const measures::Columns& columns) const {
     live.device.checkCanRun(chain);
     const bool able = live.device.can().covers(measures::abilitiesFor(columns));
-    return openerOf(able ? live.device : WorkDevice{},
+    // A software driver would take many times as long over a large frame's tiles.
+    const bool onHost = work.stack && work.frame()->pyramid && live.driver.software &&
+                        live.device == WorkDevice{} && !engine::hasShader(chain);
+    return openerOf(onHost ? WorkDevice{engine::deviceKinds().data()}
+                    : able ? live.device
+                           : WorkDevice{},
                     {.threads = options.threads, .textureLimit = options.textureLimit},
                     host.shareContext);
 }
@@ -196,6 +227,7 @@ bool Session::update() {
     }
     followPlane();
     followFrame();
+    changed = zoomToGivenLevel(*this) || changed;
     resumeTraces(*this);
     if (auto results = live.evaluator.take()) {
         accept(std::move(results));
@@ -215,7 +247,7 @@ bool Session::update() {
     changed = comparing.update(*this) || changed;
     scoring.follow(work, options.regionOptions);
     changed = browsing.update(*this) || changed;
-    live.ask(request());
+    changed = ask() || changed;
     changed = live.noticeSlowness(measuring.secondsRunning()) || changed;
     if (autosaves()) {
         recovery.keep();
@@ -229,6 +261,8 @@ double Session::nextUpdateTime() const {
         next = applies ? std::min(next, time) : next;
     };
     consider(readyToPlay(), work.stack ? work.stack->nextFrameTime : 0);
+    // The last layout may have moved the view.
+    consider(live.request.sight != sight(), 0);
     consider(watchesShaders(), nextShaderCheck_);
     consider(true, reloading.nextLook(*this));
     consider(autosaves(), recovery.nextWrite());

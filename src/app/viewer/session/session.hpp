@@ -73,6 +73,10 @@ struct Session {
 
 private:
     [[nodiscard]] Request request() const;
+    /// Of a large frame.
+    [[nodiscard]] document::Sight sight() const;
+    [[nodiscard]] bool shown() const;
+    bool ask();
     void accept(std::shared_ptr<const Results> results);
     [[nodiscard]] bool watchesShaders() const;
     [[nodiscard]] bool readyToPlay() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace txs::viewer {
 
@@ -102,6 +103,13 @@ void Stack::showDerived(std::shared_ptr<const Frame> frame) {
 void Stack::reload() {
     loading_ = true;
     loader_.want(position_, 1);
+}
+
+void Stack::holdWhole() {
+    if (!std::exchange(holdsWhole_, true)) {
+        loader_.holdWhole();
+        reload();
+    }
 }
 
 bool Stack::update() {

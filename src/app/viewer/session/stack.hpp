@@ -52,6 +52,8 @@ public:
 
     /// Reads the frame at `position` again. If that fails, the one on screen stays.
     void reload();
+    /// Reads its large frames whole from now on, if they are within the limit of pixels.
+    void holdWhole();
     /// Why the frame on screen is an earlier version than the one on disk. Empty if it is not.
     [[nodiscard]] const std::string& reloadError() const { return reloadError_; }
 
@@ -71,6 +73,7 @@ private:
     std::string error_;
     std::string reloadError_;
     bool loading_ = false;
+    bool holdsWhole_ = false;
     /// Set while `advance` alone has moved, since it put the stack at `played_`.
     std::optional<document::VideoClock> clock_;
     engine::Position played_;

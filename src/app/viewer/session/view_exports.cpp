@@ -15,6 +15,7 @@
 #include "io/image/image_writer.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/session/exports.hpp"
+#include "viewer/session/large_exports.hpp"
 #include "viewer/session/saving.hpp"
 
 namespace txs::viewer {
@@ -59,6 +60,7 @@ ViewSnapshot::ViewSnapshot(const Session& session, Recipe recipe)
       job_{.read = session.options.read, .recipe = std::move(recipe)},
       openDevice_(session.deviceFor(job_.recipe.chain)) {
     const Work& work = session.work;
+    job_.read.pixelSize = work.document().setup.pixelSize;
     io::RegionSet set{.marks = work.document().marks, .byPosition = work.byPosition};
     for (const document::Item& item : work.document().items) {
         set.regions.push_back(*item.region);
@@ -90,8 +92,32 @@ void ViewSnapshot::process(const Use& use) const {
     use(engine::pictureOf(*device, processed, picture_, scratch), followed, ground);
 }
 
-void ViewSnapshot::writeAs(engine::Job job, const std::string& path) const {
+void ViewSnapshot::writeInTiles(engine::Job job, Task& task) const {
+    job.projection = frame_->projection;
+    if (job.projection && frame_->info().frames > 1) {
+        throw FileError(frame_->path, "one of its projections is too large to be written by "
+                                      "itself; export the stack, which has them all");
+    }
+    if (const auto index = static_cast<std::int64_t>(frame_->index); frame_->info().frames > 1) {
+        job.read.frames = io::FrameSlice{index, index + 1};
+    }
+    auto inputs = std::make_shared<engine::InputList>();
+    inputs->add(frame_->path);
+    job.inputs = std::move(inputs);
+    const std::string failure = runAsTask(job, task, {}, [&](auto& observer) {
+        return engine::runBatch(job, *openDevice_(), observer);
+    });
+    if (!failure.empty()) {
+        throw Error(failure);
+    }
+}
+
+void ViewSnapshot::writeAs(engine::Job job, const std::string& path, Task& task) const {
     job.images = engine::ImageOutput{path};
+    if (frame_->pyramid) {
+        writeInTiles(std::move(job), task);
+        return;
+    }
     const std::unique_ptr<device::Device> device = openDevice_();
     engine::FrameWork work(job, *device);
     engine::FrameWork::Scratch scratch;
@@ -106,20 +132,22 @@ void ViewSnapshot::writeAs(engine::Job job, const std::string& path) const {
                    {.labels = job.masks.has_value()});
 }
 
-void ViewSnapshot::write(const std::string& path) const {
-    writeAs(job_, path);
+void ViewSnapshot::write(const std::string& path, Task& task) const {
+    writeAs(job_, path, task);
 }
 
-void ViewSnapshot::writeMask(const std::string& path, engine::MaskKind kind) const {
+void ViewSnapshot::writeMask(const std::string& path, engine::MaskKind kind, Task& task) const {
     engine::Job job = job_;
     job.masks = engine::MaskSpec{kind};
-    writeAs(std::move(job), path);
+    writeAs(std::move(job), path, task);
 }
 
 void exportFigure(Session& session, bool panels) {
     const Recipe recipe = session.work.wholeRecipe();
     const auto write = [&session, recipe, panels](const std::string& path) {
-        const engine::FigureStyle style{.crop = session.look.view.ofResult().visiblePixels(),
+        const Rect visible = session.look.view.ofResult().visiblePixels();
+        const bool large = session.work.frame()->pyramid != nullptr;
+        const engine::FigureStyle style{.crop = large ? std::nullopt : std::optional(visible),
                                         .bar = session.look.scaleBar,
                                         .panels = panels};
         const auto draw = [path, style, display = session.look.display](
@@ -136,8 +164,21 @@ void exportFigure(Session& session, bool panels) {
             const engine::FigureLayout layout(format.size(), shadings.size(), pixel, style);
             io::writeImage(path, figure.view(), layout.describe({.pixelSize = pixel}));
         };
-        writeInBackground(session, path,
-                          [draw, view = ViewSnapshot(session, recipe)] { view.process(draw); });
+        if (!large) {
+            writeInBackground(session, path, [draw, view = ViewSnapshot(session, recipe)](Task&) {
+                view.process(draw);
+            });
+            return;
+        }
+        writeInBackground(
+            session, path,
+            [=, warn = session.options.read.warn,
+             view = LargeSnapshot(session, recipe)](Task& task) {
+                if (const double scale = view.processPart(visible, task, draw); scale > 1) {
+                    warn(path + ": it is drawn from level " + document::scaleName(scale) +
+                         "; zoom in for full resolution");
+                }
+            });
     };
     askToWrite(session, "Export the view as a figure", "-figure.png",
                session.work.pixelSize()
@@ -152,14 +193,23 @@ void exportLineProfiles(Session& session) {
         engine::refuseTextOverImage(path);
         std::vector<Mark> lines = session.work.document().marks;
         std::erase_if(lines, [](const Mark& it) { return it.kind != Mark::Kind::Line; });
+        std::function<void(Task&, const ViewSnapshot::Use&)> process;
+        if (session.work.frame()->pyramid) {
+            process =
+                std::bind_front(&LargeSnapshot::processInWindows, LargeSnapshot(session, recipe));
+        } else {
+            process = [view = ViewSnapshot(session, recipe)](Task&, const auto& use) {
+                view.process(use);
+            };
+        }
         writeInBackground(session, path,
-                          [path, lines, byPosition = session.work.byPosition,
-                           warn = session.options.read.warn, view = ViewSnapshot(session, recipe)] {
+                          [path, lines, process, byPosition = session.work.byPosition,
+                           warn = session.options.read.warn](Task& task) {
                               io::AtomicFile file(path);
                               engine::Notices notices(warn);
                               engine::ProfileTable table(engine::TableFormat::Csv, notices);
-                              view.process([&](const engine::Picture& result, const io::RegionSet&,
-                                               const engine::Ground& ground) {
+                              process(task, [&](const engine::Picture& result, const io::RegionSet&,
+                                                const engine::Ground& ground) {
                                   std::vector<Mark> placed = lines;
                                   for (Mark& line : placed) {
                                       line = ground.follow(line);

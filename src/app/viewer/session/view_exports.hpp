@@ -12,17 +12,19 @@ public:
     /// Throws Error if the viewer's device cannot run the recipe.
     ViewSnapshot(const Session& session, Recipe recipe);
 
-    /// Gets the processed picture, and its regions: those on this plane, and then the objects.
+    /// Gets the processed picture, and its regions: those on this plane, and then the objects. For
+    /// a large frame, see LargeSnapshot.
     using Use = std::function<void(const engine::Picture& result, const io::RegionSet& regions,
                                    const engine::Ground& ground)>;
     void process(const Use& use) const;
     /// As a batch writes it.
-    void write(const std::string& path) const;
+    void write(const std::string& path, Task& task) const;
     /// The regions as a mask, or as labels.
-    void writeMask(const std::string& path, engine::MaskKind kind) const;
+    void writeMask(const std::string& path, engine::MaskKind kind, Task& task) const;
 
 private:
-    void writeAs(engine::Job job, const std::string& path) const;
+    void writeAs(engine::Job job, const std::string& path, Task& task) const;
+    void writeInTiles(engine::Job job, Task& task) const;
 
     /// It holds the picture's pixels.
     std::shared_ptr<const Frame> frame_;

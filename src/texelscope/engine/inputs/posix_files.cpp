@@ -97,7 +97,7 @@ ScratchFile::~ScratchFile() {
     }
 }
 
-std::optional<std::uint64_t> ScratchFile::put(std::string_view bytes) {
+bool ScratchFile::write(std::uint64_t place, std::string_view bytes) {
     if (descriptor_ < 0) {
         const char* folder = std::getenv("TMPDIR");
         std::string path = std::string(folder != nullptr ? folder : "/tmp") + "/texelscope-XXXXXX";
@@ -106,8 +106,17 @@ std::optional<std::uint64_t> ScratchFile::put(std::string_view bytes) {
             ::unlink(path.c_str());
         }
     }
-    if (::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(end_)) !=
-        std::ssize(bytes)) {
+    return ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(place)) ==
+           std::ssize(bytes);
+}
+
+bool ScratchFile::read(std::uint64_t place, void* into, std::size_t count) const {
+    return ::pread(descriptor_, into, count, static_cast<off_t>(place)) ==
+           static_cast<off_t>(count);
+}
+
+std::optional<std::uint64_t> ScratchFile::put(std::string_view bytes) {
+    if (!write(end_, bytes)) {
         return std::nullopt;
     }
     ++held_;
@@ -117,10 +126,10 @@ std::optional<std::uint64_t> ScratchFile::put(std::string_view bytes) {
 bool ScratchFile::take(std::uint64_t place, void* into, std::size_t count) {
     const auto offset = static_cast<off_t>(place);
     const auto length = static_cast<off_t>(count);
-    const bool read = ::pread(descriptor_, into, count, offset) == length;
+    const bool whole = read(place, into, count);
     ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, length);
     end_ = --held_ > 0 ? end_ : 0;
-    return read;
+    return whole;
 }
 
 std::uint64_t blocksReadFromDisk() {

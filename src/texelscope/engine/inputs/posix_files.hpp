@@ -41,6 +41,12 @@ public:
     /// Reads what one `put` stored, and frees its room. False if that fails.
     bool take(std::uint64_t place, void* into, std::size_t count);
 
+    // For a caller that chooses the places itself, and uses neither call above.
+    /// False if there is no room.
+    bool write(std::uint64_t place, std::string_view bytes);
+    /// False if that fails. Threads may read at the same time.
+    bool read(std::uint64_t place, void* into, std::size_t count) const;
+
 private:
     int descriptor_ = -1;
     std::uint64_t end_ = 0;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "engine/tiles/windows.hpp"
 
 namespace txs::engine {
 namespace {
@@ -15,7 +17,30 @@ constexpr double mostProfileSamples = 1 << 28;
 /// In pixels. Rounding must neither drop a last step nor give a NaN beside the line any weight.
 constexpr double profileSlack = 1e-9;
 
-double interpolated(ImageView image, Point at, int channel) {
+/// A frame's samples, of which one window is at hand.
+struct SamplesNear {
+    ImageFormat format;
+    Rect window;
+    ImageView pixels;
+    /// Replaces the pixels with those of another window.
+    std::function<ImageView(const Rect&)> read{};
+
+    void reach(const std::vector<Point>& points) {
+        // A window serves many steps.
+        constexpr int margin = 48;
+        Rect needed;
+        for (const Point& at : points) {
+            needed = enclose(needed, {static_cast<int>(at.x), static_cast<int>(at.y), 3, 3});
+        }
+        needed = intersect(needed, Rect::of(format.size()));
+        if (intersect(needed, window) != needed) {
+            window = intersect(needed.grown(margin), Rect::of(format.size()));
+            pixels = read(window);
+        }
+    }
+};
+
+double interpolated(const SamplesNear& image, Point at, int channel) {
     const double x = std::clamp(at.x, 0.0, image.format.width - 1.0);
     const double y = std::clamp(at.y, 0.0, image.format.height - 1.0);
     const auto left = static_cast<int>(x + profileSlack);
@@ -25,13 +50,14 @@ double interpolated(ImageView image, Point at, int channel) {
                                     : value(first);
     };
     return blend(y - top, top, [&](int row) {
-        return blend(x - left, left,
-                     [&](int column) { return sampleAt(image, column, row, channel); });
+        return blend(x - left, left, [&](int column) {
+            return sampleAt(image.pixels, column - image.window.x, row - image.window.y, channel);
+        });
     });
 }
 
 /// `along` has a length of 1.
-void addProfileStep(ImageView image, Point middle, Point along, int width, Profile& profile) {
+void addProfileStep(SamplesNear& image, Point middle, Point along, int width, Profile& profile) {
     std::vector<Point> inside;
     for (int index = 0; index < width; ++index) {
         const double offset = index - (width - 1) / 2.0;
@@ -42,6 +68,9 @@ void addProfileStep(ImageView image, Point middle, Point along, int width, Profi
         }
     }
     profile.stepsOff += std::ssize(inside) < width ? 1U : 0U;
+    if (image.read) {
+        image.reach(inside);
+    }
     int channel = 0;
     for (std::vector<double>& values : profile.channels) {
         double sum = 0;
@@ -57,9 +86,7 @@ void addProfileStep(ImageView image, Point middle, Point along, int width, Profi
     }
 }
 
-} // namespace
-
-Profile profileAlong(ImageView image, const Mark& line, const PixelSize& pixel) {
+Profile profileThrough(SamplesNear image, const Mark& line, const PixelSize& pixel) {
     const Ring& points = line.points;
     const auto lengthTo = [&](std::size_t end) {
         return std::hypot(points[end].x - points[end - 1].x, points[end].y - points[end - 1].y);
@@ -107,6 +134,31 @@ Profile profileAlong(ImageView image, const Mark& line, const PixelSize& pixel) 
         profile.distances.push_back(0);
     }
     return profile;
+}
+
+} // namespace
+
+Profile profileAlong(ImageView image, const Mark& line, const PixelSize& pixel) {
+    return profileThrough({image.format, Rect::of(image.format.size()), image}, line, pixel);
+}
+
+ImageView valuesOf(const Picture& picture, Image& scratch) {
+    const std::optional<Calibration>& calibration = picture.metadata().calibration;
+    if (!calibration || !calibration->suits(picture.pixels.format.type)) {
+        return picture.withNanForMissing(scratch);
+    }
+    scratch = calibration->applied(picture.pixels);
+    picture.missing.paint(scratch.view(), NAN);
+    return scratch.view();
+}
+
+Profile profileInWindows(const Picture& picture, const Mark& line, const PixelSize& pixel) {
+    Image stored;
+    Image scratch;
+    const auto read = [&](const Rect& window) {
+        return valuesOf(windowOf(picture, window, stored), scratch);
+    };
+    return profileThrough({picture.pixels.format, {}, {}, read}, line, pixel);
 }
 
 } // namespace txs::engine

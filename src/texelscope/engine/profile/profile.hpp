@@ -6,6 +6,7 @@
 #include "core/image.hpp"
 #include "core/metadata.hpp"
 #include "core/region.hpp"
+#include "engine/picture/picture.hpp"
 
 namespace txs::engine {
 
@@ -22,5 +23,12 @@ struct Profile {
 /// Whole coordinates are the centres of pixels. Samples that are off the image, or that touch a
 /// NaN, are left out of the mean. Throws Error past the limits on steps and samples.
 Profile profileAlong(ImageView image, const Mark& line, const PixelSize& pixel = {});
+
+/// A picture's samples as a profile takes them: calibrated, and NaN where they are missing. They
+/// are its own, or else in `scratch`.
+ImageView valuesOf(const Picture& picture, Image& scratch);
+
+/// The profile of those, for a picture that has `windows`. It reads only what lies near the line.
+Profile profileInWindows(const Picture& picture, const Mark& line, const PixelSize& pixel = {});
 
 } // namespace txs::engine

@@ -16,13 +16,7 @@ std::string ProfileTable::rows(const Picture& frame, std::span<const Mark> lines
     // A frame that failed may have left some rows.
     writer_.take();
     Image marked;
-    const std::optional<Calibration>& calibration = frame.metadata().calibration;
-    if (calibration && calibration->suits(frame.pixels.format.type)) {
-        marked = calibration->applied(frame.pixels);
-        frame.missing.paint(marked.view(), NAN);
-    }
-    const ImageView samples =
-        marked.empty() ? frame.withNanForMissing(marked) : ImageView(marked.view());
+    const ImageView samples = frame.windows ? ImageView() : valuesOf(frame, marked);
     for (const Mark& line : lines) {
         if (!byPosition && line.position != StackPosition{}) {
             notices_.once(frame.path, "a line that is tied to one plane is sampled in every frame "
@@ -40,7 +34,8 @@ std::string ProfileTable::rows(const Picture& frame, std::span<const Mark> lines
 void ProfileTable::addLine(const Picture& frame, ImageView samples, const Mark& line,
                            int onlyChannel) {
     const PixelSize pixel = frame.metadata().pixelSize.value_or(PixelSize{.unit = "pixel"});
-    const Profile profile = profileAlong(samples, line, pixel);
+    const Profile profile =
+        frame.windows ? profileInWindows(frame, line, pixel) : profileAlong(samples, line, pixel);
     if (profile.stepsOff > 0) {
         notices_.once(frame.path, "a line leaves the image, and its samples there are left out");
     }

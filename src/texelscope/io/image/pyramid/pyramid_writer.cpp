@@ -59,22 +59,6 @@ template <typename Sample> void takeMeansOfSquares(ImageView from, MutableImageV
     });
 }
 
-Image halved(ImageView from, bool picksPixels) {
-    Image half(from.format.resized(halfOf(from.format.size())));
-    const MutableImageView to = half.view();
-    if (picksPixels) {
-        const std::size_t bytes = from.format.pixelBytes();
-        for (int y = 0; y < to.format.height; ++y) {
-            copyStrided(from.row(2 * y), 2 * bytes, to.row(y), bytes, bytes,
-                        static_cast<std::size_t>(to.format.width));
-        }
-    } else {
-        withAnySampleType(from.format.type,
-                          [&]<typename Sample>(Sample) { takeMeansOfSquares<Sample>(from, to); });
-    }
-    return half;
-}
-
 /// `row` is apart from `out`.
 void storeDifferences(const std::byte* row, std::byte* out, const ImageFormat& format) {
     withSampleBits(format.type, [&]<typename Bits>(Bits) {
@@ -113,6 +97,22 @@ std::string packedPlane(ImageView pixels, int firstChannel, int channels, bool d
 }
 
 } // namespace
+
+Image halved(ImageView from, bool picksPixels) {
+    Image half(from.format.resized(halfOf(from.format.size())));
+    const MutableImageView to = half.view();
+    if (picksPixels) {
+        const std::size_t bytes = from.format.pixelBytes();
+        for (int y = 0; y < to.format.height; ++y) {
+            copyStrided(from.row(2 * y), 2 * bytes, to.row(y), bytes, bytes,
+                        static_cast<std::size_t>(to.format.width));
+        }
+    } else {
+        withAnySampleType(from.format.type,
+                          [&]<typename Sample>(Sample) { takeMeansOfSquares<Sample>(from, to); });
+    }
+    return half;
+}
 
 bool isZarrPath(std::string_view path) {
     return hasExtensionAmong(path, ".zarr");

@@ -20,6 +20,9 @@ bool canBePyramid(std::string_view path, const Metadata& metadata);
 /// Whether createImage makes it one.
 bool writesPyramid(std::string_view path, Size frame, const Metadata& metadata);
 
+/// Half of each side, rounded up. A pixel is the mean of four, or else the first of them.
+Image halved(ImageView from, bool picksPixels);
+
 /// Writes tiled, compressed levels, as OME-TIFF or OME-Zarr. It holds no more than a few rows of
 /// tiles, and its bytes do not depend on the number of threads.
 class PyramidWriter final : public ImageWriter {
