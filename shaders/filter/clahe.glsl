@@ -2,8 +2,9 @@
 // bins, and it is turned into levels where it lies.
 //
 // Parameters: the tiles on a side, a tile's width and height, the colours, the two halves of a whole
-// tile's limit, and `clip` as the sum of two floats. With constant(0) the host has made the levels,
-// and its range and those follow.
+// tile's limit, and `clip` as the sum of two floats. With constant(0) the host has made the levels.
+// Its range follows, then where the input starts in its frame, the first of a block of tiles and
+// how many lie along it, and their levels.
 //
 // The table: the greatest size of a float, whether any is negative, the NaNs of each histogram, what
 // each group keeps, and the bins.
@@ -116,12 +117,18 @@ void levelsTable(int group) {
 
 float claheLevel(int x, int y, int channel, int bin) {
     ivec2 tile = min(max(ivec2(x, y), ivec2(0)), ivec2(claheWhole(0) - 1));
-    int index = claheHistogram(tile, channel) * claheBins() + bin;
-    return constant(0) == 1 ? parameter(10 + index) : float(table(claheFirstBin() + index));
+    if (constant(0) == 1) {
+        int given = (tile.y - claheWhole(13)) * claheWhole(14) + tile.x - claheWhole(12);
+        return parameter(15 + (given * claheWhole(3) + FIRST_CHANNEL + channel) * claheBins() + bin);
+    }
+    return float(table(claheFirstBin() + claheHistogram(tile, channel) * claheBins() + bin));
 }
 
 vec4 equalizePoint(vec4 samples, ivec2 p) {
     ivec2 tile = ivec2(claheWhole(1), claheWhole(2));
+    if (constant(0) == 1) {
+        p += ivec2(claheWhole(10), claheWhole(11));
+    }
     ivec2 halves = 2 * p + tile;
     ivec2 cell = halves / (2 * tile);
     vec2 across = vec2(halves - 2 * tile * cell) / vec2(2 * tile);

@@ -1,5 +1,6 @@
-// Parameters: two parts of each entry of the matrix that gives a pixel's place in the input, and
-// each channel's value past the frame. The constant is the bits of a place's fraction.
+// Parameters: two parts of each entry of the matrix that gives a pixel's place in the input, where
+// the result and the input start in their frames, and each channel's value past the frame. The
+// constant is the bits of a place's fraction.
 // A float would put a place in a large frame out by many levels of u16.
 
 double warpEntry(int i) { return double(parameter(2 * i)) + double(parameter(2 * i + 1)); }
@@ -10,6 +11,7 @@ double warpRow(int first, ivec2 p) {
 
 // The first pixel that is read, and the shares of the next.
 ivec2 warpPlace(ivec2 p, out vec2 shares) {
+    p += ivec2(parameter(18), parameter(19));
     dvec2 place = dvec2(warpRow(0, p), warpRow(3, p));
     bool seen = true;
     if (parameter(12) != 0.0 || parameter(14) != 0.0) {
@@ -28,14 +30,14 @@ ivec2 warpPlace(ivec2 p, out vec2 shares) {
     place += dvec2(double(0.5 / steps));
     dvec2 whole = floor(place);
     shares = min(floor(vec2(place - whole) * steps), steps - 1.0) / steps;
-    return ivec2(whole);
+    return ivec2(whole) - ivec2(parameter(20), parameter(21));
 }
 
 vec4 warpSample(ivec2 p) {
     if (all(greaterThanEqual(p, ivec2(0))) && all(lessThan(p, inputSize()))) {
         return original(p);
     }
-    int at = 18 + FIRST_CHANNEL;
+    int at = 22 + FIRST_CHANNEL;
     return vec4(parameter(at), parameter(at + 1), parameter(at + 2), parameter(at + 3));
 }
 

@@ -17,7 +17,7 @@ LikeImage::LikeImage(std::string path, const Arguments& arguments)
     : path_(std::move(path)), notices_(reportNotice) {
     io::ReadOptions options = jobOptions(arguments).read;
     const auto projection = jobOptions(arguments).projectionSpec();
-    options.inWindows = !projection;
+    options.inWindows = true;
     mostPixels_ = options.maxPixels;
     file_ = path_ == "-" ? io::openImage(io::InputFile::standardInput(), options)
                          : io::openImage(path_, options);
@@ -44,14 +44,13 @@ std::shared_ptr<const io::RegionSet> LikeImage::regionsOn(std::size_t frame,
         // Only objects need the pixels, and a video takes long to decode.
         const bool unread =
             source.followsFrames() && file_->info().uniform && source.recipe().empty();
-        engine::Picture picture = isLarge() && !readsPrevious(source.recipe().prepare)
+        engine::Picture picture = isLarge()
                                       ? engine::windowedPicture(*file_, frame, path_, mostPixels_)
                                   : unread ? engine::unreadPicture(*file_, frame, path_, pixels_)
                                            : engine::readPicture(*file_, frame, path_, pixels_);
-        picture.previous = [&] {
-            return (previous_ ? *previous_ : previous_.emplace(makePrevious_()))
-                .before(*file_, frame, {path_});
-        };
+        const engine::Input input{path_};
+        (previous_ ? *previous_ : previous_.emplace(makePrevious_()))
+            .attach(picture, *file_, frame, input, true);
         return engine::regionsOn(picture, source, host_, notices_);
     });
 }

@@ -1,14 +1,55 @@
 #include "core/filter_plan.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "core/user_shader.hpp"
+#include "core/windows.hpp"
 
 namespace txs {
+namespace {
+
+StepImage readPart(const Windows& windows, const Rect& area) {
+    const auto pixels = std::make_shared<Image>();
+    MissingSamples missing = windows.read(area, *pixels);
+    return {pixels->view(), std::move(missing), pixels};
+}
+
+} // namespace
+
+std::shared_ptr<const StepImage> inWindows(const ImageFormat& format, Windows windows) {
+    struct Whole {
+        std::mutex mutex;
+        std::optional<StepImage> image;
+    };
+    StepImage image{.pixels = {format}, .windows = std::make_shared<Windows>(std::move(windows))};
+    image.readWhole = [from = image.windows, all = Rect::of(format.size()),
+                       whole = std::make_shared<Whole>()]() -> const StepImage& {
+        const std::scoped_lock lock(whole->mutex);
+        return whole->image ? *whole->image : whole->image.emplace(readPart(*from, all));
+    };
+    return std::make_shared<StepImage>(std::move(image));
+}
+
+std::shared_ptr<const StepImage> partOf(const std::shared_ptr<const StepImage>& image,
+                                        const Rect& area) {
+    return std::make_shared<StepImage>(
+        image->windows ? readPart(*image->windows, area)
+                       : StepImage{image->pixels.crop(area), image->missing.cropped(area), image});
+}
 
 std::shared_ptr<const StepImage> inFloats(const StepImage& image) {
     if (image.asFloats) {
         return image.asFloats;
+    }
+    if (image.windows) {
+        Windows floats = *image.windows;
+        floats.read = [stored = image.windows](const Rect& area, Image& into) {
+            MissingSamples missing = stored->read(area, into);
+            into = Image::copyOf(into.view(), SampleType::F32);
+            return missing;
+        };
+        return inWindows(image.pixels.format.retyped(SampleType::F32), std::move(floats));
     }
     const auto floats = std::make_shared<Image>(Image::copyOf(image.pixels, SampleType::F32));
     return std::make_shared<StepImage>(StepImage{floats->view(), image.missing, floats});
@@ -20,6 +61,15 @@ ShaderPass::Kind ShaderPass::kind() const {
            : entry.ends_with("Count") ? Kind::Count
            : entry.ends_with("Table") ? Kind::Table
                                       : Kind::Pixel;
+}
+
+void FilterPlan::adopt(FilterPlan fitted) {
+    passes = std::move(fitted.passes);
+    passesOn = std::move(fitted.passesOn);
+    cpu = std::move(fitted.cpu);
+    fit = nullptr;
+    fitInTiles = nullptr;
+    tableWords = 0;
 }
 
 Rect FilterPlan::needs(std::size_t input, const Rect& area) const {

@@ -24,7 +24,9 @@ class Device;
 class Frame;
 } // namespace device
 
+class Survey;
 struct UserShader;
+struct Windows;
 
 /// One pass of a filter on GL or CUDA. shaders/filter/common.glsl says what its file may use.
 struct ShaderPass {
@@ -70,11 +72,21 @@ struct StepImage {
     MissingSamples missing{};
     /// It keeps the pixels.
     std::shared_ptr<const void> owner{};
-    /// Of a file's samples, for the identity of a run.
-    std::uint64_t checksum = 0;
     /// For pixels of no kernel type. It saves converting them for each frame.
     std::shared_ptr<const StepImage> asFloats{};
+    /// For an image that is too large to hold. `pixels` then has only its format.
+    std::shared_ptr<const Windows> windows{};
+    /// With those: reads all of it the first time, for a frame that is worked on in one piece.
+    std::function<const StepImage&()> readWhole{};
+
+    /// With all its pixels.
+    [[nodiscard]] const StepImage& held() const { return windows ? readWhole() : *this; }
 };
+
+std::shared_ptr<const StepImage> inWindows(const ImageFormat& format, Windows windows);
+/// In its own positions, with its pixels.
+std::shared_ptr<const StepImage> partOf(const std::shared_ptr<const StepImage>& image,
+                                        const Rect& area);
 
 /// Its `asFloats`, or else a new copy as f32.
 std::shared_ptr<const StepImage> inFloats(const StepImage& image);
@@ -100,6 +112,9 @@ struct FilterPlan {
     int period = 1;
     /// Any that are Counts or Tables come first.
     std::vector<ShaderPass> passes{};
+    /// For a step that must know where a pixel lies: its passes, if its first input and its output
+    /// are only those windows of the frames. The input's holds what the output's `needs`.
+    std::function<std::vector<ShaderPass>(const Rect& input, const Rect& output)> passesOn{};
     /// Null for a filter that runs on GL only.
     std::shared_ptr<const cpu::Step> cpu{};
     /// It treats all colours alike, and up like down, so BGR or a flipped image needs no copy.
@@ -121,8 +136,10 @@ struct FilterPlan {
     /// made of all colours. Empty where each is made of its own.
     std::vector<int> sources{};
     /// For a step that depends on figures of all of its first input, such as percentiles: it gives
-    /// the plan whose `passes` and `cpu` are run.
+    /// the plan whose `cpu`, and `passes` or `passesOn`, are run.
     std::function<FilterPlan(device::Device&, const device::Frame& input)> fit{};
+    /// The same, for an input that is too large to hold.
+    std::function<FilterPlan(const Survey& input)> fitInTiles{};
     /// The size of the table in which its passes gather such figures for themselves. With one, only
     /// the CPU calls `fit`.
     std::size_t tableWords = 0;
@@ -138,6 +155,9 @@ struct FilterPlan {
         leftOut = std::move(missing);
         tableWords = 0;
     }
+
+    /// Takes what one of those two gave.
+    void adopt(FilterPlan fitted);
 
     /// The rectangle of an input that a rectangle of the output is made from.
     [[nodiscard]] Rect needs(std::size_t input, const Rect& area) const;

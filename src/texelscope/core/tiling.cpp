@@ -23,8 +23,15 @@ Tiling Tiling::suiting(Size frame, Size block, int margin, std::uint64_t mostPix
     const auto side = [&](int wanted, int multiple) {
         return std::max(1, std::max(wanted, 8 * margin) / multiple) * multiple;
     };
+    const auto whole = [](int length, int multiple) {
+        return divideRoundingUp(length, multiple) * multiple;
+    };
+    if (block.height >= frame.height && block.width < frame.width) {
+        const int height = whole(frame.height, step.height);
+        return {frame, {side(pixels / height, step.width), height}};
+    }
     const int width = block.width >= frame.width
-                          ? divideRoundingUp(frame.width, step.width) * step.width
+                          ? whole(frame.width, step.width)
                           : side(2 * static_cast<int>(std::sqrt(pixels)), step.width);
     return {frame, {width, side(pixels / width, step.height)}};
 }

@@ -1,8 +1,52 @@
 #include "core/transform.hpp"
 
 #include <cmath>
+#include <vector>
 
 namespace txs {
+namespace {
+
+/// The part of a convex polygon where a x + b y + c is not negative.
+std::vector<Point> keptSide(const std::vector<Point>& polygon, const std::array<double, 3>& line) {
+    const auto height = [&](Point at) { return line[0] * at.x + line[1] * at.y + line[2]; };
+    std::vector<Point> kept;
+    for (std::size_t at = 0; at < polygon.size(); ++at) {
+        const Point from = polygon[at];
+        const Point to = polygon[(at + 1) % polygon.size()];
+        if (height(from) >= 0) {
+            kept.push_back(from);
+        }
+        if ((height(from) >= 0) != (height(to) >= 0)) {
+            const double share = height(from) / (height(from) - height(to));
+            kept.push_back({from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)});
+        }
+    }
+    return kept;
+}
+
+std::array<Point, 4> cornersAround(const Rect& area) {
+    return {Point{1.0 * area.x, 1.0 * area.y}, Point{1.0 * area.right(), 1.0 * area.y},
+            Point{1.0 * area.right(), 1.0 * area.bottom()},
+            Point{1.0 * area.x, 1.0 * area.bottom()}};
+}
+
+/// The corners of the part of `frame` that the matrix takes into `area`, at depths of that sign.
+std::vector<Point> partThatGoesTo(const Rect& area, const Rect& frame,
+                                  const std::array<double, 9>& m, double sign) {
+    const std::array<Point, 4> corners = cornersAround(frame);
+    std::vector<Point> part(corners.begin(), corners.end());
+    const auto bound = [&](std::size_t row, int edge, double side) {
+        part = keptSide(part, {side * (m[row] - edge * m[6]), side * (m[row + 1] - edge * m[7]),
+                               side * (m[row + 2] - edge * m[8])});
+    };
+    bound(0, area.x, sign);
+    bound(0, area.right(), -sign);
+    bound(3, area.y, sign);
+    bound(3, area.bottom(), -sign);
+    return part;
+}
+
+} // namespace
 
 Point Transform::operator()(Point point) const {
     const auto row = [&](std::size_t first) {
@@ -17,19 +61,25 @@ Rect Transform::boxAround(const Rect& area, int margin, const Rect& within) cons
     }
     Point low{HUGE_VAL, HUGE_VAL};
     Point high{-HUGE_VAL, -HUGE_VAL};
+    const auto take = [&](Point corner) {
+        low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
+        high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
+    };
     int inFront = 0;
-    for (const int y : {area.y, area.bottom()}) {
-        for (const int x : {area.x, area.right()}) {
-            const Point corner = (*this)({1.0 * x, 1.0 * y});
-            low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
-            high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
-            const double depth = matrix[6] * x + matrix[7] * y + matrix[8];
-            inFront += depth > 0 ? 1 : depth < 0 ? -1 : 0;
-        }
+    for (const Point corner : cornersAround(area)) {
+        const double depth = matrix[6] * corner.x + matrix[7] * corner.y + matrix[8];
+        inFront += depth > 0 ? 1 : depth < 0 ? -1 : 0;
     }
-    // The image of an area that crosses the horizon has no bounds.
-    if (std::abs(inFront) != 4) {
-        return within;
+    if (std::abs(inFront) == 4) {
+        for (const Point corner : cornersAround(area)) {
+            take((*this)(corner));
+        }
+    } else {
+        // The image of an area that crosses the horizon has no bounds but those of `within`.
+        for (const double sign : {-1.0, 1.0}) {
+            std::ranges::for_each(
+                partThatGoesTo(area.grown(1), within.grown(margin), inverse().matrix, sign), take);
+        }
     }
     const auto column = [&](double x) {
         return static_cast<int>(std::clamp<double>(x, within.x, within.right()));

@@ -108,7 +108,9 @@ public:
         }
         const int across = divideRoundingUp(area.width, tile.width);
         const int down = divideRoundingUp(area.height, tile.height);
-        const Size even{divideRoundingUp(area.width, across * 64) * 64,
+        // A warp works in pieces of this many columns.
+        constexpr int unit = 128;
+        const Size even{divideRoundingUp(area.width, across * unit) * unit,
                         divideRoundingUp(area.height, down)};
         pool_.forEach(static_cast<std::size_t>(across) * static_cast<std::size_t>(down),
                       [&](std::size_t task) {
@@ -263,7 +265,7 @@ private:
 
         std::pmr::vector<Patch> patches(target + 1, &memory);
         const auto patchOf = [&](const StepInput& input) {
-            return input.image ? Patch::of(input.image->pixels) : patches[input.result];
+            return input.image ? Patch::of(input.image->held().pixels) : patches[input.result];
         };
         std::pmr::vector<PointLink> links(&memory);
         links.reserve(target);

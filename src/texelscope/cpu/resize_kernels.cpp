@@ -278,7 +278,8 @@ public:
         const cpu::Taps& rows = taps_->rows;
         const cpu::Taps::Range columns{area.x, area.right()};
         const cpu::Taps::Range read = taps_->columns.readBy(columns);
-        const Groups& groups = groupsOf(columns);
+        const std::shared_ptr<const Groups> shared = groupsOf(columns);
+        const Groups& groups = *shared;
         const auto inputRow = [&](int y) { return input.at({read.begin, y, 1, 1}).data; };
         const std::size_t samplesRead = static_cast<std::size_t>(read.end - read.begin) * channels_;
         const std::size_t bytesRead =
@@ -393,14 +394,19 @@ private:
         sumBytes_ = sizeof(Sum);
     }
 
-    /// Tiles lie above each other, so few are made.
-    const Groups& groupsOf(cpu::Taps::Range columns) {
+    /// Tiles lie above each other, so few are made, unless they are those of scattered regions.
+    std::shared_ptr<const Groups> groupsOf(cpu::Taps::Range columns) {
+        constexpr std::size_t mostKept = 256;
         const std::scoped_lock lock(mutex_);
-        const auto [found, isNew] = groups_.try_emplace({columns.begin, columns.end});
-        if (isNew || found->second.from.empty()) {
-            found->second = group_(taps_->columns, columns, channels_, sampleBytes_);
+        if (groups_.size() > mostKept) {
+            groups_.clear();
         }
-        return found->second;
+        std::shared_ptr<const Groups>& kept = groups_[{columns.begin, columns.end}];
+        if (!kept) {
+            kept =
+                std::make_shared<Groups>(group_(taps_->columns, columns, channels_, sampleBytes_));
+        }
+        return kept;
     }
 
     std::shared_ptr<const cpu::ResizeTaps> taps_;
@@ -414,7 +420,7 @@ private:
     std::size_t sampleBytes_ = 0;
     std::size_t sumBytes_ = 0;
     std::mutex mutex_;
-    std::map<std::pair<int, int>, Groups> groups_;
+    std::map<std::pair<int, int>, std::shared_ptr<const Groups>> groups_;
 };
 
 cpu::AreaKernel resizer(const ImageFormat& input, std::shared_ptr<const cpu::ResizeTaps> taps) {

@@ -294,18 +294,21 @@ public:
         }
     }
 
+    /// Pieces start at the same columns whatever the area, as their places are rounded from there.
     void run(const Rect& area, MutableImageView output) {
+        constexpr int width = piecePixels;
         for (int top = 0; top < area.height; top += pieceRows) {
-            for (int x = 0; x < area.width; x += int{piecePixels}) {
-                const auto count = std::min(piecePixels, static_cast<std::size_t>(area.width - x));
+            for (int x = -(area.x % width); x < area.width; x += width) {
+                const auto count = static_cast<std::size_t>(std::min(width, area.width - x));
+                const auto unwanted = static_cast<std::size_t>(std::max(-x, 0));
                 // It may write a little past its end, if the next piece will cover that.
-                const bool spills = area.width - x >= int{piecePixels + blockBytes};
+                const bool spills = x >= 0 && area.width - x >= int{piecePixels + blockBytes};
                 for (int y = top; y < std::min(top + pieceRows, area.height); ++y) {
                     findPlaces({1.0 * (area.x + x), 1.0 * (area.y + y)}, count);
-                    std::byte* into = output.crop({x, y, 1, 1}).data;
+                    std::byte* into = output.crop({std::max(x, 0), y, 1, 1}).data;
                     fillPiece(count, spills ? into : row_);
                     if (!spills) {
-                        std::memcpy(into, row_, count * pixel_);
+                        std::memcpy(into, row_ + unwanted * pixel_, (count - unwanted) * pixel_);
                     }
                 }
             }
@@ -374,8 +377,9 @@ private:
         const auto startOf = [&](std::size_t at, int origin) {
             const double start =
                 stepsEvenly_ ? m_[at] * first.x + (m_[at + 1] * first.y + m_[at + 2]) : 0;
-            return AxisPlaces::split(std::clamp(start, -2 * farthest, 2 * farthest) + halfStep -
-                                     origin);
+            const auto [whole, fraction] =
+                AxisPlaces::split(std::clamp(start, -2 * farthest, 2 * farthest) + halfStep);
+            return std::array{whole - origin, fraction};
         };
         const Starts starts{startOf(0, input_.area.x), startOf(3, input_.area.y)};
         const auto stride = all(static_cast<std::uint32_t>(input_.pixels.stride));

@@ -29,7 +29,7 @@ Pixels Device::imageOnCard(const std::shared_ptr<const StepImage>& image) {
     const std::lock_guard lock(imagesMutex_);
     auto found = stepImages_.find(image);
     if (found == stepImages_.end()) {
-        found = stepImages_.emplace(image, import(image->pixels)).first;
+        found = stepImages_.emplace(image, import(image->held().pixels)).first;
     }
     return pixelsOf(found->second);
 }

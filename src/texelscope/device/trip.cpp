@@ -60,15 +60,19 @@ Zones zonesOf(Device& device, std::span<const Region> regions, Size frame) {
     return {device.rasterize(regions, frame), isProcessed};
 }
 
-Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,
-            Frame filtered) {
-    if ((recipe.limitToRegions || !zones.spared.each().empty()) && movementOf(recipe.steps)) {
+void requireUnmoved(std::span<const FilterPlan> steps) {
+    if (movementOf(steps)) {
         throw UsageError("a chain that moves pixels can neither be limited to regions nor spare "
                          "any; run that step on its own");
     }
+}
+
+Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,
+            Frame filtered) {
     const bool partly =
         !recipe.steps.empty() && (recipe.limitToRegions || !zones.spared.each().empty());
     if (partly) {
+        requireUnmoved(recipe.steps);
         requireRoom(filtered ? filtered.format() : recipe.steps.back().output, frame.format());
     }
     if (partly &&
@@ -111,7 +115,7 @@ FittedSteps::FittedSteps(Device& device, const Frame& frame, std::span<const Fil
         }
         FilterPlan& step = own_[index];
         const StepInput& input = step.inputs.front();
-        Frame seen = input.image         ? device.import(input.image->pixels, input.image)
+        Frame seen = input.image         ? device.import(input.image->held().pixels, input.image)
                      : input.result == 0 ? frame
                                          : device.filter(frame, steps.first(input.result), stage);
         // A frame with missing samples comes to the host in any case.
@@ -122,9 +126,11 @@ FittedSteps::FittedSteps(Device& device, const Frame& frame, std::span<const Fil
                 std::make_shared<Image>(step.leftOut->asFloats(device.pixels(seen, scratch)));
             seen = fitter.import(floats->view(), floats);
         }
-        FilterPlan fitted = std::exchange(step.fit, nullptr)(fitter, seen);
-        step.passes = std::move(fitted.passes);
-        step.cpu = std::move(fitted.cpu);
+        step.adopt(step.fit(fitter, seen));
+        if (step.passesOn && !device.info().onHost) {
+            step.passes =
+                step.passesOn(Rect::of(input.format.size()), Rect::of(step.output.size()));
+        }
     }
 }
 

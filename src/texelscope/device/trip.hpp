@@ -20,6 +20,9 @@ struct Zones {
 
 Zones zonesOf(Device& device, std::span<const Region> regions, Size frame);
 
+/// For a chain that is to change only part of a frame. Throws UsageError if it moves pixels.
+void requireUnmoved(std::span<const FilterPlan> steps);
+
 /// Takes a frame through a recipe: the chain, its limit to the zones, and the fill. Every face of
 /// the product comes through here. `filtered` is the chain's result, if the caller has kept it.
 Frame apply(Device& device, Frame frame, const Zones& zones, const RecipePlan& recipe,

@@ -24,25 +24,35 @@ ShaderPass clahePass(const ClaheGrid& grid, std::string entry, std::size_t invoc
     return pass;
 }
 
-FilterPlan fittedClahe(const ClaheGrid& grid, device::Device& device, const device::Frame& input) {
-    Image scratch;
-    const auto tables =
-        std::make_shared<ClaheTables>(grid, device.pixels(input, scratch), device.pool());
+/// With the levels that the host has made, of the tiles that a window needs.
+ShaderPass equalizingPass(const ClaheGrid& grid, const ClaheTables& tables, const Rect& window) {
+    const Rect tiles = grid.tilesAround(window);
+    ShaderPass pass = clahePass(grid, "equalizePoint");
+    pass.constants = {1};
+    pass.parameters.push_back(tables.range().shrink);
+    pass.parameters.push_back(tables.range().shift);
+    for (const int value : {window.x, window.y, tiles.x, tiles.y, tiles.width}) {
+        pass.parameters.push_back(static_cast<float>(value));
+    }
+    const std::size_t each = grid.bins * static_cast<std::size_t>(grid.format.colorChannels());
+    for (int y = tiles.y; y < tiles.bottom(); ++y) {
+        const int first = y * grid.tiles + tiles.x;
+        const std::span<const std::uint16_t> row = tables.levels().subspan(
+            static_cast<std::size_t>(first) * each, static_cast<std::size_t>(tiles.width) * each);
+        pass.parameters.insert(pass.parameters.end(), row.begin(), row.end());
+    }
+    return pass;
+}
+
+FilterPlan fittedClahe(const ClaheGrid& grid, const std::shared_ptr<const ClaheTables>& tables) {
     const auto apply = [tables](std::span<const cpu::Patch> inputs, const Rect& area,
                                 MutableImageView output) {
         tables->apply(inputs.front(), area, output);
     };
-    FilterPlan plan{.cpu = std::make_shared<cpu::Step>(cpu::Step{.area = apply})};
-    // A GPU comes here only with missing samples, which the host alone knows.
-    if (!device.info().onHost) {
-        ShaderPass& pass = plan.passes.emplace_back(clahePass(grid, "equalizePoint"));
-        pass.constants = {1};
-        pass.parameters.push_back(tables->range().shrink);
-        pass.parameters.push_back(tables->range().shift);
-        pass.parameters.insert(pass.parameters.end(), tables->levels().begin(),
-                               tables->levels().end());
-    }
-    return plan;
+    return {
+        .passesOn = [=](const Rect& window,
+                        const Rect&) { return std::vector{equalizingPass(grid, *tables, window)}; },
+        .cpu = std::make_shared<cpu::Step>(cpu::Step{.area = apply})};
 }
 
 void planClahe(Planning& step) {
@@ -70,8 +80,14 @@ void planClahe(Planning& step) {
         plan.passes.insert(plan.passes.begin(), clahePass(grid, "extentCount"));
     }
     plan.tableWords = 2 + grid.tables() + groups + groups * 256;
+    // A GPU comes here only with missing samples, which the host alone knows.
     plan.fit = [grid](device::Device& device, const device::Frame& input) {
-        return fittedClahe(grid, device, input);
+        Image scratch;
+        return fittedClahe(grid, std::make_shared<ClaheTables>(grid, device.pixels(input, scratch),
+                                                               device.pool()));
+    };
+    plan.fitInTiles = [grid](const Survey& input) {
+        return fittedClahe(grid, std::make_shared<ClaheTables>(grid, input));
     };
     step.add(std::move(plan));
 }

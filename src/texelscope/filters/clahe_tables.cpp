@@ -1,6 +1,7 @@
 #include "filters/clahe_tables.hpp"
 
 #include <cmath>
+#include <mutex>
 #include <numeric>
 #include <utility>
 
@@ -124,11 +125,42 @@ namespace txs::filters {
 namespace {
 
 /// From 0 to 1, or else to the power of two that holds every sample, and as far below 0 if any is.
-ClaheRange rangeOfFloats(ImageView floats) {
-    const auto [least, most] = TXS_DISPATCH(extentOf)(floats);
+ClaheRange rangeOfFloats(const std::array<float, 2>& extent) {
+    const auto [least, most] = extent;
     const int exponent = std::min(std::ilogb(std::nextafter(most, 0.0F)) + 1, 125);
     return {std::ldexp(least < 0 ? 0.5F : 1.0F, -exponent), least < 0 ? 0.5F : 0};
 }
+
+std::array<float, 2> extentInParts(const Survey& floats) {
+    std::mutex mutex;
+    std::array<float, 2> all{0, 1};
+    floats.forEachPart([&](ImageView pixels, const Rect&) {
+        const auto [least, most] = TXS_DISPATCH(extentOf)(pixels);
+        const std::scoped_lock lock(mutex);
+        all = {std::min(all[0], least), std::max(all[1], most)};
+    });
+    return all;
+}
+
+/// Along one axis, for each tile: the ranges of the frame that it holds, or reflects.
+std::vector<std::vector<std::array<int, 2>>> rangesOfTiles(int tiles, int side, int frame) {
+    std::vector<std::vector<std::array<int, 2>>> all(static_cast<std::size_t>(tiles));
+    for (int position = 0; position < tiles * side; ++position) {
+        auto& ranges = all[static_cast<std::size_t>(position / side)];
+        const int shown = cpu::reflect(position, frame);
+        if (!ranges.empty() && shown == ranges.back()[1]) {
+            ++ranges.back()[1];
+        } else if (!ranges.empty() && shown == ranges.back()[0] - 1) {
+            --ranges.back()[0];
+        } else {
+            ranges.push_back({shown, shown + 1});
+        }
+    }
+    return all;
+}
+
+/// From one of the tables that bytes take turns among to the next.
+constexpr std::size_t byteWay = 256 + 16;
 
 /// Samples take turns among `ways` tables, so that a run of one value does not wait for itself.
 template <typename T>
@@ -194,71 +226,129 @@ std::uint32_t ClaheGrid::limit(std::int64_t count) const {
         clip > 0 ? std::max(std::min(clip * all / static_cast<double>(bins), all), 1.0) : all);
 }
 
-ClaheTables::ClaheTables(const ClaheGrid& grid, ImageView pixels, ThreadPool& pool)
-    : grid_(grid), range_(grid.format.type == SampleType::F32
-                              ? rangeOfFloats(pixels)
-                              : ClaheRange{static_cast<float>(1 / fullScale(grid.format.type))}),
-      levels_({static_cast<int>(grid.bins), static_cast<int>(grid.tables()), 1, SampleType::U16}) {
-    const int colors = grid.format.colorChannels();
-    const auto channels = static_cast<std::size_t>(grid.format.channels);
-    const std::size_t way = pixels.format.type == SampleType::U8 ? grid.bins + 16 : 0;
-    const auto countTile = [&](const Rect& tile, int color, std::int32_t* counts) {
-        const cpu::PaddedRows rows(cpu::Patch::of(pixels), tile, 0);
-        const cpu::Lines bins(1, rows.samples() * sizeof(std::uint32_t));
-        const auto count = [&](const auto* row) {
-            countBins(row + color, static_cast<std::size_t>(tile.width), channels, way, counts);
-        };
-        for (int y = tile.y; y < tile.bottom(); ++y) {
-            const std::byte* row = rows.row(y);
-            rows.prefetch(y + 3);
-            if (pixels.format.type == SampleType::U8) {
-                count(reinterpret_cast<const std::uint8_t*>(row));
-            } else if (pixels.format.type == SampleType::U16) {
-                count(reinterpret_cast<const std::uint16_t*>(row));
-            } else {
-                TXS_DISPATCH(binsOfFloats)
-                (reinterpret_cast<const float*>(row), rows.samples(), range_,
-                 static_cast<float>(grid.bins - 1), bins.at<std::uint32_t>());
-                count(bins.at<std::uint32_t>());
-            }
-        }
-    };
-    const auto equalizeRow = [&](std::size_t tileRow) {
-        std::vector<std::int32_t> counts(std::max(4 * way, grid.bins + 1));
-        for (int index = 0; index < grid.tiles * colors; ++index) {
-            const int y = static_cast<int>(tileRow);
-            countTile({index / colors * grid.tile.width, y * grid.tile.height, grid.tile.width,
-                       grid.tile.height},
-                      index % colors, counts.data());
-            for (std::size_t bin = 0; way > 0 && bin < grid.bins; ++bin) {
-                counts[bin] += std::exchange(counts[way + bin], 0) +
-                               std::exchange(counts[2 * way + bin], 0) +
-                               std::exchange(counts[3 * way + bin], 0);
-            }
-            const auto total =
-                static_cast<std::int32_t>(grid.tile.area()) - std::exchange(counts[grid.bins], 0);
-            auto* levels = levels_.view().row<std::uint16_t>(y * grid.tiles * colors + index);
-            if (total == 0) {
-                std::iota(levels, levels + grid.bins, std::uint16_t{0});
-            } else {
-                TXS_DISPATCH(equalize)
-                (counts.data(), grid.bins, total, static_cast<std::int32_t>(grid.limit(total)),
-                 levels);
-            }
-        }
-    };
-    pool.forEach(static_cast<std::size_t>(grid.tiles), equalizeRow);
+Rect ClaheGrid::tilesAround(const Rect& area) const {
+    return intersect(Rect::between(cellOf(area.x, tile.width).first - 1,
+                                   cellOf(area.y, tile.height).first - 1,
+                                   cellOf(area.right() - 1, tile.width).first + 1,
+                                   cellOf(area.bottom() - 1, tile.height).first + 1),
+                     {0, 0, tiles, tiles});
+}
 
-    if (grid.format.type == SampleType::U8) {
-        const int side = grid.tiles + 1;
-        cells_.resize(static_cast<std::size_t>(side * side * colors) * grid.bins);
-        std::uint32_t* cell = cells_.data();
-        for (int index = 0; index < side * side * colors; ++index) {
-            const auto four = around(index / colors % side, index / colors / side, index % colors);
-            for (std::size_t bin = 0; bin < 256; ++bin) {
-                *cell++ = four[0][bin] | std::uint32_t{four[1][bin]} << 8 |
-                          std::uint32_t{four[2][bin]} << 16 | std::uint32_t{four[3][bin]} << 24;
+ClaheTables::ClaheTables(const ClaheGrid& grid, const std::function<std::array<float, 2>()>& extent)
+    : grid_(grid), range_(grid.format.type == SampleType::F32
+                              ? rangeOfFloats(extent())
+                              : ClaheRange{static_cast<float>(1 / fullScale(grid.format.type))}),
+      levels_({static_cast<int>(grid.bins), static_cast<int>(grid.tables()), 1, SampleType::U16}) {}
+
+ClaheTables::ClaheTables(const ClaheGrid& grid, ImageView pixels, ThreadPool& pool)
+    : ClaheTables(grid, [&] { return TXS_DISPATCH(extentOf)(pixels); }) {
+    const int colors = grid.format.colorChannels();
+    pool.forEach(static_cast<std::size_t>(grid.tiles), [&](std::size_t tileRow) {
+        std::vector<std::int32_t> counts = emptyCounts();
+        const int y = static_cast<int>(tileRow);
+        for (int index = 0; index < grid.tiles * colors; ++index) {
+            count(pixels,
+                  Rect::of(grid.tile).moved(index / colors * grid.tile.width, y * grid.tile.height),
+                  index % colors, counts.data());
+            makeLevels(y * grid.tiles * colors + index, counts.data());
+        }
+    });
+    gatherCells();
+}
+
+ClaheTables::ClaheTables(const ClaheGrid& grid, const Survey& frame)
+    : ClaheTables(grid, [&] { return extentInParts(frame); }) {
+    const auto colors = static_cast<std::size_t>(grid.format.colorChannels());
+    const auto columns = rangesOfTiles(grid.tiles, grid.tile.width, grid.format.width);
+    const auto rows = rangesOfTiles(grid.tiles, grid.tile.height, grid.format.height);
+    std::vector<std::vector<std::int32_t>> totals(grid.tables(), emptyCounts());
+    std::mutex mutex;
+    frame.forEachPart([&](ImageView pixels, const Rect& part) {
+        std::vector<std::int32_t> counts = emptyCounts();
+        for (std::size_t table = 0; table < totals.size(); ++table) {
+            bool any = false;
+            for (const auto& [top, bottom] : rows[table / colors / columns.size()]) {
+                for (const auto& [left, right] : columns[table / colors % columns.size()]) {
+                    const Rect area = intersect(Rect::between(left, top, right, bottom), part);
+                    if (!area.empty()) {
+                        count(pixels, area.moved(-part.x, -part.y),
+                              static_cast<int>(table % colors), counts.data());
+                        any = true;
+                    }
+                }
             }
+            if (any) {
+                const std::scoped_lock lock(mutex);
+                for (std::size_t bin = 0; bin <= grid.bins; ++bin) {
+                    totals[table][bin] += std::exchange(counts[bin], 0);
+                }
+            }
+        }
+    });
+    for (std::size_t table = 0; table < totals.size(); ++table) {
+        makeLevels(static_cast<int>(table), totals[table].data());
+    }
+    gatherCells();
+}
+
+std::vector<std::int32_t> ClaheTables::emptyCounts() const {
+    return std::vector<std::int32_t>(std::max(4 * byteWay, grid_.bins + 1));
+}
+
+void ClaheTables::count(ImageView pixels, const Rect& area, int color, std::int32_t* counts) const {
+    const auto channels = static_cast<std::size_t>(grid_.format.channels);
+    const std::size_t way = pixels.format.type == SampleType::U8 ? byteWay : 0;
+    const cpu::PaddedRows rows(cpu::Patch::of(pixels), area, 0);
+    const cpu::Lines bins(1, rows.samples() * sizeof(std::uint32_t));
+    const auto countRow = [&](const auto* row) {
+        countBins(row + color, static_cast<std::size_t>(area.width), channels, way, counts);
+    };
+    for (int y = area.y; y < area.bottom(); ++y) {
+        const std::byte* row = rows.row(y);
+        rows.prefetch(y + 3);
+        if (pixels.format.type == SampleType::U8) {
+            countRow(reinterpret_cast<const std::uint8_t*>(row));
+        } else if (pixels.format.type == SampleType::U16) {
+            countRow(reinterpret_cast<const std::uint16_t*>(row));
+        } else {
+            TXS_DISPATCH(binsOfFloats)
+            (reinterpret_cast<const float*>(row), rows.samples(), range_,
+             static_cast<float>(grid_.bins - 1), bins.at<std::uint32_t>());
+            countRow(bins.at<std::uint32_t>());
+        }
+    }
+    for (std::size_t bin = 0; way > 0 && bin < grid_.bins; ++bin) {
+        counts[bin] += std::exchange(counts[way + bin], 0) +
+                       std::exchange(counts[2 * way + bin], 0) +
+                       std::exchange(counts[3 * way + bin], 0);
+    }
+}
+
+void ClaheTables::makeLevels(int table, std::int32_t* counts) {
+    const auto total =
+        static_cast<std::int32_t>(grid_.tile.area()) - std::exchange(counts[grid_.bins], 0);
+    auto* levels = levels_.view().row<std::uint16_t>(table);
+    if (total == 0) {
+        std::iota(levels, levels + grid_.bins, std::uint16_t{0});
+    } else {
+        TXS_DISPATCH(equalize)
+        (counts, grid_.bins, total, static_cast<std::int32_t>(grid_.limit(total)), levels);
+    }
+}
+
+void ClaheTables::gatherCells() {
+    if (grid_.format.type != SampleType::U8) {
+        return;
+    }
+    const int colors = grid_.format.colorChannels();
+    const int side = grid_.tiles + 1;
+    cells_.resize(static_cast<std::size_t>(side * side * colors) * grid_.bins);
+    std::uint32_t* cell = cells_.data();
+    for (int index = 0; index < side * side * colors; ++index) {
+        const auto four = around(index / colors % side, index / colors / side, index % colors);
+        for (std::size_t bin = 0; bin < 256; ++bin) {
+            *cell++ = four[0][bin] | std::uint32_t{four[1][bin]} << 8 |
+                      std::uint32_t{four[2][bin]} << 16 | std::uint32_t{four[3][bin]} << 24;
         }
     }
 }

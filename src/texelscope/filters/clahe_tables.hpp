@@ -4,9 +4,11 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
+#include "core/survey.hpp"
 #include "core/thread_pool.hpp"
 #include "cpu/step.hpp"
 
@@ -22,6 +24,8 @@ struct ClaheGrid {
     }
     /// The most that a bin keeps, in a tile with that many samples.
     [[nodiscard]] std::uint32_t limit(std::int64_t count) const;
+    /// The tiles whose levels the pixels of an area are blended from.
+    [[nodiscard]] Rect tilesAround(const Rect& area) const;
 
     ImageFormat format;
     int tiles;
@@ -41,6 +45,7 @@ class ClaheTables {
 public:
     /// The pixels have the grid's format, or are its samples as f32, with NaN for those left out.
     ClaheTables(const ClaheGrid& grid, ImageView pixels, ThreadPool& pool);
+    ClaheTables(const ClaheGrid& grid, const Survey& frame);
 
     void apply(const cpu::Patch& input, const Rect& area, MutableImageView output) const;
 
@@ -51,6 +56,16 @@ public:
     }
 
 private:
+    /// With room for the levels. `extent` is asked only about floats.
+    ClaheTables(const ClaheGrid& grid, const std::function<std::array<float, 2>()>& extent);
+    /// Zeros, with room for `count` to work in.
+    [[nodiscard]] std::vector<std::int32_t> emptyCounts() const;
+    /// Adds one colour of an area to its bins, and its NaNs to the one after them.
+    void count(ImageView pixels, const Rect& area, int color, std::int32_t* counts) const;
+    /// The counts are those of a whole tile, and end as zeros.
+    void makeLevels(int table, std::int32_t* counts);
+    void gatherCells();
+
     /// A cell lies between the centres of four tiles, or of fewer at the frame's edge.
     [[nodiscard]] std::array<const std::uint16_t*, 4> around(int cellX, int cellY, int color) const;
     void applyToStrip(const cpu::Patch& input, const Rect& strip, MutableImageView output) const;

@@ -197,9 +197,9 @@ Weights weightsInImage(Planning& step) {
                                 operand.text(), describe(format), longestKernelSide,
                                 longestKernelSide));
     }
-    Image floats = Image::copyOf(image->pixels, SampleType::F32);
+    Image floats = Image::copyOf(image->held().pixels, SampleType::F32);
     const std::span<const float> values = floats.samples<float>();
-    if (!image->missing.empty() ||
+    if (!image->held().missing.empty() ||
         !std::ranges::all_of(values, [](float weight) { return std::isfinite(weight); })) {
         throw Error(fmt::format("convolve: the kernel {} has a weight that is NaN, infinite or "
                                 "missing; give a number for each",

@@ -58,10 +58,15 @@ Rect cropWindow(const Planning& step) {
 void planCrop(Planning& step) {
     const Rect window = cropWindow(step);
     const std::shared_ptr<const Image> outside = paddingOf(step);
-    std::vector parameters{static_cast<float>(window.x), static_cast<float>(window.y)};
-    appendPadding(parameters, *outside);
+    const auto passesOn = [=](const Rect& input, const Rect& output) {
+        ShaderPass pass{.file = "filter/crop.glsl",
+                        .parameters = {static_cast<float>(window.x + output.x - input.x),
+                                       static_cast<float>(window.y + output.y - input.y)}};
+        appendPadding(pass.parameters, *outside);
+        return std::vector{std::move(pass)};
+    };
     step.add(movingPlan(step, window.size(), Transform::shift(-window.x, -window.y),
-                        cropKernel(window, outside), std::move(parameters)));
+                        cropKernel(window, outside), passesOn));
 }
 
 } // namespace

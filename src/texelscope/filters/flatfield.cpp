@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/survey.hpp"
+#include "core/windows.hpp"
 #include "cpu/device.hpp"
 #include "filters/built_in.hpp"
 #include "filters/point_plans.hpp"
@@ -69,6 +71,7 @@ StepInput planGain(const StepInput& flat, const std::optional<StepInput>& dark, 
     plan.fit = [light](device::Device& device, const device::Frame& frame) {
         return gainPlan(light, device.measure(frame, Detail::SumOnly).get());
     };
+    plan.fitInTiles = [light](const Survey& input) { return gainPlan(light, input.sums()); };
     return add(std::move(plan));
 }
 
@@ -76,9 +79,17 @@ using SharedImage = std::shared_ptr<const StepImage>;
 
 /// With NaN for its missing samples, which the mean leaves out.
 StepInput withoutMissing(SharedImage image) {
-    if (!image->missing.empty()) {
+    if (image->windows) {
+        Windows floats = *image->windows;
+        floats.read = [stored = image->windows](const Rect& area, Image& into) {
+            MissingSamples missing = stored->read(area, into);
+            into = missing.asFloats(into.view());
+            return missing;
+        };
+        image = inWindows(image->pixels.format.retyped(SampleType::F32), std::move(floats));
+    } else if (!image->missing.empty()) {
         const auto floats = std::make_shared<Image>(image->missing.asFloats(image->pixels));
-        image = std::make_shared<StepImage>(StepImage{.pixels = floats->view(), .owner = floats});
+        image = std::make_shared<StepImage>(StepImage{floats->view(), image->missing, floats});
     }
     return {.format = image->pixels.format, .image = image};
 }
@@ -134,14 +145,19 @@ void planFlatfield(Planning& step) {
         }
     }
     std::vector inputs{own};
-    if (flat.image && (!dark || dark->image)) {
+    const auto add = [&](FilterPlan plan) {
+        step.add(std::move(plan));
+        return step.latest();
+    };
+    if (!flat.image || (dark && !dark->image)) {
+        inputs.push_back(planGain(flat, dark, add));
+    } else if (flat.image->windows || (dark && dark->image->windows)) {
+        inputs.push_back(planGain(withoutMissing(flat.image),
+                                  dark ? std::optional(withoutMissing(dark->image)) : std::nullopt,
+                                  add));
+    } else {
         const SharedImage gain = gainOf(flat.image, dark ? dark->image : nullptr);
         inputs.push_back({.format = gain->pixels.format, .image = gain});
-    } else {
-        inputs.push_back(planGain(flat, dark, [&](FilterPlan plan) {
-            step.add(std::move(plan));
-            return step.latest();
-        }));
     }
     if (dark) {
         inputs.push_back(*dark);

@@ -81,8 +81,10 @@ void appendPadding(std::vector<float>& parameters, const Image& pixel) {
 }
 
 FilterPlan movingPlan(const Planning& step, Size size, const Transform& moves,
-                      cpu::AreaKernel kernel, std::vector<float> parameters) {
-    FilterPlan plan = onePass(step, {.area = std::move(kernel)}, std::move(parameters));
+                      cpu::AreaKernel kernel, decltype(FilterPlan::passesOn) passesOn) {
+    FilterPlan plan = onePass(step, {.area = std::move(kernel)});
+    plan.passes = passesOn(Rect::of(step.input().size()), Rect::of(size));
+    plan.passesOn = std::move(passesOn);
     plan.output = plan.output.resized(size);
     plan.keepsAlpha = false;
     plan.moves = moves;

@@ -19,8 +19,7 @@ std::shared_ptr<const Image> paddingOf(const Planning& step);
 /// Its samples follow the parameters, with room for a GPU to read four at a time.
 void appendPadding(std::vector<float>& parameters, const Image& pixel);
 
-/// As `onePass`.
 FilterPlan movingPlan(const Planning& step, Size size, const Transform& moves,
-                      cpu::AreaKernel kernel, std::vector<float> parameters = {});
+                      cpu::AreaKernel kernel, decltype(FilterPlan::passesOn) passesOn);
 
 } // namespace txs::filters

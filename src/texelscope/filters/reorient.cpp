@@ -31,16 +31,20 @@ void planReorientation(Planning& step, Reorientation how) {
                             how.mirrorsY ? -1.0 : 1, how.mirrorsY ? size.height : 0.0, 0, 0, 1}};
     const Transform moves =
         how.transposes ? Transform{{0, 1, 0, 1, 0, 0, 0, 0, 1}}.then(mirror) : mirror;
-    FilterPlan plan =
-        movingPlan(step, size, moves,
-                   [how, back = moves.inverse()](std::span<const cpu::Patch> inputs,
-                                                 const Rect& area, MutableImageView output) {
-                       const cpu::Patch& patch = inputs.front();
-                       how.copy(patch.at(back.boxAround(area, 0, patch.area)), output);
-                   });
-    plan.passes.front().file = "filter/reorient.glsl";
-    plan.passes.front().constants = {how.transposes, how.mirrorsX, how.mirrorsY};
-    step.add(std::move(plan));
+    const Transform back = moves.inverse();
+    const auto kernel = [=](std::span<const cpu::Patch> inputs, const Rect& area,
+                            MutableImageView output) {
+        const cpu::Patch& patch = inputs.front();
+        how.copy(patch.at(back.boxAround(area, 0, patch.area)), output);
+    };
+    const auto passesOn = [=](const Rect& from, const Rect& to) {
+        const Rect read = back.boxAround(to, 0, from).moved(-from.x, -from.y);
+        return std::vector{
+            ShaderPass{.file = "filter/reorient.glsl",
+                       .parameters = {static_cast<float>(read.x), static_cast<float>(read.y)},
+                       .constants = {how.transposes, how.mirrorsX, how.mirrorsY}}};
+    };
+    step.add(movingPlan(step, size, moves, kernel, passesOn));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "core/error.hpp"
@@ -41,39 +42,48 @@ Size resizedSize(const Planning& step) {
     return checkedSize(step, scaled("width", input.width), scaled("height", input.height));
 }
 
-/// As resize.glsl reads it: the length of an entry, and then each pixel's.
-void appendTaps(std::vector<float>& parameters, const cpu::Taps& taps) {
+/// As resize.glsl reads it: the length of an entry, and then that of each of those pixels. The
+/// input starts at `origin`.
+void appendTaps(std::vector<float>& parameters, const cpu::Taps& taps, cpu::Taps::Range pixels,
+                int origin) {
     const std::size_t length = static_cast<std::size_t>(taps.most) + 2;
     std::size_t at = parameters.size() + 1;
-    parameters.resize(at + length * taps.ranges.size());
+    parameters.resize(at + length * static_cast<std::size_t>(pixels.end - pixels.begin));
     parameters[at - 1] = static_cast<float>(length);
-    for (int pixel = 0; std::cmp_less(pixel, taps.ranges.size()); ++pixel, at += length) {
-        parameters[at] = static_cast<float>(taps.rangeOf(pixel).begin);
+    for (int pixel = pixels.begin; pixel < pixels.end; ++pixel, at += length) {
+        parameters[at] = static_cast<float>(taps.rangeOf(pixel).begin - origin);
         parameters[at + 1] = static_cast<float>(taps.weightsOf(pixel).size());
         std::ranges::copy(taps.weightsOf(pixel), &parameters[at + 2]);
     }
 }
 
-void addPasses(FilterPlan& plan, const std::shared_ptr<const cpu::ResizeTaps>& taps, Size input) {
-    ShaderPass& first = plan.passes.front();
-    appendTaps(first.parameters, taps->columns);
-    if (std::int64_t{taps->columns.most} * taps->rows.most <= mostTapsInOnePass) {
+std::vector<ShaderPass> resizePasses(const std::shared_ptr<const cpu::ResizeTaps>& taps,
+                                     const Rect& input, const Rect& output) {
+    const bool inOne = std::int64_t{taps->columns.most} * taps->rows.most <= mostTapsInOnePass;
+    std::vector<ShaderPass> passes(inOne ? 1 : 2, {.file = "filter/resize.glsl"});
+    ShaderPass& first = passes.front();
+    ShaderPass& last = passes.back();
+    appendTaps(first.parameters, taps->columns, {output.x, output.right()}, input.x);
+    appendTaps(last.parameters, taps->rows, {output.y, output.bottom()}, input.y);
+    if (inOne) {
         first.entry = "bothPixel";
         first.taps = taps->columns.most * taps->rows.most;
-        appendTaps(first.parameters, taps->rows);
-        return;
+        return passes;
     }
     first.entry = "alongPixel";
     first.taps = taps->columns.most;
-    first.size = {plan.output.width, input.height};
-    first.area = [taps](const Rect& output) {
+    first.size = {output.width, input.height};
+    first.area = [=](const Rect& part) {
+        if (part.empty()) {
+            return Rect{};
+        }
         const cpu::Taps::Range rows =
-            output.empty() ? cpu::Taps::Range{} : taps->rows.readBy({output.y, output.bottom()});
-        return Rect::between(output.x, rows.begin, output.right(), rows.end);
+            taps->rows.readBy({output.y + part.y, output.y + part.bottom()});
+        return Rect::between(part.x, rows.begin - input.y, part.right(), rows.end - input.y);
     };
-    ShaderPass second{.file = first.file, .entry = "acrossPixel", .taps = taps->rows.most};
-    appendTaps(second.parameters, taps->rows);
-    plan.passes.push_back(std::move(second));
+    last.entry = "acrossPixel";
+    last.taps = taps->rows.most;
+    return passes;
 }
 
 SpanMask readersOf(const cpu::ResizeTaps& taps, const SpanMask& pixels) {
@@ -102,10 +112,10 @@ void planResize(Planning& step) {
                         {input.height, size.height, method, antialias}});
     const Transform moves{
         {1.0 * size.width / input.width, 0, 0, 0, 1.0 * size.height / input.height, 0, 0, 0, 1}};
-    FilterPlan plan = movingPlan(step, size, moves, cpu::resizeKernel(step.input(), taps));
+    FilterPlan plan = movingPlan(step, size, moves, cpu::resizeKernel(step.input(), taps),
+                                 std::bind_front(resizePasses, taps));
     plan.reach = std::max(taps->columns.reach, taps->rows.reach);
     plan.readers = [taps](const SpanMask& pixels) { return readersOf(*taps, pixels); };
-    addPasses(plan, taps, input);
     step.add(std::move(plan));
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "core/survey.hpp"
 #include "cpu/tally.hpp"
 #include "device/device.hpp"
 #include "filters/built_in.hpp"
@@ -57,15 +58,16 @@ namespace {
 /// (v - base) * gain + offset. The offset is what a float could not hold of the base.
 using Line = std::array<float, 3>;
 
-/// A channel with no spread between its percentiles stays as it is.
+/// A channel with no spread between its percentiles stays as it is. It rounds as stretch.glsl does.
 Line lineThrough(const Tally& tally, double full) {
     const auto low = static_cast<double>(tally.quantiles[0]);
-    const double gain = full / (static_cast<double>(tally.quantiles[1]) - low);
+    const float gain = static_cast<float>(full) /
+                       static_cast<float>(static_cast<double>(tally.quantiles[1]) - low);
     if (!(gain > 0 && gain < std::numeric_limits<float>::max())) {
         return {0, 1, 0};
     }
     const auto base = static_cast<float>(low);
-    return {base, static_cast<float>(gain), static_cast<float>((base - low) * gain)};
+    return {base, gain, static_cast<float>(base - low) * gain};
 }
 
 FilterPlan stretchPlan(const ImageFormat& format, const Tallies& tallies) {
@@ -116,11 +118,12 @@ void gatherOnDevice(FilterPlan& plan, std::span<const double> fractions) {
 }
 
 void planStretch(Planning& step) {
-    const std::array fractions{step.number("low") / 100, step.number("high") / 100};
+    const std::array percents{step.number("low"), step.number("high")};
+    const std::array fractions{percents[0] / 100, percents[1] / 100};
     if (fractions[0] >= fractions[1]) {
         throw UsageError(fmt::format("stretch: low is {} and high is {}; give a low percentile "
                                      "that is under the high one",
-                                     step.number("low"), step.number("high")));
+                                     percents[0], percents[1]));
     }
     const ImageFormat format = step.input();
     FilterPlan plan = stretchPlan(format, {});
@@ -132,6 +135,9 @@ void planStretch(Planning& step) {
         return stretchPlan(
             format, cpu::tally(device.pixels(input, scratch), everywhere, fractions, device.pool())
                         .front());
+    };
+    plan.fitInTiles = [=](const Survey& input) {
+        return stretchPlan(format, input.percentiles(percents));
     };
     step.add(std::move(plan));
 }

@@ -78,16 +78,22 @@ void planWarp(Planning& step) {
     const Transform moves = matrixOf(step.step());
     const Transform places = cpu::warpPlaces(moves.inverse(), linear);
     const std::shared_ptr<const Image> outside = paddingOf(step);
-    std::vector<float> parameters;
-    for (const double entry : places.matrix) {
-        const auto most = static_cast<float>(entry);
-        parameters.insert(parameters.end(), {most, static_cast<float>(entry - most)});
-    }
-    appendPadding(parameters, *outside);
-    FilterPlan plan = movingPlan(step, size, moves, cpu::warpKernel(places, linear, outside),
-                                 std::move(parameters));
-    plan.passes.front().entry = linear ? "linearPixel" : "nearestPixel";
-    plan.passes.front().constants = {cpu::warpPlaceBits};
+    const auto passesOn = [=](const Rect& from, const Rect& to) {
+        ShaderPass pass{.file = "filter/warp.glsl",
+                        .entry = linear ? "linearPixel" : "nearestPixel",
+                        .constants = {cpu::warpPlaceBits}};
+        for (const double entry : places.matrix) {
+            const auto most = static_cast<float>(entry);
+            pass.parameters.insert(pass.parameters.end(), {most, static_cast<float>(entry - most)});
+        }
+        for (const int origin : {to.x, to.y, from.x, from.y}) {
+            pass.parameters.push_back(static_cast<float>(origin));
+        }
+        appendPadding(pass.parameters, *outside);
+        return std::vector{std::move(pass)};
+    };
+    FilterPlan plan =
+        movingPlan(step, size, moves, cpu::warpKernel(places, linear, outside), passesOn);
     plan.reach = 1;
     plan.readers = [=](const SpanMask& pixels) {
         return warpedReaders(pixels, moves, linear, input, size);

@@ -324,7 +324,7 @@ GpuImage uploadOnce(Resources& resources, const std::shared_ptr<const StepImage>
     const auto found = resources.stepImages.find(image);
     return found != resources.stepImages.end()
                ? found->second
-               : resources.stepImages.emplace(image, upload(resources, image->pixels))
+               : resources.stepImages.emplace(image, upload(resources, image->held().pixels))
                      .first->second;
 }
 

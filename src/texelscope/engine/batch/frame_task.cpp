@@ -44,9 +44,10 @@ private:
                                std::size_t most) override {
             if (task_.tiled_.takes(source)) {
                 flush(piece); // The rows of any small frames before it come first.
-                return task_.tiled_.run(source, first, [&](std::size_t index, FrameOutput output) {
-                    addFigures(piece, source.input, index, output);
-                });
+                return task_.tiled_.run(source, first, previous_,
+                                        [&](std::size_t index, FrameOutput output) {
+                                            addFigures(piece, source.input, index, output);
+                                        });
             }
             if (job_.tiles && job_.tiles->only) {
                 return most; // They are left to the run that joins the parts.
@@ -60,10 +61,9 @@ private:
                 sizeIsEnough(source, frame)
                     ? unreadPicture(*source.file, frame, input.path, frame_)
                     : readPicture(*source.file, frame, input.path, frame_, task_.timeline_);
-            if (source.looksBack) {
-                picture.previous = [earlier = previous_.before(*source.file, frame, input)] {
-                    return earlier;
-                };
+            // An image's own project may read that frame too.
+            if (source.looksBack || (job_.regions && job_.regions->isPerImage())) {
+                previous_.attach(picture, *source.file, frame, input, source.looksBack);
             }
             picture.earlier = [this, &input](std::size_t index) {
                 return previous_.stored(input, index);

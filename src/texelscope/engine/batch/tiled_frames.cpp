@@ -45,8 +45,7 @@ TiledFrames::TiledFrames(const Job& job, FrameWork& work, device::Device& device
                          std::function<bool()> cancelled, StartImage startImage)
     : job_(job), work_(work), device_(device), cancelled_(std::move(cancelled)),
       startImage_(std::move(startImage)),
-      suitsJob_(!job.projection && !job.figure && !readsPreviousFrame(job) &&
-                (!job.table || job.table->sum.method == SumMethod::Reduce)) {}
+      suitsJob_(!job.figure && (!job.table || job.table->sum.method == SumMethod::Reduce)) {}
 
 Picture TiledFrames::pictureAt(const Source& source, std::size_t frame) const {
     return windowedPicture(*source.file, frame, source.input.path, job_.read.maxPixels, cancelled_,
@@ -59,12 +58,13 @@ bool TiledFrames::takes(const Source& source) const {
 }
 
 std::size_t
-TiledFrames::run(const Source& source, std::size_t first,
+TiledFrames::run(const Source& source, std::size_t first, PreviousFrames& previous,
                  const std::function<void(std::size_t index, FrameOutput)>& measured) const {
     const std::size_t count = job_.images ? source.file->info().frames : 1;
     std::unique_ptr<io::ImageWriter> writer;
     for (std::size_t index = first; index < first + count; ++index) {
-        const Picture frame = pictureAt(source, index);
+        Picture frame = pictureAt(source, index);
+        previous.attach(frame, *source.file, index, source.input, source.looksBack);
         const std::shared_ptr<const io::RegionSet> regions =
             selectedRegions(job_, frame, device_, work_.notices());
         const TiledRecipe recipe(frame, work_.recipe(),

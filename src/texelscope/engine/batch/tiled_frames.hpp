@@ -5,6 +5,7 @@
 
 #include "engine/batch/piece.hpp"
 #include "engine/picture/frame_work.hpp"
+#include "engine/picture/previous.hpp"
 #include "engine/tiles/tiled_recipe.hpp"
 #include "io/image/image_writer.hpp"
 
@@ -27,7 +28,7 @@ public:
 
     /// Writes the source's image, if the job has images, and gives each frame's figures, if it has
     /// a table. Returns how many frames it did: all, for an image, or else one.
-    std::size_t run(const Source& source, std::size_t first,
+    std::size_t run(const Source& source, std::size_t first, PreviousFrames& previous,
                     const std::function<void(std::size_t index, FrameOutput)>& measured) const;
 
 private:

@@ -8,6 +8,7 @@
 
 #include "engine/batch/outputs.hpp"
 #include "engine/inputs/posix_files.hpp"
+#include "engine/job/step_files.hpp"
 #include "filters/step_text.hpp"
 #include "io/resume_record.hpp"
 #include "io/strings.hpp"
@@ -62,7 +63,7 @@ void addStepLines(std::string_view flag, const FilterChain& chain,
         }
         for (auto& [key, operand] : step.images) {
             if (operand.image) {
-                operand.path = fmt::format("{:08x}", operand.image->checksum);
+                operand.path = fmt::format("{:08x}", checksumOfSamples(*operand.image));
             }
         }
         if (step.enabled) {

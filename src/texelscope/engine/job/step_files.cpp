@@ -1,11 +1,14 @@
 #include "engine/job/step_files.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
 #include "engine/inputs/channel_files.hpp"
+#include "engine/tiles/windows.hpp"
 #include "filters/user_shader.hpp"
 #include "io/file_ledger.hpp"
 #include "io/resume_record.hpp"
@@ -18,8 +21,9 @@ std::shared_ptr<const StepImage> readStepImage(const std::string& path,
     own.warn = options.warn;
     own.threads = options.threads;
     own.channelFiles = options.channelFiles;
+    own.inWindows = true;
     // A plate's flat field may be one file, or one for each channel as its images are.
-    const std::unique_ptr<io::ImageFile> file = channelFilesOf(path, own.channelFiles).empty()
+    const std::shared_ptr<io::ImageFile> file = channelFilesOf(path, own.channelFiles).empty()
                                                     ? io::openImage(path, own)
                                                     : openChannelFiles(path, own);
     if (const std::size_t frames = file->info().frames; frames != 1) {
@@ -27,20 +31,47 @@ std::shared_ptr<const StepImage> readStepImage(const std::string& path,
                                           "projection makes one of a stack",
                                           frames));
     }
-    const auto pixels = std::make_shared<Image>();
-    file->read(0, *pixels);
-    const ImageView view = pixels->view();
-    const auto image = std::make_shared<StepImage>(
-        StepImage{view,
-                  isFloating(view.format.type) ? MissingSamples::equalTo(view, NAN)
-                                               : file->findMissing(0, view),
-                  pixels});
-    image->checksum = io::checksum(io::checksum(0, describe(view.format)),
-                                   {reinterpret_cast<const char*>(view.data), view.format.bytes()});
-    if (!isKernelType(view.format.type)) {
-        image->asFloats = inFloats(*image);
+    const ImageFormat format = file->info().format;
+    StepImage image;
+    if (isTooLargeToKeep(*file, own.maxPixels)) {
+        image = *windowedStepImage(file, 0, own.maxPixels, isFloating(format.type));
+    } else {
+        const auto pixels = std::make_shared<Image>();
+        file->read(0, *pixels);
+        const ImageView view = pixels->view();
+        image = {view,
+                 isFloating(format.type) ? MissingSamples::equalTo(view, NAN)
+                                         : file->findMissing(0, view),
+                 pixels};
     }
-    return image;
+    if (!isKernelType(format.type)) {
+        image.asFloats = inFloats(image);
+    }
+    return std::make_shared<StepImage>(std::move(image));
+}
+
+std::uint64_t checksumOfSamples(const StepImage& image) {
+    const ImageFormat& format = image.pixels.format;
+    std::uint64_t total = io::checksum(0, describe(format));
+    const auto add = [&](ImageView rows) {
+        for (int y = 0; y < rows.format.height; ++y) {
+            total = io::checksum(total,
+                                 {reinterpret_cast<const char*>(rows.row(y)), format.rowBytes()});
+        }
+    };
+    if (!image.windows) {
+        add(image.pixels);
+        return total;
+    }
+    const auto rows = static_cast<int>(std::clamp<std::uint64_t>(
+        image.windows->mostPixels / static_cast<std::uint64_t>(format.width), 1,
+        static_cast<std::uint64_t>(image.windows->block.height)));
+    Image band;
+    for (int y = 0; y < format.height; y += rows) {
+        image.windows->read({0, y, format.width, std::min(rows, format.height - y)}, band);
+        add(band.view());
+    }
+    return total;
 }
 
 void StepImageCache::load(FilterChain& chain, const io::ReadOptions& options) {

@@ -10,9 +10,12 @@
 namespace txs::engine {
 
 /// The one frame of a file. NaN counts as missing. Of the options, only those hold that do not
-/// describe the inputs: `orient`, `maxPixels`, `warn` and `threads`. Throws FileError.
+/// describe the inputs: `orient`, `maxPixels`, `warn` and `threads`. One that is too large to
+/// hold has `windows`. Throws FileError.
 std::shared_ptr<const StepImage> readStepImage(const std::string& path,
                                                const io::ReadOptions& options);
+/// For the identity of a run.
+std::uint64_t checksumOfSamples(const StepImage& image);
 
 /// Reads each image that a step which is switched on names, once, unless it is there already.
 void loadStepImages(FilterChain& chain, const io::ReadOptions& options);

@@ -162,7 +162,7 @@ ClassValues classValuesOf(const Job& job) {
         return valuesOfCategories(*job.regions);
     }
     Job reading{.inputs = job.inputs, .read = job.read};
-    reading.read.inWindows = !job.projection;
+    reading.read.inWindows = true;
     reading.read.warn = [](const std::string&) {};
     NamesInUse found;
     std::shared_ptr<const io::RegionSet> last;

@@ -59,7 +59,7 @@ double oddShareOfInputs(const ReadyPlans& one) {
                        ? oddPixelsOf(one.device->pixels(one.input, scratch)).share
                        : 0;
     for (const StepInput& input : one.plans.front().inputs) {
-        share = std::max(share, input.image ? oddPixelsOf(input.image->pixels).share : 0);
+        share = std::max(share, input.image ? oddPixelsOf(input.image->held().pixels).share : 0);
     }
     return share;
 }

@@ -1,6 +1,7 @@
 #include "engine/picture/gaps.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/span_algebra.hpp"
 
@@ -66,13 +67,27 @@ MissingSamples gapsThrough(const FilterPlan& step, std::size_t input,
 
 } // namespace
 
+MissingSamples gapsBefore(const Picture& picture, const RecipePlan& recipe) {
+    const SampleType type = picture.pixels.format.type;
+    // A step could turn a marked NaN into a number, and an integer holds no NaN at all.
+    const bool losesNan =
+        !recipe.limitToRegions && std::ranges::any_of(recipe.steps, [](const FilterPlan& step) {
+            return !isFloating(step.output.type);
+        });
+    return (picture.info().marksMissing && type == SampleType::F32 && !recipe.steps.empty()) ||
+                   (losesNan && isFloating(type))
+               ? MissingSamples::equalTo(picture.pixels, NAN)
+               : picture.missing;
+}
+
 MissingSamples gapsAfter(std::span<const FilterPlan> steps, const MissingSamples& before) {
     std::vector<MissingSamples> results{before};
     for (const FilterPlan& step : steps) {
         MissingSamples all;
         for (std::size_t index = 0; index < step.inputs.size(); ++index) {
             const StepInput& input = step.inputs[index];
-            const MissingSamples& gaps = input.image ? input.image->missing : results[input.result];
+            const MissingSamples& gaps =
+                input.image ? input.image->held().missing : results[input.result];
             if (!gaps.empty()) {
                 all.add(gapsThrough(step, index, gaps.channels),
                         static_cast<std::size_t>(step.output.channels));
@@ -92,7 +107,7 @@ RecipePlan leavingOut(RecipePlan recipe, const MissingSamples& before) {
         }
         const StepInput& input = step.inputs.front();
         MissingSamples gaps = input.image
-                                  ? input.image->missing
+                                  ? input.image->held().missing
                                   : gapsAfter(std::span(recipe.steps).first(input.result), before);
         if (!gaps.empty()) {
             step.leaveOut(std::make_shared<MissingSamples>(std::move(gaps)));

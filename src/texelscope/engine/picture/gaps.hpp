@@ -3,8 +3,12 @@
 #include <span>
 
 #include "core/filter_plan.hpp"
+#include "engine/picture/picture.hpp"
 
 namespace txs::engine {
+
+/// Those of the picture, and its NaNs if the chain could lose them.
+MissingSamples gapsBefore(const Picture& picture, const RecipePlan& recipe);
 
 /// The missing samples of a chain's result: each that may have read one, of the chain's input or of
 /// a further image.

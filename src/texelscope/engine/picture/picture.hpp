@@ -7,14 +7,12 @@
 
 #include "core/recipe.hpp"
 #include "core/timeline.hpp"
+#include "core/windows.hpp"
 #include "engine/picture/notices.hpp"
 #include "io/image/image_file.hpp"
 #include "measures/definition.hpp"
 
 namespace txs::engine {
-
-/// See engine/tiles/windows.hpp.
-struct Windows;
 
 /// One frame in ordinary memory, with its missing samples, its place and its metadata. Every face
 /// takes it through the same three stages: see stages.hpp.

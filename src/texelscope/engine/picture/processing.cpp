@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -88,17 +87,7 @@ device::Frame presenceFrame(device::Device& device, const MissingSamples& missin
 
 MissingSamples missingAfter(device::Device& device, const Picture& picture,
                             const PlacedRegions& regions, const RecipePlan& recipe) {
-    const ImageFormat& format = picture.pixels.format;
-    // A step could turn a marked NaN into a number, and an integer holds no NaN at all.
-    const bool losesNan =
-        !recipe.limitToRegions && std::ranges::any_of(recipe.steps, [](const FilterPlan& step) {
-            return !isFloating(step.output.type);
-        });
-    const MissingSamples before =
-        (picture.info().marksMissing && format.type == SampleType::F32 && !recipe.steps.empty()) ||
-                (losesNan && isFloating(format.type))
-            ? MissingSamples::equalTo(picture.pixels, NAN)
-            : picture.missing;
+    const MissingSamples before = gapsBefore(picture, recipe);
     MissingSamples filtered = gapsAfter(recipe.steps, before);
     if (before.empty() && filtered.empty()) {
         return filtered;
@@ -154,6 +143,9 @@ RecipePlan planFor(const Recipe& recipe, const Picture& picture) {
     RecipePlan plan = planWithPrevious(recipe, picture);
     if (std::ranges::any_of(recipe.chain, filters::isUserShader)) {
         filters::setMoment(plan.steps, momentOf(picture, 0), momentOf(picture, 1));
+    }
+    if (picture.windows) {
+        return plan; // Its missing samples are known only a tile at a time.
     }
     return leavingOut(std::move(plan), picture.missing);
 }

@@ -1,65 +1,27 @@
 #include "engine/tiles/tiled_recipe.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "core/arithmetic.hpp"
+#include "filters/user_shader.hpp"
 
 namespace txs::engine {
-namespace {
-
-/// The part of the picture that the first step only cuts out.
-std::optional<Rect> cutOut(const RecipePlan& plan) {
-    if (plan.steps.empty() || plan.limitToRegions || !plan.steps.front().moves) {
-        return std::nullopt;
-    }
-    const FilterPlan& first = plan.steps.front();
-    const ImageFormat& input = first.inputs.front().format;
-    const auto shift = first.moves->wholeShift();
-    if (!shift || first.output != input.resized(first.output.size()) ||
-        (plan.steps.size() > 1 && plan.steps[1].step == first.step)) {
-        return std::nullopt;
-    }
-    const Rect area = Rect::of(first.output.size()).moved(-(*shift)[0], -(*shift)[1]);
-    return intersect(area, Rect::of(input.size())) == area ? std::optional(area) : std::nullopt;
-}
-
-bool readsOnlyNear(const FilterPlan& step) {
-    return step.cpu && !step.moves && !step.fit && step.tableWords == 0 &&
-           std::ranges::none_of(step.inputs,
-                                [](const StepInput& input) { return input.image != nullptr; });
-}
-
-} // namespace
 
 bool TiledRecipe::saves(const Picture& frame, const Recipe& recipe) {
-    if (readsPrevious(recipe.chain)) {
-        return false;
-    }
-    const RecipePlan plan = planFor(recipe, frame);
-    return cutOut(plan) || std::ranges::all_of(plan.steps, readsOnlyNear);
+    const ImageFormat& format = frame.pixels.format;
+    // One piece gives a shader its earlier frames, and floats in place of samples that it lacks.
+    const bool takesShaders = isKernelType(format.type) && !filters::remembersFrames(recipe.chain);
+    return std::ranges::none_of(planFor(recipe, frame).steps, [&](const FilterPlan& step) {
+        return TiledChain::needsOnePiece(step) &&
+               (!takesShaders || step.output.size().area() >= format.size().area());
+    });
 }
 
-TiledRecipe::TiledRecipe(const Picture& frame, Recipe recipe, std::span<const Region> regions,
-                         bool byPosition, device::Device& device)
-    : frame_(frame), device_(device), recipe_(std::move(recipe)),
-      view_(Rect::of(frame.pixels.format.size())), output_(frame.pixels.format) {
-    const RecipePlan plan = planFor(recipe_, frame);
-    ground_ = Ground(frame, plan);
-    place_ = placeAfter(frame, plan);
-    std::span<const FilterPlan> steps = plan.steps;
-    if (const std::optional<Rect> area = cutOut(plan)) {
-        view_ = *area;
-        std::ranges::find_if(recipe_.chain, &FilterStep::enabled)->enabled = false;
-        steps = steps.subspan(1);
-    }
-    if (std::ranges::all_of(steps, readsOnlyNear)) {
-        margin_ = 0;
-        for (const FilterPlan& step : steps) {
-            *margin_ += step.reach;
-            period_ = std::lcm(period_, step.period);
-        }
-    }
+TiledRecipe::TiledRecipe(const Picture& frame, const Recipe& recipe,
+                         std::span<const Region> regions, bool byPosition, device::Device& device)
+    : frame_(frame), device_(device), chain_(frame, planFor(recipe, frame), device),
+      ground_(frame, chain_.plan()), output_(frame.pixels.format),
+      place_(placeAfter(frame, chain_.plan())) {
+    const RecipePlan& plan = chain_.plan();
     regions_.byPosition = byPosition;
     regions_.each.reserve(regions.size());
     for (const Region& region : regions) {
@@ -68,9 +30,12 @@ TiledRecipe::TiledRecipe(const Picture& frame, Recipe recipe, std::span<const Re
                              : std::shared_ptr<const Region>(std::shared_ptr<void>(), &region));
         sparesSome_ = sparesSome_ || !region.processed;
     }
-    const bool partly = !steps.empty() && (plan.limitToRegions || sparesSome_);
+    const bool partly = !plan.steps.empty() && (plan.limitToRegions || sparesSome_);
+    if (partly) {
+        device::requireUnmoved(plan.steps);
+    }
     usesRegions_ = partly || plan.fill;
-    output_ = (partly || steps.empty() ? output_ : steps.back().output).resized(ground_.frame);
+    output_ = partly ? output_ : chain_.last().format;
 }
 
 std::vector<const Region*> TiledRecipe::regionPointers() const {
@@ -79,28 +44,6 @@ std::vector<const Region*> TiledRecipe::regionPointers() const {
         regions_.each, all.begin(),
         [](const std::shared_ptr<const Region>& region) { return region.get(); });
     return all;
-}
-
-Tiling TiledRecipe::tiling(Size unit) const {
-    const Windows& windows = *frame_.windows;
-    return margin_
-               ? Tiling::suiting(ground_.frame, windows.block, *margin_, windows.mostPixels, unit)
-               : Tiling(ground_.frame, ground_.frame);
-}
-
-Rect TiledRecipe::windowFor(const Rect& area) const {
-    const Rect whole = Rect::of(ground_.frame);
-    if (!margin_) {
-        return whole;
-    }
-    // Whole blocks are decoded straight into the window, and take no room in the cache.
-    const bool exact = margin_ == 0 && ground_.frame == frame_.pixels.format.size();
-    const Size grid = exact ? frame_.windows->block : Size{period_, period_};
-    const Rect wide = intersect(area.grown(*margin_), whole);
-    return intersect(Rect::between(wide.x - wide.x % grid.width, wide.y - wide.y % grid.height,
-                                   divideRoundingUp(wide.right(), grid.width) * grid.width,
-                                   divideRoundingUp(wide.bottom(), grid.height) * grid.height),
-                     whole);
 }
 
 PlacedRegions TiledRecipe::zonesIn(const Rect& window, const RegionPieces& pieces) const {
@@ -118,33 +61,47 @@ PlacedRegions TiledRecipe::zonesIn(const Rect& window, const RegionPieces& piece
         zones->back().processed = false;
     }
     PlacedRegions placed = place(device_, *zones, zones, window.size());
-    placed.byPosition = regions_.byPosition;
+    // A region keeps to its channel only while the chain keeps the channels.
+    placed.byPosition = regions_.byPosition && output_.channels == frame_.pixels.format.channels;
     return placed;
 }
 
 TiledRecipe::Part TiledRecipe::run(const Rect& area, const RegionPieces& pieces,
                                    Image& buffer) const {
-    const Rect window = windowFor(area);
-    Picture source = windowOf(frame_, margin_ ? window.moved(view_.x, view_.y) : view_, buffer);
-    Processed processed =
-        process(device_, source, usesRegions_ ? zonesIn(window, pieces) : PlacedRegions(),
-                planFor(recipe_, source));
+    // Whole blocks are decoded straight into the window, and take no room in the cache.
+    return runOnBlocks(area, ground_.movement ? Size{1, 1} : frame_.windows->block, pieces, buffer);
+}
+
+TiledRecipe::Part TiledRecipe::runOnBlocks(const Rect& area, Size blocks,
+                                           const RegionPieces& pieces, Image& buffer) const {
+    const RecipePlan& plan = chain_.plan();
+    const Rect window = chain_.windowFor(chain_.last(), area, blocks);
+    const PlacedRegions zones = usesRegions_ ? zonesIn(window, pieces) : PlacedRegions();
+    RecipePlan rest{{}, plan.stage, plan.limitToRegions, plan.fill};
+    Picture source{frame_.path, frame_.fileInfo, frame_.index, {output_.resized(window.size())}};
+    KeptWork kept;
+    if (ground_.movement) {
+        // Such a chain changes every pixel, so only the fill is left.
+        TiledChain::Part made = chain_.make(chain_.last(), area, buffer);
+        kept.imported = std::move(made.frame);
+        source.missing = std::move(made.missing);
+    } else {
+        source = windowOf(frame_, window, buffer);
+        rest.steps = chain_.stepsOn(chain_.last(), window);
+    }
+    Processed processed = process(device_, source, zones, rest, kept);
+    processed.place = place_;
     return {std::move(processed), window, std::move(source)};
 }
 
 Picture TiledRecipe::result() const {
     Picture picture{frame_.path, frame_.fileInfo, frame_.index, {output_}};
-    Windows windows = *frame_.windows;
-    windows.block = margin_ ? windows.block : ground_.frame;
-    windows.margin += margin_.value_or(0);
+    Windows windows = chain_.layoutOf(chain_.last());
     windows.read = [this](const Rect& area, Image& into) {
         Image source;
-        Image scratch;
-        const Part part = run(area, {}, source);
-        const Rect own = area.moved(-part.window.x, -part.window.y);
-        into.reset(output_.resized(area.size()));
-        copyPixels(device_.pixels(part.processed.frame, scratch).crop(own), into.view());
-        return part.processed.missing.cropped(own);
+        Part part = runOnBlocks(area, {1, 1}, {}, source);
+        return chain_.copyOut(
+            {part.processed.frame, std::move(part.processed.missing), part.window}, area, into);
     };
     picture.windows = std::make_shared<const Windows>(std::move(windows));
     return picture;

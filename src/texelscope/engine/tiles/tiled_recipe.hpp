@@ -1,24 +1,24 @@
 #pragma once
 
-#include <optional>
-
 #include "engine/picture/stages.hpp"
+#include "engine/tiles/tiled_chain.hpp"
 #include "engine/tiles/tiled_regions.hpp"
 #include "engine/tiles/windows.hpp"
 
 namespace txs::engine {
 
-/// Takes a picture that has `windows` through a recipe, a part at a time. Each part is read with
-/// the margin that the chain reaches over, and goes through `process` as a small picture, so its
-/// pixels are those that the whole would have. Threads may share it.
+/// Takes a picture that has `windows` through a recipe, a part at a time. A TiledChain says what
+/// each part is made from, and it goes through `process` as a small picture, so its pixels are
+/// those that the whole would have. Threads may share it.
 class TiledRecipe {
 public:
-    /// Whether it reads less than the whole frame at once. It does if each step reads only near a
-    /// pixel's own place, or else if the first one crops.
+    /// Whether it reads less than the whole frame at once. It does unless a user's shader needs
+    /// that.
     static bool saves(const Picture& frame, const Recipe& recipe);
 
-    /// The regions are on the picture. All four outlive it. The recipe's images have been read.
-    TiledRecipe(const Picture& frame, Recipe recipe, std::span<const Region> regions,
+    /// The regions are on the picture. They, it and the device outlive it. The recipe's images have
+    /// been loaded. It makes a pass over the picture for each step that needs figures of its input.
+    TiledRecipe(const Picture& frame, const Recipe& recipe, std::span<const Region> regions,
                 bool byPosition, device::Device& device);
 
     [[nodiscard]] device::Device& device() const { return device_; }
@@ -28,7 +28,7 @@ public:
     [[nodiscard]] const PlacedRegions& regions() const { return regions_; }
     [[nodiscard]] std::vector<const Region*> regionPointers() const;
     /// Of the ground. See Tiling::suiting.
-    [[nodiscard]] Tiling tiling(Size unit = {}) const;
+    [[nodiscard]] Tiling tiling(Size unit = {}) const { return chain_.tiling(unit); }
     /// Whether `run` needs the regions' pieces.
     [[nodiscard]] bool usesRegions() const { return usesRegions_; }
 
@@ -36,6 +36,7 @@ public:
         Processed processed;
         /// Where it lies on the ground. Only the area that was asked for is right.
         Rect window;
+        /// It has no pixels if the chain moves them.
         Picture source;
     };
     /// Pieces of any regions after its own are passed over. The result is valid while `buffer` is.
@@ -46,24 +47,19 @@ public:
     [[nodiscard]] Processed blank() const;
 
 private:
-    [[nodiscard]] Rect windowFor(const Rect& area) const;
+    [[nodiscard]] Part runOnBlocks(const Rect& area, Size blocks, const RegionPieces& pieces,
+                                   Image& buffer) const;
     [[nodiscard]] PlacedRegions zonesIn(const Rect& window, const RegionPieces& pieces) const;
 
     const Picture& frame_;
     device::Device& device_;
-    /// Without a first step that crops.
-    Recipe recipe_;
-    /// The part of the picture that the rest of the chain reads.
-    Rect view_;
+    TiledChain chain_;
     Ground ground_;
     ImageFormat output_;
     measures::Place place_;
     PlacedRegions regions_;
     bool sparesSome_ = false;
     bool usesRegions_ = false;
-    /// Nothing where the view must be taken whole.
-    std::optional<int> margin_;
-    int period_ = 1;
 };
 
 } // namespace txs::engine

@@ -1,5 +1,7 @@
 #include "engine/tiles/windows.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -15,6 +17,13 @@ bool suitsWindows(const io::ImageFile& file, std::uint64_t mostPixels) {
            !info.cutShort && file.gridOf(0).block != info.format.size();
 }
 
+bool isTooLargeToKeep(const io::ImageFile& file, std::uint64_t mostPixels) {
+    constexpr std::uint64_t mostKept = std::uint64_t{1} << 26;
+    return file.info().frames > 0 &&
+           std::cmp_greater(file.info().format.size().area(), std::min(mostPixels, mostKept)) &&
+           suitsWindows(file, mostPixels);
+}
+
 Picture windowedPicture(io::ImageFile& file, std::size_t frame, std::string path,
                         std::uint64_t mostPixels, std::function<bool()> cancelled,
                         Timeline* timeline) {
@@ -22,16 +31,27 @@ Picture windowedPicture(io::ImageFile& file, std::size_t frame, std::string path
     Picture picture = pictureOfFrame(file, frame, std::move(path), {grid.format});
     picture.windows = std::make_shared<const Windows>(
         Windows{grid.block, 0, mostPixels,
-                [&file, frame, grid, timeline, cancelled = std::move(cancelled)](const Rect& area,
-                                                                                 Image& into) {
+                [&file, frame, grid, timeline, cancelled](const Rect& area, Image& into) {
                     if (cancelled && cancelled()) {
                         throw Cancelled();
                     }
                     const CpuStage stage(timeline, StageKind::Decode,
                                          grid.format.resized(area.size()).bytes());
                     return file.readWindow(frame, area, into);
-                }});
+                },
+                std::move(cancelled)});
     return picture;
+}
+
+std::shared_ptr<const StepImage> windowedStepImage(std::shared_ptr<io::ImageFile> file,
+                                                   std::size_t frame, std::uint64_t mostPixels,
+                                                   bool nanIsMissing) {
+    const io::FrameGrid grid = file->gridOf(frame);
+    const auto read = [=, file = std::move(file)](const Rect& area, Image& into) {
+        MissingSamples missing = file->readWindow(frame, area, into);
+        return nanIsMissing ? MissingSamples::equalTo(into.view(), NAN) : missing;
+    };
+    return inWindows(grid.format, {grid.block, 0, mostPixels, read});
 }
 
 Picture windowOf(const Picture& picture, const Rect& area, Image& buffer) {
