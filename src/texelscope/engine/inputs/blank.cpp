@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "dialects/description.hpp"
+#include "engine/inputs/held_picture.hpp"
 #include "engine/inputs/inputs.hpp"
 #include "filters/user_shader.hpp"
 

@@ -10,6 +10,27 @@
 namespace txs::engine {
 namespace {
 
+/// One that is open already, and that others may read too.
+class SharedFile final : public io::ImageFile {
+public:
+    explicit SharedFile(std::shared_ptr<io::ImageFile> file) : file_(std::move(file)) {}
+
+    [[nodiscard]] const io::ImageInfo& info() const override { return file_->info(); }
+    void read(std::size_t frame, Image& into) override { file_->read(frame, into); }
+    MissingSamples findMissing(std::size_t frame, ImageView pixels) override {
+        return file_->findMissing(frame, pixels);
+    }
+    MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into) override {
+        return file_->readWindow(frame, area, into);
+    }
+    [[nodiscard]] io::FrameGrid gridOf(std::size_t frame) const override {
+        return file_->gridOf(frame);
+    }
+
+private:
+    std::shared_ptr<io::ImageFile> file_;
+};
+
 /// Two single images, as a stack of two frames.
 class TwoInARow final : public io::ImageFile {
 public:
@@ -73,7 +94,7 @@ std::unique_ptr<io::ImageFile> Input::open(const io::ReadOptions& options) {
         throw Error(problem);
     }
     if (picture) {
-        auto held = std::make_unique<HeldPicture>(*picture);
+        auto held = std::make_unique<SharedFile>(picture);
         if (held->info().frames > 1) {
             return io::withChosenFrames(std::move(held), path, options);
         }

@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "engine/inputs/held_picture.hpp"
 #include "io/file.hpp"
 #include "io/image/image_file.hpp"
 
@@ -35,7 +34,7 @@ struct Input {
     std::string problem{};
     /// Where the path leads to no file.
     std::optional<io::InputFile> content{};
-    std::shared_ptr<const HeldPicture> picture{};
+    std::shared_ptr<io::ImageFile> picture{};
     /// Only for a job that looks back. If both are single images, a difference is from this one.
     std::unique_ptr<Input> before{};
 

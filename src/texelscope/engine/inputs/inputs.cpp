@@ -220,8 +220,8 @@ void InputList::addListed(const std::string& listPath) {
     }
 }
 
-void InputList::addPicture(const std::string& path, Image image, Metadata metadata) {
-    picture_ = std::make_shared<HeldPicture>(std::move(image), std::move(metadata));
+void InputList::addPicture(const std::string& path, std::shared_ptr<io::ImageFile> picture) {
+    picture_ = std::move(picture);
     addFile(path, {}, Holds::Picture);
 }
 

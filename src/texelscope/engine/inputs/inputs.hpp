@@ -42,7 +42,7 @@ public:
     /// entry with a `problem`. Throws FileError.
     void addListed(const std::string& listPath);
     /// At most one. `path` only names it.
-    void addPicture(const std::string& path, Image image, Metadata metadata);
+    void addPicture(const std::string& path, std::shared_ptr<io::ImageFile> picture);
     /// In place of that: black frames, 60 to the second, for a shader that reads none.
     void addBlank(Size size, std::size_t frames);
     [[nodiscard]] bool isBlank() const { return blank_; }
@@ -122,7 +122,7 @@ private:
     std::vector<Entry> entries_;
     std::string names_;
     std::shared_ptr<const io::InputFile> standardInput_;
-    std::shared_ptr<const HeldPicture> picture_;
+    std::shared_ptr<io::ImageFile> picture_;
     /// Only where archives are listed.
     std::shared_ptr<MemberIndex> members_;
     /// How many files and folders the selection has dropped.

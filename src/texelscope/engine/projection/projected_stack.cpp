@@ -1,14 +1,15 @@
 #include "engine/projection/projected_stack.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "engine/picture/picture.hpp"
 #include "io/image/calibrated.hpp"
 #include "io/image/chosen_frames.hpp"
 
@@ -53,28 +54,24 @@ public:
     [[nodiscard]] const io::ImageInfo& info() const override { return info_; }
 
     void read(std::size_t frame, Image& into) override {
-        const Run& run = runs_.at(frame);
-        std::vector<Image> buffers(std::min(run.count, framesAtOnce()));
-        std::unique_ptr<device::Projection> projection;
-        ImageFormat format;
-        for (std::size_t done = 0; done < run.count; done += buffers.size()) {
-            std::vector<Picture> pictures(std::min(buffers.size(), run.count - done));
-            device_.pool().forEach(pictures.size(), [&](std::size_t at) {
-                pictures[at] =
-                    readPicture(*stack_, run.first + (done + at) * run.step, {}, buffers[at]);
-            });
-            if (!projection) {
-                format = pictures.front().pixels.format;
-                projection = device_.makeProjection(queryFor(format));
-            }
-            std::vector<device::Projection::Layer> layers;
-            for (const Picture& picture : pictures) {
-                requireProjectable(picture.pixels.format, format);
-                layers.push_back({picture.pixels, info_.marksMissing ? &picture.missing : nullptr});
-            }
-            projection->add(layers);
-        }
-        into = projection->result();
+        into = project(frame, stack_->info().format, [&](std::size_t layer, Image& pixels) {
+            stack_->read(layer, pixels);
+            return stack_->findMissing(layer, pixels.view());
+        });
+    }
+
+    MissingSamples readWindow(std::size_t frame, const Rect& area, Image& into) override {
+        const ImageFormat format = stack_->gridOf(runs_.at(frame).first).format;
+        into = project(frame, format.resized(area.size()), [&](std::size_t layer, Image& pixels) {
+            requireProjectable(stack_->gridOf(layer).format, format);
+            return stack_->readWindow(layer, area, pixels);
+        });
+        return {};
+    }
+
+    [[nodiscard]] io::FrameGrid gridOf(std::size_t frame) const override {
+        const io::FrameGrid grid = stack_->gridOf(runs_.at(frame).first);
+        return {queryFor(grid.format).resultFormat(), grid.block};
     }
 
     /// Where samples may be missing, the projection is of floats, and has NaN.
@@ -92,11 +89,36 @@ private:
         return {spec_.kind, spec_.ddof, format, stack_->info().marksMissing};
     }
 
+    /// Each layer that is read has about the `usual` format.
+    Image project(std::size_t frame, const ImageFormat& usual,
+                  const std::function<MissingSamples(std::size_t layer, Image&)>& readLayer) {
+        const Run& run = runs_.at(frame);
+        std::vector<Image> buffers(std::min(run.count, framesAtOnce(usual.bytes())));
+        std::unique_ptr<device::Projection> projection;
+        ImageFormat format;
+        for (std::size_t done = 0; done < run.count; done += buffers.size()) {
+            std::vector<MissingSamples> missing(std::min(buffers.size(), run.count - done));
+            device_.pool().forEach(missing.size(), [&](std::size_t at) {
+                missing[at] = readLayer(run.first + (done + at) * run.step, buffers[at]);
+            });
+            if (!projection) {
+                format = buffers.front().format();
+                projection = device_.makeProjection(queryFor(format));
+            }
+            std::vector<device::Projection::Layer> layers;
+            for (std::size_t at = 0; at < missing.size(); ++at) {
+                requireProjectable(buffers[at].format(), format);
+                layers.push_back({buffers[at].view(), info_.marksMissing ? &missing[at] : nullptr});
+            }
+            projection->add(layers);
+        }
+        return projection->result();
+    }
+
     /// Enough to keep the threads busy, and few enough to be added from the cache.
-    [[nodiscard]] std::size_t framesAtOnce() const {
+    [[nodiscard]] std::size_t framesAtOnce(std::size_t bytes) const {
         constexpr std::size_t enoughBytes = std::size_t{4} << 20;
         constexpr std::size_t mostBytes = std::size_t{128} << 20;
-        const std::size_t bytes = stack_->info().format.bytes();
         const auto threads = static_cast<std::size_t>(device_.pool().threads());
         const std::size_t each = std::clamp<std::size_t>(enoughBytes / bytes / threads, 1, 256);
         return std::clamp<std::size_t>(mostBytes / bytes, 1, each * threads);
@@ -190,6 +212,18 @@ Metadata metadataOfProjection(const Metadata& frames) {
         kept.pixelSize->z.reset();
     }
     return kept;
+}
+
+Metadata sharedInProjection(const Metadata& before, const Metadata& own, const std::string& path,
+                            const io::ReadOptions& options) {
+    if (own == before) {
+        return own;
+    }
+    if (before.pixelSize && own.pixelSize != before.pixelSize && options.warn) {
+        options.warn(path + ": its pixel size is not that of the inputs before it, so the "
+                            "projection has none");
+    }
+    return sharedMetadata(std::array{Series{0, before}, Series{0, own}});
 }
 
 std::unique_ptr<io::ImageFile> projectedStack(std::unique_ptr<io::ImageFile> stack,

@@ -24,6 +24,10 @@ void requireProjectable(const ImageFormat& frame, const ImageFormat& others);
 
 /// What still holds of the metadata of frames that are projected into one.
 Metadata metadataOfProjection(const Metadata& frames);
+/// What still holds once one more input joins those before it. It tells of a pixel size that is
+/// lost.
+Metadata sharedInProjection(const Metadata& before, const Metadata& own, const std::string& path,
+                            const io::ReadOptions& options);
 
 /// With its calibration applied, unless the projection keeps the samples, and that with them.
 std::unique_ptr<io::ImageFile> asProjected(std::unique_ptr<io::ImageFile> stack,

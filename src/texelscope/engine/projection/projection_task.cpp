@@ -1,6 +1,5 @@
 #include "engine/projection/projection_task.hpp"
 
-#include <array>
 #include <atomic>
 #include <mutex>
 
@@ -8,7 +7,9 @@
 
 #include "engine/batch/outputs.hpp"
 #include "engine/batch/task.hpp"
+#include "engine/inputs/held_picture.hpp"
 #include "engine/picture/picture.hpp"
+#include "engine/projection/large_set.hpp"
 #include "engine/projection/projected_stack.hpp"
 #include "io/strings.hpp"
 
@@ -136,7 +137,8 @@ private:
                 piece.fail(*frames.input);
                 continue;
             }
-            noteMetadata(frames);
+            set_.metadata =
+                sharedInProjection(set_.metadata, frames.metadata, frames.input->path, read_);
             for (int y = 0; y < frames.pixels.format().height; y += format_.height) {
                 layers.push_back({frames.pixels.view().crop({0, y, format_.width, format_.height}),
                                   frames.missing ? &*frames.missing : nullptr});
@@ -164,18 +166,6 @@ private:
         set_.metadata = first.metadata;
         format_ = first.format;
         settled_ = true;
-    }
-
-    void noteMetadata(const Decoded::Frames& frames) {
-        Metadata& shared = set_.metadata;
-        if (frames.metadata == shared) {
-            return;
-        }
-        if (shared.pixelSize && frames.metadata.pixelSize != shared.pixelSize && read_.warn) {
-            read_.warn(frames.input->path + ": its pixel size is not that of the inputs before it, "
-                                            "so the projection has none");
-        }
-        shared = sharedMetadata(std::array{Series{0, shared}, Series{0, frames.metadata}});
     }
 
     ProjectionSpec spec_;
@@ -220,20 +210,25 @@ BatchProgress afterProjecting(const Job& job, device::Device& device, const Batc
             io::createImage(job.images->path, format);
         }
     };
-    ProjectedSet set = projectInputs(*job.projection, job, device.host(), onward, tryOutput);
-    BatchProgress progress = set.progress;
-    if (set.image.empty()) {
-        if (!progress.cancelled && progress.inputsFailed == 0) {
-            throw Error("the inputs have no frame to project; name others");
+    std::optional<SetProjection> set = projectionInTiles(job, device.host(), observer);
+    if (!set) {
+        ProjectedSet made = projectInputs(*job.projection, job, device.host(), onward, tryOutput);
+        if (made.image.empty()) {
+            if (!made.progress.cancelled && made.progress.inputsFailed == 0) {
+                throw Error("the inputs have no frame to project; name others");
+            }
+            return made.progress;
         }
-        return progress;
+        set = {made.path, std::make_shared<HeldPicture>(std::move(made.image), made.metadata),
+               made.progress};
     }
+    BatchProgress progress = set->progress;
     if (progress.inputsFailed > 0 && job.read.warn) {
         job.read.warn(fmt::format("the projection is of {} only, as it leaves out what failed",
                                   io::counted(progress.framesDone, "frame")));
     }
     auto picture = std::make_shared<InputList>();
-    picture->addPicture(set.path, std::move(set.image), set.metadata);
+    picture->addPicture(set->path, set->projection);
     Job rest = job;
     rest.inputs = picture;
     rest.projection.reset();
