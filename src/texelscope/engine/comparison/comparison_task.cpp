@@ -1,13 +1,15 @@
 #include "engine/comparison/comparison_task.hpp"
 
 #include <array>
+#include <functional>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/batch/task.hpp"
-#include "engine/comparison/frame_pair.hpp"
 #include "engine/comparison/partners.hpp"
+#include "engine/comparison/tiled_pair.hpp"
+#include "engine/tiles/windows.hpp"
 #include "io/image/format.hpp"
 #include "io/strings.hpp"
 
@@ -58,6 +60,7 @@ public:
           spec_(spec), a_(*job.inputs), b_(*spec.b), partners_(findPartners(a_, b_)) {
         // Each file stands for its whole set, on both sides alike.
         read_.isInput = nullptr;
+        read_.inWindows = true;
         for (std::size_t entry = job.start.input; entry < a_.size(); ++entry) {
             if (partners_[entry] && a_.shard().takes(entry)) {
                 b_.expect(*partners_[entry]);
@@ -76,26 +79,60 @@ private:
 
         void work(Piece& piece, Source& source, std::size_t frame, bool alone) override {
             const ThreadPool::Alone keepingToItself(alone && !worthSharing(source));
-            const FramePair pair = read(source, frame);
+            pool().forEach(sides_.size(), [&](std::size_t side) {
+                sides_[side] = readPicture(side == 0 ? *source.file : *source.partner, frame,
+                                           source.input.path, buffers_[side], task_.timeline_);
+            });
+            checkSides(source);
+            const FramePair pair(comparedSide(sides_[0]), comparedSide(sides_[1]),
+                                 task_.spec_.normalize, task_.spec_.range);
+            noticePeak(pair.peak());
+            const std::shared_ptr<const io::RegionSet> set = regions();
             Verdict single;
-            Verdict& verdict = piece.stack ? piece.harvest<Verdict>() : single;
-            // A frame that failed may have left some rows.
-            table_.take();
-            if (const auto set =
-                    selectedRegions(task_.job_, sides_[0], task_.device_, task_.notices_)) {
-                for (std::size_t index = 0; index < set->regions.size(); ++index) {
-                    addRows(pair, verdict, &set->regions[index], set->channelOf(index));
-                }
-            } else {
-                addRows(pair, verdict, nullptr, {});
-            }
-            piece.addRows(table_.take());
+            addRows(piece, single, set.get(), [&](std::size_t index) {
+                return pair.measure(task_.device_, set ? &set->regions[index] : nullptr,
+                                    [&] { return task_.stopped(); });
+            });
             if (task_.job_.images) {
                 task_.writeImage(piece, source, pair.difference(pool()).view());
             }
             if (!piece.stack) {
-                task_.conclude(source.input, verdict);
+                task_.conclude(source.input, single);
             }
+        }
+
+        /// Large frames: all of a stack, if their difference is written, or else one.
+        std::size_t workInBulk(Piece& piece, Source& source, std::size_t first,
+                               std::size_t /*most*/) override {
+            if (!task_.takesTiles(source)) {
+                return 0;
+            }
+            const std::size_t count = task_.job_.images ? source.file->info().frames : 1;
+            std::unique_ptr<io::ImageWriter> writer;
+            Verdict single;
+            for (std::size_t frame = first; frame < first + count; ++frame) {
+                sides_ = {windowed(*source.file, frame, source),
+                          windowed(*source.partner, frame, source)};
+                checkSides(source);
+                const TiledPair pair(sides_[0], sides_[1], task_.spec_.normalize,
+                                     task_.spec_.range);
+                const std::shared_ptr<const io::RegionSet> set = regions();
+                if (task_.job_.images && !writer) {
+                    writer = task_.startImage(source, pair.format());
+                }
+                TiledPair::Findings found =
+                    pair.measure(task_.device_, set ? &set->regions : nullptr, writer.get());
+                noticePeak(found.peak);
+                addRows(piece, single, set.get(),
+                        [&](std::size_t index) { return std::move(found.figures[index]); });
+            }
+            if (writer) {
+                writer->finish();
+            }
+            if (!piece.stack) {
+                task_.conclude(source.input, single);
+            }
+            return count;
         }
 
     private:
@@ -108,33 +145,53 @@ private:
             return !task_.a_.several() && info.frames == 1 && info.format.bytes() >= quickBytes;
         }
 
-        FramePair read(Source& source, std::size_t frame) {
-            pool().forEach(sides_.size(), [&](std::size_t side) {
-                sides_[side] = readPicture(side == 0 ? *source.file : *source.partner, frame,
-                                           source.input.path, buffers_[side], task_.timeline_);
-            });
+        [[nodiscard]] Picture windowed(io::ImageFile& file, std::size_t frame,
+                                       const Source& source) const {
+            return windowedPicture(
+                file, frame, source.input.path, task_.read_.maxPixels,
+                [&task = task_] { return task.stopped(); }, task_.timeline_);
+        }
+
+        void checkSides(const Source& source) const {
             const auto& [a, b] = sides_;
             task_.requireComparable(source.input, a.pixels.format, b.pixels.format);
             if (a.pixels.format.channels != b.pixels.format.channels) {
                 task_.notices_.once(a.path, "its partner has other channels; grey stands for each "
                                             "colour, and an image with no alpha is opaque");
             }
-            FramePair pair({a.pixels, &a.missing, io::holdsLinearLight(a.info()), &a.metadata()},
-                           {b.pixels, &b.missing, io::holdsLinearLight(b.info()), &b.metadata()},
-                           task_.spec_.normalize, task_.spec_.range);
-            if (!pair.peak()) {
-                task_.notices_.once(a.path,
+        }
+
+        void noticePeak(std::optional<double> peak) const {
+            if (!peak) {
+                task_.notices_.once(sides_[0].path,
                                     "it or its partner has floats past full scale, so "
                                     "psnr and ssim are empty; give their span with --range");
             }
-            return pair;
         }
 
-        void addRows(const FramePair& pair, Verdict& verdict, const Region* region,
-                     std::optional<std::size_t> onlyChannel) {
+        [[nodiscard]] std::shared_ptr<const io::RegionSet> regions() const {
+            return selectedRegions(task_.job_, sides_[0], task_.device_, task_.notices_);
+        }
+
+        /// `figuresOf` is asked about each region or, with none, about 0. The verdict is the
+        /// piece's own for a stack, or else `single`.
+        void addRows(Piece& piece, Verdict& single, const io::RegionSet* set,
+                     const std::function<std::vector<ErrorFigures>(std::size_t)>& figuresOf) {
+            Verdict& verdict = piece.stack ? piece.harvest<Verdict>() : single;
+            // A frame that failed may have left some rows.
+            table_.take();
+            if (set == nullptr) {
+                addChannels(figuresOf(0), verdict, nullptr, {});
+            }
+            for (std::size_t index = 0; set != nullptr && index < set->regions.size(); ++index) {
+                addChannels(figuresOf(index), verdict, &set->regions[index], set->channelOf(index));
+            }
+            piece.addRows(table_.take());
+        }
+
+        void addChannels(const std::vector<ErrorFigures>& figures, Verdict& verdict,
+                         const Region* region, std::optional<std::size_t> onlyChannel) {
             const Picture& a = sides_[0];
-            const std::vector<ErrorFigures> figures =
-                pair.measure(task_.device_, region, [&] { return task_.stopped(); });
             for (std::size_t channel = 0; channel < figures.size(); ++channel) {
                 if (onlyChannel.value_or(channel) != channel) {
                     continue;
@@ -186,6 +243,11 @@ private:
         }
     }
 
+    [[nodiscard]] bool takesTiles(const Source& source) const {
+        return suitsWindows(*source.file, read_.maxPixels) &&
+               suitsWindows(*source.partner, read_.maxPixels);
+    }
+
     Source open(Input& input) override {
         const std::optional<std::size_t> partner = partners_[input.place.input];
         if (!partner) {
@@ -215,6 +277,9 @@ private:
         requireComparable(input, a.format, b.format);
         for (const std::string& caveat : caveatsOf(a, b)) {
             notices_.once(input.path, caveat);
+        }
+        if (job_.images && a.frames > 1 && takesTiles(source)) {
+            source.framesAtOnce = a.frames; // One hand writes them all, as they are never whole.
         }
         return source;
     }

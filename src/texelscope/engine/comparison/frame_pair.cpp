@@ -312,8 +312,10 @@ FramePair::FramePair(ComparedSide a, ComparedSide b, bool normalize, std::option
         }
         marked_[at] = exact_[at] = made.empty() ? side.pixels : made.view();
         made_.push_back(std::move(made));
-        scaleKnown = scaleKnown && (range || !isFloating(own) || side.highDynamicRange ||
-                                    !passesFullScale(exact_[at]));
+        if (!range && isFloating(own) && !side.highDynamicRange) {
+            peakDependsOnSamples_ = true;
+            scaleKnown = scaleKnown && !passesFullScale(exact_[at]);
+        }
     }
     if (!range && scaleKnown) {
         peak_ = fullScale(common.type);

@@ -76,6 +76,8 @@ public:
 
     /// The range, or else full scale. Nothing if floats pass that, since their scale is unknown.
     [[nodiscard]] std::optional<double> peak() const { return peak_; }
+    /// Whether other samples of these formats could leave it with none.
+    [[nodiscard]] bool peakDependsOnSamples() const { return peakDependsOnSamples_; }
 
     /// For each channel, over the pixels `inside` or else all. Throws Cancelled when asked to.
     [[nodiscard]] std::vector<ErrorFigures>
@@ -93,6 +95,7 @@ public:
 private:
     ImageFormat format_;
     std::optional<double> peak_;
+    bool peakDependsOnSamples_ = false;
     /// Those of the views that the frames could not give as they are.
     std::vector<Image> made_;
     /// Of one type, in which integers keep every digit.

@@ -19,11 +19,13 @@ public:
         io::RegionTarget known = target;
         known.imageId = id_;
         std::shared_ptr<const io::RegionSet> set = source_.regionsFor(known);
-        namesAreClasses_ = classedRegions(*set).namesAreClasses && !recipe().objects;
+        namesAreClasses_ =
+            classedRegions(*set).namesAreClasses && !recipe().objects && !set->recipe.objects;
         entry_ = set->from.entry;
         return set;
     }
     [[nodiscard]] const RegionRecipe& recipe() const override { return source_.recipe(); }
+    [[nodiscard]] bool isPerImage() const override { return source_.isPerImage(); }
 
     // Of the latest set as it was read, which a recipe does not pass on.
     [[nodiscard]] bool namesAreClasses() const { return namesAreClasses_; }

@@ -1,6 +1,7 @@
 #include "engine/overlap/overlap_task.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/batch/task.hpp"
 #include "engine/inputs/natural_order.hpp"
@@ -8,6 +9,7 @@
 #include "engine/picture/frame_regions.hpp"
 #include "engine/picture/previous.hpp"
 #include "engine/projection/projection_task.hpp"
+#include "engine/tiles/windows.hpp"
 
 namespace txs::engine {
 namespace {
@@ -43,6 +45,7 @@ public:
                 const BatchObserver& observer)
         : BatchTask(job, device, observer, {}), scorer_(spec, *job.regions), spec_(spec),
           table_(spec, job.table->format) {
+        read_.inWindows = true;
         giveHeader(table_.header());
     }
 
@@ -59,17 +62,47 @@ private:
 
         void work(Piece& piece, Source& source, std::size_t frame, bool alone) override {
             const ThreadPool::Alone ownCore(alone);
+            score(piece, source, frame, false);
+        }
+
+        std::size_t workInBulk(Piece& piece, Source& source, std::size_t first,
+                               std::size_t /*most*/) override {
+            if (!suitsWindows(*source.file, task_.read_.maxPixels)) {
+                return 0;
+            }
+            score(piece, source, first, true);
+            return 1;
+        }
+
+    private:
+        Picture pictureAt(const Source& source, std::size_t frame, bool inWindows, bool read) {
+            io::ImageFile& file = *source.file;
+            const std::string& path = source.input.path;
+            const std::uint64_t mostPixels = task_.read_.maxPixels;
+            Picture picture = inWindows
+                                  ? windowedPicture(
+                                        file, frame, path, mostPixels,
+                                        [&task = task_] { return task.stopped(); }, task_.timeline_)
+                              : read ? readPicture(file, frame, path, frame_, task_.timeline_)
+                                     : unreadPicture(file, frame, path, frame_);
+            previous_.attach(picture, file, frame, source.input, source.looksBack);
+            return picture;
+        }
+
+        void score(Piece& piece, const Source& source, std::size_t frame, bool inWindows) {
             const std::string& path = source.input.path;
             const io::ImageInfo& info = source.file->info();
-            Picture picture = task_.scorer_.needsPixels() || !info.uniform || info.cutShort
-                                  ? readPicture(*source.file, frame, path, frame_, task_.timeline_)
-                                  : unreadPicture(*source.file, frame, path, frame_);
-            if (source.looksBack) {
-                picture.previous = [earlier = previous_.before(*source.file, frame, source.input)] {
-                    return earlier;
-                };
-            }
+            // Reading refuses a frame that is past the limit.
+            bool read = inWindows || task_.scorer_.needsPixels() || !info.uniform ||
+                        info.cutShort ||
+                        std::cmp_greater(info.format.size().area(), task_.read_.maxPixels);
+            Picture picture = pictureAt(source, frame, inWindows, read);
             const auto ask = [&](io::RegionSource& side) {
+                // An image's own project may have a recipe.
+                if (!read && side.isPerImage() && !regionsAsRead(picture, side)->recipe.empty()) {
+                    read = true;
+                    picture = pictureAt(source, frame, false, true);
+                }
                 return regionsOn(picture, side, task_.device_, task_.notices_);
             };
             MatchedFrame matched = task_.scorer_.match(picture.pixels.format.size(), ask);
@@ -80,7 +113,6 @@ private:
                 countsOfFrame({path, picture.index}, std::move(matched), task_.spec_.byClass));
         }
 
-    private:
         OverlapTask& task_;
         PreviousFrames previous_;
         Image frame_;
