@@ -57,7 +57,7 @@ MadeLevels::MadeLevels(engine::Picture source, std::int64_t overviewPixels)
         places_[factor] = std::exchange(used, end);
     }
     // No pixel of any level lies across two tiles.
-    const engine::Windows& windows = *source_.windows;
+    const Windows& windows = *source_.windows;
     const auto side = [&](int ofBlock) {
         return divideRoundingUp(ofBlock, overviewFactor_) * overviewFactor_;
     };
@@ -93,7 +93,7 @@ void MadeLevels::sampleRoughly() {
     constexpr std::int64_t bytesToDecode = 48 << 20;
     const Size size = source_.pixels.format.size();
     const Size overview = overview_.front().format().size();
-    const engine::Windows& windows = *source_.windows;
+    const Windows& windows = *source_.windows;
     const std::int64_t pixels =
         bytesToDecode / static_cast<std::int64_t>(source_.pixels.format.pixelBytes());
     // Whole rows, where they cost little more than one of their pixels. Else a pixel of some tiles.

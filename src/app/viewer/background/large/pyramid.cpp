@@ -10,14 +10,14 @@
 namespace txs::viewer {
 namespace {
 
-using ReadWindow = decltype(engine::Windows::read);
+using ReadWindow = decltype(Windows::read);
 
 Level levelLike(const engine::Picture& full, Size size, double scale, ReadWindow read) {
     engine::Picture picture{
         full.path, full.fileInfo, full.index, {full.pixels.format.resized(size)}};
-    engine::Windows windows = *full.windows;
+    Windows windows = *full.windows;
     windows.read = std::move(read);
-    picture.windows = std::make_shared<const engine::Windows>(std::move(windows));
+    picture.windows = std::make_shared<const Windows>(std::move(windows));
     return {std::move(picture), scale};
 }
 
@@ -104,13 +104,13 @@ std::vector<Level> Pyramid::levels() const {
 
 engine::Picture watched(engine::Picture picture, std::function<void(const Rect&)> before) {
     if (picture.windows) {
-        engine::Windows windows = *picture.windows;
+        Windows windows = *picture.windows;
         windows.read = [read = windows.read, before = std::move(before)](const Rect& area,
                                                                          Image& into) {
             before(area);
             return read(area, into);
         };
-        picture.windows = std::make_shared<const engine::Windows>(std::move(windows));
+        picture.windows = std::make_shared<const Windows>(std::move(windows));
     }
     return picture;
 }

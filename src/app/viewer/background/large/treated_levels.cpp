@@ -111,9 +111,9 @@ bool TreatedLevels::follow() {
         const engine::Picture& full = *frame_;
         level.picture = watched(level.scale == 1 ? full : level.picture, before_);
         // A part of a strip is then not widened to all of it.
-        engine::Windows windows = *level.picture.windows;
+        Windows windows = *level.picture.windows;
         windows.block = {1, 1};
-        level.picture.windows = std::make_shared<const engine::Windows>(std::move(windows));
+        level.picture.windows = std::make_shared<const Windows>(std::move(windows));
         levels_.push_back(
             std::make_unique<TreatedLevel>(std::move(level), treatment_, plan_, device_));
     }
