@@ -107,7 +107,17 @@ class LibraryReader final : public ExrReader {
 public:
     explicit LibraryReader(ExrModule::Read read) : stream_(std::move(read)) {
         // A file that is still being written has gaps in its table of chunks, and is not mended.
+#if OPENEXR_VERSION_MAJOR * 100 + OPENEXR_VERSION_MINOR >= 303
+        // Unless it has a handler, the library prints each error as well as throwing it.
+        const auto context =
+            Imf::ContextInitializer()
+                .setInputStream(&stream_)
+                .disableChunkReconstruction(true)
+                .setErrorHandler([](exr_const_context_t, exr_result_t, const char*){});
+        guarded([&] { file_.emplace("", context, noThreads); });
+#else
         guarded([&] { file_.emplace(stream_, noThreads, false); });
+#endif
     }
 
     [[nodiscard]] std::vector<ExrPart> parts() const override {
@@ -157,8 +167,16 @@ public:
     }
 
 private:
-    void guarded(const std::function<void()>& work) try { work(); } catch (...) {
-        rethrowAsBadExr(stream_.failure());
+    void guarded(const std::function<void()>& work) {
+        try {
+            work();
+        } catch (...) {
+            rethrowAsBadExr(stream_.failure());
+        }
+        // From 3.3 on, the library makes up zeros for the end of a chunk that is not compressed.
+        if (stream_.failure()) {
+            std::rethrow_exception(stream_.failure());
+        }
     }
 
     CallbackStream stream_;
