@@ -20,11 +20,21 @@ AVPixelFormat packedFormat(const ImageFormat& format) {
     return format.channels == 1 ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB48;
 }
 
+/// An FFmpeg that is not under the GPL has OpenH264 in place of x264.
+bool usesOpenH264() {
+    return avcodec_find_encoder_by_name("libx264") == nullptr &&
+           avcodec_find_encoder_by_name("libopenh264") != nullptr;
+}
+
+const char* h264Encoder() {
+    return usesOpenH264() ? "libopenh264" : "libx264";
+}
+
 class Sink final : public VideoSink {
 public:
     explicit Sink(VideoOutput output)
         : output_(std::move(output)), source_(static_cast<const Source*>(output_.source)),
-          muxer_(output_), encoder_(makeEncoder(output_.lossless ? "ffv1" : "libx264")) {
+          muxer_(output_), encoder_(makeEncoder(output_.lossless ? "ffv1" : h264Encoder())) {
         AVDictionary* options = nullptr;
         encoder_->width = output_.format.width;
         encoder_->height = output_.format.height;
@@ -126,8 +136,16 @@ private:
                            std::to_string(encoder_->width) + "x" +
                            std::to_string(encoder_->height));
         }
-        av_dict_set(&options, "preset", "veryfast", 0);
-        av_dict_set(&options, "crf", "18", 0);
+        constexpr int quality = 18;
+        if (usesOpenH264()) {
+            // It has no constant quality, so its quantiser is held still.
+            encoder_->qmin = encoder_->qmax = quality;
+            av_dict_set(&options, "profile", "high", 0);
+            av_dict_set(&options, "coder", "cabac", 0);
+        } else {
+            av_dict_set(&options, "preset", "veryfast", 0);
+            av_dict_set_int(&options, "crf", quality, 0);
+        }
     }
 
     void setClock() {
