@@ -1,7 +1,8 @@
 texelscope_use(fontconfig glfw glm imgui x11)
 texelscope_module(viewer PUBLIC texelscope_io
                   PRIVATE texelscope_document texelscope_engine Fontconfig::Fontconfig glfw glm::glm
-                          PkgConfig::imgui X11::X11 ${CMAKE_DL_LIBS})
+                          PkgConfig::imgui ${CMAKE_DL_LIBS})
+target_include_directories(texelscope_viewer SYSTEM PRIVATE ${X11_X11_INCLUDE_PATH})
 # Xlib's macros, such as None and Status, must not reach the other files of a batch.
 set_source_files_properties(x11_errors.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The pixel loops are in the modules below. Optimising panels harder only slows the build.

@@ -1,7 +1,5 @@
 #include "io/module.hpp"
 
-#include <filesystem>
-
 #include <dlfcn.h>
 #include <link.h>
 
@@ -10,9 +8,7 @@
 #include "core/error.hpp"
 
 namespace txs::io {
-namespace {
 
-/// Of the program or shared library that holds this code.
 std::filesystem::path ownFolder() {
     Dl_info info{};
     void* object = nullptr;
@@ -22,8 +18,6 @@ std::filesystem::path ownFolder() {
     std::error_code error;
     return std::filesystem::canonical(*name != '\0' ? name : "/proc/self/exe", error).parent_path();
 }
-
-} // namespace
 
 const void* loadModule(std::string_view name, std::string_view packages) {
     const std::string file = fmt::format("{}-" TEXELSCOPE_VERSION ".so", name);

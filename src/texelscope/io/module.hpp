@@ -1,8 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 
 namespace txs::io {
+
+/// Of the program or shared library that holds this code.
+std::filesystem::path ownFolder();
 
 /// What every module defines, with C linkage and the name `texelscopeModule`. It returns the
 /// module's table of functions, whose type a header of io/ declares.

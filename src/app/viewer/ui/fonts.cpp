@@ -1,12 +1,14 @@
 #include "viewer/ui/fonts.hpp"
 
 #include <cmath>
+#include <filesystem>
 #include <memory>
 
 #include <fontconfig/fontconfig.h>
 
 #include "core/error.hpp"
 #include "io/file.hpp"
+#include "io/module.hpp"
 
 namespace txs::viewer::ui {
 namespace {
@@ -48,13 +50,29 @@ bool isDrawable(const FcPattern* font) {
            (format == "TrueType" || (format == "CFF" && !variable));
 }
 
+/// The portable archive has fonts and a configuration of its own. Null stands for the system's.
+FcConfig* fontConfiguration() {
+    static FcConfig* const chosen = []() -> FcConfig* {
+        const auto file = io::ownFolder().parent_path() / "share/texelscope/fonts/fonts.conf";
+        if (std::error_code error; !std::filesystem::exists(file, error)) {
+            return nullptr;
+        }
+        FcConfig* own = FcConfigCreate();
+        FcConfigParseAndLoad(own, fcText(file.c_str()), FcTrue);
+        FcConfigSetCurrent(own);
+        return own;
+    }();
+    return chosen;
+}
+
 /// Calls `visit` with the drawable fonts, the best match first, until it returns true.
 template <typename Visit> void searchFonts(const char* name, const Visit& visit) {
+    FcConfig* const configuration = fontConfiguration();
     const Pattern pattern(FcNameParse(fcText(name)), FcPatternDestroy);
-    FcConfigSubstitute(nullptr, pattern.get(), FcMatchPattern);
+    FcConfigSubstitute(configuration, pattern.get(), FcMatchPattern);
     FcDefaultSubstitute(pattern.get());
     FcResult result = FcResultMatch;
-    const FontSet fonts(FcFontSort(nullptr, pattern.get(), FcFalse, nullptr, &result),
+    const FontSet fonts(FcFontSort(configuration, pattern.get(), FcFalse, nullptr, &result),
                         FcFontSetDestroy);
     for (int i = 0; fonts && i < fonts->nfont; ++i) {
         if (isDrawable(fonts->fonts[i]) && visit(fonts->fonts[i])) {
