@@ -34,11 +34,10 @@ if(TEXELSCOPE_BUILD_VIEWER)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The texelscope maintainers")
   set(CPACK_PACKAGE_DESCRIPTION
       "Filters, sums and masks images exactly, on the GPU or with SIMD, and shows where the\ntime goes. It has a viewer, a command and a C++ library.")
-  set(CPACK_PACKAGE_FILE_NAME texelscope-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
