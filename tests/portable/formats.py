@@ -1,6 +1,7 @@
 """Reads what make_inputs.sh wrote, in its folder, and writes a video."""
 
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ def use_every_library() -> None:
     squares = sorted(Path("squares").iterdir())
     assert len(squares) == 11
     for path in squares:
-        assert_array_equal(ts.Stack(path)[0], SQUARE, str(path))
+        assert_array_equal(ts.Stack(path)[0][..., :3], SQUARE, str(path))
     assert_array_equal(ts.summary("square.tar.zst").sum, [256 * 255] * 3)
     assert_array_equal(ts.read("square.exr"), SQUARE[..., 0] / 255)
 
@@ -24,6 +25,7 @@ def use_every_library() -> None:
     planes[:, :16, :8] = 7
     assert_array_equal(ts.Stack("blosc.zarr")[2], planes[2])
 
+    warnings.filterwarnings("ignore", ".*no times of their own", ts.Notice)
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder, "a.mkv")
         ts.write(video, np.stack([SQUARE, 255 - SQUARE]))

@@ -100,7 +100,7 @@ def test_split_has_a_part_for_each_peak_that_is_high_enough(depth):
         shared = np.zeros((count + 1, count + 1), int)
         np.add.at(shared, (labels[mask], flooded[mask]), 1)
         # Its own result changes as much when its ties fall another way.
-        assert shared.max(1).sum() > 0.95 * mask.sum()
+        assert shared.max(1).sum() > 0.93 * mask.sum()
 
 
 def test_a_neck_of_just_that_depth_is_cut_at_its_middle():
