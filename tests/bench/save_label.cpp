@@ -12,10 +12,10 @@ int main(int count, char** words) try {
     }
     txs::io::LabelSet set(words[1]);
     const auto labels = set.read({words[2]});
-    std::vector<txs::Region> regions = labels->set.regions;
+    std::vector<txs::Region> regions = labels->set->regions;
     double& x = regions.at(0).parts.at(0).rings.at(0).at(0).x;
     x = x == 1 ? 2 : 1;
-    set.edit(labels, regions);
+    set.edit(labels, txs::shareRegions(regions));
     return set.save().files.size() == 1 ? 0 : 1;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -45,9 +45,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         const io::RegionTarget image = firstImage(path);
         io::LabelSet set(path, options);
         const auto labels = set.read(image);
-        std::vector<Region> regions = labels->set.regions;
+        std::vector<Region> regions = labels->set->regions;
         editEveryWay(regions, set.rule());
-        set.edit(labels, regions);
+        set.edit(labels, txs::shareRegions(regions));
         io::LabelSet::recover(set.unsavedText())->save();
         saved = true;
         io::openRegions(path, options)->regionsFor(image);

@@ -166,6 +166,12 @@ TEST_F(Microscopy, ARecipeOfObjectsGivesTheTableOfItsProject) {
     EXPECT_THAT(table, HasSubstr(",objects"));
     EXPECT_EQ(table, printed("run " + project + " " + stack + " --columns " +
                              table.substr(first, table.find('\n') - first)));
+
+    run("Measure all");
+    session().measuring.latest->withTraces([](const viewer::Measurement::Traces& plotted) {
+        ASSERT_EQ(plotted.traces.size(), 2U);
+        EXPECT_THAT(plotted.traces[1].channels.at(0).values(), testing::Each(1));
+    });
 }
 
 TEST_F(Microscopy, TheWandOutlinesOneObjectOnce) {

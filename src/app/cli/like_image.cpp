@@ -63,7 +63,7 @@ io::RegionSet LikeImage::outlines(io::RegionSource& source, const io::RegionForm
         const auto place = [&](auto& shape) {
             shape.frames = {};
             if (frames() > 1) {
-                shape.frames.only = numberOf(frame);
+                shape.frames.edit().only = numberOf(frame);
                 shape.position = engine::positionOf(info(), numberOf(frame));
             }
         };
@@ -73,7 +73,7 @@ io::RegionSet LikeImage::outlines(io::RegionSource& source, const io::RegionForm
             place(all.regions.emplace_back(bitmap && traced ? engine::outlined(region) : region));
         }
         for (const Mark& mark : own->marks) {
-            if (!mark.frames.isEvery()) {
+            if (!mark.frames->isEvery()) {
                 place(all.marks.emplace_back(mark));
             } else if (frame == 0) {
                 all.marks.push_back(mark);

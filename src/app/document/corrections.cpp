@@ -94,7 +94,7 @@ void cutRegions(Editor& editor, const Ring& path) {
     const Rect reach = pixelBounds(Part{{path}});
     for (const bool selected : {true, false}) {
         std::vector<Item> near;
-        std::ranges::copy_if(editor.document().items, std::back_inserter(near),
+        std::ranges::copy_if(editor.index()->near(reach), std::back_inserter(near),
                              [&](const Item& item) {
                                  return item.shown() && editor.isSelected(item.id) == selected &&
                                         !intersect(item.bounds, reach).empty();

@@ -4,17 +4,6 @@
 
 namespace txs::document {
 
-bool Item::operator==(const Item& other) const {
-    return id == other.id && (whole() == other.whole() || *whole() == *other.whole());
-}
-
-const Item* Document::find(RegionId id) const {
-    // Ids only grow, and regions are never reordered.
-    const auto found = std::lower_bound(items.begin(), items.end(), id,
-                                        [](const Item& item, RegionId to) { return item.id < to; });
-    return found != items.end() && found->id == id ? &*found : nullptr;
-}
-
 FilterChain Document::allSteps() const {
     FilterChain steps = recipe.chain;
     if (sideB) {
@@ -23,13 +12,22 @@ FilterChain Document::allSteps() const {
     return steps;
 }
 
-std::vector<Region> regionsOf(const std::vector<Item>& items) {
+std::vector<Region> regionsOf(const ItemList& items) {
     std::vector<Region> result;
     result.reserve(items.size());
     for (const Item& item : items) {
         result.push_back(*item.whole());
     }
     return result;
+}
+
+SharedRegions sharesOf(const ItemList& items) {
+    SharedRegions shares;
+    shares.reserve(items.size());
+    for (const Item& item : items) {
+        shares.push_back(item.whole());
+    }
+    return shares;
 }
 
 std::optional<Point> findVertex(const Document& document, const VertexRef& vertex) {

@@ -3,7 +3,6 @@
 #include "document/editor.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/track.hpp"
@@ -13,11 +12,15 @@
 namespace txs::document {
 
 Item Editor::itemOf(RegionId id, Region region) const {
-    const Rect bounds = pixelBounds(region);
+    return itemOf(id, std::make_shared<const Region>(std::move(region)));
+}
+
+Item Editor::itemOf(RegionId id, std::shared_ptr<const Region> region) const {
+    const Rect bounds = pixelBounds(*region);
     // A class has another colour in each file, which tells a result from the truth.
     const std::size_t shade =
-        fresh.className ? shades->of(region.name, region.origin >> fileShift) : id - 1;
-    Item item{id, std::make_shared<const Region>(std::move(region)), bounds, shade};
+        fresh.className ? shades->of(region->name, region->origin >> fileShift) : id - 1;
+    Item item{id, std::move(region), bounds, static_cast<std::uint32_t>(shade)};
     place(item);
     return item;
 }
@@ -25,8 +28,8 @@ Item Editor::itemOf(RegionId id, Region region) const {
 void Editor::place(Item& item) const {
     const std::shared_ptr<const Region> whole = item.whole();
     item.away = isHere_ && !isHere_(whole->position);
-    if (whole->frames.tracks.empty()) {
-        item.away = item.away || (whole->frames.only && whole->frames.only != frame_);
+    if (whole->frames->tracks.empty()) {
+        item.away = item.away || (whole->frames->only && whole->frames->only != frame_);
         return;
     }
     std::optional<Region> now = frame_ ? onFrame(*whole, *frame_) : std::nullopt;
@@ -36,14 +39,36 @@ void Editor::place(Item& item) const {
     item.bounds = pixelBounds(*item.region);
 }
 
+const std::shared_ptr<const ItemIndex>& Editor::index() const {
+    if (!index_ || !index_->items().isCopyOf(present_.items)) {
+        index_ = std::make_shared<const ItemIndex>(present_.items, index_.get());
+    }
+    return index_;
+}
+
+std::vector<Item> Editor::near(Point at, double reach) const {
+    const Part square{
+        {{withinLimits({at.x - reach, at.y - reach}), withinLimits({at.x + reach, at.y + reach})}}};
+    return index()->near(pixelBounds(square));
+}
+
 std::optional<Mark> Editor::placed(const Mark& mark) const {
-    return mark.frames.isEvery() ? mark : frame_ ? onFrame(mark, *frame_) : std::nullopt;
+    return mark.frames->isEvery() ? mark : frame_ ? onFrame(mark, *frame_) : std::nullopt;
 }
 
 void Editor::keepToPlane(std::function<bool(const StackPosition&)> isHere) {
     isHere_ = std::move(isHere);
-    for (Item& item : present_.items) {
+    const ItemList before = present_.items;
+    if (const Census& census = before.census();
+        census.away + census.framed == 0 && (!isHere_ || (census.positioned == 0 && isHere_({})))) {
+        return;
+    }
+    for (const Item& old : before) {
+        Item item = old;
         place(item);
+        if (item.away != old.away || item.region != old.region) {
+            present_.items.replace(std::move(item));
+        }
     }
 }
 
@@ -55,21 +80,15 @@ void Editor::keepToFrame(std::optional<std::size_t> frame) {
 }
 
 FillRule Editor::ruleForNew(bool box) const {
-    std::array<std::size_t, std::size(everyFillRule)> uses{};
-    for (const Item& item : present_.items) {
-        const Region& region = *item.region;
-        const std::optional<Shape> shape = shapeOf(region);
-        const bool isBox = shape && shape->kind == Shape::Kind::Rectangle;
-        // A bitmap has the same pixels under every rule.
-        const bool hasRings =
-            std::ranges::any_of(region.parts, [](const Part& part) { return !part.bitmap; });
-        if (hasRings && (!fresh.boxRule || isBox == box)) {
-            ++uses.at(static_cast<std::size_t>(region.rule));
-        }
-    }
+    const Census& census = present_.items.census();
+    const auto uses = [&](FillRule rule) {
+        const auto place = static_cast<std::size_t>(rule);
+        return (!fresh.boxRule || box ? census.boxes.at(place) : 0) +
+               (!fresh.boxRule || !box ? census.others.at(place) : 0);
+    };
     FillRule most = givenRule.value_or(box ? fresh.boxRule.value_or(fresh.rule) : fresh.rule);
     for (const FillRule rule : everyFillRule) {
-        if (uses.at(static_cast<std::size_t>(rule)) > uses.at(static_cast<std::size_t>(most))) {
+        if (uses(rule) > uses(most)) {
             most = rule;
         }
     }
@@ -77,9 +96,7 @@ FillRule Editor::ruleForNew(bool box) const {
 }
 
 bool Editor::holdsLabels() const {
-    return fresh.bitmap || std::ranges::any_of(present_.items, [](const Item& item) {
-               return item.region->identity.number != 0;
-           });
+    return fresh.bitmap || present_.items.census().numbered > 0;
 }
 
 std::uint64_t Editor::lastNumber() const {

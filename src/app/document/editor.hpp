@@ -7,6 +7,7 @@
 #include <set>
 
 #include "document/document.hpp"
+#include "document/item_index.hpp"
 
 namespace txs::document {
 
@@ -42,22 +43,26 @@ public:
     /// Changes whenever the document may have.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
+    /// Of the document's regions as they are now.
+    [[nodiscard]] const std::shared_ptr<const ItemIndex>& index() const;
+    /// Those whose boxes are within reach of the point, and perhaps a few more.
+    [[nodiscard]] std::vector<Item> near(Point at, double reach) const;
+
     /// Starts afresh, with no history. Side B stays.
     void reset(Recipe recipe, std::vector<Region> regions, std::vector<Mark> marks = {},
                Setup setup = {});
 
     /// Turns to that image's regions: those that the history knows, or else `regions`.
     /// `refresh` then brings the former up to date.
-    void show(const std::string& image, std::vector<Region> regions, std::vector<Mark> marks = {});
+    void show(const std::string& image, const SharedRegions& regions, std::vector<Mark> marks = {});
     /// Puts these on screen as no step of undo, for when their file has settled them. A region that
     /// keeps its name and origin keeps its id.
-    void refresh(std::vector<Region> regions, std::vector<Mark> marks);
+    void refresh(const SharedRegions& regions, std::vector<Mark> marks);
     /// Its key among its labels, or nothing while the regions serve every frame.
     [[nodiscard]] const std::string& image() const { return image_; }
     [[nodiscard]] bool edited() const { return sheets_.at(image_).edited; }
     /// Told of each step, undo and redo that changes an image's regions or marks.
-    std::function<void(const std::string& image, const std::vector<Item>&,
-                       const std::vector<Mark>&)>
+    std::function<void(const std::string& image, const ItemList&, const std::vector<Mark>&)>
         watcher = [](auto&&...) {};
 
     void commit();
@@ -125,11 +130,11 @@ public:
 private:
     /// One image's regions, as of the last commit.
     struct Sheet {
-        std::vector<Item> items{};
+        ItemList items{};
         std::vector<Mark> marks{};
         /// The history needs it. Any other is dropped when it leaves the screen.
         bool edited = false;
-        /// Of all the regions that it has had, deleted ones too.
+        /// Of the regions that it has had, and that were edited or deleted.
         std::uint64_t highestNumber = 0;
     };
     /// What a step has replaced.
@@ -143,12 +148,15 @@ private:
 
     std::optional<std::string> travel(std::deque<Step>& from, std::deque<Step>& to);
     [[nodiscard]] Item itemOf(RegionId id, Region region) const;
+    [[nodiscard]] Item itemOf(RegionId id, std::shared_ptr<const Region> region) const;
     void place(Item& item) const;
-    void replace(std::vector<Region> regions);
+    void replace(const SharedRegions& regions);
     void changed();
     void deleteVertex(VertexRef vertex);
 
     Document present_;
+    /// It is brought up to date when it is asked for.
+    mutable std::shared_ptr<const ItemIndex> index_;
     std::string image_;
     std::map<std::string, Sheet> sheets_{{"", {}}};
     Recipe committedRecipe_;

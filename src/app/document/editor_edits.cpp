@@ -79,7 +79,7 @@ void Editor::add(std::vector<Region> regions) {
             region.color = region.color.value_or(paletteColor(nextId_ - 1));
         }
         selection_.insert(nextId_);
-        present_.items.push_back(itemOf(nextId_++, std::move(region)));
+        present_.items.append(itemOf(nextId_++, std::move(region)));
     }
     changed();
 }
@@ -91,25 +91,23 @@ void Editor::change(RegionId id, const std::function<void(Region&)>& edit) {
         if (region.name != item->region->name) {
             region.identity.classId.clear();
         }
-        if (item->track && region.frames.tracks.empty() && region.frames.only) {
+        if (item->track && region.frames->tracks.empty() && region.frames->only) {
             region = withFrameEdited(*item->track, std::move(region));
         }
-        present_.items[static_cast<std::size_t>(item - present_.items.data())] =
-            itemOf(id, std::move(region));
+        present_.items.replace(itemOf(id, std::move(region)));
         ++revision_;
     }
 }
 
 void Editor::reshape(const Item& before, std::vector<Part> parts) {
-    const Item* now = present_.find(before.id);
-    if (now == nullptr) {
+    const RegionId id = before.id;
+    if (present_.find(id) == nullptr) {
         return;
     }
-    const auto slot = present_.items.begin() + (now - present_.items.data());
-    *slot = before;
-    change(before.id, [&](Region& region) { region.parts = std::move(parts); });
-    if (slot->whole()->parts.empty()) {
-        present_.items.erase(slot);
+    present_.items.replace(before);
+    change(id, [&](Region& region) { region.parts = std::move(parts); });
+    if (present_.find(id)->whole()->parts.empty()) {
+        present_.items.erase(id);
     }
     changed();
 }
@@ -153,7 +151,7 @@ void Editor::deleteSelected() {
     } else if (mark_) {
         present_.marks.erase(iteratorAt(present_.marks, *std::exchange(mark_, std::nullopt)));
     } else {
-        std::erase_if(present_.items, [&](const Item& item) { return isSelected(item.id); });
+        present_.items.eraseIf([&](const Item& item) { return isSelected(item.id); });
     }
     changed();
 }

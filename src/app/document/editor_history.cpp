@@ -10,7 +10,7 @@
 namespace txs::document {
 namespace {
 
-/// Steps share their regions, so a step costs a few words for each region.
+/// Steps share their regions, and the parts of their lists that are alike.
 constexpr std::size_t undoSteps = 1000;
 
 } // namespace
@@ -21,35 +21,35 @@ void Editor::reset(Recipe recipe, std::vector<Region> regions, std::vector<Mark>
     present_.setup = committedSetup_ = std::move(setup);
     present_.recipe = committedRecipe_ = std::move(recipe);
     committedSideB_ = present_.sideB;
-    replace(std::move(regions));
+    replace(shareRegions(std::move(regions)));
     image_.clear();
     sheets_ = {{image_, {present_.items, present_.marks}}};
     past_.clear();
     future_.clear();
 }
 
-void Editor::replace(std::vector<Region> regions) {
-    present_.items.clear();
-    for (Region& region : regions) {
-        present_.items.push_back(itemOf(nextId_++, std::move(region)));
+void Editor::replace(const SharedRegions& regions) {
+    present_.items = {};
+    for (const std::shared_ptr<const Region>& region : regions) {
+        present_.items.append(itemOf(nextId_++, region));
     }
     changed();
 }
 
-void Editor::show(const std::string& image, std::vector<Region> regions, std::vector<Mark> marks) {
+void Editor::show(const std::string& image, const SharedRegions& regions, std::vector<Mark> marks) {
     commit();
     if (!edited()) {
         sheets_.erase(image_);
     }
     image_ = image;
     if (!sheets_.contains(image)) {
-        replace(std::move(regions));
+        replace(regions);
         sheets_[image] = {present_.items, std::move(marks)};
     }
     revert();
 }
 
-void Editor::refresh(std::vector<Region> regions, std::vector<Mark> marks) {
+void Editor::refresh(const SharedRegions& regions, std::vector<Mark> marks) {
     commit();
     Sheet& sheet = sheets_.at(image_);
     std::multimap<std::pair<std::uint64_t, std::string_view>, const Item*> known;
@@ -57,19 +57,19 @@ void Editor::refresh(std::vector<Region> regions, std::vector<Mark> marks) {
         known.insert({{item.region->origin, item.region->name}, &item});
     }
     std::vector<Item> items;
-    for (Region& region : regions) {
-        const std::pair<std::uint64_t, std::string_view> key(region.origin, region.name);
+    for (const std::shared_ptr<const Region>& region : regions) {
+        const std::pair<std::uint64_t, std::string_view> key(region->origin, region->name);
         const auto same = known.lower_bound(key);
         if (same == known.end() || same->first != key) {
-            items.push_back(itemOf(nextId_++, std::move(region)));
+            items.push_back(itemOf(nextId_++, region));
             continue;
         }
         const Item& old = *same->second;
-        items.push_back(*old.whole() == region ? old : itemOf(old.id, std::move(region)));
+        items.push_back(*old.whole() == *region ? old : itemOf(old.id, region));
         known.erase(same);
     }
     std::ranges::sort(items, {}, &Item::id);
-    sheet.items = std::move(items);
+    sheet.items = items;
     if (!std::ranges::is_permutation(marks, sheet.marks)) {
         sheet.marks = std::move(marks);
     }
@@ -85,9 +85,12 @@ void Editor::commit() {
     step.sideB = std::exchange(committedSideB_, present_.sideB);
     if (Sheet& sheet = sheets_.at(image_);
         sheet.items != present_.items || sheet.marks != present_.marks) {
-        step.sheet =
-            std::exchange(sheet, {present_.items, present_.marks, true,
-                                  std::max(sheet.highestNumber, highestNumber(sheet.items))});
+        std::uint64_t highest = sheet.highestNumber;
+        sheet.items.compareWith(present_.items, [&](const Item* gone, const Item*) {
+            highest = std::max(highest, gone != nullptr ? highestNumber(*gone->whole()) : 0);
+            return true;
+        });
+        step.sheet = std::exchange(sheet, {present_.items, present_.marks, true, highest});
         step.sheet->edited = true;
         watcher(image_, sheet.items, sheet.marks);
     } else if (step.recipe == present_.recipe && step.setup == present_.setup &&

@@ -48,7 +48,7 @@ void Editor::toggleSelected(RegionId id) {
 void Editor::selectAll() {
     select({});
     for (const Item& item : present_.items) {
-        selection_.insert(item.id);
+        selection_.insert(selection_.end(), item.id);
     }
 }
 
@@ -57,7 +57,8 @@ void Editor::selectNext(int step) {
     if (count > 0) {
         const Item* from = selected();
         const auto index =
-            from != nullptr ? from - present_.items.data() + step : std::min(step, 0);
+            from != nullptr ? static_cast<std::ptrdiff_t>(present_.items.placeOf(from->id)) + step
+                            : std::min(step, 0);
         select({present_.items[static_cast<std::size_t>((index % count + count) % count)].id});
     }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "document/document.hpp"
 #include "document/paths.hpp"
@@ -19,9 +20,11 @@ void appendFromFile(std::vector<Record>& all, std::vector<Record> own, std::uint
     }
 }
 
-template <typename Record> Record inOwnFile(Record record) {
-    record.origin &= (std::uint64_t{1} << fileShift) - 1;
-    return record;
+constexpr std::uint64_t ownOriginBits = (std::uint64_t{1} << fileShift) - 1;
+
+std::shared_ptr<const Region> withOrigin(Region region, std::uint64_t origin) {
+    region.origin = origin;
+    return std::make_shared<const Region>(std::move(region));
 }
 
 bool isDrawn(const Mark& mark) {
@@ -138,11 +141,15 @@ FrameLabels LabelFiles::read(const io::RegionTarget& target,
     return frame;
 }
 
-io::RegionSet LabelFiles::contentsOf(const FrameLabels& frame) const {
-    io::RegionSet all;
+io::Edition LabelFiles::contentsOf(const FrameLabels& frame) const {
+    io::Edition all;
     for (std::size_t file = 0; file < frame.read.size(); ++file) {
         if (const auto& image = frame.read[file]) {
-            appendFromFile(all.regions, sets_[file]->regionsOf(*image), file);
+            for (std::shared_ptr<const Region>& region : sets_[file]->regionsOf(*image)) {
+                all.regions.push_back(
+                    file == 0 ? std::move(region)
+                              : withOrigin(*region, region->origin | file << fileShift));
+            }
             appendFromFile(all.marks, sets_[file]->marksOf(*image), file);
         }
     }
@@ -150,22 +157,28 @@ io::RegionSet LabelFiles::contentsOf(const FrameLabels& frame) const {
     return all;
 }
 
-void LabelFiles::edit(const FrameLabels& frame, const io::RegionSet& now) {
+void LabelFiles::edit(const FrameLabels& frame, io::Edition now) {
     // The last is for loose lines.
-    std::vector<io::RegionSet> shares(sets_.size() + 1);
-    for (const Region& region : now.regions) {
-        shares.at(region.origin >> fileShift).regions.push_back(inOwnFile(region));
+    std::vector<io::Edition> shares(sets_.size() + 1);
+    if (sets_.size() == 1) {
+        shares.front().regions = std::exchange(now.regions, {});
+    }
+    for (const std::shared_ptr<const Region>& region : now.regions) {
+        const std::uint64_t file = region->origin >> fileShift;
+        shares.at(file).regions.push_back(
+            file == 0 ? region : withOrigin(*region, region->origin & ownOriginBits));
     }
     const std::size_t home = homeOfLines();
     const std::size_t forDrawn = home < sets_.size() || leavesLinesLoose() ? home : 0;
     for (const Mark& mark : now.marks) {
         shares.at(isDrawn(mark) ? forDrawn : mark.origin >> fileShift)
-            .marks.push_back(inOwnFile(mark));
+            .marks.emplace_back(mark)
+            .origin &= ownOriginBits;
     }
     loose_ = std::move(shares.back().marks);
     const io::LabelSet* unread = nullptr;
     for (std::size_t file = 0; file < sets_.size(); ++file) {
-        io::RegionSet& share = shares[file];
+        io::Edition& share = shares[file];
         if (file < frame.read.size() && frame.read[file]) {
             sets_[file]->edit(frame.read[file], std::move(share.regions), std::move(share.marks));
         } else if (!share.regions.empty() || !share.marks.empty()) {

@@ -40,9 +40,9 @@ public:
     [[nodiscard]] FrameLabels read(const io::RegionTarget& target,
                                    const std::function<void(const Error&)>& failed) const;
     /// Its regions and marks, with any edits.
-    [[nodiscard]] io::RegionSet contentsOf(const FrameLabels& frame) const;
+    [[nodiscard]] io::Edition contentsOf(const FrameLabels& frame) const;
     /// Takes all that the frame has now. Throws FileError if some of it has no file to go to.
-    void edit(const FrameLabels& frame, const io::RegionSet& now);
+    void edit(const FrameLabels& frame, io::Edition now);
 
     [[nodiscard]] bool isUnsaved(const std::string& imagePath) const;
     /// Each of them once.

@@ -21,7 +21,7 @@ std::uint64_t highestNumber(const Region& region) {
     return std::max(numberNamed(region), region.identity.number);
 }
 
-std::uint64_t highestNumber(const std::vector<Item>& items) {
+std::uint64_t highestNumber(const ItemList& items) {
     std::uint64_t highest = 0;
     for (const Item& item : items) {
         highest = std::max(highest, highestNumber(*item.whole()));
@@ -29,14 +29,31 @@ std::uint64_t highestNumber(const std::vector<Item>& items) {
     return highest;
 }
 
-void giveWay(std::vector<Region>& regions, const std::vector<Item>& items, bool namesAreClasses) {
+void giveWay(std::vector<Region>& regions, const ItemList& items, bool namesAreClasses) {
+    std::unordered_set<std::uint64_t> wantedNumbers;
+    std::unordered_set<std::string_view> wantedIds;
+    for (const Region& region : regions) {
+        wantedNumbers.insert({numberNamed(region), region.identity.number});
+        wantedIds.insert(region.identity.id);
+    }
+    wantedNumbers.erase(0);
+    wantedIds.erase("");
+    if (wantedNumbers.empty() && wantedIds.empty()) {
+        return;
+    }
     std::unordered_set<std::uint64_t> numbers;
     std::unordered_set<std::string_view> ids;
     for (const Item& item : items) {
-        numbers.insert({numberNamed(*item.region), item.region->identity.number});
-        ids.insert(item.region->identity.id);
+        for (const std::uint64_t number :
+             {numberNamed(*item.region), item.region->identity.number}) {
+            if (wantedNumbers.contains(number)) {
+                numbers.insert(number);
+            }
+        }
+        if (wantedIds.contains(item.region->identity.id)) {
+            ids.insert(item.region->identity.id);
+        }
     }
-    numbers.erase(0);
     for (Region& region : regions) {
         if (!namesAreClasses && numbers.contains(numberNamed(region))) {
             region.name.clear();

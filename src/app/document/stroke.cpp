@@ -78,7 +78,7 @@ private:
     [[nodiscard]] const Item* chooseTarget(Point at, bool toSelected) const {
         const Item* selected = editor_.selected();
         selected = selected != nullptr && selected->shown() ? selected : nullptr;
-        const Item* under = editor_.document().find(pickRegion(editor_.document().items, at, 0));
+        const Item* under = editor_.document().find(pickRegion(editor_.near(at, 0), at, 0));
         if (selected == nullptr) {
             return under;
         }
@@ -96,7 +96,7 @@ private:
     }
 
     void meetNeighbours(const Rect& area) {
-        for (const Item& item : editor_.document().items) {
+        for (const Item& item : editor_.index()->near(area)) {
             // A hidden label still has its pixels.
             if (intersect(item.bounds, area).empty() || !(labels_ ? !item.away : item.shown()) ||
                 (target_ && item.id == target_->id) || !met_.insert(item.id).second) {
@@ -204,7 +204,7 @@ private:
 
     void meetRegions(const Rect& area) {
         std::vector<Item> met;
-        for (const Item& item : editor_.document().items) {
+        for (const Item& item : editor_.index()->near(area)) {
             if (item.shown() && sharesPixels(item, trail_.pixels(), area) &&
                 std::ranges::count(targets_, item.id, &Item::id) == 0) {
                 met.push_back(item);

@@ -45,7 +45,7 @@ void Tools::pick(Tool tool) {
 }
 
 Point Tools::snapped(const Pointer& pointer, RegionId except) const {
-    return snap(editor_.document().items, pointer.at, pointer.reach,
+    return snap(editor_.near(pointer.at, pointer.reach), pointer.at, pointer.reach,
                 pointer.unsnapped ? Snapping{false, false} : snapping, except);
 }
 
@@ -65,8 +65,8 @@ Hover Tools::hover(const Pointer& pointer) const {
         // The lines of other frames are not on screen, and a track of lines is only shown.
         std::vector<Mark> lines;
         for (const Mark& mark : editor_.document().marks) {
-            lines.push_back(mark.frames.tracks.empty() ? editor_.placed(mark).value_or(Mark{})
-                                                       : Mark{});
+            lines.push_back(mark.frames->tracks.empty() ? editor_.placed(mark).value_or(Mark{})
+                                                        : Mark{});
         }
         under.line = pickLine(lines, pointer.at, pointer.reach);
     }
@@ -82,7 +82,8 @@ Hover Tools::hover(const Pointer& pointer) const {
     }
     // The Select tool holds only the handles that are on screen.
     if (!under.vertex && tool_ == Tool::Polygon) {
-        const auto hit = pickVertex(document.items, pointer.at, pointer.reach);
+        const auto hit =
+            pickVertex(editor_.near(pointer.at, pointer.reach), pointer.at, pointer.reach);
         if (hit && hasHandles(*document.find(hit->vertex.region), pointer.reach)) {
             under.vertex = hit;
         }
@@ -91,7 +92,8 @@ Hover Tools::hover(const Pointer& pointer) const {
         if (editable && !under.vertex) {
             under.edge = pickEdge(*selected, pointer.at, pointer.reach / 2);
         }
-        under.region = pickRegion(document.items, pointer.at, pointer.reach / 2);
+        under.region =
+            pickRegion(editor_.near(pointer.at, pointer.reach), pointer.at, pointer.reach / 2);
     }
     return under;
 }
@@ -292,7 +294,8 @@ void Tools::release(const Pointer& pointer) {
         cutRegions(editor_, std::exchange(draft_, {}));
     } else if (ended == Drag::Cut) {
         draft_.clear();
-        const RegionId under = pickRegion(editor_.document().items, pointer.at, pointer.reach / 2);
+        const RegionId under =
+            pickRegion(editor_.near(pointer.at, pointer.reach), pointer.at, pointer.reach / 2);
         editor_.select(under != 0 ? std::set{under} : std::set<RegionId>());
     } else if (ended == Drag::Box && moved_) {
         selectInBox();
@@ -311,10 +314,10 @@ void Tools::release(const Pointer& pointer) {
 void Tools::selectInBox() {
     const Ring box = std::exchange(draft_, {});
     std::set<RegionId> chosen = editor_.selection();
-    for (const Item& item : editor_.document().items) {
-        if (item.shown() && item.bounds.right() >= box[0].x && item.bounds.x <= box[2].x &&
-            item.bounds.bottom() >= box[0].y && item.bounds.y <= box[2].y) {
-            chosen.insert(item.id);
+    for (const Item* item : editor_.index()->shownIn(pixelBounds(Part{{box}}))) {
+        if (item->bounds.right() >= box[0].x && item->bounds.x <= box[2].x &&
+            item->bounds.bottom() >= box[0].y && item->bounds.y <= box[2].y) {
+            chosen.insert(item->id);
         }
     }
     editor_.select(std::move(chosen));

@@ -31,7 +31,7 @@ void leaveOutFrame(ShapeTrack& track, std::size_t frame, FillRule rule) {
 
 /// A track's own shape is that of its first frame.
 Region withOwnShape(Region tracked) {
-    if (std::optional<Region> first = onFrame(tracked, namedFrames(tracked.frames).first)) {
+    if (std::optional<Region> first = onFrame(tracked, namedFrames(*tracked.frames).first)) {
         tracked.parts = std::move(first->parts);
     }
     return tracked;
@@ -40,14 +40,14 @@ Region withOwnShape(Region tracked) {
 } // namespace
 
 Region withFrameEdited(const Region& tracked, Region edited) {
-    const std::size_t frame = *edited.frames.only;
+    const std::size_t frame = *edited.frames->only;
     const std::vector<Part> before = onFrame(tracked, frame)->parts;
     std::vector<Part> after = std::exchange(edited.parts, tracked.parts);
     edited.frames = tracked.frames;
     if (after == before) {
         return edited;
     }
-    std::vector<ShapeTrack>& tracks = edited.frames.tracks;
+    std::vector<ShapeTrack>& tracks = edited.frames.edit().tracks;
     const bool reshaped = after.size() == before.size();
     std::size_t index = 0;
     for (ShapeTrack& track : tracks) {
@@ -70,7 +70,7 @@ Region withFrameEdited(const Region& tracked, Region edited) {
 
 std::vector<std::size_t> keyframesOf(const Region& region) {
     std::set<std::size_t> frames;
-    for (const ShapeTrack& track : region.frames.tracks) {
+    for (const ShapeTrack& track : region.frames->tracks) {
         for (const TrackKey& key : track) {
             frames.insert(key.frame);
         }
@@ -79,9 +79,10 @@ std::vector<std::size_t> keyframesOf(const Region& region) {
 }
 
 Region withKeyframe(Region region, std::size_t frame) {
-    std::vector<ShapeTrack>& tracks = region.frames.tracks;
+    std::vector<ShapeTrack>& tracks = region.frames.edit().tracks;
     if (tracks.empty()) {
-        const std::size_t first = std::exchange(region.frames.only, std::nullopt).value_or(0);
+        const std::size_t first =
+            std::exchange(region.frames.edit().only, std::nullopt).value_or(0);
         for (const Part& part : region.parts) {
             tracks.push_back({{.frame = first, .part = part}});
         }
@@ -103,18 +104,18 @@ Region withKeyframe(Region region, std::size_t frame) {
 }
 
 Region withoutKeyframe(Region region, std::size_t frame) {
-    for (ShapeTrack& track : region.frames.tracks) {
+    for (ShapeTrack& track : region.frames.edit().tracks) {
         std::erase_if(track, [&](const TrackKey& key) { return key.frame == frame; });
     }
-    std::erase_if(region.frames.tracks, [](const ShapeTrack& track) {
+    std::erase_if(region.frames.edit().tracks, [](const ShapeTrack& track) {
         return std::ranges::all_of(track, &TrackKey::outside);
     });
-    return region.frames.tracks.empty() ? region : withOwnShape(std::move(region));
+    return region.frames->tracks.empty() ? region : withOwnShape(std::move(region));
 }
 
 void replaceFrame(std::vector<Region>& all, std::size_t frame, std::vector<Region> now) {
     std::erase_if(all, [&](const Region& region) {
-        return region.frames.tracks.empty() && region.frames.only == frame;
+        return region.frames->tracks.empty() && region.frames->only == frame;
     });
     for (Region& region : all) {
         const std::optional<Region> here = onFrame(region, frame);
@@ -124,17 +125,17 @@ void replaceFrame(std::vector<Region>& all, std::size_t frame, std::vector<Regio
             now.erase(same);
             continue;
         }
-        if (region.frames.isEvery()) {
+        if (region.frames->isEvery()) {
             for (const Part& part : region.parts) {
-                region.frames.tracks.push_back({{.part = part}});
+                region.frames.edit().tracks.push_back({{.part = part}});
             }
         }
-        for (ShapeTrack& track : region.frames.tracks) {
+        for (ShapeTrack& track : region.frames.edit().tracks) {
             leaveOutFrame(track, frame, region.rule);
         }
     }
     for (Region& region : now) {
-        region.frames = {.only = frame};
+        region.frames = FrameScope{.only = frame};
         all.push_back(std::move(region));
     }
 }

@@ -22,8 +22,8 @@ std::shared_ptr<texelscope::Mask::State> startMask(Backend& backend, Size size) 
 
 texelscope::Mask rasterizeOn(Backend& backend, std::vector<Region> regions, Size size) {
     const auto state = startMask(backend, size);
-    state->moves =
-        std::ranges::any_of(regions, [](const Region& region) { return !region.frames.isEvery(); });
+    state->moves = std::ranges::any_of(
+        regions, [](const Region& region) { return !region.frames->isEvery(); });
     if (!state->moves) {
         state->masks = backend.device().rasterize(regions, size);
     }

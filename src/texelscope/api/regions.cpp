@@ -79,7 +79,7 @@ texelscope::NamedRegion toNamed(const Region& region) {
                                   .color = region.color,
                                   .position = {at.c, at.z, at.t, at.plane},
                                   .identity = copyOfIdentity<texelscope::Identity>(region.identity),
-                                  .frame = region.frames.only,
+                                  .frame = region.frames->only,
                                   .drawnAs = boxOf(shapeOf(region))};
     named.outline.rule = region.rule == FillRule::Center ? texelscope::FillRule::Center
                          : region.rule == FillRule::Coco ? texelscope::FillRule::Coco
@@ -92,7 +92,7 @@ texelscope::NamedRegion toNamed(const Region& region) {
             named.outline.parts.push_back(api::toInstalled(part.rings));
         }
     }
-    for (const ShapeTrack& track : region.frames.tracks) {
+    for (const ShapeTrack& track : region.frames->tracks) {
         std::vector<texelscope::TrackKey>& keys = named.tracks.emplace_back();
         for (const TrackKey& key : track) {
             keys.push_back(toInstalled(key));
@@ -169,12 +169,12 @@ std::vector<Region> toEngine(const texelscope::RegionSet& set) {
         region.color = named.color;
         region.position = {at.c, at.z, at.t, at.plane};
         region.identity = copyOfIdentity<Identity>(named.identity);
-        region.frames.only = named.frame;
+        region.frames.edit().only = named.frame;
         if (named.drawnAs && region.parts.size() == 1) {
             region.parts[0].shape = shapeOfBox(*named.drawnAs);
         }
         for (const std::vector<texelscope::TrackKey>& keys : named.tracks) {
-            region.frames.tracks.push_back(trackOf(keys, region.rule));
+            region.frames.edit().tracks.push_back(trackOf(keys, region.rule));
         }
         if (!named.runs.empty()) {
             region.parts.push_back({.bitmap = bitmapOf(named.runs)});

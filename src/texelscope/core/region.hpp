@@ -9,6 +9,7 @@
 
 #include "core/fill_rule.hpp"
 #include "core/geometry.hpp"
+#include "core/rare.hpp"
 #include "core/span_mask.hpp"
 
 namespace txs {
@@ -115,7 +116,7 @@ struct Kinship {
     std::shared_ptr<const SpanMask> inner{};
 };
 
-/// The union of its parts.
+/// The union of its parts. A slide may have a million, so its size counts.
 struct Region {
     std::string name{};
     FillRule rule = FillRule::OpenCv;
@@ -130,9 +131,9 @@ struct Region {
     /// The chain and the fill apply to it. If not, it is only measured: see device::Zones.
     bool processed = true;
     Identity identity{};
-    FrameScope frames{};
+    Rare<FrameScope> frames{};
     /// Comparisons pass over it.
-    Kinship kin{};
+    Rare<Kinship> kin{};
 
     static Region polygon(Ring ring, FillRule rule = FillRule::OpenCv, std::string name = {});
     static Region ofPixels(SpanMask pixels, std::string name = {});
@@ -148,7 +149,7 @@ struct Mark {
     /// Of a line's stroke, in pixels, or 0 if it has none of its own.
     double width = 0;
     StackPosition position{};
-    FrameScope frames{};
+    Rare<FrameScope> frames{};
     /// As a region's. The marks of one record share it.
     std::uint64_t origin = 0;
     bool operator==(const Mark& other) const;

@@ -60,7 +60,7 @@ void rescale(Region& region, Size from, Size to) {
     }
     const bool stretched =
         std::int64_t{to.width} * from.height != std::int64_t{to.height} * from.width;
-    for (ShapeTrack& track : region.frames.tracks) {
+    for (ShapeTrack& track : region.frames.edit().tracks) {
         if (stretched && std::ranges::any_of(track, [](auto& key) { return key.turn != 0; })) {
             track = withoutTurns(track, region.rule);
         }

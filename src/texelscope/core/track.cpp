@@ -156,11 +156,11 @@ std::optional<Part> partOn(const ShapeTrack& track, std::size_t frame, FillRule 
 }
 
 std::optional<Region> onFrame(const Region& region, std::size_t frame) {
-    if (region.frames.tracks.empty()) {
-        return region.frames.only.value_or(frame) == frame ? std::optional(region) : std::nullopt;
+    if (region.frames->tracks.empty()) {
+        return region.frames->only.value_or(frame) == frame ? std::optional(region) : std::nullopt;
     }
     std::vector<Part> parts;
-    for (const ShapeTrack& track : region.frames.tracks) {
+    for (const ShapeTrack& track : region.frames->tracks) {
         if (std::optional<Part> part = partOn(track, frame, region.rule)) {
             parts.push_back(std::move(*part));
         }
@@ -169,23 +169,25 @@ std::optional<Region> onFrame(const Region& region, std::size_t frame) {
         return std::nullopt;
     }
     // Member by member, as a copy would take every key along for each frame.
-    return Region{region.name,     region.rule,     std::move(parts), region.color,
-                  region.visible,  region.position, region.origin,    region.processed,
-                  region.identity, {.only = frame}};
+    return Region{region.name,      region.rule,
+                  std::move(parts), region.color,
+                  region.visible,   region.position,
+                  region.origin,    region.processed,
+                  region.identity,  FrameScope{.only = frame}};
 }
 
 std::optional<Mark> onFrame(const Mark& mark, std::size_t frame) {
-    if (mark.frames.tracks.empty()) {
-        return mark.frames.only.value_or(frame) == frame ? std::optional(mark) : std::nullopt;
+    if (mark.frames->tracks.empty()) {
+        return mark.frames->only.value_or(frame) == frame ? std::optional(mark) : std::nullopt;
     }
     std::optional<Part> part =
-        outlineOn(mark.frames.tracks[0], frame, FillRule::Center,
+        outlineOn(mark.frames->tracks[0], frame, FillRule::Center,
                   mark.kind == Mark::Kind::Line ? Outline::Open : Outline::Points);
     if (!part || part->rings.empty()) {
         return std::nullopt;
     }
     return Mark{mark.name,  mark.kind,     std::move(part->rings[0]),
-                mark.width, mark.position, {.only = frame}};
+                mark.width, mark.position, FrameScope{.only = frame}};
 }
 
 std::pair<std::size_t, std::size_t> namedFrames(const FrameScope& scope) {

@@ -134,7 +134,7 @@ protected:
             editor.toggleSelected(items().at(place).id);
         }
     }
-    const std::vector<Item>& items() { return editor.document().items; }
+    const ItemList& items() { return editor.document().items; }
     const Region& region(std::size_t index) { return *items().at(index).region; }
     Pixels pixels(std::size_t index) { return pixelSet(region(index)); }
 

@@ -169,17 +169,17 @@ TEST_F(Drawing, EachImageKeepsItsEditsAndUndoSaysWhichItChanged) {
         editor.commit();
     };
     std::map<std::string, std::vector<Region>> told;
-    editor.watcher = [&](const std::string& image, const std::vector<Item>& items, auto&) {
+    editor.watcher = [&](const std::string& image, const ItemList& items, auto&) {
         told[image] = regionsOf(items);
     };
-    editor.show("a", triangleAt(10));
+    editor.show("a", shareRegions(triangleAt(10)));
     moveAll();
-    editor.show("b", triangleAt(20));
+    editor.show("b", shareRegions(triangleAt(20)));
     editor.setRecipe({.chain = {{"invert"}}});
-    editor.show("c", triangleAt(30));
+    editor.show("c", shareRegions(triangleAt(30)));
     moveAll();
     EXPECT_EQ(told, (decltype(told){{"a", triangleAt(11)}, {"c", triangleAt(31)}}));
-    editor.show("a", triangleAt(10));
+    editor.show("a", shareRegions(triangleAt(10)));
     EXPECT_EQ(editor.document().regions(), triangleAt(11));
 
     EXPECT_EQ(editor.undo(), "c");
@@ -194,7 +194,7 @@ TEST_F(Drawing, EachImageKeepsItsEditsAndUndoSaysWhichItChanged) {
     editor.redo();
     editor.redo();
     EXPECT_EQ(editor.redo(), "c");
-    editor.show("c", triangleAt(30));
+    editor.show("c", shareRegions(triangleAt(30)));
     EXPECT_EQ(editor.document().regions(), triangleAt(31));
 }
 
@@ -202,7 +202,7 @@ TEST_F(Drawing, ACopyKeepsItsClassButIsANewRecord) {
     editor.fresh = {FillRule::Center, "dog"};
     Region cat = Region::polygon({{0, 0}, {9, 0}, {0, 9}}, FillRule::Center, "cat");
     cat.origin = 7;
-    editor.show("a", {cat});
+    editor.show("a", shareRegions({cat}));
     editor.selectAll();
     editor.duplicateSelected({20, 0});
     drawBox({100, 100}, {150, 150});
@@ -300,8 +300,8 @@ TEST_F(Drawing, ATrackIsShownAndEditedOnTheFrameOnScreen) {
     const Region car{.name = "car",
                      .rule = FillRule::Center,
                      .parts = {boxAt(0)},
-                     .frames = {.tracks = {{{2, boxAt(0)}, {10, boxAt(80)}}}}};
-    editor.reset({}, {car, {.parts = {boxAt(500)}, .frames = {.only = 3}}});
+                     .frames = FrameScope{.tracks = {{{2, boxAt(0)}, {10, boxAt(80)}}}}};
+    editor.reset({}, {car, {.parts = {boxAt(500)}, .frames = FrameScope{.only = 3}}});
     const Document read = editor.document();
     const auto leftOn = [&](std::size_t frame) {
         editor.keepToFrame(frame);
@@ -410,7 +410,7 @@ TEST(RuleDisagreement, IsWhatSomeRulesCoverAndOthersDoNot) {
 
 TEST_F(Drawing, SnapsToAVertexBeforeAPixel) {
     editor.add({Region::polygon({{10.25, 10.5}, {50, 10}, {30, 40}})});
-    const auto& items = editor.document().items;
+    const std::vector<Item> items = editor.near({11, 11}, 3);
     EXPECT_EQ(snap(items, {11, 11}, 3, {}), (Point{10.25, 10.5}));
     EXPECT_EQ(snap(items, {11.2, 11}, 3, {}, items[0].id), (Point{11, 11}));
     EXPECT_EQ(snap(items, {11.254, 11}, 3, {false, false}), (Point{11.25, 11}));

@@ -76,7 +76,7 @@ TEST_F(Keyframes, AStrokeSetsOneKeyWhateverShapesItPassesThrough) {
     tools.move({{60, 20}});
     tools.release({{38, 20}});
     EXPECT_THAT(keyframesOf(*item().whole()), ElementsAre(0, 8));
-    EXPECT_EQ(item().whole()->frames.tracks.size(), 1U);
+    EXPECT_EQ(item().whole()->frames->tracks.size(), 1U);
     EXPECT_EQ(pixelsOn(0), still);
 }
 

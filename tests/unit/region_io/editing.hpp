@@ -12,9 +12,9 @@ using Edit = std::function<void(std::vector<Region>&)>;
 
 inline void edit(io::LabelSet& set, const io::RegionTarget& image, const Edit& change) {
     const auto labels = set.read(image);
-    std::vector<Region> regions = set.regionsOf(*labels);
+    std::vector<Region> regions = copyRegions(set.regionsOf(*labels));
     change(regions);
-    set.edit(labels, std::move(regions));
+    set.edit(labels, shareRegions(std::move(regions)));
 }
 
 inline io::SavedLabels editAndSave(const std::string& path, const io::RegionTarget& image,

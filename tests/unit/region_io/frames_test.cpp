@@ -61,9 +61,9 @@ TEST(Tracks, AProjectKeepsThem) {
     io::RegionSet set = readText(
         cvatTrack(movingBox +
                   R"(<box frame="7" xtl="2" ytl="2" xbr="4" ybr="9" rotation="5" outside="1"/>)"));
-    ASSERT_EQ(set.regions.at(0).frames.tracks.at(0).size(), 3);
+    ASSERT_EQ(set.regions.at(0).frames->tracks.at(0).size(), 3);
     set.regions.push_back(Region::polygon(box(0, 0, 4, 4), {}, "third"));
-    set.regions.back().frames.only = 3;
+    set.regions.back().frames.edit().only = 3;
     const std::string project = io::projectToText({.regions = set.regions}, "");
     EXPECT_EQ(readText(project).regions, set.regions);
     EXPECT_THAT(namesOf(onFrameOf(project, 3)), ElementsAre("face", "third"));

@@ -80,8 +80,8 @@ TEST(ProjectFile, OpensEveryFieldOfVersion3AndWritesItAsItIs) {
               (ProjectView{{0, 4095}, {{{10, 900.5}, 0x00ff00, false}}, 0, "Magma", 1.5, {"p99"}}));
     EXPECT_EQ(read.recipe.chain.at(0).images.at("with").path, folder + "/dark.tif");
     EXPECT_EQ(read.regions.at(0).identity, (Identity{"41", "3", "7", 0.5, 12, true}));
-    EXPECT_EQ(read.regions.at(0).frames.only, 2U);
-    const ShapeTrack& track = read.regions.at(1).frames.tracks.at(0);
+    EXPECT_EQ(read.regions.at(0).frames->only, 2U);
+    const ShapeTrack& track = read.regions.at(1).frames->tracks.at(0);
     EXPECT_EQ(track.at(1), (TrackKey{9, {.rings = {{{5, 5}, {9, 5}, {9, 8}}}}, 0, true}));
     EXPECT_EQ(io::projectToText(read, folder), slurp(folder + "/project-v3.json"));
 }

@@ -38,7 +38,7 @@ TEST(SavedLines, AreMovedDeletedAndAddedInEachFormatThatHoldsThem) {
         EXPECT_THAT(io::LabelSet::recover(set.unsavedText())->save().notices, testing::IsEmpty());
         const auto saved = io::openRegions(path)->regionsFor({});
         EXPECT_EQ(saved->marks, marks) << format;
-        EXPECT_EQ(saved->regions, image->set.regions) << format;
+        EXPECT_EQ(saved->regions, image->set->regions) << format;
     }
 }
 

@@ -115,7 +115,7 @@ TEST(VertexTable, ReadsNapariShapes) {
     EXPECT_EQ(firstRing(set), box(10.5, 1.5, 20.5, 5.5));
     EXPECT_NEAR(countsOf(set).at(1), std::numbers::pi * 100 * 50, 30);
     EXPECT_THAT(notices, ElementsAre(Says("1 shape")));
-    EXPECT_EQ(set.regions[0].frames.only, 3U);
+    EXPECT_EQ(set.regions[0].frames->only, 3U);
 }
 
 const io::RegionTarget frame{"a.png", Size{200, 100}};

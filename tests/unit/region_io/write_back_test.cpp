@@ -51,7 +51,7 @@ TEST(CocoSave, UndoAfterSavingRestoresEveryByteAndKeepsOneBackup) {
     EXPECT_TRUE(set.isUnsaved("a.png"));
     EXPECT_FALSE(set.isUnsaved("b.png"));
     set.save();
-    edit(set, photoA, [&](Regions& regions) { regions = set.read(photoA)->set.regions; });
+    edit(set, photoA, [&](Regions& regions) { regions = set.read(photoA)->set->regions; });
     EXPECT_THAT(set.changedOnDisk(), IsEmpty());
     EXPECT_THAT(set.save().backups, IsEmpty());
     EXPECT_EQ(slurp(path), cocoSet);

@@ -2,12 +2,14 @@
 // dragging one of 1,000. A frame runs from the pointer's move until the window has shown all that
 // follows from it, which for the drag includes the region's new mask and statistics.
 // A brush stroke among those regions is set against dragging a vertex of one.
+// Panning over a million cells, at three zooms, is set against panning over none.
 // Then it times duplicating many regions, which must follow their number, and sorting a long list.
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <numbers>
 
 #include "../process.hpp"
 #include "document/sculpting.hpp"
@@ -131,6 +133,35 @@ double timeDuplicating(Window& window, App& app, int count) {
     return seconds;
 }
 
+/// The median frame, at the zoom where that is slowest.
+double timePanningOverCells(Window& window, App& app) {
+    constexpr int side = 1000;
+    std::vector<Region> regions;
+    regions.reserve(side * side);
+    for (int row = 0; row < side; ++row) {
+        for (int column = 0; column < side; ++column) {
+            Ring ring;
+            for (int vertex = 0; vertex < 16; ++vertex) {
+                const double angle = vertex * std::numbers::pi / 8;
+                ring.push_back(
+                    {40.0 * column + 10 * std::cos(angle), 40.0 * row + 10 * std::sin(angle)});
+            }
+            regions.push_back(Region::polygon(std::move(ring)));
+        }
+    }
+    app.session().work.editor.reset({}, std::move(regions));
+    document::View& view = app.session().look.view;
+    double slowest = 0;
+    for (const int across : {side, side / 5, side / 25}) {
+        frameAfter(window, app, {});
+        view.frame({0, 0, 40 * across, 40 * across});
+        std::vector<double> times;
+        timeDrag(window, app, view.canvasCentre(), GLFW_MOUSE_BUTTON_MIDDLE, times);
+        slowest = std::max(slowest, percentile(times, 0.5));
+    }
+    return slowest;
+}
+
 /// The slowest frame that changes the order of a long list, once its figures have been read.
 double timeSorting(Window& window, App& app, const test::TempFolder& folder) {
     constexpr int shades = 250;
@@ -213,11 +244,16 @@ int compareFrames() {
     fmt::print("duplicating 2,000 regions {:.0f} ms, and 16,000 {:.0f} ms\n", 1e3 * few,
                1e3 * many);
     fmt::print("ratio {:.1f} (target: at most 12, as 8 is linear)\n", many / few);
+    const double crowded = timePanningOverCells(window, app);
+    fmt::print("panning over a million cells, at the slowest zoom {:.0f} ms (target: at most 50 "
+               "more than over none)\n",
+               1e3 * crowded);
     const double sorting = timeSorting(window, app, folder);
     fmt::print("sorting and narrowing 100,000 images, slowest frame {:.0f} ms (target: at most 100 "
                "more than panning)\n",
                1e3 * sorting);
-    const bool smooth = sorting <= percentile(panning, 0.5) + 0.1;
+    const bool smooth =
+        sorting <= percentile(panning, 0.5) + 0.1 && crowded <= percentile(panning, 0.5) + 0.05;
     return ratio <= 2 && brushing <= 1.25 && many / few <= 12 && smooth ? 0 : 1;
 }
 

@@ -225,8 +225,9 @@ int convertFrames(LikeImage& image, const io::SetConversion& request, io::Region
 /// Lists the regions, or converts them if `request` has an output.
 int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
                   io::RegionSource& source) {
-    const auto selected = [&](const io::RegionSet& set) {
-        return request.narrow ? request.narrow(set) : set;
+    io::RegionSet narrowed;
+    const auto selected = [&](const io::RegionSet& set) -> const io::RegionSet& {
+        return request.narrow ? narrowed = request.narrow(set) : set;
     };
     const bool converting = !request.output.empty();
     const std::string frames = framesWanted(arguments, source);

@@ -27,24 +27,53 @@ Measurement::Measurement(document::Document subject, std::shared_ptr<document::C
     if (byClass_) {
         return;
     }
+    // Parents that are found anew in each frame have no traces.
+    if (subject_.items.empty() || (countsObjects() && subject_.setup.within)) {
+        traces_.traces.push_back({0, "Whole frame", 0x5c9dff});
+        return;
+    }
     for (const document::Item& item : subject_.items) {
         traces_.traces.push_back({item.id, item.region->name, item.color()});
     }
-    if (subject_.items.empty()) {
-        traces_.traces.push_back({0, countsObjects() ? "Objects" : "Whole frame", 0x5c9dff});
+}
+
+std::size_t Measurement::traceOfClass(const std::string& name) {
+    const auto [place, added] = classTraces_.emplace(name, traces_.traces.size());
+    if (added) {
+        traces_.traces.push_back({0, name, document::paletteColor(classes_->of(name))});
     }
+    return place->second;
+}
+
+std::vector<std::vector<float>> Measurement::objectsIn(const engine::FrameResult& frame) {
+    if (!subject_.setup.perRegion) {
+        return {{static_cast<float>(frame.regionCount)}};
+    }
+    const bool inAll = !byClass_ && traces_.traces.front().region == 0;
+    std::vector<std::vector<float>> values(traces_.traces.size());
+    if (inAll) {
+        values.front() = {0};
+    }
+    for (std::size_t index = 0; frame.regions && index < frame.regions->regions.size(); ++index) {
+        const Region& region = frame.regions->regions[index];
+        const std::size_t number = byClass_ ? traceOfClass(region.name) + 1
+                                   : inAll  ? 1
+                                            : region.origin;
+        values.resize(traces_.traces.size());
+        if (number > 0) {
+            values.at(number - 1).resize(1);
+            values[number - 1][0] += static_cast<float>(region.kin->objects.value_or(0));
+        }
+    }
+    return values;
 }
 
 std::vector<Statistics> Measurement::poolByClass(const engine::FrameResult& frame) {
     std::vector<Statistics> pooled(traces_.traces.size());
     for (std::size_t index = 0; index < frame.statistics.size(); ++index) {
-        const std::string& name = frame.regions->regions.at(index).name;
-        const auto [place, added] = classTraces_.emplace(name, pooled.size());
-        if (added) {
-            traces_.traces.push_back({0, name, document::paletteColor(classes_->of(name))});
-            pooled.emplace_back();
-        }
-        Statistics& total = pooled[place->second];
+        const std::size_t trace = traceOfClass(frame.regions->regions.at(index).name);
+        pooled.resize(traces_.traces.size());
+        Statistics& total = pooled[trace];
         const Statistics& own = frame.statistics[index];
         for (std::size_t channel = 0; channel < total.size(); ++channel) {
             total[channel].merge(own.at(channel));
@@ -58,7 +87,7 @@ std::vector<Statistics> Measurement::poolByClass(const engine::FrameResult& fram
 
 std::vector<std::vector<float>> Measurement::valuesIn(const engine::FrameResult& frame) {
     if (countsObjects()) {
-        return {{static_cast<float>(frame.regionCount)}};
+        return objectsIn(frame);
     }
     const std::vector<Statistics> figures = byClass_ ? poolByClass(frame) : frame.statistics;
     std::vector<std::vector<float>> values(traces_.traces.size());

@@ -37,9 +37,9 @@ public:
     Measurement(document::Document subject, std::shared_ptr<document::ClassShades> classes);
 
     [[nodiscard]] bool byClass() const { return byClass_; }
-    /// With objects and no regions, the one trace is their number.
+    /// The traces are numbers of objects: in each region that counts them, or else in all.
     [[nodiscard]] bool countsObjects() const {
-        return subject_.setup.objects && subject_.items.empty();
+        return subject_.setup.objects && (subject_.setup.perRegion || subject_.items.empty());
     }
     /// Each trace is the mean of one region of the table.
     [[nodiscard]] bool followsRegions() const { return !byClass_ && !subject_.setup.objects; }
@@ -66,6 +66,8 @@ public:
 private:
     void add(const engine::FrameResult& frame);
     /// One for each trace, of which it may start new ones.
+    std::size_t traceOfClass(const std::string& name);
+    std::vector<std::vector<float>> objectsIn(const engine::FrameResult& frame);
     std::vector<Statistics> poolByClass(const engine::FrameResult& frame);
 
     /// Of each trace in one frame, with NaN where it has none.

@@ -237,11 +237,11 @@ ObjectStages::update(const Request& request, const FilterChain& chain, const Hos
     recipe.anywhere = recipe.anywhere || request.items.empty();
     RegionRecipe untested = recipe;
     untested.where.clear();
-    sought_.update({request.frame, untested,
-                    recipe.objects && leavesRegionsAlone(recipe) ? std::vector<document::Item>()
-                                                                 : request.items,
-                    document::highestNumber(request.items)},
-                   [&] { return seek(request, recipe, devices); });
+    sought_.update(
+        {request.frame, untested,
+         recipe.objects && leavesRegionsAlone(recipe) ? document::ItemList() : request.items,
+         document::highestNumber(request.items)},
+        [&] { return seek(request, recipe, devices); });
 
     measures::Columns columns;
     const std::string& spread = request.objectView.spreadColumn;

@@ -120,9 +120,9 @@ private:
     std::optional<engine::ObjectFinder> finder_;
     Cached<std::shared_ptr<const engine::Picture>, std::shared_ptr<const PreparedPicture>> shown_;
     /// With the regions that take part, or else the highest number of those that they follow.
-    Cached<std::tuple<std::shared_ptr<const Frame>, RegionRecipe, std::vector<document::Item>,
-                      std::uint64_t>,
-           Sought>
+    Cached<
+        std::tuple<std::shared_ptr<const Frame>, RegionRecipe, document::ItemList, std::uint64_t>,
+        Sought>
         sought_;
     Cached<std::tuple<std::uint64_t, measures::Columns, FilterChain, std::optional<PixelSize>>,
            Tested>

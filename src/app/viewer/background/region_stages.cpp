@@ -7,8 +7,8 @@
 
 namespace txs::viewer {
 
-void rasterizeRegions(const std::vector<document::Item>& items, device::Device& worker,
-                      gl::Device& screen, Results& results) {
+void rasterizeRegions(const document::ItemList& items, device::Device& worker, gl::Device& screen,
+                      Results& results) {
     std::vector<RegionResult> regions;
     regions.reserve(items.size());
     std::vector<RegionResult*> edited;

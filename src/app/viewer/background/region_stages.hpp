@@ -17,8 +17,8 @@ struct Measured {
 };
 
 /// Makes the results' regions those of `items`. One whose shape is unchanged keeps its masks.
-void rasterizeRegions(const std::vector<document::Item>& items, device::Device& worker,
-                      gl::Device& screen, Results& results);
+void rasterizeRegions(const document::ItemList& items, device::Device& worker, gl::Device& screen,
+                      Results& results);
 void measureRegions(const Request& request, const Measured& on, Results& results);
 void findDisagreements(const Measured& on, gl::Device& screen, Results& results);
 

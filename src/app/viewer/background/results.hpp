@@ -39,7 +39,7 @@ struct ObjectView {
 /// All that the window wants computed.
 struct Request {
     std::shared_ptr<const Frame> frame{};
-    std::vector<document::Item> items{};
+    document::ItemList items{};
     /// With the sources of its shaders.
     Recipe recipe{};
     WorkDevice device{};

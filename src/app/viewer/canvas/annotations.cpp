@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "document/crowd.hpp"
 #include "document/paths.hpp"
 #include "document/shapes.hpp"
 #include "viewer/canvas/scene.hpp"
@@ -93,11 +94,13 @@ void drawRegionNames(ImDrawList& list, const document::View& view, const documen
         return ImVec2(at.x, at.y < edge ? at.y - px(5) : std::max(at.y - px(5), edge + px(20)));
     };
     std::vector<const document::Item*> named;
-    for (const document::Item& item : editor.document().items) {
-        if (all && named.size() <= mostNames && item.shown() && onCanvas(view, place(item)) &&
-            item.bounds.width * view.imageZoom() >=
-                std::max(px(20), 0.7F * ui::measure(item.region->name, ui::Font::Small).x)) {
-            named.push_back(&item);
+    const double leastSide = std::min(px(20) / view.imageZoom(), 1e9);
+    for (const document::Item* item :
+         editor.index()->shownIn(document::areaInView(view), static_cast<int>(leastSide))) {
+        if (all && named.size() <= mostNames && onCanvas(view, place(*item)) &&
+            item->bounds.width * view.imageZoom() >=
+                std::max(px(20), 0.7F * ui::measure(item->region->name, ui::Font::Small).x)) {
+            named.push_back(item);
         }
     }
     if (named.size() > mostNames) {

@@ -84,7 +84,7 @@ void Canvas::release() {
     } else if (button_ == GLFW_MOUSE_BUTTON_RIGHT && work_.tools.draft().empty()) {
         const document::Pointer here = pointer();
         const document::RegionId under =
-            document::pickRegion(work_.document().items, here.at, here.reach / 2);
+            document::pickRegion(work_.editor.near(here.at, here.reach), here.at, here.reach / 2);
         if (under != 0 && !work_.editor.isSelected(under)) {
             work_.editor.select({under});
         }

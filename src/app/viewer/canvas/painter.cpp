@@ -220,6 +220,9 @@ void Painter::drawPicture(const Picture& picture, int taps) {
 
 void Painter::drawOverlays(const Overlays& overlays, const document::View& view) {
     glEnable(GL_BLEND);
+    if (overlays.crowd) {
+        drawCrowd(*overlays.crowd, view);
+    }
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     drawTints(overlays.tints, view);
     drawOutlines(overlays.outlines, view);
@@ -271,6 +274,20 @@ void Painter::drawTints(const std::vector<Tint>& tints, const document::View& im
         glBindTextureUnit(0, texture);
         drawQuads(instances.data(), instances.size(), sizeof(TintInstance) / sizeof(glm::vec4));
     }
+}
+
+void Painter::drawCrowd(const document::Crowd& crowd, const document::View& view) {
+    paintCrowd(crowd, view, crowdPixels_);
+    const Size size = view.canvas().size();
+    // A new one, as the last frame may still be reading its own.
+    const gl::Texture texture = gl::createTexture(size, GL_RGBA8);
+    glTextureSubImage2D(texture.name(), 0, 0, 0, size.width, size.height, GL_BGRA,
+                        GL_UNSIGNED_INT_8_8_8_8_REV, crowdPixels_.data());
+    use("common/cover.vert", "view/crowd.frag", "");
+    glBindTextureUnit(0, texture.name());
+    glBlendFuncSeparate(GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    glBindVertexArray(noVertices_.name());
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 
 void Painter::drawOutlines(const std::vector<Outline>& outlines, const document::View& view) {

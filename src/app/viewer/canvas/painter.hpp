@@ -20,11 +20,13 @@ private:
     void use(const char* vertex, const char* fragment, const std::string& defines);
     void loadColorMap(const engine::ColorTable& colors);
     void drawTints(const std::vector<Tint>& tints, const document::View& view);
+    void drawCrowd(const document::Crowd& crowd, const document::View& view);
     void drawOutlines(const std::vector<Outline>& outlines, const document::View& view);
 
     std::map<std::string, gl::Program> programs_;
     gl::VertexArray noVertices_;
     gl::Texture colorMap_;
+    std::vector<std::uint32_t> crowdPixels_;
 };
 
 } // namespace txs::viewer

@@ -177,10 +177,13 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
     // The errors then have the colours.
     const bool scored = results.score && results.score->error.empty();
     const bool fewSelected = editor.selection().size() <= mostLiveRegions;
-    for (const document::Item& item : editor.document().items) {
-        if (!item.shown()) {
-            continue;
-        }
+    const document::RegionsInView seen = regionsInView(editor, look.view);
+    scene.still.crowd = seen.crowd;
+    if (scored && seen.crowd) {
+        scene.still.crowd->color = FrameScore::matchedColor;
+    }
+    for (const document::Item* outlined : seen.outlined) {
+        const document::Item& item = *outlined;
         const bool selected = editor.isSelected(item.id);
         const std::uint32_t color = scored ? FrameScore::matchedColor : item.color();
         Overlays& overlays = selected && fewSelected ? scene.live : scene.still;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "document/editor.hpp"
+#include "document/crowd.hpp"
 #include "viewer/session/look.hpp"
 
 namespace txs::viewer {
@@ -45,7 +45,11 @@ struct Overlays {
     std::vector<Outline> outlines{};
     /// Above the outlines, which would hide a line of single pixels.
     std::vector<Tint> marks{};
-    [[nodiscard]] bool empty() const { return outlines.empty() && tints.empty() && marks.empty(); }
+    /// Below the outlines.
+    std::optional<document::Crowd> crowd{};
+    [[nodiscard]] bool empty() const {
+        return outlines.empty() && tints.empty() && marks.empty() && !crowd;
+    }
     bool operator==(const Overlays&) const = default;
 };
 

@@ -82,6 +82,16 @@ void editWindow(document::Interval& window, float width) {
         ui::tooltip(tip);
         return changed && std::isfinite(value) ? std::optional(value) : std::nullopt;
     };
+    // An end that is put past the other takes it along, so they can be typed in either order.
+    if (const auto to =
+            drag("Min", window.low, "The value shown as black. Drag, or double-click to type.")) {
+        window = {*to, *to < window.high ? window.high : *to + window.width()};
+    }
+    ImGui::SameLine();
+    if (const auto to =
+            drag("Max", window.high, "The value shown as white. Drag, or double-click to type.")) {
+        window = {*to > window.low ? window.low : *to - window.width(), *to};
+    }
     const double level = window.low + window.width() / 2;
     if (const auto to =
             drag("Level", level, "The value shown as mid grey. Drag, or double-click to type.")) {

@@ -20,8 +20,11 @@ std::vector<FigureColumn> figureColumns(const measures::Columns& columns, const 
     std::vector<FigureColumn> all;
     for (const measures::Column& column : columns.each()) {
         if (!isByChannel(column) || format.channels == 1) {
-            all.push_back(
-                {&column, 0, column.name == "area" && !unit.empty() ? unit + "²" : column.name});
+            // Beside a number of objects, "count" would not say of what.
+            all.push_back({&column, 0,
+                           column.name == "area" && !unit.empty() ? unit + "²"
+                           : column.name == "count"               ? "pixels"
+                                                                  : column.name});
             continue;
         }
         for (int channel = 0; channel < format.channels; ++channel) {
@@ -50,7 +53,9 @@ void drawFigureHeaders(std::string_view first, std::span<const FigureColumn> col
             index > 0 ? &columns[static_cast<std::size_t>(index - 1)] : nullptr;
         ui::drawText(*ImGui::GetWindowDrawList(), corner, {right ? 1.0F : 0.0F, 0},
                      figure != nullptr ? figure->title : first, ui::color::dim);
-        ui::tooltip(figure != nullptr ? figure->column->definition->help : "");
+        ui::tooltip(figure != nullptr ? figure->column->name + ": " +
+                                            std::string(figure->column->definition->help)
+                                      : "");
     }
 }
 

@@ -265,9 +265,9 @@ void PlotPanel::drawPlot(const Measurement::Traces& traces, ImVec2 size) {
 void PlotPanel::drawHeader(const Measurement::Traces& traces) {
     const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     ImGui::AlignTextToFramePadding();
-    ui::text(measuring.latest->byClass()         ? "Mean of each class"
-             : measuring.latest->countsObjects() ? "Count"
-                                                 : "Mean",
+    ui::text(measuring.latest->countsObjects() ? "Objects"
+             : measuring.latest->byClass()     ? "Mean of each class"
+                                               : "Mean",
              ui::color::text, ui::Font::Strong);
     ui::tooltip("Click to go to a frame. The wheel zooms, with Shift the values. Drag to pan.");
     const int channels = channelsIn(traces);

@@ -31,12 +31,14 @@ struct RegionTable {
 
     void draw();
     void chooseColumns();
+    void takeSample();
     void fitFigures();
     [[nodiscard]] float spareWidth(float width);
     void fitNames(float width);
     [[nodiscard]] static float mostHeight();
     void setUpColumns(float width);
     void sortRows();
+    [[nodiscard]] const document::Item& itemIn(std::size_t row) const;
     [[nodiscard]] static float rowHeight();
     void drawName(const document::Item& item, ImU32 color) const;
     void drawRow(std::size_t row);
@@ -53,7 +55,9 @@ struct RegionTable {
     float nameWidth_ = 0;
     /// The regions' rules differ, and there is room to show them.
     bool rules_ = false;
-    /// Positions in the document, as sorted.
+    /// They stand for the rest in the columns' widths.
+    std::vector<document::Item> sample_{};
+    /// Positions in the document, as sorted. Empty while it is not.
     std::vector<std::size_t> order_{};
     std::uint64_t sortedRevision_ = 0;
     std::weak_ptr<const Results> sortedResults_{};
@@ -84,11 +88,22 @@ void RegionTable::chooseColumns() {
     ui::tooltip("The table's figures. Only what they need is computed.");
 }
 
-void RegionTable::fitFigures() {
-    // Enough to stand for the rest.
+void RegionTable::takeSample() {
     constexpr std::size_t sampled = 200;
-    const std::vector<document::Item>& items = work.document().items;
-    const std::span sample = std::span(items).first(std::min(items.size(), sampled));
+    const document::ItemList& items = work.document().items;
+    std::copy_n(items.begin(), std::min(items.size(), sampled), std::back_inserter(sample_));
+    if (items.size() > sampled) {
+        // The last has the longest number.
+        sample_.push_back(items[items.size() - 1]);
+        for (const document::RegionId id : work.listing.rows) {
+            if (const document::Item* item = items.find(id)) {
+                sample_.push_back(*item);
+            }
+        }
+    }
+}
+
+void RegionTable::fitFigures() {
     const Results& results = *live.results;
     const ImageFormat format = results.processed ? results.processed->format : ImageFormat{};
     if (std::exchange(fittedFormat_, format) != format) {
@@ -106,7 +121,7 @@ void RegionTable::fitFigures() {
     for (const FigureColumn& figure : figures_) {
         const int digits = format.channels > 1 && isByChannel(*figure.column) ? 4 : 5;
         ui::Decimals& shared = decimals.try_emplace(scaleOf(figure), digits).first->second;
-        for (const document::Item& item : sample) {
+        for (const document::Item& item : sample_) {
             shared.note(measures::toNumber(results.cell(item.id, *figure.column, figure.channel)));
         }
     }
@@ -130,14 +145,16 @@ float RegionTable::spareWidth(float width) {
 
 void RegionTable::fitNames(float width) {
     const auto longest = std::ranges::max_element(
-        work.document().items, {}, [](const document::Item& it) { return it.region->name.size(); });
+        sample_, {}, [](const document::Item& it) { return it.region->name.size(); });
     const float wanted = px(34) + ui::measure(longest->region->name, ui::Font::Small).x;
     nameWidth_ = std::clamp(wanted, px(leastNameWidth), px(mostNameWidth));
+    const document::Census& census = work.document().items.census();
+    const auto isAnother = [&](FillRule rule) {
+        const auto place = static_cast<std::size_t>(rule);
+        return rule != longest->region->rule && census.boxes[place] + census.others[place] > 0;
+    };
     rules_ = spareWidth(width) - wanted > ui::measure("  opencv", ui::Font::Small).x &&
-             std::ranges::any_of(work.document().items, [&](const document::Item& it) {
-                 return it.region->rule != longest->region->rule && !it.region->parts.empty() &&
-                        !it.region->parts.front().bitmap;
-             });
+             std::ranges::any_of(everyFillRule, isAnother);
 }
 
 float RegionTable::rowHeight() {
@@ -162,10 +179,15 @@ void RegionTable::setUpColumns(float width) {
 
 void RegionTable::sortRows() {
     ImGuiTableSortSpecs* specs = ImGui::TableGetSortSpecs();
-    const std::vector<document::Item>& items = work.document().items;
+    const document::ItemList& items = work.document().items;
+    work.listing.byFigure = specs->SpecsCount > 0 && specs->Specs->ColumnIndex != NameColumn;
+    if (specs->SpecsCount == 0) {
+        order_ = {};
+        return;
+    }
     // Rows stay where they are during a drag, though their figures change.
-    const bool stale =
-        sortedRevision_ != work.editor.revision() || sortedResults_.lock() != live.results;
+    const bool stale = sortedRevision_ != work.editor.revision() ||
+                       (work.listing.byFigure && sortedResults_.lock() != live.results);
     if (order_.size() == items.size() && !specs->SpecsDirty && (!stale || work.tools.dragging())) {
         return;
     }
@@ -174,11 +196,9 @@ void RegionTable::sortRows() {
     sortedResults_ = live.results;
     order_.resize(items.size());
     std::iota(order_.begin(), order_.end(), 0);
-    if (specs->SpecsCount == 0) {
-        return;
-    }
     const int column = specs->Specs->ColumnIndex;
     std::vector<double> keys;
+    std::vector<std::string_view> names;
     for (const document::Item& item : items) {
         double key = 0;
         if (column >= FirstFigureColumn) {
@@ -187,34 +207,36 @@ void RegionTable::sortRows() {
             key = measures::toNumber(live.results->cell(item.id, *by.column, by.channel));
         }
         keys.push_back(std::isnan(key) ? -INFINITY : key);
+        names.push_back(item.region->name);
     }
     const bool descending = specs->Specs->SortDirection == ImGuiSortDirection_Descending;
     std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
         if (descending) {
             std::swap(a, b);
         }
-        return column == NameColumn
-                   ? engine::naturalLess(items[a].region->name, items[b].region->name)
-                   : keys[a] < keys[b];
+        return column == NameColumn ? engine::naturalLess(names[a], names[b]) : keys[a] < keys[b];
     });
 }
 
+const document::Item& RegionTable::itemIn(std::size_t row) const {
+    return work.document().items[order_.empty() ? row : order_[row]];
+}
+
 void RegionTable::click(std::size_t row) {
-    const std::vector<document::Item>& items = work.document().items;
     if (ImGui::GetIO().KeyShift) {
         std::set<document::RegionId> range;
         for (std::size_t i = std::min(row, anchorRow_);
-             i <= std::max(row, anchorRow_) && i < order_.size(); ++i) {
-            range.insert(items[order_[i]].id);
+             i <= std::max(row, anchorRow_) && i < work.document().items.size(); ++i) {
+            range.insert(itemIn(i).id);
         }
         work.editor.select(std::move(range));
         return;
     }
     anchorRow_ = row;
     if (ImGui::GetIO().KeyCtrl) {
-        work.editor.toggleSelected(items[order_[row]].id);
+        work.editor.toggleSelected(itemIn(row).id);
     } else {
-        work.editor.select({items[order_[row]].id});
+        work.editor.select({itemIn(row).id});
     }
 }
 
@@ -236,7 +258,8 @@ void RegionTable::drawName(const document::Item& item, ImU32 color) const {
 }
 
 void RegionTable::drawRow(std::size_t row) {
-    const document::Item item = work.document().items[order_[row]];
+    const document::Item item = itemIn(row);
+    work.listing.rows.push_back(item.id);
     const Region& region = *item.region;
     const float line = ImGui::GetTextLineHeight();
     ImGui::TableNextRow(0, rowHeight());
@@ -276,6 +299,7 @@ void RegionTable::draw() {
     ui::text(io::counted(count, "region"), ui::color::dim);
     chooseColumns();
 
+    takeSample();
     fitFigures();
     const float bar = ImGui::GetStyle().ScrollbarSize;
     const float header = ImGui::GetTextLineHeight() + 2 * px(3);
@@ -292,14 +316,19 @@ void RegionTable::draw() {
         sortRows();
         const document::Item* selected = work.editor.selected();
         if (selected != nullptr && std::exchange(revealed_, selected->id) != selected->id) {
-            const auto index = static_cast<std::size_t>(selected - work.document().items.data());
-            const auto row = std::find(order_.begin(), order_.end(), index) - order_.begin();
-            ui::revealRow(static_cast<std::size_t>(row), rowHeight(), header + bar);
+            std::size_t row = work.document().items.placeOf(selected->id);
+            if (!order_.empty()) {
+                row = static_cast<std::size_t>(std::ranges::find(order_, row) - order_.begin());
+            }
+            ui::revealRow(row, rowHeight(), header + bar);
         }
+        work.listing.rows.clear();
         ui::visibleRows(count, [&](std::size_t row) { drawRow(row); });
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();
+    // It must not keep a closed file's regions alive.
+    sample_.clear();
 }
 
 } // namespace

@@ -36,8 +36,12 @@ float traceLegendWidth(const Measurement::Traces& traces) {
 }
 
 bool isTraceSelected(const document::Editor& editor, const Trace& trace) {
-    return std::ranges::any_of(regionsOfTrace(editor, trace),
-                               [&](document::RegionId id) { return editor.isSelected(id); });
+    if (trace.region != 0) {
+        return editor.isSelected(trace.region);
+    }
+    return std::ranges::any_of(editor.selection(), [&](document::RegionId id) {
+        return editor.document().find(id)->region->name == trace.name;
+    });
 }
 
 void drawTraceLegend(document::Editor& editor, const Measurement::Traces& traces) {

@@ -32,10 +32,10 @@ bool Measuring::isCurrent(const Work& work) const {
         return &a == &b || (a.name == b.name && a.rule == b.rule && a.processed == b.processed &&
                             a.position == b.position && a.parts == b.parts && a.frames == b.frames);
     };
-    const std::vector<document::Item>& items = work.document().items;
+    const document::ItemList& items = work.document().items;
     return subject.recipe == work.recipe() &&
-           std::equal(items.begin(), items.end(), subject.items.begin(), subject.items.end(),
-                      sameRows);
+           (items == subject.items || std::equal(items.begin(), items.end(), subject.items.begin(),
+                                                 subject.items.end(), sameRows));
 }
 
 void Measuring::drop() {

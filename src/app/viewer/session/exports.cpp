@@ -40,16 +40,16 @@ std::vector<std::string> writeOrMerge(const std::string& path, const io::RegionF
         return wasRead ? throw io::OverwriteError(path) : io::writeRegions(path, *format, regions);
     }
     const auto image = set->read({regions.imagePath, regions.imageSize});
-    if (image->set.from.format != format) {
+    if (image->set->from.format != format) {
         throw FileError(
             path, "it holds the regions of other images, in another format; give another name");
     }
-    const std::vector<Region>& there = image->set.regions;
+    const std::vector<Region>& there = image->set->regions;
     for (Region& region : regions.regions) {
         const auto same = std::find(there.begin(), there.end(), region);
         region.origin = same != there.end() ? same->origin : 0;
     }
-    set->edit(image, std::move(regions.regions));
+    set->edit(image, shareRegions(std::move(regions.regions)));
     std::vector<std::string> losses = set->save().notices;
     if (!regions.marks.empty()) {
         losses.push_back(path +
@@ -188,8 +188,8 @@ void exportRegions(Session& session, std::string_view formatName) {
     const auto write = [&session, format](const std::string& path) {
         std::optional<Labels>& labels = session.work.labels;
         const auto own = session.work.writesBack() ? labels->shown.read.front() : nullptr;
-        if (own && labels->files.paths().size() == 1 && own->set.from.format == format &&
-            document::isSameFile(path, own->set.from.file)) {
+        if (own && labels->files.paths().size() == 1 && own->set->from.format == format &&
+            document::isSameFile(path, own->set->from.file)) {
             labels->agreed = true;
             saveLabels(session);
             return;
@@ -197,7 +197,7 @@ void exportRegions(Session& session, std::string_view formatName) {
         const Frame& frame = *session.work.frame();
         io::RegionSet set{{}, frame.format().size(), frame.path};
         for (const document::Item& item : session.work.document().items) {
-            if (!item.away || item.region->frames.isEvery()) {
+            if (!item.away || item.region->frames->isEvery()) {
                 set.regions.emplace_back(*item.region).frames = {};
             }
         }

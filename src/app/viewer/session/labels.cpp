@@ -15,24 +15,27 @@ bool namesAreClasses(const io::LabelSet& set) {
 
 /// A class that was typed here goes with its last region.
 void listClasses(Work& work) {
+    std::optional<std::string>& next = work.editor.fresh.className;
+    if (!next) {
+        return;
+    }
     Labels& labels = *work.labels;
     const std::vector<std::string> inUse = labels.files.first()->classes();
     labels.classes = labels.classesRead;
     labels.classes.insert(inUse.begin(), inUse.end());
-    if (std::optional<std::string>& next = work.editor.fresh.className;
-        next && !labels.classes.contains(*next)) {
+    if (!labels.classes.contains(*next)) {
         next = inUse.empty() ? "object" : inUse.front();
     }
 }
 
-void passEdit(Work& work, const std::string& image, const io::RegionSet& now) {
+void passEdit(Work& work, const std::string& image, io::Edition now) {
     Labels& labels = *work.labels;
     labels.revision = work.editor.revision();
     const bool onScreen = image == work.editor.image();
     const io::RegionTarget& target =
         labels.edited.try_emplace(image, labels.shown.target).first->second;
     labels.files.edit(onScreen ? labels.shown : labels.files.read(target, [](const Error&) {}),
-                      now);
+                      std::move(now));
     listClasses(work);
 }
 
@@ -42,16 +45,18 @@ void showLabels(Work& work) {
     Labels& labels = *work.labels;
     work.editor.commit();
     for (const auto& image : labels.shown.read) {
-        for (std::size_t index = 0; image && index < image->set.regions.size(); ++index) {
-            labels.classesRead.insert(image->set.regions[index].name);
-            labels.classes.insert(image->set.regions[index].name);
+        if (image && work.editor.fresh.className) {
+            for (const Region& region : image->set->regions) {
+                labels.classesRead.insert(region.name);
+                labels.classes.insert(region.name);
+            }
         }
     }
-    if (const auto& own = labels.shown.read.front(); own && own->set.from.format != nullptr) {
-        work.editor.fresh.rule = own->set.from.format->rule;
-        work.editor.fresh.boxRule = own->set.from.format->boxRule;
+    if (const auto& own = labels.shown.read.front(); own && own->set->from.format != nullptr) {
+        work.editor.fresh.rule = own->set->from.format->rule;
+        work.editor.fresh.boxRule = own->set->from.format->boxRule;
     }
-    const io::RegionSet now = labels.files.contentsOf(labels.shown);
+    const io::Edition now = labels.files.contentsOf(labels.shown);
     work.editor.show(labels.files.keyOf(labels.shown.target), now.regions, now.marks);
     if (work.editor.edited()) {
         work.editor.refresh(now.regions, now.marks);
@@ -79,11 +84,9 @@ void adoptLabels(Work& work, Labels labels, Notices& notices) {
     labels.edited.clear();
     work.labels = std::move(labels);
     listClasses(work);
-    work.editor.watcher = [&](const std::string& image, const std::vector<document::Item>& items,
+    work.editor.watcher = [&](const std::string& image, const document::ItemList& items,
                               const std::vector<Mark>& marks) {
-        notices.attempt([&] {
-            passEdit(work, image, {.regions = document::regionsOf(items), .marks = marks});
-        });
+        notices.attempt([&] { passEdit(work, image, {document::sharesOf(items), marks}); });
     };
     showLabels(work);
     work.project.saved.marks = work.document().marks;

@@ -42,7 +42,8 @@ Project checked(Project project, const std::string& path) {
 
 std::optional<Project> projectIn(const std::string& path, const ViewerOptions& options) {
     try {
-        return io::readProject(path, options.read.warn);
+        return io::mayBeProject(path) ? std::optional(io::readProject(path, options.read.warn))
+                                      : std::nullopt;
     } catch (const FileError&) {
         // Read as regions next, which reports a broken project too.
         return std::nullopt;
@@ -129,16 +130,17 @@ public:
         }
         auto set = std::make_shared<io::LabelSet>(path, options_.regionOptions);
         if (!target().size) {
-            if (const auto beside = imageBeside(path, set->read({})->set.imagePath)) {
+            if (const auto beside = imageBeside(path, set->read({})->set->imagePath)) {
                 into_.stack = openStack({*beside}, options_.read, into_.errors);
             }
         }
-        const io::RegionSet own = read(document::LabelFiles({set})).read.front()->set;
+        const auto image = read(document::LabelFiles({set})).read.front();
+        const io::RegionSet& own = *image->set;
         if (own.regions.empty() && own.marks.empty() && set->isPerImage() && !set->isPerFrame()) {
             options_.regionOptions.notice(path + ": it has no regions for " + target().imagePath +
                                           " yet");
         }
-        into_.regions.insert(into_.regions.end(), own.regions.begin(), own.regions.end());
+        std::ranges::move(shareRegions(image->set, own.regions), std::back_inserter(into_.regions));
         into_.marks.insert(into_.marks.end(), own.marks.begin(), own.marks.end());
         const bool first = set->isPerImage() && (leading || !hasDataSet());
         sets_.insert(first ? sets_.begin() : sets_.end(), std::move(set));
@@ -158,8 +160,8 @@ public:
                 throw FileError(path, "a mask is not shown beside a data set's own regions; import "
                                       "it as regions, from a PNG");
             }
-            into_.regions.push_back(
-                io::openMask(path, options_.regionOptions)->regionsFor(target())->regions.at(0));
+            into_.regions.push_back(std::make_shared<const Region>(
+                io::openMask(path, options_.regionOptions)->regionsFor(target())->regions.at(0)));
         }
     }
 

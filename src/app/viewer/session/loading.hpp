@@ -12,7 +12,7 @@ struct Loaded {
     std::string projectPath{};
     std::uint64_t projectStamp = 0;
     std::shared_ptr<Stack> stack{};
-    std::vector<Region> regions{};
+    SharedRegions regions{};
     std::vector<Mark> marks{};
     /// Where `regions` came from, if that is one file, or files of which one is a data set.
     std::optional<Labels> labels{};

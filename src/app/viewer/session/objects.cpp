@@ -179,7 +179,7 @@ void pickObject(Session& session, Point at) {
                 if (!there()) {
                     return;
                 }
-                const std::vector<document::Item>& items = work.document().items;
+                const document::ItemList& items = work.document().items;
                 const auto same = std::ranges::find_if(items, [&](const document::Item& item) {
                     return item.region->parts == region.parts;
                 });

@@ -140,7 +140,7 @@ void installRegions(Session& session, Loaded& loaded) {
         followLabels(session.work, session.notices);
     };
     const auto add = [&work, regions = std::move(loaded.regions), marks = std::move(loaded.marks)] {
-        work.editor.add(regions);
+        work.editor.add(copyRegions(regions));
         for (const Mark& mark : marks) {
             work.editor.addMark(mark);
         }
@@ -195,11 +195,8 @@ void tellOfSetup(Session& session, bool keptSize, bool newRegions) {
                                          "you set, {}. Ctrl+U changes it.",
                                          toString(*work.document().setup.pixelSize)));
     }
-    const auto tied = [](const document::Item& item) {
-        return item.region->position != StackPosition{};
-    };
     if (newRegions && !work.byPosition && work.frame()->info().frames > 1 &&
-        std::ranges::any_of(work.document().items, tied)) {
+        work.document().items.census().positioned > 0) {
         session.notices.post(Severity::Warning,
                              "Regions that are tied to a plane apply to every frame. Alt+O, or "
                              "--positions, keeps each to its own.");

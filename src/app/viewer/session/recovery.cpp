@@ -45,7 +45,6 @@ void Recovery::keep() {
     document::LabelFiles::Sets labels;
     if (work_.writesBack()) {
         labels = work_.labels->files.sets();
-        work.project.regions.clear();
         work.project.labels.clear();
         work.changedImages = work_.labels->files.unsavedImages().size();
     }

@@ -17,7 +17,7 @@ std::shared_ptr<io::RegionSource> trueRegionsOf(const Work& work) {
     io::RegionSet set{.regions = work.document().regions(), .byPosition = work.byPosition};
     // Their file says whether their names are classes.
     if (work.labels && work.labels->shown.read.front()) {
-        set.from.format = work.labels->shown.read.front()->set.from.format;
+        set.from.format = work.labels->shown.read.front()->set->from.format;
     }
     return engine::fixedRegions(std::move(set));
 }

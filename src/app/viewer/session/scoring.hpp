@@ -27,7 +27,7 @@ private:
     engine::OptionTexts options_;
     document::LabelFiles::Sets sets_;
     std::uint64_t labelsRevision_ = 0;
-    std::vector<document::Item> items_;
+    document::ItemList items_;
     bool byPosition_ = false;
 };
 

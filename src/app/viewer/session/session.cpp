@@ -24,9 +24,10 @@ bool namesShaderFile(const FilterChain& chain) {
 std::optional<std::size_t> frameOfImage(const document::Document& document,
                                         const std::string& path) {
     io::RegionSet set{.marks = document.marks};
-    for (const document::Item& item : document.items) {
-        if (!item.whole()->frames.isEvery()) {
-            set.regions.push_back(*item.whole());
+    for (auto item = document.items.begin(); set.regions.size() < document.items.census().framed;
+         ++item) {
+        if (!item->whole()->frames->isEvery()) {
+            set.regions.push_back(*item->whole());
         }
     }
     const std::unique_ptr<io::RegionSource> framed = io::openFramedSet(set);
@@ -36,9 +37,9 @@ std::optional<std::size_t> frameOfImage(const document::Document& document,
     const auto here = framed->regionsFor({.imagePath = path, .frames = 1});
     std::optional<std::size_t> frame;
     for (const Mark& mark : here->marks) {
-        frame = std::max(frame, mark.frames.only);
+        frame = std::max(frame, mark.frames->only);
     }
-    return here->regions.empty() ? frame : here->regions.front().frames.only;
+    return here->regions.empty() ? frame : here->regions.front().frames->only;
 }
 
 } // namespace
@@ -78,12 +79,12 @@ bool Session::watchesShaders() const {
     return namesShaderFile(work.document().allSteps());
 }
 
-Request Session::request() const {
+Request Session::request() {
     if (!work.stack) {
         return {};
     }
     Request request{.frame = work.stack->frame(),
-                    .items = work.document().items,
+                    .items = measured_.of(*this),
                     .recipe = work.recipe(),
                     .device = live.device,
                     .columns = measures::Columns(settings.columns),
@@ -96,7 +97,6 @@ Request Session::request() const {
     request.setup = work.document().setup;
     request.objectView = showsPanel("Objects") ? look.objectView : ObjectView{};
     request.byPosition = work.byPosition;
-    std::erase_if(request.items, [](const document::Item& item) { return item.away; });
     if (const Mark* line = showsPanel("Line") ? work.line() : nullptr) {
         request.line = work.editor.placed(*line);
     }

@@ -9,6 +9,7 @@
 #include "viewer/session/dialogs.hpp"
 #include "viewer/session/evaluation.hpp"
 #include "viewer/session/look.hpp"
+#include "viewer/session/measured_items.hpp"
 #include "viewer/session/profiling.hpp"
 #include "viewer/session/recovery.hpp"
 #include "viewer/session/reloading.hpp"
@@ -72,7 +73,7 @@ struct Session {
                                          const measures::Columns& columns = {}) const;
 
 private:
-    [[nodiscard]] Request request() const;
+    [[nodiscard]] Request request();
     /// Of a large frame.
     [[nodiscard]] document::Sight sight() const;
     [[nodiscard]] bool shown() const;
@@ -85,6 +86,7 @@ private:
     void followPlane();
     void followFrame();
 
+    MeasuredItems measured_;
     double nextShaderCheck_ = 0;
     /// The frame that the regions were last kept to, if they are.
     std::optional<std::weak_ptr<const Frame>> plane_;

@@ -15,7 +15,8 @@ void takeOverTracks(Work& work, const io::RegionOptions& options) {
     io::RegionSet whole = *io::openRegions(set.path(), options)
                                ->regionsFor({work.frame()->path, work.frame()->format().size()});
     for (const io::RegionTarget& target : set.unsavedImages()) {
-        document::replaceFrame(whole.regions, target.frame, set.regionsOf(*set.read(target)));
+        document::replaceFrame(whole.regions, target.frame,
+                               copyRegions(set.regionsOf(*set.read(target))));
     }
     std::ranges::copy_if(work.document().marks, std::back_inserter(whole.marks),
                          [](const Mark& mark) { return mark.origin == 0; });

@@ -28,7 +28,7 @@ void referToLabels(Project& project, const document::LabelFiles& files, const Fr
     project.image = frame.path;
     project.moreImages.clear();
     for (Region& region : project.regions) {
-        region.frames = {files.isPerFrame() ? std::optional(frame.index) : std::nullopt};
+        region.frames = FrameScope{files.isPerFrame() ? std::optional(frame.index) : std::nullopt};
     }
 }
 
@@ -103,8 +103,12 @@ std::optional<std::size_t> Work::inputAt(const std::string& path) const {
 }
 
 Project Work::toProject(bool besideEdits) const {
-    Project whole{project.missingImage,      project.imageSize, document().recipe,
-                  document().regions(),      document().marks,  document().setup,
+    Project whole{project.missingImage,
+                  project.imageSize,
+                  document().recipe,
+                  besideEdits && writesBack() ? std::vector<Region>() : document().regions(),
+                  document().marks,
+                  document().setup,
                   document().setup.pixelSize};
     whole.sideB = document().sideB;
     whole.options = stack ? shownOptions() : project.options;

@@ -46,6 +46,13 @@ inline io::RegionTarget targetOf(const Frame& frame) {
     return {frame.path, frame.format().size(), frame.index, frame.info().frames};
 }
 
+/// What the table of regions shows, and so needs the figures of.
+struct Listing {
+    std::vector<document::RegionId> rows{};
+    /// It is sorted by one.
+    bool byFigure = false;
+};
+
 /// The open images, the regions and filters on them, and where those are saved.
 struct Work {
     /// Null until an image is open.
@@ -55,6 +62,7 @@ struct Work {
     document::Tools tools{editor};
     document::ShaderFiles shaders;
     ProjectState project;
+    Listing listing;
     std::optional<Labels> labels;
     std::weak_ptr<Task> saving;
     /// Regions and lines that are tied to a plane keep to it.

@@ -353,7 +353,7 @@ Spelling writeDevice(const JobOptions& from) {
 }
 
 void readThreads(Given given, Flag flag, JobOptions& into) {
-    into.read.threads = into.device.options.threads =
+    into.read.threads = into.regions.threads = into.device.options.threads =
         std::min(given.integer(flag, 0, 1, 1 << 20), ThreadPool::availableCores() * 16);
 }
 

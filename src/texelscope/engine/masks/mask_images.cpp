@@ -86,7 +86,8 @@ struct NamesInUse {
         ClassValues all;
         if (yolo) {
             double value = 0;
-            for (const std::string& name : io::region_io::classesIn({{.from = *yolo}})) {
+            const io::RegionSet ofYolo{.from = *yolo};
+            for (const std::string& name : io::region_io::classesIn({&ofYolo, 1})) {
                 giveValue(all, name, ++value);
             }
         }

@@ -35,7 +35,7 @@ void growBy(std::span<Region> regions, int distance, Growth growth, Size frame, 
     std::vector<SpanMask> after = grownMasks(before.each, distance, frame, growth);
     for (std::size_t index = 0; index < regions.size(); ++index) {
         Region& region = regions[index];
-        region.kin.inner = region.kin.inner ? region.kin.inner : before.kept[index];
+        region.kin.edit().inner = region.kin->inner ? region.kin->inner : before.kept[index];
         region.rule = FillRule::Center;
         region.parts.resize(1);
         region.parts[0] = {.bitmap = std::make_shared<const SpanMask>(std::move(after[index]))};
@@ -63,7 +63,7 @@ SpanMask pixelsOfAll(std::span<const Region> regions, Size frame, ThreadPool& po
 
 void relate(std::span<Region> parents, std::span<Region> objects, Size frame, ThreadPool& pool) {
     for (Region& parent : parents) {
-        parent.kin.objects = 0;
+        parent.kin.edit().objects = 0;
     }
     const Overlaps all =
         overlaps(PixelsOfEach(objects, frame, pool).each, PixelsOfEach(parents, frame, pool).each);
@@ -72,10 +72,10 @@ void relate(std::span<Region> parents, std::span<Region> objects, Size frame, Th
             return pair.first != first->first;
         });
         const auto most = std::ranges::max_element(first, last, {}, &Overlap::shared);
-        objects[most->first].kin.parent = parents[most->second].name;
+        objects[most->first].kin.edit().parent = parents[most->second].name;
         for (; first != last; ++first) {
             if (first == most || 2 * first->shared > all.firstAreas[first->first]) {
-                ++*parents[first->second].kin.objects;
+                ++*parents[first->second].kin.edit().objects;
             }
         }
     }

@@ -117,7 +117,7 @@ device::Pending<measures::Findings> measureRegions(device::Device& device,
 std::vector<Region> innerRegions(const PlacedRegions& regions, const Ground& ground) {
     std::vector<Region> inner;
     for (const std::shared_ptr<const Region>& region : regions.each) {
-        const std::shared_ptr<const SpanMask>& pixels = region->kin.inner;
+        const std::shared_ptr<const SpanMask>& pixels = region->kin->inner;
         inner.push_back(pixels ? ground.follow(Region{.parts = {{.bitmap = pixels}}}) : *region);
     }
     return inner;
@@ -137,7 +137,7 @@ measures::Findings knownFigures(const Processed& processed, const PlacedRegions*
     }
     if (regions != nullptr && columns.needs(measures::Need::Kin)) {
         for (const std::shared_ptr<const Region>& region : regions->each) {
-            known.kin.push_back({region->kin.parent, region->kin.objects});
+            known.kin.push_back({region->kin->parent, region->kin->objects});
         }
     }
     return known;

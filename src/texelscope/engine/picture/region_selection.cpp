@@ -28,7 +28,7 @@ std::vector<std::string> knownRegionNames(io::RegionSource& source) {
 
 /// An object that was found inside regions is chosen with its parent.
 const std::string& nameToSelect(const Region& region) {
-    return region.kin.parent.empty() ? region.name : region.kin.parent;
+    return region.kin->parent.empty() ? region.name : region.kin->parent;
 }
 
 } // namespace

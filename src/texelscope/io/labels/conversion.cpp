@@ -18,12 +18,12 @@ namespace {
 template <typename Drawn> void tieToPlanes(std::vector<Drawn>& shapes, std::size_t lastFrame) {
     std::vector<Drawn> tied;
     for (Drawn& shape : shapes) {
-        if (shape.frames.isEvery()) {
+        if (shape.frames->isEvery()) {
             tied.push_back(std::move(shape));
             continue;
         }
-        const std::size_t last = shape.frames.tracks.empty() ? *shape.frames.only : lastFrame;
-        const std::size_t first = namedFrames(shape.frames).first;
+        const std::size_t last = shape.frames->tracks.empty() ? *shape.frames->only : lastFrame;
+        const std::size_t first = namedFrames(*shape.frames).first;
         checkVertexCount(4 * (tied.size() + last - first));
         for (std::size_t frame = first; frame <= last; ++frame) {
             if (std::optional<Drawn> own = onFrame(shape, frame)) {
@@ -110,9 +110,9 @@ void Conversion::flattenFrames(RegionSet& set) const {
     std::size_t first = SIZE_MAX;
     std::size_t last = 0;
     const auto note = [&](const auto& shape) {
-        if (!shape.frames.isEvery()) {
-            first = std::min(first, namedFrames(shape.frames).first);
-            last = std::max(last, namedFrames(shape.frames).second);
+        if (!shape.frames->isEvery()) {
+            first = std::min(first, namedFrames(*shape.frames).first);
+            last = std::max(last, namedFrames(*shape.frames).second);
         }
     };
     std::ranges::for_each(set.regions, note);
@@ -146,8 +146,9 @@ void Conversion::add(const std::string& file, const std::string& imageName, Regi
         }
         Revision revision;
         if (copying) {
-            revision = revisionOf(*whole, readFile(set.from.file),
-                                  {.regions = set.regions, .marks = whole->marks}, {});
+            revision = revisionOf(std::shared_ptr<const RegionSet>(std::shared_ptr<void>(), whole),
+                                  shareRegions(std::move(set.regions)), whole->marks, {});
+            revision.original = readFile(set.from.file);
             revision.set.from.file = file;
         } else {
             revision = newFile(file, std::move(set));

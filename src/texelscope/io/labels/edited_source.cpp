@@ -19,8 +19,8 @@ public:
         std::shared_ptr<RegionSet>& set = given_[found->first];
         if (!set) {
             // It is still that file's, and the same image of it.
-            const Provenance& from = found->second.labels->set.from;
-            set = std::make_shared<RegionSet>(*found->second.now);
+            const Provenance& from = found->second.labels->set->from;
+            set = std::make_shared<RegionSet>(found->second.setNow());
             set->from = {.file = from.file, .format = from.format, .entry = from.entry};
         }
         return set;

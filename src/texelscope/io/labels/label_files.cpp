@@ -86,7 +86,9 @@ RegionSet readAtAnySize(const std::string& file, RegionOptions options) {
     return readLabelFile(file, {.size = Size{1024, 1024}}, std::move(options));
 }
 
-std::vector<std::string> classesIn(const std::vector<RegionSet>& sets) {
+std::vector<std::string> classesIn(std::span<const RegionSet> sets) {
+    // More are the names of regions, and not of classes.
+    constexpr std::size_t mostNames = 10'000;
     std::vector<std::string> names;
     if (!sets.empty() && sets[0].from.format == &yoloFormat()) {
         names = YoloClassList(folderOf(sets[0].from.file)).names();
@@ -94,7 +96,9 @@ std::vector<std::string> classesIn(const std::vector<RegionSet>& sets) {
     std::set<std::string> others;
     for (const RegionSet& set : sets) {
         for (const Region& region : set.regions) {
-            others.insert(region.name);
+            if (others.size() < mostNames) {
+                others.insert(region.name);
+            }
         }
     }
     for (const std::string& name : names) {
@@ -119,7 +123,7 @@ LabelFolder::LabelFolder(std::string path, const RegionOptions& options,
             RegionSet set = readAtAnySize(file, options);
             for (Region& region : set.regions) {
                 region.parts.clear();
-                followsFrames_ = followsFrames_ || !std::exchange(region.frames, {}).isEvery();
+                followsFrames_ = followsFrames_ || !std::exchange(region.frames, {})->isEvery();
             }
             const RegionFormat* format = set.from.format;
             byFormat[isWrittenBack(format) && !set.from.readOnly && format->rewrite != nullptr

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,8 @@ std::vector<std::string> labelFilesIn(const std::string& folder, std::size_t mos
 RegionSet readLabelFile(const std::string& file, const RegionTarget& target, RegionOptions options);
 /// The same for its names and format alone, when no image is at hand.
 RegionSet readAtAnySize(const std::string& file, RegionOptions options);
-/// YOLO's list of classes, then the other names in use.
-std::vector<std::string> classesIn(const std::vector<RegionSet>& sets);
+/// YOLO's list of classes, then the other names in use, of which it stops at 10,000.
+std::vector<std::string> classesIn(std::span<const RegionSet> sets);
 
 /// A folder of per-image files, as its first files show it.
 class LabelFolder {

@@ -1,3 +1,5 @@
+#include <variant>
+
 #include <fmt/core.h>
 
 #include "io/image/image_file.hpp"
@@ -6,6 +8,7 @@
 #include "io/paths.hpp"
 #include "io/regions/coco/coco.hpp"
 #include "io/regions/draft.hpp"
+#include "io/regions/geojson/geojson.hpp"
 #include "io/regions/label_image/label_image.hpp"
 
 namespace txs::io {
@@ -22,18 +25,31 @@ Revision revisionOfFrame(RegionSet onDisk, const EditedImage& image, const Regio
         origins[onDisk.regions[index].name] = onDisk.regions[index].origin = index + 1;
     }
     std::map<std::uint64_t, std::string> savedNames;
-    for (const Region& region : (image.saved ? *image.saved : image.labels->set).regions) {
-        savedNames[region.origin] = region.name;
+    const Edition held = image.saved ? *image.saved : editionOf(*image.labels);
+    for (const std::shared_ptr<const Region>& region : held.regions) {
+        savedNames[region->origin] = region->name;
     }
     savedNames.erase(0);
-    RegionSet now = *image.now;
+    RegionSet now = image.setNow();
     for (Region& region : now.regions) {
         const auto saved = savedNames.find(region.origin);
         region.origin = origins[saved != savedNames.end() ? saved->second : region.name];
     }
-    Revision revision = revisionOf(onDisk, {}, now, options);
+    Revision revision = revisionOf(std::make_shared<const RegionSet>(std::move(onDisk)),
+                                   shareRegions(std::move(now.regions)), now.marks, options);
     revision.frame = image.labels->target.frame;
     return revision;
+}
+
+bool fileHolds(const std::string& file, const TextPatch& content) {
+    const Content old{InputFile(file)};
+    std::uint64_t at = 0;
+    bool same = true;
+    content.write([&](std::string_view part) {
+        same = same && old.read({at, part.size()}) == part;
+        at += part.size();
+    });
+    return same && at == old.size();
 }
 
 } // namespace
@@ -59,6 +75,13 @@ void LabelSet::State::put(const std::string& file, const std::string& content, S
     }
 }
 
+void LabelSet::State::put(const std::string& file, const TextPatch& content, SavedLabels& saved) {
+    if (fileStamp(file) == 0 || !fileHolds(file, content)) {
+        replace(
+            file, [&](AtomicFile& output) { content.writeTo(output); }, saved);
+    }
+}
+
 std::set<std::string> LabelSet::State::namesOnceSaved(const EditedImages& images) {
     std::set<std::string> names;
     const std::lock_guard lock(mutex);
@@ -67,8 +90,8 @@ std::set<std::string> LabelSet::State::namesOnceSaved(const EditedImages& images
         const auto& held = written != images.end() ? written->second.now
                            : image.saved           ? image.saved
                                                    : image.now;
-        for (const Region& region : held->regions) {
-            names.insert(region.name);
+        for (const std::shared_ptr<const Region>& region : held->regions) {
+            names.insert(region->name);
         }
     }
     return names;
@@ -76,12 +99,12 @@ std::set<std::string> LabelSet::State::namesOnceSaved(const EditedImages& images
 
 void LabelSet::State::markSaved(const std::string& key, const EditedImage& written,
                                 const RegionSet* painted) {
-    std::shared_ptr<const RegionSet> held = written.now;
+    std::shared_ptr<const Edition> held = written.now;
     if (painted != nullptr) {
-        held = std::make_shared<const RegionSet>(
-            RegionSet{asPainted(*written.now, painted->regions), held->imageSize, held->imagePath});
+        held = std::make_shared<const Edition>(
+            Edition{shareRegions(asPainted(written.setNow(), painted->regions))});
     }
-    const std::string& file = written.labels->set.from.file;
+    const std::string& file = written.labels->set->from.file;
     const std::uint64_t stamp = fileStamp(file);
     const std::lock_guard lock(mutex);
     stamps[file] = stamp;
@@ -96,7 +119,7 @@ void LabelSet::State::saveCoco(const EditedImages& images, Writing& writing, Sav
     std::vector<Revision> revisions;
     for (const auto& [key, image] : images) {
         revisions.push_back(
-            revisionOf(image.labels->set, image.labels->original, *image.now, options));
+            revisionOf(image.labels->set, image.now->regions, image.now->marks, options));
     }
     disk->close();
     // Someone else may have moved its annotations, or used its new classes.
@@ -114,9 +137,9 @@ void LabelSet::State::saveCoco(const EditedImages& images, Writing& writing, Sav
 
 void LabelSet::State::saveFiles(const EditedImages& images, Writing& writing, SavedLabels& saved) {
     // All are made before any is written, so that a refusal changes nothing.
-    std::map<std::string, std::string> contents;
+    std::map<std::string, std::variant<std::string, TextPatch>> contents;
     for (const auto& [key, image] : images) {
-        const Provenance& from = image.labels->set.from;
+        const Provenance& from = image.labels->set->from;
         blaming(from.file, [&, &edited = image] {
             if (!isWrittenBack(from.format) || from.readOnly || from.format == &cocoFormat()) {
                 throw Error("this file's format is not written back; export its regions instead");
@@ -125,12 +148,19 @@ void LabelSet::State::saveFiles(const EditedImages& images, Writing& writing, Sa
                 throw Error("two images that share this file were edited; undo the edits of one");
             }
             Revision revision =
-                revisionOf(edited.labels->set, edited.labels->original, *edited.now, options);
+                revisionOf(edited.labels->set, edited.now->regions, edited.now->marks, options);
+            // It may be too large to hold.
+            if (from.format == &geoJsonFormat() && edited.labels->original) {
+                contents.emplace(from.file,
+                                 patchGeoJson(Content(edited.labels->original), revision, writing));
+                return;
+            }
+            revision.original = originalOf(*edited.labels);
             if (revision.original.empty() && from.format == &labelImageFormat() && folder) {
                 revision.original =
                     folder->blankLabelImage(neededSize(revision.set, "A label image"));
             }
-            contents[from.file] = from.format->rewrite(revision, writing);
+            contents.emplace(from.file, from.format->rewrite(revision, writing));
         });
     }
     for (const auto& [folderOfList, list] : writing.yoloClasses) {
@@ -142,8 +172,9 @@ void LabelSet::State::saveFiles(const EditedImages& images, Writing& writing, Sa
         }
     }
     for (const auto& [key, image] : images) {
-        const Provenance& from = image.labels->set.from;
-        put(from.file, contents[from.file], saved);
+        const Provenance& from = image.labels->set->from;
+        std::visit([&](const auto& content) { put(from.file, content, saved); },
+                   contents.at(from.file));
         if (from.format->holds.pixelsAlone) {
             const RegionSet painted =
                 readLabelFile(from.file, image.labels->target, {.rescale = options.rescale});
@@ -178,6 +209,9 @@ void LabelSet::State::saveStack(const EditedImages& images, Writing& writing, Sa
 
 /// Undo takes back the latest classes first.
 void LabelSet::State::shrinkClassLists(SavedLabels& saved) {
+    if (grownLists.empty()) {
+        return;
+    }
     const std::set<std::string> inUse = namesOnceSaved({});
     for (; !grownLists.empty(); grownLists.pop_back()) {
         const GrownClassList& last = grownLists.back();
@@ -201,7 +235,7 @@ SavedLabels LabelSet::save() {
         throw FileError(state.path, whyReadOnly().substr(state.path.size() + 2));
     }
     for (const auto& [key, image] : images) {
-        if (!holdsLines() && image.now->marks != image.labels->set.marks) {
+        if (!holdsLines() && image.now->marks != image.labels->set->marks) {
             throw FileError(state.path, fmt::format("{} has no place for lines; delete them, or "
                                                     "save them elsewhere",
                                                     formatName()));

@@ -5,9 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "core/shared_regions.hpp"
 #include "io/regions/region_file.hpp"
 
 namespace txs::io {
+
+namespace region_io {
+class Spool;
+}
 
 /// Differs once the file has been changed or replaced. It is 0 while there is no such file.
 std::uint64_t fileStamp(const std::string& path);
@@ -17,10 +22,16 @@ std::uint64_t fileStamp(const std::string& path);
 struct ImageLabels {
     RegionTarget target{};
     /// With no regions if the image has no labels yet. `from.file` is where they will be saved.
-    RegionSet set{};
-    /// The bytes of that file, unless it is COCO.
-    std::string original{};
+    std::shared_ptr<const RegionSet> set{};
+    /// The bytes of that file, unless it is COCO or is yet to be made.
+    std::shared_ptr<const region_io::Spool> original{};
     std::uint64_t stamp = 0;
+};
+
+/// All that an image has, after some edits.
+struct Edition {
+    SharedRegions regions{};
+    std::vector<Mark> marks{};
 };
 
 struct SavedLabels {
@@ -63,11 +74,11 @@ public:
     /// Reads the disk, unless the image has been edited: then it is the pointer that `edit` got.
     std::shared_ptr<const ImageLabels> read(const RegionTarget& target);
     /// The image's regions, with any edits.
-    [[nodiscard]] std::vector<Region> regionsOf(const ImageLabels& image) const;
+    [[nodiscard]] SharedRegions regionsOf(const ImageLabels& image) const;
     [[nodiscard]] std::vector<Mark> marksOf(const ImageLabels& image) const;
     /// All the regions that the image has now. Those without an origin are new, and so is the
     /// second of two that share one. Likewise its marks, which stay unless they are given.
-    void edit(std::shared_ptr<const ImageLabels> image, std::vector<Region> regions,
+    void edit(std::shared_ptr<const ImageLabels> image, SharedRegions regions,
               std::optional<std::vector<Mark>> marks = {});
 
     /// Whether its regions differ from those last read or saved. Hiding one is no change.

@@ -34,11 +34,17 @@ struct LabelSet::State {
     const RegionFormat* format = nullptr;
     std::vector<std::string> classes{};
 
-    /// Guards `edits` and `stamps`.
+    /// Guards `edits`, `stamps` and `lastCopy`.
     std::mutex mutex{};
     region_io::EditedImages edits{};
     /// Of each edited image's file, when it was last read or saved.
     std::map<std::string, std::uint64_t> stamps{};
+    /// Of the file that was read last, which a large one is too slow to make at each read.
+    struct Copy {
+        std::string file{};
+        std::uint64_t stamp = 0;
+        std::shared_ptr<const region_io::Spool> bytes{};
+    } lastCopy{};
 
     /// Guards the rest, through a whole save.
     std::mutex saving{};
@@ -63,12 +69,14 @@ struct LabelSet::State {
     }
 
     void readFromDisk(ImageLabels& image);
+    std::shared_ptr<const region_io::Spool> copyOf(const std::string& file, std::uint64_t stamp);
     void startLabels(ImageLabels& image);
 
     // These are in label_saving.cpp.
     void replace(const std::string& file, const std::function<void(AtomicFile&)>& write,
                  SavedLabels& saved);
     void put(const std::string& file, const std::string& content, SavedLabels& saved);
+    void put(const std::string& file, const region_io::TextPatch& content, SavedLabels& saved);
     /// `painted` is what a label image now reads as.
     void markSaved(const std::string& key, const region_io::EditedImage& written,
                    const RegionSet* painted = nullptr);

@@ -5,19 +5,22 @@
 #include <mutex>
 #include <utility>
 
+#include "io/regions/spool.hpp"
 #include "io/text.hpp"
 
 namespace txs::io::region_io {
 
 std::uint64_t Content::size() const {
-    return file_ ? file_->size() - markBytes_ : bytes_.size();
+    return file_    ? file_->size() - markBytes_
+           : spool_ ? spool_->size() - markBytes_
+                    : bytes_.size();
 }
 
 std::string Content::read(ByteRange range) const {
     const std::uint64_t offset = std::min(range.offset, size());
     const std::uint64_t count = std::min(range.size, size() - offset);
     if (!file_) {
-        return bytes_.substr(offset, count);
+        return spool_ ? spool_->read({markBytes_ + offset, count}) : bytes_.substr(offset, count);
     }
     std::string bytes(count, '\0');
     file_->read(markBytes_ + offset, count, bytes.data());
@@ -25,8 +28,9 @@ std::string Content::read(ByteRange range) const {
 }
 
 std::string_view Content::all() {
-    if (file_) {
+    if (file_ || spool_) {
         bytes_ = read({0, size()});
+        spool_.reset();
         file_.reset();
     }
     if (std::exchange(undecoded_, false)) {
@@ -40,12 +44,15 @@ std::string Content::unicode(std::string bytes) const {
 }
 
 InputFile Content::asFile(const std::string& name) const {
-    return file_ ? file_->part(name, markBytes_, size()) : InputFile(name, Buffer::copyOf(bytes_));
+    if (file_) {
+        return file_->part(name, markBytes_, size());
+    }
+    return {name, spool_ ? Buffer::copyOf(read({0, size()})) : Buffer::copyOf(bytes_)};
 }
 
 void Content::decodeAsText(std::function<void(const std::string&)> tell) {
     const std::string first = start();
-    if (!file_ || isUtf16(first)) {
+    if (!(file_ || spool_) || isUtf16(first)) {
         all();
         bytes_ = decodeText(std::move(bytes_));
     } else if (first.starts_with(utf8Mark)) {

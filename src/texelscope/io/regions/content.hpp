@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,8 @@
 #include "io/file.hpp"
 
 namespace txs::io::region_io {
+
+class Spool;
 
 struct ByteRange {
     std::uint64_t offset = 0;
@@ -20,6 +23,7 @@ class Content {
 public:
     explicit Content(InputFile file) : file_(std::move(file)) {}
     explicit Content(std::string bytes) : bytes_(std::move(bytes)) {}
+    explicit Content(std::shared_ptr<const Spool> spool) : spool_(std::move(spool)) {}
 
     [[nodiscard]] std::uint64_t size() const;
     /// Cut short at the end of the file. Threads may read at the same time.
@@ -41,6 +45,7 @@ public:
 
 private:
     std::optional<InputFile> file_;
+    std::shared_ptr<const Spool> spool_;
     std::uint64_t markBytes_ = 0;
     std::string bytes_;
     std::function<void(const std::string&)> tell_;

@@ -87,13 +87,13 @@ void Draft::addMark(std::string name, Mark::Kind kind, Ring points) {
 }
 
 bool Draft::hasFrames() const {
-    const auto framed = [](const auto& shape) { return !shape.frames.isEvery(); };
+    const auto framed = [](const auto& shape) { return !shape.frames->isEvery(); };
     return std::ranges::any_of(regions, framed) || std::ranges::any_of(marks, framed);
 }
 
 void Draft::doubtPositions(std::string_view tool, std::string_view noun) {
     const auto tied = std::count_if(regions.begin(), regions.end(), [](const Region& region) {
-        return region.position != StackPosition{} && region.frames.isEvery();
+        return region.position != StackPosition{} && region.frames->isEvery();
     });
     tiedToPlanes = tied > 0;
     if (tiedToPlanes) {

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -144,7 +145,18 @@ class SingleSource final : public RegionSource {
 public:
     SingleSource(Draft draft, std::string path, RegionOptions options)
         : path_(std::move(path)), draft_(std::move(draft)), options_(std::move(options)),
-          fitter_({&draft_, 1}, path_, options_) {}
+          fitter_({&draft_, 1}, path_, options_) {
+        constexpr std::size_t mostCopied = 5000;
+        // Those that are never scaled are the same for every image.
+        if (draft_.regions.size() > mostCopied && !fitter_.hasFrames() && !draft_.normalized &&
+            !draft_.imageSize) {
+            std::vector<Region> regions = std::exchange(draft_.regions, {});
+            Draft whole = draft_;
+            whole.regions = std::move(regions);
+            keptOnce_ = true;
+            many_ = std::make_shared<RegionSet>(fit(std::move(whole), {}, options_));
+        }
+    }
 
     std::shared_ptr<const RegionSet> regionsFor(const RegionTarget& target) override {
         const auto named = draft_.otherNames.find(stemOf(target.imagePath));
@@ -158,7 +170,9 @@ public:
             options_.notice(path_ + ": its objects, growth and conditions are passed over, as they "
                                     "need the frames of an image; name one with --like");
         }
-        return blaming(path_, [&] { return fitter_.regionsFor(draft_, target, false); });
+        return blaming(path_, [&] {
+            return keptOnce_ ? fitMany(target) : fitter_.regionsFor(draft_, target, false);
+        });
     }
 
     [[nodiscard]] const RegionRecipe& recipe() const override { return draft_.recipe; }
@@ -168,11 +182,38 @@ public:
     }
 
 private:
+    /// The regions are copied only if the answer for another size is still in use.
+    std::shared_ptr<const RegionSet> fitMany(const RegionTarget& target) {
+        const auto aimed = [&](RegionSet set) {
+            set.imageSize = target.size;
+            set.imagePath = target.imagePath.empty() ? draft_.imagePath : target.imagePath;
+            return set;
+        };
+        const std::lock_guard lock(mutex_);
+        // Taking a share, unlike reading the count, is ordered after another thread's last use.
+        const std::shared_ptr<RegionSet> last = many_;
+        if (aimed_ && last->imageSize == target.size) {
+            return last;
+        }
+        if (last.use_count() > 2) {
+            return copies_.get("", target.size, [&] { return aimed(*last); });
+        }
+        aimed_ = true;
+        many_ = std::make_shared<RegionSet>(aimed(std::move(*last)));
+        return many_;
+    }
+
     std::string path_;
     Draft draft_;
     RegionOptions options_;
     std::once_flag noticed_;
     DraftFitter fitter_;
+    /// The regions are too many to keep twice, so `many_` has taken them from the draft.
+    bool keptOnce_ = false;
+    std::mutex mutex_;
+    std::shared_ptr<RegionSet> many_;
+    bool aimed_ = false;
+    SetCache copies_;
 };
 
 std::vector<std::string> imageNamesOf(const ImageDrafts& drafts) {
@@ -287,7 +328,7 @@ std::unique_ptr<RegionSource> openDrafts(ImageDrafts drafts, std::string path,
 } // namespace region_io
 
 std::unique_ptr<RegionSource> openFramedSet(const RegionSet& set) {
-    const auto framed = [](const auto& shape) { return !shape.frames.isEvery(); };
+    const auto framed = [](const auto& shape) { return !shape.frames->isEvery(); };
     if (std::ranges::none_of(set.regions, framed) && std::ranges::none_of(set.marks, framed)) {
         return nullptr;
     }

@@ -48,10 +48,10 @@ FramedDraft::FramedDraft(const Draft& draft, const RegionOptions& options)
         last_ = std::max(last_, last - (ends ? 1 : 0));
     };
     for (const Region& region : draft.regions) {
-        note(region.frames);
+        note(*region.frames);
     }
     for (const Mark& mark : draft.marks) {
-        note(mark.frames);
+        note(*mark.frames);
     }
 }
 
@@ -114,7 +114,7 @@ Draft FramedDraft::on(std::size_t frame) const {
             }
         } else if (std::optional<Region> region = onFrame(draft_.regions[place], frame)) {
             // An unnamed track has one number on all its frames.
-            if (region->name.empty() && !draft_.regions[place].frames.only) {
+            if (region->name.empty() && !draft_.regions[place].frames->only) {
                 region->name = std::to_string(place + 1);
             }
             draft.regions.push_back(std::move(*region));

@@ -53,6 +53,15 @@ public:
                                              : file_.read({from, Tell() - from}));
     }
 
+    /// Passes over the items of the list that starts there, if they can be skimmed.
+    std::optional<JsonItems> skim(std::uint64_t list) {
+        std::optional<JsonItems> items = skimObjects(file_, list);
+        if (items) {
+            load(items->whole.offset + items->whole.size - 1);
+        }
+        return items;
+    }
+
 private:
     [[gnu::noinline]] void load(std::uint64_t offset) {
         offset_ = offset;
@@ -72,7 +81,7 @@ private:
 
 class Outliner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Outliner> {
 public:
-    explicit Outliner(const ChunkStream& stream) : stream_(stream) {}
+    Outliner(ChunkStream& stream, bool skims) : stream_(stream), skims_(skims) {}
     JsonOutline take() { return std::move(outline_); }
 
     bool Null() { return true; }
@@ -108,6 +117,9 @@ public:
         }
         if (depth_ == 1) {
             rootKey_ = lowerCase(key);
+            if (rootKey_ == "features") {
+                outline_.features.reset();
+            }
         } else if (depth_ == annotationDepth_) {
             field_ = sameWord(key, "image_id")       ? Field::ImageId
                      : sameWord(key, "segmentation") ? Field::Segmentation
@@ -130,12 +142,19 @@ public:
         if (depth_ == annotationDepth_) {
             endAnnotation();
         }
+        if (skims_ && depth_ == 2 && annotationDepth_ == 2 && items_ == 1 &&
+            outline_.annotations.empty() && outline_.keys.contains("type") &&
+            outline_.keys.contains("geometry")) {
+            outline_.features = stream_.skim(outline_.root.offset);
+        }
         return leave();
     }
     bool StartArray() {
         enter();
         if (depth_ == 1 || (depth_ == 2 && rootKey_ == "annotations")) {
             annotationDepth_ = depth_ + 1;
+        } else if (skims_ && depth_ == 2 && rootKey_ == "features") {
+            outline_.features = stream_.skim(memberStart_);
         }
         return true;
     }
@@ -204,7 +223,8 @@ private:
         }
     }
 
-    const ChunkStream& stream_;
+    ChunkStream& stream_;
+    bool skims_;
     JsonOutline outline_;
     int depth_ = 0;
     std::string rootKey_;
@@ -264,10 +284,10 @@ std::optional<std::uint64_t> wholeId(std::string_view id) {
     return std::to_string(number) == id ? std::optional(number) : std::nullopt;
 }
 
-JsonOutline scanJson(const Content& file) {
+JsonOutline scanJson(const Content& file, bool skimsFeatures) {
     refuseTooManyPairs(file);
     ChunkStream stream(file);
-    Outliner outliner(stream);
+    Outliner outliner(stream, skimsFeatures);
     const rapidjson::ParseResult result =
         rapidjson::Reader().Parse<lenientJson | rapidjson::kParseInsituFlag>(stream, outliner);
     if (!result.IsError()) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/regions/content.hpp"
+#include "io/regions/json_skim.hpp"
 
 namespace txs::io::region_io {
 
@@ -26,6 +27,9 @@ struct JsonOutline {
     bool segmented = false;
     /// Of the annotations.
     std::uint64_t highestId = 0;
+    /// The root's "features", or a root list that starts with one, if it could be skimmed. Its
+    /// items have then not been checked.
+    std::optional<JsonItems> features{};
 };
 
 /// Nothing unless the text is a whole number, as it would be printed.
@@ -35,6 +39,6 @@ std::uint64_t idNumber(std::string_view id);
 
 /// Streams through the file once, and throws Error unless it is JSON within the limits on nesting
 /// and vertices. NaN, Infinity, comments and trailing commas are accepted.
-JsonOutline scanJson(const Content& file);
+JsonOutline scanJson(const Content& file, bool skimsFeatures = true);
 
 } // namespace txs::io::region_io

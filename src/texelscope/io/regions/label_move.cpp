@@ -117,7 +117,7 @@ RegionSet movedSet(LabelMove move, bool uprightBoxes) {
         std::vector<Part> parts;
         for (const Part& part : region.parts) {
             std::optional<Part> there = movedPart(part, region.rule, move);
-            if (!scales && region.frames.tracks.empty()) {
+            if (!scales && region.frames->tracks.empty()) {
                 there = withinFrame(std::move(*there), region.rule, move.to, asBox);
             }
             if (there) {
@@ -125,7 +125,7 @@ RegionSet movedSet(LabelMove move, bool uprightBoxes) {
             }
         }
         region.parts = std::move(parts);
-        moveTracks(region.frames, region.rule, move);
+        moveTracks(region.frames.edit(), region.rule, move);
         if (region.parts.empty()) {
             move.gone.insert(region.origin);
         } else {
@@ -134,7 +134,7 @@ RegionSet movedSet(LabelMove move, bool uprightBoxes) {
     }
     for (Mark& mark : result.marks) {
         std::ranges::transform(mark.points, mark.points.begin(), std::cref(move));
-        moveTracks(mark.frames, FillRule::Center, move);
+        moveTracks(mark.frames.edit(), FillRule::Center, move);
     }
     result.from.move = std::make_shared<const LabelMove>(std::move(move));
     return result;

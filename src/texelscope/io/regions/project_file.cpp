@@ -321,6 +321,14 @@ Project projectFromText(std::string text, const std::string& baseFolder,
                     : "it is not a texelscope project; if it holds regions, give it as --regions");
 }
 
+bool mayBeProject(const std::string& path) {
+    return extensionOf(path) != ".geojson" && region_io::blaming(path, [&] {
+               region_io::Content file{InputFile(path)};
+               file.decodeAsText();
+               return region_io::scanJson(file).keys.contains("format");
+           });
+}
+
 Project readProject(const std::string& path,
                     const std::function<void(const std::string&)>& notice) {
     const auto tell = [&](const std::string& line) {

@@ -11,6 +11,9 @@ namespace txs::io {
 Project readProject(const std::string& path,
                     const std::function<void(const std::string&)>& notice = {});
 
+/// Tells a large region file from one without holding it. Throws FileError.
+bool mayBeProject(const std::string& path);
+
 /// Atomic. Throws FileError.
 void writeProject(const std::string& path, const Project& project);
 

@@ -176,7 +176,7 @@ Json markJson(const Mark& mark) {
         members.emplace_back("width", mark.width);
     }
     addPosition(members, mark.position);
-    addFrames(members, mark.frames);
+    addFrames(members, *mark.frames);
     members.emplace_back(mark.kind == Mark::Kind::Line ? "line" : "points", ringJson(mark.points));
     return Json::object(members);
 }
@@ -208,7 +208,7 @@ Json regionJson(const Region& region) {
     }
     std::ranges::move(identityMembers(region.identity), std::back_inserter(members));
     addPosition(members, region.position);
-    addFrames(members, region.frames);
+    addFrames(members, *region.frames);
     members.emplace_back("parts", Json::listOf(region.parts, partJson));
     return Json::object(members);
 }

@@ -46,6 +46,8 @@ struct RegionOptions {
     bool usesMarks = false;
     /// A region that is tied to a plane of a stack keeps to it.
     bool positions = false;
+    /// The most that a large file is read with. 0 means every core.
+    int threads = 0;
 };
 
 /// The image that regions are wanted for. Any field may be unknown.

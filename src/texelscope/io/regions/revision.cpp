@@ -12,8 +12,8 @@ namespace txs::io::region_io {
 namespace {
 
 bool sameLabel(const Region& a, const Region& b) {
-    return a.origin == b.origin && a.name == b.name && a.color == b.color &&
-           a.position == b.position && !isReshaped(a, b);
+    return &a == &b || (a.origin == b.origin && a.name == b.name && a.color == b.color &&
+                        a.position == b.position && !isReshaped(a, b));
 }
 
 void reviseMarks(Revision& revision, const RegionSet& read, const std::vector<Mark>& marks) {
@@ -44,13 +44,21 @@ void reviseMarks(Revision& revision, const RegionSet& read, const std::vector<Ma
 
 } // namespace
 
-bool sameLabels(const RegionSet& a, const RegionSet& b) {
-    return std::ranges::equal(a.regions, b.regions, sameLabel) && a.marks == b.marks;
+bool sameLabels(const SharedRegions& a, const SharedRegions& b) {
+    return std::ranges::equal(a, b, [](auto& one, auto& other) { return sameLabel(*one, *other); });
 }
 
-Revision revisionOf(const RegionSet& read, const std::string& original, const RegionSet& now,
-                    const RegionOptions& options) {
-    Revision revision{read, original};
+Revision revisionOf(std::shared_ptr<const RegionSet> whole, const SharedRegions& regions,
+                    const std::vector<Mark>& marks, const RegionOptions& options) {
+    const RegionSet& read = *whole;
+    Revision revision{.set = {{},
+                              read.imageSize,
+                              read.imagePath,
+                              read.marks,
+                              read.from,
+                              read.byPosition,
+                              read.recipe},
+                      .read = std::move(whole)};
     RegionSet& set = revision.set;
     const std::optional<Size> shown = set.imageSize;
     set.imageSize = set.from.imageSize ? set.from.imageSize : shown;
@@ -66,20 +74,26 @@ Revision revisionOf(const RegionSet& read, const std::string& original, const Re
         return region;
     };
 
-    std::unordered_map<std::uint64_t, const Region*> heirs;
-    std::unordered_set<std::string> ids{""};
+    std::unordered_map<std::uint64_t, const Region*> heirs(read.regions.size());
     for (const Region& before : read.regions) {
         heirs[before.origin] = nullptr;
-        ids.insert(before.identity.id);
     }
-    for (const Region& region : now.regions) {
-        const auto heir = heirs.find(region.origin);
+    std::unordered_set<std::string> freeIds;
+    for (const std::shared_ptr<const Region>& region : regions) {
+        const auto heir = heirs.find(region->origin);
         if (heir != heirs.end() && heir->second == nullptr) {
-            heir->second = &region;
+            heir->second = region.get();
         } else {
-            Identity& identity = revision.added.emplace_back(inFileTerms(region)).identity;
-            // An id is the original's, and not its copy's.
-            identity.id = ids.insert(identity.id).second ? identity.id : "";
+            freeIds.insert(revision.added.emplace_back(inFileTerms(*region)).identity.id);
+        }
+    }
+    // An id is the original's, and not its copy's.
+    for (const Region& before : read.regions) {
+        freeIds.erase(before.identity.id);
+    }
+    for (Region& region : revision.added) {
+        if (freeIds.erase(region.identity.id) == 0) {
+            region.identity.id.clear();
         }
     }
     for (const Region& before : read.regions) {
@@ -90,7 +104,7 @@ Revision revisionOf(const RegionSet& read, const std::string& original, const Re
                  after != nullptr ? std::optional(inFileTerms(*after)) : std::nullopt});
         }
     }
-    reviseMarks(revision, read, now.marks);
+    reviseMarks(revision, read, marks);
     return revision;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/shared_regions.hpp"
 #include "io/regions/region_file.hpp"
 
 namespace txs::io::region_io {
@@ -34,7 +35,7 @@ inline bool isReshaped(const Region& before, const Region& after) {
 /// What is to change in one image's labels, in the file's own coordinates. A new file is a revision
 /// of nothing.
 struct Revision {
-    /// As it was read. `from.file` is the file that is written.
+    /// As it was read, less its regions. `from.file` is the file that is written.
     RegionSet set{};
     std::string original{};
     std::vector<Change> changes{};
@@ -43,16 +44,18 @@ struct Revision {
     std::vector<MarkChange> markChanges{};
     /// In a label stack.
     std::size_t frame = 0;
+    /// With its regions. Null for a new file.
+    std::shared_ptr<const RegionSet> read{};
 };
 
-/// From the set that was `read` from those bytes with those options, to the regions and marks of
-/// `now`.
-Revision revisionOf(const RegionSet& read, const std::string& original, const RegionSet& now,
-                    const RegionOptions& options);
+/// From the set that was read with those options, to these regions and marks. It is left to the
+/// caller to give it the `original`.
+Revision revisionOf(std::shared_ptr<const RegionSet> whole, const SharedRegions& regions,
+                    const std::vector<Mark>& marks, const RegionOptions& options);
 /// All of `set`, for a new file.
 Revision newFile(const std::string& path, RegionSet set);
 
 /// Whether a file would hold the two alike.
-bool sameLabels(const RegionSet& a, const RegionSet& b);
+bool sameLabels(const SharedRegions& a, const SharedRegions& b);
 
 } // namespace txs::io::region_io

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -14,13 +15,18 @@ namespace txs::io::region_io {
 class Spool {
 public:
     ByteRange add(std::string_view text);
-    /// One that `add` gave. Nothing is added afterwards.
+    [[nodiscard]] std::uint64_t size() const { return filed_ + latest_.size(); }
+    /// Nothing is added afterwards. Threads may read at the same time.
     [[nodiscard]] std::string read(ByteRange range) const;
 
 private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+    std::unique_ptr<std::mutex> seeking_ = std::make_unique<std::mutex>();
     std::uint64_t filed_ = 0;
     std::string latest_;
 };
+
+/// A copy that no later change to the file can touch.
+std::shared_ptr<const Spool> spooled(const Content& file);
 
 } // namespace txs::io::region_io

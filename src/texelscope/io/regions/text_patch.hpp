@@ -10,6 +10,7 @@
 
 #include "io/json.hpp"
 #include "io/regions/content.hpp"
+#include "io/regions/json_skim.hpp"
 
 /// Changes to a text that leave each of its other bytes as it is.
 namespace txs::io::region_io {
@@ -32,10 +33,10 @@ public:
     [[nodiscard]] bool empty() const { return splices_.empty(); }
     void writeTo(AtomicFile& file) const;
     [[nodiscard]] std::string bytes() const;
-
-private:
+    /// The same, a piece at a time.
     void write(const std::function<void(std::string_view)>& put) const;
 
+private:
     std::string start_;
     Content text_;
     std::vector<Splice> splices_;
@@ -61,6 +62,7 @@ public:
     explicit JsonEdit(std::string_view text);
 
     [[nodiscard]] std::size_t size() const { return items_.size(); }
+    [[nodiscard]] JsonItems ranges() const { return {whole_, items_}; }
     /// The text that an item or a member's value had at first. Empty if there is none.
     [[nodiscard]] std::string operator[](std::size_t index) const;
     [[nodiscard]] std::string operator[](std::string_view key) const;

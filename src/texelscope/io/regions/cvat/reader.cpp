@@ -43,13 +43,13 @@ std::size_t cvatFrame(pugi::xml_node shape) {
 /// A region has one rule, so in a group with other shapes a box is moved to keep its pixels.
 void settleCvatRule(Region& region, bool boxesAlone) {
     region.rule = boxesAlone ? FillRule::Center : FillRule::OpenCv;
-    for (ShapeTrack& track : region.frames.tracks) {
+    for (ShapeTrack& track : region.frames.edit().tracks) {
         for (TrackKey& key : track) {
             key.part = boxesAlone ? key.part : insetBox(key.part);
         }
     }
-    if (!region.frames.tracks.empty()) {
-        region.parts = onFrame(region, namedFrames(region.frames).first).value().parts;
+    if (!region.frames->tracks.empty()) {
+        region.parts = onFrame(region, namedFrames(*region.frames).first).value().parts;
     } else if (!boxesAlone) {
         std::ranges::transform(region.parts, region.parts.begin(), insetBox);
     }
@@ -178,14 +178,14 @@ private:
         }
         if (isMark(example) && !shown[0].part.rings.empty()) {
             video.addMark(labelOf(track), markKind(example), shown[0].part.rings[0]);
-            video.marks.back().frames.tracks.push_back(std::move(shown));
+            video.marks.back().frames.edit().tracks.push_back(std::move(shown));
             return;
         }
         Region& region = regionFor(example, track, video);
         if (region.identity.id.empty()) {
             region.identity.id = track.attribute("id").value();
         }
-        region.frames.tracks.push_back(std::move(shown));
+        region.frames.edit().tracks.push_back(std::move(shown));
     }
 
     static std::string labelOf(pugi::xml_node owner) { return owner.attribute("label").value(); }

@@ -98,6 +98,7 @@ void addPolygonPart(JsonValue rings, std::vector<Part>& parts, Draft& draft) {
         Ring& ring = part.rings.emplace_back(draft.ringFrom(points));
         if (ring.size() > 1 && ring.front() == ring.back()) {
             ring.pop_back();
+            ring.shrink_to_fit();
         }
     }
     parts.push_back(std::move(part));
@@ -237,6 +238,9 @@ bool looksLikeDegrees(const std::vector<Region>& regions) {
 }
 
 bool isGeoJson(RegionFile& file) {
+    if (file.outline().features) {
+        return true;
+    }
     const JsonValue first = file.isList() ? file.json().first() : file.json();
     const JsonObject object(first.isObject() ? first : JsonValue());
     return object["features"].isArray() || object["geometry"].isObject() ||
@@ -244,9 +248,18 @@ bool isGeoJson(RegionFile& file) {
            (object.has("type") && (object.has("coordinates") || object.has("geometries")));
 }
 
-Draft readGeoJson(JsonValue root) {
+Draft readGeoJson(RegionFile& file) {
     Draft draft;
-    addGeoJson(root, 0, draft);
+    if (const JsonOutline& outline = file.outline(); outline.features) {
+        if (const auto system = outline.members.find("crs"); system != outline.members.end()) {
+            const JsonDocument root(
+                Json::object({{"crs", Json::raw(file.content.text(system->second))}}).text());
+            checkSystem(JsonObject(root.root()));
+        }
+        draft = readFeatures(file.content, *outline.features, file.options.threads, addGeoJson);
+    } else {
+        addGeoJson(file.json(), 0, draft);
+    }
     if (looksLikeDegrees(draft.regions)) {
         draft.doubt = "its coordinates look like longitude and latitude, but are read as pixels; "
                       "if they are on a map, convert them with the image's geotransform";
@@ -268,7 +281,7 @@ const RegionFormat& geoJsonFormat() {
         .rule = FillRule::Center,
         .geographic = true,
         .recognises = geojson::isGeoJson,
-        .open = [](RegionFile& file) { return file.sourceOf(geojson::readGeoJson(file.json())); },
+        .open = [](RegionFile& file) { return file.sourceOf(geojson::readGeoJson(file)); },
         .rewrite = rewriteGeoJson,
         .converts = true,
         .savesEdits = true,

@@ -8,6 +8,7 @@
 #include "io/regions/geojson/geojson.hpp"
 #include "io/regions/geojson/valid_polygons.hpp"
 #include "io/regions/identity_json.hpp"
+#include "io/regions/json_scan.hpp"
 #include "io/regions/text_patch.hpp"
 #include "io/regions/writers.hpp"
 #include "io/strings.hpp"
@@ -114,13 +115,35 @@ bool isNamedByClass(const JsonObject& feature) {
 
 class FeatureList {
 public:
-    FeatureList(const std::string& text, const RegionSet& set, Writing& writing)
-        : list_(text), json_(text), set_(set), writing_(writing) {
-        for (const JsonValue feature : json_.root()) {
-            byClass_ = byClass_ || (feature.isObject() && isNamedByClass(JsonObject(feature)));
+    FeatureList(const Content& text, JsonItems list, const Revision& revision, Writing& writing)
+        : text_(text), list_(std::move(list)), set_(revision.set), writing_(writing) {
+        for (std::size_t index = 0;
+             !revision.added.empty() && !byClass_ && index < list_.items.size(); ++index) {
+            const std::string feature = textAt(index);
+            if (lowerCase(feature).find("classification") != std::string::npos) {
+                const JsonDocument json(feature);
+                byClass_ = json.root().isObject() && isNamedByClass(JsonObject(json.root()));
+            }
+        }
+        for (const Change& change : revision.changes) {
+            apply(change);
+        }
+        for (const MarkChange& change : revision.markChanges) {
+            apply(change);
+        }
+        for (const Region& region : revision.added) {
+            add(region);
+        }
+        for (const Mark& mark : revision.addedMarks) {
+            add(mark);
         }
     }
 
+    [[nodiscard]] std::vector<Splice> splices() const {
+        return spliceList(text_, list_.whole, list_.items, changes_);
+    }
+
+private:
     void add(const Region& region) {
         JsonEdit geometry("{}");
         setPolygons(geometry, polygonsOf(region, set_, writing_));
@@ -132,7 +155,8 @@ public:
         Identity rest = region.identity;
         rest.id.clear();
         std::ranges::move(identityMembers(rest), std::back_inserter(properties));
-        list_.append(featureJson(geometry.result(), properties, region.identity.id));
+        changes_.appended.push_back(
+            featureJson(geometry.result(), properties, region.identity.id).text());
     }
 
     void add(const Mark& mark) {
@@ -148,11 +172,12 @@ public:
         if (mark.width > 1) {
             properties.emplace_back(lineWidthKey, mark.width);
         }
-        list_.append(featureJson(geometry.result(), properties));
+        changes_.appended.push_back(featureJson(geometry.result(), properties).text());
     }
 
     void apply(const MarkChange& change) {
-        const JsonObject old(json_.root()[change.index()]);
+        const JsonDocument json(textAt(change.index()));
+        const JsonObject old(json.root());
         const std::string type =
             lowerCase((isFeature(old) ? JsonObject(old["geometry"]) : old)["type"].text());
         if (type == "geometrycollection") {
@@ -160,10 +185,10 @@ public:
                         "export the regions");
         }
         if (change.after.empty()) {
-            list_.remove(change.index());
+            changes_.replaced[change.index()] = std::nullopt;
             return;
         }
-        JsonEdit feature = featureAt(change.index());
+        JsonEdit feature = featureAt(change.index(), old);
         const Mark& first = change.after.front();
         if (!std::ranges::equal(change.before, change.after, {}, &Mark::points, &Mark::points)) {
             const auto line = [](const Mark& mark) { return ringJson(mark.points); };
@@ -192,18 +217,19 @@ public:
         if (properties.result().text() != unchanged) {
             feature.set("properties", properties.result());
         }
-        list_.set(change.index(), feature.result());
+        changes_.replaced[change.index()] = feature.result().text();
     }
 
     void apply(const Change& change) {
+        const JsonDocument json(textAt(change.index()));
         if (!change.after) {
-            list_.remove(change.index());
+            changes_.replaced[change.index()] = std::nullopt;
             return;
         }
         const Region& before = change.before;
         const Region& after = *change.after;
-        const JsonObject old(json_.root()[change.index()]);
-        JsonEdit feature = featureAt(change.index());
+        const JsonObject old(json.root());
+        JsonEdit feature = featureAt(change.index(), old);
         if (isReshaped(before, after)) {
             const std::vector<Part> parts = polygonsOf(after, set_, writing_);
             feature.set("geometry", reshapedGeometry(feature["geometry"], parts));
@@ -227,17 +253,20 @@ public:
             }
             feature.set("properties", properties.result());
         }
-        list_.set(change.index(), feature.result());
+        changes_.replaced[change.index()] = feature.result().text();
     }
 
-    [[nodiscard]] Json result() const { return list_.result(); }
+    [[nodiscard]] std::string textAt(std::size_t index) const {
+        if (index >= list_.items.size()) {
+            throw Error("it no longer has the feature that was edited; export the regions instead");
+        }
+        return text_.read(list_.items[index]);
+    }
 
-private:
     /// A bare geometry becomes one.
-    [[nodiscard]] JsonEdit featureAt(std::size_t index) const {
-        return JsonEdit(isFeature(JsonObject(json_.root()[index]))
-                            ? list_[index]
-                            : featureJson(Json::raw(list_[index]), {}).text());
+    [[nodiscard]] JsonEdit featureAt(std::size_t index, const JsonObject& old) const {
+        return JsonEdit(isFeature(old) ? textAt(index)
+                                       : featureJson(Json::raw(textAt(index)), {}).text());
     }
 
     static Json classNamed(const std::string& name) { return Json::object({{"name", name}}); }
@@ -248,8 +277,9 @@ private:
                          : Json::Members::value_type{"name", name}};
     }
 
-    JsonEdit list_;
-    JsonDocument json_;
+    const Content& text_;
+    JsonItems list_;
+    ListChanges changes_;
     const RegionSet& set_;
     Writing& writing_;
     bool byClass_ = false;
@@ -261,20 +291,9 @@ std::string collectionOf(const Json& features) {
 
 std::string revisedText(std::string_view text, const Revision& revision, Writing& writing) {
     const auto revised = [&](const std::string& list) {
-        FeatureList features(list, revision.set, writing);
-        for (const Change& change : revision.changes) {
-            features.apply(change);
-        }
-        for (const MarkChange& change : revision.markChanges) {
-            features.apply(change);
-        }
-        for (const Region& region : revision.added) {
-            features.add(region);
-        }
-        for (const Mark& mark : revision.addedMarks) {
-            features.add(mark);
-        }
-        return features.result();
+        TextPatch patch{Content(list)};
+        patch.add(FeatureList(patch.text(), JsonEdit(list).ranges(), revision, writing).splices());
+        return Json::raw(patch.bytes());
     };
     if (fromNextJsonValue(text).starts_with('[')) {
         return revised(std::string(text)).text();
@@ -297,11 +316,24 @@ std::string revisedText(std::string_view text, const Revision& revision, Writing
 } // namespace
 } // namespace geojson
 
-std::string rewriteGeoJson(const Revision& revision, Writing& writing) {
+TextPatch patchGeoJson(Content file, const Revision& revision, Writing& writing) {
     noteUnheld(revision, geoJsonFormat(), writing.losses);
-    return withText(
-        revision.original.empty() ? geojson::collectionOf(Json::list({})) : revision.original,
-        [&](std::string_view text) { return geojson::revisedText(text, revision, writing); });
+    TextPatch patch(std::move(file));
+    const Content& text = patch.text();
+    if (std::optional<JsonItems> features = scanJson(text).features) {
+        patch.add(geojson::FeatureList(text, std::move(*features), revision, writing).splices());
+    } else {
+        const ByteRange all{0, text.size()};
+        patch.add({{all, geojson::revisedText(text.read(all), revision, writing)}});
+    }
+    return patch;
+}
+
+std::string rewriteGeoJson(const Revision& revision, Writing& writing) {
+    return patchGeoJson(Content(revision.original.empty() ? geojson::collectionOf(Json::list({}))
+                                                          : revision.original),
+                        revision, writing)
+        .bytes();
 }
 
 } // namespace txs::io::region_io

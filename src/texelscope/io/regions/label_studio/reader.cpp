@@ -229,7 +229,7 @@ private:
             region.parts.push_back(partFor(value));
         } else if (ShapeTrack track = trackOf(value["sequence"]); !track.empty()) {
             region.parts.push_back(track[0].part);
-            region.frames.tracks.push_back(std::move(track));
+            region.frames.edit().tracks.push_back(std::move(track));
         } else {
             return true;
         }

@@ -82,7 +82,7 @@ std::unique_ptr<RegionSource> openMot(RegionFile& file) {
         const std::string id = row[1] < 0 ? "" : std::to_string(static_cast<std::int64_t>(row[1]));
         Region& region = draft.add(id, FillRule::Center);
         region.parts.push_back(shapes.shape({&row[2], 4}, NumberLayout::CornerAndSize));
-        region.frames.only = frameNumber(row[0]);
+        region.frames.edit().only = frameNumber(row[0]);
         region.identity.id = id;
         const bool truth = row.size() == 9 && (row[6] == 0 || row[6] == 1) && row[8] >= 0;
         region.identity.crowd = truth && row[6] == 0;
@@ -100,10 +100,10 @@ std::unique_ptr<RegionSource> openMot(RegionFile& file) {
     }
     // The format counts from 1, and some trackers do not.
     if (std::ranges::none_of(draft.regions,
-                             [](auto& region) { return region.frames.only == 0U; })) {
+                             [](auto& region) { return region.frames->only == 0U; })) {
         for (Region& region : draft.regions) {
-            --*region.frames.only;
-            region.frames.namedFromOne = true;
+            --*region.frames.edit().only;
+            region.frames.edit().namedFromOne = true;
         }
     }
     return file.sourceOf(std::move(draft));

@@ -61,9 +61,9 @@ public:
             draft.normalized = draft.normalized || columns_.fractions;
             if (columns_.firstFrame > 0 && !sawFrameZero_) {
                 for (Region& region : draft.regions) {
-                    region.frames.namedFromOne = true;
-                    region.frames.only =
-                        frameNumber(static_cast<double>(region.frames.only.value_or(0)) - 1);
+                    region.frames.edit().namedFromOne = true;
+                    region.frames.edit().only =
+                        frameNumber(static_cast<double>(region.frames->only.value_or(0)) - 1);
                 }
             }
             if (severalPlaces_) {

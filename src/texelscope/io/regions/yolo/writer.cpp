@@ -335,7 +335,7 @@ std::string rewriteYolo(const Revision& revision, Writing& writing) {
         }
         // Fractions of a frame that is only scaled stay as they are.
         if (const auto& move = revision.set.from.move; move && !move->onlyScales()) {
-            auto after = revision.set.regions.begin();
+            auto after = revision.read->regions.begin();
             for (const Region& before : move->before->regions) {
                 lines.apply({before, move->gone.contains(before.origin) ? std::nullopt
                                                                         : std::optional(*after++)});
