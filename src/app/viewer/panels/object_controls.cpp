@@ -82,9 +82,12 @@ void dragLevel(ObjectSpec& spec, const SearchedPicture& searched) {
     const bool dark = values.contains("dark") && values.at("dark") != 0;
     shadeOutside(bars.range,
                  dark ? document::KeptRange{.most = level} : document::KeptRange{level});
-    ui::drawText(*ImGui::GetWindowDrawList(),
-                 {ImGui::GetItemRectMax().x - px(4), ImGui::GetItemRectMin().y + px(2)}, {1, 0},
-                 "level " + ui::brief(level, 5), ui::color::dim);
+    // On the side that the level's line is not on.
+    const bool left = level > bars.range.low + bars.range.width() / 2;
+    ui::drawTag(
+        *ImGui::GetWindowDrawList(),
+        {left ? ImGui::GetItemRectMin().x : ImGui::GetItemRectMax().x, ImGui::GetItemRectMin().y},
+        {left ? 0.0F : 1.0F, 0}, "level " + ui::brief(level, 5), ui::color::text);
     ui::tooltip("Drag to set one level for every frame. The counts are on a logarithmic scale.");
 }
 

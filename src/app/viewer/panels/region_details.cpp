@@ -17,7 +17,7 @@ void drawDisagreement(const ImageFormat& format, std::span<const ChannelLabel> l
                       const RegionResult& result) {
     const Disagreement& disagreement = *result.disagreement;
     ui::heading(fmt::format("The rules differ on {} pixels", disagreement.count));
-    ui::Figures table{.rows = {{"Count"}}};
+    ui::Figures table{.rows = {{"Pixels"}}};
     ui::Decimals means(6);
     for (const ChannelStatistics& channel : *result.statistics) {
         means.note(channel.mean());
@@ -159,8 +159,8 @@ void editVertices(document::Editor& editor, const document::Item& item) {
 void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> labels,
                     const Statistics& statistics, ImU32 color, bool scaled,
                     std::optional<std::size_t> onlyChannel) {
-    constexpr std::array names{"Count", "Sum", "Mean",      "Std dev",
-                               "Min",   "Max", "Mean, 0–1", "Std, 0–1"};
+    constexpr std::array names{"Pixels", "Sum", "Mean",      "Std dev",
+                               "Min",    "Max", "Mean, 0–1", "Std, 0–1"};
     const auto valueOf = [&](const ChannelStatistics& of, std::size_t row) {
         const std::array values{static_cast<double>(of.count),
                                 of.sum(),

@@ -70,7 +70,8 @@ void RegionTable::chooseColumns() {
     for (const std::string& name : chosen) {
         names += (names.empty() ? "" : ", ") + name;
     }
-    const float width = std::min(px(190), ImGui::GetContentRegionAvail().x - px(104));
+    const float counted = std::max(px(104), ImGui::GetItemRectSize().x + px(6));
+    const float width = std::min(px(190), ImGui::GetContentRegionAvail().x - counted);
     ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
     ImGui::SetNextItemWidth(width);
     const std::string title =
