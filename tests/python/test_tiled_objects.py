@@ -176,9 +176,11 @@ def test_only_the_tiles_of_regions_are_searched():
 
 @pytest.fixture(scope="module")
 def slide():
-    """Stained tissue on blank glass, too large to be one field."""
-    image, labels = field(side=400, noise=1)
-    density = (image / 110)[..., None] * [0.65, 0.7, 0.29] + [0.02, 0.3, 0.03]
+    """Nuclei among fibres, on glass that is too large to be one field."""
+    image, labels = field(radius=7, cover=0.15, side=400, noise=1)
+    fibres = np.exp(clouds(8, labels.shape, (1, 5)) / 2) * (labels == 0)
+    amount = (image - 25) / 80 + 0.18 * fibres
+    density = amount[..., None] * [0.65, 0.7, 0.29] + [0.02, 0.3, 0.03]
     colors = (245 * np.exp(-density)).astype("u1")
 
     def laid_out(plane, glass):
@@ -218,7 +220,16 @@ def test_nuclei_of_a_slide(slide):
             np.count_nonzero(np.unique(truth[top:bottom, left:right]))
             for left, top, right, bottom in chosen
         ]
-        assert rows["objects"][::3] == pytest.approx(expected, rel=0.15)
+        assert rows["objects"][::3] == pytest.approx(expected, rel=0.1)
+
+
+def test_labels_may_be_more_than_16_bits_hold():
+    dots = np.zeros((520, 520), "u1")
+    dots[::2, ::2] = 1
+    save(dots, tile=(128, 128))
+    for tiles in "", "--max-pixels 270399":
+        command(f"mask a.tif --objects otsu --labels -o b.tif {tiles}")
+        assert_array_equal(tifffile.imread("b.tif"), measure.label(dots))
 
 
 def test_a_blank_slide_has_no_nuclei():

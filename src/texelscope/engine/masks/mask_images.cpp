@@ -206,31 +206,36 @@ MaskValues MaskValues::of(std::span<const Region> regions, const MaskSpec& spec)
 
 void drawMaskImage(device::Device& device, const device::Masks& masks, const MaskValues& values,
                    Image& image) {
-    const device::Frame drawn = device.draw(masks, values.each.has_value());
-    const ImageFormat format = drawn.format().retyped(values.type);
-    std::vector<std::uint64_t> byPlace = values.each.value_or(std::vector<std::uint64_t>());
-    byPlace.insert(byPlace.begin(), 0);
-    // The device has drawn each region's place.
-    if (format == drawn.format() &&
-        std::ranges::adjacent_find(byPlace, [](std::uint64_t value, std::uint64_t next) {
-            return next != value + 1;
-        }) == byPlace.end()) {
-        image.reset(format);
-        device.download(drawn, image.view());
+    const std::span<const std::uint64_t> numbers =
+        values.each ? *values.each : std::span<const std::uint64_t>();
+    const ImageFormat format{masks.frame().width, masks.frame().height, 1, values.type};
+    image.reset(format);
+    // A device draws each region's place, as u16.
+    constexpr std::size_t mostPlaces = UINT16_MAX;
+    std::uint64_t place = 0;
+    if (!values.each ||
+        (values.type == SampleType::U16 && numbers.size() <= mostPlaces &&
+         std::ranges::all_of(numbers, [&](std::uint64_t number) { return number == ++place; }))) {
+        device.download(device.draw(masks, values.each.has_value()), image.view());
         return;
     }
+    std::ranges::fill(image.samples(), std::byte{0});
     Image scratch;
-    const ImageView places = device.pixels(drawn, scratch);
-    image.reset(format);
-    withSampleBits(format.type, [&]<typename Sample>(Sample) {
-        for (int y = 0; y < format.height; ++y) {
-            const std::uint16_t* row = places.row<std::uint16_t>(y);
-            std::transform(row, row + format.width, image.view().row<Sample>(y),
-                           [table = byPlace.data()](std::uint16_t place) {
-                               return static_cast<Sample>(table[place]);
-                           });
-        }
-    });
+    for (std::size_t first = 0; first < numbers.size(); first += mostPlaces) {
+        const auto some = masks.each().subspan(first, std::min(mostPlaces, numbers.size() - first));
+        const device::Frame drawn = device.draw({masks.frame(), {some.begin(), some.end()}}, true);
+        const ImageView places = device.pixels(drawn, scratch);
+        withSampleBits(format.type, [&]<typename Sample>(Sample) {
+            for (int y = 0; y < format.height; ++y) {
+                const std::uint16_t* row = places.row<std::uint16_t>(y);
+                Sample* into = image.view().row<Sample>(y);
+                std::transform(row, row + format.width, into, into,
+                               [table = numbers.data() + first](std::uint16_t own, Sample under) {
+                                   return own > 0 ? static_cast<Sample>(table[own - 1]) : under;
+                               });
+            }
+        });
+    }
 }
 
 io::RegionTarget regionTargetOf(const io::ImageFile& file, std::size_t frame,

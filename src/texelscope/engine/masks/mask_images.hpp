@@ -48,8 +48,7 @@ struct MaskValues {
     std::optional<std::vector<std::uint64_t>> each{};
 };
 
-/// Draws the masks into `image`. Later ones win. Throws Error if they are more than labels can
-/// number.
+/// Draws the masks into `image`. Later ones win.
 void drawMaskImage(device::Device& device, const device::Masks& masks, const MaskValues& values,
                    Image& image);
 inline void drawMaskImage(device::Device& device, const device::Masks& masks,

@@ -53,13 +53,12 @@ double deviationOf(const Sums& sums) {
     return std::sqrt(std::max(sums.squares / sums.area - meanOf(sums) * meanOf(sums), 0.0));
 }
 
-/// By how many pixels it falls short of the ellipse with its moments. A waist adds to that.
-double dentOf(const Sums& sums) {
+/// The second moments of a piece about its two axes, as their sum and their product.
+std::pair<double, double> spreadOf(const Sums& sums) {
     const double xx = sums.xx - sums.x * sums.x / sums.area;
     const double yy = sums.yy - sums.y * sums.y / sums.area;
     const double xy = sums.xy - sums.x * sums.y / sums.area;
-    return 4 * std::numbers::pi * std::sqrt(std::max(xx * yy - xy * xy, 0.0)) / sums.area -
-           sums.area;
+    return {xx + yy, std::max(xx * yy - xy * xy, 0.0)};
 }
 
 /// Positive if two pieces look more like two nuclei than one. Each sign is a ratio, so that neither
@@ -70,13 +69,13 @@ double evidenceOfTwo(const Sums& a, const Sums& b, const Seam& seam, double usua
     const double seamLight = seam.light / (seam.upright + seam.level);
     // For two.
     const double large = std::clamp(std::log(both.area / usualArea), -1.0, 1.0);
-    const double dented = std::clamp(dentOf(both) / both.area, 0.0, 0.1);
+    const double dented = std::clamp(both.dent() / both.area, 0.0, 0.1);
     const double darkSeam = std::clamp(1 - seamLight / std::min(meanOf(a), meanOf(b)), -0.3, 0.5);
     const double unlike = std::min(std::abs(meanOf(a) - meanOf(b)) / meanOf(both), 0.7);
     // For one.
     const double longSeam =
         std::hypot(seam.upright, seam.level) / (2 * std::sqrt(smaller / std::numbers::pi));
-    const double misshapen = std::clamp((dentOf(a) + dentOf(b)) / both.area, 0.0, 0.1);
+    const double misshapen = std::clamp((a.dent() + b.dent()) / both.area, 0.0, 0.1);
     const double mottled =
         std::min((deviationOf(a) + deviationOf(b)) / (meanOf(a) + meanOf(b)), 0.4);
     return 0.8 + 3.5 * large + 30 * dented + 3 * darkSeam + 6 * unlike - 1.5 * longSeam -
@@ -127,6 +126,15 @@ Clump::Seams seamsBetween(const std::vector<SpanMask>& pieces, const MaskSamples
 }
 
 } // namespace
+
+double Clump::Sums::dent() const {
+    return 4 * std::numbers::pi * std::sqrt(spreadOf(*this).second) / area - area;
+}
+
+double Clump::Sums::roundness() const {
+    const auto [sum, product] = spreadOf(*this);
+    return std::sqrt(product) / (sum / 2 + std::sqrt(std::max(sum * sum / 4 - product, 0.0)));
+}
 
 Clump::Clump(std::vector<SpanMask> pieces, const MaskSamples& signal)
     : pieces_(std::move(pieces)),

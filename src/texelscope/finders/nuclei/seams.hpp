@@ -22,6 +22,11 @@ public:
         double yy = 0;
         double light = 0;
         double squares = 0;
+
+        /// By how many pixels it falls short of the ellipse with its moments. A waist adds to that.
+        [[nodiscard]] double dent() const;
+        /// That ellipse's shorter axis over its longer.
+        [[nodiscard]] double roundness() const;
     };
     /// The sides of pixels that two pieces share.
     struct Seam {

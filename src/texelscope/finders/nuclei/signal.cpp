@@ -17,7 +17,7 @@ namespace {
 template <typename Take> void eachSampled(const Plane& plane, const Take& take) {
     const auto step = static_cast<int>(
         std::clamp(std::sqrt(static_cast<double>(plane.size().area()) / 14'000), 1.0, 8.0));
-    for (const Span& span : plane.held()->present().spans) {
+    for (const Span& span : plane.searched(Rect::of(plane.size())).pixels.spans) {
         if (span.y % step == 0) {
             for (int x = span.begin + span.y / step % step; x < span.end; x += step) {
                 take(x, span.y);
@@ -154,6 +154,37 @@ Plane withGapsAt(float value, const Plane& samples) {
                                                                                   double{value});
         return Patch::of(window.area, std::move(filled), window.gaps);
     }});
+}
+
+Shades Shades::of(const Plane& signal, const SpanMask& pixels) {
+    std::vector<float> values = sampledValues(signal.within(pixels));
+    // Folds and ink are few, but far brighter than nuclei.
+    const float most = values.empty() ? 0 : quantileAmong(values, 0.99);
+    if (most <= 0) {
+        return {};
+    }
+    std::array<std::uint64_t, 256> counts{};
+    for (const float value : values) {
+        ++counts[static_cast<std::size_t>(std::clamp(value / most, 0.0F, 1.0F) * 255)];
+    }
+    const double level = static_cast<double>(otsuBin(counts) + 1) / 255 * most;
+    const auto bright =
+        std::partition(values.begin(), values.end(), [&](float value) { return value < level; });
+    if (bright == values.begin() || bright == values.end()) {
+        return {};
+    }
+    return {level, quantileAmong({values.begin(), bright}, 0.5),
+            quantileAmong({bright, values.end()}, 0.5)};
+}
+
+Signal Signal::inTissue(const Plane& samples, const SpanMask& tissue, double sigma,
+                        const Levelling& levelling) {
+    Signal signal = under({sigma, levelling}, samples);
+    const Shades shades = Shades::of(signal.plane, tissue);
+    signal.light.noise = noiseBetween(samples, 1) / (2 * std::sqrt(std::numbers::pi) * sigma);
+    signal.light.floor = 0.8 * shades.level;
+    signal.light.brightness = shades.bright;
+    return signal;
 }
 
 Signal Signal::under(const Light& light, const Plane& samples) {

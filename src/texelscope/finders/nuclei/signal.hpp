@@ -32,8 +32,22 @@ struct Signal {
 
     /// Works out the light. `samples` are finite floats, in memory.
     static Signal of(const Plane& samples, double sigma, double leastFloor = 0);
+    /// Likewise where the `tissue`, and not the glass around it, is the ground of the nuclei.
+    static Signal inTissue(const Plane& samples, const SpanMask& tissue, double sigma,
+                           const Levelling& levelling);
     /// For a light that is known, and a plane of any size.
     static Signal under(const Light& light, const Plane& samples);
+};
+
+/// Some pixels of a signal, parted at Otsu's level.
+struct Shades {
+    double level = 0;
+    /// The medians on each side of it.
+    double dim = 0;
+    double bright = 0;
+
+    /// Zeros if they cannot be parted.
+    static Shades of(const Plane& signal, const SpanMask& pixels);
 };
 
 /// As floats, with bright objects on a darker ground. What is not finite becomes a gap.
