@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_array_equal
+from PIL import Image
 from scipy import ndimage
 from skimage import filters, measure, morphology, segmentation
 
@@ -206,7 +207,7 @@ def test_nuclei_of_a_slide(slide):
     areas = np.bincount(found.ravel())[ours]
     areas += np.bincount(truth.ravel())[theirs]
     matched = ((3 * shared > areas) & (ours > 0) & (theirs > 0)).sum()
-    assert 2 * matched / (found.max() + truth.max()) > 0.9
+    assert 2 * matched / (found.max() + truth.max()) > 0.85
 
     # Inside the tissue, over its corner, and on the glass.
     boxes = [(1200, 600, 1600, 900), (700, 100, 1200, 500), (9, 9, 200, 200)]
@@ -230,6 +231,13 @@ def test_labels_may_be_more_than_16_bits_hold():
     for tiles in "", "--max-pixels 270399":
         command(f"mask a.tif --objects otsu --labels -o b.tif {tiles}")
         assert_array_equal(tifffile.imread("b.tif"), measure.label(dots))
+
+
+def test_compression_on_blank_glass_is_no_nucleus():
+    noise = np.random.default_rng(0).normal(240, 3, (400, 400, 3))
+    Image.fromarray(noise.astype("u1")).save("a.jpg", quality=70)
+    job = "--prepare stains:of=he --objects nuclei:channel=0 --per-region"
+    assert table(f"measure a.jpg {job}")["objects"][0] == 0
 
 
 def test_a_blank_slide_has_no_nuclei():

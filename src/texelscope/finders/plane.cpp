@@ -76,8 +76,10 @@ Plane Plane::within(std::optional<SpanMask> inside) const {
 
 Plane Plane::part(const Rect& area) const {
     const Patch patch = assembled(area);
-    return {*host_,
-            {Rect::of(area.size()), patch.pixels, patch.gaps.moved(-area.x, -area.y), patch.owner}};
+    Plane result(*host_, {Rect::of(area.size()), patch.pixels, patch.gaps.moved(-area.x, -area.y),
+                          patch.owner});
+    result.faint_ = faint_;
+    return result;
 }
 
 Plane Plane::after(LocalStep step) const {

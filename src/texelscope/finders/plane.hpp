@@ -64,6 +64,9 @@ public:
     [[nodiscard]] const Patch* held() const { return held_.get(); }
     /// Null where all of it is searched.
     [[nodiscard]] const SpanMask* inside() const { return inside_.get(); }
+    /// A contrast that is too faint to be an object's, or 0 if the samples' unit does not tell.
+    [[nodiscard]] double faint() const { return faint_; }
+    void setFaint(double contrast) { faint_ = contrast; }
     [[nodiscard]] Patch read(const Rect& area) const;
 
     /// Only those pixels are searched.
@@ -119,6 +122,7 @@ private:
     device::Device* host_;
     Size size_;
     SampleType type_;
+    double faint_ = 0;
     std::shared_ptr<const Patch> held_;
     Layout layout_;
     Read read_;

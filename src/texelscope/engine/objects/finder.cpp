@@ -1,7 +1,9 @@
 #include "engine/objects/finder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <string_view>
 
 #include <fmt/core.h>
 
@@ -66,11 +68,27 @@ finders::Plane channelPlane(const Picture& picture, int channel, const Rect& sea
 
 finders::Plane planeToSearch(const Picture& picture, const ObjectSpec& spec, device::Device& host,
                              const Rect& area, const std::optional<SpanMask>& inside) {
-    const finders::Plane plane =
+    finders::Plane plane =
         channelPlane(picture, channelOf(spec, picture), area, host)
             .within(inside ? std::optional(inside->moved(-area.x, -area.y)) : std::nullopt);
+    plane.setFaint(picture.faint);
     const double sigma = finders::Settings(spec.finder).blur();
     return sigma > 0 ? plane.filtered({"gaussian", {{"sigma", sigma}}}) : plane;
+}
+
+/// Compression leaves patterns on blank glass, which only their strength tells from nuclei.
+double faintAfter(const FilterChain& chain) {
+    // That much of a stain stops about a twentieth of the light.
+    constexpr double faintStain = 0.004;
+    constexpr std::array<std::string_view, 7> keepUnits{"channels",  "gaussian", "median", "box",
+                                                        "bilateral", "open",     "tophat"};
+    double faint = 0;
+    for (const FilterStep& step : chain) {
+        if (step.enabled && std::ranges::count(keepUnits, step.name) == 0) {
+            faint = step.name == "stains" ? faintStain : 0;
+        }
+    }
+    return faint;
 }
 
 } // namespace
@@ -120,6 +138,7 @@ std::shared_ptr<const Picture> prepared(const Picture& frame, FilterChain chain,
         kept->picture.fileInfo = Picture::of(kept->picture.pixels, frame.path).fileInfo;
         kept->picture.index = 0;
     }
+    kept->picture.faint = faintAfter(recipe.chain);
     return {kept, &kept->picture};
 }
 

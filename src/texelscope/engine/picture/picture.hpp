@@ -32,6 +32,8 @@ struct Picture {
     std::function<std::shared_ptr<const StepImage>(std::size_t index)> earlier{};
     /// For a frame that is too large to hold. `pixels` then has only its format.
     std::shared_ptr<const Windows> windows{};
+    /// Where the samples have a physical unit: a contrast that is too faint to be an object's.
+    double faint = 0;
 
     /// Of pixels that come from no file.
     static Picture of(ImageView pixels, std::string name);

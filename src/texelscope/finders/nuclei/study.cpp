@@ -20,12 +20,12 @@ Signal clearestSignal(const Plane& samples) {
     const auto clarity = [](const Signal& signal) {
         return signal.light.brightness > 0 ? signal.light.brightness / signal.light.noise : 0;
     };
-    Signal best = Signal::of(samples, 0.6);
+    Signal best = Signal::of(samples, 0.6, samples.faint());
     for (const double sigma : {1.3, 2.0, 3.0}) {
         if (clarity(best) >= enoughClarity) {
             break;
         }
-        Signal next = Signal::of(samples, sigma);
+        Signal next = Signal::of(samples, sigma, samples.faint());
         if (clarity(next) < clarity(best) && clarity(best) > leastClarity) {
             break;
         }
@@ -180,10 +180,13 @@ Study studyOf(const Plane& field) {
     const Plane samples =
         field.held()->gaps.spans.empty() ? field : withGapsAt(groundValueOf(field), field);
     Signal signal = clearestSignal(samples);
+    if (signal.light.brightness <= 1.5 * samples.faint()) {
+        return {};
+    }
     UsualSize usual = usualSizeOf(signal);
     // The background cannot follow the top of a dome of light, which is left wide and faint.
     const bool dome = usual.radius > 24 && signal.light.brightness < signal.light.unevenness / 10;
-    const double leastFloor = dome ? 2 * signal.light.brightness : 0;
+    const double leastFloor = dome ? 2 * signal.light.brightness : samples.faint();
     if (dome) {
         signal = Signal::of(samples, signal.light.sigma, leastFloor);
         usual = signal.light.brightness > 1.5 * leastFloor ? usualSizeOf(signal) : UsualSize();
