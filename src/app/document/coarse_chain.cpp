@@ -28,6 +28,17 @@ bool readsFurtherPicture(const FilterStep& step, Size input) {
     });
 }
 
+/// `movementOf` follows a whole chain's results, and these are only one step's plans.
+std::optional<Transform> movementOfStep(std::span<const FilterPlan> plans) {
+    std::optional<Transform> all;
+    for (const FilterPlan& plan : plans) {
+        if (plan.moves) {
+            all = all.value_or(Transform()).then(*plan.moves);
+        }
+    }
+    return all;
+}
+
 Transform enlarging(double factor) {
     return {{factor, 0, 0, 0, factor, 0, 0, 0, 1}};
 }
@@ -35,7 +46,7 @@ Transform enlarging(double factor) {
 /// `size` and `scale` are of its input, and become those of its result.
 FilterStep coarseMove(const FilterStep& step, std::span<const FilterPlan> plans, Size& size,
                       double& scale) {
-    const Transform movement = *movementOf(plans);
+    const Transform movement = *movementOfStep(plans);
     const Size input = plans.front().inputs.front().format.size();
     const Size output = plans.back().output.size();
     FilterStep coarse{.name = "warp"};
@@ -83,7 +94,7 @@ CoarseChain chainAtScale(const FilterChain& chain, std::span<const FilterPlan> p
             static_cast<std::size_t>(std::ranges::count(plans, index, &FilterPlan::step)));
         plans = plans.subspan(own.size());
         FilterStep& step = coarse.chain[index];
-        if (movementOf(own)) {
+        if (movementOfStep(own)) {
             step = coarseMove(step, own, level, coarse.scale);
         } else if (readsFurtherPicture(step, own.front().inputs.front().format.size())) {
             step.enabled = false;

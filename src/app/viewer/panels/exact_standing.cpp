@@ -39,10 +39,13 @@ void drawLevelTag(const Look& look, const Results& results) {
         text += ", without " + step;
     }
     const bool rough = shown->rough && &level == shown->levels.data();
+    const bool blurred = !document::Sight::of(look.view).isSharpAt(level.sourceScale);
     text += rough             ? ", still rough"
             : shown->heldBack ? ". No finer one can be shown here."
-            : filtered        ? ". Zoom in for the exact result."
-                              : "";
+            : blurred && !results.complete && !shown->surveying.empty()
+                ? ", while " + shown->surveying + " reads all of a finer one…"
+            : filtered ? ". Zoom in for the exact result."
+                       : "";
     const Rect& canvas = look.view.canvas();
     ui::drawTag(*ImGui::GetBackgroundDrawList(),
                 ImVec2(bottomRight(canvas).x - ui::px(10), topLeft(canvas).y + ui::px(10)), {1, 0},

@@ -76,6 +76,14 @@ private:
     using ObjectsKey = std::tuple<document::Setup, decltype(Request::items), std::uint64_t,
                                   FilterChain, std::string>;
 
+    /// True if the key was another.
+    template <typename Key>
+    static bool changeKey(std::optional<Key>& kept, std::optional<Key> now) {
+        const bool differs = kept != now;
+        kept = std::move(now);
+        return differs;
+    }
+
     void start(Lane& lane, std::string label, const Request& request, const Means& means,
                Work work);
     void updatePyramid(const Request& request, const Means& means);

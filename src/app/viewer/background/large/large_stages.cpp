@@ -232,6 +232,11 @@ void LargeStages::run(const Request& request, const HostDevices& devices, Result
     }
     updateHistogram(request, devices.host, results);
     masks_.update(request, *devices.screen, results);
+    if (!result().shown()->surveying.empty()) {
+        // Aiming at another level may take long.
+        showPictures(request, results);
+        hooks_.publish();
+    }
     aim(request);
     for (Sharpener* picture : {prepared_->get(), &result(), source_->get()}) {
         for (bool more = picture != nullptr; more; more = picture->step()) {

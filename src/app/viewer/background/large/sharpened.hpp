@@ -44,6 +44,8 @@ struct Sharpened {
     bool heldBack = false;
     /// The steps that the finest level does without.
     std::vector<std::string> leftOut{};
+    /// A step that reads all of a level before any tile of it can be made, if there is one.
+    std::string surveying{};
     /// Of a tile that could not be made.
     std::string error{};
 

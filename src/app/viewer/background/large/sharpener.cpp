@@ -76,6 +76,11 @@ void Sharpener::makeOverview() {
                  .overview = patch,
                  .rough = level.source().rough,
                  .leftOut = level.leftOut()};
+    for (const FilterPlan& plan : levels_->plan().steps) {
+        if (plan.fit) {
+            overview_.surveying = levels_->treatment().recipe.chain[plan.step].name;
+        }
+    }
     if (tile.gaps) {
         overview_.levels.front().gaps.push_back(tile.gaps);
     }

@@ -121,8 +121,8 @@ bool TreatedLevels::follow() {
 }
 
 void TreatedLevels::refuse() {
-    throw Error("these filters need all of the frame at once, and it is too large for that; start "
-                "them with a crop");
+    throw Error("a shader needs all of the frame at once, and it is too large for that; start "
+                "the filters with a crop");
 }
 
 TreatedLevel& TreatedLevels::finestWithin(const Rect& area, std::int64_t pixels) {
