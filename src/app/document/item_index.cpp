@@ -100,7 +100,7 @@ struct ItemIndex::Tree {
 
     static Node joined(std::span<const Node> parts) {
         Node whole{{parts.front().clump.box}};
-        std::array<float, 3> light{};
+        float largest = 0;
         for (const auto& [clump, side] : parts) {
             // Unlike `enclose`, this keeps the place of an empty box.
             Rect& box = whole.clump.box;
@@ -110,13 +110,10 @@ struct ItemIndex::Tree {
                    std::max(box.bottom(), clump.box.bottom()) - top};
             whole.clump.area += clump.area;
             whole.side = std::max(whole.side, side);
-            for (std::size_t channel = 0; channel < light.size(); ++channel) {
-                light[channel] += clump.area * static_cast<float>(clump.color >> 8 * channel & 255);
+            if (clump.area > largest) {
+                largest = clump.area;
+                whole.clump.color = clump.color;
             }
-        }
-        for (std::size_t channel = 0; whole.clump.area > 0 && channel < light.size(); ++channel) {
-            const auto mean = static_cast<std::uint32_t>(light[channel] / whole.clump.area + 0.5F);
-            whole.clump.color |= std::min(mean, 255U) << 8 * channel;
         }
         return whole;
     }

@@ -12,7 +12,7 @@ namespace txs::document {
 /// One region, or some that lie too close together to be told apart.
 struct Clump {
     Rect box{};
-    /// The mean of theirs.
+    /// That of one of the larger, since the mean of many is grey.
     std::uint32_t color = 0;
     /// The sum of their boxes' areas.
     float area = 0;

@@ -96,7 +96,7 @@ std::span<const SidePanel> sidePanels() {
         {"Frames panel", "Alt+3", Icon::Frames, makeFrames, hasFiles, true, true, 0,
          [](const Session& s) { return framesPanelHeight(s.browsing); }},
         {"Regions panel", "Alt+4", Icon::Table, makeRegions, hasRows, false, true},
-        {"Objects panel", "Alt+8", Icon::Objects, makeObjects, findsObjects, false, true, 390},
+        {"Objects panel", "Alt+8", Icon::Objects, makeObjects, findsObjects, false, true, 365},
         {"Line panel", "Alt+9", Icon::Curve, makeLine, hasLine},
         {"Sums panel", "Alt+5", Icon::Sum, makeSums},
         {"Profile panel", "T Alt+6", Icon::Stopwatch, makeProfile,

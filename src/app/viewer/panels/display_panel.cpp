@@ -72,25 +72,28 @@ void drawWindow(const Look& look, const Results& results, document::Interval axi
     ui::drawText(list, {to.x, to.y + px(10)}, {1, 0}, ui::brief(axis.high, 4), ui::color::faint);
 }
 
-void editWindow(document::Interval& window, float width) {
+/// `before` is the window as it was when a field was last entered.
+void editWindow(document::Interval& window, document::Interval& before, float width) {
     const auto drag = [&](const char* name, double value, const char* tip) {
         ImGui::SetNextItemWidth(width);
         const bool changed =
             ImGui::DragScalar(fmt::format("##{}", name).c_str(), ImGuiDataType_Double, &value,
                               static_cast<float>(window.width() / 200), nullptr, nullptr,
                               fmt::format("{}  %.5g", name).c_str());
+        before = ImGui::IsItemActivated() ? window : before;
         ui::tooltip(tip);
         return changed && std::isfinite(value) ? std::optional(value) : std::nullopt;
     };
     // An end that is put past the other takes it along, so they can be typed in either order.
+    // It comes back, as the first digits of a number may be past it.
     if (const auto to =
             drag("Min", window.low, "The value shown as black. Drag, or double-click to type.")) {
-        window = {*to, *to < window.high ? window.high : *to + window.width()};
+        window = {*to, *to < before.high ? before.high : *to + before.width()};
     }
     ImGui::SameLine();
     if (const auto to =
             drag("Max", window.high, "The value shown as white. Drag, or double-click to type.")) {
-        window = {*to > window.low ? window.low : *to - window.width(), *to};
+        window = {*to > before.low ? before.low : *to - before.width(), *to};
     }
     const double level = window.low + window.width() / 2;
     if (const auto to =
@@ -155,6 +158,7 @@ struct DisplayPanel {
 
     /// The end of the window that a drag leaves where it is.
     double fixedEnd_ = 0;
+    document::Interval beforeEdit_{};
 };
 
 void DisplayPanel::dragWindow(document::Interval& window, document::Interval axis) {
@@ -205,7 +209,7 @@ void DisplayPanel::draw() {
         ui::brief(look.display.valueAt(0)), ui::brief(look.display.valueAt(1))));
     ImGui::Dummy({0, px(16)});
 
-    editWindow(look.display.activeWindow(), half);
+    editWindow(look.display.activeWindow(), beforeEdit_, half);
     editExposure("Exposure", look.display.exposure, "In stops (Shift+E, Alt+E).", quarter + px(2));
     ImGui::SameLine(0, px(2));
     commandButton(actions, "Linear light as sRGB", "sRGB", quarter);

@@ -5,6 +5,7 @@
 #include "viewer/background/host_stages.hpp"
 #include "viewer/panels/figure_columns.hpp"
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/long_list.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -33,6 +34,7 @@ struct ObjectTable {
     std::vector<FigureColumn> columns_{};
     std::vector<float> widths_{};
     std::vector<std::uint32_t> order_{};
+    ui::LongList rows_{};
     std::optional<std::size_t> revealed_{};
 };
 
@@ -125,14 +127,14 @@ void ObjectTable::draw() {
             std::exchange(specs->SpecsDirty, false) || order_.empty()) {
             sort(*specs);
         }
+        const float height = ImGui::GetTextLineHeight() + px(1) + 2 * px(2);
         if (const std::optional<std::size_t> chosen = look.chosenObject.in(results);
             std::exchange(revealed_, chosen) != chosen && chosen) {
-            const float row = ImGui::GetTextLineHeight() + px(1) + 2 * px(2);
-            ui::revealRow(
-                static_cast<std::size_t>(std::ranges::find(order_, *chosen) - order_.begin()), row,
-                row);
+            rows_.reveal(
+                static_cast<std::size_t>(std::ranges::find(order_, *chosen) - order_.begin()),
+                count, height, height);
         }
-        ui::visibleRows(count, [&](std::size_t row) { drawRow(order_[row]); });
+        rows_.draw(count, height, [&](std::size_t row) { drawRow(order_[row]); });
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();

@@ -2,12 +2,14 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/inputs/natural_order.hpp"
 #include "io/strings.hpp"
 #include "viewer/panels/figure_columns.hpp"
 #include "viewer/panels/panels.hpp"
+#include "viewer/ui/long_list.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -21,6 +23,38 @@ constexpr float leastNameWidth = 48;
 constexpr float mostNameWidth = 70;
 /// On each side of a cell.
 constexpr float cellPadding = 4;
+
+/// Each one's place in the natural order of the names. Many cells share a few.
+std::vector<double> nameRanks(const document::ItemList& items) {
+    std::unordered_map<std::string_view, std::size_t> places;
+    std::vector<std::string_view> names;
+    std::vector<double> ranks;
+    for (const document::Item& item : items) {
+        const auto [place, added] = places.try_emplace(item.region->name, names.size());
+        if (added) {
+            names.push_back(place->first);
+        }
+        ranks.push_back(static_cast<double>(place->second));
+    }
+    std::vector<double> rankOfName(names.size());
+    double rank = 0;
+    for (const std::uint32_t place : engine::naturalOrder(names)) {
+        rankOfName[place] = ++rank;
+    }
+    for (double& each : ranks) {
+        each = rankOfName[static_cast<std::size_t>(each)];
+    }
+    return ranks;
+}
+
+/// Differs, all but surely, if their names or their order do. It is far quicker than sorting.
+std::size_t hashOfNames(const document::ItemList& items) {
+    std::size_t hash = 0;
+    for (const document::Item& item : items) {
+        hash = hash * 0x9E3779B97F4A7C15 + std::hash<std::string>()(item.region->name);
+    }
+    return hash;
+}
 
 struct RegionTable {
     Work& work;
@@ -60,7 +94,9 @@ struct RegionTable {
     /// Positions in the document, as sorted. Empty while it is not.
     std::vector<std::size_t> order_{};
     std::uint64_t sortedRevision_ = 0;
+    std::size_t sortedNames_ = 0;
     std::weak_ptr<const Results> sortedResults_{};
+    ui::LongList rows_{};
     std::size_t anchorRow_ = 0;
     document::RegionId revealed_ = 0;
 };
@@ -192,31 +228,29 @@ void RegionTable::sortRows() {
     if (order_.size() == items.size() && !specs->SpecsDirty && (!stale || work.tools.dragging())) {
         return;
     }
-    specs->SpecsDirty = false;
     sortedRevision_ = work.editor.revision();
     sortedResults_ = live.results;
+    const std::size_t names = work.listing.byFigure ? 0 : hashOfNames(items);
+    const bool sameNames = std::exchange(sortedNames_, names) == names && !work.listing.byFigure;
+    if (!std::exchange(specs->SpecsDirty, false) && sameNames && order_.size() == items.size()) {
+        return;
+    }
     order_.resize(items.size());
     std::iota(order_.begin(), order_.end(), 0);
     const int column = specs->Specs->ColumnIndex;
     std::vector<double> keys;
-    std::vector<std::string_view> names;
-    for (const document::Item& item : items) {
-        double key = 0;
-        if (column >= FirstFigureColumn) {
-            const FigureColumn& by =
-                figures_.at(static_cast<std::size_t>(column - FirstFigureColumn));
-            key = measures::toNumber(live.results->cell(item.id, *by.column, by.channel));
+    if (column == NameColumn) {
+        keys = nameRanks(items);
+    } else {
+        const FigureColumn& by = figures_.at(static_cast<std::size_t>(column - FirstFigureColumn));
+        for (const document::Item& item : items) {
+            const double key =
+                measures::toNumber(live.results->cell(item.id, *by.column, by.channel));
+            keys.push_back(std::isnan(key) ? -INFINITY : key);
         }
-        keys.push_back(std::isnan(key) ? -INFINITY : key);
-        names.push_back(item.region->name);
     }
-    const bool descending = specs->Specs->SortDirection == ImGuiSortDirection_Descending;
-    std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
-        if (descending) {
-            std::swap(a, b);
-        }
-        return column == NameColumn ? engine::naturalLess(names[a], names[b]) : keys[a] < keys[b];
-    });
+    const double sign = specs->Specs->SortDirection == ImGuiSortDirection_Descending ? -1 : 1;
+    std::ranges::stable_sort(order_, {}, [&](std::size_t place) { return sign * keys[place]; });
 }
 
 const document::Item& RegionTable::itemIn(std::size_t row) const {
@@ -321,10 +355,10 @@ void RegionTable::draw() {
             if (!order_.empty()) {
                 row = static_cast<std::size_t>(std::ranges::find(order_, row) - order_.begin());
             }
-            ui::revealRow(row, rowHeight(), header + bar);
+            rows_.reveal(row, count, rowHeight(), header + bar);
         }
         work.listing.rows.clear();
-        ui::visibleRows(count, [&](std::size_t row) { drawRow(row); });
+        rows_.draw(count, rowHeight(), [&](std::size_t row) { drawRow(row); });
         ImGui::EndTable();
     }
     ImGui::PopStyleVar();
