@@ -180,7 +180,8 @@ TEST_F(ManyItems, ACrowdIsPaintedWhereItsRegionsAreAndInTheirColours) {
             std::uint32_t all = 0;
             for (int y = box.y; y < box.bottom(); ++y) {
                 for (int x = box.x; x < box.right(); ++x) {
-                    all |= pixels.at(static_cast<std::size_t>(y * width + x)) & 0xFFFFFF;
+                    const int at = y * width + x;
+                    all |= pixels.at(static_cast<std::size_t>(at)) & 0xFFFFFF;
                 }
             }
             return std::array{all >> 16 != 0, (all >> 8 & 255) != 0, (all & 255) != 0};

@@ -125,6 +125,15 @@ TEST_F(ManyEdited, AreRecoveredFromWhatDiffersSinceTheLastSave) {
     EXPECT_TRUE(io::readFile(path) == corrected(corrected(text, 10), 5000));
 }
 
+TEST_F(ManyEdited, AreRecoveredFromVersionTwo) {
+    const std::string stored = io::readFile(sourcePath("tests/fixtures/edits-v2.json"));
+    io::LabelSet::recover(replaced(replaced(stored, "4242", std::to_string(io::fileStamp(path))),
+                                   "/data/cells.geojson", path))
+        ->save();
+    EXPECT_TRUE(io::readFile(path) == replaced(replaced(text, ",\n" + cellFeature(10), ""),
+                                               R"("}\"]/5998\\")", R"("checked")"));
+}
+
 TEST_F(ManyEdited, JoinAFileThatHasChangedSince) {
     io::LabelSet set(path);
     correct(set, 10);
