@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <new>
 #include <vector>
@@ -13,7 +14,37 @@
 namespace txs {
 namespace {
 
-constexpr std::align_val_t cacheLine{64};
+constexpr std::size_t cacheLine = 64;
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define TXS_EXACT_BLOCKS
+#endif
+#endif
+
+#if defined(TXS_EXACT_BLOCKS) || defined(__SANITIZE_ADDRESS__)
+// The sanitizer sees a read just past an image only if the block ends there.
+std::byte* allocateLines(std::size_t bytes) {
+    return static_cast<std::byte*>(::operator new (bytes, std::align_val_t{cacheLine}));
+}
+
+void releaseLines(std::byte* first) {
+    ::operator delete (first, std::align_val_t{cacheLine});
+}
+#else
+/// glibc does not fit an aligned block into the hole that one of its size has left, so a cache of
+/// tiles would take several times its limit. The byte before the first says where the block starts.
+std::byte* allocateLines(std::size_t bytes) {
+    auto* block = static_cast<std::byte*>(::operator new(bytes + cacheLine));
+    const std::size_t lead = cacheLine - reinterpret_cast<std::uintptr_t>(block) % cacheLine;
+    block[lead - 1] = static_cast<std::byte>(lead);
+    return block + lead;
+}
+
+void releaseLines(std::byte* first) {
+    ::operator delete(first - std::to_integer<std::size_t>(first[-1]));
+}
+#endif
 
 template <typename From, typename To> void castRows(ImageView from, MutableImageView to) {
     const std::size_t count = from.format.rowBytes() / sizeof(From);
@@ -91,7 +122,7 @@ Image Image::copyOf(ImageView source, SampleType type) {
 void Image::reset(const ImageFormat& format) {
     if (!storage_ || format.bytes() > capacity_) {
         storage_.reset();
-        storage_.reset(static_cast<std::byte*>(::operator new(format.bytes(), cacheLine)));
+        storage_.reset(allocateLines(format.bytes()));
         capacity_ = format.bytes();
         preferHugePages(storage_.get(), capacity_);
     }
@@ -99,7 +130,7 @@ void Image::reset(const ImageFormat& format) {
 }
 
 void Image::Release::operator()(std::byte* memory) const {
-    ::operator delete(memory, cacheLine);
+    releaseLines(memory);
 }
 
 double sampleAt(ImageView image, int x, int y, int channel) {
