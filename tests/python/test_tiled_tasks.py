@@ -97,7 +97,7 @@ def test_overlap_scores_labels_and_objects_past_the_limit():
     both, either = (truth > 0) & (found > 0), (truth > 0) | (found > 0)
     for options in (
         f"--found found.tif {SMALL_TILES}",
-        "--objects level:value=100",
+        f"--objects level:value=100 {SMALL_TILES}",
     ):
         row = table(f"overlap a.tif --regions truth.tif {options}")[0]
         assert list(row[["truth", "found", "matched"]]) == [3, 3, 2]

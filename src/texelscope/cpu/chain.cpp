@@ -108,8 +108,8 @@ public:
         }
         const int across = divideRoundingUp(area.width, tile.width);
         const int down = divideRoundingUp(area.height, tile.height);
-        // A warp works in pieces of this many columns.
-        constexpr int unit = 128;
+        // A warp works in pieces of 128 columns.
+        const int unit = std::ranges::any_of(steps_, slants) ? 128 : 64;
         const Size even{divideRoundingUp(area.width, across * unit) * unit,
                         divideRoundingUp(area.height, down)};
         pool_.forEach(static_cast<std::size_t>(across) * static_cast<std::size_t>(down),

@@ -1,12 +1,10 @@
 #include "engine/tiles/windows.hpp"
 
+#include <algorithm>
 #include <cmath>
-
-#include <fmt/core.h>
+#include <utility>
 
 #include "core/error.hpp"
-#include "core/tiling.hpp"
-#include "io/image/samples.hpp"
 
 namespace txs::engine {
 
@@ -62,49 +60,6 @@ Picture windowOf(const Picture& picture, const Rect& area, Image& buffer) {
     } else {
         window.missing = picture.missing.cropped(area);
         window.pixels = picture.pixels.crop(area);
-    }
-    return window;
-}
-
-Picture channelWindow(const Picture& picture, const Rect& area, int channel, Image& buffer,
-                      ThreadPool& pool) {
-    const Windows& windows = *picture.windows;
-    if (std::cmp_greater(area.area(), windows.mostPixels)) {
-        throw Error(
-            fmt::format("objects are sought in one piece, and {}x{} is over the limit of {} "
-                        "pixels; give --regions to seek them in, or raise --max-pixels",
-                        area.width, area.height, windows.mostPixels));
-    }
-    const ImageFormat& format = picture.pixels.format;
-    buffer.reset({area.width, area.height, 1, format.type});
-    const Tiling tiling =
-        Tiling::suiting(format.size(), windows.block, windows.margin, windows.mostPixels);
-    std::vector<std::size_t> tiles = tiling.over(area);
-    std::ranges::sort(tiles);
-    const std::size_t bytes = bytesPerSample(format.type);
-    const auto own = static_cast<std::size_t>(channel);
-    std::vector<Span> gaps;
-    makeInWaves<Image>(
-        pool, tiles.size(),
-        [&](std::size_t index, Image& scratch) {
-            const Rect part = intersect(tiling.at(tiles[index]), area);
-            const MissingSamples missing = windows.read(part, scratch);
-            const MutableImageView to = buffer.view().crop(part.moved(-area.x, -area.y));
-            for (int y = 0; y < part.height; ++y) {
-                io::copyStrided(scratch.view().row(y) + own * bytes, format.pixelBytes(), to.row(y),
-                                bytes, bytes, static_cast<std::size_t>(part.width));
-            }
-            return missing.empty() ? SpanMask()
-                                   : missing.channels[own].moved(part.x - area.x, part.y - area.y);
-        },
-        [&](std::span<SpanMask> wave) {
-            for (const SpanMask& some : wave) {
-                gaps.insert(gaps.end(), some.spans.begin(), some.spans.end());
-            }
-        });
-    Picture window = Picture::of(buffer.view(), picture.path);
-    if (!gaps.empty()) {
-        window.missing.channels = {SpanMask::fromSpans(std::move(gaps))};
     }
     return window;
 }

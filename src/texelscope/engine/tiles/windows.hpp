@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "core/filter_plan.hpp"
-#include "core/thread_pool.hpp"
 #include "engine/picture/picture.hpp"
 
 namespace txs::engine {
@@ -27,10 +26,5 @@ std::shared_ptr<const StepImage> windowedStepImage(std::shared_ptr<io::ImageFile
 
 /// Part of any picture, in its own positions. It is valid while the picture and `buffer` are.
 Picture windowOf(const Picture& picture, const Rect& area, Image& buffer);
-
-/// One channel of that part, put together from tiles. The picture has `windows`. Throws Error if
-/// the part is over their limit.
-Picture channelWindow(const Picture& picture, const Rect& area, int channel, Image& buffer,
-                      ThreadPool& pool);
 
 } // namespace txs::engine
