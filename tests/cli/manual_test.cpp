@@ -21,6 +21,7 @@ protected:
         const Image photo = randomImage({640, 480, 3}, 1);
         save("photo.png", photo);
         save("photo.jpg", photo);
+        save("slide.tif", photo);
         ok("mkdir frames; for n in 1 2 3 4 5 6; do cp photo.png frames/frame$n.png; done");
         ok("mkdir nuclei; for n in 1 2; do cp '" + sourcePath("tests/cli/files/nuclei.tif") +
            "' nuclei/well$n.tif; done");
