@@ -39,7 +39,7 @@ std::optional<Vote> verdictOf(std::vector<Vote> votes) {
         median([](const Vote& of) { return of.light.brightness; },
                [](const Vote& of) { return of.nuclei * of.light.brightness; });
     std::erase_if(votes, [&](const Vote& vote) { return vote.light.brightness < brightness / 4; });
-    Vote verdict;
+    Vote verdict = votes.front();
     const auto settle = [&](const auto& figureOf) {
         auto& figure = figureOf(verdict);
         figure = static_cast<std::remove_reference_t<decltype(figure)>>(

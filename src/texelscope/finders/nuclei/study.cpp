@@ -14,6 +14,8 @@ namespace {
 // Brightness, in deviations of the noise. The tail of noise alone stays under the first.
 constexpr double leastClarity = 6.3;
 constexpr double enoughClarity = 10;
+// And as a multiple of what is faint in any picture of its kind.
+constexpr double overFaint = 1.5;
 
 /// With the least blur that lifts the nuclei well out of the noise.
 Signal clearestSignal(const Plane& samples) {
@@ -92,7 +94,7 @@ bool isShred(const Clump::Sums& sums, double usualArea) {
     return sums.roundness() < 0.25 || sums.dent() > 0.2 * sums.area || sums.area < 0.15 * usualArea;
 }
 
-Study studyOf(const Signal& signal, const UsualSize& rough, bool inTissue) {
+Study studyOf(const Signal& signal, const UsualSize& rough, double faint, bool inTissue) {
     Clumps uncut(signal, rough);
     std::vector<Clump> clumps(uncut.count());
     std::move(uncut).cutEach([&](std::size_t at, Clump clump) { clumps[at] = std::move(clump); });
@@ -108,9 +110,10 @@ Study studyOf(const Signal& signal, const UsualSize& rough, bool inTissue) {
     if (areas.empty()) {
         return {};
     }
-    Study study{{signal.light, rough, weightedMedian(std::move(areas)), inTissue},
-                {},
-                weightedMedian(std::move(dents))};
+    Study study{
+        {signal.light, rough, weightedMedian(std::move(areas)), overFaint * faint, inTissue},
+        {},
+        weightedMedian(std::move(dents))};
     for (const Clump& clump : clumps) {
         std::ranges::move(nucleiOf(clump, study.traits, signal.plane.size()),
                           std::back_inserter(study.nuclei));
@@ -140,7 +143,7 @@ std::optional<Study> studyInTissue(const Plane& samples, const Signal& overGlass
         medianByArea(stretches, &UsualSize::area) < 30 * usual.area) {
         return std::nullopt;
     }
-    return studyOf(signal, usual, true);
+    return studyOf(signal, usual, samples.faint(), true);
 }
 
 } // namespace
@@ -159,12 +162,13 @@ double weightedMedian(std::vector<std::pair<double, double>> figuresAndWeights) 
 
 std::vector<SpanMask> nucleiOf(const Clump& clump, const Traits& traits, Size frame) {
     const double leastArea = std::max(pointArea(traits.light), 0.02 * traits.area);
+    const double leastMean = std::max(leastClarity * traits.light.noise, traits.leastMean);
     std::vector<SpanMask> nuclei;
     for (const Clump::Group& group : clump.groups(traits.area)) {
         const double area = group.sums.area;
         const double mean = group.sums.light / area;
         const bool speck = mean > 5 * traits.light.brightness && area < traits.area / 3;
-        if (area < leastArea || mean < leastClarity * traits.light.noise || speck ||
+        if (area < leastArea || mean < leastMean || speck ||
             (traits.inTissue && isShred(group.sums, traits.area))) {
             continue;
         }
@@ -180,7 +184,7 @@ Study studyOf(const Plane& field) {
     const Plane samples =
         field.held()->gaps.spans.empty() ? field : withGapsAt(groundValueOf(field), field);
     Signal signal = clearestSignal(samples);
-    if (signal.light.brightness <= 1.5 * samples.faint()) {
+    if (signal.light.brightness <= overFaint * samples.faint()) {
         return {};
     }
     UsualSize usual = usualSizeOf(signal);
@@ -197,7 +201,7 @@ Study studyOf(const Plane& field) {
     if (const double sigma = std::min(usual.radius / 16, 20.0); sigma > 1.5 * signal.light.sigma) {
         signal = Signal::of(samples, sigma, leastFloor);
     }
-    Study study = studyOf(signal, usual, false);
+    Study study = studyOf(signal, usual, samples.faint(), false);
     // Nuclei mostly have under half of this, and the shreds of a tissue over twice as much.
     constexpr double raggedDent = 0.04;
     std::optional<Study> better =

@@ -13,6 +13,8 @@ struct Traits {
     UsualSize rough{};
     /// Of the usual nucleus, once the clumps have been parted.
     double area = 0;
+    /// The least mean of a nucleus, beside what the noise asks.
+    double leastMean = 0;
     /// They lie in stained tissue, whose fibres and edges are as bright as they are.
     bool inTissue = false;
 };
