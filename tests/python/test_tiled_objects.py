@@ -224,6 +224,19 @@ def test_nuclei_of_a_slide(slide):
         assert rows["objects"][::3] == pytest.approx(expected, rel=0.1)
 
 
+def test_a_background_of_domes_has_no_seam():
+    image, truth = field(bright=600, noise=8, side=384, cover=0.15)
+    image = np.tile(image.astype("f4") + 1000, (5, 9))
+    y, x = np.ogrid[:1920, :3456]
+    image *= 1 + 0.6 * np.sin(x / 170) * np.sin(y / 230)
+    image[500:530, 100:3000] = np.nan
+    save(image, tile=(128, 128))
+    line = f"measure a.tif --objects nuclei {FIGURES}"
+    whole = command(line)
+    assert command(f"{line} --max-pixels 300000 --threads 3") == whole
+    assert whole.count("\n") == pytest.approx(45 * truth.max(), rel=0.1)
+
+
 def test_labels_may_be_more_than_16_bits_hold():
     dots = np.zeros((520, 520), "u1")
     dots[::2, ::2] = 1

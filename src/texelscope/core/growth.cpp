@@ -97,6 +97,12 @@ private:
     };
 
     void linkTops() {
+        // Round masks have about as many tops as runs, and doubling would hold them thrice.
+        std::size_t runs = 0;
+        for (int y = owned_.top(); y < owned_.bottom(); ++y) {
+            runs += owned_.row(y).size();
+        }
+        tops_.reserve(runs + runs / 4);
         for (int y = owned_.bottom() - 1; y >= owned_.top(); --y) {
             eachUncovered(owned_.row(y), owned_.row(y - 1), [&](const OwnedRun& run) {
                 for (int x = run.begin; x < run.end; ++x) {

@@ -97,15 +97,15 @@ void keepMeeting(std::vector<Region>& regions, std::span<const Condition> condit
                                      column.name, channel));
         }
     }
-    std::vector<Region> kept;
+    std::size_t kept = 0;
     for (const std::size_t index : meeting(conditions, found, columns, channel, samples.ddof)) {
-        kept.push_back(std::move(regions[index]));
+        std::swap(regions[kept++], regions[index]);
     }
-    if (kept.empty() && !recipe.perRegion) {
+    regions.resize(kept);
+    if (kept == 0 && !recipe.perRegion) {
         notices.once(frame.path, "no region meets --where in it, or in one of its frames; "
                                  "any others like it are not named");
     }
-    regions = std::move(kept);
 }
 
 } // namespace
@@ -129,7 +129,10 @@ Candidates candidatesOf(const Picture& frame, std::vector<Region> given, const R
         std::vector<Region> objects = find(std::move(parents.inside));
         given.resize(followsRegions(recipe) ? given.size() : 0);
         numberAfter(given, objects);
-        std::ranges::move(objects, std::back_inserter(given));
+        // There may be millions, which are not to be held twice.
+        objects.insert(objects.begin(), std::make_move_iterator(given.begin()),
+                       std::make_move_iterator(given.end()));
+        given = std::move(objects);
     }
     if (!parents.regions.empty()) {
         relate(parents.regions, given, size, device.pool());

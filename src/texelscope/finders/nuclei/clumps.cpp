@@ -147,9 +147,10 @@ std::vector<SpanMask> piecesOf(const SpanMask& clump, std::span<const float> sha
 /// dark nucleolus if too little lies around it to be a ring of nuclei.
 std::vector<SpanMask> outlinesIn(SpanMask bright, double usualArea) {
     const SpanMask open = withHolesFilled(std::move(bright), 0.15 * usualArea);
-    const SpanMask filled = withHolesFilled(open, usualArea);
+    std::vector<SpanMask> filled = connectedSets(withHolesFilled(open, usualArea));
     std::vector<SpanMask> outlines;
-    for (SpanMask& closed : connectedSets(filled)) {
+    outlines.reserve(filled.size());
+    for (SpanMask& closed : filled) {
         if (static_cast<double>(closed.count()) < 3.5 * usualArea) {
             outlines.push_back(std::move(closed));
         } else {
