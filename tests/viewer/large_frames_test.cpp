@@ -189,6 +189,15 @@ TEST_F(LargeFrames, AStretchGoesByAllOfFullResolution) {
     EXPECT_NEAR(probed(1000, 700).value_or(-1), valueAt(1099, 700) * 255.0 / 250, 0.5);
 }
 
+TEST_F(LargeFrames, AResultOfAnotherTypeGetsItsOwnWindow) {
+    open(pyramid());
+    use({{filters::parse("normalize")}});
+    EXPECT_EQ(results().processed->format.type, SampleType::F32);
+    EXPECT_LT(session().look.display.window.width(), 10);
+    use({});
+    EXPECT_EQ(session().look.display.window, (document::Interval{0, 255}));
+}
+
 TEST_F(LargeFrames, ASparedRegionIsMeasuredWithItsNeighboursFill) {
     open(pyramid());
     const document::RegionId filled = addBox({0, 0, 600, 100});

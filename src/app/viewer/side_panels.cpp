@@ -78,7 +78,13 @@ Panel makeSums(Session& s, Actions& /*actions*/) {
 }
 
 Panel makeProfile(Session& s, Actions& actions) {
-    return [&] { drawProfile(s.live.results->passes, s.profiling, actions); };
+    return [&] {
+        if (const Frame* frame = s.work.frame(); frame != nullptr && frame->pyramid) {
+            ui::paragraph(frame->whyNot("a profile"), ui::color::warning);
+        } else {
+            drawProfile(s.live.results->passes, s.profiling, actions);
+        }
+    };
 }
 
 Panel makeDisplay(Session& s, Actions& actions) {

@@ -8,6 +8,7 @@
 #include "core/rasterize.hpp"
 #include "document/numbering.hpp"
 #include "engine/objects/conditions.hpp"
+#include "filters/catalogue.hpp"
 #include "viewer/background/mistake.hpp"
 
 namespace txs::viewer {
@@ -77,6 +78,17 @@ std::vector<unsigned> layerNumbers(const SharedSpans& masks) {
     return layers;
 }
 
+bool remakesChannels(FilterChain chain, const ImageFormat& format) {
+    // Their images are not at hand, and they leave the channels as they are.
+    std::erase_if(chain, [](const FilterStep& step) { return !step.images.empty(); });
+    bool remakes = false;
+    mistakeIn([&] {
+        remakes = std::ranges::any_of(filters::plan(chain, format),
+                                      [](const FilterPlan& plan) { return !plan.sources.empty(); });
+    });
+    return remakes;
+}
+
 Region asOneRegion(std::vector<Span> spans) {
     return Region::ofPixels(SpanMask::fromSpans(std::move(spans)));
 }
@@ -133,6 +145,7 @@ std::vector<Region> ObjectStages::findInside(const RegionRecipe& recipe,
         prepared_ = engine::prepared(*frame_, preparedBy_, host);
     }
     searched.channels = prepared_->pixels.format.channels;
+    searched.remade = remakesChannels(preparedBy_, frame_->format());
     searched.channel = engine::channelOf(spec, *prepared_);
     if (!finder_ || !finder_->suits(spec) || finder_->inside() != inside) {
         finder_.emplace(*prepared_, spec, host, std::move(inside));

@@ -38,6 +38,8 @@ struct ObjectLayers {
 struct SearchedPicture {
     int channel = 0;
     int channels = 1;
+    /// Preparing has made others of them, so the frame's names do not hold.
+    bool remade = false;
     /// Of the samples that a level is set against.
     document::Spread bars{};
     std::optional<double> level{};

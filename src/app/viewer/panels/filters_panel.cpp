@@ -58,6 +58,10 @@ void chooseDevice(const Evaluation& live, Actions& actions) {
         actions.requestDevice(all.at(static_cast<std::size_t>(chosen)));
     }
     ui::tooltip("Where the filters, the figures, the exports and \"Measure all\" run (Shift+G)");
+    if (live.deviceOn(live.request.frame.get(), live.request.recipe.chain) != live.device) {
+        ui::paragraph("The CPU works on a frame this large, but for shaders.", ui::color::dim,
+                      ui::Font::Small);
+    }
 }
 
 } // namespace

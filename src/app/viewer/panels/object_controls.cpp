@@ -107,10 +107,11 @@ void chooseFinder(ObjectSpec& spec, const SearchedPicture* searched, float width
     ui::tooltip(finders::find(spec.finder.name).summary);
 }
 
-void chooseObjectChannel(ObjectSpec& spec, const Frame& frame, int channels, int chosen) {
+void chooseObjectChannel(ObjectSpec& spec, const Frame& frame, int channels, bool remade,
+                         int chosen) {
     ImageFormat format = frame.format();
     // Preparing has made others of them.
-    const bool own = format.channels == channels;
+    const bool own = format.channels == channels && !remade;
     format = own ? format : ImageFormat{1, 1, channels, format.type, true};
     const auto nameOf = [&](int channel) {
         return channelName(format, channel, own ? frame.labels() : std::span<const ChannelLabel>());
@@ -192,7 +193,8 @@ void editFinder(ObjectSpec& spec, const Frame& frame, const SearchedPicture* sea
         mistakeIn(
             [&] { channel = searched != nullptr ? channel : engine::channelOf(spec, frame); });
         ImGui::SameLine();
-        chooseObjectChannel(spec, frame, channels, channel);
+        chooseObjectChannel(spec, frame, channels, searched != nullptr && searched->remade,
+                            channel);
     }
     const bool levelled = searched != nullptr && !searched->bars.counts.empty();
     if (levelled) {

@@ -8,6 +8,12 @@
 
 namespace txs::viewer {
 
+WorkDevice Evaluation::deviceOn(const Frame* frame, const FilterChain& chain) const {
+    return frame != nullptr && frame->pyramid && !engine::hasShader(chain)
+               ? WorkDevice{engine::deviceKinds().data()}
+               : device;
+}
+
 bool Evaluation::noticeSlowness(double measuring) {
     constexpr double slowStageSeconds = 0.2;
     constexpr double slowRunSeconds = 3;

@@ -33,6 +33,9 @@ struct Evaluation {
         device = chosen;
         mayOffer = false;
     }
+    /// The chosen device, or else the CPU, which takes a large frame through any chain but a
+    /// shader.
+    [[nodiscard]] WorkDevice deviceOn(const Frame* frame, const FilterChain& chain) const;
     /// True if it has changed `slowWork`. `measuring` is how long "Measure all" has been running.
     bool noticeSlowness(double measuring);
     /// A faster device that can run the chain, if one is to be offered. Else null.

@@ -203,6 +203,11 @@ void Look::follow(const Results& before, const Results& now, const Stack& stack)
     if (before.source && before.frame->format().type != now.frame->format().type) {
         contrastPending = true;
     }
+    // The window of 8-bit samples would show the floats that `stains` gives as black.
+    if (before.processed && now.processed &&
+        before.processed->format.type != now.processed->format.type) {
+        contrastPending = true;
+    }
     if (!before.source) {
         suitToFile(display, *now.frame);
     } else if (showsLight(*before.frame) != showsLight(*now.frame)) {

@@ -66,8 +66,9 @@ engine::JobOptions optionsOnScreen(const Session& session) {
         columns != withDefaultColumns({}) || hasTraces(options)) {
         options.table.columns = columns;
     }
-    options.device.kind = &session.live.device.kind();
-    options.device.number = session.live.device.number;
+    const WorkDevice device = session.live.deviceOn(work.frame(), options.recipe.chain);
+    options.device.kind = &device.kind();
+    options.device.number = device.number;
     return options;
 }
 

@@ -5,7 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include "engine/devices.hpp"
 #include "measures/findings.hpp"
 #include "viewer/session/labels.hpp"
 #include "viewer/session/objects.hpp"
@@ -176,14 +175,10 @@ bool Session::settled() const {
 }
 
 DeviceOpener Session::deviceFor(const FilterChain& chain, const measures::Columns& columns) const {
-    live.device.checkCanRun(chain);
-    const bool able = live.device.can().covers(measures::abilitiesFor(columns));
-    // A software driver would take many times as long over a large frame's tiles.
-    const bool onHost = work.stack && work.frame()->pyramid && live.driver.software &&
-                        live.device == WorkDevice{} && !engine::hasShader(chain);
-    return openerOf(onHost ? WorkDevice{engine::deviceKinds().data()}
-                    : able ? live.device
-                           : WorkDevice{},
+    const WorkDevice device = live.deviceOn(work.frame(), chain);
+    device.checkCanRun(chain);
+    const bool able = device.can().covers(measures::abilitiesFor(columns));
+    return openerOf(able ? device : WorkDevice{},
                     {.threads = options.threads, .textureLimit = options.textureLimit},
                     host.shareContext);
 }

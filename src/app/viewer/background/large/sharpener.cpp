@@ -11,7 +11,9 @@
 namespace txs::viewer {
 namespace {
 
+/// Of the tiles in sight, and of all that are kept while those take less.
 constexpr std::size_t usualTileBytes = std::size_t{160} << 20;
+constexpr std::size_t keptTileBytes = std::size_t{80} << 20;
 
 } // namespace
 
@@ -218,7 +220,7 @@ void Sharpener::forgetOldest() {
     for (const auto& [key, tile] : tiles_) {
         bytes += tile.bytes;
     }
-    while (bytes > usualTileBytes) {
+    while (bytes > keptTileBytes) {
         const auto oldest =
             std::ranges::min_element(tiles_, {}, [](auto& entry) { return entry.second.lastAim; });
         if (oldest->second.lastAim == aims_) {
