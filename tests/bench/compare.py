@@ -101,10 +101,10 @@ def targets(row: Row) -> dict[str, bool]:
     ours = row.ours
     met: dict[str, bool] = {}
     if row.faster:
-        met[f"{row.faster:g}× faster"] = row.peers[0].seconds >= row.faster * ours.seconds
+        met[f"{row.faster:g}× as fast as Debian's OpenCV"] = row.peers[0].seconds >= row.faster * ours.seconds
     if row.yardstick and row.at_most:
         yardstick = row.yardstick[1]
-        met[f"at most {row.at_most:.3g}×"] = ours.seconds <= row.at_most * yardstick.seconds and (
+        met[f"at most {row.at_most:.3g}"] = ours.seconds <= row.at_most * yardstick.seconds and (
             not row.memory_grows or ours.peak_megabytes <= row.at_most * yardstick.peak_megabytes)
     if row.yardstick and row.same_memory:
         met["the same memory, within a tenth"] = ours.peak_megabytes <= 1.1 * row.yardstick[1].peak_megabytes
@@ -115,22 +115,20 @@ def targets(row: Row) -> dict[str, bool]:
     return met
 
 
-def table_line(row: Row, peers: int, met: dict[str, bool]) -> str:
-    ours = row.ours.seconds
-    columns = [f"{duration(peer.seconds)} ({peer.seconds / ours:.1f}×)" for peer in row.peers] or [""] * peers
-    yardstick = ""
-    if row.yardstick:
-        name, side = row.yardstick
-        yardstick = f"{name}: {cost(side)} ({ours / side.seconds:.3g}×)"
-    verdict = "; ".join(target if held else f"**missed: {target}**" for target, held in met.items())
-    return "| " + " | ".join([row.work, cost(row.ours), *columns, yardstick, verdict]) + " |"
+def table_line(row: Row, names: list[str], met: dict[str, bool]) -> str:
+    """Of the peers, only the fastest is shown."""
+    others = sorted(zip(names, row.peers), key=lambda named: named[1].seconds)[:1]
+    others += [row.yardstick] if row.yardstick else []
+    against = "; ".join(f"{name}: {cost(side)}" for name, side in others)
+    ratios = "; ".join(f"{row.ours.seconds / side.seconds:.3g}" for _, side in others)
+    missed = "".join(f" (**missed: {target}**)" for target, held in met.items() if not held)
+    return "| " + " | ".join([row.work, cost(row.ours), against, (ratios + missed).strip()]) + " |"
 
 
 def table_head(bench: Bench) -> list[str]:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    columns = ["work", "texelscope", *(peer.about for peer in bench.peers), "yardstick", "target"]
     return [f"{model[1] if model else os.uname().machine}, {bench.threads} threads, {bench.ours.about}.", "",
-            "| " + " | ".join(columns) + " |", "|" + " --- |" * len(columns)]
+            "| work | texelscope | against | ratio |", "|" + " --- |" * 4]
 
 
 def run_viewer(lines: list[str]) -> bool:
@@ -192,7 +190,7 @@ def main() -> int:
         agreed = answers_agree(row)
         met = targets(row) | ({} if agreed else {"the same answer": False})
         failed |= not all(met.values())
-        lines.append(table_line(row, len(bench.peers), met))
+        lines.append(table_line(row, [peer.about for peer in bench.peers], met))
         print(lines[-1], flush=True)
         for program in [bench.ours, *bench.peers]:
             program.ask("forget")

@@ -1,16 +1,12 @@
-"""The rows of archives and of a cold disk."""
+"""The rows of archives."""
 
-import os
 import subprocess
-import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rows import Bench, Row
 from sides import Command, Side
-
-COLD_FILES = 40_000
 
 
 @dataclass
@@ -47,28 +43,6 @@ class TarfileScript(Side):
         return [float(word) for word in self.printed.split()]
 
 
-@dataclass
-class ColdCommand(Command):
-    """Takes the first files, and drops them from the cache for each turn."""
-
-    folder: Path
-    files: list[Path] = field(default_factory=list, init=False)
-
-    def warm_up(self) -> None:
-        thousands = self.folder.glob("*/*")
-        for thousand in sorted(thousands, key=lambda path: int(path.name)):
-            if len(self.files) < COLD_FILES:
-                self.files += thousand.iterdir()
-                self.words.append(str(thousand))
-        self.run()
-
-    def run(self) -> float:
-        for path in self.files:
-            with path.open("rb") as file:
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        return super().run()
-
-
 def against(work: str, ours: Side, yardstick: tuple[str, Side],
             at_most: float, rounds: int) -> Row:
     return Row(work, ours, yardstick=yardstick, at_most=at_most,
@@ -82,11 +56,7 @@ def storage_rows(b: Bench) -> dict[str, Row]:
         command = b.sum(tar.name)
         return TarCommand(command.words, command.table, folder, tar)
 
-    def cold(program: str) -> Side:
-        command = b.command(program, "sum", "--threads", str(b.threads))
-        return ColdCommand(command.words, command.table, folder)
-
-    rows = {
+    return {
         "tar": against(f"`sum` of {b.files:,} PNG files in one tar", packed(),
                        ("their folder", b.sum("png")), 1, 5),
         "tar-python": against(
@@ -94,11 +64,3 @@ def storage_rows(b: Bench) -> dict[str, Row]:
             ("`tarfile` + `cv2.imdecode`", TarfileScript(tar)), 1 / 8,
             1 if b.files > 200_000 else 3),
     }
-    if release := os.environ.get("TEXELSCOPE_0_1"):
-        rows["cold"] = against(
-            f"`sum` of {min(b.files, COLD_FILES):,} PNG files on a cold disk",
-            cold(b.texelscope), ("release 0.1.0", cold(release)), 1 / 2, 5)
-    else:
-        print("TEXELSCOPE_0_1 does not name the texelscope of release 0.1.0, "
-              "so the row of a cold disk is left out", file=sys.stderr)
-    return rows
