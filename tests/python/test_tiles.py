@@ -101,6 +101,26 @@ def test_figures_are_those_of_numpy(dtype, layout):
         assert_allclose(list(row)[-9:], [*expected, own.size], rtol=1e-9)
 
 
+@pytest.mark.parametrize("dtype", ["u1", ">u2", "<i2", ">u4"])
+@pytest.mark.parametrize("channels", [1, 3, 5])
+@pytest.mark.parametrize("planes", ["contig", "separate"])
+@pytest.mark.parametrize("layout", [{"tile": (32, 48)}, {"rowsperstrip": 7}])
+def test_the_horizontal_predictor_is_undone(dtype, channels, planes, layout):
+    pixels = np.random.default_rng(3).integers(0, 2**32, (70, 101, channels))
+    pixels = pixels.astype(dtype)
+    stored = np.moveaxis(pixels, 2, 0) if planes == "separate" else pixels
+    save(
+        stored.squeeze(), predictor=True, photometric="minisblack",
+        planarconfig=planes if channels > 1 else None, metadata=None,
+        byteorder=pixels.dtype.byteorder, **layout,
+    )
+    assert_array_equal(ts.read("a.tif"), pixels.squeeze())
+    stack = ts.Stack("a.tif")
+    for top in (3, 40):
+        window = pixels.squeeze()[top:top + 20, 50:]
+        assert_array_equal(stack[0, top:top + 20, 50:], window)
+
+
 @pytest.mark.parametrize("device", ["cpu", "gl"])
 def test_a_filter_and_a_fill_leave_no_seam(device):
     pixels = save(noise((*SHAPE, 3)))

@@ -1,7 +1,9 @@
 #include "io/image/tiff_blocks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,6 +15,27 @@
 
 namespace txs::io {
 namespace {
+
+/// Each running sum stays in a register.
+template <typename Bits>
+void addUpDifferences(Bits* row, std::size_t pixels, std::size_t channels) {
+    withConstantSize(channels, [&](auto step) {
+        if constexpr (std::is_integral_v<decltype(step)>) {
+            for (std::size_t at = step; at < pixels * step; ++at) {
+                row[at] = static_cast<Bits>(row[at] + row[at - step]);
+            }
+        } else {
+            std::array<Bits, decltype(step)::value> sums{};
+#pragma GCC unroll 4
+            for (Bits* pixel = row; pixel != row + pixels * step; pixel += step) {
+                for (std::size_t c = 0; c < sums.size(); ++c) {
+                    sums[c] = static_cast<Bits>(sums[c] + pixel[c]);
+                    pixel[c] = sums[c];
+                }
+            }
+        }
+    });
+}
 
 class TiffBlockReader {
 public:
@@ -127,7 +150,11 @@ private:
         tiff_.check(stored > 0);
         if (!isJpeg2000(page_.directory.compression)) {
             const auto decode = tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+            const bool differences = tiff_.keepDifferences();
             tiff_.check(decode(tiff_.get(), index, to, size) == size);
+            for (std::size_t y = 0; differences && y < rows; ++y) {
+                addUpRow(to + y * rowBytes_);
+            }
             return;
         }
         if (packed()) {
@@ -145,6 +172,16 @@ private:
                          static_cast<int>(samples_), page_.type.readAs()},
                         reinterpret_cast<std::byte*>(to),
                         rowBytes_});
+    }
+
+    void addUpRow(std::uint8_t* row) const {
+        if (bits_ == 8) {
+            addUpDifferences(row, width_, samples_);
+        } else if (bits_ == 16) {
+            addUpDifferences(reinterpret_cast<std::uint16_t*>(row), width_, samples_);
+        } else {
+            addUpDifferences(reinterpret_cast<std::uint32_t*>(row), width_, samples_);
+        }
     }
 
     void placeBlock(std::uint8_t* firstRow, std::size_t left, std::size_t plane, std::size_t rows) {

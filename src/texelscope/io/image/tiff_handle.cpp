@@ -41,6 +41,18 @@ TiffHandle::TiffHandle(const InputFile& file, std::uint64_t directoryOffset, boo
     check(tiff_ != nullptr);
 }
 
+bool TiffHandle::keepDifferences() const {
+    const auto compression = field<std::uint16_t>(TIFFTAG_COMPRESSION);
+    const auto bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+    if ((compression == COMPRESSION_LZW || compression == COMPRESSION_ADOBE_DEFLATE ||
+         compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ZSTD) &&
+        (bits == 8 || bits == 16 || bits == 32) &&
+        field<std::uint16_t>(TIFFTAG_PREDICTOR) == PREDICTOR_HORIZONTAL) {
+        keepsDifferences_ = TIFFSetField(tiff_, TIFFTAG_PREDICTOR, PREDICTOR_NONE) != 0;
+    }
+    return keepsDifferences_;
+}
+
 void TiffHandle::check(bool succeeded) const {
     if (succeeded && problem_.empty()) {
         return;

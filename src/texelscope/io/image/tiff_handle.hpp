@@ -30,6 +30,9 @@ public:
         TIFFGetFieldDefaulted(tiff_, tag, &value);
         return value;
     }
+    /// Whether its rows now come as the differences of the horizontal predictor. libtiff takes
+    /// longer to add those up than to decompress them. Call it before any block is read.
+    [[nodiscard]] bool keepDifferences() const;
     /// Throws unless `succeeded`, and also if libtiff carried on past damaged pixels.
     void check(bool succeeded) const;
 
@@ -44,6 +47,7 @@ private:
     std::string header_;
     std::uint64_t position_ = 0;
     bool ranOut_ = false;
+    mutable bool keepsDifferences_ = false;
     std::string problem_;
     std::exception_ptr readFailure_;
     TIFF* tiff_ = nullptr;
