@@ -106,6 +106,14 @@ TEST(SummaryState, RefusesAnotherVersionAndImpossibleTotals) {
     EXPECT_THAT(refusal(R"("u8")", R"("u9")"), HasSubstr("type"));
 }
 
+TEST(SummaryState, OfVersion2KeepsItsCountsOfValues) {
+    // The u16 samples 7, 7, 7, 300, 300 and 65535.
+    const SummaryState state =
+        parseSummaryState(test::slurp(test::sourcePath("tests/fixtures/summary-v2-values.json")));
+    EXPECT_EQ(summaryTable(state.summary, {.columns = measures::Columns::parse("sum,median,p80")}),
+              "region,type,channel,frames,sum,median,p80\n,u16,0,1,66156,153.5,300\n");
+}
+
 TEST(SummaryState, OfVersion2OpensWhole) {
     // The i64 samples -2^63, 2^63 - 1 and 5, and the f64 samples 0.1 and 1e100.
     const std::string text = test::slurp(test::sourcePath("tests/fixtures/summary-v2.json"));
