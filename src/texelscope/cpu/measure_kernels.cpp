@@ -9,7 +9,8 @@
 #define HWY_TARGET_INCLUDE "cpu/measure_kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/accumulators.hpp"
+#include "cpu/float_accumulators.hpp"
+#include "cpu/integer_accumulators.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
