@@ -53,9 +53,9 @@ class Masks(Side):
 
 
 def coco_rows(b: Bench) -> dict[str, Row]:
-    python = os.environ.get("TEXELSCOPE_PYCOCOTOOLS")
+    python = os.environ.get("TEXELSCOPE_PEERS")
     if not python:
-        print("TEXELSCOPE_PYCOCOTOOLS names no Python with pycocotools, "
+        print("TEXELSCOPE_PEERS names no Python with pycocotools, "
               "so the row of COCO masks is left out", file=sys.stderr)
         return {}
     path = b.folder / "coco_polygons.txt"

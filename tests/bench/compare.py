@@ -165,7 +165,7 @@ def parse_arguments() -> argparse.Namespace:
 def start(arguments: argparse.Namespace) -> Bench:
     arguments.folder.mkdir(parents=True, exist_ok=True)
     settings = [str(arguments.threads), str(arguments.folder), str(arguments.files)]
-    names = ["ours", "opencv"] + (["opencv5"] if os.environ.get("TEXELSCOPE_OPENCV5") else [])
+    names = ["ours", "opencv"] + (["opencv5"] if os.environ.get("TEXELSCOPE_PEERS") else [])
     ours, *peers = (Program([f"build/bench/bench_{name}", *settings]) for name in names)
     return Bench(ours, peers, "build/texelscope", arguments.folder, arguments.files, arguments.threads)
 

@@ -132,7 +132,7 @@ def figure_rows(b: Bench) -> dict[str, Row]:
             at_most=1.5, megabytes=256, rounds=5,
             checks=[(projection, Script("maximum", stack.path))]),
     }
-    if python := os.environ.get("TEXELSCOPE_PYCOCOTOOLS"):
+    if python := os.environ.get("TEXELSCOPE_PEERS"):
         masks = ours(
             lambda _: sums(coco.path / "ours"), coco,
             "mask", coco.path / "images", "--regions", coco.path / "coco.json",
@@ -145,7 +145,7 @@ def figure_rows(b: Bench) -> dict[str, Row]:
             yardstick=("pycocotools + OpenCV", theirs), at_most=1 / 4,
             checks=[(masks, theirs)], rounds=3)
     else:
-        print("TEXELSCOPE_PYCOCOTOOLS does not name a Python with pycocotools "
+        print("TEXELSCOPE_PEERS does not name a Python with pycocotools "
               "and OpenCV, so the row of class masks is left out",
               file=sys.stderr)
     return rows

@@ -11,10 +11,10 @@ CASES = Path(__file__).with_name("instance_cases.py")
 
 
 def instance_rows(_: Bench) -> dict[str, Row]:
-    python = os.environ.get("TEXELSCOPE_PYCOCOTOOLS")
+    python = os.environ.get("TEXELSCOPE_PEERS")
     if not python:
         print(
-            "TEXELSCOPE_PYCOCOTOOLS names no Python with pycocotools and "
+            "TEXELSCOPE_PEERS names no Python with pycocotools and "
             "OpenCV 5, so the rows of instances are left out",
             file=sys.stderr,
         )

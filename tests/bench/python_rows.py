@@ -111,7 +111,7 @@ def python_rows(b: Bench) -> dict[str, Row]:
     for name in ("python-summary", "python-dask"):
         rows[name].reads, rows[name].rounds = "frames", 3
 
-    if coco := os.environ.get("TEXELSCOPE_PYCOCOTOOLS"):
+    if coco := os.environ.get("TEXELSCOPE_PEERS"):
         # A turn draws 50 images.
         rows["python-instances"] = row(
             "`ts.rasterize` of a COCO image's 7 instances",
