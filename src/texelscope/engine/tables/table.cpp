@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -11,6 +12,9 @@
 
 namespace txs::engine {
 namespace {
+
+/// A slide's rows take hundreds of megabytes, so they are not copied, and have little to spare.
+constexpr std::size_t mostSpareBytes = 1 << 20;
 
 constexpr std::size_t numberRoom = 32;
 
@@ -137,16 +141,19 @@ TableWriter& TableWriter::cell(std::string_view encoded) {
 }
 
 std::string TableWriter::take() {
-    std::string rows = buffer_.substr(0, used_);
-    used_ = 0;
-    return rows;
+    const std::size_t used = std::exchange(used_, 0);
+    if (used <= mostSpareBytes) {
+        return buffer_.substr(0, used);
+    }
+    buffer_.resize(used);
+    return std::exchange(buffer_, {});
 }
 
 char* TableWriter::beginCell(std::size_t room) {
     const std::string& lead = leads_[column_];
     const std::size_t needed = used_ + lead.size() + room + sizeof("}\n");
     if (needed > buffer_.size()) {
-        buffer_.resize(2 * needed);
+        buffer_.resize(needed + std::min(needed, mostSpareBytes));
     }
     char* out = buffer_.data() + used_;
     if (lead.size() == 1) {
