@@ -138,6 +138,12 @@ private:
         }
         constexpr int quality = 18;
         if (usesOpenH264()) {
+            const auto blocks = [](std::int64_t side) { return (side + 15) / 16; };
+            if (std::min(encoder_->width, encoder_->height) < 16 ||
+                blocks(encoder_->width) * blocks(encoder_->height) > blocks(4096) * blocks(2304)) {
+                throw Error("this H.264 encoder takes frames from 16x16 to the area of 4096x2304; "
+                            "write .mkv, or resize them");
+            }
             // It has no constant quality, so its quantiser is held still.
             encoder_->qmin = encoder_->qmax = quality;
             av_dict_set(&options, "profile", "high", 0);
