@@ -91,9 +91,13 @@ template <typename Write> Json writtenBy(Json::Layout layout, Write&& write) {
     JsonBuffer buffer;
     const auto run = [&](auto& writer) {
         write(writer, [&](const Json& value) {
-            std::string text;
-            for (const char letter : value.text()) {
-                letter == '\n' ? text += "\n  " : text += letter;
+            std::string_view text = value.text();
+            std::string indented;
+            if (text.find('\n') != std::string_view::npos) {
+                for (const char letter : text) {
+                    letter == '\n' ? indented += "\n  " : indented += letter;
+                }
+                text = indented;
             }
             writer.RawValue(text.data(), text.size(), rapidjson::kStringType);
         });

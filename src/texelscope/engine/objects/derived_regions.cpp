@@ -191,10 +191,9 @@ std::vector<Region> derivedRegions(const Picture& frame, std::vector<Region> giv
                 ObjectFinder(*searched, *recipe.objects, device, std::move(inside))
                     .find(*recipe.objects);
             if (found.empty() && !recipe.perRegion) {
-                notices.once(
-                    frame.path,
-                    "no object is found in it, or in one of its frames; such a frame has no "
-                    "rows, and any others are not named");
+                notices.once(frame.path,
+                             "no object is found in it, or in one of its frames; any other such "
+                             "frames are not named");
             }
             return found;
         });

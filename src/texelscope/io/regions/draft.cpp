@@ -132,8 +132,11 @@ std::optional<Size> sizeFrom(JsonValue width, JsonValue height) {
     return size.width > 0 && size.height > 0 ? std::optional(size) : std::nullopt;
 }
 
+/// A writer for each vertex would take most of the time of a slide's export.
 Json ringJson(const Ring& ring) {
-    return Json::listOf(ring, [](Point vertex) { return Json::list({vertex.x, vertex.y}); });
+    return Json::listOf(ring, [](Point vertex) {
+        return Json::raw(fmt::format("[{},{}]", Json(vertex.x).text(), Json(vertex.y).text()));
+    });
 }
 
 std::optional<std::size_t> frameNumber(std::optional<double> value) {

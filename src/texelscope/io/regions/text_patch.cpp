@@ -86,7 +86,12 @@ void TextPatch::writeTo(AtomicFile& file) const {
 }
 
 std::string TextPatch::bytes() const {
+    std::size_t room = start_.size() + text_.size();
+    for (const Splice& splice : splices_) {
+        room += splice.text.size();
+    }
     std::string all;
+    all.reserve(room);
     write([&](std::string_view part) { all += part; });
     return all;
 }
@@ -122,6 +127,12 @@ std::vector<Splice> spliceList(const Content& text, ByteRange list,
                               : items.empty() ? ""
                                               : spaceBefore(text, items.back());
     std::string added;
+    // A million features would otherwise be copied as it grows. Its end may take one more space.
+    std::size_t room = 2 * space.size();
+    for (const std::string& item : changes.appended) {
+        room += 1 + space.size() + item.size();
+    }
+    added.reserve(room);
     for (const std::string& item : changes.appended) {
         added.append(emptied && added.empty() ? "" : ",").append(space).append(item);
     }
