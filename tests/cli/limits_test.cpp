@@ -72,21 +72,23 @@ TEST_F(Limits, RunningOutOfMemoryFailsThatInputAlone) {
     EXPECT_EQ(column(ok("ulimit -v 1000000; texelscope sum big.npy --threads 2"), "count"),
               Row{"1024000000"})
         << "in tiles it fits";
-    const Outcome outcome = run("ulimit -v 1000000; texelscope sum big.npy a.png -f flip:axis=x");
+    // A PGM file is read in one piece.
+    ok("printf 'P5 32000 32000 255\\n' > big.pgm; truncate -s +1024000000 big.pgm");
+    const Outcome outcome = run("ulimit -v 1000000; texelscope sum big.pgm a.png");
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("big.npy: "), HasSubstr("memory")));
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("big.pgm: "), HasSubstr("memory")));
     EXPECT_EQ(column(outcome.out, "file"), Row{"a.png"});
 }
 
 TEST_F(Limits, RunningOutOfMemoryOnGlIsAnErrorAndNeverAFigure) {
-    saveSparse("big.npy", "(12000, 16000)", 12000L * 16000);
+    ok("printf 'P5 16000 12000 255\\n' > big.pgm; truncate -s +192000000 big.pgm");
     // llvmpipe's textures count against the cap, and each of its threads takes some of it.
     const Outcome outcome =
         run("device=$(texelscope devices | grep -m 1 llvmpipe | cut -d ' ' -f 1)\n"
             "export LP_NUM_THREADS=2 MALLOC_ARENA_MAX=1; ulimit -v 900000\n"
-            "texelscope sum big.npy a.png -f gaussian -f flip:axis=x --threads 1 --device $device");
+            "texelscope sum big.pgm a.png -f gaussian -f flip:axis=x --threads 1 --device $device");
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("big.npy: "), HasSubstr("memory")));
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("big.pgm: "), HasSubstr("memory")));
     EXPECT_EQ(column(outcome.out, "sum"), Row{"64"});
 }
 

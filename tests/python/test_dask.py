@@ -144,6 +144,11 @@ def test_a_worker_is_killed_in_mid_run(photos: Array, client: Client) -> None:
     assert_array_equal(total.sum, photos.sum((0, 1, 2)))
 
 
+@pytest.fixture(autouse=True)
+def in_new_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+
+
 def write_slide(dtype: str) -> Array:
     values = np.random.default_rng(2).normal(3000, 500, (2, 700, 900))
     pixels = values.astype(dtype)

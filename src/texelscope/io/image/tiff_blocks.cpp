@@ -26,7 +26,6 @@ void addUpDifferences(Bits* row, std::size_t pixels, std::size_t channels) {
             }
         } else {
             std::array<Bits, decltype(step)::value> sums{};
-#pragma GCC unroll 4
             for (Bits* pixel = row; pixel != row + pixels * step; pixel += step) {
                 for (std::size_t c = 0; c < sums.size(); ++c) {
                     sums[c] = static_cast<Bits>(sums[c] + pixel[c]);
