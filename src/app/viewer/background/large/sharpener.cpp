@@ -116,7 +116,8 @@ std::vector<Rect> Sharpener::tilesOver(const TreatedLevel& level, const Rect& ar
 
 std::size_t Sharpener::bytesPerPixel(bool exact) const {
     const ImageFormat& format = overview_.overview->pixels.format();
-    const auto channels = static_cast<std::size_t>(format.channels + (format.channels % 4) / 3);
+    const int stored = format.channels + (format.channels % 4) / 3;
+    const auto channels = static_cast<std::size_t>(stored);
     return channels * (isKernelType(format.type) ? bytesPerSample(format.type) : sizeof(float)) +
            (exact ? format.pixelBytes() : 0);
 }
@@ -164,7 +165,7 @@ void Sharpener::aim(const Rect& area, const document::Sight& sight) {
 }
 
 Sharpener::Tile Sharpener::upload(const TreatedLevel& level,
-                                  std::shared_ptr<const Patch> patch) const {
+                                  const std::shared_ptr<const Patch>& patch) const {
     const Rect& area = patch->area;
     gl::GpuImage textures = *gl::Device::texturesOf(screen_.import(patch->pixels.view(), patch));
     for (gl::ImageTile& part : textures.tiles) {

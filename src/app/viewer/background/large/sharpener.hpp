@@ -44,7 +44,8 @@ private:
     [[nodiscard]] Size tileSizeOn(const TreatedLevel& level) const;
     [[nodiscard]] std::vector<Rect> tilesOver(const TreatedLevel& level, const Rect& area) const;
     [[nodiscard]] std::size_t bytesPerPixel(bool exact) const;
-    [[nodiscard]] Tile upload(const TreatedLevel& level, std::shared_ptr<const Patch> patch) const;
+    [[nodiscard]] Tile upload(const TreatedLevel& level,
+                              const std::shared_ptr<const Patch>& patch) const;
     void forgetOldest();
     void addLevel(const TreatedLevel& level, Sharpened& to) const;
 
