@@ -4,6 +4,9 @@
 #include <memory>
 
 #include <opencv2/imgproc.hpp>
+#if CV_VERSION_MAJOR >= 5
+#include <opencv2/geometry/2d.hpp>
+#endif
 
 #include "opencv.hpp"
 #include "workloads.hpp"
