@@ -42,6 +42,11 @@ void mirror(ImageView from, MutableImageView to, bool upsideDown) {
             taken == blockBytes ? store(mirrored, reinterpret_cast<std::uint8_t*>(output + done))
                                 : storeBlocks(mirrored, output + done, forwards);
         }
+        for (; taken > 0 && bytes - done >= blockBytes; done += taken) {
+            storeBlock(hn::TableLookupBytes(loadBlock(end - done - blockBytes),
+                                            hn::LoadU(BlockTag(), order)),
+                       output + done);
+        }
         for (; done < bytes; done += pixel) {
             std::memcpy(output + done, end - done - pixel, pixel);
         }
