@@ -38,6 +38,16 @@ TEST_F(ChannelFiles, BecomeOneImageInTheOrderOfTheWords) {
               (Row{"2", "202"}));
 }
 
+TEST_F(ChannelFiles, ServeTheObjectsThatRegionsListsOrConverts) {
+    folder.write("plate/a_DAPI.pgm", "P2 3 1 255 9 0 0\n");
+    folder.write("plate/a_GFP.pgm", "P2 3 1 255 0 9 9\n");
+    const std::string how = " --channel-files DAPI,GFP --objects level:value=5,channel=GFP";
+    EXPECT_EQ(column(ok("texelscope regions plate/a_DAPI.pgm" + how), "count"), Row{"2"});
+    run("texelscope regions plate -o found --to geojson" + how);
+    EXPECT_EQ(ok("ls found"), "a_DAPI.geojson\n");
+    EXPECT_EQ(column(ok("texelscope regions found/a_DAPI.geojson"), "count"), Row{"2"});
+}
+
 TEST_F(ChannelFiles, MayLieInFoldersOfTheirOwn) {
     savePixel("run/ch1/a_ch1.pgm", 1);
     savePixel("run/ch10/a_ch10.pgm", 10);

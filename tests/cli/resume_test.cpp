@@ -70,6 +70,13 @@ TEST_F(Interrupted, AClassListThatHasChangedOrAppearedIsNoticed) {
                 HasSubstr("classes.txt has changed"));
 }
 
+TEST_F(Interrupted, ALabelFileOfAnyFormatThatAppearsIsNoticed) {
+    killAtGate(labelled + " -o table.csv", "table.csv.resume");
+    folder.write("set/labels/1.xml", "<annotation/>\n");
+    EXPECT_THAT(fails(2, "texelscope " + labelled + " -o table.csv --resume"),
+                HasSubstr("other regions"));
+}
+
 TEST_F(Interrupted, ATableThatReplacesAnotherFileIsResumedBesideIt) {
     folder.write("table.csv", "notes\n");
     killAtGate("sum in gate.pgm -o table.csv", "table.csv.resume");

@@ -68,3 +68,14 @@ def test_a_mask_of_a_level_takes_regions_that_state_the_full_size():
     expected = np.zeros((150, 210))
     expected[20:50, 10:30] = 5
     assert_array_equal(tifffile.imread("m.tif"), expected)
+
+
+def test_summaries_under_different_stores_do_not_merge():
+    write_pair("b.zarr")
+    zarr.save_array("c.zarr", np.ones(SHAPE, "u4"), chunks=(64, 100))
+    tifffile.imwrite("d.tif", noise(SHAPE, "u2", 1))
+    command("summary a.tif --regions b.zarr --save one.json")
+    command("summary d.tif --regions b.zarr --save alike.json")
+    command("summary d.tif --regions c.zarr --save other.json")
+    assert_array_equal(table("summary --merge one.json alike.json")["frames"], [2, 2])
+    assert "made alike" in command("summary --merge one.json other.json", status=1)

@@ -1,4 +1,4 @@
-"""compare, overlap and projection of frames in tiles."""
+"""compare, overlap, projection, profile and mask of frames in tiles."""
 
 from pathlib import Path
 
@@ -139,3 +139,19 @@ def test_an_input_that_fails_is_left_out_of_a_projection():
     )
     assert "broken.tif" in failures and "other.tif" in failures
     assert_array_equal(tifffile.imread("b.tif"), frames.min(0))
+
+
+def test_a_profile_reads_only_what_lies_near_its_line():
+    a = save("a.tif", noise(SHAPE, "u2"))
+    rows = table(f"profile a.tif --line 3,300,700,300 --width 3 {FOUR_TILES}")
+    assert_allclose(rows["value"], a[299:302, 3:701].mean(0), rtol=1e-12)
+
+
+def test_one_mask_holds_any_number_of_labels_and_lies_where_its_image_does():
+    place = [(33550, "d", 3, (30, 30, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0))]
+    tifffile.imwrite("map.tif", np.zeros((256, 257), "u1"), extratags=place)
+    write_boxes("all.geojson", [(x, y, x + 1, y + 1) for y in range(256) for x in range(257)])
+    command("mask --regions all.geojson --like map.tif --labels -o labels.tif")
+    with tifffile.TiffFile("labels.tif") as labels:
+        assert_array_equal(labels.asarray().ravel(), np.arange(1, 256 * 257 + 1))
+        assert labels.pages[0].tags[33922].value == place[1][3]

@@ -15,12 +15,16 @@ namespace txs::cli {
 
 LikeImage::LikeImage(std::string path, const Arguments& arguments)
     : path_(std::move(path)), notices_(reportNotice) {
-    io::ReadOptions options = jobOptions(arguments).read;
-    const auto projection = jobOptions(arguments).projectionSpec();
+    const engine::JobOptions given = jobOptions(arguments);
+    const auto projection = given.projectionSpec();
+    io::ReadOptions options = given.read;
     options.inWindows = true;
     mostPixels_ = options.maxPixels;
-    file_ = path_ == "-" ? io::openImage(io::InputFile::standardInput(), options)
-                         : io::openImage(path_, options);
+    engine::Input input{path_};
+    if (path_ == "-") {
+        input.content.emplace(io::InputFile::standardInput());
+    }
+    file_ = input.open(options);
     if (file_->info().frames == 0) {
         throw FileError(path_, "no frame of it is left to find regions for; change --frames");
     }

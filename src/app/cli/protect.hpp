@@ -9,7 +9,7 @@ namespace txs::cli {
 
 /// Refuses now, with a FileError, the outputs that io::FilePolicy would refuse only after the
 /// work: an operand, an input of the job, or a file that has been read. It also refuses two
-/// outputs with one name, and a table or a trace in place of an image.
+/// outputs with one name, and text in place of an image.
 void protectInputs(const Arguments& arguments, const engine::Job& job = {},
                    std::string_view tableOption = "--output");
 

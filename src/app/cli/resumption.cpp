@@ -60,10 +60,14 @@ void Resumption::load(const io::RunIdentity& identity, const engine::Job& job) {
         return;
     }
     const std::string& changed = earlier_->changed;
+    const bool outdated =
+        earlier_->identity.options != identity.options && isCorrectedSince(job, regionsPath_);
+    // Such a record counted fewer kinds of file in a folder of regions, and none of its rows stay.
+    const bool comparable = !outdated || io::fileStatus(regionsPath_).kind != io::FileKind::Folder;
     if (earlier_->identity.options != identity.options &&
         earlier_->identity.options != identity.typedOptions) {
         refuseToResume(output_, "with other options");
-    } else if (earlier_->identity.regions != identity.regions) {
+    } else if (comparable && earlier_->identity.regions != identity.regions) {
         refuseToResume(output_, "with other regions" +
                                     (changed.empty() ? "" : " (" + changed + " has changed)"));
     } else if (earlier_->identity.inputs != identity.inputs) {
@@ -72,7 +76,7 @@ void Resumption::load(const io::RunIdentity& identity, const engine::Job& job) {
     if (earlier_->version == 1) {
         migrate(inputs);
     }
-    if (earlier_->identity.options != identity.options && isCorrectedSince(job, regionsPath_)) {
+    if (outdated) {
         earlier_->checkpoint = {};
     }
     if (!changed.empty()) {

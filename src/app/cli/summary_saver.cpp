@@ -20,24 +20,11 @@ constexpr std::array summaryFiles{"--save", "--histogram"};
 
 } // namespace
 
-void checkSummaryPaths(const Arguments& arguments, const engine::Job& job) {
-    std::vector<std::string_view> others{"--output", "--trace"};
+void trySummaryPaths(const Arguments& arguments) {
     for (const std::string_view option : summaryFiles) {
-        if (!arguments.has(option)) {
-            continue;
+        if (arguments.has(option)) {
+            const io::AtomicFile trial(arguments.text(option));
         }
-        const std::string path = arguments.text(option);
-        for (const std::string_view other : others) {
-            if (arguments.has(other) &&
-                io::absolutePath(arguments.text(other)) == io::absolutePath(path)) {
-                throw FileError(path,
-                                fmt::format("two outputs have this name; give {} another", option));
-            }
-        }
-        others.push_back(option);
-        engine::checkOutputs(job, {path});
-        engine::refuseTextOverImage(path);
-        const io::AtomicFile trial(path);
     }
 }
 
@@ -58,7 +45,7 @@ SummarySaver::SummarySaver(const Arguments& arguments, const engine::JobOptions&
     if (!wanted_) {
         return;
     }
-    checkSummaryPaths(arguments, job);
+    trySummaryPaths(arguments);
     state_.settings = engine::summarySettings(options, job);
     const engine::Shard shard = shardOf(arguments);
     state_.parts.push_back({checksumOfInputs(*job.inputs), shard.index, shard.count});

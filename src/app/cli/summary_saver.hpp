@@ -7,9 +7,9 @@
 
 namespace txs::cli {
 
-/// Throws FileError, before any work, if the files that --save and --histogram name could not or
-/// may not be written.
-void checkSummaryPaths(const Arguments& arguments, const engine::Job& job = {});
+/// Throws FileError, before any work, if the files that --save and --histogram name could not be
+/// written.
+void trySummaryPaths(const Arguments& arguments);
 void writeSummaryFiles(const Arguments& arguments, const engine::SummaryState& state);
 
 /// Serves those two, and does nothing without them.

@@ -12,6 +12,7 @@
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
 #include "engine/batch/batch.hpp"
+#include "engine/projection/projected_stack.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 
@@ -73,11 +74,6 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
         set = selection->of(set);
         reportUnseen(selection.get());
     }
-    if (kind != engine::MaskKind::Union && set->regions.size() > 65535) {
-        throw FileError(source, fmt::format("{} regions are past the 65535 that a u16 label image "
-                                            "can number; drop --labels, or split the file",
-                                            set->regions.size()));
-    }
     const engine::ChosenDevice chosen = engine::openDevice(device);
     catchInterrupts();
     try {
@@ -88,7 +84,10 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
         const ImageView pixels = mask.view();
         worker.finish();
         const CpuStage stage(log.timeline(), StageKind::Encode, pixels.format.bytes());
-        Metadata scale{.pixelSize = like ? like->info().metadata.pixelSize : std::nullopt};
+        Metadata scale;
+        if (like) {
+            scale = engine::metadataOfMask(engine::metadataOfProjection(like->info().metadata));
+        }
         if (const std::optional<PixelSize> given = jobOptions(arguments).read.pixelSize) {
             scale.correctPixelSize(*given);
         }

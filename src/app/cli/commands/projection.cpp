@@ -32,7 +32,7 @@ Command projectionCommand() {
                 "a stack of its own. All but max and min are floats, which need a format such as "
                 ".tif or .npy.",
             .example = "texelscope projection stack.tif --of max -o brightest.tif",
-            .options = {{offering({"mean", "max", "min", "stddev", "sum"},
+            .options = {{offering(optionNamed("--projection").choices,
                                   {"--of", "KIND", "mean, max, min, stddev or sum"}),
                          optionNamed("--along"), optionNamed("--ddof")},
                         imageOptions(),

@@ -93,7 +93,9 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const std::stri
                                      const io::SetConversion& request) {
     engine::InputList inputs;
     inputs.add(folder);
-    const io::ReadOptions options = jobOptions(arguments).read;
+    io::ReadOptions options = jobOptions(arguments).read;
+    options.inWindows = true;
+    inputs.keepOneOfEachSet(options.channelFiles);
     std::vector<io::SetImage> images;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         if (!inputs.problem(index).empty()) {
@@ -102,9 +104,7 @@ std::vector<io::SetImage> imagesLike(const Arguments& arguments, const std::stri
         }
         try {
             const std::string path = inputs.path(index);
-            io::ReadOptions header = options;
-            header.inWindows = true;
-            const io::ImageInfo info = io::openImage(path, header)->info();
+            const io::ImageInfo info = inputs.input(index).open(options)->info();
             // A single image may be one frame of a sequence.
             images.push_back({inputs.relativePath(index),
                               {path, info.format.size(), 0, info.frames == 1 ? 1U : 0U}});

@@ -42,7 +42,7 @@ int runMerge(const Arguments& arguments, const engine::TableSpec& table) {
     const std::string output = arguments.text("--output") == "-" ? "" : arguments.text("--output");
     protectInputs(arguments);
     engine::refuseTextOverImage(output);
-    checkSummaryPaths(arguments);
+    trySummaryPaths(arguments);
     const engine::SummaryState state = mergedStates(arguments.operands);
     const std::string text = engine::summaryTable(state.summary, table);
     writeSummaryFiles(arguments, state);

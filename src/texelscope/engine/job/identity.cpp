@@ -10,6 +10,7 @@
 #include "engine/inputs/posix_files.hpp"
 #include "engine/job/step_files.hpp"
 #include "filters/step_text.hpp"
+#include "io/regions/format.hpp"
 #include "io/resume_record.hpp"
 #include "io/strings.hpp"
 
@@ -30,12 +31,13 @@ std::uint64_t checksumOfFile(const std::string& path) {
 
 /// The logs and result tables that lie among region files are passed over.
 bool mayHoldRegions(const std::string& path) {
-    const std::string_view extension = std::string_view(path).substr(path.rfind('.') + 1);
-    if (io::isAnyOf(extension, {"csv", "tsv"})) {
+    const auto extension = io::extensionOf(path);
+    if (io::isAnyOf(extension, {".csv", ".tsv"})) {
         return io::fileStatus(path).bytes > 0 && !isResultTable(path);
     }
-    return io::hasImageExtension(path) ||
-           io::isAnyOf(extension, {"json", "geojson", "txt", "zip", "roi", "yaml"});
+    // YOLO's classes may be in YAML, and a store's chunks have no extension.
+    return io::hasImageExtension(path) || io::regionExtensionRank(path) != SIZE_MAX ||
+           extension == ".yaml" || path.find(".zarr/") != std::string::npos;
 }
 
 std::string settingLine(std::string_view flag, const std::string& value) {

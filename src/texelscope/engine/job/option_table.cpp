@@ -6,75 +6,14 @@
 #include <fmt/format.h>
 
 #include "core/parse_number.hpp"
-#include "engine/job/options.hpp"
-#include "filters/catalogue.hpp"
+#include "engine/job/option_fields.hpp"
 #include "filters/step_text.hpp"
 #include "io/strings.hpp"
 
 namespace txs::engine {
 namespace {
 
-using Given = const OptionTexts&;
-using Flag = std::string_view;
-using Spelling = std::vector<std::string>;
-using Group = OptionGroup;
-using Effect = OptionEffect;
-
-Spelling spelledIf(bool given, std::string text = {}) {
-    return given ? Spelling{std::move(text)} : Spelling{};
-}
-
-// Each of these completes a field whose value the lambda `Reach` finds in the options.
-
-template <typename Reach> OptionField withSwitch(OptionField field, Reach /*reach*/) {
-    field.read = [](Given, Flag, JobOptions& into) { Reach()(into) = true; };
-    field.write = [](const JobOptions& from) { return spelledIf(Reach()(from)); };
-    return field;
-}
-
-template <typename Reach> OptionField withText(OptionField field, Reach /*reach*/) {
-    field.read = [](Given given, Flag flag, JobOptions& into) { Reach()(into) = given.text(flag); };
-    field.write = [](const JobOptions& from) {
-        return spelledIf(!Reach()(from).empty(), Reach()(from));
-    };
-    return field;
-}
-
-template <std::uint64_t Least, std::uint64_t Most, typename Reach>
-OptionField withWhole(OptionField field, Reach /*reach*/) {
-    field.read = [](Given given, Flag flag, JobOptions& into) {
-        auto& number = Reach()(into);
-        number = static_cast<std::decay_t<decltype(number)>>(given.whole(flag, 0, Least, Most));
-    };
-    field.write = [](const JobOptions& from) {
-        const JobOptions defaults;
-        return spelledIf(Reach()(from) != Reach()(defaults), std::to_string(Reach()(from)));
-    };
-    return field;
-}
-
-/// For an optional enumerator. The names are in its order.
-template <const auto& Names, typename Reach>
-OptionField withChoice(OptionField field, Reach /*reach*/) {
-    field.choices.assign(Names.begin(), Names.end());
-    field.read = [](Given given, Flag flag, JobOptions& into) {
-        const auto found = std::ranges::find(Names, given.text(flag));
-        if (found == Names.end()) {
-            given.reject(flag,
-                         fmt::format("{} or {}", fmt::join(Names.begin(), Names.end() - 1, ", "),
-                                     Names.back()));
-        }
-        auto& choice = Reach()(into);
-        choice = static_cast<std::decay_t<decltype(*choice)>>(found - Names.begin());
-    };
-    field.write = [](const JobOptions& from) {
-        const auto& choice = Reach()(from);
-        return choice ? Spelling{Names.at(static_cast<std::size_t>(*choice))} : Spelling{};
-    };
-    return field;
-}
-
-#define IN_OPTIONS(member) ([](auto& options) -> auto& { return options.member; })
+using namespace fields;
 
 constexpr std::array ruleNames{"opencv", "center", "coco"};
 constexpr std::array layoutNames{"polygon", "xywh", "xyxy", "cxcywh"};
@@ -314,23 +253,6 @@ std::vector<OptionField> regionFields() {
                    IN_OPTIONS(regions.ignoreFolders))};
 }
 
-void readChain(Given given, Flag flag, JobOptions& into) {
-    into.recipe.chain.clear();
-    for (const std::string& text : given.all(flag)) {
-        into.recipe.chain.push_back(filters::parse(text));
-    }
-}
-
-Spelling writeChain(const JobOptions& from) {
-    Spelling steps;
-    for (const FilterStep& step : from.recipe.chain) {
-        if (step.enabled) {
-            steps.push_back(filters::canonical(step));
-        }
-    }
-    return steps;
-}
-
 void readDevice(Given given, Flag flag, JobOptions& into) {
     const std::string name = given.text(flag);
     const std::size_t colon = name.find(':');
@@ -358,23 +280,14 @@ void readThreads(Given given, Flag flag, JobOptions& into) {
 }
 
 std::vector<OptionField> workFields() {
-    Spelling filterNames;
-    for (const filters::Definition& filter : filters::catalogue()) {
-        filterNames.push_back(filter.name);
-    }
-    Spelling deviceNames{"auto"};
-    for (const device::Kind& kind : deviceKinds()) {
-        deviceNames.push_back(kind.name);
-    }
+    Spelling deviceNames = namesAmong(deviceKinds());
+    deviceNames.insert(deviceNames.begin(), "auto");
     return {
-        {.flag = "--filter",
-         .value = "SPEC",
-         .help = "NAME[:key=value,...], repeated for a chain; 'texelscope filters' lists them",
-         .group = Group::Chain,
-         .choices = filterNames,
-         .repeats = true,
-         .read = readChain,
-         .write = writeChain},
+        withChain(
+            {.flag = "--filter",
+             .help = "NAME[:key=value,...], repeated for a chain; 'texelscope filters' lists them",
+             .group = Group::Chain},
+            IN_OPTIONS(recipe.chain)),
         withChoice<stageNames>({.flag = "--stage",
                                 .value = "STAGE",
                                 .help = "Filter on GL, in fragment or compute passes",
@@ -513,8 +426,6 @@ std::vector<OptionField> tableFields() {
              return from.table.interval ? Spelling{formatNumber(*from.table.interval)} : Spelling{};
          }}};
 }
-
-#undef IN_OPTIONS
 
 } // namespace
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/error.hpp"
+#include "io/strings.hpp"
 
 namespace txs::engine {
 
@@ -54,19 +56,15 @@ int OptionTexts::integer(std::string_view option, int fallback, int least, int m
                                   static_cast<std::uint64_t>(most)));
 }
 
-std::optional<std::size_t>
-OptionTexts::choice(std::string_view option, std::initializer_list<std::string_view> names) const {
+std::optional<std::size_t> OptionTexts::choice(std::string_view option,
+                                               const std::vector<std::string>& names) const {
     if (!has(option)) {
         return std::nullopt;
     }
-    const auto* found = std::find(names.begin(), names.end(), text(option));
+    const auto found = std::ranges::find(names, io::lowerCase(text(option)));
     if (found == names.end()) {
-        std::string expected;
-        for (const std::string_view& name : names) {
-            expected += &name == names.begin() ? "" : &name == names.end() - 1 ? " or " : ", ";
-            expected += name;
-        }
-        reject(option, expected);
+        reject(option, fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "),
+                                   names.back()));
     }
     return static_cast<std::size_t>(found - names.begin());
 }

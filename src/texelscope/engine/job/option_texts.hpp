@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -23,9 +22,9 @@ struct OptionTexts {
     [[nodiscard]] std::uint64_t whole(std::string_view option, std::uint64_t fallback,
                                       std::uint64_t least, std::uint64_t most) const;
     [[nodiscard]] int integer(std::string_view option, int fallback, int least, int most) const;
-    /// The value's position among the names.
-    [[nodiscard]] std::optional<std::size_t>
-    choice(std::string_view option, std::initializer_list<std::string_view> names) const;
+    /// The value's position among two or more names, in any letter case.
+    [[nodiscard]] std::optional<std::size_t> choice(std::string_view option,
+                                                    const std::vector<std::string>& names) const;
 
     /// Throws, saying what the option takes.
     [[noreturn]] void reject(std::string_view option, std::string_view expected) const;

@@ -238,6 +238,18 @@ void drawMaskImage(device::Device& device, const device::Masks& masks, const Mas
     }
 }
 
+Metadata metadataOfMask(Metadata metadata) {
+    metadata.channels.clear();
+    metadata.nodata.reset();
+    metadata.inverted = false;
+    metadata.calibration.reset();
+    metadata.colorTags.clear();
+    if (metadata.georeference) {
+        metadata.georeference->bands.clear();
+    }
+    return metadata;
+}
+
 io::RegionTarget regionTargetOf(const io::ImageFile& file, std::size_t frame,
                                 const std::string& path) {
     const io::ImageInfo& info = file.info();

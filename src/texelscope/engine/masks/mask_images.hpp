@@ -56,6 +56,9 @@ inline void drawMaskImage(device::Device& device, const device::Masks& masks,
     drawMaskImage(device, masks, MaskValues::of(regions, spec), image);
 }
 
+/// What still holds of a picture's metadata for its mask.
+Metadata metadataOfMask(Metadata metadata);
+
 /// Asks for a frame's regions before it is read. They are at full resolution, whatever its level.
 io::RegionTarget regionTargetOf(const io::ImageFile& file, std::size_t frame,
                                 const std::string& path);

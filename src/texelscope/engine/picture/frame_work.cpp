@@ -39,16 +39,7 @@ Metadata FrameWork::metadataFor(const std::string& input, const io::ImageInfo& i
         return metadataAfter(metadataToSave(input, info, image, notices_), info.format,
                              filters::planRecipe(recipe_, info.format));
     }
-    Metadata metadata = info.metadata;
-    metadata.channels.clear();
-    metadata.nodata.reset();
-    metadata.inverted = false;
-    metadata.calibration.reset();
-    metadata.colorTags.clear();
-    if (metadata.georeference) {
-        metadata.georeference->bands.clear();
-    }
-    return metadata;
+    return metadataOfMask(info.metadata);
 }
 
 bool FrameWork::lacksSamples(const Picture& frame) const {

@@ -7,6 +7,7 @@
 #include "engine/picture/frame_regions.hpp"
 #include "engine/profile/profile_table.hpp"
 #include "engine/projection/projection_task.hpp"
+#include "engine/tiles/windows.hpp"
 
 namespace txs::engine {
 namespace {
@@ -16,6 +17,7 @@ public:
     ProfileTask(const Job& job, const ProfileSpec& spec, device::Device& device,
                 const BatchObserver& observer)
         : BatchTask(job, device, observer, {}), spec_(spec) {
+        read_.inWindows = true;
         giveHeader(ProfileTable(job.table->format, notices_).header());
     }
 
@@ -28,10 +30,26 @@ private:
         void work(Piece& piece, Source& source, std::size_t frame, bool /*alone*/) override {
             const Picture picture =
                 readPicture(*source.file, frame, source.input.path, frame_, task_.timeline_);
-            piece.addRows(table_.rows(picture, task_.linesFor(picture), task_.spec_.byPosition));
+            addRows(piece, picture);
+        }
+
+        std::size_t workInBulk(Piece& piece, Source& source, std::size_t first,
+                               std::size_t /*most*/) override {
+            const std::uint64_t mostPixels = task_.read_.maxPixels;
+            if (!suitsWindows(*source.file, mostPixels)) {
+                return 0;
+            }
+            addRows(piece, windowedPicture(
+                               *source.file, first, source.input.path, mostPixels,
+                               [this] { return task_.stopped(); }, task_.timeline_));
+            return 1;
         }
 
     private:
+        void addRows(Piece& piece, const Picture& picture) {
+            piece.addRows(table_.rows(picture, task_.linesFor(picture), task_.spec_.byPosition));
+        }
+
         ProfileTask& task_;
         ProfileTable table_;
         Image frame_;
