@@ -1,5 +1,6 @@
 // Tables of boxes, tables of many images, YOLO's extra numbers, VIA and CVAT.
 
+#include <cmath>
 #include <random>
 #include <sstream>
 
@@ -46,6 +47,31 @@ TEST(BoxTable, ARowOfTotalsIsNoBox) {
         reading("name,x,y,w,h\na,1,2,3,4\ntotal,5,6,7,8\nTotal,6,8,10,12\n");
     EXPECT_THAT(namesOf(set), ElementsAre("a", "total"));
     EXPECT_THAT(notices, ElementsAre(Says("line 4", "total")));
+}
+
+TEST(BoxTable, AnAngleTurnsABoxClockwiseAboutItsCentre) {
+    for (const char* text :
+         {"cx,cy,w,h,angle\n50,50,40,20,30\n", "cx;cy;w;h;Angle (rad)\n50;50;40;20;0,5235988\n",
+          R"([{"cx": 50, "cy": 50, "w": 40, "h": 20, "degrees": 30}])"}) {
+        SCOPED_TRACE(text);
+        const auto [set, notices] = reading(text);
+        // (-20, -10) from the centre, turned by 30 degrees with y down, as by cv::RotatedRect.
+        EXPECT_NEAR(firstRing(set)[0].x, 50 - 10 * std::sqrt(3.0) + 5, 1e-5);
+        EXPECT_NEAR(firstRing(set)[0].y, 50 - 10 - 5 * std::sqrt(3.0), 1e-5);
+        EXPECT_THAT(notices, IsEmpty());
+    }
+    EXPECT_THAT(refusalOf("cx,cy,w,h,theta\n50,50,40,20,0.5\n"), Says("line 2", "radians"));
+    EXPECT_THAT(refusalOf("x,y,w,h,rotation\n50,50,40,20,30\n"), Says("line 2", "cx,cy,w,h"));
+    for (const char* upright :
+         {"x,y,w,h,angle\n10,20,30,40,0\n", "BX,BY,Width,Height,Angle\n10,20,30,40,71.2\n"}) {
+        EXPECT_EQ(pixelsOf(reading(upright).set, 0).bounds(), (Rect{10, 20, 30, 40}));
+    }
+}
+
+TEST(BoxTable, IdsInAColumnOfFloatsAreWhole) {
+    const Region region = readText("cls,track_id,x,y,w,h\n16.0,7.0,1,2,3,4\n").regions.at(0);
+    EXPECT_EQ(region.name, "16");
+    EXPECT_EQ(region.identity, (Identity{.id = "7", .classId = "16"}));
 }
 
 TEST(BoxTable, FourBareNumbersNeedTheOption) {

@@ -99,8 +99,14 @@ TEST(VertexTable, NamesTheLineThatIsUnclear) {
 
 TEST(VertexTable, ARowOnItsOwnGetsANotice) {
     std::vector<std::string> notices;
-    readText("name,x,y\na,0,0\na,4,0\na,4,4\nTotal,8,4\n", {}, collecting(notices));
+    readText("name,x,y\na,0,0\na,4,0\na,4,4\nA,0,4\n", {}, collecting(notices));
     EXPECT_THAT(notices, ElementsAre(Says("line 5", "one vertex")));
+}
+
+TEST(VertexTable, ARowOfTotalsIsNoRegion) {
+    EXPECT_THAT(namesOf(readText("name,x,y\na,0,0\na,4,0\na,4,4\nTotal,8,4\n")), ElementsAre("a"));
+    // The last corner of this square is the sum of the others.
+    EXPECT_EQ(firstRing(readText("name,x,y\na,0,4\n,0,0\n,4,0\n,4,4\n")).size(), 4U);
 }
 
 TEST(VertexTable, ReadsNapariShapes) {

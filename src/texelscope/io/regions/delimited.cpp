@@ -100,6 +100,15 @@ std::string RowReader::takeQuoted() {
     return text;
 }
 
+std::optional<double> smallNumberIn(std::string_view cell) {
+    if (const std::optional<double> plain = parseNumber(cell)) {
+        return plain;
+    }
+    std::string text(cell);
+    std::ranges::replace(text, ',', '.');
+    return parseNumber(text);
+}
+
 bool NumberStyle::isNumber(std::string_view cell) {
     return parseMarked(trimmed(cell)).has_value();
 }

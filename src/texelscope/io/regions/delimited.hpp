@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,9 @@ private:
     std::size_t nextLine_;
     Row row_;
 };
+
+/// A fraction, a score or an angle. It has no thousands, so a comma can only be a decimal one.
+std::optional<double> smallNumberIn(std::string_view cell);
 
 /// Reads numbers with a decimal point or a decimal comma. Whether 1,234 and 1.234 are fractions or
 /// thousands is settled by the table's other numbers, so it sees all of them first.

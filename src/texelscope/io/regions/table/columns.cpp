@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -203,6 +204,32 @@ bool isCounterTitle(std::string_view title) {
            });
 }
 
+/// Beside a circle, a polygon or the box around an object that ImageJ measured, an angle is only
+/// one of the object's figures.
+void findAngleColumn(Titles& titles, Columns& columns, const Cells& header) {
+    if (columns.kind != Columns::Kind::Numbers || columns.layout == NumberLayout::Polygon ||
+        std::ranges::any_of(header, [](auto& title) {
+            return isAnyOf(title, {"BX", "bbox-0"});
+        })) {
+        titles.takeEvery({"angle", "rotation", "theta"});
+        return;
+    }
+    for (const std::string word : {"", "angle", "rotation", "rotationangle", "theta"}) {
+        const std::size_t degrees = titles.take({word + "degrees", word + "deg", word + "°"});
+        const std::size_t radians = titles.take({word + "radians", word + "rad"});
+        if (degrees != noColumn || radians != noColumn) {
+            columns.angle = degrees != noColumn ? degrees : radians;
+            columns.angleUnit = degrees != noColumn ? 1 : 180 / std::numbers::pi;
+            return;
+        }
+    }
+    columns.angle = titles.take({"angle", "rotation", "rotationangle", "theta"});
+    // As in ultralytics' xywhr. Beside g and b, r is a colour.
+    if (columns.angle == noColumn && titles.find({"g"}) == noColumn) {
+        columns.angle = titles.take({"r"});
+    }
+}
+
 void findFrameColumns(Titles& titles, Columns& columns, const Cells& header) {
     const auto has = [&](std::string_view title) {
         return std::ranges::any_of(header, [&](auto& cell) { return sameWord(cell, title); });
@@ -267,20 +294,20 @@ std::optional<Columns> columnsOf(const Cells& header, const RegionOptions& optio
         titles.take({"vertex", "vertexindex", "vertexid", "vertexnumber", "point"});
     findFrameColumns(titles, columns, header);
     columns.counters = titles.takeIf(isCounterTitle);
-    columns.angle = titles.take({"angle", "rotation", "theta"});
+    findAngleColumn(titles, columns, header);
     columns.figure = titles.take({"area", "width", "height", "w", "h"});
     titles.takeEvery({"visible", "visibility", "occluded"});
     columns.unknown = titles.takeIf([](std::string_view) { return true; });
     return columns;
 }
 
-void ColumnTotals::add(const std::vector<double>& numbers) {
+void ColumnTotals::add(std::span<const double> numbers) {
     sums_.resize(numbers.size());
     std::transform(sums_.begin(), sums_.end(), numbers.begin(), sums_.begin(), std::plus());
     ++rows_;
 }
 
-bool ColumnTotals::areMatchedBy(const std::vector<double>& numbers) const {
+bool ColumnTotals::areMatchedBy(std::span<const double> numbers) const {
     // A total is saved as it is shown, which may be rounded.
     return rows_ > 1 &&
            std::equal(sums_.begin(), sums_.end(), numbers.begin(), numbers.end(),

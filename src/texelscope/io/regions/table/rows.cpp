@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -30,6 +31,13 @@ struct VertexRun {
     std::size_t secondBlockLine = 0;
     RowFacts facts{};
 };
+
+/// pandas and NumPy write the 7 of a column of floats as 7.0.
+std::string idInCell(std::string_view cell) {
+    const std::size_t point = cell.find_first_not_of("0123456789");
+    const bool whole = point > 0 && point != std::string_view::npos && cell.substr(point) == ".0";
+    return std::string(whole ? cell.substr(0, point) : cell);
+}
 
 class TableReader {
 public:
@@ -79,14 +87,12 @@ private:
             const std::optional<std::size_t> at = frameNumber(number(column));
             return at ? static_cast<int>(*at) + 1 - columns_.firstPlace : 0;
         };
-        RowFacts facts{.identity = {.id = std::string(row.cell(columns_.id)),
-                                    .classId = std::string(row.cell(columns_.classId)),
+        RowFacts facts{.identity = {.id = idInCell(row.cell(columns_.id)),
+                                    .classId = idInCell(row.cell(columns_.classId)),
                                     .imageId = columns_.imageIds ? image_ : "",
+                                    .score = smallNumberIn(row.cell(columns_.score)),
                                     .crowd = isAnyOf(row.cell(columns_.crowd), {"1", "true"})},
                        .position = {.z = place(columns_.z), .t = place(columns_.t)}};
-        std::string score(row.cell(columns_.score));
-        std::ranges::replace(score, ',', '.');
-        facts.identity.score = parseNumber(score);
         severalPlaces_ = severalPlaces_ || facts.position.z > 1 || facts.position.t > 1;
         if (!frame_.empty()) {
             facts.frames.only = frameNumber(table_.style.parse(frame_));
@@ -99,8 +105,9 @@ private:
         return facts;
     }
 
-    static void add(Draft& draft, std::string_view name, FillRule rule, Part part, RowFacts facts) {
-        Region& region = draft.add(std::string(name), rule);
+    void add(Draft& draft, std::string_view name, FillRule rule, Part part, RowFacts facts) const {
+        const bool byId = columns_.name == columns_.id || columns_.name == columns_.classId;
+        Region& region = draft.add(byId ? idInCell(name) : std::string(name), rule);
         region.parts.push_back(std::move(part));
         region.identity = std::move(facts.identity);
         region.frames = std::move(facts.frames);
@@ -118,6 +125,17 @@ private:
         }
     }
 
+    /// Gives a notice if it is.
+    bool isTotal(const Row& row) {
+        if (!isAnyOf(row.cell(0), {"", "total", "totals", "total:", "sum", "grand total"}) ||
+            !totals_.areMatchedBy(numbersOf(row))) {
+            return false;
+        }
+        survey_.doubt(row.line, "this row is the total of those above, and is passed over",
+                      "if it is a region, rename it");
+        return true;
+    }
+
     void readRow(const Row& row) {
         if (row.cells.size() > table_.header.size() && !table_.ragged) {
             throw Error(fmt::format("it has {} cells where {} were expected; quote any cell that "
@@ -127,6 +145,9 @@ private:
         if (row.cell(0).starts_with("# ")) {
             survey_.doubt(row.line, fmt::format("{} is read as a name", excerpt(row.cell(0))),
                           "if the row is a comment, remove it");
+        }
+        if (!row.cell(0).empty() && isTotal(row)) {
+            return;
         }
         // An empty cell repeats the one above, as merged cells are saved.
         const auto changes = [&](std::string& held, std::size_t column) {
@@ -186,6 +207,7 @@ private:
         const Point vertex{table_.style.parse(row.cell(columns_.numbers[0])) + shift,
                            table_.style.parse(row.cell(columns_.numbers[1])) + shift};
         checkVertex(vertex);
+        totals_.add(std::array{vertex.x, vertex.y});
         drafts_.charge(1);
         run_.blocks.back().push_back(vertex);
     }
@@ -271,24 +293,37 @@ private:
         return numbers;
     }
 
+    /// Clockwise, as in OpenCV, CVAT and ultralytics.
+    [[nodiscard]] double degreesOf(const Row& row) const {
+        const double angle = smallNumberIn(row.cell(columns_.angle)).value_or(0);
+        if (angle == 0 || std::isnan(angle)) {
+            return 0;
+        }
+        const std::string title = survey_.titleOf(columns_.angle);
+        if (columns_.layout != NumberLayout::CentreAndSize) {
+            throw Error(
+                fmt::format("column {} may turn the box, but about which point is not "
+                            "clear; give it by its centre, as cx,cy,w,h, or remove that column",
+                            title));
+        }
+        if (!columns_.angleUnit) {
+            throw Error(fmt::format("column {} could be in degrees or in radians; call it degrees "
+                                    "or radians, or remove it",
+                                    title));
+        }
+        return angle * *columns_.angleUnit;
+    }
+
     void addShape(const Row& row) {
-        const std::vector<double> numbers = numbersOf(row);
-        if (totals_.areMatchedBy(numbers) &&
-            isAnyOf(row.cell(0), {"", "total", "totals", "total:", "sum", "grand total"})) {
-            survey_.doubt(row.line, "this row is the total of those above, and is passed over",
-                          "if it is a region, rename it");
+        // Among vertices, a row with no name is one more.
+        if (row.cell(0).empty() && isTotal(row)) {
             return;
         }
+        const std::vector<double> numbers = numbersOf(row);
         totals_.add(numbers);
         Draft& draft = drafts_.of(image_);
         if (numbers.empty() && !image_.empty()) {
             return;
-        }
-        if (NumberStyle::isNumber(row.cell(columns_.angle)) &&
-            row.cell(columns_.angle).find_first_of("123456789") != std::string_view::npos) {
-            survey_.doubt(row.line,
-                          fmt::format("column {} is not applied", survey_.titleOf(columns_.angle)),
-                          "give a turned box as its corners, x1,y1 to x4,y4");
         }
         Part part;
         if (columns_.kind == Columns::Kind::Numbers || numbers.empty()) {
@@ -298,6 +333,9 @@ private:
             part = drafts_.ellipse({numbers[0], numbers[1]}, {radius, radius}, 0, FillRule::Center);
         }
         noteImageSize(row, part.shape);
+        if (const double degrees = degreesOf(row); degrees != 0) {
+            part = turnedPart(*part.shape, degrees, FillRule::Center);
+        }
         add(draft, columns_.name == noColumn ? name_ : row.cell(columns_.name),
             ruleFor(columns_.layout), std::move(part), factsOf(row));
     }

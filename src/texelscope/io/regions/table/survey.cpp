@@ -1,6 +1,8 @@
 #include "io/regions/table/survey.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include <fmt/core.h>
 
@@ -73,6 +75,12 @@ TableSurvey::TableSurvey(Table table, const RegionOptions& options, ImageDrafts&
         hashes = hashes || row.cell(0).starts_with('#');
         if (isComment(row)) {
             return;
+        }
+        // More than a whole turn is not in radians, though under "r" it may be no angle at all.
+        const double angle = smallNumberIn(row.cell(columns_.angle)).value_or(0);
+        if (!columns_.angleUnit && std::abs(angle) > 2 * std::numbers::pi + 0.05 &&
+            !sameWord(table_.header[columns_.angle], "r")) {
+            columns_.angleUnit = 1;
         }
         for (std::size_t column = 0; column < std::min(runs.size(), row.cells.size()); ++column) {
             runs[column].see(row.cells[column]);

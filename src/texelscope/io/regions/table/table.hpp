@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,7 +57,9 @@ struct Columns {
     /// The format has fractions of the image's size.
     bool fractions = false;
     std::size_t shapeType = noColumn;
+    /// What a box is turned by, and the degrees in its unit, if those are known.
     std::size_t angle = noColumn;
+    std::optional<double> angleUnit{};
     /// The size of the image that the shapes were drawn on.
     std::size_t imageWidth = noColumn;
     std::size_t imageHeight = noColumn;
@@ -77,8 +80,8 @@ Cells titlesFor(const Cells& row, const RegionOptions& options);
 /// Tells a spreadsheet's row of totals from a shape.
 class ColumnTotals {
 public:
-    void add(const std::vector<double>& numbers);
-    [[nodiscard]] bool areMatchedBy(const std::vector<double>& numbers) const;
+    void add(std::span<const double> numbers);
+    [[nodiscard]] bool areMatchedBy(std::span<const double> numbers) const;
 
 private:
     std::vector<double> sums_;

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
-#include "core/parse_number.hpp"
 #include "io/paths.hpp"
 #include "io/regions/reading.hpp"
 #include "io/regions/table/table.hpp"
@@ -25,16 +24,6 @@ std::string_view takeWord(std::string_view& line) {
     return word;
 }
 
-/// No value reaches 1,000, so a comma can only be a decimal one.
-std::optional<double> parseFraction(std::string_view word) {
-    if (const std::optional<double> plain = parseNumber(word)) {
-        return plain;
-    }
-    std::string text(word);
-    std::replace(text.begin(), text.end(), ',', '.');
-    return parseNumber(text);
-}
-
 bool isNearImage(double fraction) {
     return fraction >= -0.5 && fraction <= 1.5;
 }
@@ -46,7 +35,7 @@ bool isLabelLine(std::string_view line) {
     }
     std::size_t fractions = 0;
     for (std::size_t index = 0; index < boxNumbers; ++index) {
-        const std::optional<double> value = parseFraction(takeWord(line));
+        const std::optional<double> value = smallNumberIn(takeWord(line));
         if (!value) {
             return false;
         }
@@ -65,7 +54,7 @@ void checkLabelCount(std::string_view text) {
 
 /// Nothing for a word, which is the class's name.
 std::optional<std::size_t> classNumberOf(std::string_view word) {
-    const std::optional<double> number = parseFraction(word);
+    const std::optional<double> number = smallNumberIn(word);
     if (number && (!(*number >= 0 && *number < 1e15) || *number != std::floor(*number))) {
         throw Error(
             fmt::format("{} is not a class number; start each line with one", excerpt(word)));
@@ -102,7 +91,7 @@ std::vector<LabelLine> labelLines(std::string_view text, const ClassNames& class
         const std::string_view whole = takeLine(text);
         std::string_view rest = whole;
         const std::string_view first = takeWord(rest);
-        const bool title = lines.empty() && !parseFraction(first) && !isLabelLine(whole);
+        const bool title = lines.empty() && !smallNumberIn(first) && !isLabelLine(whole);
         if (first.empty() || first.starts_with('#') || title) {
             continue;
         }
@@ -115,7 +104,7 @@ std::vector<LabelLine> labelLines(std::string_view text, const ClassNames& class
                     named == classes.end() || named->second.empty() ? line.classId : named->second;
             }
             for (std::string_view word = takeWord(rest); !word.empty(); word = takeWord(rest)) {
-                const std::optional<double> value = parseFraction(word);
+                const std::optional<double> value = smallNumberIn(word);
                 if (!value) {
                     throw Error(fmt::format("{} is not a number; correct it", excerpt(word)));
                 }

@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 
 #include "core/outline.hpp"
-#include "core/parse_number.hpp"
 #include "core/shape.hpp"
 #include "core/span_algebra.hpp"
 #include "io/paths.hpp"
+#include "io/regions/delimited.hpp"
 #include "io/regions/joined_rings.hpp"
 #include "io/regions/json_scan.hpp"
 #include "io/regions/label_move.hpp"
@@ -168,10 +168,8 @@ std::string withKeypointsMoved(std::string_view rest, const LabelMove& move, Los
     for (std::size_t index = 0; index < points.size(); ++index) {
         const std::string_view point = points[swaps ? pose.partners[index] : index];
         const auto fraction = [&](std::size_t word) {
-            std::string number(trimmed(
-                point.substr(0, afterWords(point, word + 1)).substr(afterWords(point, word))));
-            std::ranges::replace(number, ',', '.');
-            return parseNumber(number).value_or(0);
+            const std::string_view upToIt = point.substr(0, afterWords(point, word + 1));
+            return smallNumberIn(trimmed(upToIt.substr(afterWords(point, word)))).value_or(0);
         };
         const Point before{fraction(0) * move.from.width, fraction(1) * move.from.height};
         if (const std::optional<Point> there =
