@@ -6,6 +6,7 @@
 #include "core/overlaps.hpp"
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
+#include "core/words.hpp"
 
 namespace txs {
 namespace {
@@ -82,10 +83,7 @@ std::string classOf(const Region& region, bool namesAreClasses, const ClassNames
 }
 
 std::string classKey(std::string name) {
-    for (char& letter : name) {
-        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    }
-    return name;
+    return inLowerCase(std::move(name));
 }
 
 double MatchCounts::f1() const {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/words.hpp"
 
 namespace txs {
 namespace {
@@ -40,13 +41,8 @@ constexpr std::array timeUnits{KnownUnit{1, {"ns", "nsec", "nanosecond"}},
                                KnownUnit{86400e9, {"d", "day"}}};
 
 const KnownUnit* findUnit(std::span<const KnownUnit> units, std::string_view text) {
-    std::string word(text);
     // Case matters in a symbol: Mm is not mm.
-    if (word.size() > 2) {
-        std::transform(word.begin(), word.end(), word.begin(), [](char letter) {
-            return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-        });
-    }
+    const std::string word = text.size() > 2 ? inLowerCase(std::string(text)) : std::string(text);
     const auto spells = [&](std::string_view spelling) {
         return !spelling.empty() &&
                (word == spelling || (spelling.size() > 1 && word == std::string(spelling) + 's'));
@@ -84,8 +80,7 @@ std::vector<TypedLength> lengthsIn(std::string_view whole) {
                 parted = true;
             }
         }
-        unit.remove_prefix(std::min(unit.find_first_not_of(' '), unit.size()));
-        length.unit = unit.substr(0, unit.find_last_not_of(' ') + 1);
+        length.unit = withoutSpaces(unit);
         // The bounds keep an area finite, and above zero.
         if (!parted || !(length.value >= 1e-30 && length.value <= 1e30) || lengths.size() > 3) {
             rejectPixelSize(whole,

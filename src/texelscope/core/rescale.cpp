@@ -58,6 +58,9 @@ void rescale(Region& region, Size from, Size to) {
     for (Part& part : region.parts) {
         rescalePart(part, from, to);
     }
+    if (region.frames->tracks.empty()) {
+        return;
+    }
     const bool stretched =
         std::int64_t{to.width} * from.height != std::int64_t{to.height} * from.width;
     for (ShapeTrack& track : region.frames.edit().tracks) {
@@ -68,6 +71,14 @@ void rescale(Region& region, Size from, Size to) {
             rescalePart(key.part, from, to);
         }
     }
+}
+
+void rescale(Mark& mark, Size from, Size to) {
+    Region line = Region::polygon(std::move(mark.points));
+    line.frames = std::move(mark.frames);
+    rescale(line, from, to);
+    mark.frames = std::move(line.frames);
+    mark.points = std::move(line.parts[0].rings[0]);
 }
 
 } // namespace txs

@@ -205,11 +205,7 @@ RegionSet fit(Draft draft, const RegionTarget& target, const RegionOptions& opti
             mark.name = std::to_string(number);
         }
         if (from) {
-            Region line = Region::polygon(std::move(mark.points));
-            line.frames = std::move(mark.frames);
-            rescale(line, *from, *target.size);
-            mark.frames = std::move(line.frames);
-            mark.points = std::move(line.parts[0].rings[0]);
+            rescale(mark, *from, *target.size);
         }
     }
     draft.from.imageSize = draft.imageSize;

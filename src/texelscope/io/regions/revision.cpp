@@ -19,9 +19,7 @@ bool sameLabel(const Region& a, const Region& b) {
 void reviseMarks(Revision& revision, const RegionSet& read, const std::vector<Mark>& marks) {
     const auto inFileTerms = [&](Mark mark) {
         if (read.imageSize && revision.set.imageSize && read.imageSize != revision.set.imageSize) {
-            Region line = Region::polygon(std::move(mark.points));
-            rescale(line, *read.imageSize, *revision.set.imageSize);
-            mark.points = std::move(line.parts[0].rings[0]);
+            rescale(mark, *read.imageSize, *revision.set.imageSize);
         }
         return mark;
     };

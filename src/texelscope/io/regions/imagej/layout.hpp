@@ -42,7 +42,6 @@ inline constexpr std::size_t nameLength = 20;
 inline constexpr std::size_t group = 30;
 inline constexpr std::size_t fineStrokeWidth = 36;
 inline constexpr std::size_t propertiesOffset = 40;
-inline constexpr std::size_t propertiesLength = 44;
 inline constexpr std::size_t countersOffset = 48;
 inline constexpr std::size_t secondHeaderBytes = 64;
 
