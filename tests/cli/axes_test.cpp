@@ -219,12 +219,12 @@ TEST_F(Axes, AFoldersObjectsBecomeALabelledSet) {
     saveFrames("f", 3);
     const std::string objects = " --objects level:value=0";
     const std::string found = ok("texelscope measure f" + objects);
-    for (const char* format : {"coco", "geojson"}) {
-        const std::string name = format;
-        EXPECT_EQ(run(fmt::format("texelscope regions f -o {0} --to {0}{1}", name, objects)).status,
-                  0);
-        EXPECT_EQ(ok("texelscope measure f --regions " + name), found);
-    }
+    ok("texelscope regions f -o geojson --to geojson" + objects);
+    EXPECT_EQ(ok("texelscope measure f --regions geojson"), found);
+    ok("texelscope regions f -o coco --to coco" + objects);
+    const std::string classed = ok("texelscope measure f --regions coco");
+    EXPECT_EQ(column(classed, "sum"), column(found, "sum"));
+    EXPECT_THAT(column(classed, "region"), ElementsAre("object", "object", "object"));
     EXPECT_THAT(fails(2, "texelscope regions f" + objects), HasSubstr("add -o"));
 }
 

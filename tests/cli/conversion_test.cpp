@@ -73,6 +73,25 @@ TEST_F(Converting, SelectKeepsOneClassEvenInTheSameFormat) {
     EXPECT_THAT(fails(2, "texelscope regions set.json --select cow"), HasSubstr("'cat', 'dog'"));
 }
 
+TEST_F(Converting, ResultsKeepTheirBoxesUnlessOneIsAMask) {
+    const std::string result =
+        R"({"image_id":4,"category_id":8,"score":0.5,"bbox":[2.25,2.5,3.75,5]})";
+    folder.write("found.json", "[" + result + "]");
+    ok("texelscope regions found.json -o boxes.json --to results");
+    EXPECT_EQ(text("boxes.json"), "[\n  " + result + "\n]\n");
+    EXPECT_EQ(run("texelscope regions set.json -o masks.json --to results").status, 0);
+    EXPECT_EQ(ok("grep -c segmentation masks.json"), "2\n");
+    EXPECT_THAT(text("masks.json"), testing::Not(HasSubstr("bbox")));
+}
+
+TEST_F(Converting, YoloWithoutItsImagesWritesNothing) {
+    folder.write("yolo/1.txt", "");
+    folder.write("yolo/2.txt", "0 0.5 0.5 0.25 0.25\n");
+    EXPECT_THAT(fails(1, "texelscope regions yolo -o out --to labelme"),
+                HasSubstr("folder of images with --like"));
+    EXPECT_FALSE(exists("out"));
+}
+
 TEST_F(Converting, SaysWhatItLeavesOutAndHarmsNothing) {
     EXPECT_THAT(fails(1, "tar cf set.tar set.json; texelscope regions set.tar"),
                 HasSubstr("unpack"));

@@ -137,6 +137,16 @@ TEST_F(Scoring, ConvertedResultsScoreAsTheirSource) {
                 HasSubstr(",,3,3,3,1,1\n"));
 }
 
+TEST_F(Scoring, ObjectsAreInstancesOfOneClass) {
+    ok("texelscope mask images --regions truth.json -o blobs\n"
+       "texelscope regions blobs --objects level:value=1 -o yolo --to yolo\n"
+       "texelscope regions blobs --objects level:value=1 -o set.json --to coco\n"
+       "texelscope regions blobs --objects level:value=1 -o list.json --to results 2>log");
+    EXPECT_EQ(text("yolo/classes.txt"), "object\n");
+    EXPECT_THAT(ok("texelscope overlap --regions set.json --found list.json --total"),
+                HasSubstr(",,3,3,3,1,1\n"));
+}
+
 TEST_F(Scoring, YoloGivesTheSameClassImagesByWayOfCoco) {
     for (const std::string lines :
          {"0 0.125 0.25 0.25 0.5\n2 0.625 0.25 0.25 0.5\n", "2 0.625 0.25 0.25 0.5\n"}) {

@@ -61,8 +61,8 @@ std::shared_ptr<const io::RegionSet> LikeImage::regionsOn(std::size_t frame,
 
 io::RegionSet LikeImage::outlines(io::RegionSource& source, const io::RegionFormat& format) {
     io::RegionSet all{.imageSize = target().size, .imagePath = path_};
-    // An outline along the pixels' borders would gain a row and a column under `opencv`.
-    const bool traced = format.rule != FillRule::OpenCv || format.holds.frames;
+    // COCO and projects would keep a bitmap. The other formats trace one as they write it.
+    const bool traced = format.rule == FillRule::Coco || format.holds.frames;
     for (std::size_t frame = 0; frame < frames(); ++frame) {
         const auto place = [&](auto& shape) {
             shape.frames = {};

@@ -12,7 +12,9 @@
 #include "io/image/zarr/zarr.hpp"
 #include "io/labels/set_conversion.hpp"
 #include "io/paths.hpp"
+#include "io/regions/coco/coco.hpp"
 #include "io/regions/framed_draft.hpp"
+#include "io/regions/yolo/yolo.hpp"
 
 namespace txs::cli {
 namespace {
@@ -83,6 +85,16 @@ const io::RegionFormat* conversionFormat(const Arguments& arguments) {
     return format;
 }
 
+/// Objects are named by their numbers, which a training set must not take for classes.
+std::string classOfAll(const Arguments& arguments, const io::RegionFormat* format) {
+    using namespace io::region_io;
+    const bool objects = arguments.has("--objects") && !arguments.has("--per-region");
+    return objects && !arguments.has("--class") &&
+                   (format == &cocoFormat() || format == &yoloFormat())
+               ? std::string(classOfUnclassed)
+               : arguments.text("--class");
+}
+
 bool isRegionsFolder(const std::string& path) {
     return io::fileStatus(path).kind == io::FileKind::Folder ? !io::isZarrImage(path)
                                                              : path.ends_with('/');
@@ -126,8 +138,8 @@ int convertImages(
     const std::function<std::vector<io::SetImage>(const io::SetConversion&)>& images) {
     if (isOneImageFile(request)) {
         throw FileError(request.source,
-                        "it holds the regions of many images, and that format holds one's; name "
-                        "one with --like, or give -o a folder and --to its format");
+                        "it holds the regions of many images, and that format holds one's; add "
+                        "--to coco, name one with --like, or give -o a folder and --to its format");
     }
     int status = exitDone;
     request.failed = [&](const std::string& message) {
@@ -225,9 +237,8 @@ int convertFrames(LikeImage& image, const io::SetConversion& request, io::Region
 /// Lists the regions, or converts them if `request` has an output.
 int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
                   io::RegionSource& source) {
-    io::RegionSet narrowed;
-    const auto selected = [&](const io::RegionSet& set) -> const io::RegionSet& {
-        return request.narrow ? narrowed = request.narrow(set) : set;
+    const auto selected = [&](const std::shared_ptr<const io::RegionSet>& set) {
+        return request.narrow ? request.narrow(set) : set;
     };
     const bool converting = !request.output.empty();
     const std::string frames = framesWanted(arguments, source);
@@ -239,11 +250,11 @@ int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
         const std::unique_ptr<io::RegionSource> framed = io::openFramedSet(*all);
         RegionList list(tableFormat(arguments), framed != nullptr);
         if (!framed) {
-            list.add(selected(*all));
+            list.add(*selected(all));
             return exitDone;
         }
         for (const io::RegionTarget& frame : framed->images()) {
-            list.add(selected(*framed->regionsFor({frame.imagePath, all->imageSize})),
+            list.add(*selected(framed->regionsFor({frame.imagePath, all->imageSize})),
                      *io::region_io::frameNamed(frame.imagePath));
         }
         return exitDone;
@@ -266,7 +277,7 @@ int listOrConvert(const Arguments& arguments, const io::SetConversion& request,
     }
     RegionList list(tableFormat(arguments), image.info().frames > 1);
     for (std::size_t frame = 0; frame < image.frames(); ++frame) {
-        list.add(selected(*image.regionsOn(frame, source)), image.numberOf(frame));
+        list.add(*selected(image.regionsOn(frame, source)), image.numberOf(frame));
     }
     return exitDone;
 }
@@ -315,11 +326,11 @@ int runRegions(const Arguments& arguments) {
     const std::shared_ptr<io::RegionSource> source = engine::openRegionSource(derived);
     io::SetConversion request{objects ? "--objects" : arguments.operands.front(), options, output,
                               conversion, arguments.has("--keep-pixels")};
-    request.instances = {arguments.text("--class"), arguments.has("--separate")};
+    request.instances = {classOfAll(arguments, conversion), arguments.has("--separate")};
     const auto selection = regionSelection(arguments, source.get());
     if (selection) {
-        request.narrow = [&](const io::RegionSet& set) {
-            return *selection->of(std::make_shared<const io::RegionSet>(set));
+        request.narrow = [&](const std::shared_ptr<const io::RegionSet>& set) {
+            return selection->of(set);
         };
     }
     const int status = listOrConvert(arguments, request, *source);

@@ -7,6 +7,7 @@
 #include "core/track.hpp"
 #include "io/paths.hpp"
 #include "io/regions/draft.hpp"
+#include "io/regions/geojson/geojson.hpp"
 #include "io/regions/yolo/yolo.hpp"
 #include "io/strings.hpp"
 
@@ -91,10 +92,11 @@ void Conversion::listClasses(const RegionSet& set) {
     }
 }
 
-void Conversion::stageAsPolygons(Revision revision) {
-    if (!std::ranges::all_of(revision.added, isBox)) {
+void Conversion::stageAsPolygons(const std::string& file, const RegionSet& set) {
+    if (!std::ranges::all_of(set.regions, isBox)) {
         sawPolygons_ = true;
-    } else if (!revision.added.empty()) {
+    } else if (!set.regions.empty()) {
+        Revision revision = newFile(file, set);
         for (Region& region : revision.added) {
             const Shape box = boxUnder(format_.rule, region, writing_);
             region.parts = {partOf(rectangleRing(box.low, box.high))};
@@ -106,7 +108,8 @@ void Conversion::stageAsPolygons(Revision revision) {
     }
 }
 
-void Conversion::flattenFrames(RegionSet& set) const {
+std::shared_ptr<const RegionSet>
+Conversion::withoutFrames(std::shared_ptr<const RegionSet> set) const {
     std::size_t first = SIZE_MAX;
     std::size_t last = 0;
     const auto note = [&](const auto& shape) {
@@ -115,52 +118,70 @@ void Conversion::flattenFrames(RegionSet& set) const {
             last = std::max(last, namedFrames(*shape.frames).second);
         }
     };
-    std::ranges::for_each(set.regions, note);
-    std::ranges::for_each(set.marks, note);
-    if (format_.holds.positions) {
-        tieToPlanes(set.regions, last);
-        tieToPlanes(set.marks, last);
-    } else if (first < last) {
+    std::ranges::for_each(set->regions, note);
+    std::ranges::for_each(set->marks, note);
+    if (first <= last && format_.holds.positions) {
+        const auto tied = std::make_shared<RegionSet>(*set);
+        tieToPlanes(tied->regions, last);
+        tieToPlanes(tied->marks, last);
+        return tied;
+    }
+    if (first < last) {
         throw Error(fmt::format("the regions are of several frames, which {} would show all at "
                                 "once; give -o a folder, or write a project",
                                 format_.title));
     }
+    return set;
 }
 
-void Conversion::add(const std::string& file, const std::string& imageName, RegionSet set,
-                     const RegionSet* whole) {
+Put Conversion::openOwnFile() {
+    own_.emplace(path_);
+    return [this](std::string_view text) { own_->write(std::as_bytes(std::span(text))); };
+}
+
+void Conversion::write(const std::string& file, const std::shared_ptr<const RegionSet>& set,
+                       const std::shared_ptr<const RegionSet>& whole, const Put& put) {
+    if (!whole) {
+        format_.writeNew != nullptr ? format_.writeNew(file, *set, writing_, put)
+                                    : put(format_.rewrite(newFile(file, *set), writing_));
+        return;
+    }
+    Revision revision = revisionOf(whole, shareRegions(set, set->regions), whole->marks, {});
+    revision.set.from.file = file;
+    // It may be too large to hold.
+    if (&format_ == &geoJsonFormat()) {
+        patchGeoJson(Content(InputFile(whole->from.file)), revision, writing_).write(put);
+        return;
+    }
+    revision.original = readFile(whole->from.file);
+    put(format_.rewrite(revision, writing_));
+}
+
+void Conversion::add(const std::string& file, const std::string& imageName,
+                     std::shared_ptr<const RegionSet> set,
+                     const std::shared_ptr<const RegionSet>& whole) {
     blaming(many_ ? path_ : file, [&] {
-        std::ranges::for_each(set.regions, checkStorable);
+        std::ranges::for_each(set->regions, checkStorable);
         if (!format_.holds.frames) {
-            flattenFrames(set);
+            set = withoutFrames(std::move(set));
         }
-        listClasses(set);
-        const bool copying =
-            many_ ? set.from.format == &format_ : whole != nullptr && canCopy(file, set);
+        listClasses(*set);
+        const bool copying = many_ ? set->from.format == &format_ : whole && canCopy(file, *set);
         if (!copying) {
-            unread_.insert(set.from.unread.begin(), set.from.unread.end());
+            unread_.insert(set->from.unread.begin(), set->from.unread.end());
         }
         if (many_) {
-            many_->add(imageName, set);
+            many_->add(imageName, *set);
             return;
         }
-        Revision revision;
-        if (copying) {
-            revision = revisionOf(std::shared_ptr<const RegionSet>(std::shared_ptr<void>(), whole),
-                                  shareRegions(std::move(set.regions)), whole->marks, {});
-            revision.original = readFile(set.from.file);
-            revision.set.from.file = file;
-        } else {
-            revision = newFile(file, std::move(set));
-        }
-        std::string content = format_.rewrite(revision, writing_);
-        if (file == path_) {
-            single_ = std::move(content);
-            return;
-        }
-        files_.add(file, content);
-        if (&format_ == &yoloFormat()) {
-            stageAsPolygons(std::move(revision));
+        std::string content;
+        write(file, set, copying ? whole : nullptr,
+              file == path_ ? openOwnFile() : Put([&](std::string_view text) { content += text; }));
+        if (file != path_) {
+            files_.add(file, content);
+            if (&format_ == &yoloFormat() && !copying) {
+                stageAsPolygons(file, *set);
+            }
         }
     });
 }
@@ -172,18 +193,15 @@ std::vector<std::string> Conversion::finish() {
     }
     std::vector<std::string> backups;
     blaming(path_, [&] {
-        std::optional<AtomicFile> own;
-        const auto put = [&](std::string_view text) { own->write(std::as_bytes(std::span(text))); };
-        if (many_ || single_) {
-            own.emplace(path_);
-            many_ ? many_->finish(put) : put(*single_);
+        if (many_) {
+            many_->finish(openOwnFile());
         }
         for (const auto& [file, bytes] : writing_.classFiles()) {
             files_.add(file, bytes, true);
         }
         backups = files_.commit();
-        if (own) {
-            own->commit();
+        if (own_) {
+            own_->commit();
         }
     });
     std::vector<std::string> lines = writing_.losses.lines(path_);
@@ -204,10 +222,10 @@ std::vector<std::string> Conversion::finish() {
 std::vector<std::string> writeRegions(const std::string& path, const RegionFormat& format,
                                       const RegionSet& regions, bool keepPixels) {
     region_io::Conversion conversion(path, format, {.keepPixels = keepPixels});
-    RegionSet own = regions;
+    const auto own = std::make_shared<RegionSet>(regions);
     // The caller may have changed them, so the source's records cannot stand for them.
-    own.from = {.entry = regions.from.entry, .unread = regions.from.unread};
-    conversion.add(path, std::string(nameOf(regions.imagePath)), std::move(own), nullptr);
+    own->from = {.entry = regions.from.entry, .unread = regions.from.unread};
+    conversion.add(path, std::string(nameOf(regions.imagePath)), own, nullptr);
     return conversion.finish();
 }
 

@@ -22,8 +22,8 @@ public:
     /// `file` is the image's own, and `imageName` is its name in a file of many. If `whole` is
     /// given, the set is all or some of it, as it was read. A file in the same format is then
     /// copied with all else that it holds.
-    void add(const std::string& file, const std::string& imageName, RegionSet set,
-             const RegionSet* whole);
+    void add(const std::string& file, const std::string& imageName,
+             std::shared_ptr<const RegionSet> set, const std::shared_ptr<const RegionSet>& whole);
     /// A line for each kind of thing that was lost or replaced.
     std::vector<std::string> finish();
 
@@ -33,17 +33,22 @@ private:
     void listClasses(const RegionSet& set);
     /// ultralytics drops every polygon of a set in which one file has boxes. So such a file is
     /// staged as polygons too, which it becomes if any other has one.
-    void stageAsPolygons(Revision revision);
+    void stageAsPolygons(const std::string& file, const RegionSet& set);
     /// For a format that has no frames.
-    void flattenFrames(RegionSet& set) const;
+    [[nodiscard]] std::shared_ptr<const RegionSet>
+    withoutFrames(std::shared_ptr<const RegionSet> set) const;
+    /// `whole` is null unless its file is copied.
+    void write(const std::string& file, const std::shared_ptr<const RegionSet>& set,
+               const std::shared_ptr<const RegionSet>& whole, const Put& put);
+    /// Starts `path_` as a file.
+    Put openOwnFile();
 
     std::string path_;
     const RegionFormat& format_;
     Writing writing_;
     std::unique_ptr<SetWriter> many_;
     StagedFiles files_;
-    /// The content of `path_`, if it is one image's file.
-    std::optional<std::string> single_;
+    std::optional<AtomicFile> own_;
     bool sawPolygons_ = false;
     ClassFinder finder_;
     std::set<std::string> listed_;

@@ -40,15 +40,10 @@ std::map<std::string, std::string> classesBesideMasks(const std::string& source)
 }
 
 void addPieces(const Region& region, const RegionSet& set, std::vector<Region>& pieces) {
-    const SpanMask pixels = pixelsOf(region, set);
-    const Components found = connectedComponents(pixels, Joined::ByCorners);
-    if (found.count <= 1) {
+    std::vector<SpanMask> masks = connectedSets(pixelsOf(region, set));
+    if (masks.size() <= 1) {
         pieces.push_back(region);
         return;
-    }
-    std::vector<SpanMask> masks(found.count);
-    for (std::size_t at = 0; at < pixels.spans.size(); ++at) {
-        masks[found.labels[at]].spans.push_back(pixels.spans[at]);
     }
     Region piece = region;
     for (SpanMask& mask : masks) {
@@ -66,21 +61,22 @@ InstanceMaker::InstanceMaker(Instancing wanted, const std::string& source,
     : wanted_(std::move(wanted)), source_(source), classesWanted_(format.holds.classes),
       notice_(std::move(notice)) {}
 
-bool InstanceMaker::apply(RegionSet& set) {
-    const bool ofMask = set.from.format != nullptr && set.from.format->holds.pixelsAlone;
+std::shared_ptr<const RegionSet> InstanceMaker::apply(const RegionSet& given) {
+    const bool ofMask = given.from.format != nullptr && given.from.format->holds.pixelsAlone;
     if (ofMask && !names_) {
         names_ = classesBesideMasks(source_);
     }
     const bool named = ofMask && !names_->empty();
     if (wanted_.className.empty() && !wanted_.separate && !named) {
-        if (ofMask && classesWanted_ && !set.regions.empty() && notice_) {
+        if (ofMask && classesWanted_ && !given.regions.empty() && notice_) {
             std::exchange(notice_, {})(
                 source_ + ": each value of a mask becomes a class, and one instance; if the values "
                           "are instances, name their class with --class, and if a value covers "
                           "several, add --separate");
         }
-        return false;
+        return nullptr;
     }
+    RegionSet set = given;
     std::vector<Region> pieces;
     for (Region& region : set.regions) {
         if (!wanted_.className.empty()) {
@@ -97,7 +93,7 @@ bool InstanceMaker::apply(RegionSet& set) {
         set.regions = std::move(pieces);
     }
     set.from = {.entry = set.from.entry, .unread = set.from.unread};
-    return true;
+    return std::make_shared<const RegionSet>(std::move(set));
 }
 
 } // namespace txs::io::region_io

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -26,8 +27,8 @@ public:
     InstanceMaker(Instancing wanted, const std::string& source, const RegionFormat& format,
                   std::function<void(const std::string&)> notice);
 
-    /// Whether it changed them. The source's records then no longer stand for them.
-    bool apply(RegionSet& set);
+    /// Null if it leaves them as they are. The source's records do not stand for new ones.
+    std::shared_ptr<const RegionSet> apply(const RegionSet& given);
 
 private:
     Instancing wanted_;

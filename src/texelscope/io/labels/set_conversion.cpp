@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -14,6 +15,7 @@
 #include "io/regions/matching.hpp"
 #include "io/regions/reading.hpp"
 #include "io/regions/text_patch.hpp"
+#include "io/regions/yolo/yolo.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io {
@@ -51,12 +53,14 @@ public:
           instances_(request.instances, request.source, *request.format, request.options.notice) {}
 
     /// `whole` is as it was read.
-    void add(const std::string& file, const std::string& name, const RegionSet& whole) {
-        RegionSet set = request_.narrow ? request_.narrow(whole) : whole;
-        const bool changed = instances_.apply(set);
-        conversion_.add(file, name, std::move(set),
-                        isAsRead(request_) && !changed ? &whole : nullptr);
+    void add(const std::string& file, const std::string& name,
+             const std::shared_ptr<const RegionSet>& whole) {
+        const auto kept = request_.narrow ? request_.narrow(whole) : whole;
+        const auto changed = instances_.apply(*kept);
+        conversion_.add(file, name, changed ? changed : kept,
+                        isAsRead(request_) && !changed ? whole : nullptr);
     }
+
     std::vector<std::string> finish() { return conversion_.finish(); }
 
 private:
@@ -126,11 +130,13 @@ public:
                 attempt([&] {
                     const std::string path =
                         resolvedPath(image.imagePath, folderOf(request_.source));
-                    const RegionSet set = *regions_.regionsFor({path, image.size});
-                    add(image.imagePath.substr(root), frameNamed(path) ? asImage(set) : set);
+                    RegionSet set = *regions_.regionsFor({path, image.size});
+                    add(image.imagePath.substr(root),
+                        frameNamed(path) ? asImage(std::move(set)) : std::move(set));
                 });
             }
         }
+        tellFailures();
         if (done_ == 0) {
             throw FileError(request_.source,
                             "none of its images could be converted, so nothing was written");
@@ -148,12 +154,21 @@ private:
         try {
             blaming(request_.source, work);
         } catch (const FileError& error) {
-            // Most often they all fail for one reason.
-            constexpr std::size_t mostInARow = 10;
-            if (done_ == 0 && ++failures_ == mostInARow) {
+            failures_.emplace_back(error.what());
+            // Most often they all fail for one reason, which is then told once.
+            if (constexpr std::size_t mostInARow = 10;
+                done_ == 0 && failures_.size() == mostInARow) {
                 throw;
             }
-            request_.failed(error.what());
+        }
+        if (done_ > 0) {
+            tellFailures();
+        }
+    }
+
+    void tellFailures() {
+        for (const std::string& message : std::exchange(failures_, {})) {
+            request_.failed(message);
         }
     }
 
@@ -170,7 +185,8 @@ private:
                         taken.insert(isFolder() ? set.from.file : set.from.entry + image.name);
                     }
                     set.imagePath = image.target.frames > 1 ? image.name : image.target.imagePath;
-                    add(image.name, image.target.frames > 0 ? asImage(std::move(set)) : set);
+                    add(image.name,
+                        image.target.frames > 0 ? asImage(std::move(set)) : std::move(set));
                 } catch (const Unlabelled&) {
                     ++unlabelled;
                 }
@@ -191,9 +207,16 @@ private:
     }
 
     void addFiles() {
-        for (const std::string& file : labelFilesIn(request_.source)) {
+        const std::vector<std::string> files = labelFilesIn(request_.source);
+        // Each file would fail, but for the empty ones.
+        if (!files.empty() && extensionOf(files[0]) == ".txt" &&
+            LabelFolder(request_.source, request_.options).format() == &yoloFormat()) {
+            throw FileError(request_.source, "YOLO's coordinates are fractions of each image's "
+                                             "size; name the folder of images with --like");
+        }
+        for (const std::string& file : files) {
             attempt([&] {
-                const RegionSet set = readLabelFile(file, {}, request_.options);
+                RegionSet set = readLabelFile(file, {}, request_.options);
                 std::filesystem::path name =
                     std::filesystem::path(file).lexically_relative(request_.source);
                 if (!isImageName(file)) {
@@ -203,12 +226,12 @@ private:
                 if (stemOf(set.imagePath) == name.filename().native()) {
                     name.replace_filename(nameOf(set.imagePath));
                 }
-                add(name, set);
+                add(name, std::move(set));
             });
         }
     }
 
-    void add(const std::string& name, const RegionSet& set) {
+    void add(const std::string& name, RegionSet set) {
         std::string file;
         if (request_.format->writeSet == nullptr) {
             const std::string_view extension = request_.format->extensions[0];
@@ -222,7 +245,7 @@ private:
                 throw FileError(file, "two images would have this file; rename one of them");
             }
         }
-        conversion_.add(file, name, set);
+        conversion_.add(file, name, std::make_shared<const RegionSet>(std::move(set)));
         ++done_;
     }
 
@@ -231,7 +254,8 @@ private:
     RequestedConversion conversion_;
     std::set<std::string> written_;
     std::size_t done_ = 0;
-    std::size_t failures_ = 0;
+    /// Those that are yet to be told.
+    std::vector<std::string> failures_;
 };
 
 } // namespace
@@ -259,7 +283,7 @@ void convertOne(const SetConversion& request, RegionSource& regions, const Regio
     using namespace region_io;
     const std::shared_ptr<const RegionSet> set = regions.regionsFor(target);
     RequestedConversion conversion(request, regions);
-    conversion.add(request.output, std::string(nameOf(set->imagePath)), *set);
+    conversion.add(request.output, std::string(nameOf(set->imagePath)), set);
     tellAll(conversion.finish(), request.options);
 }
 

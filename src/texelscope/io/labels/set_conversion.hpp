@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,7 +33,8 @@ struct SetConversion {
     /// Gets the message of each image that fails, while the others go on.
     std::function<void(const std::string&)> failed{};
     /// Gives what is kept of each image's regions. With none, all are.
-    std::function<RegionSet(const RegionSet&)> narrow{};
+    std::function<std::shared_ptr<const RegionSet>(const std::shared_ptr<const RegionSet>&)>
+        narrow{};
     /// Called when all has been converted, and before the first file is written.
     std::function<void()> beforeWriting{};
     Instancing instances{};

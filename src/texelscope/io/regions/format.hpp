@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,6 +18,8 @@ class RegionFile;
 class SetWriter;
 struct Revision;
 struct Writing;
+/// Takes a file's bytes, a piece at a time.
+using Put = std::function<void(std::string_view)>;
 } // namespace region_io
 
 /// One entry of the catalogue of region formats. Each has a folder.
@@ -58,6 +61,9 @@ struct RegionFormat {
 
     /// For a file of one image: its bytes after a revision. It throws Error.
     std::string (*rewrite)(const region_io::Revision&, region_io::Writing&) = nullptr;
+    /// For a new one at that path, in place of `rewrite`, if it may be too large to hold.
+    void (*writeNew)(const std::string&, const RegionSet&, region_io::Writing&,
+                     const region_io::Put&) = nullptr;
     /// For a new file of many.
     std::unique_ptr<region_io::SetWriter> (*writeSet)(region_io::Writing&) = nullptr;
     /// Whether new files are written in it, and whether edits are saved to those that exist.

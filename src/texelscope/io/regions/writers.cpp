@@ -24,6 +24,42 @@ bool keepsPixelsUnder(FillRule rule, const Region& region, const RegionSet& set)
            pixelsOf(region, set) == pixelsOf({.rule = rule, .parts = region.parts}, set);
 }
 
+bool isPlainPolygon(const Part& part) {
+    return !part.bitmap && part.rings.size() == 1 && part.rings[0].size() >= 3;
+}
+
+void noteLoss(bool lost, std::string_view what, const RegionFormat& format, Losses& losses) {
+    if (lost) {
+        losses.add(
+            fmt::format("left out the {} of {{}}: {} has no place for it", what, format.title));
+    }
+}
+
+void noteUnheldChange(const Region& before, const Region& after, const RegionFormat& format,
+                      Losses& losses) {
+    noteLoss(!format.holds.colours && after.color != before.color, "colour", format, losses);
+    noteLoss(!format.holds.positions && after.position != before.position, "stack position", format,
+             losses);
+}
+
+void noteUnheldNew(std::span<const Region> regions, std::span<const Mark> marks,
+                   const RegionFormat& format, Losses& losses) {
+    for (const Region& region : regions) {
+        noteUnheldChange({}, region, format, losses);
+        noteLoss(!format.holds.identity && region.identity.crowd, "crowd flag", format, losses);
+    }
+    if (!format.holds.marks) {
+        losses.add(
+            fmt::format("left out {{}} with no area: {} holds no lines or points", format.title),
+            marks.size(), "shape");
+        return;
+    }
+    for (const Mark& mark : marks) {
+        noteLoss(!format.holds.positions && mark.position != StackPosition{}, "stack position",
+                 format, losses);
+    }
+}
+
 } // namespace
 
 void Losses::add(std::string wording, std::size_t count, std::string_view noun) {
@@ -84,37 +120,33 @@ void setLineWidth(JsonEdit& object, const Mark& before, const Mark& after) {
     }
 }
 
-void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& losses) {
-    const RegionFormat::Holds& target = format.holds;
-    const auto lose = [&](bool lost, std::string_view what, std::string_view noun = "region") {
-        if (lost) {
-            losses.add(
-                fmt::format("left out the {} of {{}}: {} has no place for it", what, format.title),
-                1, noun);
+void putWithList(std::string_view file, std::string_view key, std::size_t count,
+                 const std::function<Json(std::size_t)>& item, const Put& put) {
+    constexpr std::size_t block = 1 << 20;
+    const std::string opener = fmt::format("\n  \"{}\": [", key);
+    const std::size_t inside = file.find(opener) + opener.size();
+    std::string text(file.substr(0, inside));
+    for (std::size_t index = 0; index < count; ++index) {
+        text.append(index == 0 ? "\n    " : ",\n    ").append(item(index).text());
+        if (text.size() > block) {
+            put(text);
+            text.clear();
         }
-    };
-    const auto note = [&](const Region& before, const Region& region) {
-        lose(!target.colours && region.color != before.color, "colour");
-        lose(!target.positions && region.position != before.position, "stack position");
-    };
-    for (const Region& region : revision.added) {
-        note({}, region);
-        lose(!target.identity && region.identity.crowd, "crowd flag");
     }
+    put(text.append(count > 0 ? "\n  " : "").append(file.substr(inside)));
+}
+
+void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& losses) {
+    noteUnheldNew(revision.added, revision.addedMarks, format, losses);
     for (const Change& change : revision.changes) {
         if (change.after) {
-            note(change.before, *change.after);
+            noteUnheldChange(change.before, *change.after, format, losses);
         }
     }
-    if (!target.marks) {
-        losses.add(
-            fmt::format("left out {{}} with no area: {} holds no lines or points", format.title),
-            revision.addedMarks.size(), "shape");
-        return;
-    }
-    for (const Mark& mark : revision.addedMarks) {
-        lose(!target.positions && mark.position != StackPosition{}, "stack position");
-    }
+}
+
+void noteUnheld(const RegionSet& added, const RegionFormat& format, Losses& losses) {
+    noteUnheldNew(added.regions, added.marks, format, losses);
 }
 
 SpanMask pixelsOf(const Region& region, const RegionSet& set) {
@@ -171,14 +203,6 @@ std::optional<Part> withoutHoles(const Part& part, FillRule rule, const RegionSe
                    pixelsOf(joined, set) == pixelsOf({.rule = rule, .parts = {part}}, set)
                ? std::optional(joined.parts[0])
                : std::nullopt;
-}
-
-bool isPlainPolygon(const Part& part) {
-    return !part.bitmap && part.rings.size() == 1 && part.rings[0].size() >= 3;
-}
-
-bool arePlainPolygons(const std::vector<Part>& parts) {
-    return !parts.empty() && std::all_of(parts.begin(), parts.end(), isPlainPolygon);
 }
 
 Size neededSize(const RegionSet& set, std::string_view format) {

@@ -70,7 +70,7 @@ public:
     virtual ~SetWriter() = default;
     /// An image that fails leaves nothing of itself behind.
     virtual void add(const std::string& imageName, const RegionSet& set) = 0;
-    virtual void finish(const std::function<void(std::string_view)>& put) = 0;
+    virtual void finish(const Put& put) = 0;
 };
 
 inline bool isWrittenBack(const RegionFormat* format) {
@@ -88,8 +88,13 @@ double lineWidthIn(const JsonObject& object);
 /// Of a record that held `before`.
 void setLineWidth(JsonEdit& object, const Mark& before, const Mark& after);
 
+/// Gives a `jsonFile` with items in the empty list that it has under that key, holding only a few.
+void putWithList(std::string_view file, std::string_view key, std::size_t count,
+                 const std::function<Json(std::size_t)>& item, const Put& put);
+
 /// Counts what the format has no place for in the new and changed regions.
 void noteUnheld(const Revision& revision, const RegionFormat& format, Losses& losses);
+void noteUnheld(const RegionSet& added, const RegionFormat& format, Losses& losses);
 
 /// Within the image, if its size is known.
 SpanMask pixelsOf(const Region& region, const RegionSet& set);
@@ -105,10 +110,6 @@ void noteChangedPixels(const RegionFormat& format, const Region& region, const R
                        Losses& losses);
 /// The part as one ring, which reaches each hole and comes back. Nothing if that changes a pixel.
 std::optional<Part> withoutHoles(const Part& part, FillRule rule, const RegionSet& set);
-/// Whether it is one ring of at least three vertices.
-bool isPlainPolygon(const Part& part);
-/// Whether each is, and there is one.
-bool arePlainPolygons(const std::vector<Part>& parts);
 /// The size of the image, which `format` cannot do without.
 Size neededSize(const RegionSet& set, std::string_view format);
 

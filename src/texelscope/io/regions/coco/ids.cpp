@@ -3,9 +3,18 @@
 #include <algorithm>
 #include <numeric>
 
+#include "io/paths.hpp"
 #include "io/regions/json_scan.hpp"
+#include "io/strings.hpp"
 
 namespace txs::io::region_io {
+
+std::string idInName(std::string_view image) {
+    const std::string_view stem = stemOf(image);
+    return !stem.empty() && stem.size() < 16 && std::ranges::all_of(stem, isDigit)
+               ? std::to_string(idNumber(stem))
+               : "";
+}
 
 void fillIds(std::vector<std::string>& ids) {
     std::uint64_t highest = 0;

@@ -10,6 +10,9 @@
 /// The ids of a new COCO file. Each that came with the regions is kept if nothing else has it.
 namespace txs::io::region_io {
 
+/// The number that is an image's whole name, or else empty.
+std::string idInName(std::string_view image);
+
 /// Gives each empty one a number above the rest.
 void fillIds(std::vector<std::string>& ids);
 

@@ -65,7 +65,7 @@ public:
                                                      {"width", size.width},
                                                      {"height", size.height}});
         }
-        noteUnheld({.added = set.regions, .addedMarks = set.marks}, cocoFormat(), writing_.losses);
+        noteUnheld(set, cocoFormat(), writing_.losses);
         const Texts texts = recorded ? recordsOf(set) : newTextsOf(set);
 
         shell_ = shell;
@@ -89,7 +89,7 @@ public:
         images_.push_back(std::move(image));
     }
 
-    void finish(const std::function<void(std::string_view)>& put) override {
+    void finish(const Put& put) override {
         std::string text = shell_ ? *shell_
                                   : jsonFile({{"info", Json::object({})},
                                               {"licenses", Json::list({})},
@@ -181,12 +181,8 @@ private:
     void settleImageIds() {
         std::vector<std::string> ids;
         for (const CocoImage& image : images_) {
-            const std::string_view stem = stemOf(image.name);
-            const bool digits = !stem.empty() && stem.size() < 16 &&
-                                stem.find_first_not_of("0123456789") == std::string_view::npos;
-            const std::string number = std::to_string(idNumber(stem));
-            ids.push_back(image.id.empty() && digits && imageIds_.insert(number).second ? number
-                                                                                        : image.id);
+            const std::string number = image.id.empty() ? idInName(image.name) : "";
+            ids.push_back(!number.empty() && imageIds_.insert(number).second ? number : image.id);
         }
         fillIds(ids);
         for (std::size_t index = 0; index < ids.size(); ++index) {
@@ -224,7 +220,7 @@ private:
     }
 
     /// COCO's tools need an id to be a number from 1, and unique. Any other becomes a "track_id".
-    void putAnnotations(const std::function<void(std::string_view)>& put) const {
+    void putAnnotations(const Put& put) const {
         std::unordered_map<std::string_view, std::size_t> uses;
         for (const Annotation& annotation : annotations_) {
             ++uses[annotation.id];

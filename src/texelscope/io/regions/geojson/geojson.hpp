@@ -14,6 +14,8 @@ const RegionFormat& geoJsonFormat();
 std::string rewriteGeoJson(const Revision& revision, Writing& writing);
 /// The same for a file that need not be in memory, in place of the revision's `original`.
 TextPatch patchGeoJson(Content file, const Revision& revision, Writing& writing);
+void writeNewGeoJson(const std::string& path, const RegionSet& set, Writing& writing,
+                     const Put& put);
 
 } // namespace txs::io::region_io
 

@@ -283,6 +283,7 @@ const RegionFormat& geoJsonFormat() {
         .recognises = geojson::isGeoJson,
         .open = [](RegionFile& file) { return file.sourceOf(geojson::readGeoJson(file)); },
         .rewrite = rewriteGeoJson,
+        .writeNew = writeNewGeoJson,
         .converts = true,
         .savesEdits = true,
         .holds = {.colours = true, .positions = true, .marks = true, .identity = true}};

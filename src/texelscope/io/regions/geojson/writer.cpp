@@ -106,6 +106,43 @@ Json featureJson(const Json& geometry, const Json::Members& properties,
     return Json::object(members);
 }
 
+Json classNamed(const std::string& name) {
+    return Json::object({{"name", name}});
+}
+
+/// With `byClass`, its name is given as that of its class.
+Json newFeature(const Region& region, bool byClass, const RegionSet& set, Writing& writing) {
+    JsonEdit geometry("{}");
+    setPolygons(geometry, polygonsOf(region, set, writing));
+    setPlane(geometry, region.position);
+    Json::Members properties{{"objectType", "annotation"}};
+    properties.emplace_back(byClass ? "classification" : "name",
+                            byClass ? classNamed(region.name) : Json(region.name));
+    if (region.color) {
+        properties.emplace_back("color", colorJson(*region.color));
+    }
+    Identity rest = region.identity;
+    rest.id.clear();
+    std::ranges::move(identityMembers(rest), std::back_inserter(properties));
+    return featureJson(geometry.result(), properties, region.identity.id);
+}
+
+Json newFeature(const Mark& mark) {
+    JsonEdit geometry("{}");
+    const bool one = mark.points.size() == 1;
+    geometry.set("type", one                             ? "Point"
+                         : mark.kind == Mark::Kind::Line ? "LineString"
+                                                         : "MultiPoint");
+    geometry.set("coordinates",
+                 one ? Json::list({mark.points[0].x, mark.points[0].y}) : ringJson(mark.points));
+    setPlane(geometry, mark.position);
+    Json::Members properties{{"objectType", "annotation"}, {"name", mark.name}};
+    if (mark.width > 1) {
+        properties.emplace_back(lineWidthKey, mark.width);
+    }
+    return featureJson(geometry.result(), properties);
+}
+
 /// Whether the feature's name is that of its class.
 bool isNamedByClass(const JsonObject& feature) {
     const JsonObject properties(feature["properties"].isObject() ? feature["properties"]
@@ -132,10 +169,10 @@ public:
             apply(change);
         }
         for (const Region& region : revision.added) {
-            add(region);
+            changes_.appended.push_back(newFeature(region, byClass_, set_, writing_).text());
         }
         for (const Mark& mark : revision.addedMarks) {
-            add(mark);
+            changes_.appended.push_back(newFeature(mark).text());
         }
     }
 
@@ -144,37 +181,6 @@ public:
     }
 
 private:
-    void add(const Region& region) {
-        JsonEdit geometry("{}");
-        setPolygons(geometry, polygonsOf(region, set_, writing_));
-        setPlane(geometry, region.position);
-        Json::Members properties = propertiesFor(region.name);
-        if (region.color) {
-            properties.emplace_back("color", colorJson(*region.color));
-        }
-        Identity rest = region.identity;
-        rest.id.clear();
-        std::ranges::move(identityMembers(rest), std::back_inserter(properties));
-        changes_.appended.push_back(
-            featureJson(geometry.result(), properties, region.identity.id).text());
-    }
-
-    void add(const Mark& mark) {
-        JsonEdit geometry("{}");
-        const bool one = mark.points.size() == 1;
-        geometry.set("type", one                             ? "Point"
-                             : mark.kind == Mark::Kind::Line ? "LineString"
-                                                             : "MultiPoint");
-        geometry.set("coordinates", one ? Json::list({mark.points[0].x, mark.points[0].y})
-                                        : ringJson(mark.points));
-        setPlane(geometry, mark.position);
-        Json::Members properties{{"objectType", "annotation"}, {"name", mark.name}};
-        if (mark.width > 1) {
-            properties.emplace_back(lineWidthKey, mark.width);
-        }
-        changes_.appended.push_back(featureJson(geometry.result(), properties).text());
-    }
-
     void apply(const MarkChange& change) {
         const JsonDocument json(textAt(change.index()));
         const JsonObject old(json.root());
@@ -269,14 +275,6 @@ private:
                                        : featureJson(Json::raw(textAt(index)), {}).text());
     }
 
-    static Json classNamed(const std::string& name) { return Json::object({{"name", name}}); }
-
-    [[nodiscard]] Json::Members propertiesFor(const std::string& name) const {
-        return {{"objectType", "annotation"},
-                byClass_ ? Json::Members::value_type{"classification", classNamed(name)}
-                         : Json::Members::value_type{"name", name}};
-    }
-
     const Content& text_;
     JsonItems list_;
     ListChanges changes_;
@@ -327,6 +325,17 @@ TextPatch patchGeoJson(Content file, const Revision& revision, Writing& writing)
         patch.add({{all, geojson::revisedText(text.read(all), revision, writing)}});
     }
     return patch;
+}
+
+void writeNewGeoJson(const std::string&, const RegionSet& set, Writing& writing, const Put& put) {
+    noteUnheld(set, geoJsonFormat(), writing.losses);
+    const std::size_t regions = set.regions.size();
+    const auto feature = [&](std::size_t index) {
+        return index < regions ? geojson::newFeature(set.regions[index], false, set, writing)
+                               : geojson::newFeature(set.marks[index - regions]);
+    };
+    putWithList(geojson::collectionOf(Json::list({})), "features", regions + set.marks.size(),
+                feature, put);
 }
 
 std::string rewriteGeoJson(const Revision& revision, Writing& writing) {

@@ -27,13 +27,12 @@ std::unique_ptr<RegionSource> openProjectRegions(RegionFile& file) {
     return file.sourceOf(std::move(draft));
 }
 
-std::string newProject(const Revision& revision, Writing&) {
-    const RegionSet& set = revision.set;
-    return projectToText({.image = set.imagePath,
-                          .imageSize = set.imageSize,
-                          .regions = revision.added,
-                          .marks = revision.addedMarks},
-                         folderOf(set.from.file));
+void writeNewProject(const std::string& path, const RegionSet& set, Writing&, const Put& put) {
+    putWithList(
+        projectToText({.image = set.imagePath, .imageSize = set.imageSize, .marks = set.marks},
+                      folderOf(path)),
+        "regions", set.regions.size(),
+        [&](std::size_t index) { return regionJson(set.regions[index]); }, put);
 }
 
 } // namespace
@@ -52,7 +51,7 @@ const RegionFormat& projectFormat() {
                                                     isProject(JsonObject(file.json()));
                                          },
                                      .open = openProjectRegions,
-                                     .rewrite = newProject,
+                                     .writeNew = writeNewProject,
                                      .converts = true,
                                      .holds = {true, true, true, true, true}};
     return format;
