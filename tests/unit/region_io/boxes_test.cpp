@@ -62,6 +62,9 @@ TEST(BoxTable, AnAngleTurnsABoxClockwiseAboutItsCentre) {
     }
     EXPECT_THAT(refusalOf("cx,cy,w,h,theta\n50,50,40,20,0.5\n"), Says("line 2", "radians"));
     EXPECT_THAT(refusalOf("x,y,w,h,rotation\n50,50,40,20,30\n"), Says("line 2", "cx,cy,w,h"));
+    EXPECT_EQ(pixelsOf(reading("cx,cy,w,h,degrees\n50,50,40,20,−90\n").set, 0).bounds(),
+              (Rect{40, 30, 20, 40}));
+    EXPECT_THAT(refusalOf("cx,cy,w,h,degrees\n50,50,40,20,(12)\n"), Says("not a number"));
     for (const char* upright :
          {"x,y,w,h,angle\n10,20,30,40,0\n", "BX,BY,Width,Height,Angle\n10,20,30,40,71.2\n"}) {
         EXPECT_EQ(pixelsOf(reading(upright).set, 0).bounds(), (Rect{10, 20, 30, 40}));

@@ -295,8 +295,13 @@ private:
 
     /// Clockwise, as in OpenCV, CVAT and ultralytics.
     [[nodiscard]] double degreesOf(const Row& row) const {
-        const double angle = smallNumberIn(row.cell(columns_.angle)).value_or(0);
-        if (angle == 0 || std::isnan(angle)) {
+        const std::string_view cell = row.cell(columns_.angle);
+        if (std::ranges::none_of(cell, isDigit)) {
+            return 0;
+        }
+        const std::optional<double> plain = smallNumberIn(cell);
+        const double angle = plain ? *plain : table_.style.parse(cell);
+        if (angle == 0) {
             return 0;
         }
         const std::string title = survey_.titleOf(columns_.angle);
