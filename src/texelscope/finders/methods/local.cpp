@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -14,14 +15,19 @@ Plane lessLocalMean(const Plane& plane, const Settings& settings) {
         // As floats, so that the mean is not rounded.
         const Patch samples = window.inFloats();
         const Patch means = samples.filtered(host, FilterStep{"box", {{"radius", radius}}});
+        // A sum may round down, which would lift all of a flat stretch above its own mean.
+        const FilterStep erosion{
+            .name = "erode", .values = {{"radius", radius}}, .choices = {{"shape", "square"}}};
+        const Patch lows = window.filtered(host, erosion).inFloats();
         const Rect& area = window.area;
         Image excess(samples.pixels.format);
         for (int y = 0; y < area.height; ++y) {
             const float* sample = samples.pixels.row<float>(y);
             const float* mean = means.pixels.row<float>(y);
+            const float* least = lows.pixels.row<float>(y);
             float* into = excess.view().row<float>(y);
             for (int x = 0; x < area.width; ++x) {
-                into[x] = sample[x] - mean[x];
+                into[x] = sample[x] - std::max(mean[x], least[x]);
             }
         }
         return Patch::of(area, std::move(excess),
