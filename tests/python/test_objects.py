@@ -53,6 +53,14 @@ def test_local_is_against_the_mean_of_a_square(dark):
     assert (labels_of(found, image.shape) == expected).all()
 
 
+@pytest.mark.parametrize("dtype, gain", [("u2", 65535), ("f4", 1)])
+def test_a_flat_stretch_is_not_above_its_own_mean(dtype, gain):
+    for value in np.random.default_rng(0).uniform(0.5, 1, 20) * gain:
+        image = np.full((70, 90), value, dtype)
+        assert len(ts.objects(image, "local")) == 0
+        assert list(ts.objects(image, "local", dark=1).areas) == [image.size]
+
+
 def spotted(places, shape=(80, 120)):
     points = np.zeros(shape)
     for x, y, height in places:
@@ -99,8 +107,14 @@ def test_split_has_a_part_for_each_peak_that_is_high_enough(depth):
         flooded = segmentation.watershed(-distances, peaks, 2, mask=mask)
         shared = np.zeros((count + 1, count + 1), int)
         np.add.at(shared, (labels[mask], flooded[mask]), 1)
-        # Its own result changes as much when its ties fall another way.
+        # A low hill between two passes of one height may go over either.
         assert shared.max(1).sum() > 0.93 * mask.sum()
+        # So each pixel's own peak must reach it by a way as high as any.
+        ways = morphology.reconstruction(distances * tops, distances)
+        for part in measure.regionprops(labels):
+            own = distances[part.slice] * part.image
+            inside = morphology.reconstruction(own * tops[part.slice], own)
+            assert (inside == ways[part.slice])[part.image].all()
 
 
 def test_a_neck_of_just_that_depth_is_cut_at_its_middle():

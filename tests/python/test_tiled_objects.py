@@ -207,7 +207,8 @@ def test_nuclei_of_a_slide(slide):
     areas = np.bincount(found.ravel())[ours]
     areas += np.bincount(truth.ravel())[theirs]
     matched = ((3 * shared > areas) & (ours > 0) & (theirs > 0)).sum()
-    assert 2 * matched / (found.max() + truth.max()) > 0.85
+    # Some fibres are as dark as pale nuclei, and some nuclei press together.
+    assert 2 * matched / (found.max() + truth.max()) > 0.88
 
     # Inside the tissue, over its corner, and on the glass.
     boxes = [(1200, 600, 1600, 900), (700, 100, 1200, 500), (9, 9, 200, 200)]
