@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include "core/error.hpp"
+#include "filters/parameters.hpp"
 #include "filters/planning.hpp"
+#include "filters/search.hpp"
 #include "filters/step_names.hpp"
 #include "filters/user_shader.hpp"
 
@@ -74,15 +76,53 @@ template <typename Items> std::string listNames(const Items& items) {
     return names;
 }
 
+constexpr double vastSetting = 1e12;
+
+/// As "a number from 0.1 to 200". An end that only keeps out the absurd helps only one who passed
+/// it.
+std::string numbersOf(const Parameter& parameter, bool withVastEnds) {
+    if (parameter.whole && parameter.min == 0 && parameter.max == 1) {
+        return "0 or 1";
+    }
+    const std::string number = parameter.whole ? "a whole number" : "a number";
+    return withVastEnds || parameter.max < vastSetting
+               ? fmt::format("{} from {} to {}", number, parameter.min, parameter.max)
+           : parameter.min > -vastSetting ? fmt::format("{} from {} up", number, parameter.min)
+                                          : number;
+}
+
+/// For a name that is no filter's: a chain in one word, a shader's file, or an everyday word.
+std::string remedyFor(std::string_view name) {
+    const std::string_view word = name.substr(0, name.find_first_of(" ,;=(|+"));
+    for (const std::string_view ending : {".glsl", ".frag", ".fs", ".comp"}) {
+        if (name.ends_with(ending)) {
+            return fmt::format("write shader:file={}", name);
+        }
+    }
+    const std::vector<const Definition*> like = search(word);
+    if (word.size() < 3 || like.empty()) {
+        return "choose from " + listNames(catalogue());
+    }
+    if (like.front()->name == word) {
+        if (name.find_first_of(",;|+") == word.size()) {
+            return "give each filter on its own";
+        }
+        return like.front()->parameters.empty() ? fmt::format("write {}", word)
+                                                : howToWrite(*like.front());
+    }
+    std::vector<std::string_view> names(like.size());
+    std::ranges::transform(like, names.begin(), &Definition::name);
+    return fmt::format("try {}", fmt::join(names, ", "));
+}
+
 /// Holds a step's settings to some parameters.
 struct SettingsCheck {
     const FilterStep& step;
     std::span<const Parameter> parameters;
 
-    [[noreturn]] void reject(const Parameter& parameter, std::string_view given) const {
-        const std::string numbers =
-            fmt::format("a {}number from {} to {}", parameter.whole ? "whole " : "", parameter.min,
-                        parameter.max);
+    [[noreturn]] void reject(const Parameter& parameter, std::string_view given,
+                             bool tooFar = false) const {
+        const std::string numbers = numbersOf(parameter, tooFar);
         throw UsageError(fmt::format(
             "{}: {} cannot be {}; give {}", step.name, parameter.name, given,
             parameter.kind == Parameter::Kind::Number ? numbers
@@ -93,8 +133,8 @@ struct SettingsCheck {
     }
 
     [[nodiscard]] const Parameter& named(const std::string& key) const {
-        const auto found = std::ranges::find(parameters, key, &Parameter::name);
-        if (found == parameters.end()) {
+        const Parameter* found = parameterNamed(parameters, key);
+        if (found == nullptr) {
             throw UsageError(fmt::format("{} has no parameter \"{}\"; it takes {}",
                                          isUserShader(step) ? step.file : step.name, key,
                                          parameters.empty() ? "none" : listNames(parameters)));
@@ -105,7 +145,7 @@ struct SettingsCheck {
     void number(const Parameter& parameter, double value) const {
         if (!parameter.isNumeric() || !(value >= parameter.min && value <= parameter.max) ||
             (parameter.whole && value != std::floor(value))) {
-            reject(parameter, fmt::format("{}", value));
+            reject(parameter, fmt::format("{}", value), std::abs(value) >= vastSetting);
         }
     }
 
@@ -150,8 +190,7 @@ const Definition& find(std::string_view name) {
             return definition;
         }
     }
-    throw UsageError(
-        fmt::format("there is no filter \"{}\"; choose from {}", name, listNames(catalogue())));
+    throw UsageError(fmt::format("there is no filter \"{}\"; {}", name, remedyFor(name)));
 }
 
 std::vector<Parameter> parametersOf(const FilterStep& step) {

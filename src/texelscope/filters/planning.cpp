@@ -1,11 +1,10 @@
 #include "filters/planning.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "core/error.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/parameters.hpp"
 #include "filters/wide_samples.hpp"
 
 namespace txs::filters {
@@ -42,8 +41,8 @@ void Planning::takeKernelType() {
 }
 
 const Parameter& Planning::parameter(const std::string& key) const {
-    const auto found = std::ranges::find(definition_.parameters, key, &Parameter::name);
-    return found != definition_.parameters.end()
+    const Parameter* found = parameterNamed(definition_.parameters, key);
+    return found != nullptr
                ? *found
                : throw Error(fmt::format("{} does not declare {}", definition_.name, key));
 }

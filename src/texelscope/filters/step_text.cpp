@@ -8,24 +8,15 @@
 #include "core/error.hpp"
 #include "core/parse_number.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/parameters.hpp"
 #include "filters/user_shader.hpp"
 
 namespace txs::filters {
 namespace {
 
-double parseValue(const FilterStep& step, std::string_view key, std::string_view text) {
-    const std::optional<double> value = parseNumber(text);
-    if (!value || !std::isfinite(*value)) {
-        throw UsageError(fmt::format("{}: {} cannot be \"{}\"; give a number, such as 0.5",
-                                     step.name, key, text));
-    }
-    return *value;
-}
-
 /// Null for a shader's uniform, and for a key that `validate` will refuse.
 const Parameter* declared(const Definition& definition, std::string_view key) {
-    const auto found = std::ranges::find(definition.parameters, key, &Parameter::name);
-    return found != definition.parameters.end() ? &*found : nullptr;
+    return parameterNamed(definition.parameters, key);
 }
 
 /// Where the first `key=value` ends. A path may hold commas, so it runs up to the next key.
@@ -50,13 +41,19 @@ std::size_t endOfSetting(const Definition& definition, std::string_view text) {
     return std::min(comma, text.size());
 }
 
-void setList(FilterStep& step, const std::string& key, std::string_view text) {
-    std::vector<double>& list = step.lists[key];
+/// Empty unless all between its slashes are finite numbers.
+std::vector<double> numbersIn(std::string_view text) {
+    std::vector<double> list;
     for (std::size_t start = 0; start <= text.size();) {
         const std::size_t end = std::min(text.find('/', start), text.size());
-        list.push_back(parseValue(step, key, text.substr(start, end - start)));
+        const std::optional<double> value = parseNumber(text.substr(start, end - start));
+        if (!value || !std::isfinite(*value)) {
+            return {};
+        }
+        list.push_back(*value);
         start = end + 1;
     }
+    return list;
 }
 
 /// By its look alone. `settleShader` has the last word.
@@ -69,14 +66,8 @@ Parameter::Kind kindInShader(std::string_view key, std::string_view text) {
     return numbers || text.empty() ? Parameter::Kind::List : Parameter::Kind::Image;
 }
 
-void applySetting(const Definition& definition, FilterStep& step, std::string_view setting) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string_view::npos) {
-        throw UsageError(fmt::format("{}: \"{}\" is not key=value; {}", step.name, setting,
-                                     howToWrite(definition)));
-    }
-    const std::string key(setting.substr(0, equals));
-    const std::string_view text = setting.substr(equals + 1);
+void applySetting(const Definition& definition, FilterStep& step, const std::string& key,
+                  std::string_view text) {
     const Parameter* parameter = declared(definition, key);
     const Parameter::Kind kind = parameter != nullptr ? parameter->kind
                                  : isUserShader(step) ? kindInShader(key, text)
@@ -84,27 +75,77 @@ void applySetting(const Definition& definition, FilterStep& step, std::string_vi
     if (kind == Parameter::Kind::File ? !step.file.empty() : step.sets(key)) {
         throw UsageError(fmt::format("{}: {} is given twice; keep one", step.name, key));
     }
+    const std::vector<double> numbers = numbersIn(text);
     if (kind == Parameter::Kind::File) {
         step.file = text;
     } else if (kind == Parameter::Kind::Image) {
         step.images[key] = Operand::named(text);
-    } else if (kind == Parameter::Kind::Choice) {
+    } else if (kind == Parameter::Kind::List && numbers.size() > 1) {
+        step.lists[key] = numbers;
+    } else if (kind != Parameter::Kind::Choice && numbers.size() == 1) {
+        step.values[key] = numbers.front();
+    } else if (kind == Parameter::Kind::Choice || parameter != nullptr) {
+        // Where a number belongs, `validate` says which would do.
         step.choices[key] = text;
-    } else if (kind == Parameter::Kind::List && text.find('/') != std::string_view::npos) {
-        setList(step, key, text);
     } else {
-        step.values[key] = parseValue(step, key, text);
+        throw UsageError(fmt::format("{}: {} cannot be \"{}\"; give a number, such as 0.5",
+                                     step.name, key, text));
     }
+}
+
+/// Each `key=text` that would do as a step's only setting.
+std::vector<std::string> settingsTaking(const Definition& definition, std::string_view text) {
+    std::vector<std::string> settings;
+    for (const Parameter& parameter : definition.parameters) {
+        if (!parameter.isNumeric() && !numbersIn(text).empty()) {
+            continue;
+        }
+        try {
+            FilterStep step{.name = definition.name};
+            applySetting(definition, step, parameter.name, text);
+            validate(definition, step);
+            settings.push_back(fmt::format("{}:{}={}", definition.name, parameter.name, text));
+        } catch (const UsageError&) {
+            continue;
+        }
+    }
+    return settings;
+}
+
+/// For a value with no key, which follows that of `before`, or is the `only` setting.
+std::string remedyForBare(const Definition& definition, std::string_view text,
+                          const Parameter* before, bool only) {
+    if (before != nullptr && before->kind == Parameter::Kind::List && parseNumber(text)) {
+        return fmt::format("put slashes between the numbers of {}", before->name);
+    }
+    std::vector<std::string> settings =
+        only ? settingsTaking(definition, text) : std::vector<std::string>();
+    if (settings.empty()) {
+        return howToWrite(definition);
+    }
+    const std::string last = std::move(settings.back());
+    settings.pop_back();
+    return fmt::format("write {}{}{}", fmt::join(settings, ", "), settings.empty() ? "" : " or ",
+                       last);
 }
 
 } // namespace
 
 FilterStep parse(const Definition& definition, std::string_view settings) {
     FilterStep step{.name = definition.name};
-    while (!settings.empty()) {
-        const std::size_t end = endOfSetting(definition, settings);
-        applySetting(definition, step, settings.substr(0, end));
-        settings.remove_prefix(std::min(end + 1, settings.size()));
+    std::string key;
+    for (std::string_view rest = settings; !rest.empty();) {
+        const std::string_view setting = rest.substr(0, endOfSetting(definition, rest));
+        const std::size_t equals = setting.find('=');
+        if (equals == std::string_view::npos) {
+            throw UsageError(
+                fmt::format("{}: \"{}\" is not key=value; {}", step.name, setting,
+                            remedyForBare(definition, setting, declared(definition, key),
+                                          setting == settings)));
+        }
+        key = setting.substr(0, equals);
+        applySetting(definition, step, key, setting.substr(equals + 1));
+        rest.remove_prefix(std::min(setting.size() + 1, rest.size()));
     }
     validate(definition, step);
     return step;
@@ -143,9 +184,7 @@ std::string canonical(const FilterStep& step) {
         std::ranges::for_each(list, [](double& value) { value += 0.0; });
     }
     for (const Parameter& parameter : parametersOf(step)) {
-        // A share of full scale is another number for each sample type.
-        const bool fixed =
-            !parameter.optional && !(parameter.sampleUnits && parameter.defaultValue != 0);
+        const bool fixed = hasFixedDefault(parameter);
         if (const auto set = plain.values.find(parameter.name);
             fixed && set != plain.values.end() && set->second == parameter.defaultValue) {
             plain.values.erase(set);

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "filters/catalogue.hpp"
+#include "filters/parameters.hpp"
 
 // Declares and calls the function that a finder's file defines, so that listing it takes one line.
 #define FINDER(function)                                                                           \
@@ -18,11 +19,7 @@ namespace txs::finders {
 namespace {
 
 using filters::Parameter;
-
-const Parameter* parameterNamed(std::span<const Parameter> parameters, std::string_view name) {
-    const auto found = std::ranges::find(parameters, name, &Parameter::name);
-    return found != parameters.end() ? &*found : nullptr;
-}
+using filters::parameterNamed;
 
 Definition withSharedKeys(Definition definition) {
     for (const Parameter& key : sharedKeys()) {
@@ -52,7 +49,7 @@ void checkSettings(const Definition& definition, const FilterStep& step) {
     }
     // A number in sample units has no default that would suit every image.
     for (const Parameter& parameter : definition.parameters) {
-        if (parameter.sampleUnits && !parameter.optional && parameter.defaultValue != 0 &&
+        if (!parameter.optional && !filters::hasFixedDefault(parameter) &&
             !step.sets(parameter.name)) {
             throw UsageError(fmt::format("{} needs a {}; {}", step.name, parameter.name,
                                          filters::howToWrite(declared)));
@@ -161,10 +158,8 @@ std::string canonical(const ObjectSpec& spec) {
             text += ",channel=" + spec.channel;
         }
         const auto given = spec.finder.values.find(parameter.name);
-        const bool fixed =
-            !parameter.optional && !(parameter.sampleUnits && parameter.defaultValue != 0);
         if (given != spec.finder.values.end() &&
-            !(fixed && given->second == parameter.defaultValue)) {
+            !(filters::hasFixedDefault(parameter) && given->second == parameter.defaultValue)) {
             text += fmt::format(",{}={}", parameter.name, given->second);
         }
     }
