@@ -1,5 +1,4 @@
 #include "cpu/device.hpp"
-#include "cpu/chain.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -7,14 +6,13 @@
 #include <fmt/core.h>
 
 #include "core/rasterize.hpp"
-#include "cpu/compare.hpp"
+#include "core/span_algebra.hpp"
+#include "cpu/chain.hpp"
 #include "cpu/image_pool.hpp"
-#include "cpu/marked.hpp"
 #include "cpu/measure.hpp"
 #include "cpu/paint.hpp"
-#include "cpu/projection.hpp"
 #include "cpu/runs.hpp"
-#include "cpu/tally.hpp"
+#include "cpu/storage.hpp"
 #include "device/trip.hpp"
 
 namespace txs::cpu {
@@ -27,21 +25,6 @@ constexpr device::Abilities abilities{
     .filters = true, .tallies = true, .moments = true, .comparisons = true};
 /// Small enough to stay in a core's cache between the read and the sum.
 constexpr int batchBytes = 256 << 10;
-
-struct Pixels : device::Storage {
-    enum class Use : std::uint8_t { Read, Own, InPlace };
-
-    Pixels(ImageView pixels, Use allowed, std::shared_ptr<const void> keep = {})
-        : view(pixels), use(allowed), owner(std::move(keep)) {}
-
-    ImageView view;
-    Use use;
-    std::shared_ptr<const void> owner;
-};
-
-ImageView viewOf(const Frame& frame) {
-    return frame.as<Pixels>().view;
-}
 
 /// Of a frame whose use is not Read.
 MutableImageView canvasOf(const Frame& frame) {
@@ -62,58 +45,13 @@ bool mayOverlap(ImageView a, ImageView b) {
     return startsBeforeEnd(a, b) && startsBeforeEnd(b, a);
 }
 
-class Spans : public device::Storage {
-public:
-    explicit Spans(SpanMask spans) : topFirst_(std::move(spans)) {}
-
-    [[nodiscard]] const SpanMask& topFirst() const { return topFirst_; }
-    /// Flipping the spans, once, is far less work than flipping the pixels.
-    const SpanMask& on(const Frame& frame) const {
-        if (!frame.order().flipRows) {
-            return topFirst_;
-        }
-        std::call_once(flipping_, [&] { bottomFirst_ = topFirst_.flipped(frame.format().height); });
-        return bottomFirst_;
-    }
-
-private:
-    SpanMask topFirst_;
-    mutable std::once_flag flipping_;
-    mutable SpanMask bottomFirst_;
-};
-
-std::vector<const SpanMask*> spansOf(const Masks& masks, const Frame& frame = {}) {
-    std::vector<const SpanMask*> spans;
-    spans.reserve(masks.each().size());
-    for (const device::Mask& mask : masks.each()) {
-        spans.push_back(&mask.as<Spans>().on(frame));
-    }
-    return spans;
-}
-
 const SpanMask& unionOn(const Masks& masks, const Frame& frame) {
     if (masks.each().size() <= 1) {
         static const SpanMask none;
         return masks.each().empty() ? none : masks.each().front().as<Spans>().on(frame);
     }
-    const auto make = [&] {
-        std::vector<SpanMask> all;
-        for (const SpanMask* spans : spansOf(masks)) {
-            all.push_back(*spans);
-        }
-        return std::make_shared<Spans>(unite(all));
-    };
+    const auto make = [&] { return std::make_shared<Spans>(unite(spansOf(masks))); };
     return masks.derived<Spans>(make).on(frame);
-}
-
-/// Counting takes time, so it is done only for a timeline.
-std::uint64_t bytesUnder(std::span<const SpanMask* const> masks, const Frame& frame,
-                         const Timeline* timeline) {
-    std::uint64_t pixels = 0;
-    for (std::size_t index = 0; timeline != nullptr && index < masks.size(); ++index) {
-        pixels += masks[index]->count();
-    }
-    return pixels * frame.format().pixelBytes();
 }
 
 /// The order that the steps want their frame in, as a change from the stored one.
@@ -333,85 +271,6 @@ Frame Device::fill(Frame frame, const Masks& masks, const Fill& fill) {
     frame = writable(std::move(frame));
     cpu::fill(canvasOf(frame), *inside, fill, pool());
     return frame;
-}
-
-device::Pending<Statistics> Device::measure(const Frame& frame, Detail detail) {
-    const CpuStage stage(options().timeline, StageKind::Reduce, frame.format().bytes());
-    return cpu::measure(viewOf(frame), detail, pool());
-}
-
-device::Pending<std::vector<Statistics>> Device::measure(const Frame& frame, const Masks& masks) {
-    const std::vector<const SpanMask*> spans = spansOf(masks, frame);
-    const CpuStage stage(options().timeline, StageKind::Reduce,
-                         bytesUnder(spans, frame, options().timeline), "regions");
-    return cpu::measure(viewOf(frame), spans, pool());
-}
-
-Frame Device::inRowsOf(const Frame& frame, const Frame& like) {
-    return frame.order().flipRows == like.order().flipRows ? frame : copy(frame, like.order());
-}
-
-device::Pending<Statistics> Device::measureUnder(const Frame& frame, const Frame& mask,
-                                                 Detail detail) {
-    const CpuStage stage(options().timeline, StageKind::Reduce, frame.format().bytes(), "masked");
-    return cpu::measureUnder(viewOf(frame), viewOf(inRowsOf(mask, frame)), detail, pool());
-}
-
-device::LabelTotals Device::measureByLabels(const Frame& frame, const Frame& labels,
-                                            Detail detail) {
-    const CpuStage stage(options().timeline, StageKind::Reduce, frame.format().bytes(), "labels");
-    return cpu::measureByLabels(viewOf(frame), viewOf(inRowsOf(labels, frame)), detail, pool());
-}
-
-std::vector<Tallies> Device::tallyOf(const Frame& frame, const Masks* masks,
-                                     std::span<const double> fractions, bool withValues) {
-    const std::vector<const SpanMask*> spans =
-        masks != nullptr ? spansOf(*masks, frame) : std::vector<const SpanMask*>{nullptr};
-    const CpuStage stage(options().timeline, StageKind::Reduce,
-                         masks != nullptr ? bytesUnder(spans, frame, options().timeline)
-                                          : frame.format().bytes(),
-                         "tally");
-    return cpu::tally(viewOf(frame), spans, fractions, pool(), withValues);
-}
-
-device::Pending<std::vector<Tallies>> Device::tally(const Frame& frame, const Masks* masks,
-                                                    std::span<const double> fractions) {
-    return tallyOf(frame, masks, fractions, false);
-}
-
-std::vector<Tallies> Device::countValues(const Frame& frame, const Masks* masks,
-                                         std::span<const double> fractions) {
-    return tallyOf(frame, masks, fractions, true);
-}
-
-device::Pending<std::vector<Moments>> Device::moments(const Masks& masks) {
-    const CpuStage stage(options().timeline, StageKind::Reduce, 0, "moments");
-    std::vector<Moments> results;
-    for (const SpanMask* spans : spansOf(masks)) {
-        results.push_back(Moments::of(*spans));
-    }
-    return results;
-}
-
-device::Pending<device::Histogram> Device::histogram(const Frame& frame,
-                                                     const device::HistogramQuery& query) {
-    const CpuStage stage(options().timeline, StageKind::Reduce, 0, "histogram");
-    const Rect rows = Rect::between(0, query.top, frame.format().width,
-                                    std::min(query.bottom, frame.format().height));
-    const SpanMask spans = query.mask ? query.mask.as<Spans>().on(frame).clipped(rows)
-                                      : SpanMask{}.complement(rows.size()).moved(0, rows.y);
-    return cpu::histogram(viewOf(frame), spans, query.low, query.high, pool());
-}
-
-std::vector<ErrorTotals> Device::compare(const Frame& a, const Frame& b,
-                                         const device::ComparisonQuery& query) {
-    const CpuStage stage(options().timeline, StageKind::Reduce, 2 * a.format().bytes(), "compare");
-    const SpanMask* inside = query.mask ? &query.mask.as<Spans>().on(a) : nullptr;
-    return compareImages({viewOf(a), viewOf(b), query.peak, inside}, pool(), query.cancelled);
-}
-
-std::unique_ptr<device::Projection> Device::makeProjection(const device::ProjectionQuery& query) {
-    return cpu::makeProjection(query, pool(), options().timeline);
 }
 
 std::unique_ptr<device::Batch> Device::makeBatch() {

@@ -18,20 +18,6 @@ constexpr int blockSamples = 64;
 constexpr std::size_t windowBytes = std::size_t{22} << 10;
 constexpr int rowsAhead = 3;
 
-/// A sample of a padded row that lies past the frame, and the one of the patch's row that it takes.
-struct Reflection {
-    std::size_t to;
-    std::size_t from;
-};
-
-template <std::size_t Bytes>
-void copyReflected(std::span<const Reflection> reflections, const std::byte* row,
-                   std::byte* padded) {
-    for (const Reflection& sample : reflections) {
-        std::memcpy(padded + sample.to * Bytes, row + sample.from * Bytes, Bytes);
-    }
-}
-
 /// Filters strips of up to `width` columns, one at a time.
 class StripFilter {
 public:
@@ -45,13 +31,11 @@ public:
         const std::size_t lineBytes = paddedSamples * sizeof(float);
         const std::size_t listBytes = 2 * window_ * sizeof(void*);
         thread_local Scratch scratch;
-        std::byte* kept = scratch.atLeast(window_ * keptBytes + 3 * lineBytes + listBytes +
-                                          window_ * channels_ * sizeof(Reflection));
+        std::byte* kept = scratch.atLeast(window_ * keptBytes + 3 * lineBytes + listBytes);
         floats_ = kept + window_ * keptBytes;
         padded_ = floats_ + lineBytes;
         result_ = padded_ + lineBytes;
         rows_ = reinterpret_cast<void**>(result_ + lineBytes);
-        reflections_ = reinterpret_cast<Reflection*>(result_ + lineBytes + listBytes);
         // Listed twice, so that any turn of the ring is one slice.
         for (std::size_t row = 0; row < window_; ++row) {
             rows_[row] = rows_[row + window_] = kept + row * keptBytes;
@@ -62,7 +46,8 @@ public:
     void run(const Rect& area, MutableImageView output) {
         const int radius = kernel_.radius;
         Strip strip{samplesIn(area.width), channels_, window_ / 2, kernel_.parameters, floats_};
-        const std::span<const Reflection> reflections = reflectionsFor(area);
+        const PaddedRows rows(input_, area, radius);
+        const bool inside = area.x >= radius && area.right() + radius <= input_.frame.width;
         const std::size_t paddedBytes =
             (strip.samples + (window_ - 1) * channels_ + blockSamples) * sampleBytes_;
         std::size_t oldest = 0;
@@ -75,10 +60,11 @@ public:
             prefetch(strip.laterInput, bytesIn(area.width));
             prefetch(at(std::max(area.x - 1, input_.area.x), later), 0);
             const int row = reflect(y, input_.frame.height);
-            const bool asItLies = reflections.empty() && mayRead(area.x - radius, row, paddedBytes);
-            kernel_.alongRow(strip,
-                             asItLies ? at(area.x - radius, row) : pad(area, row, reflections),
-                             rows_[oldest]);
+            const bool asItLies = inside && mayRead(area.x - radius, row, paddedBytes);
+            if (!asItLies) {
+                rows.copy(row, padded_);
+            }
+            kernel_.alongRow(strip, asItLies ? at(area.x - radius, row) : padded_, rows_[oldest]);
             oldest = oldest + 1 == window_ ? 0 : oldest + 1;
             if (y - radius >= area.y) {
                 writeRow(strip, &rows_[oldest], area, y - radius, output.row(y - radius - area.y));
@@ -102,36 +88,6 @@ private:
     [[nodiscard]] bool mayRead(int x, int y, std::size_t bytes) const {
         const int last = input_.pixels.contiguous() ? input_.area.bottom() - 1 : y;
         return std::cmp_less_equal(bytes, at(input_.area.right(), last) - at(x, y));
-    }
-
-    std::span<const Reflection> reflectionsFor(const Rect& area) {
-        const int left = area.x - kernel_.radius;
-        std::size_t count = 0;
-        const auto add = [&](int from, int to) {
-            for (int x = from; x < to; ++x) {
-                const auto source =
-                    static_cast<std::size_t>(reflect(x, input_.frame.width) - input_.area.x);
-                for (std::size_t channel = 0; channel < channels_; ++channel) {
-                    reflections_[count++] = {static_cast<std::size_t>(x - left) * channels_ +
-                                                 channel,
-                                             source * channels_ + channel};
-                }
-            }
-        };
-        add(left, 0);
-        add(input_.frame.width, area.right() + kernel_.radius);
-        return {reflections_, count};
-    }
-
-    const std::byte* pad(const Rect& area, int y, std::span<const Reflection> reflections) {
-        const int left = area.x - kernel_.radius;
-        const int first = std::max(left, 0);
-        const int end = std::min(area.right() + kernel_.radius, input_.frame.width);
-        std::memcpy(padded_ + bytesIn(first - left), at(first, y), bytesIn(end - first));
-        (sampleBytes_ == 1   ? copyReflected<1>
-         : sampleBytes_ == 2 ? copyReflected<2>
-                             : copyReflected<4>)(reflections, at(input_.area.x, y), padded_);
-        return padded_;
     }
 
     void writeRow(const Strip& strip, const void* const* kept, const Rect& area, int y,
@@ -162,7 +118,6 @@ private:
     std::byte* padded_;
     std::byte* result_;
     void** rows_;
-    Reflection* reflections_;
 };
 
 /// As wide as the first cache allows, and about equal.

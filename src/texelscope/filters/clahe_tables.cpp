@@ -1,7 +1,6 @@
 #include "filters/clahe_tables.hpp"
 
 #include <cmath>
-#include <mutex>
 #include <numeric>
 #include <utility>
 
@@ -16,8 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace txs::HWY_NAMESPACE {
 namespace {
 
-/// Of finite samples: the least and 0, and the greatest size and 1.
-std::array<float, 2> extentOf(ImageView floats) {
+std::array<float, 2> extentOfFloats(ImageView floats) {
     const ImageFormat& format = floats.format;
     const std::size_t samples = format.rowBytes() / sizeof(float);
     Floats least = all(0.0F);
@@ -131,34 +129,6 @@ ClaheRange rangeOfFloats(const std::array<float, 2>& extent) {
     return {std::ldexp(least < 0 ? 0.5F : 1.0F, -exponent), least < 0 ? 0.5F : 0};
 }
 
-std::array<float, 2> extentInParts(const Survey& floats) {
-    std::mutex mutex;
-    std::array<float, 2> all{0, 1};
-    floats.forEachPart([&](ImageView pixels, const Rect&) {
-        const auto [least, most] = TXS_DISPATCH(extentOf)(pixels);
-        const std::scoped_lock lock(mutex);
-        all = {std::min(all[0], least), std::max(all[1], most)};
-    });
-    return all;
-}
-
-/// Along one axis, for each tile: the ranges of the frame that it holds, or reflects.
-std::vector<std::vector<std::array<int, 2>>> rangesOfTiles(int tiles, int side, int frame) {
-    std::vector<std::vector<std::array<int, 2>>> all(static_cast<std::size_t>(tiles));
-    for (int position = 0; position < tiles * side; ++position) {
-        auto& ranges = all[static_cast<std::size_t>(position / side)];
-        const int shown = cpu::reflect(position, frame);
-        if (!ranges.empty() && shown == ranges.back()[1]) {
-            ++ranges.back()[1];
-        } else if (!ranges.empty() && shown == ranges.back()[0] - 1) {
-            --ranges.back()[0];
-        } else {
-            ranges.push_back({shown, shown + 1});
-        }
-    }
-    return all;
-}
-
 /// From one of the tables that bytes take turns among to the next.
 constexpr std::size_t byteWay = 256 + 16;
 
@@ -241,7 +211,7 @@ ClaheTables::ClaheTables(const ClaheGrid& grid, const std::function<std::array<f
       levels_({static_cast<int>(grid.bins), static_cast<int>(grid.tables()), 1, SampleType::U16}) {}
 
 ClaheTables::ClaheTables(const ClaheGrid& grid, ImageView pixels, ThreadPool& pool)
-    : ClaheTables(grid, [&] { return TXS_DISPATCH(extentOf)(pixels); }) {
+    : ClaheTables(grid, [&] { return extentOf(pixels); }) {
     const int colors = grid.format.colorChannels();
     pool.forEach(static_cast<std::size_t>(grid.tiles), [&](std::size_t tileRow) {
         std::vector<std::int32_t> counts = emptyCounts();
@@ -256,39 +226,8 @@ ClaheTables::ClaheTables(const ClaheGrid& grid, ImageView pixels, ThreadPool& po
     gatherCells();
 }
 
-ClaheTables::ClaheTables(const ClaheGrid& grid, const Survey& frame)
-    : ClaheTables(grid, [&] { return extentInParts(frame); }) {
-    const auto colors = static_cast<std::size_t>(grid.format.colorChannels());
-    const auto columns = rangesOfTiles(grid.tiles, grid.tile.width, grid.format.width);
-    const auto rows = rangesOfTiles(grid.tiles, grid.tile.height, grid.format.height);
-    std::vector<std::vector<std::int32_t>> totals(grid.tables(), emptyCounts());
-    std::mutex mutex;
-    frame.forEachPart([&](ImageView pixels, const Rect& part) {
-        std::vector<std::int32_t> counts = emptyCounts();
-        for (std::size_t table = 0; table < totals.size(); ++table) {
-            bool any = false;
-            for (const auto& [top, bottom] : rows[table / colors / columns.size()]) {
-                for (const auto& [left, right] : columns[table / colors % columns.size()]) {
-                    const Rect area = intersect(Rect::between(left, top, right, bottom), part);
-                    if (!area.empty()) {
-                        count(pixels, area.moved(-part.x, -part.y),
-                              static_cast<int>(table % colors), counts.data());
-                        any = true;
-                    }
-                }
-            }
-            if (any) {
-                const std::scoped_lock lock(mutex);
-                for (std::size_t bin = 0; bin <= grid.bins; ++bin) {
-                    totals[table][bin] += std::exchange(counts[bin], 0);
-                }
-            }
-        }
-    });
-    for (std::size_t table = 0; table < totals.size(); ++table) {
-        makeLevels(static_cast<int>(table), totals[table].data());
-    }
-    gatherCells();
+std::array<float, 2> ClaheTables::extentOf(ImageView floats) {
+    return TXS_DISPATCH(extentOfFloats)(floats);
 }
 
 std::vector<std::int32_t> ClaheTables::emptyCounts() const {

@@ -58,6 +58,9 @@ public:
 private:
     /// With room for the levels. `extent` is asked only about floats.
     ClaheTables(const ClaheGrid& grid, const std::function<std::array<float, 2>()>& extent);
+    /// Of finite samples: the least and 0, and the greatest size and 1.
+    static std::array<float, 2> extentOf(ImageView floats);
+    static std::array<float, 2> extentOf(const Survey& floats);
     /// Zeros, with room for `count` to work in.
     [[nodiscard]] std::vector<std::int32_t> emptyCounts() const;
     /// Adds one colour of an area to its bins, and its NaNs to the one after them.

@@ -84,15 +84,12 @@ Patch Patch::cropped(const Rect& part) const {
     return {part, pixels.crop(part.moved(-area.x, -area.y)), gaps.clipped(part), owner};
 }
 
-Patch Patch::filtered(device::Device& host, std::span<const FilterPlan> steps) const {
+Patch Patch::filtered(device::Device& host, const FilterStep& step) const {
+    const std::vector<FilterPlan> steps = filters::plan({step}, pixels.format);
     const auto result = std::make_shared<const device::Frame>(
         host.filter(host.import(pixels, owner), steps, Stage::Compute));
     Image unneeded;
     return {area, host.pixels(*result, unneeded), gaps, result};
-}
-
-Patch Patch::filtered(device::Device& host, const FilterStep& step) const {
-    return filtered(host, filters::plan({step}, pixels.format));
 }
 
 Patch Patch::inFloats(float factor) const {

@@ -32,7 +32,6 @@ struct Patch {
 
     [[nodiscard]] Patch cropped(const Rect& part) const;
     /// As if it were a whole frame. Its gaps stay as they are.
-    [[nodiscard]] Patch filtered(device::Device& host, std::span<const FilterPlan> steps) const;
     [[nodiscard]] Patch filtered(device::Device& host, const FilterStep& step) const;
     /// The same values as f32, times a factor.
     [[nodiscard]] Patch inFloats(float factor = 1) const;

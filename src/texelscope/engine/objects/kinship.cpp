@@ -4,8 +4,8 @@
 
 #include "core/growth.hpp"
 #include "core/overlaps.hpp"
-#include "core/owned_runs.hpp"
 #include "core/rasterize.hpp"
+#include "core/span_algebra.hpp"
 
 namespace txs::engine {
 namespace {
@@ -47,18 +47,7 @@ void growBy(std::span<Region> regions, int distance, Growth growth, Size frame, 
 } // namespace
 
 SpanMask pixelsOfAll(std::span<const Region> regions, Size frame, ThreadPool& pool) {
-    const OwnedRuns runs(PixelsOfEach(regions, frame, pool).each);
-    std::vector<Span> all;
-    for (int y = runs.top(); y < runs.bottom(); ++y) {
-        for (const OwnedRun& run : runs.row(y)) {
-            if (!all.empty() && all.back().y == y && all.back().end >= run.begin) {
-                all.back().end = std::max(all.back().end, run.end);
-            } else {
-                all.push_back({y, run.begin, run.end});
-            }
-        }
-    }
-    return {std::move(all)};
+    return unite(PixelsOfEach(regions, frame, pool).each);
 }
 
 void relate(std::span<Region> parents, std::span<Region> objects, Size frame, ThreadPool& pool) {
