@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
-#include <libdeflate.h>
-
-#include "io/file.hpp"
+#include "io/image/deflated.hpp"
 
 namespace txs::io {
 namespace {
@@ -22,14 +19,9 @@ std::string unpackedProfile(std::string_view chunk) {
         return {};
     }
     chunk.remove_prefix(nameEnd + 2);
-    const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
     Buffer room(std::min(mostProfileBytes, 1032 * chunk.size()));
-    std::size_t size = 0;
-    const bool whole = inflater && libdeflate_zlib_decompress(
-                                       inflater.get(), chunk.data(), chunk.size(), room.data(),
-                                       room.size(), &size) == LIBDEFLATE_SUCCESS;
-    return std::string(room.view().substr(0, whole ? size : 0));
+    const std::size_t size = inflateInto(chunk, room.data(), room.size()).value_or(0);
+    return std::string(room.view().substr(0, size));
 }
 
 } // namespace

@@ -20,4 +20,17 @@ std::string_view deflated(std::string_view bytes, Buffer& packed) {
                                                          packed.data(), packed.size()));
 }
 
+std::optional<std::size_t> inflateInto(std::string_view packed, void* into, std::size_t room,
+                                       bool gzip) {
+    thread_local std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
+        inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!inflater) {
+        throw std::bad_alloc();
+    }
+    const auto unpack = gzip ? libdeflate_gzip_decompress : libdeflate_zlib_decompress;
+    std::size_t size = 0;
+    const auto status = unpack(inflater.get(), packed.data(), packed.size(), into, room, &size);
+    return status == LIBDEFLATE_SUCCESS ? std::optional(size) : std::nullopt;
+}
+
 } // namespace txs::io

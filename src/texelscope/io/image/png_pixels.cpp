@@ -2,13 +2,11 @@
 
 #include <array>
 #include <cstring>
-#include <new>
 #include <span>
-
-#include <libdeflate.h>
 
 #include "core/arithmetic.hpp"
 #include "io/image/decoder.hpp"
+#include "io/image/deflated.hpp"
 #include "io/image/png_filters.hpp"
 #include "io/image/samples.hpp"
 
@@ -36,18 +34,6 @@ constexpr std::array<PngPass, 7> adam7Passes{{{0, 0, 8, 8},
                                               {0, 2, 2, 4},
                                               {1, 0, 2, 2},
                                               {0, 1, 1, 2}}};
-
-void inflateExactly(std::string_view compressed, std::uint8_t* to, std::size_t size) {
-    thread_local std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)>
-        inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (!inflater) {
-        throw std::bad_alloc();
-    }
-    if (libdeflate_zlib_decompress(inflater.get(), compressed.data(), compressed.size(), to, size,
-                                   nullptr) != LIBDEFLATE_SUCCESS) {
-        failDamaged("the PNG's pixel data fails its checksum, or has the wrong length");
-    }
-}
 
 class PngPixels {
 public:
@@ -107,7 +93,9 @@ private:
     /// Inflates into `work`, and moves each unfiltered row down so that they end up packed.
     template <typename Visitor> void forEachRow(std::uint8_t* work, Visitor visit) const {
         const std::uint8_t* from = work + pngRowSlack;
-        inflateExactly(data_.compressed, work + pngRowSlack, filteredBytes_);
+        if (inflateInto(data_.compressed, work + pngRowSlack, filteredBytes_) != filteredBytes_) {
+            failDamaged("the PNG's pixel data fails its checksum, or has the wrong length");
+        }
         const std::size_t pixelBytes = divideRoundingUp(pixelBits(), 8);
         for (const PngPass& pass : passes()) {
             const std::size_t size = rowBytes(pass);

@@ -6,12 +6,12 @@
 #include <new>
 
 #include <fmt/core.h>
-#include <libdeflate.h>
 #include <zstd.h>
 
 #include "core/error.hpp"
 #include "io/bytes.hpp"
 #include "io/image/decoder.hpp"
+#include "io/image/deflated.hpp"
 #include "io/module.hpp"
 
 namespace txs::io {
@@ -80,15 +80,8 @@ Buffer unpackZstd(std::string_view coded, std::size_t bytes) {
 
 Buffer unpackDeflate(std::string_view coded, std::size_t bytes, bool gzip) {
     requirePlausible(bytes, coded.size(), bestDeflateRatio);
-    const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (!inflater) {
-        throw std::bad_alloc();
-    }
     Buffer plain(bytes);
-    const auto unpack = gzip ? libdeflate_gzip_decompress : libdeflate_zlib_decompress;
-    requireDecoded(unpack(inflater.get(), coded.data(), coded.size(), plain.data(), bytes,
-                          nullptr) == LIBDEFLATE_SUCCESS);
+    requireDecoded(inflateInto(coded, plain.data(), bytes, gzip) == bytes);
     return plain;
 }
 
