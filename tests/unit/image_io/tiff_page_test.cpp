@@ -104,8 +104,8 @@ TEST(TiffPage, KeepsMinIsWhiteValuesAndFlagsThem) {
                                        .photometric = PHOTOMETRIC_MINISWHITE,
                                        .compression = COMPRESSION_CCITTFAX4}});
     EXPECT_THAT(valuesOf(decoded(fax)), ElementsAre(0, 255));
-    EXPECT_TRUE(opened(fax)->info().displayInverted);
-    EXPECT_FALSE(opened(tiffFile({{}}))->info().displayInverted);
+    EXPECT_TRUE(opened(fax)->info().metadata.inverted);
+    EXPECT_FALSE(opened(tiffFile({{}}))->info().metadata.inverted);
 }
 
 TEST(TiffPage, ExpandsAPaletteUnlessImageJWroteIt) {

@@ -158,7 +158,6 @@ void projectFrames(Session& session, engine::ProjectionKind kind,
         }
         io::ImageInfo about{.format = projected.image.format(),
                             .extension = info.extension,
-                            .displayInverted = info.displayInverted,
                             .metadata = projected.metadata};
         auto frame = std::make_shared<Frame>(std::move(projected.image), std::move(about));
         frame->path = projected.path;

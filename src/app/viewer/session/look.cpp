@@ -222,7 +222,7 @@ void Look::follow(const Results& before, const Results& now, const Stack& stack)
         display.join();
         contrastPending = true;
     }
-    display.inverted = now.frame->info().displayInverted;
+    display.inverted = now.frame->info().metadata.inverted;
     if (now.processed && display.channel >= now.processed->format.channels) {
         display.channel = -1;
     }

@@ -273,7 +273,7 @@ std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& 
             "one side holds linear light, and the other is probably sRGB; no gamma "
             "is applied, so even equal pictures would differ");
     }
-    if (a.displayInverted != b.displayInverted) {
+    if (a.metadata.inverted != b.metadata.inverted) {
         caveats.emplace_back(
             "either it or its partner is min-is-white; the stored values are compared");
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -13,6 +12,7 @@
 
 #include "core/error.hpp"
 #include "io/image/calibrated.hpp"
+#include "io/image/decoder.hpp"
 #include "io/strings.hpp"
 
 namespace txs::io {
@@ -160,21 +160,14 @@ public:
         return grid;
     }
 
-    void readFrames(std::size_t first, std::size_t count, std::byte* into) override {
+    void readFrames(std::size_t first, std::size_t count, std::byte* into) override try {
         if (!difference_ && run_.step == 1 && first + count <= run_.count) {
             file_->readFrames(run_.at(first), count, into);
-            return;
+        } else {
+            ImageFile::readFrames(first, count, into);
         }
-        Image frame = borrow();
-        for (std::size_t i = 0; i < count; ++i) {
-            read(first + i, frame);
-            if (frame.format() != info_.format) {
-                throw FileError(name_, "its frames differ in size or type; save them as separate "
-                                       "files");
-            }
-            std::memcpy(into + i * info_.format.bytes(), frame.view().data, info_.format.bytes());
-        }
-        giveBack(std::move(frame));
+    } catch (...) {
+        rethrowNaming(name_);
     }
 
     MissingSamples findMissing(std::size_t frame, ImageView pixels) override {

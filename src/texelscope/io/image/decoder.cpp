@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
-#include <cstring>
 #include <new>
 #include <utility>
 
@@ -129,7 +128,6 @@ void Decoder::publish(const ImageInfo& stored, int orientation) {
     stored_ = stored.format;
     info_ = stored;
     info_.format = uprightFormat(stored_, orientation_);
-    info_.displayInverted = info_.metadata.inverted;
     turnMetadata(info_.metadata, stored_.size(), orientation_);
     if (nodata_.value || !nodata_.fromFile) {
         info_.marksMissing = nodata_.value.has_value();
@@ -277,7 +275,7 @@ void Decoder::readFrames(std::size_t first, std::size_t count, std::byte* into) 
     checkRange(first, count);
     requireInMemory(stored_.size());
     if (info_.marksMissing) {
-        Decoder::decodeFrames(first, count, into);
+        ImageFile::readFrames(first, count, into);
     } else {
         decodeFrames(first, count, into);
     }
@@ -286,15 +284,7 @@ void Decoder::readFrames(std::size_t first, std::size_t count, std::byte* into) 
 }
 
 void Decoder::decodeFrames(std::size_t first, std::size_t count, std::byte* into) {
-    const std::size_t bytes = info_.format.bytes();
-    Image frame;
-    for (std::size_t i = 0; i < count; ++i) {
-        read(first + i, frame);
-        if (frame.format() != info_.format) {
-            throw BadImage("its frames differ in size or type; save them as separate files");
-        }
-        std::memcpy(into + i * bytes, frame.view().data, bytes);
-    }
+    ImageFile::readFrames(first, count, into);
 }
 
 } // namespace txs::io

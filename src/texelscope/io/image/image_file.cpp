@@ -83,7 +83,7 @@ void ImageFile::readFrames(std::size_t first, std::size_t count, std::byte* into
     for (std::size_t index = 0; index < count; ++index) {
         read(first + index, frame);
         if (frame.format() != info().format) {
-            throw Error("its frames differ in size or type; save them as separate files");
+            throw BadImage("its frames differ in size or type; save them as separate files");
         }
         std::memcpy(into + index * bytes, frame.view().data, bytes);
     }

@@ -78,8 +78,6 @@ struct ImageInfo {
     bool uniform = true;
     /// The usual extension of the format found in the content, such as ".png".
     std::string_view extension{};
-    /// Min-is-white: a viewer shows the stored values inverted.
-    bool displayInverted = false;
     /// Its u8 samples were stored as booleans.
     bool boolean = false;
     /// Its compression has changed the samples.
