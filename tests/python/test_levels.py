@@ -41,6 +41,15 @@ def test_an_npy_file_is_read_in_windows(order):
         small.read()
 
 
+def test_a_sparse_window_is_read_in_bands(monkeypatch):
+    monkeypatch.setattr(ts._files, "PIXELS_IN_BAND", 900)
+    frames = noise((2, 90, 70, 3), "u1")
+    np.save("a.npy", frames)
+    stack = ts.Stack("a.npy", max_pixels=1000)
+    for key in np.s_[1, ::4, ::8], np.s_[:, 80:3:-7, ::-2], np.s_[0, :, 1::9]:
+        assert_array_equal(stack[key], frames[key], strict=True)
+
+
 def test_an_ome_pyramid_has_its_levels_and_their_scale():
     full = noise((2, 3, 96, 80), "u2")
     with tifffile.TiffWriter("a.ome.tif") as file:
@@ -188,6 +197,14 @@ def test_a_store_cannot_lead_outside_or_claim_memory():
     notes.write_text(json.dumps(json.loads(notes.read_text()) | huge))
     with pytest.raises(ts.FileError, match="a chunk of 1x1x1x99999x99999"):
         ts.Stack("other.zarr")
+
+
+def test_a_chunk_that_is_out_of_reach_is_not_absent():
+    zarr.save_array("a.zarr", noise((40, 40), "u1"), chunks=(20, 20))
+    Path("a.zarr/1.0").unlink()
+    Path("a.zarr/1.0").symlink_to("not-fetched")
+    with pytest.raises(ts.FileError, match=r"a\.zarr/1\.0"):
+        ts.read("a.zarr")
 
 
 def test_a_damaged_chunk_or_shard_is_named():

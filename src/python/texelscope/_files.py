@@ -15,8 +15,9 @@ from ._progress import Watcher, reporting
 
 Source: TypeAlias = "Path | bytes | bytearray | memoryview | BinaryIO"
 Mode: TypeAlias = 'Literal["rgb", "gray"] | None'
-#: x, y, width and height.
-Window: TypeAlias = tuple[int, int, int, int]
+#: Rows and columns, in rising order.
+Window: TypeAlias = tuple[range, range]
+PIXELS_IN_BAND = 1 << 22
 
 
 def frame_shape(shape: "_core.Shape") -> tuple[int, ...]:
@@ -142,11 +143,29 @@ class Stack:
         index = whole(frame, "frame", -1 << 62, 1 << 62)
         if not -len(self) <= index < len(self):
             raise IndexError(f"{self.path} has {len(self)} frames")
-        native, index = self._opened(), index % len(self)
-        pixels, shape = (
-            native.read_window(index, *window) if window
-            else native.read(index)
-        )
+        index %= len(self)
+        if window is None:
+            return self._array(*self._opened().read(index))
+        rows, columns = window
+        width = columns[-1] + 1 - columns[0]
+
+        def band(some: range) -> NDArray[Any]:
+            pixels = self._array(*self._opened().read_window(
+                index, columns[0], some[0], width, some[-1] + 1 - some[0]
+            ))
+            return pixels[::some.step, ::columns.step]
+
+        if rows.step == columns.step == 1:
+            return band(rows)
+        # All that a sparse window spans may be too large to hold.
+        shape = (len(rows), len(columns), *self.frame_shape[2:])
+        picked = np.empty(shape, self.dtype)
+        most = max(1, PIXELS_IN_BAND // (width * rows.step))
+        for at in range(0, len(rows), most):
+            picked[at:at + most] = band(rows[at:at + most])
+        return picked
+
+    def _array(self, pixels: Any, shape: "_core.Shape") -> NDArray[Any]:
         one = np.frombuffer(pixels, shape[4]).reshape(1, *frame_shape(shape))
         only: NDArray[Any] = in_mode(one, self._mode, self.path)[0]
         return only
@@ -158,7 +177,7 @@ class Stack:
                 return self._run(wanted.start, len(wanted), False)
         numbers = np.arange(len(self))[key]
         shape = self.frame_shape
-        shape = (window[3], window[2], *shape[2:]) if window else shape
+        shape = (*map(len, window), *shape[2:]) if window else shape
         frames = np.empty((numbers.size, *shape), self.dtype)
         # In order, so that a video is decoded once.
         for place in np.argsort(numbers, None):
@@ -170,24 +189,23 @@ class Stack:
         return frames.reshape(*numbers.shape, *shape)
 
     def _window(self, keys: list[Any]) -> Window | None:
-        """What the keys of rows and columns span. They become its own."""
+        """What the keys of rows and columns pick. They become its own."""
         plain = (slice, int, np.integer)
         if not self.uniform or not any(isinstance(k, plain) for k in keys[:1]):
             return None
-        ends = [[0, length] for length in self.frame_shape[:2]]
+        taken = [range(length) for length in self.frame_shape[:2]]
         for axis, key in enumerate(keys[:2]):
             if not isinstance(key, plain):
                 break
             picked = range(self.frame_shape[axis])[key]
             if isinstance(picked, int):
-                ends[axis], keys[axis] = [picked, 1], 0
+                taken[axis], keys[axis] = range(picked, picked + 1), 0
             elif picked:
-                low, high = sorted((picked[0], picked[-1]))
-                ends[axis] = [low, high + 1 - low]
-                keys[axis] = slice(None, None, picked.step)
+                keys[axis] = slice(None, None, 1 if picked.step > 0 else -1)
+                taken[axis] = picked[keys[axis]]
             else:
-                ends[axis], keys[axis] = [0, 1], slice(0)
-        return ends[1][0], ends[0][0], ends[1][1], ends[0][1]
+                taken[axis], keys[axis] = range(1), slice(0)
+        return taken[0], taken[1]
 
     def __len__(self) -> int:
         return self._shape[0]

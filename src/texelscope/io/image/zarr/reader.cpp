@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -13,10 +14,21 @@
 namespace txs::io {
 namespace {
 
+/// A file behind a closed folder or a broken link is not absent, and opening it tells of the fault.
+bool isOutOfReach(const std::string& path) {
+    using std::filesystem::file_type;
+    std::error_code error;
+    const file_type type = std::filesystem::symlink_status(path, error).type();
+    return type == file_type::none || type == file_type::symlink;
+}
+
 ZarrStore storeInFolder(const std::string& folder) {
     return [start = folder + (folder.ends_with('/') ? "" : "/")](const std::string& key) {
-        return lookFor(start + key).kind == FileKind::File ? std::optional<InputFile>(start + key)
-                                                           : std::nullopt;
+        const std::string path = start + key;
+        const FileKind kind = lookFor(path).kind;
+        return kind == FileKind::File || (kind == FileKind::Missing && isOutOfReach(path))
+                   ? std::optional<InputFile>(path)
+                   : std::nullopt;
     };
 }
 
@@ -218,7 +230,8 @@ private:
 bool isZarrImage(const std::string& folder) try {
     return ZarrNode(storeInFolder(folder), "").isImage();
 } catch (const Error&) {
-    return true; // Opening it tells of the fault.
+    // Opening it tells of the fault, unless the folder itself is closed.
+    return fileStatus(folder + "/.").kind == FileKind::Folder;
 }
 
 std::unique_ptr<ImageFile> openZarr(const std::string& folder, const ReadOptions& options) {
