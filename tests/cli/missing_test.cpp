@@ -88,7 +88,13 @@ TEST_P(MissingOn, AnOutputKeepsThemOrSaysThatItCannot) {
     on("filter gap.tif -f invert -o inverted.tif");
     EXPECT_THAT(column(on("sum inverted.tif").out, "mean"), ElementsAre("65485"));
     EXPECT_THAT(on("filter gap.tif -f invert -o inverted.png").err, HasSubstr("with --nodata 7"));
-    EXPECT_THAT(on("filter mask_page.tif -f invert -o m.tif").err, HasSubstr("does not mark"));
+    EXPECT_THAT(on("filter mask_page.tif -f invert -o m.png").err, HasSubstr("does not mark"));
+    on("filter mask_page.tif -f invert -o m.tif");
+    // No u8 is 300, and a float's own value is lost once it is NaN.
+    saveWithGap("high.tif", SampleType::U16, 300);
+    saveWithGap("floats.tif", SampleType::F32);
+    on("filter high.tif floats.tif -f convert:type=u8 -o bytes");
+    EXPECT_THAT(column(on("sum m.tif bytes").out, "count"), ElementsAre("90", "90", "90"));
     EXPECT_THAT(on("fill gap.tif --regions z.json --value 7 -o clash.tif").err,
                 HasSubstr("will be read as missing"));
 }

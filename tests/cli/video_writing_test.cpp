@@ -128,11 +128,15 @@ TEST_F(VideoWriting, AFolderOfVideosKeepsItsNames) {
 
 TEST_F(VideoWriting, WhatFailsLeavesNoFile) {
     saveStack("deep.tif", {16, 16, 1, SampleType::U16}, 2);
-    saveStack("floats.tif", {16, 16, 1, SampleType::F32}, 2);
     EXPECT_THAT(fails(1, "texelscope filter deep.tif -f invert -o out.mp4"),
                 AllOf(HasSubstr("cannot hold"), HasSubstr("use .mkv")));
-    EXPECT_THAT(fails(1, "texelscope filter floats.tif -f invert -o out.mkv"),
-                HasSubstr("cannot hold"));
+    for (const SampleType type :
+         {SampleType::F32, SampleType::I8, SampleType::I16, SampleType::U32, SampleType::F64}) {
+        const Image zeros = Image::zeros({16, 16, 1, type});
+        io::writeImage(folder / "other.tif", zeros.view());
+        EXPECT_THAT(fails(1, "texelscope filter other.tif -f flip -o out.mkv"),
+                    HasSubstr("cannot hold"));
+    }
     film("a.mkv", "-c:v ffv1");
     EXPECT_THAT(fails(1, "texelscope filter a.mkv -f invert -o a.mkv"), HasSubstr("write over"));
     EXPECT_THAT(fails(1, "ulimit -f 8; texelscope filter a.mkv -f invert -o out.mkv"),

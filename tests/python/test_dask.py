@@ -171,7 +171,7 @@ def test_one_images_tiles_are_shared(dtype: str, zones: Any) -> None:
     pixels = write_slide(dtype)
     options = {"max_pixels": 60000, "columns": "sum,stddev,p30,nonzero,area"}
     (part,) = ts.dask.measure_parts("slide.tif", zones, "center", **options)
-    assert sum("measure_tiles" in str(key) for key in part.dask) == 8
+    assert sum("measure_tiles" in str(key) for key in part.dask) == 4
     ours = part.compute()
     alone = ts.measure("slide.tif", zones, "center", **options)
     for name in alone.keys():
@@ -180,6 +180,16 @@ def test_one_images_tiles_are_shared(dtype: str, zones: Any) -> None:
     row = -1 if zones is None else -2
     assert ours["p30"][row] == pytest.approx(np.percentile(inside, 30))
     assert ours["sum"][row] == pytest.approx(inside.sum(dtype="f8"), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"filters": "stretch"}, {"objects": "otsu"}, {"projection": "max"}],
+)
+def test_work_that_each_part_would_repeat_is_one_task(options: Any) -> None:
+    write_slide("u2")
+    (part,) = ts.dask.measure_parts("slide.tif", max_pixels=60000, **options)
+    assert not any("measure_tiles" in str(key) for key in part.dask)
 
 
 def test_a_summary_shares_tiles_too() -> None:

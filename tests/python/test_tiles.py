@@ -282,6 +282,35 @@ def test_a_pyramid_opens_in_other_readers():
     )
 
 
+@pytest.mark.parametrize("tiles", ["", LARGE_TILES])
+def test_mask_pages_go_with_their_frames(tiles):
+    frames = noise((2, *SHAPE), "u1")
+    present = noise(frames.shape, "u1") > 9
+    present[0, 300:900, 77:700] = False
+    with tifffile.TiffWriter("a.tif") as file:
+        for frame, mask in zip(frames, present):
+            how = {"tile": (128, 128), "metadata": None}
+            file.write(frame, **how)
+            file.write(mask, photometric="mask", subfiletype=4, **how)
+    command(f"filter a.tif -f flip:axis=x -o b.tif {tiles}")
+    frames, present = frames[..., ::-1], present[..., ::-1]
+    with tifffile.TiffFile("b.tif") as file:
+        assert_array_equal(file.series[0].asarray(), frames)
+        assert_array_equal(file.pages.get(5).asarray(), present[1])
+    expected = np.where(present, frames, np.nan)
+    assert_array_equal(ts.read("b.tif"), expected)
+    assert_array_equal(ts.read("b.tif", level=2), expected[:, ::4, ::4])
+
+
+def test_a_pyramid_keeps_uneven_times():
+    times = [0, 0.5, 4]
+    described = {"axes": "TYX", "Plane": {"DeltaT": times}}
+    stack = noise((3, 600, 600), "u1")
+    tifffile.imwrite("a.ome.tif", stack, tile=(64, 64), metadata=described)
+    command("filter a.ome.tif -f invert -o b.tif --max-pixels 300000")
+    assert list(table("measure b.tif --columns time")["time"]) == times
+
+
 def test_a_pyramid_does_not_depend_on_the_threads():
     save(noise(SHAPE))
     for threads in 1, 3:

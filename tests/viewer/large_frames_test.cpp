@@ -53,8 +53,7 @@ protected:
 
     std::string pyramid(const std::string& name = "slide.tif", int frames = 1,
                         const Metadata& metadata = {}) {
-        io::PyramidWriter writer(folder / name, format, static_cast<std::size_t>(frames), metadata,
-                                 false);
+        io::PyramidWriter writer(folder / name, format, static_cast<std::size_t>(frames), metadata);
         for (int frame = 0; frame < frames; ++frame) {
             writer.append(drawn(frame).view());
         }

@@ -164,6 +164,8 @@ void bindBatches(py::module_& module) {
     });
     module.def("summarize_files", summarizeFiles);
     module.def("measure_files", measureFiles);
+    module.def("count_tile_parts",
+               [](py::handle batch) { return runBatch(batch, Py_None, ts::countTileParts).first; });
     module.def("find_regions", findRegions);
     module.def("measure_regions", measureRegions);
 }

@@ -256,6 +256,9 @@ def summarize_array(
 ) -> Summary: ...
 
 
+def count_tile_parts(batch: Batch, /) -> int: ...
+
+
 def summarize_files(
     batch: Batch, progress: Report, /
 ) -> tuple[Summary, list[str]]: ...

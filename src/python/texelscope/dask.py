@@ -22,7 +22,6 @@ from ._dask_work import (
     OnFiles,
     Request,
     join_tiles,
-    keeping_notices,
     measure_block,
     measure_files,
     measure_tiles,
@@ -30,7 +29,6 @@ from ._dask_work import (
     summarize_block,
     summarize_files,
 )
-from ._files import Stack
 from ._measure import Measurements
 from ._options import Path, Rule, Texts
 from ._regions import Polygons
@@ -60,8 +58,6 @@ ARCHIVES = (
 TIFFS = (b".tif", b".tiff", b".tf8", b".btf")
 MOST_FILES_IN_TASK = 20_000
 MERGED_AT_ONCE = 16
-# Each task reads all the regions, so it should have tiles enough to pay.
-LEAST_PIXELS_IN_TASK = 1 << 25
 
 
 def cluster_threads() -> int:
@@ -118,27 +114,13 @@ def split(packed: bytes, most: int | None) -> tuple[list[Files], bytes]:
     return files or [Files(b"", False, False)], tiffs
 
 
-def tile_parts(files: Files, request: Request) -> int:
-    """One, unless it is a single image that is worked through in tiles."""
-    options = request.options
-    # Objects are numbered over the whole frame, so one task finds them.
-    if files.archive or files.packed.count(b"\0") != 1 or (
-        options.keys() & {"objects", "where", "projection"}
-    ):
+def tile_parts(files: Files, batch: _options.Batch) -> int:
+    """They are of one size, so one for each thread is enough."""
+    if files.packed.count(b"\0") != 1:
         return 1
-    reading = {
-        name: value
-        for name, value in options.items()
-        if name in ("level", "axes", "max_pixels")
-    }
-    try:
-        with keeping_notices():
-            stack = Stack(os.fsdecode(files.packed[:-1]), **reading)
-    except (OSError, ValueError):
-        return 1  # Its own task tells of the fault.
-    least = min(options.get("max_pixels") or math.inf, LEAST_PIXELS_IN_TASK)
-    most = int(math.prod(stack.frame_shape[:2]) // least)
-    return max(1, min(most, 2 * cluster_threads()))
+    inputs = batch.inputs._replace(paths=files.packed, exclude=[])
+    parts = _core.count_tile_parts(batch._replace(inputs=inputs))
+    return min(parts, cluster_threads())
 
 
 def parts_of_files(
@@ -164,7 +146,7 @@ def parts_of_files(
     )
     if len(runs) > tasks_wanted():
         return runs
-    return [run._replace(tile_parts=tile_parts(run, request)) for run in runs]
+    return [run._replace(tile_parts=tile_parts(run, batch)) for run in runs]
 
 
 def blocks_of(array: Any, request: Request) -> list[tuple[Any, int]]:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "../chain.hpp"
+#include "engine/batch/tiled_frames.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "engine/tiles/tile_parts.hpp"
 #include "io/strings.hpp"
@@ -103,3 +104,15 @@ std::size_t runPlanned(const PlannedBatch& batch, const texelscope::BatchOptions
 }
 
 } // namespace txs::api
+
+std::size_t texelscope::countTileParts(const Inputs& inputs, const BatchOptions& options) {
+    using namespace txs;
+    return api::callingFiles([&] {
+        const engine::JobOptions all = api::optionsOf(options, {});
+        engine::Job job = engine::startJob(all);
+        const auto list = api::listAll(inputs);
+        api::keepShard(inputs, list, job.read);
+        job.inputs = list;
+        return engine::countTileParts(job, all.regionRecipe);
+    });
+}

@@ -72,7 +72,7 @@ private:
             FrameOutput output = task_.work_.run(
                 picture, job_.images ? outputPath(job_, input) : std::string(), scratch_);
             if (job_.images) {
-                task_.writeImage(piece, source, output.pixels);
+                task_.writeImage(piece, source, output.pixels, output.missing);
             }
             if (figures_) {
                 addFigures(piece, input, picture.index, output);
@@ -146,6 +146,7 @@ private:
         const io::ImageInfo& info = source.file->info();
         io::FrameSource from = frameSourceOf(*source.file, job_.read);
         from.labels = job_.masks.has_value();
+        from.masked = !job_.masks && !job_.figure && needsMaskPages(info, format.type, path);
         from.mostPixels = job_.read.maxPixels;
         return io::createImage(path, format, info.frames,
                                work_.metadataFor(source.input.path, info, path), from);

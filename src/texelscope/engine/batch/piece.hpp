@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/inputs/input.hpp"
@@ -56,7 +57,7 @@ struct Piece {
     std::size_t framesDone = 0;
     std::string rows{};
     /// A stack's frames, which must be written in order.
-    std::vector<Image> images{};
+    std::vector<std::pair<Image, MissingSamples>> images{};
     std::unique_ptr<Harvest> harvested{};
     /// Of the pixels that wait in those two.
     std::size_t pixelBytes = 0;

@@ -122,27 +122,28 @@ std::unique_ptr<io::ImageWriter> BatchTask::startImage(const Source& source,
     return createImage(source, path, format);
 }
 
-void BatchTask::writeImage(Piece& piece, const Source& source, ImageView pixels) {
+void BatchTask::writeImage(Piece& piece, const Source& source, ImageView pixels,
+                           const MissingSamples& missing) {
     if (piece.stack) {
-        piece.images.push_back(Image::copyOf(pixels));
+        piece.images.emplace_back(Image::copyOf(pixels), missing);
         piece.pixelBytes += pixels.format.bytes();
         return;
     }
     const CpuStage stage(timeline_, StageKind::Encode, pixels.format.bytes());
     const std::unique_ptr<io::ImageWriter> writer = startImage(source, pixels.format);
-    writer->append(pixels);
+    writer->append(pixels, missing);
     writer->finish();
 }
 
 /// A stack's file is written whole or not at all.
 void BatchTask::writeFrames(Piece& piece) {
     try {
-        for (const Image& image : piece.images) {
+        for (const auto& [image, missing] : piece.images) {
             const CpuStage stage(timeline_, StageKind::Encode, image.format().bytes());
             if (!writer_) {
                 writer_ = startImage(*piece.stack, image.format());
             }
-            writer_->append(image.view());
+            writer_->append(image.view(), missing);
         }
         // Frames that were worked through in tiles have been written already.
         if (piece.endsStack() && piece.failures.empty() && writer_) {

@@ -60,7 +60,8 @@ protected:
     /// The source's file among the job's images, for a hand that writes all of it.
     std::unique_ptr<io::ImageWriter> startImage(const Source& source, const ImageFormat& format);
     /// Adds a frame to the source's file among the job's images.
-    void writeImage(Piece& piece, const Source& source, ImageView pixels);
+    void writeImage(Piece& piece, const Source& source, ImageView pixels,
+                    const MissingSamples& missing = {});
     /// Once the batch has been cancelled or has failed, what a hand makes is not used.
     [[nodiscard]] bool stopped() const { return schedule_.stopped(); }
 

@@ -1,7 +1,10 @@
 #include "engine/batch/tiled_frames.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "engine/batch/outputs.hpp"
+#include "engine/job/step_files.hpp"
 #include "engine/picture/saved_frame.hpp"
 #include "engine/tiles/tiled_figures.hpp"
 #include "io/image/pyramid/pyramid_writer.hpp"
@@ -33,10 +36,21 @@ ImageView resultTile(const TiledRecipe& recipe, const Rect& area, const RegionPi
     const auto part =
         std::make_shared<const TiledRecipe::Part>(recipe.run(area, pieces, scratch.source));
     scratch.owner = part;
-    const Picture result =
-        pictureOf(recipe.device(), part->processed, part->source, scratch.result);
-    return withMissingMarked(result, path, scratch.result, notices)
-        .crop(area.moved(-part->window.x, -part->window.y));
+    const Rect own = area.moved(-part->window.x, -part->window.y);
+    scratch.missing = part->processed.missing.cropped(own);
+    return withMissingMarked(
+        recipe.device().pixels(part->processed.frame, scratch.result).crop(own), scratch.missing,
+        part->source, path, scratch.marked, notices);
+}
+
+bool takesTiles(io::ImageFile& file, const Recipe& recipe, std::uint64_t mostPixels) {
+    return suitsWindows(file, mostPixels) &&
+           TiledRecipe::saves(windowedPicture(file, 0, {}, mostPixels), recipe);
+}
+
+/// Each part would then read all the tiles, to find its regions.
+bool readsSamples(const RegionRecipe& regions) {
+    return regions.objects || !regions.where.empty();
 }
 
 } // namespace
@@ -47,23 +61,21 @@ TiledFrames::TiledFrames(const Job& job, FrameWork& work, device::Device& device
       startImage_(std::move(startImage)),
       suitsJob_(!job.figure && (!job.table || job.table->sum.method == SumMethod::Reduce)) {}
 
-Picture TiledFrames::pictureAt(const Source& source, std::size_t frame) const {
-    return windowedPicture(*source.file, frame, source.input.path, job_.read.maxPixels, cancelled_,
-                           device_.options().timeline);
-}
-
 bool TiledFrames::takes(const Source& source) const {
-    return suitsJob_ && suitsWindows(*source.file, job_.read.maxPixels) &&
-           TiledRecipe::saves(pictureAt(source, 0), work_.recipe());
+    return suitsJob_ && takesTiles(*source.file, work_.recipe(), job_.read.maxPixels);
 }
 
 std::size_t
 TiledFrames::run(const Source& source, std::size_t first, PreviousFrames& previous,
                  const std::function<void(std::size_t index, FrameOutput)>& measured) const {
     const std::size_t count = job_.images ? source.file->info().frames : 1;
+    if (job_.tiles && job_.tiles->only && job_.regions && readsSamples(job_.regions->recipe())) {
+        return count; // It is left to the run that joins the parts.
+    }
     std::unique_ptr<io::ImageWriter> writer;
     for (std::size_t index = first; index < first + count; ++index) {
-        Picture frame = pictureAt(source, index);
+        Picture frame = windowedPicture(*source.file, index, source.input.path, job_.read.maxPixels,
+                                        cancelled_, device_.options().timeline);
         previous.attach(frame, *source.file, index, source.input, source.looksBack);
         const std::shared_ptr<const io::RegionSet> regions =
             selectedRegions(job_, frame, device_, work_.notices());
@@ -115,6 +127,34 @@ void TiledFrames::append(const TiledRecipe& recipe, const Source& source,
                    : resultTile(recipe, tiling.at(tile), pieces, path, work_.notices(), scratch);
     };
     io::appendTiles(*writer, format, tiling, make, device_.pool());
+}
+
+std::size_t countTileParts(const Job& job, const RegionRecipe& regions) try {
+    if (job.inputs->size() != 1 || job.inputs->hasArchives() || job.projection ||
+        readsSamples(regions)) {
+        return 1;
+    }
+    io::ReadOptions read = job.read;
+    read.inWindows = true;
+    read.warn = [](const std::string&) {};
+    const std::unique_ptr<io::ImageFile> file = job.inputs->input(0).open(read);
+    Recipe recipe = job.recipe;
+    loadStepImages(recipe.chain, read);
+    if (file->info().frames == 0 || !takesTiles(*file, recipe, read.maxPixels)) {
+        return 1;
+    }
+    // Each part would read all the tiles for a step that needs figures of its whole input.
+    const auto surveys = [](const FilterPlan& step) { return step.fitInTiles != nullptr; };
+    const Picture frame = windowedPicture(*file, 0, {}, read.maxPixels);
+    if (std::ranges::any_of(planFor(recipe, frame).steps, surveys)) {
+        return 1;
+    }
+    // Each part reads all the regions, so it should have tiles enough to pay.
+    const std::uint64_t least = std::min(read.maxPixels, std::uint64_t{1} << 25);
+    return std::max<std::size_t>(1, static_cast<std::uint64_t>(frame.pixels.format.size().area()) /
+                                        least);
+} catch (const Error&) {
+    return 1; // The batch tells of the fault.
 }
 
 } // namespace txs::engine

@@ -32,7 +32,6 @@ public:
                     const std::function<void(std::size_t index, FrameOutput)>& measured) const;
 
 private:
-    [[nodiscard]] Picture pictureAt(const Source& source, std::size_t frame) const;
     void append(const TiledRecipe& recipe, const Source& source, const io::RegionSet* regions,
                 std::unique_ptr<io::ImageWriter>& writer) const;
 
@@ -43,5 +42,9 @@ private:
     StartImage startImage_;
     bool suitsJob_;
 };
+
+/// Into how many parts it pays to cut the tiles of the job's one input, or 1. The job's regions
+/// need not be open: `regions` is their recipe.
+std::size_t countTileParts(const Job& job, const RegionRecipe& regions);
 
 } // namespace txs::engine

@@ -75,7 +75,6 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
     RecipePlan recipe = feedback_.plan(device, recipe_, frame);
     unwritten_.attach(recipe.steps, frame.path, notices_);
     const Ground ground(frame, recipe);
-    std::optional<Picture> result;
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;
     std::optional<device::Pending<measures::Findings>> findings;
     device.inOneTurn([&] {
@@ -90,7 +89,7 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
             output.pixels = scratch.pixels.view();
             return;
         }
-        const Processed processed = process(device, frame, placed, recipe);
+        Processed processed = process(device, frame, placed, recipe);
         if (!processed.missing.empty() && std::ranges::any_of(recipe.steps, &FilterPlan::reach)) {
             notices_.once(frame.path, "a result that reads a missing sample is missing too, so the "
                                       "filters' reach widens each gap");
@@ -103,15 +102,17 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
             findings = figuresOf(device, processed, regions ? &placed : nullptr, columns_);
         }
         if (job_.images) {
-            result = pictureOf(device, processed, frame, scratch.pixels);
+            output.pixels = device.pixels(processed.frame, scratch.pixels);
+            output.missing = std::move(processed.missing);
             // Pixels that were downloaded need not hold the device's memory.
-            if (result->pixels.data != scratch.pixels.view().data) {
+            if (output.pixels.data != scratch.pixels.view().data) {
                 output.result = processed.frame;
             }
         }
     });
-    if (result) {
-        output.pixels = withMissingMarked(*result, image, scratch.pixels, notices_);
+    if (job_.images && !job_.masks) {
+        output.pixels = withMissingMarked(output.pixels, output.missing, frame, image,
+                                          scratch.pixels, notices_);
     }
     if (findings) {
         output.findings = std::move(*findings).get();

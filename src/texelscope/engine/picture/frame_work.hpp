@@ -22,6 +22,7 @@ struct FrameOutput {
     /// For images. They are valid while this is, and until the scratch image is used again.
     ImageView pixels{};
     device::Frame result{};
+    MissingSamples missing{};
 };
 
 /// Does a job's work on its frames. Threads share it, and with it the masks of their regions.

@@ -65,29 +65,37 @@ io::FrameSource frameSourceOf(const io::ImageFile& file, const io::ReadOptions& 
             options.threads};
 }
 
-ImageView withMissingMarked(const Picture& from, const std::string& output, Image& scratch,
-                            Notices& notices) {
-    const ImageView result = from.pixels;
-    const MissingSamples& missing = from.missing;
+bool needsMaskPages(const io::ImageInfo& info, SampleType type, const std::string& output) {
+    const std::optional<Number>& value = info.metadata.nodata;
+    // Floats have become NaN. A value that no sample of the input can have marks nothing.
+    const bool noValue = !value || isFloating(info.format.type) ||
+                         (holdsValue(info.format.type, *value) && !holdsValue(type, *value));
+    return info.marksMissing && !isFloating(type) && noValue &&
+           io::canBeOmeTiff(output, type, info.metadata);
+}
+
+ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const Picture& source,
+                            const std::string& output, Image& scratch, Notices& notices) {
     const SampleType type = result.format.type;
     const std::optional<Number> value =
-        isFloating(type) ? Number(NAN) : from.info().metadata.nodata;
+        isFloating(type) ? Number(NAN) : source.info().metadata.nodata;
     const bool markable = value && holdsValue(type, *value);
-    if (!isFloating(type)) {
+    if (!isFloating(type) && !needsMaskPages(source.info(), type, output)) {
         const bool tagged = markable && io::keepsMetadata(output);
         if (tagged && anyOtherHas(*value, result, missing)) {
             notices.once(
-                from.path,
+                source.path,
                 fmt::format("some results are {}, its nodata value, and so will be read as "
                             "missing; to write no such value, give --nodata none",
                             *value));
         } else if (!tagged && !missing.empty()) {
-            notices.once(from.path,
-                         markable ? fmt::format("the output cannot say that samples of {0} are "
-                                                "missing; write .tif, or read it with --nodata {0}",
-                                                *value)
-                                  : "the output does not mark its missing pixels; name a spare "
-                                    "value for them with --nodata, and write .tif");
+            notices.once(source.path,
+                         markable
+                             ? fmt::format("the output cannot say that samples of {0} are "
+                                           "missing; write .tif, or read it with --nodata {0}",
+                                           *value)
+                             : "the output does not mark its missing pixels; write .tif, and if "
+                               "need be name a value for them with --nodata");
         }
     }
     if (missing.empty() || !markable) {

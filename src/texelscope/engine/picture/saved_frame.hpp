@@ -16,9 +16,13 @@ Metadata metadataToSave(const std::string& input, const io::ImageInfo& info,
 /// For writing all of this file's frames.
 io::FrameSource frameSourceOf(const io::ImageFile& file, const io::ReadOptions& options);
 
-/// A result's pixels, with the missing ones marked as far as the file at `output` allows. If any
-/// are, the view is of `scratch`, where they may lie already.
-ImageView withMissingMarked(const Picture& from, const std::string& output, Image& scratch,
-                            Notices& notices);
+/// Whether the file at `output` marks missing samples of that type with mask pages, as no value
+/// stands for them.
+bool needsMaskPages(const io::ImageInfo& info, SampleType type, const std::string& output);
+
+/// The pixels that were made of `source`, with the missing ones marked as far as a value can in the
+/// file at `output`. If any are, the view is of `scratch`, where they may lie already.
+ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const Picture& source,
+                            const std::string& output, Image& scratch, Notices& notices);
 
 } // namespace txs::engine

@@ -1,5 +1,6 @@
 #include "io/image/image_writer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -41,61 +42,76 @@ class FileWriter final : public ImageWriter {
 public:
     FileWriter(const std::string& path, const ImageFormat& format, std::size_t frames,
                Metadata metadata)
-        : path_(path), format_(format), metadata_(std::move(metadata)),
-          encode_(formatToWrite(path, format, frames).encode), next_{0, frames, &metadata_},
-          file_(path),
+        : ImageWriter(path, format, frames), metadata_(std::move(metadata)),
+          encode_(formatToWrite(path, format, frames).encode), file_(path),
           sink_([this](std::string_view bytes) { file_.write(std::as_bytes(std::span(bytes))); }) {}
 
-    void append(ImageView frame) override try {
-        if (frame.format != format_ || next_.index == next_.count) {
-            throw BadImage(fmt::format("frame {} is {}, in a file of {} frames of {}; write it to "
-                                       "a file of its own",
-                                       next_.index, describe(frame.format), next_.count,
-                                       describe(format_)));
-        }
-        encode_(frame, next_, sink_);
-        ++next_.index;
+private:
+    void put(ImageView frame, const MissingSamples& /*missing*/) override try {
+        encode_(frame, {written(), frames(), &metadata_}, sink_);
     } catch (...) {
-        rethrowNaming(path_);
+        rethrowNaming(path());
     }
 
-    void finish() override {
-        if (next_.index != next_.count || next_.count == 0) {
-            throw FileError(path_,
-                            fmt::format("only {} of {} frames were made, so it is not written",
-                                        next_.index, next_.count));
-        }
+    void commit() override {
         sink_.flush();
         file_.commit();
     }
 
-private:
-    std::string path_;
-    ImageFormat format_;
     Metadata metadata_;
     EncodeFrame* encode_;
-    FramePlace next_;
     AtomicFile file_;
     ByteSink sink_;
 };
 
+bool writesPyramid(std::string_view path, const ImageFormat& format, const Metadata& metadata,
+                   const FrameSource& from) {
+    constexpr std::uint64_t mostInPlainTiff = std::uint64_t{1} << 26;
+    const bool large =
+        std::cmp_greater(format.size().area(), std::min(from.mostPixels, mostInPlainTiff));
+    return isZarrPath(path) ||
+           ((large || from.masked) && canBeOmeTiff(path, format.type, metadata));
+}
+
 } // namespace
+
+void ImageWriter::append(ImageView frame, const MissingSamples& missing) {
+    writeNext(frame.format, [&] { put(frame, missing); });
+}
+
+void ImageWriter::writeNext(const ImageFormat& format, const std::function<void()>& write) {
+    if (format != format_ || written_ == frames_) {
+        throw FileError(path_, fmt::format("frame {} is {}, in a file of {} frames of {}; write it "
+                                           "to a file of its own",
+                                           written_, describe(format), frames_, describe(format_)));
+    }
+    write();
+    ++written_;
+}
+
+void ImageWriter::finish() {
+    if (written_ != frames_ || frames_ == 0) {
+        throw FileError(path_, fmt::format("only {} of {} frames were made, so it is not written",
+                                           written_, frames_));
+    }
+    commit();
+}
 
 std::unique_ptr<ImageWriter> createImage(const std::string& path, const ImageFormat& format,
                                          std::size_t frames, const Metadata& metadata,
                                          const FrameSource& from) {
-    const bool fits = std::cmp_less_equal(format.size().area(), from.mostPixels);
-    if (!fits && !canBePyramid(path, metadata)) {
-        throw FileError(path, fmt::format("{}x{} is over the limit of {} pixels in one piece; "
-                                          "write .tif or .zarr, or raise --max-pixels",
-                                          format.width, format.height, from.mostPixels));
+    if (writesPyramid(path, format, metadata, from)) {
+        return std::make_unique<PyramidWriter>(path, format, frames, metadata, from);
+    }
+    if (std::cmp_greater(format.size().area(), from.mostPixels)) {
+        throw FileError(path,
+                        fmt::format("{}x{} is over the limit of {} pixels in one piece; write "
+                                    "{}.zarr, or raise --max-pixels",
+                                    format.width, format.height, from.mostPixels,
+                                    canBeOmeTiff(".tif", format.type, metadata) ? ".tif or " : ""));
     }
     if (writesVideo(path)) {
         return createVideo(path, format, frames, metadata, from);
-    }
-    if (!fits || writesPyramid(path, format.size(), metadata)) {
-        return std::make_unique<PyramidWriter>(path, format, frames, metadata, from.labels,
-                                               from.threads);
     }
     return std::make_unique<FileWriter>(path, format, frames, metadata);
 }
@@ -110,6 +126,10 @@ void writeImage(const std::string& path, ImageView image, const Metadata& metada
 bool keepsMetadata(std::string_view path) {
     const Encoding* encoding = encodingFor(path);
     return encoding != nullptr && encoding->keepsMetadata;
+}
+
+bool canBeOmeTiff(std::string_view path, SampleType type, const Metadata& metadata) {
+    return keepsMetadata(path) && !omeTypeOf(type).empty() && !metadata.calibration;
 }
 
 bool isLossyPath(std::string_view path) {

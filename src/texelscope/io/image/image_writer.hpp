@@ -5,9 +5,11 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "core/image.hpp"
 #include "core/metadata.hpp"
+#include "core/missing.hpp"
 
 namespace txs::io {
 
@@ -16,8 +18,28 @@ namespace txs::io {
 class ImageWriter {
 public:
     virtual ~ImageWriter() = default;
-    virtual void append(ImageView frame) = 0;
-    virtual void finish() = 0;
+    /// Only a file that is `masked` keeps `missing`.
+    void append(ImageView frame, const MissingSamples& missing = {});
+    void finish();
+
+protected:
+    ImageWriter(std::string path, const ImageFormat& format, std::size_t frames)
+        : path_(std::move(path)), format_(format), frames_(frames) {}
+
+    virtual void put(ImageView frame, const MissingSamples& missing) = 0;
+    virtual void commit() = 0;
+    /// Refuses a frame that does not belong, and counts one once it is written.
+    void writeNext(const ImageFormat& format, const std::function<void()>& write);
+
+    [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] std::size_t frames() const { return frames_; }
+    [[nodiscard]] std::size_t written() const { return written_; }
+
+private:
+    std::string path_;
+    ImageFormat format_;
+    std::size_t frames_;
+    std::size_t written_ = 0;
 };
 
 class ImageFile;
@@ -35,6 +57,8 @@ struct FrameSource {
     int threads = 0;
     /// The samples number regions, so a pyramid's smaller levels must not mix them.
     bool labels = false;
+    /// A mask page marks each frame's missing pixels. It is for a file that `canBeOmeTiff`.
+    bool masked = false;
     /// A larger frame is never whole, so it can only be written as a pyramid.
     std::uint64_t mostPixels = UINT64_MAX;
 };
@@ -52,6 +76,8 @@ void writeImage(const std::string& path, ImageView image, const Metadata& metada
 /// Whether a file of that name keeps its metadata.
 bool keepsMetadata(std::string_view path);
 
+/// Whether it can be a TIFF pyramid. Only ImageJ's dialect holds a calibration.
+bool canBeOmeTiff(std::string_view path, SampleType type, const Metadata& metadata);
 /// Whether a file of that name changes the samples that it is given.
 bool isLossyPath(std::string_view path);
 

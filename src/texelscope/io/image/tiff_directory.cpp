@@ -54,6 +54,15 @@ void TiffChain::readDirectory() {
         }
     }
     directory.isMask |= directory.photometric == PHOTOMETRIC_MASK;
+    if (!directory.reduced && !directory.isMask) {
+        latestImage_ = directories_.size();
+    } else if (!directory.reduced && latestImage_) {
+        TiffDirectory& page = directories_[*latestImage_];
+        const bool fits = directory.width == page.width && directory.height == page.height &&
+                          (directory.samples == 1 || directory.samples == page.samples);
+        page.mask = fits ? std::make_shared<const TiffDirectory>(directory) : page.mask;
+        sawBadMask_ |= !fits;
+    }
     directories_.push_back(std::move(directory));
     next_ = tags.next();
 }

@@ -64,13 +64,16 @@ public:
     /// From that directory on.
     TiffChain(const InputFile& file, std::uint64_t offset);
 
-    /// Reads on until `count` directories are known, or all of them.
+    /// Reads on until `count` directories are known, or all of them. A page gets its `mask` once
+    /// that has been read.
     const TiffPages& read(std::size_t count = SIZE_MAX);
     [[nodiscard]] TiffTags tagsOf(const TiffDirectory& page) {
         return {file_, window_, page.offset};
     }
     /// Whether a nodata tag that was read held something other than a number.
     [[nodiscard]] bool sawBadNodata() const { return sawBadNodata_; }
+    /// Whether a mask did not fit the page before it.
+    [[nodiscard]] bool sawBadMask() const { return sawBadMask_; }
 
 private:
     void readDirectory();
@@ -81,7 +84,10 @@ private:
     std::uint64_t next_;
     std::uint64_t tagsWalked_ = 0;
     bool sawBadNodata_ = false;
+    bool sawBadMask_ = false;
     TiffPages directories_;
+    /// The place of the latest that is neither a mask nor reduced.
+    std::optional<std::size_t> latestImage_;
 };
 
 } // namespace txs::io

@@ -47,6 +47,9 @@ void readCommonTags(TiffSource& source) {
     if (map && scalesValues(*map)) {
         source.notice("its scale and offset are not applied; figures are of the stored values");
     }
+    if (source.chain.sawBadMask()) {
+        source.notice("a mask page is ignored, since it has not the size of the page before it");
+    }
     if (source.chain.sawBadNodata()) {
         source.notice("its nodata value is ignored, since it is no number; give one with --nodata");
     }

@@ -28,7 +28,8 @@ bool isReductionOf(const TiffDirectory& full, const TiffDirectory& level) {
            level.bits == full.bits && level.sampleFormat == full.sampleFormat;
 }
 
-/// OME keeps a page's levels below it. GDAL, libvips and Aperio have them follow it, in tiles.
+/// OME keeps a page's levels below it. GDAL, libvips and Aperio have them follow it, in tiles,
+/// as the levels' masks always do.
 TiffPages candidatesFor(const InputFile& file, const TiffDirectory& page) {
     TiffChain chain(file, page.offset);
     TiffPages found;
@@ -38,9 +39,9 @@ TiffPages candidatesFor(const InputFile& file, const TiffDirectory& page) {
                 found.push_back(TiffChain(file, offset).read(1).front());
             }
         }
-        return found;
     }
-    for (std::size_t next = 1; page.tiled && next < 2 * mostLevels; ++next) {
+    const bool followed = page.tiled && (!page.hasSubDirectories || page.mask);
+    for (std::size_t next = 1; followed && next < 2 * mostLevels; ++next) {
         const TiffPages& chained = chain.read(next + 1);
         if (chained.size() <= next ||
             (!chained[next].isMask && chained[next].width >= page.width)) {

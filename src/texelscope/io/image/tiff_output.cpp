@@ -16,8 +16,8 @@ void addLittle(std::string& to, std::uint64_t value, std::size_t size) {
 
 } // namespace
 
-TiffPageForm::TiffPageForm(const ImageFormat& frame, const Metadata& metadata)
-    : hasChannelPages_(frame.dataChannels && !metadata.georeference),
+TiffPageForm::TiffPageForm(const ImageFormat& frame, const Metadata& metadata, bool masked)
+    : hasChannelPages_(frame.dataChannels && !metadata.georeference && !masked),
       page_(hasChannelPages_ ? ImageFormat{frame.width, frame.height, 1, frame.type} : frame),
       inverted_(metadata.inverted),
       premultiplied_(!findColorTag(metadata, "tiff:premultiplied").empty()) {

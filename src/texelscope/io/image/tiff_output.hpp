@@ -14,9 +14,10 @@ namespace txs::io {
 /// How frames become pages.
 class TiffPageForm {
 public:
-    TiffPageForm(const ImageFormat& frame, const Metadata& metadata);
+    TiffPageForm(const ImageFormat& frame, const Metadata& metadata, bool masked = false);
 
-    /// ImageJ and OME want data channels as a page each, but GDAL as the samples of one.
+    /// ImageJ and OME want data channels as a page each, but GDAL, whose masks and
+    /// georeferences they are, as the samples of one.
     [[nodiscard]] bool hasChannelPages() const { return hasChannelPages_; }
     [[nodiscard]] const ImageFormat& page() const { return page_; }
     /// The tags that say what a page of that size holds, and not where or how it is packed.

@@ -21,7 +21,7 @@ class VideoWriter final : public ImageWriter {
 public:
     VideoWriter(const std::string& path, const ImageFormat& format, std::size_t frames,
                 const Metadata& metadata, const FrameSource& from)
-        : path_(path), format_(format), frames_(frames), notice_(from.notice), file_(path) {
+        : ImageWriter(path, format, frames), notice_(from.notice), file_(path) {
         VideoOutput output{
             .lossless = hasExtensionAmong(path, ".mkv"),
             .format = format,
@@ -42,44 +42,32 @@ public:
         }
     }
 
-    void append(ImageView frame) override {
-        if (frame.format != format_ || written_ == frames_) {
-            throw FileError(path_, fmt::format("frame {} is {}, in a video of {} frames of {}; "
-                                               "write it to a file of its own",
-                                               written_, describe(frame.format), frames_,
-                                               describe(format_)));
-        }
+private:
+    void put(ImageView frame, const MissingSamples& /*missing*/) override {
         naming([&] { sink_->append(frame); });
-        ++written_;
     }
 
-    void finish() override {
-        if (written_ != frames_) {
-            throw FileError(path_,
-                            fmt::format("only {} of {} frames were made, so it is not written",
-                                        written_, frames_));
-        }
+    void commit() override {
         naming([&] { sink_->finish(); });
         file_.commit();
     }
 
-private:
     std::vector<double> secondsOf(const Metadata& metadata) {
         constexpr double usualRate = 25;
         constexpr double longestSeconds = 1e9;
-        std::vector<double> seconds(frames_);
+        std::vector<double> seconds(frames());
         // The slices of one time point would all be shown at once.
         bool known = metadata.depth <= 1;
-        for (std::size_t frame = 1; known && frame < frames_; ++frame) {
+        for (std::size_t frame = 1; known && frame < frames(); ++frame) {
             seconds[frame] =
                 metadata.secondsAt(frame).value_or(NAN) - metadata.secondsAt(0).value_or(NAN);
             known = seconds[frame] >= seconds[frame - 1] && seconds[frame] < longestSeconds;
         }
-        if (!known && frames_ > 1) {
+        if (!known && frames() > 1) {
             noticeOnce(fmt::format("the frames have no times of their own, so {} are shown a "
                                    "second",
                                    usualRate));
-            for (std::size_t frame = 0; frame < frames_; ++frame) {
+            for (std::size_t frame = 0; frame < frames(); ++frame) {
                 seconds[frame] = static_cast<double>(frame) / usualRate;
             }
         }
@@ -88,20 +76,16 @@ private:
 
     void noticeOnce(const std::string& cause) {
         if (notice_ && noticed_.insert(cause).second) {
-            notice_(path_ + ": " + cause);
+            notice_(path() + ": " + cause);
         }
     }
 
     void naming(const std::function<void()>& work) const try { work(); } catch (const FileError&) {
         throw;
     } catch (const Error& error) {
-        throw FileError(path_, error.what());
+        throw FileError(path(), error.what());
     }
 
-    std::string path_;
-    ImageFormat format_;
-    std::size_t frames_;
-    std::size_t written_ = 0;
     std::function<void(const std::string&)> notice_;
     std::set<std::string> noticed_;
     AtomicFile file_;
@@ -118,7 +102,8 @@ std::unique_ptr<ImageWriter> createVideo(const std::string& path, const ImageFor
                                          std::size_t frames, const Metadata& metadata,
                                          const FrameSource& from) {
     const bool picture = (format.channels == 1 || format.channels == 3) &&
-                         format.type != SampleType::F32 && frames > 0;
+                         (format.type == SampleType::U8 || format.type == SampleType::U16) &&
+                         frames > 0;
     // A video says what its white is. A camera's deep samples seldom fill their range, and would
     // come out black.
     const bool deepEnough = format.type == SampleType::U8 || hasExtensionAmong(path, ".mkv") ||

@@ -161,4 +161,7 @@ TEXELSCOPE_API FileFigures measureFiles(const Inputs& inputs,
                                         const std::vector<std::string>& columns,
                                         const BatchOptions& options = {}, int ddof = 0);
 
+/// The most `parts` of TileSharing that pay for this batch, or 1. It reads no tile and no region.
+TEXELSCOPE_API std::size_t countTileParts(const Inputs& inputs, const BatchOptions& options = {});
+
 } // namespace texelscope

@@ -8,7 +8,6 @@
 #include <pugixml.hpp>
 
 #include "core/arithmetic.hpp"
-#include "core/error.hpp"
 #include "io/file.hpp"
 #include "io/image/pyramid/tile_store.hpp"
 #include "io/image/tiff_meaning.hpp"
@@ -19,65 +18,78 @@ namespace {
 
 constexpr std::size_t bigWord = 8;
 
-std::string omeTypeOf(const PyramidLayout& layout) {
-    const SampleType type = layout.format.type;
-    if (type == SampleType::F32 || type == SampleType::F64) {
-        return type == SampleType::F32 ? "float" : "double";
+template <typename Value>
+void setOme(pugi::xml_node node, const std::string& name, const Value& value) {
+    node.append_attribute(name.c_str()) = fmt::format("{}", value).c_str();
+}
+
+/// Which page holds each plane, and when it was taken.
+void describePlanes(const PyramidLayout& layout, std::size_t pagesInFrame, pugi::xml_node pixels) {
+    if (!layout.masked) {
+        setOme(pixels.append_child("TiffData"), "PlaneCount", pagesInFrame * layout.frames);
     }
-    if (isFloating(type) || bytesPerSample(type) == 8) {
-        throw FileError(layout.path,
-                        fmt::format("OME-TIFF has no {} samples; write .zarr", toString(type)));
+    for (std::size_t frame = 0; layout.masked && frame < layout.frames; ++frame) {
+        const pugi::xml_node data = pixels.append_child("TiffData");
+        setOme(data, "IFD", frame * (1 + layout.levels.size()));
+        setOme(data, "FirstZ", frame % layout.depth());
+        setOme(data, "FirstT", frame / layout.depth());
+        setOme(data, "PlaneCount", 1);
     }
-    return fmt::format("{}int{}", isSignedInteger(type) ? "" : "u", 8 * bytesPerSample(type));
+    const std::vector<double>& times = layout.metadata.frameTimes;
+    for (std::size_t page = 0; page < times.size() * pagesInFrame; ++page) {
+        const std::size_t frame = page / pagesInFrame;
+        const pugi::xml_node plane = pixels.append_child("Plane");
+        setOme(plane, "TheC", page % pagesInFrame);
+        setOme(plane, "TheZ", frame % layout.depth());
+        setOme(plane, "TheT", frame / layout.depth());
+        setOme(plane, "DeltaT", times[frame]);
+    }
 }
 
 std::string omeDescription(const PyramidLayout& layout, const TiffPageForm& form) {
     const Metadata& metadata = layout.metadata;
     pugi::xml_document document;
-    const auto set = [](pugi::xml_node node, const std::string& name, const auto& value) {
-        node.append_attribute(name.c_str()) = fmt::format("{}", value).c_str();
-    };
     pugi::xml_node ome = document.append_child("OME");
-    set(ome, "xmlns", "http://www.openmicroscopy.org/Schemas/OME/2016-06");
+    setOme(ome, "xmlns", "http://www.openmicroscopy.org/Schemas/OME/2016-06");
     pugi::xml_node image = ome.append_child("Image");
-    set(image, "ID", "Image:0");
+    setOme(image, "ID", "Image:0");
     pugi::xml_node pixels = image.append_child("Pixels");
-    set(pixels, "ID", "Pixels:0");
-    set(pixels, "DimensionOrder", "XYCZT");
-    set(pixels, "Type", omeTypeOf(layout));
-    set(pixels, "SizeX", layout.format.width);
-    set(pixels, "SizeY", layout.format.height);
-    set(pixels, "SizeC", layout.format.channels);
-    set(pixels, "SizeZ", layout.depth());
-    set(pixels, "SizeT", layout.frames / layout.depth());
-    set(pixels, "Interleaved", form.page().channels > 1);
+    setOme(pixels, "ID", "Pixels:0");
+    setOme(pixels, "DimensionOrder", "XYCZT");
+    setOme(pixels, "Type", omeTypeOf(layout.format.type));
+    setOme(pixels, "SizeX", layout.format.width);
+    setOme(pixels, "SizeY", layout.format.height);
+    setOme(pixels, "SizeC", layout.format.channels);
+    setOme(pixels, "SizeZ", layout.depth());
+    setOme(pixels, "SizeT", layout.frames / layout.depth());
+    setOme(pixels, "Interleaved", form.page().channels > 1);
     if (const std::optional<PixelSize>& size = metadata.pixelSize) {
         for (const auto& [axis, length] :
              {std::pair("X", std::optional(size->x)), {"Y", size->y}, {"Z", size->z}}) {
             if (length && convertLength(1, size->unit, "m")) {
-                set(pixels, fmt::format("PhysicalSize{}", axis), *length);
-                set(pixels, fmt::format("PhysicalSize{}Unit", axis),
-                    size->unit == "inch" ? "in" : size->unit);
+                setOme(pixels, fmt::format("PhysicalSize{}", axis), *length);
+                setOme(pixels, fmt::format("PhysicalSize{}Unit", axis),
+                       size->unit == "inch" ? "in" : size->unit);
             }
         }
     }
     if (const std::optional<double> interval = metadata.meanInterval()) {
-        set(pixels, "TimeIncrement", *interval);
+        setOme(pixels, "TimeIncrement", *interval);
     }
     const auto pages = static_cast<std::size_t>(layout.format.channels / form.page().channels);
     for (std::size_t page = 0; page < pages; ++page) {
         const pugi::xml_node channel = pixels.append_child("Channel");
-        set(channel, "ID", fmt::format("Channel:0:{}", page));
-        set(channel, "SamplesPerPixel", form.page().channels);
+        setOme(channel, "ID", fmt::format("Channel:0:{}", page));
+        setOme(channel, "SamplesPerPixel", form.page().channels);
         if (metadata.channels.size() == pages) {
             const ChannelLabel& label = metadata.channels[page];
-            set(channel, "Name", label.name);
+            setOme(channel, "Name", label.name);
             if (label.color) {
-                set(channel, "Color", static_cast<std::int32_t>(*label.color << 8 | 0xFF));
+                setOme(channel, "Color", static_cast<std::int32_t>(*label.color << 8 | 0xFF));
             }
         }
     }
-    set(pixels.append_child("TiffData"), "PlaneCount", pages * layout.frames);
+    describePlanes(layout, pages, pixels);
     std::ostringstream text;
     document.save(text, "", pugi::format_raw, pugi::encoding_utf8);
     return text.str();
@@ -86,7 +98,7 @@ std::string omeDescription(const PyramidLayout& layout, const TiffPageForm& form
 class OmeTiffStore final : public TileStore {
 public:
     explicit OmeTiffStore(const PyramidLayout& layout)
-        : layout_(layout), form_(layout.format, layout.metadata),
+        : layout_(layout), form_(layout.format, layout.metadata, layout.masked),
           described_{TiffEntry::text(TIFFTAG_IMAGEDESCRIPTION, omeDescription(layout, form_))},
           file_(layout.path) {
         addMeaningEntries(form_.page(), layout.metadata, described_);
@@ -114,6 +126,14 @@ public:
         write(std::string(end_ % 2, '\0'));
         std::uint64_t next = 0;
         for (auto page = pages_.rbegin(); page != pages_.rend(); ++page) {
+            if (layout_.masked && page->first.second == 1) {
+                // GDAL looks for the masks of all levels after the page, and not below it.
+                for (std::size_t level = layout_.levels.size(); level-- > 0;) {
+                    next = write(tiffDirectory(tagsOf(page->second.at(level), level, true), end_,
+                                               next, bigWord));
+                }
+                continue;
+            }
             std::vector<std::uint64_t> smaller;
             for (std::size_t level = 1; level < layout_.levels.size(); ++level) {
                 smaller.push_back(
@@ -146,16 +166,24 @@ private:
         return std::exchange(end_, end_ + bytes.size());
     }
 
-    [[nodiscard]] std::vector<TiffEntry> tagsOf(const Tiles& tiles, std::size_t level) const {
+    [[nodiscard]] std::vector<TiffEntry> tagsOf(const Tiles& tiles, std::size_t level,
+                                                bool mask = false) const {
         const auto one = [](std::uint16_t number, TIFFDataType type, int value) {
             return TiffEntry::wholes(number, type, {static_cast<std::uint64_t>(value)});
         };
-        std::vector<TiffEntry> tags = form_.tags(layout_.levels[level]);
+        const Size size = layout_.levels[level];
+        std::vector<TiffEntry> tags =
+            mask ? std::vector{one(TIFFTAG_IMAGEWIDTH, TIFF_LONG, size.width),
+                               one(TIFFTAG_IMAGELENGTH, TIFF_LONG, size.height),
+                               one(TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 1),
+                               one(TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_MASK)}
+                 : form_.tags(size);
+        const int kind = (level > 0 ? FILETYPE_REDUCEDIMAGE : 0) | (mask ? FILETYPE_MASK : 0);
         tags.insert(tags.end(),
-                    {one(TIFFTAG_SUBFILETYPE, TIFF_LONG, level > 0 ? FILETYPE_REDUCEDIMAGE : 0),
+                    {one(TIFFTAG_SUBFILETYPE, TIFF_LONG, kind),
                      one(TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_ADOBE_DEFLATE),
                      one(TIFFTAG_PREDICTOR, TIFF_SHORT,
-                         storesDifferences() ? PREDICTOR_HORIZONTAL : PREDICTOR_NONE),
+                         storesDifferences() && !mask ? PREDICTOR_HORIZONTAL : PREDICTOR_NONE),
                      one(TIFFTAG_TILEWIDTH, TIFF_LONG, pyramidTileSide),
                      one(TIFFTAG_TILELENGTH, TIFF_LONG, pyramidTileSide),
                      TiffEntry::wholes(TIFFTAG_TILEOFFSETS, TIFF_LONG8, tiles.offsets),
@@ -173,6 +201,14 @@ private:
 };
 
 } // namespace
+
+std::string omeTypeOf(SampleType type) {
+    if (isFloating(type)) {
+        return type == SampleType::F32 ? "float" : type == SampleType::F64 ? "double" : "";
+    }
+    const std::size_t bits = 8 * bytesPerSample(type);
+    return bits == 64 ? "" : fmt::format("{}int{}", isSignedInteger(type) ? "" : "u", bits);
+}
 
 std::unique_ptr<TileStore> createOmeTiff(const PyramidLayout& layout) {
     return std::make_unique<OmeTiffStore>(layout);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include <fmt/core.h>
-
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "io/image/deflated.hpp"
@@ -96,6 +94,20 @@ std::string packedPlane(ImageView pixels, int firstChannel, int channels, bool d
     return std::string(deflated({tile.samples<char>().data(), tile.format().bytes()}, packed));
 }
 
+/// A bit for each pixel of a whole tile, which is set but in the gaps.
+std::string packedMask(std::span<const Span> gaps) {
+    std::string bits(static_cast<std::size_t>(pyramidTile.area()) / 8, '\xFF');
+    for (const Span& gap : gaps) {
+        for (int x = gap.begin; x < gap.end; ++x) {
+            const int pixel = gap.y * pyramidTileSide + x;
+            char& byte = bits[static_cast<std::size_t>(pixel / 8)];
+            byte = static_cast<char>(byte & ~(0x80 >> pixel % 8));
+        }
+    }
+    Buffer packed;
+    return std::string(deflated(bits, packed));
+}
+
 } // namespace
 
 Image halved(ImageView from, bool picksPixels) {
@@ -118,60 +130,58 @@ bool isZarrPath(std::string_view path) {
     return hasExtensionAmong(path, ".zarr");
 }
 
-bool canBePyramid(std::string_view path, const Metadata& metadata) {
-    return isZarrPath(path) || (hasExtensionAmong(path, ".tif .tiff") && !metadata.calibration);
-}
-
-bool writesPyramid(std::string_view path, Size frame, const Metadata& metadata) {
-    return isZarrPath(path) ||
-           (frame.area() > mostPixelsInPlainTiff && canBePyramid(path, metadata));
-}
-
 PyramidWriter::PyramidWriter(const std::string& path, const ImageFormat& format, std::size_t frames,
-                             const Metadata& metadata, bool labels, int threads)
-    : layout_{path, format, frames,
-              metadata.fittedTo(static_cast<std::size_t>(format.channels), frames),
-              levelsDownToOneTile(format.size())},
-      // A mean with an integer's nodata value would be taken for a measurement.
-      picksPixels_(labels || (metadata.nodata && !isFloating(format.type))), threads_(threads) {
+                             const Metadata& metadata, const FrameSource& from)
+    : ImageWriter(path, format, frames), layout_{path,
+                                                 format,
+                                                 frames,
+                                                 metadata.fittedTo(
+                                                     static_cast<std::size_t>(format.channels),
+                                                     frames),
+                                                 levelsDownToOneTile(format.size()),
+                                                 from.masked},
+      // A mean with a missing sample would be taken for a measurement.
+      picksPixels_(from.labels || from.masked || (metadata.nodata && !isFloating(format.type))),
+      threads_(from.threads) {
     if (format.type == SampleType::BF16) {
         throw FileError(path, "a pyramid cannot hold bf16 samples; convert them to f32");
     }
     store_ = isZarrPath(path) ? createOmeZarr(layout_) : createOmeTiff(layout_);
 }
 
-void PyramidWriter::requireFormat(const ImageFormat& given, Size expected) const {
-    if (given != layout_.format.resized(expected) || frame_ == layout_.frames) {
-        throw FileError(layout_.path,
-                        fmt::format("frame {} does not belong in a file of {} frames of {}; write "
-                                    "it to a file of its own",
-                                    frame_, layout_.frames, describe(layout_.format)));
-    }
-}
-
-void PyramidWriter::append(ImageView frame) {
-    requireFormat(frame.format, layout_.format.size());
+void PyramidWriter::put(ImageView frame, const MissingSamples& missing) {
     const Tiling tiling(frame.format.size(), pyramidTile);
+    const auto make = [&](std::size_t tile, Scratch& scratch) {
+        scratch.missing = missing.cropped(tiling.at(tile));
+        return frame.crop(tiling.at(tile));
+    };
     ThreadPool pool(threads_);
-    append(
-        tiling, [&](std::size_t tile, Scratch&) { return frame.crop(tiling.at(tile)); }, pool);
+    putTiles(tiling, make, pool);
 }
 
-void PyramidWriter::append(const Tiling& tiling, const MakeTile& make, ThreadPool& pool) {
-    requireFormat(layout_.format.resized(tiling.frame()), layout_.format.size());
+void PyramidWriter::appendTiles(const ImageFormat& format, const Tiling& tiling,
+                                const MakeTile& make, ThreadPool& pool) {
+    writeNext(format, [&] { putTiles(tiling, make, pool); });
+}
+
+void PyramidWriter::putTiles(const Tiling& tiling, const MakeTile& make, ThreadPool& pool) {
     makeInWaves<Scratch>(
         pool, tiling.count(),
         [&](std::size_t index, Scratch& scratch) {
             const Rect area = tiling.at(index);
             const ImageView pixels = make(index, scratch);
-            requireFormat(pixels.format, area.size());
+            if (pixels.format != layout_.format.resized(area.size())) {
+                throw FileError(path(), "a tile does not have the format of its frame");
+            }
+            const SpanMask gaps = layout_.masked ? unite(scratch.missing.channels) : SpanMask();
             const Tiling parts(area.size(), pyramidTile);
             std::vector<Packed> packed;
             for (std::size_t part = 0; part < parts.count(); ++part) {
                 const Rect own = parts.at(part);
-                packed.push_back(pack({frame_, 0, (area.y + own.y) / pyramidTileSide,
+                packed.push_back(pack({written(), 0, (area.y + own.y) / pyramidTileSide,
                                        (area.x + own.x) / pyramidTileSide},
-                                      pixels.crop(own)));
+                                      pixels.crop(own),
+                                      gaps.clipped(own).moved(-own.x, -own.y).spans));
             }
             return packed;
         },
@@ -182,17 +192,25 @@ void PyramidWriter::append(const Tiling& tiling, const MakeTile& make, ThreadPoo
             }
             store(std::move(all), pool);
         });
-    ++frame_;
 }
 
-PyramidWriter::Packed PyramidWriter::pack(const TilePlace& place, ImageView pixels) const {
+PyramidWriter::Packed PyramidWriter::pack(const TilePlace& place, ImageView pixels,
+                                          std::span<const Span> gaps) const {
     Packed packed{place};
     const int together = store_->storesChannelsApart() ? 1 : pixels.format.channels;
     for (int first = 0; first < pixels.format.channels; first += together) {
         packed.planes.push_back(packedPlane(pixels, first, together, store_->storesDifferences()));
     }
+    if (layout_.masked) {
+        packed.planes.push_back(packedMask(gaps));
+    }
     if (place.level + 1 < layout_.levels.size()) {
         packed.half = halved(pixels, picksPixels_);
+        for (const Span& gap : gaps) {
+            if (gap.y % 2 == 0) {
+                packed.halfGaps.push_back({gap.y / 2, (gap.begin + 1) / 2, (gap.end + 1) / 2});
+            }
+        }
     }
     return packed;
 }
@@ -200,7 +218,7 @@ PyramidWriter::Packed PyramidWriter::pack(const TilePlace& place, ImageView pixe
 /// And then those of the smaller levels that they complete.
 void PyramidWriter::store(std::vector<Packed> tiles, ThreadPool& pool) {
     while (!tiles.empty()) {
-        std::vector<std::pair<TilePlace, Image>> complete;
+        std::vector<std::pair<TilePlace, Unfinished>> complete;
         for (const Packed& tile : tiles) {
             TilePlace place = tile.place;
             for (const std::string& plane : tile.planes) {
@@ -210,7 +228,7 @@ void PyramidWriter::store(std::vector<Packed> tiles, ThreadPool& pool) {
             if (tile.half.empty()) {
                 continue;
             }
-            const TilePlace above{frame_, place.level + 1, place.row / 2, place.column / 2};
+            const TilePlace above{place.frame, place.level + 1, place.row / 2, place.column / 2};
             Unfinished& parent = unfinished_[above];
             if (parent.pixels.empty()) {
                 const Rect area = intersect(
@@ -223,32 +241,28 @@ void PyramidWriter::store(std::vector<Packed> tiles, ThreadPool& pool) {
                                      .moved(place.column % 2 * pyramidTileSide / 2,
                                             place.row % 2 * pyramidTileSide / 2);
             copyPixels(tile.half.view(), parent.pixels.view().crop(quarter));
+            for (const Span& gap : tile.halfGaps) {
+                parent.gaps.push_back(
+                    {gap.y + quarter.y, gap.begin + quarter.x, gap.end + quarter.x});
+            }
             parent.pixelsLacking -= quarter.area();
             if (parent.pixelsLacking == 0) {
-                complete.emplace_back(above, std::move(parent.pixels));
+                complete.emplace_back(above, std::move(parent));
                 unfinished_.erase(above);
             }
         }
         tiles = std::vector<Packed>(complete.size());
         pool.forEach(tiles.size(), [&](std::size_t index) {
-            tiles[index] = pack(complete[index].first, complete[index].second.view());
+            const Unfinished& own = complete[index].second;
+            tiles[index] = pack(complete[index].first, own.pixels.view(), own.gaps);
         });
     }
-}
-
-void PyramidWriter::finish() {
-    if (frame_ != layout_.frames || frame_ == 0) {
-        throw FileError(layout_.path, fmt::format("only {} of {} frames were made, so it is not "
-                                                  "written",
-                                                  frame_, layout_.frames));
-    }
-    store_->finish();
 }
 
 void appendTiles(ImageWriter& writer, const ImageFormat& format, const Tiling& tiling,
                  const PyramidWriter::MakeTile& make, ThreadPool& pool) {
     if (auto* pyramid = dynamic_cast<PyramidWriter*>(&writer)) {
-        pyramid->append(tiling, make, pool);
+        pyramid->appendTiles(format, tiling, make, pool);
         return;
     }
     Image whole(format);

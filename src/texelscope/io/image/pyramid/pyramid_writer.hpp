@@ -11,14 +11,7 @@
 
 namespace txs::io {
 
-/// A TIFF of larger frames is a pyramid.
-inline constexpr std::int64_t mostPixelsInPlainTiff = std::int64_t{1} << 26;
-
 bool isZarrPath(std::string_view path);
-/// A Zarr store can, and so can a TIFF, unless it has a calibration, which only ImageJ's holds.
-bool canBePyramid(std::string_view path, const Metadata& metadata);
-/// Whether createImage makes it one.
-bool writesPyramid(std::string_view path, Size frame, const Metadata& metadata);
 
 /// Half of each side, rounded up. A pixel is the mean of four, or else the first of them.
 Image halved(ImageView from, bool picksPixels);
@@ -30,20 +23,21 @@ public:
     struct Scratch {
         Image source{};
         Image result{};
+        Image marked{};
         /// It keeps whatever else the pixels lie in.
         std::shared_ptr<const void> owner{};
+        /// Of the tile, in its own positions.
+        MissingSamples missing{};
     };
     /// Gives the pixels of a Tiling's tile, on any thread.
     using MakeTile = std::function<ImageView(std::size_t tile, Scratch& scratch)>;
 
-    /// The smaller levels of `labels` pick pixels, where others take means.
     PyramidWriter(const std::string& path, const ImageFormat& format, std::size_t frames,
-                  const Metadata& metadata, bool labels, int threads = 0);
+                  const Metadata& metadata, const FrameSource& from = {});
 
-    void append(ImageView frame) override;
     /// A frame that is never whole. The tiles' sides are multiples of `pyramidTileSide`.
-    void append(const Tiling& tiling, const MakeTile& make, ThreadPool& pool);
-    void finish() override;
+    void appendTiles(const ImageFormat& format, const Tiling& tiling, const MakeTile& make,
+                     ThreadPool& pool);
 
 private:
     struct Packed {
@@ -51,25 +45,29 @@ private:
         std::vector<std::string> planes{};
         /// Its part of the next level, if there is one.
         Image half{};
+        std::vector<Span> halfGaps{};
     };
     struct Unfinished {
         Image pixels{};
         std::int64_t pixelsLacking = 0;
+        std::vector<Span> gaps{};
     };
 
-    [[nodiscard]] Packed pack(const TilePlace& place, ImageView pixels) const;
+    void put(ImageView frame, const MissingSamples& missing) override;
+    void commit() override { store_->finish(); }
+    void putTiles(const Tiling& tiling, const MakeTile& make, ThreadPool& pool);
+    [[nodiscard]] Packed pack(const TilePlace& place, ImageView pixels,
+                              std::span<const Span> gaps) const;
     void store(std::vector<Packed> tiles, ThreadPool& pool);
-    void requireFormat(const ImageFormat& given, Size expected) const;
 
     PyramidLayout layout_;
     bool picksPixels_;
     int threads_;
     std::unique_ptr<TileStore> store_;
-    std::size_t frame_ = 0;
     std::map<TilePlace, Unfinished> unfinished_;
 };
 
-/// Appends a frame that is made in tiles, to a writer of any kind. See PyramidWriter::append.
+/// Appends a frame that is made in tiles, to a writer of any kind. See PyramidWriter::appendTiles.
 void appendTiles(ImageWriter& writer, const ImageFormat& format, const Tiling& tiling,
                  const PyramidWriter::MakeTile& make, ThreadPool& pool);
 

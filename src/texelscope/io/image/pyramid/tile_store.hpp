@@ -22,6 +22,8 @@ struct PyramidLayout {
     Metadata metadata{};
     /// From full resolution down. Each has half the sides of the one before, rounded up.
     std::vector<Size> levels{};
+    /// The channels are stored together, and plane 1 has a bit for each pixel that is not missing.
+    bool masked = false;
 
     /// Frames with no named axes run along Z, unless they have times.
     [[nodiscard]] std::size_t depth() const {
@@ -54,6 +56,9 @@ public:
     virtual void put(const TilePlace& place, std::string_view bytes) = 0;
     virtual void finish() = 0;
 };
+
+/// Such as "uint8". Empty for a type that OME-TIFF lacks.
+std::string omeTypeOf(SampleType type);
 
 /// The layout outlives each.
 std::unique_ptr<TileStore> createOmeTiff(const PyramidLayout& layout);

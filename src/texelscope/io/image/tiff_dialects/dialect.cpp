@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include <fmt/core.h>
 #include <tiff.h>
@@ -33,20 +34,8 @@ TiffSource::TiffSource(const InputFile& input, const ReadOptions& readOptions)
 
 TiffPages TiffSource::fullSizePages() {
     TiffPages pages;
-    for (const TiffDirectory& page : chain.read()) {
-        if (page.reduced) {
-            continue;
-        }
-        if (!page.isMask) {
-            pages.push_back(page);
-        } else if (!pages.empty() && page.width == pages.back().width &&
-                   page.height == pages.back().height &&
-                   (page.samples == 1 || page.samples == pages.back().samples)) {
-            pages.back().mask = std::make_shared<const TiffDirectory>(page);
-        } else if (!pages.empty()) {
-            notice("a mask page is ignored, since it has not the size of the page before it");
-        }
-    }
+    std::ranges::copy_if(chain.read(), std::back_inserter(pages),
+                         [](const TiffDirectory& page) { return !page.reduced && !page.isMask; });
     if (pages.empty() || isUnmarkedPyramid(pages)) {
         return {pages.empty() ? first : pages[0]};
     }

@@ -181,7 +181,8 @@ private:
         const OmeSet::Member& self = set_.self();
         std::size_t unplaced = 0;
         for (std::size_t page = 0; page < self.pages.size(); ++page) {
-            unplaced += self.placed[page] || self.pages[page].reduced ? 0U : 1U;
+            const TiffDirectory& own = self.pages[page];
+            unplaced += self.placed[page] || own.reduced || own.isMask ? 0U : 1U;
         }
         if (unplaced > 0 && !leftToOthers) {
             source_.notice(fmt::format("its OME description leaves out {}, and so do its frames",
