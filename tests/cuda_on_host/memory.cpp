@@ -246,8 +246,12 @@ DRIVER_FUNCTION cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D* rows, CUstream stream) {
     const CUdeviceptr from =
         rows->srcMemoryType == CU_MEMORYTYPE_HOST ? addressOf(rows->srcHost) : rows->srcDevice;
     CUresult result = inContext([&] {
-        return std::min(rows->srcPitch, rows->dstPitch) < rows->WidthInBytes ? invalidValue
-                                                                             : CUDA_SUCCESS;
+        // Within the card, only the pitches of cuMemAllocPitch are sure to be taken.
+        const bool withinCard =
+            rows->srcMemoryType != CU_MEMORYTYPE_HOST && rows->dstMemoryType != CU_MEMORYTYPE_HOST;
+        return withinCard || std::min(rows->srcPitch, rows->dstPitch) < rows->WidthInBytes
+                   ? invalidValue
+                   : CUDA_SUCCESS;
     });
     for (std::size_t row = 0; row < rows->Height && result == CUDA_SUCCESS; ++row) {
         result = cuMemcpyAsync(to + row * rows->dstPitch, from + row * rows->srcPitch,

@@ -226,20 +226,16 @@ void Device::measureInto(const Frame& frame, const Masks* masks, Detail detail,
     }
     const Loan records = queue_.borrow(subject.records() * record);
     cuda::measureInto(queue_, subject, records.get());
-    const std::size_t group = reversed ? static_cast<std::size_t>(frame.format().channels) : 1;
+    const auto count = static_cast<unsigned>(subject.records());
+    const auto group = static_cast<unsigned>(reversed ? frame.format().channels : 1);
+    const auto words = [](std::size_t bytes) { return static_cast<unsigned>(bytes / 8); };
+    // The driver may refuse a pitched copy within the card, unless it chose the pitches itself.
     queue_.run({StageKind::Reduce, "columns"}, [&](Queue::Turn& turn) {
         for (const Field& field : fields) {
-            for (std::size_t channel = 0; channel < group; ++channel) {
-                CUDA_MEMCPY2D rows{};
-                rows.srcMemoryType = rows.dstMemoryType = CU_MEMORYTYPE_DEVICE;
-                rows.srcDevice = addressOf(records.get()) + channel * record + field.offset;
-                rows.srcPitch = group * record;
-                rows.dstDevice = addressOf(field.to) + (group - 1 - channel) * field.bytes;
-                rows.dstPitch = group * field.bytes;
-                rows.WidthInBytes = field.bytes;
-                rows.Height = subject.records() / group;
-                turn.copyRows(rows);
-            }
+            turn.launch(Kernel::pickField, divideRoundingUp(count, blockThreads),
+                        FieldJob{reinterpret_cast<std::uint64_t*>(records.get() + field.offset),
+                                 static_cast<std::uint64_t*>(field.to), count, words(record),
+                                 words(field.bytes), group});
         }
     });
 }

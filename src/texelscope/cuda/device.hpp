@@ -8,7 +8,7 @@
 
 namespace txs::cuda {
 
-/// Some bytes of each result's record, and the packed array in device memory that gets them.
+/// Some 8-byte words of each result's record, and the packed array in device memory that gets them.
 struct Field {
     std::size_t offset = 0;
     std::size_t bytes = 0;

@@ -112,11 +112,6 @@ void Queue::setStream(CUstream stream) {
     streamChanged_ = true;
 }
 
-CUstream Queue::stream() {
-    const std::lock_guard lock(mutex_);
-    return stream_;
-}
-
 CUstream Queue::useOwnStream() {
     const std::lock_guard lock(mutex_);
     if (ownStream_ == nullptr) {

@@ -45,6 +45,7 @@ public:
         void hold(Loan pinned, std::size_t bytes);
         /// Each is device or pinned memory.
         void copy(Byte* to, const Byte* from, std::size_t bytes);
+        /// Between the two kinds.
         void copyRows(const CUDA_MEMCPY2D& rows);
         void set(Byte* memory, Byte value, std::size_t bytes);
         /// The job is copied at once.
@@ -90,7 +91,6 @@ public:
 
     /// The caller keeps the stream alive until the next change, or until it takes no more turns.
     void setStream(CUstream stream);
-    [[nodiscard]] CUstream stream();
     /// Moves to a stream that lives as long as the queue, and gives that.
     CUstream useOwnStream();
     /// Makes later turns wait for that stream's work so far.
@@ -103,7 +103,6 @@ public:
     void finish();
 
     [[nodiscard]] const std::shared_ptr<const Context>& context() const { return context_; }
-    [[nodiscard]] Timeline* timeline() const { return timeline_; }
 
 private:
     struct Flight {

@@ -24,7 +24,8 @@
     KERNEL(regionsU16, RegionsJob, IntegerRegionMemory, 3)                                         \
     KERNEL(regionsF32, RegionsJob, FloatRegionMemory, 3)                                           \
     KERNEL(mergeIntegers, MergeJob, IntegerMemory, 4)                                              \
-    KERNEL(mergeFloats, MergeJob, FloatMemory, 4)
+    KERNEL(mergeFloats, MergeJob, FloatMemory, 4)                                                  \
+    KERNEL(pickField, FieldJob, NoMemory, 4)
 
 namespace txs::cuda {
 
@@ -308,6 +309,13 @@ struct MergeJob {
     const void* totals;
     Output output;
     unsigned records, slices, teamThreads;
+};
+
+/// Packs some words of each record. Within each group of records, their order is reversed.
+struct FieldJob {
+    const std::uint64_t* from;
+    std::uint64_t* to;
+    unsigned records, recordWords, fieldWords, group;
 };
 
 } // namespace txs::cuda

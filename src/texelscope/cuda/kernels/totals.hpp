@@ -152,4 +152,16 @@ inline void mergeFloats(const MergeJob& job, unsigned block, FloatMemory& memory
     mergeSlices(job, block, memory);
 }
 
+inline void pickField(const FieldJob& job, unsigned block, NoMemory&) {
+    eachThreadApart([&](unsigned thread) {
+        const unsigned record = block * blockThreads + thread;
+        const std::uint64_t place = record - 2 * (record % job.group) + job.group - 1;
+        TXS_ROLLED
+        for (unsigned word = 0; record < job.records && word < job.fieldWords; ++word) {
+            job.to[place * job.fieldWords + word] =
+                job.from[std::uint64_t{record} * job.recordWords + word];
+        }
+    });
+}
+
 } // namespace txs::cuda
