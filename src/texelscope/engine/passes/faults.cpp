@@ -9,6 +9,7 @@
 #include "core/user_shader.hpp"
 #include "engine/passes/passes.hpp"
 #include "engine/passes/pixel_change.hpp"
+#include "filters/unwritten.hpp"
 #include "io/strings.hpp"
 
 namespace txs::engine {
@@ -18,17 +19,13 @@ namespace {
 constexpr int runsToCompare = 3;
 
 struct OddPixels {
-    SpanMask unwritten{};
     SpanMask notANumber{};
     SpanMask infinite{};
-    /// Of all pixels, for the last two together.
+    /// Of all pixels, for the two together.
     double share = 0;
 };
 
-/// `mark` stands for an unwritten sample, unless it is 0.
-OddPixels oddPixelsOf(ImageView image, float mark = 0) {
-    // It may have been through an integer.
-    const float slack = std::abs(mark) * 1e-6F;
+OddPixels oddPixelsOf(ImageView image) {
     const ImageFormat& format = image.format;
     OddPixels odd;
     if (format.type != SampleType::F32) {
@@ -38,12 +35,9 @@ OddPixels oddPixelsOf(ImageView image, float mark = 0) {
     for (int y = 0; y < format.height; ++y) {
         const float* row = image.row<float>(y);
         for (int at = 0; at < format.width * format.channels; ++at) {
-            if (const float value = row[at];
-                std::abs(value - mark) < slack || !std::isfinite(value)) {
-                appendPixel(std::isnan(value)   ? odd.notANumber
-                            : std::isinf(value) ? odd.infinite
-                                                : odd.unwritten,
-                            at / format.channels, y);
+            if (const float value = row[at]; !std::isfinite(value)) {
+                appendPixel(std::isnan(value) ? odd.notANumber : odd.infinite, at / format.channels,
+                            y);
             }
         }
     }
@@ -62,23 +56,6 @@ double oddShareOfInputs(const ReadyPlans& one) {
         share = std::max(share, input.image ? oddPixelsOf(input.image->held().pixels).share : 0);
     }
     return share;
-}
-
-/// A fragment shader leaves a pixel only by saying `discard`, and one that loads from its result
-/// builds on what is there.
-bool owesEveryPixel(const FilterPlan& plan) {
-    return plan.shader && plan.shader->code->dialect == Dialect::Compute &&
-           !plan.shader->code->readsResult;
-}
-
-/// A value that no shader stores, and its image can hold. A driver may change a NaN's bits.
-float unwrittenMark(const FilterPlan& plan) {
-    if (!owesEveryPixel(plan)) {
-        return 0;
-    }
-    return plan.shader->result.kind == ShaderValue::Kind::Float
-               ? -1.2345678e37F
-               : static_cast<float>(987'654'321 / fullScale(plan.output.type));
 }
 
 bool mayBeFaulty(const FilterPlan& plan) {
@@ -112,10 +89,12 @@ struct FaultFinder {
 
     void checkPasses() const {
         const double allowed = oddShareOfInputs(one);
-        watchPasses(one, unwrittenMark(plan), [&](std::size_t pass, const Image& unrounded) {
-            OddPixels odd = oddPixelsOf(unrounded.view(), unwrittenMark(plan));
+        const float mark = filters::unwrittenMark(plan);
+        watchPasses(one, mark, [&](std::size_t pass, const Image& unrounded) {
+            OddPixels odd = oddPixelsOf(unrounded.view());
             const std::string name = shaderPassName(plan, pass);
-            note(Fault::Kind::Unwritten, name, std::move(odd.unwritten), unrounded.format().size());
+            note(Fault::Kind::Unwritten, name, filters::unwrittenPixels(unrounded.view(), mark),
+                 unrounded.format().size());
             if (odd.share > allowed) {
                 noteValues(name, std::move(odd), unrounded.format().size());
             }
@@ -174,10 +153,12 @@ SpanMask Fault::onFrame() const {
 }
 
 std::string Fault::describe() const {
+    if (kind == Kind::Unwritten) {
+        return filters::describeUnwritten(pass, *where);
+    }
     const std::string pixels = io::counted(where->count(), "pixel");
     const std::string what =
-        kind == Kind::Unwritten    ? pixels + " never written, and left at 0"
-        : kind == Kind::NotANumber ? "NaN in " + pixels
+        kind == Kind::NotANumber ? "NaN in " + pixels
         : kind == Kind::Infinite
             ? "infinity in " + pixels
             : fmt::format("a change between {} in {}, of up to {:.5g}",
@@ -209,39 +190,6 @@ std::vector<Fault> findFaults(const ReadyPlans& chain) {
         }
     }
     return faults;
-}
-
-void UnwrittenWatch::attach(std::span<FilterPlan> plans, const std::string& path,
-                            Notices& notices) {
-    constexpr std::size_t mostSizes = 8;
-    // The watch holds three copies of the frame in floats.
-    constexpr std::int64_t mostPixels = std::int64_t{1} << 25;
-    const auto first = std::ranges::find_if(plans, owesEveryPixel);
-    if (first == plans.end()) {
-        return;
-    }
-    const std::lock_guard lock(mutex_);
-    if (watched_.size() == mostSizes || std::ranges::count(watched_, first->output.size()) > 0) {
-        return;
-    }
-    watched_.push_back(first->output.size());
-    for (FilterPlan& plan : plans) {
-        const Size size = plan.output.size();
-        if (!owesEveryPixel(plan) || size.area() > mostPixels) {
-            continue;
-        }
-        const float mark = unwrittenMark(plan);
-        const auto look = [&notices, path, size, mark, name = plan.name](std::size_t /*pass*/,
-                                                                         const Image& unrounded) {
-            const auto left =
-                std::make_shared<SpanMask>(oddPixelsOf(unrounded.view(), mark).unwritten);
-            if (!left->spans.empty()) {
-                notices.once(path,
-                             Fault{Fault::Kind::Unwritten, name, left, size, size}.describe());
-            }
-        };
-        changeShader(plan, [&](UserShader& own) { own.watch = {look, mark}; });
-    }
 }
 
 } // namespace txs::engine

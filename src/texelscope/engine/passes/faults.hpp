@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -38,17 +37,5 @@ bool mayHaveFaults(std::span<const FilterPlan> plans);
 /// laid to the step that makes it. NaN and infinity count in a shader's pass that has a greater
 /// share of them than its input, and in a built-in filter whose inputs have none.
 std::vector<Fault> findFaults(const ReadyPlans& chain);
-
-/// Has a batch's compute shaders say which pixels they leave unwritten. That costs a run, so it is
-/// done on the first frame of each of the first few sizes. Threads share it.
-class UnwrittenWatch {
-public:
-    /// A run of the plans then gives any notice.
-    void attach(std::span<FilterPlan> plans, const std::string& path, Notices& notices);
-
-private:
-    std::mutex mutex_;
-    std::vector<Size> watched_;
-};
 
 } // namespace txs::engine

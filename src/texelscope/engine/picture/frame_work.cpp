@@ -73,7 +73,8 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
         regions = selectedRegions(job_, frame, device_, notices_);
     }
     RecipePlan recipe = feedback_.plan(device, recipe_, frame);
-    unwritten_.attach(recipe.steps, frame.path, notices_);
+    unwritten_.attach(recipe.steps,
+                      [this, &frame](const std::string& line) { notices_.once(frame.path, line); });
     const Ground ground(frame, recipe);
     std::optional<device::Pending<std::vector<ChannelSum>>> sums;
     std::optional<device::Pending<measures::Findings>> findings;

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "engine/job/job.hpp"
-#include "engine/passes/faults.hpp"
 #include "engine/picture/feedback.hpp"
 #include "engine/picture/stages.hpp"
+#include "filters/unwritten.hpp"
 
 namespace txs::engine {
 
@@ -74,7 +74,7 @@ private:
     std::weak_ptr<const KeptMasks> latest_;
     /// A batch that needs it has one worker.
     Feedback feedback_;
-    UnwrittenWatch unwritten_;
+    filters::UnwrittenWatch unwritten_;
 };
 
 } // namespace txs::engine
