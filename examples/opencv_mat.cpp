@@ -29,7 +29,7 @@ int main() try {
     ts::Cpu cpu;
     const ts::MutableImageView view{
         {frame.cols, frame.rows, ts::Channels::Bgr}, frame.data, frame.step};
-    const ts::CpuMask mask = cpu.rasterize({ts::Region::polygon(ring)}, frame.cols, frame.rows);
+    const ts::Mask mask = cpu.rasterize({ts::Region::polygon(ring)}, frame.cols, frame.rows);
     const ts::Statistics inside = cpu.measure(view, mask).front();
     cpu.fill(view, mask, {255, 128, 0});
 

@@ -29,7 +29,7 @@ void renderLoop(GLFWwindow* window, long frames) {
 
     ts::Gpu gpu = ts::Gpu::inCurrentContext(glfwGetProcAddress, {/*timings=*/true});
     const ts::Texture frame{scene, ts::Channels::Rgba, ts::RowOrder::BottomFirst};
-    const ts::GpuMask zones =
+    const ts::Mask zones =
         gpu.rasterize({ts::Region::polygon({{60, 40}, {359, 40}, {359, 239}, {60, 239}}),
                        ts::Region::polygon({{600, 500}, {760, 220}, {920, 480}})},
                       width, height);

@@ -23,7 +23,7 @@ int main() try {
 
     for (std::uint16_t frame = 0; frame < 200; ++frame) {
         std::fill(camera.begin(), camera.end(), frame);
-        const ts::OwnedTexture uploaded =
+        const ts::Image uploaded =
             gpu.upload({{side, side, ts::Channels::Grey, ts::SampleType::U16}, camera.data()});
         inFlight.push_back(gpu.sum(uploaded.texture()));
         while (!inFlight.empty() && (inFlight.front().ready() || inFlight.size() > 4)) {

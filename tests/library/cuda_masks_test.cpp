@@ -80,7 +80,7 @@ TEST_F(CudaMasks, OfLogitsOverlapAsTheirEnlargementsDo) {
 
 TEST_F(CudaMasks, BecomeTheRegionsThatTheCpuFinds) {
     const std::vector<cv::Mat> masks = discs(2, 4);
-    const ts::RegionSet found = cuda().regionsFromMasks(putAll(masks)).get();
+    const ts::RegionSet found = cuda().regionsFromMasks(putAll(masks));
     for (std::size_t index = 0; index < masks.size(); ++index) {
         EXPECT_EQ(
             ts::encodeRle(found).at(index),

@@ -27,7 +27,7 @@ RegionSet twoZones() {
     return {{top, {"corner", {}, {PixelRun{1, 2, 3}}}}, 3, 2, "a.pgm"};
 }
 
-MutableArrayView greyFrames(Bytes& samples) {
+MutableView greyFrames(Bytes& samples) {
     const ArrayShape shape{samples.size() / 6, 2, 3, 1, SampleType::U8, false};
     return {shape, samples.data(), packedStrides(shape)};
 }
@@ -36,7 +36,7 @@ TEST(Arrays, PlanarArrays) {
     Cpu cpu;
     const CpuMask mask = cpu.rasterize(twoZones(), 3, 2);
     Bytes planes{1, 2, 3, 4, 5, 6, 10, 20, 30, 40, 50, 60};
-    const MutableArrayView array{
+    const MutableView array{
         {1, 2, 3, 2, SampleType::U8, true}, planes.data(), Strides{12, 3, 1, 6}};
     const ArrayView readable = array;
     EXPECT_THAT(cpu.figures(readable, {{"sum"}}).values, ElementsAre(21, 210));

@@ -48,5 +48,43 @@ TEST_F(Caller, AShadersBuffersFollowTheFramesOfAView) {
     EXPECT_THAT(results, testing::ElementsAre(10, 10, 10, 21, 21, 21, 33, 33, 33, 46, 46, 46));
 }
 
+TEST_F(Caller, AShadersBuffersFollowATexturesFramesFromCallToCall) {
+    const txs::test::TempFolder folder;
+    const std::string shader =
+        folder.write("sum.fs", R"(/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}],
+        "PASSES": [{"TARGET": "sum", "PERSISTENT": true}]}*/
+        void main() { gl_FragColor = IMG_THIS_PIXEL(sum) + IMG_THIS_PIXEL(inputImage) + float(FRAMEINDEX) / 255.; })");
+    const cv::Mat picture(height, width, CV_8UC4, cv::Scalar::all(10));
+    ts::View frame = ts::Texture{makeTexture(rgba8, picture, true)};
+    std::vector<int> results;
+    for (const std::size_t number : {0U, 1U, 2U, 0U, 5U, 6U}) {
+        frame.firstFrame = number;
+        const ts::Image result = gpu.filter(frame, {"shader:file=" + shader});
+        results.push_back(*readTexture(rgba8, result.texture().name).data);
+    }
+    EXPECT_THAT(results, testing::ElementsAre(10, 21, 33, 10, 15, 31));
+}
+
+TEST_F(Caller, PixelsThatAShaderNeverWroteGetOneNotice) {
+    const txs::test::TempFolder folder;
+    const std::string shader =
+        folder.write("top.comp", R"(layout(local_size_x = 8, local_size_y = 8) in;
+        layout(rgba8) readonly uniform image2D frame;
+        layout(rgba8) writeonly uniform image2D result;
+        void main() { ivec2 p = ivec2(gl_GlobalInvocationID); if (p.y < 8) imageStore(result, p, imageLoad(frame, p)); })");
+    std::vector<std::string> lines;
+    ts::Gpu watched = ts::Gpu::inCurrentContext(
+        lookUp, {.notice = [&](const std::string& line) { lines.push_back(line); }});
+    cv::Mat expected = noise(CV_8UC4);
+    const ts::Texture texture{makeTexture(rgba8, expected, true)};
+    watched.filter(texture, {"shader:file=" + shader}, texture);
+    expected.rowRange(8, height) = cv::Scalar::all(0);
+    EXPECT_EQ(cv::norm(readTexture(rgba8, texture.name), expected, cv::NORM_INF), 0);
+    watched.filter(texture, {"shader:file=" + shader});
+    EXPECT_THAT(lines, testing::ElementsAre(testing::EndsWith(
+                           "top.comp: " + std::to_string(width * (height - 8)) +
+                           " pixels never written, and left at 0; the first is at x 0, y 8")));
+}
+
 } // namespace
 } // namespace library_test

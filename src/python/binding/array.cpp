@@ -33,11 +33,9 @@ Array::Array(int height, int width, std::shared_ptr<Card> card)
 
 ts::Device& Array::device(py::handle threads) const {
     // The package checks any but the usual numbers, which takes as long as a small call.
-    int overflow = 0;
-    const long given =
-        PyLong_CheckExact(threads.ptr()) ? PyLong_AsLongAndOverflow(threads.ptr(), &overflow) : 0;
-    const int count = threads.is_none() || (given >= 1 && given <= 64)
-                          ? static_cast<int>(given)
+    const int given = smallCount(threads, 64);
+    const int count = threads.is_none() || given > 0
+                          ? given
                           : fromPackage("_options", "thread_count")(threads).cast<int>();
     return tensor.card ? static_cast<ts::Device&>(tensor.card->cuda) : cpuWith(count);
 }

@@ -111,9 +111,9 @@ private:
                 arguments[found->place] = given[index];
             }
         }
-        // An array of one axis may hold paths.
         return forPython([&] {
-            return plain && axesOfNumPyArray(given[0]) > 1
+            // Where frames are wanted, an array of one axis may hold paths.
+            return plain && (passed[0].type == nullptr || axesOfNumPyArray(given[0]) > 1)
                        ? std::apply(function, arguments)
                        : py::reinterpret_steal<py::object>(PyObject_Vectorcall(
                              front_->whole, given, static_cast<std::size_t>(count), names));

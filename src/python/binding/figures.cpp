@@ -288,8 +288,7 @@ py::object axesOfMarks(const Array& frames, py::handle marks) {
     return py::str(letters);
 }
 
-/// `columns` is None
-/// or names, and `sizes` None or the ddof and a pixel's sides.
+/// `columns` is None or names, and `sizes` None or the ddof and a pixel's sides.
 py::object measure(py::handle array, py::handle polygons, py::handle rule, py::handle mask,
                    py::handle labelled, py::handle columns, py::handle sizes, py::handle axes,
                    py::handle firstFrame, py::handle threads, py::handle stream,
@@ -353,9 +352,10 @@ ts::Summary summarize(py::handle array, py::handle polygons, py::handle rule, py
 } // namespace
 
 void bindFigures(py::module_& module) {
-    FastCall<sum>::define(module, "sum", {{"array", 0}, {"axes", 1}, {"threads", 2}}, 1, 2);
+    FastCall<sum>::define(module, "sum",
+                          {{"array", 0, numPyArrayType()}, {"axes", 1}, {"threads", 2}}, 1, 2);
     FastCall<measure>::define(module, "measure",
-                              {{"array", 0},
+                              {{"array", 0, numPyArrayType()},
                                {"mask", 3, numPyArrayType()},
                                {"labels", 4, numPyArrayType()},
                                {"columns", 5},

@@ -1,7 +1,5 @@
 // `filter`, with its steps' data and its result's array.
 
-#include "filters.hpp"
-
 #include <algorithm>
 #include <list>
 
@@ -30,7 +28,7 @@ public:
         const auto isText = [](py::handle step) { return PyUnicode_CheckExact(step.ptr()) != 0; };
         const bool listed = PyList_CheckExact(steps.ptr()) || PyTuple_CheckExact(steps.ptr());
         if (isText(steps) || (listed && std::all_of(steps.begin(), steps.end(), isText))) {
-            filters = textsOf(steps, "filters");
+            filters = listed ? fromTexts(steps) : std::vector{fromText(steps)};
             return;
         }
         for (const py::handle described : fromPackage("_steps", "described")(steps)) {
@@ -308,7 +306,7 @@ py::tuple movements(py::handle array, py::handle steps, py::handle axes, py::han
 
 void bindFilters(py::module_& module) {
     FastCall<filter>::define(module, "filter",
-                             {{"array", 0},
+                             {{"array", 0, numPyArrayType()},
                               {"filters", 1},
                               {"axes", 4},
                               {"alpha", 5},

@@ -13,20 +13,16 @@ template <typename Make> SharedRegions madeUnlocked(const Make& make) {
     return std::make_shared<Regions>(withoutGil(make));
 }
 
-SharedRegions fromMasks(py::handle value, py::handle axes, py::handle level, int height, int width,
+SharedRegions fromMasks(py::handle value, py::handle axes, double level, int height, int width,
                         py::handle threads, py::handle stream) {
     const Array masks(value, "masks", axes, stream, Py_False);
-    // Between false and true, so that enlarging does not grow them.
-    const double given = level.cast<double>();
-    const double least = masks.tensor.boolean && given == 0 ? 0.5 : given;
     ts::Device& device = masks.device(threads);
     ts::RegionSet found;
     masks.inPieces(
         Py_None,
         [&](std::size_t, std::size_t) {
-            found = blaming("masks", [&] {
-                return device.regionsFromMasks(masks.view, least, width, height).get();
-            });
+            found = blaming(
+                "masks", [&] { return device.regionsFromMasks(masks.view, level, width, height); });
         },
         true);
     return std::make_shared<Regions>(std::move(found));
@@ -61,12 +57,16 @@ py::object iouOnCard(py::handle found, py::handle foundAxes, py::handle truth,
     return std::move(matrix.object);
 }
 
-/// Each list has an entry for every region, or is None for no change.
+/// Each list has an entry for every region, or is None for no change. With no regions, `imageIds`
+/// may still have one.
 SharedRegions relabelled(const Regions& regions, py::handle names, py::handle ids,
                          py::handle classIds, py::handle imageIds, py::handle scores,
                          py::handle crowds, bool namesAreClasses) {
     ts::RegionSet set = regions.set;
     set.namesAreClasses = namesAreClasses;
+    if (!imageIds.is_none() && py::len(imageIds) > 0) {
+        set.imageId = fromText(imageIds[py::int_(0)]);
+    }
     for (std::size_t index = 0; index < set.regions.size(); ++index) {
         ts::Identity& is = set.regions[index].identity;
         const py::int_ place(index);
@@ -107,7 +107,7 @@ Block scoresAndCrowds(const Regions& regions) {
 
 SharedRegions taken(const Regions& regions, py::handle places) {
     const ts::RegionSet& all = regions.set;
-    ts::RegionSet some{{}, all.width, all.height, all.image, all.namesAreClasses};
+    ts::RegionSet some = all.withRegions({});
     for (const py::handle place : places) {
         some.regions.push_back(all.regions.at(place.cast<std::size_t>()));
     }

@@ -118,8 +118,10 @@ py::tuple describeRegion(const Regions& regions, std::size_t index) {
 std::shared_ptr<Regions> makeRegions(py::handle polygons, py::handle rule, py::handle names,
                                      int height, int width, py::handle image) {
     const std::shared_ptr<Regions> source = Regions::of(polygons, rule);
-    ts::RegionSet set{source->set.regions, width, height, fromText(image),
-                      source->set.namesAreClasses};
+    ts::RegionSet set = source->set;
+    set.width = width;
+    set.height = height;
+    set.image = fromText(image);
     const std::vector<std::string> given =
         names.is_none() ? std::vector<std::string>() : fromTexts(names);
     if (!names.is_none() && given.size() != set.regions.size()) {
@@ -158,7 +160,8 @@ void bindRegions(py::module_& module) {
                  return names;
              })
         .def("target", [](const Regions& regions) {
-            return py::make_tuple(regions.set.height, regions.set.width, toText(regions.set.image));
+            return py::make_tuple(regions.set.height, regions.set.width, toText(regions.set.image),
+                                  toText(regions.set.imageId));
         });
     module.def("make_region", makeRegion);
     module.def("make_regions", makeRegions);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
 #include <thread>
 
 #include <pthread.h>
@@ -158,26 +157,17 @@ std::string fromText(py::handle text) {
 
 std::vector<std::string> fromTexts(py::handle texts) {
     std::vector<std::string> all;
+    // An iterator costs as much as a small frame's filter.
+    if (PyList_CheckExact(texts.ptr()) || PyTuple_CheckExact(texts.ptr())) {
+        for (Py_ssize_t index = 0; index < Py_SIZE(texts.ptr()); ++index) {
+            all.push_back(fromText(PySequence_Fast_ITEMS(texts.ptr())[index]));
+        }
+        return all;
+    }
     for (const py::handle text : texts) {
         all.push_back(fromText(text));
     }
     return all;
-}
-
-std::vector<std::string> textsOf(py::handle value, const char* argument) {
-    if (PyUnicode_Check(value.ptr())) {
-        return {fromText(value)};
-    }
-    if (PyList_CheckExact(value.ptr()) || PyTuple_CheckExact(value.ptr())) {
-        const std::span items(PySequence_Fast_ITEMS(value.ptr()),
-                              static_cast<std::size_t>(Py_SIZE(value.ptr())));
-        if (std::ranges::all_of(items, [](PyObject* item) { return PyUnicode_CheckExact(item); })) {
-            std::vector<std::string> all(items.size());
-            std::ranges::transform(items, all.begin(), fromText);
-            return all;
-        }
-    }
-    return fromTexts(fromPackage("_options", "texts")(value, argument));
 }
 
 py::list toTexts(const std::vector<std::string>& lines) {
@@ -186,6 +176,13 @@ py::list toTexts(const std::vector<std::string>& lines) {
         all.append(toText(line));
     }
     return all;
+}
+
+int smallCount(py::handle value, int most) {
+    int overflow = 0;
+    const long given =
+        PyLong_CheckExact(value.ptr()) ? PyLong_AsLongAndOverflow(value.ptr(), &overflow) : 0;
+    return given >= 1 && given <= most ? static_cast<int>(given) : 0;
 }
 
 std::string typeNameOf(py::handle value) {
@@ -217,8 +214,9 @@ void bindRuntime(py::module_& module) {
 // NOLINTNEXTLINE(bugprone-*): pybind11's own code.
 PYBIND11_MODULE(_core, module) {
     using namespace binding;
-    for (const auto bind : {bindRuntime, bindCards, bindDlpack, bindArrays, bindRegions,
-                            bindInstances, bindPixels, bindFigures, bindFiles, bindBatches}) {
+    for (const auto bind :
+         {bindRuntime, bindCards, bindDlpack, bindArrays, bindRegions, bindInstances, bindPixels,
+          bindFilters, bindFigures, bindFiles, bindBatches}) {
         bind(module);
     }
 }

@@ -126,9 +126,9 @@ template <typename Work> auto blaming(const char* argument, const Work& work) {
 py::str toText(const std::string& bytes);
 std::string fromText(py::handle text);
 std::vector<std::string> fromTexts(py::handle texts);
-/// Of an argument that is one text or several. Throws TypeError, with its name, for anything else.
-std::vector<std::string> textsOf(py::handle value, const char* argument);
 py::list toTexts(const std::vector<std::string>& lines);
+/// Its value if it is exactly an int from 1 to `most`, and otherwise 0.
+int smallCount(py::handle value, int most);
 std::string typeNameOf(py::handle value);
 /// A name in one of the package's own modules.
 py::object fromPackage(const char* module, const char* name);
@@ -152,6 +152,7 @@ void bindDlpack(py::module_& module);
 void bindRegions(py::module_& module);
 void bindInstances(py::module_& module);
 void bindPixels(py::module_& module);
+void bindFilters(py::module_& module);
 void bindFigures(py::module_& module);
 void bindFiles(py::module_& module);
 void bindBatches(py::module_& module);

@@ -6,14 +6,16 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, _cuda
+from . import _core
 from ._foreign import card_named, converted, numbers_of
-from ._options import Rule, choice
-from ._regions import Polygons, frame_size
+from ._front import behind
+from ._options import Rule, text
+from ._regions import Polygons
 
 Image = TypeVar("Image")
 
 
+@behind(_core.fill_poly_in_front)
 def fill_poly(
     image: Image,
     polygons: Polygons,
@@ -44,26 +46,30 @@ def fill_poly(
            [9, 9, 0, 0],
            [9, 0, 0, 0]], dtype=uint8)
     """
-    options = rule, axes, bool(outside)
-    if not _core.fill_poly(
-        image, polygons, value, *options, alpha, first_frame, stream
-    ):
-        # The library has no such samples, so it fills a copy.
-        target = numbers_of(image, "image")
-        if not target.flags.writeable:
-            raise ValueError("image cannot be written through NumPy")
-        filled = converted(np.zeros_like(target), "image")
-        inside = np.zeros(target.shape, bool)
-        _core.fill_poly(
-            filled, polygons, value, *options, alpha, first_frame, None
-        )
-        _core.fill_poly(
-            inside, polygons, 1, *options, False, first_frame, None
-        )
-        np.copyto(target, filled, where=inside)
+    return _core.fill_poly(
+        image, polygons, value, rule, axes, bool(outside), alpha, first_frame,
+        stream,
+    )
+
+
+def fill_through_copy(
+    image: Image, polygons: Polygons, value: ArrayLike, rule: Rule,
+    axes: str | None, outside: bool, alpha: bool | None, first: int | None,
+) -> Image:
+    """For the extension, where the library has no such samples."""
+    target = numbers_of(image, "image")
+    if not target.flags.writeable:
+        raise ValueError("image cannot be written through NumPy")
+    filled = converted(np.zeros_like(target), "image")
+    inside = np.zeros(target.shape, bool)
+    options = rule, axes, outside
+    _core.fill_poly(filled, polygons, value, *options, alpha, first, None)
+    _core.fill_poly(inside, polygons, 1, *options, False, first, None)
+    np.copyto(target, filled, where=inside)
     return image
 
 
+@behind(_core.rasterize_in_front)
 def rasterize(
     polygons: Polygons,
     shape: tuple[int, int],
@@ -86,20 +92,8 @@ def rasterize(
     array([[1, 2, 2, 0],
            [1, 1, 0, 0]], dtype=uint16)
     """
-    size = frame_size(shape, "shape")
-    choice(output, "output", "union", "instances", "labels")
     where = str(device)
     if where != "cpu" and not re.fullmatch("cuda(:[0-9]+)?", where):
         raise ValueError(f"device must be 'cpu' or 'cuda[:N]', not {device!r}")
     card = None if where == "cpu" else card_named(where, stream)
-
-    def make(regions: int, highest: int) -> Any:
-        lengths = (regions, *size) if output == "instances" else size
-        wide = "int32" if highest < 1 << 31 else "int64"
-        labels = "uint16" if highest <= 0xFFFF else wide
-        dtype = labels if output == "labels" else "bool"
-        if card is None:
-            return np.zeros(lengths, dtype)
-        return _cuda.empty_on(card, lengths, dtype)
-
-    return _core.rasterize(polygons, rule, *size, card, output, make)
+    return _core.rasterize(polygons, shape, rule, text(output, "output"), card)

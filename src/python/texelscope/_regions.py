@@ -78,8 +78,7 @@ class Regions(Sequence[Region]):
         >>> ts.Regions.from_labels([[0, 7, 7], [3, 0, 7]]).names
         ['3', '7']
         """
-        listed = isinstance(labels, (list, tuple))
-        image: Any = np.asarray(labels) if listed else labels
+        image = _columns.as_array(labels)
         if getattr(getattr(image, "dtype", None), "kind", "i") not in "biu":
             raise TypeError(f"labels must be integers, not {image.dtype}")
         return cls._of(_core.regions_from_labels(image))
@@ -202,12 +201,14 @@ class Regions(Sequence[Region]):
             ]
         elif names is not None:
             shown = texts(_columns.each(names, count, "names"), "names")
+        # An image keeps its id where nothing was found in it.
+        images = count or int(np.ndim(_columns.plain(image_id)) == 0)
         native = _core.relabelled(
             self._native,
             shown,
             _columns.id_texts(ids, count, "ids"),
             class_ids,
-            _columns.id_texts(image_id, count, "image_id"),
+            _columns.id_texts(image_id, images, "image_id"),
             _columns.reals(scores, count, "scores"),
             _columns.reals(crowd, count, "crowd"),
             by_name,
@@ -234,7 +235,7 @@ class Regions(Sequence[Region]):
     @property
     def image_id(self) -> int | str | None:
         """The one that they all have, if they do."""
-        each = set(_core.ids_of(self._native, 2))
+        each = set(_core.ids_of(self._native, 2) or self._native.target()[3:])
         return id_of(each.pop()) if len(each) == 1 else None
 
     @property
@@ -378,7 +379,7 @@ class Regions(Sequence[Region]):
     @property
     def shape(self) -> tuple[int, int] | None:
         """The height and width of the image that they are for, if known."""
-        height, width, _ = self._native.target()
+        height, width = self._native.target()[:2]
         return (height, width) if height else None
 
     @property
@@ -414,13 +415,15 @@ class Regions(Sequence[Region]):
         return region
 
     def __reduce__(self) -> tuple[Any, ...]:
-        by_name = _core.names_are_classes(self._native) or None
+        by_name = _core.names_are_classes(self._native)
+        image_ids = None if len(self) else [self._native.target()[3]]
         parts = list(self), None, None, self.shape, self.image
-        return Regions, parts, by_name
+        return Regions, parts, (by_name, image_ids)
 
-    def __setstate__(self, names_are_classes: bool) -> None:
+    def __setstate__(self, state: tuple[bool, list[str] | None]) -> None:
+        by_name, image_ids = state
         self._native = _core.relabelled(
-            self._native, None, None, None, None, None, None, names_are_classes
+            self._native, None, None, None, image_ids, None, None, by_name
         )
 
     def __eq__(self, other: object) -> bool:

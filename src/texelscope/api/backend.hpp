@@ -9,6 +9,8 @@
 
 namespace txs::api {
 
+class ShaderRuns;
+
 /// Some of a view's frames.
 struct Run {
     std::size_t first = 0;
@@ -84,6 +86,8 @@ public:
                                 std::span<const std::span<const txs::FilterPlan>> /*chains*/,
                                 const Strided& /*target*/) {}
 
+    /// Null unless it runs a user's shaders.
+    virtual txs::api::ShaderRuns* shaderRuns() { return nullptr; }
     /// Records the stages that have finished.
     virtual void pollTimers() {}
 

@@ -8,13 +8,6 @@
 namespace txs::api {
 namespace {
 
-/// In ordinary memory, with true colours.
-std::shared_ptr<const StepImage> downloaded(const Strided& frames, std::size_t frame) {
-    const auto copy = std::make_shared<Image>();
-    return std::make_shared<StepImage>(
-        StepImage{frames.gather(frame, *copy, frames.view().blueFirst), {}, copy});
-}
-
 /// Whether nothing reads the pixels of the frame before until the card does.
 bool canLeavePrevious(const Steps& steps) {
     const auto namesOnlyFiles = [](const FilterStep& step) {
@@ -57,7 +50,7 @@ Steps withImagesFor(Backend& backend, const device::Device& worker, Steps steps)
         const Frames onHost(backend, host, view);
         const auto copied = std::make_shared<texelscope::Filters::Data>(*data);
         for (std::size_t frame = 0; frame < view.count(); ++frame) {
-            copied->images[frame] = downloaded(onHost.view(), frame);
+            copied->images[frame] = copyForStep(onHost.view(), frame);
         }
         copied->setIn(steps.chain, 0);
         std::replace(steps.ownValues.begin(), steps.ownValues.end(), data,
@@ -72,7 +65,7 @@ void filterBatch(Backend& backend, const Strided& source, const Steps& steps,
     const std::size_t first = source.view().firstFrame;
     const bool leavesPrevious = steps.inTurn && canLeavePrevious(steps);
     std::vector<std::vector<FilterPlan>> own;
-    FramePlans plans(steps, first);
+    FramePlans plans(backend, steps, source, {0, source.count()});
     std::shared_ptr<const StepImage> previous;
     for (Run run; (steps.inTurn || steps.varies()) && run.first < source.count(); ++run.first) {
         const device::Frame frame = backend.lend(source, run);

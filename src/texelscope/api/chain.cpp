@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "core/user_shader.hpp"
 #include "filters/catalogue.hpp"
 #include "filters/step_text.hpp"
+#include "shader_runs.hpp"
 
 namespace txs::api {
 
@@ -21,6 +21,12 @@ FilterChain parseChain(const texelscope::FilterChain& chain) {
 bool plansFromFormats(std::string_view filter) {
     return filter == "add" || filter == "subtract" || filter == "difference" ||
            filter == "multiply" || filter == "divide";
+}
+
+std::shared_ptr<const StepImage> copyForStep(const Strided& view, std::size_t frame) {
+    const auto copy = std::make_shared<Image>();
+    return std::make_shared<StepImage>(
+        StepImage{view.gather(frame, *copy, view.view().blueFirst), {}, copy});
 }
 
 std::shared_ptr<const StepImage> formatOnly(const ImageFormat& format) {
@@ -81,11 +87,11 @@ const std::vector<FilterPlan>& FramePlans::next(device::Device& device,
     if (!steps_.inTurn && !steps_.varies()) {
         return steps_.plans;
     }
-    plans_ = steps_.plansOf(frame_++, previous_);
-    filters::setMoment(plans_, Moment::steady(done_), Moment::steady(done_ - (done_ > 0 ? 1 : 0)));
-    memory_ = filters::carryMemory(plans_, memory_);
-    ++done_;
-    if (!readsPrevious(steps_.chain)) {
+    plans_ = steps_.plansOf(frame_, previous_);
+    if (shaders_ != nullptr) {
+        shaders_->prepare(plans_, steps_.chain, frame_, previous_ != nullptr);
+    }
+    if (++frame_ == end_ || !readsPrevious(steps_.chain)) {
         return plans_;
     }
     const auto pixels = std::make_shared<Image>(frame.format());

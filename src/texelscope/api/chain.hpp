@@ -4,10 +4,8 @@
 
 #include <texelscope/filters.hpp>
 
-#include "convert.hpp"
+#include "backend.hpp"
 #include "core/filter_plan.hpp"
-#include "device/device.hpp"
-#include "filters/user_shader.hpp"
 
 struct texelscope::Filters::Data {
     std::size_t step = 0;
@@ -31,6 +29,8 @@ void readStepFiles(FilterChain& chain);
 
 /// Whether a filter's plans need only the format of its images, so that those may stay on a card.
 bool plansFromFormats(std::string_view filter);
+/// A copy of one frame in ordinary memory, with true colours.
+std::shared_ptr<const StepImage> copyForStep(const Strided& view, std::size_t frame);
 /// An image with no pixels.
 std::shared_ptr<const StepImage> formatOnly(const ImageFormat& format);
 
@@ -61,18 +61,20 @@ struct Steps {
 /// The plans of each frame of a run.
 class FramePlans {
 public:
-    FramePlans(const Steps& steps, std::size_t firstFrame) : steps_(steps), frame_(firstFrame) {}
+    FramePlans(Backend& backend, const Steps& steps, const Strided& view, Run run)
+        : shaders_(backend.shaderRuns()), steps_(steps), frame_(view.view().firstFrame + run.first),
+          end_(frame_ + run.count) {}
 
     /// Before the frame is changed. They are valid until the next call.
     const std::vector<FilterPlan>& next(device::Device& device, const device::Frame& frame);
 
 private:
+    ShaderRuns* shaders_;
     const Steps& steps_;
     std::size_t frame_;
+    std::size_t end_;
     std::shared_ptr<const StepImage> previous_;
     std::vector<FilterPlan> plans_;
-    std::size_t done_ = 0;
-    filters::ChainMemory memory_;
 };
 
 } // namespace txs::api

@@ -1,12 +1,10 @@
 // Figures of a model's masks that stay in device memory.
 
-#include <cmath>
-
 #include <fmt/core.h>
 
 #include "cuda/kernels/mask_jobs.hpp"
 #include "cuda_backend.hpp"
-#include "device/runs.hpp"
+#include "mask_runs.hpp"
 
 namespace texelscope {
 
@@ -16,21 +14,12 @@ static_assert(sizeof(Extent) == sizeof(txs::cuda::ExtentRecord));
 
 namespace {
 
-Strided masksOnCard(CudaBackend& backend, const View& masks, double level) {
-    const Strided view = backend.check(masks);
-    if (view.format().channels != 1) {
-        throw txs::Error(
-            fmt::format("a mask has one channel, and this is {}; give each instance a frame",
-                        describe(view.format())));
-    }
+Backend::Frame masksOnCard(CudaBackend& backend, const Strided& view) {
     if (view.onHost() || !backend.takes(view, false)) {
         throw txs::Error("the masks must be on the card, with each row's samples side by side; "
                          "copy them so, or use regionsFromMasks");
     }
-    if (std::isnan(level)) {
-        throw txs::Error("the level is NaN; give a number");
-    }
-    return view;
+    return backend.lend(view, {0, view.count()});
 }
 
 /// Whether there is any result.
@@ -49,11 +38,11 @@ void Cuda::extents(const View& masks, Extent* results, std::size_t count, double
                    int height) {
     translatingErrors([&] {
         CudaBackend& backend = CudaBackend::of(*this);
-        const Strided view = masksOnCard(backend, masks, level);
-        const txs::Size size = statedSize(width, height).value_or(view.format().size());
+        const Strided view = backend.check(masks);
+        const txs::device::RunQuery query = queryForMasks(view, level, width, height);
+        const Backend::Frame frames = masksOnCard(backend, view);
         if (checkRoom(backend, results, view.count(), count, sizeof(Extent))) {
-            backend.device().extentsInto(backend.lend(view, {0, view.count()}), {level, size},
-                                         results);
+            backend.device().extentsInto(frames, query, results);
         }
     });
 }
@@ -62,14 +51,15 @@ void Cuda::iou(const View& found, const View& truth, double* results, std::size_
                double foundLevel, double truthLevel) {
     translatingErrors([&] {
         CudaBackend& backend = CudaBackend::of(*this);
-        const Strided ours = masksOnCard(backend, found, foundLevel);
-        const Strided theirs = masksOnCard(backend, truth, truthLevel);
-        const Backend::Frame first = backend.lend(ours, {0, ours.count()});
-        const Backend::Frame second = backend.lend(theirs, {0, theirs.count()});
-        const txs::Size size = theirs.format().size();
+        const Strided ours = backend.check(found);
+        const Strided theirs = backend.check(truth);
+        const txs::device::RunQuery ofTruth = queryForMasks(theirs, truthLevel, 0, 0);
+        const txs::device::RunQuery ofFound =
+            queryForMasks(ours, foundLevel, ofTruth.size.width, ofTruth.size.height);
+        const Backend::Frame first = masksOnCard(backend, ours);
+        const Backend::Frame second = masksOnCard(backend, theirs);
         if (checkRoom(backend, results, ours.count() * theirs.count(), count, sizeof(double))) {
-            backend.device().iouInto(first, {foundLevel, size}, second, {truthLevel, size},
-                                     results);
+            backend.device().iouInto(first, ofFound, second, ofTruth, results);
         }
     });
 }

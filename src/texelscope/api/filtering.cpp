@@ -14,10 +14,10 @@ namespace {
 
 /// Calls `work(run, plans, scratch, more scratch)` for each frame.
 template <typename Work>
-void eachFrame(const txs::device::Device& device, const Frames& frames, const Steps& steps,
-               const Work& work) {
+void eachFrame(Backend& backend, const txs::device::Device& device, const Frames& frames,
+               const Steps& steps, const Work& work) {
     const auto share = [&](std::size_t first, std::size_t end) {
-        FramePlans plans(steps, frames.view().view().firstFrame + first);
+        FramePlans plans(backend, steps, frames.view(), {first, end - first});
         txs::Image input;
         txs::Image output;
         for (Run run{first}; run.first < end; ++run.first) {
@@ -74,7 +74,7 @@ void filterFrames(Backend& backend, const Strided& source, const Steps& given,
     const Frames from(backend, device, source);
     const Frames to(backend, device, target, Frames::Use::Overwrite);
     auto* const cpu = steps.plans.empty() ? nullptr : dynamic_cast<txs::cpu::Device*>(&device);
-    eachFrame(device, from, steps,
+    eachFrame(backend, device, from, steps,
               [&](Run run, FramePlans& plans, txs::Image& input, txs::Image& output) {
                   from.inTrueColors(run, input, [&](const Frame& frame) {
                       const Strided& view = to.view();
@@ -101,10 +101,10 @@ Image Device::filter(const View& source, const Filters& chain) {
         const Strided from = state_->check(source);
         const auto steps = stepsOn(*state_, chain, from);
         const auto make = [&] {
-            return state_->device().filter(
-                state_->lend(from, {}),
-                steps->varies() ? steps->plansOf(source.firstFrame, nullptr) : steps->plans,
-                txs::Stage::Compute);
+            txs::device::Device& device = state_->device();
+            const Frame frame = state_->lend(from, {});
+            FramePlans plans(*state_, *steps, from, {});
+            return device.filter(frame, plans.next(device, frame), txs::Stage::Compute);
         };
         if (std::optional<Image> made = from.onHost() ? std::nullopt : state_->adopt(make, from)) {
             return std::move(*made);
@@ -151,7 +151,7 @@ void Device::filterInside(const MutableView& image, const Filters& chain, const 
                              recipe);
             });
         };
-        eachFrame(device, frames, bound, change);
+        eachFrame(*state_, device, frames, bound, change);
         frames.finish();
     });
 }

@@ -45,9 +45,7 @@ std::shared_ptr<const txs::StepImage> stepImageOf(const Strided& view, std::size
     if (view.layout() == Strided::Layout::Interleaved && !view.order().any()) {
         return std::make_shared<txs::StepImage>(txs::StepImage{view.stored(frame)});
     }
-    const auto copy = std::make_shared<txs::Image>();
-    return std::make_shared<txs::StepImage>(
-        txs::StepImage{view.gather(frame, *copy, view.view().blueFirst), {}, copy});
+    return copyForStep(view, frame);
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "gl/device.hpp"
 #include "gl/plumbing/errors.hpp"
 #include "gl/plumbing/state_guard.hpp"
+#include "shader_runs.hpp"
 
 namespace texelscope {
 
@@ -18,7 +19,8 @@ namespace {
 class GlBackend final : public Backend {
 public:
     /// With no context of its own, in the current one.
-    GlBackend(bool headless, const GpuOptions& options) : Backend(Memory::Texture) {
+    GlBackend(bool headless, const GpuOptions& options)
+        : Backend(Memory::Texture), shaderRuns_(options.notice) {
         if (headless) {
             own_.emplace();
         }
@@ -33,6 +35,7 @@ public:
     GlBackend& operator=(const GlBackend&) = delete;
     ~GlBackend() override {
         const auto stop = [this] {
+            shaderRuns_.reset();
             device_.reset();
             callers_.reset();
         };
@@ -83,6 +86,7 @@ public:
                           shared_from_this(), std::move(texture))};
     }
 
+    ShaderRuns* shaderRuns() override { return &*shaderRuns_; }
     void pollTimers() override { device_->pollTimers(); }
 
 private:
@@ -109,6 +113,7 @@ private:
     std::optional<gl::HeadlessContext> own_;
     std::optional<gl::ContextMark> callers_;
     std::optional<gl::Device> device_;
+    std::optional<ShaderRuns> shaderRuns_;
 };
 
 } // namespace

@@ -88,8 +88,10 @@ template <typename Make> auto fromEachMask(const RegionSet& set, const Make& mak
 
 /// With all but the regions of `like`.
 RegionSet emptyLike(const RegionSet& like, const StatedSize& size) {
-    const txs::Size stated = size.value_or(txs::Size{});
-    return {{}, stated.width, stated.height, like.image, like.namesAreClasses};
+    RegionSet set = like.withRegions({});
+    set.width = size ? size->width : 0;
+    set.height = size ? size->height : 0;
+    return set;
 }
 
 /// A level edge has two vertices, and a run at most two such edges.
@@ -274,9 +276,8 @@ RegionSet transform(const RegionSet& regions, const std::array<double, 9>& matri
         for (txs::Region& region : all) {
             region = movedShapes(std::move(region), movement, frame);
         }
-        RegionSet result = toInstalled(all, frame);
-        result.image = regions.image;
-        result.namesAreClasses = regions.namesAreClasses;
+        RegionSet result = emptyLike(regions, frame);
+        result.regions = toInstalled(all, frame).regions;
         return result;
     });
 }

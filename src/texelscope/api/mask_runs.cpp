@@ -1,13 +1,29 @@
 // Regions from a batch of masks or logits.
 
+#include "mask_runs.hpp"
+
 #include <cmath>
 #include <cstdlib>
 
 #include <fmt/core.h>
 
 #include "core/span_algebra.hpp"
-#include "device/runs.hpp"
 #include "frames.hpp"
+
+txs::device::RunQuery txs::api::queryForMasks(const Strided& masks, double level, int width,
+                                              int height) {
+    if (masks.format().channels != 1) {
+        throw Error(
+            fmt::format("a mask has one channel, and this is {}; give each instance a frame",
+                        describe(masks.format())));
+    }
+    if (std::isnan(level)) {
+        throw Error("the level is NaN; give a number");
+    }
+    // Between false and true, so that enlarging does not grow them.
+    return {masks.view().shape.boolean && level == 0 ? 0.5 : level,
+            statedSize(width, height).value_or(masks.format().size())};
+}
 
 namespace texelscope {
 
@@ -24,14 +40,7 @@ bool liesByColumns(const Strided& view) {
            std::abs(strides.row) < std::abs(strides.pixel);
 }
 
-View withAxesSwapped(View view) {
-    std::swap(view.shape.width, view.shape.height);
-    std::swap(view.strides.pixel, view.strides.row);
-    return view;
-}
-
-txs::device::Pending<MaskRuns> runsOfView(Backend& backend, const Strided& view,
-                                          const txs::device::RunQuery& query) {
+MaskRuns runsByRows(Backend& backend, const Strided& view, const txs::device::RunQuery& query) {
     txs::device::Device& device =
         backend.worker({&view}, backend.memory() == Memory::Cuda ? Needs{.anyType = true}
                                                                  : Needs{.onlyOnHost = "runs"});
@@ -54,55 +63,39 @@ txs::device::Pending<MaskRuns> runsOfView(Backend& backend, const Strided& view,
             txs::checkRunCount(count += done.back().spans.size());
         }
     }
-    return lent.empty() ? txs::device::Pending(std::move(done)) : device.runs(lent, query);
+    return lent.empty() ? std::move(done) : device.runs(lent, query).get();
 }
 
-RegionSet regionsOfRuns(MaskRuns masks, txs::Size size) {
-    RegionSet set{.width = size.width, .height = size.height};
-    set.regions.reserve(masks.size());
+/// Turning the runs costs far less than turning the samples.
+MaskRuns runsByColumns(Backend& backend, const Strided& view, txs::device::RunQuery query) {
+    View turned = view.view();
+    std::swap(turned.shape.width, turned.shape.height);
+    std::swap(turned.strides.pixel, turned.strides.row);
+    std::swap(query.size.width, query.size.height);
+    MaskRuns masks = runsByRows(backend, Strided(turned), query);
+    std::uint64_t count = 0;
     for (txs::SpanMask& mask : masks) {
-        set.regions.push_back({.name = std::to_string(set.regions.size() + 1),
-                               .runs = toInstalled(std::exchange(mask, {}))});
+        mask = transposed(mask, [&](std::uint64_t more) { txs::checkRunCount(count += more); });
     }
-    return set;
+    return masks;
 }
 
 } // namespace
 
-Pending<RegionSet> Device::regionsFromMasks(const View& masks, double level, int width,
-                                            int height) {
+RegionSet Device::regionsFromMasks(const View& masks, double level, int width, int height) {
     return state_->call([&] {
         const Strided view = state_->check(masks);
-        if (view.format().channels != 1) {
-            throw txs::Error(fmt::format("a mask has one channel, and this is {}; give each "
-                                         "instance a frame",
-                                         describe(view.format())));
+        const txs::device::RunQuery query = queryForMasks(view, level, width, height);
+        MaskRuns found = query.size == view.format().size() && liesByColumns(view)
+                             ? runsByColumns(*state_, view, query)
+                             : runsByRows(*state_, view, query);
+        RegionSet set{.width = query.size.width, .height = query.size.height};
+        set.regions.reserve(found.size());
+        for (txs::SpanMask& mask : found) {
+            set.regions.push_back({.name = std::to_string(set.regions.size() + 1),
+                                   .runs = toInstalled(std::exchange(mask, {}))});
         }
-        if (std::isnan(level)) {
-            throw txs::Error("the level is NaN; give a number");
-        }
-        const txs::Size size = statedSize(width, height).value_or(view.format().size());
-        if (size == view.format().size() && liesByColumns(view)) {
-            MaskRuns columns = runsOfView(*state_, Strided(withAxesSwapped(masks)),
-                                          {level, {size.height, size.width}})
-                                   .get();
-            std::uint64_t count = 0;
-            for (txs::SpanMask& mask : columns) {
-                mask = transposed(mask,
-                                  [&](std::uint64_t more) { txs::checkRunCount(count += more); });
-            }
-            return Pending(regionsOfRuns(std::move(columns), size));
-        }
-        txs::device::Pending<MaskRuns> runs = runsOfView(*state_, view, {level, size});
-        if (runs.immediate()) {
-            return Pending(regionsOfRuns(std::move(runs).get(), size));
-        }
-        const auto backend = state_;
-        return Pending<RegionSet>(
-            [backend, runs] { return backend->call([&] { return runs.ready(); }, false); },
-            [backend, runs, size] {
-                return backend->call([&] { return regionsOfRuns(runs.get(), size); }, false);
-            });
+        return set;
     });
 }
 

@@ -169,7 +169,9 @@ std::vector<Region> toEngine(const texelscope::RegionSet& set) {
         region.color = named.color;
         region.position = {at.c, at.z, at.t, at.plane};
         region.identity = copyOfIdentity<Identity>(named.identity);
-        region.frames.edit().only = named.frame;
+        if (named.frame) {
+            region.frames.edit().only = named.frame;
+        }
         if (named.drawnAs && region.parts.size() == 1) {
             region.parts[0].shape = shapeOfBox(*named.drawnAs);
         }
@@ -192,8 +194,8 @@ std::optional<Size> statedSize(int width, int height) {
 
 void checkStatedSize(const std::optional<Size>& stated, Size frame) {
     if (stated && *stated != frame) {
-        throw Error(fmt::format("the regions are for a {}x{} image, and this one is {}x{}; read "
-                                "them for this image, with rescaling if it is a resized copy",
+        throw Error(fmt::format("the regions are for a {}x{} image, and this one is {}x{}; if it "
+                                "is a resized copy, transform them, or read them with rescaling",
                                 stated->width, stated->height, frame.width, frame.height));
     }
 }
@@ -216,7 +218,7 @@ texelscope::RegionSet toInstalled(std::span<const Region> regions, Size frame) {
 
 texelscope::RegionSet texelscope::regionsOnFrame(const RegionSet& regions, std::size_t frame) {
     return txs::api::translatingErrors([&] {
-        RegionSet there{{}, regions.width, regions.height, regions.image, regions.namesAreClasses};
+        RegionSet there = regions.withRegions({});
         for (const txs::Region& region : txs::api::toEngine(regions)) {
             if (std::optional<txs::Region> found = onFrame(region, frame)) {
                 found->frames = {};

@@ -144,9 +144,13 @@ io::RegionSet toStored(const texelscope::RegionSet& set) {
     io::RegionSet stored{.regions = toEngine(set),
                          .imageSize = statedSize(set.width, set.height),
                          .imagePath = set.image};
+    stored.from.entry = set.regions.empty() ? set.imageId : "";
     for (std::size_t index = 0; index < stored.regions.size(); ++index) {
         if (stored.regions[index].name.empty()) {
             stored.regions[index].name = std::to_string(index + 1);
+        }
+        if (std::string& imageId = stored.regions[index].identity.imageId; imageId.empty()) {
+            imageId = set.imageId;
         }
     }
     return stored;

@@ -42,7 +42,7 @@ std::shared_ptr<engine::InputList> listAll(const texelscope::Inputs& inputs);
 /// and tells `read` of the others.
 void keepShard(const texelscope::Inputs& inputs, const std::shared_ptr<engine::InputList>& list,
                io::ReadOptions& read);
-/// Regions with no name get their number from 1.
+/// Regions with no name get their number from 1, and those with no image id the set's.
 io::RegionSet toStored(const texelscope::RegionSet& set);
 
 } // namespace txs::api

@@ -46,6 +46,7 @@ RegionSet RegionFile::regionsFor(const RegionTarget& target) const {
         RegionSet set = toInstalled(found->regions, found->imageSize.value_or(txs::Size{}));
         set.namesAreClasses = txs::engine::classedRegions(*found).namesAreClasses;
         set.image = target.image.empty() ? found->imagePath : target.image;
+        set.imageId = found->from.entry;
         return target.frames > 0 ? regionsOnFrame(set, target.frame) : set;
     });
 }

@@ -32,9 +32,6 @@ public:
     Figures figures(const View& image, const FigureRequest& request) {
         return Device::figures(image, request).get();
     }
-    RegionSet regionsFromMasks(const View& masks, double level = 0, int width = 0, int height = 0) {
-        return Device::regionsFromMasks(masks, level, width, height).get();
-    }
     /// `where` is a Mask or Labels.
     template <typename Where>
     Figures figures(const View& image, const Where& where, const FigureRequest& request) {

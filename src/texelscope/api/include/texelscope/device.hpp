@@ -135,10 +135,9 @@ public:
     RegionSet regionsFrom(const View& labels);
     /// A region for each frame of masks or logits, empty ones too: its pixels above `level`. With
     /// a size, the frames are resized to it on the way, as by PyTorch's bilinear `interpolate`, and
-    /// no mask of that size is made. Throws Error past 100 million runs of pixels in all.
-    /// <texelscope/instances.hpp> has what can be done with them.
-    Pending<RegionSet> regionsFromMasks(const View& masks, double level = 0, int width = 0,
-                                        int height = 0);
+    /// no mask of that size is made. Booleans are then cut at a half. It blocks, and throws Error
+    /// past 100 million runs in all. <texelscope/instances.hpp> has what can be done with them.
+    RegionSet regionsFromMasks(const View& masks, double level = 0, int width = 0, int height = 0);
 
     // These four block, and need a library that was built with TEXELSCOPE_WITH_FILES.
     /// In one frame. `spec` is as for `--objects`, such as "otsu:sigma=2,min=20".

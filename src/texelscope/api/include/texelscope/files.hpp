@@ -20,7 +20,7 @@ namespace texelscope {
 
 /// The command's options by their keywords, with values as they are typed: `--region-columns x,y`
 /// is {"region_columns", "x,y"}, and a switch has an empty value. They override any field of the
-/// same meaning. One that is unknown, or does not suit the call, throws Error.
+/// same meaning. One that `namedOptions` lacks, or that does not suit the call, throws Error.
 using NamedOptions = std::vector<std::pair<std::string, std::string>>;
 
 /// Where an option can be named, besides BatchOptions, which takes them all.
@@ -90,7 +90,7 @@ struct StackInfo {
 
 /// One packed frame. Its copies share the pixels, which `owner` keeps.
 struct DecodedFrame {
-    MutableArrayView view{};
+    MutableView view{};
     std::shared_ptr<void> owner{};
 };
 

@@ -18,6 +18,9 @@ struct GpuOptions {
     /// does every pass on a driver whose timer queries are false.
     bool timings = false;
     Fallback fallback{};
+    /// Told of pixels that a compute shader never wrote. To see them, the first frame of each
+    /// shader and size is read back, which waits. With none, they are left at 0 unseen.
+    Notify notice{};
 };
 
 /// Works on textures in an OpenGL 4.5 context, core or compatibility, and none of their pixels
@@ -28,6 +31,10 @@ struct GpuOptions {
 /// - Its draws count in active queries, and conditional rendering must be off.
 /// - It calls glUseProgram, which resets subroutine uniforms and frees a program that was deleted
 ///   while in use.
+///
+/// A shader's frame number is the view's `firstFrame`, and its time a 60th of that. Its persistent
+/// buffers carry on from the last call if that was on the frame before, so give each stream of
+/// frames a Gpu of its own.
 ///
 /// Running out of GPU memory throws Error.
 class TEXELSCOPE_API Gpu : public Device {

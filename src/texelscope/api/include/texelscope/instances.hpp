@@ -9,7 +9,7 @@
 #include <texelscope/regions.hpp>
 #include <texelscope/types.hpp>
 
-// Regions as a model's instances: see Device::regionsFromMasks, and for COCO's files, files.hpp.
+// Regions as a model's instances: see Device::regionsFromMasks, and for COCO's files, coco.hpp.
 //
 // These calls work on a region's pixels as runs, within the set's size if it has one, and make no
 // full-size mask. Two sets that both have a size must have the same. A region with tracks throws

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <texelscope/types.hpp>
@@ -88,6 +89,17 @@ struct RegionSet {
     std::string image{};
     /// As in LabelMe's files. A region that has a class id has a class in any case.
     bool namesAreClasses = false;
+    /// The image's id in a data set, where no region has one of its own.
+    std::string imageId{};
+
+    /// Other regions of the same image.
+    [[nodiscard]] RegionSet withRegions(std::vector<NamedRegion> others) const {
+        RegionSet set{std::move(others), width, height, image, namesAreClasses, imageId};
+        if (!regions.empty() && !regions.front().identity.imageId.empty()) {
+            set.imageId = regions.front().identity.imageId;
+        }
+        return set;
+    }
 };
 
 /// Those that are on that frame, as they are there. The result applies to any frame.

@@ -97,7 +97,7 @@ struct TEXELSCOPE_API Arrangement {
     Memory memory = Memory::Host;
     /// Its first and third channels are blue and red.
     bool blueFirst = false;
-    /// The number of its first frame in the stack that it is from, for regions that follow frames.
+    /// The number of its first frame in its stack or stream, for shaders and moving regions.
     std::size_t firstFrame = 0;
     /// GL's name, for Memory::Texture.
     unsigned int texture = 0;
@@ -166,7 +166,6 @@ private:
 using View = BasicView<const void>;
 using MutableView = BasicView<void>;
 using ArrayView = View;
-using MutableArrayView = MutableView;
 
 /// Packed frames that it owns. Its views are valid until it is assigned to or destroyed.
 /// A copy has pixels of its own if they are in ordinary memory, and otherwise shares them.
