@@ -207,6 +207,7 @@ def test_each_frame_has_its_own_parameters_and_its_polygons_follow():
         ("flip", {"out": np.broadcast_to(np.uint8(0), (2, 8, 9, 3))}, "only"),
         ("flip", {"out_axes": "HWC"}, "out_axes must"),
         ("flip", {"follow": [BOXES]}, "each of the 2 frames"),
+        ("flip", {"follow": [ts.Regions(BOXES, shape=(9, 8))] * 2}, "shape"),
     ],
 )
 def test_what_cannot_be_done_says_why(step, more, words):

@@ -373,3 +373,28 @@ def test_cocos_own_annotations_have_pycocotools_areas():
     for truth in map(opened.regions_for, opened.image_ids):
         areas.update(zip(truth.ids[~truth.crowd], truth.areas[~truth.crowd]))
     assert areas == expected
+
+
+def test_an_image_with_no_detections_keeps_its_id(tmp_path):
+    none = ts.Regions.from_masks(
+        np.zeros((0, 4, 4)), scores=[], classes=[], image_id=7, image="a.png"
+    )
+    blank = ts.Regions.from_masks(np.zeros((4, 4)), scores=1, image_id=9)
+    first, second = tmp_path / "first.json", tmp_path / "second.json"
+    ts.write_coco(
+        first, [each[each.areas > 0].suppress() for each in (none, blank)]
+    )
+    moved = ts.read_regions(first, 7).transform(np.eye(3), (2, 2))
+    ts.write_coco(second, pickle.loads(pickle.dumps(moved)))
+    assert moved.image_id == 7
+    for path, ids in (first, [7, 9]), (second, [7]):
+        images = json.loads(path.read_text())["images"]
+        assert [image["id"] for image in images] == ids
+
+
+def test_an_image_of_integers_is_scored_as_labels():
+    truth = np.array([[1, 1, 1, 0, 2, 2, 7]], "u2")
+    found = np.array([[4, 4, 0, 0, 9, 9, 0]], "i4")
+    assert_allclose(ts.iou(found, truth), [[2 / 3, 0, 0], [0, 1, 0]])
+    assert ts.match(found, truth).f1 == 0.8
+    assert_allclose(ts.iou(found > 0, truth > 0), [[4 / 6]])

@@ -57,7 +57,8 @@ def test_a_mode_gives_pillows_channels(stored):
     [
         np.s_[2:5], np.s_[::-2], np.s_[4:2], np.s_[-2:99], np.s_[[5, 0, 5]],
         np.s_[np.arange(7) % 3 == 0], np.s_[3, 1:3], np.s_[1::3, :, -1],
-        np.s_[..., 0], np.s_[[]], np.int64(2),
+        np.s_[..., 0], np.s_[[]], np.int64(2), np.s_[[0, 1], [4, 2]],
+        np.s_[0, :, [1, 2]], np.s_[[[0, 1], [2, 3]], 1:4], np.s_[[[5], [3]]],
     ],
 )
 def test_a_stack_is_sliced_as_its_array_is(key):
@@ -99,6 +100,22 @@ def test_a_video_has_its_frames_and_its_rate():
         shell=True,
     )
     assert rate.strip() == b"stream,10/1"
+
+
+def test_a_stack_is_written_with_its_rate_scale_and_names():
+    about = {"axes": "TCYX", "finterval": 0.25, "unit": "um"}
+    tifffile.imwrite(
+        "a.tif", noise((3, 2, 6, 5), "u2"), imagej=True, resolution=(2, 2),
+        metadata=about | {"Labels": [*"pq"] * 3},
+    )
+    ts.write("b.tif", ts.Stack("a.tif"))
+    with tifffile.TiffFile("b.tif") as copy:
+        assert copy.series[0].axes == "TCYX"
+        assert copy.imagej_metadata["finterval"] == 0.25
+        assert copy.pages[0].get_resolution() == (2, 2)
+    assert ts.Stack("b.tif").channel_names == ["p", "q"]
+    with pytest.warns(ts.Notice, match="drops its last channel"):
+        ts.read("a.tif", mode="gray")
 
 
 def test_what_cannot_be_written_leaves_the_old_file():

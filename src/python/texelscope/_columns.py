@@ -27,6 +27,12 @@ def as_array(value: Any) -> Any:
     return np.asarray(value) if isinstance(value, (list, tuple)) else value
 
 
+def holds_labels(value: Any) -> bool:
+    """Whether it is one image of integers. Vertices come in pairs."""
+    whole = "int" in str(getattr(value, "dtype", ""))
+    return whole and len(value.shape) == 2 and value.shape[1] != 2
+
+
 def plain(value: Any) -> Any:
     """Any library's array or number, on any device, as Python's own."""
     return value.tolist() if hasattr(value, "tolist") else value
@@ -85,9 +91,8 @@ def places(index: Any, count: int) -> list[int]:
     chosen = np.asarray(plain(index))
     if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "biu"):
         raise IndexError("regions are picked by a list of integers or flags")
-    if chosen.size == 0 and getattr(index, "dtype", None) != bool:
-        return []
-    return list(np.arange(count)[chosen].tolist())
+    # An empty list has lost its type.
+    return list(np.arange(count)[chosen].tolist()) if chosen.size else []
 
 
 def cut(items: Any, ends: Any) -> list[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._columns import AXES_OF_MASKS
+from ._columns import AXES_OF_MASKS, holds_labels
 from ._foreign import CUDA_DEVICES, LEGACY_STREAM, stream_number
 
 
@@ -94,7 +94,9 @@ def iou_on_card(found: Any, truth: Any) -> Any:
     axes = [
         AXES_OF_MASKS.get(len(getattr(masks, "shape", ())))
         for masks in (found, truth)
-        if on_card(masks) and masks.shape[-1:] != (2,)
+        if on_card(masks)
+        and masks.shape[-1:] != (2,)
+        and not holds_labels(masks)
     ]
     if len(axes) < 2 or axes[0] is None or axes[1] is None:
         return None

@@ -105,6 +105,8 @@ class Stack:
         self.dtype: np.dtype[Any] = none.dtype
         #: Whether a second or fourth channel is alpha, and not data.
         self.alpha: bool = not self._shape[5]
+        if mode is not None and not self.alpha and self._shape[3] in (2, 4):
+            notify(f"{self.path}: mode drops its last channel, which is data")
         #: False where frames differ in size or type.
         self.uniform: bool = info[2]
         #: The lengths of T and Z, if the frames have those axes.
@@ -180,13 +182,13 @@ class Stack:
         shape = (*map(len, window), *shape[2:]) if window else shape
         frames = np.empty((numbers.size, *shape), self.dtype)
         # In order, so that a video is decoded once.
-        for place in np.argsort(numbers, None):
-            number = numbers.flat[place]
+        for place in np.argsort(numbers):
+            number = numbers[place]
             frames[place] = (
                 self._frame(number, window) if window
                 else self._run(number, 1, False)[0]
             )
-        return frames.reshape(*numbers.shape, *shape)
+        return frames
 
     def _window(self, keys: list[Any]) -> Window | None:
         """What the keys of rows and columns pick. They become its own."""
@@ -212,13 +214,21 @@ class Stack:
 
     def __getitem__(self, key: Any) -> NDArray[Any]:
         first, *rest = key if isinstance(key, tuple) and key else (key,)
+        # NumPy indexes what was read, by a first key of the same kind.
         if first is Ellipsis:
             picked, rest = self._frames(slice(None)), [first, *rest]
-        elif isinstance(first, slice) or np.ndim(first):
+        elif isinstance(first, slice):
             picked = self._frames(first, self._window(rest))
-            rest = [slice(None), *rest] if rest else []
+            rest = [slice(None), *rest]
+        elif np.ndim(first):
+            numbers = np.arange(len(self))[first]
+            picked = self._frames(numbers.ravel(), self._window(rest))
+            if not rest:
+                return picked.reshape(numbers.shape + picked.shape[1:])
+            rest = [np.arange(numbers.size).reshape(numbers.shape), *rest]
         else:
-            picked = self._frame(first, self._window(rest))
+            picked = self._frame(first, self._window(rest))[None]
+            rest = [0, *rest]
         part: NDArray[Any] = picked[tuple(rest)]
         # A copy, or a small part would keep all that was read in memory.
         return part if part.size == picked.size else part.copy()

@@ -10,8 +10,10 @@ from ._regions import Polygons, Regions
 from ._steps import Step, Steps, is_pair, like
 
 
-def followed(regions: Any, rule: Rule, *arguments: Any) -> Any:
-    shape, matrices, batch = _core.movements(*arguments)
+def followed(
+    regions: Any, rule: Rule, array: Any, filters: Any, axes: Any, *rest: Any
+) -> Any:
+    shape, matrices, batch = _core.movements(array, filters, axes, *rest)
     if batch and (
         isinstance(regions, Regions) or len(regions) != len(matrices)
     ):
@@ -19,12 +21,16 @@ def followed(regions: Any, rule: Rule, *arguments: Any) -> Any:
             f"follow must be a list with the regions of each of the "
             f"{len(matrices)} frames"
         )
-    moved = [
-        Regions._of(_core.as_regions(own, rule)).transform(
-            [matrix[:3], matrix[3:6], matrix[6:]], shape
-        )
-        for own, matrix in zip(regions if batch else [regions], matrices)
-    ]
+    size = _core.describe_array(array, "array", axes)[2:]
+    moved = []
+    for given, matrix in zip(regions if batch else [regions], matrices):
+        own = Regions._of(_core.as_regions(given, rule))
+        if own.shape not in (None, size):
+            raise ValueError(
+                f"follow: the regions are for the shape {own.shape}, and the "
+                f"frames are {size}; transform them to that first"
+            )
+        moved.append(own.transform(matrix, shape))
     return moved if batch else moved[0]
 
 

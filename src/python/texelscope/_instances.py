@@ -15,9 +15,11 @@ MOST_IN_MATRIX = 1 << 28
 
 
 def instances(value: Any) -> Regions:
-    """Regions, masks, COCO's annotations or RLEs, or polygons."""
+    """Regions, labels, masks, COCO's annotations or RLEs, or polygons."""
     if isinstance(value, Regions):
         return value
+    if _columns.holds_labels(value):
+        return Regions.from_labels(value)
     listed = isinstance(value, (list, tuple)) and len(value) > 0
     first = value[0] if listed else value
     if isinstance(first, Mapping):
@@ -36,9 +38,10 @@ def iou(
 ) -> Any:
     """The (N, M) intersections over unions, exact, and 0 for an empty region.
 
-    Each side is `Regions`, masks, RLEs or COCO's annotations. As in
-    pycocotools, the IoU with a true region that is a crowd is the share of the
-    found one that lies in it. `crowd` replaces the true regions' flags.
+    Each side is `Regions`, masks, RLEs, COCO's annotations, or an (H, W) of
+    integers, which is labels. As in pycocotools, the IoU with a true region
+    that is a crowd is the share of the found one that lies in it. `crowd`
+    replaces the true regions' flags.
 
     With `sparse`, it gives only the pairs that touch, as records of "found",
     "truth" and "iou". Their cost follows those pairs, for any N and M.
@@ -90,7 +93,8 @@ def match(
     """Pairs found regions with true ones, as `texelscope overlap` does.
 
     Pairs are made one to one, in falling order of IoU where that is over
-    `iou`, and within a class if both regions have one.
+    `iou`, and within a class if both regions have one. The sides are as for
+    `ts.iou`.
 
     >>> found = ts.Regions.from_labels([[1, 1, 1, 0, 0, 2]])
     >>> matches = ts.match(found, ts.Regions.from_labels([[5, 5, 5, 5, 0, 0]]))

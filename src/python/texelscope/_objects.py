@@ -5,6 +5,7 @@ from typing import Any
 from . import _core, _options
 from ._options import Rule, Texts, text
 from ._regions import Polygons, Regions
+from ._steps import Steps
 
 
 def objects(
@@ -14,7 +15,7 @@ def objects(
     polygons: "Polygons | _options.Path | None" = None,
     rule: Rule = None,
     within: str | None = None,
-    prepare: Texts = (),
+    prepare: Steps = (),
     grow: int | None = None,
     ring: int | None = None,
     where: Texts = (),

@@ -253,14 +253,16 @@ def batch(
         region_file = path_bytes(polygons, "polygons")
     elif polygons is not None:
         regions = _core.as_regions(polygons, rule)
+    # That module is built on this one.
+    from ._steps import step_texts
+
+    if given.get("prepare") is not None:
+        given["prepare"] = step_texts(given["prepare"])
     options = named({"rule": rule, **given}, READ, REGION_FILE, BATCH)
     for name, _ in options:
         if OPTIONS[name][0] == REGION_FILE and name != "rule":
             if not region_file:
                 raise ValueError(f"{name} needs the path of a region file")
-    # That module is built on this one.
-    from ._steps import step_texts
-
     return Batch(
         inputs(paths, include, exclude, shard),
         read_options(threads=threads),

@@ -4,6 +4,7 @@ from collections.abc import Sized
 from typing import Any, NamedTuple
 
 from . import _core, _options
+from ._files import Stack
 from ._options import Path, Texts
 
 
@@ -33,6 +34,7 @@ def write(
     are RGB, and samples are written as they are: a format that cannot hold
     them is an error. Booleans become 0 and 255, but in .npy. A video and a
     TIFF keep `fps`, and a TIFF keeps `pixel_size` and `channel_names`.
+    A `Stack` brings its own.
 
     >>> ts.write("copy.tif", ts.Stack("stack.npy"), pixel_size="0.5um")
     >>> ts.Stack("copy.tif").pixel_size
@@ -48,11 +50,20 @@ def write(
         frames = len(parts)
     if not frames:
         raise ValueError("array has no frames")
+    interval = None if fps is None else 1 / fps
+    if isinstance(array, Stack):
+        alpha = array.alpha if alpha is None else alpha
+        if interval is None and (not array.tz or array.tz[1] == 1):
+            interval = array.interval
+        if pixel_size is None and array.pixel_size:
+            pixel_size = "{}x{}{}".format(*array.pixel_size, array.unit)
+        if len(array.channel_names) == (*array.frame_shape, 1)[2]:
+            channel_names = channel_names or array.channel_names
     size = "" if pixel_size is None else pixel_size
     options = WriteOptions(
         axes,
-        getattr(array, "alpha", None) if alpha is None else alpha,
-        None if fps is None else 1 / fps,
+        alpha,
+        interval,
         _options.spelt(size, "pixel_size"),
         _options.texts(channel_names, "channel_names"),
         _options.thread_count(threads),
