@@ -70,6 +70,14 @@ TEST_F(Interface, APanelComesWithItsContentAndNeverMovesWhatWasZoomedTo) {
     EXPECT_EQ(canvas().width, 1280);
 }
 
+// A worker may delete any texture that is off the screen. Ending it deletes them all at once.
+TEST_F(Interface, DrawingGoesOnAfterAWorkerHasDeletedWhatWasDrawnLast) {
+    EXPECT_EQ(shownAt({5, 5}), 0x5a5a5a);
+    start({.inputs = {save("b.png", filled({400, 300, 3}, 16))}});
+    EXPECT_EQ(shownAt({5, 5}), 0x101010);
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
+}
+
 TEST_F(Interface, ThePaletteFindsActionsByWordsInAnyOrder) {
     find("ELLIP");
     EXPECT_EQ(session().work.tools.tool(), document::Tool::Ellipse);

@@ -241,6 +241,9 @@ void App::render(GLuint framebuffer) {
         glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
         session_.notices.post(Severity::Failure, error.what());
     }
+    // A worker may delete what is bound here. ImGui would bind its dead name again, which is an
+    // error.
+    glBindTextures(0, 2, nullptr);
     bridge_.draw();
     lastDraw_ = nowSeconds();
 }
