@@ -39,7 +39,8 @@ void main() {
 #if INTEGER
             total += stored;
 #else
-            bvec4 unknown = isnan(stored);
+            // By the bits, since GLSL lets a driver assume that no value is NaN.
+            bvec4 unknown = greaterThan(floatBitsToUint(stored) & 0x7fffffffu, uvec4(0x7f800000u));
             missing = missing || dot(vec4(unknown), used) > 0.0;
             total += mix(clamp((stored - black) * gain, 0.0, 1.0), vec4(0.0), unknown);
 #endif

@@ -104,8 +104,8 @@ private:
                 continue;
             }
             for (const ImageTile& tile : input_.tiles) {
-                runPass({steps_, index, stage_, tile.firstChannel}, {windowOver(tile, tile.area)},
-                        {}, tile.area);
+                runPass({steps_, index, stage_, tile.firstChannel},
+                        {windowOver(tile.firstChannel, tile.area)}, {}, tile.area);
             }
         }
         return index;
@@ -113,7 +113,7 @@ private:
 
     void runTile(std::size_t first, const ImageTile& to, const Rect& area) {
         const Rect needed = plan_.needs(0, area);
-        const Window input = windowOver(tileFor(to.firstChannel, needed), needed);
+        const Window input = windowOver(to.firstChannel, needed);
         const Size separableTile = separableTileFor(resources_, plan_, stage_);
         first += separableTile.area() > 0 ? 1U : 0U;
         std::map<std::size_t, Window> results;
@@ -126,8 +126,7 @@ private:
             for (int read = 0; !pass.picks.empty() && read < to.channels; ++read) {
                 const int pick = pass.picks.at(static_cast<std::size_t>(to.firstChannel) +
                                                static_cast<std::size_t>(read));
-                reads.at(2 + static_cast<std::size_t>(read)) =
-                    windowOver(tileFor(pick / 4 * 4, needed), needed);
+                reads.at(2 + static_cast<std::size_t>(read)) = windowOver(pick / 4 * 4, needed);
             }
             const Window& target = results[index] = targetOf(index, to, area);
             Uses further;
@@ -171,44 +170,12 @@ private:
         }
     }
 
-    static bool holds(const ImageTile& tile, const Rect& area) {
-        return area.empty() || intersect(tile.area, area) == area;
-    }
-
-    /// One with those channels, and if possible the whole area.
-    [[nodiscard]] const ImageTile& tileFor(int firstChannel, const Rect& area) const {
-        const ImageTile* found = &input_.tiles.front();
-        for (const ImageTile& tile : input_.tiles) {
-            if (tile.firstChannel == firstChannel) {
-                found = &tile;
-                if (holds(tile, area)) {
-                    break;
-                }
-            }
-        }
-        return *found;
-    }
-
-    /// The tile, or else a copy of the area from it and its neighbours.
-    Window windowOver(const ImageTile& tile, const Rect& area) {
+    Window windowOver(int firstChannel, const Rect& area) {
+        requireFit(area);
+        const ImageTile tile = tileOver(resources_, input_, firstChannel, area, plan_.name);
         ImageFormat format = input_.format;
         format.channels = tile.channels;
-        if (holds(tile, area)) {
-            return {tile.area, area, tile.texture, format};
-        }
-        requireFit(area);
-        Window window{area, area,
-                      resources_.textureToUpdate(area.size(), tile.texture->internalFormat,
-                                                 texelOf(format).bytes),
-                      format};
-        resources_.timer.time(StageKind::Filter, "margins", 0, [&] {
-            for (const ImageTile& other : input_.tiles) {
-                if (other.firstChannel == tile.firstChannel) {
-                    copyOverlap(resources_, *other.texture, other.area, *window.texture, area);
-                }
-            }
-        });
-        return window;
+        return {tile.area, area, tile.texture, format};
     }
 
     [[nodiscard]] Buffer blockFor(const ShaderPass& pass, std::span<const float> parameters,

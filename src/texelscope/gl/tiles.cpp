@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+
 namespace txs::gl {
 
 TexelFormat texelFormat(SampleType type, int channels) {
@@ -80,6 +84,33 @@ void copyOverlap(Resources& resources, const Texture& from, const Rect& fromArea
                            0, to.name(), GL_TEXTURE_2D, 0, both.x - toArea.x, both.y - toArea.y, 0,
                            both.width, both.height, 1);
     }
+}
+
+ImageTile tileOver(Resources& resources, const GpuImage& image, int firstChannel, const Rect& area,
+                   const std::string& reader) {
+    ImageTile joined{area, firstChannel < image.format.channels ? firstChannel : 0, 0, {}};
+    for (const ImageTile& tile : image.tiles) {
+        if (tile.firstChannel == joined.firstChannel &&
+            (area.empty() || intersect(tile.area, area) == area)) {
+            return tile;
+        }
+    }
+    if (std::max(area.width, area.height) > resources.driver.maxTextureSize) {
+        throw Error(fmt::format("{} reads an image that is past the GPU's texture size of {}; crop "
+                                "it, or write `shade` with `#pragma reach N`",
+                                reader, resources.driver.maxTextureSize));
+    }
+    joined.channels = std::min(4, image.format.channels - joined.firstChannel);
+    const TexelFormat texel = texelFormat(image.format.type, joined.channels);
+    joined.texture = resources.textureToUpdate(area.size(), texel.internalFormat, texel.bytes);
+    resources.timer.time(StageKind::Filter, "margins", 0, [&] {
+        for (const ImageTile& tile : image.tiles) {
+            if (tile.firstChannel == joined.firstChannel) {
+                copyOverlap(resources, *tile.texture, tile.area, *joined.texture, area);
+            }
+        }
+    });
+    return joined;
 }
 
 std::uint64_t storedBytes(const GpuImage& image) {

@@ -45,6 +45,11 @@ const ImageTile& matchingTile(const GpuImage& image, const ImageTile& tile);
 void copyOverlap(Resources& resources, const Texture& from, const Rect& fromArea, const Texture& to,
                  const Rect& toArea);
 
+/// One tile that holds the area, with those channels or else the first. It is the image's own if
+/// there is one, and else a copy. `reader` is for the Error of an area past the texture size.
+ImageTile tileOver(Resources& resources, const GpuImage& image, int firstChannel, const Rect& area,
+                   const std::string& reader);
+
 /// The bytes of texture memory, padding included.
 std::uint64_t storedBytes(const GpuImage& image);
 

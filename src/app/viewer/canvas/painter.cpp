@@ -153,9 +153,14 @@ void drawQuads(const void* data, std::size_t count, GLuint vectors) {
 
 } // namespace
 
-Painter::Painter()
-    : noVertices_(gl::createVertexArray()),
-      colorMap_(gl::createTexture({mapEntries, 1}, GL_RGBA8)) {}
+gl::Texture colorTexture(Size size, const std::uint32_t* colors) {
+    gl::Texture texture = gl::createTexture(size, GL_RGBA8);
+    glTextureSubImage2D(texture.name(), 0, 0, 0, size.width, size.height, GL_BGRA,
+                        GL_UNSIGNED_INT_8_8_8_8_REV, colors);
+    return texture;
+}
+
+Painter::Painter() : noVertices_(gl::createVertexArray()) {}
 
 void Painter::use(const char* vertex, const char* fragment, const std::string& defines) {
     gl::Program& program = programs_[fragment + defines];
@@ -163,12 +168,6 @@ void Painter::use(const char* vertex, const char* fragment, const std::string& d
         program = gl::buildProgram({defines, {vertex}, {fragment}});
     }
     glUseProgram(program.name());
-}
-
-void Painter::loadColorMap(const engine::ColorTable& colors) {
-    glTextureSubImage2D(colorMap_.name(), 0, 0, 0, mapEntries, 1, GL_BGRA,
-                        GL_UNSIGNED_INT_8_8_8_8_REV, colors.data());
-    glBindTextureUnit(1, colorMap_.name());
 }
 
 void Painter::drawPicture(const Picture& picture, int taps) {
@@ -184,9 +183,9 @@ void Painter::drawPicture(const Picture& picture, int taps) {
     if (planes.empty()) {
         planes[0] = {};
     }
-    if (mapped) {
-        loadColorMap(shadings.front().colors);
-    }
+    const gl::Texture colorMap =
+        mapped ? colorTexture({mapEntries, 1}, shadings.front().colors.data()) : gl::Texture();
+    glBindTextureUnit(1, colorMap.name());
     const Rect& canvas = view.canvas();
     const Rect columns = Rect::between(picture.left, canvas.y, picture.right, canvas.bottom());
     glBindVertexArray(noVertices_.name());
@@ -278,11 +277,7 @@ void Painter::drawTints(const std::vector<Tint>& tints, const document::View& im
 
 void Painter::drawCrowd(const document::Crowd& crowd, const document::View& view) {
     paintCrowd(crowd, view, crowdPixels_);
-    const Size size = view.canvas().size();
-    // A new one, as the last frame may still be reading its own.
-    const gl::Texture texture = gl::createTexture(size, GL_RGBA8);
-    glTextureSubImage2D(texture.name(), 0, 0, 0, size.width, size.height, GL_BGRA,
-                        GL_UNSIGNED_INT_8_8_8_8_REV, crowdPixels_.data());
+    const gl::Texture texture = colorTexture(view.canvas().size(), crowdPixels_.data());
     use("common/cover.vert", "view/crowd.frag", "");
     glBindTextureUnit(0, texture.name());
     glBlendFuncSeparate(GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);

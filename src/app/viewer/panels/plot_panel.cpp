@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "document/plot.hpp"
-#include "gl/plumbing/objects.hpp"
+#include "viewer/canvas/painter.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
 #include "viewer/ui/legends.hpp"
@@ -173,12 +173,8 @@ void PlotPanel::repaint(const Lines& lines, const document::PlotAxes& axes, std:
         return;
     }
     std::tie(paintedLines_, paintedAxes_, paintedFrames_) = std::tie(lines, axes, frames);
-    if (picture_.size != axes.size) {
-        picture_ = gl::createTexture(axes.size, GL_RGBA8);
-    }
-    glTextureSubImage2D(
-        picture_.name(), 0, 0, 0, axes.size.width, axes.size.height, GL_BGRA,
-        GL_UNSIGNED_INT_8_8_8_8_REV,
+    picture_ = colorTexture(
+        axes.size,
         document::paintPlot(lines, axes, 1.2F * ui::Bridge::current().scale(), 0x16181c).data());
 }
 

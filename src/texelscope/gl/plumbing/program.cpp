@@ -67,18 +67,24 @@ CompileError firstComplaint(std::string_view log) {
     return {std::string(log), 0};
 }
 
+/// Of a shader or of a program.
+void requireSuccess(GLuint object, GLenum status, PFNGLGETSHADERIVPROC query,
+                    PFNGLGETSHADERINFOLOGPROC readLog) {
+    GLint succeeded = GL_FALSE;
+    query(object, status, &succeeded);
+    if (succeeded == GL_FALSE) {
+        std::string log(8192, '\0');
+        readLog(object, static_cast<GLsizei>(log.size()), nullptr, log.data());
+        throw firstComplaint(log);
+    }
+}
+
 void attachStage(GLuint program, GLenum stage, const std::string& text) {
     const Handle<destroyShader> shader(glCreateShader(stage));
     const char* start = text.c_str();
     glShaderSource(shader.name(), 1, &start, nullptr);
     glCompileShader(shader.name());
-    GLint compiled = GL_FALSE;
-    glGetShaderiv(shader.name(), GL_COMPILE_STATUS, &compiled);
-    if (compiled == GL_FALSE) {
-        std::string log(8192, '\0');
-        glGetShaderInfoLog(shader.name(), static_cast<GLsizei>(log.size()), nullptr, log.data());
-        throw firstComplaint(log);
-    }
+    requireSuccess(shader.name(), GL_COMPILE_STATUS, glGetShaderiv, glGetShaderInfoLog);
     glAttachShader(program, shader.name());
 }
 
@@ -97,13 +103,7 @@ Program buildProgram(const ProgramSource& source) {
         attachStage(program.name(), GL_COMPUTE_SHADER, assemble(source, source.compute, true));
     }
     glLinkProgram(program.name());
-    GLint linked = GL_FALSE;
-    glGetProgramiv(program.name(), GL_LINK_STATUS, &linked);
-    if (linked == GL_FALSE) {
-        std::string log(8192, '\0');
-        glGetProgramInfoLog(program.name(), static_cast<GLsizei>(log.size()), nullptr, log.data());
-        throw firstComplaint(log);
-    }
+    requireSuccess(program.name(), GL_LINK_STATUS, glGetProgramiv, glGetProgramInfoLog);
     return program;
 }
 

@@ -57,9 +57,4 @@ struct Conversion {
 /// A source of another size is stretched.
 void convert(Resources& resources, const Surface& from, const Surface& to, const Conversion& how);
 
-/// One tile that holds the area, with those channels or else the first. It is the image's own if
-/// there is one, and else a copy. `reader` is for the Error of an area past the texture size.
-ImageTile tileOver(Resources& resources, const GpuImage& image, int firstChannel, const Rect& area,
-                   const std::string& reader);
-
 } // namespace txs::gl
