@@ -73,8 +73,8 @@ TEST_F(Interface, APanelComesWithItsContentAndNeverMovesWhatWasZoomedTo) {
 // A worker may delete any texture that is off the screen. Ending it deletes them all at once.
 TEST_F(Interface, DrawingGoesOnAfterAWorkerHasDeletedWhatWasDrawnLast) {
     EXPECT_EQ(shownAt({5, 5}), 0x5a5a5a);
-    start({.inputs = {save("b.png", filled({400, 300, 3}, 16))}});
-    EXPECT_EQ(shownAt({5, 5}), 0x101010);
+    start({.inputs = {save("b.png", filled({400, 300, 3}, 200))}});
+    EXPECT_EQ(shownAt({5, 5}), 0xc8c8c8);
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
 }
 

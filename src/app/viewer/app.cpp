@@ -225,7 +225,9 @@ bool App::advance(std::deque<InputEvent>& events, bool force) {
     if (session_.update()) {
         layOut();
     }
-    if (workspace_.takeResize()) {
+    // A scroll bar comes and goes one layout after a panel's height, and its text then wraps anew.
+    for (int round = 0; round < 3 && workspace_.takeResize(); ++round) {
+        layOut();
         layOut();
     }
     return true;

@@ -1,7 +1,6 @@
 #include "viewer/side_panels.hpp"
 
 #include "viewer/panels/chain_editor.hpp"
-#include "viewer/panels/score_panel.hpp"
 #include "viewer/panels/timings.hpp"
 #include "viewer/session/session.hpp"
 

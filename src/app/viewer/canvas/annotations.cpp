@@ -117,7 +117,7 @@ void drawRegionNames(ImDrawList& list, const document::View& view, const documen
     for (auto item = named.rbegin(); item != named.rend(); ++item) {
         const std::string_view name = (*item)->region->name;
         room.draw(list, place(**item), {0.5F, 1}, name.substr(0, name.find('\n')),
-                  rgb((*item)->color()));
+                  rgb(lightened((*item)->color())));
     }
 }
 

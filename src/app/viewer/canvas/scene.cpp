@@ -176,6 +176,8 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
     }
     // The errors then have the colours.
     const bool scored = results.score && results.score->error.empty();
+    // Objects within a region would be lost under its tint.
+    const bool plain = previewing || results.objects;
     const bool fewSelected = editor.selection().size() <= mostLiveRegions;
     const document::RegionsInView seen = regionsInView(editor, look.view);
     scene.still.crowd = seen.crowd;
@@ -193,9 +195,9 @@ Scene sceneOf(const document::Editor& editor, const Look& look, const Results& r
             const bool bitmap =
                 std::any_of(parts.begin(), parts.end(), [](auto& part) { return part.bitmap; });
             overlays.tints.push_back({result->mask, color,
-                                      previewing || (scored && !selected) ? 0
-                                      : selected                          ? 0.28F
-                                                                          : 0.18F,
+                                      plain || (scored && !selected) ? 0
+                                      : selected                     ? 0.28F
+                                                                     : 0.18F,
                                       bitmap, !results.maskScale, maskScale});
             if (look.showDisagreement && result->disagreement) {
                 overlays.marks.push_back({result->disagreement->mask, disagreementColor, 0.9F});

@@ -1,6 +1,8 @@
 #include "viewer/panels/chain_editor.hpp"
 
+#include <cfloat>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -90,6 +92,15 @@ void dropRivalsOf(const std::string& key, FilterStep& step) {
     }
 }
 
+void editFlag(FilterStep& step, const filters::Parameter& parameter) {
+    const auto set = step.values.find(parameter.name);
+    bool on = (set != step.values.end() ? set->second : parameter.defaultValue) != 0;
+    if (ImGui::Checkbox("##flag", &on)) {
+        step.values[parameter.name] = on ? 1 : 0;
+    }
+    ui::tooltip(parameter.help);
+}
+
 void editChoice(FilterStep& step, const filters::Parameter& parameter) {
     const auto set = step.choices.find(parameter.name);
     const std::string now = set != step.choices.end() ? set->second : parameter.choices.front();
@@ -177,7 +188,8 @@ void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& para
     ImGui::PushID(parameter.name.c_str());
     ui::label(parameter.name);
     if (parameter.kind == filters::Parameter::Kind::Number) {
-        editNumber(step, parameter);
+        parameter.whole&& parameter.min == 0 && parameter.max == 1 ? editFlag(step, parameter)
+                                                                   : editNumber(step, parameter);
     } else if (parameter.kind == filters::Parameter::Kind::List) {
         editList(step, parameter);
     } else if (parameter.kind == filters::Parameter::Kind::Choice) {
@@ -229,9 +241,7 @@ void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
                            passes != nullptr ? passes->secondsOf(i) : std::nullopt);
         editStepBody(chain[i]);
         if (cropping != nullptr && chain[i].name == "crop" && chain[i].enabled) {
-            const float width = ImGui::GetContentRegionAvail().x;
-            if (*cropping == i ? ui::primaryButton("Drag it on the picture", width)
-                               : ImGui::Button("Drag it on the picture", {width, 0})) {
+            if (ui::litButton("Drag it on the picture", *cropping == i, -FLT_MIN)) {
                 *cropping = *cropping == i ? std::nullopt : std::optional(i);
             }
         }
@@ -248,6 +258,9 @@ void ChainEditor::draw(FilterChain& chain, const char* tip, const Add& add) {
         FilterPicker::open();
     }
     ui::tooltip(tip);
+    if (std::exchange(steps, chain.size()) + 1 == chain.size() && chain.size() > 1) {
+        ImGui::SetScrollHereY(1);
+    }
     if (const std::string chosen = picker.draw(); !chosen.empty()) {
         if (chosen == "crop" && cropping != nullptr) {
             actions.request([this, place = chain.size()] { *cropping = place; });

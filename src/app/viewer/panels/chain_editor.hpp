@@ -22,6 +22,11 @@ struct ChainEditor {
     /// An image that the file dialog has chosen, and the widget that asked for it.
     std::optional<std::pair<std::uint32_t, std::string>> picked{};
 
+    /// As of the last `draw`.
+    std::size_t steps = 0;
+
+    /// The stage that every step runs at, where their shaders leave no choice.
+    [[nodiscard]] std::optional<Stage> fixedStage(const FilterChain& chain) const;
     /// `add` is called after the frame, or once a shader's file has been chosen.
     void draw(FilterChain& chain, const char* tip, const Add& add);
 

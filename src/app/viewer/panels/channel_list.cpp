@@ -40,10 +40,7 @@ void pickColor(std::uint32_t& color, float side) {
     ImGui::SetNextItemWidth(px(190));
     if (ImGui::ColorPicker3("##any", &parts.x,
                             ImGuiColorEditFlags_NoSidePreview | ImGuiColorEditFlags_DisplayHex)) {
-        const auto level = [](float part) {
-            return static_cast<std::uint32_t>(std::lround(255 * part));
-        };
-        color = level(parts.x) << 16U | level(parts.y) << 8U | level(parts.z);
+        color = ui::packedColor(parts);
     }
     ImGui::EndPopup();
 }

@@ -21,7 +21,9 @@ std::optional<std::string> drawColumnMenu(const std::vector<std::string>& chosen
                                           std::string& typed) {
     std::optional<std::string> picked;
     const auto item = [&](const std::string& name, std::string_view help) {
-        if (ImGui::MenuItem(name.c_str(), nullptr, std::ranges::count(chosen, name) > 0)) {
+        if (ImGui::MenuItem(columnTitle(name).c_str(),
+                            columnTitle(name) != name ? name.c_str() : nullptr,
+                            std::ranges::count(chosen, name) > 0)) {
             picked = name;
         }
         ui::tooltip(help);
@@ -50,6 +52,30 @@ std::optional<std::string> drawColumnMenu(const std::vector<std::string>& chosen
         ImGui::PopTextWrapPos();
     }
     return picked;
+}
+
+bool chooseColumns(std::vector<std::string>& chosen, const std::vector<std::string>& shown,
+                   bool places, std::string& typed, float width) {
+    std::string title = shown.empty() ? "Columns" : "";
+    for (const std::string& name : shown) {
+        title += (title.empty() ? "" : ", ") + columnTitle(name);
+    }
+    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
+    ImGui::SetNextItemWidth(width);
+    if (!ImGui::BeginCombo("##columns",
+                           ui::fitted(title, width - ui::px(38), ui::Font::Body).c_str(),
+                           ImGuiComboFlags_HeightLargest)) {
+        return false;
+    }
+    const std::optional<std::string> picked = drawColumnMenu(chosen, places, typed);
+    if (picked) {
+        if (std::erase(chosen, *picked) == 0) {
+            chosen.push_back(*picked);
+        }
+        ImGui::CloseCurrentPopup();
+    }
+    ImGui::EndCombo();
+    return picked.has_value();
 }
 
 } // namespace txs::viewer

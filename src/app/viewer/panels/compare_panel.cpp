@@ -8,16 +8,11 @@ namespace {
 
 using ui::px;
 
-float shareOfRow(float parts, float gap) {
-    return std::floor((ImGui::GetContentRegionAvail().x - gap * (parts - 1)) / parts);
-}
-
 void chooseLayout(Look& look, Actions& actions) {
-    const float width = shareOfRow(5, px(2));
+    const float width = ui::share(5, px(2));
     for (const bool sideB : {false, true}) {
         const bool lit = look.layout == Layout::Flip && look.showsB == sideB;
-        const char* name = sideB ? "B" : "A";
-        if (lit ? ui::primaryButton(name, width) : ImGui::Button(name, {width, 0})) {
+        if (ui::litButton(sideB ? "B" : "A", lit, width)) {
             look.layout = Layout::Flip;
             look.showsB = sideB;
         }
@@ -124,16 +119,8 @@ void drawFileOfB(const std::string& path, const Partner& partner, Actions& actio
     if (frame != nullptr && frame->projection) {
         name += ", projected";
     }
-    ImGui::AlignTextToFramePadding();
-    ui::text("B", ui::color::dim);
-    ImGui::SameLine();
-    const float room = ImGui::GetContentRegionAvail().x - px(68);
-    const float end = ImGui::GetCursorPosX() + room;
-    ui::text(ui::fitted(name, room - px(6), ui::Font::Body));
-    ui::tooltip(frame != nullptr ? frame->path + "\n" + describe(frame->format()) : path);
-    ImGui::SameLine();
-    ImGui::SetCursorPosX(end);
-    commandButton(actions, "Remove side B", "Remove", px(68));
+    drawSideBName(name, frame != nullptr ? frame->path + "\n" + describe(frame->format()) : path,
+                  actions);
 }
 
 void drawChainOfB(document::Editor& editor, const Evaluation& live, ChainEditor& steps,
@@ -147,8 +134,15 @@ void drawChainOfB(document::Editor& editor, const Evaluation& live, ChainEditor&
         ui::figure(engine::formatSeconds(seconds));
     };
     if (comparison.rival && !comparison.partner.frame) {
-        timeRow('A', toString(live.request.recipe.stage), comparison.seconds);
-        timeRow('B', side.onCpu ? "CPU" : toString(side.stage), comparison.rivalSeconds);
+        const Recipe& own = editor.document().recipe;
+        timeRow('A',
+                live.device.can().shaders
+                    ? std::string(toString(steps.fixedStage(own.chain).value_or(own.stage)))
+                    : live.device.name(),
+                comparison.seconds);
+        timeRow('B',
+                side.onCpu ? "cpu" : toString(steps.fixedStage(side.chain).value_or(side.stage)),
+                comparison.rivalSeconds);
     }
     ui::heading("Side B's filters");
     int runsOn = side.onCpu ? 2 : static_cast<int>(side.stage);
@@ -168,13 +162,25 @@ void drawChainOfB(document::Editor& editor, const Evaluation& live, ChainEditor&
 }
 
 void offerFiles(Actions& actions) {
-    const float half = shareOfRow(2, ImGui::GetStyle().ItemSpacing.x);
+    const float half = ui::share(2);
     commandButton(actions, "Compare with a file…", "With a file…", half);
     ImGui::SameLine();
     commandButton(actions, "Compare with a folder…", "With a folder…", half);
 }
 
 } // namespace
+
+void drawSideBName(const std::string& name, const std::string& tip, Actions& actions) {
+    ImGui::AlignTextToFramePadding();
+    ui::text("B", ui::color::dim);
+    ImGui::SameLine();
+    const float room = ImGui::GetContentRegionAvail().x - px(68);
+    const float end = ImGui::GetCursorPosX() + room;
+    ui::text(ui::fitted(name, room - px(6), ui::Font::Body));
+    ui::tooltip(tip);
+    ImGui::SameLine(end);
+    commandButton(actions, "Remove side B", "Remove", px(68));
+}
 
 void drawCompare(document::Editor& editor, Look& look, const Evaluation& live, ChainEditor& steps,
                  Actions& actions) {

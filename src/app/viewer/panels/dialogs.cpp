@@ -26,31 +26,46 @@ std::vector<ShortcutRow> shortcutRows() {
     return rows;
 }
 
-/// In columns of even length.
+/// In columns of even length, each as wide as its rows need.
 void drawShortcutColumns() {
     const std::vector<ShortcutRow> rows = shortcutRows();
     const int columns = std::max(1, static_cast<int>(ImGui::GetContentRegionAvail().x / px(236)));
-    if (!ImGui::BeginTable("sheet", columns, ImGuiTableFlags_SizingStretchSame)) {
+    const std::size_t length = rows.size() / static_cast<std::size_t>(columns) + 1;
+    std::vector<std::span<const ShortcutRow>> parts;
+    for (std::span<const ShortcutRow> rest = rows; !rest.empty();
+         rest = rest.subspan(parts.back().size())) {
+        std::size_t taken =
+            std::min(length * (parts.size() + 1) - (rows.size() - rest.size()), rest.size());
+        // A heading never ends a column.
+        taken -= rest[taken - 1].second.empty() ? 1U : 0U;
+        parts.push_back(rest.first(taken));
+    }
+    if (!ImGui::BeginTable("sheet", static_cast<int>(parts.size()))) {
         return;
     }
-    const std::size_t length = rows.size() / static_cast<std::size_t>(columns) + 1;
-    std::size_t next = 0;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const auto& [label, keys] = rows[i];
-        // A heading never ends a column.
-        if (i + (keys.empty() ? 1 : 0) >= next) {
-            ImGui::TableNextColumn();
-            next += length;
+    const auto widthOf = [](std::string_view words) {
+        return ui::measure(words, ui::Font::Small).x;
+    };
+    for (const auto& part : parts) {
+        float widest = 0;
+        for (const auto& [label, keys] : part) {
+            widest = std::max(widest, widthOf(label) + widthOf(keys));
         }
-        if (keys.empty()) {
-            ui::heading(label);
-            continue;
+        ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch, widest);
+    }
+    for (const auto& part : parts) {
+        ImGui::TableNextColumn();
+        for (const auto& [label, keys] : part) {
+            if (keys.empty()) {
+                ui::heading(label);
+                continue;
+            }
+            const float room = ImGui::GetContentRegionAvail().x;
+            ui::drawText(*ImGui::GetWindowDrawList(), ImGui::GetCursorScreenPos() + ImVec2(room, 0),
+                         {1, 0}, keys, ui::color::accent);
+            ui::text(ui::fitted(label, room - widthOf(keys) - px(6), ui::Font::Small),
+                     ui::color::text, ui::Font::Small);
         }
-        const float room =
-            ImGui::GetContentRegionAvail().x - ui::measure(keys, ui::Font::Mono).x - px(8);
-        ui::text(ui::fitted(label, room, ui::Font::Small), ui::color::text, ui::Font::Small);
-        ImGui::SameLine();
-        ui::figure(keys, ui::color::accent);
     }
     ImGui::EndTable();
 }
@@ -74,8 +89,7 @@ void drawPrompt(Dialogs& dialogs, Actions& actions) {
                                               first  ? "Enter"
                                               : last ? "Esc"
                                                      : std::string(1, static_cast<char>(key)));
-        if ((first ? ui::primaryButton(label.c_str()) : ImGui::Button(label.c_str())) ||
-            ui::keyPressed(key)) {
+        if (ui::litButton(label.c_str(), first) || ui::keyPressed(key)) {
             chosen = &choice;
         }
         ImGui::SameLine();
@@ -95,15 +109,16 @@ void drawShortcuts(Dialogs& dialogs) {
     if (!beginDialog("shortcuts", wanted, px(1240))) {
         return;
     }
+    const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
     ui::text("Shortcuts", ui::color::text, ui::Font::Title);
+    ImGui::SameLine(right - px(96));
+    const bool closed = ImGui::Button("Close (Esc)", {px(96), 0});
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(4)});
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(10), 0});
     drawShortcutColumns();
     ImGui::PopStyleVar(2);
-    ImGui::Dummy({0, px(2)});
     const bool again = ImGui::GetIO().InputQueueCharacters.contains('?');
-    if (ImGui::Button("Close (Esc)") || again || ui::keyPressed(GLFW_KEY_ESCAPE) ||
-        ui::keyPressed(GLFW_KEY_ENTER)) {
+    if (closed || again || ui::keyPressed(GLFW_KEY_ESCAPE) || ui::keyPressed(GLFW_KEY_ENTER)) {
         ImGui::CloseCurrentPopup();
     }
     ImGui::EndPopup();

@@ -69,7 +69,9 @@ void drawWindow(const Look& look, const Results& results, document::Interval axi
                                      left);
     }
     ui::drawText(list, {from.x, to.y + px(10)}, {0, 0}, ui::brief(axis.low, 4), ui::color::faint);
-    ui::drawText(list, {to.x, to.y + px(10)}, {1, 0}, ui::brief(axis.high, 4), ui::color::faint);
+    // The last bin of integers ends one past its last value.
+    const double last = axis.high - (isFloating(results.processed->format.type) ? 0 : 1);
+    ui::drawText(list, {to.x, to.y + px(10)}, {1, 0}, ui::brief(last, 4), ui::color::faint);
 }
 
 /// `before` is the window as it was when a field was last entered.
@@ -141,9 +143,7 @@ void editColors(Look& look, const Results& results, float width) {
 }
 
 void switchButton(const char* name, bool& flag, const char* tip, float width) {
-    if (flag ? ui::primaryButton(name, width) : ImGui::Button(name, {width, 0})) {
-        flag = !flag;
-    }
+    flag ^= ui::litButton(name, flag, width);
     ui::tooltip(tip);
 }
 
@@ -180,7 +180,7 @@ void DisplayPanel::dragWindow(document::Interval& window, document::Interval axi
 
 void DisplayPanel::draw() {
     const float full = ImGui::GetContentRegionAvail().x;
-    const float half = std::floor((full - ImGui::GetStyle().ItemSpacing.x) / 2);
+    const float half = ui::share(2);
     const float quarter = std::floor((half - px(2)) / 2);
     ImGui::AlignTextToFramePadding();
     const Results& results = *live.results;

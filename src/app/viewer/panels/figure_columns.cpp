@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "viewer/panels/panels.hpp"
 #include "viewer/ui/legends.hpp"
 
 namespace txs::viewer {
@@ -20,11 +21,9 @@ std::vector<FigureColumn> figureColumns(const measures::Columns& columns, const 
     std::vector<FigureColumn> all;
     for (const measures::Column& column : columns.each()) {
         if (!isByChannel(column) || format.channels == 1) {
-            // Beside a number of objects, "count" would not say of what.
-            all.push_back({&column, 0,
-                           column.name == "area" && !unit.empty() ? unit + "²"
-                           : column.name == "count"               ? "pixels"
-                                                                  : column.name});
+            all.push_back(
+                {&column, 0,
+                 column.name == "area" && !unit.empty() ? unit + "²" : columnTitle(column.name)});
             continue;
         }
         for (int channel = 0; channel < format.channels; ++channel) {

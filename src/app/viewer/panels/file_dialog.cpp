@@ -7,6 +7,7 @@
 #include "io/paths.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/bridge.hpp"
+#include "viewer/ui/long_list.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -55,6 +56,7 @@ struct FileDialog {
     std::string problem_{};
     /// Filled by a task, since a folder may hold a million files.
     std::shared_ptr<Listing> listing_{};
+    ui::LongList rows_{};
 };
 
 void FileDialog::start() {
@@ -91,21 +93,23 @@ std::optional<std::string> FileDialog::drawEntries() {
     if (!listing_->error.empty()) {
         ui::paragraph(listing_->error, ui::color::error);
     }
-    ui::visibleRows(listing_->entries.size(), [&](std::size_t row) {
-        const document::FolderEntry& entry = listing_->entries[row];
-        if (ui::listRow(entry.name == name_)) {
-            name_ = entry.folder && saving_ ? name_ : entry.name;
-        }
-        if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0)) {
-            opened = entry.name;
-        }
-        const float side = ImGui::GetTextLineHeight();
-        ui::drawIcon(*ImGui::GetWindowDrawList(), entry.folder ? ui::Icon::Folder : ui::Icon::File,
-                     ImGui::GetCursorScreenPos() + ImVec2(side, side) * 0.5F, px(14),
-                     entry.folder ? ui::color::accent : ui::color::dim);
-        ImGui::SetCursorPosX(ImGui::GetCursorPosX() + side + px(6));
-        ui::text(entry.name);
-    });
+    rows_.draw(listing_->entries.size(), ImGui::GetTextLineHeightWithSpacing(),
+               [&](std::size_t row) {
+                   const document::FolderEntry& entry = listing_->entries[row];
+                   if (ui::listRow(entry.name == name_)) {
+                       name_ = entry.folder && saving_ ? name_ : entry.name;
+                   }
+                   if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0)) {
+                       opened = entry.name;
+                   }
+                   const float side = ImGui::GetTextLineHeight();
+                   ui::drawIcon(*ImGui::GetWindowDrawList(),
+                                entry.folder ? ui::Icon::Folder : ui::Icon::File,
+                                ImGui::GetCursorScreenPos() + ImVec2(side, side) * 0.5F, px(14),
+                                entry.folder ? ui::color::accent : ui::color::dim);
+                   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + side + px(6));
+                   ui::text(entry.name);
+               });
     return opened;
 }
 

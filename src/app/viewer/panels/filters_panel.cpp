@@ -77,13 +77,16 @@ void drawFilters(document::Editor& editor, const Look& look, const Evaluation& l
                [&editor](const FilterStep& step) { addStep(editor, step); });
     ImGui::Dummy({0, px(2)});
     chooseDevice(live, actions);
-    int stage = static_cast<int>(recipe.stage);
+    const std::optional<Stage> fixed = steps.fixedStage(recipe.chain);
+    int stage = static_cast<int>(fixed.value_or(recipe.stage));
     ui::label("Stage");
-    ImGui::BeginDisabled(!live.device.can().shaders);
-    ui::segmented("stage", {"Fragment", "Compute"}, stage);
+    ImGui::BeginDisabled(fixed || !live.device.can().shaders);
+    if (ui::segmented("stage", {"Fragment", "Compute"}, stage)) {
+        recipe.stage = static_cast<Stage>(stage);
+    }
     ImGui::EndDisabled();
-    ui::tooltip("The kind of GL pass that runs each filter (G)");
-    recipe.stage = static_cast<Stage>(stage);
+    ui::tooltip(fixed ? "The shader is written for this stage"
+                      : "The kind of GL pass that runs each filter (G)");
     int limited = recipe.limitToRegions ? 1 : 0;
     ui::label("Apply to");
     ui::segmented("limit", {"Frame", "Regions"}, limited);

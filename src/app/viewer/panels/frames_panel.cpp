@@ -4,6 +4,7 @@
 #include "core/parse_number.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/legends.hpp"
+#include "viewer/ui/long_list.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -42,12 +43,15 @@ struct FramesPanel {
     std::optional<std::size_t> revealedRow_{};
     std::optional<FrameQuery> revealedQuery_{};
     std::uint64_t revealedList_ = 0;
+    ui::LongList rows_{};
+    ui::Decimals decimals_{};
 };
 
 void FramesPanel::chooseFigure() {
     FrameQuery& query = browsing.query;
     ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - ImGui::GetFrameHeight() - px(4));
-    const std::string title = "Sort by " + (query.figure.empty() ? "name" : query.figure);
+    const std::string title =
+        "Sort by " + (query.figure.empty() ? "name" : columnTitle(query.figure));
     if (ImGui::BeginCombo("##figure", title.c_str(), ImGuiComboFlags_HeightLargest)) {
         std::optional<std::string> picked;
         if (ImGui::MenuItem("name", nullptr, query.figure.empty())) {
@@ -86,8 +90,7 @@ void FramesPanel::chooseBounds() {
     const ImageFormat& format = work.frame()->format();
     const bool channels = query.figure != regionCountFigure && query.figure != scoreFigure &&
                           (format.channels > 1 || query.channel != Survey::highestChannel);
-    const float width =
-        std::floor((ImGui::GetContentRegionAvail().x + px(4)) / (channels ? 3.0F : 2.0F)) - px(4);
+    const float width = ui::share(channels ? 3 : 2, px(4));
     ImGui::SetNextItemWidth(width);
     editBound("##least", "At least", typedLeast_, query.order.least);
     ImGui::SameLine(0, px(4));
@@ -130,8 +133,7 @@ void FramesPanel::drawRow(Stack& stack, std::size_t row, bool current) const {
         room -= ui::measure(words, font).x + px(8);
     };
     if (!browsing.query.figure.empty()) {
-        fromRight(ui::brief(browsing.figureOf(row), browsing.query.figure == scoreFigure ? 3 : 6),
-                  ui::color::text, ui::Font::Mono);
+        fromRight(decimals_.text(browsing.figureOf(row)), ui::color::text, ui::Font::Mono);
     }
     const bool changed =
         work.perImage() && work.labels->files.isUnsaved(stack.inputs()->path(position.input));
@@ -145,6 +147,7 @@ void FramesPanel::drawRow(Stack& stack, std::size_t row, bool current) const {
 void FramesPanel::drawList(Stack& stack) {
     const std::optional<std::size_t> current = browsing.rowAt(stack.position());
     const std::vector<std::uint32_t>& rows = browsing.list().rows();
+    const float height = ImGui::GetTextLineHeightWithSpacing();
     if (std::exchange(revealedList_, browsing.revision()) != browsing.revision() &&
         std::exchange(revealedQuery_, browsing.query) != browsing.query) {
         // What a new order is for is at its top.
@@ -153,12 +156,17 @@ void FramesPanel::drawList(Stack& stack) {
     }
     if (current && std::exchange(revealedRow_, current) != current) {
         if (const auto place = browsing.list().placeOf(*current)) {
-            ui::revealRow(*place, ImGui::GetTextLineHeightWithSpacing());
+            rows_.reveal(*place, rows.size(), height, 0);
         }
     }
-    ui::visibleRows(rows.size(), [&](std::size_t place) {
-        drawRow(stack, rows[place], rows[place] == current);
-    });
+    // A few rows stand for the rest, so that all have the same decimals.
+    decimals_ = ui::Decimals(browsing.query.figure == scoreFigure ? 3 : 5);
+    for (std::size_t place = 0; !browsing.query.figure.empty() && place < rows.size();
+         place += rows.size() / 100 + 1) {
+        decimals_.note(browsing.figureOf(rows[place]));
+    }
+    rows_.draw(rows.size(), height,
+               [&](std::size_t place) { drawRow(stack, rows[place], rows[place] == current); });
 }
 
 void FramesPanel::draw() {
@@ -166,13 +174,11 @@ void FramesPanel::draw() {
         ui::paragraph("Open a folder, a stack or a video to list its frames here.");
         return;
     }
-    const float quarter =
-        std::floor((ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 4);
-    commandButton(actions, "Measure all", nullptr, 2 * quarter, true);
+    commandButton(actions, "Measure all", nullptr, ui::share(2));
     ImGui::SameLine();
-    commandButton(actions, "Mean projection", "Mean", quarter);
+    commandButton(actions, "Mean projection", "Mean", ui::share(2));
     ImGui::SameLine();
-    commandButton(actions, "Maximum projection", "Max", quarter);
+    commandButton(actions, "Maximum projection", "Max", -FLT_MIN);
     int page = browsing.showSummary ? 1 : 0;
     ui::segmented("page", {"List", "Summary"}, page);
     browsing.showSummary = page == 1;

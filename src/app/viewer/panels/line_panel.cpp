@@ -164,7 +164,7 @@ void drawLinePanel(Work& work, const Evaluation& live, const document::Display& 
         return;
     }
     const float full = ImGui::GetContentRegionAvail().x;
-    const float half = std::floor((full - ImGui::GetStyle().ItemSpacing.x) / 2);
+    const float half = ui::share(2);
     chooseLine(work.editor, *line, half);
     ImGui::SameLine();
     ImGui::SetNextItemWidth(half);

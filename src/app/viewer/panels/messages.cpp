@@ -14,7 +14,7 @@ class Pile {
 public:
     explicit Pile(const Rect& canvas)
         : at_(bottomRight(canvas) - ImVec2(static_cast<float>(canvas.width) / 2, px(12))),
-          widest_(std::min(px(640), static_cast<float>(canvas.width) - px(56))) {}
+          widest_(widestOn(static_cast<float>(canvas.width))) {}
 
     /// One without buttons lets clicks through to the picture.
     void add(std::string_view text, ImU32 color, const std::function<void()>& buttons = {}) {
@@ -36,6 +36,11 @@ public:
     }
 
 private:
+    /// Where it can, it leaves the corners to the scale bar and the colour bar.
+    static float widestOn(float canvas) {
+        return std::min(std::clamp(canvas - px(440), px(400), px(640)), canvas - px(56));
+    }
+
     ImVec2 at_;
     float widest_;
     int count_ = 0;
@@ -76,14 +81,13 @@ void addDeviceOffer(const Evaluation& live, Actions& actions, Pile& pile) {
 
 void addPassMessages(const PassFindings& passes, Pile& pile) {
     std::string faults;
-    std::size_t count = 0;
-    for (std::size_t i = 0; passes.faults && i < passes.faults->size(); ++i) {
+    const std::size_t count = passes.faults ? passes.faults->size() : 0;
+    for (std::size_t i = 0; i < count; ++i) {
         // On a pass's picture, all of its own. Otherwise the first, which may cause the rest.
         const engine::Fault& fault = passes.faults->at(i);
         faults += (passes.picture ? fault.pass == passes.picture->name : i == 0)
                       ? fault.describe() + ".\n"
                       : "";
-        ++count;
     }
     if (passes.picture) {
         pile.add(fmt::format("{}This is the picture of {}. F7 shows the next, and Esc the result.",

@@ -31,7 +31,7 @@ public:
     }
 
 private:
-    float width_ = std::floor((ImGui::GetContentRegionAvail().x - 2 * px(4)) / 3);
+    float width_ = ui::share(3, px(4));
     int placed_ = 0;
 };
 
@@ -145,8 +145,7 @@ void editKey(FilterStep& finder, const filters::Parameter& key, double speed, fl
     ImGui::PushID(key.name.c_str());
     if (key.whole && key.min == 0 && key.max == 1) {
         const char* name = (switches.contains(key.name) ? switches.at(key.name) : key.name).c_str();
-        changed = value != key.defaultValue ? ui::primaryButton(name, width)
-                                            : ImGui::Button(name, {width, 0});
+        changed = ui::litButton(name, value != key.defaultValue, width);
         value = 1 - value;
         ui::tooltip(key.name + ": " + key.help);
     } else {
@@ -288,7 +287,7 @@ void ConditionEditor::typeCondition(std::vector<Condition>& conditions) {
 
 void ConditionEditor::draw(std::vector<Condition>& conditions, const FoundObjects& found) {
     ImGui::SetNextItemWidth(-FLT_MIN);
-    if (ImGui::BeginCombo("##spread", column.c_str(), ImGuiComboFlags_HeightLargest)) {
+    if (ImGui::BeginCombo("##spread", columnTitle(column).c_str(), ImGuiComboFlags_HeightLargest)) {
         if (const std::optional<std::string> picked =
                 drawColumnMenu({column}, false, typedColumn_)) {
             column = *picked;

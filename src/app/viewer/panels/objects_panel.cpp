@@ -26,36 +26,26 @@ struct ObjectsPanel {
     void draw();
     void drawPage(document::Setup& setup, const FoundObjects& found);
     void editPreparation(FilterChain& chain);
-    void drawCount(const FoundObjects& found, float full);
+    void drawCount(const FoundObjects& found);
 
     Page page_ = Page::Find;
     ConditionEditor conditions_{};
     std::string typed_{};
 };
 
-void ObjectsPanel::drawCount(const FoundObjects& found, float full) {
+void ObjectsPanel::drawCount(const FoundObjects& found) {
+    const float half = ui::share(2);
     ImGui::AlignTextToFramePadding();
     ui::text(!found.error.empty() ? "No objects"
              : found.kept < found.candidates
                  ? fmt::format("{} of {} kept", found.kept, found.candidates)
                  : io::counted(found.kept, work.document().setup.objects ? "object" : "region"),
              live.slow() ? ui::color::faint : ui::color::text, ui::Font::Strong);
-    std::string names;
+    std::vector<std::string> shown;
     for (const measures::Column& column : live.results->objects->columns.each()) {
-        names += (names.empty() ? "" : ", ") + column.name;
+        shown.push_back(column.name);
     }
-    ImGui::SameLine(full / 2);
-    ImGui::SetNextItemWidth(full / 2);
-    if (ImGui::BeginCombo("##columns", ui::fitted(names, full / 2 - px(36), ui::Font::Body).c_str(),
-                          ImGuiComboFlags_HeightLargest)) {
-        if (const auto picked = drawColumnMenu(columns, false, typed_)) {
-            if (std::erase(columns, *picked) == 0) {
-                columns.push_back(*picked);
-            }
-            ImGui::CloseCurrentPopup();
-        }
-        ImGui::EndCombo();
-    }
+    chooseColumns(columns, shown, false, typed_, half);
     ui::tooltip("The table's figures, besides the area");
     if (!found.error.empty()) {
         ui::paragraph(found.error, ui::color::error);
@@ -100,7 +90,6 @@ void ObjectsPanel::draw() {
     if (!work.stack) {
         return;
     }
-    const float full = ImGui::GetContentRegionAvail().x;
     document::Setup setup = work.document().setup;
     const std::shared_ptr<const ObjectFigures> figures = live.results->objects;
     static const FoundObjects none;
@@ -108,7 +97,7 @@ void ObjectsPanel::draw() {
     drawPage(setup, figures ? *figures->found : none);
     work.editor.setSetup(setup);
     if (setup.objects) {
-        const float third = std::floor((full - 2 * px(4)) / 3);
+        const float third = ui::share(3);
         ImGui::Dummy({0, px(2)});
         commandButton(actions, "Make regions of the objects", "To regions", third);
         ImGui::SameLine();
@@ -120,7 +109,7 @@ void ObjectsPanel::draw() {
         ui::tooltip("Stop finding objects (Shift+O). The wand keeps these settings.");
     }
     if (figures) {
-        drawCount(*figures->found, full);
+        drawCount(*figures->found);
     }
     drawStanding(live.exact.standingOf(ExactWork::Part::Objects), ExactWork::Part::Objects, live,
                  actions);

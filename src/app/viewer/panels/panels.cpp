@@ -7,9 +7,7 @@ void commandButton(Actions& actions, std::string_view label, const char* text, f
     const Command& action = command(label);
     const std::string shown(text != nullptr ? text : label);
     ImGui::BeginDisabled(!actions.enabled(action));
-    const bool lit = primary || actions.checked(action);
-    const bool pressed =
-        lit ? ui::primaryButton(shown.c_str(), width) : ImGui::Button(shown.c_str(), {width, 0});
+    const bool pressed = ui::litButton(shown.c_str(), primary || actions.checked(action), width);
     ImGui::EndDisabled();
     ui::tooltip(action.hint());
     if (pressed) {

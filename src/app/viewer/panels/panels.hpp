@@ -25,6 +25,9 @@ void drawFilters(document::Editor& editor, const Look& look, const Evaluation& l
                  ChainEditor& steps, Actions& actions);
 void drawCompare(document::Editor& editor, Look& look, const Evaluation& live, ChainEditor& steps,
                  Actions& actions);
+/// The Compare panel, while side B is regions.
+void drawScores(document::Editor& editor, const Evaluation& live, const Browsing& browsing,
+                Actions& actions);
 /// Of the selected region, or else of the whole frame.
 void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dialogs,
                  Actions& actions);
@@ -120,6 +123,16 @@ void drawStatistics(const ImageFormat& format, std::span<const ChannelLabel> lab
 std::optional<std::string> drawColumnMenu(const std::vector<std::string>& chosen, bool places,
                                           std::string& typed);
 
+/// That menu at the end of the line, under the names that are `shown`. It adds to `chosen` or takes
+/// from it, and is then true.
+bool chooseColumns(std::vector<std::string>& chosen, const std::vector<std::string>& shown,
+                   bool places, std::string& typed, float width);
+/// Beside a number of objects, "count" would not say of what.
+inline std::string columnTitle(const std::string& name) {
+    return name == "count" ? "pixels" : name;
+}
+/// Side B's name, and a button that removes it.
+void drawSideBName(const std::string& name, const std::string& tip, Actions& actions);
 /// Opens, keeps or closes a dialog at the window's centre. If true, end it with ImGui::EndPopup.
 bool beginDialog(const char* id, bool wanted, float width);
 

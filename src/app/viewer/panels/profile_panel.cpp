@@ -78,17 +78,15 @@ void drawTables(const document::Profile& profile) {
 
 void drawProfile(const PassFindings& passes, Profiling& profiling, Actions& actions) {
     drawPasses(passes, profiling, actions);
-    const float quarter =
-        std::floor((ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 4);
     commandButton(actions, "Profile the whole trip",
-                  profiling.task.expired() ? "Whole trip" : "Profiling…", 2 * quarter);
+                  profiling.task.expired() ? "Whole trip" : "Profiling…", ui::share(2));
     if (!profiling.latest) {
         return;
     }
     ImGui::SameLine();
-    commandButton(actions, "Trace of the profile…", "Trace…", quarter);
+    commandButton(actions, "Trace of the profile…", "Trace…", ui::share(2));
     ImGui::SameLine();
-    commandButton(actions, "Copy the profile", "Copy", quarter);
+    commandButton(actions, "Copy the profile", "Copy", ImGui::GetContentRegionAvail().x);
     const document::Profile& profile = *profiling.latest;
     const std::vector<std::string> lines = document::verdict(profile);
     for (std::size_t i = 0; i < lines.size(); ++i) {

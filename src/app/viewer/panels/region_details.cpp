@@ -44,12 +44,7 @@ void editName(document::Editor& editor, Dialogs& dialogs, const document::Item& 
     ImVec4 color = ImGui::ColorConvertU32ToFloat4(ui::rgb(item.color()));
     if (ImGui::ColorEdit3("##colour", &color.x,
                           ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip)) {
-        const auto level = [](float share) {
-            return static_cast<std::uint32_t>(std::lround(255 * share));
-        };
-        editor.change(item.id, [&](Region& it) {
-            it.color = level(color.x) << 16U | level(color.y) << 8U | level(color.z);
-        });
+        editor.change(item.id, [&](Region& it) { it.color = ui::packedColor(color); });
     }
     ImGui::SameLine(0, px(4));
     const bool classes = editor.fresh.className.has_value();

@@ -19,7 +19,7 @@ using ui::px;
 enum FixedColumn : std::uint8_t { NameColumn, FirstFigureColumn };
 
 /// Of the first column. The figures scroll past it if they have no room.
-constexpr float leastNameWidth = 48;
+constexpr float leastNameWidth = 40;
 constexpr float mostNameWidth = 70;
 /// On each side of a cell.
 constexpr float cellPadding = 4;
@@ -64,7 +64,7 @@ struct RegionTable {
     document::View& view;
 
     void draw();
-    void chooseColumns();
+    void drawHeading();
     void takeSample();
     void fitFigures();
     [[nodiscard]] float spareWidth(float width);
@@ -89,6 +89,8 @@ struct RegionTable {
     float nameWidth_ = 0;
     /// The regions' rules differ, and there is room to show them.
     bool rules_ = false;
+    /// Before each figure, out of what the names leave.
+    float gap_ = 0;
     /// They stand for the rest in the columns' widths.
     std::vector<document::Item> sample_{};
     /// Positions in the document, as sorted. Empty while it is not.
@@ -101,26 +103,13 @@ struct RegionTable {
     document::RegionId revealed_ = 0;
 };
 
-void RegionTable::chooseColumns() {
-    std::string names;
-    for (const std::string& name : chosen) {
-        names += (names.empty() ? "" : ", ") + name;
-    }
+void RegionTable::drawHeading() {
+    const float full = ImGui::GetContentRegionAvail().x;
+    ImGui::AlignTextToFramePadding();
+    ui::text(io::counted(work.document().items.size(), "region"), ui::color::dim);
     const float counted = std::max(px(104), ImGui::GetItemRectSize().x + px(6));
-    const float width = std::min(px(190), ImGui::GetContentRegionAvail().x - counted);
-    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
-    ImGui::SetNextItemWidth(width);
-    const std::string title =
-        ui::fitted(names.empty() ? "Columns" : names, width - px(40), ui::Font::Body);
-    if (ImGui::BeginCombo("##columns", title.c_str(), ImGuiComboFlags_HeightLargest)) {
-        if (const auto picked = drawColumnMenu(chosen, true, typed_)) {
-            if (std::erase(chosen, *picked) == 0) {
-                chosen.push_back(*picked);
-            }
-            widths_.clear();
-            ImGui::CloseCurrentPopup();
-        }
-        ImGui::EndCombo();
+    if (chooseColumns(chosen, chosen, true, typed_, std::min(px(190), full - counted))) {
+        widths_.clear();
     }
     ui::tooltip("The table's figures. Only what they need is computed.");
 }
@@ -183,15 +172,22 @@ float RegionTable::spareWidth(float width) {
 void RegionTable::fitNames(float width) {
     const auto longest = std::ranges::max_element(
         sample_, {}, [](const document::Item& it) { return it.region->name.size(); });
-    const float wanted = px(34) + ui::measure(longest->region->name, ui::Font::Small).x;
+    const float wanted = px(18) + ui::measure(longest->region->name, ui::Font::Small).x;
     nameWidth_ = std::clamp(wanted, px(leastNameWidth), px(mostNameWidth));
+    // A few pixels more are not worth a scroll bar.
+    if (const float spare = spareWidth(width); spare >= nameWidth_ - px(14)) {
+        nameWidth_ = std::min(nameWidth_, spare);
+    }
     const document::Census& census = work.document().items.census();
-    const auto isAnother = [&](FillRule rule) {
-        const auto place = static_cast<std::size_t>(rule);
-        return rule != longest->region->rule && census.boxes[place] + census.others[place] > 0;
+    const auto isAnother = [&](FillRule other) {
+        const auto place = static_cast<std::size_t>(other);
+        return other != longest->region->rule && census.boxes[place] + census.others[place] > 0;
     };
-    rules_ = spareWidth(width) - wanted > ui::measure("  opencv", ui::Font::Small).x &&
-             std::ranges::any_of(everyFillRule, isAnother);
+    const float rule = ui::measure("  opencv", ui::Font::Small).x;
+    const float left = spareWidth(width) - wanted;
+    rules_ = left > rule && std::ranges::any_of(everyFillRule, isAnother);
+    const auto figures = static_cast<float>(std::max<std::size_t>(figures_.size(), 1));
+    gap_ = std::floor(std::clamp((left - (rules_ ? rule : 0)) / figures, 0.0F, px(16)));
 }
 
 float RegionTable::rowHeight() {
@@ -207,9 +203,11 @@ float RegionTable::mostHeight() {
 
 void RegionTable::setUpColumns(float width) {
     ImGui::TableSetupScrollFreeze(1, 1);
-    ImGui::TableSetupColumn("name", 0, std::max(nameWidth_, spareWidth(width)));
+    ImGui::TableSetupColumn(
+        "name", 0,
+        std::max(nameWidth_, spareWidth(width) - gap_ * static_cast<float>(figures_.size())));
     for (const FigureColumn& figure : figures_) {
-        ImGui::TableSetupColumn(figure.title.c_str(), 0, std::ceil(widths_[figure.title]));
+        ImGui::TableSetupColumn(figure.title.c_str(), 0, std::ceil(widths_[figure.title]) + gap_);
     }
     drawFigureHeaders(rules_ ? "name and rule" : "name", figures_);
 }
@@ -284,10 +282,7 @@ void RegionTable::drawName(const document::Item& item, ImU32 color) const {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     ui::drawText(list, at + ImVec2(cell, 0), {1, 0}, rule, ui::color::dim);
     const float end = at.x + cell - ui::measure(rule, ui::Font::Small).x + px(1);
-    ui::swatch(ui::rgb(item.color()), region.processed);
-    ui::drawText(list, at + ImVec2(px(14), 0), {0, 0},
-                 ui::fitted(region.name, end - at.x - px(14), ui::Font::Small), color);
-    ImGui::SameLine(0, 0);
+    ui::drawText(list, at, {0, 0}, ui::fitted(region.name, end - at.x, ui::Font::Small), color);
     ImGui::Dummy({std::max(0.0F, ImGui::GetContentRegionAvail().x), line});
     ui::tooltip(region.name + (region.processed ? "" : "\nIt is only measured."));
 }
@@ -305,12 +300,23 @@ void RegionTable::drawRow(std::size_t row) {
     if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0)) {
         view.frame(item.bounds);
     }
-    if (ui::iconButton("shown", region.visible ? ui::Icon::Eye : ui::Icon::EyeShut, false, line)) {
-        work.editor.change(item.id, [](Region& it) { it.visible = !it.visible; });
+    // The eye takes the colour's place under the pointer, which leaves the names more room.
+    const float below = ImGui::GetIO().MousePos.y - ImGui::GetCursorScreenPos().y;
+    if (region.visible &&
+        !(ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) && below >= 0 &&
+          below < line)) {
+        ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(3));
+        ui::swatch(ui::rgb(item.color()), region.processed);
+        ImGui::SameLine(0, px(5));
+    } else {
+        if (ui::iconButton("shown", region.visible ? ui::Icon::Eye : ui::Icon::EyeShut, false,
+                           line)) {
+            work.editor.change(item.id, [](Region& it) { it.visible = !it.visible; });
+        }
+        ui::tooltip("Hide or show it (O). A hidden region is still measured.");
+        ImGui::SameLine(0, px(2));
     }
-    ui::tooltip("Hide or show it (O). A hidden region is still measured.");
     const ImU32 color = region.visible ? ui::color::text : ui::color::faint;
-    ImGui::SameLine(0, px(4));
     drawName(item, color);
     for (const FigureColumn& figure : figures_) {
         ImGui::TableNextColumn();
@@ -330,9 +336,7 @@ void RegionTable::draw() {
         commandButton(actions, "Import regions…", nullptr, ImGui::GetContentRegionAvail().x);
         return;
     }
-    ImGui::AlignTextToFramePadding();
-    ui::text(io::counted(count, "region"), ui::color::dim);
-    chooseColumns();
+    drawHeading();
 
     takeSample();
     fitFigures();

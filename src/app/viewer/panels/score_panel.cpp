@@ -1,27 +1,12 @@
-#include "viewer/panels/score_panel.hpp"
-
 #include <cmath>
 
 #include "document/paths.hpp"
 #include "io/strings.hpp"
 #include "viewer/background/scores.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace txs::viewer {
 namespace {
-
-using ui::px;
-
-void drawScoredFile(const std::string& path, Actions& actions) {
-    ImGui::AlignTextToFramePadding();
-    ui::text("B", ui::color::dim);
-    ImGui::SameLine();
-    const float room = ImGui::GetContentRegionAvail().x - px(68);
-    const float end = ImGui::GetCursorPosX() + room;
-    ui::text(ui::fitted(document::fileName(path), room - px(6), ui::Font::Body));
-    ui::tooltip(path);
-    ImGui::SameLine(end);
-    commandButton(actions, "Remove side B", "Remove", px(68));
-}
 
 bool shareSlider(const char* format, double& value, double most, float width) {
     const double least = 0;
@@ -34,8 +19,7 @@ bool shareSlider(const char* format, double& value, double most, float width) {
 }
 
 void editMatching(SideB& side, const FrameScore* score) {
-    const float half =
-        std::floor((ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2);
+    const float half = ui::share(2);
     shareSlider("IoU over %.2f", side.iou, 0.99, half);
     ui::tooltip("A pair overlaps by more than this");
     ImGui::SameLine();
@@ -69,7 +53,7 @@ void drawScores(document::Editor& editor, const Evaluation& live, const Browsing
                 Actions& actions) {
     SideB side = *editor.document().sideB;
     const FrameScore* score = live.results->score.get();
-    drawScoredFile(side.regions, actions);
+    drawSideBName(document::fileName(side.regions), side.regions, actions);
     editMatching(side, score);
     editor.setSideB(side);
     if (score == nullptr) {
@@ -79,7 +63,7 @@ void drawScores(document::Editor& editor, const Evaluation& live, const Browsing
         ui::paragraph(score->error, ui::color::error);
         return;
     }
-    ui::Figures table{.headers = {"True", "Found", "F1", "Pixels"}};
+    ui::Figures table{.headers = {"True", "Found", "F1", "Pixel IoU"}};
     table.rows.push_back(scoreRow("Frame", score->matched.matching.counts,
                                   live.slow() ? ui::color::faint : ui::color::text));
     const SetScores* all = browsing.scores();

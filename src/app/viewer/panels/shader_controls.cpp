@@ -236,6 +236,23 @@ void ChainEditor::editShader(FilterStep& step) {
     }
 }
 
+std::optional<Stage> ChainEditor::fixedStage(const FilterChain& chain) const {
+    std::optional<Stage> fixed;
+    for (const FilterStep& step : chain) {
+        if (!step.enabled) {
+            continue;
+        }
+        const std::optional<Stage> own =
+            step.file.empty() ? std::nullopt
+                              : dialects::describe(work.shaders.resolve(step).source)->code.stage;
+        if (!own || own != fixed.value_or(*own)) {
+            return std::nullopt;
+        }
+        fixed = own;
+    }
+    return fixed;
+}
+
 void drawShaderPoints(Work& work, const document::View& view) {
     Recipe recipe = work.document().recipe;
     // The canvas would show other positions than the shader's.

@@ -20,7 +20,11 @@ std::string brushHint(const document::Tools& tools) {
                        paints ? " Shift adds to the selection." : "");
 }
 
-std::string toolHint(const document::Tools& tools) {
+std::string toolHint(const Work& work) {
+    const document::Tools& tools = work.tools;
+    if (tools.tool() == document::Tool::Select && work.document().items.empty()) {
+        return "P draws a polygon. Ctrl+F adds a filter. Ctrl+K finds any command.";
+    }
     if (tools.brushing()) {
         return brushHint(tools);
     }
@@ -191,7 +195,7 @@ void StatusBar::draw() {
     }
     // From the right, for as long as there is room.
     float end = ImGui::GetWindowWidth() - px(12);
-    if (const float bar = px(live.results->passes.edit ? 380 : 260);
+    if (const float bar = px(live.results->passes.edit ? 390 : 260);
         settings.timings && work.stack && !live.results->passes.rows.empty() && end - bar > used) {
         ImGui::SetCursorPos({end - bar, top});
         drawTimingBar(*live.results, actions);
@@ -216,7 +220,7 @@ void StatusBar::draw() {
     if (!drawTask(tasks, end - start)) {
         ImGui::SetCursorPosY(top + px(1));
         ui::text(work.stack && end - start > px(120)
-                     ? ui::fitted(toolHint(work.tools), end - start, ui::Font::Small)
+                     ? ui::fitted(toolHint(work), end - start, ui::Font::Small)
                      : "",
                  ui::color::dim, ui::Font::Small);
     }

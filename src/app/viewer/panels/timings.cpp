@@ -171,7 +171,7 @@ void drawTimingBar(const Results& results, Actions& actions) {
     const std::string news =
         passes.cold() ? "first run"
         : passes.edit ? briefVerdict(passes.edit->speed) +
-                            (passes.edit->pixels.any() ? ", other pixels" : ", same pixels")
+                            (passes.edit->pixels.any() ? ", pixels changed" : ", same pixels")
                       : "";
     if (!news.empty()) {
         ui::drawText(list, {end.x, at.y + px(1)}, {1, 0}, news,
@@ -193,8 +193,7 @@ void drawPasses(const PassFindings& passes, Profiling& profiling, Actions& actio
                       "figures.");
         return;
     }
-    const float gap = ImGui::GetStyle().ItemSpacing.x;
-    const float half = std::floor((ImGui::GetContentRegionAvail().x - gap) / 2);
+    const float half = ui::share(2);
     commandButton(actions, "Time fragment, compute and the CPU", "Side by side", half);
     ImGui::SameLine();
     commandButton(actions, "Sweep the work-group size", "Work groups", half);

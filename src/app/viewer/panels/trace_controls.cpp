@@ -48,7 +48,7 @@ void chooseBaseline(std::optional<engine::BaselineFrames>& baseline, const Plott
     const std::uint64_t most = std::max<std::size_t>(plotted.points(), 1) - 1;
     ImGui::SameLine();
     const std::string name = ui::fitted("ΔF/F", px(100), ui::Font::Body);
-    if (baseline ? ui::primaryButton(name.c_str()) : ImGui::Button(name.c_str())) {
+    if (ui::litButton(name.c_str(), baseline.has_value())) {
         const engine::BaselineFrames start{0, stride *
                                                   std::max<std::size_t>(plotted.points() / 10, 1)};
         baseline = baseline ? std::nullopt : std::optional(start);

@@ -19,6 +19,10 @@ std::string channelName(const ImageFormat& format, int channel,
                                              : colors.at(static_cast<std::size_t>(channel));
 }
 
+std::uint32_t lightened(std::uint32_t color) {
+    return ((color & 0xfefefeU) >> 1U) + ((color & 0xf8f8f8U) >> 3U) + 0x616161U;
+}
+
 std::uint32_t legibleColor(const document::Display& display, const ImageFormat& format,
                            int channel) {
     const std::uint32_t color = channel < std::ssize(display.channels)
@@ -26,7 +30,7 @@ std::uint32_t legibleColor(const document::Display& display, const ImageFormat& 
                                 : channel < format.colorChannels()
                                     ? engine::startingColor(format, {}, channel)
                                     : 0xffffff;
-    return ((color & 0xfefefeU) >> 1U) + ((color & 0xf8f8f8U) >> 3U) + 0x616161U;
+    return lightened(color);
 }
 
 ImU32 channelColor(const ImageFormat& format, int channel) {

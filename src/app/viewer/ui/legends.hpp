@@ -14,7 +14,9 @@ void drawColorRamp(ImDrawList& list, ImVec2 from, ImVec2 to, const document::Dis
 /// Its label's name; "R", "G", "B" and "A"; or else the channel's number.
 std::string channelName(const ImageFormat& format, int channel,
                         std::span<const ChannelLabel> labels);
-/// Its colour in a composite, made light enough to read on a panel.
+/// Light enough to read on a panel or a tag.
+std::uint32_t lightened(std::uint32_t color);
+/// Likewise, of its colour in a composite.
 std::uint32_t legibleColor(const document::Display& display, const ImageFormat& format,
                            int channel);
 ImU32 channelColor(const ImageFormat& format, int channel);

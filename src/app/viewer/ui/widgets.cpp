@@ -124,7 +124,15 @@ void drawTag(ImDrawList& list, ImVec2 at, ImVec2 anchor, std::string_view words,
     drawText(list, corner + padding, {0, 0}, words, color, font);
 }
 
-bool primaryButton(const char* name, float width) {
+float share(int items, float gap) {
+    const auto count = static_cast<float>(items);
+    return std::floor((ImGui::GetContentRegionAvail().x - gap * (count - 1)) / count);
+}
+
+bool litButton(const char* name, bool lit, float width) {
+    if (!lit) {
+        return ImGui::Button(name, {width, 0});
+    }
     ImGui::PushStyleColor(ImGuiCol_Button, color::accentFill);
     ImGui::PushStyleColor(ImGuiCol_ButtonHovered, rgb(0x3d77d4));
     const bool pressed = ImGui::Button(name, {width, 0});
@@ -147,9 +155,7 @@ bool iconButton(const char* id, Icon icon, bool active, float side) {
 }
 
 bool segmented(const char* id, const std::vector<const char*>& choices, int& chosen) {
-    const auto count = static_cast<float>(choices.size());
-    const float width =
-        std::floor((ImGui::GetContentRegionAvail().x - px(2) * (count - 1)) / count);
+    const float width = share(static_cast<int>(choices.size()), px(2));
     const int before = chosen;
     int index = 0;
     ImGui::PushID(id);
@@ -158,7 +164,7 @@ bool segmented(const char* id, const std::vector<const char*>& choices, int& cho
         if (index > 0) {
             ImGui::SameLine(0, px(2));
         }
-        if (index == before ? primaryButton(choice, width) : ImGui::Button(choice, {width, 0})) {
+        if (litButton(choice, index == before, width)) {
             chosen = index;
         }
         ++index;
@@ -181,6 +187,13 @@ bool listRow(bool selected, float height) {
         {0, height});
     ImGui::SetCursorPos(start);
     return clicked;
+}
+
+std::uint32_t packedColor(const ImVec4& parts) {
+    const auto level = [](float part) {
+        return static_cast<std::uint32_t>(std::lround(255 * part));
+    };
+    return level(parts.x) << 16U | level(parts.y) << 8U | level(parts.z);
 }
 
 void swatch(ImU32 color, bool filled) {

@@ -75,7 +75,13 @@ void drawText(ImDrawList& list, ImVec2 at, ImVec2 anchor, std::string_view words
 void drawTag(ImDrawList& list, ImVec2 at, ImVec2 anchor, std::string_view words, ImU32 color,
              Font font = Font::Small);
 
-bool primaryButton(const char* name, float width = 0);
+/// The width of each of so many items that fill the rest of the line.
+float share(int items, float gap = ImGui::GetStyle().ItemSpacing.x);
+
+bool litButton(const char* name, bool lit, float width = 0);
+inline bool primaryButton(const char* name, float width = 0) {
+    return litButton(name, true, width);
+}
 bool iconButton(const char* id, Icon icon, bool active = false, float side = 0);
 /// One choice among a few, across the available width. True if it changed.
 bool segmented(const char* id, const std::vector<const char*>& choices, int& chosen);
@@ -83,6 +89,8 @@ bool textField(const char* id, std::string& value, const char* hint = "",
                ImGuiInputTextFlags flags = 0);
 /// A row of a list, whose content the caller then draws over it. True if it was clicked.
 bool listRow(bool selected, float height = 0);
+/// As 0xRRGGBB.
+std::uint32_t packedColor(const ImVec4& parts);
 /// A square of colour, as tall as a line of text.
 void swatch(ImU32 color, bool filled = true);
 

@@ -54,10 +54,12 @@ std::string describeTimer(device::Device& device) {
         return fmt::format("{} is {}, in software: its times are not a GPU's.", info.kind,
                            info.model);
     }
-    return fmt::format("{} is {}{}.", info.kind, info.model,
-                       info.onHost                    ? ""
-                       : device.clock() == Clock::Gpu ? ", by its own timers"
-                                                      : ", timed by waiting for each pass");
+    if (info.onHost) {
+        return fmt::format("{} has {}.", info.kind, info.model);
+    }
+    return fmt::format("{} is {}, {}.", info.kind, info.model,
+                       device.clock() == Clock::Gpu ? "by its own timers"
+                                                    : "timed by waiting for each pass");
 }
 
 } // namespace txs::engine
