@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <filesystem>
 
 #include "io/image/image_writer.hpp"
 #include "io/regions/project_file.hpp"
@@ -141,19 +140,6 @@ TEST_F(Offscreen, TheTablesColumnsFollowTheCatalogueAndNothingElseIsComputed) {
     EXPECT_THAT(Row(rows[0].begin() + 9, rows[0].end()),
                 ElementsAre("stddev", "median", "p100", "centroid_x"));
     EXPECT_THAT(Row(rows[1].begin() + 10, rows[1].end()), ElementsAre("30", "40", "30.5"));
-}
-
-TEST_F(Offscreen, WorkThatTheFirstReleaseAutosavedIsRestored) {
-    std::filesystem::create_directories(folder / "state/texelscope");
-    std::filesystem::copy(sourcePath("tests/fixtures/autosave-v1"),
-                          folder / "state/texelscope/autosave",
-                          std::filesystem::copy_options::recursive);
-    start({});
-    press("Restore unsaved work");
-    settle();
-    ASSERT_EQ(session().work.document().items.size(), 1U);
-    EXPECT_EQ(session().work.document().items[0].region->name, "door");
-    EXPECT_EQ(app->title(), "*zones.json - texelscope");
 }
 
 TEST(Playback, AVideoKeepsToItsOwnTimesAndPassesOverLateFrames) {

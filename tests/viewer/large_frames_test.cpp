@@ -96,19 +96,6 @@ protected:
         const ImageView pixel = probe.read(results(), results().processed, {x, y, 1, 1});
         return pixel.data != nullptr ? std::optional(sampleAt(pixel, 0, 0, 0)) : std::nullopt;
     }
-    std::string exported(std::string_view label, const std::string& name) {
-        viewer::command(label).run(session());
-        std::exchange(session().dialogs.fileRequest, std::nullopt).value().chosen(folder / name);
-        settle();
-        settle();
-        return folder / name;
-    }
-    std::string printed(const std::string& arguments) {
-        EXPECT_EQ(
-            Process(buildPath("texelscope") + " " + arguments + " >" + folder / "printed").wait(),
-            0);
-        return slurp(folder / "printed");
-    }
 };
 
 TEST_F(LargeFrames, WhatIsInSightIsSharpenedAndOnlyThatIsProbed) {
@@ -273,11 +260,11 @@ TEST_F(LargeFrames, ObjectsInARegionAreCountedAndExported) {
     viewer::command("Save").run(session());
     settle();
     EXPECT_EQ(slurp(exported("Table…", "objects.csv")),
-              printed("run " + folder / "slide.json" + " " + slide +
+              printed("texelscope run " + folder / "slide.json" + " " + slide +
                       " --columns count,sum,mean,min,max,stddev,area,unit"));
     press("Make regions of the objects");
     settle();
-    const std::string table = printed("measure " + slide + " --regions " +
+    const std::string table = printed("texelscope measure " + slide + " --regions " +
                                       exported("Regions as GeoJSON…", "cells.geojson"));
     std::size_t rows = 0;
     for (std::size_t at = 0; (at = table.find(",144,36000", at + 1)) != std::string::npos;) {

@@ -6,7 +6,6 @@
 #include "io/image/image_writer.hpp"
 #include "io/regions/project_file.hpp"
 #include "offscreen.hpp"
-#include "process.hpp"
 #include "viewer/background/host_stages.hpp"
 #include "viewer/session/opening.hpp"
 
@@ -53,30 +52,12 @@ protected:
         start(options);
         EXPECT_TRUE(runUntil([&] { return !session().look.contrastPending; }));
     }
-    void run(std::string_view label) {
-        viewer::command(label).run(session());
-        settle();
-        settle();
-    }
     void addBox(const std::string& name, const Rect& box, StackPosition position = {}) {
         Region region = Region::polygon(
             rectangleRing({1.0 * box.x, 1.0 * box.y}, {1.0 * box.right(), 1.0 * box.bottom()}),
             FillRule::Center, name);
         region.position = position;
         session().work.editor.add({region});
-    }
-    /// Answers the command's dialog, and returns the path.
-    std::string exported(std::string_view label, const std::string& name) {
-        run(label);
-        std::exchange(session().dialogs.fileRequest, std::nullopt).value().chosen(folder / name);
-        settle();
-        return folder / name;
-    }
-    std::string printed(const std::string& arguments) {
-        EXPECT_EQ(
-            Process(buildPath("texelscope") + " " + arguments + " >" + folder / "printed").wait(),
-            0);
-        return slurp(folder / "printed");
     }
     /// Of each object.
     std::vector<double> figures(std::string_view column, std::size_t channel = 0) {
@@ -123,7 +104,7 @@ TEST_F(Microscopy, ObjectsFollowTheLevelAndBecomeRegions) {
 
     run("Save");
     EXPECT_EQ(slurp(exported("Table…", "objects.csv")),
-              printed("run " + project + " " + stack +
+              printed("texelscope run " + project + " " + stack +
                       " --columns count,sum,mean,min,max,stddev,area,unit"));
 
     // The histogram runs from 100 to just over 1000.
@@ -164,7 +145,7 @@ TEST_F(Microscopy, ARecipeOfObjectsGivesTheTableOfItsProject) {
     const std::string table = slurp(exported("Table…", "counts.csv"));
     const std::size_t first = table.find("count");
     EXPECT_THAT(table, HasSubstr(",objects"));
-    EXPECT_EQ(table, printed("run " + project + " " + stack + " --columns " +
+    EXPECT_EQ(table, printed("texelscope run " + project + " " + stack + " --columns " +
                              table.substr(first, table.find('\n') - first)));
 
     run("Measure all");
@@ -279,7 +260,7 @@ TEST_F(Microscopy, ThePlotAndItsTableAreLessABackgroundAndOverABaseline) {
     run("Save");
     const std::string table = slurp(exported("Table…", "traces.csv"));
     EXPECT_THAT(table, HasSubstr(",9,cell,0,100,400000,4000,4000,4000,0,6,3900,1.78571428571428"));
-    EXPECT_EQ(table, printed("run " + project + " " + stack +
+    EXPECT_EQ(table, printed("texelscope run " + project + " " + stack +
                              " --columns count,sum,mean,min,max,stddev,time --background empty "
                              "--baseline 0:6"));
     EXPECT_THAT(plotted(0).back(), near(3900)) << "the export leaves the plot as it was";
@@ -298,7 +279,7 @@ TEST_F(Microscopy, ALineIsPlottedInMicronsAndExported) {
     EXPECT_EQ(profile.channels[0][10], 1000);
     EXPECT_EQ(profile.channels[1][40], 500);
     EXPECT_EQ(slurp(exported("Line profiles…", "line.csv")),
-              printed("profile " + stack + " --regions " + project + " --frames 0:1"));
+              printed("texelscope profile " + stack + " --regions " + project + " --frames 0:1"));
     press("Delete");
     EXPECT_EQ(session().work.line(), nullptr);
 }

@@ -7,6 +7,9 @@
 
 #include <array>
 #include <cstdlib>
+#include <utility>
+
+#include <fmt/core.h>
 
 #include "io/image/image_writer.hpp"
 #include "process.hpp"
@@ -145,6 +148,30 @@ std::uint32_t Offscreen::shownAt(Point pixel) {
 double Offscreen::meanOf(std::size_t region) {
     settle();
     return session().live.results->regions.at(region).statistics->front().mean();
+}
+
+void Offscreen::run(std::string_view label) {
+    viewer::command(label).run(session());
+    settle();
+    settle();
+}
+
+std::string Offscreen::exported(std::string_view label, const std::string& name) {
+    run(label);
+    std::exchange(session().dialogs.fileRequest, std::nullopt).value().chosen(folder / name);
+    settle();
+    settle();
+    return folder / name;
+}
+
+std::string Offscreen::printed(const std::string& command) {
+    EXPECT_EQ(Process(fmt::format("cd '{}'; PATH='{}':$PATH; {} >printed 2>errors", folder.path(),
+                                  buildPath(""), command))
+                  .wait(),
+              0)
+        << command << "\n"
+        << slurp(folder / "errors");
+    return slurp(folder / "printed");
 }
 
 std::string Offscreen::save(const std::string& name, const Image& image) {

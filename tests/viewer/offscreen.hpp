@@ -41,6 +41,13 @@ protected:
     /// Of the first channel of the region in that place, once the results are in.
     double meanOf(std::size_t region);
 
+    /// Runs the command with this label, and settles.
+    void run(std::string_view label);
+    /// Likewise, with this name in its dialog. Returns the path.
+    std::string exported(std::string_view label, const std::string& name);
+    /// The output of a shell command in the folder, which starts with texelscope.
+    std::string printed(const std::string& command);
+
     /// Returns the path.
     std::string save(const std::string& name, const Image& image);
 

@@ -54,28 +54,6 @@ protected:
         return path;
     }
 
-    void run(std::string_view label) {
-        viewer::command(label).run(session());
-        settle();
-        settle();
-    }
-    std::string exported(std::string_view label, const std::string& name) {
-        run(label);
-        std::exchange(session().dialogs.fileRequest, std::nullopt).value().chosen(folder / name);
-        settle();
-        settle();
-        return folder / name;
-    }
-    /// `command` starts with texelscope.
-    std::string printed(const std::string& command) {
-        EXPECT_EQ(Process(fmt::format("cd '{}'; PATH='{}':$PATH; {} >printed 2>errors",
-                                      folder.path(), buildPath(""), command))
-                      .wait(),
-                  0)
-            << command << "\n"
-            << slurp(folder / "errors");
-        return slurp(folder / "printed");
-    }
     std::string copiedCommand() {
         ImGui::SetClipboardText("");
         run("Copy the command line");

@@ -4,6 +4,7 @@
 #include "offscreen.hpp"
 #include "support/images.hpp"
 #include "viewer/background/scores.hpp"
+#include "viewer/session/editing.hpp"
 
 namespace txs::test {
 namespace {
@@ -116,6 +117,18 @@ TEST_F(Scores, TheListHasTheWorstFirstAndFollowsEditsAndSettings) {
     // 360 of 440 pixels.
     changeSide([](SideB& side) { side.iou = 0.82; });
     EXPECT_THAT(counts(), ElementsAre(1, 2, 0));
+}
+
+TEST_F(Scores, AnEditCountsThoughItsImageIsLeftAtOnce) {
+    startSet();
+    run("List the worst first");
+    rest();
+    ASSERT_THAT(session().work.frame()->path, HasSubstr("c.png"));
+    session().work.editor.selectAll();
+    viewer::setClass(session().work, "cat");
+    session().work.editor.commit();
+    viewer::command("Next in the list").run(session());
+    EXPECT_THAT(rows(), ElementsAre("c.png 1.00", "a.png 0.50", "b.png 1.00"));
 }
 
 TEST_F(Scores, AProjectKeepsSideBAndItsSettings) {

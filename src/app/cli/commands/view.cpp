@@ -7,7 +7,6 @@
 #include "io/file_ledger.hpp"
 
 #ifdef TEXELSCOPE_BUILD_VIEWER
-#include "cli/input_options.hpp"
 #include "cli/job_options.hpp"
 #include "viewer/viewer.hpp"
 #endif
@@ -91,7 +90,7 @@ Command viewCommand() {
                                 optionNamed("--positions")},
                                joined(optionsOf(OptionGroup::RegionRecipe),
                                       optionsOf(OptionGroup::RegionFile))),
-                        joined({optionNamed("--difference")}, optionsOf(OptionGroup::Reading)),
+                        frameOptions(),
                         device},
             .run = runView};
 }

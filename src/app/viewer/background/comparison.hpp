@@ -14,7 +14,6 @@ struct Rival {
     SideB side{};
     /// Side A's, among which a frame finds its partner.
     std::shared_ptr<const engine::InputList> inputs{};
-    std::shared_ptr<const io::ReadOptions> read{};
     /// Raised to have B's file read again.
     std::uint64_t reloads = 0;
     /// The one to give the figures of, or 0 for the whole frame.

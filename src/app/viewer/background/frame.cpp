@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "cpu/device.hpp"
+#include "engine/job/step_files.hpp"
 #include "engine/picture/previous.hpp"
 #include "engine/projection/projected_stack.hpp"
 #include "viewer/background/large/pyramid.hpp"
@@ -66,6 +67,11 @@ struct EarlierFrames {
 
 } // namespace
 
+FilterChain Frame::withImages(FilterChain chain) const {
+    engine::loadStepImages(chain, *options);
+    return chain;
+}
+
 bool Frame::fitsInMemory() const {
     return !windows || std::cmp_less_equal(format().size().area(), windows->mostPixels);
 }
@@ -77,6 +83,16 @@ std::string Frame::whyNot(std::string_view work) const {
                            : fmt::format(", and {}x{} is over the limit of {} pixels; crop it, "
                                          "export that part and open it",
                                          format().width, format().height, windows->mostPixels));
+}
+
+FrameReader::FrameReader(std::shared_ptr<const engine::InputList> inputs, io::ReadOptions options,
+                         std::optional<engine::ProjectionSpec> projection)
+    : inputs_(std::move(inputs)), options_(std::move(options)), projection_(projection) {
+    // Regions are drawn at full resolution.
+    options_.level = 0;
+    if (!projection_) {
+        options_.frames.reset();
+    }
 }
 
 bool FrameReader::isLarge(const io::ImageFile& file, std::size_t frame) const {
@@ -122,8 +138,6 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
         openVersion_ = frame->version;
         io::ReadOptions options = options_;
         options.inWindows = true;
-        // Regions are drawn at full resolution.
-        options.level = 0;
         std::unique_ptr<io::ImageFile> opened =
             inputs_->input(position.input, options.difference).open(options);
         openInput_ = position.input;
@@ -146,6 +160,7 @@ std::shared_ptr<const Frame> FrameReader::read(engine::Position position) {
         };
     }
     frame->position = position;
+    frame->options = std::make_shared<io::ReadOptions>(options_);
     frame->projection = projection_;
     frame->projectedFrames = storedFrames_ / std::max<std::size_t>(info_->frames, 1);
     const std::size_t index = std::min(position.frame, info_->frames - 1);

@@ -27,6 +27,8 @@ struct Frame : engine::Picture {
     /// Set where it is, and so has `windows`.
     std::shared_ptr<const Pyramid> pyramid{};
     engine::Position position{};
+    /// How it was read. Side B and the images that steps name are read likewise.
+    std::shared_ptr<const io::ReadOptions> options = std::make_shared<io::ReadOptions>();
     /// Such as "Mean projection", for a picture that is no frame of a file.
     std::string derived{};
     /// Empty if it was not decoded.
@@ -39,6 +41,8 @@ struct Frame : engine::Picture {
     std::size_t projectedFrames = 1;
 
     [[nodiscard]] const ImageFormat& format() const { return pixels.format; }
+    /// With the images that its steps name. Throws FileError.
+    [[nodiscard]] FilterChain withImages(FilterChain chain) const;
     /// Whether it is held whole, or could be.
     [[nodiscard]] bool fitsInMemory() const;
     /// Why some work, such as "comparing", cannot be done on a large frame, and what to do.
@@ -55,9 +59,9 @@ struct Frame : engine::Picture {
 /// Reads frames of a list of inputs, keeping the last file open until it changes on disk.
 class FrameReader {
 public:
+    /// The options' slice of frames holds only for projections, so that every frame can be seen.
     FrameReader(std::shared_ptr<const engine::InputList> inputs, io::ReadOptions options,
-                std::optional<engine::ProjectionSpec> projection = {})
-        : inputs_(std::move(inputs)), options_(std::move(options)), projection_(projection) {}
+                std::optional<engine::ProjectionSpec> projection = {});
 
     /// Throws FileError.
     std::shared_ptr<const Frame> read(engine::Position position);

@@ -109,6 +109,14 @@ void Measurement::add(const engine::FrameResult& frame) {
     const std::lock_guard lock(mutex_);
     const std::vector<std::vector<float>> values = valuesIn(frame);
     std::vector<document::TracePlace>& places = traces_.places;
+    if (places.empty() || places.back().position.input != frame.input) {
+        stackStart_ = places.size();
+    }
+    // Frames that a slice passes over are gaps, so that the others keep their numbers.
+    while (places.size() - stackStart_ < frame.frame) {
+        places.push_back({{frame.input, places.size() - stackStart_}});
+    }
+    ++traces_.measuredFrames;
     for (std::size_t index = 0; index < traces_.traces.size(); ++index) {
         const std::vector<float>& own = values.at(index);
         std::vector<document::Series>& channels = traces_.traces[index].channels;
@@ -122,12 +130,16 @@ void Measurement::add(const engine::FrameResult& frame) {
         }
     }
     summary_.add(frame, frame.regions ? &frame.regions->regions : nullptr);
-    stackStart_ = frame.frame == 0 ? places.size() : stackStart_;
     places.push_back({{frame.input, frame.frame}, 1, frame.place.seconds});
-    places[stackStart_].depth = std::max(places[stackStart_].depth, frame.place.z.value_or(0) + 1);
+    const std::size_t z = frame.place.z.value_or(0);
+    const std::size_t t = frame.place.t.value_or(0);
+    // A slice may leave out the last plane of every time point.
+    const std::size_t depth = sliced_ && t > 0 ? (frame.frame - z) / t : z + 1;
+    places[stackStart_].depth = std::max(places[stackStart_].depth, depth);
 }
 
 std::string Measurement::run(const engine::Job& job, device::Device& device, Task& task) {
+    sliced_ = job.read.frames && !job.projection;
     const auto expect = [&](double share) {
         const std::lock_guard lock(mutex_);
         const auto frames = static_cast<double>(traces_.places.size());

@@ -30,6 +30,8 @@ public:
         std::vector<Trace> traces{};
         /// A guess, until the run has ended.
         std::size_t expectedFrames = 0;
+        /// The places that are no gaps.
+        std::size_t measuredFrames = 0;
     };
 
     /// `classes` is for images that have regions of their own: those of one name make one trace.
@@ -79,6 +81,7 @@ private:
     std::map<std::string, std::size_t> classTraces_;
     /// The place of the first frame of the stack that is being measured.
     std::size_t stackStart_ = 0;
+    bool sliced_ = false;
     /// On disk, as a million frames' rows would not fit in memory.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> table_;
     mutable std::mutex tableMutex_;

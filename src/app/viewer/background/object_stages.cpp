@@ -142,7 +142,7 @@ std::vector<Region> ObjectStages::findInside(const RegionRecipe& recipe,
                                              SearchedPicture& searched) {
     const ObjectSpec& spec = *recipe.objects;
     if (!prepared_) {
-        prepared_ = engine::prepared(*frame_, preparedBy_, host);
+        prepared_ = engine::prepared(*frame_, frame_->withImages(preparedBy_), host);
     }
     searched.channels = prepared_->pixels.format.channels;
     searched.remade = remakesChannels(preparedBy_, frame_->format());
@@ -221,8 +221,9 @@ FoundObjects ObjectStages::choose(const Request& request, const RegionRecipe& re
     found.spans = found.keptSpans = spansOfEach(found.regions, size);
     found.droppedSpans = spansOfEach(dropped, size);
     if (recipe.objects && recipe.perRegion) {
-        found.regions = engine::countedParents(sought_->candidates.parents, found.regions, recipe,
-                                               *frame_, devices.host);
+        found.regions =
+            engine::countedParents(sought_->candidates.parents, found.regions, recipe,
+                                   frame_->withPixelSize(request.setup.pixelSize), devices.host);
         found.spans = spansOfEach(found.regions, size);
     }
     std::vector<Span> all;
@@ -241,13 +242,12 @@ FoundObjects ObjectStages::choose(const Request& request, const RegionRecipe& re
 
 const std::shared_ptr<const FoundObjects>&
 ObjectStages::update(const Request& request, const FilterChain& chain, const HostDevices& devices) {
-    RegionRecipe recipe = request.setup.withoutIdleParts();
+    const RegionRecipe recipe = request.setup.withoutIdleParts();
     // The histogram of drawn regions comes before any condition on them.
     if (recipe.empty() && request.objectView.spreadColumn.empty()) {
         clear();
         return *found_;
     }
-    recipe.anywhere = recipe.anywhere || request.items.empty();
     RegionRecipe untested = recipe;
     untested.where.clear();
     sought_.update(
@@ -272,7 +272,7 @@ ObjectStages::update(const Request& request, const FilterChain& chain, const Hos
                     !engine::hasShader(chain)   ? devices.host
                     : devices.screen != nullptr ? *devices.screen
                                                 : devices.worker,
-                    {chain});
+                    {frame_->withImages(chain)});
             });
         }
         return tested;

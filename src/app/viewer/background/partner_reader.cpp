@@ -9,13 +9,13 @@
 
 namespace txs::viewer {
 
-void PartnerReader::list() {
+void PartnerReader::list(const io::ReadOptions& options) {
     auto inputs = std::make_shared<engine::InputList>(engine::Selection{},
                                                       engine::InputList::Archives::Listed);
     inputs->add(rival_.side.path);
-    inputs->keepOneOfEachSet(rival_.read->channelFiles);
+    inputs->keepOneOfEachSet(options.channelFiles);
     partners_ = engine::findPartners(*rival_.inputs, *inputs);
-    reader_.emplace(inputs, *rival_.read);
+    reader_.emplace(inputs, options);
     reader_->holdWhole();
     projector_.reset();
     list_ = std::move(inputs);
@@ -33,7 +33,7 @@ std::size_t PartnerReader::entryFor(const Frame& a, document::FileVersion& sourc
         if (const auto before = searched_.find(source.path);
             before == searched_.end() || before->second != source.stamp) {
             searched_[source.path] = source.stamp;
-            list();
+            list(*a.options);
             entry = partners_.at(a.position.input);
         }
     }
@@ -54,7 +54,7 @@ std::shared_ptr<const Frame> PartnerReader::readLike(const Frame& a, engine::Pos
         return stored;
     }
     if (!projector_) {
-        projector_.emplace(list_, *rival_.read, a.projection);
+        projector_.emplace(list_, *a.options, a.projection);
         projector_->holdWhole();
     }
     return projector_->read(position);

@@ -18,7 +18,7 @@ public:
     Partner read(const Frame& a);
 
 private:
-    void list();
+    void list(const io::ReadOptions& options);
     /// Sets `source` before anything is read, so that no later change is missed.
     std::size_t entryFor(const Frame& a, document::FileVersion& source);
     /// With A's projection, unless the file has no such axis, as one that was saved from it has

@@ -221,8 +221,9 @@ void Pipeline::updateMasks(const Request& request) {
     });
 }
 
-RecipePlan Pipeline::planOf(Recipe recipe, engine::Picture picture, bool toRun) {
-    stepImages_.load(recipe.chain, {});
+RecipePlan Pipeline::planOf(Recipe recipe, const Frame& frame, bool toRun) {
+    stepImages_.load(recipe.chain, *frame.options);
+    engine::Picture picture = frame;
     picture.pixels.format = source_->working.frame.format();
     return toRun ? feedback_.plan(*worker_, recipe, picture) : engine::planFor(recipe, picture);
 }
@@ -303,10 +304,12 @@ void Pipeline::updateProcessed(const Request& request) {
     results_.wideSamples =
         results_.wideFrame ? std::optional(worker_->pixels(working, unused)) : std::nullopt;
     results_.missing = processed_->missing;
-    // Only what a spared region holds can depend on another region's shape.
+    // A region that is filled or filtered in all its channels does not depend on the others'
+    // shapes.
+    const bool apart = leavesRegionsAlone(request.setup) && !request.byPosition;
     for (RegionResult& region : results_.regions) {
         if (changed || before != processed_->working.frame.format() ||
-            (redone && !region.item.region->processed)) {
+            (redone && !(apart && region.item.region->processed))) {
             region.statistics.reset();
             region.disagreement.reset();
         }

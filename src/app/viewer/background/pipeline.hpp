@@ -74,7 +74,7 @@ private:
     void updateSource(const Request& request);
     void updateMasks(const Request& request);
     /// For the picture as the worker holds it.
-    RecipePlan planOf(Recipe recipe, engine::Picture picture, bool toRun = false);
+    RecipePlan planOf(Recipe recipe, const Frame& frame, bool toRun = false);
     void updateFiltered(const Request& request);
     void updateProcessed(const Request& request);
     void updateWindows(const Request& request);

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "engine/devices.hpp"
-#include "engine/job/step_files.hpp"
 #include "engine/passes/repeat.hpp"
 #include "engine/picture/stages.hpp"
 #include "gl/device.hpp"
@@ -25,7 +24,7 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const Recip
     // A projection is not what one trip decodes.
     if (frame.derived.empty() && !frame.projection) {
         const CpuStage stage(timeline, StageKind::Decode, frame.format().bytes());
-        file = subject.inputs->input(frame.position.input).open(subject.read);
+        file = subject.inputs->input(frame.position.input).open(*frame.options);
         picture = engine::readPicture(*file, frame.position.frame, frame.path, decoded);
     }
     const engine::Processed processed = engine::process(device, picture, regions, plan);
@@ -48,7 +47,7 @@ void makeTrip(const ProfileSubject& subject, device::Device& device, const Recip
 engine::Runs repeatTrip(const ProfileSubject& subject, device::Device& device, Task& task,
                         double progress, std::vector<StageEvent>& events) {
     Recipe recipe = subject.recipe;
-    engine::loadStepImages(recipe.chain, subject.read);
+    recipe.chain = subject.frame->withImages(recipe.chain);
     const RecipePlan plan = engine::planFor(recipe, *subject.frame);
     std::optional<engine::PlacedRegions> regions;
     Image scratch;

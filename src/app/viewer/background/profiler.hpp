@@ -10,7 +10,6 @@ namespace txs::viewer {
 struct ProfileSubject {
     std::shared_ptr<const engine::InputList> inputs{};
     std::shared_ptr<const Frame> frame{};
-    io::ReadOptions read{};
     Recipe recipe{};
     std::vector<Region> regions{};
     /// Of the regions' figures.

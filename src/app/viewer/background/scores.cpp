@@ -39,16 +39,21 @@ PixelSets noteSide(const std::vector<MatchedRegion>& side, std::vector<Rect>& bo
 
 } // namespace
 
+engine::MatchedFrame matchFrame(const ScoreSubject& subject, const Frame& frame,
+                                device::Device& host) {
+    const std::shared_ptr<io::RegionSource> found = subject.found->get();
+    engine::Notices unsaid({});
+    return engine::FrameScorer(subject.spec, *found).match(frame.format().size(), [&](auto& side) {
+        return engine::regionsOn(frame, side, host, unsaid);
+    });
+}
+
 FrameScore scoreFrame(const ScoreSubject& subject, const Frame& frame, device::Device& host,
                       gl::Device& screen) {
     FrameScore score{frame.position};
     const Size size = frame.pixels.format.size();
     try {
-        const std::shared_ptr<io::RegionSource> found = subject.found->get();
-        engine::Notices unsaid({});
-        score.matched = engine::FrameScorer(subject.spec, *found).match(size, [&](auto& side) {
-            return engine::regionsOn(frame, side, host, unsaid);
-        });
+        score.matched = matchFrame(subject, frame, host);
     } catch (const Error& error) {
         score.error = error.what();
         return score;

@@ -39,6 +39,9 @@ struct FrameScore {
     Masks differing{};
 };
 
+/// Throws Error.
+engine::MatchedFrame matchFrame(const ScoreSubject& subject, const Frame& frame,
+                                device::Device& host);
 FrameScore scoreFrame(const ScoreSubject& subject, const Frame& frame, device::Device& host,
                       gl::Device& screen);
 

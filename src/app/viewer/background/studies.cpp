@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/error.hpp"
-#include "engine/job/step_files.hpp"
 #include "engine/passes/repeat.hpp"
 #include "engine/picture/feedback.hpp"
 #include "engine/picture/frame_regions.hpp"
@@ -113,20 +112,21 @@ std::vector<MethodResult> sumByEachMethod(device::Device& device,
 
 Race raceChains(device::Device& own, device::Device& rivals, const Request& request) {
     engine::Notices unsaid({});
-    const auto regions =
-        engine::regionsOn(*request.frame,
-                          *engine::fixedRegions({.regions = document::regionsOf(request.items),
-                                                 .byPosition = request.byPosition},
-                                                request.setup),
-                          own, unsaid);
+    const Frame& frame = *request.frame;
+    const auto source =
+        engine::withRecipe(engine::fixedRegions({.regions = document::regionsOf(request.items),
+                                                 .byPosition = request.byPosition}),
+                           request.setup, *frame.options);
+    const auto regions = engine::regionsOn(frame.withPixelSize(request.setup.pixelSize), *source,
+                                           own, unsaid, {frame.withImages(request.recipe.chain)});
     const auto run = [&](device::Device& device, Recipe recipe, double& seconds) {
-        engine::loadStepImages(recipe.chain, {});
-        const RecipePlan plan = engine::Feedback().plan(device, recipe, *request.frame);
-        const engine::PlacedRegions placed = engine::place(device, regions, {*request.frame, plan});
+        recipe.chain = frame.withImages(recipe.chain);
+        const RecipePlan plan = engine::Feedback().plan(device, recipe, frame);
+        const engine::PlacedRegions placed = engine::place(device, regions, {frame, plan});
         engine::Processed result;
         seconds = warmSeconds(device, [&] {
-            result = engine::process(device, *request.frame, placed, plan,
-                                     {device.import(request.frame->pixels, request.frame)});
+            result = engine::process(device, frame, placed, plan,
+                                     {device.import(frame.pixels, request.frame)});
         });
         return result;
     };

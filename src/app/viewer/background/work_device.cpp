@@ -47,6 +47,10 @@ const std::vector<WorkDevice>& workDevices() {
     return all;
 }
 
+DeviceOpener hostOpener(int threads) {
+    return [threads] { return engine::deviceKinds().front().open(std::nullopt, {threads}); };
+}
+
 DeviceOpener openerOf(const WorkDevice& choice, const device::Options& given,
                       const std::function<SharedContext()>& shareContext) {
     const device::Options options = engine::withHost(choice.kind(), given);

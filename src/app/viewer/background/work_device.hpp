@@ -35,6 +35,7 @@ const std::vector<WorkDevice>& workDevices();
 
 using DeviceOpener = std::function<std::unique_ptr<device::Device>()>;
 
+DeviceOpener hostOpener(int threads);
 /// For a task that wants a device of its own. GL gets a context of the window's, since a driver
 /// may refuse a headless one beside that. Call this, and drop the opener, on the window's thread.
 DeviceOpener openerOf(const WorkDevice& choice, const device::Options& given,

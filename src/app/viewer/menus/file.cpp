@@ -8,10 +8,6 @@
 namespace txs::viewer {
 namespace {
 
-bool hasMasks(const Session& s) {
-    return hasImage(s) && hasRegions(s);
-}
-
 bool hasAreas(const Session& s) {
     return hasImage(s) && (hasRegions(s) || s.work.document().setup.objects);
 }
@@ -52,7 +48,7 @@ Menu fileCommands() {
 Menu exportCommands() {
     const auto regions = [](std::string_view label, std::string_view key, std::string_view format) {
         return Command{"Export", label, key, [format](Session& s) { exportRegions(s, format); },
-                       hasMasks};
+                       hasAreas};
     };
     const auto copy = [](std::string_view label, std::string_view key, auto toText,
                          const char* as) {

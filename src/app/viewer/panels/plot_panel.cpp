@@ -290,7 +290,7 @@ void PlotPanel::drawHeader(const Measurement::Traces& traces) {
     if (!running && !measuring.isCurrent(work)) {
         ui::text("Out of date: press M", ui::color::warning);
     } else {
-        ui::text(fmt::format("{} frames{}", traces.places.size(),
+        ui::text(fmt::format("{} frames{}", traces.measuredFrames,
                              running           ? "…"
                              : measuring.whole ? ""
                                                : ", stopped"),

@@ -56,6 +56,9 @@ engine::Job jobOf(const Session& session) {
     const Work& work = session.work;
     Project project = work.toProject();
     project.recipe = work.wholeRecipe();
+    if (RegionRecipe& regions = project.regionRecipe; regions.objects) {
+        regions.prepare = work.frame()->withImages(regions.prepare);
+    }
     for (std::size_t index = 0; index < project.regions.size(); ++index) {
         project.regions[index].origin = index + 1;
     }
@@ -93,6 +96,9 @@ measures::Columns tableColumns(const Session& session) {
 
 void measureAll(Session& session,
                 const std::function<void(std::shared_ptr<const Measurement>)>& then) {
+    if (const auto& frames = session.options.read.frames; frames && frames->step < 0) {
+        throw Error("frames are measured in their own order; give --frames a step above 0");
+    }
     session.work.editor.commit();
     Measuring& measuring = session.measuring;
     engine::Job job = jobOf(session);
@@ -162,6 +168,7 @@ void projectFrames(Session& session, engine::ProjectionKind kind,
         auto frame = std::make_shared<Frame>(std::move(projected.image), std::move(about));
         frame->path = projected.path;
         frame->position = position;
+        frame->options = std::make_shared<io::ReadOptions>(job.read);
         frame->derived = projectionName({kind});
         frame->projection = spec;
         return frame;

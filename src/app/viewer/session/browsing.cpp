@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "engine/devices.hpp"
 #include "io/strings.hpp"
 #include "viewer/session/session.hpp"
 #include "viewer/ui/widgets.hpp"
@@ -79,21 +78,20 @@ void Browsing::startSurvey(Session& session) {
     surveyed_ = false;
     sortedBy_.reset();
     positions_.clear();
-    surveying_ =
-        session.tasks.start("Reading every frame",
-                            [this, &session, survey = survey_, threads = session.options.threads,
-                             job = readingJob(session)](Task& task) -> Task::Finish {
-                                // With no filter, the CPU is done before an upload would be.
-                                const auto host =
-                                    engine::deviceKinds().front().open(std::nullopt, {threads});
-                                return [this, &session, failures = survey->run(job, *host, task)] {
-                                    surveyed_ = true;
-                                    sortedBy_.reset();
-                                    if (!failures.empty()) {
-                                        session.notices.post(Severity::Failure, failures);
-                                    }
-                                };
-                            });
+    surveying_ = session.tasks.start("Reading every frame",
+                                     [this, &session, survey = survey_,
+                                      // With no filter, the CPU is done before an upload would be.
+                                      openHost = hostOpener(session.options.threads),
+                                      job = readingJob(session)](Task& task) -> Task::Finish {
+                                         return [this, &session,
+                                                 failures = survey->run(job, *openHost(), task)] {
+                                             surveyed_ = true;
+                                             sortedBy_.reset();
+                                             if (!failures.empty()) {
+                                                 session.notices.post(Severity::Failure, failures);
+                                             }
+                                         };
+                                     });
 }
 
 void Browsing::startCounting(Session& session) {
@@ -101,7 +99,7 @@ void Browsing::startCounting(Session& session) {
     counting_ = session.tasks.start(
         "Counting the regions",
         [this, inputs = inputs_, source = session.work.labels->files.snapshot(),
-         options = session.options.read](Task& task) -> Task::Finish {
+         options = *session.work.stack->stored().options](Task& task) -> Task::Finish {
             return [this, counts = countRegions(*inputs, *source, options, task)] {
                 counts_ = counts;
                 sortedBy_.reset();
@@ -126,10 +124,10 @@ void Browsing::followScores(Session& session) {
         sortedBy_.reset();
         scoring_ = session.tasks.start(
             "Scoring every frame",
-            [this, &session, subject, scores = scores_, threads = session.options.threads,
+            [this, &session, subject, scores = scores_,
+             openHost = hostOpener(session.options.threads),
              job = readingJob(session)](Task& task) -> Task::Finish {
-                const auto host = engine::deviceKinds().front().open(std::nullopt, {threads});
-                return [this, &session, failures = scores->run(*subject, job, *host, task)] {
+                return [this, &session, failures = scores->run(*subject, job, *openHost(), task)] {
                     scoredAll_ = true;
                     sortedBy_.reset();
                     if (!failures.empty()) {
@@ -138,10 +136,30 @@ void Browsing::followScores(Session& session) {
                 };
             });
     }
-    const FrameScore* shown = session.live.results->score.get();
-    if (scores_ && shown != nullptr && shown->error.empty() && session.settled() &&
-        session.live.request.scored == subject && session.work.frame()->derived.empty()) {
-        scores_->correct(shown->position, shown->matched.matching.counts);
+    correctScores(session);
+}
+
+void Browsing::correctScores(Session& session) {
+    const std::shared_ptr<const ScoreSubject>& subject = session.scoring.subject();
+    const std::shared_ptr<const Frame>& frame = session.work.stack->frame();
+    const bool scorable = scores_ && frame->derived.empty() && !frame->pyramid;
+    const std::shared_ptr<const Frame> before = std::exchange(shown_, scorable ? frame : nullptr);
+    if (std::exchange(subject_, subject).lock() != subject || !scores_) {
+        edited_ = scores_ ? before : nullptr;
+    }
+    if (const FrameScore* score = session.live.results->score.get();
+        scorable && score != nullptr && score->error.empty() && session.settled() &&
+        session.live.request.scored == subject) {
+        scores_->correct(score->position, score->matched.matching.counts);
+        edited_.reset();
+    } else if (edited_ && edited_ != frame) {
+        // It was left before its score came in.
+        session.tasks.start({}, [subject, scores = scores_, left = std::exchange(edited_, nullptr),
+                                 openHost = hostOpener(session.options.threads)](Task&) {
+            scores->correct(left->position,
+                            matchFrame(*subject, *left, *openHost()).matching.counts);
+            return nullptr;
+        });
     }
 }
 

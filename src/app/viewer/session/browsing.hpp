@@ -79,6 +79,7 @@ private:
     void startSurvey(Session& session);
     void startCounting(Session& session);
     void followScores(Session& session);
+    void correctScores(Session& session);
     void sort(const Stack& stack);
 
     std::shared_ptr<const engine::InputList> inputs_;
@@ -96,6 +97,11 @@ private:
     std::weak_ptr<Task> scoring_;
     bool scoredAll_ = false;
     std::uint64_t scoredEdition_ = 0;
+    /// As of the last update.
+    std::weak_ptr<const ScoreSubject> subject_;
+    std::shared_ptr<const Frame> shown_;
+    /// It has been edited since its score was last taken.
+    std::shared_ptr<const Frame> edited_;
 
     /// What `list_` was made from. Empty if it must be made again.
     std::optional<FrameQuery> sortedBy_;

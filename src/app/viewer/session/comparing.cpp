@@ -27,11 +27,11 @@ Point clearPlace(const Look& look) {
 
 std::optional<Rival> Comparing::rival(const Session& session) const {
     const Look& look = session.look;
-    if (!look.comparing() || !read_) {
+    if (!look.comparing()) {
         return std::nullopt;
     }
     Rival rival{session.work.document().sideB.value_or(SideB{}), session.work.stack->inputs(),
-                read_, reloads};
+                reloads};
     rival.side.chain = session.work.shaders.resolve(rival.side.chain);
     if (const document::Item* selected = session.work.editor.selected()) {
         rival.region = selected->id;
@@ -67,9 +67,6 @@ bool Comparing::goToWorst(Session& session) {
 }
 
 bool Comparing::update(Session& session) {
-    if (!read_) {
-        read_ = std::make_shared<io::ReadOptions>(session.options.read);
-    }
     const std::optional<SideB>& side = session.work.document().sideB;
     // Opening a project, undo and redo bring a side B or take it away, as a command does.
     bool changed = side != known_;

@@ -23,7 +23,6 @@ public:
 private:
     bool goToWorst(Session& session);
 
-    std::shared_ptr<const io::ReadOptions> read_;
     std::optional<SideB> known_;
     /// Of the last errors. Empty until there have been any.
     std::optional<document::RegionId> region_;

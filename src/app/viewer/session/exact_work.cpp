@@ -54,9 +54,7 @@ Standing ExactWork::Lane::standing() const {
 void ExactWork::start(Lane& lane, std::string label, const Request& request, const Means& means,
                       Work work) {
     changed_ = true;
-    DeviceOpener open = [threads = means.threads] {
-        return std::make_unique<cpu::Device>(device::Options{.threads = threads});
-    };
+    DeviceOpener open = hostOpener(means.threads);
     if (&lane != &pyramid_ && engine::hasShader(request.recipe.chain)) {
         lane.error = mistakeIn([&] { open = means.deviceFor(request.recipe.chain); });
     }
@@ -110,7 +108,7 @@ void ExactWork::updateObjects(const Request& request, const Means& means) {
     const document::Setup& setup = request.setup;
     const std::string& spread = request.objectView.spreadColumn;
     const bool wanted = !setup.empty() || !spread.empty();
-    const bool everywhere = setup.objects && (setup.anywhere || request.items.empty());
+    const bool everywhere = setup.objects && setup.anywhere;
     const bool tested = !setup.where.empty() || !spread.empty();
     // A region that is being dragged is searched when it is let go.
     if (request.dragging && objectsKey_) {

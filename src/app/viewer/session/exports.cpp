@@ -8,6 +8,7 @@
 #include "document/paths.hpp"
 #include "document/snippets.hpp"
 #include "engine/batch/outputs.hpp"
+#include "engine/objects/finder.hpp"
 #include "engine/timing_report.hpp"
 #include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
@@ -16,6 +17,7 @@
 #include "viewer/background/batch_task.hpp"
 #include "viewer/session/options.hpp"
 #include "viewer/session/saving.hpp"
+#include "viewer/session/shown_regions.hpp"
 #include "viewer/session/view_exports.hpp"
 
 namespace txs::viewer {
@@ -56,6 +58,21 @@ std::vector<std::string> writeOrMerge(const std::string& path, const io::RegionF
                          ": the lines and points were left out, as it has no place for them");
     }
     return losses;
+}
+
+/// A data set's file is for its own regions, and counted objects have no rows.
+bool exportsObjects(const Work& work) {
+    const document::Setup& setup = work.document().setup;
+    return setup.objects && !setup.perRegion && !work.perImage();
+}
+
+std::vector<Region> outlinesOf(std::vector<Region> regions) {
+    for (Region& region : regions) {
+        if (std::ranges::any_of(region.parts, [](const Part& part) { return !!part.bitmap; })) {
+            region = engine::outlined(region);
+        }
+    }
+    return regions;
 }
 
 /// `command` is its name and any operands before the inputs.
@@ -188,33 +205,44 @@ void exportRegions(Session& session, std::string_view formatName) {
     const auto write = [&session, format](const std::string& path) {
         std::optional<Labels>& labels = session.work.labels;
         const auto own = session.work.writesBack() ? labels->shown.read.front() : nullptr;
-        if (own && labels->files.paths().size() == 1 && own->set->from.format == format &&
-            document::isSameFile(path, own->set->from.file)) {
+        if (own && !exportsObjects(session.work) && labels->files.paths().size() == 1 &&
+            own->set->from.format == format && document::isSameFile(path, own->set->from.file)) {
             labels->agreed = true;
             saveLabels(session);
             return;
         }
         const Frame& frame = *session.work.frame();
-        io::RegionSet set{{}, frame.format().size(), frame.path};
+        io::RegionSet drawn{{}, frame.format().size(), frame.path};
+        std::optional<ShownRegions> objects;
+        if (exportsObjects(session.work)) {
+            objects.emplace(session);
+        }
         for (const document::Item& item : session.work.document().items) {
-            if (!item.away || item.region->frames->isEvery()) {
-                set.regions.emplace_back(*item.region).frames = {};
+            if (!objects && (!item.away || item.region->frames->isEvery())) {
+                drawn.regions.emplace_back(*item.region).frames = {};
             }
         }
         for (const Mark& mark : session.work.document().marks) {
             if (const std::optional<Mark> here = session.work.editor.placed(mark)) {
-                set.marks.emplace_back(*here).frames = {};
+                drawn.marks.emplace_back(*here).frames = {};
             }
         }
-        writeInBackground(session, path, [=, tell = session.options.regionOptions.notice](Task&) {
-            for (const std::string& loss : writeOrMerge(path, format, set)) {
-                tell(loss);
-            }
-        });
+        writeInBackground(
+            session, path, [=, tell = session.options.regionOptions.notice](Task& task) {
+                io::RegionSet set = drawn;
+                if (objects) {
+                    set.regions = outlinesOf(objects->get(task).regions);
+                }
+                for (const std::string& loss : writeOrMerge(path, format, std::move(set))) {
+                    tell(loss);
+                }
+            });
     };
     askToWrite(session, "Export the regions", suffix,
-               "This image's. In a COCO file that exists, the other images keep theirs.", write,
-               [](auto&) { return true; });
+               exportsObjects(session.work)
+                   ? "The objects in this frame, and any region that has a row beside them."
+                   : "This image's. In a COCO file that exists, the other images keep theirs.",
+               write, [](auto&) { return true; });
 }
 
 void exportTrace(Session& session) {

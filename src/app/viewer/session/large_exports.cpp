@@ -2,13 +2,10 @@
 
 #include "core/error.hpp"
 #include "core/region_motion.hpp"
-#include "engine/job/step_files.hpp"
-
 namespace txs::viewer {
 
 LargeSnapshot::LargeSnapshot(const Session& session, Recipe recipe)
-    : regions_{.marks = session.work.document().marks},
-      openDevice_(session.deviceFor(recipe.chain)) {
+    : regions_(session), openDevice_(session.deviceFor(recipe.chain)) {
     Request request = session.live.request;
     request.items = session.work.document().items;
     request.recipe = std::move(recipe);
@@ -17,22 +14,14 @@ LargeSnapshot::LargeSnapshot(const Session& session, Recipe recipe)
         throw Error("the objects have not been found yet; wait for them, or switch them off");
     }
     subject_ = {request.frame, treatmentOf(request, found), false, request.setup.pixelSize};
-    for (const document::Item& item : request.items) {
-        if (leavesRegionsAlone(request.setup) && !item.away) {
-            regions_.regions.emplace_back(*item.region).color = item.color();
-        }
-    }
-    if (!request.setup.empty()) {
-        regions_.regions.insert(regions_.regions.end(), found->regions.begin(),
-                                found->regions.end());
-    }
 }
 
 double LargeSnapshot::processPart(const Rect& area, Task& task,
                                   const ViewSnapshot::Use& use) const {
     const std::unique_ptr<device::Device> device = openDevice_();
     Treatment treatment = subject_.treatment;
-    engine::loadStepImages(treatment.recipe.chain, {});
+    treatment.recipe.chain = subject_.frame->withImages(treatment.recipe.chain);
+    const io::RegionSet all = regions_.get(task);
     ReadingMeter meter;
     meter.start(task, area.area());
     TreatedLevels levels(subject_.frame, std::move(treatment), *device,
@@ -50,14 +39,14 @@ double LargeSnapshot::processPart(const Rect& area, Task& task,
         {1 / scale, 0, -1.0 * patch.area.x, 0, 1 / scale, -1.0 * patch.area.y, 0, 0, 1}};
     const engine::Ground ground = levels.ground();
     io::RegionSet shown;
-    for (const Region& region : regions_.regions) {
+    for (const Region& region : all.regions) {
         if (!intersect(ground.follow(pixelBounds(region)), area).empty()) {
             shown.regions.push_back(
                 movedShapes(document::regionAtScale(ground.follow(region), scale),
                             Transform::shift(-patch.area.x, -patch.area.y), patch.area.size()));
         }
     }
-    for (const Mark& mark : regions_.marks) {
+    for (const Mark& mark : all.marks) {
         shown.marks.push_back(moved(ground.follow(mark), toPatch));
     }
     const Metadata own = subject_.frame->withPixelSize(subject_.pixelSize).metadata();

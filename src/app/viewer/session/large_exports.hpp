@@ -19,7 +19,7 @@ public:
 
 private:
     ExactSubject subject_;
-    io::RegionSet regions_;
+    ShownRegions regions_;
     DeviceOpener openDevice_;
 };
 

@@ -12,6 +12,7 @@
 #include "engine/objects/derived_regions.hpp"
 #include "io/strings.hpp"
 #include "viewer/session/session.hpp"
+#include "viewer/session/shown_regions.hpp"
 
 namespace txs::viewer {
 namespace {
@@ -80,31 +81,12 @@ void toggleObjects(Session& session) {
 
 void makeRegionsOfObjects(Session& session) {
     Work& work = session.work;
-    // Those of a large frame would take long to find again.
-    const std::shared_ptr<const FoundObjects> found =
-        work.document().setup.perRegion ? nullptr : session.live.exact.objects();
     session.tasks.start(
         "Outlining the objects",
-        [&session, &work, found, frame = work.stack->frame(), setup = work.document().setup,
-         spec = specToUse(session), given = work.document().regions(), there = stillThere(work),
-         threads = session.options.threads](Task& task) -> Task::Finish {
-            cpu::Device host({.threads = threads});
-            RegionRecipe recipe = setup;
-            recipe.objects = spec;
-            recipe.perRegion = false;
-            recipe.anywhere = recipe.anywhere || given.empty();
-            engine::Notices unsaid({});
-            ReadingMeter meter;
-            if (frame->pyramid) {
-                meter.start(task, pixelsToSearch(*frame, {}));
-            }
-            std::vector<Region> regions =
-                found && found->error.empty()
-                    ? found->regions
-                    : engine::derivedRegions(
-                          watched(frame->withPixelSize(setup.pixelSize),
-                                  [&](const Rect& window) { meter.note(window); }),
-                          recipe.anywhere ? std::vector<Region>() : given, recipe, host, unsaid);
+        [&session, &work, setup = work.document().setup, there = stillThere(work),
+         shown = ShownRegions(session, ShownRegions::Choice::ObjectsAlone)](
+            Task& task) -> Task::Finish {
+            std::vector<Region> regions = shown.get(task).regions;
             if (regions.empty()) {
                 throw Error("there is no object to make a region of; move the level");
             }
@@ -117,9 +99,9 @@ void makeRegionsOfObjects(Session& session) {
                 regions[index] = engine::outlined(regions[index]);
                 task.progress = static_cast<double>(index) / static_cast<double>(regions.size());
             }
-            return [&session, &work, there, spec, made = std::move(regions)]() mutable {
-                // A second press, or a level that has moved meanwhile.
-                if (!there() || work.document().setup.objects != spec) {
+            return [&session, &work, there, setup, made = std::move(regions)]() mutable {
+                // A second press, or a setting that has changed meanwhile.
+                if (!there() || work.document().setup != setup) {
                     return;
                 }
                 work.tools.cancel();
@@ -161,7 +143,7 @@ void pickObject(Session& session, Point at) {
          chain = work.document().setup.prepare, there = stillThere(work),
          threads = session.options.threads](Task&) -> Task::Finish {
             cpu::Device host({.threads = threads});
-            const auto searched = engine::prepared(*frame, chain, host);
+            const auto searched = engine::prepared(*frame, frame->withImages(chain), host);
             engine::ObjectFinder finder(*searched, spec, host, surroundings(*frame, at));
             const std::optional<Region> object = finder.pick(
                 spec, static_cast<int>(std::floor(at.x)), static_cast<int>(std::floor(at.y)));

@@ -27,7 +27,8 @@ struct OpenRequest {
 };
 
 /// In the background. What cannot be read becomes a notice, and the open work stays.
-void open(Session& session, OpenRequest request);
+/// `then` runs once the rest is on screen.
+void open(Session& session, OpenRequest request, const std::function<void()>& then = {});
 void askToOpen(Session& session, FileRequest::Kind kind);
 void askToImportRegions(Session& session);
 void askToImportMask(Session& session);

@@ -15,32 +15,29 @@ bool hasTraces(const engine::JobOptions& options) {
     return options.table.trace.any() || options.table.interval;
 }
 
+/// Reads again what is open, and then what has failed to open.
 void reopen(Session& session, bool regionsToo) {
     Work& work = session.work;
-    if (session.failedRequest) {
-        open(session, *session.failedRequest);
-        return;
-    }
+    const auto retry = [&session, failed = session.failedRequest] {
+        if (failed) {
+            open(session, *failed);
+        }
+    };
     if (!work.stack || work.stack->inputs()->isBlank()) {
+        retry();
         return;
     }
     OpenRequest request{.paths = work.stack->given(),
                         .projection = work.stack->stored().projection,
                         .position = work.stack->position()};
-    if (!regionsToo || !work.labels) {
-        open(session, request);
-        return;
+    if (regionsToo && work.labels) {
+        const std::vector<std::string> files = work.labels->files.paths();
+        request.regions = files.front();
+        request.moreRegions = {files.begin() + 1, files.end()};
+        dropLabels(work);
+        work.editor.reset(work.document().recipe, {}, {}, work.document().setup);
     }
-    const std::vector<std::string> files = work.labels->files.paths();
-    request.regions = files.front();
-    request.moreRegions = {files.begin() + 1, files.end()};
-    const auto again = [&session, request] {
-        Work& kept = session.work;
-        dropLabels(kept);
-        kept.editor.reset(kept.document().recipe, {}, {}, kept.document().setup);
-        open(session, request);
-    };
-    work.labelsUnsaved() || work.editor.edited() ? afterSettlingWork(session, again) : again();
+    open(session, request, retry);
 }
 
 } // namespace
@@ -107,18 +104,29 @@ void changeReadingOptions(Session& session, const engine::OptionTexts& texts) {
     const engine::JobOptions options = engine::parseOptions(texts);
     const engine::OptionTexts before = readingOptions(session);
     const engine::OptionTexts after = engine::spellOptions(options);
+    std::vector<std::string> changed;
     bool regionsToo = false;
     for (const engine::OptionField& field : engine::optionTable()) {
         if (isReadingOption(field) && before.all(field.flag) != after.all(field.flag)) {
-            session.givenOptions.options.erase(std::string(field.flag));
-            if (after.has(field.flag)) {
-                session.givenOptions.set(field.flag, after.text(field.flag));
-            }
+            changed.emplace_back(field.flag);
             regionsToo = regionsToo || field.group == engine::OptionGroup::RegionFile;
         }
     }
-    useOptions(session.options, options);
-    reopen(session, regionsToo);
+    // Not before the user has agreed, or exports would be read otherwise than the screen.
+    const auto apply = [&session, options, after, changed, regionsToo] {
+        for (const std::string& flag : changed) {
+            session.givenOptions.options.erase(flag);
+            if (after.has(flag)) {
+                session.givenOptions.set(flag, after.text(flag));
+            }
+        }
+        useOptions(session.options, options);
+        reopen(session, regionsToo);
+    };
+    const Work& work = session.work;
+    const bool losesEdits =
+        regionsToo && work.labels && (work.labelsUnsaved() || work.editor.edited());
+    losesEdits ? afterSettlingWork(session, apply) : apply();
 }
 
 void restoreView(Session& session, const engine::JobOptions& options,

@@ -30,13 +30,9 @@ void runProfile(Session& session) {
     if (!session.profiling.task.expired()) {
         return;
     }
-    const ProfileSubject subject{session.work.stack->inputs(),
-                                 session.work.stack->frame(),
-                                 session.options.read,
-                                 session.work.wholeRecipe(),
-                                 session.work.document().regions(),
-                                 session.live.request.columns,
-                                 session.options.textureLimit,
+    const ProfileSubject subject{session.work.stack->inputs(), session.work.stack->frame(),
+                                 session.work.wholeRecipe(),   session.work.document().regions(),
+                                 session.live.request.columns, session.options.textureLimit,
                                  session.options.threads};
     session.work.stack->playing = false;
     session.profiling.latest.reset();

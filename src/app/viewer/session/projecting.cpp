@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "document/axes.hpp"
+#include "viewer/session/labels.hpp"
 #include "viewer/session/opening.hpp"
 
 namespace txs::viewer {
@@ -53,6 +54,7 @@ void showProjection(Session& session, const std::optional<engine::ProjectionSpec
                 const document::View view = session.look.view;
                 const document::Display display = session.look.display;
                 setStack(session, next);
+                followLabels(session.work, session.notices);
                 session.look.view = view;
                 session.look.display = display;
             };

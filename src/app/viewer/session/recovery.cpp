@@ -18,8 +18,8 @@ std::string autosaveRoot() {
 } // namespace
 
 double Recovery::nextWrite() const {
-    const bool due = writing_.expired() && !work_.tools.dragging() &&
-                     writtenRevision_ != work_.editor.revision() && work_.unsaved();
+    const bool due =
+        writing_.expired() && !work_.tools.dragging() && written_ != version() && work_.unsaved();
     return due ? earliestWrite_ : INFINITY;
 }
 
@@ -30,7 +30,7 @@ void Recovery::keep() {
     if (nowSeconds() < nextWrite()) {
         return;
     }
-    writtenRevision_ = work_.editor.revision();
+    written_ = version();
     earliestWrite_ = nowSeconds() + autosaveSeconds;
     try {
         if (!own_) {
@@ -64,7 +64,7 @@ void Recovery::drop() {
     if (const auto own = std::exchange(own_, nullptr)) {
         own->discard();
     }
-    writtenRevision_ = 0;
+    written_ = {};
 }
 
 void Recovery::findOffer() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "document/autosave.hpp"
 #include "viewer/session/notices.hpp"
 #include "viewer/session/work.hpp"
@@ -27,12 +29,19 @@ public:
     void declineOffer();
 
 private:
+    /// Changes with what a copy would hold: an edit, a save, or other images.
+    using Version = std::tuple<std::uint64_t, bool, std::uint64_t, const Stack*>;
+    [[nodiscard]] Version version() const {
+        return {work_.editor.revision(), work_.labelsUnsaved(), work_.project.stamp,
+                work_.stack.get()};
+    }
+
     const Work& work_;
     Tasks& tasks_;
     Notices& notices_;
     std::shared_ptr<document::Autosave> own_;
     std::weak_ptr<Task> writing_;
-    std::uint64_t writtenRevision_ = 0;
+    Version written_;
     double earliestWrite_ = 0;
     std::shared_ptr<document::Autosave> orphan_;
     document::UnsavedWork offered_;

@@ -251,6 +251,7 @@ void closeWork(Session& session) {
         session.work.editor.setSideB({});
         session.work.editor.reset({}, {});
         session.work.project = {};
+        session.failedRequest.reset();
         useOptions(session.options, engine::parseOptions(session.givenOptions));
     });
 }

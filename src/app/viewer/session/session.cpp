@@ -93,7 +93,7 @@ Request Session::request() {
     if (look.cropping) {
         request.recipe.chain.resize(*look.cropping);
     }
-    request.setup = work.document().setup;
+    request.setup = work.setup();
     request.objectView = showsPanel("Objects") ? look.objectView : ObjectView{};
     request.byPosition = work.byPosition;
     if (const Mark* line = showsPanel("Line") ? work.line() : nullptr) {

@@ -30,7 +30,7 @@ void writeCocoCopy(Session& session, const std::string& path, const std::functio
     const std::shared_ptr<io::LabelSet> set = session.work.labels->files.first();
     const auto convert = [&session, set, path, then, inputs = session.work.stack->inputs(),
                           revision = session.work.labels->revision, edits = set->snapshot(),
-                          read = session.options.read,
+                          read = *session.work.stack->stored().options,
                           options = session.options.regionOptions](Task&) -> Task::Finish {
         io::SetConversion request{.source = set->path(),
                                   .options = options,

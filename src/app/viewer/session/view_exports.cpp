@@ -5,7 +5,6 @@
 #include "engine/batch/outputs.hpp"
 #include "engine/devices.hpp"
 #include "engine/figure/figure.hpp"
-#include "engine/job/step_files.hpp"
 #include "engine/picture/feedback.hpp"
 #include "engine/picture/frame_regions.hpp"
 #include "engine/picture/frame_work.hpp"
@@ -21,6 +20,14 @@
 namespace txs::viewer {
 namespace {
 
+void writeBatch(const engine::Job& job, device::Device& device, Task& task) {
+    const std::string failure = runAsTask(
+        job, task, {}, [&](auto& observer) { return engine::runBatch(job, device, observer); });
+    if (!failure.empty()) {
+        throw Error(failure);
+    }
+}
+
 /// Every frame of the file on screen, as a batch writes them.
 void askToWriteFrames(Session& session, std::string title, const std::string& suffix,
                       std::string hint) {
@@ -35,19 +42,10 @@ void askToWriteFrames(Session& session, std::string title, const std::string& su
     const auto write = [&session, job](const std::string& path) {
         engine::Job writing = job;
         writing.images = engine::ImageOutput{path};
-        session.tasks.start(
-            "Writing " + document::fileName(path),
-            [&session, path, writing,
-             openDevice = session.deviceFor(job.recipe.chain)](Task& task) -> Task::Finish {
-                const std::string failure = runAsTask(writing, task, {}, [&](auto& observer) {
-                    return engine::runBatch(writing, *openDevice(), observer);
-                });
-                if (!failure.empty()) {
-                    throw Error(failure);
-                }
-                return [&session, path] { session.notices.post(Severity::Done, "Wrote " + path); };
-            },
-            true);
+        writeInBackground(session, path,
+                          [writing, openDevice = session.deviceFor(job.recipe.chain)](Task& task) {
+                              writeBatch(writing, *openDevice(), task);
+                          });
     };
     askToWrite(session, std::move(title), suffix, std::move(hint), write);
 }
@@ -57,26 +55,20 @@ void askToWriteFrames(Session& session, std::string title, const std::string& su
 ViewSnapshot::ViewSnapshot(const Session& session, Recipe recipe)
     : frame_(session.work.stack->frame()),
       picture_(frame_->withPixelSize(session.work.document().setup.pixelSize)),
-      job_{.read = session.options.read, .recipe = std::move(recipe)},
+      regions_(session), job_{.read = session.options.read, .recipe = std::move(recipe)},
       openDevice_(session.deviceFor(job_.recipe.chain)) {
-    const Work& work = session.work;
-    job_.read.pixelSize = work.document().setup.pixelSize;
-    io::RegionSet set{.marks = work.document().marks, .byPosition = work.byPosition};
-    for (const document::Item& item : work.document().items) {
-        set.regions.push_back(*item.region);
-        set.regions.back().color = item.color();
-    }
-    job_.regions = engine::fixedRegions(std::move(set), work.document().setup);
+    job_.read.pixelSize = session.work.document().setup.pixelSize;
 }
 
-void ViewSnapshot::process(const Use& use) const {
+void ViewSnapshot::process(Task& task, const Use& use) const {
     const std::unique_ptr<device::Device> opened = openDevice_();
     device::Device* device =
         isKernelType(picture_.pixels.format.type) ? opened.get() : &opened->host();
     engine::Notices unsaid({});
-    const auto regions = engine::selectedRegions(job_, picture_, *device, unsaid);
+    const auto regions =
+        engine::regionsOn(picture_, *engine::fixedRegions(regions_.get(task)), *device, unsaid);
     Recipe recipe = job_.recipe;
-    engine::loadStepImages(recipe.chain, job_.read);
+    recipe.chain = frame_->withImages(recipe.chain);
     const RecipePlan plan = engine::Feedback().plan(*device, recipe, picture_);
     const engine::Ground ground(picture_, plan);
     const engine::Processed processed =
@@ -98,22 +90,18 @@ void ViewSnapshot::writeInTiles(engine::Job job, Task& task) const {
         throw FileError(frame_->path, "one of its projections is too large to be written by "
                                       "itself; export the stack, which has them all");
     }
-    if (const auto index = static_cast<std::int64_t>(frame_->index); frame_->info().frames > 1) {
+    if (const auto index = static_cast<std::int64_t>(frame_->index); !job.projection) {
         job.read.frames = io::FrameSlice{index, index + 1};
     }
     auto inputs = std::make_shared<engine::InputList>();
     inputs->add(frame_->path);
     job.inputs = std::move(inputs);
-    const std::string failure = runAsTask(job, task, {}, [&](auto& observer) {
-        return engine::runBatch(job, *openDevice_(), observer);
-    });
-    if (!failure.empty()) {
-        throw Error(failure);
-    }
+    writeBatch(job, *openDevice_(), task);
 }
 
 void ViewSnapshot::writeAs(engine::Job job, const std::string& path, Task& task) const {
     job.images = engine::ImageOutput{path};
+    job.regions = engine::fixedRegions(regions_.get(task));
     if (frame_->pyramid) {
         writeInTiles(std::move(job), task);
         return;
@@ -165,9 +153,10 @@ void exportFigure(Session& session, bool panels) {
             io::writeImage(path, figure.view(), layout.describe({.pixelSize = pixel}));
         };
         if (!large) {
-            writeInBackground(session, path, [draw, view = ViewSnapshot(session, recipe)](Task&) {
-                view.process(draw);
-            });
+            writeInBackground(session, path,
+                              [draw, view = ViewSnapshot(session, recipe)](Task& task) {
+                                  view.process(task, draw);
+                              });
             return;
         }
         writeInBackground(
@@ -198,9 +187,7 @@ void exportLineProfiles(Session& session) {
             process =
                 std::bind_front(&LargeSnapshot::processInWindows, LargeSnapshot(session, recipe));
         } else {
-            process = [view = ViewSnapshot(session, recipe)](Task&, const auto& use) {
-                view.process(use);
-            };
+            process = std::bind_front(&ViewSnapshot::process, ViewSnapshot(session, recipe));
         }
         writeInBackground(session, path,
                           [path, lines, process, byPosition = session.work.byPosition,

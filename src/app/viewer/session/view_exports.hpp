@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "viewer/session/session.hpp"
+#include "viewer/session/shown_regions.hpp"
 
 namespace txs::viewer {
 
@@ -16,7 +17,7 @@ public:
     /// a large frame, see LargeSnapshot.
     using Use = std::function<void(const engine::Picture& result, const io::RegionSet& regions,
                                    const engine::Ground& ground)>;
-    void process(const Use& use) const;
+    void process(Task& task, const Use& use) const;
     /// As a batch writes it.
     void write(const std::string& path, Task& task) const;
     /// The regions as a mask, or as labels.
@@ -29,6 +30,8 @@ private:
     /// It holds the picture's pixels.
     std::shared_ptr<const Frame> frame_;
     engine::Picture picture_;
+    ShownRegions regions_;
+    /// It has no regions.
     engine::Job job_;
     DeviceOpener openDevice_;
 };

@@ -130,6 +130,13 @@ Project Work::toProject(bool besideEdits) const {
     return whole;
 }
 
+document::Setup Work::setup() const {
+    document::Setup resolved = document().setup;
+    resolved.anywhere =
+        resolved.anywhere || (resolved.objects && document().items.empty() && !perImage());
+    return resolved;
+}
+
 Recipe Work::recipe() const {
     Recipe resolved = document().recipe;
     resolved.chain = shaders.resolve(resolved.chain);

@@ -95,6 +95,8 @@ struct Work {
     [[nodiscard]] std::optional<std::size_t> inputAt(const std::string& path) const;
     /// `besideEdits` is for an autosave, which holds the labels' edits itself.
     [[nodiscard]] Project toProject(bool besideEdits = false) const;
+    /// The document's. With no region on any frame, its objects are sought anywhere.
+    [[nodiscard]] document::Setup setup() const;
     /// With its shaders' sources. Those that have not been agreed to are switched off.
     [[nodiscard]] Recipe recipe() const;
     /// The same, but it throws Error for such a shader.

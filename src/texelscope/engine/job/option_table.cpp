@@ -95,6 +95,8 @@ std::vector<OptionField> readingFields() {
          .help = "Slice each stack or video as Python does, such as 100: or ::5",
          .group = Group::Frames,
          .effect = Effect::Rows,
+         .stored = true,
+         .label = "Frames to use",
          .read = readSlice,
          .write = writeSlice},
         withSwitch({.flag = "--difference",

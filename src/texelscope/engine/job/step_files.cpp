@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "engine/inputs/channel_files.hpp"
@@ -82,7 +82,8 @@ void StepImageCache::load(FilterChain& chain, const io::ReadOptions& options) {
         }
         for (auto& [key, operand] : step.images) {
             if (step.enabled && operand.kind == Operand::Kind::File && !operand.image) {
-                const std::pair version(operand.path,
+                const std::pair version(fmt::format("{}\n{}\n{}", operand.path, options.orient,
+                                                    fmt::join(options.channelFiles, ",")),
                                         io::fileStatus(operand.path).changedNanoseconds);
                 std::shared_ptr<const StepImage>& image = kept_[version];
                 image = image ? image : readStepImage(operand.path, options);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/rasterize.hpp"
-#include "engine/job/step_files.hpp"
 #include "engine/tiles/tiled_figures.hpp"
 #include "viewer/background/mistake.hpp"
 
@@ -32,7 +31,7 @@ class ExactRun {
 public:
     ExactRun(const ExactSubject& subject, device::Device& device, Task& task,
              std::int64_t expectedPixels)
-        : levels_(subject.frame, withImages(subject.treatment), device,
+        : levels_(subject.frame, withImages(subject), device,
                   [this](const Rect& window) { meter_.note(window); }),
           picture_(watched(subject.frame->withPixelSize(subject.pixelSize),
                            [this](const Rect& window) { meter_.note(window); })) {
@@ -74,8 +73,9 @@ public:
     [[nodiscard]] engine::Ground ground() const { return levels_.ground(); }
 
 private:
-    static Treatment withImages(Treatment treatment) {
-        engine::loadStepImages(treatment.recipe.chain, {});
+    static Treatment withImages(const ExactSubject& subject) {
+        Treatment treatment = subject.treatment;
+        treatment.recipe.chain = subject.frame->withImages(treatment.recipe.chain);
         return treatment;
     }
 
@@ -186,6 +186,7 @@ ObjectSearch::ObjectSearch(const std::shared_ptr<const Frame>& frame, int thread
     static_cast<engine::Picture&>(*frame_) =
         watched(*frame, [this](const Rect& window) { meter_.note(window); });
     frame_->pyramid = frame->pyramid;
+    frame_->options = frame->options;
 }
 
 std::shared_ptr<const FoundObjects> ObjectSearch::find(Request request, device::Device& device,

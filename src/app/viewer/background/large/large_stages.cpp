@@ -70,7 +70,7 @@ LargeStages::Picture LargeStages::pictureOf(const Request& request, Treatment tr
                                             engine::StepImageCache& images) const {
     FilterChain& chain = treatment.recipe.chain;
     request.device.checkCanRun(chain);
-    images.load(chain, {});
+    images.load(chain, *request.frame->options);
     // Tiles are decoded on the CPU, and their samples are wanted there, so a card would gain
     // little.
     device::Device& device = engine::hasShader(chain) ? *devices.screen : devices.host;
