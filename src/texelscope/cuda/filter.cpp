@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/pass_chain.hpp"
 #include "cuda/chain_runner.hpp"
 
 namespace txs::cuda {
