@@ -398,3 +398,14 @@ def test_an_image_of_integers_is_scored_as_labels():
     assert_allclose(ts.iou(found, truth), [[2 / 3, 0, 0], [0, 1, 0]])
     assert ts.match(found, truth).f1 == 0.8
     assert_allclose(ts.iou(found > 0, truth > 0), [[4 / 6]])
+
+
+def test_objects_need_a_class_in_a_training_set(tmp_path, recwarn):
+    found = ts.objects(np.array([[9, 9, 0, 9, 9, 0, 9, 9]] * 2, "u1"))
+    path = tmp_path / "a.txt"
+    with pytest.warns(ts.Notice, match="number became its class"):
+        ts.write_regions(path, found, "yolo")
+    recwarn.clear()
+    ts.write_regions(path, found.replace(classes=0), "yolo")
+    assert [line[0] for line in path.read_text().splitlines()] == ["0"] * 3
+    assert not any("number became" in str(w.message) for w in recwarn)

@@ -146,6 +146,7 @@ def write_regions(
     With no `format`, the extension decides. Some formats need the image's
     `shape` and path. What a format cannot hold is a warning. Vertices are kept
     or, with `keep_pixels`, traced anew where its rule would give other pixels.
+    Give objects a class first, with `replace(classes=...)`.
 
     >>> ts.write_regions("door.geojson", ts.read_regions("zones.json"))
     >>> ts.read_regions("door.geojson").names

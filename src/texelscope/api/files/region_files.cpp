@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "engine/batch/outputs.hpp"
@@ -8,6 +10,19 @@
 namespace texelscope {
 
 using namespace txs::api;
+
+namespace {
+
+/// As objects are. A label image's values may number instances too, or be classes.
+bool hasOnlyNumbers(const RegionSet& set) {
+    return set.regions.size() > 1 && !set.namesAreClasses &&
+           std::ranges::all_of(set.regions, [](const NamedRegion& region) {
+               return region.identity.classId.empty() &&
+                      region.name == std::to_string(region.identity.number);
+           });
+}
+
+} // namespace
 
 struct RegionFile::State {
     std::string path;
@@ -75,6 +90,10 @@ void writeRegions(const std::string& path, const RegionSet& regions, const std::
         }
         if (chosen->syntax != io::RegionFormat::Syntax::Bytes || io::hasImageExtension(path)) {
             txs::engine::refuseTextOverImage(path);
+        }
+        if (notice && chosen->holds.classes && hasOnlyNumbers(regions)) {
+            notice(path + ": each region's number became its class; if they number instances, "
+                          "give the regions a class first");
         }
         for (const std::string& loss :
              io::writeRegions(path, *chosen, toStored(regions), keepPixels)) {
