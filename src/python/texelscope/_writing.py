@@ -4,6 +4,7 @@ from collections.abc import Sized
 from typing import Any, NamedTuple
 
 from . import _core, _options
+from ._errors import notify
 from ._files import Stack
 from ._options import Path, Texts
 
@@ -53,6 +54,8 @@ def write(
     interval = None if fps is None else 1 / fps
     if isinstance(array, Stack):
         alpha = array.alpha if alpha is None else alpha
+        if array.tz and min(array.tz) > 1:
+            notify(f"{path}: the axes T and Z become one axis of frames")
         if interval is None and (not array.tz or array.tz[1] == 1):
             interval = array.interval
         if pixel_size is None and array.pixel_size:
