@@ -161,6 +161,23 @@ TEST(FolderSave, YoloKeepsKeypointsAndAddsAClassToTheSetsOwnList) {
               replaced(replaced(yaml, "nc: 1", "nc: 2"), "cat\r\n", "cat\r\n  1: \"dog\"\r\n"));
 }
 
+TEST(FolderSave, ANewYoloLineHasTheFormOfTheOthers) {
+    const TempFolder folder;
+    const auto withBox = [&](const std::string& line) {
+        const std::string path = folder.write("x/y/labels/a.txt", line);
+        editAndSave(folder / "x/y/labels", photoA, [](Regions& regions) {
+            regions.push_back({.name = regions[0].name,
+                               .rule = FillRule::Center,
+                               .parts = {rectangle(50, 25, 150, 75)}});
+        });
+        return slurp(path).substr(line.size());
+    };
+    const std::string polygon = withBox("0 0.1 0.1 0.2 0.1 0.2 0.2\n");
+    EXPECT_EQ(std::ranges::count(polygon, ' '), 8) << polygon;
+    folder.write("x/y/data.yaml", "kpt_shape: [1, 3]\nnames: [cat]\n");
+    EXPECT_EQ(withBox("0 0.1 0.1 0.1 0.1 0.1 0.1 1\n"), "0 0.5 0.5 0.5 0.5 0 0 0\n");
+}
+
 TEST(FolderSave, ARefusalChangesNoFile) {
     const TempFolder folder;
     const std::string line = "0 0.5 0.5 0.4 0.6\n";

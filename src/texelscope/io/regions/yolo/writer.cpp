@@ -193,10 +193,11 @@ public:
             takeLine(text);
             lines_.emplace_back(before.substr(0, before.size() - text.size()));
         }
-        const std::vector<Region>& model = set_.regions.empty() ? revision.added : set_.regions;
-        boxes_ = std::all_of(model.begin(), model.end(), isBox);
-        if (boxes_ && !set_.regions.empty()) {
-            const std::string_view first = lines_.at(set_.regions[0].origin - 1);
+        const RegionSet* read = set_.from.move ? set_.from.move->before.get() : revision.read.get();
+        const bool blank = lines_.empty() || read == nullptr || read->regions.empty();
+        boxes_ = std::ranges::all_of(blank ? revision.added : read->regions, isBox);
+        if (boxes_ && !blank) {
+            const std::string_view first = lines_.at(read->regions[0].origin - 1);
             // A confidence and a track id are two numbers at most.
             for (std::size_t words = 5; !trimmed(first.substr(afterWords(first, words))).empty();
                  ++words) {
