@@ -105,6 +105,19 @@ TEST_F(AsShown, AConditionTestsTheFilteredSamplesInEveryExport) {
     EXPECT_EQ(meanOf(0), 155);
 }
 
+TEST_F(AsShown, ObjectsAreOneClassOfATrainingSet) {
+    start({.inputs = {save("a.png", twoBoxes())},
+           .regionRecipe = {.objects = parseObjectSpec("level:value=50"), .anywhere = true}});
+    const auto classesIn = [&](const std::string& name) {
+        return columnOf(
+            printed("texelscope measure a.png --regions " + exported("Regions as COCO…", name)),
+            "region");
+    };
+    EXPECT_THAT(classesIn("found.json"), ElementsAre("object", "object"));
+    run("Make regions of the objects");
+    EXPECT_THAT(classesIn("made.json"), ElementsAre("object", "object"));
+}
+
 TEST_F(AsShown, AFrameThatItsZoneHasLeftHasNoObjects) {
     std::vector<Image> frames;
     frames.push_back(twoBoxes());

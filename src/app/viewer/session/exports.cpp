@@ -13,7 +13,9 @@
 #include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
+#include "io/regions/coco/coco.hpp"
 #include "io/regions/format.hpp"
+#include "io/regions/json_scan.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/session/options.hpp"
 #include "viewer/session/saving.hpp"
@@ -66,13 +68,20 @@ bool exportsObjects(const Work& work) {
     return setup.objects && !setup.perRegion && !work.perImage();
 }
 
-std::vector<Region> outlinesOf(std::vector<Region> regions) {
+/// As `texelscope regions` writes objects.
+void suitObjectsTo(const io::RegionFormat& format, std::vector<Region>& regions) {
+    using namespace io::region_io;
     for (Region& region : regions) {
-        if (std::ranges::any_of(region.parts, [](const Part& part) { return !!part.bitmap; })) {
+        // The other formats trace a bitmap as they write it.
+        if (&format == &cocoFormat() && region.parts.size() == 1 && region.parts[0].bitmap) {
             region = engine::outlined(region);
         }
+        // A training set must not take their numbers for classes.
+        if ((&format == &cocoFormat() || format.name == "yolo") &&
+            region.identity.classId.empty() && wholeId(region.name)) {
+            region.name = classOfUnclassed;
+        }
     }
-    return regions;
 }
 
 /// `command` is its name and any operands before the inputs.
@@ -213,6 +222,9 @@ void exportRegions(Session& session, std::string_view formatName) {
         }
         const Frame& frame = *session.work.frame();
         io::RegionSet drawn{{}, frame.format().size(), frame.path};
+        const document::Editor& editor = session.work.editor;
+        const bool wereObjects =
+            editor.holdsLabels() && !editor.fresh.bitmap && !editor.fresh.className;
         std::optional<ShownRegions> objects;
         if (exportsObjects(session.work)) {
             objects.emplace(session);
@@ -231,7 +243,10 @@ void exportRegions(Session& session, std::string_view formatName) {
             session, path, [=, tell = session.options.regionOptions.notice](Task& task) {
                 io::RegionSet set = drawn;
                 if (objects) {
-                    set.regions = outlinesOf(objects->get(task).regions);
+                    set.regions = objects->get(task).regions;
+                }
+                if (objects || wereObjects) {
+                    suitObjectsTo(*format, set.regions);
                 }
                 for (const std::string& loss : writeOrMerge(path, format, std::move(set))) {
                     tell(loss);
