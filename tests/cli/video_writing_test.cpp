@@ -132,8 +132,7 @@ TEST_F(VideoWriting, WhatFailsLeavesNoFile) {
                 AllOf(HasSubstr("cannot hold"), HasSubstr("use .mkv")));
     for (const SampleType type :
          {SampleType::F32, SampleType::I8, SampleType::I16, SampleType::U32, SampleType::F64}) {
-        const Image zeros = Image::zeros({16, 16, 1, type});
-        io::writeImage(folder / "other.tif", zeros.view());
+        save("other.tif", Image::zeros({16, 16, 1, type}));
         EXPECT_THAT(fails(1, "texelscope filter other.tif -f flip -o out.mkv"),
                     HasSubstr("cannot hold"));
     }
@@ -143,7 +142,7 @@ TEST_F(VideoWriting, WhatFailsLeavesNoFile) {
                 HasSubstr("out.mkv: cannot write"));
     ok("truncate -s -5000 a.mkv");
     EXPECT_THAT(fails(1, "texelscope filter a.mkv -f invert -o out.mkv"), HasSubstr("cut short"));
-    EXPECT_EQ(ok("ls -A"), "a.mkv\ndeep.tif\nfloats.tif\n");
+    EXPECT_EQ(ok("ls -A"), "a.mkv\ndeep.tif\nother.tif\n");
 }
 
 } // namespace

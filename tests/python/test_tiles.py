@@ -298,8 +298,9 @@ def test_mask_pages_go_with_their_frames(tiles):
         assert_array_equal(file.series[0].asarray(), frames)
         assert_array_equal(file.pages.get(5).asarray(), present[1])
     expected = np.where(present, frames, np.nan)
-    assert_array_equal(ts.read("b.tif"), expected)
-    assert_array_equal(ts.read("b.tif", level=2), expected[:, ::4, ::4])
+    with pytest.warns(ts.Notice, match="missing"):
+        assert_array_equal(ts.read("b.tif"), expected)
+        assert_array_equal(ts.read("b.tif", level=2), expected[:, ::4, ::4])
 
 
 def test_a_pyramid_keeps_uneven_times():

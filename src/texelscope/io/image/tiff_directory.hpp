@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/number.hpp"
 #include "io/image/tiff_tags.hpp"
 
 namespace txs::io {
