@@ -35,8 +35,9 @@ ProgressLine::~ProgressLine() {
 
 void ProgressLine::update(const engine::BatchProgress& progress) {
     const engine::Position& next = progress.next;
-    const double done = next.member > 0 ? inputsBefore(next, 0) + progress.archiveShare
-                                        : inputsBefore(next, progress.stackFrames);
+    const double done = next.member > 0
+                            ? inputsBefore(next, 0) + progress.archiveShare
+                            : inputsBefore(next, progress.stackFrames) + progress.writtenShare;
     if (start_.member > 0) {
         startShare_ = done;
         start_ = {};
@@ -59,8 +60,9 @@ void ProgressLine::update(const engine::BatchProgress& progress) {
     }
     const double rate = static_cast<double>(progress.framesDone) / (now - began_);
     const double left = (static_cast<double>(inputs_.size()) - done) / (done - startShare_);
-    showStatus(fmt::format("{}{:.{}f} frames/s, {} left", line, rate, rate < 10 ? 1 : 0,
-                           clockTime(left * (now - began_))));
+    line += progress.writtenShare > 0 ? fmt::format("{:.0f}%", 100 * progress.writtenShare)
+                                      : fmt::format("{:.{}f} frames/s", rate, rate < 10 ? 1 : 0);
+    showStatus(fmt::format("{}, {} left", line, clockTime(left * (now - began_))));
 }
 
 } // namespace txs::cli

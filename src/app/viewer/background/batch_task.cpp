@@ -11,7 +11,7 @@ namespace {
 double shareDone(const engine::Job& job, const engine::BatchProgress& progress) {
     const double ofStack =
         progress.stackFrames == 0
-            ? 0
+            ? progress.writtenShare
             : static_cast<double>(progress.next.frame) / static_cast<double>(progress.stackFrames);
     return (static_cast<double>(progress.next.input) + ofStack) /
            static_cast<double>(job.inputs->size());

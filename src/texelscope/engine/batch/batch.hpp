@@ -34,6 +34,8 @@ struct BatchProgress {
     std::size_t stackFrames = 0;
     /// How far `next` is through its archive, from 0 to 1.
     double archiveShare = 0;
+    /// How much of the image of a job's one input has been written in tiles, until that is done.
+    double writtenShare = 0;
     /// Counted from the job's start. The inputs that are done include those that failed.
     std::size_t inputsDone = 0;
     std::size_t framesDone = 0;

@@ -189,8 +189,12 @@ private:
     }
 
     FrameWork work_{job_, device_};
-    TiledFrames tiled_{job_, work_, device_, [this] { return stopped(); },
-                       std::bind_front(&FrameTask::startImage, this)};
+    TiledFrames tiled_{job_,
+                       work_,
+                       device_,
+                       [this] { return stopped(); },
+                       std::bind_front(&FrameTask::startImage, this),
+                       writtenShare_};
     SmallFrames::Limits small_{job_, device_, work_.columns()};
     TableOutlet outlet_{job_, observer_};
     std::once_flag unitSeen_;

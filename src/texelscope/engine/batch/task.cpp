@@ -72,6 +72,10 @@ BatchProgress BatchTask::run() {
                 publish(*piece);
             }
             schedule_.popFront();
+        } else if (observer_.progress && !job_.inputs->several() &&
+                   writtenShare_ > progress_.writtenShare) {
+            progress_.writtenShare = writtenShare_;
+            observer_.progress(progress_);
         }
     }
     progress_.cancelled = !schedule_.empty();
@@ -189,6 +193,7 @@ void BatchTask::advance(const Piece& piece) {
     progress_.inputsFailed += piece.failures.size();
     progress_.imagesUnwritten = progress_.imagesUnwritten || piece.unwritten;
     progress_.stackFrames = 0;
+    progress_.writtenShare = 0;
     if (!piece.stack) {
         // An empty piece precedes a stack, which a resumed job may be part of the way through.
         if (piece.last > piece.first) {

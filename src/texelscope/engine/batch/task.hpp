@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -79,6 +80,8 @@ protected:
     Timeline* timeline_;
     /// The job's, completed for a batch.
     io::ReadOptions read_;
+    /// A hand sets it, and the sink passes it on while it waits.
+    std::atomic<double> writtenShare_{0};
 
 private:
     class Worker;

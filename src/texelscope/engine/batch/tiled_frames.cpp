@@ -56,9 +56,10 @@ bool readsSamples(const RegionRecipe& regions) {
 } // namespace
 
 TiledFrames::TiledFrames(const Job& job, FrameWork& work, device::Device& device,
-                         std::function<bool()> cancelled, StartImage startImage)
+                         std::function<bool()> cancelled, StartImage startImage,
+                         std::atomic<double>& writtenShare)
     : job_(job), work_(work), device_(device), cancelled_(std::move(cancelled)),
-      startImage_(std::move(startImage)),
+      startImage_(std::move(startImage)), writtenShare_(writtenShare),
       suitsJob_(!job.figure && (!job.table || job.table->sum.method == SumMethod::Reduce)) {}
 
 bool TiledFrames::takes(const Source& source) const {
@@ -83,7 +84,7 @@ TiledFrames::run(const Source& source, std::size_t first, PreviousFrames& previo
                                  regions ? regions->regions : std::span<const Region>(),
                                  regions && regions->byPosition, work_.deviceFor(frame));
         if (job_.images) {
-            append(recipe, source, regions.get(), writer);
+            append(recipe, source, index, regions.get(), writer);
         }
         if (job_.tiles && job_.tiles->only) {
             job_.tiles->keep(frame.index, totalsOfPart(recipe, regions != nullptr, work_.columns(),
@@ -101,7 +102,7 @@ TiledFrames::run(const Source& source, std::size_t first, PreviousFrames& previo
     return count;
 }
 
-void TiledFrames::append(const TiledRecipe& recipe, const Source& source,
+void TiledFrames::append(const TiledRecipe& recipe, const Source& source, std::size_t frame,
                          const io::RegionSet* regions,
                          std::unique_ptr<io::ImageWriter>& writer) const {
     const std::string path = outputPath(job_, source.input);
@@ -121,6 +122,8 @@ void TiledFrames::append(const TiledRecipe& recipe, const Source& source,
         if (cancelled_()) {
             throw Cancelled();
         }
+        writtenShare_ = static_cast<double>(frame * tiling.count() + tile) /
+                        static_cast<double>(source.file->info().frames * tiling.count());
         const RegionPieces pieces = tiled.piecesIn(tile);
         return job_.masks
                    ? maskTile(recipe, values, tiling.at(tile), pieces, scratch.result)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <optional>
 
@@ -17,9 +18,10 @@ public:
     using StartImage =
         std::function<std::unique_ptr<io::ImageWriter>(const Source&, const ImageFormat&)>;
 
-    /// The job, the work and the device outlive it.
+    /// What it is given by reference outlives it.
     TiledFrames(const Job& job, FrameWork& work, device::Device& device,
-                std::function<bool()> cancelled, StartImage startImage);
+                std::function<bool()> cancelled, StartImage startImage,
+                std::atomic<double>& writtenShare);
 
     /// Whether the job can take its inputs in windows at all.
     [[nodiscard]] bool suitsJob() const { return suitsJob_; }
@@ -32,14 +34,15 @@ public:
                     const std::function<void(std::size_t index, FrameOutput)>& measured) const;
 
 private:
-    void append(const TiledRecipe& recipe, const Source& source, const io::RegionSet* regions,
-                std::unique_ptr<io::ImageWriter>& writer) const;
+    void append(const TiledRecipe& recipe, const Source& source, std::size_t frame,
+                const io::RegionSet* regions, std::unique_ptr<io::ImageWriter>& writer) const;
 
     const Job& job_;
     FrameWork& work_;
     device::Device& device_;
     std::function<bool()> cancelled_;
     StartImage startImage_;
+    std::atomic<double>& writtenShare_;
     bool suitsJob_;
 };
 
