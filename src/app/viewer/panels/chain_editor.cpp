@@ -131,14 +131,14 @@ void ChainEditor::editImage(FilterStep& step, const filters::Parameter& paramete
         {{static_cast<int>(corner.x), static_cast<int>(corner.y),
           static_cast<int>(ImGui::CalcItemWidth()), static_cast<int>(ImGui::GetFrameHeight())},
          take});
-    if (ImGui::BeginCombo("##image",
-                          (isFile ? document::fileName(now.path) : now.text()).c_str())) {
+    const std::string name = isFile ? document::fileName(now.path) : now.text();
+    if (ImGui::BeginCombo("##image", name.empty() ? "Choose or drop an image" : name.c_str())) {
         for (const char* word : {"input", "previous"}) {
             if (ImGui::Selectable(word, now.text() == word)) {
                 step.images[parameter.name] = Operand::named(word);
             }
         }
-        if (ImGui::Selectable("An image file…", isFile)) {
+        if (ImGui::Selectable("An image file…", !now.path.empty())) {
             dialogs.fileRequest = {
                 FileRequest::Kind::Open,
                 "Choose an image for " + step.name,

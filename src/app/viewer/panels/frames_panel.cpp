@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "core/parse_number.hpp"
+#include "io/strings.hpp"
 #include "viewer/panels/panels.hpp"
 #include "viewer/ui/legends.hpp"
 #include "viewer/ui/long_list.hpp"
@@ -196,7 +197,7 @@ void FramesPanel::draw() {
         ImGui::EndChild();
         return;
     }
-    const char* noun = browsing.listsFiles() ? "files" : "frames";
+    const char* noun = browsing.listsFiles() ? "file" : "frame";
     const float half = std::floor((ImGui::GetContentRegionAvail().x - px(4)) * 0.44F);
     ImGui::SetNextItemWidth(half);
     ui::textField("##filter", browsing.query.text, "Find by name");
@@ -206,9 +207,9 @@ void FramesPanel::draw() {
         chooseBounds();
     }
     const std::size_t shown = browsing.list().rows().size();
-    ui::text(fmt::format("{}{} {}{}",
-                         shown == browsing.rowCount() ? "" : fmt::format("{} of ", shown),
-                         browsing.rowCount(), noun, browsing.reading() ? " so far" : ""),
+    ui::text(fmt::format("{}{}{}", shown == browsing.rowCount() ? "" : fmt::format("{} of ", shown),
+                         io::counted(browsing.rowCount(), noun),
+                         browsing.reading() ? " so far" : ""),
              ui::color::dim, ui::Font::Small);
     ui::tooltip("Up and Down go through this list");
     ImGui::BeginChild("list");

@@ -114,6 +114,9 @@ std::string describeDisagreement(const Results& results) {
             }
         }
     }
+    if (pixels == 0) {
+        return "The fill rules agree on every pixel.";
+    }
     return fmt::format("The fill rules differ on {}, marked red. A mean moves by up to {}.",
                        io::counted(pixels, "pixel"), ui::brief(largest, 3));
 }

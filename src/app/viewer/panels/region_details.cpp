@@ -75,6 +75,9 @@ void editRule(document::Editor& editor, const document::Item& item) {
     ui::tooltip("opencv: the pixels of cv::fillPoly, edges included.\ncenter: those whose centres "
                 "are inside, as in ImageJ.\ncoco: those of pycocotools.\nU switches. D marks where "
                 "they differ.");
+}
+
+void editProcessed(document::Editor& editor, const document::Item& item) {
     if (bool processed = item.region->processed;
         ImGui::Checkbox("Filter and fill it", &processed)) {
         editor.change(item.id, [&](Region& it) { it.processed = processed; });
@@ -225,7 +228,12 @@ void drawDetails(document::Editor& editor, const Evaluation& live, Dialogs& dial
     } else {
         drawStanding(live.exact.standingOf(item), ExactWork::Part::Regions, live, actions);
     }
-    editRule(editor, item);
+    // A bitmap has the same pixels under every rule.
+    if (!std::ranges::all_of(item.region->parts,
+                             [](const Part& part) { return bool(part.bitmap); })) {
+        editRule(editor, item);
+    }
+    editProcessed(editor, item);
     editVertices(editor, item);
     ImGui::PopID();
 }

@@ -325,7 +325,8 @@ void RegionTable::drawRow(std::size_t row) {
         widths_[figure.title] =
             std::max(widths_[figure.title], ui::measure(text, ui::Font::Mono).x);
         ui::figure(text, color);
-        ui::tooltip(cellText(cell, ui::Decimals(17)));
+        const std::string whole = cellText(cell, ui::Decimals(17));
+        ui::tooltip(whole != text ? whole : "");
     }
 }
 
