@@ -21,7 +21,7 @@ TEST(Filters, EachFrameOfASliceHasItsOwnNumbers) {
     std::vector<std::uint8_t> result(6);
     ts::Cpu().filter(all.slice(1, 2), chain, {{2, 1, 3}, result.data(), ts::packedStrides(shape)});
     EXPECT_THAT(result, ElementsAre(5, 6, 150, 50, 7, 108));
-    EXPECT_THAT(ts::movementsOf(shape, chain).at(2), ElementsAre(1, 0, 1, 0, 1, 0, 0, 0, 1));
+    EXPECT_THAT(ts::movementsOf(shape, chain).at(2).matrix, ElementsAre(1, 0, 1, 0, 1, 0, 0, 0, 1));
 
     EXPECT_THROW(ts::movementsOf({4, 1, 3}, chain), ts::Error);
     EXPECT_THROW(chain.with("with", 1), ts::Error);

@@ -11,6 +11,7 @@ from PIL import Image
 
 import texelscope as ts
 from support import BUILD
+from test_tiles import table
 
 pytestmark = pytest.mark.skipif(
     not (BUILD / "texelscope").exists(), reason="the command is not built"
@@ -149,3 +150,39 @@ def test_other_formats_follow_too(coco):
     masks = ts.rasterize(ts.read_regions("back/a.json"), (40, 80),
                          output="instances")
     assert_array_equal(masks[1], CROWD)
+
+
+@pytest.mark.parametrize("last", [
+    "crop:x=-20,y=-10,width=80,height=50",
+    "warp:matrix=0.8/-0.6/40/0.6/0.8/5,width=90,height=70,method=nearest",
+    "warp:matrix=-2/0/90/0/2/8,width=120,height=70,method=nearest",
+])
+def test_what_a_crop_cut_off_does_not_cover_a_later_fill(coco, last):
+    white = np.full((40, 80), 255, np.uint8)
+    Image.fromarray(white).save("white.png")
+    ring = [[-10, -10], [70, -10], [70, 35], [-10, 35]]
+    lost = [[2, 2], [12, 2], [12, 8]]
+    Path("zones.geojson").write_text(json.dumps({
+        "type": "FeatureCollection",
+        "features": [
+            {"type": "Feature", "properties": {"name": name},
+             "geometry": {"type": "Polygon", "coordinates": [each + each[:1]]}}
+            for name, each in (("a", ring), ("b", lost))],
+    }))
+    zones = ts.read_regions("zones.geojson")
+    chain = ["crop:x=20,y=10,width=30,height=20", last]
+    result, followed = ts.filter(white, chain, follow=zones)
+    picture = result == 255
+    assert 0 < picture.sum() < picture.size / 2
+    assert_array_equal(ts.rasterize(followed, picture.shape) > 0, picture)
+    assert_array_equal(followed.areas, [picture.sum(), 0])
+
+    steps = f"-f {chain[0]} -f {last}"
+    command(f"white.png {steps} -o out/white.png --regions zones.geojson "
+            "--save-regions out/labels")
+    saved = ts.read_regions("out/labels/white.geojson")
+    assert len(saved) == 1
+    assert_array_equal(ts.rasterize(saved, picture.shape) > 0, picture)
+    rows = table(f"measure white.png {steps} --regions zones.geojson")
+    assert_array_equal(rows["count"], [picture.sum(), 0])
+    assert rows["mean"][0] == 255

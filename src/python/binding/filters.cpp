@@ -290,7 +290,7 @@ py::object filter(py::handle array, py::handle steps, py::handle polygons, py::h
     return std::move(target.object);
 }
 
-/// The result's height and width, and each frame's matrix.
+/// The result's height and width, and each frame's movement.
 py::tuple movements(py::handle array, py::handle steps, py::handle axes, py::handle alpha,
                     py::handle stream) {
     const Array source(array, "array", axes, stream, alpha);

@@ -162,13 +162,17 @@ SharedRegions asOutlines(const Regions& regions, double tolerance) {
     });
 }
 
-SharedRegions transformed(const Regions& regions, const py::sequence& entries, int height,
+SharedRegions transformed(const Regions& regions, const ts::Movement& movement, int height,
                           int width) {
-    std::array<double, 9> matrix{};
-    for (std::size_t at = 0; at < matrix.size(); ++at) {
-        matrix[at] = entries[at].cast<double>();
+    return madeUnlocked([&] { return ts::transform(regions.set, movement, width, height); });
+}
+
+ts::Movement movementBy(const py::sequence& entries) {
+    ts::Movement movement;
+    for (std::size_t at = 0; at < movement.matrix.size(); ++at) {
+        movement.matrix[at] = entries[at].cast<double>();
     }
-    return madeUnlocked([&] { return ts::transform(regions.set, matrix, width, height); });
+    return movement;
 }
 
 /// `images` gives the package's Regions.
@@ -208,6 +212,7 @@ void bindInstances(py::module_& module) {
     module.def("encode_rle", encodedRle);
     module.def("outlines", tracedOutlines);
     module.def("as_outlines", asOutlines);
+    py::class_<ts::Movement>(module, "Movement").def(py::init(&movementBy));
     module.def("transformed", transformed);
     module.def("combined", [](const Regions& regions, int how, const Regions& others) {
         return madeUnlocked([&] {

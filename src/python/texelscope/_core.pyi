@@ -147,8 +147,12 @@ def relabelled(
 ) -> Regions: ...
 
 
+class Movement:
+    def __init__(self, matrix: list[float], /) -> None: ...
+
+
 def transformed(
-    regions: Regions, matrix: list[float], height: int, width: int, /
+    regions: Regions, movement: Movement, height: int, width: int, /
 ) -> Regions: ...
 
 
@@ -200,7 +204,7 @@ def filter(
 def movements(
     array: object, filters: object, axes: str | None, alpha: bool | None,
     stream: object, /
-) -> tuple[tuple[int, int], list[list[float]], bool]: ...
+) -> tuple[tuple[int, int], list[Movement], bool]: ...
 def parameter_kind(name: str, key: str, /) -> str: ...
 
 

@@ -13,24 +13,25 @@ from ._steps import Step, Steps, is_pair, like
 def followed(
     regions: Any, rule: Rule, array: Any, filters: Any, axes: Any, *rest: Any
 ) -> Any:
-    shape, matrices, batch = _core.movements(array, filters, axes, *rest)
+    shape, moves, batch = _core.movements(array, filters, axes, *rest)
     if batch and (
-        isinstance(regions, Regions) or len(regions) != len(matrices)
+        isinstance(regions, Regions) or len(regions) != len(moves)
     ):
         raise ValueError(
             f"follow must be a list with the regions of each of the "
-            f"{len(matrices)} frames"
+            f"{len(moves)} frames"
         )
     size = _core.describe_array(array, "array", axes)[2:]
     moved = []
-    for given, matrix in zip(regions if batch else [regions], matrices):
+    for given, movement in zip(regions if batch else [regions], moves):
         own = Regions._of(_core.as_regions(given, rule))
         if own.shape not in (None, size):
             raise ValueError(
                 f"follow: the regions are for the shape {own.shape}, and the "
                 f"frames are {size}; transform them to that first"
             )
-        moved.append(own.transform(matrix, shape))
+        native = _core.transformed(own._native, movement, *shape)
+        moved.append(Regions._of(native))
     return moved if batch else moved[0]
 
 

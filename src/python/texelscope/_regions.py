@@ -316,7 +316,7 @@ class Regions(Sequence[Region]):
         return Regions._of(
             _core.transformed(
                 self._native,
-                _columns.matrix_entries(matrix),
+                _core.Movement(_columns.matrix_entries(matrix)),
                 *frame_size(shape, "shape"),
             )
         )

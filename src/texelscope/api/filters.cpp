@@ -156,16 +156,23 @@ ArrayShape filteredShape(const ArrayShape& source, const Filters& chain) {
         [&] { return toShape(Steps::of(chain, source)->output, source.frames); });
 }
 
-std::vector<std::array<double, 9>> movementsOf(const ArrayShape& source, const Filters& chain) {
+std::vector<Movement> movementsOf(const ArrayShape& source, const Filters& chain) {
     return translatingErrors([&] {
         const std::shared_ptr<const Steps> steps = Steps::of(chain, source);
-        std::vector<std::array<double, 9>> matrices;
+        std::vector<Movement> all;
         for (std::size_t frame = 0; frame < source.frames; ++frame) {
-            const std::optional<txs::Transform> moves =
-                txs::movementOf(steps->varies() ? steps->plansOf(frame, nullptr) : steps->plans);
-            matrices.push_back(moves.value_or(txs::Transform()).matrix);
+            const txs::Movement own =
+                txs::movementOf(steps->varies() ? steps->plansOf(frame, nullptr) : steps->plans)
+                    .value_or(txs::Movement());
+            all.push_back({own.matrix});
+            if (own.shown) {
+                Ring& shown = all.back().shown.emplace();
+                for (const txs::Point& corner : *own.shown) {
+                    shown.push_back({corner.x, corner.y});
+                }
+            }
         }
-        return matrices;
+        return all;
     });
 }
 

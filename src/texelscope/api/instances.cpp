@@ -261,11 +261,16 @@ RegionSet merge(const RegionSet& regions) {
     });
 }
 
-RegionSet transform(const RegionSet& regions, const std::array<double, 9>& matrix, int width,
-                    int height) {
+RegionSet transform(const RegionSet& regions, const Movement& given, int width, int height) {
     return translatingErrors([&] {
         const txs::Size frame = frameSize(width, height);
-        const txs::Transform movement{matrix};
+        txs::Movement movement({given.matrix});
+        if (given.shown) {
+            movement.shown.emplace();
+            for (const Point& corner : *given.shown) {
+                txs::checkVertex(movement.shown->emplace_back(txs::Point{corner.x, corner.y}));
+            }
+        }
         if (!std::ranges::all_of(movement.inverse().matrix,
                                  [](double entry) { return std::isfinite(entry); })) {
             throw txs::Error("the matrix has no inverse; give one that is finite, and that does "
@@ -275,6 +280,8 @@ RegionSet transform(const RegionSet& regions, const std::array<double, 9>& matri
         std::vector<txs::Region> all = toEngine(regions);
         for (txs::Region& region : all) {
             region = movedShapes(std::move(region), movement, frame);
+            std::erase_if(region.parts,
+                          [](const txs::Part& part) { return !part.bitmap && part.rings.empty(); });
         }
         RegionSet result = emptyLike(regions, frame);
         result.regions = toInstalled(all, frame).regions;

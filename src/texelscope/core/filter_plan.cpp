@@ -6,6 +6,8 @@
 #include "core/user_shader.hpp"
 #include "core/windows.hpp"
 
+#include "core/convex.hpp"
+
 namespace txs {
 namespace {
 
@@ -115,14 +117,30 @@ bool feedsOnlyNext(std::span<const FilterPlan> steps, std::size_t result) {
     });
 }
 
-std::optional<Transform> movementOf(std::span<const FilterPlan> steps) {
-    std::optional<Transform> whole;
+std::optional<Movement> movementOf(std::span<const FilterPlan> steps) {
+    std::optional<Movement> whole;
+    // From the result backwards, each frame on the way cuts what is shown.
+    std::array<Point, 4> frame{};
+    std::vector<Point> shown;
     for (std::size_t result = steps.size(); result > 0;) {
         const FilterPlan& step = steps[result - 1];
-        if (step.moves) {
-            whole = whole ? step.moves->then(*whole) : step.moves;
-        }
         result = step.inputs.front().result;
+        if (!step.moves) {
+            continue;
+        }
+        if (!whole) {
+            frame = cornersOf(Rect::of(step.output.size()));
+            shown.assign(frame.begin(), frame.end());
+        }
+        whole = whole ? step.moves->then(*whole) : *step.moves;
+        std::array<Point, 4> input = cornersOf(Rect::of(step.inputs.front().format.size()));
+        if (!whole->crossesHorizon(input)) {
+            std::ranges::transform(input, input.begin(), *whole);
+            shown = clippedRing(std::move(shown), input);
+        }
+    }
+    if (whole && !std::ranges::equal(shown, frame)) {
+        whole->shown = std::move(shown);
     }
     return whole;
 }

@@ -170,7 +170,7 @@ std::size_t lastReader(std::span<const FilterPlan> steps, std::size_t result);
 /// Whether a result is the first input of the next plan, and no other input at all.
 bool feedsOnlyNext(std::span<const FilterPlan> steps, std::size_t result);
 /// Where a point of the chain's input goes. Nothing if no step moves pixels.
-std::optional<Transform> movementOf(std::span<const FilterPlan> steps);
+std::optional<Movement> movementOf(std::span<const FilterPlan> steps);
 
 /// A recipe, resolved likewise.
 struct RecipePlan {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/convex.hpp"
 #include "core/limits.hpp"
 #include "core/rasterize.hpp"
 #include "core/span_algebra.hpp"
@@ -38,16 +39,6 @@ private:
     Rect box_;
     std::vector<std::size_t> firstOfRow_;
 };
-
-double depthOf(const Transform& movement, Point point) {
-    return movement.matrix[6] * point.x + movement.matrix[7] * point.y + movement.matrix[8];
-}
-
-bool crossesHorizon(const Transform& movement, const Ring& ring) {
-    return std::ranges::any_of(ring, [&](Point vertex) {
-        return !(depthOf(movement, vertex) * depthOf(movement, ring.front()) > 0);
-    });
-}
 
 /// Adds the pixels of `box` whose centres are too near the edge to call, and the next in each row.
 void addDoubts(Point from, Point to, const Rect& box, std::vector<Span>& doubts) {
@@ -116,7 +107,7 @@ Part movedAsPixels(const Region& region, const Transform& movement, Size frame) 
 bool moveVertices(Part& part, const Transform& movement) {
     std::vector<Ring> rings = part.rings;
     for (Ring& ring : rings) {
-        if (crossesHorizon(movement, ring)) {
+        if (movement.crossesHorizon(ring)) {
             return false;
         }
         for (Point& vertex : ring) {
@@ -136,6 +127,28 @@ bool moveVertices(Part& part, const Transform& movement) {
     return true;
 }
 
+Part pixelsInWindow(const Region& region, const Ring& window, Size frame) {
+    const Rect box = intersect(pixelBounds(region), Rect::of(frame));
+    return {.bitmap = std::make_shared<const SpanMask>(
+                window.size() < 3 || box.empty()
+                    ? SpanMask()
+                    : overlap(rasterize(region, box),
+                              rasterize(Region::polygon(window, FillRule::Center), box)))};
+}
+
+void cutToWindow(Part& part, const Ring& window, Size frame) {
+    if (part.bitmap) {
+        part = pixelsInWindow({.parts = {part}}, window, frame);
+    } else if (!std::ranges::all_of(part.rings,
+                                    [&](const Ring& ring) { return windowHolds(window, ring); })) {
+        part.shape.reset();
+        for (Ring& ring : part.rings) {
+            ring = clippedRing(std::move(ring), window);
+        }
+        std::erase_if(part.rings, [](const Ring& ring) { return areaOf(ring) < 5e-7; });
+    }
+}
+
 } // namespace
 
 SpanMask moved(const SpanMask& pixels, const Transform& movement, Size frame) {
@@ -148,7 +161,7 @@ SpanMask moved(const SpanMask& pixels, const Transform& movement, Size frame) {
         return pixels.moved((*shift)[0], (*shift)[1]).clipped(box);
     }
     const Shape around = Shape::over(Shape::Kind::Rectangle, bounds);
-    const SpanMask doubts = crossesHorizon(movement, rectangleRing(around.low, around.high))
+    const SpanMask doubts = movement.crossesHorizon(rectangleRing(around.low, around.high))
                                 ? SpanMask{}.complement(frame)
                                 : nearMovedOutline(pixels, movement, box);
     // Those pixels are looked up. Each of the rest is as the one to its left.
@@ -175,24 +188,31 @@ SpanMask moved(const SpanMask& pixels, const Transform& movement, Size frame) {
     return result;
 }
 
-Region movedShapes(Region region, const Transform& movement, Size frame) {
+Region movedShapes(Region region, const Movement& movement, Size frame) {
     for (Part& part : region.parts) {
         if (part.bitmap) {
             part.bitmap = std::make_shared<const SpanMask>(moved(*part.bitmap, movement, frame));
         } else if (!moveVertices(part, movement)) {
             part = movedAsPixels({.rule = region.rule, .parts = {part}}, movement, frame);
         }
+        if (movement.shown) {
+            cutToWindow(part, *movement.shown, frame);
+        }
     }
     return region;
 }
 
-Region moved(const Region& region, const Transform& movement, Size frame) {
-    if (!keepsPixels(movement)) {
-        return movedShapes(region, movement, frame);
-    }
-    // Moving the vertices would not do: each rule rounds, or breaks ties, toward one side.
+Region moved(const Region& region, const Movement& movement, Size frame) {
     Region result = region;
-    result.parts = {movedAsPixels(region, movement, frame)};
+    if (keepsPixels(movement)) {
+        // Moving the vertices would not do: each rule rounds, or breaks ties, toward one side.
+        result.parts = {movedAsPixels(region, movement, frame)};
+    } else {
+        result = movedShapes(std::move(result), Transform{movement.matrix}, frame);
+    }
+    if (movement.shown && !windowHolds(*movement.shown, cornersOf(pixelBounds(result)))) {
+        result.parts = {pixelsInWindow(result, *movement.shown, frame)};
+    }
     return result;
 }
 

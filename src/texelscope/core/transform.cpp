@@ -1,39 +1,17 @@
 #include "core/transform.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <vector>
+
+#include "core/convex.hpp"
 
 namespace txs {
 namespace {
 
-/// The part of a convex polygon where a x + b y + c is not negative.
-std::vector<Point> keptSide(const std::vector<Point>& polygon, const std::array<double, 3>& line) {
-    const auto height = [&](Point at) { return line[0] * at.x + line[1] * at.y + line[2]; };
-    std::vector<Point> kept;
-    for (std::size_t at = 0; at < polygon.size(); ++at) {
-        const Point from = polygon[at];
-        const Point to = polygon[(at + 1) % polygon.size()];
-        if (height(from) >= 0) {
-            kept.push_back(from);
-        }
-        if ((height(from) >= 0) != (height(to) >= 0)) {
-            const double share = height(from) / (height(from) - height(to));
-            kept.push_back({from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)});
-        }
-    }
-    return kept;
-}
-
-std::array<Point, 4> cornersAround(const Rect& area) {
-    return {Point{1.0 * area.x, 1.0 * area.y}, Point{1.0 * area.right(), 1.0 * area.y},
-            Point{1.0 * area.right(), 1.0 * area.bottom()},
-            Point{1.0 * area.x, 1.0 * area.bottom()}};
-}
-
 /// The corners of the part of `frame` that the matrix takes into `area`, at depths of that sign.
 std::vector<Point> partThatGoesTo(const Rect& area, const Rect& frame,
                                   const std::array<double, 9>& m, double sign) {
-    const std::array<Point, 4> corners = cornersAround(frame);
+    const std::array<Point, 4> corners = cornersOf(frame);
     std::vector<Point> part(corners.begin(), corners.end());
     const auto bound = [&](std::size_t row, int edge, double side) {
         part = keptSide(part, {side * (m[row] - edge * m[6]), side * (m[row + 1] - edge * m[7]),
@@ -66,12 +44,12 @@ Rect Transform::boxAround(const Rect& area, int margin, const Rect& within) cons
         high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
     };
     int inFront = 0;
-    for (const Point corner : cornersAround(area)) {
+    for (const Point corner : cornersOf(area)) {
         const double depth = matrix[6] * corner.x + matrix[7] * corner.y + matrix[8];
         inFront += depth > 0 ? 1 : depth < 0 ? -1 : 0;
     }
     if (std::abs(inFront) == 4) {
-        for (const Point corner : cornersAround(area)) {
+        for (const Point corner : cornersOf(area)) {
             take((*this)(corner));
         }
     } else {
@@ -110,6 +88,12 @@ Transform Transform::inverse() const {
         entry /= determinant;
     }
     return result;
+}
+
+bool Transform::crossesHorizon(std::span<const Point> ring) const {
+    const auto depthOf = [&](Point at) { return matrix[6] * at.x + matrix[7] * at.y + matrix[8]; };
+    return std::ranges::any_of(
+        ring, [&](Point vertex) { return !(depthOf(vertex) * depthOf(ring.front()) > 0); });
 }
 
 std::optional<std::array<int, 2>> Transform::wholeShift() const {

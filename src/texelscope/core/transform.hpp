@@ -2,6 +2,8 @@
 
 #include <array>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "core/geometry.hpp"
 
@@ -20,9 +22,22 @@ struct Transform {
     [[nodiscard]] Transform then(const Transform& next) const;
     /// The matrix is not singular.
     [[nodiscard]] Transform inverse() const;
+    /// Whether a perspective sends part of the ring through infinity.
+    [[nodiscard]] bool crossesHorizon(std::span<const Point> ring) const;
     /// The columns and rows that it moves everything by, if it does only that.
     [[nodiscard]] std::optional<std::array<int, 2>> wholeShift() const;
     bool operator==(const Transform&) const = default;
+};
+
+/// What a chain of steps does to a frame's positions.
+struct Movement : Transform {
+    Movement(const Transform& all = {}) : Transform(all) {}
+
+    /// The convex part of the result that came from the frame. The rest is a step's fill, even
+    /// where a position that was cropped away would go. Nothing if there is no such rest.
+    std::optional<std::vector<Point>> shown{};
+
+    bool operator==(const Movement&) const = default;
 };
 
 } // namespace txs

@@ -207,7 +207,7 @@ PlacedRegions place(device::Device& device, const std::shared_ptr<const io::Regi
 
 measures::Place placeAfter(const Picture& picture, const RecipePlan& recipe) {
     measures::Place place = picture.place();
-    if (const std::optional<Transform> movement = movementOf(recipe.steps)) {
+    if (const std::optional<Movement> movement = movementOf(recipe.steps)) {
         place.pixel = moved(place.pixel, *movement);
     }
     if (!recipe.steps.empty() && recipe.steps.back().output.type != picture.pixels.format.type) {
@@ -219,7 +219,7 @@ measures::Place placeAfter(const Picture& picture, const RecipePlan& recipe) {
 Processed process(device::Device& device, const Picture& picture, const PlacedRegions& regions,
                   const RecipePlan& recipe, const KeptWork& kept) {
     const Ground ground(picture, recipe);
-    const std::optional<Transform>& movement = ground.movement;
+    const std::optional<Movement>& movement = ground.movement;
     if (movement && !regions.each.empty() && regions.zones.all.frame() != ground.frame) {
         throw Error("these regions have not followed the chain's move");
     }
@@ -252,7 +252,7 @@ Metadata metadataAfter(Metadata metadata, const ImageFormat& input, const Recipe
             }
         }
     }
-    const std::optional<Transform> movement = movementOf(recipe.steps);
+    const std::optional<Movement> movement = movementOf(recipe.steps);
     return movement ? moved(std::move(metadata), *movement) : metadata;
 }
 

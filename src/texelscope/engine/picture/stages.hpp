@@ -21,12 +21,12 @@ RecipePlan planFor(const Recipe& recipe, const Picture& picture);
 /// The frame that regions are wanted on: a picture's own or, if a chain moves its pixels, the
 /// result.
 struct Ground {
-    Ground(Size size = {}, const std::optional<Transform>& moves = {})
+    Ground(Size size = {}, const std::optional<Movement>& moves = {})
         : frame(size), movement(moves) {}
     Ground(const Picture& picture, const RecipePlan& recipe);
 
     Size frame;
-    std::optional<Transform> movement{};
+    std::optional<Movement> movement{};
 
     [[nodiscard]] Region follow(const Region& region) const;
     [[nodiscard]] Mark follow(const Mark& mark) const;
@@ -64,7 +64,7 @@ struct Processed {
     MissingSamples missing{};
     measures::Place place{};
     /// Where the picture's points have gone, if the chain moved them.
-    std::optional<Transform> movement{};
+    std::optional<Movement> movement{};
 
     [[nodiscard]] Ground ground() const { return {frame.format().size(), movement}; }
 };

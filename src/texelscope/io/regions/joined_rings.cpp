@@ -77,31 +77,4 @@ Ring joinedRings(std::vector<Ring> rings) {
     return joined;
 }
 
-Ring clippedRing(Ring ring, Size size) {
-    const auto cut = [&](double Point::*axis, double limit, double inward) {
-        Ring kept;
-        for (std::size_t at = 0; at < ring.size(); ++at) {
-            const Point from = ring[at];
-            const Point to = ring[(at + 1) % ring.size()];
-            const double before = (from.*axis - limit) * inward;
-            const double after = (to.*axis - limit) * inward;
-            if (before >= 0) {
-                kept.push_back(from);
-            }
-            if (before * after < 0) {
-                const double share = before / (before - after);
-                kept.push_back(
-                    {from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share});
-                kept.back().*axis = limit;
-            }
-        }
-        ring = std::move(kept);
-    };
-    cut(&Point::x, 0, 1);
-    cut(&Point::x, size.width, -1);
-    cut(&Point::y, 0, 1);
-    cut(&Point::y, size.height, -1);
-    return ring;
-}
-
 } // namespace txs::io::region_io

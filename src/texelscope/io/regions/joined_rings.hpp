@@ -11,7 +11,4 @@ namespace txs::io::region_io {
 /// that are near, so that even-odd it has the area of them all.
 Ring joinedRings(std::vector<Ring> rings);
 
-/// Cut off at the image's sides. The vertices inside stay as they are.
-Ring clippedRing(Ring ring, Size size);
-
 } // namespace txs::io::region_io

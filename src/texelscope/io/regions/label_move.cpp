@@ -4,10 +4,10 @@
 #include <cmath>
 #include <functional>
 
+#include "core/convex.hpp"
 #include "core/region_motion.hpp"
 #include "core/rescale.hpp"
 #include "core/shape.hpp"
-#include "io/regions/joined_rings.hpp"
 
 namespace txs::io::region_io {
 namespace {
@@ -21,8 +21,8 @@ bool isWithin(Point point, Size frame) {
     return point.x >= 0 && point.y >= 0 && point.x <= frame.width && point.y <= frame.height;
 }
 
-Part movedPart(const Part& part, FillRule rule, const LabelMove& move) {
-    Part result = movedShapes({.rule = rule, .parts = {part}}, move.transform, move.to).parts[0];
+Part movedPart(const Part& part, FillRule rule, const Movement& movement, Size frame) {
+    Part result = movedShapes({.rule = rule, .parts = {part}}, movement, frame).parts[0];
     for (Ring& ring : result.rings) {
         std::ranges::transform(ring, ring.begin(), toTenThousandths);
     }
@@ -34,15 +34,6 @@ Part movedPart(const Part& part, FillRule rule, const LabelMove& move) {
     return result;
 }
 
-double twiceTheArea(const Ring& ring) {
-    double sum = 0;
-    for (std::size_t at = 2; at < ring.size(); ++at) {
-        sum += (ring[at - 1].x - ring[0].x) * (ring[at].y - ring[0].y) -
-               (ring[at].x - ring[0].x) * (ring[at - 1].y - ring[0].y);
-    }
-    return std::abs(sum);
-}
-
 /// Nothing if it is outside the frame.
 std::optional<Part> withinFrame(Part part, FillRule rule, Size frame, bool asBox) {
     const auto isInside = [&](const Ring& ring) {
@@ -52,10 +43,10 @@ std::optional<Part> withinFrame(Part part, FillRule rule, Size frame, bool asBox
         asBox = asBox || (part.shape && part.shape->kind == Shape::Kind::Rectangle);
         part.shape.reset();
         for (Ring& ring : part.rings) {
-            ring = clippedRing(std::move(ring), frame);
+            ring = clippedRing(std::move(ring), cornersOf(Rect::of(frame)));
             std::ranges::transform(ring, ring.begin(), toTenThousandths);
         }
-        std::erase_if(part.rings, [](const Ring& ring) { return twiceTheArea(ring) < 1e-6; });
+        std::erase_if(part.rings, [](const Ring& ring) { return areaOf(ring) < 5e-7; });
     }
     if (part.bitmap ? part.bitmap->spans.empty() : part.rings.empty()) {
         return std::nullopt;
@@ -75,7 +66,7 @@ void moveTracks(FrameScope& scope, FillRule rule, const LabelMove& move) {
             track = withoutTurns(track, rule);
         }
         for (TrackKey& key : track) {
-            key.part = movedPart(key.part, rule, move);
+            key.part = movedPart(key.part, rule, Transform{move.transform.matrix}, move.to);
         }
     }
 }
@@ -84,7 +75,8 @@ void moveTracks(FrameScope& scope, FillRule rule, const LabelMove& move) {
 
 bool LabelMove::onlyScales() const {
     const auto& m = transform.matrix;
-    return m[1] == 0 && m[3] == 0 && m[6] == 0 && m[7] == 0 && (*this)({0, 0}) == Point{} &&
+    return !transform.shown && m[1] == 0 && m[3] == 0 && m[6] == 0 && m[7] == 0 &&
+           (*this)({0, 0}) == Point{} &&
            (*this)({1.0 * from.width, 1.0 * from.height}) == Point{1.0 * to.width, 1.0 * to.height};
 }
 
@@ -102,6 +94,9 @@ Point LabelMove::operator()(Point point) const {
 
 std::optional<Point> LabelMove::keypoint(Point point) const {
     const Point there = (*this)(point);
+    if (transform.shown && !windowHolds(*transform.shown, std::array{transform(point)})) {
+        return std::nullopt;
+    }
     return isWithin(there, to) || onlyScales() ? std::optional(there) : std::nullopt;
 }
 
@@ -114,10 +109,13 @@ RegionSet movedSet(LabelMove move, bool uprightBoxes) {
     for (Region region : set.regions) {
         const std::optional<Shape> shape = shapeOf(region);
         const bool asBox = uprightBoxes && shape && shape->kind == Shape::Kind::Rectangle;
+        const bool tracked = !region.frames->tracks.empty();
         std::vector<Part> parts;
         for (const Part& part : region.parts) {
-            std::optional<Part> there = movedPart(part, region.rule, move);
-            if (!scales && region.frames->tracks.empty()) {
+            std::optional<Part> there =
+                movedPart(part, region.rule,
+                          tracked ? Movement({move.transform.matrix}) : move.transform, move.to);
+            if (!scales && !tracked) {
                 there = withinFrame(std::move(*there), region.rule, move.to, asBox);
             }
             if (there) {

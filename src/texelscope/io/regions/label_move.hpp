@@ -15,7 +15,7 @@ struct YoloSet;
 struct LabelMove {
     Size from{};
     Size to{};
-    Transform transform{};
+    Movement transform{};
     /// As it was read.
     std::shared_ptr<const RegionSet> before{};
     /// What is known of the keypoints of a YOLO file.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
@@ -55,8 +54,7 @@ TEXELSCOPE_API ParameterKind parameterKind(const std::string& filter, const std:
 /// Of the result of a chain. Throws Error for a step that is unknown or out of range.
 TEXELSCOPE_API ArrayShape filteredShape(const ArrayShape& source, const Filters& chain);
 
-/// For each frame, the 3x3 matrix by rows that takes its positions to those of the chain's result.
-TEXELSCOPE_API std::vector<std::array<double, 9>> movementsOf(const ArrayShape& source,
-                                                              const Filters& chain);
+/// For each frame, where the chain takes its positions.
+TEXELSCOPE_API std::vector<Movement> movementsOf(const ArrayShape& source, const Filters& chain);
 
 } // namespace texelscope

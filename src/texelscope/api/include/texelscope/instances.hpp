@@ -78,9 +78,9 @@ TEXELSCOPE_API RegionSet combine(const RegionSet& regions, Combination how,
 /// One region, which is the union of them all.
 TEXELSCOPE_API RegionSet merge(const RegionSet& regions);
 
-/// The regions on a frame of that size. `matrix` is by rows, and takes (x, y, 1) there, as for the
-/// filter "warp". Vertices move, and each pixel of runs takes the old one under its centre.
-TEXELSCOPE_API RegionSet transform(const RegionSet& regions, const std::array<double, 9>& matrix,
-                                   int width, int height);
+/// The regions on a frame of that size. Vertices move, and each pixel of runs takes the old one
+/// under its centre. What is not `shown` is cut off.
+TEXELSCOPE_API RegionSet transform(const RegionSet& regions, const Movement& given, int width,
+                                   int height);
 
 } // namespace texelscope

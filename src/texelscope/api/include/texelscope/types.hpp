@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -81,6 +83,13 @@ struct Point {
 
 /// A closed outline: the last vertex joins the first.
 using Ring = std::vector<Point>;
+
+struct Movement {
+    /// By rows. It takes (x, y, 1) to the new frame, as for the filter "warp".
+    std::array<double, 9> matrix{1, 0, 0, 0, 1, 0, 0, 0, 1};
+    /// The convex part of the new frame that shows the old one, unless all of it does.
+    std::optional<Ring> shown{};
+};
 
 enum class FillRule {
     /// The pixels of cv::fillPoly, outline included.

@@ -18,9 +18,10 @@ LabelMove wholeMove(const RegionSet& set) {
         set.from.move ? LabelMove{set.from.move->from, set.from.move->to, set.from.move->transform}
                       : LabelMove{*set.imageSize, *set.imageSize};
     const Size stated = set.from.imageSize.value_or(move.from);
-    move.transform = Transform{
-        {1.0 * move.from.width / stated.width, 0, 0, 0, 1.0 * move.from.height / stated.height, 0,
-         0, 0, 1}}.then(move.transform);
+    move.transform.matrix = Transform{{1.0 * move.from.width / stated.width, 0, 0, 0,
+                                       1.0 * move.from.height / stated.height, 0, 0, 0, 1}}
+                                .then(move.transform)
+                                .matrix;
     move.from = stated;
     return move;
 }

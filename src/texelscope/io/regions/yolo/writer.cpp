@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "core/convex.hpp"
 #include "core/outline.hpp"
 #include "core/shape.hpp"
 #include "core/span_algebra.hpp"
@@ -85,7 +86,7 @@ std::optional<Ring> drawnRing(const Region& region, const RegionSet& set, const 
     for (Ring& ring : rings) {
         ring = staysInside(Region::polygon(ring), *set.imageSize) && writing.keepPixels
                    ? ring
-                   : clippedRing(ring, *set.imageSize);
+                   : clippedRing(ring, cornersOf(Rect::of(*set.imageSize)));
     }
     Ring ring = joinedRings(std::move(rings));
     if (ring.size() < 3 ||
