@@ -53,6 +53,16 @@ TEST_F(Autosaves, WorkThatTheFirstReleaseLeftIsRestored) {
     EXPECT_EQ(app->title(), "*zones.json - texelscope");
 }
 
+TEST_F(Autosaves, OneThatCannotBeReadHidesNoOther) {
+    leaveBehind("autosave-v1");
+    folder.write(autosaves + "9-1/origin", "texelscope autosave 1\n");
+    folder.write(autosaves + "9-1/work.json", "{");
+    start({});
+    run("Restore unsaved work");
+    EXPECT_EQ(session().work.document().items.size(), 1U);
+    EXPECT_EQ(slurp(folder / autosaves + "9-1/work.json"), "{");
+}
+
 TEST_F(Autosaves, EditsToTwoFilesGoBackToEach) {
     // The cat of truth.json was deleted, and the bird of second.json moved right.
     leaveBehind("autosave-v2-two-files");

@@ -75,7 +75,7 @@ std::span<const Definition> catalogue() {
 }
 
 std::span<const Parameter> sharedKeys() {
-    constexpr double mostPixels = 1e15;
+    constexpr double mostPixels = 0x1p53;
     static const std::vector<Parameter> keys{
         {.name = "sigma",
          .help = "of a blur beforehand, in pixels, or 0 for none",

@@ -68,12 +68,20 @@ void Recovery::drop() {
 }
 
 void Recovery::findOffer() {
-    try {
-        std::shared_ptr orphan = document::Autosave::adoptOrphan(autosaveRoot());
-        offered_ = orphan ? orphan->read() : document::UnsavedWork{};
-        orphan_ = std::move(orphan);
-    } catch (const Error& error) {
-        notices_.post(Severity::Warning, error.what());
+    // While one that cannot be read is held, the search goes on to those before it.
+    std::vector<std::shared_ptr<document::Autosave>> unreadable;
+    for (std::shared_ptr<document::Autosave> orphan;; unreadable.push_back(std::move(orphan))) {
+        try {
+            orphan = document::Autosave::adoptOrphan(autosaveRoot());
+            offered_ = orphan ? orphan->read() : document::UnsavedWork{};
+            orphan_ = std::move(orphan);
+            return;
+        } catch (const Error& error) {
+            notices_.post(Severity::Warning, error.what());
+            if (!orphan) {
+                return;
+            }
+        }
     }
 }
 
