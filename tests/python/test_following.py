@@ -178,7 +178,7 @@ def test_what_a_crop_cut_off_does_not_cover_a_later_fill(coco, last):
     assert_array_equal(followed.areas, [picture.sum(), 0])
 
     steps = f"-f {chain[0]} -f {last}"
-    command(f"white.png {steps} -o out/white.png --regions zones.geojson "
+    command(f"white.png {steps} -o out/ --regions zones.geojson "
             "--save-regions out/labels")
     saved = ts.read_regions("out/labels/white.geojson")
     assert len(saved) == 1

@@ -86,7 +86,6 @@ TEST_F(CudaQueue, FollowsAnotherStreamWithoutBlocking) {
 TEST_F(CudaQueue, CarriesOnInItsOwnStreamAfterTheCallersHasGone) {
     CUstream theirs = newStream();
     queue->setStream(theirs);
-    EXPECT_EQ(queue->stream(), theirs);
     const Loan made = result(9);
     must(driver().cuStreamDestroy_v2(theirs));
     EXPECT_NE(queue->useOwnStream(), theirs);

@@ -108,7 +108,7 @@ TEST_F(CudaScene, ReadsRingsWhereTheyLieWithoutBlocking) {
         4, {onCard<std::int32_t>({0, 0, 0, 35, 3, 35, 3, 0}) + 7, -8, -4, VertexType::I32});
 
     unsigned char* reached = newBytes();
-    must(set(reached, 1, queue->stream()));
+    must(set(reached, 1, queue->useOwnStream()));
     const cuda::Scene scene = makeScene(*queue, outlines, frame);
     const auto found = areas(scene);
     for (const cuda::Loan& vertices : loans) {

@@ -59,7 +59,8 @@ void CocoWriter::add(const RegionSet& regions) {
                 region.name = region_io::classOfUnclassed;
             }
         }
-        state_->open().add(state_->path, regions.image, std::move(set), nullptr);
+        state_->open().add(state_->path, regions.image,
+                           std::make_shared<const txs::io::RegionSet>(std::move(set)), nullptr);
     });
 }
 
