@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(texelscope VERSION 0.2.0 DESCRIPTION "An OpenGL image workbench" LANGUAGES C CXX)
+project(texelscope VERSION 0.3.0 DESCRIPTION "An OpenGL image workbench" LANGUAGES C CXX)
 
 option(TEXELSCOPE_BUILD_COMMAND "Build the texelscope command" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELSCOPE_BUILD_VIEWER "Build the viewer into it, which needs X11" ${PROJECT_IS_TOP_LEVEL})
