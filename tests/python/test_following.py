@@ -186,3 +186,17 @@ def test_what_a_crop_cut_off_does_not_cover_a_later_fill(coco, last):
     rows = table(f"measure white.png {steps} --regions zones.geojson")
     assert_array_equal(rows["count"], [picture.sum(), 0])
     assert rows["mean"][0] == 255
+
+
+def test_a_box_that_a_padded_crop_cuts_stays_a_box(coco):
+    Path("a.json").write_text(json.dumps({
+        "shapes": [{"label": "x", "shape_type": "rectangle",
+                    "points": [[10, 5], [60, 35]]}],
+        "imagePath": "a.png", "imageWidth": 80, "imageHeight": 40,
+    }))
+    command("images/a.png -f crop:x=20,y=10,width=30,height=20 "
+            "-f crop:x=-5,y=-5,width=60,height=40 -o out/ --regions a.json "
+            "--save-regions out/labels")
+    [shape] = json.loads(Path("out/labels/a.json").read_text())["shapes"]
+    assert shape["shape_type"] == "rectangle"
+    assert_allclose(shape["points"], [[5, 5], [35, 25]])

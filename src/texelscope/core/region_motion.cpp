@@ -6,6 +6,7 @@
 #include "core/convex.hpp"
 #include "core/limits.hpp"
 #include "core/rasterize.hpp"
+#include "core/shape.hpp"
 #include "core/span_algebra.hpp"
 
 namespace txs {
@@ -141,11 +142,18 @@ void cutToWindow(Part& part, const Ring& window, Size frame) {
         part = pixelsInWindow({.parts = {part}}, window, frame);
     } else if (!std::ranges::all_of(part.rings,
                                     [&](const Ring& ring) { return windowHolds(window, ring); })) {
+        const bool wasBox = part.shape && part.shape->kind == Shape::Kind::Rectangle;
         part.shape.reset();
         for (Ring& ring : part.rings) {
             ring = clippedRing(std::move(ring), window);
         }
         std::erase_if(part.rings, [](const Ring& ring) { return areaOf(ring) < 5e-7; });
+        if (wasBox && part.rings.size() == 1) {
+            const Shape box = shapeAround(part, Shape::Kind::Rectangle);
+            const bool fills =
+                areaOf(rectangleRing(box.low, box.high)) - areaOf(part.rings[0]) < 1e-6;
+            part.shape = fills ? std::optional(box) : std::nullopt;
+        }
     }
 }
 

@@ -188,8 +188,8 @@ void ChainEditor::editParameter(FilterStep& step, const filters::Parameter& para
     ImGui::PushID(parameter.name.c_str());
     ui::label(parameter.name);
     if (parameter.kind == filters::Parameter::Kind::Number) {
-        parameter.whole&& parameter.min == 0 && parameter.max == 1 ? editFlag(step, parameter)
-                                                                   : editNumber(step, parameter);
+        const bool flag = parameter.whole && parameter.min == 0 && parameter.max == 1;
+        flag ? editFlag(step, parameter) : editNumber(step, parameter);
     } else if (parameter.kind == filters::Parameter::Kind::List) {
         editList(step, parameter);
     } else if (parameter.kind == filters::Parameter::Kind::Choice) {

@@ -12,10 +12,10 @@
 #include "engine/timing_report.hpp"
 #include "io/file_ledger.hpp"
 #include "io/image/image_writer.hpp"
+#include "io/labels/instances.hpp"
 #include "io/paths.hpp"
 #include "io/regions/coco/coco.hpp"
 #include "io/regions/format.hpp"
-#include "io/regions/json_scan.hpp"
 #include "viewer/background/batch_task.hpp"
 #include "viewer/session/options.hpp"
 #include "viewer/session/saving.hpp"
@@ -76,11 +76,9 @@ void suitObjectsTo(const io::RegionFormat& format, std::vector<Region>& regions)
         if (&format == &cocoFormat() && region.parts.size() == 1 && region.parts[0].bitmap) {
             region = engine::outlined(region);
         }
-        // A training set must not take their numbers for classes.
-        if ((&format == &cocoFormat() || format.name == "yolo") &&
-            region.identity.classId.empty() && wholeId(region.name)) {
-            region.name = classOfUnclassed;
-        }
+    }
+    if (&format == &cocoFormat() || format.name == "yolo") {
+        classifyNumbered(regions);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/batch/outputs.hpp"
 #include "io/labels/conversion.hpp"
+#include "io/labels/instances.hpp"
 #include "io/regions/coco/annotation.hpp"
 #include "io/regions/coco/coco.hpp"
 #include "io/regions/json_scan.hpp"
@@ -53,11 +54,8 @@ CocoWriter::CocoWriter(const std::string& path, CocoFile kind, const Notify& not
 void CocoWriter::add(const RegionSet& regions) {
     callingFiles([&] {
         txs::io::RegionSet set = toStored(regions);
-        for (txs::Region& region : set.regions) {
-            if (region.identity.classId.empty() && !regions.namesAreClasses &&
-                region_io::wholeId(region.name)) {
-                region.name = region_io::classOfUnclassed;
-            }
+        if (!regions.namesAreClasses) {
+            region_io::classifyNumbered(set.regions);
         }
         state_->open().add(state_->path, regions.image,
                            std::make_shared<const txs::io::RegionSet>(std::move(set)), nullptr);

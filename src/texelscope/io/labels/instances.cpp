@@ -4,6 +4,7 @@
 
 #include "core/components.hpp"
 #include "io/paths.hpp"
+#include "io/regions/coco/coco.hpp"
 #include "io/regions/delimited.hpp"
 #include "io/regions/draft.hpp"
 #include "io/regions/json_scan.hpp"
@@ -54,6 +55,14 @@ void addPieces(const Region& region, const RegionSet& set, std::vector<Region>& 
 }
 
 } // namespace
+
+void classifyNumbered(std::span<Region> regions) {
+    for (Region& region : regions) {
+        if (region.identity.classId.empty() && wholeId(region.name)) {
+            region.name = classOfUnclassed;
+        }
+    }
+}
 
 InstanceMaker::InstanceMaker(Instancing wanted, const std::string& source,
                              const RegionFormat& format,

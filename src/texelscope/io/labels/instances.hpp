@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "io/regions/region_file.hpp"
@@ -18,6 +19,10 @@ struct Instancing {
 };
 
 namespace region_io {
+
+/// Gives one class to those that have none and are named by a number, as objects are. A training
+/// set must not take their numbers for classes.
+void classifyNumbered(std::span<Region> regions);
 
 /// Gives the regions of a conversion their classes, and parts them.
 class InstanceMaker {
