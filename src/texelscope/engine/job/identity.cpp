@@ -10,6 +10,7 @@
 #include "engine/inputs/posix_files.hpp"
 #include "engine/job/step_files.hpp"
 #include "filters/step_text.hpp"
+#include "io/paths.hpp"
 #include "io/regions/format.hpp"
 #include "io/resume_record.hpp"
 #include "io/strings.hpp"
