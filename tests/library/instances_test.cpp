@@ -39,7 +39,7 @@ TEST(Instances, MasksGiveExtentsRunLengthsAndOutlines) {
                   .at(0)
                   .area,
               2);
-    EXPECT_THROW(ts::transform(found, {}, 12, 8), ts::Error);
+    EXPECT_THROW(ts::transform(found, {1, 0, 0, 2, 0, 0, 0, 0, 1}, 12, 8), ts::Error);
 }
 
 TEST(Instances, TheyAreScoredAndSuppressed) {

@@ -12,7 +12,6 @@
 #include "cli/stage_log.hpp"
 #include "core/error.hpp"
 #include "engine/batch/batch.hpp"
-#include "engine/projection/projected_stack.hpp"
 #include "io/image/image_writer.hpp"
 #include "io/paths.hpp"
 
@@ -86,7 +85,9 @@ int runOneMask(const Arguments& arguments, engine::MaskKind kind) {
         const CpuStage stage(log.timeline(), StageKind::Encode, pixels.format.bytes());
         Metadata scale;
         if (like) {
-            scale = engine::metadataOfMask(engine::metadataOfProjection(like->info().metadata));
+            const Metadata& stack = like->info().metadata;
+            scale = engine::metadataOfMask(
+                {.pixelSize = stack.pixelSize, .georeference = stack.georeference});
         }
         if (const std::optional<PixelSize> given = jobOptions(arguments).read.pixelSize) {
             scale.correctPixelSize(*given);
