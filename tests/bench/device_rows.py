@@ -58,6 +58,7 @@ def device_rows(b: Bench) -> dict[str, Row]:
     }
     if len(b.peers) > 1:
         ours, five = b.case("sum"), b.theirs("sum_split")[1]
-        rows["sum-split"] = Row("Sum, OpenCV split by hand", ours, yardstick=("OpenCV 5", five),
-                                at_most=1 / 1.1, checks=[(ours, five)])
+        rows["sum-split"] = Row("Sum, OpenCV split by hand", ours,
+                                yardstick=("OpenCV 5", five), at_most=1 / 1.1,
+                                checks=[(ours, five)])
     return rows | memory_rows(b)

@@ -77,5 +77,7 @@ def test_summaries_under_different_stores_do_not_merge():
     command("summary a.tif --regions b.zarr --save one.json")
     command("summary d.tif --regions b.zarr --save alike.json")
     command("summary d.tif --regions c.zarr --save other.json")
-    assert_array_equal(table("summary --merge one.json alike.json")["frames"], [2, 2])
-    assert "made alike" in command("summary --merge one.json other.json", status=1)
+    merged = table("summary --merge one.json alike.json")
+    assert_array_equal(merged["frames"], [2, 2])
+    refusal = command("summary --merge one.json other.json", status=1)
+    assert "made alike" in refusal

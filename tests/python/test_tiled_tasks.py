@@ -148,10 +148,13 @@ def test_a_profile_reads_only_what_lies_near_its_line():
 
 
 def test_one_mask_holds_any_number_of_labels_and_lies_where_its_image_does():
-    place = [(33550, "d", 3, (30, 30, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0))]
+    place = [(33550, "d", 3, (30, 30, 0)),
+             (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0))]
     tifffile.imwrite("map.tif", np.zeros((256, 257), "u1"), extratags=place)
-    write_boxes("all.geojson", [(x, y, x + 1, y + 1) for y in range(256) for x in range(257)])
+    write_boxes("all.geojson", [(x, y, x + 1, y + 1)
+                                for y in range(256) for x in range(257)])
     command("mask --regions all.geojson --like map.tif --labels -o labels.tif")
     with tifffile.TiffFile("labels.tif") as labels:
-        assert_array_equal(labels.asarray().ravel(), np.arange(1, 256 * 257 + 1))
+        assert_array_equal(labels.asarray().ravel(),
+                           np.arange(1, 256 * 257 + 1))
         assert labels.pages[0].tags[33922].value == place[1][3]
