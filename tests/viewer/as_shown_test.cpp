@@ -135,6 +135,7 @@ TEST_F(AsShown, AFrameThatItsZoneHasLeftHasNoObjects) {
 
 TEST_F(AsShown, ASliceOfFramesLimitsTablesAndProjectionsButKeepsTheirNumbers) {
     std::vector<Image> frames;
+    frames.reserve(8);
     for (int frame = 0; frame < 8; ++frame) {
         frames.push_back(filled(format, 10 * frame));
     }
