@@ -1,6 +1,7 @@
 #include "viewer/window.hpp"
 
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstdlib>
 #include <utility>
@@ -99,10 +100,18 @@ int heldModifiers(GLFWwindow* window) {
            held(GLFW_KEY_LEFT_CONTROL, GLFW_KEY_RIGHT_CONTROL, GLFW_MOD_CONTROL);
 }
 
+/// GLFW takes calls from other threads only while it is initialised.
+std::atomic<bool>& glfwRuns() {
+    static std::atomic<bool> runs = false;
+    return runs;
+}
+
 } // namespace
 
 void wakeWindow() {
-    glfwPostEmptyEvent();
+    if (glfwRuns()) {
+        glfwPostEmptyEvent();
+    }
 }
 
 Window::Library::Library() {
@@ -117,9 +126,11 @@ Window::Library::Library() {
                     "); run it on a desktop, or use the commands, which need no display");
     }
     surviveVanishedWindows();
+    glfwRuns() = true;
 }
 
 Window::Library::~Library() {
+    glfwRuns() = false;
     glfwTerminate();
 }
 
