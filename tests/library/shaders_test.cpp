@@ -34,12 +34,15 @@ TEST_F(Caller, AShaderSeesTheTextureUprightAndLeavesOtherUnitsAlone) {
     }
 }
 
-TEST_F(Caller, AShadersBuffersFollowTheFramesOfAView) {
-    const txs::test::TempFolder folder;
-    const std::string shader =
-        folder.write("sum.fs", R"(/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}],
+std::string writeRunningSum(const txs::test::TempFolder& folder) {
+    return folder.write("sum.fs", R"(/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}],
         "PASSES": [{"TARGET": "sum", "PERSISTENT": true}]}*/
         void main() { gl_FragColor = IMG_THIS_PIXEL(sum) + IMG_THIS_PIXEL(inputImage) + float(FRAMEINDEX) / 255.; })");
+}
+
+TEST_F(Caller, AShadersBuffersFollowTheFramesOfAView) {
+    const txs::test::TempFolder folder;
+    const std::string shader = writeRunningSum(folder);
     const ts::ArrayShape shape{.frames = 4, .height = 1, .width = 1, .channels = 3};
     const std::vector<std::uint8_t> frames(12, 10);
     std::vector<std::uint8_t> results(12);
@@ -50,10 +53,7 @@ TEST_F(Caller, AShadersBuffersFollowTheFramesOfAView) {
 
 TEST_F(Caller, AShadersBuffersFollowATexturesFramesFromCallToCall) {
     const txs::test::TempFolder folder;
-    const std::string shader =
-        folder.write("sum.fs", R"(/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}],
-        "PASSES": [{"TARGET": "sum", "PERSISTENT": true}]}*/
-        void main() { gl_FragColor = IMG_THIS_PIXEL(sum) + IMG_THIS_PIXEL(inputImage) + float(FRAMEINDEX) / 255.; })");
+    const std::string shader = writeRunningSum(folder);
     const cv::Mat picture(height, width, CV_8UC4, cv::Scalar::all(10));
     ts::View frame = ts::Texture{makeTexture(rgba8, picture, true)};
     std::vector<int> results;
