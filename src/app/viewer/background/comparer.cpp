@@ -6,6 +6,7 @@
 
 #include "device/trip.hpp"
 #include "document/paths.hpp"
+#include "engine/comparison/comparability.hpp"
 #include "io/image/format.hpp"
 #include "io/strings.hpp"
 #include "viewer/background/mistake.hpp"

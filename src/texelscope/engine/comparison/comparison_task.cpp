@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/batch/task.hpp"
+#include "engine/comparison/comparability.hpp"
 #include "engine/comparison/partners.hpp"
 #include "engine/comparison/tiled_pair.hpp"
 #include "engine/tiles/windows.hpp"

@@ -4,16 +4,11 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/metadata.hpp"
 #include "core/missing.hpp"
 #include "device/device.hpp"
-
-namespace txs::io {
-struct ImageInfo;
-} // namespace txs::io
 
 namespace txs::engine {
 
@@ -48,14 +43,6 @@ struct ComparedSide {
     /// Null unless the pixels are as the file stores them.
     const Metadata* metadata = nullptr;
 };
-
-/// Why frames of these formats cannot be compared, with what to do, or empty. It reads as the cause
-/// in a message about A.
-std::string whyIncomparable(const ImageFormat& a, const ImageFormat& b, const std::string& nameOfB,
-                            bool normalize);
-
-/// What may make the figures of two files mislead. Each reads as the cause in a notice about A.
-std::vector<std::string> caveatsOf(const io::ImageInfo& a, const io::ImageInfo& b);
 
 struct ErrorMap {
     /// One f32 channel.
