@@ -145,6 +145,34 @@ TEST_F(Sets, AProjectionTakesEveryFrameOfEveryInput) {
     EXPECT_TRUE(samePixels(load("most.png").view(), load("max.tif").view()));
 }
 
+TEST_F(Sets, TheExtremesOfLargeFramesHaveEveryFrameAndRow) {
+    // Frame n is n + 100, but for its own two rows, which are n and n + 1000.
+    constexpr int frames = 37;
+    const ImageFormat format{500, 16 * frames + 5, 1, SampleType::U16};
+    Image highest = filled(format, frames + 99);
+    Image lowest = filled(format, 100);
+    const auto setRow = [&](Image& image, int y, double value) {
+        copyPixels(filled(format.resized({500, 1}), value).view(),
+                   image.view().crop({0, y, 500, 1}));
+    };
+    const auto writer = io::createImage(folder / "deep.npy", format, frames);
+    for (int n = 0; n < frames; ++n) {
+        Image frame = filled(format, n + 100);
+        setRow(frame, 16 * n + 19, n + 1000);
+        setRow(highest, 16 * n + 19, n + 1000);
+        setRow(frame, 16 * n + 20, n);
+        setRow(lowest, 16 * n + 20, n);
+        setRow(highest, 16 * n + 20, n + 1 < frames ? frames + 99 : frames + 98);
+        setRow(lowest, 16 * n + 19, n > 0 ? 100 : 101);
+        writer->append(frame.view());
+    }
+    writer->finish();
+    ok("texelscope projection deep.npy --of max -o max.npy");
+    EXPECT_TRUE(samePixels(load("max.npy").view(), highest.view()));
+    ok("texelscope projection deep.npy --of min -o min.npy");
+    EXPECT_TRUE(samePixels(load("min.npy").view(), lowest.view()));
+}
+
 TEST_F(Sets, AProjectionAlongOneAxisKeepsTheOtherAndCanBeMeasuredDirectly) {
     const ImageFormat format{4, 3, 2, SampleType::U16, true};
     const Metadata metadata{.depth = 3,

@@ -9,6 +9,7 @@
 #include "engine/batch/task.hpp"
 #include "engine/inputs/held_picture.hpp"
 #include "engine/picture/picture.hpp"
+#include "engine/projection/banded_extremes.hpp"
 #include "engine/projection/large_set.hpp"
 #include "engine/projection/projected_stack.hpp"
 #include "io/strings.hpp"
@@ -25,6 +26,8 @@ struct Decoded : Harvest {
         ImageFormat format{};
         std::optional<MissingSamples> missing{};
         Metadata metadata{};
+        /// How many frames each of them is the projection of.
+        std::size_t standsFor = 1;
     };
     std::vector<Frames> each;
 };
@@ -67,17 +70,25 @@ private:
         std::size_t workInBulk(Piece& piece, Source& source, std::size_t first,
                                std::size_t most) override {
             const io::ImageInfo& info = source.file->info();
-            const std::size_t count = std::min(most, (std::size_t{1} << 20) / info.format.bytes());
+            const bool banded = suitsBands(task_.spec_.kind, *source.file);
+            const std::size_t count =
+                banded ? most : std::min(most, (std::size_t{1} << 20) / info.format.bytes());
             if (count < 2 || !info.uniform || info.marksMissing || &source == spoiled_) {
                 return 0;
             }
             Decoded::Frames read{&source.input, task_.borrow(), info.format};
-            read.pixels.reset(info.format.resized(
-                {info.format.width, info.format.height * static_cast<int>(count)}));
             try {
                 const CpuStage stage(task_.timeline_, StageKind::Decode,
-                                     read.pixels.format().bytes());
-                source.file->readFrames(first, count, read.pixels.view().data);
+                                     count * info.format.bytes());
+                if (banded) {
+                    projectInBands(task_.spec_.kind, *source.file, first, count, task_.device_,
+                                   read.pixels);
+                    read.standsFor = count;
+                } else {
+                    read.pixels.reset(info.format.resized(
+                        {info.format.width, info.format.height * static_cast<int>(count)}));
+                    source.file->readFrames(first, count, read.pixels.view().data);
+                }
             } catch (const Error&) {
                 // One at a time finds the frame at fault.
                 spoiled_ = &source;
@@ -103,6 +114,9 @@ private:
     Source open(Input& input) override {
         Source source = BatchTask::open(input);
         source.file = asProjected(std::move(source.file), spec_);
+        if (suitsBands(spec_.kind, *source.file)) {
+            source.framesAtOnce = framesInBandedRun;
+        }
         return source;
     }
 
@@ -122,6 +136,7 @@ private:
     void take(Piece& piece) override {
         std::vector<Decoded::Frames>& decoded = piece.harvest<Decoded>().each;
         std::vector<device::Projection::Layer> layers;
+        piece.framesDone = 0;
         for (const Decoded::Frames& frames : decoded) {
             if (!settled_) {
                 begin(frames);
@@ -142,9 +157,9 @@ private:
             for (int y = 0; y < frames.pixels.format().height; y += format_.height) {
                 layers.push_back({frames.pixels.view().crop({0, y, format_.width, format_.height}),
                                   frames.missing ? &*frames.missing : nullptr});
+                piece.framesDone += frames.standsFor;
             }
         }
-        piece.framesDone = layers.size();
         if (!layers.empty()) {
             projection_->add(layers);
         }
