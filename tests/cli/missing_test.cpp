@@ -1,4 +1,5 @@
 #include <cmath>
+#include <filesystem>
 
 #include <gmock/gmock.h>
 
@@ -97,6 +98,37 @@ TEST_P(MissingOn, AnOutputKeepsThemOrSaysThatItCannot) {
     EXPECT_THAT(column(on("sum m.tif bytes").out, "count"), ElementsAre("90", "90", "90"));
     EXPECT_THAT(on("fill gap.tif --regions z.json --value 7 -o clash.tif").err,
                 HasSubstr("will be read as missing"));
+}
+
+TEST_P(MissingOn, AResultThatHasTheNodataValueIsNotMissing) {
+    // 50 and then 200, under a top row that is missing.
+    Image image = filled({1100, 10}, 200);
+    copyPixels(filled({600, 10}, 50).view(), image.view().crop({0, 0, 600, 10}));
+    copyPixels(filled({1100, 1}, 0).view(), image.view().crop({0, 0, 1100, 1}));
+    const auto saveStack = [&](const std::string& name, const std::vector<ImageView>& frames) {
+        const auto writer =
+            io::createImage(folder / name, image.format(), frames.size(), {.nodata = 0});
+        for (const ImageView frame : frames) {
+            writer->append(frame);
+        }
+        writer->finish();
+    };
+    const Image bright = filled({1100, 10}, 200);
+    saveStack("one.tif", {image.view()});
+    saveStack("early.tif", {image.view(), bright.view()});
+    saveStack("late.tif", {bright.view(), image.view()});
+
+    const std::string threshold = " -f threshold:level=100 ";
+    on("filter one.tif early.tif" + threshold + "-o whole");
+    on("filter late.tif" + threshold + "--max-pixels 6000 -o tiled.tif");
+    const std::string table = on("sum whole/one.tif whole/early.tif tiled.tif").out;
+    EXPECT_THAT(column(table, "count"), ElementsAre("9900", "9900", "11000", "11000", "9900"));
+    EXPECT_EQ(column(table, "sum").at(0), std::to_string(500 * 9 * 255));
+
+    const Outcome late = run("texelscope filter late.tif" + threshold + "-o late-out.tif");
+    EXPECT_EQ(late.status, 1);
+    EXPECT_THAT(late.err, AllOf(HasSubstr("late.tif"), HasSubstr("convert:type=f32")));
+    EXPECT_FALSE(std::filesystem::exists(folder / "late-out.tif"));
 }
 
 TEST_P(MissingOn, TheyAreInNoObjectOrLevel) {

@@ -116,8 +116,11 @@ void ViewSnapshot::writeAs(engine::Job job, const std::string& path, Task& task)
     alone.metadata = engine::metadataOfProjection(picture_.metadata());
     alone.metadata.nodata = picture_.metadata().nodata;
     alone.series.clear();
-    io::writeImage(path, output.pixels, work.metadataFor(picture_.path, alone, path),
-                   {.labels = job.masks.has_value()});
+    const std::unique_ptr<io::ImageWriter> writer =
+        work.createImage(picture_.path, alone, path, output.pixels.format, {},
+                         work.clashes(output.pixels, output.missing, alone, path));
+    writer->append(output.pixels, output.missing);
+    writer->finish();
 }
 
 void ViewSnapshot::write(const std::string& path, Task& task) const {

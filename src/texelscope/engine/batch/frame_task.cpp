@@ -141,15 +141,19 @@ private:
         return source;
     }
 
-    std::unique_ptr<io::ImageWriter> createImage(const Source& source, const std::string& path,
-                                                 const ImageFormat& format) override {
+    [[nodiscard]] bool clashes(const Source& source, ImageView pixels,
+                               const MissingSamples& missing) const override {
         const io::ImageInfo& info = source.file->info();
+        return info.metadata.nodata &&
+               work_.clashes(pixels, missing, info, outputPath(job_, source.input));
+    }
+
+    std::unique_ptr<io::ImageWriter> createImage(const Source& source, const std::string& path,
+                                                 const ImageFormat& format, bool clash) override {
         io::FrameSource from = frameSourceOf(*source.file, job_.read);
-        from.labels = job_.masks.has_value();
-        from.masked = !job_.masks && !job_.figure && needsMaskPages(info, format.type, path);
         from.mostPixels = job_.read.maxPixels;
-        return io::createImage(path, format, info.frames,
-                               work_.metadataFor(source.input.path, info, path), from);
+        return work_.createImage(source.input.path, source.file->info(), path, format,
+                                 std::move(from), clash);
     }
 
     void take(Piece& piece) override {

@@ -106,8 +106,9 @@ void BatchTask::giveHeader(std::string_view header) const {
     }
 }
 
-std::unique_ptr<io::ImageWriter>
-BatchTask::createImage(const Source& source, const std::string& path, const ImageFormat& format) {
+std::unique_ptr<io::ImageWriter> BatchTask::createImage(const Source& source,
+                                                        const std::string& path,
+                                                        const ImageFormat& format, bool /*clash*/) {
     Metadata metadata = source.file->info().metadata;
     metadata.nodata.reset();
     // The frames are new, and not those that these describe.
@@ -118,12 +119,12 @@ BatchTask::createImage(const Source& source, const std::string& path, const Imag
 }
 
 std::unique_ptr<io::ImageWriter> BatchTask::startImage(const Source& source,
-                                                       const ImageFormat& format) {
+                                                       const ImageFormat& format, bool clash) {
     const std::string path = outputPath(job_, source.input);
     if (job_.images->folder) {
         makeFoldersFor(path);
     }
-    return createImage(source, path, format);
+    return createImage(source, path, format, clash);
 }
 
 void BatchTask::writeImage(Piece& piece, const Source& source, ImageView pixels,
@@ -134,7 +135,8 @@ void BatchTask::writeImage(Piece& piece, const Source& source, ImageView pixels,
         return;
     }
     const CpuStage stage(timeline_, StageKind::Encode, pixels.format.bytes());
-    const std::unique_ptr<io::ImageWriter> writer = startImage(source, pixels.format);
+    const std::unique_ptr<io::ImageWriter> writer =
+        startImage(source, pixels.format, clashes(source, pixels, missing));
     writer->append(pixels, missing);
     writer->finish();
 }
@@ -145,7 +147,12 @@ void BatchTask::writeFrames(Piece& piece) {
         for (const auto& [image, missing] : piece.images) {
             const CpuStage stage(timeline_, StageKind::Encode, image.format().bytes());
             if (!writer_) {
-                writer_ = startImage(*piece.stack, image.format());
+                firstFrameClashed_ = clashes(*piece.stack, image.view(), missing);
+                writer_ = startImage(*piece.stack, image.format(), firstFrameClashed_);
+            } else if (!firstFrameClashed_ && clashes(*piece.stack, image.view(), missing)) {
+                throw FileError(piece.stack->input.path,
+                                "a result has its nodata value, and would be read as missing; end "
+                                "the chain with -f convert:type=f32, or give --nodata none");
             }
             writer_->append(image.view(), missing);
         }

@@ -55,11 +55,19 @@ protected:
     /// The input or, if the job has one, its projection. An exception fails the input.
     virtual Source open(Input& input);
     virtual std::unique_ptr<Hand> makeHand() = 0;
+    /// Whether the source's nodata value cannot mark the missing samples of this frame of its
+    /// image.
+    [[nodiscard]] virtual bool clashes(const Source& /*source*/, ImageView /*pixels*/,
+                                       const MissingSamples& /*missing*/) const {
+        return false;
+    }
     /// For `writeImage`, on any thread.
-    virtual std::unique_ptr<io::ImageWriter>
-    createImage(const Source& source, const std::string& path, const ImageFormat& format);
+    virtual std::unique_ptr<io::ImageWriter> createImage(const Source& source,
+                                                         const std::string& path,
+                                                         const ImageFormat& format, bool clash);
     /// The source's file among the job's images, for a hand that writes all of it.
-    std::unique_ptr<io::ImageWriter> startImage(const Source& source, const ImageFormat& format);
+    std::unique_ptr<io::ImageWriter> startImage(const Source& source, const ImageFormat& format,
+                                                bool clash = false);
     /// Adds a frame to the source's file among the job's images.
     void writeImage(Piece& piece, const Source& source, ImageView pixels,
                     const MissingSamples& missing = {});
@@ -97,6 +105,7 @@ private:
     BatchProgress progress_;
     /// Of the stack that is being published.
     std::unique_ptr<io::ImageWriter> writer_;
+    bool firstFrameClashed_ = false;
 };
 
 } // namespace txs::engine

@@ -14,6 +14,8 @@ namespace {
 
 using TileScratch = io::PyramidWriter::Scratch;
 
+struct NodataClash : std::exception {};
+
 ImageView maskTile(const TiledRecipe& recipe, const MaskValues& all, const Rect& area,
                    const RegionPieces& pieces, Image& image) {
     std::vector<Region> shapes;
@@ -31,7 +33,7 @@ ImageView maskTile(const TiledRecipe& recipe, const MaskValues& all, const Rect&
 }
 
 ImageView resultTile(const TiledRecipe& recipe, const Rect& area, const RegionPieces& pieces,
-                     const std::string& path, Notices& notices, TileScratch& scratch) {
+                     const std::string& path, FrameWork& work, TileScratch& scratch) {
     scratch.owner.reset();
     const auto part =
         std::make_shared<const TiledRecipe::Part>(recipe.run(area, pieces, scratch.source));
@@ -40,7 +42,7 @@ ImageView resultTile(const TiledRecipe& recipe, const Rect& area, const RegionPi
     scratch.missing = part->processed.missing.cropped(own);
     return withMissingMarked(
         recipe.device().pixels(part->processed.frame, scratch.result).crop(own), scratch.missing,
-        part->source, path, scratch.marked, notices);
+        part->source, !work.recipe().chain.empty(), path, scratch.marked, work.notices());
 }
 
 bool takesTiles(io::ImageFile& file, const Recipe& recipe, std::uint64_t mostPixels) {
@@ -74,7 +76,10 @@ TiledFrames::run(const Source& source, std::size_t first, PreviousFrames& previo
         return count; // It is left to the run that joins the parts.
     }
     std::unique_ptr<io::ImageWriter> writer;
-    for (std::size_t index = first; index < first + count; ++index) {
+    bool clashed = false;
+    std::size_t unmeasured = first;
+    for (std::size_t next = first; next < first + count;) {
+        const std::size_t index = next++;
         Picture frame = windowedPicture(*source.file, index, source.input.path, job_.read.maxPixels,
                                         cancelled_, device_.options().timeline);
         previous.attach(frame, *source.file, index, source.input, source.looksBack);
@@ -83,9 +88,17 @@ TiledFrames::run(const Source& source, std::size_t first, PreviousFrames& previo
         const TiledRecipe recipe(frame, work_.recipe(),
                                  regions ? regions->regions : std::span<const Region>(),
                                  regions && regions->byPosition, work_.deviceFor(frame));
-        if (job_.images) {
-            append(recipe, source, index, regions.get(), writer);
+        if (job_.images && !append(recipe, source, index, regions.get(), clashed, writer)) {
+            // The image starts again, with mask pages.
+            clashed = true;
+            writer.reset();
+            next = first;
+            continue;
         }
+        if (index < unmeasured) {
+            continue;
+        }
+        unmeasured = next;
         if (job_.tiles && job_.tiles->only) {
             job_.tiles->keep(frame.index, totalsOfPart(recipe, regions != nullptr, work_.columns(),
                                                        *job_.tiles->only));
@@ -102,9 +115,9 @@ TiledFrames::run(const Source& source, std::size_t first, PreviousFrames& previo
     return count;
 }
 
-void TiledFrames::append(const TiledRecipe& recipe, const Source& source, std::size_t frame,
-                         const io::RegionSet* regions,
-                         std::unique_ptr<io::ImageWriter>& writer) const {
+bool TiledFrames::append(const TiledRecipe& recipe, const Source& source, std::size_t frame,
+                         const io::RegionSet* regions, bool clashed,
+                         std::unique_ptr<io::ImageWriter>& writer) const try {
     const std::string path = outputPath(job_, source.input);
     const MaskValues values =
         job_.masks ? MaskValues::of(regions->regions, *job_.masks) : MaskValues{};
@@ -112,7 +125,7 @@ void TiledFrames::append(const TiledRecipe& recipe, const Source& source, std::s
     const ImageFormat format =
         job_.masks ? ImageFormat{size.width, size.height, 1, values.type} : recipe.output();
     if (!writer) {
-        writer = startImage_(source, format);
+        writer = startImage_(source, format, clashed);
     }
     const Tiling tiling = recipe.tiling({io::pyramidTileSide, io::pyramidTileSide});
     const TiledRegions tiled(job_.masks || recipe.usesRegions() ? recipe.regionPointers()
@@ -125,11 +138,19 @@ void TiledFrames::append(const TiledRecipe& recipe, const Source& source, std::s
         writtenShare_ = static_cast<double>(frame * tiling.count() + tile) /
                         static_cast<double>(source.file->info().frames * tiling.count());
         const RegionPieces pieces = tiled.piecesIn(tile);
-        return job_.masks
-                   ? maskTile(recipe, values, tiling.at(tile), pieces, scratch.result)
-                   : resultTile(recipe, tiling.at(tile), pieces, path, work_.notices(), scratch);
+        if (job_.masks) {
+            return maskTile(recipe, values, tiling.at(tile), pieces, scratch.result);
+        }
+        const ImageView result = resultTile(recipe, tiling.at(tile), pieces, path, work_, scratch);
+        if (!clashed && work_.clashes(result, scratch.missing, source.file->info(), path)) {
+            throw NodataClash();
+        }
+        return result;
     };
     io::appendTiles(*writer, format, tiling, make, device_.pool());
+    return true;
+} catch (const NodataClash&) {
+    return false;
 }
 
 std::size_t countTileParts(const Job& job, const RegionRecipe& regions) try {

@@ -15,8 +15,8 @@ namespace txs::engine {
 /// Does a job's work on frames that are too large to hold, tile by tile. Threads may share it.
 class TiledFrames {
 public:
-    using StartImage =
-        std::function<std::unique_ptr<io::ImageWriter>(const Source&, const ImageFormat&)>;
+    using StartImage = std::function<std::unique_ptr<io::ImageWriter>(
+        const Source&, const ImageFormat&, bool clash)>;
 
     /// What it is given by reference outlives it.
     TiledFrames(const Job& job, FrameWork& work, device::Device& device,
@@ -34,8 +34,10 @@ public:
                     const std::function<void(std::size_t index, FrameOutput)>& measured) const;
 
 private:
-    void append(const TiledRecipe& recipe, const Source& source, std::size_t frame,
-                const io::RegionSet* regions, std::unique_ptr<io::ImageWriter>& writer) const;
+    /// False if the results are the first that clash with the nodata value.
+    bool append(const TiledRecipe& recipe, const Source& source, std::size_t frame,
+                const io::RegionSet* regions, bool clashed,
+                std::unique_ptr<io::ImageWriter>& writer) const;
 
     const Job& job_;
     FrameWork& work_;

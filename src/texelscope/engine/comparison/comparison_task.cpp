@@ -286,13 +286,13 @@ private:
     }
 
     std::unique_ptr<io::ImageWriter> createImage(const Source& source, const std::string& path,
-                                                 const ImageFormat& format) override {
+                                                 const ImageFormat& format, bool clash) override {
         if (io::isLossyPath(path)) {
             notices_.once(source.input.path,
                           "its difference is written in a lossy format; for an "
                           "exact one, use .png or .tif, in the name or with --ext");
         }
-        return BatchTask::createImage(source, path, format);
+        return BatchTask::createImage(source, path, format, clash);
     }
 
     void take(Piece& piece) override {

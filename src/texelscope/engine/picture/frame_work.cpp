@@ -33,13 +33,28 @@ void FrameWork::updateMasks(const std::shared_ptr<const io::RegionSet>& regions,
     }
 }
 
-Metadata FrameWork::metadataFor(const std::string& input, const io::ImageInfo& info,
-                                const std::string& image) {
-    if (!job_.masks && !job_.figure) {
-        return metadataAfter(metadataToSave(input, info, image, notices_), info.format,
-                             filters::planRecipe(recipe_, info.format));
+bool FrameWork::clashes(ImageView result, const MissingSamples& missing, const io::ImageInfo& info,
+                        const std::string& image) const {
+    return !job_.masks && !job_.figure && !recipe_.chain.empty() &&
+           usesNodataValue(result, missing, info, image);
+}
+
+std::unique_ptr<io::ImageWriter> FrameWork::createImage(const std::string& input,
+                                                        const io::ImageInfo& info,
+                                                        const std::string& image,
+                                                        const ImageFormat& format,
+                                                        io::FrameSource from, bool clash) {
+    from.labels = job_.masks.has_value();
+    if (job_.masks || job_.figure) {
+        return io::createImage(image, format, info.frames, metadataOfMask(info.metadata), from);
     }
-    return metadataOfMask(info.metadata);
+    Metadata metadata = metadataAfter(metadataToSave(input, info, image, notices_), info.format,
+                                      filters::planRecipe(recipe_, info.format));
+    if (clash) {
+        metadata.nodata.reset();
+    }
+    from.masked = clash || needsMaskPages(info, format.type, image);
+    return io::createImage(image, format, info.frames, metadata, from);
 }
 
 bool FrameWork::lacksSamples(const Picture& frame) const {
@@ -112,8 +127,8 @@ FrameOutput FrameWork::run(const Picture& frame, const std::string& image, Scrat
         }
     });
     if (job_.images && !job_.masks) {
-        output.pixels = withMissingMarked(output.pixels, output.missing, frame, image,
-                                          scratch.pixels, notices_);
+        output.pixels = withMissingMarked(output.pixels, output.missing, frame,
+                                          !recipe_.chain.empty(), image, scratch.pixels, notices_);
     }
     if (findings) {
         output.findings = std::move(*findings).get();

@@ -8,6 +8,7 @@
 #include "engine/picture/feedback.hpp"
 #include "engine/picture/stages.hpp"
 #include "filters/unwritten.hpp"
+#include "io/image/image_writer.hpp"
 
 namespace txs::engine {
 
@@ -56,9 +57,14 @@ public:
 
     /// `image` names the file that the pixels are for, in a job that has images.
     FrameOutput run(const Picture& frame, const std::string& image, Scratch& scratch);
-    /// What that file is to say of itself.
-    Metadata metadataFor(const std::string& input, const io::ImageInfo& info,
-                         const std::string& image);
+    /// Whether that file would take some of these results for missing, by its nodata value. A fill
+    /// with that value means them to be.
+    [[nodiscard]] bool clashes(ImageView result, const MissingSamples& missing,
+                               const io::ImageInfo& info, const std::string& image) const;
+    /// That file. After a `clash`, mask pages mark its missing pixels, and no value does.
+    std::unique_ptr<io::ImageWriter>
+    createImage(const std::string& input, const io::ImageInfo& info, const std::string& image,
+                const ImageFormat& format, io::FrameSource from, bool clash);
 
 private:
     [[nodiscard]] bool lacksSamples(const Picture& frame) const;

@@ -74,15 +74,25 @@ bool needsMaskPages(const io::ImageInfo& info, SampleType type, const std::strin
            io::canBeOmeTiff(output, type, info.metadata);
 }
 
+bool usesNodataValue(ImageView result, const MissingSamples& missing, const io::ImageInfo& info,
+                     const std::string& output) {
+    const SampleType type = result.format.type;
+    const std::optional<Number>& value = info.metadata.nodata;
+    return value && !isFloating(type) && holdsValue(type, *value) &&
+           io::canBeOmeTiff(output, type, info.metadata) && anyOtherHas(*value, result, missing);
+}
+
 ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const Picture& source,
-                            const std::string& output, Image& scratch, Notices& notices) {
+                            bool filtered, const std::string& output, Image& scratch,
+                            Notices& notices) {
     const SampleType type = result.format.type;
     const std::optional<Number> value =
         isFloating(type) ? Number(NAN) : source.info().metadata.nodata;
     const bool markable = value && holdsValue(type, *value);
     if (!isFloating(type) && !needsMaskPages(source.info(), type, output)) {
         const bool tagged = markable && io::keepsMetadata(output);
-        if (tagged && anyOtherHas(*value, result, missing)) {
+        const bool maskable = filtered && io::canBeOmeTiff(output, type, source.info().metadata);
+        if (tagged && !maskable && anyOtherHas(*value, result, missing)) {
             notices.once(
                 source.path,
                 fmt::format("some results are {}, its nodata value, and so will be read as "

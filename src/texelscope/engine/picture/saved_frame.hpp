@@ -20,9 +20,16 @@ io::FrameSource frameSourceOf(const io::ImageFile& file, const io::ReadOptions& 
 /// stands for them.
 bool needsMaskPages(const io::ImageInfo& info, SampleType type, const std::string& output);
 
+/// Whether a sample that is not missing has the input's nodata value, and mask pages can stand in
+/// for that value in the file at `output`.
+bool usesNodataValue(ImageView result, const MissingSamples& missing, const io::ImageInfo& info,
+                     const std::string& output);
+
 /// The pixels that were made of `source`, with the missing ones marked as far as a value can in the
-/// file at `output`. If any are, the view is of `scratch`, where they may lie already.
+/// file at `output`. If any are, the view is of `scratch`, where they may lie already. The caller
+/// asks `usesNodataValue` of a `filtered` result.
 ImageView withMissingMarked(ImageView result, const MissingSamples& missing, const Picture& source,
-                            const std::string& output, Image& scratch, Notices& notices);
+                            bool filtered, const std::string& output, Image& scratch,
+                            Notices& notices);
 
 } // namespace txs::engine
