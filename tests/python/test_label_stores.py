@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-import zarr
 from numpy.testing import assert_array_equal
 from scipy import ndimage
 
 import texelscope as ts
 from support import noise
 from test_tiles import command, table
+from zarr_stores import save_array
 
 SHAPE = (300, 420)
 
@@ -28,7 +28,7 @@ def write_pair(store):
     labels[10:200, 50:90] = 70000
     labels[250:, 300:] = 3
     tifffile.imwrite("a.tif", pixels, tile=(64, 64))
-    zarr.save_array(store, labels, chunks=(64, 100))
+    save_array(store, labels, chunks=(64, 100))
     return ndimage.sum_labels(pixels, labels, [3, 70000])
 
 
@@ -72,7 +72,7 @@ def test_a_mask_of_a_level_takes_regions_that_state_the_full_size():
 
 def test_summaries_under_different_stores_do_not_merge():
     write_pair("b.zarr")
-    zarr.save_array("c.zarr", np.ones(SHAPE, "u4"), chunks=(64, 100))
+    save_array("c.zarr", np.ones(SHAPE, "u4"), chunks=(64, 100))
     tifffile.imwrite("d.tif", noise(SHAPE, "u2", 1))
     command("summary a.tif --regions b.zarr --save one.json")
     command("summary d.tif --regions b.zarr --save alike.json")

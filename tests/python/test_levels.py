@@ -9,12 +9,12 @@ import numcodecs
 import numpy as np
 import pytest
 import tifffile
-import zarr
 from numpy.testing import assert_array_equal
 from PIL import Image
 
 import texelscope as ts
 from support import SOURCE, noise
+from zarr_stores import create_array, create_group, save_array
 
 FILES = SOURCE / "tests/unit/image_io/files"
 
@@ -138,8 +138,8 @@ def test_a_damaged_tile_is_named_and_spoils_no_other():
     ],
 )
 def test_zarr_2_with_absent_chunks(how):
-    array = zarr.open(
-        "a.zarr", "w", shape=(7, 50, 45, 3), chunks=(3, 16, 20, 2),
+    array = create_array(
+        "a.zarr", shape=(7, 50, 45, 3), chunks=(3, 16, 20, 2),
         fill_value=9, **how,
     )
     array[1:5, 10:, :35] = noise((4, 40, 35, 3))
@@ -155,9 +155,9 @@ def test_zarr_3(name):
 
 
 def write_ome_zarr(path, levels, paths=None):
-    group = zarr.open_group(path, "w")
+    group = create_group(path)
     for number, level in enumerate(levels):
-        group.array(str(number), level, chunks=(1, 1, 2, 16, 16))
+        save_array(f"{path}/{number}", level, chunks=(1, 1, 2, 16, 16))
     units = ["minute", None] + ["nanometer"] * 3
     group.attrs["multiscales"] = [{
         "version": "0.4",
@@ -200,7 +200,7 @@ def test_a_store_cannot_lead_outside_or_claim_memory():
 
 
 def test_a_chunk_that_is_out_of_reach_is_not_absent():
-    zarr.save_array("a.zarr", noise((40, 40), "u1"), chunks=(20, 20))
+    save_array("a.zarr", noise((40, 40), "u1"), chunks=(20, 20))
     Path("a.zarr/1.0").unlink()
     Path("a.zarr/1.0").symlink_to("not-fetched")
     with pytest.raises(ts.FileError, match=r"a\.zarr/1\.0"):
@@ -208,7 +208,7 @@ def test_a_chunk_that_is_out_of_reach_is_not_absent():
 
 
 def test_a_damaged_chunk_or_shard_is_named():
-    zarr.save_array("a.zarr", noise((40, 40)), chunks=(16, 16))
+    save_array("a.zarr", noise((40, 40)), chunks=(16, 16))
     Path("a.zarr/1.2").write_bytes(Path("a.zarr/1.2").read_bytes()[:-3])
     with pytest.raises(ts.FileError, match="a.zarr: chunk 1.2: .* damaged"):
         ts.read("a.zarr")

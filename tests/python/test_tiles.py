@@ -228,7 +228,7 @@ def test_the_levels_of_a_mask_mix_no_labels(line):
     save(noise(SHAPE))
     Path("m").mkdir()
     command(f"{line} --regions zones.geojson --labels")
-    store = zarr.open("m/a.zarr", "r")
+    store = zarr.open("m/a.zarr", mode="r")
     assert store["0"][:].max() == 4
     assert_array_equal(store["1"], store["0"][..., ::2, ::2])
 
@@ -266,7 +266,7 @@ def test_a_pyramid_opens_in_other_readers():
         pixels = tifffile.xml2dict(file.ome_metadata)["OME"]["Image"]["Pixels"]
     assert pixels["PhysicalSizeX"] == 0.5
     assert [each["Name"] for each in pixels["Channel"]] == ["a<b", "GFP"]
-    store = zarr.open("b.zarr", "r")
+    store = zarr.open("b.zarr", mode="r")
     assert_array_equal(store["0"][:, :, 0], ~stack)
     assert_array_equal(store["2"][1, 0, 0], smallest)
     level = store.attrs["multiscales"][0]["datasets"][1]
