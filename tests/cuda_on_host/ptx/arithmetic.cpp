@@ -103,6 +103,34 @@ template <typename T> void addSignedOrUnsigned(Forms& forms) {
     }
 }
 
+enum Carrying : unsigned { subtracts = 1, takesCarry = 2, givesCarry = 4 };
+
+/// One limb of a sum or a difference of wider integers.
+template <typename T> void addLimbs(const Instruction& instruction, Warp& warp) {
+    const unsigned how = instruction.form.option;
+    Register& flag = warp.registers[carryFlag];
+    warp.forActive([&](unsigned lane) {
+        const __uint128_t a = warp.at(instruction, 1).get<T>(lane);
+        const __uint128_t b = __uint128_t{warp.at(instruction, 2).get<T>(lane)} +
+                              ((how & takesCarry) != 0 ? flag.low[lane] : 0);
+        const __uint128_t result = (how & subtracts) != 0 ? a - b : a + b;
+        warp.at(instruction, 0).set(lane, static_cast<T>(result));
+        if ((how & givesCarry) != 0) {
+            flag.set(lane, result >> widthOf<T> != 0 ? 1 : 0);
+        }
+    });
+}
+
+template <typename T> void addCarries(Forms& forms) {
+    const std::pair<std::string, unsigned> kinds[]{
+        {".cc.", givesCarry}, {"c.", takesCarry}, {"c.cc.", takesCarry | givesCarry}};
+    for (const auto& [kind, how] : kinds) {
+        const std::string ending = kind + suffixOf<T>();
+        forms["add" + ending] = {addLimbs<std::make_unsigned_t<T>>, 3, how};
+        forms["sub" + ending] = {addLimbs<std::make_unsigned_t<T>>, 3, how | subtracts};
+    }
+}
+
 template <typename T> void addLogic(Forms& forms, const std::string& type) {
     define(forms, "and" + type, [](unsigned, T a, T b) { return a & b; });
     define(forms, "or" + type, [](unsigned, T a, T b) { return a | b; });
@@ -280,6 +308,7 @@ void addArithmetic(Forms& forms) {
         addComparisons<T>(forms);
     });
     forTypes<u16, u32, u64>([&]<typename T>(T) { addBitwise<T>(forms); });
+    forTypes<u32, u64, s32, s64>([&]<typename T>(T) { addCarries<T>(forms); });
     addLogic<u32>(forms, ".pred");
     forTypes<float, double>([&]<typename T>(T) {
         addFloats<T>(forms);

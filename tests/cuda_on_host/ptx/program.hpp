@@ -44,7 +44,7 @@ void addAccesses(Forms& forms);
 void addExchanges(Forms& forms);
 
 /// The first registers. Constants and the addresses of variables are registers too.
-enum Special : unsigned { threadIndex, blockIndex, gridBlocks, specials };
+enum Special : unsigned { threadIndex, blockIndex, gridBlocks, carryFlag, specials };
 inline constexpr unsigned unguarded = ~0U;
 
 struct Instruction {
