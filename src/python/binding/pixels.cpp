@@ -115,8 +115,8 @@ py::object rasterize(py::handle polygons, py::handle shape, py::handle rule, py:
     target.shape.frames = instances ? mask.regions() : 1;
     target.shape.type = labels ? typeForLabels(mask) : ts::SampleType::U8;
     target.strides = ts::packedStrides(target.shape);
-    const py::tuple lengths =
-        instances ? py::make_tuple(mask.regions(), height, width) : py::make_tuple(height, width);
+    const py::tuple lengths = instances ? py::tuple(py::make_tuple(mask.regions(), height, width))
+                                        : py::tuple(py::make_tuple(height, width));
     const py::object dtype = labels ? py::object(py::str(dtypeOf(target.shape.type)))
                                     : py::object(py::type::of(py::handle(Py_True)));
     py::object result =
