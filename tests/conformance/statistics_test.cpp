@@ -127,6 +127,16 @@ TEST_P(Figures, MatchTheReferenceInEveryFormat) {
     }
 }
 
+// A card's RGB is widened by a pass. On a busy machine Zink got about one in a hundred wrong.
+TEST_P(Figures, AreRightStraightAfterAnUploadToANewTexture) {
+    for (int round = 0; round < 400; ++round) {
+        const Image image = randomImage({20 + round % 37, 9, 3}, static_cast<std::uint32_t>(round));
+        trip.load(image.view());
+        const Statistics actual = trip.measureFrame(Detail::Full);
+        ASSERT_EQ(actual, reference::statistics(image.view())) << round;
+    }
+}
+
 TEST_P(Figures, MatchTheReferenceOnLargeImages) {
     for (const ImageFormat& format : largeFormats()) {
         checkBoth(randomImage(format, 2).view());

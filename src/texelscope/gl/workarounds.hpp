@@ -32,6 +32,8 @@
 // zink-stale-image           It also crashes on a store to a texture that stayed bound as an image
 //                            while a view in another format was first read. Only a dispatch unbinds
 //                            an image there, so an empty one follows each that stores.
+// zink-read-after-store      With its own thread behind, Zink (22.3 and 25.0) may read other texels
+//                            than a queued pass has stored in a new texture. So a glFinish follows.
 
 namespace txs::gl {
 

@@ -62,6 +62,7 @@ void Passes::releaseImages(const Uses& uses) {
     glBindImageTexture(0, 0, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R8UI);
     glDispatchCompute(1, 1, 1);
     glUseProgram(static_cast<GLuint>(current));
+    glFinish(); // zink-read-after-store
 }
 
 void Passes::settle() {
