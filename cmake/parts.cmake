@@ -17,7 +17,7 @@ if(NOT DEFINED TEXELSCOPE_WITH_CUDA)
   endif()
 endif()
 
-# A wheel's library serves the binding alone, which has no use for GL.
+# A wheel's library serves the binding alone, so pip's build needs nothing of GL.
 if(NOT SKBUILD)
   set(TEXELSCOPE_WITH_GL ON)
 endif()

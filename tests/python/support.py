@@ -13,6 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 Array = NDArray[Any]
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEXELSCOPE_TEST_BUILD", SOURCE / "build"))
+# scripts/prove-wheel sets it. Such a package has no GL, and it runs the
+# system's OpenSlide on conda's libtiff.
+BUILT_BY_PIP = "TEXELSCOPE_TEST_BUILT_BY_PIP" in os.environ
 HEIGHT, WIDTH = 24, 30
 
 

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import texelscope as ts
-from support import SOURCE, noise
+from support import BUILT_BY_PIP, SOURCE, noise
 from zarr_stores import create_array, create_group, save_array
 
 FILES = SOURCE / "tests/unit/image_io/files"
@@ -87,7 +87,11 @@ def test_a_pyramid_of_libvips(name, options):
         shell=True,
     )
     Path("a.tif").rename(name)
-    stack = ts.Stack(name)
+    try:
+        stack = ts.Stack(name)
+    except ts.FileError as refusal:
+        assert BUILT_BY_PIP and "OpenSlide 3 misreads" in str(refusal)
+        return
     assert stack.levels[:2] == [(600, 700), (300, 350)]
     # libvips takes JPEG 2000 through YCbCr, which rounds.
     slack = 5 if "jp2k" in options else 0

@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 import texelscope as ts
-from support import BUILD, noise
+from support import BUILD, BUILT_BY_PIP, noise
 
+DEVICE = "cpu" if BUILT_BY_PIP else "gl"
 CHOICES = [
     ("--nodata 7", {"nodata": 7.0}),
     ("--frames 1::2", {"frames": slice(1, None, 2)}),
@@ -27,7 +28,7 @@ CHOICES = [
     ("--baseline :4", {"baseline": slice(4)}),
     ("--interval 0.25", {"interval": 0.25}),
     ("--ddof 1", {"ddof": 1}),
-    ("--device gl", {"device": "gl"}),
+    (f"--device {DEVICE}", {"device": DEVICE}),
 ]
 
 

@@ -36,6 +36,10 @@ public:
             throw BadImage("OpenSlide does not know this slide; export it as OME-TIFF");
         }
         requireSound("");
+        if (slideModule().wouldGarble(file().name())) {
+            throw BadImage("OpenSlide 3 misreads such tiles with this libtiff; install a release's "
+                           "wheel or archive, or OpenSlide 4");
+        }
         const auto sizes = slide_->levels();
         requireLevel(level_, sizes.size());
         ImageInfo info{.extension = ".tif", .lossy = true};

@@ -36,6 +36,8 @@ public:
 struct SlideModule {
     /// Null if it is in no format that OpenSlide knows.
     std::unique_ptr<SlideReader> (*open)(const std::string& path);
+    /// Whether the libraries that are loaded would give wrong pixels for it.
+    bool (*wouldGarble)(const std::string& path);
 };
 
 } // namespace txs::io

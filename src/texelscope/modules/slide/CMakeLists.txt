@@ -1,2 +1,2 @@
-texelscope_use(openslide)
-texelscope_loadable(slide PkgConfig::openslide)
+texelscope_use(libtiff openslide)
+texelscope_loadable(slide PkgConfig::libtiff PkgConfig::openslide)

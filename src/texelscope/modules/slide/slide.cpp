@@ -1,8 +1,10 @@
 #include "io/image/slide.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include <openslide.h>
+#include <tiffio.h>
 
 namespace txs::io {
 namespace {
@@ -42,6 +44,30 @@ private:
     std::unique_ptr<openslide_t, void (*)(openslide_t*)> slide_;
 };
 
+/// Under libtiff 4.7.1 or later, OpenSlide 3 garbles the last row of tiles that are not JPEG, with
+/// no error. The two meet where a conda Python loads its own libtiff for the system's OpenSlide.
+bool wouldGarble(const std::string& path) {
+    if (strverscmp(openslide_get_version(), "4") >= 0 ||
+        strverscmp(TIFFGetVersion(), "LIBTIFF, Version 4.7.1") < 0) {
+        return false;
+    }
+    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
+        TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+    const auto quiet = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), quiet, nullptr);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), quiet, nullptr);
+    const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(
+        TIFFOpenExt(path.c_str(), "rmO", options.get()), TIFFClose);
+    for (bool more = tiff != nullptr; more; more = TIFFReadDirectory(tiff.get()) == 1) {
+        std::uint16_t compression = COMPRESSION_NONE;
+        TIFFGetField(tiff.get(), TIFFTAG_COMPRESSION, &compression);
+        if (TIFFIsTiled(tiff.get()) != 0 && compression != COMPRESSION_JPEG) {
+            return true;
+        }
+    }
+    return false;
+}
+
 std::unique_ptr<SlideReader> openReader(const std::string& path) {
     openslide_t* slide = openslide_open(path.c_str());
     return slide != nullptr ? std::make_unique<OpenSlideReader>(slide) : nullptr;
@@ -51,6 +77,6 @@ std::unique_ptr<SlideReader> openReader(const std::string& path) {
 } // namespace txs::io
 
 extern "C" [[gnu::visibility("default")]] const void* texelscopeModule() {
-    static const txs::io::SlideModule module{txs::io::openReader};
+    static const txs::io::SlideModule module{txs::io::openReader, txs::io::wouldGarble};
     return &module;
 }
